@@ -50,6 +50,9 @@ AGOGE_API void agoge_call_set_shaped_output(AgogeCall *call, const char *name,
 AGOGE_API void agoge_call_set_array(AgogeCall *call, const char *name, AgogeArray *array);
 AGOGE_API void agoge_call_set_resident(AgogeCall *call, const char *name, AgogeResident *resident);
 
+/* A null pointer, for a buffer that the kernel can do without. */
+AGOGE_API void agoge_call_set_null(AgogeCall *call, const char *name);
+
 /* A scalar, converted to the declared type: floats round, and an integer must fit. For a `local`
  * pointer, its length in elements. */
 AGOGE_API void agoge_call_set_number(AgogeCall *call, const char *name, double number);

@@ -68,6 +68,7 @@ typedef struct {
     AgogeImageFormat format;        /* images: as the user gives and gets it */
     AgogeImageFormat device_format; /* images: as the device holds it */
     AgogeSampler sampler;
+    bool is_null; /* a buffer that gets a null pointer; its shape has rank 0 */
 } AgogeArgument;
 
 typedef struct AgogePlan AgogePlan;

@@ -10,6 +10,7 @@ const char cli_values_help[] =
     "  3.5  0xff  1,2,3,4  inf     a scalar, a vector or a buffer's elements\n"
     "  zeros ones iota random      generated, with an optional shape: random:640x480\n"
     "  fill:V[:SHAPE]  linspace:A:B:N  like:NAME\n"
+    "  null                        a null pointer\n"
     "  text:Hello                  characters\n"
     "  {\"mass\":1,\"pos\":[0,0,0]}    a struct by field, or a JSON list of them\n"
     "  normalized,repeat,linear    a sampler\n"

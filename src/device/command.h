@@ -76,6 +76,7 @@ typedef struct {
 typedef struct {
     AgogeKind kind;
     bool is_written;
+    bool is_null;
     AgogeSampler sampler;
     uint64_t memory;
     size_t size; /* of a scalar or of local memory */

@@ -32,6 +32,8 @@ static bool set_argument(AgogeContext *context, cl_kernel kernel, cl_uint index,
             return false;
         size = sizeof sampler;
         value = &sampler;
+    } else if (argument->is_null) {
+        size = sizeof(cl_mem);
     } else if (argument->kind == AGOGE_KIND_BUFFER || argument->kind == AGOGE_KIND_IMAGE) {
         AgogeDeviceMemory *memory = agoge_context_find_memory(context, argument->memory, error);
         if (!memory)

@@ -74,6 +74,18 @@ typedef struct {
     int64_t value;
 } AgogeNode;
 
+/* Whether a buffer parameter is not null. That is an unknown until the launch, and its `value` is
+ * the complement of the parameter's index. */
+static inline bool agoge_node_tests_pointer(const AgogeNode *node)
+{
+    return node->op == AGOGE_OP_UNKNOWN && node->value < 0;
+}
+
+static inline uint64_t agoge_node_get_tested_pointer(const AgogeNode *node)
+{
+    return ~(uint64_t)node->value;
+}
+
 typedef enum {
     AGOGE_ATOMIC_NONE,
     AGOGE_ATOMIC_ADD, /* also subtract, increment and decrement */

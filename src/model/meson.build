@@ -2,6 +2,7 @@ model_sources = files(
   'override.c',
   'interval.c',
   'body.c',
+  'body-pointers.c',
   'command-line.c',
   'settings.c',
   'options.c',

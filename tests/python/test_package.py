@@ -500,3 +500,13 @@ if os.fork() == 0:
 print(os.wait()[1], x.read(), program.add([5], [6])["c"])
 """)
     assert (done.stdout, done.stderr) == ("True [7.]\nTrue\n0 [1. 2.] [11.]\n", "")
+
+
+@pytest.mark.parametrize("is_isolated", [True, False])
+def test_none_is_a_null_input(is_isolated):
+    source = """kernel void k(global const int *a, global const int *w, global int *o)
+        { int i = get_global_id(0); o[i] = w ? a[i] * w[i] : a[i]; }"""
+    weigh = agoge.compile(source, device="cpu", isolated=is_isolated)
+    a = np.array([1, 2, 3], np.int32)
+    for w, expected in [(None, a), (None, a), (a, a * a), (None, a), ("null", a)]:
+        assert_array_equal(weigh(a, w, None)["o"], expected)

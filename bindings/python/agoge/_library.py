@@ -60,6 +60,7 @@ QUICK: dict[str, tuple[Any, ...]] = {
     "agoge_call_set_integer": (None, ptr, c_char_p, c_int64),
     "agoge_call_set_bytes": (None, ptr, c_char_p, ptr, c_size_t),
     "agoge_call_set_value": (None, ptr, c_char_p, c_char_p),
+    "agoge_call_set_null": (None, ptr, c_char_p),
     "agoge_call_set_flags": (None, ptr, c_char_p, c_int),
     "agoge_call_set_target": (None, ptr, c_char_p, ptr, c_size_t),
     "agoge_call_set_global": (None, ptr, c_uint, ptr),

@@ -16,6 +16,7 @@ from ._library import decode, quick
 from ._resident import Resident
 
 _set_input = quick.agoge_call_set_shaped_input
+_READ = 1  # AGOGE_USE_READ
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,9 @@ class Parameter:
         self._key: bytes = record.name
         self._index: int = record.index
         self._is_symbol: bool = record.is_symbol
+        # What may be written is allocated for None, and what has a value mark gets that.
+        is_input = self.access == "read-only" or (self.access == "read-write" and record.use == _READ)
+        self._takes_none_as_null = self.kind == "buffer" and is_input and not record.value_mark
         self._element = element_of(record.type) if record.type else None
         # Of the last array that needed no converting: its dtype and shape, and the library's words.
         self._known: tuple[object, Sizes, int, object] = (None, (), 0, None)
@@ -105,6 +109,8 @@ class Parameter:
             quick.agoge_call_set_value(call, self._key, text)
         elif value is not None:
             return self._bind_array(call, value.array if isinstance(value, InPlace) else value)
+        elif self._takes_none_as_null:
+            quick.agoge_call_set_null(call, self._key)
         return value
 
     def _bind_array(self, call: int, value: object) -> Array:

@@ -73,6 +73,8 @@ class Param(Structure):
         ("image_kind", c_int),
         ("pixel_access", c_int),
         ("is_symbol", c_bool),
+        ("is_iteration", c_bool),
+        ("value_mark", c_char_p),
     ]
 
 

@@ -7,7 +7,7 @@
 static bool is_invariant(Loop *loop, AgogeExpr expr)
 {
     AgogeNode node = graph_get(loop->graph, expr);
-    if (expr < loop->trip)
+    if (expr < loop->trip || agoge_node_tests_pointer(&node))
         return true;
     if (node.op == AGOGE_OP_UNKNOWN || node.op == AGOGE_OP_TRIP || ++loop->effort > MAX_EFFORT)
         return false;

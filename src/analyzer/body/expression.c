@@ -245,6 +245,8 @@ Value walk_value(Walk *walk, CXCursor cursor)
 AgogeExpr walk_condition(Walk *walk, CXCursor cursor)
 {
     Value value = walk_value(walk, cursor);
+    if (value.kind == VALUE_POINTER)
+        return walk_test_pointer(walk, value);
     if (value.kind != VALUE_INTEGERS || value.n_lanes != 1)
         return graph_maybe(&walk->graph);
     /* A condition kept in a bool is the same condition. */

@@ -188,6 +188,12 @@ static Value assign(Walk *walk, AgogeOp op, CXCursor left, CXCursor right)
     return value;
 }
 
+static Value compare_with_null(Walk *walk, enum CXBinaryOperatorKind kind, Value pointer)
+{
+    AgogeExpr is_set = walk_test_pointer(walk, pointer);
+    return value_scalar(kind == CXBinaryOperator_NE ? is_set : graph_not(&walk->graph, is_set));
+}
+
 Value walk_binary(Walk *walk, CXCursor cursor, CXCursor left, CXCursor right)
 {
     enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
@@ -204,6 +210,12 @@ Value walk_binary(Walk *walk, CXCursor cursor, CXCursor left, CXCursor right)
         return b;
     if (op != AGOGE_OP_UNKNOWN)
         return arithmetic(walk, op, a, b, cursor);
+    if (kind == CXBinaryOperator_EQ || kind == CXBinaryOperator_NE) {
+        if (a.kind == VALUE_POINTER && syntax_is_null(right))
+            return compare_with_null(walk, kind, a);
+        if (b.kind == VALUE_POINTER && syntax_is_null(left))
+            return compare_with_null(walk, kind, b);
+    }
     return is_vector ? compare_lanes(walk, kind, a, b, syntax_type(cursor))
                      : compare(walk, kind, a, b);
 }

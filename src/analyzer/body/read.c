@@ -36,7 +36,7 @@ static AgogeExpr copy(Export *export, AgogeExpr expr)
         return GPOINTER_TO_UINT(found);
     AgogeNode node = graph_get(&export->walk->graph, expr);
     AgogeExpr result;
-    if (node.op == AGOGE_OP_UNKNOWN ||
+    if ((node.op == AGOGE_OP_UNKNOWN && !agoge_node_tests_pointer(&node)) ||
         (node.op == AGOGE_OP_LOAD && can_change(export->walk, node.value))) {
         result = graph_unknown(&export->graph, node.type);
     } else {

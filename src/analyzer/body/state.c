@@ -24,6 +24,19 @@ Value walk_unknown(Walk *walk, CXType type)
     return value;
 }
 
+AgogeExpr walk_test_pointer(Walk *walk, Value pointer)
+{
+    Graph *graph = &walk->graph;
+    int64_t offset;
+
+    if (pointer.memory >= walk->outline.n_params ||
+        walk->params[pointer.memory]->kind != AGOGE_KIND_BUFFER ||
+        !graph_is_constant(graph, pointer.lanes[0], &offset) || offset != 0)
+        return graph_maybe(graph);
+    AgogeNode test = {AGOGE_OP_UNKNOWN, AGOGE_INT, .value = ~(int64_t)pointer.memory};
+    return graph_truth(graph, graph_add(graph, test));
+}
+
 Value walk_convert(Walk *walk, Value value, CXType type, CXCursor where)
 {
     if (value.kind == VALUE_COPY)
@@ -32,8 +45,9 @@ Value walk_convert(Walk *walk, Value value, CXType type, CXCursor where)
     unsigned n_lanes = syntax_integer_lanes(type, &scalar);
     if (value.kind == VALUE_POINTER && n_lanes == 0)
         return value;
-    if (type.kind != CXType_Bool)
-        walk_escape(walk, value, where);
+    if (value.kind == VALUE_POINTER && type.kind == CXType_Bool)
+        value = value_scalar(walk_test_pointer(walk, value));
+    walk_escape(walk, value, where);
     if (value.kind != VALUE_INTEGERS || n_lanes == 0 ||
         (value.n_lanes != n_lanes && value.n_lanes != 1))
         return real_convert(walk, value, type);

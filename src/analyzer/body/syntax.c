@@ -102,6 +102,17 @@ bool syntax_evaluate(CXCursor cursor, int64_t *value)
     return is_integer;
 }
 
+bool syntax_is_null(CXCursor cursor)
+{
+    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    int64_t value;
+
+    if (kind == CXCursor_ParenExpr || kind == CXCursor_CStyleCastExpr ||
+        kind == CXCursor_UnexposedExpr)
+        return syntax_is_null(syntax_last_child(cursor));
+    return kind == CXCursor_IntegerLiteral && syntax_evaluate(cursor, &value) && value == 0;
+}
+
 unsigned syntax_swizzle(CXTranslationUnit unit, CXCursor cursor, unsigned lanes[MAX_LANES])
 {
     CXFile file;

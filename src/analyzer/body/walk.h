@@ -102,6 +102,8 @@ bool syntax_is_global(CXType type);
 /* Of a variable: local, or else private. */
 AgogeSpace syntax_space(CXType type);
 bool syntax_evaluate(CXCursor cursor, int64_t *value);
+/* A literal 0, under any casts. */
+bool syntax_is_null(CXCursor cursor);
 bool syntax_evaluate_real(CXCursor cursor, double *value);
 /* The lanes that `.xy` or `.s0` picks, or 0 if that is not what `cursor` ends in. */
 unsigned syntax_swizzle(CXTranslationUnit unit, CXCursor cursor, unsigned lanes[MAX_LANES]);
@@ -115,6 +117,8 @@ Value value_scalar(AgogeExpr expr);
 Value value_pointer(unsigned memory, AgogeExpr offset);
 Value walk_unknown(Walk *walk, CXType type);
 Value walk_convert(Walk *walk, Value value, CXType type, CXCursor where);
+/* The condition that a pointer is not null. */
+AgogeExpr walk_test_pointer(Walk *walk, Value pointer);
 AgogeExpr walk_integer(Walk *walk, Value value, AgogeScalar type);
 Value walk_choose(Walk *walk, AgogeExpr condition, Value a, Value b, CXCursor where);
 unsigned walk_find_variable(Walk *walk, CXCursor declaration);

@@ -182,6 +182,8 @@ static void build_buffer(AgogeValueEditor *self, const AgogeParam *param, const 
         g_menu_item_set_action_and_target(item, "value.generate", "s", generators[i][1]);
         g_menu_append_item(menu, item);
     }
+    if (param->kind == AGOGE_KIND_BUFFER)
+        g_menu_append(menu, "Null Pointer", "value.generate::null");
     build_plain(self, param, value);
     gtk_box_append(GTK_BOX(self),
                    g_object_new(GTK_TYPE_MENU_BUTTON, "menu-model", menu, "tooltip-text",

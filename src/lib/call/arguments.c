@@ -207,6 +207,11 @@ void agoge_call_set_value(AgogeCall *call, const char *name, const char *text)
         set_text(slot, g_strdup(text));
 }
 
+void agoge_call_set_null(AgogeCall *call, const char *name)
+{
+    agoge_call_set_value(call, name, "null");
+}
+
 static void use_bytes(AgogeSlot *slot)
 {
     slot->outline.given = AGOGE_GIVEN_BYTES;

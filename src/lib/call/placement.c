@@ -25,9 +25,9 @@ static void *host_of(const AgogeSlot *slot)
     return agoge_array_get_data(agoge_memory_get_array(slot->memory));
 }
 
-static bool has_own_memory(const AgogeSlot *slot)
+static bool has_own_memory(const AgogeCall *call, const AgogeSlot *slot)
 {
-    return agoge_slot_is_array(slot) && !slot->resident;
+    return agoge_argument_has_memory(argument_of(call, slot)) && !slot->resident;
 }
 
 /* The caller's memory that this run writes, or NULL. */
@@ -190,8 +190,10 @@ bool agoge_call_place(AgogeCall *call, GError **error)
         AgogeSlot *slot = &call->slots[i];
         if (slot->outline.given == AGOGE_GIVEN_BYTES)
             agoge_launch_set_scalar(call->launch, i, slot->bytes);
-        if (!agoge_slot_is_array(slot))
+        if (!agoge_argument_has_memory(argument_of(call, slot))) {
+            g_clear_pointer(&slot->memory, agoge_memory_free);
             continue;
+        }
         if (!place_slot(call, slot, error)) {
             g_prefix_error(error, "argument '%s': ", slot->param->name);
             return false;
@@ -219,7 +221,7 @@ void agoge_call_send(AgogeCall *call)
     /* Copies are taken before any of the caller's memory is written. */
     for (int is_direct = 0; is_direct < 2; is_direct++) {
         for (AgogeSlot *slot = call->slots; slot < call->slots + call->n_slots; slot++) {
-            if (has_own_memory(slot) && slot->is_direct == is_direct)
+            if (has_own_memory(call, slot) && slot->is_direct == is_direct)
                 send_slot(call, slot);
         }
     }
@@ -229,7 +231,7 @@ void agoge_call_fetch(AgogeCall *call)
 {
     for (size_t i = 0; i < call->n_slots; i++) {
         AgogeSlot *slot = &call->slots[i];
-        if (has_own_memory(slot) && argument_of(call, slot)->is_result)
+        if (has_own_memory(call, slot) && argument_of(call, slot)->is_result)
             agoge_memory_download(slot->memory, 0, AGOGE_TO_END);
     }
 }
@@ -262,7 +264,7 @@ bool agoge_call_deliver(AgogeCall *call, GError **error)
 {
     for (size_t i = 0; i < call->n_slots; i++) {
         AgogeSlot *slot = &call->slots[i];
-        if (!has_own_memory(slot))
+        if (!has_own_memory(call, slot))
             continue;
         if (argument_of(call, slot)->is_result && !slot->is_direct &&
             !deliver_slot(call, slot, error))

@@ -34,9 +34,9 @@ void agoge_trial_free(AgogeTrial *trial)
     g_free(trial);
 }
 
-static bool has_memory(const AgogeParam *param)
+static bool has_memory(const AgogeTrial *trial, size_t index)
 {
-    return param->kind == AGOGE_KIND_BUFFER || param->kind == AGOGE_KIND_IMAGE;
+    return agoge_argument_has_memory(agoge_plan_get_argument(trial->plan, index));
 }
 
 /* Takes `array`. An image's elements become its pixels, so that an index names one. */
@@ -119,7 +119,7 @@ AgogeTrial *agoge_trial_capture(AgogeRunner *runner, const AgogeLaunch *launch, 
         const AgogeParam *param = trial->kernel->params[i];
         if (param->kind == AGOGE_KIND_SCALAR)
             trial->values->pdata[i] = capture_scalar(launch, param);
-        else if (has_memory(param) &&
+        else if (has_memory(trial, i) &&
                  !(trial->values->pdata[i] = capture_memory(runner, trial, launch, i, error)))
             return NULL;
     }
@@ -131,7 +131,7 @@ AgogeTrial *agoge_trial_new_from_plan(AgogePlan *plan, GError **error)
     g_autoptr(AgogeTrial) trial = trial_new(plan);
 
     for (size_t i = 0; i < trial->kernel->n_params; i++) {
-        if (has_memory(trial->kernel->params[i]) &&
+        if (has_memory(trial, i) &&
             !(trial->values->pdata[i] = as_elements(agoge_plan_get_argument(plan, i),
                                                     agoge_plan_make_value(plan, i, error))))
             return NULL;
@@ -153,7 +153,7 @@ static size_t find_owner(const AgogeTrial *trial, size_t index)
 
 bool agoge_trial_owns_memory(const AgogeTrial *trial, size_t index)
 {
-    return has_memory(trial->kernel->params[index]) && find_owner(trial, index) == index;
+    return has_memory(trial, index) && find_owner(trial, index) == index;
 }
 
 bool agoge_trial_owns_result(const AgogeTrial *trial, size_t index)
@@ -227,7 +227,7 @@ bool agoge_trial_replay(const AgogeTrial *trial, AgogeBuild *build, const AgogeG
                 return false;
             agoge_memory_upload(memories->pdata[i], 0, AGOGE_TO_END);
         }
-        if (has_memory(trial->kernel->params[i]))
+        if (has_memory(trial, i))
             agoge_launch_bind(launch, i, memories->pdata[find_owner(trial, i)]);
         else if (trial->values->pdata[i])
             agoge_launch_set_scalar(launch, i, agoge_array_get_data(trial->values->pdata[i]));

@@ -3,6 +3,7 @@
 
 #include "lib/engine/private.h"
 #include "lib/plan/draft.h"
+#include "lib/value/value.h"
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/text.h"
@@ -10,6 +11,22 @@
 static bool is_array(const AgogeParam *param)
 {
     return param->kind == AGOGE_KIND_BUFFER || param->kind == AGOGE_KIND_IMAGE;
+}
+
+static bool is_given_null(const AgogeEngine *engine, const char *binding)
+{
+    return agoge_value_is_null(binding) ||
+           agoge_value_is_null(agoge_settings_get_value(engine->job->settings, binding));
+}
+
+/* A value mark counts only where the project says nothing. */
+static bool is_marked_null(const AgogeEngine *engine, const AgogeParam *param, const char *binding)
+{
+    const char *const *given = agoge_settings_get_value_names(engine->job->settings);
+    g_autofree char *size = agoge_document_get(engine->recipe->document, "sizes", binding);
+
+    return agoge_value_is_null(param->value_mark) && g_str_equal(binding, param->name) && !size &&
+           !g_strv_contains(given, binding);
 }
 
 static bool can_share(const AgogeParam *a, const AgogeParam *b)
@@ -73,10 +90,25 @@ static bool bind_task(AgogeEngine *engine, AgogeTask *task, const char *kernel, 
         g_autofree char *key = g_strconcat("arg.", param->name, NULL);
         char *binding = agoge_document_get(document, group, key);
         task->bindings[i] = binding ? binding : g_strdup(param->name);
-        if (is_array(param) && !bind_array(engine, task, param, error))
+        bool is_null = is_given_null(engine, task->bindings[i]) ||
+                       is_marked_null(engine, param, task->bindings[i]);
+        if (is_array(param) && !is_null && !bind_array(engine, task, param, error))
             return agoge_document_blame(document, group, key, error);
     }
     return check_argument_keys(engine, task, error);
+}
+
+/* What another step takes as a buffer is not null, whatever this kernel's mark says. */
+static bool bind_marked_nulls(AgogeEngine *engine, AgogeTask *task, GError **error)
+{
+    for (size_t i = 0; task->kernel && i < task->kernel->n_params; i++) {
+        const AgogeParam *param = task->kernel->params[i];
+        if (is_array(param) && !task->variables[i] &&
+            agoge_engine_find_variable(engine, task->bindings[i]) &&
+            !bind_array(engine, task, param, error))
+            return agoge_document_blame(engine->recipe->document, task->step->group, NULL, error);
+    }
+    return true;
 }
 
 /* With a single kernel step, the flags of a single kernel have a clear meaning. */
@@ -111,6 +143,10 @@ static AgogeVariable *need_variable(const AgogeEngine *engine, const char *name,
     AgogeVariable *variable = agoge_engine_find_variable(engine, name);
     if (variable)
         return variable;
+    if (is_given_null(engine, name)) {
+        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is null, so it has no array", name);
+        return NULL;
+    }
 
     g_autofree const char **names = g_new0(const char *, engine->variables->len + 1);
     for (guint i = 0; i < engine->variables->len; i++)
@@ -138,7 +174,7 @@ static bool bind_lists(AgogeEngine *engine, const AgogeStep *step, GError **erro
     g_auto(GStrv) keys = agoge_document_get_keys(document, step->group);
 
     for (char **key = keys; *key; key++) {
-        if (g_str_has_prefix(*key, "split.") &&
+        if (g_str_has_prefix(*key, "split.") && !is_given_null(engine, *key + strlen("split.")) &&
             !need_variable(engine, *key + strlen("split."), error))
             return agoge_document_blame(document, step->group, *key, error);
     }
@@ -168,7 +204,7 @@ static bool check_file_names(const AgogeEngine *engine, GError **error)
                 "a formula gives a scalar, but this is a buffer; use [sizes] or [values]");
     }
     for (char **name = sized; *name; name++) {
-        if (!need_variable(engine, *name, error))
+        if (!is_given_null(engine, *name) && !need_variable(engine, *name, error))
             return agoge_document_blame(document, "sizes", *name, error);
     }
     return need_variables(engine, results, false, error) ||
@@ -196,7 +232,8 @@ bool agoge_engine_bind(AgogeEngine *engine, GError **error)
     if (!bind_tasks(engine, error))
         return false;
     for (guint i = 0; i < engine->recipe->steps->len; i++) {
-        if (!bind_lists(engine, engine->tasks[i].step, error))
+        if (!bind_marked_nulls(engine, &engine->tasks[i], error) ||
+            !bind_lists(engine, engine->tasks[i].step, error))
             return false;
     }
     agoge_engine_find_reals(engine);

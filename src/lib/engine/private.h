@@ -47,7 +47,7 @@ typedef struct {
     const AgogeStep *step;
     const AgogeKernel *kernel; /* or NULL */
     char **bindings;           /* by parameter: a name or an expression */
-    AgogeVariable **variables; /* by parameter; NULL where it is no buffer or image */
+    AgogeVariable **variables; /* by parameter; NULL for null, and all but buffers and images */
     bool is_late;              /* its plan depends on the run */
     char **stand_ins;  /* by parameter: what the plan has for one that is set at each launch */
     char *planned_for; /* the settings of that plan, as text */

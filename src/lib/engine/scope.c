@@ -4,6 +4,7 @@
 
 #include "lib/engine/private.h"
 #include "lib/project/project.h"
+#include "lib/value/value.h"
 #include "model/error.h"
 #include "model/number.h"
 #include "model/text.h"
@@ -176,6 +177,10 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
     if (variable)
         return member ? look_up_shape(engine, variable, member, operand, error)
                       : look_up_content(engine, variable, operand, error);
+    if (member && agoge_value_is_null(agoge_settings_get_value(settings, name))) {
+        *operand = (AgogeOperand){0, true};
+        return true;
+    }
     if (member)
         return fail(error, "'%s' has no shape, since no kernel takes it as a buffer", name);
     if (g_strv_contains(given, name))

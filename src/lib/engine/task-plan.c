@@ -4,6 +4,7 @@
 #include "lib/engine/private.h"
 #include "lib/plan/draft.h"
 #include "lib/project/project.h"
+#include "lib/value/value.h"
 #include "model/array.h"
 #include "model/body.h"
 #include "model/diagnostic.h"
@@ -128,6 +129,10 @@ static bool pass_scalar(AgogeEngine *engine, AgogeTask *task, const AgogeParam *
     if (g_strv_contains(agoge_settings_get_value_names(given), binding) &&
         !agoge_engine_find_variable(engine, binding)) {
         agoge_variable_pass_options(engine, binding, param->name, inputs->settings);
+        return true;
+    }
+    if (agoge_value_is_null(binding)) {
+        agoge_settings_set_value(inputs->settings, param->name, binding);
         return true;
     }
     if (g_str_equal(binding, param->name) && !formula)

@@ -165,6 +165,8 @@ static bool add_argument(AgogeExport *export, const AgogeExported *argument, GEr
 {
     AgogeKind kind = argument->param->kind;
 
+    if (argument->planned->is_null)
+        return true;
     if (kind == AGOGE_KIND_SCALAR)
         return add_scalar(export, argument, error);
     if (kind == AGOGE_KIND_SAMPLER)

@@ -38,7 +38,7 @@ static AgogeExported *name_arguments(const AgogePlan *plan, AgogeScope *scope)
         } else if (argument->param->kind == AGOGE_KIND_IMAGE) {
             argument->size = agoge_scope_claim(scope, "%s_size", name);
             argument->format = agoge_scope_claim(scope, "%s_format", name);
-        } else if (argument->param->kind != AGOGE_KIND_SCALAR) {
+        } else if (argument->param->kind != AGOGE_KIND_SCALAR && !argument->planned->is_null) {
             argument->size = agoge_scope_claim(scope, "%s_length", name);
         }
     }

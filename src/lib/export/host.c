@@ -101,6 +101,16 @@ static void add_buffer(AgogeExport *export, const AgogeExported *argument)
     add_memory(export, argument, "buffer", size, "");
 }
 
+static void add_null(AgogeExport *export, const AgogeExported *argument)
+{
+    g_autofree char *name = agoge_c_comment(argument->param->name);
+
+    agoge_slots_add(export->slots, "members", "    /* The kernel's %s is a null pointer. */\n",
+                    name);
+    agoge_export_add(export, "setting", "    ok = ok && set_value(host, %u, sizeof(cl_mem), NULL);",
+                     argument->param->index);
+}
+
 static void add_image(AgogeExport *export, const AgogeExported *argument)
 {
     static const struct {
@@ -206,9 +216,13 @@ void agoge_export_write_host(AgogeExport *export)
     for (size_t i = 0; i < export->n_arguments; i++) {
         const AgogeExported *argument = &export->arguments[i];
         g_autofree char *original = agoge_c_comment(argument->param->name);
+        agoge_slots_enable(export->slots, "arguments");
+        if (argument->planned->is_null) {
+            add_null(export, argument);
+            continue;
+        }
         if (!g_str_equal(argument->name, argument->param->name))
             agoge_slots_add(export->slots, "members", "    /* The kernel's %s: */\n", original);
-        agoge_slots_enable(export->slots, "arguments");
         adders[argument->param->kind](export, argument);
     }
     add_grid(export);

@@ -171,8 +171,8 @@ static bool solve(AgogeSolver *solver, GError **error)
 
 bool agoge_solve(AgogeDraft *draft, AgogeReading reading, AgogeVerdict *verdict, GError **error)
 {
-    const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
     g_autoptr(AgogeScene) scene = agoge_scene_new(draft->kernel, draft->arguments);
+    const AgogeBody *body = scene->body;
     g_autoptr(GPtrArray) touches = list_touches(scene);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
     AgogeSolver solver = {

@@ -87,6 +87,31 @@ static bool refuse(AgogeDraft *draft, const AgogeScene *scene, const Overrun *ov
                               (uint64_t)index + 1, deed);
 }
 
+static bool check_null_pointers(AgogeDraft *draft, AgogeScene *scene, GError **error)
+{
+    const AgogeSettledBody *settled = scene->settled;
+
+    for (size_t i = 0; settled && i < settled->n_null_touches; i++) {
+        const AgogeTouch *touch = &settled->null_touches[i];
+        AgogeBox witness;
+        AgogeInterval ids;
+        agoge_scene_set_policy(scene, AGOGE_DATA_READ, false);
+        if (!agoge_goal_find_witness(scene, &(AgogeGoal){touch, .measures_id = true}, 1, -1,
+                                     &witness, &ids))
+            continue;
+
+        const char *name = scene->memories[touch->memory].name;
+        AgogePlace place = agoge_body_get_place(scene->body, touch->spot);
+        g_autofree char *item = name_work_item(draft, scene, &witness);
+        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, &place,
+                                  "'%s' is null, but work-item %s would %s through it at line %u; "
+                                  "give it a value, or test the pointer first",
+                                  name, item, touch->use == AGOGE_USE_READ ? "read" : "write",
+                                  place.line);
+    }
+    return true;
+}
+
 bool agoge_draft_check_overruns(AgogeDraft *draft, GError **error)
 {
     const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
@@ -99,5 +124,7 @@ bool agoge_draft_check_overruns(AgogeDraft *draft, GError **error)
     scene->fuel /= 2;
     if (!agoge_scene_set_grid(scene, draft->global.size, draft->local.size, &draft->offset))
         return true;
+    if (!check_null_pointers(draft, scene, error))
+        return false;
     return !find_overrun(scene, &overrun) || refuse(draft, scene, &overrun, error);
 }

@@ -90,12 +90,24 @@ static void describe_memories(AgogeScene *scene, const AgogeDraftArgument *argum
     }
 }
 
+static AgogeSettledBody *settle_pointers(const AgogeKernel *kernel,
+                                         const AgogeDraftArgument *arguments)
+{
+    g_autofree bool *is_null = g_new(bool, kernel->n_params + 1);
+
+    for (size_t i = 0; i < kernel->n_params; i++)
+        is_null[i] = arguments[i].is_null;
+    return agoge_body_settle_pointers(agoge_kernel_get_body(kernel), is_null);
+}
+
 AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument *arguments)
 {
-    const AgogeBody *body = agoge_kernel_get_body(kernel);
+    AgogeSettledBody *settled = settle_pointers(kernel, arguments);
+    const AgogeBody *body = settled ? &settled->body : agoge_kernel_get_body(kernel);
     AgogeScene *scene = g_new(AgogeScene, 1);
 
     *scene = (AgogeScene){.body = body,
+                          .settled = settled,
                           .inputs = g_new0(AgogeInputs, body->n_nodes),
                           .slot_of = g_new0(uint8_t, body->n_nodes),
                           .n_slots = AGOGE_SLOT_ARGUMENT,
@@ -120,6 +132,7 @@ void agoge_scene_free(AgogeScene *scene)
     g_free(scene->slot_of);
     g_free(scene->states);
     g_free(scene->last_trips);
+    agoge_settled_body_free(scene->settled);
     g_free(scene);
 }
 

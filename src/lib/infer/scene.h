@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/plan/draft.h"
+#include "model/body-pointers.h"
 #include "model/interval.h"
 
 /* Stands for "as large as you like" while something is open. */
@@ -71,7 +72,8 @@ typedef struct {
 } AgogeNodeState;
 
 typedef struct {
-    const AgogeBody *body;
+    const AgogeBody *body;     /* the kernel's, with its tests of pointers settled */
+    AgogeSettledBody *settled; /* owns `body`, or is NULL */
     AgogeMemory *memories;
     AgogeInputs *inputs; /* by node */
     uint8_t *slot_of;    /* by node; 0 unless it is an argument's slot */

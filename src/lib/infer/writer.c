@@ -55,13 +55,13 @@ bool agoge_plan_find_writer(const AgogePlan *plan, const AgogeWriterQuery *query
                             AgogeWriter *writer)
 {
     const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
-    const AgogeBody *body = agoge_kernel_get_body(kernel);
     const AgogeGrid *grid = agoge_plan_get_grid(plan);
     AgogeShape offset = {3, {grid->offset[0], grid->offset[1], grid->offset[2]}};
-    if (!body)
+    if (!agoge_kernel_get_body(kernel))
         return false;
 
     g_autoptr(AgogeScene) scene = agoge_scene_new(kernel, agoge_plan_get_drafted(plan, 0));
+    const AgogeBody *body = scene->body;
     agoge_scene_read_arguments(scene, query->trusts_data, INT32_MAX);
     agoge_scene_set_policy(scene, query->trusts_data ? AGOGE_DATA_READ : AGOGE_DATA_IGNORED, false);
     if (!agoge_scene_set_grid(scene, grid->global, grid->local, &offset))

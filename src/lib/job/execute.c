@@ -8,11 +8,6 @@
 #include "model/error.h"
 #include "model/settings.h"
 
-static bool has_memory(const AgogeArgument *argument)
-{
-    return argument->param->kind == AGOGE_KIND_BUFFER || argument->param->kind == AGOGE_KIND_IMAGE;
-}
-
 static bool is_same_memory(const AgogeArray *a, const AgogeArray *b)
 {
     return a && b && agoge_array_get_data(a) == agoge_array_get_data(b) &&
@@ -100,7 +95,7 @@ bool agoge_job_start(AgogeJob *job, GError **error)
     job->memories = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_memory_free);
     g_ptr_array_set_size(job->memories, (gint)count);
     for (size_t i = 0; i < count; i++) {
-        if (has_memory(agoge_plan_get_argument(job->result->plan, i)) &&
+        if (agoge_argument_has_memory(agoge_plan_get_argument(job->result->plan, i)) &&
             !place_argument(job, i, error))
             return false;
     }
@@ -167,7 +162,7 @@ static bool present_argument(AgogeJob *job, size_t index, GError **error)
     const AgogeArgument *argument = agoge_plan_get_argument(job->result->plan, index);
     const char *name = argument->param->name;
 
-    if (!has_memory(argument) ||
+    if (!agoge_argument_has_memory(argument) ||
         (!argument->is_result && agoge_result_get_array(job->result, name)))
         return true;
     g_autoptr(AgogeArray) shown = agoge_plan_present_value(
@@ -187,7 +182,7 @@ bool agoge_job_fetch(AgogeJob *job, GError **error)
 
     for (guint i = 0; i < job->memories->len; i++) {
         const AgogeArgument *argument = agoge_plan_get_argument(job->result->plan, i);
-        if (has_memory(argument) && argument->is_result)
+        if (agoge_argument_has_memory(argument) && argument->is_result)
             agoge_memory_download(memory_of(job, i), 0, AGOGE_TO_END);
     }
     bool is_fine = flush_transfers(job, error);
@@ -223,7 +218,7 @@ static bool replan(AgogeJob *job, const AgogeSettings *changed, const char *name
     if (!launch)
         return false;
     for (guint i = 0; i < job->memories->len; i++) {
-        if (has_memory(agoge_plan_get_argument(plan, i)))
+        if (agoge_argument_has_memory(agoge_plan_get_argument(plan, i)))
             agoge_launch_bind(launch, i, memory_of(job, i));
     }
     agoge_launch_free(job->launch);

@@ -39,7 +39,8 @@ AgogeDraftArgument *agoge_draft_find(const AgogeDraft *draft, const char *name)
 
 bool agoge_draft_is_array(const AgogeDraftArgument *argument)
 {
-    return argument->param->kind == AGOGE_KIND_BUFFER || argument->param->kind == AGOGE_KIND_IMAGE;
+    AgogeKind kind = argument->param->kind;
+    return (kind == AGOGE_KIND_BUFFER && !argument->is_null) || kind == AGOGE_KIND_IMAGE;
 }
 
 bool agoge_param_may_be_written(const AgogeParam *param)

@@ -26,12 +26,14 @@ typedef struct {
  *     a=random:64                  both decided; `generator` makes the data later
  *     a=zeros, a=fill:3            only the shape is open
  *     a size mark and no value     only the contents are open
+ *     a=null                       both decided; it is no array, and has no shape
  *
  * Scalars and samplers never have an open shape, and local memory never has open contents. */
 typedef struct {
     const AgogeParam *param;
 
     AgogeChoice contents;
+    bool is_null;
     AgogeArray *data; /* of the declared type (images: any type), or NULL */
     AgogeGenerator generator;
     char *spelling; /* as on the command line, or NULL */
@@ -110,7 +112,7 @@ bool agoge_draft_set_number(AgogeDraftArgument *argument, double number, AgogeOr
 bool agoge_draft_refuse(AgogeDraft *draft, GError **error, AgogeErrorCode code,
                         const AgogePlace *place, const char *format, ...) G_GNUC_PRINTF(5, 6);
 
-/* A buffer or an image. */
+/* A buffer or an image, and not a null pointer. */
 bool agoge_draft_is_array(const AgogeDraftArgument *argument);
 
 /* Whether the kernel may change a buffer or an image, going by its declaration and its body. */

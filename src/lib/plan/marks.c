@@ -96,6 +96,10 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
     if (!argument)
         return (!member && agoge_look_up_define(defines, name, operand)) ||
                agoge_kernel_find_param(draft->kernel, name, error);
+    if (argument->is_null) {
+        operand->value = 0;
+        return true;
+    }
     if (!agoge_draft_is_array(argument) && argument->param->kind != AGOGE_KIND_LOCAL)
         return look_up_scalar(lookup, argument, member, operand, error);
 

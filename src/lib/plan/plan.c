@@ -111,7 +111,8 @@ static AgogeArgument finish_argument(const AgogeDraftArgument *argument,
                            .memory = argument->memory,
                            .format = argument->format,
                            .device_format = argument->device_format,
-                           .sampler = argument->sampler};
+                           .sampler = argument->sampler,
+                           .is_null = argument->is_null};
 }
 
 AgogePlan *agoge_plan_new(const AgogePlanRequest *request, AgogeDiagnostics *notes, GError **error)

@@ -37,6 +37,13 @@ AgogePlan *agoge_plan_new(const AgogePlanRequest *request, AgogeDiagnostics *not
 bool agoge_plan_evaluate(const AgogePlan *plan, const char *const *defines, const char *local,
                          const char *text, double *value, GError **error);
 
+/* A buffer or an image, and not a null pointer. */
+static inline bool agoge_argument_has_memory(const AgogeArgument *argument)
+{
+    AgogeKind kind = argument->param->kind;
+    return (kind == AGOGE_KIND_BUFFER && !argument->is_null) || kind == AGOGE_KIND_IMAGE;
+}
+
 /* The input files that the plan read. Ends with NULL. */
 const char *const *agoge_plan_get_files(const AgogePlan *plan);
 

@@ -210,6 +210,23 @@ static bool read_local_length(AgogeDraftArgument *argument, const char *text, GE
     return true;
 }
 
+static bool take_null(const AgogeDraft *draft, AgogeDraftArgument *argument, GError **error)
+{
+    static const char *const options[] = {"output", "expect", "resize"};
+
+    if (argument->param->kind != AGOGE_KIND_BUFFER)
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "only a global or constant pointer can be null");
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        if (agoge_settings_get_named(draft->request->settings, options[i], argument->param->name))
+            return agoge_fail(error, AGOGE_ERROR_INPUT, "it is null, so --%s has no array to take",
+                              options[i]);
+    }
+    argument->is_null = true;
+    argument->sizing.origin = AGOGE_ORIGIN_DEFAULT;
+    return true;
+}
+
 /* Written out, an image is grey; a fill gives whole pixels. */
 static const AgogeType *get_written_type(const AgogeDraftArgument *argument, const char *text)
 {
@@ -228,6 +245,8 @@ bool agoge_draft_read_value(AgogeDraft *draft, AgogeDraftArgument *argument, con
     argument->spelling = g_strdup(text);
     agoge_choice_set(&argument->contents, origin,
                      origin == AGOGE_ORIGIN_MARK ? "from its value mark" : "given");
+    if (agoge_value_is_null(text))
+        return take_null(draft, argument, error);
     if (param->kind == AGOGE_KIND_SAMPLER)
         return agoge_sampler_parse(text, &argument->sampler, error);
     if (param->kind == AGOGE_KIND_LOCAL)

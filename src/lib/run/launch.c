@@ -33,8 +33,10 @@ static bool append_argument(AgogeLaunch *launch, size_t index, GError **error)
 {
     const AgogeArgument *planned = agoge_plan_get_argument(launch->plan, index);
     const AgogeParam *param = planned->param;
-    AgogeLaunchArgument argument = {
-        .kind = param->kind, .is_written = planned->is_result, .sampler = planned->sampler};
+    AgogeLaunchArgument argument = {.kind = param->kind,
+                                    .is_written = planned->is_result,
+                                    .is_null = planned->is_null,
+                                    .sampler = planned->sampler};
 
     if (param->kind == AGOGE_KIND_SCALAR || param->kind == AGOGE_KIND_LOCAL)
         argument.size = param->type->size * MAX(agoge_shape_get_length(&planned->shape), 1);

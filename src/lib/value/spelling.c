@@ -174,6 +174,11 @@ static bool read_spelling(const char *text, bool is_symbol, Reading *reading, GE
     return fail_to_read(text, word, error);
 }
 
+bool agoge_value_is_null(const char *text)
+{
+    return g_strcmp0(text, "null") == 0;
+}
+
 bool agoge_value_read(const char *text, const AgogeType *type, const char *name, bool is_symbol,
                       AgogeValue *value, GError **error)
 {

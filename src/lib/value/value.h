@@ -18,6 +18,9 @@ typedef struct {
 void agoge_value_clear(AgogeValue *value);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeValue, agoge_value_clear)
 
+/* Whether `text` (may be NULL) spells a null pointer, which is no array and cannot be read. */
+bool agoge_value_is_null(const char *text);
+
 /* `name` seeds random values. With `is_symbol`, what spells nothing else is text. */
 bool agoge_value_read(const char *text, const AgogeType *type, const char *name, bool is_symbol,
                       AgogeValue *value, GError **error);

@@ -1,0 +1,116 @@
+#include "model/body-pointers.h"
+
+static bool goes_through_null(const AgogeBody *body, const AgogeTouch *touch, const bool *is_null)
+{
+    return touch->memory < body->outline.n_params && is_null[touch->memory];
+}
+
+static bool has_anything_to_settle(const AgogeBody *body, const bool *is_null)
+{
+    for (size_t i = 0; i < body->n_nodes; i++) {
+        if (agoge_node_tests_pointer(&body->nodes[i]))
+            return true;
+    }
+    for (size_t i = 0; i < body->n_touches; i++) {
+        if (goes_through_null(body, &body->touches[i], is_null))
+            return true;
+    }
+    return false;
+}
+
+/* `a && b` if `absorbing` is AGOGE_EXPR_ZERO, and `a || b` if it is AGOGE_EXPR_ONE. */
+static AgogeExpr fold_logic(const AgogeNode *node, AgogeExpr self, AgogeExpr absorbing)
+{
+    if (node->a == absorbing || node->b == absorbing)
+        return absorbing;
+    if (node->a == !absorbing)
+        return node->b;
+    return node->b == !absorbing ? node->a : self;
+}
+
+/* The earlier node that this one comes down to, or itself. */
+static AgogeExpr fold(const AgogeBody *body, AgogeExpr self, const bool *is_null)
+{
+    const AgogeNode *node = &body->nodes[self];
+
+    if (agoge_node_tests_pointer(node)) {
+        uint64_t param = agoge_node_get_tested_pointer(node);
+        if (param >= body->outline.n_params)
+            return self;
+        return is_null[param] ? AGOGE_EXPR_ZERO : AGOGE_EXPR_ONE;
+    }
+    switch (node->op) {
+    case AGOGE_OP_NOT: {
+        /* A condition that was kept in a bool has been through a cast. */
+        const AgogeNode *operand = &body->nodes[node->a];
+        AgogeExpr tested = operand->op == AGOGE_OP_CAST ? operand->a : node->a;
+        return tested <= AGOGE_EXPR_ONE ? !tested : self;
+    }
+    case AGOGE_OP_BOTH:
+        return fold_logic(node, self, AGOGE_EXPR_ZERO);
+    case AGOGE_OP_EITHER:
+        return fold_logic(node, self, AGOGE_EXPR_ONE);
+    case AGOGE_OP_SELECT:
+        return node->c == AGOGE_EXPR_ONE ? node->a : node->c == AGOGE_EXPR_ZERO ? node->b : self;
+    default:
+        return self;
+    }
+}
+
+/* Where the analyzer lost track of a pointer, it need not be followed at all. */
+static bool is_escape(const AgogeBody *body, const AgogeTouch *touch)
+{
+    return body->nodes[touch->offset].op == AGOGE_OP_UNKNOWN && touch->guard == AGOGE_EXPR_ONE;
+}
+
+AgogeSettledBody *agoge_body_settle_pointers(const AgogeBody *body, const bool *is_null)
+{
+    if (!has_anything_to_settle(body, is_null))
+        return NULL;
+
+    AgogeSettledBody *settled = g_new(AgogeSettledBody, 1);
+    *settled = (AgogeSettledBody){*body, g_new(AgogeTouch, body->n_touches + 1)};
+    AgogeBody *copy = &settled->body;
+    g_autofree AgogeExpr *folded = g_new0(AgogeExpr, body->n_nodes);
+
+    copy->nodes = g_memdup2(body->nodes, body->n_nodes * sizeof *body->nodes);
+    for (AgogeExpr expr = 0; expr < body->n_nodes; expr++) {
+        AgogeNode *node = &copy->nodes[expr];
+        node->a = folded[node->a];
+        node->b = folded[node->b];
+        node->c = folded[node->c];
+        folded[expr] = fold(copy, expr, is_null);
+    }
+    copy->outline.barrier_guard = folded[body->outline.barrier_guard];
+    copy->loops = g_new(AgogeLoop, body->n_loops + 1);
+    for (size_t i = 0; i < body->n_loops; i++) {
+        copy->loops[i] = body->loops[i];
+        copy->loops[i].again = folded[body->loops[i].again];
+    }
+
+    copy->touches = g_new(AgogeTouch, body->n_touches + 1);
+    copy->n_touches = 0;
+    for (size_t i = 0; i < body->n_touches; i++) {
+        AgogeTouch touch = body->touches[i];
+        touch.offset = folded[touch.offset];
+        touch.guard = folded[touch.guard];
+        if (touch.guard == AGOGE_EXPR_ZERO)
+            continue;
+        if (!goes_through_null(body, &touch, is_null))
+            copy->touches[copy->n_touches++] = touch;
+        else if (!is_escape(body, &body->touches[i]))
+            settled->null_touches[settled->n_null_touches++] = touch;
+    }
+    return settled;
+}
+
+void agoge_settled_body_free(AgogeSettledBody *settled)
+{
+    if (!settled)
+        return;
+    g_free(settled->body.nodes);
+    g_free(settled->body.touches);
+    g_free(settled->body.loops);
+    g_free(settled->null_touches);
+    g_free(settled);
+}
