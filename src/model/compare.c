@@ -14,6 +14,14 @@
 
 #define LEAST_EXPONENT (DBL_MIN_EXP - DBL_MANT_DIG)
 
+/* Of a sum that cancels: the relative error that leaves it its leading digits, and how many times
+ * the largest rounding error of the other values it may be off by. */
+#define LEADING_DIGITS 1e-2
+#define NOISE_MARGIN 4
+
+/* An expected value counts as zero below this share of what a zero may be off by. */
+#define RESIDUE (1.0 / 16)
+
 typedef struct {
     size_t element;
     const AgogeLeaf *leaf;
@@ -65,19 +73,6 @@ static double find_median_magnitude(const AgogeArray *array, const AgogeLeaf *le
     return 0;
 }
 
-/* The distance that is allowed whatever the expected value. */
-static double find_slack(const Scan *scan, const AgogeLeaf *leaf)
-{
-    if (agoge_scalar_is_float(leaf->scalar)) {
-        double usual = get_default_tolerance(leaf->scalar);
-        return (scan->tolerance < 0 ? usual : MIN(usual, scan->tolerance)) *
-               find_median_magnitude(scan->expected, leaf);
-    }
-    bool is_picture = agoge_array_get_flags(scan->actual) & AGOGE_ARRAY_PICTURE &&
-                      agoge_scalar_get_size(leaf->scalar) <= 2;
-    return is_picture ? MAX(scan->tolerance, 0) * agoge_samples_get_max(leaf->scalar) : 0;
-}
-
 static Difference measure(const Scan *scan, size_t element, const AgogeLeaf *leaf)
 {
     const uint8_t *actual = locate(scan->actual, element, leaf);
@@ -112,21 +107,78 @@ static void record(Scan *scan, Difference difference)
     scan->n_different++;
 }
 
-static void scan_leaf(Scan *scan, const AgogeLeaf *leaf)
+static bool is_identical(const Scan *scan, size_t element, const AgogeLeaf *leaf)
 {
-    size_t size = agoge_scalar_get_size(leaf->scalar);
-    double slack = find_slack(scan, leaf);
-    double tolerance = 0;
-    if (agoge_scalar_is_float(leaf->scalar))
-        tolerance = scan->tolerance < 0 ? get_default_tolerance(leaf->scalar) : scan->tolerance;
+    return memcmp(locate(scan->actual, element, leaf), locate(scan->expected, element, leaf),
+                  agoge_scalar_get_size(leaf->scalar)) == 0;
+}
+
+static double get_magnitude(const Scan *scan, size_t element, const AgogeLeaf *leaf)
+{
+    return fabs(agoge_scalar_read(leaf->scalar, locate(scan->expected, element, leaf)));
+}
+
+/* The largest rounding error among the values that agree, as it would be at the median. */
+static double find_noise(const Scan *scan, const AgogeLeaf *leaf, double tolerance, double median)
+{
+    double noise = 0;
 
     for (size_t i = 0; i < agoge_array_get_length(scan->actual); i++) {
-        if (memcmp(locate(scan->actual, i, leaf), locate(scan->expected, i, leaf), size) == 0)
+        if (is_identical(scan, i, leaf))
             continue;
         Difference difference = measure(scan, i, leaf);
-        if (difference.distance > slack && difference.error > tolerance)
+        if (difference.error <= tolerance)
+            noise = MAX(noise, MIN(difference.distance, difference.error * median));
+    }
+    return noise;
+}
+
+/* A sum that cancels keeps the rounding error of its large terms. Large neighbours alone do not
+ * show that this happened, so a difference needs one of three further signs. */
+static void scan_floats(Scan *scan, const AgogeLeaf *leaf)
+{
+    double usual = get_default_tolerance(leaf->scalar);
+    double tolerance = scan->tolerance < 0 ? usual : scan->tolerance;
+    double median = find_median_magnitude(scan->expected, leaf);
+    double most = MIN(usual, tolerance) * median;
+    double noise = find_noise(scan, leaf, MIN(usual, tolerance), median);
+    double around_zero = tolerance * MIN(median, 1);
+
+    for (size_t i = 0; i < agoge_array_get_length(scan->actual); i++) {
+        if (is_identical(scan, i, leaf))
+            continue;
+        Difference difference = measure(scan, i, leaf);
+        bool is_zero = get_magnitude(scan, i, leaf) <= RESIDUE * around_zero;
+        bool has_cancelled =
+            difference.distance <= most &&
+            (difference.error <= LEADING_DIGITS || difference.distance <= NOISE_MARGIN * noise ||
+             (is_zero && difference.distance <= around_zero));
+        if (difference.error > tolerance && !has_cancelled)
             record(scan, difference);
     }
+}
+
+static void scan_integers(Scan *scan, const AgogeLeaf *leaf)
+{
+    bool is_picture = agoge_array_get_flags(scan->actual) & AGOGE_ARRAY_PICTURE &&
+                      agoge_scalar_get_size(leaf->scalar) <= 2;
+    double slack = is_picture ? MAX(scan->tolerance, 0) * agoge_samples_get_max(leaf->scalar) : 0;
+
+    for (size_t i = 0; i < agoge_array_get_length(scan->actual); i++) {
+        if (is_identical(scan, i, leaf))
+            continue;
+        Difference difference = measure(scan, i, leaf);
+        if (difference.distance > slack)
+            record(scan, difference);
+    }
+}
+
+static void scan_leaf(Scan *scan, const AgogeLeaf *leaf)
+{
+    if (agoge_scalar_is_float(leaf->scalar))
+        scan_floats(scan, leaf);
+    else
+        scan_integers(scan, leaf);
 }
 
 static void append_difference(GString *text, const Scan *scan, const Difference *difference)

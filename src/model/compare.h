@@ -19,8 +19,8 @@ void agoge_comparison_clear(AgogeComparison *comparison);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeComparison, agoge_comparison_clear)
 
 /* `expected` is converted to the type of `actual` first. Floats agree within `tolerance` of the
- * expected value, and NaN equals NaN. Since sums cancel, a float far below the median magnitude may
- * also be off by the default tolerance (or a tighter one) of that median. Integers must be equal,
+ * expected value, and NaN equals NaN. A float far below the median magnitude may be off by more,
+ * where that looks like a sum that has cancelled. Integers must be equal,
  * except in a picture, where a tolerance that was given is a share of white.
  * Fails with AGOGE_ERROR_MISMATCH if the sizes differ; a flat list matches any shape. */
 bool agoge_array_compare(const AgogeArray *actual, AgogeArray *expected, double tolerance,

@@ -222,3 +222,20 @@ def test_text_with_a_dot_is_a_file_only_by_a_known_extension(agoge):
     assert agoge.json(*words, "s=example.com")["results"]["s"]["text"] == "example.com"
     assert agoge.json(*words, "s=" + agoge.write("a.txt", "Hi"))["results"]["s"]["text"] == "Hi"
     assert "cannot read 'absent.txt'" in agoge(*words, "s=absent.txt", status=2).stderr
+
+
+def test_expect_tells_cancellation_from_a_wrong_small_value(agoge):
+    source = """kernel void k(global const float *a, global float *out)
+        {
+            float sum = 0;
+            for (int j = 0; j < 64; j++)
+                sum += a[get_global_id(0) * 64 + j];
+            out[get_global_id(0)] = sum;
+        }"""
+    a = np.random.default_rng(3).normal(0, 1e5, (4000, 64)).astype(np.float32)
+    a[::50, -1] = -a[::50, :-1].sum(1, dtype=float)
+    sums = a.sum(1, dtype=float)
+    words = ["run", agoge.write("k.cl", source), save("a", a), "--global", 4000, "--expect"]
+    agoge(*words, save("out", sums))
+    sums[50] += 4
+    assert "1 of 4000 values differs" in agoge(*words, save("out", sums), status=1).stderr
