@@ -76,6 +76,63 @@ def test_header_that_was_first_included_in_a_skipped_branch(agoge):
     assert value_of(agoge, "k.cl") == 7
 
 
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("#define S(x) #x\n#include S(v_1.h)", []),
+        ("#define S(x) #x\n#define X(x) S(x)\n#include X(DIR/v_1.h)", ["-DDIR=."]),
+        ("#define S(x) #x\n#define N(n) S(v_ ## n.h)\n#define M(n) N(n)\n#include M(V)", ["-DV=1"]),
+        ('#include "sub/outer.h"', []),
+    ],
+)
+def test_no_cache_hides_an_edited_header(agoge, lines, words):
+    """A binary is stored by the second build, and used by the third."""
+    agoge.write("sub/outer.h", '#include "v_1.h"\n')
+    agoge.write("k.cl", f"{lines}\n{KERNEL}")
+    for value in (1, 1, 2):
+        agoge.write("v_1.h", f"#define VALUE {value}")
+        assert value_of(agoge, "k.cl", *words) == value
+
+
+def test_a_branch_that_replaces_a_given_header_is_not_passed_over(agoge):
+    agoge.write("one.h", "#define VALUE 1")
+    agoge.write("two.h", "#define VALUE 2")
+    agoge.write("k.cl", f'#if 1\n#undef H\n#define H "two.h"\n#endif\n#include H\n{KERNEL}')
+    assert "each branch" in agoge("run", "k.cl", '-DH="one.h"', status=3).stderr
+
+
+def test_has_include_looks_where_include_does(agoge):
+    for name in ("src/near.h", "lib/far.h", "here.h"):
+        agoge.write(name, "\n")
+    questions = [
+        '__has_include("near.h")',
+        "defined(__has_include) && \\\n __has_include ( <far.h> )",
+        '__has_include("here.h")',
+        "__has_include(NAME)",
+        'HAS("near.h") && !HAS("here.h")',
+        "HAS_FAR",
+    ]
+    head = '#define NAME "near.h"\n#define HAS(x) (__has_include(x))\n'
+    head += "#define HAS_FAR __has_include(<far.h>)\n"
+    stores = "".join(f"#if {one}\nout[{i}] = 1;\n#endif\n" for i, one in enumerate(questions))
+    agoge.write("src/k.cl", f"{head}kernel void k(global int *out) {{\n{stores}}}\n")
+
+    def answers():
+        report = agoge.json("run", "src/k.cl", "-I", "lib", "--global", 1, "out=zeros:6")
+        return report["results"]["out"]["values"]
+
+    assert answers() == [1, 1, 0, 1, 1, 1]
+    (agoge.folder / "src/near.h").unlink()
+    assert answers() == [0, 1, 0, 0, 0, 1]
+
+
+def test_include_next(agoge):
+    agoge.write("first/v.h", "#include_next <v.h>\n#define VALUE (BASE + 1)\n")
+    agoge.write("second/v.h", "#define BASE 4\n")
+    agoge.write("k.cl", "#include <v.h>\n" + KERNEL)
+    assert value_of(agoge, "k.cl", "-I", "first", "-I", "second") == 5
+
+
 def test_utf16_source_and_a_macro_with_spaces_and_quotes(agoge):
     agoge.write("k.cl", KERNEL.encode("utf-16"))
     assert value_of(agoge, "k.cl", "-D", "VALUE=sizeof \"a b\" + ' '") == 4 + 32

@@ -3,6 +3,7 @@ lib_sources += files(
   'build-options.c',
   'flat-text.c',
   'flatten.c',
+  'macros.c',
   'source-file.c',
   'source.c',
   'source-text.c',

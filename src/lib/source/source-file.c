@@ -178,7 +178,7 @@ AgogeSourceFile *agoge_source_file_new(const char *path, char *text)
     AgogeSourceFile *file = g_atomic_rc_box_new0(AgogeSourceFile);
 
     file->path = g_strdup(path);
-    file->text = text;
+    file->text = file->answered = text;
     file->directives = g_array_new(FALSE, FALSE, sizeof(AgogeDirective));
     g_array_set_clear_func(file->directives, directive_clear);
     if (!find_directives(file))
@@ -186,10 +186,24 @@ AgogeSourceFile *agoge_source_file_new(const char *path, char *text)
     return file;
 }
 
+void agoge_source_file_overwrite(AgogeSourceFile *file, size_t start, size_t length, char first)
+{
+    if (file->answered == file->text)
+        file->answered = g_strdup(file->text);
+    file->answered[start] = first;
+    for (size_t i = start + 1; i < start + length; i++) {
+        if (file->text[i] != '\n' && file->text[i + 1] != '\n')
+            file->answered[i] = ' ';
+    }
+    file->answered[start + length - 1] = ' ';
+}
+
 static void file_clear(gpointer data)
 {
     AgogeSourceFile *file = data;
     g_free(file->path);
+    if (file->answered != file->text)
+        g_free(file->answered);
     g_free(file->text);
     g_free(file->guard);
     g_array_unref(file->directives);

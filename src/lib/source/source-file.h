@@ -13,10 +13,11 @@ typedef struct {
     char *rest;     /* without comments, line splices and outer spaces */
 } AgogeDirective;
 
-/* Reference-counted, and constant once made. */
+/* Reference-counted, and constant once its source is flattened. */
 typedef struct {
     char *path;
     char *text;
+    char *answered; /* the same, with a 1 or a 0 for each __has_include; may be `text` itself */
     GArray *directives;
     char *guard; /* the macro of an include guard around the whole file, or NULL */
     bool has_pragma_once;
@@ -26,6 +27,9 @@ typedef struct {
 /* Takes `text`. */
 AgogeSourceFile *agoge_source_file_new(const char *path, char *text);
 void agoge_source_file_unref(AgogeSourceFile *file);
+
+/* In `answered`, puts one character and then spaces over these bytes. Line splices stay. */
+void agoge_source_file_overwrite(AgogeSourceFile *file, size_t start, size_t length, char first);
 
 bool agoge_directive_is(const AgogeDirective *directive, const char *name);
 bool agoge_directive_is_pragma_once(const AgogeDirective *directive);

@@ -38,6 +38,8 @@ static void digest_text(GChecksum *digest, const char *text)
 
 static AgogeSource *source_finish(AgogeSource *source)
 {
+    static const char *const driver_options[] = {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
+                                                 "AMD_OCL_BUILD_OPTIONS_APPEND"};
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
 
     source->paths = g_new0(const char *, source->files->len + 1);
@@ -48,6 +50,8 @@ static AgogeSource *source_finish(AgogeSource *source)
     digest_text(digest, source->flat->text->str);
     for (char **option = source->options; *option; option++)
         digest_text(digest, *option);
+    for (size_t i = 0; i < G_N_ELEMENTS(driver_options); i++)
+        digest_text(digest, g_getenv(driver_options[i]) ?: "");
     source->key = g_strdup(g_checksum_get_string(digest));
     return source;
 }
@@ -147,7 +151,7 @@ const char *const *agoge_source_get_files(const AgogeSource *source)
 
 const char *agoge_source_get_file_text(const AgogeSource *source, size_t index)
 {
-    return get_file(source, index)->text;
+    return get_file(source, index)->answered;
 }
 
 const char *agoge_source_get_key(const AgogeSource *source)

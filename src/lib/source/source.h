@@ -37,10 +37,10 @@ const char *const *agoge_source_get_files(const AgogeSource *source);
 /* The one of those paths that a compiler means by `name`, or NULL. */
 const char *agoge_source_find_path(const AgogeSource *source, const char *name);
 
-/* The text of one of those files, decoded like the main one. */
+/* The text of one of those files, decoded like the main one, with each __has_include answered. */
 const char *agoge_source_get_file_text(const AgogeSource *source, size_t index);
 
-/* A digest of the path, the flat text and the options. */
+/* A digest of the path, the flat text and the options, also those in drivers' variables. */
 const char *agoge_source_get_key(const AgogeSource *source);
 
 /* The place of a line of the flat text. False if it has none in the user's files. */
