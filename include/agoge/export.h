@@ -12,7 +12,8 @@ AGOGE_API bool agoge_job_save_binary(AgogeJob *job, const char *path, GError **e
 
 typedef unsigned AgogeExportFlags;
 enum {
-    /* Also replaces code that no export wrote, such as a main.c of the user's own. */
+    /* Also replaces code that no export wrote, such as a main.c of the user's own. An exported
+     * file that has been edited is never replaced. */
     AGOGE_EXPORT_REPLACE_ANY = 1 << 0,
 };
 

@@ -295,6 +295,27 @@ def test_only_an_earlier_export_is_replaced(agoge, name):
     assert {path: path.read_bytes() for path in Path("host").iterdir()} == before
 
 
+@pytest.mark.parametrize("name", ["main.c", "Makefile", "add_host.c", "add_host.h", "a.in.bin"])
+def test_an_edited_file_is_never_replaced(agoge, name):
+    words = ("export", EXAMPLES / "add.cl", "b=1,1", "-o", "host")
+    agoge(*words, "a=1,2")
+    path = Path("host", name)
+    exported = path.read_bytes()
+
+    for edited in exported + b"\n", exported[:5] + b"!" + exported[6:]:
+        path.write_bytes(edited)
+        before = {path: path.read_bytes() for path in Path("host").iterdir()}
+        assert f"'{path}' may have been edited" in agoge(*words, "a=3,4", status=2).stderr
+        assert {path: path.read_bytes() for path in Path("host").iterdir()} == before
+
+
+def test_an_input_of_an_older_export_is_still_known(agoge):
+    agoge.write("k.cl", "kernel void p(global int *a) { *a += 1; } kernel void q(global int *b) {}")
+    for kernel, value in ("p", "a=1,2"), ("q", "b=1,2"), ("p", "a=5,6"):
+        agoge("export", "k.cl", "-k", kernel, value, "--global", 1, "-o", "host")
+    assert make_and_run() == "a = 6 6\n"
+
+
 @pytest.mark.parametrize("name", ["dot", "step"])
 def test_a_kernel_may_be_called_like_a_built_in(agoge, name):
     source = f"kernel void {name}(global int *x) {{ x[get_global_id(0)] += 7; }}"

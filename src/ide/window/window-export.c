@@ -119,7 +119,7 @@ static void on_folder_chosen(void *self, const char *folder)
     if (folder && holds_code(folder))
         ask_to_replace(self, &host_code, folder,
                        "The export replaces main.c, the Makefile, and this kernel's host and input "
-                       "files.");
+                       "files. It stops if an exported one has been edited.");
     else if (folder)
         start(self, &host_code, folder);
 }

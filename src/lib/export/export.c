@@ -4,17 +4,12 @@
 #include <agoge/export.h>
 #include <agoge/project.h>
 
-#include "formats/io.h"
-#include "formats/output.h"
+#include "lib/export/folder.h"
 #include "lib/export/templates.h"
 #include "lib/job/job.h"
 #include "lib/plan/draft.h"
 #include "model/error.h"
 #include "model/settings.h"
-
-/* Each template has these words near its start. */
-#define STAMP "Exported by Agoge"
-#define STAMP_REACH 4096
 
 /* The kernel's own names go first, so that only the names made from them give way. */
 static AgogeExported *name_arguments(const AgogePlan *plan, AgogeScope *scope)
@@ -77,85 +72,27 @@ static void describe_program(AgogeSlots *slots, const AgogeJob *job, const char 
         agoge_slots_add(slots, "device", "NULL");
 }
 
-typedef struct {
-    const char *folder;
-    AgogeExportFlags flags;
-    GPtrArray *paths;
-    GPtrArray *outputs;
-} Staging;
-
-static bool stage(Staging *staging, const char *name, const void *data, size_t size, GError **error)
-{
-    char *path = g_build_filename(staging->folder, name, NULL);
-    AgogeOutput *output = agoge_output_stage_bytes(data, size, path, error);
-
-    g_ptr_array_add(staging->paths, path);
-    g_ptr_array_add(staging->outputs, output);
-    return output != NULL;
-}
-
-static bool check_replaceable(const Staging *staging, const char *name, GError **error)
-{
-    g_autofree char *path = g_build_filename(staging->folder, name, NULL);
-    if (staging->flags & AGOGE_EXPORT_REPLACE_ANY || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return true;
-
-    char start[STAMP_REACH + 1] = "";
-    g_autoptr(AgogeInput) input = agoge_input_open(path, error);
-    if (!input || !agoge_input_read(input, 0, start, MIN(input->size, STAMP_REACH), error))
-        return false;
-    return input->size == 0 || strstr(start, STAMP) ||
-           agoge_fail(error, AGOGE_ERROR_INPUT,
-                      "'%s' does not come from an export, and would be lost; export into another "
-                      "folder, or move it away",
-                      path);
-}
-
-static bool stage_all(Staging *staging, const AgogeExport *export, GError **error)
+static bool write_files(const AgogeExport *export, const char *path, AgogeExportFlags flags,
+                        AgogeResult *result, GError **error)
 {
     static const char *const templates[][2] = {{"%s_host.h", TEMPLATE_HOST_H},
                                                {"%s_host.c", TEMPLATE_HOST_C},
-                                               {"main.c", TEMPLATE_MAIN_C},
-                                               {"Makefile", TEMPLATE_MAKEFILE}};
+                                               {"main.c", TEMPLATE_MAIN_C}};
+    g_autoptr(AgogeExportFolder) folder = agoge_export_folder_open(path, flags, error);
+    if (!folder)
+        return false;
 
     for (size_t i = 0; i < G_N_ELEMENTS(templates); i++) {
         g_autofree char *name =
             g_strdup_printf(templates[i][0], agoge_slots_get(export->slots, "k")->str);
         g_autofree char *text = agoge_template_fill(templates[i][1], export->slots);
-        if (!check_replaceable(staging, name, error) ||
-            !stage(staging, name, text, strlen(text), error))
+        if (!agoge_export_folder_add_code(folder, name, text, error))
             return false;
     }
 
-    g_autoptr(GList) names =
-        g_list_sort(g_hash_table_get_keys(export->inputs), (GCompareFunc)strcmp);
-    for (GList *name = names; name; name = name->next) {
-        const AgogeArray *array = g_hash_table_lookup(export->inputs, name->data);
-        if (!stage(staging, name->data, agoge_array_get_data(array), agoge_array_get_size(array),
-                   error))
-            return false;
-    }
-    return true;
-}
-
-/* No file is replaced until all of them have been written. */
-static bool write_files(const AgogeExport *export, const char *folder, AgogeExportFlags flags,
-                        AgogeResult *result, GError **error)
-{
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) outputs =
-        g_ptr_array_new_with_free_func((GDestroyNotify)agoge_output_free);
-
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return agoge_fail_errno(error, "cannot make the folder '%s'", folder);
-    if (!stage_all(&(Staging){folder, flags, paths, outputs}, export, error))
-        return false;
-    for (guint i = 0; i < outputs->len; i++) {
-        if (!agoge_output_commit(outputs->pdata[i], error))
-            return false;
-        agoge_result_add_written(result, paths->pdata[i]);
-    }
-    return true;
+    g_autofree char *makefile = agoge_template_fill(TEMPLATE_MAKEFILE, export->slots);
+    return agoge_export_folder_add_makefile(folder, makefile, export->inputs, error) &&
+           agoge_export_folder_commit(folder, result, error);
 }
 
 static bool check_not_empty(const AgogePlan *plan, GError **error)

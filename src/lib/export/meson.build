@@ -5,6 +5,7 @@ lib_sources += files(
   'c-values.c',
   'demo.c',
   'export.c',
+  'folder.c',
   'host.c',
   'lengths.c',
   'template.c',
