@@ -1,12 +1,6 @@
 /* One device, and the batches that it runs. */
 
 #include "device/private.h"
-#include "model/linger.h"
-
-static void release_event(gpointer event)
-{
-    clReleaseEvent(event);
-}
 
 AgogeContext *agoge_context_new(AgogeDriver *driver, unsigned platform, unsigned index,
                                 const AgogeMapper *mapper, GError **error)
@@ -32,14 +26,17 @@ AgogeContext *agoge_context_new(AgogeDriver *driver, unsigned platform, unsigned
         .mapper = mapper,
         .programs = g_hash_table_new_full(NULL, NULL, NULL, agoge_device_program_free),
         .memories = g_hash_table_new_full(NULL, NULL, NULL, agoge_device_memory_free),
-        .events = g_ptr_array_new_with_free_func(release_event),
-        .moves = g_ptr_array_new_with_free_func(release_event),
+        .pending = g_array_new(FALSE, FALSE, sizeof(AgogePending)),
         .written = g_ptr_array_new(),
     };
     cl_device_type type = 0;
+    size_t resolution = 0;
+    clGetDeviceInfo(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof resolution, &resolution,
+                    NULL);
     clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     clGetDeviceInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof context->max_buffer_size,
                     &context->max_buffer_size, NULL);
+    context->has_clock = resolution > 0;
     context->is_cpu = type & CL_DEVICE_TYPE_CPU;
     context->is_simulator = context->is_cpu && type & CL_DEVICE_TYPE_GPU;
     return context;
@@ -51,8 +48,7 @@ void agoge_context_free(AgogeContext *context)
         return;
     if (context->is_lent)
         clFinish(context->queue);
-    g_ptr_array_unref(context->events);
-    g_ptr_array_unref(context->moves);
+    g_array_unref(context->pending);
     g_ptr_array_unref(context->written);
     g_hash_table_unref(context->programs);
     g_hash_table_unref(context->memories);
@@ -64,31 +60,14 @@ void agoge_context_free(AgogeContext *context)
     g_free(context);
 }
 
-static bool is_running(void *event)
-{
-    cl_int state = CL_COMPLETE;
-
-    clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-    return state > CL_COMPLETE;
-}
-
-bool agoge_context_finish(AgogeContext *context, GError **error)
-{
-    if (context->is_busy && context->is_cpu && !context->is_simulator && context->events->len > 0) {
-        clFlush(context->queue);
-        agoge_linger(is_running, context->events->pdata[context->events->len - 1]);
-    }
-
-    cl_int status = context->is_busy ? clFinish(context->queue) : CL_SUCCESS;
-    context->is_busy = false;
-    return agoge_cl_check(status, "finish the kernel", error);
-}
-
 /* Waits for the launches so far, and looks at the guard zones of what they wrote. */
 static bool settle(AgogeContext *context, AgogeBatchReport *report, GError **error)
 {
     g_autoptr(GError) failure = NULL;
 
+    /* Where the host times the launches, reading the zones must not count. */
+    if (!context->has_clock)
+        agoge_context_finish(context, &failure);
     for (guint i = 0; !failure && i < context->written->len; i++)
         agoge_guard_fetch(context, context->written->pdata[i], &failure);
 
@@ -148,43 +127,14 @@ static bool execute_command(AgogeContext *context, const AgogeCommand *command,
     }
 }
 
-static cl_int read_time(cl_event event, double *ms)
-{
-    cl_ulong start = 0;
-    cl_ulong end = 0;
-    cl_int status =
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-
-    if (status == CL_SUCCESS)
-        status = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
-    *ms = end > start ? (double)(end - start) / 1e6 : 0;
-    return status;
-}
-
-static bool read_times(AgogeContext *context, AgogeBatchReport *report, GArray *launch_ms,
-                       GError **error)
-{
-    double ms;
-
-    for (guint i = 0; i < context->events->len; i++) {
-        if (!agoge_cl_check(read_time(context->events->pdata[i], &ms), "time the kernel", error))
-            return false;
-        g_array_append_val(launch_ms, ms);
-    }
-    for (guint i = 0; i < context->moves->len; i++) {
-        if (!agoge_cl_check(read_time(context->moves->pdata[i], &ms), "move an array", error))
-            return false;
-        report->transfer_ms += ms;
-    }
-    return true;
-}
-
 bool agoge_context_execute(AgogeContext *context, const void *batch, size_t size,
                            AgogeBatchReport *report, GArray *launch_ms, GError **error)
 {
     bool is_fine = true;
 
     context->is_busy = context->is_lent;
+    context->launch_ms = launch_ms;
+    context->moves_ms = 0;
     for (size_t done = 0; done < size;) {
         const AgogeCommand *command = (const AgogeCommand *)((const uint8_t *)batch + done);
         if (is_fine)
@@ -195,9 +145,8 @@ bool agoge_context_execute(AgogeContext *context, const void *batch, size_t size
     }
     /* Even after a failure, nothing may go on running on the caller's memory. */
     is_fine = settle(context, report, is_fine ? error : NULL) && is_fine;
-    is_fine = is_fine && read_times(context, report, launch_ms, error);
-    g_ptr_array_set_size(context->moves, 0);
-    g_ptr_array_set_size(context->events, 0);
+    report->transfer_ms += context->moves_ms;
+    context->launch_ms = NULL;
     return is_fine;
 }
 

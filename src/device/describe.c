@@ -7,6 +7,7 @@
 /* Queries of OpenCL 3.0 and of extensions, which the 1.2 headers lack. Older devices refuse them.
  */
 #define DEVICE_HALF_FP_CONFIG 0x1033
+#define DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT 0x1065
 #define DEVICE_OPENCL_C_ALL_VERSIONS 0x1066
 #define DEVICE_OPENCL_C_FEATURES 0x106F
 
@@ -60,6 +61,7 @@ static const Query queries[] = {
     {"Work-groups", "max_work_group_size", "Largest work-group", CL_DEVICE_MAX_WORK_GROUP_SIZE, NUMBER},
     {"Work-groups", "max_work_item_sizes", "Largest local size", CL_DEVICE_MAX_WORK_ITEM_SIZES, SIZES},
     {"Work-groups", "max_work_item_dimensions", "Dimensions", CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, NUMBER},
+    {"Work-groups", "non_uniform_groups", "Non-uniform groups", DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, FLAG},
     {"Memory", "global_memory", "Global memory", CL_DEVICE_GLOBAL_MEM_SIZE, BYTES},
     {"Memory", "max_buffer_size", "Largest buffer", CL_DEVICE_MAX_MEM_ALLOC_SIZE, BYTES},
     {"Memory", "local_memory", "Local memory", CL_DEVICE_LOCAL_MEM_SIZE, BYTES},

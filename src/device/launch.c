@@ -68,12 +68,15 @@ bool agoge_context_launch(AgogeContext *context, const AgogeLaunchCommand *comma
     }
 
     bool has_offset = command->offset[0] || command->offset[1] || command->offset[2];
+    if (!context->has_clock && context->pending->len == 0)
+        context->busy_since = g_get_monotonic_time();
     cl_event event = NULL;
     cl_int status = clEnqueueNDRangeKernel(
         context->queue, kernel, command->rank, has_offset ? command->offset : NULL, command->global,
-        command->local[0] ? command->local : NULL, 0, NULL, command->is_timed ? &event : NULL);
+        command->local[0] ? command->local : NULL, 0, NULL, &event);
     context->is_busy = true;
-    if (status == CL_SUCCESS && event)
-        g_ptr_array_add(context->events, event);
+    if (status == CL_SUCCESS)
+        agoge_context_track(context, event,
+                            command->is_timed ? AGOGE_PENDING_TIMED_LAUNCH : AGOGE_PENDING_LAUNCH);
     return agoge_cl_check(status, "launch the kernel", error);
 }

@@ -3,6 +3,7 @@ device_sources = files(
   'transfer.c',
   'status.c',
   'program.c',
+  'pending.c',
   'memory.c',
   'launch.c',
   'host.c',

@@ -15,6 +15,18 @@ typedef enum {
     AGOGE_SHARING_COPIES,
 } AgogeHostSharing;
 
+typedef enum {
+    AGOGE_PENDING_MOVE,         /* a transfer that nothing waits for */
+    AGOGE_PENDING_AWAITED_MOVE, /* one that is timed by the host */
+    AGOGE_PENDING_LAUNCH,
+    AGOGE_PENDING_TIMED_LAUNCH,
+} AgogePendingKind;
+
+typedef struct {
+    cl_event event;
+    AgogePendingKind kind;
+} AgogePending;
+
 struct AgogeContext {
     cl_device_id device;
     cl_context context;
@@ -22,7 +34,8 @@ struct AgogeContext {
     const AgogeMapper *mapper;
     bool is_cpu;
     bool is_simulator;
-    bool is_lent; /* others enqueue work too */
+    bool has_clock; /* its events tell true times */
+    bool is_lent;   /* others enqueue work too */
     cl_ulong max_buffer_size;
     AgogeHostSharing sharing[2]; /* for other addresses, and for aligned ones */
     GHashTable *programs;        /* handle -> AgogeDeviceProgram */
@@ -34,9 +47,11 @@ struct AgogeContext {
     unsigned n_lanes;
 
     /* Of the batch in progress. */
-    bool is_busy;       /* something has been enqueued since the last wait */
-    GPtrArray *events;  /* of the timed launches */
-    GPtrArray *moves;   /* the events of transfers that nothing waited for */
+    bool is_busy;      /* something has been enqueued since the last wait */
+    GArray *pending;   /* of AgogePending: what has been enqueued since then */
+    gint64 busy_since; /* by the host's clock, for a device without one */
+    double moves_ms;
+    GArray *launch_ms;  /* the caller's; NULL between batches */
     GPtrArray *written; /* AgogeDeviceMemory whose guard zones are due for a look */
 };
 
@@ -76,7 +91,10 @@ void agoge_device_memory_free(gpointer data);
 AgogeDeviceMemory *agoge_context_find_memory(AgogeContext *context, uint64_t handle,
                                              GError **error);
 
-/* Waits until all that is enqueued has run. */
+/* Takes the event of a command that has just been enqueued. */
+void agoge_context_track(AgogeContext *context, cl_event event, AgogePendingKind kind);
+
+/* Waits until all that is enqueued has run, and fails if any of it has failed. */
 bool agoge_context_finish(AgogeContext *context, GError **error);
 
 /* A small transfer is only enqueued. Any other is done on return, and adds its time to `ms`. */

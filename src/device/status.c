@@ -94,3 +94,19 @@ bool agoge_cl_check(int status, const char *action, GError **error)
     agoge_error_set_cl_status(error, status);
     return false;
 }
+
+bool agoge_cl_check_outcome(int state, const char *subject, GError **error)
+{
+    /* Drivers use any negative number here, so only these mean what they do elsewhere. */
+    if (state == CL_OUT_OF_RESOURCES || state == NVIDIA_ILLEGAL_ACCESS ||
+        state == CL_MEM_OBJECT_ALLOCATION_FAILURE || state == CL_OUT_OF_HOST_MEMORY) {
+        g_autofree char *action = g_strconcat("finish ", subject, NULL);
+        return agoge_cl_check(state, action, error);
+    }
+    if (state >= CL_COMPLETE)
+        return true;
+    agoge_fail(error, AGOGE_ERROR_CRASHED, "the driver reports that %s failed, with status %d",
+               subject, state);
+    agoge_error_set_cl_status(error, state);
+    return false;
+}

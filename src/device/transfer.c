@@ -10,7 +10,8 @@
 #define SMALLEST_AWAITED ((size_t)1 << 20)
 
 static cl_int transfer_image(AgogeContext *context, const AgogeRangeCommand *command,
-                             AgogeDeviceMemory *memory, const AgogeDeviceMemory *source)
+                             AgogeDeviceMemory *memory, const AgogeDeviceMemory *source,
+                             cl_event *event)
 {
     static const size_t origin[3];
     const size_t *region = memory->about.image.size;
@@ -18,7 +19,7 @@ static cl_int transfer_image(AgogeContext *context, const AgogeRangeCommand *com
     switch (command->head.op) {
     case AGOGE_OP_COPY:
         return clEnqueueCopyImage(context->queue, source->mem, memory->mem, origin, origin, region,
-                                  0, NULL, NULL);
+                                  0, NULL, event);
     case AGOGE_OP_DOWNLOAD:
         return clEnqueueReadImage(context->queue, memory->mem, CL_TRUE, origin, region, 0, 0,
                                   memory->host, 0, NULL, NULL);
@@ -92,8 +93,7 @@ static bool enqueue(AgogeContext *context, const AgogeRangeCommand *command,
     if (status != CL_SUCCESS)
         return agoge_context_finish(context, error) &&
                check_transfer(status, command->head.op, error);
-    context->is_busy = true;
-    g_ptr_array_add(context->moves, event);
+    agoge_context_track(context, event, AGOGE_PENDING_MOVE);
     return true;
 }
 
@@ -101,11 +101,15 @@ static bool transfer_now(AgogeContext *context, const AgogeRangeCommand *command
                          AgogeDeviceMemory *memory, const AgogeDeviceMemory *source, GError **error)
 {
     AgogeCommandOp op = command->head.op;
+    cl_event event = NULL;
+    /* The others block, and so tell of a failure at once. */
+    cl_event *wanted = op == AGOGE_OP_COPY || op == AGOGE_OP_CLEAR ? &event : NULL;
     cl_int status = memory->about.is_image
-                        ? transfer_image(context, command, memory, source)
-                        : transfer_buffer(context, command, memory, source, NULL);
+                        ? transfer_image(context, command, memory, source, wanted)
+                        : transfer_buffer(context, command, memory, source, wanted);
 
-    context->is_busy = op == AGOGE_OP_COPY || (op == AGOGE_OP_CLEAR && !memory->is_in_place);
+    if (status == CL_SUCCESS && event)
+        agoge_context_track(context, event, AGOGE_PENDING_AWAITED_MOVE);
     return check_transfer(status, op, error) && agoge_context_finish(context, error);
 }
 
@@ -128,7 +132,8 @@ bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *comm
         memory->is_in_place && memory->is_untouched && command->size >= SMALLEST_PREFAULTED;
     if (command->size == 0 || (is_needless && !prefaults))
         return true;
-    if (command->size < SMALLEST_AWAITED && !memory->is_in_place && !memory->about.is_image)
+    if (command->size < SMALLEST_AWAITED && context->has_clock && !memory->is_in_place &&
+        !memory->about.is_image)
         return enqueue(context, command, memory, source, error);
     if (!agoge_context_finish(context, error))
         return false;
