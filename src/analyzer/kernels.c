@@ -6,6 +6,7 @@
 #include "analyzer/casts.h"
 #include "analyzer/comments.h"
 #include "analyzer/diagnostics.h"
+#include "analyzer/externs.h"
 #include "analyzer/macros.h"
 #include "analyzer/marks.h"
 #include "analyzer/params.h"
@@ -114,6 +115,7 @@ AgogeSignature *agoge_read_signature(AgogeUnit *unit)
     Reader reader = {unit, comments, agoge_signature_new()};
 
     agoge_report_unit(unit, agoge_signature_edit_diagnostics(reader.signature));
+    agoge_report_undefined_externs(unit, agoge_signature_edit_diagnostics(reader.signature));
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, &reader);
     return reader.signature;
 }

@@ -18,6 +18,7 @@ analyzer_sources = files(
   'clang.c',
   'comments.c',
   'diagnostics.c',
+  'externs.c',
   'headers.c',
   'kernels.c',
   'macros.c',

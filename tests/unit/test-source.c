@@ -306,6 +306,11 @@ static void test_log_formats(void)
         {"Error(s) while linking: \nCannot find symbol oops in kernel library", undefined},
         {"JIT session error: Symbols not found: [ oops ]", undefined},
         {"ptxas fatal   : Unresolved extern function 'oops'", undefined},
+        {"(file=input,line=0,column=0,index=0): Unresolved external reference to \"oops\".",
+         undefined},
+        {"Cannot find symbol _Z8_cl_oopsi in kernel library",
+         "input.cl 2 5 error: the function 'oops' is used but never defined; if it is a built-in, "
+         "this device lacks it [x = oops(1);]"},
         {"ptxas error   : too much shared data", "- 0 0 error: too much shared data []"},
         {"<command line>:1:9: warning: redefined", "- 0 0 warning: redefined []"},
         {"warning: a.h:1:5: unused", "a.h 1 5 warning: unused [int a;]"},

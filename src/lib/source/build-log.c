@@ -19,7 +19,8 @@ static const char *const formats[] = {
     "^\"(?<file>.*)\", line (?<line>\\d+): " SEVERITY "(?: #[\\w-]+)?: ?(?<wrapped>)" MESSAGE,
     /* Linkers */
     "^(?:Cannot find symbol|JIT session error: Symbols not found: \\[|.*Unresolved extern function"
-    "|.*error: undefined (?:\\w+ )?symbol:) '?(?<symbol>\\w+)",
+    "|.*Unresolved external reference to|.*error: undefined (?:\\w+ )?symbol:) "
+    "['\"]?(?<symbol>\\w+)",
     /* With no place */
     "^(?:(?:ptxas|clang|<\\w+>)[: ]+)?(?<severity>error|fatal|warning) *: " MESSAGE,
     "^(?<severity>)(?<message>Invalid build option: .*)",
@@ -110,34 +111,63 @@ static void add_quoted(AgogeDiagnostics *list, const AgogeSource *source, AgogeD
     agoge_diagnostics_add_copy(list, &item);
 }
 
-/* Linkers know no lines, so the place is where the source first names the function. */
-static AgogePlace find_function(const AgogeSource *source, const char *name)
+/* Where the source first has `name`, outside comments and strings, with the pattern `after` next.
+ */
+static bool find_name(const AgogeSource *source, const char *name, const char *after,
+                      AgogePlace *place)
 {
-    g_autofree char *pattern = g_strdup_printf("\\b%s\\s*\\(", name);
+    g_autofree char *pattern = g_strdup_printf(
+        "(?://.*|/\\*(?s:.*?)\\*/|\"(?:\\\\.|[^\"\n])*\")(*SKIP)(*FAIL)|\\b%s\\b%s", name, after);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_auto(GStrv) lines = g_strsplit(agoge_source_get_flat_text(source), "\n", -1);
-    AgogePlace place = {0};
+    g_autoptr(GMatchInfo) match = NULL;
+    const char *text = agoge_source_get_flat_text(source);
 
-    for (unsigned i = 0; regex && lines[i]; i++) {
-        g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         int offset = 0;
-        if (g_regex_match(regex, lines[i], 0, &match) &&
-            agoge_source_locate(source, i + 1, &place)) {
-            g_match_info_fetch_pos(match, 0, &offset, NULL);
-            place.column = offset + 1;
-            break;
+        unsigned line = 1;
+        unsigned column = 1;
+
+        g_match_info_fetch_pos(match, 0, &offset, NULL);
+        for (const char *at = text; at < text + offset; at++) {
+            line += *at == '\n';
+            column = *at == '\n' ? 1 : column + 1;
+        }
+        if (agoge_source_locate(source, line, place)) {
+            place->column = column;
+            return true;
         }
     }
-    return place;
+    return false;
 }
 
+/* An overloaded function's symbol is "_Z", the length of its name, the name, and its parameters.
+ * PoCL puts "_cl_" before the names of built-ins. NULL for any other symbol. */
+static char *demangle(const char *symbol)
+{
+    char *name = NULL;
+    size_t length = g_str_has_prefix(symbol, "_Z") ? g_ascii_strtoull(symbol + 2, &name, 10) : 0;
+    if (length == 0 || length > strlen(name))
+        return NULL;
+
+    size_t prefix = length > strlen("_cl_") && g_str_has_prefix(name, "_cl_") ? strlen("_cl_") : 0;
+    return g_strndup(name + prefix, length - prefix);
+}
+
+/* Linkers know no lines, so the place is where the source first names what is missing. */
 static void add_undefined(AgogeDiagnostics *list, const AgogeSource *source, const char *symbol)
 {
-    g_autofree char *message =
-        g_strdup_printf("the function '%s' is used but never defined", symbol);
+    g_autofree char *overloaded = demangle(symbol);
+    const char *name = overloaded ? overloaded : symbol;
+    AgogePlace place = {0};
+    bool is_function = find_name(source, name, "\\s*\\(", &place);
 
-    add_quoted(list, source,
-               (AgogeDiagnostic){find_function(source, symbol), AGOGE_SEVERITY_ERROR, message});
+    if (!is_function)
+        find_name(source, name, "", &place);
+    g_autofree char *message =
+        g_strdup_printf("%s'%s' is used but never defined%s", is_function ? "the function " : "",
+                        name, overloaded ? "; if it is a built-in, this device lacks it" : "");
+    add_quoted(list, source, (AgogeDiagnostic){place, AGOGE_SEVERITY_ERROR, message});
 }
 
 /* Clang says this of a wide vector on a narrow CPU, but a kernel is linked with nothing else. */
