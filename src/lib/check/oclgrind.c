@@ -141,8 +141,8 @@ static bool find_address(AgogeBuild *build, AgogeMemory *probe, const AgogeWait 
         {AGOGE_KIND_BUFFER, .memory = agoge_memory_get_handle(probe)},
     };
 
-    if (!agoge_build_locate_kernel(build, "agoge_find_address", &launch.command.head.handle,
-                                   &launch.command.kernel, error))
+    if (!agoge_build_use_kernel(build, "agoge_find_address", &launch.command.head.handle,
+                                &launch.command.kernel, error))
         return false;
     agoge_runner_queue(runner, &launch.command.head);
     agoge_memory_download(probe, 0, AGOGE_TO_END);

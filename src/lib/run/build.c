@@ -25,6 +25,7 @@ struct AgogeBuild {
     bool is_worth_saving;
 
     GVariant *kernels; /* NULL until the driver has answered */
+    GHashTable *used;  /* the numbers of those that have had a launch */
     int status;
     char *log;
     double ms;
@@ -39,6 +40,7 @@ static void build_clear(gpointer data)
     g_free(build->text);
     g_free(build->options);
     g_free(build->log);
+    g_hash_table_unref(build->used);
     g_clear_pointer(&build->kernels, g_variant_unref);
 }
 
@@ -134,7 +136,8 @@ static AgogeBuild *build_new(AgogeRunner *runner, const char *key, const char *t
                           .handle = ++runner->last_handle,
                           .key = g_strdup(key),
                           .text = g_strdup(text),
-                          .options = g_strdup(options)};
+                          .options = g_strdup(options),
+                          .used = g_hash_table_new(NULL, NULL)};
     return build;
 }
 
@@ -246,10 +249,8 @@ AgogeRunner *agoge_build_get_runner(const AgogeBuild *build)
     return build->runner;
 }
 
-bool agoge_build_locate_kernel(const AgogeBuild *build, const char *name, uint64_t *program,
-                               uint32_t *kernel, GError **error)
+static bool find_kernel(const AgogeBuild *build, const char *name, uint32_t *kernel, GError **error)
 {
-    *program = build->handle;
     for (*kernel = 0; *kernel < g_variant_n_children(build->kernels); ++*kernel) {
         const char *candidate;
         g_variant_get_child(build->kernels, *kernel, "(&sttt)", &candidate, NULL, NULL, NULL);
@@ -265,12 +266,21 @@ bool agoge_build_locate_kernel(const AgogeBuild *build, const char *name, uint64
                       name);
 }
 
+bool agoge_build_use_kernel(AgogeBuild *build, const char *name, uint64_t *program,
+                            uint32_t *kernel, GError **error)
+{
+    if (!find_kernel(build, name, kernel, error))
+        return false;
+    *program = build->handle;
+    g_hash_table_add(build->used, GUINT_TO_POINTER(*kernel));
+    return true;
+}
+
 bool agoge_build_get_limits(const AgogeBuild *build, const char *kernel, AgogeKernelLimits *limits,
                             GError **error)
 {
-    uint64_t program;
     uint32_t index;
-    if (!agoge_build_locate_kernel(build, kernel, &program, &index, error))
+    if (!find_kernel(build, kernel, &index, error))
         return false;
 
     guint64 numbers[3];
@@ -301,6 +311,15 @@ void agoge_runner_skip_saving(AgogeRunner *runner)
         ((AgogeBuild *)link->data)->is_worth_saving = false;
 }
 
+/* PoCL makes a kernel's machine code at its first launch, but that of all kernels for a binary, at
+ * about 50 ms each. Its own cache serves a file of which a run takes only some. */
+static bool would_compile_unused_kernels(const AgogeBuild *build)
+{
+    return g_str_equal(build->runner->device->platform_name, "Portable Computing Language") &&
+           build->kernels &&
+           g_variant_n_children(build->kernels) > MAX(g_hash_table_size(build->used), 1);
+}
+
 void agoge_runner_drop_builds(AgogeRunner *runner)
 {
     bool is_idle = !runner->building && !runner->is_submitted;
@@ -308,7 +327,7 @@ void agoge_runner_drop_builds(AgogeRunner *runner)
 
     g_clear_pointer(&runner->building, agoge_build_unref);
     for (AgogeBuild *build; (build = g_queue_pop_head(&runner->builds)); agoge_build_unref(build)) {
-        if (!is_idle || !build->is_worth_saving)
+        if (!is_idle || !build->is_worth_saving || would_compile_unused_kernels(build))
             continue;
         g_autoptr(GBytes) binary = agoge_build_get_binary(build, &wait, NULL);
         if (binary)

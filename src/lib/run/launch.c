@@ -52,6 +52,23 @@ static bool append_argument(AgogeLaunch *launch, size_t index, GError **error)
     return value != NULL;
 }
 
+bool agoge_plan_fits(const AgogePlan *plan, const AgogeKernelLimits *limits,
+                     const AgogeDevice *device)
+{
+    const AgogeGrid *grid = agoge_plan_get_grid(plan);
+    size_t group_size = 1;
+    uint64_t local_memory = limits->local_memory;
+
+    for (unsigned axis = 0; axis < grid->rank; axis++)
+        group_size *= grid->local[axis];
+    for (size_t i = 0; i < agoge_plan_get_kernel(plan)->n_params; i++) {
+        const AgogeArgument *argument = agoge_plan_get_argument(plan, i);
+        if (argument->param->kind == AGOGE_KIND_LOCAL)
+            local_memory += argument->param->type->size * agoge_shape_get_length(&argument->shape);
+    }
+    return group_size <= limits->max_group_size && local_memory <= device->local_memory;
+}
+
 AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, GError **error)
 {
     const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
@@ -69,8 +86,8 @@ AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, GError **error
     command->head = (AgogeCommand){.op = AGOGE_OP_LAUNCH, .size = launch->bytes->len};
     command->n_arguments = kernel->n_params;
     agoge_launch_set_grid(launch, agoge_plan_get_grid(plan));
-    if (!agoge_build_locate_kernel(build, kernel->name, &command->head.handle, &command->kernel,
-                                   error))
+    if (!agoge_build_use_kernel(build, kernel->name, &command->head.handle, &command->kernel,
+                                error))
         return NULL;
     return g_steal_pointer(&launch);
 }

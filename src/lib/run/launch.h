@@ -6,6 +6,10 @@
 
 typedef struct AgogeLaunch AgogeLaunch;
 
+/* Whether a plan's groups and local memory are within the limits of a kernel on a device. */
+bool agoge_plan_fits(const AgogePlan *plan, const AgogeKernelLimits *limits,
+                     const AgogeDevice *device);
+
 /* With the plan's grid, scalars, samplers and local memory. Bind each buffer and image. */
 AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, GError **error);
 void agoge_launch_free(AgogeLaunch *launch);

@@ -49,6 +49,6 @@ uint64_t agoge_memory_get_handle(const AgogeMemory *memory);
 bool agoge_memory_fail_overrun(const AgogeMemory *memory, const AgogeOverrun *overrun,
                                GError **error);
 
-/* The program's handle, and the kernel's number in it. */
-bool agoge_build_locate_kernel(const AgogeBuild *build, const char *name, uint64_t *program,
-                               uint32_t *kernel, GError **error);
+/* For a launch: the program's handle, and the kernel's number in it. */
+bool agoge_build_use_kernel(AgogeBuild *build, const char *name, uint64_t *program,
+                            uint32_t *kernel, GError **error);
