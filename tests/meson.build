@@ -8,6 +8,7 @@ test_env = environment({
 
 subdir('unit')
 subdir('fuzz')
+subdir('layer')
 if has_ide
   subdir('ide')
 endif

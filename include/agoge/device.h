@@ -59,6 +59,9 @@ typedef struct {
 
     size_t n_properties; /* everything above and the rest, in the order to show it */
     const AgogeProperty *properties;
+
+    unsigned address_bits;       /* of its size_t and its pointers */
+    bool has_non_uniform_groups; /* in a program that is built as OpenCL C 2.0 or later */
 } AgogeDevice;
 
 AGOGE_API bool agoge_device_has_extension(const AgogeDevice *device, const char *name);

@@ -151,11 +151,11 @@ GPtrArray *agoge_make_clang_arguments(const AgogeInput *input, GError **error)
         return NULL;
 
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
-    /* The target is fixed: struct layouts are those of every 64-bit device, and on this one the
-     * calling convention tells kernels from other functions. */
-    add_all(
-        words,
-        "-x cl --target=x86_64-unknown-linux-gnu --no-default-config -fasm -fparse-all-comments");
+    /* OpenCL fixes every layout but that of size_t and pointers, so two targets serve all devices.
+     * On these the calling convention tells kernels from other functions. */
+    add(words, "--target=x86_64-unknown-linux-%s",
+        input->device.address_bits == 32 ? "gnux32" : "gnu");
+    add_all(words, "-x cl --no-default-config -fasm -fparse-all-comments");
     add_all(words, "-Wno-unknown-warning-option -Wno-ignored-pragmas -Wno-unknown-pragmas");
     /* Older compilers only warn of these. */
     add_all(

@@ -25,7 +25,7 @@ static const AgogeType *convert(CXType type, Limits *limits);
 
 static const char *number_name(enum CXTypeKind kind)
 {
-    /* A struct in a buffer may hold a bool or a pointer, which the host sees as plain numbers. */
+    /* A struct in a buffer may hold a bool, which the host sees as a plain number. */
     static const struct {
         enum CXTypeKind kind;
         const char *name;
@@ -34,7 +34,7 @@ static const char *number_name(enum CXTypeKind kind)
         {CXType_Short, "short"},   {CXType_UShort, "ushort"}, {CXType_Int, "int"},
         {CXType_UInt, "uint"},     {CXType_Long, "long"},     {CXType_ULong, "ulong"},
         {CXType_Half, "half"},     {CXType_Float16, "half"},  {CXType_Float, "float"},
-        {CXType_Double, "double"}, {CXType_Bool, "uchar"},    {CXType_Pointer, "ulong"},
+        {CXType_Double, "double"}, {CXType_Bool, "uchar"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -139,6 +139,8 @@ static const AgogeType *convert_canonical(CXType type, Limits *limits)
         return agoge_type_array(element, clang_getNumElements(type));
     case CXType_Atomic:
         return convert(clang_Type_getValueType(type), limits);
+    case CXType_Pointer:
+        return agoge_type_from_name(clang_Type_getSizeOf(type) == 4 ? "uint" : "ulong");
     case CXType_Enum:
         return convert_enum(type, limits);
     case CXType_Record:

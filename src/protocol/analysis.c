@@ -19,6 +19,7 @@ static const AgogeDevice common_device = {
     .extensions = common_extensions,
     .has_images = true,
     .has_double = true,
+    .address_bits = 64,
 };
 
 GVariant *agoge_dialect_to_variant(const AgogeDevice *device)
@@ -27,10 +28,11 @@ GVariant *agoge_dialect_to_variant(const AgogeDevice *device)
 
     if (!device)
         device = &common_device;
-    return g_variant_new(
-        "(usu^as^asbb)", device->type, device->platform_name ? device->platform_name : "",
-        device->c_version, device->extensions ? device->extensions : none,
-        device->c_features ? device->c_features : none, device->has_images, device->has_double);
+    return g_variant_new("(usu^as^asbbu)", device->type,
+                         device->platform_name ? device->platform_name : "", device->c_version,
+                         device->extensions ? device->extensions : none,
+                         device->c_features ? device->c_features : none, device->has_images,
+                         device->has_double, device->address_bits);
 }
 
 GVariant *agoge_input_to_variant(const char *const *paths, const char *const *texts,
@@ -47,10 +49,10 @@ bool agoge_input_from_variant(GVariant *variant, AgogeInput *input)
     gboolean has_images, has_double;
 
     *input = (AgogeInput){0};
-    g_variant_get(variant, "(^&ay^a&ay^a&ay^a&ay(u&su^a&s^a&sbb))", &input->directory,
+    g_variant_get(variant, "(^&ay^a&ay^a&ay^a&ay(u&su^a&s^a&sbbu))", &input->directory,
                   &input->paths, &input->texts, &input->options, &device->type,
                   &device->platform_name, &device->c_version, &device->extensions,
-                  &device->c_features, &has_images, &has_double);
+                  &device->c_features, &has_images, &has_double, &device->address_bits);
     device->has_images = has_images;
     device->has_double = has_double;
     return input->paths[0] &&

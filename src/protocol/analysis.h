@@ -26,7 +26,7 @@ typedef struct {
     AgogeDevice device; /* only as much as the dialect holds */
 } AgogeInput;
 
-#define AGOGE_DIALECT_VARIANT "(usuasasbb)"
+#define AGOGE_DIALECT_VARIANT "(usuasasbbu)"
 #define AGOGE_INPUT_VARIANT "(ayaayaayaay" AGOGE_DIALECT_VARIANT ")"
 #define AGOGE_QUERY_VARIANT "(" AGOGE_INPUT_VARIANT "uu)" /* with a line and a column */
 

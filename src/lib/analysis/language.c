@@ -8,6 +8,7 @@ struct AgogeLanguage {
     AgogeHelper *helper;
     GVariant *dialect;
     AgogeDeviceType device_type;
+    size_t max_group_size;
 };
 
 AgogeLanguage *agoge_language_new(void)
@@ -31,16 +32,18 @@ void agoge_language_set_device(AgogeLanguage *language, const AgogeDevice *devic
     g_clear_pointer(&language->dialect, g_variant_unref);
     language->dialect = g_variant_ref_sink(agoge_dialect_to_variant(device));
     language->device_type = device ? device->type : AGOGE_DEVICE_OTHER;
+    language->max_group_size = device ? device->max_group_size : 0;
 }
 
 /* A project may define constants for each type of device. */
 static AgogeSource *load_source(const AgogeLanguage *language, const AgogeSettings *settings,
                                 GError **error)
 {
-    g_autoptr(AgogeSettings) special = agoge_project_specialize(
-        settings, agoge_device_type_get_name(language->device_type), error);
+    const char *variant = agoge_device_type_get_name(language->device_type);
+    g_autoptr(AgogeSettings) special = agoge_project_specialize(settings, variant, error);
 
-    if (!special)
+    if (!special ||
+        !agoge_project_define_constants(special, variant, language->max_group_size, error))
         return NULL;
     agoge_settings_set_source(special, agoge_settings_get_source_path(settings),
                               agoge_settings_get_source_text(settings));

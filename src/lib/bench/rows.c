@@ -91,8 +91,7 @@ static GArray *list_devices(AgogeJob *job, GError **error)
 
     for (guint i = 0; devices && i < devices->len; i++) {
         const AgogeDevice *device = devices->pdata[i];
-        AgogeBenchRow row = {agoge_project_specialize(
-            job->settings, agoge_device_type_get_name(device->type), error)};
+        AgogeBenchRow row = {agoge_job_specialize(job, &device, 1, error)};
         if (!row.settings)
             return NULL;
         /* A saved binary finds its own device. */

@@ -129,7 +129,6 @@ static bool make_plan(AgogeCall *call, GError **error)
 {
     const AgogeJob *job = call->program->job;
     AgogeResult *result = call->result;
-    AgogeKernelLimits limits;
 
     g_clear_pointer(&call->launch, agoge_launch_free);
     g_clear_pointer(&result->plan, agoge_plan_unref);
@@ -137,16 +136,16 @@ static bool make_plan(AgogeCall *call, GError **error)
     result->diagnostics = agoge_diagnostics_new();
 
     g_autoptr(AgogeSettings) settings = describe_call(call, error);
-    if (!settings || !agoge_program_build(call->program, error) ||
-        !agoge_build_get_limits(job->build, call->kernel->name, &limits, error))
+    if (!settings || !agoge_program_build(call->program, error))
         return false;
     AgogePlanRequest request = {.signature = result->signature,
                                 .kernel = call->kernel,
                                 .settings = settings,
                                 .defines = agoge_job_get_defines(job),
                                 .device = job->device,
-                                .max_group_size = limits.max_group_size,
                                 .will_launch = true};
+    if (!agoge_job_add_limits(job, &request, error))
+        return false;
     g_autoptr(AgogeDiagnostics) notes = agoge_diagnostics_new();
     result->plan = agoge_plan_new(&request, notes, error);
     g_autoptr(AgogeDiagnostics) reworded = agoge_advice_reword_all(notes, &agoge_c_terms);

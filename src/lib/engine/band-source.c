@@ -169,14 +169,19 @@ static char *describe_whole_grid(const AgogeGrid *grid, unsigned axis)
                            "#define AGOGE_SIZE ((size_t)%zuUL)\n"
                            "#define AGOGE_OFFSET ((size_t)%zuUL)\n",
                            axis, grid->global[axis], grid->offset[axis]);
+    /* In a last group that is smaller, get_local_size() is not the step between groups. */
+    if (grid->local[axis])
+        g_string_append_printf(text, "#define AGOGE_LOCAL ((size_t)%zuUL)\n", grid->local[axis]);
+    else
+        g_string_append(text, "#define AGOGE_LOCAL get_local_size(AGOGE_AXIS)\n");
     g_string_append(
         text, "#define AGOGE_WHOLE(name, value) __attribute__((always_inline)) size_t \\\n"
               "    agoge_##name(uint d) { return d == AGOGE_AXIS ? value : name(d); }\n"
               "AGOGE_WHOLE(get_global_size, AGOGE_SIZE)\n"
               "AGOGE_WHOLE(get_global_offset, AGOGE_OFFSET)\n"
-              "AGOGE_WHOLE(get_num_groups, AGOGE_SIZE / get_local_size(AGOGE_AXIS))\n"
+              "AGOGE_WHOLE(get_num_groups, (AGOGE_SIZE + AGOGE_LOCAL - 1) / AGOGE_LOCAL)\n"
               "AGOGE_WHOLE(get_group_id, get_group_id(AGOGE_AXIS) + \\\n"
-              "    (get_global_offset(AGOGE_AXIS) - AGOGE_OFFSET) / get_local_size(AGOGE_AXIS))\n"
+              "    (get_global_offset(AGOGE_AXIS) - AGOGE_OFFSET) / AGOGE_LOCAL)\n"
               "#define AGOGE_ID(d) (get_global_id(d) - agoge_get_global_offset(d))\n"
               "#define agoge_get_global_linear_id() (AGOGE_ID(0) + agoge_get_global_size(0) * \\\n"
               "    (AGOGE_ID(1) + agoge_get_global_size(1) * AGOGE_ID(2)))\n");

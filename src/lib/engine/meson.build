@@ -1,6 +1,7 @@
 lib_sources += files(
   'variable.c',
   'team.c',
+  'team-builds.c',
   'task-run.c',
   'task-plan.c',
   'storage.c',

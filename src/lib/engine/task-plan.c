@@ -220,13 +220,9 @@ static AgogePlan *plan_inputs(AgogeEngine *engine, const AgogeTask *task, const 
                                 .settings = inputs->settings,
                                 .held = inputs->held,
                                 .reasons = inputs->reasons};
-    AgogeKernelLimits limits = {0};
 
-    if (engine->job->result->is_built &&
-        !agoge_build_get_limits(engine->job->build, task->kernel->name, &limits, error))
+    if (!agoge_team_add_limits(engine->team, task->step->may_split, &request, error))
         return NULL;
-    if (!engine->team->cluster)
-        request.max_group_size = MIN(limits.max_group_size, engine->team->device.max_group_size);
     AgogePlan *plan = agoge_engine_make_plan(engine, request, error);
     if (!plan)
         blame_step(engine, task, error);
@@ -314,17 +310,20 @@ static size_t largest_divisor(size_t number, size_t limit)
     return divisor;
 }
 
-static void fix_grid(const AgogeEngine *engine, const AgogeGrid *grid, bool needs_local,
-                     AgogeSettings *settings)
+static void fix_grid(const AgogePlanRequest *limits, const AgogeDevice *device,
+                     const AgogeGrid *grid, bool needs_local, AgogeSettings *settings)
 {
     AgogeShape global = {grid->rank};
     AgogeShape local = {grid->rank};
-    size_t room = MIN(engine->team->device.max_group_size, 256);
+    size_t room =
+        MIN(limits->max_group_size ? limits->max_group_size : device->max_group_size, 256);
 
     for (unsigned axis = 0; axis < grid->rank; axis++) {
         global.size[axis] = grid->global[axis];
         local.size[axis] =
-            grid->local[0] ? grid->local[axis] : largest_divisor(grid->global[axis], room);
+            grid->local[0]
+                ? grid->local[axis]
+                : largest_divisor(grid->global[axis], MIN(room, device->max_item_sizes[axis]));
         room /= local.size[axis];
     }
     g_autofree char *global_text = agoge_shape_to_text(&global);
@@ -336,11 +335,14 @@ static void fix_grid(const AgogeEngine *engine, const AgogeGrid *grid, bool need
 AgogePlan *agoge_task_plan_for_cutting(AgogeEngine *engine, AgogeTask *task, bool needs_local,
                                        GError **error)
 {
+    AgogePlanRequest limits = {.signature = engine->job->result->signature, .kernel = task->kernel};
     g_auto(Inputs) inputs = {0};
-    if (!collect_inputs(engine, task, &inputs, error))
+    if (!collect_inputs(engine, task, &inputs, error) ||
+        !agoge_team_add_limits(engine->team, true, &limits, error))
         return NULL;
 
-    fix_grid(engine, agoge_plan_get_grid(task->plan), needs_local, inputs.settings);
+    fix_grid(&limits, &engine->team->device, agoge_plan_get_grid(task->plan), needs_local,
+             inputs.settings);
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeArgument *argument = agoge_plan_get_argument(task->plan, i);
         if (!task->variables[i] && argument->value && !argument->param->is_iteration)

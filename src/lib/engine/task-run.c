@@ -31,6 +31,21 @@ static AgogeBuild *start_build(AgogeEngine *engine, const AgogeTask *task, unsig
                              wait, error);
 }
 
+/* A band's kernel is a little longer than the one that was planned for, and may allow less. */
+static bool check_band_fits(const AgogeTask *task, const AgogeBuild *build, GError **error)
+{
+    const AgogeDevice *device = agoge_runner_get_device(agoge_build_get_runner(build));
+    AgogeKernelLimits limits;
+
+    if (!agoge_build_get_limits(build, task->kernel->name, &limits, error))
+        return false;
+    return agoge_plan_fits(task->plan, &limits, device) ||
+           agoge_fail_at(error, AGOGE_ERROR_INPUT, &task->kernel->place,
+                         "kernel '%s' cannot be split: %s allows its band groups of only %zu "
+                         "work-items, or too little local memory; choose a smaller --local",
+                         task->kernel->name, device->name, limits.max_group_size);
+}
+
 static bool make_launch(AgogeTask *task, AgogePortion *band, AgogeBuild *build,
                         const AgogeWait *wait, GError **error)
 {
@@ -41,6 +56,8 @@ static bool make_launch(AgogeTask *task, AgogePortion *band, AgogeBuild *build,
                        agoge_build_get_log(build));
         return false;
     }
+    if (!check_band_fits(task, build, error))
+        return false;
     band->launch = agoge_launch_new(build, task->plan, error);
     if (!band->launch)
         return false;

@@ -18,15 +18,29 @@ typedef struct {
     uint64_t local_memory;
     uint64_t global_memory;
     uint64_t max_buffer_size;
+    uint64_t max_constant_size;
+    size_t max_parameter_size;
+    size_t max_item_sizes[3];
+    bool has_non_uniform_groups;
     double speed;
 } Traits;
 
 static Traits traits_of(const AgogeDevice *device)
 {
-    return (Traits){g_str_hash(device->name), device->type,
-                    device->compute_units,    device->max_group_size,
-                    device->local_memory,     device->global_memory,
-                    device->max_buffer_size,  .speed = 1};
+    Traits traits = {.name_hash = g_str_hash(device->name),
+                     .type = device->type,
+                     .compute_units = device->compute_units,
+                     .max_group_size = device->max_group_size,
+                     .local_memory = device->local_memory,
+                     .global_memory = device->global_memory,
+                     .max_buffer_size = device->max_buffer_size,
+                     .max_constant_size = device->max_constant_size,
+                     .max_parameter_size = device->max_parameter_size,
+                     .has_non_uniform_groups = device->has_non_uniform_groups,
+                     .speed = 1};
+
+    memcpy(traits.max_item_sizes, device->max_item_sizes, sizeof traits.max_item_sizes);
+    return traits;
 }
 
 static void gather_traits(const AgogeTeam *team, Traits *traits)
@@ -69,6 +83,12 @@ static void combine_limits(AgogeDevice *device, const Traits *traits, unsigned c
     for (unsigned i = 0; i < count; i++) {
         device->max_group_size = MIN(device->max_group_size, traits[i].max_group_size);
         device->local_memory = MIN(device->local_memory, traits[i].local_memory);
+        device->max_constant_size = MIN(device->max_constant_size, traits[i].max_constant_size);
+        device->max_parameter_size = MIN(device->max_parameter_size, traits[i].max_parameter_size);
+        for (unsigned axis = 0; axis < 3; axis++)
+            device->max_item_sizes[axis] =
+                MIN(device->max_item_sizes[axis], traits[i].max_item_sizes[axis]);
+        device->has_non_uniform_groups &= traits[i].has_non_uniform_groups;
         device->global_memory += traits[i].global_memory;
         device->max_buffer_size += traits[i].max_buffer_size;
     }
@@ -95,7 +115,8 @@ AgogeTeam *agoge_team_new(AgogeJob *job, GError **error)
     gather_traits(team, traits);
     team->device = *job->device;
     combine_limits(&team->device, traits, team->n_parts);
-    if (!weigh_parts(team, traits, error))
+    if (!weigh_parts(team, traits, error) ||
+        (team->n_parts > 1 && job->result->is_built && !agoge_team_examine_kernels(team, error)))
         g_clear_pointer(&team, agoge_team_free);
     return team;
 }
@@ -108,6 +129,7 @@ void agoge_team_free(AgogeTeam *team)
         if (team->parts[i].runner)
             agoge_runner_tidy(team->parts[i].runner);
     }
+    g_free(team->kernels);
     g_free(team->parts);
     g_free(team);
 }

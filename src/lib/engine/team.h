@@ -4,6 +4,7 @@
 
 #include <agoge/unstable/cluster.h>
 
+#include "lib/plan/plan.h"
 #include "lib/run/launch.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     unsigned n_parts;
     AgogePart *parts;
     AgogeDevice device; /* what plans are made for: the first part, within the limits of all */
+    struct AgogePartKernel *kernels; /* by part, then by kernel; NULL for one part or no build */
     uint64_t bytes_moved;
 
     /* The launches that are queued. */
@@ -28,6 +30,14 @@ typedef struct {
 /* From the job's devices and cluster. NULL on a failure. */
 AgogeTeam *agoge_team_new(AgogeJob *job, GError **error);
 void agoge_team_free(AgogeTeam *team);
+
+/* Builds the source on every part, to fill in `kernels`. */
+bool agoge_team_examine_kernels(AgogeTeam *team, GError **error);
+
+/* As agoge_job_add_limits(), for the first part alone or for all. Fails if two of those would lay
+ * out the kernel's arguments differently. */
+bool agoge_team_add_limits(const AgogeTeam *team, bool of_all_parts, AgogePlanRequest *request,
+                           GError **error);
 
 /* Whether this process has the first part, which gathers the results. */
 bool agoge_team_leads(const AgogeTeam *team);

@@ -1,5 +1,6 @@
 /* The devices that a job runs on. */
 #include "lib/job/job.h"
+#include "lib/session/device-record.h"
 #include "model/error.h"
 
 static GPtrArray *list_of_one(const AgogeDevice *device)
@@ -36,7 +37,7 @@ static const AgogeDevice *find_for_rank(AgogeJob *job, const char *choice, GErro
         g_ptr_array_set_size(chosen, 0);
         for (const AgogeDevice *const *device = agoge_session_get_devices(job->session, NULL);
              *device; device++) {
-            if ((*device)->type == AGOGE_DEVICE_GPU &&
+            if ((*device)->type == AGOGE_DEVICE_GPU && !agoge_device_get_obstacle(*device) &&
                 (*device)->platform_index == best->platform_index)
                 g_ptr_array_add(chosen, (gpointer)*device);
         }

@@ -6,6 +6,7 @@
 #include "lib/binary/binary.h"
 #include "lib/engine/engine.h"
 #include "lib/job/saver.h"
+#include "lib/plan/plan.h"
 #include "lib/result.h"
 #include "lib/run/launch.h"
 #include "lib/session/session.h"
@@ -93,6 +94,19 @@ void agoge_job_forget_source(AgogeJob *job);
 
 /* Builds and plans for a launch, the two side by side. */
 bool agoge_job_prepare(AgogeJob *job, GError **error);
+
+/* Adds what the program means for a launch of the request's kernel: its options, and once it is
+ * built, the kernel's limits. */
+bool agoge_job_add_limits(const AgogeJob *job, AgogePlanRequest *request, GError **error);
+
+/* The job's settings with their project's variants and constants for these devices, of which there
+ * may be none. */
+AgogeSettings *agoge_job_specialize(AgogeJob *job, const AgogeDevice *const *devices, size_t count,
+                                    GError **error);
+
+/* For a source whose first error is `first`: fails if all that is wrong is that the job's device
+ * lacks doubles or 64-bit atomics. */
+bool agoge_job_check_abilities(AgogeJob *job, const AgogeDiagnostic *first, GError **error);
 
 /* A plan for the job's kernel and device, from other settings. */
 AgogePlan *agoge_job_make_plan(AgogeJob *job, const AgogeSettings *settings, bool will_launch,

@@ -1,5 +1,7 @@
 lib_sources += files(
   'devices.c',
+  'abilities.c',
+  'specialize.c',
   'saver.c',
   'run.c',
   'prepare.c',

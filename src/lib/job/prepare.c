@@ -4,6 +4,7 @@
 #include "lib/plan/plan.h"
 #include "lib/project/project.h"
 #include "lib/source/build-log.h"
+#include "lib/source/build-options.h"
 #include "lib/tune/winner.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
@@ -52,7 +53,10 @@ static bool apply_project(AgogeJob *job, GError **error)
     if (!choose_device_if_any(job, error))
         return false;
 
-    AgogeSettings *special = agoge_project_specialize(job->settings, get_variant(job), error);
+    AgogeSettings *special =
+        job->devices ? agoge_job_specialize(job, (const AgogeDevice *const *)job->devices->pdata,
+                                            job->devices->len, error)
+                     : agoge_job_specialize(job, NULL, 0, error);
     if (!special)
         return false;
     job->first_settings = job->settings;
@@ -198,7 +202,10 @@ static bool analyze(AgogeJob *job, GError **error)
         return agoge_job_explain_hang(job, "reading the source", error);
 
     const AgogeDiagnostics *found = agoge_signature_get_diagnostics(signature);
-    bool is_broken = agoge_diagnostics_get_first_error(found) != NULL;
+    const AgogeDiagnostic *first_error = agoge_diagnostics_get_first_error(found);
+    bool is_broken = first_error != NULL;
+    if (is_broken && !agoge_job_check_abilities(job, first_error, error))
+        return false;
     /* Where a driver is at work on the same source, its word on the errors counts. */
     if (is_broken && job->build && !finish_build(job, error))
         return false;
@@ -206,6 +213,21 @@ static bool analyze(AgogeJob *job, GError **error)
     if (is_broken)
         return fail_to_compile(job, error);
     job->result->signature = g_steal_pointer(&signature);
+    return true;
+}
+
+bool agoge_job_add_limits(const AgogeJob *job, AgogePlanRequest *request, GError **error)
+{
+    g_autofree char *options =
+        job->binary ? g_strdup(job->binary->options) : agoge_source_get_driver_options(job->source);
+    AgogeKernelLimits limits = {0};
+
+    if (job->result->is_built &&
+        !agoge_build_get_limits(job->build, request->kernel->name, &limits, error))
+        return false;
+    request->max_group_size = limits.max_group_size;
+    request->own_local_memory = limits.local_memory;
+    request->is_non_uniform_build = agoge_driver_options_allow_non_uniform_groups(options);
     return true;
 }
 
@@ -220,15 +242,11 @@ AgogePlan *agoge_job_make_plan(AgogeJob *job, const AgogeSettings *settings, boo
                                 .device = job->device,
                                 .will_launch = will_launch,
                                 .pictures = agoge_session_get_pictures(job->session)};
-    AgogeKernelLimits limits = {0};
 
     request.kernel = agoge_signature_find_kernel(result->signature,
                                                  agoge_settings_get(settings, "kernel"), error);
-    if (!request.kernel ||
-        (result->is_built &&
-         !agoge_build_get_limits(job->build, request.kernel->name, &limits, error)))
+    if (!request.kernel || !agoge_job_add_limits(job, &request, error))
         return NULL;
-    request.max_group_size = limits.max_group_size;
 
     AgogePlan *plan = agoge_plan_new(&request, result->diagnostics, error);
     if (!plan)
@@ -247,19 +265,15 @@ static bool make_plan(AgogeJob *job, bool will_launch, GError **error)
     return job->result->plan != NULL;
 }
 
-/* The plan was made during the build, when only the device's own limit was known. */
+/* The plan was made during the build, when only the device's own limits were known. */
 static bool fit_plan_to_kernel(AgogeJob *job, GError **error)
 {
-    const AgogeGrid *grid = agoge_plan_get_grid(job->result->plan);
+    const AgogePlan *plan = job->result->plan;
     AgogeKernelLimits limits;
-    size_t group_size = 1;
 
-    if (!agoge_build_get_limits(job->build, agoge_plan_get_kernel(job->result->plan)->name, &limits,
-                                error))
+    if (!agoge_build_get_limits(job->build, agoge_plan_get_kernel(plan)->name, &limits, error))
         return false;
-    for (unsigned axis = 0; axis < grid->rank; axis++)
-        group_size *= grid->local[axis];
-    return group_size <= limits.max_group_size || make_plan(job, true, error);
+    return agoge_plan_fits(plan, &limits, job->device) || make_plan(job, true, error);
 }
 
 static bool needs_engine(const AgogeJob *job)

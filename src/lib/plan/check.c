@@ -30,8 +30,11 @@ static char *list_nearby_divisors(size_t global, size_t local, size_t limit)
 static bool check_divides(AgogeDraft *draft, GError **error)
 {
     g_autoptr(GString) faults = g_string_new(NULL);
+    const AgogeDevice *device = draft->request->device;
     bool is_required = draft->kernel->required_local[0] != 0;
 
+    if (draft->request->is_non_uniform_build && (!device || device->has_non_uniform_groups))
+        return true;
     for (unsigned axis = 0; axis < 3; axis++) {
         size_t global = draft->global.size[axis];
         size_t local = draft->local.size[axis];
@@ -49,10 +52,13 @@ static bool check_divides(AgogeDraft *draft, GError **error)
 
     g_autofree char *global = agoge_shape_to_text(&draft->global);
     g_autofree char *local = agoge_shape_to_text(&draft->local);
-    return refuse(draft, error, "the local size %s does not divide the grid %s: %s; %s", local,
+    return refuse(draft, error, "the local size %s does not divide the grid %s: %s; %s%s", local,
                   global, faults->str,
                   is_required ? "the kernel requires that size, so change --global or the data"
-                              : "change --local or --global");
+                              : "change --local or --global",
+                  device && device->has_non_uniform_groups
+                      ? ", or build with -cl-std=CL2.0, which lets the last group be smaller"
+                      : "");
 }
 
 static bool check_group(AgogeDraft *draft, GError **error)
@@ -149,8 +155,10 @@ static bool check_total(AgogeDraft *draft, AgogeKind kind, uint64_t limit, const
                         const char *advice, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-    uint64_t total = 0;
+    uint64_t total = kind == AGOGE_KIND_LOCAL ? draft->request->own_local_memory : 0;
 
+    if (total > 0)
+        g_ptr_array_add(names, g_strdup("the kernel's own local variables"));
     for (size_t i = 0; i < draft->n_arguments; i++) {
         const AgogeDraftArgument *argument = &draft->arguments[i];
         if ((agoge_draft_is_array(argument) ? AGOGE_KIND_BUFFER : argument->param->kind) != kind)
@@ -212,7 +220,10 @@ bool agoge_draft_check(AgogeDraft *draft, GError **error)
         return false;
     return !device ||
            (check_total(draft, AGOGE_KIND_LOCAL, device->local_memory, "of local memory",
-                        "give a smaller length, or a smaller --local", error) &&
+                        draft->request->own_local_memory > device->local_memory
+                            ? "declare smaller ones"
+                            : "give a smaller length, or a smaller --local",
+                        error) &&
             check_total(draft, AGOGE_KIND_BUFFER, device->global_memory, "in all",
                         "use less data, or pick another with --device", error) &&
             check_total(draft, AGOGE_KIND_SCALAR, device->max_parameter_size, "of arguments",

@@ -24,6 +24,8 @@ typedef struct {
     const char *const *defines;   /* the -D constants; NULL for those of the settings */
     const AgogeDevice *device;    /* NULL when there is none: its limits then go unchecked */
     size_t max_group_size;        /* of the built kernel; 0 for the device's */
+    uint64_t own_local_memory;    /* of the built kernel's own variables */
+    bool is_non_uniform_build;    /* its options let the last group of an axis be smaller */
     bool will_launch;             /* false for `args`: what would stop a launch becomes a warning */
     const AgogeHeld *held;        /* by parameter, or NULL */
     GHashTable *reasons; /* --global, --local or a parameter -> why it is given so; or NULL */

@@ -4,5 +4,6 @@ lib_sources += files(
   'paths.c',
   'load.c',
   'beside.c',
+  'constants.c',
   'document.c',
 )

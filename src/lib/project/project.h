@@ -12,6 +12,13 @@ AgogeSettings *agoge_project_open(const AgogeSettings *settings, GError **error)
 AgogeSettings *agoge_project_specialize(const AgogeSettings *settings, const char *variant,
                                         GError **error);
 
+bool agoge_project_has_constants(const AgogeSettings *settings);
+
+/* Adds the project's [constants] to the -D constants, except those that are set already.
+ * `max_group_size` is 0 if there is no device. */
+bool agoge_project_define_constants(AgogeSettings *settings, const char *variant,
+                                    size_t max_group_size, GError **error);
+
 /* The project that the settings came from, or an empty one. */
 AgogeDocument *agoge_project_get_document(const AgogeSettings *settings, const char *variant,
                                           GError **error);

@@ -6,7 +6,8 @@
 
 #define DEEPEST_LOOP 16
 
-static const char *const plain_groups[] = {"project", "values", "formulas", "sizes", NULL};
+static const char *const plain_groups[] = {"project",  "constants", "values",
+                                           "formulas", "sizes",     NULL};
 static const char *const step_keys[] = {"kernel",  "global",    "local", "offset", "clear",
                                         "swap",    "count",     "split", "arg.",   "split.",
                                         "require", "otherwise", NULL};
@@ -191,8 +192,8 @@ static bool read_group(AgogeRecipe *recipe, const char *group, GError **error)
         return !g_str_equal(group, "project") || check_lists(document, group, error);
     if (!is_loop && !g_str_has_prefix(group, "step "))
         return agoge_document_fail(document, group, NULL, error,
-                                   "a group is [project], [values], [formulas], [sizes], "
-                                   "[step NAME] or [loop NAME]");
+                                   "a group is [project], [constants], [values], [formulas], "
+                                   "[sizes], [step NAME] or [loop NAME]");
 
     const char *name = strchr(group, ' ') + 1;
     if (!*name || strpbrk(name, " ;,") || agoge_recipe_find(recipe, name))

@@ -2,10 +2,15 @@
 
 #include <string.h>
 
+#include "lib/session/device-record.h"
 #include "model/error.h"
 
 static int class_of(const AgogeDevice *device)
 {
+    if (agoge_device_get_obstacle(device))
+        return -2;
+    if (!agoge_device_has_compiler(device))
+        return -1;
     switch (device->type) {
     case AGOGE_DEVICE_GPU:
         return device->shares_host_memory ? 3 : 4;
@@ -75,8 +80,7 @@ static void fail_unmatched(const AgogeDevice *const *devices, const char *word, 
                is_further ? "further " : "", word, list->str);
 }
 
-GPtrArray *agoge_devices_choose(const AgogeDevice *const *devices, const char *choice,
-                                GError **error)
+static GPtrArray *choose(const AgogeDevice *const *devices, const char *choice, GError **error)
 {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     g_autofree char *folded = g_ascii_strdown(choice ? choice : "", -1);
@@ -88,7 +92,7 @@ GPtrArray *agoge_devices_choose(const AgogeDevice *const *devices, const char *c
                 g_ptr_array_add(chosen, (gpointer)*device);
         }
         if (chosen->len == 0)
-            g_ptr_array_add(chosen, (gpointer)devices[0]);
+            g_ptr_array_add(chosen, (gpointer)find_strongest(devices, "", chosen));
         return g_steal_pointer(&chosen);
     }
     /* The whole text goes first, since a name can have a comma in it. */
@@ -105,6 +109,23 @@ GPtrArray *agoge_devices_choose(const AgogeDevice *const *devices, const char *c
             return NULL;
         }
         g_ptr_array_add(chosen, (gpointer)best);
+    }
+    return g_steal_pointer(&chosen);
+}
+
+GPtrArray *agoge_devices_choose(const AgogeDevice *const *devices, const char *choice,
+                                GError **error)
+{
+    g_autoptr(GPtrArray) chosen = choose(devices, choice, error);
+
+    for (guint i = 0; chosen && i < chosen->len; i++) {
+        const AgogeDevice *device = chosen->pdata[i];
+        const char *obstacle = agoge_device_get_obstacle(device);
+        if (obstacle) {
+            agoge_fail(error, AGOGE_ERROR_MISSING, "%u:%u %s cannot be used: %s",
+                       device->platform_index, device->index, device->name, obstacle);
+            return NULL;
+        }
     }
     return g_steal_pointer(&chosen);
 }

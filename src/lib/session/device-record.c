@@ -108,6 +108,11 @@ static void read_limits(Record *record)
     device->max_constant_size = get_number(record, "max_constant_size");
     device->max_parameter_size = get_number(record, "max_parameter_size");
     device->shares_host_memory = get_flag(record, "shares_host_memory");
+    device->address_bits = get_number(record, "address_bits");
+    /* Every OpenCL 2 device has them, and only later ones can be asked. */
+    device->has_non_uniform_groups =
+        get_flag(record, "non_uniform_groups") ||
+        g_str_has_prefix(agoge_device_get_text(device, "version"), "OpenCL 2.");
 }
 
 static void read_images(Record *record)
@@ -171,6 +176,26 @@ void agoge_device_free(AgogeDevice *device)
     g_hash_table_unref(record->values);
     g_variant_unref(record->properties);
     g_free(record);
+}
+
+static bool denies(const AgogeDevice *device, const char *key)
+{
+    GVariant *value = lookup((const Record *)device, key, "b");
+    return value && !g_variant_get_boolean(value);
+}
+
+const char *agoge_device_get_obstacle(const AgogeDevice *device)
+{
+    if (denies(device, "available"))
+        return "its driver says that it is not available";
+    if (denies(device, "little_endian"))
+        return "it is big-endian, and Agoge's arrays are not";
+    return NULL;
+}
+
+bool agoge_device_has_compiler(const AgogeDevice *device)
+{
+    return !denies(device, "compiler");
 }
 
 JsonObject *agoge_device_to_json(const AgogeDevice *device)

@@ -119,6 +119,14 @@ char *agoge_build_options_for_driver(const char *const *options)
     return g_string_free(text, FALSE);
 }
 
+bool agoge_driver_options_allow_non_uniform_groups(const char *options)
+{
+    const char *standard = g_strrstr(options, "-cl-std=");
+
+    return standard && g_ascii_strncasecmp(standard, "-cl-std=CL1", strlen("-cl-std=CL1")) != 0 &&
+           !strstr(options, "-cl-uniform-work-group-size");
+}
+
 static bool is_overridden(const char *const *option)
 {
     size_t length = agoge_identifier_length(*option + 2);

@@ -1,0 +1,85 @@
+/* A project's [constants]: -D constants that follow from the device. */
+#include <math.h>
+#include <string.h>
+
+#include "lib/plan/plan.h"
+#include "lib/project/project.h"
+#include "model/error.h"
+#include "model/settings.h"
+#include "model/text.h"
+
+#define GROUP_SIZE_WITHOUT_DEVICE 256
+
+typedef struct {
+    const AgogeSettings *settings;
+    size_t max_group_size;
+} Scope;
+
+bool agoge_project_has_constants(const AgogeSettings *settings)
+{
+    g_autoptr(AgogeDocument) document = agoge_project_get_document(settings, NULL, NULL);
+    return document && g_key_file_has_group(document->keys, "constants");
+}
+
+static bool look_up(const char *name, const char *member, AgogeOperand *operand, void *data,
+                    GError **error)
+{
+    const Scope *scope = data;
+
+    *operand = (AgogeOperand){(double)scope->max_group_size, true};
+    if (!member &&
+        (g_str_equal(name, "max_group_size") ||
+         agoge_look_up_define(agoge_settings_get_list(scope->settings, "define"), name, operand)))
+        return true;
+    return agoge_fail(error, AGOGE_ERROR_INPUT,
+                      "'%s' is not known before the build; use max_group_size and the constants "
+                      "above this one",
+                      name);
+}
+
+static bool is_defined(const AgogeSettings *settings, const char *name)
+{
+    for (const char *const *define = agoge_settings_get_list(settings, "define"); *define;
+         define++) {
+        if (strcspn(*define, "=") == strlen(name) && g_str_has_prefix(*define, name))
+            return true;
+    }
+    return false;
+}
+
+static bool define_constant(AgogeSettings *settings, const char *name, const char *expression,
+                            Scope *scope, GError **error)
+{
+    double value;
+
+    if (!agoge_is_identifier(name))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "this is not a name");
+    if (is_defined(settings, name))
+        return true;
+    if (!agoge_expression_evaluate(expression, look_up, scope, &value, error))
+        return false;
+    if (!isfinite(value) || value != floor(value))
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "this comes to %.15g, but has to be a whole number", value);
+
+    g_autofree char *define = g_strdup_printf("%s=%.0f", name, value);
+    agoge_settings_redefine(settings, (const char *const[]){define, NULL});
+    return true;
+}
+
+bool agoge_project_define_constants(AgogeSettings *settings, const char *variant,
+                                    size_t max_group_size, GError **error)
+{
+    g_autoptr(AgogeDocument) document = agoge_project_get_document(settings, variant, error);
+    if (!document)
+        return false;
+
+    Scope scope = {settings, max_group_size ? max_group_size : GROUP_SIZE_WITHOUT_DEVICE};
+    g_auto(GStrv) names = agoge_document_get_keys(document, "constants");
+    for (char **name = names; *name; name++) {
+        g_autofree char *expression = agoge_document_get(document, "constants", *name);
+        if (!define_constant(settings, *name, expression, &scope, error))
+            return agoge_document_blame(document, "constants", *name, error);
+    }
+    return true;
+}
