@@ -34,7 +34,9 @@ kernel void edges_plain(global const uchar *image, global uchar *edges, int pitc
 // from there. A work-item makes `each` results, one below the other.
 
 #define TILE_X 32
+#ifndef TILE_Y
 #define TILE_Y 8
+#endif
 #define SEVERAL 8
 #define TILE_PITCH (TILE_X + 2 * MOST_CHANNELS)
 #define IN_TILES __attribute__((reqd_work_group_size(TILE_X, TILE_Y, 1)))
