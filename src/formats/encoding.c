@@ -2,50 +2,41 @@
 
 #include <string.h>
 
-#include "model/error.h"
+#define BYTE_ORDER_MARK "\ufeff"
 
-/* UTF-16 with no mark shows in the zero bytes of its ASCII characters. */
-static const char *find_wide_encoding(const GString *bytes)
+/* In the order of trial. A detector is no help: uchardet and ICU both take a file of numbers with
+ * one "µm" in it for another encoding. Latin-1 has the five bytes that Windows-1252 lacks. */
+static const char *const encodings[] = {"UTF-32LE", "UTF-32BE",     "UTF-16LE",
+                                        "UTF-16BE", "WINDOWS-1252", "ISO-8859-1"};
+
+const char *agoge_text_recode(GString *text)
 {
-    const char *start = bytes->str;
-
-    if (bytes->len >= 4 &&
-        (memcmp(start, "\xff\xfe\0\0", 4) == 0 || memcmp(start, "\0\0\xfe\xff", 4) == 0))
-        return "UTF-32";
-    if (g_str_has_prefix(start, "\xff\xfe") || g_str_has_prefix(start, "\xfe\xff"))
-        return "UTF-16";
-    if (bytes->len < 4 || bytes->len % 2 != 0)
-        return NULL;
-    if (start[0] && !start[1] && start[2] && !start[3])
-        return "UTF-16LE";
-    return !start[0] && start[1] && !start[2] && start[3] ? "UTF-16BE" : NULL;
+    if (g_utf8_validate_len(text->str, text->len, NULL))
+        return "UTF-8";
+    for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++) {
+        gsize size;
+        g_autofree char *utf8 =
+            g_convert(text->str, (gssize)text->len, "UTF-8", encodings[i], NULL, &size, NULL);
+        if (!utf8 || strlen(utf8) != size)
+            continue;
+        /* Almost any bytes convert from UTF-16, but only text gives a mark or a line end. */
+        if (!g_str_has_prefix(encodings[i], "UTF") || g_str_has_prefix(utf8, BYTE_ORDER_MARK) ||
+            strpbrk(utf8, "\r\n")) {
+            g_string_assign(text, utf8);
+            return encodings[i];
+        }
+    }
+    return NULL;
 }
 
-bool agoge_text_recode(GString *text, const char *encoding)
+void agoge_text_drop_mark(GString *text)
 {
-    gsize used, size;
-    g_autofree char *utf8 =
-        g_convert(text->str, (gssize)text->len, "UTF-8", encoding, &used, &size, NULL);
-    if (!utf8 || used != text->len)
-        return false;
-    g_string_append_len(g_string_truncate(text, 0), utf8, (gssize)size);
-    return true;
-}
-
-bool agoge_text_narrow(GString *text, const char *name, GError **error)
-{
-    const char *encoding = find_wide_encoding(text);
-
-    if (encoding && !agoge_text_recode(text, encoding))
-        return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "'%s' starts as %s, but is cut short or damaged", name, encoding);
-    if (g_str_has_prefix(text->str, "\xef\xbb\xbf"))
-        g_string_erase(text, 0, 3);
-    return true;
+    if (g_str_has_prefix(text->str, BYTE_ORDER_MARK))
+        g_string_erase(text, 0, strlen(BYTE_ORDER_MARK));
 }
 
 /* CR CR LF is one line end too: Python writes it on Windows. */
-void agoge_text_unify_line_ends(GString *text)
+static void unify_line_ends(GString *text)
 {
     char *to = strchr(text->str, '\r');
     if (!to)
@@ -57,4 +48,15 @@ void agoge_text_unify_line_ends(GString *text)
             *to++ = '\n';
     }
     g_string_truncate(text, (gsize)(to - text->str));
+}
+
+bool agoge_text_normalize(GString *text)
+{
+    /* Once before, since Windows-1252 would make three letters of UTF-8's mark. */
+    agoge_text_drop_mark(text);
+    if (!agoge_text_recode(text))
+        return false;
+    agoge_text_drop_mark(text);
+    unify_line_ends(text);
+    return true;
 }

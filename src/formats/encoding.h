@@ -1,12 +1,9 @@
 /* Text as editors and spreadsheets leave it. */
 #pragma once
 
-#include <agoge/base.h>
+#include <agoge/unstable/support.h>
 
-/* Turns UTF-16 and UTF-32 into UTF-8, and drops a byte order mark. `name` is for messages. */
-bool agoge_text_narrow(GString *text, const char *name, GError **error);
+/* agoge_text_recode(), and then no byte-order mark and only LF at the ends of lines. */
+bool agoge_text_normalize(GString *text);
 
-void agoge_text_unify_line_ends(GString *text);
-
-/* False, with the text as it was, if it is not all in that encoding. */
-bool agoge_text_recode(GString *text, const char *encoding);
+void agoge_text_drop_mark(GString *text);

@@ -7,7 +7,7 @@
 #include "model/error.h"
 #include "model/number.h"
 
-GString *agoge_text_file_read_characters(const char *path, GError **error)
+static GString *read_bytes(const char *path, GError **error)
 {
     g_autoptr(AgogeInput) input = agoge_input_open(path, error);
     if (!input)
@@ -19,32 +19,40 @@ GString *agoge_text_file_read_characters(const char *path, GError **error)
     }
 
     g_autoptr(GString) text = g_string_set_size(g_string_new(NULL), input->size);
-    if (!agoge_input_read(input, 0, text->str, text->len, error) ||
-        !agoge_text_narrow(text, path, error))
+    return agoge_input_read(input, 0, text->str, text->len, error) ? g_steal_pointer(&text) : NULL;
+}
+
+GString *agoge_text_file_read_characters(const char *path, GError **error)
+{
+    g_autoptr(GString) bytes = read_bytes(path, error);
+    if (!bytes)
         return NULL;
+
+    g_autoptr(GString) text = g_string_new_len(bytes->str, (gssize)bytes->len);
+    const char *encoding = agoge_text_recode(text);
+    if (!encoding || !g_str_has_prefix(encoding, "UTF"))
+        g_string_append_len(g_string_truncate(text, 0), bytes->str, (gssize)bytes->len);
+    agoge_text_drop_mark(text);
     return g_steal_pointer(&text);
 }
 
 GString *agoge_text_file_read(const char *path, GError **error)
 {
-    g_autoptr(GString) text = agoge_text_file_read_characters(path, error);
+    g_autoptr(GString) text = read_bytes(path, error);
     if (!text)
         return NULL;
 
-    /* DOS ends a file with Ctrl-Z. */
-    if (text->len > 0 && text->str[text->len - 1] == '\x1a')
-        g_string_truncate(text, text->len - 1);
-    if (strlen(text->str) != text->len) {
+    if (!agoge_text_normalize(text)) {
         bool is_workbook =
             g_str_has_prefix(text->str, "PK\3\4") || g_str_has_prefix(text->str, "\xd0\xcf\x11");
         agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not text: %s", path,
                    is_workbook ? "it looks like a workbook; export it as CSV"
-                               : "it holds zero bytes");
+                               : "it holds zero bytes, or is UTF-16 that was cut short");
         return NULL;
     }
-    if (!g_utf8_validate(text->str, -1, NULL) && !agoge_text_recode(text, "WINDOWS-1252"))
-        agoge_text_recode(text, "ISO-8859-1");
-    agoge_text_unify_line_ends(text);
+    /* DOS ends a file with Ctrl-Z. */
+    if (text->len > 0 && text->str[text->len - 1] == '\x1a')
+        g_string_truncate(text, text->len - 1);
     return g_steal_pointer(&text);
 }
 

@@ -8,7 +8,7 @@
 /* The bytes of a file with no byte-order mark, and with UTF-16 and UTF-32 turned into UTF-8. */
 GString *agoge_text_file_read_characters(const char *path, GError **error);
 
-/* The same as valid UTF-8, with LF line ends and no NUL. Other bytes count as Windows-1252. */
+/* Its text in UTF-8, with LF line ends and no NUL. */
 GString *agoge_text_file_read(const char *path, GError **error);
 
 /* The line and column of `at` in `text`; the second sets them in `error`. */

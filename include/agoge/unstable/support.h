@@ -17,6 +17,10 @@ AGOGE_API const char *agoge_suggest(const char *word, const char *const *candida
 /* "12.3 µs", "4.56 ms". */
 AGOGE_API char *agoge_duration_to_text(double ms);
 
+/* Turns the bytes of a text file into UTF-8, with any byte-order mark kept, and returns iconv's
+ * name for their encoding. NULL, with the bytes as they were, if they are not text. */
+AGOGE_API const char *agoge_text_recode(GString *text);
+
 /* For bindings, to which each call into C is dear: sets inputs and buffers' targets, and runs. Both
  * lists have an entry for each parameter, and NULL changes nothing. An input has the type and shape
  * that the last plan saw. If that plan no longer holds, this is false with no error and no run. */

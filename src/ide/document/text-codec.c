@@ -1,5 +1,6 @@
 #include "document/text-codec.h"
 
+#include <agoge/unstable/support.h>
 #include <string.h>
 
 #define BOM "\xef\xbb\xbf"
@@ -9,35 +10,6 @@ static char *replace(const char *text, const char *from, const char *to)
     g_auto(GStrv) parts = g_strsplit(text, from, -1);
 
     return g_strjoinv(to, parts);
-}
-
-static char *decode_as(const char *data, size_t size, const char *charset)
-{
-    size_t n_read, n_written;
-    g_autofree char *text = g_convert(data, size, "UTF-8", charset, &n_read, &n_written, NULL);
-
-    return text && n_read == size && g_utf8_validate_len(text, n_written, NULL)
-               ? g_steal_pointer(&text)
-               : NULL;
-}
-
-static char *decode_characters(const char *data, size_t size, const char **charset)
-{
-    /* The last takes any byte but NUL. */
-    static const char *const guesses[] = {"UTF-8", "WINDOWS-1252", "ISO-8859-1"};
-    bool is_little = size >= 2 && memcmp(data, "\xff\xfe", 2) == 0;
-    bool is_big = size >= 2 && memcmp(data, "\xfe\xff", 2) == 0;
-    char *text = NULL;
-
-    if (is_little || is_big) {
-        *charset = is_little ? "UTF-16LE" : "UTF-16BE";
-        return decode_as(data, size, *charset);
-    }
-    for (size_t i = 0; !text && i < G_N_ELEMENTS(guesses); i++) {
-        *charset = guesses[i];
-        text = decode_as(data, size, *charset);
-    }
-    return text;
 }
 
 static const char *find_newline(const char *text)
@@ -58,13 +30,13 @@ char *agoge_text_decode(GBytes *bytes, AgogeTextFormat *format)
 {
     size_t size;
     const char *data = g_bytes_get_data(bytes, &size);
-    const char *charset;
-    g_autofree char *text = decode_characters(data ? data : "", size, &charset);
+    g_autoptr(GString) text = g_string_new_len(data, (gssize)size);
+    const char *charset = agoge_text_recode(text);
 
-    if (!text)
+    if (!charset)
         return NULL;
-    *format = (AgogeTextFormat){charset, g_str_has_prefix(text, BOM), find_newline(text)};
-    return replace(text + (format->has_bom ? strlen(BOM) : 0), format->newline, "\n");
+    *format = (AgogeTextFormat){charset, g_str_has_prefix(text->str, BOM), find_newline(text->str)};
+    return replace(text->str + (format->has_bom ? strlen(BOM) : 0), format->newline, "\n");
 }
 
 GBytes *agoge_text_encode(const char *text, AgogeTextFormat format, GError **error)

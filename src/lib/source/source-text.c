@@ -1,11 +1,9 @@
 #include "lib/source/source-text.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "formats/encoding.h"
 #include "model/error.h"
-#include "model/text.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
@@ -13,12 +11,11 @@ char *agoge_source_text_decode(const char *name, const char *bytes, size_t size,
 {
     g_autoptr(GString) text = g_string_new_len(bytes, (gssize)size);
 
-    if (!agoge_text_narrow(text, name, NULL) || strlen(text->str) != text->len) {
+    if (!agoge_text_normalize(text)) {
         agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is a binary file, not OpenCL C source", name);
         return NULL;
     }
-    agoge_text_unify_line_ends(text);
-    return agoge_to_utf8(text->str, (gssize)text->len);
+    return g_string_free(g_steal_pointer(&text), FALSE);
 }
 
 /* In pieces, since a pipe has no size and a device may have no end. */
