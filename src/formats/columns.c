@@ -3,10 +3,14 @@
 #include <string.h>
 
 #include "formats/layout.h"
+#include "formats/table-words.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/leaf.h"
+#include "model/members.h"
 #include "model/text.h"
+
+/* A few names are enough to know a header by. */
+#define MOST_WANTED 64
 
 static size_t count_named(const char *const *names, size_t count, const char *word,
                           int (*compare)(const char *, const char *), size_t *index)
@@ -163,60 +167,135 @@ static char *fold_name(const char *name)
     return g_string_free(folded, FALSE);
 }
 
-/* Takes the column that is named after `leaf` out of `unused`. A name that fits exactly wins. */
-static bool claim_column(const AgogeLeaf *leaf, const char *const *names, GArray *unused,
-                         size_t *column)
+static char *fold_without_unit(const char *name)
 {
+    g_autofree char *bare = agoge_word_strip_unit(name);
+    return fold_name(bare);
+}
+
+bool agoge_column_names_match(const char *name, const char *wanted)
+{
+    g_autofree char *folded = fold_without_unit(name);
+    g_autofree char *folded_wanted = fold_without_unit(wanted);
+    return *folded && g_str_equal(folded, folded_wanted);
+}
+
+GStrv agoge_columns_list_wanted(const AgogeReadRequest *request)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+
+    if (request->columns) {
+        g_auto(GStrv) words = g_strsplit(request->columns, ",", -1);
+        for (GStrv word = words; *word; word++) {
+            if ((*word)[strspn(*word, " -0123456789")])
+                g_strv_builder_add(names, *word);
+        }
+    } else if (request->type && request->type->kind == AGOGE_TYPE_STRUCT) {
+        g_autoptr(GArray) leaves = agoge_type_list_leaves(request->type);
+        for (size_t i = 0; i < MIN(leaves->len, MOST_WANTED); i++)
+            g_strv_builder_add(names, g_array_index(leaves, AgogeLeaf, i).path + 1);
+    }
+    return g_strv_builder_end(names);
+}
+
+/* The ways in which a column may spell a field, the closest first. */
+typedef enum {
+    EXACTLY,
+    FOLDED,
+    WITH_UNIT,
+    N_SPELLINGS
+} Spelling;
+
+typedef struct {
+    const AgogeReadRequest *request;
+    const char *const *names;
+    const GArray *leaves;
+    GArray *unused;  /* columns */
+    bool *is_given;  /* for each leaf */
+    size_t *columns; /* of the leaves that are */
+} Matching;
+
+static bool spells(const char *name, const AgogeLeaf *leaf, Spelling spelling)
+{
+    if (spelling == EXACTLY)
+        return g_str_equal(name, leaf->path + 1);
+
     g_autofree char *path = fold_name(leaf->path);
     g_autofree char *key = fold_name(leaf->key);
-    guint found = unused->len;
+    g_autofree char *folded = spelling == FOLDED ? fold_name(name) : fold_without_unit(name);
+    return g_str_equal(folded, path) || g_str_equal(folded, key);
+}
 
-    for (guint i = 0; i < unused->len; i++) {
-        const char *name = names[g_array_index(unused, size_t, i)];
-        g_autofree char *folded = fold_name(name);
-        if (g_str_equal(name, leaf->path + 1) ||
-            (found == unused->len && (g_str_equal(folded, path) || g_str_equal(folded, key))))
-            found = i;
+/* Takes the column that is named after a leaf out of the unused ones, if there is one. */
+static bool claim_column(Matching *matching, size_t index, Spelling spelling, GError **error)
+{
+    const AgogeLeaf *leaf = &g_array_index(matching->leaves, AgogeLeaf, index);
+
+    for (guint i = matching->unused->len; i-- > 0;) {
+        size_t column = g_array_index(matching->unused, size_t, i);
+        if (!spells(matching->names[column], leaf, spelling))
+            continue;
+        if (matching->is_given[index])
+            return agoge_fail(error, AGOGE_ERROR_INPUT,
+                              "both '%s' and '%s' of '%s' fit the field '%s'; list the columns in "
+                              "the order of the fields with --columns",
+                              matching->names[column], matching->names[matching->columns[index]],
+                              matching->request->path, leaf->path + 1);
+        matching->is_given[index] = true;
+        matching->columns[index] = column;
+        g_array_remove_index(matching->unused, i);
     }
-    if (found == unused->len)
-        return false;
-    *column = g_array_index(unused, size_t, found);
-    g_array_remove_index(unused, found);
     return true;
 }
 
-bool agoge_columns_match_fields(const AgogeReadRequest *request, const char *const *names,
-                                GArray *picks, GError **error)
+/* A field for each leaf that is given. */
+static const AgogeType *make_record(const Matching *matching, GArray *picks)
+{
+    const AgogeType *type = matching->request->type;
+    g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(AgogeField));
+
+    g_array_set_size(picks, 0);
+    for (size_t i = 0; i < matching->leaves->len; i++) {
+        const AgogeLeaf *leaf = &g_array_index(matching->leaves, AgogeLeaf, i);
+        if (!matching->is_given[i])
+            continue;
+        g_array_append_val(picks, matching->columns[i]);
+        g_array_append_vals(fields, &(AgogeField){leaf->path + 1, leaf->type}, 1);
+    }
+    bool is_whole = fields->len == matching->leaves->len && !agoge_type_holds_union(type);
+    return is_whole ? type : agoge_layout_pack_struct(type->name, fields);
+}
+
+const AgogeType *agoge_columns_match_fields(const AgogeReadRequest *request,
+                                            const char *const *names, GArray *picks, GError **error)
 {
     const AgogeType *type = request->type;
-    if (!names || !type || type->kind != AGOGE_TYPE_STRUCT)
-        return true;
-
     g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
     g_autoptr(GArray) unused = g_array_copy(picks);
-    g_autoptr(GArray) matched = g_array_new(FALSE, FALSE, sizeof(size_t));
-    const char *missing = NULL;
-    for (size_t i = 0; i < leaves->len; i++) {
-        const AgogeLeaf *leaf = &g_array_index(leaves, AgogeLeaf, i);
-        size_t column;
-        if (claim_column(leaf, names, unused, &column))
-            g_array_append_val(matched, column);
-        else if (!missing)
-            missing = leaf->path + 1;
-    }
-    if (missing)
-        return (matched->len == 0 && picks->len == leaves->len) ||
-               agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "'%s' has no column for the field '%s' of %s; name one so, or list the "
-                          "columns in the order of the fields with --columns",
-                          request->path, missing, type->name);
+    g_autofree bool *is_given = g_new0(bool, leaves->len + 1);
+    g_autofree size_t *columns = g_new(size_t, leaves->len + 1);
+    Matching matching = {request, names, leaves, unused, is_given, columns};
 
+    for (Spelling spelling = EXACTLY; spelling < N_SPELLINGS; spelling++) {
+        for (size_t i = 0; i < leaves->len; i++) {
+            if (!is_given[i] && !claim_column(&matching, i, spelling, error))
+                return NULL;
+        }
+    }
+
+    const AgogeLeaf *missing = agoge_type_find_missing(type, leaves, is_given);
+    if (missing || unused->len == picks->len) {
+        agoge_fail(error, AGOGE_ERROR_INPUT,
+                   "'%s' has no column for the field '%s' of %s; name one so, or list the "
+                   "columns in the order of the fields with --columns",
+                   request->path, missing ? missing->path + 1 : "", type->name);
+        return NULL;
+    }
     for (size_t i = 0; i < unused->len; i++)
         agoge_diagnostics_add(request->notes, AGOGE_SEVERITY_NOTE, NULL,
                               "the column '%s' of '%s' was left out: %s has no such field",
                               names[g_array_index(unused, size_t, i)], request->path, type->name);
-    g_array_append_vals(g_array_set_size(picks, 0), matched->data, matched->len);
-    return true;
+    return make_record(&matching, picks);
 }
 
 AgogeArray *agoge_columns_make_array(const AgogeType *wanted, AgogeScalar fallback,
@@ -224,7 +303,7 @@ AgogeArray *agoge_columns_make_array(const AgogeType *wanted, AgogeScalar fallba
                                      GError **error)
 {
     bool is_number = wanted && wanted->kind == AGOGE_TYPE_NUMBER;
-    g_autoptr(GArray) leaves = wanted && !is_number ? agoge_type_list_leaves(wanted) : NULL;
+    g_autoptr(GArray) leaves = wanted && !is_number ? agoge_type_list_places(wanted, NULL) : NULL;
     bool is_record = leaves && leaves->len == n_columns;
     const AgogeType *type =
         is_record ? wanted : agoge_type_number(is_number ? wanted->scalar : fallback, 1);

@@ -11,6 +11,7 @@ typedef struct {
     AgogeItxScanner scanner;
     GArray *waves;
     GArray *picks;
+    const AgogeType *type; /* that the picks fill; may be NULL */
 } Reader;
 
 static const AgogeItxWave *get_pick(const Reader *reader, size_t index)
@@ -32,7 +33,14 @@ static bool pick_waves(Reader *reader, GError **error)
     reader->picks = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t i = 0; i < count; i++)
         g_array_append_val(reader->picks, i);
-    return count == 1 || agoge_columns_match_fields(reader->request, names, reader->picks, error);
+    if (!reader->type || reader->type->kind != AGOGE_TYPE_STRUCT)
+        return true;
+
+    /* A lone wave is named after its file, unless it is one of the struct's fields. */
+    const AgogeType *record =
+        agoge_columns_match_fields(reader->request, names, reader->picks, count > 1 ? error : NULL);
+    reader->type = record ? record : reader->type;
+    return record || count == 1;
 }
 
 static bool check_picks(const Reader *reader, GError **error)
@@ -116,9 +124,8 @@ static AgogeArray *read_numbers(Reader *reader, const char *text, GError **error
 
     size_t n_columns = reader->picks->len * wave->n_parts;
     g_autofree AgogeColumn *columns = g_new(AgogeColumn, n_columns);
-    g_autoptr(AgogeArray) table =
-        agoge_columns_make_array(reader->request->type, scalar, columns, n_columns,
-                                 agoge_shape_get_length(&wave->shape), error);
+    g_autoptr(AgogeArray) table = agoge_columns_make_array(
+        reader->type, scalar, columns, n_columns, agoge_shape_get_length(&wave->shape), error);
     if (!table)
         return NULL;
 
@@ -139,7 +146,7 @@ static AgogeArray *read_itx(const AgogeReadRequest *request, GError **error)
         return NULL;
 
     g_autoptr(GString) word = g_string_new(NULL);
-    Reader reader = {request, {.at = text->str, .word = word}};
+    Reader reader = {request, {.at = text->str, .word = word}, .type = request->type};
     g_autoptr(GArray) waves = agoge_itx_list_waves(&reader.scanner, error);
     if (!waves) {
         agoge_text_file_locate(error, request->path, text->str, reader.scanner.start);

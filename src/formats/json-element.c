@@ -6,8 +6,18 @@
 #include "formats/json.h"
 #include "formats/layout.h"
 #include "model/error.h"
+#include "model/members.h"
 #include "model/number.h"
 #include "model/text.h"
+
+static bool store(AgogeJsonScanner *scanner, AgogeScalar scalar, const void *number, uint8_t *out)
+{
+    if (scanner->is_set)
+        return agoge_member_store(scalar, number, out, scanner->is_set + (out - scanner->members),
+                                  scanner->error);
+    memcpy(out, number, agoge_scalar_get_size(scalar));
+    return true;
+}
 
 static bool read_number(AgogeJsonScanner *scanner, const AgogeType *type, void *out)
 {
@@ -22,20 +32,25 @@ static bool read_number(AgogeJsonScanner *scanner, const AgogeType *type, void *
     /* JavaScript and pandas write NaN as null. */
     if (g_str_equal(word, "null") && agoge_scalar_is_float(type->scalar))
         word = "nan";
-    bool ok = agoge_number_parse_word(word, type, out, scanner->error);
+    uint64_t number;
+    bool ok = agoge_number_parse_word(word, type, &number, scanner->error) &&
+              store(scanner, type->scalar, &number, out);
     if (!ok)
         scanner->at = start;
     return ok;
 }
 
-static bool read_characters(AgogeJsonScanner *scanner, const AgogeType *type, void *out)
+static bool read_characters(AgogeJsonScanner *scanner, const AgogeType *type, uint8_t *out)
 {
     if (!agoge_json_take_word(scanner))
         return false;
     if (scanner->word->len > type->size)
         return agoge_fail(scanner->error, AGOGE_ERROR_INPUT, "%zu characters do not fit %s",
                           scanner->word->len, type->name);
-    memcpy(out, scanner->word->str, scanner->word->len);
+    for (size_t i = 0; i < scanner->word->len; i++) {
+        if (!store(scanner, AGOGE_CHAR, scanner->word->str + i, out + i))
+            return false;
+    }
     return true;
 }
 
@@ -93,7 +108,7 @@ static bool check_complete(const AgogeType *type, const bool *is_given, GError *
     for (size_t i = 0; i < type->n_fields; i++) {
         bool is_covered = is_given[i];
         for (size_t j = 0; j < type->n_fields && !is_covered; j++)
-            is_covered = is_given[j] && type->fields[j].offset == type->fields[i].offset;
+            is_covered = is_given[j] && agoge_fields_overlap(&type->fields[i], &type->fields[j]);
         if (!is_covered)
             return agoge_fail(error, AGOGE_ERROR_INPUT, "the field '%s' of %s is missing",
                               type->fields[i].name, type->name);
@@ -126,8 +141,19 @@ static bool read_struct(AgogeJsonScanner *scanner, const AgogeType *type, uint8_
     return check_complete(type, is_given, scanner->error);
 }
 
+static bool read_union(AgogeJsonScanner *scanner, const AgogeType *type, uint8_t *out)
+{
+    scanner->members = out;
+    scanner->is_set = g_new0(bool, type->size);
+    bool ok = read_struct(scanner, type, out);
+    g_clear_pointer(&scanner->is_set, g_free);
+    return ok;
+}
+
 bool agoge_json_read_element(AgogeJsonScanner *scanner, const AgogeType *type, void *element)
 {
+    if (!scanner->is_set && agoge_type_is_overlaid(type))
+        return read_union(scanner, type, element);
     if (type->kind == AGOGE_TYPE_STRUCT)
         return read_struct(scanner, type, element);
     if (type->kind == AGOGE_TYPE_ARRAY || type->width > 1)

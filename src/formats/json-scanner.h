@@ -12,6 +12,8 @@ typedef struct {
     bool skips_unknown_fields;
     AgogeScalarGuess guess; /* for the numbers that were skipped */
     GError **error;
+    const uint8_t *members; /* the union that is being read */
+    bool *is_set;           /* for each of its bytes; NULL outside one */
 } AgogeJsonScanner;
 
 /* The first character of the next token. */

@@ -28,9 +28,12 @@ formats_sources = files(
   'stack-read.c',
   'stack-write.c',
   'table-cell.c',
-  'table-outline.c',
+  'table-delimiter.c',
+  'table-head.c',
   'table-read.c',
   'table-rows.c',
+  'table-survey.c',
+  'table-words.c',
   'text-file.c',
 )
 

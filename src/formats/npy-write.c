@@ -3,6 +3,7 @@
 
 #include "formats/layout.h"
 #include "formats/npy.h"
+#include "model/members.h"
 
 #define HEADER_ALIGNMENT 64
 
@@ -20,21 +21,51 @@ size_t agoge_npy_get_stored_size(const AgogeType *type)
     return base->size * agoge_shape_get_length(&axes);
 }
 
-/* NumPy's fields cannot overlap, so the first of a union's largest members stands for it. */
-static bool is_stored(const AgogeType *type, size_t index)
+static size_t find_end(const AgogeField *field)
 {
-    const AgogeField *field = &type->fields[index];
+    return field->offset + agoge_npy_get_stored_size(field->type);
+}
 
-    for (size_t i = 0; i < type->n_fields; i++) {
-        const AgogeField *other = &type->fields[i];
-        bool overlaps = other->offset < field->offset + field->type->size &&
-                        field->offset < other->offset + other->type->size;
-        bool wins = other->type->size > field->type->size ||
-                    (other->type->size == field->type->size && i < index);
-        if (overlaps && wins)
-            return false;
+static int compare_ends(const void *a, const void *b)
+{
+    size_t first = find_end(a), second = find_end(b);
+    return (first > second) - (first < second);
+}
+
+/* The best choice among the first so many fields, in the order of their ends. */
+typedef struct {
+    size_t n_bytes, n_fields;
+    size_t rest; /* the fields that are left to choose from, below the last */
+    bool takes_last;
+} Choice;
+
+/* NumPy's fields cannot overlap, so a union is saved as the fields that hold most of its bytes.
+ * They may be several, since those of an anonymous struct are not grouped. In the order of offsets.
+ */
+static GArray *list_stored_fields(const AgogeType *type)
+{
+    GArray *fields = g_array_new(FALSE, FALSE, sizeof(AgogeField));
+    g_array_sort(g_array_append_vals(fields, type->fields, (guint)type->n_fields), compare_ends);
+    if (!agoge_type_is_overlaid(type))
+        return fields;
+
+    g_autofree Choice *best = g_new0(Choice, fields->len + 1);
+    for (size_t i = 0; i < fields->len; i++) {
+        const AgogeField *field = &g_array_index(fields, AgogeField, i);
+        size_t rest = i;
+        while (rest > 0 && find_end(&g_array_index(fields, AgogeField, rest - 1)) > field->offset)
+            rest--;
+        Choice with = {best[rest].n_bytes + agoge_npy_get_stored_size(field->type),
+                       best[rest].n_fields + 1, rest, true};
+        bool wins = with.n_bytes == best[i].n_bytes ? with.n_fields < best[i].n_fields
+                                                    : with.n_bytes > best[i].n_bytes;
+        best[i + 1] = wins ? with : (Choice){best[i].n_bytes, best[i].n_fields, i, false};
     }
-    return true;
+    for (size_t count = fields->len; count > 0; count = best[count].rest) {
+        size_t end = count - best[count].takes_last;
+        g_array_remove_range(fields, (guint)best[count].rest, (guint)(end - best[count].rest));
+    }
+    return fields;
 }
 
 static void append_shape(GString *text, const AgogeShape *shape)
@@ -73,13 +104,12 @@ static void append_dtype(GString *text, const AgogeType *type)
         return;
     }
 
+    g_autoptr(GArray) fields = list_stored_fields(type);
     size_t end = 0;
     g_string_append_c(text, '[');
-    for (size_t i = 0; i < type->n_fields; i++) {
-        const AgogeField *field = &type->fields[i];
+    for (size_t i = 0; i < fields->len; i++) {
+        const AgogeField *field = &g_array_index(fields, AgogeField, i);
         AgogeShape axes = {0};
-        if (!is_stored(type, i))
-            continue;
         append_padding(text, end, field->offset);
         g_string_append_c(text, '(');
         append_name(text, field->name, i);
@@ -88,7 +118,7 @@ static void append_dtype(GString *text, const AgogeType *type)
         if (axes.rank > 0)
             append_shape(g_string_append(text, ", "), &axes);
         g_string_append(text, "), ");
-        end = field->offset + agoge_npy_get_stored_size(field->type);
+        end = find_end(field);
     }
     append_padding(text, end, type->size);
     g_string_append_c(text, ']');
@@ -129,8 +159,10 @@ static void store(const AgogeType *type, const uint8_t *from, uint8_t *to)
         for (size_t i = 0; i < type->length; i++)
             store(type->element, from + i * type->element->size, to + i * step);
     }
-    for (size_t i = 0; i < type->n_fields; i++) {
-        const AgogeField *field = &type->fields[i];
+
+    g_autoptr(GArray) chosen = agoge_type_is_overlaid(type) ? list_stored_fields(type) : NULL;
+    for (size_t i = 0; i < (chosen ? chosen->len : type->n_fields); i++) {
+        const AgogeField *field = chosen ? &g_array_index(chosen, AgogeField, i) : &type->fields[i];
         store(field->type, from + field->offset, to + field->offset);
     }
 }

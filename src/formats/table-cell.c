@@ -105,6 +105,34 @@ AgogeCell agoge_cell_classify(const char *text)
     return (AgogeCell){is_one_of(text, gaps) ? AGOGE_CELL_MISSING : AGOGE_CELL_TEXT};
 }
 
+bool agoge_cell_is_error(const char *text)
+{
+    /* The few that end with no mark: "not available" in each language, and some of Access's. */
+    static const char *const unmarked[] = {"#NV",
+                                           "#NA",
+                                           "#YOK",
+                                           "#SAKNAS",
+                                           "#HI\u00c1NYZIK",
+                                           "#NEDOSTUPN\u00dd",
+                                           "#BRAK",
+                                           "#Deleted",
+                                           "#GETTING_DATA",
+                                           "#Error",
+                                           "#NEN\u00cd_K_DISPOZICI",
+                                           NULL};
+
+    if (*text != '#' || !text[1])
+        return false;
+    /* #N/A, #N/D and #I/T; data feeds add the reason, as in "#N/A Invalid Field". */
+    const char *second = g_utf8_next_char(text + 1);
+    if (g_ascii_strncasecmp(text, "#N/A", 4) == 0 ||
+        (g_unichar_isupper(g_utf8_get_char(text + 1)) && *second == '/' &&
+         g_utf8_strlen(second, -1) == 2))
+        return true;
+    return (text[2] && !strpbrk(text, " \t") && strchr("!?", text[strlen(text) - 1])) ||
+           is_one_of(text, unmarked);
+}
+
 const char *agoge_cell_respell(const char *text, char decimal_mark, GString *buffer)
 {
     const char *digits = skip_sign(text);

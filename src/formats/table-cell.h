@@ -18,5 +18,8 @@ typedef struct {
 
 AgogeCell agoge_cell_classify(const char *text);
 
+/* What a spreadsheet shows where a formula failed, such as #DIV/0!, in any of its languages. */
+bool agoge_cell_is_error(const char *text);
+
 /* A number cell spelled for agoge_number_parse(), in `buffer` if that takes a change. */
 const char *agoge_cell_respell(const char *text, char decimal_mark, GString *buffer);

@@ -2,18 +2,11 @@
 #include <string.h>
 
 #include "formats/columns.h"
-#include "formats/table-rows.h"
 #include "formats/table.h"
 #include "formats/text-file.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/number.h"
-
-/* A cell, to be found again for a message. */
-typedef struct {
-    const char *row;
-    size_t column;
-} Spot;
 
 enum {
     POINT,
@@ -23,14 +16,15 @@ enum {
 typedef struct {
     const AgogeReadRequest *request;
     const char *text;
-    const AgogeTableOutline *outline;
+    const AgogeTableHead *head;
     AgogeRows *rows;
     GArray *picks;
+    const AgogeType *type; /* that the picks fill; may be NULL */
     GString *buffer;
     size_t n_rows;
-    Spot certain[2], ambiguous[2]; /* the first number that shows each decimal mark */
+    AgogeSpot certain[2], ambiguous[2]; /* the first number that shows each decimal mark */
     char decimal_mark;
-    Spot gap;
+    AgogeSpot gap;
     size_t n_gaps;
     AgogeScalarGuess guess;
 } Reader;
@@ -40,7 +34,7 @@ static AgogePlace place_of(const Reader *reader, const char *row)
     return agoge_text_file_get_place(reader->request->path, reader->text, row);
 }
 
-static const char *fetch(Reader *reader, Spot spot)
+static const char *fetch(Reader *reader, AgogeSpot spot)
 {
     reader->rows->at = spot.row;
     agoge_rows_next(reader->rows);
@@ -48,9 +42,9 @@ static const char *fetch(Reader *reader, Spot spot)
 }
 
 /* Adds the line and the column to an error. */
-static bool locate(const Reader *reader, Spot spot, GError **error)
+static bool locate(const Reader *reader, AgogeSpot spot, GError **error)
 {
-    GStrv names = reader->outline->names;
+    GStrv names = reader->head->names;
     AgogePlace place = place_of(reader, spot.row);
 
     if (names && *names[spot.column])
@@ -63,18 +57,18 @@ static bool locate(const Reader *reader, Spot spot, GError **error)
 
 static void pick_all(Reader *reader)
 {
-    const AgogeTableOutline *outline = reader->outline;
-    g_autofree bool *is_used = g_new0(bool, outline->n_columns);
-    bool counts_rows = outline->names && !*outline->names[0];
-    g_autoptr(AgogeRows) rows = agoge_rows_new(outline->data, outline->delimiter);
+    const AgogeTableHead *head = reader->head;
+    g_autofree bool *is_used = g_new0(bool, head->n_columns);
+    bool counts_rows = head->names && !*head->names[0];
+    g_autoptr(AgogeRows) rows = agoge_rows_new(head->data, reader->rows->delimiter);
     guint64 first = 0, index = 0;
     size_t n_used = 0;
 
     /* Columns that are empty all the way down are margins, unless they may lack a value: they
      * have a name, or there are no names and they lie between others. */
-    for (size_t row = 0; (n_used < outline->n_columns || counts_rows) && agoge_rows_next(rows);
+    for (size_t row = 0; (n_used < head->n_columns || counts_rows) && agoge_rows_next(rows);
          row++) {
-        for (size_t i = 0; i < MIN(rows->n_cells, outline->n_columns); i++) {
+        for (size_t i = 0; i < MIN(rows->n_cells, head->n_columns); i++) {
             n_used += !is_used[i] && *agoge_rows_get_cell(rows, i);
             is_used[i] |= *agoge_rows_get_cell(rows, i) != '\0';
         }
@@ -91,41 +85,66 @@ static void pick_all(Reader *reader)
     }
 
     reader->picks = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (size_t i = 0; i < outline->n_columns; i++) {
-        if (is_used[i] || (outline->names ? *outline->names[i] != '\0' : reader->picks->len > 0))
+    for (size_t i = 0; i < head->n_columns; i++) {
+        if (is_used[i] || (head->names ? *head->names[i] != '\0' : reader->picks->len > 0))
             g_array_append_val(reader->picks, i);
     }
 }
 
+/* Fields are filled in order only if nothing above the data may have meant another order. */
+static bool check_no_header(const Reader *reader, GError **error)
+{
+    const AgogeType *type = reader->type;
+    g_autofree char *above = g_strndup(reader->text, (size_t)(reader->head->data - reader->text));
+    g_auto(GStrv) words = g_strsplit_set(above, " \t\n,;|:#\"([.", -1);
+    bool has_header = reader->head->short_header || reader->head->rank > AGOGE_HEADER_NONE;
+
+    for (GStrv word = words; *word && !has_header; word++) {
+        for (size_t i = 0; i < type->n_fields; i++)
+            has_header |= agoge_column_names_match(*word, type->fields[i].name);
+    }
+    return !has_header ||
+           agoge_fail(error, AGOGE_ERROR_INPUT,
+                      "'%s' seems to have a header, but not one name for each of its %zu columns; "
+                      "mend it, or list the columns in the order of the fields of %s with "
+                      "--columns NAME=1,2",
+                      reader->request->path, reader->head->n_columns, type->name);
+}
+
 static bool pick(Reader *reader, GError **error)
 {
-    const char *const *names = (const char *const *)reader->outline->names;
+    const char *const *names = (const char *const *)reader->head->names;
 
     if (reader->request->columns) {
-        reader->picks =
-            agoge_columns_pick(reader->request, names, reader->outline->n_columns, error);
+        reader->picks = agoge_columns_pick(reader->request, names, reader->head->n_columns, error);
         return reader->picks != NULL;
     }
     pick_all(reader);
-    return agoge_columns_match_fields(reader->request, names, reader->picks, error);
+    if (!reader->type || reader->type->kind != AGOGE_TYPE_STRUCT)
+        return true;
+    if (!names)
+        return check_no_header(reader, error);
+    reader->type = agoge_columns_match_fields(reader->request, names, reader->picks, error);
+    return reader->type != NULL;
 }
 
-static bool check_cell(Reader *reader, Spot spot, GError **error)
+static bool check_cell(Reader *reader, AgogeSpot spot, GError **error)
 {
     const char *text = agoge_rows_get_cell(reader->rows, spot.column);
     AgogeCell cell = agoge_cell_classify(text);
 
     if (cell.kind == AGOGE_CELL_TEXT) {
-        bool is_label = reader->n_rows == 0 && reader->picks->len > 1;
-        agoge_fail(error, AGOGE_ERROR_INPUT, "'%.64s' is not a number; %s", text,
-                   is_label ? "correct it, or pick other columns with --columns NAME=COLUMN,COLUMN"
-                            : "correct it, or start the line with # to leave it out");
+        bool may_be_label = reader->n_rows == 0 && reader->picks->len > 1;
+        agoge_fail(
+            error, AGOGE_ERROR_INPUT,
+            "'%.64s' is not a number; correct it, %sor start the line with # to leave it out", text,
+            may_be_label ? "pick other columns with --columns NAME=COLUMN,COLUMN, " : "");
         return locate(reader, spot, error);
     }
     if (cell.kind != AGOGE_CELL_NUMBER && reader->n_gaps++ == 0)
         reader->gap = spot;
     if (cell.decimal_mark) {
-        Spot *first = cell.is_ambiguous ? reader->ambiguous : reader->certain;
+        AgogeSpot *first = cell.is_ambiguous ? reader->ambiguous : reader->certain;
         first += cell.decimal_mark == ',' ? COMMA : POINT;
         *first = first->row ? *first : spot;
     }
@@ -134,7 +153,7 @@ static bool check_cell(Reader *reader, Spot spot, GError **error)
 }
 
 /* A spreadsheet's last row often sums the others, and only its label tells. */
-static bool check_not_total(Reader *reader, Spot label, GError **error)
+static bool check_not_total(Reader *reader, AgogeSpot label, GError **error)
 {
     const char *text = fetch(reader, label);
     if (!g_regex_match_simple("^(grand )?(totals?|sum|summe|average|mean):?$", text,
@@ -150,38 +169,46 @@ static bool check_not_total(Reader *reader, Spot label, GError **error)
 /* Such a header cannot be told from data, but above fractions it is the likelier. */
 static void note_numbered_columns(Reader *reader)
 {
-    fetch(reader, (Spot){reader->outline->data, 0});
-    if (reader->outline->names || !reader->guess.has_real || reader->rows->n_cells < 3 ||
+    fetch(reader, (AgogeSpot){reader->head->data, 0});
+    if (reader->head->names || !reader->guess.has_real || reader->rows->n_cells < 3 ||
         !agoge_rows_number_columns(reader->rows, 0))
         return;
-    AgogePlace place = place_of(reader, reader->outline->data);
+    AgogePlace place = place_of(reader, reader->head->data);
     agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_WARNING, &place,
                           "this row was read as data; if it only numbers the columns, start it "
                           "with #");
 }
 
+/* A line of words is an error, also where it leaves the picked cells empty. */
+static bool refuse_ragged_row(Reader *reader, GError **error)
+{
+    const AgogeRows *rows = reader->rows;
+    size_t n_columns = reader->head->n_columns;
+    AgogePlace place = place_of(reader, rows->start);
+
+    if (agoge_rows_count_numbers(rows) == 0 &&
+        !check_cell(reader, (AgogeSpot){rows->start, 0}, error))
+        return false;
+    return agoge_fail_at(error, AGOGE_ERROR_INPUT, &place,
+                         "this row has %zu cell%s, but the table has %zu column%s%s", rows->n_cells,
+                         rows->n_cells == 1 ? "" : "s", n_columns, n_columns == 1 ? "" : "s",
+                         rows->delimiter == ','
+                             ? "; if commas are decimal marks here, add the first line 'sep=;'"
+                             : "");
+}
+
 static bool check_rows(Reader *reader, GError **error)
 {
     AgogeRows *rows = reader->rows;
-    size_t n_columns = reader->outline->n_columns;
-    const char *blank = NULL, *last = rows->at;
+    size_t n_columns = reader->head->n_columns;
+    const char *blank = NULL, *last = reader->head->data;
 
-    for (; agoge_rows_next(rows); reader->n_rows++) {
-        bool is_ragged = rows->n_cells > n_columns || rows->n_places < n_columns;
-        if (is_ragged && agoge_rows_count_numbers(rows) > 0) {
-            AgogePlace place = place_of(reader, rows->start);
-            return agoge_fail_at(
-                error, AGOGE_ERROR_INPUT, &place,
-                "this row has %zu cell%s, but the table has %zu column%s%s", rows->n_cells,
-                rows->n_cells == 1 ? "" : "s", n_columns, n_columns == 1 ? "" : "s",
-                rows->delimiter == ','
-                    ? "; if commas are decimal marks here, add the first line 'sep=;'"
-                    : "");
-        }
+    for (rows->at = reader->head->data; agoge_rows_next(rows); reader->n_rows++) {
+        if (rows->n_cells > n_columns || rows->n_places < n_columns)
+            return refuse_ragged_row(reader, error);
         for (size_t i = 0; i < reader->picks->len; i++) {
-            /* A line of words must be an error, also where it leaves the picked cells empty. */
-            size_t column = is_ragged ? 0 : g_array_index(reader->picks, size_t, i);
-            if (!check_cell(reader, (Spot){rows->start, column}, error))
+            AgogeSpot spot = {rows->start, g_array_index(reader->picks, size_t, i)};
+            if (!check_cell(reader, spot, error))
                 return false;
         }
         /* In a table of one column, that is how a spreadsheet saves an empty cell. */
@@ -197,17 +224,17 @@ static bool check_rows(Reader *reader, GError **error)
                               "rows with only empty cells were left out");
     }
     note_numbered_columns(reader);
-    return check_not_total(reader, (Spot){last, 0}, error);
+    return check_not_total(reader, (AgogeSpot){last, 0}, error);
 }
 
 /* One number that is clear settles the mark for the whole table. */
 static bool settle_decimal_mark(Reader *reader, GError **error)
 {
-    const Spot *certain = reader->certain, *ambiguous = reader->ambiguous;
-    bool is_european = reader->outline->delimiter == ';';
+    const AgogeSpot *certain = reader->certain, *ambiguous = reader->ambiguous;
+    bool is_european = reader->rows->delimiter == ';';
 
     if (certain[POINT].row && certain[COMMA].row) {
-        Spot later = certain[certain[COMMA].row >= certain[POINT].row ? COMMA : POINT];
+        AgogeSpot later = certain[certain[COMMA].row >= certain[POINT].row ? COMMA : POINT];
         agoge_fail(error, AGOGE_ERROR_INPUT,
                    "'%.64s' has another decimal mark than the numbers before it; use only points "
                    "or only commas",
@@ -256,13 +283,13 @@ static AgogeArray *store_rows(Reader *reader, GError **error)
     AgogeRows *rows = reader->rows;
     g_autofree AgogeColumn *columns = g_new(AgogeColumn, reader->picks->len);
     g_autoptr(AgogeArray) array =
-        agoge_columns_make_array(reader->request->type, agoge_scalar_guess_get(&reader->guess),
-                                 columns, reader->picks->len, reader->n_rows, error);
+        agoge_columns_make_array(reader->type, agoge_scalar_guess_get(&reader->guess), columns,
+                                 reader->picks->len, reader->n_rows, error);
 
-    rows->at = reader->outline->data;
+    rows->at = reader->head->data;
     for (size_t row = 0; array && agoge_rows_next(rows); row++) {
         for (size_t i = 0; i < reader->picks->len; i++) {
-            Spot spot = {rows->start, g_array_index(reader->picks, size_t, i)};
+            AgogeSpot spot = {rows->start, g_array_index(reader->picks, size_t, i)};
             if (!store_cell(reader, agoge_rows_get_cell(rows, spot.column), columns[i].scalar,
                             columns[i].first + row * columns[i].stride, error)) {
                 locate(reader, spot, error);
@@ -279,17 +306,58 @@ static AgogeArray *store_rows(Reader *reader, GError **error)
     return g_steal_pointer(&array);
 }
 
+static void warn_not_read(const Reader *reader, const char *row, const char *role)
+{
+    AgogePlace place = place_of(reader, row);
+    agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_WARNING, &place,
+                          "this line was not read as data, but taken for %s", role);
+}
+
+static bool check_head(Reader *reader, GError **error)
+{
+    const AgogeTableHead *head = reader->head;
+
+    if (!head->data)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' %s", reader->request->path,
+                          *reader->text ? "holds no row of numbers" : "is empty");
+    if (head->doubtful.row) {
+        agoge_fail(error, AGOGE_ERROR_INPUT,
+                   "'%.64s' is not a number, and its line may be data; correct it, or start the "
+                   "line with # if it is a title, a setting or a row of units",
+                   fetch(reader, head->doubtful));
+        return locate(reader, head->doubtful, error);
+    }
+    if (head->lacks_names) {
+        AgogePlace place = place_of(reader, head->short_header);
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, &place,
+                             "this header has too few names for the %zu columns under it; name "
+                             "them all, or start the line with #",
+                             head->n_columns);
+    }
+    if (head->setting)
+        warn_not_read(reader, head->setting, "a title");
+    else if (head->short_header)
+        warn_not_read(reader, head->short_header, "a title: it has too few names for a header");
+    if (head->unproven_header)
+        warn_not_read(reader, head->unproven_header, "the header");
+    return true;
+}
+
 AgogeArray *agoge_table_read(const AgogeReadRequest *request, const char *text, GError **error)
 {
-    g_auto(AgogeTableOutline) outline = {0};
-    if (!agoge_table_find_outline(request, text, &outline, error))
+    g_auto(GStrv) names = agoge_columns_list_wanted(request);
+    const char *const *wanted = (const char *const *)names;
+    const char *body = text;
+    char delimiter;
+    if (!agoge_table_find_delimiter(request->path, &body, wanted, &delimiter, error))
         return NULL;
 
-    g_autoptr(AgogeRows) rows = agoge_rows_new(outline.data, outline.delimiter);
+    g_auto(AgogeTableHead) head = agoge_table_head_find(body, delimiter, wanted);
+    g_autoptr(AgogeRows) rows = agoge_rows_new(body, delimiter);
     g_autoptr(GString) buffer = g_string_new(NULL);
-    Reader reader = {request, text, &outline, rows, .buffer = buffer};
-    bool ok =
-        pick(&reader, error) && check_rows(&reader, error) && settle_decimal_mark(&reader, error);
+    Reader reader = {request, text, &head, rows, .type = request->type, .buffer = buffer};
+    bool ok = check_head(&reader, error) && pick(&reader, error) && check_rows(&reader, error) &&
+              settle_decimal_mark(&reader, error);
     AgogeArray *array = ok ? store_rows(&reader, error) : NULL;
 
     g_clear_pointer(&reader.picks, g_array_unref);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define NO_BREAK_SPACE "\u00a0"
+#define SAMPLE_ROWS 2000
 
 AgogeRows *agoge_rows_new(const char *text, char delimiter)
 {
@@ -37,19 +38,24 @@ static bool ends_cell(char c, char delimiter)
     return !c || c == '\n' || c == delimiter || (c == '\t' && delimiter == ' ');
 }
 
-/* A spreadsheet's error values start with # too, and are cells. */
-static bool is_comment(const char *at)
+static bool is_comment(const char *at, char delimiter)
 {
-    static const char *const errors[] = {"N/A", "DIV/0!", "VALUE!", "NUM!", "REF!", "NAME?", "NV"};
+    bool is_quoted = *at == '"';
 
-    at += *at == '"';
+    at += is_quoted;
     if (*at != '#')
         return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(errors); i++) {
-        if (strncmp(at + 1, errors[i], strlen(errors[i])) == 0)
-            return false;
+    const char *end = at;
+    while (!ends_cell(*end, delimiter) && !(is_quoted && *end == '"'))
+        end++;
+
+    /* A row of hashes is a number too wide for its column, unless it is all that the line has. */
+    if (end - at >= 3 && strspn(at, "#") == (size_t)(end - at)) {
+        end += is_quoted && *end == '"';
+        return delimiter == ' ' || *end != delimiter || strchr("#\n", end[strspn(end, ",;|\t")]);
     }
-    return true;
+    g_autofree char *cell = g_strchomp(g_strndup(at, (size_t)(end - at)));
+    return !agoge_cell_is_error(cell);
 }
 
 /* The quote that closes the one at `at`, or NULL if that one is just a character. */
@@ -89,13 +95,18 @@ static const char *copy_cell(AgogeRows *rows, const char *at)
     const char *end = at;
     while (!ends_cell(*end, rows->delimiter))
         end++;
-    /* After a number, # starts a comment; in a name it is a character. */
-    const char *hash = g_ascii_isalpha(*at) ? NULL : memchr(at, '#', (size_t)(end - at));
-    if (hash && (hash == at || hash[-1] != ' '))
-        hash = NULL;
-    g_string_append_len(rows->cells, at, (hash ? hash : end) - at);
+    /* After a number, # starts a comment; in a label it is a character. */
+    const char *hash = memchr(at, '#', (size_t)(end - at));
+    if (hash && hash > at && hash[-1] == ' ') {
+        g_string_append_len(rows->cells, at, hash - at);
+        trim_end(rows->cells, start);
+        if (agoge_cell_classify(rows->cells->str + start).kind != AGOGE_CELL_TEXT)
+            return strchrnul(hash, '\n');
+        at += rows->cells->len - start;
+    }
+    g_string_append_len(rows->cells, at, end - at);
     trim_end(rows->cells, start);
-    return hash ? strchrnul(hash, '\n') : end;
+    return end;
 }
 
 static void split_line(AgogeRows *rows)
@@ -107,7 +118,7 @@ static void split_line(AgogeRows *rows)
     for (rows->n_cells = 0;; at++) {
         size_t start = rows->cells->len;
         at = skip_spaces(at, rows->delimiter);
-        if (rows->delimiter == ' ' && is_comment(at))
+        if (rows->delimiter == ' ' && is_comment(at, ' '))
             at = strchrnul(at, '\n');
         bool is_quoted = *at == '"';
         at = copy_cell(rows, at);
@@ -127,9 +138,10 @@ bool agoge_rows_next(AgogeRows *rows)
 {
     rows->comment = NULL;
     rows->gap_at = NULL;
+    rows->is_set_apart = false;
     while (*rows->at) {
         const char *first = skip_spaces(rows->at, ' ');
-        if (is_comment(first)) {
+        if (is_comment(first, rows->delimiter)) {
             rows->comment = first;
             rows->at = strchrnul(first, '\n');
             continue;
@@ -138,10 +150,23 @@ bool agoge_rows_next(AgogeRows *rows)
         split_line(rows);
         if (rows->n_cells > 0)
             return true;
+        rows->is_set_apart = true;
         if (rows->n_places > 1)
             rows->blank_at = rows->start;
         else if (!rows->comment)
             rows->gap_at = rows->start;
+    }
+    return false;
+}
+
+bool agoge_rows_next_sample(AgogeRows *rows, const char *text, size_t *count)
+{
+    while (*count < SAMPLE_ROWS && (*count < 2 || rows->at - text < AGOGE_SAMPLE_BYTES) &&
+           agoge_rows_next(rows)) {
+        if (agoge_rows_count_numbers(rows) > 0) {
+            ++*count;
+            return true;
+        }
     }
     return false;
 }

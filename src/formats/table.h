@@ -2,20 +2,11 @@
 #pragma once
 
 #include "formats/format.h"
+#include "formats/table-head.h"
 
-typedef struct {
-    const char *data; /* the first row of numbers */
-    char delimiter;   /* as for AgogeRows */
-    size_t n_columns;
-    GStrv names; /* one for each column, or NULL */
-} AgogeTableOutline;
-
-void agoge_table_outline_clear(AgogeTableOutline *outline);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeTableOutline, agoge_table_outline_clear)
-
-/* Finds the delimiter, and tells titles and the header from the data, by the first rows. */
-bool agoge_table_find_outline(const AgogeReadRequest *request, const char *text,
-                              AgogeTableOutline *outline, GError **error);
+/* Finds the delimiter, as AgogeRows takes it, and moves `text` past a line that sets it. `wanted`
+ * is as for agoge_table_head_find(). */
+bool agoge_table_find_delimiter(const char *path, const char **text, const char *const *wanted,
+                                char *delimiter, GError **error);
 
 AgogeArray *agoge_table_read(const AgogeReadRequest *request, const char *text, GError **error);

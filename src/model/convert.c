@@ -3,7 +3,7 @@
 
 #include "model/array.h"
 #include "model/error.h"
-#include "model/leaf.h"
+#include "model/members.h"
 #include "model/number.h"
 #include "model/text.h"
 
@@ -81,9 +81,9 @@ static bool convert_in_one_pass(const AgogeArray *table, const AgogeArray *vecto
 
 static AgogeArray *convert_table(AgogeArray *table, const AgogeType *type, GError **error)
 {
-    g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
+    g_autoptr(GArray) leaves = agoge_type_list_places(type, error);
     AgogeShape shape;
-    if (!group_first_axis(table, type, leaves->len, &shape, error))
+    if (!leaves || !group_first_axis(table, type, leaves->len, &shape, error))
         return NULL;
 
     bool is_dense = type->kind == AGOGE_TYPE_NUMBER && type->width != 3;
@@ -104,8 +104,10 @@ static AgogeArray *convert_table(AgogeArray *table, const AgogeType *type, GErro
 
 static AgogeArray *flatten_structs(AgogeArray *array, AgogeScalar scalar, GError **error)
 {
-    g_autoptr(GArray) leaves = agoge_type_list_leaves(agoge_array_get_type(array));
+    g_autoptr(GArray) leaves = agoge_type_list_places(agoge_array_get_type(array), error);
     AgogeShape shape = *agoge_array_get_shape(array);
+    if (!leaves)
+        return NULL;
     if (leaves->len != 1)
         shape = agoge_shape_with_first_axis(&shape, leaves->len);
 
@@ -124,31 +126,19 @@ static const char *get_field_name(const AgogeLeaf *leaf)
     return leaf->path + (*leaf->path == '.');
 }
 
-/* Files may spell out the padding of a struct or a 3-vector, or leave out a field that only pads.
- */
-static bool is_padding(const AgogeLeaf *leaf)
+static bool check_all_given(const AgogeType *type, GArray *wanted, GArray *present,
+                            const bool *is_given, GError **error)
 {
-    const char *dot = strrchr(leaf->path, '.');
-    const char *name = dot ? dot + 1 + strspn(dot + 1, "_") : "";
-    return g_regex_match_simple("^(pad|padding|unused|reserved)[0-9_]*(\\[|$)", name, 0, 0);
-}
+    const AgogeLeaf *missing = agoge_type_find_missing(type, wanted, is_given);
+    if (!missing)
+        return true;
 
-static bool check_all_set(const AgogeType *type, GArray *wanted, GArray *present,
-                          const bool *is_set, GError **error)
-{
-    for (size_t i = 0; i < wanted->len; i++) {
-        const AgogeLeaf *leaf = &g_array_index(wanted, AgogeLeaf, i);
-        if (is_set[leaf->offset] || is_padding(leaf))
-            continue;
-
-        g_autofree const char **names = g_new0(const char *, present->len + 1);
-        for (size_t j = 0; j < present->len; j++)
-            names[j] = get_field_name(&g_array_index(present, AgogeLeaf, j));
-        g_autofree char *hint = agoge_hint("", names, "they have");
-        return agoge_fail(error, AGOGE_ERROR_INPUT, "the data lack the field '%s' of %s%s",
-                          get_field_name(leaf), type->name, hint);
-    }
-    return true;
+    g_autofree const char **names = g_new0(const char *, present->len + 1);
+    for (size_t i = 0; i < present->len; i++)
+        names[i] = get_field_name(&g_array_index(present, AgogeLeaf, i));
+    g_autofree char *hint = agoge_hint("", names, "they have");
+    return agoge_fail(error, AGOGE_ERROR_INPUT, "the data lack the field '%s' of %s%s",
+                      get_field_name(missing), type->name, hint);
 }
 
 /* Whether `leaf` is the fourth number of what the target holds as a 3-vector. */
@@ -164,44 +154,90 @@ static bool is_vector_padding(const AgogeLeaf *leaf, GHashTable *targets, const 
     return third && after < type->size && !is_set[after] && g_str_has_suffix(third->path, ".z");
 }
 
+typedef struct {
+    const AgogeLeaf *from, *to;
+} Route;
+
+static bool copy_fields(const AgogeArray *array, AgogeArray *result, const GArray *routes,
+                        GError **error)
+{
+    for (size_t i = 0; i < routes->len; i++) {
+        Route route = g_array_index(routes, Route, i);
+        if (!convert_column(get_leaf_column(array, route.from), get_leaf_column(result, route.to),
+                            agoge_array_get_length(array), route.to->path, error))
+            return false;
+    }
+    return true;
+}
+
+/* Element by element, so that the members of a union can be held against each other. */
+static bool merge_members(const AgogeArray *array, AgogeArray *result, const GArray *routes,
+                          GError **error)
+{
+    size_t size = agoge_array_get_type(result)->size;
+    g_autofree bool *is_set = g_new(bool, size);
+
+    for (size_t element = 0; element < agoge_array_get_length(array); element++) {
+        memset(is_set, false, size);
+        for (size_t i = 0; i < routes->len; i++) {
+            Route route = g_array_index(routes, Route, i);
+            Column from = get_leaf_column(array, route.from),
+                   to = get_leaf_column(result, route.to);
+            uint64_t number;
+            if (!agoge_number_convert(from.scalar, from.first + element * from.stride, to.scalar,
+                                      &number, error) ||
+                !agoge_member_store(to.scalar, &number, to.first + element * to.stride,
+                                    is_set + route.to->offset, error)) {
+                g_prefix_error(error, "at index %zu%s: ", element, route.to->path);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static AgogeArray *convert_fields(AgogeArray *array, const AgogeType *type, GError **error)
 {
     g_autoptr(GArray) present = agoge_type_list_leaves(agoge_array_get_type(array));
     g_autoptr(GArray) wanted = agoge_type_list_leaves(type);
     g_autoptr(GHashTable) targets = g_hash_table_new(g_str_hash, g_str_equal);
-    /* By byte, so that one member of a union is enough. */
-    g_autofree bool *is_set = g_new0(bool, type->size + 1);
-    g_autoptr(AgogeArray) result = agoge_array_new(type, agoge_array_get_shape(array), error);
-    if (!result)
-        return NULL;
+    g_autoptr(GArray) routes = g_array_new(FALSE, FALSE, sizeof(Route));
+    g_autofree bool *is_given = g_new0(bool, wanted->len + 1);
+    g_autofree bool *is_set = g_new0(bool, type->size + 1); /* by byte */
 
+    /* By path too, for a flat record with a field named "pos.x". */
     for (size_t i = 0; i < wanted->len; i++) {
         AgogeLeaf *leaf = &g_array_index(wanted, AgogeLeaf, i);
         g_hash_table_insert(targets, leaf->key, leaf);
+        g_hash_table_insert(targets, leaf->path, leaf);
     }
     for (size_t i = 0; i < present->len; i++) {
         const AgogeLeaf *from = &g_array_index(present, AgogeLeaf, i);
-        const AgogeLeaf *to = g_hash_table_lookup(targets, from->key);
-        if (!to)
+        Route route = {from, g_hash_table_lookup(targets, from->key)};
+        if (!route.to)
             continue;
-        if (!convert_column(get_leaf_column(array, from), get_leaf_column(result, to),
-                            agoge_array_get_length(array), to->path, error))
-            return NULL;
-        memset(is_set + to->offset, true, agoge_scalar_get_size(to->scalar));
+        g_array_append_val(routes, route);
+        is_given[route.to - &g_array_index(wanted, AgogeLeaf, 0)] = true;
+        memset(is_set + route.to->offset, true, route.to->type->size);
     }
-    if (!check_all_set(type, wanted, present, is_set, error))
+    if (!check_all_given(type, wanted, present, is_given, error))
         return NULL;
 
+    /* Files may spell out the padding of a struct or a 3-vector. */
     for (size_t i = 0; i < present->len; i++) {
         const AgogeLeaf *from = &g_array_index(present, AgogeLeaf, i);
-        if (!g_hash_table_contains(targets, from->key) && !is_padding(from) &&
+        if (!g_hash_table_contains(targets, from->key) && !agoge_leaf_is_padding(from) &&
             !is_vector_padding(from, targets, type, is_set)) {
             agoge_fail(error, AGOGE_ERROR_INPUT, "the data have a field '%s', which %s lacks",
                        get_field_name(from), type->name);
             return NULL;
         }
     }
-    return g_steal_pointer(&result);
+
+    g_autoptr(AgogeArray) result = agoge_array_new(type, agoge_array_get_shape(array), error);
+    bool ok = result && (agoge_type_holds_union(type) ? merge_members(array, result, routes, error)
+                                                      : copy_fields(array, result, routes, error));
+    return ok ? g_steal_pointer(&result) : NULL;
 }
 
 AgogeArray *agoge_array_convert(AgogeArray *array, const AgogeType *type, GError **error)

@@ -17,6 +17,7 @@ model_sources = files(
   'number.c',
   'number-convert.c',
   'leaf.c',
+  'members.c',
   'convert.c',
   'compare.c',
   'expression.c',

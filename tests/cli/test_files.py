@@ -4,6 +4,8 @@ import csv
 import ctypes
 import itertools
 import json
+import random
+import re
 import struct
 from pathlib import Path
 
@@ -151,6 +153,34 @@ def test_others_read_our_text(convert):
     )
 
 
+def test_a_row_of_a_table_reads_alike_in_any_place(convert):
+    """Each odd cell goes in the first row and in a later one, and `csv` says what is there."""
+    rng = random.Random(1)
+    gaps = ["", "NA", "#N/A"]
+    words = ["<0.01", "n.d.", "ERR", "#SPILL!", "#DIV/0!", "5%", "3 kg", "pending", "1.2.3", "?"]
+    labels = ["2024-01-0{}", "10:00:0{}", "Run {}", "{}; 7; 1", "a, b {}", "ann", None]
+    for odd, label, place in itertools.product(gaps + words, labels, [0, 3]):
+        names = rng.sample(["value", "x", "gain", "Höhe", "flow (l/s)", "ch 2"], rng.randint(2, 3))
+        rows = [[f"{rng.uniform(-9, 9):.2f}" for _ in names] for _ in range(6)]
+        column = rng.randrange(len(names))
+        rows[place][column] = odd
+        if label:
+            names = ["which", *names]
+            rows = [[label.format(i), *row] for i, row in enumerate(rows)]
+            column += 1
+        delimiter = rng.choice(",;\t|")
+        with open("t.csv", "w", newline="", encoding=rng.choice(["utf-8", "cp1252"])) as file:
+            csv.writer(file, delimiter=delimiter).writerows([names, *rows])
+
+        pick = rng.choice([names[column], str(column + 1)]).encode()
+        if odd in words:
+            with pytest.raises(ValueError, match=re.escape(f"'{odd}' is not a number")):
+                convert("t.csv", columns=pick)
+        else:
+            expected = [np.nan if row[column] in gaps else float(row[column]) for row in rows]
+            np.testing.assert_array_equal(convert("t.csv", columns=pick), expected)
+
+
 def test_text_stays_text(convert):
     lines = [b"=1+1", b"@a,b", b'"\nEND\nX Quit', b"", b"#12"]
     saved(np.array(lines))
@@ -230,6 +260,41 @@ def test_device_structs_in_every_format(agoge):
     assert result.dtype.names == ("tag", "pos", "path", "id")
     for name in bodies.dtype.names:
         np.testing.assert_array_equal(result[name], bodies[name])
+
+
+UNIONS = """
+typedef union { struct { float re, im; }; struct { float p, q; }; } Pair;
+typedef struct {
+    union { int i; float f; };
+    union { struct { short a, b, c, d; }; short v[2]; };
+    union { struct { double x, y; }; float w[3]; };
+    union { float3 t; float u[4]; };
+} Mixed;
+kernel void pairs(global const Pair *in, global float *out) {
+    out[get_global_id(0)] = in[get_global_id(0)].re + 10 * in[get_global_id(0)].q;
+}
+kernel void copy(global const Mixed *in, global Mixed *out) {
+    out[get_global_id(0)] = in[get_global_id(0)];
+}
+"""
+
+
+def test_numbers_fill_each_place_of_a_union_once(agoge):
+    run = ["run", agoge.write("k.cl", UNIONS), "-k"]
+    for value in (saved(np.array([1 + 2j, 3 + 4j], "c8")), "1,2,3,4"):
+        agoge(*run, "pairs", f"in={value}", "-o", "out=out.npy")
+        assert np.load("out.npy").tolist() == [21, 43]
+    assert "share their bytes" in agoge(*run, "copy", "in=1,2", status=2).stderr
+
+
+def test_unions_survive_every_format(agoge):
+    before = struct.pack("<i4h4x2d4f", -1, 1, 2, 3, 4, 0.1, -0.7, 5, 6, 7, 8)
+    chain = [agoge.write("in.bin", before), "a.csv", "a.json", "a.itx", "a.npy", "out.bin"]
+    source = agoge.write("k.cl", UNIONS)
+    for old, new in itertools.pairwise(chain):
+        agoge("run", source, "-k", "copy", f"in={old}", "-o", f"out={new}")
+    assert Path("out.bin").read_bytes() == before
+    assert np.load("a.npy").dtype.names == ("i", "v", "c", "d", "x", "y", "u")
 
 
 def test_spreadsheet_columns_fill_vectors(agoge):

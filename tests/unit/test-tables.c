@@ -14,6 +14,8 @@ typedef struct {
 #define SQUARE "2x2 [1.5,2,3,-4]"
 #define COLUMN "2 [1.5,2.25]"
 #define POINTS "2 [{\"pos\":[1,2,3],\"id\":4},{\"pos\":[5,6,7],\"id\":18446744073709551615}]"
+#define PAIR "1 [{\"re\":1,\"im\":2,\"v\":[1,2]}]"
+#define ALL_ONES "1 [{\"i\":-1,\"f\":\"NaN\"}]"
 #define LARGEST "18446744073709551615"
 #define WAVE(declaration, values) "IGOR\nWAVES" declaration "\nBEGIN\n" values "\nEND\n"
 
@@ -24,7 +26,8 @@ static const Case readable[] = {
     {"csv", "x,y\r\r\n1.5,2\r\r\n3,-4\r\r\n\x1a", "float", SQUARE},
     {"csv", "Run 7;\n;\n\xb5m;\xb0\n1,5;2\n;\n3;-4\n", "float", SQUARE, .note = "empty cells"},
     {"csv", "Results, final\nrate,1000\n\nx,y\ns,V\n1.5,2\n3,-4\n", "float", SQUARE, "x,Y"},
-    {"csv", "rate,1000\n1.5,2\n3,-4\n", "float", SQUARE, .note = "taken for a title"},
+    {"csv", "rate,1000\n\n1.5,2\n3,-4\n", "float", SQUARE, .note = "taken for a title"},
+    {"csv", "rate:,1000\n1.5,2\n3,-4\n", "float", SQUARE, .note = "taken for a title"},
     {"csv", "# it's \"made\n1.5,2 # one\n# 9,9\n3,-4\n", "float", SQUARE},
     {"csv", "\"a,\nb\",\"c\"\"\"\n\"1,5\",\"2\"\n\"3\",\"-4\"\n", "float", SQUARE},
     {"csv", "sep=;\n1,5;2;\n3;\u22124;\n", "float", SQUARE},
@@ -36,10 +39,12 @@ static const Case readable[] = {
     {"txt", "  time (s)   y\n   1,5    2  \n   3     -4\n", "float", SQUARE},
     {"txt", "# y x\n2 0.15D+01\n-4 3\n", "float", SQUARE, "x,y"},
     {"csv", "Run 5\n2024-01-02\nv\n1.5\n2.25\n", "float", COLUMN},
-    {"csv", "v\nfailed\n1.5\n2.25\n", "float", COLUMN, .note = "taken for the header"},
+    {"csv", "Made on the old rig\nfoo\n1.5\n2.25\n", "float", COLUMN, .note = "for the header"},
     {"csv", "2024\nx,y\n1.5,2\n3,-4\n", "float", SQUARE},
     {"csv", "Title\n\n1,5\n2,25\n", "int", "2x2 [1,5,2,25]"},
-    {"csv", "x,y\n1,5,2,5\n", "int", "4x1 [1,5,2,5]", .note = "too few names"},
+    {"csv", "Results, final\n1,5,2,5\n", "int", "4x1 [1,5,2,5]", .note = "too few names"},
+    {"txt", "\"x\" \"y\"\n\"1\" 1.5 2\n\"2\" 3 -4\n", "float", SQUARE, .note = "numbers the rows"},
+    {"txt", "\"v\" \"w\"\n\"1\" 1.5 \"a\"\n\"2\" 2.25 \"b\"\n", "float", COLUMN, "v"},
     {"tsv", "1.5\t2\n3\t\t-4\n", "float", SQUARE},
     {"csv", "Title\n\"\"\nv\n1.5\n2.25\n", "float", COLUMN},
     {"txt", "a 1.5\nb 2.25\n", "float", COLUMN, "2"},
@@ -66,6 +71,46 @@ static const Case readable[] = {
     {"csv", LARGEST "\n9007199254740993\n", NULL, "2 [" LARGEST ",9007199254740993]"},
     {"csv", "ID,pos_z,pos.x,Pos Y\n4,3,1,2\n" LARGEST ",7,5,6\n", "Point", POINTS},
     {"csv", "1,2,3,4\n5,6,7," LARGEST "\n", "Point", POINTS},
+    /* The first rows of data, and what lies between them and the header. */
+    {"csv", "date,v\n2024-01-01,\n2024-01-02,3\n", "float", "2 [\"NaN\",3]", "v", "1 in all"},
+    {"csv", "who,foo\nann,\nbob,NA\ncy,3\n", "float", "3 [\"NaN\",\"NaN\",3]", "2", "2 in all"},
+    {"csv", "2024-01-01,\n2024-01-02,3\n", "float", "2 [\"NaN\",3]", "2", "1 in all"},
+    {"csv", "x,y\noops,1.5\n3,2.25\n4,\n", "float", "3 [1.5,2.25,\"NaN\"]", "y", "1 in all"},
+    {"csv", "X,CH1,Start,Step,\nSequence,Volt,-1e-3,4e-6,\n0,1.5,\n1,2.25,\n", "float", COLUMN,
+     "CH1"},
+    {"csv", "foo,bar\n(m/s),nA\n1.5,2\n3,-4\n", "float", SQUARE},
+    {"csv", "foo,bar\n,\u00b0C\n1.5,2\n3,-4\n", "float", SQUARE, "foo,bar"},
+    {"csv", "TOA5,7\nTS,Bat\nTS,Volts\n,Min\n2024-01-01,1.5\n2024-01-02,2.25\n", "float", COLUMN,
+     "Bat"},
+    {"csv", "Model,DS1\nOperator,Bob\nx,y\n1.5,2\n3,-4\n", "float", SQUARE},
+    {"csv", "Model,DS1\nRate,10\nfoo,bar\n1.5,2\n3,-4\n", "float", SQUARE},
+    {"csv", "Operator,Bob\nfoo,bar\n1.5,2\n3,-4\n", "float", SQUARE, "foo,bar"},
+    {"csv", "Title\n\"\"\nfoo\n1.5\n2.25\n", "float", COLUMN},
+    {"csv", "date,v\n,-\n2024-01-01,1.5\n2024-01-02,2.25\n", "float", COLUMN, "v"},
+    {"csv", "5%,95%\n1.5,2\n3,-4\n", "float", SQUARE},
+    {"txt", "foo bar\n--- ---\n1.5 2\n3 -4\n", "float", SQUARE, "foo,bar"},
+    {"txt", "flow rate  y\n1.5  2\n3  -4\n", "float", SQUARE, "flow rate,y"},
+    /* A cell or a comment. */
+    {"csv", "n,v\n#SPILL!,1.5\n4 Main St #2,2.25\n", "float", COLUMN, "v"},
+    {"csv", "#NVIDIA\n####,\n1.5,2\n#Total,9\n#######\n3,-4\n", "float", SQUARE},
+    /* The header settles the delimiter. */
+    {"csv", "t,v,w\n1:00,1.5,0; 7; 1\n1:01,2.25,0; 7; 1\n", "float", COLUMN, "v"},
+    {"csv", "id,w\n1,2;3;4\n5,6;7;8\n", "float", "2 [1,5]", "1"},
+    {"txt", "name x y\na 1,5 2\nb 3 -4\n", "float", SQUARE, "2-"},
+    {"csv", "Sensor values\n1.5, 2\n3, -4\n", "float", SQUARE},
+    /* Structs and unions. */
+    {"csv", "id,pos z (m),pos x [m],pos y(m)\n4,3,1,2\n" LARGEST ",7,5,6\n", "Point", POINTS},
+    {"txt", "# id pos_z (m) pos_x (m) pos_y (m)\n4 3 1 2\n" LARGEST " 7 5 6\n", "Point", POINTS},
+    {"csv", "a,b,c,d\n1,2,3,4\n5,6,7," LARGEST "\n", "Point", POINTS, "1-"},
+    {"csv", "1,2\n", "Pair", PAIR},
+    {"csv", "im,re\n2,1\n", "Pair", PAIR},
+    {"csv", "v[1],v[0]\n2,1\n", "Pair", PAIR},
+    {"json", "[{\"v\": [1, 2]}]", "Pair", PAIR},
+    {"json", "[[1, 2]]", "Pair", PAIR},
+    {"itx", WAVE(" im re", "2 1"), "Pair", PAIR},
+    {"csv", "i,f\n-1,nan\n", "Either", ALL_ONES},
+    {"json", "[{\"i\": -1, \"f\": \"NaN\"}]", "Either", ALL_ONES},
+    {"itx", WAVE("/I i", "-1"), "Either", ALL_ONES},
     {"txt",
      "\xef\xbb\xbf"
      "1\r\n",
@@ -115,6 +160,38 @@ static const Case refused[] = {
     {"csv", "time,v\n1,2\n", "int", "did you mean 'time'", "tme"},
     {"csv", "a,a\n1,2\n", "int", "2 columns named 'a'", "a"},
     {"csv", "id,a,b,c\n1,2,3,4\n", "Point", "field 'pos.x'"},
+    {"csv", "date,v\n2024-01-01,<0.01\n2024-01-02,2\n", "float", "column 2 (v): '<0.01'", "v"},
+    {"csv", "2024-01-01,low\n2024-01-02,2\n", "float", ":1:1: error: column 2: 'low'", "2"},
+    {"csv", "day,rain\n2024-01-01,T\n2024-01-02,2\n", "float", "'T'", "2"},
+    {"csv", "who,foo\nann,absent\nbob,2\n", "float", "'absent'", "2"},
+    {"csv", "v\nfailed\n1.5\n2.25\n", "float", "'failed'"},
+    {"csv", "foo\nbaz\n1.5\n2.25\n", "float", "'baz'"},
+    {"csv", "<0.01\n1.5\n2.25\n", "float", "'<0.01'"},
+    {"csv", "ERR,ERR\n1.5,2\n", "float", "'ERR'"},
+    {"csv", "x,y\nabc,def\n1,2\n", "float", "'abc'"},
+    {"csv", "x,y\n5%,6%\n1,2\n", "float", "'5%'"},
+    {"csv", "x,y\n#REF!,#REF!\n1,2\n", "float", "'#REF!'"},
+    {"csv", "x,y\n1,bad\nfoo,bar\n3,4\n5,6\n", "float", "'bad'"},
+    {"csv", "x,y\nwarming up\n1.5,2\n", "float", "'warming up'"},
+    {"csv", "x,y,z\nfoo,,baz\n1,2,3\n", "float", "a row of units", "y"},
+    {"csv", "oops,2\n3,4\n5,6\n", "float", "'oops'"},
+    {"csv", "nm,400\n3,4\n5,6\n", "float", "its line may be data", "2"},
+    {"csv", "date,400\n2024-01-01,4\n2024-01-02,6\n", "float", "its line may be data", "2"},
+    {"csv", "x,y\n1,5,2,5\n", "float", "too few names"},
+    {"csv", "ann,\nbob,3\n", "float", "'ann'", "2"},
+    {"csv", "1,2\nNA\n", "float", "this row has 1 cell,"},
+    {"csv", "1,2,3\n,remark\n", "float", "this row has 2 cells"},
+    {"csv", "x,y\n1,2\n########,3\n", "float", "'########'"},
+    {"txt", "count\n1 250\n2 500\n", "float", "ambiguous"},
+    {"csv", "a,b,c,d\n1,2,3,4\n", "Point", "no column for the field 'pos.x'"},
+    {"csv", "id (a),id (b),pos.x,pos.y,pos.z\n1,2,3,4,5\n", "Point", "fit the field 'id'"},
+    {"txt", "the imaginary and real\n2 1\n", "Pair", "seems to have a header"},
+    {"txt", "# columns: im re\n2 1\n", "Pair", "seems to have a header"},
+    {"itx", WAVE(" a b", "2 1"), "Pair", "no column for the field 're'"},
+    {"csv", "re,v[0],v[1]\n5,1,2\n", "Pair", "another member"},
+    {"json", "{\"re\": 1}", "Pair", "'im' of Pair is missing"},
+    {"json", "{\"i\": 1, \"f\": 1}", "Either", "another member"},
+    {"csv", "1,2\n", "Either", "'i' and 'f' of Either share their bytes"},
     {"json", "[[1, 2],\n [3]]", "int", ":2:2: error: this list has a length of 1"},
     {"json", "[1, [2]]", "int", "expected a number"},
     {"json", "{\"a\": [1], \"b\": [2]}", "int", "several lists"},
@@ -146,6 +223,15 @@ static const AgogeType *find_type(const char *name)
 {
     const AgogeField fields[] = {{"pos", agoge_type_from_name("float3"), 0},
                                  {"id", agoge_type_from_name("ulong"), 16}};
+    const AgogeType *real = agoge_type_from_name("float");
+    const AgogeField pair[] = {
+        {"re", real, 0}, {"im", real, 4}, {"v", agoge_type_array(real, 2), 0}};
+    const AgogeField either[] = {{"i", agoge_type_from_name("int"), 0}, {"f", real, 0}};
+
+    if (g_strcmp0(name, "Pair") == 0)
+        return agoge_type_struct(name, 8, 4, pair, G_N_ELEMENTS(pair));
+    if (g_strcmp0(name, "Either") == 0)
+        return agoge_type_struct(name, 4, 4, either, G_N_ELEMENTS(either));
     if (g_strcmp0(name, "Point") == 0)
         return agoge_type_struct(name, 32, 16, fields, G_N_ELEMENTS(fields));
     return name ? agoge_type_from_name(name) : NULL;
@@ -206,10 +292,26 @@ static void test_refused(gconstpointer data)
         g_test_fail_printf("'%s' is not in: %s", test->expected, message);
 }
 
+static void test_error_cells(void)
+{
+    static const char *const cells[] = {"#SPILL!", "#NULL!", "#CALC!",       "#NAME?",
+                                        "#WERT!",  "#N/D",   "#\u00a1REF!",  "#\u041d/\u0414",
+                                        "#Error",  "#NV",    "#GETTING_DATA"};
+    static const char *const tables[] = {"x,y\n%s,1\n2,3\n",  "1;2\n3;4\n%s;5\n", "1\t2\n%s\t3\n",
+                                         "1 2\n3 4 \n5 %s\n", "v\n1\n\"%s\"\n",   "%s\n1\n2\n"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
+        for (size_t j = 0; j < G_N_ELEMENTS(tables); j++) {
+            g_autofree char *contents = g_strdup_printf(tables[j], cells[i]);
+            test_refused(&(Case){"csv", contents, "float", cells[i]});
+        }
+    }
+}
+
 static void test_wide_encodings(void)
 {
-    static const char *const encodings[] = {"UTF-16", "UTF-16LE", "UTF-16BE", "UTF-32",
-                                            "WINDOWS-1252"};
+    static const char *const encodings[] = {"UTF-16", "UTF-16LE", "UTF-16BE",
+                                            "UTF-32", "UTF-32BE", "WINDOWS-1252"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++) {
         gsize size;
@@ -289,6 +391,7 @@ int main(int argc, char **argv)
     folder = g_dir_make_tmp("agoge-tables-XXXXXX", NULL);
     add_cases("readable", readable, G_N_ELEMENTS(readable), test_readable);
     add_cases("refused", refused, G_N_ELEMENTS(refused), test_refused);
+    g_test_add_func("/tables/error-cells", test_error_cells);
     g_test_add_func("/tables/wide-encodings", test_wide_encodings);
     g_test_add_func("/tables/deep-json", test_deep_json);
     g_test_add_func("/tables/enum-names", test_enum_names);

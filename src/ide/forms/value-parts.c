@@ -102,12 +102,31 @@ static void append_field(GString *json, const AgogeField *field, const char *tex
     g_string_append(json, is_list ? "]" : "");
 }
 
+/* The planned value of one member of a union must not contradict what is typed for another. */
+static bool yields_to_typed_member(AgogeValueEditor *self, unsigned index)
+{
+    const AgogeField *field = &self->type->fields[index];
+    if (*gtk_editable_get_text(self->controls->pdata[index]))
+        return false;
+
+    for (unsigned i = 0; i < self->controls->len; i++) {
+        const AgogeField *other = &self->type->fields[i];
+        if (*gtk_editable_get_text(self->controls->pdata[i]) &&
+            other->offset < field->offset + field->type->size &&
+            field->offset < other->offset + other->type->size)
+            return true;
+    }
+    return false;
+}
+
 static void commit_struct(AgogeValueEditor *self)
 {
     g_autoptr(GString) json = g_string_new("{");
 
     for (unsigned i = 0; i < self->controls->len; i++) {
-        g_string_append(json, i > 0 ? "," : "");
+        if (yields_to_typed_member(self, i))
+            continue;
+        g_string_append(json, json->len > 1 ? "," : "");
         append_field(json, &self->type->fields[i], get_part(self, i));
     }
     g_string_append_c(json, '}');

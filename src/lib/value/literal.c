@@ -6,7 +6,7 @@
 #include "formats/json.h"
 #include "model/array.h"
 #include "model/error.h"
-#include "model/leaf.h"
+#include "model/members.h"
 #include "model/number.h"
 
 static bool is_json(const char *text)
@@ -35,8 +35,11 @@ bool agoge_is_literal(const char *text, const AgogeType *type)
 
 static AgogeArray *parse_list(const char *text, const AgogeType *type, GError **error)
 {
+    g_autoptr(GArray) leaves = agoge_type_list_places(type, error);
+    if (!leaves)
+        return NULL;
+
     g_auto(GStrv) items = split_items(text);
-    g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
     size_t n_items = g_strv_length(items);
     bool fills_vector = n_items == 1 && type->kind == AGOGE_TYPE_NUMBER;
     size_t count = fills_vector ? leaves->len : n_items;

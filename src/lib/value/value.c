@@ -5,7 +5,7 @@
 
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/leaf.h"
+#include "model/members.h"
 #include "model/pixels.h"
 
 #define MOST_NAMES_COMPARED 10000
@@ -73,8 +73,8 @@ static AgogeArray *with_channels(AgogeArray *array, size_t channels, AgogeDiagno
 AgogeArray *agoge_value_fit(AgogeArray *array, const AgogeType *type, AgogeDiagnostics *notes,
                             GError **error)
 {
-    g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
-    g_autoptr(AgogeArray) fitted = with_channels(array, leaves->len, notes, error);
+    g_autoptr(GArray) leaves = agoge_type_list_places(type, NULL);
+    g_autoptr(AgogeArray) fitted = with_channels(array, leaves ? leaves->len : 0, notes, error);
     return fitted ? agoge_array_convert(fitted, type, error) : NULL;
 }
 

@@ -1,0 +1,327 @@
+/* Each row above the survey's model is judged in turn. Under a header a row is data, unless it
+ * shows that it holds units or is a better header. */
+#include "formats/table-head.h"
+
+#include <string.h>
+
+#include "formats/columns.h"
+#include "formats/table-survey.h"
+#include "formats/table-words.h"
+
+typedef struct {
+    AgogeRows *rows;
+    const AgogeSurvey *survey;
+    const char *const *wanted;
+    AgogeTableHead head;
+    bool has_units;
+    bool has_values; /* from `head.data` on, a row is more than words or a setting */
+} Search;
+
+/* R quotes the names of columns and rows, and writes no name over the latter. */
+static bool heads_named_rows(const AgogeRows *rows, const AgogeRows *model)
+{
+    size_t n_quotes = 0;
+    if (*rows->start != '"' || rows->at != model->start || rows->n_places + 1 != model->n_cells)
+        return false;
+
+    for (const char *at = model->start; at < model->at; at++)
+        n_quotes += *at == '"';
+    return *model->start == '"' && n_quotes < 2 * model->n_cells;
+}
+
+static bool is_underline(const AgogeRows *rows)
+{
+    size_t length = strspn(rows->start, "-=_+:| \t");
+    return strchr(" |", rows->delimiter) && length >= 3 && strchr("\n", rows->start[length]);
+}
+
+/* Loggers follow the units with more rows of words: many different ones, or with no date. */
+static bool is_units(const Search *search, const AgogeCensus *census)
+{
+    if (census->n_numbers > 0 || census->n_values > 0 || census->has_data_label)
+        return false;
+    return (census->n_units > 0 && (!census->has_other_label || census->lacks_date)) ||
+           (search->has_units && census->n_words > 0 &&
+            (census->lacks_date || (census->n_words > 3 && !census->repeats_word)));
+}
+
+static GStrv copy_names(const AgogeRows *rows, size_t n_unnamed)
+{
+    GStrv names = g_new0(char *, n_unnamed + rows->n_cells + 1);
+
+    for (size_t i = 0; i < n_unnamed + rows->n_cells; i++)
+        names[i] = g_strdup(i < n_unnamed ? "" : agoge_rows_get_cell(rows, i - n_unnamed));
+    return names;
+}
+
+/* Between spaces, "time (s)" and "flow rate" look like two names each. NULL if no way of parting
+ * the line gives `count` names. */
+static GStrv split_spaced_names(const char *start, size_t count)
+{
+    static const char *const gaps[] = {"\\s++(?![(\\[])", "\\s{2,}|\\t"};
+    g_autofree char *line = g_strstrip(g_strndup(start, strcspn(start, "\n")));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(gaps); i++) {
+        g_auto(GStrv) names = g_regex_split_simple(gaps[i], line, 0, 0);
+        if (g_strv_length(names) == count)
+            return g_steal_pointer(&names);
+    }
+    return NULL;
+}
+
+static GStrv read_names(const Search *search)
+{
+    const AgogeRows *rows = search->rows;
+    GStrv names = rows->delimiter == ' ' && rows->n_cells > search->head.n_columns
+                      ? split_spaced_names(rows->start, search->head.n_columns)
+                      : NULL;
+    return names ? names : copy_names(rows, heads_named_rows(rows, search->survey->model));
+}
+
+/* NumPy and gnuplot write the header as a comment. */
+static void read_commented_names(AgogeTableHead *head, const char *comment, char delimiter)
+{
+    g_autofree char *line = g_strndup(comment + 1, strcspn(comment + 1, "\n"));
+
+    for (const char *tried = (const char[]){delimiter, ',', ' ', 0}; *tried; tried++) {
+        g_autoptr(AgogeRows) rows = agoge_rows_new(line, *tried);
+        if (agoge_rows_next(rows) && rows->n_cells == head->n_columns &&
+            !agoge_rows_count_numbers(rows)) {
+            head->names = copy_names(rows, 0);
+            head->splits_alike = *tried == delimiter;
+            return;
+        }
+    }
+    if (strpbrk(line, "(["))
+        head->names = split_spaced_names(line, head->n_columns);
+}
+
+static bool is_wanted(const Search *search, const char *name)
+{
+    for (const char *const *wanted = search->wanted; *wanted; wanted++) {
+        if (agoge_column_names_match(name, *wanted))
+            return true;
+    }
+    return false;
+}
+
+static bool is_like_title(const Search *search, GStrv names)
+{
+    const char *first = names[0] ? names[0] : "";
+    size_t n_spaces = 0;
+
+    for (const char *at = first; *at; at++)
+        n_spaces += *at == ' ';
+    return n_spaces >= 3 || strpbrk(first, ":=") ||
+           g_strv_length(names) > MAX(search->survey->model->n_places, search->head.n_columns);
+}
+
+/* `has_word` tells whether more than single letters speak for it. */
+static AgogeHeaderRank rank_names(const Search *search, GStrv names, bool *has_word)
+{
+    size_t n_known = 0, n_names = 0;
+
+    *has_word = false;
+    for (size_t i = 0; names[i]; i++) {
+        if (is_wanted(search, names[i]))
+            return AGOGE_HEADER_REQUESTED;
+        bool is_word = agoge_word_is_heading(names[i]);
+        bool is_letter = agoge_survey_holds_numbers(search->survey, i) &&
+                         g_ascii_isalpha(*names[i]) && !names[i][1];
+        n_known += is_word || is_letter;
+        n_names += *names[i] != '\0';
+        *has_word |= is_word;
+    }
+    if (n_known > 0)
+        return n_known == n_names ? AGOGE_HEADER_ALL_KNOWN : AGOGE_HEADER_SOME_KNOWN;
+    return is_like_title(search, names) ? AGOGE_HEADER_LIKE_TITLE : AGOGE_HEADER_PLAIN;
+}
+
+/* Whether a row of words could only be data. On top, "2theta,counts" and "5%,95%" are names. */
+static bool shows_values(const Search *search, const AgogeCensus *census)
+{
+    const char *first = agoge_rows_get_cell(search->rows, census->first_word);
+
+    if (census->has_data_label)
+        return true;
+    if (census->n_values < census->n_words || census->n_words == 0)
+        return false;
+    if (census->repeats_word || (search->head.names && !search->rows->is_set_apart))
+        return true;
+    return strchr("#<>", *first) ||
+           (census->n_words == 1 && !census->has_other_label && !census->lacks_date &&
+            2 * strspn(first, "+-.,:/0123456789") >= strlen(first));
+}
+
+/* Takes the current row for the header, if it has a better claim than all above it. */
+static bool try_header(Search *search, const AgogeCensus *census)
+{
+    AgogeTableHead *head = &search->head;
+    const AgogeRows *rows = search->rows;
+    g_auto(GStrv) names = read_names(search);
+    bool has_word;
+    AgogeHeaderRank rank = rank_names(search, names, &has_word);
+    bool is_new_block = !head->names || rows->is_set_apart || (head->data && !search->has_values);
+
+    if (rank < AGOGE_HEADER_REQUESTED &&
+        (shows_values(search, census) || (head->names && census->repeats_word)))
+        return false;
+    if (search->has_values && rank < AGOGE_HEADER_SOME_KNOWN && !rows->is_set_apart)
+        return false;
+    if (head->rank == AGOGE_HEADER_REQUESTED && rank < head->rank)
+        return false;
+    if (rank <= head->rank && !has_word && rank < AGOGE_HEADER_REQUESTED &&
+        !(is_new_block && (head->rank < AGOGE_HEADER_ALL_KNOWN || rows->is_set_apart)))
+        return false;
+
+    g_strfreev(head->names);
+    *head = (AgogeTableHead){.n_columns = head->n_columns,
+                             .names = g_steal_pointer(&names),
+                             .rank = rank,
+                             .unproven_header =
+                                 !is_new_block && rank == AGOGE_HEADER_PLAIN ? rows->start : NULL};
+    search->has_units = search->has_values = false;
+    return true;
+}
+
+/* The data start here at the latest. A doubtful row stops the reading, whichever columns are
+ * picked. */
+static void start_data(Search *search, const AgogeCensus *census, bool is_doubtful)
+{
+    AgogeTableHead *head = &search->head;
+
+    head->data = head->data ? head->data : search->rows->start;
+    if (is_doubtful && !head->doubtful.row && !search->has_values)
+        head->doubtful = (AgogeSpot){search->rows->start, census->first_word};
+}
+
+static bool is_followed_by_gap(const AgogeRows *rows)
+{
+    g_autoptr(AgogeRows) next = agoge_rows_new(rows->at, rows->delimiter);
+    return agoge_rows_next(next) && next->is_set_apart;
+}
+
+static void judge_under_header(Search *search, const AgogeCensus *census)
+{
+    const AgogeRows *rows = search->rows;
+    bool is_sure = search->head.rank >= AGOGE_HEADER_SOME_KNOWN;
+    bool has_numbers = agoge_rows_count_numbers(rows) > 0;
+
+    if (has_numbers && agoge_survey_starts_with_key(search->survey, rows)) {
+        start_data(search, census, !is_sure);
+    } else if (has_numbers || shows_values(search, census) ||
+               (census->n_words == 0 && rows->n_places >= search->head.n_columns)) {
+        start_data(search, census, !has_numbers && census->lacks_date && !census->has_data_label);
+        /* A lone "" may also be the empty row under a title. */
+        search->has_values |= has_numbers || census->has_data_label ||
+                              (census->is_full && *agoge_rows_get_cell(rows, 0));
+    } else if (!rows->is_set_apart || census->is_full) {
+        start_data(search, census, true);
+    }
+}
+
+static void judge_on_top(Search *search, const AgogeCensus *census)
+{
+    AgogeTableHead *head = &search->head;
+    const AgogeRows *rows = search->rows;
+    const char *first = agoge_rows_get_cell(rows, 0);
+    bool has_numbers = agoge_rows_count_numbers(rows) > 0;
+    bool has_width = rows->n_places >= head->n_columns && rows->n_cells <= head->n_columns;
+
+    if (has_numbers && agoge_survey_starts_with_key(search->survey, rows)) {
+        if (rows->n_cells == head->n_columns && !strpbrk(first, ":=") && !is_followed_by_gap(rows))
+            start_data(search, census, true);
+        else if (!head->setting)
+            head->setting = rows->start;
+    } else if (has_numbers || (has_width && shows_values(search, census)) ||
+               (census->n_words == 0 && (census->is_full || rows->n_places == 1) && has_width)) {
+        start_data(search, census, false);
+        search->has_values |= has_numbers && census->is_full && census->n_words == census->n_values;
+    } else if (has_width && census->n_words == 0 && census->has_other_label &&
+               !is_followed_by_gap(rows)) {
+        start_data(search, census, true);
+    } else {
+        g_auto(GStrv) names = copy_names(rows, 0);
+        bool has_word;
+        head->short_header = rows->n_cells > 1 && *rows->at != '\n' ? rows->start : NULL;
+        head->lacks_names = head->short_header && rows->delimiter != ' ' &&
+                            rank_names(search, names, &has_word) >= AGOGE_HEADER_SOME_KNOWN;
+    }
+}
+
+static void judge_row(Search *search)
+{
+    AgogeTableHead *head = &search->head;
+    const AgogeRows *rows = search->rows;
+    AgogeCensus census = agoge_survey_take_census(search->survey, rows);
+    bool is_under_header = head->names && !head->data;
+
+    if (is_underline(rows) && !head->data)
+        return;
+    if (is_under_header && is_units(search, &census) && !rows->is_set_apart) {
+        /* "Operator,Bob" over "t,V" */
+        search->has_units = head->rank >= AGOGE_HEADER_SOME_KNOWN || !census.is_full ||
+                            !is_wanted(search, agoge_rows_get_cell(rows, census.first_word)) ||
+                            !try_header(search, &census);
+        return;
+    }
+    bool is_words =
+        (heads_named_rows(rows, search->survey->model) || (census.is_full && census.n_words > 0)) &&
+        agoge_rows_count_numbers(rows) == 0;
+    if ((is_words || agoge_rows_head_numbered_rows(rows)) && try_header(search, &census))
+        return;
+    if (head->names)
+        judge_under_header(search, &census);
+    else
+        judge_on_top(search, &census);
+}
+
+/* Makes the header as wide as the table. */
+static void fit_names(AgogeTableHead *head, const AgogeRows *model)
+{
+    size_t n_names = g_strv_length(head->names);
+
+    head->splits_alike = n_names >= MAX(model->n_cells, 2) && n_names <= model->n_places;
+    if (n_names > head->n_columns && model->delimiter == ' ') {
+        g_clear_pointer(&head->names, g_strfreev);
+        return;
+    }
+    head->n_columns = MAX(head->n_columns, MIN(n_names, model->n_places));
+    head->names = g_renew(char *, head->names, MAX(n_names, head->n_columns) + 1);
+    for (; n_names < head->n_columns; n_names++)
+        head->names[n_names] = g_strdup("");
+    head->names[n_names] = NULL;
+}
+
+AgogeTableHead agoge_table_head_find(const char *text, char delimiter, const char *const *wanted)
+{
+    g_auto(AgogeSurvey) survey = agoge_survey_take(text, delimiter);
+    if (survey.n_voters == 0)
+        return (AgogeTableHead){0};
+
+    g_autoptr(AgogeRows) rows = agoge_rows_new(text, delimiter);
+    Search search = {
+        rows, &survey, wanted, {.n_columns = MAX(survey.model->n_cells, survey.width)}};
+    AgogeTableHead *head = &search.head;
+    const char *comment = NULL;
+
+    /* With no model, all rows are judged, so that the error can name a cell. */
+    while (agoge_rows_next(rows)) {
+        comment = head->data ? comment : rows->comment;
+        if (survey.has_model && rows->start == survey.model->start) {
+            head->data = head->data ? head->data : rows->start;
+            break;
+        }
+        judge_row(&search);
+    }
+    if (head->names)
+        fit_names(head, survey.model);
+    else if (comment)
+        read_commented_names(head, comment, delimiter);
+    return *head;
+}
+
+void agoge_table_head_clear(AgogeTableHead *head)
+{
+    g_clear_pointer(&head->names, g_strfreev);
+}

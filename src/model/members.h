@@ -1,0 +1,27 @@
+/* Filling elements whose fields may share bytes, as the members of a union do. */
+#pragma once
+
+#include "model/leaf.h"
+
+bool agoge_fields_overlap(const AgogeField *a, const AgogeField *b);
+
+/* Whether any two of its own fields do; the second looks at all depths. */
+bool agoge_type_is_overlaid(const AgogeType *type);
+bool agoge_type_holds_union(const AgogeType *type);
+
+/* The leaves that numbers with no names fill, in order: each place once. Fails if a union's members
+ * see a place differently, since then the numbers may be meant for either. */
+GArray *agoge_type_list_places(const AgogeType *type, GError **error);
+
+/* Whether its name is "pad", "unused" or the like. */
+bool agoge_leaf_is_padding(const AgogeLeaf *leaf);
+
+/* The first of the type's `leaves` that is needed but not given, or NULL. Padding is not needed,
+ * and one member is enough for a union. */
+const AgogeLeaf *agoge_type_find_missing(const AgogeType *type, const GArray *leaves,
+                                         const bool *is_given);
+
+/* Copies a number to `place`, and marks its bytes in `is_set`. Fails if another member has given
+ * them otherwise. A NaN yields to all others, since text does not keep its bits. */
+bool agoge_member_store(AgogeScalar scalar, const void *number, uint8_t *place, bool *is_set,
+                        GError **error);
