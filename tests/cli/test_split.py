@@ -77,6 +77,19 @@ kernel void layers(global const Body *in, global float3 *out, local float *row, 
     barrier(CLK_LOCAL_MEM_FENCE);
     out[i] = in[i].at + row[0] + get_global_offset(2);
 }
+kernel void casts(global const int *data, global uint *low, global int *high, global uchar *total)
+{
+    atomic_min((volatile global int *)low, data[get_global_id(0)]);
+    atomic_max((volatile global uint *)high, data[get_global_id(0)]);
+    atomic_add((volatile global int *)total, data[get_global_id(0)]);
+}
+kernel void far(global const float *in, global const float *where, global float *out, int w, int h)
+{
+    int x = get_global_id(0), y = get_global_id(1), i = y * w + x;
+    out[i] = in[i + (int)where[i]];
+    if (in[i] >= 0)
+        out[i] += in[min(y + 3, h - 1) * w + x];
+}
 kernel void say(global int *out) { printf("%d\\n", out[get_global_id(0)]++); }
 kernel void crash_at_end(global int *out, global const long *address)
 {
@@ -219,12 +232,12 @@ def test_an_unsafe_kernel_is_refused_with_the_reason(split, words, reason):
     assert "cannot be split" in report["error"] and reason in report["error"]
 
 
-@pytest.mark.parametrize("declaration", ["split.out=merge", "split=no"])
+@pytest.mark.parametrize("declaration", ["split.out=merge", "split.out=sum", "split=no"])
 def test_a_project_declares_what_the_analysis_cannot_show(agoge, split, declaration):
     where = RANDOM.permutation(3000).astype(np.int32)
     np.save("where.npy", where)
     path = project_of(agoge, "scatter", declaration)
-    split(path, "where=where.npy", "out=zeros:3000", "-o", "out=out.npy")
+    split(path, "where=where.npy", "out=fill:7:3000", "-o", "out=out.npy")
     np.testing.assert_array_equal(np.load("out.npy"), np.argsort(where))
 
 
@@ -246,6 +259,50 @@ def test_declared_rows_follow_the_grid(agoge, split, grid, first_row):
     expected = np.take_along_axis(data, np.arange(101)[:, None] + jump, axis=0)
     expected[:first_row] = 0
     np.testing.assert_array_equal(np.load("out.npy"), expected)
+
+
+@pytest.mark.parametrize("data", [[500, 600, 700, -8], [-8, 500, -9, 700], [500, 600, 7, 700]])
+def test_atomics_are_combined_in_the_type_of_their_cast(split, data):
+    data = np.int32(data)
+    np.save("data.npy", data)
+    results = split("k.cl", "-k", "casts", "data=data.npy", "low=9", "high=3", "total=zeros:4")
+    found = [results["results"][name]["values"] for name in ("low", "high", "total")]
+    assert found[0] == [data.min().view(np.uint32)]
+    assert found[1] == [data.view(np.uint32).max().view(np.int32)]
+    assert bytes(found[2]) == data.sum(dtype=np.int32).tobytes()
+
+
+def test_a_halo_that_is_declared_too_short_is_widened(agoge, split):
+    """Beside an index that is not understood, and under a guard that is not."""
+    keys = "global=in.x, in.y\narg.w=in.x\narg.h=in.y\nsplit.in=rows:1"
+    words = ["in=iota:40x60", "where=like:in", "out=like:in", "-o", "out=out.npy"]
+    split(project_of(agoge, "far", keys), *words)
+    data = np.arange(2400).reshape(60, 40)
+    expected = data + data[np.minimum(np.arange(60) + 3, 59)]
+    np.testing.assert_array_equal(np.load("out.npy"), expected)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "key", "words", "reason"),
+    [
+        ("transpose", "split.out=rows", "in=iota:8x6 out=zeros:6x8", "outside its own rows"),
+        ("tickets", "split.next=sum", "next=0 out=zeros:64", "what its atomics find"),
+        ("tickets", "split.next=merge", "next=0 out=zeros:64", "atomics on the same part"),
+    ],
+)
+def test_a_contradicted_declaration_is_refused(agoge, kernel, key, words, reason):
+    agoge.write("k.cl", KERNELS)
+    command = ["run", project_of(agoge, kernel, key), *words.split(), "--device", "all"]
+    message = agoge(*command, env={"POCL_DEVICES": "pthread pthread"}, status=2).stderr
+    assert "p.agoge:6" in message and reason in message
+
+
+def test_a_wrong_way_of_combining_yields_to_the_analysis(agoge, split):
+    keys = "split.largest=sum\nsplit.bins=max\n[step t]\nkernel=negate\nsplit.v=max"
+    words = ["data=1,3,3,1", "bins=zeros:4", "largest=0", "v=1,2,3,4"]
+    results = split(project_of(agoge, "tally", keys), *words)["results"]
+    found = [results[name]["values"] for name in ("bins", "largest", "v")]
+    assert found == [[0, 2, 0, 2], [3], [-1, -2, -3, -4]]
 
 
 def test_a_step_that_never_runs_is_not_refused(agoge, split):

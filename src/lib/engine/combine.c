@@ -11,6 +11,22 @@ static bool starts_from_zero(AgogeCombine how)
     return how == AGOGE_COMBINE_SUM || how == AGOGE_COMBINE_XOR;
 }
 
+AgogeCombine agoge_combine_for_atomic(AgogeAtomic atomic)
+{
+    static const AgogeCombine ways[] = {
+        [AGOGE_ATOMIC_ADD] = AGOGE_COMBINE_SUM,         [AGOGE_ATOMIC_MIN] = AGOGE_COMBINE_MIN,
+        [AGOGE_ATOMIC_MAX] = AGOGE_COMBINE_MAX,         [AGOGE_ATOMIC_AND] = AGOGE_COMBINE_AND,
+        [AGOGE_ATOMIC_OR] = AGOGE_COMBINE_OR,           [AGOGE_ATOMIC_XOR] = AGOGE_COMBINE_XOR,
+        [AGOGE_ATOMIC_EXCHANGE] = AGOGE_COMBINE_NOTHING};
+    return ways[atomic];
+}
+
+static bool has_unknown_order(const AgogeCombination *combination)
+{
+    return combination->lacks_sign &&
+           (combination->how == AGOGE_COMBINE_MIN || combination->how == AGOGE_COMBINE_MAX);
+}
+
 bool agoge_combination_begin(AgogeCombination *combination, AgogeStorage *storage, GError **error)
 {
     AgogeTeam *team = storage->team;
@@ -24,7 +40,8 @@ bool agoge_combination_begin(AgogeCombination *combination, AgogeStorage *storag
         return false;
     for (unsigned part = n_current; part < team->n_parts; part++)
         agoge_storage_clear_range(storage, part, range);
-    if (combination->how != AGOGE_COMBINE_MERGE || !agoge_team_leads(team))
+    bool needs_before = combination->how == AGOGE_COMBINE_MERGE || has_unknown_order(combination);
+    if (!needs_before || !agoge_team_leads(team))
         return true;
 
     agoge_storage_download(storage, 0, range);
@@ -81,14 +98,23 @@ static void combine_numbers(AgogeCombine how, AgogeScalar scalar, uint8_t *total
 static void combine_copy(const AgogeCombination *combination, uint8_t *total, const uint8_t *more)
 {
     size_t size = agoge_range_get_size(combination->range);
+    size_t step = agoge_scalar_get_size(combination->scalar);
 
     if (combination->how == AGOGE_COMBINE_MERGE) {
         for (size_t i = 0; i < size; i++)
             total[i] = more[i] != combination->before[i] ? more[i] : total[i];
         return;
     }
-    for (size_t i = 0; i < size; i += agoge_scalar_get_size(combination->scalar))
-        combine_numbers(combination->how, combination->scalar, total + i, more + i);
+    for (size_t i = 0; i < size; i += step) {
+        /* Signed or not, numbers with the same top bit are in the same order. Of two others, the
+         * one whose top bit has changed went farther, since a minimum or a maximum moves one way.
+         */
+        size_t top = i + step - 1;
+        if (!has_unknown_order(combination) || !((total[top] ^ more[top]) & 0x80))
+            combine_numbers(combination->how, combination->scalar, total + i, more + i);
+        else if ((more[top] ^ combination->before[top]) & 0x80)
+            memcpy(total + i, more + i, step);
+    }
 }
 
 bool agoge_combination_end(AgogeCombination *combination, AgogeStorage *storage, GError **error)

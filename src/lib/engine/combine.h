@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/engine/storage.h"
+#include "model/body.h"
 
 typedef enum {
     AGOGE_COMBINE_NOTHING,
@@ -18,8 +19,12 @@ typedef struct {
     AgogeCombine how;
     AgogeScalar scalar;
     AgogeByteRange range;
-    uint8_t *before; /* for a merge, on the process that leads */
+    bool lacks_sign; /* `scalar` is unsigned, but the kernel may take it as signed */
+    uint8_t *before; /* where it is needed, on the process that leads */
 } AgogeCombination;
+
+/* AGOGE_COMBINE_NOTHING for none, and for those that depend on their order. */
+AgogeCombine agoge_combine_for_atomic(AgogeAtomic atomic);
 
 /* Around a launch on all parts. Afterwards the first part has the result. */
 bool agoge_combination_begin(AgogeCombination *combination, AgogeStorage *storage, GError **error);

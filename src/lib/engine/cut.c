@@ -1,25 +1,16 @@
 /* Cuts a step's grid into one band for each part, and finds what each band touches. */
 #include <math.h>
-#include <string.h>
 
-#include "lib/engine/private.h"
-#include "lib/infer/footprint.h"
+#include "lib/engine/declaration.h"
 #include "lib/plan/draft.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
+#include "model/signature.h"
 #include "model/text.h"
 
 /* With no local size given, a driver does best with bands that have many divisors. */
 #define ROUNDEST_BAND 256
 #define FEWEST_UNITS_A_PART 32
-
-/* A step's `split.VALUE` key. */
-typedef struct {
-    bool is_rows;
-    size_t halo;
-    size_t per_item; /* rows; 0 if that is left to the shapes */
-    AgogeCombine how;
-} Declaration;
 
 void agoge_task_clear_bands(const AgogeEngine *engine, AgogeTask *task)
 {
@@ -103,93 +94,6 @@ static unsigned share_out(const AgogeTeam *team, AgogeTask *task)
     return n_busy;
 }
 
-static bool read_declaration(AgogeEngine *engine, const AgogeTask *task, size_t index,
-                             Declaration *declared, GError **error)
-{
-    static const char *const names[] = {[AGOGE_COMBINE_SUM] = "sum",
-                                        [AGOGE_COMBINE_MIN] = "min",
-                                        [AGOGE_COMBINE_MAX] = "max",
-                                        [AGOGE_COMBINE_MERGE] = "merge"};
-    const AgogeDocument *document = engine->recipe->document;
-    const AgogeType *type = task->kernel->params[index]->type;
-    g_autofree char *key = g_strconcat("split.", task->variables[index]->name, NULL);
-    g_autofree char *text = agoge_document_get(document, task->step->group, key);
-    AgogeShape numbers = {0};
-
-    *declared = (Declaration){0};
-    for (size_t how = 0; text && how < G_N_ELEMENTS(names); how++)
-        declared->how = g_strcmp0(text, names[how]) == 0 ? how : declared->how;
-    if (!text || declared->how == AGOGE_COMBINE_MERGE ||
-        (declared->how && type && type->kind == AGOGE_TYPE_NUMBER))
-        return true;
-    if (!g_str_equal(text, "rows") && !g_str_has_prefix(text, "rows:"))
-        return agoge_document_fail(
-            document, task->step->group, key, error,
-            "write rows, rows:HALO, rows:HALO,EACH or merge, or for numbers sum, min or max");
-    engine->depends_on_run = false;
-    if (strchr(text, ':') && !agoge_engine_evaluate_shape(engine, task->step->group, key,
-                                                          strchr(text, ':') + 1, &numbers, error))
-        return false;
-    if (engine->depends_on_run || numbers.rank > 2)
-        return agoge_document_fail(document, task->step->group, key, error,
-                                   "rows takes one or two numbers that are known before the run");
-    *declared = (Declaration){.is_rows = true,
-                              .halo = numbers.size[0],
-                              .per_item = numbers.rank > 1 ? numbers.size[1] : 0};
-    return true;
-}
-
-/* Where a work-item's rows start, in bytes. A 1-D grid that is nearer to the number of elements
- * than to that of the rows counts elements. Unless it is said how many rows an item has, a grid
- * that is shorter than the buffer starts at its offset, or else covers the interior; a much shorter
- * one maps onto it in proportion. */
-static size_t find_start(const AgogeTask *task, const AgogeVariable *variable,
-                         const Declaration *declared, size_t item)
-{
-    const AgogeGrid *grid = agoge_plan_get_grid(task->plan);
-    const AgogeShape *shape = &agoge_variable_get_argument(variable)->shape;
-    size_t size = agoge_variable_get_size(variable);
-    size_t n_rows = shape->size[MAX(shape->rank, 1) - 1];
-    size_t extent = grid->global[task->axis];
-    size_t offset = grid->offset[task->axis];
-
-    if (item == 0 || item == extent)
-        return item ? size : 0;
-
-    size_t length = agoge_shape_get_length(shape);
-    bool is_flat = !declared->per_item && grid->rank == 1 &&
-                   (double)extent > sqrt((double)n_rows * (double)length);
-    size_t n_units = is_flat ? length : n_rows;
-    size_t per_item = declared->per_item
-                          ? declared->per_item
-                          : MAX((size_t)round((double)n_units / (double)(offset + extent)), 1);
-    bool is_interior = !declared->per_item && !offset && per_item == 1 && n_units > extent;
-    size_t margin = is_interior ? (n_units - extent) / 2 : 0;
-    return MIN((offset + item) * per_item + margin, n_units) * (size / n_units);
-}
-
-/* Rows are the slowest axis. */
-static AgogeReach reach_of_rows(const AgogeTask *task, const AgogePortion *band, size_t index,
-                                const Declaration *declared)
-{
-    const AgogeVariable *variable = task->variables[index];
-    const AgogeShape *shape = &agoge_variable_get_argument(variable)->shape;
-    size_t size = agoge_variable_get_size(variable);
-    size_t n_rows = shape->size[MAX(shape->rank, 1) - 1];
-    size_t row_size = size / n_rows;
-    size_t halo = MIN(declared->halo, n_rows) * row_size;
-    size_t start = find_start(task, variable, declared, band->first);
-    size_t end = find_start(task, variable, declared, band->first + band->count);
-    AgogeByteRange rows = {start - start % row_size, (end + row_size - 1) / row_size * row_size};
-
-    AgogeReach reach = {.read = {rows.start - MIN(rows.start, halo), MIN(rows.end + halo, size)}};
-    if (agoge_param_may_be_written(task->kernel->params[index])) {
-        reach.written = (AgogeByteRange){start, end};
-        reach.read = halo ? reach.read : reach.written;
-    }
-    return reach;
-}
-
 static G_GNUC_PRINTF(4, 5) bool refuse(const AgogeTask *task, const AgogePlace *place,
                                        GError **error, const char *format, ...)
 {
@@ -203,64 +107,137 @@ static G_GNUC_PRINTF(4, 5) bool refuse(const AgogeTask *task, const AgogePlace *
                          task->kernel->name, reason);
 }
 
+/* The integer that the atomics on a buffer work on, which a cast can make another than its own. */
+static bool find_atomic_operand(const AgogeKernel *kernel, const AgogeParam *param,
+                                AgogeScalar *operand)
+{
+    const AgogeBody *body = agoge_kernel_get_body(kernel);
+    unsigned sizes = 0;
+
+    for (size_t i = 0; i < body->n_touches; i++) {
+        const AgogeTouch *touch = &body->touches[i];
+        if (touch->memory == param->index && touch->use & AGOGE_USE_ACCUMULATED)
+            sizes |= touch->size;
+    }
+    *operand = sizes == 8 ? AGOGE_ULONG : AGOGE_UINT;
+    return (sizes == 4 || sizes == 8) && param->type->kind == AGOGE_TYPE_NUMBER &&
+           !agoge_scalar_is_float(param->type->scalar);
+}
+
 static bool combine_atomics(AgogeTask *task, size_t index, const AgogeArgumentFootprint *use,
                             GError **error)
 {
-    static const AgogeCombine ways[] = {
-        [AGOGE_ATOMIC_ADD] = AGOGE_COMBINE_SUM,         [AGOGE_ATOMIC_MIN] = AGOGE_COMBINE_MIN,
-        [AGOGE_ATOMIC_MAX] = AGOGE_COMBINE_MAX,         [AGOGE_ATOMIC_AND] = AGOGE_COMBINE_AND,
-        [AGOGE_ATOMIC_OR] = AGOGE_COMBINE_OR,           [AGOGE_ATOMIC_XOR] = AGOGE_COMBINE_XOR,
-        [AGOGE_ATOMIC_EXCHANGE] = AGOGE_COMBINE_NOTHING};
     const AgogeParam *param = task->kernel->params[index];
-    AgogeCombination *combination = &task->combinations[index];
+    AgogeCombination found = {agoge_combine_for_atomic(use->atomic), .lacks_sign = true};
     const AgogePlace *place = &use->accumulated.place;
 
-    if (use->uses_result || !ways[use->atomic] ||
-        (combination->how && combination->how != ways[use->atomic]))
+    if (use->uses_result || !found.how)
         return refuse(task, place, error, "its atomics on '%s' depend on their order", param->name);
-    if (param->type->kind != AGOGE_TYPE_NUMBER || agoge_scalar_is_float(param->type->scalar))
+    if (!find_atomic_operand(task->kernel, param, &found.scalar))
         return refuse(task, place, error, "its atomics on '%s' are not on plain integers",
                       param->name);
     if (param->use & (AGOGE_USE_READ | AGOGE_USE_WRITTEN))
         return refuse(task, place, error, "it uses '%s' both with and without atomics",
                       param->name);
-    combination->how = ways[use->atomic];
-    combination->range =
-        agoge_range_join(combination->range, range_of(&use->accumulated, param->type->size));
+
+    size_t step = agoge_scalar_get_size(found.scalar);
+    size_t size = agoge_variable_get_size(task->variables[index]);
+    AgogeByteRange range = range_of(&use->accumulated, param->type->size);
+    found.range =
+        (AgogeByteRange){range.start / step * step, MIN(range.end + step - 1, size) / step * step};
+    task->combinations[index] = found;
     return true;
 }
 
-static bool record_reach(AgogeEngine *engine, AgogeTask *task, AgogePortion *band, size_t index,
+static AgogeReach reach_of(const AgogeArgumentFootprint *use, size_t element_size)
+{
+    AgogeByteRange changed = range_of(&use->accumulated, element_size);
+
+    return (AgogeReach){agoge_range_join(range_of(&use->read, element_size), changed),
+                        agoge_range_join(range_of(&use->written, element_size), changed)};
+}
+
+static bool are_apart(const AgogeEngine *engine, const AgogeTask *task, size_t index)
+{
+    unsigned n_parts = engine->team->n_parts;
+
+    for (unsigned pair = 0; pair < n_parts * n_parts; pair++) {
+        AgogeByteRange ours = task->bands[pair / n_parts].reach[index].written;
+        const AgogeReach *theirs = &task->bands[pair % n_parts].reach[index];
+        if (pair / n_parts != pair % n_parts &&
+            (agoge_range_get_size(agoge_range_intersect(ours, theirs->written)) ||
+             agoge_range_get_size(agoge_range_intersect(ours, theirs->read))))
+            return false;
+    }
+    return true;
+}
+
+static void combine_as_declared(AgogeTask *task, size_t index, const AgogeArgumentFootprint *use,
+                                AgogeCombine how)
+{
+    const AgogeParam *param = task->kernel->params[index];
+    AgogeCombination *combination = &task->combinations[index];
+    AgogeScalar operand;
+
+    *combination = (AgogeCombination){how,
+                                      param->type ? param->type->scalar : AGOGE_UCHAR,
+                                      {0, agoge_variable_get_size(task->variables[index])}};
+    if (agoge_combine_for_atomic(use->atomic) &&
+        find_atomic_operand(task->kernel, param, &operand)) {
+        combination->scalar = operand;
+        combination->lacks_sign = true;
+        combination->range.end -= combination->range.end % agoge_scalar_get_size(operand);
+    }
+}
+
+static bool record_image(const AgogeEngine *engine, AgogeTask *task, size_t index,
                          const AgogeArgumentFootprint *use, GError **error)
 {
     const AgogeParam *param = task->kernel->params[index];
-    AgogeByteRange whole = {0, agoge_variable_get_size(task->variables[index])};
-    AgogeCombination *combination = &task->combinations[index];
     bool is_written = agoge_param_may_be_written(param);
-    bool is_image = !param->type;
-    Declaration declared;
 
-    if (!read_declaration(engine, task, index, &declared, error))
-        return false;
-    combination->scalar = is_image ? AGOGE_UCHAR : param->type->scalar;
-    if (is_image && is_written && param->use & AGOGE_USE_READ)
+    if (is_written && param->use & AGOGE_USE_READ)
         return refuse(task, &param->place, error, "it reads and writes the image '%s'",
                       param->name);
-
-    if (is_written && (declared.how || is_image)) {
-        combination->how = declared.how ? declared.how : AGOGE_COMBINE_MERGE;
-        combination->range = whole;
-    } else if (is_image) {
-        band->reach[index].read = whole;
-    } else if (declared.is_rows) {
-        band->reach[index] = reach_of_rows(task, band, index, &declared);
-    } else if (use->accumulated.end > use->accumulated.first) {
-        return combine_atomics(task, index, use, error);
-    } else {
-        band->reach[index] = (AgogeReach){range_of(&use->read, param->type->size),
-                                          range_of(&use->written, param->type->size)};
+    if (is_written)
+        combine_as_declared(task, index, use, AGOGE_COMBINE_MERGE);
+    for (unsigned part = 0; !is_written && part < engine->team->n_parts; part++) {
+        if (task->bands[part].count > 0)
+            task->bands[part].reach[index].read.end =
+                agoge_variable_get_size(task->variables[index]);
     }
     return true;
+}
+
+/* Each band has the analysis' reach by now, and `use` is that of the whole grid. A declared way of
+ * combining counts only where the analysis finds none. */
+static bool record_buffer(AgogeEngine *engine, AgogeTask *task, size_t index,
+                          const AgogeArgumentFootprint *use, GError **error)
+{
+    AgogePortion *end = task->bands + engine->team->n_parts;
+    bool has_atomics = use->accumulated.end > use->accumulated.first;
+    AgogeDeclaration declared;
+
+    if (!agoge_task_read_declaration(engine, task, index, &declared, error))
+        return false;
+    for (AgogePortion *band = task->bands; declared.is_rows && band < end; band++) {
+        if (band->count > 0 && !agoge_task_reach_rows(engine, task, band, index, &declared, error))
+            return false;
+    }
+    if (declared.is_rows || (!has_atomics && !declared.how) || are_apart(engine, task, index))
+        return true;
+
+    for (AgogePortion *band = task->bands; band < end; band++)
+        band->reach[index] = (AgogeReach){0};
+    if (!declared.how)
+        return combine_atomics(task, index, use, error);
+    if (has_atomics && combine_atomics(task, index, use, NULL))
+        return true;
+    /* Plain stores replace what was there, which no sum or maximum would. */
+    if (task->kernel->params[index]->use == AGOGE_USE_WRITTEN)
+        declared.how = AGOGE_COMBINE_MERGE;
+    combine_as_declared(task, index, use, declared.how);
+    return agoge_task_check_combining(engine, task, index, use, declared.how, error);
 }
 
 /* What one band writes, no other may read or write, through any parameter. */
@@ -307,10 +284,17 @@ static bool cut_along(AgogeEngine *engine, AgogeTask *task, unsigned axis,
         g_autofree AgogeFootprint *footprint =
             agoge_footprint_new(task->plan, &(AgogeBand){axis, band->first, band->count}, true);
         for (size_t i = 0; i < task->kernel->n_params; i++) {
-            if (task->variables[i] &&
-                !record_reach(engine, task, band, i, &footprint->arguments[i], error))
-                return false;
+            const AgogeType *type = task->kernel->params[i]->type;
+            if (task->variables[i] && type)
+                band->reach[i] = reach_of(&footprint->arguments[i], type->size);
         }
+    }
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        const AgogeArgumentFootprint *use = &whole->arguments[i];
+        if (task->variables[i] &&
+            !(task->kernel->params[i]->type ? record_buffer(engine, task, i, use, error)
+                                            : record_image(engine, task, i, use, error)))
+            return false;
     }
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         if (task->variables[i] &&
@@ -335,8 +319,8 @@ static bool replan(AgogeEngine *engine, AgogeTask *task, GError **error)
 static bool declares_rows(AgogeEngine *engine, const AgogeTask *task)
 {
     for (size_t i = 0; i < task->kernel->n_params; i++) {
-        Declaration declared;
-        if (task->variables[i] && read_declaration(engine, task, i, &declared, NULL) &&
+        AgogeDeclaration declared;
+        if (task->variables[i] && agoge_task_read_declaration(engine, task, i, &declared, NULL) &&
             declared.is_rows)
             return true;
     }
@@ -380,8 +364,8 @@ bool agoge_task_cut(AgogeEngine *engine, AgogeTask *task, GError **error)
     }
     /* So that a slip does not wait for a second device. */
     for (size_t i = 0; !engine->is_started && i < task->kernel->n_params; i++) {
-        Declaration declared;
-        if (task->variables[i] && !read_declaration(engine, task, i, &declared, error))
+        AgogeDeclaration declared;
+        if (task->variables[i] && !agoge_task_read_declaration(engine, task, i, &declared, error))
             return false;
     }
     if (!is_alone && task->is_late && task->step->may_split)

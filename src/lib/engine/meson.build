@@ -13,6 +13,8 @@ lib_sources += files(
   'flow.c',
   'fetch.c',
   'engine.c',
+  'reached.c',
+  'declaration.c',
   'cut.c',
   'combine.c',
   'bind.c',

@@ -1,0 +1,102 @@
+#include "lib/engine/reached.h"
+
+#include "lib/infer/reach.h"
+
+static void widen(AgogeBytes *bytes, AgogeInterval more, int64_t size)
+{
+    size_t start = (size_t)CLAMP(more.low, 0, size);
+    size_t end = (size_t)CLAMP(more.high + 1, 0, size);
+
+    if (start >= end)
+        return;
+    bytes->start = bytes->start == bytes->end ? start : MIN(bytes->start, start);
+    bytes->end = MAX(bytes->end, end);
+}
+
+/* An index that counts the rounds of a loop is only as well known as the loop's end. */
+static bool is_understood(const AgogeScene *scene, const AgogeTouch *touch)
+{
+    AgogeInputs inputs = scene->inputs[touch->offset];
+
+    for (size_t loop = scene->body->n_loops; loop-- > 0;) {
+        if (inputs.trips & 1U << loop % 32)
+            inputs = agoge_inputs_join(inputs, scene->inputs[scene->body->loops[loop].again]);
+    }
+    for (unsigned slot = AGOGE_SLOT_ARGUMENT; slot < scene->n_slots; slot++) {
+        if (inputs.slots & AGOGE_BIT(slot) && !agoge_interval_is_point(scene->slots[slot].value))
+            return false;
+    }
+    return !inputs.has_unknown && !inputs.has_data;
+}
+
+static void add_certain(AgogeScene *scene, const AgogeGoal *goal, AgogeInterval offsets,
+                        AgogeBytes *certain)
+{
+    int64_t size = scene->memories[goal->touch->memory].size;
+
+    for (int direction = -1; direction <= 1; direction += 2) {
+        AgogeWide limit = direction > 0 ? offsets.low - 1 : offsets.high + 1;
+        AgogeBox witness;
+        AgogeInterval found;
+        if (agoge_goal_find_witness(scene, goal, direction, limit, &witness, &found) &&
+            agoge_interval_is_point(found))
+            widen(certain, (AgogeInterval){found.low, found.low + goal->touch->size - 1}, size);
+    }
+}
+
+static void add_touch(AgogeScene *scene, const AgogeGoal *goal, AgogeReached *reached)
+{
+    const AgogeTouch *touch = goal->touch;
+    int64_t size = scene->memories[touch->memory].size;
+    AgogeInterval offsets = agoge_goal_get_range(scene, goal);
+    AgogeInterval bytes = {offsets.low, offsets.high + touch->size - 1};
+    bool is_clear = is_understood(scene, touch);
+
+    if (agoge_interval_is_empty(offsets))
+        return;
+    reached->has_doubt |= !is_clear;
+    widen(&reached->possible, bytes, size);
+    if (is_clear || bytes.low > 0 || bytes.high < size - 1)
+        widen(&reached->bounded, bytes, size);
+    if (is_clear)
+        widen(&reached->understood, bytes, size);
+    add_certain(scene, goal, offsets, &reached->certain);
+}
+
+static AgogeBox enclose(AgogeScene *scene, const AgogeBand *band)
+{
+    AgogeBox box = agoge_box_whole(scene, AGOGE_NO_LOOP);
+
+    if (band) {
+        int64_t group = agoge_scene_get(scene, AGOGE_SLOT_LOCAL + band->dimension);
+        box.sides[band->dimension].low = (int64_t)band->first / group;
+        box.sides[band->dimension].high = (int64_t)(band->first + band->count - 1) / group;
+    }
+    return box;
+}
+
+AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeBand *band, size_t argument,
+                                     AgogeUse uses)
+{
+    const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
+    const AgogeGrid *grid = agoge_plan_get_grid(plan);
+    AgogeShape offset = {3, {grid->offset[0], grid->offset[1], grid->offset[2]}};
+    AgogeReached anywhere = {.possible = {0, SIZE_MAX}, .has_doubt = true};
+    if (!agoge_kernel_get_body(kernel))
+        return anywhere;
+
+    g_autoptr(AgogeScene) scene = agoge_scene_new(kernel, agoge_plan_get_drafted(plan, 0));
+    agoge_scene_read_arguments(scene, true, INT32_MAX);
+    agoge_scene_set_policy(scene, AGOGE_DATA_READ, false);
+    if (!agoge_scene_set_grid(scene, grid->global, grid->local, &offset))
+        return anywhere;
+
+    AgogeBox box = enclose(scene, band);
+    AgogeReached reached = {0};
+    for (size_t i = 0; i < scene->body->n_touches; i++) {
+        const AgogeTouch *touch = &scene->body->touches[i];
+        if (touch->memory == argument && touch->use & uses)
+            add_touch(scene, &(AgogeGoal){touch, .box = &box}, &reached);
+    }
+    return reached;
+}

@@ -1,0 +1,29 @@
+/* The bytes of a buffer that a launch is known to reach: evidence against what was declared or
+ * saved. A footprint is no use for that, since one index that is not understood makes it cover the
+ * whole array. */
+#pragma once
+
+#include "lib/infer/footprint.h"
+
+/* From `start` up to `end`, cut to the buffer. None if they are equal. */
+typedef struct {
+    size_t start, end;
+} AgogeBytes;
+
+typedef struct {
+    AgogeBytes certain;    /* from the first to the last that some work-item certainly reaches */
+    AgogeBytes understood; /* by indices that are understood, whatever their guards turn out as */
+    AgogeBytes bounded;    /* by all indices that cannot go just anywhere */
+    AgogeBytes possible;   /* by any */
+    bool has_doubt;        /* some index is not understood, or comes from data */
+} AgogeReached;
+
+/* By the accesses to `argument` that have any of `uses`. `band` is NULL for the whole grid. The
+ * plan's values must be what the launch gets. */
+AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeBand *band, size_t argument,
+                                     AgogeUse uses);
+
+static inline bool agoge_bytes_hold(AgogeBytes outer, AgogeBytes inner)
+{
+    return inner.start == inner.end || (outer.start <= inner.start && inner.end <= outer.end);
+}
