@@ -140,6 +140,83 @@ def test_grid_and_constraints_follow_the_constants(agoge):
     assert "does not fit" in messages(agoge.json("run", "k.cl", "a=iota:100", "n=100", status=3))
 
 
+PAIRS = (
+    WORK
+    + """
+#ifndef PER
+#define PER 1
+#endif
+kernel void doubles(global const float *a, global float *c)
+{
+    size_t i = get_global_id(0) * PER;
+    for (int k = 0; k < PER; k++)
+        c[i + k] = 2 * waste(a[i + k], PER == 1 ? WORK : 0);
+}
+kernel void sums(global const float *a, global float *c, int w)
+{
+    float sum = 0;
+    for (int x = 0; x < w / PER * PER; x++)
+        sum += waste(a[get_global_id(0) * w + x], PER == 1 ? WORK : 0);
+    c[get_global_id(0)] = sum;
+}
+kernel void runs(global const float *a, global const int *ends, global float *c)
+{
+    int i = get_global_id(0);
+    for (int at = 8 * i; at + PER <= 8 * i + ends[i]; at += PER)
+        for (int k = 0; k < PER; k++)
+            c[i] += waste(a[at + k], PER == 1 ? WORK : 0);
+}
+"""
+)
+PER = ["--param", "PER=1,4", "--param", "local=auto"]
+
+
+def run_tuned(agoge, *words):
+    report = agoge.json("run", *words, "-o", "c=c.npy")
+    return report.get("tuned"), np.load("c.npy").tolist()
+
+
+def test_a_winner_is_left_out_where_its_formula_drops_the_tail(agoge):
+    words = ["k.cl", "-k", "doubles"]
+    tune(agoge, PAIRS, *words[1:], "a=iota:512", *PER, "--global", "len(a)/PER")
+    assert run_tuned(agoge, *words, "a=iota:12") == ("PER=4", list(range(0, 24, 2)))
+    assert run_tuned(agoge, *words, "a=iota:14") == (None, list(range(0, 28, 2)))
+    assert run_tuned(agoge, *words, "a=iota:14", "c=zeros:14") == (None, list(range(0, 28, 2)))
+
+    assert "leaves a remainder" in agoge("args", *words, "a=iota:14").stderr
+
+    for length in (12, 14):
+        stack = np.arange(3 * length, dtype=np.float32).reshape(3, length)
+        np.save("a.npy", stack)
+        assert run_tuned(agoge, *words, "a=a.npy", "--each", "a")[1] == (2 * stack).tolist()
+
+
+def test_a_winner_that_rounds_its_grid_up_suits_any_length(agoge):
+    grid = ["--global", "(len(a) + PER - 1) / PER", "--local", 1]
+    tune(agoge, CHUNKS, A, "n=4096", "--param", "PER=1,64", *grid)
+    assert run_tuned(agoge, "k.cl", "a=iota:100", "n=100") == ("PER=64", list(range(0, 200, 2)))
+
+
+def test_a_winner_is_left_out_where_its_loop_drops_the_tail(agoge):
+    words = ["k.cl", "-k", "sums", "--global", 2]
+    tune(agoge, PAIRS, *words[1:], "a=iota:256x2", "w=256", *PER)
+    assert run_tuned(agoge, *words, "a=ones:8x2", "w=8") == ("PER=4", [8, 8])
+    assert run_tuned(agoge, *words, "a=ones:7x2", "w=7") == (None, [7, 7])
+
+
+def test_a_winner_is_left_out_where_other_data_end_its_loop(agoge):
+    words = ["k.cl", "-k", "runs", "a=ones:24", "c=zeros:3", "--global", 3]
+    tune(agoge, PAIRS, *words[1:], "ends=8,4,8", *PER, "--options", "-DWORK=30000")
+    words += ["--options", "-DWORK=30000"]
+    assert run_tuned(agoge, *words, "ends=8,4,8") == ("PER=4", [8, 4, 8])
+    assert run_tuned(agoge, *words, "ends=8,5,8") == (None, [8, 5, 8])
+
+
+def test_zeros_do_not_hide_a_dropped_tail_from_the_search(agoge):
+    report = tune(agoge, PAIRS, "-k", "sums", "a=zeros:7x2", "w=7", "--global", 2, *PER)
+    assert statuses(report)["PER=4"] == "mismatch"
+
+
 def test_an_interrupted_search_resumes(agoge):
     words = [A, "--local", "64", "--param", "WORK=0,5,6,7,3", "--jobs", "1"]
     with subprocess.Popen([agoge.program, "tune", agoge.write("k.cl", SLOW), *words]) as search:
@@ -173,6 +250,7 @@ def test_project(agoge):
     assert statuses(report) == {"default": "ok", "WORK=0": "ok", "WORK=4": "mismatch"}
     assert agoge.json("run", "p.agoge", "-o", "a=a.npy")["tuned"] == "WORK=0"
     assert np.array_equal(np.load("a.npy"), 4 * np.arange(4096))
+    assert "tuned" not in agoge.json("args", "p.agoge", "a=iota:100")
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,8 @@ class Parameter:
         self._index: int = record.index
         self._is_symbol: bool = record.is_symbol
         # What may be written is allocated for None, and what has a value mark gets that.
-        is_input = self.access == "read-only" or (self.access == "read-write" and record.use == _READ)
+        is_only_read = self.access == "read-write" and record.use == _READ
+        is_input = self.access == "read-only" or is_only_read
         self._takes_none_as_null = self.kind == "buffer" and is_input and not record.value_mark
         self._element = element_of(record.type) if record.type else None
         # Of the last array that needed no converting: its dtype and shape, and the library's words.

@@ -63,7 +63,7 @@ static void forward_event(const AgogeEvent *event, void *user_data)
     }
 }
 
-/* An item borrows the batch's source, so that an edit meanwhile changes nothing. */
+/* An item has a copy of the batch's source, so that an edit meanwhile changes nothing. */
 typedef AgogeJob Item;
 
 static Item *item_new(Batch *batch, GError **error)
@@ -76,7 +76,7 @@ static Item *item_new(Batch *batch, GError **error)
         return NULL;
 
     Item *item = agoge_job_new(job->session, settings);
-    item->source = job->source;
+    item->source = job->source ? agoge_source_wrap(job->source, NULL, NULL) : NULL;
     item->binary = job->binary;
     item->devices = job->devices ? g_ptr_array_ref(job->devices) : NULL;
     item->device = job->device;
@@ -90,7 +90,6 @@ static Item *item_new(Batch *batch, GError **error)
 
 static void item_free(Item *item)
 {
-    item->source = NULL;
     item->binary = NULL;
     agoge_job_free(item);
 }

@@ -114,7 +114,8 @@ bool agoge_task_reach_rows(const AgogeEngine *engine, const AgogeTask *task, Ago
                            size_t index, const AgogeDeclaration *declared, GError **error)
 {
     AgogeBand items = {task->axis, band->first, band->count};
-    AgogeReached reads = agoge_plan_find_reached(task->plan, &items, index, AGOGE_USE_READ);
+    AgogeReached reads =
+        agoge_plan_find_reached(task->plan, &(AgogeAccesses){index, AGOGE_USE_READ, &items});
     AgogeReach *reach = &band->reach[index];
 
     *reach = reach_of_rows(task, band, index, declared);
@@ -124,8 +125,8 @@ bool agoge_task_reach_rows(const AgogeEngine *engine, const AgogeTask *task, Ago
     }
 
     /* In a buffer that changes, an access that is only thought possible would stop the split. */
-    AgogeReached writes = agoge_plan_find_reached(task->plan, &items, index,
-                                                  AGOGE_USE_WRITTEN | AGOGE_USE_ACCUMULATED);
+    AgogeReached writes = agoge_plan_find_reached(
+        task->plan, &(AgogeAccesses){index, AGOGE_USE_WRITTEN | AGOGE_USE_ACCUMULATED, &items});
     AgogeBytes own = {reach->written.start, reach->written.end};
     reach->read = join_bytes(join_bytes(reach->read, reads.certain), reads.understood);
     return (agoge_bytes_hold(own, writes.certain) && agoge_bytes_hold(own, writes.understood)) ||

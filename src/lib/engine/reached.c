@@ -13,15 +13,8 @@ static void widen(AgogeBytes *bytes, AgogeInterval more, int64_t size)
     bytes->end = MAX(bytes->end, end);
 }
 
-/* An index that counts the rounds of a loop is only as well known as the loop's end. */
-static bool is_understood(const AgogeScene *scene, const AgogeTouch *touch)
+static bool are_known(const AgogeScene *scene, AgogeInputs inputs)
 {
-    AgogeInputs inputs = scene->inputs[touch->offset];
-
-    for (size_t loop = scene->body->n_loops; loop-- > 0;) {
-        if (inputs.trips & 1U << loop % 32)
-            inputs = agoge_inputs_join(inputs, scene->inputs[scene->body->loops[loop].again]);
-    }
     for (unsigned slot = AGOGE_SLOT_ARGUMENT; slot < scene->n_slots; slot++) {
         if (inputs.slots & AGOGE_BIT(slot) && !agoge_interval_is_point(scene->slots[slot].value))
             return false;
@@ -29,10 +22,28 @@ static bool is_understood(const AgogeScene *scene, const AgogeTouch *touch)
     return !inputs.has_unknown && !inputs.has_data;
 }
 
+/* An index that counts the rounds of a loop is only as well known as the loop's end. */
+static bool knows_loop_ends(const AgogeScene *scene, const AgogeTouch *touch)
+{
+    AgogeInputs ends = {.trips = scene->inputs[touch->offset].trips};
+
+    for (size_t loop = scene->body->n_loops; loop-- > 0;) {
+        if (ends.trips & 1U << loop % 32)
+            ends = agoge_inputs_join(ends, scene->inputs[scene->body->loops[loop].again]);
+    }
+    return are_known(scene, ends);
+}
+
+static int64_t get_size(const AgogeScene *scene, const AgogeTouch *touch)
+{
+    const AgogeMemory *memory = &scene->memories[touch->memory];
+    return memory->is_image ? (int64_t)memory->shape.size[touch->axis] : memory->size;
+}
+
 static void add_certain(AgogeScene *scene, const AgogeGoal *goal, AgogeInterval offsets,
                         AgogeBytes *certain)
 {
-    int64_t size = scene->memories[goal->touch->memory].size;
+    int64_t size = get_size(scene, goal->touch);
 
     for (int direction = -1; direction <= 1; direction += 2) {
         AgogeWide limit = direction > 0 ? offsets.low - 1 : offsets.high + 1;
@@ -47,14 +58,18 @@ static void add_certain(AgogeScene *scene, const AgogeGoal *goal, AgogeInterval 
 static void add_touch(AgogeScene *scene, const AgogeGoal *goal, AgogeReached *reached)
 {
     const AgogeTouch *touch = goal->touch;
-    int64_t size = scene->memories[touch->memory].size;
+    int64_t size = get_size(scene, touch);
     AgogeInterval offsets = agoge_goal_get_range(scene, goal);
     AgogeInterval bytes = {offsets.low, offsets.high + touch->size - 1};
-    bool is_clear = is_understood(scene, touch);
+    AgogeInputs inputs = scene->inputs[touch->offset];
+    bool knows_ends = knows_loop_ends(scene, touch);
+    bool is_clear = knows_ends && are_known(scene, inputs);
 
     if (agoge_interval_is_empty(offsets))
         return;
-    reached->has_doubt |= !is_clear;
+    /* The bin of an atomic is worked out from data, as a loaded index is. */
+    reached->has_doubt |=
+        !knows_ends || (inputs.has_unknown && touch->use != AGOGE_USE_ACCUMULATED);
     widen(&reached->possible, bytes, size);
     if (is_clear || bytes.low > 0 || bytes.high < size - 1)
         widen(&reached->bounded, bytes, size);
@@ -75,8 +90,7 @@ static AgogeBox enclose(AgogeScene *scene, const AgogeBand *band)
     return box;
 }
 
-AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeBand *band, size_t argument,
-                                     AgogeUse uses)
+AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses *accesses)
 {
     const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
     const AgogeGrid *grid = agoge_plan_get_grid(plan);
@@ -91,11 +105,12 @@ AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeBand *ban
     if (!agoge_scene_set_grid(scene, grid->global, grid->local, &offset))
         return anywhere;
 
-    AgogeBox box = enclose(scene, band);
+    AgogeBox box = enclose(scene, accesses->band);
     AgogeReached reached = {0};
     for (size_t i = 0; i < scene->body->n_touches; i++) {
         const AgogeTouch *touch = &scene->body->touches[i];
-        if (touch->memory == argument && touch->use & uses)
+        if (touch->memory == accesses->argument && touch->use & accesses->uses &&
+            touch->axis == accesses->axis)
             add_touch(scene, &(AgogeGoal){touch, .box = &box}, &reached);
     }
     return reached;

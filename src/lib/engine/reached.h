@@ -5,7 +5,7 @@
 
 #include "lib/infer/footprint.h"
 
-/* From `start` up to `end`, cut to the buffer. None if they are equal. */
+/* From `start` up to `end`, cut to the array; of an image, coordinates. None if they are equal. */
 typedef struct {
     size_t start, end;
 } AgogeBytes;
@@ -15,13 +15,18 @@ typedef struct {
     AgogeBytes understood; /* by indices that are understood, whatever their guards turn out as */
     AgogeBytes bounded;    /* by all indices that cannot go just anywhere */
     AgogeBytes possible;   /* by any */
-    bool has_doubt;        /* some index is not understood, or comes from data */
+    bool has_doubt;        /* `possible` may be more than what the data and the guards lead to */
 } AgogeReached;
 
-/* By the accesses to `argument` that have any of `uses`. `band` is NULL for the whole grid. The
- * plan's values must be what the launch gets. */
-AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeBand *band, size_t argument,
-                                     AgogeUse uses);
+typedef struct {
+    size_t argument;
+    AgogeUse uses;         /* any of these */
+    const AgogeBand *band; /* NULL for the whole grid */
+    unsigned axis;         /* of an image */
+} AgogeAccesses;
+
+/* The plan's values must be what the launch gets. */
+AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses *accesses);
 
 static inline bool agoge_bytes_hold(AgogeBytes outer, AgogeBytes inner)
 {

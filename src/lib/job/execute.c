@@ -5,6 +5,7 @@
 
 #include "lib/job/job.h"
 #include "lib/plan/plan.h"
+#include "lib/tune/winner.h"
 #include "model/error.h"
 #include "model/settings.h"
 
@@ -213,6 +214,11 @@ static bool replan(AgogeJob *job, const AgogeSettings *changed, const char *name
     if (!have_same_sizes(plan, job->result->plan))
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "this value of '%s' changes sizes, so the run has to start again", name);
+    if (!agoge_job_check_winner(job, changed, plan, NULL))
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "this value of '%s' may not suit the tuned settings, so the run has to "
+                          "start again",
+                          name);
 
     AgogeLaunch *launch = agoge_launch_new(job->build, plan, error);
     if (!launch)
@@ -263,7 +269,7 @@ bool agoge_job_set_scalar(AgogeJob *job, const char *name, const char *text, GEr
 
     g_autoptr(AgogeSettings) changed = agoge_settings_copy(job->settings);
     agoge_settings_set_value(changed, name, text);
-    bool is_real = text && agoge_param_is_real(param);
+    bool is_real = text && agoge_param_is_real(param) && !job->winner;
     if (is_real ? !set_real(job, param, text, error) : !replan(job, changed, name, error))
         return false;
     agoge_settings_set_value(job->settings, name, text);

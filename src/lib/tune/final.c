@@ -1,7 +1,9 @@
 /* The fastest of many short measurements is often just the luckiest, so the best get a rerun. */
+#include <agoge/project.h>
 #include <string.h>
 
 #include "lib/bench/bench.h"
+#include "lib/tune/coverage.h"
 #include "lib/tune/search.h"
 #include "lib/tune/store.h"
 #include "model/error.h"
@@ -83,6 +85,17 @@ static bool moves_grid(const AgogeSearch *search, const AgogeTiming *timing)
                    agoge_plan_get_grid(search->reference->plan)->global, sizeof(size_t[3])) != 0);
 }
 
+/* As a later job will see it: the plans of a project's steps change as it runs. */
+static char *digest_problem(const AgogeSearch *search, const AgogeSettings *settings)
+{
+    if (!agoge_settings_has_steps(search->settings))
+        return agoge_job_digest_problem(search->job);
+
+    g_autoptr(AgogeJob) job = agoge_job_new(search->job->session, settings);
+    job->is_specialized = true;
+    return agoge_job_plan(job, NULL) ? agoge_job_digest_problem(job) : NULL;
+}
+
 static bool save(const AgogeSearch *search, const AgogeTiming *timing, bool is_saved,
                  GError **error)
 {
@@ -90,13 +103,20 @@ static bool save(const AgogeSearch *search, const AgogeTiming *timing, bool is_s
     AgogeShape sizes;
     bool is_plain = agoge_settings_get_sizes(settings, "global", &sizes);
     const char *global = is_plain ? NULL : agoge_settings_get(settings, "global");
+    g_autoptr(AgogeSettings) tuned = agoge_settings_copy(search->settings);
+
+    agoge_timing_apply(timing, tuned);
+    g_autofree char *problem = is_saved ? digest_problem(search, tuned) : NULL;
     AgogeWinner winner = {
         (char *)timing->label,
         (char **)timing->defines,
         (char **)agoge_settings_get_list(settings, "constraint"),
         (char *)(timing->local ? timing->local : agoge_settings_get(settings, "local")),
         (char *)global,
-        global || moves_grid(search, timing)};
+        global || moves_grid(search, timing),
+        problem,
+        (char **)agoge_result_get_timing(search->job->result, 0)->defines,
+        !agoge_formula_is_exact(tuned, search->job->result->plan)};
 
     return agoge_winner_save(search->job, timing->kernel, is_saved ? &winner : NULL, error);
 }

@@ -1,5 +1,6 @@
 lib_sources += files(
   'crew.c',
+  'coverage.c',
   'describe.c',
   'final.c',
   'journal.c',

@@ -1,7 +1,9 @@
 /* Measuring variants. */
+#include <agoge/project.h>
 #include <math.h>
 
 #include "lib/plan/draft.h"
+#include "lib/tune/coverage.h"
 #include "lib/tune/search.h"
 #include "model/compare.h"
 #include "model/diagnostic.h"
@@ -64,11 +66,11 @@ static bool compare_with_reference(const AgogeSearch *search, const AgogeResult 
     double tolerance =
         agoge_settings_get_number(search->settings, "tolerance", AGOGE_DEFAULT_TOLERANCE);
 
-    if (agoge_settings_get(search->settings, "expect"))
-        return true;
     for (const char *const *name = agoge_result_get_names(search->reference); *name; name++) {
         const AgogeArray *actual = agoge_result_get_array(result, *name);
         g_auto(AgogeComparison) comparison = {0};
+        if (agoge_settings_get_named(search->settings, "expect", *name))
+            continue;
         if (!actual)
             agoge_fail(error, AGOGE_ERROR_MISMATCH, "it is missing");
         else if (agoge_array_compare(actual, agoge_result_get_array(search->reference, *name),
@@ -79,7 +81,9 @@ static bool compare_with_reference(const AgogeSearch *search, const AgogeResult 
         g_prefix_error(error, "'%s' is not the default variant's: ", *name);
         return false;
     }
-    return true;
+    /* Equal results prove little on data such as zeros. */
+    return agoge_settings_has_steps(search->settings) ||
+           agoge_plan_check_coverage(result->plan, search->reference->plan, error);
 }
 
 static double get_run_limit(const AgogeSearch *search)

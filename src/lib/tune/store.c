@@ -17,6 +17,8 @@ void agoge_winner_free(AgogeWinner *winner)
     g_strfreev(winner->constraints);
     g_free(winner->local);
     g_free(winner->global);
+    g_free(winner->problem);
+    g_strfreev(winner->usual_defines);
     g_free(winner);
 }
 
@@ -106,7 +108,10 @@ AgogeWinner *agoge_winner_load(AgogeJob *job)
                             get_list(file, group, "constraint"),
                             g_key_file_get_string(file, group, "local", NULL),
                             g_key_file_get_string(file, group, "global", NULL),
-                            g_key_file_get_boolean(file, group, "moves-grid", NULL)};
+                            g_key_file_get_boolean(file, group, "moves-grid", NULL),
+                            g_key_file_get_string(file, group, "problem", NULL),
+                            get_list(file, group, "usual-define"),
+                            g_key_file_get_boolean(file, group, "had-remainder", NULL)};
     return winner;
 }
 
@@ -134,6 +139,10 @@ static void put_winner(GKeyFile *file, const AgogeJob *job, const char *kernel,
     if (winner->global)
         g_key_file_set_string(file, group, "global", winner->global);
     g_key_file_set_boolean(file, group, "moves-grid", winner->moves_grid);
+    if (winner->problem)
+        g_key_file_set_string(file, group, "problem", winner->problem);
+    set_list(file, group, "usual-define", winner->usual_defines);
+    g_key_file_set_boolean(file, group, "had-remainder", winner->had_remainder);
 }
 
 bool agoge_winner_save(const AgogeJob *job, const char *kernel, const AgogeWinner *winner,

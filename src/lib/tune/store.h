@@ -8,9 +8,12 @@ typedef struct AgogeWinner {
     char *label;
     char **defines;
     char **constraints;
-    char *local;     /* or NULL; may be an expression */
-    char *global;    /* an expression, or NULL */
-    bool moves_grid; /* its constants change the grid */
+    char *local;          /* or NULL; may be an expression */
+    char *global;         /* an expression, or NULL */
+    bool moves_grid;      /* its constants change the grid */
+    char *problem;        /* a digest of the one that it was checked on, or NULL */
+    char **usual_defines; /* of the variant that it was checked against */
+    bool had_remainder;   /* `global` had, in the search, and did no harm */
 } AgogeWinner;
 
 void agoge_winner_free(AgogeWinner *winner);

@@ -1,5 +1,11 @@
 #include "lib/tune/winner.h"
 
+#include <agoge/project.h>
+
+#include "lib/batch/batch.h"
+#include "lib/infer/footprint.h"
+#include "lib/plan/draft.h"
+#include "lib/tune/coverage.h"
 #include "lib/tune/space.h"
 #include "lib/tune/store.h"
 #include "model/diagnostic.h"
@@ -20,7 +26,9 @@ static void take_winner(AgogeJob *job)
     AgogeSettings *settings = job->settings;
 
     job->has_sought_winner = true;
-    if (!job->source || job->cluster.n_ranks > 1 || agoge_settings_get(settings, "untuned"))
+    /* Each item of a batch is a job that looks for itself. */
+    if (!job->source || job->cluster.n_ranks > 1 || agoge_job_is_batch(job) ||
+        agoge_settings_get(settings, "untuned"))
         return;
     g_autoptr(AgogeWinner) winner = agoge_winner_load(job);
     if (!winner || yields_to_user(winner, settings))
@@ -36,14 +44,17 @@ static void take_winner(AgogeJob *job)
     job->winner = g_steal_pointer(&winner);
 }
 
+static void restore_untuned(AgogeSettings *settings, const AgogeSettings *untuned)
+{
+    agoge_settings_set(settings, "define", NULL, NULL);
+    agoge_settings_redefine(settings, agoge_settings_get_list(untuned, "define"));
+    agoge_settings_set(settings, "local", agoge_settings_get(untuned, "local"), NULL);
+    agoge_settings_set(settings, "global", agoge_settings_get(untuned, "global"), NULL);
+}
+
 static void drop_winner(AgogeJob *job)
 {
-    AgogeSettings *settings = job->settings;
-
-    agoge_settings_set(settings, "define", NULL, NULL);
-    agoge_settings_redefine(settings, agoge_settings_get_list(job->untuned, "define"));
-    agoge_settings_set(settings, "local", agoge_settings_get(job->untuned, "local"), NULL);
-    agoge_settings_set(settings, "global", agoge_settings_get(job->untuned, "global"), NULL);
+    restore_untuned(job->settings, job->untuned);
     g_clear_pointer(&job->untuned, agoge_settings_free);
     g_clear_pointer(&job->winner, agoge_winner_free);
     agoge_job_forget_source(job);
@@ -64,6 +75,78 @@ static bool fits(const AgogeJob *job)
                                            NULL, NULL);
 }
 
+/* So that a file is not read twice, which a pipe cannot be. */
+static void lend_inputs(const AgogePlan *plan, AgogeSettings *settings)
+{
+    for (size_t i = 0; i < agoge_plan_get_kernel(plan)->n_params; i++) {
+        const AgogeDraftArgument *argument = agoge_plan_get_drafted(plan, i);
+        const AgogeParam *param = argument->param;
+        if (param->kind == AGOGE_KIND_BUFFER && argument->data && param->type->width <= 1 &&
+            param->access != AGOGE_ACCESS_WRITE_ONLY &&
+            argument->contents.origin == AGOGE_ORIGIN_GIVEN &&
+            !agoge_settings_get_named(settings, "format", param->name))
+            agoge_settings_set_array(settings, param->name, argument->data);
+    }
+}
+
+/* What would run with no winner; or, `as_in_search`, the variant that it was checked against. */
+static AgogePlan *plan_default(const AgogeJob *job, const AgogeSettings *tuned, bool as_in_search)
+{
+    const AgogeWinner *winner = job->winner;
+    g_autoptr(AgogeSettings) settings = agoge_settings_copy(tuned);
+
+    restore_untuned(settings, job->untuned);
+    agoge_settings_set(settings, "untuned", "true", NULL);
+    lend_inputs(job->result->plan, settings);
+    if (as_in_search) {
+        agoge_settings_redefine(settings, (const char *const *)winner->usual_defines);
+        agoge_settings_set(settings, "global", agoge_settings_get(tuned, "global"), NULL);
+        agoge_settings_set(settings, "local", winner->local, NULL);
+    }
+    g_autoptr(AgogeJob) usual = agoge_job_new(job->session, settings);
+    usual->is_specialized = true;
+    return agoge_job_plan(usual, NULL) ? agoge_plan_ref(usual->result->plan) : NULL;
+}
+
+static bool only_groups_blindly(const AgogeWinner *winner, const AgogePlan *plan)
+{
+    g_autofree AgogeFootprint *footprint = agoge_footprint_new(plan, &(AgogeBand){0}, false);
+    return !*winner->defines && !winner->global && !footprint->knows_groups;
+}
+
+bool agoge_job_check_winner(const AgogeJob *job, const AgogeSettings *settings,
+                            const AgogePlan *plan, GError **error)
+{
+    if (!job->winner || only_groups_blindly(job->winner, plan))
+        return true;
+    if (job->winner->global && !job->winner->had_remainder &&
+        !agoge_formula_is_exact(settings, plan))
+        return agoge_fail(error, AGOGE_ERROR_MISMATCH, "its grid, %s, leaves a remainder",
+                          job->winner->global);
+
+    g_autoptr(AgogePlan) usual = plan_default(job, settings, false);
+    if (!usual)
+        usual = plan_default(job, settings, true);
+    return usual
+               ? agoge_plan_prove_coverage(plan, usual, error)
+               : agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                            "it was checked on other data, and the default has no plan for these");
+}
+
+static bool suits_problem(const AgogeJob *job, GError **error)
+{
+    if (!job->result->plan && !job->engine)
+        return true;
+
+    g_autofree char *problem = agoge_job_digest_problem(job);
+    if (g_strcmp0(problem, job->winner->problem) == 0)
+        return true;
+    if (job->engine)
+        return agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                          "these steps were checked only with other shapes or numbers");
+    return agoge_job_check_winner(job, job->settings, job->result->plan, error);
+}
+
 /* What is said of a winner that is then dropped must not be heard. */
 static bool try_winner(AgogeJob *job, AgogeStage stage, GError **error)
 {
@@ -71,7 +154,7 @@ static bool try_winner(AgogeJob *job, AgogeStage stage, GError **error)
     g_autoptr(AgogeDiagnostics) fresh = agoge_diagnostics_new();
 
     job->result->diagnostics = fresh;
-    bool is_fine = stage(job, error) && fits(job);
+    bool is_fine = stage(job, error) && fits(job) && suits_problem(job, error);
     job->result->diagnostics = earlier;
     if (is_fine)
         agoge_diagnostics_add_all(earlier, fresh);
