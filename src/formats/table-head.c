@@ -8,6 +8,8 @@
 #include "formats/table-survey.h"
 #include "formats/table-words.h"
 
+#define MOST_SETTINGS 200
+
 typedef struct {
     AgogeRows *rows;
     const AgogeSurvey *survey;
@@ -40,6 +42,8 @@ static bool is_units(const Search *search, const AgogeCensus *census)
 {
     if (census->n_numbers > 0 || census->n_values > 0 || census->has_data_label)
         return false;
+    if (census->n_bracketed > 1 && census->n_bracketed == census->n_words)
+        return true;
     return (census->n_units > 0 && (!census->has_other_label || census->lacks_date)) ||
            (search->has_units && census->n_words > 0 &&
             (census->lacks_date || (census->n_words > 3 && !census->repeats_word)));
@@ -293,7 +297,7 @@ static void fit_names(AgogeTableHead *head, const AgogeRows *model)
     head->names[n_names] = NULL;
 }
 
-AgogeTableHead agoge_table_head_find(const char *text, char delimiter, const char *const *wanted)
+static AgogeTableHead find_head(const char *text, char delimiter, const char *const *wanted)
 {
     g_auto(AgogeSurvey) survey = agoge_survey_take(text, delimiter);
     if (survey.n_voters == 0)
@@ -319,6 +323,39 @@ AgogeTableHead agoge_table_head_find(const char *text, char delimiter, const cha
     else if (comment)
         read_commented_names(head, comment, delimiter);
     return *head;
+}
+
+static bool has_any(GStrv names, const char *wanted)
+{
+    while (names && *names && !agoge_column_names_match(*names, wanted))
+        names++;
+    return names && *names;
+}
+
+static bool has_all(GStrv names, const char *const *wanted)
+{
+    while (*wanted && has_any(names, *wanted))
+        wanted++;
+    return !*wanted;
+}
+
+/* Settings may look just like data, as "rate,1000" does over "ann,5". If no name that the user asks
+ * for is above them, a row below that has all of those names is the header. */
+AgogeTableHead agoge_table_head_find(const char *text, char delimiter, const char *const *wanted)
+{
+    AgogeTableHead head = find_head(text, delimiter, wanted);
+    if (!*wanted || !head.data || has_any(head.names, *wanted))
+        return head;
+
+    g_autoptr(AgogeRows) rows = agoge_rows_new(head.data, delimiter);
+    for (int i = 0; i < MOST_SETTINGS && agoge_rows_next(rows); i++) {
+        g_auto(GStrv) names = copy_names(rows, 0);
+        if (agoge_rows_count_numbers(rows) == 0 && has_all(names, wanted)) {
+            agoge_table_head_clear(&head);
+            return find_head(rows->start, delimiter, wanted);
+        }
+    }
+    return head;
 }
 
 void agoge_table_head_clear(AgogeTableHead *head)

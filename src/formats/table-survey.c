@@ -78,6 +78,7 @@ static void count_word(AgogeCensus *census, const AgogeRows *rows, size_t column
                            (census->n_words == 2 || census->repeats_word) &&
                            g_str_equal(cell, agoge_rows_get_cell(rows, census->first_word));
     census->n_units += is_unit;
+    census->n_bracketed += *cell == '(';
     census->n_values += !is_unit && agoge_word_is_value(cell);
 }
 

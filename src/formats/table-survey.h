@@ -26,10 +26,11 @@ bool agoge_survey_starts_with_key(const AgogeSurvey *survey, const AgogeRows *ro
 /* ",0,1,2" over a row that starts with 0 is how pandas saves a matrix. */
 bool agoge_rows_head_numbered_rows(const AgogeRows *rows);
 
-/* The cells of a row. The first five counts are of those in the columns of numbers. */
+/* The cells of a row. The counts are of those in the columns of numbers. */
 typedef struct {
     size_t n_numbers, n_blanks, n_words, n_units;
     size_t n_values; /* the words that stand in for a number */
+    size_t n_bracketed;
     size_t first_word;
     bool repeats_word;
     bool has_data_label;  /* a label of the model's series */

@@ -47,7 +47,8 @@ static bool matches(Pattern *pattern, const char *text)
 
 bool agoge_word_is_unit(const char *text)
 {
-    static Pattern unit = {"^(?!N/A$)(?:" UNIT "|\\[[^]\\d][^]]*\\])$"};
+    /* Weather records write T for a trace, and M for a missing value. */
+    static Pattern unit = {"^(?!(?:N/A|T|M)$)(?:" UNIT "|\\[[^]\\d][^]]*\\])$"};
     return matches(&unit, text);
 }
 
