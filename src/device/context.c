@@ -65,8 +65,9 @@ static bool settle(AgogeContext *context, AgogeBatchReport *report, GError **err
 {
     g_autoptr(GError) failure = NULL;
 
-    /* Where the host times the launches, reading the zones must not count. */
-    if (!context->has_clock)
+    /* The reads of the zones have no events, so they must not be flushed with a CPU's launches, nor
+     * count where the host times those. */
+    if (context->is_cpu || !context->has_clock)
         agoge_context_finish(context, &failure);
     for (guint i = 0; !failure && i < context->written->len; i++)
         agoge_guard_fetch(context, context->written->pdata[i], &failure);

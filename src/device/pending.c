@@ -83,6 +83,11 @@ bool agoge_context_finish(AgogeContext *context, GError **error)
     if (context->is_cpu && !context->is_simulator)
         linger_on_last_launch(context);
     bool is_fine = agoge_cl_check(clFinish(context->queue), "finish the kernel", error);
+    /* Mesa 22's clFinish() does not wait for what has been flushed already. */
+    cl_event last =
+        pending->len ? g_array_index(pending, AgogePending, pending->len - 1).event : NULL;
+    if (is_fine && last && is_running(last))
+        clWaitForEvents(1, &last);
 
     /* Without a clock only launches run unawaited, and those of one wait share its time. */
     gint64 waited_us = context->has_clock ? 0 : g_get_monotonic_time() - context->busy_since;

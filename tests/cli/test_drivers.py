@@ -50,6 +50,11 @@ def test_failure_that_only_an_event_tells(agoge, command, cause, words):
     assert not os.path.exists("c.npy")
 
 
+def test_finish_that_does_not_wait(agoge):
+    words = [EXAMPLES / "add-scalar.cl", "data=zeros:4000000", "amount=1", "--iterations", 25]
+    assert np.all(result(agoge, "data", *words, env=quirks(hasty=1, resolution=0)) == 25)
+
+
 def test_clock_of_resolution_0_is_not_believed(agoge):
     words = [*ADD[:2], "a=ones:1000000", "b=ones:1000000", "--iterations", 3]
     report = agoge.json(*words, env=quirks(resolution=0))

@@ -7,18 +7,21 @@
  *   RESOLUTION     0 also makes every command take 1 ns, as in Mesa 22
  *   NON_UNIFORM    1 runs the rest of a 1-D grid as a launch of its own
  *   WITHOUT        a part of the names of the extensions and features to hide
+ *   HASTY          1 makes clFinish() return at once after clFlush(), as in Mesa 22
  *   FAILING        a type of command whose events tell of a failure, while clFinish() succeeds
  */
 #undef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <glib.h>
+#include <stdbool.h>
 #include <string.h>
 
 #define EXPORT __attribute__((visibility("default")))
 #define MOST_DEVICES 8
 
 static const cl_icd_dispatch *driver;
+static bool is_flushed;
 
 static const char *get_quirk(cl_device_id device, const char *name)
 {
@@ -137,6 +140,20 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
                                                                  &rest, 0, NULL, event);
 }
 
+static cl_int flush(cl_command_queue queue)
+{
+    is_flushed = true;
+    return driver->clFlush(queue);
+}
+
+static cl_int finish(cl_command_queue queue)
+{
+    bool is_hasty = is_flushed && get_number(device_of_queue(queue), "HASTY", 0);
+
+    is_flushed = false;
+    return is_hasty ? CL_SUCCESS : driver->clFinish(queue);
+}
+
 static cl_int get_event_info(cl_event event, cl_event_info query, size_t size, void *answer,
                              size_t *used)
 {
@@ -182,6 +199,8 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
         .clGetKernelWorkGroupInfo = get_group_info,
         .clCreateProgramWithSource = create_program,
         .clEnqueueNDRangeKernel = launch,
+        .clFlush = flush,
+        .clFinish = finish,
         .clGetEventInfo = get_event_info,
         .clGetEventProfilingInfo = get_time,
     };
