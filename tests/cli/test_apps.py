@@ -14,10 +14,27 @@ from scipy import ndimage, sparse
 from scipy.sparse.linalg import spsolve
 from scipy.spatial import Delaunay
 from scipy.spatial.distance import cdist
-from test_examples import DEVICE, escape_steps, gaussian, needs_image_files, plane
+from test_examples import DEVICE, describe_device, escape_steps, gaussian, needs_image_files, plane
 
 PROJECTS = {path.stem: path for path in sorted(EXAMPLES.glob("*/*.agoge"))}
 TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
+NEEDS = {
+    "sum": ("cl_khr_int64_base_atomics", "64-bit atomics"),
+    "integral": ("cl_khr_fp64", "doubles"),
+    "poisson": ("cl_khr_fp64", "doubles"),
+    "fem": ("cl_khr_fp64", "doubles"),
+}
+
+
+def find_lack(name):
+    """What a project needs and the device lacks, or None."""
+    extension, need = NEEDS.get(name, (None, None))
+    return need if extension not in describe_device()["extensions"] else None
+
+
+def skip_if_lacking(name):
+    if lack := find_lack(name):
+        pytest.skip(f"needs {lack}")
 
 
 class Apps:
@@ -29,6 +46,8 @@ class Apps:
         self.report = None
 
     def words(self, name, *words, **values):
+        if "REAL=float" not in words:
+            skip_if_lacking(name)
         project = PROJECTS[name]
         if self.as_gpu:
             shutil.copytree(project.parent, name, dirs_exist_ok=True)
@@ -98,6 +117,10 @@ def square_mesh(side, rng):
 
 @pytest.mark.parametrize("name", PROJECTS)
 def test_runs_with_no_arguments(agoge, name):
+    if lack := find_lack(name):
+        (line,) = agoge("run", PROJECTS[name], *DEVICE, status=3).stderr.splitlines()
+        assert f"needs {lack}" in line
+        return
     report = agoge.json("run", PROJECTS[name], *DEVICE)
     assert report["results"]
     assert report["diagnostics"] == []
@@ -106,6 +129,7 @@ def test_runs_with_no_arguments(agoge, name):
 @needs_image_files
 @pytest.mark.parametrize("name", PROJECTS)
 def test_commands_in_the_comment_work(agoge, rng, name):
+    skip_if_lacking(name)
     shutil.copytree(PROJECTS[name].parent, ".", dirs_exist_ok=True)
     np.save("numbers.npy", np.arange(5))
     agoge.write("book.txt", "A whale!")
@@ -132,6 +156,7 @@ def test_sum_by_a_tree(app, rng, tree):
 @pytest.mark.skipif(not shutil.which("oclgrind"), reason="needs Oclgrind")
 @pytest.mark.parametrize("kernel", ["tree_modulo", "tree_strided", "tree_sequential", "sum_gpu"])
 def test_sum_has_no_races(agoge, kernel):
+    skip_if_lacking("sum")
     launch = ["-k", kernel, "--global", 512, "data=iota:301", "n=301"]
     chunk = ["chunk=256"] if kernel == "sum_gpu" else []
     agoge("check", EXAMPLES / "sum/sum.cl", *launch, *chunk, "--expect", "total=45150")
@@ -286,6 +311,8 @@ def test_edges_of_a_png(agoge, rng, shape):
     ids=["overlap", "whole", "none", "longer", "bytes", "everywhere", "past a chunk"],
 )
 def test_search(either, text, pattern):
+    if len(pattern) > 10_000 and describe_device()["name"].startswith("llvmpipe"):
+        pytest.skip("llvmpipe ends a work-item's loops after 65,535 rounds in all")
     positions = either("search", "positions", text=text, pattern=pattern)
     assert positions.tolist() == matches(text, pattern)
 

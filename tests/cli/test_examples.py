@@ -1,9 +1,12 @@
 """Each example against an independent answer. AGOGE_TEST_DEVICE picks the device."""
 
+import functools
+import json
 import os
 import re
 import shlex
 import string
+import subprocess
 
 import numpy as np
 import pytest
@@ -12,7 +15,8 @@ from PIL import Image
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
-DEVICE = ["--device", name] if (name := os.environ.get("AGOGE_TEST_DEVICE")) else []
+DEVICE_ID = os.environ.get("AGOGE_TEST_DEVICE")
+DEVICE = ["--device", DEVICE_ID] if DEVICE_ID else []
 FIRST_STEPS = [
     "add",
     "add-grid-stride",
@@ -32,6 +36,13 @@ FIRST_STEPS = [
 needs_image_files = pytest.mark.skipif(
     not any(BUILD.glob("*magick*.so")), reason="built without the image modules"
 )
+
+
+@functools.cache
+def describe_device():
+    listing = subprocess.check_output([BUILD / "agoge", "devices", "--json"])
+    devices = json.loads(listing)["devices"]
+    return next(d for d in devices if (d["id"] == DEVICE_ID if DEVICE_ID else d["default"]))
 
 
 @pytest.fixture
@@ -111,7 +122,7 @@ def test_ids(agoge):
     ("example", "grid"),
     [
         ("add", []),
-        ("add-guarded", ["--global", 1024, "--local", 64]),
+        ("add-guarded", ["--global", 1024, "--local", 32]),
         ("add-grid-stride", ["--global", 64]),
     ],
 )
@@ -219,6 +230,23 @@ def test_particles(run, rng):
     np.testing.assert_array_equal(end["mass"], start["mass"])
 
 
-def test_a_group_can_be_as_large_as_the_device_allows(agoge):
-    words = ["--global", 1024, "--local", 1024, "--expect", "local_id=iota", *DEVICE]
-    agoge("run", EXAMPLES / "ids.cl", *words)
+def test_a_group_can_be_as_large_as_the_driver_allows(agoge):
+    size = 1024
+    words = ["run", EXAMPLES / "ids.cl", "--expect", "local_id=iota", *DEVICE]
+    done = agoge(*words, "--global", size, "--local", size, status=None)
+    # NVIDIA's driver says 256 for every kernel, which is not to be believed.
+    if "NVIDIA" not in describe_device()["platform"] and done.returncode == 2:
+        size = int(re.search(r"allows (\d+)", done.stderr)[1])
+    agoge(*words, "--global", size, "--local", size)
+
+
+def test_non_uniform_groups_work_where_the_device_has_them(agoge):
+    device = describe_device()
+    has_them = device.get("non_uniform_groups", device["version"].startswith("OpenCL 2."))
+    words = ["--global", 10, "--local", 4, "--options", "-cl-std=CL2.0", *DEVICE]
+    report = agoge.json("run", EXAMPLES / "ids.cl", *words, status=0 if has_them else 2)
+    if has_them:
+        assert report["results"]["group_id"]["values"][:10] == [i // 4 for i in range(10)]
+        assert report["results"]["local_id"]["values"][:10] == [i % 4 for i in range(10)]
+    else:
+        assert "does not divide" in report["error"]
