@@ -102,7 +102,7 @@ static char *macro_text(CXCursor macro)
         g_autofree char *word = agoge_clang_take(clang_getTokenSpelling(unit, tokens[i]));
         if (i > 0 && !clang_equalLocations(end, clang_getRangeStart(extent)))
             g_string_append_c(text, ' ');
-        g_string_append(text, word + (g_str_has_prefix(word, "\\\n") ? 2 : 0));
+        g_string_append(text, g_str_has_prefix(word, "\\\n") ? word + 2 : word);
         if (text->len >= LONGEST_MACRO && i + 1 < count)
             g_string_append(text, " …");
         end = clang_getRangeEnd(extent);
