@@ -23,7 +23,11 @@ AGOGE_API AgogeResult *agoge_job_get_result(const AgogeJob *job);
 /* Every stage: all the iterations, then the comparisons and the files that the settings ask for. */
 AGOGE_API bool agoge_job_run(AgogeJob *job, GError **error);
 
-/* The same under every check, on a job that has not started. Each finding is an error among the
+/* Leaves the files that the job's project names as they are; outputs that the caller has set are
+ * still saved. A check, a benchmark and a search do this themselves. */
+AGOGE_API void agoge_job_drop_project_outputs(AgogeJob *job);
+
+/* A run under every check, on a job that has not started. Each finding is an error among the
  * result's diagnostics, and any of them fails with AGOGE_ERROR_CHECK; files are saved only if there
  * is none. Without Oclgrind the other checks still run, and then it is AGOGE_ERROR_MISSING. */
 AGOGE_API bool agoge_job_check(AgogeJob *job, GError **error);

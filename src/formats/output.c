@@ -146,22 +146,26 @@ bool agoge_output_check(const char *path, const AgogeType *type, const AgogeShap
     return output && find_format(output, &request, type, shape, flags, error);
 }
 
-AgogeOutput *agoge_output_stage(const AgogeArray *array, const char *path, AgogeDiagnostics *notes,
-                                GError **error)
+bool agoge_output_write_array(AgogeOutput *output, const AgogeArray *array, AgogeDiagnostics *notes,
+                              GError **error)
 {
-    g_autofree char *extension = agoge_path_get_extension(path);
-    AgogeWriteRequest request = {path, extension, -1, notes};
-    g_autoptr(AgogeOutput) output = output_new(path, error);
-    if (!output)
-        return NULL;
-
+    g_autofree char *extension = agoge_path_get_extension(output->path);
+    AgogeWriteRequest request = {output->path, extension, -1, notes};
     const AgogeFormat *format =
         find_format(output, &request, agoge_array_get_type(array), agoge_array_get_shape(array),
                     agoge_array_get_flags(array), error);
-    if (!format || !begin(output, error))
-        return NULL;
+
     request.fd = output->fd;
-    if (!format->write(&request, array, error) || !agoge_output_seal(output, error))
+    return format && format->write(&request, array, error);
+}
+
+AgogeOutput *agoge_output_stage(const AgogeArray *array, const char *path, AgogeDiagnostics *notes,
+                                GError **error)
+{
+    g_autoptr(AgogeOutput) output = agoge_output_open(path, error);
+
+    if (!output || !agoge_output_write_array(output, array, notes, error) ||
+        !agoge_output_seal(output, error))
         return NULL;
     return g_steal_pointer(&output);
 }
@@ -170,6 +174,15 @@ AgogeOutput *agoge_output_open(const char *path, GError **error)
 {
     g_autoptr(AgogeOutput) output = output_new(path, error);
     return output && begin(output, error) ? g_steal_pointer(&output) : NULL;
+}
+
+AgogeOutput *agoge_output_open_scratch(const char *path, GError **error)
+{
+    AgogeOutput *output = agoge_output_open(path, error);
+
+    if (output && output->temporary && unlink(output->temporary) == 0)
+        g_clear_pointer(&output->temporary, g_free);
+    return output;
 }
 
 int agoge_output_get_fd(const AgogeOutput *output)

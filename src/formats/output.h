@@ -21,7 +21,12 @@ AgogeOutput *agoge_output_stage_bytes(const void *data, size_t size, const char 
 /* The same for a file that is written in pieces: open it, write to its descriptor, and seal it. */
 AgogeOutput *agoge_output_open(const char *path, GError **error);
 int agoge_output_get_fd(const AgogeOutput *output);
+bool agoge_output_write_array(AgogeOutput *output, const AgogeArray *array, AgogeDiagnostics *notes,
+                              GError **error);
 bool agoge_output_seal(AgogeOutput *output, GError **error);
+
+/* Room beside `path` that is never committed, and so has no name on any file system. */
+AgogeOutput *agoge_output_open_scratch(const char *path, GError **error);
 
 bool agoge_output_commit(AgogeOutput *output, GError **error);
 void agoge_output_free(AgogeOutput *output);

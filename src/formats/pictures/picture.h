@@ -43,5 +43,8 @@ AgogeArray *agoge_pages_read(AgogePages *pages, size_t index, AgogeDiagnostics *
                              GError **error);
 void agoge_pages_clear(AgogePages *pages);
 
+/* The depth in which a file of this extension, which can be written, stores such samples. */
+AgogeScalar agoge_picture_get_stored_depth(const char *extension, AgogeScalar depth);
+
 /* The coder for an extension whose files hold stacks; NULL for any other. */
 const char *agoge_picture_find_stack_coder(const char *extension);

@@ -92,6 +92,14 @@ static AgogeImageFormat choose_format(const Encoding *encoding, const AgogeRaste
                               has_white};
 }
 
+AgogeScalar agoge_picture_get_stored_depth(const char *extension, AgogeScalar depth)
+{
+    const Encoding *encoding = find_encoding(extension);
+    AgogeRaster raster = {.channels = 1, .depth = depth};
+
+    return encoding->is_lossless ? depth : choose_format(encoding, &raster, 0).depth;
+}
+
 /* The least and greatest values of each channel. */
 typedef struct {
     double min[4];

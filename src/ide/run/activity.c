@@ -91,6 +91,8 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
 
     g_autoptr(AgogeJob) job = agoge_fit_job(session, settings, agoge_job_build, &error);
     AgogeResult *result = agoge_job_get_result(job);
+    if (!activity->saves_files)
+        agoge_job_drop_project_outputs(job);
     agoge_job_set_listener(job, listen, mailbox);
     if (!error) {
         agoge_mailbox_begin_launch(mailbox);

@@ -1,10 +1,10 @@
 #include "lib/batch/outputs.h"
 
-#include <sys/stat.h>
-
 #include "formats/format.h"
 #include "formats/output.h"
+#include "lib/job/claims.h"
 #include "lib/job/job.h"
+#include "lib/job/path-pattern.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
 
@@ -19,6 +19,7 @@ struct AgogeBatchOutputs {
     AgogeJob *job;
     const AgogeItems *items;
     Target *targets; /* the last has no name */
+    AgogeClaims *claims;
 };
 
 /* The item's own file, or NULL if the pattern has no placeholder. */
@@ -28,34 +29,24 @@ static char *expand(const AgogeItems *items, const char *pattern, size_t index)
     return agoge_fill_path(pattern, index, stem);
 }
 
-/* The same for every path of one file, whether it exists yet or not. */
-static char *identify(const char *path)
+static bool fail_over_input(const char *path, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *base = g_path_get_basename(path);
-    struct stat file;
-
-    if (stat(path, &file) == 0)
-        return g_strdup_printf("%ju:%ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);
-    if (stat(folder, &file) == 0)
-        return g_strdup_printf("%ju:%ju/%s", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino, base);
-    return g_strdup(path);
+    return agoge_fail(error, AGOGE_ERROR_INPUT,
+                      "'%s' is an input, and would be overwritten; save under another name, or in "
+                      "another folder",
+                      path);
 }
 
-/* `taken` maps the identity of each file to whether it is an input. */
-static bool claim(GHashTable *taken, const char *path, GError **error)
+static bool claim(AgogeClaims *claims, const char *path, GError **error)
 {
-    g_autofree char *identity = identify(path);
-    gpointer is_input;
+    AgogeFileRole role = agoge_claims_take(claims, path);
 
-    if (!g_hash_table_lookup_extended(taken, identity, NULL, &is_input))
-        return g_hash_table_insert(taken, g_steal_pointer(&identity), NULL);
-    return agoge_fail(error, AGOGE_ERROR_INPUT,
-                      is_input ? "'%s' is an input, and would be overwritten; save under another "
-                                 "name, or in another folder"
-                               : "two results would be saved as '%s'; give each -o its own path, "
-                                 "and number the items with %%04d",
-                      path);
+    if (role == AGOGE_FILE_OUTPUT)
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "two results would be saved as '%s'; give each -o its own path, and "
+                          "number the items with %%04d",
+                          path);
+    return role == AGOGE_FILE_UNUSED || fail_over_input(path, error);
 }
 
 static bool check_writable(const char *path, GError **error)
@@ -65,7 +56,8 @@ static bool check_writable(const char *path, GError **error)
     return trial != NULL;
 }
 
-static bool check_target(const AgogeItems *items, Target *target, GHashTable *taken, GError **error)
+static bool check_target(const AgogeItems *items, Target *target, AgogeClaims *claims,
+                         GError **error)
 {
     g_autofree char *first = expand(items, target->pattern, 0);
 
@@ -73,10 +65,10 @@ static bool check_target(const AgogeItems *items, Target *target, GHashTable *ta
     if (!check_writable(first ? first : target->pattern, error))
         return false;
     if (target->is_stack)
-        return claim(taken, target->pattern, error);
+        return claim(claims, target->pattern, error);
     for (size_t i = 0; i < items->count; i++) {
         g_autofree char *path = expand(items, target->pattern, i);
-        if (!claim(taken, path, error))
+        if (!claim(claims, path, error))
             return false;
     }
     return true;
@@ -85,15 +77,13 @@ static bool check_target(const AgogeItems *items, Target *target, GHashTable *ta
 AgogeBatchOutputs *agoge_batch_outputs_new(AgogeJob *job, const AgogeItems *items, GError **error)
 {
     const char *const *names = agoge_settings_get_list(job->settings, "output");
-    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(AgogeBatchOutputs) outputs = g_new(AgogeBatchOutputs, 1);
 
-    *outputs = (AgogeBatchOutputs){job, items, g_new0(Target, g_strv_length((char **)names) + 1)};
-    for (const char *const *input = agoge_result_get_files(job->result); *input; input++)
-        g_hash_table_insert(taken, identify(*input), GINT_TO_POINTER(true));
+    *outputs = (AgogeBatchOutputs){job, items, g_new0(Target, g_strv_length((char **)names) + 1),
+                                   agoge_claims_new(job)};
     for (Target *target = outputs->targets; *names; names++, target++) {
         *target = (Target){*names, agoge_settings_get_named(job->settings, "output", *names)};
-        if (!check_target(items, target, taken, error)) {
+        if (!check_target(items, target, outputs->claims, error)) {
             g_prefix_error(error, "-o %s: ", *names);
             return NULL;
         }
@@ -107,6 +97,7 @@ void agoge_batch_outputs_free(AgogeBatchOutputs *outputs)
         return;
     for (Target *target = outputs->targets; target->name; target++)
         agoge_stack_writer_free(target->writer);
+    agoge_claims_free(outputs->claims);
     g_free(outputs->targets);
     g_free(outputs);
 }
@@ -149,6 +140,11 @@ bool agoge_batch_outputs_save(AgogeBatchOutputs *outputs, size_t index, AgogeRes
     g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_output_free);
     guint n_committed = 0;
 
+    /* The files of value marks are known only from an item's plan. */
+    for (const char *const *input = agoge_result_get_files(item); *input; input++) {
+        if (agoge_claims_get_role(outputs->claims, *input) == AGOGE_FILE_OUTPUT)
+            return fail_over_input(*input, error);
+    }
     for (const Target *target = outputs->targets; target->name; target++) {
         if (!stage(outputs, target, index, item, staged, error))
             return false;

@@ -148,6 +148,7 @@ static bool time_rows(AgogeJob *job, const GArray *rows, GError **error)
 
 bool agoge_job_bench(AgogeJob *job, GError **error)
 {
+    agoge_job_drop_project_outputs(job);
     if (job->failure)
         return agoge_job_analyze(job, error);
 

@@ -2,6 +2,7 @@
 
 #include "formats/output.h"
 #include "lib/binary/binary.h"
+#include "lib/job/claims.h"
 #include "lib/job/job.h"
 #include "model/error.h"
 
@@ -30,6 +31,10 @@ bool agoge_job_save_binary(AgogeJob *job, const char *path, GError **error)
     g_autoptr(AgogeBinary) binary = make_binary(job, error);
     if (!binary)
         return false;
+
+    g_autoptr(AgogeClaims) claims = agoge_claims_new(job);
+    if (job->source && agoge_claims_get_role(claims, path) == AGOGE_FILE_PROGRAM)
+        return agoge_fail_over_program(path, error);
 
     g_autoptr(GBytes) bytes = agoge_binary_encode(binary);
     g_autoptr(AgogeOutput) output = agoge_output_stage_bytes(g_bytes_get_data(bytes, NULL),

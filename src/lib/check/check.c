@@ -296,6 +296,7 @@ bool agoge_job_check(AgogeJob *job, GError **error)
         .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .findings = json_array_new(),
     };
+    agoge_job_drop_project_outputs(job);
     if (!choose_devices(&check, error) || !agoge_job_need_source(job, "check", error))
         return false;
 

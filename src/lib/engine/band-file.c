@@ -2,18 +2,18 @@
 
 #include <agoge/value.h>
 
-#include <fcntl.h>
-#include <glib/gstdio.h>
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "formats/npy.h"
-#include "formats/output.h"
 #include "model/array.h"
 #include "model/error.h"
 
 /* A smaller file may hold sizes, which the planner has to see. */
 #define SMALLEST_BANDED 4096
+
+#define PIECE_SIZE ((size_t)16 << 20)
 
 struct AgogeBandFile {
     char *path;
@@ -120,83 +120,88 @@ bool agoge_band_file_can_write(const char *path)
 typedef struct {
     const char *path; /* for messages */
     const AgogeType *type;
-    GBytes *header; /* NULL for raw bytes */
-    int fd;
+    GBytes *header;      /* NULL for raw bytes */
+    AgogeOutput *output; /* NULL on other ranks than the leading one */
 } Target;
 
-static bool write_range(const Target *target, const AgogeMove *owned, GError **error)
-{
-    const AgogeType *type = target->type;
-    uint8_t *bytes = agoge_storage_get_bytes(owned->storage, owned->from, owned->range.start);
-    size_t size = agoge_range_get_size(owned->range);
-    size_t offset = target->header
-                        ? g_bytes_get_size(target->header) +
-                              owned->range.start / type->size * agoge_npy_get_stored_size(type)
-                        : owned->range.start;
-
-    if (!bytes)
-        return true;
-    if (lseek(target->fd, (off_t)offset, SEEK_SET) < 0)
-        return agoge_fail_errno(error, "cannot write '%s'", target->path);
-    if (!target->header)
-        return agoge_write_all(target->fd, bytes, size, target->path, error);
-
-    g_autoptr(AgogeArray) elements =
-        agoge_array_wrap(type, &(AgogeShape){1, {size / type->size}}, bytes, NULL, NULL);
-    return agoge_npy_write_elements(target->fd, elements, target->path, error);
-}
-
-static bool create(Target *target, const char *hidden, GError **error)
+static bool create(Target *target, GError **error)
 {
     size_t size = 0;
     const void *header = target->header ? g_bytes_get_data(target->header, &size) : NULL;
 
-    target->fd = open(hidden, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (target->fd < 0)
-        return agoge_fail_errno(error, "cannot write '%s'", target->path);
-    return agoge_write_all(target->fd, header, size, target->path, error);
+    target->output = agoge_output_open(target->path, error);
+    return target->output &&
+           agoge_write_all(agoge_output_get_fd(target->output), header, size, target->path, error);
 }
 
-static bool write_owned(Target *target, const char *hidden, const GArray *owners, GError **error)
+static bool write_piece(const Target *target, size_t start, void *bytes, size_t size,
+                        GError **error)
 {
-    if (target->fd < 0)
-        target->fd = open(hidden, O_WRONLY | O_CLOEXEC);
-    if (target->fd < 0)
-        return agoge_fail_errno(error, "'%s' must be in a folder that all ranks share",
-                                target->path);
+    const AgogeType *type = target->type;
+    int fd = agoge_output_get_fd(target->output);
+    size_t offset = target->header ? g_bytes_get_size(target->header) +
+                                         start / type->size * agoge_npy_get_stored_size(type)
+                                   : start;
+
+    if (lseek(fd, (off_t)offset, SEEK_SET) < 0)
+        return agoge_fail_errno(error, "cannot write '%s'", target->path);
+    if (!target->header)
+        return agoge_write_all(fd, bytes, size, target->path, error);
+
+    g_autoptr(AgogeArray) elements =
+        agoge_array_wrap(type, &(AgogeShape){1, {size / type->size}}, bytes, NULL, NULL);
+    return agoge_npy_write_elements(fd, elements, target->path, error);
+}
+
+/* After a failure the pieces are still received, since the other ranks wait to send them. */
+static bool collect(const Target *target, AgogeStorage *storage, const GArray *owners,
+                    GError **error)
+{
+    size_t most = MAX(PIECE_SIZE / target->type->size, 1) * target->type->size;
+    g_autofree void *piece = target->output ? g_malloc(most) : NULL;
+    bool is_fine = true;
 
     for (guint i = 0; i < owners->len; i++) {
-        if (!write_range(target, &g_array_index(owners, AgogeMove, i), error))
-            return false;
+        const AgogeMove *owned = &g_array_index(owners, AgogeMove, i);
+        for (size_t at = owned->range.start, size; at < owned->range.end; at += size) {
+            size = MIN(most, owned->range.end - at);
+            void *source = agoge_storage_get_bytes(storage, owned->from, at);
+            agoge_team_ship(storage->team, &(AgogeShipment){owned->from, 0, source, piece, size},
+                            1);
+            is_fine = is_fine && (!piece || write_piece(target, at, piece, size, error));
+        }
     }
-    /* A network file system reports a full disk only now. */
-    return g_close(g_steal_fd(&target->fd), NULL) ||
-           agoge_fail_errno(error, "cannot write '%s'", target->path);
+    return is_fine;
 }
 
-char *agoge_band_file_write(AgogeStorage *storage, const AgogeType *type, const AgogeShape *shape,
-                            const char *path, GError **error)
+/* A new file is synced too: a cluster's file system may report a full disk only now. */
+static bool seal(const Target *target, GError **error)
+{
+    if (fdatasync(agoge_output_get_fd(target->output)) != 0 && errno != EINVAL)
+        return agoge_fail_errno(error, "cannot write '%s'", target->path);
+    return agoge_output_seal(target->output, error);
+}
+
+bool agoge_band_file_stage(AgogeStorage *storage, const AgogeType *type, const AgogeShape *shape,
+                           const char *path, AgogeOutput **output, GError **error)
 {
     AgogeTeam *team = storage->team;
     g_autoptr(GArray) owners = agoge_storage_list_owners(storage);
     if (!agoge_storage_download_owned(storage, owners, error))
-        return NULL;
+        return false;
 
-    guint32 tag = g_random_int();
-    agoge_team_share(team, 0, &tag, sizeof tag);
-    g_autofree char *real_path = agoge_follow_links(path);
-    g_autofree char *folder = g_path_get_dirname(real_path);
-    g_autofree char *hidden = g_strdup_printf("%s/.agoge-%08x", folder, tag);
     g_autoptr(GBytes) header =
         has_extension(path, "npy") ? agoge_npy_header_make(type, shape) : NULL;
-    Target target = {path, type, header, -1};
+    Target target = {path, type, header, NULL};
+    bool leads = agoge_team_leads(team);
 
-    bool is_written =
-        agoge_team_agree(team, !agoge_team_leads(team) || create(&target, hidden, error), error) &&
-        agoge_team_agree(team, write_owned(&target, hidden, owners, error), error);
-    if (target.fd >= 0)
-        close(target.fd);
-    if (!is_written)
-        g_unlink(hidden);
-    return is_written ? g_steal_pointer(&hidden) : NULL;
+    bool is_staged = agoge_team_agree(team, !leads || create(&target, error), error) &&
+                     agoge_team_agree(team,
+                                      collect(&target, storage, owners, error) &&
+                                          (!leads || seal(&target, error)),
+                                      error);
+    if (!is_staged)
+        g_clear_pointer(&target.output, agoge_output_free);
+    *output = target.output;
+    return is_staged;
 }

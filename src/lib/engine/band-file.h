@@ -1,6 +1,7 @@
-/* .npy and .bin files, of which each rank reads and writes only its own part. */
+/* .npy and .bin files, of which each rank holds only its own part. */
 #pragma once
 
+#include "formats/output.h"
 #include "lib/engine/storage.h"
 
 typedef struct AgogeBandFile AgogeBandFile;
@@ -19,7 +20,7 @@ bool agoge_band_file_read(const AgogeBandFile *file, size_t first, AgogeArray *w
 
 bool agoge_band_file_can_write(const char *path);
 
-/* Every rank writes what it owns into one hidden file beside `path`. Returns that file's path, for
- * the leading rank to rename; on a failure of any rank, the file is gone again. */
-char *agoge_band_file_write(AgogeStorage *storage, const AgogeType *type, const AgogeShape *shape,
-                            const char *path, GError **error);
+/* Every rank sends what it owns to the leading one, a piece at a time, and that one gets `output`.
+ * Ranks that wrote for themselves would need a named file, which a kill would leave behind. */
+bool agoge_band_file_stage(AgogeStorage *storage, const AgogeType *type, const AgogeShape *shape,
+                           const char *path, AgogeOutput **output, GError **error);

@@ -4,6 +4,8 @@
 
 #include <agoge/job.h>
 
+#include "formats/output.h"
+
 typedef struct AgogeEngine AgogeEngine;
 
 /* For a job that has its devices and its signature. */
@@ -26,8 +28,9 @@ bool agoge_engine_fetch(AgogeEngine *engine, GError **error);
 /* True only if every rank passes true, so that none waits for one that has given up. */
 bool agoge_engine_agree(AgogeEngine *engine, bool is_fine, GError **error);
 
-/* Whether the ranks of a cluster write this output themselves, so that nobody holds it whole. */
+/* Whether this output goes from the ranks to its file in pieces, so that nobody holds it whole. */
 bool agoge_engine_saves_in_bands(const AgogeEngine *engine, const char *name);
 
-/* Writes such an output under a hidden name, and returns that. Every rank calls it. */
-char *agoge_engine_save_in_bands(AgogeEngine *engine, const char *name, GError **error);
+/* Writes such an output. Every rank calls it, and the leading one gets `output` to commit. */
+bool agoge_engine_stage_bands(AgogeEngine *engine, const char *name, AgogeOutput **output,
+                              GError **error);

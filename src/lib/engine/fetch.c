@@ -1,6 +1,6 @@
 /* From the devices to the job's result, and to files. */
 #include "lib/engine/private.h"
-#include "lib/job/saver.h"
+#include "lib/job/path-pattern.h"
 #include "lib/plan/draft.h"
 #include "model/diagnostic.h"
 
@@ -18,20 +18,21 @@ bool agoge_engine_saves_in_bands(const AgogeEngine *engine, const char *name)
     const AgogeSettings *settings = engine->job->settings;
     const AgogeVariable *variable = agoge_engine_find_variable(engine, name);
     const char *path = agoge_settings_get_named(settings, "output", name);
-    g_autofree char *frame = path ? agoge_number_path(path, 0) : NULL;
 
-    return engine->team->cluster && path && !frame && agoge_band_file_can_write(path) &&
-           variable->param->kind == AGOGE_KIND_BUFFER && !variable->is_late &&
-           !variable->is_empty && !agoge_settings_get_named(settings, "format", name);
+    return engine->team->cluster && path && !agoge_path_is_numbered(path) &&
+           agoge_band_file_can_write(path) && variable->param->kind == AGOGE_KIND_BUFFER &&
+           !variable->is_late && !variable->is_empty &&
+           !agoge_settings_get_named(settings, "format", name);
 }
 
-char *agoge_engine_save_in_bands(AgogeEngine *engine, const char *name, GError **error)
+bool agoge_engine_stage_bands(AgogeEngine *engine, const char *name, AgogeOutput **output,
+                              GError **error)
 {
     const AgogeVariable *variable = agoge_engine_find_variable(engine, name);
 
-    return agoge_band_file_write(
+    return agoge_band_file_stage(
         variable->storage, variable->param->type, &agoge_variable_get_argument(variable)->shape,
-        agoge_settings_get_named(engine->job->settings, "output", name), error);
+        agoge_settings_get_named(engine->job->settings, "output", name), output, error);
 }
 
 static bool stays_on_ranks(const AgogeEngine *engine, const AgogeVariable *variable)

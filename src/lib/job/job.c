@@ -27,6 +27,7 @@ AgogeJob *agoge_job_new(AgogeSession *session, const AgogeSettings *settings)
         job->settings = agoge_project_open(settings, &job->failure);
     if (!job->settings)
         job->settings = agoge_settings_copy(settings);
+    job->own_outputs = agoge_project_pick_own_outputs(settings);
     job->result = agoge_result_new();
     job->batch_size = 1;
     return job;
@@ -51,8 +52,24 @@ void agoge_job_free(AgogeJob *job)
     agoge_result_unref(job->result);
     agoge_settings_free(job->settings);
     agoge_settings_free(job->first_settings);
+    agoge_settings_free(job->own_outputs);
     agoge_session_unref(job->session);
     g_free(job);
+}
+
+void agoge_job_keep_own_outputs(const AgogeJob *job, AgogeSettings *settings)
+{
+    agoge_settings_set(settings, "output", NULL, NULL);
+    for (const char *const *name = agoge_settings_get_list(job->own_outputs, "output"); *name;
+         name++)
+        agoge_settings_set_named(settings, "output", *name,
+                                 agoge_settings_get_named(job->own_outputs, "output", *name), NULL);
+}
+
+void agoge_job_drop_project_outputs(AgogeJob *job)
+{
+    job->drops_project_outputs = true;
+    agoge_job_keep_own_outputs(job, job->settings);
 }
 
 const AgogeSettings *agoge_job_get_settings(const AgogeJob *job)

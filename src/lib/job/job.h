@@ -23,6 +23,9 @@ struct AgogeJob {
     size_t n_announced; /* of the result's diagnostics */
     gint64 last_progress;
 
+    AgogeSettings *own_outputs; /* the caller's, and not its project's */
+    bool drops_project_outputs;
+
     bool is_specialized; /* the settings have their project's variants already */
     bool has_sought_winner;
     struct AgogeWinner *winner; /* from an earlier search, while it is in the settings */
@@ -73,6 +76,9 @@ AgogeMemory *agoge_place_argument(AgogeRunner *runner, AgogeArgument argument, A
 
 /* A floating-point scalar or vector, which may change between launches with no new plan. */
 bool agoge_param_is_real(const AgogeParam *param);
+
+/* Leaves in `settings` only the outputs that the job's caller has set. */
+void agoge_job_keep_own_outputs(const AgogeJob *job, AgogeSettings *settings);
 
 /* Sets the job's devices. */
 bool agoge_job_choose_devices(AgogeJob *job, GError **error);

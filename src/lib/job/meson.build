@@ -3,6 +3,8 @@ lib_sources += files(
   'abilities.c',
   'specialize.c',
   'saver.c',
+  'claims.c',
+  'path-pattern.c',
   'run.c',
   'prepare.c',
   'job.c',

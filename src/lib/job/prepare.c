@@ -10,6 +10,7 @@
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/signature.h"
+#include "model/text.h"
 
 static void add_files(AgogeJob *job, const char *const *paths)
 {
@@ -343,9 +344,27 @@ bool agoge_job_analyze(AgogeJob *job, GError **error)
     return do_stage(job, analyze, error);
 }
 
+static void list_outputs(AgogeJob *job)
+{
+    const char *const *names = agoge_settings_get_list(job->settings, "output");
+    if (!*names)
+        return;
+
+    JsonObject *outputs = json_object_new();
+    for (; *names; names++) {
+        g_autofree char *path =
+            agoge_to_utf8(agoge_settings_get_named(job->settings, "output", *names), -1);
+        json_object_set_string_member(outputs, *names, path);
+    }
+    json_object_set_object_member(job->result->details, "outputs", outputs);
+}
+
 bool agoge_job_plan(AgogeJob *job, GError **error)
 {
-    return do_stage(job, plan_only, error);
+    bool is_planned = do_stage(job, plan_only, error);
+
+    list_outputs(job);
+    return is_planned;
 }
 
 bool agoge_job_build(AgogeJob *job, GError **error)

@@ -1,67 +1,33 @@
 #include "lib/job/saver.h"
 
-#include <glib/gstdio.h>
-#include <inttypes.h>
-#include <string.h>
-#include <unistd.h>
-
+#include "formats/loss.h"
 #include "formats/output.h"
+#include "formats/spool.h"
+#include "lib/job/claims.h"
 #include "lib/job/job.h"
+#include "lib/job/path-pattern.h"
 #include "model/array.h"
 #include "model/error.h"
 
 struct AgogeSaver {
     AgogeJob *job;
-    GHashTable *waiting; /* a hidden path -> the file that it will replace */
+    AgogeClaims *claims; /* NULL until the check */
+    AgogeSpool *waiting; /* frames that will replace files */
 };
-
-char *agoge_fill_path(const char *pattern, uint64_t number, const char *name)
-{
-    g_autoptr(GString) path = g_string_new(NULL);
-    bool has_place = false;
-
-    for (const char *at = pattern; *at; at++) {
-        size_t digits = *at == '%' ? strspn(at + 1, G_CSET_DIGITS) : 0;
-        if (*at == '%' && digits <= 2 && at[1 + digits] == 'd') {
-            g_string_append_printf(path, "%0*" PRIu64, (int)g_ascii_strtoull(at + 1, NULL, 10),
-                                   number);
-            at += 1 + digits;
-            has_place = true;
-        } else if (name && (g_str_has_prefix(at, "%s") || g_str_has_prefix(at, "{name}"))) {
-            g_string_append(path, name);
-            at += strlen(*at == '%' ? "%s" : "{name}") - 1;
-            has_place = true;
-        } else {
-            g_string_append_c(path, *at);
-            at += at[0] == '%' && at[1] == '%';
-        }
-    }
-    return has_place ? g_strdup(path->str) : NULL;
-}
-
-char *agoge_number_path(const char *pattern, uint64_t number)
-{
-    return agoge_fill_path(pattern, number, NULL);
-}
 
 AgogeSaver *agoge_saver_new(AgogeJob *job)
 {
     AgogeSaver *saver = g_new(AgogeSaver, 1);
-    *saver = (AgogeSaver){job, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *saver = (AgogeSaver){job, NULL, agoge_spool_new()};
     return saver;
-}
-
-static void remove_hidden(gpointer hidden, gpointer target, gpointer unused)
-{
-    g_unlink(hidden);
 }
 
 void agoge_saver_free(AgogeSaver *saver)
 {
     if (!saver)
         return;
-    g_hash_table_foreach(saver->waiting, remove_hidden, NULL);
-    g_hash_table_unref(saver->waiting);
+    agoge_claims_free(saver->claims);
+    agoge_spool_free(saver->waiting);
     g_free(saver);
 }
 
@@ -75,32 +41,21 @@ static const char *path_of(const AgogeSaver *saver, const char *name)
     return agoge_settings_get_named(saver->job->settings, "output", name);
 }
 
-static bool check_argument(const AgogeArgument *argument, const char *path, GError **error)
+/* False for what is neither a buffer nor an image. */
+static bool get_form(const AgogeArgument *argument, AgogeArrayForm *form)
 {
     const AgogeParam *param = argument->param;
-
-    if (param->kind == AGOGE_KIND_BUFFER)
-        return agoge_output_check(path, param->type, &argument->shape,
-                                  param->is_symbol ? AGOGE_ARRAY_TEXT : 0, error);
-    if (param->kind != AGOGE_KIND_IMAGE)
-        return agoge_fail(error, AGOGE_ERROR_INPUT, "only buffers and images can be saved");
-
     unsigned channels = argument->format.channels;
-    AgogeShape shape =
-        channels > 1 ? agoge_shape_with_first_axis(&argument->shape, channels) : argument->shape;
-    return agoge_output_check(path, agoge_type_number(argument->format.depth, 1), &shape,
-                              AGOGE_ARRAY_PICTURE | (channels > 1 ? AGOGE_ARRAY_CHANNELS : 0),
-                              error);
-}
 
-static bool check_distinct(const AgogeSaver *saver, const char *const *name, GError **error)
-{
-    g_autofree char *path = g_canonicalize_filename(path_of(saver, *name), NULL);
+    *form = (AgogeArrayForm){param->type, argument->shape, param->is_symbol ? AGOGE_ARRAY_TEXT : 0};
+    if (param->kind != AGOGE_KIND_IMAGE)
+        return param->kind == AGOGE_KIND_BUFFER;
 
-    for (const char *const *other = name + 1; *other; other++) {
-        g_autofree char *other_path = g_canonicalize_filename(path_of(saver, *other), NULL);
-        if (g_str_equal(path, other_path))
-            return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is saved to the same file", *other);
+    form->type = agoge_type_number(argument->format.depth, 1);
+    form->flags = AGOGE_ARRAY_PICTURE;
+    if (channels > 1) {
+        form->shape = agoge_shape_with_first_axis(&argument->shape, channels);
+        form->flags |= AGOGE_ARRAY_CHANNELS;
     }
     return true;
 }
@@ -121,85 +76,110 @@ static bool has_arrays(const AgogeSaver *saver)
     return saver->job->cluster.rank == 0;
 }
 
-bool agoge_saver_check(const AgogeSaver *saver, GError **error)
+/* A result of the file's full size still loses what never reached the kernel. */
+static char *find_loss_in_reading(const AgogeJob *job, const char *path)
 {
-    for (const char *const *name = names_of(saver); has_arrays(saver) && *name; name++) {
-        const AgogeArgument *argument = find_argument(saver->job, *name, error);
-        g_autofree char *frame = agoge_number_path(path_of(saver, *name), 0);
-        if (!argument || !check_distinct(saver, name, error) ||
-            !check_argument(argument, frame ? frame : path_of(saver, *name), error)) {
-            g_prefix_error(error, "-o %s: ", *name);
-            return false;
-        }
+    const AgogeSettings *settings = job->settings;
+    char *loss = NULL;
+
+    for (const char *const *name = agoge_settings_get_value_names(settings); *name && !loss;
+         name++) {
+        if (!agoge_value_names_file(agoge_settings_get_value(settings, *name), path))
+            continue;
+
+        const AgogeArgument *argument = find_argument(job, *name, NULL);
+        AgogeArrayForm form;
+        if (agoge_settings_get_named(settings, "resize", *name))
+            loss = g_strdup("the picture as it was before --resize");
+        else if (argument && get_form(argument, &form))
+            loss = agoge_find_loss(path, &form);
     }
-    return true;
+    return loss;
 }
 
-static bool is_numbered(const AgogeSaver *saver, const char *name)
+static bool check_replaces_input(const AgogeJob *job, const char *path, const AgogeArrayForm *form,
+                                 GError **error)
 {
-    g_autofree char *frame = agoge_number_path(path_of(saver, name), 0);
-    return frame != NULL;
+    g_autofree char *loss = agoge_find_loss(path, form);
+
+    if (!loss)
+        loss = find_loss_in_reading(job, path);
+    return !loss || agoge_fail(error, AGOGE_ERROR_INPUT,
+                               "'%s' is an input, and holds more than the result would: %s; save "
+                               "under another name",
+                               path, loss);
+}
+
+static bool check_file(AgogeSaver *saver, const char *name, const char *path, GError **error)
+{
+    const AgogeArgument *argument = find_argument(saver->job, name, error);
+    AgogeArrayForm form;
+
+    if (!argument)
+        return false;
+    if (!get_form(argument, &form))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "only buffers and images can be saved");
+
+    AgogeFileRole role = agoge_claims_take(saver->claims, path);
+    if (role == AGOGE_FILE_PROGRAM)
+        return agoge_fail_over_program(path, error);
+    if (role == AGOGE_FILE_OUTPUT)
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "another result is saved to the same file, '%s'", path);
+    return agoge_output_check(path, form.type, &form.shape, form.flags, error) &&
+           (role == AGOGE_FILE_UNUSED || check_replaces_input(saver->job, path, &form, error));
+}
+
+static bool blame(const char *name, GError **error)
+{
+    g_prefix_error(error, "-o %s: ", name);
+    return false;
+}
+
+bool agoge_saver_check(AgogeSaver *saver, GError **error)
+{
+    if (!has_arrays(saver) || !*names_of(saver))
+        return true;
+
+    saver->claims = agoge_claims_new(saver->job);
+    for (const char *const *name = names_of(saver); *name; name++) {
+        g_autofree char *frame = agoge_number_path(path_of(saver, *name), 0);
+        if (!check_file(saver, *name, frame ? frame : path_of(saver, *name), error))
+            return blame(*name, error);
+    }
+    return true;
 }
 
 bool agoge_saver_wants_frames(const AgogeSaver *saver)
 {
     const char *const *name = names_of(saver);
 
-    while (*name && !is_numbered(saver, *name))
+    while (*name && !agoge_path_is_numbered(path_of(saver, *name)))
         name++;
     return *name != NULL;
 }
 
-/* The extension stays last, since it picks the format. */
-static char *hide(const char *path)
-{
-    g_autofree char *target = agoge_follow_links(path);
-    g_autofree char *folder = g_path_get_dirname(target);
-    g_autofree char *base = g_path_get_basename(path);
-    return g_strdup_printf("%s/.agoge-%d-%s", folder, (int)getpid(), base);
-}
-
 bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, GError **error)
 {
+    const AgogeResult *result = saver->job->result;
+    /* One frame's notes speak for all. */
+    AgogeDiagnostics *notes = number == 0 ? result->diagnostics : NULL;
+
     for (const char *const *name = names_of(saver); has_arrays(saver) && *name; name++) {
         g_autofree char *path = agoge_number_path(path_of(saver, *name), number);
         if (!path)
             continue;
+        if (number > 0 && !check_file(saver, *name, path, error))
+            return blame(*name, error);
 
-        g_autofree char *hidden = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? hide(path) : NULL;
-        /* One frame's notes speak for all. */
-        if (!agoge_array_save(agoge_result_get_array(saver->job->result, *name),
-                              hidden ? hidden : path,
-                              number == 0 ? saver->job->result->diagnostics : NULL, error))
+        const AgogeArray *array = agoge_result_get_array(result, *name);
+        bool is_saved = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                            ? agoge_spool_add(saver->waiting, array, path, notes, error)
+                            : agoge_array_save(array, path, notes, error);
+        if (!is_saved)
             return false;
-        if (hidden)
-            g_hash_table_insert(saver->waiting, g_steal_pointer(&hidden), g_steal_pointer(&path));
-    }
-    return true;
-}
-
-/* As with any output, a link stays a link, and a private file stays private. */
-static bool replace(const char *hidden, const char *path, GError **error)
-{
-    g_autofree char *target = agoge_follow_links(path);
-    GStatBuf old;
-
-    if (g_stat(target, &old) == 0)
-        (void)g_chmod(hidden, (int)(old.st_mode & 0777));
-    return g_rename(hidden, target) == 0 || agoge_fail_errno(error, "cannot replace %s", path);
-}
-
-static bool reveal_waiting(AgogeSaver *saver, GError **error)
-{
-    GHashTableIter iter;
-    gpointer hidden;
-    gpointer target;
-
-    g_hash_table_iter_init(&iter, saver->waiting);
-    while (g_hash_table_iter_next(&iter, &hidden, &target)) {
-        if (!replace(hidden, target, error))
-            return false;
-        g_hash_table_iter_remove(&iter);
+        /* The file that has appeared is another than the name that was claimed. */
+        agoge_claims_take(saver->claims, path);
     }
     return true;
 }
@@ -209,17 +189,30 @@ static bool is_saved_in_bands(const AgogeSaver *saver, const char *name)
     return saver->job->engine && agoge_engine_saves_in_bands(saver->job->engine, name);
 }
 
-static bool save_bands(AgogeSaver *saver, GError **error)
+static bool stage_bands(const AgogeSaver *saver, GPtrArray *staged, GError **error)
 {
     for (const char *const *name = names_of(saver); *name; name++) {
-        if (!is_saved_in_bands(saver, *name))
+        AgogeOutput *output = NULL;
+        if (is_saved_in_bands(saver, *name) &&
+            !agoge_engine_stage_bands(saver->job->engine, *name, &output, error))
+            return blame(*name, error);
+        if (output)
+            g_ptr_array_add(staged, output);
+    }
+    return true;
+}
+
+static bool stage_arrays(const AgogeSaver *saver, GPtrArray *staged, GError **error)
+{
+    for (const char *const *name = names_of(saver); has_arrays(saver) && *name; name++) {
+        if (agoge_path_is_numbered(path_of(saver, *name)) || is_saved_in_bands(saver, *name))
             continue;
-        g_autofree char *hidden = agoge_engine_save_in_bands(saver->job->engine, *name, error);
-        if (!hidden)
-            return false;
-        if (has_arrays(saver))
-            g_hash_table_insert(saver->waiting, g_steal_pointer(&hidden),
-                                g_strdup(path_of(saver, *name)));
+        AgogeOutput *output =
+            agoge_output_stage(agoge_result_get_array(saver->job->result, *name),
+                               path_of(saver, *name), saver->job->result->diagnostics, error);
+        if (!output)
+            return blame(*name, error);
+        g_ptr_array_add(staged, output);
     }
     return true;
 }
@@ -228,26 +221,13 @@ bool agoge_saver_finish(AgogeSaver *saver, GError **error)
 {
     g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_output_free);
 
-    if (!save_bands(saver, error))
+    if (!stage_bands(saver, staged, error) || !stage_arrays(saver, staged, error) ||
+        !agoge_spool_commit(saver->waiting, error))
         return false;
-    for (const char *const *name = names_of(saver); has_arrays(saver) && *name; name++) {
-        if (is_numbered(saver, *name) || is_saved_in_bands(saver, *name))
-            continue;
-        AgogeOutput *output =
-            agoge_output_stage(agoge_result_get_array(saver->job->result, *name),
-                               path_of(saver, *name), saver->job->result->diagnostics, error);
-        if (!output) {
-            g_prefix_error(error, "-o %s: ", *name);
-            return false;
-        }
-        g_ptr_array_add(staged, output);
-    }
     for (guint i = 0; i < staged->len; i++) {
         if (!agoge_output_commit(staged->pdata[i], error))
             return false;
     }
-    if (!reveal_waiting(saver, error))
-        return false;
     for (const char *const *name = names_of(saver); *name; name++)
         g_hash_table_insert(saver->job->result->saved, g_strdup(*name),
                             g_strdup(path_of(saver, *name)));

@@ -9,8 +9,9 @@ typedef struct AgogeSaver AgogeSaver;
 AgogeSaver *agoge_saver_new(AgogeJob *job);
 void agoge_saver_free(AgogeSaver *saver);
 
-/* Before a launch: fails if a planned value could not be saved where it should be. */
-bool agoge_saver_check(const AgogeSaver *saver, GError **error);
+/* Before a launch: fails if a planned value could not be saved where it should be, or would
+ * replace the program, or an input that holds more. */
+bool agoge_saver_check(AgogeSaver *saver, GError **error);
 
 /* Whether a path has a number in it, as in f_%04d.png. */
 bool agoge_saver_wants_frames(const AgogeSaver *saver);
@@ -19,11 +20,5 @@ bool agoge_saver_wants_frames(const AgogeSaver *saver);
 bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, GError **error);
 
 bool agoge_saver_finish(AgogeSaver *saver, GError **error);
-
-/* `pattern` with `number` for its %d or %04d, and % for %%. NULL if it has no such place. */
-char *agoge_number_path(const char *pattern, uint64_t number);
-
-/* The same, and with `name` for its %s or {name}. */
-char *agoge_fill_path(const char *pattern, uint64_t number, const char *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSaver, agoge_saver_free)

@@ -40,6 +40,8 @@ AgogeSettings *agoge_job_specialize(AgogeJob *job, const AgogeDevice *const *dev
 {
     const char *variant = agoge_device_type_get_name(count ? devices[0]->type : AGOGE_DEVICE_OTHER);
     g_autoptr(AgogeSettings) special = agoge_project_specialize(job->settings, variant, error);
+    if (special && job->drops_project_outputs)
+        agoge_job_keep_own_outputs(job, special);
     if (!special || !agoge_project_has_constants(special))
         return g_steal_pointer(&special);
 

@@ -175,6 +175,23 @@ AgogeSettings *agoge_project_specialize(const AgogeSettings *settings, const cha
     return special;
 }
 
+AgogeSettings *agoge_project_pick_own_outputs(const AgogeSettings *settings)
+{
+    const char *const *names = agoge_settings_get_list(settings, "output");
+    const char *text = agoge_settings_get_project_text(settings);
+    g_autoptr(AgogeSettings) project =
+        *names && text ? read_project(agoge_settings_get_project_path(settings), text, NULL, NULL)
+                       : NULL;
+    AgogeSettings *own = agoge_settings_new();
+
+    for (; *names; names++) {
+        const char *path = agoge_settings_get_named(settings, "output", *names);
+        if (!project || g_strcmp0(path, agoge_settings_get_named(project, "output", *names)) != 0)
+            agoge_settings_set_named(own, "output", *names, path, NULL);
+    }
+    return own;
+}
+
 AgogeDocument *agoge_project_get_document(const AgogeSettings *settings, const char *variant,
                                           GError **error)
 {

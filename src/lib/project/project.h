@@ -19,6 +19,10 @@ bool agoge_project_has_constants(const AgogeSettings *settings);
 bool agoge_project_define_constants(AgogeSettings *settings, const char *variant,
                                     size_t max_group_size, GError **error);
 
+/* New settings with only those outputs of `settings` that the project they were read from, if any,
+ * does not name itself. */
+AgogeSettings *agoge_project_pick_own_outputs(const AgogeSettings *settings);
+
 /* The project that the settings came from, or an empty one. */
 AgogeDocument *agoge_project_get_document(const AgogeSettings *settings, const char *variant,
                                           GError **error);

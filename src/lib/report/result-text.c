@@ -179,6 +179,12 @@ static void append_kernels(GString *text, const AgogeSignature *signature)
         append_declaration(text, agoge_signature_get_kernel(signature, i));
 }
 
+static void append_output(JsonObject *outputs, const char *name, JsonNode *node, gpointer text)
+{
+    g_autofree char *path = agoge_to_printable(json_node_get_string(node), -1);
+    agoge_append(text, "Saves   %s to %s\n", name, path);
+}
+
 char *agoge_result_describe_plan(const AgogeResult *result)
 {
     GString *text = g_string_new(NULL);
@@ -192,6 +198,11 @@ char *agoge_result_describe_plan(const AgogeResult *result)
         append_launch(text, &(AgogeStepReport){.plan = result->plan}, result->device_name);
     else if (text->len == 0 && result->signature)
         append_kernels(text, result->signature);
+    if (json_object_has_member(result->details, "outputs")) {
+        g_string_append_c(text, '\n');
+        json_object_foreach_member(json_object_get_object_member(result->details, "outputs"),
+                                   append_output, text);
+    }
     return g_string_free(text, FALSE);
 }
 

@@ -254,6 +254,8 @@ static bool tune(AgogeSearch *search, GError **error)
 
 bool agoge_job_tune(AgogeJob *job, GError **error)
 {
+    agoge_job_drop_project_outputs(job);
+
     g_auto(AgogeSearch) search = {job, .start = g_get_monotonic_time()};
     bool is_fine = tune(&search, error);
 
