@@ -3,6 +3,7 @@
 #include "device/private.h"
 
 #define NVIDIA_VENDOR_ID 0x10de
+#define LARGEST_ALIGNMENT 128 /* of a long16 */
 
 void agoge_device_program_free(gpointer data)
 {
@@ -54,21 +55,40 @@ static cl_int create_kernels(AgogeDeviceProgram *program)
     return status;
 }
 
+static bool is_nvidia(const AgogeContext *context)
+{
+    cl_uint vendor = 0;
+
+    clGetDeviceInfo(context->device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL);
+    return vendor == NVIDIA_VENDOR_ID;
+}
+
 /* NVIDIA's driver answers 256 for every kernel, and yet launches groups up to the device's limit.
  */
 static size_t get_largest_group(AgogeContext *context, cl_kernel kernel)
 {
-    cl_uint vendor = 0;
     size_t largest = 0;
 
-    clGetDeviceInfo(context->device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL);
-    if (vendor == NVIDIA_VENDOR_ID)
+    if (is_nvidia(context))
         clGetDeviceInfo(context->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof largest, &largest,
                         NULL);
     else
         clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof largest,
                                  &largest, NULL);
     return largest;
+}
+
+/* NVIDIA's driver counts one aligned byte more. That takes room from local arguments, but a kernel
+ * whose own variables fill the memory exactly still runs. */
+static cl_ulong get_own_local_memory(AgogeContext *context, cl_kernel kernel)
+{
+    cl_ulong size = 0;
+    cl_ulong room = 0;
+
+    clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof size, &size,
+                             NULL);
+    clGetDeviceInfo(context->device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof room, &room, NULL);
+    return is_nvidia(context) && size <= room + LARGEST_ALIGNMENT ? MIN(size, room) : size;
 }
 
 static void describe_kernel(AgogeContext *context, cl_kernel kernel, GVariantBuilder *list)
@@ -80,13 +100,10 @@ static void describe_kernel(AgogeContext *context, cl_kernel kernel, GVariantBui
     g_autofree char *name = g_utf8_make_valid(bytes, -1);
 
     size_t multiple = 1;
-    cl_ulong local_memory = 0;
     clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
                              sizeof multiple, &multiple, NULL);
-    clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_memory,
-                             &local_memory, NULL);
     g_variant_builder_add(list, "(sttt)", name, (guint64)get_largest_group(context, kernel),
-                          (guint64)multiple, (guint64)local_memory);
+                          (guint64)multiple, (guint64)get_own_local_memory(context, kernel));
 }
 
 GVariant *agoge_context_build(AgogeContext *context, GVariant *request)

@@ -17,7 +17,8 @@ LOCAL = """
 kernel void k(global int *o, local int *given)
 {
     local int own[OWN];
-    own[get_local_id(0) * o[0]] = given[get_local_id(0)] = get_local_id(0);
+    own[get_local_id(0) * o[0]] = get_local_id(0);
+    given[get_local_id(0)] = get_local_id(0);
     barrier(CLK_LOCAL_MEM_FENCE);
     o[get_global_id(0) + 1] = own[3] + given[4];
 }"""
@@ -149,6 +150,15 @@ def test_own_local_arrays_count(agoge, device):
     assert "[1, 7, 7, 7, 7, 7, 7, 7, 7]" in run(room // 2, room // 2, 0).stdout
     assert "own local variables and 'given'" in run(room // 2, room // 2 + 1, 2).stderr
     assert "declare smaller ones" in run(room + 1, 8, 2).stderr
+
+
+def test_own_local_arrays_may_fill_the_memory_on_nvidia(agoge):
+    room = agoge.json("devices")["devices"][0]["local_memory"] // 4
+    source = agoge.write("k.cl", LOCAL.replace(", local int *given", "").replace("given", "own"))
+    words = [source, f"-DOWN={room}", "o=ones:9", "--global", 8, "--local", 8]
+    agoge("run", *words, status=2, env=quirks(more_local=4))
+    nvidia = quirks(more_local=4, vendor="0x10de")
+    assert result(agoge, "o", *words, env=nvidia).tolist() == [1] + [7] * 8
 
 
 def test_last_group_may_be_smaller(agoge):

@@ -1,8 +1,9 @@
 /* A layer for the OpenCL loader that makes a real driver behave as other drivers do. With this file
  * in OPENCL_LAYERS, QUIRK_NAME=VALUE holds for every device, and QUIRK_NAME_1=VALUE for the second.
  *
- *   AVAILABLE, COMPILER, LITTLE_ENDIAN   what the device answers
+ *   AVAILABLE, COMPILER, LITTLE_ENDIAN, VENDOR   what the device answers
  *   KERNEL_GROUP   the largest group of every kernel; a larger one is refused
+ *   MORE_LOCAL     bytes to add to what every kernel says of its local memory
  *   ADDRESS_BITS   32 also makes size_t 4 bytes long in sources
  *   RESOLUTION     0 also makes every command take 1 ns, as in Mesa 22
  *   NON_UNIFORM    1 runs the rest of a 1-D grid as a launch of its own
@@ -71,6 +72,7 @@ static cl_int get_device_info(cl_device_id device, cl_device_info query, size_t 
         {CL_DEVICE_AVAILABLE, "AVAILABLE"},
         {CL_DEVICE_COMPILER_AVAILABLE, "COMPILER"},
         {CL_DEVICE_ENDIAN_LITTLE, "LITTLE_ENDIAN"},
+        {CL_DEVICE_VENDOR_ID, "VENDOR"},
         {CL_DEVICE_ADDRESS_BITS, "ADDRESS_BITS"},
         {CL_DEVICE_PROFILING_TIMER_RESOLUTION, "RESOLUTION"},
         {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, "NON_UNIFORM"},
@@ -98,6 +100,8 @@ static cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_wo
 
     if (status == CL_SUCCESS && answer && query == CL_KERNEL_WORK_GROUP_SIZE)
         *(size_t *)answer = get_number(device, "KERNEL_GROUP", *(size_t *)answer);
+    if (status == CL_SUCCESS && answer && query == CL_KERNEL_LOCAL_MEM_SIZE)
+        *(cl_ulong *)answer += get_number(device, "MORE_LOCAL", 0);
     return status;
 }
 
