@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -12,6 +13,8 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("AGOGE_BUILD_DIR", ROOT / "build"))
 EXAMPLES = ROOT / "examples"
+
+needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="needs Oclgrind")
 
 os.environ.setdefault("XDG_CACHE_HOME", str(BUILD / "test-cache"))
 

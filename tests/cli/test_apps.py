@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import BUILD, EXAMPLES
+from conftest import BUILD, EXAMPLES, needs_oclgrind
 from PIL import Image
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import spsolve
@@ -153,7 +153,7 @@ def test_sum_by_a_tree(app, rng, tree):
     assert app("sum", "total", data=data, tree=tree).tolist() == [data.sum(dtype=np.int64)]
 
 
-@pytest.mark.skipif(not shutil.which("oclgrind"), reason="needs Oclgrind")
+@needs_oclgrind
 @pytest.mark.parametrize("kernel", ["tree_modulo", "tree_strided", "tree_sequential", "sum_gpu"])
 def test_sum_has_no_races(agoge, kernel):
     skip_if_lacking("sum")

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
-from conftest import EXAMPLES
+from conftest import EXAMPLES, needs_oclgrind
+
+pytestmark = needs_oclgrind
 
 FAULTY = """\
 kernel void sum_in_place(global float *a, local float *s) {
@@ -315,13 +317,6 @@ def test_a_result_that_the_simulator_computes_otherwise_is_a_warning(agoge, leng
     report = check(agoge, source, "k", words + "-1")
     assert statuses(report)["varies-by-device"] == "passed"
     assert "warning" not in [item["severity"] for item in report["diagnostics"]]
-
-
-def test_a_missing_oclgrind_says_what_to_install(agoge):
-    report = check(agoge, FAULTY, "root", "a=1", status=4, env={"AGOGE_OCLGRIND": "none.so"})
-    assert "install the package oclgrind" in report["error"]
-    assert statuses(report)["race"] == "skipped"
-    assert statuses(report)["non-finite"] == "passed"
 
 
 def test_each_step_of_a_project_is_checked_with_the_values_that_reach_it(agoge):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import EXAMPLES, ROOT
+from conftest import EXAMPLES, ROOT, needs_oclgrind
 
 COUNT = """
 kernel void count(global uint *total, /*out*/ global uint *last, /*iteration*/ uint round)
@@ -52,6 +52,7 @@ def test_with_no_platform_a_run_says_what_to_install_and_args_still_plans(agoge,
     assert agoge.json("args", EXAMPLES / "add.cl", "a=1,2", env=nothing)["grid"]["global"] == [2]
 
 
+@needs_oclgrind
 def test_each_driver_has_a_worker_and_a_broken_one_hides_no_other(agoge, tmp_path):
     agoge.write("vendors/a-broken.icd", "libnothing.so\n")
     agoge.write("vendors/b.icd", str(next(Path("/usr/lib").rglob("liboclgrind-rt-icd.so"))))

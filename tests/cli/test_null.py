@@ -4,6 +4,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from conftest import needs_oclgrind
 from numpy.testing import assert_array_equal
 
 TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
@@ -83,10 +84,15 @@ def test_projects(agoge):
     assert_array_equal(result(agoge, "p.agoge", "w=2,2,3"), [2, 4, 9])
 
 
+@needs_oclgrind
+def test_check(agoge):
+    words = [agoge.write("k.cl", WEIGH), "a=1,2,3", "w=null", "copy=null"]
+    assert agoge.json("check", *words, "--expect", "o=1,2,3")["findings"] == []
+
+
 def test_the_other_commands(agoge):
     words = [agoge.write("k.cl", WEIGH), "a=1,2,3", "w=null", "copy=null"]
     assert [one["value"] for one in agoge.json("args", *words)["args"]][1::2] == ["null", "null"]
-    assert agoge.json("check", *words, "--expect", "o=1,2,3")["findings"] == []
     agoge("bench", *words)
     agoge("export", *words, "-o", "host")
     subprocess.run(["make", "-s", "-C", "host", "run", "OUT=.", "CFLAGS=-Wall -Werror"], check=True)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from conftest import needs_oclgrind
 
 KERNELS = """
 kernel void scale(global float *data, float factor) { data[get_global_id(0)] *= factor; }
@@ -277,6 +278,7 @@ arg.count=total - 2
     assert values(report, "sum") == [4]
 
 
+@needs_oclgrind
 def test_a_real_argument_that_sizes_something_is_planned_anew(agoge, project):
     loop = (
         "[loop grow]\nsteps=a\ncount=3\n[step a]\nkernel=spread\nglobal=1\narg.reach=grow * 9 + 1"

@@ -2,11 +2,9 @@
 
 import os
 import re
-import shutil
 import subprocess
 
-import pytest
-from conftest import BUILD, EXAMPLES, ROOT
+from conftest import BUILD, EXAMPLES, ROOT, needs_oclgrind
 
 TEXT = (ROOT / "docs" / "tutorial.md").read_text()
 BLOCKS = re.findall(r"^```(\w*)\n(.*?)^```", TEXT, re.MULTILINE | re.DOTALL)
@@ -17,7 +15,7 @@ def matches(shown, output):
     return re.fullmatch(pattern, output.strip(), re.DOTALL) is not None
 
 
-@pytest.mark.skipif(not shutil.which("oclgrind"), reason="needs Oclgrind")
+@needs_oclgrind
 def test_the_commands_print_what_is_shown(agoge):
     os.symlink(EXAMPLES, "examples")
     environment = {**os.environ, "PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}"}

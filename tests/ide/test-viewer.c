@@ -99,10 +99,11 @@ static void test_table_of_100_million(void)
     desk_click("canvas");
     g_assert_cmpuint(g_ascii_strtoull(desk_read("readout") + 2, NULL, 10), ==, before + 3);
 
+    /* The slider's middle goes to the pointer, so its length in the theme shifts the place. */
     desk_point("rows", 0.5, 0.25);
     desk_do("click 1");
     desk_click("canvas");
-    g_assert_cmpfloat_with_epsilon(g_ascii_strtod(desk_read("readout") + 2, NULL), 25e6, 6e6);
+    g_assert_cmpfloat_with_epsilon(g_ascii_strtod(desk_read("readout") + 2, NULL), 25e6, 10e6);
     desk_expect("Maximum", "9");
 }
 

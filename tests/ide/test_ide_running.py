@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import needs_oclgrind
 from PIL import Image
 
 RESULTS = (800, 150, 1390, 450)
@@ -259,6 +260,7 @@ def test_a_saved_project_runs_to_the_same_result_and_opens_again(agoge, open_ide
     assert " 7\n" in agoge("run", "k.agoge").stdout
 
 
+@needs_oclgrind
 def test_check_finds_a_race_at_its_line(agoge, open_ide):
     source = "kernel void k(/*size: 8*/ global int *x)\n{\n    x[get_global_id(0) / 2] += 1;\n}\n"
     ide = start(agoge, open_ide, source)

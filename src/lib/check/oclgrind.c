@@ -87,7 +87,8 @@ char *agoge_oclgrind_find(GError **error)
     if (!path)
         agoge_fail(error, AGOGE_ERROR_MISSING,
                    "Oclgrind, which finds races and bad accesses, is missing; install the package "
-                   "oclgrind, or set AGOGE_OCLGRIND to the path of " LIBRARY);
+                   "oclgrind, or where there is none, as on Debian 13, build it and set "
+                   "AGOGE_OCLGRIND to the path of " LIBRARY);
     return path;
 }
 

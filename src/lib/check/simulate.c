@@ -207,5 +207,11 @@ void agoge_check_simulate(AgogeCheck *check, AgogeTrial *trial)
     if (library && simulate_trial(check, library, trial, &check->missing))
         return;
     for (AgogeTopic topic = AGOGE_TOPIC_RACE; topic <= AGOGE_TOPIC_DIVISION; topic++)
-        agoge_check_remark(check, topic, "install the package oclgrind");
+        agoge_check_remark(check, topic, "needs Oclgrind");
+
+    /* Said at once, since the report that names the cause may never come. */
+    agoge_diagnostics_add(check->job->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
+                          "without Oclgrind, a barrier that only some work-items reach is not "
+                          "found, and can hang this check; --timeout sets a limit");
+    agoge_job_announce(check->job, true);
 }
