@@ -94,6 +94,9 @@ image_modules = {
     dependency('MagickWand', required: get_option('magick'), include_type: 'system')],
   'agoge-tiff': [tiff_module_sources,
     dependency('libtiff-4', version: '>=4.5', required: get_option('tiff'))],
+  'agoge-jpeg2000': [jpeg2000_module_sources,
+    dependency('libopenjp2', version: '>=2.5', required: get_option('jpeg2000'),
+      include_type: 'system')],
 }
 foreach name, parts : image_modules
   if parts[1].found()

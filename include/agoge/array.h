@@ -28,6 +28,7 @@ enum {
     AGOGE_ARRAY_CHANNELS = 1 << 1,   /* the first axis holds the channels: 3x640x480 */
     AGOGE_ARRAY_UNIT_RANGE = 1 << 2, /* floating-point pixels for which 1 is white */
     AGOGE_ARRAY_TEXT = 1 << 3,       /* characters */
+    AGOGE_ARRAY_INDICES = 1 << 4,    /* pixels that are indices into a file's palette */
 };
 
 typedef struct AgogeArray AgogeArray;

@@ -10,7 +10,9 @@ G_BEGIN_DECLS
 /* Reads a file in its own type; agoge_array_convert() takes it from there. A vector's components
  * and a pixel's channels arrive as the first axis. `type` (may be NULL) is the type that the values
  * are for: it decides how formats without a type of their own are read. `columns` (may be NULL)
- * picks columns of a table, by name or by number from 1, separated by commas. */
+ * picks columns of a table, by name or by number from 1, separated by commas.
+ * With a `type`, a picture gives the numbers that it stores, as for a buffer of that type. Without,
+ * it is read as it looks: through its palette, with 0 for black. */
 AGOGE_API AgogeArray *agoge_array_load(const char *path, const AgogeType *type, const char *columns,
                                        AgogeDiagnostics *notes, GError **error);
 

@@ -100,17 +100,24 @@ const AgogeFormat *agoge_format_find_writer(const char *path, GError **error)
     return find(path, WRITING, error);
 }
 
+AgogeArray *agoge_format_read(const AgogeReadRequest *request, GError **error)
+{
+    AgogeReadRequest own = *request;
+    const AgogeFormat *format = find(own.path, READING, error);
+    if (!format)
+        return NULL;
+    if (own.columns && !*own.columns)
+        own.columns = NULL;
+    if (own.columns && !format->has_columns) {
+        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' has no columns to pick", own.path);
+        return NULL;
+    }
+    return format->read(&own, error);
+}
+
 AgogeArray *agoge_array_load(const char *path, const AgogeType *type, const char *columns,
                              AgogeDiagnostics *notes, GError **error)
 {
-    const AgogeFormat *format = find(path, READING, error);
-    if (!format)
-        return NULL;
-    if (columns && !*columns)
-        columns = NULL;
-    if (columns && !format->has_columns) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' has no columns to pick", path);
-        return NULL;
-    }
-    return format->read(&(AgogeReadRequest){path, type, columns, notes}, error);
+    return agoge_format_read(
+        &(AgogeReadRequest){path, type, columns, notes, agoge_picture_use_for_type(type)}, error);
 }

@@ -4,12 +4,16 @@
 
 #include <agoge/file.h>
 
-/* The arguments of agoge_array_load(). */
+#include "formats/pictures/use.h"
+
+/* The arguments of agoge_array_load(), and what only the library says. */
 typedef struct {
     const char *path;
     const AgogeType *type;
     const char *columns;
     AgogeDiagnostics *notes;
+    AgogePictureUse use;
+    GPtrArray *other_files; /* may be NULL; receives the paths of further files that were read */
 } AgogeReadRequest;
 
 typedef struct {
@@ -39,5 +43,10 @@ extern const AgogeFormat agoge_format_picture;
 
 /* In lower case and without the dot; empty if there is none. */
 char *agoge_path_get_extension(const char *path);
+
+/* For a buffer of `type`, or for showing if that is NULL. */
+AgogePictureUse agoge_picture_use_for_type(const AgogeType *type);
+
+AgogeArray *agoge_format_read(const AgogeReadRequest *request, GError **error);
 
 const AgogeFormat *agoge_format_find_writer(const char *path, GError **error);

@@ -21,10 +21,12 @@ formats_sources = files(
   'npy.c',
   'output.c',
   'pictures/load.c',
-  'pictures/png-orientation.c',
+  'pictures/netpbm.c',
+  'pictures/png-chunks.c',
   'pictures/raster.c',
   'pictures/read.c',
   'pictures/resize.c',
+  'pictures/tga.c',
   'pictures/write.c',
   'spool.c',
   'stack-read.c',
@@ -39,9 +41,14 @@ formats_sources = files(
   'text-file.c',
 )
 
-magick_module_sources = files('pictures/magick.c')
+magick_module_sources = files('pictures/magick-module.c', 'pictures/magick-read.c')
+jpeg2000_module_sources = files('pictures/jpeg2000.c')
 tiff_module_sources = files(
   'pictures/tiff-module.c',
+  'pictures/tiff-ome-xml.c',
+  'pictures/tiff-ome.c',
+  'pictures/tiff-page.c',
   'pictures/tiff-read.c',
   'pictures/tiff-samples.c',
+  'pictures/tiff-stack.c',
 )

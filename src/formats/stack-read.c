@@ -42,12 +42,12 @@ static bool lies_in_slices(const AgogeNpyHeader *header)
 }
 
 /* Leaves the count at 0 for a file that has to be read whole. */
-static bool start_streaming(AgogeStack *stack, GError **error)
+static bool start_streaming(AgogeStack *stack, const AgogeReadRequest *request, GError **error)
 {
     g_autofree char *extension = agoge_path_get_extension(stack->path);
     bool is_npy = g_str_equal(extension, "npy");
 
-    if ((!is_npy && !agoge_picture_find_stack_coder(extension)) ||
+    if ((!is_npy && !agoge_picture_find_stack_coder(extension) && !g_str_equal(extension, "stk")) ||
         !g_file_test(stack->path, G_FILE_TEST_IS_REGULAR))
         return true;
     stack->input = agoge_input_open(stack->path, error);
@@ -55,7 +55,7 @@ static bool start_streaming(AgogeStack *stack, GError **error)
         return false;
     if (!is_npy)
         return !agoge_input_is_tiff(stack->input) ||
-               agoge_pages_open(&stack->pages, stack->input, &stack->count, error);
+               agoge_pages_open(&stack->pages, stack->input, request, &stack->count, error);
 
     stack->header = agoge_npy_header_read(stack->input, error);
     if (stack->header && lies_in_slices(stack->header))
@@ -63,18 +63,17 @@ static bool start_streaming(AgogeStack *stack, GError **error)
     return stack->header != NULL;
 }
 
-AgogeStack *agoge_stack_open(const char *path, const AgogeType *type, const char *columns,
-                             AgogeDiagnostics *notes, GError **error)
+AgogeStack *agoge_stack_open(const AgogeReadRequest *request, GError **error)
 {
     g_autoptr(AgogeStack) stack = g_new0(AgogeStack, 1);
 
-    stack->path = g_strdup(path);
-    if (!columns && !start_streaming(stack, error))
+    stack->path = g_strdup(request->path);
+    if (!request->columns && !start_streaming(stack, request, error))
         return NULL;
     if (stack->count > 0)
         return g_steal_pointer(&stack);
 
-    g_autoptr(AgogeArray) whole = agoge_array_load(path, type, columns, notes, error);
+    g_autoptr(AgogeArray) whole = agoge_format_read(request, error);
     return whole ? agoge_stack_new_for_array(whole) : NULL;
 }
 

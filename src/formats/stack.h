@@ -2,13 +2,11 @@
  * TIFF and .npy files are streamed; other formats are held whole. */
 #pragma once
 
-#include <agoge/file.h>
+#include "formats/format.h"
 
 typedef struct AgogeStack AgogeStack;
 
-/* The arguments are those of agoge_array_load(). */
-AgogeStack *agoge_stack_open(const char *path, const AgogeType *type, const char *columns,
-                             AgogeDiagnostics *notes, GError **error);
+AgogeStack *agoge_stack_open(const AgogeReadRequest *request, GError **error);
 
 /* Takes a reference. A single picture is a stack of one. */
 AgogeStack *agoge_stack_new_for_array(AgogeArray *array);

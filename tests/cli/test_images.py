@@ -192,3 +192,53 @@ def test_a_colour_picture_for_a_grey_kernel_gets_a_warning(agoge):
     assert "add --format in=r8" in agoge(*words).stderr
     assert agoge(*words, "--format", "in=r8").stderr == ""
     assert_array_equal(np.load("out.npy"), np.full((5, 7), 20))
+
+
+LABELS = GREY % 4
+PALETTE = np.uint8([[0, 0, 0], [200, 0, 0], [0, 200, 0], [10, 20, 30]])
+
+
+def save_labels(path):
+    picture = Image.fromarray(LABELS, "P")
+    picture.putpalette(PALETTE.tobytes())
+    picture.save(path)
+    return f"in={path}"
+
+
+def test_a_palette_gives_indices_or_colours(run):
+    given = save_labels("in.png")
+    result, messages = run("twice", None, "", "out.npy", given)
+    assert_array_equal(result, 2 * LABELS)
+    assert "indices" in messages
+    result, messages = run("twice", None, "", "out.npy", given, "--format", "in=r8ui")
+    assert_array_equal(result, 2 * LABELS)
+    assert "indices" not in messages
+    assert_array_equal(run("swap", None, "", "out.npy", given)[0][..., 2::-1], PALETTE[LABELS])
+    assert_array_equal(run("copy", None, "", "out.png", given)[0], PALETTE[LABELS])
+    result, _ = run("invert", None, "", "out.npy", given, "--format", "in=r8ui")
+    assert_array_equal(result, 255 - LABELS)
+
+
+def test_indices_are_not_blended(run):
+    words = save_labels("in.png"), "--resize", "in=40x24"
+    assert ":nearest" in run("twice", None, "", "out.npy", *words, status=2)[1]
+
+
+@pytest.mark.parametrize("words", [(), ("--each", "in")])
+def test_only_read_imagef_sees_white_as_zero_inverted(run, words):
+    tifffile.imwrite("in.tif", GREY, photometric="miniswhite")
+    for kernel, expected in ("twice", 2.0 * GREY), ("invert", 255 - GREY), ("copy", 255 - GREY):
+        result, _ = run(kernel, None, "", "out.npy", "in=in.tif", *words)
+        assert_array_equal(result.squeeze(), expected)
+
+
+def test_grey_with_alpha_for_read_imagei(run):
+    result, _ = run("negate", RGBA[..., :2], "in.png", "out.npy")
+    assert_array_equal(result, -np.int16(RGBA[..., [0, 0, 0, 1]]))
+
+
+def test_an_expected_picture_with_a_palette_is_its_colours(run):
+    save_labels("expected.png")
+    words = "--expect", "out=expected.png"
+    result, _ = run("copy", PALETTE[LABELS], "in.png", "out.png", *words)
+    assert_array_equal(result, PALETTE[LABELS])

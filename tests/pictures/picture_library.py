@@ -2,6 +2,8 @@
 
 import ctypes
 import os
+import struct
+import zlib
 from ctypes import POINTER, Structure, byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
 from pathlib import Path
 
@@ -76,15 +78,20 @@ def with_notes(name, result, *arguments):
     return value, "".join(call("diagnostic_to_text", c_char_p, item).decode() for item in items)
 
 
-def load_with_notes(path):
-    array, notes = with_notes("array_load", c_void_p, os.fsencode(path), None, None)
+def load_with_notes(path, element=None):
+    array, notes = with_notes("array_load", c_void_p, os.fsencode(path), element, None)
     return take_array(array), notes
 
 
-def load(path):
-    values, notes = load_with_notes(path)
+def load(path, element=None):
+    """As it is shown, unless it is for a buffer of `element`."""
+    values, notes = load_with_notes(path, element)
     assert notes == ""
     return values
+
+
+def load_stored(path, width=1):
+    return load(path, number_type(np.dtype("f4"), width))
 
 
 def save(path, values, flags=0, width=1):
@@ -112,6 +119,10 @@ def noise(shape, dtype="u1"):
         return generator.normal(0, 1000, shape).astype(dtype)
     limits = np.iinfo(dtype)
     return generator.integers(limits.min, limits.max, shape, dtype, endpoint=True)
+
+
+def chunk(name, data):
+    return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
 
 
 def assert_same(actual, expected):

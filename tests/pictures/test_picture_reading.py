@@ -4,7 +4,6 @@ import os
 import struct
 import subprocess
 import sys
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import pytest
 from picture_library import (
     RefusedError,
     assert_same,
+    chunk,
     load,
     load_with_notes,
     noise,
@@ -28,10 +28,6 @@ def picture(mode):
     if mode in ("LA", "RGBA"):
         return Image.fromarray(noise((23, 37, len(mode))), mode)
     return Image.fromarray(RGB).convert(mode)
-
-
-def chunk(name, data):
-    return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
 
 
 def write_mng(path, frames):

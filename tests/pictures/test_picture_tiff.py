@@ -118,6 +118,26 @@ def test_thumbnails_are_skipped_and_other_pages_reported():
     assert "1 of its pages differ" in notes
 
 
+def test_half_a_jpeg_strip_is_refused():
+    Image.fromarray(noise((40, 40))).save("a.tif", compression="jpeg")
+    with tifffile.TiffFile("a.tif", mode="r+b") as file:
+        sizes = file.pages[0].tags["StripByteCounts"]
+        sizes.overwrite(sizes.value[0] // 2)
+    with pytest.raises(RefusedError, match="cut short"):
+        load("a.tif")
+
+
+def test_a_sparse_strip_of_jpeg():
+    picture = Image.fromarray(noise((32, 40, 3))).convert("YCbCr")
+    picture.save("a.tif", compression="jpeg", strip_size=16 * 40 * 3)
+    expected = np.array(Image.open("a.tif").convert("RGB"))
+    expected[16:] = 0
+    with tifffile.TiffFile("a.tif", mode="r+b") as file:
+        sizes = file.pages[0].tags["StripByteCounts"]
+        sizes.overwrite((sizes.value[0], 0))
+    assert_same(load("a.tif"), expected)
+
+
 def test_complex_samples_are_refused():
     tifffile.imwrite("a.tif", np.zeros((5, 5), "c8"))
     with pytest.raises(RefusedError, match="no OpenCL type"):

@@ -32,6 +32,13 @@ def test_channels_are_kept_whatever_the_content(extension, mode, content):
     assert_same(np.asarray(Image.open(f"a.{extension}")), content(SHAPES[mode]))
 
 
+@pytest.mark.parametrize("channels", [3, 4])
+def test_grey_content_stays_colour_in_16_bits(channels):
+    values = np.repeat(noise((13, 17, 1), "u2"), channels, axis=2)
+    save("a.png", values)
+    assert_same(load("a.png"), values)
+
+
 @pytest.mark.parametrize(
     ("extension", "mode", "stored"),
     [("bmp", "L", "RGB"), ("bmp", "RGBA", "RGBA"), ("bmp", "LA", "RGBA"), ("ppm", "L", "RGB")],

@@ -32,9 +32,19 @@ const AgogePictureModule *agoge_picture_module_load(const char *coder, GError **
 {
     static Slot tiff = {"agoge-tiff.so", "libtiff", "libtiff-dev"};
     static Slot magick = {"agoge-magick.so", "MagickWand", "libmagickwand-dev"};
+    static Slot jpeg2000 = {"agoge-jpeg2000.so", "OpenJPEG", "libopenjp2-7-dev"};
     static GMutex lock;
 
-    Slot *slot = g_str_has_suffix(coder, "TIFF") ? &tiff : &magick;
+    if (g_str_equal(coder, "Netpbm"))
+        return &agoge_netpbm_module;
+    if (g_str_equal(coder, "TGA"))
+        return &agoge_tga_module;
+
+    Slot *slot = &magick;
+    if (g_str_has_suffix(coder, "TIFF"))
+        slot = &tiff;
+    else if (g_str_equal(coder, "JPEG 2000"))
+        slot = &jpeg2000;
     g_mutex_lock(&lock);
     if (!slot->loaded)
         slot->loaded = open_module(slot, coder, error);

@@ -4,6 +4,8 @@
 
 #include <agoge/type.h>
 
+#include "formats/pictures/use.h"
+
 /* Slices of rows of pixels, with no padding. */
 typedef struct {
     size_t width;
@@ -14,13 +16,38 @@ typedef struct {
     bool has_channel_axis; /* in the array that this describes */
 } AgogeRaster;
 
+/* What a module reads. */
+typedef struct {
+    const char *path;
+    const char *coder; /* names the format, as in "PNG" */
+    AgogePictureUse use;
+    int fd;               /* stays open */
+    const uint8_t *bytes; /* the whole file, unless the module has `pages` */
+    size_t size;
+    GPtrArray *other_files; /* receives the paths of further files that hold the picture */
+} AgogePictureSource;
+
+static inline bool agoge_picture_wants_indices(const AgogePictureSource *source)
+{
+    return source->use == AGOGE_PICTURE_LABELS || source->use == AGOGE_PICTURE_STORED;
+}
+
+/* What the numbers that a module gives mean. They are never inverted or stretched there. */
+typedef struct {
+    unsigned white[4]; /* of each channel, or 0 if it is not to be stretched to the type's range */
+    unsigned black;    /* of the first channel if that runs from white to black, or 0 */
+    bool has_alpha;    /* the last channel is declared to be opacity */
+    bool has_indices;  /* into a palette that would give other numbers */
+} AgogeLevels;
+
 /* Where a module puts what it reads. */
 typedef struct AgogeRasterSink AgogeRasterSink;
 struct AgogeRasterSink {
     /* Zeros. After NULL the module fails, and needs no message. */
     void *(*allocate)(AgogeRasterSink *sink, const AgogeRaster *raster);
     unsigned orientation; /* as in EXIF, where 1 is upright */
-    char *note;           /* for the user, or NULL */
+    AgogeLevels levels;
+    char *note; /* for the user, or NULL */
 };
 
 typedef struct AgogePageReader AgogePageReader;
@@ -29,7 +56,7 @@ typedef struct AgogePageWriter AgogePageWriter;
 /* A stack, one slice at a time. A failure sets the `message` that was given at the start, which
  * must outlast the reader or the writer. The descriptor stays open. */
 typedef struct {
-    AgogePageReader *(*open)(int fd, size_t *count, char **message);
+    AgogePageReader *(*open)(const AgogePictureSource *source, size_t *count, char **message);
     bool (*read)(AgogePageReader *reader, size_t index, AgogeRasterSink *sink);
     void (*close)(AgogePageReader *reader);
 
@@ -40,9 +67,9 @@ typedef struct {
     void (*end)(AgogePageWriter *writer);
 } AgogePageAccess;
 
-/* `coder` names the format, as in "PNG". A failure sets `message`, which the caller frees. */
+/* A failure sets `message`, which the caller frees. `write` is NULL in a module that only reads. */
 typedef struct {
-    bool (*read)(int fd, const char *coder, AgogeRasterSink *sink, char **message);
+    bool (*read)(const AgogePictureSource *source, AgogeRasterSink *sink, char **message);
     bool (*write)(int fd, const char *coder, const AgogeRaster *raster, const void *pixels,
                   bool has_alpha, char **message);
     const AgogePageAccess *pages; /* NULL if the module has no stacks */

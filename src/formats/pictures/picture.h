@@ -19,8 +19,25 @@ AgogeArray *agoge_raster_new_array(const AgogeRaster *raster, GError **error);
 AgogeArray *agoge_raster_orient(const AgogeRaster *raster, const void *pixels, unsigned orientation,
                                 GError **error);
 
+/* Makes 0 black and the type's greatest value white, in place. */
+void agoge_raster_show_levels(const AgogeRaster *raster, const AgogeLevels *levels, void *pixels);
+
+/* Grey and alpha as RGBA. */
+AgogeArray *agoge_raster_widen_grey(const AgogeRaster *raster, const void *pixels, GError **error);
+
 /* As in EXIF; 1 if the file does not say. */
 unsigned agoge_png_get_orientation(const AgogeInput *input);
+
+/* Takes out of `bytes`, the whole input, the chunk that makes colours transparent, if `use` needs
+ * the stored numbers: ImageMagick would put colours and alpha in their place. Returns the size. */
+size_t agoge_png_drop_transparency(const AgogeInput *input, uint8_t *bytes, AgogePictureUse use);
+
+/* 1 unless it is animated. */
+size_t agoge_png_count_frames(const AgogeInput *input);
+
+/* Part of the library, since they need no other. */
+extern const AgogePictureModule agoge_tga_module;
+extern const AgogePictureModule agoge_netpbm_module;
 
 /* The module for a coder, which stays loaded. */
 const AgogePictureModule *agoge_picture_module_load(const char *coder, GError **error);
@@ -29,7 +46,7 @@ AgogeArray *agoge_picture_read(const AgogeReadRequest *request, GError **error);
 
 /* A TIFF stack that is read a slice at a time. It must not move while it is open. */
 typedef struct {
-    const char *path;
+    AgogePictureSource source;
     const AgogePageAccess *access;
     AgogePageReader *reader;
     char *message;
@@ -38,7 +55,8 @@ typedef struct {
 bool agoge_input_is_tiff(const AgogeInput *input);
 
 /* The input is borrowed. Clear the pages after a failure too. */
-bool agoge_pages_open(AgogePages *pages, const AgogeInput *input, size_t *count, GError **error);
+bool agoge_pages_open(AgogePages *pages, const AgogeInput *input, const AgogeReadRequest *request,
+                      size_t *count, GError **error);
 AgogeArray *agoge_pages_read(AgogePages *pages, size_t index, AgogeDiagnostics *notes,
                              GError **error);
 void agoge_pages_clear(AgogePages *pages);

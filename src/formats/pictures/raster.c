@@ -120,3 +120,40 @@ AgogeArray *agoge_raster_orient(const AgogeRaster *raster, const void *pixels, u
                    (uint8_t *)agoge_array_get_data(array) + i * slice_size);
     return array;
 }
+
+void agoge_raster_show_levels(const AgogeRaster *raster, const AgogeLevels *levels, void *pixels)
+{
+    bool is_deep = raster->depth == AGOGE_USHORT;
+    unsigned full = is_deep ? UINT16_MAX : UINT8_MAX;
+    size_t count = raster->width * raster->height * raster->slices * raster->channels;
+
+    if (!is_deep && raster->depth != AGOGE_UCHAR)
+        return;
+    for (size_t c = 0; c < MIN(raster->channels, G_N_ELEMENTS(levels->white)); c++) {
+        unsigned white = levels->white[c] ? levels->white[c] : full;
+        unsigned black = c == 0 ? levels->black : 0;
+        for (size_t i = c; (black || white != full) && i < count; i += raster->channels) {
+            unsigned value = is_deep ? ((uint16_t *)pixels)[i] : ((uint8_t *)pixels)[i];
+            value = ((black ? black - value : value) * full + white / 2) / white;
+            if (is_deep)
+                ((uint16_t *)pixels)[i] = (uint16_t)value;
+            else
+                ((uint8_t *)pixels)[i] = (uint8_t)value;
+        }
+    }
+}
+
+AgogeArray *agoge_raster_widen_grey(const AgogeRaster *raster, const void *pixels, GError **error)
+{
+    AgogeRaster wide = *raster;
+    wide.channels = 4;
+    AgogeArray *array = agoge_raster_new_array(&wide, error);
+    if (!array)
+        return NULL;
+
+    size_t size = agoge_scalar_get_size(raster->depth);
+    uint8_t *out = agoge_array_get_data(array);
+    for (size_t i = 0; i < agoge_array_get_length(array); i++)
+        memcpy(out + i * size, (const uint8_t *)pixels + (i / 4 * 2 + (i % 4 == 3)) * size, size);
+    return array;
+}

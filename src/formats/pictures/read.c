@@ -5,6 +5,8 @@
 #include "formats/pictures/picture.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
+#include "model/leaf.h"
+#include "model/pixels.h"
 
 #define HEAD_SIZE 18 /* a TGA header */
 #define MAGIC(text) text, sizeof(text) - 1
@@ -17,8 +19,8 @@ static const struct {
     {"PNG", MAGIC("\x89PNG\r\n\x1a\n")},
     {"MNG", MAGIC("\x8aMNG\r\n\x1a\n")},
     {"JPEG", MAGIC("\xff\xd8\xff")},
-    {"JP2", MAGIC("\0\0\0\x0cjP  \r\n\x87\n")},
-    {"J2K", MAGIC("\xff\x4f\xff\x51")},
+    {"JPEG 2000", MAGIC("\0\0\0\x0cjP  \r\n\x87\n")},
+    {"JPEG 2000", MAGIC("\xff\x4f\xff\x51")},
     {"GIF", MAGIC("GIF87a")},
     {"GIF", MAGIC("GIF89a")},
     {"BMP", MAGIC("BM")},
@@ -43,8 +45,8 @@ static const char *sniff(const uint8_t *head)
     for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++)
         if (memcmp(head, signatures[i].magic, signatures[i].length) == 0)
             return signatures[i].coder;
-    if (head[0] == 'P' && head[1] >= '1' && head[1] <= '6' && g_ascii_isspace(head[2]))
-        return "PNM";
+    if (head[0] == 'P' && head[1] >= '1' && head[1] <= '7' && g_ascii_isspace(head[2]))
+        return "Netpbm";
     return is_tga(head) ? "TGA" : NULL;
 }
 
@@ -81,15 +83,56 @@ static AgogeArray *fail_to_decode(const char *path, const char *coder, const Sin
     return NULL;
 }
 
-static AgogeArray *take_upright(Sink *sink, const char *path, AgogeDiagnostics *notes,
-                                GError **error)
+/* At other depths, two channels would be taken for red and green. */
+static bool needs_widening(const Sink *sink, AgogePictureUse use)
 {
+    return use != AGOGE_PICTURE_STORED && sink->base.levels.has_alpha &&
+           sink->raster.channels == 2 && !agoge_pixels_have_alpha(2, sink->raster.depth);
+}
+
+static bool replace_pixels(Sink *sink, AgogeArray *array)
+{
+    agoge_array_unref(sink->array);
+    sink->array = array;
+    return array != NULL;
+}
+
+static AgogeArray *take_picture(Sink *sink, const AgogePictureSource *source,
+                                AgogeDiagnostics *notes, GError **error)
+{
+    AgogeRaster *raster = &sink->raster;
+    unsigned orientation = sink->base.orientation;
+
     if (sink->base.note)
-        agoge_diagnostics_add(notes, AGOGE_SEVERITY_NOTE, NULL, "%s: %s", path, sink->base.note);
-    if (sink->base.orientation < 2 || sink->base.orientation > 8)
-        return g_steal_pointer(&sink->array);
-    return agoge_raster_orient(&sink->raster, agoge_array_get_data(sink->array),
-                               sink->base.orientation, error);
+        agoge_diagnostics_add(notes, AGOGE_SEVERITY_NOTE, NULL, "%s: %s", source->path,
+                              sink->base.note);
+    if (source->use == AGOGE_PICTURE_SHOWN)
+        agoge_raster_show_levels(raster, &sink->base.levels, agoge_array_get_data(sink->array));
+    if (needs_widening(sink, source->use)) {
+        if (!replace_pixels(
+                sink, agoge_raster_widen_grey(raster, agoge_array_get_data(sink->array), error)))
+            return NULL;
+        raster->channels = 4;
+    }
+    if (orientation >= 2 && orientation <= 8 &&
+        !replace_pixels(sink, agoge_raster_orient(raster, agoge_array_get_data(sink->array),
+                                                  orientation, error)))
+        return NULL;
+    if (sink->base.levels.has_indices)
+        agoge_array_set_flags(sink->array,
+                              agoge_array_get_flags(sink->array) | AGOGE_ARRAY_INDICES);
+    return g_steal_pointer(&sink->array);
+}
+
+static AgogePictureSource make_source(const AgogeInput *input, const char *coder,
+                                      const AgogeReadRequest *request)
+{
+    return (AgogePictureSource){.path = input->path,
+                                .coder = coder,
+                                .use = request->use,
+                                .fd = input->fd,
+                                .size = input->size,
+                                .other_files = request->other_files};
 }
 
 static AgogeArray *decode(const AgogeInput *input, const char *coder,
@@ -99,13 +142,41 @@ static AgogeArray *decode(const AgogeInput *input, const char *coder,
     if (!module)
         return NULL;
 
+    bool is_png = g_str_equal(coder, "PNG");
+    if (is_png && agoge_png_count_frames(input) > 1)
+        return fail_to_decode(request->path, coder, NULL,
+                              "it is animated, and only its first frame could be read; save it as "
+                              "a TIFF stack",
+                              error);
+
+    AgogePictureSource source = make_source(input, coder, request);
+    g_autoptr(AgogeArray) bytes = NULL;
+    if (!module->pages) {
+        bytes = agoge_input_read_array(input, 0, agoge_type_number(AGOGE_UCHAR, 1),
+                                       &(AgogeShape){1, {input->size}}, error);
+        if (!bytes)
+            return NULL;
+        source.bytes = agoge_array_get_data(bytes);
+        if (is_png)
+            source.size =
+                agoge_png_drop_transparency(input, agoge_array_get_data(bytes), source.use);
+    }
+
     g_auto(Sink) sink = {.base.allocate = sink_allocate};
     g_autofree char *message = NULL;
-    if (!module->read(input->fd, coder, &sink.base, &message))
+    if (!module->read(&source, &sink.base, &message))
         return fail_to_decode(request->path, coder, &sink, message, error);
-    if (sink.base.orientation < 2 && g_str_equal(coder, "PNG"))
+    if (sink.base.orientation < 2 && is_png)
         sink.base.orientation = agoge_png_get_orientation(input);
-    return take_upright(&sink, request->path, request->notes, error);
+    return take_picture(&sink, &source, request->notes, error);
+}
+
+AgogePictureUse agoge_picture_use_for_type(const AgogeType *type)
+{
+    if (!type)
+        return AGOGE_PICTURE_SHOWN;
+    g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
+    return leaves->len == 3 || leaves->len == 4 ? AGOGE_PICTURE_COLOURS : AGOGE_PICTURE_STORED;
 }
 
 AgogeArray *agoge_picture_read(const AgogeReadRequest *request, GError **error)
@@ -131,14 +202,15 @@ bool agoge_input_is_tiff(const AgogeInput *input)
            g_strcmp0(sniff(head), "TIFF") == 0;
 }
 
-bool agoge_pages_open(AgogePages *pages, const AgogeInput *input, size_t *count, GError **error)
+bool agoge_pages_open(AgogePages *pages, const AgogeInput *input, const AgogeReadRequest *request,
+                      size_t *count, GError **error)
 {
     const AgogePictureModule *module = agoge_picture_module_load("TIFF", error);
     if (!module)
         return false;
 
-    *pages = (AgogePages){input->path, module->pages};
-    pages->reader = pages->access->open(input->fd, count, &pages->message);
+    *pages = (AgogePages){make_source(input, "TIFF", request), module->pages};
+    pages->reader = pages->access->open(&pages->source, count, &pages->message);
     return pages->reader || fail_to_decode(input->path, "TIFF", NULL, pages->message, error);
 }
 
@@ -148,8 +220,8 @@ AgogeArray *agoge_pages_read(AgogePages *pages, size_t index, AgogeDiagnostics *
     g_auto(Sink) sink = {.base.allocate = sink_allocate};
 
     if (!pages->access->read(pages->reader, index, &sink.base))
-        return fail_to_decode(pages->path, "TIFF", &sink, pages->message, error);
-    return take_upright(&sink, pages->path, notes, error);
+        return fail_to_decode(pages->source.path, "TIFF", &sink, pages->message, error);
+    return take_picture(&sink, &pages->source, notes, error);
 }
 
 void agoge_pages_clear(AgogePages *pages)

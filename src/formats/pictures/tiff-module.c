@@ -2,7 +2,9 @@
 #include "formats/pictures/tiff-module.h"
 
 #include <errno.h>
+#include <string.h>
 
+#define LACKS_BLOCKS "lacks blocks"
 #define STRIP_SIZE ((size_t)1 << 20)
 #define PAGE_OVERHEAD 1024 /* more than a page's directory takes */
 
@@ -15,8 +17,18 @@ static int keep_error(TIFF *tiff, void *data, const char *place, const char *for
     return 1;
 }
 
-static int drop_warning(TIFF *tiff, void *data, const char *place, const char *format, va_list args)
+/* The JPEG and fax decoders make up the pixels that they lack, and only warn. */
+G_GNUC_PRINTF(4, 0)
+static int keep_damage(TIFF *tiff, void *data, const char *place, const char *format, va_list args)
 {
+    g_autofree char *text = g_strdup_vprintf(format, args);
+
+    if (g_str_has_prefix(text, "Premature") || g_str_has_prefix(text, "Line length mismatch") ||
+        (g_str_has_prefix(text, "Corrupt JPEG data") && !strstr(text, "extraneous")))
+        tiff_fail(data, "%s", text);
+    if (tiff && (g_str_has_prefix(text, "Incorrect count for \"Strip") ||
+                 g_str_has_prefix(text, "Incorrect count for \"Tile")))
+        TIFFSetClientInfo(tiff, tiff, LACKS_BLOCKS);
     return 1;
 }
 
@@ -24,7 +36,7 @@ TIFF *tiff_open(int fd, const char *mode, char **message)
 {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     TIFFOpenOptionsSetErrorHandlerExtR(options, keep_error, (void *)message);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, drop_warning, NULL);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, keep_damage, (void *)message);
     TIFF *tiff = TIFFFdOpenExt(fd, "TIFF", mode, options);
     TIFFOpenOptionsFree(options);
     return tiff;
@@ -39,6 +51,35 @@ bool tiff_fail(char **message, const char *format, ...)
     g_free(*message);
     *message = text;
     return false;
+}
+
+bool tiff_fail_damaged(char **message)
+{
+    return tiff_fail(message, "the file is damaged or cut short (%s)",
+                     *message ? *message : "pixels are missing");
+}
+
+bool tiff_lacks_blocks(TIFF *tiff)
+{
+    return TIFFGetClientInfo(tiff, LACKS_BLOCKS) != NULL;
+}
+
+uint16_t tiff_get_short(TIFF *tiff, uint32_t tag, uint16_t fallback)
+{
+    TIFFGetField(tiff, tag, &fallback);
+    return fallback;
+}
+
+size_t tiff_get_values(TIFF *tiff, uint32_t tag, const void **values)
+{
+    const TIFFField *field = TIFFFindField(tiff, tag, TIFF_ANY);
+    uint32_t count = 0;
+
+    if (field && TIFFFieldSetGetCountSize(field) == sizeof count)
+        return TIFFGetField(tiff, tag, &count, values) ? count : 0;
+    if (field && !TIFFFieldPassCount(field) && TIFFFieldDataType(field) == TIFF_ASCII)
+        return TIFFGetField(tiff, tag, values) ? strlen(*values) : 0;
+    return 0;
 }
 
 static const struct {

@@ -201,9 +201,9 @@ static bool write_picture(const AgogeWriteRequest *request, const AgogeArray *ar
 }
 
 const AgogeFormat agoge_format_picture = {
-    .read_extensions =
-        (const char *const[]){"png", "jpg", "jpeg", "jfif", "tif", "tiff", "btf", "bmp", "gif",
-                              "jp2", "j2k", "mng", "pbm", "pgm", "pnm", "ppm", "tga", NULL},
+    .read_extensions = (const char *const[]){"png", "jpg", "jpeg", "jfif", "tif", "tiff", "btf",
+                                             "stk", "bmp", "gif",  "jp2",  "j2k", "mng",  "pam",
+                                             "pbm", "pgm", "pnm",  "ppm",  "tga", NULL},
     .write_extensions = (const char *const[]){"png", "jpg", "jpeg", "tif", "tiff", "btf", "bmp",
                                               "pgm", "ppm", NULL},
     .read = agoge_picture_read,

@@ -6,6 +6,7 @@
 
 #include "lib/batch/listing.h"
 #include "lib/job/job.h"
+#include "lib/plan/images.h"
 #include "lib/report/element-text.h"
 #include "lib/value/value.h"
 #include "model/error.h"
@@ -17,6 +18,7 @@ typedef struct {
     AgogeItems *items;
     const AgogeKernel *kernel;
     AgogeEngine *engine;
+    GPtrArray *other_files; /* that the named ones lead to */
 } Opening;
 
 /* NULL for a project's scalars too. */
@@ -56,10 +58,20 @@ static char *find_pattern(const char *text, const AgogeType *type)
     return has_wildcards || g_file_test(full, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&full) : NULL;
 }
 
+static AgogeReadRequest start_reading(const Opening *opening, const char *name, const char *path)
+{
+    AgogeReadRequest request =
+        agoge_make_read_request(opening->items->settings, name, find_param(opening, name), path);
+
+    request.notes = opening->job->result->diagnostics;
+    request.other_files = opening->other_files;
+    agoge_result_add_file(opening->job->result, path);
+    return request;
+}
+
 static AgogeStack *open_stack(const Opening *opening, const char *text, GError **error)
 {
     AgogeItems *items = opening->items;
-    AgogeResult *result = opening->job->result;
     const AgogeParam *param = find_param(opening, items->name);
     g_auto(AgogeValue) value = {0};
 
@@ -72,10 +84,8 @@ static AgogeStack *open_stack(const Opening *opening, const char *text, GError *
         return agoge_stack_new_for_array(value.data);
     if (value.path) {
         items->stack_path = g_strdup(value.path);
-        agoge_result_add_file(result, value.path);
-        return agoge_stack_open(value.path, param ? param->type : NULL,
-                                agoge_settings_get_named(items->settings, "columns", items->name),
-                                result->diagnostics, error);
+        AgogeReadRequest request = start_reading(opening, items->name, value.path);
+        return agoge_stack_open(&request, error);
     }
     if (value.shape.rank == 0) {
         agoge_fail(error, AGOGE_ERROR_INPUT,
@@ -131,16 +141,13 @@ static bool read_once(const Opening *opening, const AgogeParam *param, const cha
                       GError **error)
 {
     AgogeSettings *settings = opening->items->settings;
-    AgogeResult *result = opening->job->result;
     const char *text = agoge_settings_get_value(settings, name);
     g_auto(AgogeValue) value = {0};
 
     if (!param || !text || !read_value(param, name, text, &value, NULL) || !value.path)
         return true;
-    agoge_result_add_file(result, value.path);
-    g_autoptr(AgogeArray) array = agoge_value_load(
-        value.path, param->type, agoge_settings_get_named(settings, "columns", name),
-        result->diagnostics, error);
+    AgogeReadRequest request = start_reading(opening, name, value.path);
+    g_autoptr(AgogeArray) array = agoge_value_load(&request, error);
     if (!array) {
         g_prefix_error(error, "%s: ", name);
         return false;
@@ -180,7 +187,8 @@ static bool open_values(const Opening *opening, GError **error)
 AgogeItems *agoge_items_open(AgogeJob *job, GError **error)
 {
     g_autoptr(AgogeItems) items = g_new0(AgogeItems, 1);
-    Opening opening = {job, items};
+    g_autoptr(GPtrArray) other_files = g_ptr_array_new_with_free_func(g_free);
+    Opening opening = {job, items, .other_files = other_files};
 
     items->name = g_strdup(agoge_settings_get(job->settings, "each"));
     items->changeable = g_ptr_array_new_with_free_func(g_free);
@@ -194,6 +202,8 @@ AgogeItems *agoge_items_open(AgogeJob *job, GError **error)
             job->result->signature, agoge_settings_get(job->settings, "kernel"), error);
     bool is_open = (opening.engine || opening.kernel) && open_values(&opening, error);
     agoge_engine_free(opening.engine);
+    for (unsigned i = 0; i < other_files->len; i++)
+        agoge_result_add_file(job->result, other_files->pdata[i]);
     return is_open ? g_steal_pointer(&items) : NULL;
 }
 

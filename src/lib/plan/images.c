@@ -5,6 +5,7 @@
 #include "model/array.h"
 #include "model/diagnostic.h"
 #include "model/pixels.h"
+#include "model/settings.h"
 
 const AgogeType *agoge_image_get_pixel_type(const AgogeParam *param, unsigned channels)
 {
@@ -30,6 +31,7 @@ AgogeShape agoge_shape_with_rank(const AgogeShape *shape, unsigned rank)
 static AgogeImageFormat adapt_to_calls(AgogeImageFormat format, AgogePixelAccess access)
 {
     size_t size = agoge_scalar_is_float(format.depth) ? 4 : agoge_scalar_get_size(format.depth);
+    bool has_alpha = agoge_pixels_have_alpha(format.channels, format.depth);
 
     if (access == AGOGE_PIXELS_FLOAT) {
         format.normalized = size <= 2;
@@ -43,7 +45,35 @@ static AgogeImageFormat adapt_to_calls(AgogeImageFormat format, AgogePixelAccess
         format.normalized = false;
         format.depth = size == 1 ? AGOGE_CHAR : size == 2 ? AGOGE_SHORT : AGOGE_INT;
     }
+    if (has_alpha && !agoge_pixels_have_alpha(format.channels, format.depth))
+        format.channels = 4;
     return format;
+}
+
+static AgogePictureUse choose_use(const AgogeSettings *settings, const char *name,
+                                  const AgogeParam *param)
+{
+    AgogeImageFormat format = {4, AGOGE_UCHAR, true};
+
+    if (!agoge_settings_get_format(settings, name, &format) && param->kind != AGOGE_KIND_IMAGE)
+        return agoge_picture_use_for_type(param->type);
+
+    unsigned channels = format.channels;
+    if (param->kind == AGOGE_KIND_IMAGE)
+        format = adapt_to_calls(format, param->pixel_access);
+    if (format.normalized || agoge_scalar_is_float(format.depth))
+        return AGOGE_PICTURE_SHOWN;
+    return channels <= 2 ? AGOGE_PICTURE_LABELS : AGOGE_PICTURE_COLOURS;
+}
+
+AgogeReadRequest agoge_make_read_request(const AgogeSettings *settings, const char *name,
+                                         const AgogeParam *param, const char *path)
+{
+    return (AgogeReadRequest){.path = path,
+                              .type = param ? param->type : NULL,
+                              .columns = agoge_settings_get_named(settings, "columns", name),
+                              .use =
+                                  param ? choose_use(settings, name, param) : AGOGE_PICTURE_STORED};
 }
 
 AgogeArray *agoge_draft_fit_image(AgogeDraft *draft, AgogeDraftArgument *argument,
@@ -58,7 +88,7 @@ AgogeArray *agoge_draft_fit_image(AgogeDraft *draft, AgogeDraftArgument *argumen
     argument->format = adapt_to_calls(is_chosen ? argument->format : own, param->pixel_access);
     if (param->access == AGOGE_ACCESS_WRITE_ONLY)
         return agoge_array_ref(array);
-    if (is_chosen)
+    if (is_chosen || argument->format.channels != own.channels)
         return agoge_pixels_convert_input(array, size, own, argument->format, draft->notes, error);
 
     /* Nobody asked for this depth, so a value that does not fit is refused, not clipped. */

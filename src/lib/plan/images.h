@@ -1,10 +1,15 @@
 /* The formats of image arguments. */
 #pragma once
 
+#include "formats/format.h"
 #include "lib/plan/draft.h"
 
 /* The type in which numbers for an image are typed or generated: those that the kernel sees. */
 const AgogeType *agoge_image_get_pixel_type(const AgogeParam *param, unsigned channels);
+
+/* How to read the file that `settings` give for `name`. `param` may be NULL. */
+AgogeReadRequest agoge_make_read_request(const AgogeSettings *settings, const char *name,
+                                         const AgogeParam *param, const char *path);
 
 /* Sets the format of an image from `array`, and gives its size and its pixels in that format. */
 AgogeArray *agoge_draft_fit_image(AgogeDraft *draft, AgogeDraftArgument *argument,

@@ -14,11 +14,19 @@
 static AgogeArray *load_file(AgogeDraft *draft, const AgogeParam *param, const char *path,
                              GError **error)
 {
-    const char *columns =
-        agoge_settings_get_named(draft->request->settings, "columns", param->name);
+    AgogeReadRequest request =
+        agoge_make_read_request(draft->request->settings, param->name, param, path);
+
+    request.notes = draft->notes;
+    request.other_files = draft->files;
     g_ptr_array_add(draft->files, g_strdup(path));
-    return agoge_picture_cache_load(draft->request->pictures, path, param->type, columns,
-                                    draft->notes, error);
+    return agoge_picture_cache_load(draft->request->pictures, &request, error);
+}
+
+static bool holds_indices(const AgogeParam *param, const AgogeArray *array)
+{
+    return agoge_array_get_flags(array) & AGOGE_ARRAY_INDICES &&
+           param->access != AGOGE_ACCESS_WRITE_ONLY;
 }
 
 static AgogeArray *apply_resize(AgogeDraft *draft, const AgogeParam *param, AgogeArray *array,
@@ -27,6 +35,13 @@ static AgogeArray *apply_resize(AgogeDraft *draft, const AgogeParam *param, Agog
     AgogeResize resize;
     if (!agoge_settings_get_resize(draft->request->settings, param->name, &resize))
         return agoge_array_ref(array);
+    if (holds_indices(param, array) && resize.filter != AGOGE_FILTER_NEAREST) {
+        agoge_fail(error, AGOGE_ERROR_INPUT,
+                   "a palette's indices cannot be blended; end --resize with :nearest, or take "
+                   "its colours with --format %s=r8 or rgb8",
+                   param->name);
+        return NULL;
+    }
     return agoge_array_resize(array, resize.width, resize.height, resize.filter, error);
 }
 
@@ -50,6 +65,11 @@ static AgogeArray *fit_buffer(AgogeDraft *draft, AgogeDraftArgument *argument, A
     const AgogeParam *param = argument->param;
     g_autoptr(AgogeArray) source = NULL;
 
+    if (holds_indices(param, array) && argument->format.channels == 0)
+        agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_NOTE, NULL,
+                              "'%s' gets the indices into its picture's palette; add --format "
+                              "%s=r8 or rgb8 for the colours, or r8ui to confirm the indices",
+                              param->name, param->name);
     if (param->access == AGOGE_ACCESS_WRITE_ONLY)
         source = blank_like(array, param->type, error);
     else if (argument->format.channels > 0 && agoge_array_get_flags(array) & AGOGE_ARRAY_PICTURE)

@@ -46,16 +46,16 @@ void agoge_picture_cache_free(AgogePictureCache *cache)
 }
 
 /* Changes whenever the file does. NULL if that cannot be promised. */
-static char *make_key(const char *path, const AgogeType *type)
+static char *make_key(const AgogeReadRequest *request)
 {
     struct stat status;
 
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+    if (stat(request->path, &status) != 0 || !S_ISREG(status.st_mode) ||
         g_get_real_time() / G_USEC_PER_SEC - status.st_ctime <= SETTLED_S)
         return NULL;
-    return g_strdup_printf("%ju %ju %jd %jd %s %s", (uintmax_t)status.st_dev,
+    return g_strdup_printf("%ju %ju %jd %jd %d %s", (uintmax_t)status.st_dev,
                            (uintmax_t)status.st_ino, (intmax_t)status.st_size,
-                           (intmax_t)status.st_ctime, type ? type->name : "", path);
+                           (intmax_t)status.st_ctime, (int)request->use, request->path);
 }
 
 static void keep(AgogePictureCache *cache, const char *key, const AgogeArray *array,
@@ -75,26 +75,30 @@ static void keep(AgogePictureCache *cache, const char *key, const AgogeArray *ar
     g_ptr_array_add(cache->entries, entry);
 }
 
-AgogeArray *agoge_picture_cache_load(AgogePictureCache *cache, const char *path,
-                                     const AgogeType *type, const char *columns,
-                                     AgogeDiagnostics *notes, GError **error)
+AgogeArray *agoge_picture_cache_load(AgogePictureCache *cache, const AgogeReadRequest *request,
+                                     GError **error)
 {
-    g_autofree char *key = cache && !columns ? make_key(path, type) : NULL;
+    g_autofree char *key = cache && !request->columns ? make_key(request) : NULL;
 
     if (!key)
-        return agoge_value_load(path, type, columns, notes, error);
+        return agoge_value_load(request, error);
     for (unsigned i = 0; i < cache->entries->len; i++) {
         const Entry *entry = cache->entries->pdata[i];
         if (g_str_equal(entry->key, key)) {
-            agoge_diagnostics_add_all(notes, entry->notes);
+            agoge_diagnostics_add_all(request->notes, entry->notes);
             return agoge_array_copy(entry->picture, error);
         }
     }
 
     g_autoptr(AgogeDiagnostics) own_notes = agoge_diagnostics_new();
-    AgogeArray *array = agoge_value_load(path, type, NULL, own_notes, error);
-    agoge_diagnostics_add_all(notes, own_notes);
-    if (array)
+    AgogeReadRequest own = *request;
+    unsigned n_files = request->other_files->len;
+
+    own.notes = own_notes;
+    AgogeArray *array = agoge_value_load(&own, error);
+    agoge_diagnostics_add_all(request->notes, own_notes);
+    /* The key would not change with the other files of a stack. */
+    if (array && request->other_files->len == n_files)
         keep(cache, key, array, own_notes);
     return array;
 }

@@ -23,9 +23,9 @@ static char *suggest_file(const char *path)
     return g_strdup(agoge_suggest(name, (const char *const *)names->pdata));
 }
 
-AgogeArray *agoge_value_load(const char *path, const AgogeType *type, const char *columns,
-                             AgogeDiagnostics *notes, GError **error)
+AgogeArray *agoge_value_load(const AgogeReadRequest *request, GError **error)
 {
+    const char *path = request->path;
     bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
     g_autofree char *target = exists ? NULL : g_file_read_link(path, NULL);
     g_autofree char *similar = exists || target ? NULL : suggest_file(path);
@@ -37,7 +37,7 @@ AgogeArray *agoge_value_load(const char *path, const AgogeType *type, const char
         agoge_fail(error, AGOGE_ERROR_INPUT, "cannot read '%s': No such file; did you mean '%s'?",
                    path, similar);
     else
-        return agoge_array_load(path, type, columns, notes, error);
+        return agoge_format_read(request, error);
     return NULL;
 }
 
@@ -96,7 +96,11 @@ static AgogeArray *make_array(const AgogeValue *value, const AgogeType *type,
                                     error);
     }
 
-    g_autoptr(AgogeArray) loaded = agoge_value_load(value->path, type, NULL, notes, error);
+    AgogeReadRequest request = {value->path, type, NULL, notes, agoge_picture_use_for_type(type)};
+    if (model && count_channels(model) >= 3)
+        request.use = AGOGE_PICTURE_COLOURS;
+
+    g_autoptr(AgogeArray) loaded = agoge_value_load(&request, error);
     g_autoptr(AgogeArray) widened =
         loaded ? with_channels(loaded, model ? count_channels(model) : 1, notes, error) : NULL;
     return widened ? agoge_value_fit(widened, type, notes, error) : NULL;

@@ -4,6 +4,7 @@
 #include <agoge/diagnostic.h>
 #include <agoge/value.h>
 
+#include "formats/format.h"
 #include "lib/value/generator.h"
 
 /* It has one of `data`, `generator` and `path`. */
@@ -25,10 +26,9 @@ bool agoge_value_is_null(const char *text);
 bool agoge_value_read(const char *text, const AgogeType *type, const char *name, bool is_symbol,
                       AgogeValue *value, GError **error);
 
-/* agoge_array_load(), with a suggestion if the file is missing and its folder has a similar name.
+/* agoge_format_read(), with a suggestion if the file is missing and its folder has a similar name.
  */
-AgogeArray *agoge_value_load(const char *path, const AgogeType *type, const char *columns,
-                             AgogeDiagnostics *notes, GError **error);
+AgogeArray *agoge_value_load(const AgogeReadRequest *request, GError **error);
 
 /* agoge_array_convert(), except that a picture first gets the channels that an element has. */
 AgogeArray *agoge_value_fit(AgogeArray *array, const AgogeType *type, AgogeDiagnostics *notes,

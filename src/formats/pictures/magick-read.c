@@ -1,0 +1,264 @@
+/* Reads through MagickWand, which gives every picture as it looks. The numbers that are stored are
+ * got back with the help of the file's header. */
+#include <string.h>
+
+#include "formats/pictures/magick-module.h"
+
+#define BMP_WITH_MASKS 3
+
+/* What a header declares, and ImageMagick does not pass on. */
+typedef struct {
+    size_t longest_side; /* 0 if the decoder names the limit itself */
+    bool has_palette;
+    bool has_canvas;     /* that its pixels may not fill */
+    const char *problem; /* that would make ImageMagick give other colours than are stored */
+    unsigned channels;   /* that are stored, or 0 if ImageMagick tells */
+    unsigned white;      /* of grey with under 8 bits, or 0 */
+} Header;
+
+static Header read_header(const AgogePictureSource *source)
+{
+    static const unsigned png_channels[8] = {[0] = 1, [2] = 3, [4] = 2, [6] = 4};
+    uint8_t head[66] = {0};
+    Header header = {0};
+
+    memcpy(head, source->bytes, MIN(sizeof head, source->size));
+    if (g_str_has_suffix(source->coder, "NG")) {
+        uint32_t sides[2];
+        memcpy(sides, head + 16, sizeof sides);
+        header.longest_side = MAX(GUINT32_FROM_BE(sides[0]), GUINT32_FROM_BE(sides[1]));
+    }
+    if (g_str_equal(source->coder, "PNG")) {
+        unsigned bits = head[24], colour_type = head[25] % 8;
+        header.has_palette = colour_type == 3;
+        header.channels = png_channels[colour_type];
+        header.white = colour_type == 0 && bits < 8 ? (1u << bits) - 1 : 0;
+    } else if (g_str_equal(source->coder, "BMP")) {
+        bool is_os2 = head[14] == 12;
+        unsigned bits = head[is_os2 ? 24 : 28];
+        header.has_palette = bits >= 1 && bits <= 8;
+        uint32_t masks[3];
+        memcpy(masks, head + 54, sizeof masks);
+        if (head[14] == 16 || head[14] == 64)
+            header.problem = "it has the header of OS/2 2; save it as PNG, or as a Windows BMP";
+        for (size_t c = 0; !is_os2 && head[30] == BMP_WITH_MASKS && c < 3; c++) {
+            if (__builtin_popcount(masks[c]) > 8)
+                header.problem = "it has over 8 bits a channel; save it as PNG or TIFF";
+        }
+        /* Without masks, the fourth byte is padding, though some programs put alpha there. */
+        if (bits == 32 && head[30] == 0 && source->use == AGOGE_PICTURE_STORED)
+            header.channels = 3;
+    } else {
+        header.has_palette = header.has_canvas = g_str_equal(source->coder, "GIF");
+    }
+    return header;
+}
+
+/* Decoders fill the rest of a short file with grey, and only warn. */
+static bool is_damaged(MagickWand *wand)
+{
+    MagickComplaint complaint = magick_get_complaint(wand);
+    return complaint.severity >= ErrorException ||
+           g_regex_match_simple("premature end|unexpected end|insufficient|not enough|"
+                                "corrupt JPEG data: (?!\\d+ extraneous)",
+                                complaint.text, G_REGEX_CASELESS, 0);
+}
+
+static bool decode(MagickWand *wand, const AgogePictureSource *source, const Header *header,
+                   char **message)
+{
+    if (header->problem) {
+        *message = g_strdup(header->problem);
+        return false;
+    }
+    if (MagickSetFormat(wand, source->coder) &&
+        MagickReadImageBlob(wand, source->bytes, source->size) && !is_damaged(wand))
+        return true;
+    return header->longest_side > MagickGetResourceLimit(WidthResource)
+               ? magick_fail_too_large(message)
+               : magick_fail_with_complaint(wand, "the file is damaged or cut short", message);
+}
+
+typedef struct {
+    bool has_colour;
+    bool has_alpha;
+} Content;
+
+static void scan_frame(MagickWand *wand, Content *content)
+{
+    size_t width = MagickGetImageWidth(wand);
+    bool uses_alpha = MagickGetImageAlphaChannel(wand);
+    g_autofree uint16_t *row = g_new0(uint16_t, 4 * width);
+
+    for (size_t y = 0; y < MagickGetImageHeight(wand); y++) {
+        MagickExportImagePixels(wand, 0, (ssize_t)y, width, 1, "RGBA", ShortPixel, row);
+        for (const uint16_t *pixel = row; pixel < row + 4 * width; pixel += 4) {
+            content->has_colour |= pixel[0] != pixel[1] || pixel[0] != pixel[2];
+            content->has_alpha |= uses_alpha && pixel[3] != UINT16_MAX;
+        }
+    }
+}
+
+/* A file's channels are those that it declares. Palettes and animations declare none. */
+static AgogeRaster describe(MagickWand *wand, const Header *header, AgogePictureUse use)
+{
+    AgogeRaster raster = {.slices = MagickGetNumberImages(wand), .depth = AGOGE_UCHAR};
+    Content content = {0};
+
+    for (MagickResetIterator(wand); MagickNextImage(wand);) {
+        const Image *image = GetImageFromMagickWand(wand);
+        bool is_grey =
+            image->colorspace == GRAYColorspace || image->colorspace == LinearGRAYColorspace;
+        bool keeps_inks = image->colorspace == CMYKColorspace && use == AGOGE_PICTURE_STORED;
+        if (!is_grey && !keeps_inks && image->colorspace != sRGBColorspace &&
+            image->colorspace != RGBColorspace)
+            MagickTransformImageColorspace(wand, sRGBColorspace);
+
+        if (raster.slices > 1 || header->has_palette ||
+            (image->storage_class == PseudoClass && !is_grey))
+            scan_frame(wand, &content);
+        else
+            content = (Content){!is_grey, keeps_inks || MagickGetImageAlphaChannel(wand)};
+        if (image->depth > 8)
+            raster.depth = AGOGE_USHORT;
+        raster.width = image->columns;
+        raster.height = image->rows;
+    }
+
+    if (header->channels)
+        content.has_colour = header->channels >= 3;
+    if (header->channels && (header->channels % 2 == 0 || use == AGOGE_PICTURE_STORED))
+        content.has_alpha = header->channels % 2 == 0;
+    raster.channels = (content.has_colour ? 3 : 1) + content.has_alpha;
+    return raster;
+}
+
+static bool export_frames(MagickWand *wand, const Header *header, AgogePictureUse use,
+                          AgogeRasterSink *sink, char **message)
+{
+    static const char *const maps[] = {NULL, "R", "RA", "RGB", "RGBA"};
+    AgogeRaster raster = describe(wand, header, use);
+    size_t slice_size =
+        raster.width * raster.height * raster.channels * (raster.depth == AGOGE_UCHAR ? 1 : 2);
+    uint8_t *pixels = sink->allocate(sink, &raster);
+    if (!pixels)
+        return false;
+
+    uint8_t *out = pixels;
+    for (MagickResetIterator(wand); MagickNextImage(wand); out += slice_size) {
+        bool has_inks = MagickGetImageColorspace(wand) == CMYKColorspace;
+        if (!MagickExportImagePixels(wand, 0, 0, raster.width, raster.height,
+                                     has_inks ? "CMYK" : maps[raster.channels],
+                                     magick_get_storage(&raster), out))
+            return magick_fail_with_complaint(wand, "its pixels cannot be read", message);
+    }
+
+    sink->levels.white[0] = header->white;
+    for (size_t i = 0; header->white && i < slice_size; i += raster.channels)
+        pixels[i] /= UINT8_MAX / header->white;
+    return true;
+}
+
+/* False unless the indices are those that gave the pixels their colours. */
+static bool read_index_row(const Image *image, CacheView *view, size_t y, uint8_t *out,
+                           AgogeLevels *levels, ExceptionInfo *exception)
+{
+    const void *row = GetCacheViewVirtualPixels(view, 0, (ssize_t)y, image->columns, 1, exception);
+
+    for (size_t x = 0; row && x < image->columns; x++) {
+#if MagickLibVersion < 0x700
+        const IndexPacket *indices = GetCacheViewVirtualIndexQueue(view);
+        size_t index = indices ? (size_t)indices[x] : SIZE_MAX;
+        double red = ((const PixelPacket *)row)[x].red;
+#else
+        const Quantum *pixel = (const Quantum *)row + x * GetPixelChannels(image);
+        size_t index = (size_t)GetPixelIndex(image, pixel);
+        double red = GetPixelRed(image, pixel);
+#endif
+        if (index >= image->colors || index > UINT8_MAX || image->colormap[index].red != red)
+            return false;
+
+        double grey = (double)index * QuantumRange / UINT8_MAX;
+        levels->has_indices |= red != grey || image->colormap[index].green != grey ||
+                               image->colormap[index].blue != grey;
+        out[x] = (uint8_t)index;
+    }
+    return row != NULL;
+}
+
+static RectangleInfo get_canvas(MagickWand *wand, const Header *header)
+{
+    const Image *image = GetImageFromMagickWand(wand);
+    RectangleInfo canvas = header->has_canvas ? image->page : (RectangleInfo){0};
+
+    canvas.x = MAX(canvas.x, 0);
+    canvas.y = MAX(canvas.y, 0);
+    canvas.width = MAX(canvas.width, (size_t)canvas.x + image->columns);
+    canvas.height = MAX(canvas.height, (size_t)canvas.y + image->rows);
+    return canvas;
+}
+
+/* 0 if there is none. */
+static size_t find_transparent_index(MagickWand *wand)
+{
+    g_autoptr(PixelWand) colour = NewPixelWand();
+
+    for (size_t i = 0; i < GetImageFromMagickWand(wand)->colors; i++) {
+        if (MagickGetImageAlphaChannel(wand) && MagickGetImageColormapColor(wand, i, colour) &&
+            PixelGetAlpha(colour) == 0)
+            return i;
+    }
+    return 0;
+}
+
+static bool export_indices(MagickWand *wand, RectangleInfo canvas, AgogeRasterSink *sink,
+                           char **message)
+{
+    const Image *image = GetImageFromMagickWand(wand);
+    uint8_t *out =
+        sink->allocate(sink, &(AgogeRaster){canvas.width, canvas.height, 1, 1, AGOGE_UCHAR});
+    if (!out)
+        return false;
+    memset(out, (int)find_transparent_index(wand), canvas.width * canvas.height);
+    out += (size_t)canvas.y * canvas.width + (size_t)canvas.x;
+
+    ExceptionInfo *exception = AcquireExceptionInfo();
+    CacheView *view = AcquireVirtualCacheView(image, exception);
+    bool is_read = image->storage_class == PseudoClass;
+    for (size_t y = 0; is_read && y < image->rows; y++)
+        is_read = read_index_row(image, view, y, out + y * canvas.width, &sink->levels, exception);
+    DestroyCacheView(view);
+    DestroyExceptionInfo(exception);
+    if (!is_read)
+        *message = g_strdup("ImageMagick does not give its palette's indices; save it as TIFF, or "
+                            "take its colours with --format NAME=rgb8");
+    return is_read;
+}
+
+bool magick_read(const AgogePictureSource *source, AgogeRasterSink *sink, char **message)
+{
+    Header header = read_header(source);
+    g_autoptr(MagickWand) wand = NewMagickWand();
+    if (!decode(wand, source, &header, message))
+        return false;
+
+    MagickComplaint complaint = magick_get_complaint(wand);
+    if (complaint.severity == CorruptImageWarning)
+        sink->note = g_strdup_printf("the file may be damaged (%s)", complaint.text);
+    MagickSetFirstIterator(wand);
+    sink->orientation = MagickGetImageOrientation(wand);
+
+    RectangleInfo canvas = get_canvas(wand, &header);
+    bool is_still = MagickGetNumberImages(wand) == 1;
+    if (is_still && header.has_palette && agoge_picture_wants_indices(source))
+        return export_indices(wand, canvas, sink, message);
+    if (is_still && canvas.width == MagickGetImageWidth(wand) &&
+        canvas.height == MagickGetImageHeight(wand))
+        return export_frames(wand, &header, source->use, sink, message);
+
+    /* The frames of an animation may be patches on the frames before them, in other palettes. */
+    g_autoptr(MagickWand) frames = MagickCoalesceImages(wand);
+    if (!frames)
+        return magick_fail_with_complaint(wand, "its frames cannot be put together", message);
+    return export_frames(frames, &header, source->use, sink, message);
+}

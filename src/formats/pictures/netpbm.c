@@ -1,0 +1,207 @@
+/* Reads PBM, PGM, PPM and PAM. The picture libraries stretch their numbers to a whole type. */
+#include <string.h>
+
+#include "formats/pictures/picture.h"
+
+#define DAMAGED "the file is damaged or cut short"
+
+typedef struct {
+    const uint8_t *at;
+    const uint8_t *end;
+    const char *problem; /* NULL for DAMAGED */
+} Scanner;
+
+typedef struct {
+    size_t kind; /* the digit after the P */
+    size_t width;
+    size_t height;
+    size_t channels;
+    size_t max;
+} Header;
+
+static void skip_line(Scanner *s)
+{
+    while (s->at < s->end && *s->at != '\n' && *s->at != '\r')
+        s->at++;
+}
+
+/* Passes spaces and comments. False at the end of the file. */
+static bool find_word(Scanner *s)
+{
+    while (s->at < s->end && (g_ascii_isspace(*s->at) || *s->at == '\v' || *s->at == '#')) {
+        if (*s->at == '#')
+            skip_line(s);
+        else
+            s->at++;
+    }
+    return s->at < s->end;
+}
+
+static bool take_word(Scanner *s, const char *word)
+{
+    size_t length = strlen(word);
+    if (!find_word(s) || (size_t)(s->end - s->at) < length || memcmp(s->at, word, length) != 0)
+        return false;
+    s->at += length;
+    return true;
+}
+
+static bool take_number(Scanner *s, size_t most_digits, size_t *number)
+{
+    size_t digits = 0;
+
+    find_word(s);
+    for (*number = 0; digits < most_digits && s->at < s->end && g_ascii_isdigit(*s->at); digits++) {
+        *number = *number * 10 + (size_t)(*s->at++ - '0');
+        if (*number > INT32_MAX)
+            return false;
+    }
+    return digits > 0;
+}
+
+static bool read_pam_fields(Scanner *s, Header *header)
+{
+    while (!take_word(s, "ENDHDR")) {
+        size_t *field = take_word(s, "WIDTH")    ? &header->width
+                        : take_word(s, "HEIGHT") ? &header->height
+                        : take_word(s, "DEPTH")  ? &header->channels
+                        : take_word(s, "MAXVAL") ? &header->max
+                                                 : NULL;
+        if (field ? !take_number(s, SIZE_MAX, field) : !take_word(s, "TUPLTYPE"))
+            return false;
+        skip_line(s);
+    }
+    return true;
+}
+
+static bool is_bitmap(const Header *header)
+{
+    return header->kind == 1 || header->kind == 4;
+}
+
+static bool read_header(Scanner *s, Header *header)
+{
+    *header = (Header){0};
+    if (!take_word(s, "P") || !take_number(s, 1, &header->kind))
+        return false;
+    if (header->kind == 7) {
+        if (!read_pam_fields(s, header))
+            return false;
+    } else {
+        header->channels = header->kind % 3 == 0 ? 3 : 1;
+        header->max = 1;
+        if (!take_number(s, SIZE_MAX, &header->width) ||
+            !take_number(s, SIZE_MAX, &header->height) ||
+            (!is_bitmap(header) && !take_number(s, SIZE_MAX, &header->max)))
+            return false;
+    }
+
+    if (s->at < s->end && *s->at == '#')
+        skip_line(s);
+    /* One space ends the header: the next byte is a pixel, whatever it looks like. */
+    return s->at < s->end && g_ascii_isspace(*s->at++) && header->width && header->height &&
+           header->channels && header->max && header->max <= UINT16_MAX;
+}
+
+/* `out` is NULL to pass over them. */
+static bool read_text_samples(Scanner *s, const Header *header, size_t count, void *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t value;
+        if (!take_number(s, is_bitmap(header) ? 1 : SIZE_MAX, &value))
+            return false;
+        if (value > header->max) {
+            s->problem = "it has a value above the greatest that its header allows";
+            return false;
+        }
+        if (out && header->max > UINT8_MAX)
+            ((uint16_t *)out)[i] = (uint16_t)value;
+        else if (out)
+            ((uint8_t *)out)[i] = (uint8_t)value;
+    }
+    return true;
+}
+
+static bool read_raw_samples(Scanner *s, const Header *header, size_t count, void *out)
+{
+    bool is_deep = header->max > UINT8_MAX;
+    size_t packed_row = (header->width + 7) / 8;
+    size_t size = is_bitmap(header) ? packed_row * header->height : count << is_deep;
+    const uint8_t *in = s->at;
+
+    if (size > (size_t)(s->end - in))
+        return false;
+    s->at += size;
+    for (size_t i = 0; out && i < count; i++) {
+        unsigned value;
+        if (is_bitmap(header)) {
+            size_t x = i % header->width;
+            value = in[i / header->width * packed_row + x / 8] >> (7 - x % 8) & 1;
+        } else {
+            value = is_deep ? in[2 * i] << 8 | in[2 * i + 1] : in[i];
+        }
+        if (value > header->max) {
+            s->problem = "it has a value above the greatest that its header allows";
+            return false;
+        }
+        if (is_deep)
+            ((uint16_t *)out)[i] = (uint16_t)value;
+        else
+            ((uint8_t *)out)[i] = (uint8_t)value;
+    }
+    return true;
+}
+
+static bool has_next_picture(Scanner *s)
+{
+    return find_word(s) && s->end - s->at > 2 && s->at[0] == 'P' && g_ascii_isdigit(s->at[1]);
+}
+
+/* A file may hold one picture after another. Without `out`, they are only counted. */
+static bool read_pictures(Scanner *s, Header *first, size_t *slices, uint8_t *out)
+{
+    *slices = 0;
+    do {
+        Header header;
+        size_t count;
+        if (!read_header(s, &header) ||
+            !g_size_checked_mul(&count, header.width * header.height, header.channels) ||
+            count > SIZE_MAX / 2)
+            return false;
+        if (*slices == 0)
+            *first = header;
+        if (memcmp(first, &header, sizeof header) != 0) {
+            s->problem = "it holds several pictures that differ in size or type";
+            return false;
+        }
+
+        void *slice = out ? out + *slices * (count << (header.max > UINT8_MAX)) : NULL;
+        if (!(header.kind <= 3 ? read_text_samples : read_raw_samples)(s, &header, count, slice))
+            return false;
+        ++*slices;
+    } while (has_next_picture(s));
+    return true;
+}
+
+static bool read_netpbm(const AgogePictureSource *source, AgogeRasterSink *sink, char **message)
+{
+    Scanner scanner = {source->bytes, source->bytes + source->size};
+    Header header;
+    size_t slices;
+
+    if (read_pictures(&scanner, &header, &slices, NULL)) {
+        AgogeScalar depth = header.max > UINT8_MAX ? AGOGE_USHORT : AGOGE_UCHAR;
+        uint8_t *out = sink->allocate(
+            sink, &(AgogeRaster){header.width, header.height, slices, header.channels, depth});
+        unsigned max = (unsigned)header.max;
+
+        sink->levels = (AgogeLevels){{max, max, max, max}, .black = is_bitmap(&header)};
+        scanner.at = source->bytes;
+        if (out && read_pictures(&scanner, &header, &slices, out))
+            return true;
+    }
+    *message = g_strdup(scanner.problem ? scanner.problem : DAMAGED);
+    return false;
+}
+
+const AgogePictureModule agoge_netpbm_module = {read_netpbm};

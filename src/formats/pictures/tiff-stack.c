@@ -1,0 +1,241 @@
+/* Finds the slices of a TIFF stack. Most files have a directory for each, but ImageJ, tifffile and
+ * MetaMorph may describe only the first, and let the pixels of the others follow. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "formats/pictures/tiff-module.h"
+
+#define METAMORPH_PLANES_TAG 33629 /* has a value for each plane */
+
+const char *tiff_get_description(TIFF *tiff)
+{
+    const char *text = NULL;
+    return TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text) ? text : "";
+}
+
+static void close_file(TiffStack *stack)
+{
+    /* Only the source's descriptor is borrowed. */
+    if (stack->tiff)
+        (stack->file == 0 ? TIFFCleanup : TIFFClose)(stack->tiff);
+    stack->tiff = NULL;
+}
+
+bool tiff_stack_open_file(TiffStack *stack, unsigned file)
+{
+    const char *path = stack->paths->pdata[file];
+    int fd = file == 0 ? stack->source.fd : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return tiff_fail(stack->message, "its stack goes on in '%s': %s", path, g_strerror(errno));
+
+    close_file(stack);
+    lseek(fd, 0, SEEK_SET);
+    stack->file = file;
+    /* Not mapped: a file that shrinks meanwhile would end the process. */
+    stack->tiff = tiff_open(fd, "rm", stack->message);
+    if (stack->tiff || file == 0)
+        return stack->tiff || tiff_fail_damaged(stack->message);
+    close(fd);
+    return tiff_fail(stack->message, "its stack goes on in '%s', which is damaged or no TIFF file",
+                     path);
+}
+
+bool tiff_stack_go_to(TiffStack *stack, const TiffRun *run)
+{
+    if ((!stack->tiff || stack->file != run->file) && !tiff_stack_open_file(stack, run->file))
+        return false;
+    if (TIFFCurrentDirOffset(stack->tiff) != run->offset &&
+        !TIFFSetSubDirectory(stack->tiff, run->offset))
+        return tiff_fail_damaged(stack->message);
+
+    TiffPage page = tiff_get_page(stack);
+    return memcmp(&page, &stack->page, sizeof page) == 0 ||
+           tiff_fail(stack->message, "it changed while it was being read");
+}
+
+bool tiff_stack_add_page(TiffStack *stack, size_t repeats)
+{
+    TiffPage page = tiff_get_page(stack);
+    TiffRun run = {stack->file, TIFFCurrentDirOffset(stack->tiff), stack->slices};
+
+    if (stack->runs->len == 0)
+        stack->page = page;
+    if (memcmp(&page, &stack->page, sizeof page) != 0)
+        return false;
+    g_array_append_val(stack->runs, run);
+    stack->slices += repeats * page.layers;
+    return true;
+}
+
+void tiff_stack_add_note(TiffStack *stack, const char *format, ...)
+{
+    va_list args;
+
+    if (stack->note->len)
+        g_string_append(stack->note, "; ");
+    va_start(args, format);
+    g_string_append_vprintf(stack->note, format, args);
+    va_end(args);
+}
+
+static double get_imagej_count(const char *description, const char *key)
+{
+    const char *line = strstr(description, key);
+    return line ? (double)g_ascii_strtoull(line + strlen(key), NULL, 10) : 1;
+}
+
+/* tifffile writes the array's shape, as {"shape": [5, 6, 7]} or once as shape=(5, 6, 7). */
+static double count_tifffile_samples(const char *description)
+{
+    const char *at = *description == '{'                       ? strstr(description, "\"shape\":")
+                     : g_str_has_prefix(description, "shape=") ? description
+                                                               : NULL;
+    double count = at != NULL;
+
+    for (at = at ? strpbrk(at, "[(") : NULL; at && *at && strchr("[(,", *at);) {
+        char *end;
+        uint64_t size = g_ascii_strtoull(at + 1, &end, 10);
+        count *= end > at + 1 ? (double)size : 1;
+        at = end;
+    }
+    return count;
+}
+
+/* How many pages the current one says that there are, from itself on. */
+static size_t count_promised_pages(const TiffStack *stack)
+{
+    const char *description = tiff_get_description(stack->tiff);
+    TiffPage page = tiff_get_page(stack);
+    const void *planes;
+    double count = (double)tiff_get_values(stack->tiff, METAMORPH_PLANES_TAG, &planes);
+
+    if (g_str_has_prefix(description, "ImageJ=")) {
+        double stills =
+            get_imagej_count(description, "\nslices=") * get_imagej_count(description, "\nframes=");
+        double channels = get_imagej_count(description, "\nchannels=");
+        double images = get_imagej_count(description, "\nimages=");
+        bool is_planar =
+            tiff_get_short(stack->tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
+        /* Some writers count the samples of a page as channels. */
+        bool are_samples = channels > 1 && channels == page.samples * page.layers &&
+                           (is_planar || images <= stills);
+        count = are_samples ? stills : MAX(images, stills * channels);
+    } else if (count == 0) {
+        count = count_tifffile_samples(description) / page.width / page.height / page.samples /
+                page.layers;
+    }
+    return (size_t)CLAMP(count, 1, UINT32_MAX);
+}
+
+/* Whether the pixels of so many pages fit behind the current one's, before another directory. */
+static bool has_room_for(const TiffStack *stack, size_t pages, uint64_t next_directory)
+{
+    uint64_t size = tiff_measure_plain_pixels(stack->tiff);
+    uint64_t start = TIFFGetStrileOffset(stack->tiff, 0);
+    uint64_t end = stack->source.size;
+
+    if (TIFFCurrentDirOffset(stack->tiff) > start)
+        end = TIFFCurrentDirOffset(stack->tiff);
+    if (next_directory > start)
+        end = MIN(end, next_directory);
+    return size > 0 && start < end && pages <= (end - start) / size;
+}
+
+typedef struct {
+    uint64_t offset;
+    uint64_t next; /* 0 after the last */
+} Directory;
+
+static bool is_thumbnail(TIFF *tiff)
+{
+    uint32_t kind = 0;
+    TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind);
+    return kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
+}
+
+/* Leaves out thumbnails, unless there is nothing else. */
+static bool list_directories(TIFF *tiff, GArray *directories)
+{
+    Directory first = {TIFFCurrentDirOffset(tiff)};
+
+    for (bool is_last = false; !is_last;) {
+        Directory directory = {TIFFCurrentDirOffset(tiff)};
+        bool is_wanted = !is_thumbnail(tiff);
+
+        is_last = TIFFLastDirectory(tiff);
+        if (!is_last && !TIFFReadDirectory(tiff))
+            return false;
+        directory.next = is_last ? 0 : TIFFCurrentDirOffset(tiff);
+        if (is_wanted)
+            g_array_append_val(directories, directory);
+    }
+    if (directories->len == 0)
+        g_array_append_val(directories, first);
+    return true;
+}
+
+static bool find_pages(TiffStack *stack)
+{
+    g_autoptr(GArray) directories = g_array_new(FALSE, FALSE, sizeof(Directory));
+    size_t n_others = 0;
+
+    if (!list_directories(stack->tiff, directories))
+        return tiff_fail(stack->message, "the file is damaged or cut short (%s)",
+                         *stack->message ? *stack->message : "its pages form a loop");
+    for (size_t i = 0; i < directories->len; i++) {
+        const Directory *directory = &g_array_index(directories, Directory, i);
+        if (!TIFFSetSubDirectory(stack->tiff, directory->offset))
+            return tiff_fail_damaged(stack->message);
+
+        /* Only the first page's word counts otherwise, since some programs copy it to all. */
+        bool is_truncated = strstr(tiff_get_description(stack->tiff), "\"truncated\": true");
+        size_t promised = is_truncated || i == 0 ? count_promised_pages(stack) : 1;
+        bool is_short = promised > (is_truncated ? 1 : directories->len);
+        bool repeats = is_short && has_room_for(stack, promised, directory->next);
+        if (is_short && !repeats && (is_truncated || directories->len == 1))
+            return tiff_fail(stack->message,
+                             "it describes %zu planes, but the file is cut short, or they do not "
+                             "follow the first uncompressed",
+                             promised);
+        if (is_short && !repeats)
+            tiff_stack_add_note(stack, "it describes %zu planes, but holds only %u", promised,
+                                directories->len);
+        n_others += !tiff_stack_add_page(stack, repeats ? promised : 1);
+        /* Any other directories describe some of the same pixels. */
+        if (repeats && !is_truncated)
+            break;
+    }
+    if (n_others)
+        tiff_stack_add_note(
+            stack, "%zu of its pages differ from the first in size or type, and are left out",
+            n_others);
+    return true;
+}
+
+bool tiff_stack_open(TiffStack *stack, const AgogePictureSource *source, char **message)
+{
+    *stack =
+        (TiffStack){*source, message, g_ptr_array_new_with_free_func(g_free),
+                    .runs = g_array_new(FALSE, FALSE, sizeof(TiffRun)), .note = g_string_new(NULL)};
+    g_ptr_array_add(stack->paths, g_strdup(source->path));
+    if (!tiff_stack_open_file(stack, 0))
+        return false;
+
+    stack->description = g_strdup(tiff_get_description(stack->tiff));
+    if (ome_is_xml(stack->description) && !tiff_stack_follow_ome(stack))
+        return false;
+    for (unsigned i = 1; source->other_files && i < stack->paths->len; i++)
+        g_ptr_array_add(source->other_files, g_strdup(stack->paths->pdata[i]));
+    return stack->runs->len > 0 || (tiff_stack_open_file(stack, 0) && find_pages(stack));
+}
+
+void tiff_stack_clear(TiffStack *stack)
+{
+    close_file(stack);
+    g_ptr_array_unref(stack->paths);
+    g_array_unref(stack->runs);
+    g_string_free(stack->note, TRUE);
+    g_free(stack->description);
+}
