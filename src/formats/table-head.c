@@ -130,8 +130,8 @@ static AgogeHeaderRank rank_names(const Search *search, GStrv names, bool *has_w
         if (is_wanted(search, names[i]))
             return AGOGE_HEADER_REQUESTED;
         bool is_word = agoge_word_is_heading(names[i]);
-        bool is_letter = agoge_survey_holds_numbers(search->survey, i) &&
-                         g_ascii_isalpha(*names[i]) && !names[i][1];
+        bool is_letter =
+            agoge_survey_holds_numbers(search->survey, i) && agoge_word_is_letter(names[i]);
         n_known += is_word || is_letter;
         n_names += *names[i] != '\0';
         *has_word |= is_word;

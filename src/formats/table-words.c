@@ -29,6 +29,8 @@
     "|angle|size|area|volume|price|amount|score|age|lat|latitude|lon|longitude)s?"
 #define NAME_JOINT "[\\d\\s_.]"
 
+/* Weather records write T for a trace, and M for a missing value. */
+#define FLAG_LETTERS "TM"
 #define FAILURE                                                                                   \
     "err(?:or)?(?::.*)?|fail(?:ed|ure)?|missing|invalid|over(?:flow|load|range)?|n\\.? ?[ad]\\.?" \
     "|no \\w+|not \\w+"
@@ -47,8 +49,7 @@ static bool matches(Pattern *pattern, const char *text)
 
 bool agoge_word_is_unit(const char *text)
 {
-    /* Weather records write T for a trace, and M for a missing value. */
-    static Pattern unit = {"^(?!(?:N/A|T|M)$)(?:" UNIT "|\\[[^]\\d][^]]*\\])$"};
+    static Pattern unit = {"^(?!(?:N/A|[" FLAG_LETTERS "])$)(?:" UNIT "|\\[[^]\\d][^]]*\\])$"};
     return matches(&unit, text);
 }
 
@@ -58,6 +59,11 @@ bool agoge_word_is_heading(const char *text)
                               "*" QUANTITY ")*(?:" NAME_JOINT "+\\pL)?" NAME_JOINT "*)"
                               "|\\pL[^(\\[]*(?=[(\\[])" UNIT ")$"};
     return matches(&heading, text);
+}
+
+bool agoge_word_is_letter(const char *text)
+{
+    return g_ascii_isalpha(*text) && !text[1] && !strchr(FLAG_LETTERS, *text);
 }
 
 bool agoge_word_is_value(const char *text)

@@ -11,6 +11,9 @@ bool agoge_word_is_unit(const char *text);
 /* "time", "Channel 1", "x_pos", or any name with a unit in brackets. */
 bool agoge_word_is_heading(const char *text);
 
+/* "x", but not a letter that stands in for a number. */
+bool agoge_word_is_letter(const char *text);
+
 /* What stands in for a number: "<0.01", "5%", "1.2.3", "#REF!", "failed". */
 bool agoge_word_is_value(const char *text);
 
