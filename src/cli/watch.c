@@ -51,10 +51,10 @@ static bool is_output(const AgogeSettings *settings, const char *path)
     return false;
 }
 
-static void add_path(Watch *watch, const char *path)
+static void add_path(Watch *watch, const AgogeSettings *settings, const char *path)
 {
     /* A run that rewrites its own input would start the next one, without end. */
-    if (!path || is_output(watch->invocation->settings, path))
+    if (!path || is_output(settings, path))
         return;
     char *target = realpath(path, NULL);
     add_file(watch, path);
@@ -111,7 +111,7 @@ static void perform_once(Watch *watch)
     g_thread_join(thread);
     eventfd_read(watch->run_ended, &count);
     for (const char *const *path = agoge_result_get_files(agoge_job_get_result(job)); *path; path++)
-        add_path(watch, *path);
+        add_path(watch, agoge_job_get_settings(job), *path);
 }
 
 int cli_watch(const CliInvocation *invocation)
@@ -124,10 +124,10 @@ int cli_watch(const CliInvocation *invocation)
         fprintf(stderr, "agoge: error: cannot watch files: %s\n", g_strerror(errno));
         return 2;
     }
-    add_path(&watch, agoge_settings_get_source_path(settings));
+    add_path(&watch, settings, agoge_settings_get_source_path(settings));
     /* A value may name a file that is missing or unreadable so far. */
     for (const char *const *name = agoge_settings_get_value_names(settings); *name; name++)
-        add_path(&watch, agoge_settings_get_value(settings, *name));
+        add_path(&watch, settings, agoge_settings_get_value(settings, *name));
 
     int interrupt_fd = g_cancellable_get_fd(invocation->cancellable);
     while (!cli_is_interrupted()) {
