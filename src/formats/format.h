@@ -14,6 +14,7 @@ typedef struct {
     AgogeDiagnostics *notes;
     AgogePictureUse use;
     GPtrArray *other_files; /* may be NULL; receives the paths of further files that were read */
+    bool *has_metadata;     /* may be NULL; set if a picture holds more than its pixels */
 } AgogeReadRequest;
 
 typedef struct {

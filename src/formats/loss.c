@@ -115,7 +115,9 @@ static char *compare_bytes(const char *path, const AgogeArrayForm *form)
 static char *compare_loaded(const char *path, const AgogeFormat *format, const AgogeArrayForm *form)
 {
     g_autoptr(AgogeDiagnostics) notes = agoge_diagnostics_new();
-    g_autoptr(AgogeArray) old = agoge_array_load(path, NULL, NULL, notes, NULL);
+    bool has_metadata = false;
+    g_autoptr(AgogeArray) old = format->read(
+        &(AgogeReadRequest){path, .notes = notes, .has_metadata = &has_metadata}, NULL);
 
     if (!old)
         return g_strdup(UNREADABLE);
@@ -126,6 +128,8 @@ static char *compare_loaded(const char *path, const AgogeFormat *format, const A
     char *loss = compare_arrays(type, agoge_array_get_shape(old), form);
     if (loss || format != &agoge_format_picture)
         return loss;
+    if (has_metadata)
+        return g_strdup("metadata, such as a calibration, a palette or a camera's tags");
 
     g_autofree char *extension = agoge_path_get_extension(path);
     AgogeScalar depth = agoge_picture_get_stored_depth(extension, form->type->scalar);
@@ -207,9 +211,13 @@ static bool any_leaf_holds(const GArray *leaves, const char *number)
     return false;
 }
 
-static char *shorten(const char *word)
+static char *quote(const char *word)
 {
-    return g_utf8_substring(word, 0, MIN(g_utf8_strlen(word, -1), LONGEST_QUOTE));
+    char *start = g_utf8_substring(word, 0, MIN(g_utf8_strlen(word, -1), LONGEST_QUOTE));
+
+    for (char *at = start; *at; at++)
+        *at = g_ascii_iscntrl(*at) ? '?' : *at;
+    return start;
 }
 
 /* Headers, comments, keys and other columns all show as words that would not be written again, or
@@ -237,7 +245,7 @@ static char *compare_text(const char *path, const AgogeFormat *format, const Ago
         n_old += is_number;
         if (is_number ? any_leaf_holds(leaves, word) : g_hash_table_contains(written, word))
             continue;
-        g_autofree char *quoted = shorten(word);
+        g_autofree char *quoted = quote(word);
         return is_number
                    ? g_strdup_printf("%s, which is too exact for %s", quoted, form->type->name)
                    : g_strdup_printf("the text '%s'", quoted);

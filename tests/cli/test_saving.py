@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 from test_split import launch_ranks
 
 KERNELS = """
@@ -112,6 +113,42 @@ def test_a_picture_that_holds_more_is_kept(agoge):
     refuses(agoge, "k.cl -k invert a=c.png --resize a=12x8 -o o=c.png", "before --resize")
     refuses(agoge, "k.cl -k twice a=deep.png -o o=deep.png", "ushort values, not uchar")
     refuses(agoge, "k.cl -k twice a=s.tif o=zeros:6x4 --global 24 -o o=s.tif", "6x4x5 numbers")
+
+
+def test_a_picture_with_metadata_is_kept(agoge):
+    grey = RGB[..., 0]
+    exif, text = Image.Exif(), PngInfo()
+    exif[0x110] = "a camera"
+    text.add_text("Title", "day 3")
+    Image.fromarray(grey).save("exif.jpg", exif=exif)
+    Image.fromarray(grey).save("text.png", pnginfo=text)
+    tifffile.imwrite("imagej.tif", grey, imagej=True, metadata={"unit": "um"})
+    tifffile.imwrite("scale.tif", grey, resolution=(2.5, 2.5))
+    agoge.write("note.pgm", "P2\n# dark frame\n2 2 255\n1 2 3 4\n")
+
+    for name in "exif.jpg", "text.png", "imagej.tif", "scale.tif", "note.pgm":
+        refuses(agoge, f"k.cl -k bytes a={name} -o a={name}", "metadata")
+
+    tifffile.imwrite("plain.tif", grey)
+    Image.fromarray(grey).save("plain.jpg")
+    for name in "plain.jpg", "plain.tif":
+        agoge("run", "k.cl", "-k", "bytes", f"a={name}", "-o", f"a={name}")
+    assert np.array_equal(tifffile.imread("plain.tif"), grey + 1)
+
+
+def test_a_result_that_shrinks_during_the_run_keeps_its_input(agoge):
+    agoge.write("t.csv", "1\n2\n3\n")
+    agoge.write(
+        "k.cl",
+        "kernel void count(global int *n) { n[0] = 1; }\n"
+        "kernel void pick(global const float *a, global float *o) { o[0] = a[0]; }",
+    )
+    agoge.write(
+        "p.agoge",
+        "[project]\nformat=1\nsource=k.cl\n[values]\na=t.csv\nn=3\n[sizes]\no=n\n"
+        "[step count]\nkernel=count\nglobal=1\n[step pick]\nkernel=pick\nglobal=1\n",
+    )
+    refuses(agoge, "p.agoge -o o=t.csv", "3 numbers, not 1")
 
 
 @pytest.mark.parametrize("path", ["./t.csv", "sub/../t.csv", "soft.csv", "hard.csv", "here/t.csv"])

@@ -54,6 +54,20 @@ def test_steps_take_values_and_follow_their_file(agoge, open_ide):
     assert printed(ide) == "10\n"
 
 
+def test_only_run_saves_a_projects_outputs(agoge, open_ide):
+    agoge.write("steps.cl", SOURCE)
+    saved = agoge.folder / agoge.write("x.csv", "precious")
+    project = PROJECT.replace("[values]", "output.x[cpu]=x.csv\n[values]")
+    ide = open_ide(agoge.write("steps.agoge", project))
+    ide.wait_for_title("steps.cl")
+
+    ide.keys("ctrl+l")
+    ide.expect("Live run finished")
+    assert saved.read_text() == "precious"
+    printed(ide)
+    assert saved.read_text() == "6\n" * 4
+
+
 def test_a_broken_project_opens_as_text_at_its_mistake(agoge, open_ide):
     agoge.write("steps.cl", SOURCE)
     ide = open_ide(agoge.write("steps.agoge", PROJECT.replace("count=3", "cuont=3")))

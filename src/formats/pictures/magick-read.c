@@ -235,6 +235,21 @@ static bool export_indices(MagickWand *wand, RectangleInfo canvas, AgogeRasterSi
     return is_read;
 }
 
+/* The properties that ImageMagick makes up itself have a prefix, as in "png:IHDR.width". */
+static bool has_metadata(MagickWand *wand, const char *coder)
+{
+    const Image *image = GetImageFromMagickWand(wand);
+
+    ResetImagePropertyIterator(image);
+    for (const char *name; (name = GetNextImageProperty(image));) {
+        if (!strchr(name, ':'))
+            return true;
+    }
+    ResetImageProfileIterator(image);
+    return GetNextImageProfile(image) ||
+           (g_str_equal(coder, "PNG") && image->units != UndefinedResolution);
+}
+
 bool magick_read(const AgogePictureSource *source, AgogeRasterSink *sink, char **message)
 {
     Header header = read_header(source);
@@ -247,6 +262,7 @@ bool magick_read(const AgogePictureSource *source, AgogeRasterSink *sink, char *
         sink->note = g_strdup_printf("the file may be damaged (%s)", complaint.text);
     MagickSetFirstIterator(wand);
     sink->orientation = MagickGetImageOrientation(wand);
+    sink->has_metadata = header.has_palette || has_metadata(wand, source->coder);
 
     RectangleInfo canvas = get_canvas(wand, &header);
     bool is_still = MagickGetNumberImages(wand) == 1;

@@ -47,7 +47,8 @@ struct AgogeRasterSink {
     void *(*allocate)(AgogeRasterSink *sink, const AgogeRaster *raster);
     unsigned orientation; /* as in EXIF, where 1 is upright */
     AgogeLevels levels;
-    char *note; /* for the user, or NULL */
+    bool has_metadata; /* a palette, a calibration, a comment: what no module writes */
+    char *note;        /* for the user, or NULL */
 };
 
 typedef struct AgogePageReader AgogePageReader;

@@ -9,6 +9,7 @@ typedef struct {
     const uint8_t *at;
     const uint8_t *end;
     const char *problem; /* NULL for DAMAGED */
+    bool has_comment;
 } Scanner;
 
 typedef struct {
@@ -29,6 +30,7 @@ static void skip_line(Scanner *s)
 static bool find_word(Scanner *s)
 {
     while (s->at < s->end && (g_ascii_isspace(*s->at) || *s->at == '\v' || *s->at == '#')) {
+        s->has_comment |= *s->at == '#';
         if (*s->at == '#')
             skip_line(s);
         else
@@ -196,6 +198,7 @@ static bool read_netpbm(const AgogePictureSource *source, AgogeRasterSink *sink,
         unsigned max = (unsigned)header.max;
 
         sink->levels = (AgogeLevels){{max, max, max, max}, .black = is_bitmap(&header)};
+        sink->has_metadata = scanner.has_comment || (max != UINT8_MAX && max != UINT16_MAX);
         scanner.at = source->bytes;
         if (out && read_pictures(&scanner, &header, &slices, out))
             return true;

@@ -168,6 +168,8 @@ static AgogeArray *decode(const AgogeInput *input, const char *coder,
         return fail_to_decode(request->path, coder, &sink, message, error);
     if (sink.base.orientation < 2 && is_png)
         sink.base.orientation = agoge_png_get_orientation(input);
+    if (request->has_metadata)
+        *request->has_metadata = sink.base.has_metadata;
     return take_picture(&sink, &source, request->notes, error);
 }
 

@@ -5,6 +5,7 @@ typedef struct AgogePageReader {
     TiffStack stack;
     AgogeRaster raster; /* of one slice */
     AgogeLevels levels;
+    bool has_metadata;
 } Reader;
 
 void tiff_close_pages(Reader *r)
@@ -15,6 +16,25 @@ void tiff_close_pages(Reader *r)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, tiff_close_pages)
 
+/* libtiff lists the tags that do not describe the layout. The writer's name, and the bare shape
+ * that tifffile notes, are no loss. */
+static bool has_metadata(const TiffStack *stack)
+{
+    TIFF *tiff = stack->tiff;
+    float resolution = 1;
+
+    for (int i = 0; i < TIFFGetTagListCount(tiff); i++) {
+        uint32_t tag = TIFFGetTagListEntry(tiff, i);
+        if (tag != TIFFTAG_SOFTWARE && tag != TIFFTAG_IMAGEDESCRIPTION)
+            return true;
+    }
+    TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &resolution);
+    return resolution != 1 || stack->page.photometric == PHOTOMETRIC_PALETTE ||
+           stack->page.photometric == PHOTOMETRIC_MINISWHITE ||
+           stack->page.photometric == PHOTOMETRIC_SEPARATED ||
+           !g_regex_match_simple("^(\\{\"shape\": \\[[0-9, ]*\\]\\})?$", stack->description, 0, 0);
+}
+
 Reader *tiff_open_pages(const AgogePictureSource *source, size_t *count, char **message)
 {
     g_autoptr(Reader) r = g_new0(Reader, 1);
@@ -22,6 +42,7 @@ Reader *tiff_open_pages(const AgogePictureSource *source, size_t *count, char **
     if (!tiff_stack_open(&r->stack, source, message) ||
         !tiff_describe_slices(&r->stack, &r->raster, &r->levels))
         return NULL;
+    r->has_metadata = has_metadata(&r->stack);
     *count = r->stack.slices;
     return g_steal_pointer(&r);
 }
@@ -51,6 +72,7 @@ static bool read_slices(Reader *r, size_t first, size_t count, AgogeRasterSink *
     raster.slices = count;
     sink->orientation = stack->page.orientation;
     sink->levels = r->levels;
+    sink->has_metadata = r->has_metadata;
     sink->note = stack->note->len ? g_strdup(stack->note->str) : NULL;
 
     uint8_t *out = sink->allocate(sink, &raster);

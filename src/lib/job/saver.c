@@ -13,12 +13,13 @@ struct AgogeSaver {
     AgogeJob *job;
     AgogeClaims *claims; /* NULL until the check */
     AgogeSpool *waiting; /* frames that will replace files */
+    GPtrArray *in_place; /* the names of the results that replace an input */
 };
 
 AgogeSaver *agoge_saver_new(AgogeJob *job)
 {
     AgogeSaver *saver = g_new(AgogeSaver, 1);
-    *saver = (AgogeSaver){job, NULL, agoge_spool_new()};
+    *saver = (AgogeSaver){job, NULL, agoge_spool_new(), g_ptr_array_new_with_free_func(g_free)};
     return saver;
 }
 
@@ -28,6 +29,7 @@ void agoge_saver_free(AgogeSaver *saver)
         return;
     agoge_claims_free(saver->claims);
     agoge_spool_free(saver->waiting);
+    g_ptr_array_unref(saver->in_place);
     g_free(saver);
 }
 
@@ -126,6 +128,8 @@ static bool check_file(AgogeSaver *saver, const char *name, const char *path, GE
     if (role == AGOGE_FILE_OUTPUT)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "another result is saved to the same file, '%s'", path);
+    if (role == AGOGE_FILE_INPUT && !agoge_path_is_numbered(path_of(saver, name)))
+        g_ptr_array_add(saver->in_place, g_strdup(name));
     return agoge_output_check(path, form.type, &form.shape, form.flags, error) &&
            (role == AGOGE_FILE_UNUSED || check_replaces_input(saver->job, path, &form, error));
 }
@@ -184,6 +188,19 @@ bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, GError **error)
     return true;
 }
 
+/* In a project, the size of a result may depend on the run. */
+static bool check_final_sizes(const AgogeSaver *saver, GError **error)
+{
+    for (guint i = 0; saver->job->engine && i < saver->in_place->len; i++) {
+        const char *name = saver->in_place->pdata[i];
+        AgogeArrayForm form;
+        get_form(find_argument(saver->job, name, NULL), &form);
+        if (!check_replaces_input(saver->job, path_of(saver, name), &form, error))
+            return blame(name, error);
+    }
+    return true;
+}
+
 static bool is_saved_in_bands(const AgogeSaver *saver, const char *name)
 {
     return saver->job->engine && agoge_engine_saves_in_bands(saver->job->engine, name);
@@ -221,8 +238,8 @@ bool agoge_saver_finish(AgogeSaver *saver, GError **error)
 {
     g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_output_free);
 
-    if (!stage_bands(saver, staged, error) || !stage_arrays(saver, staged, error) ||
-        !agoge_spool_commit(saver->waiting, error))
+    if (!stage_bands(saver, staged, error) || !check_final_sizes(saver, error) ||
+        !stage_arrays(saver, staged, error) || !agoge_spool_commit(saver->waiting, error))
         return false;
     for (guint i = 0; i < staged->len; i++) {
         if (!agoge_output_commit(staged->pdata[i], error))
