@@ -27,13 +27,15 @@ def try_device(build: Path, device: dict[str, str], options: list[str]) -> tuple
 
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
+    # Mesa lists no device unless it is asked for one. This is its own, on the CPU.
+    os.environ.setdefault("RUSTICL_ENABLE", "llvmpipe")
     listing = subprocess.run(
         [build / "agoge", "devices", "--json"], stdout=subprocess.PIPE, check=False
     )
     if listing.returncode != 0:
         return listing.returncode
 
-    devices = json.loads(listing.stdout)["devices"]
+    devices = [each for each in json.loads(listing.stdout)["devices"] if each["available"]]
     outcomes = [try_device(build, device, sys.argv[2:]) for device in devices]
     print("| Platform | Driver | Device | Outcome |\n|---|---|---|---|")
     for device, (_, summary) in zip(devices, outcomes, strict=True):
