@@ -1,16 +1,19 @@
 /* .csv, .tsv and .txt. */
 #include <string.h>
 
+#include "formats/encoding.h"
 #include "formats/io.h"
-#include "formats/table-rows.h"
 #include "formats/table.h"
 #include "formats/text-file.h"
 #include "model/diagnostic.h"
+#include "model/error.h"
 #include "model/leaf.h"
 #include "model/number.h"
 
 /* The header of a column of text, by which it is told from numbers when it is read again. */
 #define TEXT_HEADER "\"text\"\n"
+
+#define MOST_DIGITS 20
 
 /* A spreadsheet runs a cell that starts so, quoted or not. An apostrophe in front prevents it. */
 static bool needs_apostrophe(const char *text)
@@ -31,12 +34,51 @@ static AgogeArray *read_text_column(const char *text, const AgogeType *type, GEr
     return agoge_strings_to_array(strings, type, error);
 }
 
+/* Half of its words are numbers; a longer run of digits than any integer has is text. */
+static bool is_mostly_numbers(const char *text)
+{
+    static const char gaps[] = " \t\r\n,;|\"";
+    size_t n_words = 0, n_numbers = 0;
+
+    for (const char *at = text + strspn(text, gaps); *at && at - text < AGOGE_SAMPLE_BYTES;) {
+        g_autofree char *word = g_strndup(at, strcspn(at, gaps));
+        n_words++;
+        n_numbers += strspn(word, "0123456789") <= MOST_DIGITS &&
+                     agoge_cell_classify(word).kind == AGOGE_CELL_NUMBER;
+        at += strlen(word);
+        at += strspn(at, gaps);
+    }
+    return n_numbers > 0 && 2 * n_numbers >= n_words;
+}
+
+/* The second test is for a short table under a long title. */
+static bool holds_numbers(const char *path, const GString *bytes)
+{
+    g_autoptr(GString) text = g_string_new_len(bytes->str, MIN(bytes->len, AGOGE_SAMPLE_BYTES));
+    if (!agoge_text_normalize(text))
+        return false;
+    if (is_mostly_numbers(text->str))
+        return true;
+
+    g_autoptr(AgogeArray) table = agoge_table_read(&(AgogeReadRequest){path}, text->str, NULL);
+    return table && agoge_array_get_length(table) > 1;
+}
+
 static AgogeArray *read_characters(const AgogeReadRequest *request, GError **error)
 {
     g_autoptr(GString) text = agoge_text_file_read_characters(request->path, error);
-    AgogeArray *array =
-        text ? agoge_array_new(request->type, &(AgogeShape){1, {text->len}}, error) : NULL;
+    if (!text)
+        return NULL;
+    if (!request->is_symbol && holds_numbers(request->path, text)) {
+        agoge_fail(error, AGOGE_ERROR_INPUT,
+                   "'%s' holds numbers, and %s may take them or their characters; for the numbers "
+                   "add --columns NAME=1- or name it .csv, and for the characters mark the "
+                   "parameter /*symbol*/ or name it .bin",
+                   request->path, request->type->name);
+        return NULL;
+    }
 
+    AgogeArray *array = agoge_array_new(request->type, &(AgogeShape){1, {text->len}}, error);
     if (array) {
         memcpy(agoge_array_get_data(array), text->str, text->len);
         agoge_array_set_flags(array, AGOGE_ARRAY_TEXT);

@@ -15,6 +15,7 @@ typedef struct {
     AgogePictureUse use;
     GPtrArray *other_files; /* may be NULL; receives the paths of further files that were read */
     bool *has_metadata;     /* may be NULL; set if a picture holds more than its pixels */
+    bool is_symbol;         /* the values are known to be characters */
 } AgogeReadRequest;
 
 typedef struct {

@@ -305,6 +305,16 @@ def test_spreadsheet_columns_fill_vectors(agoge):
     assert np.load("out.npy").tolist() == [[3, 4, 6], [8, 10, 12]]
 
 
+def test_digits_are_characters_only_for_a_symbol(agoge):
+    text = agoge.write("t.txt", "1 2\n")
+    kernel = "kernel void k(global uchar *a %s) { a[get_global_id(0)] += 0; }"
+    source = agoge.write("k.cl", kernel % "")
+    assert "holds numbers" in agoge("run", source, f"a={text}", status=2).stderr
+    source = agoge.write("k.cl", kernel % "/*symbol*/")
+    agoge("run", source, f"a={text}", "--expect", f"a={text}", "-o", "a=out.npy")
+    assert np.load("out.npy").tobytes() == b"1 2\n"
+
+
 def test_a_link_to_nothing_is_named_as_such(agoge):
     (agoge.folder / "a.npy").symlink_to("gone.npy")
     source = agoge.write("k.cl", "kernel void k(global int *a) {}")

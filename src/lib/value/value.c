@@ -97,6 +97,7 @@ static AgogeArray *make_array(const AgogeValue *value, const AgogeType *type,
     }
 
     AgogeReadRequest request = {value->path, type, NULL, notes, agoge_picture_use_for_type(type)};
+    request.is_symbol = model && agoge_array_get_flags(model) & AGOGE_ARRAY_TEXT;
     if (model && count_channels(model) >= 3)
         request.use = AGOGE_PICTURE_COLOURS;
 
