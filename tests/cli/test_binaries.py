@@ -104,7 +104,9 @@ def test_another_device_or_driver_is_refused(agoge, binary):
 def test_picks_the_device_that_it_was_built_for(agoge):
     env = {"POCL_DEVICES": "basic pthread"}
     agoge.write("k.cl", "kernel void k(global int *x) { x[get_global_id(0)] = 1; }")
-    for own, other in (("basic", "pthread"), ("pthread", "basic")):
+    devices = agoge.json("devices", env=env)["devices"]
+    ids = [device["id"] for device in devices if device["platform"].startswith("Portable")]
+    for own, other in ids, ids[::-1]:
         built = agoge.json("build", "k.cl", "--device", own, "-o", "k.clbin", env=env)
         assert built["written"] == ["k.clbin"]
         assert agoge.json("run", "k.clbin", env=env)["device"] == built["device"]

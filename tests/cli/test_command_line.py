@@ -35,10 +35,9 @@ def test_devices_have_limits_extensions_and_image_formats(agoge):
 
 
 def test_a_device_is_chosen_by_number_or_by_name(agoge):
-    basic = next(
-        d for d in agoge.json("devices", env=TWO_DEVICES)["devices"] if "basic" in d["name"]
-    )
-    for choice in (basic["id"], "BASIC"):
+    devices = agoge.json("devices", env=TWO_DEVICES)["devices"]
+    basic = next(d for d in devices if re.search("basic|minimal", d["name"]))  # by PoCL's version
+    for choice in (basic["id"], re.search("basic|minimal", basic["name"])[0].upper()):
         report = agoge.json("args", EXAMPLES / "add.cl", "--device", choice, env=TWO_DEVICES)
         assert report["device"] == basic["name"]
     message = agoge("run", EXAMPLES / "add.cl", "--device", "abacus", status=4).stderr

@@ -131,15 +131,21 @@ class TestKernelLimitInASplit:
     def test_ranks(self, agoge, words, output, expected):
         agoge.write("k.cl", GROUP_SIZES)
         rank = [BUILD / "agoge-mpi", "run", *words, "-o", f"{output}=result.npy"]
-        weaker = ["env", "QUIRK_KERNEL_GROUP=16", *rank]
+        weaken = '[ $OMPI_COMM_WORLD_RANK = 1 ] && export QUIRK_KERNEL_GROUP=16; exec "$@"'
         as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
-        mpirun = ["mpirun", "--oversubscribe", "-n", "1", *rank, ":", "-n", "1", *weaker]
+        mpirun = ["mpirun", "--oversubscribe", "-n", "2", "sh", "-c", weaken, "sh", *rank]
         subprocess.run(mpirun, env=os.environ | as_root | quirks(), check=True, timeout=300)
         assert set(np.load("result.npy")) == expected
 
 
+def skip_on_pocl_6(agoge, fault):
+    if "PoCL 6." in agoge("devices").stdout:
+        pytest.skip(f"PoCL 6 {fault}")
+
+
 @pytest.mark.parametrize("device", [[], ["--device", "all"]])
 def test_own_local_arrays_count(agoge, device):
+    skip_on_pocl_6(agoge, "reports no local memory for a kernel's own arrays")
     agoge.write("k.cl", LOCAL)
     room = agoge.json("devices")["devices"][0]["local_memory"] // 4
 
@@ -153,6 +159,7 @@ def test_own_local_arrays_count(agoge, device):
 
 
 def test_own_local_arrays_may_fill_the_memory_on_nvidia(agoge):
+    skip_on_pocl_6(agoge, "reports no local memory for a kernel's own arrays")
     room = agoge.json("devices")["devices"][0]["local_memory"] // 4
     source = agoge.write("k.cl", LOCAL.replace(", local int *given", "").replace("given", "own"))
     words = [source, f"-DOWN={room}", "o=ones:9", "--global", 8, "--local", 8]
@@ -190,7 +197,10 @@ def test_link_error_has_its_line(agoge, declaration, use, message):
     agoge.write(
         "k.cl", f"{comment}\n{declaration}\nkernel void k(global int *o) {{\n    o[0] = {use}; }}"
     )
-    done = agoge("run", "k.cl", "o=1", "--local", 1, "--options", "-cl-std=CL2.0", status=3)
+    if not declaration:
+        skip_on_pocl_6(agoge, "has no OpenCL C 2.0")
+    options = [] if declaration else ["--options", "-cl-std=CL2.0"]
+    done = agoge("run", "k.cl", "o=1", "--local", 1, *options, status=3)
     assert f"k.cl:{message}" in done.stderr and "_Z" not in done.stderr
 
 

@@ -213,7 +213,8 @@ def test_info(igor, agoge):
     platform = waves["M_OpenCLPlatforms"][2].index("Portable Computing Language")
     labels = re.findall(rf"^X SetDimLabel 0, \d+, '(.*)', M_OpenCLDevices{platform}$", text, re.M)
     devices = dict(zip(labels, waves[f"M_OpenCLDevices{platform}"], strict=True))
-    assert [name.split("-")[0] for name in devices["Name"]] == ["basic", "pthread"]
+    assert re.match("basic-|cpu-minimal-", devices["Name"][0])  # by PoCL's version
+    assert re.match("pthread-|cpu-(?!minimal)", devices["Name"][1])
     assert [kind.upper() for kind in devices["Type"]] == ["CPU", "CPU"]
     assert all(int(size) > 2**20 for size in devices["Global Mem Size"])
 

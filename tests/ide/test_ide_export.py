@@ -26,6 +26,7 @@ def test_exports_the_text_in_the_editor(agoge, open_ide):
     agoge("run", "compiled.clbin", "-k", "first", "x=0", "--expect", "x=7")
 
     agoge.write("host/main.c", "mine")
+    agoge.write("host/notes", "")  # newer GTKs complete a typed folder to its only file
     choose(ide, "h")
     ide.answer("Export Host Code", "Return", text=str(agoge.folder / "host"))
     ide.expect("Replace Files in “host”")

@@ -488,6 +488,8 @@ def test_a_forked_child_gets_its_own_worker():
 program, near = agoge.load(KERNELS), agoge.load(KERNELS, isolated=False)
 x = program.resident([1, 2], "float")
 program.add([1], [2]), near.add([1], [2])
+import warnings
+warnings.filterwarnings("ignore", ".*use of fork")  # Python's own, from 3.12 on
 if os.fork() == 0:
     print(x.is_lost, program.add([3], [4])["c"])
     x.write([0, 0])
