@@ -146,3 +146,25 @@ AgogePlace agoge_body_get_place(const AgogeBody *body, AgogeSpot spot)
     return (AgogePlace){spot.file < body->n_names ? body->names[spot.file] : NULL, spot.line,
                         spot.column};
 }
+
+bool agoge_body_needs_start(const AgogeBody *body, const AgogeParam *param)
+{
+    bool is_unsigned = param->type && param->type->kind == AGOGE_TYPE_NUMBER &&
+                       !agoge_scalar_is_float(param->type->scalar) &&
+                       !agoge_scalar_is_signed(param->type->scalar);
+    for (const AgogeTouch *touch = body->touches; touch < body->touches + body->n_touches;
+         touch++) {
+        if (touch->memory != param->index)
+            continue;
+        if (touch->use == AGOGE_USE_WRITTEN)
+            break;
+        if (touch->atomic == AGOGE_ATOMIC_MIN || touch->atomic == AGOGE_ATOMIC_AND ||
+            (touch->atomic == AGOGE_ATOMIC_MAX && !is_unsigned))
+            return true;
+    }
+    for (const AgogeNode *node = body->nodes; node < body->nodes + body->n_nodes; node++)
+        if (node->op == AGOGE_OP_UNKNOWN && body->nodes[node->b].value == AGOGE_HINT_WEIGHED &&
+            body->nodes[node->a].value == (int64_t)param->index)
+            return true;
+    return false;
+}

@@ -65,6 +65,7 @@ typedef enum {
     AGOGE_HINT_MEETS_ID, /* and is there combined with an id */
     AGOGE_HINT_UNUSED,   /* a component of an argument is never looked at */
     AGOGE_HINT_DIGIT,    /* `i / w` or `i % w` of an id, where the kernel has both */
+    AGOGE_HINT_WEIGHED,  /* what buffer number a first holds is compared with, or scaled */
 } AgogeHint;
 
 typedef struct {
@@ -163,6 +164,10 @@ GVariant *agoge_body_to_variant(const AgogeBody *body);
 
 /* NULL if the variant is damaged, or belongs to a kernel with another count of parameters. */
 AgogeBody *agoge_body_from_variant(GVariant *variant, size_t n_params);
+
+/* Whether zeros are no neutral start for a buffer that the kernel changes, as for a minimum or a
+ * product. */
+bool agoge_body_needs_start(const AgogeBody *body, const AgogeParam *param);
 
 /* The place borrows its file name from the body. */
 AgogePlace agoge_body_get_place(const AgogeBody *body, AgogeSpot spot);

@@ -322,6 +322,28 @@ static Value call_builtin(Call *call)
     return result;
 }
 
+/* A variable that is only handed to a helper is used as far as the helper uses it. */
+static void pass_on_uses(Walk *walk, CXCursor argument, CXCursor parameter)
+{
+    while (clang_getCursorKind(argument) == CXCursor_UnexposedExpr) {
+        g_autoptr(GArray) children = syntax_children(argument);
+        if (children->len != 1 || syntax_is_vector(syntax_type(argument)) !=
+                                      syntax_is_vector(syntax_type(CHILD(children, 0))))
+            return;
+        argument = CHILD(children, 0);
+    }
+    CXCursor declaration = clang_getCursorReferenced(argument);
+    if (clang_getCursorKind(argument) != CXCursor_DeclRefExpr ||
+        clang_getCursorKind(declaration) != CXCursor_ParmDecl)
+        return;
+    unsigned outer = walk_find_variable(walk, declaration),
+             inner = walk_find_variable(walk, parameter);
+    Variable *variables = (Variable *)walk->variables->data;
+    variables[outer].n_whole_uses -=
+        variables[outer].n_whole_uses > 0 && !variables[inner].n_whole_uses;
+    variables[outer].used_lanes |= variables[inner].used_lanes;
+}
+
 Value walk_call(Walk *walk, CXCursor call)
 {
     CXCursor statement = walk->statement;
@@ -332,8 +354,13 @@ Value walk_call(Walk *walk, CXCursor call)
     walk->statement = statement;
 
     CXCursor definition = clang_getCursorDefinition(clang_getCursorReferenced(call));
-    if (clang_getCursorKind(definition) == CXCursor_FunctionDecl)
-        return walk_function(walk, definition, arguments, count);
+    if (clang_getCursorKind(definition) == CXCursor_FunctionDecl) {
+        Value result = walk_function(walk, definition, arguments, count);
+        for (int i = 0; i < MIN(clang_Cursor_getNumArguments(definition), (int)count); i++)
+            pass_on_uses(walk, clang_Cursor_getArgument(call, i),
+                         clang_Cursor_getArgument(definition, i));
+        return result;
+    }
     CXString name = clang_getCursorSpelling(call);
     Value result = call_builtin(&(Call){walk, &walk->graph, call, clang_getCString(name),
                                         .arguments = arguments, .count = count});

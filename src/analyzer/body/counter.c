@@ -180,18 +180,14 @@ static bool find_toggle(Loop *loop, AgogeExpr start, AgogeExpr before, AgogeExpr
     return true;
 }
 
-AgogeExpr loop_explain(Loop *loop, AgogeExpr start, AgogeExpr before, AgogeExpr after)
+bool loop_explain(Loop *loop, AgogeExpr start, AgogeExpr before, AgogeExpr after,
+                  AgogeExpr *meaning)
 {
-    Graph *graph = loop->graph;
-    AgogeExpr meaning;
     loop->effort = 0;
     after = walk_resolve(loop->walk, after, loop->resolved);
-    if (find_sum(loop, start, before, after, &meaning) ||
-        find_scaling(loop, start, before, after, &meaning) ||
-        find_toggle(loop, start, before, after, &meaning))
-        return meaning;
-    AgogeExpr later = graph_unknown(graph, graph_type(graph, before));
-    return graph_select(graph, graph_not(graph, loop->trip), start, later);
+    return find_sum(loop, start, before, after, meaning) ||
+           find_scaling(loop, start, before, after, meaning) ||
+           find_toggle(loop, start, before, after, meaning);
 }
 
 /* By how much `expr` grows in each round, if that is a small constant. */
@@ -220,6 +216,30 @@ static AgogeExpr in_round(Loop *loop, AgogeExpr expr, AgogeExpr round)
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(done, GUINT_TO_POINTER(loop->trip), GUINT_TO_POINTER(round));
     return walk_resolve(loop->walk, expr, done);
+}
+
+/* Whether the number of the round is all that changes in it. */
+static bool follows_from_round(Loop *loop, AgogeExpr expr)
+{
+    AgogeNode node = graph_get(loop->graph, expr);
+    if (expr <= loop->trip)
+        return true;
+    if (node.op == AGOGE_OP_UNKNOWN || node.op == AGOGE_OP_TRIP || ++loop->effort > MAX_EFFORT)
+        return false;
+    return follows_from_round(loop, node.a) && follows_from_round(loop, node.b) &&
+           follows_from_round(loop, node.c);
+}
+
+AgogeExpr loop_recall(Loop *loop, AgogeExpr start, AgogeExpr after)
+{
+    Graph *graph = loop->graph;
+    AgogeExpr previous = graph_binary(graph, AGOGE_OP_SUBTRACT, loop->trip, AGOGE_EXPR_ONE);
+    loop->effort = 0;
+    after = walk_resolve(loop->walk, after, loop->resolved);
+    AgogeExpr later = follows_from_round(loop, after)
+                          ? in_round(loop, after, previous)
+                          : graph_unknown(graph, graph_type(graph, start));
+    return graph_select(graph, graph_not(graph, loop->trip), start, later);
 }
 
 /* The summands of a signed sum, as long; the others are those that it subtracts. */

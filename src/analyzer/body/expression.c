@@ -38,9 +38,6 @@ static Target reference(Walk *walk, CXCursor cursor)
         return constant(walk, cursor, cursor);
 
     unsigned variable = walk_find_variable(walk, declaration);
-    if (variable < walk->outline.n_params && (walk->params[variable]->kind == AGOGE_KIND_SCALAR ||
-                                              walk->params[variable]->kind == AGOGE_KIND_SAMPLER))
-        walk->uses[variable] = AGOGE_USE_READ;
     g_array_index(walk->variables, Variable, variable).n_whole_uses++;
     return (Target){TARGET_VARIABLE, state_get(&walk->state, variable), variable};
 }

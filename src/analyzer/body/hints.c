@@ -90,5 +90,8 @@ GArray *hints_find(Walk *walk, GHashTable *resolved)
         }
     }
     add_unused_lanes(walk, hints);
+    for (unsigned i = 0; i < walk->outline.n_params; i++)
+        if (walk->is_weighed[i] && walk->uses[i] & AGOGE_USE_WRITTEN)
+            add(hints, graph_constant(&walk->graph, AGOGE_LONG, i), AGOGE_HINT_WEIGHED);
     return hints;
 }

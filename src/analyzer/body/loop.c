@@ -41,12 +41,25 @@ static bool keeps_its_kind(Walk *walk, unsigned variable, Value before, Value af
     return false;
 }
 
-/* Unchanged variables come first, since the steps of the others are made of them. */
+static bool explain(Loop *loop, int pass, AgogeExpr start, AgogeExpr before, AgogeExpr after,
+                    AgogeExpr *meaning)
+{
+    *meaning = start;
+    if (pass == 0)
+        return walk_resolve(loop->walk, after, loop->resolved) == before;
+    if (pass == 1)
+        return loop_explain(loop, start, before, after, meaning);
+    *meaning = loop_recall(loop, start, after);
+    return true;
+}
+
+/* Unchanged variables come first, since the steps of counters are made of them. Counters come next,
+ * since what a round leaves in the other variables is made of both. */
 static void explain_all(Loop *loop, const State *start, const State *before, CXCursor where)
 {
     Walk *walk = loop->walk;
     const State *after = walk->state.path == AGOGE_EXPR_ZERO ? before : &walk->state;
-    for (int pass = 0; pass < 2; pass++) {
+    for (int pass = 0; pass < 3; pass++) {
         g_autoptr(GHashTable) resolved = g_hash_table_new(NULL, NULL);
         g_autoptr(GArray) meanings = g_array_new(FALSE, FALSE, sizeof(AgogeExpr[2]));
         loop->resolved = resolved;
@@ -55,14 +68,11 @@ static void explain_all(Loop *loop, const State *start, const State *before, CXC
             if (!keeps_its_kind(walk, i, old, new, where))
                 continue;
             for (unsigned lane = 0; lane < old.n_lanes; lane++) {
-                AgogeExpr pair[] = {old.lanes[lane], state_get(start, i).lanes[lane]};
-                if (pass == 0 && walk_resolve(walk, new.lanes[lane], resolved) != pair[0])
-                    continue;
-                if (g_hash_table_contains(walk->meanings, GUINT_TO_POINTER(pair[0])))
-                    continue;
-                if (pass == 1)
-                    pair[1] = loop_explain(loop, pair[1], pair[0], new.lanes[lane]);
-                g_array_append_vals(meanings, pair, 1);
+                AgogeExpr pair[] = {old.lanes[lane], 0};
+                if (!g_hash_table_contains(walk->meanings, GUINT_TO_POINTER(pair[0])) &&
+                    explain(loop, pass, state_get(start, i).lanes[lane], pair[0], new.lanes[lane],
+                            &pair[1]))
+                    g_array_append_vals(meanings, pair, 1);
             }
         }
         const AgogeExpr *pairs = (const AgogeExpr *)meanings->data;

@@ -150,6 +150,12 @@ static void touch_value(Walk *walk, Value pointer, AgogeUse use, CXCursor cursor
     walk_touch(walk, pointer, (AgogeTouch){.size = CLAMP(size, 1, UINT32_MAX), .use = use}, cursor);
 }
 
+void walk_weigh(Walk *walk, Value value)
+{
+    if (value.loaded_from)
+        walk->is_weighed[value.loaded_from - 1] = true;
+}
+
 Value walk_read(Walk *walk, Target target, CXCursor cursor)
 {
     CXType type = syntax_type(cursor);
@@ -158,7 +164,12 @@ Value walk_read(Walk *walk, Target target, CXCursor cursor)
         if (syntax_is_array(type))
             return value;
         touch_value(walk, value, AGOGE_USE_READ, cursor);
-        return target.is_scattered ? walk_unknown(walk, type) : walk_load(walk, value, type);
+        Value loaded =
+            target.is_scattered ? walk_unknown(walk, type) : walk_load(walk, value, type);
+        if (value.kind == VALUE_POINTER && value.memory < walk->outline.n_params &&
+            !(walk->uses[value.memory] & AGOGE_USE_WRITTEN))
+            loaded.loaded_from = value.memory + 1;
+        return loaded;
     }
     if (target.kind == TARGET_PART && syntax_is_array(type))
         walk_expose(walk, target.variable, cursor);

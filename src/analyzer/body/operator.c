@@ -3,6 +3,10 @@
 /* Lane by lane; a scalar counts for every lane. */
 Value walk_lanes(Walk *walk, AgogeOp op, Value a, Value b)
 {
+    if (op == AGOGE_OP_MIN || op == AGOGE_OP_MAX) {
+        walk_weigh(walk, a);
+        walk_weigh(walk, b);
+    }
     if (a.kind != VALUE_INTEGERS || b.kind != VALUE_INTEGERS)
         return real_apply(walk, op, a, b);
     Value result = {VALUE_INTEGERS, .n_lanes = MAX(a.n_lanes, b.n_lanes)};
@@ -99,6 +103,10 @@ static Value short_circuit(Walk *walk, AgogeOp op, CXCursor left, CXCursor right
 
 static Value compare(Walk *walk, enum CXBinaryOperatorKind kind, Value a, Value b)
 {
+    if (kind < CXBinaryOperator_EQ) {
+        walk_weigh(walk, a);
+        walk_weigh(walk, b);
+    }
     if (a.kind == VALUE_UNKNOWN)
         real_blend(walk, a, b);
     if (a.kind != b.kind || a.n_lanes != 1 || b.n_lanes != 1 || a.memory != b.memory)
@@ -181,8 +189,10 @@ static Value assign(Walk *walk, AgogeOp op, CXCursor left, CXCursor right)
     Value value = walk_value(walk, right);
     Target target = walk_target(walk, left);
     if (op != AGOGE_OP_UNKNOWN) {
-        Value before = promote(walk, op, walk_read(walk, target, left), value);
-        value = arithmetic(walk, op, before, value, left);
+        Value before = walk_read(walk, target, left);
+        if (op == AGOGE_OP_MULTIPLY || op == AGOGE_OP_DIVIDE || op == AGOGE_OP_AND)
+            walk_weigh(walk, before);
+        value = arithmetic(walk, op, promote(walk, op, before, value), value, left);
     }
     walk_write(walk, target, value, left);
     return value;

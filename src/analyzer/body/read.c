@@ -107,6 +107,13 @@ static void walk_kernel(Walk *walk, CXCursor kernel)
                 walk_load(walk, arguments[i], syntax_type(clang_Cursor_getArgument(kernel, i)));
     }
     walk_function(walk, kernel, arguments, count);
+    for (unsigned i = 0; i < MIN(count, walk->variables->len); i++) {
+        const Variable *variable = &g_array_index(walk->variables, Variable, i);
+        AgogeKind kind = walk->params[i]->kind;
+        if ((kind == AGOGE_KIND_SCALAR || kind == AGOGE_KIND_SAMPLER) &&
+            (variable->n_whole_uses || variable->used_lanes))
+            walk->uses[i] = AGOGE_USE_READ;
+    }
     if (walk->outline.gave_up.line)
         escape_all(walk, kernel);
     else
@@ -141,6 +148,7 @@ static AgogeBody *read_once(CXCursor kernel, const AgogeParam *const *params, si
                             AgogeUse *uses, bool *is_unchanged)
 {
     g_autofree bool *is_reloaded = g_new0(bool, n_params);
+    g_autofree bool *is_weighed = g_new0(bool, n_params);
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
     g_autoptr(GArray) touches = g_array_new(FALSE, FALSE, sizeof(AgogeTouch));
     g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(AgogeLoop));
@@ -167,6 +175,7 @@ static AgogeBody *read_once(CXCursor kernel, const AgogeParam *const *params, si
         .uses = uses,
         .is_unchanged = is_unchanged,
         .is_reloaded = is_reloaded,
+        .is_weighed = is_weighed,
         .loop = AGOGE_NO_LOOP,
     };
     for (size_t i = 0; i < n_params; i++)

@@ -37,7 +37,7 @@ AgogeExpr walk_test_pointer(Walk *walk, Value pointer)
     return graph_truth(graph, graph_add(graph, test));
 }
 
-Value walk_convert(Walk *walk, Value value, CXType type, CXCursor where)
+static Value convert(Walk *walk, Value value, CXType type, CXCursor where)
 {
     if (value.kind == VALUE_COPY)
         return type.kind == CXType_Record ? value : walk_unknown(walk, type);
@@ -59,6 +59,13 @@ Value walk_convert(Walk *walk, Value value, CXType type, CXCursor where)
             lane = graph_truth(&walk->graph, lane);
         result.lanes[i] = graph_cast(&walk->graph, scalar, lane);
     }
+    return result;
+}
+
+Value walk_convert(Walk *walk, Value value, CXType type, CXCursor where)
+{
+    Value result = convert(walk, value, type, where);
+    result.loaded_from = value.loaded_from;
     return result;
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     unsigned n_lanes;
     AgogeExpr lanes[MAX_LANES];
     Real real;
+    unsigned loaded_from; /* 1 more than the buffer, if this is just what that first held; or 0 */
 } Value;
 
 typedef enum {
@@ -82,6 +83,7 @@ typedef struct {
     AgogeUse *uses;     /* by parameter */
     bool *is_unchanged; /* by parameter, as an earlier walk found */
     bool *is_reloaded;  /* by parameter: a loop loads from it what might have changed */
+    bool *is_weighed;   /* by parameter: see AGOGE_HINT_WEIGHED */
     uint32_t loop;
     CXCursor statement; /* an expression whose value is dropped */
     unsigned depth, steps;
@@ -167,6 +169,8 @@ void walk_touch(Walk *walk, Value pointer, AgogeTouch touch, CXCursor where);
 /* Whatever `value` points into may be read and written anywhere. */
 void walk_escape(Walk *walk, Value value, CXCursor where);
 void walk_expose(Walk *walk, unsigned variable, CXCursor where);
+/* Notes that the result would change if the buffer that `value` came from started otherwise. */
+void walk_weigh(Walk *walk, Value value);
 Value walk_read(Walk *walk, Target target, CXCursor cursor);
 void walk_write(Walk *walk, Target target, Value value, CXCursor cursor);
 
@@ -205,6 +209,9 @@ typedef struct {
     unsigned effort;
 } Loop;
 
-/* The meaning of the placeholder `before`, which a round turns into `after`. */
-AgogeExpr loop_explain(Loop *loop, AgogeExpr start, AgogeExpr before, AgogeExpr after);
+/* The meaning of the placeholder `before`, if a round counts it up or down to `after`. */
+bool loop_explain(Loop *loop, AgogeExpr start, AgogeExpr before, AgogeExpr after,
+                  AgogeExpr *meaning);
+/* The meaning of any other: what the round before has left, as far as that is known. */
+AgogeExpr loop_recall(Loop *loop, AgogeExpr start, AgogeExpr after);
 void loop_settle_exit(Loop *loop, State *exit, AgogeExpr entry);
