@@ -91,7 +91,8 @@ def escape_steps(z, c, limit):
 def test_runs_with_no_arguments(agoge, example):
     report = agoge.json("run", EXAMPLES / f"{example}.cl", *DEVICE)
     assert report["results"]
-    assert [item for item in report["diagnostics"] if item["severity"] != "note"] == []
+    warnings = [item["message"] for item in report["diagnostics"] if item["severity"] != "note"]
+    assert ["--global" in text for text in warnings] == ([True] if example == "ids" else [])
 
 
 @pytest.mark.parametrize("example", FIRST_STEPS)
@@ -246,7 +247,7 @@ def test_non_uniform_groups_work_where_the_device_has_them(agoge):
     words = ["--global", 10, "--local", 4, "--options", "-cl-std=CL2.0", *DEVICE]
     report = agoge.json("run", EXAMPLES / "ids.cl", *words, status=0 if has_them else 2)
     if has_them:
-        assert report["results"]["group_id"]["values"][:10] == [i // 4 for i in range(10)]
-        assert report["results"]["local_id"]["values"][:10] == [i % 4 for i in range(10)]
+        assert report["results"]["group_id"]["values"] == [i // 4 for i in range(10)]
+        assert report["results"]["local_id"]["values"] == [i % 4 for i in range(10)]
     else:
         assert "does not divide" in report["error"]

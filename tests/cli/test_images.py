@@ -107,7 +107,8 @@ def test_an_output_takes_the_inputs_size_channels_and_depth(run, values, extensi
     ],
 )
 def test_grey_reads_as_opaque_grey(run, kernel, values, source, expected):
-    result, _ = run(kernel, values, source, "out.npy")
+    grid = "x".join(map(str, values.shape[::-1]))
+    result, _ = run(kernel, values, source, "out.npy", "--global", grid)
     assert_allclose(result, as_read(expected), rtol=1e-6)
 
 

@@ -90,10 +90,10 @@ def test_what_is_given_wins(plan):
     assert plan("bare", "a=iota:100", "--global", "10").args["b"]["shape"] == [10]
 
 
-def test_the_shortest_array_limits_the_grid(plan):
+def test_an_output_that_is_too_short_is_pointed_out(plan):
     bare = plan("bare", "a=iota:100", "b=zeros:60")
     assert bare.grid["global"] == [60]
-    assert "only the first 60 of the 100 elements of 'a'" in bare.messages
+    assert "only 60 of the 100 elements of 'a'" in bare.messages
 
 
 def test_a_grid_is_rounded_up_only_for_a_kernel_that_guards(plan, run):
@@ -120,7 +120,7 @@ def test_an_offset_shortens_the_grid(plan):
         ("before a=iota:100", 6, "work-item 0 would read a[-1]"),
         ("lookup a=iota:10 at=1,2,30,4", 10, "needs 31: work-item 2 would read a[30]"),
         ("tile a=zeros:64 --local 32", 18, "'t' has 16 elements but needs 32"),
-        ("product a=iota:5x3 b=iota:4x4", 37, "'b' has 16 elements but needs 20"),
+        ("product a=iota:5x3 b=iota:4x4 k=5", 37, "'b' has 16 elements but needs 20"),
     ],
 )
 def test_a_certain_overrun_is_refused(plan, run, words, line, message):
@@ -147,12 +147,11 @@ def test_a_kernel_can_be_tried_with_nothing(run, kernel):
     assert "made up" in run(kernel).stderr
 
 
-def test_what_cannot_be_derived_is_called_a_guess(plan):
+def test_room_for_an_output_may_be_a_guess(plan):
     keep = plan("keep", "a=iota:100")
     assert keep.args["b"]["shape"] == [100]
     assert "a guess" in keep.args["b"]["why"]
     assert "b=zeros:SHAPE" in keep.messages
-    assert "w=12 is a guess" in plan("square", "a=iota:144").messages
 
 
 def test_uses(plan):
@@ -181,9 +180,7 @@ def test_an_output_has_room_for_every_iteration(run):
 
 def test_rows_that_do_not_match_are_pointed_out(plan):
     assert "rows of 7" in plan("product", "a=iota:5x3", "b=iota:7x5", "n=4").messages
-    assert (
-        "first 20 of the 24 elements of 'b'" in plan("product", "a=iota:5x3", "b=iota:4x6").messages
-    )
+    assert "only 5 of the 6 rows of 'b'" in plan("product", "a=iota:5x3", "b=iota:4x6").messages
 
 
 def test_a_huge_kernel_is_planned(agoge):
@@ -218,26 +215,26 @@ def test_a_size_mark_sees_the_constants_of_the_source(agoge):
     assert "LOOP" in agoge("args", "k.cl", "-k", "endless", status=2).stderr
 
 
-def test_a_stride_is_a_guess_if_the_data_have_further_axes(plan):
-    assert "n=5 is a guess" in plan("sums", "a=random:5x4x3").messages
+def test_args_tells_of_readings_that_a_run_will_compare(plan):
+    assert "2 launches fit the data" in plan("sums", "a=random:5x4x3").messages
     assert plan("sums", "a=random:5x4").messages == ""
 
 
-def test_a_number_beside_a_stride_is_a_height_only_if_it_meets_an_id(plan):
-    assert "h=4 is a guess" in plan("fade", "a=random:5x4").messages
+def test_a_number_beside_a_stride_is_no_size(plan):
+    assert "made up h=1" in plan("fade", "a=random:5x4").messages
     assert "made up level=1" in plan("cut", "a=random:5x4").messages
 
 
 def test_a_flat_grid_with_no_guard_is_guessed_from_its_rows(plan):
     painted = plan("paint", "w=6", "h=4")
     assert painted.args["a"]["shape"] == [6, 4]
-    assert "the grid of 24 is a guess" in painted.messages
+    assert "24 is a guess" in painted.messages
 
 
 def test_an_output_that_nobody_writes_gets_a_note(plan):
     assert "no work-item of this launch writes to 'b'" in plan("never", "a=iota:9", "on=0").messages
 
 
-def test_an_image_that_is_mostly_left_out_gets_a_note(plan):
-    assert "set b=zeros:4x4" in plan("corner", "a=random:9x8", "side=4").messages
-    assert plan("corner", "a=random:9x8", "side=8").messages == ""
+def test_a_cropped_image_is_as_large_as_what_is_written(plan):
+    assert plan("corner", "a=random:9x8", "side=4").args["b"]["shape"] == [4, 4]
+    assert plan("corner", "a=random:9x8", "side=8").args["b"]["shape"] == [9, 8]

@@ -12,6 +12,7 @@ import pytest
 pytestmark = pytest.mark.skipif(not shutil.which("oclgrind-kernel"), reason="needs Oclgrind")
 
 SEEDS = range(int(os.environ.get("AGOGE_SOUNDNESS_SEEDS", "30")))
+MOST_GUESSES = 1 / 4
 GLOBAL, LOCAL = (8, 4), (4, 2)
 SCALARS = {"n": 5, "m": 3}
 TABLE = [3, 0, 7, 1, 12, 5, 2, 9]
@@ -54,11 +55,14 @@ class Generator:
             "(E + E)|(E + E)|(E - E)|(E * K)|(E / K)|(E % K)|(E >> 1)|(E & K)|(E ^ K)|min(E, E)|"
             "max(E, E)|clamp(E, 0, n)|(C ? E : E)|fold(E, n)|table[E & 7]|(int)abs(E)|"
             "(int)(uchar)E|(int)((uint)E % 7u)|mad24(E, m, E)|(int)((size_t)E - 1)|"
-            "((int2)(E, E) + 1).y|(~E)|steps[E & 3]|own[E & 1]|(int)f|(int)round(f / -K)|"
-            "(int)floor(clamp(E * 0.7f, -2.5f, 4.0f) * K - f)|(int)((uchar)E * 0.1f)|"
-            "BITS(fmin(f, 1))"
+            "((int2)(E, E) + 1).y|(~E)|steps[E & 3]|own[E & 1]|(int)((uchar)E * 0.1f)"
         )
-        return self.fill(self.pick(*forms.split("|"), "(E | K)"), depth)
+        # A float has no bounds once a loop changes it, so these are kept few.
+        real = self.pick(
+            *("(int)f", "(int)round(f / -K)", "BITS(fmin(f, 1))"),
+            "(int)floor(clamp(E * 0.7f, -2.5f, 4.0f) * K - f)",
+        )
+        return self.fill(self.pick(*forms.split("|"), "(E | K)", real), depth)
 
     def condition(self, depth):
         forms = ["E < E", "E >= E", "E != E", "E == K", "E <= n", "(uint)E < (uint)n"]
@@ -158,18 +162,25 @@ def plan(agoge, *words):
     return report["args"][0], range(index, step * 2**40 if overrun[2] else index + step, step)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_lengths_suffice_and_overruns_happen(agoge, seed):
+def check_kernel(agoge, seed):
+    """Returns whether the length was a guess, which claims nothing."""
     agoge.write("k.cl", Generator(seed).kernel())
     touched = simulate(agoge)
     highest = max(touched, default=0)
 
     out, overrun = plan(agoge)
-    assert "guess" in out["why"] or highest < math.prod(out["shape"])
-    assert overrun is None or any(index in overrun for index in touched)
+    is_guess = "guess" in out["why"]
+    assert is_guess or highest < math.prod(out["shape"]), seed
+    assert overrun is None or any(index in overrun for index in touched), seed
 
     _, overrun = plan(agoge, f"out=zeros:{max(highest // 2, 1)}")
-    assert overrun is None or any(index in overrun for index in touched)
+    assert overrun is None or any(index in overrun for index in touched), seed
+    return is_guess
+
+
+def test_lengths_suffice_and_overruns_happen(agoge):
+    guesses = [seed for seed in SEEDS if check_kernel(agoge, seed)]
+    assert len(guesses) <= MOST_GUESSES * len(SEEDS), guesses
 
 
 def test_the_simulator_and_the_plan_both_see_an_overrun(agoge):

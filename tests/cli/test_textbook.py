@@ -1,4 +1,4 @@
-"""Ordinary kernels run from their inputs alone, and agree with NumPy in shape and value."""
+"""Ordinary kernels run from the inputs that determine them, and agree with NumPy."""
 
 from pathlib import Path
 
@@ -323,6 +323,38 @@ CASES += [
 ]
 
 
+# What the data leave open in these cases, and a word that the refusal must have.
+GROUP, GRID = "the local size", "sets the grid"
+NEEDS_WORDS = {
+    "tree_sum": (GROUP, "--local 64"),
+    "tree_sum_unguarded": (GROUP, "--local 4"),
+    "dot_partial": (GROUP, "--local 10"),
+    "sum_two_stage": (GROUP, "--local 64"),
+    "sum_interleaved": (GROUP, "--local 64"),
+    "tile_sums": (GROUP, "--local 8x8"),
+    "scan_double_buffer": (GROUP, "--local 128"),
+    "reduction_vector": (GROUP, "--local 32"),
+    "reduceTwoLoads": (GROUP, "--local 64"),
+    "twoStageSum": (GROUP, "--local 32"),
+    "dot_grid_stride": (GROUP, "--local 64"),
+    "sum_2d_groups": (GROUP, "--local 8x8"),
+    "sum_chunks": (GRID, "--global 16"),
+    "dft": (GRID, "--global 35"),
+    "dft_2": (GRID, "--global 30"),
+    "gradient_field": (GRID, "--global 30x20"),
+    "pi_pieces": (GRID, "--global 1024 --local 64"),
+    "evenShares": ("'nitems'", "--global 7"),
+    "resize_by_ratio": ("'sh'", "sh=21"),
+    "remap_checked": ("'sh'", "sh=21"),
+    "centre_crop": ("'h'", "h=21"),
+    "min_and_max": ("result=fill:", "result=0,0"),
+    "frame_average": ("frames=4 pixels=30", "frames=4 pixels=30"),
+    "left_pixel": ("w=14 channels=3", "w=14 channels=3"),
+    "frame_energy": ("only 96 of the 101", "--global 11"),
+    "windowed_frames": ("only 995 of the 1000", "--global 35x81"),
+}
+
+
 def spell(name, value):
     if not isinstance(value, np.ndarray):
         return f"{name}={value}"
@@ -333,10 +365,14 @@ def spell(name, value):
 @pytest.mark.parametrize(
     ("kernel", "inputs", "output", "expected"), CASES, ids=[c[0] for c in CASES]
 )
-def test_runs_from_its_inputs_alone(agoge, kernel, inputs, output, expected):
+def test_runs_from_its_inputs_or_asks(agoge, kernel, inputs, output, expected):
     (source,) = (path for path, text in SOURCES.items() if f"void {kernel}(" in text)
     values = [spell(name, value) for name, value in inputs.items()]
-    agoge("run", source, "-k", kernel, *values, "-o", f"{output}=result.npy")
+    command = ["run", source, "-k", kernel, *values, "-o", f"{output}=result.npy"]
+    cause, words = NEEDS_WORDS.get(kernel, ("", ""))
+    if words:
+        assert cause in agoge(*command, status=2).stderr
+    agoge(*command, *words.split())
     result = np.load("result.npy")
     if isinstance(expected, Total):
         result, expected = result.sum(), expected.value

@@ -148,6 +148,8 @@ static bool make_plan(AgogeCall *call, GError **error)
         return false;
     g_autoptr(AgogeDiagnostics) notes = agoge_diagnostics_new();
     result->plan = agoge_plan_new(&request, notes, error);
+    if (result->plan && !agoge_job_settle_rivals(job, result->plan, notes, error))
+        g_clear_pointer(&result->plan, agoge_plan_unref);
     g_autoptr(AgogeDiagnostics) reworded = agoge_advice_reword_all(notes, &agoge_c_terms);
     agoge_diagnostics_add_all(result->diagnostics, reworded);
     if (!result->plan)

@@ -224,6 +224,10 @@ static AgogePlan *plan_inputs(AgogeEngine *engine, const AgogeTask *task, const 
     if (!agoge_team_add_limits(engine->team, task->step->may_split, &request, error))
         return NULL;
     AgogePlan *plan = agoge_engine_make_plan(engine, request, error);
+    /* Once the run has started, the device is busy with it. */
+    if (plan && engine->will_launch && !engine->is_started && !engine->is_planning_idle &&
+        !agoge_job_settle_rivals(engine->job, plan, engine->job->result->diagnostics, error))
+        g_clear_pointer(&plan, agoge_plan_unref);
     if (!plan)
         blame_step(engine, task, error);
     return plan;

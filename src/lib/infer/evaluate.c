@@ -1,6 +1,8 @@
 /* Ranges go up from the leaves. A guard then sends bounds back down, and they go up once more. */
 #include "lib/infer/evaluate.h"
 
+#include "lib/infer/writer.h"
+
 #define ENDLESS ((int64_t)1 << 40)
 #define BEYOND ((AgogeWide)1 << 101)
 #define MAX_ROUNDS 3
@@ -37,8 +39,18 @@ AgogeInterval agoge_box_get_global_ids(const AgogeScene *scene, const AgogeBox *
     AgogeWide local = agoge_scene_get(scene, AGOGE_SLOT_LOCAL + dimension);
     AgogeInterval group = get_side(box, AGOGE_BOX_GROUP + dimension);
     AgogeInterval item = get_side(box, AGOGE_BOX_ITEM + dimension);
-    return (AgogeInterval){scene->offset[dimension] + group.low * local + item.low,
-                           scene->offset[dimension] + group.high * local + item.high};
+    /* The last group may be smaller than the others. */
+    AgogeWide last = agoge_scene_get(scene, AGOGE_SLOT_GLOBAL + dimension) - 1;
+    return (AgogeInterval){scene->offset[dimension] + MIN(group.low * local + item.low, last),
+                           scene->offset[dimension] + MIN(group.high * local + item.high, last)};
+}
+
+char *agoge_scene_name_work_item(const AgogeScene *scene, const AgogeBox *box, unsigned rank)
+{
+    size_t id[3];
+    for (unsigned d = 0; d < 3; d++)
+        id[d] = (size_t)agoge_box_get_global_ids(scene, box, d).low;
+    return agoge_name_work_item(id, rank);
 }
 
 static AgogeInterval evaluate_leaf(AgogeScene *scene, const AgogeBox *box, const AgogeNode *node)

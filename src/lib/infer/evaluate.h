@@ -25,6 +25,9 @@ AgogeBox agoge_box_whole(AgogeScene *scene, uint32_t loop);
 AgogeInterval agoge_box_get_global_ids(const AgogeScene *scene, const AgogeBox *box,
                                        unsigned dimension);
 
+/* The first of a box, as "6" or "(6, 1)". */
+char *agoge_scene_name_work_item(const AgogeScene *scene, const AgogeBox *box, unsigned rank);
+
 /* Starts an evaluation, for those in `box` for whom `guard` holds, and shrinks the box towards
  * them. False if there is nobody. */
 bool agoge_scene_assume(AgogeScene *scene, AgogeBox *box, AgogeExpr guard);

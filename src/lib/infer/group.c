@@ -1,23 +1,123 @@
 /* The local size, for a kernel that can tell one from another. */
-#include <string.h>
+#include "lib/infer/axes.h"
 
-#include "lib/infer/solver.h"
+#define LEAST_TILE 4
 
-#define USUAL_GROUP_SIZE 256
-#define LEAST_STEP 4
-#define MAX_TILE 64
-#define MAX_GROUP_SIZE 4096
+/* Stands in for sizes that are still open: larger than any tile, and a multiple of none. */
+#define ANY_SIZE 10007
+#define ANY_GRID 100000007
 
-static int64_t get_local(const AgogeSolver *solver, unsigned d)
+static const int64_t usual_sides[] = {1, 256, 16, 4};
+
+/* The dimensions in which the size of a group shows. */
+static unsigned find_dimensions(const AgogeReading *reading)
 {
-    return agoge_scene_get(solver->scene, AGOGE_SLOT_LOCAL + d);
+    const AgogeOutline *outline = &reading->facts->body->outline;
+    const AgogeCalls *calls = &outline->calls;
+    unsigned dimensions =
+        calls->local_id | (calls->global_id & (calls->local_size | calls->group_id));
+    if (!dimensions)
+        dimensions = calls->global_id & (outline->barrier.line ? 7 : calls->group_count);
+    return dimensions & 7;
+}
+
+/* A kernel that asks is written for more than one size. */
+static bool asks_for_size(const AgogeReading *reading)
+{
+    return reading->facts->body->outline.calls.local_size;
+}
+
+/* In `group * 64 + item`, `tile[y * 17 + item]` or `for (i = item; ...; i += 64)`, the local id
+ * must stay below the number that is written out. */
+static void add_written_row(AgogeReading *reading, GArray *rows, const AgogeTouch *touch,
+                            unsigned d, bool may_overlap)
+{
+    bool is_local = agoge_reading_get_memory(reading, touch)->space == AGOGE_SPACE_LOCAL;
+    bool is_read = touch->use == AGOGE_USE_READ;
+    AgogeSum sum = agoge_sum_expand(reading->scene, touch->offset);
+    int64_t own = 0, row = INT64_MAX;
+    for_each_term (term, &sum)
+        if (term->inputs.items == 1U << d && !term->inputs.groups && term->n_factors == 1)
+            own = MAX(own, ABS(term->coefficient));
+    for_each_term (term, &sum) {
+        bool counts = term->inputs.items    ? is_local
+                      : term->inputs.groups ? !(is_read && may_overlap)
+                                            : term->inputs.trips && !(is_read && is_local);
+        if (counts && term->n_factors == 1 && ABS(term->coefficient) >= LEAST_TILE * own)
+            row = MIN(row, ABS(term->coefficient));
+    }
+    if (own == 0 || row / own > AGOGE_MAX_GROUP_SIZE || agoge_sum_has_global_id(&sum, d))
+        return;
+    AgogeSum inner = {0};
+    for_each_term (term, &sum)
+        if (term->coefficient % own == 0 && ABS(term->coefficient) < row &&
+            term->inputs.items >> d & 1)
+            inner.terms[inner.n_terms++] = *term;
+    /* Behind `item >= 2`, the row starts there. */
+    AgogeSum negated = inner;
+    for (unsigned i = 0; i < negated.n_terms; i++)
+        negated.terms[i].coefficient *= -1;
+    inner.constant = (int64_t)agoge_goal_estimate_highest(
+        reading->scene, &(AgogeGoal){touch, &negated}, -AGOGE_MAX_GROUP_SIZE * own);
+    agoge_axes_add_row(reading, rows, touch, &inner, row);
+}
+
+/* A tree that starts at a fixed 32 reads 64 elements, so just so many work-items may fill them. */
+static void add_read_length(AgogeReading *reading, GArray *rows, const AgogeTouch *store)
+{
+    AgogeScene *scene = reading->scene;
+    AgogeWide end = 0;
+    bool is_spread = false;
+    agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, false);
+    for_each_touch (reading, touch)
+        if (touch->memory == store->memory && touch->use != AGOGE_USE_WRITTEN &&
+            touch->offset != store->offset) {
+            end = MAX(end, agoge_goal_get_highest(scene, &(AgogeGoal){touch}) + touch->size);
+            is_spread |= agoge_inputs_vary(scene->inputs[touch->offset]);
+        }
+    agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, true);
+    AgogeSum index = agoge_sum_expand(scene, store->offset);
+    if (is_spread && end > 0 && end / store->size <= 4 * AGOGE_MAX_GROUP_SIZE)
+        agoge_axes_add_row(reading, rows, store, &index, (int64_t)end);
+}
+
+/* A tile that is written out in an output may be read with a halo around it. */
+static bool writes_by_group(const AgogeReading *reading, unsigned d)
+{
+    for_each_touch (reading, touch) {
+        AgogeInputs inputs = reading->scene->inputs[touch->offset];
+        if (agoge_reading_is_output(reading, touch) && inputs.groups && inputs.items >> d & 1 &&
+            reading->scene->inputs[touch->guard].items >> d & 1)
+            return true;
+    }
+    return false;
+}
+
+static GArray *list_tile_axes(AgogeReading *reading, unsigned d)
+{
+    AgogeScene *scene = reading->scene;
+    GArray *axes = agoge_axes_new();
+    bool may_overlap = writes_by_group(reading, d);
+    for (unsigned i = 0; i < scene->body->outline.n_params + scene->body->n_arrays; i++)
+        if (scene->memories[i].space == AGOGE_SPACE_LOCAL && scene->memories[i].size > 0)
+            agoge_axes_add_array(reading, axes, i);
+    for_each_touch (reading, touch) {
+        const AgogeMemory *memory = agoge_reading_get_memory(reading, touch);
+        AgogeInputs inputs = scene->inputs[touch->offset];
+        if (!(inputs.items >> d & 1) || memory->is_image)
+            continue;
+        add_written_row(reading, axes, touch, d, may_overlap);
+        if (memory->space == AGOGE_SPACE_LOCAL && touch->use == AGOGE_USE_WRITTEN &&
+            !inputs.trips && reading->facts->rank == 1)
+            add_read_length(reading, axes, touch);
+    }
+    return axes;
 }
 
 /* A counter that doubles or halves, as in a tree, wants a power of two. */
 static bool has_tree(const AgogeScene *scene)
 {
-    for (AgogeExpr expr = 0; expr < scene->body->n_nodes; expr++) {
-        const AgogeNode *node = &scene->body->nodes[expr];
+    for_each_node (node, scene->body) {
         if ((node->op == AGOGE_OP_SHIFT_LEFT || node->op == AGOGE_OP_SHIFT_RIGHT) &&
             scene->inputs[node->b].trips)
             return true;
@@ -25,271 +125,156 @@ static bool has_tree(const AgogeScene *scene)
     return false;
 }
 
-static int64_t round_down_to_power(int64_t value)
+/* The largest side that all tiles have room for, whatever the data are. */
+static AgogeProposal find_tile(AgogeReading *reading, unsigned d)
 {
-    return (int64_t)1 << (g_bit_storage(value) - 1);
-}
-
-/* The term that the local id makes by itself, or NULL. */
-static const AgogeTerm *find_own_term(const AgogeSum *sum, unsigned d)
-{
-    const AgogeTerm *own = NULL;
-    for (const AgogeTerm *term = sum->terms; term < sum->terms + sum->n_terms; term++)
-        if (term->inputs.items == 1U << d && !term->inputs.groups && term->n_factors == 1 &&
-            (!own || ABS(term->coefficient) > ABS(own->coefficient)))
-            own = term;
-    return own;
-}
-
-/* In `group * 64 + item`, or `for (i = item; ...; i += 64)`, the 64 is the local size. */
-static void add_written_out_size(AgogeSolver *solver, GArray *bounds, const AgogeTouch *touch,
-                                 unsigned d)
-{
-    AgogeSum sum = agoge_sum_expand(solver->scene, touch->offset);
-    const AgogeTerm *own = find_own_term(&sum, d);
-    for (unsigned i = 0; own && i < sum.n_terms; i++) {
-        const AgogeTerm *term = &sum.terms[i];
-        bool steps_past = term->inputs.groups == 1U << d || term->inputs.trips;
-        /* A group that takes a row with no loop needs a work-item for each element. */
-        bool is_row = term->inputs.groups && !agoge_sum_get_inputs(&sum).trips;
-        if (steps_past && !term->inputs.items && term->n_factors == 1 &&
-            (!term->is_sized || is_row) && term->coefficient >= LEAST_STEP * ABS(own->coefficient))
-            agoge_bounds_add_row(solver, bounds, touch, &sum, term->coefficient);
+    g_autoptr(GArray) axes = list_tile_axes(reading, d);
+    AgogeProposal least = {0};
+    for_each_in (AgogeArrayAxis, axis, axes) {
+        AgogeProposals found = agoge_proposals_for(reading, AGOGE_SLOT_LOCAL + d);
+        if (axis->movers.items >> d & 1 || axis->inputs.slots & AGOGE_BIT(found.slot))
+            agoge_axis_solve(reading, axis, &found);
+        int64_t side = found.count ? found.items[0].value : 0;
+        if (side > 0 && side <= AGOGE_MAX_GROUP_SIZE && (!least.value || side < least.value))
+            least = (AgogeProposal){side, AGOGE_GROUND_TILE, found.items[0].touch};
     }
+    if (least.value && asks_for_size(reading) && has_tree(reading->scene))
+        least.value = (int64_t)1 << (g_bit_storage(least.value) - 1);
+    return least;
 }
 
-/* The 16 of `(group * 16 + item) * w`, whatever the guards are, and with the groups of either
- * dimension, as in a transpose. 0 if there is none. */
-static int64_t find_tile(AgogeSolver *solver, unsigned d, const AgogeTouch **where)
+void agoge_find_tiles(AgogeReading *start, AgogeProposal tiles[3])
 {
-    int64_t tile = 0;
-    agoge_solver_for_each (solver, touch) {
-        AgogeSum sum = agoge_sum_expand(solver->scene, touch->offset);
-        const AgogeTerm *own = find_own_term(&sum, d);
-        if (!own || solver->body->nodes[own->factors[0]].op != AGOGE_OP_LOCAL_ID)
+    for (unsigned d = 0; d < 3; d++) {
+        tiles[d] = (AgogeProposal){0};
+        if (!(find_dimensions(start) >> d & 1) ||
+            !agoge_scene_is_open(start->scene, AGOGE_SLOT_LOCAL + d))
             continue;
-        for (const AgogeTerm *term = sum.terms; term < sum.terms + sum.n_terms; term++) {
-            int64_t side = term->coefficient / own->coefficient;
-            if (term->n_factors == 1 && term->inputs.groups && !term->inputs.items &&
-                term->is_sized == own->is_sized && term->coefficient % own->coefficient == 0 &&
-                side >= LEAST_STEP && side <= (tile ? tile : MAX_TILE)) {
-                tile = side;
-                *where = touch;
-            }
+        g_autoptr(AgogeReading) reading = agoge_reading_copy(start);
+        AgogeScene *scene = reading->scene;
+        for_each_slot (slot, agoge_reading_get_open_arguments(reading) | AGOGE_GLOBAL_SLOTS)
+            agoge_scene_decide(scene, slot, slot < AGOGE_SLOT_LOCAL ? ANY_GRID : ANY_SIZE);
+        agoge_scene_try_all(scene, scene->open & ~AGOGE_BIT(AGOGE_SLOT_LOCAL + d), 1);
+        tiles[d] = find_tile(reading, d);
+    }
+}
+
+/* `if (item < 256) bins[item] = 0` needs so many work-items. */
+static int64_t find_least_side(AgogeReading *reading)
+{
+    int64_t least = 1;
+    for_each_touch (reading, touch) {
+        AgogeInputs inputs = agoge_scene_get_touch_inputs(reading->scene, touch);
+        AgogeGoal goal = {touch, .measures_id = true};
+        if (reading->facts->rank > 1 || inputs.trips || inputs.groups || inputs.slots ||
+            !reading->scene->inputs[touch->guard].items)
+            continue;
+        goal.box = &(AgogeBox){.sides[AGOGE_BOX_ITEM].high = AGOGE_MAX_GROUP_SIZE};
+        AgogeWide last = agoge_goal_estimate_highest(reading->scene, &goal, 0);
+        least = last < AGOGE_MAX_GROUP_SIZE / 2 ? MAX(least, (int64_t)last + 1) : least;
+    }
+    return least;
+}
+
+GArray *agoge_list_free_sides(AgogeReading *reading)
+{
+    GArray *sides = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    int64_t usual = usual_sides[__builtin_popcount(find_dimensions(reading))];
+    int64_t least = usual > 1 ? find_least_side(reading) : 1;
+    for (int64_t side = usual; side >= MAX(least, 2); side /= 2)
+        g_array_append_val(sides, side);
+    for (int64_t side = 2 * usual; usual > 1 && side <= 4 * usual; side *= 2)
+        g_array_append_val(sides, side);
+
+    /* For a table with a row or a column for each work-item of a group. */
+    for_each_touch (reading, touch) {
+        const AgogeMemory *memory = agoge_reading_get_memory(reading, touch);
+        AgogeInputs inputs = reading->scene->inputs[touch->offset];
+        int64_t side = (int64_t)memory->shape.size[0];
+        if (memory->space != AGOGE_SPACE_LOCAL && inputs.items && !inputs.groups &&
+            side & (side - 1) && side <= 4 * usual) {
+            g_array_append_val(sides, side);
+            break;
         }
     }
-    return tile;
+    /* For data of an odd length and a kernel with no guard. */
+    const AgogeMemory *largest = agoge_reading_find_largest(reading);
+    size_t length = !agoge_choice_is_open(&reading->draft.grid) ? reading->draft.global.size[0]
+                    : largest                                   ? largest->shape.size[0]
+                                                                : 0;
+    int64_t side = usual - 1;
+    while (side > 1 && (length % side != 0 || side % 2 == 0))
+        side--;
+    if (length % 2 != 0 && side > least)
+        g_array_append_val(sides, side);
+    g_array_append_val(sides, least);
+    return sides;
 }
 
-/* A tree that starts at a fixed 32 reads 64 elements, so just so many work-items may fill them. */
-static void add_read_size(AgogeSolver *solver, GArray *bounds, const AgogeTouch *store, unsigned d)
+/* Whether a group runs along an axis of the data by itself, as in `a[group * w + item]`. */
+static bool spans_axis(AgogeReading *reading, unsigned d)
 {
-    AgogeScene *scene = solver->scene;
-    AgogeWide end = 0;
-    bool has_loop = false;
-    agoge_scene_try(scene, AGOGE_SLOT_LOCAL + d, AGOGE_VAST);
-    agoge_solver_for_each (solver, touch)
-        if (touch->memory == store->memory && touch->use == AGOGE_USE_READ) {
-            end = MAX(end, agoge_goal_get_highest(scene, &(AgogeGoal){touch}) + touch->size);
-            has_loop |= scene->inputs[touch->offset].trips || scene->inputs[touch->offset].items;
-        }
-    agoge_scene_reopen(scene, AGOGE_SLOT_LOCAL + d);
-    AgogeBound bound = {store, (int64_t)end, 1, agoge_sum_expand(scene, store->offset)};
-    if (has_loop && end > 0 && end < INT32_MAX)
-        g_array_append_val(bounds, bound);
-}
-
-static bool is_single_group(const AgogeSolver *solver, unsigned d)
-{
-    const AgogeCalls *calls = &solver->body->outline.calls;
-    return !((calls->global_id | calls->group_id) >> d & 1);
-}
-
-static bool all_hold(AgogeSolver *solver, const GArray *bounds)
-{
-    for (unsigned i = 0; i < bounds->len; i++)
-        if (!agoge_bound_holds(solver, &g_array_index(bounds, AgogeBound, i)))
+    bool spans = false;
+    for_each_touch (reading, touch) {
+        AgogeSum sum = agoge_sum_expand(reading->scene, touch->offset);
+        if (agoge_sum_has_global_id(&sum, d))
             return false;
-    return true;
-}
-
-/* `if (item < 16)` around the store to a tile of 16 leaves the other work-items to load a halo. */
-static bool has_halo_items(AgogeSolver *solver, unsigned d)
-{
-    AgogeScene *scene = solver->scene;
-    AgogeSlot slots[AGOGE_MAX_SLOTS];
-    bool has_halo = false;
-    agoge_solver_for_each (solver, touch) {
-        AgogeSum sum = agoge_sum_expand(scene, touch->offset);
-        const AgogeTerm *own = find_own_term(&sum, d);
-        if (!own || touch->use == AGOGE_USE_READ ||
-            !(scene->inputs[touch->offset].groups >> d & 1) ||
-            solver->body->nodes[own->factors[0]].op != AGOGE_OP_LOCAL_ID)
-            continue;
-        AgogeSum item = {1, {*own}};
-        item.terms[0].coefficient = 1;
-        /* Small data must not pass for such a test. */
-        memcpy(slots, scene->slots, sizeof slots);
-        agoge_scene_try_all(scene, scene->inputs[touch->guard].slots & AGOGE_ARGUMENT_SLOTS,
-                            AGOGE_VAST);
-        agoge_scene_try(scene, AGOGE_SLOT_LOCAL + d, MAX_GROUP_SIZE);
-        AgogeWide last = agoge_goal_get_highest(scene, &(AgogeGoal){touch, &item});
-        memcpy(scene->slots, slots, sizeof slots);
-        agoge_scene_reopen(scene, AGOGE_SLOT_LOCAL + d);
-        has_halo |= last > 0 && last < MAX_TILE;
+        spans |= agoge_sum_get_inputs(&sum).items >> d & 1 &&
+                 agoge_reading_get_memory(reading, touch)->space != AGOGE_SPACE_LOCAL;
     }
-    return has_halo;
+    return spans;
 }
 
-static void add_bounds(AgogeSolver *solver, GArray *bounds, unsigned d, bool has_halo)
+void agoge_adopt_free_side(AgogeReading *reading, unsigned d)
 {
-    agoge_solver_for_each (solver, touch) {
-        AgogeInputs inputs = solver->scene->inputs[touch->offset];
-        if (!(inputs.items >> d & 1))
-            continue;
-        bool is_local = agoge_solver_get_memory(solver, touch)->space == AGOGE_SPACE_LOCAL;
-        if (is_local || is_single_group(solver, d)) {
-            agoge_bounds_add_shape(solver, bounds, touch);
-            agoge_bounds_add_packing(solver, bounds, touch, d);
-        }
-        if (is_local && touch->use == AGOGE_USE_WRITTEN && !inputs.trips && solver->rank == 1 &&
-            !solver->body->outline.calls.local_size)
-            add_read_size(solver, bounds, touch, d);
-        if (!has_halo)
-            add_written_out_size(solver, bounds, touch, d);
-    }
+    agoge_reading_adopt(reading, AGOGE_SLOT_LOCAL + d,
+                        &(AgogeProposal){reading->free_side, AGOGE_GROUND_FREE});
 }
 
-/* A lone group must hold every work-item that a guard lets through. */
-static int64_t count_wanted(AgogeSolver *solver, unsigned d)
+static bool fits_device(const AgogeReading *reading)
 {
-    AgogeScene *scene = solver->scene;
-    int64_t wanted = 0;
-    agoge_scene_try(scene, AGOGE_SLOT_LOCAL + d, AGOGE_VAST);
-    agoge_solver_for_each (solver, touch) {
-        AgogeInputs inputs = scene->inputs[touch->offset];
-        AgogeGoal goal = {touch, .measures_id = true, .dimension = d};
-        if (inputs.items >> d & 1 && !inputs.trips) {
-            AgogeWide last = agoge_goal_get_highest(scene, &goal);
-            wanted = last < INT32_MAX ? MAX(wanted, (int64_t)MAX(last, 0) + 1) : wanted;
-        }
-    }
-    agoge_scene_reopen(scene, AGOGE_SLOT_LOCAL + d);
-    return wanted > 1 ? round_down_to_power(2 * wanted - 1) : 0;
-}
-
-static bool fits_device(const AgogeSolver *solver)
-{
-    const AgogeDevice *device = solver->draft->request->device;
+    const AgogeDevice *device = reading->draft.request->device;
     AgogeWide total = 1;
     for (unsigned d = 0; d < 3; d++) {
-        total *= get_local(solver, d);
-        if (device && get_local(solver, d) > (int64_t)device->max_item_sizes[d])
+        bool is_open = agoge_scene_is_open(reading->scene, AGOGE_SLOT_LOCAL + d);
+        int64_t side = is_open ? 1 : agoge_reading_get_local(reading, d);
+        total *= side;
+        if (device && side > (int64_t)device->max_item_sizes[d])
             return false;
     }
-    return total <= agoge_draft_get_max_group_size(solver->draft);
+    return total <= agoge_draft_get_max_group_size(&reading->draft);
 }
 
-/* All dimensions together, so that a square tile stays square. */
-bool agoge_shrink_group(AgogeSolver *solver)
+bool agoge_start_group(AgogeReading *reading, const AgogeProposal tiles[3], bool fills_tiles)
 {
-    bool has_shrunk = false;
-    for (unsigned d = 0; d < 3 && solver->may_shrink_group; d++) {
-        has_shrunk |= get_local(solver, d) > 1;
-        agoge_scene_try(solver->scene, AGOGE_SLOT_LOCAL + d, MAX(get_local(solver, d) / 2, 1));
+    AgogeScene *scene = reading->scene;
+    bool may_shrink = false;
+    for (unsigned d = 0; d < 3; d++) {
+        unsigned slot = AGOGE_SLOT_LOCAL + d;
+        if (!agoge_scene_is_open(scene, slot))
+            continue;
+        may_shrink |=
+            find_dimensions(reading) >> d & 1 && (!tiles[d].value || asks_for_size(reading));
+        if (tiles[d].value && (fills_tiles || !asks_for_size(reading)))
+            agoge_reading_adopt(reading, slot, &tiles[d]);
+        else if (!(find_dimensions(reading) >> d & 1))
+            agoge_reading_decide(reading, slot, 1, AGOGE_ORIGIN_INFERRED,
+                                 "no local id is asked for");
+        else if (agoge_reading_has_one_group(reading, d) && !agoge_scene_is_open(scene, d))
+            agoge_reading_adopt(reading, slot,
+                                &(AgogeProposal){agoge_scene_get(scene, d), AGOGE_GROUND_GROUP});
+        else if (tiles[d].value && reading->free_side > tiles[d].value && !spans_axis(reading, d))
+            return false;
+        else if (!spans_axis(reading, d))
+            agoge_adopt_free_side(reading, d);
     }
-    return has_shrunk;
+    return !may_shrink || fits_device(reading);
 }
 
-static void explain(AgogeSolver *solver, unsigned d, int64_t size, const AgogeLimit *limit)
+unsigned agoge_reading_find_free_dimensions(const AgogeReading *reading)
 {
-    const AgogeOutline *outline = &solver->body->outline;
-    unsigned slot = AGOGE_SLOT_LOCAL + d;
-    if (limit->value)
-        agoge_solver_decide(solver, slot, size, AGOGE_ORIGIN_INFERRED,
-                            "sized to fit the use of '%s' at %s",
-                            agoge_solver_get_memory(solver, limit->bound->touch)->name,
-                            agoge_solver_name_line(solver, limit->bound->touch->spot));
-    else if (outline->barrier.line)
-        agoge_solver_decide(solver, slot, size, AGOGE_ORIGIN_INFERRED,
-                            "a power of two that divides the grid, for the barrier at %s",
-                            agoge_solver_name_line(solver, outline->barrier));
-    else
-        agoge_solver_decide(
-            solver, slot, size, AGOGE_ORIGIN_INFERRED,
-            "a power of two that divides the grid, as the kernel asks about groups");
-}
-
-static unsigned find_group_dimensions(const AgogeSolver *solver)
-{
-    const AgogeCalls *calls = &solver->body->outline.calls;
-    unsigned dimensions = calls->local_id ? calls->local_id : calls->global_id & calls->local_size;
-    if (!dimensions)
-        dimensions = calls->global_id & (calls->group_id | calls->group_count);
-    return !dimensions && solver->body->outline.barrier.line ? calls->global_id : dimensions;
-}
-
-/* Nothing in the kernel asks for a size, but an array with an element for each group may. */
-static int64_t choose_free_side(AgogeSolver *solver, unsigned dimensions)
-{
-    static const int64_t side_by_count[] = {1, USUAL_GROUP_SIZE, 16, 4};
-    int64_t side = side_by_count[__builtin_popcount(dimensions & 7)];
-    agoge_solver_for_each (solver, touch) {
-        AgogeInputs inputs = solver->scene->inputs[touch->offset];
-        int doublings = solver->reading.amount;
-        if (inputs.groups && !inputs.items && agoge_solver_get_memory(solver, touch)->size > 0 &&
-            agoge_solver_doubt(solver, AGOGE_DOUBT_GROUP))
-            return doublings < 0 ? MAX(side >> -doublings, 1) : side << doublings;
-    }
-    return side;
-}
-
-/* Adds the tightest bound to `all`, and leaves the slot open. */
-static int64_t choose_side(AgogeSolver *solver, unsigned d, GArray *all)
-{
-    AgogeScene *scene = solver->scene;
-    unsigned dimensions = find_group_dimensions(solver);
-    g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(AgogeBound));
-    bool has_halo = has_halo_items(solver, d);
-    AgogeBound tile = {0};
-    int64_t side = has_halo || solver->rank == 1 ? 0 : find_tile(solver, d, &tile.touch);
-    add_bounds(solver, bounds, d, has_halo);
-    AgogeLimit limit = agoge_bounds_find_limit(solver, bounds, AGOGE_BIT(AGOGE_SLOT_LOCAL + d), 1);
-    bool asks = solver->body->outline.calls.local_size >> d & 1;
-    if (limit.value)
-        g_array_append_vals(all, limit.bound, 1);
-    if (side && !asks && (!limit.value || side < limit.value))
-        limit = (AgogeLimit){side, &tile};
-    int64_t size = limit.value;
-    if (limit.value) {
-        solver->may_shrink_group &= asks;
-    } else if (dimensions >> d & 1 && is_single_group(solver, d)) {
-        size = count_wanted(solver, d);
-    }
-    if (size == 0)
-        size = dimensions >> d & 1 ? choose_free_side(solver, dimensions) : 1;
-    if (asks && has_tree(scene) && !is_single_group(solver, d))
-        size = round_down_to_power(size);
-    explain(solver, d, size, &limit);
-    agoge_scene_reopen(scene, AGOGE_SLOT_LOCAL + d);
-    return size;
-}
-
-void agoge_choose_group(AgogeSolver *solver)
-{
-    AgogeScene *scene = solver->scene;
-    if (!agoge_choice_is_open(&solver->draft->group) || !agoge_body_knows_groups(solver->body))
-        return;
-    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(AgogeBound));
-    int64_t sizes[3];
+    unsigned dimensions = 0;
     for (unsigned d = 0; d < 3; d++)
-        agoge_scene_reopen(scene, AGOGE_SLOT_LOCAL + d);
-
-    solver->may_shrink_group = true;
-    for (unsigned d = 0; d < 3; d++)
-        sizes[d] = choose_side(solver, d, all);
-    for (unsigned d = 0; d < 3; d++)
-        agoge_scene_decide(scene, AGOGE_SLOT_LOCAL + d, sizes[d]);
-    while ((!fits_device(solver) || !all_hold(solver, all)) && agoge_shrink_group(solver))
-        continue;
+        dimensions |= (reading->grounds[AGOGE_SLOT_LOCAL + d].ground == AGOGE_GROUND_FREE) << d;
+    return dimensions;
 }

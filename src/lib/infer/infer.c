@@ -1,104 +1,16 @@
-/* Rules decide one number at a time, for one reading of the kernel. */
-#include "lib/infer/solver.h"
-#include "model/settings.h"
-#include "model/text.h"
+/* Turns the best reading into the draft, and those that tie with it into its rivals. */
+#include "lib/infer/infer.h"
 
-/* From the surest to the least sure. After each decision they are tried again from the top.
- * Twins go before what follows from the grid, which may have been rounded up to whole groups. */
-static bool (*const rules[])(AgogeSolver *) = {
-    agoge_solve_digit,    agoge_solve_stride, agoge_solve_size,          agoge_solve_size_with_grid,
-    agoge_solve_grid,     agoge_guess_twin,   agoge_solve_packed_stride, agoge_solve_size_from_grid,
-    agoge_guess_square,   agoge_guess_scale,  agoge_guess_size,          agoge_guess_factor,
-    agoge_guess_layers,   agoge_guess_period, agoge_guess_next_axis,     agoge_guess_mirror,
-    agoge_make_up_scalar, agoge_guess_grid,
-};
+#include "lib/infer/axes.h"
+#include "lib/infer/doubt.h"
+#include "model/diagnostic.h"
 
-const char *agoge_solver_name_line(AgogeSolver *solver, AgogeSpot spot)
-{
-    AgogePlace place = agoge_body_get_place(solver->body, spot);
-    bool is_elsewhere = place.file && g_strcmp0(place.file, solver->draft->kernel->place.file) != 0;
-    g_autofree char *file = is_elsewhere ? g_filename_display_basename(place.file) : NULL;
-    g_autofree char *text =
-        g_strdup_printf("line %u%s%s", place.line, file ? " of " : "", file ? file : "");
-    return g_string_chunk_insert_const(solver->texts, text);
-}
-
-void agoge_solver_decide(AgogeSolver *solver, unsigned slot, int64_t value, AgogeOrigin origin,
-                         const char *why, ...)
-{
-    va_list args;
-    va_start(args, why);
-    g_autofree char *text = agoge_format_va(why, args);
-    va_end(args);
-    agoge_scene_decide(solver->scene, slot, value);
-    solver->choices[slot] = (AgogeChoice){origin, g_string_chunk_insert_const(solver->texts, text)};
-}
-
-bool agoge_solver_doubt(AgogeSolver *solver, AgogeDoubt doubt)
-{
-    solver->verdict.doubts |= doubt;
-    return solver->reading.doubt == doubt;
-}
-
-AgogeDraftArgument *agoge_solver_get_owner(const AgogeSolver *solver, unsigned slot)
-{
-    return &solver->draft->arguments[solver->body->nodes[solver->scene->slots[slot].load].value];
-}
-
-const AgogeMemory *agoge_solver_find_largest(const AgogeSolver *solver)
-{
-    const AgogeMemory *largest = NULL;
-    for (size_t i = 0; i < solver->draft->n_arguments; i++) {
-        const AgogeMemory *memory = &solver->scene->memories[i];
-        if (agoge_draft_is_array(memory->argument) && memory->size > 0 &&
-            (!largest ||
-             memory->size / memory->element_size > largest->size / largest->element_size))
-            largest = memory;
-    }
-    return largest;
-}
-
-static bool is_repeat(const AgogeTouch *a, const AgogeTouch *b)
-{
-    return a->memory == b->memory && a->offset == b->offset && a->guard == b->guard &&
-           a->axis == b->axis && a->size == b->size && a->use == b->use;
-}
-
-static GPtrArray *list_touches(const AgogeScene *scene)
-{
-    const AgogeBody *body = scene->body;
-    GPtrArray *touches = g_ptr_array_new_null_terminated(body->n_touches + 1, NULL, TRUE);
-    for (const AgogeTouch *touch = body->touches; touch < body->touches + body->n_touches;
-         touch++) {
-        const AgogeMemory *memory = &scene->memories[touch->memory];
-        bool is_new = memory->argument || memory->space == AGOGE_SPACE_LOCAL;
-        for (unsigned i = touches->len - MIN(touches->len, 32); i < touches->len && is_new; i++)
-            is_new = !is_repeat(touch, touches->pdata[i]);
-        if (is_new)
-            g_ptr_array_add(touches, (void *)touch);
-    }
-    return touches;
-}
-
-static void read_grid(AgogeSolver *solver)
-{
-    const AgogeDraft *draft = solver->draft;
-    const AgogeCalls *calls = &solver->body->outline.calls;
-    unsigned ids = (calls->global_id | calls->local_id | calls->group_id) & 7;
-
-    solver->rank = MAX(g_bit_storage(ids), MAX(draft->local.rank, draft->offset.rank));
-    for (unsigned d = 0; d < 3; d++) {
-        solver->scene->offset[d] = d < draft->offset.rank ? (int64_t)draft->offset.size[d] : 0;
-        agoge_scene_decide(solver->scene, AGOGE_SLOT_LOCAL + d,
-                           CLAMP(draft->local.size[d], 1, AGOGE_VAST));
-        if (!agoge_choice_is_open(&draft->grid) || d >= solver->rank)
-            agoge_scene_decide(solver->scene, d, CLAMP(draft->global.size[d], 1, AGOGE_VAST));
-    }
-}
+#define MAX_RIVALS 5
 
 /* A size that the kernel is passed and never looks at, as textbooks often have, needs no value. */
-static void set_unused(AgogeDraft *draft)
+static void set_unused(AgogeReading *reading)
 {
+    AgogeDraft *draft = &reading->draft;
     for (size_t i = 0; i < draft->n_arguments; i++) {
         AgogeDraftArgument *argument = &draft->arguments[i];
         const AgogeParam *param = argument->param;
@@ -108,82 +20,164 @@ static void set_unused(AgogeDraft *draft)
             agoge_choice_is_open(&argument->contents))
             agoge_draft_set_number(argument, 0, AGOGE_ORIGIN_DEFAULT, "the kernel never uses it");
     }
+    for_each_slot (slot, agoge_scene_find_hinted(reading->scene, AGOGE_HINT_UNUSED))
+        if (agoge_choice_is_open(&agoge_reading_get_owner(reading, slot)->contents))
+            agoge_reading_decide(reading, slot, 0, AGOGE_ORIGIN_INFERRED, "never used");
 }
 
-static bool catch_up(AgogeSolver *solver, GError **error)
+/* Gathers the sizes from `first` on, with one reason if they share it. */
+static AgogeOrigin gather(const AgogeReading *reading, unsigned first, AgogeShape *sizes,
+                          GString *why)
 {
-    agoge_store_scalars(solver);
-    if (!agoge_draft_follow_shapes(solver->draft, error))
-        return false;
-    uint64_t iterations =
-        agoge_settings_get_count(solver->draft->request->settings, "iterations", 1);
-    agoge_scene_read_arguments(solver->scene, true, (int64_t)CLAMP(iterations, 1, INT32_MAX) - 1);
+    const AgogeChoice *choices = &reading->choices[first];
+    unsigned rank = reading->facts->rank;
+    AgogeOrigin origin = AGOGE_ORIGIN_INFERRED;
+    bool are_alike = true;
+    *sizes = (AgogeShape){rank};
+    for (unsigned d = 0; d < rank; d++) {
+        sizes->size[d] = agoge_scene_get(reading->scene, first + d);
+        origin = MAX(origin, choices[d].origin);
+        are_alike &= g_str_equal(choices[d].why, choices[0].why);
+    }
+    for (unsigned d = 0; d < (are_alike ? 1 : rank); d++) {
+        if (!are_alike)
+            g_string_append_printf(why, "%s%c: ", d ? "; " : "", "xyz"[d]);
+        g_string_append(why, choices[d].why);
+    }
+    return origin;
+}
+
+static void store_grid(AgogeReading *reading)
+{
+    AgogeDraft *draft = &reading->draft;
+    g_autoptr(GString) why = g_string_new(NULL);
+    AgogeShape sizes;
+
+    if (agoge_choice_is_open(&draft->grid)) {
+        AgogeOrigin origin = gather(reading, AGOGE_SLOT_GLOBAL, &sizes, why);
+        agoge_draft_set_grid(draft, &sizes, origin, "%s%s", why->str,
+                             origin == AGOGE_ORIGIN_GUESSED ? "; set it with --global" : "");
+    }
+    if (agoge_choice_is_open(&draft->group) && agoge_body_knows_groups(reading->facts->body)) {
+        AgogeOrigin origin = gather(reading, AGOGE_SLOT_LOCAL, &sizes, g_string_truncate(why, 0));
+        for (; sizes.rank < draft->global.rank; sizes.rank++)
+            sizes.size[sizes.rank] = 1;
+        agoge_draft_set_local(draft, &sizes, origin, "%s", why->str);
+    }
+}
+
+/* Gives each array that has no size yet as much as this reading needs. */
+static bool finish(AgogeReading *reading, AgogeDiagnostics *notes, GError **error)
+{
+    reading->draft.notes = notes;
+    store_grid(reading);
+    reading->scene->fuel = AGOGE_FUEL / 2;
+    agoge_scene_set_policy(reading->scene, AGOGE_DATA_IGNORED, false);
+    for_each_in (unsigned, index, reading->facts->arrays) {
+        const AgogeDraftArgument *argument = &reading->draft.arguments[*index];
+        if (!agoge_reading_catch_up(reading, error))
+            return false;
+        bool is_image_like_input = argument->param->kind == AGOGE_KIND_IMAGE &&
+                                   argument->sizing.origin == AGOGE_ORIGIN_DEFAULT;
+        if ((agoge_choice_is_open(&argument->sizing) || is_image_like_input) && !argument->like &&
+            !argument->param->size_mark)
+            agoge_solve_shape(reading, *index);
+    }
     return true;
 }
 
-static bool decide_one(AgogeSolver *solver)
+static bool report_misfit(AgogeDraft *draft, const GPtrArray *readings, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
-        if (rules[i](solver))
-            return true;
+    const AgogeReading *best = readings->pdata[0];
+    const AgogeVerdict *verdict = &best->verdict;
+    if (verdict->warning)
+        agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_WARNING, NULL, "%s", verdict->warning);
+    /* Later stages say better what is missing, and which local sizes would divide the grid. */
+    if (verdict->misfits == 0 || verdict->misfit == AGOGE_MISFIT_GROUPS ||
+        (verdict->guesses > 0 && verdict->misfit != AGOGE_MISFIT_AXES))
+        return true;
+    g_autofree char *text = agoge_describe_misfits(readings);
+    AgogePlace place = agoge_body_get_place(best->facts->body, verdict->touch->spot);
+    return agoge_draft_doubt(draft, &place, text, error);
+}
+
+/* Whether an input has an element for each group, or for each work-item of one. */
+static bool counts_groups(AgogeReading *reading)
+{
+    g_autoptr(GArray) axes = agoge_list_axes(reading);
+    for_each_in (AgogeArrayAxis, axis, axes)
+        for_each_slot (d, axis->movers.groups ^ axis->movers.items)
+            if (reading->grounds[AGOGE_SLOT_LOCAL + d].ground == AGOGE_GROUND_FREE)
+                return true;
     return false;
 }
 
-static bool solve(AgogeSolver *solver, GError **error)
+/* With no second local size that fits, nothing can show that the first is as good as any. */
+static bool report_lone_group(AgogeDraft *draft, const GPtrArray *readings, GError **error)
 {
-    AgogeDraft *draft = solver->draft;
-    AgogeScene *scene = solver->scene;
-    int64_t share = scene->fuel / 2;
-
-    read_grid(solver);
-    agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, true);
-    if (!catch_up(solver, error))
-        return false;
-    uint64_t unused = agoge_scene_find_hinted(scene, AGOGE_HINT_UNUSED);
-    for_each_open_slot (scene, slot)
-        if (unused & AGOGE_BIT(slot))
-            agoge_solver_decide(solver, slot, 0, AGOGE_ORIGIN_INFERRED, "never used");
-    agoge_size_output_images(solver);
-    if (!catch_up(solver, error))
-        return false;
-    agoge_choose_group(solver);
-    while (decide_one(solver))
-        if (!catch_up(solver, error))
-            return false;
-    agoge_store_grid(solver);
-
-    /* A length that is too short does harm, so the shapes get work of their own. */
-    solver->verdict.work = AGOGE_FUEL - scene->fuel;
-    scene->fuel = share;
-    agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, false);
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        AgogeDraftArgument *argument = &draft->arguments[i];
-        if (!catch_up(solver, error))
-            return false;
-        if (agoge_choice_is_open(&argument->sizing) && !argument->like &&
-            !argument->param->size_mark)
-            agoge_solve_shape(solver, i);
-    }
-    agoge_remark_on_data(solver);
-    solver->verdict.work += scene->fuel > 0 ? share - scene->fuel : AGOGE_FUEL;
-    return true;
+    AgogeReading *best = readings->pdata[0];
+    AgogeSpot barrier = best->facts->body->outline.barrier;
+    const AgogeMemory *largest = agoge_reading_find_largest(best);
+    if (readings->len > 1 || !agoge_reading_find_free_dimensions(best) || !barrier.line ||
+        best->verdict.misfits + best->verdict.overruns + best->verdict.guesses > 0 ||
+        (largest && largest->size == largest->element_size) || counts_groups(best))
+        return true;
+    AgogePlace place = agoge_body_get_place(best->facts->body, barrier);
+    return agoge_draft_doubt(draft, &place,
+                             "the result may depend on the local size, which nothing fixes; set it "
+                             "with --local",
+                             error);
 }
 
-bool agoge_solve(AgogeDraft *draft, AgogeReading reading, AgogeVerdict *verdict, GError **error)
+static void add_rivals(AgogeDraft *draft, const GPtrArray *readings)
 {
-    g_autoptr(AgogeScene) scene = agoge_scene_new(draft->kernel, draft->arguments);
-    const AgogeBody *body = scene->body;
-    g_autoptr(GPtrArray) touches = list_touches(scene);
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
-    AgogeSolver solver = {
-        draft, scene, body, touches, texts, reading, .limits = agoge_find_limit_slots(scene)};
+    const AgogeVerdict *verdict = &((AgogeReading *)readings->pdata[0])->verdict;
+    if (readings->len == 1 || verdict->misfits + verdict->guesses > 0)
+        return;
+    draft->rivals.choice = agoge_describe_rivals(readings);
+    if (!draft->request->will_launch && !agoge_reading_find_free_dimensions(readings->pdata[0]))
+        agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_NOTE, NULL,
+                              "%u launches fit the data, so a run first compares their results",
+                              readings->len);
+    draft->rivals.drafts = g_new(AgogeDraft, MAX_RIVALS);
+    for (unsigned i = 1; i < readings->len && draft->rivals.count < MAX_RIVALS; i++) {
+        AgogeReading *rival = readings->pdata[i];
+        if (finish(rival, NULL, NULL))
+            draft->rivals.drafts[draft->rivals.count++] = agoge_draft_copy(&rival->draft);
+    }
+}
 
-    const AgogeCalls *calls = &body->outline.calls;
-    if (touches->len == 0 && !(calls->global_id | calls->local_id | calls->group_id))
+bool agoge_draft_infer(AgogeDraft *draft, GError **error)
+{
+    const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
+    if (!body)
         return true;
-    if (touches->len > 0)
-        set_unused(draft);
-    bool is_solved = solve(&solver, error);
-    *verdict = solver.verdict;
-    return is_solved;
+    g_auto(AgogeFacts) facts;
+    g_autoptr(AgogeReading) start = agoge_reading_new(draft, &facts);
+    const AgogeCalls *calls = &body->outline.calls;
+    if (facts.touches->len == 0 && !(calls->global_id | calls->local_id | calls->group_id))
+        return true;
+
+    if (facts.touches->len > 0)
+        set_unused(start);
+    if (!agoge_reading_catch_up(start, error))
+        return false;
+    agoge_size_output_images(start);
+    if (!agoge_reading_catch_up(start, error))
+        return false;
+    g_autoptr(GPtrArray) readings = agoge_find_readings(start, error);
+    if (!readings || !report_misfit(draft, readings, error) ||
+        !report_lone_group(draft, readings, error))
+        return false;
+
+    AgogeReading *best = readings->pdata[0];
+    if (!finish(best, draft->notes, error))
+        return false;
+    agoge_draft_clear(draft);
+    *draft = agoge_draft_copy(&best->draft);
+    draft->is_doubtful = best->verdict.misfits + best->verdict.guesses > 0;
+    for_each_slot (slot, best->chosen)
+        draft->is_doubtful |= best->grounds[slot].ground == AGOGE_GROUND_END;
+    add_rivals(draft, readings);
+    return true;
 }

@@ -1,11 +1,11 @@
 /* From strides to axes: `c[row * n + column]` has rows of n. */
-#include "lib/infer/solver.h"
+#include "lib/infer/reading.h"
 #include "model/array.h"
 
 #define MAX_UNROLLED 4
 
 typedef struct {
-    AgogeSolver *solver;
+    AgogeReading *reading;
     GArray *sums; /* AgogeSum */
     GPtrArray *touches;
 } Accesses;
@@ -25,14 +25,15 @@ static const AgogeSum *get_sum(const Accesses *accesses, unsigned index)
 /* The least stride above `below`; 0 bytes if there is none. */
 static Cut find_next_stride(const Accesses *accesses, int64_t below)
 {
-    AgogeScene *scene = accesses->solver->scene;
     Cut next = {0};
     for (unsigned i = 0; i < accesses->sums->len; i++) {
         const AgogeSum *sum = get_sum(accesses, i);
         for (unsigned j = 0; j <= sum->n_terms; j++) {
-            Cut cut = {.is_sized = j == sum->n_terms || sum->terms[j].is_sized};
-            cut.bytes = j < sum->n_terms ? ABS(sum->terms[j].coefficient)
-                                         : agoge_find_next_place(scene, sum, below);
+            Cut cut = {.is_sized = j == sum->n_terms || sum->terms[j].sizes};
+            cut.bytes =
+                j < sum->n_terms
+                    ? ABS(sum->terms[j].coefficient)
+                    : agoge_find_next_digit(accesses->reading, accesses->touches->pdata[i], below);
             if (cut.bytes > below && (!next.bytes || cut.bytes < next.bytes))
                 next = cut;
         }
@@ -43,7 +44,7 @@ static Cut find_next_stride(const Accesses *accesses, int64_t below)
 /* Whether every access stays within one row of so many bytes. */
 static bool keeps_to_rows(const Accesses *accesses, int64_t row)
 {
-    AgogeScene *scene = accesses->solver->scene;
+    AgogeScene *scene = accesses->reading->scene;
     for (unsigned i = 0; i < accesses->sums->len; i++) {
         const AgogeTouch *touch = accesses->touches->pdata[i];
         AgogeSum inner = agoge_sum_within(get_sum(accesses, i), row);
@@ -66,7 +67,7 @@ static bool keeps_to_rows(const Accesses *accesses, int64_t row)
 static bool has_counted_rounds(const Accesses *accesses)
 {
     const AgogeTouch *touch = accesses->touches->pdata[0];
-    AgogeInputs guard = accesses->solver->scene->inputs[touch->guard];
+    AgogeInputs guard = accesses->reading->scene->inputs[touch->guard];
     return guard.trips && !guard.groups && guard.slots && !(guard.slots & ~AGOGE_ARGUMENT_SLOTS);
 }
 
@@ -74,7 +75,7 @@ static bool has_counted_rounds(const Accesses *accesses)
  * steps over a group or over the grid. */
 static bool starts_axis(const Accesses *accesses, int64_t below, Cut *cut)
 {
-    const AgogeSolver *solver = accesses->solver;
+    const AgogeReading *reading = accesses->reading;
     AgogeInputs at = {0}, outer = {0};
     bool holds_items = false, holds_ids = false;
     for (unsigned i = 0; i < accesses->sums->len; i++)
@@ -91,17 +92,17 @@ static bool starts_axis(const Accesses *accesses, int64_t below, Cut *cut)
         }
     cut->ends_block = !holds_ids && agoge_inputs_get_dimensions(outer);
     if (holds_items && !at.items && outer.groups)
-        return cut->is_sized && solver->rank == 1 && at.groups;
-    if (solver->rank == 1 && !at.groups && at.trips && holds_ids &&
-        solver->body->outline.calls.global_size && !has_counted_rounds(accesses))
-        return cut->bytes != agoge_scene_get(solver->scene, AGOGE_SLOT_GLOBAL) * below;
+        return cut->is_sized && reading->facts->rank == 1 && at.groups;
+    if (reading->facts->rank == 1 && !at.groups && at.trips && holds_ids &&
+        reading->facts->body->outline.calls.global_size && !has_counted_rounds(accesses))
+        return cut->bytes != agoge_scene_get(reading->scene, AGOGE_SLOT_GLOBAL) * below;
     return cut->is_sized || cut->ends_block ||
-           (holds_ids && agoge_inputs_get_dimensions(at) && solver->rank > 1);
+           (holds_ids && agoge_inputs_get_dimensions(at) && reading->facts->rank > 1);
 }
 
 static bool is_plain_argument(const Accesses *accesses, int64_t value)
 {
-    const AgogeScene *scene = accesses->solver->scene;
+    const AgogeScene *scene = accesses->reading->scene;
     const AgogeTouch *touch = accesses->touches->pdata[0];
     for (uint64_t slots = scene->inputs[touch->offset].slots & ~AGOGE_LOCAL_SLOTS; slots;
          slots &= slots - 1)
@@ -127,10 +128,10 @@ static int64_t find_unrolled_row(const Accesses *accesses, int64_t below, int64_
     return stride;
 }
 
-static bool is_first_axis_of_input(const AgogeSolver *solver, int64_t size)
+static bool is_first_axis_of_input(const AgogeReading *reading, int64_t size)
 {
-    for (size_t i = 0; i < solver->draft->n_arguments; i++) {
-        const AgogeShape *shape = &solver->scene->memories[i].shape;
+    for (size_t i = 0; i < reading->draft.n_arguments; i++) {
+        const AgogeShape *shape = &reading->scene->memories[i].shape;
         if (shape->rank > 1 && (int64_t)shape->size[0] == size)
             return true;
     }
@@ -144,7 +145,7 @@ static unsigned find_cuts(const Accesses *accesses, int64_t element, int64_t siz
     int64_t below = element;
     for (Cut cut = {element}; count + 1 < AGOGE_MAX_RANK;) {
         cut = find_next_stride(accesses, cut.bytes);
-        if (cut.bytes == 0 || cut.bytes >= size || accesses->solver->scene->fuel <= 0)
+        if (cut.bytes == 0 || cut.bytes >= size || accesses->reading->scene->fuel <= 0)
             break;
         if (cut.bytes % below != 0 || !starts_axis(accesses, below, &cut) ||
             !keeps_to_rows(accesses, cut.bytes))
@@ -162,13 +163,13 @@ static unsigned find_cuts(const Accesses *accesses, int64_t element, int64_t siz
 static bool find_planes(const Accesses *accesses, int64_t element, int64_t length,
                         AgogeShape *shape)
 {
-    const AgogeSolver *solver = accesses->solver;
+    const AgogeReading *reading = accesses->reading;
     int64_t last = 0;
     for (unsigned i = 0; i < accesses->sums->len; i++)
         last = MAX(last, get_sum(accesses, i)->constant / element);
-    for (size_t i = 0; i < solver->draft->n_arguments && last > 0; i++) {
-        const AgogeMemory *memory = &solver->scene->memories[i];
-        if (memory->shape.rank < 2)
+    for_each_in (unsigned, index, reading->facts->arrays) {
+        const AgogeMemory *memory = &reading->scene->memories[*index];
+        if (memory->shape.rank < 2 || last == 0)
             continue;
         *shape = memory->shape.rank == 3 && memory->shape.size[0] <= AGOGE_MAX_CHANNELS
                      ? agoge_shape_without_first_axis(&memory->shape)
@@ -182,19 +183,19 @@ static bool find_planes(const Accesses *accesses, int64_t element, int64_t lengt
     return false;
 }
 
-AgogeShape agoge_find_layout(AgogeSolver *solver, size_t index, int64_t length)
+AgogeShape agoge_find_layout(AgogeReading *reading, size_t index, int64_t length)
 {
     g_autoptr(GArray) sums = g_array_new(FALSE, FALSE, sizeof(AgogeSum));
     g_autoptr(GPtrArray) touches = g_ptr_array_new();
-    agoge_solver_for_each (solver, touch) {
+    for_each_touch (reading, touch) {
         if (touch->memory != index)
             continue;
-        AgogeSum sum = agoge_sum_expand(solver->scene, touch->offset);
+        AgogeSum sum = agoge_sum_expand(reading->scene, touch->offset);
         g_array_append_val(sums, sum);
         g_ptr_array_add(touches, (void *)touch);
     }
-    int64_t element = solver->scene->memories[index].element_size;
-    Accesses accesses = {solver, sums, touches};
+    int64_t element = reading->scene->memories[index].element_size;
+    Accesses accesses = {reading, sums, touches};
     AgogeShape planes;
     if (find_planes(&accesses, element, length, &planes))
         return planes;
@@ -204,7 +205,7 @@ AgogeShape agoge_find_layout(AgogeSolver *solver, size_t index, int64_t length)
 
     /* One block for each work-item is a record or a pixel. Blocks along two axes are an enlarged
      * picture. Pairs and fours in a flat array are an unrolled loop. */
-    n_blocks = solver->rank > 1 ? n_blocks : MIN(n_blocks, 1);
+    n_blocks = reading->facts->rank > 1 ? n_blocks : MIN(n_blocks, 1);
     AgogeShape shape = {0};
     int64_t below = 1;
     for (unsigned i = 0; i < count; i++) {
@@ -213,7 +214,7 @@ AgogeShape agoge_find_layout(AgogeSolver *solver, size_t index, int64_t length)
             i + 1 < count && is_plain_argument(&accesses, cuts[i + 1].bytes / element);
         bool is_record = cuts[i].is_sized ||
                          (count > 1 && row <= AGOGE_MAX_CHANNELS && !splits_row) || row == 3 ||
-                         is_first_axis_of_input(solver, row);
+                         is_first_axis_of_input(reading, row);
         bool is_channel = i == 0 && n_blocks != 2;
         if (cuts[i].ends_block && (n_blocks > 1 ? !is_channel : !is_record))
             continue;

@@ -1,7 +1,6 @@
 /* An overrun is certain once one work-item is found that makes it whatever the unknowns are. */
 #include "lib/infer/infer.h"
 #include "lib/infer/reach.h"
-#include "lib/infer/writer.h"
 #include "model/text.h"
 
 typedef struct {
@@ -53,21 +52,14 @@ static bool find_overrun(AgogeScene *scene, Overrun *worst)
     return worst->touch;
 }
 
-static char *name_work_item(const AgogeDraft *draft, const AgogeScene *scene, const AgogeBox *box)
-{
-    size_t id[3];
-    for (unsigned d = 0; d < 3; d++)
-        id[d] = (size_t)agoge_box_get_global_ids(scene, box, d).low;
-    return agoge_name_work_item(id, draft->global.rank);
-}
-
 static bool refuse(AgogeDraft *draft, const AgogeScene *scene, const Overrun *overrun,
                    GError **error)
 {
     const AgogeTouch *touch = overrun->touch;
     const AgogeMemory *memory = &scene->memories[touch->memory];
     AgogePlace place = agoge_body_get_place(scene->body, touch->spot);
-    g_autofree char *item = name_work_item(draft, scene, &overrun->witness);
+    g_autofree char *item =
+        agoge_scene_name_work_item(scene, &overrun->witness, draft->global.rank);
     const char *verb = touch->use == AGOGE_USE_READ ? "read" : "write";
     AgogeWide byte = overrun->offset + (overrun->offset < 0 ? 0 : touch->size - 1);
     int64_t index = (int64_t)agoge_floor_divide(byte, memory->element_size);
@@ -75,6 +67,11 @@ static bool refuse(AgogeDraft *draft, const AgogeScene *scene, const Overrun *ov
         g_strdup_printf("work-item %s would %s %s[%" G_GINT64_FORMAT "]%s at line %u", item, verb,
                         memory->name, index, overrun->is_exact ? "" : " or beyond", place.line);
 
+    if (draft->is_doubtful && (index >= 0 || scene->inputs[touch->offset].slots))
+        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, &place,
+                                  "with the sizes that were not given, %s, outside its "
+                                  "%" G_GINT64_FORMAT " elements; give the sizes that you mean",
+                                  deed, memory->size / memory->element_size);
     if (index < 0)
         return agoge_draft_refuse(draft, error, AGOGE_ERROR_OVERRUN, &place,
                                   "%s, before the start of '%s'; guard the access, or start the "
@@ -102,7 +99,7 @@ static bool check_null_pointers(AgogeDraft *draft, AgogeScene *scene, GError **e
 
         const char *name = scene->memories[touch->memory].name;
         AgogePlace place = agoge_body_get_place(scene->body, touch->spot);
-        g_autofree char *item = name_work_item(draft, scene, &witness);
+        g_autofree char *item = agoge_scene_name_work_item(scene, &witness, draft->global.rank);
         return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, &place,
                                   "'%s' is null, but work-item %s would %s through it at line %u; "
                                   "give it a value, or test the pointer first",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define MAX_BOXES 400
+#define FEW_BOXES 120
 #define NOTHING (-((AgogeWide)1 << 120))
 
 /* Values are multiplied by `direction`, so that the search is always for the highest. */
@@ -10,13 +11,15 @@ typedef struct {
     AgogeScene *scene;
     const AgogeGoal *goal;
     int direction;
-    bool needs_certainty, stops_at_first;
+    bool needs_certainty, stops_at_first, is_short;
     AgogeWide best; /* starts as the limit */
     AgogeWide unexplored;
     bool is_found;
     AgogeBox found;
     int boxes_left;
     unsigned main_sides, all_sides; /* those that the value depends on, and the guard too */
+    int64_t
+        weights[AGOGE_BOX_TRIP + AGOGE_BOX_MAX_LOOPS]; /* of the sides, where a sum shows them */
 } Search;
 
 static AgogeInterval measure(const Search *search, const AgogeBox *box)
@@ -38,7 +41,9 @@ static AgogeWide bound(Search *search, AgogeBox *box)
     search->boxes_left--;
     if (!agoge_scene_assume(search->scene, box, search->goal->touch->guard))
         return NOTHING;
-    return measure(search, box).high;
+    AgogeInterval range = measure(search, box);
+    const AgogeWide *ceiling = search->goal->ceiling;
+    return !ceiling ? range.high : range.low > *ceiling ? NOTHING : MIN(range.high, *ceiling);
 }
 
 static unsigned find_sides(const AgogeBox *box, AgogeInputs inputs)
@@ -49,27 +54,41 @@ static unsigned find_sides(const AgogeBox *box, AgogeInputs inputs)
     return sides;
 }
 
-/* -1 if they are all points. */
-static int find_widest(const AgogeBox *box, unsigned sides)
+/* The side that moves the value most; -1 if they are all points. */
+static int find_widest(const Search *search, const AgogeBox *box, unsigned sides)
 {
     int widest = -1;
-    int64_t most = 0;
-    for (int i = 0; sides >> i; i++)
-        if (sides >> i & 1 && box->sides[i].high - box->sides[i].low > most) {
-            most = box->sides[i].high - box->sides[i].low;
+    AgogeWide most = 0;
+    for (int i = 0; sides >> i; i++) {
+        AgogeWide width =
+            (AgogeWide)(box->sides[i].high - box->sides[i].low) * MAX(search->weights[i], 1);
+        if (sides >> i & 1 && width > most) {
+            most = width;
             widest = i;
         }
+    }
     return widest;
 }
 
 static int choose_side(const Search *search, const AgogeBox *box)
 {
-    int side = find_widest(box, search->main_sides);
-    return side >= 0 ? side : find_widest(box, search->all_sides);
+    int side = find_widest(search, box, search->main_sides);
+    return side >= 0 ? side : find_widest(search, box, search->all_sides);
+}
+
+static bool is_skipped(const Search *search, const AgogeBox *box)
+{
+    const AgogeBox *skipped = search->goal->skipped;
+    for (int i = 0; skipped && i < AGOGE_BOX_TRIP; i++)
+        if (search->main_sides >> i & 1 && box->sides[i].low != skipped->sides[i].low)
+            return false;
+    return skipped;
 }
 
 static void accept(Search *search, AgogeBox box, AgogeWide value)
 {
+    if (is_skipped(search, &box))
+        return;
     for (size_t i = 0; i < G_N_ELEMENTS(box.sides); i++)
         box.sides[i].high = box.sides[i].low;
     if (search->needs_certainty) {
@@ -123,6 +142,15 @@ static void explore(Search *search, const AgogeBox *box, AgogeWide high)
     explore(search, &halves[!first], MIN(high, highs[!first]));
 }
 
+static void weigh_sides(Search *search, const AgogeBox *box, const AgogeSum *sum)
+{
+    for_each_term (term, sum)
+        for (unsigned sides = find_sides(box, term->inputs); sides; sides &= sides - 1) {
+            int64_t *weight = &search->weights[__builtin_ctz(sides)];
+            *weight = MAX(*weight, ABS(term->coefficient));
+        }
+}
+
 static void run(Search *search)
 {
     const AgogeGoal *goal = search->goal;
@@ -136,7 +164,9 @@ static void run(Search *search)
                                           : goal->sum       ? agoge_sum_get_inputs(goal->sum)
                                                             : scene->inputs[goal->touch->offset]);
     search->all_sides = find_sides(&box, scene->inputs[goal->touch->guard]);
-    search->boxes_left = MAX_BOXES;
+    if (goal->sum)
+        weigh_sides(search, &box, goal->sum);
+    search->boxes_left = search->is_short ? FEW_BOXES : MAX_BOXES;
     search->unexplored = NOTHING;
 
     AgogeWide high = bound(search, &box);
@@ -155,6 +185,13 @@ static AgogeWide find_extreme(AgogeScene *scene, const AgogeGoal *goal, int dire
 AgogeWide agoge_goal_get_highest(AgogeScene *scene, const AgogeGoal *goal)
 {
     return find_extreme(scene, goal, 1);
+}
+
+AgogeWide agoge_goal_estimate_highest(AgogeScene *scene, const AgogeGoal *goal, AgogeWide floor)
+{
+    Search search = {scene, goal, 1, .is_short = true, .best = NOTHING};
+    run(&search);
+    return MAX(search.is_found || goal->ceiling ? search.best : search.unexplored, floor);
 }
 
 AgogeInterval agoge_goal_get_range(AgogeScene *scene, const AgogeGoal *goal)

@@ -1,5 +1,7 @@
 #include "lib/infer/scene.h"
 
+#include <string.h>
+
 #include "model/number.h"
 
 #define SCAN_FUEL 8000000
@@ -59,6 +61,18 @@ int64_t agoge_memory_get_row(const AgogeMemory *memory, unsigned axis)
     for (unsigned i = 0; i < axis; i++)
         row *= (int64_t)memory->shape.size[i];
     return row;
+}
+
+bool agoge_memory_has_length(const AgogeMemory *memory, AgogeWide value)
+{
+    const AgogeShape *shape = &memory->shape;
+    for (unsigned first = 0; first < shape->rank; first++) {
+        size_t length = 1;
+        for (unsigned axis = first; axis < shape->rank; axis++)
+            if ((length *= shape->size[axis]) == value)
+                return true;
+    }
+    return false;
 }
 
 bool agoge_memory_has_rows(const AgogeMemory *memory)
@@ -123,6 +137,21 @@ AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument 
     return scene;
 }
 
+AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
+                             const AgogeDraftArgument *arguments)
+{
+    AgogeScene *copy = agoge_scene_new(kernel, arguments);
+    memcpy(copy->slots, scene->slots, sizeof copy->slots);
+    memcpy(copy->offset, scene->offset, sizeof copy->offset);
+    copy->open = scene->open;
+    copy->data = scene->data;
+    copy->is_ideal = scene->is_ideal;
+    for (size_t i = 0; i < kernel->n_params; i++)
+        if (scene->memories[i].shape.rank > 0)
+            set_shape(&copy->memories[i], &scene->memories[i].shape);
+    return copy;
+}
+
 void agoge_scene_free(AgogeScene *scene)
 {
     for (size_t i = 0; i < scene->body->outline.n_params; i++)
@@ -138,8 +167,9 @@ void agoge_scene_free(AgogeScene *scene)
 
 static void set_slot(AgogeScene *scene, unsigned slot, AgogeInterval value)
 {
-    scene->slots[slot].value = value;
-    scene->knows_trips = false;
+    AgogeInterval *own = &scene->slots[slot].value;
+    scene->knows_trips &= own->low == value.low && own->high == value.high;
+    *own = value;
 }
 
 void agoge_scene_try(AgogeScene *scene, unsigned slot, int64_t value)
@@ -153,12 +183,11 @@ void agoge_scene_decide(AgogeScene *scene, unsigned slot, int64_t value)
     scene->open &= ~AGOGE_BIT(slot);
 }
 
-/* An open grid is vast, an open group is one work-item, and an open argument is any size. */
+/* An open grid is vast, an open group is larger than any, and an open argument is any size. */
 void agoge_scene_reopen(AgogeScene *scene, unsigned slot)
 {
-    bool is_local = AGOGE_BIT(slot) & AGOGE_LOCAL_SLOTS;
-    set_slot(scene, slot,
-             (AgogeInterval){slot < AGOGE_SLOT_LOCAL ? AGOGE_VAST : 1, is_local ? 1 : AGOGE_VAST});
+    int64_t most = AGOGE_BIT(slot) & AGOGE_LOCAL_SLOTS ? AGOGE_VAST_GROUP : AGOGE_VAST;
+    set_slot(scene, slot, (AgogeInterval){slot < AGOGE_SLOT_ARGUMENT ? most : 1, most});
     scene->open |= AGOGE_BIT(slot);
 }
 
@@ -168,10 +197,16 @@ void agoge_scene_try_all(AgogeScene *scene, uint64_t slots, int64_t value)
         agoge_scene_try(scene, __builtin_ctzll(slots), value);
 }
 
-void agoge_scene_reopen_all(AgogeScene *scene, uint64_t slots)
+void agoge_scene_save(const AgogeScene *scene, AgogeSlotValues *saved)
 {
-    for (; slots; slots &= slots - 1)
-        agoge_scene_reopen(scene, __builtin_ctzll(slots));
+    for (unsigned slot = 0; slot < scene->n_slots; slot++)
+        saved->values[slot] = scene->slots[slot].value;
+}
+
+void agoge_scene_restore(AgogeScene *scene, const AgogeSlotValues *saved)
+{
+    for (unsigned slot = 0; slot < scene->n_slots; slot++)
+        set_slot(scene, slot, saved->values[slot]);
 }
 
 void agoge_scene_set_policy(AgogeScene *scene, AgogeDataPolicy data, bool is_ideal)

@@ -7,6 +7,7 @@
 
 /* Stands for "as large as you like" while something is open. */
 #define AGOGE_VAST ((int64_t)1 << 36)
+#define AGOGE_VAST_GROUP ((int64_t)1 << 24)
 
 #define AGOGE_FUEL 4000000
 
@@ -54,6 +55,9 @@ typedef struct {
 /* The bytes of one step along an axis. */
 int64_t agoge_memory_get_row(const AgogeMemory *memory, unsigned axis);
 
+/* Whether one axis, or several in a row, have so many elements. */
+bool agoge_memory_has_length(const AgogeMemory *memory, AgogeWide value);
+
 /* A buffer whose shape is decided, with two axes or more. */
 bool agoge_memory_has_rows(const AgogeMemory *memory);
 
@@ -99,6 +103,9 @@ typedef struct {
 
 /* Everything starts open. `arguments` are in the order of the parameters, and are borrowed. */
 AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument *arguments);
+/* The same numbers, over a copy of the arguments. */
+AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
+                             const AgogeDraftArgument *arguments);
 void agoge_scene_free(AgogeScene *scene);
 
 /* Takes over the shapes and the numbers that the arguments have by now. Numbers in buffers count
@@ -113,7 +120,15 @@ void agoge_scene_try(AgogeScene *scene, unsigned slot, int64_t value);
 void agoge_scene_decide(AgogeScene *scene, unsigned slot, int64_t value);
 void agoge_scene_reopen(AgogeScene *scene, unsigned slot);
 void agoge_scene_try_all(AgogeScene *scene, uint64_t slots, int64_t value);
-void agoge_scene_reopen_all(AgogeScene *scene, uint64_t slots);
+
+/* What the slots hold, to go back to after other values have been tried. */
+typedef struct {
+    AgogeInterval values[AGOGE_MAX_SLOTS];
+} AgogeSlotValues;
+
+void agoge_scene_save(const AgogeScene *scene, AgogeSlotValues *saved);
+void agoge_scene_restore(AgogeScene *scene, const AgogeSlotValues *saved);
+
 void agoge_scene_set_policy(AgogeScene *scene, AgogeDataPolicy data, bool is_ideal);
 
 static inline int64_t agoge_scene_get(const AgogeScene *scene, unsigned slot)

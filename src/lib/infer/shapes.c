@@ -1,5 +1,5 @@
 /* The sizes of the arrays that were not given: as far as the kernel reaches into them. */
-#include "lib/infer/solver.h"
+#include "lib/infer/reading.h"
 #include "model/array.h"
 #include "model/diagnostic.h"
 
@@ -16,10 +16,10 @@ typedef struct {
     bool is_scattered; /* where it goes depends on values */
 } Reach;
 
-static AgogeInterval measure_touch(AgogeSolver *solver, const AgogeTouch *touch, Reach *reach)
+static AgogeInterval measure_touch(AgogeReading *reading, const AgogeTouch *touch, Reach *reach)
 {
-    AgogeScene *scene = solver->scene;
-    int64_t element = agoge_solver_get_memory(solver, touch)->element_size;
+    AgogeScene *scene = reading->scene;
+    int64_t element = agoge_reading_get_memory(reading, touch)->element_size;
     AgogeInputs inputs = scene->inputs[touch->offset];
     AgogeGoal goal = {touch};
     AgogeInterval range = agoge_goal_get_range(scene, &goal);
@@ -37,13 +37,13 @@ static AgogeInterval measure_touch(AgogeSolver *solver, const AgogeTouch *touch,
 }
 
 /* The ends of the types, or near them, are where an index ends up that nothing bounds. */
-static bool is_endless(const AgogeSolver *solver, const AgogeTouch *touch, AgogeWide last)
+static bool is_endless(const AgogeReading *reading, const AgogeTouch *touch, AgogeWide last)
 {
-    AgogeInputs inputs = agoge_scene_get_touch_inputs(solver->scene, touch);
-    const AgogeMemory *largest = agoge_solver_find_largest(solver);
+    AgogeInputs inputs = agoge_scene_get_touch_inputs(reading->scene, touch);
+    const AgogeMemory *largest = agoge_reading_find_largest(reading);
     AgogeWide items = 1;
     for (unsigned d = 0; d < 3; d++)
-        items *= MIN(agoge_scene_get(solver->scene, d), AGOGE_VAST);
+        items *= MIN(agoge_scene_get(reading->scene, d), AGOGE_VAST);
     AgogeWide plausible = 64 * MAX(items, largest ? largest->size / largest->element_size : 0);
     if (last >= MAX_LENGTH || (last >= INT32_MAX - 1 && last > plausible))
         return true;
@@ -51,30 +51,30 @@ static bool is_endless(const AgogeSolver *solver, const AgogeTouch *touch, Agoge
 }
 
 /* `min(unknown, h - 1) * w` has no end only because a vast negative number would wrap around. */
-static bool is_capped(AgogeSolver *solver, const AgogeTouch *touch, AgogeInterval *range)
+static bool is_capped(AgogeReading *reading, const AgogeTouch *touch, AgogeInterval *range)
 {
-    AgogeSum sum = agoge_sum_expand(solver->scene, touch->offset);
-    AgogeWide high = agoge_goal_get_highest(solver->scene, &(AgogeGoal){touch, &sum});
-    if (high < 0 || is_endless(solver, touch, high))
+    AgogeSum sum = agoge_sum_expand(reading->scene, touch->offset);
+    AgogeWide high = agoge_goal_get_highest(reading->scene, &(AgogeGoal){touch, &sum});
+    if (high < 0 || is_endless(reading, touch, high))
         return false;
     range->high = high;
     return true;
 }
 
-static Reach measure(AgogeSolver *solver, size_t index, unsigned axis)
+static Reach measure(AgogeReading *reading, size_t index, unsigned axis)
 {
     Reach reach = {{1, 0}};
-    for (unsigned i = 0; i < solver->touches->len; i++) {
-        const AgogeTouch *touch = solver->touches->pdata[i];
+    for (unsigned i = 0; i < reading->facts->touches->len; i++) {
+        const AgogeTouch *touch = reading->facts->touches->pdata[i];
         if (touch->memory != index || touch->axis != axis)
             continue;
-        AgogeInterval range = measure_touch(solver, touch, &reach);
+        AgogeInterval range = measure_touch(reading, touch, &reach);
         if (range.high < 0)
             continue;
-        int64_t element = solver->scene->memories[index].element_size;
-        if (is_endless(solver, touch, range.high / element) && is_capped(solver, touch, &range))
+        int64_t element = reading->scene->memories[index].element_size;
+        if (is_endless(reading, touch, range.high / element) && is_capped(reading, touch, &range))
             reach.is_capped = true;
-        if (is_endless(solver, touch, range.high / element)) {
+        if (is_endless(reading, touch, range.high / element)) {
             reach.endless = touch;
             continue;
         }
@@ -114,6 +114,9 @@ static bool is_like(const AgogeShape *model, const AgogeShape *layout, int64_t f
     int64_t row = (int64_t)(agoge_shape_get_length(layout) / layout->size[layout->rank - 1]);
     if (layout->rank == 1 && model->rank > 1 && first > 0)
         return length < size && size - length <= (int64_t)model->size[0] + 1;
+    /* The last row of what lies above a diagonal is empty. */
+    if (first == 1 && size == row * row && length == size - row)
+        return true;
     return layout->rank > 1 && length < size && length % row != 0 && size % row == 0 &&
            size - length < MIN(MAX_MISSING_ROWS * row, length);
 }
@@ -161,17 +164,18 @@ static bool follow(const AgogeDraftArgument *model, const AgogeShape *layout, in
 }
 
 /* An input in which a layer that the host passes is as long as it is in this output, or NULL. */
-static const AgogeDraftArgument *find_stack(AgogeSolver *solver, const AgogeTouch *touch,
+static const AgogeDraftArgument *find_stack(AgogeReading *reading, const AgogeTouch *touch,
                                             int64_t length)
 {
-    AgogeScene *scene = solver->scene;
-    uint64_t passed = scene->inputs[touch->offset].slots & AGOGE_ARGUMENT_SLOTS & ~solver->limits;
+    AgogeScene *scene = reading->scene;
+    uint64_t passed =
+        scene->inputs[touch->offset].slots & AGOGE_ARGUMENT_SLOTS & ~reading->facts->limits;
     for (; passed; passed &= passed - 1) {
         unsigned slot = __builtin_ctzll(passed);
         int64_t layer = agoge_sum_find_step(scene, touch->offset, slot).constant /
-                        agoge_solver_get_memory(solver, touch)->element_size;
-        agoge_solver_for_each (solver, other) {
-            const AgogeMemory *input = agoge_solver_get_memory(solver, other);
+                        agoge_reading_get_memory(reading, touch)->element_size;
+        for_each_touch (reading, other) {
+            const AgogeMemory *input = agoge_reading_get_memory(reading, other);
             if (agoge_memory_has_rows(input) && scene->inputs[other->offset].slots >> slot & 1 &&
                 agoge_memory_get_row(input, input->shape.rank - 1) / input->element_size == layer &&
                 input->size / input->element_size >= length)
@@ -181,27 +185,27 @@ static const AgogeDraftArgument *find_stack(AgogeSolver *solver, const AgogeTouc
     return NULL;
 }
 
-static AgogeShape choose_shape(AgogeSolver *solver, AgogeDraftArgument *argument,
+static AgogeShape choose_shape(AgogeReading *reading, AgogeDraftArgument *argument,
                                const Reach *reach, const AgogeDraftArgument **model)
 {
-    const AgogeDraft *draft = solver->draft;
+    const AgogeDraft *draft = &reading->draft;
     int64_t element = (int64_t)argument->param->type->size;
     int64_t first = reach->bytes.low / element, length = reach->bytes.high / element + 1;
     if (argument->param->kind == AGOGE_KIND_LOCAL)
         return (AgogeShape){1, {length}};
 
-    agoge_scene_set_policy(solver->scene,
+    agoge_scene_set_policy(reading->scene,
                            reach->has_seen_data ? AGOGE_DATA_READ : AGOGE_DATA_IGNORED, false);
-    AgogeShape layout = agoge_find_layout(solver, argument->param->index, length), shape;
-    agoge_scene_set_policy(solver->scene, AGOGE_DATA_IGNORED, false);
+    AgogeShape layout = agoge_find_layout(reading, argument->param->index, length), shape;
+    agoge_scene_set_policy(reading->scene, AGOGE_DATA_IGNORED, false);
     for (int is_exact = 1; is_exact >= 0 && !reach->is_scattered; is_exact--)
-        for (size_t i = 0; i < draft->n_arguments; i++) {
-            *model = &draft->arguments[i];
-            if (agoge_draft_is_array(*model) && solver->scene->memories[i].shape.rank > 0 &&
+        for_each_in (unsigned, index, reading->facts->arrays) {
+            *model = &draft->arguments[*index];
+            if (agoge_draft_is_array(*model) && reading->scene->memories[*index].shape.rank > 0 &&
                 follow(*model, &layout, first, length, is_exact, &shape))
                 return shape;
         }
-    *model = find_stack(solver, reach->farthest, length);
+    *model = find_stack(reading, reach->farthest, length);
     if (*model)
         return (*model)->shape;
 
@@ -210,15 +214,12 @@ static AgogeShape choose_shape(AgogeSolver *solver, AgogeDraftArgument *argument
     if (first < length && first % row != 0 && (length + first) % row == 0 && !reach->is_scattered)
         layout.size[layout.rank - 1] = (length + first) / row;
 
-    /* The last row of what lies above a diagonal is empty. */
-    if (layout.rank == 2 && layout.size[1] + 1 == layout.size[0] && first == 1)
-        layout.size[1]++;
     return layout;
 }
 
-static void inherit_flags(const AgogeSolver *solver, AgogeDraftArgument *argument)
+static void inherit_flags(const AgogeReading *reading, AgogeDraftArgument *argument)
 {
-    const AgogeMemory *largest = agoge_solver_find_largest(solver);
+    const AgogeMemory *largest = agoge_reading_find_largest(reading);
     const AgogeShape *shape = &argument->shape;
     if (!largest || !(largest->argument->flags & AGOGE_ARRAY_PICTURE) || shape->rank < 2 ||
         argument->param->type->kind != AGOGE_TYPE_NUMBER)
@@ -229,18 +230,18 @@ static void inherit_flags(const AgogeSolver *solver, AgogeDraftArgument *argumen
         argument->flags |= AGOGE_ARRAY_PICTURE | (has_channels ? AGOGE_ARRAY_CHANNELS : 0);
 }
 
-static void note_guess(const AgogeSolver *solver, const AgogeDraftArgument *argument)
+static void note_guess(const AgogeReading *reading, const AgogeDraftArgument *argument)
 {
-    agoge_diagnostics_add(solver->draft->notes, AGOGE_SEVERITY_NOTE, &argument->param->place,
+    agoge_diagnostics_add(reading->draft.notes, AGOGE_SEVERITY_NOTE, &argument->param->place,
                           "the size of '%s' is %s", argument->param->name, argument->sizing.why);
 }
 
-static void guess_shape(AgogeSolver *solver, AgogeDraftArgument *argument, const Reach *reach)
+static void guess_shape(AgogeReading *reading, AgogeDraftArgument *argument, const Reach *reach)
 {
     const AgogeParam *param = argument->param;
-    const AgogeMemory *largest = agoge_solver_find_largest(solver);
+    const AgogeMemory *largest = agoge_reading_find_largest(reading);
     bool is_local = param->kind == AGOGE_KIND_LOCAL;
-    AgogeShape shape = is_local ? solver->draft->local : solver->draft->global;
+    AgogeShape shape = is_local ? reading->draft.local : reading->draft.global;
     const char *like = is_local ? "one element for each work-item of a group" : "the grid's shape";
 
     if (is_local && shape.rank == 0)
@@ -255,105 +256,109 @@ static void guess_shape(AgogeSolver *solver, AgogeDraftArgument *argument, const
         shape = (AgogeShape){1, {MAX(length, agoge_shape_get_length(&shape))}};
     agoge_draft_set_shape(argument, &shape, AGOGE_ORIGIN_GUESSED,
                           "a guess, since nothing bounds the index at %s: %s; set it with %s=%s",
-                          agoge_solver_name_line(solver, reach->endless->spot), like, param->name,
+                          agoge_reading_name_line(reading, reach->endless->spot), like, param->name,
                           is_local ? "LENGTH" : "zeros:SHAPE");
     if (param->use != AGOGE_USE_READ)
-        note_guess(solver, argument);
+        note_guess(reading, argument);
 }
 
 /* A count of matches among n may come to n, but as a place in an output it is a rank, below n. */
-static bool guess_permutation(AgogeSolver *solver, AgogeDraftArgument *argument, const Reach *reach)
+static bool guess_permutation(AgogeReading *reading, AgogeDraftArgument *argument,
+                              const Reach *reach)
 {
     const AgogeParam *param = argument->param;
-    const AgogeMemory *largest = agoge_solver_find_largest(solver);
+    const AgogeMemory *largest = agoge_reading_find_largest(reading);
     if (param->kind != AGOGE_KIND_BUFFER || param->use != AGOGE_USE_WRITTEN || !largest ||
-        !solver->scene->inputs[reach->farthest->offset].has_unknown ||
+        !reading->scene->inputs[reach->farthest->offset].has_unknown ||
         reach->bytes.high / param->type->size != agoge_shape_get_length(&largest->shape))
         return false;
     agoge_draft_set_shape(
         argument, &largest->shape, AGOGE_ORIGIN_GUESSED,
         "a guess: the shape of '%s', though %s might write one further; set it with %s=zeros:SHAPE",
-        largest->name, agoge_solver_name_line(solver, reach->farthest->spot), param->name);
-    note_guess(solver, argument);
+        largest->name, agoge_reading_name_line(reading, reach->farthest->spot), param->name);
+    note_guess(reading, argument);
     return true;
 }
 
-static void solve_image(AgogeSolver *solver, AgogeDraftArgument *image)
+static void solve_image(AgogeReading *reading, AgogeDraftArgument *image)
 {
     AgogeShape shape = {agoge_param_get_image_rank(image->param)};
     Reach reach = {0};
     for (unsigned axis = 0; axis < shape.rank; axis++) {
-        reach = measure(solver, image->param->index, axis);
+        reach = measure(reading, image->param->index, axis);
         if (reach.endless || !reach.farthest)
             return;
         shape.size[axis] = (size_t)reach.bytes.high + 1;
     }
-    if (reach.farthest)
+    /* One that has the size of an input keeps it, unless it is a crop. */
+    bool is_crop = 2 * agoge_shape_get_length(&shape) <= agoge_shape_get_length(&image->shape) &&
+                   reading->draft.grid.origin == AGOGE_ORIGIN_INFERRED;
+    if (reach.farthest && (agoge_choice_is_open(&image->sizing) || is_crop))
         agoge_draft_set_shape(image, &shape, AGOGE_ORIGIN_INFERRED, "as far as %s writes",
-                              agoge_solver_name_line(solver, reach.farthest->spot));
+                              agoge_reading_name_line(reading, reach.farthest->spot));
 }
 
-void agoge_solve_shape(AgogeSolver *solver, size_t index)
+void agoge_solve_shape(AgogeReading *reading, size_t index)
 {
-    AgogeDraftArgument *argument = &solver->draft->arguments[index];
+    AgogeDraftArgument *argument = &reading->draft.arguments[index];
     if (argument->param->kind == AGOGE_KIND_IMAGE) {
         if (argument->param->use == AGOGE_USE_WRITTEN)
-            solve_image(solver, argument);
+            solve_image(reading, argument);
         return;
     }
-    Reach reach = measure(solver, index, 0);
+    Reach reach = measure(reading, index, 0);
     if (reach.endless)
-        guess_shape(solver, argument, &reach);
+        guess_shape(reading, argument, &reach);
     else if (!reach.farthest && argument->param->kind == AGOGE_KIND_BUFFER &&
              argument->param->use & ~AGOGE_USE_READ)
-        agoge_diagnostics_add(solver->draft->notes, AGOGE_SEVERITY_NOTE, &argument->param->place,
+        agoge_diagnostics_add(reading->draft.notes, AGOGE_SEVERITY_NOTE, &argument->param->place,
                               "no work-item of this launch writes to '%s'", argument->param->name);
     if (reach.endless || !reach.farthest)
         return;
 
-    if (guess_permutation(solver, argument, &reach))
+    if (guess_permutation(reading, argument, &reach))
         return;
 
     const AgogeDraftArgument *model = NULL;
-    AgogeShape shape = choose_shape(solver, argument, &reach, &model);
+    AgogeShape shape = choose_shape(reading, argument, &reach, &model);
     g_autofree char *like =
         model ? g_strdup_printf(", shaped after '%s'", model->param->name) : NULL;
     agoge_draft_set_shape(argument, &shape, AGOGE_ORIGIN_INFERRED, "as far as %s %s%s%s%s",
-                          agoge_solver_name_line(solver, reach.farthest->spot),
+                          agoge_reading_name_line(reading, reach.farthest->spot),
                           reach.farthest->use == AGOGE_USE_READ ? "reads" : "writes",
                           reach.has_seen_data ? " with these data" : "",
                           reach.is_capped ? " unless the index overflows" : "", like ? like : "");
-    inherit_flags(solver, argument);
+    inherit_flags(reading, argument);
 }
 
 /* The dimensions of the grid that move along the first axis of an image. */
-static unsigned find_first_axis(AgogeSolver *solver, size_t index)
+static unsigned find_first_axis(AgogeReading *reading, size_t index)
 {
     unsigned dimensions = 0;
-    agoge_solver_for_each (solver, touch)
+    for_each_touch (reading, touch)
         if (touch->memory == index && touch->axis == 0)
-            dimensions |= solver->scene->inputs[touch->offset].groups;
+            dimensions |= reading->scene->inputs[touch->offset].groups;
     return dimensions;
 }
 
 /* The pixels that one work-item steps along an axis: 2 for `2 * x`, 0.5 for `x / 2`. It is 0 unless
  * all accesses agree. */
-static double find_pace(AgogeSolver *solver, size_t index, unsigned axis)
+static double find_pace(AgogeReading *reading, size_t index, unsigned axis)
 {
-    const AgogeNode *nodes = solver->body->nodes;
+    const AgogeNode *nodes = reading->facts->body->nodes;
     double pace = 0;
-    agoge_solver_for_each (solver, touch) {
+    for_each_touch (reading, touch) {
         if (touch->memory != index || touch->axis != axis)
             continue;
-        AgogeSum sum = agoge_sum_expand(solver->scene, touch->offset);
+        AgogeSum sum = agoge_sum_expand(reading->scene, touch->offset);
         double own = 0;
-        for (const AgogeTerm *term = sum.terms; term < sum.terms + sum.n_terms; term++) {
+        for_each_term (term, &sum) {
             const AgogeNode *node = &nodes[term->factors[0]];
             if (term->n_factors > 1 || !term->inputs.groups || term->coefficient < 1)
                 continue;
             AgogeInterval by = {0};
-            if (node->op == AGOGE_OP_DIVIDE && !agoge_inputs_vary(solver->scene->inputs[node->b]))
-                by = agoge_scene_evaluate_uniform(solver->scene, node->b);
+            if (node->op == AGOGE_OP_DIVIDE && !agoge_inputs_vary(reading->scene->inputs[node->b]))
+                by = agoge_scene_evaluate_uniform(reading->scene, node->b);
             if (node->op == AGOGE_OP_GLOBAL_ID)
                 own = (double)term->coefficient;
             else if (agoge_interval_is_point(by) && by.low > 0 &&
@@ -368,11 +373,22 @@ static double find_pace(AgogeSolver *solver, size_t index, unsigned axis)
     return pace;
 }
 
-static bool scale_like_kernel(AgogeSolver *solver, size_t output, size_t input, AgogeShape *shape)
+/* With `write(3 * p)` and coordinates in floating point, nothing relates the two sizes. */
+static bool hides_scale(AgogeReading *reading, size_t output, size_t input, unsigned rank)
+{
+    for (unsigned axis = 0; axis < rank; axis++) {
+        double written = find_pace(reading, output, axis);
+        if (written != 0 && written != 1 && find_pace(reading, input, axis) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool scale_like_kernel(AgogeReading *reading, size_t output, size_t input, AgogeShape *shape)
 {
     bool is_scaled = false;
     for (unsigned axis = 0; axis < shape->rank; axis++) {
-        double read = find_pace(solver, input, axis), written = find_pace(solver, output, axis);
+        double read = find_pace(reading, input, axis), written = find_pace(reading, output, axis);
         if (read == 0 || written == 0 || read == written)
             continue;
         double size = (double)shape->size[axis] * written / read + 1e-6;
@@ -382,25 +398,34 @@ static bool scale_like_kernel(AgogeSolver *solver, size_t output, size_t input, 
     return is_scaled;
 }
 
-/* An image takes the size of the first one given, turned or scaled if the kernel does that. */
-void agoge_size_output_images(AgogeSolver *solver)
+/* An image takes the size of the first one that the kernel reads, turned or scaled if the kernel
+ * does that. */
+void agoge_size_output_images(AgogeReading *reading)
 {
-    AgogeDraft *draft = solver->draft;
-    const AgogeDraftArgument *model = agoge_draft_find_leading_array(draft, true);
+    AgogeDraft *draft = &reading->draft;
+    const AgogeDraftArgument *model = NULL;
+    for_each_in (unsigned, index, reading->facts->arrays) {
+        const AgogeMemory *memory = &reading->scene->memories[*index];
+        if (memory->is_image && memory->size > 0 &&
+            (!model || (model->param->use != AGOGE_USE_READ &&
+                        memory->argument->param->use == AGOGE_USE_READ)))
+            model = memory->argument;
+    }
     for (size_t i = 0; model && i < draft->n_arguments; i++) {
         AgogeDraftArgument *image = &draft->arguments[i];
         if (image->param->kind != AGOGE_KIND_IMAGE || !agoge_choice_is_open(&image->sizing) ||
             image->like || image->param->size_mark ||
-            agoge_param_get_image_rank(image->param) != model->shape.rank)
+            agoge_param_get_image_rank(image->param) != model->shape.rank ||
+            hides_scale(reading, i, model->param->index, model->shape.rank))
             continue;
         AgogeShape shape = model->shape;
         bool is_turned =
             shape.rank == 2 &&
-            find_first_axis(solver, i) * find_first_axis(solver, model->param->index) == 2;
+            find_first_axis(reading, i) * find_first_axis(reading, model->param->index) == 2;
         if (is_turned)
             shape = (AgogeShape){2, {shape.size[1], shape.size[0]}};
         const char *change = is_turned ? ", with the axes swapped as the kernel does" : "";
-        if (!is_turned && scale_like_kernel(solver, i, model->param->index, &shape))
+        if (!is_turned && scale_like_kernel(reading, i, model->param->index, &shape))
             change = ", scaled as the kernel scales its coordinates";
         agoge_draft_set_shape(image, &shape, *change ? AGOGE_ORIGIN_INFERRED : AGOGE_ORIGIN_DEFAULT,
                               "the size of '%s'%s", model->param->name, change);

@@ -10,10 +10,19 @@ typedef struct {
     int effort;
 } Expansion;
 
-static bool has_same_factors(const AgogeTerm *a, const AgogeTerm *b)
+bool agoge_terms_have_same_factors(const AgogeTerm *a, const AgogeTerm *b)
 {
     return a->n_factors == b->n_factors &&
            memcmp(a->factors, b->factors, a->n_factors * sizeof *a->factors) == 0;
+}
+
+bool agoge_sums_have_same_terms(const AgogeSum *a, const AgogeSum *b)
+{
+    for (unsigned i = 0; i < a->n_terms && a->n_terms == b->n_terms; i++)
+        if (a->terms[i].coefficient != b->terms[i].coefficient ||
+            !agoge_terms_have_same_factors(&a->terms[i], &b->terms[i]))
+            return false;
+    return a->n_terms == b->n_terms;
 }
 
 static bool add_term(AgogeSum *sum, const AgogeTerm *term)
@@ -25,7 +34,7 @@ static bool add_term(AgogeSum *sum, const AgogeTerm *term)
     for (unsigned i = 0; i < sum->n_terms; i++) {
         AgogeTerm *same = &sum->terms[i];
         /* In `i * n + i`, one i picks the row and the other the column. */
-        if (!has_same_factors(same, term) || same->is_sized != term->is_sized)
+        if (!agoge_terms_have_same_factors(same, term) || same->sizes != term->sizes)
             continue;
         same->coefficient += term->coefficient;
         if (same->coefficient == 0)
@@ -91,7 +100,7 @@ static bool expand(Expansion *expansion, AgogeSum *sum, AgogeTerm term, const Pe
     int64_t number;
 
     if (get_number(scene, pending->expr, &number)) {
-        term.is_sized |= inputs.slots & ~AGOGE_LOCAL_SLOTS;
+        term.sizes |= inputs.slots & ~AGOGE_LOCAL_SLOTS;
         return scale_term(&term, number) && expand(expansion, sum, term, pending->next);
     }
     if (node->op == AGOGE_OP_CAST && node->type >= AGOGE_INT)
@@ -121,7 +130,7 @@ AgogeSum agoge_sum_expand(AgogeScene *scene, AgogeExpr expr)
     Expansion expansion = {scene, scene->fuel > 0 ? MAX_EFFORT : 0};
     AgogeSum sum = {0};
     if (!expand(&expansion, &sum, (AgogeTerm){1}, &(Pending){expr}))
-        sum = (AgogeSum){1, {{1, false, 1, {expr}, scene->inputs[expr]}}};
+        sum = (AgogeSum){1, {{1, 0, 1, {expr}, scene->inputs[expr]}}};
     scene->fuel -= MAX_EFFORT - MAX(expansion.effort, 0);
     return sum;
 }
@@ -151,19 +160,9 @@ AgogeSum agoge_sum_within(const AgogeSum *sum, int64_t stride)
     return inner;
 }
 
-void agoge_sum_split_inputs(const AgogeSum *sum, int64_t stride, AgogeInputs *outer,
-                            AgogeInputs *inner)
-{
-    *outer = *inner = (AgogeInputs){0};
-    for (unsigned i = 0; i < sum->n_terms; i++) {
-        AgogeInputs *side = sum->terms[i].coefficient % stride == 0 ? outer : inner;
-        *side = agoge_inputs_join(*side, sum->terms[i].inputs);
-    }
-}
-
 AgogeSum agoge_term_get_stride(const AgogeScene *scene, const AgogeTerm *term)
 {
-    AgogeTerm kept = {ABS(term->coefficient), term->is_sized};
+    AgogeTerm kept = {ABS(term->coefficient), term->sizes};
     for (unsigned i = 0; i < term->n_factors; i++) {
         AgogeInputs inputs = scene->inputs[term->factors[i]];
         if (!agoge_inputs_vary(inputs)) {
@@ -174,6 +173,37 @@ AgogeSum agoge_term_get_stride(const AgogeScene *scene, const AgogeTerm *term)
     AgogeSum stride = {0};
     add_term(&stride, &kept);
     return stride;
+}
+
+AgogeWide agoge_term_evaluate(AgogeScene *scene, const AgogeTerm *term)
+{
+    AgogeInterval product = agoge_interval_point(term->coefficient);
+    for (unsigned i = 0; i < term->n_factors; i++)
+        product =
+            agoge_interval_multiply(product, agoge_scene_evaluate_uniform(scene, term->factors[i]));
+    return agoge_interval_is_point(product) ? product.low : 0;
+}
+
+AgogeWide agoge_term_evaluate_with(AgogeScene *scene, const AgogeTerm *term, unsigned slot,
+                                   int64_t value)
+{
+    agoge_scene_try(scene, slot, value);
+    AgogeWide product = agoge_term_evaluate(scene, term);
+    agoge_scene_reopen(scene, slot);
+    return product;
+}
+
+int64_t agoge_term_solve(AgogeScene *scene, const AgogeTerm *term, unsigned slot, AgogeWide least)
+{
+    int64_t low = 1, high = AGOGE_VAST;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        if (agoge_term_evaluate_with(scene, term, slot, middle) < least)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return least > 0 && low < AGOGE_VAST ? low : 0;
 }
 
 AgogeSum agoge_sum_find_step(AgogeScene *scene, AgogeExpr expr, unsigned slot)
@@ -207,7 +237,7 @@ int64_t agoge_sum_find_multiple(const AgogeSum *sum, const AgogeSum *part)
     int64_t scale = 0;
     for (unsigned i = 0; i < part->n_terms; i++) {
         const AgogeTerm *term = sum->terms, *end = sum->terms + sum->n_terms;
-        while (term < end && !has_same_factors(term, &part->terms[i]))
+        while (term < end && !agoge_terms_have_same_factors(term, &part->terms[i]))
             term++;
         if (term == end || (i > 0 && term->coefficient / part->terms[i].coefficient != scale))
             return 0;
@@ -245,4 +275,13 @@ AgogeExpr agoge_sum_find_divisor(AgogeScene *scene, const AgogeSum *sum, int64_t
             return node->b;
     }
     return AGOGE_EXPR_ZERO;
+}
+
+bool agoge_sum_has_global_id(const AgogeSum *sum, unsigned d)
+{
+    for_each_term (term, sum)
+        if (term->inputs.groups >> d & 1 &&
+            (term->inputs.items >> d & 1 || term->inputs.slots & AGOGE_BIT(AGOGE_SLOT_LOCAL + d)))
+            return true;
+    return false;
 }

@@ -118,6 +118,10 @@ bool agoge_job_check_abilities(AgogeJob *job, const AgogeDiagnostic *first, GErr
 AgogePlan *agoge_job_make_plan(AgogeJob *job, const AgogeSettings *settings, bool will_launch,
                                GError **error);
 
+/* agoge_settle_rivals() with the job's finished build. */
+bool agoge_job_settle_rivals(const AgogeJob *job, AgogePlan *plan, AgogeDiagnostics *notes,
+                             GError **error);
+
 /* agoge_job_run() up to agoge_saver_finish(), which is left to the caller. */
 bool agoge_job_run_unsaved(AgogeJob *job, AgogeSaver *saver, GError **error);
 

@@ -3,6 +3,7 @@
 #include "lib/job/job.h"
 #include "lib/plan/plan.h"
 #include "lib/project/project.h"
+#include "lib/run/rivals.h"
 #include "lib/source/build-log.h"
 #include "lib/source/build-options.h"
 #include "lib/tune/winner.h"
@@ -309,6 +310,13 @@ static bool plan_only(AgogeJob *job, GError **error)
     return job->result->plan || make_plan(job, false, error);
 }
 
+bool agoge_job_settle_rivals(const AgogeJob *job, AgogePlan *plan, AgogeDiagnostics *notes,
+                             GError **error)
+{
+    AgogeWait wait = agoge_job_get_quiet_wait(job);
+    return agoge_settle_rivals(job->build, plan, &wait, notes, error);
+}
+
 static bool plan_and_build(AgogeJob *job, GError **error)
 {
     if (!start_build(job, error) || !analyze(job, error))
@@ -316,7 +324,8 @@ static bool plan_and_build(AgogeJob *job, GError **error)
     if (needs_engine(job))
         return finish_build(job, error) && plan_steps(job, true, error);
     return (job->is_plan_for_launch || make_plan(job, true, error)) && finish_build(job, error) &&
-           fit_plan_to_kernel(job, error);
+           fit_plan_to_kernel(job, error) &&
+           agoge_job_settle_rivals(job, job->result->plan, job->result->diagnostics, error);
 }
 
 void agoge_job_forget_source(AgogeJob *job)

@@ -6,6 +6,7 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/number.h"
+#include "model/settings.h"
 #include "model/text.h"
 
 /* What every OpenCL device of today allows. */
@@ -196,6 +197,15 @@ bool agoge_draft_refuse(AgogeDraft *draft, GError **error, AgogeErrorCode code,
     return true;
 }
 
+bool agoge_draft_doubt(AgogeDraft *draft, const AgogePlace *place, const char *message,
+                       GError **error)
+{
+    if (!agoge_settings_may_make_up_values(draft->request->settings))
+        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, place, "%s", message);
+    agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_WARNING, place, "%s", message);
+    return true;
+}
+
 static void copy_argument(AgogeDraftArgument *argument)
 {
     argument->contents.why = g_strdup(argument->contents.why);
@@ -212,6 +222,7 @@ static void copy_argument(AgogeDraftArgument *argument)
 AgogeDraft agoge_draft_copy(const AgogeDraft *draft)
 {
     AgogeDraft copy = *draft;
+    copy.rivals = (AgogeRivalDrafts){0};
     copy.files = g_ptr_array_ref(draft->files);
     copy.grid.why = g_strdup(draft->grid.why);
     copy.group.why = g_strdup(draft->group.why);
@@ -240,4 +251,8 @@ void agoge_draft_clear(AgogeDraft *draft)
     g_free(draft->grid.why);
     g_free(draft->group.why);
     g_ptr_array_unref(draft->files);
+    for (unsigned i = 0; i < draft->rivals.count; i++)
+        agoge_draft_clear(&draft->rivals.drafts[i]);
+    g_free(draft->rivals.drafts);
+    g_free(draft->rivals.choice);
 }

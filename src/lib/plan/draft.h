@@ -51,7 +51,16 @@ typedef struct {
     AgogeSeen *seen; /* covers all that the stages have looked at */
 } AgogeDraftArgument;
 
+typedef struct AgogeDraft AgogeDraft;
+
+/* Other launches that fit the data as well. Only running them shows whether that matters. */
 typedef struct {
+    unsigned count;
+    AgogeDraft *drafts;
+    char *choice; /* what to tell the user if it does */
+} AgogeRivalDrafts;
+
+struct AgogeDraft {
     const AgogePlanRequest *request;
     const AgogeKernel *kernel;
     AgogeDiagnostics *notes;
@@ -65,7 +74,10 @@ typedef struct {
     AgogeChoice group;
     AgogeShape local;  /* rank 0 when the driver chooses; sizes past the rank are 1 */
     AgogeShape offset; /* as given, or rank 0; offsets past the rank are 0 */
-} AgogeDraft;
+
+    AgogeRivalDrafts rivals; /* a copy has none */
+    bool is_doubtful;        /* its sizes are guesses of ours, or do not fit the data */
+};
 
 static inline bool agoge_choice_is_open(const AgogeChoice *choice)
 {
@@ -111,6 +123,11 @@ bool agoge_draft_set_number(AgogeDraftArgument *argument, double number, AgogeOr
 /* Something that stops a launch. If none is planned, this is a warning, and the result is true. */
 bool agoge_draft_refuse(AgogeDraft *draft, GError **error, AgogeErrorCode code,
                         const AgogePlace *place, const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+/* The launch may not be what is meant. That stops one whose results are kept, as
+ * agoge_draft_refuse() does, and is a warning for any other. */
+bool agoge_draft_doubt(AgogeDraft *draft, const AgogePlace *place, const char *message,
+                       GError **error);
 
 /* A buffer or an image, and not a null pointer. */
 bool agoge_draft_is_array(const AgogeDraftArgument *argument);

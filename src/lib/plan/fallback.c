@@ -4,6 +4,7 @@
 #include "lib/plan/images.h"
 #include "lib/plan/sampler.h"
 #include "model/array.h"
+#include "model/body.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
@@ -137,10 +138,6 @@ static void guess_grid_from_nothing(AgogeDraft *draft)
     }
     agoge_draft_set_grid(draft, &global, AGOGE_ORIGIN_GUESSED,
                          "a guess, since nothing has a size; set it with --global");
-
-    g_autofree char *sizes = agoge_shape_to_text(&global);
-    agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_NOTE, NULL,
-                          "the grid of %s is a guess; set it with --global", sizes);
 }
 
 /* A size mark on the local size needs one, and the driver does not tell its choice. */
@@ -251,6 +248,45 @@ static bool report_made_up(AgogeDraft *draft, GError **error)
     return true;
 }
 
+static bool report_unsuited_zeros(AgogeDraft *draft, GError **error)
+{
+    const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
+
+    for (size_t i = 0; body && i < draft->n_arguments; i++) {
+        const AgogeParam *param = draft->arguments[i].param;
+        if (param->kind != AGOGE_KIND_BUFFER ||
+            draft->arguments[i].contents.origin != AGOGE_ORIGIN_DEFAULT ||
+            !agoge_body_needs_start(body, param))
+            continue;
+        g_autofree char *message = g_strdup_printf(
+            "the kernel compares with or multiplies what '%s' starts as, so zeros may give a wrong "
+            "result; set it with %s=fill:VALUE",
+            param->name, param->name);
+        if (!agoge_draft_doubt(draft, &param->place, message, error))
+            return false;
+    }
+    return true;
+}
+
+static bool report_guessed_grid(AgogeDraft *draft, GError **error)
+{
+    if (draft->grid.origin != AGOGE_ORIGIN_GUESSED)
+        return true;
+    g_autofree char *sizes = agoge_shape_to_text(&draft->global);
+    g_autofree char *message = g_strdup_printf(
+        "nothing in the kernel or the data sets the grid, so %s is a guess; set it with --global",
+        sizes);
+    draft->is_doubtful = true;
+    /* With made-up inputs, any size is as good. */
+    for (size_t i = 0; i < draft->n_arguments; i++) {
+        if (draft->arguments[i].contents.origin == AGOGE_ORIGIN_MADE_UP) {
+            agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_NOTE, NULL, "%s", message);
+            return true;
+        }
+    }
+    return agoge_draft_doubt(draft, NULL, message, error);
+}
+
 bool agoge_draft_fall_back(AgogeDraft *draft, GError **error)
 {
     if (!agoge_draft_follow_shapes(draft, error))
@@ -260,7 +296,8 @@ bool agoge_draft_fall_back(AgogeDraft *draft, GError **error)
         if (agoge_choice_is_open(&draft->arguments[i].contents))
             agoge_draft_choose_contents(draft, &draft->arguments[i]);
     }
-    if (!report_made_up(draft, error) || !agoge_draft_follow_shapes(draft, error))
+    if (!report_made_up(draft, error) || !report_unsuited_zeros(draft, error) ||
+        !agoge_draft_follow_shapes(draft, error))
         return false;
 
     guess_grid_from_arrays(draft);
@@ -268,5 +305,6 @@ bool agoge_draft_fall_back(AgogeDraft *draft, GError **error)
         guess_grid_from_nothing(draft);
     if (agoge_choice_is_open(&draft->group))
         choose_group(draft);
-    return guess_shapes(draft, false, error) && guess_shapes(draft, true, error);
+    return report_guessed_grid(draft, error) && guess_shapes(draft, false, error) &&
+           guess_shapes(draft, true, error);
 }

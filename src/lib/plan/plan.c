@@ -2,18 +2,20 @@
 
 #include "lib/infer/infer.h"
 #include "lib/plan/draft.h"
+#include "model/settings.h"
 
 struct AgogePlan {
     AgogeSignature *signature;
     AgogeDraft draft; /* finished, and with no request or notes */
     AgogeGrid grid;
     AgogeArgument *arguments;
+    AgogeRivals rivals;
 };
 
-static bool (*const stages[])(AgogeDraft *, GError **) = {
-    agoge_draft_read_given, agoge_draft_read_marks,     agoge_draft_infer,
-    agoge_draft_fall_back,  agoge_draft_choose_formats, agoge_draft_choose_memory,
-    agoge_draft_check,      agoge_draft_check_overruns,
+/* Those that follow inference, and so run for each of its readings. */
+static bool (*const last_stages[])(AgogeDraft *, GError **) = {
+    agoge_draft_fall_back, agoge_draft_choose_formats, agoge_draft_choose_memory,
+    agoge_draft_check,     agoge_draft_check_overruns,
 };
 
 static void start_draft(AgogeDraft *draft, const AgogePlanRequest *request, AgogeDiagnostics *notes)
@@ -115,16 +117,18 @@ static AgogeArgument finish_argument(const AgogeDraftArgument *argument,
                            .is_null = argument->is_null};
 }
 
-AgogePlan *agoge_plan_new(const AgogePlanRequest *request, AgogeDiagnostics *notes, GError **error)
+/* Takes over the draft, also on failure. */
+static AgogePlan *finish_plan(AgogeDraft *unfinished, GError **error)
 {
     g_autoptr(AgogePlan) plan = g_atomic_rc_box_new0(AgogePlan);
+    const AgogePlanRequest *request = unfinished->request;
     AgogeDraft *draft = &plan->draft;
 
+    *draft = *unfinished;
     plan->signature = agoge_signature_ref(request->signature);
-    plan->arguments = g_new0(AgogeArgument, request->kernel->n_params);
-    start_draft(draft, request, notes);
-    for (size_t i = 0; i < G_N_ELEMENTS(stages); i++) {
-        if (!stages[i](draft, error))
+    plan->arguments = g_new0(AgogeArgument, draft->n_arguments);
+    for (size_t i = 0; i < G_N_ELEMENTS(last_stages); i++) {
+        if (!last_stages[i](draft, error))
             return NULL;
     }
 
@@ -134,6 +138,45 @@ AgogePlan *agoge_plan_new(const AgogePlanRequest *request, AgogeDiagnostics *not
     draft->request = NULL;
     draft->notes = NULL;
     return g_steal_pointer(&plan);
+}
+
+/* A reading that the device would not take is no rival. */
+static void finish_rivals(AgogePlan *plan, const AgogePlanRequest *request)
+{
+    AgogeRivalDrafts *drafts = &plan->draft.rivals;
+
+    if (drafts->count == 0)
+        return;
+    plan->rivals =
+        (AgogeRivals){g_ptr_array_new_with_free_func((GDestroyNotify)agoge_plan_unref),
+                      drafts->choice, !agoge_settings_may_make_up_values(request->settings)};
+    for (unsigned i = 0; i < drafts->count; i++) {
+        AgogePlan *rival = finish_plan(&drafts->drafts[i], NULL);
+        if (rival)
+            g_ptr_array_add(plan->rivals.plans, rival);
+    }
+    drafts->count = 0;
+}
+
+AgogePlan *agoge_plan_new(const AgogePlanRequest *request, AgogeDiagnostics *notes, GError **error)
+{
+    AgogeDraft draft;
+
+    start_draft(&draft, request, notes);
+    if (!agoge_draft_read_given(&draft, error) || !agoge_draft_read_marks(&draft, error) ||
+        !agoge_draft_infer(&draft, error)) {
+        agoge_draft_clear(&draft);
+        return NULL;
+    }
+    AgogePlan *plan = finish_plan(&draft, error);
+    if (plan)
+        finish_rivals(plan, request);
+    return plan;
+}
+
+AgogeRivals *agoge_plan_get_rivals(AgogePlan *plan)
+{
+    return &plan->rivals;
 }
 
 AgogePlan *agoge_plan_ref(AgogePlan *plan)
@@ -151,6 +194,7 @@ static void plan_clear(gpointer data)
         g_free((char *)plan->arguments[i].value);
     }
     g_free(plan->arguments);
+    g_clear_pointer(&plan->rivals.plans, g_ptr_array_unref);
     agoge_draft_clear(draft);
     agoge_signature_unref(plan->signature);
 }

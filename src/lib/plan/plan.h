@@ -35,6 +35,15 @@ typedef struct {
 /* Reads the given values, decides the rest, and checks the whole against the device. */
 AgogePlan *agoge_plan_new(const AgogePlanRequest *request, AgogeDiagnostics *notes, GError **error);
 
+/* Other plans that fit the data as well as this one. See lib/run/rivals.h. */
+typedef struct {
+    GPtrArray *plans;   /* NULL if there are none, or once they have been compared */
+    const char *choice; /* what to tell the user if their results differ */
+    bool must_agree;    /* the results are kept */
+} AgogeRivals;
+
+AgogeRivals *agoge_plan_get_rivals(AgogePlan *plan);
+
 /* An expression with the names of a size mark. `local` (may be NULL) replaces the plan's. */
 bool agoge_plan_evaluate(const AgogePlan *plan, const char *const *defines, const char *local,
                          const char *text, double *value, GError **error);
@@ -52,6 +61,10 @@ const char *const *agoge_plan_get_files(const AgogePlan *plan);
 /* The first value of a scalar, buffer or image, in the device's layout. A file's or a caller's
  * array comes back as a new reference, with no copy; a generated one is made by this call. */
 AgogeArray *agoge_plan_make_value(const AgogePlan *plan, size_t index, GError **error);
+
+/* A value to compare launches on, which they may change. Inputs that are not at hand, or that are
+ * the same throughout and so would hide a difference, are replaced by random ones. */
+AgogeArray *agoge_plan_make_test_value(const AgogePlan *plan, size_t index, GError **error);
 
 /* Whether that value is all zeros, so that a device can clear its memory in place of an upload. */
 bool agoge_plan_starts_as_zeros(const AgogePlan *plan, size_t index);

@@ -3,7 +3,9 @@
 
 #include "lib/plan/images.h"
 #include "model/array.h"
+#include "model/body.h"
 #include "model/pixels.h"
+#include "model/signature.h"
 
 bool agoge_plan_starts_as_zeros(const AgogePlan *plan, size_t index)
 {
@@ -62,6 +64,57 @@ AgogeArray *agoge_plan_make_value(const AgogePlan *plan, size_t index, GError **
     bool is_typed = argument->param->kind == AGOGE_KIND_BUFFER && argument->spelling &&
                     !agoge_array_get_sharing(data, &sharing);
     return is_typed ? agoge_array_copy(data, error) : agoge_array_ref(data);
+}
+
+static bool is_varied(const AgogeDraftArgument *argument)
+{
+    AgogeGeneratorKind kind = argument->generator.kind;
+    const uint8_t *data = argument->data ? agoge_array_get_data(argument->data) : NULL;
+    if (!data)
+        return kind == AGOGE_GENERATE_IOTA || kind == AGOGE_GENERATE_RANDOM ||
+               kind == AGOGE_GENERATE_LINSPACE;
+
+    size_t element = agoge_array_get_type(argument->data)->size;
+    return memcmp(data, data + element, agoge_array_get_size(argument->data) - element) != 0;
+}
+
+/* Other numbers than the plan's would send the kernel elsewhere. */
+static bool holds_indices(const AgogeKernel *kernel, const AgogeParam *param)
+{
+    const AgogeBody *body = agoge_kernel_get_body(kernel);
+
+    for (size_t i = 0; i < body->n_nodes; i++) {
+        if (body->nodes[i].op == AGOGE_OP_LOAD && body->nodes[i].value == (int64_t)param->index)
+            return true;
+    }
+    return param->use & AGOGE_USE_ACCUMULATED;
+}
+
+AgogeArray *agoge_plan_make_test_value(const AgogePlan *plan, size_t index, GError **error)
+{
+    AgogeDraftArgument argument = *agoge_plan_get_drafted(plan, index);
+    const AgogeParam *param = argument.param;
+    bool is_at_hand = argument.data ? agoge_array_get_data(argument.data) != NULL
+                                    : argument.generator.kind != AGOGE_GENERATE_NOTHING;
+    bool is_free = param->use & AGOGE_USE_READ &&
+                   argument.contents.origin != AGOGE_ORIGIN_DEFAULT &&
+                   !holds_indices(agoge_plan_get_kernel(plan), param);
+
+    if (is_at_hand && (!is_free || is_varied(&argument))) {
+        g_autoptr(AgogeArray) value = agoge_plan_make_value(plan, index, error);
+        AgogeSharing sharing;
+        if (value && argument.data &&
+            (agoge_param_may_be_written(param) || !agoge_array_get_sharing(value, &sharing)))
+            return agoge_array_copy(value, error);
+        return g_steal_pointer(&value);
+    }
+    /* Integers of 0 and 1 do no harm if they end up in an index after all. */
+    argument.data = NULL;
+    argument.generator = (AgogeGenerator){is_free ? AGOGE_GENERATE_RANDOM : AGOGE_GENERATE_ZEROS,
+                                          .seed = (uint32_t)index, .bound = 2};
+    return param->kind == AGOGE_KIND_IMAGE
+               ? make_image(&argument, error)
+               : agoge_generator_make(&argument.generator, param->type, &argument.shape, error);
 }
 
 AgogeArray *agoge_plan_present_value(const AgogePlan *plan, size_t index, AgogeArray *held,

@@ -11,6 +11,7 @@ struct AgogeMemory {
     char *name;
     size_t element_size;
     AgogeMemoryFlags flags;
+    bool is_size_guessed;
     AgogeArray *array;
     AgogeArray *staging; /* what a worker maps, when it cannot map `array`; or NULL */
 };
@@ -79,8 +80,11 @@ AgogeMemory *agoge_memory_new_for_argument(AgogeRunner *runner, const AgogeArgum
 
     for (unsigned axis = 0; axis < MIN(argument->shape.rank, 3); axis++)
         image.size[axis] = argument->shape.size[axis];
-    return agoge_memory_new(runner, param->name, array, argument->memory,
-                            param->kind == AGOGE_KIND_IMAGE ? &image : NULL, error);
+    AgogeMemory *memory = agoge_memory_new(runner, param->name, array, argument->memory,
+                                           param->kind == AGOGE_KIND_IMAGE ? &image : NULL, error);
+    if (memory)
+        memory->is_size_guessed = argument->origin == AGOGE_ORIGIN_GUESSED;
+    return memory;
 }
 
 void agoge_memory_free(AgogeMemory *memory)
@@ -202,8 +206,11 @@ bool agoge_memory_fail_overrun(const AgogeMemory *memory, const AgogeOverrun *ov
     int64_t step = (int64_t)MAX(memory->element_size, 1);
     int64_t index = (overrun->offset - (overrun->offset < 0 ? step - 1 : 0)) / step;
     int64_t length = (int64_t)agoge_array_get_size(memory->array) / step;
+    g_autofree char *remedy =
+        g_strdup_printf("; that size was a guess, so set it with %s=zeros:SHAPE", memory->name);
     return agoge_fail(error, AGOGE_ERROR_OVERRUN,
-                      "%s %s[%" PRId64 "], %s of '%s', which has %" PRId64 " element%s", verb,
+                      "%s %s[%" PRId64 "], %s of '%s', which has %" PRId64 " element%s%s", verb,
                       memory->name, index, index < 0 ? "before the start" : "past the end",
-                      memory->name, length, length == 1 ? "" : "s");
+                      memory->name, length, length == 1 ? "" : "s",
+                      memory->is_size_guessed && index >= 0 ? remedy : "");
 }

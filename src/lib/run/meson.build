@@ -1,4 +1,5 @@
 lib_sources += files(
+  'rivals.c',
   'runner.c',
   'memory.c',
   'launch.c',
