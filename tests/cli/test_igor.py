@@ -145,6 +145,12 @@ def test_waves_are_updated_in_place(igor):
     np.testing.assert_array_equal(c, a + b)
 
 
+def test_a_read_only_wave_is_not_copied_back(igor):
+    flags = (0, 0, NUMBERS["kAgogeReadOnly"])
+    assert igor.run("add", floats(1), floats(2), floats(0), flags=flags) == 0
+    assert 2 not in igor.changed
+
+
 def test_local_memory_and_scalars(igor):
     flags = (NUMBERS["kAgogeReadWrite"], NUMBERS["kAgogeLocalMemory"], NUMBERS["kAgogeScalar"])
     for options in ({"flags": flags, "size": (8, 1, 1)}, {}):

@@ -172,9 +172,14 @@ static AgogeArray *make_points(AgogeArray *elements, const AgogeArray *wave, GEr
 bool agoge_igor_update_waves(AgogeIgorRequest *request, const GPtrArray *waves,
                              const AgogeResult *result, GError **error)
 {
+    g_autoptr(GArray) flags = agoge_igor_get_numbers(request, "flags", error);
+    if (!flags)
+        return false;
+
     for (unsigned i = 0; i < waves->len; i++) {
         const AgogeArgument *argument = agoge_plan_get_argument(agoge_result_get_plan(result), i);
-        if (!argument->is_result || argument->memory & AGOGE_MEMORY_READ_ONLY)
+        if (!argument->is_result ||
+            (flags->len && g_array_index(flags, gint64, i) & AGOGE_MEMORY_READ_ONLY))
             continue;
 
         g_autofree char *path = get_wave_path(request, i);

@@ -17,15 +17,18 @@ static AgogeMemoryFlags get_access_flag(const AgogeParam *param)
     return AGOGE_MEMORY_READ_WRITE;
 }
 
-static void warn_of_conflict(AgogeDraft *draft, const AgogeParam *param, AgogeMemoryFlags given)
+/* OpenCL leaves an access against the flag undefined, and a GPU may drop it. */
+static AgogeMemoryFlags drop_conflict(AgogeDraft *draft, const AgogeParam *param,
+                                      AgogeMemoryFlags given)
 {
     bool is_written = given & AGOGE_MEMORY_READ_ONLY && param->use & WRITING_USES;
-    if (is_written || (given & AGOGE_MEMORY_WRITE_ONLY && param->use & READING_USES))
-        agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_WARNING, &param->place,
-                              "--memory makes '%s' %s, but the kernel %s it, which OpenCL leaves "
-                              "undefined",
-                              param->name, is_written ? "read-only" : "write-only",
-                              is_written ? "writes" : "reads");
+    if (!is_written && !(given & AGOGE_MEMORY_WRITE_ONLY && param->use & READING_USES))
+        return given;
+
+    agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_WARNING, &param->place,
+                          "'%s' is not made %s, since the kernel %s it", param->name,
+                          is_written ? "read-only" : "write-only", is_written ? "writes" : "reads");
+    return given & ~ACCESS_FLAGS;
 }
 
 bool agoge_draft_choose_memory(AgogeDraft *draft, GError **error)
@@ -36,9 +39,9 @@ bool agoge_draft_choose_memory(AgogeDraft *draft, GError **error)
         if (!agoge_draft_is_array(argument))
             continue;
 
-        AgogeMemoryFlags given = agoge_settings_get_memory(draft->request->settings, param->name);
+        AgogeMemoryFlags given = drop_conflict(
+            draft, param, agoge_settings_get_memory(draft->request->settings, param->name));
         argument->memory = given & ACCESS_FLAGS ? given : given | get_access_flag(param);
-        warn_of_conflict(draft, param, given);
     }
     return true;
 }
