@@ -7,7 +7,11 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SUITE = ["tests/cli/test_examples.py", "tests/cli/test_apps.py"]
+SUITE = [
+    "tests/cli/test_examples.py",
+    "tests/cli/test_apps.py",
+    "tests/cli/test_drivers.py::test_own_local_arrays_that_any_device_has_room_for",
+]
 # A simulator would take hours over the full-size runs.
 SMALL_SUITE = [SUITE[0], "-k", "not comment and not no_arguments"]
 

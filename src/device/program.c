@@ -78,8 +78,16 @@ static size_t get_largest_group(AgogeContext *context, cl_kernel kernel)
     return largest;
 }
 
+static bool has_prefix(const AgogeContext *context, cl_device_info query, const char *prefix)
+{
+    char text[256] = "";
+
+    clGetDeviceInfo(context->device, query, sizeof text - 1, text, NULL);
+    return g_str_has_prefix(text, prefix);
+}
+
 /* NVIDIA's driver counts one aligned byte more. That takes room from local arguments, but a kernel
- * whose own variables fill the memory exactly still runs. */
+ * whose own variables fill the memory exactly still runs. Mesa 22 counts each variable twice. */
 static cl_ulong get_own_local_memory(AgogeContext *context, cl_kernel kernel)
 {
     cl_ulong size = 0;
@@ -88,6 +96,9 @@ static cl_ulong get_own_local_memory(AgogeContext *context, cl_kernel kernel)
     clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof size, &size,
                              NULL);
     clGetDeviceInfo(context->device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof room, &room, NULL);
+    if (has_prefix(context, CL_DEVICE_NAME, "llvmpipe") &&
+        has_prefix(context, CL_DRIVER_VERSION, "22."))
+        return size / 2;
     return is_nvidia(context) && size <= room + LARGEST_ALIGNMENT ? MIN(size, room) : size;
 }
 

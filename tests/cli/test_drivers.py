@@ -158,6 +158,11 @@ def test_own_local_arrays_count(agoge, device):
     assert "declare smaller ones" in run(room + 1, 8, 2).stderr
 
 
+def test_own_local_arrays_that_any_device_has_room_for(agoge):
+    words = [agoge.write("k.cl", LOCAL), "-DOWN=7000", "given=8", "o=ones:9"]
+    assert result(agoge, "o", *words, "--global", 8, "--local", 8).tolist() == [1] + [7] * 8
+
+
 def test_own_local_arrays_may_fill_the_memory_on_nvidia(agoge):
     skip_on_pocl_6(agoge, "reports no local memory for a kernel's own arrays")
     room = agoge.json("devices")["devices"][0]["local_memory"] // 4
