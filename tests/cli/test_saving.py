@@ -289,3 +289,12 @@ def test_ranks_keep_an_input_that_they_read_in_bands():
     assert done.returncode == 2
     assert "double values, not float" in done.stderr
     assert np.load("d.npy").dtype == "f8"
+
+
+@pytest.mark.parametrize("subifds", [0, 1])
+def test_a_tiff_with_smaller_copies_is_kept(agoge, subifds):
+    with tifffile.TiffWriter("a.tif") as tiff:
+        tiff.write(np.ones((6, 8), "f4"), subifds=subifds, metadata=None)
+        tiff.write(np.ones((3, 4), "f4"), subfiletype=1, metadata=None)
+    source = agoge.write("k.cl", "kernel void k(global float *a) { a[get_global_id(0)] *= 2; }")
+    assert "holds more" in agoge("run", source, "a=a.tif", "-o", "a=a.tif", status=2).stderr

@@ -196,3 +196,20 @@ def test_bad_ome(entry, cause):
     write_ome("a.tif", STACK, ome(ome_image('<TiffData IFD="0"/>' + entry)))
     with pytest.raises(RefusedError, match=cause):
         load("a.tif")
+
+
+def test_pages_under_other_pages():
+    with tifffile.TiffWriter("a.tif") as tiff:
+        for planes in STACK.reshape(2, 3, 7, 9):
+            tiff.write(planes[0], subifds=3, metadata=None)
+            tiff.write(planes[0, ::2, ::2], subfiletype=1, metadata=None)
+            for plane in planes[1:]:
+                tiff.write(plane, metadata=None)
+    assert_same(load_stored("a.tif"), STACK)
+
+
+def test_a_picture_under_its_thumbnail():
+    with tifffile.TiffWriter("a.tif") as tiff:
+        tiff.write(STACK[0, ::2, ::2], subifds=1, subfiletype=1, metadata=None)
+        tiff.write(STACK[0], metadata=None)
+    assert_same(load_stored("a.tif"), STACK[0])

@@ -44,6 +44,7 @@ typedef struct {
     TiffPage page;     /* the first, which the others match */
     GArray *runs;
     size_t slices;
+    bool has_thumbnails; /* or masks, which are passed over */
     GString *note;
 } TiffStack;
 

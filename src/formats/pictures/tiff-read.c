@@ -29,7 +29,8 @@ static bool has_metadata(const TiffStack *stack)
             return true;
     }
     TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &resolution);
-    return resolution != 1 || stack->page.photometric == PHOTOMETRIC_PALETTE ||
+    return resolution != 1 || stack->has_thumbnails ||
+           stack->page.photometric == PHOTOMETRIC_PALETTE ||
            stack->page.photometric == PHOTOMETRIC_MINISWHITE ||
            stack->page.photometric == PHOTOMETRIC_SEPARATED ||
            !g_regex_match_simple("^(\\{\"shape\": \\[[0-9, ]*\\]\\})?$", stack->description, 0, 0);

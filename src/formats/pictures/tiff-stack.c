@@ -145,7 +145,8 @@ static bool has_room_for(const TiffStack *stack, size_t pages, uint64_t next_dir
 
 typedef struct {
     uint64_t offset;
-    uint64_t next; /* 0 after the last */
+    uint64_t next;  /* 0 after the last */
+    bool is_unseen; /* it may be a thumbnail */
 } Directory;
 
 static bool is_thumbnail(TIFF *tiff)
@@ -155,23 +156,50 @@ static bool is_thumbnail(TIFF *tiff)
     return kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
 }
 
-/* Leaves out thumbnails, unless there is nothing else. */
-static bool list_directories(TIFF *tiff, GArray *directories)
+/* A page may have others under it, which are not in the chain. Mostly they are its thumbnails, but
+ * cameras put the thumbnail on top. */
+static void add_subdirectories(TIFF *tiff, GArray *directories)
 {
+    uint16_t count = 0;
+    const uint64_t *offsets = NULL;
+
+    TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &offsets);
+    for (uint16_t i = 0; i < count; i++)
+        g_array_append_vals(directories, &(Directory){offsets[i], .is_unseen = true}, 1);
+}
+
+/* Leaves out thumbnails, unless there is nothing else. */
+static bool list_directories(TiffStack *stack, GArray *directories)
+{
+    TIFF *tiff = stack->tiff;
     Directory first = {TIFFCurrentDirOffset(tiff)};
+    guint n_kept = 0;
 
     for (bool is_last = false; !is_last;) {
-        Directory directory = {TIFFCurrentDirOffset(tiff)};
+        guint index = directories->len;
         bool is_wanted = !is_thumbnail(tiff);
 
+        if (is_wanted)
+            g_array_append_vals(directories, &(Directory){TIFFCurrentDirOffset(tiff)}, 1);
+        stack->has_thumbnails |= !is_wanted;
+        add_subdirectories(tiff, directories);
         is_last = TIFFLastDirectory(tiff);
         if (!is_last && !TIFFReadDirectory(tiff))
             return false;
-        directory.next = is_last ? 0 : TIFFCurrentDirOffset(tiff);
-        if (is_wanted)
-            g_array_append_val(directories, directory);
+        if (is_wanted && !is_last)
+            g_array_index(directories, Directory, index).next = TIFFCurrentDirOffset(tiff);
     }
-    if (directories->len == 0)
+    /* Programs that copy a page's tags leave offsets that lead nowhere. */
+    for (guint i = 0; i < directories->len; i++) {
+        Directory directory = g_array_index(directories, Directory, i);
+        if (!directory.is_unseen ||
+            (directory.offset && TIFFSetSubDirectory(tiff, directory.offset) &&
+             !is_thumbnail(tiff)))
+            g_array_index(directories, Directory, n_kept++) = directory;
+    }
+    stack->has_thumbnails |= n_kept < directories->len;
+    g_array_set_size(directories, n_kept);
+    if (n_kept == 0)
         g_array_append_val(directories, first);
     return true;
 }
@@ -181,7 +209,7 @@ static bool find_pages(TiffStack *stack)
     g_autoptr(GArray) directories = g_array_new(FALSE, FALSE, sizeof(Directory));
     size_t n_others = 0;
 
-    if (!list_directories(stack->tiff, directories))
+    if (!list_directories(stack, directories))
         return tiff_fail(stack->message, "the file is damaged or cut short (%s)",
                          *stack->message ? *stack->message : "its pages form a loop");
     for (size_t i = 0; i < directories->len; i++) {
