@@ -13,18 +13,6 @@ GArray *agoge_columns_pick(const AgogeReadRequest *request, const char *const *n
 AgogeArray *agoge_columns_take(const AgogeReadRequest *request, AgogeArray *array, unsigned axis,
                                GError **error);
 
-/* Whether a column's name means `wanted`. Case, punctuation and a unit in brackets do not count. */
-bool agoge_column_names_match(const char *name, const char *wanted);
-
-/* The names that the request asks for: those of `columns`, or else those of a struct's numbers. */
-GStrv agoge_columns_list_wanted(const AgogeReadRequest *request);
-
-/* For a request for structs: keeps the `picks` whose `names` spell its fields, and returns the
- * struct that they fill in their new order. That converts to the requested one by name. */
-const AgogeType *agoge_columns_match_fields(const AgogeReadRequest *request,
-                                            const char *const *names, GArray *picks,
-                                            GError **error);
-
 /* Where the numbers of one column go. */
 typedef struct {
     AgogeScalar scalar;

@@ -19,9 +19,9 @@ const char *agoge_text_recode(GString *text)
             g_convert(text->str, (gssize)text->len, "UTF-8", encodings[i], NULL, &size, NULL);
         if (!utf8 || strlen(utf8) != size)
             continue;
-        /* Almost any bytes convert from UTF-16, but only text gives a mark or a line end. */
+        /* Almost any bytes convert from UTF-16, but only text gives a mark, a line end or ASCII. */
         if (!g_str_has_prefix(encodings[i], "UTF") || g_str_has_prefix(utf8, BYTE_ORDER_MARK) ||
-            strpbrk(utf8, "\r\n")) {
+            strpbrk(utf8, "\r\n") || g_str_is_ascii(utf8)) {
             g_string_assign(text, utf8);
             return encodings[i];
         }

@@ -1,4 +1,5 @@
 /* Igor Pro's text waves. One wave keeps its shape; several are the columns of a table. */
+#include "formats/column-names.h"
 #include "formats/columns.h"
 #include "formats/itx-scan.h"
 #include "formats/text-file.h"
@@ -34,7 +35,7 @@ static bool pick_waves(Reader *reader, GError **error)
     for (size_t i = 0; i < count; i++)
         g_array_append_val(reader->picks, i);
     if (!reader->type || reader->type->kind != AGOGE_TYPE_STRUCT)
-        return true;
+        return agoge_columns_check_components(reader->request, names, count, error);
 
     /* A lone wave is named after its file, unless it is one of the struct's fields. */
     const AgogeType *record =

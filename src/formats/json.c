@@ -4,6 +4,7 @@
 #include <agoge/value.h>
 #include <string.h>
 
+#include "formats/column-names.h"
 #include "formats/json-scanner.h"
 #include "formats/layout.h"
 #include "model/diagnostic.h"
@@ -201,7 +202,8 @@ static AgogeArray *read_document(Reader *reader, const AgogeReadRequest *request
                    "the object holds several lists; pick one with --columns NAME=KEY");
         return NULL;
     }
-    if (!read_lists(reader, 0))
+    if (!read_lists(reader, 0) ||
+        !agoge_columns_check_fields(request, reader->type, scanner->error))
         return NULL;
 
     if (wanted && !is_struct && !columns && reader->type->n_fields > 1)

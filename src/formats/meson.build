@@ -1,5 +1,6 @@
 formats_sources = files(
   'bin.c',
+  'column-names.c',
   'columns.c',
   'csv.c',
   'encoding.c',

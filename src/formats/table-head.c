@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "formats/columns.h"
+#include "formats/column-names.h"
 #include "formats/table-survey.h"
 #include "formats/table-words.h"
 
@@ -37,9 +37,26 @@ static bool is_underline(const AgogeRows *rows)
     return strchr(" |", rows->delimiter) && length >= 3 && strchr("\n", rows->start[length]);
 }
 
+static bool are_all(const AgogeRows *rows, const char *pattern)
+{
+    for (size_t i = 0; i < rows->n_cells; i++) {
+        if (!g_regex_match_simple(pattern, agoge_rows_get_cell(rows, i), 0, 0))
+            return false;
+    }
+    return rows->n_cells > 1;
+}
+
+/* The USGS's RDB format gives each column's width and type, as in "5s,20d,14n". */
+static bool is_formats(const AgogeRows *rows)
+{
+    return are_all(rows, "^\\d+[sdn]$") && (rows->delimiter == '\t' || !are_all(rows, "s$"));
+}
+
 /* Loggers follow the units with more rows of words: many different ones, or with no date. */
 static bool is_units(const Search *search, const AgogeCensus *census)
 {
+    if (is_formats(search->rows) || are_all(search->rows, "^-+$"))
+        return true;
     if (census->n_numbers > 0 || census->n_values > 0 || census->has_data_label)
         return false;
     if (census->n_bracketed > 1 && census->n_bracketed == census->n_words)
@@ -47,6 +64,15 @@ static bool is_units(const Search *search, const AgogeCensus *census)
     return (census->n_units > 0 && (!census->has_other_label || census->lacks_date)) ||
            (search->has_units && census->n_words > 0 &&
             (census->lacks_date || (census->n_words > 3 && !census->repeats_word)));
+}
+
+/* Whether a row that is taken for units has a word that may stand in for a number. */
+static bool has_stray_word(const Search *search, const AgogeCensus *census)
+{
+    size_t n_known = census->n_units + (census->n_units > 0 ? census->n_marks : 0);
+
+    return MAX(n_known, census->n_bracketed) < census->n_words && !census->lacks_date &&
+           !is_formats(search->rows) && agoge_rows_count_numbers(search->rows) == 0;
 }
 
 static GStrv copy_names(const AgogeRows *rows, size_t n_unnamed)
@@ -146,7 +172,8 @@ static bool shows_values(const Search *search, const AgogeCensus *census)
 {
     const char *first = agoge_rows_get_cell(search->rows, census->first_word);
 
-    if (census->has_data_label)
+    if (census->has_data_label || (census->n_marks == census->n_words && census->n_marks > 0 &&
+                                   !search->head.names && !census->lacks_date))
         return true;
     if (census->n_values < census->n_words || census->n_words == 0)
         return false;
@@ -174,16 +201,23 @@ static bool try_header(Search *search, const AgogeCensus *census)
         return false;
     if (head->rank == AGOGE_HEADER_REQUESTED && rank < head->rank)
         return false;
+    /* Right under a header, a word such as "sample" does not make a row a better one. */
+    has_word &= is_new_block || (rank >= head->rank && !census->has_other_label);
     if (rank <= head->rank && !has_word && rank < AGOGE_HEADER_REQUESTED &&
         !(is_new_block && (head->rank < AGOGE_HEADER_ALL_KNOWN || rows->is_set_apart)))
         return false;
 
+    bool is_unproven =
+        is_new_block ? rank == AGOGE_HEADER_PLAIN && census->repeats_word && census->n_units == 0
+                     : rank <= AGOGE_HEADER_SOME_KNOWN ||
+                           (rank == AGOGE_HEADER_ALL_KNOWN && !has_word && census->n_words == 1 &&
+                            head->rank >= AGOGE_HEADER_PLAIN);
     g_strfreev(head->names);
-    *head = (AgogeTableHead){.n_columns = head->n_columns,
+    *head = (AgogeTableHead){.header = rows->start,
+                             .n_columns = head->n_columns,
                              .names = g_steal_pointer(&names),
                              .rank = rank,
-                             .unproven_header =
-                                 !is_new_block && rank == AGOGE_HEADER_PLAIN ? rows->start : NULL};
+                             .unproven_header = is_unproven ? rows->start : NULL};
     search->has_units = search->has_values = false;
     return true;
 }
@@ -267,6 +301,8 @@ static void judge_row(Search *search)
         search->has_units = head->rank >= AGOGE_HEADER_SOME_KNOWN || !census.is_full ||
                             !is_wanted(search, agoge_rows_get_cell(rows, census.first_word)) ||
                             !try_header(search, &census);
+        if (search->has_units && has_stray_word(search, &census))
+            head->unproven_units = rows->start;
         return;
     }
     bool is_words =

@@ -21,14 +21,15 @@ typedef struct {
 
 /* The pointers are into the text, and NULL where there is no such row. */
 typedef struct {
-    const char *data;
+    const char *header, *data;
     size_t n_columns;
     GStrv names; /* one for each column, or NULL */
     AgogeHeaderRank rank;
     bool splits_alike;  /* the delimiter parts the header into as many cells as the data */
     AgogeSpot doubtful; /* in a row that may be data, or may not */
-    const char *short_header, *setting, *unproven_header; /* passed over, and worth a warning */
-    bool lacks_names;                                     /* the short header is no title */
+    /* Passed over, and worth a warning. */
+    const char *short_header, *setting, *unproven_header, *unproven_units;
+    bool lacks_names; /* the short header is no title */
 } AgogeTableHead;
 
 /* `wanted` are the names that the user asks for, and ends with NULL. */

@@ -1,6 +1,7 @@
 /* Two passes over the rows: one checks them and learns how numbers are written, one stores them. */
 #include <string.h>
 
+#include "formats/column-names.h"
 #include "formats/columns.h"
 #include "formats/table.h"
 #include "formats/text-file.h"
@@ -111,6 +112,15 @@ static bool check_no_header(const Reader *reader, GError **error)
                       reader->request->path, reader->head->n_columns, type->name);
 }
 
+static bool check_components(const Reader *reader, GError **error)
+{
+    g_autofree const char **names = g_new(const char *, reader->picks->len);
+
+    for (size_t i = 0; i < reader->picks->len; i++)
+        names[i] = reader->head->names[g_array_index(reader->picks, size_t, i)];
+    return agoge_columns_check_components(reader->request, names, reader->picks->len, error);
+}
+
 static bool pick(Reader *reader, GError **error)
 {
     const char *const *names = (const char *const *)reader->head->names;
@@ -121,7 +131,7 @@ static bool pick(Reader *reader, GError **error)
     }
     pick_all(reader);
     if (!reader->type || reader->type->kind != AGOGE_TYPE_STRUCT)
-        return true;
+        return !names || check_components(reader, error);
     if (!names)
         return check_no_header(reader, error);
     reader->type = agoge_columns_match_fields(reader->request, names, reader->picks, error);
@@ -197,6 +207,27 @@ static bool refuse_ragged_row(Reader *reader, GError **error)
                              : "");
 }
 
+/* A lone line of hashes is a rule in a wide table, but in one column it may be a number that a
+ * spreadsheet could not show. */
+static bool check_no_hashes(const Reader *reader, GError **error)
+{
+    const AgogeTableHead *head = reader->head;
+    const char *at = head->header ? head->header : head->data;
+
+    while (head->n_columns == 1 && (at = strstr(at, "\n###"))) {
+        const char *line = at + 1;
+        const char *above = memrchr(reader->text, '\n', (size_t)(at - reader->text));
+        at = line + strspn(line, "#");
+        if (*(above ? above + 1 : reader->text) == '#' || (*at && (*at != '\n' || at[1] == '#')))
+            continue;
+        AgogePlace place = place_of(reader, line);
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, &place,
+                             "this line of hashes may be a number that was too wide for its "
+                             "column; correct it, or remove it");
+    }
+    return true;
+}
+
 static bool check_rows(Reader *reader, GError **error)
 {
     AgogeRows *rows = reader->rows;
@@ -224,7 +255,7 @@ static bool check_rows(Reader *reader, GError **error)
                               "rows with only empty cells were left out");
     }
     note_numbered_columns(reader);
-    return check_not_total(reader, (AgogeSpot){last, 0}, error);
+    return check_no_hashes(reader, error) && check_not_total(reader, (AgogeSpot){last, 0}, error);
 }
 
 /* One number that is clear settles the mark for the whole table. */
@@ -340,6 +371,8 @@ static bool check_head(Reader *reader, GError **error)
         warn_not_read(reader, head->short_header, "a title: it has too few names for a header");
     if (head->unproven_header)
         warn_not_read(reader, head->unproven_header, "the header");
+    if (head->unproven_units)
+        warn_not_read(reader, head->unproven_units, "a row of units");
     return true;
 }
 

@@ -63,6 +63,8 @@ static void count_label(AgogeCensus *census, const char *cell, const char *model
         census->has_data_label = true;
     else if (g_ascii_isdigit(*model))
         census->lacks_date = true;
+    else if (g_ascii_isalpha(*cell) && !cell[1] && g_ascii_isalpha(*model) && !model[1])
+        census->has_other_label = true; /* over a "B", "A" is no ampere */
     else if (*model && *cell && *cell != '-')
         census->has_other_label |= !agoge_word_is_unit(cell) && !agoge_word_is_heading(cell);
 }
@@ -78,6 +80,7 @@ static void count_word(AgogeCensus *census, const AgogeRows *rows, size_t column
                            (census->n_words == 2 || census->repeats_word) &&
                            g_str_equal(cell, agoge_rows_get_cell(rows, census->first_word));
     census->n_units += is_unit;
+    census->n_marks += !is_unit && agoge_word_is_mark(cell);
     census->n_bracketed += *cell == '(';
     census->n_values += !is_unit && agoge_word_is_value(cell);
 }

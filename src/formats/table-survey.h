@@ -30,6 +30,7 @@ bool agoge_rows_head_numbered_rows(const AgogeRows *rows);
 typedef struct {
     size_t n_numbers, n_blanks, n_words, n_units;
     size_t n_values; /* the words that stand in for a number */
+    size_t n_marks;  /* the words like "-" and "?", which stand for no value or no unit */
     size_t n_bracketed;
     size_t first_word;
     bool repeats_word;

@@ -15,10 +15,11 @@
     "|meter|metre|liter|litre|joule|newton|pascal|hertz|tesla|torr|byte|bit)s?"                   \
     "|(?:min|minute|hr|hour|day|week|month|yr|year|deg|degree|radian|count|pixel|unit|lb|mile"    \
     "|knot|tick|step|cycle)s?|deg_?[CFK]|celsius|fahrenheit|kelvin|percent|pct|pp[mbt]|rpm|psi"   \
-    "|atm|lux|lx|px|cps|cts|ft|feet|inch|mph|kph|arb|au|adu|rh|usd|eur|utc|per|unitless"          \
+    "|atm|lux|lx|px|cps|cts|ft|feet|inch|mph|kph|arb|au|adu|rh|usd|eur|utc|per|north|east|"       \
+    "unitless"                                                                                    \
     "|u?int|integer|float|double|real|number|numeric|string|text)"
 #define UNIT_PART "(?:" SYMBOL "|" UNIT_NAME ")(?!\\pL)"
-#define UNIT_JOINT "[-\\d\\s/*^.·²³⁻¹()\\[\\]]"
+#define UNIT_JOINT "[-_\\d\\s/*^.·²³⁻¹()\\[\\]]"
 #define UNIT "[(\\[]?(?:1?/|10\\^-?\\d+ ?)?(?:(?:°|" UNIT_PART ")" UNIT_JOINT "*+)++"
 
 #define QUANTITY                                                                                  \
@@ -70,6 +71,12 @@ bool agoge_word_is_value(const char *text)
 {
     static Pattern value = {"^(?:[-+−<>=≤≥~≈$€£(.,' ]*\\d.*|[<>].*|(?i:" FAILURE "))$"};
     return agoge_cell_is_error(text) || matches(&value, text);
+}
+
+bool agoge_word_is_mark(const char *text)
+{
+    static Pattern mark = {"^[-–—?*._]+$"};
+    return matches(&mark, text);
 }
 
 bool agoge_words_are_alike(const char *a, const char *b)

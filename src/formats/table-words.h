@@ -17,6 +17,9 @@ bool agoge_word_is_letter(const char *text);
 /* What stands in for a number: "<0.01", "5%", "1.2.3", "#REF!", "failed". */
 bool agoge_word_is_value(const char *text);
 
+/* Nothing but punctuation: "-", "?", "***". */
+bool agoge_word_is_mark(const char *text);
+
 /* Whether two labels are of one series: "Run 1" and "Run 20", or two dates. */
 bool agoge_words_are_alike(const char *a, const char *b);
 

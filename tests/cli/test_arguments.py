@@ -130,6 +130,21 @@ def test_memory_flags_keep_the_result(agoge, flags):
     np.testing.assert_array_equal(out, 2 * np.arange(15).reshape(3, 5).T)
 
 
+@pytest.mark.parametrize("flag", ["read-only", "write-only"])
+def test_a_memory_flag_yields_to_what_the_kernel_does(agoge, flag):
+    source = agoge.write("k.cl", "kernel void k(global int *a) { a[get_global_id(0)] += 1; }")
+    report = agoge.json("args", source, "a=1,2", "--memory", f"a={flag},alloc-host")
+    assert report["args"][0]["memory"] == "read-write,alloc-host"
+
+
+def test_fields_in_another_order_do_not_fill_a_vector(agoge):
+    source = "kernel void k(global const float2 *a, global float *out) { out[0] = a[0].x; }"
+    words = [save("a", np.array([(1, 2)], [("y", "f4"), ("x", "f4")])), "--global", 1]
+    done = agoge("run", agoge.write("k.cl", source), *words, status=2)
+    assert "another order than x,y" in done.stderr
+    assert run(agoge, source, *words, "--columns", "a=x,y")[0].tolist() == [2]
+
+
 def test_format_picks_the_depth_of_a_saved_buffer(agoge):
     words = ["in=[[1.2,200]]", "--format", "out=rgba8", "out=zeros:1x2", "-o", "out=out.npy"]
     done = agoge("run", agoge.write("k.cl", MARKED), *words)

@@ -38,7 +38,7 @@ static const Case readable[] = {
     {"tsv", "x 1\ty 1\n1,5\t2\n3\t-4\n", "float", SQUARE},
     {"txt", "  time (s)   y\n   1,5    2  \n   3     -4\n", "float", SQUARE},
     {"txt", "# y x\n2 0.15D+01\n-4 3\n", "float", SQUARE, "x,y"},
-    {"csv", "Run 5\n2024-01-02\nv\n1.5\n2.25\n", "float", COLUMN},
+    {"csv", "Run 5\n2024-01-02\nv\n1.5\n2.25\n", "float", COLUMN, .note = "for the header"},
     {"csv", "Made on the old rig\nfoo\n1.5\n2.25\n", "float", COLUMN, .note = "for the header"},
     {"csv", "2024\nx,y\n1.5,2\n3,-4\n", "float", SQUARE},
     {"csv", "Title\n\n1,5\n2,25\n", "int", "2x2 [1,5,2,25]"},
@@ -92,14 +92,29 @@ static const Case readable[] = {
     {"csv", "5%,95%\n1.5,2\n3,-4\n", "float", SQUARE},
     {"txt", "foo bar\n--- ---\n1.5 2\n3 -4\n", "float", SQUARE, "foo,bar"},
     {"txt", "flow rate  y\n1.5  2\n3  -4\n", "float", SQUARE, "flow rate,y"},
+    {"csv", "x,y\n-,-\n1.5,2\n3,-4\n", "float", SQUARE, .note = "a row of units"},
+    {"csv", "x,y\ns,-\n1.5,2\n3,-4\n", "float", SQUARE},
+    {"csv", "x,y\nV,OVLD\n1.5,2\n3,-4\n", "float", SQUARE, .note = "a row of units"},
+    {"tsv", "agency\tq\n5s\t14n\nUSGS\t1.5\nUSGS\t2.25\n", "float", COLUMN, "q"},
+    {"csv", "lat,sst\ndegrees_north,degree_C\n1.5,2\n3,-4\n", "float", SQUARE},
+    {"csv", "who,v\nunit,mg\nA,1.5\nB,2.25\n", "float", COLUMN, "v"},
+    {"csv", "OVLD,OVLD\n1.5,2\n3,-4\n", "float", SQUARE, .note = "for the header"},
+    {"csv", "foo,bar\nsample,lost\n1.5,2\n3,-4\n", "float", SQUARE, .note = "for the header"},
+    {"csv", "reading\nx\n1.5\n2.25\n", "float", COLUMN, .note = "for the header"},
     /* A cell or a comment. */
     {"csv", "n,v\n#SPILL!,1.5\n4 Main St #2,2.25\n", "float", COLUMN, "v"},
     {"csv", "#NVIDIA\n####,\n1.5,2\n#Total,9\n#######\n3,-4\n", "float", SQUARE},
+    {"csv", "####\nv\n1.5\n####\n# later\n####\n2.25\n### end\n", "float", COLUMN},
     /* The header settles the delimiter. */
     {"csv", "t,v,w\n1:00,1.5,0; 7; 1\n1:01,2.25,0; 7; 1\n", "float", COLUMN, "v"},
     {"csv", "id,w\n1,2;3;4\n5,6;7;8\n", "float", "2 [1,5]", "1"},
     {"txt", "name x y\na 1,5 2\nb 3 -4\n", "float", SQUARE, "2-"},
     {"csv", "Sensor values\n1.5, 2\n3, -4\n", "float", SQUARE},
+    /* Vectors. */
+    {"csv", "x,y\n1,2\n", "float2", "1 [[1,2]]"},
+    {"csv", "z,y\n1,2\n", "float2", "1 [[1,2]]"},
+    {"csv", "y,x\n1,2\n", "float2", "1 [[2,1]]", "x,y"},
+    {"csv", "y,x\n1,2\n", "float2", "1 [[1,2]]", "1-"},
     /* Structs and unions. */
     {"csv", "id,pos z (m),pos x [m],pos y(m)\n4,3,1,2\n" LARGEST ",7,5,6\n", "Point", POINTS},
     {"txt", "# id pos_z (m) pos_x (m) pos_y (m)\n4 3 1 2\n" LARGEST " 7 5 6\n", "Point", POINTS},
@@ -183,6 +198,16 @@ static const Case refused[] = {
     {"csv", "x,y\n1,bad\nfoo,bar\n3,4\n5,6\n", "float", "'bad'"},
     {"csv", "x,y\nwarming up\n1.5,2\n", "float", "'warming up'"},
     {"csv", "x,y,z\nfoo,,baz\n1,2,3\n", "float", "a row of units", "y"},
+    {"csv", "time,volt\nsample,lost\n1,2\n", "float", "'sample'"},
+    {"csv", "grade,v\nA,F\nB,2\nC,3\n", "float", "'F'", "v"},
+    {"csv", "name,v\nann,count\nbob,2\n", "float", "'count'", "2"},
+    {"csv", "name,v\nann,-\nbob,2\n", "float", "'-'", "v"},
+    {"csv", "x,y\n5s,10s\n1,2\n", "float", "'5s'"},
+    {"csv", "?,?\n1,2\n", "float", "'?'"},
+    {"csv", "Y (m),X (m)\n1,2\n", "float2", "another order than x,y"},
+    {"csv", ",b,g,r\n0,1,2,3\n", "uchar3", "another order than r,g"},
+    {"itx", WAVE(" im re", "2 1"), "float2", "another order than re,im"},
+    {"json", "[{\"y\": 1, \"x\": 2}]", "float2", "another order than x,y"},
     {"csv", "oops,2\n3,4\n5,6\n", "float", "'oops'"},
     {"csv", "nm,400\n3,4\n5,6\n", "float", "its line may be data", "2"},
     {"csv", "date,400\n2024-01-01,4\n2024-01-02,6\n", "float", "its line may be data", "2"},
@@ -191,6 +216,8 @@ static const Case refused[] = {
     {"csv", "1,2\nNA\n", "float", "this row has 1 cell,"},
     {"csv", "1,2,3\n,remark\n", "float", "this row has 2 cells"},
     {"csv", "x,y\n1,2\n########,3\n", "float", "'########'"},
+    {"csv", "x\n1\n########\n3\n", "float", ":3:1: error: this line of hashes"},
+    {"csv", "x\n########\n3\n", "float", ":2:1: error: this line of hashes"},
     {"txt", "count\n1 250\n2 500\n", "float", "ambiguous"},
     {"csv", "a,b,c,d\n1,2,3,4\n", "Point", "no column for the field 'pos.x'"},
     {"csv", "id (a),id (b),pos.x,pos.y,pos.z\n1,2,3,4,5\n", "Point", "fit the field 'id'"},
@@ -330,6 +357,12 @@ static void test_wide_encodings(void)
             load(&(Case){"csv", .columns = "\u20ac"}, bytes, size, NULL, NULL);
         assert_holds(array, COLUMN);
     }
+
+    g_autoptr(AgogeArray) unmarked = load(&(Case){"csv"},
+                                          "1\0,\0"
+                                          "2\0",
+                                          6, NULL, NULL);
+    assert_holds(unmarked, "2x1 [1,2]");
 }
 
 static void test_deep_json(void)
