@@ -147,6 +147,15 @@ AgogePlace agoge_body_get_place(const AgogeBody *body, AgogeSpot spot)
                         spot.column};
 }
 
+bool agoge_body_has_hint(const AgogeBody *body, AgogeHint hint, const AgogeParam *param)
+{
+    for (const AgogeNode *node = body->nodes; node < body->nodes + body->n_nodes; node++)
+        if (node->op == AGOGE_OP_UNKNOWN && body->nodes[node->b].value == hint &&
+            body->nodes[node->a].value == (int64_t)param->index)
+            return true;
+    return false;
+}
+
 bool agoge_body_needs_start(const AgogeBody *body, const AgogeParam *param)
 {
     bool is_unsigned = param->type && param->type->kind == AGOGE_TYPE_NUMBER &&
@@ -162,9 +171,5 @@ bool agoge_body_needs_start(const AgogeBody *body, const AgogeParam *param)
             (touch->atomic == AGOGE_ATOMIC_MAX && !is_unsigned))
             return true;
     }
-    for (const AgogeNode *node = body->nodes; node < body->nodes + body->n_nodes; node++)
-        if (node->op == AGOGE_OP_UNKNOWN && body->nodes[node->b].value == AGOGE_HINT_WEIGHED &&
-            body->nodes[node->a].value == (int64_t)param->index)
-            return true;
-    return false;
+    return agoge_body_has_hint(body, AGOGE_HINT_WEIGHED, param);
 }

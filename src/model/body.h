@@ -61,11 +61,12 @@ typedef enum {
 /* An unknown with an operand a is a hint about a, and no part of any access. Operand b is a
  * constant that tells which. */
 typedef enum {
-    AGOGE_HINT_REAL,     /* an argument is converted to floating point */
-    AGOGE_HINT_MEETS_ID, /* and is there combined with an id */
-    AGOGE_HINT_UNUSED,   /* a component of an argument is never looked at */
-    AGOGE_HINT_DIGIT,    /* `i / w` or `i % w` of an id, where the kernel has both */
-    AGOGE_HINT_WEIGHED,  /* what buffer number a first holds is compared with, or scaled */
+    AGOGE_HINT_REAL,      /* an argument is converted to floating point */
+    AGOGE_HINT_MEETS_ID,  /* and is there combined with an id */
+    AGOGE_HINT_UNUSED,    /* a component of an argument is never looked at */
+    AGOGE_HINT_DIGIT,     /* `i / w` or `i % w` of an id, where the kernel has both */
+    AGOGE_HINT_WEIGHED,   /* what buffer number a first holds is compared with, or scaled */
+    AGOGE_HINT_RESAMPLED, /* image number a is read at coordinates that a float scales */
 } AgogeHint;
 
 typedef struct {
@@ -164,6 +165,9 @@ GVariant *agoge_body_to_variant(const AgogeBody *body);
 
 /* NULL if the variant is damaged, or belongs to a kernel with another count of parameters. */
 AgogeBody *agoge_body_from_variant(GVariant *variant, size_t n_params);
+
+/* For the hints that are about a parameter as a whole. */
+bool agoge_body_has_hint(const AgogeBody *body, AgogeHint hint, const AgogeParam *param);
 
 /* Whether zeros are no neutral start for a buffer that the kernel changes, as for a minimum or a
  * product. */

@@ -110,15 +110,16 @@ class TestAddressBits:
 
 class TestKernelLimitInASplit:
     WORDS = ("k.cl", "o=zeros:2048", "--global", "2048")
+    SOURCE = GROUP_SIZES.replace("get_local_size(0)", "max((int)get_local_size(0), 16)")
 
     @pytest.mark.parametrize("weaker", [0, 1])
     def test_chosen_groups_suit_all(self, agoge, weaker):
-        agoge.write("k.cl", GROUP_SIZES)
+        agoge.write("k.cl", self.SOURCE)
         env = quirks(**{f"kernel_group_{weaker}": 16}) | TWO_DEVICES
         assert set(result(agoge, "o", *self.WORDS, "--device", "all", env=env)) == {16}
 
     def test_given_groups_are_refused(self, agoge):
-        agoge.write("k.cl", GROUP_SIZES)
+        agoge.write("k.cl", self.SOURCE)
         env = quirks(kernel_group_1=16) | TWO_DEVICES
         done = agoge("run", *self.WORDS, "--local", 32, "--device", "all", status=2, env=env)
         assert "allows 16 for this kernel" in done.stderr
@@ -129,7 +130,7 @@ class TestKernelLimitInASplit:
         [(WORDS, "o", {16}), ([PROJECTS["sum"], "data=iota:5000", "tree=3"], "total", {12497500})],
     )
     def test_ranks(self, agoge, words, output, expected):
-        agoge.write("k.cl", GROUP_SIZES)
+        agoge.write("k.cl", self.SOURCE)
         rank = [BUILD / "agoge-mpi", "run", *words, "-o", f"{output}=result.npy"]
         weaken = '[ $OMPI_COMM_WORLD_RANK = 1 ] && export QUIRK_KERNEL_GROUP=16; exec "$@"'
         as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}

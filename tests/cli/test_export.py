@@ -55,7 +55,8 @@ def export_and_compare(agoge, *words, renamed=None):
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.cl")), ids=lambda path: path.stem)
 def test_every_example(agoge, example):
     kernels = agoge.json("args", example)["kernels"]
-    export_and_compare(agoge, example, "-k", kernels[0], "--iterations", 3)
+    grid = ["--global", 12, "--local", 4] if example.stem == "ids" else []
+    export_and_compare(agoge, example, "-k", kernels[0], "--iterations", 3, *grid)
 
 
 def test_types_and_settings(agoge):

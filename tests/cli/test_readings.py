@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 I = "int i = get_global_id(0);"  # noqa: E741
 XY = "int x = get_global_id(0), y = get_global_id(1);"
@@ -32,7 +33,57 @@ def save(agoge, kernel, words, status=0):
     return np.load("o.npy") if status == 0 else done.stderr
 
 
+FLAT = "int i = (get_group_id(0) + get_group_id(1) * get_num_groups(0)) * get_local_size(0)"
+FLAT += "+ get_local_id(0);"
+IMAGES = "read_only image2d_t a, write_only image2d_t o"
+NEAREST = "const sampler_t s = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;"
+HALVING = (
+    "barrier(CLK_LOCAL_MEM_FENCE); for (int s = size / 2; s; s /= 2) {"
+    "if (l < s) t[l] += t[l + s]; barrier(CLK_LOCAL_MEM_FENCE); } if (l == 0) o[0] = t[0];"
+)
+
 DETERMINED = {
+    "groups that are numbered through a second dimension": (
+        (f"{IN}, {OUT}, int n", FLAT + "if (i < n) o[i] = 2 * a[i];"),
+        "a=iota:6x4",
+        2 * ROWS,
+    ),
+    "a row for each id that is made of group and item": (
+        (
+            f"{IN}, {OUT}, int n, int w",
+            GROUP + "int y = g * size + l; if (y < n) for (int x = 0; x < w; x++)"
+            "o[y * w + x] = a[y * w + x];",
+        ),
+        "a=iota:5x300",
+        np.arange(1500).reshape(300, 5),
+    ),
+    "three sizes of a large array under one flat id": (
+        (
+            f"{IN}, {OUT}, int c, int h, int w",
+            I + "if (i < c * h * w) o[(i / w % h * w + i % w) * c + i / (w * h)] = a[i];",
+        ),
+        "a=iota:224x200x3",
+        np.arange(224 * 200 * 3).reshape(3, 200, 224).transpose(1, 2, 0),
+    ),
+    "a volume of one slice": (
+        (
+            f"{IN}, {OUT}, int w, int h, int d",
+            XY + "int z = get_global_id(2); if (x < w && y < h && z < d)"
+            "o[(z * h + y) * w + x] = a[(z * h + max(y - 1, 0)) * w + x];",
+        ),
+        "a=iota:6x4",
+        ROWS[[0, 0, 1, 2]],
+    ),
+    "a crop into an output of a given size": (
+        (f"{IN}, {OUT}, int w, int ow", XY + "o[y * ow + x] = a[(y + 1) * w + x + 2];"),
+        "a=iota:6x4 o=zeros:3x2",
+        ROWS[1:3, 2:5],
+    ),
+    "a loop up to and with the last index": (
+        (f"{IN}, {OUT}, int last", "for (int k = 0; k <= last; k++) o[0] += a[k];"),
+        "a=1,2,3,4",
+        [10],
+    ),
     "a limit that is the last index": (
         (f"{ADD}, int last", I + "o[i] = b[clamp((int)a[i], 0, last)];"),
         "a=1,2,99 b=10,20,30,40",
@@ -70,7 +121,8 @@ DETERMINED = {
     "the grid's width as the stride": (
         (
             f"{IN}, {OUT}, int h",
-            XY + "int w = get_global_size(0); if (y < h) o[y * w + x] = y ? a[(y - 1) * w + x] : 0;",
+            XY
+            + "int w = get_global_size(0); if (y < h) o[y * w + x] = y ? a[(y - 1) * w + x] : 0;",
         ),
         "a=iota:6x4",
         np.r_[[[0] * 6], ROWS[:-1]],
@@ -144,6 +196,109 @@ def test_what_the_data_determine_runs(agoge, kernel, words, expected):
 
 # The kernel, its values, a part of the message, and words that settle it.
 OPEN = {
+    "a guard that lets a stencil one too far": (
+        (f"{IN}, {OUT}, int n", I + "if (i > 0 && i < n) o[i] = a[i - 1] + a[i + 1];"),
+        "a=iota:37",
+        "'n' is one less than the 37 elements of 'a'",
+        "n=36",
+    ),
+    "a mirror that starts one too far": (
+        (STENCIL[0], XY + "if (x < w && y < h) o[y * w + x] = a[(h - y) * w + x];"),
+        "a=iota:11x7",
+        "'h' is one less than the 7 rows of 'a'",
+        "h=6",
+    ),
+    "a mean whose loop goes one too far": (
+        (f"{IN}, {OUT}, int n", "for (int k = 0; k <= n; k++) o[0] += a[k] / n;"),
+        "a=iota:37",
+        "'n' is one less",
+        "n=36",
+    ),
+    "a remainder that the kernel rounds away": (
+        (f"{IN}, {OUT}, int n", I + "if (i < n / 4) vstore4(vload4(i, a), i, o);"),
+        "a=iota:1003",
+        "only 1000 of the 1003",
+        "n=1003",
+    ),
+    "half a pair": (
+        (f"{IN}, {OUT}", I + "o[i] = a[2 * i] + a[2 * i + 1];"),
+        "a=iota:37",
+        "only 36 of the 37",
+        "--global 18",
+    ),
+    "pixels of three that are read in fours": (
+        (f"{IN}, {OUT}, int n", I + "if (i < n) o[i] = a[4 * i] + a[4 * i + 1] + a[4 * i + 2];"),
+        "a=iota:3x8x5",
+        "steps by 4 through 'a', which has 3 for each pixel",
+        "n=30 --global 30",
+    ),
+    "a sum without atomics": (
+        (f"{IN}, {OUT}, int n", I + "if (i < n) o[0] += a[i];"),
+        "a=iota:37",
+        "several work-items along x write the same elements of 'o'",
+        "--global 1",
+    ),
+    "a swap that is made twice": (
+        (f"{OUT}, int n", I + "float t = o[i]; o[i] = o[n - 1 - i]; o[n - 1 - i] = t;"),
+        "o=iota:36",
+        "both write o[",
+        "n=36 --global 18",
+    ),
+    "a tree over a group that is no power of two": (
+        (
+            f"{IN}, {OUT}, local float *t",
+            "int l = get_local_id(0), size = get_local_size(0); t[l] = a[l];" + HALVING,
+        ),
+        "a=iota:37",
+        "no power of two",
+        "--local 32 --global 32",
+    ),
+    "a stencil with no inside": (
+        (f"{IN}, {OUT}, int n", I + "if (i > 0 && i < n - 1) o[i] = a[i - 1] + a[i + 1];"),
+        "a=1,2",
+        "no work-item gets to",
+        "n=2",
+    ),
+    "a minimum by compare and swap": (
+        (
+            "global const int *a, global int *o",
+            I + "int old; do old = *o; while (atomic_cmpxchg(o, old, min(old, a[i])) != old);",
+        ),
+        "a=5,7,9",
+        "o=fill:VALUE",
+        "o=fill:99:1",
+    ),
+    "a float minimum by compare and swap": (
+        (
+            f"{IN}, {OUT}",
+            I + "union { uint u; float f; } old, new; do { old.f = *o; new.f = fmin(old.f, a[i]); }"
+            "while (atomic_cmpxchg((global uint *)o, old.u, new.u) != old.u);",
+        ),
+        "a=5,7,9",
+        "o=fill:VALUE",
+        "o=fill:99:1",
+    ),
+    "images of unequal size": (
+        (
+            "read_only image2d_t b, " + IMAGES,
+            XY + NEAREST + "int2 p = (int2)(x, y);"
+            "write_imagef(o, p, read_imagef(a, s, p) * read_imagef(b, s, p));",
+        ),
+        "a=ones:12x9 b=ones:4x4",
+        "no launch fits",
+        "--global 12x9",
+    ),
+    "an image that a number scales": (
+        (
+            IMAGES + ", float zoom",
+            XY
+            + NEAREST
+            + "write_imagef(o, (int2)(x, y), read_imagef(a, s, (float2)(x, y) * zoom));",
+        ),
+        "a=ones:12x8 zoom=2",
+        "is a guess",
+        "--global 6x4",
+    ),
     "unequal lengths": (
         (ADD, I + "o[i] = a[i] + b[i];"),
         "a=1,2,3,4 b=1,2,3",
@@ -187,7 +342,7 @@ OPEN = {
         "--global 9",
     ),
     "a stack for a stencil": (STENCIL, "a=iota:5x6x7", "--each a", "w=5 h=42"),
-    "colours for a stencil": (STENCIL, "a=iota:3x6x7", "--format a=r8", "w=18 h=7"),
+    "colours for a stencil": (STENCIL, "a=iota:3x6x7", "give one channel", "w=18 h=7"),
     "flat data for a stencil": (STENCIL, "a=iota:36", "'w'", "w=6"),
     "rows or frames": (
         (f"{IN}, {OUT}, int n", I + "for (int k = 0; k < n; k++) o[i] += a[i * n + k];"),
@@ -196,7 +351,10 @@ OPEN = {
         "n=20",
     ),
     "a neighbour of a size": (
-        (f"{IN}, {OUT}, int w, int levels", XY + "o[y * w + x] = a[y * w + x] + y / (float)levels;"),
+        (
+            f"{IN}, {OUT}, int w, int levels",
+            XY + "o[y * w + x] = a[y * w + x] + y / (float)levels;",
+        ),
         "a=ones:6x5",
         "'levels'",
         "levels=3",
@@ -244,6 +402,26 @@ def test_what_the_data_leave_open_is_asked_for(agoge, kernel, words, cause, choi
     assert cause in save(agoge, kernel, words, status=2)
     assert cause.strip("'") in agoge("run", "k.cl", *words.split()).stderr
     save(agoge, kernel, f"{words} {choice}")
+
+
+def test_a_colour_picture_for_a_stencil_is_made_grey_as_advised(agoge):
+    Image.new("RGB", (6, 7), (9, 9, 9)).save("a.png")
+    assert "--format a=r8" in save(agoge, STENCIL, "a=a.png", status=2)
+    assert "no launch fits" in save(agoge, STENCIL, "a=a.png w=6", status=2)
+    assert save(agoge, STENCIL, "a=a.png --format a=r8").tolist() == [[9] * 6] * 7
+
+
+def test_a_grey_picture_is_not_read_in_threes(agoge):
+    Image.new("L", (12, 5), 9).save("a.png")
+    kernel = (STENCIL[0], XY + "int i = y * w + x; if (x < w && y < h) o[i] = a[3 * i + 1];")
+    assert "give the sizes" in save(agoge, kernel, "a=a.png", status=2)
+    kernel = (f"{IN}, {OUT}, int n", I + "if (i < n) o[i] = a[3 * i] + a[3 * i + 2];")
+    assert "has 1 for each pixel" in save(agoge, kernel, "a=a.png", status=2)
+    kernel = (
+        STENCIL[0],
+        XY + "if (x < w / 3 && y < h / 3) o[y * (w / 3) + x] = a[3 * y * w + 3 * x];",
+    )
+    assert save(agoge, kernel, "a=a.png").tolist() in ([9] * 4, [[9] * 4])
 
 
 def test_expect_asks_too(agoge):
@@ -298,3 +476,14 @@ def test_a_stencil_gets_no_note(agoge):
         XY + "if (x > 1 && y > 1 && x < w - 2 && y < h - 2) o[y * w + x] = a[(y - 1) * w + x];",
     )
     assert agoge.json("args", write(agoge, kernel), "a=iota:9x8")["diagnostics"] == []
+
+
+def test_a_free_local_size_divides_a_given_grid(agoge):
+    kernel = ("int n", 'if (get_global_id(0) == 0) printf("%d\\n", (int)get_local_size(0));')
+    done = agoge("run", write(agoge, kernel), "n=1", "--global", 24)
+    assert 24 % int(done.stdout.split()[0]) == 0
+
+
+def test_given_groups_must_divide_data_without_a_guard(agoge):
+    kernel = (f"{IN}, {OUT}", I + "o[i] = a[i] * get_local_size(0);")
+    assert "16 does not divide the grid 101" in save(agoge, kernel, "a=iota:101 --local 16", 2)

@@ -185,9 +185,10 @@ def test_complex_numbers_are_not_taken_for_twice_as_many_floats(isolated):
         isolated.scale(floats(4) * 1j, 2)
 
 
-def test_an_input_that_is_partly_left_out_is_a_warning(isolated):
-    with pytest.warns(UserWarning, match="only the first 2 of the 4 elements of 'a'"):
+def test_an_input_is_left_out_in_part_only_on_request(isolated):
+    with pytest.raises(agoge.Error, match="gets to only 2 of the 4 elements of 'a'"):
         isolated.add(floats(4), floats(2))
+    assert isolated.add(floats(4), floats(2), global_size=2)["c"].shape == (2,)
 
 
 def test_advice_is_in_the_terms_of_python(isolated):

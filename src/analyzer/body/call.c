@@ -176,7 +176,13 @@ static Value atomic(const Call *call)
         .atomic = find_atomic(call->suffix),
         .uses_result = !clang_equalCursors(call->cursor, call->walk->statement),
     };
-    walk_touch(call->walk, call->arguments[0], touch, call->cursor);
+    Value place = call->arguments[0];
+    walk_touch(call->walk, place, touch, call->cursor);
+    /* A loop that compares and then swaps is how a minimum of floats is written. */
+    if (touch.atomic == AGOGE_ATOMIC_EXCHANGE && call->count > 2 && call->walk->has_weighed &&
+        call->walk->loop != AGOGE_NO_LOOP && place.kind == VALUE_POINTER &&
+        place.memory < call->walk->outline.n_params)
+        call->walk->is_weighed[place.memory] = true;
     for (unsigned i = 1; i < call->count; i++)
         walk_escape(call->walk, call->arguments[i], call->cursor);
     return (Value){0};
@@ -226,6 +232,7 @@ static Value image_access(const Call *call)
                                      [AGOGE_IMAGE_2D_ARRAY] = 3};
     unsigned memory = call->arguments[0].memory;
     Value place = call->arguments[call->variant == AGOGE_USE_READ ? call->count - 1 : 1];
+    call->walk->is_resampled[memory] |= place.real.is_scaled;
     for (unsigned axis = 0; axis < ranks[call->walk->params[memory]->image_kind]; axis++) {
         Value lane = axis < place.n_lanes ? value_scalar(place.lanes[axis]) : (Value){0};
         walk_touch(call->walk, value_pointer(memory, walk_integer(call->walk, lane, AGOGE_LONG)),

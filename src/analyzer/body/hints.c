@@ -90,8 +90,11 @@ GArray *hints_find(Walk *walk, GHashTable *resolved)
         }
     }
     add_unused_lanes(walk, hints);
-    for (unsigned i = 0; i < walk->outline.n_params; i++)
-        if (walk->is_weighed[i] && walk->uses[i] & AGOGE_USE_WRITTEN)
+    for (unsigned i = 0; i < walk->outline.n_params; i++) {
+        if (walk->is_weighed[i] && walk->uses[i] & ~AGOGE_USE_READ)
             add(hints, graph_constant(&walk->graph, AGOGE_LONG, i), AGOGE_HINT_WEIGHED);
+        if (walk->is_resampled[i])
+            add(hints, graph_constant(&walk->graph, AGOGE_LONG, i), AGOGE_HINT_RESAMPLED);
+    }
     return hints;
 }

@@ -128,6 +128,7 @@ static void walk_rounds(Walk *walk, CXCursor cursor, const CXCursor parts[4])
     unsigned n_returns = outer.returns->len;
     walk->exits = (Exits){breaks, continues, outer.returns, outer.result};
     walk->loop = index;
+    walk->has_weighed = false;
     walk_round(walk, parts, clang_getCursorKind(cursor) == CXCursor_DoStmt);
     g_array_index(walk->loops, AgogeLoop, index).again = walk->state.path;
     Loop loop = {walk, &walk->graph, record.trip};

@@ -152,6 +152,7 @@ static void touch_value(Walk *walk, Value pointer, AgogeUse use, CXCursor cursor
 
 void walk_weigh(Walk *walk, Value value)
 {
+    walk->has_weighed = true;
     if (value.loaded_from)
         walk->is_weighed[value.loaded_from - 1] = true;
 }

@@ -149,6 +149,7 @@ static AgogeBody *read_once(CXCursor kernel, const AgogeParam *const *params, si
 {
     g_autofree bool *is_reloaded = g_new0(bool, n_params);
     g_autofree bool *is_weighed = g_new0(bool, n_params);
+    g_autofree bool *is_resampled = g_new0(bool, n_params);
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
     g_autoptr(GArray) touches = g_array_new(FALSE, FALSE, sizeof(AgogeTouch));
     g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(AgogeLoop));
@@ -176,6 +177,7 @@ static AgogeBody *read_once(CXCursor kernel, const AgogeParam *const *params, si
         .is_unchanged = is_unchanged,
         .is_reloaded = is_reloaded,
         .is_weighed = is_weighed,
+        .is_resampled = is_resampled,
         .loop = AGOGE_NO_LOOP,
     };
     for (size_t i = 0; i < n_params; i++)

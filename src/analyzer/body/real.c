@@ -73,7 +73,8 @@ Value real_literal(CXCursor cursor)
 Value real_blend(Walk *walk, Value a, Value b)
 {
     AgogeExpr first = get_real(walk, a).source;
-    return (Value){.real.source = join_sources(walk, first, get_real(walk, b).source)};
+    return (Value){.real.source = join_sources(walk, first, get_real(walk, b).source),
+                   .real.is_scaled = a.real.is_scaled || b.real.is_scaled};
 }
 
 static Value multiply(AgogeExpr source, Real a, double low, double high)
@@ -83,10 +84,8 @@ static Value multiply(AgogeExpr source, Real a, double low, double high)
                    fmax(fmax(corners[0], corners[1]), fmax(corners[2], corners[3])));
 }
 
-Value real_apply(Walk *walk, AgogeOp op, Value first, Value second)
+static Value bound(AgogeOp op, AgogeExpr source, Real a, Real b)
 {
-    Real a = get_real(walk, first), b = get_real(walk, second);
-    AgogeExpr source = join_sources(walk, a.source, b.source);
     if (op == AGOGE_OP_MIN)
         return between(source, fmin(get_low(a), get_low(b)), fmin(get_high(a), get_high(b)));
     if (op == AGOGE_OP_MAX)
@@ -106,6 +105,23 @@ Value real_apply(Walk *walk, AgogeOp op, Value first, Value second)
     return (Value){.real.source = source};
 }
 
+static bool is_free(Real real)
+{
+    return !real.source && !(real.has_low && real.has_high);
+}
+
+Value real_apply(Walk *walk, AgogeOp op, Value first, Value second)
+{
+    Real a = get_real(walk, first), b = get_real(walk, second);
+    Value result = bound(op, join_sources(walk, a.source, b.source), a, b);
+    bool scales = op == AGOGE_OP_MULTIPLY || op == AGOGE_OP_DIVIDE;
+    /* The sum of two scaled coordinates turns or shears a picture, and keeps its size. */
+    result.real.is_scaled =
+        scales ? a.is_scaled || b.is_scaled || (a.source && is_free(b)) || (b.source && is_free(a))
+               : (a.is_scaled || b.is_scaled) && !(a.source && b.source);
+    return result;
+}
+
 Value real_round(Value value, double (*round_to_whole)(double))
 {
     Real real = value.real;
@@ -116,7 +132,9 @@ Value real_convert(Walk *walk, Value value, CXType type)
 {
     if (syntax_real_kind(type)) {
         Real real = get_real(walk, value);
-        return rounded(real.source, get_low(real), get_high(real));
+        Value result = rounded(real.source, get_low(real), get_high(real));
+        result.real.is_scaled = real.is_scaled;
+        return result;
     }
     Value result = walk_unknown(walk, type);
     Real real = real_round(value, trunc).real;

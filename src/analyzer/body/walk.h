@@ -20,6 +20,7 @@ typedef struct {
     AgogeExpr source; /* has the integers that it was made from as its leaves, or is 0 */
     uint16_t has_low, has_high;
     double low, high;
+    bool is_scaled; /* it is integers times a number that may be anything, as `x * zoom` is */
 } Real;
 
 typedef struct {
@@ -84,6 +85,8 @@ typedef struct {
     bool *is_unchanged; /* by parameter, as an earlier walk found */
     bool *is_reloaded;  /* by parameter: a loop loads from it what might have changed */
     bool *is_weighed;   /* by parameter: see AGOGE_HINT_WEIGHED */
+    bool *is_resampled; /* by parameter: see AGOGE_HINT_RESAMPLED */
+    bool has_weighed;   /* anything at all, in the innermost loop so far */
     uint32_t loop;
     CXCursor statement; /* an expression whose value is dropped */
     unsigned depth, steps;

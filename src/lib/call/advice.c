@@ -22,6 +22,14 @@ static void drop_example(GString *text)
         g_string_truncate(text, (size_t)(start - text->str));
 }
 
+static void replace_pattern(GString *text, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autofree char *replaced = g_regex_replace(regex, text->str, -1, 0, replacement, 0, NULL);
+
+    g_string_assign(text, replaced);
+}
+
 char *agoge_advice_reword(const char *message, const AgogeTerms *terms)
 {
     const struct {
@@ -44,6 +52,12 @@ char *agoge_advice_reword(const char *message, const AgogeTerms *terms)
     };
     GString *text = g_string_new(message);
 
+    if (strstr(message, " --")) {
+        replace_pattern(text, "(\\d) --(global|local) ", "\\1 and --\\2 ");
+        replace_pattern(text, ", and --format \\S+ makes it grey", "");
+        replace_pattern(text, "; --each (\\S+) runs the kernel on each slice",
+                        "; the kernel may be meant for one slice of '\\1'");
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++) {
         g_autofree char *old = g_strconcat(phrases[i].before, phrases[i].flag, NULL);
         g_autofree char *new = g_strconcat(phrases[i].before, phrases[i].term, NULL);

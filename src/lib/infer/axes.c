@@ -165,12 +165,16 @@ static Step find_step(const AgogeScene *scene, const AgogeTouch *touch, const Ag
     return !(own & within) && (is_row || (own && within)) ? STEP_LITERAL : STEP_NONE;
 }
 
-static bool passes_row(AgogeScene *scene, const AgogeStride *stride, int64_t row)
+static bool passes_row(AgogeReading *reading, const AgogeStride *stride, int64_t row)
 {
+    AgogeScene *scene = reading->scene;
     for (unsigned i = 0; stride->is_passed && i < stride->product.n_factors; i++) {
         AgogeTerm rest = stride->product;
+        /* The h of `a[i - w * h]` is no index. */
+        unsigned slot = scene->slot_of[rest.factors[i]];
+        bool is_size = slot && (reading->chosen | scene->open) & AGOGE_BIT(slot);
         rest.factors[i] = AGOGE_EXPR_ONE;
-        if (agoge_term_evaluate(scene, &rest) == row)
+        if (!is_size && agoge_term_evaluate(scene, &rest) == row)
             return true;
     }
     return false;
@@ -206,7 +210,7 @@ static Cuts find_cuts(AgogeReading *reading, unsigned index)
     }
     for_each_in (AgogeStride, stride, reading->facts->strides)
         for (unsigned axis = 1; stride->touch->memory == index && axis < memory->shape.rank; axis++)
-            if (passes_row(scene, stride, agoge_memory_get_row(memory, axis))) {
+            if (passes_row(reading, stride, agoge_memory_get_row(memory, axis))) {
                 cuts.steps[axis] = STEP_SIZED;
                 cuts.has_passed_row = true;
             }
@@ -326,4 +330,16 @@ AgogeWide agoge_axis_get_reach(AgogeScene *scene, const AgogeArrayAxis *axis,
 bool agoge_axis_is_sampled(const AgogeArrayAxis *axis)
 {
     return axis->memory->is_image && axis->memory->argument->param->use == AGOGE_USE_READ;
+}
+
+bool agoge_axis_has_gaps(const AgogeArrayAxis *axis)
+{
+    int64_t least_step = INT64_MAX, first = INT64_MAX, end = INT64_MIN;
+    for_each_in (const AgogeWalk, walk, axis->walks) {
+        for (unsigned i = 0; i < walk->index.n_terms; i++)
+            least_step = MIN(least_step, ABS(walk->index.terms[i].coefficient));
+        first = MIN(first, walk->least_constant);
+        end = MAX(end, walk->index.constant + walk->width);
+    }
+    return least_step < INT64_MAX && least_step > MAX(end - first, axis->step);
 }

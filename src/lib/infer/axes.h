@@ -36,7 +36,7 @@ GArray *agoge_axes_new(void);
 GArray *agoge_list_axes(AgogeReading *reading);
 
 /* Adds the axes of one array that has a shape. */
-void agoge_axes_add_array(AgogeReading *reading, GArray *axes, unsigned memory);
+void agoge_axes_add_array(AgogeReading *reading, GArray *axes, unsigned index);
 
 /* Adds a row of so many bytes that the terms of `index` must keep to. */
 void agoge_axes_add_row(AgogeReading *reading, GArray *axes, const AgogeTouch *touch,
@@ -60,5 +60,9 @@ AgogeWide agoge_axis_get_reach(AgogeScene *scene, const AgogeArrayAxis *axis,
 /* An image that is only read, where a sampler deals with what lies outside. */
 bool agoge_axis_is_sampled(const AgogeArrayAxis *axis);
 
+/* As `a[2 * y * w + x]` has between its rows. */
+bool agoge_axis_has_gaps(const AgogeArrayAxis *axis);
+
 /* Proposes the value of a slot with which the accesses fill the axis, if it is what limits them. */
-void agoge_axis_solve(AgogeReading *reading, const AgogeArrayAxis *axis, AgogeProposals *proposals);
+void agoge_axis_solve(AgogeReading *reading, const AgogeArrayAxis *whole,
+                      AgogeProposals *proposals);

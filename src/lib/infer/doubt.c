@@ -48,9 +48,11 @@ static void suggest_slices(GString *text, const AgogeReading *reading, const Ago
     const AgogeShape *shape = &memory->shape;
     if (!agoge_memory_has_rows(memory) || shape->rank < 3)
         return;
-    if (memory->argument->flags & AGOGE_ARRAY_CHANNELS || shape->size[0] <= AGOGE_MAX_CHANNELS)
-        g_string_append_printf(text, "; if '%s' is a colour picture, --format %s=r8 makes it grey",
+    if (memory->argument->flags & AGOGE_ARRAY_CHANNELS)
+        g_string_append_printf(text, "; '%s' is a colour picture, and --format %s=r8 makes it grey",
                                memory->name, memory->name);
+    else if (shape->size[0] <= AGOGE_MAX_CHANNELS)
+        g_string_append_printf(text, "; if '%s' holds colours, give one channel", memory->name);
     if (shape->rank > 3 || !(memory->argument->flags & AGOGE_ARRAY_CHANNELS))
         g_string_append_printf(text, "; --each %s runs the kernel on each slice", memory->name);
 }

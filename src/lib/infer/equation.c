@@ -5,6 +5,7 @@
 
 /* Divisible by all numbers up to 16, so that a pace comes out exactly. */
 #define PACE_UNIT 720720
+#define SHORT_PACE_UNIT 240
 
 typedef struct {
     AgogeScene *scene;
@@ -55,6 +56,9 @@ static double measure_pace(Equation *equation)
     int64_t large = agoge_round_up(MIN(4 * size, AGOGE_VAST / 4096), PACE_UNIT) * MIN(unit, 1024);
     large = agoge_round_up(large, unit);
     AgogeWide far = reach_with(equation, 2 * large);
+    /* The n of `i < n * w * h` soon gets to where even a vast grid ends. */
+    if (far / axis->step > AGOGE_VAST / 2 && equation->slot >= AGOGE_SLOT_ARGUMENT)
+        far = reach_with(equation, 2 * (large = SHORT_PACE_UNIT));
     /* Behind `i <= n - m`, a vast m lets nobody through. */
     if (far == 0)
         return reach_with(equation, size + 1) > axis->room ? 0 : -1;
@@ -117,6 +121,11 @@ static void solve(AgogeReading *reading, Equation *equation, AgogeProposals *pro
         reach > 0 ? find_last_inside(equation, own - (int64_t)fmin(excess, (double)own), own) : 0;
     reach = last ? reach_with(equation, last) : 0;
     bool is_exact = reach == axis->room;
+    if (!is_exact && pace > 0 && own % unit != 0 && !agoge_choice_is_open(&reading->draft.group)) {
+        natural.is_unrounded = true;
+        agoge_propose(proposals, natural);
+        return;
+    }
     bool has_last = is_exact || (reach > 0 && (last > unit || pace > 0));
     if (has_last)
         agoge_propose(proposals, (AgogeProposal){last, AGOGE_GROUND_END, equation->farthest->touch,

@@ -177,7 +177,8 @@ bool agoge_draft_infer(AgogeDraft *draft, GError **error)
     *draft = agoge_draft_copy(&best->draft);
     draft->is_doubtful = best->verdict.misfits + best->verdict.guesses > 0;
     for_each_slot (slot, best->chosen)
-        draft->is_doubtful |= best->grounds[slot].ground == AGOGE_GROUND_END;
+        draft->is_doubtful |=
+            best->grounds[slot].ground == AGOGE_GROUND_END || best->grounds[slot].is_odd;
     add_rivals(draft, readings);
     return true;
 }

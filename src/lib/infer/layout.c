@@ -78,21 +78,25 @@ static bool starts_axis(const Accesses *accesses, int64_t below, Cut *cut)
     const AgogeReading *reading = accesses->reading;
     AgogeInputs at = {0}, outer = {0};
     bool holds_items = false, holds_ids = false;
+    uint64_t at_sizes = 0, item_sizes = 0;
     for (unsigned i = 0; i < accesses->sums->len; i++)
         for (unsigned j = 0; j < get_sum(accesses, i)->n_terms; j++) {
             const AgogeTerm *term = &get_sum(accesses, i)->terms[j];
-            if (ABS(term->coefficient) == cut->bytes)
+            if (ABS(term->coefficient) == cut->bytes) {
                 at = agoge_inputs_join(at, term->inputs);
+                at_sizes |= term->sizes;
+            }
             if (term->coefficient % cut->bytes == 0) {
                 outer = agoge_inputs_join(outer, term->inputs);
             } else if (term->coefficient % below == 0) {
                 holds_items |= term->inputs.items && !term->inputs.groups;
+                item_sizes |= term->inputs.items ? term->sizes : 0;
                 holds_ids |= agoge_inputs_get_dimensions(term->inputs) != 0;
             }
         }
     cut->ends_block = !holds_ids && agoge_inputs_get_dimensions(outer);
     if (holds_items && !at.items && outer.groups)
-        return cut->is_sized && reading->facts->rank == 1 && at.groups;
+        return at_sizes & ~item_sizes && reading->facts->rank == 1 && at.groups;
     if (reading->facts->rank == 1 && !at.groups && at.trips && holds_ids &&
         reading->facts->body->outline.calls.global_size && !has_counted_rounds(accesses))
         return cut->bytes != agoge_scene_get(reading->scene, AGOGE_SLOT_GLOBAL) * below;

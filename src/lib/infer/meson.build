@@ -20,6 +20,9 @@ lib_sources += files(
   'search.c',
   'shapes.c',
   'sum.c',
+  'verify-ends.c',
+  'verify-races.c',
+  'verify-rows.c',
   'verify.c',
   'writer.c',
 )

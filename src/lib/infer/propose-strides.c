@@ -3,6 +3,7 @@
 
 #define MAX_STRIDES 512
 #define MAX_MULTIPLE 64
+#define MAX_SOLUTIONS 4
 #define PROBE 1024
 
 static void add_stride(GArray *strides, AgogeStride stride)
@@ -123,6 +124,8 @@ static AgogeTerm drop_given(const AgogeReading *reading, const AgogeStride *stri
 {
     AgogeTerm term = stride->product;
     uint64_t ours = (reading->scene->open | reading->chosen) & ~AGOGE_LOCAL_SLOTS;
+    /* The number of groups times their size is one width. */
+    ours |= (term.inputs.slots & AGOGE_GLOBAL_SLOTS) << AGOGE_SLOT_LOCAL;
     for (unsigned i = 0; i < term.n_factors; i++) {
         uint64_t slots = reading->scene->inputs[term.factors[i]].slots;
         if (slots && !(slots & ours))
@@ -167,6 +170,14 @@ static const AgogeStride *find_least(AgogeReading *reading, unsigned memory, uns
     return least;
 }
 
+static bool is_some_length(const AgogeReading *reading, int64_t value)
+{
+    for_each_in (unsigned, index, reading->facts->arrays)
+        if (agoge_memory_has_length(&reading->scene->memories[*index], value))
+            return true;
+    return false;
+}
+
 static void propose_row(AgogeReading *reading, AgogeProposals *proposals, AgogeProposal proposal,
                         const AgogeTerm *stride, AgogeWide bytes)
 {
@@ -175,13 +186,20 @@ static void propose_row(AgogeReading *reading, AgogeProposals *proposals, AgogeP
     if (slot < AGOGE_SLOT_LOCAL && stride->inputs.slots & AGOGE_BIT(AGOGE_SLOT_LOCAL + slot))
         proposal.value = agoge_round_up(proposal.value, agoge_reading_get_local(reading, slot));
     const AgogeMemory *memory = agoge_reading_get_memory(reading, proposal.touch);
-    proposal.is_odd = !agoge_memory_has_length(memory, proposal.value) &&
-                      (bytes % stride->coefficient != 0 ||
-                       !agoge_memory_has_length(memory, bytes / stride->coefficient));
     proposal.is_collapsed |= proposal.value == 1 && proposal.axis_size != 1;
-    if (proposal.value &&
-        agoge_term_evaluate_with(reading->scene, stride, slot, proposal.value) == bytes)
-        agoge_propose(proposals, proposal);
+    /* A stride of `w / 2` leaves two values for w, and another array may have the second. */
+    for (int count = 0;
+         proposal.value && count < (slot < AGOGE_SLOT_ARGUMENT ? 1 : MAX_SOLUTIONS) &&
+         agoge_term_evaluate_with(reading->scene, stride, slot, proposal.value) == bytes;
+         proposal.value++, count++) {
+        proposal.is_odd = !agoge_memory_has_length(memory, proposal.value) &&
+                          (bytes % stride->coefficient != 0 ||
+                           !agoge_memory_has_length(memory, bytes / stride->coefficient));
+        /* The axis that the data lack is rather the last than one in the middle. */
+        proposal.is_odd |= proposal.value == 1 && proposal.axis_size != 1;
+        if (count == 0 || is_some_length(reading, proposal.value))
+            agoge_propose(proposals, proposal);
+    }
 }
 
 static void propose_rows(AgogeReading *reading, unsigned index, AgogeProposals *proposals)

@@ -70,6 +70,27 @@ static uint64_t find_limits(const AgogeScene *scene)
     return slots & AGOGE_ARGUMENT_SLOTS;
 }
 
+/* `group_y * groups_x + group_x` only gets around a limit on the width of the grid. If the body has
+ * no other use for the second id, one row of groups does the same. */
+static bool numbers_groups_through(const AgogeScene *scene)
+{
+    const AgogeCalls *calls = &scene->body->outline.calls;
+    unsigned products = 0, others = 0, guards = 0;
+    for_each_node (node, scene->body) {
+        AgogeInputs a = scene->inputs[node->a], b = scene->inputs[node->b];
+        bool has_count = (a.slots | b.slots) & AGOGE_BIT(AGOGE_SLOT_GLOBAL);
+        guards += node->op == AGOGE_OP_LESS && (a.groups | b.groups) > 2 && has_count;
+        if (node->op == AGOGE_OP_CAST || (a.groups != 2 && b.groups != 2))
+            continue;
+        if (node->op == AGOGE_OP_MULTIPLY && has_count)
+            products++;
+        else if (node->op != AGOGE_OP_ADD || (a.groups | b.groups) != 3 || !has_count)
+            others++;
+    }
+    return (calls->global_id | calls->local_id) <= 1 && calls->group_id == 3 && products > 0 &&
+           guards > 0 && others == 0;
+}
+
 /* A kernel that cannot tell groups apart is looked at in groups of one. */
 static void read_grid(AgogeReading *reading)
 {
@@ -97,6 +118,11 @@ AgogeReading *agoge_reading_new(const AgogeDraft *draft, AgogeFacts *facts)
     const AgogePlanRequest *request = draft->request;
     const AgogeCalls *calls = &reading->scene->body->outline.calls;
     unsigned ids = (calls->global_id | calls->local_id | calls->group_id) & 7;
+    if (agoge_choice_is_open(&draft->grid) && draft->local.rank <= 1 && draft->offset.rank <= 1 &&
+        numbers_groups_through(reading->scene)) {
+        agoge_scene_flatten(reading->scene);
+        ids = 1;
+    }
     *facts = (AgogeFacts){
         .body = reading->scene->body,
         .touches = list_touches(reading->scene),
@@ -207,8 +233,8 @@ static int64_t round_to_groups(const AgogeReading *reading, unsigned d,
     int64_t local = agoge_reading_get_grid_step(reading, d);
     if (proposal->ground == AGOGE_GROUND_GUARD)
         local = MAX(local, (int64_t)MIN(reading->draft.local.size[d], AGOGE_VAST));
-    return proposal->ground == AGOGE_GROUND_STRIDE ? proposal->value
-                                                   : agoge_round_up(proposal->value, local);
+    bool is_exact = proposal->ground == AGOGE_GROUND_STRIDE || proposal->is_unrounded;
+    return is_exact ? proposal->value : agoge_round_up(proposal->value, local);
 }
 
 void agoge_reading_adopt(AgogeReading *reading, unsigned slot, const AgogeProposal *proposal)

@@ -36,6 +36,7 @@ typedef struct {
     int64_t axis_size;       /* of the axis that the value tells the kernel of, or 0 */
     bool is_odd;             /* it is the length of no axis, nor of several together */
     bool is_collapsed;       /* the data lack an axis: a single channel, or a batch of one */
+    bool is_unrounded; /* a grid that the user's groups do not divide, with no guard for spares */
 } AgogeProposal;
 
 /* The values that one slot may have. */
@@ -69,10 +70,13 @@ typedef enum {
     AGOGE_MISFIT_NONE,
     AGOGE_MISFIT_OVERRUN, /* with sizes that we chose */
     AGOGE_MISFIT_TAIL,
+    AGOGE_MISFIT_LIMIT, /* a size fits only if it is one less than its axis */
     AGOGE_MISFIT_ROWS,
     AGOGE_MISFIT_SHAPES,
     AGOGE_MISFIT_AXES, /* a stencil would run across the slices or channels of an array */
     AGOGE_MISFIT_RACE,
+    AGOGE_MISFIT_IDLE,   /* nothing is written */
+    AGOGE_MISFIT_TREE,   /* a group that is halved again and again loses work-items */
     AGOGE_MISFIT_GROUPS, /* the grid is no whole number of groups that all reach the barriers */
 } AgogeMisfit;
 
@@ -198,7 +202,7 @@ void agoge_propose_from_outputs(AgogeReading *reading, AgogeProposals *proposals
 
 /* group.c: the local size, before anything else. A dimension that runs along an axis of the data
  * stays open, for the proposers. */
-void agoge_find_tiles(AgogeReading *reading, AgogeProposal tiles[3]);
+void agoge_find_tiles(AgogeReading *start, AgogeProposal tiles[3]);
 GArray *agoge_list_free_sides(AgogeReading *reading);
 /* False if the device has no such groups, and the kernel would take smaller ones. */
 bool agoge_start_group(AgogeReading *reading, const AgogeProposal tiles[3], bool fills_tiles);

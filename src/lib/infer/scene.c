@@ -141,6 +141,7 @@ AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
                              const AgogeDraftArgument *arguments)
 {
     AgogeScene *copy = agoge_scene_new(kernel, arguments);
+    memcpy(copy->inputs, scene->inputs, scene->body->n_nodes * sizeof *copy->inputs);
     memcpy(copy->slots, scene->slots, sizeof copy->slots);
     memcpy(copy->offset, scene->offset, sizeof copy->offset);
     copy->open = scene->open;
@@ -163,6 +164,14 @@ void agoge_scene_free(AgogeScene *scene)
     g_free(scene->last_trips);
     agoge_settled_body_free(scene->settled);
     g_free(scene);
+}
+
+void agoge_scene_flatten(AgogeScene *scene)
+{
+    for (AgogeExpr expr = 0; expr < scene->body->n_nodes; expr++) {
+        scene->inputs[expr].groups &= 1;
+        scene->inputs[expr].items &= 1;
+    }
 }
 
 static void set_slot(AgogeScene *scene, unsigned slot, AgogeInterval value)

@@ -108,6 +108,9 @@ AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
                              const AgogeDraftArgument *arguments);
 void agoge_scene_free(AgogeScene *scene);
 
+/* From now on the ids of all dimensions but the first count as the number 0. */
+void agoge_scene_flatten(AgogeScene *scene);
+
 /* Takes over the shapes and the numbers that the arguments have by now. Numbers in buffers count
  * only with `trusts_buffers`. An iteration counter runs up to `last_iteration`. */
 void agoge_scene_read_arguments(AgogeScene *scene, bool trusts_buffers, int64_t last_iteration);

@@ -47,7 +47,7 @@ static AgogeReading *get_best(const GPtrArray *readings)
     return readings->len > 0 ? readings->pdata[0] : NULL;
 }
 
-static void explore(Search *search, AgogeReading *reading);
+static void explore(Search *search, AgogeReading *start);
 
 /* Strides that suit the shapes go first, so that the others can mostly be dropped. */
 static void branch(Search *search, const AgogeReading *reading, const AgogeProposals *proposals)
@@ -180,7 +180,8 @@ static GPtrArray *try_sides(Search *search, AgogeReading *start, const AgogeProp
             is_done = divides_data(rival);
         }
         /* With no data, no other side can do better. */
-        is_done |= kept->len > 0 && !fits(kept) && !agoge_reading_find_largest(start);
+        is_done |= kept->len > 0 && !fits(kept) && get_best(kept)->verdict.misfits == 0 &&
+                   !agoge_reading_find_largest(start);
         if (is_done || search->fuel <= 0)
             break;
     }

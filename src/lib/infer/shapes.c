@@ -373,12 +373,15 @@ static double find_pace(AgogeReading *reading, size_t index, unsigned axis)
     return pace;
 }
 
-/* With `write(3 * p)` and coordinates in floating point, nothing relates the two sizes. */
+/* With `write(3 * p)` or `read(p * zoom)`, and coordinates in floating point, nothing relates the
+ * two sizes. */
 static bool hides_scale(AgogeReading *reading, size_t output, size_t input, unsigned rank)
 {
+    bool is_resampled = agoge_body_has_hint(reading->facts->body, AGOGE_HINT_RESAMPLED,
+                                            reading->draft.arguments[input].param);
     for (unsigned axis = 0; axis < rank; axis++) {
         double written = find_pace(reading, output, axis);
-        if (written != 0 && written != 1 && find_pace(reading, input, axis) == 0)
+        if (written != 0 && (written != 1 || is_resampled) && find_pace(reading, input, axis) == 0)
             return true;
     }
     return false;

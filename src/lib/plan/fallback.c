@@ -277,14 +277,16 @@ static bool report_guessed_grid(AgogeDraft *draft, GError **error)
         "nothing in the kernel or the data sets the grid, so %s is a guess; set it with --global",
         sizes);
     draft->is_doubtful = true;
-    /* With made-up inputs, any size is as good. */
+    /* With made-up inputs any size is as good, and a kernel that only prints saves nothing. */
+    bool is_made_up = false, writes = false;
     for (size_t i = 0; i < draft->n_arguments; i++) {
-        if (draft->arguments[i].contents.origin == AGOGE_ORIGIN_MADE_UP) {
-            agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_NOTE, NULL, "%s", message);
-            return true;
-        }
+        is_made_up |= draft->arguments[i].contents.origin == AGOGE_ORIGIN_MADE_UP;
+        writes |= agoge_param_may_be_written(draft->arguments[i].param);
     }
-    return agoge_draft_doubt(draft, NULL, message, error);
+    if (writes && !is_made_up)
+        return agoge_draft_doubt(draft, NULL, message, error);
+    agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_NOTE, NULL, "%s", message);
+    return true;
 }
 
 bool agoge_draft_fall_back(AgogeDraft *draft, GError **error)

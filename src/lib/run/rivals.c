@@ -18,7 +18,7 @@
 /* A few groups show as much as a large grid, if both plans cover it with the same ids. */
 static void shorten(AgogeGrid *grid, const AgogeGrid *other)
 {
-    size_t sizes[3], count = 1;
+    size_t sizes[3] = {0}, count = 1;
     for (unsigned d = 0; d < grid->rank; d++) {
         size_t own = grid->local[d], side = MAX(own, other->local[d]);
         if (own == 0 || side % own != 0 || side % other->local[d] != 0 ||
