@@ -61,12 +61,13 @@ typedef enum {
 /* An unknown with an operand a is a hint about a, and no part of any access. Operand b is a
  * constant that tells which. */
 typedef enum {
-    AGOGE_HINT_REAL,      /* an argument is converted to floating point */
-    AGOGE_HINT_MEETS_ID,  /* and is there combined with an id */
-    AGOGE_HINT_UNUSED,    /* a component of an argument is never looked at */
-    AGOGE_HINT_DIGIT,     /* `i / w` or `i % w` of an id, where the kernel has both */
-    AGOGE_HINT_WEIGHED,   /* what buffer number a first holds is compared with, or scaled */
-    AGOGE_HINT_RESAMPLED, /* image number a is read at coordinates that a float scales */
+    AGOGE_HINT_REAL,         /* an argument is converted to floating point */
+    AGOGE_HINT_MEETS_ID,     /* and is there combined with an id */
+    AGOGE_HINT_UNUSED,       /* a component of an argument is never looked at */
+    AGOGE_HINT_DIGIT,        /* `i / w` or `i % w` of an id, where the kernel has both */
+    AGOGE_HINT_WEIGHED,      /* what buffer number a first holds is compared with, or scaled */
+    AGOGE_HINT_RESAMPLED,    /* image number a is read at coordinates that a float scales */
+    AGOGE_HINT_INTERPOLATED, /* or at floats, for which its accesses have integers nearby */
 } AgogeHint;
 
 typedef struct {

@@ -43,6 +43,15 @@ HALVING = (
 )
 
 DETERMINED = {
+    "an image that is read at floats, into a buffer": (
+        (
+            f"read_only image2d_t a, {OUT}, int w, int h",
+            XY + NEAREST + "if (x < w && y < h)"
+            "o[y * w + x] = read_imagef(a, s, (float2)(x + 0.5f, y + 0.5f)).x;",
+        ),
+        "a=iota:6x4",
+        ROWS,
+    ),
     "groups that are numbered through a second dimension": (
         (f"{IN}, {OUT}, int n", FLAT + "if (i < n) o[i] = 2 * a[i];"),
         "a=iota:6x4",

@@ -233,8 +233,11 @@ static Value image_access(const Call *call)
     unsigned memory = call->arguments[0].memory;
     Value place = call->arguments[call->variant == AGOGE_USE_READ ? call->count - 1 : 1];
     call->walk->is_resampled[memory] |= place.real.is_scaled;
+    call->walk->is_interpolated[memory] |= place.real.n_near > 0;
     for (unsigned axis = 0; axis < ranks[call->walk->params[memory]->image_kind]; axis++) {
-        Value lane = axis < place.n_lanes ? value_scalar(place.lanes[axis]) : (Value){0};
+        Value lane = axis < place.n_lanes       ? value_scalar(place.lanes[axis])
+                     : axis < place.real.n_near ? value_scalar(place.real.near[axis])
+                                                : (Value){0};
         walk_touch(call->walk, value_pointer(memory, walk_integer(call->walk, lane, AGOGE_LONG)),
                    (AgogeTouch){.size = 1, .axis = axis, .use = call->variant}, call->cursor);
     }

@@ -104,6 +104,7 @@ static Target pick_lanes(Walk *walk, CXCursor base, const unsigned *lanes, unsig
     Value value = {VALUE_INTEGERS, .n_lanes = count}, real = {0};
     if (syntax_real_kind(type) == syntax_real_kind(syntax_type(cursor)))
         real.real = whole.value.real;
+    real.real.n_near = 0;
     bool is_known = count > 0 && whole.value.kind == VALUE_INTEGERS;
     for (unsigned i = 0; i < count; i++) {
         is_known = is_known && lanes[i] < whole.value.n_lanes;
@@ -151,10 +152,24 @@ static Target unexposed(Walk *walk, CXCursor cursor, const GArray *children)
     return pick_lanes(walk, operand, lanes, syntax_swizzle(walk->unit, cursor, lanes), cursor);
 }
 
+static Target real_vector(Walk *walk, const GArray *children)
+{
+    Value vector = {0};
+    unsigned n_lanes = 0;
+    for (unsigned i = 0; i < children->len; i++) {
+        CXType type = syntax_type(CHILD(children, i));
+        vector = real_append(walk, vector, n_lanes, walk_value(walk, CHILD(children, i)));
+        n_lanes += syntax_is_vector(type) ? (unsigned)clang_getNumElements(type) : 1;
+    }
+    return just(vector);
+}
+
 static Target initializer_list(Walk *walk, CXCursor cursor, const GArray *children)
 {
     AgogeScalar scalar;
     unsigned n_lanes = syntax_integer_lanes(syntax_type(cursor), &scalar);
+    if (n_lanes == 0 && syntax_real_kind(syntax_type(cursor)))
+        return real_vector(walk, children);
     if (n_lanes == 0)
         return opaque(walk, children);
     Value vector = {VALUE_INTEGERS};

@@ -95,6 +95,8 @@ GArray *hints_find(Walk *walk, GHashTable *resolved)
             add(hints, graph_constant(&walk->graph, AGOGE_LONG, i), AGOGE_HINT_WEIGHED);
         if (walk->is_resampled[i])
             add(hints, graph_constant(&walk->graph, AGOGE_LONG, i), AGOGE_HINT_RESAMPLED);
+        if (walk->is_interpolated[i])
+            add(hints, graph_constant(&walk->graph, AGOGE_LONG, i), AGOGE_HINT_INTERPOLATED);
     }
     return hints;
 }

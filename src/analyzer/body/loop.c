@@ -85,7 +85,8 @@ static void place_holders(Walk *walk)
 {
     for (unsigned i = 0; i < walk->state.values->len; i++) {
         Value *value = &g_array_index(walk->state.values, Value, i);
-        value->real = (Real){value->real.source};
+        value->real.has_low = value->real.has_high = false;
+        value->real.low = value->real.high = 0;
         for (unsigned lane = 0; lane < value->n_lanes; lane++)
             value->lanes[lane] =
                 graph_unknown(&walk->graph, graph_type(&walk->graph, value->lanes[lane]));

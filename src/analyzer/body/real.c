@@ -8,6 +8,7 @@
 #define SLACK 1e-6 /* for the rounding of one operation, relative to its result */
 #define LARGEST 1e9
 #define MAX_DEPTH 5
+#define NEAR 2
 
 static double get_low(Real real)
 {
@@ -59,7 +60,10 @@ static Real get_real(Walk *walk, Value value)
         source = join_sources(walk, source, value.lanes[i]);
         range = agoge_interval_join(range, find_range(&walk->graph, value.lanes[i], MAX_DEPTH));
     }
-    return rounded(source, (double)range.low, (double)range.high).real;
+    Real real = rounded(source, (double)range.low, (double)range.high).real;
+    for (; real.n_near < value.n_lanes; real.n_near++)
+        real.near[real.n_near] = graph_cast(&walk->graph, AGOGE_LONG, value.lanes[real.n_near]);
+    return real;
 }
 
 Value real_literal(CXCursor cursor)
@@ -75,6 +79,19 @@ Value real_blend(Walk *walk, Value a, Value b)
     AgogeExpr first = get_real(walk, a).source;
     return (Value){.real.source = join_sources(walk, first, get_real(walk, b).source),
                    .real.is_scaled = a.real.is_scaled || b.real.is_scaled};
+}
+
+Value real_append(Walk *walk, Value head, unsigned n_lanes, Value next)
+{
+    Real last = get_real(walk, next);
+    Value result = real_blend(walk, head, next);
+    if (head.real.n_near != n_lanes || last.n_near == 0 || n_lanes + last.n_near > MAX_LANES)
+        return result;
+    for (; result.real.n_near < n_lanes + last.n_near; result.real.n_near++) {
+        unsigned lane = result.real.n_near;
+        result.real.near[lane] = lane < n_lanes ? head.real.near[lane] : last.near[lane - n_lanes];
+    }
+    return result;
 }
 
 static Value multiply(AgogeExpr source, Real a, double low, double high)
@@ -110,10 +127,26 @@ static bool is_free(Real real)
     return !real.source && !(real.has_low && real.has_high);
 }
 
+/* `x + 0.5f` is near x, and so is x plus a fraction that is worked out. */
+static void keep_near(Walk *walk, Real *sum, AgogeOp op, Real a, Real b)
+{
+    bool is_small = get_low(b) >= -NEAR && get_high(b) <= NEAR;
+    if (op == AGOGE_OP_ADD && a.n_near == 0 && b.n_near > 0)
+        keep_near(walk, sum, op, b, a);
+    if ((op != AGOGE_OP_ADD && op != AGOGE_OP_SUBTRACT) || (b.n_near != a.n_near && !is_small))
+        return;
+    for (; sum->n_near < a.n_near; sum->n_near++) {
+        AgogeExpr lane = a.near[sum->n_near];
+        sum->near[sum->n_near] =
+            b.n_near == a.n_near ? graph_binary(&walk->graph, op, lane, b.near[sum->n_near]) : lane;
+    }
+}
+
 Value real_apply(Walk *walk, AgogeOp op, Value first, Value second)
 {
     Real a = get_real(walk, first), b = get_real(walk, second);
     Value result = bound(op, join_sources(walk, a.source, b.source), a, b);
+    keep_near(walk, &result.real, op, a, b);
     bool scales = op == AGOGE_OP_MULTIPLY || op == AGOGE_OP_DIVIDE;
     /* The sum of two scaled coordinates turns or shears a picture, and keeps its size. */
     result.real.is_scaled =
@@ -132,9 +165,12 @@ Value real_convert(Walk *walk, Value value, CXType type)
 {
     if (syntax_real_kind(type)) {
         Real real = get_real(walk, value);
-        Value result = rounded(real.source, get_low(real), get_high(real));
-        result.real.is_scaled = real.is_scaled;
-        return result;
+        Real bounds = rounded(0, get_low(real), get_high(real)).real;
+        real.low = bounds.low;
+        real.high = bounds.high;
+        real.has_low = bounds.has_low;
+        real.has_high = bounds.has_high;
+        return (Value){.real = real};
     }
     Value result = walk_unknown(walk, type);
     Real real = real_round(value, trunc).real;

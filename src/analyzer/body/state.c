@@ -148,7 +148,9 @@ static bool values_equal(Value a, Value b)
     return a.kind == b.kind && a.memory == b.memory && a.n_lanes == b.n_lanes &&
            memcmp(a.lanes, b.lanes, sizeof a.lanes) == 0 && a.real.source == b.real.source &&
            a.real.has_low == b.real.has_low && a.real.has_high == b.real.has_high &&
-           a.real.low == b.real.low && a.real.high == b.real.high;
+           a.real.low == b.real.low && a.real.high == b.real.high &&
+           a.real.n_near == b.real.n_near &&
+           memcmp(a.real.near, b.real.near, sizeof a.real.near) == 0;
 }
 
 void walk_merge(Walk *walk, State *other, CXCursor where)

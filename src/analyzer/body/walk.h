@@ -21,6 +21,8 @@ typedef struct {
     uint16_t has_low, has_high;
     double low, high;
     bool is_scaled; /* it is integers times a number that may be anything, as `x * zoom` is */
+    unsigned n_near;
+    AgogeExpr near[MAX_LANES]; /* integers that the lanes stay close to; it proves nothing */
 } Real;
 
 typedef struct {
@@ -81,12 +83,13 @@ typedef struct {
     GPtrArray *names;
     AgogeOutline outline;
     const AgogeParam *const *params;
-    AgogeUse *uses;     /* by parameter */
-    bool *is_unchanged; /* by parameter, as an earlier walk found */
-    bool *is_reloaded;  /* by parameter: a loop loads from it what might have changed */
-    bool *is_weighed;   /* by parameter: see AGOGE_HINT_WEIGHED */
-    bool *is_resampled; /* by parameter: see AGOGE_HINT_RESAMPLED */
-    bool has_weighed;   /* anything at all, in the innermost loop so far */
+    AgogeUse *uses;        /* by parameter */
+    bool *is_unchanged;    /* by parameter, as an earlier walk found */
+    bool *is_reloaded;     /* by parameter: a loop loads from it what might have changed */
+    bool *is_weighed;      /* by parameter: see AGOGE_HINT_WEIGHED */
+    bool *is_resampled;    /* by parameter: see AGOGE_HINT_RESAMPLED */
+    bool *is_interpolated; /* by parameter: see AGOGE_HINT_INTERPOLATED */
+    bool has_weighed;      /* anything at all, in the innermost loop so far */
     uint32_t loop;
     CXCursor statement; /* an expression whose value is dropped */
     unsigned depth, steps;
@@ -142,6 +145,8 @@ void walk_merge_all(Walk *walk, GArray *states, CXCursor where);
 Value real_literal(CXCursor cursor);
 /* AGOGE_OP_SELECT gives either operand. */
 Value real_apply(Walk *walk, AgogeOp op, Value first, Value second);
+/* A vector of `head`, which has so many lanes, and then `next`. */
+Value real_append(Walk *walk, Value head, unsigned n_lanes, Value next);
 /* Any function of the two. */
 Value real_blend(Walk *walk, Value a, Value b);
 Value real_round(Value value, double (*round_to_whole)(double));

@@ -48,6 +48,11 @@ static AgogeSpan measure(AgogeScene *scene, const AgogeGoal *goal, bool trusts_d
     if (agoge_interval_is_empty(range))
         return (AgogeSpan){0};
     range.high += touch->size - 1;
+    if (memory->is_image &&
+        agoge_body_has_hint(scene->body, AGOGE_HINT_INTERPOLATED, memory->argument->param)) {
+        inputs.has_unknown = true;
+        range = (AgogeInterval){-1, room};
+    }
     AgogeSpan span = {.is_unknown = (inputs.has_unknown || inputs.has_data) &&
                                     !agoge_interval_holds(valid, range),
                       .place = agoge_body_get_place(scene->body, touch->spot)};
