@@ -146,7 +146,6 @@ def skip_on_pocl_6(agoge, fault):
 
 @pytest.mark.parametrize("device", [[], ["--device", "all"]])
 def test_own_local_arrays_count(agoge, device):
-    skip_on_pocl_6(agoge, "reports no local memory for a kernel's own arrays")
     agoge.write("k.cl", LOCAL)
     room = agoge.json("devices")["devices"][0]["local_memory"] // 4
 

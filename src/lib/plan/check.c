@@ -1,5 +1,6 @@
 /* The last stage: what the driver would answer with a bare error code. */
 #include "lib/plan/images.h"
+#include "model/body.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/text.h"
@@ -150,12 +151,28 @@ static bool check_on_device(AgogeDraft *draft, const AgogeDraftArgument *argumen
                        "in one buffer", "use less data, or pick another with --device", error);
 }
 
+/* PoCL 6 reports nothing for a kernel's own arrays. */
+static uint64_t count_own_local_bytes(const AgogeDraft *draft)
+{
+    const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
+    uint64_t total = 0;
+
+    for (size_t i = 0; body && i < body->n_arrays; i++) {
+        const AgogeFixedArray *array = &body->arrays[i];
+        uint64_t bytes = array->space == AGOGE_SPACE_LOCAL ? array->element_size : 0;
+        for (unsigned axis = 0; axis < array->rank; axis++)
+            bytes *= array->size[axis];
+        total += bytes;
+    }
+    return draft->request->own_local_memory ? draft->request->own_local_memory : total;
+}
+
 /* Checks the sum over the arguments of one kind; buffers and images count together. */
 static bool check_total(AgogeDraft *draft, AgogeKind kind, uint64_t limit, const char *place,
                         const char *advice, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-    uint64_t total = kind == AGOGE_KIND_LOCAL ? draft->request->own_local_memory : 0;
+    uint64_t total = kind == AGOGE_KIND_LOCAL ? count_own_local_bytes(draft) : 0;
 
     if (total > 0)
         g_ptr_array_add(names, g_strdup("the kernel's own local variables"));
