@@ -50,7 +50,7 @@ DETERMINED = {
             "o[y * w + x] = read_imagef(a, s, (float2)(x + 0.5f, y + 0.5f)).x;",
         ),
         "a=iota:6x4",
-        ROWS,
+        4 * ROWS,  # the first of four channels
     ),
     "groups that are numbered through a second dimension": (
         (f"{IN}, {OUT}, int n", FLAT + "if (i < n) o[i] = 2 * a[i];"),
