@@ -205,6 +205,12 @@ def test_what_the_data_determine_runs(agoge, kernel, words, expected):
 
 # The kernel, its values, a part of the message, and words that settle it.
 OPEN = {
+    "a window at an offset": (
+        (f"{OUT}, int from, int n", I + "if (i < n) o[from + i] *= 2;"),
+        "o=iota:6x4 from=6",
+        "'n' is less than the 24 elements of 'o'",
+        "n=6",
+    ),
     "a guard that lets a stencil one too far": (
         (f"{IN}, {OUT}, int n", I + "if (i > 0 && i < n) o[i] = a[i - 1] + a[i + 1];"),
         "a=iota:37",

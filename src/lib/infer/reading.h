@@ -70,7 +70,7 @@ typedef enum {
     AGOGE_MISFIT_NONE,
     AGOGE_MISFIT_OVERRUN, /* with sizes that we chose */
     AGOGE_MISFIT_TAIL,
-    AGOGE_MISFIT_LIMIT, /* a size fits only if it is one less than its axis */
+    AGOGE_MISFIT_LIMIT, /* a size fits only if it is less than its axis */
     AGOGE_MISFIT_ROWS,
     AGOGE_MISFIT_SHAPES,
     AGOGE_MISFIT_AXES, /* a stencil would run across the slices or channels of an array */

@@ -235,29 +235,43 @@ static bool is_last_index(AgogeReading *reading, unsigned slot, const AgogeArray
     return !(guarding & AGOGE_BIT(slot)) || (is_inclusive && !(reals & AGOGE_BIT(slot)));
 }
 
-/* A limit that is one less than an axis hides an off-by-one, unless something else speaks for it:
- * an axis of that length, or a table with an entry for the end. */
+/* Behind an offset that the user gave, the rest of the array is only one window of many. */
+static bool is_window(AgogeReading *reading, const AgogeArrayAxis *axis)
+{
+    bool skips_start = axis->slots & AGOGE_ARGUMENT_SLOTS & ~reading->chosen;
+    for_each_in (const AgogeWalk, walk, axis->walks)
+        skips_start &= walk->least_constant > 0 &&
+                       agoge_goal_get_range(reading->scene, &(AgogeGoal){walk->touch}).low > 0;
+    return skips_start;
+}
+
+/* The largest limit that stays inside is no proof. If it is one less than the axis, it may hide an
+ * off-by-one. An axis of its own length speaks for it, and so does a table with an entry for the
+ * end.
+ */
 void agoge_check_limit(AgogeReading *reading, unsigned slot, const GArray *axes)
 {
     const AgogeProposal *ground = &reading->grounds[slot];
     const AgogeArrayAxis *longer = NULL;
-    if (ground->ground != AGOGE_GROUND_END || ground->axis_size != ground->value + 1 ||
-        is_table(reading, ground->touch->memory) ||
+    if (ground->ground != AGOGE_GROUND_END || is_table(reading, ground->touch->memory) ||
         !agoge_inputs_vary(reading->scene->inputs[ground->touch->offset]))
         return;
+    bool is_one_less = ground->axis_size == ground->value + 1;
     for_each_in (const AgogeArrayAxis, axis, axes) {
         if (!(axis->inputs.slots & AGOGE_BIT(slot)))
             continue;
         if (agoge_axis_get_size(axis) == ground->value)
             return;
-        if (agoge_axis_get_size(axis) == ground->axis_size && !is_last_index(reading, slot, axis))
+        if (agoge_axis_get_size(axis) == ground->axis_size &&
+            (is_one_less ? !is_last_index(reading, slot, axis) : is_window(reading, axis)))
             longer = axis;
     }
     if (!longer)
         return;
     g_autofree char *name = name_axis(longer);
     agoge_add_misfit(reading, AGOGE_MISFIT_LIMIT, ground->touch,
-                     "'%s' is one less than the %s, since %s would otherwise go past them",
-                     agoge_reading_get_owner(reading, slot)->param->name, name,
+                     "'%s' is %s than the %s, since %s would otherwise go past them",
+                     agoge_reading_get_owner(reading, slot)->param->name,
+                     is_one_less ? "one less" : "less", name,
                      agoge_reading_name_line(reading, ground->touch->spot));
 }
