@@ -191,6 +191,21 @@ def test_an_input_is_left_out_in_part_only_on_request(isolated):
     assert isolated.add(floats(4), floats(2), global_size=2)["c"].shape == (2,)
 
 
+def test_refusals_are_in_the_terms_of_python():
+    program = agoge.compile(
+        "kernel void least(global const int *a, global int *o)"
+        "{ atomic_min(o, a[get_global_id(0)]); }"
+        "kernel void up(global const float *a, global float *o, int w, int h)"
+        "{ int x = get_global_id(0), y = get_global_id(1);"
+        "  if (x < w && y < h) o[y * w + x] = a[max(y - 1, 0) * w + x]; }",
+        device="cpu",
+    )
+    with pytest.raises(agoge.Error, match="; pass 'o' with its start$"):
+        program.least(np.int32([5, 7]))
+    with pytest.raises(agoge.Error, match=r"h=\d+ and the global size .* one slice of 'a'"):
+        program.up(np.ones((7, 6, 5), "f4"))
+
+
 def test_advice_is_in_the_terms_of_python(isolated):
     with pytest.raises(agoge.Error, match="change the local size or the global size$"):
         isolated.scale(floats(8), 2, local_size=3)

@@ -52,6 +52,8 @@ char *agoge_advice_reword(const char *message, const AgogeTerms *terms)
     };
     GString *text = g_string_new(message);
 
+    if (strstr(message, "=fill:"))
+        replace_pattern(text, "; set it with (\\S+)=fill:VALUE", "; pass '\\1' with its start");
     if (strstr(message, " --")) {
         replace_pattern(text, "(\\d) --(global|local) ", "\\1 and --\\2 ");
         replace_pattern(text, ", and --format \\S+ makes it grey", "");
