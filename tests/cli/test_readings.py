@@ -502,3 +502,51 @@ def test_a_free_local_size_divides_a_given_grid(agoge):
 def test_given_groups_must_divide_data_without_a_guard(agoge):
     kernel = (f"{IN}, {OUT}", I + "o[i] = a[i] * get_local_size(0);")
     assert "16 does not divide the grid 101" in save(agoge, kernel, "a=iota:101 --local 16", 2)
+
+
+LARGE = {
+    "no guard": ((f"{IN}, {OUT}", I + "o[i] = a[i];"), [2**30], {}, [2**30]),
+    "a guard": (
+        (f"{IN}, {OUT}, int n", I + "if (i < n) o[i] = a[i];"),
+        [2**30 + 1],
+        {"n": 2**30 + 1},
+        [2**30 + 1],
+    ),
+    "vectors": (
+        (f"{IN}, {OUT}, int n", I + "if (i < n / 4) vstore4(vload4(i, a), i, o);"),
+        [2**29],
+        {"n": 2**29},
+        [2**27],
+    ),
+    "a loop": (
+        (f"{IN}, {OUT}, int n", "for (int k = 0; k < n; k++) o[0] += a[k];"),
+        [2**28],
+        {"n": 2**28},
+        [1],
+    ),
+    "a stencil": (STENCIL, [30000, 20000], {"w": 30000, "h": 20000}, [30000, 20000]),
+    "many short rows": (STENCIL, [7, 10**8], {"w": 7, "h": 10**8}, [7, 10**8]),
+    "three sizes": (
+        (
+            f"{IN}, {OUT}, int c, int h, int w",
+            I + "if (i < c * h * w) o[(i / w % h * w + i % w) * c + i / (w * h)] = a[i];",
+        ),
+        [1000, 900, 800],
+        {"w": 1000, "h": 900, "c": 800},
+        [720 * 10**6],
+    ),
+    "an id from the group": (
+        (f"{IN}, {OUT}, int n", GROUP + "int i = g * size + l; if (i < n) o[i] = a[i];"),
+        [2**30],
+        {"n": 2**30},
+        [2**30],
+    ),
+}
+
+
+@pytest.mark.parametrize(("kernel", "shape", "sizes", "grid"), LARGE.values(), ids=LARGE)
+def test_large_data_are_read_like_small_ones(agoge, kernel, shape, sizes, grid):
+    plan = agoge.json("args", write(agoge, kernel), "a=zeros:" + "x".join(map(str, shape)))
+    assert plan["grid"]["global"] == grid
+    assert {a["name"]: int(a["value"]) for a in plan["args"][2:]} == sizes
+    assert "guess" not in str(plan) and "no launch fits" not in str(plan)

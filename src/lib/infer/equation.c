@@ -54,11 +54,14 @@ static double measure_pace(Equation *equation)
     const AgogeArrayAxis *axis = equation->axis;
     int64_t size = agoge_axis_get_size(axis), unit = equation->unit;
     int64_t large = agoge_round_up(MIN(4 * size, AGOGE_VAST / 4096), PACE_UNIT) * MIN(unit, 1024);
-    large = agoge_round_up(large, unit);
+    large = agoge_round_up(MAX(large, agoge_round_up(2 * size, PACE_UNIT)), unit);
     AgogeWide far = reach_with(equation, 2 * large);
     /* The n of `i < n * w * h` soon gets to where even a vast grid ends. */
-    if (far / axis->step > AGOGE_VAST / 2 && equation->slot >= AGOGE_SLOT_ARGUMENT)
-        far = reach_with(equation, 2 * (large = SHORT_PACE_UNIT));
+    while (far / axis->step > AGOGE_VAST / 2 && equation->slot >= AGOGE_SLOT_ARGUMENT &&
+           large > SHORT_PACE_UNIT) {
+        large = agoge_round_up(large / 8, SHORT_PACE_UNIT);
+        far = reach_with(equation, 2 * large);
+    }
     /* Behind `i <= n - m`, a vast m lets nobody through. */
     if (far == 0)
         return reach_with(equation, size + 1) > axis->room ? 0 : -1;
@@ -103,7 +106,7 @@ static void solve(AgogeReading *reading, Equation *equation, AgogeProposals *pro
     AgogeProposal natural = {own, AGOGE_GROUND_AXIS, equation->farthest->touch, size};
     natural.is_odd =
         equation->slot >= AGOGE_SLOT_ARGUMENT && !agoge_memory_has_length(axis->memory, own);
-    bool is_near = reach > 0 && reach < AGOGE_VAST / 64 * axis->step;
+    bool is_near = reach > 0 && reach < AGOGE_VAST / 8 * axis->step;
     if (is_near && (reach <= axis->room || agoge_axis_is_sampled(axis) ||
                     (pace > 0 && only_seems_to_pass(equation)))) {
         agoge_propose(proposals, natural);
