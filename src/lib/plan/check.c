@@ -237,7 +237,7 @@ bool agoge_draft_check(AgogeDraft *draft, GError **error)
         return false;
     return !device ||
            (check_total(draft, AGOGE_KIND_LOCAL, device->local_memory, "of local memory",
-                        draft->request->own_local_memory > device->local_memory
+                        count_own_local_bytes(draft) > device->local_memory
                             ? "declare smaller ones"
                             : "give a smaller length, or a smaller --local",
                         error) &&
