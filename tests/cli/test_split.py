@@ -144,7 +144,8 @@ def split(request, agoge):
             check=False,
         )
         assert done.returncode == status, done.stdout + done.stderr
-        return json.loads(done.stdout)
+        # Open MPI 5's mpirun may add a zero byte of its own when a rank fails.
+        return json.loads(done.stdout.strip("\0"))
 
     run.parts = int(count)
     return run

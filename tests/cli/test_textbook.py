@@ -367,6 +367,8 @@ def spell(name, value):
 )
 def test_runs_from_its_inputs_or_asks(agoge, kernel, inputs, output, expected):
     (source,) = (path for path, text in SOURCES.items() if f"void {kernel}(" in text)
+    if kernel == "mmul_row_priv" and "PoCL 6." in agoge("devices").stdout:
+        pytest.skip("PoCL 6 aborts on this kernel in small groups")
     values = [spell(name, value) for name, value in inputs.items()]
     command = ["run", source, "-k", kernel, *values, "-o", f"{output}=result.npy"]
     cause, words = NEEDS_WORDS.get(kernel, ("", ""))
