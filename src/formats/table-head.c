@@ -230,7 +230,7 @@ static void start_data(Search *search, const AgogeCensus *census, bool is_doubtf
 
     head->data = head->data ? head->data : search->rows->start;
     if (is_doubtful && !head->doubtful.row && !search->has_values)
-        head->doubtful = (AgogeSpot){search->rows->start, census->first_word};
+        head->doubtful = (AgogeCellSpot){search->rows->start, census->first_word};
 }
 
 static bool is_followed_by_gap(const AgogeRows *rows)

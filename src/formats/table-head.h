@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
     const char *row;
     size_t column;
-} AgogeSpot;
+} AgogeCellSpot;
 
 /* The pointers are into the text, and NULL where there is no such row. */
 typedef struct {
@@ -25,8 +25,8 @@ typedef struct {
     size_t n_columns;
     GStrv names; /* one for each column, or NULL */
     AgogeHeaderRank rank;
-    bool splits_alike;  /* the delimiter parts the header into as many cells as the data */
-    AgogeSpot doubtful; /* in a row that may be data, or may not */
+    bool splits_alike;      /* the delimiter parts the header into as many cells as the data */
+    AgogeCellSpot doubtful; /* in a row that may be data, or may not */
     /* Passed over, and worth a warning. */
     const char *short_header, *setting, *unproven_header, *unproven_units;
     bool lacks_names; /* the short header is no title */

@@ -23,9 +23,9 @@ typedef struct {
     const AgogeType *type; /* that the picks fill; may be NULL */
     GString *buffer;
     size_t n_rows;
-    AgogeSpot certain[2], ambiguous[2]; /* the first number that shows each decimal mark */
+    AgogeCellSpot certain[2], ambiguous[2]; /* the first number that shows each decimal mark */
     char decimal_mark;
-    AgogeSpot gap;
+    AgogeCellSpot gap;
     size_t n_gaps;
     AgogeScalarGuess guess;
 } Reader;
@@ -35,7 +35,7 @@ static AgogePlace place_of(const Reader *reader, const char *row)
     return agoge_text_file_get_place(reader->request->path, reader->text, row);
 }
 
-static const char *fetch(Reader *reader, AgogeSpot spot)
+static const char *fetch(Reader *reader, AgogeCellSpot spot)
 {
     reader->rows->at = spot.row;
     agoge_rows_next(reader->rows);
@@ -43,7 +43,7 @@ static const char *fetch(Reader *reader, AgogeSpot spot)
 }
 
 /* Adds the line and the column to an error. */
-static bool locate(const Reader *reader, AgogeSpot spot, GError **error)
+static bool locate(const Reader *reader, AgogeCellSpot spot, GError **error)
 {
     GStrv names = reader->head->names;
     AgogePlace place = place_of(reader, spot.row);
@@ -138,7 +138,7 @@ static bool pick(Reader *reader, GError **error)
     return reader->type != NULL;
 }
 
-static bool check_cell(Reader *reader, AgogeSpot spot, GError **error)
+static bool check_cell(Reader *reader, AgogeCellSpot spot, GError **error)
 {
     const char *text = agoge_rows_get_cell(reader->rows, spot.column);
     AgogeCell cell = agoge_cell_classify(text);
@@ -154,7 +154,7 @@ static bool check_cell(Reader *reader, AgogeSpot spot, GError **error)
     if (cell.kind != AGOGE_CELL_NUMBER && reader->n_gaps++ == 0)
         reader->gap = spot;
     if (cell.decimal_mark) {
-        AgogeSpot *first = cell.is_ambiguous ? reader->ambiguous : reader->certain;
+        AgogeCellSpot *first = cell.is_ambiguous ? reader->ambiguous : reader->certain;
         first += cell.decimal_mark == ',' ? COMMA : POINT;
         *first = first->row ? *first : spot;
     }
@@ -163,7 +163,7 @@ static bool check_cell(Reader *reader, AgogeSpot spot, GError **error)
 }
 
 /* A spreadsheet's last row often sums the others, and only its label tells. */
-static bool check_not_total(Reader *reader, AgogeSpot label, GError **error)
+static bool check_not_total(Reader *reader, AgogeCellSpot label, GError **error)
 {
     const char *text = fetch(reader, label);
     if (!g_regex_match_simple("^(grand )?(totals?|sum|summe|average|mean):?$", text,
@@ -179,7 +179,7 @@ static bool check_not_total(Reader *reader, AgogeSpot label, GError **error)
 /* Such a header cannot be told from data, but above fractions it is the likelier. */
 static void note_numbered_columns(Reader *reader)
 {
-    fetch(reader, (AgogeSpot){reader->head->data, 0});
+    fetch(reader, (AgogeCellSpot){reader->head->data, 0});
     if (reader->head->names || !reader->guess.has_real || reader->rows->n_cells < 3 ||
         !agoge_rows_number_columns(reader->rows, 0))
         return;
@@ -197,7 +197,7 @@ static bool refuse_ragged_row(Reader *reader, GError **error)
     AgogePlace place = place_of(reader, rows->start);
 
     if (agoge_rows_count_numbers(rows) == 0 &&
-        !check_cell(reader, (AgogeSpot){rows->start, 0}, error))
+        !check_cell(reader, (AgogeCellSpot){rows->start, 0}, error))
         return false;
     return agoge_fail_at(error, AGOGE_ERROR_INPUT, &place,
                          "this row has %zu cell%s, but the table has %zu column%s%s", rows->n_cells,
@@ -238,7 +238,7 @@ static bool check_rows(Reader *reader, GError **error)
         if (rows->n_cells > n_columns || rows->n_places < n_columns)
             return refuse_ragged_row(reader, error);
         for (size_t i = 0; i < reader->picks->len; i++) {
-            AgogeSpot spot = {rows->start, g_array_index(reader->picks, size_t, i)};
+            AgogeCellSpot spot = {rows->start, g_array_index(reader->picks, size_t, i)};
             if (!check_cell(reader, spot, error))
                 return false;
         }
@@ -255,17 +255,18 @@ static bool check_rows(Reader *reader, GError **error)
                               "rows with only empty cells were left out");
     }
     note_numbered_columns(reader);
-    return check_no_hashes(reader, error) && check_not_total(reader, (AgogeSpot){last, 0}, error);
+    return check_no_hashes(reader, error) &&
+           check_not_total(reader, (AgogeCellSpot){last, 0}, error);
 }
 
 /* One number that is clear settles the mark for the whole table. */
 static bool settle_decimal_mark(Reader *reader, GError **error)
 {
-    const AgogeSpot *certain = reader->certain, *ambiguous = reader->ambiguous;
+    const AgogeCellSpot *certain = reader->certain, *ambiguous = reader->ambiguous;
     bool is_european = reader->rows->delimiter == ';';
 
     if (certain[POINT].row && certain[COMMA].row) {
-        AgogeSpot later = certain[certain[COMMA].row >= certain[POINT].row ? COMMA : POINT];
+        AgogeCellSpot later = certain[certain[COMMA].row >= certain[POINT].row ? COMMA : POINT];
         agoge_fail(error, AGOGE_ERROR_INPUT,
                    "'%.64s' has another decimal mark than the numbers before it; use only points "
                    "or only commas",
@@ -320,7 +321,7 @@ static AgogeArray *store_rows(Reader *reader, GError **error)
     rows->at = reader->head->data;
     for (size_t row = 0; array && agoge_rows_next(rows); row++) {
         for (size_t i = 0; i < reader->picks->len; i++) {
-            AgogeSpot spot = {rows->start, g_array_index(reader->picks, size_t, i)};
+            AgogeCellSpot spot = {rows->start, g_array_index(reader->picks, size_t, i)};
             if (!store_cell(reader, agoge_rows_get_cell(rows, spot.column), columns[i].scalar,
                             columns[i].first + row * columns[i].stride, error)) {
                 locate(reader, spot, error);

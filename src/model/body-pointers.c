@@ -57,12 +57,6 @@ static AgogeExpr fold(const AgogeBody *body, AgogeExpr self, const bool *is_null
     }
 }
 
-/* Where the analyzer lost track of a pointer, it need not be followed at all. */
-static bool is_escape(const AgogeBody *body, const AgogeTouch *touch)
-{
-    return body->nodes[touch->offset].op == AGOGE_OP_UNKNOWN && touch->guard == AGOGE_EXPR_ONE;
-}
-
 AgogeSettledBody *agoge_body_settle_pointers(const AgogeBody *body, const bool *is_null)
 {
     if (!has_anything_to_settle(body, is_null))
@@ -98,7 +92,7 @@ AgogeSettledBody *agoge_body_settle_pointers(const AgogeBody *body, const bool *
             continue;
         if (!goes_through_null(body, &touch, is_null))
             copy->touches[copy->n_touches++] = touch;
-        else if (!is_escape(body, &body->touches[i]))
+        else if (!agoge_body_is_escape(body, &body->touches[i]))
             settled->null_touches[settled->n_null_touches++] = touch;
     }
     return settled;

@@ -147,6 +147,19 @@ AgogePlace agoge_body_get_place(const AgogeBody *body, AgogeSpot spot)
                         spot.column};
 }
 
+bool agoge_body_loads_from(const AgogeBody *body, size_t param)
+{
+    for (const AgogeNode *node = body->nodes; node < body->nodes + body->n_nodes; node++)
+        if (node->op == AGOGE_OP_LOAD && node->value == (int64_t)param)
+            return true;
+    return false;
+}
+
+bool agoge_body_is_escape(const AgogeBody *body, const AgogeTouch *touch)
+{
+    return body->nodes[touch->offset].op == AGOGE_OP_UNKNOWN && touch->guard == AGOGE_EXPR_ONE;
+}
+
 bool agoge_body_has_hint(const AgogeBody *body, AgogeHint hint, const AgogeParam *param)
 {
     for (const AgogeNode *node = body->nodes; node < body->nodes + body->n_nodes; node++)

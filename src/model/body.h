@@ -167,6 +167,12 @@ GVariant *agoge_body_to_variant(const AgogeBody *body);
 /* NULL if the variant is damaged, or belongs to a kernel with another count of parameters. */
 AgogeBody *agoge_body_from_variant(GVariant *variant, size_t n_params);
 
+/* Whether an index, a guard or a loop's end is taken from the parameter. */
+bool agoge_body_loads_from(const AgogeBody *body, size_t param);
+
+/* Whether it only stands for a pointer that the analyzer lost track of. */
+bool agoge_body_is_escape(const AgogeBody *body, const AgogeTouch *touch);
+
 /* For the hints that are about a parameter as a whole. */
 bool agoge_body_has_hint(const AgogeBody *body, AgogeHint hint, const AgogeParam *param);
 

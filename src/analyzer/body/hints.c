@@ -91,12 +91,11 @@ GArray *hints_find(Walk *walk, GHashTable *resolved)
     }
     add_unused_lanes(walk, hints);
     for (unsigned i = 0; i < walk->outline.n_params; i++) {
-        if (walk->is_weighed[i] && walk->uses[i] & ~AGOGE_USE_READ)
-            add(hints, graph_constant(&walk->graph, AGOGE_LONG, i), AGOGE_HINT_WEIGHED);
-        if (walk->is_resampled[i])
-            add(hints, graph_constant(&walk->graph, AGOGE_LONG, i), AGOGE_HINT_RESAMPLED);
-        if (walk->is_interpolated[i])
-            add(hints, graph_constant(&walk->graph, AGOGE_LONG, i), AGOGE_HINT_INTERPOLATED);
+        unsigned kinds = walk->hints[i];
+        if (!(walk->uses[i] & ~AGOGE_USE_READ))
+            kinds &= ~(1U << AGOGE_HINT_WEIGHED);
+        for (; kinds; kinds &= kinds - 1)
+            add(hints, graph_constant(&walk->graph, AGOGE_LONG, i), __builtin_ctz(kinds));
     }
     return hints;
 }

@@ -154,7 +154,7 @@ void walk_weigh(Walk *walk, Value value)
 {
     walk->has_weighed = true;
     if (value.loaded_from)
-        walk->is_weighed[value.loaded_from - 1] = true;
+        walk->hints[value.loaded_from - 1] |= 1U << AGOGE_HINT_WEIGHED;
 }
 
 Value walk_read(Walk *walk, Target target, CXCursor cursor)

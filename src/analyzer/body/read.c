@@ -148,9 +148,7 @@ static AgogeBody *read_once(CXCursor kernel, const AgogeParam *const *params, si
                             AgogeUse *uses, bool *is_unchanged)
 {
     g_autofree bool *is_reloaded = g_new0(bool, n_params);
-    g_autofree bool *is_weighed = g_new0(bool, n_params);
-    g_autofree bool *is_resampled = g_new0(bool, n_params);
-    g_autofree bool *is_interpolated = g_new0(bool, n_params);
+    g_autofree unsigned *hints = g_new0(unsigned, n_params);
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
     g_autoptr(GArray) touches = g_array_new(FALSE, FALSE, sizeof(AgogeTouch));
     g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(AgogeLoop));
@@ -177,9 +175,7 @@ static AgogeBody *read_once(CXCursor kernel, const AgogeParam *const *params, si
         .uses = uses,
         .is_unchanged = is_unchanged,
         .is_reloaded = is_reloaded,
-        .is_weighed = is_weighed,
-        .is_resampled = is_resampled,
-        .is_interpolated = is_interpolated,
+        .hints = hints,
         .loop = AGOGE_NO_LOOP,
     };
     for (size_t i = 0; i < n_params; i++)

@@ -83,13 +83,11 @@ typedef struct {
     GPtrArray *names;
     AgogeOutline outline;
     const AgogeParam *const *params;
-    AgogeUse *uses;        /* by parameter */
-    bool *is_unchanged;    /* by parameter, as an earlier walk found */
-    bool *is_reloaded;     /* by parameter: a loop loads from it what might have changed */
-    bool *is_weighed;      /* by parameter: see AGOGE_HINT_WEIGHED */
-    bool *is_resampled;    /* by parameter: see AGOGE_HINT_RESAMPLED */
-    bool *is_interpolated; /* by parameter: see AGOGE_HINT_INTERPOLATED */
-    bool has_weighed;      /* anything at all, in the innermost loop so far */
+    AgogeUse *uses;     /* by parameter */
+    bool *is_unchanged; /* by parameter, as an earlier walk found */
+    bool *is_reloaded;  /* by parameter: a loop loads from it what might have changed */
+    unsigned *hints;    /* by parameter: a bit for each AgogeHint about it as a whole */
+    bool has_weighed;   /* anything at all, in the innermost loop so far */
     uint32_t loop;
     CXCursor statement; /* an expression whose value is dropped */
     unsigned depth, steps;

@@ -78,18 +78,6 @@ static void add_touch(AgogeScene *scene, const AgogeGoal *goal, AgogeReached *re
     add_certain(scene, goal, offsets, &reached->certain);
 }
 
-static AgogeBox enclose(AgogeScene *scene, const AgogeBand *band)
-{
-    AgogeBox box = agoge_box_whole(scene, AGOGE_NO_LOOP);
-
-    if (band) {
-        int64_t group = agoge_scene_get(scene, AGOGE_SLOT_LOCAL + band->dimension);
-        box.sides[band->dimension].low = (int64_t)band->first / group;
-        box.sides[band->dimension].high = (int64_t)(band->first + band->count - 1) / group;
-    }
-    return box;
-}
-
 AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses *accesses)
 {
     const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
@@ -105,7 +93,7 @@ AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses 
     if (!agoge_scene_set_grid(scene, grid->global, grid->local, &offset))
         return anywhere;
 
-    AgogeBox box = enclose(scene, accesses->band);
+    AgogeBox box = agoge_box_of_band(scene, accesses->band);
     AgogeReached reached = {0};
     for (size_t i = 0; i < scene->body->n_touches; i++) {
         const AgogeTouch *touch = &scene->body->touches[i];

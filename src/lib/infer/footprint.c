@@ -87,21 +87,15 @@ static bool measure_all(const AgogePlan *plan, const AgogeBand *band, bool trust
     agoge_scene_read_arguments(scene, trusts_data, INT32_MAX);
     if (!agoge_scene_set_grid(scene, grid->global, grid->local, &offset))
         return false;
-    AgogeBox box = agoge_box_whole(scene, AGOGE_NO_LOOP);
-    if (band) {
-        size_t local = agoge_scene_get(scene, AGOGE_SLOT_LOCAL + band->dimension);
-        box.sides[band->dimension].low = (int64_t)(band->first / local);
-        box.sides[band->dimension].high = (int64_t)((band->first + band->count - 1) / local);
-    }
+    AgogeBox box = agoge_box_of_band(scene, band);
     for (size_t i = 0; i < scene->body->n_touches; i++) {
         const AgogeTouch *touch = &scene->body->touches[i];
         const AgogeMemory *memory = &scene->memories[touch->memory];
         if (!memory->argument || !agoge_draft_is_array(memory->argument) || memory->size == 0)
             continue;
         /* An image that has escaped has no coordinates but an unknown first one. */
-        bool has_escaped = scene->body->nodes[touch->offset].op == AGOGE_OP_UNKNOWN &&
-                           touch->guard == AGOGE_EXPR_ONE;
-        if (memory->is_image && touch->axis + 1 != memory->shape.rank && !has_escaped)
+        if (memory->is_image && touch->axis + 1 != memory->shape.rank &&
+            !agoge_body_is_escape(scene->body, touch))
             continue;
         AgogeSpan span = measure(scene, &(AgogeGoal){touch, .box = &box}, trusts_data);
         record(&footprint->arguments[touch->memory], touch, &span);

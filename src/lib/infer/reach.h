@@ -1,6 +1,7 @@
 /* How far an access goes: branch and bound over work-items and the rounds of loops. */
 #pragma once
 
+#include "lib/infer/footprint.h"
 #include "lib/infer/sum.h"
 
 typedef struct {
@@ -32,3 +33,6 @@ bool agoge_goal_may_pass(AgogeScene *scene, const AgogeGoal *goal, int direction
 /* The same for one that certainly does, the farthest found. `values` are those it may have. */
 bool agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, int direction,
                              AgogeWide limit, AgogeBox *witness, AgogeInterval *values);
+
+/* The groups that hold a band, outside all loops. `band` is NULL for the whole grid. */
+AgogeBox agoge_box_of_band(AgogeScene *scene, const AgogeBand *band);

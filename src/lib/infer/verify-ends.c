@@ -202,15 +202,6 @@ void agoge_check_ends(AgogeReading *reading, const AgogeArrayAxis *axis)
         check_overrun(reading, axis, reach, walk);
 }
 
-/* Whether the body takes indices or limits from the array, as from a table of starts. */
-static bool is_table(const AgogeReading *reading, unsigned memory)
-{
-    for_each_node (node, reading->facts->body)
-        if (node->op == AGOGE_OP_LOAD && node->value == memory)
-            return true;
-    return false;
-}
-
 /* A limit is the last index if it only clamps, or if one counter goes from end to end with it and
  * nothing is calculated from it. */
 static bool is_last_index(AgogeReading *reading, unsigned slot, const AgogeArrayAxis *axis)
@@ -253,7 +244,8 @@ void agoge_check_limit(AgogeReading *reading, unsigned slot, const GArray *axes)
 {
     const AgogeProposal *ground = &reading->grounds[slot];
     const AgogeArrayAxis *longer = NULL;
-    if (ground->ground != AGOGE_GROUND_END || is_table(reading, ground->touch->memory) ||
+    if (ground->ground != AGOGE_GROUND_END ||
+        agoge_body_loads_from(reading->facts->body, ground->touch->memory) ||
         !agoge_inputs_vary(reading->scene->inputs[ground->touch->offset]))
         return;
     bool is_one_less = ground->axis_size == ground->value + 1;

@@ -157,6 +157,8 @@ static uint64_t count_own_local_bytes(const AgogeDraft *draft)
     const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
     uint64_t total = 0;
 
+    if (draft->request->own_local_memory)
+        return draft->request->own_local_memory;
     for (size_t i = 0; body && i < body->n_arrays; i++) {
         const AgogeFixedArray *array = &body->arrays[i];
         uint64_t bytes = array->space == AGOGE_SPACE_LOCAL ? array->element_size : 0;
@@ -164,7 +166,7 @@ static uint64_t count_own_local_bytes(const AgogeDraft *draft)
             bytes *= array->size[axis];
         total += bytes;
     }
-    return draft->request->own_local_memory ? draft->request->own_local_memory : total;
+    return total;
 }
 
 /* Checks the sum over the arguments of one kind; buffers and images count together. */

@@ -81,13 +81,8 @@ static bool is_varied(const AgogeDraftArgument *argument)
 /* Other numbers than the plan's would send the kernel elsewhere. */
 static bool holds_indices(const AgogeKernel *kernel, const AgogeParam *param)
 {
-    const AgogeBody *body = agoge_kernel_get_body(kernel);
-
-    for (size_t i = 0; i < body->n_nodes; i++) {
-        if (body->nodes[i].op == AGOGE_OP_LOAD && body->nodes[i].value == (int64_t)param->index)
-            return true;
-    }
-    return param->use & AGOGE_USE_ACCUMULATED;
+    return agoge_body_loads_from(agoge_kernel_get_body(kernel), param->index) ||
+           param->use & AGOGE_USE_ACCUMULATED;
 }
 
 AgogeArray *agoge_plan_make_test_value(const AgogePlan *plan, size_t index, GError **error)

@@ -12,13 +12,7 @@ static bool steers_accesses(const AgogeKernel *kernel, const AgogeParam *param)
 {
     const AgogeBody *body = agoge_kernel_get_body(kernel);
 
-    if (param->kind == AGOGE_KIND_SCALAR)
-        return true;
-    for (size_t i = 0; body && i < body->n_nodes; i++) {
-        if (body->nodes[i].op == AGOGE_OP_LOAD && body->nodes[i].value == (int64_t)param->index)
-            return true;
-    }
-    return false;
+    return param->kind == AGOGE_KIND_SCALAR || (body && agoge_body_loads_from(body, param->index));
 }
 
 static void digest_plan(GChecksum *digest, const AgogePlan *plan)
