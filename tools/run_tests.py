@@ -1,6 +1,7 @@
 """Runs the C tests and the end-to-end tests of a build, and prints one total."""
 
 import argparse
+import importlib.util
 import json
 import os
 import re
@@ -8,6 +9,9 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -20,17 +24,46 @@ CORE_TESTS = [
     "tests/cli/test_reports.py",
 ]
 
+MOST_WORKERS = 8
+
+
+def side_by_side() -> list[str]:
+    """Options for pytest. There is one worker more than cores, since tests often wait."""
+    if not importlib.util.find_spec("xdist"):
+        return []
+    return [f"--numprocesses={min(len(os.sched_getaffinity(0)) + 1, MOST_WORKERS)}"]
+
+
+@contextmanager
+def prebuilding(build: Path, scratch: Path) -> Iterator[None]:
+    """Shortens the builds of all programs that start meanwhile; see tests/layer/prebuilder.py."""
+    socket = str(scratch / "prebuilder")
+    os.environ["XDG_CACHE_HOME"] = str(build / "test-cache")
+    command = [sys.executable, str(ROOT / "tests/layer/prebuilder.py"), socket]
+    # Compilers print their count of errors there.
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as prebuilder:
+        os.environ["PREBUILDER_SOCKET"] = socket
+        os.environ["OPENCL_LAYERS"] = str(build / "tests/layer/prebuild.so")
+        try:
+            yield
+        finally:
+            prebuilder.terminate()
+
 
 def tally(passed: int, failed: int, skipped: int, status: int) -> Counter[str]:
     """A program that fails without naming a test still counts as a failure."""
     return Counter(passed=passed, failed=max(failed, int(status != 0)), skipped=skipped)
 
 
-def run_c_tests(build: Path) -> Counter[str]:
+def run_c_tests(build: Path) -> tuple[Counter[str], str]:
+    """Returns Meson's output too, which would get mixed into pytest's if it were printed."""
     log = build / "meson-logs" / "testlog.json"
     log.unlink(missing_ok=True)
     command = ["meson", "test", "-C", str(build), "--no-suite", "end-to-end", "--print-errorlogs"]
-    status = subprocess.call(command)
+    command += ["--num-processes", "1"]
+    done = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", check=False
+    )
 
     passed = failed = skipped = 0
     for line in log.read_text().splitlines() if log.exists() else []:
@@ -40,12 +73,12 @@ def run_c_tests(build: Path) -> Counter[str]:
         passed += len(cases) - skips if cases else program["result"] == "OK"
         failed += program["result"] not in ("OK", "SKIP")
         skipped += skips
-    return tally(passed, failed, skipped, status)
+    return tally(passed, failed, skipped, done.returncode), done.stdout
 
 
 def run_pytest(files: list[str], scratch: Path) -> Counter[str]:
     report = scratch / "pytest.xml"
-    command = [sys.executable, "-m", "pytest", "-q", f"--junitxml={report}"]
+    command = [sys.executable, "-m", "pytest", "-q", f"--junitxml={report}", *side_by_side()]
     status = subprocess.call([*command, *files], cwd=ROOT)
 
     cases = ElementTree.parse(report).findall(".//testcase") if report.exists() else []
@@ -73,7 +106,7 @@ def print_sanitizer_reports(scratch: Path) -> Counter[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
+    parser.add_argument("build", type=lambda text: Path(text).resolve())
     parser.add_argument("files", nargs="*", type=os.path.abspath, help="run only these")
     parser.add_argument("--sanitized", action="store_true", help="the build has ASan and UBSan")
     options = parser.parse_args()
@@ -83,8 +116,13 @@ def main() -> int:
         scratch = Path(folder)
         if options.sanitized:
             prepare_sanitizers(scratch)
-        total = Counter[str]() if options.files else run_c_tests(options.build)
-        total += run_pytest(CORE_TESTS if options.sanitized else options.files, scratch)
+        with prebuilding(options.build, scratch), ThreadPoolExecutor() as pool:
+            c_tests = None if options.files else pool.submit(run_c_tests, options.build)
+            total = run_pytest(CORE_TESTS if options.sanitized else options.files, scratch)
+            if c_tests:
+                counts, output = c_tests.result()
+                print(output, end="")
+                total += counts
         total += print_sanitizer_reports(scratch)
 
     if total["skipped"]:

@@ -11,17 +11,14 @@
  *   HASTY          1 makes clFinish() return at once after clFlush(), as in Mesa 22
  *   FAILING        a type of command whose events tell of a failure, while clFinish() succeeds
  */
-#undef CL_TARGET_OPENCL_VERSION
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_layer.h>
+#include "layer.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <string.h>
 
-#define EXPORT __attribute__((visibility("default")))
 #define MOST_DEVICES 8
 
-static const cl_icd_dispatch *driver;
 static bool is_flushed;
 
 static const char *get_quirk(cl_device_id device, const char *name)
@@ -182,35 +179,13 @@ static cl_int get_time(cl_event event, cl_profiling_info query, size_t size, voi
     return status;
 }
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret)
-{
-    if (param_name != CL_LAYER_API_VERSION)
-        return CL_INVALID_VALUE;
-    if (param_value)
-        *(cl_layer_api_version *)param_value = CL_LAYER_API_VERSION_100;
-    if (param_value_size_ret)
-        *param_value_size_ret = sizeof(cl_layer_api_version);
-    return CL_SUCCESS;
-}
-
-/* The loader passes the calls that are left out here straight to the driver. */
-EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                          cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
-{
-    static const cl_icd_dispatch calls = {
-        .clGetDeviceInfo = get_device_info,
-        .clGetKernelWorkGroupInfo = get_group_info,
-        .clCreateProgramWithSource = create_program,
-        .clEnqueueNDRangeKernel = launch,
-        .clFlush = flush,
-        .clFinish = finish,
-        .clGetEventInfo = get_event_info,
-        .clGetEventProfilingInfo = get_time,
-    };
-
-    driver = target_dispatch;
-    *layer_dispatch_ret = &calls;
-    *num_entries_ret = sizeof calls / sizeof(void *);
-    return CL_SUCCESS;
-}
+const cl_icd_dispatch layer_calls = {
+    .clGetDeviceInfo = get_device_info,
+    .clGetKernelWorkGroupInfo = get_group_info,
+    .clCreateProgramWithSource = create_program,
+    .clEnqueueNDRangeKernel = launch,
+    .clFlush = flush,
+    .clFinish = finish,
+    .clGetEventInfo = get_event_info,
+    .clGetEventProfilingInfo = get_time,
+};
