@@ -1,11 +1,10 @@
-/* Arithmetic over named values, as in a size mark.
- * It has C's + - * / % << >> < <= > >= == != && ||, and min, max, ceil, floor and sqrt. Integers
- * divide as in C, except inside the last three, so that ceil(n / 256) means what it says. */
+/* Arithmetic over named values, as in a size mark or a project: `ceil(n / 256) * 256, u.y - 2`.
+ * It has C's + - * / % << >> < <= > >= == != && ||, and len, min, max, abs, ceil, floor, sqrt and
+ * log2. Integers divide as in C, except inside the last four, so that ceil(n / 256) means what it
+ * says. An expression is parsed once, never changes, and is reference-counted. */
 #pragma once
 
-#include <agoge/base.h>
-
-#define AGOGE_MAX_EXPRESSION_DEPTH 64
+#include <agoge/agoge.h>
 
 typedef struct {
     double value;
@@ -13,28 +12,93 @@ typedef struct {
 } AgogeOperand;
 
 typedef enum {
-    AGOGE_DIVIDE_AS_IN_C,
-    AGOGE_DIVIDE_EXACTLY, /* 1 / 2 is 0.5 */
-} AgogeDivision;
+    AGOGE_EXPR_NUMBER,
+    AGOGE_EXPR_NAME,
 
-/* `member` is NULL for `name`, "x" for `name.x` and "len" for `len(name)`. */
+    /* With a left operand alone. */
+    AGOGE_EXPR_NEGATE,
+    AGOGE_EXPR_ABS,
+    AGOGE_EXPR_CEIL,
+    AGOGE_EXPR_FLOOR,
+    AGOGE_EXPR_SQRT,
+    AGOGE_EXPR_LOG2,
+
+    AGOGE_EXPR_MIN,
+    AGOGE_EXPR_MAX,
+    AGOGE_EXPR_OR,
+    AGOGE_EXPR_AND,
+    AGOGE_EXPR_EQUAL,
+    AGOGE_EXPR_UNEQUAL,
+    AGOGE_EXPR_LESS,
+    AGOGE_EXPR_GREATER,
+    AGOGE_EXPR_AT_MOST,
+    AGOGE_EXPR_AT_LEAST,
+    AGOGE_EXPR_SHIFT_LEFT,
+    AGOGE_EXPR_SHIFT_RIGHT,
+    AGOGE_EXPR_ADD,
+    AGOGE_EXPR_SUBTRACT,
+    AGOGE_EXPR_MULTIPLY,
+    AGOGE_EXPR_DIVIDE,
+    AGOGE_EXPR_DIVIDE_EXACTLY, /* inside ceil() and the like */
+    AGOGE_EXPR_REMAINDER,
+} AgogeExpressionOp;
+
+typedef struct {
+    AgogeExpressionOp op;
+    unsigned column;
+    unsigned left, right; /* the operands' positions among the nodes, which are before its own */
+    AgogeOperand number;
+    char *name;
+    char *member; /* NULL for `name`, "x" for `name.x` and "len" for `len(name)` */
+} AgogeExpressionNode;
+
+/* One of the items between commas. */
+typedef struct {
+    unsigned root;       /* its last node */
+    unsigned end_column; /* of what follows it */
+} AgogeExpressionItem;
+
+typedef struct {
+    char *text;
+    GError *problem; /* why the text is no expression, or NULL. Evaluating it says so */
+    unsigned n_nodes;
+    AgogeExpressionNode *nodes;
+    unsigned n_items;
+    AgogeExpressionItem *items;
+} AgogeExpression;
+
+/* Never NULL: a slip in a part of a project that does not run must not keep the rest from it. */
+AgogeExpression *agoge_expression_new(const char *text);
+
+/* The same, but it also takes sizes that are written as 64x64. */
+AgogeExpression *agoge_expression_new_for_sizes(const char *text);
+
+/* Both take NULL. */
+AgogeExpression *agoge_expression_ref(const AgogeExpression *expression);
+void agoge_expression_unref(AgogeExpression *expression);
+
+/* Whether it looks this name up, or with a NULL name any. The expression may be NULL. */
+bool agoge_expression_mentions(const AgogeExpression *expression, const char *name);
+
+/* The name that an item consists of, or NULL if there is more to it. */
+const char *agoge_expression_get_name(const AgogeExpression *expression, unsigned item);
+
 typedef bool (*AgogeLookup)(const char *name, const char *member, AgogeOperand *operand, void *data,
                             GError **error);
 
-/* Errors name the column. */
-bool agoge_expression_evaluate(const char *text, AgogeLookup lookup, void *data, double *value,
-                               GError **error);
+/* What an expression is evaluated in. */
+typedef struct {
+    AgogeLookup look_up;
+    void *data;
+    bool divides_exactly; /* 1 / 2 is 0.5 */
+} AgogeExpressionScope;
 
-/* The same, for a result that goes into another expression. */
-bool agoge_expression_evaluate_operand(const char *text, AgogeDivision division, AgogeLookup lookup,
-                                       void *data, AgogeOperand *operand, GError **error);
+/* Gives one value for each item, and returns how many; 0 on an error, which names the column. */
+size_t agoge_expression_evaluate(const AgogeExpression *expression,
+                                 const AgogeExpressionScope *scope, AgogeOperand *values,
+                                 size_t capacity, GError **error);
 
-/* Up to `capacity` expressions, separated by commas. Returns how many, or 0 on an error. */
-size_t agoge_expression_evaluate_list(const char *text, AgogeLookup lookup, void *data,
-                                      double *values, size_t capacity, GError **error);
-size_t agoge_expression_evaluate_dividing(const char *text, AgogeDivision division,
-                                          AgogeLookup lookup, void *data, double *values,
-                                          size_t capacity, GError **error);
+/* The number that a list of NAME=V gives a name; false if there is none. */
+bool agoge_look_up_define(const char *const *defines, const char *name, AgogeOperand *operand);
 
-/* The names that it would look up, even if it is malformed. */
-char **agoge_expression_list_names(const char *text);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeExpression, agoge_expression_unref)

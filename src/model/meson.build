@@ -20,6 +20,7 @@ model_sources = files(
   'members.c',
   'convert.c',
   'compare.c',
+  'expression-parse.c',
   'expression.c',
   'diagnostic.c',
   'error.c',

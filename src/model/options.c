@@ -4,8 +4,6 @@
 #include <string.h>
 
 #include "model/error.h"
-#include "model/expression.h"
-#include "model/settings.h"
 #include "model/text.h"
 
 static bool find_word(const char *word, const char *const *words, const char *what, size_t *index,
@@ -19,9 +17,12 @@ static bool find_word(const char *word, const char *const *words, const char *wh
     return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a %s%s", word, what, hint);
 }
 
-static bool parse_sizes(const char *text, AgogeShape *sizes, GError **error)
+static bool parse_offset(const char *text, AgogeOptionValue *value, GError **error)
 {
     g_autofree char *crossed = g_strdelimit(g_strdup(text), ",", 'x');
+    AgogeShape *sizes = &value->sizes.shape;
+
+    value->sizes = (AgogeSizesOption){0};
     if (!agoge_shape_parse(crossed, sizes, error))
         return false;
     return sizes->rank <= 3 ||
@@ -29,34 +30,16 @@ static bool parse_sizes(const char *text, AgogeShape *sizes, GError **error)
                       text, sizes->rank);
 }
 
-static bool check_offset(const char *text, GError **error)
+static bool parse_sizes(const char *text, AgogeOptionValue *value, GError **error)
 {
-    AgogeShape sizes;
-    return parse_sizes(text, &sizes, error);
-}
+    g_autoptr(AgogeExpression) formula = agoge_expression_new(text);
 
-static bool note_name(const char *name, const char *member, AgogeOperand *operand, void *n_names,
-                      GError **error)
-{
-    /* No two names are equal, so that their difference may divide. */
-    *operand = (AgogeOperand){1009.0 * ++*(int *)n_names, true};
-    return true;
-}
-
-static bool is_formula(const char *text)
-{
-    double sizes[3];
-    int n_names = 0;
-    return agoge_expression_evaluate_list(text, note_name, &n_names, sizes, 3, NULL) && n_names > 0;
-}
-
-static bool check_sizes(const char *text, GError **error)
-{
-    AgogeShape sizes;
-    if (is_formula(text))
+    if (!formula->problem && formula->n_items <= 3 && agoge_expression_mentions(formula, NULL)) {
+        value->sizes = (AgogeSizesOption){.formula = g_steal_pointer(&formula)};
         return true;
-    return parse_sizes(text, &sizes, error) &&
-           (agoge_shape_get_length(&sizes) > 0 ||
+    }
+    return parse_offset(text, value, error) &&
+           (agoge_shape_get_length(&value->sizes.shape) > 0 ||
             agoge_fail(error, AGOGE_ERROR_INPUT, "each size must be at least 1, but got %s", text));
 }
 
@@ -67,35 +50,36 @@ static bool parse_number(const char *text, double *number)
     return end != text && !*end && isfinite(*number);
 }
 
-static bool check_count(const char *text, GError **error)
+static bool parse_count(const char *text, AgogeOptionValue *value, GError **error)
 {
     double count;
-    return (parse_number(text, &count) && count >= 1 && count <= 0x1p53 && count == floor(count)) ||
-           agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a whole number of at least 1", text);
+    if (!parse_number(text, &count) || count < 1 || count > 0x1p53 || count != floor(count))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a whole number of at least 1",
+                          text);
+    value->count = (uint64_t)count;
+    return true;
 }
 
-static bool check_tolerance(const char *text, GError **error)
+static bool parse_tolerance(const char *text, AgogeOptionValue *value, GError **error)
 {
-    double tolerance;
-    return (parse_number(text, &tolerance) && tolerance >= 0) ||
+    return (parse_number(text, &value->number) && value->number >= 0) ||
            agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a number of at least 0, like 1e-5",
                       text);
 }
 
-static bool check_seconds(const char *text, GError **error)
+static bool parse_seconds(const char *text, AgogeOptionValue *value, GError **error)
 {
-    double seconds;
-    return (parse_number(text, &seconds) && seconds > 0) ||
+    return (parse_number(text, &value->number) && value->number > 0) ||
            agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a number of seconds above 0", text);
 }
 
-static bool check_name(const char *text, GError **error)
+static bool check_name(const char *text, AgogeOptionValue *value, GError **error)
 {
     return agoge_is_identifier(text) ||
            agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a name", text);
 }
 
-static bool check_list(const char *text, GError **error)
+static bool check_list(const char *text, AgogeOptionValue *value, GError **error)
 {
     g_auto(GStrv) items = agoge_split_list(text);
 
@@ -108,31 +92,31 @@ static bool check_list(const char *text, GError **error)
     return *items || agoge_fail(error, AGOGE_ERROR_INPUT, "the list is empty");
 }
 
-static bool check_names(const char *text, GError **error)
+static bool check_names(const char *text, AgogeOptionValue *value, GError **error)
 {
     g_auto(GStrv) names = agoge_split_list(text);
 
     for (char **name = names; *name; name++) {
-        if (!check_name(*name, error))
+        if (!check_name(*name, value, error))
             return false;
     }
-    return check_list(text, error);
+    return check_list(text, value, error);
 }
 
-static bool check_define(const char *text, GError **error)
+static bool check_define(const char *text, AgogeOptionValue *value, GError **error)
 {
     g_autofree char *name = g_strndup(text, strcspn(text, "=("));
-    return check_name(name, error);
+    return check_name(name, value, error);
 }
 
-static bool check_words(const char *text, GError **error)
+static bool check_words(const char *text, AgogeOptionValue *value, GError **error)
 {
     g_autofree char *stripped = g_strstrip(g_strdup(text));
     return !*stripped || g_shell_parse_argv(stripped, NULL, NULL, NULL) ||
            agoge_fail(error, AGOGE_ERROR_INPUT, "a quote in \"%s\" is not closed", text);
 }
 
-static bool check_not_empty(const char *text, GError **error)
+static bool check_not_empty(const char *text, AgogeOptionValue *value, GError **error)
 {
     return *text || agoge_fail(error, AGOGE_ERROR_INPUT, "the value is empty");
 }
@@ -145,8 +129,9 @@ static bool has_several_bits(unsigned bits)
 const char *const agoge_memory_flag_names[] = {"read-write", "write-only", "read-only", "use-host",
                                                "alloc-host", "copy-host",  NULL};
 
-static bool parse_memory(const char *text, AgogeMemoryFlags *flags, GError **error)
+static bool parse_memory(const char *text, AgogeOptionValue *value, GError **error)
 {
+    AgogeMemoryFlags *flags = &value->memory;
     g_auto(GStrv) words = g_strsplit(text, ",", -1);
 
     *flags = 0;
@@ -164,16 +149,10 @@ static bool parse_memory(const char *text, AgogeMemoryFlags *flags, GError **err
         *flags & (AGOGE_MEMORY_ALLOC_HOST | AGOGE_MEMORY_COPY_HOST))
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "use-host cannot go with alloc-host or copy-host");
-    return check_not_empty(text, error);
+    return check_not_empty(text, value, error);
 }
 
-static bool check_memory(const char *text, GError **error)
-{
-    AgogeMemoryFlags flags;
-    return parse_memory(text, &flags, error);
-}
-
-static bool parse_resize(const char *text, AgogeResize *resize, GError **error)
+static bool parse_resize(const char *text, AgogeOptionValue *value, GError **error)
 {
     static const char *const filters[] = {"nearest", "bilinear", "bicubic", "lanczos", NULL};
     const char *colon = strchr(text, ':');
@@ -187,83 +166,103 @@ static bool parse_resize(const char *text, AgogeResize *resize, GError **error)
     if (size.rank != 2 || agoge_shape_get_length(&size) == 0)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "'%s' is not a width and a height, like 640x480", size_text);
-    *resize = (AgogeResize){size.size[0], size.size[1], (AgogeFilter)filter};
+    value->resize = (AgogeResize){size.size[0], size.size[1], (AgogeFilter)filter};
     return true;
 }
 
-static bool check_resize(const char *text, GError **error)
+static bool parse_format(const char *text, AgogeOptionValue *value, GError **error)
 {
-    AgogeResize resize;
-    return parse_resize(text, &resize, error);
+    return agoge_image_format_parse(text, &value->format, error);
 }
 
-static bool check_format(const char *text, GError **error)
-{
-    AgogeImageFormat format;
-    return agoge_image_format_parse(text, &format, error);
-}
+#define FIELD(type, member) AGOGE_FIELD_##type, offsetof(AgogeOptions, member)
+#define NAMED(type, member) AGOGE_FIELD_##type, offsetof(AgogeNamedOptions, member)
+#define LIST(member) .list_offset = offsetof(AgogeOptions, member)
 
 /* clang-format off */
 static const AgogeOptionEntry entries[] = {
     {{"kernel", 'k', AGOGE_OPTION_SINGLE, "KERNEL",
-      "the kernel; needed only when the file has several; bench compares a list"}, check_names},
+      "the kernel; needed only when the file has several; bench compares a list"},
+     check_names, FIELD(TEXT, kernel)},
     {{"global", 0, AGOGE_OPTION_SINGLE, "64x64",
       "the grid, in 1 to 3 dimensions, or a formula for each: 'n/TILE,m'; by default worked out "
-      "from the data"}, check_sizes},
+      "from the data"},
+     parse_sizes, FIELD(SIZES, global)},
     {{"local", 0, AGOGE_OPTION_SINGLE, "16x16",
-      "the size of a work-group; by default the driver's choice"}, check_sizes},
-    {{"offset", 0, AGOGE_OPTION_SINGLE, "0x0", "the first global id"}, check_offset},
+      "the size of a work-group; by default the driver's choice"},
+     parse_sizes, FIELD(SIZES, local)},
+    {{"offset", 0, AGOGE_OPTION_SINGLE, "0x0", "the first global id"},
+     parse_offset, FIELD(SIZES, offset)},
     {{"device", 0, AGOGE_OPTION_SINGLE, "DEVICE",
       "cpu, gpu, accelerator, PLATFORM:DEVICE or part of a name; a list of those, or all, splits "
       "the grid; by default the strongest"},
-     check_not_empty},
-    {{"define", 'D', AGOGE_OPTION_LIST, "NAME=V", "a preprocessor constant"}, check_define},
-    {{"include", 'I', AGOGE_OPTION_LIST, "DIR", "a folder of headers"}, check_not_empty},
+     check_not_empty, FIELD(TEXT, device)},
+    {{"define", 'D', AGOGE_OPTION_LIST, "NAME=V", "a preprocessor constant"},
+     check_define, LIST(defines)},
+    {{"include", 'I', AGOGE_OPTION_LIST, "DIR", "a folder of headers"},
+     check_not_empty, LIST(includes)},
     {{"options", 0, AGOGE_OPTION_SINGLE, "FLAGS",
-      "build options, such as -cl-fast-relaxed-math"}, check_words},
+      "build options, such as -cl-fast-relaxed-math"},
+     check_words, FIELD(TEXT, build_options)},
     {{"memory", 0, AGOGE_OPTION_NAMED, "NAME=FLAG[,FLAG]",
-      "read-write, read-only, write-only, use-host, alloc-host or copy-host"}, check_memory},
+      "read-write, read-only, write-only, use-host, alloc-host or copy-host"},
+     parse_memory, NAMED(MEMORY, memory)},
     {{"resize", 0, AGOGE_OPTION_NAMED, "NAME=WxH[:FILTER]",
-      "resize a picture by nearest, bilinear, bicubic (the default) or lanczos"}, check_resize},
+      "resize a picture by nearest, bilinear, bicubic (the default) or lanczos"},
+     parse_resize, NAMED(RESIZE, resize)},
     {{"format", 0, AGOGE_OPTION_NAMED, "NAME=rgba8", "an image's channels and depth"},
-     check_format},
+     parse_format, NAMED(FORMAT, format)},
     {{"columns", 0, AGOGE_OPTION_NAMED, "NAME=COL[,COL]",
-      "the columns of a table to read, by name or by number from 1"}, check_not_empty},
+      "the columns of a table to read, by name or by number from 1"},
+     check_not_empty, NAMED(TEXT, columns)},
     {{"output", 'o', AGOGE_OPTION_NAMED, "NAME=PATH",
       "save a result; the extension picks the format, and f_%04d.png saves each frame",
-      "run args check bench tune"}, check_not_empty},
+      "run args check bench tune"},
+     check_not_empty, NAMED(TEXT, output), LIST(outputs)},
     {{"destination", 'o', AGOGE_OPTION_SINGLE, "PATH",
       "the .clbin file that build saves, or the folder that export fills", "build export"},
-     check_not_empty},
+     check_not_empty, FIELD(TEXT, destination)},
     {{"each", 0, AGOGE_OPTION_SINGLE, "NAME",
       "run once for every slice of this value, or every file of its pattern or folder",
-      "run args"}, check_name},
+      "run args"},
+     check_name, FIELD(TEXT, each)},
     {{"expect", 0, AGOGE_OPTION_NAMED, "NAME=VALUE", "fail unless a result has this value"},
-     check_not_empty},
+     check_not_empty, NAMED(TEXT, expect), LIST(expected)},
     {{"tolerance", 0, AGOGE_OPTION_SINGLE, "REL",
-      "the relative difference that --expect allows"}, check_tolerance},
+      "the relative difference that --expect allows"},
+     parse_tolerance, FIELD(NUMBER, tolerance)},
     {{"iterations", 0, AGOGE_OPTION_SINGLE, "N",
-      "launch N times, with the buffers kept on the device"}, check_count},
+      "launch N times, with the buffers kept on the device"},
+     parse_count, FIELD(COUNT, iterations)},
     {{"timeout", 0, AGOGE_OPTION_SINGLE, "SECONDS",
-      "stop kernels that run longer than this; by default there is no limit"}, check_seconds},
+      "stop kernels that run longer than this; by default there is no limit"},
+     parse_seconds, FIELD(NUMBER, timeout)},
     {{"param", 0, AGOGE_OPTION_NAMED, "NAME=V1,V2",
-      "the values to try for a preprocessor constant, or for local", "bench tune"}, check_list},
+      "the values to try for a preprocessor constant, or for local", "bench tune"},
+     check_list, NAMED(TEXT, param), LIST(params)},
     {{"constraint", 0, AGOGE_OPTION_LIST, "TEST",
-      "try only variants that pass, as in 'TILE*UNROLL <= 64'", "tune"}, check_not_empty},
+      "try only variants that pass, as in 'TILE*UNROLL <= 64'", "tune"},
+     check_not_empty, LIST(constraints)},
     {{"versus", 0, AGOGE_OPTION_LIST, "FLAGS",
-      "build options to compare with the plain build", "bench"}, check_words},
+      "build options to compare with the plain build", "bench"},
+     check_words, LIST(versus)},
     {{"budget", 0, AGOGE_OPTION_SINGLE, "SECONDS",
       "the time to spend; by default 2 for each row of bench, and 60 for tune", "bench tune"},
-     check_seconds},
+     parse_seconds, FIELD(NUMBER, budget)},
     {{"repeats", 0, AGOGE_OPTION_SINGLE, "N",
-      "time exactly N runs, instead of going on until the median is stable", "bench"}, check_count},
+      "time exactly N runs, instead of going on until the median is stable", "bench"},
+     parse_count, FIELD(COUNT, repeats)},
     {{"jobs", 0, AGOGE_OPTION_SINGLE, "N",
-      "the variants to build at once; by default one for each core, up to 8", "tune"}, check_count},
+      "the variants to build at once; by default one for each core, up to 8", "tune"},
+     parse_count, FIELD(COUNT, jobs)},
     {{"exhaustive", 0, AGOGE_OPTION_SWITCH, NULL,
-      "try every variant that the budget allows, even when the search stops gaining", "tune"}},
-    {{"restart", 0, AGOGE_OPTION_SWITCH, NULL, "do not resume an unfinished search", "tune"}},
+      "try every variant that the budget allows, even when the search stops gaining", "tune"},
+     NULL, FIELD(SWITCH, is_exhaustive)},
+    {{"restart", 0, AGOGE_OPTION_SWITCH, NULL, "do not resume an unfinished search", "tune"},
+     NULL, FIELD(SWITCH, restarts)},
     {{"untuned", 0, AGOGE_OPTION_SWITCH, NULL,
-      "ignore what tune has saved", "run args check bench export"}},
+      "ignore what tune has saved", "run args check bench export"},
+     NULL, FIELD(SWITCH, is_untuned)},
     {{"watch", 0, AGOGE_OPTION_SWITCH, NULL,
       "start again whenever the source, a header or an input changes", "run args build check"}},
     {{"stdio", 0, AGOGE_OPTION_SWITCH, NULL, "changes nothing; some editors add it", "lsp"}},
@@ -308,43 +307,4 @@ bool agoge_option_applies(const AgogeOption *option, const char *command)
         return true;
     g_auto(GStrv) commands = g_strsplit(option->commands, " ", -1);
     return g_strv_contains((const char *const *)commands, command);
-}
-
-bool agoge_settings_get_sizes(const AgogeSettings *settings, const char *option, AgogeShape *sizes)
-{
-    const char *text = agoge_settings_get(settings, option);
-    return text && parse_sizes(text, sizes, NULL);
-}
-
-uint64_t agoge_settings_get_count(const AgogeSettings *settings, const char *option,
-                                  uint64_t fallback)
-{
-    const char *text = agoge_settings_get(settings, option);
-    return text ? (uint64_t)g_ascii_strtod(text, NULL) : fallback;
-}
-
-double agoge_settings_get_number(const AgogeSettings *settings, const char *option, double fallback)
-{
-    const char *text = agoge_settings_get(settings, option);
-    return text ? g_ascii_strtod(text, NULL) : fallback;
-}
-
-AgogeMemoryFlags agoge_settings_get_memory(const AgogeSettings *settings, const char *name)
-{
-    const char *text = agoge_settings_get_named(settings, "memory", name);
-    AgogeMemoryFlags flags;
-    return text && parse_memory(text, &flags, NULL) ? flags : 0;
-}
-
-bool agoge_settings_get_resize(const AgogeSettings *settings, const char *name, AgogeResize *resize)
-{
-    const char *text = agoge_settings_get_named(settings, "resize", name);
-    return text && parse_resize(text, resize, NULL);
-}
-
-bool agoge_settings_get_format(const AgogeSettings *settings, const char *name,
-                               AgogeImageFormat *format)
-{
-    const char *text = agoge_settings_get_named(settings, "format", name);
-    return text && agoge_image_format_parse(text, format, NULL);
 }

@@ -1,12 +1,92 @@
-/* The one table of options. */
+/* The one table of options, and the typed form that the library reads them in. An option's text is
+ * parsed when it is set, and kept only to be shown and saved. */
 #pragma once
 
+#include <agoge/file.h>
+#include <agoge/plan.h>
 #include <agoge/settings.h>
+
+#include "model/expression.h"
+
+/* The sizes of a grid or a group: plain numbers, or a formula such as `n / TILE, m`. */
+typedef struct {
+    AgogeShape shape; /* rank 0 for a formula */
+    AgogeExpression *formula;
+} AgogeSizesOption;
+
+static inline bool agoge_sizes_are_set(const AgogeSizesOption *sizes)
+{
+    return sizes->shape.rank > 0 || sizes->formula;
+}
+
+typedef struct {
+    size_t width; /* 0 if it is not set */
+    size_t height;
+    AgogeFilter filter;
+} AgogeResize;
+
+/* What is not set is zero or NULL, unless a comment says otherwise. Lists end with NULL. */
+typedef struct {
+    const char *kernel, *device, *build_options, *destination, *each;
+    AgogeSizesOption global, local, offset;
+    uint64_t iterations; /* 1 */
+    uint64_t repeats, jobs;
+    double tolerance; /* AGOGE_DEFAULT_TOLERANCE */
+    double timeout, budget;
+    bool is_exhaustive, restarts, is_untuned;
+
+    const char *const *defines, *const *includes, *const *constraints, *const *versus;
+
+    /* The names for which these members of AgogeNamedOptions are set. */
+    const char *const *outputs, *const *expected, *const *params, *const *step_locals;
+} AgogeOptions;
+
+/* The options that are set for one name, as in `--memory a=read-only`. */
+typedef struct {
+    AgogeMemoryFlags memory;
+    AgogeResize resize;
+    AgogeImageFormat format; /* no channels if it is not set */
+    const char *columns, *output, *expect, *param;
+    AgogeSizesOption local; /* of the step of this name */
+} AgogeNamedOptions;
+
+/* In the order of the bits. Ends with NULL. */
+extern const char *const agoge_memory_flag_names[];
+
+typedef enum {
+    AGOGE_FIELD_NONE, /* only front ends read the option */
+    AGOGE_FIELD_TEXT,
+    AGOGE_FIELD_SWITCH,
+    AGOGE_FIELD_COUNT,
+    AGOGE_FIELD_NUMBER,
+    AGOGE_FIELD_SIZES,
+    AGOGE_FIELD_MEMORY,
+    AGOGE_FIELD_RESIZE,
+    AGOGE_FIELD_FORMAT,
+} AgogeFieldType;
+
+/* Room for a member of either struct. */
+typedef union {
+    const char *text;
+    bool is_on;
+    uint64_t count;
+    double number;
+    AgogeSizesOption sizes;
+    AgogeMemoryFlags memory;
+    AgogeResize resize;
+    AgogeImageFormat format;
+} AgogeOptionValue;
 
 typedef struct {
     AgogeOption about;
-    /* Gets the value alone, without the "NAME=" of a named option. NULL accepts any text. */
-    bool (*check)(const char *text, GError **error);
+
+    /* Gets the value alone, without the "NAME=" of a named option, and a `value` that has that
+     * text. NULL accepts any. */
+    bool (*parse)(const char *text, AgogeOptionValue *value, GError **error);
+
+    AgogeFieldType type;
+    size_t offset;      /* in AgogeNamedOptions for a named option, and else in AgogeOptions */
+    size_t list_offset; /* of its items or names in AgogeOptions; 0 if they are not there */
 } AgogeOptionEntry;
 
 const AgogeOptionEntry *agoge_option_get_entry(size_t index);

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "model/compare.h"
 #include "model/error.h"
-#include "model/options.h"
 #include "model/text.h"
 
-/* Texts in order, each with a partner. Both arrays are NULL until they are needed. */
+/* Texts in order, each with a partner. Both arrays are NULL until they are needed. The texts are
+ * GRefStrings that copies of the settings share, so the typed options can point to them. */
 typedef struct {
     GPtrArray *keys; /* null-terminated */
     GPtrArray *partners;
@@ -20,7 +21,9 @@ struct AgogeSettings {
     bool make_up_values;
     Table values;       /* a NULL partner stands for an array */
     GHashTable *arrays; /* name -> AgogeArray */
-    Table options[];    /* as the option table; only named options have partners */
+    AgogeOptions typed;
+    GHashTable *named; /* name -> AgogeNamedOptions */
+    Table options[];   /* as the option table; only named options have partners */
 };
 
 static const char *const *table_get_keys(const Table *table)
@@ -40,25 +43,33 @@ static const char *table_lookup(const Table *table, const char *key)
     return table_find(table, key, &index) ? table->partners->pdata[index] : NULL;
 }
 
-static void table_append(Table *table, const char *key, const char *partner)
+static void release_text(gpointer text)
 {
-    if (!table->keys) {
-        table->keys = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-        table->partners = g_ptr_array_new_with_free_func(g_free);
-    }
-    g_ptr_array_add(table->keys, g_strdup(key));
-    g_ptr_array_add(table->partners, g_strdup(partner));
+    if (text)
+        g_ref_string_release(text);
 }
 
-static void table_put(Table *table, const char *key, const char *partner)
+/* Takes both. */
+static void table_append(Table *table, char *key, char *partner)
+{
+    if (!table->keys) {
+        table->keys = g_ptr_array_new_null_terminated(1, release_text, TRUE);
+        table->partners = g_ptr_array_new_with_free_func(release_text);
+    }
+    g_ptr_array_add(table->keys, key);
+    g_ptr_array_add(table->partners, partner);
+}
+
+/* Takes `partner`. */
+static void table_put(Table *table, const char *key, char *partner)
 {
     guint index;
     if (!table_find(table, key, &index)) {
-        table_append(table, key, partner);
+        table_append(table, g_ref_string_new(key), partner);
         return;
     }
-    g_autofree char *previous = table->partners->pdata[index];
-    table->partners->pdata[index] = g_strdup(partner);
+    release_text(table->partners->pdata[index]);
+    table->partners->pdata[index] = partner;
 }
 
 static void table_remove(Table *table, const char *key)
@@ -72,8 +83,11 @@ static void table_remove(Table *table, const char *key)
 
 static void table_copy(const Table *from, Table *to)
 {
-    for (guint i = 0; from->keys && i < from->keys->len; i++)
-        table_append(to, from->keys->pdata[i], from->partners->pdata[i]);
+    for (guint i = 0; from->keys && i < from->keys->len; i++) {
+        char *partner = from->partners->pdata[i];
+        table_append(to, g_ref_string_acquire(from->keys->pdata[i]),
+                     partner ? g_ref_string_acquire(partner) : NULL);
+    }
 }
 
 static void table_clear(Table *table)
@@ -82,12 +96,42 @@ static void table_clear(Table *table)
     g_clear_pointer(&table->partners, g_ptr_array_unref);
 }
 
+static const AgogeOptions defaults = {.iterations = 1, .tolerance = AGOGE_DEFAULT_TOLERANCE};
+static const AgogeNamedOptions named_defaults;
+
+static void named_free(gpointer data)
+{
+    AgogeNamedOptions *named = data;
+    agoge_expression_unref(named->local.formula);
+    g_free(named);
+}
+
+/* A table's keys move as it grows. */
+static void link_lists(AgogeSettings *settings)
+{
+    for (size_t i = 0; i < agoge_get_n_options(); i++) {
+        size_t offset = agoge_option_get_entry(i)->list_offset;
+        if (offset)
+            G_STRUCT_MEMBER(const char *const *, &settings->typed, offset) =
+                table_get_keys(&settings->options[i]);
+    }
+}
+
 AgogeSettings *agoge_settings_new(void)
 {
     AgogeSettings *settings = g_malloc0(sizeof *settings + agoge_get_n_options() * sizeof(Table));
     settings->arrays =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_array_unref);
+    settings->named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, named_free);
+    settings->typed = defaults;
+    link_lists(settings);
     return settings;
+}
+
+static void copy_named(gpointer name, gpointer named, gpointer to)
+{
+    agoge_expression_ref(((const AgogeNamedOptions *)named)->local.formula);
+    g_hash_table_insert(to, g_strdup(name), g_memdup2(named, sizeof(AgogeNamedOptions)));
 }
 
 static void copy_array(gpointer name, gpointer array, gpointer to)
@@ -106,6 +150,11 @@ AgogeSettings *agoge_settings_copy(const AgogeSettings *settings)
     g_hash_table_foreach(settings->arrays, copy_array, copy->arrays);
     for (size_t i = 0; i < agoge_get_n_options(); i++)
         table_copy(&settings->options[i], &copy->options[i]);
+    g_hash_table_foreach(settings->named, copy_named, copy->named);
+    copy->typed = settings->typed;
+    agoge_expression_ref(copy->typed.global.formula);
+    agoge_expression_ref(copy->typed.local.formula);
+    link_lists(copy);
     return copy;
 }
 
@@ -121,6 +170,9 @@ void agoge_settings_free(AgogeSettings *settings)
     g_hash_table_unref(settings->arrays);
     for (size_t i = 0; i < agoge_get_n_options(); i++)
         table_clear(&settings->options[i]);
+    g_hash_table_unref(settings->named);
+    agoge_expression_unref(settings->typed.global.formula);
+    agoge_expression_unref(settings->typed.local.formula);
     g_free(settings);
 }
 
@@ -167,15 +219,69 @@ static char *flag_of(const AgogeOption *option)
                           : g_strconcat("--", option->name, NULL);
 }
 
-static bool check_value(size_t index, const char *name, const char *text, GError **error)
+/* `value` (may be NULL) replaces the member of `fields`; without it, that of `usual` does. */
+static void set_field(const AgogeOptionEntry *entry, void *fields, const void *usual,
+                      const void *value)
+{
+    static const size_t sizes[] = {[AGOGE_FIELD_TEXT] = sizeof(char *),
+                                   [AGOGE_FIELD_SWITCH] = sizeof(bool),
+                                   [AGOGE_FIELD_COUNT] = sizeof(uint64_t),
+                                   [AGOGE_FIELD_NUMBER] = sizeof(double),
+                                   [AGOGE_FIELD_SIZES] = sizeof(AgogeSizesOption),
+                                   [AGOGE_FIELD_MEMORY] = sizeof(AgogeMemoryFlags),
+                                   [AGOGE_FIELD_RESIZE] = sizeof(AgogeResize),
+                                   [AGOGE_FIELD_FORMAT] = sizeof(AgogeImageFormat)};
+    void *field = (char *)fields + entry->offset;
+
+    if (entry->type == AGOGE_FIELD_SIZES)
+        agoge_expression_unref(((AgogeSizesOption *)field)->formula);
+    memcpy(field, value ? value : (const char *)usual + entry->offset, sizes[entry->type]);
+}
+
+/* Takes `text`, a GRefString, and its typed `value`. With no text, it clears the option. `name` is
+ * NULL unless the option is set for that name. */
+static void store(AgogeSettings *settings, size_t index, const char *name, char *text,
+                  const void *value)
 {
     const AgogeOptionEntry *entry = agoge_option_get_entry(index);
-    if (!entry->check || entry->check(text, error))
-        return true;
+    Table *table = &settings->options[index];
 
-    g_autofree char *flag = flag_of(&entry->about);
-    g_prefix_error(error, "%s%s%s: ", flag, name ? " " : "", name ? name : "");
-    return false;
+    value = text ? value : NULL;
+    if (name) {
+        if (!g_hash_table_contains(settings->named, name))
+            g_hash_table_insert(settings->named, g_strdup(name), g_new0(AgogeNamedOptions, 1));
+        set_field(entry, g_hash_table_lookup(settings->named, name), &named_defaults, value);
+        text ? table_put(table, name, text) : table_remove(table, name);
+    } else if (entry->about.kind == AGOGE_OPTION_NAMED) {
+        g_assert(!text);
+        while (*table_get_keys(table))
+            store(settings, index, *table_get_keys(table), NULL, NULL);
+    } else {
+        set_field(entry, &settings->typed, &defaults, value);
+        if (!text || entry->about.kind != AGOGE_OPTION_LIST)
+            table_clear(table);
+        if (text)
+            table_append(table, text, NULL);
+    }
+    link_lists(settings);
+}
+
+static bool parse_and_store(AgogeSettings *settings, size_t index, const char *name,
+                            const char *text, GError **error)
+{
+    const AgogeOptionEntry *entry = agoge_option_get_entry(index);
+    g_autoptr(GRefString) kept = text ? g_ref_string_new(text) : NULL;
+    AgogeOptionValue value = {.text = kept};
+
+    if (entry->type == AGOGE_FIELD_SWITCH)
+        value.is_on = true;
+    if (text && entry->parse && !entry->parse(kept, &value, error)) {
+        g_autofree char *flag = flag_of(&entry->about);
+        g_prefix_error(error, "%s%s%s: ", flag, name ? " " : "", name ? name : "");
+        return false;
+    }
+    store(settings, index, name, g_steal_pointer(&kept), &value);
+    return true;
 }
 
 static bool set_assignment(AgogeSettings *settings, const AgogeOption *option, const char *text,
@@ -202,17 +308,8 @@ bool agoge_settings_set(AgogeSettings *settings, const char *option, const char 
     const AgogeOption *about = agoge_get_option(index);
     if (text && about->kind == AGOGE_OPTION_NAMED)
         return set_assignment(settings, about, text, error);
-    if (text && !check_value(index, NULL, text, error))
-        return false;
-
-    /* The text may be the one that is about to be replaced. */
-    g_autofree char *copy = g_strdup(text);
-    bool is_off = !copy || (about->kind == AGOGE_OPTION_SWITCH && g_str_equal(copy, "false"));
-    if (is_off || about->kind != AGOGE_OPTION_LIST)
-        table_clear(&settings->options[index]);
-    if (!is_off)
-        table_append(&settings->options[index], copy, NULL);
-    return true;
+    bool is_off = about->kind == AGOGE_OPTION_SWITCH && g_strcmp0(text, "false") == 0;
+    return parse_and_store(settings, index, NULL, is_off ? NULL : text, error);
 }
 
 bool agoge_settings_set_named(AgogeSettings *settings, const char *option, const char *name,
@@ -223,14 +320,57 @@ bool agoge_settings_set_named(AgogeSettings *settings, const char *option, const
         return false;
     if (agoge_get_option(index)->kind != AGOGE_OPTION_NAMED)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "--%s is not set for each name", option);
-    if (text && !check_value(index, name, text, error))
-        return false;
+    return parse_and_store(settings, index, name, text, error);
+}
 
-    if (text)
-        table_put(&settings->options[index], name, text);
+static size_t index_of(const char *option)
+{
+    size_t index;
+    bool is_known = agoge_option_find(option, &index, NULL);
+    g_assert(is_known);
+    return index;
+}
+
+void agoge_settings_set_sizes(AgogeSettings *settings, const char *option,
+                              const AgogeSizesOption *sizes)
+{
+    AgogeSizesOption copy = {sizes->shape, agoge_expression_ref(sizes->formula)};
+    g_autofree char *plain = copy.shape.rank > 0 ? agoge_shape_to_text(&copy.shape) : NULL;
+    const char *text = copy.formula ? copy.formula->text : plain;
+
+    g_assert(copy.shape.rank <= 3);
+    store(settings, index_of(option), NULL, text ? g_ref_string_new(text) : NULL, &copy);
+}
+
+void agoge_settings_take_value(AgogeSettings *settings, const char *to, const AgogeSettings *given,
+                               const char *from)
+{
+    static const char *const options[] = {"memory", "resize", "format", "columns"};
+    const char *typed = (const char *)agoge_settings_get_options_of(given, from);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        size_t index = index_of(options[i]);
+        char *text = (char *)table_lookup(&given->options[index], from);
+        if (text)
+            store(settings, index, to, g_ref_string_acquire(text),
+                  typed + agoge_option_get_entry(index)->offset);
+    }
+    if (agoge_settings_get_array(given, from))
+        agoge_settings_set_array(settings, to, agoge_settings_get_array(given, from));
     else
-        table_remove(&settings->options[index], name);
-    return true;
+        agoge_settings_set_value(settings, to, agoge_settings_get_value(given, from));
+}
+
+const AgogeOptions *agoge_settings_get_options(const AgogeSettings *settings)
+{
+    return &settings->typed;
+}
+
+const AgogeNamedOptions *agoge_settings_get_options_of(const AgogeSettings *settings,
+                                                       const char *name)
+{
+    const AgogeNamedOptions *named = g_hash_table_lookup(settings->named, name);
+    return named ? named : &named_defaults;
 }
 
 static const Table *table_of(const AgogeSettings *settings, const char *option)
@@ -263,7 +403,7 @@ void agoge_settings_set_value(AgogeSettings *settings, const char *name, const c
 {
     g_hash_table_remove(settings->arrays, name);
     if (text)
-        table_put(&settings->values, name, text);
+        table_put(&settings->values, name, g_ref_string_new(text));
     else
         table_remove(&settings->values, name);
 }
@@ -305,6 +445,5 @@ bool agoge_settings_get_make_up_values(const AgogeSettings *settings)
 
 bool agoge_settings_may_make_up_values(const AgogeSettings *settings)
 {
-    return settings->make_up_values && !agoge_settings_get(settings, "output") &&
-           !agoge_settings_get(settings, "expect");
+    return settings->make_up_values && !*settings->typed.outputs && !*settings->typed.expected;
 }

@@ -1,34 +1,22 @@
 /* Options in parsed form. They were checked when they were set, so these cannot fail. */
 #pragma once
 
-#include <agoge/file.h>
-#include <agoge/plan.h>
-#include <agoge/settings.h>
+#include "model/options.h"
 
-/* "global", "local" or "offset". False if it is not set. */
-bool agoge_settings_get_sizes(const AgogeSettings *settings, const char *option, AgogeShape *sizes);
+/* Both point into the settings, and are never NULL. */
+const AgogeOptions *agoge_settings_get_options(const AgogeSettings *settings);
+const AgogeNamedOptions *agoge_settings_get_options_of(const AgogeSettings *settings,
+                                                       const char *name);
 
-uint64_t agoge_settings_get_count(const AgogeSettings *settings, const char *option,
-                                  uint64_t fallback);
-double agoge_settings_get_number(const AgogeSettings *settings, const char *option,
-                                 double fallback);
+/* These set options from their typed form, which must be valid. */
 
-/* In the order of the bits. Ends with NULL. */
-extern const char *const agoge_memory_flag_names[];
+/* "global", "local" or "offset". Sizes that are not set clear the option. */
+void agoge_settings_set_sizes(AgogeSettings *settings, const char *option,
+                              const AgogeSizesOption *sizes);
 
-/* 0 if it is not set. */
-AgogeMemoryFlags agoge_settings_get_memory(const AgogeSettings *settings, const char *name);
-
-typedef struct {
-    size_t width;
-    size_t height;
-    AgogeFilter filter;
-} AgogeResize;
-
-bool agoge_settings_get_resize(const AgogeSettings *settings, const char *name,
-                               AgogeResize *resize);
-bool agoge_settings_get_format(const AgogeSettings *settings, const char *name,
-                               AgogeImageFormat *format);
+/* Gives `to` the value of `from` in `given`, and the options that say how to read and hold it. */
+void agoge_settings_take_value(AgogeSettings *settings, const char *to, const AgogeSettings *given,
+                               const char *from);
 
 /* False too when a result is saved or expected. */
 bool agoge_settings_may_make_up_values(const AgogeSettings *settings);

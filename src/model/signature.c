@@ -20,6 +20,18 @@ typedef struct {
     size_t cast_alignment;
 } Kernel;
 
+typedef struct {
+    AgogeParam record; /* likewise */
+    AgogeExpression *size;
+} Param;
+
+static void param_free(gpointer data)
+{
+    Param *param = data;
+    agoge_expression_unref(param->size);
+    g_free(param);
+}
+
 static void kernel_free(gpointer data)
 {
     Kernel *kernel = data;
@@ -72,7 +84,7 @@ AgogeKernel *agoge_signature_add_kernel(AgogeSignature *signature, const char *n
                                         const AgogePlace *place)
 {
     Kernel *kernel = g_new0(Kernel, 1);
-    kernel->params = g_ptr_array_new_with_free_func(g_free);
+    kernel->params = g_ptr_array_new_with_free_func(param_free);
     kernel->texts = signature->texts;
     kernel->record.name = keep(kernel, name);
     kernel->record.place = keep_place(kernel, place);
@@ -83,24 +95,39 @@ AgogeKernel *agoge_signature_add_kernel(AgogeSignature *signature, const char *n
 AgogeParam *agoge_kernel_add_param(AgogeKernel *kernel, const AgogeParam *draft)
 {
     Kernel *stored = (Kernel *)kernel;
-    AgogeParam *param = g_memdup2(draft, sizeof *draft);
+    Param whole = {*draft};
+    AgogeParam *param = g_memdup2(&whole, sizeof whole);
 
     param->name = keep(stored, draft->name);
     param->index = stored->params->len;
     param->place = keep_place(stored, &draft->place);
     param->type_name = draft->type ? draft->type->name : keep(stored, draft->type_name);
     param->value_mark = keep(stored, draft->value_mark);
-    param->size_mark = keep(stored, draft->size_mark);
 
     g_ptr_array_add(stored->params, param);
     kernel->n_params = stored->params->len;
     kernel->params = (const AgogeParam *const *)stored->params->pdata;
+    agoge_kernel_set_size_mark(kernel, param->index, draft->size_mark);
     return param;
+}
+
+void agoge_kernel_set_size_mark(AgogeKernel *kernel, size_t index, const char *mark)
+{
+    Param *param = ((Kernel *)kernel)->params->pdata[index];
+
+    agoge_expression_unref(param->size);
+    param->size = mark ? agoge_expression_new(mark) : NULL;
+    param->record.size_mark = keep((Kernel *)kernel, mark);
 }
 
 AgogeParam *agoge_kernel_edit_param(AgogeKernel *kernel, size_t index)
 {
     return ((Kernel *)kernel)->params->pdata[index];
+}
+
+const AgogeExpression *agoge_param_get_size_mark(const AgogeParam *param)
+{
+    return ((const Param *)param)->size;
 }
 
 const AgogeBody *agoge_kernel_get_body(const AgogeKernel *kernel)

@@ -2,7 +2,12 @@
 
 #include <agoge/signature.h>
 
+#include "model/expression.h"
+
 typedef struct AgogeBody AgogeBody;
+
+/* Its `size_mark` as a tree, or NULL. */
+const AgogeExpression *agoge_param_get_size_mark(const AgogeParam *param);
 
 /* The account of the kernel's memory accesses, or NULL. */
 const AgogeBody *agoge_kernel_get_body(const AgogeKernel *kernel);
@@ -26,6 +31,7 @@ AgogeKernel *agoge_signature_add_kernel(AgogeSignature *signature, const char *n
 /* Fills in `index`, and `type_name` if the draft has a type. */
 AgogeParam *agoge_kernel_add_param(AgogeKernel *kernel, const AgogeParam *draft);
 AgogeParam *agoge_kernel_edit_param(AgogeKernel *kernel, size_t index);
+void agoge_kernel_set_size_mark(AgogeKernel *kernel, size_t index, const char *mark);
 
 /* Takes `body`. */
 void agoge_kernel_set_body(AgogeKernel *kernel, AgogeBody *body);

@@ -83,8 +83,10 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
 static bool run_expression(const char *data, size_t size)
 {
     GError *error = NULL;
-    double values[3];
-    size_t count = agoge_expression_evaluate_list(data, look_up, NULL, values, 3, &error);
+    g_autoptr(AgogeExpression) expression = agoge_expression_new(data);
+    AgogeOperand values[3];
+    size_t count =
+        agoge_expression_evaluate(expression, &(AgogeExpressionScope){look_up}, values, 3, &error);
     return fuzz_check_outcome(count > 0, &error);
 }
 

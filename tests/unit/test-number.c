@@ -117,6 +117,12 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
     return true;
 }
 
+static bool evaluate(const char *text, AgogeOperand *value, GError **error)
+{
+    g_autoptr(AgogeExpression) expression = agoge_expression_new(text);
+    return agoge_expression_evaluate(expression, &(AgogeExpressionScope){look_up}, value, 1, error);
+}
+
 static void test_expressions(void)
 {
     static const struct {
@@ -142,9 +148,9 @@ static void test_expressions(void)
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        double value = NAN;
-        g_assert_true(agoge_expression_evaluate(cases[i].text, look_up, NULL, &value, NULL));
-        g_assert_cmpfloat(value, ==, cases[i].value);
+        AgogeOperand result = {NAN};
+        g_assert_true(evaluate(cases[i].text, &result, NULL));
+        g_assert_cmpfloat(result.value, ==, cases[i].value);
     }
 }
 
@@ -160,8 +166,8 @@ static void test_bad_expressions(void)
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         GError *error = NULL;
-        double value;
-        g_assert_false(agoge_expression_evaluate(cases[i][0], look_up, NULL, &value, &error));
+        AgogeOperand value;
+        g_assert_false(evaluate(cases[i][0], &value, &error));
         assert_refused(&error, cases[i][1]);
     }
 }

@@ -160,9 +160,8 @@ static void test_limits(Fixture *fixture, gconstpointer data)
 
 static void test_marks(Fixture *fixture, gconstpointer data)
 {
-    AgogeParam *c = agoge_kernel_edit_param(fixture->kernel, 1);
-    agoge_kernel_edit_param(fixture->kernel, 0)->size_mark = "w, h";
-    c->size_mark = "h * 2, a.x";
+    agoge_kernel_set_size_mark(fixture->kernel, 0, "w, h");
+    agoge_kernel_set_size_mark(fixture->kernel, 1, "h * 2, a.x");
     add(fixture, "w", AGOGE_KIND_SCALAR, AGOGE_ACCESS_READ_ONLY, "int")->value_mark = "5";
     add(fixture, "h", AGOGE_KIND_SCALAR, AGOGE_ACCESS_READ_ONLY, "int");
 
@@ -173,9 +172,9 @@ static void test_marks(Fixture *fixture, gconstpointer data)
     assert_contains(get_last_note(fixture), "asks for 28");
     assert_plan_refused(fixture, "h=-1", "not a length");
 
-    c->size_mark = "len(a) / local.x + N";
+    agoge_kernel_set_size_mark(fixture->kernel, 1, "len(a) / local.x + N");
     assert_plan(fixture, "a=ones:256x1 -DN=1", "256x1 ones:256x1 zeros:5 256 1");
-    c->size_mark = "local.x + hh";
+    agoge_kernel_set_size_mark(fixture->kernel, 1, "local.x + hh");
     assert_plan_refused(fixture, "h=1", "did you mean 'h'?");
 }
 

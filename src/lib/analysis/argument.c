@@ -4,6 +4,7 @@
 #include <agoge/unstable/advice.h>
 #include <agoge/unstable/language.h>
 
+#include "model/settings.h"
 #include "model/text.h"
 
 static bool is_declared_at(const AgogeParam *param, const AgogeSymbol *symbol)
@@ -89,7 +90,7 @@ static void aim(AgogeSettings *settings, const char *kernel)
     agoge_settings_set_make_up_values(settings, true);
     agoge_settings_set(settings, "output", NULL, NULL);
     agoge_settings_set(settings, "expect", NULL, NULL);
-    if (!agoge_settings_has_steps(settings) && !agoge_settings_get(settings, "kernel"))
+    if (!agoge_settings_has_steps(settings) && !agoge_settings_get_options(settings)->kernel)
         agoge_settings_set(settings, "kernel", kernel, NULL);
 }
 
@@ -109,7 +110,7 @@ char *agoge_language_explain_argument(AgogeSession *session, const AgogeSettings
     g_autoptr(AgogeSettings) whole = agoge_settings_copy(settings);
     aim(whole, kernel);
     bool is_other = !agoge_settings_has_steps(whole) &&
-                    !g_str_equal(agoge_settings_get(whole, "kernel"), kernel);
+                    !g_str_equal(agoge_settings_get_options(whole)->kernel, kernel);
     char *text = is_other ? NULL : plan_and_describe(session, whole, symbol, &error);
     if (!text && !error) {
         g_autoptr(AgogeSettings) bare = copy_build_settings(agoge_job_get_settings(job));

@@ -28,7 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
 
 bool agoge_job_is_batch(const AgogeJob *job)
 {
-    return agoge_settings_get(job->settings, "each") != NULL;
+    return agoge_settings_get_options(job->settings)->each != NULL;
 }
 
 bool agoge_job_refuse_batch(const AgogeJob *job, GError **error)
@@ -37,7 +37,7 @@ bool agoge_job_refuse_batch(const AgogeJob *job, GError **error)
            agoge_fail(error, AGOGE_ERROR_INPUT,
                       "--each works only with agoge run and agoge args; leave it out, and give "
                       "'%s' one slice or file",
-                      agoge_settings_get(job->settings, "each"));
+                      agoge_settings_get_options(job->settings)->each);
 }
 
 static bool batch_open(Batch *batch, GError **error)
@@ -123,7 +123,7 @@ bool agoge_batch_plan(AgogeJob *job, GError **error)
 
 static bool perform(Batch *batch, Item *item, GError **error)
 {
-    uint64_t iterations = agoge_settings_get_count(item->settings, "iterations", 1);
+    uint64_t iterations = agoge_settings_get_options(item->settings)->iterations;
 
     return agoge_job_advance(item, iterations, error) && agoge_job_fetch(item, error) &&
            agoge_job_compare(item, error) &&

@@ -190,7 +190,7 @@ AgogeItems *agoge_items_open(AgogeJob *job, GError **error)
     g_autoptr(GPtrArray) other_files = g_ptr_array_new_with_free_func(g_free);
     Opening opening = {job, items, .other_files = other_files};
 
-    items->name = g_strdup(agoge_settings_get(job->settings, "each"));
+    items->name = g_strdup(agoge_settings_get_options(job->settings)->each);
     items->changeable = g_ptr_array_new_with_free_func(g_free);
     items->settings = agoge_settings_copy(job->settings);
     agoge_settings_set(items->settings, "each", NULL, NULL);
@@ -199,7 +199,7 @@ AgogeItems *agoge_items_open(AgogeJob *job, GError **error)
         opening.engine = agoge_engine_new(job, error);
     else
         opening.kernel = agoge_signature_find_kernel(
-            job->result->signature, agoge_settings_get(job->settings, "kernel"), error);
+            job->result->signature, agoge_settings_get_options(job->settings)->kernel, error);
     bool is_open = (opening.engine || opening.kernel) && open_values(&opening, error);
     agoge_engine_free(opening.engine);
     for (unsigned i = 0; i < other_files->len; i++)

@@ -7,6 +7,7 @@
 #include "lib/job/path-pattern.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
+#include "model/settings.h"
 
 typedef struct {
     const char *name;
@@ -76,13 +77,13 @@ static bool check_target(const AgogeItems *items, Target *target, AgogeClaims *c
 
 AgogeBatchOutputs *agoge_batch_outputs_new(AgogeJob *job, const AgogeItems *items, GError **error)
 {
-    const char *const *names = agoge_settings_get_list(job->settings, "output");
+    const char *const *names = agoge_settings_get_options(job->settings)->outputs;
     g_autoptr(AgogeBatchOutputs) outputs = g_new(AgogeBatchOutputs, 1);
 
     *outputs = (AgogeBatchOutputs){job, items, g_new0(Target, g_strv_length((char **)names) + 1),
                                    agoge_claims_new(job)};
     for (Target *target = outputs->targets; *names; names++, target++) {
-        *target = (Target){*names, agoge_settings_get_named(job->settings, "output", *names)};
+        *target = (Target){*names, agoge_settings_get_options_of(job->settings, *names)->output};
         if (!check_target(items, target, outputs->claims, error)) {
             g_prefix_error(error, "-o %s: ", *names);
             return NULL;

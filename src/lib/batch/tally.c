@@ -8,6 +8,7 @@
 #include "lib/result.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
+#include "model/settings.h"
 #include "model/text.h"
 
 #define MOST_SHOWN 8    /* elements in a cell of the table */
@@ -134,7 +135,7 @@ static char *describe_briefly(const AgogeArray *array)
 static bool is_shown(const AgogeTally *tally, const AgogeResult *item, const char *name)
 {
     return agoge_array_get_length(agoge_result_get_array(item, name)) <= MOST_SHOWN ||
-           !agoge_settings_get_named(tally->items->settings, "output", name);
+           !agoge_settings_get_options_of(tally->items->settings, name)->output;
 }
 
 static void add_row(AgogeTally *tally, const char *label, const AgogeResult *item)

@@ -26,12 +26,12 @@ static bool is_taken_by(const AgogeSignature *signature, char **kernels, const c
 /* Kernels that are compared share one list of values, and each takes what it knows. */
 static void drop_values_of_others(AgogeJob *job, AgogeSettings *settings)
 {
-    const char *list = agoge_settings_get(job->settings, "kernel");
+    const char *list = agoge_settings_get_options(job->settings)->kernel;
     if (!list || !strchr(list, ','))
         return;
 
     g_auto(GStrv) kernels = agoge_split_list(list);
-    char *own[] = {(char *)agoge_settings_get(settings, "kernel"), NULL};
+    char *own[] = {(char *)agoge_settings_get_options(settings)->kernel, NULL};
     g_autoptr(AgogeJob) reading = agoge_job_new(job->session, settings);
     if (!agoge_job_analyze(reading, NULL))
         return;
@@ -46,7 +46,7 @@ static void drop_values_of_others(AgogeJob *job, AgogeSettings *settings)
 static bool take_samples(AgogeStopwatch *stopwatch, const AgogeBenchRow *row, double seconds,
                          GError **error)
 {
-    size_t repeats = agoge_settings_get_count(row->settings, "repeats", 0);
+    size_t repeats = agoge_settings_get_options(row->settings)->repeats;
     double first_ms = agoge_stopwatch_get_job(stopwatch)->kernel_ms;
     AgogeEffort warm_up = {0, MOST_SAMPLES, MIN(WARM_UP_SECONDS, seconds / 10) - first_ms / 1000};
     AgogeEffort effort = {repeats ? repeats : 3, repeats ? repeats : MOST_SAMPLES, seconds};
@@ -118,7 +118,8 @@ static void add_copy_rate(AgogeJob *job, const AgogeDevice *device, AgogeTiming 
 
 static bool time_rows(AgogeJob *job, const GArray *rows, GError **error)
 {
-    double budget = agoge_settings_get_number(job->settings, "budget", SECONDS_PER_ROW * rows->len);
+    double budget =
+        agoge_settings_get_options(job->settings)->budget ?: SECONDS_PER_ROW * rows->len;
     g_autoptr(GError) first_failure = NULL;
 
     for (guint i = 0; i < rows->len; i++) {

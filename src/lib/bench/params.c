@@ -16,10 +16,10 @@ static bool mentions(const char *text, const char *name)
 static bool is_used(const AgogeJob *job, const char *name)
 {
     const char *const *paths = agoge_source_get_files(job->source);
-    const char *const *defines = agoge_settings_get_list(job->settings, "define");
+    const char *const *defines = agoge_settings_get_options(job->settings)->defines;
     bool is_found = mentions(agoge_settings_get(job->settings, "global"), name) ||
                     mentions(agoge_settings_get(job->settings, "local"), name) ||
-                    mentions(agoge_settings_get(job->settings, "options"), name) ||
+                    mentions(agoge_settings_get_options(job->settings)->build_options, name) ||
                     mentions(agoge_settings_get_project_text(job->settings), name);
 
     for (size_t i = 0; paths[i]; i++)
@@ -47,7 +47,8 @@ static unsigned find_fixed_definition(const AgogeJob *job, const char *name)
 
 static bool check_local_sizes(const AgogeSettings *settings, GError **error)
 {
-    g_auto(GStrv) values = agoge_split_list(agoge_settings_get_named(settings, "param", "local"));
+    g_auto(GStrv) values =
+        agoge_split_list(agoge_settings_get_options_of(settings, "local")->param);
 
     if (agoge_settings_get(settings, "local"))
         return agoge_fail(error, AGOGE_ERROR_INPUT, "give either --local or --param local");
@@ -84,7 +85,8 @@ static bool check_constant(AgogeJob *job, const char *name, GError **error)
 
 bool agoge_job_check_params(AgogeJob *job, GError **error)
 {
-    for (const char *const *name = agoge_settings_get_list(job->settings, "param"); *name; name++) {
+    for (const char *const *name = agoge_settings_get_options(job->settings)->params; *name;
+         name++) {
         if (g_str_equal(*name, "local") ? !check_local_sizes(job->settings, error)
                                         : !check_constant(job, *name, error))
             return false;

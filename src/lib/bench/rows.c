@@ -37,7 +37,7 @@ static char *vary_kernel(AgogeBenchRow *row, const char *name, const char *choic
 
 static char *vary_options(AgogeBenchRow *row, const char *name, const char *choice)
 {
-    const char *common = agoge_settings_get(row->settings, "options");
+    const char *common = agoge_settings_get_options(row->settings)->build_options;
     g_autofree char *options = g_strjoin(" ", common ? common : "", choice, NULL);
 
     agoge_settings_set(row->settings, "options", options, NULL);
@@ -85,7 +85,7 @@ static void multiply(GArray **rows, Vary vary, const char *name, char **choices)
 
 static GArray *list_devices(AgogeJob *job, GError **error)
 {
-    const char *choice = agoge_settings_get(job->settings, "device");
+    const char *choice = agoge_settings_get_options(job->settings)->device;
     g_autoptr(GPtrArray) devices = agoge_job_find_devices(job, choice, error);
     g_autoptr(GArray) rows = rows_new();
 
@@ -108,8 +108,8 @@ static GArray *list_devices(AgogeJob *job, GError **error)
 
 static void multiply_by_builds(GArray **rows, const AgogeSettings *settings)
 {
-    const char *const *versus = agoge_settings_get_list(settings, "versus");
-    const char *const *names = agoge_settings_get_list(settings, "param");
+    const char *const *versus = agoge_settings_get_options(settings)->versus;
+    const char *const *names = agoge_settings_get_options(settings)->params;
 
     /* A saved winner would favour the one row that it was found for. */
     for (guint i = 0; (*versus || *names) && i < (*rows)->len; i++)
@@ -124,14 +124,14 @@ static void multiply_by_builds(GArray **rows, const AgogeSettings *settings)
     }
     for (; *names; names++) {
         g_auto(GStrv) values =
-            agoge_split_list(agoge_settings_get_named(settings, "param", *names));
+            agoge_split_list(agoge_settings_get_options_of(settings, *names)->param);
         multiply(rows, vary_param, *names, values);
     }
 }
 
 GArray *agoge_bench_list_rows(AgogeJob *job, GError **error)
 {
-    const char *kernels = agoge_settings_get(job->settings, "kernel");
+    const char *kernels = agoge_settings_get_options(job->settings)->kernel;
     g_autoptr(GArray) rows = list_devices(job, error);
     if (!rows)
         return NULL;
@@ -145,7 +145,7 @@ GArray *agoge_bench_list_rows(AgogeJob *job, GError **error)
         agoge_fail(error, AGOGE_ERROR_INPUT,
                    "this comparison has more than %d rows; agoge tune searches large spaces",
                    MOST_ROWS);
-    else if (rows->len > 1 && agoge_settings_get(job->settings, "output"))
+    else if (rows->len > 1 && *agoge_settings_get_options(job->settings)->outputs)
         agoge_fail(error, AGOGE_ERROR_INPUT,
                    "-o saves one result, but this comparison has %u rows; leave it out", rows->len);
     else

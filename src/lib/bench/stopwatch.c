@@ -131,13 +131,13 @@ bool agoge_stopwatch_start(AgogeStopwatch *stopwatch, GError **error)
 static bool run(AgogeStopwatch *stopwatch, GError **error)
 {
     AgogeJob *job = stopwatch->job;
-    double timeout = agoge_settings_get_number(stopwatch->settings, "timeout", G_MAXDOUBLE);
+    double timeout = agoge_settings_get_options(stopwatch->settings)->timeout ?: G_MAXDOUBLE;
 
     if (stopwatch->limit > 0) {
         g_autofree char *text = agoge_format("%.3g", MIN(stopwatch->limit, timeout));
         agoge_settings_set(job->settings, "timeout", text, NULL);
     }
-    return agoge_job_advance(job, agoge_settings_get_count(job->settings, "iterations", 1), error);
+    return agoge_job_advance(job, agoge_settings_get_options(job->settings)->iterations, error);
 }
 
 bool agoge_stopwatch_try(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError **error)

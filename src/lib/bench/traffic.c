@@ -65,7 +65,7 @@ static bool count_launch(const AgogeLaunch *launch, uint64_t iteration, void *us
 bool agoge_stopwatch_try_counting(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError **error)
 {
     AgogeJob *job = agoge_stopwatch_get_job(stopwatch);
-    uint64_t iterations = agoge_settings_get_count(job->settings, "iterations", 1);
+    uint64_t iterations = agoge_settings_get_options(job->settings)->iterations;
     Counter counter = {g_hash_table_new_full(NULL, NULL, (GDestroyNotify)agoge_plan_unref, g_free)};
 
     agoge_runner_watch_launches(job->runner, count_launch, &counter);

@@ -17,22 +17,16 @@ static const AgogeKernel *find_kernel(AgogeProgram *program, const char *name, G
     }
     return agoge_signature_find_kernel(
         agoge_program_get_signature(program),
-        name ? name : agoge_settings_get(program->job->settings, "kernel"), error);
-}
-
-static AgogeShape get_plain_sizes(const AgogeSettings *settings, const char *option)
-{
-    AgogeShape sizes;
-    return agoge_settings_get_sizes(settings, option, &sizes) ? sizes : (AgogeShape){0};
+        name ? name : agoge_settings_get_options(program->job->settings)->kernel, error);
 }
 
 static void take_settings(AgogeCall *call, const AgogeSettings *settings)
 {
-    call->sizes.global = get_plain_sizes(settings, "global");
-    call->sizes.local = get_plain_sizes(settings, "local");
-    call->sizes.offset = get_plain_sizes(settings, "offset");
-    call->iterations = agoge_settings_get_count(settings, "iterations", 1);
-    call->timeout = agoge_settings_get_number(settings, "timeout", 0);
+    call->sizes.global = agoge_settings_get_options(settings)->global.shape;
+    call->sizes.local = agoge_settings_get_options(settings)->local.shape;
+    call->sizes.offset = agoge_settings_get_options(settings)->offset.shape;
+    call->iterations = agoge_settings_get_options(settings)->iterations;
+    call->timeout = agoge_settings_get_options(settings)->timeout;
 
     for (size_t i = 0; i < call->n_slots; i++) {
         const char *name = call->slots[i].param->name;
@@ -41,7 +35,7 @@ static void take_settings(AgogeCall *call, const AgogeSettings *settings)
             agoge_call_set_array(call, name, array);
         else
             agoge_call_set_value(call, name, agoge_settings_get_value(settings, name));
-        call->slots[i].outline.flags = agoge_settings_get_memory(settings, name);
+        call->slots[i].outline.flags = agoge_settings_get_options_of(settings, name)->memory;
     }
 }
 

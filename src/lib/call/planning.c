@@ -56,16 +56,13 @@ bool agoge_call_has_current_plan(const AgogeCall *call)
     return true;
 }
 
-static bool describe_sizes(AgogeSettings *settings, const char *option, const AgogeShape *sizes,
-                           GError **error)
+static bool describe_sizes(AgogeSettings *settings, const char *option, const AgogeSizesOption *own,
+                           const AgogeShape *sizes, GError **error)
 {
     g_autofree char *text = sizes->rank ? agoge_shape_to_text(sizes) : NULL;
-    AgogeShape plain;
 
     /* Where the call has no sizes, a formula of its program stays for the plan to work out. */
-    if (!text && !agoge_settings_get_sizes(settings, option, &plain))
-        return true;
-    return agoge_settings_set(settings, option, text, error);
+    return (!text && own->formula) || agoge_settings_set(settings, option, text, error);
 }
 
 static bool describe_slot(AgogeSettings *settings, const AgogeSlot *slot, GError **error)
@@ -97,9 +94,12 @@ static AgogeSettings *describe_call(const AgogeCall *call, GError **error)
             return NULL;
     }
     return agoge_settings_set(settings, "iterations", iterations, error) &&
-                   describe_sizes(settings, "global", &call->sizes.global, error) &&
-                   describe_sizes(settings, "local", &call->sizes.local, error) &&
-                   describe_sizes(settings, "offset", &call->sizes.offset, error)
+                   describe_sizes(settings, "global", &agoge_settings_get_options(settings)->global,
+                                  &call->sizes.global, error) &&
+                   describe_sizes(settings, "local", &agoge_settings_get_options(settings)->local,
+                                  &call->sizes.local, error) &&
+                   describe_sizes(settings, "offset", &agoge_settings_get_options(settings)->offset,
+                                  &call->sizes.offset, error)
                ? g_steal_pointer(&settings)
                : NULL;
 }

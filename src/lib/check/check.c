@@ -46,7 +46,7 @@ static void simulate_on_the_way(AgogeCheck *check, AgogeTrial *trial)
     const AgogeBody *body = agoge_kernel_get_body(trial->kernel);
 
     if (!body || !(body->outline.barrier.line || body->outline.gave_up.line) ||
-        agoge_settings_get_number(job->settings, "timeout", 0) > 0 || job->runner->is_submitted ||
+        agoge_settings_get_options(job->settings)->timeout > 0 || job->runner->is_submitted ||
         !agoge_runner_flush(job->runner, &wait, NULL, NULL))
         return;
     agoge_check_simulate(check, trial);
@@ -108,7 +108,7 @@ static bool watch_launch(const AgogeLaunch *launch, uint64_t iteration, void *us
 static bool choose_devices(AgogeCheck *check, GError **error)
 {
     AgogeJob *job = check->job;
-    const char *choice = agoge_settings_get(job->settings, "device");
+    const char *choice = agoge_settings_get_options(job->settings)->device;
 
     check->devices = agoge_job_find_devices(job, choice ? choice : "all", error);
     if (!check->devices || !choice || check->devices->len == 1)
@@ -126,8 +126,8 @@ static AgogePlan *plan_anyway(const AgogeJob *job)
 
     if (job->result->plan)
         return agoge_plan_ref(job->result->plan);
-    request.kernel = agoge_signature_find_kernel(request.signature,
-                                                 agoge_settings_get(job->settings, "kernel"), NULL);
+    request.kernel = agoge_signature_find_kernel(
+        request.signature, agoge_settings_get_options(job->settings)->kernel, NULL);
     return request.kernel ? agoge_plan_new(&request, NULL, NULL) : NULL;
 }
 
@@ -183,7 +183,7 @@ bool agoge_check_replay(AgogeCheck *check, AgogeTrial *trial, const AgogeDevice 
     AgogeJob *job = check->job;
     AgogeRunner *runner = agoge_session_get_runner(job->session, device);
     AgogeWait wait = agoge_job_get_quiet_wait(job);
-    double timeout = agoge_settings_get_number(job->settings, "timeout", 0);
+    double timeout = agoge_settings_get_options(job->settings)->timeout;
 
     g_autoptr(AgogeBuild) build = agoge_build_start(runner, job->source, &wait, error);
     if (!build || !agoge_build_finish(build, &wait, error))
@@ -262,7 +262,7 @@ static bool examine(AgogeCheck *check, const GError *failure, GError **error)
 {
     AgogeJob *job = check->job;
 
-    if (*agoge_settings_get_list(job->settings, "expect"))
+    if (*agoge_settings_get_options(job->settings)->expected)
         check->topics[AGOGE_TOPIC_EXPECT].has_run = check->has_run;
     else
         agoge_check_remark(check, AGOGE_TOPIC_EXPECT, "none is given with --expect");

@@ -28,7 +28,7 @@ static bool is_filled_with(const void *data, size_t size, uint8_t byte)
 /* Whoever says what a result must be has said all there is to say about its values. */
 static bool is_expected(const AgogeCheck *check, const char *name)
 {
-    return agoge_settings_get_named(check->job->settings, "expect", name) != NULL;
+    return agoge_settings_get_options_of(check->job->settings, name)->expect != NULL;
 }
 
 static bool is_pure_output(const AgogeCheck *check, const AgogeTrial *trial, size_t index)
@@ -99,7 +99,7 @@ static const char *find_excuse(const AgogeCheck *check, const AgogeTrial *trial,
                                const Gaps *gaps)
 {
     bool is_tail = gaps->first + gaps->count == gaps->length;
-    bool is_repeated = agoge_settings_get_count(check->job->settings, "iterations", 1) > 1;
+    bool is_repeated = agoge_settings_get_options(check->job->settings)->iterations > 1;
 
     if (is_border(gaps))
         return "they form a border, as a stencil leaves it";

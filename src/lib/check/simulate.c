@@ -163,7 +163,7 @@ static bool simulate_trial(AgogeCheck *check, const char *library, AgogeTrial *t
     }
 
     double timeout =
-        agoge_settings_get_number(check->job->settings, "timeout", MOST_SECONDS_OF_A_ROUND);
+        agoge_settings_get_options(check->job->settings)->timeout ?: MOST_SECONDS_OF_A_ROUND;
     bool is_large = n_bytes > MOST_BYTES_FOR_RACES;
     double budget = (trial->grid.origin == AGOGE_ORIGIN_GIVEN ? SECONDS_FOR_GIVEN_GRID
                                                               : SECONDS_FOR_DEFAULT_GRID) /

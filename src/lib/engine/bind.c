@@ -116,7 +116,7 @@ static bool bind_tasks(AgogeEngine *engine, GError **error)
 {
     static const char *const options[] = {"kernel", "global", "local", "offset"};
     const AgogeSettings *settings = engine->job->settings;
-    const char *chosen = agoge_settings_get(settings, "kernel");
+    const char *chosen = agoge_settings_get_options(settings)->kernel;
     unsigned n_kernels = 0;
 
     for (guint i = 0; i < engine->recipe->steps->len; i++) {

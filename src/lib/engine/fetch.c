@@ -3,26 +3,27 @@
 #include "lib/job/path-pattern.h"
 #include "lib/plan/draft.h"
 #include "model/diagnostic.h"
+#include "model/settings.h"
 
 /* On a cluster, a larger result is gathered on one rank only if it is asked for by name. */
 #define LARGEST_UNASKED ((size_t)256 << 20)
 
 static bool is_asked_for(const AgogeSettings *settings, const char *name)
 {
-    return agoge_settings_get_named(settings, "output", name) ||
-           agoge_settings_get_named(settings, "expect", name);
+    return agoge_settings_get_options_of(settings, name)->output ||
+           agoge_settings_get_options_of(settings, name)->expect;
 }
 
 bool agoge_engine_saves_in_bands(const AgogeEngine *engine, const char *name)
 {
     const AgogeSettings *settings = engine->job->settings;
     const AgogeVariable *variable = agoge_engine_find_variable(engine, name);
-    const char *path = agoge_settings_get_named(settings, "output", name);
+    const char *path = agoge_settings_get_options_of(settings, name)->output;
 
     return engine->team->cluster && path && !agoge_path_is_numbered(path) &&
            agoge_band_file_can_write(path) && variable->param->kind == AGOGE_KIND_BUFFER &&
            !variable->is_late && !variable->is_empty &&
-           !agoge_settings_get_named(settings, "format", name);
+           !agoge_settings_get_options_of(settings, name)->format.channels;
 }
 
 bool agoge_engine_stage_bands(AgogeEngine *engine, const char *name, AgogeOutput **output,
@@ -32,14 +33,14 @@ bool agoge_engine_stage_bands(AgogeEngine *engine, const char *name, AgogeOutput
 
     return agoge_band_file_stage(
         variable->storage, variable->param->type, &agoge_variable_get_argument(variable)->shape,
-        agoge_settings_get_named(engine->job->settings, "output", name), output, error);
+        agoge_settings_get_options_of(engine->job->settings, name)->output, output, error);
 }
 
 static bool stays_on_ranks(const AgogeEngine *engine, const AgogeVariable *variable)
 {
     const AgogeSettings *settings = engine->job->settings;
 
-    if (!engine->team->cluster || agoge_settings_get_named(settings, "expect", variable->name))
+    if (!engine->team->cluster || agoge_settings_get_options_of(settings, variable->name)->expect)
         return false;
     if (agoge_engine_saves_in_bands(engine, variable->name))
         return true;

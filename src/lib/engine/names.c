@@ -12,9 +12,21 @@ static GHashTable *new_name_set(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
+static char **list_names(const char *text)
+{
+    g_autoptr(AgogeExpression) expression = agoge_expression_new(text);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+
+    for (unsigned i = 0; i < expression->n_nodes; i++) {
+        if (expression->nodes[i].name)
+            g_strv_builder_add(names, expression->nodes[i].name);
+    }
+    return g_strv_builder_end(names);
+}
+
 static void add_names_in(GHashTable *set, const char *expression)
 {
-    g_auto(GStrv) names = agoge_expression_list_names(expression);
+    g_auto(GStrv) names = list_names(expression);
 
     for (char **name = names; *name; name++)
         g_hash_table_add(set, g_strdup(*name));
@@ -126,7 +138,7 @@ bool agoge_engine_check_value_names(AgogeEngine *engine, GError **error)
 
 static void add_real_formulas(AgogeEngine *engine, const char *expression, GHashTable *integers)
 {
-    g_auto(GStrv) names = agoge_expression_list_names(expression);
+    g_auto(GStrv) names = list_names(expression);
 
     for (char **name = names; *name; name++) {
         g_autofree char *formula = agoge_document_get(engine->recipe->document, "formulas", *name);

@@ -130,12 +130,11 @@ static bool look_up_formula(AgogeEngine *engine, const char *name, const char *f
     if (engine->formula_depth >= DEEPEST_FORMULA)
         return fail(error, "the formula of '%s' depends on itself", name);
 
-    AgogeDivision division = g_hash_table_contains(engine->real_formulas, name)
-                                 ? AGOGE_DIVIDE_EXACTLY
-                                 : AGOGE_DIVIDE_AS_IN_C;
+    g_autoptr(AgogeExpression) expression = agoge_expression_new(formula);
+    AgogeExpressionScope scope = {look_up, engine,
+                                  g_hash_table_contains(engine->real_formulas, name)};
     engine->formula_depth++;
-    bool is_known =
-        agoge_expression_evaluate_operand(formula, division, look_up, engine, operand, error);
+    bool is_known = agoge_expression_evaluate(expression, &scope, operand, 1, error);
     engine->formula_depth--;
     return is_known || agoge_document_blame(engine->recipe->document, "formulas", name, error);
 }
@@ -198,14 +197,15 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
 
 /* A result that awaits the run gets 1 as a stand-in, so that the rest can be checked. */
 static size_t evaluate(AgogeEngine *engine, const char *group, const char *key, const char *text,
-                       AgogeDivision division, double *values, size_t capacity, GError **error)
+                       bool divides_exactly, double *values, size_t capacity, GError **error)
 {
-    size_t count = agoge_expression_evaluate_dividing(text, division, look_up, engine, values,
-                                                      capacity, error);
-    if (count == 0 && strchr(text, '#')) {
-        g_clear_error(error);
-        agoge_fail(error, AGOGE_ERROR_INPUT, "a comment needs a line of its own");
-    }
+    g_autoptr(AgogeExpression) expression = agoge_expression_new(text);
+    AgogeOperand operands[WIDEST_VECTOR];
+    size_t count = agoge_expression_evaluate(
+        expression, &(AgogeExpressionScope){look_up, engine, divides_exactly}, operands, capacity,
+        error);
+    for (size_t i = 0; i < count; i++)
+        values[i] = operands[i].value;
     if (count == 0)
         agoge_document_blame(engine->recipe->document, group, key, error);
     for (size_t i = 0; engine->depends_on_run && !engine->is_started && i < count; i++)
@@ -216,7 +216,7 @@ static size_t evaluate(AgogeEngine *engine, const char *group, const char *key, 
 size_t agoge_engine_evaluate(AgogeEngine *engine, const char *group, const char *key,
                              const char *text, double *values, size_t capacity, GError **error)
 {
-    return evaluate(engine, group, key, text, AGOGE_DIVIDE_AS_IN_C, values, capacity, error);
+    return evaluate(engine, group, key, text, false, values, capacity, error);
 }
 
 char *agoge_engine_evaluate_argument(AgogeEngine *engine, const AgogeTask *task,
@@ -226,9 +226,8 @@ char *agoge_engine_evaluate_argument(AgogeEngine *engine, const AgogeTask *task,
     g_autoptr(GString) text = g_string_new(NULL);
     bool is_real = agoge_param_is_real(param);
     double values[WIDEST_VECTOR];
-    size_t count = evaluate(engine, task->step->group, key, task->bindings[param->index],
-                            is_real ? AGOGE_DIVIDE_EXACTLY : AGOGE_DIVIDE_AS_IN_C, values,
-                            G_N_ELEMENTS(values), error);
+    size_t count = evaluate(engine, task->step->group, key, task->bindings[param->index], is_real,
+                            values, G_N_ELEMENTS(values), error);
 
     for (size_t i = 0; i < count; i++) {
         if (!is_real && isfinite(values[i]) && fabs(values[i]) > LARGEST_COUNT) {

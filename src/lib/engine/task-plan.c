@@ -85,9 +85,7 @@ static bool may_shape_plan(const AgogeKernel *kernel, const AgogeParam *param)
     const AgogeBody *body = agoge_kernel_get_body(kernel);
 
     for (size_t i = 0; i < kernel->n_params; i++) {
-        const char *mark = kernel->params[i]->size_mark;
-        g_auto(GStrv) names = agoge_expression_list_names(mark ? mark : "");
-        if (g_strv_contains((const char *const *)names, param->name))
+        if (agoge_expression_mentions(agoge_param_get_size_mark(kernel->params[i]), param->name))
             return true;
     }
     for (size_t i = 0; body && i < body->n_nodes; i++) {

@@ -154,7 +154,7 @@ static bool settle_by_likeness(AgogeEngine *engine, AgogeVariable *variable, con
     const AgogeArgument *argument = agoge_variable_get_argument(model);
     g_autofree char *format = agoge_image_format_to_text(argument->format);
     if (variable->param->kind == AGOGE_KIND_IMAGE && model->param->kind == AGOGE_KIND_IMAGE &&
-        !agoge_settings_get_named(settings, "format", variable->name))
+        !agoge_settings_get_options_of(settings, variable->name)->format.channels)
         agoge_settings_set_named(settings, "format", variable->name, format, NULL);
     variable->model = model;
     variable->is_late = model->is_late;

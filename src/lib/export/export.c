@@ -65,7 +65,7 @@ static void describe_program(AgogeSlots *slots, const AgogeJob *job, const char 
     take_slot(slots, "source", agoge_c_comment(file));
     take_slot(slots, "options", agoge_c_string(options));
     agoge_c_append_lines(agoge_slots_get(slots, "lines"), agoge_source_get_flat_text(job->source));
-    if (agoge_settings_get(job->settings, "device"))
+    if (agoge_settings_get_options(job->settings)->device)
         agoge_slots_add(slots, "device", "%s_host_find_device(CL_DEVICE_TYPE_%s)", prefix,
                         device_types[job->device->type]);
     else
@@ -147,7 +147,7 @@ bool agoge_job_export_host(AgogeJob *job, const char *folder, AgogeExportFlags f
     describe_program(slots, job, prefix);
     agoge_export_write_host(&export);
     agoge_export_write_lengths(&export);
-    return agoge_export_write_demo(
-               &export, agoge_settings_get_count(job->settings, "iterations", 1), error) &&
+    return agoge_export_write_demo(&export, agoge_settings_get_options(job->settings)->iterations,
+                                   error) &&
            write_files(&export, folder, flags, job->result, error);
 }

@@ -5,6 +5,7 @@
 #include "lib/call/advice.h"
 #include "lib/igor/request.h"
 #include "model/error.h"
+#include "model/settings.h"
 
 #define BUILD_PROGRAM_FAILURE (-11)
 
@@ -47,7 +48,7 @@ static bool run(AgogeIgorRequest *request, AgogeSettings *settings, GError **err
 
     const AgogeKernel *kernel =
         agoge_signature_find_kernel(agoge_result_get_signature(agoge_job_get_result(reading)),
-                                    agoge_settings_get(settings, "kernel"), error);
+                                    agoge_settings_get_options(settings)->kernel, error);
     g_autoptr(GPtrArray) waves =
         kernel ? agoge_igor_bind_waves(request, kernel, settings, error) : NULL;
     if (!waves)

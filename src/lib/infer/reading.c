@@ -170,8 +170,7 @@ bool agoge_reading_catch_up(AgogeReading *reading, GError **error)
     agoge_store_scalars(reading);
     if (!agoge_draft_follow_shapes(&reading->draft, error))
         return false;
-    uint64_t iterations =
-        agoge_settings_get_count(reading->draft.request->settings, "iterations", 1);
+    uint64_t iterations = agoge_settings_get_options(reading->draft.request->settings)->iterations;
     agoge_scene_read_arguments(reading->scene, true, (int64_t)CLAMP(iterations, 1, INT32_MAX) - 1);
     return true;
 }

@@ -61,8 +61,8 @@ AgogeClaims *agoge_claims_new(const AgogeJob *job)
         set_role(claims, *path, AGOGE_FILE_INPUT);
     for (const char *const *name = agoge_settings_get_value_names(settings); *name; name++)
         add_value(claims, agoge_settings_get_value(settings, *name));
-    for (const char *const *name = agoge_settings_get_list(settings, "expect"); *name; name++)
-        add_value(claims, agoge_settings_get_named(settings, "expect", *name));
+    for (const char *const *name = agoge_settings_get_options(settings)->expected; *name; name++)
+        add_value(claims, agoge_settings_get_options_of(settings, *name)->expect);
 
     set_role(claims, agoge_settings_get_project_path(settings), AGOGE_FILE_PROGRAM);
     set_role(claims, agoge_settings_get_source_path(settings), AGOGE_FILE_PROGRAM);

@@ -2,6 +2,7 @@
 #include "lib/job/job.h"
 #include "lib/session/device-record.h"
 #include "model/error.h"
+#include "model/settings.h"
 
 static GPtrArray *list_of_one(const AgogeDevice *device)
 {
@@ -56,7 +57,7 @@ static char *name_devices(const AgogeJob *job)
 
 bool agoge_job_choose_devices(AgogeJob *job, GError **error)
 {
-    const char *choice = agoge_settings_get(job->settings, "device");
+    const char *choice = agoge_settings_get_options(job->settings)->device;
     bool is_rank = job->cluster.n_ranks > 1;
 
     if (job->device)

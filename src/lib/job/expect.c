@@ -27,7 +27,7 @@ static bool compare_one(AgogeJob *job, const char *name, AgogeComparison *compar
     if (!actual)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "only buffers and images can be compared");
 
-    const char *text = agoge_settings_get_named(job->settings, "expect", name);
+    const char *text = agoge_settings_get_options_of(job->settings, name)->expect;
     g_autoptr(AgogeArray) expected =
         agoge_value_parse_expected(text, name, actual, job->result->diagnostics, error);
     if (expected && agoge_array_get_length(expected) == 1 && agoge_array_get_length(actual) > 1 &&
@@ -35,14 +35,13 @@ static bool compare_one(AgogeJob *job, const char *name, AgogeComparison *compar
         return agoge_fail(error, AGOGE_ERROR_MISMATCH,
                           "the result has %zu elements; to expect %s in all, write %s=fill:%s",
                           agoge_array_get_length(actual), text, name, text);
-    double tolerance =
-        agoge_settings_get_number(job->settings, "tolerance", AGOGE_DEFAULT_TOLERANCE);
+    double tolerance = agoge_settings_get_options(job->settings)->tolerance;
     return expected && agoge_array_compare(actual, expected, tolerance, comparison, error);
 }
 
 bool agoge_job_compare(AgogeJob *job, GError **error)
 {
-    const char *const *names = agoge_settings_get_list(job->settings, "expect");
+    const char *const *names = agoge_settings_get_options(job->settings)->expected;
     if (!*names || job->cluster.rank > 0)
         return true;
 

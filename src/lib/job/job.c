@@ -60,10 +60,11 @@ void agoge_job_free(AgogeJob *job)
 void agoge_job_keep_own_outputs(const AgogeJob *job, AgogeSettings *settings)
 {
     agoge_settings_set(settings, "output", NULL, NULL);
-    for (const char *const *name = agoge_settings_get_list(job->own_outputs, "output"); *name;
+    for (const char *const *name = agoge_settings_get_options(job->own_outputs)->outputs; *name;
          name++)
         agoge_settings_set_named(settings, "output", *name,
-                                 agoge_settings_get_named(job->own_outputs, "output", *name), NULL);
+                                 agoge_settings_get_options_of(job->own_outputs, *name)->output,
+                                 NULL);
 }
 
 void agoge_job_drop_project_outputs(AgogeJob *job)
@@ -134,7 +135,7 @@ static void take_printed(const char *text, size_t length, void *user_data)
 
 static double get_timeout(const AgogeJob *job)
 {
-    return agoge_settings_get_number(job->settings, "timeout", 0);
+    return agoge_settings_get_options(job->settings)->timeout;
 }
 
 AgogeWait agoge_job_get_quiet_wait(const AgogeJob *job)

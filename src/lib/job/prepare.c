@@ -28,7 +28,7 @@ static bool choose_device_if_any(AgogeJob *job, GError **error)
         return true;
     bool is_absent =
         failure->code == AGOGE_ERROR_MISSING || (job->binary && failure->code == AGOGE_ERROR_INPUT);
-    if (!is_absent || agoge_settings_get(job->settings, "device")) {
+    if (!is_absent || agoge_settings_get_options(job->settings)->device) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
@@ -103,7 +103,7 @@ bool agoge_job_need_source(AgogeJob *job, const char *purpose, GError **error)
 const char *const *agoge_job_get_defines(const AgogeJob *job)
 {
     return job->binary ? (const char *const *)job->binary->defines
-                       : agoge_settings_get_list(job->settings, "define");
+                       : agoge_settings_get_options(job->settings)->defines;
 }
 
 static bool fail_to_compile(AgogeJob *job, GError **error)
@@ -245,8 +245,8 @@ AgogePlan *agoge_job_make_plan(AgogeJob *job, const AgogeSettings *settings, boo
                                 .will_launch = will_launch,
                                 .pictures = agoge_session_get_pictures(job->session)};
 
-    request.kernel = agoge_signature_find_kernel(result->signature,
-                                                 agoge_settings_get(settings, "kernel"), error);
+    request.kernel = agoge_signature_find_kernel(
+        result->signature, agoge_settings_get_options(settings)->kernel, error);
     if (!request.kernel || !agoge_job_add_limits(job, &request, error))
         return NULL;
 
@@ -355,14 +355,14 @@ bool agoge_job_analyze(AgogeJob *job, GError **error)
 
 static void list_outputs(AgogeJob *job)
 {
-    const char *const *names = agoge_settings_get_list(job->settings, "output");
+    const char *const *names = agoge_settings_get_options(job->settings)->outputs;
     if (!*names)
         return;
 
     JsonObject *outputs = json_object_new();
     for (; *names; names++) {
         g_autofree char *path =
-            agoge_to_utf8(agoge_settings_get_named(job->settings, "output", *names), -1);
+            agoge_to_utf8(agoge_settings_get_options_of(job->settings, *names)->output, -1);
         json_object_set_string_member(outputs, *names, path);
     }
     json_object_set_object_member(job->result->details, "outputs", outputs);

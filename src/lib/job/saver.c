@@ -8,6 +8,7 @@
 #include "lib/job/path-pattern.h"
 #include "model/array.h"
 #include "model/error.h"
+#include "model/settings.h"
 
 struct AgogeSaver {
     AgogeJob *job;
@@ -35,12 +36,12 @@ void agoge_saver_free(AgogeSaver *saver)
 
 static const char *const *names_of(const AgogeSaver *saver)
 {
-    return agoge_settings_get_list(saver->job->settings, "output");
+    return agoge_settings_get_options(saver->job->settings)->outputs;
 }
 
 static const char *path_of(const AgogeSaver *saver, const char *name)
 {
-    return agoge_settings_get_named(saver->job->settings, "output", name);
+    return agoge_settings_get_options_of(saver->job->settings, name)->output;
 }
 
 /* False for what is neither a buffer nor an image. */
@@ -91,7 +92,7 @@ static char *find_loss_in_reading(const AgogeJob *job, const char *path)
 
         const AgogeArgument *argument = find_argument(job, *name, NULL);
         AgogeArrayForm form;
-        if (agoge_settings_get_named(settings, "resize", *name))
+        if (agoge_settings_get_options_of(settings, *name)->resize.width)
             loss = g_strdup("the picture as it was before --resize");
         else if (argument && get_form(argument, &form))
             loss = agoge_find_loss(path, &form);

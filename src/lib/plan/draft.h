@@ -152,8 +152,9 @@ bool agoge_draft_take_array(AgogeDraft *draft, AgogeDraftArgument *argument, Ago
                             GError **error);
 
 /* Expressions with the names of a size mark, none of which may be open. Returns how many. */
-size_t agoge_draft_evaluate(const AgogeDraft *draft, const char *text, double *values,
-                            size_t capacity, GError **error);
+size_t agoge_draft_evaluate(const AgogeDraft *draft, const AgogeExpression *expression,
+                            bool divides_exactly, AgogeOperand *values, size_t capacity,
+                            GError **error);
 
 /* Whether a size mark that is still to be evaluated has this name in it. */
 bool agoge_draft_mark_mentions(const AgogeDraft *draft, const char *name);

@@ -8,6 +8,7 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
+#include "model/signature.h"
 #include "model/text.h"
 
 #define MADE_UP_SIZE 64
@@ -15,13 +16,10 @@
 
 bool agoge_draft_mark_mentions(const AgogeDraft *draft, const char *name)
 {
-    g_autofree char *escaped = g_regex_escape_string(name, -1);
-    g_autofree char *pattern = g_strdup_printf("(?<![\\w.])%s\\b", escaped);
-
     for (size_t i = 0; i < draft->n_arguments; i++) {
         const AgogeDraftArgument *argument = &draft->arguments[i];
-        if (argument->param->size_mark && agoge_choice_is_open(&argument->sizing) &&
-            g_regex_match_simple(pattern, argument->param->size_mark, 0, 0))
+        if (agoge_choice_is_open(&argument->sizing) &&
+            agoge_expression_mentions(agoge_param_get_size_mark(argument->param), name))
             return true;
     }
     return false;

@@ -45,24 +45,25 @@ static bool check_names(const AgogeDraft *draft, GError **error)
 }
 
 /* The shape has rank 0 if the option is not set. */
-static bool read_sizes(const AgogeDraft *draft, const char *option, AgogeShape *sizes,
-                       GError **error)
+static bool read_sizes(const AgogeDraft *draft, const char *option, const AgogeSizesOption *given,
+                       AgogeShape *sizes, GError **error)
 {
-    const char *text = agoge_settings_get(draft->request->settings, option);
-    double values[3];
+    AgogeOperand values[3];
 
-    *sizes = (AgogeShape){0};
-    if (!text || agoge_settings_get_sizes(draft->request->settings, option, sizes))
+    *sizes = given->shape;
+    if (!given->formula)
         return true;
-    sizes->rank = agoge_draft_evaluate(draft, text, values, G_N_ELEMENTS(values), error);
+
+    sizes->rank = agoge_draft_evaluate(draft, given->formula, false, values, 3, error);
     for (unsigned axis = 0; axis < sizes->rank; axis++) {
-        if (values[axis] >= 1 && values[axis] <= 0x1p53 && values[axis] == floor(values[axis]))
-            sizes->size[axis] = (size_t)values[axis];
+        double size = values[axis].value;
+        if (size >= 1 && size <= 0x1p53 && size == floor(size))
+            sizes->size[axis] = (size_t)size;
         else
-            sizes->rank = agoge_fail(error, AGOGE_ERROR_INPUT, "%g is not a size", values[axis]);
+            sizes->rank = agoge_fail(error, AGOGE_ERROR_INPUT, "%g is not a size", size);
     }
     if (sizes->rank == 0)
-        g_prefix_error(error, "--%s '%s': ", option, text);
+        g_prefix_error(error, "--%s '%s': ", option, given->formula->text);
     return sizes->rank > 0;
 }
 
@@ -76,26 +77,27 @@ static const char *get_reason(const AgogeDraft *draft, const char *key, const ch
 /* After the values, since a formula may use them; and one for the grid may use the local size. */
 static bool read_grid(AgogeDraft *draft, GError **error)
 {
-    const AgogeSettings *untuned = draft->request->untuned;
+    const AgogeOptions *options = agoge_settings_get_options(draft->request->settings);
+    const AgogeOptions *untuned =
+        draft->request->untuned ? agoge_settings_get_options(draft->request->untuned) : NULL;
     const char *tuned = "saved by agoge tune";
     AgogeShape sizes;
 
-    if (!read_sizes(draft, "local", &sizes, error))
+    if (!read_sizes(draft, "local", &options->local, &sizes, error))
         return false;
     if (sizes.rank > 0)
         agoge_draft_set_local(draft, &sizes, AGOGE_ORIGIN_GIVEN, "%s",
-                              untuned && !agoge_settings_get(untuned, "local")
+                              untuned && !agoge_sizes_are_set(&untuned->local)
                                   ? tuned
                                   : get_reason(draft, "--local", "given with --local"));
-    if (!read_sizes(draft, "global", &sizes, error))
+    if (!read_sizes(draft, "global", &options->global, &sizes, error))
         return false;
     if (sizes.rank > 0)
         agoge_draft_set_grid(draft, &sizes, AGOGE_ORIGIN_GIVEN, "%s",
-                             untuned && !agoge_settings_get(untuned, "global")
+                             untuned && !agoge_sizes_are_set(&untuned->global)
                                  ? tuned
                                  : get_reason(draft, "--global", "given with --global"));
-    if (agoge_settings_get_sizes(draft->request->settings, "offset", &sizes))
-        draft->offset = sizes;
+    draft->offset = options->offset.shape;
     return true;
 }
 
@@ -116,8 +118,9 @@ static bool read_argument(AgogeDraft *draft, AgogeDraftArgument *argument, GErro
     AgogeArray *array = agoge_settings_get_array(settings, param->name);
     const char *text = agoge_settings_get_value(settings, param->name);
 
-    if (agoge_settings_get_format(settings, param->name, &argument->format) &&
-        param->kind == AGOGE_KIND_BUFFER && param->type->kind != AGOGE_TYPE_NUMBER)
+    argument->format = agoge_settings_get_options_of(settings, param->name)->format;
+    if (argument->format.channels > 0 && param->kind == AGOGE_KIND_BUFFER &&
+        param->type->kind != AGOGE_TYPE_NUMBER)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "--format is for numbers, not for %s",
                           param->type_name);
     if (array)
@@ -128,9 +131,9 @@ static bool read_argument(AgogeDraft *draft, AgogeDraftArgument *argument, GErro
 /* With no picture to resize, the option sets the size. A value mark may yet bring a picture. */
 static void read_size(const AgogeDraft *draft, AgogeDraftArgument *argument)
 {
-    AgogeResize resize;
-    if (argument->data ||
-        !agoge_settings_get_resize(draft->request->settings, argument->param->name, &resize))
+    AgogeResize resize =
+        agoge_settings_get_options_of(draft->request->settings, argument->param->name)->resize;
+    if (argument->data || !resize.width)
         return;
 
     AgogeShape shape = agoge_choice_is_open(&argument->sizing) ? (AgogeShape){0} : argument->shape;

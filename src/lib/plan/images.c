@@ -53,9 +53,10 @@ static AgogeImageFormat adapt_to_calls(AgogeImageFormat format, AgogePixelAccess
 static AgogePictureUse choose_use(const AgogeSettings *settings, const char *name,
                                   const AgogeParam *param)
 {
-    AgogeImageFormat format = {4, AGOGE_UCHAR, true};
+    AgogeImageFormat given = agoge_settings_get_options_of(settings, name)->format;
+    AgogeImageFormat format = given.channels ? given : (AgogeImageFormat){4, AGOGE_UCHAR, true};
 
-    if (!agoge_settings_get_format(settings, name, &format) && param->kind != AGOGE_KIND_IMAGE)
+    if (!given.channels && param->kind != AGOGE_KIND_IMAGE)
         return agoge_picture_use_for_type(param->type);
 
     unsigned channels = format.channels;
@@ -71,7 +72,7 @@ AgogeReadRequest agoge_make_read_request(const AgogeSettings *settings, const ch
 {
     return (AgogeReadRequest){.path = path,
                               .type = param ? param->type : NULL,
-                              .columns = agoge_settings_get_named(settings, "columns", name),
+                              .columns = agoge_settings_get_options_of(settings, name)->columns,
                               .is_symbol = param && param->is_symbol,
                               .use =
                                   param ? choose_use(settings, name, param) : AGOGE_PICTURE_STORED};

@@ -5,7 +5,8 @@
 #include "lib/plan/draft.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/expression.h"
+#include "model/settings.h"
+#include "model/signature.h"
 
 typedef struct {
     const AgogeDraft *draft;
@@ -59,22 +60,6 @@ static bool look_up_scalar(Lookup *lookup, const AgogeDraftArgument *argument, c
     return true;
 }
 
-bool agoge_look_up_define(const char *const *define, const char *name, AgogeOperand *operand)
-{
-    g_autofree char *start = g_strconcat(name, "=", NULL);
-    bool is_found = false;
-
-    for (; *define; define++) {
-        if (g_str_has_prefix(*define, start)) {
-            const char *text = *define + strlen(start);
-            char *end;
-            *operand = (AgogeOperand){g_ascii_strtod(text, &end), !strchr(text, '.')};
-            is_found = end != text && strspn(end, "uUlLfF") == strlen(end);
-        }
-    }
-    return is_found;
-}
-
 static bool look_up(const char *name, const char *member, AgogeOperand *operand, void *data,
                     GError **error)
 {
@@ -89,9 +74,9 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
         return measure_shape(name, sizes, member, operand, error);
     }
 
-    const char *const *defines = draft->request->defines
-                                     ? draft->request->defines
-                                     : agoge_settings_get_list(draft->request->settings, "define");
+    const char *const *defines =
+        draft->request->defines ? draft->request->defines
+                                : agoge_settings_get_options(draft->request->settings)->defines;
     const AgogeDraftArgument *argument = agoge_draft_find(draft, name);
     if (!argument)
         return (!member && agoge_look_up_define(defines, name, operand)) ||
@@ -109,11 +94,14 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
     return measure_shape(name, &shape, member, operand, error);
 }
 
-size_t agoge_draft_evaluate(const AgogeDraft *draft, const char *text, double *values,
-                            size_t capacity, GError **error)
+size_t agoge_draft_evaluate(const AgogeDraft *draft, const AgogeExpression *expression,
+                            bool divides_exactly, AgogeOperand *values, size_t capacity,
+                            GError **error)
 {
     Lookup lookup = {draft, false};
-    size_t count = agoge_expression_evaluate_list(text, look_up, &lookup, values, capacity, error);
+    size_t count = agoge_expression_evaluate(
+        expression, &(AgogeExpressionScope){look_up, &lookup, divides_exactly}, values, capacity,
+        error);
 
     if (count > 0 && lookup.is_waiting)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "it uses a value that is not given");
@@ -125,10 +113,11 @@ static bool evaluate_size(const AgogeDraft *draft, const AgogeParam *param, Agog
                           GError **error)
 {
     Lookup lookup = {draft, false};
-    double sizes[AGOGE_MAX_RANK];
+    AgogeOperand sizes[AGOGE_MAX_RANK];
     g_autoptr(GError) failure = NULL;
-    size_t rank = agoge_expression_evaluate_list(param->size_mark, look_up, &lookup, sizes,
-                                                 G_N_ELEMENTS(sizes), &failure);
+    size_t rank = agoge_expression_evaluate(agoge_param_get_size_mark(param),
+                                            &(AgogeExpressionScope){look_up, &lookup}, sizes,
+                                            G_N_ELEMENTS(sizes), &failure);
 
     *shape = (AgogeShape){0};
     if (lookup.is_waiting)
@@ -137,11 +126,11 @@ static bool evaluate_size(const AgogeDraft *draft, const AgogeParam *param, Agog
         return agoge_fail_at(error, AGOGE_ERROR_INPUT, &param->place, "the size mark of '%s': %s",
                              param->name, failure->message);
     for (size_t axis = 0; axis < rank; axis++) {
-        if (!(sizes[axis] >= 1 && sizes[axis] <= 0x1p53))
+        if (!(sizes[axis].value >= 1 && sizes[axis].value <= 0x1p53))
             return agoge_fail_at(error, AGOGE_ERROR_INPUT, &param->place,
                                  "the size mark of '%s', %s, gives %g, which is not a length",
-                                 param->name, param->size_mark, sizes[axis]);
-        shape->size[shape->rank++] = (size_t)ceil(sizes[axis]);
+                                 param->name, param->size_mark, sizes[axis].value);
+        shape->size[shape->rank++] = (size_t)ceil(sizes[axis].value);
     }
     return true;
 }
@@ -186,16 +175,17 @@ static bool follow_shape(AgogeDraft *draft, AgogeDraftArgument *argument, GError
 /* A mark such as `w, h` on given data also says what w and h are. */
 static void solve_size_mark(AgogeDraft *draft, const AgogeDraftArgument *array)
 {
-    g_auto(GStrv) parts = g_strsplit(array->param->size_mark, ",", -1);
+    const AgogeExpression *mark = agoge_param_get_size_mark(array->param);
     AgogeShape shape = array->shape;
-    unsigned rank = g_strv_length(parts);
+    unsigned rank = mark->n_items;
 
     if (rank == 1)
         shape = (AgogeShape){1, {agoge_shape_get_length(&shape)}};
     else if (rank != shape.rank)
         shape = agoge_draft_get_extent(array);
     for (unsigned axis = 0; rank == shape.rank && axis < rank; axis++) {
-        AgogeDraftArgument *scalar = agoge_draft_find(draft, g_strstrip(parts[axis]));
+        const char *name = agoge_expression_get_name(mark, axis);
+        AgogeDraftArgument *scalar = name ? agoge_draft_find(draft, name) : NULL;
         if (scalar && agoge_choice_is_open(&scalar->contents))
             agoge_draft_set_number(scalar, (double)shape.size[axis], AGOGE_ORIGIN_MARK,
                                    "from the shape of '%s' and its size mark", array->param->name);

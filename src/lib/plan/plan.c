@@ -100,8 +100,8 @@ static AgogeArgument finish_argument(const AgogeDraftArgument *argument,
                                      const AgogeSettings *settings)
 {
     const AgogeParam *param = argument->param;
-    bool is_asked_for = agoge_settings_get_named(settings, "output", param->name) ||
-                        agoge_settings_get_named(settings, "expect", param->name);
+    bool is_asked_for = agoge_settings_get_options_of(settings, param->name)->output ||
+                        agoge_settings_get_options_of(settings, param->name)->expect;
 
     return (AgogeArgument){.param = param,
                            .origin = get_origin(argument),
@@ -225,14 +225,16 @@ const char *const *agoge_plan_get_files(const AgogePlan *plan)
     return (const char *const *)plan->draft.files->pdata;
 }
 
-bool agoge_plan_evaluate(const AgogePlan *plan, const char *const *defines, const char *local,
-                         const char *text, double *value, GError **error)
+size_t agoge_plan_evaluate(const AgogePlan *plan, const char *const *defines,
+                           const AgogeShape *local, const AgogeExpression *expression,
+                           bool divides_exactly, AgogeOperand *values, size_t capacity,
+                           GError **error)
 {
     AgogeDraft draft = plan->draft;
 
     draft.request = &(AgogePlanRequest){.defines = defines};
-    return (!local || agoge_shape_parse(local, &draft.local, error)) &&
-           agoge_draft_evaluate(&draft, text, value, 1, error) > 0;
+    draft.local = local ? *local : draft.local;
+    return agoge_draft_evaluate(&draft, expression, divides_exactly, values, capacity, error);
 }
 
 const AgogeDraftArgument *agoge_plan_get_drafted(const AgogePlan *plan, size_t index)

@@ -44,9 +44,12 @@ typedef struct {
 
 AgogeRivals *agoge_plan_get_rivals(AgogePlan *plan);
 
-/* An expression with the names of a size mark. `local` (may be NULL) replaces the plan's. */
-bool agoge_plan_evaluate(const AgogePlan *plan, const char *const *defines, const char *local,
-                         const char *text, double *value, GError **error);
+/* An expression with the names of a size mark, as agoge_expression_evaluate(). `local` (may be
+ * NULL) replaces the plan's. */
+size_t agoge_plan_evaluate(const AgogePlan *plan, const char *const *defines,
+                           const AgogeShape *local, const AgogeExpression *expression,
+                           bool divides_exactly, AgogeOperand *values, size_t capacity,
+                           GError **error);
 
 /* A buffer or an image, and not a null pointer. */
 static inline bool agoge_argument_has_memory(const AgogeArgument *argument)
@@ -73,6 +76,3 @@ bool agoge_plan_starts_as_zeros(const AgogePlan *plan, size_t index);
  * a buffer with the flags that say how to show it. A format that clips values leaves a note. */
 AgogeArray *agoge_plan_present_value(const AgogePlan *plan, size_t index, AgogeArray *held,
                                      AgogeDiagnostics *notes, GError **error);
-
-/* The number that a list of NAME=V gives a name; false if there is none. */
-bool agoge_look_up_define(const char *const *define, const char *name, AgogeOperand *operand);

@@ -32,8 +32,9 @@ static bool holds_indices(const AgogeParam *param, const AgogeArray *array)
 static AgogeArray *apply_resize(AgogeDraft *draft, const AgogeParam *param, AgogeArray *array,
                                 GError **error)
 {
-    AgogeResize resize;
-    if (!agoge_settings_get_resize(draft->request->settings, param->name, &resize))
+    AgogeResize resize =
+        agoge_settings_get_options_of(draft->request->settings, param->name)->resize;
+    if (!resize.width)
         return agoge_array_ref(array);
     if (holds_indices(param, array) && resize.filter != AGOGE_FILTER_NEAREST) {
         agoge_fail(error, AGOGE_ERROR_INPUT,

@@ -29,7 +29,7 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
     *operand = (AgogeOperand){(double)scope->max_group_size, true};
     if (!member &&
         (g_str_equal(name, "max_group_size") ||
-         agoge_look_up_define(agoge_settings_get_list(scope->settings, "define"), name, operand)))
+         agoge_look_up_define(agoge_settings_get_options(scope->settings)->defines, name, operand)))
         return true;
     return agoge_fail(error, AGOGE_ERROR_INPUT,
                       "'%s' is not known before the build; use max_group_size and the constants "
@@ -39,7 +39,7 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
 
 static bool is_defined(const AgogeSettings *settings, const char *name)
 {
-    for (const char *const *define = agoge_settings_get_list(settings, "define"); *define;
+    for (const char *const *define = agoge_settings_get_options(settings)->defines; *define;
          define++) {
         if (strcspn(*define, "=") == strlen(name) && g_str_has_prefix(*define, name))
             return true;
@@ -50,14 +50,17 @@ static bool is_defined(const AgogeSettings *settings, const char *name)
 static bool define_constant(AgogeSettings *settings, const char *name, const char *expression,
                             Scope *scope, GError **error)
 {
-    double value;
+    g_autoptr(AgogeExpression) tree = agoge_expression_new(expression);
+    AgogeOperand operand;
 
     if (!agoge_is_identifier(name))
         return agoge_fail(error, AGOGE_ERROR_INPUT, "this is not a name");
     if (is_defined(settings, name))
         return true;
-    if (!agoge_expression_evaluate(expression, look_up, scope, &value, error))
+    if (!agoge_expression_evaluate(tree, &(AgogeExpressionScope){look_up, scope}, &operand, 1,
+                                   error))
         return false;
+    double value = operand.value;
     if (!isfinite(value) || value != floor(value))
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "this comes to %.15g, but has to be a whole number", value);

@@ -177,7 +177,7 @@ AgogeSettings *agoge_project_specialize(const AgogeSettings *settings, const cha
 
 AgogeSettings *agoge_project_pick_own_outputs(const AgogeSettings *settings)
 {
-    const char *const *names = agoge_settings_get_list(settings, "output");
+    const char *const *names = agoge_settings_get_options(settings)->outputs;
     const char *text = agoge_settings_get_project_text(settings);
     g_autoptr(AgogeSettings) project =
         *names && text ? read_project(agoge_settings_get_project_path(settings), text, NULL, NULL)
@@ -185,8 +185,9 @@ AgogeSettings *agoge_project_pick_own_outputs(const AgogeSettings *settings)
     AgogeSettings *own = agoge_settings_new();
 
     for (; *names; names++) {
-        const char *path = agoge_settings_get_named(settings, "output", *names);
-        if (!project || g_strcmp0(path, agoge_settings_get_named(project, "output", *names)) != 0)
+        const char *path = agoge_settings_get_options_of(settings, *names)->output;
+        if (!project ||
+            g_strcmp0(path, agoge_settings_get_options_of(project, *names)->output) != 0)
             agoge_settings_set_named(own, "output", *names, path, NULL);
     }
     return own;

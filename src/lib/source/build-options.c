@@ -4,6 +4,7 @@
 
 #include "lib/source/source-file.h"
 #include "model/error.h"
+#include "model/settings.h"
 
 static bool is_macro_option(const char *word)
 {
@@ -83,16 +84,16 @@ static void add_joined(GPtrArray *words, const char *flag, const char *const *va
 
 static void add_defines(GPtrArray *words, const AgogeSettings *settings)
 {
-    add_joined(words, "-D", agoge_settings_get_list(settings, "define"));
+    add_joined(words, "-D", agoge_settings_get_options(settings)->defines);
 }
 
 char **agoge_build_options_collect(const AgogeSettings *settings, GError **error)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    const char *line = agoge_settings_get(settings, "options");
+    const char *line = agoge_settings_get_options(settings)->build_options;
 
     /* The first folder and the last macro win, so the flags override --options in both cases. */
-    add_joined(words, "-I", agoge_settings_get_list(settings, "include"));
+    add_joined(words, "-I", agoge_settings_get_options(settings)->includes);
     if (line && !add_split(words, line, error))
         return NULL;
     add_defines(words, settings);

@@ -2,10 +2,13 @@
 
 #include <agoge/project.h>
 
+#include <math.h>
+
 #include "lib/engine/reached.h"
 #include "lib/plan/draft.h"
 #include "model/error.h"
 #include "model/number.h"
+#include "model/settings.h"
 #include "model/signature.h"
 
 static bool steers_accesses(const AgogeKernel *kernel, const AgogeParam *param)
@@ -79,22 +82,16 @@ char *agoge_job_digest_problem(const AgogeJob *job)
 
 bool agoge_formula_is_exact(const AgogeSettings *settings, const AgogePlan *plan)
 {
-    const char *const *defines = agoge_settings_get_list(settings, "define");
-    const char *formula = agoge_settings_get(settings, "global");
-    int depth = 0;
+    const AgogeOptions *options = agoge_settings_get_options(settings);
+    AgogeOperand sizes[2][3];
+    size_t rank = 0;
 
-    for (const char *start = formula, *at = formula; plan && start; at++) {
-        depth += (*at == '(') - (*at == ')');
-        if (*at && (*at != ',' || depth > 0))
-            continue;
-
-        /* Inside ceil(), a division keeps its fraction. */
-        g_autofree char *size = g_strndup(start, (size_t)(at - start));
-        g_autofree char *test = g_strdup_printf("ceil(%s) == (%s)", size, size);
-        double holds;
-        if (agoge_plan_evaluate(plan, defines, NULL, test, &holds, NULL) && holds == 0)
+    for (int is_exact = 0; plan && options->global.formula && is_exact < 2; is_exact++)
+        rank = agoge_plan_evaluate(plan, options->defines, NULL, options->global.formula, is_exact,
+                                   sizes[is_exact], 3, NULL);
+    for (size_t axis = 0; axis < rank; axis++) {
+        if (sizes[0][axis].value != ceil(sizes[1][axis].value))
             return false;
-        start = *at ? at + 1 : NULL;
     }
     return true;
 }

@@ -100,9 +100,8 @@ static bool save(const AgogeSearch *search, const AgogeTiming *timing, bool is_s
                  GError **error)
 {
     const AgogeSettings *settings = search->job->settings;
-    AgogeShape sizes;
-    bool is_plain = agoge_settings_get_sizes(settings, "global", &sizes);
-    const char *global = is_plain ? NULL : agoge_settings_get(settings, "global");
+    const AgogeExpression *formula = agoge_settings_get_options(settings)->global.formula;
+    const char *global = formula ? formula->text : NULL;
     g_autoptr(AgogeSettings) tuned = agoge_settings_copy(search->settings);
 
     agoge_timing_apply(timing, tuned);
@@ -110,7 +109,7 @@ static bool save(const AgogeSearch *search, const AgogeTiming *timing, bool is_s
     AgogeWinner winner = {
         (char *)timing->label,
         (char **)timing->defines,
-        (char **)agoge_settings_get_list(settings, "constraint"),
+        (char **)agoge_settings_get_options(settings)->constraints,
         (char *)(timing->local ? timing->local : agoge_settings_get(settings, "local")),
         (char *)global,
         global || moves_grid(search, timing),

@@ -63,13 +63,12 @@ void agoge_search_show_progress(void *user_data)
 static bool compare_with_reference(const AgogeSearch *search, const AgogeResult *result,
                                    GError **error)
 {
-    double tolerance =
-        agoge_settings_get_number(search->settings, "tolerance", AGOGE_DEFAULT_TOLERANCE);
+    double tolerance = agoge_settings_get_options(search->settings)->tolerance;
 
     for (const char *const *name = agoge_result_get_names(search->reference); *name; name++) {
         const AgogeArray *actual = agoge_result_get_array(result, *name);
         g_auto(AgogeComparison) comparison = {0};
-        if (agoge_settings_get_named(search->settings, "expect", *name))
+        if (agoge_settings_get_options_of(search->settings, *name)->expect)
             continue;
         if (!actual)
             agoge_fail(error, AGOGE_ERROR_MISMATCH, "it is missing");
@@ -88,7 +87,7 @@ static bool compare_with_reference(const AgogeSearch *search, const AgogeResult 
 
 static double get_run_limit(const AgogeSearch *search)
 {
-    uint64_t iterations = agoge_settings_get_count(search->settings, "iterations", 1);
+    uint64_t iterations = agoge_settings_get_options(search->settings)->iterations;
     return SLACK_SECONDS + SLOWEST * search->best_ms * (double)iterations / 1000;
 }
 
@@ -107,7 +106,8 @@ static void explain(const AgogeSearch *search, AgogeAttempt *attempt)
     if (code == AGOGE_ERROR_BUILD && cause) {
         g_clear_error(&attempt->error);
         agoge_fail(&attempt->error, code, "line %u: %s", cause->place.line, cause->message);
-    } else if ((code == AGOGE_ERROR_TIMEOUT && !agoge_settings_get(search->settings, "timeout")) ||
+    } else if ((code == AGOGE_ERROR_TIMEOUT &&
+                agoge_settings_get_options(search->settings)->timeout == 0) ||
                (code == AGOGE_ERROR_CANCELLED && agoge_search_has_time(search) &&
                 !agoge_crew_is_cancelled(search->crew))) {
         g_clear_error(&attempt->error);
@@ -166,9 +166,9 @@ static bool is_shareable(const AgogeSettings *settings, const AgogePlan *plan, s
 
     return param->kind == AGOGE_KIND_BUFFER && !argument->is_result && !param->size_mark &&
            agoge_plan_get_drafted(plan, index)->flags == 0 &&
-           !agoge_settings_get_named(settings, "columns", param->name) &&
-           !agoge_settings_get_named(settings, "resize", param->name) &&
-           !agoge_settings_get_named(settings, "format", param->name);
+           !agoge_settings_get_options_of(settings, param->name)->columns &&
+           !agoge_settings_get_options_of(settings, param->name)->resize.width &&
+           !agoge_settings_get_options_of(settings, param->name)->format.channels;
 }
 
 /* What was guessed could come out differently for another variant, and inputs are made once. */

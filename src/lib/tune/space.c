@@ -55,7 +55,7 @@ static bool add_local_axes(AgogeSearchSpace *space, const AgogeDevice *device, G
     size_t items = grid->global[0] * grid->global[1] * grid->global[2];
 
     if (agoge_settings_get(space->settings, "local") ||
-        agoge_settings_get_named(space->settings, "param", "local") ||
+        agoge_settings_get_options_of(space->settings, "local")->param ||
         agoge_plan_get_kernel(space->plan)->required_local[0] || items <= 1)
         return true;
 
@@ -76,8 +76,8 @@ AgogeSearchSpace *agoge_search_space_new(const AgogeSettings *settings, AgogePla
     g_autoptr(AgogeSearchSpace) space = g_new(AgogeSearchSpace, 1);
 
     *space = (AgogeSearchSpace){settings, plan ? agoge_plan_ref(plan) : NULL, .size = 1};
-    for (const char *const *name = agoge_settings_get_list(settings, "param"); *name; name++) {
-        const char *values = agoge_settings_get_named(settings, "param", *name);
+    for (const char *const *name = agoge_settings_get_options(settings)->params; *name; name++) {
+        const char *values = agoge_settings_get_options_of(settings, *name)->param;
         if (!add_axis(space, *name, agoge_split_list(values), error))
             return NULL;
     }
@@ -136,14 +136,21 @@ static bool look_up_constant(const char *name, const char *member, AgogeOperand 
 bool agoge_constraints_hold(const char *const *constraints, const char *const *defines,
                             const AgogePlan *plan, const char *local, GError **error)
 {
-    for (double value; *constraints; constraints++) {
-        if (plan ? !agoge_plan_evaluate(plan, defines, local, *constraints, &value, error)
-                 : !agoge_expression_evaluate(*constraints, look_up_constant, (void *)defines,
-                                              &value, error)) {
+    AgogeShape sizes;
+    if (local && !agoge_shape_parse(local, &sizes, error))
+        return false;
+
+    for (AgogeOperand value; *constraints; constraints++) {
+        g_autoptr(AgogeExpression) test = agoge_expression_new(*constraints);
+        if (plan ? !agoge_plan_evaluate(plan, defines, local ? &sizes : NULL, test, false, &value,
+                                        1, error)
+                 : !agoge_expression_evaluate(
+                       test, &(AgogeExpressionScope){look_up_constant, (void *)defines}, &value, 1,
+                       error)) {
             g_prefix_error(error, "--constraint '%s': ", *constraints);
             return false;
         }
-        if (value == 0)
+        if (value.value == 0)
             return false;
     }
     return true;
@@ -165,7 +172,7 @@ static bool is_sensible(const AgogeSearchSpace *space, AgogePoint point)
 
 static bool is_allowed(const AgogeSearchSpace *space, AgogePoint point, GError **error)
 {
-    const char *const *constraints = agoge_settings_get_list(space->settings, "constraint");
+    const char *const *constraints = agoge_settings_get_options(space->settings)->constraints;
     if (!is_sensible(space, point))
         return false;
     if (!*constraints)
@@ -173,7 +180,8 @@ static bool is_allowed(const AgogeSearchSpace *space, AgogePoint point, GError *
 
     g_autoptr(AgogeTiming) timing = agoge_search_space_describe(space, point);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)agoge_settings_get_list(space->settings, "define"));
+    g_strv_builder_addv(builder,
+                        (const char **)agoge_settings_get_options(space->settings)->defines);
     g_strv_builder_addv(builder, (const char **)timing->defines);
     g_auto(GStrv) defines = g_strv_builder_end(builder);
     return agoge_constraints_hold(constraints, (const char *const *)defines, space->plan,

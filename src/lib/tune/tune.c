@@ -95,7 +95,7 @@ static bool begin(AgogeSearch *search, GError **error)
                    "a winner belongs to one device; tune each with its own --device");
         return false;
     }
-    search->budget = agoge_settings_get_number(job->settings, "budget", DEFAULT_BUDGET);
+    search->budget = agoge_settings_get_options(job->settings)->budget ?: DEFAULT_BUDGET;
     search->settings = agoge_settings_copy(job->settings);
     search->constants =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_array_unref);
@@ -106,14 +106,14 @@ static bool begin(AgogeSearch *search, GError **error)
     if (!timing)
         return false;
     unsigned usual = CLAMP(search->room, 1, g_get_num_processors());
-    search->n_lanes = MIN(agoge_settings_get_count(job->settings, "jobs", usual), 64);
+    search->n_lanes = MIN(agoge_settings_get_options(job->settings)->jobs ?: usual, 64);
     search->crew = agoge_crew_new(job->session, search->n_lanes);
     if (!agoge_search_set_reference(search, timing, error))
         return false;
     record(search, timing);
 
     search->journal = agoge_journal_open(job, agoge_result_get_files(search->reference));
-    if (agoge_settings_get(job->settings, "restart"))
+    if (agoge_settings_get_options(job->settings)->restarts)
         agoge_journal_erase(search->journal);
     return true;
 }
@@ -151,7 +151,7 @@ static bool was_in_vain(const AgogeSearch *search, const AgogeAttempt *attempt)
     AgogeShape local;
 
     if (!g_error_matches(attempt->error, AGOGE_ERROR, AGOGE_ERROR_INPUT) || !plan || !text ||
-        agoge_settings_get_named(search->settings, "param", "local") ||
+        agoge_settings_get_options_of(search->settings, "local")->param ||
         !agoge_shape_parse(text, &local, NULL))
         return false;
     for (unsigned axis = 0; axis < local.rank; axis++) {
@@ -232,7 +232,7 @@ static bool tune(AgogeSearch *search, GError **error)
                                     : "a project's steps set their own local sizes");
 
     g_autoptr(AgogeStrategy) strategy = agoge_strategy_new(
-        space, g_array_copy(points), agoge_settings_get(job->settings, "exhaustive"));
+        space, g_array_copy(points), agoge_settings_get_options(job->settings)->is_exhaustive);
     report_known(search, space, points, strategy);
     bool has_ended = explore(search, space, strategy);
     if (!agoge_search_hold_final(search, error))

@@ -28,7 +28,7 @@ static void take_winner(AgogeJob *job)
     job->has_sought_winner = true;
     /* Each item of a batch is a job that looks for itself. */
     if (!job->source || job->cluster.n_ranks > 1 || agoge_job_is_batch(job) ||
-        agoge_settings_get(settings, "untuned"))
+        agoge_settings_get_options(settings)->is_untuned)
         return;
     g_autoptr(AgogeWinner) winner = agoge_winner_load(job);
     if (!winner || yields_to_user(winner, settings))
@@ -47,7 +47,7 @@ static void take_winner(AgogeJob *job)
 static void restore_untuned(AgogeSettings *settings, const AgogeSettings *untuned)
 {
     agoge_settings_set(settings, "define", NULL, NULL);
-    agoge_settings_redefine(settings, agoge_settings_get_list(untuned, "define"));
+    agoge_settings_redefine(settings, agoge_settings_get_options(untuned)->defines);
     agoge_settings_set(settings, "local", agoge_settings_get(untuned, "local"), NULL);
     agoge_settings_set(settings, "global", agoge_settings_get(untuned, "global"), NULL);
 }
@@ -71,7 +71,7 @@ static bool fits(const AgogeJob *job)
             return false;
     }
     return !plan || agoge_constraints_hold((const char *const *)job->winner->constraints,
-                                           agoge_settings_get_list(job->settings, "define"), plan,
+                                           agoge_settings_get_options(job->settings)->defines, plan,
                                            NULL, NULL);
 }
 
@@ -84,7 +84,7 @@ static void lend_inputs(const AgogePlan *plan, AgogeSettings *settings)
         if (param->kind == AGOGE_KIND_BUFFER && argument->data && param->type->width <= 1 &&
             param->access != AGOGE_ACCESS_WRITE_ONLY &&
             argument->contents.origin == AGOGE_ORIGIN_GIVEN &&
-            !agoge_settings_get_named(settings, "format", param->name))
+            !agoge_settings_get_options_of(settings, param->name)->format.channels)
             agoge_settings_set_array(settings, param->name, argument->data);
     }
 }
