@@ -25,6 +25,15 @@ typedef struct {
     AgogeSeverity severity;
     const char *message;     /* UTF-8 */
     const char *source_line; /* UTF-8, or NULL */
+
+    /* The message's facts, for programs. Each is NULL or false where it does not apply. */
+    const char *code;     /* an error's status such as "overrun", or a check such as "race" */
+    const char *argument; /* the one that it is about */
+    bool has_index;
+    int64_t index; /* of the argument's element; negative before its start */
+    /* What to change: the argument's "value" or "size", an option such as "local" or "device", or
+     * the "installation". */
+    const char *remedy;
 } AgogeDiagnostic;
 
 typedef struct AgogeDiagnostics AgogeDiagnostics;

@@ -28,6 +28,9 @@ AGOGE_API int agoge_error_get_cl_status(const GError *error);
 /* Where in the user's files the cause lies, or NULL. */
 AGOGE_API const AgogePlace *agoge_error_get_place(const GError *error);
 
+/* The error with its code, place, argument, index and remedy. The strings stay the error's. */
+AGOGE_API AgogeDiagnostic agoge_error_to_diagnostic(const GError *error);
+
 /* The exit status of the command line for this error; 0 for NULL. */
 AGOGE_API int agoge_error_get_exit_status(const GError *error);
 

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <agoge/agoge.h>
-#include <agoge/unstable/advice.h>
 #include <agoge/unstable/chart.h>
 #include <agoge/unstable/cluster.h>
 #include <agoge/unstable/igor.h>
 #include <agoge/unstable/language.h>
 #include <agoge/unstable/series.h>
 #include <agoge/unstable/support.h>
+#include <agoge/unstable/wording.h>

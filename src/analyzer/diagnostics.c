@@ -43,12 +43,18 @@ static bool is_wanted(CXDiagnostic diagnostic)
            (!clang_Location_isInSystemHeader(location) && agoge_clang_place(location).file);
 }
 
+bool agoge_clang_marks_inclusion(CXDiagnostic diagnostic)
+{
+    g_autofree char *text = agoge_clang_take(clang_getDiagnosticSpelling(diagnostic));
+    return g_str_has_prefix(text, "in file included from");
+}
+
 static char *word_for_users(CXDiagnostic diagnostic)
 {
     g_autofree char *text = agoge_clang_take(clang_getDiagnosticSpelling(diagnostic));
 
-    if (g_str_has_prefix(text, "in file included from"))
-        return g_strdup(AGOGE_INCLUSION_NOTE);
+    if (agoge_clang_marks_inclusion(diagnostic))
+        return g_strdup("in the file that is included here");
     if (strstr(text, "requires cl_khr_fp64"))
         return g_strconcat(
             text, "; this device has no double precision: use float, or choose another device",

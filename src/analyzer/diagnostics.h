@@ -10,8 +10,8 @@ void agoge_report(AgogeUnit *unit, AgogeDiagnostics *list, AgogeSeverity severit
 /* Adds those of the unit, each followed by its notes. */
 void agoge_report_unit(AgogeUnit *unit, AgogeDiagnostics *list);
 
-/* The message of the note at each #include that leads to a diagnostic in a header. */
-#define AGOGE_INCLUSION_NOTE "in the file that is included here"
+/* Whether it is the note at an #include that leads to a diagnostic in a header. */
+bool agoge_clang_marks_inclusion(CXDiagnostic diagnostic);
 
 typedef void (*AgogeDiagnosticFunc)(CXDiagnostic diagnostic, AgogeSeverity severity,
                                     const char *message, void *user_data);

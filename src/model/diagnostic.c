@@ -9,13 +9,31 @@ struct AgogeDiagnostics {
     GHashTable *seen; /* the same items, as a set */
 };
 
+AgogeDiagnostic agoge_diagnostic_copy(const AgogeDiagnostic *diagnostic)
+{
+    AgogeDiagnostic copy = *diagnostic;
+
+    copy.place.file = g_strdup(copy.place.file);
+    copy.message = copy.message ? agoge_to_utf8(copy.message, -1) : NULL;
+    copy.source_line = copy.source_line ? agoge_to_utf8(copy.source_line, -1) : NULL;
+    copy.argument = g_strdup(copy.argument);
+    copy.code = g_intern_string(copy.code);
+    copy.remedy = g_intern_string(copy.remedy);
+    return copy;
+}
+
+void agoge_diagnostic_clear(AgogeDiagnostic *copy)
+{
+    g_free((char *)copy->place.file);
+    g_free((char *)copy->message);
+    g_free((char *)copy->source_line);
+    g_free((char *)copy->argument);
+}
+
 static void diagnostic_free(gpointer data)
 {
-    AgogeDiagnostic *diagnostic = data;
-    g_free((char *)diagnostic->place.file);
-    g_free((char *)diagnostic->message);
-    g_free((char *)diagnostic->source_line);
-    g_free(diagnostic);
+    agoge_diagnostic_clear(data);
+    g_free(data);
 }
 
 static guint diagnostic_hash(gconstpointer data)
@@ -74,12 +92,10 @@ void agoge_diagnostics_add_copy(AgogeDiagnostics *list, const AgogeDiagnostic *d
 {
     if (!list)
         return;
-    AgogeDiagnostic *copy = g_memdup2(diagnostic, sizeof *diagnostic);
-    copy->place.file = g_strdup(diagnostic->place.file);
-    copy->message = agoge_to_utf8(diagnostic->message, -1);
-    if (diagnostic->source_line)
-        copy->source_line = agoge_to_utf8(diagnostic->source_line, -1);
+    AgogeDiagnostic *copy = g_new(AgogeDiagnostic, 1);
 
+    g_assert(diagnostic->message);
+    *copy = agoge_diagnostic_copy(diagnostic);
     if (g_hash_table_contains(list->seen, copy)) {
         diagnostic_free(copy);
         return;
@@ -88,20 +104,31 @@ void agoge_diagnostics_add_copy(AgogeDiagnostics *list, const AgogeDiagnostic *d
     g_ptr_array_add(list->items, copy);
 }
 
+G_GNUC_PRINTF(3, 0)
+static void add_va(AgogeDiagnostics *list, AgogeDiagnostic facts, const char *format, va_list args)
+{
+    g_autofree char *message = agoge_format_va(format, args);
+
+    facts.message = message;
+    agoge_diagnostics_add_copy(list, &facts);
+}
+
 void agoge_diagnostics_add(AgogeDiagnostics *list, AgogeSeverity severity, const AgogePlace *place,
                            const char *format, ...)
 {
-    if (!list)
-        return;
     va_list args;
     va_start(args, format);
-    g_autofree char *message = agoge_format_va(format, args);
+    add_va(list, (AgogeDiagnostic){place ? *place : (AgogePlace){0}, severity}, format, args);
     va_end(args);
+}
 
-    AgogeDiagnostic diagnostic = {.severity = severity, .message = message};
-    if (place)
-        diagnostic.place = *place;
-    agoge_diagnostics_add_copy(list, &diagnostic);
+void agoge_diagnostics_add_with(AgogeDiagnostics *list, const AgogeDiagnostic *facts,
+                                const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_va(list, *facts, format, args);
+    va_end(args);
 }
 
 void agoge_diagnostics_add_all(AgogeDiagnostics *list, const AgogeDiagnostics *others)
@@ -127,7 +154,7 @@ GVariant *agoge_diagnostics_to_variant(const AgogeDiagnostics *list)
 void agoge_diagnostics_add_variant(AgogeDiagnostics *list, GVariant *variant)
 {
     GVariantIter iter;
-    AgogeDiagnostic item;
+    AgogeDiagnostic item = {0};
     guint32 severity;
 
     g_variant_iter_init(&iter, variant);

@@ -2,12 +2,13 @@
 
 #include <errno.h>
 
+#include "model/diagnostic.h"
 #include "model/text.h"
 
 typedef struct {
     int cl_status;
-    AgogePlace place; /* owns its file name */
-    char *argument;
+    AgogeDiagnostic facts; /* a copy; the code and the message are the GError's */
+    bool blames_value;
 } AgogeErrorPrivate;
 
 static void agoge_error_private_init(AgogeErrorPrivate *details)
@@ -18,14 +19,12 @@ static void agoge_error_private_init(AgogeErrorPrivate *details)
 static void agoge_error_private_copy(const AgogeErrorPrivate *from, AgogeErrorPrivate *to)
 {
     *to = *from;
-    to->place.file = g_strdup(from->place.file);
-    to->argument = g_strdup(from->argument);
+    to->facts = agoge_diagnostic_copy(&from->facts);
 }
 
 static void agoge_error_private_clear(AgogeErrorPrivate *details)
 {
-    g_free((char *)details->place.file);
-    g_free(details->argument);
+    agoge_diagnostic_clear(&details->facts);
 }
 
 G_DEFINE_EXTENDED_ERROR(AgogeError, agoge_error)
@@ -82,6 +81,20 @@ bool agoge_fail_at(GError **error, AgogeErrorCode code, const AgogePlace *place,
     return false;
 }
 
+bool agoge_fail_with(GError **error, AgogeErrorCode code, const AgogeDiagnostic *facts,
+                     const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fail_va(error, code, format, args);
+    va_end(args);
+
+    AgogeErrorPrivate *details = details_of(error ? *error : NULL);
+    if (details && facts)
+        details->facts = agoge_diagnostic_copy(facts);
+    return false;
+}
+
 bool agoge_fail_errno(GError **error, const char *format, ...)
 {
     int number = errno;
@@ -105,16 +118,18 @@ void agoge_error_set_place(GError **error, const AgogePlace *place)
     if (!details || !place)
         return;
     AgogePlace copy = {g_strdup(place->file), place->line, place->column};
-    g_free((char *)details->place.file);
-    details->place = copy;
+    g_free((char *)details->facts.place.file);
+    details->facts.place = copy;
 }
 
 bool agoge_error_set_argument(GError **error, const char *name)
 {
     AgogeErrorPrivate *details = details_of(error ? *error : NULL);
     if (details) {
-        g_free(details->argument);
-        details->argument = g_strdup(name);
+        g_free((char *)details->facts.argument);
+        details->facts.argument = g_strdup(name);
+        details->facts.remedy = "value";
+        details->blames_value = true;
     }
     return false;
 }
@@ -122,7 +137,7 @@ bool agoge_error_set_argument(GError **error, const char *name)
 const char *agoge_error_get_argument(GError *const *error)
 {
     const AgogeErrorPrivate *details = details_of(error ? *error : NULL);
-    return details ? details->argument : NULL;
+    return details && details->blames_value ? details->facts.argument : NULL;
 }
 
 int agoge_error_get_cl_status(const GError *error)
@@ -134,7 +149,7 @@ int agoge_error_get_cl_status(const GError *error)
 const AgogePlace *agoge_error_get_place(const GError *error)
 {
     const AgogeErrorPrivate *details = details_of(error);
-    return details && details->place.file ? &details->place : NULL;
+    return details && details->facts.place.file ? &details->facts.place : NULL;
 }
 
 int agoge_error_get_exit_status(const GError *error)
@@ -147,11 +162,19 @@ const char *agoge_error_get_status_name(const GError *error)
     return error ? statuses[code_of(error)].name : "ok";
 }
 
+AgogeDiagnostic agoge_error_to_diagnostic(const GError *error)
+{
+    const AgogeErrorPrivate *details = details_of(error);
+    AgogeDiagnostic diagnostic = details ? details->facts : (AgogeDiagnostic){0};
+
+    diagnostic.severity = AGOGE_SEVERITY_ERROR;
+    diagnostic.message = error->message;
+    diagnostic.code = agoge_error_get_status_name(error);
+    return diagnostic;
+}
+
 char *agoge_error_to_text(const GError *error)
 {
-    const AgogePlace *place = agoge_error_get_place(error);
-    AgogeDiagnostic diagnostic = {.severity = AGOGE_SEVERITY_ERROR, .message = error->message};
-    if (place)
-        diagnostic.place = *place;
+    AgogeDiagnostic diagnostic = agoge_error_to_diagnostic(error);
     return agoge_diagnostic_to_text(&diagnostic);
 }

@@ -8,6 +8,10 @@ bool agoge_fail(GError **error, AgogeErrorCode code, const char *format, ...) G_
 bool agoge_fail_at(GError **error, AgogeErrorCode code, const AgogePlace *place, const char *format,
                    ...) G_GNUC_PRINTF(4, 5);
 
+/* With the place, argument, index and remedy of `facts`, which may be NULL. */
+bool agoge_fail_with(GError **error, AgogeErrorCode code, const AgogeDiagnostic *facts,
+                     const char *format, ...) G_GNUC_PRINTF(4, 5);
+
 /* Adds ": " and the text of the current errno. The code is AGOGE_ERROR_INPUT. */
 bool agoge_fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -3,6 +3,7 @@
 
 #include "model/error.h"
 #include "model/pixels.h"
+#include "model/wording.h"
 
 typedef struct {
     const char *name;
@@ -79,8 +80,9 @@ bool agoge_pixels_choose_device_format(const AgogeDevice *device, AgogeImageForm
                                        AgogeImageFormat *chosen, GError **error)
 {
     if (device && !device->has_images)
-        return agoge_fail(error, AGOGE_ERROR_MISSING,
-                          "%s does not support images; choose another with --device", device->name);
+        return agoge_fail_with(error, AGOGE_ERROR_MISSING, &(AgogeDiagnostic){.remedy = "device"},
+                               "%s does not support images; choose another with %s", device->name,
+                               agoge_word_setter("device"));
 
     /* A one-channel image would read as (v, 0, 0, 1), and RGB is in no driver. */
     bool is_red_green = wanted.channels == 2 && !agoge_pixels_have_alpha(2, wanted.depth);
@@ -97,6 +99,6 @@ bool agoge_pixels_choose_device_format(const AgogeDevice *device, AgogeImageForm
     g_autofree char *name = agoge_image_format_to_text(wanted);
     return agoge_fail(error, AGOGE_ERROR_INPUT,
                       "%s has no image format that holds %s; 'agoge devices' lists those that "
-                      "--format can choose",
-                      device ? device->name : "OpenCL", name);
+                      "%s can choose",
+                      device ? device->name : "OpenCL", name, agoge_word_setter("format"));
 }

@@ -28,4 +28,5 @@ model_sources = files(
   'pixels.c',
   'samples.c',
   'text.c',
+  'wording.c',
 )

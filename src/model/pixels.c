@@ -6,6 +6,7 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/samples.h"
+#include "model/wording.h"
 
 #define CHUNK 256 /* pixels converted at a time */
 
@@ -78,12 +79,14 @@ bool agoge_pixels_describe(const AgogeArray *array, unsigned image_rank, AgogeIm
     if (channels > 4)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "an image has 1 to 4 channels, not %zu",
                           channels);
-    if (!set_rank(&shape, image_rank))
-        return agoge_fail(error, AGOGE_ERROR_INPUT, "%s does not fit a %u-D image; %s", sizes,
+    if (!set_rank(&shape, image_rank)) {
+        bool is_stack = image_rank == 2 && shape.rank == 3;
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "%s does not fit a %u-D image; %s%s", sizes,
                           image_rank,
-                          image_rank == 2 && shape.rank == 3
-                              ? "use --each to run once per slice, or put 1 to 4 channels first"
-                              : "its sizes are the image's, with 1 to 4 channels before them");
+                          is_stack ? agoge_word_advice(AGOGE_ADVICE_RUN_SLICES, NULL) : "",
+                          is_stack ? ", or put 1 to 4 channels first"
+                                   : "its sizes are the image's, with 1 to 4 channels before them");
+    }
 
     AgogeScalar depth = image_depth(type->scalar);
     bool normalized = !agoge_scalar_is_float(depth) && agoge_scalar_get_size(depth) <= 2;
@@ -217,8 +220,8 @@ static void report_losses(const Conversion *c, const uint8_t *in, size_t count, 
         has_colour(c->from, in, count))
         agoge_diagnostics_add(notes, AGOGE_SEVERITY_NOTE, NULL,
                               "%s keeps only red, and the image has colour; to keep it all, give "
-                              "the image a format such as rgba8 with --format",
-                              subject);
+                              "the image a format such as rgba8 with %s",
+                              subject, agoge_word_setter("format"));
 }
 
 static void convert_all(Conversion *c, const uint8_t *in, uint8_t *out, size_t count)

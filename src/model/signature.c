@@ -4,6 +4,7 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/text.h"
+#include "model/wording.h"
 
 struct AgogeSignature {
     GPtrArray *kernels;
@@ -190,13 +191,15 @@ static void fail_to_choose(const AgogeSignature *signature, const char *name, GE
         names[i] = agoge_signature_get_kernel(signature, i)->name;
 
     g_autofree char *hint = agoge_hint(name ? name : "", names, "the source has");
+    AgogeDiagnostic facts = {.remedy = "kernel"};
     if (count == 0)
         agoge_fail(error, AGOGE_ERROR_INPUT,
                    "the source has no kernel; a kernel starts with 'kernel void'");
     else if (name)
-        agoge_fail(error, AGOGE_ERROR_INPUT, "there is no kernel '%s'%s", name, hint);
+        agoge_fail_with(error, AGOGE_ERROR_INPUT, &facts, "there is no kernel '%s'%s", name, hint);
     else
-        agoge_fail(error, AGOGE_ERROR_INPUT, "choose a kernel with -k NAME%s", hint);
+        agoge_fail_with(error, AGOGE_ERROR_INPUT, &facts, "choose a kernel with %s%s",
+                        agoge_word_setter("kernel"), hint);
 }
 
 const AgogeKernel *agoge_signature_find_kernel(const AgogeSignature *signature, const char *name,

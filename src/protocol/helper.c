@@ -202,7 +202,8 @@ static void explain_death(AgogeHelper *helper, int status, GError **error)
     g_autofree char *last_words = *last_line ? g_strdup_printf(" (%s)", last_line) : g_strdup("");
 
     if (WIFEXITED(status) && WEXITSTATUS(status) == LOADER_FAILED)
-        agoge_fail(error, AGOGE_ERROR_MISSING, "%s cannot start%s", helper->program, last_words);
+        agoge_fail_with(error, AGOGE_ERROR_MISSING, &(AgogeDiagnostic){.remedy = "installation"},
+                        "%s cannot start%s", helper->program, last_words);
     else if (WIFEXITED(status))
         agoge_fail(error, AGOGE_ERROR_CRASHED, "%s ended with status %d%s", helper->program,
                    WEXITSTATUS(status), last_words);

@@ -230,3 +230,12 @@ def test_a_drive_is_under_mnt_without_wslpath(agoge):
     assert not Path("/mnt/q").exists()
     done = agoge("igor", "do=info", f"stem={stem}", status=2, env={"PATH": str(agoge.folder)})
     assert "'/mnt/q/No such/x_'" in done.stderr
+
+
+def test_advice_is_in_the_terms_of_igor_and_leaves_the_source_alone(igor):
+    assert igor.run("", floats(1))
+    assert 'choose a kernel with kernel = "NAME"' in igor.log
+    assert igor.run("run--local with --global", floats(1))
+    assert "'run--local with --global' is not a name" in igor.log
+    assert igor.compile("#error set it with x=fill:VALUE or with --global\r") == -11
+    assert "error: set it with x=fill:VALUE or with --global\n" in igor.log

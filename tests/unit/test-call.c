@@ -78,6 +78,37 @@ static void test_repeating(gconstpointer data)
     assert_refused(add, "change the local size or the global size");
 }
 
+static void test_errors_have_facts_and_keep_the_callers_text(gconstpointer data)
+{
+    static const char *const paths[] = {"run--local.npy", "a with --global.npy"};
+    const Rig *rig = data;
+    const float a[] = {1, 2};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(AgogeCall) add = agoge_call_new(rig->program, "add");
+
+    agoge_call_set_input(add, "a", AGOGE_FLOAT, a, 2);
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        agoge_call_set_value(add, "b", paths[i]);
+        assert_refused(add, paths[i]);
+    }
+    agoge_call_set_input(add, "b", AGOGE_FLOAT, a, 1);
+    agoge_call_set_global(add, 1, (size_t[]){2});
+    g_assert_false(agoge_call_run(add, &error));
+
+    AgogeDiagnostic facts = agoge_error_to_diagnostic(error);
+    g_assert_cmpstr(facts.code, ==, "overrun");
+    g_assert_cmpuint(facts.place.line, ==, 3);
+    g_assert_cmpstr(facts.argument, ==, "b");
+    g_assert_true(facts.has_index);
+    g_assert_cmpint(facts.index, ==, 1);
+    g_assert_cmpstr(facts.remedy, ==, "size");
+
+    /* The call's terms end with the call. */
+    g_clear_error(&error);
+    agoge_signature_find_kernel(agoge_program_get_signature(rig->program), NULL, &error);
+    g_assert_true(g_str_has_prefix(error->message, "choose a kernel with -k NAME"));
+}
+
 static void test_positions_and_allocated_outputs(gconstpointer data)
 {
     const Rig *rig = data;
@@ -311,6 +342,7 @@ int main(int argc, char **argv)
         {"lending", test_lending},
         {"cancelling", test_cancelling},
         {"repeating", test_repeating},
+        {"facts", test_errors_have_facts_and_keep_the_callers_text},
     };
 
     g_test_init(&argc, &argv, NULL);

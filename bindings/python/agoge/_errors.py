@@ -9,25 +9,6 @@ from typing import Any
 from . import _records as records
 from ._library import decode, quick
 
-# The library's advice, as this package spells it.
-TERMS = {
-    "with agoge_call_set_global()": "with global_size=",
-    "with agoge_call_set_local()": "with local_size=",
-    "with agoge_call_set_offset()": "with global_offset=",
-    "with --global": "with global_size=",
-    "with --local": "with local_size=",
-    'with the option "device"': "with device=",
-    "with --device": "with device=",
-    "with -k NAME": "with program[NAME]",
-}
-
-
-def reword(message: bytes | None) -> str:
-    text = decode(message)
-    for theirs, ours in TERMS.items():
-        text = text.replace(theirs, ours)
-    return text
-
 
 @dataclass(frozen=True)
 class Diagnostic:
@@ -38,6 +19,10 @@ class Diagnostic:
     file: str = ""
     line: int = 0
     column: int = 0
+    code: str | None = None
+    argument: str | None = None
+    index: int | None = None
+    remedy: str | None = None
 
     def __str__(self) -> str:
         place = "".join(f"{part}:" for part in (self.file, self.line, self.column) if part)
@@ -49,7 +34,7 @@ class Error(Exception):
 
     `status` is as in the command's JSON reports, such as "build-error" or "crashed". `cl_status` is
     the OpenCL code behind it, or 0. `log` is the driver's build log, and `printf` is what the
-    kernel had printed.
+    kernel had printed. `argument`, `index` and `remedy` are None where they do not apply.
     """
 
     def __init__(self, message: str, status: str = "input-error", cl_status: int = 0) -> None:
@@ -57,6 +42,9 @@ class Error(Exception):
         self.message = message
         self.status = status
         self.cl_status = cl_status
+        self.argument: str | None = None
+        self.index: int | None = None
+        self.remedy: str | None = None
         self.diagnostics: tuple[Diagnostic, ...] = ()
         self.log = ""
         self.printf = ""
@@ -68,36 +56,39 @@ class Error(Exception):
 
 def naming(name: str, error: Error) -> Error:
     """The error, as one of an argument."""
-    return Error(f"argument '{name}': {error.message}", error.status)
+    named = Error(f"argument '{name}': {error.message}", error.status)
+    named.argument, named.remedy = name, "value"
+    return named
 
 
-def _place(place: records.Place) -> tuple[str, int, int]:
-    return os.fsdecode(place.file or b""), place.line, place.column
+def _read_diagnostic(record: records.Diagnostic) -> Diagnostic:
+    return Diagnostic(
+        decode(quick.agoge_severity_get_name(record.severity)),
+        decode(record.message),
+        os.fsdecode(record.place.file or b""),
+        record.place.line,
+        record.place.column,
+        decode(record.code) or None,
+        decode(record.argument) or None,
+        record.index if record.has_index else None,
+        decode(record.remedy) or None,
+    )
 
 
 def read_diagnostics(handle: int) -> tuple[Diagnostic, ...]:
     count = quick.agoge_diagnostics_get_count(handle)
-    found = [quick.agoge_diagnostics_get(handle, index)[0] for index in range(count)]
-    return tuple(
-        Diagnostic(
-            decode(quick.agoge_severity_get_name(one.severity)),
-            reword(one.message),
-            *_place(one.place),
-        )
-        for one in found
-    )
+    return tuple(_read_diagnostic(quick.agoge_diagnostics_get(handle, i)[0]) for i in range(count))
 
 
 def take_error(handle: c_void_p) -> Error:
     """Frees a GError, and empties `handle`."""
     assert handle.value
-    error = Error(
-        reword(records.GError.from_address(handle.value).message),
-        decode(quick.agoge_error_get_status_name(handle)),
-        quick.agoge_error_get_cl_status(handle),
-    )
-    if place := quick.agoge_error_get_place(handle):
-        error.diagnostics = (Diagnostic("error", error.message, *_place(place[0])),)
+    facts = _read_diagnostic(quick.agoge_error_to_diagnostic(handle))
+    assert facts.code
+    error = Error(facts.message, facts.code, quick.agoge_error_get_cl_status(handle))
+    error.argument, error.index, error.remedy = facts.argument, facts.index, facts.remedy
+    if facts.file:
+        error.diagnostics = (facts,)
     address, handle.value = handle.value, None
     quick.g_error_free(address)
     return error

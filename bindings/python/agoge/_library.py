@@ -10,14 +10,15 @@ from typing import Any
 from . import _records as records
 
 SONAME = "libagoge.so.0"
+WORDING_PYTHON = 2
 
 # Each entry is the result's type, then the parameters'.
 QUICK: dict[str, tuple[Any, ...]] = {
     "g_error_free": (None, ptr),
     "agoge_get_version": (c_char_p,),
-    "agoge_error_get_status_name": (c_char_p, ptr),
+    "agoge_set_wording": (None, c_int),
     "agoge_error_get_cl_status": (c_int, ptr),
-    "agoge_error_get_place": (POINTER(records.Place), ptr),
+    "agoge_error_to_diagnostic": (records.Diagnostic, ptr),
     "agoge_diagnostics_get_count": (c_size_t, ptr),
     "agoge_diagnostics_get": (POINTER(records.Diagnostic), ptr, c_size_t),
     "agoge_severity_get_name": (c_char_p, c_int),
@@ -131,6 +132,7 @@ def _load(kind: type[ctypes.CDLL], functions: dict[str, tuple[Any, ...]]) -> cty
 
 quick = _load(ctypes.PyDLL, QUICK)  # keeps the GIL
 slow = _load(ctypes.CDLL, SLOW)  # releases it
+quick.agoge_set_wording(WORDING_PYTHON)
 
 
 def read_list(items: Any) -> list[Any]:

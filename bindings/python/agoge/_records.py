@@ -7,9 +7,9 @@ from ctypes import (
     c_char_p,
     c_double,
     c_int,
+    c_int64,
     c_size_t,
     c_uint,
-    c_uint32,
     c_uint64,
     c_void_p,
 )
@@ -22,10 +22,6 @@ NUMBER, STRUCT, ARRAY = range(3)
 MEMORY_FLAGS = ("read-write", "write-only", "read-only", "use-host", "alloc-host", "copy-host")
 
 
-class GError(Structure):
-    _fields_ = [("domain", c_uint32), ("code", c_int), ("message", c_char_p)]
-
-
 class Shape(Structure):
     _fields_ = [("rank", c_uint), ("size", c_size_t * MAX_RANK)]
 
@@ -35,7 +31,17 @@ class Place(Structure):
 
 
 class Diagnostic(Structure):
-    _fields_ = [("place", Place), ("severity", c_int), ("message", c_char_p)]
+    _fields_ = [
+        ("place", Place),
+        ("severity", c_int),
+        ("message", c_char_p),
+        ("source_line", c_char_p),
+        ("code", c_char_p),
+        ("argument", c_char_p),
+        ("has_index", c_bool),
+        ("index", c_int64),
+        ("remedy", c_char_p),
+    ]
 
 
 class Field(Structure):

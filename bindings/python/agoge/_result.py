@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ._arrays import Array, Sizes, to_numpy
-from ._errors import Diagnostic, Error, read_diagnostics, reword
+from ._errors import Diagnostic, Error, read_diagnostics
 from ._library import decode, quick, read_list
 
 
@@ -35,7 +35,7 @@ def read_grid(plan: int) -> Grid:
     grid = quick.agoge_plan_get_grid(plan)[0]
     sizes = grid.global_size, grid.local_size, grid.offset
     whole, local, offset = (tuple(three[: grid.rank]) for three in sizes)
-    return Grid(whole, local if any(local) else None, offset, reword(grid.why))
+    return Grid(whole, local if any(local) else None, offset, decode(grid.why))
 
 
 def read_notes(handle: int) -> tuple[Diagnostic, ...]:

@@ -68,7 +68,7 @@ static void add_from_clang(CXDiagnostic diagnostic, AgogeSeverity severity, cons
         collector->severity = severity;
         g_string_printf(collector->message, "%s:%u: %s", place->file ? place->file : "",
                         place->line, message);
-    } else if (g_str_equal(message, AGOGE_INCLUSION_NOTE) &&
+    } else if (agoge_clang_marks_inclusion(diagnostic) &&
                clang_Location_isFromMainFile(clang_getDiagnosticLocation(diagnostic))) {
         problem.severity = collector->severity;
         problem.message = collector->message->str;

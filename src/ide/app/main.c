@@ -1,6 +1,7 @@
 /* agoge-ide [FILE...] */
 #include <adwaita.h>
 #include <agoge/unstable.h>
+#include <agoge/unstable/wording.h>
 #include <glib-unix.h>
 #include <gtksourceview/gtksource.h>
 
@@ -100,6 +101,7 @@ int main(int argc, char **argv)
 {
     g_set_prgname(APP_ID);
     g_set_application_name("Agoge");
+    agoge_set_wording(AGOGE_WORDING_FORMS);
     choose_renderer();
     if (!gtk_init_check()) {
         g_printerr("agoge: error: the IDE needs a display, and none could be opened; "

@@ -153,7 +153,7 @@ GtkWidget *agoge_argument_details_new(AgogeSetup *setup, const AgogeParam *param
     add_fact(details, "Address space", agoge_space_get_name(param->space));
     add_fact(details, "Access", agoge_access_get_name(param->access));
     if (argument) {
-        g_autofree char *why = agoge_reword_reason(argument->why);
+        g_autofree char *why = agoge_reason_to_text(argument->why);
         add_fact(details, "Result", agoge_describe_result_kind(argument));
         add_fact(details, "Why", why);
     }

@@ -102,7 +102,7 @@ static void refresh_argument(AgogeArgumentRow *self)
         return;
 
     g_autofree char *memory = describe_memory(argument);
-    g_autofree char *why = agoge_reword_reason(argument->why);
+    g_autofree char *why = agoge_reason_to_text(argument->why);
     gtk_label_set_text(self->memory_label, memory);
     gtk_widget_set_visible(GTK_WIDGET(self->memory_label), *memory);
     gtk_label_set_text(self->why_label, why);
@@ -110,15 +110,12 @@ static void refresh_argument(AgogeArgumentRow *self)
     agoge_thumbnail_show(self->thumbnail, argument->value);
 }
 
-/* An error about a value names the argument in quotes. */
 static void show_error(AgogeArgumentRow *self)
 {
     const GError *error = agoge_setup_get_error(self->setup);
-    g_autofree char *quoted = g_strdup_printf("'%s'", self->name);
-    bool is_blamed = error && error->code != AGOGE_ERROR_BUILD && strstr(error->message, quoted);
-    g_autofree char *message = agoge_reword_reason(is_blamed ? error->message : NULL);
+    bool is_blamed = error && g_strcmp0(agoge_error_to_diagnostic(error).argument, self->name) == 0;
 
-    gtk_label_set_text(self->error_label, message);
+    gtk_label_set_text(self->error_label, is_blamed ? error->message : "");
     gtk_widget_set_visible(GTK_WIDGET(self->error_label), is_blamed);
     gtk_widget_set_visible(GTK_WIDGET(self->why_label), !is_blamed);
 }

@@ -167,7 +167,7 @@ static void build(AgogeForm *form, GtkBox *page, AgogeSetup *setup)
 static void describe_counts(AgogeGridForm *self, const AgogeGrid *grid, const AgogeDevice *device)
 {
     size_t n_items = grid->global[0] * grid->global[1] * grid->global[2], group_size = 1;
-    g_autofree char *why = agoge_reword_reason(grid->why);
+    g_autofree char *why = agoge_reason_to_text(grid->why);
     g_autofree char *global = g_strdup_printf("%'zu work-items · %s", n_items, why);
     g_autoptr(GString) local = g_string_new(NULL);
 
@@ -175,7 +175,7 @@ static void describe_counts(AgogeGridForm *self, const AgogeGrid *grid, const Ag
         group_size *= grid->local[axis];
     if (group_size > 0)
         g_string_printf(local, "%'zu work-groups of %'zu · ", n_items / group_size, group_size);
-    g_autofree char *local_why = agoge_reword_reason(grid->local_why ?: "the driver’s choice");
+    g_autofree char *local_why = agoge_reason_to_text(grid->local_why ?: "the driver’s choice");
     g_string_append(local, local_why);
     if (device)
         g_string_append_printf(
@@ -192,7 +192,7 @@ static void refresh(AgogeForm *form, AgogeSetup *setup, AgogePlanner *planner)
     AgogePlan *plan = agoge_setup_get_plan(setup);
 
     if (agoge_setup_has_steps(setup)) {
-        g_autofree char *steps = agoge_reword_reason(agoge_setup_get_steps_text(setup));
+        g_autofree char *steps = agoge_reason_to_text(agoge_setup_get_steps_text(setup));
         gtk_label_set_text(self->steps_label, g_strchomp(steps));
         return;
     }

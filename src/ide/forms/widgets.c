@@ -1,7 +1,5 @@
 #include "forms/widgets.h"
 
-#include <agoge/unstable/advice.h>
-
 GtkWidget *agoge_label_new(const char *text, const char *classes)
 {
     g_auto(GStrv) names = g_strsplit(classes ? classes : "", " ", -1);
@@ -113,11 +111,9 @@ unsigned agoge_find_listed(const char *list, const char *const *words)
     return 0;
 }
 
-char *agoge_reword_reason(const char *why)
+char *agoge_reason_to_text(const char *why)
 {
-    g_autofree char *valid = g_utf8_make_valid(why ? why : "", -1);
-
-    return agoge_advice_remove(valid);
+    return g_utf8_make_valid(why ? why : "", -1);
 }
 
 void agoge_accept_files(GtkWidget *widget, GCallback on_drop, void *owner)

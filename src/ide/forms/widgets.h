@@ -25,8 +25,8 @@ void agoge_entry_show_error(GtkWidget *entry, const GError *error);
 /* The index of the first of `words` that the comma-separated `list` (may be NULL) holds, or 0. */
 unsigned agoge_find_listed(const char *list, const char *const *words);
 
-/* A reason of the library's (may be NULL), without its advice on what to type on a command line. */
-char *agoge_reword_reason(const char *why);
+/* A reason of the library's (may be NULL), as valid UTF-8. */
+char *agoge_reason_to_text(const char *why);
 
 /* `on_drop` gets `owner` and a GValue that holds a GFile, and returns whether it took it. */
 void agoge_accept_files(GtkWidget *widget, GCallback on_drop, void *owner);

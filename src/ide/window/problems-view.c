@@ -26,8 +26,7 @@ static GtkWidget *make_row(const AgogeRemark *remark)
     };
     GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8));
     GtkWidget *icon = gtk_image_new_from_icon_name(looks[remark->severity][0]);
-    g_autofree char *text = agoge_reword_reason(remark->message);
-    GtkWidget *message = agoge_wrapping_label_new(text, NULL);
+    GtkWidget *message = agoge_wrapping_label_new(remark->message, NULL);
     g_autofree char *place = agoge_remark_describe_place(remark);
 
     gtk_widget_add_css_class(icon, looks[remark->severity][1]);

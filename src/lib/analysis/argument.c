@@ -1,11 +1,11 @@
 /* What a plan says about the parameter under the pointer. */
 #include <agoge/job.h>
 #include <agoge/project.h>
-#include <agoge/unstable/advice.h>
 #include <agoge/unstable/language.h>
 
 #include "model/settings.h"
 #include "model/text.h"
+#include "model/wording.h"
 
 static bool is_declared_at(const AgogeParam *param, const AgogeSymbol *symbol)
 {
@@ -40,11 +40,13 @@ static char *describe(const AgogePlan *plan, const AgogeSymbol *symbol)
 
     const AgogeArgument *argument = agoge_plan_get_argument(plan, param->index);
     const char *origin = agoge_origin_get_name(argument->origin);
-    g_autofree char *why = agoge_advice_remove(argument->why ? argument->why : "");
+    const char *why = argument->why ? argument->why : "";
     g_autofree char *what = argument->shape.rank > 0
                                 ? agoge_shape_to_text(&argument->shape)
                                 : g_strdup(argument->value ? argument->value : "");
-    bool needs_origin = *why && !strstr(why, origin) && argument->origin != AGOGE_ORIGIN_MADE_UP;
+    /* The reasons of the other origins name them. */
+    bool needs_origin = *why && (argument->origin == AGOGE_ORIGIN_INFERRED ||
+                                 argument->origin == AGOGE_ORIGIN_DEFAULT);
     g_autofree char *reason =
         needs_origin ? g_strconcat(origin, ": ", why, NULL) : g_strdup(*why ? why : origin);
     return agoge_format("%s %s (%s)", argument->shape.rank > 0 ? "Size" : "Value", what, reason);
@@ -100,6 +102,7 @@ char *agoge_language_explain_argument(AgogeSession *session, const AgogeSettings
     if (symbol->kind != AGOGE_SYMBOL_PARAMETER)
         return NULL;
 
+    g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_FORMS);
     g_autoptr(AgogeJob) job = agoge_job_new(session, settings);
     agoge_job_analyze(job, NULL);
     const char *kernel = find_kernel(agoge_result_get_signature(agoge_job_get_result(job)), symbol);

@@ -2,8 +2,6 @@
 
 #include <agoge/error.h>
 
-#include <string.h>
-
 #include "model/error.h"
 
 GVariant *agoge_source_to_input(const AgogeSource *source, GVariant *dialect)
@@ -18,12 +16,15 @@ GVariant *agoge_source_to_input(const AgogeSource *source, GVariant *dialect)
 
 static void explain(GError *cause, GError **error)
 {
-    if (g_error_matches(cause, AGOGE_ERROR, AGOGE_ERROR_MISSING) &&
-        strstr(cause->message, "libclang") && !strstr(cause->message, "libclang-common"))
-        agoge_fail(error, AGOGE_ERROR_MISSING,
-                   "%s; kernels are read with libclang: install libclang1-19 and "
-                   "libclang-common-19-dev (Debian, Ubuntu) or your system's clang package",
-                   cause->message);
+    AgogeDiagnostic facts = agoge_error_to_diagnostic(cause);
+
+    /* The analyzer lacks a library, and libclang is the only one that this process does not need.
+     */
+    if (g_strcmp0(facts.remedy, "installation") == 0)
+        agoge_fail_with(error, AGOGE_ERROR_MISSING, &(AgogeDiagnostic){.remedy = facts.remedy},
+                        "%s; kernels are read with libclang: install libclang1-19 and "
+                        "libclang-common-19-dev (Debian, Ubuntu) or your system's clang package",
+                        cause->message);
     else if (g_error_matches(cause, AGOGE_ERROR, AGOGE_ERROR_CRASHED))
         agoge_fail(error, AGOGE_ERROR_CRASHED, "the source could not be read: %s", cause->message);
     else

@@ -3,6 +3,7 @@
 
 #include "model/error.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 static const AgogeKernel *find_kernel(AgogeProgram *program, const char *name, GError **error)
 {
@@ -41,15 +42,14 @@ static void take_settings(AgogeCall *call, const AgogeSettings *settings)
 
 AgogeCall *agoge_call_new(AgogeProgram *program, const char *kernel)
 {
+    g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_CALL);
     AgogeCall *call = g_new0(AgogeCall, 1);
 
     call->program = agoge_program_ref(program);
     call->result = agoge_result_new();
     call->kernel = find_kernel(program, kernel, &call->failure);
-    if (!call->kernel) {
-        agoge_advice_reword_error(&call->failure, &agoge_c_terms);
+    if (!call->kernel)
         return call;
-    }
 
     call->result->signature = agoge_signature_ref(agoge_program_get_signature(program));
     call->result->device_name = g_strdup(agoge_program_get_device(program)->name);

@@ -3,7 +3,6 @@
 
 #include <agoge/call.h>
 
-#include "lib/call/advice.h"
 #include "lib/job/job.h"
 
 /* The job never goes past its build. */

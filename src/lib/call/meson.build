@@ -1,5 +1,4 @@
 lib_sources += files(
-  'advice.c',
   'arguments.c',
   'call.c',
   'pictures.c',

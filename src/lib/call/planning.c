@@ -3,9 +3,9 @@
 
 #include "lib/call/call.h"
 #include "lib/plan/draft.h"
-#include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 static bool report_mistakes(AgogeCall *call, GError **error)
 {
@@ -19,7 +19,7 @@ static bool report_mistakes(AgogeCall *call, GError **error)
         if (slot->problem) {
             g_propagate_prefixed_error(error, g_error_copy(slot->problem),
                                        "argument '%s': ", slot->param->name);
-            return false;
+            return agoge_error_set_argument(error, slot->param->name);
         }
     }
     return true;
@@ -146,12 +146,9 @@ static bool make_plan(AgogeCall *call, GError **error)
                                 .will_launch = true};
     if (!agoge_job_add_limits(job, &request, error))
         return false;
-    g_autoptr(AgogeDiagnostics) notes = agoge_diagnostics_new();
-    result->plan = agoge_plan_new(&request, notes, error);
-    if (result->plan && !agoge_job_settle_rivals(job, result->plan, notes, error))
+    result->plan = agoge_plan_new(&request, result->diagnostics, error);
+    if (result->plan && !agoge_job_settle_rivals(job, result->plan, result->diagnostics, error))
         g_clear_pointer(&result->plan, agoge_plan_unref);
-    g_autoptr(AgogeDiagnostics) reworded = agoge_advice_reword_all(notes, &agoge_c_terms);
-    agoge_diagnostics_add_all(result->diagnostics, reworded);
     if (!result->plan)
         return false;
 
@@ -164,9 +161,10 @@ static bool make_plan(AgogeCall *call, GError **error)
 
 AgogePlan *agoge_call_plan(AgogeCall *call, GError **error)
 {
+    g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_CALL);
+
     if (agoge_call_has_current_plan(call) ||
         (report_mistakes(call, error) && make_plan(call, error)))
         return call->result->plan;
-    agoge_advice_reword_error(error, &agoge_c_terms);
     return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "lib/call/call.h"
 #include "model/error.h"
+#include "model/wording.h"
 
 #define LARGEST_BATCH 4096
 
@@ -90,6 +91,8 @@ static bool execute(AgogeCall *call, GError **error)
 
 static bool run_plan(AgogeCall *call, GError **error)
 {
+    g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_CALL);
+
     if (!check_limits(call, error) || !prepare_launch(call, error))
         return false;
     if (agoge_call_place(call, error) && execute(call, error) && agoge_call_deliver(call, error))
@@ -97,7 +100,7 @@ static bool run_plan(AgogeCall *call, GError **error)
 
     /* Some twins may not have been made, and no queued command may outlive the caller's memory. */
     agoge_call_vacate(call);
-    return agoge_advice_reword_error(error, &agoge_c_terms);
+    return false;
 }
 
 static bool forget_targets(AgogeCall *call, bool has_run)

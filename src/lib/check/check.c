@@ -10,6 +10,7 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 /* A loop may plan its step anew in every round. */
 #define MOST_TRIALS_OF_A_KERNEL 3
@@ -217,28 +218,16 @@ static bool is_kernels_fault(const GError *failure)
            failure->code != AGOGE_ERROR_DEVICE;
 }
 
-/* The guards name the element in their sentence, as in "wrote a[100]". Returns the argument. */
-static char *read_overrun(const GError *failure, int64_t *index)
-{
-    g_auto(GStrv) parts = g_regex_split_simple("(?:wrote|read) (\\w+)\\[(-?\\d+)\\]",
-                                               failure->message, G_REGEX_RAW, 0);
-
-    if (failure->code != AGOGE_ERROR_OVERRUN || g_strv_length(parts) < 3)
-        return NULL;
-    *index = g_ascii_strtoll(parts[2], NULL, 10);
-    return g_strdup(parts[1]);
-}
-
 /* A bad access that the simulator found says the same as a crash or an overrun, and says more. */
 static void report_failure(AgogeCheck *check, const GError *failure)
 {
-    const AgogePlace *place = agoge_error_get_place(failure);
+    AgogeDiagnostic facts = agoge_error_to_diagnostic(failure);
     AgogeFinding finding = {.topic = check->has_run ? AGOGE_TOPIC_EXPECT : AGOGE_TOPIC_RUN,
-                            .place = place ? *place : (AgogePlace){0}};
-    g_autofree char *argument = read_overrun(failure, &finding.index);
+                            .place = facts.place,
+                            .argument = facts.argument,
+                            .has_index = facts.has_index,
+                            .index = facts.index};
 
-    finding.argument = argument;
-    finding.has_index = argument != NULL;
     if (check->has_run || failure->code == AGOGE_ERROR_TIMEOUT ||
         check->topics[AGOGE_TOPIC_ACCESS].n_findings == 0) {
         agoge_check_report(check, &finding, "%s", failure->message);
@@ -265,7 +254,8 @@ static bool examine(AgogeCheck *check, const GError *failure, GError **error)
     if (*agoge_settings_get_options(job->settings)->expected)
         check->topics[AGOGE_TOPIC_EXPECT].has_run = check->has_run;
     else
-        agoge_check_remark(check, AGOGE_TOPIC_EXPECT, "none is given with --expect");
+        agoge_check_remark(check, AGOGE_TOPIC_EXPECT, "none is given with %s",
+                           agoge_word_setter("expect"));
     for (guint i = 0; i < check->trials->len; i++) {
         AgogeTrial *trial = check->trials->pdata[i];
         if (!trial->is_simulated)

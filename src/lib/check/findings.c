@@ -71,9 +71,15 @@ void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const ch
 
     AgogeJob *job = check->job;
     g_autofree char *line = job->source ? agoge_source_quote(job->source, place) : NULL;
-    AgogeDiagnostic diagnostic = {
-        *place, finding->is_doubtful ? AGOGE_SEVERITY_WARNING : AGOGE_SEVERITY_ERROR, message,
-        line};
+    AgogeDiagnostic diagnostic = {*place,
+                                  finding->is_doubtful ? AGOGE_SEVERITY_WARNING
+                                                       : AGOGE_SEVERITY_ERROR,
+                                  message,
+                                  line,
+                                  .code = topics[finding->topic].key,
+                                  .argument = finding->argument,
+                                  .has_index = finding->has_index,
+                                  .index = finding->index};
     agoge_diagnostics_add_copy(job->result->diagnostics, &diagnostic);
     agoge_job_announce(job, true);
     if (finding->is_doubtful) {

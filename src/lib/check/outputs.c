@@ -6,6 +6,7 @@
 #include "lib/plan/plan.h"
 #include "model/leaf.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 #define POISON 0x5b
 
@@ -131,8 +132,7 @@ static void report_gaps(AgogeCheck *check, const AgogeTrial *trial, size_t index
         agoge_check_blame_output(check, AGOGE_TOPIC_UNWRITTEN, trial, param, gaps->first);
     g_autofree char *writer = agoge_finding_name_writer(&finding);
 
-    g_autofree char *advice =
-        g_strdup_printf("if the zeros are meant, give %s=fill:0", param->name);
+    const char *advice = agoge_word_advice(AGOGE_ADVICE_CONFIRM_ZEROS, param->name);
     finding.is_doubtful = excuse != NULL;
     agoge_check_report(check, &finding,
                        "%zu of the %zu elements of '%s' %s never written and left zero; the first "

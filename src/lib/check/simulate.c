@@ -3,6 +3,7 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 /* Oclgrind's race detector takes about 50 bytes for each byte of a buffer. */
 #define MOST_BYTES_FOR_RACES ((size_t)2 << 20)
@@ -212,6 +213,7 @@ void agoge_check_simulate(AgogeCheck *check, AgogeTrial *trial)
     /* Said at once, since the report that names the cause may never come. */
     agoge_diagnostics_add(check->job->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
                           "without Oclgrind, a barrier that only some work-items reach is not "
-                          "found, and can hang this check; --timeout sets a limit");
+                          "found, and can hang this check; %s sets a limit",
+                          agoge_word_setter("timeout"));
     agoge_job_announce(check->job, true);
 }

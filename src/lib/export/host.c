@@ -1,6 +1,4 @@
 /* What KERNEL_host.h and KERNEL_host.c say about each argument, and about the grid. */
-#include <agoge/unstable/advice.h>
-
 #include "lib/export/export.h"
 #include "lib/plan/plan.h"
 
@@ -187,15 +185,16 @@ static void add_grid(AgogeExport *export)
     const size_t *required = agoge_plan_get_kernel(export->plan)->required_local;
     g_autofree char *global = agoge_c_sizes(grid->global, grid->rank);
     g_autofree char *local = agoge_c_sizes(required, grid->rank);
-    g_autofree char *why = agoge_advice_remove(grid->why);
-    g_auto(GStrv) reasons = g_strsplit(why, "; ", -1);
+    /* The reasons of these two name flags, which an exported host does not have. */
+    g_autofree char *why =
+        agoge_c_comment(grid->origin == AGOGE_ORIGIN_GIVEN ? "given"
+                        : grid->origin == AGOGE_ORIGIN_GUESSED
+                            ? "a guess, since nothing in the kernel or the data sets it"
+                            : grid->why);
 
     agoge_slots_add(export->slots, "rank", "%u", grid->rank);
     agoge_slots_add(export->slots, "grid", "%s", global);
-    for (char **reason = reasons; *reason; reason++) {
-        g_autofree char *line = agoge_c_comment(*reason);
-        agoge_slots_add(export->slots, "grid_why", "     * - %s\n", line);
-    }
+    agoge_slots_add(export->slots, "grid_why", "     * - %s\n", why);
     for (unsigned axis = 0; axis < grid->rank; axis++)
         agoge_slots_add(export->slots, "has_items", "%sargs->global_size[%u] > 0",
                         axis ? " && " : "", axis);

@@ -2,26 +2,17 @@
 #include <agoge/export.h>
 #include <agoge/unstable/igor.h>
 
-#include "lib/call/advice.h"
 #include "lib/igor/request.h"
 #include "model/error.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 #define BUILD_PROGRAM_FAILURE (-11)
-
-static const AgogeTerms terms = {
-    .global = "globalSize",
-    .local = "groupSize",
-    .offset = "an offset, which only agoge run has",
-    .device = "device or deviceType",
-    .kernel = "kernel = \"NAME\"",
-};
 
 static bool keep_messages(AgogeIgorRequest *request, const AgogeJob *job, bool outcome)
 {
     const AgogeResult *result = agoge_job_get_result(job);
-    g_autoptr(AgogeDiagnostics) diagnostics =
-        agoge_advice_reword_all(agoge_result_get_diagnostics(result), &terms);
+    const AgogeDiagnostics *diagnostics = agoge_result_get_diagnostics(result);
 
     for (size_t i = 0; i < agoge_diagnostics_get_count(diagnostics); i++) {
         g_autofree char *text = agoge_diagnostic_to_text(agoge_diagnostics_get(diagnostics, i));
@@ -96,13 +87,13 @@ static bool reply(const AgogeIgorRequest *request, const GError *failure, GError
 
 bool agoge_igor_answer(AgogeSession *session, const AgogeSettings *words, GError **error)
 {
+    g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_IGOR);
     g_autoptr(GString) changed = g_string_new(NULL);
     g_autoptr(GString) log = g_string_new(NULL);
     g_autoptr(GError) failure = NULL;
     AgogeIgorRequest request = {session, words, NULL, changed, log};
     bool is_reachable = agoge_igor_find_stem(&request, error);
     bool is_done = is_reachable && perform(&request, &failure);
-    agoge_advice_reword_error(&failure, &terms);
     bool has_replied = is_reachable && reply(&request, failure, failure ? NULL : error);
 
     g_free(request.stem);

@@ -1,5 +1,7 @@
 #include "lib/infer/doubt.h"
 
+#include "model/wording.h"
+
 #define MOST_LISTED 3
 
 static bool differ(const GPtrArray *readings, uint64_t slots)
@@ -16,7 +18,10 @@ static bool differ(const GPtrArray *readings, uint64_t slots)
 static void append_sizes(GString *words, const char *option, const AgogeReading *reading,
                          unsigned first_slot)
 {
-    g_string_append_printf(words, "%s%s ", words->len ? " " : "", option);
+    const char *setting = agoge_word_setting(option);
+
+    g_string_append_printf(
+        words, "%s ", words->len ? agoge_word_advice(AGOGE_ADVICE_AND_SETTING, setting) : setting);
     for (unsigned d = 0; d < reading->facts->rank; d++)
         g_string_append_printf(words, "%s%" G_GINT64_FORMAT, d ? "x" : "",
                                agoge_scene_get(reading->scene, first_slot + d));
@@ -36,9 +41,9 @@ static char *spell(const AgogeReading *reading, const GPtrArray *readings, bool 
                                    argument->spelling);
     }
     if (reading->chosen & AGOGE_LOCAL_SLOTS && (!is_brief || differ(readings, AGOGE_LOCAL_SLOTS)))
-        append_sizes(words, "--local", reading, AGOGE_SLOT_LOCAL);
+        append_sizes(words, "local", reading, AGOGE_SLOT_LOCAL);
     if (reading->chosen & AGOGE_GLOBAL_SLOTS && (!is_brief || words->len == 0))
-        append_sizes(words, "--global", reading, AGOGE_SLOT_GLOBAL);
+        append_sizes(words, "global", reading, AGOGE_SLOT_GLOBAL);
     return g_string_free(words, FALSE);
 }
 
@@ -49,12 +54,12 @@ static void suggest_slices(GString *text, const AgogeReading *reading, const Ago
     if (!agoge_memory_has_rows(memory) || shape->rank < 3)
         return;
     if (memory->argument->flags & AGOGE_ARRAY_CHANNELS)
-        g_string_append_printf(text, "; '%s' is a colour picture, and --format %s=r8 makes it grey",
-                               memory->name, memory->name);
+        g_string_append_printf(text, "; '%s' is a colour picture%s", memory->name,
+                               agoge_word_advice(AGOGE_ADVICE_COULD_BE_GREY, memory->name));
     else if (shape->size[0] <= AGOGE_MAX_CHANNELS)
         g_string_append_printf(text, "; if '%s' holds colours, give one channel", memory->name);
     if (shape->rank > 3 || !(memory->argument->flags & AGOGE_ARRAY_CHANNELS))
-        g_string_append_printf(text, "; --each %s runs the kernel on each slice", memory->name);
+        g_string_append(text, agoge_word_advice(AGOGE_ADVICE_MEANT_FOR_SLICES, memory->name));
 }
 
 char *agoge_describe_misfits(const GPtrArray *readings)

@@ -4,6 +4,7 @@
 #include "lib/infer/axes.h"
 #include "lib/infer/doubt.h"
 #include "model/diagnostic.h"
+#include "model/wording.h"
 
 #define MAX_RIVALS 5
 
@@ -55,8 +56,11 @@ static void store_grid(AgogeReading *reading)
 
     if (agoge_choice_is_open(&draft->grid)) {
         AgogeOrigin origin = gather(reading, AGOGE_SLOT_GLOBAL, &sizes, why);
-        agoge_draft_set_grid(draft, &sizes, origin, "%s%s", why->str,
-                             origin == AGOGE_ORIGIN_GUESSED ? "; set it with --global" : "");
+        agoge_draft_set_grid(
+            draft, &sizes, origin, "%s%s", why->str,
+            origin == AGOGE_ORIGIN_GUESSED
+                ? agoge_word_advice(AGOGE_ADVICE_SET_OPTION, agoge_word_setter("global"))
+                : "");
     }
     if (agoge_choice_is_open(&draft->group) && agoge_body_knows_groups(reading->facts->body)) {
         AgogeOrigin origin = gather(reading, AGOGE_SLOT_LOCAL, &sizes, g_string_truncate(why, 0));
@@ -98,7 +102,9 @@ static bool report_misfit(AgogeDraft *draft, const GPtrArray *readings, GError *
         return true;
     g_autofree char *text = agoge_describe_misfits(readings);
     AgogePlace place = agoge_body_get_place(best->facts->body, verdict->touch->spot);
-    return agoge_draft_doubt(draft, &place, text, error);
+    const char *name = agoge_reading_get_memory(best, verdict->touch)->name;
+    return agoge_draft_doubt(draft, &(AgogeDiagnostic){place, .argument = name, .remedy = "size"},
+                             text, error);
 }
 
 /* Whether an input has an element for each group, or for each work-item of one. */
@@ -123,10 +129,10 @@ static bool report_lone_group(AgogeDraft *draft, const GPtrArray *readings, GErr
         (largest && largest->size == largest->element_size) || counts_groups(best))
         return true;
     AgogePlace place = agoge_body_get_place(best->facts->body, barrier);
-    return agoge_draft_doubt(draft, &place,
-                             "the result may depend on the local size, which nothing fixes; set it "
-                             "with --local",
-                             error);
+    g_autofree char *text =
+        g_strconcat("the result may depend on the local size, which nothing fixes",
+                    agoge_word_advice(AGOGE_ADVICE_SET_OPTION, agoge_word_setter("local")), NULL);
+    return agoge_draft_doubt(draft, &(AgogeDiagnostic){place, .remedy = "local"}, text, error);
 }
 
 static void add_rivals(AgogeDraft *draft, const GPtrArray *readings)

@@ -2,6 +2,7 @@
 #include "lib/infer/infer.h"
 #include "lib/infer/reach.h"
 #include "model/text.h"
+#include "model/wording.h"
 
 typedef struct {
     const AgogeTouch *touch;
@@ -66,18 +67,20 @@ static bool refuse(AgogeDraft *draft, const AgogeScene *scene, const Overrun *ov
     g_autofree char *deed =
         g_strdup_printf("work-item %s would %s %s[%" G_GINT64_FORMAT "]%s at line %u", item, verb,
                         memory->name, index, overrun->is_exact ? "" : " or beyond", place.line);
+    AgogeDiagnostic facts = {place, .argument = memory->name, .has_index = true, .index = index,
+                             .remedy = index < 0 ? "offset" : "size"};
 
     if (draft->is_doubtful && (index >= 0 || scene->inputs[touch->offset].slots))
-        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, &place,
+        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, &facts,
                                   "with the sizes that were not given, %s, outside its "
                                   "%" G_GINT64_FORMAT " elements; give the sizes that you mean",
                                   deed, memory->size / memory->element_size);
     if (index < 0)
-        return agoge_draft_refuse(draft, error, AGOGE_ERROR_OVERRUN, &place,
+        return agoge_draft_refuse(draft, error, AGOGE_ERROR_OVERRUN, &facts,
                                   "%s, before the start of '%s'; guard the access, or start the "
-                                  "grid later with --offset",
-                                  deed, memory->name);
-    return agoge_draft_refuse(draft, error, AGOGE_ERROR_OVERRUN, &place,
+                                  "grid later with %s",
+                                  deed, memory->name, agoge_word_setter("offset"));
+    return agoge_draft_refuse(draft, error, AGOGE_ERROR_OVERRUN, &facts,
                               "'%s' has %" G_GINT64_FORMAT " elements but needs %" G_GUINT64_FORMAT
                               ": %s; make it longer, guard the access, or use smaller sizes",
                               memory->name, memory->size / memory->element_size,
@@ -100,7 +103,8 @@ static bool check_null_pointers(AgogeDraft *draft, AgogeScene *scene, GError **e
         const char *name = scene->memories[touch->memory].name;
         AgogePlace place = agoge_body_get_place(scene->body, touch->spot);
         g_autofree char *item = agoge_scene_name_work_item(scene, &witness, draft->global.rank);
-        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, &place,
+        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT,
+                                  &(AgogeDiagnostic){place, .argument = name, .remedy = "value"},
                                   "'%s' is null, but work-item %s would %s through it at line %u; "
                                   "give it a value, or test the pointer first",
                                   name, item, touch->use == AGOGE_USE_READ ? "read" : "write",

@@ -1,6 +1,7 @@
 /* The way of decided numbers into the arguments that they are a part of. */
 #include "lib/infer/reading.h"
 #include "model/number.h"
+#include "model/wording.h"
 
 #define MAX_SMALL_BUFFER 1024
 
@@ -99,7 +100,7 @@ static void store_argument(AgogeReading *reading, AgogeDraftArgument *argument, 
         g_string_append(why, "; the rest is made up");
     }
     if (origin >= AGOGE_ORIGIN_GUESSED)
-        g_string_append_printf(why, "; set it with %s=VALUE", param->name);
+        g_string_append(why, agoge_word_advice(AGOGE_ADVICE_SET_VALUE, param->name));
     agoge_draft_set_data(argument, data, origin, "%s", why->str);
 }
 

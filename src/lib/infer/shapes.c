@@ -2,6 +2,7 @@
 #include "lib/infer/reading.h"
 #include "model/array.h"
 #include "model/diagnostic.h"
+#include "model/wording.h"
 
 /* An index from unknown values that stays below this is bounded by design, not by its type. */
 #define MAX_BLIND_LENGTH ((int64_t)1 << 20)
@@ -232,8 +233,11 @@ static void inherit_flags(const AgogeReading *reading, AgogeDraftArgument *argum
 
 static void note_guess(const AgogeReading *reading, const AgogeDraftArgument *argument)
 {
-    agoge_diagnostics_add(reading->draft.notes, AGOGE_SEVERITY_NOTE, &argument->param->place,
-                          "the size of '%s' is %s", argument->param->name, argument->sizing.why);
+    const AgogeParam *param = argument->param;
+    AgogeDiagnostic facts = {param->place, .argument = param->name, .remedy = "size"};
+
+    agoge_diagnostics_add_with(reading->draft.notes, &facts, "the size of '%s' is %s", param->name,
+                               argument->sizing.why);
 }
 
 static void guess_shape(AgogeReading *reading, AgogeDraftArgument *argument, const Reach *reach)
@@ -254,10 +258,12 @@ static void guess_shape(AgogeReading *reading, AgogeDraftArgument *argument, con
     size_t length = reach->farthest ? reach->bytes.high / param->type->size + 1 : 0;
     if (is_local || length > agoge_shape_get_length(&shape))
         shape = (AgogeShape){1, {MAX(length, agoge_shape_get_length(&shape))}};
-    agoge_draft_set_shape(argument, &shape, AGOGE_ORIGIN_GUESSED,
-                          "a guess, since nothing bounds the index at %s: %s; set it with %s=%s",
-                          agoge_reading_name_line(reading, reach->endless->spot), like, param->name,
-                          is_local ? "LENGTH" : "zeros:SHAPE");
+    agoge_draft_set_shape(
+        argument, &shape, AGOGE_ORIGIN_GUESSED,
+        "a guess, since nothing bounds the index at %s: %s%s",
+        agoge_reading_name_line(reading, reach->endless->spot), like,
+        agoge_word_advice(is_local ? AGOGE_ADVICE_SET_LENGTH : AGOGE_ADVICE_SET_OUTPUT_SHAPE,
+                          param->name));
     if (param->use != AGOGE_USE_READ)
         note_guess(reading, argument);
 }
@@ -272,10 +278,10 @@ static bool guess_permutation(AgogeReading *reading, AgogeDraftArgument *argumen
         !reading->scene->inputs[reach->farthest->offset].has_unknown ||
         reach->bytes.high / param->type->size != agoge_shape_get_length(&largest->shape))
         return false;
-    agoge_draft_set_shape(
-        argument, &largest->shape, AGOGE_ORIGIN_GUESSED,
-        "a guess: the shape of '%s', though %s might write one further; set it with %s=zeros:SHAPE",
-        largest->name, agoge_reading_name_line(reading, reach->farthest->spot), param->name);
+    agoge_draft_set_shape(argument, &largest->shape, AGOGE_ORIGIN_GUESSED,
+                          "a guess: the shape of '%s', though %s might write one further%s",
+                          largest->name, agoge_reading_name_line(reading, reach->farthest->spot),
+                          agoge_word_advice(AGOGE_ADVICE_SET_OUTPUT_SHAPE, param->name));
     note_guess(reading, argument);
     return true;
 }

@@ -5,9 +5,11 @@
 #include "model/error.h"
 #include "model/text.h"
 #include "model/type.h"
+#include "model/wording.h"
 
-#define refuse(draft, error, ...) \
-    agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, NULL, __VA_ARGS__)
+#define refuse(draft, error, name, setting, ...)        \
+    agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, \
+                       &(AgogeDiagnostic){.argument = (name), .remedy = (setting)}, __VA_ARGS__)
 
 static const char axis_names[] = "xyz";
 
@@ -53,10 +55,12 @@ static bool check_divides(AgogeDraft *draft, GError **error)
 
     g_autofree char *global = agoge_shape_to_text(&draft->global);
     g_autofree char *local = agoge_shape_to_text(&draft->local);
-    return refuse(draft, error, "the local size %s does not divide the grid %s: %s; %s%s", local,
-                  global, faults->str,
-                  is_required ? "the kernel requires that size, so change --global or the data"
-                              : "change --local or --global",
+    const char *first = is_required ? "global" : "local";
+    return refuse(draft, error, NULL, first,
+                  "the local size %s does not divide the grid %s: %s; %schange %s or %s%s", local,
+                  global, faults->str, is_required ? "the kernel requires that size, so " : "",
+                  agoge_word_setting(first),
+                  is_required ? "the data" : agoge_word_setting("global"),
                   device && device->has_non_uniform_groups
                       ? ", or build with -cl-std=CL2.0, which lets the last group be smaller"
                       : "");
@@ -68,20 +72,20 @@ static bool check_group(AgogeDraft *draft, GError **error)
     size_t size = agoge_shape_get_length(&draft->local);
     size_t limit = agoge_draft_get_max_group_size(draft);
     g_autofree char *local = agoge_shape_to_text(&draft->local);
+    const char *smaller = agoge_word_advice(AGOGE_ADVICE_SMALLER_LOCAL, NULL);
 
     if (device && size > limit)
-        return refuse(draft, error,
-                      "the local size %s makes groups of %zu work-items, but %s allows %zu%s; "
-                      "choose a smaller --local",
-                      local, size, device->name, limit,
-                      limit < device->max_group_size ? " for this kernel" : "");
+        return refuse(
+            draft, error, NULL, "local",
+            "the local size %s makes groups of %zu work-items, but %s allows %zu%s; choose %s",
+            local, size, device->name, limit,
+            limit < device->max_group_size ? " for this kernel" : "", smaller);
     for (unsigned axis = 0; device && axis < 3; axis++) {
         if (draft->local.size[axis] > device->max_item_sizes[axis])
-            return refuse(draft, error,
-                          "the local size %s has %zu in %c, but %s allows %zu there; choose a "
-                          "smaller --local",
+            return refuse(draft, error, NULL, "local",
+                          "the local size %s has %zu in %c, but %s allows %zu there; choose %s",
                           local, draft->local.size[axis], axis_names[axis], device->name,
-                          device->max_item_sizes[axis]);
+                          device->max_item_sizes[axis], smaller);
     }
     return check_divides(draft, error);
 }
@@ -98,14 +102,20 @@ static uint64_t count_bytes(const AgogeDraftArgument *argument)
                : UINT64_MAX;
 }
 
-static bool check_bytes(AgogeDraft *draft, const char *subject, uint64_t bytes, uint64_t limit,
-                        const char *place, const char *advice, GError **error)
+static char *advise_less_data(void)
+{
+    return g_strconcat("use less data, or pick another with ", agoge_word_setter("device"), NULL);
+}
+
+/* `name` is NULL unless `subject` is one argument. */
+static bool check_bytes(AgogeDraft *draft, const char *name, const char *subject, uint64_t bytes,
+                        uint64_t limit, const char *place, const char *advice, GError **error)
 {
     if (bytes <= limit)
         return true;
     g_autofree char *needed = agoge_size_to_text(bytes);
     g_autofree char *allowed = agoge_size_to_text(limit);
-    return refuse(draft, error,
+    return refuse(draft, error, name, "size",
                   "%s would take %s (%" G_GUINT64_FORMAT
                   " bytes), but %s allows %s (%" G_GUINT64_FORMAT " bytes) %s; %s",
                   subject, needed, bytes, draft->request->device->name, allowed, limit, place,
@@ -121,11 +131,11 @@ static bool check_image_size(AgogeDraft *draft, const AgogeDraftArgument *image,
 
     for (unsigned axis = 0; device->has_images && axis + is_layered < image->shape.rank; axis++) {
         if (image->shape.size[axis] > limits[axis])
-            return refuse(draft, error,
+            return refuse(draft, error, image->param->name, "size",
                           "the image '%s' has %zu pixels in %c, but %s allows %zu; shrink it with "
-                          "--resize, or use a buffer",
+                          "%s, or use a buffer",
                           image->param->name, image->shape.size[axis], axis_names[axis],
-                          device->name, limits[axis]);
+                          device->name, limits[axis], agoge_word_setter("resize"));
     }
     return true;
 }
@@ -135,20 +145,22 @@ static bool check_on_device(AgogeDraft *draft, const AgogeDraftArgument *argumen
     const AgogeDevice *device = draft->request->device;
     const AgogeParam *param = argument->param;
     g_autofree char *subject = g_strdup_printf("'%s'", param->name);
+    g_autofree char *less_data = advise_less_data();
 
     if (param->type && !device->has_double && agoge_type_contains(param->type, AGOGE_DOUBLE))
-        return refuse(draft, error,
+        return refuse(draft, error, param->name, "device",
                       "'%s' uses double, but %s has no double precision (cl_khr_fp64); use float, "
-                      "or pick another with --device",
-                      param->name, device->name);
+                      "or pick another with %s",
+                      param->name, device->name, agoge_word_setter("device"));
     if (param->kind == AGOGE_KIND_IMAGE && !check_image_size(draft, argument, error))
         return false;
     if (param->space == AGOGE_SPACE_CONSTANT)
-        return check_bytes(draft, subject, count_bytes(argument), device->max_constant_size,
-                           "of constant memory", "declare it global const", error);
+        return check_bytes(draft, param->name, subject, count_bytes(argument),
+                           device->max_constant_size, "of constant memory",
+                           "declare it global const", error);
     return !agoge_draft_is_array(argument) ||
-           check_bytes(draft, subject, count_bytes(argument), device->max_buffer_size,
-                       "in one buffer", "use less data, or pick another with --device", error);
+           check_bytes(draft, param->name, subject, count_bytes(argument), device->max_buffer_size,
+                       "in one buffer", less_data, error);
 }
 
 /* PoCL 6 reports nothing for a kernel's own arrays. */
@@ -175,6 +187,7 @@ static bool check_total(AgogeDraft *draft, AgogeKind kind, uint64_t limit, const
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     uint64_t total = kind == AGOGE_KIND_LOCAL ? count_own_local_bytes(draft) : 0;
+    const char *last = NULL;
 
     if (total > 0)
         g_ptr_array_add(names, g_strdup("the kernel's own local variables"));
@@ -182,14 +195,16 @@ static bool check_total(AgogeDraft *draft, AgogeKind kind, uint64_t limit, const
         const AgogeDraftArgument *argument = &draft->arguments[i];
         if ((agoge_draft_is_array(argument) ? AGOGE_KIND_BUFFER : argument->param->kind) != kind)
             continue;
-        g_ptr_array_add(names, g_strdup_printf("'%s'", argument->param->name));
+        last = argument->param->name;
+        g_ptr_array_add(names, g_strdup_printf("'%s'", last));
         if (!g_uint64_checked_add(&total, total, count_bytes(argument)))
             total = UINT64_MAX;
     }
     if (total <= limit)
         return true;
     g_autofree char *subject = agoge_join_words((const char *const *)names->pdata, "and");
-    return check_bytes(draft, subject, total, limit, place, advice, error);
+    return check_bytes(draft, names->len == 1 ? last : NULL, subject, total, limit, place, advice,
+                       error);
 }
 
 static bool check_contents(AgogeDraft *draft, const AgogeDraftArgument *argument, GError **error)
@@ -198,8 +213,8 @@ static bool check_contents(AgogeDraft *draft, const AgogeDraftArgument *argument
     if (!agoge_draft_is_array(argument))
         return true;
     if (agoge_shape_get_length(&argument->shape) == 0)
-        return refuse(draft, error, "'%s' is empty, and OpenCL needs at least one element",
-                      param->name);
+        return refuse(draft, error, param->name, "size",
+                      "'%s' is empty, and OpenCL needs at least one element", param->name);
 
     const AgogeType *type =
         param->type ? param->type : agoge_image_get_pixel_type(param, argument->format.channels);
@@ -218,10 +233,15 @@ static void warn_of_colour(AgogeDraft *draft, const AgogeDraftArgument *argument
     if (argument->data && argument->param->kind == AGOGE_KIND_BUFFER &&
         (argument->flags & colour) == colour && shape->rank == 3 && draft->global.rank == 2 &&
         draft->global.size[0] == shape->size[0] && shape->size[1] != shape->size[0])
-        agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_WARNING, NULL,
-                              "'%s' has %zu channels, and the grid's x runs over those; if the "
-                              "kernel is for grey pictures, add --format %s=r8",
-                              argument->param->name, shape->size[0], argument->param->name);
+        agoge_diagnostics_add_with(
+            draft->notes,
+            &(AgogeDiagnostic){.severity = AGOGE_SEVERITY_WARNING,
+                               .argument = argument->param->name,
+                               .remedy = "format"},
+            "'%s' has %zu channels, and the grid's x runs over those; if the "
+            "kernel is for grey pictures, %s",
+            argument->param->name, shape->size[0],
+            agoge_word_advice(AGOGE_ADVICE_MAKE_GREY, argument->param->name));
 }
 
 bool agoge_draft_check(AgogeDraft *draft, GError **error)
@@ -237,14 +257,16 @@ bool agoge_draft_check(AgogeDraft *draft, GError **error)
     }
     if (draft->local.rank > 0 && !check_group(draft, error))
         return false;
+    g_autofree char *less_data = advise_less_data();
+    g_autofree char *less_local = g_strconcat(
+        "give a smaller length, or ", agoge_word_advice(AGOGE_ADVICE_SMALLER_LOCAL, NULL), NULL);
     return !device ||
            (check_total(draft, AGOGE_KIND_LOCAL, device->local_memory, "of local memory",
-                        count_own_local_bytes(draft) > device->local_memory
-                            ? "declare smaller ones"
-                            : "give a smaller length, or a smaller --local",
+                        count_own_local_bytes(draft) > device->local_memory ? "declare smaller ones"
+                                                                            : less_local,
                         error) &&
-            check_total(draft, AGOGE_KIND_BUFFER, device->global_memory, "in all",
-                        "use less data, or pick another with --device", error) &&
+            check_total(draft, AGOGE_KIND_BUFFER, device->global_memory, "in all", less_data,
+                        error) &&
             check_total(draft, AGOGE_KIND_SCALAR, device->max_parameter_size, "of arguments",
                         "pass large structs through a constant pointer", error));
 }

@@ -183,8 +183,21 @@ bool agoge_draft_set_number(AgogeDraftArgument *argument, double number, AgogeOr
     return true;
 }
 
+/* The error that it would have been, as a warning. */
+static bool warn(AgogeDraft *draft, AgogeErrorCode code, const AgogeDiagnostic *facts,
+                 const char *message)
+{
+    g_autoptr(GError) error = NULL;
+
+    agoge_fail_with(&error, code, facts, "%s", message);
+    AgogeDiagnostic warning = agoge_error_to_diagnostic(error);
+    warning.severity = AGOGE_SEVERITY_WARNING;
+    agoge_diagnostics_add_copy(draft->notes, &warning);
+    return true;
+}
+
 bool agoge_draft_refuse(AgogeDraft *draft, GError **error, AgogeErrorCode code,
-                        const AgogePlace *place, const char *format, ...)
+                        const AgogeDiagnostic *facts, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -192,18 +205,16 @@ bool agoge_draft_refuse(AgogeDraft *draft, GError **error, AgogeErrorCode code,
     va_end(args);
 
     if (draft->request->will_launch)
-        return agoge_fail_at(error, code, place, "%s", message);
-    agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_WARNING, place, "%s", message);
-    return true;
+        return agoge_fail_with(error, code, facts, "%s", message);
+    return warn(draft, code, facts, message);
 }
 
-bool agoge_draft_doubt(AgogeDraft *draft, const AgogePlace *place, const char *message,
+bool agoge_draft_doubt(AgogeDraft *draft, const AgogeDiagnostic *facts, const char *message,
                        GError **error)
 {
     if (!agoge_settings_may_make_up_values(draft->request->settings))
-        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, place, "%s", message);
-    agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_WARNING, place, "%s", message);
-    return true;
+        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, facts, "%s", message);
+    return warn(draft, AGOGE_ERROR_INPUT, facts, message);
 }
 
 static void copy_argument(AgogeDraftArgument *argument)

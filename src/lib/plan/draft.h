@@ -8,7 +8,8 @@
 #include "lib/plan/plan.h"
 #include "lib/value/generator.h"
 
-/* Who decided something, and why. The reason is a phrase in lower case, for people. */
+/* Who decided something, and why. The reason is a phrase in lower case, for people.
+ * That of a guess, or of a made-up value, says that it is one. */
 typedef struct {
     AgogeOrigin origin; /* AGOGE_ORIGIN_OPEN while undecided */
     char *why;
@@ -120,13 +121,14 @@ void agoge_draft_set_data(AgogeDraftArgument *argument, AgogeArray *data, AgogeO
 bool agoge_draft_set_number(AgogeDraftArgument *argument, double number, AgogeOrigin origin,
                             const char *why, ...) G_GNUC_PRINTF(4, 5);
 
-/* Something that stops a launch. If none is planned, this is a warning, and the result is true. */
+/* Something that stops a launch. If none is planned, this is a warning, and the result is true.
+ * `facts` is as for agoge_fail_with(). */
 bool agoge_draft_refuse(AgogeDraft *draft, GError **error, AgogeErrorCode code,
-                        const AgogePlace *place, const char *format, ...) G_GNUC_PRINTF(5, 6);
+                        const AgogeDiagnostic *facts, const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 /* The launch may not be what is meant. That stops one whose results are kept, as
  * agoge_draft_refuse() does, and is a warning for any other. */
-bool agoge_draft_doubt(AgogeDraft *draft, const AgogePlace *place, const char *message,
+bool agoge_draft_doubt(AgogeDraft *draft, const AgogeDiagnostic *facts, const char *message,
                        GError **error);
 
 /* A buffer or an image, and not a null pointer. */

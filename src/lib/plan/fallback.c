@@ -10,6 +10,7 @@
 #include "model/settings.h"
 #include "model/signature.h"
 #include "model/text.h"
+#include "model/wording.h"
 
 #define MADE_UP_SIZE 64
 #define GUESSED_GROUP_SIZE 64
@@ -44,7 +45,8 @@ static double make_up_number(const AgogeDraft *draft, const AgogeParam *param)
 static void make_up_scalar(const AgogeDraft *draft, AgogeDraftArgument *argument)
 {
     const AgogeParam *param = argument->param;
-    g_autofree char *why = g_strdup_printf("made up; set it with %s=VALUE", param->name);
+    g_autofree char *why =
+        g_strdup_printf("made up%s", agoge_word_advice(AGOGE_ADVICE_SET_VALUE, param->name));
 
     if (agoge_draft_set_number(argument, make_up_number(draft, param), AGOGE_ORIGIN_MADE_UP, "%s",
                                why))
@@ -70,8 +72,8 @@ void agoge_draft_choose_contents(const AgogeDraft *draft, AgogeDraftArgument *ar
         argument->generator.kind = AGOGE_GENERATE_RANDOM;
         argument->generator.seed = g_str_hash(param->name);
         argument->generator.makes_letters = param->is_symbol;
-        agoge_choice_set(&argument->contents, AGOGE_ORIGIN_MADE_UP,
-                         "made up at random; set it with %s=FILE", param->name);
+        agoge_choice_set(&argument->contents, AGOGE_ORIGIN_MADE_UP, "made up at random%s",
+                         agoge_word_advice(AGOGE_ADVICE_SET_FILE, param->name));
     }
 }
 
@@ -109,15 +111,16 @@ static void guess_grid_from_arrays(AgogeDraft *draft)
         if (global.size[axis] > draft->offset.size[axis])
             global.size[axis] -= draft->offset.size[axis];
     }
-    agoge_draft_set_grid(draft, &global, AGOGE_ORIGIN_GUESSED,
-                         "a guess: the shape of '%s'%s; set it with --global", leader->param->name,
-                         draft->offset.rank ? ", less the offset" : "");
+    agoge_draft_set_grid(draft, &global, AGOGE_ORIGIN_GUESSED, "a guess: the shape of '%s'%s%s",
+                         leader->param->name, draft->offset.rank ? ", less the offset" : "",
+                         agoge_word_advice(AGOGE_ADVICE_SET_OPTION, agoge_word_setter("global")));
     if (extent.rank < leader->shape.rank)
-        agoge_diagnostics_add(
-            draft->notes, AGOGE_SEVERITY_NOTE, NULL,
+        agoge_diagnostics_add_with(
+            draft->notes, &(AgogeDiagnostic){.argument = leader->param->name, .remedy = "format"},
             "'%s' holds %zu numbers for each pixel, and the grid counts pixels; for "
-            "one grey number each, add --format %s=r8",
-            leader->param->name, leader->shape.size[0], leader->param->name);
+            "one grey number each, %s",
+            leader->param->name, leader->shape.size[0],
+            agoge_word_advice(AGOGE_ADVICE_MAKE_GREY, leader->param->name));
 }
 
 static void guess_grid_from_nothing(AgogeDraft *draft)
@@ -135,7 +138,8 @@ static void guess_grid_from_nothing(AgogeDraft *draft)
         global.size[axis] = (side_by_rank[global.rank] + step - 1) / step * step;
     }
     agoge_draft_set_grid(draft, &global, AGOGE_ORIGIN_GUESSED,
-                         "a guess, since nothing has a size; set it with --global");
+                         "a guess, since nothing has a size%s",
+                         agoge_word_advice(AGOGE_ADVICE_SET_OPTION, agoge_word_setter("global")));
 }
 
 /* A size mark on the local size needs one, and the driver does not tell its choice. */
@@ -155,7 +159,8 @@ static void choose_group(AgogeDraft *draft)
         local.size[local.rank] = size;
     }
     agoge_draft_set_local(draft, &local, AGOGE_ORIGIN_GUESSED,
-                          "a guess, since a size mark needs one; set it with --local");
+                          "a guess, since a size mark needs one%s",
+                          agoge_word_advice(AGOGE_ADVICE_SET_OPTION, agoge_word_setter("local")));
 }
 
 static void guess_local_length(const AgogeDraft *draft, AgogeDraftArgument *argument)
@@ -166,8 +171,9 @@ static void guess_local_length(const AgogeDraft *draft, AgogeDraftArgument *argu
                                       agoge_shape_get_length(&draft->global));
 
     agoge_draft_set_shape(argument, &(AgogeShape){1, {length}}, AGOGE_ORIGIN_GUESSED,
-                          "a guess: one element for each work-item of %s; set it with %s=LENGTH",
-                          knows_group ? "a group" : "the largest group", argument->param->name);
+                          "a guess: one element for each work-item of %s%s",
+                          knows_group ? "a group" : "the largest group",
+                          agoge_word_advice(AGOGE_ADVICE_SET_LENGTH, argument->param->name));
 }
 
 static void guess_shape(const AgogeDraft *draft, AgogeDraftArgument *argument)
@@ -194,10 +200,12 @@ static void guess_shape(const AgogeDraft *draft, AgogeDraftArgument *argument)
         shape = agoge_shape_with_first_axis(&shape, argument->format.channels);
         argument->flags |= AGOGE_ARRAY_CHANNELS;
     }
-    agoge_draft_set_shape(argument, &shape, AGOGE_ORIGIN_GUESSED,
-                          "a guess: the shape of the grid%s; set it with %s=%s:SHAPE",
-                          draft->offset.rank ? " and its offset" : "", param->name,
-                          agoge_param_may_be_written(param) ? "zeros" : "random");
+    agoge_draft_set_shape(
+        argument, &shape, AGOGE_ORIGIN_GUESSED, "a guess: the shape of the grid%s%s",
+        draft->offset.rank ? " and its offset" : "",
+        agoge_word_advice(agoge_param_may_be_written(param) ? AGOGE_ADVICE_SET_OUTPUT_SHAPE
+                                                            : AGOGE_ADVICE_SET_INPUT_SHAPE,
+                          param->name));
 }
 
 /* What follows another argument is guessed only if that leads nowhere. */
@@ -235,14 +243,14 @@ static bool report_made_up(AgogeDraft *draft, GError **error)
         return true;
 
     g_autofree char *list = agoge_join_words((const char *const *)items->pdata, "and");
+    AgogeDiagnostic facts = {.argument = first, .remedy = "value"};
     if (!is_allowed)
-        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, NULL,
-                                  "missing %s for %s; give %s, as in %s=VALUE or %s=FILE",
-                                  items->len == 1 ? "a value" : "values", list,
-                                  items->len == 1 ? "one" : "each one", first, first);
-    agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_NOTE, NULL,
-                          "made up %s; give your own, as in %s=VALUE or %s=FILE", list, first,
-                          first);
+        return agoge_draft_refuse(
+            draft, error, AGOGE_ERROR_INPUT, &facts, "missing %s for %s; give %s%s",
+            items->len == 1 ? "a value" : "values", list, items->len == 1 ? "one" : "each one",
+            agoge_word_advice(AGOGE_ADVICE_VALUE_EXAMPLE, first));
+    agoge_diagnostics_add_with(draft->notes, &facts, "made up %s%s", list,
+                               agoge_word_advice(AGOGE_ADVICE_GIVE_OWN, first));
     return true;
 }
 
@@ -258,9 +266,10 @@ static bool report_unsuited_zeros(AgogeDraft *draft, GError **error)
             continue;
         g_autofree char *message = g_strdup_printf(
             "the kernel compares with or multiplies what '%s' starts as, so zeros may give a wrong "
-            "result; set it with %s=fill:VALUE",
-            param->name, param->name);
-        if (!agoge_draft_doubt(draft, &param->place, message, error))
+            "result%s",
+            param->name, agoge_word_advice(AGOGE_ADVICE_SET_START, param->name));
+        AgogeDiagnostic facts = {param->place, .argument = param->name, .remedy = "value"};
+        if (!agoge_draft_doubt(draft, &facts, message, error))
             return false;
     }
     return true;
@@ -272,8 +281,9 @@ static bool report_guessed_grid(AgogeDraft *draft, GError **error)
         return true;
     g_autofree char *sizes = agoge_shape_to_text(&draft->global);
     g_autofree char *message = g_strdup_printf(
-        "nothing in the kernel or the data sets the grid, so %s is a guess; set it with --global",
-        sizes);
+        "nothing in the kernel or the data sets the grid, so %s is a guess%s", sizes,
+        agoge_word_advice(AGOGE_ADVICE_SET_OPTION, agoge_word_setter("global")));
+    AgogeDiagnostic facts = {.remedy = "global"};
     draft->is_doubtful = true;
     /* With made-up inputs any size is as good, and a kernel that only prints saves nothing. */
     bool is_made_up = false, writes = false;
@@ -282,8 +292,8 @@ static bool report_guessed_grid(AgogeDraft *draft, GError **error)
         writes |= agoge_param_may_be_written(draft->arguments[i].param);
     }
     if (writes && !is_made_up)
-        return agoge_draft_doubt(draft, NULL, message, error);
-    agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_NOTE, NULL, "%s", message);
+        return agoge_draft_doubt(draft, &facts, message, error);
+    agoge_diagnostics_add_with(draft->notes, &facts, "%s", message);
     return true;
 }
 

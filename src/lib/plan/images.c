@@ -6,6 +6,7 @@
 #include "model/diagnostic.h"
 #include "model/pixels.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 const AgogeType *agoge_image_get_pixel_type(const AgogeParam *param, unsigned channels)
 {
@@ -177,13 +178,15 @@ static bool choose_device_format(AgogeDraft *draft, AgogeDraftArgument *image, G
 
     image->device_format = image->format;
     if (device && !device->has_images)
-        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, NULL,
-                                  "'%s' is an image, but %s has no images; pick another with "
-                                  "--device, or use a buffer",
-                                  name, device->name);
+        return agoge_draft_refuse(
+            draft, error, AGOGE_ERROR_INPUT,
+            &(AgogeDiagnostic){.argument = name, .remedy = "device"},
+            "'%s' is an image, but %s has no images; pick another with %s, or use a buffer", name,
+            device->name, agoge_word_setter("device"));
     if (!agoge_pixels_choose_device_format(device, image->format, &image->device_format, &failure))
-        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, NULL, "argument '%s': %s", name,
-                                  failure->message);
+        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT,
+                                  &(AgogeDiagnostic){.argument = name, .remedy = "format"},
+                                  "argument '%s': %s", name, failure->message);
     note_conversion(draft, image);
     return true;
 }

@@ -7,6 +7,7 @@
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/signature.h"
+#include "model/wording.h"
 
 typedef struct {
     const AgogeDraft *draft;
@@ -225,9 +226,11 @@ static bool read_required_local(AgogeDraft *draft, GError **error)
 
     g_autofree char *given = agoge_shape_to_text(&draft->local);
     g_autofree char *needed = agoge_shape_to_text(&sizes);
-    return agoge_draft_refuse(
-        draft, error, AGOGE_ERROR_INPUT, &draft->kernel->place,
-        "--local is %s, but reqd_work_group_size requires %s; leave --local out", given, needed);
+    return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT,
+                              &(AgogeDiagnostic){draft->kernel->place, .remedy = "local"},
+                              "%s is %s, but reqd_work_group_size requires %s; leave %s out",
+                              agoge_word_setting("local"), given, needed,
+                              agoge_word_setting("local"));
 }
 
 static bool read_value_mark(AgogeDraft *draft, AgogeDraftArgument *argument, GError **error)

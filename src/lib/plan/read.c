@@ -9,6 +9,7 @@
 #include "model/error.h"
 #include "model/number.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 /* The only place where a plan reads a file. */
 static AgogeArray *load_file(AgogeDraft *draft, const AgogeParam *param, const char *path,
@@ -38,9 +39,9 @@ static AgogeArray *apply_resize(AgogeDraft *draft, const AgogeParam *param, Agog
         return agoge_array_ref(array);
     if (holds_indices(param, array) && resize.filter != AGOGE_FILTER_NEAREST) {
         agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "a palette's indices cannot be blended; end --resize with :nearest, or take "
-                   "its colours with --format %s=r8 or rgb8",
-                   param->name);
+                   "a palette's indices cannot be blended; end %s with :nearest, or take its "
+                   "colours with %s %s=r8 or rgb8",
+                   agoge_word_setter("resize"), agoge_word_setter("format"), param->name);
         return NULL;
     }
     return agoge_array_resize(array, resize.width, resize.height, resize.filter, error);
@@ -67,10 +68,11 @@ static AgogeArray *fit_buffer(AgogeDraft *draft, AgogeDraftArgument *argument, A
     g_autoptr(AgogeArray) source = NULL;
 
     if (holds_indices(param, array) && argument->format.channels == 0)
-        agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_NOTE, NULL,
-                              "'%s' gets the indices into its picture's palette; add --format "
-                              "%s=r8 or rgb8 for the colours, or r8ui to confirm the indices",
-                              param->name, param->name);
+        agoge_diagnostics_add_with(draft->notes,
+                                   &(AgogeDiagnostic){.argument = param->name, .remedy = "format"},
+                                   "'%s' gets the indices into its picture's palette; add %s %s=r8 "
+                                   "or rgb8 for the colours, or r8ui to confirm the indices",
+                                   param->name, agoge_word_setter("format"), param->name);
     if (param->access == AGOGE_ACCESS_WRITE_ONLY)
         source = blank_like(array, param->type, error);
     else if (argument->format.channels > 0 && agoge_array_get_flags(array) & AGOGE_ARRAY_PICTURE)
@@ -183,8 +185,9 @@ static bool take_generator(AgogeDraft *draft, AgogeDraftArgument *argument, Agog
         return false;
     if (param->kind == AGOGE_KIND_IMAGE && value->shape.rank > agoge_param_get_image_rank(param))
         return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "%s has %u sizes, but %u were given; set its channels with --format",
-                          param->type_name, agoge_param_get_image_rank(param), value->shape.rank);
+                          "%s has %u sizes, but %u were given; set its channels with %s",
+                          param->type_name, agoge_param_get_image_rank(param), value->shape.rank,
+                          agoge_word_setter("format"));
 
     argument->generator = value->generator;
     value->generator.element = NULL;

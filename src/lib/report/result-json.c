@@ -211,9 +211,8 @@ static void add_diagnostics(JsonBuilder *json, const AgogeDiagnostics *list, con
     for (size_t i = 0; i < agoge_diagnostics_get_count(list); i++)
         add_diagnostic(json, agoge_diagnostics_get(list, i));
     if (error && !agoge_diagnostics_get_first_error(list)) {
-        const AgogePlace *place = agoge_error_get_place(error);
-        add_diagnostic(json, &(AgogeDiagnostic){place ? *place : (AgogePlace){0},
-                                                AGOGE_SEVERITY_ERROR, error->message});
+        AgogeDiagnostic failure = agoge_error_to_diagnostic(error);
+        add_diagnostic(json, &failure);
     }
     json_builder_end_array(json);
 }

@@ -6,6 +6,7 @@
 #include "lib/report/table.h"
 #include "lib/result.h"
 #include "model/text.h"
+#include "model/wording.h"
 
 #define LONGEST_VALUE 24
 #define MOST_BANDS_LISTED 8
@@ -34,13 +35,8 @@ static void add_fact(AgogeTextTable *table, const char *label, char *value)
 
 static void add_reason(AgogeTextTable *table, AgogeOrigin origin, const char *why)
 {
-    const char *name = agoge_origin_get_name(origin);
-    g_autofree char *reason = agoge_to_printable(why && *why ? why : name, -1);
-    bool needs_label = (origin == AGOGE_ORIGIN_GUESSED && !strstr(reason, "guess")) ||
-                       (origin == AGOGE_ORIGIN_MADE_UP && !strstr(reason, "made"));
-
-    agoge_text_table_add(table, needs_label ? g_strdup_printf("%s: %s", name, reason)
-                                            : g_steal_pointer(&reason));
+    const char *reason = why && *why ? why : agoge_origin_get_name(origin);
+    agoge_text_table_add(table, agoge_to_printable(reason, -1));
 }
 
 static char *describe_type(const AgogeParam *param)
@@ -172,7 +168,8 @@ static void append_kernels(GString *text, const AgogeSignature *signature)
     size_t count = agoge_signature_get_n_kernels(signature);
 
     if (count > 1)
-        agoge_append(text, "%zu kernels; choose one with -k NAME:\n", count);
+        agoge_append(text, "%zu kernels; choose one with %s:\n", count,
+                     agoge_word_setter("kernel"));
     else
         g_string_append(text, count == 1 ? "1 kernel:\n" : "The source has no kernels.\n");
     for (size_t i = 0; i < count; i++)

@@ -4,6 +4,7 @@
 #include "lib/run/runner-private.h"
 #include "model/array.h"
 #include "model/error.h"
+#include "model/wording.h"
 
 struct AgogeMemory {
     AgogeRunner *runner;
@@ -206,11 +207,14 @@ bool agoge_memory_fail_overrun(const AgogeMemory *memory, const AgogeOverrun *ov
     int64_t step = (int64_t)MAX(memory->element_size, 1);
     int64_t index = (overrun->offset - (overrun->offset < 0 ? step - 1 : 0)) / step;
     int64_t length = (int64_t)agoge_array_get_size(memory->array) / step;
-    g_autofree char *remedy =
-        g_strdup_printf("; that size was a guess, so set it with %s=zeros:SHAPE", memory->name);
-    return agoge_fail(error, AGOGE_ERROR_OVERRUN,
-                      "%s %s[%" PRId64 "], %s of '%s', which has %" PRId64 " element%s%s", verb,
-                      memory->name, index, index < 0 ? "before the start" : "past the end",
-                      memory->name, length, length == 1 ? "" : "s",
-                      memory->is_size_guessed && index >= 0 ? remedy : "");
+    AgogeDiagnostic facts = {.argument = memory->name,
+                             .has_index = true,
+                             .index = index,
+                             .remedy = index < 0 ? NULL : "size"};
+    const char *remedy = agoge_word_advice(AGOGE_ADVICE_REPLACE_GUESS, memory->name);
+    return agoge_fail_with(
+        error, AGOGE_ERROR_OVERRUN, &facts,
+        "%s %s[%" PRId64 "], %s of '%s', which has %" PRId64 " element%s%s", verb, memory->name,
+        index, index < 0 ? "before the start" : "past the end", memory->name, length,
+        length == 1 ? "" : "s", memory->is_size_guessed && index >= 0 ? remedy : "");
 }

@@ -5,6 +5,7 @@
 #include "lib/source/source-file.h"
 #include "model/error.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 static bool is_macro_option(const char *word)
 {
@@ -64,13 +65,15 @@ static bool add_split(GPtrArray *words, const char *line, GError **error)
     if (!g_shell_parse_argv(line, NULL, &split, &cause)) {
         if (cause->code == G_SHELL_ERROR_EMPTY_STRING)
             return true;
-        return agoge_fail(error, AGOGE_ERROR_INPUT, "--options has an unclosed quote: %s", line);
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "%s has an unclosed quote: %s",
+                          agoge_word_setter("options"), line);
     }
     for (size_t i = 0; split[i]; i++) {
         const char *word = split[i];
         const char *value = is_preprocessor_option(word) && !word[2] ? split[++i] : "";
         if (!value)
-            return agoge_fail(error, AGOGE_ERROR_INPUT, "%s in --options needs a value", word);
+            return agoge_fail(error, AGOGE_ERROR_INPUT, "%s in %s needs a value", word,
+                              agoge_word_setter("options"));
         g_ptr_array_add(words, g_strconcat(word, value, NULL));
     }
     return true;

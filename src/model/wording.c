@@ -1,0 +1,138 @@
+#include "model/wording.h"
+
+/* A front end with no word of its own for an option has NULL. */
+typedef struct {
+    const char *option;
+    const char *setting;
+    const char *call;
+    const char *python;
+    const char *igor;
+} Terms;
+
+static const Terms terms[] = {
+    {"global", "the global size", "agoge_call_set_global()", "global_size=", "globalSize"},
+    {"local", "the local size", "agoge_call_set_local()", "local_size=", "groupSize"},
+    {"offset", "the offset", "agoge_call_set_offset()", "global_offset="},
+    {"iterations", "iterations", "agoge_call_set_iterations()", "iterations="},
+    {"timeout", "the timeout", "agoge_call_set_timeout()", "timeout="},
+    {"memory", "the memory flags", "agoge_call_set_flags()", "memory=", "memFlags"},
+    {"kernel", "its name", "its name", "program[NAME]", "kernel = \"NAME\""},
+    {"device", "the choice of device", NULL, "device=", "device or deviceType"},
+    {"options", "the build options", NULL, "options="},
+    {"format", "the format"},
+    {"resize", "the resizing"},
+    {"expect", "the expected results"},
+};
+
+/* "{}" stands for the name. `program` is for C, Python and Igor, and `forms` is the same if NULL.
+ */
+static const struct {
+    const char *command_line;
+    const char *program;
+    const char *forms;
+} advices[] = {
+    [AGOGE_ADVICE_SET_OPTION] = {"; set it with {}", "; set it with {}", ""},
+    [AGOGE_ADVICE_GIVEN_WITH] = {"given with {}", "given with {}", "given"},
+    [AGOGE_ADVICE_TIME_LIMIT] = {" (--timeout)", ""},
+    [AGOGE_ADVICE_SMALLER_LOCAL] = {"a smaller --local", "a smaller local size"},
+    [AGOGE_ADVICE_AND_SETTING] = {" {}", " and {}"},
+    [AGOGE_ADVICE_OF_ARGUMENT] = {" {}", " of {}"},
+    [AGOGE_ADVICE_SET_VALUE] = {"; set it with {}=VALUE", "; pass a value for '{}'", ""},
+    [AGOGE_ADVICE_SET_FILE] = {"; set it with {}=FILE", "; pass an array for '{}'", ""},
+    [AGOGE_ADVICE_SET_LENGTH] = {"; set it with {}=LENGTH", "; pass a length for '{}'", ""},
+    [AGOGE_ADVICE_SET_OUTPUT_SHAPE] = {"; set it with {}=zeros:SHAPE",
+                                       "; pass '{}' with the size that you mean", ""},
+    [AGOGE_ADVICE_SET_INPUT_SHAPE] = {"; set it with {}=random:SHAPE",
+                                      "; pass '{}' with the size that you mean", ""},
+    [AGOGE_ADVICE_REPLACE_GUESS] = {"; that size was a guess, so set it with {}=zeros:SHAPE",
+                                    "; that size was a guess, so give '{}' the size that you mean"},
+    [AGOGE_ADVICE_SET_START] = {"; set it with {}=fill:VALUE", "; pass '{}' with its start", ""},
+    [AGOGE_ADVICE_CONFIRM_ZEROS] = {"if the zeros are meant, give {}=fill:0",
+                                    "if the zeros are meant, give '{}' the value fill:0"},
+    [AGOGE_ADVICE_VALUE_EXAMPLE] = {", as in {}=VALUE or {}=FILE", ""},
+    [AGOGE_ADVICE_GIVE_OWN] = {"; give your own, as in {}=VALUE or {}=FILE", "; give your own", ""},
+    [AGOGE_ADVICE_MAKE_GREY] = {"add --format {}=r8", "give '{}' one channel",
+                                "set the format of '{}' to r8"},
+    [AGOGE_ADVICE_COULD_BE_GREY] = {", and --format {}=r8 makes it grey", "",
+                                    ", and the format r8 makes it grey"},
+    [AGOGE_ADVICE_MEANT_FOR_SLICES] = {"; --each {} runs the kernel on each slice",
+                                       "; the kernel may be meant for one slice of '{}'"},
+    [AGOGE_ADVICE_RUN_SLICES] = {"use --each to run once per slice", "run once per slice"},
+};
+
+static int process_wording;
+static _Thread_local AgogeWording thread_wording;
+
+void agoge_set_wording(AgogeWording wording)
+{
+    g_return_if_fail(wording <= AGOGE_WORDING_FORMS);
+    g_atomic_int_set(&process_wording, (int)wording);
+}
+
+AgogeWordingScope agoge_wording_enter(AgogeWording wording)
+{
+    AgogeWordingScope scope = {thread_wording};
+    thread_wording = wording;
+    return scope;
+}
+
+void agoge_wording_leave(AgogeWordingScope *scope)
+{
+    thread_wording = scope->outer;
+}
+
+static AgogeWording get_wording(void)
+{
+    AgogeWording wording = (AgogeWording)g_atomic_int_get(&process_wording);
+    return wording == AGOGE_WORDING_COMMAND_LINE ? thread_wording : wording;
+}
+
+static const char *fill(const char *pattern, const char *name)
+{
+    g_autoptr(GString) text = g_string_new(pattern);
+
+    if (name)
+        g_string_replace(text, "{}", name, 0);
+    return g_intern_string(text->str);
+}
+
+static Terms find_terms(const char *option)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(terms); i++) {
+        if (g_str_equal(terms[i].option, option))
+            return terms[i];
+    }
+    return (Terms){0};
+}
+
+const char *agoge_word_setting(const char *option)
+{
+    if (get_wording() == AGOGE_WORDING_COMMAND_LINE)
+        return g_str_equal(option, "kernel") ? "-k NAME" : fill("--{}", option);
+    const char *setting = find_terms(option).setting;
+    return setting ? setting : fill("the option \"{}\"", option);
+}
+
+const char *agoge_word_setter(const char *option)
+{
+    Terms found = find_terms(option);
+    AgogeWording wording = get_wording();
+
+    if (wording == AGOGE_WORDING_COMMAND_LINE || wording == AGOGE_WORDING_FORMS)
+        return agoge_word_setting(option);
+    if (wording == AGOGE_WORDING_CALL)
+        return found.call ? found.call : fill("the option \"{}\"", option);
+    const char *own = wording == AGOGE_WORDING_PYTHON ? found.python : found.igor;
+    return own ? own : fill("the command line's --{}", option);
+}
+
+const char *agoge_word_advice(AgogeAdvice advice, const char *name)
+{
+    AgogeWording wording = get_wording();
+
+    g_assert(advice < G_N_ELEMENTS(advices));
+    if (wording == AGOGE_WORDING_COMMAND_LINE)
+        return fill(advices[advice].command_line, name);
+    bool has_own = wording == AGOGE_WORDING_FORMS && advices[advice].forms;
+    return fill(has_own ? advices[advice].forms : advices[advice].program, name);
+}
