@@ -4,6 +4,7 @@
 #include "lib/bench/bench.h"
 #include "lib/report/table.h"
 #include "model/text.h"
+#include "model/wording.h"
 
 static double get_spread(const AgogeTiming *timing)
 {
@@ -120,8 +121,10 @@ static void append_table(GString *text, const GPtrArray *timings)
         }
     }
     agoge_text_table_append_to(table, text, "");
-    agoge_append(text, "%s%s", are_stable ? "" : "* not stable; raise --budget or --repeats\n",
-                 notes->str);
+    if (!are_stable)
+        agoge_append(text, "* not stable; raise %s or %s\n", agoge_word_setter("budget"),
+                     agoge_word_setter("repeats"));
+    g_string_append(text, notes->str);
 }
 
 char *agoge_result_describe_bench(const AgogeResult *result)
@@ -130,7 +133,7 @@ char *agoge_result_describe_bench(const AgogeResult *result)
     const AgogeTiming *first = agoge_result_get_timing(result, 0);
 
     if (result->timings->len > 1) {
-        if (first->device && !strstr(first->label, first->device))
+        if (first->device && !agoge_timing_names_device(first))
             agoge_append(text, "Device  %s\n\n", first->device);
         append_table(text, result->timings);
     } else if (first && !first->failure) {

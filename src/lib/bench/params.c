@@ -6,6 +6,7 @@
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/text.h"
+#include "model/wording.h"
 
 static bool mentions(const char *text, const char *name)
 {
@@ -51,36 +52,38 @@ static bool check_local_sizes(const AgogeSettings *settings, GError **error)
         agoge_split_list(agoge_settings_get_options_of(settings, "local")->param);
 
     if (agoge_settings_get(settings, "local"))
-        return agoge_fail(error, AGOGE_ERROR_INPUT, "give either --local or --param local");
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "give either %s or %s local",
+                          agoge_word_setter("local"), agoge_word_setter("param"));
     for (char **value = values; *value; value++) {
         AgogeShape shape;
         if (!g_str_equal(*value, "auto") && (!agoge_shape_parse(*value, &shape, NULL) ||
                                              shape.rank > 3 || !agoge_shape_get_length(&shape)))
             return agoge_fail(error, AGOGE_ERROR_INPUT,
-                              "--param local: '%s' is neither auto nor a size like 16x16", *value);
+                              "%s local: '%s' is neither auto nor a size like 16x16",
+                              agoge_word_setter("param"), *value);
     }
     return true;
 }
 
 static bool check_constant(AgogeJob *job, const char *name, GError **error)
 {
+    const char *param = agoge_word_setter("param");
     g_autoptr(AgogeJob) reading = agoge_job_new(job->session, job->settings);
-    if (!agoge_job_need_source(reading, "--param", error))
+    if (!agoge_job_need_source(reading, param, error))
         return false;
 
     AgogePlace place = {agoge_source_get_path(reading->source),
                         find_fixed_definition(reading, name), 1};
     if (place.line)
         return agoge_fail_at(error, AGOGE_ERROR_INPUT, &place,
-                             "this #define overrides --param %s; put it between #ifndef %s and "
-                             "#endif",
-                             name, name);
+                             "this #define overrides %s %s; put it between #ifndef %s and #endif",
+                             param, name, name);
     if (agoge_settings_get_value(job->settings, name))
         return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "--param sets preprocessor constants, but '%s' is a value", name);
+                          "%s sets preprocessor constants, but '%s' is a value", param, name);
     return is_used(reading, name) ||
            agoge_fail(error, AGOGE_ERROR_INPUT,
-                      "--param %s: neither the source nor the grid uses that name", name);
+                      "%s %s: neither the source nor the grid uses that name", param, name);
 }
 
 bool agoge_job_check_params(AgogeJob *job, GError **error)

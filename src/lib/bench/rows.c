@@ -98,9 +98,10 @@ static GArray *list_devices(AgogeJob *job, GError **error)
         if (choice)
             agoge_settings_choose_device(row.settings, device);
         row.timing = agoge_timing_new();
-        row.timing->label = devices->len == 1 ? g_strdup("")
-                                              : g_strdup_printf("%u:%u %s", device->platform_index,
-                                                                device->index, device->name);
+        if (devices->len > 1)
+            agoge_timing_name_device(row.timing, device);
+        else
+            row.timing->label = g_strdup("");
         g_array_append_val(rows, row);
     }
     return devices ? g_steal_pointer(&rows) : NULL;

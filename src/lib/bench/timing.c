@@ -15,6 +15,7 @@ typedef struct {
     AgogeTiming record;
     GArray *samples;
     GArray *sorted;
+    bool names_device;
 } Timing;
 
 AgogeTiming *agoge_timing_new(void)
@@ -195,6 +196,19 @@ void agoge_result_publish_timings(AgogeResult *result, const char *key)
     json_object_set_member(result->details, key, json_builder_get_root(json));
 }
 
+void agoge_timing_name_device(AgogeTiming *timing, const AgogeDevice *device)
+{
+    g_assert(!timing->label);
+    timing->label =
+        g_strdup_printf("%u:%u %s", device->platform_index, device->index, device->name);
+    ((Timing *)timing)->names_device = true;
+}
+
+bool agoge_timing_names_device(const AgogeTiming *timing)
+{
+    return ((const Timing *)timing)->names_device;
+}
+
 AgogeTiming *agoge_timing_copy_variant(const AgogeTiming *variant)
 {
     AgogeTiming *copy = agoge_timing_new();
@@ -204,6 +218,7 @@ AgogeTiming *agoge_timing_copy_variant(const AgogeTiming *variant)
     copy->label = g_strdup(variant->label);
     copy->local = g_strdup(variant->local);
     copy->is_default = variant->is_default;
+    ((Timing *)copy)->names_device = agoge_timing_names_device(variant);
     return copy;
 }
 

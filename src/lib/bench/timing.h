@@ -9,6 +9,10 @@
 /* All of its texts and samples are its own. */
 AgogeTiming *agoge_timing_new(void);
 
+/* Starts the label with the device, where several are compared. */
+void agoge_timing_name_device(AgogeTiming *timing, const AgogeDevice *device);
+bool agoge_timing_names_device(const AgogeTiming *timing);
+
 /* With the label, the constants and the local size of `variant`, and nothing measured. */
 AgogeTiming *agoge_timing_copy_variant(const AgogeTiming *variant);
 

@@ -6,6 +6,7 @@
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/text.h"
+#include "model/wording.h"
 
 #define MOST_POINTS 100000
 #define LARGEST_SPACE ((uint64_t)1 << 53)
@@ -147,7 +148,7 @@ bool agoge_constraints_hold(const char *const *constraints, const char *const *d
                  : !agoge_expression_evaluate(
                        test, &(AgogeExpressionScope){look_up_constant, (void *)defines}, &value, 1,
                        error)) {
-            g_prefix_error(error, "--constraint '%s': ", *constraints);
+            g_prefix_error(error, "%s '%s': ", agoge_word_setter("constraint"), *constraints);
             return false;
         }
         if (value.value == 0)

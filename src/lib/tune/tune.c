@@ -7,6 +7,7 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 #define DEFAULT_BUDGET 60
 #define MOST_LANES 8
@@ -92,7 +93,8 @@ static bool begin(AgogeSearch *search, GError **error)
         return false;
     if (job->devices->len > 1) {
         agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "a winner belongs to one device; tune each with its own --device");
+                   "a winner belongs to one device; tune each with its own %s",
+                   agoge_word_setter("device"));
         return false;
     }
     search->budget = agoge_settings_get_options(job->settings)->budget ?: DEFAULT_BUDGET;
@@ -225,11 +227,11 @@ static bool tune(AgogeSearch *search, GError **error)
     if (!points)
         return false;
     if (space->n_axes == 0)
-        return agoge_fail(
-            error, AGOGE_ERROR_INPUT,
-            "there is nothing to search, since %s; name constants with --param NAME=V1,V2",
-            search->reference->plan ? "only one local size is possible"
-                                    : "a project's steps set their own local sizes");
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "there is nothing to search, since %s; name constants with %s NAME=V1,V2",
+                          search->reference->plan ? "only one local size is possible"
+                                                  : "a project's steps set their own local sizes",
+                          agoge_word_setter("param"));
 
     g_autoptr(AgogeStrategy) strategy = agoge_strategy_new(
         space, g_array_copy(points), agoge_settings_get_options(job->settings)->is_exhaustive);
