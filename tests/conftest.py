@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import desktop
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -20,6 +21,11 @@ os.environ.setdefault("XDG_CACHE_HOME", str(BUILD / "test-cache"))
 
 # A suite that is started in the background would pass an ignored SIGINT on to its programs.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    """The IDE's tests mostly wait, so they come first, while the C tests keep a core busy."""
+    items.sort(key=lambda item: "display" not in item.fixturenames)
 
 
 class Agoge:
@@ -54,6 +60,19 @@ class Agoge:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return name
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_folder_for_mpi(tmp_path_factory):
+    """Open MPI 4's launchers share a folder, and one that ends removes it under one that starts."""
+    os.environ.update(OMPI_MCA_orte_tmpdir_base=str(tmp_path_factory.mktemp("mpi")))
+
+
+@pytest.fixture(autouse=True)
+def same_random_data(request):
+    """A module's generator RANDOM starts anew for each test, whichever tests ran before."""
+    if generator := getattr(request.module, "RANDOM", None):
+        generator.bit_generator.state = np.random.PCG64(5).state
 
 
 @pytest.fixture

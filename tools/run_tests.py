@@ -31,7 +31,9 @@ def side_by_side() -> list[str]:
     """Options for pytest. There is one worker more than cores, since tests often wait."""
     if not importlib.util.find_spec("xdist"):
         return []
-    return [f"--numprocesses={min(len(os.sched_getaffinity(0)) + 1, MOST_WORKERS)}"]
+    workers = min(len(os.sched_getaffinity(0)) + 1, MOST_WORKERS)
+    # This hands out tests one by one. The default's batches leave all slow ones to one worker.
+    return [f"--numprocesses={workers}", "--dist=loadgroup"]
 
 
 @contextmanager

@@ -22,7 +22,16 @@ def try_device(build: Path, device: dict[str, str], options: list[str]) -> tuple
     print(f"\n## {device['name']}\n", flush=True)
     env = os.environ | {"AGOGE_BUILD_DIR": str(build), "AGOGE_TEST_DEVICE": device["id"]}
     suite = SMALL_SUITE if device["type"] == "other" else SUITE
-    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", *side_by_side(), *suite, *options]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "--tb=short",
+        *side_by_side(),
+        *suite,
+        *options,
+    ]
     done = subprocess.run(
         command, cwd=ROOT, env=env, stdout=subprocess.PIPE, text=True, check=False
     )

@@ -1,5 +1,13 @@
-"""Ordinary kernels run from the inputs that determine them, and agree with NumPy."""
+"""Ordinary kernels run from the inputs that determine them, and agree with NumPy.
 
+A launch is spared if its plan is among those in textbook/plans.txt, each of which has given the
+right result. Any other plan is launched. To launch all and record their plans anew:
+
+    rm tests/cli/textbook/plans.txt; AGOGE_RECORD_PLANS=1 pytest tests/cli/test_textbook.py
+"""
+
+import os
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +20,9 @@ from textbook_cases import Total
 
 FOLDER = Path(__file__).parent / "textbook"
 SOURCES = {path: path.read_text() for path in FOLDER.glob("*.cl")}
+PLANS = FOLDER / "plans.txt"
+IS_RECORDING = "AGOGE_RECORD_PLANS" in os.environ
+PROVEN = [] if IS_RECORDING else PLANS.read_text().splitlines()
 rng = np.random.default_rng(7)
 
 
@@ -362,6 +373,28 @@ def spell(name, value):
     return f"{name}={name}.npy"
 
 
+def describe_plan(agoge, source, kernel, values):
+    """The plan in one line, or None if a run would do more than follow it."""
+    plan = agoge.json("args", source, "-k", kernel, *values)
+    grid = plan["grid"]
+    # A run compares launches that tie, and tries other local sizes than one that it chose.
+    if plan["diagnostics"] or grid["local"] or any(a["kind"] == "image" for a in plan["args"]):
+        return None
+    words = [kernel, f"{zlib.crc32(source.read_bytes()):08x}", grid["global"], grid["offset"]]
+    for argument in plan["args"]:
+        words.append(f"{argument['name']}={argument['value']}")
+        words += filter(None, (argument["shape"], argument.get("memory")))
+    return " ".join(str(word).replace(" ", "") for word in words)
+
+
+def has_proven_plan(agoge, source, kernel, values):
+    is_listed = any(line.startswith(f"{kernel} ") for line in PROVEN)
+    return is_listed and describe_plan(agoge, source, kernel, values) in PROVEN
+
+
+ALWAYS_LAUNCHED = {case[0] for case in CASES[::8]} | set(NEEDS_WORDS)
+
+
 @pytest.mark.parametrize(
     ("kernel", "inputs", "output", "expected"), CASES, ids=[c[0] for c in CASES]
 )
@@ -370,6 +403,10 @@ def test_runs_from_its_inputs_or_asks(agoge, kernel, inputs, output, expected):
     if kernel == "mmul_row_priv" and "PoCL 6." in agoge("devices").stdout:
         pytest.skip("PoCL 6 aborts on this kernel in small groups")
     values = [spell(name, value) for name, value in inputs.items()]
+    may_be_spared = kernel not in ALWAYS_LAUNCHED
+    if may_be_spared and has_proven_plan(agoge, source, kernel, values):
+        return
+
     command = ["run", source, "-k", kernel, *values, "-o", f"{output}=result.npy"]
     cause, words = NEEDS_WORDS.get(kernel, ("", ""))
     if words:
@@ -380,3 +417,7 @@ def test_runs_from_its_inputs_or_asks(agoge, kernel, inputs, output, expected):
         result, expected = result.sum(), expected.value
     assert result.shape == np.shape(expected)
     np.testing.assert_allclose(result, expected, rtol=1e-4, atol=1e-4)
+
+    if IS_RECORDING and may_be_spared and (plan := describe_plan(agoge, source, kernel, values)):
+        with PLANS.open("a") as file:
+            print(plan, file=file)

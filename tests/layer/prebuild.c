@@ -6,7 +6,7 @@
 
 #include <fcntl.h>
 #include <glib.h>
-#include <stdbool.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -30,19 +30,6 @@ static GBytes *make_request(cl_program program, cl_device_id device, const char 
     return g_string_free_to_bytes(request);
 }
 
-/* Only the prebuilder's cache has this folder, so a test with a cache of its own builds alone. */
-static bool mark_as_asked(GBytes *request)
-{
-    const char *cache = g_getenv("XDG_CACHE_HOME");
-    if (!cache)
-        return false;
-
-    g_autofree char *key = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, request);
-    g_autofree char *path = g_build_filename(cache, "prebuilt", key, NULL);
-    int mark = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    return mark >= 0 && close(mark) == 0;
-}
-
 static void ask_and_wait(const char *socket_path, GBytes *request)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -61,15 +48,31 @@ static void ask_and_wait(const char *socket_path, GBytes *request)
     close(connection);
 }
 
+/* A locked file marks each request, so that ranks with one source all wait for one build. Only the
+ * prebuilder's cache has the folder for these: a test with a cache of its own builds alone. */
+static void ask_once(const char *socket_path, const char *cache, GBytes *request)
+{
+    g_autofree char *key = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, request);
+    g_autofree char *path = g_build_filename(cache, "prebuilt", key, NULL);
+    int mark = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+    if (mark < 0)
+        return;
+    if (flock(mark, LOCK_EX) == 0 && lseek(mark, 0, SEEK_END) == 0 && write(mark, "x", 1) == 1)
+        ask_and_wait(socket_path, request);
+    close(mark);
+}
+
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
                     const char *options, void (*notify)(cl_program, void *), void *data)
 {
     const char *socket_path = g_getenv("PREBUILDER_SOCKET");
+    const char *cache = g_getenv("XDG_CACHE_HOME");
 
-    if (socket_path && count > 0) {
+    if (socket_path && cache && count > 0) {
         g_autoptr(GBytes) request = make_request(program, devices[0], options);
-        if (request && mark_as_asked(request))
-            ask_and_wait(socket_path, request);
+        if (request)
+            ask_once(socket_path, cache, request);
     }
     return driver->clBuildProgram(program, count, devices, options, notify, data);
 }
