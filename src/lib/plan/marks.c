@@ -123,14 +123,15 @@ static bool evaluate_size(const AgogeDraft *draft, const AgogeParam *param, Agog
     *shape = (AgogeShape){0};
     if (lookup.is_waiting)
         return true;
+    AgogeDiagnostic facts = {param->place, .argument = param->name, .remedy = "size"};
     if (failure)
-        return agoge_fail_at(error, AGOGE_ERROR_INPUT, &param->place, "the size mark of '%s': %s",
-                             param->name, failure->message);
+        return agoge_fail_with(error, AGOGE_ERROR_INPUT, &facts, "the size mark of '%s': %s",
+                               param->name, failure->message);
     for (size_t axis = 0; axis < rank; axis++) {
         if (!(sizes[axis].value >= 1 && sizes[axis].value <= 0x1p53))
-            return agoge_fail_at(error, AGOGE_ERROR_INPUT, &param->place,
-                                 "the size mark of '%s', %s, gives %g, which is not a length",
-                                 param->name, param->size_mark, sizes[axis].value);
+            return agoge_fail_with(error, AGOGE_ERROR_INPUT, &facts,
+                                   "the size mark of '%s', %s, gives %g, which is not a length",
+                                   param->name, param->size_mark, sizes[axis].value);
         shape->size[shape->rank++] = (size_t)ceil(sizes[axis].value);
     }
     return true;
@@ -160,9 +161,11 @@ static bool follow_shape(AgogeDraft *draft, AgogeDraftArgument *argument, GError
     if (model && (agoge_draft_is_array(model) || model->param->kind == AGOGE_KIND_LOCAL)) {
         copy_shape(argument, model, argument->like ? argument->contents.origin : AGOGE_ORIGIN_MARK);
     } else if (argument->like) {
-        return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "argument '%s': like: needs a buffer or an image, and '%s' is neither",
-                          param->name, name);
+        return agoge_fail_with(
+            error, AGOGE_ERROR_INPUT,
+            &(AgogeDiagnostic){.argument = param->name, .remedy = "value"},
+            "argument '%s': like: needs a buffer or an image, and '%s' is neither", param->name,
+            name);
     } else if (name) {
         if (!evaluate_size(draft, param, &shape, error))
             return false;
@@ -245,7 +248,7 @@ static bool read_value_mark(AgogeDraft *draft, AgogeDraftArgument *argument, GEr
                                      error)) {
         g_prefix_error(error, "the value mark of '%s': ", param->name);
         agoge_error_set_place(error, &param->place);
-        return false;
+        return agoge_error_set_argument(error, param->name);
     }
     return true;
 }
