@@ -1,8 +1,9 @@
 /* Vector add, call by call, through libagoge and through OpenCL by hand.
  *
- *     calls-host ADD.cl LENGTH ROUNDS REPEATS
+ *     calls-host ADD.cl LENGTH ROUNDS REPEATS [DEVICE]
  *
- * The cases take turns. Prints each one's name and its median seconds. */
+ * With a device, the arrays are resident there; without, they are the caller's, and the device is
+ * the CPU. The cases take turns. Prints each one's name and its median seconds. */
 #include <CL/cl.h>
 #include <agoge/agoge.h>
 #include <stdio.h>
@@ -15,6 +16,9 @@ struct Case {
     const char *name;
     void (*call)(const Case *);
     AgogeCall *add;
+    AgogeSession *session; /* these two for resident arrays */
+    AgogeResident *sums;
+    bool is_resident;
     cl_mem mem[3];
     GArray *seconds;
 };
@@ -67,6 +71,22 @@ static void call_agoge(const Case *bench)
         g_error("%s", error->message);
 }
 
+static void run_agoge(const Case *bench)
+{
+    GError *error = NULL;
+
+    if (!agoge_call_run(bench->add, &error))
+        g_error("%s", error->message);
+}
+
+static void queue_and_wait(const Case *bench)
+{
+    GError *error = NULL;
+
+    if (!agoge_call_queue(bench->add, &error) || !agoge_session_wait(bench->session, NULL, &error))
+        g_error("%s", error->message);
+}
+
 static cl_context open_by_hand(cl_device_id device, const char *path)
 {
     g_autofree char *text = NULL;
@@ -108,12 +128,37 @@ static Case by_agoge(const char *name, AgogeProgram *program, AgogeMemoryFlags f
     return bench;
 }
 
-static AgogeProgram *load_for_cpu(AgogeSession *session, const char *path)
+static Case resident_by_hand(const char *name, cl_context context)
+{
+    Case bench = by_hand(name, context, false);
+
+    call_with_copies(&bench);
+    bench.call = call_in_place;
+    bench.is_resident = true;
+    return bench;
+}
+
+static Case resident_by_agoge(const char *name, AgogeSession *session, AgogeProgram *program,
+                              void (*call)(const Case *))
+{
+    Case bench = {name, call, agoge_call_new(program, "add"), session, .is_resident = true};
+
+    for (size_t i = 0; i < 3; i++) {
+        g_autoptr(AgogeResident) array = agoge_resident_new(
+            session, agoge_program_get_device(program), agoge_type_from_name("float"),
+            &(AgogeShape){1, {length}}, i < 2 ? arrays[i] : NULL, NULL);
+        agoge_call_set_resident(bench.add, agoge_call_at(bench.add, i), array);
+        bench.sums = array; /* the call keeps it */
+    }
+    return bench;
+}
+
+static AgogeProgram *load(AgogeSession *session, const char *path, const char *device)
 {
     AgogeProgram *program = agoge_program_new_from_file(session, path);
     GError *error = NULL;
 
-    if (!agoge_program_set_option(program, "device", "cpu", &error) ||
+    if (!agoge_program_set_option(program, "device", device, &error) ||
         !agoge_program_build(program, &error))
         g_error("%s", error->message);
     return program;
@@ -130,6 +175,11 @@ static void measure(const Case *bench, size_t repeats)
 {
     arrays[2][length - 1] = -1;
     bench->call(bench);
+    if (bench->sums)
+        agoge_resident_read(bench->sums, arrays[2], length * sizeof(float), NULL);
+    else if (bench->is_resident)
+        check(clEnqueueReadBuffer(queue, bench->mem[2], CL_TRUE, 0, length * sizeof(float),
+                                  arrays[2], 0, NULL, NULL));
     if (arrays[2][length - 1] != arrays[0][length - 1] + arrays[1][length - 1])
         g_error("%s gives a wrong sum", bench->name);
 
@@ -146,10 +196,27 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+static void compare(Case *cases, size_t count, size_t rounds, size_t repeats)
+{
+    for (size_t i = 0; i < count; i++)
+        cases[i].seconds = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t turn = 0; turn < rounds * count; turn++)
+        measure(&cases[turn % count], repeats);
+    for (size_t i = 0; i < count; i++) {
+        GArray *seconds = cases[i].seconds;
+        g_array_sort(seconds, compare_doubles);
+        printf("%s %.9f\n", cases[i].name, g_array_index(seconds, double, seconds->len / 2));
+        agoge_call_free(cases[i].add);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 5)
-        g_error("usage: calls-host ADD.cl LENGTH ROUNDS REPEATS");
+    if (argc != 5 && argc != 6)
+        g_error("usage: calls-host ADD.cl LENGTH ROUNDS REPEATS [DEVICE]");
+    const char *device = argv[5];
+    size_t rounds = strtoul(argv[3], NULL, 10);
+    size_t repeats = strtoul(argv[4], NULL, 10);
     length = strtoul(argv[2], NULL, 10);
     for (int i = 0; i < 3; i++) {
         arrays[i] = g_new(float, length);
@@ -159,31 +226,35 @@ int main(int argc, char **argv)
 
     g_autoptr(AgogeSession) near = agoge_session_new(AGOGE_SESSION_IN_PROCESS);
     g_autoptr(AgogeSession) far = agoge_session_new(AGOGE_SESSION_ISOLATED);
-    g_autoptr(AgogeProgram) in_process = load_for_cpu(near, argv[1]);
-    g_autoptr(AgogeProgram) isolated = load_for_cpu(far, argv[1]);
+    g_autoptr(AgogeProgram) in_process = load(near, argv[1], device ? device : "cpu");
+    g_autoptr(AgogeProgram) isolated = load(far, argv[1], device ? device : "cpu");
+    /* A session that has lent its queue waits for it more often, so the loan has its own. */
+    g_autoptr(AgogeSession) lender = agoge_session_new(AGOGE_SESSION_IN_PROCESS);
     AgogeOpenCL opencl;
-    if (!agoge_session_get_opencl(near, agoge_program_get_device(in_process), &opencl, NULL))
+    if (!agoge_session_get_opencl(lender,
+                                  agoge_session_find_device(lender, device ? device : "cpu", NULL),
+                                  &opencl, NULL))
         g_error("cannot open the device");
     cl_context context = open_by_hand(opencl.device, argv[1]);
-    Case cases[] = {
-        by_hand("host", context, false),
-        by_hand("host-in-place", context, true),
-        by_agoge("in-process", in_process, 0),
-        by_agoge("copy-host", in_process, AGOGE_MEMORY_COPY_HOST),
-        by_agoge("isolated", isolated, 0),
-    };
 
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        cases[i].seconds = g_array_new(FALSE, FALSE, sizeof(double));
-    for (size_t round = strtoul(argv[3], NULL, 10); round > 0; round--) {
-        for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-            measure(&cases[i], strtoul(argv[4], NULL, 10));
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        GArray *seconds = cases[i].seconds;
-        g_array_sort(seconds, compare_doubles);
-        printf("%s %.9f\n", cases[i].name, g_array_index(seconds, double, seconds->len / 2));
-        agoge_call_free(cases[i].add);
+    if (device) {
+        Case cases[] = {
+            resident_by_hand("host", context),
+            resident_by_agoge("in-process-queued", near, in_process, queue_and_wait),
+            resident_by_agoge("in-process", near, in_process, run_agoge),
+            resident_by_agoge("isolated-queued", far, isolated, queue_and_wait),
+            resident_by_agoge("isolated", far, isolated, run_agoge),
+        };
+        compare(cases, G_N_ELEMENTS(cases), rounds, repeats);
+    } else {
+        Case cases[] = {
+            by_hand("host", context, false),
+            by_hand("host-in-place", context, true),
+            by_agoge("in-process", in_process, 0),
+            by_agoge("copy-host", in_process, AGOGE_MEMORY_COPY_HOST),
+            by_agoge("isolated", isolated, 0),
+        };
+        compare(cases, G_N_ELEMENTS(cases), rounds, repeats);
     }
     return 0;
 }

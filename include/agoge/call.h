@@ -1,6 +1,6 @@
 /* One kernel of a program with its arguments, to be run any number of times.
  *
- * Only agoge_call_plan() and agoge_call_run() report errors: a failed build, an unknown name or a
+ * Only planning, running and queueing report errors: a failed build, an unknown name or a
  * wrong value waits for them. Arguments stay set between runs. What is left out is inferred, as by
  * `agoge run`, but no input is made up. A run reuses the last one's plan and device memory for as
  * long as they fit.
@@ -93,6 +93,19 @@ AGOGE_API void agoge_call_set_target(AgogeCall *call, const char *name, void *da
 /* Returns when the kernel has run and the outputs are in place. After a failure, they may be partly
  * written. Both the call and its session work again after any error. */
 AGOGE_API bool agoge_call_run(AgogeCall *call, GError **error);
+
+/* Starts a run with the arguments as they are now, and does not wait for it. Each buffer must be a
+ * resident array or null. The call and the arrays may be changed or freed at once.
+ *
+ * A device runs its queued calls in order, and whatever else uses it waits for them first. This
+ * reports only a mistake in the arguments, or a cancellation. A failure on the device is reported
+ * once, by agoge_session_wait() or the next run, read or write on that device. It loses all arrays
+ * that the calls since the last wait were to write. A timeout counts from the kernel's start. */
+AGOGE_API bool agoge_call_queue(AgogeCall *call, GError **error);
+
+/* Returns when all queued calls have run. `printed` (may be NULL) gets what they have printed in a
+ * worker since the last wait, also after a failure: NULL for nothing, or else a string to free. */
+AGOGE_API bool agoge_session_wait(AgogeSession *session, char **printed, GError **error);
 
 /* The last run's plan, notes, times and printf output, and the changed values that the library
  * allocated. Never NULL, and always the same object. The next run overwrites it, the contents of

@@ -27,6 +27,7 @@ AGOGE_API bool agoge_resident_read(AgogeResident *resident, void *data, size_t s
                                    GError **error);
 
 /* A crash, a timeout or a cancellation ends the worker, and every array on that device is lost.
+ * So is one that a queued call was to write, if any queued call failed; this waits for those.
  * Reading or passing a lost array is AGOGE_ERROR_CRASHED, until it is written again. */
 AGOGE_API bool agoge_resident_is_lost(AgogeResident *resident);
 

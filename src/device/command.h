@@ -15,6 +15,7 @@ typedef enum {
     AGOGE_OP_COPY,
     AGOGE_OP_LAUNCH,
     AGOGE_OP_REHOUSE,
+    AGOGE_OP_ALARM,
 } AgogeCommandOp;
 
 typedef struct {
@@ -51,6 +52,13 @@ typedef struct {
     void *address;
 } AgogeRehouseCommand;
 
+/* For a worker only: waits for the launches so far, and then sets the time after which SIGALRM ends
+ * the process. 0 takes that back. */
+typedef struct {
+    AgogeCommand head;
+    double seconds;
+} AgogeAlarmCommand;
+
 /* Upload, download, clear or copy. An image is always moved whole. */
 typedef struct {
     AgogeCommand head;
@@ -67,6 +75,8 @@ typedef struct {
     uint32_t n_arguments;
     unsigned rank;
     bool is_timed;
+    bool is_in_bounds; /* by proof, so guard zones on a GPU can wait for the next download */
+    uint64_t tag;      /* tells the kernels of posted launches apart; 0 for other launches */
     size_t global[3];
     size_t local[3];
     size_t offset[3];
@@ -95,11 +105,13 @@ typedef struct {
     bool is_fatal; /* the worker ends after this reply */
 } AgogeOverrun;
 
-/* The answer to a batch. Over the socket, a double for each timed launch follows: its ms. */
+/* What a device notes for the library as it goes. A worker's lies in shared memory, so that it can
+ * be read after a crash. */
 typedef struct {
-    double transfer_ms;
-    AgogeOverrun overrun;
-} AgogeBatchReport;
+    uint64_t tag;         /* of the launches that may be at fault; 0 if they have several */
+    double alarm_seconds; /* the last that was set */
+    AgogeOverrun overrun; /* the first one; no kernel is launched until the library clears it */
+} AgogeFaultNotes;
 
 /* A list of devices: each has its platform's index, its own, and its properties as group, key,
  * label, text and value. */

@@ -1,9 +1,17 @@
 /* One device, and the batches that it runs. */
 
+#include <math.h>
+#include <sys/time.h>
+
 #include "device/private.h"
 
+#define NVIDIA_VENDOR_ID 0x10de
+
+/* Bounds what the driver holds for posted launches, however many there are. */
+#define MOST_POSTED 1024
+
 AgogeContext *agoge_context_new(AgogeDriver *driver, unsigned platform, unsigned index,
-                                const AgogeMapper *mapper, GError **error)
+                                const AgogeMapper *mapper, AgogeFaultNotes *notes, GError **error)
 {
     cl_device_id device;
     cl_context opened = agoge_driver_open(driver, platform, index, &device, error);
@@ -24,19 +32,23 @@ AgogeContext *agoge_context_new(AgogeDriver *driver, unsigned platform, unsigned
         .context = opened,
         .queue = queue,
         .mapper = mapper,
+        .notes = notes,
         .programs = g_hash_table_new_full(NULL, NULL, NULL, agoge_device_program_free),
         .memories = g_hash_table_new_full(NULL, NULL, NULL, agoge_device_memory_free),
         .pending = g_array_new(FALSE, FALSE, sizeof(AgogePending)),
         .written = g_ptr_array_new(),
     };
     cl_device_type type = 0;
+    cl_uint vendor = 0;
     size_t resolution = 0;
+    clGetDeviceInfo(device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL);
     clGetDeviceInfo(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof resolution, &resolution,
                     NULL);
     clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     clGetDeviceInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof context->max_buffer_size,
                     &context->max_buffer_size, NULL);
     context->has_clock = resolution > 0;
+    context->is_nvidia = vendor == NVIDIA_VENDOR_ID;
     context->is_cpu = type & CL_DEVICE_TYPE_CPU;
     context->is_simulator = context->is_cpu && type & CL_DEVICE_TYPE_GPU;
     return context;
@@ -48,6 +60,7 @@ void agoge_context_free(AgogeContext *context)
         return;
     if (context->is_lent)
         clFinish(context->queue);
+    g_assert(context->pending->len == 0 && !context->failure);
     g_array_unref(context->pending);
     g_ptr_array_unref(context->written);
     g_hash_table_unref(context->programs);
@@ -61,7 +74,7 @@ void agoge_context_free(AgogeContext *context)
 }
 
 /* Waits for the launches so far, and looks at the guard zones of what they wrote. */
-static bool settle(AgogeContext *context, AgogeBatchReport *report, GError **error)
+static bool settle(AgogeContext *context, GError **error)
 {
     g_autoptr(GError) failure = NULL;
 
@@ -79,8 +92,9 @@ static bool settle(AgogeContext *context, AgogeBatchReport *report, GError **err
         is_fine = false;
     }
     for (guint i = 0; is_fine && i < context->written->len; i++)
-        is_fine = agoge_guard_inspect(context, context->written->pdata[i], &report->overrun, error);
+        is_fine = agoge_guard_inspect(context, context->written->pdata[i], error);
     g_ptr_array_set_size(context->written, 0);
+    context->n_launches = 0;
     return is_fine;
 }
 
@@ -101,19 +115,58 @@ static bool rehouse_memory(AgogeContext *context, const AgogeRehouseCommand *com
     return memory != NULL;
 }
 
-static bool execute_command(AgogeContext *context, const AgogeCommand *command,
-                            AgogeBatchReport *report, GError **error)
+/* Keeps the notes' tag true of all launches whose outcome is not known yet. */
+static bool launch(AgogeContext *context, const AgogeLaunchCommand *command, GError **error)
+{
+    AgogeFaultNotes *notes = context->notes;
+    /* A crash ends a worker at once, so on a CPU, where a wait is cheap, one kernel runs at a time.
+     */
+    bool waits_for_other = context->mapper && context->is_cpu && notes->tag != command->tag;
+
+    if (command->tag && (waits_for_other || context->n_launches >= MOST_POSTED) &&
+        !settle(context, error))
+        return false;
+    if (notes->overrun.memory)
+        return true;
+    notes->tag = context->n_launches++ == 0 || notes->tag == command->tag ? command->tag : 0;
+
+    g_autoptr(GError) refusal = NULL;
+    if (agoge_context_launch(context, command, &refusal))
+        return true;
+    /* A kernel that has failed is the cause of whatever failed after it. */
+    if (settle(context, error)) {
+        notes->tag = command->tag;
+        g_propagate_error(error, g_steal_pointer(&refusal));
+    }
+    return false;
+}
+
+static bool set_alarm(AgogeContext *context, const AgogeAlarmCommand *command, GError **error)
+{
+    gint64 us = (gint64)ceil(MIN(command->seconds, G_MAXINT) * G_USEC_PER_SEC);
+    bool is_fine = settle(context, error);
+
+    g_assert(context->mapper);
+    context->notes->alarm_seconds = command->seconds;
+    setitimer(ITIMER_REAL,
+              &(struct itimerval){.it_value = {us / G_USEC_PER_SEC, us % G_USEC_PER_SEC}}, NULL);
+    return is_fine;
+}
+
+static bool execute_command(AgogeContext *context, const AgogeCommand *command, GError **error)
 {
     switch (command->op) {
     case AGOGE_OP_LAUNCH:
-        return agoge_context_launch(context, (const AgogeLaunchCommand *)command, error);
+        return launch(context, (const AgogeLaunchCommand *)command, error);
+    case AGOGE_OP_ALARM:
+        return set_alarm(context, (const AgogeAlarmCommand *)command, error);
     case AGOGE_OP_CREATE:
         return agoge_context_finish(context, error) &&
                create_memory(context, (const AgogeCreateCommand *)command, error);
     case AGOGE_OP_REHOUSE:
         return rehouse_memory(context, (const AgogeRehouseCommand *)command, error);
     case AGOGE_OP_RELEASE_MEMORY:
-        if (!settle(context, report, error))
+        if (!settle(context, error))
             return false;
         g_hash_table_remove(context->memories, GSIZE_TO_POINTER(command->handle));
         return true;
@@ -123,32 +176,46 @@ static bool execute_command(AgogeContext *context, const AgogeCommand *command,
         g_hash_table_remove(context->programs, GSIZE_TO_POINTER(command->handle));
         return true;
     default:
-        return agoge_context_transfer(context, (const AgogeRangeCommand *)command,
-                                      &report->transfer_ms, error);
+        return agoge_context_transfer(context, (const AgogeRangeCommand *)command, error);
     }
 }
 
-bool agoge_context_execute(AgogeContext *context, const void *batch, size_t size,
-                           AgogeBatchReport *report, GArray *launch_ms, GError **error)
+static void execute_commands(AgogeContext *context, const uint8_t *batch, size_t size)
 {
-    bool is_fine = true;
-
-    context->is_busy = context->is_lent;
-    context->launch_ms = launch_ms;
-    context->moves_ms = 0;
+    context->is_busy |= context->is_lent;
     for (size_t done = 0; done < size;) {
-        const AgogeCommand *command = (const AgogeCommand *)((const uint8_t *)batch + done);
-        if (is_fine)
-            is_fine = execute_command(context, command, report, error);
-        else if (command->op == AGOGE_OP_RELEASE_MEMORY || command->op == AGOGE_OP_RELEASE_PROGRAM)
-            execute_command(context, command, report, NULL);
+        const AgogeCommand *command = (const AgogeCommand *)(batch + done);
+        if (!context->failure)
+            execute_command(context, command, &context->failure);
+        else if (command->op == AGOGE_OP_RELEASE_MEMORY ||
+                 command->op == AGOGE_OP_RELEASE_PROGRAM || command->op == AGOGE_OP_ALARM)
+            execute_command(context, command, NULL);
         done += command->size;
     }
+}
+
+void agoge_context_start(AgogeContext *context, const void *batch, size_t size)
+{
+    execute_commands(context, batch, size);
+    /* NVIDIA's driver starts a launch unasked, and a flush would add a third to its cost. */
+    if (!context->is_nvidia)
+        clFlush(context->queue);
+}
+
+bool agoge_context_execute(AgogeContext *context, const void *batch, size_t size, GArray *times,
+                           GError **error)
+{
+    context->times = g_array_set_size(times, 1);
+    context->transfer_ms = 0;
+    execute_commands(context, batch, size);
     /* Even after a failure, nothing may go on running on the caller's memory. */
-    is_fine = settle(context, report, is_fine ? error : NULL) && is_fine;
-    report->transfer_ms += context->moves_ms;
-    context->launch_ms = NULL;
-    return is_fine;
+    settle(context, context->failure ? NULL : &context->failure);
+    g_array_index(times, double, 0) = context->transfer_ms;
+    context->times = NULL;
+    if (!context->failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&context->failure));
+    return false;
 }
 
 void agoge_context_lend(AgogeContext *context, AgogeOpenCL *opencl)

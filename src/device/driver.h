@@ -22,7 +22,7 @@ typedef struct {
 } AgogeMapper;
 
 AgogeContext *agoge_context_new(AgogeDriver *driver, unsigned platform, unsigned index,
-                                const AgogeMapper *mapper, GError **error);
+                                const AgogeMapper *mapper, AgogeFaultNotes *notes, GError **error);
 void agoge_context_free(AgogeContext *context);
 
 /* From AGOGE_BUILD_REQUEST_VARIANT to AGOGE_BUILD_REPLY_VARIANT, floating. */
@@ -31,10 +31,15 @@ GVariant *agoge_context_build(AgogeContext *context, GVariant *request);
 /* Bytes, floating. */
 GVariant *agoge_context_get_binary(AgogeContext *context, uint64_t handle, GError **error);
 
-/* Runs a batch to its end, and appends a double to `launch_ms` for each timed launch. An overrun is
- * not a failure here: the library knows the names to report it with. */
-bool agoge_context_execute(AgogeContext *context, const void *batch, size_t size,
-                           AgogeBatchReport *report, GArray *launch_ms, GError **error);
+/* Starts a batch and returns, with its launches perhaps still running. After a failure, which the
+ * next agoge_context_execute() reports, all commands but releases are left out. */
+void agoge_context_start(AgogeContext *context, const void *batch, size_t size);
+
+/* Runs a batch, and those that were started before it, to the end. `times` gets doubles, in ms: one
+ * for all transfers, then one for each timed launch. An overrun is not a failure here but a note,
+ * since the library knows the names to report it with. */
+bool agoge_context_execute(AgogeContext *context, const void *batch, size_t size, GArray *times,
+                           GError **error);
 
 /* From now on, each batch first waits for what others have enqueued. */
 void agoge_context_lend(AgogeContext *context, AgogeOpenCL *opencl);

@@ -58,6 +58,13 @@ bool agoge_guard_arm(AgogeContext *context, AgogeDeviceMemory *memory, GError **
     return move_zones(context, memory, both, true, error);
 }
 
+void agoge_guard_schedule(AgogeContext *context, AgogeDeviceMemory *memory)
+{
+    memory->is_unchecked = false;
+    if (!g_ptr_array_find(context->written, memory, NULL))
+        g_ptr_array_add(context->written, memory);
+}
+
 bool agoge_guard_fetch(AgogeContext *context, AgogeDeviceMemory *memory, GError **error)
 {
     if (!memory->padded)
@@ -92,9 +99,10 @@ static bool find_damage(Zones zones, const AgogeCreateCommand *about, int64_t *o
     return true;
 }
 
-bool agoge_guard_inspect(AgogeContext *context, AgogeDeviceMemory *memory, AgogeOverrun *overrun,
-                         GError **error)
+bool agoge_guard_inspect(AgogeContext *context, AgogeDeviceMemory *memory, GError **error)
 {
+    AgogeOverrun *overrun = &context->notes->overrun;
+
     if (!memory->padded && !has_host_zones(memory))
         return true;
 

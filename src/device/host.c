@@ -7,12 +7,16 @@
 static struct sigaction hosts_fpe_action;
 static struct sigaction drivers_fpe_action;
 static atomic_int n_running;
+static atomic_int n_in_background;
+static _Atomic pthread_t foreground;
 static bool is_forked;
 
 /* PoCL skips over an integer division by zero, as OpenCL asks, but in the host's code too. */
 static void route_fpe(int number, siginfo_t *fault, void *machine)
 {
-    const struct sigaction *action = n_running > 0 ? &drivers_fpe_action : &hosts_fpe_action;
+    bool may_be_kernel =
+        n_running > 0 || (n_in_background > 0 && !pthread_equal(foreground, pthread_self()));
+    const struct sigaction *action = may_be_kernel ? &drivers_fpe_action : &hosts_fpe_action;
 
     if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) {
         signal(number, SIG_DFL);
@@ -73,6 +77,17 @@ void agoge_host_enter_kernels(void)
 void agoge_host_leave_kernels(void)
 {
     n_running--;
+}
+
+void agoge_host_enter_background(void)
+{
+    foreground = pthread_self();
+    n_in_background++;
+}
+
+void agoge_host_leave_background(void)
+{
+    n_in_background--;
 }
 
 bool agoge_host_is_forked(void)

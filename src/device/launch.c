@@ -20,7 +20,7 @@ static cl_sampler get_sampler(AgogeContext *context, AgogeSampler sampler, GErro
 }
 
 static bool set_argument(AgogeContext *context, cl_kernel kernel, cl_uint index,
-                         const AgogeLaunchArgument *argument, GError **error)
+                         const AgogeLaunchArgument *argument, bool is_in_bounds, GError **error)
 {
     size_t size = argument->size;
     const void *value = argument->kind == AGOGE_KIND_SCALAR ? argument + 1 : NULL;
@@ -38,8 +38,11 @@ static bool set_argument(AgogeContext *context, cl_kernel kernel, cl_uint index,
         AgogeDeviceMemory *memory = agoge_context_find_memory(context, argument->memory, error);
         if (!memory)
             return false;
-        if (argument->is_written && !g_ptr_array_find(context->written, memory, NULL))
-            g_ptr_array_add(context->written, memory);
+        /* Fetching the zones from a GPU takes several times as long as a small launch. */
+        if (argument->is_written && is_in_bounds && memory->padded)
+            memory->is_unchecked = true;
+        else if (argument->is_written)
+            agoge_guard_schedule(context, memory);
         size = sizeof memory->mem;
         value = &memory->mem;
     }
@@ -62,7 +65,7 @@ bool agoge_context_launch(AgogeContext *context, const AgogeLaunchCommand *comma
     const uint8_t *next = (const uint8_t *)(command + 1);
     for (cl_uint i = 0; i < command->n_arguments; i++) {
         const AgogeLaunchArgument *argument = (const AgogeLaunchArgument *)next;
-        if (!set_argument(context, kernel, i, argument, error))
+        if (!set_argument(context, kernel, i, argument, command->is_in_bounds, error))
             return false;
         next += agoge_launch_argument_get_span(argument);
     }
@@ -70,12 +73,14 @@ bool agoge_context_launch(AgogeContext *context, const AgogeLaunchCommand *comma
     bool has_offset = command->offset[0] || command->offset[1] || command->offset[2];
     if (!context->has_clock && context->pending->len == 0)
         context->busy_since = g_get_monotonic_time();
+    /* On NVIDIA an event doubles the cost of a launch, and clFinish() tells of any failure. */
+    bool needs_event = command->is_timed || !context->is_nvidia;
     cl_event event = NULL;
     cl_int status = clEnqueueNDRangeKernel(
         context->queue, kernel, command->rank, has_offset ? command->offset : NULL, command->global,
-        command->local[0] ? command->local : NULL, 0, NULL, &event);
+        command->local[0] ? command->local : NULL, 0, NULL, needs_event ? &event : NULL);
     context->is_busy = true;
-    if (status == CL_SUCCESS)
+    if (status == CL_SUCCESS && needs_event)
         agoge_context_track(context, event,
                             command->is_timed ? AGOGE_PENDING_TIMED_LAUNCH : AGOGE_PENDING_LAUNCH);
     return agoge_cl_check(status, "launch the kernel", error);

@@ -68,9 +68,9 @@ static bool conclude(AgogeContext *context, const AgogePending *pending, double 
         return false;
 
     if (pending->kind == AGOGE_PENDING_MOVE)
-        context->moves_ms += ms;
+        context->transfer_ms += ms;
     else
-        g_array_append_val(context->launch_ms, ms);
+        g_array_append_val(context->times, ms);
     return true;
 }
 

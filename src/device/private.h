@@ -32,6 +32,8 @@ struct AgogeContext {
     cl_context context;
     cl_command_queue queue;
     const AgogeMapper *mapper;
+    AgogeFaultNotes *notes;
+    bool is_nvidia;
     bool is_cpu;
     bool is_simulator;
     bool has_clock; /* its events tell true times */
@@ -46,13 +48,15 @@ struct AgogeContext {
     uint8_t *pinned_bytes;
     unsigned n_lanes;
 
-    /* Of the batch in progress. */
+    /* Of the batches in progress. */
+    GError *failure;
     bool is_busy;      /* something has been enqueued since the last wait */
-    GArray *pending;   /* of AgogePending: what has been enqueued since then */
+    GArray *pending;   /* of AgogePending: the events of that */
     gint64 busy_since; /* by the host's clock, for a device without one */
-    double moves_ms;
-    GArray *launch_ms;  /* the caller's; NULL between batches */
-    GPtrArray *written; /* AgogeDeviceMemory whose guard zones are due for a look */
+    double transfer_ms;
+    GArray *times;       /* the caller's; NULL outside agoge_context_execute() */
+    unsigned n_launches; /* since the last look at the guard zones */
+    GPtrArray *written;  /* AgogeDeviceMemory whose guard zones are due for a look */
 };
 
 typedef struct {
@@ -70,6 +74,7 @@ typedef struct {
     uint8_t *zones;    /* where those two are read to; made on first use */
     bool is_in_place;  /* the device works on `host` itself */
     bool is_untouched; /* this process has mapped `host`, but none of its pages yet */
+    bool is_unchecked; /* written since the last look at its guard zones */
 } AgogeDeviceMemory;
 
 /* A new reference. NULL if the driver has no such device. */
@@ -97,8 +102,8 @@ void agoge_context_track(AgogeContext *context, cl_event event, AgogePendingKind
 /* Waits until all that is enqueued has run, and fails if any of it has failed. */
 bool agoge_context_finish(AgogeContext *context, GError **error);
 
-/* A small transfer is only enqueued. Any other is done on return, and adds its time to `ms`. */
-bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *command, double *ms,
+/* A small transfer is only enqueued. Any other is done on return. */
+bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *command,
                             GError **error);
 
 /* From this size on, an upload or a download is worth staging. */
@@ -119,9 +124,11 @@ bool agoge_context_launch(AgogeContext *context, const AgogeLaunchCommand *comma
 
 bool agoge_guard_arm(AgogeContext *context, AgogeDeviceMemory *memory, GError **error);
 
+/* Has the zones inspected when the batch ends, or sooner. */
+void agoge_guard_schedule(AgogeContext *context, AgogeDeviceMemory *memory);
+
 /* Enqueues the reads that an inspection needs, which must wait for them. */
 bool agoge_guard_fetch(AgogeContext *context, AgogeDeviceMemory *memory, GError **error);
 
-/* Fills `overrun` if a guard zone has changed, and arms it again. */
-bool agoge_guard_inspect(AgogeContext *context, AgogeDeviceMemory *memory, AgogeOverrun *overrun,
-                         GError **error);
+/* Notes an overrun if a guard zone has changed, and arms it again. */
+bool agoge_guard_inspect(AgogeContext *context, AgogeDeviceMemory *memory, GError **error);

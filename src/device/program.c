@@ -2,7 +2,6 @@
 
 #include "device/private.h"
 
-#define NVIDIA_VENDOR_ID 0x10de
 #define LARGEST_ALIGNMENT 128 /* of a long16 */
 
 void agoge_device_program_free(gpointer data)
@@ -55,21 +54,13 @@ static cl_int create_kernels(AgogeDeviceProgram *program)
     return status;
 }
 
-static bool is_nvidia(const AgogeContext *context)
-{
-    cl_uint vendor = 0;
-
-    clGetDeviceInfo(context->device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL);
-    return vendor == NVIDIA_VENDOR_ID;
-}
-
 /* NVIDIA's driver answers 256 for every kernel, and yet launches groups up to the device's limit.
  */
 static size_t get_largest_group(AgogeContext *context, cl_kernel kernel)
 {
     size_t largest = 0;
 
-    if (is_nvidia(context))
+    if (context->is_nvidia)
         clGetDeviceInfo(context->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof largest, &largest,
                         NULL);
     else
@@ -99,7 +90,7 @@ static cl_ulong get_own_local_memory(AgogeContext *context, cl_kernel kernel)
     if (has_prefix(context, CL_DEVICE_NAME, "llvmpipe") &&
         has_prefix(context, CL_DRIVER_VERSION, "22."))
         return size / 2;
-    return is_nvidia(context) && size <= room + LARGEST_ALIGNMENT ? MIN(size, room) : size;
+    return context->is_nvidia && size <= room + LARGEST_ALIGNMENT ? MIN(size, room) : size;
 }
 
 static void describe_kernel(AgogeContext *context, cl_kernel kernel, GVariantBuilder *list)

@@ -113,8 +113,7 @@ static bool transfer_now(AgogeContext *context, const AgogeRangeCommand *command
     return check_transfer(status, op, error) && agoge_context_finish(context, error);
 }
 
-bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *command, double *ms,
-                            GError **error)
+bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *command, GError **error)
 {
     AgogeCommandOp op = command->head.op;
     AgogeDeviceMemory *memory = agoge_context_find_memory(context, command->head.handle, error);
@@ -123,6 +122,8 @@ bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *comm
                                       : memory;
     if (!source)
         return false;
+    if (op == AGOGE_OP_DOWNLOAD && memory->is_unchecked)
+        agoge_guard_schedule(context, memory);
 
     /* A simulator takes memory for uninitialised until it has seen an upload. */
     bool is_needless = memory->is_in_place && !context->is_simulator &&
@@ -145,6 +146,6 @@ bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *comm
         memory->is_untouched = false;
     }
     bool has_moved = is_needless || transfer_now(context, command, memory, source, error);
-    *ms += (double)(g_get_monotonic_time() - start) / 1000;
+    context->transfer_ms += (double)(g_get_monotonic_time() - start) / 1000;
     return has_moved;
 }

@@ -157,17 +157,17 @@ static void collect_fds(struct msghdr *incoming, AgogeMessage *message)
     }
 }
 
-/* Fills `rest` and moves it on, until at most `spare` bytes of it are left.
- * Unless `is_due`, the data cannot have come yet, and waiting first saves a call. */
-static bool receive_into(const Endpoint *from, struct iovec *rest, size_t spare, bool is_due,
+/* Fills `rest`. Unless `is_due`, the wait comes first, which also takes what a helper has printed.
+ */
+static bool receive_into(const Endpoint *from, struct iovec rest, bool is_due,
                          AgogeMessage *message, GError **error)
 {
-    while (rest->iov_len > spare) {
+    while (rest.iov_len > 0) {
         if (!is_due && from->wait && !from->wait(from->socket, POLLIN, from->user_data, error))
             return false;
 
         Control control;
-        struct msghdr incoming = {.msg_iov = rest,
+        struct msghdr incoming = {.msg_iov = &rest,
                                   .msg_iovlen = 1,
                                   .msg_control = &control,
                                   .msg_controllen = sizeof control};
@@ -179,16 +179,22 @@ static bool receive_into(const Endpoint *from, struct iovec *rest, size_t spare,
         if (got <= 0)
             return fail_closed(error);
         collect_fds(&incoming, message);
-        *rest = (struct iovec){(char *)rest->iov_base + got, rest->iov_len - (size_t)got};
+        rest = (struct iovec){(char *)rest.iov_base + got, rest.iov_len - (size_t)got};
     }
     return true;
 }
 
-static bool is_silent(void *socket)
-{
-    struct pollfd incoming = {.fd = *(int *)socket, .events = POLLIN};
+typedef struct {
+    int socket;
+    Header header; /* zeros until it has come */
+} Preview;
 
-    return poll(&incoming, 1, 0) == 0;
+static bool is_silent(void *data)
+{
+    Preview *next = data;
+
+    return recv(next->socket, &next->header, sizeof next->header, MSG_PEEK | MSG_DONTWAIT) < 0 &&
+           errno == EAGAIN;
 }
 
 bool agoge_channel_receive(int socket, AgogeMessage *message, AgogeWaitFunc wait, void *user_data,
@@ -196,16 +202,16 @@ bool agoge_channel_receive(int socket, AgogeMessage *message, AgogeWaitFunc wait
 {
     Endpoint from = {socket, wait, user_data};
     g_auto(AgogeMessage) incoming = {0};
-    /* The two sides take turns, so all that has come is one message; a short one takes one call. */
+    Preview next = {socket};
     char start[sizeof(Header) + SHORT_PAYLOAD];
-    struct iovec rest = {start, sizeof start};
     Header header;
 
-    agoge_linger(is_silent, &socket);
-    if (!receive_into(&from, &rest, SHORT_PAYLOAD, false, &incoming, error))
+    /* Another message may follow, so no read goes past this one. A short one takes one read. */
+    agoge_linger(is_silent, &next);
+    size_t early = next.header.magic == MAGIC ? MIN(next.header.size, SHORT_PAYLOAD) : 0;
+    if (!receive_into(&from, (struct iovec){start, sizeof header + early}, false, &incoming, error))
         return false;
     memcpy(&header, start, sizeof header);
-    size_t early = SHORT_PAYLOAD - rest.iov_len;
     if (header.magic != MAGIC || header.size > AGOGE_MESSAGE_MAX_SIZE || header.size < early ||
         header.n_fds != incoming.n_fds)
         return fail_garbled(error);
@@ -215,8 +221,8 @@ bool agoge_channel_receive(int socket, AgogeMessage *message, AgogeWaitFunc wait
     for (size_t have = early; have < header.size;) {
         size_t room = MIN(header.size, MAX(2 * have, FIRST_ROOM));
         payload = g_realloc(payload, room);
-        rest = (struct iovec){payload + have, room - have};
-        if (!receive_into(&from, &rest, 0, true, &incoming, error))
+        if (!receive_into(&from, (struct iovec){payload + have, room - have}, true, &incoming,
+                          error))
             return false;
         have = room;
     }

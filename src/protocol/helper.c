@@ -207,6 +207,8 @@ static void explain_death(AgogeHelper *helper, int status, GError **error)
     else if (WIFEXITED(status))
         agoge_fail(error, AGOGE_ERROR_CRASHED, "%s ended with status %d%s", helper->program,
                    WEXITSTATUS(status), last_words);
+    else if (WTERMSIG(status) == SIGALRM)
+        agoge_fail(error, AGOGE_ERROR_TIMEOUT, "%s ran out of time", helper->program);
     else if (WTERMSIG(status) == SIGKILL)
         agoge_fail(error, AGOGE_ERROR_CRASHED, "%s was killed, perhaps for lack of memory%s",
                    helper->program, last_words);

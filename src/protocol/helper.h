@@ -19,6 +19,12 @@ typedef struct {
     void *stop_data;
 } AgogeWait;
 
+static inline bool agoge_wait_is_stopped(const AgogeWait *wait)
+{
+    return g_cancellable_is_cancelled(wait->cancellable) ||
+           (wait->should_stop && wait->should_stop(wait->stop_data));
+}
+
 /* For a deadline or a patience; any length of time gives one that can be added to the clock. */
 static inline gint64 agoge_seconds_to_us(double seconds)
 {
@@ -35,8 +41,9 @@ void agoge_helper_free(AgogeHelper *helper);
 /* False after a crash, a timeout or a cancellation, which all end the process. */
 bool agoge_helper_is_alive(AgogeHelper *helper);
 
-/* One request at a time: a send is followed by its receive. An error of the helper's arrives as an
- * error. If it dies, that is AGOGE_ERROR_CRASHED, or AGOGE_ERROR_MISSING if it lacks a library. */
+/* A send is followed by its receive, unless the request has no reply. An error of the helper's
+ * arrives as an error. If it dies, that is AGOGE_ERROR_CRASHED; but AGOGE_ERROR_MISSING if it lacks
+ * a library, and AGOGE_ERROR_TIMEOUT if its own alarm ended it. */
 bool agoge_helper_send(AgogeHelper *helper, const AgogeMessage *request, const AgogeWait *wait,
                        GError **error);
 bool agoge_helper_receive(AgogeHelper *helper, AgogeMessage *reply, const AgogeWait *wait,

@@ -52,7 +52,8 @@ int agoge_serve(AgogeServeFunc handle, void *user_data)
             reply = agoge_message_from_error(error);
         }
         fflush(stdout);
-        if (!agoge_channel_send(AGOGE_HELPER_SOCKET, &reply, NULL, NULL, NULL))
+        if (reply.kind != AGOGE_NO_REPLY &&
+            !agoge_channel_send(AGOGE_HELPER_SOCKET, &reply, NULL, NULL, NULL))
             end_process();
     }
 }

@@ -3,7 +3,10 @@
 
 #include "protocol/channel.h"
 
-/* Fills `reply`, of kind AGOGE_MESSAGE_REPLY, or fails. */
+/* As the kind of a reply: none is sent. */
+#define AGOGE_NO_REPLY UINT32_MAX
+
+/* Fills `reply`, which comes with the kind AGOGE_MESSAGE_REPLY, or fails. */
 typedef bool (*AgogeServeFunc)(const AgogeMessage *request, AgogeMessage *reply, void *user_data,
                                GError **error);
 

@@ -1,4 +1,6 @@
 /* agoge-worker: runs the driver and the kernels, where a crash or a hang hurts nobody. */
+#include <sys/mman.h>
+
 #include "model/error.h"
 #include "protocol/serve.h"
 #include "protocol/worker.h"
@@ -16,30 +18,36 @@ static bool execute(Worker *worker, const AgogeMessage *request, AgogeMessage *r
 {
     size_t size;
     const void *batch = g_bytes_get_data(request->payload, &size);
-    AgogeBatchReport report = {0};
-    g_autoptr(GArray) launch_ms = g_array_new(FALSE, FALSE, sizeof(double));
 
     agoge_mapping_offer_fds(request->fds, request->n_fds);
-    if (!agoge_context_execute(worker->context, batch, size, &report, launch_ms, error))
-        return false;
+    if (request->kind == AGOGE_WORKER_START) {
+        agoge_context_start(worker->context, batch, size);
+        reply->kind = AGOGE_NO_REPLY;
+        return true;
+    }
 
-    GByteArray *bytes = g_byte_array_new();
-    g_byte_array_append(bytes, (const guint8 *)&report, sizeof report);
-    g_byte_array_append(bytes, (const guint8 *)launch_ms->data, launch_ms->len * sizeof(double));
-    reply->payload = g_byte_array_free_to_bytes(bytes);
-    return true;
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+    bool has_run = agoge_context_execute(worker->context, batch, size, times, error);
+    reply->payload = g_bytes_new(times->data, times->len * sizeof(double));
+    return has_run;
 }
 
-static GVariant *open_device(Worker *worker, GVariant *which, GError **error)
+static GVariant *open_device(Worker *worker, GVariant *which, int notes_fd, GError **error)
 {
+    AgogeFaultNotes *notes =
+        mmap(NULL, sizeof *notes, PROT_READ | PROT_WRITE, MAP_SHARED, notes_fd, 0);
     guint32 platform;
     guint32 index;
 
+    if (notes == MAP_FAILED) {
+        agoge_fail_errno(error, "cannot share memory with the worker");
+        return NULL;
+    }
     g_variant_get(which, "(uu)", &platform, &index);
     agoge_context_free(worker->context);
     worker->context =
-        agoge_context_new(worker->driver, platform, index, &agoge_guarded_mapper, error);
-    agoge_mapping_catch_faults();
+        agoge_context_new(worker->driver, platform, index, &agoge_guarded_mapper, notes, error);
+    agoge_mapping_catch_faults(notes);
     return worker->context ? g_variant_new("()") : NULL;
 }
 
@@ -55,8 +63,8 @@ static GVariant *answer(Worker *worker, const AgogeMessage *request, GError **er
 
     if (request->kind == AGOGE_WORKER_LIST)
         return agoge_driver_describe(worker->driver);
-    if (is_request(request, AGOGE_WORKER_OPEN, "(uu)", &contents))
-        return open_device(worker, contents, error);
+    if (request->n_fds == 1 && is_request(request, AGOGE_WORKER_OPEN, "(uu)", &contents))
+        return open_device(worker, contents, request->fds[0], error);
     if (worker->context &&
         is_request(request, AGOGE_WORKER_BUILD, AGOGE_BUILD_REQUEST_VARIANT, &contents))
         return agoge_context_build(worker->context, contents);
@@ -72,7 +80,8 @@ static bool handle(const AgogeMessage *request, AgogeMessage *reply, void *data,
 
     if (!worker->driver)
         worker->driver = agoge_driver_new();
-    if (worker->context && request->kind == AGOGE_WORKER_EXECUTE)
+    if (worker->context &&
+        (request->kind == AGOGE_WORKER_EXECUTE || request->kind == AGOGE_WORKER_START))
         return execute(worker, request, reply, error);
 
     GVariant *value = answer(worker, request, error);

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "model/error.h"
-#include "protocol/channel.h"
 
 /* Address space is free, and this much catches any 32-bit index into floats. Under a limit on it,
  * the narrow range still catches the overruns that walk off an end. */
@@ -27,8 +26,7 @@ static GArray *mappings;
 static const int *offered_fds;
 static unsigned n_offered_fds;
 
-static AgogeBatchReport last_report;
-static AgogeMessage last_words;
+static AgogeFaultNotes *fault_notes;
 
 void agoge_mapping_offer_fds(const int *fds, unsigned count)
 {
@@ -107,24 +105,21 @@ static void report_fault(int number, siginfo_t *fault, void *machine)
         const Mapping *mapping = &g_array_index(mappings, Mapping, i);
         if (address - (uintptr_t)mapping->start >= mapping->size)
             continue;
-        last_report.overrun =
+        fault_notes->overrun =
             (AgogeOverrun){mapping->handle, (int64_t)(address - (uintptr_t)mapping->data),
                            was_write(machine), .is_fatal = true};
-        agoge_channel_send(AGOGE_HELPER_SOCKET, &last_words, NULL, NULL, NULL);
         _exit(1);
     }
     signal(number, SIG_DFL);
     raise(number);
 }
 
-void agoge_mapping_catch_faults(void)
+void agoge_mapping_catch_faults(AgogeFaultNotes *notes)
 {
     struct sigaction action = {.sa_sigaction = report_fault, .sa_flags = SA_SIGINFO};
 
-    if (!mappings) {
+    fault_notes = notes;
+    if (!mappings)
         mappings = g_array_new(FALSE, FALSE, sizeof(Mapping));
-        /* Made now, since a signal handler must not allocate. */
-        last_words.payload = g_bytes_new_static(&last_report, sizeof last_report);
-    }
     sigaction(SIGSEGV, &action, NULL);
 }

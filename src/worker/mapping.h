@@ -9,5 +9,5 @@ extern const AgogeMapper agoge_guarded_mapper;
 /* The memfds that the next batch's AGOGE_OP_CREATE commands take, in order. */
 void agoge_mapping_offer_fds(const int *fds, unsigned count);
 
-/* From now on, a fault in a forbidden range becomes the reply to the running batch. */
-void agoge_mapping_catch_faults(void);
+/* From now on, a fault in a forbidden range is noted as an overrun, and ends the process. */
+void agoge_mapping_catch_faults(AgogeFaultNotes *notes);

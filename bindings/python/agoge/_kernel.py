@@ -1,7 +1,8 @@
 """Calling one kernel."""
 
+import struct
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from ctypes import byref, c_void_p
 from typing import Any
 
@@ -17,8 +18,11 @@ from ._repeat import Repeat
 from ._resident import Resident
 from ._result import Grid, Result, add_context, read_arrays, read_grid, read_notes
 from ._session import Session
+from ._words import Form, make_form
 
 _call_again = slow.agoge_call_repeat
+_run_words = slow.agoge_call_run_words
+_queue_words = slow.agoge_call_queue_words
 
 
 class _Plan:
@@ -69,6 +73,7 @@ class Kernel:
         self._kept_plan = c_void_p()
         session._gate.own(self, quick.agoge_plan_unref, self._kept_plan)
         self._repeat: Repeat | None = None
+        self._forms: dict[tuple[object, ...], Form | None] = {}  # by the types, then the names
         self._names = frozenset(self._by_name)
         self._is_bound = False
         self._failure = c_void_p()
@@ -79,13 +84,64 @@ class Kernel:
 
     def __call__(self, /, *arguments: object, **named: Any) -> Result:
         """Also takes the options of `run`, except those whose names the kernel has too."""
+        if self._forms:
+            gate = self.session._gate
+            with gate, gate.lock:
+                if self._use_words(_run_words, arguments, named):
+                    return self._describe(Result())
+        given = named.copy()
+        result = self._run(given, self._sort_arguments(arguments, given))
+        if not result:
+            self._learn_form(arguments, named)
+        return result
+
+    def queue(self, /, *arguments: object, **named: Any) -> None:
+        """Starts a call on resident arrays, and does not wait for it. See `Session.wait`."""
+        gate = self.session._gate
+        with gate, gate.lock:
+            if self._use_words(_queue_words, arguments, named):
+                return
+        given = named.copy()
+        self._run(given, self._sort_arguments(arguments, given), is_queued=True)
+        self._learn_form(arguments, named)
+
+    def _use_words(
+        self, use: Callable[..., bool], arguments: Sequence[object], named: Mapping[str, object]
+    ) -> bool:
+        """False, with nothing done, if the arguments are of a new kind or need a new plan."""
+        values = (*arguments, *named.values()) if named else arguments
+        form = self._forms.get((*map(type, values), *named))
+        if not form or self._is_bound:
+            return False
+        try:
+            words = form.pack(*[one._handle if type(one) is Resident else one for one in values])
+        except (struct.error, OverflowError):
+            return False
+        self._is_bound = True
+        is_done = use(self._call, form.roles, words, self._failure_address)
+        if not is_done and self._failure:
+            raise add_context(take_error(self._failure), self._result)
+        self._is_bound = False
+        return is_done
+
+    def _learn_form(self, arguments: Sequence[object], named: Mapping[str, object]) -> None:
+        values = (*arguments, *named.values())
+        key = (*map(type, values), *named)
+        if key not in self._forms:
+            names = [*list(self._by_name)[: len(arguments)], *named]
+            self._forms[key] = make_form(self._by_name, names, values)
+
+    def _sort_arguments(
+        self, arguments: Sequence[object], named: dict[str, Any]
+    ) -> dict[str, Any] | None:
+        """Leaves all of the kernel's arguments in `named`, and returns the options."""
         options = None
         if not self._names.issuperset(named):
             unescape_keywords(named, self._names)
             options = take_options(named, self._names)
         if arguments:
             self._name_arguments(arguments, named)
-        return self._run(named, options)
+        return options
 
     def _name_arguments(self, arguments: Sequence[object], named: dict[str, object]) -> None:
         if len(arguments) > len(self.parameters):
@@ -111,7 +167,12 @@ class Kernel:
         options = global_size, local_size, global_offset, iterations, timeout, memory
         return self._run(arguments, dict(zip(OPTIONS, options, strict=True)))
 
-    def _run(self, arguments: Mapping[str, object], options: dict[str, Any] | None) -> Result:
+    def _run(
+        self,
+        arguments: Mapping[str, object],
+        options: dict[str, Any] | None,
+        is_queued: bool = False,
+    ) -> Result:
         gate = self.session._gate
         with gate, gate.lock:
             if self._is_bound:
@@ -120,7 +181,7 @@ class Kernel:
                 self._is_bound = True
                 if options:
                     set_call_options(self._call, options)
-                if repeat := self._repeat:
+                if not is_queued and (repeat := self._repeat):
                     held: list[object] = []
                     result = repeat.prepare(self._call, arguments, held)
                     if result is not None and _call_again(
@@ -130,7 +191,12 @@ class Kernel:
                     if self._failure:
                         raise add_context(take_error(self._failure), self._result)
                     self._repeat = None
-                return self._launch(arguments, self._bind(arguments))
+                bound = self._bind(arguments)
+                plan = self._get_plan()
+                if not is_queued:
+                    return self._launch(arguments, bound, plan)
+                checked(slow.agoge_call_queue, self._call)
+                return Result()
             finally:
                 self._reset()
 
@@ -157,14 +223,17 @@ class Kernel:
             warnings.warn(str(note), stacklevel=5)
         return plan
 
-    def _launch(self, arguments: Mapping[str, object], held: dict[str, Any]) -> Result:
+    def _get_plan(self) -> _Plan:
         handle = slow.agoge_call_plan(self._call, self._failure_address)
         if not handle:
             raise take_error(self._failure)
         plan = self._plan
-        if not plan or plan.handle != handle:
-            plan = self._adopt_plan(handle)
+        if plan and plan.handle == handle:
+            return plan
+        self._repeat = None
+        return self._adopt_plan(handle)
 
+    def _launch(self, arguments: Mapping[str, object], held: dict[str, Any], plan: _Plan) -> Result:
         result = Result()
         is_plain = not plan.has_images and not plan.padded
         for name, key, shape, dtype in plan.buffers:

@@ -14,6 +14,7 @@ WORDING_PYTHON = 2
 
 # Each entry is the result's type, then the parameters'.
 QUICK: dict[str, tuple[Any, ...]] = {
+    "g_free": (None, ptr),
     "g_error_free": (None, ptr),
     "agoge_get_version": (c_char_p,),
     "agoge_set_wording": (None, c_int),
@@ -82,7 +83,6 @@ QUICK: dict[str, tuple[Any, ...]] = {
     "agoge_result_get_array": (ptr, ptr, c_char_p),
     "agoge_job_new": (ptr, ptr, ptr),
     "agoge_job_get_result": (ptr, ptr),
-    "agoge_resident_is_lost": (c_bool, ptr),
 }
 
 SLOW: dict[str, tuple[Any, ...]] = {
@@ -98,12 +98,17 @@ SLOW: dict[str, tuple[Any, ...]] = {
     "agoge_call_plan": (ptr, ptr, ptr),
     "agoge_call_run": (c_bool, ptr, ptr),
     "agoge_call_repeat": (c_bool, ptr, ptr, ptr, ptr),
+    "agoge_call_queue": (c_bool, ptr, ptr),
+    "agoge_call_run_words": (c_bool, ptr, ptr, c_char_p, ptr),
+    "agoge_call_queue_words": (c_bool, ptr, ptr, c_char_p, ptr),
+    "agoge_session_wait": (c_bool, ptr, ptr, ptr),
     "agoge_call_free": (None, ptr),
     "agoge_job_run": (c_bool, ptr, ptr),
     "agoge_job_free": (None, ptr),
     "agoge_resident_new": (ptr, ptr, ptr, ptr, ptr, ptr, ptr),
     "agoge_resident_read": (c_bool, ptr, ptr, c_size_t, ptr),
     "agoge_resident_write": (c_bool, ptr, ptr, c_size_t, ptr),
+    "agoge_resident_is_lost": (c_bool, ptr),
     "agoge_resident_unref": (None, ptr),
 }
 

@@ -79,6 +79,10 @@ class Program:
         """Calls the only kernel."""
         return self[None](*arguments, **named)
 
+    def wait(self) -> str:
+        """As `Session.wait`, for this program's session."""
+        return self.session.wait()
+
     def resident(self, value: object, type: Parameter | DTypeLike | None = None) -> Resident:
         """A copy of an array on this program's device, for any program of its session there.
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ._arrays import Array, Element, Sizes, address_of, to_shape
 from ._errors import Error, checked
-from ._library import quick, slow
+from ._library import slow
 from ._session import Session
 
 
@@ -35,9 +35,9 @@ class Resident:
 
     @property
     def is_lost(self) -> bool:
-        """True after a crash, a timeout or Ctrl-C on its device, until the next `write`."""
+        """True after a crash, a timeout, Ctrl-C or a failed queued call, until the next `write`."""
         with self.session._gate, self.session._gate.lock:
-            return bool(quick.agoge_resident_is_lost(self._handle))
+            return bool(slow.agoge_resident_is_lost(self._handle))
 
     def read(self) -> Array:
         """A copy of the contents."""

@@ -1,16 +1,17 @@
 """Sessions, which own the worker process and everything on a device."""
 
+import atexit
 import os
 import threading
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
-from ctypes import CFUNCTYPE, c_bool
+from ctypes import CFUNCTYPE, byref, c_bool, c_char_p, c_void_p
 from dataclasses import dataclass
 from typing import Any
 
 from . import _records as records
-from ._errors import Error, checked
+from ._errors import Error, checked, take_error
 from ._library import decode, quick, read_list, slow
 
 IN_PROCESS = 1
@@ -127,6 +128,28 @@ class Session:
         self._handle: int = quick.agoge_session_new(0 if isolated else IN_PROCESS)
         quick.agoge_session_set_stop_func(self._handle, self._gate.stop_func, None)
         self._gate.own(self, slow.agoge_session_unref, self._handle)
+        self._printed, self._failure = c_char_p(), c_void_p()
+        self._outcome = byref(self._printed), byref(self._failure)
+        if not isolated:
+            _in_process.add(self)
+
+    def wait(self) -> str:
+        """Waits for all queued calls, and returns what they have printed since the last wait."""
+        gate = self._gate
+        with gate, gate.lock:
+            # Ctrl-C may have left a failure unraised. Its arrays are lost, so it still shows.
+            if self._failure:
+                take_error(self._failure)
+            has_run = slow.agoge_session_wait(self._handle, *self._outcome)
+            printed = ""
+            if self._printed:
+                printed = decode(self._printed.value)
+                quick.g_free(self._printed)
+            if has_run:
+                return printed
+            error = take_error(self._failure)
+            error.printf = printed
+            raise error
 
     def devices(self) -> list[Device]:
         with self._gate, self._gate.lock:
@@ -135,6 +158,18 @@ class Session:
 
     def __reduce__(self) -> Any:
         raise TypeError("what is on a device cannot be pickled or copied; load the program again")
+
+
+_in_process: "weakref.WeakSet[Session]" = weakref.WeakSet()
+
+
+@atexit.register
+def _finish_queued_calls() -> None:
+    """A driver that is unloaded while its kernels run can crash."""
+    for session in list(_in_process):
+        if session._gate.lock.acquire(blocking=False):
+            session._gate.lock.release()
+            session.wait()
 
 
 _defaults = threading.local()

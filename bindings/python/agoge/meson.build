@@ -12,6 +12,7 @@ package_files = [
   '_resident.py',
   '_result.py',
   '_session.py',
+  '_words.py',
   'py.typed',
 ]
 python_module.install_sources(package_files, subdir: 'agoge', pure: true)

@@ -27,4 +27,24 @@ AGOGE_API const char *agoge_text_recode(GString *text);
 AGOGE_API bool agoge_call_repeat(AgogeCall *call, const void *const *inputs, void *const *targets,
                                  GError **error);
 
+/* Says what a word of 8 bytes is. `index` is that of a parameter, or of an axis of the grid. */
+typedef struct {
+    enum {
+        AGOGE_WORD_END,
+        AGOGE_WORD_RESIDENT, /* a pointer */
+        AGOGE_WORD_INTEGER,
+        AGOGE_WORD_DOUBLE,
+        AGOGE_WORD_GLOBAL, /* sizes, x first */
+        AGOGE_WORD_LOCAL,
+        AGOGE_WORD_OFFSET,
+    } kind;
+    unsigned index;
+} AgogeWordRole;
+
+/* Likewise for resident arrays and numbers: these set `words`, run or queue, and reset the call. */
+AGOGE_API bool agoge_call_run_words(AgogeCall *call, const AgogeWordRole *roles, const void *words,
+                                    GError **error);
+AGOGE_API bool agoge_call_queue_words(AgogeCall *call, const AgogeWordRole *roles,
+                                      const void *words, GError **error);
+
 G_END_DECLS

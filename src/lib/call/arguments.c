@@ -11,7 +11,7 @@
 void agoge_slot_unset(AgogeSlot *slot)
 {
     g_free(slot->outline.text);
-    slot->outline = (AgogeOutline){.flags = slot->outline.flags};
+    slot->outline = (AgogeSlotOutline){.flags = slot->outline.flags};
     g_clear_error(&slot->problem);
     g_clear_pointer(&slot->array, agoge_array_unref);
     g_clear_pointer(&slot->resident, agoge_resident_unref);
@@ -39,7 +39,7 @@ static bool refuse_kind(AgogeSlot *slot, const char *given)
 }
 
 /* Numbers of the declared scalar type are also its vectors, unless those have padding. */
-static bool fit_to_buffer(AgogeSlot *slot, AgogeOutline *outline)
+static bool fit_to_buffer(AgogeSlot *slot, AgogeSlotOutline *outline)
 {
     const AgogeType *declared = slot->param->type;
     const AgogeType *given = outline->type;
@@ -68,7 +68,7 @@ static bool fit_to_buffer(AgogeSlot *slot, AgogeOutline *outline)
     return true;
 }
 
-static bool set_outline(AgogeSlot *slot, AgogeOutline outline)
+static bool set_outline(AgogeSlot *slot, AgogeSlotOutline outline)
 {
     size_t size;
 
@@ -86,7 +86,7 @@ static bool set_outline(AgogeSlot *slot, AgogeOutline outline)
     return true;
 }
 
-static void set_memory(AgogeSlot *slot, AgogeOutline outline, void *data, bool is_output)
+static void set_memory(AgogeSlot *slot, AgogeSlotOutline outline, void *data, bool is_output)
 {
     outline.given = AGOGE_GIVEN_MEMORY;
     if (!set_outline(slot, outline))
@@ -102,7 +102,7 @@ static void set_shaped(AgogeCall *call, const char *name, const AgogeType *type,
 {
     AgogeSlot *slot = take_slot(call, name);
     if (slot)
-        set_memory(slot, (AgogeOutline){.type = type, .shape = *shape}, data, is_output);
+        set_memory(slot, (AgogeSlotOutline){.type = type, .shape = *shape}, data, is_output);
 }
 
 void agoge_call_set_shaped_input(AgogeCall *call, const char *name, const AgogeType *type,
@@ -147,7 +147,7 @@ static void set_structs(AgogeCall *call, const char *name, void *data, size_t si
 {
     AgogeSlot *slot = take_slot(call, name);
     if (slot && check_element(slot, AGOGE_KIND_BUFFER, "an array of structs", size))
-        set_memory(slot, (AgogeOutline){.type = slot->param->type, .shape = {1, {count}}}, data,
+        set_memory(slot, (AgogeSlotOutline){.type = slot->param->type, .shape = {1, {count}}}, data,
                    is_output);
 }
 
@@ -172,9 +172,9 @@ void agoge_call_set_array(AgogeCall *call, const char *name, AgogeArray *array)
 
     slot->array = g_steal_pointer(&held);
     set_memory(slot,
-               (AgogeOutline){.type = agoge_array_get_type(array),
-                              .shape = *agoge_array_get_shape(array),
-                              .array_flags = agoge_array_get_flags(array)},
+               (AgogeSlotOutline){.type = agoge_array_get_type(array),
+                                  .shape = *agoge_array_get_shape(array),
+                                  .array_flags = agoge_array_get_flags(array)},
                agoge_array_get_data(array), true);
 }
 
@@ -189,8 +189,8 @@ void agoge_call_set_resident(AgogeCall *call, const char *name, AgogeResident *r
         refuse_kind(slot, "a resident array");
     else if (resident->runner != call->program->job->runner)
         refuse(slot, "the resident array belongs to another session or device");
-    else if (set_outline(slot, (AgogeOutline){AGOGE_GIVEN_RESIDENT, .type = resident->type,
-                                              .shape = resident->shape}))
+    else if (set_outline(slot, (AgogeSlotOutline){AGOGE_GIVEN_RESIDENT, .type = resident->type,
+                                                  .shape = resident->shape}))
         slot->resident = g_steal_pointer(&held);
 }
 

@@ -4,6 +4,7 @@
 #include <agoge/call.h>
 
 #include "lib/job/job.h"
+#include "lib/run/posted.h"
 
 /* The job never goes past its build. */
 struct AgogeProgram {
@@ -35,13 +36,13 @@ typedef struct {
     AgogeShape shape;
     AgogeArrayFlags array_flags;
     AgogeMemoryFlags flags;
-} AgogeOutline;
+} AgogeSlotOutline;
 
 typedef struct {
     const AgogeParam *param;
 
     /* What the caller set. */
-    AgogeOutline outline;
+    AgogeSlotOutline outline;
     GError *problem; /* stays until the argument is set again */
     void *data;      /* the caller's memory, or `bytes` */
     void *bytes;     /* room for a scalar */
@@ -52,7 +53,7 @@ typedef struct {
     size_t target_size;
 
     /* What goes with the plan. */
-    AgogeOutline planned;
+    AgogeSlotOutline planned;
     void *seen; /* a copy of the caller's bytes that the plan depends on */
     size_t seen_start;
     size_t seen_size;
@@ -86,6 +87,7 @@ struct AgogeCall {
     AgogeResult *result; /* has the plan */
     AgogeSizes planned_sizes;
     uint64_t planned_iterations;
+    bool is_in_bounds; /* the plan's writes, by proof */
     AgogeLaunch *launch;
 };
 
@@ -94,7 +96,7 @@ static inline bool agoge_slot_is_array(const AgogeSlot *slot)
     return slot->param->kind == AGOGE_KIND_BUFFER || slot->param->kind == AGOGE_KIND_IMAGE;
 }
 
-static inline size_t agoge_outline_get_size(const AgogeOutline *outline)
+static inline size_t agoge_outline_get_size(const AgogeSlotOutline *outline)
 {
     return outline->type->size * agoge_shape_get_length(&outline->shape);
 }

@@ -1,8 +1,6 @@
 /* Where a call's buffers and images lie during a run, and how their values get there and back.
  * The device's twin is made of the caller's memory where that is safe. Otherwise it is made of an
  * array of our own, and values are copied. Either is kept for the next run. */
-#include <string.h>
-
 #include "lib/call/call.h"
 #include "lib/plan/plan.h"
 #include "model/array.h"
@@ -212,7 +210,8 @@ static void send_slot(const AgogeCall *call, AgogeSlot *slot)
         return;
     }
     if (source != host_of(slot))
-        memmove(host_of(slot), source, agoge_array_get_size(agoge_memory_get_array(slot->memory)));
+        agoge_copy_bytes(host_of(slot), source,
+                         agoge_array_get_size(agoge_memory_get_array(slot->memory)));
     agoge_memory_upload(slot->memory, 0, AGOGE_TO_END);
 }
 
@@ -240,7 +239,7 @@ static bool deliver_slot(AgogeCall *call, const AgogeSlot *slot, GError **error)
 {
     void *destination = agoge_slot_get_destination(slot);
     if (destination && slot->param->kind == AGOGE_KIND_BUFFER) {
-        memcpy(destination, host_of(slot), size_of(call, slot));
+        agoge_copy_bytes(destination, host_of(slot), size_of(call, slot));
         return true;
     }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/call/call.h"
+#include "lib/infer/footprint.h"
 #include "lib/plan/draft.h"
 #include "model/error.h"
 #include "model/settings.h"
@@ -25,7 +26,7 @@ static bool report_mistakes(AgogeCall *call, GError **error)
     return true;
 }
 
-static bool are_outlines_equal(const AgogeOutline *a, const AgogeOutline *b)
+static bool are_outlines_equal(const AgogeSlotOutline *a, const AgogeSlotOutline *b)
 {
     return a->given == b->given && a->type == b->type && a->flags == b->flags &&
            a->array_flags == b->array_flags && agoge_shape_equal(&a->shape, &b->shape) &&
@@ -67,7 +68,7 @@ static bool describe_sizes(AgogeSettings *settings, const char *option, const Ag
 
 static bool describe_slot(AgogeSettings *settings, const AgogeSlot *slot, GError **error)
 {
-    const AgogeOutline *outline = &slot->outline;
+    const AgogeSlotOutline *outline = &slot->outline;
     const char *name = slot->param->name;
     g_autofree char *flags = outline->flags ? agoge_memory_flags_to_text(outline->flags) : NULL;
 
@@ -125,6 +126,15 @@ static void remember_slot(AgogeSlot *slot, const AgogePlan *plan)
         g_clear_pointer(&slot->memory, agoge_memory_free);
 }
 
+static bool has_resident(const AgogeCall *call)
+{
+    for (size_t i = 0; i < call->n_slots; i++) {
+        if (call->slots[i].resident)
+            return true;
+    }
+    return false;
+}
+
 static bool make_plan(AgogeCall *call, GError **error)
 {
     const AgogeJob *job = call->program->job;
@@ -152,6 +162,8 @@ static bool make_plan(AgogeCall *call, GError **error)
     if (!result->plan)
         return false;
 
+    call->is_in_bounds =
+        has_resident(call) && agoge_plan_writes_in_bounds(result->plan, call->iterations);
     call->planned_sizes = call->sizes;
     call->planned_iterations = call->iterations;
     for (size_t i = 0; i < call->n_slots; i++)

@@ -71,7 +71,8 @@ bool agoge_program_build(AgogeProgram *program, GError **error)
         g_propagate_error(error, g_error_copy(program->failure));
         return false;
     }
-    if (job->build && !agoge_runner_connect(job->runner, &wait, error))
+    if (job->build && !agoge_runner_has_posted(job->runner) &&
+        !agoge_runner_connect(job->runner, &wait, error))
         return false;
     if (job->build && !agoge_build_is_live(job->build)) {
         g_clear_pointer(&job->build, agoge_build_unref);

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "lib/call/call.h"
 #include "model/error.h"
 
@@ -79,15 +77,22 @@ const AgogeShape *agoge_resident_get_shape(const AgogeResident *resident)
 
 bool agoge_resident_is_lost(AgogeResident *resident)
 {
+    agoge_runner_await_posted(resident->runner);
     agoge_runner_notice_loss(resident->runner);
-    return !resident->memory || !agoge_memory_is_live(resident->memory);
+    return !agoge_resident_check(resident, NULL);
+}
+
+static bool has_memory(const AgogeResident *resident)
+{
+    return resident->memory && agoge_memory_is_live(resident->memory);
 }
 
 bool agoge_resident_check(AgogeResident *resident, GError **error)
 {
-    return (resident->memory && agoge_memory_is_live(resident->memory)) ||
+    return (has_memory(resident) && !agoge_memory_is_spoiled(resident->memory)) ||
            agoge_fail(error, AGOGE_ERROR_CRASHED,
-                      "the resident array was lost when its worker ended; write it again");
+                      "the resident array was lost when %s; write it again",
+                      has_memory(resident) ? "a queued call failed" : "its worker ended");
 }
 
 static bool check_size(const AgogeResident *resident, size_t size, GError **error)
@@ -118,9 +123,10 @@ bool agoge_resident_write(AgogeResident *resident, const void *data, size_t size
     AgogeRunner *runner = resident->runner;
     AgogeWait wait = wait_of(resident->session);
 
-    if (!check_size(resident, size, error) || !agoge_runner_connect(runner, &wait, error))
+    if (!check_size(resident, size, error) || !agoge_runner_check_posted(runner, error) ||
+        !agoge_runner_connect(runner, &wait, error))
         return false;
-    bool is_new = !agoge_resident_check(resident, NULL);
+    bool is_new = !has_memory(resident);
     /* Another library may still be at work on a lent array. */
     if (is_new
             ? !allocate(resident, error)
@@ -128,7 +134,7 @@ bool agoge_resident_write(AgogeResident *resident, const void *data, size_t size
         return false;
 
     if (data) {
-        memcpy(host_of(resident), data, size);
+        agoge_copy_bytes(host_of(resident), data, size);
         agoge_memory_upload(resident->memory, 0, AGOGE_TO_END);
     } else {
         agoge_memory_clear(resident->memory, 0, AGOGE_TO_END);
@@ -143,15 +149,18 @@ bool agoge_resident_read(AgogeResident *resident, void *data, size_t size, GErro
 {
     AgogeWait wait = wait_of(resident->session);
 
-    if (!check_size(resident, size, error) ||
+    if (!check_size(resident, size, error) || !agoge_runner_check_posted(resident->runner, error) ||
         !agoge_runner_connect(resident->runner, &wait, error) ||
         !agoge_resident_check(resident, error))
         return false;
     agoge_memory_download(resident->memory, 0, AGOGE_TO_END);
-    if (!agoge_runner_flush(resident->runner, &wait, NULL, error))
+    if (!agoge_runner_flush(resident->runner, &wait, NULL, error)) {
+        if (error && (*error)->code == AGOGE_ERROR_OVERRUN)
+            g_prefix_error(error, "an earlier kernel ");
         return false;
+    }
     if (size > 0)
-        memcpy(data, host_of(resident), size);
+        agoge_copy_bytes(data, host_of(resident), size);
     return true;
 }
 

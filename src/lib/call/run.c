@@ -1,5 +1,6 @@
 /* One run of a call. With a single iteration, it is one batch and so one trip to the worker. */
 #include <agoge/unstable/support.h>
+#include <string.h>
 
 #include "lib/call/call.h"
 #include "model/error.h"
@@ -43,6 +44,8 @@ static bool prepare_launch(AgogeCall *call, GError **error)
         g_clear_pointer(&call->launch, agoge_launch_free);
     if (!call->launch)
         call->launch = agoge_launch_new(call->program->job->build, call->result->plan, error);
+    if (call->launch)
+        agoge_launch_set_in_bounds(call->launch, call->is_in_bounds);
     return call->launch != NULL;
 }
 
@@ -72,8 +75,7 @@ static bool execute(AgogeCall *call, GError **error)
         uint64_t count = MIN(call->iterations - times->iterations, LARGEST_BATCH);
         AgogeOutcome outcome;
 
-        if (times->iterations > 0 && (g_cancellable_is_cancelled(wait.cancellable) ||
-                                      (wait.should_stop && wait.should_stop(wait.stop_data))))
+        if (times->iterations > 0 && agoge_wait_is_stopped(&wait))
             return agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
         for (uint64_t i = 0; i < count; i++)
             agoge_launch_queue(call->launch, times->iterations + i, true);
@@ -93,7 +95,8 @@ static bool run_plan(AgogeCall *call, GError **error)
 {
     g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_CALL);
 
-    if (!check_limits(call, error) || !prepare_launch(call, error))
+    if (!agoge_runner_check_posted(call->program->job->runner, error) ||
+        !check_limits(call, error) || !prepare_launch(call, error))
         return false;
     if (agoge_call_place(call, error) && execute(call, error) && agoge_call_deliver(call, error))
         return true;
@@ -114,6 +117,48 @@ bool agoge_call_run(AgogeCall *call, GError **error)
 {
     clear_result(call->result);
     return forget_targets(call, agoge_call_plan(call, error) && run_plan(call, error));
+}
+
+static bool check_all_resident(const AgogeCall *call, GError **error)
+{
+    for (size_t i = 0; i < call->n_slots; i++) {
+        if (!call->slots[i].resident &&
+            agoge_argument_has_memory(agoge_plan_get_argument(call->result->plan, i)))
+            return agoge_fail(error, AGOGE_ERROR_INPUT,
+                              "argument '%s': a queued call works only on resident arrays",
+                              call->slots[i].param->name);
+    }
+    return true;
+}
+
+/* A call that follows a failed one shares its fate, which the next wait reports. */
+static bool leave_out(const AgogeCall *call)
+{
+    for (size_t i = 0; i < call->n_slots; i++) {
+        const AgogeResident *resident = call->slots[i].resident;
+        if (resident && resident->memory &&
+            agoge_plan_get_argument(call->result->plan, i)->is_result)
+            agoge_memory_spoil(resident->memory);
+    }
+    return true;
+}
+
+static bool post_plan(AgogeCall *call, GError **error)
+{
+    g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_CALL);
+
+    if (!check_all_resident(call, error) || !check_limits(call, error))
+        return false;
+    if (agoge_runner_keeps_failure(call->program->job->runner))
+        return leave_out(call);
+    return prepare_launch(call, error) && agoge_call_place(call, error) &&
+           agoge_launch_post(call->launch, call->iterations, call->timeout, error);
+}
+
+bool agoge_call_queue(AgogeCall *call, GError **error)
+{
+    clear_result(call->result);
+    return forget_targets(call, agoge_call_plan(call, error) && post_plan(call, error));
 }
 
 bool agoge_call_repeat(AgogeCall *call, const void *const *inputs, void *const *targets,
@@ -144,4 +189,50 @@ bool agoge_call_repeat(AgogeCall *call, const void *const *inputs, void *const *
     }
     clear_result(call->result);
     return forget_targets(call, run_plan(call, error));
+}
+
+static void set_word(AgogeCall *call, AgogeWordRole role, const uint8_t *bytes)
+{
+    AgogeShape *grid[] = {&call->sizes.global, &call->sizes.local, &call->sizes.offset};
+    union {
+        AgogeResident *resident;
+        int64_t integer;
+        double number;
+    } word;
+
+    memcpy(&word, bytes, sizeof word);
+    if (role.kind == AGOGE_WORD_RESIDENT) {
+        agoge_call_set_resident(call, agoge_call_at(call, role.index), word.resident);
+    } else if (role.kind == AGOGE_WORD_INTEGER) {
+        agoge_call_set_integer(call, agoge_call_at(call, role.index), word.integer);
+    } else if (role.kind == AGOGE_WORD_DOUBLE) {
+        agoge_call_set_number(call, agoge_call_at(call, role.index), word.number);
+    } else {
+        g_assert(role.kind <= AGOGE_WORD_OFFSET && role.index < 3);
+        grid[role.kind - AGOGE_WORD_GLOBAL]->rank = role.index + 1;
+        grid[role.kind - AGOGE_WORD_GLOBAL]->size[role.index] = (size_t)word.integer;
+    }
+}
+
+static bool use_words(AgogeCall *call, const AgogeWordRole *roles, const uint8_t *words,
+                      bool (*use_plan)(AgogeCall *, GError **), GError **error)
+{
+    for (size_t i = 0; roles[i].kind != AGOGE_WORD_END; i++)
+        set_word(call, roles[i], words + i * sizeof(int64_t));
+    clear_result(call->result);
+    bool is_done = agoge_call_has_current_plan(call) && use_plan(call, error);
+    agoge_call_reset(call);
+    return is_done;
+}
+
+bool agoge_call_run_words(AgogeCall *call, const AgogeWordRole *roles, const void *words,
+                          GError **error)
+{
+    return use_words(call, roles, words, run_plan, error);
+}
+
+bool agoge_call_queue_words(AgogeCall *call, const AgogeWordRole *roles, const void *words,
+                            GError **error)
+{
+    return use_words(call, roles, words, post_plan, error);
 }

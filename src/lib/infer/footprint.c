@@ -121,3 +121,32 @@ AgogeFootprint *agoge_footprint_new(const AgogePlan *plan, const AgogeBand *band
         assume_the_worst(plan, footprint);
     return footprint;
 }
+
+bool agoge_plan_writes_in_bounds(const AgogePlan *plan, uint64_t iterations)
+{
+    const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
+    const AgogeBody *body = agoge_kernel_get_body(kernel);
+    const AgogeGrid *grid = agoge_plan_get_grid(plan);
+    AgogeShape offset = {3, {grid->offset[0], grid->offset[1], grid->offset[2]}};
+    if (!body || body->outline.gave_up.line || iterations > INT32_MAX)
+        return false;
+
+    g_autoptr(AgogeScene) scene = agoge_scene_new(kernel, agoge_plan_get_drafted(plan, 0));
+    agoge_scene_read_arguments(scene, false, (int64_t)iterations - 1);
+    /* The proof only saves time, so it is not worth a long search. */
+    scene->fuel /= 100;
+    if (!agoge_scene_set_grid(scene, grid->global, grid->local, &offset))
+        return false;
+    for (size_t i = 0; i < scene->body->n_touches; i++) {
+        const AgogeTouch *touch = &scene->body->touches[i];
+        const AgogeMemory *memory = &scene->memories[touch->memory];
+        if (touch->use == AGOGE_USE_READ || !memory->argument ||
+            memory->argument->param->kind != AGOGE_KIND_BUFFER)
+            continue;
+        AgogeInterval range = agoge_goal_get_range(scene, &(AgogeGoal){touch});
+        if (!agoge_interval_is_empty(range) &&
+            (range.low < 0 || range.high + touch->size > memory->size))
+            return false;
+    }
+    return true;
+}

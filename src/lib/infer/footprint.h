@@ -39,3 +39,7 @@ typedef struct {
  * are looked up in the plan's values, so those must be what the launch gets. An iteration counter
  * may have any value. Free the result with g_free(). */
 AgogeFootprint *agoge_footprint_new(const AgogePlan *plan, const AgogeBand *band, bool trusts_data);
+
+/* Whether it is proved that no work-item writes outside a buffer, whatever the buffers hold, in any
+ * of so many iterations. */
+bool agoge_plan_writes_in_bounds(const AgogePlan *plan, uint64_t iterations);

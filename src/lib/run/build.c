@@ -295,6 +295,7 @@ GBytes *agoge_build_get_binary(AgogeBuild *build, const AgogeWait *wait, GError 
     AgogeRunner *runner = build->runner;
     g_autoptr(GVariant) binary = NULL;
 
+    agoge_runner_await_posted(runner);
     if (!agoge_build_finish(build, wait, error) || !agoge_runner_await_build(runner, wait, error))
         return NULL;
     if (runner->context)
@@ -322,7 +323,8 @@ static bool would_compile_unused_kernels(const AgogeBuild *build)
 
 void agoge_runner_drop_builds(AgogeRunner *runner)
 {
-    bool is_idle = !runner->building && !runner->is_submitted;
+    bool is_idle =
+        !runner->building && !runner->is_submitted && g_hash_table_size(runner->posted) == 0;
     AgogeWait wait = {.deadline = g_get_monotonic_time() + SAVING_SECONDS * G_USEC_PER_SEC};
 
     g_clear_pointer(&runner->building, agoge_build_unref);

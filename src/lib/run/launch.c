@@ -5,6 +5,7 @@
 #include "lib/plan/plan.h"
 #include "lib/run/runner-private.h"
 #include "model/error.h"
+#include "model/wording.h"
 
 struct AgogeLaunch {
     AgogeBuild *build;
@@ -129,6 +130,16 @@ void agoge_launch_set_grid(AgogeLaunch *launch, const AgogeGrid *grid)
     memcpy(command->offset, grid->offset, sizeof command->offset);
 }
 
+void agoge_launch_set_in_bounds(AgogeLaunch *launch, bool is_in_bounds)
+{
+    command_of(launch)->is_in_bounds = is_in_bounds;
+}
+
+AgogeRunner *agoge_launch_get_runner(const AgogeLaunch *launch)
+{
+    return agoge_build_get_runner(launch->build);
+}
+
 AgogePlan *agoge_launch_get_plan(const AgogeLaunch *launch)
 {
     return launch->plan;
@@ -195,6 +206,17 @@ void agoge_launch_queue(AgogeLaunch *launch, uint64_t iteration, bool is_timed)
     }
 }
 
+void agoge_launch_queue_posted(AgogeLaunch *launch, uint64_t iteration)
+{
+    AgogeLaunchCommand *command = command_of(launch);
+
+    if (iteration == 0)
+        agoge_runner_note_posted(agoge_launch_get_runner(launch), launch, command->is_in_bounds);
+    command->tag = (uintptr_t)agoge_plan_get_kernel(launch->plan);
+    agoge_launch_queue(launch, iteration, false);
+    command->tag = 0;
+}
+
 void agoge_explain_launch_failure(const AgogeKernel *kernel, double timeout_seconds, GError **error)
 {
     if (!error || !*error || (*error)->code == AGOGE_ERROR_CANCELLED)
@@ -202,9 +224,9 @@ void agoge_explain_launch_failure(const AgogeKernel *kernel, double timeout_seco
 
     if ((*error)->code == AGOGE_ERROR_TIMEOUT) {
         g_clear_error(error);
-        agoge_fail(error, AGOGE_ERROR_TIMEOUT,
-                   "timed out: it was stopped after %g second%s (--timeout)", timeout_seconds,
-                   timeout_seconds == 1 ? "" : "s");
+        agoge_fail(error, AGOGE_ERROR_TIMEOUT, "timed out: it was stopped after %g second%s%s",
+                   timeout_seconds, timeout_seconds == 1 ? "" : "s",
+                   agoge_word_advice(AGOGE_ADVICE_TIME_LIMIT, NULL));
     } else {
         g_prefix_error(error, "%s",
                        (*error)->code == AGOGE_ERROR_OVERRUN   ? ""

@@ -23,9 +23,14 @@ void agoge_launch_bind(AgogeLaunch *launch, size_t index, const AgogeMemory *mem
 void agoge_launch_set_scalar(AgogeLaunch *launch, size_t index, const void *value);
 void agoge_launch_set_grid(AgogeLaunch *launch, const AgogeGrid *grid);
 
+/* For a launch that is proved to write only within its buffers. Their guard zones on a GPU are then
+ * looked at when they are next downloaded, and not after each batch. */
+void agoge_launch_set_in_bounds(AgogeLaunch *launch, bool is_in_bounds);
+
 /* `iteration` is added to the parameters with that mark. An empty grid queues nothing. */
 void agoge_launch_queue(AgogeLaunch *launch, uint64_t iteration, bool is_timed);
 
+AgogeRunner *agoge_launch_get_runner(const AgogeLaunch *launch);
 AgogePlan *agoge_launch_get_plan(const AgogeLaunch *launch);
 const void *agoge_launch_get_scalar(const AgogeLaunch *launch, size_t index);
 

@@ -13,6 +13,8 @@ struct AgogeMemory {
     size_t element_size;
     AgogeMemoryFlags flags;
     bool is_size_guessed;
+    bool is_spoiled;
+    unsigned n_holders; /* besides its owner */
     AgogeArray *array;
     AgogeArray *staging; /* what a worker maps, when it cannot map `array`; or NULL */
 };
@@ -88,9 +90,15 @@ AgogeMemory *agoge_memory_new_for_argument(AgogeRunner *runner, const AgogeArgum
     return memory;
 }
 
+AgogeMemory *agoge_memory_hold(AgogeMemory *memory)
+{
+    memory->n_holders++;
+    return memory;
+}
+
 void agoge_memory_free(AgogeMemory *memory)
 {
-    if (!memory)
+    if (!memory || memory->n_holders-- > 0)
         return;
     agoge_runner_queue_release(memory->runner, AGOGE_OP_RELEASE_MEMORY, memory->handle);
     /* Commands that are still queued may use it. */
@@ -148,6 +156,16 @@ bool agoge_memory_is_live(const AgogeMemory *memory)
     return agoge_runner_holds(memory->runner, memory->handle);
 }
 
+bool agoge_memory_is_spoiled(const AgogeMemory *memory)
+{
+    return memory->is_spoiled;
+}
+
+void agoge_memory_spoil(AgogeMemory *memory)
+{
+    memory->is_spoiled = true;
+}
+
 static AgogeRangeCommand range_of(const AgogeMemory *memory, AgogeCommandOp op, size_t offset,
                                   size_t size)
 {
@@ -163,9 +181,11 @@ void agoge_memory_upload(AgogeMemory *memory, size_t offset, size_t size)
 {
     AgogeRangeCommand range = range_of(memory, AGOGE_OP_UPLOAD, offset, size);
 
+    memory->is_spoiled &= range.size < agoge_array_get_size(memory->array);
     if (memory->staging && range.size > 0)
-        memcpy((uint8_t *)agoge_array_get_data(memory->staging) + range.offset,
-               (const uint8_t *)agoge_array_get_data(memory->array) + range.offset, range.size);
+        agoge_copy_bytes((uint8_t *)agoge_array_get_data(memory->staging) + range.offset,
+                         (const uint8_t *)agoge_array_get_data(memory->array) + range.offset,
+                         range.size);
     agoge_runner_queue(memory->runner, &range.head);
 }
 
@@ -184,6 +204,8 @@ void agoge_memory_download(AgogeMemory *memory, size_t offset, size_t size)
 void agoge_memory_clear(AgogeMemory *memory, size_t offset, size_t size)
 {
     AgogeRangeCommand range = range_of(memory, AGOGE_OP_CLEAR, offset, size);
+
+    memory->is_spoiled &= range.size < agoge_array_get_size(memory->array);
     agoge_runner_queue(memory->runner, &range.head);
 }
 

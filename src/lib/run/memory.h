@@ -32,6 +32,14 @@ struct _cl_mem *agoge_memory_lend(AgogeMemory *memory, GError **error);
 /* False once the worker that held it has ended. */
 bool agoge_memory_is_live(const AgogeMemory *memory);
 
+/* Whether a posted launch that failed, or one after it, was to write it. An upload or a clear of
+ * the whole makes it good again. */
+bool agoge_memory_is_spoiled(const AgogeMemory *memory);
+void agoge_memory_spoil(AgogeMemory *memory);
+
+/* memmove(), in several threads if that is faster. For the way to and from shared memory. */
+void agoge_copy_bytes(void *to, const void *from, size_t size);
+
 /* Ranges are in bytes; the size AGOGE_TO_END is all that follows the offset. */
 #define AGOGE_TO_END SIZE_MAX
 

@@ -4,4 +4,6 @@ lib_sources += files(
   'memory.c',
   'launch.c',
   'build.c',
+  'copy.c',
+  'posted.c',
 )

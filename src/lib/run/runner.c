@@ -1,7 +1,9 @@
 #include <string.h>
+#include <unistd.h>
 
 #include "device/host.h"
 #include "lib/run/runner-private.h"
+#include "model/array.h"
 #include "model/error.h"
 #include "protocol/worker.h"
 
@@ -25,8 +27,10 @@ AgogeRunner *agoge_runner_new(const AgogeDevice *device, const AgogeRoute *route
         .fds = g_array_new(FALSE, FALSE, sizeof(int)),
         .held = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_array_unref),
         .copies = g_array_new(FALSE, FALSE, sizeof(AgogeCopyBack)),
-        .launch_ms = g_array_new(FALSE, FALSE, sizeof(double)),
+        .times = g_array_new(FALSE, FALSE, sizeof(double)),
         .memories = g_hash_table_new(NULL, NULL),
+        .posted = agoge_posted_new(),
+        .posted_printf = g_string_new(NULL),
     };
     g_array_set_clear_func(runner->copies, copy_back_clear);
     return runner;
@@ -34,15 +38,22 @@ AgogeRunner *agoge_runner_new(const AgogeDevice *device, const AgogeRoute *route
 
 void agoge_runner_free(AgogeRunner *runner)
 {
+    /* A worker is killed with whatever it runs, but a kernel in this process has to end. */
+    if (agoge_runner_is_in_process(runner))
+        agoge_runner_await_posted(runner);
     agoge_runner_notice_loss(runner);
     agoge_runner_drop_builds(runner);
+    g_hash_table_unref(runner->posted);
+    g_clear_error(&runner->posted_failure);
+    g_string_free(runner->posted_printf, TRUE);
     agoge_helper_free(runner->route.worker);
     agoge_context_free(runner->context);
     g_byte_array_unref(runner->commands);
     g_array_unref(runner->fds);
     g_ptr_array_unref(runner->held);
     g_array_unref(runner->copies);
-    g_array_unref(runner->launch_ms);
+    g_array_unref(runner->times);
+    agoge_array_unref(runner->notes_page);
     g_hash_table_unref(runner->memories);
     g_free(runner);
 }
@@ -91,6 +102,20 @@ void agoge_runner_lend(AgogeRunner *runner, AgogeOpenCL *opencl)
     agoge_context_lend(runner->context, opencl);
 }
 
+static bool make_notes(AgogeRunner *runner, GError **error)
+{
+    const AgogeType *bytes = agoge_type_number(AGOGE_UCHAR, 1);
+    AgogeShape page = {1, {(size_t)getpagesize()}};
+    AgogeArray *made = runner->route.driver ? agoge_array_new_private(bytes, &page)
+                                            : agoge_array_new(bytes, &page, error);
+    if (!made)
+        return false;
+    agoge_array_unref(runner->notes_page);
+    runner->notes_page = made;
+    runner->notes = agoge_array_get_data(made);
+    return true;
+}
+
 static bool open_in_worker(AgogeRunner *runner, const AgogeWait *wait, GError **error)
 {
     AgogeRoute *route = &runner->route;
@@ -99,9 +124,15 @@ static bool open_in_worker(AgogeRunner *runner, const AgogeWait *wait, GError **
         route->worker = agoge_helper_start("agoge-worker", route->environment, error);
     if (!route->worker)
         return false;
-    g_autoptr(GVariant) reply =
-        agoge_helper_call(route->worker, AGOGE_WORKER_OPEN,
-                          g_variant_new("(uu)", route->platform, route->index), "()", wait, error);
+
+    AgogeSharing notes;
+    agoge_array_get_sharing(runner->notes_page, &notes);
+    g_auto(AgogeMessage) which = agoge_message_from_variant(
+        AGOGE_WORKER_OPEN, g_variant_new("(uu)", route->platform, route->index));
+    AgogeMessage request = {which.kind, which.payload, 1, &notes.fd};
+    g_autoptr(GVariant) reply = NULL;
+    if (agoge_helper_send(route->worker, &request, wait, error))
+        reply = agoge_helper_receive_variant(route->worker, "()", wait, error);
     return reply != NULL;
 }
 
@@ -109,6 +140,7 @@ bool agoge_runner_connect(AgogeRunner *runner, const AgogeWait *wait, GError **e
 {
     AgogeRoute *route = &runner->route;
 
+    agoge_runner_await_posted(runner);
     /* A batch that nobody collected may be an endless kernel. */
     if (route->worker && runner->is_submitted)
         lose_worker(runner);
@@ -120,9 +152,11 @@ bool agoge_runner_connect(AgogeRunner *runner, const AgogeWait *wait, GError **e
         return agoge_fail(error, AGOGE_ERROR_MISSING,
                           "an OpenCL driver does not work after a fork; use an isolated session in "
                           "the child, or fork before the first in-process one");
+    if (!make_notes(runner, error))
+        return false;
     if (route->driver)
-        runner->context =
-            agoge_context_new(route->driver, route->platform, route->index, NULL, error);
+        runner->context = agoge_context_new(route->driver, route->platform, route->index, NULL,
+                                            runner->notes, error);
     runner->is_open = route->driver ? runner->context != NULL : open_in_worker(runner, wait, error);
     return runner->is_open;
 }
@@ -143,19 +177,19 @@ void agoge_runner_queue_release(AgogeRunner *runner, AgogeCommandOp op, uint64_t
         agoge_runner_queue(runner, &(AgogeCommand){op, sizeof(AgogeCommand), handle});
 }
 
-static bool send_commands(AgogeRunner *runner, const AgogeWait *wait, GError **error)
+static bool send_commands(AgogeRunner *runner, uint32_t kind, const AgogeWait *wait, GError **error)
 {
     if (!agoge_runner_await_build(runner, wait, error))
         return false;
 
     g_autoptr(GBytes) payload = g_bytes_new_static(runner->commands->data, runner->commands->len);
-    AgogeMessage request = {AGOGE_WORKER_EXECUTE, payload, runner->fds->len,
-                            (int *)runner->fds->data};
+    AgogeMessage request = {kind, payload, runner->fds->len, (int *)runner->fds->data};
     return agoge_helper_send(runner->route.worker, &request, wait, error);
 }
 
 bool agoge_runner_submit(AgogeRunner *runner, const AgogeWait *wait, GError **error)
 {
+    agoge_runner_await_posted(runner);
     if (!runner->is_open) {
         forget_commands(runner);
         return agoge_fail(error, AGOGE_ERROR_CRASHED,
@@ -164,7 +198,7 @@ bool agoge_runner_submit(AgogeRunner *runner, const AgogeWait *wait, GError **er
     if (runner->context)
         return true;
 
-    if (!send_commands(runner, wait, error)) {
+    if (!send_commands(runner, AGOGE_WORKER_EXECUTE, wait, error)) {
         lose_worker(runner);
         return false;
     }
@@ -173,8 +207,7 @@ bool agoge_runner_submit(AgogeRunner *runner, const AgogeWait *wait, GError **er
     return true;
 }
 
-static bool receive_report(AgogeRunner *runner, const AgogeWait *wait, AgogeBatchReport *report,
-                           GError **error)
+static bool receive_times(AgogeRunner *runner, const AgogeWait *wait, GError **error)
 {
     g_auto(AgogeMessage) reply = {0};
     bool has_reply = agoge_helper_receive(runner->route.worker, &reply, wait, error);
@@ -183,64 +216,102 @@ static bool receive_report(AgogeRunner *runner, const AgogeWait *wait, AgogeBatc
         return false;
 
     size_t size;
-    const uint8_t *bytes = g_bytes_get_data(reply.payload, &size);
-    if (size < sizeof *report || (size - sizeof *report) % sizeof(double) != 0)
+    const void *times = g_bytes_get_data(reply.payload, &size);
+    if (size == 0 || size % sizeof(double) != 0)
         return agoge_fail(error, AGOGE_ERROR_CRASHED, "agoge-worker sent a garbled reply");
-    memcpy(report, bytes, sizeof *report);
-    g_array_append_vals(runner->launch_ms, bytes + sizeof *report,
-                        (size - sizeof *report) / sizeof(double));
+    g_array_set_size(runner->times, size / sizeof(double));
+    memcpy(runner->times->data, times, size);
     return true;
 }
 
-static bool run_batch(AgogeRunner *runner, const AgogeWait *wait, AgogeBatchReport *report,
-                      GError **error)
+static bool execute_here(AgogeRunner *runner, const void *batch, size_t size, GError **error)
 {
-    g_array_set_size(runner->launch_ms, 0);
-    if (!runner->context)
-        return receive_report(runner, wait, report, error);
-
     agoge_host_enter_kernels();
-    bool has_run = agoge_context_execute(runner->context, runner->commands->data,
-                                         runner->commands->len, report, runner->launch_ms, error);
+    bool has_run = agoge_context_execute(runner->context, batch, size, runner->times, error);
     agoge_host_leave_kernels();
-    forget_commands(runner);
     return has_run;
+}
+
+bool agoge_runner_start_commands(AgogeRunner *runner, const AgogeWait *wait, GError **error)
+{
+    bool has_started = true;
+
+    g_assert(runner->is_open && !runner->is_submitted && runner->copies->len == 0);
+    if (runner->context) {
+        agoge_host_enter_kernels();
+        agoge_context_start(runner->context, runner->commands->data, runner->commands->len);
+        agoge_host_leave_kernels();
+    } else {
+        has_started = send_commands(runner, AGOGE_WORKER_START, wait, error);
+    }
+    forget_commands(runner);
+    return has_started;
+}
+
+bool agoge_runner_await_started(AgogeRunner *runner, const AgogeWait *wait, GError **error)
+{
+    if (runner->context)
+        return execute_here(runner, NULL, 0, error);
+    return agoge_helper_send(runner->route.worker, &(AgogeMessage){AGOGE_WORKER_EXECUTE}, wait,
+                             error) &&
+           receive_times(runner, wait, error);
 }
 
 static void copy_back(AgogeRunner *runner)
 {
     for (guint i = 0; i < runner->copies->len; i++) {
         const AgogeCopyBack *copy = &g_array_index(runner->copies, AgogeCopyBack, i);
-        memcpy((uint8_t *)agoge_array_get_data(copy->to) + copy->offset,
-               (const uint8_t *)agoge_array_get_data(copy->from) + copy->offset, copy->size);
+        agoge_copy_bytes((uint8_t *)agoge_array_get_data(copy->to) + copy->offset,
+                         (const uint8_t *)agoge_array_get_data(copy->from) + copy->offset,
+                         copy->size);
     }
+}
+
+bool agoge_runner_conclude(AgogeRunner *runner, GError *failure, GError **error)
+{
+    AgogeOverrun overrun = runner->notes->overrun;
+
+    runner->notes->overrun = (AgogeOverrun){0};
+    if (overrun.memory && (!failure || overrun.is_fatal)) {
+        g_clear_error(&failure);
+        agoge_memory_fail_overrun(
+            g_hash_table_lookup(runner->memories, GSIZE_TO_POINTER(overrun.memory)), &overrun,
+            &failure);
+    }
+    if (!failure)
+        return true;
+
+    /* A GPU's driver outlives a crashed kernel, but its context does not. */
+    if (runner->route.worker && (failure->code == AGOGE_ERROR_CRASHED ||
+                                 failure->code == AGOGE_ERROR_CANCELLED || overrun.is_fatal))
+        lose_worker(runner);
+    agoge_runner_notice_loss(runner);
+    g_propagate_error(error, failure);
+    return false;
 }
 
 bool agoge_runner_collect(AgogeRunner *runner, const AgogeWait *wait, AgogeOutcome *outcome,
                           GError **error)
 {
-    AgogeBatchReport report = {0};
     GError *failure = NULL;
 
-    if (run_batch(runner, wait, &report, &failure) && report.overrun.memory)
-        agoge_memory_fail_overrun(
-            g_hash_table_lookup(runner->memories, GSIZE_TO_POINTER(report.overrun.memory)),
-            &report.overrun, &failure);
-    if (!failure)
+    g_array_set_size(runner->times, 0);
+    if (runner->context) {
+        execute_here(runner, runner->commands->data, runner->commands->len, &failure);
+        forget_commands(runner);
+    } else {
+        receive_times(runner, wait, &failure);
+    }
+
+    const double *times = (const double *)runner->times->data;
+    if (outcome)
+        *outcome = runner->times->len ? (AgogeOutcome){times[0], runner->times->len - 1, times + 1}
+                                      : (AgogeOutcome){0};
+    bool has_run = agoge_runner_conclude(runner, failure, error);
+    if (has_run)
         copy_back(runner);
     g_array_set_size(runner->copies, 0);
-    if (outcome)
-        *outcome = (AgogeOutcome){report.transfer_ms, runner->launch_ms->len,
-                                  (const double *)runner->launch_ms->data};
-    if (!failure)
-        return true;
-
-    /* A GPU's driver outlives a crashed kernel, but its context does not. */
-    if (runner->route.worker && (failure->code == AGOGE_ERROR_CRASHED || report.overrun.is_fatal))
-        lose_worker(runner);
-    agoge_runner_notice_loss(runner);
-    g_propagate_error(error, failure);
-    return false;
+    return has_run;
 }
 
 bool agoge_runner_flush(AgogeRunner *runner, const AgogeWait *wait, AgogeOutcome *outcome,
@@ -254,11 +325,15 @@ bool agoge_runner_flush(AgogeRunner *runner, const AgogeWait *wait, AgogeOutcome
 
 void agoge_runner_tidy(AgogeRunner *runner)
 {
-    AgogeWait wait = {.deadline = g_get_monotonic_time() + TIDY_SECONDS * G_USEC_PER_SEC};
-
+    if (agoge_runner_has_posted(runner))
+        return;
     if (runner->route.worker && runner->is_submitted)
         lose_worker(runner);
+    if (runner->commands->len == 0 && runner->held->len == 0)
+        return;
+
+    AgogeWait wait = {.deadline = g_get_monotonic_time() + TIDY_SECONDS * G_USEC_PER_SEC};
     agoge_runner_notice_loss(runner);
-    if (runner->commands->len > 0 && !runner->building)
+    if (!runner->building)
         agoge_runner_flush(runner, &wait, NULL, NULL);
 }

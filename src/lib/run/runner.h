@@ -1,5 +1,6 @@
 /* One device of a session, behind a worker or in this process.
- * Memory and launches queue commands on a runner; nothing happens until it submits them. */
+ * Memory and launches queue commands on a runner; nothing happens until it submits them, or posts
+ * them (see posted.h). */
 #pragma once
 
 #include <agoge/device.h>
@@ -14,6 +15,7 @@ typedef struct {
     AgogeHelper *worker;            /* one that is already running, or NULL; the runner takes it */
     unsigned platform;              /* as that driver counts */
     unsigned index;
+    const AgogeWait *stop; /* what may cut posted launches short; outlives the runner */
 } AgogeRoute;
 
 typedef struct AgogeRunner AgogeRunner;
@@ -22,7 +24,8 @@ AgogeRunner *agoge_runner_new(const AgogeDevice *device, const AgogeRoute *route
 void agoge_runner_free(AgogeRunner *runner);
 const AgogeDevice *agoge_runner_get_device(const AgogeRunner *runner);
 
-/* Opens the device, or opens it again if its worker has died. What that worker held is lost. */
+/* Waits for posted launches. Opens the device, or opens it again if its worker has died. What that
+ * worker held is lost. */
 bool agoge_runner_connect(AgogeRunner *runner, const AgogeWait *wait, GError **error);
 
 /* Looks whether the worker has ended. Call it after a failed exchange, which may have ended it. */
@@ -58,5 +61,6 @@ bool agoge_runner_collect(AgogeRunner *runner, const AgogeWait *wait, AgogeOutco
 bool agoge_runner_flush(AgogeRunner *runner, const AgogeWait *wait, AgogeOutcome *outcome,
                         GError **error);
 
-/* Flushes what is left after memory has been freed, so that the device lets go of it now. */
+/* Flushes what is left after memory has been freed, so that the device lets go of it now.
+ * While launches are posted, this does nothing. */
 void agoge_runner_tidy(AgogeRunner *runner);

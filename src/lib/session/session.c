@@ -1,6 +1,9 @@
 #include "lib/session/session.h"
 
+#include <agoge/call.h>
+
 #include "device/host.h"
+#include "lib/run/posted.h"
 #include "lib/session/device-choice.h"
 #include "lib/session/device-record.h"
 #include "lib/session/vendors.h"
@@ -9,9 +12,7 @@
 
 struct AgogeSession {
     AgogeSessionFlags flags;
-    GCancellable *cancellable;
-    AgogeStopFunc stop;
-    void *stop_data;
+    AgogeWait stop; /* owns its cancellable */
     AgogeAnalyzer *analyzer;
     AgogePictureCache *pictures;
     GPtrArray *environments; /* one for each driver */
@@ -56,7 +57,7 @@ static void session_clear(gpointer data)
     g_ptr_array_unref(session->devices);
     agoge_driver_free(session->driver);
     g_clear_pointer(&session->environments, g_ptr_array_unref);
-    g_clear_object(&session->cancellable);
+    g_clear_object(&session->stop.cancellable);
 }
 
 void agoge_session_unref(AgogeSession *session)
@@ -67,25 +68,23 @@ void agoge_session_unref(AgogeSession *session)
 
 void agoge_session_set_cancellable(AgogeSession *session, GCancellable *cancellable)
 {
-    g_set_object(&session->cancellable, cancellable);
+    g_set_object(&session->stop.cancellable, cancellable);
 }
 
 void agoge_session_set_stop_func(AgogeSession *session, AgogeStopFunc func, void *user_data)
 {
-    session->stop = func;
-    session->stop_data = user_data;
+    session->stop.should_stop = func;
+    session->stop.stop_data = user_data;
 }
 
 AgogeWait agoge_session_get_wait(const AgogeSession *session)
 {
-    return (AgogeWait){.cancellable = session->cancellable,
-                       .should_stop = session->stop,
-                       .stop_data = session->stop_data};
+    return session->stop;
 }
 
 GCancellable *agoge_session_get_cancellable(const AgogeSession *session)
 {
-    return session->cancellable;
+    return session->stop.cancellable;
 }
 
 AgogeAnalyzer *agoge_session_get_analyzer(const AgogeSession *session)
@@ -102,6 +101,7 @@ static void add_devices(AgogeSession *session, GVariant *list, AgogeRoute route)
     GVariantIter iter;
     GVariant *properties;
 
+    route.stop = &session->stop;
     g_variant_iter_init(&iter, list);
     while (
         g_variant_iter_loop(&iter, "(uu@a(ssssv))", &route.platform, &route.index, &properties)) {
@@ -166,7 +166,7 @@ bool agoge_session_list_devices(AgogeSession *session, const AgogeWait *wait, GE
     else
         list_in_workers(session, wait, &failure);
 
-    if (failure && g_cancellable_is_cancelled(session->cancellable)) {
+    if (failure && g_cancellable_is_cancelled(session->stop.cancellable)) {
         g_ptr_array_set_size(session->runners, 0);
         g_ptr_array_set_size(session->devices, 0);
         return agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
@@ -183,7 +183,7 @@ bool agoge_session_list_devices(AgogeSession *session, const AgogeWait *wait, GE
 
 const AgogeDevice *const *agoge_session_get_devices(AgogeSession *session, GError **error)
 {
-    if (!agoge_session_list_devices(session, &(AgogeWait){.cancellable = session->cancellable},
+    if (!agoge_session_list_devices(session, &(AgogeWait){.cancellable = session->stop.cancellable},
                                     error))
         return NULL;
     return (const AgogeDevice *const *)session->devices->pdata;
@@ -218,6 +218,23 @@ AgogeRunner *agoge_session_get_runner(AgogeSession *session, const AgogeDevice *
 
     g_return_val_if_fail(is_ours, NULL);
     return session->runners->pdata[index];
+}
+
+bool agoge_session_wait(AgogeSession *session, char **printed, GError **error)
+{
+    bool has_run = true;
+
+    if (printed)
+        *printed = NULL;
+    for (guint i = 0; i < session->runners->len; i++) {
+        AgogeRunner *runner = session->runners->pdata[i];
+        /* The failure of a second device is kept for the next wait. */
+        agoge_runner_await_posted(runner);
+        has_run = has_run && agoge_runner_check_posted(runner, error);
+        agoge_runner_take_printf(runner, printed);
+        agoge_runner_tidy(runner);
+    }
+    return has_run;
 }
 
 void agoge_session_skip_saving(AgogeSession *session)
