@@ -25,7 +25,9 @@ kernel void k(global int *o, local int *given)
 
 
 def quirks(**values):
-    layer = {"OPENCL_LAYERS": str(BUILD / "tests/layer/quirks.so")}
+    # This one comes first, since mpirun's ranks get no other.
+    layers = filter(None, (str(BUILD / "tests/layer/quirks.so"), os.environ.get("OPENCL_LAYERS")))
+    layer = {"OPENCL_LAYERS": ":".join(layers)}
     return layer | {f"QUIRK_{name.upper()}": str(value) for name, value in values.items()}
 
 

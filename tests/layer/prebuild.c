@@ -58,8 +58,13 @@ static void ask_once(const char *socket_path, const char *cache, GBytes *request
 
     if (mark < 0)
         return;
-    if (flock(mark, LOCK_EX) == 0 && lseek(mark, 0, SEEK_END) == 0 && write(mark, "x", 1) == 1)
+    /* A process that is killed while it waits leaves the file empty, and the next one asks again.
+     */
+    if (flock(mark, LOCK_EX) == 0 && lseek(mark, 0, SEEK_END) == 0) {
         ask_and_wait(socket_path, request);
+        if (write(mark, "done", 4) != 4)
+            unlink(path);
+    }
     close(mark);
 }
 
