@@ -71,5 +71,5 @@ int main(void)
     g_unsetenv("C_INCLUDE_PATH");
     /* "#pragma clang module build" would compile a module into a temporary file. */
     g_setenv("TMPDIR", "/dev/null", TRUE);
-    return agoge_serve(handle, NULL);
+    return agoge_serve(handle, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <agoge/plan.h>
+#include <stdatomic.h>
 
 typedef enum {
     AGOGE_OP_CREATE,
@@ -66,6 +67,7 @@ typedef struct {
     size_t size;
     uint64_t source; /* of a copy */
     size_t source_offset;
+    bool is_reused; /* more such transfers are likely */
 } AgogeRangeCommand;
 
 /* Followed by its arguments. */
@@ -112,6 +114,16 @@ typedef struct {
     double alarm_seconds; /* the last that was set */
     AgogeOverrun overrun; /* the first one; no kernel is launched until the library clears it */
 } AgogeFaultNotes;
+
+/* The memory that the library shares with a worker. Batches that need no answer are left here,
+ * since a message on the socket costs as much as a launch. Only the library adds commands. The
+ * worker empties the box before it answers a batch from the socket, while the library waits. */
+typedef struct {
+    AgogeFaultNotes notes;
+    _Alignas(64) atomic_size_t size;
+    atomic_bool is_watched; /* if not, the worker needs AGOGE_WORKER_WAKE to look */
+    _Alignas(64) uint8_t commands[(256 << 10) - 128];
+} AgogeMailbox;
 
 /* A list of devices: each has its platform's index, its own, and its properties as group, key,
  * label, text and value. */

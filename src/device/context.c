@@ -67,7 +67,8 @@ void agoge_context_free(AgogeContext *context)
     g_hash_table_unref(context->memories);
     for (size_t i = 0; i < G_N_ELEMENTS(context->samplers); i++)
         g_clear_pointer(&context->samplers[i], clReleaseSampler);
-    agoge_staging_close(context);
+    agoge_pinned_close(context, &context->slots);
+    agoge_pinned_close(context, &context->zones);
     clReleaseCommandQueue(context->queue);
     clReleaseContext(context->context);
     g_free(context);
@@ -83,7 +84,7 @@ static bool settle(AgogeContext *context, GError **error)
     if (context->is_cpu || !context->has_clock)
         agoge_context_finish(context, &failure);
     for (guint i = 0; !failure && i < context->written->len; i++)
-        agoge_guard_fetch(context, context->written->pdata[i], &failure);
+        agoge_guard_fetch(context, context->written->pdata[i], i, &failure);
 
     /* A kernel that has failed is the cause of whatever failed after it. */
     bool is_fine = agoge_context_finish(context, error);

@@ -4,6 +4,12 @@
 
 #include "device/private.h"
 
+#define BOTH_SIZE (2 * (size_t)AGOGE_GUARD_SIZE)
+
+/* Pinned memory halves the time of a fetch, but takes as long to make as this many do. */
+#define FETCHES_BEFORE_PINNING 32
+#define MOST_PINNED 16
+
 typedef struct {
     uint8_t *before;
     size_t before_size;
@@ -53,7 +59,7 @@ bool agoge_guard_arm(AgogeContext *context, AgogeDeviceMemory *memory, GError **
     if (!memory->padded)
         return true;
 
-    uint8_t both[2 * AGOGE_GUARD_SIZE];
+    uint8_t both[BOTH_SIZE];
     memset(both, memory->about.guard_byte, sizeof both);
     return move_zones(context, memory, both, true, error);
 }
@@ -65,12 +71,18 @@ void agoge_guard_schedule(AgogeContext *context, AgogeDeviceMemory *memory)
         g_ptr_array_add(context->written, memory);
 }
 
-bool agoge_guard_fetch(AgogeContext *context, AgogeDeviceMemory *memory, GError **error)
+bool agoge_guard_fetch(AgogeContext *context, AgogeDeviceMemory *memory, unsigned position,
+                       GError **error)
 {
     if (!memory->padded)
         return true;
-    if (!memory->zones)
-        memory->zones = g_malloc(2 * (size_t)AGOGE_GUARD_SIZE);
+
+    bool is_pinned = !context->is_cpu && position < MOST_PINNED &&
+                     context->n_zone_fetches++ >= FETCHES_BEFORE_PINNING &&
+                     agoge_pinned_open(context, &context->zones, MOST_PINNED * BOTH_SIZE);
+    if (!is_pinned && !memory->own_zones)
+        memory->own_zones = g_malloc(BOTH_SIZE);
+    memory->zones = is_pinned ? context->zones.bytes + position * BOTH_SIZE : memory->own_zones;
     context->is_busy = true;
     return move_zones(context, memory, memory->zones, false, error);
 }

@@ -146,9 +146,10 @@ void agoge_device_memory_free(gpointer data)
 
     g_clear_pointer(&memory->mem, clReleaseMemObject);
     g_clear_pointer(&memory->padded, clReleaseMemObject);
+    g_clear_pointer(&memory->pin, clReleaseMemObject);
     if (memory->mapper)
         memory->mapper->unmap(memory->about.head.handle);
-    g_free(memory->zones);
+    g_free(memory->own_zones);
     g_free(memory);
 }
 

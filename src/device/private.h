@@ -27,6 +27,12 @@ typedef struct {
     AgogePendingKind kind;
 } AgogePending;
 
+/* Host memory that a GPU reads and writes directly. */
+typedef struct {
+    cl_mem mem;
+    uint8_t *bytes;
+} AgogePinned;
+
 struct AgogeContext {
     cl_device_id device;
     cl_context context;
@@ -44,9 +50,11 @@ struct AgogeContext {
     GHashTable *memories;        /* handle -> AgogeDeviceMemory */
     cl_sampler samplers[AGOGE_N_SAMPLERS];
 
-    cl_mem pinned; /* for large transfers; made on first use */
-    uint8_t *pinned_bytes;
+    AgogePinned slots; /* for large transfers; made on first use */
     unsigned n_lanes;
+
+    AgogePinned zones; /* room for the guard zones of several buffers; made when it pays */
+    unsigned n_zone_fetches;
 
     /* Of the batches in progress. */
     GError *failure;
@@ -70,11 +78,13 @@ typedef struct {
     AgogeCreateCommand about;
     uint8_t *host;
     cl_mem mem;
-    cl_mem padded;     /* holds `mem` between two guard zones, or NULL */
-    uint8_t *zones;    /* where those two are read to; made on first use */
-    bool is_in_place;  /* the device works on `host` itself */
-    bool is_untouched; /* this process has mapped `host`, but none of its pages yet */
-    bool is_unchecked; /* written since the last look at its guard zones */
+    cl_mem padded;      /* holds `mem` between two guard zones, or NULL */
+    cl_mem pin;         /* never used: it keeps `host` pinned; or NULL */
+    uint8_t *zones;     /* where those two were last read to */
+    uint8_t *own_zones; /* room for that; made on first use */
+    bool is_in_place;   /* the device works on `host` itself */
+    bool is_untouched;  /* this process has mapped `host`, but none of its pages yet */
+    bool is_unchecked;  /* written since the last look at its guard zones */
 } AgogeDeviceMemory;
 
 /* A new reference. NULL if the driver has no such device. */
@@ -109,9 +119,15 @@ bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *comm
 /* From this size on, an upload or a download is worth staging. */
 #define AGOGE_SMALLEST_STAGED ((size_t)32 << 20)
 
-/* False if the driver has no pinned memory to give. */
+/* Both are false if the driver has no pinned memory to give, and do nothing a second time. */
+bool agoge_pinned_open(AgogeContext *context, AgogePinned *pinned, size_t size);
 bool agoge_staging_open(AgogeContext *context);
-void agoge_staging_close(AgogeContext *context);
+
+/* Pins a worker's memory that is reused. True once it is, and needs no staging. */
+bool agoge_pin_if_reused(AgogeContext *context, const AgogeRangeCommand *range,
+                         AgogeDeviceMemory *memory);
+
+void agoge_pinned_close(AgogeContext *context, AgogePinned *pinned);
 cl_int agoge_staging_transfer(AgogeContext *context, const AgogeRangeCommand *range,
                               AgogeDeviceMemory *memory);
 
@@ -127,8 +143,10 @@ bool agoge_guard_arm(AgogeContext *context, AgogeDeviceMemory *memory, GError **
 /* Has the zones inspected when the batch ends, or sooner. */
 void agoge_guard_schedule(AgogeContext *context, AgogeDeviceMemory *memory);
 
-/* Enqueues the reads that an inspection needs, which must wait for them. */
-bool agoge_guard_fetch(AgogeContext *context, AgogeDeviceMemory *memory, GError **error);
+/* Enqueues the reads that an inspection needs, which must wait for them. `position` is the memory's
+ * among those that are inspected together. */
+bool agoge_guard_fetch(AgogeContext *context, AgogeDeviceMemory *memory, unsigned position,
+                       GError **error);
 
 /* Notes an overrun if a guard zone has changed, and arms it again. */
 bool agoge_guard_inspect(AgogeContext *context, AgogeDeviceMemory *memory, GError **error);

@@ -21,34 +21,43 @@ typedef struct {
     cl_int status;
 } Lane;
 
-static unsigned count_lanes(void)
+bool agoge_pinned_open(AgogeContext *context, AgogePinned *pinned, size_t size)
 {
-    return MIN(g_get_num_processors(), MOST_LANES);
+    if (!pinned->mem)
+        pinned->mem = clCreateBuffer(context->context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
+    if (pinned->mem && !pinned->bytes)
+        pinned->bytes =
+            clEnqueueMapBuffer(context->queue, pinned->mem, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                               size, 0, NULL, NULL, NULL);
+    return pinned->bytes != NULL;
+}
+
+void agoge_pinned_close(AgogeContext *context, AgogePinned *pinned)
+{
+    if (pinned->bytes) {
+        clEnqueueUnmapMemObject(context->queue, pinned->mem, pinned->bytes, 0, NULL, NULL);
+        clFinish(context->queue);
+    }
+    g_clear_pointer(&pinned->mem, clReleaseMemObject);
 }
 
 bool agoge_staging_open(AgogeContext *context)
 {
-    size_t size = count_lanes() * 2 * SLOT_SIZE;
-
-    if (!context->pinned)
-        context->pinned = clCreateBuffer(context->context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
-    if (context->pinned && !context->pinned_bytes) {
-        context->n_lanes = size / (2 * SLOT_SIZE);
-        context->pinned_bytes =
-            clEnqueueMapBuffer(context->queue, context->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                               0, size, 0, NULL, NULL, NULL);
-    }
-    return context->pinned_bytes != NULL;
+    if (!context->n_lanes)
+        context->n_lanes = MIN(g_get_num_processors(), MOST_LANES);
+    return agoge_pinned_open(context, &context->slots, context->n_lanes * 2 * SLOT_SIZE);
 }
 
-void agoge_staging_close(AgogeContext *context)
+/* NVIDIA's driver pins the host memory of a use-host buffer as it makes one, and takes no device
+ * memory until that is used. Pinning costs more than one staged transfer. A caller's own memory is
+ * left alone, since it may be unmapped at any time. */
+bool agoge_pin_if_reused(AgogeContext *context, const AgogeRangeCommand *range,
+                         AgogeDeviceMemory *memory)
 {
-    if (context->pinned_bytes) {
-        clEnqueueUnmapMemObject(context->queue, context->pinned, context->pinned_bytes, 0, NULL,
-                                NULL);
-        clFinish(context->queue);
-    }
-    g_clear_pointer(&context->pinned, clReleaseMemObject);
+    if (!memory->pin && context->is_nvidia && memory->mapper && range->is_reused)
+        memory->pin = clCreateBuffer(context->context, CL_MEM_USE_HOST_PTR, memory->about.size,
+                                     memory->host, NULL);
+    return memory->pin != NULL;
 }
 
 void agoge_prefault(uint8_t *host, size_t size, bool will_write)
@@ -126,7 +135,7 @@ cl_int agoge_staging_transfer(AgogeContext *context, const AgogeRangeCommand *ra
                               range->head.op == AGOGE_OP_UPLOAD,
                               start,
                               MIN(start + share, end),
-                              context->pinned_bytes + count * 2 * SLOT_SIZE};
+                              context->slots.bytes + count * 2 * SLOT_SIZE};
         threads[count] = g_thread_try_new("transfer", run_lane, &lanes[count], NULL);
     }
 

@@ -57,7 +57,7 @@ static cl_int transfer_buffer(AgogeContext *context, const AgogeRangeCommand *ra
 
     if (is_with_host && range->size >= AGOGE_SMALLEST_STAGED &&
         !(memory->about.flags & (AGOGE_MEMORY_USE_HOST | AGOGE_MEMORY_ALLOC_HOST)) &&
-        agoge_staging_open(context))
+        !agoge_pin_if_reused(context, range, memory) && agoge_staging_open(context))
         return agoge_staging_transfer(context, range, memory);
 
     switch (range->head.op) {

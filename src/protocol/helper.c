@@ -107,6 +107,11 @@ bool agoge_helper_is_alive(AgogeHelper *helper)
     return helper->child.pid != 0;
 }
 
+void agoge_helper_mark_busy(AgogeHelper *helper)
+{
+    helper->is_busy = true;
+}
+
 static int milliseconds_left(gint64 deadline)
 {
     if (!deadline)

@@ -41,6 +41,10 @@ void agoge_helper_free(AgogeHelper *helper);
 /* False after a crash, a timeout or a cancellation, which all end the process. */
 bool agoge_helper_is_alive(AgogeHelper *helper);
 
+/* For work that it was given in another way. As after a send, its death is then left for the next
+ * exchange to explain. */
+void agoge_helper_mark_busy(AgogeHelper *helper);
+
 /* A send is followed by its receive, unless the request has no reply. An error of the helper's
  * arrives as an error. If it dies, that is AGOGE_ERROR_CRASHED; but AGOGE_ERROR_MISSING if it lacks
  * a library, and AGOGE_ERROR_TIMEOUT if its own alarm ended it. */

@@ -28,7 +28,7 @@ static gpointer watch_parent(gpointer unused)
     end_process();
 }
 
-int agoge_serve(AgogeServeFunc handle, void *user_data)
+int agoge_serve(AgogeServeFunc handle, void (*idle)(void *user_data), void *user_data)
 {
     struct stat status;
     if (fstat(AGOGE_HELPER_SOCKET, &status) != 0 || !S_ISSOCK(status.st_mode)) {
@@ -45,6 +45,8 @@ int agoge_serve(AgogeServeFunc handle, void *user_data)
         g_auto(AgogeMessage) reply = {.kind = AGOGE_MESSAGE_REPLY};
         g_autoptr(GError) error = NULL;
 
+        if (idle)
+            idle(user_data);
         if (!agoge_channel_receive(AGOGE_HELPER_SOCKET, &request, NULL, NULL, NULL))
             end_process();
         if (!handle(&request, &reply, user_data, &error)) {

@@ -11,5 +11,6 @@ typedef bool (*AgogeServeFunc)(const AgogeMessage *request, AgogeMessage *reply,
                                GError **error);
 
 /* Answers requests until the parent closes the socket or dies, which ends the process even in the
- * middle of a request. Returns an exit status only if the process was not started by libagoge. */
-int agoge_serve(AgogeServeFunc handle, void *user_data);
+ * middle of a request. Returns an exit status only if the process was not started by libagoge.
+ * `idle` (may be NULL) is called before each wait for a request. */
+int agoge_serve(AgogeServeFunc handle, void (*idle)(void *user_data), void *user_data);

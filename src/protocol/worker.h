@@ -5,9 +5,11 @@
 
 enum {
     AGOGE_WORKER_LIST = AGOGE_MESSAGE_FIRST_REQUEST, /* () -> the devices */
-    AGOGE_WORKER_OPEN, /* (uu), a platform and a device, with a memfd for its notes -> () */
+    AGOGE_WORKER_OPEN, /* (uu), a platform and a device, with a memfd for its mailbox -> () */
     AGOGE_WORKER_BUILD,
     AGOGE_WORKER_GET_BINARY, /* t, a program -> ay */
     AGOGE_WORKER_EXECUTE,    /* a batch, with one memfd for each AGOGE_OP_CREATE -> its times */
-    AGOGE_WORKER_START,      /* the same, with no reply: the next AGOGE_WORKER_EXECUTE gives it */
+    AGOGE_WORKER_START, /* the same -> nothing, once it is enqueued; failures come with the next
+                           times */
+    AGOGE_WORKER_WAKE,  /* nothing, and no reply: there are commands in the mailbox */
 };

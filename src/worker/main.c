@@ -1,7 +1,9 @@
 /* agoge-worker: runs the driver and the kernels, where a crash or a hang hurts nobody. */
+#include <poll.h>
 #include <sys/mman.h>
 
 #include "model/error.h"
+#include "model/linger.h"
 #include "protocol/serve.h"
 #include "protocol/worker.h"
 #include "worker/driver-cache.h"
@@ -11,7 +13,45 @@
 typedef struct {
     AgogeDriver *driver;
     AgogeContext *context;
+    AgogeMailbox *mailbox;
+    size_t n_taken; /* bytes of its commands */
+    bool expects_mail;
 } Worker;
+
+static bool take_mail(Worker *worker)
+{
+    size_t start = worker->n_taken;
+
+    worker->n_taken = worker->mailbox->size;
+    if (worker->n_taken > start)
+        agoge_context_start(worker->context, worker->mailbox->commands + start,
+                            worker->n_taken - start);
+    return worker->n_taken > start;
+}
+
+static bool is_quiet(void *data)
+{
+    const Worker *worker = data;
+
+    return worker->mailbox->size == worker->n_taken &&
+           poll(&(struct pollfd){.fd = AGOGE_HELPER_SOCKET, .events = POLLIN}, 1, 0) == 0;
+}
+
+/* Starts the mailbox's commands for as long as they keep coming. */
+static void watch_mailbox(void *data)
+{
+    Worker *worker = data;
+
+    while (worker->expects_mail) {
+        worker->mailbox->is_watched = true;
+        do
+            agoge_linger(is_quiet, worker);
+        while (take_mail(worker));
+        /* The library adds commands and then reads the flag, so one more look misses none. */
+        worker->mailbox->is_watched = false;
+        worker->expects_mail = take_mail(worker);
+    }
+}
 
 static bool execute(Worker *worker, const AgogeMessage *request, AgogeMessage *reply,
                     GError **error)
@@ -19,10 +59,12 @@ static bool execute(Worker *worker, const AgogeMessage *request, AgogeMessage *r
     size_t size;
     const void *batch = g_bytes_get_data(request->payload, &size);
 
+    take_mail(worker);
+    worker->expects_mail = worker->n_taken > 0;
+    worker->mailbox->size = worker->n_taken = 0;
     agoge_mapping_offer_fds(request->fds, request->n_fds);
     if (request->kind == AGOGE_WORKER_START) {
         agoge_context_start(worker->context, batch, size);
-        reply->kind = AGOGE_NO_REPLY;
         return true;
     }
 
@@ -32,22 +74,23 @@ static bool execute(Worker *worker, const AgogeMessage *request, AgogeMessage *r
     return has_run;
 }
 
-static GVariant *open_device(Worker *worker, GVariant *which, int notes_fd, GError **error)
+static GVariant *open_device(Worker *worker, GVariant *which, int mailbox_fd, GError **error)
 {
-    AgogeFaultNotes *notes =
-        mmap(NULL, sizeof *notes, PROT_READ | PROT_WRITE, MAP_SHARED, notes_fd, 0);
+    AgogeMailbox *mailbox =
+        mmap(NULL, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED, mailbox_fd, 0);
     guint32 platform;
     guint32 index;
 
-    if (notes == MAP_FAILED) {
+    if (mailbox == MAP_FAILED) {
         agoge_fail_errno(error, "cannot share memory with the worker");
         return NULL;
     }
     g_variant_get(which, "(uu)", &platform, &index);
     agoge_context_free(worker->context);
-    worker->context =
-        agoge_context_new(worker->driver, platform, index, &agoge_guarded_mapper, notes, error);
-    agoge_mapping_catch_faults(notes);
+    worker->context = agoge_context_new(worker->driver, platform, index, &agoge_guarded_mapper,
+                                        &mailbox->notes, error);
+    worker->mailbox = mailbox;
+    agoge_mapping_catch_faults(&mailbox->notes);
     return worker->context ? g_variant_new("()") : NULL;
 }
 
@@ -83,6 +126,11 @@ static bool handle(const AgogeMessage *request, AgogeMessage *reply, void *data,
     if (worker->context &&
         (request->kind == AGOGE_WORKER_EXECUTE || request->kind == AGOGE_WORKER_START))
         return execute(worker, request, reply, error);
+    if (worker->context && request->kind == AGOGE_WORKER_WAKE) {
+        worker->expects_mail = true;
+        reply->kind = AGOGE_NO_REPLY;
+        return true;
+    }
 
     GVariant *value = answer(worker, request, error);
     if (value)
@@ -96,5 +144,5 @@ int main(void)
 
     agoge_provide_driver_cache();
     agoge_enlarge_thread_stacks();
-    return agoge_serve(handle, &worker);
+    return agoge_serve(handle, watch_mailbox, &worker);
 }

@@ -173,6 +173,33 @@ def test_kernels_that_cannot_be_told_apart_are_all_named(in_process):
         in_process.wait()
 
 
+def test_guards_hold_in_a_long_series(program):
+    x, inside, outside = zeros(program), *(program.resident([i], "int") for i in (0, -2))
+    for _ in range(50):
+        program.put(x, inside)
+    with pytest.raises(agoge.Error, match=r"^kernel 'put' wrote into\[-2\], before the start"):
+        program.put(x, outside)
+
+
+def test_an_overrun_that_only_the_driver_sees_shows_by_the_next_read(program):
+    text = """kernel void k(global uint *x) {
+    #if defined(__NV_CL_C_VERSION) || defined(POCL_DEVICE_ADDRESS_BITS)
+        x++;
+    #endif
+        x[get_global_id(0)] = 1;
+    }"""
+    x = zeros(program)
+    agoge.compile(text, device=DEVICE, session=program.session).k.queue(x)
+    with pytest.raises(agoge.Error, match=r"wrote x\[4\], past the end"):
+        x.read()
+
+
+def test_large_arrays_are_moved_anew_by_each_call(isolated):
+    for first in range(3):
+        values = np.arange(first, first + 2**23 + 256, dtype=np.uint32)
+        assert_array_equal(isolated.step(values, 1)["x"], values * 3 + 1)
+
+
 @on_cpu
 @pytest.mark.parametrize("n_later", [1, 3000])
 @pytest.mark.parametrize("fault", ["crash", "far", "timeout"])

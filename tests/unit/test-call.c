@@ -327,6 +327,84 @@ static void test_grid_formulas(void)
     assert_refused(call, "0 is not a size");
 }
 
+static void test_queueing(gconstpointer data)
+{
+    const Rig *rig = data;
+    float x[4] = {1, 2, 3, 4};
+    g_autofree char *printed = NULL;
+    g_autoptr(AgogeResident) resident =
+        agoge_resident_new(rig->session, agoge_program_get_device(rig->program),
+                           agoge_type_from_name("float"), &(AgogeShape){1, {4}}, x, NULL);
+    AgogeCall *scale = agoge_call_new(rig->program, "scale");
+
+    agoge_call_set_resident(scale, "x", resident);
+    agoge_call_set_integer(scale, "plus", 1);
+    for (int factor = 2; factor <= 3; factor++) {
+        agoge_call_set_integer(scale, "factor", factor);
+        g_assert_true(agoge_call_queue(scale, NULL));
+    }
+    agoge_call_free(scale);
+    g_assert_true(agoge_session_wait(rig->session, &printed, NULL));
+    g_assert_null(printed);
+    g_assert_true(agoge_resident_read(resident, x, sizeof x, NULL));
+    assert_floats(x, 10, 16, 22, 28);
+}
+
+static void test_only_proved_writes_are_in_bounds(void)
+{
+    static const struct {
+        const char *body;
+        bool is_in_bounds;
+    } cases[] = {
+        {"x[i] = where[where[i]];", true},
+        {"x[where[i] & 7] = 1;", true},
+        {"if (where[i] & 1) x[i + n] = 1;", true},
+        {"if (where[i] & 1) x[i + n + 1] = 1;", false},
+        {"if (where[i] & 1) x[i - 1] = 1;", false},
+        {"if (where[i] & 1) vstore2((int2)1, 0, x + i + n);", false},
+        {"if (where[i] & 1) x[i + n + step] = 1;", false},
+        {"x[where[i]] = 1;", false},
+        {"atomic_inc(x + where[i]);", false},
+        {"x[i] = 1; ((global int *)where)[where[i]] = 1;", false},
+        {"global int *p = where[i] ? x : x + 9; *p = 1;", false},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strdup_printf(
+            "kernel void k(global int *x, global const int *where, int n, /*iteration*/ int step)"
+            "{ int i = get_global_id(0); %s }",
+            cases[i].body);
+        g_autoptr(AgogeProgram) program = agoge_program_new_from_text(rigs[0].session, text);
+        g_autoptr(AgogeCall) call = agoge_call_new(program, NULL);
+        g_autoptr(AgogeResident) array =
+            agoge_resident_new(rigs[0].session, agoge_program_get_device(program),
+                               agoge_type_from_name("int"), &(AgogeShape){1, {8}}, NULL, NULL);
+
+        agoge_call_set_resident(call, "x", array);
+        agoge_call_set_resident(call, "where", array);
+        agoge_call_set_integer(call, "n", 4);
+        agoge_call_set_global(call, 1, (size_t[]){4});
+        agoge_call_set_iterations(call, 2);
+        g_assert_nonnull(agoge_call_plan(call, NULL));
+        if (call->is_in_bounds != cases[i].is_in_bounds)
+            g_test_fail_printf("%s", cases[i].body);
+    }
+}
+
+static void test_large_copies(void)
+{
+    size_t length = (5 << 20) + 3;
+    g_autofree uint32_t *from = g_new(uint32_t, length);
+    g_autofree uint32_t *to = g_new0(uint32_t, length + 1);
+
+    for (size_t i = 0; i < length; i++)
+        from[i] = (uint32_t)i + 1;
+    agoge_copy_bytes(to, from, length * sizeof *to);
+    g_assert_cmpuint(to[length], ==, 0);
+    agoge_copy_bytes(to + 1, to, length * sizeof *to);
+    g_assert_cmpmem(to + 1, length * sizeof *to, from, length * sizeof *from);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -342,6 +420,7 @@ int main(int argc, char **argv)
         {"lending", test_lending},
         {"cancelling", test_cancelling},
         {"repeating", test_repeating},
+        {"queueing", test_queueing},
         {"facts", test_errors_have_facts_and_keep_the_callers_text},
     };
 
@@ -355,6 +434,9 @@ int main(int argc, char **argv)
             g_test_add_data_func(path, &rigs[flags], tests[i].test);
         }
     }
+    g_test_add_func("/call/only-proved-writes-are-in-bounds",
+                    test_only_proved_writes_are_in_bounds);
+    g_test_add_func("/call/large-copies", test_large_copies);
     g_test_add_func("/call/failed-build", test_failed_build);
     g_test_add_func("/call/grid-formulas", test_grid_formulas);
 

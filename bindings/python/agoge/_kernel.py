@@ -11,7 +11,7 @@ import numpy as np
 from . import _records as records
 from ._arrays import Array, Sizes, address_of, element_of, from_shape, type_of
 from ._errors import Diagnostic, Error, checked, encode, naming, take_error
-from ._library import decode, quick, slow
+from ._library import as_pointer, decode, quick, slow
 from ._options import OPTIONS, GridSizes, set_call_options, take_options
 from ._parameter import InPlace, Parameter, unescape_keywords
 from ._repeat import Repeat
@@ -66,6 +66,7 @@ class Kernel:
         self._by_name = {parameter.name: parameter for parameter in self.parameters}
         self._call: int = slow.agoge_call_new(program, record.name)
         session._gate.own(self, slow.agoge_call_free, self._call)
+        self._pointer = as_pointer(self._call)
         self._result: int = quick.agoge_call_get_result(self._call)
         self._times = quick.agoge_result_get_times(self._result)[0]
         self._plan: _Plan | None = None
@@ -113,12 +114,13 @@ class Kernel:
         form = self._forms.get((*map(type, values), *named))
         if not form or self._is_bound:
             return False
+        roles, pack = form
         try:
-            words = form.pack(*[one._handle if type(one) is Resident else one for one in values])
+            words = pack(*[one._handle if type(one) is Resident else one for one in values])
         except (struct.error, OverflowError):
             return False
         self._is_bound = True
-        is_done = use(self._call, form.roles, words, self._failure_address)
+        is_done = use(self._pointer, roles, words, self._failure_address)
         if not is_done and self._failure:
             raise add_context(take_error(self._failure), self._result)
         self._is_bound = False

@@ -99,9 +99,10 @@ SLOW: dict[str, tuple[Any, ...]] = {
     "agoge_call_run": (c_bool, ptr, ptr),
     "agoge_call_repeat": (c_bool, ptr, ptr, ptr, ptr),
     "agoge_call_queue": (c_bool, ptr, ptr),
-    "agoge_call_run_words": (c_bool, ptr, ptr, c_char_p, ptr),
-    "agoge_call_queue_words": (c_bool, ptr, ptr, c_char_p, ptr),
-    "agoge_session_wait": (c_bool, ptr, ptr, ptr),
+    # These take only bytes and byref(), which need no conversion: that would double their cost.
+    "agoge_call_run_words": (c_bool,),
+    "agoge_call_queue_words": (c_bool,),
+    "agoge_session_wait": (c_bool,),
     "agoge_call_free": (None, ptr),
     "agoge_job_run": (c_bool, ptr, ptr),
     "agoge_job_free": (None, ptr),
@@ -131,13 +132,17 @@ def _load(kind: type[ctypes.CDLL], functions: dict[str, tuple[Any, ...]]) -> cty
         raise ImportError(f"cannot load libagoge ({error}); {advice}") from None
     for name, (result, *parameters) in functions.items():
         function = getattr(library, name)
-        function.restype, function.argtypes = result, parameters
+        function.restype, function.argtypes = result, parameters or None
     return library
 
 
 quick = _load(ctypes.PyDLL, QUICK)  # keeps the GIL
 slow = _load(ctypes.CDLL, SLOW)  # releases it
 quick.agoge_set_wording(WORDING_PYTHON)
+
+
+def as_pointer(handle: int) -> object:
+    return ctypes.byref(ctypes.c_char.from_address(handle))
 
 
 def read_list(items: Any) -> list[Any]:

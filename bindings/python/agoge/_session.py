@@ -12,7 +12,7 @@ from typing import Any
 
 from . import _records as records
 from ._errors import Error, checked, take_error
-from ._library import decode, quick, read_list, slow
+from ._library import as_pointer, decode, quick, read_list, slow
 
 IN_PROCESS = 1
 
@@ -129,7 +129,7 @@ class Session:
         quick.agoge_session_set_stop_func(self._handle, self._gate.stop_func, None)
         self._gate.own(self, slow.agoge_session_unref, self._handle)
         self._printed, self._failure = c_char_p(), c_void_p()
-        self._outcome = byref(self._printed), byref(self._failure)
+        self._wait_arguments = as_pointer(self._handle), byref(self._printed), byref(self._failure)
         if not isolated:
             _in_process.add(self)
 
@@ -140,7 +140,7 @@ class Session:
             # Ctrl-C may have left a failure unraised. Its arrays are lost, so it still shows.
             if self._failure:
                 take_error(self._failure)
-            has_run = slow.agoge_session_wait(self._handle, *self._outcome)
+            has_run = slow.agoge_session_wait(*self._wait_arguments)
             printed = ""
             if self._printed:
                 printed = decode(self._printed.value)

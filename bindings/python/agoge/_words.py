@@ -4,7 +4,7 @@ It serves any later call whose arguments have the same names and types, in the s
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from ctypes import c_uint
+from ctypes import byref, c_uint
 from itertools import chain
 from struct import Struct
 from typing import Any, NamedTuple
@@ -65,4 +65,4 @@ def make_form(
         return pack(*flat)
 
     listed = (c_uint * (2 * len(roles) + 2))(*chain(*roles))
-    return Form(listed, pack_with_axes if ranks else pack)
+    return Form(byref(listed), pack_with_axes if ranks else pack)

@@ -131,8 +131,10 @@ static bool place_directly(AgogeCall *call, AgogeSlot *slot, void *data, GError 
 static bool place_apart(AgogeCall *call, AgogeSlot *slot, const AgogeType *type,
                         const AgogeShape *shape, GError **error)
 {
-    if (is_reusable(call, slot, type->size * agoge_shape_get_length(shape), false))
+    if (is_reusable(call, slot, type->size * agoge_shape_get_length(shape), false)) {
+        agoge_memory_set_reused(slot->memory);
         return true;
+    }
     g_autoptr(AgogeArray) array = agoge_array_new(type, shape, error);
     return array && make_twin(call, slot, array, false, error);
 }

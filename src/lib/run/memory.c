@@ -13,6 +13,7 @@ struct AgogeMemory {
     size_t element_size;
     AgogeMemoryFlags flags;
     bool is_size_guessed;
+    bool is_reused;
     bool is_spoiled;
     unsigned n_holders; /* besides its owner */
     AgogeArray *array;
@@ -122,6 +123,11 @@ void agoge_memory_set_name(AgogeMemory *memory, const char *name)
     memory->name = g_strdup(name);
 }
 
+void agoge_memory_set_reused(AgogeMemory *memory)
+{
+    memory->is_reused = true;
+}
+
 bool agoge_memory_rehouse(AgogeMemory *memory, AgogeArray *array)
 {
     AgogeRunner *runner = memory->runner;
@@ -174,7 +180,8 @@ static AgogeRangeCommand range_of(const AgogeMemory *memory, AgogeCommandOp op, 
     offset = MIN(offset, whole);
     return (AgogeRangeCommand){.head = {op, sizeof(AgogeRangeCommand), memory->handle},
                                .offset = offset,
-                               .size = MIN(size, whole - offset)};
+                               .size = MIN(size, whole - offset),
+                               .is_reused = memory->is_reused};
 }
 
 void agoge_memory_upload(AgogeMemory *memory, size_t offset, size_t size)

@@ -22,6 +22,9 @@ AgogeArray *agoge_memory_get_array(const AgogeMemory *memory);
 
 void agoge_memory_set_name(AgogeMemory *memory, const char *name);
 
+/* Says that it will be moved again and again, so that pinning a worker's view of it pays. */
+void agoge_memory_set_reused(AgogeMemory *memory);
+
 /* Makes a buffer the twin of other memory of the same size, and so keeps the device's copy. False
  * if the buffer is tied to its host memory, as on a CPU device. */
 bool agoge_memory_rehouse(AgogeMemory *memory, AgogeArray *array);

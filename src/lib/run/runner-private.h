@@ -18,9 +18,10 @@ typedef struct {
 struct AgogeRunner {
     const AgogeDevice *device;
     AgogeRoute route;
-    AgogeContext *context;  /* in-process only */
-    AgogeArray *notes_page; /* holds `notes`; a new one for each worker */
-    AgogeFaultNotes *notes;
+    AgogeContext *context;     /* in-process only */
+    AgogeFaultNotes own_notes; /* likewise */
+    AgogeArray *mailbox;       /* an AgogeMailbox; a new one for each worker */
+    AgogeFaultNotes *notes;    /* in one of those two */
     bool is_open;
     uint64_t last_handle;
     uint64_t last_lost_handle;

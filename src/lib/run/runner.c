@@ -1,5 +1,4 @@
 #include <string.h>
-#include <unistd.h>
 
 #include "device/host.h"
 #include "lib/run/runner-private.h"
@@ -32,6 +31,7 @@ AgogeRunner *agoge_runner_new(const AgogeDevice *device, const AgogeRoute *route
         .posted = agoge_posted_new(),
         .posted_printf = g_string_new(NULL),
     };
+    runner->notes = &runner->own_notes;
     g_array_set_clear_func(runner->copies, copy_back_clear);
     return runner;
 }
@@ -53,7 +53,7 @@ void agoge_runner_free(AgogeRunner *runner)
     g_ptr_array_unref(runner->held);
     g_array_unref(runner->copies);
     g_array_unref(runner->times);
-    agoge_array_unref(runner->notes_page);
+    agoge_array_unref(runner->mailbox);
     g_hash_table_unref(runner->memories);
     g_free(runner);
 }
@@ -102,17 +102,20 @@ void agoge_runner_lend(AgogeRunner *runner, AgogeOpenCL *opencl)
     agoge_context_lend(runner->context, opencl);
 }
 
-static bool make_notes(AgogeRunner *runner, GError **error)
+static bool make_mailbox(AgogeRunner *runner, int *fd, GError **error)
 {
-    const AgogeType *bytes = agoge_type_number(AGOGE_UCHAR, 1);
-    AgogeShape page = {1, {(size_t)getpagesize()}};
-    AgogeArray *made = runner->route.driver ? agoge_array_new_private(bytes, &page)
-                                            : agoge_array_new(bytes, &page, error);
+    AgogeArray *made = agoge_array_new(agoge_type_number(AGOGE_UCHAR, 1),
+                                       &(AgogeShape){1, {sizeof(AgogeMailbox)}}, error);
+    AgogeSharing sharing;
+
     if (!made)
         return false;
-    agoge_array_unref(runner->notes_page);
-    runner->notes_page = made;
-    runner->notes = agoge_array_get_data(made);
+    agoge_array_get_sharing(made, &sharing);
+    g_assert(sharing.offset == 0);
+    *fd = sharing.fd;
+    agoge_array_unref(runner->mailbox);
+    runner->mailbox = made;
+    runner->notes = &((AgogeMailbox *)agoge_array_get_data(made))->notes;
     return true;
 }
 
@@ -122,14 +125,13 @@ static bool open_in_worker(AgogeRunner *runner, const AgogeWait *wait, GError **
 
     if (!route->worker)
         route->worker = agoge_helper_start("agoge-worker", route->environment, error);
-    if (!route->worker)
+    int fd;
+    if (!route->worker || !make_mailbox(runner, &fd, error))
         return false;
 
-    AgogeSharing notes;
-    agoge_array_get_sharing(runner->notes_page, &notes);
     g_auto(AgogeMessage) which = agoge_message_from_variant(
         AGOGE_WORKER_OPEN, g_variant_new("(uu)", route->platform, route->index));
-    AgogeMessage request = {which.kind, which.payload, 1, &notes.fd};
+    AgogeMessage request = {which.kind, which.payload, 1, &fd};
     g_autoptr(GVariant) reply = NULL;
     if (agoge_helper_send(route->worker, &request, wait, error))
         reply = agoge_helper_receive_variant(route->worker, "()", wait, error);
@@ -152,8 +154,6 @@ bool agoge_runner_connect(AgogeRunner *runner, const AgogeWait *wait, GError **e
         return agoge_fail(error, AGOGE_ERROR_MISSING,
                           "an OpenCL driver does not work after a fork; use an isolated session in "
                           "the child, or fork before the first in-process one");
-    if (!make_notes(runner, error))
-        return false;
     if (route->driver)
         runner->context = agoge_context_new(route->driver, route->platform, route->index, NULL,
                                             runner->notes, error);
@@ -232,6 +232,26 @@ static bool execute_here(AgogeRunner *runner, const void *batch, size_t size, GE
     return has_run;
 }
 
+static bool start_in_worker(AgogeRunner *runner, const AgogeWait *wait, GError **error)
+{
+    AgogeHelper *worker = runner->route.worker;
+    AgogeMailbox *mailbox = agoge_array_get_data(runner->mailbox);
+    size_t start = MIN(mailbox->size, sizeof mailbox->commands);
+    size_t size = runner->commands->len;
+
+    /* Waiting for the worker to empty a full box also keeps the caller from running far ahead. */
+    if (size > sizeof mailbox->commands - start || runner->fds->len > 0 || runner->building) {
+        g_auto(AgogeMessage) reply = {0};
+        return send_commands(runner, AGOGE_WORKER_START, wait, error) &&
+               agoge_helper_receive(worker, &reply, wait, error);
+    }
+    if (size > 0)
+        memcpy(mailbox->commands + start, runner->commands->data, size);
+    mailbox->size = start + size;
+    return atomic_exchange(&mailbox->is_watched, true) ||
+           agoge_helper_send(worker, &(AgogeMessage){AGOGE_WORKER_WAKE}, wait, error);
+}
+
 bool agoge_runner_start_commands(AgogeRunner *runner, const AgogeWait *wait, GError **error)
 {
     bool has_started = true;
@@ -242,7 +262,9 @@ bool agoge_runner_start_commands(AgogeRunner *runner, const AgogeWait *wait, GEr
         agoge_context_start(runner->context, runner->commands->data, runner->commands->len);
         agoge_host_leave_kernels();
     } else {
-        has_started = send_commands(runner, AGOGE_WORKER_START, wait, error);
+        has_started = start_in_worker(runner, wait, error);
+        if (has_started)
+            agoge_helper_mark_busy(runner->route.worker);
     }
     forget_commands(runner);
     return has_started;
