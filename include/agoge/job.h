@@ -51,6 +51,15 @@ AGOGE_API bool agoge_job_fetch(AgogeJob *job, GError **error);
 AGOGE_API bool agoge_job_set_scalar(AgogeJob *job, const char *name, const char *text,
                                     GError **error);
 
+/* A copy of a started job's present value of this name. That is a buffer or an image, of which only
+ * this one leaves the device; a scalar; or a project's formula, or the rounds of one of its loops.
+ */
+AGOGE_API AgogeArray *agoge_job_read(AgogeJob *job, const char *name, GError **error);
+
+/* Gives a buffer or an image of a started job a copy of `array`, converted to its type. Fails, and
+ * leaves the job as it was, if that has another size. */
+AGOGE_API bool agoge_job_write(AgogeJob *job, const char *name, AgogeArray *array, GError **error);
+
 typedef enum {
     AGOGE_EVENT_DIAGNOSTIC, /* the result has a new diagnostic */
     AGOGE_EVENT_PRINTF,     /* the kernel printed */

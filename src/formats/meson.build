@@ -21,6 +21,7 @@ formats_sources = files(
   'npy-write.c',
   'npy.c',
   'output.c',
+  'path-pattern.c',
   'pictures/load.c',
   'pictures/netpbm.c',
   'pictures/png-chunks.c',

@@ -80,7 +80,7 @@ void agoge_result_unref(AgogeResult *result)
         g_atomic_rc_box_release_full(result, result_clear);
 }
 
-unsigned agoge_result_add_step(AgogeResult *result, const char *name, AgogePlan *plan)
+AgogeStepReport *agoge_result_add_step(AgogeResult *result, const char *name, AgogePlan *plan)
 {
     AgogeStepReport step = {g_strdup(name), agoge_plan_ref(plan),
                             .bands = g_array_new(FALSE, FALSE, sizeof(size_t))};
@@ -88,7 +88,7 @@ unsigned agoge_result_add_step(AgogeResult *result, const char *name, AgogePlan 
     if (!name && !result->plan)
         result->plan = agoge_plan_ref(plan);
     g_array_append_val(result->steps, step);
-    return result->steps->len - 1;
+    return &g_array_index(result->steps, AgogeStepReport, result->steps->len - 1);
 }
 
 AgogePlan *agoge_result_get_step(const AgogeResult *result, size_t index, const char **name)
@@ -172,10 +172,9 @@ void agoge_result_copy_plans(const AgogeResult *from, AgogeResult *to)
     to->plan = from->plan ? agoge_plan_ref(from->plan) : NULL;
     for (guint i = 0; i < from->steps->len; i++) {
         const AgogeStepReport *step = &g_array_index(from->steps, AgogeStepReport, i);
-        agoge_result_add_step(to, step->name, step->plan);
-        AgogeStepReport *twin = &g_array_index(to->steps, AgogeStepReport, i);
-        twin->axis = step->axis;
-        g_array_append_vals(twin->bands, step->bands->data, step->bands->len);
+        AgogeStepReport *copy = agoge_result_add_step(to, step->name, step->plan);
+        copy->axis = step->axis;
+        g_array_append_vals(copy->bands, step->bands->data, step->bands->len);
     }
 }
 

@@ -36,8 +36,8 @@ struct AgogeResult {
 
 AgogeResult *agoge_result_new(void);
 
-/* Returns its index. A step with no name is also the result's plan. */
-unsigned agoge_result_add_step(AgogeResult *result, const char *name, AgogePlan *plan);
+/* A step with no name is also the result's plan. */
+AgogeStepReport *agoge_result_add_step(AgogeResult *result, const char *name, AgogePlan *plan);
 
 /* The plan and the steps, to a result that has none. */
 void agoge_result_copy_plans(const AgogeResult *from, AgogeResult *to);

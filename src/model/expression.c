@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/error.h"
+#include "model/number.h"
 
 AgogeExpression *agoge_expression_ref(const AgogeExpression *expression)
 {
@@ -156,6 +157,15 @@ size_t agoge_expression_evaluate(const AgogeExpression *expression,
     for (unsigned i = 0; i < expression->n_items; i++)
         values[i] = known[expression->items[i].root];
     return expression->n_items;
+}
+
+bool agoge_operand_parse(const char *text, AgogeOperand *operand)
+{
+    if (!text || !agoge_number_parse(text, AGOGE_DOUBLE, &operand->value, NULL))
+        return false;
+    operand->is_integer = !strchr(text, '.') && operand->value == floor(operand->value) &&
+                          fabs(operand->value) <= AGOGE_LARGEST_EXACT;
+    return true;
 }
 
 bool agoge_look_up_define(const char *const *defines, const char *name, AgogeOperand *operand)

@@ -6,6 +6,9 @@
 
 #include <agoge/agoge.h>
 
+/* Whole numbers are exact up to this. */
+#define AGOGE_LARGEST_EXACT 0x1p53
+
 typedef struct {
     double value;
     bool is_integer;
@@ -97,6 +100,9 @@ typedef struct {
 size_t agoge_expression_evaluate(const AgogeExpression *expression,
                                  const AgogeExpressionScope *scope, AgogeOperand *values,
                                  size_t capacity, GError **error);
+
+/* False unless `text` (may be NULL) is one number, as a value spells it. */
+bool agoge_operand_parse(const char *text, AgogeOperand *operand);
 
 /* The number that a list of NAME=V gives a name; false if there is none. */
 bool agoge_look_up_define(const char *const *defines, const char *name, AgogeOperand *operand);

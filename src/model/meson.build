@@ -25,6 +25,7 @@ model_sources = files(
   'diagnostic.c',
   'error.c',
   'image-format.c',
+  'pipeline.c',
   'pixels.c',
   'samples.c',
   'text.c',

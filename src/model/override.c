@@ -64,3 +64,9 @@ void agoge_settings_override(AgogeSettings *settings, const AgogeSettings *overr
     }
     agoge_settings_set_make_up_values(settings, agoge_settings_get_make_up_values(overrides));
 }
+
+void agoge_settings_choose_device(AgogeSettings *settings, const AgogeDevice *device)
+{
+    g_autofree char *id = g_strdup_printf("%u:%u", device->platform_index, device->index);
+    agoge_settings_set(settings, "device", id, NULL);
+}

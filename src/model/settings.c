@@ -5,6 +5,7 @@
 #include "model/compare.h"
 #include "model/error.h"
 #include "model/text.h"
+#include "model/wording.h"
 
 /* Texts in order, each with a partner. Both arrays are NULL until they are needed. The texts are
  * GRefStrings that copies of the settings share, so the typed options can point to them. */
@@ -16,8 +17,7 @@ typedef struct {
 struct AgogeSettings {
     char *source_path;
     char *source_text;
-    char *project_path;
-    char *project_text;
+    AgogePipeline *pipeline;
     bool make_up_values;
     Table values;       /* a NULL partner stands for an array */
     GHashTable *arrays; /* name -> AgogeArray */
@@ -123,6 +123,7 @@ AgogeSettings *agoge_settings_new(void)
     settings->arrays =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_array_unref);
     settings->named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, named_free);
+    settings->pipeline = agoge_pipeline_ref(agoge_pipeline_get_plain());
     settings->typed = defaults;
     link_lists(settings);
     return settings;
@@ -144,7 +145,7 @@ AgogeSettings *agoge_settings_copy(const AgogeSettings *settings)
     AgogeSettings *copy = agoge_settings_new();
 
     agoge_settings_set_source(copy, settings->source_path, settings->source_text);
-    agoge_settings_set_project(copy, settings->project_path, settings->project_text);
+    agoge_settings_set_pipeline(copy, settings->pipeline);
     copy->make_up_values = settings->make_up_values;
     table_copy(&settings->values, &copy->values);
     g_hash_table_foreach(settings->arrays, copy_array, copy->arrays);
@@ -164,8 +165,7 @@ void agoge_settings_free(AgogeSettings *settings)
         return;
     g_free(settings->source_path);
     g_free(settings->source_text);
-    g_free(settings->project_path);
-    g_free(settings->project_text);
+    agoge_pipeline_unref(settings->pipeline);
     table_clear(&settings->values);
     g_hash_table_unref(settings->arrays);
     for (size_t i = 0; i < agoge_get_n_options(); i++)
@@ -195,28 +195,28 @@ const char *agoge_settings_get_source_text(const AgogeSettings *settings)
     return settings->source_text;
 }
 
-void agoge_settings_set_project(AgogeSettings *settings, const char *path, const char *text)
+const AgogePipeline *agoge_settings_get_pipeline(const AgogeSettings *settings)
 {
-    g_free(settings->project_path);
-    g_free(settings->project_text);
-    settings->project_path = g_strdup(path);
-    settings->project_text = g_strdup(text);
+    return settings->pipeline;
 }
 
-const char *agoge_settings_get_project_path(const AgogeSettings *settings)
+void agoge_settings_set_pipeline(AgogeSettings *settings, const AgogePipeline *pipeline)
 {
-    return settings->project_path;
+    g_autoptr(AgogePipeline) previous = settings->pipeline;
+    settings->pipeline = agoge_pipeline_ref(pipeline);
 }
 
-const char *agoge_settings_get_project_text(const AgogeSettings *settings)
+bool agoge_settings_blame_value(const AgogeSettings *settings, const char *name, GError **error)
 {
-    return settings->project_text;
+    const AgogeKey *own = name ? agoge_pipeline_get_value(settings->pipeline, name)->value : NULL;
+    return own && g_strcmp0(own->text, agoge_settings_get_value(settings, name)) == 0 &&
+           agoge_key_blame(own, error);
 }
 
 static char *flag_of(const AgogeOption *option)
 {
     return option->letter ? g_strdup_printf("-%c", option->letter)
-                          : g_strconcat("--", option->name, NULL);
+                          : g_strdup(agoge_word_setting(option->name));
 }
 
 /* `value` (may be NULL) replaces the member of `fields`; without it, that of `usual` does. */
@@ -277,7 +277,8 @@ static bool parse_and_store(AgogeSettings *settings, size_t index, const char *n
         value.is_on = true;
     if (text && entry->parse && !entry->parse(kept, &value, error)) {
         g_autofree char *flag = flag_of(&entry->about);
-        g_prefix_error(error, "%s%s%s: ", flag, name ? " " : "", name ? name : "");
+        g_prefix_error(error, "%s%s: ", flag,
+                       name ? agoge_word_advice(AGOGE_ADVICE_OF_ARGUMENT, name) : "");
         return false;
     }
     store(settings, index, name, g_steal_pointer(&kept), &value);
@@ -340,6 +341,12 @@ void agoge_settings_set_sizes(AgogeSettings *settings, const char *option,
 
     g_assert(copy.shape.rank <= 3);
     store(settings, index_of(option), NULL, text ? g_ref_string_new(text) : NULL, &copy);
+}
+
+void agoge_settings_set_format(AgogeSettings *settings, const char *name, AgogeImageFormat format)
+{
+    g_autofree char *text = agoge_image_format_to_text(format);
+    store(settings, index_of("format"), name, g_ref_string_new(text), &format);
 }
 
 void agoge_settings_take_value(AgogeSettings *settings, const char *to, const AgogeSettings *given,

@@ -1,7 +1,10 @@
 /* Options in parsed form. They were checked when they were set, so these cannot fail. */
 #pragma once
 
+#include <agoge/device.h>
+
 #include "model/options.h"
+#include "model/pipeline.h"
 
 /* Both point into the settings, and are never NULL. */
 const AgogeOptions *agoge_settings_get_options(const AgogeSettings *settings);
@@ -14,6 +17,8 @@ const AgogeNamedOptions *agoge_settings_get_options_of(const AgogeSettings *sett
 void agoge_settings_set_sizes(AgogeSettings *settings, const char *option,
                               const AgogeSizesOption *sizes);
 
+void agoge_settings_set_format(AgogeSettings *settings, const char *name, AgogeImageFormat format);
+
 /* Gives `to` the value of `from` in `given`, and the options that say how to read and hold it. */
 void agoge_settings_take_value(AgogeSettings *settings, const char *to, const AgogeSettings *given,
                                const char *from);
@@ -22,10 +27,13 @@ void agoge_settings_take_value(AgogeSettings *settings, const char *to, const Ag
 bool agoge_settings_may_make_up_values(const AgogeSettings *settings);
 bool agoge_settings_get_make_up_values(const AgogeSettings *settings);
 
-/* The project file that the settings were read from, which has their steps; NULL for none. */
-void agoge_settings_set_project(AgogeSettings *settings, const char *path, const char *text);
-const char *agoge_settings_get_project_path(const AgogeSettings *settings);
-const char *agoge_settings_get_project_text(const AgogeSettings *settings);
+/* That of the project that the settings were read from, or else the plain one. */
+const AgogePipeline *agoge_settings_get_pipeline(const AgogeSettings *settings);
+void agoge_settings_set_pipeline(AgogeSettings *settings, const AgogePipeline *pipeline);
+
+/* Gives an error the project's line for the value `name` (may be NULL), unless the user has
+ * overridden that. Returns false. */
+bool agoge_settings_blame_value(const AgogeSettings *settings, const char *name, GError **error);
 
 /* Takes over the values and options of `overrides`, except those that are the same in `unchanged`
  * (may be NULL). Lists add up. */
@@ -37,3 +45,6 @@ void agoge_settings_redefine(AgogeSettings *settings, const char *const *defines
 
 /* A command line with `path` (may be NULL) as its FILE. */
 char *agoge_settings_spell(const AgogeSettings *settings, const char *command, const char *path);
+
+/* Makes the settings name this device alone. */
+void agoge_settings_choose_device(AgogeSettings *settings, const AgogeDevice *device);

@@ -50,6 +50,7 @@ static const struct {
     [AGOGE_ADVICE_CONFIRM_ZEROS] = {"if the zeros are meant, give {}=fill:0",
                                     "if the zeros are meant, give '{}' the value fill:0"},
     [AGOGE_ADVICE_VALUE_EXAMPLE] = {", as in {}=VALUE or {}=FILE", ""},
+    [AGOGE_ADVICE_SHAPED_EXAMPLE] = {", as in {}=FILE or {}=zeros:64x64", ""},
     [AGOGE_ADVICE_GIVE_OWN] = {"; give your own, as in {}=VALUE or {}=FILE", "; give your own", ""},
     [AGOGE_ADVICE_MAKE_GREY] = {"add --format {}=r8", "give '{}' one channel",
                                 "set the format of '{}' to r8"},

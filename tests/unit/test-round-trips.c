@@ -8,7 +8,7 @@
 
 #include "assert-text.h"
 #include "isolated-dirs.h"
-#include "lib/engine/ranges.h"
+#include "lib/schedule/ranges.h"
 #include "model/array.h"
 
 static GRand *dice;

@@ -43,7 +43,7 @@ static AgogeSource *load_source(const AgogeLanguage *language, const AgogeSettin
     g_autoptr(AgogeSettings) special = agoge_project_specialize(settings, variant, error);
 
     if (!special ||
-        !agoge_project_define_constants(special, variant, language->max_group_size, error))
+        !agoge_project_define_constants(special, language->max_group_size, error))
         return NULL;
     agoge_settings_set_source(special, agoge_settings_get_source_path(settings),
                               agoge_settings_get_source_text(settings));

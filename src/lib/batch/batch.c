@@ -1,11 +1,11 @@
-#include "lib/batch/batch.h"
-
+/* With --each, a job stands for one job for each item. So a plan and a run start here. */
 #include "lib/batch/outputs.h"
 #include "lib/batch/tally.h"
 #include "lib/job/job.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
+#include "model/text.h"
 
 typedef struct {
     AgogeJob *job;
@@ -26,26 +26,12 @@ static void batch_clear(Batch *batch)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
 
-bool agoge_job_is_batch(const AgogeJob *job)
-{
-    return agoge_settings_get_options(job->settings)->each != NULL;
-}
-
-bool agoge_job_refuse_batch(const AgogeJob *job, GError **error)
-{
-    return !agoge_job_is_batch(job) ||
-           agoge_fail(error, AGOGE_ERROR_INPUT,
-                      "--each works only with agoge run and agoge args; leave it out, and give "
-                      "'%s' one slice or file",
-                      agoge_settings_get_options(job->settings)->each);
-}
-
 static bool batch_open(Batch *batch, GError **error)
 {
     batch->items = agoge_items_open(batch->job, error);
     batch->outputs = batch->items ? agoge_batch_outputs_new(batch->job, batch->items, error) : NULL;
     batch->inherited = agoge_diagnostics_new();
-    agoge_diagnostics_add_all(batch->inherited, batch->job->result->diagnostics);
+    agoge_diagnostics_add_all(batch->inherited, agoge_job_get_result(batch->job)->diagnostics);
     return batch->outputs != NULL;
 }
 
@@ -54,8 +40,7 @@ static void forward_event(const AgogeEvent *event, void *user_data)
     const Batch *batch = user_data;
 
     if (event->kind == AGOGE_EVENT_PRINTF) {
-        AgogeWait wait = agoge_job_get_wait(batch->job);
-        wait.print(event->text, event->length, wait.user_data);
+        agoge_run_print(agoge_job_get_context(batch->job), event->text, event->length);
     } else if (event->kind == AGOGE_EVENT_PROGRESS) {
         g_autofree char *unit = g_strdup_printf("%s %zu of %zu, %s", batch->items->unit,
                                                 batch->index + 1, batch->items->count, event->text);
@@ -63,10 +48,7 @@ static void forward_event(const AgogeEvent *event, void *user_data)
     }
 }
 
-/* An item has a copy of the batch's source, so that an edit meanwhile changes nothing. */
-typedef AgogeJob Item;
-
-static Item *item_new(Batch *batch, GError **error)
+static AgogeJob *item_new(Batch *batch, GError **error)
 {
     const AgogeJob *job = batch->job;
     g_autoptr(AgogeDiagnostics) notes = agoge_diagnostics_new();
@@ -75,26 +57,12 @@ static Item *item_new(Batch *batch, GError **error)
     if (!settings)
         return NULL;
 
-    Item *item = agoge_job_new(job->session, settings);
-    item->source = job->source ? agoge_source_wrap(job->source, NULL, NULL) : NULL;
-    item->binary = job->binary;
-    item->devices = job->devices ? g_ptr_array_ref(job->devices) : NULL;
-    item->device = job->device;
-    item->runner = job->runner;
-    item->result->signature = agoge_signature_ref(job->result->signature);
-    agoge_diagnostics_add_all(item->result->diagnostics, batch->inherited);
-    agoge_diagnostics_add_all(item->result->diagnostics, notes);
+    AgogeJob *item = agoge_job_new_like(job, settings);
+    agoge_diagnostics_add_all(agoge_job_get_result(item)->diagnostics, batch->inherited);
+    agoge_diagnostics_add_all(agoge_job_get_result(item)->diagnostics, notes);
     agoge_job_set_listener(item, forward_event, batch);
     return item;
 }
-
-static void item_free(Item *item)
-{
-    item->binary = NULL;
-    agoge_job_free(item);
-}
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Item, item_free)
 
 /* The first plan stands for all in the reports. */
 static void adopt_plan(AgogeResult *result, const AgogeResult *item)
@@ -103,50 +71,54 @@ static void adopt_plan(AgogeResult *result, const AgogeResult *item)
         agoge_result_copy_plans(item, result);
 }
 
-bool agoge_batch_plan(AgogeJob *job, GError **error)
+static bool plan_batch(AgogeJob *job, GError **error)
 {
     g_auto(Batch) batch = {job};
-    g_autoptr(Item) item = batch_open(&batch, error) ? item_new(&batch, error) : NULL;
+    g_autoptr(AgogeJob) item = batch_open(&batch, error) ? item_new(&batch, error) : NULL;
     if (!item)
         return false;
 
     const AgogeItems *items = batch.items;
     g_autofree char *label = agoge_items_get_label(items, 0);
-    bool is_planned = agoge_job_plan(item, error);
-    agoge_diagnostics_add_all(job->result->diagnostics, item->result->diagnostics);
-    agoge_diagnostics_add(job->result->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
+    bool is_planned = agoge_job_plan_once(item, error);
+    agoge_diagnostics_add_all(agoge_job_get_result(job)->diagnostics,
+                              agoge_job_get_result(item)->diagnostics);
+    agoge_diagnostics_add(agoge_job_get_result(job)->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
                           "'%s' has %zu %s%s; this is the plan for %s", items->name, items->count,
                           items->unit, items->count == 1 ? "" : "s", label);
-    adopt_plan(job->result, item->result);
+    adopt_plan(agoge_job_get_result(job), agoge_job_get_result(item));
     return is_planned;
 }
 
-static bool perform(Batch *batch, Item *item, GError **error)
+static bool perform(Batch *batch, AgogeJob *item, GError **error)
 {
-    uint64_t iterations = agoge_settings_get_options(item->settings)->iterations;
+    uint64_t iterations = agoge_settings_get_options(agoge_job_get_settings(item))->iterations;
 
     return agoge_job_advance(item, iterations, error) && agoge_job_fetch(item, error) &&
            agoge_job_compare(item, error) &&
-           agoge_batch_outputs_save(batch->outputs, batch->index, item->result, error);
+           agoge_batch_outputs_save(batch->outputs, batch->index, agoge_job_get_result(item),
+                                    error);
 }
 
 /* Fails only for what ends the whole batch. */
 static bool run_item(Batch *batch, GError **error)
 {
-    if (g_cancellable_is_cancelled(agoge_session_get_cancellable(batch->job->session)))
+    if (g_cancellable_is_cancelled(
+            agoge_session_get_cancellable(agoge_job_get_session(batch->job))))
         return agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
 
     g_autoptr(GError) failure = NULL;
-    g_autoptr(Item) item = item_new(batch, &failure);
+    g_autoptr(AgogeJob) item = item_new(batch, &failure);
     if (item && perform(batch, item, &failure)) {
-        if (!agoge_batch_outputs_collect(batch->outputs, batch->index, item->result, error))
+        if (!agoge_batch_outputs_collect(batch->outputs, batch->index, agoge_job_get_result(item),
+                                         error))
             return false;
-        adopt_plan(batch->job->result, item->result);
+        adopt_plan(agoge_job_get_result(batch->job), agoge_job_get_result(item));
     } else if (failure->code == AGOGE_ERROR_CANCELLED) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    agoge_tally_add(batch->tally, item ? item->result : NULL, failure);
+    agoge_tally_add(batch->tally, item ? agoge_job_get_result(item) : NULL, failure);
     return true;
 }
 
@@ -164,20 +136,55 @@ static bool run_items(Batch *batch, GError **error)
     return n_failed == count || agoge_batch_outputs_finish(batch->outputs, n_failed > 0, error);
 }
 
-bool agoge_batch_run(AgogeJob *job, GError **error)
+static bool run_batch(AgogeJob *job, GError **error)
 {
     g_auto(Batch) batch = {job};
 
-    if (job->cluster.n_ranks > 1)
+    if (agoge_job_get_context(job)->cluster.n_ranks > 1)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "--each does not work over MPI; start agoge run on each machine, with "
                           "its own part of the files");
     if (!agoge_job_build(job, error) || !batch_open(&batch, error))
         return false;
 
-    batch.tally = agoge_tally_new(job->result, batch.items);
+    batch.tally = agoge_tally_new(agoge_job_get_result(job), batch.items);
     bool has_ended = run_items(&batch, error);
     if (batch.index > 0)
         agoge_tally_publish(batch.tally);
     return has_ended && agoge_tally_judge(batch.tally, error);
+}
+
+static void list_outputs(AgogeJob *job)
+{
+    const char *const *names = agoge_settings_get_options(agoge_job_get_settings(job))->outputs;
+    if (!*names)
+        return;
+
+    JsonObject *outputs = json_object_new();
+    for (; *names; names++) {
+        g_autofree char *path = agoge_to_utf8(
+            agoge_settings_get_options_of(agoge_job_get_settings(job), *names)->output, -1);
+        json_object_set_string_member(outputs, *names, path);
+    }
+    json_object_set_object_member(agoge_job_get_result(job)->details, "outputs", outputs);
+}
+
+static bool is_batch(const AgogeJob *job)
+{
+    return agoge_settings_get_options(agoge_job_get_settings(job))->each != NULL;
+}
+
+bool agoge_job_plan(AgogeJob *job, GError **error)
+{
+    bool is_planned = is_batch(job) ? agoge_job_announce(job, agoge_job_analyze(job, error) &&
+                                                                  plan_batch(job, error))
+                                    : agoge_job_plan_once(job, error);
+    list_outputs(job);
+    return is_planned;
+}
+
+bool agoge_job_run(AgogeJob *job, GError **error)
+{
+    return is_batch(job) ? agoge_job_announce(job, run_batch(job, error))
+                         : agoge_job_run_once(job, error);
 }

@@ -12,20 +12,17 @@
 #include "model/error.h"
 #include "model/settings.h"
 
-/* It has one of `kernel` and `engine`, to tell which parameter takes a value. */
 typedef struct {
     AgogeJob *job;
     AgogeItems *items;
-    const AgogeKernel *kernel;
-    AgogeEngine *engine;
-    GPtrArray *other_files; /* that the named ones lead to */
+    const AgogeSchedule *schedule; /* tells which parameter takes a value */
+    GPtrArray *other_files;        /* that the named ones lead to */
 } Opening;
 
 /* NULL for a project's scalars too. */
 static const AgogeParam *find_param(const Opening *opening, const char *name)
 {
-    return opening->engine ? agoge_engine_find_param(opening->engine, name)
-                           : agoge_kernel_find_param(opening->kernel, name, NULL);
+    return agoge_schedule_find_param(opening->schedule, name);
 }
 
 /* What numbers that are written out or generated become. */
@@ -63,9 +60,9 @@ static AgogeReadRequest start_reading(const Opening *opening, const char *name, 
     AgogeReadRequest request =
         agoge_make_read_request(opening->items->settings, name, find_param(opening, name), path);
 
-    request.notes = opening->job->result->diagnostics;
+    request.notes = agoge_job_get_result(opening->job)->diagnostics;
     request.other_files = opening->other_files;
-    agoge_result_add_file(opening->job->result, path);
+    agoge_result_add_file(agoge_job_get_result(opening->job), path);
     return request;
 }
 
@@ -107,7 +104,7 @@ static bool list_files(const Opening *opening, const char *pattern, GError **err
     items->unit = "file";
     items->count = items->files->len;
     for (size_t i = 0; i < items->count; i++)
-        agoge_result_add_file(opening->job->result, items->files->pdata[i]);
+        agoge_result_add_file(agoge_job_get_result(opening->job), items->files->pdata[i]);
     return true;
 }
 
@@ -118,7 +115,8 @@ static bool find_items(const Opening *opening, GError **error)
     const char *text = agoge_settings_get_value(items->settings, name);
     AgogeArray *array = agoge_settings_get_array(items->settings, name);
 
-    if (opening->kernel && !agoge_kernel_find_param(opening->kernel, name, error))
+    if (!opening->schedule->pipeline->has_steps &&
+        !agoge_kernel_find_param(opening->schedule->tasks->kernel, name, error))
         return false;
     if (!text && !array)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
@@ -160,8 +158,9 @@ static bool read_others(const Opening *opening, GError **error)
 {
     AgogeItems *items = opening->items;
 
-    for (const char *const *name = agoge_settings_get_value_names(opening->job->settings); *name;
-         name++) {
+    for (const char *const *name =
+             agoge_settings_get_value_names(agoge_job_get_settings(opening->job));
+         *name; name++) {
         const AgogeParam *param = find_param(opening, *name);
         if (g_str_equal(*name, items->name))
             continue;
@@ -169,7 +168,8 @@ static bool read_others(const Opening *opening, GError **error)
             return false;
 
         /* In a project, another step may write what this parameter only reads. */
-        bool is_constant = opening->kernel && param && param->access == AGOGE_ACCESS_READ_ONLY;
+        bool is_constant = !opening->schedule->pipeline->has_steps && param &&
+                           param->access == AGOGE_ACCESS_READ_ONLY;
         if (!is_constant && agoge_settings_get_array(items->settings, *name))
             g_ptr_array_add(items->changeable, g_strdup(*name));
     }
@@ -190,20 +190,16 @@ AgogeItems *agoge_items_open(AgogeJob *job, GError **error)
     g_autoptr(GPtrArray) other_files = g_ptr_array_new_with_free_func(g_free);
     Opening opening = {job, items, .other_files = other_files};
 
-    items->name = g_strdup(agoge_settings_get_options(job->settings)->each);
+    items->name = g_strdup(agoge_settings_get_options(agoge_job_get_settings(job))->each);
     items->changeable = g_ptr_array_new_with_free_func(g_free);
-    items->settings = agoge_settings_copy(job->settings);
+    items->settings = agoge_settings_copy(agoge_job_get_settings(job));
     agoge_settings_set(items->settings, "each", NULL, NULL);
 
-    if (agoge_settings_has_steps(job->settings))
-        opening.engine = agoge_engine_new(job, error);
-    else
-        opening.kernel = agoge_signature_find_kernel(
-            job->result->signature, agoge_settings_get_options(job->settings)->kernel, error);
-    bool is_open = (opening.engine || opening.kernel) && open_values(&opening, error);
-    agoge_engine_free(opening.engine);
+    g_autoptr(AgogeExecutor) executor = agoge_job_bind(job, error);
+    opening.schedule = executor ? agoge_executor_get_schedule(executor) : NULL;
+    bool is_open = executor && open_values(&opening, error);
     for (unsigned i = 0; i < other_files->len; i++)
-        agoge_result_add_file(job->result, other_files->pdata[i]);
+        agoge_result_add_file(agoge_job_get_result(job), other_files->pdata[i]);
     return is_open ? g_steal_pointer(&items) : NULL;
 }
 

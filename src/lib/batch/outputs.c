@@ -2,9 +2,9 @@
 
 #include "formats/format.h"
 #include "formats/output.h"
+#include "formats/path-pattern.h"
 #include "lib/job/claims.h"
 #include "lib/job/job.h"
-#include "lib/job/path-pattern.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
@@ -77,13 +77,14 @@ static bool check_target(const AgogeItems *items, Target *target, AgogeClaims *c
 
 AgogeBatchOutputs *agoge_batch_outputs_new(AgogeJob *job, const AgogeItems *items, GError **error)
 {
-    const char *const *names = agoge_settings_get_options(job->settings)->outputs;
+    const char *const *names = agoge_settings_get_options(agoge_job_get_settings(job))->outputs;
     g_autoptr(AgogeBatchOutputs) outputs = g_new(AgogeBatchOutputs, 1);
 
     *outputs = (AgogeBatchOutputs){job, items, g_new0(Target, g_strv_length((char **)names) + 1),
                                    agoge_claims_new(job)};
     for (Target *target = outputs->targets; *names; names++, target++) {
-        *target = (Target){*names, agoge_settings_get_options_of(job->settings, *names)->output};
+        *target = (Target){
+            *names, agoge_settings_get_options_of(agoge_job_get_settings(job), *names)->output};
         if (!check_target(items, target, outputs->claims, error)) {
             g_prefix_error(error, "-o %s: ", *names);
             return NULL;
@@ -175,7 +176,7 @@ static void outline_stack(const AgogeBatchOutputs *outputs, const char *name,
 
     AgogeArray *outline = agoge_array_wrap(agoge_array_get_type(item), &shape, NULL, NULL, NULL);
     agoge_array_set_flags(outline, agoge_array_get_flags(item));
-    g_hash_table_insert(outputs->job->result->outlines, g_strdup(name), outline);
+    g_hash_table_insert(agoge_job_get_result(outputs->job)->outlines, g_strdup(name), outline);
 }
 
 bool agoge_batch_outputs_collect(AgogeBatchOutputs *outputs, size_t index, const AgogeResult *item,
@@ -202,7 +203,7 @@ bool agoge_batch_outputs_collect(AgogeBatchOutputs *outputs, size_t index, const
 
 bool agoge_batch_outputs_finish(AgogeBatchOutputs *outputs, bool has_gaps, GError **error)
 {
-    AgogeResult *result = outputs->job->result;
+    AgogeResult *result = agoge_job_get_result(outputs->job);
 
     for (const Target *target = outputs->targets; target->name; target++) {
         if (target->writer && !agoge_stack_writer_seal(target->writer, result->diagnostics, error))

@@ -26,18 +26,19 @@ static bool is_taken_by(const AgogeSignature *signature, char **kernels, const c
 /* Kernels that are compared share one list of values, and each takes what it knows. */
 static void drop_values_of_others(AgogeJob *job, AgogeSettings *settings)
 {
-    const char *list = agoge_settings_get_options(job->settings)->kernel;
+    const char *list = agoge_settings_get_options(agoge_job_get_settings(job))->kernel;
     if (!list || !strchr(list, ','))
         return;
 
     g_auto(GStrv) kernels = agoge_split_list(list);
     char *own[] = {(char *)agoge_settings_get_options(settings)->kernel, NULL};
-    g_autoptr(AgogeJob) reading = agoge_job_new(job->session, settings);
+    g_autoptr(AgogeJob) reading = agoge_job_new(agoge_job_get_session(job), settings);
     if (!agoge_job_analyze(reading, NULL))
         return;
 
-    const AgogeSignature *signature = reading->result->signature;
-    for (const char *const *name = agoge_settings_get_value_names(job->settings); *name; name++) {
+    const AgogeSignature *signature = agoge_job_get_result(reading)->signature;
+    for (const char *const *name = agoge_settings_get_value_names(agoge_job_get_settings(job));
+         *name; name++) {
         if (!is_taken_by(signature, own, *name) && is_taken_by(signature, kernels, *name))
             agoge_settings_set_value(settings, *name, NULL);
     }
@@ -47,7 +48,8 @@ static bool take_samples(AgogeStopwatch *stopwatch, const AgogeBenchRow *row, do
                          GError **error)
 {
     size_t repeats = agoge_settings_get_options(row->settings)->repeats;
-    double first_ms = agoge_stopwatch_get_job(stopwatch)->kernel_ms;
+    const AgogeTimes *times = &agoge_job_get_result(agoge_stopwatch_get_job(stopwatch))->times;
+    double first_ms = times->kernel_ms * (double)times->iterations;
     AgogeEffort warm_up = {0, MOST_SAMPLES, MIN(WARM_UP_SECONDS, seconds / 10) - first_ms / 1000};
     AgogeEffort effort = {repeats ? repeats : 3, repeats ? repeats : MOST_SAMPLES, seconds};
 
@@ -58,7 +60,7 @@ static bool take_samples(AgogeStopwatch *stopwatch, const AgogeBenchRow *row, do
 bool agoge_stopwatch_finish(AgogeStopwatch *stopwatch, const AgogeTiming *timing, GError **error)
 {
     AgogeJob *run = agoge_stopwatch_get_job(stopwatch);
-    AgogeTimes *times = &run->result->times;
+    AgogeTimes *times = &agoge_job_get_result(run)->times;
     g_autoptr(AgogeSaver) saver = agoge_saver_new(run);
 
     if (agoge_saver_wants_frames(saver))
@@ -78,22 +80,24 @@ static bool time_row(AgogeJob *job, const AgogeBenchRow *row, double seconds,
 {
     drop_values_of_others(job, row->settings);
 
-    g_autoptr(AgogeStopwatch) stopwatch = agoge_stopwatch_new(job->session, row->settings, NULL);
-    bool is_first = job->result->timings->len == 0;
+    g_autoptr(AgogeStopwatch) stopwatch =
+        agoge_stopwatch_new(agoge_job_get_session(job), row->settings, NULL);
+    bool is_first = agoge_job_get_result(job)->timings->len == 0;
     bool has_run = agoge_stopwatch_start(stopwatch, error) &&
                    agoge_stopwatch_try_counting(stopwatch, row->timing, error) &&
                    take_samples(stopwatch, row, seconds, error) &&
                    (!is_first || agoge_stopwatch_finish(stopwatch, row->timing, error));
     const AgogeJob *run = agoge_stopwatch_get_job(stopwatch);
 
-    *device = run->device;
+    *device = agoge_job_get_device(run);
     if (!*row->timing->label && row->timing->kernel) {
         g_free((char *)row->timing->label);
         row->timing->label = g_strdup(row->timing->kernel);
     }
-    agoge_diagnostics_add_all(job->result->diagnostics, run->result->diagnostics);
+    agoge_diagnostics_add_all(agoge_job_get_result(job)->diagnostics,
+                              agoge_job_get_result(run)->diagnostics);
     if (is_first)
-        agoge_stopwatch_hand_over(stopwatch, job->result);
+        agoge_stopwatch_hand_over(stopwatch, agoge_job_get_result(job));
     return has_run;
 }
 
@@ -106,20 +110,20 @@ static void add_copy_rate(AgogeJob *job, const AgogeDevice *device, AgogeTiming 
     g_autoptr(GError) error = NULL;
 
     /* Steps go over the same buffers many times, and it is their size that fills a cache. */
-    g_hash_table_iter_init(&iter, job->result->arrays);
+    g_hash_table_iter_init(&iter, agoge_job_get_result(job)->arrays);
     while (!timing->kernel && g_hash_table_iter_next(&iter, NULL, &array))
         held += agoge_array_get_size(array);
     if (bytes > 0 &&
-        !agoge_measure_copy_rate(job->session, device, held ? MIN(bytes, 2 * held) : bytes,
-                                 &timing->copy_rate, &error))
-        agoge_diagnostics_add(job->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
+        !agoge_measure_copy_rate(agoge_job_get_session(job), device,
+                                 held ? MIN(bytes, 2 * held) : bytes, &timing->copy_rate, &error))
+        agoge_diagnostics_add(agoge_job_get_result(job)->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
                               "the device's copy rate is unknown: %s", error->message);
 }
 
 static bool time_rows(AgogeJob *job, const GArray *rows, GError **error)
 {
-    double budget =
-        agoge_settings_get_options(job->settings)->budget ?: SECONDS_PER_ROW * rows->len;
+    double budget = agoge_settings_get_options(agoge_job_get_settings(job))->budget
+                        ?: SECONDS_PER_ROW * rows->len;
     g_autoptr(GError) first_failure = NULL;
 
     for (guint i = 0; i < rows->len; i++) {
@@ -150,14 +154,14 @@ static bool time_rows(AgogeJob *job, const GArray *rows, GError **error)
 bool agoge_job_bench(AgogeJob *job, GError **error)
 {
     agoge_job_drop_project_outputs(job);
-    if (job->failure)
+    if (!agoge_job_check_opened(job, NULL))
         return agoge_job_analyze(job, error);
 
     g_autoptr(GArray) rows =
         agoge_job_check_params(job, error) ? agoge_bench_list_rows(job, error) : NULL;
     bool is_fine = rows && time_rows(job, rows, error);
 
-    if (job->result->timings->len > 0)
-        agoge_result_publish_timings(job->result, "bench");
+    if (agoge_job_get_result(job)->timings->len > 0)
+        agoge_result_publish_timings(agoge_job_get_result(job), "bench");
     return agoge_job_announce(job, is_fine);
 }

@@ -16,12 +16,6 @@ static const char source[] = "kernel void copy(global const uint4 *from, global 
                              "    to[get_global_id(0)] = from[get_global_id(0)];\n"
                              "}\n";
 
-void agoge_settings_choose_device(AgogeSettings *settings, const AgogeDevice *device)
-{
-    g_autofree char *id = g_strdup_printf("%u:%u", device->platform_index, device->index);
-    agoge_settings_set(settings, "device", id, NULL);
-}
-
 static uint64_t choose_size(const AgogeDevice *device, uint64_t bytes)
 {
     uint64_t size = (uint64_t)1 << lround(log2((double)CLAMP(bytes / 2, SMALLEST, LARGEST)));

@@ -16,15 +16,17 @@ static bool mentions(const char *text, const char *name)
 
 static bool is_used(const AgogeJob *job, const char *name)
 {
-    const char *const *paths = agoge_source_get_files(job->source);
-    const char *const *defines = agoge_settings_get_options(job->settings)->defines;
-    bool is_found = mentions(agoge_settings_get(job->settings, "global"), name) ||
-                    mentions(agoge_settings_get(job->settings, "local"), name) ||
-                    mentions(agoge_settings_get_options(job->settings)->build_options, name) ||
-                    mentions(agoge_settings_get_project_text(job->settings), name);
+    const char *const *paths = agoge_source_get_files(agoge_job_get_source(job, 0));
+    const char *const *defines = agoge_settings_get_options(agoge_job_get_settings(job))->defines;
+    bool is_found =
+        mentions(agoge_settings_get(agoge_job_get_settings(job), "global"), name) ||
+        mentions(agoge_settings_get(agoge_job_get_settings(job), "local"), name) ||
+        mentions(agoge_settings_get_options(agoge_job_get_settings(job))->build_options, name) ||
+        mentions(agoge_settings_get_pipeline(agoge_job_get_settings(job))->text, name);
 
     for (size_t i = 0; paths[i]; i++)
-        is_found = is_found || mentions(agoge_source_get_file_text(job->source, i), name);
+        is_found =
+            is_found || mentions(agoge_source_get_file_text(agoge_job_get_source(job, 0), i), name);
     for (; *defines; defines++)
         is_found = is_found || mentions(strchr(*defines, '='), name);
     return is_found;
@@ -34,7 +36,7 @@ static bool is_used(const AgogeJob *job, const char *name)
 static unsigned find_fixed_definition(const AgogeJob *job, const char *name)
 {
     g_autoptr(AgogeSourceFile) file =
-        agoge_source_file_new("", g_strdup(agoge_source_get_text(job->source)));
+        agoge_source_file_new("", g_strdup(agoge_source_get_text(agoge_job_get_source(job, 0))));
 
     for (guint i = 0; i < file->directives->len; i++) {
         const AgogeDirective *directive = &g_array_index(file->directives, AgogeDirective, i);
@@ -68,17 +70,18 @@ static bool check_local_sizes(const AgogeSettings *settings, GError **error)
 static bool check_constant(AgogeJob *job, const char *name, GError **error)
 {
     const char *param = agoge_word_setter("param");
-    g_autoptr(AgogeJob) reading = agoge_job_new(job->session, job->settings);
+    g_autoptr(AgogeJob) reading =
+        agoge_job_new(agoge_job_get_session(job), agoge_job_get_settings(job));
     if (!agoge_job_need_source(reading, param, error))
         return false;
 
-    AgogePlace place = {agoge_source_get_path(reading->source),
+    AgogePlace place = {agoge_source_get_path(agoge_job_get_source(reading, 0)),
                         find_fixed_definition(reading, name), 1};
     if (place.line)
         return agoge_fail_at(error, AGOGE_ERROR_INPUT, &place,
                              "this #define overrides %s %s; put it between #ifndef %s and #endif",
                              param, name, name);
-    if (agoge_settings_get_value(job->settings, name))
+    if (agoge_settings_get_value(agoge_job_get_settings(job), name))
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "%s sets preprocessor constants, but '%s' is a value", param, name);
     return is_used(reading, name) ||
@@ -88,9 +91,9 @@ static bool check_constant(AgogeJob *job, const char *name, GError **error)
 
 bool agoge_job_check_params(AgogeJob *job, GError **error)
 {
-    for (const char *const *name = agoge_settings_get_options(job->settings)->params; *name;
-         name++) {
-        if (g_str_equal(*name, "local") ? !check_local_sizes(job->settings, error)
+    for (const char *const *name = agoge_settings_get_options(agoge_job_get_settings(job))->params;
+         *name; name++) {
+        if (g_str_equal(*name, "local") ? !check_local_sizes(agoge_job_get_settings(job), error)
                                         : !check_constant(job, *name, error))
             return false;
     }

@@ -85,7 +85,7 @@ static void multiply(GArray **rows, Vary vary, const char *name, char **choices)
 
 static GArray *list_devices(AgogeJob *job, GError **error)
 {
-    const char *choice = agoge_settings_get_options(job->settings)->device;
+    const char *choice = agoge_settings_get_options(agoge_job_get_settings(job))->device;
     g_autoptr(GPtrArray) devices = agoge_job_find_devices(job, choice, error);
     g_autoptr(GArray) rows = rows_new();
 
@@ -132,7 +132,7 @@ static void multiply_by_builds(GArray **rows, const AgogeSettings *settings)
 
 GArray *agoge_bench_list_rows(AgogeJob *job, GError **error)
 {
-    const char *kernels = agoge_settings_get_options(job->settings)->kernel;
+    const char *kernels = agoge_settings_get_options(agoge_job_get_settings(job))->kernel;
     g_autoptr(GArray) rows = list_devices(job, error);
     if (!rows)
         return NULL;
@@ -141,12 +141,12 @@ GArray *agoge_bench_list_rows(AgogeJob *job, GError **error)
         g_auto(GStrv) names = agoge_split_list(kernels);
         multiply(&rows, vary_kernel, NULL, names);
     }
-    multiply_by_builds(&rows, job->settings);
+    multiply_by_builds(&rows, agoge_job_get_settings(job));
     if (rows->len > MOST_ROWS)
         agoge_fail(error, AGOGE_ERROR_INPUT,
                    "this comparison has more than %d rows; agoge tune searches large spaces",
                    MOST_ROWS);
-    else if (rows->len > 1 && *agoge_settings_get_options(job->settings)->outputs)
+    else if (rows->len > 1 && *agoge_settings_get_options(agoge_job_get_settings(job))->outputs)
         agoge_fail(error, AGOGE_ERROR_INPUT,
                    "-o saves one result, but this comparison has %u rows; leave it out", rows->len);
     else

@@ -12,7 +12,6 @@ AgogeStopwatch *agoge_stopwatch_new(AgogeSession *session, const AgogeSettings *
                                     GHashTable *constants);
 void agoge_stopwatch_free(AgogeStopwatch *stopwatch);
 
-/* The job of the latest run. */
 AgogeJob *agoge_stopwatch_get_job(const AgogeStopwatch *stopwatch);
 
 /* For each of the runs from now on; 0 is the settings' own timeout. */

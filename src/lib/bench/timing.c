@@ -175,9 +175,8 @@ void agoge_timing_add_to_json(const AgogeTiming *timing, JsonBuilder *json, cons
 
 void agoge_job_add_timing(AgogeJob *job, const AgogeTiming *timing)
 {
-    g_ptr_array_add(job->result->timings, (gpointer)agoge_timing_ref(timing));
-    if (job->listener)
-        job->listener(&(AgogeEvent){.kind = AGOGE_EVENT_TIMING, .timing = timing}, job->user_data);
+    g_ptr_array_add(agoge_job_get_result(job)->timings, (gpointer)agoge_timing_ref(timing));
+    agoge_job_emit(job, (AgogeEvent){.kind = AGOGE_EVENT_TIMING, .timing = timing});
 }
 
 const AgogeTiming *agoge_result_get_timing(const AgogeResult *result, size_t index)

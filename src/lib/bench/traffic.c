@@ -47,10 +47,11 @@ static Traffic *measure(const AgogePlan *plan)
     return traffic;
 }
 
-static bool count_launch(const AgogeLaunch *launch, uint64_t iteration, void *user_data)
+static bool count_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
+                         void *user_data, GError **error)
 {
     Counter *counter = user_data;
-    AgogePlan *plan = agoge_launch_get_plan(launch);
+    AgogePlan *plan = task->plan;
 
     if (!g_hash_table_contains(counter->known, plan))
         g_hash_table_insert(counter->known, agoge_plan_ref(plan), measure(plan));
@@ -65,12 +66,13 @@ static bool count_launch(const AgogeLaunch *launch, uint64_t iteration, void *us
 bool agoge_stopwatch_try_counting(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError **error)
 {
     AgogeJob *job = agoge_stopwatch_get_job(stopwatch);
-    uint64_t iterations = agoge_settings_get_options(job->settings)->iterations;
+    uint64_t iterations = agoge_settings_get_options(agoge_job_get_settings(job))->iterations;
     Counter counter = {g_hash_table_new_full(NULL, NULL, (GDestroyNotify)agoge_plan_unref, g_free)};
 
-    agoge_runner_watch_launches(job->runner, count_launch, &counter);
+    AgogeObserver observer = {.before_launch = count_launch, .data = &counter};
+    agoge_job_add_observer(job, &observer);
     bool has_run = agoge_stopwatch_try(stopwatch, timing, error);
-    agoge_runner_watch_launches(job->runner, NULL, NULL);
+    agoge_job_remove_observer(job, &observer);
     g_hash_table_unref(counter.known);
 
     timing->bytes_read = counter.total.read / iterations;

@@ -9,6 +9,3 @@ bool agoge_stopwatch_try_counting(AgogeStopwatch *stopwatch, AgogeTiming *timing
 /* Bytes a second of a copy that reads and writes about `bytes` in all. It is kept for a day. */
 bool agoge_measure_copy_rate(AgogeSession *session, const AgogeDevice *device, uint64_t bytes,
                              double *rate, GError **error);
-
-/* Makes the settings name this device alone. */
-void agoge_settings_choose_device(AgogeSettings *settings, const AgogeDevice *device);

@@ -1,5 +1,4 @@
 lib_sources += files(
   'binary.c',
   'load.c',
-  'save.c',
 )

@@ -3,7 +3,8 @@
 
 #include <agoge/call.h>
 
-#include "lib/job/job.h"
+#include "lib/job/private.h"
+#include "lib/run/launch.h"
 #include "lib/run/posted.h"
 
 /* The job never goes past its build. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/call/call.h"
+#include "lib/exec/rivals.h"
 #include "lib/infer/footprint.h"
 #include "lib/plan/draft.h"
 #include "model/error.h"
@@ -139,6 +140,7 @@ static bool make_plan(AgogeCall *call, GError **error)
 {
     const AgogeJob *job = call->program->job;
     AgogeResult *result = call->result;
+    AgogeWait wait = agoge_wait_for_build(&job->context);
 
     g_clear_pointer(&call->launch, agoge_launch_free);
     g_clear_pointer(&result->plan, agoge_plan_unref);
@@ -151,13 +153,14 @@ static bool make_plan(AgogeCall *call, GError **error)
     AgogePlanRequest request = {.signature = result->signature,
                                 .kernel = call->kernel,
                                 .settings = settings,
-                                .defines = agoge_job_get_defines(job),
+                                .defines = agoge_module_get_defines(job->modules, settings),
                                 .device = job->device,
                                 .will_launch = true};
-    if (!agoge_job_add_limits(job, &request, error))
+    if (!agoge_module_add_limits(job->modules, &request, error))
         return false;
     result->plan = agoge_plan_new(&request, result->diagnostics, error);
-    if (result->plan && !agoge_job_settle_rivals(job, result->plan, result->diagnostics, error))
+    if (result->plan &&
+        !agoge_settle_rivals(job->modules->build, result->plan, &wait, result->diagnostics, error))
         g_clear_pointer(&result->plan, agoge_plan_unref);
     if (!result->plan)
         return false;

@@ -55,34 +55,40 @@ void agoge_program_unref(AgogeProgram *program)
 bool agoge_program_set_option(AgogeProgram *program, const char *option, const char *text,
                               GError **error)
 {
-    if (program->job->source || program->job->binary || program->job->device)
+    if (program->job->modules || program->job->device)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "'%s' comes too late: set a program's options before its build", option);
-    return agoge_settings_set(program->job->settings, option, text, error);
+
+    bool is_set = agoge_settings_set(program->job->settings, option, text, error);
+    program->job->context.timeout = agoge_settings_get_options(program->job->settings)->timeout;
+    return is_set;
 }
 
 bool agoge_program_build(AgogeProgram *program, GError **error)
 {
     AgogeJob *job = program->job;
-    AgogeWait wait = agoge_job_get_quiet_wait(job);
+    AgogeWait wait = agoge_wait_for_build(&job->context);
     g_autoptr(GError) failure = NULL;
 
     if (program->failure) {
         g_propagate_error(error, g_error_copy(program->failure));
         return false;
     }
-    if (job->build && !agoge_runner_has_posted(job->runner) &&
+    AgogeModule *module = job->modules;
+    if (module && module->build && !agoge_runner_has_posted(job->runner) &&
         !agoge_runner_connect(job->runner, &wait, error))
         return false;
-    if (job->build && !agoge_build_is_live(job->build)) {
-        g_clear_pointer(&job->build, agoge_build_unref);
-        job->result->is_built = false;
+    if (module && module->build && !agoge_build_is_live(module->build)) {
+        g_clear_pointer(&module->build, agoge_build_unref);
+        module->is_built = job->context.result->is_built = false;
     }
-    if ((job->result->is_built && job->result->signature) || agoge_job_build(job, &failure))
+    if ((job->context.result->is_built && job->context.result->signature) ||
+        agoge_job_build(job, &failure))
         return true;
 
     /* A program that shows only the error's message should still tell what is wrong. */
-    const AgogeDiagnostic *first = agoge_diagnostics_get_first_error(job->result->diagnostics);
+    const AgogeDiagnostic *first =
+        agoge_diagnostics_get_first_error(job->context.result->diagnostics);
     if (failure->code == AGOGE_ERROR_BUILD && first) {
         g_autofree char *summary = failure->message;
         failure->message = g_strdup_printf("%s: %s", summary, first->message);
@@ -101,18 +107,18 @@ bool agoge_program_save_binary(AgogeProgram *program, const char *path, GError *
 
 const char *agoge_program_get_log(const AgogeProgram *program)
 {
-    const char *log = program->job->result->build_log;
+    const char *log = program->job->context.result->build_log;
     return log ? log : "";
 }
 
 const AgogeDiagnostics *agoge_program_get_diagnostics(const AgogeProgram *program)
 {
-    return program->job->result->diagnostics;
+    return program->job->context.result->diagnostics;
 }
 
 AgogeSignature *agoge_program_get_signature(const AgogeProgram *program)
 {
-    return program->job->result->signature;
+    return program->job->context.result->signature;
 }
 
 const AgogeDevice *agoge_program_get_device(const AgogeProgram *program)

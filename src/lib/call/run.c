@@ -32,7 +32,7 @@ static bool check_limits(const AgogeCall *call, GError **error)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "nothing can stop a kernel in this process; a timeout needs an isolated "
                           "session");
-    return !g_cancellable_is_cancelled(agoge_session_get_cancellable(job->session)) ||
+    return !g_cancellable_is_cancelled(agoge_session_get_cancellable(job->context.session)) ||
            agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
 }
 
@@ -43,7 +43,8 @@ static bool prepare_launch(AgogeCall *call, GError **error)
     if (call->launch && !agoge_launch_is_live(call->launch))
         g_clear_pointer(&call->launch, agoge_launch_free);
     if (!call->launch)
-        call->launch = agoge_launch_new(call->program->job->build, call->result->plan, error);
+        call->launch =
+            agoge_launch_new(call->program->job->modules->build, call->result->plan, error);
     if (call->launch)
         agoge_launch_set_in_bounds(call->launch, call->is_in_bounds);
     return call->launch != NULL;
@@ -64,7 +65,7 @@ static bool execute(AgogeCall *call, GError **error)
 {
     const AgogeJob *job = call->program->job;
     AgogeTimes *times = &call->result->times;
-    AgogeWait wait = agoge_session_get_wait(job->session);
+    AgogeWait wait = agoge_session_get_wait(job->context.session);
 
     wait.print = take_printed;
     wait.user_data = call;

@@ -5,7 +5,6 @@
 
 #include "lib/job/saver.h"
 #include "lib/plan/plan.h"
-#include "lib/run/runner-private.h"
 #include "model/body.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
@@ -25,7 +24,6 @@ static void check_clear(AgogeCheck *check)
     g_hash_table_unref(check->seen);
     json_array_unref(check->findings);
     g_clear_error(&check->missing);
-    g_clear_object(&check->halt);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeCheck, check_clear)
@@ -40,22 +38,20 @@ static void skip_the_rest(AgogeCheck *check, const char *reason)
 
 /* A project's values are known only once the steps before have run, so a step with a barrier is
  * simulated on the way. A --timeout is safeguard enough, and must not be spent on this. */
-static void simulate_on_the_way(AgogeCheck *check, AgogeTrial *trial)
+static bool simulate_on_the_way(AgogeCheck *check, AgogeExecutor *executor, AgogeTrial *trial,
+                                GError **error)
 {
-    AgogeJob *job = check->job;
-    AgogeWait wait = agoge_session_get_wait(job->session);
     const AgogeBody *body = agoge_kernel_get_body(trial->kernel);
 
     if (!body || !(body->outline.barrier.line || body->outline.gave_up.line) ||
-        agoge_settings_get_options(job->settings)->timeout > 0 || job->runner->is_submitted ||
-        !agoge_runner_flush(job->runner, &wait, NULL, NULL))
-        return;
+        agoge_settings_get_options(agoge_job_get_settings(check->job))->timeout > 0)
+        return true;
+    if (!agoge_executor_sync(executor, error))
+        return false;
+
     agoge_check_simulate(check, trial);
-    if (check->topics[AGOGE_TOPIC_BARRIER].n_findings > 0) {
-        check->halt = g_cancellable_new();
-        g_cancellable_cancel(check->halt);
-        agoge_session_set_cancellable(job->session, check->halt);
-    }
+    check->is_halted = check->topics[AGOGE_TOPIC_BARRIER].n_findings > 0;
+    return !check->is_halted || agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped at a barrier");
 }
 
 static void inherit_simulation(AgogeTrial *trial, AgogeTrial *ahead)
@@ -70,76 +66,70 @@ static void inherit_simulation(AgogeTrial *trial, AgogeTrial *ahead)
     trial->simulated = g_steal_pointer(&ahead->simulated);
 }
 
-static void add_trial(AgogeCheck *check, const AgogeLaunch *launch, uint64_t iteration)
+static bool add_trial(AgogeExecutor *executor, const AgogeTask *task, uint64_t round, void *data,
+                      GError **error)
 {
-    const AgogePlan *plan = agoge_launch_get_plan(launch);
+    AgogeCheck *check = data;
+    const AgogePlan *plan = task->plan;
     size_t n_alike = 0;
 
     for (guint i = 0; i < check->trials->len; i++) {
         const AgogeTrial *known = check->trials->pdata[i];
         n_alike += known->kernel == agoge_plan_get_kernel(plan);
         if (known->plan == plan || n_alike == MOST_TRIALS_OF_A_KERNEL)
-            return;
+            return true;
     }
 
-    g_autoptr(GError) error = NULL;
-    AgogeTrial *trial = agoge_trial_capture(check->job->runner, launch, iteration, &error);
+    g_autoptr(GError) failure = NULL;
+    AgogeTrial *trial = agoge_trial_capture(executor, task, round, &failure);
     if (!trial) {
-        agoge_diagnostics_add(check->job->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
-                              "kernel '%s' is not checked: %s", agoge_plan_get_kernel(plan)->name,
-                              error->message);
-        return;
+        agoge_diagnostics_add(agoge_job_get_result(check->job)->diagnostics, AGOGE_SEVERITY_WARNING,
+                              NULL, "kernel '%s' is not checked: %s", task->kernel->name,
+                              failure->message);
+        return true;
     }
     g_ptr_array_add(check->trials, trial);
-    if (check->ahead)
-        inherit_simulation(trial, check->ahead);
-    else
-        simulate_on_the_way(check, trial);
-}
-
-static bool watch_launch(const AgogeLaunch *launch, uint64_t iteration, void *user_data)
-{
-    AgogeCheck *check = user_data;
-    if (!check->halt)
-        add_trial(check, launch, iteration);
-    return !check->halt;
+    if (!check->ahead)
+        return simulate_on_the_way(check, executor, trial, error);
+    inherit_simulation(trial, check->ahead);
+    return true;
 }
 
 /* The first device runs the job. Without --device, every other one is compared with it. */
 static bool choose_devices(AgogeCheck *check, GError **error)
 {
     AgogeJob *job = check->job;
-    const char *choice = agoge_settings_get_options(job->settings)->device;
+    const char *choice = agoge_settings_get_options(agoge_job_get_settings(job))->device;
 
     check->devices = agoge_job_find_devices(job, choice ? choice : "all", error);
-    if (!check->devices || !choice || check->devices->len == 1)
-        return check->devices != NULL;
-    const AgogeDevice *first = check->devices->pdata[0];
-    g_autofree char *address = g_strdup_printf("%u:%u", first->platform_index, first->index);
-    return agoge_settings_set(job->settings, "device", address, error);
+    if (check->devices && choice && check->devices->len > 1)
+        agoge_job_keep_to_device(job, check->devices->pdata[0]);
+    return check->devices != NULL;
 }
 
 /* A plan that is refused for an overrun still serves the simulator, which shows the work-item. */
 static AgogePlan *plan_anyway(const AgogeJob *job)
 {
-    AgogePlanRequest request = {
-        .signature = job->result->signature, .settings = job->settings, .device = job->device};
+    AgogePlanRequest request = {.signature = agoge_job_get_result(job)->signature,
+                                .settings = agoge_job_get_settings(job),
+                                .device = agoge_job_get_device(job)};
 
-    if (job->result->plan)
-        return agoge_plan_ref(job->result->plan);
+    if (agoge_job_get_result(job)->plan)
+        return agoge_plan_ref(agoge_job_get_result(job)->plan);
     request.kernel = agoge_signature_find_kernel(
-        request.signature, agoge_settings_get_options(job->settings)->kernel, NULL);
+        request.signature, agoge_settings_get_options(agoge_job_get_settings(job))->kernel, NULL);
     return request.kernel ? agoge_plan_new(&request, NULL, NULL) : NULL;
 }
 
 /* A divergent barrier can hang a device, so the simulator goes first where the values are known. */
 static void simulate_ahead(AgogeCheck *check)
 {
-    if (agoge_settings_has_steps(check->job->settings))
+    if (agoge_settings_has_steps(agoge_job_get_settings(check->job)))
         return;
     g_autoptr(AgogePlan) plan = plan_anyway(check->job);
 
-    check->ahead = plan ? agoge_trial_new_from_plan(plan, NULL) : NULL;
+    check->ahead =
+        plan ? agoge_trial_new_from_plan(plan, agoge_job_get_source(check->job, 0), NULL) : NULL;
     if (check->ahead)
         agoge_check_simulate(check, check->ahead);
 }
@@ -154,13 +144,11 @@ static bool run_watched(AgogeCheck *check, AgogeSaver *saver, GError **error)
     if (!is_prepared || check->topics[AGOGE_TOPIC_BARRIER].n_findings > 0)
         return is_prepared;
 
-    GCancellable *own = agoge_session_get_cancellable(job->session);
-    g_autoptr(GCancellable) kept = own ? g_object_ref(own) : NULL;
-    agoge_runner_watch_launches(job->runner, watch_launch, check);
+    AgogeObserver observer = {.before_launch = add_trial, .data = check};
+    agoge_job_add_observer(job, &observer);
     bool is_fine = agoge_job_run_unsaved(job, saver, error);
-    agoge_runner_watch_launches(job->runner, NULL, NULL);
-    if (check->halt) {
-        agoge_session_set_cancellable(job->session, kept);
+    agoge_job_remove_observer(job, &observer);
+    if (check->is_halted) {
         g_clear_error(error);
         is_fine = true;
     } else {
@@ -172,9 +160,9 @@ static bool run_watched(AgogeCheck *check, AgogeSaver *saver, GError **error)
         if (!agoge_trial_was_reached(check->trials->pdata[i]))
             g_ptr_array_remove_index(check->trials, i);
     }
-    if (check->has_run && job->memories && job->result->times.iterations == 1 &&
-        check->trials->len == 1)
-        agoge_trial_take_outcome(check->trials->pdata[0], job->memories);
+    if (check->has_run && !agoge_settings_has_steps(agoge_job_get_settings(job)) &&
+        agoge_job_get_result(job)->times.iterations == 1 && check->trials->len == 1)
+        agoge_trial_take_outcome(check->trials->pdata[0], agoge_job_get_executor(job));
     return is_fine;
 }
 
@@ -182,17 +170,17 @@ bool agoge_check_replay(AgogeCheck *check, AgogeTrial *trial, const AgogeDevice 
                         const AgogeGrid *grid, GPtrArray *values, GError **error)
 {
     AgogeJob *job = check->job;
-    AgogeRunner *runner = agoge_session_get_runner(job->session, device);
-    AgogeWait wait = agoge_job_get_quiet_wait(job);
-    double timeout = agoge_settings_get_options(job->settings)->timeout;
+    AgogeRunner *runner = agoge_session_get_runner(agoge_job_get_session(job), device);
+    AgogeWait wait = agoge_wait_for_build(agoge_job_get_context(job));
+    double timeout = agoge_settings_get_options(agoge_job_get_settings(job))->timeout;
 
-    g_autoptr(AgogeBuild) build = agoge_build_start(runner, job->source, &wait, error);
+    g_autoptr(AgogeBuild) build = agoge_build_start(runner, trial->source, &wait, error);
     if (!build || !agoge_build_finish(build, &wait, error))
         return false;
     wait.patience = agoge_seconds_to_us(timeout);
     bool has_run = agoge_trial_replay(trial, build, grid, values, &wait, error);
     agoge_runner_tidy(runner);
-    if (has_run && device == job->device && !trial->is_reproduced)
+    if (has_run && device == agoge_job_get_device(job) && !trial->is_reproduced)
         trial->is_reproduced = agoge_trial_has_outcome(trial, values);
     return has_run;
 }
@@ -251,7 +239,7 @@ static bool examine(AgogeCheck *check, const GError *failure, GError **error)
 {
     AgogeJob *job = check->job;
 
-    if (*agoge_settings_get_options(job->settings)->expected)
+    if (*agoge_settings_get_options(agoge_job_get_settings(job))->expected)
         check->topics[AGOGE_TOPIC_EXPECT].has_run = check->has_run;
     else
         agoge_check_remark(check, AGOGE_TOPIC_EXPECT, "none is given with %s",
@@ -263,7 +251,7 @@ static bool examine(AgogeCheck *check, const GError *failure, GError **error)
     }
     if (check->has_run)
         check_results(check);
-    if (g_cancellable_is_cancelled(agoge_session_get_cancellable(job->session)))
+    if (g_cancellable_is_cancelled(agoge_session_get_cancellable(agoge_job_get_session(job))))
         return agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
     if (failure)
         report_failure(check, failure);

@@ -31,7 +31,7 @@ typedef struct {
     GPtrArray *devices; /* to compare with; not owned */
     bool has_run;       /* to its end */
     AgogeTrial *ahead;  /* what was simulated ahead of the run, or NULL */
-    GCancellable *halt; /* ends a project at a divergent barrier; NULL until then */
+    bool is_halted;     /* the run was ended before a divergent barrier */
     GError *missing;    /* why there is no simulator, or NULL */
     AgogeTopicState topics[AGOGE_N_TOPICS];
     GHashTable *seen; /* the keys of the findings */

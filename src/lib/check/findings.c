@@ -70,7 +70,9 @@ void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const ch
     va_end(args);
 
     AgogeJob *job = check->job;
-    g_autofree char *line = job->source ? agoge_source_quote(job->source, place) : NULL;
+    g_autofree char *line = NULL;
+    for (unsigned i = 0; !line && agoge_job_get_source(job, i); i++)
+        line = agoge_source_quote(agoge_job_get_source(job, i), place);
     AgogeDiagnostic diagnostic = {*place,
                                   finding->is_doubtful ? AGOGE_SEVERITY_WARNING
                                                        : AGOGE_SEVERITY_ERROR,
@@ -80,7 +82,7 @@ void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const ch
                                   .argument = finding->argument,
                                   .has_index = finding->has_index,
                                   .index = finding->index};
-    agoge_diagnostics_add_copy(job->result->diagnostics, &diagnostic);
+    agoge_diagnostics_add_copy(agoge_job_get_result(job)->diagnostics, &diagnostic);
     agoge_job_announce(job, true);
     if (finding->is_doubtful) {
         agoge_check_remark(check, finding->topic, "see the warning");
@@ -130,7 +132,8 @@ AgogeFinding agoge_check_blame_output(const AgogeCheck *check, AgogeTopic topic,
     }
 
     AgogeWriterQuery query = {param->index, index, .ignores_guards = topic == AGOGE_TOPIC_UNWRITTEN,
-                              .trusts_data = !agoge_settings_has_steps(check->job->settings)};
+                              .trusts_data =
+                                  !agoge_settings_has_steps(agoge_job_get_settings(check->job))};
     AgogeWriter writer = {0};
     if (agoge_plan_find_writer(trial->plan, &query, &writer)) {
         finding.place = writer.place;
@@ -153,7 +156,7 @@ char *agoge_finding_name_writer(const AgogeFinding *finding)
 
 size_t agoge_check_publish(AgogeCheck *check)
 {
-    JsonObject *details = check->job->result->details;
+    JsonObject *details = agoge_job_get_result(check->job)->details;
     JsonArray *states = json_array_new();
 
     for (AgogeTopic topic = 0; topic < AGOGE_N_TOPICS; topic++) {

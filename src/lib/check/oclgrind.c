@@ -95,7 +95,7 @@ char *agoge_oclgrind_find(GError **error)
 static AgogeSession *start_session(const AgogeJob *job, const AgogeSimulation *simulation,
                                    const char *log_path)
 {
-    const AgogeDevice *real = job->device;
+    const AgogeDevice *real = agoge_job_get_device(job);
     g_autoptr(GPtrArray) environment = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     char *const entries[] = {
         g_strconcat("OCL_ICD_VENDORS=", simulation->library, NULL),
@@ -119,7 +119,8 @@ static AgogeSession *start_session(const AgogeJob *job, const AgogeSimulation *s
         g_ptr_array_add(environment, entries[i]);
     AgogeSession *session =
         agoge_session_new_in_environment((const char *const *)environment->pdata);
-    agoge_session_set_cancellable(session, agoge_session_get_cancellable(job->session));
+    agoge_session_set_cancellable(session,
+                                  agoge_session_get_cancellable(agoge_job_get_session(job)));
     return session;
 }
 
@@ -199,7 +200,7 @@ bool agoge_oclgrind_run(AgogeJob *job, const AgogeSimulation *simulation, AgogeS
     g_autofree char *prelude =
         g_strconcat(functions, helpers, simulation->wraps_images ? image_wrappers : "", NULL);
 
-    outcome->source = agoge_source_wrap(job->source, prelude, NULL);
+    outcome->source = agoge_source_wrap(simulation->trial->source, prelude, NULL);
     AgogeSession *session = start_session(job, simulation, log_path);
     bool has_run = simulate(session, simulation, outcome, error);
     agoge_session_unref(session);

@@ -29,7 +29,7 @@ static bool is_filled_with(const void *data, size_t size, uint8_t byte)
 /* Whoever says what a result must be has said all there is to say about its values. */
 static bool is_expected(const AgogeCheck *check, const char *name)
 {
-    return agoge_settings_get_options_of(check->job->settings, name)->expect != NULL;
+    return agoge_settings_get_options_of(agoge_job_get_settings(check->job), name)->expect != NULL;
 }
 
 static bool is_pure_output(const AgogeCheck *check, const AgogeTrial *trial, size_t index)
@@ -100,7 +100,8 @@ static const char *find_excuse(const AgogeCheck *check, const AgogeTrial *trial,
                                const Gaps *gaps)
 {
     bool is_tail = gaps->first + gaps->count == gaps->length;
-    bool is_repeated = agoge_settings_get_options(check->job->settings)->iterations > 1;
+    bool is_repeated =
+        agoge_settings_get_options(agoge_job_get_settings(check->job))->iterations > 1;
 
     if (is_border(gaps))
         return "they form a border, as a stencil leaves it";
@@ -150,8 +151,8 @@ static GPtrArray *replay_from(AgogeCheck *check, AgogeTrial *trial, uint8_t byte
         if (is_pure_output(check, trial, i))
             memset(agoge_array_get_data(array), byte, agoge_array_get_size(array));
     }
-    return values &&
-                   agoge_check_replay(check, trial, check->job->device, &trial->grid, values, error)
+    return values && agoge_check_replay(check, trial, agoge_job_get_device(check->job),
+                                        &trial->grid, values, error)
                ? g_steal_pointer(&values)
                : NULL;
 }
@@ -254,8 +255,9 @@ static AgogeFinding blame_writer(const AgogeCheck *check, const char *name, size
         if (!param || !agoge_plan_get_argument(trial->plan, param->index)->is_result)
             continue;
         /* A result counts an image's channels, and a trial its pixels. */
-        size_t channels = agoge_array_get_length(agoge_result_get_array(check->job->result, name)) /
-                          MAX(agoge_array_get_length(trial->values->pdata[param->index]), 1);
+        size_t channels =
+            agoge_array_get_length(agoge_result_get_array(agoge_job_get_result(check->job), name)) /
+            MAX(agoge_array_get_length(trial->values->pdata[param->index]), 1);
         AgogeFinding finding = agoge_check_blame_output(check, AGOGE_TOPIC_NON_FINITE, trial, param,
                                                         index / MAX(channels, 1));
         finding.index = (int64_t)index;
@@ -267,7 +269,7 @@ static AgogeFinding blame_writer(const AgogeCheck *check, const char *name, size
 
 void agoge_check_non_finite(AgogeCheck *check)
 {
-    const AgogeResult *result = check->job->result;
+    const AgogeResult *result = agoge_job_get_result(check->job);
 
     check->topics[AGOGE_TOPIC_NON_FINITE].has_run = true;
     for (const char *const *name = agoge_result_get_names(result); *name; name++) {

@@ -138,11 +138,11 @@ static bool run_pass(AgogeCheck *check, AgogeSimulation simulation, double budge
     if (simulation.wraps_images)
         return true;
     if (done == 0)
-        agoge_diagnostics_add(check->job->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
-                              "kernel '%s' was not simulated: %s", kernel->name, extent);
+        agoge_diagnostics_add(agoge_job_get_result(check->job)->diagnostics, AGOGE_SEVERITY_WARNING,
+                              NULL, "kernel '%s' was not simulated: %s", kernel->name, extent);
     else if (extent && !simulation.sample.is_start_only)
         agoge_diagnostics_add(
-            check->job->result->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
+            agoge_job_get_result(check->job)->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
             "the grid of '%s' was shrunk for the simulator, to the work-groups at "
             "its ends; smaller inputs are simulated whole",
             kernel->name);
@@ -163,8 +163,8 @@ static bool simulate_trial(AgogeCheck *check, const char *library, AgogeTrial *t
         }
     }
 
-    double timeout =
-        agoge_settings_get_options(check->job->settings)->timeout ?: MOST_SECONDS_OF_A_ROUND;
+    double timeout = agoge_settings_get_options(agoge_job_get_settings(check->job))->timeout
+                         ?: MOST_SECONDS_OF_A_ROUND;
     bool is_large = n_bytes > MOST_BYTES_FOR_RACES;
     double budget = (trial->grid.origin == AGOGE_ORIGIN_GIVEN ? SECONDS_FOR_GIVEN_GRID
                                                               : SECONDS_FOR_DEFAULT_GRID) /
@@ -211,7 +211,8 @@ void agoge_check_simulate(AgogeCheck *check, AgogeTrial *trial)
         agoge_check_remark(check, topic, "needs Oclgrind");
 
     /* Said at once, since the report that names the cause may never come. */
-    agoge_diagnostics_add(check->job->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
+    agoge_diagnostics_add(agoge_job_get_result(check->job)->diagnostics, AGOGE_SEVERITY_WARNING,
+                          NULL,
                           "without Oclgrind, a barrier that only some work-items reach is not "
                           "found, and can hang this check; %s sets a limit",
                           agoge_word_setter("timeout"));

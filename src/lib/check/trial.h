@@ -2,17 +2,19 @@
  * device. A run of one kernel has one, and a project has one for each step. */
 #pragma once
 
+#include "lib/exec/snapshot.h"
 #include "lib/job/job.h"
 
 /* A record. Its lists are by parameter, and hold an array or NULL. */
 typedef struct {
     AgogePlan *plan;
     const AgogeKernel *kernel;
+    const AgogeSource *source; /* the job's */
     AgogeGrid grid;
     uint64_t iteration;
     bool is_simulated;
-    GPtrArray *values;   /* those that share memory share an array */
-    AgogeArray *pending; /* a byte that the device clears once it has copied the values, or NULL */
+    GPtrArray *values;       /* those that share memory share an array */
+    AgogeSnapshot *snapshot; /* that brings them, or NULL */
 
     GPtrArray *outcome;   /* of the run itself, if that was this launch alone; or NULL */
     bool is_reproduced;   /* a replay has given that outcome, bit for bit */
@@ -21,9 +23,9 @@ typedef struct {
 } AgogeTrial;
 
 /* Queues copies of the values of a launch that is about to be queued itself. */
-AgogeTrial *agoge_trial_capture(AgogeRunner *runner, const AgogeLaunch *launch, uint64_t iteration,
+AgogeTrial *agoge_trial_capture(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
                                 GError **error);
-AgogeTrial *agoge_trial_new_from_plan(AgogePlan *plan, GError **error);
+AgogeTrial *agoge_trial_new_from_plan(AgogePlan *plan, const AgogeSource *source, GError **error);
 void agoge_trial_free(AgogeTrial *trial);
 
 /* False if the run failed before it came to this launch. */
@@ -32,8 +34,8 @@ bool agoge_trial_was_reached(const AgogeTrial *trial);
 /* Whether a parameter is a buffer or an image, and the first that has its memory. */
 bool agoge_trial_owns_memory(const AgogeTrial *trial, size_t index);
 
-/* Sets the outcome from a job's memories, once its results are fetched. */
-void agoge_trial_take_outcome(AgogeTrial *trial, const GPtrArray *memories);
+/* For a run that was this launch alone, once its results are fetched. */
+void agoge_trial_take_outcome(AgogeTrial *trial, const AgogeExecutor *executor);
 
 /* Whether a parameter owns memory that the kernel may change. */
 bool agoge_trial_owns_result(const AgogeTrial *trial, size_t index);

@@ -25,33 +25,32 @@ static GPtrArray *replay(AgogeCheck *check, AgogeTrial *trial, const AgogeDevice
                : NULL;
 }
 
-static bool source_matches(const AgogeCheck *check, const char *pattern)
+static bool source_matches(const AgogeTrial *trial, const char *pattern)
 {
-    return g_regex_match_simple(pattern, agoge_source_get_flat_text(check->job->source),
-                                G_REGEX_RAW, 0);
+    return g_regex_match_simple(pattern, agoge_source_get_flat_text(trial->source), G_REGEX_RAW, 0);
 }
 
 /* Those in the source may be another kernel's. Atomics on local memory come with a barrier. */
-static bool may_use_atomics(const AgogeCheck *check, const AgogeKernel *kernel)
+static bool may_use_atomics(const AgogeTrial *trial)
 {
-    const AgogeBody *body = agoge_kernel_get_body(kernel);
+    const AgogeBody *body = agoge_kernel_get_body(trial->kernel);
     bool is_suspect = !body || body->outline.gave_up.line || body->outline.barrier.line;
 
     for (size_t i = 0; !is_suspect && i < body->n_touches; i++)
         is_suspect = body->touches[i].atomic != AGOGE_ATOMIC_NONE;
-    return is_suspect && source_matches(check, "\\batom(ic)?_\\w+\\s*\\(");
+    return is_suspect && source_matches(trial, "\\batom(ic)?_\\w+\\s*\\(");
 }
 
 /* Why a correct kernel may differ in this way, or NULL. */
-static const char *find_excuse(const AgogeCheck *check, const AgogeTrial *trial, AgogeTopic topic,
+static const char *find_excuse(const AgogeTrial *trial, AgogeTopic topic,
                                const AgogeComparison *comparison)
 {
     bool is_rare = (double)comparison->n_different <= CHAOTIC_SHARE * (double)comparison->n_values;
 
-    if (may_use_atomics(check, trial->kernel))
+    if (may_use_atomics(trial))
         return "the order of atomic operations may be the cause";
     if (topic == AGOGE_TOPIC_DEVICES && is_rare &&
-        source_matches(check, "\\b(float|double|half)\\d*\\b"))
+        source_matches(trial, "\\b(float|double|half)\\d*\\b"))
         return "they are few, so rounding may be the cause";
     return NULL;
 }
@@ -91,8 +90,7 @@ static void report(AgogeCheck *check, const AgogeTrial *trial, const Pair *pair,
 {
     const AgogeArray *first = pair->outcomes[0]->pdata[param->index];
     size_t index = comparison->first;
-    const char *excuse =
-        pair->excuse ? pair->excuse : find_excuse(check, trial, pair->topic, comparison);
+    const char *excuse = pair->excuse ? pair->excuse : find_excuse(trial, pair->topic, comparison);
     g_autofree char *element =
         agoge_check_name_element(param->name, agoge_array_get_shape(first), index, "");
     g_autofree char *one = spell_element(first, index);
@@ -137,8 +135,8 @@ void agoge_check_runs(AgogeCheck *check, AgogeTrial *trial)
     if (skip_if_cause_is_known(check, AGOGE_TOPIC_RUNS))
         return;
 
-    const AgogeDevice *device = check->job->device;
-    bool is_quick = check->job->result->times.kernel_ms < QUICK_KERNEL_MS;
+    const AgogeDevice *device = agoge_job_get_device(check->job);
+    bool is_quick = agoge_job_get_result(check->job)->times.kernel_ms < QUICK_KERNEL_MS;
     g_autoptr(GPtrArray) first = NULL;
     g_autoptr(GError) error = NULL;
 
@@ -194,7 +192,7 @@ static void compare_with_simulator(AgogeCheck *check, AgogeTrial *trial, const G
     compare(check, trial,
             &(Pair){AGOGE_TOPIC_DEVICES,
                     {own, trial->simulated},
-                    {check->job->device->name, "the simulator"},
+                    {agoge_job_get_device(check->job)->name, "the simulator"},
                     "the kernel magnifies rounding, relies on what OpenCL leaves undefined, or "
                     "meets a fault of one of the two"});
     if (check->devices->len == 1)
@@ -208,9 +206,10 @@ static void compare_with_device(AgogeCheck *check, AgogeTrial *trial, const GPtr
     g_autoptr(GPtrArray) other = replay(check, trial, device, grid, &error);
 
     if (other)
-        compare(
-            check, trial,
-            &(Pair){AGOGE_TOPIC_DEVICES, {own, other}, {check->job->device->name, device->name}});
+        compare(check, trial,
+                &(Pair){AGOGE_TOPIC_DEVICES,
+                        {own, other},
+                        {agoge_job_get_device(check->job)->name, device->name}});
     else
         agoge_check_remark(check, AGOGE_TOPIC_DEVICES, "it does not run on %s: %s", device->name,
                            error->message);
@@ -219,16 +218,16 @@ static void compare_with_device(AgogeCheck *check, AgogeTrial *trial, const GPtr
 /* Drivers choose different groups, which a kernel may show in its results. */
 static GPtrArray *get_outcome_on_grid(AgogeCheck *check, AgogeTrial *trial, const AgogeGrid *grid)
 {
-    bool sees_groups = source_matches(check, "\\bget_\\w*(local|group)\\w*\\s*\\(|group_");
+    bool sees_groups = source_matches(trial, "\\bget_\\w*(local|group)\\w*\\s*\\(|group_");
 
     if (trial->outcome && (trial->grid.local[0] || !sees_groups))
         return g_ptr_array_ref(trial->outcome);
-    return replay(check, trial, check->job->device, grid, NULL);
+    return replay(check, trial, agoge_job_get_device(check->job), grid, NULL);
 }
 
 void agoge_check_devices(AgogeCheck *check, AgogeTrial *trial)
 {
-    bool has_simulator = trial->simulated && !may_use_atomics(check, trial->kernel);
+    bool has_simulator = trial->simulated && !may_use_atomics(trial);
 
     if (skip_if_cause_is_known(check, AGOGE_TOPIC_DEVICES))
         return;
@@ -244,7 +243,7 @@ void agoge_check_devices(AgogeCheck *check, AgogeTrial *trial)
         return;
     }
     for (guint i = 0; i < check->devices->len; i++) {
-        if (check->devices->pdata[i] != check->job->device)
+        if (check->devices->pdata[i] != agoge_job_get_device(check->job))
             compare_with_device(check, trial, own, check->devices->pdata[i], &grid);
     }
     if (has_simulator && check->topics[AGOGE_TOPIC_RUNS].n_findings == 0)

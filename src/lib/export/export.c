@@ -53,9 +53,10 @@ static void describe_program(AgogeSlots *slots, const AgogeJob *job, const char 
                                                [AGOGE_DEVICE_GPU] = "GPU",
                                                [AGOGE_DEVICE_ACCELERATOR] = "ACCELERATOR",
                                                [AGOGE_DEVICE_OTHER] = "ALL"};
-    const char *kernel = agoge_plan_get_kernel(job->result->plan)->name;
-    g_autofree char *file = g_path_get_basename(agoge_source_get_path(job->source));
-    g_autofree char *options = agoge_source_get_driver_options(job->source);
+    const char *kernel = agoge_plan_get_kernel(agoge_job_get_result(job)->plan)->name;
+    g_autofree char *file =
+        g_path_get_basename(agoge_source_get_path(agoge_job_get_source(job, 0)));
+    g_autofree char *options = agoge_source_get_driver_options(agoge_job_get_source(job, 0));
 
     agoge_slots_add(slots, "version", "%s", agoge_get_version());
     agoge_slots_add(slots, "k", "%s", prefix);
@@ -64,10 +65,11 @@ static void describe_program(AgogeSlots *slots, const AgogeJob *job, const char 
     take_slot(slots, "kernel_literal", agoge_c_string(kernel));
     take_slot(slots, "source", agoge_c_comment(file));
     take_slot(slots, "options", agoge_c_string(options));
-    agoge_c_append_lines(agoge_slots_get(slots, "lines"), agoge_source_get_flat_text(job->source));
-    if (agoge_settings_get_options(job->settings)->device)
+    agoge_c_append_lines(agoge_slots_get(slots, "lines"),
+                         agoge_source_get_flat_text(agoge_job_get_source(job, 0)));
+    if (agoge_settings_get_options(agoge_job_get_settings(job))->device)
         agoge_slots_add(slots, "device", "%s_host_find_device(CL_DEVICE_TYPE_%s)", prefix,
-                        device_types[job->device->type]);
+                        device_types[agoge_job_get_device(job)->type]);
     else
         agoge_slots_add(slots, "device", "NULL");
 }
@@ -110,18 +112,18 @@ static bool check_not_empty(const AgogePlan *plan, GError **error)
 
 static bool prepare(AgogeJob *job, GError **error)
 {
-    if (agoge_settings_has_steps(job->settings))
+    if (agoge_settings_has_steps(agoge_job_get_settings(job)))
         return agoge_fail(
             error, AGOGE_ERROR_INPUT,
             "an exported host runs one kernel, and this project has steps; export each kernel of "
             "'%s' with -k NAME, or run the whole project from C with agoge_job_run()",
-            agoge_settings_get_source_path(job->settings));
+            agoge_settings_get_source_path(agoge_job_get_settings(job)));
     if (!agoge_job_need_source(job, "export", error) || !agoge_job_prepare(job, error))
         return false;
-    if (job->engine)
+    if (agoge_executor_get_schedule(agoge_job_get_executor(job))->request.n_parts > 1)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "an exported host runs on one device; name only one with --device");
-    return check_not_empty(job->result->plan, error);
+    return check_not_empty(agoge_job_get_result(job)->plan, error);
 }
 
 bool agoge_job_export_host(AgogeJob *job, const char *folder, AgogeExportFlags flags,
@@ -133,7 +135,7 @@ bool agoge_job_export_host(AgogeJob *job, const char *folder, AgogeExportFlags f
     if (!prepare(job, error))
         return false;
 
-    const AgogePlan *plan = job->result->plan;
+    const AgogePlan *plan = agoge_job_get_result(job)->plan;
     const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
     g_autofree char *prefix = agoge_c_identifier(kernel->name);
     g_autoptr(AgogeScope) members = agoge_scope_new(grid_members);
@@ -147,7 +149,8 @@ bool agoge_job_export_host(AgogeJob *job, const char *folder, AgogeExportFlags f
     describe_program(slots, job, prefix);
     agoge_export_write_host(&export);
     agoge_export_write_lengths(&export);
-    return agoge_export_write_demo(&export, agoge_settings_get_options(job->settings)->iterations,
-                                   error) &&
-           write_files(&export, folder, flags, job->result, error);
+    return agoge_export_write_demo(
+               &export, agoge_settings_get_options(agoge_job_get_settings(job))->iterations,
+               error) &&
+           write_files(&export, folder, flags, agoge_job_get_result(job), error);
 }

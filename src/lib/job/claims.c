@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "formats/output.h"
-#include "lib/job/job.h"
+#include "lib/job/private.h"
 #include "lib/value/value.h"
 #include "model/error.h"
 #include "model/settings.h"
@@ -57,17 +57,20 @@ AgogeClaims *agoge_claims_new(const AgogeJob *job)
     AgogeClaims *claims = g_new(AgogeClaims, 1);
 
     claims->roles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (const char *const *path = agoge_result_get_files(job->result); *path; path++)
+    for (const char *const *path = agoge_result_get_files(job->context.result); *path; path++)
         set_role(claims, *path, AGOGE_FILE_INPUT);
     for (const char *const *name = agoge_settings_get_value_names(settings); *name; name++)
         add_value(claims, agoge_settings_get_value(settings, *name));
     for (const char *const *name = agoge_settings_get_options(settings)->expected; *name; name++)
         add_value(claims, agoge_settings_get_options_of(settings, *name)->expect);
 
-    set_role(claims, agoge_settings_get_project_path(settings), AGOGE_FILE_PROGRAM);
+    set_role(claims, agoge_settings_get_pipeline(settings)->path, AGOGE_FILE_PROGRAM);
     set_role(claims, agoge_settings_get_source_path(settings), AGOGE_FILE_PROGRAM);
-    for (size_t i = 0; job->source && agoge_source_get_files(job->source)[i]; i++)
-        set_role(claims, agoge_source_get_files(job->source)[i], AGOGE_FILE_PROGRAM);
+    for (unsigned i = 0; i < job->n_modules; i++) {
+        const AgogeSource *source = job->modules[i].source;
+        for (size_t j = 0; source && agoge_source_get_files(source)[j]; j++)
+            set_role(claims, agoge_source_get_files(source)[j], AGOGE_FILE_PROGRAM);
+    }
     return claims;
 }
 

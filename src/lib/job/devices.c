@@ -1,8 +1,14 @@
 /* The devices that a job runs on. */
-#include "lib/job/job.h"
+#include "lib/job/private.h"
 #include "lib/session/device-record.h"
+#include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
+
+static const AgogeBinary *get_binary(const AgogeJob *job)
+{
+    return job->modules ? job->modules->binary : NULL;
+}
 
 static GPtrArray *list_of_one(const AgogeDevice *device)
 {
@@ -15,35 +21,37 @@ static GPtrArray *list_of_one(const AgogeDevice *device)
 
 static bool list_devices(AgogeJob *job, GError **error)
 {
-    AgogeWait wait = agoge_job_get_quiet_wait(job);
-    return agoge_session_list_devices(job->session, &wait, error);
+    AgogeWait wait = agoge_wait_for_build(&job->context);
+    return agoge_session_list_devices(job->context.session, &wait, error);
 }
 
 GPtrArray *agoge_job_find_devices(AgogeJob *job, const char *choice, GError **error)
 {
-    return list_devices(job, error) ? agoge_session_find_devices(job->session, choice, error)
-                                    : NULL;
+    return list_devices(job, error)
+               ? agoge_session_find_devices(job->context.session, choice, error)
+               : NULL;
 }
 
 /* The ranks of a node take turns at its GPUs, or at the devices that --device lists. */
 static const AgogeDevice *find_for_rank(AgogeJob *job, const char *choice, GError **error)
 {
     bool wants_gpu = !choice || g_ascii_strcasecmp(choice, "gpu") == 0;
-    g_autoptr(GPtrArray) chosen = agoge_session_find_devices(job->session, choice, error);
+    g_autoptr(GPtrArray) chosen = agoge_session_find_devices(job->context.session, choice, error);
     if (!chosen)
         return NULL;
 
     const AgogeDevice *best = chosen->pdata[0];
     if (wants_gpu && best->type == AGOGE_DEVICE_GPU) {
         g_ptr_array_set_size(chosen, 0);
-        for (const AgogeDevice *const *device = agoge_session_get_devices(job->session, NULL);
+        for (const AgogeDevice *const *device =
+                 agoge_session_get_devices(job->context.session, NULL);
              *device; device++) {
             if ((*device)->type == AGOGE_DEVICE_GPU && !agoge_device_get_obstacle(*device) &&
                 (*device)->platform_index == best->platform_index)
                 g_ptr_array_add(chosen, (gpointer)*device);
         }
     }
-    return chosen->pdata[job->cluster.rank_in_node % chosen->len];
+    return chosen->pdata[job->context.cluster.rank_in_node % chosen->len];
 }
 
 static char *name_devices(const AgogeJob *job)
@@ -58,27 +66,55 @@ static char *name_devices(const AgogeJob *job)
 bool agoge_job_choose_devices(AgogeJob *job, GError **error)
 {
     const char *choice = agoge_settings_get_options(job->settings)->device;
-    bool is_rank = job->cluster.n_ranks > 1;
+    bool is_rank = job->context.cluster.n_ranks > 1;
 
     if (job->device)
         return true;
-    if (job->binary && is_rank)
+    if (get_binary(job) && is_rank)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "splitting a grid needs the kernel's source; name the .cl file");
     if (!list_devices(job, error))
         return false;
-    if (job->binary)
-        job->devices =
-            list_of_one(agoge_binary_find_device(job->binary, job->session, choice, error));
+    if (get_binary(job))
+        job->devices = list_of_one(
+            agoge_binary_find_device(get_binary(job), job->context.session, choice, error));
     else if (is_rank)
         job->devices = list_of_one(find_for_rank(job, choice, error));
     else
-        job->devices = agoge_session_find_devices(job->session, choice, error);
+        job->devices = agoge_session_find_devices(job->context.session, choice, error);
     if (!job->devices)
         return false;
 
     job->device = job->devices->pdata[0];
-    job->runner = agoge_session_get_runner(job->session, job->device);
-    job->result->device_name = name_devices(job);
+    job->runner = agoge_session_get_runner(job->context.session, job->device);
+    job->context.result->device_name = name_devices(job);
     return true;
+}
+
+bool agoge_job_choose_devices_if_any(AgogeJob *job, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+
+    if (agoge_job_choose_devices(job, &failure))
+        return true;
+    bool is_absent = failure->code == AGOGE_ERROR_MISSING ||
+                     (get_binary(job) && failure->code == AGOGE_ERROR_INPUT);
+    if (!is_absent || agoge_settings_get_options(job->settings)->device) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    agoge_diagnostics_add(job->context.result->diagnostics, AGOGE_SEVERITY_WARNING, NULL, "%s",
+                          failure->message);
+    return true;
+}
+
+unsigned agoge_job_count_devices(const AgogeJob *job)
+{
+    return job->devices ? job->devices->len : 0;
+}
+
+void agoge_job_keep_to_device(AgogeJob *job, const AgogeDevice *device)
+{
+    g_assert(!job->device);
+    agoge_settings_choose_device(job->settings, device);
 }

@@ -1,10 +1,11 @@
 /* --expect, which makes a kernel a test. */
-#include "lib/job/job.h"
+#include "lib/job/private.h"
 #include "lib/value/value.h"
 #include "model/compare.h"
 #include "model/error.h"
 #include "model/number.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 static JsonObject *comparison_to_json(const char *name, const AgogeComparison *comparison)
 {
@@ -23,13 +24,13 @@ static JsonObject *comparison_to_json(const char *name, const AgogeComparison *c
 static bool compare_one(AgogeJob *job, const char *name, AgogeComparison *comparison,
                         GError **error)
 {
-    const AgogeArray *actual = agoge_result_get_array(job->result, name);
+    const AgogeArray *actual = agoge_result_get_array(job->context.result, name);
     if (!actual)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "only buffers and images can be compared");
 
     const char *text = agoge_settings_get_options_of(job->settings, name)->expect;
     g_autoptr(AgogeArray) expected =
-        agoge_value_parse_expected(text, name, actual, job->result->diagnostics, error);
+        agoge_value_parse_expected(text, name, actual, job->context.result->diagnostics, error);
     if (expected && agoge_array_get_length(expected) == 1 && agoge_array_get_length(actual) > 1 &&
         agoge_is_number(text))
         return agoge_fail(error, AGOGE_ERROR_MISMATCH,
@@ -42,16 +43,16 @@ static bool compare_one(AgogeJob *job, const char *name, AgogeComparison *compar
 bool agoge_job_compare(AgogeJob *job, GError **error)
 {
     const char *const *names = agoge_settings_get_options(job->settings)->expected;
-    if (!*names || job->cluster.rank > 0)
+    if (!*names || job->context.cluster.rank > 0)
         return true;
 
     g_autoptr(GString) failures = g_string_new(NULL);
     JsonArray *reports = json_array_new();
-    json_object_set_array_member(job->result->details, "expect", reports);
+    json_object_set_array_member(job->context.result->details, "expect", reports);
     for (; *names; names++) {
         g_auto(AgogeComparison) comparison = {0};
         if (!compare_one(job, *names, &comparison, error)) {
-            g_prefix_error(error, "--expect %s: ", *names);
+            g_prefix_error(error, "%s %s: ", agoge_word_setter("expect"), *names);
             return false;
         }
         json_array_add_object_element(reports, comparison_to_json(*names, &comparison));

@@ -1,128 +1,75 @@
-/* The inside of a job, for the files of this folder and the commands that build on one. */
+/* What the commands that build on a job need of it, besides <agoge/job.h>. */
 #pragma once
 
-#include <agoge/unstable/cluster.h>
+#include <agoge/agoge.h>
 
-#include "lib/binary/binary.h"
-#include "lib/engine/engine.h"
+#include "lib/exec/executor.h"
 #include "lib/job/saver.h"
-#include "lib/plan/plan.h"
-#include "lib/result.h"
-#include "lib/run/launch.h"
-#include "lib/session/session.h"
 
-struct AgogeJob {
-    AgogeSession *session;
-    AgogeSettings *settings;
-    AgogeSettings *first_settings; /* before a project's variants; callers may still borrow them */
-    GError *failure;               /* of reading the project; the first stage reports it */
-    AgogeCluster cluster;          /* of no ranks, unless one is set */
-    AgogeResult *result;
-    AgogeEventFunc listener;
-    void *user_data;
-    size_t n_announced; /* of the result's diagnostics */
-    gint64 last_progress;
+/* For settings that have their project's variants and constants already. */
+AgogeJob *agoge_job_new_specialized(AgogeSession *session, const AgogeSettings *settings);
 
-    AgogeSettings *own_outputs; /* the caller's, and not its project's */
-    bool drops_project_outputs;
+/* With other values, but the sources and the devices of `model`, which is analyzed and has to
+ * outlive it. An edit of the files meanwhile changes nothing. */
+AgogeJob *agoge_job_new_like(const AgogeJob *model, const AgogeSettings *settings);
 
-    bool is_specialized; /* the settings have their project's variants already */
-    bool has_sought_winner;
-    struct AgogeWinner *winner; /* from an earlier search, while it is in the settings */
-    AgogeSettings *untuned;     /* the settings before that */
+AgogeSession *agoge_job_get_session(const AgogeJob *job);
+AgogeRunContext *agoge_job_get_context(AgogeJob *job);
 
-    /* Each of these is NULL until its stage has run. */
-    AgogeSource *source;
-    AgogeBinary *binary; /* in place of the source, for a .clbin */
-    GPtrArray *devices;
-    const AgogeDevice *device; /* the first of those */
-    AgogeRunner *runner;
-    AgogeBuild *build;
-    bool is_plan_for_launch;
-    AgogeEngine *engine; /* for steps or several devices, in place of the next two */
-    AgogeLaunch *launch;
-    GPtrArray *memories; /* by parameter; NULL for those that have none */
+/* Each of these is NULL until its stage has run. */
+const AgogeDevice *agoge_job_get_device(const AgogeJob *job); /* the first */
+AgogeExecutor *agoge_job_get_executor(const AgogeJob *job);
 
-    double kernel_ms;    /* of all iterations */
-    gint64 running_us;   /* counted against the timeout */
-    uint64_t batch_size; /* in launches */
-    uint64_t n_printed;  /* bytes, in this batch */
-};
-
-/* How to wait for a compiler or a list of devices: cancellable, and bounded if there is a timeout.
- */
-AgogeWait agoge_job_get_quiet_wait(const AgogeJob *job);
-
-/* The same for transfers, with printf output going to the result. */
-AgogeWait agoge_job_get_wait(AgogeJob *job);
-
-/* The same for launches, which get what is left of the timeout. */
-AgogeWait agoge_job_get_launch_wait(AgogeJob *job);
-
-/* If one of the first two waits ran out, says so of `subject`, such as "the build". Returns false.
- */
-bool agoge_job_explain_hang(const AgogeJob *job, const char *subject, GError **error);
-
-/* After a batch of launches that was sent at the time `start`. */
-void agoge_job_count_batch(AgogeJob *job, uint64_t n_launches, gint64 start);
-void agoge_job_explain_failure(const AgogeJob *job, const AgogeKernel *kernel, GError **error);
-
-/* As agoge_session_find_devices(), within the job's time. */
-GPtrArray *agoge_job_find_devices(AgogeJob *job, const char *choice, GError **error);
-
-/* Queues an argument's first value on a device. What several parameters share is read-write. */
-AgogeMemory *agoge_place_argument(AgogeRunner *runner, AgogeArgument argument, AgogeArray *value,
-                                  bool is_shared, bool is_zeros, GError **error);
-
-/* A floating-point scalar or vector, which may change between launches with no new plan. */
-bool agoge_param_is_real(const AgogeParam *param);
-
-/* Leaves in `settings` only the outputs that the job's caller has set. */
-void agoge_job_keep_own_outputs(const AgogeJob *job, AgogeSettings *settings);
+/* As the pipeline counts them, the settings' own first. NULL past the last, and for a .clbin. */
+const AgogeSource *agoge_job_get_source(const AgogeJob *job, unsigned index);
 
 /* Sets the job's devices. */
 bool agoge_job_choose_devices(AgogeJob *job, GError **error);
+unsigned agoge_job_count_devices(const AgogeJob *job);
+
+/* Leaves the job one device, before its first stage. */
+void agoge_job_keep_to_device(AgogeJob *job, const AgogeDevice *device);
+
+/* Replaces a value of a job that has no plan yet. */
+void agoge_job_give_array(AgogeJob *job, const char *name, AgogeArray *array);
+
+/* `observer` is borrowed until it is removed. */
+void agoge_job_add_observer(AgogeJob *job, const AgogeObserver *observer);
+void agoge_job_remove_observer(AgogeJob *job, const AgogeObserver *observer);
 
 /* Tells the listener of the diagnostics that are new, and returns `outcome`. */
 bool agoge_job_announce(AgogeJob *job, bool outcome);
+void agoge_job_emit(const AgogeJob *job, AgogeEvent event);
 
 /* Call as often as you like; the listener hears of it about ten times a second. */
 void agoge_job_report_progress(AgogeJob *job, const char *unit, uint64_t done, uint64_t total);
 
-/* The -D constants of its program, which a binary brings along. Ends with NULL. */
-const char *const *agoge_job_get_defines(const AgogeJob *job);
+/* Fails if the project's file could not be read. */
+bool agoge_job_check_opened(const AgogeJob *job, GError **error);
 
-/* Loads the source, and fails for a .clbin, which has none. `purpose` is a word like "check". */
-bool agoge_job_need_source(AgogeJob *job, const char *purpose, GError **error);
-
-/* Undoes the stages before a launch, after the settings have changed. */
-void agoge_job_forget_source(AgogeJob *job);
-
-/* Builds and plans for a launch, the two side by side. */
-bool agoge_job_prepare(AgogeJob *job, GError **error);
-
-/* Adds what the program means for a launch of the request's kernel: its options, and once it is
- * built, the kernel's limits. */
-bool agoge_job_add_limits(const AgogeJob *job, AgogePlanRequest *request, GError **error);
+/* As agoge_session_find_devices(), within the job's time. */
+GPtrArray *agoge_job_find_devices(AgogeJob *job, const char *choice, GError **error);
 
 /* The job's settings with their project's variants and constants for these devices, of which there
  * may be none. */
 AgogeSettings *agoge_job_specialize(AgogeJob *job, const AgogeDevice *const *devices, size_t count,
                                     GError **error);
 
-/* For a source whose first error is `first`: fails if all that is wrong is that the job's device
- * lacks doubles or 64-bit atomics. */
-bool agoge_job_check_abilities(AgogeJob *job, const AgogeDiagnostic *first, GError **error);
+/* Loads the sources, and fails for a .clbin, which has none. `purpose` is a word like "check". */
+bool agoge_job_need_source(AgogeJob *job, const char *purpose, GError **error);
 
-/* A plan for the job's kernel and device, from other settings. */
-AgogePlan *agoge_job_make_plan(AgogeJob *job, const AgogeSettings *settings, bool will_launch,
-                               GError **error);
+/* For an analyzed job: an executor whose names are bound, and which will plan and launch nothing.
+ */
+AgogeExecutor *agoge_job_bind(AgogeJob *job, GError **error);
 
-/* agoge_settle_rivals() with the job's finished build. */
-bool agoge_job_settle_rivals(const AgogeJob *job, AgogePlan *plan, AgogeDiagnostics *notes,
-                             GError **error);
+/* Builds and plans for a launch. */
+bool agoge_job_prepare(AgogeJob *job, GError **error);
 
-/* agoge_job_run() up to agoge_saver_finish(), which is left to the caller. */
+/* agoge_job_plan() and agoge_job_run() for a job with no --each. */
+bool agoge_job_plan_once(AgogeJob *job, GError **error);
+bool agoge_job_run_once(AgogeJob *job, GError **error);
+
+/* That run up to agoge_saver_finish(), which is left to the caller. */
 bool agoge_job_run_unsaved(AgogeJob *job, AgogeSaver *saver, GError **error);
 
 /* Fails unless each result equals its --expect value. */

@@ -1,6 +1,5 @@
 /* A whole run, as the settings describe it. */
-#include "lib/batch/batch.h"
-#include "lib/job/job.h"
+#include "lib/job/private.h"
 #include "lib/job/saver.h"
 #include "model/settings.h"
 
@@ -22,7 +21,7 @@ static bool iterate(AgogeJob *job, AgogeSaver *saver, GError **error)
 /* For what only rank 0 checks. */
 static bool agree(AgogeJob *job, bool is_fine, GError **error)
 {
-    return job->engine ? agoge_engine_agree(job->engine, is_fine, error) : is_fine;
+    return agoge_executor_agree(job->executor, is_fine, error);
 }
 
 bool agoge_job_run_unsaved(AgogeJob *job, AgogeSaver *saver, GError **error)
@@ -31,11 +30,8 @@ bool agoge_job_run_unsaved(AgogeJob *job, AgogeSaver *saver, GError **error)
            iterate(job, saver, error) && agree(job, agoge_job_compare(job, error), error);
 }
 
-bool agoge_job_run(AgogeJob *job, GError **error)
+bool agoge_job_run_once(AgogeJob *job, GError **error)
 {
-    if (agoge_job_is_batch(job))
-        return agoge_job_announce(job, agoge_batch_run(job, error));
-
     g_autoptr(AgogeSaver) saver = agoge_saver_new(job);
     return agoge_job_announce(job, agoge_job_run_unsaved(job, saver, error) &&
                                        agoge_saver_finish(saver, error));

@@ -2,10 +2,10 @@
 
 #include "formats/loss.h"
 #include "formats/output.h"
+#include "formats/path-pattern.h"
 #include "formats/spool.h"
 #include "lib/job/claims.h"
-#include "lib/job/job.h"
-#include "lib/job/path-pattern.h"
+#include "lib/job/private.h"
 #include "model/array.h"
 #include "model/error.h"
 #include "model/settings.h"
@@ -44,39 +44,36 @@ static const char *path_of(const AgogeSaver *saver, const char *name)
     return agoge_settings_get_options_of(saver->job->settings, name)->output;
 }
 
-/* False for what is neither a buffer nor an image. */
-static bool get_form(const AgogeArgument *argument, AgogeArrayForm *form)
+static AgogeArrayForm get_form(const AgogeArgument *argument)
 {
     const AgogeParam *param = argument->param;
     unsigned channels = argument->format.channels;
 
-    *form = (AgogeArrayForm){param->type, argument->shape, param->is_symbol ? AGOGE_ARRAY_TEXT : 0};
     if (param->kind != AGOGE_KIND_IMAGE)
-        return param->kind == AGOGE_KIND_BUFFER;
+        return (AgogeArrayForm){param->type, argument->shape,
+                                param->is_symbol ? AGOGE_ARRAY_TEXT : 0};
 
-    form->type = agoge_type_number(argument->format.depth, 1);
-    form->flags = AGOGE_ARRAY_PICTURE;
+    AgogeArrayForm form = {agoge_type_number(argument->format.depth, 1), argument->shape,
+                           AGOGE_ARRAY_PICTURE};
     if (channels > 1) {
-        form->shape = agoge_shape_with_first_axis(&argument->shape, channels);
-        form->flags |= AGOGE_ARRAY_CHANNELS;
+        form.shape = agoge_shape_with_first_axis(&argument->shape, channels);
+        form.flags |= AGOGE_ARRAY_CHANNELS;
     }
-    return true;
+    return form;
 }
 
-static const AgogeArgument *find_argument(const AgogeJob *job, const char *name, GError **error)
+/* NULL for what is neither a buffer nor an image. */
+static const AgogeArgument *find_argument(const AgogeJob *job, const char *name)
 {
-    if (job->engine)
-        return agoge_engine_find_argument(job->engine, name);
-
-    const AgogePlan *plan = job->result->plan;
-    const AgogeParam *param = agoge_kernel_find_param(agoge_plan_get_kernel(plan), name, error);
-    return param ? agoge_plan_get_argument(plan, param->index) : NULL;
+    const AgogeVariable *variable =
+        agoge_schedule_find_variable(agoge_executor_get_schedule(job->executor), name);
+    return variable ? agoge_variable_get_argument(variable) : NULL;
 }
 
 /* On a cluster, rank 0 has the arrays. */
 static bool has_arrays(const AgogeSaver *saver)
 {
-    return saver->job->cluster.rank == 0;
+    return saver->job->context.cluster.rank == 0;
 }
 
 /* A result of the file's full size still loses what never reached the kernel. */
@@ -90,11 +87,11 @@ static char *find_loss_in_reading(const AgogeJob *job, const char *path)
         if (!agoge_value_names_file(agoge_settings_get_value(settings, *name), path))
             continue;
 
-        const AgogeArgument *argument = find_argument(job, *name, NULL);
-        AgogeArrayForm form;
+        const AgogeArgument *argument = find_argument(job, *name);
+        AgogeArrayForm form = argument ? get_form(argument) : (AgogeArrayForm){0};
         if (agoge_settings_get_options_of(settings, *name)->resize.width)
             loss = g_strdup("the picture as it was before --resize");
-        else if (argument && get_form(argument, &form))
+        else if (argument)
             loss = agoge_find_loss(path, &form);
     }
     return loss;
@@ -115,14 +112,7 @@ static bool check_replaces_input(const AgogeJob *job, const char *path, const Ag
 
 static bool check_file(AgogeSaver *saver, const char *name, const char *path, GError **error)
 {
-    const AgogeArgument *argument = find_argument(saver->job, name, error);
-    AgogeArrayForm form;
-
-    if (!argument)
-        return false;
-    if (!get_form(argument, &form))
-        return agoge_fail(error, AGOGE_ERROR_INPUT, "only buffers and images can be saved");
-
+    AgogeArrayForm form = get_form(find_argument(saver->job, name));
     AgogeFileRole role = agoge_claims_take(saver->claims, path);
     if (role == AGOGE_FILE_PROGRAM)
         return agoge_fail_over_program(path, error);
@@ -166,7 +156,7 @@ bool agoge_saver_wants_frames(const AgogeSaver *saver)
 
 bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, GError **error)
 {
-    const AgogeResult *result = saver->job->result;
+    const AgogeResult *result = saver->job->context.result;
     /* One frame's notes speak for all. */
     AgogeDiagnostics *notes = number == 0 ? result->diagnostics : NULL;
 
@@ -192,10 +182,9 @@ bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, GError **error)
 /* In a project, the size of a result may depend on the run. */
 static bool check_final_sizes(const AgogeSaver *saver, GError **error)
 {
-    for (guint i = 0; saver->job->engine && i < saver->in_place->len; i++) {
+    for (guint i = 0; i < saver->in_place->len; i++) {
         const char *name = saver->in_place->pdata[i];
-        AgogeArrayForm form;
-        get_form(find_argument(saver->job, name, NULL), &form);
+        AgogeArrayForm form = get_form(find_argument(saver->job, name));
         if (!check_replaces_input(saver->job, path_of(saver, name), &form, error))
             return blame(name, error);
     }
@@ -204,7 +193,7 @@ static bool check_final_sizes(const AgogeSaver *saver, GError **error)
 
 static bool is_saved_in_bands(const AgogeSaver *saver, const char *name)
 {
-    return saver->job->engine && agoge_engine_saves_in_bands(saver->job->engine, name);
+    return agoge_executor_saves_in_bands(saver->job->executor, name);
 }
 
 static bool stage_bands(const AgogeSaver *saver, GPtrArray *staged, GError **error)
@@ -212,7 +201,7 @@ static bool stage_bands(const AgogeSaver *saver, GPtrArray *staged, GError **err
     for (const char *const *name = names_of(saver); *name; name++) {
         AgogeOutput *output = NULL;
         if (is_saved_in_bands(saver, *name) &&
-            !agoge_engine_stage_bands(saver->job->engine, *name, &output, error))
+            !agoge_executor_stage_bands(saver->job->executor, *name, &output, error))
             return blame(*name, error);
         if (output)
             g_ptr_array_add(staged, output);
@@ -225,9 +214,9 @@ static bool stage_arrays(const AgogeSaver *saver, GPtrArray *staged, GError **er
     for (const char *const *name = names_of(saver); has_arrays(saver) && *name; name++) {
         if (agoge_path_is_numbered(path_of(saver, *name)) || is_saved_in_bands(saver, *name))
             continue;
-        AgogeOutput *output =
-            agoge_output_stage(agoge_result_get_array(saver->job->result, *name),
-                               path_of(saver, *name), saver->job->result->diagnostics, error);
+        AgogeOutput *output = agoge_output_stage(
+            agoge_result_get_array(saver->job->context.result, *name), path_of(saver, *name),
+            saver->job->context.result->diagnostics, error);
         if (!output)
             return blame(*name, error);
         g_ptr_array_add(staged, output);
@@ -247,7 +236,7 @@ bool agoge_saver_finish(AgogeSaver *saver, GError **error)
             return false;
     }
     for (const char *const *name = names_of(saver); *name; name++)
-        g_hash_table_insert(saver->job->result->saved, g_strdup(*name),
+        g_hash_table_insert(saver->job->context.result->saved, g_strdup(*name),
                             g_strdup(path_of(saver, *name)));
     return true;
 }

@@ -1,5 +1,5 @@
 /* A project's settings for the devices that will run it. */
-#include "lib/job/job.h"
+#include "lib/job/private.h"
 #include "lib/project/project.h"
 
 static const char probe[] = "kernel void probe(global int *data) { data[get_global_id(0)] = 0; }\n";
@@ -8,19 +8,19 @@ static const char probe[] = "kernel void probe(global int *data) { data[get_glob
 static bool find_largest_group(AgogeJob *job, const AgogeDevice *device, size_t *largest,
                                GError **error)
 {
-    AgogeWait wait = agoge_job_get_quiet_wait(job);
+    AgogeWait wait = agoge_wait_for_build(&job->context);
     g_autoptr(AgogeSettings) settings = agoge_settings_new();
     AgogeKernelLimits limits;
 
     agoge_settings_set_source(settings, "probe.cl", probe);
     g_autoptr(AgogeSource) source = agoge_source_load(settings, error);
     g_autoptr(AgogeBuild) build =
-        source ? agoge_build_start(agoge_session_get_runner(job->session, device), source, &wait,
-                                   error)
+        source ? agoge_build_start(agoge_session_get_runner(job->context.session, device), source,
+                                   &wait, error)
                : NULL;
     if (!build || !agoge_build_finish(build, &wait, error) ||
         !agoge_build_get_limits(build, "probe", &limits, error))
-        return agoge_job_explain_hang(job, "opening the device", error);
+        return agoge_explain_hang("opening the device", error);
     *largest = MIN(limits.max_group_size, device->max_group_size);
     return true;
 }
@@ -42,7 +42,7 @@ AgogeSettings *agoge_job_specialize(AgogeJob *job, const AgogeDevice *const *dev
     g_autoptr(AgogeSettings) special = agoge_project_specialize(job->settings, variant, error);
     if (special && job->drops_project_outputs)
         agoge_job_keep_own_outputs(job, special);
-    if (!special || !agoge_project_has_constants(special))
+    if (!special || agoge_settings_get_pipeline(special)->constants->len == 0)
         return g_steal_pointer(&special);
 
     size_t least = count ? SIZE_MAX : 0;
@@ -52,9 +52,7 @@ AgogeSettings *agoge_job_specialize(AgogeJob *job, const AgogeDevice *const *dev
             return NULL;
         least = MIN(least, largest);
     }
-    if (count && job->cluster.n_ranks > 1)
-        least = find_least_of_ranks(&job->cluster, least);
-    return agoge_project_define_constants(special, variant, least, error)
-               ? g_steal_pointer(&special)
-               : NULL;
+    if (count && job->context.cluster.n_ranks > 1)
+        least = find_least_of_ranks(&job->context.cluster, least);
+    return agoge_project_define_constants(special, least, error) ? g_steal_pointer(&special) : NULL;
 }

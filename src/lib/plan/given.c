@@ -4,6 +4,7 @@
 #include "lib/plan/draft.h"
 #include "model/error.h"
 #include "model/settings.h"
+#include "model/wording.h"
 
 static bool check_option_target(const AgogeDraft *draft, const char *option, const char *name,
                                 GError **error)
@@ -19,7 +20,7 @@ static bool check_option_target(const AgogeDraft *draft, const char *option, con
                    param->kind == AGOGE_KIND_LOCAL     ? "local memory"
                    : param->kind == AGOGE_KIND_SAMPLER ? "a sampler"
                                                        : "passed by value");
-    g_prefix_error(error, "--%s: ", option);
+    g_prefix_error(error, "%s: ", agoge_word_setting(option));
     return false;
 }
 
@@ -63,51 +64,42 @@ static bool read_sizes(const AgogeDraft *draft, const char *option, const AgogeS
             sizes->rank = agoge_fail(error, AGOGE_ERROR_INPUT, "%g is not a size", size);
     }
     if (sizes->rank == 0)
-        g_prefix_error(error, "--%s '%s': ", option, given->formula->text);
+        g_prefix_error(error, "%s '%s': ", agoge_word_setting(option), given->formula->text);
     return sizes->rank > 0;
-}
-
-static const char *get_reason(const AgogeDraft *draft, const char *key, const char *usual)
-{
-    GHashTable *reasons = draft->request->reasons;
-    const char *reason = reasons ? g_hash_table_lookup(reasons, key) : NULL;
-    return reason ? reason : usual;
 }
 
 /* After the values, since a formula may use them; and one for the grid may use the local size. */
 static bool read_grid(AgogeDraft *draft, GError **error)
 {
     const AgogeOptions *options = agoge_settings_get_options(draft->request->settings);
-    const AgogeOptions *untuned =
-        draft->request->untuned ? agoge_settings_get_options(draft->request->untuned) : NULL;
-    const char *tuned = "saved by agoge tune";
     AgogeShape sizes;
 
     if (!read_sizes(draft, "local", &options->local, &sizes, error))
         return false;
     if (sizes.rank > 0)
-        agoge_draft_set_local(draft, &sizes, AGOGE_ORIGIN_GIVEN, "%s",
-                              untuned && !agoge_sizes_are_set(&untuned->local)
-                                  ? tuned
-                                  : get_reason(draft, "--local", "given with --local"));
+        agoge_draft_set_local(
+            draft, &sizes, AGOGE_ORIGIN_GIVEN, "%s",
+            draft->request->local_why
+                ?: agoge_word_advice(AGOGE_ADVICE_GIVEN_WITH, agoge_word_setter("local")));
     if (!read_sizes(draft, "global", &options->global, &sizes, error))
         return false;
     if (sizes.rank > 0)
-        agoge_draft_set_grid(draft, &sizes, AGOGE_ORIGIN_GIVEN, "%s",
-                             untuned && !agoge_sizes_are_set(&untuned->global)
-                                 ? tuned
-                                 : get_reason(draft, "--global", "given with --global"));
+        agoge_draft_set_grid(
+            draft, &sizes, AGOGE_ORIGIN_GIVEN, "%s",
+            draft->request->global_why
+                ?: agoge_word_advice(AGOGE_ADVICE_GIVEN_WITH, agoge_word_setter("global")));
     draft->offset = options->offset.shape;
     return true;
 }
 
-static void take_held(AgogeDraftArgument *argument, const AgogeHeld *held)
+static void take_held(AgogeDraftArgument *argument, const AgogePassed *held)
 {
-    agoge_choice_set(&argument->contents, AGOGE_ORIGIN_GIVEN, "the value '%s'", held->name);
+    agoge_choice_set(&argument->contents, AGOGE_ORIGIN_GIVEN, "the value '%s'", held->holder);
     agoge_draft_set_shape(argument, &held->shape, AGOGE_ORIGIN_GIVEN, "%s", argument->contents.why);
     argument->spelling = g_strdup(held->spelling);
     argument->flags |= held->flags;
     argument->format = held->format;
+    argument->memory = held->memory;
     argument->data = held->data ? agoge_array_ref(held->data) : NULL;
 }
 
@@ -121,11 +113,30 @@ static bool read_argument(AgogeDraft *draft, AgogeDraftArgument *argument, GErro
     argument->format = agoge_settings_get_options_of(settings, param->name)->format;
     if (argument->format.channels > 0 && param->kind == AGOGE_KIND_BUFFER &&
         param->type->kind != AGOGE_TYPE_NUMBER)
-        return agoge_fail(error, AGOGE_ERROR_INPUT, "--format is for numbers, not for %s",
-                          param->type_name);
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "%s is for numbers, not for %s",
+                          agoge_word_setting("format"), param->type_name);
     if (array)
         return agoge_draft_take_array(draft, argument, array, error);
     return !text || agoge_draft_read_value(draft, argument, text, AGOGE_ORIGIN_GIVEN, error);
+}
+
+static bool take_shape(AgogeDraftArgument *argument, const AgogeShape *shape, GError **error)
+{
+    const AgogeParam *param = argument->param;
+    if (shape->rank == 0)
+        return true;
+
+    g_autofree char *sizes = agoge_shape_to_text(shape);
+    if (agoge_shape_get_length(shape) == 0)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "its length has to be at least 1");
+    if (param->kind == AGOGE_KIND_IMAGE && shape->rank > agoge_param_get_image_rank(param))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "%s has %u sizes, but %s has %u",
+                          param->type_name, agoge_param_get_image_rank(param), sizes, shape->rank);
+
+    g_autofree char *generator = argument->spelling;
+    argument->spelling = generator ? g_strconcat(generator, ":", sizes, NULL) : NULL;
+    agoge_draft_set_shape(argument, shape, AGOGE_ORIGIN_GIVEN, "given");
+    return true;
 }
 
 /* With no picture to resize, the option sets the size. A value mark may yet bring a picture. */
@@ -141,24 +152,29 @@ static void read_size(const AgogeDraft *draft, AgogeDraftArgument *argument)
     shape.rank = MAX(shape.rank, first + 2);
     shape.size[first] = resize.width;
     shape.size[first + 1] = resize.height;
-    agoge_draft_set_shape(argument, &shape, AGOGE_ORIGIN_GIVEN, "sized with --resize");
+    agoge_draft_set_shape(argument, &shape, AGOGE_ORIGIN_GIVEN, "sized with %s",
+                          agoge_word_setter("resize"));
 }
 
 bool agoge_draft_read_given(AgogeDraft *draft, GError **error)
 {
+    static const AgogePassed nothing;
+
     if (!check_names(draft, error))
         return false;
     for (size_t i = 0; i < draft->n_arguments; i++) {
         AgogeDraftArgument *argument = &draft->arguments[i];
-        if (draft->request->held && draft->request->held[i].name) {
-            take_held(argument, &draft->request->held[i]);
-        } else if (!read_argument(draft, argument, error)) {
+        const AgogePassed *passed = draft->request->passed ? &draft->request->passed[i] : &nothing;
+
+        if (passed->holder) {
+            take_held(argument, passed);
+        } else if (!read_argument(draft, argument, error) ||
+                   !take_shape(argument, &passed->shape, error)) {
             g_prefix_error(error, "argument '%s': ", argument->param->name);
             return agoge_error_set_argument(error, argument->param->name);
         }
-        const char *reason = get_reason(draft, argument->param->name, NULL);
-        if (reason && argument->param->kind == AGOGE_KIND_SCALAR)
-            agoge_choice_set(&argument->contents, AGOGE_ORIGIN_GIVEN, "%s", reason);
+        if (passed->why && argument->param->kind == AGOGE_KIND_SCALAR)
+            agoge_choice_set(&argument->contents, AGOGE_ORIGIN_GIVEN, "%s", passed->why);
         read_size(draft, argument);
     }
     return read_grid(draft, error);

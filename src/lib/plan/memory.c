@@ -41,7 +41,7 @@ bool agoge_draft_choose_memory(AgogeDraft *draft, GError **error)
 
         AgogeMemoryFlags given = drop_conflict(
             draft, param,
-            agoge_settings_get_options_of(draft->request->settings, param->name)->memory);
+            argument->memory ?: agoge_settings_get_options_of(draft->request->settings, param->name)->memory);
         argument->memory = given & ACCESS_FLAGS ? given : given | get_access_flag(param);
     }
     return true;

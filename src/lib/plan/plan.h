@@ -6,36 +6,39 @@
 #include "lib/value/picture-cache.h"
 #include "model/expression.h"
 
-/* A buffer or an image that exists already. The plan cannot make its value. */
+/* What a schedule knows about a parameter, besides the settings. */
 typedef struct {
-    const char *name; /* NULL for a parameter that has none */
+    AgogeShape shape; /* of what is held, of local memory, or of a generator that has none */
+    const char *why;  /* a scalar's value is so; or NULL */
+
+    /* A buffer or an image that exists already is "held". The plan cannot make its value. */
+    const char *holder; /* the variable's name; NULL if it is not held */
     const char *spelling;
-    AgogeShape shape;
     AgogeArrayFlags flags;
     AgogeImageFormat format;
+    AgogeMemoryFlags memory;
     AgogeArray *data; /* NULL unless the launch gets exactly this */
-} AgogeHeld;
+} AgogePassed;
 
 typedef struct {
     AgogeSignature *signature;
     const AgogeKernel *kernel;
     const AgogeSettings *settings;
-    const AgogeSettings *untuned; /* those before a saved winner was applied, or NULL */
     const char *const *defines;   /* the -D constants; NULL for those of the settings */
     const AgogeDevice *device;    /* NULL when there is none: its limits then go unchecked */
     size_t max_group_size;        /* of the built kernel; 0 for the device's */
     uint64_t own_local_memory;    /* of the built kernel's own variables */
     bool is_non_uniform_build;    /* its options let the last group of an axis be smaller */
     bool will_launch;             /* false for `args`: what would stop a launch becomes a warning */
-    const AgogeHeld *held;        /* by parameter, or NULL */
-    GHashTable *reasons; /* --global, --local or a parameter -> why it is given so; or NULL */
+    const AgogePassed *passed; /* by parameter, or NULL */
+    const char *global_why, *local_why; /* they are given so; or NULL */
     AgogePictureCache *pictures; /* or NULL */
 } AgogePlanRequest;
 
 /* Reads the given values, decides the rest, and checks the whole against the device. */
 AgogePlan *agoge_plan_new(const AgogePlanRequest *request, AgogeDiagnostics *notes, GError **error);
 
-/* Other plans that fit the data as well as this one. See lib/run/rivals.h. */
+/* Other plans that fit the data as well as this one. See lib/exec/rivals.h. */
 typedef struct {
     GPtrArray *plans;   /* NULL if there are none, or once they have been compared */
     const char *choice; /* what to tell the user if their results differ */

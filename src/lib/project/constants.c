@@ -2,11 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/plan/plan.h"
 #include "lib/project/project.h"
 #include "model/error.h"
 #include "model/settings.h"
-#include "model/text.h"
 
 #define GROUP_SIZE_WITHOUT_DEVICE 256
 
@@ -14,12 +12,6 @@ typedef struct {
     const AgogeSettings *settings;
     size_t max_group_size;
 } Scope;
-
-bool agoge_project_has_constants(const AgogeSettings *settings)
-{
-    g_autoptr(AgogeDocument) document = agoge_project_get_document(settings, NULL, NULL);
-    return document && g_key_file_has_group(document->keys, "constants");
-}
 
 static bool look_up(const char *name, const char *member, AgogeOperand *operand, void *data,
                     GError **error)
@@ -47,17 +39,15 @@ static bool is_defined(const AgogeSettings *settings, const char *name)
     return false;
 }
 
-static bool define_constant(AgogeSettings *settings, const char *name, const char *expression,
+static bool define_constant(AgogeSettings *settings, const AgogeKey *key,
                             Scope *scope, GError **error)
 {
-    g_autoptr(AgogeExpression) tree = agoge_expression_new(expression);
+    const char *name = key->name;
     AgogeOperand operand;
 
-    if (!agoge_is_identifier(name))
-        return agoge_fail(error, AGOGE_ERROR_INPUT, "this is not a name");
     if (is_defined(settings, name))
         return true;
-    if (!agoge_expression_evaluate(tree, &(AgogeExpressionScope){look_up, scope}, &operand, 1,
+    if (!agoge_expression_evaluate(key->expression, &(AgogeExpressionScope){look_up, scope}, &operand, 1,
                                    error))
         return false;
     double value = operand.value;
@@ -70,19 +60,14 @@ static bool define_constant(AgogeSettings *settings, const char *name, const cha
     return true;
 }
 
-bool agoge_project_define_constants(AgogeSettings *settings, const char *variant,
-                                    size_t max_group_size, GError **error)
+bool agoge_project_define_constants(AgogeSettings *settings, size_t max_group_size, GError **error)
 {
-    g_autoptr(AgogeDocument) document = agoge_project_get_document(settings, variant, error);
-    if (!document)
-        return false;
-
+    const GPtrArray *constants = agoge_settings_get_pipeline(settings)->constants;
     Scope scope = {settings, max_group_size ? max_group_size : GROUP_SIZE_WITHOUT_DEVICE};
-    g_auto(GStrv) names = agoge_document_get_keys(document, "constants");
-    for (char **name = names; *name; name++) {
-        g_autofree char *expression = agoge_document_get(document, "constants", *name);
-        if (!define_constant(settings, *name, expression, &scope, error))
-            return agoge_document_blame(document, "constants", *name, error);
+
+    for (guint i = 0; i < constants->len; i++) {
+        if (!define_constant(settings, constants->pdata[i], &scope, error))
+            return agoge_key_blame(constants->pdata[i], error);
     }
     return true;
 }

@@ -176,14 +176,8 @@ AgogePlace agoge_document_locate(const AgogeDocument *document, const char *grou
 bool agoge_document_blame(const AgogeDocument *document, const char *group, const char *key,
                           GError **error)
 {
-    AgogePlace place = agoge_document_locate(document, group, key);
-
-    if (!error || !*error || !place.file || agoge_error_get_place(*error) ||
-        (*error)->code == AGOGE_ERROR_CANCELLED)
-        return false;
-    g_prefix_error(error, "[%s]%s%s: ", group, key ? " " : "", key ? key : "");
-    agoge_error_set_place(error, &place);
-    return false;
+    g_autofree char *label = g_strconcat("[", group, "]", key ? " " : "", key, NULL);
+    return agoge_key_blame(&(AgogeKey){label, agoge_document_locate(document, group, key)}, error);
 }
 
 bool agoge_document_fail(const AgogeDocument *document, const char *group, const char *key,

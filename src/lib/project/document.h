@@ -3,6 +3,8 @@
 
 #include <agoge/error.h>
 
+#include "model/pipeline.h"
+
 #define AGOGE_PROJECT_FORMAT 1
 
 typedef struct {
@@ -31,5 +33,9 @@ bool agoge_document_fail(const AgogeDocument *document, const char *group, const
                          GError **error, const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 AgogePlace agoge_document_locate(const AgogeDocument *document, const char *group, const char *key);
+
+/* Checks the form; what needs the kernels is checked when they are planned. `text` is the file's. */
+AgogePipeline *agoge_document_read_pipeline(const AgogeDocument *document, const char *text,
+                                            GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeDocument, agoge_document_free)

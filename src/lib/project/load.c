@@ -104,37 +104,24 @@ static bool read_options(const AgogeDocument *document, AgogeSettings *settings,
     return true;
 }
 
-static char *get_value(const AgogeDocument *document, const char *name)
-{
-    g_autofree char *text = agoge_document_get(document, "values", name);
-    return text ? agoge_move_paths(NULL, text, agoge_path_from_project, document->path) : NULL;
-}
-
-static bool read_values(const AgogeDocument *document, AgogeSettings *settings, GError **error)
-{
-    g_auto(GStrv) names = agoge_document_get_keys(document, "values");
-
-    for (char **name = names; *name; name++) {
-        if (!agoge_is_identifier(*name))
-            return agoge_document_fail(document, "values", *name, error, "this is not a name");
-        g_autofree char *text = get_value(document, *name);
-        agoge_settings_set_value(settings, *name, text);
-    }
-    return true;
-}
-
 static AgogeSettings *read_project(const char *path, const char *text, const char *variant,
                                    GError **error)
 {
     g_autoptr(AgogeDocument) document = agoge_document_new(path, text, variant, error);
     g_autoptr(AgogeSettings) settings = agoge_settings_new();
-
-    if (!document || !check_format(document, error) || !read_options(document, settings, error) ||
-        !read_values(document, settings, error))
+    if (!document || !check_format(document, error) || !read_options(document, settings, error))
         return NULL;
-    agoge_settings_set_project(settings, path, text);
-    g_autoptr(AgogeRecipe) recipe = agoge_recipe_new(g_steal_pointer(&document), error);
-    return recipe ? g_steal_pointer(&settings) : NULL;
+
+    g_autoptr(AgogePipeline) pipeline = agoge_document_read_pipeline(document, text, error);
+    if (!pipeline)
+        return NULL;
+    for (guint i = 0; i < pipeline->values->len; i++) {
+        const AgogePipelineValue *value = pipeline->values->pdata[i];
+        if (value->value)
+            agoge_settings_set_value(settings, value->name, value->value->text);
+    }
+    agoge_settings_set_pipeline(settings, pipeline);
+    return g_steal_pointer(&settings);
 }
 
 AgogeSettings *agoge_project_load(const char *path, GError **error)
@@ -158,8 +145,8 @@ AgogeSettings *agoge_project_open(const AgogeSettings *settings, GError **error)
 AgogeSettings *agoge_project_specialize(const AgogeSettings *settings, const char *variant,
                                         GError **error)
 {
-    const char *path = agoge_settings_get_project_path(settings);
-    const char *text = agoge_settings_get_project_text(settings);
+    const char *path = agoge_settings_get_pipeline(settings)->path;
+    const char *text = agoge_settings_get_pipeline(settings)->text;
     g_autofree char *marker = g_strdup_printf("[%s]", variant);
     if (!text || !strstr(text, marker))
         return agoge_settings_copy(settings);
@@ -175,12 +162,20 @@ AgogeSettings *agoge_project_specialize(const AgogeSettings *settings, const cha
     return special;
 }
 
+bool agoge_project_choose_steps(AgogeSettings *settings, const char *variant, GError **error)
+{
+    g_autoptr(AgogeSettings) special = agoge_project_specialize(settings, variant, error);
+    if (special)
+        agoge_settings_set_pipeline(settings, agoge_settings_get_pipeline(special));
+    return special != NULL;
+}
+
 AgogeSettings *agoge_project_pick_own_outputs(const AgogeSettings *settings)
 {
     const char *const *names = agoge_settings_get_options(settings)->outputs;
-    const char *text = agoge_settings_get_project_text(settings);
+    const char *text = agoge_settings_get_pipeline(settings)->text;
     g_autoptr(AgogeSettings) project =
-        *names && text ? read_project(agoge_settings_get_project_path(settings), text, NULL, NULL)
+        *names && text ? read_project(agoge_settings_get_pipeline(settings)->path, text, NULL, NULL)
                        : NULL;
     AgogeSettings *own = agoge_settings_new();
 
@@ -193,31 +188,9 @@ AgogeSettings *agoge_project_pick_own_outputs(const AgogeSettings *settings)
     return own;
 }
 
-AgogeDocument *agoge_project_get_document(const AgogeSettings *settings, const char *variant,
-                                          GError **error)
-{
-    const char *text = agoge_settings_get_project_text(settings);
-    return agoge_document_new(agoge_settings_get_project_path(settings), text ? text : "", variant,
-                              error);
-}
-
-void agoge_project_blame_value(const AgogeSettings *settings, const char *variant, const char *name,
-                               GError **error)
-{
-    g_autoptr(AgogeDocument) document =
-        name ? agoge_project_get_document(settings, variant, NULL) : NULL;
-    g_autofree char *own = document ? get_value(document, name) : NULL;
-
-    if (own && g_strcmp0(own, agoge_settings_get_value(settings, name)) == 0)
-        agoge_document_blame(document, "values", name, error);
-}
-
 bool agoge_settings_has_steps(const AgogeSettings *settings)
 {
-    if (!agoge_settings_get_project_text(settings))
-        return false;
-    g_autoptr(AgogeDocument) document = agoge_project_get_document(settings, NULL, NULL);
-    return document && agoge_document_has_steps(document);
+    return agoge_settings_get_pipeline(settings)->has_steps;
 }
 
 /* Steps cannot be spelled as flags, so their project stands for the source. */
@@ -225,6 +198,6 @@ char *agoge_settings_to_command_line(const AgogeSettings *settings, const char *
 {
     return agoge_settings_spell(settings, command,
                                 agoge_settings_has_steps(settings)
-                                    ? agoge_settings_get_project_path(settings)
+                                    ? agoge_settings_get_pipeline(settings)->path
                                     : agoge_settings_get_source_path(settings));
 }

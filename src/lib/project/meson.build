@@ -1,6 +1,6 @@
 lib_sources += files(
   'save.c',
-  'recipe.c',
+  'steps.c',
   'paths.c',
   'load.c',
   'beside.c',

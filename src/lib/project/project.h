@@ -2,7 +2,7 @@
 
 #include <agoge/project.h>
 
-#include "lib/project/recipe.h"
+#include "lib/project/document.h"
 
 /* The project that is the source of `settings`, with those as overrides. */
 AgogeSettings *agoge_project_open(const AgogeSettings *settings, GError **error);
@@ -12,25 +12,16 @@ AgogeSettings *agoge_project_open(const AgogeSettings *settings, GError **error)
 AgogeSettings *agoge_project_specialize(const AgogeSettings *settings, const char *variant,
                                         GError **error);
 
-bool agoge_project_has_constants(const AgogeSettings *settings);
+/* Only the steps follow the variants, for a source whose options are past changing. */
+bool agoge_project_choose_steps(AgogeSettings *settings, const char *variant, GError **error);
 
 /* Adds the project's [constants] to the -D constants, except those that are set already.
  * `max_group_size` is 0 if there is no device. */
-bool agoge_project_define_constants(AgogeSettings *settings, const char *variant,
-                                    size_t max_group_size, GError **error);
+bool agoge_project_define_constants(AgogeSettings *settings, size_t max_group_size, GError **error);
 
 /* New settings with only those outputs of `settings` that the project they were read from, if any,
  * does not name itself. */
 AgogeSettings *agoge_project_pick_own_outputs(const AgogeSettings *settings);
-
-/* The project that the settings came from, or an empty one. */
-AgogeDocument *agoge_project_get_document(const AgogeSettings *settings, const char *variant,
-                                          GError **error);
-
-/* Gives an error the line of the value `name` (may be NULL), unless the user has overridden that.
- */
-void agoge_project_blame_value(const AgogeSettings *settings, const char *variant, const char *name,
-                               GError **error);
 
 /* Switches such as --json belong to one call of a command. */
 bool agoge_option_is_stored(const AgogeOption *option);

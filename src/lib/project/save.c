@@ -115,7 +115,9 @@ bool agoge_project_save(const AgogeSettings *settings, const char *path, GError 
     g_autoptr(AgogeSettings) opened = NULL;
     if (agoge_is_project_path(source) && !(settings = opened = agoge_project_open(settings, error)))
         return false;
-    g_autoptr(AgogeDocument) document = agoge_project_get_document(settings, NULL, error);
+    const AgogePipeline *pipeline = agoge_settings_get_pipeline(settings);
+    g_autoptr(AgogeDocument) document =
+        agoge_document_new(pipeline->path, pipeline->text ? pipeline->text : "", NULL, error);
     if (!document)
         return false;
 

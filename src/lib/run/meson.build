@@ -1,5 +1,4 @@
 lib_sources += files(
-  'rivals.c',
   'runner.c',
   'memory.c',
   'launch.c',

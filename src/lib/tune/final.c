@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "lib/bench/bench.h"
-#include "lib/tune/coverage.h"
+#include "lib/job/coverage.h"
+#include "lib/job/winner-store.h"
 #include "lib/tune/search.h"
-#include "lib/tune/store.h"
 #include "model/error.h"
 #include "model/settings.h"
 
@@ -15,7 +15,7 @@
 /* Fresh timings; the default's is the first. */
 static GPtrArray *list_finalists(const AgogeSearch *search)
 {
-    const GPtrArray *all = search->job->result->timings;
+    const GPtrArray *all = agoge_job_get_result(search->job)->timings;
     g_autoptr(GPtrArray) ranked = agoge_timings_rank(all);
     GPtrArray *finalists = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_timing_unref);
 
@@ -71,13 +71,13 @@ static bool adopt_run(AgogeSearch *search, AgogeTiming *winner, GError **error)
         !agoge_stopwatch_try(stopwatch, scratch, error) ||
         !agoge_stopwatch_finish(stopwatch, winner, error))
         return false;
-    agoge_stopwatch_hand_over(stopwatch, search->job->result);
+    agoge_stopwatch_hand_over(stopwatch, agoge_job_get_result(search->job));
     return true;
 }
 
 static bool moves_grid(const AgogeSearch *search, const AgogeTiming *timing)
 {
-    const AgogePlan *plan = search->job->result->plan;
+    const AgogePlan *plan = agoge_job_get_result(search->job)->plan;
 
     return *timing->defines &&
            (!plan ||
@@ -89,17 +89,19 @@ static bool moves_grid(const AgogeSearch *search, const AgogeTiming *timing)
 static char *digest_problem(const AgogeSearch *search, const AgogeSettings *settings)
 {
     if (!agoge_settings_has_steps(search->settings))
-        return agoge_job_digest_problem(search->job);
+        return agoge_plan_digest_problem(agoge_job_get_result(search->job)->plan);
 
-    g_autoptr(AgogeJob) job = agoge_job_new(search->job->session, settings);
-    job->is_specialized = true;
-    return agoge_job_plan(job, NULL) ? agoge_job_digest_problem(job) : NULL;
+    g_autoptr(AgogeJob) job =
+        agoge_job_new_specialized(agoge_job_get_session(search->job), settings);
+    return agoge_job_plan(job, NULL) ? agoge_schedule_digest_problem(
+                                           agoge_executor_get_schedule(agoge_job_get_executor(job)))
+                                     : NULL;
 }
 
 static bool save(const AgogeSearch *search, const AgogeTiming *timing, bool is_saved,
                  GError **error)
 {
-    const AgogeSettings *settings = search->job->settings;
+    const AgogeSettings *settings = agoge_job_get_settings(search->job);
     const AgogeExpression *formula = agoge_settings_get_options(settings)->global.formula;
     const char *global = formula ? formula->text : NULL;
     g_autoptr(AgogeSettings) tuned = agoge_settings_copy(search->settings);
@@ -114,8 +116,8 @@ static bool save(const AgogeSearch *search, const AgogeTiming *timing, bool is_s
         (char *)global,
         global || moves_grid(search, timing),
         problem,
-        (char **)agoge_result_get_timing(search->job->result, 0)->defines,
-        !agoge_formula_is_exact(tuned, search->job->result->plan)};
+        (char **)agoge_result_get_timing(agoge_job_get_result(search->job), 0)->defines,
+        !agoge_formula_is_exact(tuned, agoge_job_get_result(search->job)->plan)};
 
     return agoge_winner_save(search->job, timing->kernel, is_saved ? &winner : NULL, error);
 }
@@ -137,7 +139,7 @@ static void publish(AgogeResult *result, const AgogeTiming *winner, bool is_save
 bool agoge_search_hold_final(AgogeSearch *search, GError **error)
 {
     g_autoptr(GPtrArray) finalists = list_finalists(search);
-    AgogeResult *result = search->job->result;
+    AgogeResult *result = agoge_job_get_result(search->job);
 
     agoge_search_race(search, finalists);
     if (agoge_crew_is_cancelled(search->crew))

@@ -8,7 +8,7 @@
 
 #include "lib/bench/timing.h"
 #include "lib/cache.h"
-#include "lib/tune/store.h"
+#include "lib/job/winner-store.h"
 #include "model/error.h"
 
 #define ENTRY_VARIANT "(sssd)" /* label, status, failure, milliseconds */
@@ -22,22 +22,23 @@ static char *make_key(const AgogeJob *job, const char *const *files)
 {
     static const char *const of_search[] = {"param",   "constraint", "budget", "exhaustive", "jobs",
                                             "untuned", "restart",    "output", "json"};
-    g_autoptr(AgogeSettings) settings = agoge_settings_copy(job->settings);
+    g_autoptr(AgogeSettings) settings = agoge_settings_copy(agoge_job_get_settings(job));
     g_autoptr(GString) stamps = g_string_new(NULL);
 
     for (size_t i = 0; i < G_N_ELEMENTS(of_search); i++)
         agoge_settings_set(settings, of_search[i], NULL, NULL);
     for (GStatBuf file; *files; files++) {
-        bool is_text = g_strv_contains(agoge_source_get_files(job->source), *files) ||
-                       agoge_is_project_path(*files);
+        bool is_text =
+            g_strv_contains(agoge_source_get_files(agoge_job_get_source(job, 0)), *files) ||
+            agoge_is_project_path(*files);
         if (!is_text && g_stat(*files, &file) == 0)
             g_string_append_printf(stamps, "%jd %jd.%ld ", (intmax_t)file.st_size,
                                    (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
     }
     g_autofree char *line = agoge_settings_to_command_line(settings, "tune");
     g_autofree char *texts = agoge_job_digest_texts(job);
-    return agoge_cache_key(line, texts, stamps->str, job->device->name, job->device->driver_version,
-                           NULL);
+    return agoge_cache_key(line, texts, stamps->str, agoge_job_get_device(job)->name,
+                           agoge_job_get_device(job)->driver_version, NULL);
 }
 
 AgogeJournal *agoge_journal_open(const AgogeJob *job, const char *const *files)

@@ -1,6 +1,5 @@
 lib_sources += files(
   'crew.c',
-  'coverage.c',
   'describe.c',
   'final.c',
   'journal.c',
@@ -8,8 +7,6 @@ lib_sources += files(
   'race.c',
   'rounds.c',
   'space.c',
-  'store.c',
   'strategy.c',
   'tune.c',
-  'winner.c',
 )

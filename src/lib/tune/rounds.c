@@ -2,8 +2,8 @@
 #include <agoge/project.h>
 #include <math.h>
 
+#include "lib/job/coverage.h"
 #include "lib/plan/draft.h"
-#include "lib/tune/coverage.h"
 #include "lib/tune/search.h"
 #include "model/compare.h"
 #include "model/diagnostic.h"
@@ -51,7 +51,7 @@ void agoge_search_show_progress(void *user_data)
     const AgogeSearch *search = user_data;
     g_autofree char *time = search->best ? agoge_duration_to_text(search->best_ms) : NULL;
     g_autofree char *text =
-        g_strdup_printf("%u tried%s%s; second", search->job->result->timings->len,
+        g_strdup_printf("%u tried%s%s; second", agoge_job_get_result(search->job)->timings->len,
                         time ? ", the best " : "", time ? time : "");
     double budget = MIN(ceil(search->budget), 0x1p53);
 
@@ -99,7 +99,7 @@ bool agoge_timing_is_hopeless(const AgogeTiming *timing, double best_ms)
 /* The error of a build only says that it failed, and a limit of the search's is not the user's. */
 static void explain(const AgogeSearch *search, AgogeAttempt *attempt)
 {
-    const AgogeResult *result = agoge_stopwatch_get_job(attempt->stopwatch)->result;
+    const AgogeResult *result = agoge_job_get_result(agoge_stopwatch_get_job(attempt->stopwatch));
     const AgogeDiagnostic *cause = agoge_diagnostics_get_first_error(result->diagnostics);
     AgogeErrorCode code = attempt->error->code;
 
@@ -131,7 +131,8 @@ void agoge_search_try(AgogeSearch *search, AgogeAttempt *attempts, unsigned coun
                    agoge_search_show_progress, search);
 
     for (AgogeAttempt *attempt = attempts; attempt < attempts + count; attempt++) {
-        const AgogeResult *result = agoge_stopwatch_get_job(attempt->stopwatch)->result;
+        const AgogeResult *result =
+            agoge_job_get_result(agoge_stopwatch_get_job(attempt->stopwatch));
         if (attempt->error || !(attempt->timing->is_default ||
                                 compare_with_reference(search, result, &attempt->error)))
             explain(search, attempt);
@@ -190,7 +191,7 @@ static void pin_inputs(AgogeSearch *search)
 
 static bool keep_reference(AgogeSearch *search, AgogeAttempt *attempt)
 {
-    const AgogeResult *result = agoge_stopwatch_get_job(attempt->stopwatch)->result;
+    const AgogeResult *result = agoge_job_get_result(agoge_stopwatch_get_job(attempt->stopwatch));
 
     search->reference = agoge_result_snapshot(result, &attempt->error);
     if (!search->reference || !take_samples(search, attempt))
@@ -214,8 +215,9 @@ bool agoge_search_set_reference(AgogeSearch *search, AgogeTiming *timing, GError
     agoge_crew_try(search->crew, attempts, search->n_lanes, 0, agoge_search_show_progress, search);
 
     bool is_fine = !attempts->error && keep_reference(search, attempts);
-    agoge_diagnostics_add_all(search->job->result->diagnostics,
-                              agoge_stopwatch_get_job(attempts->stopwatch)->result->diagnostics);
+    agoge_diagnostics_add_all(
+        agoge_job_get_result(search->job)->diagnostics,
+        agoge_job_get_result(agoge_stopwatch_get_job(attempts->stopwatch))->diagnostics);
     if (!is_fine)
         g_propagate_error(error, g_steal_pointer(&attempts->error));
     for (unsigned lane = 0; lane < search->n_lanes; lane++)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/job/coverage.h"
 #include "lib/plan/plan.h"
 #include "model/error.h"
 #include "model/settings.h"
@@ -125,36 +126,6 @@ AgogeTiming *agoge_search_space_describe(const AgogeSearchSpace *space, AgogePoi
     timing->label = g_strconcat(constants, n_defines && timing->local ? " " : "",
                                 timing->local ? "local=" : "", timing->local, NULL);
     return timing;
-}
-
-static bool look_up_constant(const char *name, const char *member, AgogeOperand *operand,
-                             void *defines, GError **error)
-{
-    return (!member && agoge_look_up_define(defines, name, operand)) ||
-           agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a numeric constant", name);
-}
-
-bool agoge_constraints_hold(const char *const *constraints, const char *const *defines,
-                            const AgogePlan *plan, const char *local, GError **error)
-{
-    AgogeShape sizes;
-    if (local && !agoge_shape_parse(local, &sizes, error))
-        return false;
-
-    for (AgogeOperand value; *constraints; constraints++) {
-        g_autoptr(AgogeExpression) test = agoge_expression_new(*constraints);
-        if (plan ? !agoge_plan_evaluate(plan, defines, local ? &sizes : NULL, test, false, &value,
-                                        1, error)
-                 : !agoge_expression_evaluate(
-                       test, &(AgogeExpressionScope){look_up_constant, (void *)defines}, &value, 1,
-                       error)) {
-            g_prefix_error(error, "%s '%s': ", agoge_word_setter("constraint"), *constraints);
-            return false;
-        }
-        if (value.value == 0)
-            return false;
-    }
-    return true;
 }
 
 /* "auto" stands for the whole local size, so only one of its combinations counts. */

@@ -37,9 +37,4 @@ AgogeTiming *agoge_search_space_describe(const AgogeSearchSpace *space, AgogePoi
 /* Of AgogePoint: all that meet the constraints, or a seeded sample of them in a vast space. */
 GArray *agoge_search_space_list(const AgogeSearchSpace *space, bool *is_whole, GError **error);
 
-/* Whether each of `constraints` holds. `plan` (may be NULL) gives scalars and shapes, and `local`
- * (may be NULL) replaces its local size. */
-bool agoge_constraints_hold(const char *const *constraints, const char *const *defines,
-                            const AgogePlan *plan, const char *local, GError **error);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSearchSpace, agoge_search_space_free)

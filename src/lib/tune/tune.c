@@ -37,16 +37,16 @@ static unsigned count_room(const AgogeSearch *search, const AgogeTiming *variant
 {
     g_autoptr(AgogeSettings) settings = agoge_settings_copy(search->settings);
     agoge_timing_apply(variant, settings);
-    g_autoptr(AgogeJob) job = agoge_job_new(search->job->session, settings);
+    g_autoptr(AgogeJob) job =
+        agoge_job_new_specialized(agoge_job_get_session(search->job), settings);
     uint64_t bytes = 1;
 
-    job->is_specialized = true;
     if (!agoge_job_plan(job, NULL))
         return 0;
-    const GArray *steps = job->result->steps;
+    const GArray *steps = agoge_job_get_result(job)->steps;
     for (guint step = 0; step < MAX(steps->len, 1); step++) {
-        const AgogePlan *plan =
-            steps->len ? g_array_index(steps, AgogeStepReport, step).plan : job->result->plan;
+        const AgogePlan *plan = steps->len ? g_array_index(steps, AgogeStepReport, step).plan
+                                           : agoge_job_get_result(job)->plan;
         for (size_t i = 0; plan && i < agoge_plan_get_kernel(plan)->n_params; i++) {
             const AgogeArgument *argument = agoge_plan_get_argument(plan, i);
             const AgogeType *type = argument->param->type;
@@ -54,7 +54,8 @@ static unsigned count_room(const AgogeSearch *search, const AgogeTiming *variant
             bytes += 2 * agoge_shape_get_length(&argument->shape) * (type ? type->size : 16);
         }
     }
-    return (unsigned)CLAMP(search->job->device->global_memory / 2 / bytes, 1, MOST_LANES);
+    return (unsigned)CLAMP(agoge_job_get_device(search->job)->global_memory / 2 / bytes, 1,
+                           MOST_LANES);
 }
 
 /* The settings as they are; or, where those lack a constant, the first variant that has a plan. */
@@ -62,7 +63,7 @@ static AgogeTiming *choose_default(AgogeSearch *search, GError **error)
 {
     g_autoptr(AgogeTiming) plain = agoge_timing_new();
     g_autoptr(AgogeSearchSpace) space =
-        agoge_search_space_new(search->job->settings, NULL, NULL, error);
+        agoge_search_space_new(agoge_job_get_settings(search->job), NULL, NULL, error);
     if (!space)
         return NULL;
 
@@ -91,31 +92,33 @@ static bool begin(AgogeSearch *search, GError **error)
     if (!agoge_job_need_source(job, "tune", error) || !agoge_job_choose_devices(job, error) ||
         !agoge_job_check_params(job, error))
         return false;
-    if (job->devices->len > 1) {
+    if (agoge_job_count_devices(job) > 1) {
         agoge_fail(error, AGOGE_ERROR_INPUT,
                    "a winner belongs to one device; tune each with its own %s",
                    agoge_word_setter("device"));
         return false;
     }
-    search->budget = agoge_settings_get_options(job->settings)->budget ?: DEFAULT_BUDGET;
-    search->settings = agoge_settings_copy(job->settings);
+    search->budget =
+        agoge_settings_get_options(agoge_job_get_settings(job))->budget ?: DEFAULT_BUDGET;
+    search->settings = agoge_settings_copy(agoge_job_get_settings(job));
     search->constants =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_array_unref);
     agoge_settings_set(search->settings, "untuned", "true", NULL);
-    agoge_settings_choose_device(search->settings, job->device);
+    agoge_settings_choose_device(search->settings, agoge_job_get_device(job));
 
     g_autoptr(AgogeTiming) timing = choose_default(search, error);
     if (!timing)
         return false;
     unsigned usual = CLAMP(search->room, 1, g_get_num_processors());
-    search->n_lanes = MIN(agoge_settings_get_options(job->settings)->jobs ?: usual, 64);
-    search->crew = agoge_crew_new(job->session, search->n_lanes);
+    search->n_lanes =
+        MIN(agoge_settings_get_options(agoge_job_get_settings(job))->jobs ?: usual, 64);
+    search->crew = agoge_crew_new(agoge_job_get_session(job), search->n_lanes);
     if (!agoge_search_set_reference(search, timing, error))
         return false;
     record(search, timing);
 
     search->journal = agoge_journal_open(job, agoge_result_get_files(search->reference));
-    if (agoge_settings_get_options(job->settings)->restarts)
+    if (agoge_settings_get_options(agoge_job_get_settings(job))->restarts)
         agoge_journal_erase(search->journal);
     return true;
 }
@@ -129,7 +132,7 @@ static double get_cost(const AgogeTiming *timing)
 static void report_known(AgogeSearch *search, const AgogeSearchSpace *space, const GArray *points,
                          AgogeStrategy *strategy)
 {
-    const AgogeTiming *first = agoge_result_get_timing(search->job->result, 0);
+    const AgogeTiming *first = agoge_result_get_timing(agoge_job_get_result(search->job), 0);
 
     for (guint i = 0; i < points->len; i++) {
         AgogePoint point = g_array_index(points, AgogePoint, i);
@@ -177,7 +180,8 @@ static bool conclude(AgogeSearch *search, const AgogeAttempt *attempt)
         return true;
     }
     if (!agoge_journal_add(search->journal, attempt->timing, &error))
-        agoge_diagnostics_add(search->job->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
+        agoge_diagnostics_add(agoge_job_get_result(search->job)->diagnostics,
+                              AGOGE_SEVERITY_WARNING, NULL,
                               "this search will not be able to resume: %s", error->message);
     record(search, attempt->timing);
     return true;
@@ -221,8 +225,8 @@ static bool tune(AgogeSearch *search, GError **error)
     agoge_job_announce(job, true);
 
     bool is_whole;
-    g_autoptr(AgogeSearchSpace) space =
-        agoge_search_space_new(job->settings, search->reference->plan, job->device, error);
+    g_autoptr(AgogeSearchSpace) space = agoge_search_space_new(
+        agoge_job_get_settings(job), search->reference->plan, agoge_job_get_device(job), error);
     g_autoptr(GArray) points = space ? agoge_search_space_list(space, &is_whole, error) : NULL;
     if (!points)
         return false;
@@ -233,14 +237,15 @@ static bool tune(AgogeSearch *search, GError **error)
                                                   : "a project's steps set their own local sizes",
                           agoge_word_setter("param"));
 
-    g_autoptr(AgogeStrategy) strategy = agoge_strategy_new(
-        space, g_array_copy(points), agoge_settings_get_options(job->settings)->is_exhaustive);
+    g_autoptr(AgogeStrategy) strategy =
+        agoge_strategy_new(space, g_array_copy(points),
+                           agoge_settings_get_options(agoge_job_get_settings(job))->is_exhaustive);
     report_known(search, space, points, strategy);
     bool has_ended = explore(search, space, strategy);
     if (!agoge_search_hold_final(search, error))
         return false;
 
-    JsonObject *report = json_object_get_object_member(job->result->details, "tune");
+    JsonObject *report = json_object_get_object_member(agoge_job_get_result(job)->details, "tune");
     json_object_set_int_member(report, "space",
                                (gint64)(is_whole ? points->len : space->size) - search->n_in_vain);
     json_object_set_string_member(report, "end",
@@ -261,7 +266,7 @@ bool agoge_job_tune(AgogeJob *job, GError **error)
     g_auto(AgogeSearch) search = {job, .start = g_get_monotonic_time()};
     bool is_fine = tune(&search, error);
 
-    if (job->result->timings->len > 0)
-        agoge_result_publish_timings(job->result, "variants");
+    if (agoge_job_get_result(job)->timings->len > 0)
+        agoge_result_publish_timings(agoge_job_get_result(job), "variants");
     return agoge_job_announce(job, is_fine);
 }

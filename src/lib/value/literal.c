@@ -33,6 +33,43 @@ bool agoge_is_literal(const char *text, const AgogeType *type)
     return is_json(text) || agoge_is_number_word(first, type);
 }
 
+/* Numbers fill the places of elements in order, and a single one fills a whole vector. Returns how
+ * many places that is, or 0. */
+static size_t count_places(size_t n_numbers, const AgogeType *type, const GArray *leaves,
+                           GError **error)
+{
+    size_t count = n_numbers == 1 && type->kind == AGOGE_TYPE_NUMBER ? leaves->len : n_numbers;
+
+    if (count > 0 && leaves->len > 0 && count % leaves->len == 0)
+        return count;
+    return agoge_fail(error, AGOGE_ERROR_INPUT, "each %s takes %u number%s, but %zu %s given%s",
+                   type->name, leaves->len, leaves->len == 1 ? "" : "s", count,
+                   count == 1 ? "was" : "were",
+                   type->kind == AGOGE_TYPE_STRUCT ? "; or name the fields, as {\"field\":1}" : "");
+}
+
+AgogeArray *agoge_element_from_numbers(const double *numbers, size_t n_numbers,
+                                       const AgogeType *type, GError **error)
+{
+    g_autoptr(GArray) leaves = agoge_type_list_places(type, error);
+    size_t count = leaves ? count_places(n_numbers, type, leaves, error) : 0;
+
+    if (count > 0 && count != leaves->len)
+        count = agoge_fail(error, AGOGE_ERROR_INPUT, "it takes one %s, but %zu were given",
+                           type->name, count / leaves->len);
+    if (count == 0)
+        return NULL;
+
+    g_autoptr(AgogeArray) element = agoge_array_new_private(type, &(AgogeShape){0});
+    for (size_t i = 0; i < count; i++) {
+        const AgogeLeaf *leaf = &g_array_index(leaves, AgogeLeaf, i);
+        if (!agoge_number_convert(AGOGE_DOUBLE, &numbers[i % n_numbers], leaf->scalar,
+                                  (uint8_t *)agoge_array_get_data(element) + leaf->offset, error))
+            return NULL;
+    }
+    return g_steal_pointer(&element);
+}
+
 static AgogeArray *parse_list(const char *text, const AgogeType *type, GError **error)
 {
     g_autoptr(GArray) leaves = agoge_type_list_places(type, error);
@@ -41,16 +78,9 @@ static AgogeArray *parse_list(const char *text, const AgogeType *type, GError **
 
     g_auto(GStrv) items = split_items(text);
     size_t n_items = g_strv_length(items);
-    bool fills_vector = n_items == 1 && type->kind == AGOGE_TYPE_NUMBER;
-    size_t count = fills_vector ? leaves->len : n_items;
-
-    if (count == 0 || leaves->len == 0 || count % leaves->len != 0) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "each %s takes %u number%s, but %zu %s given%s",
-                   type->name, leaves->len, leaves->len == 1 ? "" : "s", count,
-                   count == 1 ? "was" : "were",
-                   type->kind == AGOGE_TYPE_STRUCT ? "; or name the fields, as {\"field\":1}" : "");
+    size_t count = count_places(n_items, type, leaves, error);
+    if (count == 0)
         return NULL;
-    }
 
     AgogeShape shape = {.rank = count > leaves->len, .size = {count / leaves->len}};
     g_autoptr(AgogeArray) array = agoge_array_new_private(type, &shape);
@@ -58,7 +88,7 @@ static AgogeArray *parse_list(const char *text, const AgogeType *type, GError **
     for (size_t i = 0; i < count; i++) {
         const AgogeLeaf *leaf = &g_array_index(leaves, AgogeLeaf, i % leaves->len);
         uint8_t *out = data + i / leaves->len * type->size + leaf->offset;
-        if (!agoge_number_parse_word(items[fills_vector ? 0 : i], leaf->type, out, error)) {
+        if (!agoge_number_parse_word(items[i % n_items], leaf->type, out, error)) {
             if (n_items > 1)
                 g_prefix_error(error, "at index %zu%s: ", i / leaves->len, leaf->path);
             return NULL;

@@ -11,3 +11,7 @@ AgogeArray *agoge_literal_parse(const char *text, const AgogeType *type, GError 
 
 /* The bytes of `text`, with no NUL. */
 AgogeArray *agoge_literal_from_characters(const char *text, const AgogeType *type, GError **error);
+
+/* One element from the values of an expression, by the rules for numbers that are written out. */
+AgogeArray *agoge_element_from_numbers(const double *numbers, size_t n_numbers,
+                                       const AgogeType *type, GError **error);
