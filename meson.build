@@ -10,6 +10,7 @@ fs = import('fs')
 
 add_project_arguments(
   '-D_GNU_SOURCE',
+  '-DG_LOG_DOMAIN="agoge"',
   '-DCL_TARGET_OPENCL_VERSION=120',
   '-fvisibility=hidden',
   cc.get_supported_arguments(
@@ -51,7 +52,11 @@ subdir('src/model')
 subdir('src/protocol')
 subdir('src/formats')
 subdir('src/device')
-subdir('src/lib')
+lib_sources = []
+foreach folder : ['cache', 'source', 'value', 'project', 'draft', 'reach', 'infer', 'plan', 'report',
+  'exec', 'api', 'tools']
+  subdir('src' / folder)
+endforeach
 subdir('src/worker')
 subdir('src/cli')
 subdir('src/lsp')

@@ -42,7 +42,5 @@ def test_the_readme_lists_every_page():
 def test_the_architecture_lists_every_folder():
     table = prose(ROOT / "docs" / "architecture.md").split("| Folder under")[1].split("\n\n")[0]
     cells = re.findall(r"^\| (`[^|]*) \|", table, re.MULTILINE)
-    source = ROOT / "src"
-    paths = [*source.iterdir(), *(source / "lib").iterdir()]
-    folders = {str(path.relative_to(source)) for path in paths if path.is_dir()}
-    assert set(re.findall(r"`(.*?)`", " ".join(cells))) == folders - {"lib"}
+    folders = {path.name for path in (ROOT / "src").iterdir() if path.is_dir()}
+    assert set(re.findall(r"`(.*?)`", " ".join(cells))) == folders

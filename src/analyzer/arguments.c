@@ -35,7 +35,7 @@ static unsigned default_version(const AgogeDevice *device)
 }
 
 /* An unknown version is left for the driver to refuse. */
-static unsigned language_version(const AgogeInput *input)
+static unsigned language_version(const AgogeAnalysisInput *input)
 {
     static const unsigned versions[] = {100, 110, 120, 200, 300};
     unsigned version = default_version(&input->device);
@@ -144,7 +144,7 @@ static void add_own_folders(GPtrArray *words, const char *const *paths)
     }
 }
 
-GPtrArray *agoge_make_clang_arguments(const AgogeInput *input, GError **error)
+GPtrArray *agoge_make_clang_arguments(const AgogeAnalysisInput *input, GError **error)
 {
     const char *headers = agoge_find_clang_headers(error);
     if (!headers)

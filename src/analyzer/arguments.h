@@ -3,4 +3,4 @@
 #include "protocol/analysis.h"
 
 /* The words that make libclang read a source as its device would. */
-GPtrArray *agoge_make_clang_arguments(const AgogeInput *input, GError **error);
+GPtrArray *agoge_make_clang_arguments(const AgogeAnalysisInput *input, GError **error);

@@ -14,7 +14,7 @@ static GVariant *refuse(GError **error)
 static GVariant *answer_signature(const AgogeMessage *request, GError **error)
 {
     g_autoptr(GVariant) variant = agoge_message_to_variant(request, AGOGE_INPUT_VARIANT);
-    g_auto(AgogeInput) input = {0};
+    g_auto(AgogeAnalysisInput) input = {0};
     if (!variant || !agoge_input_from_variant(variant, &input))
         return refuse(error);
 
@@ -42,13 +42,14 @@ static GVariant *answer_query(const AgogeMessage *request, GError **error)
     g_autoptr(GVariant) input = NULL;
     unsigned line, column;
     g_variant_get(query, "(@" AGOGE_INPUT_VARIANT "uu)", &input, &line, &column);
-    const AgogeDocument *document = agoge_document_get(input, error);
+    const AgogeOpenSource *document = agoge_open_source_get(input, error);
     if (!document)
         return NULL;
 
     GVariantBuilder records;
     g_variant_builder_init(&records, G_VARIANT_TYPE(agoge_query_get_reply_type(request->kind)));
-    answers[request->kind](document, agoge_document_get_offset(document, line, column), &records);
+    answers[request->kind](document, agoge_open_source_get_offset(document, line, column),
+                           &records);
     return g_variant_builder_end(&records);
 }
 

@@ -40,7 +40,7 @@ static void file_clear(gpointer data)
 }
 
 /* An array of struct CXUnsavedFile. */
-static GArray *enter(const AgogeInput *input, GError **error)
+static GArray *enter(const AgogeAnalysisInput *input, GError **error)
 {
     if (chdir(input->directory) != 0) {
         agoge_fail_errno(error, "cannot enter the folder '%s'", input->directory);
@@ -58,7 +58,7 @@ static GArray *enter(const AgogeInput *input, GError **error)
     return files;
 }
 
-static AgogeUnit *parse(const AgogeInput *input, unsigned flags, const char *extra_word,
+static AgogeUnit *parse(const AgogeAnalysisInput *input, unsigned flags, const char *extra_word,
                         GError **error)
 {
     g_autoptr(GPtrArray) words = agoge_make_clang_arguments(input, error);
@@ -79,12 +79,12 @@ static AgogeUnit *parse(const AgogeInput *input, unsigned flags, const char *ext
     return unit;
 }
 
-AgogeUnit *agoge_unit_parse(const AgogeInput *input, GError **error)
+AgogeUnit *agoge_unit_parse(const AgogeAnalysisInput *input, GError **error)
 {
     return parse(input, CXTranslationUnit_DetailedPreprocessingRecord, NULL, error);
 }
 
-AgogeUnit *agoge_unit_parse_in_full(const AgogeInput *input, GError **error)
+AgogeUnit *agoge_unit_parse_in_full(const AgogeAnalysisInput *input, GError **error)
 {
     return parse(input,
                  CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing |
@@ -92,9 +92,9 @@ AgogeUnit *agoge_unit_parse_in_full(const AgogeInput *input, GError **error)
                  NULL, error);
 }
 
-AgogeUnit *agoge_unit_parse_built_ins(const AgogeInput *like, const char *standard)
+AgogeUnit *agoge_unit_parse_built_ins(const AgogeAnalysisInput *like, const char *standard)
 {
-    AgogeInput input = *like;
+    AgogeAnalysisInput input = *like;
 
     input.paths = (const char *[]){"/built-ins.cl", NULL};
     input.texts = (const char *[]){"#include <opencl-c.h>\n", NULL};
@@ -102,8 +102,8 @@ AgogeUnit *agoge_unit_parse_built_ins(const AgogeInput *like, const char *standa
     return parse(&input, CXTranslationUnit_DetailedPreprocessingRecord, "-cl-no-stdinc", NULL);
 }
 
-CXCodeCompleteResults *agoge_unit_complete(AgogeUnit *unit, const AgogeInput *input, unsigned line,
-                                           unsigned column)
+CXCodeCompleteResults *agoge_unit_complete(AgogeUnit *unit, const AgogeAnalysisInput *input,
+                                           unsigned line, unsigned column)
 {
     g_autoptr(GArray) files = enter(input, NULL);
     if (!files)

@@ -124,6 +124,8 @@ static int dispatch(char **argv)
 
 int main(int argc, char **argv)
 {
+    /* Standard output is for results. */
+    g_log_writer_default_set_use_stderr(TRUE);
     int status = dispatch(argv);
 
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0) {

@@ -28,7 +28,7 @@ static bool fail_with_message(const AgogeStackWriter *writer, GError **error)
                       writer->message);
 }
 
-static bool start_pages(AgogeStackWriter *writer, const char *coder, AgogeRaster raster,
+static bool start_pages(AgogeStackWriter *writer, const char *coder, AgogeDecodedPicture raster,
                         GError **error)
 {
     const AgogePictureModule *module = agoge_picture_module_load(coder, error);
@@ -69,7 +69,7 @@ static bool start(AgogeStackWriter *writer, AgogeArrayFlags flags, GError **erro
     g_autofree char *extension = agoge_path_get_extension(writer->path);
     const char *coder = agoge_picture_find_stack_coder(extension);
     AgogeShape shape = writer->slice_shape;
-    AgogeRaster raster;
+    AgogeDecodedPicture raster;
 
     if (coder && agoge_raster_describe(writer->type, &shape, flags, &raster, NULL) &&
         raster.slices == 1)

@@ -1,8 +1,9 @@
 #include "model/body-pointers.h"
 
-static bool goes_through_null(const AgogeBody *body, const AgogeTouch *touch, const bool *is_null)
+static bool goes_through_null(const AgogeBody *body, const AgogeBodyAccess *access,
+                              const bool *is_null)
 {
-    return touch->memory < body->outline.n_params && is_null[touch->memory];
+    return access->memory < body->outline.n_params && is_null[access->memory];
 }
 
 static bool has_anything_to_settle(const AgogeBody *body, const bool *is_null)
@@ -11,8 +12,8 @@ static bool has_anything_to_settle(const AgogeBody *body, const bool *is_null)
         if (agoge_node_tests_pointer(&body->nodes[i]))
             return true;
     }
-    for (size_t i = 0; i < body->n_touches; i++) {
-        if (goes_through_null(body, &body->touches[i], is_null))
+    for (size_t i = 0; i < body->n_accesses; i++) {
+        if (goes_through_null(body, &body->accesses[i], is_null))
             return true;
     }
     return false;
@@ -63,7 +64,7 @@ AgogeSettledBody *agoge_body_settle_pointers(const AgogeBody *body, const bool *
         return NULL;
 
     AgogeSettledBody *settled = g_new(AgogeSettledBody, 1);
-    *settled = (AgogeSettledBody){*body, g_new(AgogeTouch, body->n_touches + 1)};
+    *settled = (AgogeSettledBody){*body, g_new(AgogeBodyAccess, body->n_accesses + 1)};
     AgogeBody *copy = &settled->body;
     g_autofree AgogeExpr *folded = g_new0(AgogeExpr, body->n_nodes);
 
@@ -82,18 +83,18 @@ AgogeSettledBody *agoge_body_settle_pointers(const AgogeBody *body, const bool *
         copy->loops[i].again = folded[body->loops[i].again];
     }
 
-    copy->touches = g_new(AgogeTouch, body->n_touches + 1);
-    copy->n_touches = 0;
-    for (size_t i = 0; i < body->n_touches; i++) {
-        AgogeTouch touch = body->touches[i];
-        touch.offset = folded[touch.offset];
-        touch.guard = folded[touch.guard];
-        if (touch.guard == AGOGE_EXPR_ZERO)
+    copy->accesses = g_new(AgogeBodyAccess, body->n_accesses + 1);
+    copy->n_accesses = 0;
+    for (size_t i = 0; i < body->n_accesses; i++) {
+        AgogeBodyAccess access = body->accesses[i];
+        access.offset = folded[access.offset];
+        access.guard = folded[access.guard];
+        if (access.guard == AGOGE_EXPR_ZERO)
             continue;
-        if (!goes_through_null(body, &touch, is_null))
-            copy->touches[copy->n_touches++] = touch;
-        else if (!agoge_body_is_escape(body, &body->touches[i]))
-            settled->null_touches[settled->n_null_touches++] = touch;
+        if (!goes_through_null(body, &access, is_null))
+            copy->accesses[copy->n_accesses++] = access;
+        else if (!agoge_body_is_escape(body, &body->accesses[i]))
+            settled->null_accesses[settled->n_null_accesses++] = access;
     }
     return settled;
 }
@@ -103,8 +104,8 @@ void agoge_settled_body_free(AgogeSettledBody *settled)
     if (!settled)
         return;
     g_free(settled->body.nodes);
-    g_free(settled->body.touches);
+    g_free(settled->body.accesses);
     g_free(settled->body.loops);
-    g_free(settled->null_touches);
+    g_free(settled->null_accesses);
     g_free(settled);
 }

@@ -5,9 +5,9 @@
 
 /* Nodes keep their indices. Names and fixed arrays are borrowed from the original. */
 typedef struct {
-    AgogeBody body;           /* without the accesses that cannot or must not happen */
-    AgogeTouch *null_touches; /* those through a null pointer that no test of it rules out */
-    size_t n_null_touches;
+    AgogeBody body;                 /* without the accesses that cannot or must not happen */
+    AgogeBodyAccess *null_accesses; /* those through a null pointer that no test of it rules out */
+    size_t n_null_accesses;
 } AgogeSettledBody;
 
 /* `is_null` is by parameter. NULL if the body has nothing to settle. */

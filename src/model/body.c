@@ -8,7 +8,7 @@ void agoge_body_free(AgogeBody *body)
     if (!body)
         return;
     g_free(body->nodes);
-    g_free(body->touches);
+    g_free(body->accesses);
     g_free(body->loops);
     g_free(body->arrays);
     g_strfreev(body->names);
@@ -25,7 +25,7 @@ GVariant *agoge_body_to_variant(const AgogeBody *body)
     GVariant *parts[] = {
         table_to_variant(&body->outline, sizeof body->outline),
         table_to_variant(body->nodes, body->n_nodes * sizeof *body->nodes),
-        table_to_variant(body->touches, body->n_touches * sizeof *body->touches),
+        table_to_variant(body->accesses, body->n_accesses * sizeof *body->accesses),
         table_to_variant(body->loops, body->n_loops * sizeof *body->loops),
         table_to_variant(body->arrays, body->n_arrays * sizeof *body->arrays),
         g_variant_new_bytestring_array((const char *const *)body->names, body->n_names),
@@ -64,13 +64,13 @@ static bool node_is_valid(const AgogeBody *body, size_t index)
     return true;
 }
 
-static bool touch_is_valid(const AgogeBody *body, size_t index)
+static bool access_is_valid(const AgogeBody *body, size_t index)
 {
-    const AgogeTouch *touch = &body->touches[index];
-    return touch->memory < body->outline.n_params + body->n_arrays &&
-           touch->offset < body->n_nodes && touch->guard < body->n_nodes && touch->size > 0 &&
-           touch->axis < 3 && touch->atomic <= AGOGE_ATOMIC_EXCHANGE &&
-           (touch->loop == AGOGE_NO_LOOP || touch->loop < body->n_loops);
+    const AgogeBodyAccess *access = &body->accesses[index];
+    return access->memory < body->outline.n_params + body->n_arrays &&
+           access->offset < body->n_nodes && access->guard < body->n_nodes && access->size > 0 &&
+           access->axis < 3 && access->atomic <= AGOGE_ATOMIC_EXCHANGE &&
+           (access->loop == AGOGE_NO_LOOP || access->loop < body->n_loops);
 }
 
 static bool loop_is_valid(const AgogeBody *body, size_t index)
@@ -120,14 +120,14 @@ AgogeBody *agoge_body_from_variant(GVariant *variant, size_t n_params)
     if (!g_variant_is_of_type(variant, G_VARIANT_TYPE(BODY_FORMAT)))
         return NULL;
     size_t n_outlines;
-    g_autofree AgogeOutline *outline = read_table(variant, 0, sizeof *outline, &n_outlines);
+    g_autofree AgogeBodyOutline *outline = read_table(variant, 0, sizeof *outline, &n_outlines);
     if (n_outlines != 1 || outline->n_params != n_params)
         return NULL;
 
     g_autoptr(AgogeBody) body = g_new0(AgogeBody, 1);
     body->outline = *outline;
     body->nodes = read_table(variant, 1, sizeof *body->nodes, &body->n_nodes);
-    body->touches = read_table(variant, 2, sizeof *body->touches, &body->n_touches);
+    body->accesses = read_table(variant, 2, sizeof *body->accesses, &body->n_accesses);
     body->loops = read_table(variant, 3, sizeof *body->loops, &body->n_loops);
     body->arrays = read_table(variant, 4, sizeof *body->arrays, &body->n_arrays);
     g_autoptr(GVariant) names = g_variant_get_child_value(variant, 5);
@@ -135,7 +135,7 @@ AgogeBody *agoge_body_from_variant(GVariant *variant, size_t n_params)
 
     bool is_valid = body->n_nodes > MAX(AGOGE_EXPR_ONE, outline->barrier_guard) &&
                     all_valid(body, body->n_nodes, node_is_valid) && is_shallow(body) &&
-                    all_valid(body, body->n_touches, touch_is_valid) &&
+                    all_valid(body, body->n_accesses, access_is_valid) &&
                     all_valid(body, body->n_loops, loop_is_valid) &&
                     all_valid(body, body->n_arrays, array_is_valid);
     return is_valid ? g_steal_pointer(&body) : NULL;
@@ -155,9 +155,9 @@ bool agoge_body_loads_from(const AgogeBody *body, size_t param)
     return false;
 }
 
-bool agoge_body_is_escape(const AgogeBody *body, const AgogeTouch *touch)
+bool agoge_body_is_escape(const AgogeBody *body, const AgogeBodyAccess *access)
 {
-    return body->nodes[touch->offset].op == AGOGE_OP_UNKNOWN && touch->guard == AGOGE_EXPR_ONE;
+    return body->nodes[access->offset].op == AGOGE_OP_UNKNOWN && access->guard == AGOGE_EXPR_ONE;
 }
 
 bool agoge_body_has_hint(const AgogeBody *body, AgogeHint hint, const AgogeParam *param)
@@ -174,14 +174,14 @@ bool agoge_body_needs_start(const AgogeBody *body, const AgogeParam *param)
     bool is_unsigned = param->type && param->type->kind == AGOGE_TYPE_NUMBER &&
                        !agoge_scalar_is_float(param->type->scalar) &&
                        !agoge_scalar_is_signed(param->type->scalar);
-    for (const AgogeTouch *touch = body->touches; touch < body->touches + body->n_touches;
-         touch++) {
-        if (touch->memory != param->index)
+    for (const AgogeBodyAccess *access = body->accesses; access < body->accesses + body->n_accesses;
+         access++) {
+        if (access->memory != param->index)
             continue;
-        if (touch->use == AGOGE_USE_WRITTEN)
+        if (access->use == AGOGE_USE_WRITTEN)
             break;
-        if (touch->atomic == AGOGE_ATOMIC_MIN || touch->atomic == AGOGE_ATOMIC_AND ||
-            (touch->atomic == AGOGE_ATOMIC_MAX && !is_unsigned))
+        if (access->atomic == AGOGE_ATOMIC_MIN || access->atomic == AGOGE_ATOMIC_AND ||
+            (access->atomic == AGOGE_ATOMIC_MAX && !is_unsigned))
             return true;
     }
     return agoge_body_has_hint(body, AGOGE_HINT_WEIGHED, param);

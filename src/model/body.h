@@ -119,7 +119,7 @@ typedef struct {
     uint32_t atomic; /* AgogeAtomic */
     uint32_t uses_result;
     AgogeSpot spot;
-} AgogeTouch;
+} AgogeBodyAccess;
 
 typedef struct {
     uint32_t parent; /* an earlier loop, or AGOGE_NO_LOOP */
@@ -147,13 +147,13 @@ typedef struct {
     AgogeSpot barrier; /* the first call that a whole work-group makes together; else line 0 */
     AgogeSpot gave_up; /* where the reading stopped, after which every pointer may go anywhere */
     AgogeExpr barrier_guard; /* what a work-item must meet to reach all such calls */
-} AgogeOutline;
+} AgogeBodyOutline;
 
 struct AgogeBody {
-    AgogeOutline outline;
-    size_t n_nodes, n_touches, n_loops, n_arrays, n_names;
+    AgogeBodyOutline outline;
+    size_t n_nodes, n_accesses, n_loops, n_arrays, n_names;
     AgogeNode *nodes;
-    AgogeTouch *touches;
+    AgogeBodyAccess *accesses;
     AgogeLoop *loops;
     AgogeFixedArray *arrays;
     char **names;
@@ -171,7 +171,7 @@ AgogeBody *agoge_body_from_variant(GVariant *variant, size_t n_params);
 bool agoge_body_loads_from(const AgogeBody *body, size_t param);
 
 /* Whether it only stands for a pointer that the analyzer lost track of. */
-bool agoge_body_is_escape(const AgogeBody *body, const AgogeTouch *touch);
+bool agoge_body_is_escape(const AgogeBody *body, const AgogeBodyAccess *access);
 
 /* For the hints that are about a parameter as a whole. */
 bool agoge_body_has_hint(const AgogeBody *body, AgogeHint hint, const AgogeParam *param);

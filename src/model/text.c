@@ -164,3 +164,8 @@ char **agoge_split_list(const char *text)
         g_strstrip(*item);
     return items;
 }
+
+bool agoge_is_debugging(void)
+{
+    return !g_log_writer_default_would_drop(G_LOG_LEVEL_DEBUG, G_LOG_DOMAIN);
+}

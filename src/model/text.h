@@ -27,3 +27,6 @@ bool agoge_is_identifier(const char *text);
 
 /* The items between commas, without the spaces around them. */
 char **agoge_split_list(const char *text);
+
+/* Whether G_MESSAGES_DEBUG shows g_debug(), which formats its text even if it does not. */
+bool agoge_is_debugging(void);

@@ -43,12 +43,12 @@ GVariant *agoge_input_to_variant(const char *const *paths, const char *const *te
                          options, dialect);
 }
 
-bool agoge_input_from_variant(GVariant *variant, AgogeInput *input)
+bool agoge_input_from_variant(GVariant *variant, AgogeAnalysisInput *input)
 {
     AgogeDevice *device = &input->device;
     gboolean has_images, has_double;
 
-    *input = (AgogeInput){0};
+    *input = (AgogeAnalysisInput){0};
     g_variant_get(variant, "(^&ay^a&ay^a&ay^a&ay(u&su^a&s^a&sbbu))", &input->directory,
                   &input->paths, &input->texts, &input->options, &device->type,
                   &device->platform_name, &device->c_version, &device->extensions,
@@ -59,7 +59,7 @@ bool agoge_input_from_variant(GVariant *variant, AgogeInput *input)
            g_strv_length((char **)input->paths) == g_strv_length((char **)input->texts);
 }
 
-void agoge_input_clear(AgogeInput *input)
+void agoge_input_clear(AgogeAnalysisInput *input)
 {
     g_free(input->paths);
     g_free(input->texts);

@@ -24,7 +24,7 @@ typedef struct {
     const char **texts;    /* of each file, in UTF-8 with LF line ends */
     const char **options;
     AgogeDevice device; /* only as much as the dialect holds */
-} AgogeInput;
+} AgogeAnalysisInput;
 
 #define AGOGE_DIALECT_VARIANT "(usuasasbbu)"
 #define AGOGE_INPUT_VARIANT "(ayaayaayaay" AGOGE_DIALECT_VARIANT ")"
@@ -38,7 +38,7 @@ GVariant *agoge_input_to_variant(const char *const *paths, const char *const *te
                                  const char *const *options, GVariant *dialect);
 
 /* False if it lacks a file or its text. It needs clearing either way. */
-bool agoge_input_from_variant(GVariant *variant, AgogeInput *input);
-void agoge_input_clear(AgogeInput *input);
+bool agoge_input_from_variant(GVariant *variant, AgogeAnalysisInput *input);
+void agoge_input_clear(AgogeAnalysisInput *input);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeInput, agoge_input_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeAnalysisInput, agoge_input_clear)

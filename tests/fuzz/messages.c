@@ -2,12 +2,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "exec/runner/device-record.h"
 #include "fuzz.h"
-#include "lib/check/oclgrind-log.h"
-#include "lib/session/device-record.h"
 #include "lsp/framing.h"
 #include "lsp/json.h"
 #include "protocol/language.h"
+#include "tools/check/oclgrind-log.h"
 
 #define SOCKET_CAPACITY 65536
 
@@ -26,7 +26,7 @@ static bool read_contents(const AgogeMessage *message)
     g_autoptr(GVariant) request = agoge_message_to_variant(message, AGOGE_INPUT_VARIANT);
     g_autoptr(GVariant) records =
         agoge_message_to_variant(message, agoge_query_get_reply_type(message->kind));
-    g_auto(AgogeInput) input = {0};
+    g_auto(AgogeAnalysisInput) input = {0};
 
     if (device)
         read_device(device);

@@ -1,12 +1,12 @@
 /* Sources, what compilers say of them, and what is stored of them. */
 #include <string.h>
 
+#include "exec/binary/binary.h"
 #include "fuzz.h"
-#include "lib/analysis/analyzer.h"
-#include "lib/binary/binary.h"
-#include "lib/plan/plan.h"
-#include "lib/source/build-log.h"
 #include "model/signature.h"
+#include "plan/planner.h"
+#include "source/analyzer.h"
+#include "source/build-log.h"
 
 #define BINARY_HEADER_SIZE 24
 #define BINARY_CHECKSUM_SIZE 32

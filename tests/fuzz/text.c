@@ -1,13 +1,13 @@
 /* What people type: values, expressions, command lines and projects. */
 #include <string.h>
 
+#include "draft/sampler.h"
 #include "fuzz.h"
-#include "lib/plan/sampler.h"
-#include "lib/project/project.h"
-#include "lib/source/build-options.h"
-#include "lib/value/value.h"
 #include "model/error.h"
 #include "model/expression.h"
+#include "project/project.h"
+#include "source/build-options.h"
+#include "value/value.h"
 
 #define MOST_GENERATED 4096
 

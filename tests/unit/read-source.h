@@ -6,9 +6,9 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "lib/analysis/analyzer.h"
 #include "model/diagnostic.h"
 #include "model/signature.h"
+#include "source/analyzer.h"
 
 static inline AgogeSettings *make_settings(const char *path, const char *text, const char *options)
 {

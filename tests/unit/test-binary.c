@@ -3,7 +3,7 @@
  * changes. To make a new one, run `test-binary --store X.cl X.clbin` in tests/stored. */
 #include <agoge/job.h>
 
-#include "lib/binary/binary.h"
+#include "exec/binary/binary.h"
 #include "model/body.h"
 
 static char *get_stored_path(void)
@@ -89,11 +89,11 @@ static void test_same_numbers(void)
 /* A body's tables are stored as their bytes. */
 static void test_same_tables(void)
 {
-#define TOUCH(member) offsetof(AgogeTouch, member)
+#define ACCESS(member) offsetof(AgogeBodyAccess, member)
 #define CALLS(member) offsetof(AgogeCalls, member)
-    ASSERT_STEPS(4, TOUCH(memory), TOUCH(offset), TOUCH(size), TOUCH(axis), TOUCH(guard),
-                 TOUCH(loop), TOUCH(use), TOUCH(atomic), TOUCH(uses_result), TOUCH(spot.file),
-                 TOUCH(spot.line), TOUCH(spot.column), sizeof(AgogeTouch));
+    ASSERT_STEPS(4, ACCESS(memory), ACCESS(offset), ACCESS(size), ACCESS(axis), ACCESS(guard),
+                 ACCESS(loop), ACCESS(use), ACCESS(atomic), ACCESS(uses_result), ACCESS(spot.file),
+                 ACCESS(spot.line), ACCESS(spot.column), sizeof(AgogeBodyAccess));
     ASSERT_STEPS(4, CALLS(global_id), CALLS(local_id), CALLS(group_id), CALLS(global_size),
                  CALLS(local_size), CALLS(group_count), sizeof(AgogeCalls));
     ASSERT_STEPS(4, offsetof(AgogeNode, op), offsetof(AgogeNode, a), offsetof(AgogeNode, b),
@@ -103,9 +103,9 @@ static void test_same_tables(void)
     ASSERT_STEPS(4, offsetof(AgogeFixedArray, name), offsetof(AgogeFixedArray, space),
                  offsetof(AgogeFixedArray, element_size), offsetof(AgogeFixedArray, rank),
                  offsetof(AgogeFixedArray, size));
-    g_assert_cmpuint(offsetof(AgogeOutline, barrier), ==, 28);
-    g_assert_cmpuint(offsetof(AgogeOutline, gave_up), ==, 40);
-    g_assert_cmpuint(offsetof(AgogeOutline, barrier_guard), ==, 52);
+    g_assert_cmpuint(offsetof(AgogeBodyOutline, barrier), ==, 28);
+    g_assert_cmpuint(offsetof(AgogeBodyOutline, gave_up), ==, 40);
+    g_assert_cmpuint(offsetof(AgogeBodyOutline, barrier_guard), ==, 52);
 }
 
 static int store(const char *source, const char *path)

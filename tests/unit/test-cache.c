@@ -4,8 +4,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "cache/cache.h"
 #include "isolated-dirs.h"
-#include "lib/cache.h"
 
 #define KIB ((size_t)1024)
 #define LIMIT (1024 * KIB)

@@ -3,8 +3,8 @@
 #include <agoge/unstable.h>
 #include <string.h>
 
-#include "lib/call/call.h"
-#include "lib/run/runner-private.h"
+#include "api/call/call.h"
+#include "exec/runner/runner-private.h"
 
 static const char source[] =
     "typedef struct { int i; char c; } Pair;\n"

@@ -1,6 +1,7 @@
 /* What bands of a grid touch, and the body's way through the cache. */
-#include "lib/infer/footprint.h"
-#include "lib/plan/plan.h"
+#include "draft/plan.h"
+#include "plan/planner.h"
+#include "reach/footprint.h"
 #include "read-source.h"
 
 static const char source[] =
@@ -109,9 +110,9 @@ static void test_damaged_body(void)
 
     g_autoptr(AgogeBody) copy = agoge_body_from_variant(variant, 4);
     g_assert_true(survives(copy));
-    copy->touches[0].memory = 4;
+    copy->accesses[0].memory = 4;
     g_assert_false(survives(copy));
-    copy->touches[0].memory = 0;
+    copy->accesses[0].memory = 0;
     copy->nodes[copy->n_nodes - 1].a = copy->n_nodes - 1;
     g_assert_false(survives(copy));
 }

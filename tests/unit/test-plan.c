@@ -2,9 +2,10 @@
 #include <agoge/error.h>
 
 #include "assert-text.h"
-#include "lib/plan/plan.h"
+#include "draft/plan.h"
 #include "model/array.h"
 #include "model/signature.h"
+#include "plan/planner.h"
 
 static const AgogeImageFormat image_formats[] = {{4, AGOGE_UCHAR, true}, {4, AGOGE_FLOAT, false}};
 static const AgogeDevice small_device = {.name = "Small",

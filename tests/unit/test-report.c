@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/report/json.h"
+#include "report/json.h"
 
 static AgogeArray *make(const char *type_name, const char *values, const char *shape_text)
 {

@@ -8,8 +8,8 @@
 
 #include "assert-text.h"
 #include "isolated-dirs.h"
-#include "lib/schedule/ranges.h"
 #include "model/array.h"
+#include "plan/ranges.h"
 
 static GRand *dice;
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "assert-text.h"
-#include "lib/source/build-log.h"
+#include "source/build-log.h"
 
 static void write_bytes(const char *path, const char *bytes, gssize size)
 {

@@ -1,8 +1,8 @@
 /* How a grid is shared among unlike devices. */
 #include <agoge/unstable.h>
 
-#include "lib/cache.h"
-#include "lib/result.h"
+#include "cache/cache.h"
+#include "report/result.h"
 
 /* Real speeds vary with the load, so the test puts its own where measured ones are kept. */
 static void set_speed(const AgogeDevice *device, double speed)

@@ -1,8 +1,8 @@
 #include <agoge/error.h>
 
 #include "assert-text.h"
-#include "lib/value/value.h"
 #include "model/compare.h"
+#include "value/value.h"
 
 static const AgogeType *get_type(const char *name)
 {

@@ -121,7 +121,7 @@ static Value gather_lanes(const Call *call)
 
 static Value collective(const Call *call)
 {
-    AgogeOutline *outline = &call->walk->outline;
+    AgogeBodyOutline *outline = &call->walk->outline;
     if (!outline->barrier.line)
         outline->barrier = walk_spot(call->walk, call->cursor);
     if (call->walk->state.path != AGOGE_EXPR_ZERO)
@@ -145,8 +145,8 @@ static Value vector_access(const Call *call)
     AgogeExpr offset = walk_integer(call->walk, call->arguments[call->count - 2], AGOGE_LONG);
     Value pointer =
         walk_advance(call->walk, call->arguments[call->count - 1], offset, stride * size);
-    walk_touch(call->walk, pointer, (AgogeTouch){.size = width * size, .use = call->variant},
-               call->cursor);
+    walk_access(call->walk, pointer, (AgogeBodyAccess){.size = width * size, .use = call->variant},
+                call->cursor);
     return walk_load(call->walk, pointer, syntax_type(call->cursor));
 }
 
@@ -170,16 +170,16 @@ static AgogeAtomic find_atomic(const char *name)
 
 static Value atomic(const Call *call)
 {
-    AgogeTouch touch = {
+    AgogeBodyAccess access = {
         .size = MAX(element_size(call, 0), 1),
         .use = AGOGE_USE_ACCUMULATED,
         .atomic = find_atomic(call->suffix),
         .uses_result = !clang_equalCursors(call->cursor, call->walk->statement),
     };
     Value place = call->arguments[0];
-    walk_touch(call->walk, place, touch, call->cursor);
+    walk_access(call->walk, place, access, call->cursor);
     /* A loop that compares and then swaps is how a minimum of floats is written. */
-    if (touch.atomic == AGOGE_ATOMIC_EXCHANGE && call->count > 2 && call->walk->has_weighed &&
+    if (access.atomic == AGOGE_ATOMIC_EXCHANGE && call->count > 2 && call->walk->has_weighed &&
         call->walk->loop != AGOGE_NO_LOOP && place.kind == VALUE_POINTER &&
         place.memory < call->walk->outline.n_params)
         call->walk->hints[place.memory] |= 1U << AGOGE_HINT_WEIGHED;
@@ -191,9 +191,9 @@ static Value atomic(const Call *call)
 /* fract, sincos and the like, which leave a second result behind their last argument. */
 static Value second_result(const Call *call)
 {
-    AgogeTouch touch = {.size = MAX(element_size(call, call->count - 1), 1),
-                        .use = AGOGE_USE_WRITTEN};
-    walk_touch(call->walk, call->arguments[call->count - 1], touch, call->cursor);
+    AgogeBodyAccess access = {.size = MAX(element_size(call, call->count - 1), 1),
+                              .use = AGOGE_USE_WRITTEN};
+    walk_access(call->walk, call->arguments[call->count - 1], access, call->cursor);
     return (Value){0};
 }
 
@@ -206,10 +206,10 @@ static Value group_copy(const Call *call)
     walk->state.path = graph_extend_path(call->graph, path,
                                          graph_binary(call->graph, AGOGE_OP_LESS, index, count));
     for (unsigned i = 0; i < 2; i++) {
-        AgogeTouch touch = {.size = MAX(element_size(call, i), 1),
-                            .use = i ? AGOGE_USE_READ : AGOGE_USE_WRITTEN};
-        walk_touch(walk, walk_advance(walk, call->arguments[i], index, touch.size), touch,
-                   call->cursor);
+        AgogeBodyAccess access = {.size = MAX(element_size(call, i), 1),
+                                  .use = i ? AGOGE_USE_READ : AGOGE_USE_WRITTEN};
+        walk_access(walk, walk_advance(walk, call->arguments[i], index, access.size), access,
+                    call->cursor);
     }
     walk->state.path = path;
     return collective(call);
@@ -240,8 +240,8 @@ static Value image_access(const Call *call)
         Value lane = axis < place.n_lanes       ? value_scalar(place.lanes[axis])
                      : axis < place.real.n_near ? value_scalar(place.real.near[axis])
                                                 : (Value){0};
-        walk_touch(call->walk, value_pointer(memory, walk_integer(call->walk, lane, AGOGE_LONG)),
-                   (AgogeTouch){.size = 1, .axis = axis, .use = call->variant}, call->cursor);
+        walk_access(call->walk, value_pointer(memory, walk_integer(call->walk, lane, AGOGE_LONG)),
+                    (AgogeBodyAccess){.size = 1, .axis = axis, .use = call->variant}, call->cursor);
     }
     return (Value){0};
 }

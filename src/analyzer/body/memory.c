@@ -95,30 +95,30 @@ Value walk_load(Walk *walk, Value pointer, CXType type)
     return value;
 }
 
-static void record(Walk *walk, AgogeTouch touch, CXCursor where)
+static void record(Walk *walk, AgogeBodyAccess access, CXCursor where)
 {
-    if (touch.memory < walk->outline.n_params)
-        walk->uses[touch.memory] |= touch.use;
-    touch.spot = walk_spot(walk, where);
-    g_array_append_val(walk->touches, touch);
+    if (access.memory < walk->outline.n_params)
+        walk->uses[access.memory] |= access.use;
+    access.spot = walk_spot(walk, where);
+    g_array_append_val(walk->accesses, access);
 }
 
-void walk_touch(Walk *walk, Value pointer, AgogeTouch touch, CXCursor where)
+void walk_access(Walk *walk, Value pointer, AgogeBodyAccess access, CXCursor where)
 {
     if (pointer.kind != VALUE_POINTER || walk->state.path == AGOGE_EXPR_ZERO)
         return;
-    touch.memory = pointer.memory;
-    touch.offset = pointer.lanes[0];
-    touch.guard = walk->state.path;
-    touch.loop = walk->loop;
-    record(walk, touch, where);
+    access.memory = pointer.memory;
+    access.offset = pointer.lanes[0];
+    access.guard = walk->state.path;
+    access.loop = walk->loop;
+    record(walk, access, where);
 }
 
 void walk_escape(Walk *walk, Value value, CXCursor where)
 {
     if (value.kind != VALUE_POINTER)
         return;
-    AgogeTouch touch = {
+    AgogeBodyAccess access = {
         .memory = value.memory,
         .offset = graph_unknown(&walk->graph, AGOGE_LONG),
         .size = 1,
@@ -126,7 +126,7 @@ void walk_escape(Walk *walk, Value value, CXCursor where)
         .loop = AGOGE_NO_LOOP,
         .use = AGOGE_USE_READ | (is_read_only(walk, value.memory) ? 0 : AGOGE_USE_WRITTEN),
     };
-    record(walk, touch, where);
+    record(walk, access, where);
 }
 
 void walk_expose(Walk *walk, unsigned variable, CXCursor where)
@@ -141,13 +141,14 @@ static bool is_exposed(const Walk *walk, unsigned variable)
 }
 
 /* A 3-vector need not touch its padding. */
-static void touch_value(Walk *walk, Value pointer, AgogeUse use, CXCursor cursor)
+static void access_value(Walk *walk, Value pointer, AgogeUse use, CXCursor cursor)
 {
     CXType type = syntax_type(cursor);
     long long size = clang_Type_getSizeOf(type);
     if (syntax_is_vector(type) && clang_getNumElements(type) == 3)
         size = size / 4 * 3;
-    walk_touch(walk, pointer, (AgogeTouch){.size = CLAMP(size, 1, UINT32_MAX), .use = use}, cursor);
+    walk_access(walk, pointer, (AgogeBodyAccess){.size = CLAMP(size, 1, UINT32_MAX), .use = use},
+                cursor);
 }
 
 void walk_weigh(Walk *walk, Value value)
@@ -164,7 +165,7 @@ Value walk_read(Walk *walk, Target target, CXCursor cursor)
     if (target.kind == TARGET_MEMORY) {
         if (syntax_is_array(type))
             return value;
-        touch_value(walk, value, AGOGE_USE_READ, cursor);
+        access_value(walk, value, AGOGE_USE_READ, cursor);
         Value loaded =
             target.is_scattered ? walk_unknown(walk, type) : walk_load(walk, value, type);
         if (value.kind == VALUE_POINTER && value.memory < walk->outline.n_params &&
@@ -190,7 +191,7 @@ void walk_write(Walk *walk, Target target, Value value, CXCursor cursor)
     }
     walk_escape(walk, value, cursor);
     if (target.kind == TARGET_MEMORY)
-        touch_value(walk, target.value, AGOGE_USE_WRITTEN, cursor);
+        access_value(walk, target.value, AGOGE_USE_WRITTEN, cursor);
     if (target.kind != TARGET_PART)
         return;
     Value whole = state_get(&walk->state, target.variable);

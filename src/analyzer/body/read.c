@@ -64,9 +64,9 @@ static void export_graph(Walk *walk, AgogeBody *body)
         export_expr(&export, &g_array_index(walk->loops, AgogeLoop, i).trip);
         export_expr(&export, &g_array_index(walk->loops, AgogeLoop, i).again);
     }
-    for (unsigned i = 0; i < walk->touches->len; i++) {
-        export_expr(&export, &g_array_index(walk->touches, AgogeTouch, i).offset);
-        export_expr(&export, &g_array_index(walk->touches, AgogeTouch, i).guard);
+    for (unsigned i = 0; i < walk->accesses->len; i++) {
+        export_expr(&export, &g_array_index(walk->accesses, AgogeBodyAccess, i).offset);
+        export_expr(&export, &g_array_index(walk->accesses, AgogeBodyAccess, i).guard);
     }
     export_expr(&export, &walk->outline.barrier_guard);
     g_autoptr(GArray) hints = hints_find(walk, resolved);
@@ -83,7 +83,7 @@ static void export_graph(Walk *walk, AgogeBody *body)
 
 static void escape_all(Walk *walk, CXCursor kernel)
 {
-    unsigned first = walk->touches->len;
+    unsigned first = walk->accesses->len;
     for (unsigned i = 0; i < walk->outline.n_params; i++) {
         AgogeKind kind = walk->params[i]->kind;
         if (kind == AGOGE_KIND_SCALAR || kind == AGOGE_KIND_SAMPLER)
@@ -91,8 +91,8 @@ static void escape_all(Walk *walk, CXCursor kernel)
         else
             walk_escape(walk, value_pointer(i, AGOGE_EXPR_ZERO), kernel);
     }
-    for (unsigned i = first; i < walk->touches->len; i++)
-        g_array_index(walk->touches, AgogeTouch, i).spot = walk->outline.gave_up;
+    for (unsigned i = first; i < walk->accesses->len; i++)
+        g_array_index(walk->accesses, AgogeBodyAccess, i).spot = walk->outline.gave_up;
 }
 
 static void walk_kernel(Walk *walk, CXCursor kernel)
@@ -124,8 +124,8 @@ static AgogeBody *finish(Walk *walk, CXCursor kernel)
 {
     AgogeBody *body = g_new0(AgogeBody, 1);
     export_graph(walk, body);
-    if (MAX(body->n_nodes, MAX(walk->touches->len, walk->arrays->len)) > AGOGE_MAX_NODES) {
-        g_array_set_size(walk->touches, 0);
+    if (MAX(body->n_nodes, MAX(walk->accesses->len, walk->arrays->len)) > AGOGE_MAX_NODES) {
+        g_array_set_size(walk->accesses, 0);
         g_array_set_size(walk->loops, 0);
         g_array_set_size(walk->arrays, 0);
         walk->outline.barrier_guard = AGOGE_EXPR_ONE;
@@ -134,7 +134,7 @@ static AgogeBody *finish(Walk *walk, CXCursor kernel)
         export_graph(walk, body);
     }
     body->outline = walk->outline;
-    body->touches = g_array_steal(walk->touches, &body->n_touches);
+    body->accesses = g_array_steal(walk->accesses, &body->n_accesses);
     body->loops = g_array_steal(walk->loops, &body->n_loops);
     body->arrays = g_array_steal(walk->arrays, &body->n_arrays);
     body->n_names = walk->names->len;
@@ -150,7 +150,7 @@ static AgogeBody *read_once(CXCursor kernel, const AgogeParam *const *params, si
     g_autofree bool *is_reloaded = g_new0(bool, n_params);
     g_autofree unsigned *hints = g_new0(unsigned, n_params);
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
-    g_autoptr(GArray) touches = g_array_new(FALSE, FALSE, sizeof(AgogeTouch));
+    g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(AgogeBodyAccess));
     g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(AgogeLoop));
     g_autoptr(GArray) arrays = g_array_new(FALSE, FALSE, sizeof(AgogeFixedArray));
     g_autoptr(GArray) tables = tables_new();
@@ -164,7 +164,7 @@ static AgogeBody *read_once(CXCursor kernel, const AgogeParam *const *params, si
         .variable_map = g_hash_table_new_full(hash_cursor, cursors_equal, g_free, NULL),
         .array_map = g_hash_table_new_full(hash_cursor, cursors_equal, g_free, NULL),
         .meanings = meanings,
-        .touches = touches,
+        .accesses = accesses,
         .loops = loops,
         .arrays = arrays,
         .tables = tables,

@@ -2,7 +2,7 @@
 
 #define MAX_DEPTH 300
 #define MAX_STEPS 100000
-#define MAX_TOUCHES 4000
+#define MAX_ACCESSES 4000
 
 void walk_give_up(Walk *walk, CXCursor where)
 {
@@ -14,8 +14,8 @@ void walk_give_up(Walk *walk, CXCursor where)
 
 bool walk_descend(Walk *walk, CXCursor cursor)
 {
-    if (walk->depth >= MAX_DEPTH || ++walk->steps > MAX_STEPS || walk->touches->len > MAX_TOUCHES ||
-        walk->graph.nodes->len > 10 * AGOGE_MAX_NODES) {
+    if (walk->depth >= MAX_DEPTH || ++walk->steps > MAX_STEPS ||
+        walk->accesses->len > MAX_ACCESSES || walk->graph.nodes->len > 10 * AGOGE_MAX_NODES) {
         walk_give_up(walk, cursor);
         return false;
     }

@@ -69,9 +69,9 @@ Value tables_load(Walk *walk, unsigned memory, CXType type)
 
 static bool is_written(const Walk *walk, unsigned memory)
 {
-    for (unsigned i = 0; i < walk->touches->len; i++) {
-        const AgogeTouch *touch = &g_array_index(walk->touches, AgogeTouch, i);
-        if (touch->memory == memory && touch->use != AGOGE_USE_READ)
+    for (unsigned i = 0; i < walk->accesses->len; i++) {
+        const AgogeBodyAccess *access = &g_array_index(walk->accesses, AgogeBodyAccess, i);
+        if (access->memory == memory && access->use != AGOGE_USE_READ)
             return true;
     }
     return false;

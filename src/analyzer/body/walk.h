@@ -78,10 +78,10 @@ typedef struct {
     GHashTable *variable_map; /* CXCursor to its index, plus 1 */
     GHashTable *array_map;    /* CXCursor to its memory, plus 1 */
     GHashTable *meanings;     /* what a loop's placeholders turned out to be */
-    GArray *touches, *loops, *arrays, *tables;
+    GArray *accesses, *loops, *arrays, *tables;
     GArray *sources; /* AgogeExpr, of every real */
     GPtrArray *names;
-    AgogeOutline outline;
+    AgogeBodyOutline outline;
     const AgogeParam *const *params;
     AgogeUse *uses;     /* by parameter */
     bool *is_unchanged; /* by parameter, as an earlier walk found */
@@ -171,7 +171,7 @@ Value walk_advance(Walk *walk, Value pointer, AgogeExpr count, int64_t size);
 Value walk_fixed_array(Walk *walk, CXCursor declaration);
 Value walk_load(Walk *walk, Value pointer, CXType type);
 /* Completes `touch` from the pointer and the state, and records it. */
-void walk_touch(Walk *walk, Value pointer, AgogeTouch touch, CXCursor where);
+void walk_access(Walk *walk, Value pointer, AgogeBodyAccess access, CXCursor where);
 /* Whatever `value` points into may be read and written anywhere. */
 void walk_escape(Walk *walk, Value value, CXCursor where);
 void walk_expose(Walk *walk, unsigned variable, CXCursor where);

@@ -3,15 +3,17 @@
 
 #include "analyzer/language/document.h"
 
-typedef void (*AgogeAnswerFunc)(const AgogeDocument *document, unsigned offset,
+typedef void (*AgogeAnswerFunc)(const AgogeOpenSource *document, unsigned offset,
                                 GVariantBuilder *records);
 
-void agoge_answer_problems(const AgogeDocument *document, unsigned offset,
+void agoge_answer_problems(const AgogeOpenSource *document, unsigned offset,
                            GVariantBuilder *records);
-void agoge_answer_completions(const AgogeDocument *document, unsigned offset,
+void agoge_answer_completions(const AgogeOpenSource *document, unsigned offset,
                               GVariantBuilder *records);
-void agoge_answer_call(const AgogeDocument *document, unsigned offset, GVariantBuilder *records);
-void agoge_answer_meaning(const AgogeDocument *document, unsigned offset, GVariantBuilder *records);
-void agoge_answer_definition(const AgogeDocument *document, unsigned offset,
+void agoge_answer_call(const AgogeOpenSource *document, unsigned offset, GVariantBuilder *records);
+void agoge_answer_meaning(const AgogeOpenSource *document, unsigned offset,
+                          GVariantBuilder *records);
+void agoge_answer_definition(const AgogeOpenSource *document, unsigned offset,
                              GVariantBuilder *records);
-void agoge_answer_symbols(const AgogeDocument *document, unsigned offset, GVariantBuilder *records);
+void agoge_answer_symbols(const AgogeOpenSource *document, unsigned offset,
+                          GVariantBuilder *records);

@@ -67,11 +67,11 @@ static void add_new_hint(GVariantBuilder *records, GHashTable *labels, AgogeCall
 }
 
 /* The forms that the arguments so far allow. False if clang knows none. */
-static bool add_overloads(const AgogeDocument *document, const Call *call, CXCursor usual,
+static bool add_overloads(const AgogeOpenSource *document, const Call *call, CXCursor usual,
                           GVariantBuilder *records)
 {
     g_autoptr(CXCodeCompleteResults) results =
-        agoge_document_complete(document, call->argument_start);
+        agoge_open_source_complete(document, call->argument_start);
     g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *sentence = agoge_glossary_get_sentence(call->name);
 
@@ -112,14 +112,14 @@ static void add_declaration(CXCursor cursor, const Call *call, GVariantBuilder *
     add_hint(records, &hint);
 }
 
-void agoge_answer_call(const AgogeDocument *document, unsigned offset, GVariantBuilder *records)
+void agoge_answer_call(const AgogeOpenSource *document, unsigned offset, GVariantBuilder *records)
 {
     Call call = {0};
     if (!find_call(document->tokens, offset, &call))
         return;
 
     g_autofree char *name = call.name;
-    CXCursor own = agoge_document_find_name(document, name, offset);
+    CXCursor own = agoge_open_source_find_name(document, name, offset);
     if (!clang_Cursor_isNull(own)) {
         add_declaration(own, &call, records);
         return;

@@ -45,13 +45,13 @@ static const char *find_standard(const char *const *options)
     return standard;
 }
 
-GHashTable *agoge_catalogue_get(const AgogeDocument *document)
+GHashTable *agoge_catalogue_get(const AgogeOpenSource *document)
 {
     static char *known_key;
     static AgogeUnit *unit;
     static GHashTable *names;
 
-    const AgogeInput *input = &document->input;
+    const AgogeAnalysisInput *input = &document->input;
     const char *standard = find_standard(input->options);
     g_autoptr(GVariant) dialect = g_variant_ref_sink(agoge_dialect_to_variant(&input->device));
     g_autofree char *device = g_variant_print(dialect, FALSE);

@@ -11,6 +11,6 @@ typedef struct {
 } AgogeBuiltIn;
 
 /* Names to AgogeBuiltIn, for functions, types and macros. Valid until the next call. */
-GHashTable *agoge_catalogue_get(const AgogeDocument *document);
+GHashTable *agoge_catalogue_get(const AgogeOpenSource *document);
 
 const char *agoge_built_in_get_detail(AgogeBuiltIn *built_in);

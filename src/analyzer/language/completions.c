@@ -139,10 +139,10 @@ static void add_own(List *list, const CXCompletionResult *result)
         &(AgogeSymbol){.name = name, .kind = kind, .detail = detail, .documentation = comment});
 }
 
-static void add_members(List *list, const AgogeDocument *document, unsigned start,
+static void add_members(List *list, const AgogeOpenSource *document, unsigned start,
                         const AgogeToken *sign, unsigned end)
 {
-    g_autoptr(CXCodeCompleteResults) results = agoge_document_complete(document, start);
+    g_autoptr(CXCodeCompleteResults) results = agoge_open_source_complete(document, start);
 
     for (unsigned i = 0; results && i < results->NumResults; i++) {
         if (results->Results[i].CursorKind == CXCursor_FieldDecl)
@@ -152,9 +152,9 @@ static void add_members(List *list, const AgogeDocument *document, unsigned star
         agoge_visit_components(document, sign, end, add_component, list);
 }
 
-static void add_names(List *list, const AgogeDocument *document, unsigned start)
+static void add_names(List *list, const AgogeOpenSource *document, unsigned start)
 {
-    g_autoptr(CXCodeCompleteResults) results = agoge_document_complete(document, start);
+    g_autoptr(CXCodeCompleteResults) results = agoge_open_source_complete(document, start);
     GHashTableIter iter;
     gpointer name, built_in;
 
@@ -168,7 +168,7 @@ static void add_names(List *list, const AgogeDocument *document, unsigned start)
 }
 
 /* Within a comment, a string or a number, where no name belongs. */
-static bool is_in_literal(const AgogeDocument *document, const AgogeToken *token, unsigned offset)
+static bool is_in_literal(const AgogeOpenSource *document, const AgogeToken *token, unsigned offset)
 {
     const char *text = document->text + token->start;
 
@@ -179,7 +179,7 @@ static bool is_in_literal(const AgogeDocument *document, const AgogeToken *token
 }
 
 /* The `.` or `->` that the word at `start` follows, or NULL. */
-static const AgogeToken *find_member_sign(const AgogeDocument *document, unsigned start)
+static const AgogeToken *find_member_sign(const AgogeOpenSource *document, unsigned start)
 {
     size_t next = agoge_tokens_find(document->tokens, start);
     const AgogeToken *sign = next ? &document->tokens->items[next - 1] : NULL;
@@ -188,15 +188,15 @@ static const AgogeToken *find_member_sign(const AgogeDocument *document, unsigne
     return is_sign ? sign : NULL;
 }
 
-void agoge_answer_completions(const AgogeDocument *document, unsigned offset,
+void agoge_answer_completions(const AgogeOpenSource *document, unsigned offset,
                               GVariantBuilder *records)
 {
-    const AgogeToken *before = offset ? agoge_document_get_token(document, offset - 1) : NULL;
+    const AgogeToken *before = offset ? agoge_open_source_get_token(document, offset - 1) : NULL;
     if (before && is_in_literal(document, before, offset))
         return;
 
     unsigned start = before && before->kind == AGOGE_TOKEN_WORD ? before->start : offset;
-    const AgogeToken *word = agoge_document_get_token(document, start);
+    const AgogeToken *word = agoge_open_source_get_token(document, start);
     unsigned end = word && word->kind == AGOGE_TOKEN_WORD ? word->end : start;
     const AgogeToken *sign = find_member_sign(document, start);
     g_autofree char *prefix = g_strndup(document->text + start, offset - start);

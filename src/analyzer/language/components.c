@@ -3,10 +3,10 @@
 #include "analyzer/types.h"
 
 /* Clang drops a statement with an unfinished component, so it gets a copy with a valid one. */
-static const AgogeType *type_before(const AgogeDocument *document, const AgogeToken *dot,
+static const AgogeType *type_before(const AgogeOpenSource *document, const AgogeToken *dot,
                                     unsigned end)
 {
-    AgogeInput input = document->input;
+    AgogeAnalysisInput input = document->input;
     size_t count = g_strv_length((char **)input.texts) + 1;
     g_autofree const char **texts = g_memdup2(input.texts, count * sizeof *texts);
     g_autofree char *text =
@@ -27,7 +27,7 @@ static const AgogeType *type_before(const AgogeDocument *document, const AgogeTo
                : NULL;
 }
 
-static const AgogeType *find_vector(const AgogeDocument *document, const AgogeToken *dot,
+static const AgogeType *find_vector(const AgogeOpenSource *document, const AgogeToken *dot,
                                     unsigned end)
 {
     size_t index = dot - document->tokens->items;
@@ -38,12 +38,12 @@ static const AgogeType *find_vector(const AgogeDocument *document, const AgogeTo
     if (!type && dot[-1].kind == AGOGE_TOKEN_WORD) {
         g_autofree char *name = agoge_tokens_copy_text(document->tokens, index - 1);
         type = agoge_type_from_clang(
-            clang_getCursorType(agoge_document_find_name(document, name, dot->start)));
+            clang_getCursorType(agoge_open_source_find_name(document, name, dot->start)));
     }
     return type && type->kind == AGOGE_TYPE_NUMBER && type->width > 1 ? type : NULL;
 }
 
-void agoge_visit_components(const AgogeDocument *document, const AgogeToken *dot, unsigned end,
+void agoge_visit_components(const AgogeOpenSource *document, const AgogeToken *dot, unsigned end,
                             AgogeComponentFunc visit, void *user_data)
 {
     static const struct {

@@ -9,5 +9,5 @@ typedef void (*AgogeComponentFunc)(const char *name, const AgogeType *type, void
 
 /* Visits the components of the vector before `dot`, if that is one. The word after it ends at
  * `end`. */
-void agoge_visit_components(const AgogeDocument *document, const AgogeToken *dot, unsigned end,
+void agoge_visit_components(const AgogeOpenSource *document, const AgogeToken *dot, unsigned end,
                             AgogeComponentFunc visit, void *user_data);

@@ -7,13 +7,13 @@
 #define MOST_DOCUMENTS 8
 
 typedef struct {
-    const AgogeDocument *document;
+    const AgogeOpenSource *document;
     const char *name;
     unsigned offset;
     CXCursor found;
 } NameSearch;
 
-static void document_free(AgogeDocument *document)
+static void document_free(AgogeOpenSource *document)
 {
     g_clear_pointer(&document->tokens, agoge_tokens_free);
     g_clear_pointer(&document->unit, clang_disposeTranslationUnit);
@@ -22,9 +22,9 @@ static void document_free(AgogeDocument *document)
     g_free(document);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeDocument, document_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeOpenSource, document_free)
 
-static bool parse(AgogeDocument *document, GError **error)
+static bool parse(AgogeOpenSource *document, GError **error)
 {
     document->unit = agoge_unit_parse_in_full(&document->input, error);
     if (!document->unit)
@@ -38,14 +38,14 @@ static bool parse(AgogeDocument *document, GError **error)
 
 static int compare_paths(gconstpointer document, gconstpointer path)
 {
-    return strcmp(((const AgogeDocument *)document)->input.paths[0], path);
+    return strcmp(((const AgogeOpenSource *)document)->input.paths[0], path);
 }
 
-const AgogeDocument *agoge_document_get(GVariant *input, GError **error)
+const AgogeOpenSource *agoge_open_source_get(GVariant *input, GError **error)
 {
     static GQueue recent = G_QUEUE_INIT;
-    g_autoptr(AgogeDocument) fresh = g_new0(AgogeDocument, 1);
-    g_autoptr(AgogeDocument) known = NULL;
+    g_autoptr(AgogeOpenSource) fresh = g_new0(AgogeOpenSource, 1);
+    g_autoptr(AgogeOpenSource) known = NULL;
 
     fresh->variant = g_variant_ref(input);
     if (!agoge_input_from_variant(input, &fresh->input)) {
@@ -71,7 +71,8 @@ const AgogeDocument *agoge_document_get(GVariant *input, GError **error)
     return g_queue_peek_head(&recent);
 }
 
-unsigned agoge_document_get_offset(const AgogeDocument *document, unsigned line, unsigned column)
+unsigned agoge_open_source_get_offset(const AgogeOpenSource *document, unsigned line,
+                                      unsigned column)
 {
     const char *start = document->text;
 
@@ -82,19 +83,19 @@ unsigned agoge_document_get_offset(const AgogeDocument *document, unsigned line,
     return start - document->text + MIN(MAX(column, 1) - 1, strcspn(start, "\n"));
 }
 
-CXSourceLocation agoge_document_locate(const AgogeDocument *document, unsigned offset)
+CXSourceLocation agoge_open_source_locate(const AgogeOpenSource *document, unsigned offset)
 {
     return clang_getLocationForOffset(document->unit, document->tokens->file, offset);
 }
 
-CXCodeCompleteResults *agoge_document_complete(const AgogeDocument *document, unsigned offset)
+CXCodeCompleteResults *agoge_open_source_complete(const AgogeOpenSource *document, unsigned offset)
 {
-    AgogePlace place = agoge_clang_place(agoge_document_locate(document, offset));
+    AgogePlace place = agoge_clang_place(agoge_open_source_locate(document, offset));
     return agoge_unit_complete(document->unit, &document->input, MAX(place.line, 1),
                                MAX(place.column, 1));
 }
 
-const AgogeToken *agoge_document_get_token(const AgogeDocument *document, unsigned offset)
+const AgogeToken *agoge_open_source_get_token(const AgogeOpenSource *document, unsigned offset)
 {
     const AgogeTokens *tokens = document->tokens;
     size_t index = agoge_tokens_find(tokens, offset);
@@ -131,7 +132,8 @@ static enum CXChildVisitResult visit_name(CXCursor cursor, CXCursor parent, CXCl
                                                       : CXChildVisit_Recurse;
 }
 
-CXCursor agoge_document_find_name(const AgogeDocument *document, const char *name, unsigned offset)
+CXCursor agoge_open_source_find_name(const AgogeOpenSource *document, const char *name,
+                                     unsigned offset)
 {
     NameSearch search = {document, name, offset, clang_getNullCursor()};
     clang_visitChildren(clang_getTranslationUnitCursor(document->unit), visit_name, &search);

@@ -5,7 +5,7 @@
 #include "model/diagnostic.h"
 
 typedef struct {
-    const AgogeDocument *document;
+    const AgogeOpenSource *document;
     GVariantBuilder *records;
     AgogeSeverity severity; /* these two are of the last error or warning */
     GString *message;
@@ -60,7 +60,7 @@ static void add_from_clang(CXDiagnostic diagnostic, AgogeSeverity severity, cons
                            void *user_data)
 {
     Collector *collector = user_data;
-    const AgogeDocument *document = collector->document;
+    const AgogeOpenSource *document = collector->document;
     AgogeProblem problem = {diagnostic_range(document->unit, diagnostic), severity, message};
 
     if (severity != AGOGE_SEVERITY_NOTE) {
@@ -103,7 +103,8 @@ static void add_own(Collector *collector)
     }
 }
 
-void agoge_answer_problems(const AgogeDocument *document, unsigned offset, GVariantBuilder *records)
+void agoge_answer_problems(const AgogeOpenSource *document, unsigned offset,
+                           GVariantBuilder *records)
 {
     g_autoptr(GString) message = g_string_new(NULL);
     Collector collector = {.document = document, .records = records, .message = message};

@@ -8,27 +8,27 @@
 #include "model/text.h"
 
 /* The word at the offset, or the one that ends there. */
-static const AgogeToken *word_at(const AgogeDocument *document, unsigned offset)
+static const AgogeToken *word_at(const AgogeOpenSource *document, unsigned offset)
 {
     for (unsigned back = 0; back <= MIN(offset, 1); back++) {
-        const AgogeToken *token = agoge_document_get_token(document, offset - back);
+        const AgogeToken *token = agoge_open_source_get_token(document, offset - back);
         if (token && token->kind == AGOGE_TOKEN_WORD)
             return token;
     }
     return NULL;
 }
 
-static char *copy_word(const AgogeDocument *document, const AgogeToken *word)
+static char *copy_word(const AgogeOpenSource *document, const AgogeToken *word)
 {
     return agoge_tokens_copy_text(document->tokens, word - document->tokens->items);
 }
 
-static CXCursor cursor_at(const AgogeDocument *document, unsigned offset)
+static CXCursor cursor_at(const AgogeOpenSource *document, unsigned offset)
 {
-    return clang_getCursor(document->unit, agoge_document_locate(document, offset));
+    return clang_getCursor(document->unit, agoge_open_source_locate(document, offset));
 }
 
-static bool follows_dot(const AgogeDocument *document, const AgogeToken *word)
+static bool follows_dot(const AgogeOpenSource *document, const AgogeToken *word)
 {
     if (word == document->tokens->items)
         return false;
@@ -37,7 +37,7 @@ static bool follows_dot(const AgogeDocument *document, const AgogeToken *word)
 }
 
 /* A null cursor for a keyword or an unknown name. */
-static CXCursor declaration_of(const AgogeDocument *document, const AgogeToken *word)
+static CXCursor declaration_of(const AgogeOpenSource *document, const AgogeToken *word)
 {
     CXCursor referenced = clang_getCursorReferenced(cursor_at(document, word->start));
     g_autofree char *text = copy_word(document, word);
@@ -45,8 +45,9 @@ static CXCursor declaration_of(const AgogeDocument *document, const AgogeToken *
 
     if (!g_str_equal(name, text) ||
         agoge_symbol_kind_from_clang(clang_getCursorKind(referenced)) == AGOGE_SYMBOL_KEYWORD)
-        return follows_dot(document, word) ? clang_getNullCursor()
-                                           : agoge_document_find_name(document, text, word->start);
+        return follows_dot(document, word)
+                   ? clang_getNullCursor()
+                   : agoge_open_source_find_name(document, text, word->start);
     CXCursor definition = clang_getCursorDefinition(referenced);
     return clang_Cursor_isNull(definition) ? referenced : definition;
 }
@@ -90,7 +91,8 @@ static void add_declaration(GVariantBuilder *records, CXCursor cursor, unsigned 
     g_variant_builder_add_value(records, agoge_symbol_to_variant(&symbol));
 }
 
-void agoge_answer_meaning(const AgogeDocument *document, unsigned offset, GVariantBuilder *records)
+void agoge_answer_meaning(const AgogeOpenSource *document, unsigned offset,
+                          GVariantBuilder *records)
 {
     const AgogeToken *word = word_at(document, offset);
     if (!word)
@@ -121,7 +123,8 @@ void agoge_answer_meaning(const AgogeDocument *document, unsigned offset, GVaria
         g_variant_builder_add_value(records, agoge_symbol_to_variant(&keyword));
 }
 
-static void add_header(const AgogeDocument *document, CXCursor inclusion, GVariantBuilder *records)
+static void add_header(const AgogeOpenSource *document, CXCursor inclusion,
+                       GVariantBuilder *records)
 {
     CXFile file = clang_getIncludedFile(inclusion);
     if (!file)
@@ -135,7 +138,7 @@ static void add_header(const AgogeDocument *document, CXCursor inclusion, GVaria
     g_variant_builder_add_value(records, agoge_symbol_to_variant(&symbol));
 }
 
-void agoge_answer_definition(const AgogeDocument *document, unsigned offset,
+void agoge_answer_definition(const AgogeOpenSource *document, unsigned offset,
                              GVariantBuilder *records)
 {
     CXCursor here = cursor_at(document, offset);
@@ -161,7 +164,7 @@ static bool is_in_outline(CXCursor cursor)
            clang_isCursorDefinition(cursor);
 }
 
-static unsigned offset_in(const AgogeDocument *document, CXCursor cursor)
+static unsigned offset_in(const AgogeOpenSource *document, CXCursor cursor)
 {
     CXFile file = NULL;
     unsigned offset = 0;
@@ -190,7 +193,8 @@ static bool is_named_again(GArray *cursors, guint index)
     return g_str_equal(name, next);
 }
 
-void agoge_answer_symbols(const AgogeDocument *document, unsigned offset, GVariantBuilder *records)
+void agoge_answer_symbols(const AgogeOpenSource *document, unsigned offset,
+                          GVariantBuilder *records)
 {
     g_autoptr(GArray) cursors =
         agoge_clang_children(clang_getTranslationUnitCursor(document->unit));

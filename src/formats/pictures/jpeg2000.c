@@ -133,7 +133,7 @@ static void turn_cmyk_to_rgb(const opj_image_t *image, int64_t *pixel)
 }
 
 typedef struct {
-    AgogeRaster raster;
+    AgogeDecodedPicture raster;
     size_t sample_size;
     bool keeps_sign; /* or else signed samples are moved up, so that black is 0 */
     void (*turn_to_rgb)(const opj_image_t *image, int64_t *pixel);

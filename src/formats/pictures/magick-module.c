@@ -58,7 +58,7 @@ bool magick_fail_with_complaint(MagickWand *wand, const char *lead, char **messa
 }
 
 /* Left alone, the encoders pick channels and depth from the content, and PNG's is slow. */
-static void set_options(MagickWand *wand, const char *coder, const AgogeRaster *raster)
+static void set_options(MagickWand *wand, const char *coder, const AgogeDecodedPicture *raster)
 {
     static const char *const png_types[] = {NULL, "0", "4", "2", "6"};
     bool is_deep = raster->depth == AGOGE_USHORT;
@@ -89,8 +89,8 @@ static bool write_file(int fd, const uint8_t *bytes, size_t size, char **message
     return true;
 }
 
-static bool write_picture(int fd, const char *coder, const AgogeRaster *raster, const void *pixels,
-                          bool has_alpha, char **message)
+static bool write_picture(int fd, const char *coder, const AgogeDecodedPicture *raster,
+                          const void *pixels, bool has_alpha, char **message)
 {
     static const char *const maps[] = {NULL, "I", "IA", "RGB", "RGBA"};
     g_autoptr(MagickWand) wand = NewMagickWand();

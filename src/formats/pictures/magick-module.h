@@ -25,7 +25,7 @@ MagickComplaint magick_get_complaint(MagickWand *wand);
 bool magick_fail_too_large(char **message);
 bool magick_fail_with_complaint(MagickWand *wand, const char *lead, char **message);
 
-static inline StorageType magick_get_storage(const AgogeRaster *raster)
+static inline StorageType magick_get_storage(const AgogeDecodedPicture *raster)
 {
     return raster->depth == AGOGE_UCHAR ? CharPixel : ShortPixel;
 }

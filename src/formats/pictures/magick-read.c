@@ -100,9 +100,9 @@ static void scan_frame(MagickWand *wand, Content *content)
 }
 
 /* A file's channels are those that it declares. Palettes and animations declare none. */
-static AgogeRaster describe(MagickWand *wand, const Header *header, AgogePictureUse use)
+static AgogeDecodedPicture describe(MagickWand *wand, const Header *header, AgogePictureUse use)
 {
-    AgogeRaster raster = {.slices = MagickGetNumberImages(wand), .depth = AGOGE_UCHAR};
+    AgogeDecodedPicture raster = {.slices = MagickGetNumberImages(wand), .depth = AGOGE_UCHAR};
     Content content = {0};
 
     for (MagickResetIterator(wand); MagickNextImage(wand);) {
@@ -137,7 +137,7 @@ static bool export_frames(MagickWand *wand, const Header *header, AgogePictureUs
                           AgogeRasterSink *sink, char **message)
 {
     static const char *const maps[] = {NULL, "R", "RA", "RGB", "RGBA"};
-    AgogeRaster raster = describe(wand, header, use);
+    AgogeDecodedPicture raster = describe(wand, header, use);
     size_t slice_size =
         raster.width * raster.height * raster.channels * (raster.depth == AGOGE_UCHAR ? 1 : 2);
     uint8_t *pixels = sink->allocate(sink, &raster);
@@ -215,8 +215,8 @@ static bool export_indices(MagickWand *wand, RectangleInfo canvas, AgogeRasterSi
                            char **message)
 {
     const Image *image = GetImageFromMagickWand(wand);
-    uint8_t *out =
-        sink->allocate(sink, &(AgogeRaster){canvas.width, canvas.height, 1, 1, AGOGE_UCHAR});
+    uint8_t *out = sink->allocate(
+        sink, &(AgogeDecodedPicture){canvas.width, canvas.height, 1, 1, AGOGE_UCHAR});
     if (!out)
         return false;
     memset(out, (int)find_transparent_index(wand), canvas.width * canvas.height);

@@ -14,7 +14,7 @@ typedef struct {
     size_t channels;
     AgogeScalar depth;
     bool has_channel_axis; /* in the array that this describes */
-} AgogeRaster;
+} AgogeDecodedPicture;
 
 /* What a module reads. */
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
 typedef struct AgogeRasterSink AgogeRasterSink;
 struct AgogeRasterSink {
     /* Zeros. After NULL the module fails, and needs no message. */
-    void *(*allocate)(AgogeRasterSink *sink, const AgogeRaster *raster);
+    void *(*allocate)(AgogeRasterSink *sink, const AgogeDecodedPicture *raster);
     unsigned orientation; /* as in EXIF, where 1 is upright */
     AgogeLevels levels;
     bool has_metadata; /* a palette, a calibration, a comment: what no module writes */
@@ -62,8 +62,8 @@ typedef struct {
     void (*close)(AgogePageReader *reader);
 
     /* `raster` describes the whole stack. */
-    AgogePageWriter *(*create)(int fd, const char *coder, const AgogeRaster *raster, bool has_alpha,
-                               char **message);
+    AgogePageWriter *(*create)(int fd, const char *coder, const AgogeDecodedPicture *raster,
+                               bool has_alpha, char **message);
     bool (*append)(AgogePageWriter *writer, const void *pixels);
     void (*end)(AgogePageWriter *writer);
 } AgogePageAccess;
@@ -71,7 +71,7 @@ typedef struct {
 /* A failure sets `message`, which the caller frees. `write` is NULL in a module that only reads. */
 typedef struct {
     bool (*read)(const AgogePictureSource *source, AgogeRasterSink *sink, char **message);
-    bool (*write)(int fd, const char *coder, const AgogeRaster *raster, const void *pixels,
+    bool (*write)(int fd, const char *coder, const AgogeDecodedPicture *raster, const void *pixels,
                   bool has_alpha, char **message);
     const AgogePageAccess *pages; /* NULL if the module has no stacks */
 } AgogePictureModule;

@@ -193,8 +193,8 @@ static bool read_netpbm(const AgogePictureSource *source, AgogeRasterSink *sink,
 
     if (read_pictures(&scanner, &header, &slices, NULL)) {
         AgogeScalar depth = header.max > UINT8_MAX ? AGOGE_USHORT : AGOGE_UCHAR;
-        uint8_t *out = sink->allocate(
-            sink, &(AgogeRaster){header.width, header.height, slices, header.channels, depth});
+        uint8_t *out = sink->allocate(sink, &(AgogeDecodedPicture){header.width, header.height,
+                                                                   slices, header.channels, depth});
         unsigned max = (unsigned)header.max;
 
         sink->levels = (AgogeLevels){{max, max, max, max}, .black = is_bitmap(&header)};

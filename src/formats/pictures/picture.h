@@ -10,20 +10,22 @@
 /* Sees numbers as pixels. Channels are a vector's components, a first axis flagged as channels, or
  * a first axis of up to 4 before two more. A single row is accepted only from a picture. */
 bool agoge_raster_describe(const AgogeType *type, const AgogeShape *shape, AgogeArrayFlags flags,
-                           AgogeRaster *raster, GError **error);
+                           AgogeDecodedPicture *raster, GError **error);
 
 /* An array of zeros with the shape and flags of a picture. */
-AgogeArray *agoge_raster_new_array(const AgogeRaster *raster, GError **error);
+AgogeArray *agoge_raster_new_array(const AgogeDecodedPicture *raster, GError **error);
 
 /* The pixels turned upright from an EXIF orientation of 2 to 8. */
-AgogeArray *agoge_raster_orient(const AgogeRaster *raster, const void *pixels, unsigned orientation,
-                                GError **error);
+AgogeArray *agoge_raster_orient(const AgogeDecodedPicture *raster, const void *pixels,
+                                unsigned orientation, GError **error);
 
 /* Makes 0 black and the type's greatest value white, in place. */
-void agoge_raster_show_levels(const AgogeRaster *raster, const AgogeLevels *levels, void *pixels);
+void agoge_raster_show_levels(const AgogeDecodedPicture *raster, const AgogeLevels *levels,
+                              void *pixels);
 
 /* Grey and alpha as RGBA. */
-AgogeArray *agoge_raster_widen_grey(const AgogeRaster *raster, const void *pixels, GError **error);
+AgogeArray *agoge_raster_widen_grey(const AgogeDecodedPicture *raster, const void *pixels,
+                                    GError **error);
 
 /* As in EXIF; 1 if the file does not say. */
 unsigned agoge_png_get_orientation(const AgogeInput *input);

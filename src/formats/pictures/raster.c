@@ -7,7 +7,7 @@
 #define TILE 64 /* turning a picture by tiles keeps both sides in the cache */
 
 bool agoge_raster_describe(const AgogeType *type, const AgogeShape *shape, AgogeArrayFlags flags,
-                           AgogeRaster *raster, GError **error)
+                           AgogeDecodedPicture *raster, GError **error)
 {
     if (type->kind != AGOGE_TYPE_NUMBER)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "a picture holds numbers, not %s", type->name);
@@ -38,16 +38,16 @@ bool agoge_raster_describe(const AgogeType *type, const AgogeShape *shape, Agoge
                           "buffer a shape, as in NAME=zeros:640x480",
                           sizes);
 
-    *raster = (AgogeRaster){.width = size.size[0],
-                            .height = size.rank > 1 ? size.size[1] : 1,
-                            .slices = size.rank > 2 ? size.size[2] : 1,
-                            .channels = channels,
-                            .depth = type->scalar,
-                            .has_channel_axis = has_channel_axis};
+    *raster = (AgogeDecodedPicture){.width = size.size[0],
+                                    .height = size.rank > 1 ? size.size[1] : 1,
+                                    .slices = size.rank > 2 ? size.size[2] : 1,
+                                    .channels = channels,
+                                    .depth = type->scalar,
+                                    .has_channel_axis = has_channel_axis};
     return true;
 }
 
-AgogeArray *agoge_raster_new_array(const AgogeRaster *raster, GError **error)
+AgogeArray *agoge_raster_new_array(const AgogeDecodedPicture *raster, GError **error)
 {
     bool has_channels = raster->channels > 1;
     AgogeShape shape = {raster->slices > 1 ? 3 : 2,
@@ -69,7 +69,7 @@ typedef struct {
     ptrdiff_t down;
 } Walk;
 
-static Walk walk_new(const AgogeRaster *raster, size_t pixel_size, unsigned orientation)
+static Walk walk_new(const AgogeDecodedPicture *raster, size_t pixel_size, unsigned orientation)
 {
     ptrdiff_t column = (ptrdiff_t)pixel_size;
     ptrdiff_t row = column * (ptrdiff_t)raster->width;
@@ -86,8 +86,8 @@ static Walk walk_new(const AgogeRaster *raster, size_t pixel_size, unsigned orie
     return orientation >= 5 ? (Walk){start, row, column} : (Walk){start, column, row};
 }
 
-static void turn_slice(const AgogeRaster *upright, size_t pixel_size, Walk walk, const uint8_t *in,
-                       uint8_t *out)
+static void turn_slice(const AgogeDecodedPicture *upright, size_t pixel_size, Walk walk,
+                       const uint8_t *in, uint8_t *out)
 {
     for (size_t left = 0; left < upright->width; left += TILE) {
         size_t right = MIN(left + TILE, upright->width);
@@ -100,10 +100,10 @@ static void turn_slice(const AgogeRaster *upright, size_t pixel_size, Walk walk,
     }
 }
 
-AgogeArray *agoge_raster_orient(const AgogeRaster *raster, const void *pixels, unsigned orientation,
-                                GError **error)
+AgogeArray *agoge_raster_orient(const AgogeDecodedPicture *raster, const void *pixels,
+                                unsigned orientation, GError **error)
 {
-    AgogeRaster upright = *raster;
+    AgogeDecodedPicture upright = *raster;
     if (orientation >= 5) {
         upright.width = raster->height;
         upright.height = raster->width;
@@ -121,7 +121,8 @@ AgogeArray *agoge_raster_orient(const AgogeRaster *raster, const void *pixels, u
     return array;
 }
 
-void agoge_raster_show_levels(const AgogeRaster *raster, const AgogeLevels *levels, void *pixels)
+void agoge_raster_show_levels(const AgogeDecodedPicture *raster, const AgogeLevels *levels,
+                              void *pixels)
 {
     bool is_deep = raster->depth == AGOGE_USHORT;
     unsigned full = is_deep ? UINT16_MAX : UINT8_MAX;
@@ -143,9 +144,10 @@ void agoge_raster_show_levels(const AgogeRaster *raster, const AgogeLevels *leve
     }
 }
 
-AgogeArray *agoge_raster_widen_grey(const AgogeRaster *raster, const void *pixels, GError **error)
+AgogeArray *agoge_raster_widen_grey(const AgogeDecodedPicture *raster, const void *pixels,
+                                    GError **error)
 {
-    AgogeRaster wide = *raster;
+    AgogeDecodedPicture wide = *raster;
     wide.channels = 4;
     AgogeArray *array = agoge_raster_new_array(&wide, error);
     if (!array)

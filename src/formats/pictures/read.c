@@ -52,7 +52,7 @@ static const char *sniff(const uint8_t *head)
 
 typedef struct {
     AgogeRasterSink base;
-    AgogeRaster raster;
+    AgogeDecodedPicture raster;
     AgogeArray *array;
     GError *error;
 } Sink;
@@ -66,7 +66,7 @@ static void sink_clear(Sink *sink)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sink, sink_clear)
 
-static void *sink_allocate(AgogeRasterSink *base, const AgogeRaster *raster)
+static void *sink_allocate(AgogeRasterSink *base, const AgogeDecodedPicture *raster)
 {
     Sink *sink = (Sink *)base;
 
@@ -100,7 +100,7 @@ static bool replace_pixels(Sink *sink, AgogeArray *array)
 static AgogeArray *take_picture(Sink *sink, const AgogePictureSource *source,
                                 AgogeDiagnostics *notes, GError **error)
 {
-    AgogeRaster *raster = &sink->raster;
+    AgogeDecodedPicture *raster = &sink->raster;
     unsigned orientation = sink->base.orientation;
 
     if (sink->base.note)

@@ -85,7 +85,7 @@ static bool axis_init(Axis *axis, size_t from, size_t to, AgogeFilter filter)
 }
 
 typedef struct {
-    AgogeRaster from; /* its channels count the padding of 3-vectors */
+    AgogeDecodedPicture from; /* its channels count the padding of 3-vectors */
     size_t width;
     size_t height;
     bool has_alpha;

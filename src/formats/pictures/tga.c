@@ -173,8 +173,8 @@ static bool read_tga(const AgogePictureSource *source, AgogeRasterSink *sink, ch
         return fail(message, damaged);
 
     tga.palette = head + HEADER_SIZE + head[0];
-    AgogeRaster raster = {tga.width, tga.height, 1, count_channels(&tga, &sink->levels),
-                          AGOGE_UCHAR};
+    AgogeDecodedPicture raster = {tga.width, tga.height, 1, count_channels(&tga, &sink->levels),
+                                  AGOGE_UCHAR};
     const uint8_t *in = has_runs ? expanded : head + start;
     uint8_t *out = sink->allocate(sink, &raster);
     sink->orientation = orientations[head[17] >> 4 & 3];

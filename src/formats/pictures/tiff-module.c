@@ -110,7 +110,8 @@ size_t tiff_get_sample_size(AgogeScalar depth)
     return encodings[depth].bits / 8u;
 }
 
-static bool set_tags(TIFF *tiff, const AgogeRaster *raster, bool has_alpha, uint32_t strip_rows)
+static bool set_tags(TIFF *tiff, const AgogeDecodedPicture *raster, bool has_alpha,
+                     uint32_t strip_rows)
 {
     bool is_rgb = raster->channels == 3 || raster->channels == 4;
     size_t n_extras = raster->channels - (is_rgb ? 3 : 1);
@@ -129,8 +130,8 @@ static bool set_tags(TIFF *tiff, const AgogeRaster *raster, bool has_alpha, uint
            (n_extras == 0 || TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, (int)n_extras, extras));
 }
 
-static bool write_page(TIFF *tiff, const AgogeRaster *raster, size_t row_size, const uint8_t *in,
-                       bool has_alpha)
+static bool write_page(TIFF *tiff, const AgogeDecodedPicture *raster, size_t row_size,
+                       const uint8_t *in, bool has_alpha)
 {
     size_t strip_rows = CLAMP(STRIP_SIZE / row_size, 1, raster->height);
     if (!set_tags(tiff, raster, has_alpha, (uint32_t)strip_rows))
@@ -148,7 +149,7 @@ static bool write_page(TIFF *tiff, const AgogeRaster *raster, size_t row_size, c
 struct AgogePageWriter {
     TIFF *tiff;
     char **message;
-    AgogeRaster raster;
+    AgogeDecodedPicture raster;
     size_t row_size;
     bool has_alpha;
 };
@@ -159,8 +160,8 @@ static bool fail_writing(char **message)
     return errno != 0 || !*message ? tiff_fail(message, "%s", g_strerror(errno)) : false;
 }
 
-static AgogePageWriter *create(int fd, const char *coder, const AgogeRaster *raster, bool has_alpha,
-                               char **message)
+static AgogePageWriter *create(int fd, const char *coder, const AgogeDecodedPicture *raster,
+                               bool has_alpha, char **message)
 {
     size_t row_size = raster->width * raster->channels * tiff_get_sample_size(raster->depth);
     size_t page_size = row_size * raster->height;
@@ -189,8 +190,8 @@ static void end(AgogePageWriter *writer)
     g_free(writer);
 }
 
-static bool tiff_write(int fd, const char *coder, const AgogeRaster *raster, const void *pixels,
-                       bool has_alpha, char **message)
+static bool tiff_write(int fd, const char *coder, const AgogeDecodedPicture *raster,
+                       const void *pixels, bool has_alpha, char **message)
 {
     AgogePageWriter *writer = create(fd, coder, raster, has_alpha, message);
     if (!writer)

@@ -97,8 +97,8 @@ bool tiff_read_samples(TIFF *tiff, const TiffPage *page, TiffSlice slice, AgogeS
 TiffPage tiff_get_page(const TiffStack *stack);
 
 /* What each slice becomes. */
-bool tiff_describe_slices(TiffStack *stack, AgogeRaster *raster, AgogeLevels *levels);
-bool tiff_decode_slice(const TiffStack *stack, const AgogeRaster *raster, TiffSlice slice,
+bool tiff_describe_slices(TiffStack *stack, AgogeDecodedPicture *raster, AgogeLevels *levels);
+bool tiff_decode_slice(const TiffStack *stack, const AgogeDecodedPicture *raster, TiffSlice slice,
                        uint8_t *out);
 
 bool ome_is_xml(const char *text);

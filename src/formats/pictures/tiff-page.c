@@ -119,7 +119,7 @@ static bool get_palette(const TiffStack *stack, Palette *palette)
 }
 
 /* Each page has a palette of its own. */
-static bool describe_palettes(TiffStack *stack, AgogeRaster *raster, AgogeLevels *levels)
+static bool describe_palettes(TiffStack *stack, AgogeDecodedPicture *raster, AgogeLevels *levels)
 {
     bool has_colour = false, is_deep = false;
 
@@ -157,12 +157,12 @@ static bool check_readable(const TiffStack *stack)
     return true;
 }
 
-bool tiff_describe_slices(TiffStack *stack, AgogeRaster *raster, AgogeLevels *levels)
+bool tiff_describe_slices(TiffStack *stack, AgogeDecodedPicture *raster, AgogeLevels *levels)
 {
     const TiffPage *page = &stack->page;
     char reason[1024];
 
-    *raster = (AgogeRaster){page->width, page->height, 1, page->samples, AGOGE_UCHAR};
+    *raster = (AgogeDecodedPicture){page->width, page->height, 1, page->samples, AGOGE_UCHAR};
     *levels = (AgogeLevels){0};
     if (!tiff_stack_go_to(stack, &g_array_index(stack->runs, TiffRun, 0)) || !check_readable(stack))
         return false;
@@ -209,8 +209,8 @@ static bool read_as_rgb(const TiffStack *stack, uint8_t *out)
     return true;
 }
 
-static bool read_through_palette(const TiffStack *stack, const AgogeRaster *raster, TiffSlice slice,
-                                 void *out)
+static bool read_through_palette(const TiffStack *stack, const AgogeDecodedPicture *raster,
+                                 TiffSlice slice, void *out)
 {
     const TiffPage *page = &stack->page;
     AgogeScalar depth = page->bits > 8 ? AGOGE_USHORT : AGOGE_UCHAR;
@@ -237,7 +237,7 @@ static bool read_through_palette(const TiffStack *stack, const AgogeRaster *rast
     return true;
 }
 
-bool tiff_decode_slice(const TiffStack *stack, const AgogeRaster *raster, TiffSlice slice,
+bool tiff_decode_slice(const TiffStack *stack, const AgogeDecodedPicture *raster, TiffSlice slice,
                        uint8_t *out)
 {
     bool is_read;

@@ -3,7 +3,7 @@
 
 typedef struct AgogePageReader {
     TiffStack stack;
-    AgogeRaster raster; /* of one slice */
+    AgogeDecodedPicture raster; /* of one slice */
     AgogeLevels levels;
     bool has_metadata;
 } Reader;
@@ -65,7 +65,7 @@ static const TiffRun *find_run(const GArray *runs, size_t slice)
 static bool read_slices(Reader *r, size_t first, size_t count, AgogeRasterSink *sink)
 {
     TiffStack *stack = &r->stack;
-    AgogeRaster raster = r->raster;
+    AgogeDecodedPicture raster = r->raster;
     size_t layers = stack->page.layers;
     size_t slice_size =
         raster.width * raster.height * raster.channels * tiff_get_sample_size(raster.depth);

@@ -44,7 +44,7 @@ const char *agoge_picture_find_stack_coder(const char *extension)
     return NULL;
 }
 
-static bool check_fits(const Encoding *encoding, const AgogeRaster *raster, GError **error)
+static bool check_fits(const Encoding *encoding, const AgogeDecodedPicture *raster, GError **error)
 {
     size_t max_channels = encoding->is_lossless ? UINT16_MAX : 4;
 
@@ -67,7 +67,7 @@ static bool check_picture(const AgogeWriteRequest *request, const AgogeType *typ
                           const AgogeShape *shape, AgogeArrayFlags flags, GError **error)
 {
     const Encoding *encoding = find_encoding(request->extension);
-    AgogeRaster raster;
+    AgogeDecodedPicture raster;
 
     if (agoge_raster_describe(type, shape, flags, &raster, error) &&
         check_fits(encoding, &raster, error) &&
@@ -78,7 +78,7 @@ static bool check_picture(const AgogeWriteRequest *request, const AgogeType *typ
 }
 
 /* The depth follows from the type alone, so that one stray value never darkens a picture. */
-static AgogeImageFormat choose_format(const Encoding *encoding, const AgogeRaster *raster,
+static AgogeImageFormat choose_format(const Encoding *encoding, const AgogeDecodedPicture *raster,
                                       AgogeArrayFlags flags)
 {
     bool is_16_bit = raster->depth == AGOGE_USHORT || raster->depth == AGOGE_SHORT;
@@ -95,7 +95,7 @@ static AgogeImageFormat choose_format(const Encoding *encoding, const AgogeRaste
 AgogeScalar agoge_picture_get_stored_depth(const char *extension, AgogeScalar depth)
 {
     const Encoding *encoding = find_encoding(extension);
-    AgogeRaster raster = {.channels = 1, .depth = depth};
+    AgogeDecodedPicture raster = {.channels = 1, .depth = depth};
 
     return encoding->is_lossless ? depth : choose_format(encoding, &raster, 0).depth;
 }
@@ -162,7 +162,7 @@ static void report_surprises(const AgogeWriteRequest *request, const AgogeArray 
 
 /* Updates `raster`. */
 static AgogeArray *fit_to_encoding(const AgogeWriteRequest *request, const Encoding *encoding,
-                                   AgogeArray *array, AgogeRaster *raster, GError **error)
+                                   AgogeArray *array, AgogeDecodedPicture *raster, GError **error)
 {
     if (encoding->is_lossless)
         return agoge_array_ref(array);
@@ -182,7 +182,7 @@ static bool write_picture(const AgogeWriteRequest *request, const AgogeArray *ar
 {
     const Encoding *encoding = find_encoding(request->extension);
     const AgogePictureModule *module = agoge_picture_module_load(encoding->coder, error);
-    AgogeRaster raster;
+    AgogeDecodedPicture raster;
     if (!module || !agoge_raster_describe(agoge_array_get_type(array), agoge_array_get_shape(array),
                                           agoge_array_get_flags(array), &raster, error))
         return false;

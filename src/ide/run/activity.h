@@ -10,7 +10,7 @@ typedef struct {
     const char *busy; /* for the status bar: "Running" */
 
     /* Called in the runner's thread, once the source is built. */
-    bool (*perform)(AgogeJob *job, const AgogeSettings *settings, AgogeMailbox *mailbox,
+    bool (*perform)(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *mailbox,
                     GError **error);
 
     bool has_result;
@@ -25,4 +25,4 @@ extern const AgogeActivity agoge_activity_loop;
 
 /* The whole of the thread's work for one activity. */
 AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSession *session,
-                                         AgogeSettings *settings, AgogeMailbox *mailbox);
+                                         AgogeSettings *settings, AgogeInbox *mailbox);

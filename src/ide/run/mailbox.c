@@ -6,7 +6,7 @@
 #define LOCK(mailbox) \
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(mailbox)->mutex)
 
-struct AgogeMailbox {
+struct AgogeInbox {
     GMutex mutex;
     GCond has_room;
     GSource *bell;
@@ -27,7 +27,7 @@ static gboolean dispatch_bell(GSource *source, GSourceFunc callback, void *user_
     return callback(user_data);
 }
 
-static void ring(AgogeMailbox *mailbox)
+static void ring(AgogeInbox *mailbox)
 {
     g_source_set_ready_time(mailbox->bell, 0);
 }
@@ -37,10 +37,10 @@ static GHashTable *new_values(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-AgogeMailbox *agoge_mailbox_new(GSourceFunc on_mail, void *user_data)
+AgogeInbox *agoge_inbox_new(GSourceFunc on_mail, void *user_data)
 {
     static GSourceFuncs bell_funcs = {.dispatch = dispatch_bell};
-    AgogeMailbox *mailbox = g_new0(AgogeMailbox, 1);
+    AgogeInbox *mailbox = g_new0(AgogeInbox, 1);
 
     g_mutex_init(&mailbox->mutex);
     g_cond_init(&mailbox->has_room);
@@ -54,7 +54,7 @@ AgogeMailbox *agoge_mailbox_new(GSourceFunc on_mail, void *user_data)
     return mailbox;
 }
 
-void agoge_mailbox_free(AgogeMailbox *mailbox)
+void agoge_inbox_free(AgogeInbox *mailbox)
 {
     g_source_destroy(mailbox->bell);
     g_source_unref(mailbox->bell);
@@ -67,21 +67,21 @@ void agoge_mailbox_free(AgogeMailbox *mailbox)
     g_free(mailbox);
 }
 
-void agoge_mailbox_post_frame(AgogeMailbox *mailbox, AgogeResult *frame)
+void agoge_inbox_post_frame(AgogeInbox *mailbox, AgogeResult *frame)
 {
     LOCK(mailbox);
     g_clear_pointer(&mailbox->frame, agoge_result_unref);
     mailbox->frame = frame;
 }
 
-AgogeResult *agoge_mailbox_take_frame(AgogeMailbox *mailbox)
+AgogeResult *agoge_inbox_take_frame(AgogeInbox *mailbox)
 {
     LOCK(mailbox);
     g_cond_signal(&mailbox->has_room);
     return g_steal_pointer(&mailbox->frame);
 }
 
-bool agoge_mailbox_wait_for_room(AgogeMailbox *mailbox)
+bool agoge_inbox_wait_for_room(AgogeInbox *mailbox)
 {
     LOCK(mailbox);
     while (mailbox->frame && !mailbox->should_stop)
@@ -89,7 +89,7 @@ bool agoge_mailbox_wait_for_room(AgogeMailbox *mailbox)
     return !mailbox->should_stop;
 }
 
-void agoge_mailbox_post_progress(AgogeMailbox *mailbox, char *text)
+void agoge_inbox_post_progress(AgogeInbox *mailbox, char *text)
 {
     LOCK(mailbox);
     g_free(mailbox->progress);
@@ -97,13 +97,13 @@ void agoge_mailbox_post_progress(AgogeMailbox *mailbox, char *text)
     ring(mailbox);
 }
 
-char *agoge_mailbox_take_progress(AgogeMailbox *mailbox)
+char *agoge_inbox_take_progress(AgogeInbox *mailbox)
 {
     LOCK(mailbox);
     return g_steal_pointer(&mailbox->progress);
 }
 
-void agoge_mailbox_post_printed(AgogeMailbox *mailbox, const char *text, size_t length)
+void agoge_inbox_post_printed(AgogeInbox *mailbox, const char *text, size_t length)
 {
     g_autofree char *valid = g_utf8_make_valid(text, length);
 
@@ -114,7 +114,7 @@ void agoge_mailbox_post_printed(AgogeMailbox *mailbox, const char *text, size_t 
     ring(mailbox);
 }
 
-char *agoge_mailbox_take_printed(AgogeMailbox *mailbox)
+char *agoge_inbox_take_printed(AgogeInbox *mailbox)
 {
     LOCK(mailbox);
     char *text = mailbox->printed->len ? g_strdup(mailbox->printed->str) : NULL;
@@ -122,13 +122,13 @@ char *agoge_mailbox_take_printed(AgogeMailbox *mailbox)
     return text;
 }
 
-void agoge_mailbox_post_value(AgogeMailbox *mailbox, const char *name, const char *text)
+void agoge_inbox_post_value(AgogeInbox *mailbox, const char *name, const char *text)
 {
     LOCK(mailbox);
     g_hash_table_insert(mailbox->values, g_strdup(name), g_strdup(text));
 }
 
-GHashTable *agoge_mailbox_take_values(AgogeMailbox *mailbox)
+GHashTable *agoge_inbox_take_values(AgogeInbox *mailbox)
 {
     LOCK(mailbox);
     GHashTable *values = mailbox->values;
@@ -136,33 +136,33 @@ GHashTable *agoge_mailbox_take_values(AgogeMailbox *mailbox)
     return values;
 }
 
-void agoge_mailbox_ask_for_restart(AgogeMailbox *mailbox)
+void agoge_inbox_ask_for_restart(AgogeInbox *mailbox)
 {
     LOCK(mailbox);
     mailbox->wants_restart = true;
 }
 
-bool agoge_mailbox_wants_restart(AgogeMailbox *mailbox)
+bool agoge_inbox_wants_restart(AgogeInbox *mailbox)
 {
     LOCK(mailbox);
     return mailbox->wants_restart && !mailbox->should_stop;
 }
 
-void agoge_mailbox_ask_to_stop(AgogeMailbox *mailbox)
+void agoge_inbox_ask_to_stop(AgogeInbox *mailbox)
 {
     LOCK(mailbox);
     mailbox->should_stop = true;
     g_cond_signal(&mailbox->has_room);
 }
 
-void agoge_mailbox_begin_launch(AgogeMailbox *mailbox)
+void agoge_inbox_begin_launch(AgogeInbox *mailbox)
 {
     LOCK(mailbox);
     mailbox->launch_time = g_get_monotonic_time();
     ring(mailbox);
 }
 
-gint64 agoge_mailbox_get_launch_time(AgogeMailbox *mailbox)
+gint64 agoge_inbox_get_launch_time(AgogeInbox *mailbox)
 {
     LOCK(mailbox);
     return mailbox->launch_time;

@@ -1,0 +1,140 @@
+/* The inside of programs, calls and resident arrays, for the files of this folder. */
+#pragma once
+
+#include <agoge/call.h>
+
+#include "api/job/private.h"
+#include "exec/runner/launch.h"
+#include "exec/runner/posted.h"
+
+/* The job never goes past its build. */
+struct AgogeProgram {
+    AgogeJob *job;
+    GError *failure; /* of a source that does not compile, which no later try would change */
+};
+
+struct AgogeResident {
+    AgogeSession *session;
+    AgogeRunner *runner;
+    const AgogeType *type;
+    AgogeShape shape;
+    AgogeMemory *memory; /* NULL while it is lost */
+};
+
+typedef enum {
+    AGOGE_GIVEN_NOTHING,
+    AGOGE_GIVEN_TEXT,
+    AGOGE_GIVEN_BYTES,
+    AGOGE_GIVEN_MEMORY,
+    AGOGE_GIVEN_RESIDENT,
+} AgogeGiven;
+
+/* All that a plan takes from an argument, apart from the numbers in it. */
+typedef struct {
+    AgogeGiven given;
+    char *text;
+    const AgogeType *type;
+    AgogeShape shape;
+    AgogeArrayFlags array_flags;
+    AgogeMemoryFlags flags;
+} AgogeSlotOutline;
+
+typedef struct {
+    const AgogeParam *param;
+
+    /* What the caller set. */
+    AgogeSlotOutline outline;
+    GError *problem; /* stays until the argument is set again */
+    void *data;      /* the caller's memory, or `bytes` */
+    void *bytes;     /* room for a scalar */
+    bool is_output;
+    AgogeArray *array; /* owns `data`, or NULL */
+    AgogeResident *resident;
+    void *target;
+    size_t target_size;
+
+    /* What goes with the plan. */
+    AgogeSlotOutline planned;
+    void *seen; /* a copy of the caller's bytes that the plan depends on */
+    size_t seen_start;
+    size_t seen_size;
+    bool is_converted; /* the plan has its own copy of the caller's pixels */
+    AgogeArray *value; /* the first contents, if the plan makes them and they are not zeros */
+
+    /* What is on the device, from run to run. */
+    AgogeMemory *memory;
+    AgogeMemoryFlags memory_flags;
+    bool is_direct; /* `memory` is the twin of the caller's memory, not of an array of our own */
+} AgogeSlot;
+
+typedef struct {
+    AgogeShape global;
+    AgogeShape local;
+    AgogeShape offset;
+} AgogeSizes;
+
+struct AgogeCall {
+    AgogeProgram *program;
+    const AgogeKernel *kernel; /* NULL with `failure` */
+    GError *failure;
+    GError *slip; /* a mistake that belongs to no parameter; it fails one plan or run */
+
+    size_t n_slots;
+    AgogeSlot *slots;
+    AgogeSizes sizes;
+    uint64_t iterations;
+    double timeout;
+
+    AgogeResult *result; /* has the plan */
+    AgogeSizes planned_sizes;
+    uint64_t planned_iterations;
+    bool is_in_bounds; /* the plan's writes, by proof */
+    AgogeLaunch *launch;
+};
+
+static inline bool agoge_slot_is_array(const AgogeSlot *slot)
+{
+    return slot->param->kind == AGOGE_KIND_BUFFER || slot->param->kind == AGOGE_KIND_IMAGE;
+}
+
+static inline size_t agoge_outline_get_size(const AgogeSlotOutline *outline)
+{
+    return outline->type->size * agoge_shape_get_length(&outline->shape);
+}
+
+/* Where the caller wants the changed value, or NULL. */
+static inline void *agoge_slot_get_destination(const AgogeSlot *slot)
+{
+    return slot->target ? slot->target : slot->is_output ? slot->data : NULL;
+}
+
+/* Forgets the value, but not the memory flags. */
+void agoge_slot_unset(AgogeSlot *slot);
+
+/* NULL, with the reason kept for the next run, if there is no such parameter. */
+AgogeSlot *agoge_call_find_slot(AgogeCall *call, const char *name);
+
+/* False after any mistake in the arguments, too. */
+bool agoge_call_has_current_plan(const AgogeCall *call);
+
+/* Gives every buffer and image its memory on the device, and binds it. Moves nothing yet. */
+bool agoge_call_place(AgogeCall *call, GError **error);
+
+/* These two queue the transfers before and after the launches. */
+void agoge_call_send(AgogeCall *call);
+void agoge_call_fetch(AgogeCall *call);
+
+/* Takes the changed values to the caller's memory, or else into the result. */
+bool agoge_call_deliver(AgogeCall *call, GError **error);
+
+/* Frees the call's own memory on the device. */
+void agoge_call_vacate(AgogeCall *call);
+
+/* An image's first contents in the device's format. */
+AgogeArray *agoge_slot_make_pixels(const AgogeSlot *slot, const AgogePlan *plan, GError **error);
+
+/* Writes a changed image, as the plan presents it, to the slot's destination. */
+bool agoge_slot_deliver_pixels(const AgogeSlot *slot, AgogeArray *pixels, GError **error);
+
+/* Fails if the array is lost. */
+bool agoge_resident_check(AgogeResident *resident, GError **error);

@@ -1,0 +1,185 @@
+/* A call's plan, which lasts until something that it was made from changes. */
+#include <string.h>
+
+#include "api/call/call.h"
+#include "draft/draft.h"
+#include "exec/rivals.h"
+#include "model/error.h"
+#include "model/settings.h"
+#include "model/wording.h"
+#include "reach/footprint.h"
+
+static bool report_mistakes(AgogeCall *call, GError **error)
+{
+    if (call->failure || call->slip) {
+        g_propagate_error(error, call->failure ? g_error_copy(call->failure)
+                                               : g_steal_pointer(&call->slip));
+        return false;
+    }
+    for (size_t i = 0; i < call->n_slots; i++) {
+        const AgogeSlot *slot = &call->slots[i];
+        if (slot->problem) {
+            g_propagate_prefixed_error(error, g_error_copy(slot->problem),
+                                       "argument '%s': ", slot->param->name);
+            return agoge_error_set_argument(error, slot->param->name);
+        }
+    }
+    return true;
+}
+
+static bool are_outlines_equal(const AgogeSlotOutline *a, const AgogeSlotOutline *b)
+{
+    return a->given == b->given && a->type == b->type && a->flags == b->flags &&
+           a->array_flags == b->array_flags && agoge_shape_equal(&a->shape, &b->shape) &&
+           g_strcmp0(a->text, b->text) == 0;
+}
+
+bool agoge_call_has_current_plan(const AgogeCall *call)
+{
+    const AgogePlan *plan = call->result->plan;
+    const AgogeSizes *then = &call->planned_sizes;
+
+    /* A file may have been edited since. */
+    if (!plan || call->slip || *agoge_plan_get_files(plan) ||
+        call->iterations != call->planned_iterations ||
+        !agoge_shape_equal(&call->sizes.global, &then->global) ||
+        !agoge_shape_equal(&call->sizes.local, &then->local) ||
+        !agoge_shape_equal(&call->sizes.offset, &then->offset))
+        return false;
+    for (size_t i = 0; i < call->n_slots; i++) {
+        const AgogeSlot *slot = &call->slots[i];
+        if (slot->problem || slot->is_converted ||
+            !are_outlines_equal(&slot->outline, &slot->planned) ||
+            (slot->seen &&
+             (!slot->data || memcmp(slot->seen, (const uint8_t *)slot->data + slot->seen_start,
+                                    slot->seen_size) != 0)))
+            return false;
+    }
+    return true;
+}
+
+static bool describe_sizes(AgogeSettings *settings, const char *option, const AgogeSizesOption *own,
+                           const AgogeShape *sizes, GError **error)
+{
+    g_autofree char *text = sizes->rank ? agoge_shape_to_text(sizes) : NULL;
+
+    /* Where the call has no sizes, a formula of its program stays for the plan to work out. */
+    return (!text && own->formula) || agoge_settings_set(settings, option, text, error);
+}
+
+static bool describe_slot(AgogeSettings *settings, const AgogeSlot *slot, GError **error)
+{
+    const AgogeSlotOutline *outline = &slot->outline;
+    const char *name = slot->param->name;
+    g_autofree char *flags = outline->flags ? agoge_memory_flags_to_text(outline->flags) : NULL;
+
+    if (outline->type) {
+        /* A resident array has no data here, so the plan cannot count on its contents. */
+        g_autoptr(AgogeArray) array =
+            agoge_array_wrap(outline->type, &outline->shape, slot->data, NULL, NULL);
+        agoge_array_set_flags(array, outline->array_flags);
+        agoge_settings_set_array(settings, name, array);
+    } else {
+        agoge_settings_set_value(settings, name, outline->text);
+    }
+    return agoge_settings_set_named(settings, "memory", name, flags, error);
+}
+
+static AgogeSettings *describe_call(const AgogeCall *call, GError **error)
+{
+    g_autoptr(AgogeSettings) settings = agoge_settings_copy(call->program->job->settings);
+    g_autofree char *iterations = g_strdup_printf("%" G_GUINT64_FORMAT, call->iterations);
+
+    agoge_settings_set_make_up_values(settings, false);
+    for (size_t i = 0; i < call->n_slots; i++) {
+        if (!describe_slot(settings, &call->slots[i], error))
+            return NULL;
+    }
+    return agoge_settings_set(settings, "iterations", iterations, error) &&
+                   describe_sizes(settings, "global", &agoge_settings_get_options(settings)->global,
+                                  &call->sizes.global, error) &&
+                   describe_sizes(settings, "local", &agoge_settings_get_options(settings)->local,
+                                  &call->sizes.local, error) &&
+                   describe_sizes(settings, "offset", &agoge_settings_get_options(settings)->offset,
+                                  &call->sizes.offset, error)
+               ? g_steal_pointer(&settings)
+               : NULL;
+}
+
+static void remember_slot(AgogeSlot *slot, const AgogePlan *plan)
+{
+    const AgogeDraftArgument *drafted = agoge_plan_get_drafted(plan, slot->param->index);
+    const AgogeArray *taken = drafted->data;
+
+    g_clear_pointer(&slot->seen, g_free);
+    slot->seen_start = drafted->seen->start;
+    slot->seen_size = drafted->seen->end - drafted->seen->start;
+    if (slot->data && slot->param->kind != AGOGE_KIND_IMAGE)
+        slot->seen = g_memdup2((const uint8_t *)slot->data + slot->seen_start, slot->seen_size);
+    g_free(slot->planned.text);
+    slot->planned = slot->outline;
+    slot->planned.text = g_strdup(slot->outline.text);
+    slot->is_converted = slot->data && taken && agoge_array_get_data(taken) != slot->data &&
+                         slot->param->kind == AGOGE_KIND_IMAGE;
+    g_clear_pointer(&slot->value, agoge_array_unref);
+    /* The new plan may lay an image out differently in as many bytes. */
+    if (slot->param->kind == AGOGE_KIND_IMAGE)
+        g_clear_pointer(&slot->memory, agoge_memory_free);
+}
+
+static bool has_resident(const AgogeCall *call)
+{
+    for (size_t i = 0; i < call->n_slots; i++) {
+        if (call->slots[i].resident)
+            return true;
+    }
+    return false;
+}
+
+static bool make_plan(AgogeCall *call, GError **error)
+{
+    const AgogeJob *job = call->program->job;
+    AgogeResult *result = call->result;
+    AgogeWait wait = agoge_wait_for_build(&job->context);
+
+    g_clear_pointer(&call->launch, agoge_launch_free);
+    g_clear_pointer(&result->plan, agoge_plan_unref);
+    agoge_diagnostics_free(result->diagnostics);
+    result->diagnostics = agoge_diagnostics_new();
+
+    g_autoptr(AgogeSettings) settings = describe_call(call, error);
+    if (!settings || !agoge_program_build(call->program, error))
+        return false;
+    AgogePlanRequest request = {.signature = result->signature,
+                                .kernel = call->kernel,
+                                .settings = settings,
+                                .defines = agoge_module_get_defines(job->modules, settings),
+                                .device = job->device,
+                                .will_launch = true};
+    if (!agoge_module_add_limits(job->modules, &request, error))
+        return false;
+    result->plan = agoge_plan_new(&request, result->diagnostics, error);
+    if (result->plan &&
+        !agoge_settle_rivals(job->modules->build, result->plan, &wait, result->diagnostics, error))
+        g_clear_pointer(&result->plan, agoge_plan_unref);
+    if (!result->plan)
+        return false;
+
+    call->is_in_bounds =
+        has_resident(call) && agoge_plan_writes_in_bounds(result->plan, call->iterations);
+    call->planned_sizes = call->sizes;
+    call->planned_iterations = call->iterations;
+    for (size_t i = 0; i < call->n_slots; i++)
+        remember_slot(&call->slots[i], result->plan);
+    return true;
+}
+
+AgogePlan *agoge_call_plan(AgogeCall *call, GError **error)
+{
+    g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_CALL);
+
+    if (agoge_call_has_current_plan(call) ||
+        (report_mistakes(call, error) && make_plan(call, error)))
+        return call->result->plan;
+    return NULL;
+}

@@ -1,0 +1,191 @@
+#include "api/call/call.h"
+#include "model/error.h"
+
+static AgogeWait wait_of(const AgogeSession *session)
+{
+    return (AgogeWait){.cancellable = agoge_session_get_cancellable(session)};
+}
+
+static AgogeRunner *find_runner(AgogeSession *session, const AgogeDevice *device, GError **error)
+{
+    const AgogeDevice *const *devices = agoge_session_get_devices(session, error);
+    if (!devices || !(device || (device = agoge_session_find_device(session, NULL, error))))
+        return NULL;
+
+    for (; *devices; devices++) {
+        if (*devices == device)
+            return agoge_session_get_runner(session, device);
+    }
+    agoge_fail(error, AGOGE_ERROR_INPUT, "the device comes from another session");
+    return NULL;
+}
+
+static size_t size_of(const AgogeResident *resident)
+{
+    return resident->type->size * agoge_shape_get_length(&resident->shape);
+}
+
+AgogeResident *agoge_resident_new(AgogeSession *session, const AgogeDevice *device,
+                                  const AgogeType *type, const AgogeShape *shape, const void *data,
+                                  GError **error)
+{
+    if (!type || shape->rank > AGOGE_MAX_RANK) {
+        agoge_fail(error, AGOGE_ERROR_INPUT, "an array needs a type, and at most %d dimensions",
+                   AGOGE_MAX_RANK);
+        return NULL;
+    }
+    AgogeRunner *runner = find_runner(session, device, error);
+    if (!runner)
+        return NULL;
+
+    g_autoptr(AgogeResident) resident = g_rc_box_new(AgogeResident);
+    *resident = (AgogeResident){agoge_session_ref(session), runner, type, *shape};
+    return agoge_resident_write(resident, data, size_of(resident), error)
+               ? g_steal_pointer(&resident)
+               : NULL;
+}
+
+AgogeResident *agoge_resident_ref(AgogeResident *resident)
+{
+    return g_rc_box_acquire(resident);
+}
+
+static void resident_clear(gpointer data)
+{
+    AgogeResident *resident = data;
+
+    agoge_memory_free(resident->memory);
+    agoge_runner_tidy(resident->runner);
+    agoge_session_unref(resident->session);
+}
+
+void agoge_resident_unref(AgogeResident *resident)
+{
+    if (resident)
+        g_rc_box_release_full(resident, resident_clear);
+}
+
+const AgogeType *agoge_resident_get_type(const AgogeResident *resident)
+{
+    return resident->type;
+}
+
+const AgogeShape *agoge_resident_get_shape(const AgogeResident *resident)
+{
+    return &resident->shape;
+}
+
+bool agoge_resident_is_lost(AgogeResident *resident)
+{
+    agoge_runner_await_posted(resident->runner);
+    agoge_runner_notice_loss(resident->runner);
+    return !agoge_resident_check(resident, NULL);
+}
+
+static bool has_memory(const AgogeResident *resident)
+{
+    return resident->memory && agoge_memory_is_live(resident->memory);
+}
+
+bool agoge_resident_check(AgogeResident *resident, GError **error)
+{
+    return (has_memory(resident) && !agoge_memory_is_spoiled(resident->memory)) ||
+           agoge_fail(error, AGOGE_ERROR_CRASHED,
+                      "the resident array was lost when %s; write it again",
+                      has_memory(resident) ? "a queued call failed" : "its worker ended");
+}
+
+static bool check_size(const AgogeResident *resident, size_t size, GError **error)
+{
+    return size == size_of(resident) ||
+           agoge_fail(error, AGOGE_ERROR_INPUT, "the resident array has %zu bytes, not %zu",
+                      size_of(resident), size);
+}
+
+/* Always a new array, since after a fork the old one is still the parent's. */
+static bool allocate(AgogeResident *resident, GError **error)
+{
+    g_clear_pointer(&resident->memory, agoge_memory_free);
+    g_autoptr(AgogeArray) array = agoge_array_new(resident->type, &resident->shape, error);
+    if (array)
+        resident->memory = agoge_memory_new(resident->runner, "resident", array,
+                                            AGOGE_MEMORY_READ_WRITE, NULL, error);
+    return resident->memory != NULL;
+}
+
+static void *host_of(const AgogeResident *resident)
+{
+    return agoge_array_get_data(agoge_memory_get_array(resident->memory));
+}
+
+bool agoge_resident_write(AgogeResident *resident, const void *data, size_t size, GError **error)
+{
+    AgogeRunner *runner = resident->runner;
+    AgogeWait wait = wait_of(resident->session);
+
+    if (!check_size(resident, size, error) || !agoge_runner_check_posted(runner, error) ||
+        !agoge_runner_connect(runner, &wait, error))
+        return false;
+    bool is_new = !has_memory(resident);
+    /* Another library may still be at work on a lent array. */
+    if (is_new
+            ? !allocate(resident, error)
+            : agoge_runner_is_in_process(runner) && !agoge_runner_flush(runner, &wait, NULL, error))
+        return false;
+
+    if (data) {
+        agoge_copy_bytes(host_of(resident), data, size);
+        agoge_memory_upload(resident->memory, 0, AGOGE_TO_END);
+    } else {
+        agoge_memory_clear(resident->memory, 0, AGOGE_TO_END);
+    }
+    if (agoge_runner_flush(runner, &wait, NULL, error))
+        return true;
+    g_clear_pointer(&resident->memory, agoge_memory_free);
+    return false;
+}
+
+bool agoge_resident_read(AgogeResident *resident, void *data, size_t size, GError **error)
+{
+    AgogeWait wait = wait_of(resident->session);
+
+    if (!check_size(resident, size, error) || !agoge_runner_check_posted(resident->runner, error) ||
+        !agoge_runner_connect(resident->runner, &wait, error) ||
+        !agoge_resident_check(resident, error))
+        return false;
+    agoge_memory_download(resident->memory, 0, AGOGE_TO_END);
+    if (!agoge_runner_flush(resident->runner, &wait, NULL, error)) {
+        if (error && (*error)->code == AGOGE_ERROR_OVERRUN)
+            g_prefix_error(error, "an earlier kernel ");
+        return false;
+    }
+    if (size > 0)
+        agoge_copy_bytes(data, host_of(resident), size);
+    return true;
+}
+
+static bool check_lends(const AgogeRunner *runner, GError **error)
+{
+    return agoge_runner_is_in_process(runner) ||
+           agoge_fail(error, AGOGE_ERROR_INPUT,
+                      "an isolated session keeps its OpenCL objects in another process; use "
+                      "AGOGE_SESSION_IN_PROCESS");
+}
+
+struct _cl_mem *agoge_resident_get_cl_mem(AgogeResident *resident, GError **error)
+{
+    return check_lends(resident->runner, error) && agoge_resident_check(resident, error)
+               ? agoge_memory_lend(resident->memory, error)
+               : NULL;
+}
+
+bool agoge_session_get_opencl(AgogeSession *session, const AgogeDevice *device, AgogeOpenCL *opencl,
+                              GError **error)
+{
+    AgogeRunner *runner = find_runner(session, device, error);
+
+    if (!runner || !check_lends(runner, error) || !agoge_runner_connect(runner, NULL, error))
+        return false;
+    agoge_runner_lend(runner, opencl);
+    return true;
+}

@@ -1,0 +1,211 @@
+#include "api/job/coverage.h"
+
+#include <agoge/project.h>
+
+#include <math.h>
+
+#include "api/job/private.h"
+#include "draft/draft.h"
+#include "model/error.h"
+#include "model/number.h"
+#include "model/settings.h"
+#include "model/signature.h"
+#include "model/wording.h"
+#include "reach/reached.h"
+
+static bool steers_accesses(const AgogeKernel *kernel, const AgogeParam *param)
+{
+    const AgogeBody *body = agoge_kernel_get_body(kernel);
+
+    return param->kind == AGOGE_KIND_SCALAR || (body && agoge_body_loads_from(body, param->index));
+}
+
+static void digest_plan(GChecksum *digest, const AgogePlan *plan)
+{
+    const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
+    const AgogeGrid *grid = agoge_plan_get_grid(plan);
+
+    g_checksum_update(digest, (const guchar *)grid->global, sizeof grid->global);
+    g_checksum_update(digest, (const guchar *)grid->offset, sizeof grid->offset);
+    for (size_t i = 0; i < kernel->n_params; i++) {
+        const AgogeDraftArgument *argument = agoge_plan_get_drafted(plan, i);
+        g_autofree char *shape = agoge_shape_to_text(&argument->shape);
+        g_autofree char *item = g_strconcat(shape, ";", NULL);
+        g_checksum_update(digest, (const guchar *)item, -1);
+        if (!steers_accesses(kernel, argument->param))
+            continue;
+
+        bool has_value = argument->data || argument->generator.kind != AGOGE_GENERATE_NOTHING;
+        g_autoptr(AgogeArray) value = has_value ? agoge_plan_make_value(plan, i, NULL) : NULL;
+        if (value)
+            g_checksum_update(digest, agoge_array_get_data(value),
+                              (gssize)agoge_array_get_size(value));
+        else if (argument->spelling)
+            g_checksum_update(digest, (const guchar *)argument->spelling, -1);
+    }
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return g_strcmp0(*(char *const *)a, *(char *const *)b);
+}
+
+/* Any number may be part of how often a step runs. */
+static void digest_numbers(GChecksum *digest, const AgogeSettings *settings)
+{
+    g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
+
+    for (const char *const *name = agoge_settings_get_value_names(settings); *name; name++) {
+        const char *text = agoge_settings_get_value(settings, *name);
+        if (text && agoge_is_number(text))
+            g_ptr_array_add(items, g_strconcat(*name, "=", text, ";", NULL));
+    }
+    g_ptr_array_sort(items, compare_texts);
+    for (guint i = 0; i < items->len; i++)
+        g_checksum_update(digest, items->pdata[i], -1);
+}
+
+char *agoge_schedule_digest_problem(const AgogeSchedule *schedule)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+
+    if (schedule->pipeline->has_steps)
+        digest_numbers(digest, schedule->request.settings);
+    for (guint i = 0; i < schedule->order->len; i++)
+        digest_plan(digest, ((const AgogeTask *)schedule->order->pdata[i])->first_plan);
+    return g_strdup(g_checksum_get_string(digest));
+}
+
+char *agoge_plan_digest_problem(const AgogePlan *plan)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+
+    digest_plan(digest, plan);
+    return g_strdup(g_checksum_get_string(digest));
+}
+
+bool agoge_formula_is_exact(const AgogeSettings *settings, const AgogePlan *plan)
+{
+    const AgogeOptions *options = agoge_settings_get_options(settings);
+    AgogeOperand sizes[2][3];
+    size_t rank = 0;
+
+    for (int is_exact = 0; plan && options->global.formula && is_exact < 2; is_exact++)
+        rank = agoge_plan_evaluate(plan, options->defines, NULL, options->global.formula, is_exact,
+                                   sizes[is_exact], 3, NULL);
+    for (size_t axis = 0; axis < rank; axis++) {
+        if (sizes[0][axis].value != ceil(sizes[1][axis].value))
+            return false;
+    }
+    return true;
+}
+
+static bool is_known_to_differ(const AgogeReached *variant, const AgogeReached *usual,
+                               bool is_written)
+{
+    if (is_written)
+        return !agoge_bytes_hold(variant->possible, usual->certain) ||
+               !agoge_bytes_hold(usual->possible, variant->certain);
+    /* A variant may do without a table. */
+    return variant->possible.end > 0 && !agoge_bytes_hold(variant->possible, usual->certain);
+}
+
+static bool is_known_to_agree(const AgogeReached *variant, const AgogeReached *usual,
+                              bool is_written)
+{
+    return !variant->has_doubt && !usual->has_doubt &&
+           agoge_bytes_hold(variant->possible, usual->possible) &&
+           (!is_written || agoge_bytes_hold(usual->possible, variant->possible));
+}
+
+static bool compare_accesses(const AgogePlan *variant, const AgogePlan *usual,
+                             const AgogeAccesses *accesses, bool needs_proof, GError **error)
+{
+    const char *name = agoge_plan_get_argument(variant, accesses->argument)->param->name;
+    bool is_written = accesses->uses & AGOGE_USE_WRITTEN;
+    const char *verb = is_written ? "write" : "read";
+    AgogeReached ours = agoge_plan_find_reached(variant, accesses);
+    AgogeReached theirs = agoge_plan_find_reached(usual, accesses);
+
+    if (is_known_to_differ(&ours, &theirs, is_written))
+        return agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                          "it does not %s the same elements of '%s' as the default", verb, name);
+    return !needs_proof || is_known_to_agree(&ours, &theirs, is_written) ||
+           agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                      "it was checked on other data, and may not %s the same elements of '%s' as "
+                      "the default",
+                      verb, name);
+}
+
+static size_t count_bytes(const AgogeArgument *argument)
+{
+    const AgogeType *type = argument->param->type;
+    return agoge_shape_get_length(&argument->shape) * (type ? type->size : 1);
+}
+
+static bool compare_plans(const AgogePlan *variant, const AgogePlan *usual, bool needs_proof,
+                          GError **error)
+{
+    static const AgogeUse uses[] = {AGOGE_USE_WRITTEN | AGOGE_USE_ACCUMULATED, AGOGE_USE_READ};
+    size_t count = agoge_plan_get_kernel(variant)->n_params;
+
+    if (count != agoge_plan_get_kernel(usual)->n_params)
+        return !needs_proof || agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                                          "it was checked on other data, and has other parameters");
+    for (size_t i = 0; i < count; i++) {
+        const AgogeArgument *ours = agoge_plan_get_argument(variant, i);
+        if (!agoge_argument_has_memory(ours))
+            continue;
+        if (ours->is_result && count_bytes(ours) != count_bytes(agoge_plan_get_argument(usual, i)))
+            return agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                              "it gives '%s' another size than the default", ours->param->name);
+
+        unsigned n_axes = ours->param->kind == AGOGE_KIND_IMAGE ? ours->shape.rank : 1;
+        for (size_t j = 0; j < G_N_ELEMENTS(uses) * n_axes; j++) {
+            AgogeAccesses accesses = {i, uses[j / n_axes], .axis = j % n_axes};
+            if (!compare_accesses(variant, usual, &accesses, needs_proof, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool agoge_plan_check_coverage(const AgogePlan *variant, const AgogePlan *usual, GError **error)
+{
+    return compare_plans(variant, usual, false, error);
+}
+
+bool agoge_plan_prove_coverage(const AgogePlan *variant, const AgogePlan *usual, GError **error)
+{
+    return compare_plans(variant, usual, true, error);
+}
+
+static bool look_up_constant(const char *name, const char *member, AgogeOperand *operand,
+                             void *defines, GError **error)
+{
+    return (!member && agoge_look_up_define(defines, name, operand)) ||
+           agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a numeric constant", name);
+}
+
+bool agoge_constraints_hold(const char *const *constraints, const char *const *defines,
+                            const AgogePlan *plan, const char *local, GError **error)
+{
+    AgogeShape sizes;
+    if (local && !agoge_shape_parse(local, &sizes, error))
+        return false;
+
+    for (AgogeOperand value; *constraints; constraints++) {
+        g_autoptr(AgogeExpression) test = agoge_expression_new(*constraints);
+        if (plan ? !agoge_plan_evaluate(plan, defines, local ? &sizes : NULL, test, false, &value,
+                                        1, error)
+                 : !agoge_expression_evaluate(
+                       test, &(AgogeExpressionScope){look_up_constant, (void *)defines}, &value, 1,
+                       error)) {
+            g_prefix_error(error, "%s '%s': ", agoge_word_setter("constraint"), *constraints);
+            return false;
+        }
+        if (value.value == 0)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,189 @@
+/* A job's life, and what it tells its listener. */
+#include "api/job/private.h"
+#include "api/job/winner-store.h"
+#include "project/project.h"
+
+#define PROGRESS_INTERVAL_US 100000
+
+static void forward_printed(const char *text, size_t length, void *job)
+{
+    agoge_job_emit(job, (AgogeEvent){.kind = AGOGE_EVENT_PRINTF, .text = text, .length = length});
+}
+
+static void forward_progress(const char *unit, uint64_t done, uint64_t total, void *job)
+{
+    agoge_job_report_progress(job, unit, done, total);
+}
+
+AgogeJob *agoge_job_new(AgogeSession *session, const AgogeSettings *settings)
+{
+    AgogeJob *job = g_new0(AgogeJob, 1);
+
+    if (agoge_is_project_path(agoge_settings_get_source_path(settings)))
+        job->settings = agoge_project_open(settings, &job->failure);
+    if (!job->settings)
+        job->settings = agoge_settings_copy(settings);
+    job->own_outputs = agoge_project_pick_own_outputs(settings);
+    job->context = (AgogeRunContext){agoge_session_ref(session), agoge_result_new(),
+                                     .timeout = agoge_settings_get_options(job->settings)->timeout};
+    job->forwarder =
+        (AgogeObserver){.print = forward_printed, .progress = forward_progress, .data = job};
+    agoge_job_add_observer(job, &job->forwarder);
+    return job;
+}
+
+AgogeJob *agoge_job_new_specialized(AgogeSession *session, const AgogeSettings *settings)
+{
+    AgogeJob *job = agoge_job_new(session, settings);
+    job->is_specialized = true;
+    return job;
+}
+
+AgogeJob *agoge_job_new_like(const AgogeJob *model, const AgogeSettings *settings)
+{
+    AgogeJob *job = agoge_job_new_specialized(model->context.session, settings);
+
+    job->model = model;
+    job->n_modules = model->n_modules;
+    job->modules = g_new(AgogeModule, job->n_modules);
+    for (unsigned i = 0; i < job->n_modules; i++) {
+        const AgogeModule *module = &model->modules[i];
+        job->modules[i] =
+            (AgogeModule){module->source ? agoge_source_wrap(module->source, NULL, NULL) : NULL,
+                          module->binary, agoge_signature_ref(module->signature)};
+    }
+    job->context.result->signature = agoge_signature_ref(job->modules->signature);
+    job->devices = model->devices ? g_ptr_array_ref(model->devices) : NULL;
+    job->device = model->device;
+    job->runner = model->runner;
+    return job;
+}
+
+void agoge_job_free(AgogeJob *job)
+{
+    if (!job)
+        return;
+    agoge_job_forget_source(job);
+    if (job->runner)
+        agoge_runner_tidy(job->runner);
+    g_clear_pointer(&job->devices, g_ptr_array_unref);
+    g_clear_error(&job->failure);
+    agoge_winner_free(job->winner);
+    agoge_settings_free(job->untuned);
+    agoge_settings_free(job->settings);
+    agoge_settings_free(job->first_settings);
+    agoge_settings_free(job->own_outputs);
+    g_slist_free(job->context.observers);
+    agoge_result_unref(job->context.result);
+    agoge_session_unref(job->context.session);
+    g_free(job);
+}
+
+void agoge_job_keep_own_outputs(const AgogeJob *job, AgogeSettings *settings)
+{
+    agoge_settings_set(settings, "output", NULL, NULL);
+    for (const char *const *name = agoge_settings_get_options(job->own_outputs)->outputs; *name;
+         name++)
+        agoge_settings_set_named(settings, "output", *name,
+                                 agoge_settings_get_options_of(job->own_outputs, *name)->output,
+                                 NULL);
+}
+
+void agoge_job_drop_project_outputs(AgogeJob *job)
+{
+    job->drops_project_outputs = true;
+    agoge_job_keep_own_outputs(job, job->settings);
+}
+
+const AgogeSettings *agoge_job_get_settings(const AgogeJob *job)
+{
+    return job->settings;
+}
+
+AgogeResult *agoge_job_get_result(const AgogeJob *job)
+{
+    return job->context.result;
+}
+
+AgogeSession *agoge_job_get_session(const AgogeJob *job)
+{
+    return job->context.session;
+}
+
+AgogeRunContext *agoge_job_get_context(AgogeJob *job)
+{
+    return &job->context;
+}
+
+const AgogeDevice *agoge_job_get_device(const AgogeJob *job)
+{
+    return job->device;
+}
+
+AgogeExecutor *agoge_job_get_executor(const AgogeJob *job)
+{
+    return job->executor;
+}
+
+const AgogeSource *agoge_job_get_source(const AgogeJob *job, unsigned index)
+{
+    return index < job->n_modules ? job->modules[index].source : NULL;
+}
+
+void agoge_job_give_array(AgogeJob *job, const char *name, AgogeArray *array)
+{
+    g_assert(!job->executor);
+    agoge_settings_set_array(job->settings, name, array);
+}
+
+void agoge_job_add_observer(AgogeJob *job, const AgogeObserver *observer)
+{
+    job->context.observers = g_slist_append(job->context.observers, (gpointer)observer);
+}
+
+void agoge_job_remove_observer(AgogeJob *job, const AgogeObserver *observer)
+{
+    job->context.observers = g_slist_remove(job->context.observers, observer);
+}
+
+void agoge_job_set_listener(AgogeJob *job, AgogeEventFunc listener, void *user_data)
+{
+    job->listener = listener;
+    job->user_data = user_data;
+}
+
+void agoge_job_set_cluster(AgogeJob *job, const AgogeCluster *cluster)
+{
+    job->context.cluster = *cluster;
+}
+
+void agoge_job_emit(const AgogeJob *job, AgogeEvent event)
+{
+    if (job->listener)
+        job->listener(&event, job->user_data);
+}
+
+bool agoge_job_announce(AgogeJob *job, bool outcome)
+{
+    const AgogeDiagnostics *diagnostics = job->context.result->diagnostics;
+
+    while (job->n_announced < agoge_diagnostics_get_count(diagnostics))
+        agoge_job_emit(job, (AgogeEvent){.kind = AGOGE_EVENT_DIAGNOSTIC,
+                                         .diagnostic = agoge_diagnostics_get(diagnostics,
+                                                                             job->n_announced++)});
+    return outcome;
+}
+
+void agoge_job_report_progress(AgogeJob *job, const char *unit, uint64_t done, uint64_t total)
+{
+    gint64 now = g_get_monotonic_time();
+
+    if (!job->last_progress)
+        job->last_progress = now;
+    if (now - job->last_progress < PROGRESS_INTERVAL_US)
+        return;
+    job->last_progress = now;
+    agoge_job_emit(
+        job,
+        (AgogeEvent){.kind = AGOGE_EVENT_PROGRESS, .text = unit, .done = done, .total = total});
+}

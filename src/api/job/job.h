@@ -1,0 +1,76 @@
+/* What the commands that build on a job need of it, besides <agoge/job.h>. */
+#pragma once
+
+#include <agoge/agoge.h>
+
+#include "api/job/saver.h"
+#include "exec/executor.h"
+
+/* For settings that have their project's variants and constants already. */
+AgogeJob *agoge_job_new_specialized(AgogeSession *session, const AgogeSettings *settings);
+
+/* With other values, but the sources and the devices of `model`, which is analyzed and has to
+ * outlive it. An edit of the files meanwhile changes nothing. */
+AgogeJob *agoge_job_new_like(const AgogeJob *model, const AgogeSettings *settings);
+
+AgogeSession *agoge_job_get_session(const AgogeJob *job);
+AgogeRunContext *agoge_job_get_context(AgogeJob *job);
+
+/* Each of these is NULL until its stage has run. */
+const AgogeDevice *agoge_job_get_device(const AgogeJob *job); /* the first */
+AgogeExecutor *agoge_job_get_executor(const AgogeJob *job);
+
+/* As the pipeline counts them, the settings' own first. NULL past the last, and for a .clbin. */
+const AgogeSource *agoge_job_get_source(const AgogeJob *job, unsigned index);
+
+/* Sets the job's devices. */
+bool agoge_job_choose_devices(AgogeJob *job, GError **error);
+unsigned agoge_job_count_devices(const AgogeJob *job);
+
+/* Leaves the job one device, before its first stage. */
+void agoge_job_keep_to_device(AgogeJob *job, const AgogeDevice *device);
+
+/* Replaces a value of a job that has no plan yet. */
+void agoge_job_give_array(AgogeJob *job, const char *name, AgogeArray *array);
+
+/* `observer` is borrowed until it is removed. */
+void agoge_job_add_observer(AgogeJob *job, const AgogeObserver *observer);
+void agoge_job_remove_observer(AgogeJob *job, const AgogeObserver *observer);
+
+/* Tells the listener of the diagnostics that are new, and returns `outcome`. */
+bool agoge_job_announce(AgogeJob *job, bool outcome);
+void agoge_job_emit(const AgogeJob *job, AgogeEvent event);
+
+/* Call as often as you like; the listener hears of it about ten times a second. */
+void agoge_job_report_progress(AgogeJob *job, const char *unit, uint64_t done, uint64_t total);
+
+/* Fails if the project's file could not be read. */
+bool agoge_job_check_opened(const AgogeJob *job, GError **error);
+
+/* As agoge_session_find_devices(), within the job's time. */
+GPtrArray *agoge_job_find_devices(AgogeJob *job, const char *choice, GError **error);
+
+/* The job's settings with their project's variants and constants for these devices, of which there
+ * may be none. */
+AgogeSettings *agoge_job_specialize(AgogeJob *job, const AgogeDevice *const *devices, size_t count,
+                                    GError **error);
+
+/* Loads the sources, and fails for a .clbin, which has none. `purpose` is a word like "check". */
+bool agoge_job_need_source(AgogeJob *job, const char *purpose, GError **error);
+
+/* For an analyzed job: an executor whose names are bound, and which will plan and launch nothing.
+ */
+AgogeExecutor *agoge_job_bind(AgogeJob *job, GError **error);
+
+/* Builds and plans for a launch. */
+bool agoge_job_prepare(AgogeJob *job, GError **error);
+
+/* agoge_job_plan() and agoge_job_run() for a job with no --each. */
+bool agoge_job_plan_once(AgogeJob *job, GError **error);
+bool agoge_job_run_once(AgogeJob *job, GError **error);
+
+/* That run up to agoge_saver_finish(), which is left to the caller. */
+bool agoge_job_run_unsaved(AgogeJob *job, AgogeSaver *saver, GError **error);
+
+/* Fails unless each result equals its --expect value. */
+bool agoge_job_compare(AgogeJob *job, GError **error);

@@ -1,0 +1,84 @@
+/* The stages before a launch: analyze, plan and build. */
+#include "api/job/private.h"
+#include "api/job/winner.h"
+#include "model/error.h"
+
+static AgogeExecutor *new_executor(AgogeJob *job, bool will_launch, GError **error)
+{
+    AgogeExecutorRequest request = {&job->context, job->settings,       job->untuned, job->modules,
+                                    job->devices,  agoge_measure_speed, will_launch};
+    return agoge_executor_new(&request, error);
+}
+
+AgogeExecutor *agoge_job_bind(AgogeJob *job, GError **error)
+{
+    return new_executor(job, false, error);
+}
+
+static bool plan(AgogeJob *job, bool will_launch, GError **error)
+{
+    agoge_executor_free(job->executor);
+    job->executor = new_executor(job, will_launch, error);
+    if (job->executor && !agoge_executor_plan(job->executor, error))
+        g_clear_pointer(&job->executor, agoge_executor_free);
+    return job->executor != NULL;
+}
+
+static bool plan_only(AgogeJob *job, GError **error)
+{
+    return agoge_job_read_signatures(job, error) && (job->executor || plan(job, false, error));
+}
+
+/* One kernel on one device is planned while the driver builds it, and again in the rare case that
+ * the kernel allows less than its device. More than that would read too much a second time. */
+static bool plan_and_build(AgogeJob *job, GError **error)
+{
+    if (!agoge_job_start_builds(job, error) || !agoge_job_read_signatures(job, error))
+        return false;
+
+    bool fits = false;
+    bool is_early = !agoge_settings_has_steps(job->settings) && job->devices->len == 1 &&
+                    job->context.cluster.n_ranks <= 1;
+    if ((is_early && !plan(job, true, error)) || !agoge_job_finish_builds(job, error) ||
+        (is_early && !agoge_executor_check_fit(job->executor, &fits, error)))
+        return false;
+
+    job->is_prepared =
+        (fits || plan(job, true, error)) && agoge_executor_settle_rivals(job->executor, error);
+    return job->is_prepared;
+}
+
+static bool do_stage(AgogeJob *job, AgogeStage stage, GError **error)
+{
+    return job->is_prepared || agoge_job_announce(job, agoge_job_load(job, error) &&
+                                                           agoge_job_do_tuned(job, stage, error));
+}
+
+bool agoge_job_analyze(AgogeJob *job, GError **error)
+{
+    return do_stage(job, agoge_job_read_signatures, error);
+}
+
+bool agoge_job_plan_once(AgogeJob *job, GError **error)
+{
+    return do_stage(job, plan_only, error);
+}
+
+bool agoge_job_build(AgogeJob *job, GError **error)
+{
+    return agoge_job_announce(job, agoge_job_start_builds(job, error) &&
+                                       agoge_job_read_signatures(job, error) &&
+                                       agoge_job_finish_builds(job, error));
+}
+
+bool agoge_job_prepare(AgogeJob *job, GError **error)
+{
+    const char *each = agoge_settings_get_options(job->settings)->each;
+
+    if (each)
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "--each works only with agoge run and agoge args; leave it out, and give "
+                          "'%s' one slice or file",
+                          each);
+    return do_stage(job, plan_and_build, error);
+}

@@ -1,0 +1,38 @@
+/* A whole run, as the settings describe it. */
+#include "api/job/private.h"
+#include "api/job/saver.h"
+#include "model/settings.h"
+
+static bool iterate(AgogeJob *job, AgogeSaver *saver, GError **error)
+{
+    uint64_t count = agoge_settings_get_options(job->settings)->iterations;
+
+    if (!agoge_saver_wants_frames(saver))
+        return agoge_job_advance(job, count, error) && agoge_job_fetch(job, error);
+    for (uint64_t frame = 0; frame < count; frame++) {
+        if (!agoge_job_advance(job, 1, error) || !agoge_job_fetch(job, error) ||
+            !agoge_saver_save_frame(saver, frame, error))
+            return false;
+        agoge_job_report_progress(job, "frame", frame + 1, count);
+    }
+    return true;
+}
+
+/* For what only rank 0 checks. */
+static bool agree(AgogeJob *job, bool is_fine, GError **error)
+{
+    return agoge_executor_agree(job->executor, is_fine, error);
+}
+
+bool agoge_job_run_unsaved(AgogeJob *job, AgogeSaver *saver, GError **error)
+{
+    return agoge_job_prepare(job, error) && agree(job, agoge_saver_check(saver, error), error) &&
+           iterate(job, saver, error) && agree(job, agoge_job_compare(job, error), error);
+}
+
+bool agoge_job_run_once(AgogeJob *job, GError **error)
+{
+    g_autoptr(AgogeSaver) saver = agoge_saver_new(job);
+    return agoge_job_announce(job, agoge_job_run_unsaved(job, saver, error) &&
+                                       agoge_saver_finish(saver, error));
+}

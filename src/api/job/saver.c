@@ -1,0 +1,242 @@
+#include "api/job/saver.h"
+
+#include "api/job/claims.h"
+#include "api/job/private.h"
+#include "formats/loss.h"
+#include "formats/output.h"
+#include "formats/path-pattern.h"
+#include "formats/spool.h"
+#include "model/array.h"
+#include "model/error.h"
+#include "model/settings.h"
+
+struct AgogeSaver {
+    AgogeJob *job;
+    AgogeClaims *claims; /* NULL until the check */
+    AgogeSpool *waiting; /* frames that will replace files */
+    GPtrArray *in_place; /* the names of the results that replace an input */
+};
+
+AgogeSaver *agoge_saver_new(AgogeJob *job)
+{
+    AgogeSaver *saver = g_new(AgogeSaver, 1);
+    *saver = (AgogeSaver){job, NULL, agoge_spool_new(), g_ptr_array_new_with_free_func(g_free)};
+    return saver;
+}
+
+void agoge_saver_free(AgogeSaver *saver)
+{
+    if (!saver)
+        return;
+    agoge_claims_free(saver->claims);
+    agoge_spool_free(saver->waiting);
+    g_ptr_array_unref(saver->in_place);
+    g_free(saver);
+}
+
+static const char *const *names_of(const AgogeSaver *saver)
+{
+    return agoge_settings_get_options(saver->job->settings)->outputs;
+}
+
+static const char *path_of(const AgogeSaver *saver, const char *name)
+{
+    return agoge_settings_get_options_of(saver->job->settings, name)->output;
+}
+
+static AgogeArrayForm get_form(const AgogeArgument *argument)
+{
+    const AgogeParam *param = argument->param;
+    unsigned channels = argument->format.channels;
+
+    if (param->kind != AGOGE_KIND_IMAGE)
+        return (AgogeArrayForm){param->type, argument->shape,
+                                param->is_symbol ? AGOGE_ARRAY_TEXT : 0};
+
+    AgogeArrayForm form = {agoge_type_number(argument->format.depth, 1), argument->shape,
+                           AGOGE_ARRAY_PICTURE};
+    if (channels > 1) {
+        form.shape = agoge_shape_with_first_axis(&argument->shape, channels);
+        form.flags |= AGOGE_ARRAY_CHANNELS;
+    }
+    return form;
+}
+
+/* NULL for what is neither a buffer nor an image. */
+static const AgogeArgument *find_argument(const AgogeJob *job, const char *name)
+{
+    const AgogeVariable *variable =
+        agoge_schedule_find_variable(agoge_executor_get_schedule(job->executor), name);
+    return variable ? agoge_variable_get_argument(variable) : NULL;
+}
+
+/* On a cluster, rank 0 has the arrays. */
+static bool has_arrays(const AgogeSaver *saver)
+{
+    return saver->job->context.cluster.rank == 0;
+}
+
+/* A result of the file's full size still loses what never reached the kernel. */
+static char *find_loss_in_reading(const AgogeJob *job, const char *path)
+{
+    const AgogeSettings *settings = job->settings;
+    char *loss = NULL;
+
+    for (const char *const *name = agoge_settings_get_value_names(settings); *name && !loss;
+         name++) {
+        if (!agoge_value_names_file(agoge_settings_get_value(settings, *name), path))
+            continue;
+
+        const AgogeArgument *argument = find_argument(job, *name);
+        AgogeArrayForm form = argument ? get_form(argument) : (AgogeArrayForm){0};
+        if (agoge_settings_get_options_of(settings, *name)->resize.width)
+            loss = g_strdup("the picture as it was before --resize");
+        else if (argument)
+            loss = agoge_find_loss(path, &form);
+    }
+    return loss;
+}
+
+static bool check_replaces_input(const AgogeJob *job, const char *path, const AgogeArrayForm *form,
+                                 GError **error)
+{
+    g_autofree char *loss = agoge_find_loss(path, form);
+
+    if (!loss)
+        loss = find_loss_in_reading(job, path);
+    return !loss || agoge_fail(error, AGOGE_ERROR_INPUT,
+                               "'%s' is an input, and holds more than the result would: %s; save "
+                               "under another name",
+                               path, loss);
+}
+
+static bool check_file(AgogeSaver *saver, const char *name, const char *path, GError **error)
+{
+    AgogeArrayForm form = get_form(find_argument(saver->job, name));
+    AgogeFileRole role = agoge_claims_take(saver->claims, path);
+    if (role == AGOGE_FILE_PROGRAM)
+        return agoge_fail_over_program(path, error);
+    if (role == AGOGE_FILE_OUTPUT)
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "another result is saved to the same file, '%s'", path);
+    if (role == AGOGE_FILE_INPUT && !agoge_path_is_numbered(path_of(saver, name)))
+        g_ptr_array_add(saver->in_place, g_strdup(name));
+    return agoge_output_check(path, form.type, &form.shape, form.flags, error) &&
+           (role == AGOGE_FILE_UNUSED || check_replaces_input(saver->job, path, &form, error));
+}
+
+static bool blame(const char *name, GError **error)
+{
+    g_prefix_error(error, "-o %s: ", name);
+    return false;
+}
+
+bool agoge_saver_check(AgogeSaver *saver, GError **error)
+{
+    if (!has_arrays(saver) || !*names_of(saver))
+        return true;
+
+    saver->claims = agoge_claims_new(saver->job);
+    for (const char *const *name = names_of(saver); *name; name++) {
+        g_autofree char *frame = agoge_number_path(path_of(saver, *name), 0);
+        if (!check_file(saver, *name, frame ? frame : path_of(saver, *name), error))
+            return blame(*name, error);
+    }
+    return true;
+}
+
+bool agoge_saver_wants_frames(const AgogeSaver *saver)
+{
+    const char *const *name = names_of(saver);
+
+    while (*name && !agoge_path_is_numbered(path_of(saver, *name)))
+        name++;
+    return *name != NULL;
+}
+
+bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, GError **error)
+{
+    const AgogeResult *result = saver->job->context.result;
+    /* One frame's notes speak for all. */
+    AgogeDiagnostics *notes = number == 0 ? result->diagnostics : NULL;
+
+    for (const char *const *name = names_of(saver); has_arrays(saver) && *name; name++) {
+        g_autofree char *path = agoge_number_path(path_of(saver, *name), number);
+        if (!path)
+            continue;
+        if (number > 0 && !check_file(saver, *name, path, error))
+            return blame(*name, error);
+
+        const AgogeArray *array = agoge_result_get_array(result, *name);
+        bool is_saved = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                            ? agoge_spool_add(saver->waiting, array, path, notes, error)
+                            : agoge_array_save(array, path, notes, error);
+        if (!is_saved)
+            return false;
+        /* The file that has appeared is another than the name that was claimed. */
+        agoge_claims_take(saver->claims, path);
+    }
+    return true;
+}
+
+/* In a project, the size of a result may depend on the run. */
+static bool check_final_sizes(const AgogeSaver *saver, GError **error)
+{
+    for (guint i = 0; i < saver->in_place->len; i++) {
+        const char *name = saver->in_place->pdata[i];
+        AgogeArrayForm form = get_form(find_argument(saver->job, name));
+        if (!check_replaces_input(saver->job, path_of(saver, name), &form, error))
+            return blame(name, error);
+    }
+    return true;
+}
+
+static bool is_saved_in_bands(const AgogeSaver *saver, const char *name)
+{
+    return agoge_executor_saves_in_bands(saver->job->executor, name);
+}
+
+static bool stage_bands(const AgogeSaver *saver, GPtrArray *staged, GError **error)
+{
+    for (const char *const *name = names_of(saver); *name; name++) {
+        AgogeOutput *output = NULL;
+        if (is_saved_in_bands(saver, *name) &&
+            !agoge_executor_stage_bands(saver->job->executor, *name, &output, error))
+            return blame(*name, error);
+        if (output)
+            g_ptr_array_add(staged, output);
+    }
+    return true;
+}
+
+static bool stage_arrays(const AgogeSaver *saver, GPtrArray *staged, GError **error)
+{
+    for (const char *const *name = names_of(saver); has_arrays(saver) && *name; name++) {
+        if (agoge_path_is_numbered(path_of(saver, *name)) || is_saved_in_bands(saver, *name))
+            continue;
+        AgogeOutput *output = agoge_output_stage(
+            agoge_result_get_array(saver->job->context.result, *name), path_of(saver, *name),
+            saver->job->context.result->diagnostics, error);
+        if (!output)
+            return blame(*name, error);
+        g_ptr_array_add(staged, output);
+    }
+    return true;
+}
+
+bool agoge_saver_finish(AgogeSaver *saver, GError **error)
+{
+    g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_output_free);
+
+    if (!stage_bands(saver, staged, error) || !check_final_sizes(saver, error) ||
+        !stage_arrays(saver, staged, error) || !agoge_spool_commit(saver->waiting, error))
+        return false;
+    for (guint i = 0; i < staged->len; i++) {
+        if (!agoge_output_commit(staged->pdata[i], error))
+            return false;
+    }
+    for (const char *const *name = names_of(saver); *name; name++)
+        g_hash_table_insert(saver->job->context.result->saved, g_strdup(*name),
+                            g_strdup(path_of(saver, *name)));
+    return true;
+}

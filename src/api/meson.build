@@ -1,0 +1,6 @@
+lib_sources += files(
+  'version.c',
+)
+
+subdir('call')
+subdir('job')

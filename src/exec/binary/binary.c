@@ -1,0 +1,148 @@
+/* The bytes of a .clbin file: a header, the contents, and a checksum of both. */
+#include "exec/binary/binary.h"
+
+#include <string.h>
+
+#include "model/error.h"
+#include "model/signature.h"
+
+#define MAGIC "AGOGEBIN"
+#define FILE_FORMAT 1
+#define CHECKSUM_SIZE 32
+
+/* Device, platform, driver, options, constants, signature, code. */
+#define CONTENTS "(ayayayayaayvay)"
+
+/* Every format keeps this header and the checksum, so a newer file is told from a damaged one. */
+typedef struct {
+    char magic[8];
+    uint32_t file_format;
+    uint32_t signature_format;
+    uint64_t contents_size;
+} Header;
+
+G_STATIC_ASSERT(sizeof(Header) == 24);
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+AgogeBinary *agoge_binary_new(const AgogeDevice *device, const char *options,
+                              const char *const *defines, AgogeSignature *signature, GBytes *code)
+{
+    AgogeBinary *binary = g_new(AgogeBinary, 1);
+
+    *binary = (AgogeBinary){.device_name = g_strdup(device->name),
+                            .platform_name = g_strdup(device->platform_name),
+                            .driver_version = g_strdup(device->driver_version),
+                            .options = g_strdup(options),
+                            .defines = g_strdupv((char **)defines),
+                            .signature = agoge_signature_ref(signature),
+                            .code = g_bytes_ref(code)};
+    return binary;
+}
+
+void agoge_binary_free(AgogeBinary *binary)
+{
+    if (!binary)
+        return;
+    g_free(binary->path);
+    g_free(binary->device_name);
+    g_free(binary->platform_name);
+    g_free(binary->driver_version);
+    g_free(binary->options);
+    g_strfreev(binary->defines);
+    agoge_signature_unref(binary->signature);
+    g_bytes_unref(binary->code);
+    g_free(binary);
+}
+
+static void make_checksum(const uint8_t *data, size_t size, uint8_t digest[CHECKSUM_SIZE])
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    gsize length = CHECKSUM_SIZE;
+
+    g_checksum_update(checksum, data, (gssize)size);
+    g_checksum_get_digest(checksum, digest, &length);
+}
+
+GBytes *agoge_binary_encode(const AgogeBinary *binary)
+{
+    g_autoptr(GVariant) contents = g_variant_ref_sink(
+        g_variant_new("(^ay^ay^ay^ay^aayv@ay)", binary->device_name, binary->platform_name,
+                      binary->driver_version, binary->options, binary->defines,
+                      agoge_signature_to_variant(binary->signature),
+                      g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, binary->code, TRUE)));
+    Header header = {.file_format = FILE_FORMAT,
+                     .signature_format = AGOGE_SIGNATURE_FORMAT,
+                     .contents_size = g_variant_get_size(contents)};
+    size_t checked = sizeof header + header.contents_size;
+    uint8_t *data = g_malloc(checked + CHECKSUM_SIZE);
+
+    memcpy(header.magic, MAGIC, sizeof header.magic);
+    memcpy(data, &header, sizeof header);
+    g_variant_store(contents, data + sizeof header);
+    make_checksum(data, checked, data + checked);
+    return g_bytes_new_take(data, checked + CHECKSUM_SIZE);
+}
+
+static bool refuse(const char *path, const char *fault, GError **error)
+{
+    return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is %s; make it again with agoge build", path,
+                      fault);
+}
+
+static bool read_header(GBytes *bytes, const char *path, Header *header, GError **error)
+{
+    size_t size;
+    const uint8_t *data = g_bytes_get_data(bytes, &size);
+    uint8_t digest[CHECKSUM_SIZE];
+
+    if (size == 0)
+        return refuse(path, "empty", error);
+    if (memcmp(data, MAGIC, MIN(size, strlen(MAGIC))) != 0)
+        return refuse(path, "damaged, or not a binary of Agoge's", error);
+    if (size < sizeof *header + CHECKSUM_SIZE)
+        return refuse(path, "damaged: it is truncated", error);
+
+    size_t checked = size - CHECKSUM_SIZE;
+    memcpy(header, data, sizeof *header);
+    if (header->contents_size > checked - sizeof *header)
+        return refuse(path, "damaged: it is truncated", error);
+    make_checksum(data, checked, digest);
+    return (header->contents_size == checked - sizeof *header &&
+            memcmp(digest, data + checked, CHECKSUM_SIZE) == 0) ||
+           refuse(path, "damaged: its checksum does not match", error);
+}
+
+static bool check_format(const Header *header, const char *path, GError **error)
+{
+    if (header->file_format <= FILE_FORMAT && header->signature_format <= AGOGE_SIGNATURE_FORMAT)
+        return true;
+    return agoge_fail(error, AGOGE_ERROR_INPUT,
+                      "'%s' is from a newer Agoge: its format is %u.%u, and Agoge %s reads up to "
+                      "%d.%d; upgrade, or make it again with agoge build",
+                      path, header->file_format, header->signature_format, agoge_get_version(),
+                      FILE_FORMAT, AGOGE_SIGNATURE_FORMAT);
+}
+
+AgogeBinary *agoge_binary_decode(GBytes *bytes, const char *path, GError **error)
+{
+    Header header = {0};
+    if (!read_header(bytes, path, &header, error) || !check_format(&header, path, error))
+        return NULL;
+
+    g_autoptr(GBytes) inner = g_bytes_new_from_bytes(bytes, sizeof header, header.contents_size);
+    g_autoptr(GVariant) contents =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(CONTENTS), inner, FALSE));
+    g_autoptr(GVariant) signature = NULL;
+    g_autoptr(GVariant) code = NULL;
+    g_autoptr(AgogeBinary) binary = g_new0(AgogeBinary, 1);
+
+    g_variant_get(contents, "(^ay^ay^ay^ay^aayv@ay)", &binary->device_name, &binary->platform_name,
+                  &binary->driver_version, &binary->options, &binary->defines, &signature, &code);
+    binary->path = g_strdup(path);
+    binary->code = g_variant_get_data_as_bytes(code);
+    binary->signature = agoge_signature_from_variant(signature, NULL);
+    if (binary->signature && g_bytes_get_size(binary->code) > 0)
+        return g_steal_pointer(&binary);
+    refuse(path, "damaged: its contents make no sense", error);
+    return NULL;
+}

@@ -1,0 +1,56 @@
+/* The surroundings of a run: where it reports, who watches it, and what may stop it. */
+#pragma once
+
+#include <agoge/unstable/cluster.h>
+
+#include "exec/session/session.h"
+#include "plan/schedule.h"
+#include "report/result.h"
+
+typedef struct AgogeExecutor AgogeExecutor;
+
+/* Watches a run, as a check, a benchmark or a job's listener does. Any function may be NULL. */
+typedef struct {
+    /* Before a launch is queued, with its values in place. It may take a snapshot of them, and
+     * ends the run by failing. `round` is what a parameter marked `iteration` gets. */
+    bool (*before_launch)(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
+                          void *data, GError **error);
+
+    /* Some time after it has run: the time of one device's band, by that device's clock. */
+    void (*after_launch)(const AgogeTask *task, double ms, void *data);
+
+    void (*print)(const char *text, size_t length, void *data);
+    void (*progress)(const char *unit, uint64_t done, uint64_t total, void *data);
+    void *data;
+} AgogeObserver;
+
+typedef struct {
+    AgogeSession *session;
+    AgogeResult *result;
+    AgogeCluster cluster;  /* of no ranks, unless one is set */
+    GSList *observers;     /* of AgogeObserver, borrowed */
+    double timeout;        /* for all launches together, in seconds; 0 for none */
+    const AgogeWait *wait; /* in place of the session and the timeout, or NULL */
+
+    gint64 running_us;  /* counted against the timeout */
+    uint64_t n_printed; /* bytes, since the executor last looked */
+} AgogeRunContext;
+
+/* How to wait for a compiler or a list of devices: cancellable, and bounded if there is a timeout.
+ */
+AgogeWait agoge_wait_for_build(const AgogeRunContext *context);
+
+/* The same for transfers, with printf output going to the result and the observers. */
+AgogeWait agoge_wait_for_transfers(AgogeRunContext *context);
+
+/* The same for launches, which get what is left of the timeout. */
+AgogeWait agoge_wait_for_launches(AgogeRunContext *context);
+
+/* If one of the first two waits ran out, says so of `subject`, such as "the build". Returns false.
+ */
+bool agoge_explain_hang(const char *subject, GError **error);
+
+bool agoge_run_check_not_stopped(const AgogeRunContext *context, GError **error);
+void agoge_run_print(AgogeRunContext *context, const char *text, size_t length);
+void agoge_run_report_progress(const AgogeRunContext *context, const char *unit, uint64_t done,
+                               uint64_t total);

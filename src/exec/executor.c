@@ -1,0 +1,267 @@
+/* An executor's life, and its stages before the first launch. */
+#include "exec/private.h"
+#include "exec/rivals.h"
+#include "model/diagnostic.h"
+#include "model/error.h"
+
+static bool add_limits(const AgogeTask *task, bool of_all_parts, AgogePlanRequest *request,
+                       void *data, GError **error)
+{
+    const AgogeExecutor *executor = data;
+    unsigned source = task->step->source;
+
+    return agoge_module_add_limits(&executor->modules[source], request, error) &&
+           agoge_team_add_limits(executor->team, source, of_all_parts, request, error);
+}
+
+static bool read_element(AgogeVariable *variable, void *element, void *executor, GError **error)
+{
+    AgogeStorage *storage = agoge_executor_place(executor, variable, error);
+    return storage && agoge_storage_read(storage, element, variable->param->type->size, error);
+}
+
+/* Takes `schedule`. */
+static void take_schedule(AgogeExecutor *executor, AgogeSchedule *schedule)
+{
+    executor->schedule = schedule;
+    executor->placements = g_new0(AgogePlacement, schedule->variables->len + 1);
+    executor->tasks = g_new0(AgogeTaskState, schedule->n_tasks);
+    for (unsigned i = 0; i < schedule->n_tasks; i++)
+        executor->tasks[i].launches = g_new0(AgogeLaunch *, executor->team->n_parts);
+}
+
+AgogeExecutor *agoge_executor_new(const AgogeExecutorRequest *request, GError **error)
+{
+    g_autoptr(AgogeExecutor) executor = g_new(AgogeExecutor, 1);
+    unsigned n_modules = agoge_settings_get_pipeline(request->settings)->sources->len;
+    AgogeTeam *team = agoge_team_new(request->context, request->devices);
+
+    *executor = (AgogeExecutor){request->context, team, request->modules,
+                                .sources = g_new(AgogeScheduleSource, n_modules)};
+    if (!agoge_team_weigh_parts(team, request->measure_speed, error))
+        return NULL;
+    for (unsigned i = 0; i < n_modules; i++) {
+        const AgogeModule *module = &request->modules[i];
+        executor->sources[i] = (AgogeScheduleSource){
+            module->signature, module->source, agoge_module_get_defines(module, request->settings)};
+        if (team->n_parts > 1 && module->is_built && !agoge_team_examine(team, module, error))
+            return NULL;
+    }
+
+    AgogeSchedule *schedule = agoge_schedule_new(
+        &(AgogeScheduleRequest){.settings = request->settings,
+                                .untuned = request->untuned,
+                                .sources = executor->sources,
+                                .pictures = agoge_session_get_pictures(request->context->session),
+                                .will_launch = request->will_launch,
+                                .device = request->devices ? &team->device : NULL,
+                                .n_parts = team->n_parts,
+                                .speeds = team->speeds,
+                                .is_cluster = team->cluster != NULL,
+                                .add_limits = add_limits,
+                                .read = read_element,
+                                .data = executor},
+        error);
+    if (!schedule)
+        return NULL;
+    take_schedule(executor, schedule);
+    return g_steal_pointer(&executor);
+}
+
+AgogeExecutor *agoge_executor_new_for_build(AgogeRunContext *context, AgogeSchedule *schedule,
+                                            AgogeBuild *build)
+{
+    AgogeExecutor *executor = g_new(AgogeExecutor, 1);
+
+    *executor = (AgogeExecutor){context,
+                                agoge_team_new_alone(context, agoge_build_get_runner(build)),
+                                &executor->lone_module,
+                                {.build = agoge_build_ref(build)}};
+    take_schedule(executor, schedule);
+    return executor;
+}
+
+void agoge_executor_free(AgogeExecutor *executor)
+{
+    if (!executor)
+        return;
+
+    const AgogeSchedule *schedule = executor->schedule;
+    for (unsigned i = 0; schedule && i < schedule->n_tasks; i++) {
+        agoge_executor_drop_launches(executor, &schedule->tasks[i]);
+        g_free(executor->tasks[i].launches);
+    }
+    for (guint i = 0; schedule && i < schedule->variables->len; i++)
+        agoge_storage_free(executor->placements[i].storage);
+    agoge_snapshot_free(executor->start);
+    agoge_build_unref(executor->lone_module.build);
+    agoge_schedule_free(executor->schedule);
+    agoge_team_free(executor->team);
+    g_free(executor->unswapped);
+    g_free(executor->placements);
+    g_free(executor->tasks);
+    g_free(executor->sources);
+    g_free(executor);
+}
+
+AgogeSchedule *agoge_executor_get_schedule(const AgogeExecutor *executor)
+{
+    return executor->schedule;
+}
+
+bool agoge_executor_pass_on_notes(AgogeExecutor *executor, bool outcome)
+{
+    const AgogeSchedule *schedule = executor->schedule;
+    AgogeResult *result = executor->context->result;
+
+    agoge_diagnostics_add_all(result->diagnostics, schedule->notes);
+    for (guint i = 0; i < schedule->files->len; i++)
+        agoge_result_add_file(result, schedule->files->pdata[i]);
+    return outcome;
+}
+
+/* One kernel on one device has a plan, and no steps to speak of. */
+static void report_plans(const AgogeSchedule *schedule, AgogeResult *result)
+{
+    unsigned n_parts = schedule->request.n_parts;
+
+    g_clear_pointer(&result->plan, agoge_plan_unref);
+    g_array_set_size(result->steps, 0);
+    for (guint i = 0; i < schedule->order->len; i++) {
+        const AgogeTask *task = schedule->order->pdata[i];
+        if (!schedule->pipeline->has_steps && n_parts == 1) {
+            result->plan = agoge_plan_ref(task->first_plan);
+            continue;
+        }
+
+        AgogeStepReport *report = agoge_result_add_step(result, task->step->name, task->first_plan);
+        report->axis = task->axis;
+        for (unsigned part = 0; n_parts > 1 && task->bands && !task->is_empty && part < n_parts;
+             part++)
+            g_array_append_val(report->bands, task->bands[part].count);
+    }
+}
+
+bool agoge_executor_plan(AgogeExecutor *executor, GError **error)
+{
+    bool is_planned = agoge_schedule_plan(executor->schedule, error);
+
+    report_plans(executor->schedule, executor->context->result);
+    return agoge_executor_pass_on_notes(executor, is_planned);
+}
+
+bool agoge_executor_check_fit(const AgogeExecutor *executor, bool *fits, GError **error)
+{
+    const GPtrArray *order = executor->schedule->order;
+
+    *fits = true;
+    for (guint i = 0; i < order->len; i++) {
+        const AgogeTask *task = order->pdata[i];
+        AgogeKernelLimits limits;
+        if (!agoge_build_get_limits(executor->modules[task->step->source].build, task->kernel->name,
+                                    &limits, error))
+            return false;
+        *fits &= agoge_plan_fits(task->plan, &limits, &executor->team->device);
+    }
+    return true;
+}
+
+bool agoge_executor_settle_rivals(AgogeExecutor *executor, GError **error)
+{
+    const GPtrArray *order = executor->schedule->order;
+    AgogeWait wait = agoge_wait_for_build(executor->context);
+
+    for (guint i = 0; i < order->len; i++) {
+        const AgogeTask *task = order->pdata[i];
+        if (!task->is_empty &&
+            !agoge_settle_rivals(executor->modules[task->step->source].build, task->first_plan,
+                                 &wait, executor->context->result->diagnostics, error))
+            return agoge_task_blame(executor->schedule, task, error);
+    }
+    return true;
+}
+
+bool agoge_executor_agree(AgogeExecutor *executor, bool is_fine, GError **error)
+{
+    return agoge_team_agree(executor->team, is_fine, error);
+}
+
+/* Ranks that disagree about a size would wait for each other for ever. */
+static bool check_ranks_agree(const AgogeExecutor *executor, GError **error)
+{
+    const AgogeSchedule *schedule = executor->schedule;
+    uint64_t own = 0;
+
+    for (guint i = 0; i < schedule->variables->len; i++)
+        own = own * 1000003 + agoge_variable_get_size(schedule->variables->pdata[i]);
+    for (unsigned i = 0; i < schedule->n_tasks; i++) {
+        for (unsigned part = 0; schedule->tasks[i].bands && part < executor->team->n_parts; part++)
+            own = own * 1000003 + schedule->tasks[i].bands[part].count;
+    }
+
+    uint64_t leaders = own;
+    agoge_team_share(executor->team, 0, &leaders, sizeof leaders);
+    return own == leaders || agoge_fail(error, AGOGE_ERROR_INPUT,
+                                        "this rank has other sizes than rank 0; all ranks need the "
+                                        "same files, and devices of one type");
+}
+
+/* Those of a late task are made when the run gets to it. */
+static bool make_launches(AgogeExecutor *executor, GError **error)
+{
+    for (guint i = 0; i < executor->schedule->order->len; i++) {
+        const AgogeTask *task = executor->schedule->order->pdata[i];
+        if (!task->is_late && !agoge_executor_make_launches(executor, task, error))
+            return false;
+    }
+    return true;
+}
+
+bool agoge_executor_start(AgogeExecutor *executor, GError **error)
+{
+    AgogeSchedule *schedule = executor->schedule;
+
+    if (schedule->is_started)
+        return true;
+    g_assert(schedule->request.will_launch);
+    if (!check_ranks_agree(executor, error) || !agoge_team_connect(executor->team, error))
+        return false;
+
+    for (guint i = 0; i < schedule->variables->len; i++) {
+        AgogeVariable *variable = schedule->variables->pdata[i];
+        if (!variable->is_late && !agoge_executor_place(executor, variable, error))
+            return false;
+    }
+    schedule->is_started = agoge_team_sync(executor->team, error) && make_launches(executor, error);
+    return schedule->is_started;
+}
+
+bool agoge_executor_sync(AgogeExecutor *executor, GError **error)
+{
+    return agoge_team_sync(executor->team, error);
+}
+
+AgogeSchedule *agoge_executor_replan(AgogeExecutor *executor, const char *name, GError **error)
+{
+    g_autoptr(AgogeSchedule) schedule = agoge_schedule_new(&executor->schedule->request, error);
+
+    if (!schedule || !agoge_schedule_plan(schedule, error))
+        return NULL;
+    if (agoge_schedule_has_same_sizes(schedule, executor->schedule))
+        return g_steal_pointer(&schedule);
+    agoge_fail(error, AGOGE_ERROR_INPUT,
+               "this value of '%s' changes sizes, so the run has to start again", name);
+    return NULL;
+}
+
+bool agoge_executor_switch(AgogeExecutor *executor, AgogeSchedule *schedule, GError **error)
+{
+    g_autoptr(AgogeSchedule) old = executor->schedule;
+
+    /* Queued launches and a snapshot point into the old one. */
+    g_assert(executor->team->n_queued == 0 && !executor->start);
+    agoge_schedule_take_over(schedule, old);
+    executor->schedule = schedule;
+    report_plans(schedule, executor->context->result);
+    return agoge_executor_pass_on_notes(executor, make_launches(executor, error));
+}

@@ -1,0 +1,92 @@
+/* The executor carries out a schedule: it puts the variables on the devices, binds and launches the
+ * tasks, and fetches the results. Every kernel that Agoge runs goes through here. */
+#pragma once
+
+#include "exec/context.h"
+#include "exec/module.h"
+#include "formats/output.h"
+
+/* How fast a device is, in no unit. */
+typedef bool (*AgogeSpeedFunc)(AgogeSession *session, const AgogeDevice *device, double *speed,
+                               GError **error);
+
+/* All of it is borrowed for as long as the executor lives. */
+typedef struct {
+    AgogeRunContext *context;
+    const AgogeSettings *settings;
+    const AgogeSettings *untuned; /* those before a saved winner was applied, or NULL */
+    const AgogeModule *modules;   /* as the pipeline's sources, each with its signature */
+    const GPtrArray *devices;     /* NULL if there are none, and so no launch */
+    AgogeSpeedFunc measure_speed; /* for unlike devices */
+    bool will_launch;
+} AgogeExecutorRequest;
+
+/* With a schedule that is bound, but not planned. To launch on several devices, the modules have to
+ * be built by now. */
+AgogeExecutor *agoge_executor_new(const AgogeExecutorRequest *request, GError **error);
+
+/* For agoge_schedule_new_for_plan(), which it takes, on the device of a finished build. */
+AgogeExecutor *agoge_executor_new_for_build(AgogeRunContext *context, AgogeSchedule *schedule,
+                                            AgogeBuild *build);
+void agoge_executor_free(AgogeExecutor *executor);
+
+AgogeSchedule *agoge_executor_get_schedule(const AgogeExecutor *executor);
+
+/* The stages, each of which needs those before it. */
+
+/* Puts the plans into the result. */
+bool agoge_executor_plan(AgogeExecutor *executor, GError **error);
+
+/* Whether plans that were made during the build suit the kernels that came of it. */
+bool agoge_executor_check_fit(const AgogeExecutor *executor, bool *fits, GError **error);
+
+/* agoge_settle_rivals() for every step. */
+bool agoge_executor_settle_rivals(AgogeExecutor *executor, GError **error);
+
+/* Does nothing the second time. */
+bool agoge_executor_start(AgogeExecutor *executor, GError **error);
+bool agoge_executor_advance(AgogeExecutor *executor, uint64_t count, GError **error);
+
+/* Brings the results into the context's. */
+bool agoge_executor_fetch(AgogeExecutor *executor, GError **error);
+
+/* The rest is for one that has started. */
+
+/* Waits for all that is queued. */
+bool agoge_executor_sync(AgogeExecutor *executor, GError **error);
+
+/* A variable's present value, as the user sees it. It may share the memory that kernels work on. */
+AgogeArray *agoge_executor_read(AgogeExecutor *executor, AgogeVariable *variable, GError **error);
+
+/* The same in the device's layout, as of the last fetch or read; or NULL. */
+AgogeArray *agoge_executor_get_fetched(const AgogeExecutor *executor,
+                                       const AgogeVariable *variable);
+
+/* Gives a variable new contents: `value` is of its size in the device's layout, and is used in
+ * place. */
+bool agoge_executor_write(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *value,
+                          GError **error);
+
+/* After a value in the settings has changed: a new schedule, if that has the same sizes. */
+AgogeSchedule *agoge_executor_replan(AgogeExecutor *executor, const char *name, GError **error);
+
+/* Goes on with that one, which it takes. */
+bool agoge_executor_switch(AgogeExecutor *executor, AgogeSchedule *schedule, GError **error);
+
+/* On one device: remembers the state before the first iteration, and goes back to it. */
+bool agoge_executor_mark_start(AgogeExecutor *executor, GError **error);
+void agoge_executor_rewind(AgogeExecutor *executor);
+
+/* On a cluster. */
+
+/* True only if every rank passes true, so that none waits for one that has given up. */
+bool agoge_executor_agree(AgogeExecutor *executor, bool is_fine, GError **error);
+
+/* Whether this output goes from the ranks to its file in pieces, so that nobody holds it whole. */
+bool agoge_executor_saves_in_bands(const AgogeExecutor *executor, const char *name);
+
+/* Writes such an output. Every rank calls it, and the leading one gets `output` to commit. */
+bool agoge_executor_stage_bands(AgogeExecutor *executor, const char *name, AgogeOutput **output,
+                                GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeExecutor, agoge_executor_free)

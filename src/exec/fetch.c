@@ -1,0 +1,214 @@
+/* From the devices to the result, and to files. */
+#include "draft/draft.h"
+#include "exec/private.h"
+#include "formats/path-pattern.h"
+#include "model/diagnostic.h"
+#include "model/settings.h"
+
+/* On a cluster, a larger result is gathered on one rank only if it is asked for by name. */
+#define LARGEST_UNASKED ((size_t)256 << 20)
+
+static const AgogeNamedOptions *options_of(const AgogeExecutor *executor, const char *name)
+{
+    return agoge_settings_get_options_of(executor->schedule->request.settings, name);
+}
+
+static bool is_asked_for(const AgogeExecutor *executor, const AgogeVariable *variable)
+{
+    const AgogeNamedOptions *options = options_of(executor, variable->name);
+    return options->output || options->expect;
+}
+
+bool agoge_executor_saves_in_bands(const AgogeExecutor *executor, const char *name)
+{
+    const AgogeVariable *variable = agoge_schedule_find_variable(executor->schedule, name);
+    const AgogeNamedOptions *options = options_of(executor, name);
+
+    return executor->team->cluster && options->output && !agoge_path_is_numbered(options->output) &&
+           agoge_band_file_can_write(options->output) &&
+           variable->param->kind == AGOGE_KIND_BUFFER && !variable->is_late &&
+           !variable->is_empty && !options->format.channels;
+}
+
+bool agoge_executor_stage_bands(AgogeExecutor *executor, const char *name, AgogeOutput **output,
+                                GError **error)
+{
+    const AgogeVariable *variable = agoge_schedule_find_variable(executor->schedule, name);
+
+    return agoge_storage_stage_file(agoge_executor_get_placement(executor, variable)->storage,
+                                    variable->param->type,
+                                    &agoge_variable_get_argument(variable)->shape,
+                                    options_of(executor, name)->output, output, error);
+}
+
+static bool stays_on_ranks(const AgogeExecutor *executor, const AgogeVariable *variable)
+{
+    if (!executor->team->cluster || options_of(executor, variable->name)->expect)
+        return false;
+    if (agoge_executor_saves_in_bands(executor, variable->name))
+        return true;
+    if (is_asked_for(executor, variable) || variable->param->kind == AGOGE_KIND_IMAGE ||
+        agoge_variable_get_size(variable) <= LARGEST_UNASKED)
+        return false;
+
+    agoge_diagnostics_add(executor->context->result->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
+                          "'%s' is too large to show; save it with -o %s=FILE.npy", variable->name,
+                          variable->name);
+    return true;
+}
+
+AgogeArray *agoge_executor_get_fetched(const AgogeExecutor *executor, const AgogeVariable *variable)
+{
+    const AgogeStorage *storage = agoge_executor_get_placement(executor, variable)->storage;
+    return storage ? storage->whole : NULL;
+}
+
+static AgogeArray *present(const AgogeExecutor *executor, const AgogeVariable *variable,
+                           AgogeDiagnostics *notes, GError **error)
+{
+    g_autoptr(AgogeArray) shown =
+        agoge_plan_present_value(variable->plan, variable->index,
+                                 agoge_executor_get_fetched(executor, variable), notes, error);
+    if (!shown)
+        return NULL;
+
+    const AgogeVariable *model = variable->like;
+    if (model && model->param->type == variable->param->type && variable->param->type)
+        agoge_array_set_flags(shown, agoge_plan_get_drafted(model->plan, model->index)->flags);
+    return variable->is_empty
+               ? agoge_array_view(shown, agoge_array_get_type(shown), &(AgogeShape){1, {0}}, 0)
+               : g_steal_pointer(&shown);
+}
+
+/* A late variable that the run has not got to is made now, and any other keeps its size. */
+static AgogeStorage *find_storage(AgogeExecutor *executor, AgogeVariable *variable, GError **error)
+{
+    bool is_placed = agoge_executor_get_placement(executor, variable)->storage != NULL;
+
+    return is_placed || agoge_variable_settle(executor->schedule, variable, error)
+               ? agoge_executor_place(executor, variable, error)
+               : NULL;
+}
+
+/* All of them in one trip. Afterwards the leading process has each whole. */
+static bool bring_home(AgogeExecutor *executor, AgogeVariable *const *variables, size_t count,
+                       GError **error)
+{
+    for (size_t i = 0; i < count; i++) {
+        AgogeStorage *storage = find_storage(executor, variables[i], error);
+        if (!storage)
+            return false;
+        if (!storage->whole && agoge_team_leads(executor->team) &&
+            !(storage->whole =
+                  agoge_plan_make_value(variables[i]->plan, variables[i]->index, error)))
+            return false;
+        agoge_storage_download_owned(storage);
+    }
+    if (!agoge_team_sync(executor->team, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        agoge_storage_gather(agoge_executor_get_placement(executor, variables[i])->storage);
+    return true;
+}
+
+AgogeArray *agoge_executor_read(AgogeExecutor *executor, AgogeVariable *variable, GError **error)
+{
+    g_assert(!executor->team->cluster);
+    return bring_home(executor, &variable, 1, error) ? present(executor, variable, NULL, error)
+                                                     : NULL;
+}
+
+/* Rank 0 reports for all. Each rank's listener has had its own text already. */
+static void gather_printed(const AgogeExecutor *executor)
+{
+    AgogeTeam *team = executor->team;
+    AgogeResult *result = executor->context->result;
+    g_autofree size_t *sizes = g_new(size_t, team->n_parts);
+
+    team->cluster->all_gather(&result->printed->len, sizes, sizeof *sizes,
+                              team->cluster->user_data);
+    for (unsigned rank = 1; rank < team->n_parts; rank++) {
+        g_autofree char *text = agoge_team_leads(team) ? g_malloc(sizes[rank]) : NULL;
+        char *own = rank == team->cluster->rank ? result->printed->str : NULL;
+        if (sizes[rank] > 0)
+            agoge_team_ship(team, &(AgogeShipment){rank, 0, own, text, sizes[rank]}, 1);
+        if (text)
+            agoge_result_add_printed(result, text, sizes[rank]);
+    }
+    if (!agoge_team_leads(team))
+        g_string_truncate(result->printed, 0);
+}
+
+/* Those that the project lists come first, in its order. */
+static GPtrArray *list_results(const AgogeExecutor *executor)
+{
+    const AgogeSchedule *schedule = executor->schedule;
+    const AgogeKey *listed = schedule->pipeline->results;
+    GPtrArray *results = g_ptr_array_new();
+
+    for (char **name = listed ? listed->names : NULL; name && *name; name++)
+        g_ptr_array_add(results, agoge_schedule_find_variable(schedule, *name));
+    for (guint i = 0; i < schedule->variables->len; i++) {
+        AgogeVariable *variable = schedule->variables->pdata[i];
+        if ((is_asked_for(executor, variable) || (!listed && variable->is_written)) &&
+            !g_ptr_array_find(results, variable, NULL))
+            g_ptr_array_add(results, variable);
+    }
+    return results;
+}
+
+static bool show(AgogeExecutor *executor, const AgogeVariable *variable, bool is_result,
+                 GError **error)
+{
+    AgogeResult *result = executor->context->result;
+    g_autoptr(AgogeArray) shown =
+        present(executor, variable, is_result ? result->diagnostics : NULL, error);
+
+    if (shown)
+        agoge_result_put_array(result, variable->name, shown, is_result);
+    return shown != NULL;
+}
+
+/* Inputs cost nothing to show, since the host has them still. */
+static bool show_inputs(AgogeExecutor *executor, GPtrArray *results, GError **error)
+{
+    const GPtrArray *variables = executor->schedule->variables;
+
+    for (guint i = 0; !executor->team->cluster && i < variables->len; i++) {
+        const AgogeVariable *variable = variables->pdata[i];
+        if (variable->is_written || executor->placements[i].is_shown ||
+            !agoge_executor_get_fetched(executor, variable) ||
+            g_ptr_array_find(results, variable, NULL))
+            continue;
+        if (!show(executor, variable, false, error))
+            return false;
+        executor->placements[i].is_shown = variable->owner == variable;
+    }
+    return true;
+}
+
+bool agoge_executor_fetch(AgogeExecutor *executor, GError **error)
+{
+    g_autoptr(GPtrArray) results = list_results(executor);
+    g_autoptr(GPtrArray) gathered = g_ptr_array_new();
+
+    if (executor->team->cluster)
+        gather_printed(executor);
+    for (guint i = 0; i < results->len; i++) {
+        if (!stays_on_ranks(executor, results->pdata[i]))
+            g_ptr_array_add(gathered, results->pdata[i]);
+    }
+    if (!bring_home(executor, (AgogeVariable **)gathered->pdata, gathered->len, error))
+        return false;
+
+    for (guint i = 0; i < results->len; i++) {
+        const AgogeVariable *variable = results->pdata[i];
+        if (!g_ptr_array_find(gathered, variable, NULL))
+            agoge_result_put_outline(executor->context->result, variable->name,
+                                     variable->param->type,
+                                     &agoge_variable_get_argument(variable)->shape);
+        else if (agoge_team_leads(executor->team) && !show(executor, variable, true, error))
+            return false;
+    }
+    return show_inputs(executor, results, error);
+}

@@ -1,0 +1,21 @@
+lib_sources += files(
+  'band-output.c',
+  'combine.c',
+  'context.c',
+  'executor.c',
+  'fetch.c',
+  'flow.c',
+  'module.c',
+  'place.c',
+  'rivals.c',
+  'snapshot.c',
+  'storage.c',
+  'task.c',
+  'team-batches.c',
+  'team-builds.c',
+  'team.c',
+)
+
+subdir('binary')
+subdir('runner')
+subdir('session')

@@ -1,0 +1,142 @@
+/* Puts a variable's first value on the devices, each of which gets its window of it. */
+#include <string.h>
+
+#include "draft/draft.h"
+#include "exec/private.h"
+
+static const AgogeGenerator *get_generator(const AgogeVariable *variable)
+{
+    return &agoge_plan_get_drafted(variable->plan, variable->index)->generator;
+}
+
+bool agoge_variable_starts_as_zeros(const AgogeVariable *variable)
+{
+    /* Under its other name, the memory may be an input. */
+    return !variable->file && !variable->array && !variable->is_shared &&
+           agoge_plan_starts_as_zeros(variable->plan, variable->index);
+}
+
+/* A rank makes only its window of what is generated. A file read in bands is planned as zeros. */
+static bool needs_whole(const AgogeTeam *team, const AgogeVariable *variable)
+{
+    return !team->cluster || variable->array || variable->param->kind == AGOGE_KIND_IMAGE ||
+           get_generator(variable)->kind == AGOGE_GENERATE_NOTHING;
+}
+
+/* `part` is a new array, for the elements from `first` on. */
+static bool fill_window(const AgogeVariable *variable, const AgogeArray *whole, size_t first,
+                        AgogeArray *part, GError **error)
+{
+    if (!whole && variable->file)
+        return agoge_band_file_read(variable->file, first, part, error);
+    if (!whole)
+        agoge_generator_fill(get_generator(variable),
+                             agoge_shape_get_length(&agoge_variable_get_argument(variable)->shape),
+                             first, part);
+    else if (!agoge_variable_starts_as_zeros(variable))
+        memcpy(agoge_array_get_data(part),
+               (const uint8_t *)agoge_array_get_data(whole) + first * variable->param->type->size,
+               agoge_array_get_size(part));
+    return true;
+}
+
+static AgogeArray *make_window(const AgogeVariable *variable, const AgogeStorage *storage,
+                               unsigned part, GError **error)
+{
+    AgogeByteRange window = storage->shares[part].window;
+    size_t size = agoge_range_get_size(window);
+    AgogeArray *whole = storage->whole;
+
+    /* Parts that work in place must not see each other's writes. */
+    if (whole && size == storage->size && (!variable->is_written || storage->team->n_parts == 1))
+        return agoge_array_ref(whole);
+    if (variable->param->kind == AGOGE_KIND_IMAGE)
+        return agoge_array_copy(whole, error);
+
+    const AgogeType *type = variable->param->type;
+    AgogeShape shape = {1, {size / type->size}};
+    if (whole && !variable->is_written)
+        return agoge_array_view(whole, type, &shape, window.start);
+
+    g_autoptr(AgogeArray) array = agoge_array_new(type, &shape, error);
+    if (!array || !fill_window(variable, whole, window.start / type->size, array, error))
+        return NULL;
+    return g_steal_pointer(&array);
+}
+
+static bool place_share(const AgogeVariable *variable, AgogeStorage *storage, unsigned part,
+                        GError **error)
+{
+    AgogeShare *share = &storage->shares[part];
+    g_autoptr(AgogeArray) array = make_window(variable, storage, part, error);
+    if (!array)
+        return false;
+
+    /* Messages then name the value, and tell an index in a band from one in the whole. */
+    g_autofree char *name = agoge_range_get_size(share->window) == storage->size
+                                ? g_strdup(variable->name)
+                                : g_strdup_printf("(band %u of %s)", part, variable->name);
+    AgogeParam param = *variable->param;
+    AgogeArgument argument = *agoge_variable_get_argument(variable);
+    param.name = name;
+    argument.param = &param;
+    argument.memory = variable->memory;
+    if (variable->array)
+        argument.shape = *agoge_array_get_shape(variable->array);
+
+    share->memory =
+        agoge_memory_new_for_argument(storage->team->parts[part].runner, &argument, array, error);
+    if (!share->memory)
+        return false;
+    if (agoge_variable_starts_as_zeros(variable))
+        agoge_memory_clear(share->memory, 0, AGOGE_TO_END);
+    else
+        agoge_memory_upload(share->memory, 0, AGOGE_TO_END);
+    return true;
+}
+
+static bool fill_storage(const AgogeVariable *variable, AgogeStorage *storage, GError **error)
+{
+    if (needs_whole(storage->team, variable)) {
+        storage->whole = variable->array
+                             ? agoge_array_ref(variable->array)
+                             : agoge_plan_make_value(variable->plan, variable->index, error);
+        if (!storage->whole)
+            return false;
+    }
+    for (unsigned part = 0; part < storage->team->n_parts; part++) {
+        if (storage->team->parts[part].runner && !place_share(variable, storage, part, error))
+            return false;
+    }
+    return true;
+}
+
+AgogeStorage *agoge_executor_place(AgogeExecutor *executor, AgogeVariable *variable, GError **error)
+{
+    AgogePlacement *placement = agoge_executor_get_placement(executor, variable);
+
+    variable = variable->owner;
+    if (placement->storage && placement->n_plans == variable->n_plans)
+        return placement->storage;
+
+    agoge_storage_free(placement->storage);
+    *placement = (AgogePlacement){
+        agoge_storage_new(executor->team, agoge_variable_get_size(variable),
+                          agoge_variable_get_windows(executor->schedule, variable)),
+        variable->n_plans};
+    if (!fill_storage(variable, placement->storage, error))
+        g_clear_pointer(&placement->storage, agoge_storage_free);
+    return placement->storage;
+}
+
+/* New storage, since the old may be made of a caller's input or of a cached picture. */
+bool agoge_executor_write(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *value,
+                          GError **error)
+{
+    g_assert(agoge_array_get_size(value) == agoge_variable_get_size(variable) && !executor->start);
+    agoge_array_unref(variable->owner->array);
+    variable->owner->array = agoge_array_ref(value);
+    variable->owner->n_plans++;
+    return agoge_executor_place(executor, variable, error) &&
+           agoge_team_sync(executor->team, error);
+}

@@ -1,0 +1,52 @@
+/* The inside of an executor, for the files of this folder. */
+#pragma once
+
+#include "exec/executor.h"
+#include "exec/snapshot.h"
+#include "exec/storage.h"
+
+/* Where a variable is. A swap exchanges the storage of two. */
+typedef struct {
+    AgogeStorage *storage; /* NULL until it is placed, and for one that has another as its owner */
+    unsigned n_plans;      /* the variable's, when the storage was made */
+    bool is_shown;         /* it never changes, and the result has it */
+} AgogePlacement;
+
+typedef struct {
+    AgogeLaunch **launches; /* by part; NULL for one that has no band, or is another rank's */
+    uint64_t n_launched;
+} AgogeTaskState;
+
+struct AgogeExecutor {
+    AgogeRunContext *context;
+    AgogeTeam *team;
+    const AgogeModule *modules;
+    AgogeModule lone_module; /* what `modules` points to, for a single build */
+    AgogeScheduleSource *sources;
+    AgogeSchedule *schedule;
+    AgogePlacement *placements; /* by variable */
+    AgogeTaskState *tasks;
+
+    AgogeSnapshot *start;      /* to rewind to, or NULL */
+    AgogePlacement *unswapped; /* the placements of that moment */
+};
+
+static inline AgogePlacement *agoge_executor_get_placement(const AgogeExecutor *executor,
+                                                           const AgogeVariable *variable)
+{
+    return &executor->placements[variable->owner->position];
+}
+
+/* executor.c: copies the schedule's new notes and files into the result. */
+bool agoge_executor_pass_on_notes(AgogeExecutor *executor, bool outcome);
+
+/* place.c: the variable's storage, which is made and filled if it has none of its present size. */
+AgogeStorage *agoge_executor_place(AgogeExecutor *executor, AgogeVariable *variable,
+                                   GError **error);
+bool agoge_variable_starts_as_zeros(const AgogeVariable *variable);
+
+/* task.c */
+bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task, GError **error);
+void agoge_executor_drop_launches(AgogeExecutor *executor, const AgogeTask *task);
+bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
+                           GError **error);

@@ -1,0 +1,47 @@
+/* A program on a runner's device. The runner keeps recent ones, so an unchanged source is built
+ * once. Builds are reference-counted, and must not outlive their runner. */
+#pragma once
+
+#include "exec/runner/runner.h"
+#include "source/source.h"
+
+typedef struct AgogeBuild AgogeBuild;
+
+/* A worker builds while the caller goes on. */
+AgogeBuild *agoge_build_start(AgogeRunner *runner, const AgogeSource *source, const AgogeWait *wait,
+                              GError **error);
+
+/* The same from what agoge_build_get_binary() gave on such a device. */
+AgogeBuild *agoge_build_start_from_binary(AgogeRunner *runner, GBytes *binary, const char *options,
+                                          const AgogeWait *wait, GError **error);
+
+/* A source that does not compile is AGOGE_ERROR_BUILD, and the log says why. */
+bool agoge_build_finish(AgogeBuild *build, const AgogeWait *wait, GError **error);
+
+AgogeBuild *agoge_build_ref(AgogeBuild *build);
+void agoge_build_unref(AgogeBuild *build);
+
+AgogeRunner *agoge_build_get_runner(const AgogeBuild *build);
+
+/* The rest is for finished builds. */
+
+const char *agoge_build_get_log(const AgogeBuild *build);
+
+/* The driver's time; 0 if the runner already had the program. */
+double agoge_build_get_ms(const AgogeBuild *build);
+
+/* False once the worker that held it has ended. */
+bool agoge_build_is_live(const AgogeBuild *build);
+
+typedef struct {
+    size_t max_group_size;
+    size_t preferred_multiple;
+    uint64_t local_memory; /* of its own local variables */
+} AgogeKernelLimits;
+
+bool agoge_build_get_limits(const AgogeBuild *build, const char *kernel, AgogeKernelLimits *limits,
+                            GError **error);
+
+GBytes *agoge_build_get_binary(AgogeBuild *build, const AgogeWait *wait, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeBuild, agoge_build_unref)

@@ -1,0 +1,214 @@
+#include "exec/runner/device-record.h"
+
+#include <agoge/array.h>
+
+#include <string.h>
+
+typedef struct {
+    AgogeDevice about;
+    GVariant *properties; /* the texts of `about` point into it */
+    GHashTable *values;   /* key -> GVariant */
+} Record;
+
+static GVariant *lookup(const Record *record, const char *key, const char *type)
+{
+    GVariant *value = g_hash_table_lookup(record->values, key);
+    return value && g_variant_is_of_type(value, G_VARIANT_TYPE(type)) ? value : NULL;
+}
+
+static uint64_t get_number(const Record *record, const char *key)
+{
+    GVariant *value = lookup(record, key, "t");
+    return value ? g_variant_get_uint64(value) : 0;
+}
+
+static bool get_flag(const Record *record, const char *key)
+{
+    GVariant *value = lookup(record, key, "b");
+    return value && g_variant_get_boolean(value);
+}
+
+static const char **get_words(const Record *record, const char *key)
+{
+    GVariant *value = lookup(record, key, "as");
+    return value ? g_variant_get_strv(value, NULL) : g_new0(const char *, 1);
+}
+
+const char *agoge_device_get_text(const AgogeDevice *device, const char *key)
+{
+    for (size_t i = 0; i < device->n_properties; i++) {
+        if (g_str_equal(device->properties[i].key, key))
+            return device->properties[i].text;
+    }
+    return "";
+}
+
+uint64_t agoge_device_get_number(const AgogeDevice *device, const char *key)
+{
+    return get_number((const Record *)device, key);
+}
+
+static void read_properties(Record *record)
+{
+    size_t count = g_variant_n_children(record->properties);
+    AgogeProperty *properties = g_new(AgogeProperty, count);
+
+    for (size_t i = 0; i < count; i++) {
+        AgogeProperty *property = &properties[i];
+        GVariant *value;
+        g_variant_get_child(record->properties, i, "(&s&s&s&sv)", &property->group, &property->key,
+                            &property->label, &property->text, &value);
+        g_hash_table_insert(record->values, (char *)property->key, value);
+    }
+    record->about.n_properties = count;
+    record->about.properties = properties;
+}
+
+/* The highest "M.N" in the text, as 100 M + 10 N. */
+static unsigned newest_version(const char *text)
+{
+    unsigned newest = 0;
+
+    for (const char *at = text; *at; at++) {
+        bool starts_word = at == text || at[-1] == ' ';
+        if (starts_word && at[0] >= '1' && at[0] <= '3' && at[1] == '.' && g_ascii_isdigit(at[2]))
+            newest = MAX(newest, (unsigned)(100 * (at[0] - '0') + 10 * (at[2] - '0')));
+    }
+    return newest;
+}
+
+static void read_language(Record *record)
+{
+    AgogeDevice *device = &record->about;
+    unsigned usual = newest_version(agoge_device_get_text(device, "c_version"));
+    unsigned listed = newest_version(agoge_device_get_text(device, "c_versions"));
+
+    device->c_version = MAX(MAX(usual, listed), 100);
+    device->extensions = get_words(record, "extensions");
+    device->c_features = get_words(record, "c_features");
+    device->has_double = agoge_device_has_extension(device, "cl_khr_fp64") ||
+                         agoge_device_has_extension(device, "cl_amd_fp64");
+}
+
+static void read_limits(Record *record)
+{
+    AgogeDevice *device = &record->about;
+    AgogeShape sizes = {0};
+
+    device->compute_units = get_number(record, "compute_units");
+    device->clock_mhz = get_number(record, "clock_mhz");
+    device->max_group_size = get_number(record, "max_work_group_size");
+    agoge_shape_parse(agoge_device_get_text(device, "max_work_item_sizes"), &sizes, NULL);
+    for (unsigned axis = 0; axis < 3; axis++)
+        device->max_item_sizes[axis] =
+            axis < sizes.rank ? sizes.size[axis] : device->max_group_size;
+    device->global_memory = get_number(record, "global_memory");
+    device->max_buffer_size = get_number(record, "max_buffer_size");
+    device->local_memory = get_number(record, "local_memory");
+    device->max_constant_size = get_number(record, "max_constant_size");
+    device->max_parameter_size = get_number(record, "max_parameter_size");
+    device->shares_host_memory = get_flag(record, "shares_host_memory");
+    device->address_bits = get_number(record, "address_bits");
+    /* Every OpenCL 2 device has them, and only later ones can be asked. */
+    device->has_non_uniform_groups =
+        get_flag(record, "non_uniform_groups") ||
+        g_str_has_prefix(agoge_device_get_text(device, "version"), "OpenCL 2.");
+}
+
+static void read_images(Record *record)
+{
+    AgogeDevice *device = &record->about;
+
+    device->has_images = get_flag(record, "images");
+    device->max_image_2d[0] = get_number(record, "max_image2d_width");
+    device->max_image_2d[1] = get_number(record, "max_image2d_height");
+    device->max_image_3d[0] = get_number(record, "max_image3d_width");
+    device->max_image_3d[1] = get_number(record, "max_image3d_height");
+    device->max_image_3d[2] = get_number(record, "max_image3d_depth");
+
+    g_autofree const char **names = get_words(record, "image_formats");
+    AgogeImageFormat *formats = g_new(AgogeImageFormat, g_strv_length((char **)names) + 1);
+    for (const char **name = names; *name; name++) {
+        bool is_plain_order = **name == 'r' && (*name)[1] != 'a';
+        AgogeImageFormat *format = &formats[device->n_image_formats];
+        if (is_plain_order && agoge_image_format_parse(*name, format, NULL) &&
+            format->channels != 3)
+            device->n_image_formats++;
+    }
+    device->image_formats = formats;
+}
+
+AgogeDevice *agoge_device_new(unsigned platform_index, unsigned index, GVariant *properties)
+{
+    Record *record = g_new0(Record, 1);
+    AgogeDevice *device = &record->about;
+
+    /* Flattened now, so that the texts inside never move. */
+    g_variant_get_data(properties);
+    record->properties = g_variant_ref(properties);
+    record->values =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_variant_unref);
+    read_properties(record);
+
+    device->platform_index = platform_index;
+    device->index = index;
+    device->name = agoge_device_get_text(device, "name");
+    device->platform_name = agoge_device_get_text(device, "platform");
+    device->driver_version = agoge_device_get_text(device, "driver_version");
+    while (device->type < AGOGE_DEVICE_OTHER &&
+           !g_str_equal(agoge_device_get_text(device, "type"),
+                        agoge_device_type_get_name(device->type)))
+        device->type++;
+    read_language(record);
+    read_limits(record);
+    read_images(record);
+    return device;
+}
+
+void agoge_device_free(AgogeDevice *device)
+{
+    Record *record = (Record *)device;
+
+    g_free((gpointer)device->extensions);
+    g_free((gpointer)device->c_features);
+    g_free((gpointer)device->image_formats);
+    g_free((gpointer)device->properties);
+    g_hash_table_unref(record->values);
+    g_variant_unref(record->properties);
+    g_free(record);
+}
+
+static bool denies(const AgogeDevice *device, const char *key)
+{
+    GVariant *value = lookup((const Record *)device, key, "b");
+    return value && !g_variant_get_boolean(value);
+}
+
+const char *agoge_device_get_obstacle(const AgogeDevice *device)
+{
+    if (denies(device, "available"))
+        return "its driver says that it is not available";
+    if (denies(device, "little_endian"))
+        return "it is big-endian, and Agoge's arrays are not";
+    return NULL;
+}
+
+bool agoge_device_has_compiler(const AgogeDevice *device)
+{
+    return !denies(device, "compiler");
+}
+
+JsonObject *agoge_device_to_json(const AgogeDevice *device)
+{
+    const Record *record = (const Record *)device;
+    JsonObject *object = json_object_new();
+    g_autofree char *id = g_strdup_printf("%u:%u", device->platform_index, device->index);
+
+    json_object_set_string_member(object, "id", id);
+    for (size_t i = 0; i < device->n_properties; i++) {
+        const char *key = device->properties[i].key;
+        json_object_set_member(object, key,
+                               json_gvariant_serialize(g_hash_table_lookup(record->values, key)));
+    }
+    return object;
+}

@@ -1,0 +1,249 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "exec/runner/runner-private.h"
+#include "model/array.h"
+#include "model/error.h"
+#include "model/wording.h"
+
+struct AgogeMemory {
+    AgogeRunner *runner;
+    uint64_t handle;
+    char *name;
+    size_t element_size;
+    AgogeMemoryFlags flags;
+    bool is_size_guessed;
+    bool is_reused;
+    bool is_spoiled;
+    unsigned n_holders; /* besides its owner */
+    AgogeArray *array;
+    AgogeArray *staging; /* what a worker maps, when it cannot map `array`; or NULL */
+};
+
+static void queue_create(AgogeMemory *memory, AgogeMemoryFlags flags, const AgogeImageLayout *image)
+{
+    AgogeRunner *runner = memory->runner;
+    AgogeArray *mapped = memory->staging ? memory->staging : memory->array;
+    AgogeSharing sharing;
+    bool is_shared = agoge_array_get_sharing(mapped, &sharing);
+    AgogeCreateCommand command = {
+        .head = {AGOGE_OP_CREATE, sizeof command, memory->handle},
+        .size = agoge_array_get_size(mapped),
+        .alignment = agoge_array_get_type(mapped)->alignment,
+        .flags = flags,
+        .is_image = image != NULL,
+        .address = agoge_array_get_data(mapped),
+        .file_size = sharing.file_size,
+        .offset = sharing.offset,
+        .has_margins = is_shared && sharing.is_whole,
+        /* As a float, these bytes are neither NaN nor so large that adding to them is lost. */
+        .guard_byte = (uint8_t)(0x91 + (is_shared ? (uint64_t)sharing.fd : memory->handle) % 41),
+    };
+
+    if (image)
+        command.image = *image;
+    agoge_runner_queue(runner, &command.head);
+    g_array_append_val(runner->fds, sharing.fd);
+    g_ptr_array_add(runner->held, agoge_array_ref(mapped));
+}
+
+AgogeMemory *agoge_memory_new(AgogeRunner *runner, const char *name, AgogeArray *array,
+                              AgogeMemoryFlags flags, const AgogeImageLayout *image, GError **error)
+{
+    const AgogeType *type = agoge_array_get_type(array);
+    AgogeArray *staging = NULL;
+    AgogeSharing sharing;
+
+    if (!runner->context && !agoge_array_get_sharing(array, &sharing)) {
+        staging = agoge_array_new(type, agoge_array_get_shape(array), error);
+        if (!staging)
+            return NULL;
+    }
+
+    AgogeMemory *memory = g_new(AgogeMemory, 1);
+    *memory = (AgogeMemory){
+        .runner = runner,
+        .handle = ++runner->last_handle,
+        .name = g_strdup(name),
+        .element_size = image ? image->format.channels * agoge_scalar_get_size(image->format.depth)
+                              : type->size,
+        .flags = flags,
+        .array = agoge_array_ref(array),
+        .staging = staging,
+    };
+    g_hash_table_insert(runner->memories, GSIZE_TO_POINTER(memory->handle), memory);
+    queue_create(memory, flags, image);
+    return memory;
+}
+
+AgogeMemory *agoge_memory_new_for_argument(AgogeRunner *runner, const AgogeArgument *argument,
+                                           AgogeArray *array, GError **error)
+{
+    const AgogeParam *param = argument->param;
+    AgogeImageLayout image = {param->image_kind, argument->device_format, {1, 1, 1}};
+
+    for (unsigned axis = 0; axis < MIN(argument->shape.rank, 3); axis++)
+        image.size[axis] = argument->shape.size[axis];
+    AgogeMemory *memory = agoge_memory_new(runner, param->name, array, argument->memory,
+                                           param->kind == AGOGE_KIND_IMAGE ? &image : NULL, error);
+    if (memory)
+        memory->is_size_guessed = argument->origin == AGOGE_ORIGIN_GUESSED;
+    return memory;
+}
+
+AgogeMemory *agoge_memory_hold(AgogeMemory *memory)
+{
+    memory->n_holders++;
+    return memory;
+}
+
+void agoge_memory_free(AgogeMemory *memory)
+{
+    if (!memory || memory->n_holders-- > 0)
+        return;
+    agoge_runner_queue_release(memory->runner, AGOGE_OP_RELEASE_MEMORY, memory->handle);
+    /* Commands that are still queued may use it. */
+    g_ptr_array_add(memory->runner->held, memory->array);
+    g_hash_table_remove(memory->runner->memories, GSIZE_TO_POINTER(memory->handle));
+    agoge_array_unref(memory->staging);
+    g_free(memory->name);
+    g_free(memory);
+}
+
+AgogeArray *agoge_memory_get_array(const AgogeMemory *memory)
+{
+    return memory->array;
+}
+
+void agoge_memory_set_name(AgogeMemory *memory, const char *name)
+{
+    if (g_str_equal(memory->name, name))
+        return;
+    g_free(memory->name);
+    memory->name = g_strdup(name);
+}
+
+void agoge_memory_set_reused(AgogeMemory *memory)
+{
+    memory->is_reused = true;
+}
+
+bool agoge_memory_rehouse(AgogeMemory *memory, AgogeArray *array)
+{
+    AgogeRunner *runner = memory->runner;
+    AgogeRehouseCommand command = {{AGOGE_OP_REHOUSE, sizeof command, memory->handle},
+                                   agoge_array_get_data(array)};
+    bool is_copy = runner->device->type == AGOGE_DEVICE_GPU ||
+                   memory->flags & (AGOGE_MEMORY_ALLOC_HOST | AGOGE_MEMORY_COPY_HOST);
+    AgogeSharing sharing;
+
+    /* Shared memory may have guard zones around it. */
+    if (!runner->context || !is_copy || memory->flags & AGOGE_MEMORY_USE_HOST ||
+        agoge_array_get_sharing(memory->array, &sharing))
+        return false;
+    agoge_runner_queue(runner, &command.head);
+    g_ptr_array_add(runner->held, memory->array);
+    memory->array = agoge_array_ref(array);
+    return true;
+}
+
+struct _cl_mem *agoge_memory_lend(AgogeMemory *memory, GError **error)
+{
+    return agoge_context_lend_memory(memory->runner->context, memory->handle, error);
+}
+
+uint64_t agoge_memory_get_handle(const AgogeMemory *memory)
+{
+    return memory->handle;
+}
+
+bool agoge_memory_is_live(const AgogeMemory *memory)
+{
+    return agoge_runner_holds(memory->runner, memory->handle);
+}
+
+bool agoge_memory_is_spoiled(const AgogeMemory *memory)
+{
+    return memory->is_spoiled;
+}
+
+void agoge_memory_spoil(AgogeMemory *memory)
+{
+    memory->is_spoiled = true;
+}
+
+static AgogeRangeCommand range_of(const AgogeMemory *memory, AgogeCommandOp op, size_t offset,
+                                  size_t size)
+{
+    size_t whole = agoge_array_get_size(memory->array);
+
+    offset = MIN(offset, whole);
+    return (AgogeRangeCommand){.head = {op, sizeof(AgogeRangeCommand), memory->handle},
+                               .offset = offset,
+                               .size = MIN(size, whole - offset),
+                               .is_reused = memory->is_reused};
+}
+
+void agoge_memory_upload(AgogeMemory *memory, size_t offset, size_t size)
+{
+    AgogeRangeCommand range = range_of(memory, AGOGE_OP_UPLOAD, offset, size);
+
+    memory->is_spoiled &= range.size < agoge_array_get_size(memory->array);
+    if (memory->staging && range.size > 0)
+        agoge_copy_bytes((uint8_t *)agoge_array_get_data(memory->staging) + range.offset,
+                         (const uint8_t *)agoge_array_get_data(memory->array) + range.offset,
+                         range.size);
+    agoge_runner_queue(memory->runner, &range.head);
+}
+
+void agoge_memory_download(AgogeMemory *memory, size_t offset, size_t size)
+{
+    AgogeRangeCommand range = range_of(memory, AGOGE_OP_DOWNLOAD, offset, size);
+
+    agoge_runner_queue(memory->runner, &range.head);
+    if (memory->staging && range.size > 0) {
+        AgogeCopyBack copy = {agoge_array_ref(memory->staging), agoge_array_ref(memory->array),
+                              range.offset, range.size};
+        g_array_append_val(memory->runner->copies, copy);
+    }
+}
+
+void agoge_memory_clear(AgogeMemory *memory, size_t offset, size_t size)
+{
+    AgogeRangeCommand range = range_of(memory, AGOGE_OP_CLEAR, offset, size);
+
+    memory->is_spoiled &= range.size < agoge_array_get_size(memory->array);
+    agoge_runner_queue(memory->runner, &range.head);
+}
+
+void agoge_memory_copy(AgogeMemory *to, size_t offset, const AgogeMemory *from, size_t from_offset,
+                       size_t size)
+{
+    AgogeRangeCommand range = range_of(to, AGOGE_OP_COPY, offset, size);
+
+    range.source = from->handle;
+    range.source_offset = from_offset;
+    agoge_runner_queue(to->runner, &range.head);
+}
+
+bool agoge_memory_fail_overrun(const AgogeMemory *memory, const AgogeOverrun *overrun,
+                               GError **error)
+{
+    const char *verb = overrun->is_write ? "wrote" : "read";
+    if (!memory)
+        return agoge_fail(error, AGOGE_ERROR_OVERRUN, "%s outside a buffer", verb);
+
+    int64_t step = (int64_t)MAX(memory->element_size, 1);
+    int64_t index = (overrun->offset - (overrun->offset < 0 ? step - 1 : 0)) / step;
+    int64_t length = (int64_t)agoge_array_get_size(memory->array) / step;
+    AgogeDiagnostic facts = {.argument = memory->name,
+                             .has_index = true,
+                             .index = index,
+                             .remedy = index < 0 ? NULL : "size"};
+    const char *remedy = agoge_word_advice(AGOGE_ADVICE_REPLACE_GUESS, memory->name);
+    return agoge_fail_with(
+        error, AGOGE_ERROR_OVERRUN, &facts,
+        "%s %s[%" PRId64 "], %s of '%s', which has %" PRId64 " element%s%s", verb, memory->name,
+        index, index < 0 ? "before the start" : "past the end", memory->name, length,
+        length == 1 ? "" : "s", memory->is_size_guessed && index >= 0 ? remedy : "");
+}

@@ -1,0 +1,57 @@
+/* An array's twin on a device. On a CPU device the two are one, and transfers cost nothing.
+ * Each call only queues a command on the runner. Memory must not outlive its runner. */
+#pragma once
+
+#include "exec/runner/runner.h"
+
+typedef struct AgogeMemory AgogeMemory;
+
+/* Takes a reference to `array`. `name` is for messages, and `image` is NULL for a buffer. The
+ * contents are undefined until an upload or a clear. */
+AgogeMemory *agoge_memory_new(AgogeRunner *runner, const char *name, AgogeArray *array,
+                              AgogeMemoryFlags flags, const AgogeImageLayout *image,
+                              GError **error);
+
+/* For the buffer or image of a plan, with the array that the plan made for it. */
+AgogeMemory *agoge_memory_new_for_argument(AgogeRunner *runner, const AgogeArgument *argument,
+                                           AgogeArray *array, GError **error);
+
+void agoge_memory_free(AgogeMemory *memory);
+
+AgogeArray *agoge_memory_get_array(const AgogeMemory *memory);
+
+void agoge_memory_set_name(AgogeMemory *memory, const char *name);
+
+/* Says that it will be moved again and again, so that pinning a worker's view of it pays. */
+void agoge_memory_set_reused(AgogeMemory *memory);
+
+/* Makes a buffer the twin of other memory of the same size, and so keeps the device's copy. False
+ * if the buffer is tied to its host memory, as on a CPU device. */
+bool agoge_memory_rehouse(AgogeMemory *memory, AgogeArray *array);
+
+/* For memory in this process that has been flushed to the device. */
+struct _cl_mem *agoge_memory_lend(AgogeMemory *memory, GError **error);
+
+/* False once the worker that held it has ended. */
+bool agoge_memory_is_live(const AgogeMemory *memory);
+
+/* Whether a posted launch that failed, or one after it, was to write it. An upload or a clear of
+ * the whole makes it good again. */
+bool agoge_memory_is_spoiled(const AgogeMemory *memory);
+void agoge_memory_spoil(AgogeMemory *memory);
+
+/* memmove(), in several threads if that is faster. For the way to and from shared memory. */
+void agoge_copy_bytes(void *to, const void *from, size_t size);
+
+/* Ranges are in bytes; the size AGOGE_TO_END is all that follows the offset. */
+#define AGOGE_TO_END SIZE_MAX
+
+void agoge_memory_upload(AgogeMemory *memory, size_t offset, size_t size);
+void agoge_memory_download(AgogeMemory *memory, size_t offset, size_t size);
+void agoge_memory_clear(AgogeMemory *memory, size_t offset, size_t size);
+
+/* Within one device. */
+void agoge_memory_copy(AgogeMemory *to, size_t offset, const AgogeMemory *from, size_t from_offset,
+                       size_t size);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeMemory, agoge_memory_free)

@@ -1,0 +1,9 @@
+lib_sources += files(
+  'build.c',
+  'copy.c',
+  'device-record.c',
+  'launch.c',
+  'memory.c',
+  'posted.c',
+  'runner.c',
+)

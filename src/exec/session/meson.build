@@ -1,0 +1,6 @@
+lib_sources += files(
+  'device-choice.c',
+  'device-report.c',
+  'session.c',
+  'vendors.c',
+)

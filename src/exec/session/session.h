@@ -1,0 +1,29 @@
+#pragma once
+
+#include <agoge/session.h>
+
+#include "exec/runner/runner.h"
+#include "source/analyzer.h"
+#include "value/picture-cache.h"
+
+/* An isolated session whose workers get these "NAME=VALUE" entries, and so the driver that they
+ * name. */
+AgogeSession *agoge_session_new_in_environment(const char *const *environment);
+
+/* Does nothing once the devices are known. */
+bool agoge_session_list_devices(AgogeSession *session, const AgogeWait *wait, GError **error);
+
+/* For kernels: both of the session's ways to stop them. */
+AgogeWait agoge_session_get_wait(const AgogeSession *session);
+
+GCancellable *agoge_session_get_cancellable(const AgogeSession *session);
+AgogeAnalyzer *agoge_session_get_analyzer(const AgogeSession *session);
+
+/* NULL unless the session keeps pictures. */
+AgogePictureCache *agoge_session_get_pictures(const AgogeSession *session);
+
+/* Belongs to the session. */
+AgogeRunner *agoge_session_get_runner(AgogeSession *session, const AgogeDevice *device);
+
+/* Its programs will not be wanted again, so their binaries are not worth fetching for the cache. */
+void agoge_session_skip_saving(AgogeSession *session);

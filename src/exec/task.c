@@ -1,0 +1,201 @@
+/* One launch of a step on all parts, with the traffic around it. */
+#include <agoge/value.h>
+
+#include "exec/combine.h"
+#include "exec/private.h"
+#include "model/error.h"
+#include "model/wording.h"
+#include "plan/band-source.h"
+
+static AgogeStorage *storage_of(const AgogeExecutor *executor, const AgogeTask *task, size_t index)
+{
+    return agoge_executor_get_placement(executor, task->variables[index])->storage;
+}
+
+static AgogeBuild *start_build(const AgogeExecutor *executor, const AgogeTask *task, unsigned part,
+                               const AgogeWait *wait, GError **error)
+{
+    const AgogeModule *module = &executor->modules[task->step->source];
+    if (executor->team->n_parts == 1)
+        return agoge_build_ref(module->build);
+
+    g_autofree size_t *shifts = g_new0(size_t, task->kernel->n_params + 1);
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        const AgogeType *type = task->kernel->params[i]->type;
+        if (task->variables[i] && type)
+            shifts[i] = storage_of(executor, task, i)->shares[part].window.start / type->size;
+    }
+    g_autoptr(AgogeSource) changed = agoge_source_for_band(
+        module->source, task->kernel, task->is_cut ? &task->grid : NULL, task->axis, shifts);
+    return agoge_build_start(executor->team->parts[part].runner, changed ? changed : module->source,
+                             wait, error);
+}
+
+/* A band's kernel is a little longer than the one that was planned for, and may allow less. */
+static bool check_band_fits(const AgogeTask *task, const AgogeBuild *build, GError **error)
+{
+    const AgogeDevice *device = agoge_runner_get_device(agoge_build_get_runner(build));
+    AgogeKernelLimits limits;
+
+    if (!agoge_build_get_limits(build, task->kernel->name, &limits, error))
+        return false;
+    return agoge_plan_fits(task->plan, &limits, device) ||
+           agoge_fail_at(error, AGOGE_ERROR_INPUT, &task->kernel->place,
+                         "kernel '%s' cannot be split: %s allows its band groups of only %zu "
+                         "work-items, or too little local memory; choose %s",
+                         task->kernel->name, device->name, limits.max_group_size,
+                         agoge_word_advice(AGOGE_ADVICE_SMALLER_LOCAL, NULL));
+}
+
+static bool finish_band_build(const AgogeTask *task, AgogeBuild *build, const AgogeWait *wait,
+                              GError **error)
+{
+    if (agoge_build_finish(build, wait, error))
+        return check_band_fits(task, build, error);
+    g_prefix_error(error, "kernel '%s' cannot be split:\n%s\n", task->kernel->name,
+                   agoge_build_get_log(build));
+    return false;
+}
+
+static AgogeGrid get_band_grid(const AgogeTask *task, unsigned part)
+{
+    AgogeGrid grid = task->grid;
+
+    grid.offset[task->axis] += task->bands[part].first;
+    grid.global[task->axis] = task->bands[part].count;
+    return grid;
+}
+
+static bool has_work(const AgogeTeam *team, const AgogeTask *task, unsigned part)
+{
+    AgogeGrid grid = get_band_grid(task, part);
+    return team->parts[part].runner && grid.global[0] && grid.global[1] && grid.global[2];
+}
+
+void agoge_executor_drop_launches(AgogeExecutor *executor, const AgogeTask *task)
+{
+    for (unsigned part = 0; part < executor->team->n_parts; part++)
+        g_clear_pointer(&executor->tasks[task->step->index].launches[part], agoge_launch_free);
+}
+
+/* The parts build side by side. */
+bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task, GError **error)
+{
+    const AgogeTeam *team = executor->team;
+    AgogeLaunch **launches = executor->tasks[task->step->index].launches;
+    AgogeWait wait = agoge_wait_for_build(executor->context);
+    g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_build_unref);
+    double longest_ms = 0;
+
+    agoge_executor_drop_launches(executor, task);
+    g_ptr_array_set_size(builds, (gint)team->n_parts);
+    for (unsigned part = 0; part < team->n_parts; part++) {
+        if (has_work(team, task, part) &&
+            !(builds->pdata[part] = start_build(executor, task, part, &wait, error)))
+            return false;
+    }
+
+    for (unsigned part = 0; part < team->n_parts; part++) {
+        AgogeBuild *build = builds->pdata[part];
+        AgogeGrid grid = get_band_grid(task, part);
+        if (!build)
+            continue;
+        if ((team->n_parts > 1 && !finish_band_build(task, build, &wait, error)) ||
+            !(launches[part] = agoge_launch_new(build, task->plan, error)))
+            return false;
+        agoge_launch_set_grid(launches[part], &grid);
+        if (build != executor->modules[task->step->source].build)
+            longest_ms = MAX(longest_ms, agoge_build_get_ms(build));
+    }
+    executor->context->result->times.build_ms += longest_ms;
+    return true;
+}
+
+static void queue_bands(AgogeExecutor *executor, const AgogeTask *task, uint64_t round)
+{
+    AgogeLaunch **launches = executor->tasks[task->step->index].launches;
+
+    /* A swap or a new size may have given any variable other memory. */
+    for (unsigned part = 0; part < executor->team->n_parts; part++) {
+        for (size_t i = 0; launches[part] && i < task->kernel->n_params; i++) {
+            const AgogeArray *scalar = task->bindings[i].scalar;
+            if (task->variables[i])
+                agoge_launch_bind(launches[part], i,
+                                  storage_of(executor, task, i)->shares[part].memory);
+            else if (scalar)
+                agoge_launch_set_scalar(launches[part], i, agoge_array_get_data(scalar));
+        }
+    }
+    agoge_team_queue(executor->team, task, launches, round);
+}
+
+/* A part needs what it writes too, since a kernel may leave some of that as it is. */
+static bool bring_inputs(AgogeExecutor *executor, const AgogeTask *task, GError **error)
+{
+    g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(AgogeMove));
+
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        if (!task->variables[i] || !task->variables[i]->owner->is_written)
+            continue;
+        for (unsigned part = 0; part < executor->team->n_parts; part++) {
+            const AgogeBandReach *reach = &task->bands[part].reach[i];
+            agoge_storage_need(storage_of(executor, task, i), part,
+                               agoge_range_join(reach->read, reach->written), moves);
+        }
+    }
+    return agoge_moves_carry_out(executor->team, moves, error);
+}
+
+static bool launch_on_several(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) before = g_ptr_array_new_with_free_func(g_free);
+
+    g_ptr_array_set_size(before, (gint)task->kernel->n_params);
+    if (!bring_inputs(executor, task, error))
+        return false;
+    for (size_t i = 0; i < before->len; i++) {
+        if (task->combinations[i].how &&
+            !agoge_combination_begin(&task->combinations[i], storage_of(executor, task, i),
+                                     &before->pdata[i], error))
+            return false;
+    }
+
+    queue_bands(executor, task, round);
+    for (size_t i = 0; i < before->len; i++) {
+        for (unsigned part = 0; task->variables[i] && part < executor->team->n_parts; part++)
+            agoge_storage_note_write(storage_of(executor, task, i), part,
+                                     task->bands[part].reach[i].written);
+        if (task->combinations[i].how &&
+            !agoge_combination_end(&task->combinations[i], storage_of(executor, task, i),
+                                   before->pdata[i], error))
+            return false;
+    }
+    return true;
+}
+
+bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
+                           GError **error)
+{
+    AgogeTeam *team = executor->team;
+
+    /* Most failures come at once, so a task's first launch is a batch of its own and can be named.
+     */
+    bool is_first = executor->tasks[task->step->index].n_launched++ == 0;
+    if (team->n_queued > 0 && (is_first || team->n_queued >= team->batch_size) &&
+        !agoge_team_sync(team, error))
+        return false;
+
+    for (const GSList *link = executor->context->observers; link; link = link->next) {
+        const AgogeObserver *observer = link->data;
+        if (observer->before_launch &&
+            !observer->before_launch(executor, task, round, observer->data, error))
+            return false;
+    }
+    if (is_first)
+        team->batch_size = 1;
+    if (team->n_parts > 1)
+        return launch_on_several(executor, task, round, error);
+    queue_bands(executor, task, round);
+    return true;
+}

@@ -1,0 +1,211 @@
+/* The one equation behind sizes, grids and tiles: the value with which accesses fill an axis. */
+#include <math.h>
+
+#include "infer/axes.h"
+
+/* Divisible by all numbers up to 16, so that a pace comes out exactly. */
+#define PACE_UNIT 720720
+#define SHORT_PACE_UNIT 240
+
+typedef struct {
+    AgogeScene *scene;
+    const AgogeArrayAxis *axis;
+    unsigned slot;
+    int64_t unit; /* a grid grows by whole groups */
+    const AgogeWalk *farthest;
+} Equation;
+
+static AgogeWide reach_with(Equation *equation, int64_t value)
+{
+    agoge_scene_try(equation->scene, equation->slot, agoge_round_up(value, equation->unit));
+    return agoge_axis_get_reach(equation->scene, equation->axis, &equation->farthest);
+}
+
+/* The largest value below `failing` that stays inside, or 0. It is mostly at or beside `guess`. */
+static int64_t find_last_inside(Equation *equation, int64_t guess, int64_t failing)
+{
+    int64_t unit = equation->unit, inside = 0, outside = (failing + unit - 1) / unit;
+    int64_t next = guess / unit;
+    for (int round = 0; outside - inside > 1; round++) {
+        next = CLAMP(next, inside + 1, outside - 1);
+        bool fits = reach_with(equation, next * unit) <= equation->axis->room;
+        *(fits ? &inside : &outside) = next;
+        next = round < 2 ? next + (fits ? 1 : -1) : inside + (outside - inside) / 2;
+    }
+    return inside * unit;
+}
+
+/* An index that a loop moves as the data say, as in a merge, may only seem to pass the end. */
+static bool only_seems_to_pass(Equation *equation)
+{
+    const AgogeWalk *walk = equation->farthest;
+    AgogeInputs index = agoge_sum_get_inputs(&walk->index);
+    AgogeBox witness;
+    AgogeInterval places;
+    return index.has_unknown && index.trips &&
+           !agoge_goal_find_witness(equation->scene, &(AgogeGoal){walk->access, &walk->index}, 1,
+                                    equation->axis->room - walk->width, &witness, &places);
+}
+
+/* Bytes for each unit of the slot, if that is steady; else 0. Negative if it never leaves the axis.
+ */
+static double measure_pace(Equation *equation)
+{
+    const AgogeArrayAxis *axis = equation->axis;
+    int64_t size = agoge_axis_get_size(axis), unit = equation->unit;
+    int64_t large = agoge_round_up(MIN(4 * size, AGOGE_VAST / 4096), PACE_UNIT) * MIN(unit, 1024);
+    large = agoge_round_up(MAX(large, agoge_round_up(2 * size, PACE_UNIT)), unit);
+    AgogeWide far = reach_with(equation, 2 * large);
+    /* The n of `i < n * w * h` soon gets to where even a vast grid ends. */
+    while (far / axis->step > AGOGE_VAST / 2 && equation->slot >= AGOGE_SLOT_ARGUMENT &&
+           large > SHORT_PACE_UNIT) {
+        large = agoge_round_up(large / 8, SHORT_PACE_UNIT);
+        far = reach_with(equation, 2 * large);
+    }
+    /* Behind `i <= n - m`, a vast m lets nobody through. */
+    if (far == 0)
+        return reach_with(equation, size + 1) > axis->room ? 0 : -1;
+    if (far <= axis->room)
+        return -1;
+    AgogeWide near = reach_with(equation, large), rise = far - near;
+    return rise > 0 && ABS(near - rise) <= far / 8 ? (double)rise / (double)large : 0;
+}
+
+/* `t = n - 2` down to 0 leaves out the last element, unless n is one more than the length. If n
+ * also places an output, that is as likely. */
+static bool places_output(const AgogeReading *reading, unsigned slot)
+{
+    for_each_access(reading, access)
+    {
+        AgogeInputs place = reading->scene->inputs[access->offset];
+        if (agoge_reading_is_output(reading, access) && place.slots == AGOGE_BIT(slot) &&
+            !agoge_inputs_vary(place))
+            return true;
+    }
+    return false;
+}
+
+static void solve(AgogeReading *reading, Equation *equation, AgogeProposals *proposals)
+{
+    const AgogeArrayAxis *axis = equation->axis;
+    int64_t size = agoge_axis_get_size(axis), unit = equation->unit, own = size;
+    double pace = measure_pace(equation), step = (double)axis->step;
+    if (pace < 0)
+        return;
+    /* The size of a tile is no length of the data, but the room that a group may fill. */
+    if (AGOGE_BIT(equation->slot) & AGOGE_LOCAL_SLOTS &&
+        (axis->first == axis->end || axis->memory->space == AGOGE_SPACE_LOCAL)) {
+        int64_t last = find_last_inside(equation, size, 2 * AGOGE_MAX_GROUP_SIZE);
+        agoge_propose(proposals,
+                      (AgogeSizeProposal){last, AGOGE_GROUND_TILE, equation->farthest->access});
+        return;
+    }
+    /* `i < n / 4` asks for an n of 4 for each element. `y * n / m` stays a little short of n. */
+    if (pace > 0 && (pace > step || pace <= step / 2))
+        own = (int64_t)fmin(ceil((double)axis->room / pace - 0.01), AGOGE_VAST);
+    AgogeWide reach = reach_with(equation, own);
+    AgogeSizeProposal natural = {own, AGOGE_GROUND_AXIS, equation->farthest->access, size};
+    natural.is_odd =
+        equation->slot >= AGOGE_SLOT_ARGUMENT && !agoge_memory_has_length(axis->memory, own);
+    bool is_near = reach > 0 && reach < AGOGE_VAST / 8 * axis->step;
+    if (is_near && (reach <= axis->room || agoge_axis_is_sampled(axis) ||
+                    (pace > 0 && only_seems_to_pass(equation)))) {
+        agoge_propose(proposals, natural);
+        natural.value++;
+        if (reach < axis->room && places_output(reading, equation->slot) &&
+            reach_with(equation, natural.value) == axis->room)
+            agoge_propose(proposals, natural);
+        return;
+    }
+    if (pace == 0 && !is_near && reach_with(equation, unit) != axis->step)
+        return;
+
+    double excess = pace > 0 ? (double)(reach - axis->room) / pace : 0;
+    int64_t last =
+        reach > 0 ? find_last_inside(equation, own - (int64_t)fmin(excess, (double)own), own) : 0;
+    reach = last ? reach_with(equation, last) : 0;
+    bool is_exact = reach == axis->room;
+    if (!is_exact && pace > 0 && own % unit != 0 && !agoge_choice_is_open(&reading->draft.group)) {
+        natural.is_unrounded = true;
+        agoge_propose(proposals, natural);
+        return;
+    }
+    bool has_last = is_exact || (reach > 0 && (last > unit || pace > 0));
+    if (has_last)
+        agoge_propose(proposals,
+                      (AgogeSizeProposal){last, AGOGE_GROUND_END, equation->farthest->access,
+                                          is_exact ? size : 0});
+    /* `y == h - 1 ? i : i + w` stays inside, but that shows only when h is known too. */
+    uint64_t others = agoge_reading_get_open_arguments(reading) & ~AGOGE_BIT(equation->slot);
+    if (pace > 0 && (!has_last || axis->inputs.slots & others))
+        agoge_propose(proposals, natural);
+}
+
+/* The open sizes that only test for an edge, as the h of `y == h - 1 ? 0 : y + 1` does. */
+static uint64_t find_edges(const AgogeReading *reading, const AgogeSum *index)
+{
+    uint64_t within = 0, apart = 0;
+    for_each_term (term, index)
+        for (unsigned i = 0; i < term->n_factors; i++) {
+            AgogeInputs factor = reading->scene->inputs[term->factors[i]];
+            *(agoge_inputs_vary(factor) ? &within : &apart) |= factor.slots;
+        }
+    return within & ~apart & reading->scene->open & reading->facts->limits;
+}
+
+/* Whether the slot moves the walk, and no size that is still open hides how far. */
+static bool tells_of(const AgogeReading *reading, const AgogeWalk *walk, unsigned slot)
+{
+    AgogeInputs index = agoge_sum_get_inputs(&walk->index);
+    if (slot >= AGOGE_SLOT_ARGUMENT)
+        return walk->inputs.slots & AGOGE_BIT(slot) && !walk->is_blind;
+    if (slot >= AGOGE_SLOT_LOCAL)
+        return walk->inputs.slots & AGOGE_BIT(slot) || index.items >> (slot - AGOGE_SLOT_LOCAL) & 1;
+    uint64_t hiding = reading->scene->open & ~AGOGE_BIT(slot) & ~find_edges(reading, &walk->index);
+    return (walk->inputs.slots & AGOGE_BIT(slot) || index.groups >> slot & 1) && !walk->is_blind &&
+           !(index.slots & hiding);
+}
+
+/* An index that goes down as the grid goes on must stop at the start, so it is also turned around.
+ */
+static void add_walk(GArray *walks, const AgogeArrayAxis *axis, const AgogeWalk *walk,
+                     unsigned slot)
+{
+    AgogeWalk turned = *walk;
+    bool descends = false;
+    turned.index.constant = axis->room - walk->width - walk->least_constant;
+    for (AgogeTerm *term = turned.index.terms; term < turned.index.terms + turned.index.n_terms;
+         term++) {
+        descends |=
+            slot < AGOGE_SLOT_LOCAL && term->inputs.groups >> slot & 1 && term->coefficient < 0;
+        term->coefficient = -term->coefficient;
+    }
+    g_array_append_vals(walks, walk, 1);
+    if (descends)
+        g_array_append_val(walks, turned);
+}
+
+void agoge_axis_solve(AgogeReading *reading, const AgogeArrayAxis *whole, AgogeProposals *proposals)
+{
+    unsigned slot = proposals->slot;
+    g_autoptr(GArray) walks = g_array_new(FALSE, FALSE, sizeof(AgogeWalk));
+    for_each_in (const AgogeWalk, walk, whole->walks)
+        if (tells_of(reading, walk, slot))
+            add_walk(walks, whole, walk, slot);
+    if (walks->len == 0)
+        return;
+
+    AgogeArrayAxis axis = *whole;
+    axis.walks = walks;
+    Equation equation = {reading->scene, &axis, slot,
+                         slot < AGOGE_SLOT_LOCAL ? agoge_reading_get_grid_step(reading, slot) : 1};
+    AgogeSlotValues saved;
+    agoge_scene_save(reading->scene, &saved);
+    /* A test for the edge protects the last row only if the grid ends there too. */
+    for_each_in (const AgogeWalk, walk, walks)
+        if (slot < AGOGE_SLOT_LOCAL)
+            agoge_scene_try_all(reading->scene, find_edges(reading, &walk->index),
+                                agoge_axis_get_size(whole));
+    solve(reading, &equation, proposals);
+    agoge_scene_restore(reading->scene, &saved);
+}

@@ -1,0 +1,69 @@
+#include "infer/guards.h"
+
+bool agoge_guard_tests_id(const AgogeScene *scene, AgogeExpr guard, unsigned dimension)
+{
+    const AgogeNode *node = &scene->body->nodes[guard];
+    AgogeInputs inputs = scene->inputs[guard];
+    if (!(agoge_inputs_get_dimensions(inputs) >> dimension & 1))
+        return false;
+    if (!inputs.trips && !inputs.has_unknown)
+        return true;
+    return node->op == AGOGE_OP_BOTH && (agoge_guard_tests_id(scene, node->b, dimension) ||
+                                         agoge_guard_tests_id(scene, node->a, dimension));
+}
+
+/* -1 if nobody gets there. The guard of a window lets work-items past the end through, as long as
+ * their window reaches back inside, so it says nothing about a place that stays put. */
+static int64_t find_end(AgogeScene *scene, const AgogeBodyAccess *access, unsigned dimension)
+{
+    AgogeInputs guard = scene->inputs[access->guard], place = scene->inputs[access->offset];
+    bool stays = access->loop != AGOGE_NO_LOOP && place.groups >> dimension & 1 && !place.trips &&
+                 !place.has_unknown;
+    if (!(agoge_inputs_get_dimensions(guard) >> dimension & 1) ||
+        (stays && !agoge_guard_tests_id(scene, access->guard, dimension)))
+        return 0;
+    AgogeGoal goal = {access, .measures_id = true, .dimension = dimension};
+    AgogeWide last = MAX(agoge_goal_get_highest(scene, &goal), -2);
+    /* An unknown int in a guard lets through as far as an int goes. */
+    int64_t endless = agoge_scene_get(scene, dimension) / 16;
+    if (guard.has_unknown || guard.has_data)
+        endless = MIN(endless, INT32_MAX / 2);
+    return last < endless ? (int64_t)last + 1 : 0;
+}
+
+int64_t agoge_find_last_item(AgogeScene *scene, const AgogeBodyAccess *access, unsigned dimension)
+{
+    return MAX(find_end(scene, access, dimension), 0);
+}
+
+AgogeGuard agoge_find_guard(AgogeReading *reading, unsigned slot)
+{
+    AgogeScene *scene = reading->scene;
+    unsigned d = slot % 3;
+    AgogeGuard found = {.is_whole = true};
+    AgogeExpr last_guard = AGOGE_EXPR_ONE;
+    int64_t end = 0;
+    bool is_guarded = true;
+    AgogeSlotValues saved;
+
+    agoge_scene_save(scene, &saved);
+    if (slot >= AGOGE_SLOT_LOCAL)
+        agoge_scene_try(scene, d, agoge_reading_get_local(reading, d));
+    for_each_access(reading, access)
+    {
+        bool is_output = agoge_reading_is_output(reading, access);
+        /* A group must also hold all who only fill local memory. */
+        bool counts = is_output || (slot >= AGOGE_SLOT_LOCAL && access->use != AGOGE_USE_READ);
+        if (!is_guarded || (!counts && !found.is_whole))
+            continue;
+        if (counts || access->guard != last_guard)
+            end = find_end(scene, access, d);
+        last_guard = access->guard;
+        found.is_whole &= end != 0;
+        is_guarded &= end != 0 || !counts;
+        if (counts && (end > found.end || !found.access))
+            found = (AgogeGuard){access, MAX(end, 1), found.is_whole};
+    }
+    agoge_scene_restore(scene, &saved);
+    return is_guarded ? found : (AgogeGuard){0};
+}

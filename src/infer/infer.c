@@ -1,0 +1,190 @@
+/* Turns the best reading into the draft, and those that tie with it into its rivals. */
+#include "infer/infer.h"
+
+#include "infer/axes.h"
+#include "infer/doubt.h"
+#include "model/diagnostic.h"
+#include "model/wording.h"
+
+#define MAX_RIVALS 5
+
+/* A size that the kernel is passed and never looks at, as textbooks often have, needs no value. */
+static void set_unused(AgogeReading *reading)
+{
+    AgogeDraft *draft = &reading->draft;
+    for (size_t i = 0; i < draft->n_arguments; i++) {
+        AgogeDraftArgument *argument = &draft->arguments[i];
+        const AgogeParam *param = argument->param;
+        if (param->kind == AGOGE_KIND_SCALAR && !param->use && param->type->width == 1 &&
+            !agoge_scalar_is_float(param->type->scalar) && !param->has_range &&
+            !agoge_draft_mark_mentions(draft, param->name) &&
+            agoge_choice_is_open(&argument->contents))
+            agoge_draft_set_number(argument, 0, AGOGE_ORIGIN_DEFAULT, "the kernel never uses it");
+    }
+    for_each_slot (slot, agoge_scene_find_hinted(reading->scene, AGOGE_HINT_UNUSED))
+        if (agoge_choice_is_open(&agoge_reading_get_owner(reading, slot)->contents))
+            agoge_reading_decide(reading, slot, 0, AGOGE_ORIGIN_INFERRED, "never used");
+}
+
+/* Gathers the sizes from `first` on, with one reason if they share it. */
+static AgogeOrigin gather(const AgogeReading *reading, unsigned first, AgogeShape *sizes,
+                          GString *why)
+{
+    const AgogeChoice *choices = &reading->choices[first];
+    unsigned rank = reading->facts->rank;
+    AgogeOrigin origin = AGOGE_ORIGIN_INFERRED;
+    bool are_alike = true;
+    *sizes = (AgogeShape){rank};
+    for (unsigned d = 0; d < rank; d++) {
+        sizes->size[d] = agoge_scene_get(reading->scene, first + d);
+        origin = MAX(origin, choices[d].origin);
+        are_alike &= g_str_equal(choices[d].why, choices[0].why);
+    }
+    for (unsigned d = 0; d < (are_alike ? 1 : rank); d++) {
+        if (!are_alike)
+            g_string_append_printf(why, "%s%c: ", d ? "; " : "", "xyz"[d]);
+        g_string_append(why, choices[d].why);
+    }
+    return origin;
+}
+
+static void store_grid(AgogeReading *reading)
+{
+    AgogeDraft *draft = &reading->draft;
+    g_autoptr(GString) why = g_string_new(NULL);
+    AgogeShape sizes;
+
+    if (agoge_choice_is_open(&draft->grid)) {
+        AgogeOrigin origin = gather(reading, AGOGE_SLOT_GLOBAL, &sizes, why);
+        agoge_draft_set_grid(
+            draft, &sizes, origin, "%s%s", why->str,
+            origin == AGOGE_ORIGIN_GUESSED
+                ? agoge_word_advice(AGOGE_ADVICE_SET_OPTION, agoge_word_setter("global"))
+                : "");
+    }
+    if (agoge_choice_is_open(&draft->group) && agoge_body_knows_groups(reading->facts->body)) {
+        AgogeOrigin origin = gather(reading, AGOGE_SLOT_LOCAL, &sizes, g_string_truncate(why, 0));
+        for (; sizes.rank < draft->global.rank; sizes.rank++)
+            sizes.size[sizes.rank] = 1;
+        agoge_draft_set_local(draft, &sizes, origin, "%s", why->str);
+    }
+}
+
+/* Gives each array that has no size yet as much as this reading needs. */
+static bool finish(AgogeReading *reading, AgogeDiagnostics *notes, GError **error)
+{
+    reading->draft.notes = notes;
+    store_grid(reading);
+    reading->scene->work_left = AGOGE_MOST_WORK / 2;
+    agoge_scene_set_policy(reading->scene, AGOGE_DATA_IGNORED, false);
+    for_each_in (unsigned, index, reading->facts->arrays) {
+        const AgogeDraftArgument *argument = &reading->draft.arguments[*index];
+        if (!agoge_reading_catch_up(reading, error))
+            return false;
+        bool is_image_like_input = argument->param->kind == AGOGE_KIND_IMAGE &&
+                                   argument->sizing.origin == AGOGE_ORIGIN_DEFAULT;
+        if ((agoge_choice_is_open(&argument->sizing) || is_image_like_input) && !argument->like &&
+            !argument->param->size_mark)
+            agoge_solve_shape(reading, *index);
+    }
+    return true;
+}
+
+static bool report_misfit(AgogeDraft *draft, const GPtrArray *readings, GError **error)
+{
+    const AgogeReading *best = readings->pdata[0];
+    const AgogeVerdict *verdict = &best->verdict;
+    if (verdict->warning)
+        agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_WARNING, NULL, "%s", verdict->warning);
+    /* Later stages say better what is missing, and which local sizes would divide the grid. */
+    if (verdict->misfits == 0 || verdict->misfit == AGOGE_MISFIT_GROUPS ||
+        (verdict->guesses > 0 && verdict->misfit != AGOGE_MISFIT_AXES))
+        return true;
+    g_autofree char *text = agoge_describe_misfits(readings);
+    AgogePlace place = agoge_body_get_place(best->facts->body, verdict->access->spot);
+    const char *name = agoge_reading_get_memory(best, verdict->access)->name;
+    return agoge_draft_doubt(draft, &(AgogeDiagnostic){place, .argument = name, .remedy = "size"},
+                             text, error);
+}
+
+/* Whether an input has an element for each group, or for each work-item of one. */
+static bool counts_groups(AgogeReading *reading)
+{
+    g_autoptr(GArray) axes = agoge_list_axes(reading);
+    for_each_in (AgogeArrayAxis, axis, axes)
+        for_each_slot (d, axis->movers.groups ^ axis->movers.items)
+            if (reading->grounds[AGOGE_SLOT_LOCAL + d].ground == AGOGE_GROUND_FREE)
+                return true;
+    return false;
+}
+
+/* With no second local size that fits, nothing can show that the first is as good as any. */
+static bool report_lone_group(AgogeDraft *draft, const GPtrArray *readings, GError **error)
+{
+    AgogeReading *best = readings->pdata[0];
+    AgogeSpot barrier = best->facts->body->outline.barrier;
+    const AgogeSceneMemory *largest = agoge_reading_find_largest(best);
+    if (readings->len > 1 || !agoge_reading_find_free_dimensions(best) || !barrier.line ||
+        best->verdict.misfits + best->verdict.overruns + best->verdict.guesses > 0 ||
+        (largest && largest->size == largest->element_size) || counts_groups(best))
+        return true;
+    AgogePlace place = agoge_body_get_place(best->facts->body, barrier);
+    g_autofree char *text =
+        g_strconcat("the result may depend on the local size, which nothing fixes",
+                    agoge_word_advice(AGOGE_ADVICE_SET_OPTION, agoge_word_setter("local")), NULL);
+    return agoge_draft_doubt(draft, &(AgogeDiagnostic){place, .remedy = "local"}, text, error);
+}
+
+static void add_rivals(AgogeDraft *draft, const GPtrArray *readings)
+{
+    const AgogeVerdict *verdict = &((AgogeReading *)readings->pdata[0])->verdict;
+    if (readings->len == 1 || verdict->misfits + verdict->guesses > 0)
+        return;
+    draft->rivals.choice = agoge_describe_rivals(readings);
+    if (!draft->request->will_launch && !agoge_reading_find_free_dimensions(readings->pdata[0]))
+        agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_NOTE, NULL,
+                              "%u launches fit the data, so a run first compares their results",
+                              readings->len);
+    draft->rivals.drafts = g_new(AgogeDraft, MAX_RIVALS);
+    for (unsigned i = 1; i < readings->len && draft->rivals.count < MAX_RIVALS; i++) {
+        AgogeReading *rival = readings->pdata[i];
+        if (finish(rival, NULL, NULL))
+            draft->rivals.drafts[draft->rivals.count++] = agoge_draft_copy(&rival->draft);
+    }
+}
+
+bool agoge_draft_infer(AgogeDraft *draft, GError **error)
+{
+    const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
+    if (!body)
+        return true;
+    g_auto(AgogeFacts) facts;
+    g_autoptr(AgogeReading) start = agoge_reading_new(draft, &facts);
+    const AgogeCalls *calls = &body->outline.calls;
+    if (facts.accesses->len == 0 && !(calls->global_id | calls->local_id | calls->group_id))
+        return true;
+
+    if (facts.accesses->len > 0)
+        set_unused(start);
+    if (!agoge_reading_catch_up(start, error))
+        return false;
+    agoge_size_output_images(start);
+    if (!agoge_reading_catch_up(start, error))
+        return false;
+    g_autoptr(GPtrArray) readings = agoge_find_readings(start, error);
+    if (!readings || !report_misfit(draft, readings, error) ||
+        !report_lone_group(draft, readings, error))
+        return false;
+
+    AgogeReading *best = readings->pdata[0];
+    if (!finish(best, draft->notes, error))
+        return false;
+    agoge_draft_clear(draft);
+    *draft = agoge_draft_copy(&best->draft);
+    draft->is_doubtful = best->verdict.misfits + best->verdict.guesses > 0;
+    for_each_slot (slot, best->chosen)
+        draft->is_doubtful |=
+            best->grounds[slot].ground == AGOGE_GROUND_END || best->grounds[slot].is_odd;
+    add_rivals(draft, readings);
+    return true;
+}

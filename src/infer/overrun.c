@@ -1,0 +1,131 @@
+/* An overrun is certain once one work-item is found that makes it whatever the unknowns are. */
+#include "infer/infer.h"
+#include "model/text.h"
+#include "model/wording.h"
+#include "reach/reach.h"
+
+typedef struct {
+    const AgogeBodyAccess *access;
+    AgogeWide offset; /* the nearest, if it is not exact */
+    bool is_exact;
+    AgogeBox witness;
+} Overrun;
+
+static bool find_in_access(AgogeScene *scene, const AgogeBodyAccess *access, int direction,
+                           Overrun *overrun)
+{
+    const AgogeSceneMemory *memory = &scene->memories[access->memory];
+    AgogeWide limit = direction < 0 ? 0 : memory->size - access->size;
+    AgogeGoal goal = {access};
+
+    /* The data are looked at only if their type leaves a doubt. */
+    agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, false);
+    if (!agoge_goal_may_pass(scene, &goal, direction, limit))
+        return false;
+    if (agoge_scene_get_access_inputs(scene, access).has_data)
+        agoge_scene_set_policy(scene, AGOGE_DATA_READ, false);
+    AgogeBox witness;
+    AgogeInterval offsets;
+    if (!agoge_goal_find_witness(scene, &goal, direction, limit, &witness, &offsets))
+        return false;
+    *overrun = (Overrun){access, direction > 0 ? offsets.low : offsets.high,
+                         agoge_interval_is_point(offsets), witness};
+    return true;
+}
+
+/* In the first array that has one, the farthest past the end, or else one before the start. */
+static bool find_overrun(AgogeScene *scene, Overrun *worst)
+{
+    const AgogeBody *body = scene->body;
+    *worst = (Overrun){0};
+    for (int direction = 1; direction >= -1 && !worst->access; direction -= 2)
+        for (size_t i = 0; i < body->n_accesses && scene->work_left > 0; i++) {
+            const AgogeBodyAccess *access = &body->accesses[i];
+            const AgogeSceneMemory *memory = &scene->memories[access->memory];
+            Overrun found;
+            if (memory->is_image || memory->size == 0 ||
+                (worst->access && worst->access->memory != access->memory) ||
+                !find_in_access(scene, access, direction, &found))
+                continue;
+            if (!worst->access || found.offset * direction > worst->offset * direction)
+                *worst = found;
+        }
+    return worst->access;
+}
+
+static bool refuse(AgogeDraft *draft, const AgogeScene *scene, const Overrun *overrun,
+                   GError **error)
+{
+    const AgogeBodyAccess *access = overrun->access;
+    const AgogeSceneMemory *memory = &scene->memories[access->memory];
+    AgogePlace place = agoge_body_get_place(scene->body, access->spot);
+    g_autofree char *item =
+        agoge_scene_name_work_item(scene, &overrun->witness, draft->global.rank);
+    const char *verb = access->use == AGOGE_USE_READ ? "read" : "write";
+    AgogeWide byte = overrun->offset + (overrun->offset < 0 ? 0 : access->size - 1);
+    int64_t index = (int64_t)agoge_floor_divide(byte, memory->element_size);
+    g_autofree char *deed =
+        g_strdup_printf("work-item %s would %s %s[%" G_GINT64_FORMAT "]%s at line %u", item, verb,
+                        memory->name, index, overrun->is_exact ? "" : " or beyond", place.line);
+    AgogeDiagnostic facts = {place, .argument = memory->name, .has_index = true, .index = index,
+                             .remedy = index < 0 ? "offset" : "size"};
+
+    if (draft->is_doubtful && (index >= 0 || scene->inputs[access->offset].slots))
+        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT, &facts,
+                                  "with the sizes that were not given, %s, outside its "
+                                  "%" G_GINT64_FORMAT " elements; give the sizes that you mean",
+                                  deed, memory->size / memory->element_size);
+    if (index < 0)
+        return agoge_draft_refuse(draft, error, AGOGE_ERROR_OVERRUN, &facts,
+                                  "%s, before the start of '%s'; guard the access, or start the "
+                                  "grid later with %s",
+                                  deed, memory->name, agoge_word_setter("offset"));
+    return agoge_draft_refuse(draft, error, AGOGE_ERROR_OVERRUN, &facts,
+                              "'%s' has %" G_GINT64_FORMAT " elements but needs %" G_GUINT64_FORMAT
+                              ": %s; make it longer, guard the access, or use smaller sizes",
+                              memory->name, memory->size / memory->element_size,
+                              (uint64_t)index + 1, deed);
+}
+
+static bool check_null_pointers(AgogeDraft *draft, AgogeScene *scene, GError **error)
+{
+    const AgogeSettledBody *settled = scene->settled;
+
+    for (size_t i = 0; settled && i < settled->n_null_accesses; i++) {
+        const AgogeBodyAccess *access = &settled->null_accesses[i];
+        AgogeBox witness;
+        AgogeInterval ids;
+        agoge_scene_set_policy(scene, AGOGE_DATA_READ, false);
+        if (!agoge_goal_find_witness(scene, &(AgogeGoal){access, .measures_id = true}, 1, -1,
+                                     &witness, &ids))
+            continue;
+
+        const char *name = scene->memories[access->memory].name;
+        AgogePlace place = agoge_body_get_place(scene->body, access->spot);
+        g_autofree char *item = agoge_scene_name_work_item(scene, &witness, draft->global.rank);
+        return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT,
+                                  &(AgogeDiagnostic){place, .argument = name, .remedy = "value"},
+                                  "'%s' is null, but work-item %s would %s through it at line %u; "
+                                  "give it a value, or test the pointer first",
+                                  name, item, access->use == AGOGE_USE_READ ? "read" : "write",
+                                  place.line);
+    }
+    return true;
+}
+
+bool agoge_draft_check_overruns(AgogeDraft *draft, GError **error)
+{
+    const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
+    if (!body || body->outline.gave_up.line)
+        return true;
+    g_autoptr(AgogeScene) scene = agoge_scene_new(draft->kernel, draft->arguments);
+    Overrun overrun;
+
+    agoge_scene_read_arguments(scene, true, 0);
+    scene->work_left /= 2;
+    if (!agoge_scene_set_grid(scene, draft->global.size, draft->local.size, &draft->offset))
+        return true;
+    if (!check_null_pointers(draft, scene, error))
+        return false;
+    return !find_overrun(scene, &overrun) || refuse(draft, scene, &overrun, error);
+}

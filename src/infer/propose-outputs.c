@@ -1,0 +1,385 @@
+/* What no given array limits: a grid that only the rows of an output or a clamped index speak of,
+ * and the sizes of outputs, which follow from the grid. */
+#include <math.h>
+
+#include "infer/axes.h"
+#include "infer/guards.h"
+
+#define LARGE 720720
+#define MAX_BORDER 16
+#define MAX_DEPTH 24
+
+/* The x of `out[y * w + x]` must stay below w, whatever shape `out` has. */
+static void add_row(AgogeReading *reading, GArray *rows, const AgogeBodyAccess *access, unsigned d)
+{
+    AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
+    int64_t own = 0, row = INT64_MAX;
+    for_each_term (term, &sum) {
+        if (agoge_term_get_stride(reading->scene, term).n_terms > 0 && term->inputs.groups >> d & 1)
+            return;
+        if (agoge_inputs_get_dimensions(term->inputs) >> d & 1)
+            own = MAX(own, ABS(term->coefficient));
+    }
+    for_each_term (term, &sum)
+        if (agoge_inputs_vary(term->inputs) && term->n_factors == 1 && ABS(term->coefficient) > own)
+            row = MIN(row, ABS(term->coefficient));
+    if (own == 0 || row == INT64_MAX)
+        return;
+    AgogeSum inner = {.constant = sum.constant};
+    for_each_term (term, &sum)
+        if (ABS(term->coefficient) < row)
+            inner.terms[inner.n_terms++] = *term;
+    agoge_axes_add_row(reading, rows, access, &inner, row);
+}
+
+static void propose_row(AgogeReading *reading, AgogeProposals *proposals)
+{
+    g_autoptr(GArray) rows = agoge_axes_new();
+    for_each_access(reading, access)
+    {
+        const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
+        if (memory->space != AGOGE_SPACE_LOCAL && !memory->is_image)
+            add_row(reading, rows, access, proposals->slot);
+    }
+    for_each_in (AgogeArrayAxis, row, rows)
+        agoge_axis_solve(reading, row, proposals);
+}
+
+/* By how much an expression grows from one work-item to the next, away from any clamp. */
+static double find_slope(AgogeScene *scene, AgogeExpr expr, unsigned d, int depth)
+{
+    const AgogeNode *node = &scene->body->nodes[expr];
+    if (!(scene->inputs[expr].groups >> d & 1) || depth > MAX_DEPTH || --scene->work_left < 0)
+        return 0;
+    if (node->op == AGOGE_OP_GLOBAL_ID)
+        return 1;
+    if (node->op == AGOGE_OP_GROUP_ID)
+        return 1.0 / (double)agoge_scene_get(scene, AGOGE_SLOT_LOCAL + d);
+    double a = find_slope(scene, node->a, d, depth + 1),
+           b = find_slope(scene, node->b, d, depth + 1);
+    AgogeExpr other = a != 0 ? node->b : node->a;
+    AgogeInterval by = agoge_inputs_vary(scene->inputs[other])
+                           ? (AgogeInterval){0, 1}
+                           : agoge_scene_evaluate_uniform(scene, other);
+    double factor = agoge_interval_is_point(by) ? (double)by.low : NAN;
+    switch (node->op) {
+    case AGOGE_OP_ADD:
+        return a + b;
+    case AGOGE_OP_SUBTRACT:
+        return a - b;
+    case AGOGE_OP_MULTIPLY:
+        return (a + b) * factor;
+    case AGOGE_OP_DIVIDE:
+        return a / factor;
+    case AGOGE_OP_SHIFT_LEFT:
+        return a * exp2(factor);
+    case AGOGE_OP_SHIFT_RIGHT:
+        return a / exp2(factor);
+    case AGOGE_OP_LOAD:
+        return NAN;
+    default:
+        return fabs(a) > fabs(b) ? a : b;
+    }
+}
+
+static double find_pace(AgogeScene *scene, const AgogeSum *index, unsigned d)
+{
+    double pace = 0;
+    for_each_term (term, index)
+        if (term->inputs.groups >> d & 1)
+            pace += term->n_factors > 1
+                        ? NAN
+                        : (double)term->coefficient * find_slope(scene, term->factors[0], d, 0);
+    return fabs(pace);
+}
+
+/* Any grid covers the data of a kernel that shares them out by its size. One work-item for each
+ * element will do if the result is a total, or a partial result for each group and nothing else. */
+static bool depends_on_grid(AgogeReading *reading, const AgogeArrayAxis *axis, unsigned d)
+{
+    bool has_partial = false, has_other = false;
+    for_each_access(reading, access)
+    {
+        AgogeSum place = agoge_sum_expand(reading->scene, access->offset);
+        if (!agoge_reading_is_output(reading, access) || access->use == AGOGE_USE_ACCUMULATED)
+            continue;
+        has_other |= agoge_sum_has_global_id(&place, d);
+        has_partial |= !agoge_find_last_item(reading->scene, access, d);
+    }
+    return axis->inputs.slots & AGOGE_BIT(d) && has_partial && has_other;
+}
+
+/* An index that is guarded, clamped or wrapped fits any grid. The axis that it walks is meant. */
+static void propose_cover(AgogeReading *reading, AgogeProposals *proposals)
+{
+    AgogeScene *scene = reading->scene;
+    g_autoptr(GArray) axes = agoge_list_axes(reading);
+    unsigned d = proposals->slot;
+    for_each_in (AgogeArrayAxis, axis, axes) {
+        const AgogeWalk *walk;
+        if (!(axis->movers.groups >> d & 1))
+            continue;
+        AgogeWide reach = agoge_axis_get_reach(scene, axis, &walk);
+        double pace = find_pace(scene, &walk->index, d);
+        if (reach == 0 || reach > axis->room || !(pace > 0) || walk->is_blind)
+            continue;
+        uint64_t given = axis->inputs.slots & reading->facts->limits & ~reading->chosen;
+        double count = ceil((double)(given ? reach : axis->room) / pace - 1e-6);
+        agoge_propose(proposals,
+                      (AgogeSizeProposal){(int64_t)fmin(count, AGOGE_VAST) - scene->offset[d],
+                                          depends_on_grid(reading, axis, d) ? AGOGE_GROUND_GUESS
+                                                                            : AGOGE_GROUND_COVER,
+                                          walk->access, agoge_axis_get_size(axis)});
+    }
+}
+
+/* A kernel that turns or shifts a picture says only that the output has the input's rows. */
+static void propose_like_input(AgogeReading *reading, AgogeProposals *proposals)
+{
+    AgogeScene *scene = reading->scene;
+    g_autoptr(GArray) axes = agoge_list_axes(reading);
+    for_each_access(reading, access)
+    {
+        AgogeSum sum = agoge_sum_expand(scene, access->offset);
+        for_each_term (term, &sum) {
+            if (!agoge_reading_is_output(reading, access) || !(term->sizes & reading->chosen) ||
+                find_pace(scene, &(AgogeSum){1, {*term}}, proposals->slot) !=
+                    (double)term->coefficient)
+                continue;
+            int64_t row =
+                term->coefficient / agoge_reading_get_memory(reading, access)->element_size;
+            for_each_in (AgogeArrayAxis, axis, axes)
+                if (axis->first > 0 && axis->step == row * axis->memory->element_size &&
+                    axis->slots & term->sizes && (axis->is_blind || axis->movers.has_unknown))
+                    agoge_propose(proposals,
+                                  (AgogeSizeProposal){agoge_axis_get_size(axis), AGOGE_GROUND_COVER,
+                                                      access, agoge_axis_get_size(axis)});
+        }
+    }
+}
+
+/* `y * get_global_size(0) + x` runs through flat data in rows of any length. One row and a few
+ * become rivals, which shows whether the kernel minds. */
+static void propose_any_rows(AgogeReading *reading, AgogeProposals *proposals)
+{
+    unsigned d = proposals->slot;
+    for_each_in (AgogeStride, stride, reading->facts->strides) {
+        const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, stride->access);
+        AgogeInputs guard = reading->scene->inputs[stride->access->guard];
+        if (stride->product.inputs.slots != AGOGE_BIT(d) - 1 || memory->shape.rank != 1 ||
+            stride->is_digit || stride->is_passed || guard.groups)
+            continue;
+        size_t length = memory->shape.size[0], rows = 2;
+        while (rows * rows <= length && length % rows != 0)
+            rows++;
+        agoge_propose(proposals, (AgogeSizeProposal){1, AGOGE_GROUND_FACTOR, stride->access});
+        if (length % rows == 0)
+            agoge_propose(proposals,
+                          (AgogeSizeProposal){(int64_t)rows, AGOGE_GROUND_FACTOR, stride->access});
+    }
+}
+
+/* A table of starts may end each work-item's part. */
+static void propose_from_data(AgogeReading *reading, AgogeProposals *proposals)
+{
+    agoge_scene_set_policy(reading->scene, AGOGE_DATA_READ, true);
+    AgogeGuard guard = agoge_find_guard(reading, proposals->slot);
+    agoge_scene_set_policy(reading->scene, AGOGE_DATA_IGNORED, true);
+    if (guard.access)
+        agoge_propose(proposals, (AgogeSizeProposal){guard.end, AGOGE_GROUND_GUARD, guard.access});
+}
+
+/* How many values an id takes, without spare work-items; 0 unless `expr` is just that id. */
+static int64_t count_ids(const AgogeReading *reading, AgogeExpr expr)
+{
+    AgogeScene *scene = reading->scene;
+    AgogeSum sum = agoge_sum_expand(scene, expr);
+    for_each_term (term, &sum) {
+        const AgogeNode *id = &scene->body->nodes[term->factors[0]];
+        if (!agoge_inputs_vary(term->inputs))
+            continue;
+        if (term->coefficient != 1 || term->n_factors != 1 ||
+            (id->op != AGOGE_OP_GLOBAL_ID && id->op != AGOGE_OP_GROUP_ID) ||
+            agoge_scene_is_open(scene, id->value))
+            return 0;
+        int64_t global = agoge_scene_get(scene, id->value);
+        if (id->op == AGOGE_OP_GROUP_ID)
+            return global / agoge_reading_get_local(reading, id->value);
+        return reading->grounds[id->value].ground ? reading->grounds[id->value].value : global;
+    }
+    return 0;
+}
+
+/* The n of `id == n - 1`, which asks for the last id, and of `(y + dy) % n`, which wraps around. */
+static void propose_extent(AgogeReading *reading, AgogeProposals *proposals)
+{
+    AgogeScene *scene = reading->scene;
+    const AgogeNode *nodes = scene->body->nodes;
+    for_each_node (node, scene->body) {
+        bool wraps = node->op == AGOGE_OP_REMAINDER && nodes[node->a].op == AGOGE_OP_ADD &&
+                     reading->facts->rank > 1;
+        bool is_left = agoge_inputs_vary(scene->inputs[node->a]);
+        AgogeExpr id = is_left ? node->a : node->b, end = is_left ? node->b : node->a;
+        if ((node->op != AGOGE_OP_EQUAL && !wraps) || agoge_inputs_vary(scene->inputs[end]) ||
+            scene->inputs[end].slots != AGOGE_BIT(proposals->slot))
+            continue;
+        AgogeSum last = agoge_sum_expand(scene, end);
+        if (last.n_terms == 1 && last.terms[0].coefficient == 1 &&
+            last.constant == (wraps ? 0 : -1))
+            agoge_propose(proposals,
+                          (AgogeSizeProposal){count_ids(reading, id), AGOGE_GROUND_EXTENT});
+    }
+}
+
+/* The n of `if (id < n)` around every write, when only the grid says how much there is to do. Where
+ * the reads have a guard of their own, n may as well pad the output; only a barrier explains why a
+ * kernel would guard twice. */
+static void propose_guard(AgogeReading *reading, AgogeProposals *proposals)
+{
+    AgogeScene *scene = reading->scene;
+    for (unsigned d = 0; d < reading->facts->rank && proposals->count == 0; d++) {
+        const AgogeSizeProposal *grid = &reading->grounds[d];
+        if (agoge_scene_is_open(scene, d) ||
+            (grid->ground == AGOGE_GROUND_COVER && !scene->body->outline.barrier.line))
+            continue;
+        int64_t end = scene->offset[d] + (grid->ground ? grid->value : agoge_scene_get(scene, d));
+        AgogeSlotValues saved;
+        agoge_scene_save(scene, &saved);
+        agoge_scene_try(scene, d, AGOGE_VAST);
+        agoge_scene_try(scene, proposals->slot, LARGE + scene->offset[d]);
+        AgogeGuard guard = agoge_find_guard(reading, d);
+        agoge_scene_restore(scene, &saved);
+        int64_t group = agoge_reading_get_local(reading, d);
+        if (guard.access && ABS(guard.end - LARGE - scene->offset[d]) <= MAX(MAX_BORDER, group))
+            agoge_propose(proposals, (AgogeSizeProposal){end, AGOGE_GROUND_GRID, guard.access});
+    }
+}
+
+/* The bytes that the terms with nothing open in them span, with as much room behind as before. */
+static AgogeWide measure_row(AgogeScene *scene, const AgogeBodyAccess *access)
+{
+    AgogeSum sum = agoge_sum_expand(scene, access->offset), inner = {.constant = sum.constant};
+    for_each_term (term, &sum)
+        if (agoge_term_get_stride(scene, term).n_terms == 0)
+            inner.terms[inner.n_terms++] = *term;
+    AgogeInterval range = agoge_goal_get_range(scene, &(AgogeGoal){access, &inner});
+    if (inner.n_terms == 0 || agoge_interval_is_empty(range) || range.high - range.low > INT32_MAX)
+        return 0;
+    /* `w - 1 - x` counts down from the end of the row. */
+    return range.high + (range.low < 0 ? -range.low : 0) + access->size;
+}
+
+/* The h of `out[x * h + y]`: the least that keeps the rows apart. */
+static void propose_stride(AgogeReading *reading, AgogeProposals *proposals)
+{
+    AgogeScene *scene = reading->scene;
+    AgogeSizeProposal least = {0};
+    for_each_access(reading, access)
+    {
+        const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
+        bool is_made_up = memory->size == 0 && !agoge_choice_is_open(&reading->draft.grid);
+        bool is_tile = memory->space == AGOGE_SPACE_LOCAL && !(scene->open & AGOGE_LOCAL_SLOTS);
+        if (!agoge_reading_is_output(reading, access) && !is_made_up && !is_tile)
+            continue;
+        AgogeSum sum = agoge_sum_expand(scene, access->offset);
+        int64_t value = 0;
+        for_each_term (term, &sum) {
+            AgogeSum stride = agoge_term_get_stride(scene, term);
+            if (agoge_inputs_vary(term->inputs) && !term->inputs.has_unknown && stride.n_terms &&
+                (stride.terms[0].inputs.slots & scene->open) == AGOGE_BIT(proposals->slot))
+                value = MAX(value, agoge_term_solve(scene, &stride.terms[0], proposals->slot,
+                                                    measure_row(scene, access)));
+        }
+        if (value > least.value)
+            least = (AgogeSizeProposal){value, AGOGE_GROUND_GRID, access};
+    }
+    agoge_propose(proposals, least);
+}
+
+static AgogeWide find_lowest(AgogeScene *scene, const AgogeBodyAccess *access, unsigned slot,
+                             int64_t value)
+{
+    agoge_scene_try(scene, slot, value);
+    AgogeInterval range = agoge_goal_get_range(scene, &(AgogeGoal){access});
+    agoge_scene_reopen(scene, slot);
+    return agoge_interval_is_empty(range) ? -1 : range.low;
+}
+
+/* The n of `out[n - 1 - i]`: the last work-item writes the start. */
+static void propose_mirror(AgogeReading *reading, AgogeProposals *proposals)
+{
+    AgogeScene *scene = reading->scene;
+    unsigned slot = proposals->slot;
+    for_each_access(reading, access)
+    {
+        AgogeInputs inputs = scene->inputs[access->offset];
+        if (!agoge_reading_is_output(reading, access) || scene->open & AGOGE_GLOBAL_SLOTS ||
+            (inputs.slots & scene->open & reading->facts->limits) != AGOGE_BIT(slot) ||
+            inputs.has_unknown)
+            continue;
+        AgogeWide lowest = find_lowest(scene, access, slot, AGOGE_VAST / 2);
+        AgogeWide step = find_lowest(scene, access, slot, AGOGE_VAST / 2 + 1) - lowest;
+        if (lowest > 0 && step > 0 && AGOGE_VAST / 2 - lowest / step > 1)
+            agoge_propose(proposals, (AgogeSizeProposal){(int64_t)(AGOGE_VAST / 2 - lowest / step),
+                                                         AGOGE_GROUND_GRID, access});
+    }
+}
+
+/* The bytes of local memory that the group fills whatever the open sizes are. */
+static AgogeWide measure_filled(AgogeReading *reading, unsigned memory)
+{
+    AgogeScene *scene = reading->scene;
+    AgogeWide filled = 0;
+    for_each_access(reading,
+                    access) if (access->memory == memory && access->use == AGOGE_USE_WRITTEN &&
+                                !(agoge_scene_get_access_inputs(scene, access).slots & scene->open))
+        filled = MAX(filled, access->size + agoge_goal_estimate_highest(scene, &(AgogeGoal){access},
+                                                                        -AGOGE_VAST));
+    return filled < INT32_MAX ? filled : 0;
+}
+
+/* The n of `t[n - 1]` or of a loop over `t`, after one group has copied an input there. */
+static void propose_filled(AgogeReading *reading, AgogeProposals *proposals)
+{
+    AgogeScene *scene = reading->scene;
+    AgogeGround group = reading->grounds[AGOGE_SLOT_LOCAL].ground;
+    g_autoptr(GArray) rows = agoge_axes_new();
+    for_each_access(reading, access)
+    {
+        AgogeInputs place = scene->inputs[access->offset];
+        bool is_whole = group == AGOGE_GROUND_AXIS || group == AGOGE_GROUND_END;
+        if (agoge_reading_get_memory(reading, access)->space != AGOGE_SPACE_LOCAL ||
+            scene->open & AGOGE_LOCAL_SLOTS || place.items || (place.trips && !is_whole) ||
+            !(agoge_scene_get_access_inputs(scene, access).slots & AGOGE_BIT(proposals->slot)))
+            continue;
+        AgogeSum index = agoge_sum_expand(scene, access->offset);
+        AgogeWide filled = measure_filled(reading, access->memory);
+        if (filled > 0)
+            agoge_axes_add_row(reading, rows, access, &index, (int64_t)filled);
+    }
+    for_each_in (AgogeArrayAxis, row, rows)
+        agoge_axis_solve(reading, row, proposals);
+}
+
+void agoge_propose_from_outputs(AgogeReading *reading, AgogeProposals *proposals)
+{
+    uint64_t open = reading->scene->open, arguments = agoge_reading_get_open_arguments(reading);
+    uint64_t grid = open & AGOGE_GLOBAL_SLOTS & ~(open >> AGOGE_SLOT_LOCAL);
+    const struct {
+        void (*propose)(AgogeReading *, AgogeProposals *);
+        uint64_t slots;
+    } equations[] = {
+        {propose_row, grid},         {propose_cover, grid},
+        {propose_like_input, grid},  {propose_any_rows, grid},
+        {propose_from_data, grid},   {propose_guard, arguments & reading->facts->limits},
+        {propose_extent, arguments}, {propose_stride, arguments},
+        {propose_mirror, arguments}, {propose_filled, arguments & reading->facts->limits},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(equations); i++)
+        for_each_slot (slot, equations[i].slots) {
+            *proposals = agoge_proposals_for(reading, slot);
+            equations[i].propose(reading, proposals);
+            if (proposals->count > 0)
+                return;
+        }
+}

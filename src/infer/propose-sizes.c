@@ -1,0 +1,147 @@
+/* Limits, grids and groups, from the axes of the given arrays and from the guards. */
+#include "infer/axes.h"
+#include "infer/guards.h"
+
+static bool solve_axes(AgogeReading *reading, const GArray *axes, AgogeProposals *proposals)
+{
+    for_each_in (const AgogeArrayAxis, axis, axes)
+        agoge_axis_solve(reading, axis, proposals);
+    return proposals->count > 0;
+}
+
+/* Where a search looks first with this value; empty if it does not look at all. */
+static AgogeInterval find_first_probe(AgogeScene *scene, const AgogeBodyAccess *access,
+                                      unsigned slot, int64_t value)
+{
+    agoge_scene_try(scene, slot, value);
+    AgogeBox box = agoge_box_whole(scene, access->loop);
+    box.sides[AGOGE_BOX_TRIP].high = 0;
+    AgogeInterval probe = agoge_scene_assume(scene, &box, access->guard)
+                              ? agoge_scene_evaluate(scene, &box, access->offset)
+                              : (AgogeInterval){1, 0};
+    agoge_scene_reopen(scene, slot);
+    return probe;
+}
+
+/* A binary search goes where the data send it, but it starts in the middle. If it looks even with
+ * a limit of 0, that limit is the last index. */
+static bool propose_search(AgogeReading *reading, const GArray *axes, AgogeProposals *proposals)
+{
+    for_each_in (const AgogeArrayAxis, axis, axes)
+        for_each_in (const AgogeWalk, walk, axis->walks) {
+            const AgogeBodyAccess *access = walk->access;
+            int64_t size = agoge_axis_get_size(axis);
+            if (!walk->is_blind || access->loop == AGOGE_NO_LOOP ||
+                axis->room != axis->memory->size ||
+                !(reading->scene->inputs[access->offset].slots & AGOGE_BIT(proposals->slot)))
+                continue;
+            AgogeInterval probe = find_first_probe(reading->scene, access, proposals->slot, size);
+            if (!agoge_interval_is_point(probe) || ABS(probe.low / axis->step - size / 2) > 1)
+                continue;
+            probe = find_first_probe(reading->scene, access, proposals->slot, 0);
+            agoge_propose(proposals, (AgogeSizeProposal){size - !agoge_interval_is_empty(probe),
+                                                         AGOGE_GROUND_AXIS, access, size});
+        }
+    return proposals->count > 0;
+}
+
+/* A guard shows in a vast grid. A test for the edge, or a share of the work, shows in the real one.
+ */
+static bool propose_limit(AgogeReading *reading, const GArray *axes, AgogeProposals *proposals)
+{
+    AgogeScene *scene = reading->scene;
+    uint64_t decided = (AGOGE_BIT(reading->facts->rank) - 1) & ~scene->open;
+    AgogeSlotValues saved;
+    agoge_scene_save(scene, &saved);
+    agoge_scene_try_all(scene, decided, AGOGE_VAST);
+    solve_axes(reading, axes, proposals);
+    agoge_scene_restore(scene, &saved);
+    return proposals->count > 0 || (decided && solve_axes(reading, axes, proposals)) ||
+           propose_search(reading, axes, proposals);
+}
+
+static bool propose_group(AgogeReading *reading, const GArray *axes, AgogeProposals *proposals)
+{
+    unsigned d = proposals->slot - AGOGE_SLOT_LOCAL;
+    if (agoge_reading_has_one_group(reading, d) && !agoge_scene_is_open(reading->scene, d)) {
+        agoge_propose(proposals,
+                      (AgogeSizeProposal){agoge_scene_get(reading->scene, d), AGOGE_GROUND_GROUP});
+        return true;
+    }
+    AgogeGuard guard = agoge_find_guard(reading, proposals->slot);
+    if (guard.access)
+        agoge_propose(proposals, (AgogeSizeProposal){guard.end, AGOGE_GROUND_GUARD, guard.access});
+    return guard.access || solve_axes(reading, axes, proposals);
+}
+
+/* A guard for the interior, `x > 0 && x < w - 1`, still means a grid of w. */
+static int64_t add_border(const AgogeReading *reading, const AgogeGuard *guard, unsigned d)
+{
+    const AgogeScene *scene = reading->scene;
+    AgogeGoal goal = {guard->access, .measures_id = true, .dimension = d};
+    AgogeWide border = scene->offset[d] ? 0 : agoge_goal_get_range(reading->scene, &goal).low;
+    for_each_slot (slot, scene->inputs[guard->access->guard].slots & ~scene->open)
+        if (border < guard->end && agoge_scene_get(scene, slot) == guard->end + border)
+            return (int64_t)(guard->end + border);
+    return guard->end;
+}
+
+/* `id - 1 < h` may let one row more through on purpose, or because the grid was to end at h. */
+static bool is_guard_shifted(AgogeReading *reading, const AgogeGuard *guard, unsigned d)
+{
+    AgogeScene *scene = reading->scene;
+    for_each_node (node, scene->body) {
+        unsigned slot = scene->slot_of[node->b];
+        if (node->op != AGOGE_OP_LESS || !slot || !(reading->chosen & AGOGE_BIT(slot)) ||
+            scene->inputs[node->a].groups != 1U << d)
+            continue;
+        int64_t beyond = guard->end - agoge_scene_get(scene, slot);
+        if (beyond > 0 && agoge_sum_expand(scene, node->a).constant == -beyond &&
+            agoge_sum_expand(scene, guard->access->offset).constant == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool propose_grid(AgogeReading *reading, const GArray *axes, AgogeProposals *proposals)
+{
+    unsigned d = proposals->slot;
+    if (agoge_reading_has_one_group(reading, d)) {
+        agoge_propose(proposals,
+                      (AgogeSizeProposal){agoge_reading_get_local(reading, d), AGOGE_GROUND_GROUP});
+        return true;
+    }
+    AgogeGuard guard = agoge_find_guard(reading, d);
+    if (!guard.access)
+        return solve_axes(reading, axes, proposals);
+    int64_t end = guard.is_whole ? add_border(reading, &guard, d) : guard.end;
+    AgogeGround ground =
+        is_guard_shifted(reading, &guard, d) ? AGOGE_GROUND_GUESS : AGOGE_GROUND_GUARD;
+    agoge_propose(proposals, (AgogeSizeProposal){MAX(end - reading->scene->offset[d], 1), ground,
+                                                 guard.access});
+    /* A loop may take each work-item through a share of what the guard lets through. */
+    if (!agoge_guard_tests_id(reading->scene, guard.access->guard, d))
+        solve_axes(reading, axes, proposals);
+    return true;
+}
+
+void agoge_propose_from_axes(AgogeReading *reading, AgogeProposals *proposals)
+{
+    g_autoptr(GArray) axes = agoge_list_axes(reading);
+    uint64_t open = reading->scene->open;
+    for_each_slot (slot, open & reading->facts->limits) {
+        *proposals = agoge_proposals_for(reading, slot);
+        if (propose_limit(reading, axes, proposals))
+            return;
+    }
+    for_each_slot (slot, open & AGOGE_LOCAL_SLOTS) {
+        *proposals = agoge_proposals_for(reading, slot);
+        if (propose_group(reading, axes, proposals))
+            return;
+    }
+    for_each_slot (slot, open & AGOGE_GLOBAL_SLOTS & ~(open >> AGOGE_SLOT_LOCAL)) {
+        *proposals = agoge_proposals_for(reading, slot);
+        if (propose_grid(reading, axes, proposals))
+            return;
+    }
+}

@@ -1,0 +1,307 @@
+#include "infer/reading.h"
+
+#include "model/settings.h"
+#include "model/text.h"
+
+#define REPEAT_WINDOW 32
+
+static const char *const grid_names[] = {"global x", "global y", "global z",
+                                         "local x",  "local y",  "local z"};
+
+static bool is_repeat(const AgogeBodyAccess *a, const AgogeBodyAccess *b)
+{
+    return a->memory == b->memory && a->offset == b->offset && a->guard == b->guard &&
+           a->axis == b->axis && a->size == b->size && a->use == b->use;
+}
+
+static GPtrArray *list_accesses(const AgogeScene *scene)
+{
+    const AgogeBody *body = scene->body;
+    GPtrArray *accesses = g_ptr_array_new_null_terminated(body->n_accesses + 1, NULL, TRUE);
+    for (const AgogeBodyAccess *access = body->accesses; access < body->accesses + body->n_accesses;
+         access++) {
+        const AgogeSceneMemory *memory = &scene->memories[access->memory];
+        bool is_new =
+            memory->argument ? !memory->argument->is_null : memory->space == AGOGE_SPACE_LOCAL;
+        for (unsigned i = accesses->len - MIN(accesses->len, REPEAT_WINDOW);
+             i < accesses->len && is_new; i++)
+            is_new = !is_repeat(access, accesses->pdata[i]);
+        if (is_new)
+            g_ptr_array_add(accesses, (void *)access);
+    }
+    return accesses;
+}
+
+/* Going by the body keeps the order of the parameters out of every choice. */
+static GArray *list_arrays(const AgogeReading *reading)
+{
+    GArray *arrays = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    g_autofree bool *is_listed = g_new0(bool, reading->draft.n_arguments);
+    for_each_access(reading, access) if (access->memory < reading->draft.n_arguments &&
+                                         !is_listed[access->memory])
+    {
+        is_listed[access->memory] = true;
+        g_array_append_val(arrays, access->memory);
+    }
+    return arrays;
+}
+
+/* A size is compared with an index, caps it, or is counted down from. What is merely added to an
+ * index, such as a shift or the number of a row, is no size, however well it might fit. */
+static uint64_t find_limits(const AgogeScene *scene)
+{
+    uint64_t slots = 0;
+    for_each_node (node, scene->body) {
+        AgogeInputs a = scene->inputs[node->a], b = scene->inputs[node->b];
+        bool compares =
+            node->op == AGOGE_OP_LESS || node->op == AGOGE_OP_EQUAL || node->op == AGOGE_OP_MIN;
+        bool caps = compares || node->op == AGOGE_OP_REMAINDER || node->op == AGOGE_OP_AND;
+        if (caps && agoge_inputs_vary(a) && (!agoge_inputs_vary(b) || !b.has_data))
+            slots |= b.slots;
+        if ((compares || node->op == AGOGE_OP_SUBTRACT) && agoge_inputs_vary(b) && !a.has_data)
+            slots |= a.slots;
+        if (compares && a.trips && !a.has_data)
+            slots |= a.slots;
+    }
+    /* The h of `y * h / new_h` is as much a size as new_h is. */
+    for_each_node (node, scene->body)
+        if (node->op == AGOGE_OP_DIVIDE && scene->body->nodes[node->a].op == AGOGE_OP_MULTIPLY &&
+            scene->inputs[node->a].groups && scene->inputs[node->b].slots & slots)
+            slots |= scene->inputs[node->a].slots;
+    return slots & AGOGE_ARGUMENT_SLOTS;
+}
+
+/* `group_y * groups_x + group_x` only gets around a limit on the width of the grid. If the body has
+ * no other use for the second id, one row of groups does the same. */
+static bool numbers_groups_through(const AgogeScene *scene)
+{
+    const AgogeCalls *calls = &scene->body->outline.calls;
+    unsigned products = 0, others = 0, guards = 0;
+    for_each_node (node, scene->body) {
+        AgogeInputs a = scene->inputs[node->a], b = scene->inputs[node->b];
+        bool has_count = (a.slots | b.slots) & AGOGE_BIT(AGOGE_SLOT_GLOBAL);
+        guards += node->op == AGOGE_OP_LESS && (a.groups | b.groups) > 2 && has_count;
+        if (node->op == AGOGE_OP_CAST || (a.groups != 2 && b.groups != 2))
+            continue;
+        if (node->op == AGOGE_OP_MULTIPLY && has_count)
+            products++;
+        else if (node->op != AGOGE_OP_ADD || (a.groups | b.groups) != 3 || !has_count)
+            others++;
+    }
+    return (calls->global_id | calls->local_id) <= 1 && calls->group_id == 3 && products > 0 &&
+           guards > 0 && others == 0;
+}
+
+/* A kernel that cannot tell groups apart is looked at in groups of one. */
+static void read_grid(AgogeReading *reading)
+{
+    const AgogeDraft *draft = &reading->draft;
+    AgogeScene *scene = reading->scene;
+    bool knows_groups = agoge_body_knows_groups(scene->body);
+    for (unsigned d = 0; d < 3; d++) {
+        bool is_beyond = d >= reading->facts->rank;
+        scene->offset[d] = d < draft->offset.rank ? (int64_t)draft->offset.size[d] : 0;
+        if (!knows_groups || !agoge_choice_is_open(&draft->group) || is_beyond)
+            agoge_scene_decide(scene, AGOGE_SLOT_LOCAL + d,
+                               knows_groups ? CLAMP(draft->local.size[d], 1, AGOGE_VAST) : 1);
+        if (!agoge_choice_is_open(&draft->grid) || is_beyond)
+            agoge_scene_decide(scene, d, CLAMP(draft->global.size[d], 1, AGOGE_VAST));
+    }
+}
+
+AgogeReading *agoge_reading_new(const AgogeDraft *draft, AgogeFacts *facts)
+{
+    AgogeReading *reading = g_new0(AgogeReading, 1);
+    reading->facts = facts;
+    reading->draft = agoge_draft_copy(draft);
+    reading->scene = agoge_scene_new(draft->kernel, reading->draft.arguments);
+
+    const AgogePlanRequest *request = draft->request;
+    const AgogeCalls *calls = &reading->scene->body->outline.calls;
+    unsigned ids = (calls->global_id | calls->local_id | calls->group_id) & 7;
+    if (agoge_choice_is_open(&draft->grid) && draft->local.rank <= 1 && draft->offset.rank <= 1 &&
+        numbers_groups_through(reading->scene)) {
+        agoge_scene_flatten(reading->scene);
+        ids = 1;
+    }
+    *facts = (AgogeFacts){
+        .body = reading->scene->body,
+        .accesses = list_accesses(reading->scene),
+        .texts = g_string_chunk_new(1024),
+        .rank = MAX(g_bit_storage(ids), MAX(draft->local.rank, draft->offset.rank)),
+        .limits = find_limits(reading->scene),
+        .may_cut_last_group = draft->group.origin == AGOGE_ORIGIN_GIVEN &&
+                              request->is_non_uniform_build &&
+                              (!request->device || request->device->has_non_uniform_groups),
+    };
+    facts->arrays = list_arrays(reading);
+    facts->strides = agoge_list_strides(reading);
+    read_grid(reading);
+    agoge_scene_set_policy(reading->scene, AGOGE_DATA_IGNORED, true);
+    return reading;
+}
+
+void agoge_facts_clear(AgogeFacts *facts)
+{
+    g_ptr_array_unref(facts->accesses);
+    g_array_unref(facts->arrays);
+    g_array_unref(facts->strides);
+    g_string_chunk_free(facts->texts);
+}
+
+AgogeReading *agoge_reading_copy(const AgogeReading *reading)
+{
+    AgogeReading *copy = g_memdup2(reading, sizeof *reading);
+    copy->draft = agoge_draft_copy(&reading->draft);
+    copy->scene = agoge_scene_copy(reading->scene, copy->draft.kernel, copy->draft.arguments);
+    copy->verdict = (AgogeVerdict){0};
+    return copy;
+}
+
+void agoge_reading_free(AgogeReading *reading)
+{
+    agoge_scene_free(reading->scene);
+    agoge_draft_clear(&reading->draft);
+    g_free(reading->verdict.text);
+    g_free(reading);
+}
+
+bool agoge_reading_catch_up(AgogeReading *reading, GError **error)
+{
+    agoge_store_scalars(reading);
+    if (!agoge_draft_follow_shapes(&reading->draft, error))
+        return false;
+    uint64_t iterations = agoge_settings_get_options(reading->draft.request->settings)->iterations;
+    agoge_scene_read_arguments(reading->scene, true, (int64_t)CLAMP(iterations, 1, INT32_MAX) - 1);
+    return true;
+}
+
+void agoge_reading_decide(AgogeReading *reading, unsigned slot, int64_t value, AgogeOrigin origin,
+                          const char *why, ...)
+{
+    va_list args;
+    va_start(args, why);
+    g_autofree char *text = agoge_format_va(why, args);
+    va_end(args);
+    g_debug("%s is %" G_GINT64_FORMAT ": %s",
+            slot >= AGOGE_SLOT_ARGUMENT ? agoge_reading_get_owner(reading, slot)->param->name
+                                        : grid_names[slot],
+            value, text);
+    agoge_scene_decide(reading->scene, slot, value);
+    reading->choices[slot] =
+        (AgogeChoice){origin, g_string_chunk_insert_const(reading->facts->texts, text)};
+}
+
+static char *explain(const AgogeReading *reading, const AgogeSizeProposal *proposal)
+{
+    const AgogeBodyAccess *access = proposal->access;
+    const char *array = access ? agoge_reading_get_memory(reading, access)->name : NULL;
+    const char *line = access ? agoge_reading_name_line(reading, access->spot) : NULL;
+    switch (proposal->ground) {
+    case AGOGE_GROUND_STRIDE:
+        return g_strdup_printf("from the shape of '%s', since %s steps through it by this stride",
+                               array, line);
+    case AGOGE_GROUND_FACTOR:
+        return g_strdup_printf("an axis of '%s', which %s takes together with others", array, line);
+    case AGOGE_GROUND_AXIS:
+    case AGOGE_GROUND_COVER:
+        return g_strdup_printf("covers '%s' as %s indexes it", array, line);
+    case AGOGE_GROUND_END:
+        return g_strdup_printf("takes %s to the end of '%s'", line, array);
+    case AGOGE_GROUND_GUARD:
+        return g_strdup_printf("covers all that the guard of %s lets through", line);
+    case AGOGE_GROUND_GRID:
+        return g_strdup_printf("holds what the grid writes to '%s' at %s, with no gaps", array,
+                               line);
+    case AGOGE_GROUND_EXTENT:
+        return g_strdup("from the grid, whose end the kernel finds with it");
+    case AGOGE_GROUND_GROUP:
+        return g_strdup("one group, as no other id is asked for");
+    case AGOGE_GROUND_TILE:
+        return g_strdup_printf("sized to fit the use of '%s' at %s", array, line);
+    case AGOGE_GROUND_FREE:
+        return g_strdup("the kernel asks about groups, and this size suits the data");
+    default:
+        return g_strdup_printf("a guess: enough to cover '%s'", array);
+    }
+}
+
+/* Spare work-items need a guard, unless the kernel's own groups call for them. */
+static int64_t round_to_groups(const AgogeReading *reading, unsigned d,
+                               const AgogeSizeProposal *proposal)
+{
+    int64_t local = agoge_reading_get_grid_step(reading, d);
+    if (proposal->ground == AGOGE_GROUND_GUARD)
+        local = MAX(local, (int64_t)MIN(reading->draft.local.size[d], AGOGE_VAST));
+    bool is_exact = proposal->ground == AGOGE_GROUND_STRIDE || proposal->is_unrounded;
+    return is_exact ? proposal->value : agoge_round_up(proposal->value, local);
+}
+
+void agoge_reading_adopt(AgogeReading *reading, unsigned slot, const AgogeSizeProposal *proposal)
+{
+    g_autofree char *why = explain(reading, proposal);
+    int64_t value =
+        slot < AGOGE_SLOT_LOCAL ? round_to_groups(reading, slot, proposal) : proposal->value;
+    bool is_guess = proposal->ground == AGOGE_GROUND_GUESS;
+    agoge_reading_decide(reading, slot, value,
+                         is_guess ? AGOGE_ORIGIN_GUESSED : AGOGE_ORIGIN_INFERRED, "%s%s", why,
+                         value != proposal->value ? ", rounded up to whole groups" : "");
+    reading->grounds[slot] = *proposal;
+    reading->chosen |= AGOGE_BIT(slot);
+}
+
+AgogeProposals agoge_proposals_for(const AgogeReading *reading, unsigned slot)
+{
+    return (AgogeProposals){slot, .most = agoge_slot_get_most(reading, slot)};
+}
+
+void agoge_propose(AgogeProposals *proposals, AgogeSizeProposal proposal)
+{
+    if (proposal.value < 1 || proposal.value > proposals->most)
+        return;
+    for (AgogeSizeProposal *same = proposals->items; same < proposals->items + proposals->count;
+         same++)
+        if (same->value == proposal.value) {
+            if (!same->axis_size ||
+                2 * proposal.is_collapsed + proposal.is_odd < 2 * same->is_collapsed + same->is_odd)
+                *same = proposal;
+            return;
+        }
+    if (proposals->count < AGOGE_MAX_PROPOSALS)
+        proposals->items[proposals->count++] = proposal;
+}
+
+const char *agoge_reading_name_line(const AgogeReading *reading, AgogeSpot spot)
+{
+    AgogePlace place = agoge_body_get_place(reading->facts->body, spot);
+    bool is_elsewhere = place.file && g_strcmp0(place.file, reading->draft.kernel->place.file) != 0;
+    g_autofree char *file = is_elsewhere ? g_filename_display_basename(place.file) : NULL;
+    g_autofree char *text =
+        g_strdup_printf("line %u%s%s", place.line, file ? " of " : "", file ? file : "");
+    return g_string_chunk_insert_const(reading->facts->texts, text);
+}
+
+AgogeDraftArgument *agoge_reading_get_owner(const AgogeReading *reading, unsigned slot)
+{
+    const AgogeNode *load = &reading->facts->body->nodes[reading->scene->slots[slot].load];
+    return &reading->draft.arguments[load->value];
+}
+
+const AgogeSceneMemory *agoge_reading_find_largest(const AgogeReading *reading)
+{
+    const AgogeSceneMemory *largest = NULL;
+    for_each_in (unsigned, index, reading->facts->arrays) {
+        const AgogeSceneMemory *memory = &reading->scene->memories[*index];
+        if (agoge_draft_is_array(memory->argument) && memory->size > 0 &&
+            (!largest ||
+             memory->size / memory->element_size > largest->size / largest->element_size))
+            largest = memory;
+    }
+    return largest;
+}
+
+bool agoge_reading_is_output(const AgogeReading *reading, const AgogeBodyAccess *access)
+{
+    return access->use != AGOGE_USE_READ &&
+           agoge_reading_get_memory(reading, access)->space != AGOGE_SPACE_LOCAL;
+}

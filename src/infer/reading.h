@@ -1,0 +1,241 @@
+/* A reading is one way to fill in what the user left open: the sizes among the arguments, the grid
+ * and the local size. Inference builds readings in three steps.
+ *
+ *   propose   equations with the given arrays offer values for one open number at a time
+ *   verify    a finished reading is held against the data
+ *   rank      the best ones are kept, and any that tie become rivals */
+#pragma once
+
+#include "reach/reach.h"
+
+#define AGOGE_MAX_CHANNELS 4
+#define AGOGE_MAX_GROUP_SIZE 4096
+#define AGOGE_MAX_PROPOSALS 16
+
+/* The equation that a value solves. */
+typedef enum {
+    AGOGE_GROUND_NONE,   /* the user or a mark set it, or it was made up */
+    AGOGE_GROUND_STRIDE, /* a stride is a row of an array */
+    AGOGE_GROUND_FACTOR, /* one factor of a product is one axis */
+    AGOGE_GROUND_AXIS,   /* a limit is the length of the axis that its index walks */
+    AGOGE_GROUND_END,    /* the last index is the last element */
+    AGOGE_GROUND_COVER,  /* the grid covers an axis that would let it go on */
+    AGOGE_GROUND_GUARD,  /* the grid covers all that the guards let through */
+    AGOGE_GROUND_GRID,   /* a size of an output holds what the grid writes */
+    AGOGE_GROUND_EXTENT, /* the kernel takes it for the number of ids */
+    AGOGE_GROUND_GROUP,  /* one group is the whole grid */
+    AGOGE_GROUND_TILE,   /* a group fills the kernel's own tiles */
+    AGOGE_GROUND_FREE,   /* any local size may do */
+    AGOGE_GROUND_GUESS,  /* none */
+} AgogeGround;
+
+typedef struct {
+    int64_t value; /* a grid's is not yet rounded up to whole groups */
+    AgogeGround ground;
+    const AgogeBodyAccess *access; /* where the equation stands, or NULL */
+    int64_t axis_size;             /* of the axis that the value tells the kernel of, or 0 */
+    bool is_odd;                   /* it is the length of no axis, nor of several together */
+    bool is_collapsed;             /* the data lack an axis: a single channel, or a batch of one */
+    bool is_unrounded; /* a grid that the user's groups do not divide, with no guard for spares */
+} AgogeSizeProposal;
+
+/* The values that one slot may have. */
+typedef struct {
+    unsigned slot, count;
+    int64_t most; /* that the slot can be set to */
+    AgogeSizeProposal items[AGOGE_MAX_PROPOSALS];
+} AgogeProposals;
+
+/* What an index is multiplied by, with no number folded in. */
+typedef struct {
+    const AgogeBodyAccess *access;
+    AgogeTerm product;
+    bool is_passed; /* the index is an argument, as the `layer` of `a[layer * area + i]` is */
+    bool is_digit;  /* the `w` of `i / w`, where `i` indexes the array as it is */
+} AgogeStride;
+
+/* What all readings of one kernel share. */
+typedef struct {
+    const AgogeBody *body;
+    GPtrArray *accesses; /* those that tell something, each once */
+    GArray *arrays;  /* unsigned: the parameters, in the order in which the body first uses them */
+    GArray *strides; /* AgogeStride */
+    GStringChunk *texts;
+    unsigned rank;           /* of the grid */
+    uint64_t limits;         /* slots that the body uses as the end of a range */
+    bool may_cut_last_group; /* the user has set the local size, and groups need not be uniform */
+} AgogeFacts;
+
+typedef enum {
+    AGOGE_MISFIT_NONE,
+    AGOGE_MISFIT_OVERRUN, /* with sizes that we chose */
+    AGOGE_MISFIT_TAIL,
+    AGOGE_MISFIT_LIMIT, /* a size fits only if it is less than its axis */
+    AGOGE_MISFIT_ROWS,
+    AGOGE_MISFIT_SHAPES,
+    AGOGE_MISFIT_AXES, /* a stencil would run across the slices or channels of an array */
+    AGOGE_MISFIT_RACE,
+    AGOGE_MISFIT_IDLE,   /* nothing is written */
+    AGOGE_MISFIT_TREE,   /* a group that is halved again and again loses work-items */
+    AGOGE_MISFIT_GROUPS, /* the grid is no whole number of groups that all reach the barriers */
+} AgogeMisfit;
+
+/* The counts rank readings, the first before the second and so on. Lower is better. */
+typedef struct {
+    unsigned collapses;
+    unsigned misfits;
+    unsigned overruns; /* that the kernel makes with the arrays' own sizes, or the user's */
+    unsigned oddities; /* axes that are run together, and dimensions of one work-item */
+    unsigned guesses;  /* made-up arguments too */
+    unsigned detours;  /* sizes that are no axis' own length, and axes that are read with gaps */
+
+    AgogeMisfit misfit; /* the first, and the rest is about that */
+    const AgogeBodyAccess *access;
+    char *text;
+    const char *warning; /* about what the user set, or NULL */
+} AgogeVerdict;
+
+typedef struct {
+    const AgogeFacts *facts;
+    AgogeDraft draft;
+    AgogeScene *scene;
+    uint64_t chosen; /* the slots that this reading has decided by an equation */
+    AgogeSizeProposal grounds[AGOGE_MAX_SLOTS];
+    AgogeChoice choices[AGOGE_MAX_SLOTS]; /* the facts own the reasons */
+    int64_t free_side;                    /* the local size in dimensions where nothing fixes it */
+    AgogeVerdict verdict;
+} AgogeReading;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
+#define for_each_access(reading, access)                                              \
+    for (const AgogeBodyAccess *access, *const *access##_next =                       \
+                                            (const AgogeBodyAccess *const *)(reading) \
+                                                ->facts->accesses->pdata;             \
+         (access = *access##_next++);)
+
+#define for_each_node(node, body) \
+    for (const AgogeNode *node = (body)->nodes; node < (body)->nodes + (body)->n_nodes; node++)
+
+#define for_each_in(Type, item, array)                                                            \
+    for (Type *item = (Type *)(array)->data; item && item < (Type *)(array)->data + (array)->len; \
+         item++)
+
+#define for_each_slot(slot, slots)                                   \
+    for (uint64_t slot##_rest = (slots), slot;                       \
+         slot##_rest && (slot = __builtin_ctzll(slot##_rest), true); \
+         slot##_rest &= slot##_rest - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline const AgogeSceneMemory *agoge_reading_get_memory(const AgogeReading *reading,
+                                                               const AgogeBodyAccess *access)
+{
+    return &reading->scene->memories[access->memory];
+}
+
+static inline int64_t agoge_reading_get_local(const AgogeReading *reading, unsigned dimension)
+{
+    return agoge_scene_get(reading->scene, AGOGE_SLOT_LOCAL + dimension);
+}
+
+/* A kernel that asks for neither global ids nor groups would do the same in a second group. */
+static inline bool agoge_reading_has_one_group(const AgogeReading *reading, unsigned dimension)
+{
+    const AgogeCalls *calls = &reading->facts->body->outline.calls;
+    return !((calls->global_id | calls->group_id) >> dimension & 1);
+}
+
+/* What the grid must be a multiple of. */
+static inline int64_t agoge_reading_get_grid_step(const AgogeReading *reading, unsigned dimension)
+{
+    return reading->facts->may_cut_last_group ? 1 : agoge_reading_get_local(reading, dimension);
+}
+
+static inline uint64_t agoge_reading_get_open_arguments(const AgogeReading *reading)
+{
+    return reading->scene->open & AGOGE_ARGUMENT_SLOTS;
+}
+
+static inline int64_t agoge_round_up(int64_t value, int64_t step)
+{
+    return (value + step - 1) / step * step;
+}
+
+/* reading.c */
+
+/* The reading with nothing chosen. It fills in `facts`, which must outlive it and its copies. */
+AgogeReading *agoge_reading_new(const AgogeDraft *draft, AgogeFacts *facts);
+void agoge_facts_clear(AgogeFacts *facts);
+AgogeReading *agoge_reading_copy(const AgogeReading *reading);
+void agoge_reading_free(AgogeReading *reading);
+
+/* Puts decided arguments into the draft, and takes over the shapes that follow from them. */
+bool agoge_reading_catch_up(AgogeReading *reading, GError **error);
+
+void agoge_reading_decide(AgogeReading *reading, unsigned slot, int64_t value, AgogeOrigin origin,
+                          const char *why, ...) G_GNUC_PRINTF(5, 6);
+void agoge_reading_adopt(AgogeReading *reading, unsigned slot, const AgogeSizeProposal *proposal);
+
+/* None yet. */
+AgogeProposals agoge_proposals_for(const AgogeReading *reading, unsigned slot);
+
+/* Leaves out a value that is there already, or that the slot cannot hold. */
+void agoge_propose(AgogeProposals *proposals, AgogeSizeProposal proposal);
+
+/* "line 7", with the file if that is not the kernel's. The facts own the text. */
+const char *agoge_reading_name_line(const AgogeReading *reading, AgogeSpot spot);
+
+/* The argument that an argument's slot lies in. */
+AgogeDraftArgument *agoge_reading_get_owner(const AgogeReading *reading, unsigned slot);
+
+/* The largest buffer or image whose size is decided, or NULL. */
+const AgogeSceneMemory *agoge_reading_find_largest(const AgogeReading *reading);
+
+/* Whether the access changes a buffer or an image. */
+bool agoge_reading_is_output(const AgogeReading *reading, const AgogeBodyAccess *access);
+
+/* The proposers. Each offers values for the first open slot that it has an equation for, and
+ * leaves the count at 0 if there is none. */
+GArray *agoge_list_strides(const AgogeReading *reading);
+void agoge_propose_stride(AgogeReading *reading, AgogeProposals *proposals);
+void agoge_propose_factor(AgogeReading *reading, AgogeProposals *proposals);
+void agoge_propose_from_axes(AgogeReading *reading, AgogeProposals *proposals);
+void agoge_propose_from_outputs(AgogeReading *reading, AgogeProposals *proposals);
+
+/* group.c: the local size, before anything else. A dimension that runs along an axis of the data
+ * stays open, for the proposers. */
+void agoge_find_tiles(AgogeReading *start, AgogeSizeProposal tiles[3]);
+GArray *agoge_list_free_sides(AgogeReading *reading);
+/* False if the device has no such groups, and the kernel would take smaller ones. */
+bool agoge_start_group(AgogeReading *reading, const AgogeSizeProposal tiles[3], bool fills_tiles);
+void agoge_adopt_free_side(AgogeReading *reading, unsigned dimension);
+unsigned agoge_reading_find_free_dimensions(const AgogeReading *reading);
+
+/* guess.c: for a reading that no equation takes further. */
+void agoge_guess_one(AgogeReading *reading);
+
+/* scalars.c */
+bool agoge_slot_can_be_set(const AgogeReading *reading, unsigned slot);
+int64_t agoge_slot_get_most(const AgogeReading *reading, unsigned slot); /* 0 if it cannot be set */
+void agoge_store_scalars(AgogeReading *reading);
+
+/* verify.c: sets the verdict. The first function judges the strides alone, and is quick. */
+void agoge_verify_rows(AgogeReading *reading);
+void agoge_verify(AgogeReading *reading);
+
+/* search.c: finished readings, the best first. Those that tie with it follow; if it has a misfit,
+ * so do others that were tried. NULL on failure. */
+GPtrArray *agoge_find_readings(AgogeReading *start, GError **error);
+
+/* shapes.c */
+void agoge_size_output_images(AgogeReading *reading);
+void agoge_solve_shape(AgogeReading *reading, size_t index);
+
+/* layout.c: the shape that the strides of the accesses give to so many elements. */
+AgogeShape agoge_find_layout(AgogeReading *reading, size_t index, int64_t length);
+
+/* The least stride above `below` bytes that the digits of a flat id give to an access, or 0. */
+int64_t agoge_find_next_digit(const AgogeReading *reading, const AgogeBodyAccess *access,
+                              int64_t below);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeReading, agoge_reading_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeFacts, agoge_facts_clear)

@@ -1,0 +1,127 @@
+/* The way of decided numbers into the arguments that they are a part of. */
+#include "infer/reading.h"
+#include "model/number.h"
+#include "model/wording.h"
+
+#define MAX_SMALL_BUFFER 1024
+
+/* Only an argument, or a buffer that is read at a few fixed places alone, can be filled in. */
+bool agoge_slot_can_be_set(const AgogeReading *reading, unsigned slot)
+{
+    const AgogeBody *body = reading->facts->body;
+    size_t index = agoge_reading_get_owner(reading, slot)->param->index;
+    for (const AgogeBodyAccess *access = body->accesses; access < body->accesses + body->n_accesses;
+         access++)
+        if (access->memory == index &&
+            (body->nodes[access->offset].op != AGOGE_OP_CONSTANT ||
+             (uint64_t)body->nodes[access->offset].value > MAX_SMALL_BUFFER))
+            return false;
+    return true;
+}
+
+int64_t agoge_slot_get_most(const AgogeReading *reading, unsigned slot)
+{
+    if (slot < AGOGE_SLOT_ARGUMENT)
+        return AGOGE_VAST - 1;
+    AgogeScalar type = reading->facts->body->nodes[reading->scene->slots[slot].load].type;
+    return agoge_slot_can_be_set(reading, slot)
+               ? (int64_t)MIN(agoge_interval_of_type(type).high, AGOGE_VAST)
+               : 0;
+}
+
+static size_t count_bytes(const AgogeType *type)
+{
+    if (type->kind == AGOGE_TYPE_ARRAY)
+        return type->length * count_bytes(type->element);
+    size_t bytes =
+        type->kind == AGOGE_TYPE_NUMBER ? type->width * agoge_scalar_get_size(type->scalar) : 0;
+    for (size_t i = 0; i < type->n_fields; i++)
+        bytes += count_bytes(type->fields[i].type);
+    return bytes;
+}
+
+/* The shape that an argument needs, and how many of its bytes the kernel may look at. */
+static size_t measure_argument(const AgogeReading *reading, const AgogeDraftArgument *argument,
+                               AgogeShape *shape)
+{
+    const AgogeBody *body = reading->facts->body;
+    const AgogeType *type = argument->param->type;
+    *shape = (AgogeShape){0};
+    if (argument->param->kind == AGOGE_KIND_SCALAR)
+        return count_bytes(type);
+
+    bool is_read[MAX_SMALL_BUFFER + 1] = {false};
+    size_t bytes = 0, end = 0;
+    for (const AgogeBodyAccess *access = body->accesses; access < body->accesses + body->n_accesses;
+         access++) {
+        if (access->memory != argument->param->index)
+            continue;
+        size_t offset = body->nodes[access->offset].value;
+        bytes += is_read[offset]              ? 0
+                 : access->size == type->size ? count_bytes(type)
+                                              : access->size;
+        is_read[offset] = true;
+        end = MAX(end, offset + access->size);
+    }
+    *shape = (AgogeShape){1, {(end + type->size - 1) / type->size}};
+    if (!agoge_choice_is_open(&argument->sizing))
+        *shape = argument->shape;
+    return bytes;
+}
+
+static void store_argument(AgogeReading *reading, AgogeDraftArgument *argument, uint64_t slots)
+{
+    const AgogeParam *param = argument->param;
+    AgogeShape shape;
+    size_t missing = measure_argument(reading, argument, &shape);
+    g_autoptr(AgogeArray) data = agoge_generator_make(
+        &(AgogeGenerator){.kind = AGOGE_GENERATE_ONES}, param->type, &shape, NULL);
+    g_autoptr(GString) why = g_string_new(NULL);
+    AgogeOrigin origin = AGOGE_ORIGIN_INFERRED;
+
+    for (unsigned slot = 0; data && slot < AGOGE_MAX_SLOTS; slot++) {
+        if (!(slots & AGOGE_BIT(slot)))
+            continue;
+        const AgogeNode *load = &reading->facts->body->nodes[reading->scene->slots[slot].load];
+        size_t offset = reading->facts->body->nodes[load->a].value;
+        size_t size = agoge_scalar_get_size(load->type);
+        int64_t value = agoge_scene_get(reading->scene, slot);
+        if (offset < agoge_array_get_size(data) && size <= agoge_array_get_size(data) - offset &&
+            agoge_number_convert(AGOGE_LONG, &value, load->type,
+                                 (uint8_t *)agoge_array_get_data(data) + offset, NULL))
+            missing -= MIN(missing, size);
+        origin = MAX(origin, reading->choices[slot].origin);
+        g_string_append(why, why->len ? "; " : "");
+        if (slots & (slots - 1))
+            g_string_append_printf(why, "%" G_GINT64_FORMAT " is ", value);
+        g_string_append(why, reading->choices[slot].why);
+    }
+    if (!data)
+        return;
+    if (missing > 0) {
+        origin = AGOGE_ORIGIN_MADE_UP;
+        g_string_append(why, "; the rest is made up");
+    }
+    if (origin >= AGOGE_ORIGIN_GUESSED)
+        g_string_append(why, agoge_word_advice(AGOGE_ADVICE_SET_VALUE, param->name));
+    agoge_draft_set_data(argument, data, origin, "%s", why->str);
+}
+
+/* Stores every argument none of whose slots is open any more. */
+void agoge_store_scalars(AgogeReading *reading)
+{
+    AgogeScene *scene = reading->scene;
+    for (size_t i = 0; i < reading->draft.n_arguments; i++) {
+        AgogeDraftArgument *argument = &reading->draft.arguments[i];
+        uint64_t slots = 0;
+        for (unsigned slot = AGOGE_SLOT_ARGUMENT; slot < scene->n_slots; slot++)
+            if (agoge_reading_get_owner(reading, slot) == argument)
+                slots |= AGOGE_BIT(slot);
+        if (!slots || slots & scene->open || !agoge_choice_is_open(&argument->contents))
+            continue;
+        if (agoge_slot_can_be_set(reading, __builtin_ctzll(slots)))
+            store_argument(reading, argument, slots);
+        else
+            agoge_draft_choose_contents(&reading->draft, argument);
+    }
+}

@@ -1,0 +1,268 @@
+/* Whether the accesses end where an axis does. */
+#include "infer/guards.h"
+#include "infer/verify.h"
+
+/* The chosen slots that tell the kernel the size of this axis. What it then leaves out, such as a
+ * border, is its own business. */
+static uint64_t find_telling(const AgogeReading *reading, const AgogeArrayAxis *axis)
+{
+    int64_t size = agoge_axis_get_size(axis);
+    uint64_t slots = 0;
+    for_each_slot (slot, agoge_find_ours(reading, axis->inputs) | (axis->slots & reading->chosen)) {
+        const AgogeSizeProposal *ground = &reading->grounds[slot];
+        bool is_part =
+            ground->ground == AGOGE_GROUND_STRIDE || ground->ground == AGOGE_GROUND_FACTOR;
+        if (ground->ground == AGOGE_GROUND_GUARD || ground->ground == AGOGE_GROUND_FREE)
+            continue;
+        if (ground->value == size || ground->axis_size == size ||
+            (is_part && axis->first == 0 && agoge_axis_count_parts(axis) > 1 &&
+             size % ground->value == 0))
+            slots |= AGOGE_BIT(slot);
+    }
+    return slots;
+}
+
+static char *name_axis(const AgogeArrayAxis *axis)
+{
+    const char *part = axis->first > 1                        ? "slices of"
+                       : axis->first == 1                     ? "rows of"
+                       : axis->end < axis->memory->shape.rank ? "elements in each row of"
+                                                              : "elements of";
+    return g_strdup_printf("%" G_GINT64_FORMAT " %s '%s'", agoge_axis_get_size(axis), part,
+                           axis->memory->name);
+}
+
+/* It is ours if smaller choices make it smaller. */
+static void check_overrun(AgogeReading *reading, const AgogeArrayAxis *axis, AgogeWide reach,
+                          const AgogeWalk *walk)
+{
+    AgogeScene *scene = reading->scene;
+    uint64_t telling = find_telling(reading, axis);
+    AgogeSlotValues saved;
+    agoge_scene_save(scene, &saved);
+    for_each_slot (slot, agoge_find_ours(reading, axis->inputs)) {
+        const AgogeSizeProposal *ground = &reading->grounds[slot];
+        bool is_exact = telling & AGOGE_BIT(slot) || ground->ground == AGOGE_GROUND_GUARD ||
+                        ground->ground == AGOGE_GROUND_TILE;
+        int64_t value = is_exact ? ground->value : ground->value / 2;
+        int64_t unit = slot < AGOGE_SLOT_LOCAL ? agoge_reading_get_local(reading, slot) : 1;
+        agoge_scene_try(scene, slot, MAX(value / unit, 1) * unit);
+    }
+    AgogeWide less = agoge_axis_get_reach(scene, axis, NULL);
+    agoge_scene_restore(scene, &saved);
+
+    bool is_rounded = false;
+    for_each_slot (slot, agoge_find_ours(reading, axis->inputs) & AGOGE_GLOBAL_SLOTS)
+        is_rounded |= reading->grounds[slot].value < agoge_reading_get_local(reading, slot) &&
+                      reading->grounds[AGOGE_SLOT_LOCAL + slot].ground;
+    g_autofree char *name = name_axis(axis);
+    if (less < reach || is_rounded)
+        agoge_add_misfit(reading, AGOGE_MISFIT_OVERRUN, walk->access, "%s goes past the %s",
+                         agoge_reading_name_line(reading, walk->access->spot), name);
+    else
+        reading->verdict.overruns++;
+}
+
+/* Whether larger choices would get to elements that are now left out. */
+static bool is_cut_short(AgogeReading *reading, const AgogeArrayAxis *axis, AgogeWide reach)
+{
+    AgogeScene *scene = reading->scene;
+    uint64_t free = agoge_find_ours(reading, axis->inputs) & ~find_telling(reading, axis);
+    AgogeWide last = axis->room - 1;
+    bool finds_more = false;
+    AgogeSlotValues saved;
+    agoge_scene_save(scene, &saved);
+    for_each_slot (slot, free) {
+        AgogeGround ground = reading->grounds[slot].ground;
+        if (ground != AGOGE_GROUND_TILE && (ground != AGOGE_GROUND_FREE || !axis->movers.groups))
+            agoge_scene_try(scene, slot, 2 * agoge_scene_get(scene, slot));
+    }
+    for_each_slot (d, free & AGOGE_GLOBAL_SLOTS) {
+        /* `id == 0` only picks who writes what all have worked out. */
+        const AgogeSizeProposal *grid = &reading->grounds[d];
+        if (grid->ground != AGOGE_GROUND_GUARD ||
+            (grid->value == 1 && !scene->inputs[grid->access->guard].slots))
+            continue;
+        int64_t global = agoge_scene_get(scene, d), local = agoge_reading_get_local(reading, d);
+        agoge_scene_try(scene, d, AGOGE_VAST);
+        AgogeGuard guard = agoge_find_guard(reading, d);
+        agoge_scene_try(scene, d, guard.access ? agoge_round_up(guard.end, local) : global);
+    }
+    for_each_in (const AgogeWalk, walk, axis->walks) {
+        AgogeSum index = walk->index;
+        AgogeGoal goal = {walk->access, &index, .ceiling = &last};
+        for (int end = 0; end < 2 && free; end++, index.constant = walk->least_constant)
+            finds_more |=
+                agoge_goal_estimate_highest(scene, &goal, -walk->width) > reach - walk->width;
+    }
+    agoge_scene_restore(scene, &saved);
+    return finds_more;
+}
+
+/* `i < n / 4` leaves a remainder out. Unlike a border, that stays put when n is one less. */
+static bool leaves_remainder(AgogeReading *reading, const AgogeArrayAxis *axis)
+{
+    AgogeScene *scene = reading->scene;
+    if (!agoge_inputs_vary(axis->movers) || agoge_axis_has_gaps(axis))
+        return false;
+    AgogeSlotValues saved;
+    agoge_scene_save(scene, &saved);
+    for_each_slot (d, reading->chosen & AGOGE_GLOBAL_SLOTS & ~axis->inputs.slots)
+        agoge_scene_try(scene, d, 2 * agoge_scene_get(scene, d));
+    AgogeWide reach = agoge_axis_get_reach(scene, axis, NULL);
+    uint64_t ends = axis->inputs.slots & ~axis->movers.slots & AGOGE_ARGUMENT_SLOTS;
+    bool stays = false;
+    for_each_slot (slot, find_telling(reading, axis) & ends) {
+        int64_t value = agoge_scene_get(scene, slot);
+        agoge_scene_try(scene, slot, value - 1);
+        bool is_same = agoge_axis_get_reach(scene, axis, NULL) == reach;
+        agoge_scene_try(scene, slot, value / 4);
+        stays |= is_same && agoge_axis_get_reach(scene, axis, NULL) < reach;
+        agoge_scene_try(scene, slot, value);
+    }
+    agoge_scene_restore(scene, &saved);
+    return stays;
+}
+
+/* A window at an offset, into an output that the user sized, is what they asked for. */
+static bool is_crop(AgogeReading *reading, const AgogeArrayAxis *axis)
+{
+    bool is_shifted = axis->slots & AGOGE_ARGUMENT_SLOTS & ~reading->chosen;
+    for_each_access(reading, access) is_shifted |=
+        agoge_reading_get_memory(reading, access) == axis->memory &&
+        agoge_sum_expand(reading->scene, access->offset).constant > 0;
+    for_each_slot (slot, is_shifted ? agoge_find_ours(reading, axis->inputs) : 0) {
+        const AgogeSizeProposal *ground = &reading->grounds[slot];
+        const AgogeSceneMemory *memory =
+            ground->access ? agoge_reading_get_memory(reading, ground->access) : NULL;
+        if (ground->ground == AGOGE_GROUND_AXIS && memory && memory->argument &&
+            reading->scene->inputs[ground->access->offset].items &&
+            memory->argument->sizing.origin == AGOGE_ORIGIN_GIVEN && !agoge_memory_is_input(memory))
+            return true;
+    }
+    return false;
+}
+
+/* A filter of 3 by 3 that is written out in the kernel takes no table of 25. */
+static bool is_too_long(const AgogeReading *reading, const AgogeArrayAxis *axis, AgogeWide reach)
+{
+    int64_t widest = 0;
+    uint64_t given = axis->slots & AGOGE_ARGUMENT_SLOTS & ~reading->chosen;
+    for_each_in (const AgogeWalk, walk, axis->walks)
+        for (unsigned i = 0; i < walk->index.n_terms; i++)
+            widest = MAX(widest, ABS(walk->index.terms[i].coefficient));
+    bool has_stepped = reach > widest || axis->inputs.slots & AGOGE_ARGUMENT_SLOTS;
+    return axis->end == axis->memory->shape.rank && widest > 0 && has_stepped &&
+           axis->room - reach >= widest + (axis->first > 0) && !given &&
+           !find_telling(reading, axis) && agoge_choice_is_open(&reading->draft.grid);
+}
+
+static void check_tail(AgogeReading *reading, const AgogeArrayAxis *axis, AgogeWide reach,
+                       const AgogeWalk *walk)
+{
+    /* An access with a flat id need not cover what those with rows do. */
+    bool is_aside = axis->room == axis->memory->size && axis->first == 0 &&
+                    !axis->memory->is_image &&
+                    agoge_reading_steps_by_rows(reading, walk->access->memory);
+    if (!agoge_memory_is_input(axis->memory) || axis->is_blind || axis->movers.has_data ||
+        axis->movers.has_unknown || is_aside)
+        return;
+    for_each_in (const AgogeWalk, other, axis->walks) {
+        AgogeGoal goal = {other->access, &other->index};
+        reach = MAX(reach, agoge_goal_get_highest(reading->scene, &goal) + other->width);
+    }
+    if (reach >= axis->room || is_crop(reading, axis) ||
+        !(is_cut_short(reading, axis, reach) || is_too_long(reading, axis, reach) ||
+          leaves_remainder(reading, axis)))
+        return;
+    g_autofree char *name = name_axis(axis);
+    agoge_add_misfit(reading, AGOGE_MISFIT_TAIL, walk->access,
+                     "%s gets to only %" G_GINT64_FORMAT " of the %s",
+                     agoge_reading_name_line(reading, walk->access->spot),
+                     (int64_t)((reach + axis->step - 1) / axis->step), name);
+}
+
+void agoge_check_ends(AgogeReading *reading, const AgogeArrayAxis *axis)
+{
+    const AgogeWalk *walk;
+    if (axis->walks->len == 0)
+        return;
+    AgogeWide reach = agoge_axis_get_reach(reading->scene, axis, &walk);
+    if (reach < axis->room)
+        check_tail(reading, axis, reach, walk);
+    if (reach <= axis->room || agoge_axis_is_sampled(axis))
+        return;
+    /* What is only roughly known may seem to pass an end that it keeps to. */
+    AgogeBox witness;
+    AgogeInterval places;
+    bool is_rough = axis->movers.has_unknown || axis->memory->space == AGOGE_SPACE_LOCAL;
+    if (!is_rough ||
+        agoge_goal_find_witness(reading->scene, &(AgogeGoal){walk->access, &walk->index}, 1,
+                                axis->room - walk->width, &witness, &places))
+        check_overrun(reading, axis, reach, walk);
+}
+
+/* A limit is the last index if it only clamps, or if one counter goes from end to end with it and
+ * nothing is calculated from it. */
+static bool is_last_index(AgogeReading *reading, unsigned slot, const AgogeArrayAxis *axis)
+{
+    AgogeScene *scene = reading->scene;
+    uint64_t guarding = 0;
+    bool is_inclusive = false;
+    for_each_access(reading, access) guarding |= scene->inputs[access->guard].slots;
+    for_each_in (const AgogeWalk, walk, axis->walks) {
+        AgogeInterval range = {1, 0};
+        for_each_in (const AgogeWalk, same, axis->walks)
+            if (same->index.constant == walk->index.constant &&
+                agoge_sums_have_same_terms(&same->index, &walk->index))
+                range = agoge_interval_join(
+                    range, agoge_goal_get_range(scene, &(AgogeGoal){same->access, &same->index}));
+        is_inclusive |= walk->index.n_terms == 1 && walk->least_constant == walk->index.constant &&
+                        range.low == 0 && range.high + walk->width == axis->room;
+    }
+    uint64_t reals = agoge_scene_find_hinted(scene, AGOGE_HINT_REAL) |
+                     agoge_scene_find_hinted(scene, AGOGE_HINT_MEETS_ID);
+    return !(guarding & AGOGE_BIT(slot)) || (is_inclusive && !(reals & AGOGE_BIT(slot)));
+}
+
+/* Behind an offset that the user gave, the rest of the array is only one window of many. */
+static bool is_window(AgogeReading *reading, const AgogeArrayAxis *axis)
+{
+    bool skips_start = axis->slots & AGOGE_ARGUMENT_SLOTS & ~reading->chosen;
+    for_each_in (const AgogeWalk, walk, axis->walks)
+        skips_start &= walk->least_constant > 0 &&
+                       agoge_goal_get_range(reading->scene, &(AgogeGoal){walk->access}).low > 0;
+    return skips_start;
+}
+
+/* The largest limit that stays inside is no proof. If it is one less than the axis, it may hide an
+ * off-by-one. An axis of its own length speaks for it, and so does a table with an entry for the
+ * end.
+ */
+void agoge_check_limit(AgogeReading *reading, unsigned slot, const GArray *axes)
+{
+    const AgogeSizeProposal *ground = &reading->grounds[slot];
+    const AgogeArrayAxis *longer = NULL;
+    if (ground->ground != AGOGE_GROUND_END ||
+        agoge_body_loads_from(reading->facts->body, ground->access->memory) ||
+        !agoge_inputs_vary(reading->scene->inputs[ground->access->offset]))
+        return;
+    bool is_one_less = ground->axis_size == ground->value + 1;
+    for_each_in (const AgogeArrayAxis, axis, axes) {
+        if (!(axis->inputs.slots & AGOGE_BIT(slot)))
+            continue;
+        if (agoge_axis_get_size(axis) == ground->value)
+            return;
+        if (agoge_axis_get_size(axis) == ground->axis_size &&
+            (is_one_less ? !is_last_index(reading, slot, axis) : is_window(reading, axis)))
+            longer = axis;
+    }
+    if (!longer)
+        return;
+    g_autofree char *name = name_axis(longer);
+    agoge_add_misfit(reading, AGOGE_MISFIT_LIMIT, ground->access,
+                     "'%s' is %s than the %s, since %s would otherwise go past them",
+                     agoge_reading_get_owner(reading, slot)->param->name,
+                     is_one_less ? "one less" : "less", name,
+                     agoge_reading_name_line(reading, ground->access->spot));
+}

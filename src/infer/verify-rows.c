@@ -1,0 +1,249 @@
+/* Whether the accesses step through the arrays as their shapes say. */
+#include "infer/verify.h"
+
+/* A stride that is no row of the array, if something steps by less beside it. */
+static const AgogeTerm *find_stride(const AgogeSum *sum)
+{
+    for_each_term (term, sum)
+        for_each_term (inner, sum) {
+            unsigned own = agoge_inputs_get_dimensions(term->inputs);
+            unsigned within = agoge_inputs_get_dimensions(inner->inputs);
+            bool is_row = term->sizes & AGOGE_ARGUMENT_SLOTS ||
+                          (own && !(own & within) && (within || term->sizes));
+            if (is_row && ABS(inner->coefficient) < ABS(term->coefficient) &&
+                agoge_inputs_vary(term->inputs) && agoge_inputs_vary(inner->inputs))
+                return term;
+        }
+    return NULL;
+}
+
+/* A stride that the user gave stands, but is likely a slip. */
+static void check_strides(AgogeReading *reading, unsigned index)
+{
+    const AgogeSceneMemory *memory = &reading->scene->memories[index];
+    if (!agoge_memory_has_rows(memory) || !agoge_memory_is_input(memory) ||
+        agoge_reading_steps_by_rows(reading, index))
+        return;
+    for_each_access(reading, access)
+    {
+        AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
+        const AgogeTerm *term = access->memory == index ? find_stride(&sum) : NULL;
+        if (!term)
+            continue;
+        g_autofree char *text = g_strdup_printf(
+            "%s steps by %" G_GINT64_FORMAT " through '%s', which has rows of %zu",
+            agoge_reading_name_line(reading, access->spot),
+            ABS(term->coefficient) / memory->element_size, memory->name, memory->shape.size[0]);
+        if (term->sizes ? term->sizes & reading->chosen
+                        : agoge_choice_is_open(&reading->draft.grid))
+            agoge_add_misfit(reading, AGOGE_MISFIT_ROWS, access, "%s", text);
+        else if (reading->facts->rank == 2 && memory->shape.rank == 2)
+            reading->verdict.warning = g_string_chunk_insert_const(reading->facts->texts, text);
+        return;
+    }
+}
+
+/* With the true width of a colour picture as the stride, our height would make up for its channels.
+ */
+static void check_width(AgogeReading *reading, const AgogeBodyAccess *access)
+{
+    const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
+    if (!agoge_memory_has_rows(memory) || !agoge_memory_is_input(memory) ||
+        !(memory->argument->flags & AGOGE_ARRAY_CHANNELS) ||
+        !(reading->scene->inputs[access->guard].slots & reading->chosen))
+        return;
+    AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
+    const AgogeTerm *term = find_stride(&sum);
+    if (term && ABS(term->coefficient) > agoge_memory_get_row(memory, 1) &&
+        ABS(term->coefficient) < agoge_memory_get_row(memory, 2))
+        agoge_add_misfit(reading, AGOGE_MISFIT_ROWS, access, "%s steps by less than a row of '%s'",
+                         agoge_reading_name_line(reading, access->spot), memory->name);
+}
+
+/* In elements; 0 if the place does not move. */
+static int64_t find_least_step(AgogeReading *reading, const AgogeBodyAccess *access)
+{
+    AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
+    int64_t least = 0;
+    for_each_term (term, &sum)
+        if (agoge_inputs_get_dimensions(term->inputs) && (!least || ABS(term->coefficient) < least))
+            least = ABS(term->coefficient);
+    return least / agoge_reading_get_memory(reading, access)->element_size;
+}
+
+/* Single numbers at steps of three or four along the rows of a grey picture, and every row. */
+static bool takes_grey_for_colour(AgogeReading *reading, const AgogeBodyAccess *access,
+                                  int64_t step)
+{
+    const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
+    AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
+    bool skips_rows = false;
+    for_each_term (term, &sum)
+        skips_rows |= ABS(term->coefficient) == step * agoge_memory_get_row(memory, 1) &&
+                      reading->facts->rank > 1;
+    return step > 2 && access->size == memory->element_size && !skips_rows;
+}
+
+/* Pixels of three are not read in fours. Plain numbers may be, if they are written in fours too. */
+static void check_channels(AgogeReading *reading, const AgogeBodyAccess *access)
+{
+    const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
+    if (!agoge_memory_has_rows(memory) || !agoge_memory_is_input(memory) ||
+        !agoge_choice_is_open(&reading->draft.grid))
+        return;
+    bool is_grey = (memory->argument->flags & (AGOGE_ARRAY_PICTURE | AGOGE_ARRAY_CHANNELS)) ==
+                       AGOGE_ARRAY_PICTURE &&
+                   memory->argument->param->type->width == 1;
+    int64_t channels = is_grey ? 1 : (int64_t)memory->shape.size[0];
+    int64_t step = channels <= AGOGE_MAX_CHANNELS ? find_least_step(reading, access) : 0;
+    if (step == 0 || step > AGOGE_MAX_CHANNELS ||
+        (is_grey ? !takes_grey_for_colour(reading, access, step)
+                 : step % channels == 0 || channels % step == 0))
+        return;
+    for_each_access(reading, output) if (agoge_reading_is_output(reading, output) &&
+                                         find_least_step(reading, output) == step &&
+                                         access->size == step * memory->element_size) return;
+    agoge_add_misfit(reading, AGOGE_MISFIT_ROWS, access,
+                     "%s steps by %" G_GINT64_FORMAT " through '%s', which has %" G_GINT64_FORMAT
+                     " for each pixel",
+                     agoge_reading_name_line(reading, access->spot), step, memory->name, channels);
+}
+
+/* Whether each axis of `coarse` is one or more axes of `fine`. */
+static bool refines(const AgogeArrayAxis *fine, const AgogeArrayAxis *coarse)
+{
+    size_t row = 1, other = 1;
+    for (unsigned axis = coarse->first, next = fine->first; axis < coarse->end; axis++) {
+        row *= coarse->memory->shape.size[axis];
+        while (other < row && next < fine->end)
+            other *= fine->memory->shape.size[next++];
+        if (other != row)
+            return false;
+    }
+    return true;
+}
+
+static const AgogeWalk *find_shared_walk(const AgogeArrayAxis *a, const AgogeArrayAxis *b)
+{
+    for_each_in (const AgogeWalk, walk, a->walks)
+        for_each_in (const AgogeWalk, other, b->walks) {
+            AgogeSum scaled = other->index;
+            for (unsigned i = 0; i < scaled.n_terms; i++)
+                scaled.terms[i].coefficient =
+                    (int64_t)((AgogeWide)scaled.terms[i].coefficient * a->step / b->step);
+            if (scaled.n_terms > 0 && agoge_sums_have_same_terms(&walk->index, &scaled))
+                return walk;
+        }
+    return NULL;
+}
+
+void agoge_check_shapes(AgogeReading *reading, const AgogeArrayAxis *a, const AgogeArrayAxis *b)
+{
+    /* Where the lengths differ, only an image hides that one of them is passed. */
+    bool differ = agoge_axis_get_size(a) == agoge_axis_get_size(b)
+                      ? !refines(a, b) && !refines(b, a)
+                      : agoge_axis_is_sampled(a) && agoge_axis_is_sampled(b);
+    if (a->memory == b->memory || !agoge_memory_is_input(a->memory) ||
+        !agoge_memory_is_input(b->memory) || !differ)
+        return;
+    const AgogeWalk *walk = find_shared_walk(a, b);
+    uint64_t given = a->inputs.slots & reading->facts->limits & ~reading->chosen;
+    if (!walk || given || !agoge_find_ours(reading, a->inputs))
+        return;
+    g_autofree char *first = agoge_shape_to_text(&a->memory->shape);
+    g_autofree char *second = agoge_shape_to_text(&b->memory->shape);
+    agoge_add_misfit(reading, AGOGE_MISFIT_SHAPES, walk->access,
+                     "%s has one index for '%s' (%s) and '%s' (%s)",
+                     agoge_reading_name_line(reading, walk->access->spot), a->memory->name, first,
+                     b->memory->name, second);
+}
+
+/* How many of the axes that it runs together the kernel is not told of. */
+static unsigned count_hidden(const AgogeReading *reading, const AgogeArrayAxis *axis,
+                             const GArray *axes)
+{
+    unsigned parts = agoge_axis_count_parts(axis), told = 0;
+    for_each_slot (slot, axis->slots & reading->chosen)
+        for (unsigned i = axis->first; i < axis->end; i++)
+            if (reading->grounds[slot].ground == AGOGE_GROUND_FACTOR &&
+                reading->grounds[slot].value == (int64_t)axis->memory->shape.size[i]) {
+                told++;
+                break;
+            }
+    for_each_in (const AgogeArrayAxis, other, axes)
+        if (agoge_axis_count_parts(other) == 1 && agoge_memory_is_input(other->memory) &&
+            agoge_axis_get_size(other) == agoge_axis_get_size(axis))
+            return 0;
+    return parts > told + 1 ? parts - told - 1 : 0;
+}
+
+/* A read at another place than the work-item's own: shifted, clamped, or in a window. */
+static const AgogeBodyAccess *find_neighbour(AgogeReading *reading, const AgogeSceneMemory *memory)
+{
+    const AgogeNode *nodes = reading->facts->body->nodes;
+    for_each_access(reading, access)
+    {
+        if (agoge_reading_get_memory(reading, access) != memory || access->use != AGOGE_USE_READ)
+            continue;
+        AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
+        bool is_shifted = sum.constant < 0;
+        for_each_term (term, &sum) {
+            AgogeOp op = nodes[term->factors[0]].op;
+            is_shifted |=
+                term->inputs.groups && (op == AGOGE_OP_MIN || op == AGOGE_OP_MAX ||
+                                        op == AGOGE_OP_SELECT || op == AGOGE_OP_REMAINDER);
+            is_shifted |= term->inputs.groups && term->inputs.items &&
+                          sum.constant >= ABS(term->coefficient) && term->sizes;
+            for_each_term (other, &sum)
+                is_shifted |= term->inputs.groups && op == AGOGE_OP_GLOBAL_ID &&
+                              other->inputs.trips &&
+                              ABS(term->coefficient) == ABS(other->coefficient);
+        }
+        if (is_shifted)
+            return access;
+    }
+    return NULL;
+}
+
+void agoge_check_rows(AgogeReading *reading, const GArray *axes)
+{
+    g_clear_pointer(&reading->verdict.text, g_free);
+    reading->verdict = (AgogeVerdict){0};
+    for_each_slot (slot, reading->chosen)
+        reading->verdict.collapses += reading->grounds[slot].is_collapsed;
+    for_each_in (unsigned, index, reading->facts->arrays)
+        check_strides(reading, *index);
+    for_each_access(reading, access) if (reading->verdict.misfits == 0)
+    {
+        check_width(reading, access);
+        check_channels(reading, access);
+    }
+    for_each_in (const AgogeArrayAxis, axis, axes) {
+        if (!agoge_memory_is_input(axis->memory) || axis->memory->is_image)
+            continue;
+        unsigned parts = agoge_axis_count_parts(axis);
+        reading->verdict.oddities += parts > 1 ? parts - 1 : 0;
+        reading->verdict.detours += agoge_axis_has_gaps(axis) ? 1 + (axis->first > 0) : 0;
+    }
+}
+
+void agoge_verify_rows(AgogeReading *reading)
+{
+    g_autoptr(GArray) axes = agoge_list_axes(reading);
+    agoge_check_rows(reading, axes);
+}
+
+void agoge_check_axes(AgogeReading *reading, const AgogeArrayAxis *axis, const GArray *axes)
+{
+    bool has_our_stride = false;
+    for_each_slot (slot, axis->slots & reading->chosen)
+        has_our_stride |= reading->grounds[slot].ground == AGOGE_GROUND_STRIDE;
+    if (reading->facts->rank < 2 || !has_our_stride || !agoge_memory_is_input(axis->memory) ||
+        axis->memory->shape.rank < 3 || count_hidden(reading, axis, axes) == 0)
+        return;
+    const AgogeBodyAccess *access = find_neighbour(reading, axis->memory);
+    if (access)
+        agoge_add_misfit(reading, AGOGE_MISFIT_AXES, access,
+                         "%s looks at neighbours in '%s', but steps along fewer axes than it has",
+                         agoge_reading_name_line(reading, access->spot), axis->memory->name);
+}

@@ -1,6 +1,0 @@
-lib_sources += files(
-  'language.c',
-  'analyzer.c',
-  'client.c',
-  'argument.c',
-)

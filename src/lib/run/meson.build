@@ -1,8 +1,0 @@
-lib_sources += files(
-  'runner.c',
-  'memory.c',
-  'launch.c',
-  'build.c',
-  'copy.c',
-  'posted.c',
-)

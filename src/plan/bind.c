@@ -1,0 +1,307 @@
+/* From the names in a project to kernels and variables. */
+#include <string.h>
+
+#include "draft/draft.h"
+#include "model/error.h"
+#include "model/settings.h"
+#include "model/text.h"
+#include "model/wording.h"
+#include "plan/private.h"
+#include "value/value.h"
+
+static bool is_array(const AgogeParam *param)
+{
+    return param->kind == AGOGE_KIND_BUFFER || param->kind == AGOGE_KIND_IMAGE;
+}
+
+static bool is_given_null(const AgogeSchedule *schedule, const char *binding)
+{
+    return agoge_value_is_null(binding) ||
+           agoge_value_is_null(agoge_settings_get_value(schedule->request.settings, binding));
+}
+
+/* A value mark counts only where the project says nothing. */
+static bool is_marked_null(const AgogeSchedule *schedule, const AgogeParam *param,
+                           const char *binding)
+{
+    const char *const *given = agoge_settings_get_value_names(schedule->request.settings);
+    const AgogeKey *size = agoge_pipeline_get_value(schedule->pipeline, binding)->size;
+
+    return agoge_value_is_null(param->value_mark) && g_str_equal(binding, param->name) && !size &&
+           !g_strv_contains(given, binding);
+}
+
+static bool can_share(const AgogeParam *a, const AgogeParam *b)
+{
+    if (a->kind != b->kind || a->kind == AGOGE_KIND_IMAGE)
+        return a->kind == b->kind && a->image_kind == b->image_kind;
+    return a->type == b->type ||
+           (a->type->kind == AGOGE_TYPE_NUMBER && b->type->kind == AGOGE_TYPE_NUMBER &&
+            a->type->scalar == b->type->scalar && a->type->width != 3 && b->type->width != 3);
+}
+
+static bool bind_array(AgogeSchedule *schedule, AgogeTask *task, const AgogeParam *param,
+                       GError **error)
+{
+    const char *name = task->bindings[param->index].text;
+    AgogeVariable *variable = agoge_schedule_find_variable(schedule, name);
+
+    if (!agoge_is_identifier(name))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "a buffer or an image takes a value's name");
+    if (!variable)
+        variable = agoge_schedule_add_variable(schedule, name, param);
+    if (!can_share(variable->param, param))
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "'%s' is of %s here, but of %s in an earlier step", name,
+                          param->type_name, variable->param->type_name);
+    variable->is_read |= param->use != AGOGE_USE_WRITTEN;
+    variable->is_written |= agoge_param_may_be_written(param);
+    task->variables[param->index] = variable;
+    return true;
+}
+
+void agoge_task_set_kernel(AgogeTask *task, const AgogeKernel *kernel)
+{
+    task->kernel = kernel;
+    task->bindings = g_new0(AgogeBinding, kernel->n_params + 1);
+    task->variables = g_new0(AgogeVariable *, kernel->n_params + 1);
+    for (size_t i = 0; i < kernel->n_params; i++) {
+        const char *name = kernel->params[i]->name;
+        const AgogeKey *key = agoge_keys_find(task->step->arguments, name);
+        task->bindings[i] =
+            key ? (AgogeBinding){key->text, key, agoge_expression_ref(key->expression)}
+                : (AgogeBinding){name, NULL, agoge_expression_new(name)};
+    }
+}
+
+static bool bind_task(AgogeSchedule *schedule, AgogeTask *task, const char *name, GError **error)
+{
+    const AgogeStep *step = task->step;
+    const AgogeKernel *kernel =
+        agoge_signature_find_kernel(schedule->request.sources[step->source].signature, name, error);
+    if (!kernel)
+        return agoge_key_blame(step->kernel, error);
+
+    agoge_task_set_kernel(task, kernel);
+    for (size_t i = 0; i < kernel->n_params; i++) {
+        const AgogeParam *param = kernel->params[i];
+        const AgogeBinding *binding = &task->bindings[i];
+        bool is_null = is_given_null(schedule, binding->text) ||
+                       is_marked_null(schedule, param, binding->text);
+        if (is_array(param) && !is_null && !bind_array(schedule, task, param, error))
+            return agoge_binding_blame(task, i, error);
+    }
+    for (guint i = 0; i < step->arguments->len; i++) {
+        const AgogeKey *key = step->arguments->pdata[i];
+        if (!agoge_kernel_find_param(kernel, key->name, error))
+            return agoge_key_blame(key, error);
+    }
+    return true;
+}
+
+bool agoge_binding_blame(const AgogeTask *task, size_t index, GError **error)
+{
+    const AgogeKey *heading = task->step->heading;
+    g_autofree char *label =
+        heading ? g_strconcat(heading->label, " arg.", task->kernel->params[index]->name, NULL)
+                : NULL;
+
+    return heading &&
+           agoge_key_blame(task->bindings[index].key ?: &(AgogeKey){label, heading->place}, error);
+}
+
+/* What another step takes as a buffer is not null, whatever this kernel's mark says. */
+static bool bind_marked_nulls(AgogeSchedule *schedule, AgogeTask *task, GError **error)
+{
+    for (size_t i = 0; task->kernel && i < task->kernel->n_params; i++) {
+        const AgogeParam *param = task->kernel->params[i];
+        if (is_array(param) && !task->variables[i] &&
+            agoge_schedule_find_variable(schedule, task->bindings[i].text) &&
+            !bind_array(schedule, task, param, error))
+            return agoge_key_blame(task->step->heading, error);
+    }
+    return true;
+}
+
+/* With a single kernel step, the flags of a single kernel have a clear meaning. */
+static bool check_step_options(const AgogeSchedule *schedule, GError **error)
+{
+    const AgogeOptions *options = agoge_settings_get_options(schedule->request.settings);
+    const char *flag = options->kernel                         ? "kernel"
+                       : agoge_sizes_are_set(&options->global) ? "global"
+                       : agoge_sizes_are_set(&options->local)  ? "local"
+                       : agoge_sizes_are_set(&options->offset) ? "offset"
+                                                               : NULL;
+    bool is_local = g_strcmp0(flag, "local") == 0;
+    unsigned n_kernels = 0;
+
+    for (unsigned i = 0; i < schedule->n_tasks; i++)
+        n_kernels += agoge_step_has_kernel(schedule->tasks[i].step);
+    if (flag && n_kernels != 1)
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "%s is for one kernel, but this project has %u; set it in a step%s%s",
+                          options->kernel ? "the choice of a kernel" : agoge_word_setting(flag),
+                          n_kernels, is_local ? ", or with " : "",
+                          is_local ? agoge_word_setter("step-local") : "");
+
+    for (const char *const *name = options->step_locals; *name; name++) {
+        const AgogeStep *step = agoge_pipeline_find_step(schedule->pipeline, *name);
+        if (step && step->kernel)
+            continue;
+        if (step)
+            agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' launches no kernel", *name);
+        else
+            agoge_pipeline_fail_no_step(schedule->pipeline, *name, error);
+        g_prefix_error(error, "%s: ", agoge_word_setting("step-local"));
+        return false;
+    }
+    return true;
+}
+
+static bool bind_tasks(AgogeSchedule *schedule, GError **error)
+{
+    const char *chosen = agoge_settings_get_options(schedule->request.settings)->kernel;
+
+    for (unsigned i = 0; i < schedule->n_tasks; i++) {
+        const AgogeStep *step = schedule->tasks[i].step;
+        const char *kernel = chosen ? chosen : step->kernel ? step->kernel->text : NULL;
+        if (agoge_step_has_kernel(step) && !bind_task(schedule, &schedule->tasks[i], kernel, error))
+            return false;
+    }
+    return true;
+}
+
+AgogeVariable *agoge_schedule_need_variable(const AgogeSchedule *schedule, const char *name,
+                                            GError **error)
+{
+    AgogeVariable *variable = agoge_schedule_find_variable(schedule, name);
+    if (variable)
+        return variable;
+    if (is_given_null(schedule, name)) {
+        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is null, so it has no array", name);
+        return NULL;
+    }
+
+    g_autofree const char **names = g_new0(const char *, schedule->variables->len + 1);
+    for (guint i = 0; i < schedule->variables->len; i++)
+        names[i] = ((const AgogeVariable *)schedule->variables->pdata[i])->name;
+    g_autofree char *hint = agoge_hint(name, names, "there are");
+    agoge_fail(error, AGOGE_ERROR_INPUT, "no kernel takes a buffer or an image '%s'%s", name, hint);
+    return NULL;
+}
+
+static bool need_variables(const AgogeSchedule *schedule, char **names, bool are_written,
+                           GError **error)
+{
+    for (; names && *names; names++) {
+        AgogeVariable *variable = agoge_schedule_need_variable(schedule, *names, error);
+        if (!variable)
+            return false;
+        variable->is_written |= are_written;
+    }
+    return true;
+}
+
+static bool bind_lists(AgogeSchedule *schedule, const AgogeStep *step, GError **error)
+{
+    for (guint i = 0; i < step->splits->len; i++) {
+        const AgogeKey *key = step->splits->pdata[i];
+        if (!is_given_null(schedule, key->name) &&
+            !agoge_schedule_need_variable(schedule, key->name, error))
+            return agoge_key_blame(key, error);
+    }
+    if (step->clear && !need_variables(schedule, step->clear->names, true, error))
+        return agoge_key_blame(step->clear, error);
+    if (!step->swap)
+        return true;
+    if (!need_variables(schedule, step->swap->names, true, error))
+        return agoge_key_blame(step->swap, error);
+
+    AgogeVariable *a = agoge_schedule_find_variable(schedule, step->swap->names[0]);
+    AgogeVariable *b = agoge_schedule_find_variable(schedule, step->swap->names[1]);
+    a->is_swapped = b->is_swapped = true;
+    a = agoge_variable_get_family(a);
+    b = agoge_variable_get_family(b);
+    b->partner = a == b ? NULL : a;
+    return true;
+}
+
+static bool check_file_names(const AgogeSchedule *schedule, GError **error)
+{
+    const AgogePipeline *pipeline = schedule->pipeline;
+
+    for (guint i = 0; i < pipeline->values->len; i++) {
+        const AgogePipelineValue *value = pipeline->values->pdata[i];
+        if (value->formula && agoge_schedule_find_variable(schedule, value->name))
+            return agoge_key_fail(
+                value->formula, error,
+                "a formula gives a scalar, but this is a buffer; use [sizes] or [values]");
+        if (value->size && !is_given_null(schedule, value->name) &&
+            !agoge_schedule_need_variable(schedule, value->name, error))
+            return agoge_key_blame(value->size, error);
+    }
+    return !pipeline->results || need_variables(schedule, pipeline->results->names, false, error) ||
+           agoge_key_blame(pipeline->results, error);
+}
+
+static bool check_option_names(const AgogeSchedule *schedule, GError **error)
+{
+    static const char *const options[] = {"memory",  "resize", "format",
+                                          "columns", "output", "expect"};
+    const AgogeSettings *settings = schedule->request.settings;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        if (!need_variables(schedule, (char **)agoge_settings_get_list(settings, options[i]), false,
+                            error)) {
+            g_prefix_error(error, "%s: ", agoge_word_setting(options[i]));
+            return false;
+        }
+    }
+    return true;
+}
+
+/* What a caller passes under two names is one buffer, as it would be for any other host. */
+static bool share_memory(const AgogeSchedule *schedule, const AgogeVariable *a,
+                         const AgogeVariable *b)
+{
+    const AgogeArray *first = agoge_settings_get_array(schedule->request.settings, a->name);
+    const AgogeArray *second = agoge_settings_get_array(schedule->request.settings, b->name);
+
+    return first && second && a->param->type && a->param->type == b->param->type &&
+           !a->is_swapped && !b->is_swapped &&
+           agoge_array_get_data(first) == agoge_array_get_data(second) &&
+           agoge_array_get_size(first) == agoge_array_get_size(second);
+}
+
+static void find_owners(const AgogeSchedule *schedule)
+{
+    AgogeVariable **variables = (AgogeVariable **)schedule->variables->pdata;
+
+    for (guint i = 0; i < schedule->variables->len; i++) {
+        for (guint earlier = i; earlier-- > 0;) {
+            if (share_memory(schedule, variables[i], variables[earlier]))
+                variables[i]->owner = variables[earlier];
+        }
+        variables[i]->owner->is_shared |= variables[i]->owner != variables[i];
+        variables[i]->owner->is_read |= variables[i]->is_read;
+        variables[i]->owner->is_written |= variables[i]->is_written;
+    }
+}
+
+bool agoge_schedule_bind(AgogeSchedule *schedule, GError **error)
+{
+    if (!check_step_options(schedule, error) || !bind_tasks(schedule, error))
+        return false;
+    for (unsigned i = 0; i < schedule->n_tasks; i++) {
+        if (!bind_marked_nulls(schedule, &schedule->tasks[i], error) ||
+            !bind_lists(schedule, schedule->tasks[i].step, error))
+            return false;
+    }
+    find_owners(schedule);
+    agoge_schedule_find_reals(schedule);
+
+    /* One kernel's plan checks the names itself, and can say more about them. */
+    return !schedule->pipeline->has_steps || (check_file_names(schedule, error) &&
+                                              agoge_schedule_check_value_names(schedule, error) &&
+                                              check_option_names(schedule, error));
+}

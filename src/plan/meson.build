@@ -1,0 +1,16 @@
+lib_sources += files(
+  'band-file.c',
+  'band-source.c',
+  'bind.c',
+  'change.c',
+  'cut.c',
+  'declaration.c',
+  'names.c',
+  'planner.c',
+  'ranges.c',
+  'schedule.c',
+  'scope.c',
+  'task.c',
+  'variable.c',
+  'windows.c',
+)

@@ -1,0 +1,68 @@
+/* What the files that make a schedule share. */
+#pragma once
+
+#include "plan/schedule.h"
+
+/* bind.c */
+bool agoge_schedule_bind(AgogeSchedule *schedule, GError **error);
+void agoge_task_set_kernel(AgogeTask *task, const AgogeKernel *kernel);
+
+/* Names the `arg.` key of a parameter, whether the step has it or not. Returns false. */
+bool agoge_binding_blame(const AgogeTask *task, size_t index, GError **error);
+
+/* names.c */
+bool agoge_schedule_check_value_names(AgogeSchedule *schedule, GError **error);
+void agoge_schedule_find_reals(AgogeSchedule *schedule);
+
+/* A floating-point scalar or vector. */
+bool agoge_param_is_real(const AgogeParam *param);
+
+/* variable.c */
+AgogeVariable *agoge_schedule_add_variable(AgogeSchedule *schedule, const char *name,
+                                           const AgogeParam *param);
+void agoge_variable_free(gpointer data);
+void agoge_variable_set_plan(AgogeVariable *variable, AgogePlan *plan, size_t index);
+size_t agoge_variable_get_element_size(const AgogeVariable *variable);
+
+/* The one that stands for all that share its memory, or are swapped with it. */
+AgogeVariable *agoge_variable_get_family(AgogeVariable *variable);
+
+/* Plans those whose given values need no others, or that are read in bands. */
+bool agoge_schedule_read_given_values(AgogeSchedule *schedule, GError **error);
+
+/* scope.c */
+AgogeArray *agoge_task_evaluate_scalar(AgogeSchedule *schedule, const AgogeTask *task,
+                                       const AgogeParam *param, GError **error);
+bool agoge_schedule_evaluate_shape(AgogeSchedule *schedule, const AgogeKey *key, AgogeShape *shape,
+                                   GError **error);
+
+/* Whether the name stands for a constant, a loop or the like, even with no value given. */
+bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name);
+
+/* Whether its count is always 0, or no loop that lists it ever gets to it. */
+bool agoge_schedule_never_runs(AgogeSchedule *schedule, const AgogeStep *step);
+
+/* task.c */
+bool agoge_task_plan(AgogeSchedule *schedule, AgogeTask *task, bool *has_changed, GError **error);
+
+/* Makes the plan one that holds whatever the written buffers contain, with a local size if
+ * `needs_local`. */
+bool agoge_task_plan_for_cutting(AgogeSchedule *schedule, AgogeTask *task, bool needs_local,
+                                 GError **error);
+
+/* `is_idle` is for a step that will not launch. */
+AgogePlan *agoge_schedule_make_plan(AgogeSchedule *schedule, AgogePlanRequest request, bool is_idle,
+                                    GError **error);
+
+/* Whether another value for this scalar could call for another plan. */
+bool agoge_param_may_shape_plan(const AgogeKernel *kernel, const AgogeParam *param);
+
+/* cut.c */
+bool agoge_task_cut(AgogeSchedule *schedule, AgogeTask *task, GError **error);
+void agoge_task_clear_bands(const AgogeSchedule *schedule, AgogeTask *task);
+
+/* AGOGE_COMBINE_NOTHING for none, and for those that depend on their order. */
+AgogeCombine agoge_combine_for_atomic(AgogeAtomic atomic);
+
+/* windows.c */
+void agoge_schedule_choose_windows(AgogeSchedule *schedule);

@@ -1,0 +1,230 @@
+/* A schedule is a pipeline made ready to launch: its names are bound to kernels and to variables,
+ * each step has a plan, and each grid is cut into one band for each device. It touches no device.
+ *
+ * Most of it is settled before the run. But a size or an argument may read a value from the device,
+ * as in `positions=total`. Such a variable or task is "late": it is planned on stand-ins at first,
+ * and again whenever the run gets to it. */
+#pragma once
+
+#include "model/body.h"
+#include "model/settings.h"
+#include "plan/band-file.h"
+#include "plan/planner.h"
+#include "plan/ranges.h"
+#include "source/source.h"
+
+/* A named buffer or image. */
+typedef struct AgogeVariable AgogeVariable;
+struct AgogeVariable {
+    char *name;
+    unsigned position;       /* among the schedule's */
+    const AgogeParam *param; /* the first that it is bound to, which gives it its type */
+    AgogeVariable *owner;    /* itself, or an earlier one that is given the same memory */
+    AgogeVariable *partner;  /* towards the one that stands for all that it is swapped with */
+    AgogeVariable *like;     /* the one that `like:` names */
+    bool is_read, is_written, is_swapped;
+    bool is_shared; /* it is another's owner */
+    bool is_late;
+    bool is_empty; /* though the device holds one element */
+    bool is_being_sized;
+
+    /* Its shape and first value: an argument of a step's plan, or of a plan for it alone. */
+    AgogePlan *plan;
+    size_t index;
+    unsigned n_plans;    /* so far; with each new one, the contents start anew */
+    AgogeBandFile *file; /* has the first value in place of the plan, or NULL */
+    AgogeArray *array;   /* likewise, and may be shorter than planned */
+
+    AgogeMemoryFlags memory; /* that suits every step */
+    AgogeByteRange *windows; /* by device: the bytes that it holds. A partner's count for both */
+};
+
+/* How the copies of a range that several bands change at once become one again. */
+typedef enum {
+    AGOGE_COMBINE_NOTHING,
+    AGOGE_COMBINE_SUM,
+    AGOGE_COMBINE_MIN,
+    AGOGE_COMBINE_MAX,
+    AGOGE_COMBINE_AND,
+    AGOGE_COMBINE_OR,
+    AGOGE_COMBINE_XOR,
+    AGOGE_COMBINE_MERGE, /* each byte is changed by one band at most, and takes that change */
+} AgogeCombine;
+
+typedef struct {
+    AgogeCombine how;
+    AgogeScalar scalar;
+    AgogeByteRange range;
+    bool lacks_sign; /* `scalar` is unsigned, but the kernel may take it as signed */
+} AgogeCombination;
+
+/* What one band does to one argument. */
+typedef struct {
+    AgogeByteRange read;
+    AgogeByteRange written;
+} AgogeBandReach;
+
+/* One device's share of a grid. */
+typedef struct {
+    size_t first; /* along the task's axis, from the grid's own offset */
+    size_t count;
+    AgogeBandReach *reach; /* by parameter */
+} AgogeTaskBand;
+
+/* What a step passes to one parameter. */
+typedef struct {
+    const char *text;            /* a value's name, or an expression */
+    const AgogeKey *key;         /* NULL if it takes the value of its own name */
+    AgogeExpression *expression; /* of that text */
+    AgogeArray *scalar;          /* launched in place of the plan's, or NULL */
+    bool is_live;                /* `scalar` depends on the run, but the plan does not */
+} AgogeBinding;
+
+/* A step or a loop of the pipeline, with all that is decided about it. */
+typedef struct {
+    const AgogeStep *step;
+    const AgogeKernel *kernel; /* or NULL */
+    AgogeBinding *bindings;    /* by parameter */
+    AgogeVariable **variables; /* by parameter; NULL for null, and all but buffers and images */
+
+    bool is_late;
+    GBytes *planned_for; /* the numbers that a late plan was made from */
+    AgogePlan *plan;
+    AgogePlan *first_plan; /* with the reasons and the rivals, which a cut or a late plan lacks */
+    AgogeGrid grid;        /* the whole of it */
+    bool is_empty;         /* its grid is, whatever the plan says, or it never runs */
+    bool is_judged;        /* as to the next */
+    bool never_runs;
+
+    unsigned axis;
+    bool is_cut;
+    AgogeTaskBand *bands;           /* by device */
+    AgogeCombination *combinations; /* by parameter */
+    uint64_t n_rounds;              /* that a loop has done since it last began */
+} AgogeTask;
+
+/* One of the pipeline's sources. */
+typedef struct {
+    AgogeSignature *signature;
+    const AgogeSource *text; /* NULL for a .clbin */
+    const char *const *defines;
+} AgogeScheduleSource;
+
+/* All of it is borrowed for as long as the schedule lives. */
+typedef struct {
+    const AgogeSettings *settings;
+    const AgogeSettings *untuned; /* those before a saved winner was applied, or NULL */
+    const AgogeScheduleSource *sources;
+    AgogePictureCache *pictures; /* or NULL */
+    bool will_launch;            /* false for `args`: what would stop a launch becomes a warning */
+
+    const AgogeDevice *device; /* within the limits of all; NULL when there is none */
+    unsigned n_parts;          /* the devices that share the run */
+    const double *speeds;      /* of those */
+    bool is_cluster;           /* each is another process's */
+
+    /* Adds the limits of a task's built kernel, on the first device or on all. */
+    bool (*add_limits)(const AgogeTask *task, bool of_all_parts, AgogePlanRequest *request,
+                       void *data, GError **error);
+
+    /* The present content of a variable of one element, once the run has started. */
+    bool (*read)(AgogeVariable *variable, void *element, void *data, GError **error);
+    void *data;
+} AgogeScheduleRequest;
+
+typedef struct {
+    AgogeScheduleRequest request;
+    AgogePipeline *pipeline;
+    unsigned n_tasks;
+    AgogeTask *tasks; /* as the pipeline's steps */
+    GPtrArray *order; /* the tasks that have kernels, as the run first gets to them */
+    GPtrArray *variables;
+    AgogeDiagnostics *notes;
+    GPtrArray *files; /* the paths that were read */
+
+    /* The executor keeps these two. */
+    bool is_started;
+    uint64_t iteration;
+
+    /* For evaluating expressions. */
+    bool depends_on_run; /* set by one that has met something that only the run can tell */
+    unsigned formula_depth;
+    GHashTable *numbers;       /* name -> AgogeOperand: the given values that have been parsed */
+    GHashTable *real_bindings; /* the names that floating-point parameters take */
+    GHashTable *real_formulas; /* those that go into these, and that no other parameter takes */
+} AgogeSchedule;
+
+/* Binds the names, and reads no value. */
+AgogeSchedule *agoge_schedule_new(const AgogeScheduleRequest *request, GError **error);
+
+/* Plans every step, and cuts the grids. After a failure, `order` has the tasks that got a plan. */
+bool agoge_schedule_plan(AgogeSchedule *schedule, GError **error);
+
+/* One launch of a finished plan on one device, on `grid` (may be NULL) in place of its own.
+ * `values` (may be NULL) has, by parameter, an array in place of the plan's first value, or NULL.
+ * Parameters with the same array share it. */
+AgogeSchedule *agoge_schedule_new_for_plan(AgogePlan *plan, const AgogeGrid *grid,
+                                           AgogeArray *const *values);
+void agoge_schedule_free(AgogeSchedule *schedule);
+
+/* NULL if there is none. */
+AgogeVariable *agoge_schedule_find_variable(const AgogeSchedule *schedule, const char *name);
+
+/* The same, with an error that lists those that there are. */
+AgogeVariable *agoge_schedule_need_variable(const AgogeSchedule *schedule, const char *name,
+                                            GError **error);
+
+/* A parameter that takes the value of this name, or NULL. Of a project's, only arrays have one. */
+const AgogeParam *agoge_schedule_find_param(const AgogeSchedule *schedule, const char *name);
+
+const AgogeArgument *agoge_variable_get_argument(const AgogeVariable *variable);
+size_t agoge_variable_get_size(const AgogeVariable *variable);
+const AgogeByteRange *agoge_variable_get_windows(const AgogeSchedule *schedule,
+                                                 AgogeVariable *variable);
+
+/* Puts the step, or the line of the value at fault, before a message. Returns false. */
+bool agoge_task_blame(const AgogeSchedule *schedule, const AgogeTask *task, GError **error);
+
+/* The rest is for the run. */
+
+/* Gives a variable a plan if the settings or [sizes] fix its shape; otherwise the first step that
+ * takes it will. A late one gets a new plan when its size changes. */
+bool agoge_variable_settle(AgogeSchedule *schedule, AgogeVariable *variable, GError **error);
+
+/* Brings a task up to date, just before its launch. `has_new_plan` is set only for a late one. */
+bool agoge_task_refresh(AgogeSchedule *schedule, AgogeTask *task, bool *has_new_plan,
+                        GError **error);
+
+/* These name the key in an error. A missing count is 1. */
+bool agoge_schedule_evaluate(AgogeSchedule *schedule, const AgogeKey *key, double *value,
+                             GError **error);
+bool agoge_schedule_evaluate_count(AgogeSchedule *schedule, const AgogeKey *key, uint64_t *count,
+                                   GError **error);
+
+/* A step's `require`. One that depends on the run passes until the run has started. */
+bool agoge_schedule_check_requirement(AgogeSchedule *schedule, const AgogeStep *step,
+                                      GError **error);
+
+/* Fewer rounds than this are no leap. */
+#define AGOGE_SHORTEST_LEAP 2
+
+/* The present value of a name that is no variable. */
+AgogeArray *agoge_schedule_read_scalar(AgogeSchedule *schedule, const char *name, GError **error);
+
+/* Whether a plan may rest on what a variable holds, as it does for a table of indices. */
+bool agoge_schedule_looks_into(const AgogeSchedule *schedule, const AgogeVariable *variable);
+
+/* A scalar that changes during the run. The settings have the new one already. */
+
+/* Whether it can do without new plans, as a time step or a tolerance can. */
+bool agoge_schedule_can_keep_plans(const AgogeSchedule *schedule, const char *name);
+
+/* If so, this works out the tasks' scalars that follow from it. A failure changes none. */
+bool agoge_schedule_update_scalars(AgogeSchedule *schedule, const char *name, GError **error);
+
+/* If not, a new schedule can go on from where the old one is, provided that it has the same sizes.
+ */
+bool agoge_schedule_has_same_sizes(const AgogeSchedule *schedule, const AgogeSchedule *old);
+void agoge_schedule_take_over(AgogeSchedule *schedule, const AgogeSchedule *old);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSchedule, agoge_schedule_free)

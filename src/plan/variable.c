@@ -1,0 +1,275 @@
+/* A project's buffers and images, and how each gets its shape and its first value. */
+#include <string.h>
+
+#include "draft/draft.h"
+#include "model/error.h"
+#include "model/settings.h"
+#include "model/signature.h"
+#include "plan/private.h"
+#include "value/value.h"
+
+AgogeVariable *agoge_schedule_find_variable(const AgogeSchedule *schedule, const char *name)
+{
+    for (guint i = 0; i < schedule->variables->len; i++) {
+        AgogeVariable *variable = schedule->variables->pdata[i];
+        if (g_str_equal(variable->name, name))
+            return variable;
+    }
+    return NULL;
+}
+
+const AgogeParam *agoge_schedule_find_param(const AgogeSchedule *schedule, const char *name)
+{
+    const AgogeVariable *variable = agoge_schedule_find_variable(schedule, name);
+
+    if (!schedule->pipeline->has_steps)
+        return agoge_kernel_find_param(schedule->tasks->kernel, name, NULL);
+    return variable ? variable->param : NULL;
+}
+
+AgogeVariable *agoge_schedule_add_variable(AgogeSchedule *schedule, const char *name,
+                                           const AgogeParam *param)
+{
+    AgogeVariable *variable = g_new(AgogeVariable, 1);
+
+    *variable = (AgogeVariable){g_strdup(name), schedule->variables->len, param, variable};
+    g_ptr_array_add(schedule->variables, variable);
+    return variable;
+}
+
+void agoge_variable_free(gpointer data)
+{
+    AgogeVariable *variable = data;
+
+    agoge_plan_unref(variable->plan);
+    agoge_band_file_free(variable->file);
+    agoge_array_unref(variable->array);
+    g_free(variable->windows);
+    g_free(variable->name);
+    g_free(variable);
+}
+
+void agoge_variable_set_plan(AgogeVariable *variable, AgogePlan *plan, size_t index)
+{
+    g_autoptr(AgogePlan) previous = variable->plan;
+
+    g_clear_pointer(&variable->array, agoge_array_unref);
+    variable->plan = agoge_plan_ref(plan);
+    variable->index = index;
+    variable->n_plans++;
+}
+
+AgogeVariable *agoge_variable_get_family(AgogeVariable *variable)
+{
+    variable = variable->owner;
+    while (variable->partner)
+        variable = variable->partner;
+    return variable;
+}
+
+const AgogeArgument *agoge_variable_get_argument(const AgogeVariable *variable)
+{
+    return agoge_plan_get_argument(variable->plan, variable->index);
+}
+
+size_t agoge_variable_get_element_size(const AgogeVariable *variable)
+{
+    AgogeImageFormat format = agoge_variable_get_argument(variable)->device_format;
+    return variable->param->type ? variable->param->type->size
+                                 : format.channels * agoge_scalar_get_size(format.depth);
+}
+
+size_t agoge_variable_get_size(const AgogeVariable *variable)
+{
+    if (variable->array)
+        return agoge_array_get_size(variable->array);
+    return agoge_shape_get_length(&agoge_variable_get_argument(variable)->shape) *
+           agoge_variable_get_element_size(variable);
+}
+
+/* The planner reads, converts and checks a value for a kernel with that one parameter. `shape`
+ * (may be NULL) is for a generator that has none. */
+static bool plan_alone(AgogeSchedule *schedule, AgogeVariable *variable,
+                       const AgogeSettings *settings, const AgogeShape *shape, GError **error)
+{
+    g_autoptr(AgogeSignature) signature = agoge_signature_new();
+    AgogeKernel *kernel = agoge_signature_add_kernel(signature, variable->name, &(AgogePlace){0});
+    AgogeParam param = *variable->param;
+
+    param.name = variable->name;
+    param.size_mark = NULL;
+    param.value_mark = NULL;
+    if (param.kind == AGOGE_KIND_BUFFER)
+        param.access = AGOGE_ACCESS_READ_WRITE;
+    agoge_kernel_add_param(kernel, &param);
+
+    AgogePassed passed = {.shape = shape ? *shape : (AgogeShape){0}};
+    AgogePlanRequest request = {signature, kernel, settings, .passed = &passed,
+                                .defines = schedule->request.sources->defines};
+    g_autoptr(AgogePlan) plan = agoge_schedule_make_plan(schedule, request, false, error);
+    if (plan)
+        agoge_variable_set_plan(variable, plan, 0);
+    return plan != NULL;
+}
+
+/* A late variable keeps its contents as long as it keeps its shape. */
+static bool generate(AgogeSchedule *schedule, AgogeVariable *variable, const char *generator,
+                     const AgogeShape *shape, AgogeSettings *settings, GError **error)
+{
+    if (variable->plan && agoge_shape_equal(shape, &agoge_variable_get_argument(variable)->shape))
+        return true;
+    agoge_settings_set_value(settings, variable->name, generator);
+    return plan_alone(schedule, variable, settings, shape, error);
+}
+
+static bool settle_by_size(AgogeSchedule *schedule, AgogeVariable *variable, const AgogeKey *size,
+                           const char *generator, AgogeSettings *settings, GError **error)
+{
+    bool outer_depends = schedule->depends_on_run;
+    AgogeShape shape;
+
+    schedule->depends_on_run = false;
+    if (!agoge_schedule_evaluate_shape(schedule, size, &shape, error))
+        return false;
+    variable->is_late = schedule->depends_on_run;
+    schedule->depends_on_run |= outer_depends;
+
+    variable->is_empty = agoge_shape_get_length(&shape) == 0;
+    if (variable->is_empty)
+        shape = (AgogeShape){1, {1}};
+    return generate(schedule, variable, generator, &shape, settings, error) ||
+           agoge_key_blame(size, error);
+}
+
+static bool settle_by_likeness(AgogeSchedule *schedule, AgogeVariable *variable, const char *name,
+                               const char *generator, AgogeSettings *settings, GError **error)
+{
+    AgogeVariable *model = agoge_schedule_find_variable(schedule, name);
+    if (!model)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "%s=like:%s: no kernel takes a buffer '%s'",
+                          variable->name, name, name);
+    if (!agoge_variable_settle(schedule, model, error))
+        return false;
+    if (!model->plan)
+        return true;
+
+    const AgogeArgument *argument = agoge_variable_get_argument(model);
+    if (variable->param->kind == AGOGE_KIND_IMAGE && model->param->kind == AGOGE_KIND_IMAGE &&
+        !agoge_settings_get_options_of(settings, variable->name)->format.channels)
+        agoge_settings_set_format(settings, variable->name, argument->format);
+    variable->like = model;
+    variable->is_late = model->is_late;
+    variable->is_empty = model->is_empty;
+    return generate(schedule, variable, generator, &argument->shape, settings, error);
+}
+
+/* A generator with no shape, such as fill:4, takes the one that the project has for the value. */
+static bool settle_by_project(AgogeSchedule *schedule, AgogeVariable *variable,
+                              const char *generator, AgogeSettings *settings, GError **error)
+{
+    const AgogePipelineValue *own = agoge_pipeline_get_value(schedule->pipeline, variable->name);
+
+    if (own->size)
+        return settle_by_size(schedule, variable, own->size, generator, settings, error);
+    return !own->like ||
+           settle_by_likeness(schedule, variable, own->like, generator, settings, error);
+}
+
+static bool read_value(const AgogeVariable *variable, const char *text, AgogeValue *value)
+{
+    const AgogeParam *param = variable->param;
+    const AgogeType *type = param->type ? param->type : agoge_type_number(AGOGE_FLOAT, 1);
+    return agoge_value_read(text, type, variable->name, param->is_symbol, value, NULL);
+}
+
+static bool has_own_shape(const AgogeValue *value)
+{
+    return value->data || value->path || value->shape.rank > 0;
+}
+
+/* A rank reads only its own part of a large file. */
+static bool open_in_bands(const AgogeSchedule *schedule, AgogeVariable *variable,
+                          const AgogeValue *value)
+{
+    const AgogeNamedOptions *options =
+        agoge_settings_get_options_of(schedule->request.settings, variable->name);
+
+    if (!variable->file && value->path && schedule->request.is_cluster &&
+        variable->param->kind == AGOGE_KIND_BUFFER && !options->resize.width && !options->columns)
+        variable->file = agoge_band_file_open(value->path, variable->param->type);
+    return variable->file != NULL;
+}
+
+static bool settle_by_value(AgogeSchedule *schedule, AgogeVariable *variable, const char *text,
+                            AgogeSettings *settings, GError **error)
+{
+    g_auto(AgogeValue) value = {0};
+
+    /* What cannot be read is left for the planner, which explains it. */
+    if (!read_value(variable, text, &value))
+        return plan_alone(schedule, variable, settings, NULL, error);
+    if (value.like)
+        return settle_by_likeness(schedule, variable, value.like, "zeros", settings, error);
+    if (!has_own_shape(&value))
+        return settle_by_project(schedule, variable, text, settings, error);
+
+    if (open_in_bands(schedule, variable, &value))
+        return generate(schedule, variable, "zeros", agoge_band_file_get_shape(variable->file),
+                        settings, error);
+    return plan_alone(schedule, variable, settings, NULL, error);
+}
+
+bool agoge_variable_settle(AgogeSchedule *schedule, AgogeVariable *variable, GError **error)
+{
+    if (variable->plan && !variable->is_late)
+        return true;
+    if (variable->is_being_sized)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "the size of '%s' depends on itself",
+                          variable->name);
+
+    g_autoptr(AgogeSettings) settings = agoge_settings_new();
+    agoge_settings_take_value(settings, variable->name, schedule->request.settings, variable->name);
+    agoge_settings_set_sizes(settings, "global", &(AgogeSizesOption){{1, {1}}});
+
+    const char *text = agoge_settings_get_value(schedule->request.settings, variable->name);
+    bool is_fine;
+    variable->is_being_sized = true;
+    if (text)
+        is_fine = settle_by_value(schedule, variable, text, settings, error);
+    else if (agoge_settings_get_array(settings, variable->name))
+        is_fine = plan_alone(schedule, variable, settings, NULL, error);
+    else
+        is_fine = settle_by_project(schedule, variable, "zeros", settings, error);
+    variable->is_being_sized = false;
+    /* The fault may lie with a value that this one takes its shape from. */
+    const char *culprit = agoge_error_get_argument(error);
+    return is_fine || agoge_settings_blame_value(schedule->request.settings,
+                                                 culprit ? culprit : variable->name, error);
+}
+
+/* One kernel's values are left to its own plan, where each can take its shape from the others. */
+static bool is_planned_first(const AgogeSchedule *schedule, AgogeVariable *variable)
+{
+    const char *text = agoge_settings_get_value(schedule->request.settings, variable->name);
+    bool has_steps = schedule->pipeline->has_steps;
+    g_auto(AgogeValue) value = {0};
+
+    if (!text || (!has_steps && !schedule->request.is_cluster))
+        return false;
+    if (!read_value(variable, text, &value))
+        return has_steps;
+    return has_steps ? has_own_shape(&value)
+                     : variable->param->access != AGOGE_ACCESS_WRITE_ONLY &&
+                           open_in_bands(schedule, variable, &value);
+}
+
+bool agoge_schedule_read_given_values(AgogeSchedule *schedule, GError **error)
+{
+    for (guint i = 0; i < schedule->variables->len; i++) {
+        AgogeVariable *variable = schedule->variables->pdata[i];
+        if (is_planned_first(schedule, variable) &&
+            !agoge_variable_settle(schedule, variable, error))
+            return false;
+    }
+    return true;
+}

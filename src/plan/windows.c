@@ -1,0 +1,99 @@
+/* Which window of each variable a part holds. */
+#include <string.h>
+
+#include "model/array.h"
+#include "plan/band-source.h"
+#include "plan/private.h"
+
+static AgogeByteRange *get_windows(const AgogeSchedule *schedule, AgogeVariable *variable)
+{
+    AgogeVariable *family = agoge_variable_get_family(variable);
+
+    if (!family->windows)
+        family->windows = g_new0(AgogeByteRange, schedule->request.n_parts);
+    return family->windows;
+}
+
+static void widen_for_task(const AgogeSchedule *schedule, const AgogeTask *task)
+{
+    const AgogeSource *source = schedule->request.sources[task->step->source].text;
+    bool can_shift = source && agoge_source_can_shift(source, task->kernel);
+
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        for (unsigned part = 0; task->variables[i] && part < schedule->request.n_parts; part++) {
+            const AgogeBandReach *reach = &task->bands[part].reach[i];
+            AgogeByteRange *window = &get_windows(schedule, task->variables[i])[part];
+            AgogeByteRange used = agoge_range_join(agoge_range_join(reach->read, reach->written),
+                                                   task->combinations[i].range);
+            if (!can_shift && task->bands[part].count > 0)
+                used = agoge_range_join(used, (AgogeByteRange){0, 1});
+            *window = agoge_range_join(*window, used);
+        }
+    }
+}
+
+/* Bytes that no step touches are still part of the result, so a neighbour keeps them. */
+static void close_gaps(AgogeByteRange *windows, unsigned n_parts, size_t size)
+{
+    g_autoptr(GArray) gaps = agoge_ranges_new();
+
+    agoge_ranges_add(gaps, (AgogeByteRange){0, size});
+    for (unsigned part = 0; part < n_parts; part++)
+        agoge_ranges_remove(gaps, windows[part]);
+    for (guint i = 0; i < gaps->len; i++) {
+        AgogeByteRange gap = g_array_index(gaps, AgogeByteRange, i);
+        unsigned keeper = 0;
+        for (unsigned part = 0; part < n_parts; part++) {
+            if (agoge_range_get_size(windows[part]) &&
+                (windows[part].end == gap.start || windows[part].start == gap.end))
+                keeper = part;
+        }
+        windows[keeper] = agoge_range_join(windows[keeper], gap);
+    }
+}
+
+/* A shifted pointer has to be as well aligned as the start of a buffer. */
+static void finish_windows(const AgogeSchedule *schedule, AgogeVariable *variable)
+{
+    AgogeByteRange *windows = get_windows(schedule, variable);
+    size_t size = agoge_variable_get_size(variable);
+    size_t element = agoge_variable_get_element_size(variable);
+    size_t step = element;
+
+    while (step % AGOGE_ARRAY_ALIGNMENT != 0)
+        step *= 2;
+    close_gaps(windows, schedule->request.n_parts, size);
+    for (unsigned part = 0; part < schedule->request.n_parts; part++) {
+        AgogeByteRange *window = &windows[part];
+        /* An image is never cut, and even an idle part needs some buffer to pass. */
+        if (variable->param->kind == AGOGE_KIND_IMAGE)
+            *window = (AgogeByteRange){0, size};
+        window->start -= window->start % step;
+        window->end = MIN((MAX(window->end, 1) + element - 1) / element * element, size);
+    }
+}
+
+void agoge_schedule_choose_windows(AgogeSchedule *schedule)
+{
+    for (guint i = 0; i < schedule->n_tasks; i++) {
+        if (schedule->tasks[i].kernel && schedule->request.n_parts > 1)
+            widen_for_task(schedule, &schedule->tasks[i]);
+    }
+    for (guint i = 0; i < schedule->variables->len; i++) {
+        AgogeVariable *variable = schedule->variables->pdata[i];
+        if (agoge_variable_get_family(variable) == variable)
+            finish_windows(schedule, variable);
+    }
+}
+
+const AgogeByteRange *agoge_variable_get_windows(const AgogeSchedule *schedule,
+                                                 AgogeVariable *variable)
+{
+    /* Only the first part runs the steps of a late variable, whatever its size has become. */
+    if (variable->is_late) {
+        memset(get_windows(schedule, variable), 0,
+               schedule->request.n_parts * sizeof(AgogeByteRange));
+        finish_windows(schedule, variable);
+    }
+    return get_windows(schedule, variable);
+}

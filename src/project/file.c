@@ -1,0 +1,190 @@
+#include "project/file.h"
+
+#include <string.h>
+
+#include "model/error.h"
+#include "model/text.h"
+
+static const char *const variants[] = {"[cpu]", "[gpu]", "[accelerator]", NULL};
+
+void agoge_project_file_free(AgogeProjectFile *file)
+{
+    if (!file)
+        return;
+    g_free(file->path);
+    g_key_file_unref(file->keys);
+    g_hash_table_unref(file->lines);
+    g_free(file);
+}
+
+static unsigned line_of(const AgogeProjectFile *file, const char *group, const char *key)
+{
+    g_autofree char *name = g_strconcat(group, "\n", key, NULL);
+    return GPOINTER_TO_UINT(g_hash_table_lookup(file->lines, name));
+}
+
+/* GKeyFile would let the later of two equal names win without a word. */
+static bool note_line(AgogeProjectFile *file, const char *group, const char *key,
+                      const AgogePlace *place, GError **error)
+{
+    unsigned earlier = line_of(file, group, key);
+    if (earlier)
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, place, "'%s' is already on line %u",
+                             key ? key : group, earlier);
+    g_hash_table_insert(file->lines, g_strconcat(group, "\n", key, NULL),
+                        GUINT_TO_POINTER(place->line));
+    return true;
+}
+
+/* Each line is tried alone, because GKeyFile's errors name no line. */
+static bool check_key_line(const char *line, const char *key, const AgogePlace *place,
+                           GError **error)
+{
+    const char *variant = strchr(key, '[');
+    if (variant && !g_strv_contains(variants, variant))
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, place,
+                             "%s: a variant is [cpu], [gpu] or [accelerator]", key);
+
+    g_autoptr(GKeyFile) keys = g_key_file_new();
+    g_autofree char *text = g_strconcat("[g]\n", line, NULL);
+    if (!g_key_file_load_from_data(keys, text, -1, G_KEY_FILE_KEEP_TRANSLATIONS, NULL))
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, place, "'%s' cannot be a key", key);
+
+    g_autoptr(GError) failure = NULL;
+    g_strfreev(g_key_file_get_string_list(keys, "g", key, NULL, &failure));
+    return !failure || agoge_fail_at(error, AGOGE_ERROR_INPUT, place,
+                                     "%s: a backslash is written \\\\, and paths take /", key);
+}
+
+static bool scan_line(AgogeProjectFile *file, const char *line, char **group,
+                      const AgogePlace *place, GError **error)
+{
+    size_t length = strlen(line);
+
+    if (length == 0 || *line == '#')
+        return true;
+    if (*line == '[' && length > 2 && strpbrk(line + 1, "[]") == line + length - 1) {
+        g_free(*group);
+        *group = g_strndup(line + 1, length - 2);
+        return note_line(file, *group, NULL, place, error);
+    }
+    if (!*group)
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, place, "a project starts with [project]");
+    if (*line == '[' || !strchr(line, '='))
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, place,
+                             "this line is not a [group], a KEY=VALUE or a # comment");
+
+    g_autofree char *key = g_strstrip(g_strndup(line, strcspn(line, "=")));
+    return check_key_line(line, key, place, error) && note_line(file, *group, key, place, error);
+}
+
+AgogeProjectFile *agoge_project_file_new(const char *path, const char *text, const char *variant,
+                                         GError **error)
+{
+    g_autoptr(AgogeProjectFile) file = g_new(AgogeProjectFile, 1);
+    *file =
+        (AgogeProjectFile){g_strdup(path), g_key_file_new(),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), variant};
+    g_autofree char *utf8 = agoge_to_utf8(text, -1);
+    g_auto(GStrv) lines = g_strsplit(utf8, "\n", -1);
+    g_autofree char *group = NULL;
+
+    for (unsigned i = 0; lines[i]; i++) {
+        if (!scan_line(file, g_strstrip(lines[i]), &group, &(AgogePlace){path, i + 1, 1}, error))
+            return NULL;
+    }
+
+    g_autofree char *stripped = g_strjoinv("\n", lines);
+    g_autoptr(GError) failure = NULL;
+    if (!g_key_file_load_from_data(file->keys, stripped, -1,
+                                   G_KEY_FILE_KEEP_COMMENTS | G_KEY_FILE_KEEP_TRANSLATIONS,
+                                   &failure)) {
+        agoge_fail_at(error, AGOGE_ERROR_INPUT, &(AgogePlace){path}, "%s", failure->message);
+        return NULL;
+    }
+    return g_steal_pointer(&file);
+}
+
+/* The key as the file spells it, or NULL if it is not there. */
+static char *spell_key(const AgogeProjectFile *file, const char *group, const char *key)
+{
+    g_autofree char *special = file->variant ? g_strdup_printf("%s[%s]", key, file->variant) : NULL;
+
+    if (group && special && line_of(file, group, special))
+        return g_steal_pointer(&special);
+    return group && line_of(file, group, key) ? g_strdup(key) : NULL;
+}
+
+char **agoge_project_file_get_keys(const AgogeProjectFile *file, const char *group)
+{
+    g_auto(GStrv) all = group ? g_key_file_get_keys(file->keys, group, NULL, NULL) : NULL;
+    g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
+
+    for (char **spelled = all; spelled && *spelled; spelled++) {
+        g_autofree char *key = g_strndup(*spelled, strcspn(*spelled, "["));
+        g_autofree char *winner = spell_key(file, group, key);
+        if (g_strcmp0(winner, *spelled) == 0)
+            g_strv_builder_add(keys, key);
+    }
+    return g_strv_builder_end(keys);
+}
+
+char *agoge_project_file_get(const AgogeProjectFile *file, const char *group, const char *key)
+{
+    g_autofree char *spelled = spell_key(file, group, key);
+    if (!spelled)
+        return NULL;
+
+    char *text = g_key_file_get_string(file->keys, group, spelled, NULL);
+    return text ? text : g_key_file_get_value(file->keys, group, spelled, NULL);
+}
+
+char **agoge_project_file_get_list(const AgogeProjectFile *file, const char *group, const char *key)
+{
+    g_autofree char *spelled = spell_key(file, group, key);
+    if (!spelled)
+        return NULL;
+
+    /* Spaces around an item go before its escapes are read, so that \s stays. */
+    g_autofree char *raw = g_key_file_get_value(file->keys, group, spelled, NULL);
+    g_autoptr(GString) tight = g_string_new(NULL);
+    for (const char *at = raw; at && *at;) {
+        size_t length = 0;
+        while (at[length] && at[length] != ';')
+            length += at[length] == '\\' && at[length + 1] ? 2 : 1;
+        g_autofree char *item = g_strstrip(g_strndup(at, length));
+        g_string_append_printf(tight, "%s;", item);
+        at += length + (at[length] == ';');
+    }
+
+    g_autoptr(GKeyFile) keys = g_key_file_new();
+    g_key_file_set_value(keys, "g", "k", tight->str);
+    char **items = g_key_file_get_string_list(keys, "g", "k", NULL, NULL);
+    return items ? items : g_new0(char *, 1);
+}
+
+AgogePlace agoge_project_file_locate(const AgogeProjectFile *file, const char *group,
+                                     const char *key)
+{
+    g_autofree char *spelled = key ? spell_key(file, group, key) : NULL;
+    unsigned line = group ? line_of(file, group, spelled) : 0;
+    return (AgogePlace){line ? file->path : NULL, line, line ? 1 : 0};
+}
+
+bool agoge_project_file_blame(const AgogeProjectFile *file, const char *group, const char *key,
+                              GError **error)
+{
+    g_autofree char *label = g_strconcat("[", group, "]", key ? " " : "", key, NULL);
+    return agoge_key_blame(&(AgogeKey){label, agoge_project_file_locate(file, group, key)}, error);
+}
+
+bool agoge_project_file_fail(const AgogeProjectFile *file, const char *group, const char *key,
+                             GError **error, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = agoge_format_va(format, args);
+    va_end(args);
+    agoge_fail(error, AGOGE_ERROR_INPUT, "%s", message);
+    return agoge_project_file_blame(file, group, key, error);
+}

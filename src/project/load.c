@@ -1,0 +1,202 @@
+#include <string.h>
+
+#include "model/error.h"
+#include "model/options.h"
+#include "model/settings.h"
+#include "model/text.h"
+#include "project/paths.h"
+#include "project/project.h"
+#include "source/source-text.h"
+
+bool agoge_is_project_path(const char *path)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && g_ascii_strcasecmp(dot, ".agoge") == 0;
+}
+
+bool agoge_option_is_stored(const AgogeOption *option)
+{
+    return option->kind != AGOGE_OPTION_SWITCH && !g_str_equal(option->name, "destination");
+}
+
+static bool check_format(const AgogeProjectFile *file, GError **error)
+{
+    g_autofree char *text = agoge_project_file_get(file, "project", "format");
+    guint64 format;
+
+    if (!text)
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, &(AgogePlace){file->path, 1, 1},
+                             "this is not a project: it lacks format=%d under [project]",
+                             AGOGE_PROJECT_FORMAT);
+    if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT64, &format, NULL))
+        return agoge_project_file_fail(file, "project", "format", error, "write format=%d",
+                                       AGOGE_PROJECT_FORMAT);
+    return format <= AGOGE_PROJECT_FORMAT ||
+           agoge_project_file_fail(file, "project", "format", error,
+                                   "format %s needs a newer Agoge; this one reads format %d", text,
+                                   AGOGE_PROJECT_FORMAT);
+}
+
+static bool set_option(const AgogeProjectFile *file, AgogeSettings *settings, const char *option,
+                       const char *name, const char *text, GError **error)
+{
+    g_autofree char *moved = agoge_move_paths(option, text, agoge_path_from_project, file->path);
+    return name ? agoge_settings_set_named(settings, option, name, moved, error)
+                : agoge_settings_set(settings, option, moved, error);
+}
+
+static const AgogeOption *find_stored_option(const char *name, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+
+    g_strv_builder_add_many(builder, "source", "results", NULL);
+    for (size_t i = 0; i < agoge_get_n_options(); i++) {
+        const AgogeOption *option = agoge_get_option(i);
+        if (agoge_option_is_stored(option) && g_str_equal(option->name, name))
+            return option;
+        if (agoge_option_is_stored(option))
+            g_strv_builder_add(builder, option->name);
+    }
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autofree char *hint = agoge_hint(name, (const char *const *)names, "it can have");
+    agoge_fail(error, AGOGE_ERROR_INPUT, "there is no such key%s", hint);
+    return NULL;
+}
+
+static bool read_option(const AgogeProjectFile *file, AgogeSettings *settings, const char *key,
+                        GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(key, ".", 2);
+    const AgogeOption *option = find_stored_option(parts[0], error);
+    if (!option)
+        return false;
+    if (option->kind == AGOGE_OPTION_NAMED && !parts[1])
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "write %s.NAME=, with a value's name", key);
+
+    if (option->kind != AGOGE_OPTION_LIST) {
+        g_autofree char *text = agoge_project_file_get(file, "project", key);
+        return set_option(file, settings, option->name, parts[1], text, error);
+    }
+    g_auto(GStrv) items = agoge_project_file_get_list(file, "project", key);
+    for (char **item = items; *item; item++) {
+        if (!set_option(file, settings, option->name, parts[1], *item, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_options(const AgogeProjectFile *file, AgogeSettings *settings, GError **error)
+{
+    static const char *const own_keys[] = {"format", "source", "results", NULL};
+    g_autofree char *source = agoge_project_file_get(file, "project", "source");
+    g_auto(GStrv) keys = agoge_project_file_get_keys(file, "project");
+
+    for (char **key = keys; *key; key++) {
+        if (!g_strv_contains(own_keys, *key) && !read_option(file, settings, *key, error))
+            return agoge_project_file_blame(file, "project", *key, error);
+    }
+    if (!source || !*source || agoge_is_project_path(source))
+        return agoge_project_file_fail(file, "project", source ? "source" : NULL, error,
+                                       "name the kernels' file: source=NAME.cl");
+    g_autofree char *path = agoge_path_from_project(source, file->path);
+    agoge_settings_set_source(settings, path, NULL);
+    return true;
+}
+
+static AgogeSettings *read_project(const char *path, const char *text, const char *variant,
+                                   GError **error)
+{
+    g_autoptr(AgogeProjectFile) file = agoge_project_file_new(path, text, variant, error);
+    g_autoptr(AgogeSettings) settings = agoge_settings_new();
+    if (!file || !check_format(file, error) || !read_options(file, settings, error))
+        return NULL;
+
+    g_autoptr(AgogePipeline) pipeline = agoge_project_file_read_pipeline(file, text, error);
+    if (!pipeline)
+        return NULL;
+    for (guint i = 0; i < pipeline->values->len; i++) {
+        const AgogePipelineValue *value = pipeline->values->pdata[i];
+        if (value->value)
+            agoge_settings_set_value(settings, value->name, value->value->text);
+    }
+    agoge_settings_set_pipeline(settings, pipeline);
+    return g_steal_pointer(&settings);
+}
+
+AgogeSettings *agoge_project_load(const char *path, GError **error)
+{
+    g_autofree char *text = agoge_source_text_read(path, error);
+    return text ? read_project(path, text, NULL, error) : NULL;
+}
+
+AgogeSettings *agoge_project_open(const AgogeSettings *settings, GError **error)
+{
+    const char *path = agoge_settings_get_source_path(settings);
+    const char *text = agoge_settings_get_source_text(settings);
+    AgogeSettings *project =
+        text ? read_project(path, text, NULL, error) : agoge_project_load(path, error);
+
+    if (project)
+        agoge_settings_override(project, settings, NULL);
+    return project;
+}
+
+AgogeSettings *agoge_project_specialize(const AgogeSettings *settings, const char *variant,
+                                        GError **error)
+{
+    const char *path = agoge_settings_get_pipeline(settings)->path;
+    const char *text = agoge_settings_get_pipeline(settings)->text;
+    g_autofree char *marker = g_strdup_printf("[%s]", variant);
+    if (!text || !strstr(text, marker))
+        return agoge_settings_copy(settings);
+
+    g_autoptr(AgogeSettings) plain = read_project(path, text, NULL, error);
+    AgogeSettings *special = plain ? read_project(path, text, variant, error) : NULL;
+    if (!special)
+        return NULL;
+    agoge_settings_override(special, settings, plain);
+    if (g_str_equal(agoge_settings_get_source_path(special), agoge_settings_get_source_path(plain)))
+        agoge_settings_set_source(special, agoge_settings_get_source_path(settings),
+                                  agoge_settings_get_source_text(settings));
+    return special;
+}
+
+bool agoge_project_choose_steps(AgogeSettings *settings, const char *variant, GError **error)
+{
+    g_autoptr(AgogeSettings) special = agoge_project_specialize(settings, variant, error);
+    if (special)
+        agoge_settings_set_pipeline(settings, agoge_settings_get_pipeline(special));
+    return special != NULL;
+}
+
+AgogeSettings *agoge_project_pick_own_outputs(const AgogeSettings *settings)
+{
+    const char *const *names = agoge_settings_get_options(settings)->outputs;
+    const char *text = agoge_settings_get_pipeline(settings)->text;
+    g_autoptr(AgogeSettings) project =
+        *names && text ? read_project(agoge_settings_get_pipeline(settings)->path, text, NULL, NULL)
+                       : NULL;
+    AgogeSettings *own = agoge_settings_new();
+
+    for (; *names; names++) {
+        const char *path = agoge_settings_get_options_of(settings, *names)->output;
+        if (!project ||
+            g_strcmp0(path, agoge_settings_get_options_of(project, *names)->output) != 0)
+            agoge_settings_set_named(own, "output", *names, path, NULL);
+    }
+    return own;
+}
+
+bool agoge_settings_has_steps(const AgogeSettings *settings)
+{
+    return agoge_settings_get_pipeline(settings)->has_steps;
+}
+
+/* Steps cannot be spelled as flags, so their project stands for the source. */
+char *agoge_settings_to_command_line(const AgogeSettings *settings, const char *command)
+{
+    return agoge_settings_spell(settings, command,
+                                agoge_settings_has_steps(settings)
+                                    ? agoge_settings_get_pipeline(settings)->path
+                                    : agoge_settings_get_source_path(settings));
+}

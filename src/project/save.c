@@ -1,0 +1,134 @@
+#include <string.h>
+
+#include "formats/output.h"
+#include "model/error.h"
+#include "model/settings.h"
+#include "project/paths.h"
+#include "project/project.h"
+
+typedef struct {
+    const AgogeSettings *settings;
+    const char *path;
+    GKeyFile *keys;
+    GHashTable *written; /* "group\nkey" */
+} Writer;
+
+static void mark_written(Writer *writer, const char *group, const char *key)
+{
+    g_hash_table_add(writer->written, g_strconcat(group, "\n", key, NULL));
+}
+
+/* GKeyFile's own writer leaves a last space bare, and lines and items are stripped when read. */
+static void append_escaped(GString *out, const char *text, bool is_item)
+{
+    for (const char *at = text; *at; at++) {
+        static const char special[] = "\\\n\r\t ;";
+        const char *found = strchr(special, *at);
+        bool is_bare = (*at == ' ' && at != text && at[1]) || (*at == ';' && !is_item);
+
+        if (found && !is_bare)
+            g_string_append_printf(out, "\\%c", "\\nrts;"[found - special]);
+        else
+            g_string_append_c(out, *at);
+    }
+}
+
+static void write_text(Writer *writer, const char *group, const char *key, const char *option,
+                       const char *text)
+{
+    g_autofree char *moved = agoge_move_paths(option, text, agoge_path_into_project, writer->path);
+    g_autoptr(GString) escaped = g_string_new(NULL);
+
+    append_escaped(escaped, moved, false);
+    g_key_file_set_value(writer->keys, group, key, escaped->str);
+    mark_written(writer, group, key);
+}
+
+static void write_list(Writer *writer, const char *option, const char *const *items)
+{
+    g_autoptr(GString) escaped = g_string_new(NULL);
+
+    for (; *items; items++) {
+        g_autofree char *moved =
+            agoge_move_paths(option, *items, agoge_path_into_project, writer->path);
+        append_escaped(escaped, moved, true);
+        g_string_append_c(escaped, ';');
+    }
+    g_key_file_set_value(writer->keys, "project", option, escaped->str);
+    mark_written(writer, "project", option);
+}
+
+static void write_option(Writer *writer, const AgogeOption *option)
+{
+    const char *const *items = agoge_settings_get_list(writer->settings, option->name);
+
+    if (!*items || !agoge_option_is_stored(option))
+        return;
+    if (option->kind == AGOGE_OPTION_LIST)
+        write_list(writer, option->name, items);
+    else if (option->kind == AGOGE_OPTION_SINGLE)
+        write_text(writer, "project", option->name, option->name, *items);
+    for (; option->kind == AGOGE_OPTION_NAMED && *items; items++) {
+        g_autofree char *key = g_strconcat(option->name, ".", *items, NULL);
+        write_text(writer, "project", key, option->name,
+                   agoge_settings_get_named(writer->settings, option->name, *items));
+    }
+}
+
+/* Keys are changed in place, so that comments stay. This removes those that are no longer set. */
+static void remove_others(Writer *writer, const char *group)
+{
+    g_auto(GStrv) keys = g_key_file_get_keys(writer->keys, group, NULL, NULL);
+
+    for (char **key = keys; key && *key; key++) {
+        g_autofree char *name = g_strconcat(group, "\n", *key, NULL);
+        if (!strchr(*key, '[') && !g_hash_table_contains(writer->written, name))
+            g_key_file_remove_key(writer->keys, group, *key, NULL);
+    }
+}
+
+static void write_settings(Writer *writer)
+{
+    const AgogeSettings *settings = writer->settings;
+    g_autofree char *source =
+        agoge_path_into_project(agoge_settings_get_source_path(settings), writer->path);
+
+    write_text(writer, "project", "format", "format", G_STRINGIFY(AGOGE_PROJECT_FORMAT));
+    write_text(writer, "project", "source", "source", source);
+    mark_written(writer, "project", "results");
+    for (size_t i = 0; i < agoge_get_n_options(); i++)
+        write_option(writer, agoge_get_option(i));
+    for (const char *const *name = agoge_settings_get_value_names(settings); *name; name++) {
+        if (agoge_settings_get_value(settings, *name))
+            write_text(writer, "values", *name, NULL, agoge_settings_get_value(settings, *name));
+    }
+    remove_others(writer, "project");
+    remove_others(writer, "values");
+}
+
+bool agoge_project_save(const AgogeSettings *settings, const char *path, GError **error)
+{
+    const char *source = agoge_settings_get_source_path(settings);
+    if (!source)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "a project needs a saved source file");
+
+    g_autoptr(AgogeSettings) opened = NULL;
+    if (agoge_is_project_path(source) && !(settings = opened = agoge_project_open(settings, error)))
+        return false;
+    const AgogePipeline *pipeline = agoge_settings_get_pipeline(settings);
+    g_autoptr(AgogeProjectFile) file =
+        agoge_project_file_new(pipeline->path, pipeline->text ? pipeline->text : "", NULL, error);
+    if (!file)
+        return false;
+
+    g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    write_settings(&(Writer){settings, path, file->keys, written});
+
+    gsize size;
+    g_autofree char *text = g_key_file_to_data(file->keys, &size, NULL);
+    if (!g_utf8_validate_len(text, size, NULL))
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "a project is UTF-8, but one of its paths or values is not");
+    g_autoptr(AgogeOutput) output = agoge_output_stage_bytes(text, size, path, error);
+    return output && agoge_output_commit(output, error);
+}

@@ -1,0 +1,457 @@
+/* From a project's groups and keys to its pipeline. */
+#include <string.h>
+
+#include "model/text.h"
+#include "project/file.h"
+#include "project/paths.h"
+
+#define DEEPEST_LOOP 16
+
+/* Their keys are names. Values come before the formulas that they would hide. */
+static const char *const named_groups[] = {"values", "formulas", "sizes", "constants", NULL};
+static const char *const step_keys[] = {"kernel",  "global",    "local",  "offset", "clear",
+                                        "swap",    "count",     "split",  "arg.",   "split.",
+                                        "require", "otherwise", "source", NULL};
+static const char *const loop_keys[] = {"steps",      "count", "until",      "every",
+                                        "test-steps", "leap",  "leap-steps", NULL};
+
+typedef struct {
+    const AgogeProjectFile *file;
+    AgogePipeline *pipeline;
+} Reader;
+
+static bool has_steps(const AgogeProjectFile *file)
+{
+    g_auto(GStrv) groups = g_key_file_get_groups(file->keys, NULL);
+    char **group = groups;
+
+    while (*group && (g_str_equal(*group, "project") || g_str_equal(*group, "values")))
+        group++;
+    return *group || g_key_file_has_key(file->keys, "project", "results", NULL);
+}
+
+/* A known key that ends with a dot stands for all that start with it. Variants for other devices
+ * are checked too, so that a slip does not wait for such a device. */
+static bool check_keys(const AgogeProjectFile *file, const char *group, const char *const *known,
+                       GError **error)
+{
+    g_auto(GStrv) keys = g_key_file_get_keys(file->keys, group, NULL, NULL);
+
+    for (char **key = keys; *key; key++) {
+        size_t length = strcspn(*key, ".[");
+        g_autofree char *stem = g_strndup(*key, length + ((*key)[length] == '.'));
+        if (g_strv_contains(known, stem))
+            continue;
+        g_autofree char *hint = agoge_hint(stem, known, "it can have");
+        bool may_be_argument = known == step_keys && !agoge_suggest(stem, known);
+        return agoge_project_file_fail(file, group, *key, error, "there is no such key%s%s", hint,
+                                       may_be_argument ? "; an argument is set as arg.NAME=" : "");
+    }
+    return true;
+}
+
+static bool has_any_variant(char **keys, const char *wanted)
+{
+    for (; *keys; keys++) {
+        if (strcspn(*keys, "[") == strlen(wanted) && g_str_has_prefix(*keys, wanted))
+            return true;
+    }
+    return false;
+}
+
+/* A key that could have no effect is a slip. */
+static bool check_keys_apply(const AgogeProjectFile *file, const char *group, GError **error)
+{
+    static const char *const without_kernel[] = {"clear", "swap", "count", "require", NULL};
+    g_auto(GStrv) keys = g_key_file_get_keys(file->keys, group, NULL, NULL);
+
+    for (char **key = keys; *key; key++) {
+        g_autofree char *stem = g_strndup(*key, strcspn(*key, "["));
+        const char *needed = g_str_equal(stem, "otherwise") ? "require" : "kernel";
+        if (!g_strv_contains(without_kernel, stem) && !has_any_variant(keys, needed))
+            return agoge_project_file_fail(file, group, *key, error,
+                                           "this has no effect in a step without %s=", needed);
+    }
+    return true;
+}
+
+static bool check_lists(const AgogeProjectFile *file, const char *group, GError **error)
+{
+    static const char *const lists[] = {"results", "clear",      "swap",
+                                        "steps",   "test-steps", "leap-steps"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_autofree char *text = agoge_project_file_get(file, group, lists[i]);
+        if (text && strchr(text, ','))
+            return agoge_project_file_fail(file, group, lists[i], error,
+                                           "the names in a list are separated by ;");
+    }
+    return true;
+}
+
+/* `name` is NULL for the group's heading. NULL if the group has no such key. */
+static AgogeKey *read_key(const Reader *reader, const char *group, const char *name)
+{
+    char *text = name ? agoge_project_file_get(reader->file, group, name) : g_strdup(group);
+    if (!text)
+        return NULL;
+
+    AgogeKey *key = g_new(AgogeKey, 1);
+    *key = (AgogeKey){.label = g_strconcat("[", group, "]", name ? " " : "", name, NULL),
+                      .place = agoge_project_file_locate(reader->file, group, name),
+                      .name = g_strdup(name && strchr(name, '.') ? strchr(name, '.') + 1 : name),
+                      .text = text};
+    key->place.file = reader->pipeline->path;
+    g_ptr_array_add(reader->pipeline->keys, key);
+    return key;
+}
+
+static AgogeKey *read_expression(const Reader *reader, const char *group, const char *name,
+                                 AgogeExpression *(*parse)(const char *))
+{
+    AgogeKey *key = read_key(reader, group, name);
+    if (key)
+        key->expression = parse(key->text);
+    return key;
+}
+
+static AgogeKey *read_number(const Reader *reader, const char *group, const char *name)
+{
+    return read_expression(reader, group, name, agoge_expression_new);
+}
+
+static AgogeKey *read_sizes(const Reader *reader, const char *group, const char *name)
+{
+    return read_expression(reader, group, name, agoge_expression_new_for_sizes);
+}
+
+static AgogeKey *read_list(const Reader *reader, const char *group, const char *name)
+{
+    AgogeKey *key = read_key(reader, group, name);
+    if (key)
+        key->names = agoge_project_file_get_list(reader->file, group, name);
+    return key;
+}
+
+/* What is wrong with it is told once the type of the buffer is known. */
+static AgogeKey *read_split(const Reader *reader, const char *group, const char *name)
+{
+    static const char *const words[] = {[AGOGE_SPLIT_ROWS] = "rows",
+                                        [AGOGE_SPLIT_SUM] = "sum",
+                                        [AGOGE_SPLIT_MIN] = "min",
+                                        [AGOGE_SPLIT_MAX] = "max",
+                                        [AGOGE_SPLIT_MERGE] = "merge"};
+    AgogeKey *key = read_key(reader, group, name);
+
+    for (size_t split = 0; split < G_N_ELEMENTS(words); split++) {
+        if (g_strcmp0(key->text, words[split]) == 0)
+            key->split = (AgogeSplit)split;
+    }
+    if (g_str_has_prefix(key->text, "rows:")) {
+        key->split = AGOGE_SPLIT_ROWS;
+        key->expression = agoge_expression_new_for_sizes(key->text + strlen("rows:"));
+    }
+    return key;
+}
+
+static AgogePipelineValue *add_value(const Reader *reader, const AgogeKey *key)
+{
+    const AgogePipelineValue *known = agoge_pipeline_get_value(reader->pipeline, key->name);
+    if (known->name)
+        return (AgogePipelineValue *)known;
+
+    AgogePipelineValue *value = g_new0(AgogePipelineValue, 1);
+    value->name = key->name;
+    g_ptr_array_add(reader->pipeline->values, value);
+    return value;
+}
+
+static void read_value(const Reader *reader, const char *name)
+{
+    AgogeKey *key = read_key(reader, "values", name);
+    AgogePipelineValue *value = add_value(reader, key);
+    g_autofree char *text = key->text;
+    AgogeOperand number;
+
+    key->text = agoge_move_paths(NULL, text, agoge_path_from_project, reader->pipeline->path);
+    value->value = key;
+    value->like = g_str_has_prefix(text, "like:") ? key->text + strlen("like:") : NULL;
+    value->is_real = agoge_operand_parse(text, &number) && !number.is_integer;
+}
+
+static bool read_formula(const Reader *reader, const char *name, GError **error)
+{
+    AgogeKey *key = read_number(reader, "formulas", name);
+    AgogePipelineValue *value = add_value(reader, key);
+
+    value->formula = key;
+    return !value->value ||
+           agoge_key_fail(key, error, "the value on line %u would always hide this",
+                          value->value->place.line);
+}
+
+static bool read_named_group(const Reader *reader, const char *group, GError **error)
+{
+    g_auto(GStrv) names = agoge_project_file_get_keys(reader->file, group);
+
+    for (char **name = names; *name; name++) {
+        if (!agoge_is_identifier(*name))
+            return agoge_project_file_fail(reader->file, group, *name, error, "this is not a name");
+
+        if (g_str_equal(group, "values")) {
+            read_value(reader, *name);
+        } else if (g_str_equal(group, "constants")) {
+            g_ptr_array_add(reader->pipeline->constants, read_number(reader, group, *name));
+        } else if (g_str_equal(group, "sizes")) {
+            const AgogeKey *size = read_sizes(reader, group, *name);
+            add_value(reader, size)->size = size;
+        } else if (!read_formula(reader, *name, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    g_autofree char *first = g_canonicalize_filename(a, NULL);
+    g_autofree char *second = g_canonicalize_filename(b, NULL);
+    return g_str_equal(first, second);
+}
+
+/* Steps that name one file share its build. */
+static bool read_source(const Reader *reader, AgogeStep *step, const char *group, GError **error)
+{
+    GPtrArray *sources = reader->pipeline->sources;
+    AgogeKey *key = read_key(reader, group, "source");
+    if (!key)
+        return true;
+
+    g_autofree char *text = key->text;
+    g_autofree char *usual = agoge_project_file_get(reader->file, "project", "source");
+    key->text = agoge_path_from_project(text, reader->pipeline->path);
+    if (!*text)
+        return agoge_key_fail(key, error, "name the kernel's file: source=NAME.cl");
+    if (is_same_file(text, usual))
+        return true;
+
+    for (step->source = 1; step->source < sources->len; step->source++) {
+        if (is_same_file(key->text, ((const AgogeKey *)sources->pdata[step->source])->text))
+            return true;
+    }
+    g_ptr_array_add(sources, key);
+    return true;
+}
+
+static bool read_launch(const Reader *reader, AgogeStep *step, const char *group, GError **error)
+{
+    const AgogeKey *split = read_key(reader, group, "split");
+    g_auto(GStrv) keys = agoge_project_file_get_keys(reader->file, group);
+
+    if (!check_keys(reader->file, group, step_keys, error) ||
+        !check_keys_apply(reader->file, group, error))
+        return false;
+
+    step->kernel = read_key(reader, group, "kernel");
+    step->global = read_sizes(reader, group, "global");
+    step->local = read_sizes(reader, group, "local");
+    step->offset = read_sizes(reader, group, "offset");
+    step->clear = read_list(reader, group, "clear");
+    step->swap = read_list(reader, group, "swap");
+    step->require = read_number(reader, group, "require");
+    step->otherwise = read_key(reader, group, "otherwise");
+    step->may_split = !split || !g_str_equal(split->text, "no");
+    if (step->local && g_str_equal(step->local->text, "auto"))
+        step->local = NULL;
+    for (char **key = keys; *key; key++) {
+        if (g_str_has_prefix(*key, "arg."))
+            g_ptr_array_add(step->arguments, read_number(reader, group, *key));
+        else if (g_str_has_prefix(*key, "split."))
+            g_ptr_array_add(step->splits, read_split(reader, group, *key));
+    }
+
+    char **swapped = step->swap ? step->swap->names : NULL;
+    if (split && step->may_split && !g_str_equal(split->text, "yes"))
+        return agoge_key_fail(split, error, "write yes or no");
+    if (swapped && (g_strv_length(swapped) != 2 || g_str_equal(swapped[0], swapped[1])))
+        return agoge_key_fail(step->swap, error, "name two buffers: swap=a;b");
+    if (!step->kernel && !step->clear && !step->swap && !step->require)
+        return agoge_key_fail(step->heading, error, "a step needs kernel, clear, swap or require");
+    return read_source(reader, step, group, error);
+}
+
+static bool read_loop(const Reader *reader, AgogeStep *loop, const char *group, GError **error)
+{
+    loop->steps = g_ptr_array_new();
+    loop->test_steps = g_ptr_array_new();
+    loop->leap_steps = g_ptr_array_new();
+    loop->leap = read_number(reader, group, "leap");
+    loop->until = read_number(reader, group, "until");
+    loop->every = read_number(reader, group, "every");
+    return check_keys(reader->file, group, loop_keys, error) &&
+           (loop->count || agoge_key_fail(loop->heading, error,
+                                          "a loop needs a count, which is its limit if it "
+                                          "also has 'until'"));
+}
+
+static bool read_step(const Reader *reader, const char *group, GError **error)
+{
+    const AgogeKey *heading = read_key(reader, group, NULL);
+    bool is_loop = g_str_has_prefix(group, "loop ");
+
+    if (!is_loop && !g_str_has_prefix(group, "step "))
+        return agoge_key_fail(heading, error,
+                              "a group is [project], [constants], [values], [formulas], "
+                              "[sizes], [step NAME] or [loop NAME]");
+
+    const char *name = strchr(heading->text, ' ') + 1;
+    if (!*name || strpbrk(name, " ;,") || agoge_pipeline_find_step(reader->pipeline, name))
+        return agoge_key_fail(heading, error,
+                              "each step and loop needs a name of its own, in one word");
+
+    AgogeStep *step = agoge_pipeline_add_step(reader->pipeline);
+    step->name = name;
+    step->heading = heading;
+    step->count = read_number(reader, group, "count");
+    return check_lists(reader->file, group, error) &&
+           (is_loop ? read_loop : read_launch)(reader, step, group, error);
+}
+
+static bool link_list(const AgogePipeline *pipeline, const AgogeKey *key, GPtrArray *list,
+                      GError **error)
+{
+    for (char **name = key ? key->names : NULL; name && *name; name++) {
+        AgogeStep *step = agoge_pipeline_find_step(pipeline, *name);
+        if (!step)
+            return agoge_pipeline_fail_no_step(pipeline, *name, error) ||
+                   agoge_key_blame(key, error);
+        step->is_listed = true;
+        g_ptr_array_add(list, step);
+    }
+    return true;
+}
+
+static bool link_loop(const Reader *reader, AgogeStep *loop, GError **error)
+{
+    const char *group = loop->heading->text;
+    const AgogeKey *tests = read_list(reader, group, "test-steps");
+    const AgogeKey *leaps = read_list(reader, group, "leap-steps");
+
+    if (!link_list(reader->pipeline, read_list(reader, group, "steps"), loop->steps, error) ||
+        !link_list(reader->pipeline, tests, loop->test_steps, error) ||
+        !link_list(reader->pipeline, leaps, loop->leap_steps, error))
+        return false;
+    if (!loop->leap != (loop->leap_steps->len == 0))
+        return agoge_key_fail(loop->leap ? loop->leap : leaps, error,
+                              "leap=ROUNDS and leap-steps=NAME;NAME go together");
+    if (loop->steps->len == 0)
+        return agoge_key_fail(loop->heading, error, "a loop needs steps=NAME;NAME");
+    return loop->until || (!loop->every && loop->test_steps->len == 0) ||
+           agoge_key_fail(loop->every ? loop->every : tests, error,
+                          "this needs a test: until=EXPRESSION");
+}
+
+/* `depths` remembers how deep each loop has been seen, which keeps the walk short. */
+static bool check_nesting(const AgogeProjectFile *file, const AgogeStep *step, unsigned depth,
+                          unsigned *depths, GError **error)
+{
+    if (!step->steps || depths[step->index] >= depth)
+        return true;
+    if (depth > DEEPEST_LOOP)
+        return agoge_project_file_fail(file, step->heading->text, "steps", error,
+                                       "this loop contains itself, or loops nest more than %d deep",
+                                       DEEPEST_LOOP);
+    depths[step->index] = depth;
+
+    const GPtrArray *lists[] = {step->steps, step->leap_steps, step->test_steps};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (guint i = 0; i < lists[list]->len; i++) {
+            if (!check_nesting(file, lists[list]->pdata[i], depth + 1, depths, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool read_steps(const Reader *reader, GError **error)
+{
+    const GPtrArray *steps = reader->pipeline->steps;
+    g_auto(GStrv) groups = g_key_file_get_groups(reader->file->keys, NULL);
+
+    for (char **group = groups; *group; group++) {
+        if (!g_str_equal(*group, "project") && !g_strv_contains(named_groups, *group) &&
+            !read_step(reader, *group, error))
+            return false;
+    }
+    if (steps->len == 0)
+        agoge_pipeline_add_step(reader->pipeline);
+
+    for (guint i = 0; i < steps->len; i++) {
+        AgogeStep *step = steps->pdata[i];
+        if (step->steps && !link_loop(reader, step, error))
+            return false;
+    }
+    g_autofree unsigned *depths = g_new0(unsigned, steps->len);
+    for (guint i = 0; i < steps->len; i++) {
+        if (!check_nesting(reader->file, steps->pdata[i], 1, depths, error))
+            return false;
+    }
+    return true;
+}
+
+/* Where the expression of a key starts in its text, or NULL if it has none. */
+static const char *find_expression(const char *group, const char *key, const char *text)
+{
+    static const char *const stems[] = {"global", "local", "offset", "count", "require",
+                                        "until",  "every", "leap",   "arg",   NULL};
+    g_autofree char *stem = g_strndup(key, strcspn(key, ".["));
+
+    if (g_str_equal(group, "formulas") || g_str_equal(group, "sizes") ||
+        (strchr(group, ' ') && g_strv_contains(stems, stem)))
+        return text;
+    return g_str_has_prefix(key, "split.") && strchr(text, ':') ? strchr(text, ':') + 1 : NULL;
+}
+
+static void add_used_names(GPtrArray *names, const char *text)
+{
+    g_autoptr(AgogeExpression) expression = agoge_expression_new(text);
+
+    for (unsigned i = 0; i < expression->n_nodes; i++) {
+        const char *name = expression->nodes[i].name;
+        if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            g_ptr_array_add(names, g_strdup(name));
+    }
+}
+
+static void list_used_names(GKeyFile *key_file, GPtrArray *names)
+{
+    g_auto(GStrv) groups = g_key_file_get_groups(key_file, NULL);
+
+    for (char **group = groups; *group; group++) {
+        g_auto(GStrv) keys = g_key_file_get_keys(key_file, *group, NULL, NULL);
+        for (char **key = keys; *key; key++) {
+            g_autofree char *text = g_key_file_get_value(key_file, *group, *key, NULL);
+            const char *expression = find_expression(*group, *key, text);
+            if (expression)
+                add_used_names(names, expression);
+        }
+    }
+}
+
+AgogePipeline *agoge_project_file_read_pipeline(const AgogeProjectFile *file, const char *text,
+                                                GError **error)
+{
+    g_autoptr(AgogePipeline) pipeline = agoge_pipeline_new(file->path, text);
+    Reader reader = {file, pipeline};
+
+    pipeline->has_steps = has_steps(file);
+    pipeline->results = read_list(&reader, "project", "results");
+    list_used_names(file->keys, pipeline->used_names);
+    for (const char *const *group = named_groups; *group; group++) {
+        if (!read_named_group(&reader, *group, error))
+            return NULL;
+    }
+    return check_lists(file, "project", error) && read_steps(&reader, error)
+               ? g_steal_pointer(&pipeline)
+               : NULL;
+}

@@ -1,0 +1,43 @@
+/* The ranges of expressions over a part of a launch. They are sound: no value is left out. */
+#pragma once
+
+#include "reach/scene.h"
+
+enum {
+    AGOGE_BOX_GROUP = 0,
+    AGOGE_BOX_ITEM = 3,
+    AGOGE_BOX_TRIP = 6,
+    AGOGE_BOX_MAX_LOOPS = 8,
+};
+
+/* Some work-items, in some rounds of some loops. Other loops may be in any round. */
+typedef struct {
+    unsigned n_loops;
+    uint32_t loops[AGOGE_BOX_MAX_LOOPS]; /* innermost first */
+    struct {
+        int64_t low, high;
+    } sides[AGOGE_BOX_TRIP + AGOGE_BOX_MAX_LOOPS];
+} AgogeBox;
+
+/* The whole grid, in every round of `loop` and the loops around it. */
+AgogeBox agoge_box_whole(AgogeScene *scene, uint32_t loop);
+
+AgogeInterval agoge_box_get_global_ids(const AgogeScene *scene, const AgogeBox *box,
+                                       unsigned dimension);
+
+/* The first of a box, as "6" or "(6, 1)". */
+char *agoge_scene_name_work_item(const AgogeScene *scene, const AgogeBox *box, unsigned rank);
+
+/* Starts an evaluation, for those in `box` for whom `guard` holds, and shrinks the box towards
+ * them. False if there is nobody. */
+bool agoge_scene_assume(AgogeScene *scene, AgogeBox *box, AgogeExpr guard);
+
+/* Within the evaluation that was started last, with its box. */
+AgogeInterval agoge_scene_evaluate(AgogeScene *scene, const AgogeBox *box, AgogeExpr expr);
+
+/* A whole evaluation of something that does not vary. */
+AgogeInterval agoge_scene_evaluate_uniform(AgogeScene *scene, AgogeExpr expr);
+
+/* Whether everybody in `box` gets to its rounds of the loops and there meets `guard`. If so, an
+ * evaluation has been started. */
+bool agoge_scene_is_certain(AgogeScene *scene, const AgogeBox *box, AgogeExpr guard);

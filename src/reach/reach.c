@@ -1,0 +1,232 @@
+#include "reach/reach.h"
+
+#include <string.h>
+
+#define MAX_BOXES 400
+#define FEW_BOXES 120
+#define NOTHING (-((AgogeWide)1 << 120))
+
+/* Values are multiplied by `direction`, so that the search is always for the highest. */
+typedef struct {
+    AgogeScene *scene;
+    const AgogeGoal *goal;
+    int direction;
+    bool needs_certainty, stops_at_first, is_short;
+    AgogeWide best; /* starts as the limit */
+    AgogeWide unexplored;
+    bool is_found;
+    AgogeBox found;
+    int boxes_left;
+    unsigned main_sides, all_sides; /* those that the value depends on, and the guard too */
+    int64_t
+        weights[AGOGE_BOX_TRIP + AGOGE_BOX_MAX_LOOPS]; /* of the sides, where a sum shows them */
+} Search;
+
+static AgogeInterval measure(const Search *search, const AgogeBox *box)
+{
+    const AgogeGoal *goal = search->goal;
+    AgogeScene *scene = search->scene;
+    AgogeInterval range = goal->measures_id ? agoge_box_get_global_ids(scene, box, goal->dimension)
+                          : goal->sum       ? agoge_sum_evaluate(scene, box, goal->sum)
+                                      : agoge_scene_evaluate(scene, box, goal->access->offset);
+    if (goal->sought) {
+        AgogeWide below = *goal->sought - range.low, above = range.high - *goal->sought;
+        range = (AgogeInterval){-MAX(below, above), MIN(0, MIN(below, above))};
+    }
+    return search->direction > 0 ? range : (AgogeInterval){-range.high, -range.low};
+}
+
+static AgogeWide bound(Search *search, AgogeBox *box)
+{
+    search->boxes_left--;
+    if (!agoge_scene_assume(search->scene, box, search->goal->access->guard))
+        return NOTHING;
+    AgogeInterval range = measure(search, box);
+    const AgogeWide *ceiling = search->goal->ceiling;
+    return !ceiling ? range.high : range.low > *ceiling ? NOTHING : MIN(range.high, *ceiling);
+}
+
+static unsigned find_sides(const AgogeBox *box, AgogeInputs inputs)
+{
+    unsigned sides = inputs.groups << AGOGE_BOX_GROUP | inputs.items << AGOGE_BOX_ITEM;
+    for (unsigned i = 0; i < box->n_loops; i++)
+        sides |= (inputs.trips >> box->loops[i] % 32 & 1) << (AGOGE_BOX_TRIP + i);
+    return sides;
+}
+
+/* The side that moves the value most; -1 if they are all points. */
+static int find_widest(const Search *search, const AgogeBox *box, unsigned sides)
+{
+    int widest = -1;
+    AgogeWide most = 0;
+    for (int i = 0; sides >> i; i++) {
+        AgogeWide width =
+            (AgogeWide)(box->sides[i].high - box->sides[i].low) * MAX(search->weights[i], 1);
+        if (sides >> i & 1 && width > most) {
+            most = width;
+            widest = i;
+        }
+    }
+    return widest;
+}
+
+static int choose_side(const Search *search, const AgogeBox *box)
+{
+    int side = find_widest(search, box, search->main_sides);
+    return side >= 0 ? side : find_widest(search, box, search->all_sides);
+}
+
+static bool is_skipped(const Search *search, const AgogeBox *box)
+{
+    const AgogeBox *skipped = search->goal->skipped;
+    for (int i = 0; skipped && i < AGOGE_BOX_TRIP; i++)
+        if (search->main_sides >> i & 1 && box->sides[i].low != skipped->sides[i].low)
+            return false;
+    return skipped;
+}
+
+static void accept(Search *search, AgogeBox box, AgogeWide value)
+{
+    if (is_skipped(search, &box))
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(box.sides); i++)
+        box.sides[i].high = box.sides[i].low;
+    if (search->needs_certainty) {
+        if (!agoge_scene_is_certain(search->scene, &box, search->goal->access->guard))
+            return;
+        value = measure(search, &box).low;
+    }
+    if (value > search->best) {
+        search->best = value;
+        search->found = box;
+        search->is_found = true;
+    }
+}
+
+/* Most extremes lie in a corner, which takes far fewer steps to reach than by halving. */
+static void try_corner(Search *search, AgogeBox box, AgogeWide high)
+{
+    for (int side; high > search->best && (side = choose_side(search, &box)) >= 0;) {
+        AgogeBox ends[] = {box, box};
+        ends[0].sides[side].low = box.sides[side].high;
+        ends[1].sides[side].high = box.sides[side].low;
+        AgogeWide first = bound(search, &ends[0]);
+        AgogeWide second = first == high ? NOTHING : bound(search, &ends[1]);
+        box = ends[second > first];
+        high = MAX(first, second);
+    }
+    if (high > search->best)
+        accept(search, box, high);
+}
+
+static void explore(Search *search, const AgogeBox *box, AgogeWide high)
+{
+    if (high <= search->best || (search->is_found && search->stops_at_first))
+        return;
+    int side = choose_side(search, box);
+    if (side < 0) {
+        accept(search, *box, high);
+        return;
+    }
+    if (search->boxes_left <= 0 || search->scene->work_left <= 0) {
+        search->unexplored = MAX(search->unexplored, high);
+        return;
+    }
+    AgogeBox halves[] = {*box, *box};
+    int64_t middle = box->sides[side].low + (box->sides[side].high - box->sides[side].low) / 2;
+    halves[0].sides[side].high = middle;
+    halves[1].sides[side].low = middle + 1;
+    AgogeWide highs[] = {bound(search, &halves[0]), bound(search, &halves[1])};
+    int first = highs[1] > highs[0] || (highs[1] == highs[0] && search->goal->measures_id);
+    explore(search, &halves[first], MIN(high, highs[first]));
+    explore(search, &halves[!first], MIN(high, highs[!first]));
+}
+
+static void weigh_sides(Search *search, const AgogeBox *box, const AgogeSum *sum)
+{
+    for_each_term (term, sum)
+        for (unsigned sides = find_sides(box, term->inputs); sides; sides &= sides - 1) {
+            int64_t *weight = &search->weights[__builtin_ctz(sides)];
+            *weight = MAX(*weight, ABS(term->coefficient));
+        }
+}
+
+static void run(Search *search)
+{
+    const AgogeGoal *goal = search->goal;
+    AgogeScene *scene = search->scene;
+    AgogeBox box = agoge_box_whole(scene, goal->access->loop);
+    if (goal->box)
+        memcpy(box.sides, goal->box->sides, AGOGE_BOX_TRIP * sizeof *box.sides);
+
+    AgogeInputs id = {.groups = 1U << goal->dimension, .items = 1U << goal->dimension};
+    search->main_sides = find_sides(&box, goal->measures_id ? id
+                                          : goal->sum       ? agoge_sum_get_inputs(goal->sum)
+                                                            : scene->inputs[goal->access->offset]);
+    search->all_sides = find_sides(&box, scene->inputs[goal->access->guard]);
+    if (goal->sum)
+        weigh_sides(search, &box, goal->sum);
+    search->boxes_left = search->is_short ? FEW_BOXES : MAX_BOXES;
+    search->unexplored = NOTHING;
+
+    AgogeWide high = bound(search, &box);
+    if (scene->work_left > 0)
+        try_corner(search, box, high);
+    explore(search, &box, high);
+}
+
+static AgogeWide find_extreme(AgogeScene *scene, const AgogeGoal *goal, int direction)
+{
+    Search search = {scene, goal, direction, .best = NOTHING};
+    run(&search);
+    return MAX(search.best, search.unexplored) * direction;
+}
+
+AgogeWide agoge_goal_get_highest(AgogeScene *scene, const AgogeGoal *goal)
+{
+    return find_extreme(scene, goal, 1);
+}
+
+AgogeWide agoge_goal_estimate_highest(AgogeScene *scene, const AgogeGoal *goal, AgogeWide floor)
+{
+    Search search = {scene, goal, 1, .is_short = true, .best = NOTHING};
+    run(&search);
+    return MAX(search.is_found || goal->ceiling ? search.best : search.unexplored, floor);
+}
+
+AgogeInterval agoge_goal_get_range(AgogeScene *scene, const AgogeGoal *goal)
+{
+    return (AgogeInterval){find_extreme(scene, goal, -1), find_extreme(scene, goal, 1)};
+}
+
+bool agoge_goal_may_pass(AgogeScene *scene, const AgogeGoal *goal, int direction, AgogeWide limit)
+{
+    Search search = {scene, goal, direction, .stops_at_first = true, .best = limit * direction};
+    run(&search);
+    return search.is_found;
+}
+
+bool agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, int direction,
+                             AgogeWide limit, AgogeBox *witness, AgogeInterval *values)
+{
+    Search search = {scene, goal, direction, .needs_certainty = true, .best = limit * direction};
+    run(&search);
+    *witness = search.found;
+    if (!search.is_found || !agoge_scene_is_certain(scene, witness, goal->access->guard))
+        return false;
+    search.direction = 1;
+    *values = measure(&search, witness);
+    return true;
+}
+
+AgogeBox agoge_box_of_band(AgogeScene *scene, const AgogeBand *band)
+{
+    AgogeBox box = agoge_box_whole(scene, AGOGE_NO_LOOP);
+
+    if (band) {
+        int64_t group = agoge_scene_get(scene, AGOGE_SLOT_LOCAL + band->dimension);
+        box.sides[band->dimension].low = (int64_t)band->first / group;
+        box.sides[band->dimension].high = (int64_t)(band->first + band->count - 1) / group;
+    }
+    return box;
+}

@@ -1,0 +1,365 @@
+#include "reach/scene.h"
+
+#include <string.h>
+
+#include "model/number.h"
+
+#define SCAN_WORK 8000000
+#define MAX_GENERATED_LENGTH (1 << 20)
+
+AgogeInputs agoge_inputs_join(AgogeInputs a, AgogeInputs b)
+{
+    return (AgogeInputs){a.slots | b.slots,
+                         a.trips | b.trips,
+                         a.groups | b.groups,
+                         a.items | b.items,
+                         a.has_unknown || b.has_unknown,
+                         a.has_data || b.has_data};
+}
+
+static AgogeInputs find_inputs(AgogeScene *scene, AgogeExpr expr)
+{
+    const AgogeNode *node = &scene->body->nodes[expr];
+    unsigned d = (uint64_t)node->value % 32;
+    const AgogeInputs *known = scene->inputs;
+    AgogeInputs inputs =
+        agoge_inputs_join(known[node->a], agoge_inputs_join(known[node->b], known[node->c]));
+
+    inputs.has_unknown |= node->op == AGOGE_OP_UNKNOWN;
+    if (node->op == AGOGE_OP_TRIP)
+        inputs.trips = 1U << d;
+    if (node->op == AGOGE_OP_GLOBAL_ID || node->op == AGOGE_OP_LOCAL_ID)
+        inputs.items = 1U << d;
+    if (node->op == AGOGE_OP_GLOBAL_ID || node->op == AGOGE_OP_GROUP_ID)
+        inputs.groups = 1U << d;
+    if (node->op == AGOGE_OP_GLOBAL_SIZE || node->op == AGOGE_OP_GROUP_COUNT)
+        inputs.slots |= AGOGE_BIT(AGOGE_SLOT_GLOBAL + d);
+    if (node->op == AGOGE_OP_LOCAL_SIZE || node->op == AGOGE_OP_GROUP_COUNT)
+        inputs.slots |= AGOGE_BIT(AGOGE_SLOT_LOCAL + d);
+    if (node->op != AGOGE_OP_LOAD)
+        return inputs;
+
+    if (scene->body->nodes[node->a].op != AGOGE_OP_CONSTANT || scene->n_slots == AGOGE_MAX_SLOTS) {
+        inputs.has_data = true;
+        return inputs;
+    }
+    scene->slot_of[expr] = scene->n_slots;
+    scene->slots[scene->n_slots].load = expr;
+    return (AgogeInputs){.slots = AGOGE_BIT(scene->n_slots++)};
+}
+
+static void set_shape(AgogeSceneMemory *memory, const AgogeShape *shape)
+{
+    memory->shape = *shape;
+    memory->size = MIN((AgogeWide)agoge_shape_get_length(shape) * memory->element_size,
+                       (AgogeWide)INT64_MAX / 2);
+}
+
+int64_t agoge_memory_get_row(const AgogeSceneMemory *memory, unsigned axis)
+{
+    int64_t row = memory->element_size;
+    for (unsigned i = 0; i < axis; i++)
+        row *= (int64_t)memory->shape.size[i];
+    return row;
+}
+
+bool agoge_memory_has_length(const AgogeSceneMemory *memory, AgogeWide value)
+{
+    const AgogeShape *shape = &memory->shape;
+    for (unsigned first = 0; first < shape->rank; first++) {
+        size_t length = 1;
+        for (unsigned axis = first; axis < shape->rank; axis++)
+            if ((length *= shape->size[axis]) == value)
+                return true;
+    }
+    return false;
+}
+
+bool agoge_memory_has_rows(const AgogeSceneMemory *memory)
+{
+    return memory->argument && memory->argument->param->kind == AGOGE_KIND_BUFFER &&
+           memory->size > 0 && memory->shape.rank > 1;
+}
+
+static void describe_memories(AgogeScene *scene, const AgogeDraftArgument *arguments)
+{
+    const AgogeBody *body = scene->body;
+    size_t n_params = body->outline.n_params;
+
+    scene->memories = g_new0(AgogeSceneMemory, n_params + body->n_arrays);
+    for (size_t i = 0; i < n_params; i++) {
+        const AgogeParam *param = arguments[i].param;
+        scene->memories[i] = (AgogeSceneMemory){param->name, &arguments[i], param->space,
+                                                param->kind == AGOGE_KIND_IMAGE,
+                                                param->type ? (int64_t)param->type->size : 1};
+    }
+    for (size_t i = 0; i < body->n_arrays; i++) {
+        const AgogeFixedArray *array = &body->arrays[i];
+        AgogeSceneMemory *memory = &scene->memories[n_params + i];
+        AgogeShape shape = {array->rank,
+                            {array->size[0], array->size[1], array->size[2], array->size[3]}};
+        *memory = (AgogeSceneMemory){body->names[array->name], .space = array->space,
+                                     .element_size = array->element_size};
+        set_shape(memory, &shape);
+    }
+}
+
+static AgogeSettledBody *settle_pointers(const AgogeKernel *kernel,
+                                         const AgogeDraftArgument *arguments)
+{
+    g_autofree bool *is_null = g_new(bool, kernel->n_params + 1);
+
+    for (size_t i = 0; i < kernel->n_params; i++)
+        is_null[i] = arguments[i].is_null;
+    return agoge_body_settle_pointers(agoge_kernel_get_body(kernel), is_null);
+}
+
+AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument *arguments)
+{
+    AgogeSettledBody *settled = settle_pointers(kernel, arguments);
+    const AgogeBody *body = settled ? &settled->body : agoge_kernel_get_body(kernel);
+    AgogeScene *scene = g_new(AgogeScene, 1);
+
+    *scene = (AgogeScene){.body = body,
+                          .settled = settled,
+                          .inputs = g_new0(AgogeInputs, body->n_nodes),
+                          .slot_of = g_new0(uint8_t, body->n_nodes),
+                          .n_slots = AGOGE_SLOT_ARGUMENT,
+                          .work_left = AGOGE_MOST_WORK,
+                          .scan_work = SCAN_WORK,
+                          .states = g_new0(AgogeNodeState, body->n_nodes),
+                          .last_trips = g_new0(int64_t, body->n_loops)};
+    describe_memories(scene, arguments);
+    for (AgogeExpr expr = 0; expr < body->n_nodes; expr++)
+        scene->inputs[expr] = find_inputs(scene, expr);
+    for (unsigned slot = 0; slot < scene->n_slots; slot++)
+        agoge_scene_reopen(scene, slot);
+    return scene;
+}
+
+AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
+                             const AgogeDraftArgument *arguments)
+{
+    AgogeScene *copy = agoge_scene_new(kernel, arguments);
+    memcpy(copy->inputs, scene->inputs, scene->body->n_nodes * sizeof *copy->inputs);
+    memcpy(copy->slots, scene->slots, sizeof copy->slots);
+    memcpy(copy->offset, scene->offset, sizeof copy->offset);
+    copy->open = scene->open;
+    copy->data = scene->data;
+    copy->is_ideal = scene->is_ideal;
+    for (size_t i = 0; i < kernel->n_params; i++)
+        if (scene->memories[i].shape.rank > 0)
+            set_shape(&copy->memories[i], &scene->memories[i].shape);
+    return copy;
+}
+
+void agoge_scene_free(AgogeScene *scene)
+{
+    for (size_t i = 0; i < scene->body->outline.n_params; i++)
+        agoge_array_unref(scene->memories[i].generated);
+    g_free(scene->memories);
+    g_free(scene->inputs);
+    g_free(scene->slot_of);
+    g_free(scene->states);
+    g_free(scene->last_trips);
+    agoge_settled_body_free(scene->settled);
+    g_free(scene);
+}
+
+void agoge_scene_flatten(AgogeScene *scene)
+{
+    for (AgogeExpr expr = 0; expr < scene->body->n_nodes; expr++) {
+        scene->inputs[expr].groups &= 1;
+        scene->inputs[expr].items &= 1;
+    }
+}
+
+static void set_slot(AgogeScene *scene, unsigned slot, AgogeInterval value)
+{
+    AgogeInterval *own = &scene->slots[slot].value;
+    scene->knows_trips &= own->low == value.low && own->high == value.high;
+    *own = value;
+}
+
+void agoge_scene_try(AgogeScene *scene, unsigned slot, int64_t value)
+{
+    set_slot(scene, slot, agoge_interval_point(value));
+}
+
+void agoge_scene_decide(AgogeScene *scene, unsigned slot, int64_t value)
+{
+    agoge_scene_try(scene, slot, value);
+    scene->open &= ~AGOGE_BIT(slot);
+}
+
+/* An open grid is vast, an open group is larger than any, and an open argument is any size. */
+void agoge_scene_reopen(AgogeScene *scene, unsigned slot)
+{
+    int64_t most = AGOGE_BIT(slot) & AGOGE_LOCAL_SLOTS ? AGOGE_VAST_GROUP : AGOGE_VAST;
+    set_slot(scene, slot, (AgogeInterval){slot < AGOGE_SLOT_ARGUMENT ? most : 1, most});
+    scene->open |= AGOGE_BIT(slot);
+}
+
+void agoge_scene_try_all(AgogeScene *scene, uint64_t slots, int64_t value)
+{
+    for (; slots; slots &= slots - 1)
+        agoge_scene_try(scene, __builtin_ctzll(slots), value);
+}
+
+void agoge_scene_save(const AgogeScene *scene, AgogeSlotValues *saved)
+{
+    for (unsigned slot = 0; slot < scene->n_slots; slot++)
+        saved->values[slot] = scene->slots[slot].value;
+}
+
+void agoge_scene_restore(AgogeScene *scene, const AgogeSlotValues *saved)
+{
+    for (unsigned slot = 0; slot < scene->n_slots; slot++)
+        set_slot(scene, slot, saved->values[slot]);
+}
+
+void agoge_scene_set_policy(AgogeScene *scene, AgogeDataPolicy data, bool is_ideal)
+{
+    scene->knows_trips &= data == scene->data && is_ideal == scene->is_ideal;
+    scene->data = data;
+    scene->is_ideal = is_ideal;
+}
+
+static const AgogeArray *get_contents(AgogeSceneMemory *memory)
+{
+    const AgogeDraftArgument *argument = memory->argument;
+    if (argument->data)
+        return agoge_array_get_data(argument->data) ? argument->data : NULL;
+    if (!memory->generated && argument->generator.kind != AGOGE_GENERATE_NOTHING &&
+        argument->param->type && memory->shape.rank > 0 &&
+        agoge_shape_get_length(&memory->shape) <= MAX_GENERATED_LENGTH)
+        memory->generated =
+            agoge_generator_make(&argument->generator, argument->param->type, &memory->shape, NULL);
+    return memory->generated;
+}
+
+static AgogeInterval scan(AgogeScene *scene, AgogeExpr load, AgogeInterval bytes)
+{
+    const AgogeNode *node = &scene->body->nodes[load];
+    AgogeSceneMemory *memory = &scene->memories[node->value];
+    AgogeNodeState *state = &scene->states[load];
+    AgogeInterval whole = agoge_interval_of_type(node->type);
+    if (memory->argument->generator.kind == AGOGE_GENERATE_ZEROS)
+        return agoge_interval_point(0);
+    const AgogeArray *contents = get_contents(memory);
+    if (!contents)
+        return whole;
+
+    int64_t step = (int64_t)agoge_scalar_get_size(node->type);
+    bytes = agoge_interval_meet(bytes,
+                                (AgogeInterval){0, (int64_t)agoge_array_get_size(contents) - step});
+    if (agoge_interval_is_empty(bytes))
+        return whole;
+    bool is_within = state->has_scanned && agoge_interval_holds(state->scanned_bytes, bytes);
+    int64_t count = (int64_t)(bytes.high - bytes.low) / step;
+    if (count > MAX(scene->scan_work, 0) ||
+        (is_within && agoge_interval_holds(bytes, state->scanned_bytes)))
+        return is_within ? state->scanned_values : whole;
+
+    scene->scan_work -= count;
+    const uint8_t *data = agoge_array_get_data(contents);
+    AgogeInterval values = {whole.high, whole.low};
+    int64_t first = bytes.low - (count ? bytes.low % step : 0);
+    agoge_draft_note_seen(memory->argument, (size_t)first, (size_t)(bytes.high + step - first));
+    for (int64_t at = first; at <= bytes.high; at += step) {
+        AgogeWide value = agoge_number_read_integer(node->type, data + at);
+        values = (AgogeInterval){MIN(values.low, value), MAX(values.high, value)};
+    }
+    if (!is_within) {
+        state->has_scanned = true;
+        state->scanned_bytes = bytes;
+        state->scanned_values = values;
+    }
+    return values;
+}
+
+AgogeInterval agoge_scene_load(AgogeScene *scene, AgogeExpr load, AgogeInterval bytes)
+{
+    if (scene->slot_of[load])
+        return scene->slots[scene->slot_of[load]].value;
+    return scene->data == AGOGE_DATA_READ ? scan(scene, load, bytes)
+                                          : agoge_interval_of_type(scene->body->nodes[load].type);
+}
+
+/* The slots that more than a hint depends on. */
+static uint64_t find_needed(const AgogeScene *scene)
+{
+    const AgogeBody *body = scene->body;
+    uint64_t slots = 0;
+    for (AgogeExpr expr = 0; expr < body->n_nodes; expr++)
+        if (body->nodes[expr].op != AGOGE_OP_UNKNOWN && !scene->slot_of[expr])
+            slots |= scene->inputs[expr].slots;
+    for (size_t i = 0; i < body->n_accesses; i++)
+        slots |= agoge_scene_get_access_inputs(scene, &body->accesses[i]).slots;
+    return slots;
+}
+
+void agoge_scene_read_arguments(AgogeScene *scene, bool trusts_buffers, int64_t last_iteration)
+{
+    const AgogeNode *nodes = scene->body->nodes;
+    for (size_t i = 0; i < scene->body->outline.n_params; i++) {
+        const AgogeDraftArgument *argument = scene->memories[i].argument;
+        if (!agoge_choice_is_open(&argument->sizing) && argument->shape.rank > 0)
+            set_shape(&scene->memories[i], &argument->shape);
+    }
+    scene->knows_trips = false;
+    /* A call is planned anew when a number changes that was looked at. */
+    uint64_t needed = find_needed(scene);
+    for (unsigned slot = AGOGE_SLOT_ARGUMENT; slot < scene->n_slots; slot++) {
+        AgogeExpr load = scene->slots[slot].load;
+        const AgogeDraftArgument *argument = scene->memories[nodes[load].value].argument;
+        if (agoge_choice_is_open(&argument->contents) || !agoge_scene_is_open(scene, slot))
+            continue;
+        AgogeInterval value = agoge_interval_of_type(nodes[load].type);
+        if (needed & AGOGE_BIT(slot) &&
+            (trusts_buffers || argument->param->kind == AGOGE_KIND_SCALAR))
+            value = scan(scene, load, agoge_interval_point(nodes[nodes[load].a].value));
+        if (argument->param->is_iteration)
+            value.high += last_iteration;
+        scene->slots[slot].value = value;
+        scene->open &= ~AGOGE_BIT(slot);
+    }
+}
+
+AgogeInputs agoge_scene_get_access_inputs(const AgogeScene *scene, const AgogeBodyAccess *access)
+{
+    return agoge_inputs_join(scene->inputs[access->offset], scene->inputs[access->guard]);
+}
+
+uint64_t agoge_scene_find_hinted(const AgogeScene *scene, AgogeHint hint)
+{
+    const AgogeNode *nodes = scene->body->nodes;
+    uint64_t slots = 0;
+    for (const AgogeNode *node = nodes; node < nodes + scene->body->n_nodes; node++)
+        if (node->op == AGOGE_OP_UNKNOWN && nodes[node->b].value == hint)
+            slots |= scene->inputs[node->a].slots;
+    return slots & AGOGE_ARGUMENT_SLOTS;
+}
+
+bool agoge_body_knows_groups(const AgogeBody *body)
+{
+    const AgogeCalls *calls = &body->outline.calls;
+    return body->outline.barrier.line || calls->local_id || calls->group_id || calls->local_size ||
+           calls->group_count;
+}
+
+bool agoge_scene_set_grid(AgogeScene *scene, const size_t global[3], const size_t local[3],
+                          const AgogeShape *offset)
+{
+    for (unsigned d = 0; d < 3; d++) {
+        size_t group = agoge_body_knows_groups(scene->body) ? local[d] : 1;
+        size_t start = d < offset->rank ? offset->size[d] : 0;
+        if (group == 0 || global[d] == 0 || global[d] % group != 0 ||
+            MAX(global[d], start) > (size_t)AGOGE_VAST << 16)
+            return false;
+        agoge_scene_decide(scene, AGOGE_SLOT_GLOBAL + d, (int64_t)global[d]);
+        agoge_scene_decide(scene, AGOGE_SLOT_LOCAL + d, (int64_t)group);
+        scene->offset[d] = (int64_t)start;
+    }
+    return true;
+}

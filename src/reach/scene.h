@@ -1,0 +1,172 @@
+/* A kernel's body together with the numbers of one launch, some of which may still be open. */
+#pragma once
+
+#include "draft/draft.h"
+#include "model/body-pointers.h"
+#include "model/interval.h"
+
+/* Stands for "as large as you like" while something is open. */
+#define AGOGE_VAST ((int64_t)1 << 36)
+#define AGOGE_VAST_GROUP ((int64_t)1 << 24)
+
+#define AGOGE_MOST_WORK 4000000
+
+/* The numbers that are the same for every work-item: the global and the local sizes, and then the
+ * integers that the body loads from fixed places in its arguments. Sets of them are bit masks. */
+enum {
+    AGOGE_SLOT_GLOBAL = 0,
+    AGOGE_SLOT_LOCAL = 3,
+    AGOGE_SLOT_ARGUMENT = 6,
+    AGOGE_MAX_SLOTS = 64,
+};
+
+#define AGOGE_BIT(index) ((uint64_t)1 << (index))
+#define AGOGE_GLOBAL_SLOTS ((uint64_t)7 << AGOGE_SLOT_GLOBAL)
+#define AGOGE_LOCAL_SLOTS ((uint64_t)7 << AGOGE_SLOT_LOCAL)
+#define AGOGE_ARGUMENT_SLOTS (~(AGOGE_GLOBAL_SLOTS | AGOGE_LOCAL_SLOTS))
+
+/* What an expression depends on. */
+typedef struct {
+    uint64_t slots;
+    uint32_t trips; /* by loop, modulo 32 */
+    uint8_t groups; /* these two by dimension; a global id counts as both */
+    uint8_t items;
+    bool has_unknown;
+    bool has_data; /* a load from a place that is not fixed */
+} AgogeInputs;
+
+typedef struct {
+    AgogeInterval value;
+    AgogeExpr load; /* of an argument's slot */
+} AgogeSceneSlot;
+
+/* A parameter or a fixed array. */
+typedef struct {
+    const char *name;
+    const AgogeDraftArgument *argument; /* NULL for a fixed array */
+    AgogeSpace space;
+    bool is_image;
+    int64_t element_size; /* 1 for an image */
+    AgogeShape shape;     /* rank 0 while it is open */
+    int64_t size;         /* in bytes */
+    AgogeArray *generated;
+} AgogeSceneMemory;
+
+/* The bytes of one step along an axis. */
+int64_t agoge_memory_get_row(const AgogeSceneMemory *memory, unsigned axis);
+
+/* Whether one axis, or several in a row, have so many elements. */
+bool agoge_memory_has_length(const AgogeSceneMemory *memory, AgogeWide value);
+
+/* A buffer whose shape is decided, with two axes or more. */
+bool agoge_memory_has_rows(const AgogeSceneMemory *memory);
+
+typedef enum {
+    AGOGE_DATA_IGNORED, /* a loaded number is anything of its type */
+    AGOGE_DATA_READ,
+} AgogeDataPolicy;
+
+typedef struct {
+    AgogeInterval range;
+    uint32_t pass;   /* in which it was computed */
+    bool is_wrapped; /* so the operands cannot be told from the result */
+
+    bool has_scanned; /* a load remembers its widest scan */
+    AgogeInterval scanned_bytes, scanned_values;
+} AgogeNodeState;
+
+typedef struct {
+    const AgogeBody *body;     /* the kernel's, with its tests of pointers settled */
+    AgogeSettledBody *settled; /* owns `body`, or is NULL */
+    AgogeSceneMemory *memories;
+    AgogeInputs *inputs; /* by node */
+    uint8_t *slot_of;    /* by node; 0 unless it is an argument's slot */
+
+    unsigned n_slots;
+    AgogeSceneSlot slots[AGOGE_MAX_SLOTS];
+    uint64_t open; /* slots that are not decided, whatever value is being tried in them */
+    int64_t offset[3];
+
+    AgogeDataPolicy data;
+    bool is_ideal; /* nothing overflows upwards, so that AGOGE_VAST can be tried */
+
+    /* Work is counted, so that no kernel takes long and the same kernel gives the same plan. */
+    int64_t work_left;
+    int64_t scan_work;
+
+    AgogeNodeState *states;
+    uint32_t pass, first_pass;
+    bool is_absurd;      /* what was assumed cannot be */
+    int64_t *last_trips; /* by loop; stale after any change */
+    bool knows_trips;
+} AgogeScene;
+
+/* Everything starts open. `arguments` are in the order of the parameters, and are borrowed. */
+AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument *arguments);
+/* The same numbers, over a copy of the arguments. */
+AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
+                             const AgogeDraftArgument *arguments);
+void agoge_scene_free(AgogeScene *scene);
+
+/* From now on the ids of all dimensions but the first count as the number 0. */
+void agoge_scene_flatten(AgogeScene *scene);
+
+/* Takes over the shapes and the numbers that the arguments have by now. Numbers in buffers count
+ * only with `trusts_buffers`. An iteration counter runs up to `last_iteration`. */
+void agoge_scene_read_arguments(AgogeScene *scene, bool trusts_buffers, int64_t last_iteration);
+
+/* A finished grid. False if no device would take it. */
+bool agoge_scene_set_grid(AgogeScene *scene, const size_t global[3], const size_t local[3],
+                          const AgogeShape *offset);
+
+void agoge_scene_try(AgogeScene *scene, unsigned slot, int64_t value);
+void agoge_scene_decide(AgogeScene *scene, unsigned slot, int64_t value);
+void agoge_scene_reopen(AgogeScene *scene, unsigned slot);
+void agoge_scene_try_all(AgogeScene *scene, uint64_t slots, int64_t value);
+
+/* What the slots hold, to go back to after other values have been tried. */
+typedef struct {
+    AgogeInterval values[AGOGE_MAX_SLOTS];
+} AgogeSlotValues;
+
+void agoge_scene_save(const AgogeScene *scene, AgogeSlotValues *saved);
+void agoge_scene_restore(AgogeScene *scene, const AgogeSlotValues *saved);
+
+void agoge_scene_set_policy(AgogeScene *scene, AgogeDataPolicy data, bool is_ideal);
+
+static inline int64_t agoge_scene_get(const AgogeScene *scene, unsigned slot)
+{
+    return (int64_t)scene->slots[slot].value.low;
+}
+
+static inline bool agoge_scene_is_open(const AgogeScene *scene, unsigned slot)
+{
+    return scene->open & AGOGE_BIT(slot);
+}
+
+static inline unsigned agoge_inputs_get_dimensions(AgogeInputs inputs)
+{
+    return inputs.groups | inputs.items;
+}
+
+/* Whether it can differ between work-items, or between the rounds of a loop. */
+static inline bool agoge_inputs_vary(AgogeInputs inputs)
+{
+    return inputs.groups || inputs.items || inputs.trips || inputs.has_unknown || inputs.has_data;
+}
+
+AgogeInputs agoge_inputs_join(AgogeInputs a, AgogeInputs b);
+
+/* Of the offset and the guard together. */
+AgogeInputs agoge_scene_get_access_inputs(const AgogeScene *scene, const AgogeBodyAccess *access);
+
+/* The values that a load may find at these byte offsets. */
+AgogeInterval agoge_scene_load(AgogeScene *scene, AgogeExpr load, AgogeInterval bytes);
+
+/* The slots that the body has such a hint about. */
+uint64_t agoge_scene_find_hinted(const AgogeScene *scene, AgogeHint hint);
+
+/* Whether the kernel can tell one local size from another. */
+bool agoge_body_knows_groups(const AgogeBody *body);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeScene, agoge_scene_free)

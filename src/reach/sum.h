@@ -1,0 +1,66 @@
+/* An offset multiplied out into terms, with decided numbers folded in. It shows the strides.
+ * Overflow is left out of account, so sums guide choices and never prove anything. */
+#pragma once
+
+#include "reach/evaluate.h"
+
+#define AGOGE_MAX_TERMS 20
+#define AGOGE_MAX_FACTORS 5
+
+typedef struct {
+    int64_t coefficient;
+    uint64_t sizes; /* the arguments and global sizes that are folded into the coefficient */
+    unsigned n_factors;
+    AgogeExpr factors[AGOGE_MAX_FACTORS]; /* ascending; they vary, or are open */
+    AgogeInputs inputs;
+} AgogeTerm;
+
+typedef struct {
+    unsigned n_terms;
+    AgogeTerm terms[AGOGE_MAX_TERMS];
+    int64_t constant;
+} AgogeSum;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its variable. */
+#define for_each_term(term, sum) \
+    for (const AgogeTerm *term = (sum)->terms; term < (sum)->terms + (sum)->n_terms; term++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+AgogeSum agoge_sum_expand(AgogeScene *scene, AgogeExpr expr);
+
+/* Within the evaluation that was started last, with its box. */
+AgogeInterval agoge_sum_evaluate(AgogeScene *scene, const AgogeBox *box, const AgogeSum *sum);
+
+/* The position within a row of `stride` bytes: the terms that are not multiples of it. */
+AgogeSum agoge_sum_within(const AgogeSum *sum, int64_t stride);
+
+/* What the varying factors of a term are multiplied by, without its sign. */
+AgogeSum agoge_term_get_stride(const AgogeScene *scene, const AgogeTerm *term);
+
+/* Of a term that does not vary; 0 if that is not one number. */
+AgogeWide agoge_term_evaluate(AgogeScene *scene, const AgogeTerm *term);
+AgogeWide agoge_term_evaluate_with(AgogeScene *scene, const AgogeTerm *term, unsigned open_slot,
+                                   int64_t value);
+
+/* The first value of an open slot with which such a term comes to `least`, or 0. */
+int64_t agoge_term_solve(AgogeScene *scene, const AgogeTerm *term, unsigned slot, AgogeWide least);
+
+bool agoge_terms_have_same_factors(const AgogeTerm *a, const AgogeTerm *b);
+
+/* Their constants may differ. */
+bool agoge_sums_have_same_terms(const AgogeSum *a, const AgogeSum *b);
+
+/* What is added to `expr` when a decided slot grows by one. */
+AgogeSum agoge_sum_find_step(AgogeScene *scene, AgogeExpr expr, unsigned slot);
+
+AgogeInputs agoge_sum_get_inputs(const AgogeSum *sum);
+
+/* By how much `sum` holds every term of `part`, or 0. */
+int64_t agoge_sum_find_multiple(const AgogeSum *sum, const AgogeSum *part);
+
+/* The w of `i / w` and `i % w`, if the sum is a multiple of such an i in a flat grid; else
+ * AGOGE_EXPR_ZERO. The multiple goes to `scale`. */
+AgogeExpr agoge_sum_find_divisor(AgogeScene *scene, const AgogeSum *sum, int64_t *scale);
+
+/* Whether it has the global id, or makes that of the group and get_local_size(). */
+bool agoge_sum_has_global_id(const AgogeSum *sum, unsigned d);

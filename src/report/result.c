@@ -1,0 +1,259 @@
+#include "report/result.h"
+
+#include <agoge/bench.h>
+
+#include "model/diagnostic.h"
+
+#define MOST_PRINTED ((size_t)256 << 20)
+
+static GPtrArray *new_text_list(void)
+{
+    /* A reserved size makes even the empty list a valid string vector. */
+    return g_ptr_array_new_null_terminated(1, g_free, TRUE);
+}
+
+static void add_once(GPtrArray *list, const char *text)
+{
+    if (!g_ptr_array_find_with_equal_func(list, text, g_str_equal, NULL))
+        g_ptr_array_add(list, g_strdup(text));
+}
+
+static void step_clear(gpointer data)
+{
+    AgogeStepReport *step = data;
+
+    g_free(step->name);
+    agoge_plan_unref(step->plan);
+    g_array_unref(step->bands);
+}
+
+AgogeResult *agoge_result_new(void)
+{
+    AgogeResult *result = g_atomic_rc_box_new0(AgogeResult);
+
+    result->steps = g_array_new(FALSE, FALSE, sizeof(AgogeStepReport));
+    g_array_set_clear_func(result->steps, step_clear);
+    result->diagnostics = agoge_diagnostics_new();
+    result->printed = g_string_new(NULL);
+    result->files = new_text_list();
+    result->names = new_text_list();
+    result->arrays =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_array_unref);
+    result->outlines =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_array_unref);
+    result->saved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    result->timings = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_timing_unref);
+    result->details = json_object_new();
+    return result;
+}
+
+static void result_clear(gpointer data)
+{
+    AgogeResult *result = data;
+
+    g_clear_pointer(&result->plan, agoge_plan_unref);
+    g_clear_pointer(&result->signature, agoge_signature_unref);
+    g_array_unref(result->steps);
+    g_free(result->device_name);
+    agoge_diagnostics_free(result->diagnostics);
+    g_free(result->build_log);
+    g_free(result->items_text);
+    g_free(result->items_json);
+    g_string_free(result->printed, TRUE);
+    g_ptr_array_unref(result->files);
+    g_ptr_array_unref(result->names);
+    g_hash_table_unref(result->arrays);
+    g_hash_table_unref(result->outlines);
+    g_hash_table_unref(result->saved);
+    g_ptr_array_unref(result->timings);
+    json_object_unref(result->details);
+}
+
+AgogeResult *agoge_result_ref(AgogeResult *result)
+{
+    return g_atomic_rc_box_acquire(result);
+}
+
+void agoge_result_unref(AgogeResult *result)
+{
+    if (result)
+        g_atomic_rc_box_release_full(result, result_clear);
+}
+
+AgogeStepReport *agoge_result_add_step(AgogeResult *result, const char *name, AgogePlan *plan)
+{
+    AgogeStepReport step = {g_strdup(name), agoge_plan_ref(plan),
+                            .bands = g_array_new(FALSE, FALSE, sizeof(size_t))};
+
+    if (!name && !result->plan)
+        result->plan = agoge_plan_ref(plan);
+    g_array_append_val(result->steps, step);
+    return &g_array_index(result->steps, AgogeStepReport, result->steps->len - 1);
+}
+
+AgogePlan *agoge_result_get_step(const AgogeResult *result, size_t index, const char **name)
+{
+    if (index >= result->steps->len)
+        return NULL;
+    const AgogeStepReport *step = &g_array_index(result->steps, AgogeStepReport, index);
+    *name = step->name;
+    return step->plan;
+}
+
+void agoge_result_add_file(AgogeResult *result, const char *path)
+{
+    add_once(result->files, path);
+}
+
+void agoge_result_add_printed(AgogeResult *result, const char *text, size_t length)
+{
+    if (result->printed->len < MOST_PRINTED)
+        g_string_append_len(result->printed, text, (gssize)length);
+    else
+        agoge_diagnostics_add(result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
+                              "the result keeps only the first %zu MiB of the printf output",
+                              MOST_PRINTED >> 20);
+}
+
+void agoge_result_put_array(AgogeResult *result, const char *name, AgogeArray *array,
+                            bool is_changed)
+{
+    g_hash_table_insert(result->arrays, g_strdup(name), agoge_array_ref(array));
+    if (is_changed)
+        add_once(result->names, name);
+}
+
+void agoge_result_put_outline(AgogeResult *result, const char *name, const AgogeType *type,
+                              const AgogeShape *shape)
+{
+    g_hash_table_insert(result->outlines, g_strdup(name),
+                        agoge_array_wrap(type, shape, NULL, NULL, NULL));
+    add_once(result->names, name);
+}
+
+static bool copy_arrays(const AgogeResult *from, AgogeResult *to, GError **error)
+{
+    GHashTableIter iter;
+    gpointer name;
+    gpointer value;
+
+    g_hash_table_iter_init(&iter, from->arrays);
+    while (g_hash_table_iter_next(&iter, &name, &value))
+        agoge_result_put_array(to, name, value, false);
+
+    for (const char *const *changed = agoge_result_get_names(from); *changed; changed++) {
+        const AgogeArray *outline = g_hash_table_lookup(from->outlines, *changed);
+        if (outline) {
+            agoge_result_put_outline(to, *changed, agoge_array_get_type(outline),
+                                     agoge_array_get_shape(outline));
+            continue;
+        }
+        g_autoptr(AgogeArray) copy =
+            agoge_array_copy(agoge_result_get_array(from, *changed), error);
+        if (!copy)
+            return false;
+        agoge_result_put_array(to, *changed, copy, true);
+    }
+    return true;
+}
+
+static void copy_saved_path(gpointer name, gpointer path, gpointer to)
+{
+    g_hash_table_insert(to, g_strdup(name), g_strdup(path));
+}
+
+static void copy_detail(JsonObject *from, const char *name, JsonNode *node, gpointer to)
+{
+    json_object_set_member(to, name, json_node_copy(node));
+}
+
+void agoge_result_copy_plans(const AgogeResult *from, AgogeResult *to)
+{
+    to->plan = from->plan ? agoge_plan_ref(from->plan) : NULL;
+    for (guint i = 0; i < from->steps->len; i++) {
+        const AgogeStepReport *step = &g_array_index(from->steps, AgogeStepReport, i);
+        AgogeStepReport *copy = agoge_result_add_step(to, step->name, step->plan);
+        copy->axis = step->axis;
+        g_array_append_vals(copy->bands, step->bands->data, step->bands->len);
+    }
+}
+
+AgogeResult *agoge_result_snapshot(const AgogeResult *result, GError **error)
+{
+    g_autoptr(AgogeResult) copy = agoge_result_new();
+
+    copy->signature = result->signature ? agoge_signature_ref(result->signature) : NULL;
+    agoge_result_copy_plans(result, copy);
+    copy->device_name = g_strdup(result->device_name);
+    copy->times = result->times;
+    copy->is_built = result->is_built;
+    copy->items_text = g_strdup(result->items_text);
+    copy->items_json = g_strdup(result->items_json);
+    copy->n_items = result->n_items;
+    copy->item_unit = result->item_unit;
+    copy->build_log = g_strdup(result->build_log);
+    agoge_diagnostics_add_all(copy->diagnostics, result->diagnostics);
+    g_string_append_len(copy->printed, result->printed->str, (gssize)result->printed->len);
+    for (const char *const *file = agoge_result_get_files(result); *file; file++)
+        agoge_result_add_file(copy, *file);
+    for (guint i = 0; i < result->timings->len; i++)
+        g_ptr_array_add(copy->timings, (gpointer)agoge_timing_ref(result->timings->pdata[i]));
+    g_hash_table_foreach(result->saved, copy_saved_path, copy->saved);
+    json_object_foreach_member(result->details, copy_detail, copy->details);
+    return copy_arrays(result, copy, error) ? g_steal_pointer(&copy) : NULL;
+}
+
+AgogeSignature *agoge_result_get_signature(const AgogeResult *result)
+{
+    return result->signature;
+}
+
+AgogePlan *agoge_result_get_plan(const AgogeResult *result)
+{
+    return result->plan;
+}
+
+const char *agoge_result_get_device_name(const AgogeResult *result)
+{
+    return result->device_name;
+}
+
+const AgogeTimes *agoge_result_get_times(const AgogeResult *result)
+{
+    return &result->times;
+}
+
+const AgogeDiagnostics *agoge_result_get_diagnostics(const AgogeResult *result)
+{
+    return result->diagnostics;
+}
+
+const char *agoge_result_get_build_log(const AgogeResult *result)
+{
+    return result->build_log;
+}
+
+bool agoge_result_has_items(const AgogeResult *result)
+{
+    return result->items_text != NULL;
+}
+
+const char *agoge_result_get_printf(const AgogeResult *result)
+{
+    return result->printed->str;
+}
+
+const char *const *agoge_result_get_files(const AgogeResult *result)
+{
+    return (const char *const *)result->files->pdata;
+}
+
+const char *const *agoge_result_get_names(const AgogeResult *result)
+{
+    return (const char *const *)result->names->pdata;
+}
+
+AgogeArray *agoge_result_get_array(const AgogeResult *result, const char *name)
+{
+    return g_hash_table_lookup(result->arrays, name);
+}

@@ -1,0 +1,113 @@
+#include "report/table.h"
+
+#include <string.h>
+
+#define GAP 2
+
+struct AgogeTextTable {
+    GPtrArray *rows; /* of arrays of cells */
+    GArray *widths;
+    bool aligns_right;
+};
+
+AgogeTextTable *agoge_text_table_new(bool aligns_right)
+{
+    AgogeTextTable *table = g_new(AgogeTextTable, 1);
+
+    table->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    table->widths = g_array_new(FALSE, TRUE, sizeof(size_t));
+    table->aligns_right = aligns_right;
+    return table;
+}
+
+void agoge_text_table_free(AgogeTextTable *table)
+{
+    g_ptr_array_unref(table->rows);
+    g_array_unref(table->widths);
+    g_free(table);
+}
+
+void agoge_text_table_start_row(AgogeTextTable *table)
+{
+    g_ptr_array_add(table->rows, g_ptr_array_new_with_free_func(g_free));
+}
+
+static GPtrArray *get_last_row(const AgogeTextTable *table)
+{
+    return table->rows->pdata[table->rows->len - 1];
+}
+
+void agoge_text_table_add(AgogeTextTable *table, char *cell)
+{
+    GPtrArray *row = get_last_row(table);
+
+    g_ptr_array_add(row, cell);
+    g_array_set_size(table->widths, MAX(table->widths->len, row->len));
+    size_t *width = &g_array_index(table->widths, size_t, row->len - 1);
+    *width = MAX(*width, (size_t)g_utf8_strlen(cell, -1));
+}
+
+/* Such a row is a NULL, then the line. */
+void agoge_text_table_add_line(AgogeTextTable *table, char *line)
+{
+    agoge_text_table_start_row(table);
+    g_ptr_array_add(get_last_row(table), NULL);
+    g_ptr_array_add(get_last_row(table), line);
+}
+
+size_t agoge_text_table_get_width(const AgogeTextTable *table)
+{
+    size_t width = 0;
+
+    for (size_t i = 0; i < table->widths->len; i++)
+        width += g_array_index(table->widths, size_t, i) + GAP;
+    return width;
+}
+
+static void append_cells(const AgogeTextTable *table, const GPtrArray *row, GString *text)
+{
+    for (size_t i = 0; i < row->len; i++) {
+        const char *cell = row->pdata[i];
+        size_t width = g_array_index(table->widths, size_t, i);
+        int padding = (int)(width - g_utf8_strlen(cell, -1));
+        int before = table->aligns_right ? padding : 0;
+        if (width > 0)
+            g_string_append_printf(text, "%*s%s%*s", before, "", cell, padding - before + GAP, "");
+    }
+}
+
+void agoge_text_table_append_to(const AgogeTextTable *table, GString *text, const char *indent)
+{
+    for (size_t i = 0; i < table->rows->len; i++) {
+        const GPtrArray *row = table->rows->pdata[i];
+        g_autoptr(GString) line = g_string_new(indent);
+        if (row->len > 0 && !row->pdata[0])
+            g_string_append(line, row->pdata[1]);
+        else
+            append_cells(table, row, line);
+        g_string_append_printf(text, "%s\n", g_strchomp(line->str));
+    }
+}
+
+char *agoge_to_printable(const char *bytes, gssize length)
+{
+    static const char controls[] = {'\n', '\t', '\r', '\0'};
+    const char *end = bytes + (length < 0 ? strlen(bytes) : (size_t)length);
+    GString *text = g_string_new(NULL);
+
+    for (const char *at = bytes; at < end;) {
+        gunichar c = g_utf8_get_char_validated(at, end - at);
+        if (g_unichar_validate(c) && g_unichar_isprint(c)) {
+            g_string_append_unichar(text, c);
+            at = g_utf8_next_char(at);
+            continue;
+        }
+        const char *control = memchr(controls, *at, sizeof controls);
+        if (control)
+            g_string_append_printf(text, "\\%c", "ntr0"[control - controls]);
+        else
+            g_string_append_printf(text, "\\x%02x", (guchar)*at);
+        at++;
+    }
+    return g_string_free(text, FALSE);
+}

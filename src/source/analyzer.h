@@ -1,0 +1,20 @@
+/* The library's side of the analyzer process. */
+#pragma once
+
+#include <agoge/device.h>
+#include <agoge/signature.h>
+
+#include "protocol/helper.h"
+#include "source/source.h"
+
+typedef struct AgogeAnalyzer AgogeAnalyzer;
+
+/* The process starts when the cache first misses, and again after it has died. */
+AgogeAnalyzer *agoge_analyzer_new(void);
+void agoge_analyzer_free(AgogeAnalyzer *analyzer);
+
+/* Reads the source as `device` would, or as a common OpenCL 1.2 device if that is NULL. A source
+ * with errors gives a signature too, whose diagnostics name them. */
+AgogeSignature *agoge_analyzer_read(AgogeAnalyzer *analyzer, const AgogeSource *source,
+                                    const AgogeDevice *device, const AgogeWait *wait,
+                                    GError **error);

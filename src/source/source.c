@@ -1,0 +1,203 @@
+#include "source/source.h"
+
+#include <string.h>
+
+#include "model/error.h"
+#include "source/build-options.h"
+#include "source/flatten.h"
+#include "source/source-text.h"
+
+struct AgogeSource {
+    GPtrArray *files; /* of AgogeSourceFile, the main one first; shared with wrapped copies */
+    const char **paths;
+    char **options;
+    AgogeFlatText *flat;
+    char *key;
+};
+
+static AgogeSource *source_new(GPtrArray *files, char **options)
+{
+    AgogeSource *source = g_new0(AgogeSource, 1);
+
+    source->files = g_ptr_array_ref(files);
+    source->options = g_strdupv(options);
+    source->flat = agoge_flat_text_new();
+    return source;
+}
+
+static const AgogeSourceFile *get_file(const AgogeSource *source, size_t index)
+{
+    return source->files->pdata[index];
+}
+
+/* With its NUL, so that neighbouring texts cannot run together. */
+static void digest_text(GChecksum *digest, const char *text)
+{
+    g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+static AgogeSource *source_finish(AgogeSource *source)
+{
+    static const char *const driver_options[] = {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
+                                                 "AMD_OCL_BUILD_OPTIONS_APPEND"};
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+
+    source->paths = g_new0(const char *, source->files->len + 1);
+    for (size_t i = 0; i < source->files->len; i++)
+        source->paths[i] = get_file(source, i)->path;
+
+    digest_text(digest, agoge_source_get_path(source));
+    digest_text(digest, source->flat->text->str);
+    for (char **option = source->options; *option; option++)
+        digest_text(digest, *option);
+    for (size_t i = 0; i < G_N_ELEMENTS(driver_options); i++)
+        digest_text(digest, g_getenv(driver_options[i]) ?: "");
+    source->key = g_strdup(g_checksum_get_string(digest));
+    return source;
+}
+
+static AgogeSourceFile *load_main_file(const AgogeSettings *settings, GError **error)
+{
+    const char *path = agoge_settings_get_source_path(settings);
+    const char *given = agoge_settings_get_source_text(settings);
+
+    if (!path && !given) {
+        agoge_fail(error, AGOGE_ERROR_INPUT, "there is no source; name a .cl file");
+        return NULL;
+    }
+    if (!path)
+        path = "untitled.cl";
+    char *text = given ? agoge_source_text_decode(path, given, strlen(given), error)
+                       : agoge_source_text_read(path, error);
+    return text ? agoge_source_file_new(path, text) : NULL;
+}
+
+AgogeSource *agoge_source_load(const AgogeSettings *settings, GError **error)
+{
+    g_auto(GStrv) options = agoge_build_options_collect(settings, error);
+    AgogeSourceFile *main_file = options ? load_main_file(settings, error) : NULL;
+    if (!main_file)
+        return NULL;
+
+    g_autoptr(GPtrArray) files =
+        g_ptr_array_new_with_free_func((GDestroyNotify)agoge_source_file_unref);
+    g_ptr_array_add(files, main_file);
+    g_autoptr(AgogeSource) source = source_new(files, options);
+    if (!agoge_flatten(files, agoge_source_get_options(source), source->flat, error))
+        return NULL;
+    return source_finish(g_steal_pointer(&source));
+}
+
+AgogeSource *agoge_source_wrap(const AgogeSource *source, const char *before, const char *after)
+{
+    AgogeSource *wrapped = source_new(source->files, source->options);
+
+    agoge_flat_text_append_generated(wrapped->flat, AGOGE_GENERATED_NAME, before);
+    agoge_flat_text_append_flat(wrapped->flat, source->flat);
+    agoge_flat_text_append_generated(wrapped->flat, AGOGE_GENERATED_NAME, after);
+    return source_finish(wrapped);
+}
+
+AgogeSource *agoge_source_rewrite(const AgogeSource *source, const char *flat_text)
+{
+    AgogeSource *rewritten = source_new(source->files, source->options);
+
+    agoge_flat_text_append_flat(rewritten->flat, source->flat);
+    g_string_assign(rewritten->flat->text, flat_text);
+    return source_finish(rewritten);
+}
+
+void agoge_source_free(AgogeSource *source)
+{
+    if (!source)
+        return;
+    agoge_flat_text_free(source->flat);
+    g_ptr_array_unref(source->files);
+    g_free((gpointer)source->paths);
+    g_strfreev(source->options);
+    g_free(source->key);
+    g_free(source);
+}
+
+const char *agoge_source_get_path(const AgogeSource *source)
+{
+    return get_file(source, 0)->path;
+}
+
+const char *agoge_source_get_text(const AgogeSource *source)
+{
+    return get_file(source, 0)->text;
+}
+
+const char *agoge_source_get_flat_text(const AgogeSource *source)
+{
+    return source->flat->text->str;
+}
+
+const char *const *agoge_source_get_options(const AgogeSource *source)
+{
+    return (const char *const *)source->options;
+}
+
+char *agoge_source_get_driver_options(const AgogeSource *source)
+{
+    return agoge_build_options_for_driver(agoge_source_get_options(source));
+}
+
+const char *const *agoge_source_get_files(const AgogeSource *source)
+{
+    return source->paths;
+}
+
+const char *agoge_source_get_file_text(const AgogeSource *source, size_t index)
+{
+    return get_file(source, index)->answered;
+}
+
+const char *agoge_source_get_key(const AgogeSource *source)
+{
+    return source->key;
+}
+
+bool agoge_source_locate(const AgogeSource *source, unsigned flat_line, AgogePlace *place)
+{
+    return agoge_flat_text_locate(source->flat, flat_line, place);
+}
+
+static const char *skip_dot_folders(const char *path)
+{
+    while (g_str_has_prefix(path, "./"))
+        path += 2;
+    return path;
+}
+
+static const AgogeSourceFile *find_file(const AgogeSource *source, const char *name)
+{
+    for (size_t i = 0; name && i < source->files->len; i++) {
+        if (g_str_equal(skip_dot_folders(source->paths[i]), skip_dot_folders(name)))
+            return get_file(source, i);
+    }
+    return NULL;
+}
+
+const char *agoge_source_find_path(const AgogeSource *source, const char *name)
+{
+    const AgogeSourceFile *file = find_file(source, name);
+    return file ? file->path : NULL;
+}
+
+char *agoge_source_quote(const AgogeSource *source, const AgogePlace *place)
+{
+    const AgogeSourceFile *file = find_file(source, place->file);
+    if (!file || place->line == 0)
+        return NULL;
+
+    const char *start = file->text;
+    for (unsigned line = 1; line < place->line; line++) {
+        start = strchr(start, '\n');
+        if (!start)
+            return NULL;
+        start++;
+    }
+    return *start ? g_strndup(start, strcspn(start, "\n")) : NULL;
+}

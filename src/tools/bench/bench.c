@@ -1,0 +1,167 @@
+/* `agoge bench`: each row is run once, warmed up, and then timed until its median is stable. */
+#include <string.h>
+
+#include "model/diagnostic.h"
+#include "model/error.h"
+#include "model/settings.h"
+#include "model/text.h"
+#include "tools/bench/bench.h"
+#include "tools/bench/rows.h"
+#include "tools/bench/traffic.h"
+
+#define SECONDS_PER_ROW 2.0
+#define WARM_UP_SECONDS 0.1
+#define MOST_SAMPLES 10000
+
+static bool is_taken_by(const AgogeSignature *signature, char **kernels, const char *name)
+{
+    for (; *kernels; kernels++) {
+        const AgogeKernel *kernel = agoge_signature_find_kernel(signature, *kernels, NULL);
+        if (kernel && agoge_kernel_find_param(kernel, name, NULL))
+            return true;
+    }
+    return false;
+}
+
+/* Kernels that are compared share one list of values, and each takes what it knows. */
+static void drop_values_of_others(AgogeJob *job, AgogeSettings *settings)
+{
+    const char *list = agoge_settings_get_options(agoge_job_get_settings(job))->kernel;
+    if (!list || !strchr(list, ','))
+        return;
+
+    g_auto(GStrv) kernels = agoge_split_list(list);
+    char *own[] = {(char *)agoge_settings_get_options(settings)->kernel, NULL};
+    g_autoptr(AgogeJob) reading = agoge_job_new(agoge_job_get_session(job), settings);
+    if (!agoge_job_analyze(reading, NULL))
+        return;
+
+    const AgogeSignature *signature = agoge_job_get_result(reading)->signature;
+    for (const char *const *name = agoge_settings_get_value_names(agoge_job_get_settings(job));
+         *name; name++) {
+        if (!is_taken_by(signature, own, *name) && is_taken_by(signature, kernels, *name))
+            agoge_settings_set_value(settings, *name, NULL);
+    }
+}
+
+static bool take_samples(AgogeStopwatch *stopwatch, const AgogeBenchRow *row, double seconds,
+                         GError **error)
+{
+    size_t repeats = agoge_settings_get_options(row->settings)->repeats;
+    const AgogeTimes *times = &agoge_job_get_result(agoge_stopwatch_get_job(stopwatch))->times;
+    double first_ms = times->kernel_ms * (double)times->iterations;
+    AgogeEffort warm_up = {0, MOST_SAMPLES, MIN(WARM_UP_SECONDS, seconds / 10) - first_ms / 1000};
+    AgogeEffort effort = {repeats ? repeats : 3, repeats ? repeats : MOST_SAMPLES, seconds};
+
+    return agoge_stopwatch_sample(stopwatch, warm_up, NULL, error) &&
+           agoge_stopwatch_sample(stopwatch, effort, row->timing, error);
+}
+
+bool agoge_stopwatch_finish(AgogeStopwatch *stopwatch, const AgogeTiming *timing, GError **error)
+{
+    AgogeJob *run = agoge_stopwatch_get_job(stopwatch);
+    AgogeTimes *times = &agoge_job_get_result(run)->times;
+    g_autoptr(AgogeSaver) saver = agoge_saver_new(run);
+
+    if (agoge_saver_wants_frames(saver))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "frames are saved by agoge run, not here");
+    if (!agoge_saver_check(saver, error) || !agoge_job_fetch(run, error) ||
+        !agoge_saver_finish(saver, error))
+        return false;
+    times->kernel_ms = timing->median_ms;
+    times->build_ms = timing->build_ms;
+    times->transfer_ms = timing->upload_ms + timing->download_ms;
+    return true;
+}
+
+/* The first row's run stands for the job, as in the keys of its JSON report. */
+static bool time_row(AgogeJob *job, const AgogeBenchRow *row, double seconds,
+                     const AgogeDevice **device, GError **error)
+{
+    drop_values_of_others(job, row->settings);
+
+    g_autoptr(AgogeStopwatch) stopwatch =
+        agoge_stopwatch_new(agoge_job_get_session(job), row->settings, NULL);
+    bool is_first = agoge_job_get_result(job)->timings->len == 0;
+    bool has_run = agoge_stopwatch_start(stopwatch, error) &&
+                   agoge_stopwatch_try_counting(stopwatch, row->timing, error) &&
+                   take_samples(stopwatch, row, seconds, error) &&
+                   (!is_first || agoge_stopwatch_finish(stopwatch, row->timing, error));
+    const AgogeJob *run = agoge_stopwatch_get_job(stopwatch);
+
+    *device = agoge_job_get_device(run);
+    if (!*row->timing->label && row->timing->kernel) {
+        g_free((char *)row->timing->label);
+        row->timing->label = g_strdup(row->timing->kernel);
+    }
+    agoge_diagnostics_add_all(agoge_job_get_result(job)->diagnostics,
+                              agoge_job_get_result(run)->diagnostics);
+    if (is_first)
+        agoge_stopwatch_hand_over(stopwatch, agoge_job_get_result(job));
+    return has_run;
+}
+
+static void add_copy_rate(AgogeJob *job, const AgogeDevice *device, AgogeTiming *timing)
+{
+    uint64_t bytes = timing->bytes_read + timing->bytes_written;
+    uint64_t held = 0;
+    GHashTableIter iter;
+    gpointer array;
+    g_autoptr(GError) error = NULL;
+
+    /* Steps go over the same buffers many times, and it is their size that fills a cache. */
+    g_hash_table_iter_init(&iter, agoge_job_get_result(job)->arrays);
+    while (!timing->kernel && g_hash_table_iter_next(&iter, NULL, &array))
+        held += agoge_array_get_size(array);
+    if (bytes > 0 &&
+        !agoge_measure_copy_rate(agoge_job_get_session(job), device,
+                                 held ? MIN(bytes, 2 * held) : bytes, &timing->copy_rate, &error))
+        agoge_diagnostics_add(agoge_job_get_result(job)->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
+                              "the device's copy rate is unknown: %s", error->message);
+}
+
+static bool time_rows(AgogeJob *job, const GArray *rows, GError **error)
+{
+    double budget = agoge_settings_get_options(agoge_job_get_settings(job))->budget
+                        ?: SECONDS_PER_ROW * rows->len;
+    g_autoptr(GError) first_failure = NULL;
+
+    for (guint i = 0; i < rows->len; i++) {
+        const AgogeBenchRow *row = &g_array_index(rows, AgogeBenchRow, i);
+        const AgogeDevice *device;
+        g_autoptr(GError) failure = NULL;
+
+        agoge_job_report_progress(job, "row", i + 1, rows->len);
+        if (time_row(job, row, budget / rows->len, &device, &failure)) {
+            add_copy_rate(job, device, row->timing);
+        } else if (rows->len == 1 || failure->code == AGOGE_ERROR_CANCELLED) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        } else {
+            agoge_timing_set_failure(row->timing, failure);
+            g_prefix_error(&failure, "%s: ", row->timing->label);
+            first_failure = first_failure ? first_failure : g_steal_pointer(&failure);
+        }
+        agoge_job_announce(job, true);
+        agoge_job_add_timing(job, row->timing);
+    }
+    if (!first_failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&first_failure));
+    return false;
+}
+
+bool agoge_job_bench(AgogeJob *job, GError **error)
+{
+    agoge_job_drop_project_outputs(job);
+    if (!agoge_job_check_opened(job, NULL))
+        return agoge_job_analyze(job, error);
+
+    g_autoptr(GArray) rows =
+        agoge_job_check_params(job, error) ? agoge_bench_list_rows(job, error) : NULL;
+    bool is_fine = rows && time_rows(job, rows, error);
+
+    if (agoge_job_get_result(job)->timings->len > 0)
+        agoge_result_publish_timings(agoge_job_get_result(job), "bench");
+    return agoge_job_announce(job, is_fine);
+}

@@ -1,0 +1,143 @@
+/* What `agoge bench` prints. */
+#include <string.h>
+
+#include "model/text.h"
+#include "model/wording.h"
+#include "report/table.h"
+#include "tools/bench/bench.h"
+
+static double get_spread(const AgogeTiming *timing)
+{
+    return timing->median_ms > 0 ? 50 * (timing->upper_ms - timing->lower_ms) / timing->median_ms
+                                 : 0;
+}
+
+char *agoge_timing_describe_failure(const AgogeTiming *timing)
+{
+    g_autofree char *line =
+        agoge_to_printable(timing->failure, (gssize)strcspn(timing->failure, "\n"));
+    return g_strconcat(timing->status, ": ", line, NULL);
+}
+
+static void append_duration(GString *text, const char *before, double ms)
+{
+    g_autofree char *duration = agoge_duration_to_text(ms);
+    g_string_append_printf(text, "%s%s", before, duration);
+}
+
+static void append_traffic(GString *text, const AgogeTiming *timing)
+{
+    g_autofree char *read = agoge_size_to_text(timing->bytes_read);
+    g_autofree char *written = agoge_size_to_text(timing->bytes_written);
+    double rate = agoge_timing_get_rate(timing);
+
+    agoge_append(text, "Memory    %s%s read, %s written\n          %.4g GB/s",
+                 timing->are_bytes_a_bound ? "at most " : "", read, written, rate / 1e9);
+    if (timing->copy_rate > 0)
+        agoge_append(text, ", %.0f%% of the %.4g GB/s of a copy of that size",
+                     100 * rate / timing->copy_rate, timing->copy_rate / 1e9);
+    g_string_append_c(text, '\n');
+}
+
+static void append_grid(GString *text, const AgogeGrid *grid)
+{
+    for (unsigned axis = 0; axis < grid->rank; axis++)
+        agoge_append(text, "%s%zu", axis ? "x" : ", global ", grid->global[axis]);
+    for (unsigned axis = 0; grid->local[0] && axis < grid->rank; axis++)
+        agoge_append(text, "%s%zu", axis ? "x" : ", local ", grid->local[axis]);
+}
+
+static void append_single(GString *text, const AgogeResult *result, const AgogeTiming *timing)
+{
+    if (result->plan) {
+        agoge_append(text, "Kernel    %s", timing->kernel);
+        append_grid(text, agoge_plan_get_grid(result->plan));
+        g_string_append_c(text, '\n');
+    }
+    agoge_append(text, "Device    %s\n", timing->device);
+    append_duration(text, "Time      ", timing->median_ms);
+    agoge_append(text, " ± %.1f%%%s, the median of %zu run%s", get_spread(timing),
+                 result->times.iterations > 1 ? " an iteration" : "", timing->n_samples,
+                 timing->n_samples == 1 ? "" : "s");
+    append_duration(text, " from ", timing->minimum_ms);
+    append_duration(text, " to ", timing->maximum_ms);
+    g_string_append(text, timing->is_stable ? "\n" : "; not stable\n");
+    append_duration(text, "Transfer  ", timing->upload_ms);
+    append_duration(text, " up, ", timing->download_ms);
+    append_duration(text, " down\nBuild     ", timing->build_ms);
+    g_string_append_c(text, '\n');
+    if (agoge_timing_get_rate(timing) > 0)
+        append_traffic(text, timing);
+}
+
+static void add_figures(AgogeTextTable *table, const AgogeTiming *timing, double best_ms)
+{
+    double rate = agoge_timing_get_rate(timing);
+    const char *bound = timing->are_bytes_a_bound ? "≤" : "";
+
+    agoge_text_table_add(table, agoge_duration_to_text(timing->median_ms));
+    agoge_text_table_add(
+        table, agoge_format("±%.1f%%%s", get_spread(timing), timing->is_stable ? "" : "*"));
+    agoge_text_table_add(table,
+                         agoge_format("%.2fx", best_ms > 0 ? timing->median_ms / best_ms : 1));
+    agoge_text_table_add(table, agoge_format("%zu", timing->n_samples));
+    agoge_text_table_add(table,
+                         rate > 0 ? agoge_format("%s%.4g", bound, rate / 1e9) : g_strdup("-"));
+    agoge_text_table_add(table, timing->copy_rate > 0 ? agoge_format("%s%.0f%%", bound,
+                                                                     100 * rate / timing->copy_rate)
+                                                      : g_strdup("-"));
+    agoge_text_table_add(table, agoge_duration_to_text(timing->upload_ms + timing->download_ms));
+    agoge_text_table_add(table, agoge_duration_to_text(timing->build_ms));
+}
+
+static void append_table(GString *text, const GPtrArray *timings)
+{
+    static const char *const heads[] = {"",     "Median",  "Spread",   "Ratio", "Runs",
+                                        "GB/s", "Of copy", "Transfer", "Build"};
+    g_autoptr(AgogeTextTable) table = agoge_text_table_new(false);
+    g_autoptr(GString) notes = g_string_new(NULL);
+    double best_ms = G_MAXDOUBLE;
+    bool are_stable = true;
+
+    for (guint i = 0; i < timings->len; i++) {
+        const AgogeTiming *timing = timings->pdata[i];
+        best_ms = timing->failure ? best_ms : MIN(best_ms, timing->median_ms);
+        are_stable &= timing->failure || timing->is_stable;
+    }
+    agoge_text_table_start_row(table);
+    for (size_t i = 0; i < G_N_ELEMENTS(heads); i++)
+        agoge_text_table_add(table, g_strdup(heads[i]));
+    for (guint i = 0; i < timings->len; i++) {
+        const AgogeTiming *timing = timings->pdata[i];
+        g_autofree char *label = agoge_to_printable(timing->label, -1);
+        g_autofree char *failure = timing->failure ? agoge_timing_describe_failure(timing) : NULL;
+        agoge_text_table_start_row(table);
+        agoge_text_table_add(table, g_strdup(label));
+        if (failure) {
+            agoge_text_table_add(table, g_strdup("failed"));
+            agoge_append(notes, "%s: %s\n", label, failure);
+        } else {
+            add_figures(table, timing, best_ms);
+        }
+    }
+    agoge_text_table_append_to(table, text, "");
+    if (!are_stable)
+        agoge_append(text, "* not stable; raise %s or %s\n", agoge_word_setter("budget"),
+                     agoge_word_setter("repeats"));
+    g_string_append(text, notes->str);
+}
+
+char *agoge_result_describe_bench(const AgogeResult *result)
+{
+    GString *text = g_string_new(NULL);
+    const AgogeTiming *first = agoge_result_get_timing(result, 0);
+
+    if (result->timings->len > 1) {
+        if (first->device && !agoge_timing_names_device(first))
+            agoge_append(text, "Device  %s\n\n", first->device);
+        append_table(text, result->timings);
+    } else if (first && !first->failure) {
+        append_single(text, result, first);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,139 @@
+#include "tools/bench/stopwatch.h"
+
+#include "draft/plan.h"
+#include "model/diagnostic.h"
+#include "model/settings.h"
+#include "model/text.h"
+
+struct AgogeStopwatch {
+    AgogeSettings *settings;
+    GHashTable *constants;
+    AgogeJob *job;
+    double limit;
+};
+
+AgogeStopwatch *agoge_stopwatch_new(AgogeSession *session, const AgogeSettings *settings,
+                                    GHashTable *constants)
+{
+    AgogeStopwatch *stopwatch = g_new(AgogeStopwatch, 1);
+
+    *stopwatch = (AgogeStopwatch){agoge_settings_copy(settings), constants,
+                                  agoge_job_new_specialized(session, settings)};
+    return stopwatch;
+}
+
+void agoge_stopwatch_free(AgogeStopwatch *stopwatch)
+{
+    if (!stopwatch)
+        return;
+    agoge_job_free(stopwatch->job);
+    agoge_settings_free(stopwatch->settings);
+    g_free(stopwatch);
+}
+
+AgogeJob *agoge_stopwatch_get_job(const AgogeStopwatch *stopwatch)
+{
+    return stopwatch->job;
+}
+
+void agoge_stopwatch_set_limit(AgogeStopwatch *stopwatch, double seconds)
+{
+    stopwatch->limit = seconds;
+}
+
+/* A kernel works on a caller's array in place. One that is given twice is still one. */
+static bool copy_given_arrays(const AgogeSettings *given, AgogeJob *job, GError **error)
+{
+    g_autoptr(GHashTable) copies =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)agoge_array_unref);
+
+    for (const char *const *name = agoge_settings_get_value_names(given); *name; name++) {
+        AgogeArray *array = agoge_settings_get_array(given, *name);
+        if (!array)
+            continue;
+        if (!g_hash_table_contains(copies, array))
+            g_hash_table_insert(copies, array, agoge_array_copy(array, error));
+        if (!g_hash_table_lookup(copies, array))
+            return false;
+        agoge_job_give_array(job, *name, g_hash_table_lookup(copies, array));
+    }
+    return true;
+}
+
+static void set_constant(gpointer name, gpointer array, gpointer job)
+{
+    agoge_job_give_array(job, name, array);
+}
+
+bool agoge_stopwatch_start(AgogeStopwatch *stopwatch, GError **error)
+{
+    if (!copy_given_arrays(stopwatch->settings, stopwatch->job, error))
+        return false;
+    if (stopwatch->constants)
+        g_hash_table_foreach(stopwatch->constants, set_constant, stopwatch->job);
+    return agoge_job_start(stopwatch->job, error) &&
+           agoge_executor_mark_start(agoge_job_get_executor(stopwatch->job), error);
+}
+
+static bool run(AgogeStopwatch *stopwatch, GError **error)
+{
+    const AgogeOptions *options = agoge_settings_get_options(stopwatch->settings);
+
+    if (stopwatch->limit > 0)
+        agoge_job_get_context(stopwatch->job)->timeout =
+            MIN(stopwatch->limit, options->timeout ?: G_MAXDOUBLE);
+    return agoge_job_advance(stopwatch->job, options->iterations, error);
+}
+
+bool agoge_stopwatch_try(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError **error)
+{
+    AgogeJob *job = stopwatch->job;
+    const AgogeResult *result = agoge_job_get_result(job);
+
+    if (!timing->device) {
+        timing->device = g_strdup(result->device_name);
+        timing->kernel = result->plan ? g_strdup(agoge_plan_get_kernel(result->plan)->name) : NULL;
+        timing->build_ms = result->times.build_ms;
+    }
+    timing->upload_ms = result->times.transfer_ms;
+    if (!run(stopwatch, error))
+        return false;
+
+    double before = result->times.transfer_ms;
+    if (!agoge_job_fetch(job, error))
+        return false;
+    timing->download_ms = result->times.transfer_ms - before;
+    return agoge_job_compare(job, error);
+}
+
+bool agoge_stopwatch_sample(AgogeStopwatch *stopwatch, AgogeEffort effort, AgogeTiming *timing,
+                            GError **error)
+{
+    gint64 start = g_get_monotonic_time();
+
+    for (size_t done = 0; done < effort.most; done++) {
+        bool is_late = (double)(g_get_monotonic_time() - start) >= effort.seconds * G_USEC_PER_SEC;
+        if (done >= effort.fewest && (is_late || (timing && timing->is_stable)))
+            break;
+        agoge_executor_rewind(agoge_job_get_executor(stopwatch->job));
+        if (!run(stopwatch, error))
+            return false;
+        if (timing)
+            agoge_timing_add_sample(timing, agoge_job_get_result(stopwatch->job)->times.kernel_ms);
+    }
+    return true;
+}
+
+void agoge_stopwatch_hand_over(AgogeStopwatch *stopwatch, AgogeResult *result)
+{
+    AgogeResult *run = agoge_job_get_result(stopwatch->job);
+    AgogeResult own = *result;
+
+    agoge_diagnostics_add_all(own.diagnostics, run->diagnostics);
+    *result = *run;
+    *run = own;
+    run->diagnostics = result->diagnostics;
+    run->timings = result->timings;
+    result->diagnostics = own.diagnostics;
+    result->timings = own.timings;
+}

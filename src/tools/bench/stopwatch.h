@@ -1,0 +1,40 @@
+/* Runs the same settings again and again, each time from the same inputs. */
+#pragma once
+
+#include "api/job/job.h"
+#include "tools/bench/timing.h"
+
+typedef struct AgogeStopwatch AgogeStopwatch;
+
+/* `settings` have their project's variants applied already. The caller's arrays in them stay as
+ * they are. `constants` (may be NULL) maps names to further arrays, which no kernel writes. */
+AgogeStopwatch *agoge_stopwatch_new(AgogeSession *session, const AgogeSettings *settings,
+                                    GHashTable *constants);
+void agoge_stopwatch_free(AgogeStopwatch *stopwatch);
+
+AgogeJob *agoge_stopwatch_get_job(const AgogeStopwatch *stopwatch);
+
+/* For each of the runs from now on; 0 is the settings' own timeout. */
+void agoge_stopwatch_set_limit(AgogeStopwatch *stopwatch, double seconds);
+
+/* Builds, and puts the values on the device. */
+bool agoge_stopwatch_start(AgogeStopwatch *stopwatch, GError **error);
+
+/* The first run, which is not a sample, since drivers may still compile in it. It fetches the
+ * results, compares them with --expect, and gives `timing` all but its samples. */
+bool agoge_stopwatch_try(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError **error);
+
+typedef struct {
+    size_t fewest; /* in any case */
+    size_t most;
+    double seconds; /* between those two, it goes on until this long or until the time is stable */
+} AgogeEffort;
+
+/* Further runs. `timing` is NULL for those that only warm the device up. */
+bool agoge_stopwatch_sample(AgogeStopwatch *stopwatch, AgogeEffort effort, AgogeTiming *timing,
+                            GError **error);
+
+/* Moves the latest run's plan, values and files into `result`. Only freeing may follow. */
+void agoge_stopwatch_hand_over(AgogeStopwatch *stopwatch, AgogeResult *result);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeStopwatch, agoge_stopwatch_free)

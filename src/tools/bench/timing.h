@@ -1,0 +1,33 @@
+/* Timings while they are being filled in. */
+#pragma once
+
+#include <agoge/bench.h>
+#include <agoge/unstable/support.h>
+
+#include "report/json.h"
+
+/* All of its texts and samples are its own. */
+AgogeTiming *agoge_timing_new(void);
+
+/* Starts the label with the device, where several are compared. */
+void agoge_timing_name_device(AgogeTiming *timing, const AgogeDevice *device);
+bool agoge_timing_names_device(const AgogeTiming *timing);
+
+/* With the label, the constants and the local size of `variant`, and nothing measured. */
+AgogeTiming *agoge_timing_copy_variant(const AgogeTiming *variant);
+
+/* Those that did not fail, the fastest first. The array does not own them. */
+GPtrArray *agoge_timings_rank(const GPtrArray *timings);
+
+/* Sets the statistics too. */
+void agoge_timing_add_sample(AgogeTiming *timing, double ms);
+void agoge_timing_set_failure(AgogeTiming *timing, const GError *error);
+void agoge_timing_add_to_json(const AgogeTiming *timing, JsonBuilder *json, const char *key);
+
+/* Adds a finished timing to the job's result, and tells the listener. Takes a reference. */
+void agoge_job_add_timing(AgogeJob *job, const AgogeTiming *timing);
+
+/* Puts the result's timings into its JSON report. */
+void agoge_result_publish_timings(AgogeResult *result, const char *key);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeTiming, agoge_timing_unref)

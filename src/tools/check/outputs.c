@@ -1,0 +1,301 @@
+/* What is wrong in an output by itself: elements that were never written, NaN and infinity. */
+#include <math.h>
+#include <string.h>
+
+#include "draft/plan.h"
+#include "model/leaf.h"
+#include "model/settings.h"
+#include "model/wording.h"
+#include "tools/check/check.h"
+
+#define POISON 0x5b
+
+/* The elements of an output that a kernel left alone. */
+typedef struct {
+    AgogeShape shape;
+    size_t length;
+    size_t count;
+    size_t first;
+    size_t low[AGOGE_MAX_RANK]; /* the corners of the box around the written ones */
+    size_t high[AGOGE_MAX_RANK];
+} Gaps;
+
+static bool is_filled_with(const void *data, size_t size, uint8_t byte)
+{
+    const uint8_t *bytes = data;
+    return size == 0 || (bytes[0] == byte && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+/* Whoever says what a result must be has said all there is to say about its values. */
+static bool is_expected(const AgogeCheck *check, const char *name)
+{
+    return agoge_settings_get_options_of(agoge_job_get_settings(check->job), name)->expect != NULL;
+}
+
+static bool is_pure_output(const AgogeCheck *check, const AgogeTrial *trial, size_t index)
+{
+    const AgogeParam *param = trial->kernel->params[index];
+    const AgogeArray *start = trial->values->pdata[index];
+
+    return agoge_trial_owns_memory(trial, index) &&
+           (param->use == AGOGE_USE_WRITTEN ||
+            (param->use == 0 && param->access == AGOGE_ACCESS_WRITE_ONLY)) &&
+           agoge_plan_starts_as_zeros(trial->plan, index) && !is_expected(check, param->name) &&
+           is_filled_with(agoge_array_get_data(start), agoge_array_get_size(start), 0);
+}
+
+/* A flat buffer that holds the same number of values for each work-item has the grid's shape. */
+static AgogeShape find_layout(const AgogeArray *array, const AgogeGrid *grid)
+{
+    AgogeShape sizes = {grid->rank, {grid->global[0], grid->global[1], grid->global[2]}};
+    size_t n_items = agoge_shape_get_length(&sizes);
+    size_t length = agoge_array_get_length(array);
+
+    if (agoge_array_get_shape(array)->rank > 1 || length % n_items != 0)
+        return *agoge_array_get_shape(array);
+    sizes.size[0] *= length / n_items;
+    return sizes;
+}
+
+/* An element counts if it kept its start in both runs, so a written zero or poison does not. */
+static Gaps find_gaps(const AgogeArray *plain, const AgogeArray *poisoned, const AgogeGrid *grid)
+{
+    size_t size = agoge_array_get_type(plain)->size;
+    const uint8_t *zeros = agoge_array_get_data(plain);
+    const uint8_t *poison = agoge_array_get_data(poisoned);
+    Gaps gaps = {.shape = find_layout(plain, grid), .length = agoge_array_get_length(plain)};
+    size_t at[AGOGE_MAX_RANK] = {0};
+
+    memset(gaps.low, 0xff, sizeof gaps.low);
+    for (size_t i = 0; i < gaps.length; i++) {
+        bool is_gap = is_filled_with(poison + i * size, size, POISON) &&
+                      is_filled_with(zeros + i * size, size, 0);
+        if (is_gap && gaps.count++ == 0)
+            gaps.first = i;
+        for (unsigned axis = 0; !is_gap && axis < gaps.shape.rank; axis++) {
+            gaps.low[axis] = MIN(gaps.low[axis], at[axis]);
+            gaps.high[axis] = MAX(gaps.high[axis], at[axis]);
+        }
+        for (unsigned axis = 0; axis < gaps.shape.rank && ++at[axis] == gaps.shape.size[axis];)
+            at[axis++] = 0;
+    }
+    return gaps;
+}
+
+/* A stencil leaves the same margin at both ends; a wrong bound leaves one at one end. */
+static bool is_border(const Gaps *gaps)
+{
+    size_t inside = 1;
+
+    for (unsigned axis = 0; gaps->count < gaps->length && axis < gaps->shape.rank; axis++) {
+        if (gaps->low[axis] != gaps->shape.size[axis] - 1 - gaps->high[axis])
+            return false;
+        inside *= gaps->high[axis] - gaps->low[axis] + 1;
+    }
+    return gaps->count < gaps->length && inside == gaps->length - gaps->count;
+}
+
+/* Why a correct kernel may leave these gaps, or NULL. */
+static const char *find_excuse(const AgogeCheck *check, const AgogeTrial *trial, size_t index,
+                               const Gaps *gaps)
+{
+    bool is_tail = gaps->first + gaps->count == gaps->length;
+    bool is_repeated =
+        agoge_settings_get_options(agoge_job_get_settings(check->job))->iterations > 1;
+
+    if (is_border(gaps))
+        return "they form a border, as a stencil leaves it";
+    if (check->trials->len > 1)
+        return "another step may write them";
+    if (is_tail && gaps->first > 0 &&
+        agoge_plan_get_argument(trial->plan, index)->origin == AGOGE_ORIGIN_GUESSED)
+        return "the length is a guess, and may be too large";
+    for (size_t i = 0; i < trial->kernel->n_params; i++) {
+        const AgogeParam *param = trial->kernel->params[i];
+        if (is_tail && param->use & AGOGE_USE_ACCUMULATED)
+            return "an atomic counter may say how many are in use";
+        if (is_repeated && param->is_iteration)
+            return "a later iteration may write them";
+        if (param->kind == AGOGE_KIND_SCALAR && !agoge_scalar_is_float(param->type->scalar) &&
+            agoge_plan_get_argument(trial->plan, i)->origin == AGOGE_ORIGIN_MADE_UP)
+            return "a made-up value may be the cause";
+    }
+    return NULL;
+}
+
+static void report_gaps(AgogeCheck *check, const AgogeTrial *trial, size_t index, const Gaps *gaps)
+{
+    const AgogeParam *param = trial->kernel->params[index];
+    const char *excuse = find_excuse(check, trial, index, gaps);
+    g_autofree char *first = agoge_check_name_element(
+        param->name, agoge_array_get_shape(trial->values->pdata[index]), gaps->first, "");
+    AgogeFinding finding =
+        agoge_check_blame_output(check, AGOGE_TOPIC_UNWRITTEN, trial, param, gaps->first);
+    g_autofree char *writer = agoge_finding_name_writer(&finding);
+
+    const char *advice = agoge_word_advice(AGOGE_ADVICE_CONFIRM_ZEROS, param->name);
+    finding.is_doubtful = excuse != NULL;
+    agoge_check_report(check, &finding,
+                       "%zu of the %zu elements of '%s' %s never written and left zero; the first "
+                       "is %s%s; %s",
+                       gaps->count, gaps->length, param->name, gaps->count == 1 ? "is" : "are",
+                       first, excuse ? "" : writer, excuse ? excuse : advice);
+}
+
+static GPtrArray *replay_from(AgogeCheck *check, AgogeTrial *trial, uint8_t byte, GError **error)
+{
+    g_autoptr(GPtrArray) values = agoge_trial_copy_values(trial, SIZE_MAX, error);
+
+    for (size_t i = 0; values && i < values->len; i++) {
+        AgogeArray *array = values->pdata[i];
+        if (is_pure_output(check, trial, i))
+            memset(agoge_array_get_data(array), byte, agoge_array_get_size(array));
+    }
+    return values && agoge_check_replay(check, trial, agoge_job_get_device(check->job),
+                                        &trial->grid, values, error)
+               ? g_steal_pointer(&values)
+               : NULL;
+}
+
+static bool keeps_poison(const AgogeCheck *check, const AgogeTrial *trial, const GPtrArray *values)
+{
+    for (size_t i = 0; i < values->len; i++) {
+        if (!is_pure_output(check, trial, i))
+            continue;
+        size_t size = agoge_array_get_type(values->pdata[i])->size;
+        g_autofree void *element = memset(g_malloc(size), POISON, size);
+        if (memmem(agoge_array_get_data(values->pdata[i]), agoge_array_get_size(values->pdata[i]),
+                   element, size))
+            return true;
+    }
+    return false;
+}
+
+void agoge_check_unwritten(AgogeCheck *check, AgogeTrial *trial)
+{
+    size_t first = 0;
+    while (first < trial->kernel->n_params && !is_pure_output(check, trial, first))
+        first++;
+    if (first == trial->kernel->n_params) {
+        if (check->trials->len == 1)
+            agoge_check_remark(check, AGOGE_TOPIC_UNWRITTEN,
+                               "each result is also read, has given values or is expected");
+        return;
+    }
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) poisoned = replay_from(check, trial, POISON, &error);
+    bool is_suspect = poisoned && !trial->is_reproduced && keeps_poison(check, trial, poisoned);
+    g_autoptr(GPtrArray) plain = is_suspect ? replay_from(check, trial, 0, &error) : NULL;
+    if (error) {
+        agoge_check_remark(check, AGOGE_TOPIC_UNWRITTEN, "a repeat failed: %s", error->message);
+        return;
+    }
+    check->topics[AGOGE_TOPIC_UNWRITTEN].has_run = true;
+    for (size_t i = first; plain && i < plain->len; i++) {
+        Gaps gaps = is_pure_output(check, trial, i)
+                        ? find_gaps(plain->pdata[i], poisoned->pdata[i], &trial->grid)
+                        : (Gaps){0};
+        if (gaps.count > 0)
+            report_gaps(check, trial, i, &gaps);
+    }
+}
+
+typedef struct {
+    size_t count;
+    size_t first;
+    guint leaf;
+    double value;
+    bool has_nan;
+    bool has_infinity;
+} NonFinite;
+
+static NonFinite find_non_finite(const AgogeArray *array)
+{
+    const AgogeType *type = agoge_array_get_type(array);
+    const uint8_t *data = agoge_array_get_data(array);
+    g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
+    NonFinite found = {0};
+
+    for (guint k = 0; k < leaves->len; k++) {
+        const AgogeLeaf *leaf = &g_array_index(leaves, AgogeLeaf, k);
+        size_t length = agoge_scalar_is_float(leaf->scalar) ? agoge_array_get_length(array) : 0;
+        for (size_t i = 0; i < length; i++) {
+            double value = agoge_scalar_read(leaf->scalar, data + i * type->size + leaf->offset);
+            if (isfinite(value))
+                continue;
+            if (found.count++ == 0 || i < found.first) {
+                found.first = i;
+                found.leaf = k;
+                found.value = value;
+            }
+            *(isnan(value) ? &found.has_nan : &found.has_infinity) = true;
+        }
+    }
+    return found;
+}
+
+/* The input that has the same kinds of value already, or NULL. */
+static const char *find_origin(const AgogeTrial *trial, const NonFinite *found)
+{
+    for (size_t i = 0; i < trial->values->len; i++) {
+        NonFinite given =
+            trial->values->pdata[i] ? find_non_finite(trial->values->pdata[i]) : (NonFinite){0};
+        if ((given.has_nan || !found->has_nan) && (given.has_infinity || !found->has_infinity))
+            return trial->kernel->params[i]->name;
+    }
+    return NULL;
+}
+
+static AgogeFinding blame_writer(const AgogeCheck *check, const char *name, size_t index)
+{
+    for (guint i = check->trials->len; i-- > 0;) {
+        const AgogeTrial *trial = check->trials->pdata[i];
+        const AgogeParam *param = agoge_kernel_find_param(trial->kernel, name, NULL);
+        if (!param || !agoge_plan_get_argument(trial->plan, param->index)->is_result)
+            continue;
+        /* A result counts an image's channels, and a trial its pixels. */
+        size_t channels =
+            agoge_array_get_length(agoge_result_get_array(agoge_job_get_result(check->job), name)) /
+            MAX(agoge_array_get_length(trial->values->pdata[param->index]), 1);
+        AgogeFinding finding = agoge_check_blame_output(check, AGOGE_TOPIC_NON_FINITE, trial, param,
+                                                        index / MAX(channels, 1));
+        finding.index = (int64_t)index;
+        return finding;
+    }
+    return (AgogeFinding){AGOGE_TOPIC_NON_FINITE, .argument = name, .has_index = true,
+                          .index = (int64_t)index};
+}
+
+void agoge_check_non_finite(AgogeCheck *check)
+{
+    const AgogeResult *result = agoge_job_get_result(check->job);
+
+    check->topics[AGOGE_TOPIC_NON_FINITE].has_run = true;
+    for (const char *const *name = agoge_result_get_names(result); *name; name++) {
+        const AgogeArray *array = agoge_result_get_array(result, *name);
+        NonFinite found = find_non_finite(array);
+        if (found.count == 0 || is_expected(check, *name))
+            continue;
+
+        g_autoptr(GArray) leaves = agoge_type_list_leaves(agoge_array_get_type(array));
+        g_autofree char *element =
+            agoge_check_name_element(*name, agoge_array_get_shape(array), found.first,
+                                     g_array_index(leaves, AgogeLeaf, found.leaf).path);
+        const char *origin =
+            check->trials->len > 0 ? find_origin(check->trials->pdata[0], &found) : NULL;
+        g_autofree char *excuse =
+            origin ? g_strdup_printf("; '%s' has such values from the start", origin) : NULL;
+        AgogeFinding finding = blame_writer(check, *name, found.first);
+        g_autofree char *writer = agoge_finding_name_writer(&finding);
+        finding.is_doubtful = origin != NULL;
+        agoge_check_report(check, &finding, "%s is %s, the first of %zu value%s in '%s' %s%s",
+                           element,
+                           isnan(found.value) ? "NaN"
+                           : found.value > 0  ? "infinity"
+                                              : "-infinity",
+                           found.count, found.count == 1 ? "" : "s", *name,
+                           found.count == 1 ? "that is not finite" : "that are not finite",
+                           excuse ? excuse : writer);
+    }
+}

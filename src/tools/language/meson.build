@@ -1,0 +1,4 @@
+lib_sources += files(
+  'argument.c',
+  'language.c',
+)

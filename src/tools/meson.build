@@ -1,0 +1,7 @@
+subdir('batch')
+subdir('bench')
+subdir('check')
+subdir('export')
+subdir('igor')
+subdir('language')
+subdir('tune')

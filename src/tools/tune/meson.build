@@ -1,0 +1,12 @@
+lib_sources += files(
+  'describe.c',
+  'final.c',
+  'journal.c',
+  'model.c',
+  'pool.c',
+  'race.c',
+  'rounds.c',
+  'space.c',
+  'strategy.c',
+  'tune.c',
+)

@@ -1,0 +1,226 @@
+/* Measuring variants. */
+#include <agoge/project.h>
+#include <math.h>
+
+#include "api/job/coverage.h"
+#include "draft/draft.h"
+#include "model/compare.h"
+#include "model/diagnostic.h"
+#include "model/error.h"
+#include "model/settings.h"
+#include "tools/tune/search.h"
+
+/* A run may take this many times the best one, and a build this many times the default's. */
+#define SLOWEST 20
+#define SLACK_SECONDS 2.0
+
+/* A variant that is this far behind gets no more runs. Its first ones lose a few microseconds to
+ * cold caches, which must not condemn a tiny kernel. */
+#define HOPELESS 1.3
+#define COLD_MS 0.005
+
+AgogeAttempt agoge_search_make_attempt(const AgogeSearch *search, unsigned lane,
+                                       AgogeTiming *timing)
+{
+    g_autoptr(AgogeSettings) settings = agoge_settings_copy(search->settings);
+
+    agoge_timing_apply(timing, settings);
+    return (AgogeAttempt){timing, agoge_stopwatch_new(agoge_pool_get_session(search->pool, lane),
+                                                      settings, search->constants)};
+}
+
+void agoge_attempt_clear(AgogeAttempt *attempt)
+{
+    agoge_stopwatch_free(attempt->stopwatch);
+    agoge_timing_unref(attempt->timing);
+    g_clear_error(&attempt->error);
+}
+
+double agoge_search_get_elapsed(const AgogeSearch *search)
+{
+    return (double)(g_get_monotonic_time() - search->start) / G_USEC_PER_SEC;
+}
+
+bool agoge_search_has_time(const AgogeSearch *search)
+{
+    return agoge_search_get_elapsed(search) < search->budget;
+}
+
+void agoge_search_show_progress(void *user_data)
+{
+    const AgogeSearch *search = user_data;
+    g_autofree char *time = search->best ? agoge_duration_to_text(search->best_ms) : NULL;
+    g_autofree char *text =
+        g_strdup_printf("%u tried%s%s; second", agoge_job_get_result(search->job)->timings->len,
+                        time ? ", the best " : "", time ? time : "");
+    double budget = MIN(ceil(search->budget), 0x1p53);
+
+    agoge_job_report_progress(search->job, text,
+                              (uint64_t)MIN(agoge_search_get_elapsed(search), budget),
+                              (uint64_t)budget);
+}
+
+static bool compare_with_reference(const AgogeSearch *search, const AgogeResult *result,
+                                   GError **error)
+{
+    double tolerance = agoge_settings_get_options(search->settings)->tolerance;
+
+    for (const char *const *name = agoge_result_get_names(search->reference); *name; name++) {
+        const AgogeArray *actual = agoge_result_get_array(result, *name);
+        g_auto(AgogeComparison) comparison = {0};
+        if (agoge_settings_get_options_of(search->settings, *name)->expect)
+            continue;
+        if (!actual)
+            agoge_fail(error, AGOGE_ERROR_MISMATCH, "it is missing");
+        else if (agoge_array_compare(actual, agoge_result_get_array(search->reference, *name),
+                                     tolerance, &comparison, error) &&
+                 (comparison.n_different == 0 ||
+                  agoge_fail(error, AGOGE_ERROR_MISMATCH, "%s", comparison.summary)))
+            continue;
+        g_prefix_error(error, "'%s' is not the default variant's: ", *name);
+        return false;
+    }
+    /* Equal results prove little on data such as zeros. */
+    return agoge_settings_has_steps(search->settings) ||
+           agoge_plan_check_coverage(result->plan, search->reference->plan, error);
+}
+
+static double get_run_limit(const AgogeSearch *search)
+{
+    uint64_t iterations = agoge_settings_get_options(search->settings)->iterations;
+    return SLACK_SECONDS + SLOWEST * search->best_ms * (double)iterations / 1000;
+}
+
+bool agoge_timing_is_hopeless(const AgogeTiming *timing, double best_ms)
+{
+    return timing->minimum_ms > HOPELESS * best_ms + COLD_MS;
+}
+
+/* The error of a build only says that it failed, and a limit of the search's is not the user's. */
+static void explain(const AgogeSearch *search, AgogeAttempt *attempt)
+{
+    const AgogeResult *result = agoge_job_get_result(agoge_stopwatch_get_job(attempt->stopwatch));
+    const AgogeDiagnostic *cause = agoge_diagnostics_get_first_error(result->diagnostics);
+    AgogeErrorCode code = attempt->error->code;
+
+    if (code == AGOGE_ERROR_BUILD && cause) {
+        g_clear_error(&attempt->error);
+        agoge_fail(&attempt->error, code, "line %u: %s", cause->place.line, cause->message);
+    } else if ((code == AGOGE_ERROR_TIMEOUT &&
+                agoge_settings_get_options(search->settings)->timeout == 0) ||
+               (code == AGOGE_ERROR_CANCELLED && agoge_search_has_time(search) &&
+                !agoge_pool_is_cancelled(search->pool))) {
+        g_clear_error(&attempt->error);
+        agoge_fail(&attempt->error, AGOGE_ERROR_TIMEOUT,
+                   "stopped, as it took far longer than the best variant");
+    }
+}
+
+void agoge_search_try(AgogeSearch *search, AgogeAttempt *attempts, unsigned count, bool is_final)
+{
+    /* The first launch shares the device, and some drivers compile in it. */
+    double first_limit = get_run_limit(search) + search->first_seconds * count;
+    double seconds = MIN(first_limit + SLOWEST * (SLACK_SECONDS + search->first_seconds),
+                         search->budget - agoge_search_get_elapsed(search));
+
+    for (unsigned i = 0; i < count; i++)
+        agoge_stopwatch_set_limit(attempts[i].stopwatch,
+                                  attempts[i].timing->is_default ? 0 : first_limit);
+    agoge_pool_try(search->pool, attempts, count,
+                   is_final ? 0 : g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC),
+                   agoge_search_show_progress, search);
+
+    for (AgogeAttempt *attempt = attempts; attempt < attempts + count; attempt++) {
+        const AgogeResult *result =
+            agoge_job_get_result(agoge_stopwatch_get_job(attempt->stopwatch));
+        if (attempt->error || !(attempt->timing->is_default ||
+                                compare_with_reference(search, result, &attempt->error)))
+            explain(search, attempt);
+    }
+}
+
+static bool take_samples(const AgogeSearch *search, AgogeAttempt *attempt)
+{
+    AgogeStopwatch *stopwatch = attempt->stopwatch;
+    AgogeTiming *timing = attempt->timing;
+
+    if (!agoge_stopwatch_sample(stopwatch, (AgogeEffort){1, 3, 0.01}, timing, &attempt->error))
+        return false;
+    return (search->best && agoge_timing_is_hopeless(timing, search->best_ms)) ||
+           agoge_stopwatch_sample(stopwatch, (AgogeEffort){2, 30, 0.02}, timing, &attempt->error);
+}
+
+void agoge_search_measure(AgogeSearch *search, AgogeAttempt *attempts, unsigned count)
+{
+    agoge_search_try(search, attempts, count, false);
+    for (AgogeAttempt *attempt = attempts; attempt < attempts + count; attempt++) {
+        if (!attempt->error && !take_samples(search, attempt))
+            explain(search, attempt);
+        agoge_search_show_progress(search);
+    }
+}
+
+static bool is_shareable(const AgogeSettings *settings, const AgogePlan *plan, size_t index)
+{
+    const AgogeArgument *argument = agoge_plan_get_argument(plan, index);
+    const AgogeParam *param = argument->param;
+
+    return param->kind == AGOGE_KIND_BUFFER && !argument->is_result && !param->size_mark &&
+           agoge_plan_get_drafted(plan, index)->flags == 0 &&
+           !agoge_settings_get_options_of(settings, param->name)->columns &&
+           !agoge_settings_get_options_of(settings, param->name)->resize.width &&
+           !agoge_settings_get_options_of(settings, param->name)->format.channels;
+}
+
+/* What was guessed could come out differently for another variant, and inputs are made once. */
+static void pin_inputs(AgogeSearch *search)
+{
+    const AgogePlan *plan = search->reference->plan;
+
+    for (size_t i = 0; plan && i < agoge_plan_get_kernel(plan)->n_params; i++) {
+        const AgogeArgument *argument = agoge_plan_get_argument(plan, i);
+        const char *name = argument->param->name;
+        AgogeArray *array = agoge_result_get_array(search->reference, name);
+        if (argument->origin >= AGOGE_ORIGIN_GUESSED && argument->value &&
+            argument->param->kind != AGOGE_KIND_LOCAL)
+            agoge_settings_set_value(search->settings, name, argument->value);
+        if (array && is_shareable(search->settings, plan, i))
+            g_hash_table_insert(search->constants, g_strdup(name), agoge_array_ref(array));
+    }
+}
+
+static bool keep_reference(AgogeSearch *search, AgogeAttempt *attempt)
+{
+    const AgogeResult *result = agoge_job_get_result(agoge_stopwatch_get_job(attempt->stopwatch));
+
+    search->reference = agoge_result_snapshot(result, &attempt->error);
+    if (!search->reference || !take_samples(search, attempt))
+        return false;
+    pin_inputs(search);
+    search->first_seconds = attempt->seconds;
+    return true;
+}
+
+bool agoge_search_set_reference(AgogeSearch *search, AgogeTiming *timing, GError **error)
+{
+    g_autofree AgogeAttempt *attempts = g_new0(AgogeAttempt, search->n_lanes);
+
+    /* A driver's first build is by far its slowest, so the other lanes get theirs over with. */
+    timing->is_default = true;
+    for (unsigned lane = 0; lane < search->n_lanes; lane++) {
+        attempts[lane] =
+            agoge_search_make_attempt(search, lane, (AgogeTiming *)agoge_timing_ref(timing));
+        attempts[lane].only_builds = lane > 0;
+    }
+    agoge_pool_try(search->pool, attempts, search->n_lanes, 0, agoge_search_show_progress, search);
+
+    bool is_fine = !attempts->error && keep_reference(search, attempts);
+    agoge_diagnostics_add_all(
+        agoge_job_get_result(search->job)->diagnostics,
+        agoge_job_get_result(agoge_stopwatch_get_job(attempts->stopwatch))->diagnostics);
+    if (!is_fine)
+        g_propagate_error(error, g_steal_pointer(&attempts->error));
+    for (unsigned lane = 0; lane < search->n_lanes; lane++)
+        agoge_attempt_clear(&attempts[lane]);
+    return is_fine;
+}

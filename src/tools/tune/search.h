@@ -1,0 +1,58 @@
+/* The state of `agoge tune`, for the files of this folder. */
+#pragma once
+
+#include "tools/tune/journal.h"
+#include "tools/tune/pool.h"
+#include "tools/tune/strategy.h"
+
+typedef struct {
+    AgogeJob *job;
+    AgogeSettings *settings; /* what the variants have in common */
+    GHashTable *constants;   /* name -> an input that they share */
+    AgogeResult *reference;  /* of the default variant */
+    AgogePool *pool;
+    unsigned n_lanes;
+    unsigned room; /* for so many variants' data on the device at once */
+    AgogeJournal *journal;
+    unsigned n_resumed;
+    unsigned n_in_vain; /* local sizes that turned out not to fit the grid */
+
+    gint64 start;
+    double budget;        /* in seconds */
+    double first_seconds; /* that the default variant took to build and run once */
+    double best_ms;
+    const AgogeTiming *best;
+} AgogeSearch;
+
+/* rounds.c */
+
+/* A stopwatch for the variant, on a lane's session. Takes `timing`. */
+AgogeAttempt agoge_search_make_attempt(const AgogeSearch *search, unsigned lane,
+                                       AgogeTiming *timing);
+void agoge_attempt_clear(AgogeAttempt *attempt);
+
+/* Builds and checks the attempts side by side. Each that fails gets its error. With `is_final`, the
+ * budget does not stop them. */
+void agoge_search_try(AgogeSearch *search, AgogeAttempt *attempts, unsigned count, bool is_final);
+
+/* The same, and then times them one after the other. */
+void agoge_search_measure(AgogeSearch *search, AgogeAttempt *attempts, unsigned count);
+
+/* Whether not even its fastest run comes near. */
+bool agoge_timing_is_hopeless(const AgogeTiming *timing, double best_ms);
+
+/* Runs the default variant, whose outputs and inputs become those of the search. */
+bool agoge_search_set_reference(AgogeSearch *search, AgogeTiming *timing, GError **error);
+
+double agoge_search_get_elapsed(const AgogeSearch *search); /* in seconds */
+bool agoge_search_has_time(const AgogeSearch *search);
+
+/* Takes the search, as a pool's tick does. */
+void agoge_search_show_progress(void *user_data);
+
+/* race.c: gives the timings samples, in turns that are too short for the machine to change. */
+void agoge_search_race(AgogeSearch *search, const GPtrArray *timings);
+
+/* final.c: measures the best variants and the default again, in turns, and saves the winner. Its
+ * run becomes the job's result, which also gets the member "tune". */
+bool agoge_search_hold_final(AgogeSearch *search, GError **error);

@@ -1,0 +1,127 @@
+#include "value/value.h"
+
+#include <agoge/file.h>
+#include <agoge/unstable/support.h>
+
+#include "model/diagnostic.h"
+#include "model/error.h"
+#include "model/members.h"
+#include "model/pixels.h"
+
+#define MOST_NAMES_COMPARED 10000
+
+static char *suggest_file(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    const char *entry;
+
+    while (listing && names->len < MOST_NAMES_COMPARED && (entry = g_dir_read_name(listing)))
+        g_ptr_array_add(names, g_strdup(entry));
+    return g_strdup(agoge_suggest(name, (const char *const *)names->pdata));
+}
+
+AgogeArray *agoge_value_load(const AgogeReadRequest *request, GError **error)
+{
+    const char *path = request->path;
+    bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autofree char *target = exists ? NULL : g_file_read_link(path, NULL);
+    g_autofree char *similar = exists || target ? NULL : suggest_file(path);
+
+    if (target)
+        agoge_fail(error, AGOGE_ERROR_INPUT, "cannot read '%s': it links to '%s', which is missing",
+                   path, target);
+    else if (similar)
+        agoge_fail(error, AGOGE_ERROR_INPUT, "cannot read '%s': No such file; did you mean '%s'?",
+                   path, similar);
+    else
+        return agoge_format_read(request, error);
+    return NULL;
+}
+
+static size_t count_channels(const AgogeArray *array)
+{
+    bool has_channels = agoge_array_get_flags(array) & AGOGE_ARRAY_CHANNELS;
+    return has_channels ? agoge_array_get_shape(array)->size[0] : 1;
+}
+
+/* Only RGB and RGBA are made, and anything but a picture stays as it is. */
+static AgogeArray *with_channels(AgogeArray *array, size_t channels, AgogeDiagnostics *notes,
+                                 GError **error)
+{
+    AgogeArrayFlags flags = agoge_array_get_flags(array);
+    if (!(flags & AGOGE_ARRAY_PICTURE) || agoge_array_get_type(array)->width != 1 ||
+        count_channels(array) == channels || channels < 3 || channels > 4)
+        return agoge_array_ref(array);
+
+    unsigned rank = agoge_array_get_shape(array)->rank - ((flags & AGOGE_ARRAY_CHANNELS) != 0);
+    AgogeImageFormat from;
+    AgogeShape size;
+    if (!agoge_pixels_describe(array, rank, &from, &size, error))
+        return NULL;
+
+    AgogeImageFormat to = from;
+    to.channels = (unsigned)channels;
+    if (channels == 3 && agoge_pixels_have_alpha(from.channels, from.depth))
+        agoge_diagnostics_add(notes, AGOGE_SEVERITY_NOTE, NULL,
+                              "a picture's alpha channel is left out, to fit three channels");
+    return agoge_pixels_convert(array, &size, from, to, notes, error);
+}
+
+AgogeArray *agoge_value_fit(AgogeArray *array, const AgogeType *type, AgogeDiagnostics *notes,
+                            GError **error)
+{
+    g_autoptr(GArray) leaves = agoge_type_list_places(type, NULL);
+    g_autoptr(AgogeArray) fitted = with_channels(array, leaves ? leaves->len : 0, notes, error);
+    return fitted ? agoge_array_convert(fitted, type, error) : NULL;
+}
+
+/* `model` (may be NULL) gives the shape and the channels that the value leaves open. */
+static AgogeArray *make_array(const AgogeValue *value, const AgogeType *type,
+                              const AgogeArray *model, AgogeDiagnostics *notes, GError **error)
+{
+    if (value->data)
+        return agoge_array_ref(value->data);
+    if (value->like && !model) {
+        agoge_fail(error, AGOGE_ERROR_INPUT, "like:%s works only for a kernel's argument",
+                   value->like);
+        return NULL;
+    }
+    if (!value->path) {
+        bool takes_shape = model && value->shape.rank == 0;
+        return agoge_generator_make(&value->generator, type,
+                                    takes_shape ? agoge_array_get_shape(model) : &value->shape,
+                                    error);
+    }
+
+    AgogeReadRequest request = {value->path, type, NULL, notes, agoge_picture_use_for_type(type)};
+    request.is_symbol = model && agoge_array_get_flags(model) & AGOGE_ARRAY_TEXT;
+    if (model && count_channels(model) >= 3)
+        request.use = AGOGE_PICTURE_COLOURS;
+
+    g_autoptr(AgogeArray) loaded = agoge_value_load(&request, error);
+    g_autoptr(AgogeArray) widened =
+        loaded ? with_channels(loaded, model ? count_channels(model) : 1, notes, error) : NULL;
+    return widened ? agoge_value_fit(widened, type, notes, error) : NULL;
+}
+
+AgogeArray *agoge_value_parse(const char *text, const AgogeType *type, GError **error)
+{
+    g_auto(AgogeValue) value = {0};
+    if (!agoge_value_read(text, type, "", false, &value, error))
+        return NULL;
+    return make_array(&value, type, NULL, NULL, error);
+}
+
+AgogeArray *agoge_value_parse_expected(const char *text, const char *name, const AgogeArray *actual,
+                                       AgogeDiagnostics *notes, GError **error)
+{
+    const AgogeType *type = agoge_array_get_type(actual);
+    bool is_symbol = agoge_array_get_flags(actual) & AGOGE_ARRAY_TEXT;
+    g_auto(AgogeValue) value = {0};
+    if (!agoge_value_read(text, type, name, is_symbol, &value, error))
+        return NULL;
+    return make_array(&value, type, actual, notes, error);
+}

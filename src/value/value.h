@@ -1,0 +1,40 @@
+/* What the text of a value asks for, before any file is read or any array is generated. */
+#pragma once
+
+#include <agoge/diagnostic.h>
+#include <agoge/value.h>
+
+#include "formats/format.h"
+#include "value/generator.h"
+
+/* It has one of `data`, `generator` and `path`. */
+typedef struct {
+    AgogeArray *data;
+    AgogeGenerator generator;
+    AgogeShape shape; /* of what is generated; rank 0 if the text gives none */
+    char *like;       /* the name whose shape is to be taken */
+    char *path;
+} AgogeValue;
+
+void agoge_value_clear(AgogeValue *value);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeValue, agoge_value_clear)
+
+/* Whether `text` (may be NULL) spells a null pointer, which is no array and cannot be read. */
+bool agoge_value_is_null(const char *text);
+
+/* `name` seeds random values. With `is_symbol`, what spells nothing else is text. */
+bool agoge_value_read(const char *text, const AgogeType *type, const char *name, bool is_symbol,
+                      AgogeValue *value, GError **error);
+
+/* agoge_format_read(), with a suggestion if the file is missing and its folder has a similar name.
+ */
+AgogeArray *agoge_value_load(const AgogeReadRequest *request, GError **error);
+
+/* agoge_array_convert(), except that a picture first gets the channels that an element has. */
+AgogeArray *agoge_value_fit(AgogeArray *array, const AgogeType *type, AgogeDiagnostics *notes,
+                            GError **error);
+
+/* The value of --expect for `actual`, the result called `name`, in that result's type. A generator
+ * with no shape takes the result's. */
+AgogeArray *agoge_value_parse_expected(const char *text, const char *name, const AgogeArray *actual,
+                                       AgogeDiagnostics *notes, GError **error);
