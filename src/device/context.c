@@ -207,11 +207,11 @@ bool agoge_context_execute(AgogeContext *context, const void *batch, size_t size
                            GError **error)
 {
     context->times = g_array_set_size(times, 1);
-    context->transfer_ms = 0;
     execute_commands(context, batch, size);
     /* Even after a failure, nothing may go on running on the caller's memory. */
     settle(context, context->failure ? NULL : &context->failure);
     g_array_index(times, double, 0) = context->transfer_ms;
+    context->transfer_ms = 0;
     context->times = NULL;
     if (!context->failure)
         return true;

@@ -23,6 +23,7 @@ from ._words import Form, make_form
 _call_again = slow.agoge_call_repeat
 _run_words = slow.agoge_call_run_words
 _queue_words = slow.agoge_call_queue_words
+_QUEUED = Result()  # stands for the result that a queued call does not have
 
 
 class _Plan:
@@ -85,11 +86,8 @@ class Kernel:
 
     def __call__(self, /, *arguments: object, **named: Any) -> Result:
         """Also takes the options of `run`, except those whose names the kernel has too."""
-        if self._forms:
-            gate = self.session._gate
-            with gate, gate.lock:
-                if self._use_words(_run_words, arguments, named):
-                    return self._describe(Result())
+        if self._forms and (result := self._use_words(False, arguments, named)) is not None:
+            return result
         given = named.copy()
         result = self._run(given, self._sort_arguments(arguments, given))
         if not result:
@@ -98,33 +96,41 @@ class Kernel:
 
     def queue(self, /, *arguments: object, **named: Any) -> None:
         """Starts a call on resident arrays, and does not wait for it. See `Session.wait`."""
-        gate = self.session._gate
-        with gate, gate.lock:
-            if self._use_words(_queue_words, arguments, named):
-                return
+        if self._use_words(True, arguments, named) is not None:
+            return
         given = named.copy()
         self._run(given, self._sort_arguments(arguments, given), is_queued=True)
         self._learn_form(arguments, named)
 
     def _use_words(
-        self, use: Callable[..., bool], arguments: Sequence[object], named: Mapping[str, object]
-    ) -> bool:
-        """False, with nothing done, if the arguments are of a new kind or need a new plan."""
+        self, is_queued: bool, arguments: Sequence[object], named: Mapping[str, object]
+    ) -> Result | None:
+        """None, with nothing done, if the arguments are of a new kind or need a new plan."""
         values = (*arguments, *named.values()) if named else arguments
         form = self._forms.get((*map(type, values), *named))
-        if not form or self._is_bound:
-            return False
+        gate = self.session._gate
+        if not form or gate.lock._is_owned():
+            return None
         roles, pack = form
         try:
             words = pack(*[one._handle if type(one) is Resident else one for one in values])
+            with gate.lock:
+                if self._is_bound or self._failure or not self._plan:
+                    return None
+                if is_queued:
+                    if _queue_words(self._pointer, roles, words, self._failure_address):
+                        return _QUEUED
+                elif _run_words(self._pointer, roles, words, self._failure_address):
+                    return self._describe(Result())
+                if self._failure:
+                    raise add_context(take_error(self._failure), self._result)
+                return None
         except (struct.error, OverflowError):
-            return False
-        self._is_bound = True
-        is_done = use(self._pointer, roles, words, self._failure_address)
-        if not is_done and self._failure:
-            raise add_context(take_error(self._failure), self._result)
-        self._is_bound = False
-        return is_done
+            return None
+        finally:
+            # This is `with gate`, at a fraction of its cost.
+            if gate._unused or gate._raised:
+                gate.__exit__()
 
     def _learn_form(self, arguments: Sequence[object], named: Mapping[str, object]) -> None:
         values = (*arguments, *named.values())
@@ -177,7 +183,7 @@ class Kernel:
     ) -> Result:
         gate = self.session._gate
         with gate, gate.lock:
-            if self._is_bound:
+            if self._is_bound or self._failure:
                 self._reset()  # Ctrl-C cut the last one short
             try:
                 self._is_bound = True
@@ -198,7 +204,7 @@ class Kernel:
                 if not is_queued:
                     return self._launch(arguments, bound, plan)
                 checked(slow.agoge_call_queue, self._call)
-                return Result()
+                return _QUEUED
             finally:
                 self._reset()
 
@@ -217,7 +223,7 @@ class Kernel:
         return held
 
     def _adopt_plan(self, handle: int) -> _Plan:
-        self._plan, previous = None, self._kept_plan.value
+        previous = self._kept_plan.value
         self._kept_plan.value = quick.agoge_plan_ref(handle)
         quick.agoge_plan_unref(previous)
         plan = self._plan = _Plan(handle, self.parameters, self._result)
@@ -226,11 +232,13 @@ class Kernel:
         return plan
 
     def _get_plan(self) -> _Plan:
+        # Ctrl-C must not leave an older plan here than the library has.
+        plan, self._plan = self._plan, None
         handle = slow.agoge_call_plan(self._call, self._failure_address)
         if not handle:
             raise take_error(self._failure)
-        plan = self._plan
         if plan and plan.handle == handle:
+            self._plan = plan
             return plan
         self._repeat = None
         return self._adopt_plan(handle)

@@ -207,14 +207,10 @@ static void send_slot(const AgogeCall *call, AgogeSlot *slot)
 {
     const void *source = slot->value ? agoge_array_get_data(slot->value) : slot->data;
 
-    if (!source || agoge_plan_starts_as_zeros(call->result->plan, slot->param->index)) {
+    if (!source || agoge_plan_starts_as_zeros(call->result->plan, slot->param->index))
         agoge_memory_clear(slot->memory, 0, AGOGE_TO_END);
-        return;
-    }
-    if (source != host_of(slot))
-        agoge_copy_bytes(host_of(slot), source,
-                         agoge_array_get_size(agoge_memory_get_array(slot->memory)));
-    agoge_memory_upload(slot->memory, 0, AGOGE_TO_END);
+    else
+        agoge_memory_upload_from(slot->memory, source);
 }
 
 void agoge_call_send(AgogeCall *call)

@@ -133,12 +133,10 @@ bool agoge_resident_write(AgogeResident *resident, const void *data, size_t size
             : agoge_runner_is_in_process(runner) && !agoge_runner_flush(runner, &wait, NULL, error))
         return false;
 
-    if (data) {
-        agoge_copy_bytes(host_of(resident), data, size);
-        agoge_memory_upload(resident->memory, 0, AGOGE_TO_END);
-    } else {
+    if (data)
+        agoge_memory_upload_from(resident->memory, data);
+    else
         agoge_memory_clear(resident->memory, 0, AGOGE_TO_END);
-    }
     if (agoge_runner_flush(runner, &wait, NULL, error))
         return true;
     g_clear_pointer(&resident->memory, agoge_memory_free);

@@ -152,6 +152,7 @@ static bool post_plan(AgogeCall *call, GError **error)
         return false;
     if (agoge_runner_keeps_failure(call->program->job->runner))
         return leave_out(call);
+    agoge_runner_tidy(call->program->job->runner);
     return prepare_launch(call, error) && agoge_call_place(call, error) &&
            agoge_launch_post(call->launch, call->iterations, call->timeout, error);
 }

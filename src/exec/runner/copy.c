@@ -19,9 +19,13 @@ typedef struct {
 static gpointer copy_pieces(gpointer data)
 {
     Copy *copy = data;
+    /* Pieces end where the destination's huge pages do, so that no two threads fault on one. */
+    size_t lead = (uintptr_t)copy->to % PIECE;
 
-    for (size_t start; (start = atomic_fetch_add(&copy->taken, PIECE)) < copy->size;)
-        memcpy(copy->to + start, copy->from + start, MIN(PIECE, copy->size - start));
+    for (size_t at; (at = atomic_fetch_add(&copy->taken, PIECE)) < lead + copy->size;) {
+        size_t start = MAX(at, lead) - lead;
+        memcpy(copy->to + start, copy->from + start, MIN(at + PIECE - lead, copy->size) - start);
+    }
     return NULL;
 }
 

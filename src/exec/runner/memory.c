@@ -6,6 +6,8 @@
 #include "model/error.h"
 #include "model/wording.h"
 
+#define UPLOAD_PIECE ((size_t)128 << 20)
+
 struct AgogeMemory {
     AgogeRunner *runner;
     uint64_t handle;
@@ -13,6 +15,7 @@ struct AgogeMemory {
     size_t element_size;
     AgogeMemoryFlags flags;
     bool is_size_guessed;
+    bool is_image;
     bool is_reused;
     bool is_spoiled;
     unsigned n_holders; /* besides its owner */
@@ -68,6 +71,7 @@ AgogeMemory *agoge_memory_new(AgogeRunner *runner, const char *name, AgogeArray 
         .element_size = image ? image->format.channels * agoge_scalar_get_size(image->format.depth)
                               : type->size,
         .flags = flags,
+        .is_image = image != NULL,
         .array = agoge_array_ref(array),
         .staging = staging,
     };
@@ -194,6 +198,24 @@ void agoge_memory_upload(AgogeMemory *memory, size_t offset, size_t size)
                          (const uint8_t *)agoge_array_get_data(memory->array) + range.offset,
                          range.size);
     agoge_runner_queue(memory->runner, &range.head);
+}
+
+void agoge_memory_upload_from(AgogeMemory *memory, const void *from)
+{
+    uint8_t *host = agoge_array_get_data(memory->array);
+    size_t whole = agoge_array_get_size(memory->array);
+    bool is_piecewise = memory->is_reused && !memory->is_image && whole >= UPLOAD_PIECE &&
+                        memory->runner->device->type == AGOGE_DEVICE_GPU;
+    size_t piece = is_piecewise ? UPLOAD_PIECE : whole;
+
+    for (size_t done = 0; done < whole; done += piece) {
+        if (from != host)
+            agoge_copy_bytes(host + done, (const uint8_t *)from + done, MIN(piece, whole - done));
+        agoge_memory_upload(memory, done, piece);
+        if (is_piecewise)
+            agoge_runner_hurry(memory->runner);
+    }
+    memory->is_spoiled = false;
 }
 
 void agoge_memory_download(AgogeMemory *memory, size_t offset, size_t size)

@@ -47,6 +47,11 @@ void agoge_copy_bytes(void *to, const void *from, size_t size);
 #define AGOGE_TO_END SIZE_MAX
 
 void agoge_memory_upload(AgogeMemory *memory, size_t offset, size_t size);
+
+/* Copies `from` into the array, and uploads the whole. A worker's GPU takes each piece of a large
+ * array while the next is copied, so no launch may be queued. */
+void agoge_memory_upload_from(AgogeMemory *memory, const void *from);
+
 void agoge_memory_download(AgogeMemory *memory, size_t offset, size_t size);
 void agoge_memory_clear(AgogeMemory *memory, size_t offset, size_t size);
 

@@ -4,9 +4,10 @@
 
 #include "exec/runner/launch.h"
 
-/* Posts the iterations from 0 to `count`, on a connected runner with no failure kept. The launch's
- * plan and memory last until they are awaited. `timeout` is in seconds from their start, or 0, and
- * needs a worker. False only if they were cancelled. */
+/* Posts the iterations from 0 to `count`, on a connected runner that keeps no failure and has no
+ * transfers or other launches queued. The launch's plan and memory last until they are awaited.
+ * `timeout` is in seconds from their start, or 0, and needs a worker. False only if they were
+ * cancelled. */
 bool agoge_launch_post(AgogeLaunch *launch, uint64_t count, double timeout, GError **error);
 
 /* Whether any have not been awaited. The runner is then connected. */

@@ -192,6 +192,7 @@ bool agoge_runner_submit(AgogeRunner *runner, const AgogeWait *wait, GError **er
     agoge_runner_await_posted(runner);
     if (!runner->is_open) {
         forget_commands(runner);
+        g_array_set_size(runner->copies, 0);
         return agoge_fail(error, AGOGE_ERROR_CRASHED,
                           "what was on the device was lost when its worker ended");
     }
@@ -232,15 +233,24 @@ static bool execute_here(AgogeRunner *runner, const void *batch, size_t size, GE
     return has_run;
 }
 
+static bool fits_mailbox(const AgogeRunner *runner)
+{
+    const AgogeMailbox *mailbox = agoge_array_get_data(runner->mailbox);
+
+    return mailbox->size <= sizeof mailbox->commands &&
+           runner->commands->len <= sizeof mailbox->commands - mailbox->size &&
+           runner->fds->len == 0 && !runner->building;
+}
+
 static bool start_in_worker(AgogeRunner *runner, const AgogeWait *wait, GError **error)
 {
     AgogeHelper *worker = runner->route.worker;
     AgogeMailbox *mailbox = agoge_array_get_data(runner->mailbox);
-    size_t start = MIN(mailbox->size, sizeof mailbox->commands);
+    size_t start = mailbox->size;
     size_t size = runner->commands->len;
 
     /* Waiting for the worker to empty a full box also keeps the caller from running far ahead. */
-    if (size > sizeof mailbox->commands - start || runner->fds->len > 0 || runner->building) {
+    if (!fits_mailbox(runner)) {
         g_auto(AgogeMessage) reply = {0};
         return send_commands(runner, AGOGE_WORKER_START, wait, error) &&
                agoge_helper_receive(worker, &reply, wait, error);
@@ -268,6 +278,13 @@ bool agoge_runner_start_commands(AgogeRunner *runner, const AgogeWait *wait, GEr
     }
     forget_commands(runner);
     return has_started;
+}
+
+void agoge_runner_hurry(AgogeRunner *runner)
+{
+    /* If the worker has died, the flush will say so. */
+    if (runner->is_open && runner->route.worker && runner->copies->len == 0 && fits_mailbox(runner))
+        agoge_runner_start_commands(runner, NULL, NULL);
 }
 
 bool agoge_runner_await_started(AgogeRunner *runner, const AgogeWait *wait, GError **error)

@@ -48,6 +48,9 @@ typedef struct {
     const double *launch_ms; /* valid until the runner's next batch */
 } AgogeOutcome;
 
+/* Lets a worker begin with the queued commands, among which is no launch, ahead of their submit. */
+void agoge_runner_hurry(AgogeRunner *runner);
+
 /* Sends the queued commands. A worker runs them while the caller does other things, such as
  * submitting to other runners; each submit is followed by its collect. */
 bool agoge_runner_submit(AgogeRunner *runner, const AgogeWait *wait, GError **error);
