@@ -147,13 +147,19 @@ static bool leave_out(const AgogeCall *call)
 static bool post_plan(AgogeCall *call, GError **error)
 {
     g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_CALL);
+    AgogeRunner *runner = call->program->job->runner;
 
     if (!check_all_resident(call, error) || !check_limits(call, error))
         return false;
-    if (agoge_runner_keeps_failure(call->program->job->runner))
+    if (agoge_runner_keeps_failure(runner))
         return leave_out(call);
-    agoge_runner_tidy(call->program->job->runner);
-    return prepare_launch(call, error) && agoge_call_place(call, error) &&
+
+    bool is_ready =
+        call->launch && agoge_runner_has_posted(runner) && agoge_launch_is_live(call->launch);
+    /* What others have left on the runner must not be posted with this launch. */
+    if (!is_ready)
+        agoge_runner_tidy(runner);
+    return (is_ready || prepare_launch(call, error)) && agoge_call_place(call, error) &&
            agoge_launch_post(call->launch, call->iterations, call->timeout, error);
 }
 
