@@ -179,7 +179,10 @@ def compare_resident_calls() -> None:
 def compare_huge_calls() -> None:
     a, b = RANDOM.random((2, HUGE), np.float32)
     near, far = (agoge.load(ADD, isolated=choice) for choice in (False, True))
-    cases = {"near": lambda: near.add(a, b)["c"], "far": lambda: far.add(a, b)["c"]}
+    cases: dict[str, Callable[[], Floats]] = {
+        "near": lambda: near.add(a, b)["c"],
+        "far": lambda: far.add(a, b)["c"],
+    }
     assert all(np.array_equal(case(), a + b) for case in cases.values())
     times = time_in_turns(cases, rounds=5, repeats=2)
     row = Row("Python, isolated", times["far"], "in-process", times["near"], 1.5)

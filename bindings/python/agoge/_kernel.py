@@ -2,7 +2,7 @@
 
 import struct
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from ctypes import byref, c_void_p
 from typing import Any
 
