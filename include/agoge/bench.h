@@ -6,6 +6,15 @@
 
 G_BEGIN_DECLS
 
+/* A record: one step's part in an iteration. */
+typedef struct {
+    const char *name; /* the kernel's, unless this is a step of a project */
+    const char *kernel;
+    uint64_t n_launches;
+    double kernel_ms; /* of all those launches; the steps' add up to the median */
+    double share;     /* of the median, from 0 to 1 */
+} AgogeStepTiming;
+
 /* A record: one row of a comparison, or one variant of a search. It never changes once it is handed
  * out, and is reference-counted; any thread may read it. Times are of one iteration. */
 struct AgogeTiming {
@@ -32,6 +41,10 @@ struct AgogeTiming {
     bool is_default; /* the settings as they were given */
     bool is_resumed; /* from the journal of an earlier search */
     bool is_winner;
+
+    size_t n_steps;               /* 0 if there are no samples */
+    const AgogeStepTiming *steps; /* those with kernels, as a run first gets to them */
+    const AgogeSettings *variant; /* only the constants, values and local sizes that it sets */
 };
 
 AGOGE_API const AgogeTiming *agoge_timing_ref(const AgogeTiming *timing);
@@ -40,7 +53,7 @@ AGOGE_API void agoge_timing_unref(const AgogeTiming *timing);
 /* Bytes a second; 0 if that is unknown. */
 AGOGE_API double agoge_timing_get_rate(const AgogeTiming *timing);
 
-/* Sets its constants and its local size. */
+/* Sets its constants, its values and its local sizes. */
 AGOGE_API void agoge_timing_apply(const AgogeTiming *timing, AgogeSettings *settings);
 
 /* Times each combination of the kernels, devices, --param values and --versus options. A row that

@@ -41,6 +41,9 @@ static bool check_is_first(const AgogeSettings *settings, const AgogeOption *opt
 static bool apply_flag(AgogeSettings *settings, const AgogeOption *option, const char *text,
                        GError **error)
 {
+    if (g_str_equal(option->name, "local") &&
+        g_regex_match_simple("^[^=<>!]+=[^=]", text, G_REGEX_RAW, 0))
+        option = find_long("run", "step-local", NULL);
     if (option->kind == AGOGE_OPTION_NAMED && !check_is_first(settings, option, text, error))
         return false;
 

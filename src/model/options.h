@@ -19,6 +19,9 @@ static inline bool agoge_sizes_are_set(const AgogeSizesOption *sizes)
     return sizes->shape.rank > 0 || sizes->formula;
 }
 
+/* After a step's name, as in `--param sweep.local=8,16`. */
+#define AGOGE_STEP_LOCAL ".local"
+
 typedef struct {
     size_t width; /* 0 if it is not set */
     size_t height;

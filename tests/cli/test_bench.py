@@ -1,8 +1,12 @@
 """agoge bench. Nothing here depends on how fast the machine is."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 SOURCE = """
 #ifndef STEP
 #define STEP 1
@@ -80,6 +84,55 @@ def test_project(agoge):
     (row,) = bench(agoge, "-o", "c=out.npy", file=agoge.write("p.agoge", PROJECT))["bench"]
     assert np.array_equal(np.load("out.npy"), np.arange(64) + 3)
     assert row["bytes_written"] == 3 * 4 * 64
+
+
+STEPS = """[project]
+format=1
+source=k.cl
+[values]
+c=iota:64
+b=ones:64
+d=like:c
+rounds=3
+[step add-one]
+kernel=add
+arg.a=c
+arg.c=d
+swap=c;d
+[step bump]
+kernel=bump
+[loop main]
+steps=add-one
+count=rounds
+"""
+
+
+def test_steps_and_their_shares(agoge):
+    project = agoge.write("p.agoge", STEPS)
+    (row,) = bench(agoge, "--iterations", 3, "--repeats", 4, "-o", "c=c.npy", file=project)["bench"]
+    steps = [(step["name"], step["kernel"], step["launches"]) for step in row["steps"]]
+    assert steps == [("bump", "bump", 1), ("add-one", "add", 3)]
+    assert sum(step["kernel_ms"] for step in row["steps"]) == pytest.approx(row["kernel_ms"])
+    for step in row["steps"]:
+        assert step["share"] == pytest.approx(step["kernel_ms"] / row["kernel_ms"])
+    # Nine swaps leave the buffers crossed for the next sample.
+    assert np.array_equal(np.load("c.npy"), np.arange(64) + 3 * (1 + 3))
+    assert re.search(r"add-one +add +3 .*%", agoge("bench", project, "--repeats", 1).stdout)
+
+
+def test_params_compare_a_scalar_that_is_not_given(agoge):
+    agoge.write("s.cl", "kernel void put(global int *c, int k) { c[get_global_id(0)] = k * N; }")
+    words = ["c=zeros:2", "--param", "k=1,3", "--param", "N=2,6", "--expect", "c=6,6"]
+    rows = bench(agoge, *words, "--repeats", 1, file="s.cl", status=1)["bench"]
+    assert [row["label"] for row in rows if row["status"] == "ok"] == ["k=1 N=6", "k=3 N=2"]
+
+
+@pytest.mark.parametrize("name", ["poisson", "search"])
+def test_loops_with_tests_and_late_buffers_start_alike(agoge, name):
+    project = EXAMPLES / name / f"{name}.agoge"
+    run, timed = agoge.json("run", project), bench(agoge, "--repeats", 2, file=project)
+    assert run["results"]
+    assert (timed["results"], timed.get("loops")) == (run["results"], run.get("loops"))
 
 
 def test_kernels_and_devices_in_one_table(agoge):

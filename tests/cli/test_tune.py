@@ -246,11 +246,83 @@ def test_project(agoge):
     steps = "[step twice]\nkernel=twice\nswap=a;c\ncount=2\n"
     head = "[project]\nformat=1\nsource=k.cl\nresults=a\ndefine=WORK=4\ndefine[cpu]=WORK=3000\n"
     agoge.write("p.agoge", head + "[values]\na=iota:4096\nc=like:a\n" + steps)
-    report = agoge.json("tune", "p.agoge", "--param", "WORK=0,4")
+    report = agoge.json("tune", "p.agoge", "--param", "WORK=0,4", "--local", "twice=4")
     assert statuses(report) == {"default": "ok", "WORK=0": "ok", "WORK=4": "mismatch"}
     assert agoge.json("run", "p.agoge", "-o", "a=a.npy")["tuned"] == "WORK=0"
     assert np.array_equal(np.load("a.npy"), 4 * np.arange(4096))
-    assert "tuned" not in agoge.json("args", "p.agoge", "a=iota:100")
+    assert agoge.json("args", "p.agoge", "a=iota:100")["tuned"] == "WORK=0"
+
+
+STEPS = """[project]
+format=1
+source=k.cl
+results=d
+[values]
+a=iota:1024
+b=like:a
+c=like:a
+d=like:a
+times=1
+[step first]
+kernel=groups
+arg.c=b
+count=times
+[step second]
+source=other.cl
+kernel=groups
+arg.a=b
+[step fixed]
+kernel=groups
+arg.a=c
+arg.c=d
+local=16
+"""
+
+
+def test_each_step_gets_its_own_local_size(agoge):
+    agoge.write("k.cl", GROUPS)
+    agoge.write("other.cl", GROUPS.replace("== 32", "== 64"))
+    agoge.write("p.agoge", STEPS)
+    report = agoge.json("tune", "p.agoge", "--constraint", "local == 32 || local == 64")
+    winner = {"first.local": "32", "second.local": "64"}
+    assert report["tune"]["winner"]["params"] == winner
+    assert len(report["variants"]) == 1 + 2 + 2
+
+    def sizes(*words):
+        report = agoge.json("args", "p.agoge", *words)
+        return "tuned" in report and [step["grid"]["local"][0] for step in report["steps"]]
+
+    assert sizes() == sizes("a=iota:128", "times=5") == [32, 64, 16]
+    assert sizes("--local", "first=32") == [32, 64, 16]
+    assert not sizes("--local", "first=8")
+    assert not sizes("a=iota:96")
+    assert agoge.json("run", "p.agoge", "a=iota:128", "-o", "d=d.npy")["tuned"]
+    assert np.array_equal(np.load("d.npy"), np.arange(128))
+
+    agoge.write("other.cl", GROUPS)
+    assert not sizes()
+
+
+def test_a_projects_winner_is_left_out_where_a_step_drops_the_tail(agoge):
+    agoge.write("k.cl", PAIRS)
+    values = "[values]\na=iota:256x2\nc=zeros:2\n"
+    step = "[step sums]\nkernel=sums\narg.w=a.x\nglobal=2\nlocal=1\n"
+    agoge.write("p.agoge", "[project]\nformat=1\nsource=k.cl\n" + values + step)
+    agoge.json("tune", "p.agoge", "--param", "PER=1,4")
+    assert run_tuned(agoge, "p.agoge", "a=ones:8x2") == ("PER=4", [8, 8])
+    assert run_tuned(agoge, "p.agoge", "a=ones:7x2") == (None, [7, 7])
+
+
+def test_a_value_never_wins_for_later_runs(agoge):
+    source = """kernel void halve(global float *c, int n)
+    {
+        for (int i = 0; i < n; i++)
+            c[get_global_id(0)] = c[get_global_id(0)] * 0.5f + 1;
+    }"""
+    report = tune(agoge, source, "c=zeros:512", "n=9000", "--local", 8, "--param", "n=1,40")
+    assert statuses(report) == {"default": "ok", "n=1": "mismatch", "n=40": "ok"}
+    assert (report["tune"]["winner"]["params"], report["tune"]["saved"]) == ({"n": "40"}, False)
+    assert "tuned" not in agoge.json("args", "k.cl", "c=zeros:512", "n=9000")
 
 
 @pytest.mark.parametrize(

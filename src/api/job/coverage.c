@@ -1,10 +1,7 @@
 #include "api/job/coverage.h"
 
-#include <agoge/project.h>
-
 #include <math.h>
 
-#include "api/job/private.h"
 #include "draft/draft.h"
 #include "model/error.h"
 #include "model/number.h"
@@ -20,6 +17,29 @@ static bool steers_accesses(const AgogeKernel *kernel, const AgogeParam *param)
     return param->kind == AGOGE_KIND_SCALAR || (body && agoge_body_loads_from(body, param->index));
 }
 
+/* Whether the run itself makes data that decide where a step reads or writes. */
+static bool is_steered_by_run(const AgogeTask *task)
+{
+    for (size_t i = 0; task->step->name && i < task->kernel->n_params; i++) {
+        if (task->variables[i] && task->variables[i]->owner->is_written &&
+            steers_accesses(task->kernel, task->kernel->params[i]))
+            return true;
+    }
+    return task->is_late;
+}
+
+static void digest_value(GChecksum *digest, const AgogePlan *plan, size_t index)
+{
+    const AgogeDraftArgument *argument = agoge_plan_get_drafted(plan, index);
+    bool has_value = argument->data || argument->generator.kind != AGOGE_GENERATE_NOTHING;
+    g_autoptr(AgogeArray) value = has_value ? agoge_plan_make_value(plan, index, NULL) : NULL;
+
+    if (value)
+        g_checksum_update(digest, agoge_array_get_data(value), (gssize)agoge_array_get_size(value));
+    else if (argument->spelling)
+        g_checksum_update(digest, (const guchar *)argument->spelling, -1);
+}
+
 static void digest_plan(GChecksum *digest, const AgogePlan *plan)
 {
     const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
@@ -32,16 +52,8 @@ static void digest_plan(GChecksum *digest, const AgogePlan *plan)
         g_autofree char *shape = agoge_shape_to_text(&argument->shape);
         g_autofree char *item = g_strconcat(shape, ";", NULL);
         g_checksum_update(digest, (const guchar *)item, -1);
-        if (!steers_accesses(kernel, argument->param))
-            continue;
-
-        bool has_value = argument->data || argument->generator.kind != AGOGE_GENERATE_NOTHING;
-        g_autoptr(AgogeArray) value = has_value ? agoge_plan_make_value(plan, i, NULL) : NULL;
-        if (value)
-            g_checksum_update(digest, agoge_array_get_data(value),
-                              (gssize)agoge_array_get_size(value));
-        else if (argument->spelling)
-            g_checksum_update(digest, (const guchar *)argument->spelling, -1);
+        if (steers_accesses(kernel, argument->param))
+            digest_value(digest, plan, i);
     }
 }
 
@@ -68,19 +80,20 @@ static void digest_numbers(GChecksum *digest, const AgogeSettings *settings)
 char *agoge_schedule_digest_problem(const AgogeSchedule *schedule)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+    bool any_data_may_steer = false;
 
     if (schedule->pipeline->has_steps)
         digest_numbers(digest, schedule->request.settings);
-    for (guint i = 0; i < schedule->order->len; i++)
-        digest_plan(digest, ((const AgogeTask *)schedule->order->pdata[i])->first_plan);
-    return g_strdup(g_checksum_get_string(digest));
-}
-
-char *agoge_plan_digest_problem(const AgogePlan *plan)
-{
-    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
-
-    digest_plan(digest, plan);
+    for (guint i = 0; i < schedule->order->len; i++) {
+        const AgogeTask *task = schedule->order->pdata[i];
+        digest_plan(digest, task->first_plan);
+        any_data_may_steer |= is_steered_by_run(task);
+    }
+    for (guint i = 0; any_data_may_steer && i < schedule->variables->len; i++) {
+        const AgogeVariable *variable = schedule->variables->pdata[i];
+        if (!agoge_plan_starts_as_zeros(variable->plan, variable->index))
+            digest_value(digest, variable->plan, variable->index);
+    }
     return g_strdup(g_checksum_get_string(digest));
 }
 
@@ -90,7 +103,7 @@ bool agoge_formula_is_exact(const AgogeSettings *settings, const AgogePlan *plan
     AgogeOperand sizes[2][3];
     size_t rank = 0;
 
-    for (int is_exact = 0; plan && options->global.formula && is_exact < 2; is_exact++)
+    for (int is_exact = 0; options->global.formula && is_exact < 2; is_exact++)
         rank = agoge_plan_evaluate(plan, options->defines, NULL, options->global.formula, is_exact,
                                    sizes[is_exact], 3, NULL);
     for (size_t axis = 0; axis < rank; axis++) {
@@ -175,9 +188,25 @@ bool agoge_plan_check_coverage(const AgogePlan *variant, const AgogePlan *usual,
     return compare_plans(variant, usual, false, error);
 }
 
-bool agoge_plan_prove_coverage(const AgogePlan *variant, const AgogePlan *usual, GError **error)
+bool agoge_task_prove_coverage(const AgogeTask *variant, const AgogeTask *usual, GError **error)
 {
-    return compare_plans(variant, usual, true, error);
+    if (is_steered_by_run(variant) || variant->is_empty != usual->is_empty)
+        return agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                          "it was checked on other data, and only the run can tell what it visits");
+    return variant->is_empty || compare_plans(variant->plan, usual->plan, true, error);
+}
+
+GPtrArray *agoge_constraints_parse(const AgogeSettings *settings, bool has_steps, bool of_a_step)
+{
+    GPtrArray *tests = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_expression_unref);
+
+    for (const char *const *text = agoge_settings_get_options(settings)->constraints; *text;
+         text++) {
+        g_autoptr(AgogeExpression) test = agoge_expression_new(*text);
+        if (!has_steps || agoge_expression_mentions(test, "local") == of_a_step)
+            g_ptr_array_add(tests, g_steal_pointer(&test));
+    }
+    return tests;
 }
 
 static bool look_up_constant(const char *name, const char *member, AgogeOperand *operand,
@@ -187,25 +216,45 @@ static bool look_up_constant(const char *name, const char *member, AgogeOperand 
            agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a numeric constant", name);
 }
 
-bool agoge_constraints_hold(const char *const *constraints, const char *const *defines,
-                            const AgogePlan *plan, const char *local, GError **error)
+bool agoge_constraints_hold(const GPtrArray *tests, const char *const *defines,
+                            const AgogePlan *plan, const AgogeShape *local, GError **error)
 {
-    AgogeShape sizes;
-    if (local && !agoge_shape_parse(local, &sizes, error))
-        return false;
+    AgogeExpressionScope constants = {look_up_constant, (void *)defines};
+    AgogeOperand value = {1};
 
-    for (AgogeOperand value; *constraints; constraints++) {
-        g_autoptr(AgogeExpression) test = agoge_expression_new(*constraints);
-        if (plan ? !agoge_plan_evaluate(plan, defines, local ? &sizes : NULL, test, false, &value,
-                                        1, error)
-                 : !agoge_expression_evaluate(
-                       test, &(AgogeExpressionScope){look_up_constant, (void *)defines}, &value, 1,
-                       error)) {
-            g_prefix_error(error, "%s '%s': ", agoge_word_setter("constraint"), *constraints);
+    for (guint i = 0; value.value != 0 && i < tests->len; i++) {
+        const AgogeExpression *test = tests->pdata[i];
+        if (plan ? !agoge_plan_evaluate(plan, defines, local, test, false, &value, 1, error)
+                 : !agoge_expression_evaluate(test, &constants, &value, 1, error)) {
+            g_prefix_error(error, "%s '%s': ", agoge_word_setter("constraint"), test->text);
             return false;
         }
-        if (value.value == 0)
-            return false;
     }
-    return true;
+    return value.value != 0;
+}
+
+void agoge_settings_set_local(AgogeSettings *settings, const char *step,
+                              const AgogeSizesOption *sizes)
+{
+    g_autofree char *plain = sizes->shape.rank > 0 ? agoge_shape_to_text(&sizes->shape) : NULL;
+
+    if (step)
+        agoge_settings_set_named(settings, "step-local", step,
+                                 sizes->formula ? sizes->formula->text : plain, NULL);
+    else
+        agoge_settings_set_sizes(settings, "local", sizes);
+}
+
+void agoge_settings_take_tuning(AgogeSettings *settings, const AgogeSettings *from)
+{
+    const AgogeOptions *options = agoge_settings_get_options(from);
+
+    agoge_settings_redefine(settings, options->defines);
+    if (agoge_sizes_are_set(&options->global))
+        agoge_settings_set_sizes(settings, "global", &options->global);
+    if (agoge_sizes_are_set(&options->local))
+        agoge_settings_set_local(settings, NULL, &options->local);
+    for (const char *const *step = options->step_locals; *step; step++)
+        agoge_settings_set_local(settings, *step,
+                                 &agoge_settings_get_options_of(from, *step)->local);
 }

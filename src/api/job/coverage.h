@@ -8,9 +8,6 @@
  * used as indices or in conditions. */
 char *agoge_schedule_digest_problem(const AgogeSchedule *schedule);
 
-/* The same for the schedule of one kernel. */
-char *agoge_plan_digest_problem(const AgogePlan *plan);
-
 /* Whether the --global formula of a planned job loses nothing by dividing integers. */
 bool agoge_formula_is_exact(const AgogeSettings *settings, const AgogePlan *plan);
 
@@ -18,9 +15,20 @@ bool agoge_formula_is_exact(const AgogeSettings *settings, const AgogePlan *plan
 bool agoge_plan_check_coverage(const AgogePlan *variant, const AgogePlan *usual, GError **error);
 
 /* Fails unless the analysis shows that it does neither, and has results of the same size. */
-bool agoge_plan_prove_coverage(const AgogePlan *variant, const AgogePlan *usual, GError **error);
+bool agoge_task_prove_coverage(const AgogeTask *variant, const AgogeTask *usual, GError **error);
 
-/* Whether each of `constraints` holds. `plan` (may be NULL) gives scalars and shapes, and `local`
- * (may be NULL) replaces its local size. */
-bool agoge_constraints_hold(const char *const *constraints, const char *const *defines,
-                            const AgogePlan *plan, const char *local, GError **error);
+/* Of AgogeExpression. Where there are steps, the constraints that use `local` are each tuned
+ * step's, and the others are the whole project's. */
+GPtrArray *agoge_constraints_parse(const AgogeSettings *settings, bool has_steps, bool of_a_step);
+
+/* Whether each of `tests` holds. `plan` (may be NULL) gives scalars and shapes, and `local` (may be
+ * NULL) replaces its local size. */
+bool agoge_constraints_hold(const GPtrArray *tests, const char *const *defines,
+                            const AgogePlan *plan, const AgogeShape *local, GError **error);
+
+/* Of one step, or with a NULL `step` the option "local". */
+void agoge_settings_set_local(AgogeSettings *settings, const char *step,
+                              const AgogeSizesOption *sizes);
+
+/* Takes over the constants, the global size and the local sizes that `from` has. */
+void agoge_settings_take_tuning(AgogeSettings *settings, const AgogeSettings *from);

@@ -9,15 +9,15 @@
 #include "model/error.h"
 #include "model/settings.h"
 
+/* The options of a variant, each of which is a key with a list. */
+static const char *const stored[] = {"define", "constraint", "global", "local", "step-local", NULL};
+
 void agoge_winner_free(AgogeWinner *winner)
 {
     if (!winner)
         return;
     g_free(winner->label);
-    g_strfreev(winner->defines);
-    g_strfreev(winner->constraints);
-    g_free(winner->local);
-    g_free(winner->global);
+    agoge_settings_free(winner->variant);
     g_free(winner->problem);
     g_strfreev(winner->usual_defines);
     g_free(winner);
@@ -63,7 +63,7 @@ static char *name_group(const AgogeJob *job, const char *kernel)
     digest_text(digest, job->device->name);
     digest_text(digest, job->device->platform_name);
     digest_text(digest, project);
-    digest_text(digest, has_steps ? NULL : kernel);
+    digest_text(digest, kernel);
     for (const char *const *option = agoge_source_get_options(job->modules->source); *option;
          option++)
         digest_text(digest, g_str_has_prefix(*option, "-I") ? "-I" : *option);
@@ -107,22 +107,33 @@ AgogeWinner *agoge_winner_load(AgogeJob *job)
         return NULL;
     }
 
-    AgogeWinner *winner = g_new(AgogeWinner, 1);
+    g_autoptr(AgogeWinner) winner = g_new(AgogeWinner, 1);
     *winner = (AgogeWinner){g_steal_pointer(&label),
-                            get_list(file, group, "define"),
-                            get_list(file, group, "constraint"),
-                            g_key_file_get_string(file, group, "local", NULL),
-                            g_key_file_get_string(file, group, "global", NULL),
+                            agoge_settings_new(),
                             g_key_file_get_boolean(file, group, "moves-grid", NULL),
                             g_key_file_get_string(file, group, "problem", NULL),
                             get_list(file, group, "usual-define"),
                             g_key_file_get_boolean(file, group, "had-remainder", NULL)};
-    return winner;
+    for (const char *const *option = stored; *option; option++) {
+        g_auto(GStrv) items = get_list(file, group, *option);
+        for (char **item = items; *item; item++) {
+            if (!agoge_settings_set(winner->variant, *option, *item, NULL))
+                return NULL;
+        }
+    }
+    return g_steal_pointer(&winner);
 }
 
-static void set_list(GKeyFile *file, const char *group, const char *key, char **list)
+static void put_option(GKeyFile *file, const char *group, const AgogeSettings *variant,
+                       const char *option)
 {
-    g_key_file_set_string_list(file, group, key, (const char *const *)list, g_strv_length(list));
+    g_autoptr(GPtrArray) items = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+
+    for (const char *const *item = agoge_settings_get_list(variant, option); *item; item++) {
+        const char *size = agoge_settings_get_named(variant, option, *item);
+        g_ptr_array_add(items, g_strjoin("=", *item, size, NULL));
+    }
+    g_key_file_set_string_list(file, group, option, (const char *const *)items->pdata, items->len);
 }
 
 static void put_winner(GKeyFile *file, const AgogeJob *job, const char *kernel,
@@ -137,16 +148,13 @@ static void put_winner(GKeyFile *file, const AgogeJob *job, const char *kernel,
     g_key_file_set_string(file, group, "device", job->device->name);
     g_key_file_set_string(file, group, "texts", texts);
     g_key_file_set_string(file, group, "label", winner->label);
-    set_list(file, group, "define", winner->defines);
-    set_list(file, group, "constraint", winner->constraints);
-    if (winner->local)
-        g_key_file_set_string(file, group, "local", winner->local);
-    if (winner->global)
-        g_key_file_set_string(file, group, "global", winner->global);
+    for (const char *const *option = stored; *option; option++)
+        put_option(file, group, winner->variant, *option);
     g_key_file_set_boolean(file, group, "moves-grid", winner->moves_grid);
-    if (winner->problem)
-        g_key_file_set_string(file, group, "problem", winner->problem);
-    set_list(file, group, "usual-define", winner->usual_defines);
+    g_key_file_set_string(file, group, "problem", winner->problem);
+    g_key_file_set_string_list(file, group, "usual-define",
+                               (const char *const *)winner->usual_defines,
+                               g_strv_length(winner->usual_defines));
     g_key_file_set_boolean(file, group, "had-remainder", winner->had_remainder);
 }
 
@@ -162,7 +170,8 @@ bool agoge_winner_save(const AgogeJob *job, const char *kernel, const AgogeWinne
         return true;
     put_winner(file, job, kernel, winner);
     /* A job looks before it knows its kernels, and the only kernel goes without a name too. */
-    if (agoge_signature_get_n_kernels(job->context.result->signature) == 1)
+    if (!agoge_settings_has_steps(job->settings) &&
+        agoge_signature_get_n_kernels(job->context.result->signature) == 1)
         put_winner(file, job, NULL, winner);
     g_mkdir_with_parents(folder, 0700);
     return g_key_file_save_to_file(file, path, &failure) ||

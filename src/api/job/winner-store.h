@@ -6,14 +6,11 @@
 
 typedef struct AgogeWinner {
     char *label;
-    char **defines;
-    char **constraints;
-    char *local;          /* or NULL; may be an expression */
-    char *global;         /* an expression, or NULL */
-    bool moves_grid;      /* its constants change the grid */
-    char *problem;        /* a digest of the one that it was checked on, or NULL */
-    char **usual_defines; /* of the variant that it was checked against */
-    bool had_remainder;   /* `global` had, in the search, and did no harm */
+    AgogeSettings *variant; /* only its constants, sizes and constraints */
+    bool moves_grid;        /* its constants change the grid */
+    char *problem;          /* a digest of the one that it was checked on, or NULL */
+    char **usual_defines;   /* of the variant that it was checked against */
+    bool had_remainder;     /* its global formula had, in the search, and did no harm */
 } AgogeWinner;
 
 void agoge_winner_free(AgogeWinner *winner);
@@ -23,7 +20,7 @@ void agoge_winner_free(AgogeWinner *winner);
 /* NULL if there is none. One whose source has changed is removed, with a note. */
 AgogeWinner *agoge_winner_load(AgogeJob *job);
 
-/* `kernel` is NULL for a project with steps, and `winner` is NULL to remove the saved one. */
+/* `kernel` is NULL where steps name their own, and `winner` is NULL to remove the saved one. */
 bool agoge_winner_save(const AgogeJob *job, const char *kernel, const AgogeWinner *winner,
                        GError **error);
 

@@ -1,6 +1,6 @@
 #include "api/job/winner.h"
 
-#include <agoge/project.h>
+#include <string.h>
 
 #include "api/job/coverage.h"
 #include "api/job/private.h"
@@ -12,13 +12,40 @@
 #include "model/wording.h"
 #include "reach/footprint.h"
 
+static const AgogeOptions *options_of(const AgogeWinner *winner)
+{
+    return agoge_settings_get_options(winner->variant);
+}
+
+static const AgogeSizesOption *get_step_local(const AgogeSettings *settings, const char *step)
+{
+    return &agoge_settings_get_options_of(settings, step ?: "")->local;
+}
+
+static bool contradicts(const AgogeSizesOption *given, const AgogeSizesOption *tuned)
+{
+    if (given->formula)
+        return !tuned->formula || !g_str_equal(given->formula->text, tuned->formula->text);
+    return given->shape.rank > 0 && !agoge_shape_equal(&given->shape, &tuned->shape);
+}
+
 static bool yields_to_user(const AgogeWinner *winner, const AgogeSettings *settings)
 {
-    const char *local = agoge_settings_get(settings, "local");
-    const char *global = agoge_settings_get(settings, "global");
+    const AgogeOptions *given = agoge_settings_get_options(settings);
+    const GPtrArray *steps = agoge_settings_get_pipeline(settings)->steps;
+    bool yields = contradicts(&given->local, &options_of(winner)->local) ||
+                  (winner->moves_grid && contradicts(&given->global, &options_of(winner)->global));
 
-    return (local && g_strcmp0(local, winner->local) != 0) ||
-           (global && winner->moves_grid && g_strcmp0(global, winner->global) != 0);
+    for (guint i = 0; i < steps->len; i++) {
+        const AgogeStep *step = steps->pdata[i];
+        const AgogeSizesOption *own = get_step_local(settings, step->name);
+        const AgogeSizesOption *tuned = get_step_local(winner->variant, step->name);
+
+        /* A search that was told to override the project's size has no say in other runs. */
+        yields |= contradicts(own, tuned) ||
+                  (step->local && agoge_sizes_are_set(tuned) && !agoge_sizes_are_set(own));
+    }
+    return yields;
 }
 
 static void start_anew(AgogeJob *job)
@@ -47,21 +74,19 @@ static void take_winner(AgogeJob *job)
         return;
 
     job->untuned = agoge_settings_copy(settings);
-    agoge_settings_redefine(settings, (const char *const *)winner->defines);
-    agoge_settings_set(settings, "local", winner->local, NULL);
-    if (!agoge_settings_get(settings, "global"))
-        agoge_settings_set(settings, "global", winner->global, NULL);
-    if (*winner->defines)
+    agoge_settings_take_tuning(settings, winner->variant);
+    if (*options_of(winner)->defines)
         start_anew(job);
     job->winner = g_steal_pointer(&winner);
 }
 
 static void restore_untuned(AgogeSettings *settings, const AgogeSettings *untuned)
 {
-    agoge_settings_set(settings, "define", NULL, NULL);
-    agoge_settings_redefine(settings, agoge_settings_get_options(untuned)->defines);
-    agoge_settings_set(settings, "local", agoge_settings_get(untuned, "local"), NULL);
-    agoge_settings_set(settings, "global", agoge_settings_get(untuned, "global"), NULL);
+    static const char *const options[] = {"define", "global", "local", "step-local"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        agoge_settings_set(settings, options[i], NULL, NULL);
+    agoge_settings_take_tuning(settings, untuned);
 }
 
 static void drop_winner(AgogeJob *job)
@@ -72,88 +97,127 @@ static void drop_winner(AgogeJob *job)
     start_anew(job);
 }
 
-/* A plan that is only shown has warnings where one for a launch would fail. */
-static bool fits(const AgogeJob *job)
-{
-    const AgogePlan *plan = job->context.result->plan;
-    const AgogeGrid *grid = plan ? agoge_plan_get_grid(plan) : NULL;
-
-    for (unsigned axis = 0; grid && grid->local[0] && axis < grid->rank; axis++) {
-        if (grid->global[axis] % grid->local[axis] != 0)
-            return false;
-    }
-    return !plan || agoge_constraints_hold((const char *const *)job->winner->constraints,
-                                           agoge_settings_get_options(job->settings)->defines, plan,
-                                           NULL, NULL);
-}
-
 /* So that a file is not read twice, which a pipe cannot be. */
-static void lend_inputs(const AgogePlan *plan, AgogeSettings *settings)
+static void lend_inputs(const AgogeSchedule *schedule, AgogeSettings *settings)
 {
-    for (size_t i = 0; i < agoge_plan_get_kernel(plan)->n_params; i++) {
-        const AgogeDraftArgument *argument = agoge_plan_get_drafted(plan, i);
-        const AgogeParam *param = argument->param;
-        if (param->kind == AGOGE_KIND_BUFFER && argument->data && param->type->width <= 1 &&
+    for (guint i = 0; i < schedule->variables->len; i++) {
+        const AgogeVariable *variable = schedule->variables->pdata[i];
+        const AgogeDraftArgument *first = agoge_plan_get_drafted(variable->plan, variable->index);
+        const AgogeParam *param = variable->param;
+        if (param->kind == AGOGE_KIND_BUFFER && first->data && param->type->width <= 1 &&
             param->access != AGOGE_ACCESS_WRITE_ONLY &&
-            argument->contents.origin == AGOGE_ORIGIN_GIVEN &&
-            !agoge_settings_get_options_of(settings, param->name)->format.channels)
-            agoge_settings_set_array(settings, param->name, argument->data);
+            first->contents.origin == AGOGE_ORIGIN_GIVEN &&
+            !agoge_settings_get_options_of(settings, variable->name)->format.channels)
+            agoge_settings_set_array(settings, variable->name, first->data);
     }
 }
 
 /* What would run with no winner; or, `as_in_search`, the variant that it was checked against. */
-static AgogePlan *plan_default(const AgogeJob *job, const AgogeSettings *tuned, bool as_in_search)
+static AgogeJob *plan_default(const AgogeJob *job, const AgogeSchedule *tuned, bool as_in_search)
 {
-    const AgogeWinner *winner = job->winner;
-    g_autoptr(AgogeSettings) settings = agoge_settings_copy(tuned);
+    g_autoptr(AgogeSettings) settings = agoge_settings_copy(job->settings);
 
     restore_untuned(settings, job->untuned);
     agoge_settings_set(settings, "untuned", "true", NULL);
-    lend_inputs(job->context.result->plan, settings);
+    lend_inputs(tuned, settings);
     if (as_in_search) {
-        agoge_settings_redefine(settings, (const char *const *)winner->usual_defines);
-        agoge_settings_set(settings, "global", agoge_settings_get(tuned, "global"), NULL);
-        agoge_settings_set(settings, "local", winner->local, NULL);
+        agoge_settings_take_tuning(settings, job->winner->variant);
+        agoge_settings_set(settings, "define", NULL, NULL);
+        agoge_settings_redefine(settings, agoge_settings_get_options(job->untuned)->defines);
+        agoge_settings_redefine(settings, (const char *const *)job->winner->usual_defines);
     }
     g_autoptr(AgogeJob) usual = agoge_job_new_specialized(job->context.session, settings);
-    return agoge_job_plan_once(usual, NULL) ? agoge_plan_ref(usual->context.result->plan) : NULL;
+    return agoge_job_plan_once(usual, NULL) ? g_steal_pointer(&usual) : NULL;
 }
 
-static bool only_groups_blindly(const AgogeWinner *winner, const AgogePlan *plan)
+static bool sets_local(const AgogeWinner *winner, const AgogeTask *task)
 {
-    g_autofree AgogeFootprint *footprint = agoge_footprint_new(plan, &(AgogeBand){0}, false);
-    return !*winner->defines && !winner->global && !footprint->knows_groups;
+    return agoge_sizes_are_set(&options_of(winner)->local) ||
+           agoge_sizes_are_set(get_step_local(winner->variant, task->step->name));
 }
 
-static bool check_plan(const AgogeJob *job, const AgogeSettings *settings, const AgogePlan *plan,
-                       GError **error)
+/* Not by a local size alone, in a kernel that cannot tell one from another. */
+static bool may_change_work(const AgogeWinner *winner, const AgogeTask *task)
 {
-    if (only_groups_blindly(job->winner, plan))
-        return true;
-    if (job->winner->global && !job->winner->had_remainder &&
-        !agoge_formula_is_exact(settings, plan))
+    g_autofree AgogeFootprint *footprint = agoge_footprint_new(task->plan, &(AgogeBand){0}, false);
+
+    return *options_of(winner)->defines || options_of(winner)->global.formula ||
+           (sets_local(winner, task) && footprint->knows_groups);
+}
+
+/* The proof is about each launch, and says nothing of how many there are. */
+static bool check_counts(const AgogeWinner *winner, const AgogeSchedule *schedule, GError **error)
+{
+    for (const char *const *define = options_of(winner)->defines; *define; define++) {
+        g_autofree char *name = g_strndup(*define, strcspn(*define, "="));
+        for (unsigned i = 0; i < schedule->n_tasks; i++) {
+            const AgogeStep *step = schedule->tasks[i].step;
+            const AgogeKey *keys[] = {step->count, step->until, step->every, step->leap};
+            for (size_t j = 0; j < G_N_ELEMENTS(keys); j++) {
+                if (keys[j] &&
+                    agoge_pipeline_depends(schedule->pipeline, keys[j]->expression, name))
+                    return agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                                      "it was checked on other data, and %s depends on %s",
+                                      keys[j]->label, name);
+            }
+        }
+    }
+    return true;
+}
+
+static bool check_fit(const AgogeJob *job, const AgogeTask *task, GError **error)
+{
+    const AgogeWinner *winner = job->winner;
+    const AgogeExpression *formula = options_of(winner)->global.formula;
+    const char *name = task->step->name;
+    g_autoptr(GPtrArray) tests = agoge_constraints_parse(winner->variant, name != NULL, true);
+
+    if (formula && !winner->had_remainder && !agoge_formula_is_exact(job->settings, task->plan))
         return agoge_fail(error, AGOGE_ERROR_MISMATCH, "its grid, %s, leaves a remainder",
-                          job->winner->global);
+                          formula->text);
+    if (name && !sets_local(winner, task))
+        return true;
+    if (task->is_late)
+        return agoge_fail(error, AGOGE_ERROR_MISMATCH, "only the run can tell its grid");
 
-    g_autoptr(AgogePlan) usual = plan_default(job, settings, false);
-    if (!usual)
-        usual = plan_default(job, settings, true);
-    return usual
-               ? agoge_plan_prove_coverage(plan, usual, error)
-               : agoge_fail(error, AGOGE_ERROR_MISMATCH,
-                            "it was checked on other data, and the default has no plan for these");
+    /* A plan that is only shown has warnings where one for a launch would fail. */
+    for (unsigned axis = 0; !task->is_empty && task->grid.local[0] && axis < task->grid.rank;
+         axis++) {
+        if (task->grid.global[axis] % task->grid.local[axis] != 0)
+            return agoge_fail(error, AGOGE_ERROR_MISMATCH, "its groups do not divide the grid");
+    }
+    return agoge_constraints_hold(tests, agoge_settings_get_options(job->settings)->defines,
+                                  task->plan, NULL, NULL) ||
+           agoge_fail(error, AGOGE_ERROR_MISMATCH, "it fails a constraint of its search");
+}
+
+/* `usual` is planned when it is first needed. */
+static bool check_work(const AgogeJob *job, const AgogeSchedule *schedule, const AgogeTask *task,
+                       AgogeJob **usual, GError **error)
+{
+    if (!may_change_work(job->winner, task))
+        return true;
+    *usual = *usual ?: plan_default(job, schedule, false) ?: plan_default(job, schedule, true);
+    if (!*usual)
+        return agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                          "it was checked on other data, and the default has no plan for these");
+    return agoge_task_prove_coverage(
+        task, &agoge_executor_get_schedule((*usual)->executor)->tasks[task->step->index], error);
 }
 
 bool agoge_job_check_winner(const AgogeJob *job, const AgogeSchedule *schedule, GError **error)
 {
     g_autofree char *problem = job->winner ? agoge_schedule_digest_problem(schedule) : NULL;
+    g_autoptr(AgogeJob) usual = NULL;
 
     if (!job->winner || g_strcmp0(problem, job->winner->problem) == 0)
         return true;
-    if (schedule->pipeline->has_steps)
-        return agoge_fail(error, AGOGE_ERROR_MISMATCH,
-                          "these steps were checked only with other shapes or numbers");
-    return check_plan(job, job->settings, schedule->tasks->plan, error);
+    for (guint i = 0; i < schedule->order->len; i++) {
+        const AgogeTask *task = schedule->order->pdata[i];
+        if (!check_fit(job, task, error) || !check_work(job, schedule, task, &usual, error))
+            return agoge_key_blame(task->step->heading, error);
+    }
+    return check_counts(job->winner, schedule, error);
 }
 
 /* What is said of a winner that is then dropped must not be heard. */
@@ -163,7 +227,7 @@ static bool try_winner(AgogeJob *job, AgogeStage stage, GError **error)
     g_autoptr(AgogeDiagnostics) fresh = agoge_diagnostics_new();
 
     job->context.result->diagnostics = fresh;
-    bool is_fine = stage(job, error) && fits(job) &&
+    bool is_fine = stage(job, error) &&
                    (!job->executor ||
                     agoge_job_check_winner(job, agoge_executor_get_schedule(job->executor), error));
     job->context.result->diagnostics = earlier;

@@ -37,7 +37,7 @@ static void drop_values_of_others(AgogeJob *job, AgogeSettings *settings)
         return;
 
     const AgogeSignature *signature = agoge_job_get_result(reading)->signature;
-    for (const char *const *name = agoge_settings_get_value_names(agoge_job_get_settings(job));
+    for (const char *const *name = agoge_settings_get_value_names(agoge_job_get_settings(reading));
          *name; name++) {
         if (!is_taken_by(signature, own, *name) && is_taken_by(signature, kernels, *name))
             agoge_settings_set_value(settings, *name, NULL);
@@ -97,7 +97,7 @@ static bool time_row(AgogeJob *job, const AgogeBenchRow *row, double seconds,
     agoge_diagnostics_add_all(agoge_job_get_result(job)->diagnostics,
                               agoge_job_get_result(run)->diagnostics);
     if (is_first)
-        agoge_stopwatch_hand_over(stopwatch, agoge_job_get_result(job));
+        agoge_result_share_run(agoge_job_get_result(run), agoge_job_get_result(job));
     return has_run;
 }
 
@@ -157,8 +157,7 @@ bool agoge_job_bench(AgogeJob *job, GError **error)
     if (!agoge_job_check_opened(job, NULL))
         return agoge_job_analyze(job, error);
 
-    g_autoptr(GArray) rows =
-        agoge_job_check_params(job, error) ? agoge_bench_list_rows(job, error) : NULL;
+    g_autoptr(GArray) rows = agoge_bench_list_rows(job, error);
     bool is_fine = rows && time_rows(job, rows, error);
 
     if (agoge_job_get_result(job)->timings->len > 0)

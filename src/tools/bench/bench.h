@@ -1,10 +1,8 @@
 /* What a search shares with a comparison. */
 #pragma once
 
+#include "report/table.h"
 #include "tools/bench/stopwatch.h"
-
-/* Fails if a --param could have no effect, or is not what it seems. */
-bool agoge_job_check_params(AgogeJob *job, GError **error);
 
 /* After the samples: fetches the results, saves those that -o names, and makes the run's times
  * those of `timing`. */
@@ -12,3 +10,6 @@ bool agoge_stopwatch_finish(AgogeStopwatch *stopwatch, const AgogeTiming *timing
 
 /* "status: the reason", cut to one line that is safe for a terminal. */
 char *agoge_timing_describe_failure(const AgogeTiming *timing);
+
+/* With `heads`, which end with NULL, as its first row. */
+AgogeTextTable *agoge_text_table_new_headed(const char *const *heads);

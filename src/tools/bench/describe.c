@@ -19,6 +19,16 @@ char *agoge_timing_describe_failure(const AgogeTiming *timing)
     return g_strconcat(timing->status, ": ", line, NULL);
 }
 
+AgogeTextTable *agoge_text_table_new_headed(const char *const *heads)
+{
+    AgogeTextTable *table = agoge_text_table_new(false);
+
+    agoge_text_table_start_row(table);
+    for (; *heads; heads++)
+        agoge_text_table_add(table, g_strdup(*heads));
+    return table;
+}
+
 static void append_duration(GString *text, const char *before, double ms)
 {
     g_autofree char *duration = agoge_duration_to_text(ms);
@@ -93,8 +103,8 @@ static void add_figures(AgogeTextTable *table, const AgogeTiming *timing, double
 static void append_table(GString *text, const GPtrArray *timings)
 {
     static const char *const heads[] = {"",     "Median",  "Spread",   "Ratio", "Runs",
-                                        "GB/s", "Of copy", "Transfer", "Build"};
-    g_autoptr(AgogeTextTable) table = agoge_text_table_new(false);
+                                        "GB/s", "Of copy", "Transfer", "Build", NULL};
+    g_autoptr(AgogeTextTable) table = agoge_text_table_new_headed(heads);
     g_autoptr(GString) notes = g_string_new(NULL);
     double best_ms = G_MAXDOUBLE;
     bool are_stable = true;
@@ -104,9 +114,6 @@ static void append_table(GString *text, const GPtrArray *timings)
         best_ms = timing->failure ? best_ms : MIN(best_ms, timing->median_ms);
         are_stable &= timing->failure || timing->is_stable;
     }
-    agoge_text_table_start_row(table);
-    for (size_t i = 0; i < G_N_ELEMENTS(heads); i++)
-        agoge_text_table_add(table, g_strdup(heads[i]));
     for (guint i = 0; i < timings->len; i++) {
         const AgogeTiming *timing = timings->pdata[i];
         g_autofree char *label = agoge_to_printable(timing->label, -1);
@@ -127,6 +134,36 @@ static void append_table(GString *text, const GPtrArray *timings)
     g_string_append(text, notes->str);
 }
 
+/* With several rows, the steps of each stand under its label. */
+static void append_steps(GString *text, const GPtrArray *timings)
+{
+    static const char *const heads[] = {"Step", "Kernel", "Launches", "Time", "Share", NULL};
+    g_autoptr(AgogeTextTable) table = agoge_text_table_new_headed(heads);
+    bool has_steps = false;
+
+    for (guint i = 0; i < timings->len; i++) {
+        const AgogeTiming *timing = timings->pdata[i];
+        if (timing->kernel || timing->failure)
+            continue;
+        has_steps = true;
+        if (timings->len > 1)
+            agoge_text_table_add_line(table, agoge_to_printable(timing->label, -1));
+        for (const AgogeStepTiming *step = timing->steps; step < timing->steps + timing->n_steps;
+             step++) {
+            if (step->n_launches == 0)
+                continue;
+            agoge_text_table_start_row(table);
+            agoge_text_table_add(table, agoge_to_printable(step->name, -1));
+            agoge_text_table_add(table, g_strdup(step->kernel));
+            agoge_text_table_add(table, agoge_format("%" G_GUINT64_FORMAT, step->n_launches));
+            agoge_text_table_add(table, agoge_duration_to_text(step->kernel_ms));
+            agoge_text_table_add(table, agoge_format("%.1f%%", 100 * step->share));
+        }
+    }
+    if (has_steps)
+        agoge_text_table_append_to(table, g_string_append_c(text, '\n'), "");
+}
+
 char *agoge_result_describe_bench(const AgogeResult *result)
 {
     GString *text = g_string_new(NULL);
@@ -139,5 +176,6 @@ char *agoge_result_describe_bench(const AgogeResult *result)
     } else if (first && !first->failure) {
         append_single(text, result, first);
     }
+    append_steps(text, result->timings);
     return g_string_free(text, FALSE);
 }

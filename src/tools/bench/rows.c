@@ -1,17 +1,14 @@
 #include "tools/bench/rows.h"
 
-#include <string.h>
-
+#include "api/job/job.h"
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/text.h"
-#include "project/project.h"
-#include "tools/bench/traffic.h"
 
 #define MOST_ROWS 256
 
 /* Changes a row to one of several choices, and returns the words for that in its label. */
-typedef char *(*Vary)(AgogeBenchRow *row, const char *name, const char *choice);
+typedef char *(*Vary)(AgogeBenchRow *row, const AgogeVariation *variation, unsigned choice);
 
 static void row_clear(gpointer data)
 {
@@ -29,40 +26,29 @@ static GArray *rows_new(void)
     return rows;
 }
 
-static char *vary_kernel(AgogeBenchRow *row, const char *name, const char *choice)
+static char *vary_kernel(AgogeBenchRow *row, const AgogeVariation *kernels, unsigned choice)
 {
-    agoge_settings_set(row->settings, "kernel", choice, NULL);
-    return g_strdup(choice);
+    agoge_settings_set(row->settings, "kernel", kernels->texts[choice], NULL);
+    return g_strdup(kernels->texts[choice]);
 }
 
-static char *vary_options(AgogeBenchRow *row, const char *name, const char *choice)
+static char *vary_options(AgogeBenchRow *row, const AgogeVariation *versus, unsigned choice)
 {
     const char *common = agoge_settings_get_options(row->settings)->build_options;
-    g_autofree char *options = g_strjoin(" ", common ? common : "", choice, NULL);
+    g_autofree char *options = g_strjoin(" ", common ?: "", versus->texts[choice], NULL);
 
     agoge_settings_set(row->settings, "options", options, NULL);
-    return g_strdup(*choice ? choice : "plain");
+    return g_strdup(choice ? versus->texts[choice] : "plain");
 }
 
-static char *vary_param(AgogeBenchRow *row, const char *name, const char *choice)
+static char *vary_param(AgogeBenchRow *row, const AgogeVariation *param, unsigned choice)
 {
-    char *assignment = g_strconcat(name, "=", choice, NULL);
-    AgogeTiming *timing = row->timing;
-
-    if (g_str_equal(name, "local")) {
-        timing->local = g_str_equal(choice, "auto") ? NULL : g_strdup(choice);
-    } else {
-        guint count = g_strv_length((char **)timing->defines);
-        const char **defines = g_renew(const char *, (gpointer)timing->defines, count + 2);
-        defines[count] = g_strdup(assignment);
-        defines[count + 1] = NULL;
-        timing->defines = defines;
-    }
-    agoge_timing_apply(timing, row->settings);
-    return assignment;
+    agoge_timing_vary(row->timing, param, choice);
+    agoge_timing_apply(row->timing, row->settings);
+    return g_strconcat(param->name, "=", param->texts[choice], NULL);
 }
 
-static void multiply(GArray **rows, Vary vary, const char *name, char **choices)
+static void multiply(GArray **rows, Vary vary, const AgogeVariation *variation)
 {
     g_autoptr(GArray) before = *rows;
 
@@ -70,11 +56,11 @@ static void multiply(GArray **rows, Vary vary, const char *name, char **choices)
     for (guint i = 0; i < before->len && (*rows)->len <= MOST_ROWS; i++) {
         const AgogeBenchRow *model = &g_array_index(before, AgogeBenchRow, i);
         const char *label = model->timing->label;
-        for (char **choice = choices; *choice; choice++) {
+        for (unsigned choice = 0; variation->texts[choice]; choice++) {
             AgogeBenchRow row = {agoge_settings_copy(model->settings),
                                  agoge_timing_copy_variant(model->timing)};
-            g_autofree char *words = vary(&row, name, *choice);
-            if (choices[1]) {
+            g_autofree char *words = vary(&row, variation, choice);
+            if (variation->texts[1]) {
                 g_free((char *)row.timing->label);
                 row.timing->label = g_strconcat(label, *label ? " " : "", words, NULL);
             }
@@ -107,46 +93,36 @@ static GArray *list_devices(AgogeJob *job, GError **error)
     return devices ? g_steal_pointer(&rows) : NULL;
 }
 
-static void multiply_by_builds(GArray **rows, const AgogeSettings *settings)
-{
-    const char *const *versus = agoge_settings_get_options(settings)->versus;
-    const char *const *names = agoge_settings_get_options(settings)->params;
-
-    /* A saved winner would favour the one row that it was found for. */
-    for (guint i = 0; (*versus || *names) && i < (*rows)->len; i++)
-        agoge_settings_set(g_array_index(*rows, AgogeBenchRow, i).settings, "untuned", "true",
-                           NULL);
-    if (*versus) {
-        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-        g_strv_builder_add(builder, "");
-        g_strv_builder_addv(builder, (const char **)versus);
-        g_auto(GStrv) choices = g_strv_builder_end(builder);
-        multiply(rows, vary_options, NULL, choices);
-    }
-    for (; *names; names++) {
-        g_auto(GStrv) values =
-            agoge_split_list(agoge_settings_get_options_of(settings, *names)->param);
-        multiply(rows, vary_param, *names, values);
-    }
-}
-
 GArray *agoge_bench_list_rows(AgogeJob *job, GError **error)
 {
-    const char *kernels = agoge_settings_get_options(agoge_job_get_settings(job))->kernel;
-    g_autoptr(GArray) rows = list_devices(job, error);
+    const AgogeOptions *options = agoge_settings_get_options(agoge_job_get_settings(job));
+    g_autoptr(GPtrArray) params = agoge_job_read_params(job, false, error);
+    g_autoptr(GArray) rows = params ? list_devices(job, error) : NULL;
     if (!rows)
         return NULL;
 
-    if (kernels) {
-        g_auto(GStrv) names = agoge_split_list(kernels);
-        multiply(&rows, vary_kernel, NULL, names);
+    /* A saved winner would favour the one row that it was found for. */
+    for (guint i = 0; (*options->versus || params->len > 0) && i < rows->len; i++)
+        agoge_settings_set(g_array_index(rows, AgogeBenchRow, i).settings, "untuned", "true", NULL);
+    if (options->kernel) {
+        g_auto(GStrv) names = agoge_split_list(options->kernel);
+        multiply(&rows, vary_kernel, &(AgogeVariation){.texts = names});
     }
-    multiply_by_builds(&rows, agoge_job_get_settings(job));
+    if (*options->versus) {
+        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+        g_strv_builder_add(builder, "");
+        g_strv_builder_addv(builder, (const char **)options->versus);
+        g_auto(GStrv) flags = g_strv_builder_end(builder);
+        multiply(&rows, vary_options, &(AgogeVariation){.texts = flags});
+    }
+    for (guint i = 0; i < params->len; i++)
+        multiply(&rows, vary_param, params->pdata[i]);
+
     if (rows->len > MOST_ROWS)
         agoge_fail(error, AGOGE_ERROR_INPUT,
                    "this comparison has more than %d rows; agoge tune searches large spaces",
                    MOST_ROWS);
-    else if (rows->len > 1 && *agoge_settings_get_options(agoge_job_get_settings(job))->outputs)
+    else if (rows->len > 1 && *options->outputs)
         agoge_fail(error, AGOGE_ERROR_INPUT,
                    "-o saves one result, but this comparison has %u rows; leave it out", rows->len);
     else

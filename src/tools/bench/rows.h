@@ -5,7 +5,7 @@
 
 typedef struct {
     AgogeSettings *settings; /* with the project's variants applied */
-    AgogeTiming *timing;     /* so far only its label, constants and local size */
+    AgogeTiming *timing;     /* so far only its label and its variant */
 } AgogeBenchRow;
 
 /* Of AgogeBenchRow: one for each device, kernel, --versus option and value of each --param. */

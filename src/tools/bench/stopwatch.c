@@ -2,15 +2,23 @@
 
 #include "draft/plan.h"
 #include "model/diagnostic.h"
-#include "model/settings.h"
-#include "model/text.h"
 
 struct AgogeStopwatch {
     AgogeSettings *settings;
     GHashTable *constants;
     AgogeJob *job;
     double limit;
+    AgogeObserver observer;
+    AgogeStepTiming *steps; /* of the latest run, as the pipeline counts them */
 };
+
+static void count_launch(const AgogeTask *task, double ms, void *data)
+{
+    AgogeStepTiming *step = &((AgogeStopwatch *)data)->steps[task->step->index];
+
+    step->n_launches++;
+    step->kernel_ms += ms;
+}
 
 AgogeStopwatch *agoge_stopwatch_new(AgogeSession *session, const AgogeSettings *settings,
                                     GHashTable *constants)
@@ -18,7 +26,9 @@ AgogeStopwatch *agoge_stopwatch_new(AgogeSession *session, const AgogeSettings *
     AgogeStopwatch *stopwatch = g_new(AgogeStopwatch, 1);
 
     *stopwatch = (AgogeStopwatch){agoge_settings_copy(settings), constants,
-                                  agoge_job_new_specialized(session, settings)};
+                                  agoge_job_new_specialized(session, settings),
+                                  .observer = {.after_launch = count_launch, .data = stopwatch}};
+    agoge_job_add_observer(stopwatch->job, &stopwatch->observer);
     return stopwatch;
 }
 
@@ -28,12 +38,18 @@ void agoge_stopwatch_free(AgogeStopwatch *stopwatch)
         return;
     agoge_job_free(stopwatch->job);
     agoge_settings_free(stopwatch->settings);
+    g_free(stopwatch->steps);
     g_free(stopwatch);
 }
 
 AgogeJob *agoge_stopwatch_get_job(const AgogeStopwatch *stopwatch)
 {
     return stopwatch->job;
+}
+
+const AgogeSchedule *agoge_stopwatch_get_schedule(const AgogeStopwatch *stopwatch)
+{
+    return agoge_executor_get_schedule(agoge_job_get_executor(stopwatch->job));
 }
 
 void agoge_stopwatch_set_limit(AgogeStopwatch *stopwatch, double seconds)
@@ -79,6 +95,8 @@ static bool run(AgogeStopwatch *stopwatch, GError **error)
 {
     const AgogeOptions *options = agoge_settings_get_options(stopwatch->settings);
 
+    g_free(stopwatch->steps);
+    stopwatch->steps = g_new0(AgogeStepTiming, agoge_stopwatch_get_schedule(stopwatch)->n_tasks);
     if (stopwatch->limit > 0)
         agoge_job_get_context(stopwatch->job)->timeout =
             MIN(stopwatch->limit, options->timeout ?: G_MAXDOUBLE);
@@ -106,6 +124,23 @@ bool agoge_stopwatch_try(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError 
     return agoge_job_compare(job, error);
 }
 
+static void add_sample(const AgogeStopwatch *stopwatch, AgogeTiming *timing)
+{
+    const AgogeSchedule *schedule = agoge_stopwatch_get_schedule(stopwatch);
+    g_autofree AgogeStepTiming *steps = g_new(AgogeStepTiming, schedule->order->len);
+
+    for (guint i = 0; i < schedule->order->len; i++) {
+        const AgogeTask *task = schedule->order->pdata[i];
+        const AgogeStepTiming *all = &stopwatch->steps[task->step->index];
+        const char *kernel = g_intern_string(task->kernel->name);
+        steps[i] =
+            (AgogeStepTiming){g_intern_string(task->step->name) ?: kernel, kernel,
+                              (all->n_launches + schedule->iteration - 1) / schedule->iteration,
+                              all->kernel_ms / (double)schedule->iteration};
+    }
+    agoge_timing_add_sample(timing, steps, schedule->order->len);
+}
+
 bool agoge_stopwatch_sample(AgogeStopwatch *stopwatch, AgogeEffort effort, AgogeTiming *timing,
                             GError **error)
 {
@@ -119,14 +154,13 @@ bool agoge_stopwatch_sample(AgogeStopwatch *stopwatch, AgogeEffort effort, Agoge
         if (!run(stopwatch, error))
             return false;
         if (timing)
-            agoge_timing_add_sample(timing, agoge_job_get_result(stopwatch->job)->times.kernel_ms);
+            add_sample(stopwatch, timing);
     }
     return true;
 }
 
-void agoge_stopwatch_hand_over(AgogeStopwatch *stopwatch, AgogeResult *result)
+void agoge_result_share_run(AgogeResult *run, AgogeResult *result)
 {
-    AgogeResult *run = agoge_job_get_result(stopwatch->job);
     AgogeResult own = *result;
 
     agoge_diagnostics_add_all(own.diagnostics, run->diagnostics);

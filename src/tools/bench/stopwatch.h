@@ -13,6 +13,7 @@ AgogeStopwatch *agoge_stopwatch_new(AgogeSession *session, const AgogeSettings *
 void agoge_stopwatch_free(AgogeStopwatch *stopwatch);
 
 AgogeJob *agoge_stopwatch_get_job(const AgogeStopwatch *stopwatch);
+const AgogeSchedule *agoge_stopwatch_get_schedule(const AgogeStopwatch *stopwatch); /* started */
 
 /* For each of the runs from now on; 0 is the settings' own timeout. */
 void agoge_stopwatch_set_limit(AgogeStopwatch *stopwatch, double seconds);
@@ -34,7 +35,7 @@ typedef struct {
 bool agoge_stopwatch_sample(AgogeStopwatch *stopwatch, AgogeEffort effort, AgogeTiming *timing,
                             GError **error);
 
-/* Moves the latest run's plan, values and files into `result`. Only freeing may follow. */
-void agoge_stopwatch_hand_over(AgogeStopwatch *stopwatch, AgogeResult *result);
+/* Moves a run's plan, values and files. Only freeing `run` may follow. */
+void agoge_result_share_run(AgogeResult *run, AgogeResult *result);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeStopwatch, agoge_stopwatch_free)

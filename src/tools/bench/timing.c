@@ -2,9 +2,8 @@
 
 #include <agoge/error.h>
 #include <math.h>
-#include <string.h>
 
-#include "api/job/job.h"
+#include "api/job/coverage.h"
 #include "model/settings.h"
 #include "model/text.h"
 
@@ -15,18 +14,51 @@ typedef struct {
     AgogeTiming record;
     GArray *samples;
     GArray *sorted;
+    GArray *steps;          /* of AgogeStepTiming */
+    GPtrArray *step_sorted; /* each step's samples */
+    AgogeSettings *variant;
     bool names_device;
 } Timing;
 
+static GArray *samples_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(double));
+}
+
+/* Two members of the record point into the variant. */
+static AgogeTiming *show_variant(Timing *timing)
+{
+    timing->record.defines = agoge_settings_get_options(timing->variant)->defines;
+    timing->record.local = agoge_settings_get(timing->variant, "local");
+    return &timing->record;
+}
+
+/* Takes `variant`. */
+static AgogeTiming *timing_new(AgogeSettings *variant)
+{
+    Timing *timing = g_atomic_rc_box_new(Timing);
+
+    *timing = (Timing){{.status = "ok", .variant = variant},
+                       samples_new(),
+                       samples_new(),
+                       g_array_new(FALSE, FALSE, sizeof(AgogeStepTiming)),
+                       g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                       variant};
+    return show_variant(timing);
+}
+
 AgogeTiming *agoge_timing_new(void)
 {
-    Timing *timing = g_atomic_rc_box_new0(Timing);
+    return timing_new(agoge_settings_new());
+}
 
-    timing->record.status = "ok";
-    timing->record.defines = g_new0(const char *, 1);
-    timing->samples = g_array_new(FALSE, FALSE, sizeof(double));
-    timing->sorted = g_array_new(FALSE, FALSE, sizeof(double));
-    return &timing->record;
+AgogeTiming *agoge_timing_copy_variant(const AgogeTiming *timing)
+{
+    AgogeTiming *copy = timing_new(agoge_settings_copy(timing->variant));
+
+    copy->label = g_strdup(timing->label);
+    ((Timing *)copy)->names_device = agoge_timing_names_device(timing);
+    return copy;
 }
 
 const AgogeTiming *agoge_timing_ref(const AgogeTiming *timing)
@@ -38,12 +70,13 @@ static void timing_clear(gpointer data)
 {
     Timing *timing = data;
     const AgogeTiming *record = &timing->record;
-    const char *texts[] = {record->label, record->failure, record->kernel, record->device,
-                           record->local};
+    const char *texts[] = {record->label, record->failure, record->kernel, record->device};
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free((char *)texts[i]);
-    g_strfreev((char **)record->defines);
+    agoge_settings_free(timing->variant);
+    g_array_unref(timing->steps);
+    g_ptr_array_unref(timing->step_sorted);
     g_array_unref(timing->samples);
     g_array_unref(timing->sorted);
 }
@@ -63,15 +96,48 @@ static double get_quantile(const GArray *sorted, double share)
     return below + (above - below) * (place - floor(place));
 }
 
-void agoge_timing_add_sample(AgogeTiming *timing, double ms)
+static void insert_sorted(GArray *sorted, double ms)
 {
-    GArray *samples = ((Timing *)timing)->samples;
-    GArray *sorted = ((Timing *)timing)->sorted;
     guint place = sorted->len;
 
     while (place > 0 && g_array_index(sorted, double, place - 1) > ms)
         place--;
     g_array_insert_val(sorted, place, ms);
+}
+
+/* Medians do not add up, so those of the steps only divide the median of the whole. */
+static void share_out(Timing *timing)
+{
+    AgogeStepTiming *steps = (AgogeStepTiming *)timing->steps->data;
+    double sum = 0;
+
+    for (guint i = 0; i < timing->steps->len; i++)
+        sum += get_quantile(timing->step_sorted->pdata[i], 0.5);
+    for (guint i = 0; i < timing->steps->len; i++) {
+        steps[i].share = sum > 0 ? get_quantile(timing->step_sorted->pdata[i], 0.5) / sum : 0;
+        steps[i].kernel_ms = steps[i].share * timing->record.median_ms;
+    }
+    timing->record.n_steps = timing->steps->len;
+    timing->record.steps = steps;
+}
+
+void agoge_timing_add_sample(AgogeTiming *timing, const AgogeStepTiming *steps, size_t n_steps)
+{
+    Timing *own = (Timing *)timing;
+    GArray *samples = own->samples;
+    GArray *sorted = own->sorted;
+    double ms = 0;
+
+    g_assert(samples->len == 0 || n_steps == own->steps->len);
+    for (size_t i = 0; i < n_steps; i++) {
+        if (samples->len == 0) {
+            g_array_append_val(own->steps, steps[i]);
+            g_ptr_array_add(own->step_sorted, samples_new());
+        }
+        insert_sorted(own->step_sorted->pdata[i], steps[i].kernel_ms);
+        ms += steps[i].kernel_ms;
+    }
+    insert_sorted(sorted, ms);
     g_array_append_val(samples, ms);
     timing->n_samples = samples->len;
     timing->samples_ms = (const double *)samples->data;
@@ -80,6 +146,7 @@ void agoge_timing_add_sample(AgogeTiming *timing, double ms)
     timing->median_ms = get_quantile(sorted, 0.5);
     timing->upper_ms = get_quantile(sorted, 0.75);
     timing->maximum_ms = get_quantile(sorted, 1);
+    share_out(own);
 
     /* The ranks that hold the true median with 95% confidence, whatever the distribution. */
     double reach = 0.98 / sqrt(sorted->len);
@@ -101,11 +168,67 @@ double agoge_timing_get_rate(const AgogeTiming *timing)
     return timing->median_ms > 0 ? bytes / timing->median_ms * 1000 : 0;
 }
 
+void agoge_timing_set_local(AgogeTiming *timing, const char *step, const AgogeShape *size)
+{
+    agoge_settings_set_local(((Timing *)timing)->variant, step, &(AgogeSizesOption){*size});
+    show_variant((Timing *)timing);
+}
+
+void agoge_timing_vary(AgogeTiming *timing, const AgogeVariation *variation, unsigned choice)
+{
+    AgogeSettings *variant = ((Timing *)timing)->variant;
+    g_autofree char *define = g_strconcat(variation->name, "=", variation->texts[choice], NULL);
+
+    if (variation->sizes)
+        agoge_timing_set_local(timing, variation->step, &variation->sizes[choice]);
+    else if (variation->is_value)
+        agoge_settings_set_value(variant, variation->name, variation->texts[choice]);
+    else
+        agoge_settings_redefine(variant, (const char *[]){define, NULL});
+    show_variant((Timing *)timing);
+}
+
 void agoge_timing_apply(const AgogeTiming *timing, AgogeSettings *settings)
 {
-    agoge_settings_redefine(settings, timing->defines);
-    if (timing->local)
-        agoge_settings_set(settings, "local", timing->local, NULL);
+    agoge_settings_take_tuning(settings, timing->variant);
+    for (const char *const *name = agoge_settings_get_value_names(timing->variant); *name; name++)
+        agoge_settings_take_value(settings, *name, timing->variant, *name);
+}
+
+bool agoge_timing_changes_values(const AgogeTiming *timing, const AgogeSettings *settings)
+{
+    for (const char *const *name = agoge_settings_get_value_names(timing->variant); *name; name++) {
+        if (g_strcmp0(agoge_settings_get_value(settings, *name),
+                      agoge_settings_get_value(timing->variant, *name)) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* Of "NAME=V", as --param names them. One kernel's local size comes last, and only `with_local`. */
+static char **list_params(const AgogeTiming *timing, bool with_local)
+{
+    const AgogeSettings *variant = timing->variant;
+    GPtrArray *items = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+
+    for (const char *const *define = timing->defines; *define; define++)
+        g_ptr_array_add(items, g_strdup(*define));
+    for (const char *const *name = agoge_settings_get_value_names(variant); *name; name++)
+        g_ptr_array_add(items,
+                        g_strconcat(*name, "=", agoge_settings_get_value(variant, *name), NULL));
+    for (const char *const *step = agoge_settings_get_options(variant)->step_locals; *step; step++)
+        g_ptr_array_add(items,
+                        g_strconcat(*step, AGOGE_STEP_LOCAL "=",
+                                    agoge_settings_get_named(variant, "step-local", *step), NULL));
+    if (with_local && timing->local)
+        g_ptr_array_add(items, g_strconcat("local=", timing->local, NULL));
+    return (char **)g_ptr_array_free(items, FALSE);
+}
+
+char *agoge_timing_spell_variant(const AgogeTiming *timing)
+{
+    g_auto(GStrv) items = list_params(timing, true);
+    return g_strjoinv(" ", items);
 }
 
 char *agoge_duration_to_text(double ms)
@@ -130,6 +253,18 @@ static void add_times(const AgogeTiming *timing, JsonBuilder *json)
     for (size_t i = 0; i < timing->n_samples; i++)
         agoge_json_add_real(json, NULL, timing->samples_ms[i]);
     json_builder_end_array(json);
+
+    agoge_json_begin_array(json, "steps");
+    for (size_t i = 0; i < timing->n_steps; i++) {
+        agoge_json_begin_object(json, NULL);
+        agoge_json_add_text(json, "name", timing->steps[i].name);
+        agoge_json_add_text(json, "kernel", timing->steps[i].kernel);
+        agoge_json_add_real(json, "kernel_ms", timing->steps[i].kernel_ms);
+        agoge_json_add_real(json, "share", timing->steps[i].share);
+        agoge_json_add_count(json, "launches", timing->steps[i].n_launches);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
 }
 
 static void add_traffic(const AgogeTiming *timing, JsonBuilder *json)
@@ -148,6 +283,8 @@ static void add_traffic(const AgogeTiming *timing, JsonBuilder *json)
 
 void agoge_timing_add_to_json(const AgogeTiming *timing, JsonBuilder *json, const char *key)
 {
+    g_auto(GStrv) params = list_params(timing, false);
+
     agoge_json_begin_object(json, key);
     agoge_json_add_text(json, "label", timing->label);
     agoge_json_add_text(json, "status", timing->status);
@@ -156,8 +293,8 @@ void agoge_timing_add_to_json(const AgogeTiming *timing, JsonBuilder *json, cons
     agoge_json_add_text(json, "kernel", timing->kernel);
     agoge_json_add_text(json, "device", timing->device);
     agoge_json_begin_object(json, "params");
-    for (const char *const *define = timing->defines; *define; define++) {
-        g_auto(GStrv) parts = g_strsplit(*define, "=", 2);
+    for (char **param = params; *param; param++) {
+        g_auto(GStrv) parts = g_strsplit(*param, "=", 2);
         agoge_json_add_text(json, parts[0], parts[1]);
     }
     json_builder_end_object(json);
@@ -206,19 +343,6 @@ void agoge_timing_name_device(AgogeTiming *timing, const AgogeDevice *device)
 bool agoge_timing_names_device(const AgogeTiming *timing)
 {
     return ((const Timing *)timing)->names_device;
-}
-
-AgogeTiming *agoge_timing_copy_variant(const AgogeTiming *variant)
-{
-    AgogeTiming *copy = agoge_timing_new();
-
-    g_free((gpointer)copy->defines);
-    copy->defines = (const char **)g_strdupv((char **)variant->defines);
-    copy->label = g_strdup(variant->label);
-    copy->local = g_strdup(variant->local);
-    copy->is_default = variant->is_default;
-    ((Timing *)copy)->names_device = agoge_timing_names_device(variant);
-    return copy;
 }
 
 static int by_time(gconstpointer left, gconstpointer right)

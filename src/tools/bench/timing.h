@@ -5,6 +5,7 @@
 #include <agoge/unstable/support.h>
 
 #include "report/json.h"
+#include "tools/bench/params.h"
 
 /* All of its texts and samples are its own. */
 AgogeTiming *agoge_timing_new(void);
@@ -13,14 +14,24 @@ AgogeTiming *agoge_timing_new(void);
 void agoge_timing_name_device(AgogeTiming *timing, const AgogeDevice *device);
 bool agoge_timing_names_device(const AgogeTiming *timing);
 
-/* With the label, the constants and the local size of `variant`, and nothing measured. */
-AgogeTiming *agoge_timing_copy_variant(const AgogeTiming *variant);
+/* With the label and the variant of `timing`, and nothing measured. */
+AgogeTiming *agoge_timing_copy_variant(const AgogeTiming *timing);
+
+/* Both change the variant. `step` is NULL for a lone kernel, and a size of rank 0 is "auto". */
+void agoge_timing_vary(AgogeTiming *timing, const AgogeVariation *variation, unsigned choice);
+void agoge_timing_set_local(AgogeTiming *timing, const char *step, const AgogeShape *size);
+
+/* Whether applying it would. */
+bool agoge_timing_changes_values(const AgogeTiming *timing, const AgogeSettings *settings);
+
+/* "TILE=8 sweep.local=16x16"; empty if it sets nothing. */
+char *agoge_timing_spell_variant(const AgogeTiming *timing);
 
 /* Those that did not fail, the fastest first. The array does not own them. */
 GPtrArray *agoge_timings_rank(const GPtrArray *timings);
 
-/* Sets the statistics too. */
-void agoge_timing_add_sample(AgogeTiming *timing, double ms);
+/* One run's times, with interned names. Sets the statistics too. */
+void agoge_timing_add_sample(AgogeTiming *timing, const AgogeStepTiming *steps, size_t n_steps);
 void agoge_timing_set_failure(AgogeTiming *timing, const GError *error);
 void agoge_timing_add_to_json(const AgogeTiming *timing, JsonBuilder *json, const char *key);
 

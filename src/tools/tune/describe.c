@@ -18,13 +18,10 @@ static void add_row(AgogeTextTable *table, const AgogeTiming *timing, double def
 
 static void append_ranking(GString *text, const AgogeResult *result)
 {
-    static const char *const heads[] = {"Variant", "Median", "Speed-up", "Runs"};
+    static const char *const heads[] = {"Variant", "Median", "Speed-up", "Runs", NULL};
     g_autoptr(GPtrArray) ranked = agoge_timings_rank(result->timings);
-    g_autoptr(AgogeTextTable) table = agoge_text_table_new(false);
+    g_autoptr(AgogeTextTable) table = agoge_text_table_new_headed(heads);
 
-    agoge_text_table_start_row(table);
-    for (size_t i = 0; i < G_N_ELEMENTS(heads); i++)
-        agoge_text_table_add(table, g_strdup(heads[i]));
     for (guint i = 0; i < ranked->len; i++) {
         const AgogeTiming *timing = ranked->pdata[i];
         if (i < MOST_RANKED || timing->is_default || timing->is_winner)
@@ -78,6 +75,8 @@ static void append_summary(GString *text, const AgogeResult *result, JsonObject 
                      json_object_get_int_member(report, "resumed"));
     if (json_object_get_boolean_member(report, "saved"))
         agoge_append(text, "Winner  %s; saved for later runs on this device\n", label);
+    else if (!json_object_has_member(winner, "default"))
+        agoge_append(text, "Winner  %s; not saved, since values are yours to set\n", label);
     else
         g_string_append(text, "Winner  the default, since no variant is clearly faster\n");
 }

@@ -1,5 +1,4 @@
 /* The fastest of many short measurements is often just the luckiest, so the best get a rerun. */
-#include <agoge/project.h>
 #include <string.h>
 
 #include "api/job/coverage.h"
@@ -10,9 +9,9 @@
 #include "tools/tune/search.h"
 
 #define MOST_FINALISTS 7
-#define WORTHWHILE 0.98 /* of the default's time */
 
-/* Fresh timings; the default's is the first. */
+/* Fresh timings; the default's is the first. A small step's gain is lost in the noise of a short
+ * measurement, so the leader takes part whatever its rank. */
 static GPtrArray *list_finalists(const AgogeSearch *search)
 {
     const GPtrArray *all = agoge_job_get_result(search->job)->timings;
@@ -20,9 +19,13 @@ static GPtrArray *list_finalists(const AgogeSearch *search)
     GPtrArray *finalists = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_timing_unref);
 
     g_ptr_array_add(finalists, agoge_timing_copy_variant(all->pdata[0]));
+    ((AgogeTiming *)finalists->pdata[0])->is_default = true;
+    if (!search->leader->is_default)
+        g_ptr_array_add(finalists, agoge_timing_copy_variant(search->leader));
     for (guint i = 0; i < ranked->len && finalists->len <= MOST_FINALISTS; i++) {
         const AgogeTiming *timing = ranked->pdata[i];
-        if (!timing->is_default && !agoge_timing_is_hopeless(timing, search->best_ms))
+        if (!timing->is_default && timing != search->leader &&
+            !agoge_timing_is_hopeless(timing, search->best_ms))
             g_ptr_array_add(finalists, agoge_timing_copy_variant(timing));
     }
     return finalists;
@@ -31,7 +34,7 @@ static GPtrArray *list_finalists(const AgogeSearch *search)
 static guint pick_winner(const GPtrArray *finalists)
 {
     const AgogeTiming *first = finalists->pdata[0];
-    double to_beat = first->failure ? G_MAXDOUBLE : WORTHWHILE * first->median_ms;
+    double to_beat = first->failure ? G_MAXDOUBLE : AGOGE_WORTHWHILE * first->median_ms;
     guint winner = 0;
 
     for (guint i = 1; i < finalists->len; i++) {
@@ -58,23 +61,6 @@ static void replace_timings(AgogeResult *result, const GPtrArray *finalists)
     }
 }
 
-/* The winner's run, for the job's result and for -o. */
-static bool adopt_run(AgogeSearch *search, AgogeTiming *winner, GError **error)
-{
-    g_autoptr(AgogeSettings) settings = agoge_settings_copy(search->settings);
-    g_autoptr(AgogeTiming) scratch = agoge_timing_new();
-
-    agoge_timing_apply(winner, settings);
-    g_autoptr(AgogeStopwatch) stopwatch =
-        agoge_stopwatch_new(agoge_pool_get_session(search->pool, 0), settings, search->constants);
-    if (!agoge_stopwatch_start(stopwatch, error) ||
-        !agoge_stopwatch_try(stopwatch, scratch, error) ||
-        !agoge_stopwatch_finish(stopwatch, winner, error))
-        return false;
-    agoge_stopwatch_hand_over(stopwatch, agoge_job_get_result(search->job));
-    return true;
-}
-
 static bool moves_grid(const AgogeSearch *search, const AgogeTiming *timing)
 {
     const AgogePlan *plan = agoge_job_get_result(search->job)->plan;
@@ -85,45 +71,65 @@ static bool moves_grid(const AgogeSearch *search, const AgogeTiming *timing)
                    agoge_plan_get_grid(search->reference->plan)->global, sizeof(size_t[3])) != 0);
 }
 
-/* As a later job will see it: the plans of a project's steps change as it runs. */
-static char *digest_problem(const AgogeSearch *search, const AgogeSettings *settings)
+/* With the sizes and the constraints that the search was given, since it was checked with those. */
+static AgogeSettings *make_variant(const AgogeSettings *given, const AgogeTiming *timing)
 {
-    if (!agoge_settings_has_steps(search->settings))
-        return agoge_plan_digest_problem(agoge_job_get_result(search->job)->plan);
+    const AgogeOptions *options = agoge_settings_get_options(given);
+    AgogeSettings *variant = agoge_settings_new();
 
-    g_autoptr(AgogeJob) job =
-        agoge_job_new_specialized(agoge_job_get_session(search->job), settings);
-    return agoge_job_plan(job, NULL) ? agoge_schedule_digest_problem(
-                                           agoge_executor_get_schedule(agoge_job_get_executor(job)))
-                                     : NULL;
+    agoge_settings_take_tuning(variant, given);
+    agoge_settings_set(variant, "define", NULL, NULL);
+    if (!options->global.formula)
+        agoge_settings_set(variant, "global", NULL, NULL);
+    for (const char *const *test = options->constraints; *test; test++)
+        agoge_settings_set(variant, "constraint", *test, NULL);
+    agoge_settings_take_tuning(variant, timing->variant);
+    return variant;
 }
 
-static bool save(const AgogeSearch *search, const AgogeTiming *timing, bool is_saved,
-                 GError **error)
+/* The winner's run is the job's result, and gives -o its files. */
+static bool run_and_save(AgogeSearch *search, AgogeTiming *timing, bool *is_saved, GError **error)
 {
-    const AgogeSettings *settings = agoge_job_get_settings(search->job);
-    const AgogeExpression *formula = agoge_settings_get_options(settings)->global.formula;
-    const char *global = formula ? formula->text : NULL;
-    g_autoptr(AgogeSettings) tuned = agoge_settings_copy(search->settings);
+    const AgogeSettings *given = agoge_job_get_settings(search->job);
+    AgogeResult *result = agoge_job_get_result(search->job);
+    g_autoptr(AgogeSettings) settings = agoge_search_make_settings(search, timing);
+    g_autoptr(AgogeSettings) variant = make_variant(given, timing);
+    g_autoptr(AgogeTiming) scratch = agoge_timing_new();
+    g_autoptr(AgogeStopwatch) stopwatch =
+        agoge_stopwatch_new(agoge_pool_get_session(search->pool, 0), settings, search->constants);
+    if (!agoge_stopwatch_start(stopwatch, error))
+        return false;
 
-    agoge_timing_apply(timing, tuned);
-    g_autofree char *problem = is_saved ? digest_problem(search, tuned) : NULL;
-    AgogeWinner winner = {
-        (char *)timing->label,
-        (char **)timing->defines,
-        (char **)agoge_settings_get_options(settings)->constraints,
-        (char *)(timing->local ? timing->local : agoge_settings_get(settings, "local")),
-        (char *)global,
-        global || moves_grid(search, timing),
-        problem,
-        (char **)agoge_result_get_timing(agoge_job_get_result(search->job), 0)->defines,
-        !agoge_formula_is_exact(tuned, agoge_job_get_result(search->job)->plan)};
+    /* Before the kernels change their inputs in place. */
+    const AgogeSchedule *schedule = agoge_stopwatch_get_schedule(stopwatch);
+    g_autofree char *problem = agoge_schedule_digest_problem(schedule);
+    if (!agoge_stopwatch_try(stopwatch, scratch, error) ||
+        !agoge_stopwatch_finish(stopwatch, timing, error))
+        return false;
+    agoge_result_share_run(agoge_job_get_result(agoge_stopwatch_get_job(stopwatch)), result);
 
-    return agoge_winner_save(search->job, timing->kernel, is_saved ? &winner : NULL, error);
+    /* Values are the user's to set: one that leaves these results alone may well change others. */
+    if (agoge_timing_changes_values(timing, given))
+        return true;
+
+    const AgogeTask *first = schedule->order->pdata[0];
+    AgogeWinner winner = {(char *)timing->label,
+                          variant,
+                          agoge_settings_get_options(given)->global.formula ||
+                              moves_grid(search, timing),
+                          problem,
+                          (char **)agoge_result_get_timing(result, 0)->defines,
+                          !agoge_formula_is_exact(settings, first->plan)};
+    *is_saved = *timing->defines || timing->local ||
+                *agoge_settings_get_options(timing->variant)->step_locals;
+    return agoge_winner_save(search->job,
+                             timing->kernel ?: agoge_settings_get_options(given)->kernel,
+                             *is_saved ? &winner : NULL, error);
 }
 
-static void publish(AgogeResult *result, const AgogeTiming *winner, bool is_saved)
+static void publish(const AgogeSearch *search, const AgogeTiming *winner, bool is_saved)
 {
+    AgogeResult *result = agoge_job_get_result(search->job);
     g_autoptr(JsonBuilder) json = json_builder_new();
     const AgogeTiming *first = agoge_result_get_timing(result, 0);
 
@@ -132,6 +138,13 @@ static void publish(AgogeResult *result, const AgogeTiming *winner, bool is_save
     agoge_json_add_real(json, "speedup",
                         winner->median_ms > 0 ? first->median_ms / winner->median_ms : 1);
     agoge_json_add_flag(json, "saved", is_saved);
+    agoge_json_add_count(json, "space", search->n_variants);
+    agoge_json_add_text(json, "end",
+                        search->is_cut_short    ? "budget"
+                        : search->has_converged ? "converged"
+                                                : "exhausted");
+    agoge_json_add_count(json, "resumed", search->n_resumed);
+    agoge_json_add_real(json, "seconds", agoge_search_get_elapsed(search));
     json_builder_end_object(json);
     json_object_set_member(result->details, "tune", json_builder_get_root(json));
 }
@@ -149,12 +162,12 @@ bool agoge_search_hold_final(AgogeSearch *search, GError **error)
     if (winner->failure)
         return agoge_fail(error, AGOGE_ERROR_CRASHED, "the default variant failed in a rerun: %s",
                           winner->failure);
-    bool is_saved = *winner->defines || winner->local;
+    bool is_saved = false;
     winner->is_winner = true;
-    search->best = winner;
+    search->best = search->leader = winner;
     replace_timings(result, finalists);
-    if (!adopt_run(search, winner, error) || !save(search, winner, is_saved, error))
+    if (!run_and_save(search, winner, &is_saved, error))
         return false;
-    publish(result, winner, is_saved);
+    publish(search, winner, is_saved);
     return true;
 }

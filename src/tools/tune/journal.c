@@ -11,12 +11,23 @@
 #include "model/error.h"
 #include "tools/bench/timing.h"
 
-#define ENTRY_VARIANT "(sssd)" /* label, status, failure, milliseconds */
+#define ENTRY_VARIANT "(sssad)" /* label, status, failure, each step's milliseconds */
 
 struct AgogeJournal {
     char *path;
     GHashTable *entries; /* label -> GVariant */
 };
+
+/* These count by their text, so saving one again unchanged loses nothing. */
+static bool is_text(const AgogeJob *job, const char *path)
+{
+    const AgogeSource *source;
+    bool is = agoge_is_project_path(path);
+
+    for (unsigned i = 0; (source = agoge_job_get_source(job, i)); i++)
+        is |= g_strv_contains(agoge_source_get_files(source), path);
+    return is;
+}
 
 static char *make_key(const AgogeJob *job, const char *const *files)
 {
@@ -28,10 +39,7 @@ static char *make_key(const AgogeJob *job, const char *const *files)
     for (size_t i = 0; i < G_N_ELEMENTS(of_search); i++)
         agoge_settings_set(settings, of_search[i], NULL, NULL);
     for (GStatBuf file; *files; files++) {
-        bool is_text =
-            g_strv_contains(agoge_source_get_files(agoge_job_get_source(job, 0)), *files) ||
-            agoge_is_project_path(*files);
-        if (!is_text && g_stat(*files, &file) == 0)
+        if (!is_text(job, *files) && g_stat(*files, &file) == 0)
             g_string_append_printf(stamps, "%jd %jd.%ld ", (intmax_t)file.st_size,
                                    (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
     }
@@ -73,22 +81,26 @@ void agoge_journal_free(AgogeJournal *journal)
     g_free(journal);
 }
 
-bool agoge_journal_recall(const AgogeJournal *journal, AgogeTiming *timing)
+bool agoge_journal_recall(const AgogeJournal *journal, AgogeTiming *timing,
+                          const AgogeTiming *model)
 {
     GVariant *entry = g_hash_table_lookup(journal->entries, timing->label);
+    g_autofree AgogeStepTiming *steps = g_memdup2(model->steps, model->n_steps * sizeof *steps);
+    g_autoptr(GVariantIter) times = NULL;
     const char *status;
     const char *failure;
-    double ms;
 
     if (!entry)
         return false;
-    g_variant_get(entry, "(&s&s&sd)", NULL, &status, &failure, &ms);
+    g_variant_get(entry, "(&s&s&sad)", NULL, &status, &failure, &times);
+    for (size_t i = 0; i < model->n_steps; i++)
+        g_variant_iter_next(times, "d", &steps[i].kernel_ms);
     timing->is_resumed = true;
     timing->status = g_intern_string(status);
     if (*failure)
         timing->failure = g_strdup(failure);
     else
-        agoge_timing_add_sample(timing, ms);
+        agoge_timing_add_sample(timing, steps, model->n_steps);
     return true;
 }
 
@@ -97,8 +109,12 @@ bool agoge_journal_add(AgogeJournal *journal, const AgogeTiming *timing, GError 
     g_autofree char *folder = g_path_get_dirname(journal->path);
     g_autofree char *label = g_utf8_make_valid(timing->label, -1);
     g_autofree char *failure = g_utf8_make_valid(timing->failure ? timing->failure : "", -1);
-    g_autoptr(GVariant) entry = g_variant_ref_sink(
-        g_variant_new(ENTRY_VARIANT, label, timing->status, failure, timing->median_ms));
+    GVariantBuilder times = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("ad"));
+
+    for (size_t i = 0; i < timing->n_steps; i++)
+        g_variant_builder_add(&times, "d", timing->steps[i].kernel_ms);
+    g_autoptr(GVariant) entry =
+        g_variant_ref_sink(g_variant_new(ENTRY_VARIANT, label, timing->status, failure, &times));
     g_autofree char *text = g_variant_print(entry, FALSE);
     g_autofree char *line = g_strconcat("\n", text, NULL);
 

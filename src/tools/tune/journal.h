@@ -10,8 +10,9 @@ typedef struct AgogeJournal AgogeJournal;
 AgogeJournal *agoge_journal_open(const AgogeJob *job, const char *const *files);
 void agoge_journal_free(AgogeJournal *journal);
 
-/* Fills in a timing by its label. False if that was not measured. */
-bool agoge_journal_recall(const AgogeJournal *journal, AgogeTiming *timing);
+/* Fills in a timing by its label, with the steps of `model`. False if that was not measured. */
+bool agoge_journal_recall(const AgogeJournal *journal, AgogeTiming *timing,
+                          const AgogeTiming *model);
 
 bool agoge_journal_add(AgogeJournal *journal, const AgogeTiming *timing, GError **error);
 void agoge_journal_erase(AgogeJournal *journal);

@@ -1,5 +1,4 @@
 /* Measuring variants. */
-#include <agoge/project.h>
 #include <math.h>
 
 #include "api/job/coverage.h"
@@ -19,12 +18,19 @@
 #define HOPELESS 1.3
 #define COLD_MS 0.005
 
+AgogeSettings *agoge_search_make_settings(const AgogeSearch *search, const AgogeTiming *timing)
+{
+    AgogeSettings *settings = agoge_settings_copy(search->settings);
+
+    agoge_timing_apply(timing, settings);
+    return settings;
+}
+
 AgogeAttempt agoge_search_make_attempt(const AgogeSearch *search, unsigned lane,
                                        AgogeTiming *timing)
 {
-    g_autoptr(AgogeSettings) settings = agoge_settings_copy(search->settings);
+    g_autoptr(AgogeSettings) settings = agoge_search_make_settings(search, timing);
 
-    agoge_timing_apply(timing, settings);
     return (AgogeAttempt){timing, agoge_stopwatch_new(agoge_pool_get_session(search->pool, lane),
                                                       settings, search->constants)};
 }
@@ -80,9 +86,33 @@ static bool compare_with_reference(const AgogeSearch *search, const AgogeResult 
         g_prefix_error(error, "'%s' is not the default variant's: ", *name);
         return false;
     }
-    /* Equal results prove little on data such as zeros. */
-    return agoge_settings_has_steps(search->settings) ||
-           agoge_plan_check_coverage(result->plan, search->reference->plan, error);
+    return true;
+}
+
+/* Equal results prove little on data such as zeros. But other constants or values may share a
+ * project's work out among its steps in another way, so there only local sizes are judged. */
+static bool check_coverage(const AgogeSearch *search, const AgogeTiming *timing,
+                           const AgogeResult *result, GError **error)
+{
+    const AgogeResult *usual =
+        search->prepared ? agoge_job_get_result(search->prepared) : search->reference;
+    const AgogeSettings *values =
+        search->prepared ? agoge_job_get_settings(search->prepared) : search->settings;
+    const char *name;
+
+    if (result->plan)
+        return agoge_plan_check_coverage(result->plan, usual->plan, error);
+    if (!g_strv_equal(timing->defines, search->leader->defines) ||
+        agoge_timing_changes_values(timing, values))
+        return true;
+    for (guint i = 0; i < result->steps->len; i++) {
+        if (!agoge_plan_check_coverage(agoge_result_get_step(result, i, &name),
+                                       agoge_result_get_step(usual, i, &name), error)) {
+            g_prefix_error(error, "[step %s]: ", name);
+            return false;
+        }
+    }
+    return true;
 }
 
 static double get_run_limit(const AgogeSearch *search)
@@ -134,7 +164,8 @@ void agoge_search_try(AgogeSearch *search, AgogeAttempt *attempts, unsigned coun
         const AgogeResult *result =
             agoge_job_get_result(agoge_stopwatch_get_job(attempt->stopwatch));
         if (attempt->error || !(attempt->timing->is_default ||
-                                compare_with_reference(search, result, &attempt->error)))
+                                (compare_with_reference(search, result, &attempt->error) &&
+                                 check_coverage(search, attempt->timing, result, &attempt->error))))
             explain(search, attempt);
     }
 }

@@ -5,8 +5,12 @@
 #include "tools/tune/pool.h"
 #include "tools/tune/strategy.h"
 
+/* A variant has to take less than this share of another's time to replace it. */
+#define AGOGE_WORTHWHILE 0.98
+
 typedef struct {
     AgogeJob *job;
+    GPtrArray *params;       /* of AgogeVariation */
     AgogeSettings *settings; /* what the variants have in common */
     GHashTable *constants;   /* name -> an input that they share */
     AgogeResult *reference;  /* of the default variant */
@@ -15,7 +19,15 @@ typedef struct {
     unsigned room; /* for so many variants' data on the device at once */
     AgogeJournal *journal;
     unsigned n_resumed;
-    unsigned n_in_vain; /* local sizes that turned out not to fit the grid */
+    uint64_t n_variants; /* in the spaces so far */
+    bool has_choice;     /* one of those had an axis */
+    bool is_cut_short;   /* by the budget */
+    bool has_converged;  /* a strategy has left some of them untried */
+
+    /* After --param, a project's steps are searched one by one, each from the leader so far. */
+    const AgogeTiming *leader;
+    AgogeJob *prepared; /* the leader before the first step's turn; NULL until then */
+    guint step;         /* whose turn it is, among a timing's */
 
     gint64 start;
     double budget;        /* in seconds */
@@ -25,6 +37,9 @@ typedef struct {
 } AgogeSearch;
 
 /* rounds.c */
+
+/* The search's settings with those of a variant. */
+AgogeSettings *agoge_search_make_settings(const AgogeSearch *search, const AgogeTiming *timing);
 
 /* A stopwatch for the variant, on a lane's session. Takes `timing`. */
 AgogeAttempt agoge_search_make_attempt(const AgogeSearch *search, unsigned lane,

@@ -1,101 +1,111 @@
 #include "tools/tune/space.h"
 
-#include <string.h>
-
 #include "api/job/coverage.h"
-#include "draft/plan.h"
 #include "model/error.h"
 #include "model/settings.h"
-#include "model/text.h"
-#include "model/wording.h"
 
 #define MOST_POINTS 100000
 #define LARGEST_SPACE ((uint64_t)1 << 53)
 #define SEED 1
 
-/* Takes `values`. */
-static bool add_axis(AgogeSearchSpace *space, const char *name, char **values, GError **error)
+AgogeSearchSpace *agoge_search_space_new(const AgogeSettings *settings, const AgogeTiming *base,
+                                         const AgogePlan *plan, const char *step)
 {
-    unsigned count = g_strv_length(values);
+    AgogeSearchSpace *space = g_new(AgogeSearchSpace, 1);
+    bool has_steps = agoge_settings_get_pipeline(settings)->has_steps;
 
-    if (space->n_axes == AGOGE_MAX_AXES || space->size > LARGEST_SPACE / count) {
-        g_strfreev(values);
+    *space = (AgogeSearchSpace){
+        settings, base, plan, step, agoge_constraints_parse(settings, has_steps, step != NULL),
+        .size = 1};
+    return space;
+}
+
+void agoge_search_space_free(AgogeSearchSpace *space)
+{
+    for (unsigned i = 0; i < space->n_axes; i++)
+        g_clear_pointer(&space->axes[i].sides, g_array_unref);
+    g_ptr_array_unref(space->constraints);
+    g_free(space);
+}
+
+static bool add_axis(AgogeSearchSpace *space, const AgogeVariation *param, GArray *sides,
+                     GError **error)
+{
+    unsigned count = param ? g_strv_length(param->texts) : sides->len;
+
+    if (space->n_axes == AGOGE_MAX_AXES || space->size > LARGEST_SPACE / count)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "the search has more than %d axes or 2^53 variants; fix some constants "
                           "with -D",
                           AGOGE_MAX_AXES);
-    }
-    space->axes[space->n_axes++] = (AgogeSearchAxis){g_strdup(name), values, count, space->size};
+    space->axes[space->n_axes++] =
+        (AgogeSearchAxis){param, sides ? g_array_ref(sides) : NULL, count, space->size};
     space->size *= count;
     return true;
 }
 
-/* Powers of two, and below each that does not divide the grid, the nearest size that does. */
-static char **list_sides(size_t global, size_t limit, bool is_first)
+bool agoge_search_space_add_params(AgogeSearchSpace *space, const GPtrArray *params, GError **error)
 {
-    g_autoptr(GStrvBuilder) sides = g_strv_builder_new();
-    char text[24];
-
-    if (is_first)
-        g_strv_builder_add(sides, "auto");
-    for (size_t power = 1; power <= limit && power < 2 * global; power *= 2) {
-        size_t divisor = power;
-        while (global % divisor != 0)
-            divisor--;
-        g_snprintf(text, sizeof text, "%zu", divisor);
-        if (divisor < power && divisor > power / 2)
-            g_strv_builder_add(sides, text);
-        g_snprintf(text, sizeof text, "%zu", power);
-        g_strv_builder_add(sides, text);
-    }
-    return g_strv_builder_end(sides);
-}
-
-static bool add_local_axes(AgogeSearchSpace *space, const AgogeDevice *device, GError **error)
-{
-    const AgogeGrid *grid = agoge_plan_get_grid(space->plan);
-    size_t items = grid->global[0] * grid->global[1] * grid->global[2];
-
-    if (agoge_settings_get(space->settings, "local") ||
-        agoge_settings_get_options_of(space->settings, "local")->param ||
-        agoge_plan_get_kernel(space->plan)->required_local[0] || items <= 1)
-        return true;
-
-    /* A smaller group leaves lanes idle, which only pays when the whole grid is small. */
-    space->smallest_group = MIN(device->type == AGOGE_DEVICE_GPU ? 32 : 16, MAX(items / 256, 1));
-    space->largest_group = device->max_group_size;
-    for (unsigned axis = 0; axis < grid->rank; axis++) {
-        size_t limit = MIN(device->max_item_sizes[axis], device->max_group_size);
-        if (!add_axis(space, NULL, list_sides(grid->global[axis], limit, axis == 0), error))
+    for (guint i = 0; i < params->len; i++) {
+        const AgogeVariation *param = params->pdata[i];
+        for (guint j = 0; param->is_value && j < space->constraints->len; j++) {
+            if (agoge_expression_mentions(space->constraints->pdata[j], param->name))
+                return agoge_fail(error, AGOGE_ERROR_INPUT,
+                                  "a constraint cannot use '%s', since that value is searched",
+                                  param->name);
+        }
+        if (!add_axis(space, param, NULL, error))
             return false;
     }
     return true;
 }
 
-AgogeSearchSpace *agoge_search_space_new(const AgogeSettings *settings, AgogePlan *plan,
-                                         const AgogeDevice *device, GError **error)
+/* Powers of two, and below each that does not divide the grid, the nearest size that does. */
+static GArray *list_sides(size_t global, size_t limit, bool is_first)
 {
-    g_autoptr(AgogeSearchSpace) space = g_new(AgogeSearchSpace, 1);
+    GArray *sides = g_array_new(FALSE, TRUE, sizeof(size_t));
 
-    *space = (AgogeSearchSpace){settings, plan ? agoge_plan_ref(plan) : NULL, .size = 1};
-    for (const char *const *name = agoge_settings_get_options(settings)->params; *name; name++) {
-        const char *values = agoge_settings_get_options_of(settings, *name)->param;
-        if (!add_axis(space, *name, agoge_split_list(values), error))
-            return NULL;
+    g_array_set_size(sides, is_first ? 1 : 0);
+    for (size_t power = 1; power <= limit && power < 2 * global; power *= 2) {
+        size_t divisor = power;
+        while (global % divisor != 0)
+            divisor--;
+        if (divisor < power && divisor > power / 2)
+            g_array_append_val(sides, divisor);
+        g_array_append_val(sides, power);
     }
-    return !plan || add_local_axes(space, device, error) ? g_steal_pointer(&space) : NULL;
+    return sides;
 }
 
-void agoge_search_space_free(AgogeSearchSpace *space)
+static bool is_local_free(const AgogeSearchSpace *space)
 {
-    if (!space)
-        return;
-    for (unsigned i = 0; i < space->n_axes; i++) {
-        g_free(space->axes[i].name);
-        g_strfreev(space->axes[i].values);
+    const AgogeSettings *settings = space->settings;
+    g_autofree char *own = g_strconcat(space->step ?: "", AGOGE_STEP_LOCAL, NULL);
+
+    return space->plan && !agoge_plan_get_kernel(space->plan)->required_local[0] &&
+           !agoge_sizes_are_set(&agoge_settings_get_options(settings)->local) &&
+           !agoge_sizes_are_set(
+               &agoge_settings_get_options_of(settings, space->step ?: "")->local) &&
+           !agoge_settings_get_options_of(settings, "local")->param &&
+           !agoge_settings_get_options_of(settings, own)->param;
+}
+
+bool agoge_search_space_add_sides(AgogeSearchSpace *space, const AgogeDevice *device,
+                                  GError **error)
+{
+    const AgogeGrid *grid = is_local_free(space) ? agoge_plan_get_grid(space->plan) : NULL;
+    size_t items = grid ? grid->global[0] * grid->global[1] * grid->global[2] : 0;
+
+    /* A smaller group leaves lanes idle, which only pays when the whole grid is small. */
+    space->smallest_group = MIN(device->type == AGOGE_DEVICE_GPU ? 32 : 16, MAX(items / 256, 1));
+    space->largest_group = device->max_group_size;
+    for (unsigned axis = 0; items > 1 && axis < grid->rank; axis++) {
+        size_t limit = MIN(device->max_item_sizes[axis], device->max_group_size);
+        g_autoptr(GArray) sides = list_sides(grid->global[axis], limit, axis == 0);
+        if (!add_axis(space, NULL, sides, error))
+            return false;
     }
-    agoge_plan_unref(space->plan);
-    g_free(space);
+    return true;
 }
 
 unsigned agoge_axis_get_index(const AgogeSearchAxis *axis, AgogePoint point)
@@ -103,61 +113,75 @@ unsigned agoge_axis_get_index(const AgogeSearchAxis *axis, AgogePoint point)
     return (unsigned)(point / axis->stride % axis->n_values);
 }
 
-AgogeTiming *agoge_search_space_describe(const AgogeSearchSpace *space, AgogePoint point)
+/* Of length 0 for "auto", and of rank 0 if the space has no sides. */
+static AgogeShape get_sides(const AgogeSearchSpace *space, AgogePoint point)
 {
-    AgogeTiming *timing = agoge_timing_new();
-    g_autoptr(GString) local = g_string_new(NULL);
-    char **defines = g_new0(char *, space->n_axes + 1);
-    unsigned n_defines = 0;
+    AgogeShape local = {0};
 
     for (const AgogeSearchAxis *axis = space->axes; axis < space->axes + space->n_axes; axis++) {
-        const char *value = axis->values[agoge_axis_get_index(axis, point)];
-        if (axis->name && !g_str_equal(axis->name, "local"))
-            defines[n_defines++] = g_strconcat(axis->name, "=", value, NULL);
-        else
-            g_string_append_printf(local, "%s%s", local->len ? "x" : "", value);
+        if (axis->sides)
+            local.size[local.rank++] =
+                g_array_index(axis->sides, size_t, agoge_axis_get_index(axis, point));
     }
-    g_free((gpointer)timing->defines);
-    timing->defines = (const char **)defines;
-    if (local->len && !g_str_has_prefix(local->str, "auto"))
-        timing->local = g_strdup(local->str);
+    return local;
+}
 
-    g_autofree char *constants = g_strjoinv(" ", defines);
-    timing->label = g_strconcat(constants, n_defines && timing->local ? " " : "",
-                                timing->local ? "local=" : "", timing->local, NULL);
+AgogeTiming *agoge_search_space_describe(const AgogeSearchSpace *space, AgogePoint point)
+{
+    AgogeTiming *timing = space->base ? agoge_timing_copy_variant(space->base) : agoge_timing_new();
+    AgogeShape local = get_sides(space, point);
+
+    for (const AgogeSearchAxis *axis = space->axes; axis < space->axes + space->n_axes; axis++) {
+        if (axis->param)
+            agoge_timing_vary(timing, axis->param, agoge_axis_get_index(axis, point));
+    }
+    if (local.size[0] > 0)
+        agoge_timing_set_local(timing, space->step, &local);
+    g_free((char *)timing->label);
+    timing->label = agoge_timing_spell_variant(timing);
     return timing;
+}
+
+bool agoge_search_space_divides(const AgogeSearchSpace *space, AgogePoint point)
+{
+    AgogeShape local = get_sides(space, point);
+
+    for (unsigned axis = 0; local.size[0] > 0 && axis < local.rank; axis++) {
+        if (agoge_plan_get_grid(space->plan)->global[axis] % local.size[axis] != 0)
+            return false;
+    }
+    return true;
 }
 
 /* "auto" stands for the whole local size, so only one of its combinations counts. */
 static bool is_sensible(const AgogeSearchSpace *space, AgogePoint point)
 {
-    size_t group = 1;
-    unsigned indices = 0;
+    AgogeShape local = get_sides(space, point);
+    size_t group = agoge_shape_get_length(&local);
 
-    for (const AgogeSearchAxis *axis = space->axes; axis < space->axes + space->n_axes; axis++) {
-        unsigned index = agoge_axis_get_index(axis, point);
-        group *= axis->name ? 1 : g_ascii_strtoull(axis->values[index], NULL, 10);
-        indices += axis->name ? 0 : index;
-    }
-    return indices == 0 || (group >= space->smallest_group && group <= space->largest_group);
+    if (local.size[0] == 0)
+        return local.size[1] <= 1 && local.size[2] <= 1;
+    return group >= space->smallest_group && group <= space->largest_group;
 }
 
 static bool is_allowed(const AgogeSearchSpace *space, AgogePoint point, GError **error)
 {
-    const char *const *constraints = agoge_settings_get_options(space->settings)->constraints;
     if (!is_sensible(space, point))
         return false;
-    if (!*constraints)
+    if (space->constraints->len == 0)
         return true;
 
     g_autoptr(AgogeTiming) timing = agoge_search_space_describe(space, point);
+    const AgogeShape *local =
+        space->step ? &agoge_settings_get_options_of(timing->variant, space->step)->local.shape
+                    : &agoge_settings_get_options(timing->variant)->local.shape;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder,
                         (const char **)agoge_settings_get_options(space->settings)->defines);
     g_strv_builder_addv(builder, (const char **)timing->defines);
     g_auto(GStrv) defines = g_strv_builder_end(builder);
-    return agoge_constraints_hold(constraints, (const char *const *)defines, space->plan,
-                                  timing->local, error);
+    return agoge_constraints_hold(space->constraints, (const char *const *)defines, space->plan,
+                                  local->rank ? local : NULL, error);
 }
 
 GArray *agoge_search_space_list(const AgogeSearchSpace *space, bool *is_whole, GError **error)

@@ -8,31 +8,46 @@
 /* The index of a value on each axis, as the digits of one number. */
 typedef uint64_t AgogePoint;
 
+/* A --param, or else one side of the local size. */
 typedef struct {
-    char *name; /* a constant, "local", or NULL for one side of the local size */
-    char **values;
+    const AgogeVariation *param;
+    GArray *sides; /* of size_t; 0 is "auto" */
     unsigned n_values;
     uint64_t stride;
 } AgogeSearchAxis;
 
 typedef struct {
     const AgogeSettings *settings;
-    AgogePlan *plan; /* of the default variant; NULL for a project with steps */
+    const AgogeTiming *base; /* has what all of its variants set; or NULL */
+    const AgogePlan *plan;   /* whose local size is searched; or NULL */
+    const char *step;        /* that has this plan; NULL for a lone kernel */
+    GPtrArray *constraints;
     size_t smallest_group, largest_group;
     unsigned n_axes;
     AgogeSearchAxis axes[AGOGE_MAX_AXES];
     uint64_t size; /* before the constraints */
 } AgogeSearchSpace;
 
-/* With the axes of --param, and with a plan also those of the local size, unless that is fixed. */
-AgogeSearchSpace *agoge_search_space_new(const AgogeSettings *settings, AgogePlan *plan,
-                                         const AgogeDevice *device, GError **error);
+/* Of one point so far. The space borrows all that it is given. */
+AgogeSearchSpace *agoge_search_space_new(const AgogeSettings *settings, const AgogeTiming *base,
+                                         const AgogePlan *plan, const char *step);
 void agoge_search_space_free(AgogeSearchSpace *space);
+
+/* An axis for each AgogeVariation. */
+bool agoge_search_space_add_params(AgogeSearchSpace *space, const GPtrArray *params,
+                                   GError **error);
+
+/* An axis for each dimension of the plan, if there is one and its local size is free. */
+bool agoge_search_space_add_sides(AgogeSearchSpace *space, const AgogeDevice *device,
+                                  GError **error);
 
 unsigned agoge_axis_get_index(const AgogeSearchAxis *axis, AgogePoint point);
 
-/* A timing with the point's label, constants and local size. */
+/* A timing with the point's label and variant. */
 AgogeTiming *agoge_search_space_describe(const AgogeSearchSpace *space, AgogePoint point);
+
+/* Whether the sides that it has chosen, if any, divide the plan's grid. */
+bool agoge_search_space_divides(const AgogeSearchSpace *space, AgogePoint point);
 
 /* Of AgogePoint: all that meet the constraints, or a seeded sample of them in a vast space. */
 GArray *agoge_search_space_list(const AgogeSearchSpace *space, bool *is_whole, GError **error);

@@ -5,8 +5,6 @@
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/wording.h"
-#include "tools/bench/bench.h"
-#include "tools/bench/traffic.h"
 #include "tools/tune/search.h"
 
 #define DEFAULT_BUDGET 60
@@ -17,6 +15,8 @@ static void search_clear(AgogeSearch *search)
     agoge_settings_free(search->settings);
     g_clear_pointer(&search->constants, g_hash_table_unref);
     agoge_result_unref(search->reference);
+    g_clear_pointer(&search->params, g_ptr_array_unref);
+    agoge_job_free(search->prepared);
     agoge_pool_free(search->pool);
     agoge_journal_free(search->journal);
 }
@@ -32,28 +32,25 @@ static void record(AgogeSearch *search, const AgogeTiming *timing)
     }
 }
 
+static AgogeJob *make_job(const AgogeSearch *search, AgogeSession *session,
+                          const AgogeTiming *variant)
+{
+    g_autoptr(AgogeSettings) settings = agoge_search_make_settings(search, variant);
+    return agoge_job_new_specialized(session, settings);
+}
+
 /* How many copies of its data fit in half of the device; 0 if the variant cannot be planned. */
 static unsigned count_room(const AgogeSearch *search, const AgogeTiming *variant)
 {
-    g_autoptr(AgogeSettings) settings = agoge_settings_copy(search->settings);
-    agoge_timing_apply(variant, settings);
-    g_autoptr(AgogeJob) job =
-        agoge_job_new_specialized(agoge_job_get_session(search->job), settings);
+    g_autoptr(AgogeJob) job = make_job(search, agoge_job_get_session(search->job), variant);
     uint64_t bytes = 1;
 
-    if (!agoge_job_plan(job, NULL))
+    if (!agoge_job_plan_once(job, NULL))
         return 0;
-    const GArray *steps = agoge_job_get_result(job)->steps;
-    for (guint step = 0; step < MAX(steps->len, 1); step++) {
-        const AgogePlan *plan = steps->len ? g_array_index(steps, AgogeStepReport, step).plan
-                                           : agoge_job_get_result(job)->plan;
-        for (size_t i = 0; plan && i < agoge_plan_get_kernel(plan)->n_params; i++) {
-            const AgogeArgument *argument = agoge_plan_get_argument(plan, i);
-            const AgogeType *type = argument->param->type;
-            /* With its backup. */
-            bytes += 2 * agoge_shape_get_length(&argument->shape) * (type ? type->size : 16);
-        }
-    }
+    const GPtrArray *variables =
+        agoge_executor_get_schedule(agoge_job_get_executor(job))->variables;
+    for (guint i = 0; i < variables->len; i++)
+        bytes += 2 * agoge_variable_get_size(variables->pdata[i]); /* with its backup */
     return (unsigned)CLAMP(agoge_job_get_device(search->job)->global_memory / 2 / bytes, 1,
                            MOST_LANES);
 }
@@ -63,8 +60,8 @@ static AgogeTiming *choose_default(AgogeSearch *search, GError **error)
 {
     g_autoptr(AgogeTiming) plain = agoge_timing_new();
     g_autoptr(AgogeSearchSpace) space =
-        agoge_search_space_new(agoge_job_get_settings(search->job), NULL, NULL, error);
-    if (!space)
+        agoge_search_space_new(agoge_job_get_settings(search->job), NULL, NULL, NULL);
+    if (!agoge_search_space_add_params(space, search->params, error))
         return NULL;
 
     plain->label = g_strdup("default");
@@ -90,7 +87,7 @@ static bool begin(AgogeSearch *search, GError **error)
     AgogeJob *job = search->job;
 
     if (!agoge_job_need_source(job, "tune", error) || !agoge_job_choose_devices(job, error) ||
-        !agoge_job_check_params(job, error))
+        !(search->params = agoge_job_read_params(job, true, error)))
         return false;
     if (agoge_job_count_devices(job) > 1) {
         agoge_fail(error, AGOGE_ERROR_INPUT,
@@ -116,6 +113,7 @@ static bool begin(AgogeSearch *search, GError **error)
     if (!agoge_search_set_reference(search, timing, error))
         return false;
     record(search, timing);
+    search->leader = timing;
 
     search->journal = agoge_journal_open(job, agoge_result_get_files(search->reference));
     if (agoge_settings_get_options(agoge_job_get_settings(job))->restarts)
@@ -123,51 +121,34 @@ static bool begin(AgogeSearch *search, GError **error)
     return true;
 }
 
-static double get_cost(const AgogeTiming *timing)
+/* In a step's turn only its own time counts, so the other steps add no noise. */
+static double get_cost(const AgogeSearch *search, const AgogeTiming *timing)
 {
-    return timing->failure ? INFINITY : timing->median_ms;
+    return timing->failure    ? INFINITY
+           : search->prepared ? timing->steps[search->step].kernel_ms
+                              : timing->median_ms;
 }
 
-/* The default may be one of the points, and an earlier search may have measured others. */
+/* The leader may be one of the points, and an earlier search may have measured others. */
 static void report_known(AgogeSearch *search, const AgogeSearchSpace *space, const GArray *points,
                          AgogeStrategy *strategy)
 {
-    const AgogeTiming *first = agoge_result_get_timing(agoge_job_get_result(search->job), 0);
-
     for (guint i = 0; i < points->len; i++) {
         AgogePoint point = g_array_index(points, AgogePoint, i);
         g_autoptr(AgogeTiming) timing = agoge_search_space_describe(space, point);
-        if (!*timing->label || g_str_equal(timing->label, first->label)) {
-            agoge_strategy_report(strategy, point, first->median_ms);
-        } else if (agoge_journal_recall(search->journal, timing)) {
-            agoge_strategy_report(strategy, point, get_cost(timing));
+        if (!*timing->label || g_str_equal(timing->label, search->leader->label)) {
+            agoge_strategy_report(strategy, point, get_cost(search, search->leader));
+            search->n_variants -= space->step != NULL; /* it has been counted */
+        } else if (agoge_journal_recall(search->journal, timing, search->leader)) {
+            agoge_strategy_report(strategy, point, get_cost(search, timing));
             record(search, timing);
             search->n_resumed++;
         }
     }
 }
 
-/* Sizes that do not divide the grid are offered in case the kernel guards its range. If it does
- * not, they were never variants. */
-static bool was_in_vain(const AgogeSearch *search, const AgogeAttempt *attempt)
-{
-    const AgogePlan *plan = search->reference->plan;
-    const char *text = attempt->timing->local;
-    AgogeShape local;
-
-    if (!g_error_matches(attempt->error, AGOGE_ERROR, AGOGE_ERROR_INPUT) || !plan || !text ||
-        agoge_settings_get_options_of(search->settings, "local")->param ||
-        !agoge_shape_parse(text, &local, NULL))
-        return false;
-    for (unsigned axis = 0; axis < local.rank; axis++) {
-        if (agoge_plan_get_grid(plan)->global[axis] % local.size[axis] != 0)
-            return true;
-    }
-    return false;
-}
-
 /* Returns false if the variant was cut off, and so is still to be measured. */
-static bool conclude(AgogeSearch *search, const AgogeAttempt *attempt)
+static bool conclude(AgogeSearch *search, const AgogeAttempt *attempt, bool divides)
 {
     g_autoptr(GError) error = NULL;
 
@@ -175,8 +156,11 @@ static bool conclude(AgogeSearch *search, const AgogeAttempt *attempt)
         return false;
     if (attempt->error)
         agoge_timing_set_failure(attempt->timing, attempt->error);
-    if (was_in_vain(search, attempt)) {
-        search->n_in_vain++;
+
+    /* Sizes that do not divide the grid are offered in case the kernel guards its range. If it does
+     * not, they were never variants. */
+    if (!divides && g_error_matches(attempt->error, AGOGE_ERROR, AGOGE_ERROR_INPUT)) {
+        search->n_variants--;
         return true;
     }
     if (!agoge_journal_add(search->journal, attempt->timing, &error))
@@ -207,8 +191,8 @@ static bool explore(AgogeSearch *search, const AgogeSearchSpace *space, AgogeStr
                 agoge_search_make_attempt(search, i, agoge_search_space_describe(space, points[i]));
         agoge_search_measure(search, attempts, count);
         for (unsigned i = 0; i < count; i++) {
-            if (conclude(search, &attempts[i]))
-                agoge_strategy_report(strategy, points[i], get_cost(attempts[i].timing));
+            if (conclude(search, &attempts[i], agoge_search_space_divides(space, points[i])))
+                agoge_strategy_report(strategy, points[i], get_cost(search, attempts[i].timing));
             else
                 is_whole = false;
             agoge_attempt_clear(&attempts[i]);
@@ -217,44 +201,99 @@ static bool explore(AgogeSearch *search, const AgogeSearchSpace *space, AgogeStr
     return false;
 }
 
-static bool tune(AgogeSearch *search, GError **error)
+/* Adds the sides to the space. Its best variant becomes the leader, if it is clearly faster. */
+static bool search_space(AgogeSearch *search, AgogeSearchSpace *space, GError **error)
 {
-    AgogeJob *job = search->job;
-    if (!begin(search, error))
-        return false;
-    agoge_job_announce(job, true);
-
+    const GPtrArray *timings = agoge_job_get_result(search->job)->timings;
+    guint first = timings->len;
     bool is_whole;
-    g_autoptr(AgogeSearchSpace) space = agoge_search_space_new(
-        agoge_job_get_settings(job), search->reference->plan, agoge_job_get_device(job), error);
-    g_autoptr(GArray) points = space ? agoge_search_space_list(space, &is_whole, error) : NULL;
+
+    if (!agoge_search_space_add_sides(space, agoge_job_get_device(search->job), error))
+        return false;
+    if (space->step && space->n_axes == 0)
+        return true;
+    g_autoptr(GArray) points = agoge_search_space_list(space, &is_whole, error);
     if (!points)
         return false;
-    if (space->n_axes == 0)
+
+    g_autoptr(AgogeStrategy) strategy = agoge_strategy_new(
+        space, g_array_copy(points), agoge_settings_get_options(search->settings)->is_exhaustive);
+    search->has_choice |= space->n_axes > 0;
+    search->n_variants += is_whole ? points->len : space->size;
+    report_known(search, space, points, strategy);
+    search->is_cut_short |= !explore(search, space, strategy);
+    search->has_converged |= agoge_strategy_get_n_left(strategy) > 0 || !is_whole;
+
+    double to_beat = AGOGE_WORTHWHILE * get_cost(search, search->leader);
+    for (guint i = first; i < timings->len; i++) {
+        if (get_cost(search, timings->pdata[i]) < to_beat) {
+            search->leader = timings->pdata[i];
+            to_beat = get_cost(search, search->leader);
+        }
+    }
+    return true;
+}
+
+static int by_share(const void *a, const void *b)
+{
+    double left = (*(const AgogeStepTiming *const *)a)->share;
+    double right = (*(const AgogeStepTiming *const *)b)->share;
+    return (left < right) - (left > right);
+}
+
+/* The slowest step first, in case the budget runs out. No size is sure to divide a late grid. */
+static bool search_steps(AgogeSearch *search, GError **error)
+{
+    const AgogeTiming *start = search->leader;
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+
+    search->prepared = make_job(search, agoge_job_get_session(search->job), start);
+    if (!agoge_job_prepare(search->prepared, error))
+        return false;
+    const GPtrArray *order =
+        agoge_executor_get_schedule(agoge_job_get_executor(search->prepared))->order;
+    g_assert(order->len == start->n_steps);
+    for (size_t i = 0; i < start->n_steps; i++)
+        g_ptr_array_add(steps, (gpointer)&start->steps[i]);
+    g_ptr_array_sort(steps, by_share);
+
+    for (guint i = 0; i < steps->len; i++) {
+        const AgogeStepTiming *step = steps->pdata[i];
+        const AgogeTask *task = order->pdata[step - start->steps];
+        g_autoptr(GError) failure = NULL;
+        g_autoptr(AgogeSearchSpace) space =
+            agoge_search_space_new(search->settings, search->leader, task->plan, step->name);
+
+        search->step = (guint)(step - start->steps);
+        if (step->n_launches > 0 && !task->is_late && !task->step->local &&
+            !search_space(search, space, &failure))
+            agoge_diagnostics_add(agoge_job_get_result(search->job)->diagnostics,
+                                  AGOGE_SEVERITY_WARNING, &task->step->heading->place,
+                                  "step '%s' is not tuned: %s", step->name, failure->message);
+    }
+    return true;
+}
+
+static bool tune(AgogeSearch *search, GError **error)
+{
+    if (!begin(search, error))
+        return false;
+    agoge_job_announce(search->job, true);
+
+    const AgogePlan *plan = search->reference->plan;
+    g_autoptr(AgogeSearchSpace) space = agoge_search_space_new(search->settings, NULL, plan, NULL);
+    if (!agoge_search_space_add_params(space, search->params, error) ||
+        !search_space(search, space, error) || (!plan && !search_steps(search, error)))
+        return false;
+    if (!search->has_choice || search->leader->n_steps == 0)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "there is nothing to search, since %s; name constants with %s NAME=V1,V2",
-                          search->reference->plan ? "only one local size is possible"
-                                                  : "a project's steps set their own local sizes",
+                          plan ? "only one local size is possible" : "no step's local size is free",
                           agoge_word_setter("param"));
 
-    g_autoptr(AgogeStrategy) strategy =
-        agoge_strategy_new(space, g_array_copy(points),
-                           agoge_settings_get_options(agoge_job_get_settings(job))->is_exhaustive);
-    report_known(search, space, points, strategy);
-    bool has_ended = explore(search, space, strategy);
     if (!agoge_search_hold_final(search, error))
         return false;
-
-    JsonObject *report = json_object_get_object_member(agoge_job_get_result(job)->details, "tune");
-    json_object_set_int_member(report, "space",
-                               (gint64)(is_whole ? points->len : space->size) - search->n_in_vain);
-    json_object_set_string_member(report, "end",
-                                  !has_ended                                         ? "budget"
-                                  : agoge_strategy_get_n_left(strategy) || !is_whole ? "converged"
-                                                                                     : "exhausted");
-    json_object_set_int_member(report, "resumed", search->n_resumed);
-    json_object_set_double_member(report, "seconds", agoge_search_get_elapsed(search));
-    if (has_ended)
+    if (!search->is_cut_short)
         agoge_journal_erase(search->journal);
     return true;
 }
