@@ -31,7 +31,7 @@ typedef struct {
     size_t size[3];
 } AgogeImageLayout;
 
-/* Makes the device's twin of some host memory. */
+/* Makes the device's copy of some host memory. */
 typedef struct {
     AgogeCommand head;
     size_t size;
@@ -47,7 +47,8 @@ typedef struct {
     uint8_t guard_byte; /* differs between arrays, so that a copied guard zone shows too */
 } AgogeCreateCommand;
 
-/* In-process only: later transfers of a twin that is a copy use other host memory. */
+/* In-process only: later transfers of memory that the device has a copy of use other host memory.
+ */
 typedef struct {
     AgogeCommand head;
     void *address;

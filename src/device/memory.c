@@ -1,4 +1,4 @@
-/* The device's twin of some host memory. */
+/* The device's copy of some host memory. */
 #include "device/private.h"
 #include "model/array.h"
 

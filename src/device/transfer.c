@@ -1,4 +1,4 @@
-/* Moving bytes: between host memory and its twin, and within the device. */
+/* Moving bytes: between host memory and the device's copy, and within the device. */
 #include <string.h>
 
 #include "device/private.h"

@@ -47,15 +47,3 @@ bool agoge_draft_choose_memory(AgogeDraft *draft, GError **error)
     }
     return true;
 }
-
-char *agoge_memory_flags_to_text(AgogeMemoryFlags flags)
-{
-    GString *text = g_string_new(NULL);
-
-    for (unsigned bit = 0; agoge_memory_flag_names[bit]; bit++) {
-        if (flags & 1u << bit)
-            g_string_append_printf(text, "%s%s", text->len ? "," : "",
-                                   agoge_memory_flag_names[bit]);
-    }
-    return g_string_free(text, FALSE);
-}

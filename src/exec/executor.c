@@ -104,6 +104,11 @@ void agoge_executor_free(AgogeExecutor *executor)
     g_free(executor);
 }
 
+bool agoge_executor_is_live(const AgogeExecutor *executor)
+{
+    return agoge_build_is_live(executor->modules->build);
+}
+
 AgogeSchedule *agoge_executor_get_schedule(const AgogeExecutor *executor)
 {
     return executor->schedule;

@@ -30,6 +30,9 @@ AgogeExecutor *agoge_executor_new_for_build(AgogeRunContext *context, AgogeSched
                                             AgogeBuild *build);
 void agoge_executor_free(AgogeExecutor *executor);
 
+/* False once the worker that held such a build has ended. */
+bool agoge_executor_is_live(const AgogeExecutor *executor);
+
 AgogeSchedule *agoge_executor_get_schedule(const AgogeExecutor *executor);
 
 /* The stages, each of which needs those before it. */

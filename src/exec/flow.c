@@ -157,7 +157,7 @@ static bool run_step(AgogeExecutor *executor, const AgogeStep *step, uint64_t ro
     return count == 0 || agoge_schedule_check_requirement(executor->schedule, step, error);
 }
 
-static bool run_iterations(AgogeExecutor *executor, uint64_t count, GError **error)
+bool agoge_executor_queue_iterations(AgogeExecutor *executor, uint64_t count, GError **error)
 {
     AgogeSchedule *schedule = executor->schedule;
 
@@ -179,7 +179,8 @@ bool agoge_executor_advance(AgogeExecutor *executor, uint64_t count, GError **er
     AgogeTeam *team = executor->team;
 
     g_assert(executor->schedule->is_started);
-    bool has_run = run_iterations(executor, count, error) && agoge_team_sync(team, error);
+    bool has_run =
+        agoge_executor_queue_iterations(executor, count, error) && agoge_team_sync(team, error);
     if (has_run && team->n_parts > 1)
         json_object_set_int_member(executor->context->result->details, "bytes_exchanged",
                                    (gint64)team->bytes_moved);

@@ -5,6 +5,7 @@ lib_sources += files(
   'executor.c',
   'fetch.c',
   'flow.c',
+  'loans.c',
   'module.c',
   'place.c',
   'rivals.c',

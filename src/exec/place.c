@@ -129,6 +129,21 @@ AgogeStorage *agoge_executor_place(AgogeExecutor *executor, AgogeVariable *varia
     return placement->storage;
 }
 
+void agoge_executor_borrow(AgogeExecutor *executor, const AgogeVariable *variable,
+                           AgogeMemory *memory)
+{
+    AgogePlacement *placement = agoge_executor_get_placement(executor, variable);
+
+    if (!placement->storage) {
+        placement->storage =
+            agoge_storage_new(executor->team, agoge_variable_get_size(variable), variable->windows);
+        placement->storage->is_borrowed = true;
+        placement->n_plans = variable->n_plans;
+    }
+    g_assert(placement->storage->is_borrowed);
+    placement->storage->shares->memory = memory;
+}
+
 /* New storage, since the old may be made of a caller's input or of a cached picture. */
 bool agoge_executor_write(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *value,
                           GError **error)

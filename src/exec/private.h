@@ -45,8 +45,18 @@ AgogeStorage *agoge_executor_place(AgogeExecutor *executor, AgogeVariable *varia
                                    GError **error);
 bool agoge_variable_starts_as_zeros(const AgogeVariable *variable);
 
+/* Makes the variable's storage of memory that stays someone else's. */
+void agoge_executor_borrow(AgogeExecutor *executor, const AgogeVariable *variable,
+                           AgogeMemory *memory);
+
+/* flow.c: the last of their launches are left in the queue. */
+bool agoge_executor_queue_iterations(AgogeExecutor *executor, uint64_t count, GError **error);
+
 /* task.c */
 bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task, GError **error);
 void agoge_executor_drop_launches(AgogeExecutor *executor, const AgogeTask *task);
+
+/* Gives the task's launches, by part, their present memory and scalars. */
+AgogeLaunch **agoge_executor_bind(AgogeExecutor *executor, const AgogeTask *task);
 bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
                            GError **error);

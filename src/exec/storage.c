@@ -21,7 +21,8 @@ void agoge_storage_free(AgogeStorage *storage)
         return;
     for (unsigned part = 0; part < storage->team->n_parts; part++) {
         g_array_unref(storage->shares[part].current);
-        agoge_memory_free(storage->shares[part].memory);
+        if (!storage->is_borrowed)
+            agoge_memory_free(storage->shares[part].memory);
     }
     agoge_array_unref(storage->whole);
     g_free(storage);

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     AgogeTeam *team;
     size_t size;
+    bool is_borrowed;  /* its memory is a caller's, or a resident array's */
     AgogeArray *whole; /* what the results are gathered in, or NULL until then */
     AgogeShare shares[];
 } AgogeStorage;

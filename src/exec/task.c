@@ -104,6 +104,7 @@ bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task
             !(launches[part] = agoge_launch_new(build, task->plan, error)))
             return false;
         agoge_launch_set_grid(launches[part], &grid);
+        agoge_launch_set_in_bounds(launches[part], task->writes_in_bounds);
         if (build != executor->modules[task->step->source].build)
             longest_ms = MAX(longest_ms, agoge_build_get_ms(build));
     }
@@ -111,7 +112,7 @@ bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task
     return true;
 }
 
-static void queue_bands(AgogeExecutor *executor, const AgogeTask *task, uint64_t round)
+AgogeLaunch **agoge_executor_bind(AgogeExecutor *executor, const AgogeTask *task)
 {
     AgogeLaunch **launches = executor->tasks[task->step->index].launches;
 
@@ -126,7 +127,7 @@ static void queue_bands(AgogeExecutor *executor, const AgogeTask *task, uint64_t
                 agoge_launch_set_scalar(launches[part], i, agoge_array_get_data(scalar));
         }
     }
-    agoge_team_queue(executor->team, task, launches, round);
+    return launches;
 }
 
 /* A part needs what it writes too, since a kernel may leave some of that as it is. */
@@ -161,7 +162,7 @@ static bool launch_on_several(AgogeExecutor *executor, const AgogeTask *task, ui
             return false;
     }
 
-    queue_bands(executor, task, round);
+    agoge_team_queue(executor->team, task, agoge_executor_bind(executor, task), round);
     for (size_t i = 0; i < before->len; i++) {
         for (unsigned part = 0; task->variables[i] && part < executor->team->n_parts; part++)
             agoge_storage_note_write(storage_of(executor, task, i), part,
@@ -174,6 +175,16 @@ static bool launch_on_several(AgogeExecutor *executor, const AgogeTask *task, ui
     return true;
 }
 
+/* Nothing interrupts kernels in this process, so a host that has to be asked is asked in between.
+ */
+static bool end_batch(AgogeTeam *team, GError **error)
+{
+    AgogeWait wait = agoge_wait_for_transfers(team->context);
+
+    return agoge_team_sync(team, error) &&
+           (!agoge_wait_is_stopped(&wait) || agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped"));
+}
+
 bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
                            GError **error)
 {
@@ -183,7 +194,7 @@ bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint6
      */
     bool is_first = executor->tasks[task->step->index].n_launched++ == 0;
     if (team->n_queued > 0 && (is_first || team->n_queued >= team->batch_size) &&
-        !agoge_team_sync(team, error))
+        !end_batch(team, error))
         return false;
 
     for (const GSList *link = executor->context->observers; link; link = link->next) {
@@ -196,6 +207,6 @@ bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint6
         team->batch_size = 1;
     if (team->n_parts > 1)
         return launch_on_several(executor, task, round, error);
-    queue_bands(executor, task, round);
+    agoge_team_queue(executor->team, task, agoge_executor_bind(executor, task), round);
     return true;
 }

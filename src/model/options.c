@@ -17,17 +17,23 @@ static bool find_word(const char *word, const char *const *words, const char *wh
     return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a %s%s", word, what, hint);
 }
 
+static bool check_grid(const AgogeShape *sizes, bool may_be_zero, GError **error)
+{
+    g_autofree char *text = agoge_shape_to_text(sizes);
+
+    if (sizes->rank > 3)
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "a grid has at most 3 dimensions, but %s has %u", text, sizes->rank);
+    return may_be_zero || agoge_shape_get_length(sizes) > 0 ||
+           agoge_fail(error, AGOGE_ERROR_INPUT, "each size must be at least 1, but got %s", text);
+}
+
 static bool parse_offset(const char *text, AgogeOptionValue *value, GError **error)
 {
     g_autofree char *crossed = g_strdelimit(g_strdup(text), ",", 'x');
-    AgogeShape *sizes = &value->sizes.shape;
 
     value->sizes = (AgogeSizesOption){0};
-    if (!agoge_shape_parse(crossed, sizes, error))
-        return false;
-    return sizes->rank <= 3 ||
-           agoge_fail(error, AGOGE_ERROR_INPUT, "a grid has at most 3 dimensions, but %s has %u",
-                      text, sizes->rank);
+    return agoge_shape_parse(crossed, &value->sizes.shape, error);
 }
 
 static bool parse_sizes(const char *text, AgogeOptionValue *value, GError **error)
@@ -38,9 +44,7 @@ static bool parse_sizes(const char *text, AgogeOptionValue *value, GError **erro
         value->sizes = (AgogeSizesOption){.formula = g_steal_pointer(&formula)};
         return true;
     }
-    return parse_offset(text, value, error) &&
-           (agoge_shape_get_length(&value->sizes.shape) > 0 ||
-            agoge_fail(error, AGOGE_ERROR_INPUT, "each size must be at least 1, but got %s", text));
+    return parse_offset(text, value, error);
 }
 
 static bool parse_number(const char *text, double *number)
@@ -141,14 +145,6 @@ static bool parse_memory(const char *text, AgogeOptionValue *value, GError **err
             return false;
         *flags |= 1u << bit;
     }
-    if (has_several_bits(
-            *flags & (AGOGE_MEMORY_READ_WRITE | AGOGE_MEMORY_WRITE_ONLY | AGOGE_MEMORY_READ_ONLY)))
-        return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "choose one of read-write, read-only and write-only");
-    if (*flags & AGOGE_MEMORY_USE_HOST &&
-        *flags & (AGOGE_MEMORY_ALLOC_HOST | AGOGE_MEMORY_COPY_HOST))
-        return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "use-host cannot go with alloc-host or copy-host");
     return check_not_empty(text, value, error);
 }
 
@@ -310,4 +306,56 @@ bool agoge_option_applies(const AgogeOption *option, const char *command)
         return true;
     g_auto(GStrv) commands = g_strsplit(option->commands, " ", -1);
     return g_strv_contains((const char *const *)commands, command);
+}
+
+static bool check_memory(AgogeMemoryFlags flags, GError **error)
+{
+    if (has_several_bits(
+            flags & (AGOGE_MEMORY_READ_WRITE | AGOGE_MEMORY_WRITE_ONLY | AGOGE_MEMORY_READ_ONLY)))
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "choose one of read-write, read-only and write-only");
+    if (flags & AGOGE_MEMORY_USE_HOST && flags & (AGOGE_MEMORY_ALLOC_HOST | AGOGE_MEMORY_COPY_HOST))
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "use-host cannot go with alloc-host or copy-host");
+    return true;
+}
+
+bool agoge_option_check(const AgogeOptionEntry *entry, const AgogeOptionValue *value,
+                        GError **error)
+{
+    if (entry->type == AGOGE_FIELD_SIZES)
+        return value->sizes.formula ||
+               check_grid(&value->sizes.shape, entry->parse == parse_offset, error);
+    if (entry->type == AGOGE_FIELD_COUNT && value->count == 0)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "'0' is not a whole number of at least 1");
+    return entry->type != AGOGE_FIELD_MEMORY || check_memory(value->memory, error);
+}
+
+char *agoge_option_spell(const AgogeOptionEntry *entry, const AgogeOptionValue *value)
+{
+    switch (entry->type) {
+    case AGOGE_FIELD_COUNT:
+        return g_strdup_printf("%" G_GUINT64_FORMAT, value->count);
+    case AGOGE_FIELD_SIZES:
+        return value->sizes.formula ? g_strdup(value->sizes.formula->text)
+                                    : agoge_shape_to_text(&value->sizes.shape);
+    case AGOGE_FIELD_MEMORY:
+        return agoge_memory_flags_to_text(value->memory);
+    case AGOGE_FIELD_FORMAT:
+        return agoge_image_format_to_text(value->format);
+    default:
+        g_assert_not_reached();
+    }
+}
+
+char *agoge_memory_flags_to_text(AgogeMemoryFlags flags)
+{
+    GString *text = g_string_new(NULL);
+
+    for (unsigned bit = 0; agoge_memory_flag_names[bit]; bit++) {
+        if (flags & 1u << bit)
+            g_string_append_printf(text, "%s%s", text->len ? "," : "",
+                                   agoge_memory_flag_names[bit]);
+    }
+    return g_string_free(text, FALSE);
 }

@@ -94,5 +94,12 @@ typedef struct {
 
 const AgogeOptionEntry *agoge_option_get_entry(size_t index);
 
+/* What a typed value has to be, however it was made. */
+bool agoge_option_check(const AgogeOptionEntry *entry, const AgogeOptionValue *value,
+                        GError **error);
+
+/* For a count, sizes, memory flags or a format. */
+char *agoge_option_spell(const AgogeOptionEntry *entry, const AgogeOptionValue *value);
+
 /* The error suggests a name. */
 bool agoge_option_find(const char *name, size_t *index, GError **error);

@@ -266,6 +266,14 @@ static void store(AgogeSettings *settings, size_t index, const char *name, char 
     link_lists(settings);
 }
 
+static bool blame_option(const AgogeOptionEntry *entry, const char *name, GError **error)
+{
+    g_autofree char *flag = flag_of(&entry->about);
+    g_prefix_error(error, "%s%s: ", flag,
+                   name ? agoge_word_advice(AGOGE_ADVICE_OF_ARGUMENT, name) : "");
+    return false;
+}
+
 static bool parse_and_store(AgogeSettings *settings, size_t index, const char *name,
                             const char *text, GError **error)
 {
@@ -275,12 +283,9 @@ static bool parse_and_store(AgogeSettings *settings, size_t index, const char *n
 
     if (entry->type == AGOGE_FIELD_SWITCH)
         value.is_on = true;
-    if (text && entry->parse && !entry->parse(kept, &value, error)) {
-        g_autofree char *flag = flag_of(&entry->about);
-        g_prefix_error(error, "%s%s: ", flag,
-                       name ? agoge_word_advice(AGOGE_ADVICE_OF_ARGUMENT, name) : "");
-        return false;
-    }
+    if (text && ((entry->parse && !entry->parse(kept, &value, error)) ||
+                 !agoge_option_check(entry, &value, error)))
+        return blame_option(entry, name, error);
     store(settings, index, name, g_steal_pointer(&kept), &value);
     return true;
 }
@@ -332,21 +337,29 @@ static size_t index_of(const char *option)
     return index;
 }
 
+bool agoge_settings_set_typed(AgogeSettings *settings, const char *option, const char *name,
+                              const AgogeOptionValue *value, GError **error)
+{
+    size_t index = index_of(option);
+    const AgogeOptionEntry *entry = agoge_option_get_entry(index);
+
+    if (value && !agoge_option_check(entry, value, error))
+        return blame_option(entry, name, error);
+    if (value && entry->type == AGOGE_FIELD_SIZES)
+        agoge_expression_ref(value->sizes.formula);
+
+    g_autofree char *text = value ? agoge_option_spell(entry, value) : NULL;
+    store(settings, index, name, text ? g_ref_string_new(text) : NULL, value);
+    return true;
+}
+
 void agoge_settings_set_sizes(AgogeSettings *settings, const char *option,
                               const AgogeSizesOption *sizes)
 {
-    AgogeSizesOption copy = {sizes->shape, agoge_expression_ref(sizes->formula)};
-    g_autofree char *plain = copy.shape.rank > 0 ? agoge_shape_to_text(&copy.shape) : NULL;
-    const char *text = copy.formula ? copy.formula->text : plain;
-
-    g_assert(copy.shape.rank <= 3);
-    store(settings, index_of(option), NULL, text ? g_ref_string_new(text) : NULL, &copy);
-}
-
-void agoge_settings_set_format(AgogeSettings *settings, const char *name, AgogeImageFormat format)
-{
-    g_autofree char *text = agoge_image_format_to_text(format);
-    store(settings, index_of("format"), name, g_ref_string_new(text), &format);
+    bool is_valid = agoge_settings_set_typed(
+        settings, option, NULL,
+        agoge_sizes_are_set(sizes) ? &(AgogeOptionValue){.sizes = *sizes} : NULL, NULL);
+    g_assert(is_valid);
 }
 
 void agoge_settings_take_value(AgogeSettings *settings, const char *to, const AgogeSettings *given,

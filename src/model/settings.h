@@ -11,13 +11,14 @@ const AgogeOptions *agoge_settings_get_options(const AgogeSettings *settings);
 const AgogeNamedOptions *agoge_settings_get_options_of(const AgogeSettings *settings,
                                                        const char *name);
 
-/* These set options from their typed form, which must be valid. */
+/* As agoge_settings_set() and agoge_settings_set_named(), for a count, sizes, memory flags or a
+ * format. `name` is NULL unless the option is set for each name, and a NULL value clears it. */
+bool agoge_settings_set_typed(AgogeSettings *settings, const char *option, const char *name,
+                              const AgogeOptionValue *value, GError **error);
 
-/* "global", "local" or "offset". Sizes that are not set clear the option. */
+/* The same for "global", "local" or "offset", with sizes that are valid or not set. */
 void agoge_settings_set_sizes(AgogeSettings *settings, const char *option,
                               const AgogeSizesOption *sizes);
-
-void agoge_settings_set_format(AgogeSettings *settings, const char *name, AgogeImageFormat format);
 
 /* Gives `to` the value of `from` in `given`, and the options that say how to read and hold it. */
 void agoge_settings_take_value(AgogeSettings *settings, const char *to, const AgogeSettings *given,

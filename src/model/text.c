@@ -167,5 +167,11 @@ char **agoge_split_list(const char *text)
 
 bool agoge_is_debugging(void)
 {
-    return !g_log_writer_default_would_drop(G_LOG_LEVEL_DEBUG, G_LOG_DOMAIN);
+    /* Every launch asks, and the answer costs a search of the environment. */
+    static int answer;
+
+    if (!g_atomic_int_get(&answer))
+        g_atomic_int_set(&answer,
+                         g_log_writer_default_would_drop(G_LOG_LEVEL_DEBUG, G_LOG_DOMAIN) ? -1 : 1);
+    return g_atomic_int_get(&answer) > 0;
 }

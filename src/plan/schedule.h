@@ -95,6 +95,7 @@ typedef struct {
     bool is_empty;         /* its grid is, whatever the plan says, or it never runs */
     bool is_judged;        /* as to the next */
     bool never_runs;
+    bool writes_in_bounds; /* by proof, so that a GPU's guard zones need no look after each batch */
 
     unsigned axis;
     bool is_cut;

@@ -62,18 +62,6 @@ static void note_shape(Inputs *inputs, const AgogeShape *shape)
     g_byte_array_append(inputs->numbers, (const guint8 *)shape->size, shape->rank * sizeof(size_t));
 }
 
-static bool check_grid_sizes(const AgogeKey *key, const AgogeShape *sizes, bool may_be_zero,
-                             GError **error)
-{
-    g_autofree char *text = agoge_shape_to_text(sizes);
-
-    if (sizes->rank > 3)
-        return agoge_key_fail(key, error, "a grid has at most 3 dimensions, but %s has %u", text,
-                              sizes->rank);
-    return may_be_zero || agoge_shape_get_length(sizes) > 0 ||
-           agoge_key_fail(key, error, "each size must be at least 1, but got %s", text);
-}
-
 /* `given`, an option, wins over the step's `key`. */
 static bool pass_sizes(AgogeSchedule *schedule, const AgogeTask *task, const char *option,
                        const AgogeSizesOption *given, const AgogeKey *key, Inputs *inputs,
@@ -94,8 +82,9 @@ static bool pass_sizes(AgogeSchedule *schedule, const AgogeTask *task, const cha
         inputs->is_empty |= key == task->step->global && agoge_shape_get_length(&sizes.shape) == 0;
         if (inputs->is_empty)
             sizes.shape = (AgogeShape){1, {1}};
-        if (!check_grid_sizes(key, &sizes.shape, key == task->step->offset, error))
-            return false;
+        return agoge_settings_set_typed(inputs->settings, option, NULL,
+                                        &(AgogeOptionValue){.sizes = sizes}, error) ||
+               agoge_key_blame(key, error);
     }
     agoge_settings_set_sizes(inputs->settings, option, &sizes);
     return true;

@@ -156,7 +156,8 @@ static bool settle_by_likeness(AgogeSchedule *schedule, AgogeVariable *variable,
     const AgogeArgument *argument = agoge_variable_get_argument(model);
     if (variable->param->kind == AGOGE_KIND_IMAGE && model->param->kind == AGOGE_KIND_IMAGE &&
         !agoge_settings_get_options_of(settings, variable->name)->format.channels)
-        agoge_settings_set_format(settings, variable->name, argument->format);
+        agoge_settings_set_typed(settings, "format", variable->name,
+                                 &(AgogeOptionValue){.format = argument->format}, NULL);
     variable->like = model;
     variable->is_late = model->is_late;
     variable->is_empty = model->is_empty;

@@ -6,8 +6,16 @@
 
 static bool is_about(const AgogeSettings *project, const char *source)
 {
-    g_autofree char *named = g_canonicalize_filename(agoge_settings_get_source_path(project), NULL);
-    return g_str_equal(named, source);
+    const GPtrArray *sources = agoge_settings_get_pipeline(project)->sources;
+
+    for (guint i = 0; i < sources->len; i++) {
+        const AgogeKey *key = sources->pdata[i];
+        g_autofree char *named = g_canonicalize_filename(
+            key ? key->text : agoge_settings_get_source_path(project), NULL);
+        if (g_str_equal(named, source))
+            return true;
+    }
+    return false;
 }
 
 static AgogeSettings *load_if_about(const char *path, const char *source, GError **error)

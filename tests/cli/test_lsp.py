@@ -138,6 +138,12 @@ def test_settings_come_from_the_client_and_the_project(agoge, start, uri):
     assert "k.agoge:4" in client.open(uri, text)[0]["message"]
 
 
+def test_the_source_of_a_step_gets_the_settings_of_its_project(agoge, start, uri):
+    project = "[project]\nformat=1\nsource=main.cl\ndefine=B=2\n[step s]\nsource=k.cl\nkernel=k\n"
+    agoge.write("p.agoge", project)
+    assert start({}).open(uri, "constant int b = B;\n") == []
+
+
 def test_malformed_messages_are_answered_and_survived(start, uri):
     client = start({})
     for data, code in [

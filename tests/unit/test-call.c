@@ -177,7 +177,7 @@ static void test_runs_reuse_what_still_fits(gconstpointer data)
         agoge_call_set_integer(scale, "plus", i);
         run(scale);
         first = first ? first : agoge_plan_ref(agoge_call_plan(scale, NULL));
-        handles[i] = agoge_memory_get_handle(scale->slots[0].memory);
+        handles[i] = agoge_memory_get_handle(scale->loans[0].memory);
     }
     assert_floats(x, 2, 4, 6, 8, 16, 19, 22, 25);
     g_assert_true(agoge_call_plan(scale, NULL) == first);
@@ -225,7 +225,7 @@ static void test_shared_and_overlapping_memory(gconstpointer data)
     agoge_call_set_input(both, "y", AGOGE_FLOAT, x, 2);
     run(both);
     assert_floats(x, 1, 1);
-    g_assert_true(both->slots[0].is_direct);
+    g_assert_true(both->loans[0].is_direct);
     assert_floats(agoge_array_get_data(agoge_result_get_array(agoge_call_get_result(both), "y")), 2,
                   2);
 }

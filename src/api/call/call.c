@@ -47,6 +47,7 @@ AgogeCall *agoge_call_new(AgogeProgram *program, const char *kernel)
 
     call->program = agoge_program_ref(program);
     call->result = agoge_result_new();
+    call->context = (AgogeRunContext){program->job->context.session, call->result};
     call->kernel = find_kernel(program, kernel, &call->failure);
     if (!call->kernel)
         return call;
@@ -55,6 +56,7 @@ AgogeCall *agoge_call_new(AgogeProgram *program, const char *kernel)
     call->result->device_name = g_strdup(agoge_program_get_device(program)->name);
     call->n_slots = call->kernel->n_params;
     call->slots = g_new0(AgogeSlot, call->n_slots);
+    call->loans = g_new0(AgogeLoan, call->n_slots);
     for (size_t i = 0; i < call->n_slots; i++) {
         const AgogeParam *param = call->slots[i].param = call->kernel->params[i];
         if (param->kind == AGOGE_KIND_SCALAR)
@@ -68,16 +70,19 @@ void agoge_call_free(AgogeCall *call)
 {
     if (!call)
         return;
-    agoge_launch_free(call->launch);
-    agoge_call_vacate(call);
+    agoge_executor_free(call->executor);
     for (size_t i = 0; i < call->n_slots; i++) {
         AgogeSlot *slot = &call->slots[i];
         agoge_slot_unset(slot);
-        agoge_array_unref(slot->value);
+        agoge_array_unref(call->loans[i].value);
+        agoge_memory_free(call->loans[i].memory);
         g_free(slot->planned.text);
         g_free(slot->seen);
         g_free(slot->bytes);
     }
+    if (call->kernel)
+        agoge_runner_tidy(call->program->job->runner);
+    g_free(call->loans);
     g_free(call->slots);
     g_clear_error(&call->failure);
     g_clear_error(&call->slip);

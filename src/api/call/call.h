@@ -4,7 +4,7 @@
 #include <agoge/call.h>
 
 #include "api/job/private.h"
-#include "exec/runner/launch.h"
+#include "exec/loans.h"
 #include "exec/runner/posted.h"
 
 /* The job never goes past its build. */
@@ -59,12 +59,6 @@ typedef struct {
     size_t seen_start;
     size_t seen_size;
     bool is_converted; /* the plan has its own copy of the caller's pixels */
-    AgogeArray *value; /* the first contents, if the plan makes them and they are not zeros */
-
-    /* What is on the device, from run to run. */
-    AgogeMemory *memory;
-    AgogeMemoryFlags memory_flags;
-    bool is_direct; /* `memory` is the twin of the caller's memory, not of an array of our own */
 } AgogeSlot;
 
 typedef struct {
@@ -81,15 +75,17 @@ struct AgogeCall {
 
     size_t n_slots;
     AgogeSlot *slots;
+    AgogeLoan *loans; /* as the slots */
     AgogeSizes sizes;
     uint64_t iterations;
     double timeout;
 
-    AgogeResult *result; /* has the plan */
+    AgogeResult *result;     /* has the plan */
+    AgogeRunContext context; /* with that result */
     AgogeSizes planned_sizes;
     uint64_t planned_iterations;
-    bool is_in_bounds; /* the plan's writes, by proof */
-    AgogeLaunch *launch;
+    bool is_in_bounds;       /* the plan's writes, by proof */
+    AgogeExecutor *executor; /* for the plan; NULL until it runs */
 };
 
 static inline bool agoge_slot_is_array(const AgogeSlot *slot)
@@ -116,19 +112,6 @@ AgogeSlot *agoge_call_find_slot(AgogeCall *call, const char *name);
 
 /* False after any mistake in the arguments, too. */
 bool agoge_call_has_current_plan(const AgogeCall *call);
-
-/* Gives every buffer and image its memory on the device, and binds it. Moves nothing yet. */
-bool agoge_call_place(AgogeCall *call, GError **error);
-
-/* These two queue the transfers before and after the launches. */
-void agoge_call_send(AgogeCall *call);
-void agoge_call_fetch(AgogeCall *call);
-
-/* Takes the changed values to the caller's memory, or else into the result. */
-bool agoge_call_deliver(AgogeCall *call, GError **error);
-
-/* Frees the call's own memory on the device. */
-void agoge_call_vacate(AgogeCall *call);
 
 /* An image's first contents in the device's format. */
 AgogeArray *agoge_slot_make_pixels(const AgogeSlot *slot, const AgogePlan *plan, GError **error);

@@ -2,7 +2,6 @@ lib_sources += files(
   'arguments.c',
   'call.c',
   'pictures.c',
-  'placement.c',
   'planning.c',
   'program.c',
   'resident.c',

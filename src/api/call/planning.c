@@ -58,20 +58,20 @@ bool agoge_call_has_current_plan(const AgogeCall *call)
     return true;
 }
 
+/* Where the call has no sizes, a formula of its program stays for the plan to work out. */
 static bool describe_sizes(AgogeSettings *settings, const char *option, const AgogeSizesOption *own,
                            const AgogeShape *sizes, GError **error)
 {
-    g_autofree char *text = sizes->rank ? agoge_shape_to_text(sizes) : NULL;
-
-    /* Where the call has no sizes, a formula of its program stays for the plan to work out. */
-    return (!text && own->formula) || agoge_settings_set(settings, option, text, error);
+    return (sizes->rank == 0 && own->formula) ||
+           agoge_settings_set_typed(settings, option, NULL,
+                                    sizes->rank ? &(AgogeOptionValue){.sizes = {*sizes}} : NULL,
+                                    error);
 }
 
 static bool describe_slot(AgogeSettings *settings, const AgogeSlot *slot, GError **error)
 {
     const AgogeSlotOutline *outline = &slot->outline;
     const char *name = slot->param->name;
-    g_autofree char *flags = outline->flags ? agoge_memory_flags_to_text(outline->flags) : NULL;
 
     if (outline->type) {
         /* A resident array has no data here, so the plan cannot count on its contents. */
@@ -82,20 +82,22 @@ static bool describe_slot(AgogeSettings *settings, const AgogeSlot *slot, GError
     } else {
         agoge_settings_set_value(settings, name, outline->text);
     }
-    return agoge_settings_set_named(settings, "memory", name, flags, error);
+    return agoge_settings_set_typed(
+        settings, "memory", name,
+        outline->flags ? &(AgogeOptionValue){.memory = outline->flags} : NULL, error);
 }
 
 static AgogeSettings *describe_call(const AgogeCall *call, GError **error)
 {
     g_autoptr(AgogeSettings) settings = agoge_settings_copy(call->program->job->settings);
-    g_autofree char *iterations = g_strdup_printf("%" G_GUINT64_FORMAT, call->iterations);
 
     agoge_settings_set_make_up_values(settings, false);
     for (size_t i = 0; i < call->n_slots; i++) {
         if (!describe_slot(settings, &call->slots[i], error))
             return NULL;
     }
-    return agoge_settings_set(settings, "iterations", iterations, error) &&
+    return agoge_settings_set_typed(settings, "iterations", NULL,
+                                    &(AgogeOptionValue){.count = call->iterations}, error) &&
                    describe_sizes(settings, "global", &agoge_settings_get_options(settings)->global,
                                   &call->sizes.global, error) &&
                    describe_sizes(settings, "local", &agoge_settings_get_options(settings)->local,
@@ -106,7 +108,7 @@ static AgogeSettings *describe_call(const AgogeCall *call, GError **error)
                : NULL;
 }
 
-static void remember_slot(AgogeSlot *slot, const AgogePlan *plan)
+static void remember_slot(AgogeSlot *slot, AgogeLoan *loan, const AgogePlan *plan)
 {
     const AgogeDraftArgument *drafted = agoge_plan_get_drafted(plan, slot->param->index);
     const AgogeArray *taken = drafted->data;
@@ -121,10 +123,10 @@ static void remember_slot(AgogeSlot *slot, const AgogePlan *plan)
     slot->planned.text = g_strdup(slot->outline.text);
     slot->is_converted = slot->data && taken && agoge_array_get_data(taken) != slot->data &&
                          slot->param->kind == AGOGE_KIND_IMAGE;
-    g_clear_pointer(&slot->value, agoge_array_unref);
+    g_clear_pointer(&loan->value, agoge_array_unref);
     /* The new plan may lay an image out differently in as many bytes. */
     if (slot->param->kind == AGOGE_KIND_IMAGE)
-        g_clear_pointer(&slot->memory, agoge_memory_free);
+        g_clear_pointer(&loan->memory, agoge_memory_free);
 }
 
 static bool has_resident(const AgogeCall *call)
@@ -142,7 +144,7 @@ static bool make_plan(AgogeCall *call, GError **error)
     AgogeResult *result = call->result;
     AgogeWait wait = agoge_wait_for_build(&job->context);
 
-    g_clear_pointer(&call->launch, agoge_launch_free);
+    g_clear_pointer(&call->executor, agoge_executor_free);
     g_clear_pointer(&result->plan, agoge_plan_unref);
     agoge_diagnostics_free(result->diagnostics);
     result->diagnostics = agoge_diagnostics_new();
@@ -170,7 +172,7 @@ static bool make_plan(AgogeCall *call, GError **error)
     call->planned_sizes = call->sizes;
     call->planned_iterations = call->iterations;
     for (size_t i = 0; i < call->n_slots; i++)
-        remember_slot(&call->slots[i], result->plan);
+        remember_slot(&call->slots[i], &call->loans[i], result->plan);
     return true;
 }
 

@@ -6,14 +6,6 @@
 #include "model/error.h"
 #include "model/wording.h"
 
-#define LARGEST_BATCH 4096
-
-static void take_printed(const char *text, size_t length, void *user_data)
-{
-    const AgogeCall *call = user_data;
-    agoge_result_add_printed(call->result, text, length);
-}
-
 static void clear_result(AgogeResult *result)
 {
     result->times = (AgogeTimes){0};
@@ -32,79 +24,109 @@ static bool check_limits(const AgogeCall *call, GError **error)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "nothing can stop a kernel in this process; a timeout needs an isolated "
                           "session");
-    return !g_cancellable_is_cancelled(agoge_session_get_cancellable(job->context.session)) ||
-           agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
+    return agoge_run_check_not_stopped(&call->context, error);
 }
 
-static bool prepare_launch(AgogeCall *call, GError **error)
+/* The executor reads the scalars from their slots, so a new number needs no new one. */
+static AgogeExecutor *make_executor(const AgogeCall *call, AgogeRunContext *context)
+{
+    g_autoptr(GPtrArray) scalars =
+        g_ptr_array_new_with_free_func((GDestroyNotify)agoge_array_unref);
+
+    for (const AgogeSlot *slot = call->slots; slot < call->slots + call->n_slots; slot++)
+        g_ptr_array_add(scalars, slot->outline.given == AGOGE_GIVEN_BYTES
+                                     ? agoge_array_wrap(slot->param->type, &(AgogeShape){0},
+                                                        slot->bytes, NULL, NULL)
+                                     : NULL);
+
+    AgogeSchedule *schedule =
+        agoge_schedule_new_for_plan(call->result->plan, NULL, (AgogeArray **)scalars->pdata);
+    schedule->tasks->writes_in_bounds = call->is_in_bounds;
+    return agoge_executor_new_for_build(context, schedule, call->program->job->modules->build);
+}
+
+static bool prepare_executor(AgogeCall *call, GError **error)
 {
     if (!agoge_program_build(call->program, error))
         return false;
-    if (call->launch && !agoge_launch_is_live(call->launch))
-        g_clear_pointer(&call->launch, agoge_launch_free);
-    if (!call->launch)
-        call->launch =
-            agoge_launch_new(call->program->job->modules->build, call->result->plan, error);
-    if (call->launch)
-        agoge_launch_set_in_bounds(call->launch, call->is_in_bounds);
-    return call->launch != NULL;
+    if (call->executor && !agoge_executor_is_live(call->executor))
+        g_clear_pointer(&call->executor, agoge_executor_free);
+    if (!call->executor)
+        call->executor = make_executor(call, &call->context);
+    return true;
 }
 
-static void count_times(AgogeTimes *times, const AgogeOutcome *outcome, uint64_t iterations)
+/* What the plan makes is kept with the loan, but the caller's pixels may be others in each run. */
+static bool lend(const AgogePlan *plan, const AgogeSlot *slot, AgogeLoan *loan, GError **error)
 {
-    double total = times->kernel_ms * (double)times->iterations;
+    size_t index = slot->param->index;
+    bool is_image = slot->param->kind == AGOGE_KIND_IMAGE;
+    bool is_zeros = agoge_plan_starts_as_zeros(plan, index);
 
-    for (size_t i = 0; i < outcome->n_launches; i++)
-        total += times->last_kernel_ms = outcome->launch_ms[i];
-    times->iterations += iterations;
-    times->kernel_ms = total / (double)times->iterations;
-    times->transfer_ms += outcome->transfer_ms;
+    loan->data = slot->data;
+    loan->owner = slot->array;
+    loan->destination = agoge_slot_get_destination(slot);
+    loan->destination_size = slot->target        ? slot->target_size
+                             : loan->destination ? agoge_outline_get_size(&slot->outline)
+                                                 : 0;
+    loan->resident = slot->resident ? slot->resident->memory : NULL;
+    if (slot->resident)
+        return slot->target
+                   ? agoge_fail(error, AGOGE_ERROR_INPUT, "a resident array takes no target")
+                   : agoge_resident_check(slot->resident, error);
+
+    if (is_image && slot->data && !is_zeros)
+        g_clear_pointer(&loan->value, agoge_array_unref);
+    if (loan->value || (!is_image && (slot->outline.type || is_zeros)))
+        return true;
+    loan->value = is_image ? agoge_slot_make_pixels(slot, plan, error)
+                           : agoge_plan_make_value(plan, index, error);
+    return loan->value != NULL;
 }
 
-static bool execute(AgogeCall *call, GError **error)
+static bool lend_all(AgogeCall *call, GError **error)
 {
-    const AgogeJob *job = call->program->job;
-    AgogeTimes *times = &call->result->times;
-    AgogeWait wait = agoge_session_get_wait(job->context.session);
+    const AgogePlan *plan = call->result->plan;
 
-    wait.print = take_printed;
-    wait.user_data = call;
-    if (call->timeout > 0)
-        wait.deadline = g_get_monotonic_time() + agoge_seconds_to_us(call->timeout);
-    agoge_call_send(call);
-    while (times->iterations < call->iterations) {
-        uint64_t count = MIN(call->iterations - times->iterations, LARGEST_BATCH);
-        AgogeOutcome outcome;
-
-        if (times->iterations > 0 && agoge_wait_is_stopped(&wait))
-            return agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
-        for (uint64_t i = 0; i < count; i++)
-            agoge_launch_queue(call->launch, times->iterations + i, true);
-        if (times->iterations + count == call->iterations)
-            agoge_call_fetch(call);
-        if (!agoge_runner_flush(job->runner, &wait, &outcome, error)) {
-            agoge_explain_launch_failure(agoge_plan_get_kernel(call->result->plan), call->timeout,
-                                         error);
-            return false;
+    call->context.timeout = call->timeout;
+    for (size_t i = 0; i < call->n_slots; i++) {
+        const char *name = call->slots[i].param->name;
+        if (agoge_argument_has_memory(agoge_plan_get_argument(plan, i)) &&
+            !lend(plan, &call->slots[i], &call->loans[i], error)) {
+            g_prefix_error(error, "argument '%s': ", name);
+            return agoge_error_set_argument(error, name);
         }
-        count_times(times, &outcome, count);
     }
     return true;
+}
+
+/* A changed image, or a changed buffer that has no destination. */
+static bool deliver(AgogeResult *result, const AgogeSlot *slot, const AgogeLoan *loan,
+                    GError **error)
+{
+    if (!agoge_plan_get_argument(result->plan, slot->param->index)->is_result || !loan->memory ||
+        (loan->destination && slot->param->kind == AGOGE_KIND_BUFFER))
+        return true;
+
+    g_autoptr(AgogeArray) value =
+        agoge_plan_present_value(result->plan, slot->param->index,
+                                 agoge_memory_get_array(loan->memory), result->diagnostics, error);
+    if (value && !loan->destination)
+        agoge_result_put_array(result, slot->param->name, value, true);
+    return value && (!loan->destination || agoge_slot_deliver_pixels(slot, value, error));
 }
 
 static bool run_plan(AgogeCall *call, GError **error)
 {
     g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_CALL);
+    bool is_fine =
+        agoge_runner_check_posted(call->program->job->runner, error) && check_limits(call, error) &&
+        prepare_executor(call, error) && lend_all(call, error) &&
+        agoge_executor_run_on_loans(call->executor, call->loans, call->iterations, error);
 
-    if (!agoge_runner_check_posted(call->program->job->runner, error) ||
-        !check_limits(call, error) || !prepare_launch(call, error))
-        return false;
-    if (agoge_call_place(call, error) && execute(call, error) && agoge_call_deliver(call, error))
-        return true;
-
-    /* Some twins may not have been made, and no queued command may outlive the caller's memory. */
-    agoge_call_vacate(call);
-    return false;
+    for (size_t i = 0; is_fine && i < call->n_slots; i++)
+        is_fine = deliver(call->result, &call->slots[i], &call->loans[i], error);
+    return is_fine;
 }
 
 static bool forget_targets(AgogeCall *call, bool has_run)
@@ -155,12 +177,12 @@ static bool post_plan(AgogeCall *call, GError **error)
         return leave_out(call);
 
     bool is_ready =
-        call->launch && agoge_runner_has_posted(runner) && agoge_launch_is_live(call->launch);
+        call->executor && agoge_runner_has_posted(runner) && agoge_executor_is_live(call->executor);
     /* What others have left on the runner must not be posted with this launch. */
     if (!is_ready)
         agoge_runner_tidy(runner);
-    return (is_ready || prepare_launch(call, error)) && agoge_call_place(call, error) &&
-           agoge_launch_post(call->launch, call->iterations, call->timeout, error);
+    return (is_ready || prepare_executor(call, error)) && lend_all(call, error) &&
+           agoge_executor_post_on_loans(call->executor, call->loans, call->iterations, error);
 }
 
 bool agoge_call_queue(AgogeCall *call, GError **error)

@@ -67,6 +67,7 @@ static void take_reply(AgogeBuild *build, GVariant *reply)
 
     g_clear_pointer(&build->kernels, g_variant_unref);
     g_variant_get(reply, "(i^&ayd@a(sttt))", &build->status, &log, &build->ms, &build->kernels);
+    g_debug("build: ended with status %d after %.1f ms", build->status, build->ms);
     if (!build->is_from_cache) {
         g_free(build->log);
         build->log = g_strdup(log);
@@ -196,6 +197,8 @@ AgogeBuild *agoge_build_start(AgogeRunner *runner, const AgogeSource *source, co
     build = build_new(runner, key, agoge_source_get_flat_text(source), options);
     /* A simulator's findings need the source. */
     g_autoptr(GBytes) binary = device->type == AGOGE_DEVICE_OTHER ? NULL : load_from_cache(build);
+    g_debug("build: %s for %s from %s, with the options \"%s\"", agoge_source_get_path(source),
+            device->name, binary ? "a cached binary" : "its text", options);
     return start_and_keep(build, binary, wait, error);
 }
 

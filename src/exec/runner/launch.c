@@ -1,10 +1,12 @@
 #include "exec/runner/launch.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "draft/plan.h"
 #include "exec/runner/runner-private.h"
 #include "model/error.h"
+#include "model/text.h"
 #include "model/wording.h"
 
 struct AgogeLaunch {
@@ -104,11 +106,6 @@ void agoge_launch_free(AgogeLaunch *launch)
     g_free(launch);
 }
 
-bool agoge_launch_is_live(const AgogeLaunch *launch)
-{
-    return agoge_build_is_live(launch->build);
-}
-
 void agoge_launch_bind(AgogeLaunch *launch, size_t index, const AgogeMemory *memory)
 {
     argument_at(launch, index)->memory = agoge_memory_get_handle(memory);
@@ -145,31 +142,10 @@ AgogePlan *agoge_launch_get_plan(const AgogeLaunch *launch)
     return launch->plan;
 }
 
-const void *agoge_launch_get_scalar(const AgogeLaunch *launch, size_t index)
-{
-    return argument_at(launch, index) + 1;
-}
-
 const AgogeMemory *agoge_launch_get_memory(const AgogeLaunch *launch, size_t index)
 {
     return g_hash_table_lookup(agoge_build_get_runner(launch->build)->memories,
                                GSIZE_TO_POINTER(argument_at(launch, index)->memory));
-}
-
-void agoge_launch_get_grid(const AgogeLaunch *launch, AgogeGrid *grid)
-{
-    const AgogeLaunchCommand *command = command_of(launch);
-
-    grid->rank = command->rank;
-    memcpy(grid->global, command->global, sizeof grid->global);
-    memcpy(grid->local, command->local, sizeof grid->local);
-    memcpy(grid->offset, command->offset, sizeof grid->offset);
-}
-
-void agoge_runner_watch_launches(AgogeRunner *runner, AgogeLaunchWatcher watcher, void *user_data)
-{
-    runner->watcher = watcher;
-    runner->watcher_data = user_data;
 }
 
 /* An integer of any size, on a little-endian machine. */
@@ -188,14 +164,10 @@ void agoge_launch_queue(AgogeLaunch *launch, uint64_t iteration, bool is_timed)
     AgogeRunner *runner = agoge_build_get_runner(launch->build);
     AgogeLaunchCommand *command = command_of(launch);
 
-    for (unsigned axis = 0; axis < command->rank; axis++) {
-        if (command->global[axis] == 0)
-            return;
-    }
-    if (runner->watcher && !runner->watcher(launch, iteration, runner->watcher_data))
-        return;
-
     size_t start = runner->commands->len;
+    if (agoge_is_debugging())
+        g_debug("command: launch %s, %zux%zux%zu work-items, round %" PRIu64, kernel->name,
+                command->global[0], command->global[1], command->global[2], iteration);
     command->is_timed = is_timed;
     agoge_runner_queue(runner, &command->head);
     for (size_t i = 0; i < kernel->n_params; i++) {

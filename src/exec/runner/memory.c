@@ -4,6 +4,7 @@
 #include "exec/runner/runner-private.h"
 #include "model/array.h"
 #include "model/error.h"
+#include "model/text.h"
 #include "model/wording.h"
 
 #define UPLOAD_PIECE ((size_t)128 << 20)
@@ -45,6 +46,10 @@ static void queue_create(AgogeMemory *memory, AgogeMemoryFlags flags, const Agog
 
     if (image)
         command.image = *image;
+    if (agoge_is_debugging()) {
+        g_autofree char *text = agoge_memory_flags_to_text(flags);
+        g_debug("command: create '%s', %zu bytes, %s", memory->name, (size_t)command.size, text);
+    }
     agoge_runner_queue(runner, &command.head);
     g_array_append_val(runner->fds, sharing.fd);
     g_ptr_array_add(runner->held, agoge_array_ref(mapped));
@@ -181,7 +186,15 @@ static AgogeRangeCommand range_of(const AgogeMemory *memory, AgogeCommandOp op, 
 {
     size_t whole = agoge_array_get_size(memory->array);
 
+    static const char *const verbs[] = {[AGOGE_OP_UPLOAD] = "upload",
+                                        [AGOGE_OP_DOWNLOAD] = "download",
+                                        [AGOGE_OP_CLEAR] = "clear",
+                                        [AGOGE_OP_COPY] = "copy into"};
+
     offset = MIN(offset, whole);
+    if (agoge_is_debugging())
+        g_debug("command: %s '%s', %zu bytes from %zu on", verbs[op], memory->name,
+                MIN(size, whole - offset), offset);
     return (AgogeRangeCommand){.head = {op, sizeof(AgogeRangeCommand), memory->handle},
                                .offset = offset,
                                .size = MIN(size, whole - offset),

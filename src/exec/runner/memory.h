@@ -1,4 +1,4 @@
-/* An array's twin on a device. On a CPU device the two are one, and transfers cost nothing.
+/* An array's memory on a device. On a CPU device the two are one, and transfers cost nothing.
  * Each call only queues a command on the runner. Memory must not outlive its runner. */
 #pragma once
 
@@ -25,8 +25,8 @@ void agoge_memory_set_name(AgogeMemory *memory, const char *name);
 /* Says that it will be moved again and again, so that pinning a worker's view of it pays. */
 void agoge_memory_set_reused(AgogeMemory *memory);
 
-/* Makes a buffer the twin of other memory of the same size, and so keeps the device's copy. False
- * if the buffer is tied to its host memory, as on a CPU device. */
+/* Makes a buffer the device's copy of other memory of the same size, and so keeps the device's
+ * copy. False if the buffer is tied to its host memory, as on a CPU device. */
 bool agoge_memory_rehouse(AgogeMemory *memory, AgogeArray *array);
 
 /* For memory in this process that has been flushed to the device. */

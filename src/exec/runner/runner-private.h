@@ -32,8 +32,6 @@ struct AgogeRunner {
     GArray *copies;  /* of AgogeCopyBack */
     bool is_submitted;
     GArray *times; /* of the last batch, as agoge_context_execute() gives them */
-    AgogeLaunchWatcher watcher;
-    void *watcher_data;
 
     GHashTable *memories; /* handle -> AgogeMemory, not owned */
     GQueue builds;        /* the most recently used first */
