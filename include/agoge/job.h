@@ -40,7 +40,9 @@ AGOGE_API bool agoge_job_build(AgogeJob *job, GError **error);
 /* Puts the values on the device. */
 AGOGE_API bool agoge_job_start(AgogeJob *job, GError **error);
 
-/* Runs `count` more iterations. The values stay on the device. */
+/* Runs `count` more iterations: launches of a kernel, or passes over a project's steps. The values
+ * stay on the device. If this fails, or another call of the session ends the worker, they are lost,
+ * and it and the functions below fail with AGOGE_ERROR_CRASHED from then on. */
 AGOGE_API bool agoge_job_advance(AgogeJob *job, uint64_t count, GError **error);
 
 /* Brings the changed values into the result. */
@@ -51,13 +53,13 @@ AGOGE_API bool agoge_job_fetch(AgogeJob *job, GError **error);
 AGOGE_API bool agoge_job_set_scalar(AgogeJob *job, const char *name, const char *text,
                                     GError **error);
 
-/* A copy of a started job's present value of this name. That is a buffer or an image, of which only
- * this one leaves the device; a scalar; or a project's formula, or the rounds of one of its loops.
- */
+/* A copy of a started job's present value of this name, which is the caller's: a buffer or an
+ * image, of which only this one leaves the device; a scalar; or a project's formula or a loop's
+ * rounds. */
 AGOGE_API AgogeArray *agoge_job_read(AgogeJob *job, const char *name, GError **error);
 
-/* Gives a buffer or an image of a started job a copy of `array`, converted to its type. Fails, and
- * leaves the job as it was, if that has another size. */
+/* As agoge_job_set_scalar(), for a buffer or an image too. The job takes a copy of `array`,
+ * converted to the value's type, and no longer works on an array that the settings gave it. */
 AGOGE_API bool agoge_job_write(AgogeJob *job, const char *name, AgogeArray *array, GError **error);
 
 typedef enum {

@@ -33,9 +33,9 @@ AGOGE_API void agoge_session_unref(AgogeSession *session);
 AGOGE_API void agoge_session_set_cancellable(AgogeSession *session, GCancellable *cancellable);
 
 /* The same for a host that has to be asked, such as an interpreter. While kernels run in a worker,
- * the session's own thread calls this ten times a second, and after a signal. Returning true kills
- * them. It must not use the session. `user_data` must last until the function is replaced. May be
- * NULL. */
+ * and between a job's launches, the session's own thread calls this ten times a second, and after a
+ * signal. Returning true cancels. It must not use the session. `user_data` must last until the
+ * function is replaced. May be NULL. */
 typedef bool (*AgogeStopFunc)(void *user_data);
 
 AGOGE_API void agoge_session_set_stop_func(AgogeSession *session, AgogeStopFunc func,

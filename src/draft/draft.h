@@ -35,6 +35,7 @@ typedef struct {
 
     AgogeChoice contents;
     bool is_null;
+    bool is_from_file;
     AgogeArray *data; /* of the declared type (images: any type), or NULL */
     AgogeGenerator generator;
     char *spelling; /* as on the command line, or NULL */

@@ -11,6 +11,9 @@ typedef struct {
     AgogeShape shape; /* of what is held, of local memory, or of a generator that has none */
     const char *why;  /* a scalar's value is so; or NULL */
 
+    /* An earlier plan for this kernel, or NULL. A file that it has read is not read again. */
+    const AgogePlan *earlier;
+
     /* A buffer or an image that exists already is "held". The plan cannot make its value. */
     const char *holder; /* the variable's name; NULL if it is not held */
     const char *spelling;

@@ -218,7 +218,27 @@ static bool take_value(AgogeDraft *draft, AgogeDraftArgument *argument, AgogeVal
 
     g_autofree char *path = resolve_path(argument, value->path);
     g_autoptr(AgogeArray) loaded = load_file(draft, argument->param, path, error);
+    argument->is_from_file = true;
     return loaded && take_data(draft, argument, loaded, error);
+}
+
+/* Once a run has started, its files may be edited or gone. */
+static bool take_earlier_file(const AgogeDraft *draft, AgogeDraftArgument *argument)
+{
+    size_t index = argument->param->index;
+    const AgogePlan *plan = draft->request->passed ? draft->request->passed[index].earlier : NULL;
+    const AgogeDraftArgument *earlier = plan ? agoge_plan_get_drafted(plan, index) : NULL;
+
+    if (!earlier || !earlier->is_from_file || g_strcmp0(earlier->spelling, argument->spelling) != 0)
+        return false;
+    argument->is_from_file = true;
+    argument->data = earlier->data ? agoge_array_ref(earlier->data) : NULL;
+    argument->flags = earlier->flags;
+    argument->format = earlier->format;
+    if (agoge_draft_is_array(argument))
+        agoge_draft_set_shape(argument, &earlier->shape, argument->contents.origin, "%s",
+                              argument->contents.why);
+    return true;
 }
 
 static bool read_local_length(AgogeDraftArgument *argument, const char *text, GError **error)
@@ -280,9 +300,10 @@ bool agoge_draft_read_value(AgogeDraft *draft, AgogeDraftArgument *argument, con
     bool is_code = param->kind == AGOGE_KIND_SCALAR && strlen(text) > param->type->size &&
                    agoge_is_number(text);
     g_auto(AgogeValue) value = {0};
-    if (!agoge_value_read(text, get_written_type(argument, text), param->name,
-                          param->is_symbol && !is_code, &value, error) ||
-        !take_value(draft, argument, &value, error))
+    if (!take_earlier_file(draft, argument) &&
+        !(agoge_value_read(text, get_written_type(argument, text), param->name,
+                           param->is_symbol && !is_code, &value, error) &&
+          take_value(draft, argument, &value, error)))
         return false;
 
     if (agoge_draft_is_array(argument) && param->access == AGOGE_ACCESS_WRITE_ONLY) {

@@ -95,7 +95,9 @@ AgogeArray *agoge_plan_make_test_value(const AgogePlan *plan, size_t index, GErr
                    argument.contents.origin != AGOGE_ORIGIN_DEFAULT &&
                    !holds_indices(agoge_plan_get_kernel(plan), param);
 
-    if (is_at_hand && (!is_free || is_varied(&argument))) {
+    /* To make an output's own zeros would clear a caller's array, which a run may be using. */
+    if (is_at_hand && !agoge_plan_starts_as_zeros(plan, index) &&
+        (!is_free || is_varied(&argument))) {
         g_autoptr(AgogeArray) value = agoge_plan_make_value(plan, index, error);
         AgogeSharing sharing;
         if (value && argument.data &&

@@ -77,8 +77,14 @@ bool agoge_explain_hang(const char *subject, GError **error)
                       GRACE_SECONDS, agoge_word_advice(AGOGE_ADVICE_TIME_LIMIT, NULL));
 }
 
-bool agoge_run_check_not_stopped(const AgogeRunContext *context, GError **error)
+/* A run in this process, or one that launches nothing, has no wait in which to ask the host. */
+bool agoge_run_check_not_stopped(AgogeRunContext *context, GError **error)
 {
-    return !g_cancellable_is_cancelled(agoge_wait_for_build(context).cancellable) ||
-           agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
+    AgogeWait wait = context->wait ? *context->wait : agoge_session_get_wait(context->session);
+
+    if (wait.should_stop && g_get_monotonic_time() >= context->next_stop_check)
+        context->next_stop_check = g_get_monotonic_time() + G_USEC_PER_SEC / 10;
+    else
+        wait.should_stop = NULL;
+    return !agoge_wait_is_stopped(&wait) || agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
 }

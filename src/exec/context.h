@@ -32,8 +32,9 @@ typedef struct {
     double timeout;        /* for all launches together, in seconds; 0 for none */
     const AgogeWait *wait; /* in place of the session and the timeout, or NULL */
 
-    gint64 running_us;  /* counted against the timeout */
-    uint64_t n_printed; /* bytes, since the executor last looked */
+    gint64 running_us;      /* counted against the timeout */
+    gint64 next_stop_check; /* when to ask the session's stop function again */
+    uint64_t n_printed;     /* bytes, since the executor last looked */
 } AgogeRunContext;
 
 /* How to wait for a compiler or a list of devices: cancellable, and bounded if there is a timeout.
@@ -50,7 +51,7 @@ AgogeWait agoge_wait_for_launches(AgogeRunContext *context);
  */
 bool agoge_explain_hang(const char *subject, GError **error);
 
-bool agoge_run_check_not_stopped(const AgogeRunContext *context, GError **error);
+bool agoge_run_check_not_stopped(AgogeRunContext *context, GError **error);
 void agoge_run_print(AgogeRunContext *context, const char *text, size_t length);
 void agoge_run_report_progress(const AgogeRunContext *context, const char *unit, uint64_t done,
                                uint64_t total);

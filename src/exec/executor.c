@@ -171,9 +171,10 @@ bool agoge_executor_check_fit(const AgogeExecutor *executor, bool *fits, GError 
     return true;
 }
 
-bool agoge_executor_settle_rivals(AgogeExecutor *executor, GError **error)
+bool agoge_executor_settle_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
+                                  GError **error)
 {
-    const GPtrArray *order = executor->schedule->order;
+    const GPtrArray *order = schedule->order;
     AgogeWait wait = agoge_wait_for_build(executor->context);
 
     for (guint i = 0; i < order->len; i++) {
@@ -181,7 +182,7 @@ bool agoge_executor_settle_rivals(AgogeExecutor *executor, GError **error)
         if (!task->is_empty &&
             !agoge_settle_rivals(executor->modules[task->step->source].build, task->first_plan,
                                  &wait, executor->context->result->diagnostics, error))
-            return agoge_task_blame(executor->schedule, task, error);
+            return agoge_task_blame(schedule, task, error);
     }
     return true;
 }
@@ -246,17 +247,41 @@ bool agoge_executor_sync(AgogeExecutor *executor, GError **error)
     return agoge_team_sync(executor->team, error);
 }
 
-AgogeSchedule *agoge_executor_replan(AgogeExecutor *executor, const char *name, GError **error)
+bool agoge_executor_check_alive(const AgogeExecutor *executor, GError **error)
 {
-    g_autoptr(AgogeSchedule) schedule = agoge_schedule_new(&executor->schedule->request, error);
+    const AgogeTeam *team = executor->team;
+    bool is_alive = true;
 
-    if (!schedule || !agoge_schedule_plan(schedule, error))
-        return NULL;
-    if (agoge_schedule_has_same_sizes(schedule, executor->schedule))
-        return g_steal_pointer(&schedule);
-    agoge_fail(error, AGOGE_ERROR_INPUT,
-               "this value of '%s' changes sizes, so the run has to start again", name);
-    return NULL;
+    for (unsigned part = 0; part < team->n_parts; part++) {
+        if (!team->parts[part].runner)
+            continue;
+        agoge_runner_notice_loss(team->parts[part].runner);
+        for (guint i = 0; i < executor->schedule->variables->len; i++) {
+            const AgogeStorage *storage = executor->placements[i].storage;
+            is_alive &= !storage || agoge_memory_is_live(storage->shares[part].memory);
+        }
+    }
+    return (is_alive && agoge_build_is_live(executor->modules->build)) ||
+           agoge_fail(
+               error, AGOGE_ERROR_CRASHED,
+               "this run's values were lost when its worker ended, so it has to start again");
+}
+
+/* With another radius, say, a band reaches other rows than its device holds. */
+static bool share_out_anew(AgogeExecutor *executor, const AgogeSchedule *old, GError **error)
+{
+    for (guint i = 0; i < old->variables->len; i++) {
+        AgogeVariable *variable = executor->schedule->variables->pdata[i];
+        if (variable->owner != variable || agoge_schedule_keeps_windows(executor->schedule, old, i))
+            continue;
+
+        g_autoptr(AgogeArray) present = agoge_executor_read(executor, variable, error);
+        if (!present ||
+            !agoge_executor_write(executor, variable,
+                                  agoge_executor_get_fetched(executor, variable), error))
+            return false;
+    }
+    return true;
 }
 
 bool agoge_executor_switch(AgogeExecutor *executor, AgogeSchedule *schedule, GError **error)
@@ -268,5 +293,6 @@ bool agoge_executor_switch(AgogeExecutor *executor, AgogeSchedule *schedule, GEr
     agoge_schedule_take_over(schedule, old);
     executor->schedule = schedule;
     report_plans(schedule, executor->context->result);
-    return agoge_executor_pass_on_notes(executor, make_launches(executor, error));
+    return agoge_executor_pass_on_notes(executor, share_out_anew(executor, old, error) &&
+                                                      make_launches(executor, error));
 }

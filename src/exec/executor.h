@@ -43,8 +43,9 @@ bool agoge_executor_plan(AgogeExecutor *executor, GError **error);
 /* Whether plans that were made during the build suit the kernels that came of it. */
 bool agoge_executor_check_fit(const AgogeExecutor *executor, bool *fits, GError **error);
 
-/* agoge_settle_rivals() for every step. */
-bool agoge_executor_settle_rivals(AgogeExecutor *executor, GError **error);
+/* agoge_settle_rivals() for every step of its schedule, or of one that is to replace that. */
+bool agoge_executor_settle_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
+                                  GError **error);
 
 /* Does nothing the second time. */
 bool agoge_executor_start(AgogeExecutor *executor, GError **error);
@@ -65,15 +66,18 @@ AgogeArray *agoge_executor_read(AgogeExecutor *executor, AgogeVariable *variable
 AgogeArray *agoge_executor_get_fetched(const AgogeExecutor *executor,
                                        const AgogeVariable *variable);
 
-/* Gives a variable new contents: `value` is of its size in the device's layout, and is used in
- * place. */
+/* Fails if a worker has ended since, and the values with it. */
+bool agoge_executor_check_alive(const AgogeExecutor *executor, GError **error);
+
+/* A copy of `array` in the device's layout, if it has the variable's present size. */
+AgogeArray *agoge_executor_fit(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *array,
+                               GError **error);
+
+/* Gives a variable such new contents, which are used in place. */
 bool agoge_executor_write(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *value,
                           GError **error);
 
-/* After a value in the settings has changed: a new schedule, if that has the same sizes. */
-AgogeSchedule *agoge_executor_replan(AgogeExecutor *executor, const char *name, GError **error);
-
-/* Goes on with that one, which it takes. */
+/* Goes on with a schedule from agoge_schedule_replan(), which it takes. */
 bool agoge_executor_switch(AgogeExecutor *executor, AgogeSchedule *schedule, GError **error);
 
 /* On one device: remembers the state before the first iteration, and goes back to it. */

@@ -80,22 +80,12 @@ static AgogeArray *present(const AgogeExecutor *executor, const AgogeVariable *v
                : g_steal_pointer(&shown);
 }
 
-/* A late variable that the run has not got to is made now, and any other keeps its size. */
-static AgogeStorage *find_storage(AgogeExecutor *executor, AgogeVariable *variable, GError **error)
-{
-    bool is_placed = agoge_executor_get_placement(executor, variable)->storage != NULL;
-
-    return is_placed || agoge_variable_settle(executor->schedule, variable, error)
-               ? agoge_executor_place(executor, variable, error)
-               : NULL;
-}
-
 /* All of them in one trip. Afterwards the leading process has each whole. */
 static bool bring_home(AgogeExecutor *executor, AgogeVariable *const *variables, size_t count,
                        GError **error)
 {
     for (size_t i = 0; i < count; i++) {
-        AgogeStorage *storage = find_storage(executor, variables[i], error);
+        AgogeStorage *storage = agoge_executor_find_storage(executor, variables[i], error);
         if (!storage)
             return false;
         if (!storage->whole && agoge_team_leads(executor->team) &&
@@ -114,8 +104,12 @@ static bool bring_home(AgogeExecutor *executor, AgogeVariable *const *variables,
 AgogeArray *agoge_executor_read(AgogeExecutor *executor, AgogeVariable *variable, GError **error)
 {
     g_assert(!executor->team->cluster);
-    return bring_home(executor, &variable, 1, error) ? present(executor, variable, NULL, error)
-                                                     : NULL;
+
+    /* The host has an input still, perhaps in a caller's memory that must not be written. */
+    bool is_home = !variable->owner->is_written && agoge_executor_get_fetched(executor, variable);
+    return is_home || bring_home(executor, &variable, 1, error)
+               ? present(executor, variable, NULL, error)
+               : NULL;
 }
 
 /* Rank 0 reports for all. Each rank's listener has had its own text already. */

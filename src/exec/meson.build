@@ -15,6 +15,7 @@ lib_sources += files(
   'team-batches.c',
   'team-builds.c',
   'team.c',
+  'write.c',
 )
 
 subdir('binary')

@@ -95,12 +95,35 @@ static bool place_share(const AgogeVariable *variable, AgogeStorage *storage, un
     return true;
 }
 
-static bool fill_storage(const AgogeVariable *variable, AgogeStorage *storage, GError **error)
+/* Two variables that are given the same memory, but cannot be one, as when they are swapped. */
+static bool collides(const AgogeExecutor *executor, const AgogeVariable *variable,
+                     const AgogeArray *array)
+{
+    const GPtrArray *variables = executor->schedule->variables;
+    uintptr_t start = (uintptr_t)agoge_array_get_data(array);
+
+    for (guint i = 0; i < variables->len; i++) {
+        const AgogeVariable *other = variables->pdata[i];
+        const AgogeStorage *storage = executor->placements[i].storage;
+        uintptr_t own =
+            storage && storage->whole ? (uintptr_t)agoge_array_get_data(storage->whole) : 0;
+        if (own && (variable->is_written || other->is_written) && start < own + storage->size &&
+            own < start + agoge_array_get_size(array))
+            return true;
+    }
+    return false;
+}
+
+static bool fill_storage(const AgogeExecutor *executor, const AgogeVariable *variable,
+                         AgogeStorage *storage, GError **error)
 {
     if (needs_whole(storage->team, variable)) {
-        storage->whole = variable->array
-                             ? agoge_array_ref(variable->array)
-                             : agoge_plan_make_value(variable->plan, variable->index, error);
+        g_autoptr(AgogeArray) value =
+            variable->array ? agoge_array_ref(variable->array)
+                            : agoge_plan_make_value(variable->plan, variable->index, error);
+        storage->whole = value && collides(executor, variable, value)
+                             ? agoge_array_copy(value, error)
+                             : g_steal_pointer(&value);
         if (!storage->whole)
             return false;
     }
@@ -124,7 +147,7 @@ AgogeStorage *agoge_executor_place(AgogeExecutor *executor, AgogeVariable *varia
         agoge_storage_new(executor->team, agoge_variable_get_size(variable),
                           agoge_variable_get_windows(executor->schedule, variable)),
         variable->n_plans};
-    if (!fill_storage(variable, placement->storage, error))
+    if (!fill_storage(executor, variable, placement->storage, error))
         g_clear_pointer(&placement->storage, agoge_storage_free);
     return placement->storage;
 }
@@ -144,14 +167,12 @@ void agoge_executor_borrow(AgogeExecutor *executor, const AgogeVariable *variabl
     placement->storage->shares->memory = memory;
 }
 
-/* New storage, since the old may be made of a caller's input or of a cached picture. */
-bool agoge_executor_write(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *value,
-                          GError **error)
+AgogeStorage *agoge_executor_find_storage(AgogeExecutor *executor, AgogeVariable *variable,
+                                          GError **error)
 {
-    g_assert(agoge_array_get_size(value) == agoge_variable_get_size(variable) && !executor->start);
-    agoge_array_unref(variable->owner->array);
-    variable->owner->array = agoge_array_ref(value);
-    variable->owner->n_plans++;
-    return agoge_executor_place(executor, variable, error) &&
-           agoge_team_sync(executor->team, error);
+    bool is_placed = agoge_executor_get_placement(executor, variable)->storage != NULL;
+
+    return is_placed || agoge_variable_settle(executor->schedule, variable, error)
+               ? agoge_executor_place(executor, variable, error)
+               : NULL;
 }

@@ -43,6 +43,10 @@ bool agoge_executor_pass_on_notes(AgogeExecutor *executor, bool outcome);
 /* place.c: the variable's storage, which is made and filled if it has none of its present size. */
 AgogeStorage *agoge_executor_place(AgogeExecutor *executor, AgogeVariable *variable,
                                    GError **error);
+
+/* A late variable that the run has not got to is made now, and any other keeps its size. */
+AgogeStorage *agoge_executor_find_storage(AgogeExecutor *executor, AgogeVariable *variable,
+                                          GError **error);
 bool agoge_variable_starts_as_zeros(const AgogeVariable *variable);
 
 /* Makes the variable's storage of memory that stays someone else's. */

@@ -1,6 +1,7 @@
 /* A value that changes while the run goes on. */
 #include <string.h>
 
+#include "draft/draft.h"
 #include "model/error.h"
 #include "model/signature.h"
 #include "plan/private.h"
@@ -44,18 +45,29 @@ static bool shapes_task(const AgogeSchedule *schedule, const AgogeTask *task, co
     return does;
 }
 
+static bool is_one_number(const AgogeSettings *settings, const char *name)
+{
+    const AgogeArray *array = agoge_settings_get_array(settings, name);
+    const AgogeType *type = array ? agoge_array_get_type(array) : NULL;
+    AgogeOperand number;
+
+    return type ? type->kind == AGOGE_TYPE_NUMBER &&
+                      agoge_array_get_size(array) == agoge_scalar_get_size(type->scalar)
+                : agoge_operand_parse(agoge_settings_get_value(settings, name), &number);
+}
+
 /* New plans are also what finds a wrong name, or a value that is no number. */
 bool agoge_schedule_can_keep_plans(const AgogeSchedule *schedule, const char *name)
 {
     const AgogePipeline *pipeline = schedule->pipeline;
     const AgogePipelineValue *declared = agoge_pipeline_get_value(pipeline, name);
-    const char *text = agoge_settings_get_value(schedule->request.settings, name);
-    AgogeOperand number;
+    const AgogeSettings *settings = schedule->request.settings;
     bool can = declared->value || declared->formula ||
                g_hash_table_contains(schedule->real_bindings, name) ||
                g_hash_table_contains(schedule->numbers, name);
 
-    can &= pipeline->has_steps ? agoge_operand_parse(text, &number) : text != NULL;
+    can &= pipeline->has_steps ? is_one_number(settings, name)
+                               : g_strv_contains(agoge_settings_get_value_names(settings), name);
     for (guint i = 0; i < pipeline->values->len; i++)
         can &=
             !key_depends(schedule, ((AgogePipelineValue *)pipeline->values->pdata[i])->size, name);
@@ -74,31 +86,39 @@ static void update_clear(gpointer update)
     agoge_array_unref(((Update *)update)->scalar);
 }
 
-static AgogeArray *parse_scalar(const char *text, const AgogeParam *param, GError **error)
+static AgogeArray *convert_given(const AgogeSettings *settings, const char *name,
+                                 const AgogeParam *param, GError **error)
 {
-    g_autoptr(AgogeArray) value = agoge_value_parse(text, param->type, error);
+    AgogeArray *array = agoge_settings_get_array(settings, name);
+    g_autoptr(AgogeArray) value =
+        array ? agoge_array_convert(array, param->type, error)
+              : agoge_value_parse(agoge_settings_get_value(settings, name), param->type, error);
 
-    if (value && agoge_array_get_length(value) != 1) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' takes one %s", param->name, param->type_name);
-        return NULL;
-    }
-    return g_steal_pointer(&value);
+    if (value && agoge_array_get_length(value) == 1)
+        return agoge_array_view(value, param->type, &(AgogeShape){0}, 0);
+    if (value)
+        agoge_fail(error, AGOGE_ERROR_INPUT, "it takes one %s", param->type_name);
+    g_prefix_error(error, "argument '%s': ", name);
+    agoge_error_set_argument(error, name);
+    return NULL;
 }
 
 static bool list_updates(AgogeSchedule *schedule, AgogeTask *task, const char *name,
                          GArray *updates, GError **error)
 {
+    const AgogeSettings *settings = schedule->request.settings;
+
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeParam *param = task->kernel->params[i];
         Update update = {&task->bindings[i]};
-        const char *given =
-            agoge_settings_get_value(schedule->request.settings, update.binding->text);
+        bool is_given =
+            g_strv_contains(agoge_settings_get_value_names(settings), update.binding->text);
 
         /* A live one is worked out at each launch, and a late task notices by itself. */
-        if (!binding_depends(schedule, task, i, name) || (update.binding->is_live && !given))
+        if (!binding_depends(schedule, task, i, name) || (update.binding->is_live && !is_given))
             continue;
-        update.scalar = given ? parse_scalar(given, param, error)
-                              : agoge_task_evaluate_scalar(schedule, task, param, error);
+        update.scalar = is_given ? convert_given(settings, update.binding->text, param, error)
+                                 : agoge_task_evaluate_scalar(schedule, task, param, error);
         if (!update.scalar)
             return false;
         g_array_append_val(updates, update);
@@ -133,7 +153,8 @@ bool agoge_schedule_looks_into(const AgogeSchedule *schedule, const AgogeVariabl
         const AgogeTask *task = schedule->order->pdata[i];
         for (size_t j = 0; j < task->kernel->n_params; j++) {
             if (task->variables[j] && task->variables[j]->owner == variable->owner &&
-                agoge_body_loads_from(agoge_kernel_get_body(task->kernel), j) &&
+                (agoge_body_loads_from(agoge_kernel_get_body(task->kernel), j) ||
+                 agoge_plan_get_drafted(task->first_plan, j)->seen->end > 0) &&
                 (!variable->owner->is_written || !schedule->pipeline->has_steps))
                 return true;
         }
@@ -148,27 +169,74 @@ static bool have_same_grid(const AgogeTask *a, const AgogeTask *b)
             memcmp(a->grid.local, b->grid.local, sizeof a->grid.local) == 0);
 }
 
-static bool have_same_place(const AgogeSchedule *schedule, AgogeVariable *a, AgogeVariable *b)
+bool agoge_schedule_keeps_windows(const AgogeSchedule *schedule, const AgogeSchedule *old,
+                                  unsigned position)
 {
-    if (a->is_late || b->is_late)
-        return a->is_late == b->is_late;
-    return a->is_empty == b->is_empty &&
-           agoge_shape_equal(&agoge_variable_get_argument(a)->shape,
-                             &agoge_variable_get_argument(b)->shape) &&
-           memcmp(agoge_variable_get_windows(schedule, a), agoge_variable_get_windows(schedule, b),
+    AgogeVariable *variable = schedule->variables->pdata[position];
+
+    return variable->is_late ||
+           memcmp(agoge_variable_get_windows(schedule, variable),
+                  agoge_variable_get_windows(old, old->variables->pdata[position]),
                   schedule->request.n_parts * sizeof(AgogeByteRange)) == 0;
 }
 
-bool agoge_schedule_has_same_sizes(const AgogeSchedule *schedule, const AgogeSchedule *old)
+static bool have_same_shape(const AgogeVariable *a, const AgogeVariable *b)
 {
-    bool has = schedule->variables->len == old->variables->len;
+    if (a->is_late || b->is_late)
+        return a->is_late == b->is_late;
+    return a->is_empty == b->is_empty && agoge_shape_equal(&agoge_variable_get_argument(a)->shape,
+                                                           &agoge_variable_get_argument(b)->shape);
+}
+
+/* On a cluster, no rank has a whole variable to share out anew. */
+static bool have_same_sizes(const AgogeSchedule *schedule, const AgogeSchedule *old)
+{
+    bool have = schedule->variables->len == old->variables->len;
 
     g_assert(schedule->n_tasks == old->n_tasks);
-    for (guint i = 0; has && i < old->variables->len; i++)
-        has = have_same_place(schedule, schedule->variables->pdata[i], old->variables->pdata[i]);
-    for (unsigned i = 0; has && i < old->n_tasks; i++)
-        has = have_same_grid(&schedule->tasks[i], &old->tasks[i]);
-    return has;
+    for (guint i = 0; have && i < old->variables->len; i++)
+        have = have_same_shape(schedule->variables->pdata[i], old->variables->pdata[i]) &&
+               (!old->request.is_cluster || agoge_schedule_keeps_windows(schedule, old, i));
+    for (unsigned i = 0; have && i < old->n_tasks; i++)
+        have = have_same_grid(&schedule->tasks[i], &old->tasks[i]);
+    return have;
+}
+
+/* A count such as -1 would otherwise fail in the middle of an iteration, and end the run. */
+static bool check_count(AgogeSchedule *schedule, const AgogeKey *key, const char *name,
+                        GError **error)
+{
+    uint64_t count;
+
+    schedule->depends_on_run = false;
+    return !key_depends(schedule, key, name) ||
+           agoge_schedule_evaluate_count(schedule, key, &count, NULL) || schedule->depends_on_run ||
+           agoge_schedule_evaluate_count(schedule, key, &count, error);
+}
+
+AgogeSchedule *agoge_schedule_replan(const AgogeSchedule *old, const char *name, GError **error)
+{
+    g_autoptr(AgogeSchedule) schedule = agoge_schedule_new(&old->request, error);
+    if (!schedule)
+        return NULL;
+
+    schedule->previous = old;
+    schedule->changed = name;
+    bool is_fine = agoge_schedule_plan(schedule, error);
+    schedule->previous = NULL;
+    schedule->changed = NULL;
+
+    for (unsigned i = 0; is_fine && i < schedule->n_tasks; i++) {
+        const AgogeStep *step = schedule->tasks[i].step;
+        is_fine = check_count(schedule, step->count, name, error) &&
+                  check_count(schedule, step->every, name, error) &&
+                  check_count(schedule, step->leap, name, error);
+    }
+    if (is_fine && !have_same_sizes(schedule, old))
+        is_fine = agoge_fail_with(
+            error, AGOGE_ERROR_INPUT, &(AgogeDiagnostic){.argument = name, .remedy = "value"},
+            "this value of '%s' changes sizes, so the run has to start again", name);
+    return is_fine ? g_steal_pointer(&schedule) : NULL;
 }
 
 void agoge_schedule_take_over(AgogeSchedule *schedule, const AgogeSchedule *old)
@@ -177,9 +245,11 @@ void agoge_schedule_take_over(AgogeSchedule *schedule, const AgogeSchedule *old)
         const AgogeVariable *was = old->variables->pdata[i];
         AgogeVariable *variable = schedule->variables->pdata[i];
 
+        g_assert(variable->owner->position == was->owner->position);
         if (variable->is_late) {
             agoge_variable_set_plan(variable, was->plan, was->index);
             variable->is_empty = was->is_empty;
+            variable->is_sized_by_run = was->is_sized_by_run;
         }
         variable->n_plans = was->n_plans;
     }

@@ -27,6 +27,7 @@ struct AgogeVariable {
     bool is_late;
     bool is_empty; /* though the device holds one element */
     bool is_being_sized;
+    bool is_sized_by_run; /* and no longer by stand-ins */
 
     /* Its shape and first value: an argument of a step's plan, or of a plan for it alone. */
     AgogePlan *plan;
@@ -133,7 +134,7 @@ typedef struct {
     void *data;
 } AgogeScheduleRequest;
 
-typedef struct {
+typedef struct AgogeSchedule {
     AgogeScheduleRequest request;
     AgogePipeline *pipeline;
     unsigned n_tasks;
@@ -143,12 +144,17 @@ typedef struct {
     AgogeDiagnostics *notes;
     GPtrArray *files; /* the paths that were read */
 
+    /* While it is planned to replace that of a started run: that one, and the changed name. */
+    const struct AgogeSchedule *previous;
+    const char *changed;
+
     /* The executor keeps these two. */
     bool is_started;
     uint64_t iteration;
 
     /* For evaluating expressions. */
     bool depends_on_run; /* set by one that has met something that only the run can tell */
+    bool keeps_sizes;    /* of late variables, since a new one would discard their contents */
     unsigned formula_depth;
     GHashTable *numbers;       /* name -> AgogeOperand: the given values that have been parsed */
     GHashTable *real_bindings; /* the names that floating-point parameters take */
@@ -223,9 +229,14 @@ bool agoge_schedule_can_keep_plans(const AgogeSchedule *schedule, const char *na
 /* If so, this works out the tasks' scalars that follow from it. A failure changes none. */
 bool agoge_schedule_update_scalars(AgogeSchedule *schedule, const char *name, GError **error);
 
-/* If not, a new schedule can go on from where the old one is, provided that it has the same sizes.
- */
-bool agoge_schedule_has_same_sizes(const AgogeSchedule *schedule, const AgogeSchedule *old);
+/* If not, this plans anew, without reading any file again. It fails if sizes would change. */
+AgogeSchedule *agoge_schedule_replan(const AgogeSchedule *old, const char *name, GError **error);
+
+/* Makes such a schedule go on from where the old one is. */
 void agoge_schedule_take_over(AgogeSchedule *schedule, const AgogeSchedule *old);
+
+/* Whether each device holds the same part of a variable under both. */
+bool agoge_schedule_keeps_windows(const AgogeSchedule *schedule, const AgogeSchedule *old,
+                                  unsigned position);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSchedule, agoge_schedule_free)

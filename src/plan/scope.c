@@ -270,11 +270,15 @@ static AgogeArray *find_passed_scalar(const AgogeSchedule *schedule, const char 
 AgogeArray *agoge_schedule_read_scalar(AgogeSchedule *schedule, const char *name, GError **error)
 {
     AgogeArray *passed = find_passed_scalar(schedule, name);
-    AgogeOperand operand;
+    AgogeOperand operand = {0};
 
     if (passed)
         return agoge_array_ref(passed);
-    if (!look_up(name, NULL, &operand, schedule, error))
+
+    schedule->keeps_sizes = true;
+    bool is_known = look_up(name, NULL, &operand, schedule, error);
+    schedule->keeps_sizes = false;
+    if (!is_known)
         return NULL;
     return agoge_element_from_numbers(
         &operand.value, 1, agoge_type_number(operand.is_integer ? AGOGE_LONG : AGOGE_DOUBLE, 1),
@@ -357,7 +361,7 @@ bool agoge_schedule_evaluate_count(AgogeSchedule *schedule, const AgogeKey *key,
 bool agoge_schedule_evaluate_shape(AgogeSchedule *schedule, const AgogeKey *key, AgogeShape *shape,
                                    GError **error)
 {
-    double sizes[AGOGE_MAX_RANK];
+    double sizes[AGOGE_MAX_RANK] = {0};
 
     *shape = (AgogeShape){evaluate(schedule, key->expression, false, sizes, AGOGE_MAX_RANK, error)};
     for (unsigned axis = 0; axis < shape->rank; axis++) {

@@ -231,6 +231,16 @@ static bool pass_variable(AgogeSchedule *schedule, AgogeVariable *variable, cons
     return true;
 }
 
+static const AgogePlan *find_earlier_plan(const AgogeSchedule *schedule, const AgogeTask *task,
+                                          size_t index)
+{
+    if (!schedule->previous)
+        return task->first_plan;
+    return g_str_equal(task->bindings[index].text, schedule->changed)
+               ? NULL
+               : schedule->previous->tasks[task->step->index].first_plan;
+}
+
 static bool collect_inputs(AgogeSchedule *schedule, AgogeTask *task, Inputs *inputs, GError **error)
 {
     const AgogeSettings *given = schedule->request.settings;
@@ -245,6 +255,7 @@ static bool collect_inputs(AgogeSchedule *schedule, AgogeTask *task, Inputs *inp
     schedule->depends_on_run = false;
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeParam *param = task->kernel->params[i];
+        inputs->passed[i].earlier = find_earlier_plan(schedule, task, i);
         if (task->variables[i] ? !pass_variable(schedule, task->variables[i], param, inputs, error)
                                : !pass_scalar(schedule, task, param, inputs, error))
             return false;

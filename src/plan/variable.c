@@ -103,7 +103,11 @@ static bool plan_alone(AgogeSchedule *schedule, AgogeVariable *variable,
         param.access = AGOGE_ACCESS_READ_WRITE;
     agoge_kernel_add_param(kernel, &param);
 
-    AgogePassed passed = {.shape = shape ? *shape : (AgogeShape){0}};
+    const AgogeVariable *was =
+        schedule->previous ? agoge_schedule_find_variable(schedule->previous, variable->name)
+                           : NULL;
+    AgogePassed passed = {.shape = shape ? *shape : (AgogeShape){0},
+                          .earlier = was ? was->plan : NULL};
     AgogePlanRequest request = {signature, kernel, settings, .passed = &passed,
                                 .defines = schedule->request.sources->defines};
     g_autoptr(AgogePlan) plan = agoge_schedule_make_plan(schedule, request, false, error);
@@ -222,7 +226,8 @@ static bool settle_by_value(AgogeSchedule *schedule, AgogeVariable *variable, co
 
 bool agoge_variable_settle(AgogeSchedule *schedule, AgogeVariable *variable, GError **error)
 {
-    if (variable->plan && !variable->is_late)
+    if (variable->plan &&
+        (!variable->is_late || (schedule->keeps_sizes && variable->is_sized_by_run)))
         return true;
     if (variable->is_being_sized)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "the size of '%s' depends on itself",
@@ -242,6 +247,7 @@ bool agoge_variable_settle(AgogeSchedule *schedule, AgogeVariable *variable, GEr
     else
         is_fine = settle_by_project(schedule, variable, "zeros", settings, error);
     variable->is_being_sized = false;
+    variable->is_sized_by_run = schedule->is_started;
     /* The fault may lie with a value that this one takes its shape from. */
     const char *culprit = agoge_error_get_argument(error);
     return is_fine || agoge_settings_blame_value(schedule->request.settings,

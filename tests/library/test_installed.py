@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import BUILD, ROOT
 from PIL import Image
@@ -58,6 +59,22 @@ def test_the_installed_example_adds(root, library):
     source = next(root.rglob("examples/c/add.c"))
     program = compile_program(library, "cc", source, root / "add")
     assert output(program, cwd=source.parent) == "11 22 33\n"
+
+
+def test_the_installed_example_steps_a_project(root, library):
+    source = next(root.rglob("examples/c/step.c"))
+    program = compile_program(library, "cc", source, root / "step")
+    lines = [line.split() for line in output(program, cwd=source.parent).splitlines()]
+
+    # Jacobi's method for the same equation, after as many sweeps in all.
+    u = np.zeros((33, 33))
+    for words in lines:
+        for _ in range(int(words[2])):
+            around = u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:]
+            u[1:-1, 1:-1] = (around + 1 / 32**2) / 4
+        assert float(words[5]) == pytest.approx(u[16, 16], abs=1e-6)
+    assert len(lines) == 3
+    assert u[16, 16] == pytest.approx(0.07367, abs=1e-4)
 
 
 def test_the_command_blurs_a_photo_away_from_the_checkout(root, tmp_path):

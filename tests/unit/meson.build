@@ -15,6 +15,7 @@ unit_tests = [
   'series',
   'binary',
   'call',
+  'job',
   'round-trips',
   'cache',
   'endurance',

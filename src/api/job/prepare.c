@@ -43,8 +43,9 @@ static bool plan_and_build(AgogeJob *job, GError **error)
         (is_early && !agoge_executor_check_fit(job->executor, &fits, error)))
         return false;
 
-    job->is_prepared =
-        (fits || plan(job, true, error)) && agoge_executor_settle_rivals(job->executor, error);
+    job->is_prepared = (fits || plan(job, true, error)) &&
+                       agoge_executor_settle_rivals(
+                           job->executor, agoge_executor_get_schedule(job->executor), error);
     return job->is_prepared;
 }
 

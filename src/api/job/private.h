@@ -31,6 +31,7 @@ struct AgogeJob {
     AgogeRunner *runner;
     AgogeExecutor *executor; /* with its plans */
     bool is_prepared;        /* they are for a launch, and all is built */
+    bool has_failed;         /* on the device, so its values are of no use */
 };
 
 /* Leaves in `settings` only the outputs that the job's caller has set. */
