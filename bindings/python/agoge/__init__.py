@@ -6,10 +6,12 @@ array([11., 22.], dtype=float32)
 """
 
 from ._errors import Diagnostic, Error
+from ._job import Run
 from ._kernel import Kernel
 from ._library import quick as _quick
 from ._parameter import InPlace, Parameter, inplace
 from ._program import Program, Project, compile, load
+from ._reports import Argument, Bench, Check, Finding, Plan, Step, StepTiming, Timing
 from ._resident import Resident
 from ._result import Grid, Result
 from ._session import Device, Session, devices
@@ -17,18 +19,27 @@ from ._session import Device, Session, devices
 __version__: str = _quick.agoge_get_version().decode()
 
 __all__ = [
+    "Argument",
+    "Bench",
+    "Check",
     "Device",
     "Diagnostic",
     "Error",
+    "Finding",
     "Grid",
     "InPlace",
     "Kernel",
     "Parameter",
+    "Plan",
     "Program",
     "Project",
     "Resident",
     "Result",
+    "Run",
     "Session",
+    "Step",
+    "StepTiming",
+    "Timing",
     "compile",
     "devices",
     "inplace",

@@ -75,9 +75,9 @@ def _read_diagnostic(record: records.Diagnostic) -> Diagnostic:
     )
 
 
-def read_diagnostics(handle: int) -> tuple[Diagnostic, ...]:
-    count = quick.agoge_diagnostics_get_count(handle)
-    return tuple(_read_diagnostic(quick.agoge_diagnostics_get(handle, i)[0]) for i in range(count))
+def read_diagnostics(handle: int, first: int = 0) -> tuple[Diagnostic, ...]:
+    places = range(first, quick.agoge_diagnostics_get_count(handle))
+    return tuple(_read_diagnostic(quick.agoge_diagnostics_get(handle, i)[0]) for i in places)
 
 
 def take_error(handle: c_void_p) -> Error:

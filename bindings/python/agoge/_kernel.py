@@ -11,6 +11,7 @@ import numpy as np
 from . import _records as records
 from ._arrays import Array, Sizes, address_of, element_of, from_shape, type_of
 from ._errors import Diagnostic, Error, checked, encode, naming, take_error
+from ._job import Runnable
 from ._library import as_pointer, decode, quick, slow
 from ._options import OPTIONS, GridSizes, set_call_options, take_options
 from ._parameter import InPlace, Parameter, unescape_keywords
@@ -18,6 +19,7 @@ from ._repeat import Repeat
 from ._resident import Resident
 from ._result import Grid, Result, add_context, read_arrays, read_grid, read_notes
 from ._session import Session
+from ._settings import Settings
 from ._words import Form, make_form
 
 _call_again = slow.agoge_call_repeat
@@ -56,14 +58,18 @@ def _store(array: Array, value: Array) -> Array:
     return array
 
 
-class Kernel:
+class Kernel(Runnable):
     """A kernel of a program. Call it with its arguments, by name or by position."""
 
-    def __init__(self, session: Session, program: int, record: records.Kernel) -> None:
+    def __init__(
+        self, session: Session, program: int, record: records.Kernel, settings: Settings
+    ) -> None:
         self.name = decode(record.name)
         self.parameters = tuple(Parameter(one[0]) for one in record.params[: record.n_params])
         self.session = session
         self._record = record
+        self._settings = settings.copy()
+        self._settings.set_option("kernel", self.name)
         self._by_name = {parameter.name: parameter for parameter in self.parameters}
         self._call: int = slow.agoge_call_new(program, record.name)
         session._gate.own(self, slow.agoge_call_free, self._call)

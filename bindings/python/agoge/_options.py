@@ -5,19 +5,25 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from ctypes import c_size_t
 from typing import Any, SupportsIndex
 
+import numpy as np
+
 from . import _records as records
-from ._errors import Error, checked, encode
+from ._errors import Error, encode
 from ._library import quick
+from ._settings import Settings
 
 GridSizes = SupportsIndex | Sequence[SupportsIndex]
 
 OPTIONS = ("global_size", "local_size", "global_offset", "iterations", "timeout", "memory")
 
+JOB_OPTIONS = (*OPTIONS, "untuned")
+BENCH_OPTIONS = (*JOB_OPTIONS, "params", "versus", "repeats", "budget")
+
 # Each with its name in settings, and its setter in calls.
 _GRID = (
-    ("global_size", b"global", quick.agoge_call_set_global),
-    ("local_size", b"local", quick.agoge_call_set_local),
-    ("global_offset", b"offset", quick.agoge_call_set_offset),
+    ("global_size", "global", quick.agoge_call_set_global),
+    ("local_size", "local", quick.agoge_call_set_local),
+    ("global_offset", "offset", quick.agoge_call_set_offset),
 )
 
 
@@ -60,16 +66,41 @@ def set_call_options(call: int, options: Mapping[str, Any]) -> None:
         quick.agoge_call_set_flags(call, encode(name), _to_flags(flags))
 
 
-def set_job_options(settings: int, options: Mapping[str, Any]) -> None:
-    def put(option: bytes, text: str) -> None:
-        checked(quick.agoge_settings_set, settings, option, encode(text))
+def _spell_sizes(sizes: GridSizes) -> str:
+    return "x".join(map(str, _to_sizes(sizes)))
 
+
+def _spell_choice(choice: Any) -> str:
+    if isinstance(choice, tuple | list):
+        return _spell_sizes(choice)
+    return str(int(choice) if isinstance(choice, bool | np.bool_) else choice)
+
+
+def _listed(items: Any) -> Iterable[Any]:
+    return items if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+
+
+def set_job_options(settings: Settings, options: Mapping[str, Any]) -> None:
+    put = settings.set_option
     for name, option, _ in _GRID:
-        if options.get(name) is not None:
-            put(option, "x".join(map(str, _to_sizes(options[name]))))
+        if name == "local_size" and isinstance(options.get(name), Mapping):
+            for step, sizes in options[name].items():
+                put("step-local", f"{step}={_spell_sizes(sizes)}")
+        elif options.get(name) is not None:
+            put(option, _spell_sizes(options[name]))
     if options.get("iterations") is not None:
-        put(b"iterations", str(_to_count(options["iterations"])))
+        put("iterations", str(_to_count(options["iterations"])))
     if options.get("timeout"):
-        put(b"timeout", str(float(options["timeout"])))
+        put("timeout", str(float(options["timeout"])))
     for name, flags in (options.get("memory") or {}).items():
-        put(b"memory", f"{name}={flags}")
+        put("memory", f"{name}={flags}")
+    if options.get("untuned"):
+        put("untuned", "true")
+
+    for name, choices in (options.get("params") or {}).items():
+        put("param", f"{name}={','.join(map(_spell_choice, _listed(choices)))}")
+    for flags in _listed(options.get("versus") or ()):
+        put("versus", flags)
+    for name in ("repeats", "budget"):
+        if options.get(name) is not None:
+            put(name, str(options[name]))

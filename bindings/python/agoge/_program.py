@@ -2,21 +2,21 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._arrays import element_of, make_plain, owning, type_of, wrap
-from ._errors import Diagnostic, Error, checked, encode, naming, read_diagnostics
+from ._arrays import element_of, make_plain, type_of
+from ._errors import Diagnostic, Error, checked, encode, read_diagnostics
+from ._job import Job, Runnable, do_once
 from ._kernel import Kernel
 from ._library import decode, quick, read_list, slow
-from ._options import set_job_options, take_options
-from ._parameter import InPlace, Parameter, spell, unescape_keywords
+from ._parameter import Parameter
 from ._resident import Resident
-from ._result import Result, add_context, read_arrays, read_grid, read_notes
+from ._result import Result
 from ._session import Device, Session, default_session, read_device
+from ._settings import Settings
 
 PathName = str | os.PathLike[str]
 
@@ -24,11 +24,12 @@ PathName = str | os.PathLike[str]
 class Program:
     """A built source. Its kernels are attributes, and items: `program["save"]`."""
 
-    def __init__(self, session: Session, settings: int) -> None:
+    def __init__(self, session: Session, settings: Settings) -> None:
         self.session = session
+        self._settings = settings
         self._kernels: dict[str | None, Kernel] = {}
         with session._gate, session._gate.lock:
-            self._handle: int = quick.agoge_program_new(session._handle, settings)
+            self._handle: int = quick.agoge_program_new(session._handle, settings.handle)
             session._gate.own(self, slow.agoge_program_unref, self._handle)
             try:
                 checked(slow.agoge_program_build, self._handle)
@@ -57,7 +58,7 @@ class Program:
             key = None if name is None else encode(name)
             record = checked(quick.agoge_signature_find_kernel, self._signature, key)[0]
             with self.session._gate, self.session._gate.lock:
-                self._kernels[name] = Kernel(self.session, self._handle, record)
+                self._kernels[name] = Kernel(self.session, self._handle, record, self._settings)
         return self._kernels[name]
 
     def __getattr__(self, name: str) -> Kernel:
@@ -107,77 +108,28 @@ class Program:
             checked(slow.agoge_program_save_binary, self._handle, encode(path))
 
 
-@contextmanager
-def _owning_settings(handle: int) -> Iterator[int]:
-    try:
-        yield handle
-    finally:
-        quick.agoge_settings_free(handle)
-
-
-def _set_value(settings: int, name: str, value: object) -> None:
-    if value is None:
-        return
-    if (text := spell(value)) is not None:
-        quick.agoge_settings_set_value(settings, encode(name), text)
-        return
-    if isinstance(value, InPlace | Resident):
-        raise Error("a project works on copies; give it a plain array, and take its result")
-    # A job works in place, so it gets a copy.
-    array = make_plain(value)
-    with owning(wrap(array)) as given, owning(checked(slow.agoge_array_copy, given)) as copy:
-        quick.agoge_settings_set_array(settings, encode(name), copy)
-
-
-class Project(Program):
+class Project(Program, Runnable):
     """A .agoge file. Calling it runs all its steps, as `agoge run` does."""
 
-    def __init__(self, session: Session, settings: int) -> None:
+    def __init__(self, session: Session, settings: Settings) -> None:
         super().__init__(session, settings)
-        self._settings: int = quick.agoge_settings_copy(settings)
-        session._gate.own(self, quick.agoge_settings_free, self._settings)
-        names = read_list(quick.agoge_settings_get_value_names(settings))
-        for record in self._records:
-            names += [param[0].name for param in record.params[: record.n_params]]
-        self._names = frozenset(map(decode, names))
+        parameters = [
+            Parameter(one[0])
+            for record in self._records
+            for one in record.params[: record.n_params]
+        ]
+        names = read_list(quick.agoge_settings_get_value_names(settings.handle))
+        self._names = frozenset([*map(decode, names), *(one.name for one in parameters)])
+        # Any other value takes its type from the steps, whichever parameters have its name.
+        self._by_name = {one.name: one for one in parameters if one.kind == "local"}
 
     def __call__(self, /, *arguments: object, **named: Any) -> Result:
         """Arguments override the project's named values, and a kernel's options its options."""
-        if arguments:
-            raise Error("a project takes its values by name")
-        with _owning_settings(quick.agoge_settings_copy(self._settings)) as settings:
-            unescape_keywords(named, self._names)
-            set_job_options(settings, take_options(named, self._names))
-            for name, value in named.items():
-                try:
-                    _set_value(settings, name, value)
-                except Error as error:
-                    raise naming(name, error) from None
-            with self.session._gate, self.session._gate.lock:
-                job = quick.agoge_job_new(self.session._handle, settings)
-                try:
-                    return _run_job(job)
-                finally:
-                    slow.agoge_job_free(job)
-
-
-def _run_job(job: int) -> Result:
-    try:
-        checked(slow.agoge_job_run, job)
-    except Error as error:
-        raise add_context(error, quick.agoge_job_get_result(job)) from None
-    handle = quick.agoge_job_get_result(job)
-    plan = quick.agoge_result_get_plan(handle)
-    result = Result(read_arrays(handle))
-    result.grid = read_grid(plan) if plan else None
-    result.diagnostics = read_notes(handle)
-    result.kernel_ms = quick.agoge_result_get_times(handle)[0].kernel_ms
-    result.printf = decode(quick.agoge_result_get_printf(handle))
-    return result
+        return do_once(self._make_job(self.session, arguments, named), Job.run)
 
 
 def _set_options(
-    settings: int,
+    settings: Settings,
     device: str | Device | None,
     defines: Mapping[str, object] | None,
     include: PathName | Sequence[PathName],
@@ -191,7 +143,7 @@ def _set_options(
         pairs.append(("define", name if value is None else f"{name}={spelled}"))
     for option, text in pairs:
         if text is not None:
-            checked(quick.agoge_settings_set, settings, option.encode(), encode(text))
+            settings.set_option(option, text)
 
 
 def load(
@@ -212,11 +164,11 @@ def load(
     name = encode(path)
     is_project = quick.agoge_is_project_path(name)
     handle = checked(slow.agoge_project_load, name) if is_project else quick.agoge_settings_new()
-    with _owning_settings(handle) as settings:
-        if not is_project:
-            quick.agoge_settings_set_source(settings, name, None)
-        _set_options(settings, device, defines, include, options)
-        return (Project if is_project else Program)(session or default_session(isolated), settings)
+    settings = Settings(handle)
+    if not is_project:
+        quick.agoge_settings_set_source(handle, name, None)
+    _set_options(settings, device, defines, include, options)
+    return (Project if is_project else Program)(session or default_session(isolated), settings)
 
 
 def compile(
@@ -232,7 +184,7 @@ def compile(
     """Builds source text, with the options of `load`."""
     if isinstance(text, os.PathLike):
         raise Error("compile takes the text of a source; load takes a path")
-    with _owning_settings(quick.agoge_settings_new()) as settings:
-        quick.agoge_settings_set_source(settings, b"source.cl", encode(text))
-        _set_options(settings, device, defines, include, options)
-        return Program(session or default_session(isolated), settings)
+    settings = Settings(quick.agoge_settings_new())
+    quick.agoge_settings_set_source(settings.handle, b"source.cl", encode(text))
+    _set_options(settings, device, defines, include, options)
+    return Program(session or default_session(isolated), settings)

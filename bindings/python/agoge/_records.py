@@ -112,6 +112,8 @@ class Grid(Structure):
         ("offset", c_size_t * 3),
         ("origin", c_int),
         ("why", c_char_p),
+        ("local_origin", c_int),
+        ("local_why", c_char_p),
     ]
 
 

@@ -15,6 +15,9 @@ class Grid:
     local_size: Sizes | None
     global_offset: Sizes
     why: str
+    origin: str  # such as "given" or "inferred"
+    local_why: str
+    local_origin: str
 
 
 class Result(dict[str, Array]):
@@ -35,11 +38,13 @@ def read_grid(plan: int) -> Grid:
     grid = quick.agoge_plan_get_grid(plan)[0]
     sizes = grid.global_size, grid.local_size, grid.offset
     whole, local, offset = (tuple(three[: grid.rank]) for three in sizes)
-    return Grid(whole, local if any(local) else None, offset, decode(grid.why))
+    name = quick.agoge_origin_get_name
+    reasons = grid.why, name(grid.origin), grid.local_why, name(grid.local_origin)
+    return Grid(whole, local if any(local) else None, offset, *map(decode, reasons))
 
 
-def read_notes(handle: int) -> tuple[Diagnostic, ...]:
-    return read_diagnostics(quick.agoge_result_get_diagnostics(handle))
+def read_notes(handle: int, first: int = 0) -> tuple[Diagnostic, ...]:
+    return read_diagnostics(quick.agoge_result_get_diagnostics(handle), first)
 
 
 def read_arrays(handle: int) -> dict[str, Array]:
