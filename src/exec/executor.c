@@ -125,13 +125,70 @@ bool agoge_executor_pass_on_notes(AgogeExecutor *executor, bool outcome)
     return outcome;
 }
 
+/* A variable is what all its steps together make of it. */
+static AgogeValueReport *report_variable(const AgogeSchedule *schedule, const AgogeVariable *variable,
+                            AgogeResult *result)
+{
+    const AgogeKey *shown = schedule->pipeline->results;
+    AgogeValueReport *value =
+        agoge_result_add_value(result, variable->name, variable->plan, variable->index);
+
+    value->param.access = !variable->is_written ? AGOGE_ACCESS_READ_ONLY
+                          : variable->is_read   ? AGOGE_ACCESS_READ_WRITE
+                                                : AGOGE_ACCESS_WRITE_ONLY;
+    value->argument.memory = variable->owner->memory;
+    value->argument.is_result =
+        shown ? g_strv_contains((const char *const *)shown->names, variable->name)
+              : variable->is_written;
+    if (agoge_pipeline_get_value(schedule->pipeline, variable->name)->size &&
+        !agoge_settings_get_value(schedule->request.settings, variable->name))
+        value->argument.why = "the project's size";
+    return value;
+}
+
+/* An expression or a constant that a step passes is no value that a user could set. */
+static bool takes_value(const AgogeSchedule *schedule, const AgogeBinding *binding)
+{
+    return !binding->key || agoge_settings_get_value(schedule->request.settings, binding->text) ||
+           agoge_pipeline_get_value(schedule->pipeline, binding->text)->formula;
+}
+
+/* Of several parameters that take one value, the first gives its type, and any its range. */
+static void report_values(const AgogeSchedule *schedule, AgogeResult *result)
+{
+    g_autoptr(GHashTable) reported = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (guint i = 0; i < schedule->order->len; i++) {
+        const AgogeTask *task = schedule->order->pdata[i];
+        for (size_t j = 0; j < task->kernel->n_params; j++) {
+            const char *name = task->bindings[j].text;
+            const AgogeVariable *variable = agoge_schedule_find_variable(schedule, name);
+            const AgogeParam *param = task->kernel->params[j];
+            AgogeValueReport *value = g_hash_table_lookup(reported, name);
+
+            if (!value && variable)
+                value = report_variable(schedule, variable, result);
+            else if (!value && takes_value(schedule, &task->bindings[j]))
+                value = agoge_result_add_value(result, name, task->first_plan, j);
+            if (value && param->has_range && !value->param.has_range) {
+                value->param.has_range = true;
+                memcpy(value->param.range, param->range, sizeof param->range);
+            }
+            g_hash_table_insert(reported, (gpointer)name, value);
+        }
+    }
+}
+
 /* One kernel on one device has a plan, and no steps to speak of. */
-static void report_plans(const AgogeSchedule *schedule, AgogeResult *result)
+static void report_plans(const AgogeSchedule *schedule, bool is_whole, AgogeResult *result)
 {
     unsigned n_parts = schedule->request.n_parts;
 
     g_clear_pointer(&result->plan, agoge_plan_unref);
+    g_clear_pointer(&result->values, g_ptr_array_unref);
     g_array_set_size(result->steps, 0);
+    if (is_whole && schedule->pipeline->has_steps)
+        report_values(schedule, result);
     for (guint i = 0; i < schedule->order->len; i++) {
         const AgogeTask *task = schedule->order->pdata[i];
         if (!schedule->pipeline->has_steps && n_parts == 1) {
@@ -151,7 +208,7 @@ bool agoge_executor_plan(AgogeExecutor *executor, GError **error)
 {
     bool is_planned = agoge_schedule_plan(executor->schedule, error);
 
-    report_plans(executor->schedule, executor->context->result);
+    report_plans(executor->schedule, is_planned, executor->context->result);
     return agoge_executor_pass_on_notes(executor, is_planned);
 }
 
@@ -292,7 +349,7 @@ bool agoge_executor_switch(AgogeExecutor *executor, AgogeSchedule *schedule, GEr
     g_assert(executor->team->n_queued == 0 && !executor->start);
     agoge_schedule_take_over(schedule, old);
     executor->schedule = schedule;
-    report_plans(schedule, executor->context->result);
+    report_plans(schedule, true, executor->context->result);
     return agoge_executor_pass_on_notes(executor, share_out_anew(executor, old, error) &&
                                                       make_launches(executor, error));
 }

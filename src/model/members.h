@@ -1,11 +1,11 @@
 /* Filling elements whose fields may share bytes, as the members of a union do. */
 #pragma once
 
+#include <agoge/unstable/support.h>
+
 #include "model/leaf.h"
 
-bool agoge_fields_overlap(const AgogeField *a, const AgogeField *b);
-
-/* Whether any two of its own fields do; the second looks at all depths. */
+/* Whether any two of its own fields overlap; the second looks at all depths. */
 bool agoge_type_is_overlaid(const AgogeType *type);
 bool agoge_type_holds_union(const AgogeType *type);
 

@@ -62,6 +62,7 @@ void agoge_settings_override(AgogeSettings *settings, const AgogeSettings *overr
         else if (!unchanged || g_strcmp0(text, agoge_settings_get_value(unchanged, *name)) != 0)
             agoge_settings_set_value(settings, *name, text);
     }
+    agoge_settings_take_step_texts(settings, overrides);
     agoge_settings_set_make_up_values(settings, agoge_settings_get_make_up_values(overrides));
 }
 

@@ -1,5 +1,7 @@
 #include "model/settings.h"
 
+#include <agoge/unstable/support.h>
+
 #include <string.h>
 
 #include "model/compare.h"
@@ -17,6 +19,7 @@ typedef struct {
 struct AgogeSettings {
     char *source_path;
     char *source_text;
+    Table step_texts; /* by absolute path */
     AgogePipeline *pipeline;
     bool make_up_values;
     Table values;       /* a NULL partner stands for an array */
@@ -147,6 +150,7 @@ AgogeSettings *agoge_settings_copy(const AgogeSettings *settings)
     agoge_settings_set_source(copy, settings->source_path, settings->source_text);
     agoge_settings_set_pipeline(copy, settings->pipeline);
     copy->make_up_values = settings->make_up_values;
+    table_copy(&settings->step_texts, &copy->step_texts);
     table_copy(&settings->values, &copy->values);
     g_hash_table_foreach(settings->arrays, copy_array, copy->arrays);
     for (size_t i = 0; i < agoge_get_n_options(); i++)
@@ -166,6 +170,7 @@ void agoge_settings_free(AgogeSettings *settings)
     g_free(settings->source_path);
     g_free(settings->source_text);
     agoge_pipeline_unref(settings->pipeline);
+    table_clear(&settings->step_texts);
     table_clear(&settings->values);
     g_hash_table_unref(settings->arrays);
     for (size_t i = 0; i < agoge_get_n_options(); i++)
@@ -193,6 +198,38 @@ const char *agoge_settings_get_source_path(const AgogeSettings *settings)
 const char *agoge_settings_get_source_text(const AgogeSettings *settings)
 {
     return settings->source_text;
+}
+
+bool agoge_settings_has_step_source(const AgogeSettings *settings, const char *path)
+{
+    const GPtrArray *sources = settings->pipeline->sources;
+    g_autofree char *wanted = g_canonicalize_filename(path, NULL);
+
+    for (guint i = 1; i < sources->len; i++) {
+        g_autofree char *source =
+            g_canonicalize_filename(((const AgogeKey *)sources->pdata[i])->text, NULL);
+        if (g_str_equal(source, wanted))
+            return true;
+    }
+    return false;
+}
+
+void agoge_settings_set_step_text(AgogeSettings *settings, const char *path, const char *text)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    table_put(&settings->step_texts, absolute, text ? g_ref_string_new(text) : NULL);
+}
+
+const char *agoge_settings_get_step_text(const AgogeSettings *settings, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    return table_lookup(&settings->step_texts, absolute);
+}
+
+void agoge_settings_take_step_texts(AgogeSettings *settings, const AgogeSettings *given)
+{
+    table_clear(&settings->step_texts);
+    table_copy(&given->step_texts, &settings->step_texts);
 }
 
 const AgogePipeline *agoge_settings_get_pipeline(const AgogeSettings *settings)
@@ -295,7 +332,8 @@ static bool set_assignment(AgogeSettings *settings, const AgogeOption *option, c
 {
     const char *equals = strchr(text, '=');
     g_autofree char *name = g_strndup(text, strcspn(text, "="));
-    if (equals && agoge_is_identifier(name))
+    /* A step's name may be any word. */
+    if (equals && (agoge_is_identifier(name) || g_str_has_prefix(option->placeholder, "STEP")))
         return agoge_settings_set_named(settings, option->name, name, equals + 1, error);
 
     g_autofree char *flag = flag_of(option);

@@ -44,7 +44,7 @@ static void write_text(Writer *writer, const char *group, const char *key, const
     mark_written(writer, group, key);
 }
 
-static void write_list(Writer *writer, const char *option, const char *const *items)
+static void write_list(Writer *writer, const char *key, const char *option, const char *const *items)
 {
     g_autoptr(GString) escaped = g_string_new(NULL);
 
@@ -54,8 +54,8 @@ static void write_list(Writer *writer, const char *option, const char *const *it
         append_escaped(escaped, moved, true);
         g_string_append_c(escaped, ';');
     }
-    g_key_file_set_value(writer->keys, "project", option, escaped->str);
-    mark_written(writer, "project", option);
+    g_key_file_set_value(writer->keys, "project", key, escaped->str);
+    mark_written(writer, "project", key);
 }
 
 static void write_option(Writer *writer, const AgogeOption *option)
@@ -65,7 +65,7 @@ static void write_option(Writer *writer, const AgogeOption *option)
     if (!*items || !agoge_option_is_stored(option))
         return;
     if (option->kind == AGOGE_OPTION_LIST)
-        write_list(writer, option->name, items);
+        write_list(writer, option->name, option->name, items);
     else if (option->kind == AGOGE_OPTION_SINGLE)
         write_text(writer, "project", option->name, option->name, *items);
     for (; option->kind == AGOGE_OPTION_NAMED && *items; items++) {
@@ -84,6 +84,56 @@ static void remove_others(Writer *writer, const char *group)
         g_autofree char *name = g_strconcat(group, "\n", *key, NULL);
         if (!strchr(*key, '[') && !g_hash_table_contains(writer->written, name))
             g_key_file_remove_key(writer->keys, group, *key, NULL);
+    }
+}
+
+/* A step that names the project's own source follows that to its new place. */
+static void move_source(Writer *writer, const AgogeProjectFile *file, const char *group,
+                        const char *key, const char *text)
+{
+    g_autofree char *own = agoge_project_file_get(file, "project", "source");
+    g_autofree char *path = g_strcmp0(text, own) == 0
+                                ? g_strdup(agoge_settings_get_source_path(writer->settings))
+                                : agoge_path_from_project(text, file->path);
+    g_autofree char *moved = agoge_path_into_project(path, writer->path);
+
+    write_text(writer, group, key, "source", moved);
+}
+
+/* Steps' sources and the variants for types of device are in the file alone, not in the settings.
+ * Their paths have to hold from the new folder too. */
+static void move_key(Writer *writer, const AgogeProjectFile *file, const char *group,
+                     const char *key)
+{
+    g_autofree char *name = g_strndup(key, strcspn(key, ".["));
+    g_autofree char *text = agoge_project_file_get(file, group, key);
+    bool is_variant = strchr(key, '[') != NULL;
+    bool is_option = is_variant && g_str_equal(group, "project");
+
+    if (g_str_equal(name, "source") && (is_option || g_str_has_prefix(group, "step "))) {
+        move_source(writer, file, group, key, text);
+    } else if (is_option && g_str_equal(name, "include")) {
+        g_auto(GStrv) folders = agoge_project_file_get_list(file, group, key);
+        for (char **folder = folders; *folder; folder++) {
+            g_autofree char *written = *folder;
+            *folder = agoge_path_from_project(written, file->path);
+        }
+        write_list(writer, key, name, (const char *const *)folders);
+    } else if ((is_option && strchr(key, '.')) || (is_variant && g_str_equal(group, "values"))) {
+        const char *option = is_option ? name : NULL;
+        g_autofree char *found = agoge_move_paths(option, text, agoge_path_from_project, file->path);
+        write_text(writer, group, key, option, found);
+    }
+}
+
+static void move_keys(Writer *writer, const AgogeProjectFile *file)
+{
+    g_auto(GStrv) groups = g_key_file_get_groups(file->keys, NULL);
+
+    for (char **group = groups; *group; group++) {
+        g_auto(GStrv) keys = g_key_file_get_keys(file->keys, *group, NULL, NULL);
+        for (char **key = keys; *key; key++)
+            move_key(writer, file, *group, *key);
     }
 }
 
@@ -122,7 +172,9 @@ bool agoge_project_save(const AgogeSettings *settings, const char *path, GError 
         return false;
 
     g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    write_settings(&(Writer){settings, path, file->keys, written});
+    Writer writer = {settings, path, file->keys, written};
+    move_keys(&writer, file);
+    write_settings(&writer);
 
     gsize size;
     g_autofree char *text = g_key_file_to_data(file->keys, &size, NULL);

@@ -1,6 +1,7 @@
 #include "report/result.h"
 
 #include <agoge/bench.h>
+#include <agoge/unstable/support.h>
 
 #include "model/diagnostic.h"
 
@@ -54,6 +55,7 @@ static void result_clear(gpointer data)
     g_clear_pointer(&result->plan, agoge_plan_unref);
     g_clear_pointer(&result->signature, agoge_signature_unref);
     g_array_unref(result->steps);
+    g_clear_pointer(&result->values, g_ptr_array_unref);
     g_free(result->device_name);
     agoge_diagnostics_free(result->diagnostics);
     g_free(result->build_log);
@@ -98,6 +100,34 @@ AgogePlan *agoge_result_get_step(const AgogeResult *result, size_t index, const 
     const AgogeStepReport *step = &g_array_index(result->steps, AgogeStepReport, index);
     *name = step->name;
     return step->plan;
+}
+
+static void value_free(gpointer value)
+{
+    agoge_plan_unref(((AgogeValueReport *)value)->plan);
+    g_free(value);
+}
+
+AgogeValueReport *agoge_result_add_value(AgogeResult *result, const char *name, AgogePlan *plan,
+                                         size_t index)
+{
+    const AgogeArgument *argument = agoge_plan_get_argument(plan, index);
+    AgogeValueReport *value = g_new(AgogeValueReport, 1);
+
+    *value = (AgogeValueReport){*argument, *argument->param, agoge_plan_ref(plan)};
+    value->param.name = g_intern_string(name);
+    value->argument.param = &value->param;
+    if (!result->values)
+        result->values = g_ptr_array_new_with_free_func(value_free);
+    g_ptr_array_add(result->values, value);
+    return value;
+}
+
+const AgogeArgument *agoge_result_get_argument(const AgogeResult *result, size_t index)
+{
+    if (result->plan)
+        return agoge_plan_get_argument(result->plan, index);
+    return result->values && index < result->values->len ? result->values->pdata[index] : NULL;
 }
 
 void agoge_result_add_file(AgogeResult *result, const char *path)
@@ -170,6 +200,7 @@ static void copy_detail(JsonObject *from, const char *name, JsonNode *node, gpoi
 void agoge_result_copy_plans(const AgogeResult *from, AgogeResult *to)
 {
     to->plan = from->plan ? agoge_plan_ref(from->plan) : NULL;
+    to->values = from->values ? g_ptr_array_ref(from->values) : NULL;
     for (guint i = 0; i < from->steps->len; i++) {
         const AgogeStepReport *step = &g_array_index(from->steps, AgogeStepReport, i);
         AgogeStepReport *copy = agoge_result_add_step(to, step->name, step->plan);

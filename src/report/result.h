@@ -11,10 +11,18 @@ typedef struct {
     GArray *bands; /* of size_t: each part's work-items along that axis; empty on one device */
 } AgogeStepReport;
 
+/* A project's value. `argument.param` points to `param`. */
+typedef struct {
+    AgogeArgument argument;
+    AgogeParam param;
+    AgogePlan *plan; /* owns what the two point to */
+} AgogeValueReport;
+
 struct AgogeResult {
     AgogeSignature *signature;
     AgogePlan *plan;
     GArray *steps; /* of AgogeStepReport */
+    GPtrArray *values; /* of AgogeValueReport; NULL without steps. Snapshots share it */
     char *device_name;
     AgogeTimes times;
     bool is_built;
@@ -38,6 +46,10 @@ AgogeResult *agoge_result_new(void);
 
 /* A step with no name is also the result's plan. */
 AgogeStepReport *agoge_result_add_step(AgogeResult *result, const char *name, AgogePlan *plan);
+
+/* A copy of the plan's argument, under the value's name. */
+AgogeValueReport *agoge_result_add_value(AgogeResult *result, const char *name, AgogePlan *plan,
+                                         size_t index);
 
 /* The plan and the steps, to a result that has none. */
 void agoge_result_copy_plans(const AgogeResult *from, AgogeResult *to);

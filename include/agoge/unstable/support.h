@@ -2,6 +2,8 @@
 #pragma once
 
 #include <agoge/call.h>
+#include <agoge/result.h>
+#include <agoge/settings.h>
 
 G_BEGIN_DECLS
 
@@ -20,6 +22,19 @@ AGOGE_API char *agoge_duration_to_text(double ms);
 /* Turns the bytes of a text file into UTF-8, with any byte-order mark kept, and returns iconv's
  * name for their encoding. NULL, with the bytes as they were, if they are not text. */
 AGOGE_API const char *agoge_text_recode(GString *text);
+
+/* Whether two fields share bytes, as the members of a union do. */
+AGOGE_API bool agoge_fields_overlap(const AgogeField *a, const AgogeField *b);
+
+/* The arguments of a job's one kernel, or else the values that a project's kernels take, each as
+ * the argument of a parameter with the value's name. NULL past the last. */
+AGOGE_API const AgogeArgument *agoge_result_get_argument(const AgogeResult *result, size_t index);
+
+/* Whether a step takes its kernel from this file, and not from the settings' own source. If so, an
+ * editor can give a text that stands in for the file's contents. */
+AGOGE_API bool agoge_settings_has_step_source(const AgogeSettings *settings, const char *path);
+AGOGE_API void agoge_settings_set_step_text(AgogeSettings *settings, const char *path,
+                                            const char *text);
 
 /* For bindings, to which each call into C is dear: sets inputs and buffers' targets, and runs. Both
  * lists have an entry for each parameter, and NULL changes nothing. An input has the type and shape

@@ -78,7 +78,8 @@ static bool load_sources_of_steps(AgogeJob *job, GError **error)
         const AgogeKey *key = sources->pdata[i];
         g_autoptr(AgogeSettings) settings = agoge_settings_copy(job->settings);
 
-        agoge_settings_set_source(settings, key->text, NULL);
+        agoge_settings_set_source(settings, key->text,
+                                  agoge_settings_get_step_text(job->settings, key->text));
         agoge_result_add_file(job->context.result, key->text);
         if (agoge_path_is_binary(key->text) || agoge_is_project_path(key->text))
             return agoge_key_fail(key, error, "a step's source is a .cl file");
