@@ -126,16 +126,16 @@ bool agoge_executor_pass_on_notes(AgogeExecutor *executor, bool outcome)
 }
 
 /* A variable is what all its steps together make of it. */
-static AgogeValueReport *report_variable(const AgogeSchedule *schedule, const AgogeVariable *variable,
-                            AgogeResult *result)
+static AgogeValueReport *report_variable(const AgogeSchedule *schedule,
+                                         const AgogeVariable *variable, AgogeResult *result)
 {
     const AgogeKey *shown = schedule->pipeline->results;
     AgogeValueReport *value =
         agoge_result_add_value(result, variable->name, variable->plan, variable->index);
 
-    value->param.access = !variable->is_written ? AGOGE_ACCESS_READ_ONLY
-                          : variable->is_read   ? AGOGE_ACCESS_READ_WRITE
-                                                : AGOGE_ACCESS_WRITE_ONLY;
+    value->param.access = !variable->is_written                       ? AGOGE_ACCESS_READ_ONLY
+                          : variable->is_read || variable->is_swapped ? AGOGE_ACCESS_READ_WRITE
+                                                                      : AGOGE_ACCESS_WRITE_ONLY;
     value->argument.memory = variable->owner->memory;
     value->argument.is_result =
         shown ? g_strv_contains((const char *const *)shown->names, variable->name)

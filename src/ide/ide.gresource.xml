@@ -3,7 +3,6 @@
   <gresource prefix="/org/agoge/Agoge">
     <file>editor/editor.ui</file>
     <file>editor/search-bar.ui</file>
-    <file>forms/argument-row.ui</file>
     <file>window/gallery.ui</file>
     <file>window/window.ui</file>
     <file>data/agoge.lang</file>

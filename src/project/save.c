@@ -44,7 +44,8 @@ static void write_text(Writer *writer, const char *group, const char *key, const
     mark_written(writer, group, key);
 }
 
-static void write_list(Writer *writer, const char *key, const char *option, const char *const *items)
+static void write_list(Writer *writer, const char *key, const char *option,
+                       const char *const *items)
 {
     g_autoptr(GString) escaped = g_string_new(NULL);
 
@@ -121,7 +122,8 @@ static void move_key(Writer *writer, const AgogeProjectFile *file, const char *g
         write_list(writer, key, name, (const char *const *)folders);
     } else if ((is_option && strchr(key, '.')) || (is_variant && g_str_equal(group, "values"))) {
         const char *option = is_option ? name : NULL;
-        g_autofree char *found = agoge_move_paths(option, text, agoge_path_from_project, file->path);
+        g_autofree char *found =
+            agoge_move_paths(option, text, agoge_path_from_project, file->path);
         write_text(writer, group, key, option, found);
     }
 }

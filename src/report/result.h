@@ -21,7 +21,7 @@ typedef struct {
 struct AgogeResult {
     AgogeSignature *signature;
     AgogePlan *plan;
-    GArray *steps; /* of AgogeStepReport */
+    GArray *steps;     /* of AgogeStepReport */
     GPtrArray *values; /* of AgogeValueReport; NULL without steps. Snapshots share it */
     char *device_name;
     AgogeTimes times;

@@ -54,6 +54,64 @@ def test_steps_take_values_and_follow_their_file(agoge, open_ide):
     assert printed(ide) == "10\n"
 
 
+def test_a_slider_moves_during_a_loop_and_the_state_stays(agoge, open_ide):
+    agoge.write("steps.cl", SOURCE)
+    ide = open_ide(agoge.write("steps.agoge", PROJECT))
+    ide.expect("Using")
+    ide.keys("F6")
+    ide.expect("Loop shows its first frame")
+    ide.keys("ctrl+1", "End")
+
+    def list_gains():
+        sums = [int(line) for line in ide.copy("ctrl+6", "ctrl+a", "ctrl+c").split()]
+        return np.diff([0, *sums]).tolist()
+
+    ide.wait(lambda: 27 in list_gains())
+    ide.keys("shift+F5")
+    ide.expect("Loop stopped")
+    gains = list_gains()
+    assert gains == sorted(gains)
+    assert set(gains) == {6, 27}
+    assert ide.read_log().count("Loop started") == 1
+
+
+def test_a_second_source_is_mended_run_and_saved_with_its_steps_size(agoge, open_ide):
+    tell = """kernel void tell(global const int *x)
+{
+    if (get_global_id(0) == 0) printf("%d %d\\n", x[0] * wrong, (int)get_local_size(0));
+}
+"""
+    agoge.write("steps.cl", SOURCE.splitlines()[0])
+    agoge.write("parts/tell.cl", tell)
+    agoge.write("elsewhere/notes", "")
+    project = PROJECT.replace("step tell", "step tell-it") + "source=parts/tell.cl\n"
+    project = project.replace("[values]", "define=TEN=10\n[values]\nx[cpu]=start.csv")
+    agoge.write("start.csv", "1\n1\n1\n1\n")
+    ide = open_ide(agoge.write("steps.agoge", project))
+    ide.wait_for_title("steps.cl")
+    ide.keys("F5")
+    ide.expect("tell.cl:3:.*wrong(?s:.*)Run failed")
+    ide.keys("F4")
+    ide.wait_for_title("tell.cl")
+    ide.keys("ctrl+shift+Right")
+    ide.paste("TEN")
+    ide.wait_for_title("• tell.cl")
+    assert printed(ide).startswith("70 ")
+
+    ide.keys("ctrl+2")
+    time.sleep(0.5)  # Tab goes by position, which new rows lack until the next frame
+    ide.keys("Tab", "Tab", "2")
+    assert "--step-local tell-it=2" in ide.copy("ctrl+shift+c")
+    assert printed(ide) == "70 2\n"
+
+    ide.keys("F10")
+    time.sleep(0.5)
+    ide.keys("j")
+    ide.answer("Save Project", "Return", text=str(agoge.folder / "elsewhere/moved.agoge"))
+    ide.expect("Saved the project")
+    assert "70 2\n" in agoge("run", "elsewhere/moved.agoge").stdout
+
+
 def test_only_run_saves_a_projects_outputs(agoge, open_ide):
     agoge.write("steps.cl", SOURCE)
     saved = agoge.folder / agoge.write("x.csv", "precious")

@@ -1,12 +1,22 @@
 #pragma once
 
 #include "editor/assistant.h"
-#include "editor/oracle.h"
+#include "run/lane.h"
+
+/* Any of the agoge_language_ calls that take a position. */
+typedef GPtrArray *(*AgogeQuestion)(AgogeLanguage *language, const AgogeSettings *settings,
+                                    unsigned line, unsigned column, GCancellable *cancellable,
+                                    GError **error);
 
 struct _AgogeAssistant {
     GObject parent_instance;
 
-    AgogeOracle *oracle;
+    AgogeLane *lane;
+    AgogeLanguage *language;            /* the lane's */
+    const AgogeDevice *language_device; /* likewise */
+    const AgogeDevice *device;
+    GCancellable *closing;
+
     AgogeEditor *editor; /* weak: the one that was last typed in */
     unsigned diagnose_timer, hint_timer;
     GCancellable *diagnosing, *hinting;
@@ -15,7 +25,8 @@ struct _AgogeAssistant {
 void agoge_assistant_init_completion(GtkSourceCompletionProviderInterface *interface);
 void agoge_assistant_init_hover(GtkSourceHoverProviderInterface *interface);
 
-/* Asks on behalf of the editor that holds `view`. The callback's source is the assistant. */
+/* Asks on behalf of the editor that holds `view`. The callback's source is the assistant, and its
+ * result a GPtrArray. A question that is cancelled before its turn is not asked. */
 void agoge_assistant_ask(AgogeAssistant *self, AgogeQuestion question, GtkSourceView *view,
                          const GtkTextIter *position, GCancellable *cancellable,
                          GAsyncReadyCallback callback, void *user_data);

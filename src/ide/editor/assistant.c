@@ -13,20 +13,6 @@ G_DEFINE_FINAL_TYPE_WITH_CODE(AgogeAssistant, agoge_assistant, G_TYPE_OBJECT,
 
 static unsigned found_definition_signal;
 
-static AgogeEditor *find_editor(GtkWidget *widget)
-{
-    return AGOGE_EDITOR(gtk_widget_get_ancestor(widget, AGOGE_TYPE_EDITOR));
-}
-
-void agoge_assistant_ask(AgogeAssistant *self, AgogeQuestion question, GtkSourceView *view,
-                         const GtkTextIter *position, GCancellable *cancellable,
-                         GAsyncReadyCallback callback, void *user_data)
-{
-    g_autoptr(GTask) task = g_task_new(self, cancellable, callback, user_data);
-
-    agoge_oracle_ask(self->oracle, question, find_editor(GTK_WIDGET(view)), position, task);
-}
-
 static GtkTextIter get_cursor(AgogeEditor *editor)
 {
     GtkTextBuffer *buffer = GTK_TEXT_BUFFER(agoge_editor_get_document(editor));
@@ -216,7 +202,7 @@ void agoge_assistant_attach(AgogeAssistant *self, AgogeEditor *editor)
 
 void agoge_assistant_set_device(AgogeAssistant *self, const AgogeDevice *device)
 {
-    agoge_oracle_set_device(self->oracle, device);
+    self->device = device;
 }
 
 static void agoge_assistant_dispose(GObject *object)
@@ -226,7 +212,10 @@ static void agoge_assistant_dispose(GObject *object)
     g_clear_weak_pointer(&self->editor);
     withdraw(&self->diagnose_timer, &self->diagnosing);
     withdraw(&self->hint_timer, &self->hinting);
-    g_clear_pointer(&self->oracle, agoge_oracle_free);
+    g_cancellable_cancel(self->closing);
+    g_clear_pointer(&self->lane, agoge_lane_free);
+    g_clear_pointer(&self->language, agoge_language_free);
+    g_clear_object(&self->closing);
     G_OBJECT_CLASS(agoge_assistant_parent_class)->dispose(object);
 }
 
@@ -240,7 +229,9 @@ static void agoge_assistant_class_init(AgogeAssistantClass *class)
 
 static void agoge_assistant_init(AgogeAssistant *self)
 {
-    self->oracle = agoge_oracle_new();
+    self->lane = agoge_lane_new();
+    self->language = agoge_language_new();
+    self->closing = g_cancellable_new();
 }
 
 AgogeAssistant *agoge_assistant_new(void)

@@ -10,6 +10,8 @@ G_DECLARE_FINAL_TYPE(AgogeAssistant, agoge_assistant, AGOGE, ASSISTANT, GObject)
 
 AgogeAssistant *agoge_assistant_new(void);
 void agoge_assistant_attach(AgogeAssistant *self, AgogeEditor *editor);
+
+/* The device must outlast the assistant. */
 void agoge_assistant_set_device(AgogeAssistant *self, const AgogeDevice *device);
 
 /* Underlines the editor's errors after a pause. Edits do this by themselves. */

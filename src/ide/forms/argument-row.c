@@ -5,52 +5,44 @@
 #include "forms/value-editor.h"
 #include "run/fit.h"
 
-struct _AgogeArgumentRow {
-    GtkListBoxRow parent_instance;
-
-    GtkLabel *name_label, *type_label, *facts_label, *memory_label, *why_label, *error_label;
-    AgogeThumbnail *thumbnail;
-    AdwBin *editor_bin;
-    GtkWidget *reset_button;
-    GtkMenuButton *details_button;
-
+/* The row owns this. */
+typedef struct {
     AgogeSetup *setup;
     char *name;
     char *declaration;
-    const AgogeType *type;
+
     AgogeValueEditor *editor;
-};
+    GtkImage *thumbnail;
+    GtkWidget *memory_label, *why_label, *error_label, *reset_button;
+} Row;
 
-G_DEFINE_FINAL_TYPE(AgogeArgumentRow, agoge_argument_row, GTK_TYPE_LIST_BOX_ROW)
-
-/* All of a parameter, but its type, that decides which controls it gets. */
+/* All of a parameter that decides which controls it gets. Types are interned. */
 static char *spell_declaration(const AgogeParam *param)
 {
-    return g_strdup_printf("%s %s %d %d %d %d %d %d %a %a", param->name, param->type_name,
-                           param->kind, param->space, param->access, param->is_symbol,
-                           param->is_iteration, param->has_range, param->range[0], param->range[1]);
+    return g_strdup_printf("%s %s %p %d %d %d %d %d %d %a %a", param->name, param->type_name,
+                           (void *)param->type, param->kind, param->space, param->access,
+                           param->is_symbol, param->is_iteration, param->has_range, param->range[0],
+                           param->range[1]);
 }
 
-bool agoge_argument_row_fits(AgogeArgumentRow *self, const AgogeParam *param)
+static bool fits(const Row *self, const AgogeParam *param)
 {
     g_autofree char *declaration = spell_declaration(param);
 
-    return param->type == self->type && g_str_equal(declaration, self->declaration);
+    return g_str_equal(declaration, self->declaration);
 }
 
-static const AgogeParam *find_param(AgogeArgumentRow *self, const AgogeKernel *kernel)
+bool agoge_argument_row_fits(GtkListBoxRow *row, const AgogeParam *param)
 {
-    const AgogeParam *param = kernel ? agoge_kernel_find_param(kernel, self->name, NULL) : NULL;
-
-    return param && agoge_argument_row_fits(self, param) ? param : NULL;
+    return fits(g_object_get_data(G_OBJECT(row), "row"), param);
 }
 
-static const AgogeArgument *find_argument(AgogeArgumentRow *self)
+/* The last good plan may be of an older declaration. */
+static const AgogeArgument *find_argument(const Row *self)
 {
-    AgogePlan *plan = agoge_setup_get_plan(self->setup);
-    const AgogeParam *param = plan ? find_param(self, agoge_plan_get_kernel(plan)) : NULL;
+    const AgogeArgument *argument = agoge_setup_find_argument(self->setup, self->name);
 
-    return param ? agoge_plan_get_argument(plan, param->index) : NULL;
+    return argument && fits(self, argument->param) ? argument : NULL;
 }
 
 static char *describe_facts(const AgogeParam *param)
@@ -79,69 +71,74 @@ static char *describe_memory(const AgogeArgument *argument)
     return g_string_free(text, false);
 }
 
-static void refresh_project_value(AgogeArgumentRow *self)
+/* An empty label takes no room. */
+static void show_text(GtkWidget *label, const char *text)
 {
+    g_autofree char *valid = agoge_reason_to_text(text);
+
+    g_object_set(label, "label", valid, "visible", *valid != '\0', NULL);
+}
+
+void agoge_argument_row_refresh(GtkListBoxRow *row)
+{
+    Row *self = g_object_get_data(G_OBJECT(row), "row");
+    const AgogeSettings *defaults = agoge_setup_get_defaults(self->setup);
+    g_autoptr(AgogeSettings) settings = agoge_settings_copy(agoge_setup_get_settings(self->setup));
     const char *value = agoge_settings_get_value(agoge_setup_get_settings(self->setup), self->name);
-    bool is_default = g_strcmp0(value, agoge_setup_get_default(self->setup, self->name)) == 0;
-
-    gtk_widget_set_sensitive(self->reset_button, !is_default);
-    gtk_widget_set_visible(GTK_WIDGET(self->details_button), false);
-    gtk_widget_set_visible(GTK_WIDGET(self->facts_label), false);
-    gtk_label_set_text(self->why_label, is_default ? "from the project" : "given");
-    agoge_thumbnail_show(self->thumbnail, value);
-}
-
-static void refresh_argument(AgogeArgumentRow *self)
-{
-    g_auto(GStrv) set = agoge_list_set_arguments(agoge_setup_get_settings(self->setup));
     const AgogeArgument *argument = find_argument(self);
-
-    gtk_widget_set_sensitive(self->reset_button,
-                             g_strv_contains((const char *const *)set, self->name));
-    if (!argument)
-        return;
-
-    g_autofree char *memory = describe_memory(argument);
-    g_autofree char *why = agoge_reason_to_text(argument->why);
-    gtk_label_set_text(self->memory_label, memory);
-    gtk_widget_set_visible(GTK_WIDGET(self->memory_label), *memory);
-    gtk_label_set_text(self->why_label, why);
-    agoge_value_editor_show_plan(self->editor, argument);
-    agoge_thumbnail_show(self->thumbnail, argument->value);
-}
-
-static void show_error(AgogeArgumentRow *self)
-{
     const GError *error = agoge_setup_get_error(self->setup);
     bool is_blamed = error && g_strcmp0(agoge_error_to_diagnostic(error).argument, self->name) == 0;
+    bool is_projects =
+        value && defaults && g_strcmp0(value, agoge_settings_get_value(defaults, self->name)) == 0;
+    g_autofree char *why = agoge_reason_to_text(is_projects ? "from the project"
+                                                : argument  ? argument->why
+                                                : value     ? "given"
+                                                            : NULL);
+    g_autofree char *memory = argument ? describe_memory(argument) : NULL;
 
-    gtk_label_set_text(self->error_label, is_blamed ? error->message : "");
-    gtk_widget_set_visible(GTK_WIDGET(self->error_label), is_blamed);
-    gtk_widget_set_visible(GTK_WIDGET(self->why_label), !is_blamed);
+    gtk_widget_set_sensitive(self->reset_button,
+                             agoge_reset_argument(settings, defaults, self->name));
+    g_object_set(self->why_label, "label", why, "tooltip-text", why, "visible", !is_blamed, NULL);
+    show_text(self->error_label, is_blamed ? error->message : NULL);
+    show_text(self->memory_label, memory);
+    agoge_thumbnail_show(self->thumbnail, argument ? argument->value : value);
+    if (argument)
+        agoge_value_editor_show_plan(self->editor, argument);
 }
 
-void agoge_argument_row_refresh(AgogeArgumentRow *self)
+/* Resetting and loading replace the row, which has to outlast them. */
+static void reset(GObject *row)
 {
-    if (agoge_setup_has_steps(self->setup))
-        refresh_project_value(self);
-    else
-        refresh_argument(self);
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self->why_label), gtk_label_get_text(self->why_label));
-    show_error(self);
+    g_autoptr(GObject) kept = g_object_ref(row);
+    Row *self = g_object_get_data(kept, "row");
+
+    agoge_setup_reset(self->setup, self->name);
 }
 
-static void reset(AgogeArgumentRow *self)
+static void load_dropped_file(void *data)
 {
-    g_autofree char *name = g_strdup(self->name);
+    g_autoptr(GObject) row = data;
+    Row *self = g_object_get_data(row, "row");
 
-    agoge_setup_reset(self->setup, name);
+    agoge_setup_load_file(self->setup, self->name, g_object_get_data(row, "dropped"));
+}
+
+static gboolean on_drop(GObject *row, const GValue *value)
+{
+    char *path = g_file_get_path(g_value_get_object(value));
+
+    if (!path)
+        return false;
+    g_object_set_data_full(row, "dropped", path, g_free);
+    g_idle_add_once(load_dropped_file, g_object_ref(row));
+    return true;
 }
 
 /* Made when it is opened, so that it shows the latest plan and costs nothing until then. */
 static void create_details(GtkMenuButton *button, void *data)
 {
-    AgogeArgumentRow *self = data;
-    const AgogeParam *param = find_param(self, agoge_setup_get_kernel(self->setup));
+    Row *self = data;
+    const AgogeParam *param = agoge_setup_find_param(self->setup, self->name);
 
     if (param)
         gtk_menu_button_set_popover(
@@ -150,79 +147,80 @@ static void create_details(GtkMenuButton *button, void *data)
                         agoge_argument_details_new(self->setup, param, find_argument(self)), NULL));
 }
 
-static void load_dropped_file(void *data)
+/* Its text never widens the row. */
+static GtkWidget *make_caption(const char *text, const char *classes, bool wraps)
 {
-    g_autoptr(AgogeArgumentRow) self = data;
+    GtkWidget *label = (wraps ? agoge_wrapping_label_new : agoge_label_new)(text, classes);
 
-    agoge_setup_load_file(self->setup, self->name, g_object_get_data(data, "dropped"));
+    gtk_label_set_max_width_chars(GTK_LABEL(label), 1);
+    return label;
 }
 
-/* Loading replaces this row, which has to outlast the drop. */
-static gboolean on_drop(AgogeArgumentRow *self, const GValue *value)
+/* A parameter with no type's name is only a guess, about which nothing is said. */
+static GtkBox *make_heading(const AgogeParam *param)
 {
-    char *path = g_file_get_path(g_value_get_object(value));
-
-    if (!path)
-        return false;
-    g_object_set_data_full(G_OBJECT(self), "dropped", path, g_free);
-    g_idle_add_once(load_dropped_file, g_object_ref(self));
-    return true;
-}
-
-GtkWidget *agoge_argument_row_new(AgogeSetup *setup, const AgogeParam *param)
-{
-    AgogeArgumentRow *self = g_object_new(AGOGE_TYPE_ARGUMENT_ROW, NULL);
+    bool is_known = *param->type_name;
     bool is_pointer = param->kind == AGOGE_KIND_BUFFER || param->kind == AGOGE_KIND_LOCAL;
+    g_autofree char *type = g_strconcat(param->type_name, is_pointer && is_known ? " *" : "", NULL);
     g_autofree char *facts = describe_facts(param);
-    g_autofree char *type =
-        g_strconcat(param->type_name, is_pointer && *param->type_name ? " *" : "", NULL);
+    GtkWidget *type_label = agoge_label_new(type, "monospace dim-label");
+    GtkBox *heading = agoge_box_new(
+        GTK_ORIENTATION_VERTICAL, 2, NULL,
+        agoge_box_new(GTK_ORIENTATION_HORIZONTAL, 6, NULL,
+                      agoge_label_new(param->name, "monospace name"), type_label, NULL),
+        is_known ? make_caption(facts, "caption dim-label", true) : NULL, NULL);
 
-    self->setup = g_object_ref(setup);
-    self->name = g_strdup(param->name);
-    self->declaration = spell_declaration(param);
-    self->type = param->type;
-    self->editor = agoge_value_editor_new(setup, param);
-    adw_bin_set_child(self->editor_bin, GTK_WIDGET(self->editor));
-    gtk_label_set_text(self->name_label, param->name);
-    gtk_label_set_text(self->type_label, type);
-    gtk_label_set_text(self->facts_label, facts);
-    gtk_menu_button_set_create_popup_func(self->details_button, create_details, self, NULL);
-    if (param->kind == AGOGE_KIND_BUFFER || param->kind == AGOGE_KIND_IMAGE)
-        agoge_accept_files(GTK_WIDGET(self), G_CALLBACK(on_drop), self);
-    return GTK_WIDGET(self);
+    g_object_set(type_label, "hexpand", true, "max-width-chars", 12, NULL);
+    g_object_set(heading, "width-request", 172, "hexpand", false, "valign", GTK_ALIGN_CENTER, NULL);
+    return heading;
 }
 
-static void agoge_argument_row_finalize(GObject *object)
+static GtkBox *make_controls(Row *self, const AgogeParam *param)
 {
-    AgogeArgumentRow *self = AGOGE_ARGUMENT_ROW(object);
+    GtkMenuButton *details =
+        g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic", "tooltip-text",
+                     "Details and Memory Flags", "valign", GTK_ALIGN_CENTER, "has-frame", false,
+                     "visible", *param->type_name != '\0', NULL);
+
+    gtk_menu_button_set_create_popup_func(details, create_details, self, NULL);
+    self->editor = agoge_value_editor_new(self->setup, param);
+    self->reset_button = agoge_icon_button_new("edit-undo-symbolic", "Reset to the Default");
+    self->why_label = make_caption(NULL, "caption dim-label", false);
+    self->error_label = make_caption(NULL, "caption error", true);
+    gtk_widget_set_margin_start(self->reset_button, 6);
+    return agoge_box_new(GTK_ORIENTATION_VERTICAL, 2, NULL,
+                         agoge_box_new(GTK_ORIENTATION_HORIZONTAL, 0, NULL, self->editor,
+                                       self->reset_button, details, NULL),
+                         self->why_label, self->error_label, NULL);
+}
+
+static void free_row(void *data)
+{
+    Row *self = data;
 
     g_object_unref(self->setup);
     g_free(self->name);
     g_free(self->declaration);
-    G_OBJECT_CLASS(agoge_argument_row_parent_class)->finalize(object);
+    g_free(self);
 }
 
-static void agoge_argument_row_class_init(AgogeArgumentRowClass *class)
+GtkListBoxRow *agoge_argument_row_new(AgogeSetup *setup, const AgogeParam *param)
 {
-    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+    Row *self = g_new(Row, 1);
 
-    G_OBJECT_CLASS(class)->finalize = agoge_argument_row_finalize;
-    g_type_ensure(AGOGE_TYPE_THUMBNAIL);
-    gtk_widget_class_set_template_from_resource(widget, "/org/agoge/Agoge/forms/argument-row.ui");
-    gtk_widget_class_bind_template_child(widget, AgogeArgumentRow, name_label);
-    gtk_widget_class_bind_template_child(widget, AgogeArgumentRow, type_label);
-    gtk_widget_class_bind_template_child(widget, AgogeArgumentRow, facts_label);
-    gtk_widget_class_bind_template_child(widget, AgogeArgumentRow, memory_label);
-    gtk_widget_class_bind_template_child(widget, AgogeArgumentRow, why_label);
-    gtk_widget_class_bind_template_child(widget, AgogeArgumentRow, error_label);
-    gtk_widget_class_bind_template_child(widget, AgogeArgumentRow, thumbnail);
-    gtk_widget_class_bind_template_child(widget, AgogeArgumentRow, editor_bin);
-    gtk_widget_class_bind_template_child(widget, AgogeArgumentRow, reset_button);
-    gtk_widget_class_bind_template_child(widget, AgogeArgumentRow, details_button);
-    gtk_widget_class_bind_template_callback(widget, reset);
-}
+    *self = (Row){g_object_ref(setup), g_strdup(param->name), spell_declaration(param),
+                  .thumbnail = agoge_thumbnail_new(),
+                  .memory_label = make_caption(NULL, "caption dim-label", true)};
+    GtkBox *line = agoge_box_new(GTK_ORIENTATION_HORIZONTAL, 8, NULL, make_heading(param),
+                                 self->thumbnail, make_controls(self, param), NULL);
+    GtkWidget *row = g_object_new(
+        GTK_TYPE_LIST_BOX_ROW, "activatable", false, "focusable", false, "child",
+        agoge_box_new(GTK_ORIENTATION_VERTICAL, 0, NULL, line, self->memory_label, NULL), NULL);
 
-static void agoge_argument_row_init(AgogeArgumentRow *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
+    gtk_widget_add_css_class(row, "argument");
+    g_object_set_data_full(G_OBJECT(row), "row", self, free_row);
+    g_signal_connect_swapped(self->reset_button, "clicked", G_CALLBACK(reset), row);
+    if (param->kind == AGOGE_KIND_BUFFER || param->kind == AGOGE_KIND_IMAGE)
+        agoge_accept_files(row, G_CALLBACK(on_drop), row);
+    return GTK_LIST_BOX_ROW(row);
 }

@@ -21,16 +21,13 @@ static const struct {
 
 #define N_SWITCHES G_N_ELEMENTS(switches)
 
-struct _AgogeBuildForm {
-    AgogeForm parent_instance;
-
+typedef struct {
+    AgogeSetup *setup;
     GtkSwitch *switches[N_SWITCHES];
     GtkWidget *other_entry;
-};
+} BuildForm;
 
-G_DEFINE_FINAL_TYPE(AgogeBuildForm, agoge_build_form, AGOGE_TYPE_FORM)
-
-static void commit(AgogeBuildForm *self)
+static void commit(BuildForm *self)
 {
     g_autoptr(GString) flags = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
@@ -40,13 +37,12 @@ static void commit(AgogeBuildForm *self)
             g_string_append_printf(flags, "%s ", switches[i].flag);
     }
     g_string_append(flags, gtk_editable_get_text(GTK_EDITABLE(self->other_entry)));
-    agoge_setup_set_option(agoge_form_get_setup(AGOGE_FORM(self)), "options",
-                           g_strstrip(flags->str), &error);
+    agoge_setup_set_option(self->setup, "options", g_strstrip(flags->str), &error);
     agoge_entry_show_error(self->other_entry, error);
 }
 
 /* Sets the switches of the flags that have one, and returns the other flags. */
-static char *sort_flags(AgogeBuildForm *self, const char *flags)
+static char *sort_flags(BuildForm *self, const char *flags)
 {
     g_auto(GStrv) words = NULL;
     g_autoptr(GPtrArray) others = g_ptr_array_new();
@@ -74,12 +70,13 @@ static GtkWidget *make_list_row(AgogeSetup *setup, const char *option, const cha
     return agoge_row_new(title, "Separated by spaces", entry);
 }
 
-static void build(AgogeForm *form, GtkBox *page, AgogeSetup *setup)
+static void build(void *state, GtkBox *page, AgogeSetup *setup)
 {
-    AgogeBuildForm *self = AGOGE_BUILD_FORM(form);
+    BuildForm *self = state;
     AdwPreferencesGroup *group = agoge_form_add_group(page, "");
     AdwPreferencesGroup *flags = agoge_form_add_group(page, "Compiler Flags");
 
+    self->setup = setup;
     adw_preferences_group_add(group, make_list_row(setup, "define", "Preprocessor constants"));
     adw_preferences_group_add(group, make_list_row(setup, "include", "Include folders"));
     for (size_t i = 0; i < N_SWITCHES; i++) {
@@ -96,18 +93,10 @@ static void build(AgogeForm *form, GtkBox *page, AgogeSetup *setup)
     g_object_set(self->other_entry, "placeholder-text", "-cl-std=CL2.0", "width-chars", 18, NULL);
     adw_preferences_group_add(flags, agoge_row_new("Other flags", NULL, self->other_entry));
 
-    g_signal_connect_object(self->other_entry, "changed", G_CALLBACK(commit), self,
-                            G_CONNECT_SWAPPED);
+    g_signal_connect_swapped(self->other_entry, "changed", G_CALLBACK(commit), self);
     for (size_t i = 0; i < N_SWITCHES; i++)
-        g_signal_connect_object(self->switches[i], "notify::active", G_CALLBACK(commit), self,
-                                G_CONNECT_SWAPPED);
+        g_signal_connect_swapped(self->switches[i], "notify::active", G_CALLBACK(commit), self);
 }
 
-static void agoge_build_form_class_init(AgogeBuildFormClass *class)
-{
-    AGOGE_FORM_CLASS(class)->build = build;
-}
-
-static void agoge_build_form_init(AgogeBuildForm *self)
-{
-}
+const AgogeFormKind agoge_build_form = {"build", "Build", "agoge-build-symbolic", sizeof(BuildForm),
+                                        build};

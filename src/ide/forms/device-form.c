@@ -3,18 +3,15 @@
 #include "forms/widgets.h"
 #include "results/choices.h"
 
-struct _AgogeDeviceForm {
-    AgogeForm parent_instance;
-
+typedef struct {
+    AgogeSetup *setup;
     GtkDropDown *platform_choice, *device_choice;
     GtkWidget *split_row, *split_switch;
     AdwBin *properties;
     const AgogeDevice *const *devices;
     const AgogeDevice *device;
     bool is_refreshing;
-};
-
-G_DEFINE_FINAL_TYPE(AgogeDeviceForm, agoge_device_form, AGOGE_TYPE_FORM)
+} DeviceForm;
 
 static bool starts_platform(const AgogeDevice *const *devices, size_t index)
 {
@@ -22,7 +19,7 @@ static bool starts_platform(const AgogeDevice *const *devices, size_t index)
 }
 
 /* Platforms without a device are not listed, so a position is not a platform's index. */
-static void choose(AgogeDeviceForm *self, unsigned device_position)
+static void choose(DeviceForm *self, unsigned device_position)
 {
     unsigned n_platforms = 0;
 
@@ -32,46 +29,45 @@ static void choose(AgogeDeviceForm *self, unsigned device_position)
             const AgogeDevice *device = self->devices[i + device_position];
             g_autofree char *choice =
                 g_strdup_printf("%u:%u", device->platform_index, device->index);
-            agoge_setup_set_option(agoge_form_get_setup(AGOGE_FORM(self)), "device", choice, NULL);
+            agoge_setup_set_option(self->setup, "device", choice, NULL);
         }
     }
 }
 
-static void on_platform_chosen(AgogeDeviceForm *self)
+static void on_platform_chosen(DeviceForm *self)
 {
     choose(self, 0);
 }
 
-static void on_device_chosen(AgogeDeviceForm *self)
+static void on_device_chosen(DeviceForm *self)
 {
     choose(self, gtk_drop_down_get_selected(self->device_choice));
 }
 
-static void on_split_switched(AgogeDeviceForm *self)
+static void on_split_switched(DeviceForm *self)
 {
     if (!self->is_refreshing)
-        agoge_setup_set_option(agoge_form_get_setup(AGOGE_FORM(self)), "device",
+        agoge_setup_set_option(self->setup, "device",
                                gtk_switch_get_active(GTK_SWITCH(self->split_switch)) ? "all" : NULL,
                                NULL);
 }
 
-static GtkDropDown *add_choice(AgogeDeviceForm *self, AdwPreferencesGroup *group, const char *title,
+static GtkDropDown *add_choice(DeviceForm *self, AdwPreferencesGroup *group, const char *title,
                                GCallback on_chosen)
 {
     GtkDropDown *choice = GTK_DROP_DOWN(agoge_drop_down_new(title, (const char *const[]){NULL}, 0));
 
-    g_signal_connect_object(choice, "notify::selected", on_chosen, self, G_CONNECT_SWAPPED);
+    g_signal_connect_swapped(choice, "notify::selected", on_chosen, self);
     adw_preferences_group_add(group, agoge_row_new(title, NULL, GTK_WIDGET(choice)));
     return choice;
 }
 
-static void build(AgogeForm *form, GtkBox *page, AgogeSetup *setup)
+static void build(void *state, GtkBox *page, AgogeSetup *setup)
 {
-    AgogeDeviceForm *self = AGOGE_DEVICE_FORM(form);
+    DeviceForm *self = state;
     AdwPreferencesGroup *group = agoge_form_add_group(page, "");
 
-    self->devices = NULL;
-    self->device = NULL;
+    self->setup = setup;
     self->platform_choice = add_choice(self, group, "Platform", G_CALLBACK(on_platform_chosen));
     self->device_choice = add_choice(self, group, "Device", G_CALLBACK(on_device_chosen));
     self->split_switch = gtk_switch_new();
@@ -79,8 +75,8 @@ static void build(AgogeForm *form, GtkBox *page, AgogeSetup *setup)
         agoge_row_new("Use several devices", "Each takes a band of the grid", self->split_switch);
     gtk_widget_set_visible(self->split_row, false);
     adw_preferences_group_add(group, self->split_row);
-    g_signal_connect_object(self->split_switch, "notify::active", G_CALLBACK(on_split_switched),
-                            self, G_CONNECT_SWAPPED);
+    g_signal_connect_swapped(self->split_switch, "notify::active", G_CALLBACK(on_split_switched),
+                             self);
     self->properties = ADW_BIN(adw_bin_new());
     adw_bin_set_child(self->properties,
                       agoge_wrapping_label_new("No device has been found yet.", "dim-label"));
@@ -88,7 +84,7 @@ static void build(AgogeForm *form, GtkBox *page, AgogeSetup *setup)
 }
 
 /* Lists that stay the same are left alone, since one of their rows may still have the focus. */
-static void fill_choices(AgogeDeviceForm *self)
+static void fill_choices(DeviceForm *self)
 {
     g_autoptr(GPtrArray) platforms = g_ptr_array_new_null_terminated(1, NULL, true);
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
@@ -134,41 +130,32 @@ static GtkWidget *list_properties(const AgogeDevice *device)
     return GTK_WIDGET(grid);
 }
 
-static void use_default(AgogeForm *form)
+static void use_default(DeviceForm *self)
 {
-    agoge_setup_set_option(agoge_form_get_setup(form), "device", NULL, NULL);
+    agoge_setup_set_option(self->setup, "device", NULL, NULL);
 }
 
 /* For a project that names a device which this machine lacks. */
-static GtkWidget *offer_default(AgogeDeviceForm *self)
+static GtkWidget *offer_default(DeviceForm *self)
 {
     GtkWidget *button = gtk_button_new_with_label("Use This Machine’s Best Device");
 
     gtk_widget_set_halign(button, GTK_ALIGN_CENTER);
-    g_signal_connect_object(button, "clicked", G_CALLBACK(use_default), self, G_CONNECT_SWAPPED);
+    g_signal_connect_swapped(button, "clicked", G_CALLBACK(use_default), self);
     return button;
 }
 
-static void show_split(AgogeDeviceForm *self, AgogeSetup *setup, AgogePlanner *planner)
+static void refresh(void *state, const AgogeDeviceChoice *choice)
 {
-    const char *choice = agoge_settings_get(agoge_setup_get_settings(setup), "device");
-    const AgogeDevice *const *devices = agoge_planner_get_devices(planner);
+    DeviceForm *self = state;
+    const char *wanted = agoge_settings_get(agoge_setup_get_settings(self->setup), "device");
+    const AgogeDevice *const *devices = choice->devices, *device = choice->device;
 
     gtk_widget_set_visible(self->split_row, devices && devices[0] && devices[1]);
     self->is_refreshing = true;
     gtk_switch_set_active(GTK_SWITCH(self->split_switch),
-                          g_strcmp0(choice, "all") == 0 ||
-                              (choice && agoge_planner_count_chosen_devices(planner) > 1));
+                          g_strcmp0(wanted, "all") == 0 || (wanted && choice->n_chosen > 1));
     self->is_refreshing = false;
-}
-
-static void refresh(AgogeForm *form, AgogeSetup *setup, AgogePlanner *planner)
-{
-    AgogeDeviceForm *self = AGOGE_DEVICE_FORM(form);
-    const AgogeDevice *const *devices = agoge_planner_get_devices(planner);
-    const AgogeDevice *device = agoge_planner_get_device(planner);
-
-    show_split(self, setup, planner);
     if (!devices || (devices == self->devices && device == self->device))
         return;
     self->devices = devices;
@@ -177,12 +164,5 @@ static void refresh(AgogeForm *form, AgogeSetup *setup, AgogePlanner *planner)
     adw_bin_set_child(self->properties, device ? list_properties(device) : offer_default(self));
 }
 
-static void agoge_device_form_class_init(AgogeDeviceFormClass *class)
-{
-    AGOGE_FORM_CLASS(class)->build = build;
-    AGOGE_FORM_CLASS(class)->refresh = refresh;
-}
-
-static void agoge_device_form_init(AgogeDeviceForm *self)
-{
-}
+const AgogeFormKind agoge_device_form = {"device",           "Device", "agoge-device-symbolic",
+                                         sizeof(DeviceForm), build,    refresh};

@@ -2,95 +2,77 @@
 
 #include "forms/widgets.h"
 
-typedef struct {
+struct _AgogeForm {
+    AdwBin parent_instance;
+
+    const AgogeFormKind *kind;
     GtkViewport *viewport;
     AgogeSetup *setup;
     AgogePlanner *planner;
-    bool needs_build;
-} AgogeFormPrivate;
+    void *state; /* NULL until the page is built for the setup */
+};
 
-G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(AgogeForm, agoge_form, ADW_TYPE_BIN)
-
-static void update(AgogeForm *self)
-{
-    AgogeFormPrivate *private = agoge_form_get_instance_private(self);
-    AgogeFormClass *class = AGOGE_FORM_GET_CLASS(self);
-
-    if (!private->setup)
-        return;
-    if (private->needs_build) {
-        GtkWidget *page = gtk_box_new(GTK_ORIENTATION_VERTICAL, 12);
-        gtk_widget_add_css_class(page, "form");
-        gtk_viewport_set_child(private->viewport, page);
-        class->build(self, GTK_BOX(page), private->setup);
-        private->needs_build = false;
-    }
-    if (class->refresh)
-        class->refresh(self, private->setup, private->planner);
-}
+G_DEFINE_FINAL_TYPE(AgogeForm, agoge_form, ADW_TYPE_BIN)
 
 void agoge_form_refresh(AgogeForm *self)
 {
-    if (gtk_widget_get_mapped(GTK_WIDGET(self)))
-        update(self);
+    if (!self->setup || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+        return;
+    if (!self->state) {
+        GtkBox *page = agoge_box_new(GTK_ORIENTATION_VERTICAL, 12, "form", NULL);
+        self->state = g_malloc0(self->kind->state_size);
+        g_object_set_data_full(G_OBJECT(page), "state", self->state, g_free);
+        g_object_set_data_full(G_OBJECT(page), "setup", g_object_ref(self->setup), g_object_unref);
+        gtk_viewport_set_child(self->viewport, GTK_WIDGET(page));
+        self->kind->build(self->state, page, self->setup);
+    }
+    if (self->kind->refresh)
+        self->kind->refresh(self->state, agoge_planner_get_choice(self->planner));
 }
 
-void agoge_form_load(AgogeForm *self, AgogeSetup *setup, AgogePlanner *planner)
+void agoge_form_load(AgogeForm *self, AgogeSetup *setup)
 {
-    AgogeFormPrivate *private = agoge_form_get_instance_private(self);
-
     agoge_release_focus(GTK_WIDGET(self));
-    g_set_object(&private->setup, setup);
-    g_set_object(&private->planner, planner);
-    private->needs_build = true;
+    g_set_object(&self->setup, setup);
+    self->state = NULL;
     if (!setup)
-        gtk_viewport_set_child(private->viewport, NULL);
+        gtk_viewport_set_child(self->viewport, NULL);
     agoge_form_refresh(self);
-}
-
-AgogeSetup *agoge_form_get_setup(AgogeForm *self)
-{
-    AgogeFormPrivate *private = agoge_form_get_instance_private(self);
-
-    return private->setup;
 }
 
 AdwPreferencesGroup *agoge_form_add_group(GtkBox *page, const char *title)
 {
-    g_autofree char *markup = g_markup_escape_text(title, -1);
-    GtkWidget *group = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", markup, NULL);
+    GtkWidget *group = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title, NULL);
 
     gtk_box_append(page, group);
     return ADW_PREFERENCES_GROUP(group);
 }
 
-static void agoge_form_map(GtkWidget *widget)
-{
-    GTK_WIDGET_CLASS(agoge_form_parent_class)->map(widget);
-    update(AGOGE_FORM(widget));
-}
-
 static void agoge_form_dispose(GObject *object)
 {
-    AgogeFormPrivate *private = agoge_form_get_instance_private(AGOGE_FORM(object));
-
     G_OBJECT_CLASS(agoge_form_parent_class)->dispose(object);
-    g_clear_object(&private->setup);
-    g_clear_object(&private->planner);
+    g_clear_object(&AGOGE_FORM(object)->setup);
+    g_clear_object(&AGOGE_FORM(object)->planner);
 }
 
 static void agoge_form_class_init(AgogeFormClass *class)
 {
     G_OBJECT_CLASS(class)->dispose = agoge_form_dispose;
-    GTK_WIDGET_CLASS(class)->map = agoge_form_map;
 }
 
 static void agoge_form_init(AgogeForm *self)
 {
-    AgogeFormPrivate *private = agoge_form_get_instance_private(self);
+    self->viewport = g_object_new(GTK_TYPE_VIEWPORT, "scroll-to-focus", true, NULL);
+    adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy",
+                                                  GTK_POLICY_NEVER, "child", self->viewport, NULL));
+    g_signal_connect_after(self, "map", G_CALLBACK(agoge_form_refresh), NULL);
+}
 
-    private->viewport = g_object_new(GTK_TYPE_VIEWPORT, "scroll-to-focus", true, NULL);
-    adw_bin_set_child(ADW_BIN(self),
-                      g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
-                                   "child", private->viewport, NULL));
+GtkWidget *agoge_form_new(const AgogeFormKind *kind, AgogePlanner *planner)
+{
+    AgogeForm *self = g_object_new(AGOGE_TYPE_FORM, NULL);
+
+    self->kind = kind;
+    self->planner = g_object_ref(planner);
+    return GTK_WIDGET(self);
 }

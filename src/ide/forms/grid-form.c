@@ -1,6 +1,7 @@
 /* The grid: an entry for each axis of each size, with counts and the device's limits beside. */
 #include "forms/form.h"
 #include "forms/option-rows.h"
+#include "forms/step-list.h"
 
 #define MAX_RANK 3
 
@@ -16,26 +17,23 @@ static const struct {
     const char *title;
 } sizes[N_SIZES] = {{"global", "Global size"}, {"local", "Local size"}, {"offset", "Offset"}};
 
-struct _AgogeGridForm {
-    AgogeForm parent_instance;
-
+typedef struct {
+    AgogeSetup *setup;
     GtkDropDown *rank;
     GtkWidget *entries[N_SIZES][MAX_RANK];
     AdwActionRow *rows[N_SIZES];
     size_t planned[N_SIZES][MAX_RANK];
-    GtkLabel *steps_label;
+    GtkListBox *steps; /* in place of the above, or NULL */
     bool is_refreshing;
-};
+} GridForm;
 
-G_DEFINE_FINAL_TYPE(AgogeGridForm, agoge_grid_form, AGOGE_TYPE_FORM)
-
-static unsigned get_rank(AgogeGridForm *self)
+static unsigned get_rank(GridForm *self)
 {
     return gtk_drop_down_get_selected(self->rank) + 1;
 }
 
 /* An axis that is left empty keeps its planned size. NULL if all are, unless `is_needed`. */
-static char *spell_size(AgogeGridForm *self, int size, bool is_needed)
+static char *spell_size(GridForm *self, int size, bool is_needed)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
@@ -51,13 +49,12 @@ static char *spell_size(AgogeGridForm *self, int size, bool is_needed)
     return is_needed ? g_strdup(text->str) : NULL;
 }
 
-static void commit(AgogeGridForm *self, bool rank_is_chosen)
+static void commit(GridForm *self, bool rank_is_chosen)
 {
     for (int size = 0; size < N_SIZES; size++) {
         g_autofree char *text = spell_size(self, size, size == GLOBAL && rank_is_chosen);
         g_autoptr(GError) error = NULL;
-        agoge_setup_set_option(agoge_form_get_setup(AGOGE_FORM(self)), sizes[size].option, text,
-                               &error);
+        agoge_setup_set_option(self->setup, sizes[size].option, text, &error);
         for (unsigned axis = 0; axis < MAX_RANK; axis++) {
             GtkWidget *entry = self->entries[size][axis];
             agoge_entry_show_error(entry,
@@ -66,13 +63,13 @@ static void commit(AgogeGridForm *self, bool rank_is_chosen)
     }
 }
 
-static void on_size_changed(AgogeGridForm *self)
+static void on_size_changed(GridForm *self)
 {
     if (!self->is_refreshing)
         commit(self, false);
 }
 
-static void on_rank_changed(AgogeGridForm *self)
+static void on_rank_changed(GridForm *self)
 {
     bool is_users_choice = !self->is_refreshing;
 
@@ -94,7 +91,7 @@ static void on_rank_changed(AgogeGridForm *self)
 }
 
 /* Returns the number of axes that the setting has. */
-static unsigned add_size_row(AgogeGridForm *self, AdwPreferencesGroup *group, int size,
+static unsigned add_size_row(GridForm *self, AdwPreferencesGroup *group, int size,
                              const char *setting)
 {
     g_auto(GStrv) parts = g_strsplit_set(setting ? setting : "", "x,", MAX_RANK);
@@ -106,18 +103,16 @@ static unsigned add_size_row(AgogeGridForm *self, AdwPreferencesGroup *group, in
         g_autofree char *name = g_strdup_printf("%s %c", sizes[size].title, "xyz"[axis]);
         GtkWidget *entry = agoge_entry_new(name, axis < count ? parts[axis] : NULL);
         g_object_set(entry, "width-chars", 7, "max-width-chars", 7, NULL);
-        g_signal_connect_object(entry, "changed", G_CALLBACK(on_size_changed), self,
-                                G_CONNECT_SWAPPED);
+        g_signal_connect_swapped(entry, "changed", G_CALLBACK(on_size_changed), self);
         gtk_box_append(GTK_BOX(box), entry);
         self->entries[size][axis] = entry;
-        self->planned[size][axis] = 0;
     }
     self->rows[size] = ADW_ACTION_ROW(agoge_row_new(sizes[size].title, NULL, box));
     adw_preferences_group_add(group, GTK_WIDGET(self->rows[size]));
     return count;
 }
 
-static void add_sizes(AgogeGridForm *self, GtkBox *page, AgogeSetup *setup)
+static void add_sizes(GridForm *self, GtkBox *page, AgogeSetup *setup)
 {
     AdwPreferencesGroup *group = agoge_form_add_group(page, "");
     unsigned rank = 1;
@@ -134,49 +129,39 @@ static void add_sizes(AgogeGridForm *self, GtkBox *page, AgogeSetup *setup)
     gtk_drop_down_set_selected(self->rank, rank - 1);
     on_rank_changed(self);
     self->is_refreshing = false;
-    g_signal_connect_object(self->rank, "notify::selected", G_CALLBACK(on_rank_changed), self,
-                            G_CONNECT_SWAPPED);
+    g_signal_connect_swapped(self->rank, "notify::selected", G_CALLBACK(on_rank_changed), self);
 }
 
-/* Each step of a project has a grid of its own, which the project's file sets. */
-static void add_steps(AgogeGridForm *self, GtkBox *page)
+static void add_steps(GridForm *self, GtkBox *page)
 {
-    self->steps_label = GTK_LABEL(agoge_label_new(NULL, "monospace steps"));
-    gtk_label_set_ellipsize(self->steps_label, PANGO_ELLIPSIZE_NONE);
-    gtk_label_set_selectable(self->steps_label, true);
+    self->steps = agoge_list_new("boxed-list");
+    gtk_box_append(page, GTK_WIDGET(self->steps));
     gtk_box_append(page, g_object_new(GTK_TYPE_BUTTON, "label", "Edit the Steps", "action-name",
-                                      "win.edit-project", "halign", GTK_ALIGN_START, NULL));
-    gtk_box_append(page, g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->steps_label,
-                                      "vscrollbar-policy", GTK_POLICY_NEVER, "css-classes",
-                                      (const char *[]){"card", NULL}, NULL));
+                                      "win.edit-project", "halign", GTK_ALIGN_END, NULL));
 }
 
-static void build(AgogeForm *form, GtkBox *page, AgogeSetup *setup)
+static void build(void *state, GtkBox *page, AgogeSetup *setup)
 {
-    if (agoge_setup_has_steps(setup))
-        add_steps(AGOGE_GRID_FORM(form), page);
+    GridForm *self = state;
+
+    self->setup = setup;
+    if (agoge_settings_has_steps(agoge_setup_get_settings(setup)))
+        add_steps(self, page);
     else
-        add_sizes(AGOGE_GRID_FORM(form), page, setup);
+        add_sizes(self, page, setup);
 
     AdwPreferencesGroup *group = agoge_form_add_group(page, "Launches");
-    adw_preferences_group_add(group, agoge_option_row_new(setup, "iterations", NULL, "Iterations"));
-    adw_preferences_group_add(group, agoge_option_row_new(setup, "timeout", NULL, "Time limit"));
-    adw_preferences_group_add(group, agoge_option_row_new(setup, "each", NULL, "Once for each"));
+    adw_preferences_group_add(group, agoge_option_row_new(setup, "iterations", "Iterations"));
+    adw_preferences_group_add(group, agoge_option_row_new(setup, "timeout", "Time limit"));
+    adw_preferences_group_add(group, agoge_option_row_new(setup, "each", "Once for each"));
 }
 
-static void describe_counts(AgogeGridForm *self, const AgogeGrid *grid, const AgogeDevice *device)
+static void describe_counts(GridForm *self, const AgogeGrid *grid, const AgogeDevice *device)
 {
-    size_t n_items = grid->global[0] * grid->global[1] * grid->global[2], group_size = 1;
-    g_autofree char *why = agoge_reason_to_text(grid->why);
-    g_autofree char *global = g_strdup_printf("%'zu work-items · %s", n_items, why);
-    g_autoptr(GString) local = g_string_new(NULL);
+    g_autofree char *global = agoge_describe_global_size(grid);
+    g_autofree char *groups = agoge_describe_local_size(grid);
+    g_autoptr(GString) local = g_string_new(groups);
 
-    for (unsigned axis = 0; axis < grid->rank; axis++)
-        group_size *= grid->local[axis];
-    if (group_size > 0)
-        g_string_printf(local, "%'zu work-groups of %'zu · ", n_items / group_size, group_size);
-    g_autofree char *local_why = agoge_reason_to_text(grid->local_why ?: "the driver’s choice");
-    g_string_append(local, local_why);
     if (device)
         g_string_append_printf(
             local, "\nThe device allows %zu in a group, and %zu × %zu × %zu along the axes",
@@ -186,23 +171,21 @@ static void describe_counts(AgogeGridForm *self, const AgogeGrid *grid, const Ag
     adw_action_row_set_subtitle(self->rows[LOCAL], local->str);
 }
 
-static void refresh(AgogeForm *form, AgogeSetup *setup, AgogePlanner *planner)
+static void refresh(void *state, const AgogeDeviceChoice *choice)
 {
-    AgogeGridForm *self = AGOGE_GRID_FORM(form);
-    AgogePlan *plan = agoge_setup_get_plan(setup);
+    GridForm *self = state;
+    const AgogeResult *planned = agoge_setup_get_planned(self->setup);
+    const AgogePlan *plan = planned ? agoge_result_get_plan(planned) : NULL;
 
-    if (agoge_setup_has_steps(setup)) {
-        g_autofree char *steps = agoge_reason_to_text(agoge_setup_get_steps_text(setup));
-        gtk_label_set_text(self->steps_label, g_strchomp(steps));
-        return;
-    }
-    if (!plan)
+    if (self->steps)
+        agoge_step_list_refresh(self->steps, self->setup);
+    if (self->steps || !plan)
         return;
     const AgogeGrid *grid = agoge_plan_get_grid(plan);
     const size_t *values[N_SIZES] = {grid->global, grid->local, grid->offset};
 
     self->is_refreshing = true;
-    if (!agoge_settings_get(agoge_setup_get_settings(setup), "global"))
+    if (!agoge_settings_get(agoge_setup_get_settings(self->setup), "global"))
         gtk_drop_down_set_selected(self->rank, CLAMP(grid->rank, 1, MAX_RANK) - 1);
     self->is_refreshing = false;
     for (int size = 0; size < N_SIZES; size++) {
@@ -213,15 +196,8 @@ static void refresh(AgogeForm *form, AgogeSetup *setup, AgogePlanner *planner)
                                            size == LOCAL && !value ? "auto" : text);
         }
     }
-    describe_counts(self, grid, agoge_planner_get_device(planner));
+    describe_counts(self, grid, choice->device);
 }
 
-static void agoge_grid_form_class_init(AgogeGridFormClass *class)
-{
-    AGOGE_FORM_CLASS(class)->build = build;
-    AGOGE_FORM_CLASS(class)->refresh = refresh;
-}
-
-static void agoge_grid_form_init(AgogeGridForm *self)
-{
-}
+const AgogeFormKind agoge_grid_form = {"grid",           "Grid", "view-grid-symbolic",
+                                       sizeof(GridForm), build,  refresh};

@@ -6,7 +6,7 @@ typedef struct {
     char *argument;
 } Binding;
 
-const AgogeOption *agoge_find_option(const char *name)
+static const AgogeOption *find_option(const char *name)
 {
     for (size_t i = 0; i < agoge_get_n_options(); i++) {
         if (g_str_equal(agoge_get_option(i)->name, name))
@@ -66,7 +66,7 @@ GtkWidget *agoge_option_entry_new(AgogeSetup *setup, const char *option, const c
 {
     Binding *binding = g_new(Binding, 1);
 
-    *binding = (Binding){g_object_ref(setup), agoge_find_option(option), g_strdup(argument)};
+    *binding = (Binding){g_object_ref(setup), find_option(option), g_strdup(argument)};
     g_autofree char *text = read_setting(binding);
     GtkWidget *entry = agoge_entry_new(option, text);
     const char *placeholder = binding->option->placeholder;
@@ -78,11 +78,10 @@ GtkWidget *agoge_option_entry_new(AgogeSetup *setup, const char *option, const c
     return entry;
 }
 
-GtkWidget *agoge_option_row_new(AgogeSetup *setup, const char *option, const char *argument,
-                                const char *title)
+GtkWidget *agoge_option_row_new(AgogeSetup *setup, const char *option, const char *title)
 {
-    g_autofree char *help = g_strdup(agoge_find_option(option)->help);
+    g_autofree char *help = g_strdup(find_option(option)->help);
 
     help[0] = g_ascii_toupper(help[0]);
-    return agoge_row_new(title, help, agoge_option_entry_new(setup, option, argument));
+    return agoge_row_new(title, help, agoge_option_entry_new(setup, option, NULL));
 }

@@ -5,15 +5,6 @@
 #define SMALL_SIZE 40
 #define LARGE_SIZE 256
 
-struct _AgogeThumbnail {
-    AdwBin parent_instance;
-
-    char *path;
-    GdkTexture *texture;
-};
-
-G_DEFINE_FINAL_TYPE(AgogeThumbnail, agoge_thumbnail, ADW_TYPE_BIN)
-
 /* The first slice, in grey or colour, stretched from its least to its greatest value. */
 static GdkTexture *make_texture(AgogeArray *picture, size_t width, size_t height, size_t channels)
 {
@@ -58,21 +49,19 @@ static void load_in_thread(GTask *task, void *source, void *path, GCancellable *
     g_task_return_pointer(task, load_texture(path), g_object_unref);
 }
 
-static void set_texture(AgogeThumbnail *self, GdkTexture *texture)
+static void set_texture(GtkImage *thumbnail, GdkTexture *texture)
 {
-    g_set_object(&self->texture, texture);
-    gtk_image_set_from_paintable(GTK_IMAGE(adw_bin_get_child(ADW_BIN(self))),
-                                 GDK_PAINTABLE(texture));
-    gtk_widget_set_visible(GTK_WIDGET(self), texture != NULL);
+    gtk_image_set_from_paintable(thumbnail, GDK_PAINTABLE(texture));
+    gtk_widget_set_visible(GTK_WIDGET(thumbnail), texture != NULL);
 }
 
 static void on_loaded(GObject *source, GAsyncResult *result, void *data)
 {
-    g_autoptr(AgogeThumbnail) self = data;
+    g_autoptr(GtkImage) thumbnail = data;
     g_autoptr(GdkTexture) texture = g_task_propagate_pointer(G_TASK(result), NULL);
 
-    if (g_strcmp0(self->path, g_task_get_task_data(G_TASK(result))) == 0)
-        set_texture(self, texture);
+    if (g_strcmp0(g_object_get_data(data, "path"), g_task_get_task_data(G_TASK(result))) == 0)
+        set_texture(thumbnail, texture);
 }
 
 static const char *find_picture_path(const char *value)
@@ -83,51 +72,35 @@ static const char *find_picture_path(const char *value)
     return type && g_str_has_prefix(type, "image/") ? path : NULL;
 }
 
-void agoge_thumbnail_show(AgogeThumbnail *self, const char *value)
+void agoge_thumbnail_show(GtkImage *thumbnail, const char *value)
 {
     const char *path = find_picture_path(value);
 
-    if (g_strcmp0(path, self->path) == 0)
+    if (g_strcmp0(path, g_object_get_data(G_OBJECT(thumbnail), "path")) == 0)
         return;
-    g_free(self->path);
-    self->path = g_strdup(path);
+    g_object_set_data_full(G_OBJECT(thumbnail), "path", g_strdup(path), g_free);
     if (!path) {
-        set_texture(self, NULL);
+        set_texture(thumbnail, NULL);
         return;
     }
-    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_loaded, g_object_ref(self));
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_loaded, g_object_ref(thumbnail));
     g_task_set_task_data(task, g_strdup(path), g_free);
     g_task_run_in_thread(task, load_in_thread);
 }
 
-static gboolean agoge_thumbnail_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard,
-                                              GtkTooltip *tooltip)
+static gboolean show_large(GtkImage *thumbnail, int x, int y, gboolean by_key, GtkTooltip *tooltip)
 {
-    GtkWidget *large =
-        gtk_picture_new_for_paintable(GDK_PAINTABLE(AGOGE_THUMBNAIL(widget)->texture));
-
-    gtk_picture_set_can_shrink(GTK_PICTURE(large), false);
-    gtk_tooltip_set_custom(tooltip, large);
+    gtk_tooltip_set_custom(tooltip, g_object_new(GTK_TYPE_PICTURE, "paintable",
+                                                 gtk_image_get_paintable(thumbnail), "can-shrink",
+                                                 false, NULL));
     return true;
 }
 
-static void agoge_thumbnail_dispose(GObject *object)
+GtkImage *agoge_thumbnail_new(void)
 {
-    AgogeThumbnail *self = AGOGE_THUMBNAIL(object);
+    GtkImage *thumbnail = g_object_new(GTK_TYPE_IMAGE, "pixel-size", SMALL_SIZE, "visible", false,
+                                       "has-tooltip", true, NULL);
 
-    g_clear_pointer(&self->path, g_free);
-    g_clear_object(&self->texture);
-    G_OBJECT_CLASS(agoge_thumbnail_parent_class)->dispose(object);
-}
-
-static void agoge_thumbnail_class_init(AgogeThumbnailClass *class)
-{
-    G_OBJECT_CLASS(class)->dispose = agoge_thumbnail_dispose;
-    GTK_WIDGET_CLASS(class)->query_tooltip = agoge_thumbnail_query_tooltip;
-}
-
-static void agoge_thumbnail_init(AgogeThumbnail *self)
-{
-    g_object_set(self, "child", g_object_new(GTK_TYPE_IMAGE, "pixel-size", SMALL_SIZE, NULL),
-                 "visible", false, "has-tooltip", true, NULL);
+    g_signal_connect(thumbnail, "query-tooltip", G_CALLBACK(show_large), NULL);
+    return thumbnail;
 }

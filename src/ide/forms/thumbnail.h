@@ -5,8 +5,7 @@
 #include <adwaita.h>
 #include <agoge/unstable.h>
 
-#define AGOGE_TYPE_THUMBNAIL (agoge_thumbnail_get_type())
-G_DECLARE_FINAL_TYPE(AgogeThumbnail, agoge_thumbnail, AGOGE, THUMBNAIL, AdwBin)
+GtkImage *agoge_thumbnail_new(void);
 
 /* `value` is as on the command line, or NULL. */
-void agoge_thumbnail_show(AgogeThumbnail *self, const char *value);
+void agoge_thumbnail_show(GtkImage *thumbnail, const char *value);

@@ -129,19 +129,12 @@ static void on_file_chosen(void *owner, const char *path)
 
 static void choose_file(AgogeValueEditor *self)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autofree char *title = g_strdup_printf("Choose a File for “%s”", self->name);
 
-    for (const char *const *extension = agoge_get_readable_extensions(); *extension; extension++) {
-        g_autofree char *pattern = g_strconcat("*.", *extension, NULL);
-        g_autofree char *capitals = g_ascii_strup(pattern, -1);
-        g_strv_builder_add_many(builder, pattern, capitals, NULL);
-    }
-    g_auto(GStrv) patterns = g_strv_builder_end(builder);
     agoge_choose_file(GTK_WIDGET(self),
                       (AgogeFileQuestion){GTK_FILE_CHOOSER_ACTION_OPEN, title,
                                           .filter_name = "Data and Pictures",
-                                          .patterns = (const char *const *)patterns},
+                                          .extensions = agoge_get_readable_extensions()},
                       on_file_chosen);
 }
 

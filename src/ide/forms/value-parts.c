@@ -110,10 +110,8 @@ static bool yields_to_typed_member(AgogeValueEditor *self, unsigned index)
         return false;
 
     for (unsigned i = 0; i < self->controls->len; i++) {
-        const AgogeField *other = &self->type->fields[i];
         if (*gtk_editable_get_text(self->controls->pdata[i]) &&
-            other->offset < field->offset + field->type->size &&
-            field->offset < other->offset + other->type->size)
+            agoge_fields_overlap(field, &self->type->fields[i]))
             return true;
     }
     return false;

@@ -34,6 +34,49 @@ GtkWidget *agoge_icon_button_new(const char *icon, const char *tooltip)
     return name_control(button, tooltip);
 }
 
+GtkBox *agoge_box_new(GtkOrientation orientation, int spacing, const char *class, ...)
+{
+    GtkBox *box = GTK_BOX(gtk_box_new(orientation, spacing));
+    va_list children;
+
+    if (class)
+        gtk_widget_add_css_class(GTK_WIDGET(box), class);
+    va_start(children, class);
+    for (GtkWidget *child; (child = va_arg(children, void *));)
+        gtk_box_append(box, child);
+    va_end(children);
+    return box;
+}
+
+GtkListBox *agoge_list_new(const char *class)
+{
+    return g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "css-classes",
+                        (const char *[]){class, NULL}, NULL);
+}
+
+static bool remove_row(GtkListBox *list, int index)
+{
+    GtkWidget *row = GTK_WIDGET(gtk_list_box_get_row_at_index(list, index));
+
+    if (row) {
+        agoge_release_focus(row);
+        gtk_list_box_remove(list, row);
+    }
+    return row != NULL;
+}
+
+void agoge_list_put_row(GtkListBox *list, int index, GtkListBoxRow *row)
+{
+    remove_row(list, index);
+    gtk_list_box_insert(list, GTK_WIDGET(row), index);
+}
+
+void agoge_list_truncate(GtkListBox *list, int n_rows)
+{
+    while (remove_row(list, n_rows))
+        continue;
+}
+
 GtkWidget *agoge_row_new(const char *title, const char *subtitle, GtkWidget *control)
 {
     GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", false, NULL);
@@ -137,6 +180,8 @@ static void on_file_chosen(GtkFileChooser *chooser, int response, Choice *choice
         response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(chooser) : NULL;
     g_autofree char *path = file ? g_file_get_path(file) : NULL;
 
+    if (choice->owner && file && !path)
+        gtk_widget_activate_action(choice->owner, "win.toast", "s", "Only local files can be used");
     if (choice->owner)
         choice->done(choice->owner, path);
     g_clear_weak_pointer(&choice->owner);
@@ -144,13 +189,15 @@ static void on_file_chosen(GtkFileChooser *chooser, int response, Choice *choice
     g_object_unref(chooser);
 }
 
-static void add_filter(GtkFileChooser *chooser, const char *name, const char *const *patterns)
+static void add_filter(GtkFileChooser *chooser, const char *name, const char *const *extensions)
 {
     g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
 
     gtk_file_filter_set_name(filter, name);
-    for (; *patterns; patterns++)
-        gtk_file_filter_add_pattern(filter, *patterns);
+    if (!extensions)
+        gtk_file_filter_add_pattern(filter, "*");
+    for (; extensions && *extensions; extensions++)
+        gtk_file_filter_add_suffix(filter, *extensions);
     gtk_file_chooser_add_filter(chooser, filter);
 }
 
@@ -164,9 +211,9 @@ void agoge_choose_file(GtkWidget *owner, AgogeFileQuestion question, AgogeChosen
     gtk_file_chooser_set_current_folder(chooser, folder, NULL);
     if (question.name)
         gtk_file_chooser_set_current_name(chooser, question.name);
-    if (question.patterns) {
-        add_filter(chooser, question.filter_name, question.patterns);
-        add_filter(chooser, "All Files", (const char *const[]){"*", NULL});
+    if (question.extensions) {
+        add_filter(chooser, question.filter_name, question.extensions);
+        add_filter(chooser, "All Files", NULL);
     }
     g_set_weak_pointer(&choice->owner, owner);
     choice->done = done;

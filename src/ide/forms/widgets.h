@@ -9,6 +9,15 @@ GtkWidget *agoge_label_new(const char *text, const char *classes);
 GtkWidget *agoge_wrapping_label_new(const char *text, const char *classes);
 GtkWidget *agoge_icon_button_new(const char *icon, const char *tooltip);
 
+/* The children end with NULL. */
+GtkBox *agoge_box_new(GtkOrientation orientation, int spacing, const char *class,
+                      ...) G_GNUC_NULL_TERMINATED;
+
+/* A list with no selection. Putting a row replaces the one at that index. */
+GtkListBox *agoge_list_new(const char *class);
+void agoge_list_put_row(GtkListBox *list, int index, GtkListBoxRow *row);
+void agoge_list_truncate(GtkListBox *list, int n_rows);
+
 /* A row of a list. `subtitle` and `control` may be NULL. */
 GtkWidget *agoge_row_new(const char *title, const char *subtitle, GtkWidget *control);
 
@@ -32,7 +41,7 @@ char *agoge_reason_to_text(const char *why);
 void agoge_accept_files(GtkWidget *widget, GCallback on_drop, void *owner);
 
 /* Asks for a file, and calls `done` with the path, or with NULL, unless `owner` is gone by then.
- * `name` is the path to propose for saving. `patterns` (may be NULL) are globs. */
+ * `name` is the path to propose for saving. `extensions` (may be NULL) have no dot. */
 typedef void (*AgogeChosenFunc)(void *owner, const char *path);
 typedef struct {
     GtkFileChooserAction action;
@@ -40,6 +49,6 @@ typedef struct {
     const char *folder;
     const char *name;
     const char *filter_name;
-    const char *const *patterns;
+    const char *const *extensions;
 } AgogeFileQuestion;
 void agoge_choose_file(GtkWidget *owner, AgogeFileQuestion question, AgogeChosenFunc done);

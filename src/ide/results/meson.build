@@ -1,5 +1,6 @@
 # These need libadwaita, libepoxy and libm.
 ide_results_sources = files(
+  '../forms/widgets.c',
   'axes.c',
   'canvas.c',
   'choices.c',

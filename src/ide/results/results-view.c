@@ -59,12 +59,10 @@ static unsigned list_names(AgogeResultsView *self)
         add_name(self, *name);
 
     unsigned n_changed = self->names->len;
-    const AgogePlan *plan = agoge_result_get_plan(self->result);
-    const AgogeKernel *kernel = plan ? agoge_plan_get_kernel(plan) : NULL;
-    for (size_t i = 0; kernel && i < kernel->n_params; i++)
-        if (kernel->params[i]->kind == AGOGE_KIND_BUFFER ||
-            kernel->params[i]->kind == AGOGE_KIND_IMAGE)
-            add_name(self, kernel->params[i]->name);
+    const AgogeArgument *argument;
+    for (size_t i = 0; (argument = agoge_result_get_argument(self->result, i)); i++)
+        if (argument->param->kind == AGOGE_KIND_BUFFER || argument->param->kind == AGOGE_KIND_IMAGE)
+            add_name(self, argument->param->name);
     return n_changed;
 }
 
@@ -206,11 +204,6 @@ static void save_action(GtkWidget *widget, const char *action, GVariant *unused)
     agoge_save_subject(widget, AGOGE_RESULTS_VIEW(widget)->subject);
 }
 
-static void tell_action(GtkWidget *widget, const char *action, GVariant *text)
-{
-    g_signal_emit_by_name(widget, "message", g_variant_get_string(text, NULL));
-}
-
 static void view_map(GtkWidget *widget)
 {
     GTK_WIDGET_CLASS(agoge_results_view_parent_class)->map(widget);
@@ -239,9 +232,6 @@ static void agoge_results_view_class_init(AgogeResultsViewClass *class)
     gtk_widget_class_install_action(widget, "results.cycle-result", "i", cycle_result_action);
     gtk_widget_class_install_action(widget, "results.cycle-view", "i", cycle_view_action);
     gtk_widget_class_install_action(widget, "results.save", NULL, save_action);
-    gtk_widget_class_install_action(widget, "results.tell", "s", tell_action);
-    g_signal_new("message", AGOGE_TYPE_RESULTS_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 1, G_TYPE_STRING);
 
     gtk_css_provider_load_from_data(provider, style, -1);
     gtk_style_context_add_provider_for_display(gdk_display_get_default(),

@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* Signal: "message" (const char *text), plain text for a toast and the log. */
+/* What it has to say goes to the window's action "win.toast". */
 #define AGOGE_TYPE_RESULTS_VIEW (agoge_results_view_get_type())
 G_DECLARE_FINAL_TYPE(AgogeResultsView, agoge_results_view, AGOGE, RESULTS_VIEW, AdwBin)
 

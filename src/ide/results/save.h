@@ -4,6 +4,5 @@
 
 #include "subject.h"
 
-/* Asks for a file, and writes the array to it off the main thread. What comes of it is emitted as
- * the "message" signal of `view`. */
-void agoge_save_subject(GtkWidget *view, const AgogeSubject *subject);
+/* Asks for a file, and writes the array to it off the main thread. What comes of it is a toast. */
+void agoge_save_subject(GtkWidget *view, AgogeSubject *subject);

@@ -273,7 +273,7 @@ static void on_go_to(AgogeTablePage *self)
     g_autofree char *last = agoge_subject_name_index(subject, subject->length - 1, 0);
     g_autofree char *message =
         g_strdup_printf("There is no such element: the last one is %s[%s]", subject->name, last);
-    gtk_widget_activate_action(GTK_WIDGET(self), "results.tell", "s", message);
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.toast", "s", message);
 }
 
 static void on_scrolled(AgogeTablePage *self)

@@ -2,46 +2,46 @@
 
 #include "run/fit.h"
 
-static bool build(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *mailbox, GError **error)
+static bool build(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *inbox, GError **error)
 {
     return agoge_job_build(job, error);
 }
 
-static bool run(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *mailbox, GError **error)
+static bool run(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *inbox, GError **error)
 {
     bool is_done = agoge_job_run(job, error);
 
     /* A batch keeps no arrays, so its report is all that there is to show. */
     if (agoge_result_has_items(agoge_job_get_result(job))) {
         g_autofree char *report = agoge_result_to_text(agoge_job_get_result(job));
-        agoge_inbox_post_printed(mailbox, report, strlen(report));
+        agoge_inbox_post_printed(inbox, report, strlen(report));
     }
     return is_done;
 }
 
-static bool check(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *mailbox, GError **error)
+static bool check(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *inbox, GError **error)
 {
     return agoge_job_check(job, error);
 }
 
 /* A value that the started job cannot take needs a new one. */
-static bool apply_values(AgogeJob *job, AgogeInbox *mailbox)
+static bool apply_values(AgogeJob *job, AgogeInbox *inbox)
 {
-    g_autoptr(GHashTable) values = agoge_inbox_take_values(mailbox);
+    g_autoptr(GHashTable) values = agoge_inbox_take_values(inbox);
     GHashTableIter iter;
     void *name, *text;
 
     g_hash_table_iter_init(&iter, values);
     while (g_hash_table_iter_next(&iter, &name, &text)) {
         if (!agoge_job_set_scalar(job, name, text, NULL)) {
-            agoge_inbox_ask_for_restart(mailbox);
+            agoge_inbox_ask_for_restart(inbox);
             return false;
         }
     }
     return true;
 }
 
-static bool loop(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *mailbox, GError **error)
+static bool loop(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *inbox, GError **error)
 {
     const char *iterations = agoge_settings_get(settings, "iterations");
     uint64_t per_frame = iterations ? (uint64_t)g_ascii_strtod(iterations, NULL) : 1;
@@ -54,8 +54,8 @@ static bool loop(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *mailb
         AgogeResult *frame = agoge_result_snapshot(agoge_job_get_result(job), error);
         if (!frame)
             return false;
-        agoge_inbox_post_frame(mailbox, frame);
-    } while (agoge_inbox_wait_for_room(mailbox) && apply_values(job, mailbox));
+        agoge_inbox_post_frame(inbox, frame);
+    } while (agoge_inbox_wait_for_room(inbox) && apply_values(job, inbox));
     return true;
 }
 
@@ -66,20 +66,19 @@ const AgogeActivity agoge_activity_check = {"Check", "Checking", check, .has_res
 const AgogeActivity agoge_activity_live = {"Live run", "Running", run, .has_result = true};
 const AgogeActivity agoge_activity_loop = {"Loop", "Looping", loop, .has_result = true};
 
-static void listen(const AgogeEvent *event, void *mailbox)
+static void listen(const AgogeEvent *event, void *inbox)
 {
     if (event->kind == AGOGE_EVENT_PRINTF) {
-        agoge_inbox_post_printed(mailbox, event->text, event->length);
+        agoge_inbox_post_printed(inbox, event->text, event->length);
     } else if (event->kind == AGOGE_EVENT_PROGRESS) {
         g_autofree char *total = g_strdup_printf(" of %" G_GUINT64_FORMAT, event->total);
-        agoge_inbox_post_progress(mailbox,
-                                  g_strdup_printf("%s %" G_GUINT64_FORMAT "%s", event->text,
-                                                  event->done, event->total ? total : ""));
+        agoge_inbox_post_progress(inbox, g_strdup_printf("%s %" G_GUINT64_FORMAT "%s", event->text,
+                                                         event->done, event->total ? total : ""));
     }
 }
 
 AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSession *session,
-                                         AgogeSettings *settings, AgogeInbox *mailbox)
+                                         AgogeSettings *settings, AgogeInbox *inbox)
 {
     g_autoptr(GError) error = NULL;
 
@@ -90,18 +89,18 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
     AgogeResult *result = agoge_job_get_result(job);
     if (!activity->saves_files)
         agoge_job_drop_project_outputs(job);
-    agoge_job_set_listener(job, listen, mailbox);
+    agoge_job_set_listener(job, listen, inbox);
     if (!error) {
-        agoge_inbox_begin_launch(mailbox);
-        activity->perform(job, settings, mailbox, &error);
+        agoge_inbox_begin_launch(inbox);
+        activity->perform(job, settings, inbox, &error);
     }
 
     bool has_values = !error || error->code == AGOGE_ERROR_MISMATCH;
-    AgogeResult *snapshot = activity->has_result && has_values
-                                ? agoge_result_snapshot(result, error ? NULL : &error)
-                                : NULL;
-    AgogeLaneOutcome *outcome = agoge_lane_outcome_new(result, error);
-    outcome->snapshot = snapshot;
+    g_autoptr(AgogeResult) snapshot = activity->has_result && has_values
+                                          ? agoge_result_snapshot(result, error ? NULL : &error)
+                                          : NULL;
+    AgogeLaneOutcome *outcome = agoge_lane_outcome_new(snapshot ? snapshot : result, error);
+    outcome->has_values = snapshot != NULL;
     if (snapshot && activity == &agoge_activity_run && agoge_settings_has_steps(settings))
         outcome->report = agoge_result_to_text(snapshot);
     return outcome;

@@ -2,7 +2,7 @@
  * record in activity.c, and an action in window-run.c. */
 #pragma once
 
-#include "run/mailbox.h"
+#include "run/inbox.h"
 #include "run/outcome.h"
 
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
     const char *busy; /* for the status bar: "Running" */
 
     /* Called in the runner's thread, once the source is built. */
-    bool (*perform)(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *mailbox,
+    bool (*perform)(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *inbox,
                     GError **error);
 
     bool has_result;
@@ -25,4 +25,4 @@ extern const AgogeActivity agoge_activity_loop;
 
 /* The whole of the thread's work for one activity. */
 AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSession *session,
-                                         AgogeSettings *settings, AgogeInbox *mailbox);
+                                         AgogeSettings *settings, AgogeInbox *inbox);

@@ -2,26 +2,30 @@
 
 const AgogeKernel *agoge_fit_kernel(const AgogeSettings *settings, const AgogeSignature *signature)
 {
-    if (!signature || agoge_signature_get_n_kernels(signature) == 0)
+    if (!signature || agoge_settings_has_steps(settings))
         return NULL;
     const AgogeKernel *kernel =
         agoge_signature_find_kernel(signature, agoge_settings_get(settings, "kernel"), NULL);
     return kernel ? kernel : agoge_signature_get_kernel(signature, 0);
 }
 
-/* The names of `param`, which run does not take, are those of constants. */
-static bool names_arguments(const AgogeOption *option)
-{
-    return option->kind == AGOGE_OPTION_NAMED && agoge_option_applies(option, "run");
-}
+/* The other named options are about constants and steps. */
+static const char *const argument_options[] = {"memory",  "resize", "format",
+                                               "columns", "output", "expect"};
 
-void agoge_forget_argument(AgogeSettings *settings, const char *name)
+bool agoge_reset_argument(AgogeSettings *settings, const AgogeSettings *defaults, const char *name)
 {
-    agoge_settings_set_value(settings, name, NULL);
-    for (size_t i = 0; i < agoge_get_n_options(); i++) {
-        if (names_arguments(agoge_get_option(i)))
-            agoge_settings_set_named(settings, agoge_get_option(i)->name, name, NULL, NULL);
+    const char *value = defaults ? agoge_settings_get_value(defaults, name) : NULL;
+    bool has_changed = g_strcmp0(value, agoge_settings_get_value(settings, name)) != 0;
+
+    agoge_settings_set_value(settings, name, value);
+    for (size_t i = 0; i < G_N_ELEMENTS(argument_options); i++) {
+        const char *option = argument_options[i];
+        const char *text = defaults ? agoge_settings_get_named(defaults, option, name) : NULL;
+        has_changed |= g_strcmp0(text, agoge_settings_get_named(settings, option, name)) != 0;
+        agoge_settings_set_named(settings, option, name, text, NULL);
     }
+    return has_changed;
 }
 
 GStrv agoge_list_set_arguments(const AgogeSettings *settings)
@@ -29,11 +33,9 @@ GStrv agoge_list_set_arguments(const AgogeSettings *settings)
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 
     g_strv_builder_addv(names, (const char **)agoge_settings_get_value_names(settings));
-    for (size_t i = 0; i < agoge_get_n_options(); i++) {
-        if (names_arguments(agoge_get_option(i)))
-            g_strv_builder_addv(
-                names, (const char **)agoge_settings_get_list(settings, agoge_get_option(i)->name));
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(argument_options); i++)
+        g_strv_builder_addv(names,
+                            (const char **)agoge_settings_get_list(settings, argument_options[i]));
     return g_strv_builder_end(names);
 }
 
@@ -41,7 +43,7 @@ bool agoge_fit_settings(AgogeSettings *settings, const AgogeSignature *signature
 {
     const AgogeKernel *kernel = agoge_fit_kernel(settings, signature);
 
-    if (!kernel || agoge_settings_has_steps(settings))
+    if (!kernel)
         return false;
     bool has_changed =
         !agoge_signature_find_kernel(signature, agoge_settings_get(settings, "kernel"), NULL);
@@ -50,10 +52,8 @@ bool agoge_fit_settings(AgogeSettings *settings, const AgogeSignature *signature
 
     g_auto(GStrv) names = agoge_list_set_arguments(settings);
     for (char **name = names; *name; name++) {
-        if (!agoge_kernel_find_param(kernel, *name, NULL)) {
-            agoge_forget_argument(settings, *name);
-            has_changed = true;
-        }
+        if (!agoge_kernel_find_param(kernel, *name, NULL))
+            has_changed |= agoge_reset_argument(settings, NULL, *name);
     }
     return has_changed;
 }

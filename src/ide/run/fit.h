@@ -4,7 +4,8 @@
 
 #include <agoge/unstable.h>
 
-/* The chosen kernel if the source still has it, or else the first; NULL if there is none. */
+/* The chosen kernel if the source still has it, or else the first. NULL if there is none, and for
+ * steps, which name their own. */
 const AgogeKernel *agoge_fit_kernel(const AgogeSettings *settings, const AgogeSignature *signature);
 
 /* Names the kernel if need be, and drops what it has no parameter for. False if all was well. */
@@ -16,8 +17,9 @@ bool agoge_fit_settings(AgogeSettings *settings, const AgogeSignature *signature
 AgogeJob *agoge_fit_job(AgogeSession *session, const AgogeSettings *settings,
                         bool (*read)(AgogeJob *job, GError **error), GError **error);
 
-/* Drops the value of `name`, and every option about it. */
-void agoge_forget_argument(AgogeSettings *settings, const char *name);
+/* Gives `name` the value and the options that it has in `defaults`; with NULL, none. False if it
+ * had those already. */
+bool agoge_reset_argument(AgogeSettings *settings, const AgogeSettings *defaults, const char *name);
 
 /* The names that have a value or an option. */
 GStrv agoge_list_set_arguments(const AgogeSettings *settings);

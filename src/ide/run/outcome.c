@@ -29,14 +29,6 @@ void agoge_remarks_add(GPtrArray *remarks, AgogeSeverity severity, const AgogePl
     g_ptr_array_add(remarks, remark);
 }
 
-void agoge_remarks_add_all(GPtrArray *remarks, const AgogeDiagnostics *diagnostics)
-{
-    for (size_t i = 0; i < agoge_diagnostics_get_count(diagnostics); i++) {
-        const AgogeDiagnostic *diagnostic = agoge_diagnostics_get(diagnostics, i);
-        agoge_remarks_add(remarks, diagnostic->severity, &diagnostic->place, diagnostic->message);
-    }
-}
-
 char *agoge_remark_describe_place(const AgogeRemark *remark)
 {
     if (!remark->file)
@@ -67,18 +59,20 @@ static int compare_severity(const void *a, const void *b)
     return (int)(*(AgogeRemark *const *)b)->severity - (int)(*(AgogeRemark *const *)a)->severity;
 }
 
-AgogeLaneOutcome *agoge_lane_outcome_new(const AgogeResult *result, const GError *error)
+AgogeLaneOutcome *agoge_lane_outcome_new(AgogeResult *result, const GError *error)
 {
     AgogeLaneOutcome *outcome = g_new0(AgogeLaneOutcome, 1);
-    AgogeSignature *signature = agoge_result_get_signature(result);
-    AgogePlan *plan = agoge_result_get_plan(result);
+    const AgogeDiagnostic *found;
+    const char *step;
 
-    outcome->signature = signature ? agoge_signature_ref(signature) : NULL;
-    outcome->plan = plan ? agoge_plan_ref(plan) : NULL;
+    outcome->result = agoge_result_ref(result);
+    outcome->has_plan =
+        agoge_result_get_plan(result) || (!error && agoge_result_get_step(result, 0, &step));
     outcome->error = error ? g_error_copy(error) : NULL;
-    outcome->files = g_strdupv((char **)agoge_result_get_files(result));
     outcome->remarks = agoge_remarks_new();
-    agoge_remarks_add_all(outcome->remarks, agoge_result_get_diagnostics(result));
+    for (size_t i = 0; (found = agoge_diagnostics_get(agoge_result_get_diagnostics(result), i));
+         i++)
+        agoge_remarks_add(outcome->remarks, found->severity, &found->place, found->message);
     if (error && adds_to(error, outcome->remarks))
         agoge_remarks_add(outcome->remarks, AGOGE_SEVERITY_ERROR, agoge_error_get_place(error),
                           error->message);
@@ -88,13 +82,9 @@ AgogeLaneOutcome *agoge_lane_outcome_new(const AgogeResult *result, const GError
 
 void agoge_lane_outcome_free(AgogeLaneOutcome *outcome)
 {
-    g_clear_pointer(&outcome->signature, agoge_signature_unref);
-    g_clear_pointer(&outcome->plan, agoge_plan_unref);
-    g_clear_pointer(&outcome->snapshot, agoge_result_unref);
+    agoge_result_unref(outcome->result);
     g_clear_error(&outcome->error);
     g_ptr_array_unref(outcome->remarks);
-    g_strfreev(outcome->files);
-    g_free(outcome->steps_text);
     g_free(outcome->report);
     g_free(outcome);
 }

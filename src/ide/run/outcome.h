@@ -15,26 +15,22 @@ typedef struct {
 GPtrArray *agoge_remarks_new(void);
 void agoge_remarks_add(GPtrArray *remarks, AgogeSeverity severity, const AgogePlace *place,
                        const char *message);
-void agoge_remarks_add_all(GPtrArray *remarks, const AgogeDiagnostics *diagnostics);
 
 /* Such as "add.cl:7:5", or NULL. */
 char *agoge_remark_describe_place(const AgogeRemark *remark);
 
-/* Parts that the job did not reach are NULL. */
 typedef struct {
-    unsigned revision; /* of the setup, when the job was made */
-    AgogeSignature *signature;
-    AgogePlan *plan;
-    char *steps_text;   /* the plan of a project with steps, from the planner only */
-    char *report;       /* what `agoge run` prints, after a Run of such a project */
-    GPtrArray *remarks; /* of AgogeRemark, the error among them */
+    unsigned revision;   /* of the setup, when the job was made */
+    AgogeResult *result; /* a snapshot, or that of a job that is gone */
+    bool has_plan;       /* of the kernel, or of every step */
+    bool has_values;     /* to be shown */
+    char *report;        /* what `agoge run` prints, after a Run of steps; or NULL */
+    GPtrArray *remarks;  /* of AgogeRemark, the error among them */
     GError *error;
-    GStrv files;
-    AgogeResult *snapshot;
 } AgogeLaneOutcome;
 
-/* `error` may be NULL. Takes no snapshot. */
-AgogeLaneOutcome *agoge_lane_outcome_new(const AgogeResult *result, const GError *error);
+/* Takes a reference to the result. `error` may be NULL. */
+AgogeLaneOutcome *agoge_lane_outcome_new(AgogeResult *result, const GError *error);
 void agoge_lane_outcome_free(AgogeLaneOutcome *outcome);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeLaneOutcome, agoge_lane_outcome_free)

@@ -12,10 +12,7 @@ struct _AgogePlanner {
     unsigned timer;
     bool is_busy;
     bool is_outdated;
-
-    const AgogeDevice *const *devices;
-    const AgogeDevice *device;
-    unsigned n_chosen;
+    AgogeDeviceChoice choice;
 };
 
 typedef struct {
@@ -23,9 +20,7 @@ typedef struct {
     AgogeSettings *settings;
     unsigned revision;
     AgogeLaneOutcome *outcome;
-    const AgogeDevice *const *devices;
-    const AgogeDevice *device;
-    unsigned n_chosen;
+    AgogeDeviceChoice choice;
 } Request;
 
 G_DEFINE_FINAL_TYPE(AgogePlanner, agoge_planner, G_TYPE_OBJECT)
@@ -51,14 +46,14 @@ static void plan_in_thread(GTask *task, AgogeSession *session)
     if (!error)
         agoge_job_plan(job, &error);
     request->outcome = agoge_lane_outcome_new(agoge_job_get_result(job), error);
-    if (!error && agoge_settings_has_steps(request->settings))
-        request->outcome->steps_text = agoge_result_describe_plan(agoge_job_get_result(job));
-    request->devices = agoge_session_get_devices(session, NULL);
-    const char *choice = agoge_settings_get(request->settings, "device");
+    g_clear_pointer(&job, agoge_job_free);
+
+    const AgogeDevice *const *devices = agoge_session_get_devices(session, NULL);
+    const char *wanted = agoge_settings_get(request->settings, "device");
     g_autoptr(GPtrArray) chosen =
-        request->devices ? agoge_session_find_devices(session, choice, NULL) : NULL;
-    request->device = chosen ? chosen->pdata[0] : NULL;
-    request->n_chosen = chosen ? chosen->len : 0;
+        devices ? agoge_session_find_devices(session, wanted, NULL) : NULL;
+    request->choice =
+        (AgogeDeviceChoice){devices, chosen ? chosen->pdata[0] : NULL, chosen ? chosen->len : 0};
     g_task_return_boolean(task, true);
 }
 
@@ -72,11 +67,10 @@ static void on_planned(GObject *object, GAsyncResult *result, void *user_data)
     self->is_busy = false;
     if (!self->lane)
         return;
-    if (request->devices != self->devices || request->device != self->device ||
-        request->n_chosen != self->n_chosen) {
-        self->n_chosen = request->n_chosen;
-        self->devices = request->devices;
-        self->device = request->device;
+    if (request->choice.devices != self->choice.devices ||
+        request->choice.device != self->choice.device ||
+        request->choice.n_chosen != self->choice.n_chosen) {
+        self->choice = request->choice;
         g_signal_emit(self, device_changed_signal, 0);
     }
     request->outcome->revision = request->revision;
@@ -125,19 +119,9 @@ void agoge_planner_request(AgogePlanner *self, AgogeSetup *setup, unsigned pause
     start_waiting(self);
 }
 
-const AgogeDevice *const *agoge_planner_get_devices(AgogePlanner *self)
+const AgogeDeviceChoice *agoge_planner_get_choice(AgogePlanner *self)
 {
-    return self->devices;
-}
-
-const AgogeDevice *agoge_planner_get_device(AgogePlanner *self)
-{
-    return self->device;
-}
-
-unsigned agoge_planner_count_chosen_devices(AgogePlanner *self)
-{
-    return self->n_chosen;
+    return &self->choice;
 }
 
 static void agoge_planner_dispose(GObject *object)

@@ -16,9 +16,12 @@ void agoge_planner_request(AgogePlanner *self, AgogeSetup *setup, unsigned pause
 /* Drops the requests so far, when a run has brought the plan. */
 void agoge_planner_forget(AgogePlanner *self);
 
-/* NULL until a plan has been tried, and if there is no device. They last as long as the planner. */
-const AgogeDevice *const *agoge_planner_get_devices(AgogePlanner *self);
-const AgogeDevice *agoge_planner_get_device(AgogePlanner *self);
+/* The devices last as long as the planner. They are NULL until a plan has been tried, and if there
+ * is none. */
+typedef struct {
+    const AgogeDevice *const *devices; /* all of them; ends with NULL */
+    const AgogeDevice *device;         /* the first of those that the settings choose */
+    unsigned n_chosen;                 /* with several, the grid is split */
+} AgogeDeviceChoice;
 
-/* With several, the grid is split, and the device above is the first. */
-unsigned agoge_planner_count_chosen_devices(AgogePlanner *self);
+const AgogeDeviceChoice *agoge_planner_get_choice(AgogePlanner *self);

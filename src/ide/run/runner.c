@@ -10,7 +10,7 @@ typedef struct {
     const AgogeActivity *activity;
     AgogeSettings *settings;
     unsigned revision;
-    AgogeInbox *mailbox;
+    AgogeInbox *inbox;
     GCancellable *cancellable;
     AgogeLaneOutcome *outcome;
     bool has_shown_frame;
@@ -34,7 +34,7 @@ static void free_run(Run *run)
 {
     g_object_unref(run->setup);
     agoge_settings_free(run->settings);
-    agoge_inbox_free(run->mailbox);
+    agoge_inbox_free(run->inbox);
     g_object_unref(run->cancellable);
     g_clear_pointer(&run->outcome, agoge_lane_outcome_free);
     g_free(run);
@@ -43,8 +43,8 @@ static void free_run(Run *run)
 static gboolean read_mail(void *data)
 {
     AgogeActivityRunner *self = data;
-    g_autofree char *printed = agoge_inbox_take_printed(self->run->mailbox);
-    g_autofree char *progress = agoge_inbox_take_progress(self->run->mailbox);
+    g_autofree char *printed = agoge_inbox_take_printed(self->run->inbox);
+    g_autofree char *progress = agoge_inbox_take_progress(self->run->inbox);
 
     if (printed)
         g_signal_emit(self, printed_signal, 0, printed);
@@ -57,7 +57,7 @@ static void perform_in_thread(GTask *task, AgogeSession *session)
 {
     Run *run = g_task_get_task_data(task);
 
-    run->outcome = agoge_activity_perform(run->activity, session, run->settings, run->mailbox);
+    run->outcome = agoge_activity_perform(run->activity, session, run->settings, run->inbox);
     g_task_return_boolean(task, true);
 }
 
@@ -68,7 +68,7 @@ static void on_finished(GObject *object, GAsyncResult *result, void *user_data)
 
     if (!run)
         return;
-    g_autofree char *printed = agoge_inbox_take_printed(run->mailbox);
+    g_autofree char *printed = agoge_inbox_take_printed(run->inbox);
     if (printed)
         g_signal_emit(self, printed_signal, 0, printed);
     g_clear_handle_id(&self->kill_timer, g_source_remove);
@@ -80,7 +80,7 @@ static void on_finished(GObject *object, GAsyncResult *result, void *user_data)
     g_autoptr(AgogeSetup) next = g_steal_pointer(&self->next_setup);
     if (next)
         agoge_activity_runner_start(self, next, self->next_activity);
-    else if (agoge_inbox_wants_restart(run->mailbox))
+    else if (agoge_inbox_wants_restart(run->inbox))
         agoge_activity_runner_start(self, run->setup, run->activity);
     free_run(run);
 }
@@ -93,7 +93,7 @@ static void begin(AgogeActivityRunner *self, AgogeSetup *setup, const AgogeActiv
     run->activity = activity;
     run->settings = agoge_setup_compose(setup);
     run->revision = agoge_setup_get_revision(setup);
-    run->mailbox = agoge_inbox_new(read_mail, self);
+    run->inbox = agoge_inbox_new(read_mail, self);
     run->cancellable = g_cancellable_new();
 
     g_autoptr(GTask) task = g_task_new(self, run->cancellable, on_finished, NULL);
@@ -106,7 +106,7 @@ static void begin(AgogeActivityRunner *self, AgogeSetup *setup, const AgogeActiv
 static gboolean kill_if_due(void *data)
 {
     AgogeActivityRunner *self = data;
-    gint64 launch_time = agoge_inbox_get_launch_time(self->run->mailbox);
+    gint64 launch_time = agoge_inbox_get_launch_time(self->run->inbox);
 
     if (self->next_setup &&
         (!launch_time || g_get_monotonic_time() - launch_time < REPLACE_GRACE_MS * 1000))
@@ -118,7 +118,7 @@ static gboolean kill_if_due(void *data)
 
 static void wind_down(AgogeActivityRunner *self)
 {
-    agoge_inbox_ask_to_stop(self->run->mailbox);
+    agoge_inbox_ask_to_stop(self->run->inbox);
     if (!self->kill_timer)
         self->kill_timer = g_timeout_add(STOP_GRACE_MS, kill_if_due, self);
 }
@@ -159,18 +159,18 @@ bool agoge_activity_runner_is_running(AgogeActivityRunner *self, AgogeSetup *set
 
 bool agoge_activity_runner_is_launching(AgogeActivityRunner *self)
 {
-    return self->run && agoge_inbox_get_launch_time(self->run->mailbox);
+    return self->run && agoge_inbox_get_launch_time(self->run->inbox);
 }
 
 void agoge_activity_runner_send_value(AgogeActivityRunner *self, const char *name, const char *text)
 {
     if (self->run)
-        agoge_inbox_post_value(self->run->mailbox, name, text);
+        agoge_inbox_post_value(self->run->inbox, name, text);
 }
 
 AgogeResult *agoge_activity_runner_take_frame(AgogeActivityRunner *self)
 {
-    AgogeResult *frame = self->run ? agoge_inbox_take_frame(self->run->mailbox) : NULL;
+    AgogeResult *frame = self->run ? agoge_inbox_take_frame(self->run->inbox) : NULL;
 
     if (!frame)
         return NULL;

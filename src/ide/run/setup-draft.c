@@ -4,7 +4,6 @@
 
 #include "app/event-log.h"
 #include "app/state.h"
-#include "run/fit.h"
 #include "run/setup-private.h"
 
 #define GROUP "Settings"
@@ -85,10 +84,7 @@ static void recover_project(AgogeSetup *self, GKeyFile *keys)
 
 static void recover_settings(AgogeSetup *self, GKeyFile *keys)
 {
-    g_auto(GStrv) names = agoge_list_set_arguments(self->settings);
-
-    for (char **name = names; *name && !self->has_steps; name++)
-        agoge_forget_argument(self->settings, *name);
+    agoge_setup_reset_arguments(self);
     read_items(keys, self->settings, NULL);
     for (size_t i = 0; i < agoge_get_n_options(); i++)
         read_items(keys, self->settings, agoge_get_option(i));

@@ -16,11 +16,9 @@ struct _AgogeSetup {
     AgogeSettings *project; /* as its file has it */
     GFileMonitor *project_monitor;
     bool owns_project;
-    bool has_steps;
 
     AgogeSignature *signature;
-    AgogePlan *plan;
-    char *steps_text;
+    AgogeResult *planned;
     AgogeResult *result;
     GError *error;
     GPtrArray *remarks;
@@ -30,6 +28,11 @@ struct _AgogeSetup {
 
 /* Says whether the settings differ from those on disk, and brings the draft up to date. */
 void agoge_setup_set_edited(AgogeSetup *self, bool has_edited_settings);
+
+void agoge_setup_reset_arguments(AgogeSetup *self);
+
+/* Keeps the settings of a file with no project, for agoge_setup_recall(). */
+void agoge_setup_remember(AgogeSetup *self);
 
 /* Takes the project and the settings of a recovered document's draft. */
 void agoge_setup_recover(AgogeSetup *self);

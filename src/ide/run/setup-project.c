@@ -4,18 +4,6 @@
 #include "run/fit.h"
 #include "run/setup-private.h"
 
-static void take_settings(AgogeSetup *self, const AgogeSettings *settings)
-{
-    g_clear_pointer(&self->project, agoge_settings_free);
-    agoge_settings_free(self->settings);
-    self->project = agoge_settings_copy(settings);
-    self->settings = agoge_settings_copy(settings);
-    self->has_steps = agoge_settings_has_steps(settings);
-    agoge_setup_set_edited(self, false);
-    self->revision++;
-    g_signal_emit_by_name(self, "replaced");
-}
-
 /* What was changed in the window stays. Takes `project`. */
 static void follow_project(AgogeSetup *self, AgogeSettings *project)
 {
@@ -26,7 +14,6 @@ static void follow_project(AgogeSetup *self, AgogeSettings *project)
     agoge_settings_free(self->project);
     self->settings = settings;
     self->project = project;
-    self->has_steps = agoge_settings_has_steps(project);
     agoge_setup_set_edited(self, self->has_edited_settings);
     g_signal_emit_by_name(self, "replaced");
 }
@@ -64,7 +51,13 @@ void agoge_setup_adopt_project(AgogeSetup *self, const AgogeSettings *settings, 
                                bool as_copy)
 {
     set_project_path(self, path, !as_copy);
-    take_settings(self, settings);
+    agoge_settings_free(self->project);
+    agoge_settings_free(self->settings);
+    self->project = agoge_settings_copy(settings);
+    self->settings = agoge_settings_copy(settings);
+    agoge_setup_set_edited(self, false);
+    self->revision++;
+    g_signal_emit_by_name(self, "replaced");
 }
 
 static AgogeSettings *compose_for_file(AgogeSetup *self)
@@ -120,7 +113,7 @@ char *agoge_setup_to_command_line(AgogeSetup *self, const char *command)
     g_autoptr(AgogeSettings) settings = compose_for_file(self);
     g_autoptr(AgogeSettings) overrides = agoge_settings_new();
 
-    if (!self->has_steps && !only_overrides_project(self, settings))
+    if (!agoge_settings_has_steps(self->settings) && !only_overrides_project(self, settings))
         return agoge_settings_to_command_line(settings, command);
     agoge_settings_set_source(overrides, self->project_path, NULL);
     agoge_changes_apply(overrides, self->project, settings);
@@ -129,10 +122,11 @@ char *agoge_setup_to_command_line(AgogeSetup *self, const char *command)
 
 const char *agoge_setup_find_command_line_flaw(AgogeSetup *self)
 {
-    if (self->has_steps && !only_overrides_project(self, self->settings))
+    if (agoge_settings_has_steps(self->settings) && !only_overrides_project(self, self->settings))
         return "It reads the project, so save that first.";
-    return agoge_text_document_needs_saving(self->document) ? "It reads the file, so save first."
-                                                            : NULL;
+    bool is_unsaved =
+        agoge_text_document_needs_saving(self->document) || agoge_setup_find_unsaved_source(self);
+    return is_unsaved ? "It reads the file, so save first." : NULL;
 }
 
 const char *agoge_setup_get_project_path(AgogeSetup *self)
@@ -153,9 +147,4 @@ bool agoge_setup_has_edited_settings(AgogeSetup *self)
 bool agoge_setup_has_unsaved_project(AgogeSetup *self)
 {
     return self->owns_project && self->has_edited_settings;
-}
-
-bool agoge_setup_has_steps(AgogeSetup *self)
-{
-    return self->has_steps;
 }

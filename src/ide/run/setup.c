@@ -6,18 +6,21 @@ G_DEFINE_FINAL_TYPE(AgogeSetup, agoge_setup, G_TYPE_OBJECT)
 
 static unsigned edited_signal, replaced_signal, updated_signal;
 
+/* Those of all open tabs. A project runs its steps' sources as their tabs have them. */
+static GList *open_setups;
+
 static void agoge_setup_finalize(GObject *object)
 {
     AgogeSetup *self = AGOGE_SETUP(object);
 
+    open_setups = g_list_remove(open_setups, self);
     g_object_unref(self->document);
     agoge_settings_free(self->settings);
     g_free(self->project_path);
     g_clear_pointer(&self->project, agoge_settings_free);
     g_clear_object(&self->project_monitor);
-    g_free(self->steps_text);
     g_clear_pointer(&self->signature, agoge_signature_unref);
-    g_clear_pointer(&self->plan, agoge_plan_unref);
+    g_clear_pointer(&self->planned, agoge_result_unref);
     g_clear_pointer(&self->result, agoge_result_unref);
     g_clear_error(&self->error);
     g_ptr_array_unref(self->remarks);
@@ -61,12 +64,56 @@ unsigned agoge_setup_get_revision(AgogeSetup *self)
     return self->revision;
 }
 
+static bool has_step_source(AgogeSetup *self, AgogeSetup *other)
+{
+    return agoge_settings_has_step_source(self->settings,
+                                          agoge_text_document_get_path(other->document));
+}
+
+static void on_text_edited(AgogeSetup *self)
+{
+    for (GList *other = open_setups; other; other = other->next) {
+        if (other->data == self || has_step_source(other->data, self))
+            touch(other->data);
+    }
+}
+
+AgogeSetup *agoge_setup_find_owner(AgogeSetup *self)
+{
+    for (GList *other = open_setups; other && !self->project; other = other->next) {
+        if (has_step_source(other->data, self))
+            return other->data;
+    }
+    return self;
+}
+
+AgogeTextDocument *agoge_setup_find_unsaved_source(AgogeSetup *self)
+{
+    for (GList *item = open_setups; item; item = item->next) {
+        AgogeSetup *other = item->data;
+        if (has_step_source(self, other) && agoge_text_document_is_modified(other->document))
+            return other->document;
+    }
+    return NULL;
+}
+
+void agoge_setup_close(AgogeSetup *self)
+{
+    agoge_setup_remember(self);
+    agoge_text_document_discard_draft(self->document);
+    open_setups = g_list_remove(open_setups, self);
+    if (agoge_text_document_is_modified(self->document))
+        on_text_edited(self);
+}
+
 AgogeSetup *agoge_setup_new(AgogeTextDocument *document)
 {
     AgogeSetup *self = g_object_new(AGOGE_TYPE_SETUP, NULL);
 
     self->document = g_object_ref(document);
-    g_signal_connect_object(document, "edited", G_CALLBACK(touch), self, G_CONNECT_SWAPPED);
+    open_setups = g_list_append(open_setups, self);
+    g_signal_connect_object(document, "edited", G_CALLBACK(on_text_edited), self,
+                            G_CONNECT_SWAPPED);
     agoge_setup_recover(self);
     return self;
 }
@@ -92,16 +139,15 @@ static void note_edit(AgogeSetup *self, const char *name)
     agoge_setup_note_change(self, name);
 }
 
-/* Steps need their project's values, so those are the defaults. */
-const char *agoge_setup_get_default(AgogeSetup *self, const char *name)
+const AgogeSettings *agoge_setup_get_defaults(AgogeSetup *self)
 {
-    return self->has_steps ? agoge_settings_get_value(self->project, name) : NULL;
+    return agoge_settings_has_steps(self->settings) ? self->project : NULL;
 }
 
 void agoge_setup_set_value(AgogeSetup *self, const char *name, const char *text)
 {
-    if (!null_if_empty(text))
-        text = agoge_setup_get_default(self, name);
+    if (!null_if_empty(text) && agoge_setup_get_defaults(self))
+        text = agoge_settings_get_value(self->project, name);
     if (g_strcmp0(null_if_empty(text), agoge_settings_get_value(self->settings, name)) == 0)
         return;
     agoge_settings_set_value(self->settings, name, null_if_empty(text));
@@ -148,52 +194,68 @@ bool agoge_setup_set_list(AgogeSetup *self, const char *option, const char *word
     return true;
 }
 
-static void forget_grid(AgogeSetup *self)
+static void note_replacement(AgogeSetup *self)
 {
-    agoge_settings_set(self->settings, "global", NULL, NULL);
-    agoge_settings_set(self->settings, "offset", NULL, NULL);
+    g_signal_emit(self, replaced_signal, 0);
+    note_edit(self, NULL);
 }
 
 void agoge_setup_load_file(AgogeSetup *self, const char *name, const char *path)
 {
     g_autofree char *content_type = g_content_type_guess(path, NULL, 0, NULL);
-    const AgogeKernel *kernel = agoge_setup_get_kernel(self);
-    const AgogeParam *param = kernel ? agoge_kernel_find_param(kernel, name, NULL) : NULL;
+    const AgogeParam *param = agoge_setup_find_param(self, name);
     g_autofree char *file_name = g_filename_display_basename(path);
 
     agoge_log("Loaded %s into %s", file_name, name);
     agoge_settings_set_value(self->settings, name, path);
-    if (g_str_has_prefix(content_type, "image/") || (param && param->kind == AGOGE_KIND_IMAGE))
-        forget_grid(self);
-    g_signal_emit(self, replaced_signal, 0);
-    note_edit(self, NULL);
+    if (g_str_has_prefix(content_type, "image/") || (param && param->kind == AGOGE_KIND_IMAGE)) {
+        agoge_settings_set(self->settings, "global", NULL, NULL);
+        agoge_settings_set(self->settings, "offset", NULL, NULL);
+    }
+    note_replacement(self);
 }
 
 void agoge_setup_apply_timing(AgogeSetup *self, const AgogeTiming *timing)
 {
     agoge_timing_apply(timing, self->settings);
-    g_signal_emit(self, replaced_signal, 0);
-    note_edit(self, NULL);
+    note_replacement(self);
+}
+
+void agoge_setup_reset_arguments(AgogeSetup *self)
+{
+    const AgogeSettings *defaults = agoge_setup_get_defaults(self);
+    g_auto(GStrv) set = agoge_list_set_arguments(self->settings);
+    g_auto(GStrv) usual = defaults ? agoge_list_set_arguments(defaults) : NULL;
+
+    for (char **name = set; *name; name++)
+        agoge_reset_argument(self->settings, defaults, *name);
+    for (char **name = usual; name && *name; name++)
+        agoge_reset_argument(self->settings, defaults, *name);
+}
+
+static void reset_grid(AgogeSetup *self)
+{
+    static const char *const sizes[] = {"global", "local", "offset"};
+    g_autoptr(AgogeSettings) none = agoge_settings_new();
+    const AgogeSettings *defaults = agoge_setup_get_defaults(self) ?: none;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+        agoge_settings_set(self->settings, sizes[i], agoge_settings_get(defaults, sizes[i]), NULL);
+    agoge_settings_set(self->settings, "step-local", NULL, NULL);
+    for (const char *const *step = agoge_settings_get_list(defaults, "step-local"); *step; step++)
+        agoge_settings_set_named(self->settings, "step-local", *step,
+                                 agoge_settings_get_named(defaults, "step-local", *step), NULL);
 }
 
 void agoge_setup_reset(AgogeSetup *self, const char *name)
 {
-    if (name && self->has_steps) {
-        agoge_settings_set_value(self->settings, name, agoge_setup_get_default(self, name));
-    } else if (name) {
-        agoge_forget_argument(self->settings, name);
-    } else if (self->has_steps) {
-        agoge_settings_free(self->settings);
-        self->settings = agoge_settings_copy(self->project);
+    if (name) {
+        agoge_reset_argument(self->settings, agoge_setup_get_defaults(self), name);
     } else {
-        g_auto(GStrv) names = agoge_list_set_arguments(self->settings);
-        for (char **other = names; *other; other++)
-            agoge_forget_argument(self->settings, *other);
-        forget_grid(self);
-        agoge_settings_set(self->settings, "local", NULL, NULL);
+        agoge_setup_reset_arguments(self);
+        reset_grid(self);
     }
-    g_signal_emit(self, replaced_signal, 0);
-    note_edit(self, NULL);
+    note_replacement(self);
 }
 
 AgogeSettings *agoge_setup_compose(AgogeSetup *self)
@@ -203,6 +265,14 @@ AgogeSettings *agoge_setup_compose(AgogeSetup *self)
 
     agoge_settings_set_source(settings, agoge_text_document_get_path(self->document), text);
     agoge_settings_set_make_up_values(settings, true);
+    for (GList *item = open_setups; item; item = item->next) {
+        AgogeSetup *other = item->data;
+        if (has_step_source(self, other)) {
+            g_autofree char *own = agoge_text_document_dup_text(other->document);
+            agoge_settings_set_step_text(settings, agoge_text_document_get_path(other->document),
+                                         own);
+        }
+    }
     return settings;
 }
 
@@ -229,14 +299,14 @@ GFileMonitor *agoge_setup_watch(AgogeSetup *self, const char *path,
 }
 
 /* The document and the project have watchers of their own. */
-static void watch_files(AgogeSetup *self, GStrv files)
+static void watch_files(AgogeSetup *self, const char *const *files)
 {
-    if (self->files && g_strv_equal((const char *const *)self->files, (const char *const *)files))
+    if (!*files || (self->files && g_strv_equal((const char *const *)self->files, files)))
         return;
     g_strfreev(self->files);
-    self->files = g_strdupv(files);
+    self->files = g_strdupv((GStrv)files);
     g_ptr_array_set_size(self->monitors, 0);
-    for (char **path = files; *path; path++) {
+    for (const char *const *path = files; *path; path++) {
         g_autofree char *absolute = g_canonicalize_filename(*path, NULL);
         if (g_str_equal(absolute, agoge_text_document_get_path(self->document)) ||
             g_strcmp0(absolute, self->project_path) == 0)
@@ -249,23 +319,20 @@ static void watch_files(AgogeSetup *self, GStrv files)
 
 static void adopt_plan(AgogeSetup *self, const AgogeLaneOutcome *outcome)
 {
+    AgogeSignature *signature = agoge_result_get_signature(outcome->result);
+
     if (outcome->revision < self->plan_revision)
         return;
     self->plan_revision = outcome->revision;
-    if (outcome->signature) {
+    if (signature) {
         g_clear_pointer(&self->signature, agoge_signature_unref);
-        self->signature = agoge_signature_ref(outcome->signature);
+        self->signature = agoge_signature_ref(signature);
     }
-    if (outcome->plan) {
-        g_clear_pointer(&self->plan, agoge_plan_unref);
-        self->plan = agoge_plan_ref(outcome->plan);
+    if (outcome->has_plan) {
+        g_clear_pointer(&self->planned, agoge_result_unref);
+        self->planned = agoge_result_ref(outcome->result);
     }
-    if (outcome->steps_text) {
-        g_free(self->steps_text);
-        self->steps_text = g_strdup(outcome->steps_text);
-    }
-    if (outcome->files && outcome->files[0])
-        watch_files(self, outcome->files);
+    watch_files(self, agoge_result_get_files(outcome->result));
 }
 
 void agoge_setup_show_remarks(AgogeSetup *self, GPtrArray *remarks, const GError *error)
@@ -292,8 +359,8 @@ void agoge_setup_take_run(AgogeSetup *self, const AgogeLaneOutcome *outcome)
     bool has_news = !is_stopped && (outcome->error || outcome->revision >= self->plan_revision);
 
     adopt_plan(self, outcome);
-    if (outcome->snapshot)
-        agoge_setup_set_result(self, outcome->snapshot);
+    if (outcome->has_values)
+        agoge_setup_set_result(self, outcome->result);
     if (has_news) {
         self->run_revision = outcome->revision;
         agoge_setup_show_remarks(self, outcome->remarks, outcome->error);
@@ -315,17 +382,32 @@ AgogeSignature *agoge_setup_get_signature(AgogeSetup *self)
 
 const AgogeKernel *agoge_setup_get_kernel(AgogeSetup *self)
 {
-    return self->has_steps ? NULL : agoge_fit_kernel(self->settings, self->signature);
+    return agoge_fit_kernel(self->settings, self->signature);
 }
 
-AgogePlan *agoge_setup_get_plan(AgogeSetup *self)
+const AgogeResult *agoge_setup_get_planned(AgogeSetup *self)
 {
-    return self->plan;
+    return self->planned;
 }
 
-const char *agoge_setup_get_steps_text(AgogeSetup *self)
+const AgogeArgument *agoge_setup_find_argument(AgogeSetup *self, const char *name)
 {
-    return self->steps_text;
+    const AgogeArgument *argument = NULL;
+
+    for (size_t i = 0; self->planned && (argument = agoge_result_get_argument(self->planned, i));
+         i++) {
+        if (g_str_equal(argument->param->name, name))
+            break;
+    }
+    return argument;
+}
+
+const AgogeParam *agoge_setup_find_param(AgogeSetup *self, const char *name)
+{
+    const AgogeKernel *kernel = agoge_setup_get_kernel(self);
+    const AgogeArgument *argument = agoge_setup_find_argument(self, name);
+
+    return kernel ? agoge_kernel_find_param(kernel, name, NULL) : argument ? argument->param : NULL;
 }
 
 AgogeResult *agoge_setup_get_result(AgogeSetup *self)
@@ -350,5 +432,6 @@ bool agoge_setup_reads_file(AgogeSetup *self, const char *path)
         if (g_str_equal(absolute, path))
             return true;
     }
-    return g_strcmp0(path, self->project_path) == 0;
+    return g_strcmp0(path, self->project_path) == 0 ||
+           agoge_settings_has_step_source(self->settings, path);
 }

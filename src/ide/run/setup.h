@@ -13,6 +13,15 @@ G_DECLARE_FINAL_TYPE(AgogeSetup, agoge_setup, AGOGE, SETUP, GObject)
 AgogeSetup *agoge_setup_new(AgogeTextDocument *document);
 AgogeTextDocument *agoge_setup_get_document(AgogeSetup *self);
 
+/* As its tab closes. Drops the draft, and keeps the settings of a file with no project. */
+void agoge_setup_close(AgogeSetup *self);
+
+/* The open project that has this document as a step's source, or else `self`. */
+AgogeSetup *agoge_setup_find_owner(AgogeSetup *self);
+
+/* A step's source with unsaved edits, or NULL. */
+AgogeTextDocument *agoge_setup_find_unsaved_source(AgogeSetup *self);
+
 /* The user's choices, without the source. */
 const AgogeSettings *agoge_setup_get_settings(AgogeSetup *self);
 
@@ -34,7 +43,7 @@ void agoge_setup_apply_timing(AgogeSetup *self, const AgogeTiming *timing);
 /* One argument, or with NULL all of them and the grid. */
 void agoge_setup_reset(AgogeSetup *self, const char *name);
 
-/* For a job: with the text as it is in the editor. */
+/* For a job: with the sources as they are in their tabs. */
 AgogeSettings *agoge_setup_compose(AgogeSetup *self);
 
 /* Both name the source by its file, and hold only what the kernel takes. */
@@ -51,13 +60,11 @@ bool agoge_setup_owns_project(AgogeSetup *self);
 bool agoge_setup_has_edited_settings(AgogeSetup *self);
 bool agoge_setup_has_unsaved_project(AgogeSetup *self);
 
-/* Keep the settings of a file with no project as it closes, and take them up when it opens. */
-void agoge_setup_remember(AgogeSetup *self);
+/* Takes up the settings that a file with no project was closed with. */
 void agoge_setup_recall(AgogeSetup *self);
 
-/* With steps there is no one kernel, and values go by the project's names. */
-bool agoge_setup_has_steps(AgogeSetup *self);
-const char *agoge_setup_get_default(AgogeSetup *self, const char *name);
+/* Steps need their project's values, so those are the defaults. NULL for one kernel. */
+const AgogeSettings *agoge_setup_get_defaults(AgogeSetup *self);
 
 /* Outcomes may come out of order: an older one never replaces a newer plan, and a plan never hides
  * what a run of the same revision had to say. */
@@ -69,9 +76,13 @@ void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot);
 /* These are the last good ones, or NULL. */
 AgogeSignature *agoge_setup_get_signature(AgogeSetup *self);
 const AgogeKernel *agoge_setup_get_kernel(AgogeSetup *self);
-AgogePlan *agoge_setup_get_plan(AgogeSetup *self);
-const char *agoge_setup_get_steps_text(AgogeSetup *self);
+const AgogeResult *agoge_setup_get_planned(AgogeSetup *self); /* for its plans alone */
 AgogeResult *agoge_setup_get_result(AgogeSetup *self);
+
+/* By the name of a parameter or of a project's value; or NULL. A kernel's parameters are known
+ * without a plan. */
+const AgogeArgument *agoge_setup_find_argument(AgogeSetup *self, const char *name);
+const AgogeParam *agoge_setup_find_param(AgogeSetup *self, const char *name);
 
 /* These are of the last outcome. */
 const GError *agoge_setup_get_error(AgogeSetup *self);

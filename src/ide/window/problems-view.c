@@ -64,9 +64,7 @@ unsigned agoge_problems_view_show(AgogeProblemsView *self, GPtrArray *remarks)
         return count;
 
     self->next = 0;
-    agoge_release_focus(GTK_WIDGET(self));
-    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->list, 0));)
-        gtk_list_box_remove(self->list, GTK_WIDGET(row));
+    agoge_list_truncate(self->list, 0);
     for (unsigned i = 0; i < MIN(self->remarks->len, MAX_ROWS); i++)
         gtk_list_box_append(self->list, make_row(self->remarks->pdata[i]));
     return count;
@@ -116,9 +114,8 @@ static void agoge_problems_view_init(AgogeProblemsView *self)
 
     gtk_widget_add_css_class(placeholder, "dim-label");
     self->remarks = agoge_remarks_new();
-    self->list = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+    self->list = agoge_list_new("problems");
     gtk_list_box_set_placeholder(self->list, placeholder);
-    gtk_widget_add_css_class(GTK_WIDGET(self->list), "problems");
     g_signal_connect_swapped(self->list, "row-activated", G_CALLBACK(on_row_activated), self);
     adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy",
                                                   GTK_POLICY_NEVER, "child", self->list, NULL));

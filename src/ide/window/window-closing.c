@@ -26,16 +26,10 @@ static void close_window(void *self)
     gtk_window_close(self);
 }
 
-static void put_away(AgogeEditor *editor)
-{
-    agoge_setup_remember(agoge_editor_get_setup(editor));
-    agoge_text_document_discard_draft(agoge_editor_get_document(editor));
-}
-
 static void finish_closing(AgogeWindow *self, bool may_close)
 {
     if (may_close)
-        put_away(get_closing_editor(self));
+        agoge_setup_close(agoge_editor_get_setup(get_closing_editor(self)));
     adw_tab_view_close_page_finish(self->tabs, g_steal_pointer(&self->closing), may_close);
 
     bool goes_on = may_close && self->is_quitting;
@@ -104,7 +98,7 @@ static gboolean on_close_request(AgogeWindow *self)
         }
     }
     for (int i = 0; (editor = agoge_window_get_nth_editor(self, i)); i++)
-        put_away(editor);
+        agoge_setup_close(agoge_editor_get_setup(editor));
     agoge_window_remember_layout(self);
     return GDK_EVENT_PROPAGATE;
 }

@@ -1,7 +1,6 @@
 /* Opening and saving text. */
 #include "app/event-log.h"
 #include "app/state.h"
-#include "forms/widgets.h"
 #include "window/window-private.h"
 
 static const char first_kernel[] =
@@ -203,6 +202,18 @@ void agoge_window_save(AgogeWindow *self, AgogeEditor *editor, AgogeSavedFunc th
     begin_saving(self, editor, false, then);
 }
 
+void agoge_window_choose_beside(AgogeWindow *self, const char *title, const char *suffix,
+                                AgogeChosenFunc done)
+{
+    AgogeTextDocument *source = agoge_setup_get_document(self->setup);
+    g_autofree char *folder = g_path_get_dirname(agoge_text_document_get_path(source));
+    const char *file = agoge_text_document_get_name(source), *dot = strrchr(file, '.');
+    g_autofree char *name = g_strdup_printf("%.*s%s", dot ? (int)(dot - file) : -1, file, suffix);
+
+    agoge_choose_file(GTK_WIDGET(self),
+                      (AgogeFileQuestion){GTK_FILE_CHOOSER_ACTION_SAVE, title, folder, name}, done);
+}
+
 static void save(GSimpleAction *action, GVariant *parameter, void *self)
 {
     begin_saving(self, agoge_window_get_editor(self),
@@ -217,12 +228,12 @@ static void on_open_path_chosen(void *self, const char *path)
 
 static void choose_and_open(GSimpleAction *action, GVariant *parameter, void *self)
 {
-    static const char *const patterns[] = {"*.cl", "*.h", "*.clh", "*.agoge", "*.clbin", NULL};
+    static const char *const extensions[] = {"cl", "h", "clh", "agoge", "clbin", NULL};
     g_autofree char *folder = find_folder(agoge_window_get_editor(self));
 
     agoge_choose_file(self,
                       (AgogeFileQuestion){GTK_FILE_CHOOSER_ACTION_OPEN, "Open", folder, NULL,
-                                          "Kernels and Projects", patterns},
+                                          "Kernels and Projects", extensions},
                       on_open_path_chosen);
 }
 

@@ -3,6 +3,7 @@
 
 #include "editor/assistant.h"
 #include "editor/editor.h"
+#include "forms/widgets.h"
 #include "results/results-view.h"
 #include "run/planner.h"
 #include "run/runner.h"
@@ -53,6 +54,7 @@ struct _AgogeWindow {
 
     AgogeEditor *saving; /* weak */
     AgogeSavedFunc after_save, after_project_save;
+    bool asks_for_project_path;
     AdwTabPage *closing;
     bool is_quitting;
 };
@@ -65,6 +67,8 @@ void agoge_window_remember_layout(AgogeWindow *self);
 void agoge_window_set_setup(AgogeWindow *self, AgogeSetup *setup);
 void agoge_window_toast(AgogeWindow *self, const char *text);
 AdwMessageDialog *agoge_window_alert(AgogeWindow *self, const char *heading, const char *body);
+void agoge_window_ask_to_replace(AgogeWindow *self, const char *heading, const char *body,
+                                 AgogeChosenFunc replace, const char *path);
 void agoge_window_enable(AgogeWindow *self, const char *action, bool is_enabled);
 void agoge_window_show_gallery(AgogeWindow *self, bool is_shown);
 
@@ -89,6 +93,9 @@ void agoge_window_init_files(AgogeWindow *self);
 AgogeEditor *agoge_window_open_text(AgogeWindow *self, const char *path, bool as_copy);
 void agoge_window_jump(AgogeWindow *self, const AgogePlace *place);
 void agoge_window_save(AgogeWindow *self, AgogeEditor *editor, AgogeSavedFunc then);
+/* Asks where to save, and proposes the source's folder and name with this suffix. */
+void agoge_window_choose_beside(AgogeWindow *self, const char *title, const char *suffix,
+                                AgogeChosenFunc done);
 void agoge_window_add_recent(AgogeWindow *self, const char *path);
 void agoge_window_report_file_error(AgogeWindow *self, const char *verb, const char *path,
                                     const GError *error);
@@ -101,6 +108,7 @@ void agoge_window_save_project(AgogeWindow *self, AgogeSavedFunc then);
 /* window-run.c */
 void agoge_window_init_run(AgogeWindow *self);
 void agoge_window_react_to_edit(AgogeWindow *self, const char *argument);
+void agoge_window_warn_of_unsaved_parts(AgogeWindow *self);
 void agoge_window_halt(AgogeWindow *self);
 void agoge_window_show_result(AgogeWindow *self);
 

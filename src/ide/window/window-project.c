@@ -1,35 +1,20 @@
 /* Settings on their way out and in: projects and command lines. A project opens as the tab of its
  * source, whose setup takes the project's settings. */
 #include "app/event-log.h"
-#include "forms/widgets.h"
 #include "window/window-private.h"
 
 #define SUFFIX ".agoge"
 
 static void open_project(AgogeWindow *self, const char *path, bool as_copy, bool may_replace);
 
-static void replace_settings(AgogeWindow *self, const char *response, GObject *dialog)
+static void replace_with_file(void *self, const char *path)
 {
-    open_project(self, g_object_get_data(dialog, "path"),
-                 GPOINTER_TO_INT(g_object_get_data(dialog, "as-copy")), true);
+    open_project(self, path, false, true);
 }
 
-static void ask_to_replace(AgogeWindow *self, AgogeEditor *editor, const char *path, bool as_copy)
+static void replace_with_copy(void *self, const char *path)
 {
-    g_autofree char *name = g_filename_display_basename(path);
-    g_autofree char *body =
-        g_strdup_printf("“%s” has unsaved settings, which those of “%s” would replace.",
-                        agoge_text_document_get_name(agoge_editor_get_document(editor)), name);
-    AdwMessageDialog *dialog = agoge_window_alert(self, "Replace Settings?", body);
-
-    adw_message_dialog_add_response(dialog, "replace", "_Replace");
-    adw_message_dialog_set_response_appearance(dialog, "replace", ADW_RESPONSE_DESTRUCTIVE);
-    g_object_set_data_full(G_OBJECT(dialog), "path", g_strdup(path), g_free);
-    g_object_set_data(G_OBJECT(dialog), "as-copy", GINT_TO_POINTER(as_copy));
-    g_signal_connect_object(dialog, "response::replace", G_CALLBACK(replace_settings), self,
-                            G_CONNECT_SWAPPED);
-    gtk_window_present(GTK_WINDOW(self));
-    gtk_window_present(GTK_WINDOW(dialog));
+    open_project(self, path, true, true);
 }
 
 static void open_project(AgogeWindow *self, const char *path, bool as_copy, bool may_replace)
@@ -49,13 +34,17 @@ static void open_project(AgogeWindow *self, const char *path, bool as_copy, bool
         return;
 
     AgogeSetup *setup = agoge_editor_get_setup(editor);
+    g_autofree char *name = g_filename_display_basename(path);
     if (may_replace || !agoge_setup_has_edited_settings(setup)) {
         agoge_setup_adopt_project(setup, settings, path, as_copy);
     } else if (g_strcmp0(path, agoge_setup_get_project_path(setup)) != 0) {
-        ask_to_replace(self, editor, path, as_copy);
+        g_autofree char *body =
+            g_strdup_printf("“%s” has unsaved settings, which those of “%s” would replace.",
+                            agoge_text_document_get_name(agoge_editor_get_document(editor)), name);
+        agoge_window_ask_to_replace(self, "Replace Settings?", body,
+                                    as_copy ? replace_with_copy : replace_with_file, path);
         return;
     }
-    g_autofree char *name = g_filename_display_basename(path);
     agoge_log("Opened the project %s", name);
     agoge_window_set_setup(self, setup);
     agoge_window_update_title(self);
@@ -108,42 +97,32 @@ static void write_project(void *data, const char *chosen)
     finish_saving(self, !error);
 }
 
-static void ask_for_path(AgogeWindow *self, bool is_source_saved)
+/* A project names its sources by path, so those are saved first, one after another. */
+static void go_on_saving(AgogeWindow *self, bool is_source_saved)
 {
     if (!is_source_saved || !self->setup) {
         finish_saving(self, false);
         return;
     }
-    const char *source = agoge_text_document_get_path(agoge_setup_get_document(self->setup));
-    g_autofree char *folder = g_path_get_dirname(source);
-    g_autofree char *stem = g_filename_display_basename(source);
-    char *dot = strrchr(stem, '.');
-    if (dot)
-        *dot = '\0';
-    g_autofree char *name = g_strconcat(stem, SUFFIX, NULL);
-    agoge_choose_file(
-        GTK_WIDGET(self),
-        (AgogeFileQuestion){GTK_FILE_CHOOSER_ACTION_SAVE, "Save Project", folder, name},
-        write_project);
+    AgogeTextDocument *own = agoge_setup_get_document(self->setup);
+    AgogeTextDocument *other = agoge_setup_find_unsaved_source(self->setup);
+
+    if (agoge_text_document_needs_saving(own) || !agoge_text_document_has_file(own))
+        agoge_window_save(self, agoge_window_get_setup_editor(self), go_on_saving);
+    else if (other)
+        agoge_window_save(self, agoge_window_find_editor(self, agoge_text_document_get_path(other)),
+                          go_on_saving);
+    else if (self->asks_for_project_path || !agoge_setup_owns_project(self->setup))
+        agoge_window_choose_beside(self, "Save Project", SUFFIX, write_project);
+    else
+        write_project(self, agoge_setup_get_project_path(self->setup));
 }
 
-static void write_in_place(AgogeWindow *self, bool is_source_saved)
-{
-    write_project(self, is_source_saved ? agoge_setup_get_project_path(self->setup) : NULL);
-}
-
-/* A project names its source by path, so that is saved first. */
 static void begin_saving(AgogeWindow *self, bool asks, AgogeSavedFunc then)
 {
-    AgogeTextDocument *document = agoge_setup_get_document(self->setup);
-    AgogeSavedFunc next =
-        asks || !agoge_setup_owns_project(self->setup) ? ask_for_path : write_in_place;
-
+    self->asks_for_project_path = asks;
     self->after_project_save = then;
-    if (agoge_text_document_needs_saving(document) || !agoge_text_document_has_file(document))
-        agoge_window_save(self, agoge_window_get_setup_editor(self), next);
-    else
-        next(self, true);
+    go_on_saving(self, true);
 }
 
 void agoge_window_save_project(AgogeWindow *self, AgogeSavedFunc then)

@@ -30,20 +30,22 @@ static void set_toggle(AgogeWindow *self, const char *action, bool *flag, bool i
 
 static void start(AgogeWindow *self, const AgogeActivity *activity)
 {
-
     agoge_activity_runner_start(self->runner, self->setup, activity);
     set_toggle(self, "loop", &self->is_looping, activity == &agoge_activity_loop);
 }
 
-static void warn_of_unsaved_parts(AgogeWindow *self)
+/* Sources run as they are in their tabs, but headers, data and the project are read from disk. */
+void agoge_window_warn_of_unsaved_parts(AgogeWindow *self)
 {
     AgogeEditor *editor;
 
     for (int i = 0; (editor = agoge_window_get_nth_editor(self, i)); i++) {
         AgogeTextDocument *document = agoge_editor_get_document(editor);
+        const char *path = agoge_text_document_get_path(document);
         if (agoge_editor_get_setup(editor) != self->setup &&
             agoge_text_document_is_modified(document) &&
-            agoge_setup_reads_file(self->setup, agoge_text_document_get_path(document))) {
+            agoge_setup_reads_file(self->setup, path) &&
+            !agoge_settings_has_step_source(agoge_setup_get_settings(self->setup), path)) {
             g_autofree char *message = g_strdup_printf("Changes to “%s” count once it is saved",
                                                        agoge_text_document_get_name(document));
             agoge_window_toast(self, message);
@@ -54,7 +56,7 @@ static void warn_of_unsaved_parts(AgogeWindow *self)
 static void start_as_asked(AgogeWindow *self, const AgogeActivity *activity)
 {
     agoge_window_show_gallery(self, false);
-    warn_of_unsaved_parts(self);
+    agoge_window_warn_of_unsaved_parts(self);
     start(self, activity);
 }
 
@@ -158,9 +160,8 @@ static void on_finished(AgogeWindow *self, const AgogeActivity *activity,
     if (self->tick)
         gtk_widget_remove_tick_callback(GTK_WIDGET(self), self->tick);
     self->tick = 0;
-    if (self->is_live && outcome->plan &&
-        outcome->revision == agoge_setup_get_revision(self->setup) &&
-        !agoge_setup_has_steps(self->setup))
+    if (self->is_live && outcome->has_plan &&
+        outcome->revision == agoge_setup_get_revision(self->setup))
         agoge_planner_forget(self->planner);
     agoge_window_log_outcome(self, activity, outcome);
     if (activity == &agoge_activity_check && !error)

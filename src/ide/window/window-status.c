@@ -34,12 +34,8 @@ void agoge_window_show_state(AgogeWindow *self, const char *text, bool is_error)
 
 static void append_duration(GString *text, const char *before, double ms)
 {
-    if (ms < 1)
-        g_string_append_printf(text, "%s%.1f µs", before, ms * 1e3);
-    else if (ms < 1e3)
-        g_string_append_printf(text, "%s%.2f ms", before, ms);
-    else
-        g_string_append_printf(text, "%s%.2f s", before, ms / 1e3);
+    g_autofree char *duration = agoge_duration_to_text(ms);
+    g_string_append_printf(text, "%s%s", before, duration);
 }
 
 static void append_times(GString *text, const AgogeResult *result)
@@ -82,8 +78,8 @@ void agoge_window_count_frame(AgogeWindow *self)
 
 void agoge_window_show_device(AgogeWindow *self)
 {
-    const AgogeDevice *device = agoge_planner_get_device(self->planner);
-    unsigned count = agoge_planner_count_chosen_devices(self->planner);
+    const AgogeDevice *device = agoge_planner_get_choice(self->planner)->device;
+    unsigned count = agoge_planner_get_choice(self->planner)->n_chosen;
     g_autofree char *text = count > 1 ? g_strdup_printf("%u devices", count)
                                       : g_strdup(device ? device->name : "No device");
 
@@ -187,9 +183,9 @@ void agoge_window_log_outcome(AgogeWindow *self, const AgogeActivity *activity,
     if (self->n_frames > 1)
         g_string_append_printf(text, " · %u frames at %.1f a second", self->n_frames,
                                (self->n_frames - 1) * 1e6 / (now - self->first_frame_time));
-    if (outcome->snapshot) {
+    if (outcome->has_values) {
         g_string_append(text, " · ");
-        append_times(text, outcome->snapshot);
+        append_times(text, outcome->result);
     }
     if (has_failed)
         log_errors(outcome->remarks);

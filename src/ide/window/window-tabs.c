@@ -113,7 +113,7 @@ static void on_selection_changed(AgogeWindow *self)
         "find-previous", "go-to-line", "go-to-definition",
     };
     AgogeEditor *editor = agoge_window_get_editor(self);
-    AgogeSetup *setup = editor ? agoge_editor_get_setup(editor) : NULL;
+    AgogeSetup *setup = editor ? agoge_setup_find_owner(agoge_editor_get_setup(editor)) : NULL;
 
     for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
         agoge_window_enable(self, actions[i], editor != NULL);

@@ -7,6 +7,8 @@ static void clear_device(AgogeWindow *self)
 {
     agoge_window_halt(self);
     agoge_activity_runner_stop(self->runner);
+    if (self->setup)
+        agoge_window_warn_of_unsaved_parts(self);
 }
 
 static void open_timing(GSimpleAction *action, GVariant *parameter, void *data)

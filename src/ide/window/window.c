@@ -2,7 +2,7 @@
 #include "app/event-log.h"
 #include "document/drafts.h"
 #include "forms/form.h"
-#include "forms/widgets.h"
+#include "results/choices.h"
 #include "window/gallery.h"
 #include "window/window-private.h"
 
@@ -55,6 +55,28 @@ AdwMessageDialog *agoge_window_alert(AgogeWindow *self, const char *heading, con
     return dialog;
 }
 
+static void on_replace(AgogeWindow *self, const char *response, GObject *dialog)
+{
+    AgogeChosenFunc replace = g_object_get_data(dialog, "replace");
+
+    replace(self, g_object_get_data(dialog, "path"));
+}
+
+void agoge_window_ask_to_replace(AgogeWindow *self, const char *heading, const char *body,
+                                 AgogeChosenFunc replace, const char *path)
+{
+    AdwMessageDialog *dialog = agoge_window_alert(self, heading, body);
+
+    adw_message_dialog_add_response(dialog, "replace", "_Replace");
+    adw_message_dialog_set_response_appearance(dialog, "replace", ADW_RESPONSE_DESTRUCTIVE);
+    g_object_set_data(G_OBJECT(dialog), "replace", (void *)replace);
+    g_object_set_data_full(G_OBJECT(dialog), "path", g_strdup(path), g_free);
+    g_signal_connect_object(dialog, "response::replace", G_CALLBACK(on_replace), self,
+                            G_CONNECT_SWAPPED);
+    gtk_window_present(GTK_WINDOW(self));
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
 void agoge_window_enable(AgogeWindow *self, const char *action, bool is_enabled)
 {
     g_simple_action_set_enabled(
@@ -79,7 +101,7 @@ static void update_forms(AgogeWindow *self, bool should_reload)
     for (GtkWidget *child = gtk_widget_get_first_child(GTK_WIDGET(self->forms)); child;
          child = gtk_widget_get_next_sibling(child)) {
         if (should_reload)
-            agoge_form_load(AGOGE_FORM(child), self->setup, self->planner);
+            agoge_form_load(AGOGE_FORM(child), self->setup);
         else
             agoge_form_refresh(AGOGE_FORM(child));
     }
@@ -92,24 +114,18 @@ static void reload_forms(AgogeWindow *self)
 
 static void list_kernels(AgogeWindow *self)
 {
-    AgogeSignature *signature = self->setup ? agoge_setup_get_signature(self->setup) : NULL;
-    size_t count = signature && !agoge_setup_has_steps(self->setup)
-                       ? agoge_signature_get_n_kernels(signature)
-                       : 0;
-    GtkStringList *names = GTK_STRING_LIST(gtk_drop_down_get_model(self->kernel_choice));
+    const AgogeKernel *chosen = self->setup ? agoge_setup_get_kernel(self->setup) : NULL, *kernel;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
+    unsigned selected = 0;
 
-    self->is_listing_kernels = true;
-    for (size_t i = 0; i < count; i++) {
-        const AgogeKernel *kernel = agoge_signature_get_kernel(signature, i);
-        const char *listed = gtk_string_list_get_string(names, i);
-        if (g_strcmp0(listed, kernel->name) != 0)
-            gtk_string_list_splice(names, i, listed != NULL, (const char *[]){kernel->name, NULL});
-        if (kernel == agoge_setup_get_kernel(self->setup))
-            gtk_drop_down_set_selected(self->kernel_choice, i);
+    while (chosen && (kernel = agoge_signature_get_kernel(agoge_setup_get_signature(self->setup),
+                                                          names->len))) {
+        selected = kernel == chosen ? names->len : selected;
+        g_ptr_array_add(names, (char *)kernel->name);
     }
-    gtk_string_list_splice(names, count, g_list_model_get_n_items(G_LIST_MODEL(names)) - count,
-                           NULL);
-    gtk_widget_set_visible(GTK_WIDGET(self->kernel_choice), count > 1);
+    self->is_listing_kernels = true;
+    agoge_choices_set(self->kernel_choice, (const char *const *)names->pdata, selected);
+    gtk_widget_set_visible(GTK_WIDGET(self->kernel_choice), names->len > 1);
     self->is_listing_kernels = false;
 }
 
@@ -141,17 +157,17 @@ static void on_setup_updated(AgogeWindow *self)
 
 void agoge_window_set_setup(AgogeWindow *self, AgogeSetup *setup)
 {
-    static const char *const actions[] = {"run",  "loop",         "build",          "check",
-                                          "live", "reset",        "copy-command",   "bench",
-                                          "tune", "save-project", "save-project-as"};
+    static const char *const actions[] = {
+        "run",        "loop",         "build",           "check",
+        "live",       "reset",        "copy-command",    "bench",
+        "tune",       "save-project", "save-project-as", "export-host",
+        "save-binary"};
 
     g_set_object(&self->setup, setup);
     g_signal_group_set_target(self->setup_signals, setup);
     agoge_window_halt(self);
     for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
         agoge_window_enable(self, actions[i], setup != NULL);
-    agoge_window_enable(self, "export-host", setup != NULL);
-    agoge_window_enable(self, "save-binary", setup != NULL);
     agoge_window_enable(self, "edit-project", setup && agoge_setup_get_project_path(setup));
     reload_forms(self);
     on_setup_updated(self);
@@ -161,7 +177,7 @@ void agoge_window_set_setup(AgogeWindow *self, AgogeSetup *setup)
 
 static void on_device_changed(AgogeWindow *self)
 {
-    agoge_assistant_set_device(self->assistant, agoge_planner_get_device(self->planner));
+    agoge_assistant_set_device(self->assistant, agoge_planner_get_choice(self->planner)->device);
     agoge_window_show_device(self);
     update_forms(self, false);
 }
@@ -190,6 +206,20 @@ static void show_panel(GSimpleAction *action, GVariant *parameter, void *data)
         adw_view_stack_set_visible_child(stack, panel);
         gtk_widget_child_focus(panel, GTK_DIR_TAB_FORWARD);
     }
+}
+
+static void toast(GSimpleAction *action, GVariant *text, void *self)
+{
+    agoge_window_toast(self, g_variant_get_string(text, NULL));
+}
+
+static void jump(GSimpleAction *action, GVariant *parameter, void *self)
+{
+    g_autofree char *file = NULL;
+    unsigned line;
+
+    g_variant_get(parameter, "(^ayu)", &file, &line);
+    agoge_window_jump(self, &(AgogePlace){file, line, 1});
 }
 
 static void show_next_problem(GSimpleAction *action, GVariant *parameter, void *data)
@@ -232,13 +262,10 @@ static void agoge_window_dispose(GObject *object)
 static void agoge_window_class_init(AgogeWindowClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-    const GType types[] = {AGOGE_TYPE_RESULTS_VIEW,   AGOGE_TYPE_PROBLEMS_VIEW,
-                           AGOGE_TYPE_ARGUMENTS_FORM, AGOGE_TYPE_GRID_FORM,
-                           AGOGE_TYPE_DEVICE_FORM,    AGOGE_TYPE_BUILD_FORM};
 
     G_OBJECT_CLASS(class)->dispose = agoge_window_dispose;
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        g_type_ensure(types[i]);
+    g_type_ensure(AGOGE_TYPE_RESULTS_VIEW);
+    g_type_ensure(AGOGE_TYPE_PROBLEMS_VIEW);
     gtk_widget_class_set_template_from_resource(widget, "/org/agoge/Agoge/window/window.ui");
     gtk_widget_class_bind_template_child(widget, AgogeWindow, title);
     gtk_widget_class_bind_template_child(widget, AgogeWindow, recent_menu);
@@ -256,16 +283,40 @@ static void agoge_window_class_init(AgogeWindowClass *class)
     gtk_widget_class_bind_template_child(widget, AgogeWindow, messages);
     gtk_widget_class_bind_template_child(widget, AgogeWindow, problems_page);
     gtk_widget_class_bind_template_child(widget, AgogeWindow, problems);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, output_view);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, log_view);
     gtk_widget_class_bind_template_child(widget, AgogeWindow, spinner);
     gtk_widget_class_bind_template_child(widget, AgogeWindow, state_label);
     gtk_widget_class_bind_template_child(widget, AgogeWindow, times_label);
     gtk_widget_class_bind_template_child(widget, AgogeWindow, device_label);
     gtk_widget_class_bind_template_child(widget, AgogeWindow, cursor_label);
     gtk_widget_class_bind_template_callback(widget, on_kernel_chosen);
-    gtk_widget_class_bind_template_callback(widget, agoge_window_toast);
     gtk_widget_class_bind_template_callback(widget, agoge_window_jump);
+}
+
+static GtkTextView *add_transcript(AgogeWindow *self, const char *name, const char *title,
+                                   const char *icon)
+{
+    GtkWidget *view =
+        g_object_new(GTK_TYPE_TEXT_VIEW, "editable", false, "monospace", true, "accepts-tab", false,
+                     "wrap-mode", GTK_WRAP_WORD_CHAR, "left-margin", 12, "right-margin", 12,
+                     "top-margin", 6, "bottom-margin", 6, NULL);
+
+    gtk_widget_add_css_class(view, "transcript");
+    adw_view_stack_add_titled_with_icon(self->messages,
+                                        g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL),
+                                        name, title, icon);
+    return GTK_TEXT_VIEW(view);
+}
+
+static void add_panels(AgogeWindow *self)
+{
+    static const AgogeFormKind *const forms[] = {&agoge_arguments_form, &agoge_grid_form,
+                                                 &agoge_device_form, &agoge_build_form, NULL};
+
+    for (const AgogeFormKind *const *kind = forms; *kind; kind++)
+        adw_view_stack_add_titled_with_icon(self->forms, agoge_form_new(*kind, self->planner),
+                                            (*kind)->name, (*kind)->title, (*kind)->icon);
+    self->output_view = add_transcript(self, "output", "Output", "utilities-terminal-symbolic");
+    self->log_view = add_transcript(self, "log", "Log", "document-open-recent-symbolic");
 }
 
 static void follow_setups(AgogeWindow *self)
@@ -281,8 +332,8 @@ static void follow_setups(AgogeWindow *self)
 static void agoge_window_init(AgogeWindow *self)
 {
     static const GActionEntry actions[] = {
-        {"show", show_panel, "s"},
-        {"next-problem", show_next_problem},
+        {"show", show_panel, "s"},        {"toast", toast, "s"},
+        {"jump", jump, "(ayu)"},          {"next-problem", show_next_problem},
         {"choose-kernel", choose_kernel},
     };
 
@@ -296,6 +347,7 @@ static void agoge_window_init(AgogeWindow *self)
     follow_setups(self);
 
     gtk_widget_init_template(GTK_WIDGET(self));
+    add_panels(self);
     agoge_window_restore_layout(self);
     gtk_text_view_set_buffer(self->log_view, agoge_log_get_buffer());
     g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);

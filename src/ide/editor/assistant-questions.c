@@ -1,0 +1,62 @@
+/* The library's language services, asked without waiting. */
+#include "editor/assistant-private.h"
+
+typedef struct {
+    AgogeQuestion question;
+    AgogeSettings *settings;
+    const AgogeDevice *device;
+    unsigned line, column;
+} Request;
+
+static void ask_in_thread(GTask *task, AgogeSession *session)
+{
+    Request *request = g_task_get_task_data(task);
+    AgogeAssistant *self = g_task_get_source_object(task);
+    GError *error = NULL;
+
+    if (g_task_return_error_if_cancelled(task))
+        return;
+    if (self->language_device != request->device)
+        agoge_language_set_device(self->language, request->device);
+    self->language_device = request->device;
+
+    GPtrArray *answer = request->question(self->language, request->settings, request->line,
+                                          request->column, self->closing, &error);
+    if (answer)
+        g_task_return_pointer(task, answer, (GDestroyNotify)g_ptr_array_unref);
+    else
+        g_task_return_error(task, error);
+}
+
+static void free_request(void *data)
+{
+    Request *request = data;
+
+    agoge_settings_free(request->settings);
+    g_free(request);
+}
+
+void agoge_assistant_ask(AgogeAssistant *self, AgogeQuestion question, GtkSourceView *view,
+                         const GtkTextIter *position, GCancellable *cancellable,
+                         GAsyncReadyCallback callback, void *user_data)
+{
+    g_autoptr(GTask) task = g_task_new(self, cancellable, callback, user_data);
+    AgogeEditor *editor =
+        AGOGE_EDITOR(gtk_widget_get_ancestor(GTK_WIDGET(view), AGOGE_TYPE_EDITOR));
+    AgogeTextDocument *document = agoge_editor_get_document(editor);
+
+    if (agoge_text_document_is_compiled(document) || agoge_text_document_is_project(document)) {
+        g_task_return_pointer(task, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+        return;
+    }
+
+    /* A step's source is read with its project's constants. */
+    AgogeSettings *settings =
+        agoge_setup_compose(agoge_setup_find_owner(agoge_editor_get_setup(editor)));
+    g_autofree char *text = agoge_text_document_dup_text(document);
+    Request request = {question, settings, self->device, gtk_text_iter_get_line(position) + 1,
+                       gtk_text_iter_get_line_index(position) + 1};
+    agoge_settings_set_source(settings, agoge_text_document_get_path(document), text);
+    g_task_set_task_data(task, g_memdup2(&request, sizeof request), free_request);
+    agoge_lane_push(self->lane, task, ask_in_thread);
+}
