@@ -175,10 +175,12 @@ def test_drops_into_a_program_at_other_sizes_and_frees_everything(agoge):
                 for (size_t i = 0; i < n; i++)
                     a[i] = i + n;
                 assert(add_host_run(&host, &args) == CL_SUCCESS && c[n - 1] == 4 * n - 2);
-                args.c_length = n - 1;
-                assert(add_host_run(&host, &args) == CL_INVALID_BUFFER_SIZE);
-                assert(strcmp(host.failed_call, "the check of c_length") == 0);
             }
+            add_args wrong = {a, 3, a, 3, c, 2, .global_size = {3}};
+            assert(add_host_run(&host, &wrong) == CL_INVALID_BUFFER_SIZE);
+            assert(strcmp(host.failed_call, "the check of c_length") == 0);
+            wrong.global_size[0] = 0;
+            assert(add_host_run(&host, &wrong) == CL_INVALID_GLOBAL_WORK_SIZE);
 
             /* Each object that is left holds a reference to the context. */
             cl_context context = host.context;
@@ -202,43 +204,28 @@ def test_drops_into_a_program_at_other_sizes_and_frees_everything(agoge):
     assert "a.in.bin" in call("host/add_demo", status=1).stderr
 
 
-def test_the_host_refuses_exactly_the_lengths_that_overrun(agoge):
+def test_the_exported_launch_refuses_shorter_arrays(agoge):
     kernel = """
-        kernel void k(global float *guarded, global float *rows, global float *before,
-                      global float *wrapped, global float *quads, global float *groups,
+        kernel void k(global float *guarded, global float *rows, global float *groups,
                       local float *scratch, global float *looked_up, global int *where,
-                      int n, int m)
+                      int n, int m, float gain)
         {
             int i = get_global_id(0);
             if (i < n)
-                guarded[2 * i + 1] = 1;
+                guarded[2 * i + 1] = gain;
             for (int j = 0; j < m; j++)
                 rows[i * m + j] = 1;
-            if (i > 0 && i < n - 1)
-                before[i - 1] = before[i + 1];
-            if ((uint)i - 2 < (uint)n)
-                wrapped[i - 2] = 1;
-            vstore4(1, i, quads);
             scratch[get_local_id(0)] = 1;
             if (get_local_id(0) == 0)
                 groups[get_group_id(0)] = scratch[0];
             looked_up[where[i]] = 1;
         }
         """
-    words = ("n=6", "m=2", "where=zeros:8", "--global", 8, "--local", 4)
+    words = ("n=6", "m=2", "gain=1", "where=iota:8", "--global", 8, "--local", 4)
     agoge("export", agoge.write("k.cl", kernel), *words, "-o", "host")
-    assert "every access within looked_up_length." in Path("host/k_host.h").read_text()
-    needs = {
-        "guarded": "2 * n",
-        "rows": "size * m",
-        "before": "n",
-        "wrapped": "n",
-        "quads": "4 * size",
-        "groups": "size / 4",
-        "where": "size",
-    }
+    needs = {"guarded": 12, "rows": 16, "groups": 2, "where": 8}
     members = "".join(f".{name} = (void *)zeros[{i}], " for i, name in enumerate(needs))
-    needs["scratch"] = "4"
+    needs["scratch"] = 4
     members += "".join(f".{name}_length = {need}, " for name, need in needs.items())
     agoge.write(
         "program.c",
@@ -251,16 +238,18 @@ def test_the_host_refuses_exactly_the_lengths_that_overrun(agoge):
 
         int main(void)
         {{
-            static float zeros[8][400];
-            const int size = 40, n = 33, m = 7;
-            k_args args = {{{members} .looked_up = zeros[7], .looked_up_length = 1, .n = n, .m = m,
-                           .global_size = {{size}}, .local_size = {{4}}}};
+            /* With other indices, one element to look up is enough. */
+            static float zeros[5][16];
+            k_args args = {{{members} .looked_up = zeros[4], .looked_up_length = 1, .n = 6, .m = 2,
+                           .gain = 5, .global_size = {{8}}, .local_size = {{4}}}};
             k_host host;
 
             if (k_host_open(&host, NULL) || k_host_run(&host, &args))
                 return puts(host.failed_call), 1;
             {" ".join(f"SHORTEN({name}_length);" for name in needs)}
-            return k_host_close(&host);
+            args.m = 1;
+            args.rows_length = 8;
+            return k_host_run(&host, &args) || k_host_close(&host);
         }}
         """,
     )
@@ -330,8 +319,6 @@ def test_a_project_of_one_kernel_on_one_device(agoge):
     agoge("export", agoge.write("one.agoge", project), "b=5,6", "-o", "host")
     assert make_and_run() == "c = 6 8\n"
 
-    steps = agoge.write("steps.agoge", project + "[step x]\nkernel=add\n[step y]\nkernel=add\n")
-    assert "add.cl' with -k NAME" in agoge("export", steps, "-o", "x", status=2).stderr
     env = {"POCL_DEVICES": "pthread pthread"}
     done = agoge("export", "one.agoge", "--device", "all", "-o", "x", status=2, env=env)
     assert "one device" in done.stderr

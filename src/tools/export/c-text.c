@@ -159,11 +159,44 @@ void agoge_c_append_statement(GString *code, const char *format, ...)
     g_string_append_c(code, '\n');
 }
 
-char *agoge_c_sizes(const size_t *sizes, unsigned count)
+void agoge_c_append_block(GString *code, const char *head, const char *lines)
 {
-    GString *code = g_string_new("{");
+    g_autoptr(GString) inner = g_string_new(lines);
 
-    for (unsigned i = 0; i < count; i++)
-        g_string_append_printf(code, "%s%zu", i ? ", " : "", sizes[i]);
-    return g_string_free(g_string_append_c(code, '}'), FALSE);
+    g_string_replace(inner, "\n ", "\n     ", 0);
+    if (head && *lines)
+        g_string_append_printf(code, "    %s {\n    %s    }\n", head, inner->str);
+    else
+        g_string_append(code, lines);
+}
+
+bool agoge_c_mentions(const char *code, const char *name)
+{
+    g_autofree char *pattern = g_strconcat(
+        "(\"([^\"\\\\]++|\\\\.)*+\"|/\\*.*?\\*/)(*SKIP)(*FAIL)|(?<![.>])\\b", name, "\\b", NULL);
+    return g_regex_match_simple(pattern, code, G_REGEX_DOTALL, 0);
+}
+
+/* From the end backwards, since a function is used only after its definition. */
+char *agoge_c_drop_unused(const char *code)
+{
+    static const char end[] = "\n}\n\n";
+    g_autoptr(GRegex) head =
+        g_regex_new("^(?:/\\*.*\\n)?static [\\w *]*?(\\w+)\\(", G_REGEX_MULTILINE, 0, NULL);
+    g_auto(GStrv) parts = g_strsplit(code, end, -1);
+    guint count = g_strv_length(parts);
+    GString *kept = g_string_new(parts[count - 1]);
+
+    for (guint i = count - 1; i-- > 0;) {
+        g_autoptr(GMatchInfo) match = NULL;
+        g_autofree char *name =
+            g_regex_match(head, parts[i], 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+        int length = -1;
+        if (name && !agoge_c_mentions(kept->str, name))
+            g_match_info_fetch_pos(match, 0, &length, NULL);
+        else
+            g_string_prepend(kept, end);
+        g_string_prepend_len(kept, parts[i], length);
+    }
+    return g_string_free(kept, FALSE);
 }

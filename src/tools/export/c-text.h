@@ -27,7 +27,13 @@ char *agoge_c_comment(const char *text);
 /* A statement, with its newline. It is broken after commas to fit the page. */
 void agoge_c_append_statement(GString *code, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Such as "{640, 480}". */
-char *agoge_c_sizes(const size_t *sizes, unsigned count);
+/* Whole lines, unless there are none: in braces after `head`, or as they are if that is NULL. */
+void agoge_c_append_block(GString *code, const char *head, const char *lines);
+
+/* Whether a name occurs outside strings and comments, and not as a member. */
+bool agoge_c_mentions(const char *code, const char *name);
+
+/* Without the static functions that nothing uses, of which compilers would warn. */
+char *agoge_c_drop_unused(const char *code);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeScope, g_hash_table_unref)

@@ -3,8 +3,6 @@
 
 #include <inttypes.h>
 
-#include "tools/export/c-text.h"
-
 typedef struct {
     const char *name;
     const char **fields;
@@ -27,39 +25,19 @@ static void mirror_free(gpointer data)
     g_free(mirror);
 }
 
-AgogeMirrors *agoge_mirrors_new(const char *prefix, AgogeSlots *slots)
+AgogeMirrors *agoge_mirrors_new(const char *prefix, AgogeScope *scope, AgogeSlots *slots)
 {
-    static const char *const own[] = {"host",     "args",       "host_find_device", "host_open",
-                                      "host_run", "host_close", "layout_is_right"};
-    /* The functions and variables of the templates that a prefix and a name could spell. */
-    static const char *const statics[] = {"kernel_name",   "build_options",
-                                          "source_lines",  "read_build_log",
-                                          "set_value",     "set_buffer",
-                                          "clear_buffer",  "read_buffer",
-                                          "set_image",     "clear_image",
-                                          "read_image",    "set_sampler",
-                                          "print_results", NULL};
     AgogeMirrors *mirrors = g_new(AgogeMirrors, 1);
 
-    *mirrors = (AgogeMirrors){prefix, slots, agoge_scope_new(statics),
-                              g_hash_table_new_full(NULL, NULL, NULL, mirror_free)};
-    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
-        agoge_scope_claim(mirrors->scope, "%s_%s", prefix, own[i]);
+    *mirrors =
+        (AgogeMirrors){prefix, slots, scope, g_hash_table_new_full(NULL, NULL, NULL, mirror_free)};
     return mirrors;
 }
 
 void agoge_mirrors_free(AgogeMirrors *mirrors)
 {
     g_hash_table_unref(mirrors->by_type);
-    g_hash_table_unref(mirrors->scope);
     g_free(mirrors);
-}
-
-const char *agoge_mirrors_get_field(const AgogeMirrors *mirrors, const AgogeType *type,
-                                    size_t index)
-{
-    const Mirror *mirror = g_hash_table_lookup(mirrors->by_type, type);
-    return mirror->fields[index];
 }
 
 static bool is_union(const AgogeType *type)
@@ -184,4 +162,9 @@ char *agoge_mirrors_declare(AgogeMirrors *mirrors, const AgogeType *type, const 
         return g_strdup_printf("%s %s", mirror->name, declarator);
     return g_strdup_printf("cl_%s %s", agoge_type_number(type->scalar, type->width)->name,
                            declarator);
+}
+
+const char *agoge_mirrors_get_field(AgogeMirrors *mirrors, const AgogeType *type, size_t index)
+{
+    return define(mirrors, type)->fields[index];
 }

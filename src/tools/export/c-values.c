@@ -28,10 +28,10 @@ static void spell_number(GString *code, AgogeScalar scalar, const void *data)
     }
 }
 
-static bool spell(const AgogeMirrors *mirrors, GString *code, const AgogeType *type,
+static bool spell(AgogeMirrors *mirrors, GString *code, const AgogeType *type,
                   const uint8_t *data);
 
-static bool spell_struct(const AgogeMirrors *mirrors, GString *code, const AgogeType *type,
+static bool spell_struct(AgogeMirrors *mirrors, GString *code, const AgogeType *type,
                          const uint8_t *data)
 {
     for (size_t i = 0; i < type->n_fields; i++) {
@@ -47,7 +47,7 @@ static bool spell_struct(const AgogeMirrors *mirrors, GString *code, const Agoge
     return type->n_fields > 0;
 }
 
-static bool spell(const AgogeMirrors *mirrors, GString *code, const AgogeType *type,
+static bool spell(AgogeMirrors *mirrors, GString *code, const AgogeType *type,
                   const uint8_t *data)
 {
     if (type->kind == AGOGE_TYPE_STRUCT)
@@ -70,7 +70,7 @@ static bool spell(const AgogeMirrors *mirrors, GString *code, const AgogeType *t
     return true;
 }
 
-char *agoge_mirrors_spell(const AgogeMirrors *mirrors, const AgogeType *type, const void *value)
+char *agoge_mirrors_spell(AgogeMirrors *mirrors, const AgogeType *type, const void *value)
 {
     GString *code = g_string_new(NULL);
     bool is_spelled = type->size <= LARGEST_SPELLED && spell(mirrors, code, type, value);
@@ -78,7 +78,7 @@ char *agoge_mirrors_spell(const AgogeMirrors *mirrors, const AgogeType *type, co
 }
 
 typedef struct {
-    const AgogeMirrors *mirrors;
+    AgogeMirrors *mirrors;
     GString *format;
     GString *arguments;
     unsigned count;
@@ -143,7 +143,7 @@ static void show(Printout *printout, const AgogeType *type, const char *expressi
     g_string_append_c(printout->format, is_struct ? '}' : ')');
 }
 
-char *agoge_mirrors_show(const AgogeMirrors *mirrors, const AgogeType *type, const char *expression)
+char *agoge_mirrors_show(AgogeMirrors *mirrors, const AgogeType *type, const char *expression)
 {
     g_autoptr(GString) format = g_string_new(NULL);
     g_autoptr(GString) arguments = g_string_new(NULL);

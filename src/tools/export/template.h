@@ -1,6 +1,6 @@
 /* Texts with slots. `@name@` stands for a slot's text; on a line of its own, for whole lines. The
- * lines between `@if name` and `@end` are kept only if that slot is not empty. A slot's text is
- * never searched for further slots. */
+ * lines from `@if name` to the next `@if` or `@end` are kept only if that slot is not empty. A
+ * slot's text is never searched for further slots. */
 #pragma once
 
 #include <agoge/base.h>
