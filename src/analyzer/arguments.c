@@ -1,7 +1,5 @@
 #include "analyzer/arguments.h"
 
-#include <string.h>
-
 #include "analyzer/clang.h"
 #include "analyzer/headers.h"
 #include "model/text.h"
@@ -60,8 +58,9 @@ static void enable(GPtrArray *words, GString *enabled, const char *name)
     add(words, "-D%s=1", name);
 }
 
-/* Clang refuses a feature without its twin extension, and drivers do not always list both. */
-static void add_twins(GPtrArray *words, GString *enabled, const AgogeDevice *device, bool features)
+/* Clang refuses a feature without the matching extension, and drivers do not always list both. */
+static void add_paired_features(GPtrArray *words, GString *enabled, const AgogeDevice *device,
+                                bool features)
 {
     bool writes_3d = agoge_device_has_extension(device, "cl_khr_3d_image_writes") ||
                      g_strv_contains(device->c_features, "__opencl_c_3d_image_writes");
@@ -87,7 +86,7 @@ static void add_device(GPtrArray *words, const AgogeDevice *device, unsigned ver
         enable(words, enabled, *name);
     for (const char *const *name = device->c_features; has_features && *name; name++)
         enable(words, enabled, *name);
-    add_twins(words, enabled, device, has_features);
+    add_paired_features(words, enabled, device, has_features);
     add(words, "-Xclang");
     add(words, "%s", enabled->str);
 

@@ -1,4 +1,4 @@
-#include "analyzer/casts.h"
+#include "analyzer/kernels.h"
 
 typedef struct {
     GArray *visited; /* functions */
@@ -25,9 +25,8 @@ static bool is_upward_cast(CXCursor cursor, long long alignment)
         return clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_Pointer;
     if (kind != CXCursor_CStyleCastExpr && kind != CXCursor_UnexposedExpr)
         return false;
-    g_autoptr(GArray) parts = agoge_clang_children(cursor);
-    return parts->len > 0 &&
-           get_target_alignment(g_array_index(parts, CXCursor, parts->len - 1)) < alignment;
+    CXCursor operand = agoge_clang_last_child(cursor);
+    return !clang_Cursor_isNull(operand) && get_target_alignment(operand) < alignment;
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)

@@ -38,7 +38,9 @@ AgogePlace agoge_clang_cursor_place(CXCursor cursor)
 
 static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData children)
 {
-    g_array_append_val((GArray *)children, cursor);
+    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    if (!clang_isReference(kind) && !clang_isAttribute(kind))
+        g_array_append_val((GArray *)children, cursor);
     return CXChildVisit_Continue;
 }
 
@@ -47,6 +49,13 @@ GArray *agoge_clang_children(CXCursor parent)
     GArray *children = g_array_new(FALSE, FALSE, sizeof(CXCursor));
     clang_visitChildren(parent, collect, children);
     return children;
+}
+
+CXCursor agoge_clang_last_child(CXCursor parent)
+{
+    g_autoptr(GArray) children = agoge_clang_children(parent);
+    return children->len ? g_array_index(children, CXCursor, children->len - 1)
+                         : clang_getNullCursor();
 }
 
 char *agoge_clang_print(CXCursor declaration)

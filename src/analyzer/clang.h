@@ -16,8 +16,10 @@ char *agoge_clang_path(const char *path);
 AgogePlace agoge_clang_place(CXSourceLocation location);
 AgogePlace agoge_clang_cursor_place(CXCursor cursor);
 
-/* An array of CXCursor. */
+/* An array of CXCursor, without attributes and the names of types. */
 GArray *agoge_clang_children(CXCursor parent);
+/* The last of those, or a null cursor: a function's body, or the operand of a cast. */
+CXCursor agoge_clang_last_child(CXCursor parent);
 
 /* The declaration without its body, with macros expanded. */
 char *agoge_clang_print(CXCursor declaration);

@@ -114,8 +114,7 @@ static const AgogeTokens *tokens_of(AgogeComments *comments, CXFile file)
  * This finds `T N` in a macro, where both words come from its arguments. */
 static Anchor listed_at(AgogeComments *comments, CXCursor function, unsigned index)
 {
-    g_autoptr(GArray) children = agoge_clang_children(function);
-    CXCursor body = g_array_index(children, CXCursor, children->len - 1);
+    CXCursor body = agoge_clang_last_child(function);
     Anchor brace = written_at(comments->unit, clang_getCursorLocation(body));
     const AgogeTokens *tokens = tokens_of(comments, brace.file);
     Anchor found = {0};

@@ -1,4 +1,4 @@
-#include "analyzer/externs.h"
+#include "analyzer/kernels.h"
 
 #include "analyzer/diagnostics.h"
 

@@ -10,10 +10,8 @@
 
 static char *real_dir_of(const char *path)
 {
-    char *real = path ? realpath(path, NULL) : NULL;
-    char *dir = g_path_get_dirname(real ? real : "/");
-    free(real);
-    return dir;
+    g_autofree char *real = path ? realpath(path, NULL) : NULL;
+    return g_path_get_dirname(real ? real : "/");
 }
 
 static char *libclang_dir(void)

@@ -1,16 +1,8 @@
 #include "analyzer/kernels.h"
 
-#include <string.h>
-
 #include "analyzer/body/read.h"
-#include "analyzer/casts.h"
 #include "analyzer/comments.h"
 #include "analyzer/diagnostics.h"
-#include "analyzer/externs.h"
-#include "analyzer/macros.h"
-#include "analyzer/marks.h"
-#include "analyzer/params.h"
-#include "analyzer/pixels.h"
 #include "model/text.h"
 
 typedef struct {

@@ -1,4 +1,5 @@
-#include "analyzer/macros.h"
+/* The source's own constants, for text that the preprocessor never sees. */
+#include "analyzer/kernels.h"
 
 /* Ends macros that are defined by themselves, or that grow without measure. */
 #define MOST_REPLACEMENTS 200

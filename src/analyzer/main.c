@@ -7,8 +7,8 @@
 
 static GVariant *refuse(GError **error)
 {
-    agoge_fail(error, AGOGE_ERROR_INPUT, "the analyzer got a request that it does not know");
-    return NULL;
+    return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                           "the analyzer got a request that it does not know");
 }
 
 static GVariant *answer_signature(const AgogeMessage *request, GError **error)

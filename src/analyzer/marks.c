@@ -1,4 +1,4 @@
-#include "analyzer/marks.h"
+#include "analyzer/kernels.h"
 
 #include <math.h>
 #include <string.h>

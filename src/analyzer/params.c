@@ -1,4 +1,4 @@
-#include "analyzer/params.h"
+#include "analyzer/kernels.h"
 
 #include "analyzer/types.h"
 

@@ -1,4 +1,4 @@
-#include "analyzer/pixels.h"
+#include "analyzer/kernels.h"
 
 typedef struct {
     CXCursor image;

@@ -1,7 +1,5 @@
 #include "analyzer/types.h"
 
-#include <string.h>
-
 #include "model/leaf.h"
 #include "model/text.h"
 #include "model/type.h"

@@ -50,16 +50,6 @@ bool agoge_param_may_be_written(const AgogeParam *param)
            (param->access == AGOGE_ACCESS_READ_WRITE && param->use != AGOGE_USE_READ);
 }
 
-unsigned agoge_param_get_image_rank(const AgogeParam *param)
-{
-    static const unsigned ranks[] = {[AGOGE_IMAGE_1D] = 1,
-                                     [AGOGE_IMAGE_2D] = 2,
-                                     [AGOGE_IMAGE_3D] = 3,
-                                     [AGOGE_IMAGE_1D_ARRAY] = 2,
-                                     [AGOGE_IMAGE_2D_ARRAY] = 3};
-    return ranks[param->image_kind];
-}
-
 size_t agoge_draft_get_max_group_size(const AgogeDraft *draft)
 {
     const AgogePlanRequest *request = draft->request;

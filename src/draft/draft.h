@@ -6,6 +6,7 @@
 #include <agoge/error.h>
 
 #include "draft/plan.h"
+#include "model/signature.h"
 #include "value/generator.h"
 
 /* Who decided something, and why. The reason is a phrase in lower case, for people.
@@ -138,9 +139,6 @@ bool agoge_draft_is_array(const AgogeDraftArgument *argument);
 /* Whether the kernel may change a buffer or an image, going by its declaration and its body. */
 bool agoge_param_may_be_written(const AgogeParam *param);
 
-/* The number of sizes that an image has; an array of images counts its layers as the last. */
-unsigned agoge_param_get_image_rank(const AgogeParam *param);
-
 /* The most work-items that a group can have. */
 size_t agoge_draft_get_max_group_size(const AgogeDraft *draft);
 
@@ -161,10 +159,6 @@ size_t agoge_draft_evaluate(const AgogeDraft *draft, const AgogeExpression *expr
 
 /* Whether a size mark that is still to be evaluated has this name in it. */
 bool agoge_draft_mark_mentions(const AgogeDraft *draft, const char *name);
-
-/* The array that others take their size from if nothing better is known, or NULL. */
-const AgogeDraftArgument *agoge_draft_find_leading_array(const AgogeDraft *draft,
-                                                         bool must_be_image);
 
 /* Open contents become zeros if the kernel writes them, and are made up otherwise. */
 void agoge_draft_choose_contents(const AgogeDraft *draft, AgogeDraftArgument *argument);

@@ -6,7 +6,6 @@
 #include "model/array.h"
 #include "model/body.h"
 #include "model/diagnostic.h"
-#include "model/error.h"
 #include "model/settings.h"
 #include "model/signature.h"
 #include "model/text.h"
@@ -77,9 +76,9 @@ void agoge_draft_choose_contents(const AgogeDraft *draft, AgogeDraftArgument *ar
     }
 }
 
-/* Inputs come before outputs, and what the user gave before what a mark says. */
-const AgogeDraftArgument *agoge_draft_find_leading_array(const AgogeDraft *draft,
-                                                         bool must_be_image)
+/* The array that others take their size from if nothing better is known, or NULL. Inputs come
+ * before outputs, and what the user gave before what a mark says. */
+static const AgogeDraftArgument *find_leading_array(const AgogeDraft *draft, bool must_be_image)
 {
     const AgogeDraftArgument *best = NULL;
     int best_score = -1;
@@ -101,7 +100,7 @@ const AgogeDraftArgument *agoge_draft_find_leading_array(const AgogeDraft *draft
 
 static void guess_grid_from_arrays(AgogeDraft *draft)
 {
-    const AgogeDraftArgument *leader = agoge_draft_find_leading_array(draft, false);
+    const AgogeDraftArgument *leader = find_leading_array(draft, false);
     if (!agoge_choice_is_open(&draft->grid) || !leader)
         return;
 
@@ -179,7 +178,7 @@ static void guess_local_length(const AgogeDraft *draft, AgogeDraftArgument *argu
 static void guess_shape(const AgogeDraft *draft, AgogeDraftArgument *argument)
 {
     const AgogeParam *param = argument->param;
-    const AgogeDraftArgument *leader = agoge_draft_find_leading_array(draft, true);
+    const AgogeDraftArgument *leader = find_leading_array(draft, true);
 
     if (param->kind == AGOGE_KIND_LOCAL) {
         guess_local_length(draft, argument);

@@ -63,7 +63,7 @@ static AgogePictureUse choose_use(const AgogeSettings *settings, const char *nam
     unsigned channels = format.channels;
     if (param->kind == AGOGE_KIND_IMAGE)
         format = adapt_to_calls(format, param->pixel_access);
-    if (format.normalized || agoge_scalar_is_float(format.depth))
+    if (!agoge_image_format_is_raw(format))
         return AGOGE_PICTURE_SHOWN;
     return channels <= 2 ? AGOGE_PICTURE_LABELS : AGOGE_PICTURE_COLOURS;
 }
@@ -92,7 +92,8 @@ AgogeArray *agoge_draft_fit_image(AgogeDraft *draft, AgogeDraftArgument *argumen
     if (param->access == AGOGE_ACCESS_WRITE_ONLY)
         return agoge_array_ref(array);
     if (is_chosen || argument->format.channels != own.channels)
-        return agoge_pixels_convert_input(array, size, own, argument->format, draft->notes, error);
+        return agoge_pixels_convert_by_luma(array, size, own, argument->format, NULL, draft->notes,
+                                            error);
 
     /* Nobody asked for this depth, so a value that does not fit is refused, not clipped. */
     g_autoptr(AgogeArray) numbers = agoge_array_unpack_vectors(array, error);
@@ -112,7 +113,7 @@ AgogeArray *agoge_picture_reformat(AgogeArray *array, AgogeImageFormat format, b
         return NULL;
 
     if (!is_raw)
-        return agoge_pixels_convert_input(array, &size, own, format, notes, error);
+        return agoge_pixels_convert_by_luma(array, &size, own, format, NULL, notes, error);
 
     /* The depth changes first, so that an added alpha channel is opaque in the new depth. */
     AgogeImageFormat deeper = {own.channels, format.depth, false};
@@ -120,7 +121,8 @@ AgogeArray *agoge_picture_reformat(AgogeArray *array, AgogeImageFormat format, b
     g_autoptr(AgogeArray) numbers = agoge_pixels_convert(array, &size, own, deeper, notes, error);
     deeper.normalized = format.normalized;
     AgogeArray *result =
-        numbers ? agoge_pixels_convert_input(numbers, &size, deeper, format, notes, error) : NULL;
+        numbers ? agoge_pixels_convert_by_luma(numbers, &size, deeper, format, NULL, notes, error)
+                : NULL;
     if (result)
         agoge_array_set_flags(result, agoge_array_get_flags(result) & ~AGOGE_ARRAY_UNIT_RANGE);
     return result;

@@ -3,7 +3,6 @@
 
 #include "draft/images.h"
 #include "draft/sampler.h"
-#include "model/array.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/number.h"
@@ -37,13 +36,12 @@ static AgogeArray *apply_resize(AgogeDraft *draft, const AgogeParam *param, Agog
         agoge_settings_get_options_of(draft->request->settings, param->name)->resize;
     if (!resize.width)
         return agoge_array_ref(array);
-    if (holds_indices(param, array) && resize.filter != AGOGE_FILTER_NEAREST) {
-        agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "a palette's indices cannot be blended; end %s with :nearest, or take its "
-                   "colours with %s %s=r8 or rgb8",
-                   agoge_word_setter("resize"), agoge_word_setter("format"), param->name);
-        return NULL;
-    }
+    if (holds_indices(param, array) && resize.filter != AGOGE_FILTER_NEAREST)
+        return agoge_fail_null(
+            error, AGOGE_ERROR_INPUT,
+            "a palette's indices cannot be blended; end %s with :nearest, or take its "
+            "colours with %s %s=r8 or rgb8",
+            agoge_word_setter("resize"), agoge_word_setter("format"), param->name);
     return agoge_array_resize(array, resize.width, resize.height, resize.filter, error);
 }
 

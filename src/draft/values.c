@@ -78,7 +78,7 @@ static bool is_varied(const AgogeDraftArgument *argument)
     return memcmp(data, data + element, agoge_array_get_size(argument->data) - element) != 0;
 }
 
-/* Other numbers than the plan's would send the kernel elsewhere. */
+/* Whether the contents decide where the kernel reads or writes, or are added to, so must stay. */
 static bool holds_indices(const AgogeKernel *kernel, const AgogeParam *param)
 {
     return agoge_body_loads_from(agoge_kernel_get_body(kernel), param->index) ||

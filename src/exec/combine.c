@@ -43,7 +43,7 @@ bool agoge_combination_begin(const AgogeCombination *combination, AgogeStorage *
     return true;
 }
 
-static AgogeWideInteger combine_integers(AgogeCombine how, AgogeWideInteger a, AgogeWideInteger b)
+static AgogeWide combine_integers(AgogeCombine how, AgogeWide a, AgogeWide b)
 {
     switch (how) {
     case AGOGE_COMBINE_MIN:
@@ -66,8 +66,8 @@ static void combine_numbers(AgogeCombine how, AgogeScalar scalar, uint8_t *total
 {
     if (!agoge_scalar_is_float(scalar)) {
         /* The low bytes wrap around as the device's own atomics do. */
-        AgogeWideInteger result = combine_integers(how, agoge_number_read_integer(scalar, total),
-                                                   agoge_number_read_integer(scalar, more));
+        AgogeWide result = combine_integers(how, agoge_number_read_integer(scalar, total),
+                                            agoge_number_read_integer(scalar, more));
         memcpy(total, &result, agoge_scalar_get_size(scalar));
         return;
     }

@@ -10,12 +10,11 @@ static AgogeArray *read_bin(const AgogeReadRequest *request, GError **error)
     if (!input)
         return NULL;
 
-    if (type->size == 0 || input->size % type->size != 0) {
-        agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "'%s' has %zu bytes, which is not a whole number of %s (%zu bytes each)",
-                   request->path, input->size, type->name, type->size);
-        return NULL;
-    }
+    if (type->size == 0 || input->size % type->size != 0)
+        return agoge_fail_null(
+            error, AGOGE_ERROR_INPUT,
+            "'%s' has %zu bytes, which is not a whole number of %s (%zu bytes each)", request->path,
+            input->size, type->name, type->size);
     return agoge_input_read_array(input, 0, type, &(AgogeShape){1, {input->size / type->size}},
                                   error);
 }

@@ -7,18 +7,10 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/members.h"
+#include "model/type.h"
 
 /* A few names are enough to know a header by. */
 #define MOST_WANTED 64
-
-const char **agoge_columns_name_fields(const AgogeType *type)
-{
-    const char **names = g_new(const char *, type->n_fields);
-
-    for (size_t i = 0; i < type->n_fields; i++)
-        names[i] = type->fields[i].name;
-    return names;
-}
 
 /* "pos.x", "pos_x" and "Pos X" are one name. */
 static char *fold_name(const char *name)
@@ -149,13 +141,12 @@ const AgogeType *agoge_columns_match_fields(const AgogeReadRequest *request,
     }
 
     const AgogeLeaf *missing = agoge_type_find_missing(type, leaves, is_given);
-    if (missing || unused->len == picks->len) {
-        agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "'%s' has no column for the field '%s' of %s; name one so, or list the "
-                   "columns in the order of the fields with --columns",
-                   request->path, missing ? missing->path + 1 : "", type->name);
-        return NULL;
-    }
+    if (missing || unused->len == picks->len)
+        return agoge_fail_null(
+            error, AGOGE_ERROR_INPUT,
+            "'%s' has no column for the field '%s' of %s; name one so, or list the "
+            "columns in the order of the fields with --columns",
+            request->path, missing ? missing->path + 1 : "", type->name);
     for (size_t i = 0; i < unused->len; i++)
         agoge_diagnostics_add(request->notes, AGOGE_SEVERITY_NOTE, NULL,
                               "the column '%s' of '%s' was left out: %s has no such field",
@@ -201,6 +192,6 @@ bool agoge_columns_check_components(const AgogeReadRequest *request, const char 
 bool agoge_columns_check_fields(const AgogeReadRequest *request, const AgogeType *type,
                                 GError **error)
 {
-    g_autofree const char **names = agoge_columns_name_fields(type);
+    g_autofree const char **names = agoge_type_name_fields(type);
     return agoge_columns_check_components(request, names, type->n_fields, error);
 }

@@ -3,9 +3,6 @@
 
 #include "formats/format.h"
 
-/* One name for each field of `type`. Free only the list. */
-const char **agoge_columns_name_fields(const AgogeType *type);
-
 /* Whether a column's name means `wanted`. Case, punctuation and a unit in brackets do not count. */
 bool agoge_column_names_match(const char *name, const char *wanted);
 

@@ -7,6 +7,7 @@
 #include "model/error.h"
 #include "model/members.h"
 #include "model/text.h"
+#include "model/type.h"
 
 static size_t count_named(const char *const *names, size_t count, const char *word,
                           int (*compare)(const char *, const char *), size_t *index)
@@ -96,7 +97,7 @@ static void copy_column(uint8_t *to, size_t to_stride, const uint8_t *from, size
 static AgogeArray *take_fields(const AgogeReadRequest *request, AgogeArray *array, GError **error)
 {
     const AgogeType *type = agoge_array_get_type(array);
-    g_autofree const char **names = agoge_columns_name_fields(type);
+    g_autofree const char **names = agoge_type_name_fields(type);
     g_autoptr(GArray) picks = agoge_columns_pick(request, names, type->n_fields, error);
     if (!picks)
         return NULL;
@@ -124,11 +125,10 @@ AgogeArray *agoge_columns_take(const AgogeReadRequest *request, AgogeArray *arra
         return agoge_columns_check_fields(request, type, error) ? agoge_array_ref(array) : NULL;
     if (type->kind == AGOGE_TYPE_STRUCT)
         return take_fields(request, array, error);
-    if (shape->rank != 2) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' has no columns to pick: it is %u-D, not 2-D",
-                   request->path, shape->rank);
-        return NULL;
-    }
+    if (shape->rank != 2)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "'%s' has no columns to pick: it is %u-D, not 2-D", request->path,
+                               shape->rank);
 
     g_autoptr(GArray) picks = agoge_columns_pick(request, NULL, shape->size[axis], error);
     if (!picks)

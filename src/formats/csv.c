@@ -69,14 +69,13 @@ static AgogeArray *read_characters(const AgogeReadRequest *request, GError **err
     g_autoptr(GString) text = agoge_text_file_read_characters(request->path, error);
     if (!text)
         return NULL;
-    if (!request->is_symbol && holds_numbers(request->path, text)) {
-        agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "'%s' holds numbers, and %s may take them or their characters; for the numbers "
-                   "add --columns NAME=1- or name it .csv, and for the characters mark the "
-                   "parameter /*symbol*/ or name it .bin",
-                   request->path, request->type->name);
-        return NULL;
-    }
+    if (!request->is_symbol && holds_numbers(request->path, text))
+        return agoge_fail_null(
+            error, AGOGE_ERROR_INPUT,
+            "'%s' holds numbers, and %s may take them or their characters; for the numbers "
+            "add --columns NAME=1- or name it .csv, and for the characters mark the "
+            "parameter /*symbol*/ or name it .bin",
+            request->path, request->type->name);
 
     AgogeArray *array = agoge_array_new(request->type, &(AgogeShape){1, {text->len}}, error);
     if (array) {

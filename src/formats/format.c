@@ -86,13 +86,12 @@ static const AgogeFormat *find(const char *path, Direction direction, GError **e
     g_autofree char *known = agoge_join_words(list_extensions(direction), "or");
     const char *advice = direction == READING ? suggest_substitute(extension) : NULL;
     if (advice)
-        agoge_fail(error, AGOGE_ERROR_INPUT, "cannot read '%s': .%s is not a known format; %s",
-                   path, extension, advice);
-    else
-        agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "cannot %s '%s': the extension picks the format, and must be %s",
-                   direction == READING ? "read" : "write", path, known);
-    return NULL;
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "cannot read '%s': .%s is not a known format; %s", path, extension,
+                               advice);
+    return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                           "cannot %s '%s': the extension picks the format, and must be %s",
+                           direction == READING ? "read" : "write", path, known);
 }
 
 const AgogeFormat *agoge_format_find_writer(const char *path, GError **error)
@@ -108,10 +107,8 @@ AgogeArray *agoge_format_read(const AgogeReadRequest *request, GError **error)
         return NULL;
     if (own.columns && !*own.columns)
         own.columns = NULL;
-    if (own.columns && !format->has_columns) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' has no columns to pick", own.path);
-        return NULL;
-    }
+    if (own.columns && !format->has_columns)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "'%s' has no columns to pick", own.path);
     return format->read(&own, error);
 }
 

@@ -24,11 +24,10 @@ static void *read_bytes(const AgogeInput *input, size_t offset, size_t size, GEr
 static AgogeArray *read_text(const AgogeInput *input, const AgogeIbwHeader *header,
                              const AgogeType *type, GError **error)
 {
-    if (type && !agoge_type_is_character(type)) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is a text wave, but %s takes numbers",
-                   input->path, type->name);
-        return NULL;
-    }
+    if (type && !agoge_type_is_character(type))
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "'%s' is a text wave, but %s takes numbers", input->path,
+                               type->name);
 
     size_t count = agoge_shape_get_length(&header->shape);
     g_autofree char *text = read_bytes(input, header->data_offset, header->data_size, error);
@@ -43,10 +42,9 @@ static AgogeArray *read_text(const AgogeInput *input, const AgogeIbwHeader *head
 
     g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0, start = 0; i < count; start = ends[i++]) {
-        if (ends[i] < start || ends[i] > header->data_size) {
-            agoge_fail(error, AGOGE_ERROR_INPUT, "the text wave '%s' is damaged", input->path);
-            return NULL;
-        }
+        if (ends[i] < start || ends[i] > header->data_size)
+            return agoge_fail_null(error, AGOGE_ERROR_INPUT, "the text wave '%s' is damaged",
+                                   input->path);
         g_ptr_array_add(strings, g_strndup(text + start, ends[i] - start));
     }
     return agoge_strings_to_array(strings, type, error);
@@ -66,13 +64,12 @@ static AgogeArray *read_numbers(const AgogeInput *input, const AgogeIbwHeader *h
     AgogeShape shape = get_array_shape(header);
     size_t count = agoge_shape_get_length(&shape);
 
-    if (count * type->size > header->data_size) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' claims %zu numbers, but %s", input->path, count,
-                   header->data_size
-                       ? "holds fewer"
-                       : "stores none; if its wave has a formula, save a duplicate of it in Igor");
-        return NULL;
-    }
+    if (count * type->size > header->data_size)
+        return agoge_fail_null(
+            error, AGOGE_ERROR_INPUT, "'%s' claims %zu numbers, but %s", input->path, count,
+            header->data_size
+                ? "holds fewer"
+                : "stores none; if its wave has a formula, save a duplicate of it in Igor");
     AgogeArray *array = agoge_input_read_array(input, header->data_offset, type, &shape, error);
     if (array && header->is_swapped)
         agoge_swap_bytes(agoge_array_get_data(array), type->size, count);

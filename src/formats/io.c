@@ -34,11 +34,9 @@ AgogeInput *agoge_input_open(const char *path, GError **error)
     }
     if (S_ISFIFO(status.st_mode))
         return drain_pipe(input, error) ? g_steal_pointer(&input) : NULL;
-    if (!S_ISREG(status.st_mode)) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "cannot read '%s': it is a %s, not a file", path,
-                   S_ISDIR(status.st_mode) ? "folder" : "device");
-        return NULL;
-    }
+    if (!S_ISREG(status.st_mode))
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "cannot read '%s': it is a %s, not a file",
+                               path, S_ISDIR(status.st_mode) ? "folder" : "device");
     input->size = (size_t)status.st_size;
     return g_steal_pointer(&input);
 }

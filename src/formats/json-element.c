@@ -9,6 +9,7 @@
 #include "model/members.h"
 #include "model/number.h"
 #include "model/text.h"
+#include "model/type.h"
 
 static bool store(AgogeJsonScanner *scanner, AgogeScalar scalar, const void *number, uint8_t *out)
 {
@@ -82,9 +83,7 @@ static bool read_parts(AgogeJsonScanner *scanner, const AgogeType *type, uint8_t
 
 static bool fail_unknown_field(AgogeJsonScanner *scanner, const AgogeType *type)
 {
-    g_autofree const char **names = g_new0(const char *, type->n_fields + 1);
-    for (size_t i = 0; i < type->n_fields; i++)
-        names[i] = type->fields[i].name;
+    g_autofree const char **names = agoge_type_name_fields(type);
 
     g_autofree char *hint = agoge_hint(scanner->word->str, names, "it has");
     return agoge_fail(scanner->error, AGOGE_ERROR_INPUT, "%s has no field '%.64s'%s", type->name,

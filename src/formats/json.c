@@ -2,7 +2,6 @@
 #include "formats/json.h"
 
 #include <agoge/value.h>
-#include <string.h>
 
 #include "formats/column-names.h"
 #include "formats/json-scanner.h"
@@ -80,11 +79,9 @@ static const AgogeType *derive_type(AgogeJsonScanner scanner, const AgogeType *n
 
         for (AgogeJsonItems items = agoge_json_enter(&scanner); agoge_json_next(&scanner, &items);
              agoge_json_skip(&scanner)) {
-            if (items.count > MAX_KEYS) {
-                agoge_fail(scanner.error, AGOGE_ERROR_INPUT,
-                           "an object has more than the limit of %d keys", MAX_KEYS);
-                return NULL;
-            }
+            if (items.count > MAX_KEYS)
+                return agoge_fail_null(scanner.error, AGOGE_ERROR_INPUT,
+                                       "an object has more than the limit of %d keys", MAX_KEYS);
             AgogeField field = {g_intern_string(scanner.word->str), NULL, 0};
             if (!(field.type = derive_type(scanner, number, NULL)))
                 return NULL;
@@ -101,8 +98,8 @@ static const AgogeType *derive_type(AgogeJsonScanner scanner, const AgogeType *n
         type = agoge_type_array(type, lengths.size[axis - 1]);
     if (type && type->size <= AGOGE_MAX_TEXT_SIZE)
         return type;
-    agoge_fail(scanner.error, AGOGE_ERROR_INPUT, "an object holds more than 2 GiB of numbers");
-    return NULL;
+    return agoge_fail_null(scanner.error, AGOGE_ERROR_INPUT,
+                           "an object holds more than 2 GiB of numbers");
 }
 
 /* In {"data": [...]}, moves to the list under `key`, or under the only key that has one. */
@@ -159,8 +156,8 @@ static const AgogeType *choose_type(AgogeJsonScanner *scanner, const AgogeType *
     }
     if (!columns)
         return number;
-    agoge_fail(scanner->error, AGOGE_ERROR_INPUT, "there is no key '%s' to pick", columns);
-    return NULL;
+    return agoge_fail_null(scanner->error, AGOGE_ERROR_INPUT, "there is no key '%s' to pick",
+                           columns);
 }
 
 /* The keys of an object have no order of their own. */
@@ -197,11 +194,9 @@ static AgogeArray *read_document(Reader *reader, const AgogeReadRequest *request
         !(reader->type = choose_type(scanner, wanted, columns)))
         return NULL;
     scanner->at = start;
-    if (wanted && !is_struct && reader->lengths.rank == 0 && has_list_field(reader->type)) {
-        agoge_fail(scanner->error, AGOGE_ERROR_INPUT,
-                   "the object holds several lists; pick one with --columns NAME=KEY");
-        return NULL;
-    }
+    if (wanted && !is_struct && reader->lengths.rank == 0 && has_list_field(reader->type))
+        return agoge_fail_null(scanner->error, AGOGE_ERROR_INPUT,
+                               "the object holds several lists; pick one with --columns NAME=KEY");
     if (!read_lists(reader, 0) ||
         !agoge_columns_check_fields(request, reader->type, scanner->error))
         return NULL;
@@ -231,11 +226,9 @@ static AgogeArray *parse(const char *text, const AgogeReadRequest *request, GErr
     return array;
 }
 
-AgogeArray *agoge_json_parse_array(const char *text, size_t length, const AgogeType *type,
-                                   GError **error)
+AgogeArray *agoge_json_parse_array(const char *text, const AgogeType *type, GError **error)
 {
-    g_autofree char *terminated = g_strndup(text, length);
-    g_autoptr(AgogeArray) array = parse(terminated, &(AgogeReadRequest){.type = type}, error);
+    g_autoptr(AgogeArray) array = parse(text, &(AgogeReadRequest){.type = type}, error);
 
     return array && type ? agoge_array_convert(array, type, error) : g_steal_pointer(&array);
 }

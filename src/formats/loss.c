@@ -9,7 +9,6 @@
 #include "formats/npy.h"
 #include "formats/pictures/picture.h"
 #include "formats/text-file.h"
-#include "model/array.h"
 #include "model/leaf.h"
 #include "model/number.h"
 
@@ -82,7 +81,7 @@ static char *compare_arrays(const AgogeType *type, const AgogeShape *shape,
         return compare_types(type, form->type);
 
     g_autofree char *had = agoge_shape_to_text(&old);
-    g_autofree char *gets = new.rank ? agoge_shape_to_text(&new) : g_strdup("1");
+    g_autofree char *gets = agoge_shape_to_text(&new);
     return g_strdup_printf("%s numbers, not %s", had, gets);
 }
 

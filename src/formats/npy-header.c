@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "formats/npy.h"
-#include "model/array.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "model/type.h"
@@ -261,10 +260,9 @@ static char *read_dictionary(const AgogeInput *input, size_t *end, GError **erro
         problem = "it is not of NumPy's format version 1, 2 or 3";
     else if (size > MAX_HEADER_SIZE)
         problem = "its header claims more than the limit of 1 MiB";
-    if (problem) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "cannot read '%s': %s", input->path, problem);
-        return NULL;
-    }
+    if (problem)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "cannot read '%s': %s", input->path,
+                               problem);
 
     g_autofree char *text = g_malloc0(size + 1);
     *end = offset + size;
@@ -279,11 +277,9 @@ AgogeNpyHeader *agoge_npy_header_read(const AgogeInput *input, GError **error)
         return NULL;
 
     Parser parser = {.at = text};
-    if (!take_dictionary(&parser, header)) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "cannot read '%s': %s", input->path,
-                   parser.problem ? parser.problem : "its header is damaged");
-        return NULL;
-    }
+    if (!take_dictionary(&parser, header))
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "cannot read '%s': %s", input->path,
+                               parser.problem ? parser.problem : "its header is damaged");
     if (!agoge_input_check_holds(input, header->data_offset, agoge_shape_get_length(&header->shape),
                                  header->item->stored_size, error))
         return NULL;

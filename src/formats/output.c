@@ -102,12 +102,6 @@ static int open_staged_file(AgogeOutput *output)
     return open(output->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
 }
 
-static bool begin(AgogeOutput *output, GError **error)
-{
-    output->fd = open_staged_file(output);
-    return output->fd >= 0 || fail_writing(output, error);
-}
-
 bool agoge_output_seal(AgogeOutput *output, GError **error)
 {
     if (!output->exists || is_stream(output))
@@ -173,7 +167,10 @@ AgogeOutput *agoge_output_stage(const AgogeArray *array, const char *path, Agoge
 AgogeOutput *agoge_output_open(const char *path, GError **error)
 {
     g_autoptr(AgogeOutput) output = output_new(path, error);
-    return output && begin(output, error) ? g_steal_pointer(&output) : NULL;
+    if (!output)
+        return NULL;
+    output->fd = open_staged_file(output);
+    return output->fd >= 0 || fail_writing(output, error) ? g_steal_pointer(&output) : NULL;
 }
 
 AgogeOutput *agoge_output_open_scratch(const char *path, GError **error)

@@ -1,5 +1,5 @@
-/* Each row above the survey's model is judged in turn. Under a header a row is data, unless it
- * shows that it holds units or is a better header. */
+/* Judges each row above the first that is surely data, which is the survey's model. A row under a
+ * header is data, unless it shows that it holds units or is a better header. */
 #include "formats/table-head.h"
 
 #include <string.h>

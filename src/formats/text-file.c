@@ -12,11 +12,10 @@ static GString *read_bytes(const char *path, GError **error)
     g_autoptr(AgogeInput) input = agoge_input_open(path, error);
     if (!input)
         return NULL;
-    if (input->size > AGOGE_MAX_TEXT_SIZE) {
-        agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "'%s' is larger than 2 GiB, the limit for text; save it as .npy", path);
-        return NULL;
-    }
+    if (input->size > AGOGE_MAX_TEXT_SIZE)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "'%s' is larger than 2 GiB, the limit for text; save it as .npy",
+                               path);
 
     g_autoptr(GString) text = g_string_set_size(g_string_new(NULL), input->size);
     return agoge_input_read(input, 0, text->str, text->len, error) ? g_steal_pointer(&text) : NULL;
@@ -45,10 +44,10 @@ GString *agoge_text_file_read(const char *path, GError **error)
     if (!agoge_text_normalize(text)) {
         bool is_workbook =
             g_str_has_prefix(text->str, "PK\3\4") || g_str_has_prefix(text->str, "\xd0\xcf\x11");
-        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not text: %s", path,
-                   is_workbook ? "it looks like a workbook; export it as CSV"
-                               : "it holds zero bytes, or is UTF-16 that was cut short");
-        return NULL;
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "'%s' is not text: %s", path,
+                               is_workbook
+                                   ? "it looks like a workbook; export it as CSV"
+                                   : "it holds zero bytes, or is UTF-16 that was cut short");
     }
     /* DOS ends a file with Ctrl-Z. */
     if (text->len > 0 && text->str[text->len - 1] == '\x1a')

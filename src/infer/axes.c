@@ -16,7 +16,7 @@ GArray *agoge_axes_new(void)
     return axes;
 }
 
-/* Quick and wide. Empty if the access never happens. */
+/* A quick range that may be too wide. Empty if the access never happens. */
 static AgogeInterval enclose(AgogeScene *scene, const AgogeBodyAccess *access, const AgogeSum *sum)
 {
     AgogeBox box = agoge_box_whole(scene, access->loop);
@@ -28,9 +28,8 @@ static bool is_blind(AgogeScene *scene, const AgogeWalk *walk, int64_t step)
 {
     AgogeInputs index = agoge_sum_get_inputs(&walk->index);
     AgogeInputs guard = scene->inputs[walk->access->guard];
-    /* An id that has gone through a loop which is not understood is lost. */
-    for (unsigned i = 0; i < walk->index.n_terms; i++) {
-        const AgogeTerm *term = &walk->index.terms[i];
+    /* An id that a loop changes in a way that is not understood may end up anywhere. */
+    for_each_term (term, &walk->index) {
         const AgogeNode *node = &scene->body->nodes[term->factors[0]];
         if (term->inputs.groups && term->inputs.has_unknown && node->op == AGOGE_OP_SELECT &&
             scene->inputs[node->c].trips && !scene->inputs[node->c].groups)
@@ -39,8 +38,7 @@ static bool is_blind(AgogeScene *scene, const AgogeWalk *walk, int64_t step)
     if (!index.has_unknown && !index.has_data &&
         !(index.trips && (guard.has_unknown || guard.has_data)))
         return false;
-    AgogeSlotValues saved;
-    agoge_scene_save(scene, &saved);
+    AgogeSlotValues saved = agoge_scene_save(scene);
     agoge_scene_try_all(scene, scene->open, SMALL_SIZE);
     bool is_unbounded = enclose(scene, walk->access, &walk->index).high / step >= BLIND;
     agoge_scene_restore(scene, &saved);
@@ -56,7 +54,8 @@ static void keep_known_terms(AgogeSum *index)
     index->n_terms = count;
 }
 
-/* The accesses of a stencil differ by a constant, and only the farthest tells anything. */
+/* `a[i - 1]`, `a[i]` and `a[i + 1]` differ only by a constant, so they become one walk that
+ * remembers the least and the greatest. */
 static bool joins_walk(AgogeArrayAxis *axis, const AgogeWalk *walk)
 {
     for_each_in (AgogeWalk, other, axis->walks)
@@ -103,8 +102,9 @@ static void add_walk(AgogeScene *scene, GArray *axes, AgogeArrayAxis wanted, Ago
     axis->inputs = agoge_inputs_join(axis->inputs, walk->inputs);
 }
 
-/* The whole rows in the constant of an index. `w - 1 - x` has none, nor has `x - 1`, which is the
- * neighbour to the left and not the end of the row above. */
+/* How many whole rows the constant of an index stands for. With rows of 8, that of `x + 8` is one
+ * row. `7 - x` has none, nor has `x - 1`, which is the neighbour to the left and not the end of the
+ * row above. */
 static int64_t count_carried_rows(AgogeScene *scene, const AgogeBodyAccess *access,
                                   const AgogeSum *inner, int64_t row)
 {
@@ -131,7 +131,8 @@ void agoge_axes_add_row(AgogeReading *reading, GArray *axes, const AgogeBodyAcce
              (AgogeArrayAxis){memory, .step = MIN(memory->element_size, row), .room = row}, &walk);
 }
 
-/* The step of a loop over the whole grid says nothing about rows. */
+/* The sizes that a term is multiplied by. The grid's size in `i += get_global_size(0)` is left out,
+ * since it says nothing about rows. */
 static uint64_t get_sizes(const AgogeScene *scene, const AgogeBodyAccess *access,
                           const AgogeTerm *term)
 {
@@ -171,7 +172,8 @@ static bool passes_row(AgogeReading *reading, const AgogeStride *stride, int64_t
     AgogeScene *scene = reading->scene;
     for (unsigned i = 0; stride->is_passed && i < stride->product.n_factors; i++) {
         AgogeTerm rest = stride->product;
-        /* The h of `a[i - w * h]` is no index. */
+        /* In `a[layer * w + i]` the argument `layer` picks a row, but the h of `a[i - w * h]` is a
+         * size. */
         unsigned slot = scene->slot_of[rest.factors[i]];
         bool is_size = slot && (reading->chosen | scene->open) & AGOGE_BIT(slot);
         rest.factors[i] = AGOGE_EXPR_ONE;
@@ -193,8 +195,7 @@ static Cuts find_cuts(AgogeReading *reading, unsigned index)
     AgogeScene *scene = reading->scene;
     const AgogeSceneMemory *memory = &scene->memories[index];
     Cuts cuts = {0};
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         if (access->memory != index || memory->shape.rank < 2)
             continue;
         AgogeSum sum = agoge_sum_expand(scene, access->offset);
@@ -220,18 +221,13 @@ static Cuts find_cuts(AgogeReading *reading, unsigned index)
     return cuts;
 }
 
-static bool has_cuts(const Cuts *cuts)
-{
-    for (unsigned axis = 0; axis <= AGOGE_MAX_RANK; axis++)
-        if (cuts->steps[axis])
-            return true;
-    return false;
-}
-
 bool agoge_reading_steps_by_rows(AgogeReading *reading, unsigned memory)
 {
     Cuts cuts = find_cuts(reading, memory);
-    return has_cuts(&cuts);
+    for (unsigned axis = 0; axis <= AGOGE_MAX_RANK; axis++)
+        if (cuts.steps[axis])
+            return true;
+    return false;
 }
 
 static unsigned find_level(const AgogeScene *scene, const AgogeBodyAccess *access, const Cuts *cuts,
@@ -259,7 +255,7 @@ static void add_access(AgogeReading *reading, GArray *axes, const AgogeBodyAcces
         levels[i] = find_level(scene, access, &cuts, &sum, &sum.terms[i]);
         highest = MAX(highest, levels[i]);
     }
-    /* A flat id runs through all rows, whatever other accesses do. */
+    /* In a 1-D grid, `a[id]` runs through all rows as one axis, whatever other accesses do. */
     bool is_flat = reading->facts->rank == 1 && agoge_sum_get_inputs(&sum).groups;
     if (highest == 0 && is_flat && !cuts.has_passed_row)
         cuts = (Cuts){0};
@@ -285,8 +281,7 @@ void agoge_axes_add_array(AgogeReading *reading, GArray *axes, unsigned index)
 {
     const AgogeSceneMemory *memory = &reading->scene->memories[index];
     Cuts cuts = memory->is_image ? (Cuts){0} : find_cuts(reading, index);
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         if (access->memory != index)
             continue;
         if (!memory->is_image)

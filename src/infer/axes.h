@@ -6,8 +6,8 @@
 
 #include "infer/reading.h"
 
-/* One access along one axis. Decided numbers are folded into the index, so trying other values
- * moves only the guards and the ends of loops. */
+/* A walk is one access along one axis. Decided numbers are folded into the index, so trying other
+ * values moves only the guards and the ends of loops. */
 typedef struct {
     const AgogeBodyAccess *access;
     AgogeSum index; /* in bytes */
@@ -23,8 +23,8 @@ typedef struct {
     unsigned first, end; /* of the memory's axes; equal for a row that only the strides show */
     int64_t step, room;  /* in bytes: of one index, and of all */
     GArray *walks;       /* AgogeWalk */
-    AgogeInputs movers;  /* of the indices */
-    AgogeInputs inputs;  /* of the indices and their guards */
+    AgogeInputs movers;  /* what the indices depend on */
+    AgogeInputs inputs;  /* the same, with their guards */
     uint64_t slots;      /* all that the accesses depend on, along any axis */
     bool is_blind;       /* some walk is */
 } AgogeArrayAxis;
@@ -60,7 +60,7 @@ AgogeWide agoge_axis_get_reach(AgogeScene *scene, const AgogeArrayAxis *axis,
 /* An image that is only read, where a sampler deals with what lies outside. */
 bool agoge_axis_is_sampled(const AgogeArrayAxis *axis);
 
-/* As `a[2 * y * w + x]` has between its rows. */
+/* Whether the walks skip elements, as `a[2 * y * w + x]` skips every other row. */
 bool agoge_axis_has_gaps(const AgogeArrayAxis *axis);
 
 /* Proposes the value of a slot with which the accesses fill the axis, if it is what limits them. */

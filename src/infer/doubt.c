@@ -48,8 +48,7 @@ static char *spell(const AgogeReading *reading, const GPtrArray *readings, bool 
 }
 
 /* Mostly a kernel for one grey picture has been given a stack, or colours. */
-static void suggest_slices(GString *text, const AgogeReading *reading,
-                           const AgogeSceneMemory *memory)
+static void suggest_slices(GString *text, const AgogeSceneMemory *memory)
 {
     const AgogeShape *shape = &memory->shape;
     if (!agoge_memory_has_rows(memory) || shape->rank < 3)
@@ -76,7 +75,7 @@ char *agoge_describe_misfits(const GPtrArray *readings)
                                    reading->verdict.text);
     }
     if (best->verdict.access)
-        suggest_slices(text, best, agoge_reading_get_memory(best, best->verdict.access));
+        suggest_slices(text, agoge_reading_get_memory(best, best->verdict.access));
     g_string_append(text, "; change the data, or give the sizes that you mean");
     return g_string_free(text, FALSE);
 }
@@ -94,6 +93,6 @@ char *agoge_describe_rivals(const GPtrArray *readings)
     }
     const AgogeSceneMemory *largest = agoge_reading_find_largest(best);
     if (largest && !is_group)
-        suggest_slices(text, best, largest);
+        suggest_slices(text, largest);
     return g_string_free(text, FALSE);
 }

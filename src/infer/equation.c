@@ -1,4 +1,5 @@
-/* The one equation behind sizes, grids and tiles: the value with which accesses fill an axis. */
+/* The one equation behind sizes, grids and tiles: which value of an open number takes the accesses
+ * exactly to the end of an axis. For `if (i < n) a[i]` and 100 elements, n is 100. */
 #include <math.h>
 
 #include "infer/axes.h"
@@ -35,7 +36,8 @@ static int64_t find_last_inside(Equation *equation, int64_t guess, int64_t faili
     return inside * unit;
 }
 
-/* An index that a loop moves as the data say, as in a merge, may only seem to pass the end. */
+/* When the data decide how far a loop moves an index, as in a merge, its range is too wide. So it
+ * may seem to pass the end although no work-item is found that does. */
 static bool only_seems_to_pass(Equation *equation)
 {
     const AgogeWalk *walk = equation->farthest;
@@ -47,8 +49,8 @@ static bool only_seems_to_pass(Equation *equation)
                                     equation->axis->room - walk->width, &witness, &places);
 }
 
-/* Bytes for each unit of the slot, if that is steady; else 0. Negative if it never leaves the axis.
- */
+/* The pace: how many bytes farther the accesses reach when the slot grows by one. It is 0 if that
+ * is not steady, and negative if they never leave the axis. */
 static double measure_pace(Equation *equation)
 {
     const AgogeArrayAxis *axis = equation->axis;
@@ -56,13 +58,13 @@ static double measure_pace(Equation *equation)
     int64_t large = agoge_round_up(MIN(4 * size, AGOGE_VAST / 4096), PACE_UNIT) * MIN(unit, 1024);
     large = agoge_round_up(MAX(large, agoge_round_up(2 * size, PACE_UNIT)), unit);
     AgogeWide far = reach_with(equation, 2 * large);
-    /* The n of `i < n * w * h` soon gets to where even a vast grid ends. */
+    /* In `i < n * w * h`, a large n passes the end of even a vast grid, so try smaller ones. */
     while (far / axis->step > AGOGE_VAST / 2 && equation->slot >= AGOGE_SLOT_ARGUMENT &&
            large > SHORT_PACE_UNIT) {
         large = agoge_round_up(large / 8, SHORT_PACE_UNIT);
         far = reach_with(equation, 2 * large);
     }
-    /* Behind `i <= n - m`, a vast m lets nobody through. */
+    /* Under the guard `i <= n - m`, a vast m stops every access. */
     if (far == 0)
         return reach_with(equation, size + 1) > axis->room ? 0 : -1;
     if (far <= axis->room)
@@ -71,12 +73,11 @@ static double measure_pace(Equation *equation)
     return rise > 0 && ABS(near - rise) <= far / 8 ? (double)rise / (double)large : 0;
 }
 
-/* `t = n - 2` down to 0 leaves out the last element, unless n is one more than the length. If n
- * also places an output, that is as likely. */
+/* Whether the slot alone picks an element of an output, as in `out[n - 1]`. A loop from n - 2 down
+ * to 0 then reads all of an input if n is one more than its length, so that is proposed too. */
 static bool places_output(const AgogeReading *reading, unsigned slot)
 {
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         AgogeInputs place = reading->scene->inputs[access->offset];
         if (agoge_reading_is_output(reading, access) && place.slots == AGOGE_BIT(slot) &&
             !agoge_inputs_vary(place))
@@ -92,7 +93,7 @@ static void solve(AgogeReading *reading, Equation *equation, AgogeProposals *pro
     double pace = measure_pace(equation), step = (double)axis->step;
     if (pace < 0)
         return;
-    /* The size of a tile is no length of the data, but the room that a group may fill. */
+    /* A tile only limits the local size, so take the largest that stays inside. */
     if (AGOGE_BIT(equation->slot) & AGOGE_LOCAL_SLOTS &&
         (axis->first == axis->end || axis->memory->space == AGOGE_SPACE_LOCAL)) {
         int64_t last = find_last_inside(equation, size, 2 * AGOGE_MAX_GROUP_SIZE);
@@ -100,7 +101,7 @@ static void solve(AgogeReading *reading, Equation *equation, AgogeProposals *pro
                       (AgogeSizeProposal){last, AGOGE_GROUND_TILE, equation->farthest->access});
         return;
     }
-    /* `i < n / 4` asks for an n of 4 for each element. `y * n / m` stays a little short of n. */
+    /* With `i < n / 4`, n is four times the length. `y * n / m` stays a little short of n. */
     if (pace > 0 && (pace > step || pace <= step / 2))
         own = (int64_t)fmin(ceil((double)axis->room / pace - 0.01), AGOGE_VAST);
     AgogeWide reach = reach_with(equation, own);
@@ -166,8 +167,8 @@ static bool tells_of(const AgogeReading *reading, const AgogeWalk *walk, unsigne
            !(index.slots & hiding);
 }
 
-/* An index that goes down as the grid goes on must stop at the start, so it is also turned around.
- */
+/* An index that falls as the id rises, such as `n - 1 - x`, must not pass the start of the axis.
+ * Its mirror image is added, for which that start is the end. */
 static void add_walk(GArray *walks, const AgogeArrayAxis *axis, const AgogeWalk *walk,
                      unsigned slot)
 {
@@ -199,9 +200,8 @@ void agoge_axis_solve(AgogeReading *reading, const AgogeArrayAxis *whole, AgogeP
     axis.walks = walks;
     Equation equation = {reading->scene, &axis, slot,
                          slot < AGOGE_SLOT_LOCAL ? agoge_reading_get_grid_step(reading, slot) : 1};
-    AgogeSlotValues saved;
-    agoge_scene_save(reading->scene, &saved);
-    /* A test for the edge protects the last row only if the grid ends there too. */
+    AgogeSlotValues saved = agoge_scene_save(reading->scene);
+    /* `y == h - 1 ? y : y + 1` stays inside only if h is where the grid ends, so try that. */
     for_each_in (const AgogeWalk, walk, walks)
         if (slot < AGOGE_SLOT_LOCAL)
             agoge_scene_try_all(reading->scene, find_edges(reading, &walk->index),

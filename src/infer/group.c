@@ -9,7 +9,7 @@
 
 static const int64_t usual_sides[] = {1, 256, 16, 4};
 
-/* The dimensions in which the size of a group shows. */
+/* The dimensions in which the kernel can tell one local size from another, as bits. */
 static unsigned find_dimensions(const AgogeReading *reading)
 {
     const AgogeBodyOutline *outline = &reading->facts->body->outline;
@@ -21,7 +21,7 @@ static unsigned find_dimensions(const AgogeReading *reading)
     return dimensions & 7;
 }
 
-/* A kernel that asks is written for more than one size. */
+/* A kernel that calls get_local_size() is written for more than one size. */
 static bool asks_for_size(const AgogeReading *reading)
 {
     return reading->facts->body->outline.calls.local_size;
@@ -53,7 +53,7 @@ static void add_written_row(AgogeReading *reading, GArray *rows, const AgogeBody
         if (term->coefficient % own == 0 && ABS(term->coefficient) < row &&
             term->inputs.items >> d & 1)
             inner.terms[inner.n_terms++] = *term;
-    /* Behind `item >= 2`, the row starts there. */
+    /* Under a guard such as `item >= 2`, the row starts at the first local id that passes. */
     AgogeSum negated = inner;
     for (unsigned i = 0; i < negated.n_terms; i++)
         negated.terms[i].coefficient *= -1;
@@ -62,31 +62,31 @@ static void add_written_row(AgogeReading *reading, GArray *rows, const AgogeBody
     agoge_axes_add_row(reading, rows, access, &inner, row);
 }
 
-/* A tree that starts at a fixed 32 reads 64 elements, so just so many work-items may fill them. */
+/* A reduction that starts with `t[item] += t[item + 32]` reads 64 elements of `t`. If each
+ * work-item stores one, a group may have at most 64. */
 static void add_read_length(AgogeReading *reading, GArray *rows, const AgogeBodyAccess *store)
 {
     AgogeScene *scene = reading->scene;
     AgogeWide end = 0;
     bool is_spread = false;
     agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, false);
-    for_each_access(reading, access) if (access->memory == store->memory &&
-                                         access->use != AGOGE_USE_WRITTEN &&
-                                         access->offset != store->offset)
-    {
-        end = MAX(end, agoge_goal_get_highest(scene, &(AgogeGoal){access}) + access->size);
-        is_spread |= agoge_inputs_vary(scene->inputs[access->offset]);
-    }
+    for_each_access (reading, access)
+        if (access->memory == store->memory && access->use != AGOGE_USE_WRITTEN &&
+            access->offset != store->offset) {
+            end = MAX(end, agoge_goal_get_highest(scene, &(AgogeGoal){access}) + access->size);
+            is_spread |= agoge_inputs_vary(scene->inputs[access->offset]);
+        }
     agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, true);
     AgogeSum index = agoge_sum_expand(scene, store->offset);
     if (is_spread && end > 0 && end / store->size <= 4 * AGOGE_MAX_GROUP_SIZE)
         agoge_axes_add_row(reading, rows, store, &index, (int64_t)end);
 }
 
-/* A tile that is written out in an output may be read with a halo around it. */
+/* Whether only some work-items of each group write an output. The others then read a halo, so the
+ * reads of neighbouring groups may overlap. */
 static bool writes_by_group(const AgogeReading *reading, unsigned d)
 {
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         AgogeInputs inputs = reading->scene->inputs[access->offset];
         if (agoge_reading_is_output(reading, access) && inputs.groups && inputs.items >> d & 1 &&
             reading->scene->inputs[access->guard].items >> d & 1)
@@ -103,8 +103,7 @@ static GArray *list_tile_axes(AgogeReading *reading, unsigned d)
     for (unsigned i = 0; i < scene->body->outline.n_params + scene->body->n_arrays; i++)
         if (scene->memories[i].space == AGOGE_SPACE_LOCAL && scene->memories[i].size > 0)
             agoge_axes_add_array(reading, axes, i);
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
         AgogeInputs inputs = scene->inputs[access->offset];
         if (!(inputs.items >> d & 1) || memory->is_image)
@@ -117,7 +116,7 @@ static GArray *list_tile_axes(AgogeReading *reading, unsigned d)
     return axes;
 }
 
-/* A counter that doubles or halves, as in a tree, wants a power of two. */
+/* Whether a loop's counter doubles or halves, as in a reduction, which wants a power of two. */
 static bool has_tree(const AgogeScene *scene)
 {
     for_each_node (node, scene->body) {
@@ -166,8 +165,7 @@ void agoge_find_tiles(AgogeReading *start, AgogeSizeProposal tiles[3])
 static int64_t find_least_side(AgogeReading *reading)
 {
     int64_t least = 1;
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         AgogeInputs inputs = agoge_scene_get_access_inputs(reading->scene, access);
         AgogeGoal goal = {access, .measures_id = true};
         if (reading->facts->rank > 1 || inputs.trips || inputs.groups || inputs.slots ||
@@ -190,9 +188,8 @@ GArray *agoge_list_free_sides(AgogeReading *reading)
     for (int64_t side = 2 * usual; usual > 1 && side <= 4 * usual; side *= 2)
         g_array_append_val(sides, side);
 
-    /* For a table with a row or a column for each work-item of a group. */
-    for_each_access(reading, access)
-    {
+    /* An input that only the local id indexes may have one column for each work-item. */
+    for_each_access (reading, access) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
         AgogeInputs inputs = reading->scene->inputs[access->offset];
         int64_t side = (int64_t)memory->shape.size[0];
@@ -202,7 +199,7 @@ GArray *agoge_list_free_sides(AgogeReading *reading)
             break;
         }
     }
-    /* For data of an odd length and a kernel with no guard. */
+    /* With no guard, data of an odd length need an odd size that divides it. */
     const AgogeSceneMemory *largest = agoge_reading_find_largest(reading);
     size_t length = !agoge_choice_is_open(&reading->draft.grid) ? reading->draft.global.size[0]
                     : largest                                   ? largest->shape.size[0]
@@ -220,8 +217,7 @@ GArray *agoge_list_free_sides(AgogeReading *reading)
 static bool spans_axis(AgogeReading *reading, unsigned d)
 {
     bool spans = false;
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
         if (agoge_sum_has_global_id(&sum, d))
             return false;

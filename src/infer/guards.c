@@ -12,8 +12,9 @@ bool agoge_guard_tests_id(const AgogeScene *scene, AgogeExpr guard, unsigned dim
                                          agoge_guard_tests_id(scene, node->a, dimension));
 }
 
-/* -1 if nobody gets there. The guard of a window lets work-items past the end through, as long as
- * their window reaches back inside, so it says nothing about a place that stays put. */
+/* The end of the ids that get to an access: -1 if there are none, and 0 if no guard ends them. In a
+ * loop over a window, `if (x + dx < w)` lets an x past the end through when dx is negative, so such
+ * a guard does not count for an index that ignores the loop. */
 static int64_t find_end(AgogeScene *scene, const AgogeBodyAccess *access, unsigned dimension)
 {
     AgogeInputs guard = scene->inputs[access->guard], place = scene->inputs[access->offset];
@@ -24,7 +25,7 @@ static int64_t find_end(AgogeScene *scene, const AgogeBodyAccess *access, unsign
         return 0;
     AgogeGoal goal = {access, .measures_id = true, .dimension = dimension};
     AgogeWide last = MAX(agoge_goal_get_highest(scene, &goal), -2);
-    /* An unknown int in a guard lets through as far as an int goes. */
+    /* `id < unknown` ends only where an int does, which is no real end. */
     int64_t endless = agoge_scene_get(scene, dimension) / 16;
     if (guard.has_unknown || guard.has_data)
         endless = MIN(endless, INT32_MAX / 2);
@@ -44,15 +45,12 @@ AgogeGuard agoge_find_guard(AgogeReading *reading, unsigned slot)
     AgogeExpr last_guard = AGOGE_EXPR_ONE;
     int64_t end = 0;
     bool is_guarded = true;
-    AgogeSlotValues saved;
-
-    agoge_scene_save(scene, &saved);
+    AgogeSlotValues saved = agoge_scene_save(scene);
     if (slot >= AGOGE_SLOT_LOCAL)
         agoge_scene_try(scene, d, agoge_reading_get_local(reading, d));
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         bool is_output = agoge_reading_is_output(reading, access);
-        /* A group must also hold all who only fill local memory. */
+        /* The local size must also cover the work-items that only fill local memory. */
         bool counts = is_output || (slot >= AGOGE_SLOT_LOCAL && access->use != AGOGE_USE_READ);
         if (!is_guarded || (!counts && !found.is_whole))
             continue;

@@ -4,13 +4,12 @@
 #include "infer/reading.h"
 
 typedef struct {
-    const AgogeBodyAccess
-        *access;   /* the last that anybody gets to; NULL if some output has no guard */
-    int64_t end;   /* of the ids that get to an output */
-    bool is_whole; /* beyond that, nothing is read either */
+    const AgogeBodyAccess *access; /* the store with the farthest end; NULL if one has no guard */
+    int64_t end;                   /* of the ids that get to an output */
+    bool is_whole;                 /* beyond that, nothing is read either */
 } AgogeGuard;
 
-/* Along the ids of an open global or local size. */
+/* Where the guards end the ids of an open global or local size, as `if (x < 100)` does at 100. */
 AgogeGuard agoge_find_guard(AgogeReading *reading, unsigned slot);
 
 /* The end of the global ids that get to one access in the grid as it is; 0 if they have none. */

@@ -17,14 +17,14 @@ static bool is_compared_with_id(const AgogeScene *scene, unsigned slot)
     return false;
 }
 
-/* 1 is harmless beside given data. With none, a size should be large enough to show something. */
+/* Where it affects reads of given data, 1 is the value least likely to pass their end. With no
+ * data, a size should be large enough to show something. */
 static int64_t make_up_size(AgogeReading *reading, unsigned slot)
 {
     static const int64_t side_by_rank[] = {[1] = 1024, [2] = 256, [3] = 32};
     const AgogeFacts *facts = reading->facts;
     bool is_stride = false;
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
         if (agoge_scene_get_access_inputs(reading->scene, access).slots & AGOGE_BIT(slot) &&
             memory->size > 0 && memory->argument && access->use == AGOGE_USE_READ)
@@ -37,7 +37,8 @@ static int64_t make_up_size(AgogeReading *reading, unsigned slot)
     return facts->limits & AGOGE_BIT(slot) && facts->body->n_loops > 0 ? 16 : 1;
 }
 
-/* The one least like a size goes first, so that the sizes can still follow from the data. */
+/* Makes up the open argument that is least like a size, so that equations can still give the
+ * rest. */
 static void make_up_argument(AgogeReading *reading)
 {
     unsigned chosen = 0;
@@ -67,8 +68,8 @@ static const AgogeDraftArgument *find_height(const AgogeReading *reading, double
 {
     uint64_t slots = agoge_scene_find_hinted(reading->scene, AGOGE_HINT_MEETS_ID) &
                      ~agoge_scene_find_hinted(reading->scene, AGOGE_HINT_DIGIT);
-    for_each_access(reading, access) slots &=
-        ~agoge_scene_get_access_inputs(reading->scene, access).slots;
+    for_each_access (reading, access)
+        slots &= ~agoge_scene_get_access_inputs(reading->scene, access).slots;
     if (__builtin_popcountll(slots) != 1)
         return NULL;
     const AgogeDraftArgument *owner = agoge_reading_get_owner(reading, __builtin_ctzll(slots));

@@ -118,7 +118,8 @@ static bool counts_groups(AgogeReading *reading)
     return false;
 }
 
-/* With no second local size that fits, nothing can show that the first is as good as any. */
+/* A kernel with barriers is run with two local sizes, to show that the choice does not matter. If
+ * only one fits, that cannot be shown, and the user is told. */
 static bool report_lone_group(AgogeDraft *draft, const GPtrArray *readings, GError **error)
 {
     AgogeReading *best = readings->pdata[0];

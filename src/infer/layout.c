@@ -63,7 +63,8 @@ static bool keeps_to_rows(const Accesses *accesses, int64_t row)
     return true;
 }
 
-/* An argument counts the rounds, the same for everybody, so they are no shares of one array. */
+/* Whether an argument alone sets how often a loop goes round, as in `for (k = 0; k < n; k++)`. Its
+ * rounds are then an axis of their own, and not a work-item's share of a flat array. */
 static bool has_counted_rounds(const Accesses *accesses)
 {
     const AgogeBodyAccess *access = accesses->accesses->pdata[0];
@@ -71,17 +72,16 @@ static bool has_counted_rounds(const Accesses *accesses)
     return guard.trips && !guard.groups && guard.slots && !(guard.slots & ~AGOGE_ARGUMENT_SLOTS);
 }
 
-/* Groups and the work-items within them run along one axis, and so do the rounds of a loop that
- * steps over a group or over the grid. */
+/* Whether a stride starts a new axis. That of `group * 64 + item` does not, since the two ids run
+ * along one axis together. Nor does the step of a loop over a group or over the grid. */
 static bool starts_axis(const Accesses *accesses, int64_t below, Cut *cut)
 {
     const AgogeReading *reading = accesses->reading;
     AgogeInputs at = {0}, outer = {0};
     bool holds_items = false, holds_ids = false;
     uint64_t at_sizes = 0, item_sizes = 0;
-    for (unsigned i = 0; i < accesses->sums->len; i++)
-        for (unsigned j = 0; j < get_sum(accesses, i)->n_terms; j++) {
-            const AgogeTerm *term = &get_sum(accesses, i)->terms[j];
+    for_each_in (const AgogeSum, sum, accesses->sums)
+        for_each_term (term, sum) {
             if (ABS(term->coefficient) == cut->bytes) {
                 at = agoge_inputs_join(at, term->inputs);
                 at_sizes |= term->sizes;
@@ -108,14 +108,13 @@ static bool is_plain_argument(const Accesses *accesses, int64_t value)
 {
     const AgogeScene *scene = accesses->reading->scene;
     const AgogeBodyAccess *access = accesses->accesses->pdata[0];
-    for (uint64_t slots = scene->inputs[access->offset].slots & ~AGOGE_LOCAL_SLOTS; slots;
-         slots &= slots - 1)
-        if (agoge_scene_get(scene, __builtin_ctzll(slots)) == value)
+    for_each_slot (slot, scene->inputs[access->offset].slots & ~AGOGE_LOCAL_SLOTS)
+        if (agoge_scene_get(scene, slot) == value)
             return true;
     return false;
 }
 
-/* Stores at 0 and at w, beside a stride of 2 * w, are two rows. */
+/* Stores at `2 * y * w + x` and `2 * y * w + x + w` mean rows of w, though the stride is 2 * w. */
 static int64_t find_unrolled_row(const Accesses *accesses, int64_t below, int64_t stride)
 {
     int64_t farthest = 0;
@@ -163,7 +162,7 @@ static unsigned find_cuts(const Accesses *accesses, int64_t element, int64_t siz
     return count;
 }
 
-/* Stores at 0, w * h and 2 * w * h are planes, if an input has pixels in that number. */
+/* Stores at i, i + w * h and i + 2 * w * h write three planes, if an input has w by h pixels. */
 static bool find_planes(const Accesses *accesses, int64_t element, int64_t length,
                         AgogeShape *shape)
 {
@@ -191,8 +190,7 @@ AgogeShape agoge_find_layout(AgogeReading *reading, size_t index, int64_t length
 {
     g_autoptr(GArray) sums = g_array_new(FALSE, FALSE, sizeof(AgogeSum));
     g_autoptr(GPtrArray) own = g_ptr_array_new();
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         if (access->memory != index)
             continue;
         AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
@@ -208,8 +206,9 @@ AgogeShape agoge_find_layout(AgogeReading *reading, size_t index, int64_t length
     unsigned n_blocks = 0;
     unsigned count = find_cuts(&accesses, element, length * element, cuts, &n_blocks);
 
-    /* One block for each work-item is a record or a pixel. Blocks along two axes are an enlarged
-     * picture. Pairs and fours in a flat array are an unrolled loop. */
+    /* A block is what one work-item writes side by side, as `out[3 * i + c]`. Along one axis it is
+     * a record or a pixel, and so an axis of its own. Blocks along two axes are an enlarged
+     * picture, and pairs or fours in a flat array are an unrolled loop; neither adds an axis. */
     n_blocks = reading->facts->rank > 1 ? n_blocks : MIN(n_blocks, 1);
     AgogeShape shape = {0};
     int64_t below = 1;

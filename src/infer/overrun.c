@@ -1,6 +1,5 @@
 /* An overrun is certain once one work-item is found that makes it whatever the unknowns are. */
 #include "infer/infer.h"
-#include "model/text.h"
 #include "model/wording.h"
 #include "reach/reach.h"
 

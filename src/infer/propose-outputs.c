@@ -1,5 +1,5 @@
-/* What no given array limits: a grid that only the rows of an output or a clamped index speak of,
- * and the sizes of outputs, which follow from the grid. */
+/* Proposals for numbers that the end of no given array decides: a grid that only the rows of an
+ * output or a clamped index hint at, and the sizes of outputs, which follow from the grid. */
 #include <math.h>
 
 #include "infer/axes.h"
@@ -35,8 +35,7 @@ static void add_row(AgogeReading *reading, GArray *rows, const AgogeBodyAccess *
 static void propose_row(AgogeReading *reading, AgogeProposals *proposals)
 {
     g_autoptr(GArray) rows = agoge_axes_new();
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
         if (memory->space != AGOGE_SPACE_LOCAL && !memory->is_image)
             add_row(reading, rows, access, proposals->slot);
@@ -93,13 +92,13 @@ static double find_pace(AgogeScene *scene, const AgogeSum *index, unsigned d)
     return fabs(pace);
 }
 
-/* Any grid covers the data of a kernel that shares them out by its size. One work-item for each
- * element will do if the result is a total, or a partial result for each group and nothing else. */
+/* A kernel that shares out its data by the grid's size covers them with any grid. One work-item for
+ * each element is then a safe choice if the result is a total, or one partial result for each
+ * group. This finds the other case, where the grid decides how many results there are. */
 static bool depends_on_grid(AgogeReading *reading, const AgogeArrayAxis *axis, unsigned d)
 {
     bool has_partial = false, has_other = false;
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         AgogeSum place = agoge_sum_expand(reading->scene, access->offset);
         if (!agoge_reading_is_output(reading, access) || access->use == AGOGE_USE_ACCUMULATED)
             continue;
@@ -109,7 +108,7 @@ static bool depends_on_grid(AgogeReading *reading, const AgogeArrayAxis *axis, u
     return axis->inputs.slots & AGOGE_BIT(d) && has_partial && has_other;
 }
 
-/* An index that is guarded, clamped or wrapped fits any grid. The axis that it walks is meant. */
+/* `a[min(x, w - 1)]` stays inside with any grid, so propose the one that just covers that axis. */
 static void propose_cover(AgogeReading *reading, AgogeProposals *proposals)
 {
     AgogeScene *scene = reading->scene;
@@ -133,13 +132,13 @@ static void propose_cover(AgogeReading *reading, AgogeProposals *proposals)
     }
 }
 
-/* A kernel that turns or shifts a picture says only that the output has the input's rows. */
+/* A kernel that rotates or warps a picture reads where nobody can tell. If it writes with the
+ * stride of the input, propose a grid of as many rows as the input has. */
 static void propose_like_input(AgogeReading *reading, AgogeProposals *proposals)
 {
     AgogeScene *scene = reading->scene;
     g_autoptr(GArray) axes = agoge_list_axes(reading);
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         AgogeSum sum = agoge_sum_expand(scene, access->offset);
         for_each_term (term, &sum) {
             if (!agoge_reading_is_output(reading, access) || !(term->sizes & reading->chosen) ||
@@ -158,8 +157,8 @@ static void propose_like_input(AgogeReading *reading, AgogeProposals *proposals)
     }
 }
 
-/* `y * get_global_size(0) + x` runs through flat data in rows of any length. One row and a few
- * become rivals, which shows whether the kernel minds. */
+/* `y * get_global_size(0) + x` runs through flat data in rows of any length. So propose both one
+ * row and several; comparing their results shows whether the choice matters. */
 static void propose_any_rows(AgogeReading *reading, AgogeProposals *proposals)
 {
     unsigned d = proposals->slot;
@@ -179,7 +178,7 @@ static void propose_any_rows(AgogeReading *reading, AgogeProposals *proposals)
     }
 }
 
-/* A table of starts may end each work-item's part. */
+/* A guard may take its limit from an input, as `if (id < count[0])` does, so look at the data. */
 static void propose_from_data(AgogeReading *reading, AgogeProposals *proposals)
 {
     agoge_scene_set_policy(reading->scene, AGOGE_DATA_READ, true);
@@ -189,7 +188,8 @@ static void propose_from_data(AgogeReading *reading, AgogeProposals *proposals)
         agoge_propose(proposals, (AgogeSizeProposal){guard.end, AGOGE_GROUND_GUARD, guard.access});
 }
 
-/* How many values an id takes, without spare work-items; 0 unless `expr` is just that id. */
+/* How many values an id takes, before rounding up to whole groups; 0 unless `expr` is just an
+ * id. */
 static int64_t count_ids(const AgogeReading *reading, AgogeExpr expr)
 {
     AgogeScene *scene = reading->scene;
@@ -231,9 +231,9 @@ static void propose_extent(AgogeReading *reading, AgogeProposals *proposals)
     }
 }
 
-/* The n of `if (id < n)` around every write, when only the grid says how much there is to do. Where
- * the reads have a guard of their own, n may as well pad the output; only a barrier explains why a
- * kernel would guard twice. */
+/* The n of `if (id < n)` around every write is the grid's size, if nothing else says how much there
+ * is to do. But if the grid came from reads with a guard of their own, n may be larger, to pad the
+ * output. It is then proposed only with a barrier, which explains the second guard. */
 static void propose_guard(AgogeReading *reading, AgogeProposals *proposals)
 {
     AgogeScene *scene = reading->scene;
@@ -243,8 +243,7 @@ static void propose_guard(AgogeReading *reading, AgogeProposals *proposals)
             (grid->ground == AGOGE_GROUND_COVER && !scene->body->outline.barrier.line))
             continue;
         int64_t end = scene->offset[d] + (grid->ground ? grid->value : agoge_scene_get(scene, d));
-        AgogeSlotValues saved;
-        agoge_scene_save(scene, &saved);
+        AgogeSlotValues saved = agoge_scene_save(scene);
         agoge_scene_try(scene, d, AGOGE_VAST);
         agoge_scene_try(scene, proposals->slot, LARGE + scene->offset[d]);
         AgogeGuard guard = agoge_find_guard(reading, d);
@@ -255,7 +254,7 @@ static void propose_guard(AgogeReading *reading, AgogeProposals *proposals)
     }
 }
 
-/* The bytes that the terms with nothing open in them span, with as much room behind as before. */
+/* The bytes of one row: what the terms with no open stride span, such as the y of `x * h + y`. */
 static AgogeWide measure_row(AgogeScene *scene, const AgogeBodyAccess *access)
 {
     AgogeSum sum = agoge_sum_expand(scene, access->offset), inner = {.constant = sum.constant};
@@ -274,8 +273,7 @@ static void propose_stride(AgogeReading *reading, AgogeProposals *proposals)
 {
     AgogeScene *scene = reading->scene;
     AgogeSizeProposal least = {0};
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
         bool is_made_up = memory->size == 0 && !agoge_choice_is_open(&reading->draft.grid);
         bool is_tile = memory->space == AGOGE_SPACE_LOCAL && !(scene->open & AGOGE_LOCAL_SLOTS);
@@ -310,8 +308,7 @@ static void propose_mirror(AgogeReading *reading, AgogeProposals *proposals)
 {
     AgogeScene *scene = reading->scene;
     unsigned slot = proposals->slot;
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         AgogeInputs inputs = scene->inputs[access->offset];
         if (!agoge_reading_is_output(reading, access) || scene->open & AGOGE_GLOBAL_SLOTS ||
             (inputs.slots & scene->open & reading->facts->limits) != AGOGE_BIT(slot) ||
@@ -330,11 +327,11 @@ static AgogeWide measure_filled(AgogeReading *reading, unsigned memory)
 {
     AgogeScene *scene = reading->scene;
     AgogeWide filled = 0;
-    for_each_access(reading,
-                    access) if (access->memory == memory && access->use == AGOGE_USE_WRITTEN &&
-                                !(agoge_scene_get_access_inputs(scene, access).slots & scene->open))
-        filled = MAX(filled, access->size + agoge_goal_estimate_highest(scene, &(AgogeGoal){access},
-                                                                        -AGOGE_VAST));
+    for_each_access (reading, access)
+        if (access->memory == memory && access->use == AGOGE_USE_WRITTEN &&
+            !(agoge_scene_get_access_inputs(scene, access).slots & scene->open))
+            filled = MAX(filled, access->size + agoge_goal_estimate_highest(
+                                                    scene, &(AgogeGoal){access}, -AGOGE_VAST));
     return filled < INT32_MAX ? filled : 0;
 }
 
@@ -344,8 +341,7 @@ static void propose_filled(AgogeReading *reading, AgogeProposals *proposals)
     AgogeScene *scene = reading->scene;
     AgogeGround group = reading->grounds[AGOGE_SLOT_LOCAL].ground;
     g_autoptr(GArray) rows = agoge_axes_new();
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         AgogeInputs place = scene->inputs[access->offset];
         bool is_whole = group == AGOGE_GROUND_AXIS || group == AGOGE_GROUND_END;
         if (agoge_reading_get_memory(reading, access)->space != AGOGE_SPACE_LOCAL ||

@@ -9,7 +9,8 @@ static bool solve_axes(AgogeReading *reading, const GArray *axes, AgogeProposals
     return proposals->count > 0;
 }
 
-/* Where a search looks first with this value; empty if it does not look at all. */
+/* Where a binary search looks first if the slot has this value; empty if it does not look at
+ * all. */
 static AgogeInterval find_first_probe(AgogeScene *scene, const AgogeBodyAccess *access,
                                       unsigned slot, int64_t value)
 {
@@ -45,14 +46,13 @@ static bool propose_search(AgogeReading *reading, const GArray *axes, AgogePropo
     return proposals->count > 0;
 }
 
-/* A guard shows in a vast grid. A test for the edge, or a share of the work, shows in the real one.
- */
+/* `if (x < w)` limits the accesses only if the grid is larger, so a vast grid is tried first. `x ==
+ * w - 1`, or a share such as `n / get_global_size(0)`, needs the real one. */
 static bool propose_limit(AgogeReading *reading, const GArray *axes, AgogeProposals *proposals)
 {
     AgogeScene *scene = reading->scene;
     uint64_t decided = (AGOGE_BIT(reading->facts->rank) - 1) & ~scene->open;
-    AgogeSlotValues saved;
-    agoge_scene_save(scene, &saved);
+    AgogeSlotValues saved = agoge_scene_save(scene);
     agoge_scene_try_all(scene, decided, AGOGE_VAST);
     solve_axes(reading, axes, proposals);
     agoge_scene_restore(scene, &saved);
@@ -86,7 +86,8 @@ static int64_t add_border(const AgogeReading *reading, const AgogeGuard *guard, 
     return guard->end;
 }
 
-/* `id - 1 < h` may let one row more through on purpose, or because the grid was to end at h. */
+/* Whether a guard such as `id - 1 < h` lets more than h ids through. That may be meant, or the
+ * author may have relied on a grid that ends at h, so the grid is only a guess. */
 static bool is_guard_shifted(AgogeReading *reading, const AgogeGuard *guard, unsigned d)
 {
     AgogeScene *scene = reading->scene;
@@ -119,7 +120,7 @@ static bool propose_grid(AgogeReading *reading, const GArray *axes, AgogeProposa
         is_guard_shifted(reading, &guard, d) ? AGOGE_GROUND_GUESS : AGOGE_GROUND_GUARD;
     agoge_propose(proposals, (AgogeSizeProposal){MAX(end - reading->scene->offset[d], 1), ground,
                                                  guard.access});
-    /* A loop may take each work-item through a share of what the guard lets through. */
+    /* If the guard tests a loop's counter and not the id itself, a smaller grid may do too. */
     if (!agoge_guard_tests_id(reading->scene, guard.access->guard, d))
         solve_axes(reading, axes, proposals);
     return true;

@@ -58,8 +58,7 @@ static void add_digits(const AgogeReading *reading, GArray *strides)
         if (!id)
             continue;
         AgogeSum part = agoge_sum_expand(scene, id);
-        for_each_access(reading, access)
-        {
+        for_each_access (reading, access) {
             AgogeSum sum = agoge_sum_expand(scene, access->offset);
             place.coefficient = agoge_sum_find_multiple(&sum, &part);
             if (place.coefficient > 0 && agoge_sum_get_inputs(&sum).trips == 0)
@@ -68,7 +67,8 @@ static void add_digits(const AgogeReading *reading, GArray *strides)
     }
 }
 
-/* The step of a loop over the whole grid, and each work-item's share of it, are no rows. */
+/* Whether a factor only shares out the work, and so is no row: the step of `i +=
+ * get_global_size(0)`, or the `chunk` of `id * chunk` with `chunk = n / get_global_size(0)`. */
 static bool follows_grid(const AgogeScene *scene, const AgogeBodyAccess *access,
                          const AgogeTerm *term)
 {
@@ -87,8 +87,7 @@ GArray *agoge_list_strides(const AgogeReading *reading)
     AgogeScene *scene = reading->scene;
     GArray *strides = g_array_new(FALSE, FALSE, sizeof(AgogeStride));
     uint64_t above = 0, below = 0;
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         AgogeSum sum = agoge_sum_expand(scene, access->offset);
         for_each_term (term, &sum) {
             AgogeSum stride = agoge_term_get_stride(scene, term);
@@ -138,7 +137,8 @@ static AgogeTerm drop_given(const AgogeReading *reading, const AgogeStride *stri
     return term;
 }
 
-/* The open slots of a stride through a buffer with rows. `h * w` is one only if h is an index. */
+/* The open slots of a stride through a buffer with rows. A product of arguments alone, such as
+ * `layer * w`, counts only if the user gave a factor, which is then the index. */
 static uint64_t find_open(const AgogeReading *reading, const AgogeStride *stride)
 {
     uint64_t slots = stride->product.inputs.slots;
@@ -150,7 +150,8 @@ static uint64_t find_open(const AgogeReading *reading, const AgogeStride *stride
     return slots & reading->scene->open;
 }
 
-/* Of the strides through an array in which the slot alone is open. */
+/* The least of the strides through an array in which this slot alone is open. `has_multiple` tells
+ * whether another stride has it beside further open slots, as `w * h` has w. */
 static const AgogeStride *find_least(AgogeReading *reading, unsigned memory, unsigned slot,
                                      bool *has_multiple)
 {
@@ -164,7 +165,7 @@ static const AgogeStride *find_least(AgogeReading *reading, unsigned memory, uns
             continue;
         AgogeTerm term = drop_given(reading, stride);
         AgogeWide bytes = agoge_term_evaluate_with(reading->scene, &term, slot, PROBE);
-        /* A neighbour at `w + 2` shows only a part of its stride. */
+        /* A stride that is only deduced from a neighbour or a division comes after all others. */
         bytes += stride->is_digit || stride->is_passed ? (AgogeWide)AGOGE_VAST << 32 : 0;
         if (!least || bytes < least_bytes) {
             least = stride;
@@ -199,7 +200,7 @@ static void propose_row(AgogeReading *reading, AgogeProposals *proposals,
         proposal.is_odd = !agoge_memory_has_length(memory, proposal.value) &&
                           (bytes % stride->coefficient != 0 ||
                            !agoge_memory_has_length(memory, bytes / stride->coefficient));
-        /* The axis that the data lack is rather the last than one in the middle. */
+        /* If the data lack an axis, it is more likely the last than one in the middle. */
         proposal.is_odd |= proposal.value == 1 && proposal.axis_size != 1;
         if (count == 0 || is_some_length(reading, proposal.value))
             agoge_propose(proposals, proposal);
@@ -216,7 +217,7 @@ static void propose_rows(AgogeReading *reading, unsigned index, AgogeProposals *
         return;
     AgogeSizeProposal proposal = {(int64_t)sizes[0], AGOGE_GROUND_STRIDE, stride->access,
                                   (int64_t)sizes[0]};
-    /* With no column beside it, the 1 of `i * (n + 1)` is the column. */
+    /* `a[i * (n + 1)]` alone walks the diagonal, so the rows are of n, and not of n + 1. */
     if (reading->facts->body->nodes[stride->product.factors[0]].op == AGOGE_OP_ADD &&
         agoge_sum_expand(reading->scene, stride->access->offset).n_terms == 1) {
         agoge_propose(proposals, proposal);
@@ -305,12 +306,12 @@ void agoge_propose_factor(AgogeReading *reading, AgogeProposals *proposals)
 {
     const AgogeScene *scene = reading->scene;
     uint64_t indexing = agoge_scene_find_hinted(scene, AGOGE_HINT_DIGIT);
-    for_each_access(reading, access) indexing |= scene->inputs[access->offset].slots;
+    for_each_access (reading, access)
+        indexing |= scene->inputs[access->offset].slots;
 
     for_each_slot (slot, find_factors(reading)) {
         *proposals = agoge_proposals_for(reading, slot);
-        for_each_access(reading, access)
-        {
+        for_each_access (reading, access) {
             const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
             bool is_flat = memory->shape.rank == 1;
             if (memory->size == 0 || memory->space == AGOGE_SPACE_LOCAL ||

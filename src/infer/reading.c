@@ -32,17 +32,16 @@ static GPtrArray *list_accesses(const AgogeScene *scene)
     return accesses;
 }
 
-/* Going by the body keeps the order of the parameters out of every choice. */
+/* In the order of first use, so that the order of the parameters affects no choice. */
 static GArray *list_arrays(const AgogeReading *reading)
 {
     GArray *arrays = g_array_new(FALSE, FALSE, sizeof(unsigned));
     g_autofree bool *is_listed = g_new0(bool, reading->draft.n_arguments);
-    for_each_access(reading, access) if (access->memory < reading->draft.n_arguments &&
-                                         !is_listed[access->memory])
-    {
-        is_listed[access->memory] = true;
-        g_array_append_val(arrays, access->memory);
-    }
+    for_each_access (reading, access)
+        if (access->memory < reading->draft.n_arguments && !is_listed[access->memory]) {
+            is_listed[access->memory] = true;
+            g_array_append_val(arrays, access->memory);
+        }
     return arrays;
 }
 
@@ -226,7 +225,8 @@ static char *explain(const AgogeReading *reading, const AgogeSizeProposal *propo
     }
 }
 
-/* Spare work-items need a guard, unless the kernel's own groups call for them. */
+/* Rounds a grid up to whole groups. A kernel that cannot tell groups apart gets spare work-items
+ * only if a guard stops them. A size that is a stride must stay exact. */
 static int64_t round_to_groups(const AgogeReading *reading, unsigned d,
                                const AgogeSizeProposal *proposal)
 {

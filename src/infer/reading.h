@@ -12,7 +12,7 @@
 #define AGOGE_MAX_GROUP_SIZE 4096
 #define AGOGE_MAX_PROPOSALS 16
 
-/* The equation that a value solves. */
+/* Why a value was proposed: the equation that it solves. */
 typedef enum {
     AGOGE_GROUND_NONE,   /* the user or a mark set it, or it was made up */
     AGOGE_GROUND_STRIDE, /* a stride is a row of an array */
@@ -26,7 +26,7 @@ typedef enum {
     AGOGE_GROUND_GROUP,  /* one group is the whole grid */
     AGOGE_GROUND_TILE,   /* a group fills the kernel's own tiles */
     AGOGE_GROUND_FREE,   /* any local size may do */
-    AGOGE_GROUND_GUESS,  /* none */
+    AGOGE_GROUND_GUESS,  /* no equation settles it */
 } AgogeGround;
 
 typedef struct {
@@ -39,14 +39,14 @@ typedef struct {
     bool is_unrounded; /* a grid that the user's groups do not divide, with no guard for spares */
 } AgogeSizeProposal;
 
-/* The values that one slot may have. */
+/* The values that are proposed for one slot, which is one open number (see reach/scene.h). */
 typedef struct {
     unsigned slot, count;
     int64_t most; /* that the slot can be set to */
     AgogeSizeProposal items[AGOGE_MAX_PROPOSALS];
 } AgogeProposals;
 
-/* What an index is multiplied by, with no number folded in. */
+/* What an index is multiplied by, as the `w` of `a[y * w + x]`, with no number folded in. */
 typedef struct {
     const AgogeBodyAccess *access;
     AgogeTerm product;
@@ -69,11 +69,11 @@ typedef struct {
 typedef enum {
     AGOGE_MISFIT_NONE,
     AGOGE_MISFIT_OVERRUN, /* with sizes that we chose */
-    AGOGE_MISFIT_TAIL,
-    AGOGE_MISFIT_LIMIT, /* a size fits only if it is less than its axis */
-    AGOGE_MISFIT_ROWS,
-    AGOGE_MISFIT_SHAPES,
-    AGOGE_MISFIT_AXES, /* a stencil would run across the slices or channels of an array */
+    AGOGE_MISFIT_TAIL,    /* the end of an input is never read */
+    AGOGE_MISFIT_LIMIT,   /* a size fits only if it is less than its axis */
+    AGOGE_MISFIT_ROWS,    /* a stride is no row of its array */
+    AGOGE_MISFIT_SHAPES,  /* one index walks two arrays of different shapes */
+    AGOGE_MISFIT_AXES,    /* a stencil would run across the slices or channels of an array */
     AGOGE_MISFIT_RACE,
     AGOGE_MISFIT_IDLE,   /* nothing is written */
     AGOGE_MISFIT_TREE,   /* a group that is halved again and again loses work-items */
@@ -82,14 +82,14 @@ typedef enum {
 
 /* The counts rank readings, the first before the second and so on. Lower is better. */
 typedef struct {
-    unsigned collapses;
-    unsigned misfits;
-    unsigned overruns; /* that the kernel makes with the arrays' own sizes, or the user's */
-    unsigned oddities; /* axes that are run together, and dimensions of one work-item */
-    unsigned guesses;  /* made-up arguments too */
-    unsigned detours;  /* sizes that are no axis' own length, and axes that are read with gaps */
+    unsigned collapses; /* sizes that take the data to lack an axis */
+    unsigned misfits;   /* see verify.h */
+    unsigned overruns;  /* that the kernel makes with the arrays' own sizes, or the user's */
+    unsigned oddities;  /* axes that are run together, and dimensions of one work-item */
+    unsigned guesses;   /* made-up arguments too */
+    unsigned detours;   /* sizes that are no axis' own length, and axes that are read with gaps */
 
-    AgogeMisfit misfit; /* the first, and the rest is about that */
+    AgogeMisfit misfit; /* the first; `access` and `text` describe it */
     const AgogeBodyAccess *access;
     char *text;
     const char *warning; /* about what the user set, or NULL */
@@ -137,7 +137,7 @@ static inline int64_t agoge_reading_get_local(const AgogeReading *reading, unsig
     return agoge_scene_get(reading->scene, AGOGE_SLOT_LOCAL + dimension);
 }
 
-/* A kernel that asks for neither global ids nor groups would do the same in a second group. */
+/* Whether the grid is one group: with neither global nor group ids, a second would repeat it. */
 static inline bool agoge_reading_has_one_group(const AgogeReading *reading, unsigned dimension)
 {
     const AgogeCalls *calls = &reading->facts->body->outline.calls;
@@ -175,7 +175,7 @@ void agoge_reading_decide(AgogeReading *reading, unsigned slot, int64_t value, A
                           const char *why, ...) G_GNUC_PRINTF(5, 6);
 void agoge_reading_adopt(AgogeReading *reading, unsigned slot, const AgogeSizeProposal *proposal);
 
-/* None yet. */
+/* An empty list of proposals. */
 AgogeProposals agoge_proposals_for(const AgogeReading *reading, unsigned slot);
 
 /* Leaves out a value that is there already, or that the slot cannot hold. */
@@ -201,11 +201,13 @@ void agoge_propose_factor(AgogeReading *reading, AgogeProposals *proposals);
 void agoge_propose_from_axes(AgogeReading *reading, AgogeProposals *proposals);
 void agoge_propose_from_outputs(AgogeReading *reading, AgogeProposals *proposals);
 
-/* group.c: the local size, before anything else. A dimension that runs along an axis of the data
- * stays open, for the proposers. */
+/* group.c: the local size, which is decided first. A tile is a size that the source fixes, as in
+ * `local float t[16]`; where there is none, the size is free, and several are tried. A dimension in
+ * which one group runs along a whole axis of the data stays open, for the proposers. */
 void agoge_find_tiles(AgogeReading *start, AgogeSizeProposal tiles[3]);
 GArray *agoge_list_free_sides(AgogeReading *reading);
-/* False if the device has no such groups, and the kernel would take smaller ones. */
+/* Decides the local size. False if that is too large for the device or a tile, and the kernel would
+ * take a smaller one. */
 bool agoge_start_group(AgogeReading *reading, const AgogeSizeProposal tiles[3], bool fills_tiles);
 void agoge_adopt_free_side(AgogeReading *reading, unsigned dimension);
 unsigned agoge_reading_find_free_dimensions(const AgogeReading *reading);

@@ -1,6 +1,7 @@
-/* The way of decided numbers into the arguments that they are a part of. */
+/* Writes decided numbers into their arguments: a scalar, a struct's field or a small buffer. */
 #include "infer/reading.h"
 #include "model/number.h"
+#include "model/type.h"
 #include "model/wording.h"
 
 #define MAX_SMALL_BUFFER 1024
@@ -29,17 +30,6 @@ int64_t agoge_slot_get_most(const AgogeReading *reading, unsigned slot)
                : 0;
 }
 
-static size_t count_bytes(const AgogeType *type)
-{
-    if (type->kind == AGOGE_TYPE_ARRAY)
-        return type->length * count_bytes(type->element);
-    size_t bytes =
-        type->kind == AGOGE_TYPE_NUMBER ? type->width * agoge_scalar_get_size(type->scalar) : 0;
-    for (size_t i = 0; i < type->n_fields; i++)
-        bytes += count_bytes(type->fields[i].type);
-    return bytes;
-}
-
 /* The shape that an argument needs, and how many of its bytes the kernel may look at. */
 static size_t measure_argument(const AgogeReading *reading, const AgogeDraftArgument *argument,
                                AgogeShape *shape)
@@ -48,7 +38,7 @@ static size_t measure_argument(const AgogeReading *reading, const AgogeDraftArgu
     const AgogeType *type = argument->param->type;
     *shape = (AgogeShape){0};
     if (argument->param->kind == AGOGE_KIND_SCALAR)
-        return count_bytes(type);
+        return agoge_type_count_used_bytes(type);
 
     bool is_read[MAX_SMALL_BUFFER + 1] = {false};
     size_t bytes = 0, end = 0;
@@ -58,7 +48,7 @@ static size_t measure_argument(const AgogeReading *reading, const AgogeDraftArgu
             continue;
         size_t offset = body->nodes[access->offset].value;
         bytes += is_read[offset]              ? 0
-                 : access->size == type->size ? count_bytes(type)
+                 : access->size == type->size ? agoge_type_count_used_bytes(type)
                                               : access->size;
         is_read[offset] = true;
         end = MAX(end, offset + access->size);
@@ -79,9 +69,9 @@ static void store_argument(AgogeReading *reading, AgogeDraftArgument *argument, 
     g_autoptr(GString) why = g_string_new(NULL);
     AgogeOrigin origin = AGOGE_ORIGIN_INFERRED;
 
-    for (unsigned slot = 0; data && slot < AGOGE_MAX_SLOTS; slot++) {
-        if (!(slots & AGOGE_BIT(slot)))
-            continue;
+    if (!data)
+        return;
+    for_each_slot (slot, slots) {
         const AgogeNode *load = &reading->facts->body->nodes[reading->scene->slots[slot].load];
         size_t offset = reading->facts->body->nodes[load->a].value;
         size_t size = agoge_scalar_get_size(load->type);
@@ -96,8 +86,6 @@ static void store_argument(AgogeReading *reading, AgogeDraftArgument *argument, 
             g_string_append_printf(why, "%" G_GINT64_FORMAT " is ", value);
         g_string_append(why, reading->choices[slot].why);
     }
-    if (!data)
-        return;
     if (missing > 0) {
         origin = AGOGE_ORIGIN_MADE_UP;
         g_string_append(why, "; the rest is made up");

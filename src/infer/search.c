@@ -64,7 +64,8 @@ static void branch(Search *search, const AgogeReading *reading, const AgogePropo
         explore(search, children->pdata[i]);
 }
 
-/* Once the strides are known, the rest of a reading can only add to what they count against it. */
+/* Whether an unfinished reading can be dropped. Its counts only grow once its strides are decided,
+ * so it cannot win if it already trails the best finished one. */
 static bool is_beaten(const Search *search, AgogeReading *reading)
 {
     const AgogeReading *best = get_best(search->finished);
@@ -137,7 +138,8 @@ static GPtrArray *read_with_group(Search *search, const AgogeReading *start,
     return readings;
 }
 
-/* Two local sizes that each take in all data, or a whole row, would agree by default. */
+/* Whether this local size cuts the data into several groups. Two sizes that each take in all the
+ * data, or a whole row, would give the same result even if the kernel depends on the size. */
 static bool divides_data(const AgogeReading *reading)
 {
     const AgogeSceneMemory *largest = agoge_reading_find_largest(reading);
@@ -161,8 +163,8 @@ static bool fits(const GPtrArray *readings)
     return count_faults(readings) == 0;
 }
 
-/* The best readings over all free sides. The first side that fits is taken, and the next one that
- * divides the data becomes its rival. Takes `kept`, the best so far. */
+/* The best readings over all the local sizes to try. The first that fits is taken, and the next
+ * that cuts the data into groups becomes its rival. Takes `kept`, the best so far. */
 static GPtrArray *try_sides(Search *search, AgogeReading *start, const AgogeSizeProposal tiles[3],
                             bool fills_tiles, GPtrArray *kept)
 {

@@ -38,7 +38,7 @@ static AgogeInterval measure_access(AgogeReading *reading, const AgogeBodyAccess
     return range;
 }
 
-/* The ends of the types, or near them, are where an index ends up that nothing bounds. */
+/* An index that nothing bounds reaches about as far as its type does, far beyond the data. */
 static bool is_endless(const AgogeReading *reading, const AgogeBodyAccess *access, AgogeWide last)
 {
     AgogeInputs inputs = agoge_scene_get_access_inputs(reading->scene, access);
@@ -66,8 +66,7 @@ static bool is_capped(AgogeReading *reading, const AgogeBodyAccess *access, Agog
 static Reach measure(AgogeReading *reading, size_t index, unsigned axis)
 {
     Reach reach = {{1, 0}};
-    for (unsigned i = 0; i < reading->facts->accesses->len; i++) {
-        const AgogeBodyAccess *access = reading->facts->accesses->pdata[i];
+    for_each_access (reading, access) {
         if (access->memory != index || access->axis != axis)
             continue;
         AgogeInterval range = measure_access(reading, access, &reach);
@@ -102,12 +101,13 @@ static bool has_same_rows(const AgogeShape *layout, const AgogeShape *shape)
     return true;
 }
 
-/* An output that leaves out a border is still as large as its input. */
+/* Whether an output that is written from `first` up to `length` has the shape of `model`, an input.
+ * A stencil that leaves out the border still has an output as large as its input. */
 static bool is_like(const AgogeShape *model, const AgogeShape *layout, int64_t first,
                     int64_t length)
 {
     int64_t size = (int64_t)agoge_shape_get_length(model);
-    /* Pairs within the rows of the model need be no axis. */
+    /* Writing two or more numbers at a time along the rows of the model adds no axis. */
     bool has_pairs = layout->rank == model->rank + 1 && layout->size[0] <= AGOGE_MAX_CHANNELS;
     if (model->rank > 1 && !has_same_rows(layout, model))
         return length == size && has_pairs && has_same_rows(model, layout);
@@ -116,14 +116,14 @@ static bool is_like(const AgogeShape *model, const AgogeShape *layout, int64_t f
     int64_t row = (int64_t)(agoge_shape_get_length(layout) / layout->size[layout->rank - 1]);
     if (layout->rank == 1 && model->rank > 1 && first > 0)
         return length < size && size - length <= (int64_t)model->size[0] + 1;
-    /* The last row of what lies above a diagonal is empty. */
+    /* A kernel that writes only above the diagonal of a square leaves out the last row. */
     if (first == 1 && size == row * row && length == size - row)
         return true;
     return layout->rank > 1 && length < size && length % row != 0 && size % row == 0 &&
            size - length < MIN(MAX_MISSING_ROWS * row, length);
 }
 
-/* An axis of the layout that is as long as a plane of the model is that plane. */
+/* Splits an axis of w * h elements into w and h, if the model has such planes. */
 static bool split_plane(const AgogeShape *model, const AgogeShape *layout, AgogeShape *shape)
 {
     for (unsigned first = 0; first < 2 && model->rank == 3 && layout->rank == 2; first++) {
@@ -165,19 +165,18 @@ static bool follow(const AgogeDraftArgument *model, const AgogeShape *layout, in
     return has_same_rows(layout, shape);
 }
 
-/* An input in which a layer that the host passes is as long as it is in this output, or NULL. */
+/* For `out[layer * area + i]`, where the user gives the layer: an input that has layers of the same
+ * size, and so tells how many there are. NULL if there is none. */
 static const AgogeDraftArgument *find_stack(AgogeReading *reading, const AgogeBodyAccess *access,
                                             int64_t length)
 {
     AgogeScene *scene = reading->scene;
     uint64_t passed =
         scene->inputs[access->offset].slots & AGOGE_ARGUMENT_SLOTS & ~reading->facts->limits;
-    for (; passed; passed &= passed - 1) {
-        unsigned slot = __builtin_ctzll(passed);
+    for_each_slot (slot, passed) {
         int64_t layer = agoge_sum_find_step(scene, access->offset, slot).constant /
                         agoge_reading_get_memory(reading, access)->element_size;
-        for_each_access(reading, other)
-        {
+        for_each_access (reading, other) {
             const AgogeSceneMemory *input = agoge_reading_get_memory(reading, other);
             if (agoge_memory_has_rows(input) && scene->inputs[other->offset].slots >> slot & 1 &&
                 agoge_memory_get_row(input, input->shape.rank - 1) / input->element_size == layer &&
@@ -212,7 +211,7 @@ static AgogeShape choose_shape(AgogeReading *reading, AgogeDraftArgument *argume
     if (*model)
         return (*model)->shape;
 
-    /* A border that is as wide on the right as on the left is below too, if it is above. */
+    /* If the writes start at (1, 1) and end one short of a row's end, add a border below too. */
     int64_t row = (int64_t)(agoge_shape_get_length(&layout) / layout.size[layout.rank - 1]);
     if (first < length && first % row != 0 && (length + first) % row == 0 && !reach->is_scattered)
         layout.size[layout.rank - 1] = (length + first) / row;
@@ -270,7 +269,8 @@ static void guess_shape(AgogeReading *reading, AgogeDraftArgument *argument, con
         note_guess(reading, argument);
 }
 
-/* A count of matches among n may come to n, but as a place in an output it is a rank, below n. */
+/* A sort by counting writes `out[count]`, where count is how many of n elements are smaller. That
+ * seems to reach n, but stays below it, so the output is guessed to have n elements. */
 static bool guess_permutation(AgogeReading *reading, AgogeDraftArgument *argument,
                               const Reach *reach)
 {
@@ -343,8 +343,9 @@ void agoge_solve_shape(AgogeReading *reading, size_t index)
 static unsigned find_first_axis(AgogeReading *reading, size_t index)
 {
     unsigned dimensions = 0;
-    for_each_access(reading, access) if (access->memory == index && access->axis == 0) dimensions |=
-        reading->scene->inputs[access->offset].groups;
+    for_each_access (reading, access)
+        if (access->memory == index && access->axis == 0)
+            dimensions |= reading->scene->inputs[access->offset].groups;
     return dimensions;
 }
 
@@ -354,8 +355,7 @@ static double find_pace(AgogeReading *reading, size_t index, unsigned axis)
 {
     const AgogeNode *nodes = reading->facts->body->nodes;
     double pace = 0;
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         if (access->memory != index || access->axis != axis)
             continue;
         AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
@@ -381,8 +381,8 @@ static double find_pace(AgogeReading *reading, size_t index, unsigned axis)
     return pace;
 }
 
-/* With `write(3 * p)` or `read(p * zoom)`, and coordinates in floating point, nothing relates the
- * two sizes. */
+/* Whether the kernel scales its coordinates by something unknown, as in reading at `p * zoom`. The
+ * input's size then says nothing about the output's. */
 static bool hides_scale(AgogeReading *reading, size_t output, size_t input, unsigned rank)
 {
     bool is_resampled = agoge_body_has_hint(reading->facts->body, AGOGE_HINT_RESAMPLED,

@@ -2,8 +2,8 @@
 #include "infer/guards.h"
 #include "infer/verify.h"
 
-/* The chosen slots that tell the kernel the size of this axis. What it then leaves out, such as a
- * border, is its own business. */
+/* The chosen slots that tell the kernel the size of this axis, as a w that equals the width does.
+ * If the kernel then leaves something out, such as a border, it means to. */
 static uint64_t find_telling(const AgogeReading *reading, const AgogeArrayAxis *axis)
 {
     int64_t size = agoge_axis_get_size(axis);
@@ -32,14 +32,14 @@ static char *name_axis(const AgogeArrayAxis *axis)
                            axis->memory->name);
 }
 
-/* It is ours if smaller choices make it smaller. */
+/* An overrun is a misfit if smaller values of our choices would lessen it. Otherwise the kernel
+ * would make it with the true sizes too, and it is reported as the kernel's fault. */
 static void check_overrun(AgogeReading *reading, const AgogeArrayAxis *axis, AgogeWide reach,
                           const AgogeWalk *walk)
 {
     AgogeScene *scene = reading->scene;
     uint64_t telling = find_telling(reading, axis);
-    AgogeSlotValues saved;
-    agoge_scene_save(scene, &saved);
+    AgogeSlotValues saved = agoge_scene_save(scene);
     for_each_slot (slot, agoge_find_ours(reading, axis->inputs)) {
         const AgogeSizeProposal *ground = &reading->grounds[slot];
         bool is_exact = telling & AGOGE_BIT(slot) || ground->ground == AGOGE_GROUND_GUARD ||
@@ -70,8 +70,7 @@ static bool is_cut_short(AgogeReading *reading, const AgogeArrayAxis *axis, Agog
     uint64_t free = agoge_find_ours(reading, axis->inputs) & ~find_telling(reading, axis);
     AgogeWide last = axis->room - 1;
     bool finds_more = false;
-    AgogeSlotValues saved;
-    agoge_scene_save(scene, &saved);
+    AgogeSlotValues saved = agoge_scene_save(scene);
     for_each_slot (slot, free) {
         AgogeGround ground = reading->grounds[slot].ground;
         if (ground != AGOGE_GROUND_TILE && (ground != AGOGE_GROUND_FREE || !axis->movers.groups))
@@ -99,14 +98,14 @@ static bool is_cut_short(AgogeReading *reading, const AgogeArrayAxis *axis, Agog
     return finds_more;
 }
 
-/* `i < n / 4` leaves a remainder out. Unlike a border, that stays put when n is one less. */
+/* Whether the end is left out by rounding down, as in `i < n / 4`. That is told from a border, `i <
+ * n - 1`, by lowering n by one: a border moves, and a rounded end mostly does not. */
 static bool leaves_remainder(AgogeReading *reading, const AgogeArrayAxis *axis)
 {
     AgogeScene *scene = reading->scene;
     if (!agoge_inputs_vary(axis->movers) || agoge_axis_has_gaps(axis))
         return false;
-    AgogeSlotValues saved;
-    agoge_scene_save(scene, &saved);
+    AgogeSlotValues saved = agoge_scene_save(scene);
     for_each_slot (d, reading->chosen & AGOGE_GLOBAL_SLOTS & ~axis->inputs.slots)
         agoge_scene_try(scene, d, 2 * agoge_scene_get(scene, d));
     AgogeWide reach = agoge_axis_get_reach(scene, axis, NULL);
@@ -124,13 +123,14 @@ static bool leaves_remainder(AgogeReading *reading, const AgogeArrayAxis *axis)
     return stays;
 }
 
-/* A window at an offset, into an output that the user sized, is what they asked for. */
+/* Whether the kernel copies a window from an offset into an output whose size the user gave.
+ * Reading only a part of the input is then what they asked for. */
 static bool is_crop(AgogeReading *reading, const AgogeArrayAxis *axis)
 {
     bool is_shifted = axis->slots & AGOGE_ARGUMENT_SLOTS & ~reading->chosen;
-    for_each_access(reading, access) is_shifted |=
-        agoge_reading_get_memory(reading, access) == axis->memory &&
-        agoge_sum_expand(reading->scene, access->offset).constant > 0;
+    for_each_access (reading, access)
+        is_shifted |= agoge_reading_get_memory(reading, access) == axis->memory &&
+                      agoge_sum_expand(reading->scene, access->offset).constant > 0;
     for_each_slot (slot, is_shifted ? agoge_find_ours(reading, axis->inputs) : 0) {
         const AgogeSizeProposal *ground = &reading->grounds[slot];
         const AgogeSceneMemory *memory =
@@ -143,7 +143,7 @@ static bool is_crop(AgogeReading *reading, const AgogeArrayAxis *axis)
     return false;
 }
 
-/* A filter of 3 by 3 that is written out in the kernel takes no table of 25. */
+/* Whether an input is longer than fixed loops read, as a table of 25 is for a 3 by 3 filter. */
 static bool is_too_long(const AgogeReading *reading, const AgogeArrayAxis *axis, AgogeWide reach)
 {
     int64_t widest = 0;
@@ -160,7 +160,7 @@ static bool is_too_long(const AgogeReading *reading, const AgogeArrayAxis *axis,
 static void check_tail(AgogeReading *reading, const AgogeArrayAxis *axis, AgogeWide reach,
                        const AgogeWalk *walk)
 {
-    /* An access with a flat id need not cover what those with rows do. */
+    /* If other accesses step through this array by rows, a flat one need not cover it. */
     bool is_aside = axis->room == axis->memory->size && axis->first == 0 &&
                     !axis->memory->is_image &&
                     agoge_reading_steps_by_rows(reading, walk->access->memory);
@@ -192,7 +192,8 @@ void agoge_check_ends(AgogeReading *reading, const AgogeArrayAxis *axis)
         check_tail(reading, axis, reach, walk);
     if (reach <= axis->room || agoge_axis_is_sampled(axis))
         return;
-    /* What is only roughly known may seem to pass an end that it keeps to. */
+    /* A range that is only roughly known may seem to pass the end, so look for a work-item that
+     * does. */
     AgogeBox witness;
     AgogeInterval places;
     bool is_rough = axis->movers.has_unknown || axis->memory->space == AGOGE_SPACE_LOCAL;
@@ -202,14 +203,15 @@ void agoge_check_ends(AgogeReading *reading, const AgogeArrayAxis *axis)
         check_overrun(reading, axis, reach, walk);
 }
 
-/* A limit is the last index if it only clamps, or if one counter goes from end to end with it and
- * nothing is calculated from it. */
+/* Whether a limit means the last index, and not the length: it only clamps, as in `min(x, last)`,
+ * or one counter runs from 0 up to and including it, and it is not used as a float. */
 static bool is_last_index(AgogeReading *reading, unsigned slot, const AgogeArrayAxis *axis)
 {
     AgogeScene *scene = reading->scene;
     uint64_t guarding = 0;
     bool is_inclusive = false;
-    for_each_access(reading, access) guarding |= scene->inputs[access->guard].slots;
+    for_each_access (reading, access)
+        guarding |= scene->inputs[access->guard].slots;
     for_each_in (const AgogeWalk, walk, axis->walks) {
         AgogeInterval range = {1, 0};
         for_each_in (const AgogeWalk, same, axis->walks)
@@ -225,7 +227,7 @@ static bool is_last_index(AgogeReading *reading, unsigned slot, const AgogeArray
     return !(guarding & AGOGE_BIT(slot)) || (is_inclusive && !(reals & AGOGE_BIT(slot)));
 }
 
-/* Behind an offset that the user gave, the rest of the array is only one window of many. */
+/* Whether the accesses start at an offset that the user gave, which leaves their length open. */
 static bool is_window(AgogeReading *reading, const AgogeArrayAxis *axis)
 {
     bool skips_start = axis->slots & AGOGE_ARGUMENT_SLOTS & ~reading->chosen;
@@ -235,10 +237,9 @@ static bool is_window(AgogeReading *reading, const AgogeArrayAxis *axis)
     return skips_start;
 }
 
-/* The largest limit that stays inside is no proof. If it is one less than the axis, it may hide an
- * off-by-one. An axis of its own length speaks for it, and so does a table with an entry for the
- * end.
- */
+/* Checks a limit that was chosen only as the largest that stays inside. With `i <= n` over 100
+ * elements that is 99, which may hide an off-by-one in the kernel. It is accepted if some axis has
+ * just that length, or if it comes from a table of offsets, which has an entry for the end. */
 void agoge_check_limit(AgogeReading *reading, unsigned slot, const GArray *axes)
 {
     const AgogeSizeProposal *ground = &reading->grounds[slot];

@@ -1,7 +1,8 @@
 /* Whether two work-items write one place. */
 #include "infer/verify.h"
 
-/* Whether somebody else certainly makes `other` where the lowest offset of `box` is written. */
+/* Takes the work-item of `box` that makes `access` at the lowest offset, and adds a misfit if a
+ * second work-item certainly makes `other` there too. */
 static bool finds_race(AgogeReading *reading, const AgogeBodyAccess *access,
                        const AgogeBodyAccess *other, const AgogeBox *box)
 {
@@ -23,7 +24,7 @@ static bool finds_race(AgogeReading *reading, const AgogeBodyAccess *access,
     return true;
 }
 
-/* A grid that only covers the guards adds nothing to what the kernel does with the user's sizes. */
+/* Whether a choice of ours affects the access. A grid that only covers the guards does not. */
 static bool has_our_say(const AgogeReading *reading, AgogeInputs inputs)
 {
     for_each_slot (slot, agoge_find_ours(reading, inputs))
@@ -40,12 +41,13 @@ static bool is_plain_store(const AgogeReading *reading, const AgogeBodyAccess *a
            !place.has_unknown;
 }
 
-/* Work-items that only store the same value, such as a flag, do no harm. */
+/* Whether the place is read before this store, as by `+=`. Plain stores of a flag do no harm. */
 static bool is_update(const AgogeReading *reading, const AgogeBodyAccess *store)
 {
-    for_each_access(
-        reading, access) if (access->memory == store->memory && access->offset == store->offset &&
-                             access->use == AGOGE_USE_READ && access < store) return true;
+    for_each_access (reading, access)
+        if (access->memory == store->memory && access->offset == store->offset &&
+            access->use == AGOGE_USE_READ && access < store)
+            return true;
     return false;
 }
 
@@ -59,7 +61,8 @@ static bool singles_out(const AgogeScene *scene, unsigned d)
     return false;
 }
 
-/* Whether several work-items along a dimension that the place ignores get there with a result. */
+/* Whether several work-items write one place because its index ignores their dimension, as `out[x]`
+ * does in a 2-D grid. */
 static bool piles_up(AgogeReading *reading, const AgogeBodyAccess *access, unsigned d)
 {
     AgogeScene *scene = reading->scene;
@@ -106,13 +109,12 @@ void agoge_check_race(AgogeReading *reading, const AgogeBodyAccess *access)
         box.sides[AGOGE_BOX_ITEM + d].low = (int64_t)(MAX(last, 0) % local);
         if (finds_race(reading, access, access, &box))
             return;
-        /* A swap needs a grid over half of the array. */
-        for_each_access(reading, other) if (other > access && other->memory == access->memory &&
-                                            other->guard == access->guard &&
-                                            !scene->body->outline.barrier.line &&
-                                            is_plain_store(reading, other) &&
-                                            is_update(reading, access) &&
-                                            is_update(reading, other) &&
-                                            finds_race(reading, access, other, &box)) return;
+        /* Swapping `a[i]` with `a[n - 1 - i]` is a race unless the grid covers only half. */
+        for_each_access (reading, other)
+            if (other > access && other->memory == access->memory &&
+                other->guard == access->guard && !scene->body->outline.barrier.line &&
+                is_plain_store(reading, other) && is_update(reading, access) &&
+                is_update(reading, other) && finds_race(reading, access, other, &box))
+                return;
     }
 }

@@ -1,7 +1,7 @@
 /* Whether the accesses step through the arrays as their shapes say. */
 #include "infer/verify.h"
 
-/* A stride that is no row of the array, if something steps by less beside it. */
+/* The term that steps from row to row, as `y * w` does beside a smaller step `x`; or NULL. */
 static const AgogeTerm *find_stride(const AgogeSum *sum)
 {
     for_each_term (term, sum)
@@ -17,15 +17,15 @@ static const AgogeTerm *find_stride(const AgogeSum *sum)
     return NULL;
 }
 
-/* A stride that the user gave stands, but is likely a slip. */
+/* A stride that is no row of the array is a misfit if we chose it, and a warning if the user
+ * did. */
 static void check_strides(AgogeReading *reading, unsigned index)
 {
     const AgogeSceneMemory *memory = &reading->scene->memories[index];
     if (!agoge_memory_has_rows(memory) || !agoge_memory_is_input(memory) ||
         agoge_reading_steps_by_rows(reading, index))
         return;
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
         const AgogeTerm *term = access->memory == index ? find_stride(&sum) : NULL;
         if (!term)
@@ -43,8 +43,8 @@ static void check_strides(AgogeReading *reading, unsigned index)
     }
 }
 
-/* With the true width of a colour picture as the stride, our height would make up for its channels.
- */
+/* A kernel for grey that is given a colour picture and its true width would fit if we chose a
+ * height three times too large. This refuses that reading. */
 static void check_width(AgogeReading *reading, const AgogeBodyAccess *access)
 {
     const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
@@ -71,7 +71,8 @@ static int64_t find_least_step(AgogeReading *reading, const AgogeBodyAccess *acc
     return least / agoge_reading_get_memory(reading, access)->element_size;
 }
 
-/* Single numbers at steps of three or four along the rows of a grey picture, and every row. */
+/* Whether `a[3 * i]` or `a[4 * i]` reads a grey picture as if it had channels. A kernel that skips
+ * rows by the same step only shrinks it. */
 static bool takes_grey_for_colour(AgogeReading *reading, const AgogeBodyAccess *access,
                                   int64_t step)
 {
@@ -84,7 +85,8 @@ static bool takes_grey_for_colour(AgogeReading *reading, const AgogeBodyAccess *
     return step > 2 && access->size == memory->element_size && !skips_rows;
 }
 
-/* Pixels of three are not read in fours. Plain numbers may be, if they are written in fours too. */
+/* RGB pixels are not read at steps of four, unless the kernel also writes in fours, and so treats
+ * them as plain numbers. */
 static void check_channels(AgogeReading *reading, const AgogeBodyAccess *access)
 {
     const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
@@ -100,9 +102,10 @@ static void check_channels(AgogeReading *reading, const AgogeBodyAccess *access)
         (is_grey ? !takes_grey_for_colour(reading, access, step)
                  : step % channels == 0 || channels % step == 0))
         return;
-    for_each_access(reading, output) if (agoge_reading_is_output(reading, output) &&
-                                         find_least_step(reading, output) == step &&
-                                         access->size == step * memory->element_size) return;
+    for_each_access (reading, output)
+        if (agoge_reading_is_output(reading, output) && find_least_step(reading, output) == step &&
+            access->size == step * memory->element_size)
+            return;
     agoge_add_misfit(reading, AGOGE_MISFIT_ROWS, access,
                      "%s steps by %" G_GINT64_FORMAT " through '%s', which has %" G_GINT64_FORMAT
                      " for each pixel",
@@ -139,7 +142,8 @@ static const AgogeWalk *find_shared_walk(const AgogeArrayAxis *a, const AgogeArr
 
 void agoge_check_shapes(AgogeReading *reading, const AgogeArrayAxis *a, const AgogeArrayAxis *b)
 {
-    /* Where the lengths differ, only an image hides that one of them is passed. */
+    /* Different lengths show as an overrun or an unread end elsewhere, unless a sampler hides
+     * that. */
     bool differ = agoge_axis_get_size(a) == agoge_axis_get_size(b)
                       ? !refines(a, b) && !refines(b, a)
                       : agoge_axis_is_sampled(a) && agoge_axis_is_sampled(b);
@@ -158,7 +162,7 @@ void agoge_check_shapes(AgogeReading *reading, const AgogeArrayAxis *a, const Ag
                      b->memory->name, second);
 }
 
-/* How many of the axes that it runs together the kernel is not told of. */
+/* Of the array's axes that the kernel runs through as one, how many it gets no size for. */
 static unsigned count_hidden(const AgogeReading *reading, const AgogeArrayAxis *axis,
                              const GArray *axes)
 {
@@ -181,8 +185,7 @@ static unsigned count_hidden(const AgogeReading *reading, const AgogeArrayAxis *
 static const AgogeBodyAccess *find_neighbour(AgogeReading *reading, const AgogeSceneMemory *memory)
 {
     const AgogeNode *nodes = reading->facts->body->nodes;
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         if (agoge_reading_get_memory(reading, access) != memory || access->use != AGOGE_USE_READ)
             continue;
         AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
@@ -213,11 +216,11 @@ void agoge_check_rows(AgogeReading *reading, const GArray *axes)
         reading->verdict.collapses += reading->grounds[slot].is_collapsed;
     for_each_in (unsigned, index, reading->facts->arrays)
         check_strides(reading, *index);
-    for_each_access(reading, access) if (reading->verdict.misfits == 0)
-    {
-        check_width(reading, access);
-        check_channels(reading, access);
-    }
+    for_each_access (reading, access)
+        if (reading->verdict.misfits == 0) {
+            check_width(reading, access);
+            check_channels(reading, access);
+        }
     for_each_in (const AgogeArrayAxis, axis, axes) {
         if (!agoge_memory_is_input(axis->memory) || axis->memory->is_image)
             continue;

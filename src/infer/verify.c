@@ -31,14 +31,14 @@ uint64_t agoge_find_ours(const AgogeReading *reading, AgogeInputs inputs)
     return (inputs.slots | ids) & reading->chosen;
 }
 
-/* Whether work-items past the end would leave the others at a barrier, or add to an output. */
+/* Whether the spare work-items of a grid that was rounded up would miss a barrier, or write
+ * more. */
 static bool do_spares_show(AgogeReading *reading, unsigned d)
 {
     AgogeScene *scene = reading->scene;
     AgogeInputs barrier = scene->inputs[scene->body->outline.barrier_guard];
     int64_t end = reading->grounds[d].value + scene->offset[d];
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         AgogeSum place = agoge_sum_expand(scene, access->offset);
         AgogeGoal goal = {access, .measures_id = true, .dimension = d};
         if (reading->grounds[d].ground != AGOGE_GROUND_GUARD &&
@@ -74,23 +74,22 @@ static void check_tree(AgogeReading *reading, unsigned d)
     int64_t side = agoge_scene_get(scene, slot);
     if (!(reading->chosen & AGOGE_BIT(slot)) || !(side & (side - 1)))
         return;
-    for_each_access(reading, access) for_each_node (
-        node, scene->body) if ((node->op == AGOGE_OP_SHIFT_RIGHT || node->op == AGOGE_OP_DIVIDE) &&
-                               scene->inputs[node->a].slots & AGOGE_BIT(slot) &&
-                               scene->inputs[node->b].trips & scene->inputs[access->offset].trips)
-    {
-        agoge_add_misfit(reading, AGOGE_MISFIT_TREE, access,
-                         "%s halves a group whose size is no power of two",
-                         agoge_reading_name_line(reading, access->spot));
-        return;
-    }
+    for_each_access (reading, access)
+        for_each_node (node, scene->body)
+            if ((node->op == AGOGE_OP_SHIFT_RIGHT || node->op == AGOGE_OP_DIVIDE) &&
+                scene->inputs[node->a].slots & AGOGE_BIT(slot) &&
+                scene->inputs[node->b].trips & scene->inputs[access->offset].trips) {
+                agoge_add_misfit(reading, AGOGE_MISFIT_TREE, access,
+                                 "%s halves a group whose size is no power of two",
+                                 agoge_reading_name_line(reading, access->spot));
+                return;
+            }
 }
 
 static void check_idle(AgogeReading *reading)
 {
     const AgogeBodyAccess *idle = NULL;
-    for_each_access(reading, access)
-    {
+    for_each_access (reading, access) {
         if (!agoge_reading_is_output(reading, access))
             continue;
         uint64_t slots = reading->scene->inputs[access->guard].slots & AGOGE_ARGUMENT_SLOTS;
@@ -113,7 +112,7 @@ static void count_choices(AgogeReading *reading)
             agoge_reading_get_owner(reading, slot)->contents.origin == AGOGE_ORIGIN_MADE_UP;
         verdict->guesses += is_made_up || reading->choices[slot].origin == AGOGE_ORIGIN_GUESSED;
         const AgogeSizeProposal *ground = &reading->grounds[slot];
-        /* A stride that cuts rows apart weighs as much as one that skips rows. */
+        /* A stride that is a part of a row counts as much as one that skips rows. */
         verdict->detours += ground->is_odd && ground->ground == AGOGE_GROUND_STRIDE
                                 ? 2
                                 : ground->is_odd || ground->ground == AGOGE_GROUND_END;
@@ -142,8 +141,9 @@ void agoge_verify(AgogeReading *reading)
              other++)
             agoge_check_shapes(reading, other, axis);
     }
-    for_each_access(reading, access) if (reading->verdict.misfits == 0)
-        agoge_check_race(reading, access);
+    for_each_access (reading, access)
+        if (reading->verdict.misfits == 0)
+            agoge_check_race(reading, access);
     if (reading->verdict.misfits == 0)
         check_idle(reading);
 }

@@ -1,5 +1,6 @@
-/* Holds a reading against the contract: the given arrays are exactly the problem. Only what follows
- * from our own choices is a misfit. What the user set is theirs to decide. */
+/* Checks a reading against one assumption: the given arrays are exactly the problem, with nothing
+ * left over and nothing missing. A departure counts as a misfit only if it follows from a number
+ * that inference chose, which these files call "ours". What the user set is theirs to decide. */
 #pragma once
 
 #include "infer/axes.h"

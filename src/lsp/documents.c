@@ -1,5 +1,4 @@
 /* The texts that the client has open. */
-#include <string.h>
 
 #include "server.h"
 

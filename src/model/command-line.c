@@ -13,9 +13,8 @@ static const AgogeOption *find_short(const char *command, char letter, GError **
         if (option->letter == letter && agoge_option_applies(option, command))
             return option;
     }
-    agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' has no option -%c; see agoge --help", command,
-               letter);
-    return NULL;
+    return agoge_fail_null(error, AGOGE_ERROR_INPUT, "'%s' has no option -%c; see agoge --help",
+                           command, letter);
 }
 
 static const AgogeOption *find_long(const char *command, const char *name, GError **error)
@@ -25,8 +24,7 @@ static const AgogeOption *find_long(const char *command, const char *name, GErro
         return NULL;
     if (agoge_option_applies(agoge_get_option(index), command))
         return agoge_get_option(index);
-    agoge_fail(error, AGOGE_ERROR_INPUT, "--%s does not apply to '%s'", name, command);
-    return NULL;
+    return agoge_fail_null(error, AGOGE_ERROR_INPUT, "--%s does not apply to '%s'", name, command);
 }
 
 /* A second value would replace the first without a word, so a file might never be written. */

@@ -133,8 +133,9 @@ static double find_noise(const Scan *scan, const AgogeLeaf *leaf, double toleran
     return noise;
 }
 
-/* A sum that cancels keeps the rounding error of its large terms. Large neighbours alone do not
- * show that this happened, so a difference needs one of three further signs. */
+/* A sum of large terms that nearly cancel keeps their rounding error, which is large beside the
+ * small result. So a difference that is small beside the array's median is forgiven if the leading
+ * digits agree, the other values are about as noisy, or the expected value is about zero. */
 static void scan_floats(Scan *scan, const AgogeLeaf *leaf)
 {
     double usual = get_default_tolerance(leaf->scalar);
@@ -258,7 +259,6 @@ bool agoge_array_compare(const AgogeArray *actual, AgogeArray *expected, double 
                                     .n_different = scan.n_different,
                                     .first = scan.first.element,
                                     .worst = scan.worst.element,
-                                    .worst_error = scan.worst.error,
                                     .summary = summarize(&scan, n_values)};
     return true;
 }

@@ -11,8 +11,7 @@ typedef struct {
     size_t n_different;
     size_t first; /* the elements with the first and the worst difference, if there is one */
     size_t worst;
-    double worst_error; /* relative to the expected value; may be infinite */
-    char *summary;      /* "2 of 1024 values differ; the first is ...; the worst is ..." */
+    char *summary; /* "2 of 1024 values differ; the first is ...; the worst is ..." */
 } AgogeComparison;
 
 void agoge_comparison_clear(AgogeComparison *comparison);

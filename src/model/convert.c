@@ -227,11 +227,10 @@ static AgogeArray *convert_fields(AgogeArray *array, const AgogeType *type, GErr
     for (size_t i = 0; i < present->len; i++) {
         const AgogeLeaf *from = &g_array_index(present, AgogeLeaf, i);
         if (!g_hash_table_contains(targets, from->key) && !agoge_leaf_is_padding(from) &&
-            !is_vector_padding(from, targets, type, is_set)) {
-            agoge_fail(error, AGOGE_ERROR_INPUT, "the data have a field '%s', which %s lacks",
-                       get_field_name(from), type->name);
-            return NULL;
-        }
+            !is_vector_padding(from, targets, type, is_set))
+            return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                                   "the data have a field '%s', which %s lacks",
+                                   get_field_name(from), type->name);
     }
 
     g_autoptr(AgogeArray) result = agoge_array_new(type, agoge_array_get_shape(array), error);

@@ -70,6 +70,15 @@ bool agoge_fail(GError **error, AgogeErrorCode code, const char *format, ...)
     return false;
 }
 
+void *agoge_fail_null(GError **error, AgogeErrorCode code, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fail_va(error, code, format, args);
+    va_end(args);
+    return NULL;
+}
+
 bool agoge_fail_at(GError **error, AgogeErrorCode code, const AgogePlace *place, const char *format,
                    ...)
 {

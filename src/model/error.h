@@ -5,6 +5,9 @@
 /* These set `error` in AGOGE_ERROR and return false, so that `return agoge_fail(...)` reads well.
  * A message starts in lower case, has no final full stop, and says what to do where it can. */
 bool agoge_fail(GError **error, AgogeErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* The same, but returns NULL, for a function that returns a pointer. */
+void *agoge_fail_null(GError **error, AgogeErrorCode code, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 bool agoge_fail_at(GError **error, AgogeErrorCode code, const AgogePlace *place, const char *format,
                    ...) G_GNUC_PRINTF(4, 5);
 

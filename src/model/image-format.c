@@ -46,11 +46,6 @@ bool agoge_image_format_parse(const char *text, AgogeImageFormat *format, GError
                       text);
 }
 
-static bool is_raw_integer(AgogeScalar scalar, bool normalized)
-{
-    return !normalized && !agoge_scalar_is_float(scalar);
-}
-
 char *agoge_image_format_to_text(AgogeImageFormat format)
 {
     const char *suffix = agoge_scalar_is_signed(format.depth) ? "s" : "";
@@ -65,8 +60,9 @@ char *agoge_image_format_to_text(AgogeImageFormat format)
 /* Whether a kernel reads the same values from `depth` as from `wanted`, with the same function. */
 static bool can_stand_in(const Depth *depth, AgogeImageFormat wanted)
 {
-    bool is_raw = is_raw_integer(wanted.depth, wanted.normalized);
-    if (is_raw != is_raw_integer(depth->scalar, depth->normalized))
+    bool is_raw = agoge_image_format_is_raw(wanted);
+    if (is_raw !=
+        agoge_image_format_is_raw((AgogeImageFormat){1, depth->scalar, depth->normalized}))
         return false;
     if (depth->scalar == wanted.depth || depth->scalar == AGOGE_FLOAT)
         return true;

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "model/body.h"
-
-/* Wide enough for long and ulong together, and for sums of them. */
-typedef __int128 AgogeWide;
+#include "model/number.h"
 
 /* Both ends belong to it. Empty if low > high. */
 typedef struct {

@@ -59,13 +59,12 @@ GArray *agoge_type_list_places(const AgogeType *type, GError **error)
         if (leaf.offset >= last->offset + last->type->size) {
             all[i] = all[count];
             all[count++] = leaf;
-        } else if (leaf.offset != last->offset || leaf.scalar != last->scalar) {
-            agoge_fail(error, AGOGE_ERROR_INPUT,
-                       "'%s' and '%s' of %s share their bytes, and the numbers may be meant for "
-                       "either; name the fields, in JSON, a header or a structured array",
-                       last->path + 1, leaf.path + 1, type->name);
-            return NULL;
-        }
+        } else if (leaf.offset != last->offset || leaf.scalar != last->scalar)
+            return agoge_fail_null(
+                error, AGOGE_ERROR_INPUT,
+                "'%s' and '%s' of %s share their bytes, and the numbers may be meant for "
+                "either; name the fields, in JSON, a header or a structured array",
+                last->path + 1, leaf.path + 1, type->name);
     }
     return g_array_set_size(g_steal_pointer(&leaves), count);
 }

@@ -42,7 +42,7 @@
         break;
 
 #define LOAD_REAL(scalar, type, least, most) LOAD(scalar, type, (double)value)
-#define LOAD_INTEGER(scalar, type, least, most) LOAD(scalar, type, (AgogeWideInteger)value)
+#define LOAD_INTEGER(scalar, type, least, most) LOAD(scalar, type, (AgogeWide)value)
 #define STORE_REAL(scalar, type, least, most)                             \
     STORE(scalar, type,                                                   \
           block[i] >= (double)(least) && block[i] < (double)(most) + 1 && \
@@ -51,8 +51,8 @@
 #define STORE_INTEGER(scalar, type, least, most) \
     STORE(scalar, type, block[i] >= (least) && block[i] <= (most), (type)block[i])
 
-static void load_reals(AgogeScalar from, const uint8_t *source, size_t stride, double *block,
-                       size_t count)
+G_ALWAYS_INLINE static inline void load_reals(AgogeScalar from, const uint8_t *source,
+                                              size_t stride, double *block, size_t count)
 {
     switch (from) {
         FOR_EACH_INTEGER(LOAD_REAL)
@@ -60,6 +60,18 @@ static void load_reals(AgogeScalar from, const uint8_t *source, size_t stride, d
         LOAD(AGOGE_FLOAT, float, value)
         LOAD(AGOGE_DOUBLE, double, value)
     }
+}
+
+void agoge_numbers_read(AgogeScalar scalar, const void *source, size_t count, double *values)
+{
+    load_reals(scalar, source, agoge_scalar_get_size(scalar), values, count);
+}
+
+double agoge_scalar_read(AgogeScalar scalar, const void *data)
+{
+    double value = NAN;
+    load_reals(scalar, data, 0, &value, 1);
+    return value;
 }
 
 static bool stays_finite(double value, double overflow)
@@ -80,8 +92,8 @@ static size_t store_reals(AgogeScalar to, uint8_t *target, size_t stride, const 
     return count;
 }
 
-static void load_integers(AgogeScalar from, const uint8_t *source, size_t stride,
-                          AgogeWideInteger *block, size_t count)
+static void load_integers(AgogeScalar from, const uint8_t *source, size_t stride, AgogeWide *block,
+                          size_t count)
 {
     switch (from) {
         FOR_EACH_INTEGER(LOAD_INTEGER)
@@ -90,8 +102,8 @@ static void load_integers(AgogeScalar from, const uint8_t *source, size_t stride
     }
 }
 
-static size_t store_integers(AgogeScalar to, uint8_t *target, size_t stride,
-                             const AgogeWideInteger *block, size_t count)
+static size_t store_integers(AgogeScalar to, uint8_t *target, size_t stride, const AgogeWide *block,
+                             size_t count)
 {
     switch (to) {
         FOR_EACH_INTEGER(STORE_INTEGER)
@@ -101,9 +113,9 @@ static size_t store_integers(AgogeScalar to, uint8_t *target, size_t stride,
     return count;
 }
 
-AgogeWideInteger agoge_number_read_integer(AgogeScalar scalar, const void *data)
+AgogeWide agoge_number_read_integer(AgogeScalar scalar, const void *data)
 {
-    AgogeWideInteger value;
+    AgogeWide value;
     load_integers(scalar, data, 0, &value, 1);
     return value;
 }
@@ -114,7 +126,7 @@ size_t agoge_numbers_convert(AgogeScalar from, const void *source, size_t source
     bool are_integers = !agoge_scalar_is_float(from) && !agoge_scalar_is_float(to);
     union {
         double reals[BLOCK];
-        AgogeWideInteger integers[BLOCK];
+        AgogeWide integers[BLOCK];
     } block;
 
     for (size_t done = 0; done < count; done += BLOCK) {

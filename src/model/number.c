@@ -8,7 +8,6 @@
 
 #include "model/error.h"
 #include "model/text.h"
-#include "model/type.h"
 
 /* Far beyond any exponent that leaves a 64-bit integer, and far from overflow. */
 #define HUGE_EXPONENT 1000000000L
@@ -189,7 +188,7 @@ bool agoge_number_convert(AgogeScalar from, const void *source, AgogeScalar to, 
     return fail_to_fit(text->str, agoge_scalar_read(from, source), to, error);
 }
 
-static void append_integer(GString *text, AgogeWideInteger value)
+static void append_integer(GString *text, AgogeWide value)
 {
     char digits[sizeof "-18446744073709551615"];
     char *start = digits + sizeof digits;
@@ -245,4 +244,13 @@ void agoge_number_append(GString *text, AgogeScalar scalar, const void *data)
         append_integer(text, (int64_t)value);
     else
         append_real(text, scalar, data, value);
+}
+
+const char *agoge_number_get_enumerator(const AgogeType *type, const void *data)
+{
+    for (size_t i = 0; i < type->n_enumerators; i++) {
+        if (type->enumerators[i].value == (int64_t)agoge_number_read_integer(type->scalar, data))
+            return type->enumerators[i].name;
+    }
+    return NULL;
 }

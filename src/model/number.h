@@ -26,7 +26,12 @@ size_t agoge_numbers_convert(AgogeScalar from, const void *source, size_t source
 /* One number by the same rule. The error says what the type can hold. */
 bool agoge_number_convert(AgogeScalar from, const void *source, AgogeScalar to, void *out,
                           GError **error);
+/* `count` numbers that follow one another, as doubles. */
+void agoge_numbers_read(AgogeScalar scalar, const void *source, size_t count, double *values);
 
-/* Any integer type, widened without loss. */
-__extension__ typedef __int128 AgogeWideInteger;
-AgogeWideInteger agoge_number_read_integer(AgogeScalar scalar, const void *data);
+/* Holds any integer type, and sums of long and ulong together. */
+__extension__ typedef __int128 AgogeWide;
+AgogeWide agoge_number_read_integer(AgogeScalar scalar, const void *data);
+
+/* NULL if the value has no name in its type. */
+const char *agoge_number_get_enumerator(const AgogeType *type, const void *data);

@@ -5,6 +5,7 @@
 #include "model/array.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
+#include "model/number.h"
 #include "model/samples.h"
 #include "model/wording.h"
 
@@ -95,7 +96,7 @@ bool agoge_pixels_describe(const AgogeArray *array, unsigned image_rank, AgogeIm
     return true;
 }
 
-static bool is_raw(AgogeImageFormat format)
+bool agoge_image_format_is_raw(AgogeImageFormat format)
 {
     return !format.normalized && !agoge_scalar_is_float(format.depth);
 }
@@ -113,7 +114,7 @@ static unsigned count_colours(AgogeImageFormat format)
 /* Raw integers have no white. Grey gets OpenCL's alpha of 1, and a photograph stays opaque. */
 static double opaque_value(AgogeImageFormat from, AgogeImageFormat to, double scale)
 {
-    if (!is_raw(to))
+    if (!agoge_image_format_is_raw(to))
         return white(to) / scale;
     bool is_photograph = from.channels == 3 && agoge_pixels_have_alpha(2, from.depth);
     return is_photograph ? MIN(white(from), white(to)) : 1;
@@ -124,7 +125,9 @@ static Conversion conversion_new(AgogeImageFormat from, AgogeImageFormat to, boo
     Conversion c = {.from = from, .to = to};
     unsigned colours = count_colours(from);
 
-    c.scale = is_raw(from) || is_raw(to) ? 1 : white(to) / white(from);
+    c.scale = agoge_image_format_is_raw(from) || agoge_image_format_is_raw(to)
+                  ? 1
+                  : white(to) / white(from);
     c.opaque = opaque_value(from, to, c.scale);
     c.uses_luma = wants_luma && colours == 3 && count_colours(to) == 1;
     for (unsigned i = 0; i < to.channels; i++) {
@@ -179,7 +182,7 @@ static void recompute(Conversion *c, const uint8_t *in, uint8_t *out, size_t cou
     double after[4 * CHUNK];
     double pixel[N_SOURCES] = {[FROM_OPAQUE] = c->opaque};
 
-    agoge_samples_read(c->from.depth, in, count * c->from.channels, before);
+    agoge_numbers_read(c->from.depth, in, count * c->from.channels, before);
     for (size_t i = 0; i < count; i++) {
         for (unsigned channel = 0; channel < c->from.channels; channel++)
             pixel[channel] = before[i * c->from.channels + channel];
@@ -288,16 +291,9 @@ AgogeArray *agoge_pixels_convert(AgogeArray *array, const AgogeShape *size, Agog
     return convert(array, size, from, to, false, NULL, notes, error);
 }
 
-AgogeArray *agoge_pixels_convert_input(AgogeArray *array, const AgogeShape *size,
-                                       AgogeImageFormat from, AgogeImageFormat to,
-                                       AgogeDiagnostics *notes, GError **error)
-{
-    return convert(array, size, from, to, true, NULL, notes, error);
-}
-
-AgogeArray *agoge_pixels_convert_for_file(AgogeArray *array, const AgogeShape *size,
-                                          AgogeImageFormat from, AgogeImageFormat to,
-                                          const char *path, AgogeDiagnostics *notes, GError **error)
+AgogeArray *agoge_pixels_convert_by_luma(AgogeArray *array, const AgogeShape *size,
+                                         AgogeImageFormat from, AgogeImageFormat to,
+                                         const char *path, AgogeDiagnostics *notes, GError **error)
 {
     return convert(array, size, from, to, true, path, notes, error);
 }

@@ -20,16 +20,11 @@ bool agoge_pixels_describe(const AgogeArray *array, unsigned image_rank, AgogeIm
 AgogeArray *agoge_pixels_convert(AgogeArray *array, const AgogeShape *size, AgogeImageFormat from,
                                  AgogeImageFormat to, AgogeDiagnostics *notes, GError **error);
 
-/* The same for an input that the user wants in another format: colour turns grey by its luma. */
-AgogeArray *agoge_pixels_convert_input(AgogeArray *array, const AgogeShape *size,
-                                       AgogeImageFormat from, AgogeImageFormat to,
-                                       AgogeDiagnostics *notes, GError **error);
-
-/* Like an input, with notes that name the file being saved. */
-AgogeArray *agoge_pixels_convert_for_file(AgogeArray *array, const AgogeShape *size,
-                                          AgogeImageFormat from, AgogeImageFormat to,
-                                          const char *path, AgogeDiagnostics *notes,
-                                          GError **error);
+/* The same for a format that the user chose, where colour turns grey by its luma. The notes name
+ * `path`, the file being saved, unless that is NULL. */
+AgogeArray *agoge_pixels_convert_by_luma(AgogeArray *array, const AgogeShape *size,
+                                         AgogeImageFormat from, AgogeImageFormat to,
+                                         const char *path, AgogeDiagnostics *notes, GError **error);
 
 /* A format of `device` (NULL for any) that holds `wanted` without loss, and in which grey reads as
  * (v, v, v, 1). */
@@ -38,3 +33,6 @@ bool agoge_pixels_choose_device_format(const AgogeDevice *device, AgogeImageForm
 
 /* Whether the last of this many channels is opacity. */
 bool agoge_pixels_have_alpha(unsigned channels, AgogeScalar depth);
+
+/* Integers that a kernel reads as they are, and not scaled to 0..1. */
+bool agoge_image_format_is_raw(AgogeImageFormat format);

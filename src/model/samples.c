@@ -31,28 +31,6 @@ double agoge_samples_get_max(AgogeScalar scalar)
     return floor(nextafter(count_of_positives(scalar), 0));
 }
 
-#define READ_CASE(scalar, type)                                                     \
-    case scalar:                                                                    \
-        for (size_t i = 0; i < count; i++) {                                        \
-            type sample;                                                            \
-            memcpy(&sample, (const char *)data + i * sizeof sample, sizeof sample); \
-            values[i] = (double)sample;                                             \
-        }                                                                           \
-        break;
-
-void agoge_samples_read(AgogeScalar scalar, const void *data, size_t count, double *values)
-{
-    switch (scalar) {
-        FOR_EACH_INTEGER(READ_CASE)
-        READ_CASE(AGOGE_FLOAT, float)
-        READ_CASE(AGOGE_DOUBLE, double)
-    case AGOGE_HALF:
-        for (size_t i = 0; i < count; i++)
-            values[i] = agoge_scalar_read(scalar, (const uint16_t *)data + i);
-        break;
-    }
-}
-
 /* Ready for a cast, which truncates. */
 static inline double fit(double value, double min, double max, AgogeClipping *clipping)
 {

@@ -1,4 +1,4 @@
-/* Runs of scalars to and from doubles, for arithmetic on pixels of any depth. */
+/* Doubles as the samples of pixels of any depth. */
 #pragma once
 
 #include <agoge/diagnostic.h>
@@ -13,8 +13,6 @@ typedef struct {
 /* The range of an integer type, as far as doubles lie within it. */
 double agoge_samples_get_min(AgogeScalar scalar);
 double agoge_samples_get_max(AgogeScalar scalar);
-
-void agoge_samples_read(AgogeScalar scalar, const void *data, size_t count, double *values);
 
 /* Integers are rounded to nearest and clipped, and NaN becomes 0. */
 void agoge_samples_write(AgogeScalar scalar, void *data, size_t count, const double *values,

@@ -1,5 +1,4 @@
 #include <math.h>
-#include <string.h>
 
 #include "model/type.h"
 
@@ -18,45 +17,6 @@ bool agoge_scalar_is_signed(AgogeScalar scalar)
 {
     return scalar != AGOGE_UCHAR && scalar != AGOGE_USHORT && scalar != AGOGE_UINT &&
            scalar != AGOGE_ULONG;
-}
-
-#define RETURN_AS(type)                     \
-    do {                                    \
-        type value;                         \
-        memcpy(&value, data, sizeof value); \
-        return (double)value;               \
-    } while (0)
-
-double agoge_scalar_read(AgogeScalar scalar, const void *data)
-{
-    uint16_t half;
-
-    switch (scalar) {
-    case AGOGE_CHAR:
-        RETURN_AS(int8_t);
-    case AGOGE_UCHAR:
-        RETURN_AS(uint8_t);
-    case AGOGE_SHORT:
-        RETURN_AS(int16_t);
-    case AGOGE_USHORT:
-        RETURN_AS(uint16_t);
-    case AGOGE_INT:
-        RETURN_AS(int32_t);
-    case AGOGE_UINT:
-        RETURN_AS(uint32_t);
-    case AGOGE_LONG:
-        RETURN_AS(int64_t);
-    case AGOGE_ULONG:
-        RETURN_AS(uint64_t);
-    case AGOGE_HALF:
-        memcpy(&half, data, sizeof half);
-        return agoge_half_to_float(half);
-    case AGOGE_FLOAT:
-        RETURN_AS(float);
-    case AGOGE_DOUBLE:
-        RETURN_AS(double);
-    }
-    g_return_val_if_reached(NAN);
 }
 
 float agoge_half_to_float(uint16_t half)

@@ -156,7 +156,7 @@ AgogeSignature *agoge_signature_from_variant(GVariant *variant, GError **error)
 
     if (read_signature(signature, variant))
         return g_steal_pointer(&signature);
-    agoge_fail(error, AGOGE_ERROR_INPUT,
-               "the description of the kernels is damaged, or from another version of Agoge");
-    return NULL;
+    return agoge_fail_null(
+        error, AGOGE_ERROR_INPUT,
+        "the description of the kernels is damaged, or from another version of Agoge");
 }

@@ -1,7 +1,6 @@
 #include "model/signature.h"
 
 #include "model/body.h"
-#include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "model/wording.h"
@@ -131,6 +130,16 @@ const AgogeExpression *agoge_param_get_size_mark(const AgogeParam *param)
     return ((const Param *)param)->size;
 }
 
+unsigned agoge_param_get_image_rank(const AgogeParam *param)
+{
+    static const unsigned ranks[] = {[AGOGE_IMAGE_1D] = 1,
+                                     [AGOGE_IMAGE_2D] = 2,
+                                     [AGOGE_IMAGE_3D] = 3,
+                                     [AGOGE_IMAGE_1D_ARRAY] = 2,
+                                     [AGOGE_IMAGE_2D_ARRAY] = 3};
+    return ranks[param->image_kind];
+}
+
 const AgogeBody *agoge_kernel_get_body(const AgogeKernel *kernel)
 {
     return ((const Kernel *)kernel)->body;
@@ -235,9 +244,8 @@ const AgogeParam *agoge_kernel_find_param(const AgogeKernel *kernel, const char 
     for (size_t i = 0; i < kernel->n_params; i++)
         names[i] = kernel->params[i]->name;
     g_autofree char *hint = agoge_hint(name, names, "it has");
-    agoge_fail(error, AGOGE_ERROR_INPUT, "kernel '%s' has no argument '%s'%s", kernel->name, name,
-               hint);
-    return NULL;
+    return agoge_fail_null(error, AGOGE_ERROR_INPUT, "kernel '%s' has no argument '%s'%s",
+                           kernel->name, name, hint);
 }
 
 const char *agoge_kind_get_name(AgogeKind kind)

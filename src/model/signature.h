@@ -9,6 +9,8 @@ typedef struct AgogeBody AgogeBody;
 /* Its `size_mark` as a tree, or NULL. */
 const AgogeExpression *agoge_param_get_size_mark(const AgogeParam *param);
 
+/* The number of sizes that an image has; an array of images counts its layers as the last. */
+unsigned agoge_param_get_image_rank(const AgogeParam *param);
 /* The account of the kernel's memory accesses, or NULL. */
 const AgogeBody *agoge_kernel_get_body(const AgogeKernel *kernel);
 

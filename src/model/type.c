@@ -166,3 +166,23 @@ bool agoge_type_contains(const AgogeType *type, AgogeScalar scalar)
     }
     return false;
 }
+
+size_t agoge_type_count_used_bytes(const AgogeType *type)
+{
+    if (type->kind == AGOGE_TYPE_ARRAY)
+        return type->length * agoge_type_count_used_bytes(type->element);
+    size_t bytes =
+        type->kind == AGOGE_TYPE_NUMBER ? type->width * agoge_scalar_get_size(type->scalar) : 0;
+    for (size_t i = 0; i < type->n_fields; i++)
+        bytes += agoge_type_count_used_bytes(type->fields[i].type);
+    return bytes;
+}
+
+const char **agoge_type_name_fields(const AgogeType *type)
+{
+    const char **names = g_new0(const char *, type->n_fields + 1);
+
+    for (size_t i = 0; i < type->n_fields; i++)
+        names[i] = type->fields[i].name;
+    return names;
+}

@@ -1,4 +1,5 @@
-/* Ranges go up from the leaves. A guard then sends bounds back down, and they go up once more. */
+/* Interval arithmetic. Ranges are computed from the leaves of an expression up. A guard then
+ * narrows them from the top down, as `x + 1 < 10` does x, and they are computed once more. */
 #include "reach/evaluate.h"
 
 #include "reach/writer.h"
@@ -168,7 +169,8 @@ AgogeInterval agoge_scene_evaluate(AgogeScene *scene, const AgogeBox *box, Agoge
         range = wrap(scene, exact, node->type);
         state->is_wrapped = range.low != exact.low || range.high != exact.high;
     }
-    /* A condition starts afresh, so that assuming it again reaches its operands. */
+    /* A number keeps what earlier passes found. A condition does not, or assuming it again would
+     * seem to change nothing, and would not narrow its operands. */
     if (state->pass >= scene->first_pass && node->op < AGOGE_OP_LESS) {
         AgogeInterval both = agoge_interval_meet(range, state->range);
         scene->is_absurd |= agoge_interval_is_empty(both);
@@ -345,7 +347,8 @@ static bool may_go_on(AgogeScene *scene, uint32_t loop, int64_t trip)
     return scene->work_left < 0 || agoge_scene_assume(scene, &box, scene->body->loops[loop].again);
 }
 
-/* A round after which nobody goes on. Small steps come first, before a doubling counter wraps. */
+/* Finds a round after which no work-item goes on; `before` is the last answer, which often still
+ * holds. Small steps come first, before a doubling counter wraps around. */
 static int64_t find_last_trip(AgogeScene *scene, uint32_t loop, int64_t before)
 {
     if (before > 0 && before < ENDLESS && !may_go_on(scene, loop, before) &&

@@ -10,7 +10,8 @@ enum {
     AGOGE_BOX_MAX_LOOPS = 8,
 };
 
-/* Some work-items, in some rounds of some loops. Other loops may be in any round. */
+/* A box is a range of group ids, of local ids and of rounds of some loops: a part of a launch.
+ * Loops that it does not list may be in any round. */
 typedef struct {
     unsigned n_loops;
     uint32_t loops[AGOGE_BOX_MAX_LOOPS]; /* innermost first */
@@ -25,11 +26,11 @@ AgogeBox agoge_box_whole(AgogeScene *scene, uint32_t loop);
 AgogeInterval agoge_box_get_global_ids(const AgogeScene *scene, const AgogeBox *box,
                                        unsigned dimension);
 
-/* The first of a box, as "6" or "(6, 1)". */
+/* The first work-item of a box, as "6" or "(6, 1)". */
 char *agoge_scene_name_work_item(const AgogeScene *scene, const AgogeBox *box, unsigned rank);
 
-/* Starts an evaluation, for those in `box` for whom `guard` holds, and shrinks the box towards
- * them. False if there is nobody. */
+/* Starts an evaluation for the work-items in `box` that pass `guard`, and shrinks the box towards
+ * them: `x < 10` cuts x to 0..9. False if none passes. */
 bool agoge_scene_assume(AgogeScene *scene, AgogeBox *box, AgogeExpr guard);
 
 /* Within the evaluation that was started last, with its box. */
@@ -38,6 +39,6 @@ AgogeInterval agoge_scene_evaluate(AgogeScene *scene, const AgogeBox *box, Agoge
 /* A whole evaluation of something that does not vary. */
 AgogeInterval agoge_scene_evaluate_uniform(AgogeScene *scene, AgogeExpr expr);
 
-/* Whether everybody in `box` gets to its rounds of the loops and there meets `guard`. If so, an
- * evaluation has been started. */
+/* Whether every work-item in `box` gets to the box's rounds of the loops, and there passes `guard`.
+ * If so, an evaluation has been started. */
 bool agoge_scene_is_certain(AgogeScene *scene, const AgogeBox *box, AgogeExpr guard);

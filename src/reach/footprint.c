@@ -80,13 +80,8 @@ static void assume_the_worst(const AgogePlan *plan, AgogeFootprint *footprint)
 static bool measure_all(const AgogePlan *plan, const AgogeBand *band, bool trusts_data,
                         AgogeFootprint *footprint)
 {
-    const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
-    const AgogeGrid *grid = agoge_plan_get_grid(plan);
-    AgogeShape offset = {3, {grid->offset[0], grid->offset[1], grid->offset[2]}};
-    g_autoptr(AgogeScene) scene = agoge_scene_new(kernel, agoge_plan_get_drafted(plan, 0));
-
-    agoge_scene_read_arguments(scene, trusts_data, INT32_MAX);
-    if (!agoge_scene_set_grid(scene, grid->global, grid->local, &offset))
+    g_autoptr(AgogeScene) scene = agoge_scene_of_plan(plan, trusts_data, INT32_MAX);
+    if (!scene)
         return false;
     AgogeBox box = agoge_box_of_band(scene, band);
     for (size_t i = 0; i < scene->body->n_accesses; i++) {
@@ -94,7 +89,8 @@ static bool measure_all(const AgogePlan *plan, const AgogeBand *band, bool trust
         const AgogeSceneMemory *memory = &scene->memories[access->memory];
         if (!memory->argument || !agoge_draft_is_array(memory->argument) || memory->size == 0)
             continue;
-        /* An image that has escaped has no coordinates but an unknown first one. */
+        /* Only the last coordinate picks rows. An image that the analyzer lost track of has just
+         * one. */
         if (memory->is_image && access->axis + 1 != memory->shape.rank &&
             !agoge_body_is_escape(scene->body, access))
             continue;
@@ -118,26 +114,19 @@ AgogeFootprint *agoge_footprint_new(const AgogePlan *plan, const AgogeBand *band
     footprint->calls = is_understood ? body->outline.calls : (AgogeCalls){7, 7, 7, 7, 7, 7};
     if (band && band->count == 0)
         return footprint;
-    if (!body || !measure_all(plan, band, trusts_data, footprint))
+    if (!measure_all(plan, band, trusts_data, footprint))
         assume_the_worst(plan, footprint);
     return footprint;
 }
 
 bool agoge_plan_writes_in_bounds(const AgogePlan *plan, uint64_t iterations)
 {
-    const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
-    const AgogeBody *body = agoge_kernel_get_body(kernel);
-    const AgogeGrid *grid = agoge_plan_get_grid(plan);
-    AgogeShape offset = {3, {grid->offset[0], grid->offset[1], grid->offset[2]}};
-    if (!body || body->outline.gave_up.line || iterations > INT32_MAX)
+    g_autoptr(AgogeScene) scene =
+        iterations <= INT32_MAX ? agoge_scene_of_plan(plan, false, (int64_t)iterations - 1) : NULL;
+    if (!scene || scene->body->outline.gave_up.line)
         return false;
-
-    g_autoptr(AgogeScene) scene = agoge_scene_new(kernel, agoge_plan_get_drafted(plan, 0));
-    agoge_scene_read_arguments(scene, false, (int64_t)iterations - 1);
     /* The proof only saves time, so it is not worth a long search. */
     scene->work_left /= 100;
-    if (!agoge_scene_set_grid(scene, grid->global, grid->local, &offset))
-        return false;
     for (size_t i = 0; i < scene->body->n_accesses; i++) {
         const AgogeBodyAccess *access = &scene->body->accesses[i];
         const AgogeSceneMemory *memory = &scene->memories[access->memory];

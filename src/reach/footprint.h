@@ -1,5 +1,5 @@
-/* Which elements of its arguments a band of a plan's grid may touch. The answer is sound: no
- * access inside an array is left out, though not every element in a span need be touched. */
+/* Which elements of its arguments a band of a plan's grid may access. The answer is sound: no
+ * access inside an array is left out, though not every element in a span need be accessed. */
 #pragma once
 
 #include <agoge/plan.h>

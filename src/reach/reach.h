@@ -1,4 +1,6 @@
-/* How far an access goes: branch and bound over work-items and the rounds of loops. */
+/* How far an access goes, by branch and bound: the launch is halved into ever smaller boxes, and
+ * one is dropped once its range cannot beat the best work-item so far. A goal says what to
+ * measure. */
 #pragma once
 
 #include "reach/footprint.h"
@@ -12,8 +14,7 @@ typedef struct {
     const AgogeBox *box;      /* only its work-items count; NULL for all */
     const AgogeWide *sought;  /* if set, minus the distance from this offset is measured */
     const AgogeWide *ceiling; /* if set, higher values do not count */
-    const AgogeBox
-        *skipped; /* a work-item that does not count, nor do those with its offset's ids */
+    const AgogeBox *skipped;  /* those with this one's ids in the offset do not count */
 } AgogeGoal;
 
 /* Holds every value. It is exact, unless something is unknown or the work allowed runs out, and
@@ -30,7 +31,8 @@ AgogeWide agoge_goal_estimate_highest(AgogeScene *scene, const AgogeGoal *goal, 
 /* Whether a work-item is found that may go above `limit`, or below it if `direction` is -1. */
 bool agoge_goal_may_pass(AgogeScene *scene, const AgogeGoal *goal, int direction, AgogeWide limit);
 
-/* The same for one that certainly does, the farthest found. `values` are those it may have. */
+/* The same for a witness: a work-item that certainly does, whatever the unknowns are. It is the
+ * farthest that is found, and `values` are those that it may have. */
 bool agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, int direction,
                              AgogeWide limit, AgogeBox *witness, AgogeInterval *values);
 

@@ -67,7 +67,7 @@ static void add_access(AgogeScene *scene, const AgogeGoal *goal, AgogeReached *r
 
     if (agoge_interval_is_empty(offsets))
         return;
-    /* The bin of an atomic is worked out from data, as a loaded index is. */
+    /* The index of an atomic, such as a histogram's bin, is meant to depend on the data. */
     reached->has_doubt |=
         !knows_ends || (inputs.has_unknown && access->use != AGOGE_USE_ACCUMULATED);
     widen(&reached->possible, bytes, size);
@@ -80,18 +80,10 @@ static void add_access(AgogeScene *scene, const AgogeGoal *goal, AgogeReached *r
 
 AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses *wanted)
 {
-    const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
-    const AgogeGrid *grid = agoge_plan_get_grid(plan);
-    AgogeShape offset = {3, {grid->offset[0], grid->offset[1], grid->offset[2]}};
-    AgogeReached anywhere = {.possible = {0, SIZE_MAX}, .has_doubt = true};
-    if (!agoge_kernel_get_body(kernel))
-        return anywhere;
-
-    g_autoptr(AgogeScene) scene = agoge_scene_new(kernel, agoge_plan_get_drafted(plan, 0));
-    agoge_scene_read_arguments(scene, true, INT32_MAX);
+    g_autoptr(AgogeScene) scene = agoge_scene_of_plan(plan, true, INT32_MAX);
+    if (!scene)
+        return (AgogeReached){.possible = {0, SIZE_MAX}, .has_doubt = true};
     agoge_scene_set_policy(scene, AGOGE_DATA_READ, false);
-    if (!agoge_scene_set_grid(scene, grid->global, grid->local, &offset))
-        return anywhere;
 
     AgogeBox box = agoge_box_of_band(scene, wanted->band);
     AgogeReached reached = {0};

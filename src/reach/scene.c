@@ -206,10 +206,12 @@ void agoge_scene_try_all(AgogeScene *scene, uint64_t slots, int64_t value)
         agoge_scene_try(scene, __builtin_ctzll(slots), value);
 }
 
-void agoge_scene_save(const AgogeScene *scene, AgogeSlotValues *saved)
+AgogeSlotValues agoge_scene_save(const AgogeScene *scene)
 {
+    AgogeSlotValues saved;
     for (unsigned slot = 0; slot < scene->n_slots; slot++)
-        saved->values[slot] = scene->slots[slot].value;
+        saved.values[slot] = scene->slots[slot].value;
+    return saved;
 }
 
 void agoge_scene_restore(AgogeScene *scene, const AgogeSlotValues *saved)
@@ -286,7 +288,7 @@ AgogeInterval agoge_scene_load(AgogeScene *scene, AgogeExpr load, AgogeInterval 
                                           : agoge_interval_of_type(scene->body->nodes[load].type);
 }
 
-/* The slots that more than a hint depends on. */
+/* The slots that an index, a guard or a loop depends on, and not just a hint. */
 static uint64_t find_needed(const AgogeScene *scene)
 {
     const AgogeBody *body = scene->body;
@@ -362,4 +364,17 @@ bool agoge_scene_set_grid(AgogeScene *scene, const size_t global[3], const size_
         scene->offset[d] = (int64_t)start;
     }
     return true;
+}
+
+AgogeScene *agoge_scene_of_plan(const AgogePlan *plan, bool trusts_buffers, int64_t last_iteration)
+{
+    const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
+    const AgogeGrid *grid = agoge_plan_get_grid(plan);
+    AgogeShape offset = {3, {grid->offset[0], grid->offset[1], grid->offset[2]}};
+    if (!agoge_kernel_get_body(kernel))
+        return NULL;
+    g_autoptr(AgogeScene) scene = agoge_scene_new(kernel, agoge_plan_get_drafted(plan, 0));
+    agoge_scene_read_arguments(scene, trusts_buffers, last_iteration);
+    return agoge_scene_set_grid(scene, grid->global, grid->local, &offset) ? g_steal_pointer(&scene)
+                                                                           : NULL;
 }

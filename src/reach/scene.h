@@ -5,14 +5,15 @@
 #include "model/body-pointers.h"
 #include "model/interval.h"
 
-/* Stands for "as large as you like" while something is open. */
+/* "Vast" stands for "as large as you like" while something is open. */
 #define AGOGE_VAST ((int64_t)1 << 36)
 #define AGOGE_VAST_GROUP ((int64_t)1 << 24)
 
 #define AGOGE_MOST_WORK 4000000
 
-/* The numbers that are the same for every work-item: the global and the local sizes, and then the
- * integers that the body loads from fixed places in its arguments. Sets of them are bit masks. */
+/* A slot holds a number that is the same for every work-item: a global size, a local size, or an
+ * integer that the body loads from a fixed place in an argument, such as `n` or `params->width`. It
+ * is open until it is decided. Sets of slots are bit masks. */
 enum {
     AGOGE_SLOT_GLOBAL = 0,
     AGOGE_SLOT_LOCAL = 3,
@@ -106,6 +107,9 @@ AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument 
 /* The same numbers, over a copy of the arguments. */
 AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
                              const AgogeDraftArgument *arguments);
+/* The scene of a finished plan, or NULL if it has no body or no device would take its grid. The
+ * last two parameters are those of agoge_scene_read_arguments(). */
+AgogeScene *agoge_scene_of_plan(const AgogePlan *plan, bool trusts_buffers, int64_t last_iteration);
 void agoge_scene_free(AgogeScene *scene);
 
 /* From now on the ids of all dimensions but the first count as the number 0. */
@@ -129,7 +133,7 @@ typedef struct {
     AgogeInterval values[AGOGE_MAX_SLOTS];
 } AgogeSlotValues;
 
-void agoge_scene_save(const AgogeScene *scene, AgogeSlotValues *saved);
+AgogeSlotValues agoge_scene_save(const AgogeScene *scene);
 void agoge_scene_restore(AgogeScene *scene, const AgogeSlotValues *saved);
 
 void agoge_scene_set_policy(AgogeScene *scene, AgogeDataPolicy data, bool is_ideal);

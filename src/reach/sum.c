@@ -138,8 +138,7 @@ AgogeSum agoge_sum_expand(AgogeScene *scene, AgogeExpr expr)
 AgogeInterval agoge_sum_evaluate(AgogeScene *scene, const AgogeBox *box, const AgogeSum *sum)
 {
     AgogeInterval total = agoge_interval_point(sum->constant);
-    for (unsigned i = 0; i < sum->n_terms; i++) {
-        const AgogeTerm *term = &sum->terms[i];
+    for_each_term (term, sum) {
         AgogeInterval product = agoge_interval_point(term->coefficient);
         for (unsigned j = 0; j < term->n_factors; j++)
             product = agoge_interval_multiply(product,
@@ -246,7 +245,8 @@ int64_t agoge_sum_find_multiple(const AgogeSum *sum, const AgogeSum *part)
     return scale;
 }
 
-/* The quotient has its remainder beside it, or is compared as the number of a row is. */
+/* Whether `i / w` numbers rows: the body also has `i % w`, or compares the quotient with a
+ * limit. */
 static bool is_row_number(const AgogeBody *body, AgogeExpr quotient)
 {
     const AgogeNode *own = &body->nodes[quotient];

@@ -1,5 +1,6 @@
-/* An offset multiplied out into terms, with decided numbers folded in. It shows the strides.
- * Overflow is left out of account, so sums guide choices and never prove anything. */
+/* An offset multiplied out into terms, with decided numbers folded in: with w = 8, the bytes of
+ * `floats[y * w + x + 1]` are 32 y + 4 x + 4. It shows the strides. Overflow is left out of
+ * account, so sums guide choices and never prove anything. */
 #pragma once
 
 #include "reach/evaluate.h"

@@ -2,7 +2,8 @@
 
 #include "reach/reach.h"
 
-/* Whether somebody is found whose offset is `sought`. Later coordinates set their own ids. */
+/* Finds a work-item whose offset is `sought`. An image's later coordinates set only the ids that
+ * they depend on. */
 static bool seek(AgogeScene *scene, AgogeBodyAccess access, AgogeWide sought, bool ignores_guard,
                  AgogeWriter *writer)
 {
@@ -54,23 +55,17 @@ static bool seek_element(AgogeScene *scene, const AgogeBodyAccess *access, size_
 bool agoge_plan_find_writer(const AgogePlan *plan, const AgogeWriterQuery *query,
                             AgogeWriter *writer)
 {
-    const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
-    const AgogeGrid *grid = agoge_plan_get_grid(plan);
-    AgogeShape offset = {3, {grid->offset[0], grid->offset[1], grid->offset[2]}};
-    if (!agoge_kernel_get_body(kernel))
+    g_autoptr(AgogeScene) scene = agoge_scene_of_plan(plan, query->trusts_data, INT32_MAX);
+    if (!scene)
         return false;
-
-    g_autoptr(AgogeScene) scene = agoge_scene_new(kernel, agoge_plan_get_drafted(plan, 0));
     const AgogeBody *body = scene->body;
-    agoge_scene_read_arguments(scene, query->trusts_data, INT32_MAX);
     agoge_scene_set_policy(scene, query->trusts_data ? AGOGE_DATA_READ : AGOGE_DATA_IGNORED, false);
-    if (!agoge_scene_set_grid(scene, grid->global, grid->local, &offset))
-        return false;
     for (size_t i = body->n_accesses; i-- > 0;) {
         const AgogeBodyAccess *access = &body->accesses[i];
         if (access->memory != query->argument || access->use == AGOGE_USE_READ)
             continue;
-        /* Behind a test of floats nothing is certain, but an index of its own is proof enough. */
+        /* A guard that compares floats is never certain, so there an index with the id in it is
+         * enough. */
         bool ignores_guard = query->ignores_guards || (scene->inputs[access->guard].has_unknown &&
                                                        scene->inputs[access->offset].items);
         if (seek_element(scene, access, query->element, ignores_guard, writer)) {

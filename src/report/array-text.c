@@ -146,7 +146,7 @@ static void append_summary(GString *text, const AgogeArray *array, const AgogeAr
     AgogeStatistics statistics = {0};
 
     agoge_array_measure(array, &statistics);
-    g_string_append_printf(text, "shape %s", view->shape.rank > 0 ? shape : "1");
+    g_string_append_printf(text, "shape %s", shape);
     if (statistics.n_finite > 0) {
         append_statistic(text, "minimum", statistics.minimum);
         append_statistic(text, "maximum", statistics.maximum);

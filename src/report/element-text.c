@@ -1,5 +1,6 @@
 #include "report/element-text.h"
 
+#include <agoge/unstable/series.h>
 #include <math.h>
 
 #include "model/array.h"
@@ -9,19 +10,6 @@
 #define MOST_NUMBERS_SHOWN 256
 #define MOST_CHARACTERS_SHOWN 4096
 #define BRIEF_FIELD_ENDS 2
-
-static size_t count_numbers(const AgogeType *type)
-{
-    if (type->kind == AGOGE_TYPE_NUMBER)
-        return type->width;
-    if (type->kind == AGOGE_TYPE_ARRAY)
-        return type->length * count_numbers(type->element);
-
-    size_t count = 0;
-    for (size_t i = 0; i < type->n_fields; i++)
-        count += count_numbers(type->fields[i].type);
-    return count;
-}
 
 bool agoge_array_is_text(const AgogeArray *array)
 {
@@ -50,7 +38,7 @@ bool agoge_array_is_short(const AgogeArray *array)
 
 bool agoge_array_has_few_numbers(const AgogeArray *array)
 {
-    size_t numbers = count_numbers(agoge_array_get_type(array));
+    size_t numbers = agoge_type_count_components(agoge_array_get_type(array));
     return agoge_array_get_length(array) <= MOST_NUMBERS_SHOWN / MAX(numbers, 1);
 }
 
@@ -69,15 +57,6 @@ AgogeArrayView agoge_array_get_view(const AgogeArray *array)
         view.shape = agoge_shape_without_first_axis(&view.shape);
     }
     return view;
-}
-
-const char *agoge_element_get_enumerator(const AgogeType *type, const void *data)
-{
-    for (size_t i = 0; i < type->n_enumerators; i++) {
-        if (type->enumerators[i].value == (int64_t)agoge_number_read_integer(type->scalar, data))
-            return type->enumerators[i].name;
-    }
-    return NULL;
 }
 
 static void append_number(GString *text, AgogeScalar scalar, const char *data, bool is_brief)
@@ -129,7 +108,7 @@ static void append_items(GString *text, const AgogeType *type, const char *data,
 
 static void append_element(GString *text, const AgogeType *type, const char *data, bool is_brief)
 {
-    const char *enumerator = agoge_element_get_enumerator(type, data);
+    const char *enumerator = agoge_number_get_enumerator(type, data);
 
     if (enumerator)
         g_string_append(text, enumerator);

@@ -26,8 +26,5 @@ bool agoge_array_is_text(const AgogeArray *array);
 /* The characters without the NULs after them. */
 size_t agoge_array_get_text_length(const AgogeArray *array);
 
-/* NULL if the value has no name in its type. */
-const char *agoge_element_get_enumerator(const AgogeType *type, const void *data);
-
 /* "1.5", "(1, 2)", "{mass: 1, id: [3, 4]}". A brief one has fewer digits, and long fields cut. */
 char *agoge_element_to_text(const AgogeType *type, const void *data, bool is_brief);

@@ -5,7 +5,6 @@
 
 #include "model/number.h"
 #include "model/text.h"
-#include "report/element-text.h"
 
 /* json-glib has no unsigned 64-bit numbers and prints 0.1 with 17 digits. So numbers pass through
  * it as strings between two of this byte, which no UTF-8 text has, and lose their quotes after. */
@@ -153,7 +152,7 @@ static void add_nested(JsonBuilder *json, const char *key, const AgogeType *type
 
 static void add_element(JsonBuilder *json, const char *key, const AgogeType *type, const char *data)
 {
-    const char *enumerator = agoge_element_get_enumerator(type, data);
+    const char *enumerator = agoge_number_get_enumerator(type, data);
 
     if (enumerator) {
         agoge_json_add_text(json, key, enumerator);

@@ -213,7 +213,7 @@ static void append_value(GString *text, const AgogeResult *result, const char *n
     if (outline) {
         AgogeArrayView view = agoge_array_get_view(outline);
         g_autofree char *shape = agoge_shape_to_text(&view.shape);
-        agoge_append(text, *shape ? ": %s[%s]" : ": %s", view.type->name, shape);
+        agoge_append(text, ": %s[%s]", view.type->name, shape);
     }
     if (path) {
         g_autofree char *printable = agoge_to_printable(path, -1);

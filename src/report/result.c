@@ -164,8 +164,7 @@ void agoge_result_put_outline(AgogeResult *result, const char *name, const Agoge
 static bool copy_arrays(const AgogeResult *from, AgogeResult *to, GError **error)
 {
     GHashTableIter iter;
-    gpointer name;
-    gpointer value;
+    gpointer name, value;
 
     g_hash_table_iter_init(&iter, from->arrays);
     while (g_hash_table_iter_next(&iter, &name, &value))

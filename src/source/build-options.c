@@ -85,27 +85,21 @@ static void add_joined(GPtrArray *words, const char *flag, const char *const *va
         g_ptr_array_add(words, g_strconcat(flag, *values, NULL));
 }
 
-static void add_defines(GPtrArray *words, const AgogeSettings *settings)
-{
-    add_joined(words, "-D", agoge_settings_get_options(settings)->defines);
-}
-
 char **agoge_build_options_collect(const AgogeSettings *settings, GError **error)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     const char *line = agoge_settings_get_options(settings)->build_options;
 
     /* The first folder and the last macro win, so the flags override --options in both cases. */
     add_joined(words, "-I", agoge_settings_get_options(settings)->includes);
     if (line && !add_split(words, line, error))
         return NULL;
-    add_defines(words, settings);
+    add_joined(words, "-D", agoge_settings_get_options(settings)->defines);
 
     for (size_t i = 0; i < words->len; i++) {
         if (is_macro_option(words->pdata[i]) && !check_macro_option(words->pdata[i], error))
             return NULL;
     }
-    g_ptr_array_add(words, NULL);
     return (char **)g_ptr_array_free(g_steal_pointer(&words), FALSE);
 }
 

@@ -50,10 +50,8 @@ GVariant *agoge_analyzer_call(AgogeHelper **helper, uint32_t kind, GVariant *req
     g_autoptr(GError) cause = NULL;
     bool was_running = *helper && agoge_helper_is_alive(*helper);
 
-    if (wait && g_cancellable_is_cancelled(wait->cancellable)) {
-        agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
-        return NULL;
-    }
+    if (wait && g_cancellable_is_cancelled(wait->cancellable))
+        return agoge_fail_null(error, AGOGE_ERROR_CANCELLED, "stopped");
     GVariant *reply = call_once(helper, kind, owned, reply_type, wait, &cause);
     /* Reading has no effects, so a process that may have died while idle gets a second chance. */
     if (was_running && g_error_matches(cause, AGOGE_ERROR, AGOGE_ERROR_CRASHED)) {

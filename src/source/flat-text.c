@@ -1,7 +1,5 @@
 #include "source/flat-text.h"
 
-#include <string.h>
-
 #include "model/text.h"
 
 /* Holds from `flat_line` up to the next span. */

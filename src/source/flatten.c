@@ -113,13 +113,10 @@ static bool read_operand(Flattener *self, const char *text, Operand *operand, GE
     return true;
 }
 
+/* GLib's allocator is the system's, so g_free() takes either. */
 static char *get_real_path(const char *path)
 {
-    char *real = realpath(path, NULL);
-    char *copy = g_strdup(real ? real : path);
-
-    free(real);
-    return copy;
+    return realpath(path, NULL) ?: g_strdup(path);
 }
 
 static char *find_in(const Flattener *self, const char *folder, const Operand *operand)

@@ -11,10 +11,9 @@ char *agoge_source_text_decode(const char *name, const char *bytes, size_t size,
 {
     g_autoptr(GString) text = g_string_new_len(bytes, (gssize)size);
 
-    if (!agoge_text_normalize(text)) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is a binary file, not OpenCL C source", name);
-        return NULL;
-    }
+    if (!agoge_text_normalize(text))
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "'%s' is a binary file, not OpenCL C source", name);
     return g_string_free(g_steal_pointer(&text), FALSE);
 }
 

@@ -61,10 +61,8 @@ static AgogeSourceFile *load_main_file(const AgogeSettings *settings, GError **e
     const char *path = agoge_settings_get_source_path(settings);
     const char *given = agoge_settings_get_source_text(settings);
 
-    if (!path && !given) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "there is no source; name a .cl file");
-        return NULL;
-    }
+    if (!path && !given)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "there is no source; name a .cl file");
     if (!path)
         path = "untitled.cl";
     char *text = given ? agoge_source_text_decode(path, given, strlen(given), error)

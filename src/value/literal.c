@@ -8,6 +8,7 @@
 #include "model/error.h"
 #include "model/members.h"
 #include "model/number.h"
+#include "model/text.h"
 
 static bool is_json(const char *text)
 {
@@ -18,12 +19,9 @@ static bool is_json(const char *text)
 static char **split_items(const char *text)
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
-    char **items = strchr(text, ',') || !*trimmed
-                       ? g_strsplit(trimmed, ",", -1)
-                       : g_regex_split_simple("[ \\t-\\r]+", trimmed, G_REGEX_RAW, 0);
-    for (char **item = items; *item; item++)
-        g_strstrip(*item);
-    return items;
+    return strchr(text, ',') || !*trimmed
+               ? agoge_split_list(trimmed)
+               : g_regex_split_simple("[ \\t-\\r]+", trimmed, G_REGEX_RAW, 0);
 }
 
 bool agoge_is_literal(const char *text, const AgogeType *type)
@@ -99,11 +97,8 @@ static AgogeArray *parse_list(const char *text, const AgogeType *type, GError **
 
 AgogeArray *agoge_literal_parse(const char *text, const AgogeType *type, GError **error)
 {
-    if (!is_json(text + strspn(text, " \t\r\n")))
-        return parse_list(text, type, error);
-
-    g_autoptr(AgogeArray) array = agoge_json_parse_array(text, strlen(text), type, error);
-    return array ? agoge_array_convert(array, type, error) : NULL;
+    return is_json(text + strspn(text, " \t\r\n")) ? agoge_json_parse_array(text, type, error)
+                                                   : parse_list(text, type, error);
 }
 
 AgogeArray *agoge_literal_from_characters(const char *text, const AgogeType *type, GError **error)
@@ -118,28 +113,14 @@ AgogeArray *agoge_literal_from_characters(const char *text, const AgogeType *typ
     return agoge_array_convert(characters, type, error);
 }
 
-static void append_component(GString *text, const AgogeType *type, const void *data)
-{
-    for (size_t i = 0; i < type->n_enumerators; i++) {
-        if (type->enumerators[i].value == agoge_number_read_integer(type->scalar, data)) {
-            g_string_append(text, type->enumerators[i].name);
-            return;
-        }
-    }
-    agoge_number_append(text, type->scalar, data);
-}
-
 char *agoge_value_to_text(const AgogeType *type, const void *element)
 {
-    GString *text = g_string_new(NULL);
-
+    const char *enumerator = agoge_number_get_enumerator(type, element);
+    GString *text = g_string_new(enumerator);
     if (type->kind != AGOGE_TYPE_NUMBER)
         agoge_json_append_element(text, type, element);
-    for (size_t i = 0; type->kind == AGOGE_TYPE_NUMBER && i < type->width; i++) {
-        if (i > 0)
-            g_string_append_c(text, ',');
-        append_component(text, type,
-                         (const uint8_t *)element + i * agoge_scalar_get_size(type->scalar));
-    }
+    for (size_t i = 0; type->kind == AGOGE_TYPE_NUMBER && !enumerator && i < type->width; i++)
+        agoge_number_append(g_string_append(text, i ? "," : ""), type->scalar,
+                            (const uint8_t *)element + i * agoge_scalar_get_size(type->scalar));
     return g_string_free(text, FALSE);
 }

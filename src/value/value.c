@@ -1,6 +1,5 @@
 #include "value/value.h"
 
-#include <agoge/file.h>
 #include <agoge/unstable/support.h>
 
 #include "model/diagnostic.h"
@@ -31,14 +30,13 @@ AgogeArray *agoge_value_load(const AgogeReadRequest *request, GError **error)
     g_autofree char *similar = exists || target ? NULL : suggest_file(path);
 
     if (target)
-        agoge_fail(error, AGOGE_ERROR_INPUT, "cannot read '%s': it links to '%s', which is missing",
-                   path, target);
-    else if (similar)
-        agoge_fail(error, AGOGE_ERROR_INPUT, "cannot read '%s': No such file; did you mean '%s'?",
-                   path, similar);
-    else
-        return agoge_format_read(request, error);
-    return NULL;
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "cannot read '%s': it links to '%s', which is missing", path,
+                               target);
+    if (similar)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "cannot read '%s': No such file; did you mean '%s'?", path, similar);
+    return agoge_format_read(request, error);
 }
 
 static size_t count_channels(const AgogeArray *array)
@@ -84,11 +82,9 @@ static AgogeArray *make_array(const AgogeValue *value, const AgogeType *type,
 {
     if (value->data)
         return agoge_array_ref(value->data);
-    if (value->like && !model) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "like:%s works only for a kernel's argument",
-                   value->like);
-        return NULL;
-    }
+    if (value->like && !model)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "like:%s works only for a kernel's argument", value->like);
     if (!value->path) {
         bool takes_shape = model && value->shape.rank == 0;
         return agoge_generator_make(&value->generator, type,

@@ -370,7 +370,7 @@ static void test_deep_json(void)
     g_autofree char *text = g_strnfill(1000000, '[');
     g_autoptr(GError) error = NULL;
 
-    g_assert_null(agoge_json_parse_array(text, strlen(text), find_type("int"), &error));
+    g_assert_null(agoge_json_parse_array(text, find_type("int"), &error));
     g_assert_nonnull(strstr(error->message, "nested more than 64 deep"));
 }
 
@@ -379,7 +379,7 @@ static void test_enum_names(void)
     const AgogeEnumerator colours[] = {{"RED", 1}, {"BLUE", -7}};
     const AgogeType *type = agoge_type_enum("Colour", AGOGE_INT, colours, 2);
     const char *text = "[\"BLUE\", 3, RED]";
-    g_autoptr(AgogeArray) array = agoge_json_parse_array(text, strlen(text), type, NULL);
+    g_autoptr(AgogeArray) array = agoge_json_parse_array(text, type, NULL);
 
     assert_holds(array, "3 [-7,3,1]");
 }

@@ -96,14 +96,10 @@ static Value convert(const Call *call)
     return strstr(call->suffix, "_sat") ? (Value){0} : value;
 }
 
-static Value round_down(const Call *call)
+/* `variant` is whether it rounds to the nearest, and not down. */
+static Value round_real(const Call *call)
 {
-    return real_round(call->arguments[0], floor);
-}
-
-static Value round_to_nearest(const Call *call)
-{
-    return real_round(call->arguments[0], round);
+    return real_round(call->arguments[0], call->variant ? round : floor);
 }
 
 /* any and all */
@@ -197,7 +193,7 @@ static Value second_result(const Call *call)
     return (Value){0};
 }
 
-/* Touches any one element below the count. */
+/* Counts as one access to any element below the count, at each of its two pointers. */
 static Value group_copy(const Call *call)
 {
     Walk *walk = call->walk;
@@ -225,18 +221,13 @@ static Value image_access(const Call *call)
 {
     if (!is_image(call))
         return (Value){0};
-    static const unsigned ranks[] = {[AGOGE_IMAGE_1D] = 1,
-                                     [AGOGE_IMAGE_2D] = 2,
-                                     [AGOGE_IMAGE_3D] = 3,
-                                     [AGOGE_IMAGE_1D_ARRAY] = 2,
-                                     [AGOGE_IMAGE_2D_ARRAY] = 3};
     unsigned memory = call->arguments[0].memory;
     Value place = call->arguments[call->variant == AGOGE_USE_READ ? call->count - 1 : 1];
     if (place.real.is_scaled)
         call->walk->hints[memory] |= 1U << AGOGE_HINT_RESAMPLED;
     if (place.real.n_near > 0)
         call->walk->hints[memory] |= 1U << AGOGE_HINT_INTERPOLATED;
-    for (unsigned axis = 0; axis < ranks[call->walk->params[memory]->image_kind]; axis++) {
+    for (unsigned axis = 0; axis < agoge_param_get_image_rank(call->walk->params[memory]); axis++) {
         Value lane = axis < place.n_lanes       ? value_scalar(place.lanes[axis])
                      : axis < place.real.n_near ? value_scalar(place.real.near[axis])
                                                 : (Value){0};
@@ -281,8 +272,8 @@ static const struct {
     {"max", 2, binary, AGOGE_OP_MAX},
     {"fmin", 2, binary, AGOGE_OP_MIN},
     {"fmax", 2, binary, AGOGE_OP_MAX},
-    {"floor", 1, round_down},
-    {"round", 1, round_to_nearest},
+    {"floor", 1, round_real, false},
+    {"round", 1, round_real, true},
     {"any", 1, gather_lanes, AGOGE_OP_EITHER},
     {"all", 1, gather_lanes, AGOGE_OP_BOTH},
     {"mul24", 2, binary, AGOGE_OP_MULTIPLY},
@@ -338,7 +329,7 @@ static Value call_builtin(Call *call)
 static void pass_on_uses(Walk *walk, CXCursor argument, CXCursor parameter)
 {
     while (clang_getCursorKind(argument) == CXCursor_UnexposedExpr) {
-        g_autoptr(GArray) children = syntax_children(argument);
+        g_autoptr(GArray) children = agoge_clang_children(argument);
         if (children->len != 1 || syntax_is_vector(syntax_type(argument)) !=
                                       syntax_is_vector(syntax_type(CHILD(children, 0))))
             return;

@@ -80,8 +80,8 @@ static bool find_end(Loop *loop, AgogeExpr counter, AgogeExpr again, AgogeExpr *
            (node.op == AGOGE_OP_LESS && node.b == counter && !agoge_scalar_is_signed(type));
 }
 
-/* A counter that moves by one never gets past such an end. Without this it would seem to, since its
- * test holds again on the other side. */
+/* In `for (i = 0; i != n; i++)`, i never gets past n. Without this it would seem to, since the test
+ * holds again beyond n. */
 static AgogeExpr stop_at_end(Loop *loop, AgogeExpr start, AgogeExpr counter, AgogeExpr step,
                              AgogeExpr unstopped)
 {

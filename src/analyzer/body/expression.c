@@ -196,7 +196,7 @@ static Target conditional(Walk *walk, CXCursor cursor, const GArray *children)
 
 static Target dispatch(Walk *walk, CXCursor cursor)
 {
-    g_autoptr(GArray) children = syntax_children(cursor);
+    g_autoptr(GArray) children = agoge_clang_children(cursor);
     unsigned count = children->len;
     CXCursor first = count ? CHILD(children, 0) : clang_getNullCursor();
     CXCursor last = count ? CHILD(children, count - 1) : first;

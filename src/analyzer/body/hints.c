@@ -1,4 +1,4 @@
-/* What no access depends on, and yet tells what an argument is for. */
+/* Hints tell what an argument is for where no access depends on it, as the h of `y / (float)h`. */
 #include "analyzer/body/walk.h"
 
 typedef enum {

@@ -148,7 +148,7 @@ static void walk_rounds(Walk *walk, CXCursor cursor, const CXCursor parts[4])
 
 void walk_loop(Walk *walk, CXCursor cursor)
 {
-    g_autoptr(GArray) children = syntax_children(cursor);
+    g_autoptr(GArray) children = agoge_clang_children(cursor);
     CXCursor parts[4] = {clang_getNullCursor(), [2] = clang_getNullCursor()};
     enum CXCursorKind kind = clang_getCursorKind(cursor);
     if (kind == CXCursor_ForStmt ? !syntax_split_for(walk->unit, cursor, parts)

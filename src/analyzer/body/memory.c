@@ -1,5 +1,4 @@
 #include "analyzer/body/walk.h"
-#include "analyzer/clang.h"
 
 static uint32_t add_name(Walk *walk, const char *name)
 {
@@ -140,7 +139,7 @@ static bool is_exposed(const Walk *walk, unsigned variable)
     return g_array_index(walk->variables, Variable, variable).is_exposed;
 }
 
-/* A 3-vector need not touch its padding. */
+/* An access to a 3-vector leaves out its padding. */
 static void access_value(Walk *walk, Value pointer, AgogeUse use, CXCursor cursor)
 {
     CXType type = syntax_type(cursor);

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "analyzer/body/walk.h"
-
 typedef struct {
     Walk *walk;
     Graph graph;
@@ -143,7 +141,7 @@ static AgogeBody *finish(Walk *walk, CXCursor kernel)
     return body;
 }
 
-/* Also sets `is_unchanged` for those buffers that a walk would gain from knowing it of. */
+/* Also marks in `is_unchanged` the buffers that a loop loads from and that nothing writes. */
 static AgogeBody *read_once(CXCursor kernel, const AgogeParam *const *params, size_t n_params,
                             AgogeUse *uses, bool *is_unchanged)
 {

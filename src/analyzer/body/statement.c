@@ -52,7 +52,7 @@ void walk_end_scope(Walk *walk, const CXCursor *statements, unsigned count)
     for (unsigned i = 0; i < count; i++) {
         if (clang_getCursorKind(statements[i]) != CXCursor_DeclStmt)
             continue;
-        g_autoptr(GArray) declarations = syntax_children(statements[i]);
+        g_autoptr(GArray) declarations = agoge_clang_children(statements[i]);
         for (unsigned j = 0; j < declarations->len; j++)
             forget(walk, walk_find_variable(walk, CHILD(declarations, j)));
     }
@@ -106,7 +106,7 @@ static void label(Walk *walk, CXCursor cursor, const GArray *children)
         condition = graph_binary(&walk->graph, AGOGE_OP_EQUAL, walk->exits.switch_value,
                                  graph_constant(&walk->graph, AGOGE_LONG, number));
     enter_switch(walk, condition, cursor);
-    walk_statement(walk, syntax_last_child(cursor));
+    walk_statement(walk, agoge_clang_last_child(cursor));
 }
 
 static void select_case(Walk *walk, CXCursor cursor, const GArray *children)
@@ -134,7 +134,7 @@ static void select_case(Walk *walk, CXCursor cursor, const GArray *children)
 
 static void dispatch(Walk *walk, CXCursor cursor)
 {
-    g_autoptr(GArray) children = syntax_children(cursor);
+    g_autoptr(GArray) children = agoge_clang_children(cursor);
     enum CXCursorKind kind = clang_getCursorKind(cursor);
     switch (kind) {
     case CXCursor_VarDecl:
@@ -207,7 +207,7 @@ Value walk_function(Walk *walk, CXCursor definition, const Value *arguments, uns
     unsigned result = walk_find_variable(walk, definition);
     walk->exits = (Exits){.returns = returns, .result = result};
 
-    walk_statement(walk, syntax_last_child(definition));
+    walk_statement(walk, agoge_clang_last_child(definition));
     for (unsigned i = 0; i < count; i++)
         forget(walk, variables[i]);
     walk_merge_all(walk, returns, definition);

@@ -2,27 +2,6 @@
 
 #include "analyzer/body/walk.h"
 
-static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData children)
-{
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
-    if (!clang_isReference(kind) && !clang_isAttribute(kind))
-        g_array_append_val((GArray *)children, cursor);
-    return CXChildVisit_Continue;
-}
-
-GArray *syntax_children(CXCursor cursor)
-{
-    GArray *children = g_array_new(FALSE, FALSE, sizeof(CXCursor));
-    clang_visitChildren(cursor, collect, children);
-    return children;
-}
-
-CXCursor syntax_last_child(CXCursor cursor)
-{
-    g_autoptr(GArray) children = syntax_children(cursor);
-    return children->len ? CHILD(children, children->len - 1) : clang_getNullCursor();
-}
-
 CXType syntax_type(CXCursor cursor)
 {
     return clang_getCanonicalType(clang_getCursorType(cursor));
@@ -109,7 +88,7 @@ bool syntax_is_null(CXCursor cursor)
 
     if (kind == CXCursor_ParenExpr || kind == CXCursor_CStyleCastExpr ||
         kind == CXCursor_UnexposedExpr)
-        return syntax_is_null(syntax_last_child(cursor));
+        return syntax_is_null(agoge_clang_last_child(cursor));
     return kind == CXCursor_IntegerLiteral && syntax_evaluate(cursor, &value) && value == 0;
 }
 
@@ -156,10 +135,10 @@ static CXSourceLocation start_of(CXCursor cursor)
 /* libclang skips the parts that are left out, so the semicolons must tell which those are. */
 bool syntax_split_for(CXTranslationUnit unit, CXCursor loop, CXCursor parts[4])
 {
-    g_autoptr(GArray) children = syntax_children(loop);
+    g_autoptr(GArray) children = agoge_clang_children(loop);
     for (unsigned i = 0; i < 3; i++)
         parts[i] = children->len == 4 ? CHILD(children, i) : clang_getNullCursor();
-    parts[3] = syntax_last_child(loop);
+    parts[3] = agoge_clang_last_child(loop);
     if (children->len == 4 || children->len <= 1)
         return true;
 

@@ -21,7 +21,7 @@ static bool widen(AgogeInterval *range, CXCursor initializer, int depth)
         *range = agoge_interval_join(*range, agoge_interval_point(number));
         return true;
     }
-    g_autoptr(GArray) children = syntax_children(initializer);
+    g_autoptr(GArray) children = agoge_clang_children(initializer);
     for (unsigned i = 0; i < children->len; i++)
         if (depth == MAX_NESTING || !widen(range, CHILD(children, i), depth + 1))
             return false;

@@ -2,9 +2,8 @@
  * sides of a branch are walked and merged, and helper functions are walked at each call. */
 #pragma once
 
-#include <clang-c/Index.h>
-
 #include "analyzer/body/graph.h"
+#include "analyzer/clang.h"
 
 #define MAX_LANES 4
 
@@ -94,8 +93,6 @@ typedef struct {
 } Walk;
 
 /* syntax.c: what libclang's C interface makes awkward. */
-GArray *syntax_children(CXCursor cursor);
-CXCursor syntax_last_child(CXCursor cursor);
 CXType syntax_type(CXCursor cursor);
 bool syntax_is_array(CXType type);
 bool syntax_is_vector(CXType type);
@@ -170,7 +167,7 @@ AgogeSpot walk_spot(Walk *walk, CXCursor cursor);
 Value walk_advance(Walk *walk, Value pointer, AgogeExpr count, int64_t size);
 Value walk_fixed_array(Walk *walk, CXCursor declaration);
 Value walk_load(Walk *walk, Value pointer, CXType type);
-/* Completes `touch` from the pointer and the state, and records it. */
+/* Completes `access` from the pointer and the state, and records it. */
 void walk_access(Walk *walk, Value pointer, AgogeBodyAccess access, CXCursor where);
 /* Whatever `value` points into may be read and written anywhere. */
 void walk_escape(Walk *walk, Value value, CXCursor where);

@@ -52,18 +52,13 @@ static bool find_call(const AgogeTokens *tokens, unsigned offset, Call *call)
     return false;
 }
 
-static void add_hint(GVariantBuilder *records, const AgogeCallHint *hint)
-{
-    g_variant_builder_add_value(records, agoge_call_hint_to_variant(hint));
-}
-
 /* Takes `label`. */
 static void add_new_hint(GVariantBuilder *records, GHashTable *labels, AgogeCallHint *hint,
                          char *label)
 {
     hint->label = label;
     if (g_hash_table_add(labels, label))
-        add_hint(records, hint);
+        g_variant_builder_add_value(records, agoge_call_hint_to_variant(hint));
 }
 
 /* The forms that the arguments so far allow. False if clang knows none. */
@@ -109,7 +104,7 @@ static void add_declaration(CXCursor cursor, const Call *call, GVariantBuilder *
     hint.label = label;
     hint.documentation =
         agoge_cursor_is_built_in(cursor) ? agoge_glossary_get_sentence(call->name) : comment;
-    add_hint(records, &hint);
+    g_variant_builder_add_value(records, agoge_call_hint_to_variant(&hint));
 }
 
 void agoge_answer_call(const AgogeOpenSource *document, unsigned offset, GVariantBuilder *records)

@@ -48,10 +48,9 @@ const AgogeOpenSource *agoge_open_source_get(GVariant *input, GError **error)
     g_autoptr(AgogeOpenSource) known = NULL;
 
     fresh->variant = g_variant_ref(input);
-    if (!agoge_input_from_variant(input, &fresh->input)) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "the analyzer got a query without a source");
-        return NULL;
-    }
+    if (!agoge_input_from_variant(input, &fresh->input))
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "the analyzer got a query without a source");
     GList *link = g_queue_find_custom(&recent, fresh->input.paths[0], compare_paths);
     if (link) {
         known = link->data;

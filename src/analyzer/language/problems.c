@@ -11,11 +11,6 @@ typedef struct {
     GString *message;
 } Collector;
 
-static bool is_before(unsigned line, unsigned column, unsigned other_line, unsigned other_column)
-{
-    return line < other_line || (line == other_line && column < other_column);
-}
-
 /* The token at the place, or one byte where there is none. */
 static AgogeRange token_range(AgogeUnit *unit, AgogePlace place)
 {
@@ -50,7 +45,7 @@ static AgogeRange diagnostic_range(AgogeUnit *unit, CXDiagnostic diagnostic)
             part.end_line != place.line)
             continue;
         range.start.column = MIN(range.start.column, part.start.column);
-        if (is_before(range.end_line, range.end_column, part.end_line, part.end_column))
+        if (range.end_line == part.end_line && range.end_column < part.end_column)
             range.end_column = part.end_column;
     }
     return range;

@@ -6,7 +6,8 @@
 
 #define LONGEST_MACRO 240
 
-char *agoge_tidy_spelling(const char *text)
+/* Clang's "const __global unsigned int *__private p" as "const global uint *p". */
+static char *tidy_spelling(const char *text)
 {
     static struct {
         const char *pattern, *replacement;
@@ -34,7 +35,7 @@ static char *join_declaration(const char *type, const char *name)
 {
     int base = (int)strcspn(type, "[");
     g_autofree char *text = g_strdup_printf("%.*s %s%s", base, type, name, type + base);
-    return agoge_tidy_spelling(text);
+    return tidy_spelling(text);
 }
 
 static char *spell_typed(CXType type, const char *name)
@@ -43,8 +44,9 @@ static char *spell_typed(CXType type, const char *name)
     return join_declaration(spelling, name);
 }
 
-char *agoge_spell_function(const char *result, const char *name, GPtrArray *params,
-                           bool is_built_in, AgogeCallHint *hint)
+/* "RESULT NAME(A, B)". The parameters of a built-in get names where the glossary has them. */
+static char *spell_function(const char *result, const char *name, GPtrArray *params,
+                            bool is_built_in, AgogeCallHint *hint)
 {
     g_auto(GStrv) names = is_built_in ? agoge_glossary_get_params(name, params->len) : NULL;
     GString *label = g_string_new(NULL);
@@ -52,7 +54,7 @@ char *agoge_spell_function(const char *result, const char *name, GPtrArray *para
 
     g_string_printf(label, "%s(", head);
     for (guint i = 0; i < params->len; i++) {
-        g_autofree char *tidy = agoge_tidy_spelling(params->pdata[i]);
+        g_autofree char *tidy = tidy_spelling(params->pdata[i]);
         g_autofree char *param = names ? join_declaration(tidy, names[i]) : g_strdup(tidy);
         bool takes_rest = g_str_has_suffix(param, "...");
 
@@ -84,7 +86,7 @@ static char *spell_function_cursor(CXCursor function, const char *name, AgogeCal
     g_autofree char *result = agoge_clang_is_kernel(function)
                                   ? g_strdup("kernel void")
                                   : spell_typed(clang_getCursorResultType(function), "");
-    return agoge_spell_function(result, name, params, is_built_in, hint);
+    return spell_function(result, name, params, is_built_in, hint);
 }
 
 /* The name and what follows it, on one line. */
@@ -123,7 +125,7 @@ static char *spell_macro(CXCursor macro, const char *name, AgogeCallHint *hint)
     g_autoptr(GPtrArray) params = g_ptr_array_new();
     for (char **param = names; *param; param++)
         g_ptr_array_add(params, *param);
-    return agoge_spell_function("", name, params, false, hint);
+    return spell_function("", name, params, false, hint);
 }
 
 static char *spell_typedef(CXCursor cursor, const char *name)
@@ -182,7 +184,7 @@ char *agoge_spell_completion(CXCompletionString completion, bool is_built_in, Ag
         if (kind == CXCompletionChunk_Placeholder || kind == CXCompletionChunk_CurrentParameter)
             g_ptr_array_add(params, agoge_clang_take(clang_getCompletionChunkText(completion, i)));
     }
-    return is_function ? agoge_spell_function(type, name, params, is_built_in, hint)
+    return is_function ? spell_function(type, name, params, is_built_in, hint)
                        : join_declaration(type, name);
 }
 

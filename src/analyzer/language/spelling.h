@@ -5,15 +5,8 @@
 
 #include "analyzer/clang.h"
 
-/* Clang's "const __global unsigned int *__private p" as "const global uint *p". */
-char *agoge_tidy_spelling(const char *text);
-
-/* "RESULT NAME(A, B)". The parameters of a built-in get names where the glossary has them. With a
- * hint, which may be NULL, this fills in the bytes of its active parameter. */
-char *agoge_spell_function(const char *result, const char *name, GPtrArray *params,
-                           bool is_built_in, AgogeCallHint *hint);
-
-/* Any declaration, or a macro's definition. For the hint, see above. */
+/* Any declaration, or a macro's definition. With a hint, which may be NULL, this fills in the bytes
+ * of its active parameter. */
 char *agoge_spell_declaration(CXCursor cursor, AgogeCallHint *hint);
 
 /* The same from a completion. */

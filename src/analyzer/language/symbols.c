@@ -1,5 +1,4 @@
 /* Hover, definition and the outline of a file. */
-#include <string.h>
 
 #include "analyzer/language/answers.h"
 #include "analyzer/language/catalogue.h"

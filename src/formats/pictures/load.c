@@ -22,10 +22,10 @@ static const AgogePictureModule *open_module(const Slot *slot, const char *coder
     if (get)
         return get();
 
-    agoge_fail(error, AGOGE_ERROR_MISSING,
-               "%s files need %s (%s: %s); install %s and build Agoge again, or use .npy", coder,
-               slot->library, slot->file, path ? dlerror() : "not found", slot->package);
-    return NULL;
+    return agoge_fail_null(
+        error, AGOGE_ERROR_MISSING,
+        "%s files need %s (%s: %s); install %s and build Agoge again, or use .npy", coder,
+        slot->library, slot->file, path ? dlerror() : "not found", slot->package);
 }
 
 const AgogePictureModule *agoge_picture_module_load(const char *coder, GError **error)

@@ -105,21 +105,24 @@ static bool read_header(Scanner *s, Header *header)
            header->channels && header->max && header->max <= UINT16_MAX;
 }
 
-/* `out` is NULL to pass over them. */
+/* `out` is NULL to check the sample without keeping it. */
+static bool store_sample(Scanner *s, const Header *header, size_t value, void *out, size_t index)
+{
+    if (value > header->max)
+        s->problem = "it has a value above the greatest that its header allows";
+    else if (out && header->max > UINT8_MAX)
+        ((uint16_t *)out)[index] = (uint16_t)value;
+    else if (out)
+        ((uint8_t *)out)[index] = (uint8_t)value;
+    return value <= header->max;
+}
+
 static bool read_text_samples(Scanner *s, const Header *header, size_t count, void *out)
 {
-    for (size_t i = 0; i < count; i++) {
-        size_t value;
-        if (!take_number(s, is_bitmap(header) ? 1 : SIZE_MAX, &value))
+    for (size_t i = 0, value; i < count; i++) {
+        if (!take_number(s, is_bitmap(header) ? 1 : SIZE_MAX, &value) ||
+            !store_sample(s, header, value, out, i))
             return false;
-        if (value > header->max) {
-            s->problem = "it has a value above the greatest that its header allows";
-            return false;
-        }
-        if (out && header->max > UINT8_MAX)
-            ((uint16_t *)out)[i] = (uint16_t)value;
-        else if (out)
-            ((uint8_t *)out)[i] = (uint8_t)value;
     }
     return true;
 }
@@ -142,14 +145,8 @@ static bool read_raw_samples(Scanner *s, const Header *header, size_t count, voi
         } else {
             value = is_deep ? in[2 * i] << 8 | in[2 * i + 1] : in[i];
         }
-        if (value > header->max) {
-            s->problem = "it has a value above the greatest that its header allows";
+        if (!store_sample(s, header, value, out, i))
             return false;
-        }
-        if (is_deep)
-            ((uint16_t *)out)[i] = (uint16_t)value;
-        else
-            ((uint8_t *)out)[i] = (uint8_t)value;
     }
     return true;
 }

@@ -78,9 +78,8 @@ static void *sink_allocate(AgogeRasterSink *base, const AgogeDecodedPicture *ras
 static AgogeArray *fail_to_decode(const char *path, const char *coder, const Sink *sink,
                                   const char *message, GError **error)
 {
-    agoge_fail(error, AGOGE_ERROR_INPUT, "cannot read '%s' as %s: %s", path, coder,
-               sink && sink->error ? sink->error->message : message);
-    return NULL;
+    return agoge_fail_null(error, AGOGE_ERROR_INPUT, "cannot read '%s' as %s: %s", path, coder,
+                           sink && sink->error ? sink->error->message : message);
 }
 
 /* At other depths, two channels would be taken for red and green. */
@@ -191,10 +190,10 @@ AgogeArray *agoge_picture_read(const AgogeReadRequest *request, GError **error)
     const char *coder = sniff(head);
     if (coder)
         return decode(input, coder, request, error);
-    agoge_fail(error, AGOGE_ERROR_INPUT,
-               "'%s' is not a BMP, GIF, JPEG, JPEG 2000, MNG, PNG, PPM, TGA or TIFF picture",
-               request->path);
-    return NULL;
+    return agoge_fail_null(
+        error, AGOGE_ERROR_INPUT,
+        "'%s' is not a BMP, GIF, JPEG, JPEG 2000, MNG, PNG, PPM, TGA or TIFF picture",
+        request->path);
 }
 
 bool agoge_input_is_tiff(const AgogeInput *input)

@@ -6,6 +6,7 @@
 
 #include "formats/pictures/picture.h"
 #include "model/error.h"
+#include "model/number.h"
 #include "model/pixels.h"
 #include "model/samples.h"
 
@@ -136,7 +137,7 @@ static void resize_row(const Resizer *r, const uint8_t *in, double *out)
 {
     size_t channels = r->from.channels;
 
-    agoge_samples_read(r->from.depth, in, r->from.width * channels, r->source_row);
+    agoge_numbers_read(r->from.depth, in, r->from.width * channels, r->source_row);
     if (r->has_alpha)
         weigh_by_alpha(r->source_row, r->from.width, channels, false);
     for (const Taps *taps = r->across.taps; taps < r->across.taps + r->width; taps++) {
@@ -216,11 +217,9 @@ AgogeArray *agoge_array_resize(const AgogeArray *array, size_t width, size_t hei
     g_auto(Resizer) r = {.width = width, .height = height};
 
     g_return_val_if_fail(filter <= AGOGE_FILTER_LANCZOS, NULL);
-    if (width == 0 || height == 0) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "cannot resize to %zux%zu, which is empty", width,
-                   height);
-        return NULL;
-    }
+    if (width == 0 || height == 0)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "cannot resize to %zux%zu, which is empty",
+                               width, height);
     if (!agoge_raster_describe(type, agoge_array_get_shape(array), flags, &r.from, error))
         return NULL;
     /* The fourth component of plain data is not opacity. */
@@ -233,11 +232,9 @@ AgogeArray *agoge_array_resize(const AgogeArray *array, size_t width, size_t hei
         return NULL;
     bool picks =
         filter == AGOGE_FILTER_NEAREST || (width == r.from.width && height == r.from.height);
-    if (!picks && !resizer_prepare(&r, filter)) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "too little memory to resize to %zux%zu", width,
-                   height);
-        return NULL;
-    }
+    if (!picks && !resizer_prepare(&r, filter))
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "too little memory to resize to %zux%zu",
+                               width, height);
 
     const uint8_t *in = agoge_array_get_data(array);
     uint8_t *out = agoge_array_get_data(resized);

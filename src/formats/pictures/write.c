@@ -3,8 +3,8 @@
 #include "model/array.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
+#include "model/number.h"
 #include "model/pixels.h"
-#include "model/samples.h"
 
 #define CHUNK 256 /* pixels examined at a time */
 
@@ -116,7 +116,7 @@ static Ranges measure(const AgogeArray *array, size_t channels)
 
     for (size_t start = 0; start < length; start += channels * CHUNK) {
         size_t count = MIN(channels * CHUNK, length - start);
-        agoge_samples_read(type->scalar, data + start * type->size, count, values);
+        agoge_numbers_read(type->scalar, data + start * type->size, count, values);
         for (size_t c = 0; c < channels; c++) {
             for (size_t i = c; i < count; i += channels) {
                 ranges.min[c] = MIN(values[i], ranges.min[c]);
@@ -174,8 +174,8 @@ static AgogeArray *fit_to_encoding(const AgogeWriteRequest *request, const Encod
     report_surprises(request, array, from, to);
     raster->channels = to.channels;
     raster->depth = to.depth;
-    return agoge_pixels_convert_for_file(array, &size, from, to, request->path, request->notes,
-                                         error);
+    return agoge_pixels_convert_by_luma(array, &size, from, to, request->path, request->notes,
+                                        error);
 }
 
 static bool write_picture(const AgogeWriteRequest *request, const AgogeArray *array, GError **error)

@@ -1,7 +1,5 @@
 #include "tools/batch/items.h"
 
-#include <agoge/project.h>
-
 #include <string.h>
 
 #include "api/job/job.h"
@@ -15,15 +13,9 @@
 typedef struct {
     AgogeJob *job;
     AgogeItems *items;
-    const AgogeSchedule *schedule; /* tells which parameter takes a value */
+    const AgogeSchedule *schedule; /* tells which parameter, if any, takes a value */
     GPtrArray *other_files;        /* that the named ones lead to */
 } Opening;
-
-/* NULL for a project's scalars too. */
-static const AgogeParam *find_param(const Opening *opening, const char *name)
-{
-    return agoge_schedule_find_param(opening->schedule, name);
-}
 
 /* What numbers that are written out or generated become. */
 static const AgogeType *get_written_type(const AgogeParam *param)
@@ -57,8 +49,8 @@ static char *find_pattern(const char *text, const AgogeType *type)
 
 static AgogeReadRequest start_reading(const Opening *opening, const char *name, const char *path)
 {
-    AgogeReadRequest request =
-        agoge_make_read_request(opening->items->settings, name, find_param(opening, name), path);
+    AgogeReadRequest request = agoge_make_read_request(
+        opening->items->settings, name, agoge_schedule_find_param(opening->schedule, name), path);
 
     request.notes = agoge_job_get_result(opening->job)->diagnostics;
     request.other_files = opening->other_files;
@@ -69,7 +61,7 @@ static AgogeReadRequest start_reading(const Opening *opening, const char *name, 
 static AgogeStack *open_stack(const Opening *opening, const char *text, GError **error)
 {
     AgogeItems *items = opening->items;
-    const AgogeParam *param = find_param(opening, items->name);
+    const AgogeParam *param = agoge_schedule_find_param(opening->schedule, items->name);
     g_auto(AgogeValue) value = {0};
 
     if (!read_value(param, items->name, text, &value, error))
@@ -84,11 +76,9 @@ static AgogeStack *open_stack(const Opening *opening, const char *text, GError *
         AgogeReadRequest request = start_reading(opening, items->name, value.path);
         return agoge_stack_open(&request, error);
     }
-    if (value.shape.rank == 0) {
-        agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "'%s' has no slices; give it a shape, as in random:64x64x10", text);
-        return NULL;
-    }
+    if (value.shape.rank == 0)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "'%s' has no slices; give it a shape, as in random:64x64x10", text);
     g_autoptr(AgogeArray) made =
         agoge_generator_make(&value.generator, get_written_type(param), &value.shape, error);
     return made ? agoge_stack_new_for_array(made) : NULL;
@@ -123,7 +113,9 @@ static bool find_items(const Opening *opening, GError **error)
                           "it has no value; write %s=stack.tif or %s='shots/*.tif'", name, name);
 
     g_autofree char *pattern =
-        text ? find_pattern(text, get_written_type(find_param(opening, name))) : NULL;
+        text ? find_pattern(text,
+                            get_written_type(agoge_schedule_find_param(opening->schedule, name)))
+             : NULL;
     if (pattern)
         return list_files(opening, pattern, error);
     items->stack = array ? agoge_stack_new_for_array(array) : open_stack(opening, text, error);
@@ -161,7 +153,7 @@ static bool read_others(const Opening *opening, GError **error)
     for (const char *const *name =
              agoge_settings_get_value_names(agoge_job_get_settings(opening->job));
          *name; name++) {
-        const AgogeParam *param = find_param(opening, *name);
+        const AgogeParam *param = agoge_schedule_find_param(opening->schedule, *name);
         if (g_str_equal(*name, items->name))
             continue;
         if (!read_once(opening, param, *name, error))

@@ -1,4 +1,4 @@
-/* What an instruction in Oclgrind's log touches, in the user's terms. */
+/* What an instruction in Oclgrind's log accesses, in the user's terms. */
 #pragma once
 
 #include "tools/check/oclgrind-log.h"

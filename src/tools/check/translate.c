@@ -1,7 +1,7 @@
 /* From Oclgrind's messages to findings, without its repeats and its false alarms. */
 #include <string.h>
 
-#include "model/leaf.h"
+#include "model/type.h"
 #include "reach/writer.h"
 #include "source/flat-text.h"
 #include "tools/check/target.h"
@@ -157,16 +157,6 @@ static void report_invalid_access(Reading *reading)
                            target->has_index ? "the array" : "every array");
 }
 
-static bool has_padding(const AgogeType *type)
-{
-    g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
-    size_t used = 0;
-
-    for (guint i = 0; i < leaves->len; i++)
-        used += agoge_scalar_get_size(g_array_index(leaves, AgogeLeaf, i).scalar);
-    return used != type->size;
-}
-
 /* The fourth lane of a 3-vector and the padding of a struct are copied without being set. */
 static bool may_be_padding(const Reading *reading)
 {
@@ -174,7 +164,9 @@ static bool may_be_padding(const Reading *reading)
     const AgogeParam *param = reading->target.param;
 
     return executes(site, "%extractVec") ||
-           (executes(site, "llvm.memcpy") && (!param || !param->type || has_padding(param->type)));
+           (executes(site, "llvm.memcpy") &&
+            (!param || !param->type ||
+             agoge_type_count_used_bytes(param->type) != param->type->size));
 }
 
 static void report_uninitialised(Reading *reading)

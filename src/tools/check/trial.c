@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "draft/plan.h"
-#include "model/array.h"
 
 static GPtrArray *new_slots(const AgogeKernel *kernel)
 {

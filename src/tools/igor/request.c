@@ -23,10 +23,9 @@ GArray *agoge_igor_get_numbers(const AgogeIgorRequest *request, const char *word
 
     for (char **part = parts; *part && (**part || part[1]); part++) {
         gint64 number;
-        if (!g_ascii_string_to_signed(*part, 10, G_MININT64, G_MAXINT64, &number, NULL)) {
-            agoge_fail(error, AGOGE_ERROR_INPUT, "%s: '%s' is not a whole number", word, *part);
-            return NULL;
-        }
+        if (!g_ascii_string_to_signed(*part, 10, G_MININT64, G_MAXINT64, &number, NULL))
+            return agoge_fail_null(error, AGOGE_ERROR_INPUT, "%s: '%s' is not a whole number", word,
+                                   *part);
         g_array_append_val(numbers, number);
     }
     return g_steal_pointer(&numbers);

@@ -83,11 +83,10 @@ static AgogeArray *make_elements(AgogeArray *wave, const AgogeType *type, GError
     size_t step = is_number ? type->width : MAX(type->size / own->size, 1);
     size_t length = agoge_array_get_length(wave);
 
-    if (length % step != 0 || (!is_number && type->size % own->size != 0)) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "one %s takes %zu points, but the wave has %zu",
-                   type->name, step, length);
-        return NULL;
-    }
+    if (length % step != 0 || (!is_number && type->size % own->size != 0))
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "one %s takes %zu points, but the wave has %zu", type->name, step,
+                               length);
     if (!is_number)
         return agoge_array_view(wave, type, &(AgogeShape){1, {length / step}}, 0);
 
