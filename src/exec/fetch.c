@@ -13,12 +13,6 @@ static const AgogeNamedOptions *options_of(const AgogeExecutor *executor, const 
     return agoge_settings_get_options_of(executor->schedule->request.settings, name);
 }
 
-static bool is_asked_for(const AgogeExecutor *executor, const AgogeVariable *variable)
-{
-    const AgogeNamedOptions *options = options_of(executor, variable->name);
-    return options->output || options->expect;
-}
-
 bool agoge_executor_saves_in_bands(const AgogeExecutor *executor, const char *name)
 {
     const AgogeVariable *variable = agoge_schedule_find_variable(executor->schedule, name);
@@ -47,7 +41,7 @@ static bool stays_on_ranks(const AgogeExecutor *executor, const AgogeVariable *v
         return false;
     if (agoge_executor_saves_in_bands(executor, variable->name))
         return true;
-    if (is_asked_for(executor, variable) || variable->param->kind == AGOGE_KIND_IMAGE ||
+    if (options_of(executor, variable->name)->output || variable->param->kind == AGOGE_KIND_IMAGE ||
         agoge_variable_get_size(variable) <= LARGEST_UNASKED)
         return false;
 
@@ -133,24 +127,6 @@ static void gather_printed(const AgogeExecutor *executor)
         g_string_truncate(result->printed, 0);
 }
 
-/* Those that the project lists come first, in its order. */
-static GPtrArray *list_results(const AgogeExecutor *executor)
-{
-    const AgogeSchedule *schedule = executor->schedule;
-    const AgogeKey *listed = schedule->pipeline->results;
-    GPtrArray *results = g_ptr_array_new();
-
-    for (char **name = listed ? listed->names : NULL; name && *name; name++)
-        g_ptr_array_add(results, agoge_schedule_find_variable(schedule, *name));
-    for (guint i = 0; i < schedule->variables->len; i++) {
-        AgogeVariable *variable = schedule->variables->pdata[i];
-        if ((is_asked_for(executor, variable) || (!listed && variable->is_written)) &&
-            !g_ptr_array_find(results, variable, NULL))
-            g_ptr_array_add(results, variable);
-    }
-    return results;
-}
-
 static bool show(AgogeExecutor *executor, const AgogeVariable *variable, bool is_result,
                  GError **error)
 {
@@ -183,7 +159,7 @@ static bool show_inputs(AgogeExecutor *executor, GPtrArray *results, GError **er
 
 bool agoge_executor_fetch(AgogeExecutor *executor, GError **error)
 {
-    g_autoptr(GPtrArray) results = list_results(executor);
+    g_autoptr(GPtrArray) results = agoge_schedule_list_results(executor->schedule);
     g_autoptr(GPtrArray) gathered = g_ptr_array_new();
 
     if (executor->team->cluster)

@@ -14,7 +14,7 @@ static AgogeArray *convert_pixels(AgogeArray *array, const AgogeArgument *image,
         return NULL;
 
     g_autoptr(AgogeArray) pixels =
-        agoge_pixels_convert_input(array, shape, own, image->format, notes, error);
+        agoge_pixels_convert_by_luma(array, shape, own, image->format, NULL, notes, error);
     return pixels ? agoge_pixels_convert(pixels, shape, image->format, image->device_format, NULL,
                                          error)
                   : NULL;

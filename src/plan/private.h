@@ -33,8 +33,6 @@ bool agoge_schedule_read_given_values(AgogeSchedule *schedule, GError **error);
 /* scope.c */
 AgogeArray *agoge_task_evaluate_scalar(AgogeSchedule *schedule, const AgogeTask *task,
                                        const AgogeParam *param, GError **error);
-bool agoge_schedule_evaluate_shape(AgogeSchedule *schedule, const AgogeKey *key, AgogeShape *shape,
-                                   GError **error);
 
 /* Whether the name stands for a constant, a loop or the like, even with no value given. */
 bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name);
@@ -53,9 +51,6 @@ bool agoge_task_plan_for_cutting(AgogeSchedule *schedule, AgogeTask *task, bool 
 /* `is_idle` is for a step that will not launch. */
 AgogePlan *agoge_schedule_make_plan(AgogeSchedule *schedule, AgogePlanRequest request, bool is_idle,
                                     GError **error);
-
-/* Whether another value for this scalar could call for another plan. */
-bool agoge_param_may_shape_plan(const AgogeKernel *kernel, const AgogeParam *param);
 
 /* cut.c */
 bool agoge_task_cut(AgogeSchedule *schedule, AgogeTask *task, GError **error);

@@ -21,13 +21,17 @@ struct AgogeVariable {
     const AgogeParam *param; /* the first that it is bound to, which gives it its type */
     AgogeVariable *owner;    /* itself, or an earlier one that is given the same memory */
     AgogeVariable *partner;  /* towards the one that stands for all that it is swapped with */
-    AgogeVariable *like;     /* the one that `like:` names */
     bool is_read, is_written, is_swapped;
     bool is_shared; /* it is another's owner */
     bool is_late;
     bool is_empty; /* though the device holds one element */
     bool is_being_sized;
     bool is_sized_by_run; /* and no longer by stand-ins */
+
+    /* What gave it its shape. All are NULL if its given value has one. */
+    AgogeVariable *like;
+    const AgogeKey *sized_by;   /* under [sizes] */
+    const AgogeStep *shaped_by; /* the first that takes it */
 
     /* Its shape and first value: an argument of a step's plan, or of a plan for it alone. */
     AgogePlan *plan;
@@ -184,10 +188,17 @@ AgogeVariable *agoge_schedule_need_variable(const AgogeSchedule *schedule, const
 /* A parameter that takes the value of this name, or NULL. Of a project's, only arrays have one. */
 const AgogeParam *agoge_schedule_find_param(const AgogeSchedule *schedule, const char *name);
 
+/* The variables to show or save. Those that the project lists come first, in its order. */
+GPtrArray *agoge_schedule_list_results(const AgogeSchedule *schedule);
+
 const AgogeArgument *agoge_variable_get_argument(const AgogeVariable *variable);
 size_t agoge_variable_get_size(const AgogeVariable *variable);
 const AgogeByteRange *agoge_variable_get_windows(const AgogeSchedule *schedule,
                                                  AgogeVariable *variable);
+
+/* The option that wins over a step's `local`: the step's own, or else the one for all steps. */
+const AgogeSizesOption *agoge_step_get_given_local(const AgogeStep *step,
+                                                   const AgogeSettings *settings);
 
 /* Puts the step, or the line of the value at fault, before a message. Returns false. */
 bool agoge_task_blame(const AgogeSchedule *schedule, const AgogeTask *task, GError **error);
@@ -207,6 +218,8 @@ bool agoge_schedule_evaluate(AgogeSchedule *schedule, const AgogeKey *key, doubl
                              GError **error);
 bool agoge_schedule_evaluate_count(AgogeSchedule *schedule, const AgogeKey *key, uint64_t *count,
                                    GError **error);
+bool agoge_schedule_evaluate_shape(AgogeSchedule *schedule, const AgogeKey *key, AgogeShape *shape,
+                                   GError **error);
 
 /* A step's `require`. One that depends on the run passes until the run has started. */
 bool agoge_schedule_check_requirement(AgogeSchedule *schedule, const AgogeStep *step,
@@ -217,6 +230,9 @@ bool agoge_schedule_check_requirement(AgogeSchedule *schedule, const AgogeStep *
 
 /* The present value of a name that is no variable. */
 AgogeArray *agoge_schedule_read_scalar(AgogeSchedule *schedule, const char *name, GError **error);
+
+/* Whether another value for this scalar could call for another plan. */
+bool agoge_param_may_shape_plan(const AgogeKernel *kernel, const AgogeParam *param);
 
 /* Whether a plan may rest on what a variable holds, as it does for a table of indices. */
 bool agoge_schedule_looks_into(const AgogeSchedule *schedule, const AgogeVariable *variable);

@@ -90,7 +90,8 @@ static bool pass_sizes(AgogeSchedule *schedule, const AgogeTask *task, const cha
     return true;
 }
 
-static const AgogeSizesOption *get_given_local(const AgogeSettings *settings, const AgogeStep *step)
+const AgogeSizesOption *agoge_step_get_given_local(const AgogeStep *step,
+                                                   const AgogeSettings *settings)
 {
     const AgogeSizesOption *own = &agoge_settings_get_options_of(settings, step->name ?: "")->local;
     return agoge_sizes_are_set(own) ? own : &agoge_settings_get_options(settings)->local;
@@ -107,12 +108,13 @@ static bool pass_grid(AgogeSchedule *schedule, const AgogeTask *task, Inputs *in
 
     if (untuned && !agoge_sizes_are_set(&agoge_settings_get_options(untuned)->global))
         inputs->global_why = tuned;
-    if (untuned && !agoge_sizes_are_set(get_given_local(untuned, step)))
+    if (untuned && !agoge_sizes_are_set(agoge_step_get_given_local(step, untuned)))
         inputs->local_why = tuned;
     return pass_sizes(schedule, task, "global", &options->global, step->global, inputs,
                       &inputs->global_why, error) &&
-           pass_sizes(schedule, task, "local", get_given_local(schedule->request.settings, step),
-                      step->local, inputs, &inputs->local_why, error) &&
+           pass_sizes(schedule, task, "local",
+                      agoge_step_get_given_local(step, schedule->request.settings), step->local,
+                      inputs, &inputs->local_why, error) &&
            pass_sizes(schedule, task, "offset", &options->offset, step->offset, inputs, &offset_why,
                       error);
 }
@@ -318,6 +320,7 @@ static void adopt_variables(const AgogeTask *task)
         if (variable && !variable->plan) {
             agoge_variable_set_plan(variable, task->plan, i);
             variable->param = task->kernel->params[i];
+            variable->shaped_by = task->step;
         }
     }
 }

@@ -27,6 +27,24 @@ const AgogeParam *agoge_schedule_find_param(const AgogeSchedule *schedule, const
     return variable ? variable->param : NULL;
 }
 
+GPtrArray *agoge_schedule_list_results(const AgogeSchedule *schedule)
+{
+    const AgogeKey *listed = schedule->pipeline->results;
+    GPtrArray *results = g_ptr_array_new();
+
+    for (char **name = listed ? listed->names : NULL; name && *name; name++)
+        g_ptr_array_add(results, agoge_schedule_find_variable(schedule, *name));
+    for (guint i = 0; i < schedule->variables->len; i++) {
+        AgogeVariable *variable = schedule->variables->pdata[i];
+        const AgogeNamedOptions *options =
+            agoge_settings_get_options_of(schedule->request.settings, variable->name);
+        if ((options->output || options->expect || (!listed && variable->is_written)) &&
+            !g_ptr_array_find(results, variable, NULL))
+            g_ptr_array_add(results, variable);
+    }
+    return results;
+}
+
 AgogeVariable *agoge_schedule_add_variable(AgogeSchedule *schedule, const char *name,
                                            const AgogeParam *param)
 {
@@ -135,6 +153,7 @@ static bool settle_by_size(AgogeSchedule *schedule, AgogeVariable *variable, con
     schedule->depends_on_run = false;
     if (!agoge_schedule_evaluate_shape(schedule, size, &shape, error))
         return false;
+    variable->sized_by = size;
     variable->is_late = schedule->depends_on_run;
     schedule->depends_on_run |= outer_depends;
 

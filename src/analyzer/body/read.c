@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "analyzer/body/walk.h"
+
 typedef struct {
     Walk *walk;
     Graph graph;

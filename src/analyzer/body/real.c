@@ -2,6 +2,7 @@
  * which integers they were made from. */
 #include <math.h>
 
+#include "analyzer/body/walk.h"
 #include "model/interval.h"
 
 #define SLACK 1e-6 /* for the rounding of one operation, relative to its result */

@@ -14,7 +14,7 @@ static void clear_result(AgogeResult *result)
     g_hash_table_remove_all(result->arrays);
 }
 
-static bool check_limits(const AgogeCall *call, GError **error)
+static bool check_limits(AgogeCall *call, GError **error)
 {
     const AgogeJob *job = call->program->job;
 

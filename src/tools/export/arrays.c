@@ -138,12 +138,12 @@ static const char *spell_sizing(AgogeExport *export, const AgogeVariable *variab
         array->rank = model->rank;
         return TEXT("resize_like(run, &%s, %s)", array->self, model->pointer);
     }
-    if (SIZED_BY(variable)) {
-        array->rank = SIZED_BY(variable)->expression->n_items;
+    if (variable->sized_by) {
+        array->rank = variable->sized_by->expression->n_items;
         for (unsigned axis = 0; axis < array->rank; axis++)
             sizes = TEXT("%s%s%s", sizes, axis ? ", " : "",
-                         agoge_export_count(export, SIZED_BY(variable), axis).code);
-    } else if (SHAPER(variable)) {
+                         agoge_export_count(export, variable->sized_by, axis).code);
+    } else if (variable->shaped_by) {
         sizes = shape->rank ? agoge_export_spell_sizes(export, shape->size, shape->rank) : "1";
     } else {
         return NULL;
@@ -190,7 +190,7 @@ static void define(AgogeExport *export, const AgogeVariable *variable, AgogeHost
 
     if (variable->is_late && !is_zeros)
         agoge_export_refuse(
-            export, SIZED_BY(variable),
+            export, variable->sized_by,
             TEXT("the size of '%s' depends on the run, so it can only start as zeros",
                  variable->name));
     if (variable->is_shared && variable->is_written)

@@ -28,8 +28,7 @@ static void spell_number(GString *code, AgogeScalar scalar, const void *data)
     }
 }
 
-static bool spell(AgogeMirrors *mirrors, GString *code, const AgogeType *type,
-                  const uint8_t *data);
+static bool spell(AgogeMirrors *mirrors, GString *code, const AgogeType *type, const uint8_t *data);
 
 static bool spell_struct(AgogeMirrors *mirrors, GString *code, const AgogeType *type,
                          const uint8_t *data)
@@ -47,8 +46,7 @@ static bool spell_struct(AgogeMirrors *mirrors, GString *code, const AgogeType *
     return type->n_fields > 0;
 }
 
-static bool spell(AgogeMirrors *mirrors, GString *code, const AgogeType *type,
-                  const uint8_t *data)
+static bool spell(AgogeMirrors *mirrors, GString *code, const AgogeType *type, const uint8_t *data)
 {
     if (type->kind == AGOGE_TYPE_STRUCT)
         return spell_struct(mirrors, code, type, data);

@@ -133,7 +133,6 @@ bool agoge_job_export_host(AgogeJob *job, const char *folder, AgogeExportFlags f
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "an exported host runs on one device; name only one with --device");
 
-shim_schedule = schedule;
     bool is_project = schedule->pipeline->has_steps;
     const char *path =
         is_project ? schedule->pipeline->path : agoge_source_get_path(agoge_job_get_source(job, 0));
@@ -166,4 +165,3 @@ shim_schedule = schedule;
     g_propagate_error(error, export.error);
     return false;
 }
-AgogeSchedule *shim_schedule;

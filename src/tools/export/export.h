@@ -104,4 +104,3 @@ void agoge_export_add_launch(AgogeExport *export, const AgogeTask *task, const c
 /* flow.c */
 const char *agoge_export_get_rounds(AgogeExport *export, const AgogeStep *loop);
 void agoge_export_add_steps(AgogeExport *export);
-#include "tools/export/shim.h"

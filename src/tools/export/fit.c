@@ -73,7 +73,7 @@ bool agoge_fit_has_inferred(const AgogeTask *task, const AgogeParam *param)
     bool is_in_mark = false;
 
     if (task->variables[param->index])
-        return SHAPER(task->variables[param->index]) == task->step;
+        return task->variables[param->index]->shaped_by == task->step;
     if (param->kind == AGOGE_KIND_LOCAL)
         return is_worked_out(drafted->sizing.origin) || drafted->like ||
                (drafted->sizing.origin == AGOGE_ORIGIN_MARK && param->size_mark);
@@ -219,7 +219,7 @@ static void keep_to_exported(AgogeExport *export, AgogeFit *fit, GString *code)
         has_shaped |= is_inferred && task->variables[i];
     }
     for (size_t i = 0; i < task->kernel->n_params; i++) {
-        if (task->variables[i] && SHAPER(task->variables[i]) != task->step)
+        if (task->variables[i] && task->variables[i]->shaped_by != task->step)
             add_array(export, fit, task->kernel->params[i], has_inferred_argument);
     }
     if (fit->is_late)
