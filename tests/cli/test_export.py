@@ -175,11 +175,11 @@ def test_drops_into_a_program_at_other_sizes_and_frees_everything(agoge):
                 for (size_t i = 0; i < n; i++)
                     a[i] = i + n;
                 assert(add_host_run(&host, &args) == CL_SUCCESS && c[n - 1] == 4 * n - 2);
+                args.c_length = n - 1;
+                assert(add_host_run(&host, &args) == CL_INVALID_BUFFER_SIZE);
+                assert(strcmp(host.failed_call, "the check of c_length") == 0);
             }
-            add_args wrong = {a, 3, a, 3, c, 2, .global_size = {3}};
-            assert(add_host_run(&host, &wrong) == CL_INVALID_BUFFER_SIZE);
-            assert(strcmp(host.failed_call, "the check of c_length") == 0);
-            wrong.global_size[0] = 0;
+            add_args wrong = {a, 3, a, 3, c, 3, .global_size = {0}};
             assert(add_host_run(&host, &wrong) == CL_INVALID_GLOBAL_WORK_SIZE);
 
             /* Each object that is left holds a reference to the context. */

@@ -238,7 +238,7 @@ def test_arguments_and_arrays_that_do_not_fit(agoge):
     text = """results=data
 [values]
 data=1,2
-next=0,0
+next=zeros:2
 bias=like:data
 n=2
 [step a]
@@ -336,7 +336,8 @@ arg.tile=GROUP
 """
     export(agoge, text)
     run_demo()
-    assert result("run", np.float32) == [9.5, 1.5, 0.5, 21.5, 1.5, 0.5]
+    pixels = np.reshape(result("run", np.float32), (6, -1))  # in the device's own format
+    assert pixels[:, 0].tolist() == [9.5, 1.5, 0.5, 21.5, 1.5, 0.5]
     assert result("errno_") == [0, 10, 20, 30, 70, 80, 50, 60, 110, 120, 90, 100]
     call("c++", "-xc++", *STRICT, "-fsyntax-only", "host/p_host.h")
 

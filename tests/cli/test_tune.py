@@ -313,6 +313,18 @@ def test_a_projects_winner_is_left_out_where_a_step_drops_the_tail(agoge):
     assert run_tuned(agoge, "p.agoge", "a=ones:7x2") == (None, [7, 7])
 
 
+def test_a_projects_winner_is_left_out_where_its_search_skipped_a_step(agoge):
+    wrong = "kernel void scale(global float *c) { c[get_global_id(0)] *= PER; }"
+    agoge.write("k.cl", PAIRS + wrong)
+    values = "[values]\na=iota:256x2\nc=zeros:2\ntimes=0\n"
+    steps = "[step sums]\nkernel=sums\narg.w=a.x\nglobal=2\nlocal=1\n"
+    steps += "[step scale]\nkernel=scale\nglobal=2\nlocal=1\ncount=times\n"
+    agoge.write("p.agoge", "[project]\nformat=1\nsource=k.cl\n" + values + steps)
+    agoge.json("tune", "p.agoge", "--param", "PER=1,4")
+    assert run_tuned(agoge, "p.agoge", "a=ones:8x2") == ("PER=4", [8, 8])
+    assert run_tuned(agoge, "p.agoge", "a=ones:8x2", "times=1") == (None, [8, 8])
+
+
 def test_a_value_never_wins_for_later_runs(agoge):
     source = """kernel void halve(global float *c, int n)
     {

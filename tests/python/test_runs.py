@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -344,9 +345,9 @@ def test_a_buffer_whose_size_the_run_tells(load):
         assert_array_equal(run["found"], np.full((x > 0.75).sum(), 10))
 
 
-@pytest.mark.filterwarnings("ignore:note. the device has no rgb8")
 @pytest.mark.parametrize("channels", [(), (3,), (4,)])
 def test_images(kernels, tmp_path, channels):
+    warnings.filterwarnings("ignore", "note: the device has no rgb8")
     first, second = RANDOM.integers(0, 64, (2, 5, 6, *channels), "u1") * 4
     Image.fromarray(first).save(tmp_path / "in.png")
     with kernels.dim.start(in_=tmp_path / "in.png", divisor=1) as run:
@@ -456,7 +457,8 @@ def test_a_check_has_its_findings(kernels, heat):
 
 
 def test_a_benchmark_has_each_steps_share(heat):
-    bench = heat.bench(u=floats(1024), tolerance=1, params={"limit": [2, 5]}, repeats=3, budget=0.1)
+    options = {"params": {"limit": [2, 5]}, "repeats_": 3, "budget": 0.1}
+    bench = heat.bench(u=floats(1024), tolerance=1, **options)
     assert [row.params for row in bench.rows] == [{"limit": "2"}, {"limit": "5"}]
     for row, rounds in zip(bench.rows, (2, 5), strict=True):
         assert (row.status, len(row.samples_ms)) == ("ok", 3)

@@ -20,6 +20,7 @@ void agoge_winner_free(AgogeWinner *winner)
     agoge_settings_free(winner->variant);
     g_free(winner->problem);
     g_strfreev(winner->usual_defines);
+    g_strfreev(winner->steps);
     g_free(winner);
 }
 
@@ -113,7 +114,8 @@ AgogeWinner *agoge_winner_load(AgogeJob *job)
                             g_key_file_get_boolean(file, group, "moves-grid", NULL),
                             g_key_file_get_string(file, group, "problem", NULL),
                             get_list(file, group, "usual-define"),
-                            g_key_file_get_boolean(file, group, "had-remainder", NULL)};
+                            g_key_file_get_boolean(file, group, "had-remainder", NULL),
+                            get_list(file, group, "step")};
     for (const char *const *option = stored; *option; option++) {
         g_auto(GStrv) items = get_list(file, group, *option);
         for (char **item = items; *item; item++) {
@@ -122,6 +124,11 @@ AgogeWinner *agoge_winner_load(AgogeJob *job)
         }
     }
     return g_steal_pointer(&winner);
+}
+
+static void set_list(GKeyFile *file, const char *group, const char *key, char **list)
+{
+    g_key_file_set_string_list(file, group, key, (const char *const *)list, g_strv_length(list));
 }
 
 static void put_option(GKeyFile *file, const char *group, const AgogeSettings *variant,
@@ -133,7 +140,7 @@ static void put_option(GKeyFile *file, const char *group, const AgogeSettings *v
         const char *size = agoge_settings_get_named(variant, option, *item);
         g_ptr_array_add(items, g_strjoin("=", *item, size, NULL));
     }
-    g_key_file_set_string_list(file, group, option, (const char *const *)items->pdata, items->len);
+    set_list(file, group, option, (char **)items->pdata);
 }
 
 static void put_winner(GKeyFile *file, const AgogeJob *job, const char *kernel,
@@ -152,9 +159,8 @@ static void put_winner(GKeyFile *file, const AgogeJob *job, const char *kernel,
         put_option(file, group, winner->variant, *option);
     g_key_file_set_boolean(file, group, "moves-grid", winner->moves_grid);
     g_key_file_set_string(file, group, "problem", winner->problem);
-    g_key_file_set_string_list(file, group, "usual-define",
-                               (const char *const *)winner->usual_defines,
-                               g_strv_length(winner->usual_defines));
+    set_list(file, group, "usual-define", winner->usual_defines);
+    set_list(file, group, "step", winner->steps);
     g_key_file_set_boolean(file, group, "had-remainder", winner->had_remainder);
 }
 

@@ -11,6 +11,7 @@ typedef struct AgogeWinner {
     char *problem;          /* a digest of the one that it was checked on, or NULL */
     char **usual_defines;   /* of the variant that it was checked against */
     bool had_remainder;     /* its global formula had, in the search, and did no harm */
+    char **steps;           /* those that the search has launched */
 } AgogeWinner;
 
 void agoge_winner_free(AgogeWinner *winner);

@@ -197,6 +197,9 @@ static bool check_work(const AgogeJob *job, const AgogeSchedule *schedule, const
 {
     if (!may_change_work(job->winner, task))
         return true;
+    if (task->step->name && !task->is_empty &&
+        !g_strv_contains((const char *const *)job->winner->steps, task->step->name))
+        return agoge_fail(error, AGOGE_ERROR_MISMATCH, "its search is not known to have run this");
     *usual = *usual ?: plan_default(job, schedule, false) ?: plan_default(job, schedule, true);
     if (!*usual)
         return agoge_fail(error, AGOGE_ERROR_MISMATCH,

@@ -66,16 +66,16 @@ typedef struct {
     const char *is_whole; /* when it divides as an integer: NULL never, "" always, or a test */
     unsigned precedence;
     bool is_late; /* it depends on the run */
-} AgogeTerm;
+} AgogeHostTerm;
 
-AgogeTerm agoge_export_translate(AgogeExport *export, const AgogeExpression *expression,
-                                 unsigned item, bool divides_exactly);
+AgogeHostTerm agoge_export_translate(AgogeExport *export, const AgogeExpression *expression,
+                                     unsigned item, bool divides_exactly);
 
 /* The same as a size or a count, as a test, and as a number that has to fit its type. */
-AgogeTerm agoge_export_count(AgogeExport *export, const AgogeKey *key, unsigned item);
-AgogeTerm agoge_export_test(AgogeExport *export, const AgogeKey *key);
-AgogeTerm agoge_export_convert(AgogeExport *export, AgogeTerm term, AgogeScalar scalar,
-                               const char *label);
+AgogeHostTerm agoge_export_count(AgogeExport *export, const AgogeKey *key, unsigned item);
+AgogeHostTerm agoge_export_test(AgogeExport *export, const AgogeKey *key);
+AgogeHostTerm agoge_export_convert(AgogeExport *export, AgogeHostTerm term, AgogeScalar scalar,
+                                   const char *label);
 
 /* fit.c: whether a run still fits the plan that a step had when it was exported. */
 typedef struct {
@@ -89,7 +89,7 @@ typedef struct {
 AgogeFit agoge_fit_begin(AgogeExport *export, const AgogeTask *task);
 bool agoge_fit_has_inferred(const AgogeTask *task, const AgogeParam *param);
 bool agoge_fit_rests_on(const AgogeTask *task, const AgogeParam *param);
-void agoge_fit_add(AgogeExport *export, AgogeFit *fit, AgogeTerm term, const char *exported);
+void agoge_fit_add(AgogeExport *export, AgogeFit *fit, AgogeHostTerm term, const char *exported);
 void agoge_fit_add_bytes(AgogeExport *export, AgogeFit *fit, const AgogeParam *param,
                          const char *address, const AgogeArray *exported);
 

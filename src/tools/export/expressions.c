@@ -15,27 +15,27 @@ enum {
     ATOM
 };
 
-static AgogeTerm spell_operand(AgogeExport *export, AgogeOperand operand)
+static AgogeHostTerm spell_operand(AgogeExport *export, AgogeOperand operand)
 {
-    return (AgogeTerm){agoge_export_spell_number(export, AGOGE_DOUBLE, &operand.value),
-                       operand.is_integer ? "" : NULL, signbit(operand.value) ? PRODUCT : ATOM};
+    return (AgogeHostTerm){agoge_export_spell_number(export, AGOGE_DOUBLE, &operand.value),
+                           operand.is_integer ? "" : NULL, signbit(operand.value) ? PRODUCT : ATOM};
 }
 
-static AgogeTerm spell_whole(AgogeExport *export, const char *code, bool is_late)
+static AgogeHostTerm spell_whole(AgogeExport *export, const char *code, bool is_late)
 {
-    return (AgogeTerm){TEXT("(double)%s", code), "", ATOM, is_late};
+    return (AgogeHostTerm){TEXT("(double)%s", code), "", ATOM, is_late};
 }
 
 /* A double that binds at least this tightly. */
-static const char *as_number(AgogeExport *export, AgogeTerm term, unsigned precedence)
+static const char *as_number(AgogeExport *export, AgogeHostTerm term, unsigned precedence)
 {
     return term.precedence < SUM          ? TEXT("(double)(%s)", term.code)
            : term.precedence < precedence ? TEXT("(%s)", term.code)
                                           : term.code;
 }
 
-static AgogeTerm look_up_variable(AgogeExport *export, const AgogeVariable *variable,
-                                  const char *member)
+static AgogeHostTerm look_up_variable(AgogeExport *export, const AgogeVariable *variable,
+                                      const char *member)
 {
     const AgogeHostArray *array = agoge_export_get_array(export, variable);
     const AgogeType *type = variable->param->type;
@@ -48,7 +48,7 @@ static AgogeTerm look_up_variable(AgogeExport *export, const AgogeVariable *vari
                                                           : TEXT("size[%d]", *member - 'x');
         /* A single number has no axis. */
         if (*member == 'r' && agoge_variable_get_argument(variable)->shape.rank == 0)
-            return (AgogeTerm){TEXT("%slength > 1", owner), "", COMPARISON};
+            return (AgogeHostTerm){TEXT("%slength > 1", owner), "", COMPARISON};
         return spell_whole(export, TEXT("%s%s", owner, field), variable->is_late);
     }
     if (type->scalar == AGOGE_HALF)
@@ -56,11 +56,13 @@ static AgogeTerm look_up_variable(AgogeExport *export, const AgogeVariable *vari
                             TEXT("an expression reads '%s', and C has no half", variable->name));
 
     const char *name = agoge_export_spell_type(export, type);
-    return (AgogeTerm){TEXT("(double)*(%s *)peek(run, %s, &(%s){0})", name, array->pointer, name),
-                       agoge_scalar_is_float(type->scalar) ? NULL : "", ATOM, true};
+    return (AgogeHostTerm){
+        TEXT("(double)*(%s *)peek(run, %s, &(%s){0})", name, array->pointer, name),
+        agoge_scalar_is_float(type->scalar) ? NULL : "", ATOM, true};
 }
 
-static AgogeTerm look_up_given(AgogeExport *export, const char *name, const AgogeOperand *operand)
+static AgogeHostTerm look_up_given(AgogeExport *export, const char *name,
+                                   const AgogeOperand *operand)
 {
     g_autoptr(AgogeArray) value = agoge_element_from_numbers(
         &operand->value, 1, agoge_type_number(operand->is_integer ? AGOGE_LONG : AGOGE_DOUBLE, 1),
@@ -68,16 +70,16 @@ static AgogeTerm look_up_given(AgogeExport *export, const char *name, const Agog
     const char *member = agoge_export_add_scalar(export, name, value, NULL);
 
     return operand->is_integer ? spell_whole(export, member, false)
-                               : (AgogeTerm){member, NULL, ATOM};
+                               : (AgogeHostTerm){member, NULL, ATOM};
 }
 
-static AgogeTerm look_up_formula(AgogeExport *export, const char *name, const AgogeKey *formula)
+static AgogeHostTerm look_up_formula(AgogeExport *export, const char *name, const AgogeKey *formula)
 {
     const char *key = TEXT("formula %s", name);
     if (RECALL(key))
-        return *(AgogeTerm *)RECALL(key);
+        return *(AgogeHostTerm *)RECALL(key);
 
-    AgogeTerm term =
+    AgogeHostTerm term =
         agoge_export_translate(export, formula->expression, 0,
                                g_hash_table_contains(export->schedule->real_formulas, name));
     const char *function = agoge_scope_claim(export->globals, "get_%s", name);
@@ -87,12 +89,12 @@ static AgogeTerm look_up_formula(AgogeExport *export, const char *name, const Ag
                     agoge_c_mentions(term.code, "run") ? "" : "    (void)run;\n");
     ADD("functions", "    return %s;\n}\n", term.code);
 
-    term = (AgogeTerm){TEXT("%s(run)", function), term.is_whole, ATOM, term.is_late};
+    term = (AgogeHostTerm){TEXT("%s(run)", function), term.is_whole, ATOM, term.is_late};
     agoge_export_remember(export, key, OWN(g_memdup2(&term, sizeof term)));
     return term;
 }
 
-static AgogeTerm look_up(AgogeExport *export, const char *name, const char *member)
+static AgogeHostTerm look_up(AgogeExport *export, const char *name, const char *member)
 {
     const AgogeSchedule *schedule = export->schedule;
     const AgogeVariable *variable = agoge_schedule_find_variable(schedule, name);
@@ -119,7 +121,7 @@ static AgogeTerm look_up(AgogeExport *export, const char *name, const char *memb
 
     bool is_defined = agoge_look_up_define(schedule->request.sources->defines, name, &constant);
     g_assert(is_defined); /* planning has evaluated every expression */
-    AgogeTerm term = spell_operand(export, constant);
+    AgogeHostTerm term = spell_operand(export, constant);
     term.code = TEXT("%s /* %s */", term.code, COMMENT(name));
     return term;
 }
@@ -129,8 +131,8 @@ static const char *join_tests(AgogeExport *export, const char *a, const char *b)
     return a && b ? TEXT("%s%s%s", a, *a && *b ? " && " : "", b) : NULL;
 }
 
-static AgogeTerm apply(AgogeExport *export, AgogeExpressionOp op, AgogeTerm a, AgogeTerm b,
-                       bool is_b_literal)
+static AgogeHostTerm apply(AgogeExport *export, AgogeExpressionOp op, AgogeHostTerm a,
+                           AgogeHostTerm b, bool is_b_literal)
 {
     /* A function has the precedence of an atom. */
     static const struct {
@@ -158,17 +160,17 @@ static AgogeTerm apply(AgogeExport *export, AgogeExpressionOp op, AgogeTerm a, A
         op < AGOGE_EXPR_MIN ? a.is_whole : join_tests(export, a.is_whole, b.is_whole);
 
     if (op == AGOGE_EXPR_NEGATE)
-        return (AgogeTerm){TEXT("-%s", as_number(export, a, ATOM)), is_whole, PRODUCT};
+        return (AgogeHostTerm){TEXT("-%s", as_number(export, a, ATOM)), is_whole, PRODUCT};
     if (op < AGOGE_EXPR_MIN)
-        return (AgogeTerm){TEXT("%s(%s)", symbol, x),
-                           op == AGOGE_EXPR_ABS   ? is_whole
-                           : op < AGOGE_EXPR_SQRT ? ""
-                                                  : NULL,
-                           ATOM};
+        return (AgogeHostTerm){TEXT("%s(%s)", symbol, x),
+                               op == AGOGE_EXPR_ABS   ? is_whole
+                               : op < AGOGE_EXPR_SQRT ? ""
+                                                      : NULL,
+                               ATOM};
     if (op == AGOGE_EXPR_SHIFT_LEFT || op == AGOGE_EXPR_SHIFT_RIGHT)
-        return (AgogeTerm){TEXT("floor(%s %s exp2(%s))", x, symbol, y), "", ATOM};
+        return (AgogeHostTerm){TEXT("floor(%s %s exp2(%s))", x, symbol, y), "", ATOM};
     if (precedence == ATOM)
-        return (AgogeTerm){
+        return (AgogeHostTerm){
             TEXT("%s(%s%s, %s)", symbol, op == AGOGE_EXPR_REMAINDER ? "run, " : "", x, y), is_whole,
             ATOM};
     if (precedence == LOGIC) {
@@ -176,24 +178,25 @@ static AgogeTerm apply(AgogeExport *export, AgogeExpressionOp op, AgogeTerm a, A
         y = b.precedence == COMPARISON ? b.code : TEXT(b.precedence ? "%s != 0" : "(%s)", b.code);
     }
 
-    AgogeTerm term = {TEXT("%s %s %s", x, symbol, y), precedence < SUM ? "" : is_whole, precedence};
+    AgogeHostTerm term = {TEXT("%s %s %s", x, symbol, y), precedence < SUM ? "" : is_whole,
+                          precedence};
     if (op >= AGOGE_EXPR_DIVIDE && !is_b_literal)
-        term = (AgogeTerm){
+        term = (AgogeHostTerm){
             TEXT("divide(run, %s, %s)", as_number(export, a, SUM), as_number(export, b, SUM)),
             is_whole, ATOM};
     if (op == AGOGE_EXPR_DIVIDE_EXACTLY)
         term.is_whole = join_tests(export, is_whole, TEXT("fmod(%s, %s) == 0", x, y));
     if (op == AGOGE_EXPR_DIVIDE && is_whole)
-        term = (AgogeTerm){*is_whole ? TEXT("trunc_if(%s, %s)", is_whole, term.code)
-                                     : TEXT("trunc(%s)", term.code),
-                           is_whole, ATOM};
+        term = (AgogeHostTerm){*is_whole ? TEXT("trunc_if(%s, %s)", is_whole, term.code)
+                                         : TEXT("trunc(%s)", term.code),
+                               is_whole, ATOM};
     return term;
 }
 
-AgogeTerm agoge_export_translate(AgogeExport *export, const AgogeExpression *expression,
-                                 unsigned item, bool divides_exactly)
+AgogeHostTerm agoge_export_translate(AgogeExport *export, const AgogeExpression *expression,
+                                     unsigned item, bool divides_exactly)
 {
-    g_autofree AgogeTerm *terms = g_new0(AgogeTerm, expression->n_nodes);
+    g_autofree AgogeHostTerm *terms = g_new0(AgogeHostTerm, expression->n_nodes);
 
     g_assert(!expression->problem && item < expression->n_items);
     for (unsigned i = 0; i < expression->n_nodes; i++) {
@@ -215,13 +218,13 @@ AgogeTerm agoge_export_translate(AgogeExport *export, const AgogeExpression *exp
     return terms[expression->items[item].root];
 }
 
-AgogeTerm agoge_export_count(AgogeExport *export, const AgogeKey *key, unsigned item)
+AgogeHostTerm agoge_export_count(AgogeExport *export, const AgogeKey *key, unsigned item)
 {
     if (!key)
-        return (AgogeTerm){"1"};
+        return (AgogeHostTerm){"1"};
 
     const AgogeExpressionNode *root = &key->expression->nodes[key->expression->items[item].root];
-    AgogeTerm term = agoge_export_translate(export, key->expression, item, false);
+    AgogeHostTerm term = agoge_export_translate(export, key->expression, item, false);
     term.code = root->op == AGOGE_EXPR_NUMBER && root->number.is_integer
                     ? TEXT("%.0f", root->number.value)
                     : TEXT("to_count(run, %s, %s)", term.code, LITERAL(key->label));
@@ -229,16 +232,16 @@ AgogeTerm agoge_export_count(AgogeExport *export, const AgogeKey *key, unsigned 
 }
 
 /* Neither 0 nor NaN passes. */
-AgogeTerm agoge_export_test(AgogeExport *export, const AgogeKey *key)
+AgogeHostTerm agoge_export_test(AgogeExport *export, const AgogeKey *key)
 {
-    AgogeTerm term = agoge_export_translate(export, key->expression, 0, false);
+    AgogeHostTerm term = agoge_export_translate(export, key->expression, 0, false);
 
     term.code = term.precedence < SUM ? term.code : TEXT("fabs(%s) > 0", term.code);
     return term;
 }
 
-AgogeTerm agoge_export_convert(AgogeExport *export, AgogeTerm term, AgogeScalar scalar,
-                               const char *label)
+AgogeHostTerm agoge_export_convert(AgogeExport *export, AgogeHostTerm term, AgogeScalar scalar,
+                                   const char *label)
 {
     static const char *const ranges[] = {
         [AGOGE_CHAR] = "CL_CHAR_MIN, CL_CHAR_MAX",  [AGOGE_UCHAR] = "0, CL_UCHAR_MAX",

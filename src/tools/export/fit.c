@@ -141,7 +141,7 @@ AgogeFit agoge_fit_begin(AgogeExport *export, const AgogeTask *task)
     return fit;
 }
 
-void agoge_fit_add(AgogeExport *export, AgogeFit *fit, AgogeTerm term, const char *exported)
+void agoge_fit_add(AgogeExport *export, AgogeFit *fit, AgogeHostTerm term, const char *exported)
 {
     if (!exported || !g_str_equal(term.code, exported))
         fit->same = TEXT("%s%s\n        %s%s%s", fit->same, *fit->same ? " &&" : "", term.code,
@@ -161,7 +161,7 @@ void agoge_fit_add_bytes(AgogeExport *export, AgogeFit *fit, const AgogeParam *p
     for (size_t i = seen->start; i < end; i++)
         sum = (sum ^ bytes[i]) * 0x100000001b3;
     agoge_fit_add(export, fit,
-                  (AgogeTerm){TEXT("checksum(%s, %zu, %zu)", address, seen->start, end)},
+                  (AgogeHostTerm){TEXT("checksum(%s, %zu, %zu)", address, seen->start, end)},
                   TEXT("0x%" G_GINT64_MODIFIER "xu", sum));
 }
 
@@ -182,8 +182,8 @@ static void add_array(AgogeExport *export, AgogeFit *fit, const AgogeParam *para
     }
     shape.size[0] *= !variable->is_empty;
     agoge_fit_add(export, fit,
-                  (AgogeTerm){TEXT("has_size(&%s, %u, (size_t[]){%s})", array->self, shape.rank,
-                                   agoge_export_spell_sizes(export, shape.size, shape.rank))},
+                  (AgogeHostTerm){TEXT("has_size(&%s, %u, (size_t[]){%s})", array->self, shape.rank,
+                                       agoge_export_spell_sizes(export, shape.size, shape.rank))},
                   NULL);
     if (array->name && !variable->is_written && !export->error &&
         (agoge_fit_rests_on(fit->task, param) ||
@@ -256,6 +256,10 @@ static void check_length(AgogeExport *export, AgogeFit *fit, const AgogeParam *p
         if (array->self != fit->walked)
             agoge_c_append_statement(code, "    expect_size(run, %s.length == global[0], %s);",
                                      array->self, LITERAL(TEXT("the check of %s", variable->name)));
+    } else if (array && !export->is_project && use.is_walked && !use.guards) {
+        agoge_c_append_statement(
+            code, "    expect_size(run, %s.length >= offset[0] + global[0], \"the check of %s\");",
+            array->self, array->size);
     } else if ((array ? array->size && param->type : local_length != NULL) && param->use &&
                !fit->task->is_late && !fit->task->is_empty && !(use.indices & FROM_DATA) &&
                drafted->sizing.origin != AGOGE_ORIGIN_GUESSED) {

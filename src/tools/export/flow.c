@@ -11,10 +11,10 @@ static const char *point_to(AgogeExport *export, const char *name)
 }
 
 /* A requirement that does not depend on the run is tested before it. */
-static void add_requirement(AgogeExport *export, const AgogeStep *step, AgogeTerm count,
+static void add_requirement(AgogeExport *export, const AgogeStep *step, AgogeHostTerm count,
                             GString *code)
 {
-    AgogeTerm test = agoge_export_test(export, step->require);
+    AgogeHostTerm test = agoge_export_test(export, step->require);
     bool is_early = !step->is_listed && !count.is_late && !test.is_late;
 
     code = is_early ? agoge_slots_get(export->slots, "setup") : code;
@@ -30,7 +30,7 @@ static void add_requirement(AgogeExport *export, const AgogeStep *step, AgogeTer
 static void write_step(AgogeExport *export, const AgogeStep *step, GString *code)
 {
     const AgogeTask *task = &export->schedule->tasks[step->index];
-    AgogeTerm count = agoge_export_count(export, step->count, 0);
+    AgogeHostTerm count = agoge_export_count(export, step->count, 0);
     g_autoptr(GString) once = g_string_new(NULL), after = g_string_new(NULL);
     const char *clearing = "";
 

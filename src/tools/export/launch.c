@@ -69,7 +69,7 @@ static const char *compute(AgogeExport *export, Launch *launch, const AgogeParam
         return list;
     }
     for (unsigned i = 0; i < type->width; i++) {
-        AgogeTerm term = agoge_export_convert(
+        AgogeHostTerm term = agoge_export_convert(
             export,
             agoge_export_translate(export, binding->expression, i % binding->expression->n_items,
                                    agoge_scalar_is_float(type->scalar)),
@@ -118,7 +118,7 @@ static const char *add_scalar(AgogeExport *export, Launch *launch, const AgogePa
     const char *member = agoge_export_add_scalar(
         export, binding->text, value, param->is_iteration ? "counts up from this value" : NULL);
     if (agoge_fit_rests_on(task, param) && type->kind == AGOGE_TYPE_NUMBER && type->width == 1)
-        agoge_fit_add(export, &launch->fit, (AgogeTerm){member}, spelled);
+        agoge_fit_add(export, &launch->fit, (AgogeHostTerm){member}, spelled);
     else if (agoge_fit_rests_on(task, param))
         agoge_fit_add_bytes(export, &launch->fit, param, TEXT("&%s", member), value);
     return member;
@@ -138,7 +138,7 @@ static const char *add_local(AgogeExport *export, Launch *launch, const AgogePar
         member =
             agoge_export_add_local(export, launch->task->bindings[param->index].text, argument);
     if (member && launch->fit.inferred)
-        agoge_fit_add(export, &launch->fit, (AgogeTerm){member}, length);
+        agoge_fit_add(export, &launch->fit, (AgogeHostTerm){member}, length);
     agoge_c_append_statement(launch->scalars, "    set_value(run, kernel, %u, %s * %zu, NULL);",
                              param->index, member ?: length, param->type->size);
     return member;
@@ -181,7 +181,7 @@ static void add_sizes(AgogeExport *export, Launch *launch, const char *name, con
         size_t size = !key                   ? planned[axis]
                       : axis < exported.rank ? exported.size[axis]
                                              : key != launch->task->step->offset;
-        AgogeTerm term = {TEXT("%zu", size)};
+        AgogeHostTerm term = {TEXT("%zu", size)};
         if (member)
             term.code = TEXT("run->args->%s[%u]", member, axis);
         else if (axis < exported.rank)

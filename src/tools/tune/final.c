@@ -112,6 +112,11 @@ static bool run_and_save(AgogeSearch *search, AgogeTiming *timing, bool *is_save
     if (agoge_timing_changes_values(timing, given))
         return true;
 
+    g_autoptr(GPtrArray) launched = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (size_t i = 0; i < timing->n_steps; i++) {
+        if (timing->steps[i].n_launches > 0)
+            g_ptr_array_add(launched, (gpointer)timing->steps[i].name);
+    }
     const AgogeTask *first = schedule->order->pdata[0];
     AgogeWinner winner = {(char *)timing->label,
                           variant,
@@ -119,7 +124,8 @@ static bool run_and_save(AgogeSearch *search, AgogeTiming *timing, bool *is_save
                               moves_grid(search, timing),
                           problem,
                           (char **)agoge_result_get_timing(result, 0)->defines,
-                          !agoge_formula_is_exact(settings, first->plan)};
+                          !agoge_formula_is_exact(settings, first->plan),
+                          (char **)launched->pdata};
     *is_saved = *timing->defines || timing->local ||
                 *agoge_settings_get_options(timing->variant)->step_locals;
     return agoge_winner_save(search->job,
