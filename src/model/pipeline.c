@@ -147,7 +147,8 @@ bool agoge_pipeline_depends(const AgogePipeline *pipeline, const AgogeExpression
             return true;
         for (unsigned i = 0; i < expression->n_nodes; i++) {
             const char *used = expression->nodes[i].name;
-            const AgogeKey *formula = used ? agoge_pipeline_get_value(pipeline, used)->formula : NULL;
+            const AgogeKey *formula =
+                used ? agoge_pipeline_get_value(pipeline, used)->formula : NULL;
             if (formula && !g_ptr_array_find(reached, formula->expression, NULL))
                 g_ptr_array_add(reached, formula->expression);
         }

@@ -37,7 +37,7 @@ typedef struct {
     const AgogeKey *count;
 
     const AgogeKey *kernel, *global, *local, *offset, *clear, *swap, *require, *otherwise;
-    unsigned source; /* among the pipeline's */
+    unsigned source;               /* among the pipeline's */
     GPtrArray *arguments, *splits; /* of AgogeKey */
     bool may_split;
 

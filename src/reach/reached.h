@@ -26,7 +26,7 @@ typedef struct {
 } AgogeAccesses;
 
 /* The plan's values must be what the launch gets. */
-AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses *accesses);
+AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses *wanted);
 
 static inline bool agoge_bytes_hold(AgogeBytes outer, AgogeBytes inner)
 {

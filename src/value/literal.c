@@ -80,6 +80,7 @@ static AgogeArray *parse_list(const char *text, const AgogeType *type, GError **
     if (count == 0)
         return NULL;
 
+    g_assert(leaves->len > 0);
     AgogeShape shape = {.rank = count > leaves->len, .size = {count / leaves->len}};
     g_autoptr(AgogeArray) array = agoge_array_new_private(type, &shape);
     uint8_t *data = agoge_array_get_data(array);

@@ -118,13 +118,17 @@ def make_expression(rng, depth, is_exact):
     """Returns its text, its value, and whether it is whole."""
     if depth == 0:
         leaves = [("n", 7, True), ("x", 2.5, False), ("3", 3, True), ("K", -4, True)]
-        return rng.choice([*leaves, ("len(found)", 42, True), ("half", 3.5, False), ("two", 2, True)])
+        return rng.choice(
+            [*leaves, ("len(found)", 42, True), ("half", 3.5, False), ("two", 2, True)]
+        )
     op = rng.choice("+ - * / / / % < >= == && || min max abs ceil floor neg << >>".split())
     is_exact = is_exact or op in ("ceil", "floor")
     left, a, is_a_whole = make_expression(rng, depth - 1, is_exact)
     right, b, is_b_whole = make_expression(rng, rng.randrange(depth), is_exact)
     if op in ("abs", "neg"):
-        return (f"abs({left})", abs(a), is_a_whole) if op == "abs" else (f"(-{left})", -a, is_a_whole)
+        return (
+            (f"abs({left})", abs(a), is_a_whole) if op == "abs" else (f"(-{left})", -a, is_a_whole)
+        )
     if op in ("ceil", "floor"):
         return f"{op}({left})", getattr(math, op)(a), True
     if op in ("<<", ">>"):
@@ -219,14 +223,18 @@ arg.factor=12 / (total - 3) + (compute_units == 0)
 )
 def test_what_was_inferred_is_not_applied_to_other_sizes(agoge, lines, inferred):
     export(agoge, f"[step a]\nkernel=differ\n{lines}\ndata=1,2,3\n")
-    body = "for (size_t n = 2; n < 5; n++) RUN(out, .data = (int[]){5, 7, 11, 13}, .data_length = n);"
+    body = (
+        "for (size_t n = 2; n < 5; n++) RUN(out, .data = (int[]){5, 7, 11, 13}, .data_length = n);"
+    )
     shorter, same, longer = run_program(agoge, body)
     assert same == "0 2 6"
     assert shorter == longer and longer.startswith(f"[step a]: {inferred} holds only for the")
 
 
 def test_a_size_that_was_inferred_from_data_needs_those_data(agoge):
-    source = "kernel void k(global const int *at, global int *out) { out[at[get_global_id(0)]] = 1; }"
+    source = (
+        "kernel void k(global const int *at, global int *out) { out[at[get_global_id(0)]] = 1; }"
+    )
     agoge.write("own.cl", source)
     export(agoge, "[values]\nat=0,2\n[step a]\nsource=own.cl\nkernel=k\n")
     body = "for (int i = 2; i < 4; i++) RUN(out, .at = (int[]){0, i}, .at_length = 2);"

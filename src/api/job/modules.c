@@ -122,6 +122,7 @@ bool agoge_job_need_source(AgogeJob *job, const char *purpose, GError **error)
 void agoge_job_forget_source(AgogeJob *job)
 {
     g_clear_pointer(&job->executor, agoge_executor_free);
+    g_assert(job->modules || job->n_modules == 0);
     for (unsigned i = 0; i < job->n_modules; i++) {
         AgogeModule *module = &job->modules[i];
         agoge_build_unref(module->build);
