@@ -184,17 +184,9 @@ static bool receive_into(const Endpoint *from, struct iovec rest, bool is_due,
     return true;
 }
 
-typedef struct {
-    int socket;
-    Header header; /* zeros until it has come */
-} Preview;
-
-static bool is_silent(void *data)
+static bool is_silent(void *socket)
 {
-    Preview *next = data;
-
-    return recv(next->socket, &next->header, sizeof next->header, MSG_PEEK | MSG_DONTWAIT) < 0 &&
-           errno == EAGAIN;
+    return poll(&(struct pollfd){.fd = *(int *)socket, .events = POLLIN}, 1, 0) == 0;
 }
 
 bool agoge_channel_receive(int socket, AgogeMessage *message, AgogeWaitFunc wait, void *user_data,
@@ -202,13 +194,13 @@ bool agoge_channel_receive(int socket, AgogeMessage *message, AgogeWaitFunc wait
 {
     Endpoint from = {socket, wait, user_data};
     g_auto(AgogeMessage) incoming = {0};
-    Preview next = {socket};
     char start[sizeof(Header) + SHORT_PAYLOAD];
-    Header header;
+    Header header = {0};
 
     /* Another message may follow, so no read goes past this one. A short one takes one read. */
-    agoge_linger(is_silent, &next);
-    size_t early = next.header.magic == MAGIC ? MIN(next.header.size, SHORT_PAYLOAD) : 0;
+    agoge_linger(is_silent, &socket);
+    recv(socket, &header, sizeof header, MSG_PEEK | MSG_DONTWAIT);
+    size_t early = header.magic == MAGIC ? MIN(header.size, SHORT_PAYLOAD) : 0;
     if (!receive_into(&from, (struct iovec){start, sizeof header + early}, false, &incoming, error))
         return false;
     memcpy(&header, start, sizeof header);
