@@ -5,8 +5,7 @@
 
 char *agoge_module_get_driver_options(const AgogeModule *module)
 {
-    return module->binary ? g_strdup(module->binary->options)
-                          : agoge_source_get_driver_options(module->source);
+    return g_strdup(module->binary ? module->binary->options : module->source->driver_options);
 }
 
 const char *const *agoge_module_get_defines(const AgogeModule *module,

@@ -1,5 +1,4 @@
-/* The library's records in the protocol's words. All text is sent as plain text, never as markup.
- */
+/* The library's records in the protocol's words. All text is plain, never markup. */
 #include "server.h"
 
 /* The protocol's CompletionItemKind and SymbolKind. */
@@ -14,27 +13,12 @@ static const struct {
     [AGOGE_SYMBOL_KEYWORD] = {14, 20},
 };
 
-typedef GPtrArray *(*Query)(AgogeLanguage *language, const AgogeSettings *settings, unsigned line,
-                            unsigned column, GCancellable *cancellable, GError **error);
-
-/* NULL too when there is nothing to say. */
-static GPtrArray *ask(Query query, const LspQuestion *question, GError **error)
+GVariant *lsp_word_completion(const LspAnswer *answer)
 {
-    g_autoptr(GPtrArray) records =
-        query(question->server->language, question->settings, question->place.line,
-              question->place.column, question->server->cancellable, error);
-    return records && records->len > 0 ? g_steal_pointer(&records) : NULL;
-}
-
-GVariant *lsp_answer_completion(const LspQuestion *question, GError **error)
-{
-    g_autoptr(GPtrArray) symbols = ask(agoge_language_complete, question, error);
     GVariantBuilder items = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aa{sv}"));
 
-    if (!symbols)
-        return NULL;
-    for (guint i = 0; i < symbols->len; i++) {
-        const AgogeSymbol *symbol = symbols->pdata[i];
+    for (guint i = 0; i < answer->records->len; i++) {
+        const AgogeSymbol *symbol = answer->records->pdata[i];
         g_autofree char *rank = g_strdup_printf("%06u", i);
         g_variant_builder_add_parsed(&items,
                                      "{'label': <%s>, 'kind': <%i>, 'detail': <%s>,"
@@ -53,17 +37,12 @@ static void add_paragraph(GString *text, const char *paragraph)
         g_string_append_printf(text, "%s%s", text->len ? "\n\n" : "", paragraph);
 }
 
-GVariant *lsp_answer_hover(const LspQuestion *question, GError **error)
+GVariant *lsp_word_hover(const LspAnswer *answer)
 {
-    g_autoptr(GPtrArray) symbols = ask(agoge_language_describe, question, error);
-
-    if (!symbols)
-        return NULL;
-
-    const AgogeSymbol *symbol = symbols->pdata[0];
+    const AgogeSymbol *symbol = answer->records->pdata[0];
     g_autoptr(GString) text = g_string_new(symbol->detail);
     g_autofree char *planned =
-        agoge_language_explain_argument(question->server->session, question->settings, symbol);
+        agoge_language_explain_argument(answer->server->session, answer->settings, symbol);
     add_paragraph(text, planned);
     add_paragraph(text, symbol->documentation);
     return g_variant_new_parsed("{'contents': {'kind': <'plaintext'>, 'value': %v}}",
@@ -85,39 +64,32 @@ static GVariant *list_parameters(const LspServer *server, const AgogeCallHint *h
     return g_variant_new_parsed("[{'label': %s}]", label);
 }
 
-GVariant *lsp_answer_signature(const LspQuestion *question, GError **error)
+GVariant *lsp_word_signature(const LspAnswer *answer)
 {
-    g_autoptr(GPtrArray) hints = ask(agoge_language_hint_call, question, error);
     GVariantBuilder forms = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aa{sv}"));
 
-    if (!hints)
-        return NULL;
-    for (guint i = 0; i < hints->len; i++) {
-        const AgogeCallHint *hint = hints->pdata[i];
+    for (guint i = 0; i < answer->records->len; i++) {
+        const AgogeCallHint *hint = answer->records->pdata[i];
         g_variant_builder_add_parsed(
             &forms, "{'label': <%s>, 'documentation': <%s>, 'parameters': %v}", hint->label,
-            hint->documentation, list_parameters(question->server, hint));
+            hint->documentation, list_parameters(answer->server, hint));
     }
     return g_variant_new_parsed(
         "{'signatures': %v, 'activeSignature': <0>, 'activeParameter': <0>}",
         g_variant_builder_end(&forms));
 }
 
-GVariant *lsp_answer_definition(const LspQuestion *question, GError **error)
+GVariant *lsp_word_definition(const LspAnswer *answer)
 {
-    g_autoptr(GPtrArray) symbols = ask(agoge_language_find_definition, question, error);
-    const AgogeSymbol *symbol = symbols ? symbols->pdata[0] : NULL;
-
-    return symbol && symbol->range.start.file ? lsp_locate(question->document, &symbol->range)
-                                              : NULL;
+    const AgogeSymbol *symbol = answer->records->pdata[0];
+    return symbol->range.start.file ? lsp_locate(answer->document, &symbol->range) : NULL;
 }
 
-static void add_symbol(GVariantBuilder *list, const LspQuestion *question,
-                       const AgogeSymbol *symbol)
+static void add_symbol(GVariantBuilder *list, const LspAnswer *answer, const AgogeSymbol *symbol)
 {
-    const char *text = question->document->text->str;
+    const char *text = answer->document->text->str;
 
-    if (question->server->has_nested_symbols)
+    if (answer->server->has_nested_symbols)
         g_variant_builder_add_parsed(
             list, "{'name': <%s>, 'kind': <%i>, 'detail': <%s>, 'range': %v, 'selectionRange': %v}",
             symbol->name, kinds[symbol->kind].symbol, symbol->detail,
@@ -126,18 +98,14 @@ static void add_symbol(GVariantBuilder *list, const LspQuestion *question,
     else
         g_variant_builder_add_parsed(list, "{'name': <%s>, 'kind': <%i>, 'location': %v}",
                                      symbol->name, kinds[symbol->kind].symbol,
-                                     lsp_locate(question->document, &symbol->extent));
+                                     lsp_locate(answer->document, &symbol->extent));
 }
 
-GVariant *lsp_answer_symbols(const LspQuestion *question, GError **error)
+GVariant *lsp_word_symbols(const LspAnswer *answer)
 {
-    g_autoptr(GPtrArray) symbols = agoge_language_list_symbols(
-        question->server->language, question->settings, question->server->cancellable, error);
     GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aa{sv}"));
 
-    if (!symbols)
-        return NULL;
-    for (guint i = 0; i < symbols->len; i++)
-        add_symbol(&list, question, symbols->pdata[i]);
+    for (guint i = 0; i < answer->records->len; i++)
+        add_symbol(&list, answer, answer->records->pdata[i]);
     return g_variant_builder_end(&list);
 }

@@ -14,14 +14,6 @@ static void add_problem(GVariantBuilder *list, const LspDocument *document,
         lsp_string(problem->message), related);
 }
 
-static void add_related(GVariantBuilder *related, const LspDocument *document,
-                        const AgogeProblem *problem)
-{
-    g_variant_builder_add_parsed(related, "{'location': %v, 'message': %v}",
-                                 lsp_locate(document, &problem->range),
-                                 lsp_string(problem->message));
-}
-
 /* A failure that lies in another file, or in none, shows on the first line. */
 static void add_failure(GVariantBuilder *list, const LspDocument *document, const GError *error,
                         AgogeSeverity severity)
@@ -49,7 +41,9 @@ static void add_problems(GVariantBuilder *list, const LspDocument *document,
             const AgogeProblem *note = problems->pdata[i];
             if (note->severity != AGOGE_SEVERITY_NOTE)
                 break;
-            add_related(&related, document, note);
+            g_variant_builder_add_parsed(&related, "{'location': %v, 'message': %v}",
+                                         lsp_locate(document, &note->range),
+                                         lsp_string(note->message));
         }
         if (lsp_is_in_document(document, &problem->range.start))
             add_problem(list, document, problem, g_variant_builder_end(&related));
@@ -69,8 +63,8 @@ void lsp_publish_diagnostics(LspServer *server, LspDocument *document)
     g_autoptr(GError) warning = NULL;
     g_autoptr(GError) error = NULL;
     g_autoptr(AgogeSettings) settings = lsp_prepare_settings(server, document, &warning);
-    g_autoptr(GPtrArray) problems =
-        agoge_language_diagnose(server->language, settings, server->cancellable, &error);
+    g_autoptr(GPtrArray) problems = agoge_language_ask(server->language, AGOGE_QUESTION_PROBLEMS,
+                                                       settings, 1, 1, server->cancellable, &error);
 
     if (warning)
         add_failure(&list, document, warning, AGOGE_SEVERITY_WARNING);

@@ -54,17 +54,13 @@ static bool apply_change(GString *text, JsonNode *change)
 {
     const char *inserted = lsp_json_get_string(change, "text");
     JsonNode *range = lsp_json_find(change, "range");
-    LspPosition start = {0, 0};
-    LspPosition end = {G_MAXUINT, 0};
+    size_t from = 0, to = text->len;
 
-    if (!inserted ||
-        (range && !JSON_NODE_HOLDS_NULL(range) &&
-         !(lsp_position_read(range, "start", &start) && lsp_position_read(range, "end", &end))))
+    if (range && !JSON_NODE_HOLDS_NULL(range) &&
+        !(lsp_read_offset(range, "start", text->str, &from) &&
+          lsp_read_offset(range, "end", text->str, &to)))
         return false;
-
-    size_t from = lsp_position_to_offset(text->str, start);
-    size_t to = lsp_position_to_offset(text->str, end);
-    if (to < from)
+    if (!inserted || to < from)
         return false;
     g_string_erase(text, (gssize)from, (gssize)(to - from));
     g_string_insert(text, (gssize)from, inserted);

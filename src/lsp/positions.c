@@ -1,6 +1,6 @@
-#include "positions.h"
-
 #include <string.h>
+
+#include "server.h"
 
 static const char *find_line(const char *text, unsigned index)
 {
@@ -38,33 +38,39 @@ unsigned lsp_count_units(const char *line, size_t size)
     return units;
 }
 
-static unsigned count_bytes(const char *line, unsigned units)
+/* Its line counts from 0, and its column is in bytes from 0. */
+static bool read_position(JsonNode *node, const char *path, const char *text, AgogePlace *place)
 {
-    const char *at = line;
+    unsigned units;
 
+    node = lsp_json_find(node, path);
+    if (!lsp_json_get_count(node, "line", &place->line) ||
+        !lsp_json_get_count(node, "character", &units))
+        return false;
+
+    const char *line = find_line(text, place->line), *at = line;
     for (; is_in_line(at) && width_of(at) <= units; at = g_utf8_next_char(at))
         units -= width_of(at);
-    return at - line;
+    place->column = at - line;
+    return true;
 }
 
-bool lsp_position_read(JsonNode *node, const char *path, LspPosition *position)
+bool lsp_read_offset(JsonNode *node, const char *path, const char *text, size_t *offset)
 {
-    node = lsp_json_find(node, path);
-    return lsp_json_get_count(node, "line", &position->line) &&
-           lsp_json_get_count(node, "character", &position->character);
+    AgogePlace place;
+    if (!read_position(node, path, text, &place))
+        return false;
+    *offset = find_line(text, place.line) - text + place.column;
+    return true;
 }
 
-size_t lsp_position_to_offset(const char *text, LspPosition position)
+bool lsp_read_place(JsonNode *node, const char *path, const char *text, AgogePlace *place)
 {
-    const char *line = find_line(text, position.line);
-    return line - text + count_bytes(line, position.character);
-}
-
-AgogePlace lsp_position_to_place(const char *text, LspPosition position)
-{
-    unsigned bytes = count_bytes(find_line(text, position.line), position.character);
-    return (AgogePlace){NULL, position.line + 1,
-                        bytes - MIN(bytes, count_mark(text, position.line)) + 1};
+    if (!read_position(node, path, text, place))
+        return false;
+    place->column -= MIN(place->column, count_mark(text, place->line));
+    *place = (AgogePlace){NULL, place->line + 1, place->column + 1};
+    return true;
 }
 
 static GVariant *place_to_variant(const char *text, unsigned line, unsigned column)

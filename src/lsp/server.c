@@ -18,8 +18,8 @@ static const char capabilities[] =
 typedef struct {
     const char *name;
     void (*take_note)(LspServer *server, JsonNode *params);
-    GVariant *(*answer)(const LspQuestion *question, GError **error);
-    bool has_position;
+    GVariant *(*word)(const LspAnswer *answer);
+    AgogeQuestion question;
 } Method;
 
 static const Method methods[] = {
@@ -28,11 +28,11 @@ static const Method methods[] = {
     {"textDocument/didClose", lsp_close_document},
     {"textDocument/didSave", lsp_outdate_documents},
     {"workspace/didChangeWatchedFiles", lsp_outdate_documents},
-    {"textDocument/completion", NULL, lsp_answer_completion, true},
-    {"textDocument/hover", NULL, lsp_answer_hover, true},
-    {"textDocument/signatureHelp", NULL, lsp_answer_signature, true},
-    {"textDocument/definition", NULL, lsp_answer_definition, true},
-    {"textDocument/documentSymbol", NULL, lsp_answer_symbols, false},
+    {"textDocument/completion", NULL, lsp_word_completion, AGOGE_QUESTION_COMPLETIONS},
+    {"textDocument/hover", NULL, lsp_word_hover, AGOGE_QUESTION_MEANING},
+    {"textDocument/signatureHelp", NULL, lsp_word_signature, AGOGE_QUESTION_CALL},
+    {"textDocument/definition", NULL, lsp_word_definition, AGOGE_QUESTION_DEFINITION},
+    {"textDocument/documentSymbol", NULL, lsp_word_symbols, AGOGE_QUESTION_SYMBOLS},
     {NULL},
 };
 
@@ -65,9 +65,11 @@ static void initialize(LspServer *server, JsonNode *id, JsonNode *params)
 static void answer(LspServer *server, const Method *method, JsonNode *id, JsonNode *params)
 {
     const LspDocument *document = lsp_find_document(server, params);
-    LspPosition position = {0, 0};
+    bool is_outline = method->question == AGOGE_QUESTION_SYMBOLS;
+    AgogePlace place = {0};
 
-    if (!document || (method->has_position && !lsp_position_read(params, "position", &position))) {
+    if (!document ||
+        (!is_outline && !lsp_read_place(params, "position", document->text->str, &place))) {
         lsp_wire_refuse(&server->wire, id, LSP_INVALID_PARAMS,
                         document ? "a position needs a line and a character"
                                  : "the document is not open");
@@ -75,9 +77,12 @@ static void answer(LspServer *server, const Method *method, JsonNode *id, JsonNo
     }
     g_autoptr(GError) error = NULL;
     g_autoptr(AgogeSettings) settings = lsp_prepare_settings(server, document, NULL);
-    LspQuestion question = {server, document, settings,
-                            lsp_position_to_place(document->text->str, position)};
-    GVariant *result = method->answer(&question, &error);
+    g_autoptr(GPtrArray) records =
+        agoge_language_ask(server->language, method->question, settings, place.line, place.column,
+                           server->cancellable, &error);
+    GVariant *result = records && (records->len > 0 || is_outline)
+                           ? method->word(&(LspAnswer){server, document, settings, records})
+                           : NULL;
 
     /* A fault of the source is among the diagnostics, and no news at each key. */
     if (error && error->code != AGOGE_ERROR_INPUT && error->code != AGOGE_ERROR_BUILD)
@@ -103,7 +108,7 @@ static void handle_request(LspServer *server, const char *name, JsonNode *id, Js
         server->state = LSP_SHUT_DOWN;
         g_ptr_array_set_size(server->documents, 0);
         lsp_wire_reply(&server->wire, id, NULL);
-    } else if (method->answer) {
+    } else if (method->word) {
         answer(server, method, id, params);
     } else {
         lsp_wire_refuse(&server->wire, id, LSP_METHOD_NOT_FOUND, "there is no such request");

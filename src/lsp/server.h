@@ -3,7 +3,6 @@
 
 #include <agoge/unstable.h>
 
-#include "positions.h"
 #include "wire.h"
 
 typedef struct {
@@ -33,13 +32,26 @@ typedef struct {
     GPtrArray *documents;
 } LspServer;
 
-/* A request about a document. */
+/* What the library has answered to a request about a document. */
 typedef struct {
-    LspServer *server;
+    const LspServer *server;
     const LspDocument *document;
     const AgogeSettings *settings;
-    AgogePlace place;
-} LspQuestion;
+    const GPtrArray *records;
+} LspAnswer;
+
+/* positions.c: the protocol counts lines and UTF-16 units from 0; the library counts lines and
+ * bytes from 1, after any byte order mark. For both, a line ends with LF, CRLF or CR. Texts are
+ * valid UTF-8, and a position beyond a line or the text stands for its end. The first two read the
+ * Position at `path`, and are false if there is none. */
+bool lsp_read_offset(JsonNode *node, const char *path, const char *text, size_t *offset);
+bool lsp_read_place(JsonNode *node, const char *path, const char *text, AgogePlace *place);
+
+/* The protocol's Range, floating. */
+GVariant *lsp_range_to_variant(const char *text, const AgogeRange *range);
+
+/* The UTF-16 units in the first `size` bytes of a line. */
+unsigned lsp_count_units(const char *line, size_t size);
 
 /* documents.c */
 void lsp_document_free(LspDocument *document);
@@ -65,9 +77,9 @@ AgogeSettings *lsp_prepare_settings(LspServer *server, const LspDocument *docume
 void lsp_publish_diagnostics(LspServer *server, LspDocument *document);
 void lsp_clear_diagnostics(LspServer *server, const LspDocument *document);
 
-/* answers.c: each gives a floating result, or NULL for none or on an error. */
-GVariant *lsp_answer_completion(const LspQuestion *question, GError **error);
-GVariant *lsp_answer_hover(const LspQuestion *question, GError **error);
-GVariant *lsp_answer_signature(const LspQuestion *question, GError **error);
-GVariant *lsp_answer_definition(const LspQuestion *question, GError **error);
-GVariant *lsp_answer_symbols(const LspQuestion *question, GError **error);
+/* answers.c: each gives a floating result, or NULL for none. All but the last need a record. */
+GVariant *lsp_word_completion(const LspAnswer *answer);
+GVariant *lsp_word_hover(const LspAnswer *answer);
+GVariant *lsp_word_signature(const LspAnswer *answer);
+GVariant *lsp_word_definition(const LspAnswer *answer);
+GVariant *lsp_word_symbols(const LspAnswer *answer);

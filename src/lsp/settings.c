@@ -3,21 +3,6 @@
 
 static const char *const option_names[] = {"define", "include", "options", "device", NULL};
 
-static bool set_option(LspServer *server, const char *name, JsonNode *value, const char *root,
-                       GError **error)
-{
-    const char *text = lsp_json_get_string(value, "");
-
-    if (!text) {
-        g_set_error_literal(error, AGOGE_ERROR, AGOGE_ERROR_INPUT,
-                            "give a string or a list of strings");
-        return false;
-    }
-    g_autofree char *anchored =
-        g_str_equal(name, "include") ? g_canonicalize_filename(text, root) : g_strdup(text);
-    return agoge_settings_set(server->options, name, anchored, error);
-}
-
 static bool read_option(LspServer *server, const char *name, JsonNode *value, const char *root,
                         GError **error)
 {
@@ -29,7 +14,15 @@ static bool read_option(LspServer *server, const char *name, JsonNode *value, co
         return false;
     }
     for (guint i = 0; i < (list ? json_array_get_length(list) : 1); i++) {
-        if (!set_option(server, name, list ? json_array_get_element(list, i) : value, root, error))
+        const char *text = lsp_json_get_string(list ? json_array_get_element(list, i) : value, "");
+        if (!text) {
+            g_set_error_literal(error, AGOGE_ERROR, AGOGE_ERROR_INPUT,
+                                "give a string or a list of strings");
+            return false;
+        }
+        g_autofree char *anchored =
+            g_str_equal(name, "include") ? g_canonicalize_filename(text, root) : g_strdup(text);
+        if (!agoge_settings_set(server->options, name, anchored, error))
             return false;
     }
     return true;

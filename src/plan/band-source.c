@@ -102,7 +102,7 @@ static bool read_definition(Token token, const AgogeKernel *kernel, size_t *name
 static bool find_definition(const AgogeSource *source, const AgogeKernel *kernel, size_t *names,
                             size_t *body)
 {
-    Token token = {agoge_source_get_flat_text(source), .line = 1};
+    Token token = {source->flat_text, .line = 1};
     AgogePlace place;
 
     while (advance(&token)) {
@@ -129,7 +129,7 @@ static char *shift_parameters(const AgogeSource *source, const AgogeKernel *kern
                               const size_t *shifts)
 {
     g_autofree size_t *names = g_new(size_t, kernel->n_params + 1);
-    g_autoptr(GString) text = g_string_new(agoge_source_get_flat_text(source));
+    g_autoptr(GString) text = g_string_new(source->flat_text);
     g_autoptr(GString) pointers = g_string_new(NULL);
     size_t body;
 
@@ -154,7 +154,7 @@ static char *shift_parameters(const AgogeSource *source, const AgogeKernel *kern
 static bool asks_about_grid(const AgogeSource *source)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(grid_functions); i++) {
-        if (strstr(agoge_source_get_flat_text(source), grid_functions[i]))
+        if (strstr(source->flat_text, grid_functions[i]))
             return true;
     }
     return false;

@@ -2,20 +2,17 @@
 #pragma once
 
 #include <agoge/device.h>
+#include <agoge/unstable/language.h>
 
 #include "protocol/channel.h"
 
+/* Each request is an AGOGE_QUERY_VARIANT. */
 enum {
-    /* An input; the reply is a signature. */
     AGOGE_ANALYZE_SIGNATURE = AGOGE_MESSAGE_FIRST_REQUEST,
-    /* Queries, whose replies are lists of the records in protocol/language.h. */
-    AGOGE_ANALYZE_PROBLEMS,
-    AGOGE_ANALYZE_COMPLETIONS,
-    AGOGE_ANALYZE_CALL,
-    AGOGE_ANALYZE_MEANING,
-    AGOGE_ANALYZE_DEFINITION,
-    AGOGE_ANALYZE_SYMBOLS,
+    AGOGE_ANALYZE_QUESTION, /* plus an AgogeQuestion; the reply is a list of its records */
 };
+
+const char *agoge_analysis_get_reply_type(uint32_t kind);
 
 /* All that decides how a source is read. It borrows from the variant that it was read from. */
 typedef struct {
@@ -40,5 +37,11 @@ GVariant *agoge_input_to_variant(const char *const *paths, const char *const *te
 /* False if it lacks a file or its text. It needs clearing either way. */
 bool agoge_input_from_variant(GVariant *variant, AgogeAnalysisInput *input);
 void agoge_input_clear(AgogeAnalysisInput *input);
+
+/* language.c: the records, floating. A NULL text becomes an empty one. */
+GVariant *agoge_problem_to_variant(const AgogeProblem *problem);
+GVariant *agoge_symbol_to_variant(const AgogeSymbol *symbol);
+GVariant *agoge_call_hint_to_variant(const AgogeCallHint *hint);
+GPtrArray *agoge_records_from_variant(GVariant *list);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeAnalysisInput, agoge_input_clear)

@@ -1,8 +1,8 @@
-#include "protocol/language.h"
-
+/* The records of the language services, on their way from the analyzer. */
 #include <string.h>
 
 #include "model/text.h"
+#include "protocol/analysis.h"
 
 #define RANGE "(ayuuuu)"
 #define PROBLEM "(" RANGE "us)"
@@ -19,11 +19,13 @@ typedef struct {
     GVariant *variant;
 } Record;
 
-const char *agoge_query_get_reply_type(uint32_t kind)
+const char *agoge_analysis_get_reply_type(uint32_t kind)
 {
-    return kind == AGOGE_ANALYZE_PROBLEMS ? "a" PROBLEM
-           : kind == AGOGE_ANALYZE_CALL   ? "a" HINT
-                                          : "a" SYMBOL;
+    if (kind == AGOGE_ANALYZE_QUESTION + AGOGE_QUESTION_PROBLEMS)
+        return "a" PROBLEM;
+    if (kind == AGOGE_ANALYZE_QUESTION + AGOGE_QUESTION_CALL)
+        return "a" HINT;
+    return kind == AGOGE_ANALYZE_SIGNATURE ? "v" : "a" SYMBOL;
 }
 
 static GVariant *text_to_variant(const char *text)

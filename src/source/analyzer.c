@@ -5,9 +5,11 @@
 
 #include "cache/cache.h"
 #include "model/diagnostic.h"
+#include "model/error.h"
 #include "model/signature.h"
-#include "source/client.h"
+#include "protocol/analysis.h"
 
+#define PROGRAM "agoge-analyzer"
 #define CACHE_KIND "signatures"
 #define MOST_REMEMBERED 64
 
@@ -33,16 +35,77 @@ void agoge_analyzer_free(AgogeAnalyzer *analyzer)
     g_free(analyzer);
 }
 
+static void explain(GError *cause, GError **error)
+{
+    AgogeDiagnostic facts = agoge_error_to_diagnostic(cause);
+
+    /* Of the libraries that the analyzer could lack, this process has all but libclang. */
+    if (g_strcmp0(facts.remedy, "installation") == 0)
+        agoge_fail_with(error, AGOGE_ERROR_MISSING, &(AgogeDiagnostic){.remedy = facts.remedy},
+                        "%s; kernels are read with libclang: install libclang1-19 and "
+                        "libclang-common-19-dev (Debian, Ubuntu) or your system's clang package",
+                        cause->message);
+    else if (g_error_matches(cause, AGOGE_ERROR, AGOGE_ERROR_CRASHED))
+        agoge_fail(error, AGOGE_ERROR_CRASHED, "the source could not be read: %s", cause->message);
+    else
+        g_propagate_error(error, g_error_copy(cause));
+}
+
+static GVariant *call_once(AgogeAnalyzer *analyzer, uint32_t kind, GVariant *request,
+                           const AgogeWait *wait, GError **error)
+{
+    if (analyzer->helper && !agoge_helper_is_alive(analyzer->helper))
+        g_clear_pointer(&analyzer->helper, agoge_helper_free);
+    if (!analyzer->helper)
+        analyzer->helper = agoge_helper_start(PROGRAM, NULL, error);
+    if (!analyzer->helper)
+        return NULL;
+    return agoge_helper_call(analyzer->helper, kind, request, agoge_analysis_get_reply_type(kind),
+                             wait, error);
+}
+
+static GVariant *call(AgogeAnalyzer *analyzer, uint32_t kind, const AgogeSource *source,
+                      GVariant *dialect, unsigned line, unsigned column, const AgogeWait *wait,
+                      GError **error)
+{
+    GVariant *input =
+        agoge_input_to_variant(source->paths, source->texts, source->options, dialect);
+    g_autoptr(GVariant) request = g_variant_ref_sink(g_variant_new("(*uu)", input, line, column));
+    g_autoptr(GError) cause = NULL;
+    bool was_running = analyzer->helper && agoge_helper_is_alive(analyzer->helper);
+
+    if (wait && g_cancellable_is_cancelled(wait->cancellable))
+        return agoge_fail_null(error, AGOGE_ERROR_CANCELLED, "stopped");
+    GVariant *reply = call_once(analyzer, kind, request, wait, &cause);
+    /* Reading has no effects, so a process that may have died while idle gets a second chance. */
+    if (was_running && g_error_matches(cause, AGOGE_ERROR, AGOGE_ERROR_CRASHED)) {
+        g_clear_error(&cause);
+        reply = call_once(analyzer, kind, request, wait, &cause);
+    }
+    if (!reply)
+        explain(cause, error);
+    return reply;
+}
+
+GPtrArray *agoge_analyzer_ask(AgogeAnalyzer *analyzer, AgogeQuestion question,
+                              const AgogeSource *source, GVariant *dialect, unsigned line,
+                              unsigned column, const AgogeWait *wait, GError **error)
+{
+    g_autoptr(GVariant) reply = call(analyzer, AGOGE_ANALYZE_QUESTION + question, source, dialect,
+                                     line, column, wait, error);
+    return reply ? agoge_records_from_variant(reply) : NULL;
+}
+
 /* The analyzer is a program of its own, which can change while the library stays the same. */
 static char *make_key(const AgogeSource *source, GVariant *dialect)
 {
-    g_autofree char *program = agoge_find_program(AGOGE_ANALYZER_PROGRAM);
+    g_autofree char *program = agoge_find_program(PROGRAM);
     struct stat file;
     bool exists = program && stat(program, &file) == 0;
     g_autofree char *stamp = g_strdup_printf("%jd", exists ? (intmax_t)file.st_mtime : 0);
     g_autofree char *device = g_variant_print(dialect, FALSE);
 
-    return agoge_cache_key(agoge_source_get_key(source), device, stamp, NULL);
+    return agoge_cache_key(source->key, device, stamp, NULL);
 }
 
 static AgogeSignature *load(const char *key)
@@ -61,9 +124,8 @@ static AgogeSignature *analyze(AgogeAnalyzer *analyzer, const AgogeSource *sourc
                                GVariant *dialect, const char *key, const AgogeWait *wait,
                                GError **error)
 {
-    GVariant *input = agoge_source_to_input(source, dialect);
     g_autoptr(GVariant) reply =
-        agoge_analyzer_call(&analyzer->helper, AGOGE_ANALYZE_SIGNATURE, input, "v", wait, error);
+        call(analyzer, AGOGE_ANALYZE_SIGNATURE, source, dialect, 0, 0, wait, error);
     if (!reply)
         return NULL;
 

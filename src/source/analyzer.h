@@ -3,6 +3,7 @@
 
 #include <agoge/device.h>
 #include <agoge/signature.h>
+#include <agoge/unstable/language.h>
 
 #include "protocol/helper.h"
 #include "source/source.h"
@@ -18,3 +19,8 @@ void agoge_analyzer_free(AgogeAnalyzer *analyzer);
 AgogeSignature *agoge_analyzer_read(AgogeAnalyzer *analyzer, const AgogeSource *source,
                                     const AgogeDevice *device, const AgogeWait *wait,
                                     GError **error);
+
+/* As agoge_language_ask(), for the device that agoge_dialect_to_variant() has described. */
+GPtrArray *agoge_analyzer_ask(AgogeAnalyzer *analyzer, AgogeQuestion question,
+                              const AgogeSource *source, GVariant *dialect, unsigned line,
+                              unsigned column, const AgogeWait *wait, GError **error);

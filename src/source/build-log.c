@@ -1,9 +1,10 @@
-#include "source/build-log.h"
-
+/* Reads the log of a driver's build. */
 #include <string.h>
 
+#include "formats/text-file.h"
 #include "model/diagnostic.h"
 #include "source/flat-text.h"
+#include "source/source.h"
 
 #define SEVERITY "(?:fatal |catastrophic )?(?<severity>error|warning|note)"
 #define PLACE "(?<file>.*?):(?<line>\\d+)(?::(?<column>\\d+))?"
@@ -76,8 +77,7 @@ static bool is_generated(const char *name)
 static bool is_other_file(const AgogeSource *source, const char *name)
 {
     g_autofree char *quoted = g_strdup_printf("\"%s\"", name);
-    return g_str_has_suffix(name, ".h") ||
-           (*name && strstr(agoge_source_get_flat_text(source), quoted));
+    return g_str_has_suffix(name, ".h") || (*name && strstr(source->flat_text, quoted));
 }
 
 /* Turns a driver's place into the user's. Returns whether it lies in one of the user's files. */
@@ -120,21 +120,15 @@ static bool find_name(const AgogeSource *source, const char *name, const char *a
         "(?://.*|/\\*(?s:.*?)\\*/|\"(?:\\\\.|[^\"\n])*\")(*SKIP)(*FAIL)|\\b%s\\b%s", name, after);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    const char *text = agoge_source_get_flat_text(source);
+    const char *text = source->flat_text;
 
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         int offset = 0;
-        unsigned line = 1;
-        unsigned column = 1;
-
         g_match_info_fetch_pos(match, 0, &offset, NULL);
-        for (const char *at = text; at < text + offset; at++) {
-            line += *at == '\n';
-            column = *at == '\n' ? 1 : column + 1;
-        }
-        if (agoge_source_locate(source, line, place)) {
-            place->column = column;
+        AgogePlace flat = agoge_text_file_get_place(NULL, text, text + offset);
+        if (agoge_source_locate(source, flat.line, place)) {
+            place->column = flat.column;
             return true;
         }
     }

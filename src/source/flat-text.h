@@ -30,3 +30,7 @@ void agoge_flat_text_append_error(AgogeFlatText *flat, const char *message);
 
 void agoge_flat_text_append_flat(AgogeFlatText *flat, const AgogeFlatText *other);
 bool agoge_flat_text_locate(const AgogeFlatText *flat, unsigned flat_line, AgogePlace *place);
+
+/* flatten.c: `files` holds the main AgogeSourceFile, and receives its headers. */
+bool agoge_flatten(GPtrArray *files, const char *const *options, AgogeFlatText *flat,
+                   GError **error);

@@ -1,11 +1,13 @@
-#include "source/flatten.h"
-
+/* Puts headers in place of their #include lines. Conditions are left to the compiler, which alone
+ * knows the device's macros, so a header is put in whichever branch it stands in. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/error.h"
 #include "source/build-options.h"
+#include "source/flat-text.h"
 #include "source/macros.h"
+#include "source/source-file.h"
 #include "source/source-text.h"
 
 #define MAX_INCLUDE_DEPTH 200
@@ -18,26 +20,12 @@ typedef struct {
     bool is_done;    /* it has a guard, which the preprocessor has certainly passed */
 } Header;
 
-/* What follows #include, or stands in the brackets of __has_include. */
-typedef struct {
-    char *name; /* NULL if it could not be worked out */
-    bool is_angled;
-    bool is_next; /* the files that are being included do not count */
-} Operand;
-
-static void operand_clear(Operand *operand)
-{
-    g_free(operand->name);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Operand, operand_clear)
-
 typedef struct {
     GPtrArray *files;
     const char *const *options;
     AgogeFlatText *flat;
     GHashTable *headers; /* real path -> Header */
-    AgogeMacros *macros;
+    GHashTable *macros;
     unsigned depth;
 } Flattener;
 
@@ -71,7 +59,7 @@ static void define(Flattener *self, const AgogeSourceFile *file, const AgogeDire
     g_autofree char *name = g_strndup(directive->rest, agoge_identifier_length(directive->rest));
     AgogeCertainty certainty = is_certain ? AGOGE_DEFINED_CERTAINLY : AGOGE_DEFINED_PERHAPS;
 
-    if (!is_certain && agoge_macros_contain(self->macros, name) && is_default(file, directive))
+    if (!is_certain && g_hash_table_contains(self->macros, name) && is_default(file, directive))
         certainty = AGOGE_DEFINED_AS_DEFAULT;
     agoge_macros_define(self->macros, directive->rest, certainty);
 }
@@ -89,7 +77,8 @@ static void undefine(Flattener *self, const char *name, bool is_certain)
     }
 }
 
-static bool read_operand(Flattener *self, const char *text, Operand *operand, GError **error)
+/* The name in what follows #include, or in the brackets of __has_include. */
+static char *read_name(Flattener *self, const char *text, bool *is_angled, GError **error)
 {
     const char *ambiguous = NULL;
     g_autofree char *spelled = *text == '"' || *text == '<'
@@ -97,20 +86,18 @@ static bool read_operand(Flattener *self, const char *text, Operand *operand, GE
                                    : agoge_macros_expand(self->macros, text, &ambiguous);
 
     if (ambiguous)
-        return agoge_fail(error, AGOGE_ERROR_BUILD,
-                          "%s names a different header in each branch; put the #include lines "
-                          "themselves under the #if",
-                          ambiguous);
-    operand->is_angled = *spelled == '<';
-    const char *end = *spelled == '"' || operand->is_angled
-                          ? strchr(spelled + 1, operand->is_angled ? '>' : '"')
-                          : NULL;
+        return agoge_fail_null(error, AGOGE_ERROR_BUILD,
+                               "%s names a different header in each branch; put the #include lines "
+                               "themselves under the #if",
+                               ambiguous);
+    *is_angled = *spelled == '<';
+    const char *end =
+        *spelled == '"' || *is_angled ? strchr(spelled + 1, *is_angled ? '>' : '"') : NULL;
     if (!end)
-        return agoge_fail(error, AGOGE_ERROR_BUILD,
-                          "'%s' does not come to a header's name in quotes or angle brackets",
-                          text);
-    operand->name = g_strdelimit(g_strndup(spelled + 1, end - spelled - 1), "\\", '/');
-    return true;
+        return agoge_fail_null(error, AGOGE_ERROR_BUILD,
+                               "'%s' does not come to a header's name in quotes or angle brackets",
+                               text);
+    return g_strdelimit(g_strndup(spelled + 1, end - spelled - 1), "\\", '/');
 }
 
 /* GLib's allocator is the system's, so g_free() takes either. */
@@ -119,12 +106,12 @@ static char *get_real_path(const char *path)
     return realpath(path, NULL) ?: g_strdup(path);
 }
 
-static char *find_in(const Flattener *self, const char *folder, const Operand *operand)
+/* With `is_next`, as for #include_next, the files that are being included do not count. */
+static char *find_in(const Flattener *self, const char *folder, const char *name, bool is_next)
 {
-    const char *name = operand->name;
     bool is_complete = g_path_is_absolute(name) || g_str_equal(folder, ".");
     g_autofree char *path = is_complete ? g_strdup(name) : g_build_filename(folder, name, NULL);
-    g_autofree char *real_path = operand->is_next ? get_real_path(path) : NULL;
+    g_autofree char *real_path = is_next ? get_real_path(path) : NULL;
     const Header *known = real_path ? g_hash_table_lookup(self->headers, real_path) : NULL;
 
     if (known && known->n_open > 0)
@@ -132,19 +119,20 @@ static char *find_in(const Flattener *self, const char *folder, const Operand *o
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
 }
 
-static char *find_header(const Flattener *self, const char *includer, const Operand *operand)
+static char *find_header(const Flattener *self, const char *includer, const char *name,
+                         bool is_angled, bool is_next)
 {
     const AgogeSourceFile *main_file = self->files->pdata[0];
     g_autofree char *main_folder = g_path_get_dirname(main_file->path);
     g_autofree char *folder = g_path_get_dirname(includer);
-    char *path = operand->is_angled || operand->is_next ? NULL : find_in(self, folder, operand);
+    char *path = is_angled || is_next ? NULL : find_in(self, folder, name, is_next);
 
     for (const char *const *option = self->options; *option && !path; option++) {
         if (g_str_has_prefix(*option, "-I"))
-            path = find_in(self, *option + 2, operand);
+            path = find_in(self, *option + 2, name, is_next);
     }
-    path = path ? path : find_in(self, folder, operand);
-    return path ? path : find_in(self, main_folder, operand);
+    path = path ? path : find_in(self, folder, name, is_next);
+    return path ? path : find_in(self, main_folder, name, is_next);
 }
 
 static Header *add_header(Flattener *self, AgogeSourceFile *file)
@@ -161,16 +149,17 @@ static Header *add_header(Flattener *self, AgogeSourceFile *file)
 static Header *load_header(Flattener *self, const char *includer, const AgogeDirective *directive,
                            GError **error)
 {
-    g_auto(Operand) operand = {.is_next = agoge_directive_is(directive, "include_next")};
-    if (!read_operand(self, directive->rest, &operand, error))
+    bool is_angled = false;
+    g_autofree char *name = read_name(self, directive->rest, &is_angled, error);
+    if (!name)
         return NULL;
 
-    g_autofree char *path = find_header(self, includer, &operand);
+    g_autofree char *path =
+        find_header(self, includer, name, is_angled, agoge_directive_is(directive, "include_next"));
     /* Some drivers would take that one, and no cache would see it change. */
-    if (!path && g_file_test(operand.name, G_FILE_TEST_IS_REGULAR))
+    if (!path && g_file_test(name, G_FILE_TEST_IS_REGULAR))
         agoge_fail(error, AGOGE_ERROR_BUILD,
-                   "'%s' lies in the working folder, which is not searched; add -I .",
-                   operand.name);
+                   "'%s' lies in the working folder, which is not searched; add -I .", name);
     if (!path)
         return NULL;
 
@@ -229,10 +218,11 @@ static char answer_call(Flattener *self, const char *includer, const char *call,
             "%s hides a " HAS_INCLUDE " among other things; write it in the #if", call);
 
     g_autofree char *inside = g_strstrip(g_strndup(parts[2] + 1, strlen(parts[2]) - 2));
-    g_auto(Operand) operand = {.is_next = *parts[1] != '\0'};
-    if (!read_operand(self, inside, &operand, error))
+    bool is_angled = false;
+    g_autofree char *name = read_name(self, inside, &is_angled, error);
+    if (!name)
         return 0;
-    g_autofree char *path = find_header(self, includer, &operand);
+    g_autofree char *path = find_header(self, includer, name, is_angled, *parts[1] != '\0');
     return path ? '1' : '0';
 }
 
@@ -253,7 +243,7 @@ static bool answer_has_includes(Flattener *self, AgogeSourceFile *file,
         size_t brackets = length ? agoge_brackets_length(line + at + length) : 0;
         g_autofree char *name = brackets ? g_strndup(line + at, length) : NULL;
         if (!name || !(g_str_has_prefix(name, HAS_INCLUDE) ||
-                       (is_condition && agoge_macros_contain(self->macros, name))))
+                       (is_condition && g_hash_table_contains(self->macros, name))))
             continue;
 
         g_autofree char *call = g_strndup(line + at, length + brackets);
@@ -316,7 +306,7 @@ static void append_lines(Flattener *self, AgogeSourceFile *file, bool is_certain
 static void append_file(Flattener *self, Header *header, bool is_certain)
 {
     AgogeSourceFile *file = header->file;
-    bool guard_is_open = file->guard && !agoge_macros_contain(self->macros, file->guard);
+    bool guard_is_open = file->guard && !g_hash_table_contains(self->macros, file->guard);
 
     if (self->flat->text->len > AGOGE_MAX_SOURCE_SIZE)
         return;
@@ -358,7 +348,7 @@ bool agoge_flatten(GPtrArray *files, const char *const *options, AgogeFlatText *
                    GError **error)
 {
     g_autoptr(GHashTable) headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(AgogeMacros) macros = agoge_macros_new();
+    g_autoptr(GHashTable) macros = agoge_macros_new();
     Flattener self = {files, options, flat, headers, macros, 0};
     AgogeSourceFile *main_file = files->pdata[0];
 

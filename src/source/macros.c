@@ -18,12 +18,8 @@ typedef struct {
     bool is_being_expanded;
 } Macro;
 
-struct AgogeMacros {
-    GHashTable *by_name;
-};
-
 typedef struct {
-    GHashTable *by_name;
+    GHashTable *macros;
     const char **ambiguous;
     unsigned n_replacements;
 } Expansion;
@@ -97,27 +93,19 @@ static Macro *macro_new(const char *definition)
     return macro;
 }
 
-AgogeMacros *agoge_macros_new(void)
+GHashTable *agoge_macros_new(void)
 {
-    AgogeMacros *macros = g_new(AgogeMacros, 1);
-    macros->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, macro_free);
-    return macros;
+    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, macro_free);
 }
 
-void agoge_macros_free(AgogeMacros *macros)
-{
-    g_hash_table_unref(macros->by_name);
-    g_free(macros);
-}
-
-void agoge_macros_define(AgogeMacros *macros, const char *definition, AgogeCertainty certainty)
+void agoge_macros_define(GHashTable *macros, const char *definition, AgogeCertainty certainty)
 {
     Macro *macro = macro_new(definition);
-    Macro *earlier = g_hash_table_lookup(macros->by_name, macro->name);
+    Macro *earlier = g_hash_table_lookup(macros, macro->name);
 
     if (!earlier || certainty == AGOGE_DEFINED_CERTAINLY) {
         macro->is_certain = certainty == AGOGE_DEFINED_CERTAINLY;
-        g_hash_table_replace(macros->by_name, macro->name, macro);
+        g_hash_table_replace(macros, macro->name, macro);
         return;
     }
     if (!earlier->is_certain || certainty != AGOGE_DEFINED_AS_DEFAULT)
@@ -125,19 +113,14 @@ void agoge_macros_define(AgogeMacros *macros, const char *definition, AgogeCerta
     macro_free(macro);
 }
 
-void agoge_macros_undefine(AgogeMacros *macros, const char *name, bool is_certain)
+void agoge_macros_undefine(GHashTable *macros, const char *name, bool is_certain)
 {
-    Macro *macro = g_hash_table_lookup(macros->by_name, name);
+    Macro *macro = g_hash_table_lookup(macros, name);
 
     if (is_certain)
-        g_hash_table_remove(macros->by_name, name);
+        g_hash_table_remove(macros, name);
     else if (macro)
         macro->is_certain = false;
-}
-
-bool agoge_macros_contain(const AgogeMacros *macros, const char *name)
-{
-    return g_hash_table_contains(macros->by_name, name);
 }
 
 /* NULL unless `token` starts with the name of a parameter. */
@@ -198,7 +181,7 @@ static void expand(Expansion *self, const char *text, GString *out)
 {
     while (*text && out->len < LONGEST_EXPANSION) {
         g_autofree char *token = g_strndup(text, token_length(text));
-        Macro *macro = g_hash_table_lookup(self->by_name, token);
+        Macro *macro = g_hash_table_lookup(self->macros, token);
 
         text += strlen(token);
         size_t brackets = macro && macro->params ? agoge_brackets_length(text) : 0;
@@ -212,10 +195,10 @@ static void expand(Expansion *self, const char *text, GString *out)
     }
 }
 
-char *agoge_macros_expand(AgogeMacros *macros, const char *text, const char **ambiguous)
+char *agoge_macros_expand(GHashTable *macros, const char *text, const char **ambiguous)
 {
     GString *out = g_string_new(NULL);
 
-    expand(&(Expansion){macros->by_name, ambiguous}, text, out);
+    expand(&(Expansion){macros, ambiguous}, text, out);
     return g_strstrip(g_string_free(out, FALSE));
 }

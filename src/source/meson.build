@@ -2,7 +2,6 @@ lib_sources += files(
   'analyzer.c',
   'build-log.c',
   'build-options.c',
-  'client.c',
   'flat-text.c',
   'flatten.c',
   'macros.c',

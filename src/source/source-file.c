@@ -175,7 +175,7 @@ static char *find_guard(const GArray *directives)
 
 AgogeSourceFile *agoge_source_file_new(const char *path, char *text)
 {
-    AgogeSourceFile *file = g_atomic_rc_box_new0(AgogeSourceFile);
+    AgogeSourceFile *file = g_new0(AgogeSourceFile, 1);
 
     file->path = g_strdup(path);
     file->text = file->answered = text;
@@ -198,18 +198,13 @@ void agoge_source_file_overwrite(AgogeSourceFile *file, size_t start, size_t len
     file->answered[start + length - 1] = ' ';
 }
 
-static void file_clear(gpointer data)
+void agoge_source_file_free(AgogeSourceFile *file)
 {
-    AgogeSourceFile *file = data;
     g_free(file->path);
     if (file->answered != file->text)
         g_free(file->answered);
     g_free(file->text);
     g_free(file->guard);
     g_array_unref(file->directives);
-}
-
-void agoge_source_file_unref(AgogeSourceFile *file)
-{
-    g_atomic_rc_box_release_full(file, file_clear);
+    g_free(file);
 }

@@ -13,7 +13,7 @@ typedef struct {
     char *rest;     /* without comments, line splices and outer spaces */
 } AgogeDirective;
 
-/* Reference-counted, and constant once its source is flattened. */
+/* Constant once its source is flattened. */
 typedef struct {
     char *path;
     char *text;
@@ -26,7 +26,7 @@ typedef struct {
 
 /* Takes `text`. */
 AgogeSourceFile *agoge_source_file_new(const char *path, char *text);
-void agoge_source_file_unref(AgogeSourceFile *file);
+void agoge_source_file_free(AgogeSourceFile *file);
 
 /* In `answered`, puts one character and then spaces over these bytes. Line splices stay. */
 void agoge_source_file_overwrite(AgogeSourceFile *file, size_t start, size_t length, char first);
@@ -40,4 +40,4 @@ bool agoge_directive_ends_branch(const AgogeDirective *directive);
 /* The length of the identifier that starts `text`. */
 size_t agoge_identifier_length(const char *text);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSourceFile, agoge_source_file_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSourceFile, agoge_source_file_free)

@@ -18,34 +18,24 @@ char *agoge_source_text_decode(const char *name, const char *bytes, size_t size,
 }
 
 /* In pieces, since a pipe has no size and a device may have no end. */
-static bool read_bytes(const char *path, GString *bytes, GError **error)
-{
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is a folder; name a .cl file in it",
-                          path);
-    g_autoptr(FILE) file = fopen(path, "rbe");
-    if (!file)
-        return agoge_fail_errno(error, "cannot read '%s'", path);
-
-    while (!feof(file)) {
-        char piece[16384];
-        size_t size = fread(piece, 1, sizeof piece, file);
-        if (ferror(file))
-            return agoge_fail_errno(error, "cannot read '%s'", path);
-        g_string_append_len(bytes, piece, (gssize)size);
-        if (bytes->len > AGOGE_MAX_SOURCE_SIZE)
-            return agoge_fail(error, AGOGE_ERROR_INPUT,
-                              "'%s' is too large for a source: the limit is %zu MiB", path,
-                              AGOGE_MAX_SOURCE_SIZE >> 20);
-    }
-    return true;
-}
-
 char *agoge_source_text_read(const char *path, GError **error)
 {
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "'%s' is a folder; name a .cl file in it",
+                               path);
     g_autoptr(GString) bytes = g_string_new(NULL);
+    g_autoptr(FILE) file = fopen(path, "rbe");
 
-    if (!read_bytes(path, bytes, error))
-        return NULL;
-    return agoge_source_text_decode(path, bytes->str, bytes->len, error);
+    while (file && !ferror(file)) {
+        if (feof(file))
+            return agoge_source_text_decode(path, bytes->str, bytes->len, error);
+        char piece[16384];
+        g_string_append_len(bytes, piece, (gssize)fread(piece, 1, sizeof piece, file));
+        if (bytes->len > AGOGE_MAX_SOURCE_SIZE)
+            return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                                   "'%s' is too large for a source: the limit is %zu MiB", path,
+                                   AGOGE_MAX_SOURCE_SIZE >> 20);
+    }
+    agoge_fail_errno(error, "cannot read '%s'", path);
+    return NULL;
 }

@@ -4,30 +4,18 @@
 
 #include "model/error.h"
 #include "source/build-options.h"
-#include "source/flatten.h"
+#include "source/source-file.h"
 #include "source/source-text.h"
 
-struct AgogeSource {
-    GPtrArray *files; /* of AgogeSourceFile, the main one first; shared with wrapped copies */
-    const char **paths;
-    char **options;
-    AgogeFlatText *flat;
-    char *key;
-};
-
-static AgogeSource *source_new(GPtrArray *files, char **options)
+static AgogeSource *source_new(GPtrArray *files, const char **options)
 {
     AgogeSource *source = g_new0(AgogeSource, 1);
 
     source->files = g_ptr_array_ref(files);
-    source->options = g_strdupv(options);
+    source->options = (const char **)g_strdupv((char **)options);
+    source->driver_options = agoge_build_options_for_driver(options);
     source->flat = agoge_flat_text_new();
     return source;
-}
-
-static const AgogeSourceFile *get_file(const AgogeSource *source, size_t index)
-{
-    return source->files->pdata[index];
 }
 
 /* With its NUL, so that neighbouring texts cannot run together. */
@@ -43,12 +31,19 @@ static AgogeSource *source_finish(AgogeSource *source)
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
 
     source->paths = g_new0(const char *, source->files->len + 1);
-    for (size_t i = 0; i < source->files->len; i++)
-        source->paths[i] = get_file(source, i)->path;
+    source->texts = g_new0(const char *, source->files->len + 1);
+    for (size_t i = 0; i < source->files->len; i++) {
+        const AgogeSourceFile *file = source->files->pdata[i];
+        source->paths[i] = file->path;
+        source->texts[i] = file->answered;
+    }
+    source->path = source->paths[0];
+    source->text = ((const AgogeSourceFile *)source->files->pdata[0])->text;
+    source->flat_text = source->flat->text->str;
 
-    digest_text(digest, agoge_source_get_path(source));
-    digest_text(digest, source->flat->text->str);
-    for (char **option = source->options; *option; option++)
+    digest_text(digest, source->path);
+    digest_text(digest, source->flat_text);
+    for (const char **option = source->options; *option; option++)
         digest_text(digest, *option);
     for (size_t i = 0; i < G_N_ELEMENTS(driver_options); i++)
         digest_text(digest, g_getenv(driver_options[i]) ?: "");
@@ -78,10 +73,10 @@ AgogeSource *agoge_source_load(const AgogeSettings *settings, GError **error)
         return NULL;
 
     g_autoptr(GPtrArray) files =
-        g_ptr_array_new_with_free_func((GDestroyNotify)agoge_source_file_unref);
+        g_ptr_array_new_with_free_func((GDestroyNotify)agoge_source_file_free);
     g_ptr_array_add(files, main_file);
-    g_autoptr(AgogeSource) source = source_new(files, options);
-    if (!agoge_flatten(files, agoge_source_get_options(source), source->flat, error))
+    g_autoptr(AgogeSource) source = source_new(files, (const char **)options);
+    if (!agoge_flatten(files, source->options, source->flat, error))
         return NULL;
     return source_finish(g_steal_pointer(&source));
 }
@@ -111,50 +106,12 @@ void agoge_source_free(AgogeSource *source)
         return;
     agoge_flat_text_free(source->flat);
     g_ptr_array_unref(source->files);
-    g_free((gpointer)source->paths);
-    g_strfreev(source->options);
+    g_free(source->paths);
+    g_free(source->texts);
+    g_strfreev((char **)source->options);
+    g_free(source->driver_options);
     g_free(source->key);
     g_free(source);
-}
-
-const char *agoge_source_get_path(const AgogeSource *source)
-{
-    return get_file(source, 0)->path;
-}
-
-const char *agoge_source_get_text(const AgogeSource *source)
-{
-    return get_file(source, 0)->text;
-}
-
-const char *agoge_source_get_flat_text(const AgogeSource *source)
-{
-    return source->flat->text->str;
-}
-
-const char *const *agoge_source_get_options(const AgogeSource *source)
-{
-    return (const char *const *)source->options;
-}
-
-char *agoge_source_get_driver_options(const AgogeSource *source)
-{
-    return agoge_build_options_for_driver(agoge_source_get_options(source));
-}
-
-const char *const *agoge_source_get_files(const AgogeSource *source)
-{
-    return source->paths;
-}
-
-const char *agoge_source_get_file_text(const AgogeSource *source, size_t index)
-{
-    return get_file(source, index)->answered;
-}
-
-const char *agoge_source_get_key(const AgogeSource *source)
-{
-    return source->key;
 }
 
 bool agoge_source_locate(const AgogeSource *source, unsigned flat_line, AgogePlace *place)
@@ -173,7 +130,7 @@ static const AgogeSourceFile *find_file(const AgogeSource *source, const char *n
 {
     for (size_t i = 0; name && i < source->files->len; i++) {
         if (g_str_equal(skip_dot_folders(source->paths[i]), skip_dot_folders(name)))
-            return get_file(source, i);
+            return source->files->pdata[i];
     }
     return NULL;
 }

@@ -4,7 +4,27 @@
 #include <agoge/diagnostic.h>
 #include <agoge/settings.h>
 
-typedef struct AgogeSource AgogeSource;
+#include "source/flat-text.h"
+
+/* It never changes once it is made. Its lists end with NULL. */
+typedef struct {
+    const char *path; /* these two are of the main file */
+    const char *text; /* in UTF-8, with LF line ends and no byte order mark */
+
+    /* What a driver gets: one text with every header in place, and options with no -D and no -I.
+     * Drivers differ in how they find headers and whether their caches notice an edited one, so
+     * none of them is asked to. */
+    const char *flat_text;
+    char *driver_options;
+
+    const char **paths;   /* of the main file and its headers */
+    const char **texts;   /* of those, with each __has_include answered */
+    const char **options; /* one word each with its value joined: "-DN=4", "-Imy dir" */
+    char *key; /* a digest of the path, the flat text and the options, also drivers' variables */
+
+    GPtrArray *files; /* of AgogeSourceFile; shared with wrapped copies */
+    AgogeFlatText *flat;
+} AgogeSource;
 
 AgogeSource *agoge_source_load(const AgogeSettings *settings, GError **error);
 
@@ -16,37 +36,17 @@ AgogeSource *agoge_source_rewrite(const AgogeSource *source, const char *flat_te
 
 void agoge_source_free(AgogeSource *source);
 
-const char *agoge_source_get_path(const AgogeSource *source);
-
-/* The main file alone, with LF line ends and no byte order mark. */
-const char *agoge_source_get_text(const AgogeSource *source);
-
-/* What a driver gets: one text with every header in place. Drivers differ in how they find headers
- * and whether their caches notice an edited one, so none of them is asked to. */
-const char *agoge_source_get_flat_text(const AgogeSource *source);
-
-/* The build options, one word each with its value joined: "-DN=4", "-Imy dir", "-cl-std=CL2.0". */
-const char *const *agoge_source_get_options(const AgogeSource *source);
-
-/* What a driver gets beside the flat text: no -D and no -I, since the text has those in it. */
-char *agoge_source_get_driver_options(const AgogeSource *source);
-
-/* The main file and its headers. Ends with NULL. */
-const char *const *agoge_source_get_files(const AgogeSource *source);
-
-/* The one of those paths that a compiler means by `name`, or NULL. */
+/* The one of its paths that a compiler means by `name`, or NULL. */
 const char *agoge_source_find_path(const AgogeSource *source, const char *name);
-
-/* The text of one of those files, decoded like the main one, with each __has_include answered. */
-const char *agoge_source_get_file_text(const AgogeSource *source, size_t index);
-
-/* A digest of the path, the flat text and the options, also those in drivers' variables. */
-const char *agoge_source_get_key(const AgogeSource *source);
 
 /* The place of a line of the flat text. False if it has none in the user's files. */
 bool agoge_source_locate(const AgogeSource *source, unsigned flat_line, AgogePlace *place);
 
 /* The text of the line at `place`, or NULL if that is not in this source. */
 char *agoge_source_quote(const AgogeSource *source, const AgogePlace *place);
+
+/* Adds the errors, warnings and notes in a driver's log for the flat text of `source`, with places
+ * in the user's files. A log in an unknown format adds nothing, so judge a build by its status. */
+void agoge_build_log_parse(const char *log, const AgogeSource *source, AgogeDiagnostics *list);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSource, agoge_source_free)

@@ -6,7 +6,7 @@
 #include "fuzz.h"
 #include "lsp/framing.h"
 #include "lsp/json.h"
-#include "protocol/language.h"
+#include "protocol/analysis.h"
 #include "tools/check/oclgrind-log.h"
 
 #define SOCKET_CAPACITY 65536
@@ -25,12 +25,12 @@ static bool read_contents(const AgogeMessage *message)
     g_autoptr(GVariant) device = agoge_message_to_variant(message, "a(ssssv)");
     g_autoptr(GVariant) request = agoge_message_to_variant(message, AGOGE_INPUT_VARIANT);
     g_autoptr(GVariant) records =
-        agoge_message_to_variant(message, agoge_query_get_reply_type(message->kind));
+        agoge_message_to_variant(message, agoge_analysis_get_reply_type(message->kind));
     g_auto(AgogeAnalysisInput) input = {0};
 
     if (device)
         read_device(device);
-    if (records)
+    if (records && message->kind != AGOGE_ANALYZE_SIGNATURE)
         g_ptr_array_unref(agoge_records_from_variant(records));
     return device || records || (request && agoge_input_from_variant(request, &input));
 }
@@ -86,11 +86,11 @@ static void add_messages(GPtrArray *seeds)
                                      "('Device', 'extensions', 'Extensions', 'a', <['a']>)]"));
     add_message(seeds, AGOGE_ANALYZE_SIGNATURE,
                 agoge_input_to_variant(words, words, words, agoge_dialect_to_variant(NULL)));
-    add_message(seeds, AGOGE_ANALYZE_PROBLEMS,
+    add_message(seeds, AGOGE_ANALYZE_QUESTION + AGOGE_QUESTION_PROBLEMS,
                 list_of(agoge_problem_to_variant(&(AgogeProblem){.message = "no"})));
-    add_message(seeds, AGOGE_ANALYZE_SYMBOLS,
+    add_message(seeds, AGOGE_ANALYZE_QUESTION + AGOGE_QUESTION_SYMBOLS,
                 list_of(agoge_symbol_to_variant(&(AgogeSymbol){.name = "k"})));
-    add_message(seeds, AGOGE_ANALYZE_CALL,
+    add_message(seeds, AGOGE_ANALYZE_QUESTION + AGOGE_QUESTION_CALL,
                 list_of(agoge_call_hint_to_variant(&(AgogeCallHint){.label = "f(x)"})));
 }
 

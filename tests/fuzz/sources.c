@@ -6,7 +6,7 @@
 #include "model/signature.h"
 #include "plan/planner.h"
 #include "source/analyzer.h"
-#include "source/build-log.h"
+#include "source/source.h"
 
 #define BINARY_HEADER_SIZE 24
 #define BINARY_CHECKSUM_SIZE 32

@@ -7,8 +7,6 @@
 #include "model/text.h"
 #include "read-source.h"
 
-typedef GPtrArray *(*Ask)(AgogeLanguage *, const AgogeSettings *, unsigned, unsigned,
-                          GCancellable *, GError **);
 typedef void (*Show)(GString *text, const void *record);
 
 typedef struct {
@@ -17,7 +15,7 @@ typedef struct {
 } Case;
 
 typedef struct {
-    Ask ask;
+    AgogeQuestion question;
     Show show;
     const Case *cases;
 } Suite;
@@ -155,26 +153,13 @@ static void show_problem(GString *text, const void *record)
     agoge_append(text, " %s\n", problem->message);
 }
 
-static GPtrArray *diagnose(AgogeLanguage *language, const AgogeSettings *settings, unsigned line,
-                           unsigned column, GCancellable *cancellable, GError **error)
-{
-    return agoge_language_diagnose(language, settings, cancellable, error);
-}
-
-static GPtrArray *list_symbols(AgogeLanguage *language, const AgogeSettings *settings,
-                               unsigned line, unsigned column, GCancellable *cancellable,
-                               GError **error)
-{
-    return agoge_language_list_symbols(language, settings, cancellable, error);
-}
-
 static const Suite suites[] = {
-    {agoge_language_complete, show_symbol, completions},
-    {agoge_language_hint_call, show_hint, calls},
-    {agoge_language_describe, show_symbol, meanings},
-    {agoge_language_find_definition, show_place, definitions},
-    {list_symbols, show_place, outlines},
-    {diagnose, show_problem, problems},
+    {AGOGE_QUESTION_COMPLETIONS, show_symbol, completions},
+    {AGOGE_QUESTION_CALL, show_hint, calls},
+    {AGOGE_QUESTION_MEANING, show_symbol, meanings},
+    {AGOGE_QUESTION_DEFINITION, show_place, definitions},
+    {AGOGE_QUESTION_SYMBOLS, show_place, outlines},
+    {AGOGE_QUESTION_PROBLEMS, show_problem, problems},
 };
 
 static AgogeLanguage *language;
@@ -192,7 +177,8 @@ static char *answer(const Suite *suite, const char *source)
         line += *at == '\n';
         column = *at == '\n' ? 1 : column + 1;
     }
-    g_autoptr(GPtrArray) records = suite->ask(language, settings, line, column, NULL, &error);
+    g_autoptr(GPtrArray) records =
+        agoge_language_ask(language, suite->question, settings, line, column, NULL, &error);
     g_assert_no_error(error);
     GString *shown = g_string_new(NULL);
     for (guint i = 0; records && i < records->len; i++)
@@ -235,7 +221,8 @@ static void test_typing(void)
 static guint count_problems(const char *text)
 {
     g_autoptr(AgogeSettings) settings = make_settings("k.cl", text, NULL);
-    g_autoptr(GPtrArray) found = agoge_language_diagnose(language, settings, NULL, NULL);
+    g_autoptr(GPtrArray) found =
+        agoge_language_ask(language, AGOGE_QUESTION_PROBLEMS, settings, 1, 1, NULL, NULL);
 
     g_assert_nonnull(found);
     return found->len;
@@ -263,7 +250,8 @@ static void test_recovery(void)
     g_autoptr(GError) error = NULL;
 
     g_cancellable_cancel(cancellable);
-    g_assert_null(agoge_language_diagnose(language, settings, cancellable, &error));
+    g_assert_null(
+        agoge_language_ask(language, AGOGE_QUESTION_PROBLEMS, settings, 1, 1, cancellable, &error));
     g_assert_error(error, AGOGE_ERROR, AGOGE_ERROR_CANCELLED);
     g_assert_cmpuint(count_problems("flot x();"), ==, 1);
     kill_children();

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "assert-text.h"
-#include "source/build-log.h"
+#include "source/source.h"
 
 static void write_bytes(const char *path, const char *bytes, gssize size)
 {
@@ -73,13 +73,13 @@ static void assert_load_fails(const char *path, const char *text, const char *op
 
 static unsigned count(const AgogeSource *source, const char *word)
 {
-    g_auto(GStrv) parts = g_strsplit(agoge_source_get_flat_text(source), word, -1);
+    g_auto(GStrv) parts = g_strsplit(source->flat_text, word, -1);
     return g_strv_length(parts) - 1;
 }
 
 static unsigned find_flat_line(const AgogeSource *source, const char *word)
 {
-    const char *text = agoge_source_get_flat_text(source);
+    const char *text = source->flat_text;
     const char *found = strstr(text, word);
     unsigned line = 1;
 
@@ -115,7 +115,7 @@ static void test_encodings(void)
     write_bytes("big.cl", big, sizeof big - 1);
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         g_autoptr(AgogeSource) source = load(paths[i], NULL, NULL);
-        g_assert_cmpstr(agoge_source_get_text(source), ==, "//é\nx\n");
+        g_assert_cmpstr(source->text, ==, "//é\nx\n");
     }
 }
 
@@ -138,11 +138,11 @@ static void test_options(void)
 {
     g_autoptr(AgogeSource) source =
         load("k.cl", "x", "-D N=1 -w -I 'my dir' -D'S=\"a b\"' -DON '-DF(x)=x+1' -DN=2 -Werror");
-    g_autofree char *for_driver = agoge_source_get_driver_options(source);
+    const char *for_driver = source->driver_options;
 
     g_assert_cmpstr(for_driver, ==, "-w -Werror");
-    g_assert_true(g_strv_contains(agoge_source_get_options(source), "-Imy dir"));
-    assert_contains(agoge_source_get_flat_text(source),
+    g_assert_true(g_strv_contains(source->options, "-Imy dir"));
+    assert_contains(source->flat_text,
                     "\n#define S \"a b\"\n#define ON 1\n#define F(x) x+1\n#define N 2\n");
     g_assert_cmpuint(count(source, "#define N"), ==, 1);
 }
@@ -167,7 +167,7 @@ static void test_search_order(void)
     assert_place(source, "#include <absent.h>", "src/k.cl", 5);
     assert_place(source, "int last", "src/k.cl", 6);
     g_assert_cmpuint(count(source, "shadowed") + count(source, "\\\n#line"), ==, 0);
-    g_assert_cmpuint(g_strv_length((char **)agoge_source_get_files(source)), ==, 5);
+    g_assert_cmpuint(g_strv_length((char **)source->paths), ==, 5);
 }
 
 static void test_comments_and_strings(void)
@@ -254,10 +254,10 @@ static void test_key_and_wrap(void)
     g_autoptr(AgogeSource) edited = load("k.cl", text, NULL);
     g_autoptr(AgogeSource) wrapped = agoge_source_wrap(first, "int before;\n\n", "int after;");
 
-    g_assert_cmpstr(agoge_source_get_key(first), ==, agoge_source_get_key(same));
-    g_assert_cmpstr(agoge_source_get_key(first), !=, agoge_source_get_key(other_options));
-    g_assert_cmpstr(agoge_source_get_key(first), !=, agoge_source_get_key(edited));
-    g_assert_cmpstr(agoge_source_get_key(first), !=, agoge_source_get_key(wrapped));
+    g_assert_cmpstr(first->key, ==, same->key);
+    g_assert_cmpstr(first->key, !=, other_options->key);
+    g_assert_cmpstr(first->key, !=, edited->key);
+    g_assert_cmpstr(first->key, !=, wrapped->key);
     assert_place(wrapped, "int own", "k.cl", 2);
     g_assert_false(agoge_source_locate(wrapped, find_flat_line(wrapped, "before"), &place));
     g_assert_false(agoge_source_locate(wrapped, find_flat_line(wrapped, "after"), &place));

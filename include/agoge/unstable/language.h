@@ -38,9 +38,26 @@ typedef enum {
     AGOGE_SYMBOL_KEYWORD,
 } AgogeSymbolKind;
 
-/* Each call gives a GPtrArray that owns its records, to be released with g_ptr_array_unref(). It is
- * empty when there is nothing to say, and NULL only on an error. Texts are plain UTF-8, never
+/* Each is answered with records of the type that it names. Their texts are plain UTF-8, never
  * markup, and never NULL: an unknown one is empty. */
+typedef enum {
+    /* AgogeProblem, for the whole source: errors and warnings, each followed by its notes. An error
+     * in a header also shows at the line that includes it. */
+    AGOGE_QUESTION_PROBLEMS,
+    /* AgogeSymbol, the best first: the names that fit here and start with the part of a word before
+     * the position, in any case. Ask at the start of the word to get them all. */
+    AGOGE_QUESTION_COMPLETIONS,
+    /* AgogeCallHint, the best first, for the innermost call around the position. */
+    AGOGE_QUESTION_CALL,
+    /* AgogeSymbol, at most one: what the word at the position means, for a hover. The documentation
+     * of a struct ends with its size. */
+    AGOGE_QUESTION_MEANING,
+    /* AgogeSymbol, at most one: its `range` is where the word at the position is defined, or the
+     * start of the header that is included there. Built-ins have none. */
+    AGOGE_QUESTION_DEFINITION,
+    /* AgogeSymbol: the functions, types, constants and macros of the whole file, in its order. */
+    AGOGE_QUESTION_SYMBOLS,
+} AgogeQuestion;
 
 /* A record. */
 typedef struct {
@@ -80,40 +97,11 @@ AGOGE_API void agoge_language_free(AgogeLanguage *language);
  * device. */
 AGOGE_API void agoge_language_set_device(AgogeLanguage *language, const AgogeDevice *device);
 
-/* AgogeProblem: errors and warnings, each followed by its notes. An error in a header also shows at
- * the line that includes it. */
-AGOGE_API GPtrArray *agoge_language_diagnose(AgogeLanguage *language, const AgogeSettings *settings,
-                                             GCancellable *cancellable, GError **error);
-
-/* AgogeSymbol, the best first: the names that fit here and start with the part of a word before the
- * position, in any case. Ask at the start of the word to get them all. */
-AGOGE_API GPtrArray *agoge_language_complete(AgogeLanguage *language, const AgogeSettings *settings,
-                                             unsigned line, unsigned column,
-                                             GCancellable *cancellable, GError **error);
-
-/* AgogeCallHint, the best first, for the innermost call around the position. */
-AGOGE_API GPtrArray *agoge_language_hint_call(AgogeLanguage *language,
-                                              const AgogeSettings *settings, unsigned line,
-                                              unsigned column, GCancellable *cancellable,
-                                              GError **error);
-
-/* AgogeSymbol, at most one: what the word at the position means, for a hover. The documentation of
- * a struct ends with its size. */
-AGOGE_API GPtrArray *agoge_language_describe(AgogeLanguage *language, const AgogeSettings *settings,
-                                             unsigned line, unsigned column,
-                                             GCancellable *cancellable, GError **error);
-
-/* AgogeSymbol, at most one: its `range` is where the word at the position is defined, or the start
- * of the header that is included there. Built-ins have none. */
-AGOGE_API GPtrArray *agoge_language_find_definition(AgogeLanguage *language,
-                                                    const AgogeSettings *settings, unsigned line,
-                                                    unsigned column, GCancellable *cancellable,
-                                                    GError **error);
-
-/* AgogeSymbol: the functions, types, constants and macros of the file itself, in its order. */
-AGOGE_API GPtrArray *agoge_language_list_symbols(AgogeLanguage *language,
-                                                 const AgogeSettings *settings,
-                                                 GCancellable *cancellable, GError **error);
+/* Gives a GPtrArray that owns its records, to be released with g_ptr_array_unref(). It is empty
+ * when there is nothing to say, and NULL only on an error. */
+AGOGE_API GPtrArray *agoge_language_ask(AgogeLanguage *language, AgogeQuestion question,
+                                        const AgogeSettings *settings, unsigned line,
+                                        unsigned column, GCancellable *cancellable, GError **error);
 
 /* For a described symbol that is a kernel's parameter, a line with its size or value in the plan of
  * these settings, and the reason; otherwise NULL. It reads the inputs, and launches nothing. */

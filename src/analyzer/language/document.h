@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/tokens.h"
-#include "protocol/language.h"
+#include "protocol/analysis.h"
 
 typedef struct {
     GVariant *variant; /* what `input` borrows from */

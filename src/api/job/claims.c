@@ -68,8 +68,8 @@ AgogeClaims *agoge_claims_new(const AgogeJob *job)
     set_role(claims, agoge_settings_get_source_path(settings), AGOGE_FILE_PROGRAM);
     for (unsigned i = 0; i < job->n_modules; i++) {
         const AgogeSource *source = job->modules[i].source;
-        for (size_t j = 0; source && agoge_source_get_files(source)[j]; j++)
-            set_role(claims, agoge_source_get_files(source)[j], AGOGE_FILE_PROGRAM);
+        for (size_t j = 0; source && source->paths[j]; j++)
+            set_role(claims, source->paths[j], AGOGE_FILE_PROGRAM);
     }
     return claims;
 }

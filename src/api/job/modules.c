@@ -4,7 +4,7 @@
 #include "model/error.h"
 #include "model/signature.h"
 #include "project/project.h"
-#include "source/build-log.h"
+#include "source/source.h"
 
 static const char *get_variant(const AgogeJob *job)
 {
@@ -50,7 +50,7 @@ static bool load_source(AgogeJob *job, const AgogeSettings *settings, GError **e
 
     job->modules = g_renew(AgogeModule, job->modules, job->n_modules + 1);
     job->modules[job->n_modules++] = (AgogeModule){source};
-    for (const char *const *path = agoge_source_get_files(source); *path; path++)
+    for (const char *const *path = source->paths; *path; path++)
         agoge_result_add_file(job->context.result, *path);
     return true;
 }
@@ -142,8 +142,7 @@ static bool fail_to_compile(const AgogeModule *module, GError **error)
         return agoge_fail(error, AGOGE_ERROR_BUILD,
                           "the driver refuses '%s'; build it again from its source",
                           module->binary->path);
-    return agoge_fail(error, AGOGE_ERROR_BUILD, "%s does not compile",
-                      agoge_source_get_path(module->source));
+    return agoge_fail(error, AGOGE_ERROR_BUILD, "%s does not compile", module->source->path);
 }
 
 static bool has_place_of(const AgogeDiagnostics *list, const AgogeDiagnostic *wanted)

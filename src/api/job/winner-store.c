@@ -36,8 +36,8 @@ char *agoge_job_digest_texts(const AgogeJob *job)
 
     for (unsigned i = 0; i < job->n_modules; i++) {
         const AgogeSource *source = job->modules[i].source;
-        for (size_t j = 0; agoge_source_get_files(source)[j]; j++)
-            digest_text(digest, agoge_source_get_file_text(source, j));
+        for (size_t j = 0; source->paths[j]; j++)
+            digest_text(digest, source->texts[j]);
     }
     if (agoge_settings_has_steps(job->settings))
         digest_text(digest, agoge_settings_get_pipeline(job->settings)->text);
@@ -46,7 +46,7 @@ char *agoge_job_digest_texts(const AgogeJob *job)
 
 static char *find_store(const AgogeJob *job)
 {
-    const char *path = agoge_source_get_path(job->modules->source);
+    const char *path = job->modules->source->path;
     g_autofree char *real = realpath(path, NULL);
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, real ? real : path, -1);
 
@@ -65,8 +65,7 @@ static char *name_group(const AgogeJob *job, const char *kernel)
     digest_text(digest, job->device->platform_name);
     digest_text(digest, project);
     digest_text(digest, kernel);
-    for (const char *const *option = agoge_source_get_options(job->modules->source); *option;
-         option++)
+    for (const char *const *option = job->modules->source->options; *option; option++)
         digest_text(digest, g_str_has_prefix(*option, "-I") ? "-I" : *option);
     return g_strndup(g_checksum_get_string(digest), 32);
 }

@@ -186,19 +186,18 @@ AgogeBuild *agoge_build_start(AgogeRunner *runner, const AgogeSource *source, co
         return NULL;
 
     const AgogeDevice *device = runner->device;
-    g_autofree char *key =
-        agoge_cache_key(agoge_source_get_key(source), device->name, device->driver_version,
-                        agoge_device_get_text(device, "platform_version"), NULL);
+    g_autofree char *key = agoge_cache_key(source->key, device->name, device->driver_version,
+                                           agoge_device_get_text(device, "platform_version"), NULL);
     AgogeBuild *build = find_kept(runner, key);
     if (build)
         return build;
 
-    g_autofree char *options = agoge_source_get_driver_options(source);
-    build = build_new(runner, key, agoge_source_get_flat_text(source), options);
+    const char *options = source->driver_options;
+    build = build_new(runner, key, source->flat_text, options);
     /* A simulator's findings need the source. */
     g_autoptr(GBytes) binary = device->type == AGOGE_DEVICE_OTHER ? NULL : load_from_cache(build);
-    g_debug("build: %s for %s from %s, with the options \"%s\"", agoge_source_get_path(source),
-            device->name, binary ? "a cached binary" : "its text", options);
+    g_debug("build: %s for %s from %s, with the options \"%s\"", source->path, device->name,
+            binary ? "a cached binary" : "its text", options);
     return start_and_keep(build, binary, wait, error);
 }
 

@@ -125,7 +125,7 @@ static void populate_async(GtkSourceCompletionProvider *provider,
         g_task_return_pointer(task, g_list_store_new(GTK_SOURCE_TYPE_COMPLETION_PROPOSAL),
                               g_object_unref);
     else
-        agoge_assistant_ask(AGOGE_ASSISTANT(provider), agoge_language_complete,
+        agoge_assistant_ask(AGOGE_ASSISTANT(provider), AGOGE_QUESTION_COMPLETIONS,
                             gtk_source_completion_context_get_view(context), &start, cancellable,
                             on_answered, g_steal_pointer(&task));
 }

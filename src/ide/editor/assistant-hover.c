@@ -46,7 +46,7 @@ static void populate_async(GtkSourceHoverProvider *provider, GtkSourceHoverConte
         return;
     }
     g_task_set_task_data(task, g_object_ref(display), g_object_unref);
-    agoge_assistant_ask(AGOGE_ASSISTANT(provider), agoge_language_describe,
+    agoge_assistant_ask(AGOGE_ASSISTANT(provider), AGOGE_QUESTION_MEANING,
                         gtk_source_hover_context_get_view(context), &iter, cancellable,
                         on_described, g_steal_pointer(&task));
 }

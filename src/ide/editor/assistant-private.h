@@ -3,11 +3,6 @@
 #include "editor/assistant.h"
 #include "run/lane.h"
 
-/* Any of the agoge_language_ calls that take a position. */
-typedef GPtrArray *(*AgogeQuestion)(AgogeLanguage *language, const AgogeSettings *settings,
-                                    unsigned line, unsigned column, GCancellable *cancellable,
-                                    GError **error);
-
 struct _AgogeAssistant {
     GObject parent_instance;
 

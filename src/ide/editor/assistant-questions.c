@@ -20,8 +20,8 @@ static void ask_in_thread(GTask *task, AgogeSession *session)
         agoge_language_set_device(self->language, request->device);
     self->language_device = request->device;
 
-    GPtrArray *answer = request->question(self->language, request->settings, request->line,
-                                          request->column, self->closing, &error);
+    GPtrArray *answer = agoge_language_ask(self->language, request->question, request->settings,
+                                           request->line, request->column, self->closing, &error);
     if (answer)
         g_task_return_pointer(task, answer, (GDestroyNotify)g_ptr_array_unref);
     else

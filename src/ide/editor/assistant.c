@@ -47,12 +47,6 @@ static void attend_to(AgogeAssistant *self, AgogeEditor *editor)
     }
 }
 
-static GPtrArray *diagnose(AgogeLanguage *language, const AgogeSettings *settings, unsigned line,
-                           unsigned column, GCancellable *cancellable, GError **error)
-{
-    return agoge_language_diagnose(language, settings, cancellable, error);
-}
-
 static void on_diagnosed(GObject *object, GAsyncResult *result, void *user_data)
 {
     AgogeAssistant *self = AGOGE_ASSISTANT(object);
@@ -75,7 +69,7 @@ static void on_diagnose_timer(void *data)
     self->diagnose_timer = 0;
     self->diagnosing = g_cancellable_new();
     if (self->editor)
-        ask_at_cursor(self, self->editor, diagnose, self->diagnosing, on_diagnosed);
+        ask_at_cursor(self, self->editor, AGOGE_QUESTION_PROBLEMS, self->diagnosing, on_diagnosed);
 }
 
 void agoge_assistant_diagnose(AgogeAssistant *self, AgogeEditor *editor)
@@ -101,7 +95,7 @@ static void on_hint_timer(void *data)
     self->hint_timer = 0;
     self->hinting = g_cancellable_new();
     if (self->editor)
-        ask_at_cursor(self, self->editor, agoge_language_hint_call, self->hinting, on_hinted);
+        ask_at_cursor(self, self->editor, AGOGE_QUESTION_CALL, self->hinting, on_hinted);
 }
 
 static bool is_in_parentheses(GtkTextIter iter)
@@ -160,7 +154,7 @@ static void on_definition_found(GObject *object, GAsyncResult *result, void *use
 
 void agoge_assistant_find_definition(AgogeAssistant *self, AgogeEditor *editor)
 {
-    ask_at_cursor(self, editor, agoge_language_find_definition, NULL, on_definition_found);
+    ask_at_cursor(self, editor, AGOGE_QUESTION_DEFINITION, NULL, on_definition_found);
 }
 
 static void on_click(AgogeEditor *editor, int n_presses, double x, double y, GtkGesture *gesture)
@@ -174,8 +168,8 @@ static void on_click(AgogeEditor *editor, int n_presses, double x, double y, Gtk
         return;
     gtk_text_view_window_to_buffer_coords(view, GTK_TEXT_WINDOW_WIDGET, x, y, &buffer_x, &buffer_y);
     if (gtk_text_view_get_iter_at_location(view, &iter, buffer_x, buffer_y))
-        agoge_assistant_ask(get_assistant(editor), agoge_language_find_definition,
-                            GTK_SOURCE_VIEW(view), &iter, NULL, on_definition_found, NULL);
+        agoge_assistant_ask(get_assistant(editor), AGOGE_QUESTION_DEFINITION, GTK_SOURCE_VIEW(view),
+                            &iter, NULL, on_definition_found, NULL);
 }
 
 void agoge_assistant_attach(AgogeAssistant *self, AgogeEditor *editor)

@@ -27,8 +27,8 @@ static bool is_used(const AgogeJob *job, const char *name)
                     g_ptr_array_find_with_equal_func(pipeline->used_names, name, g_str_equal, NULL);
 
     for (unsigned i = 0; (source = agoge_job_get_source(job, i)); i++) {
-        for (size_t file = 0; agoge_source_get_files(source)[file]; file++)
-            is_found |= mentions(agoge_source_get_file_text(source, file), name);
+        for (size_t file = 0; source->paths[file]; file++)
+            is_found |= mentions(source->texts[file], name);
     }
     for (const char *const *define = options->defines; *define; define++)
         is_found |= mentions(strchr(*define, '='), name);
@@ -38,12 +38,11 @@ static bool is_used(const AgogeJob *job, const char *name)
 /* A #define that is under no condition beats -D. */
 static bool check_is_not_fixed(const AgogeSource *source, const char *name, GError **error)
 {
-    g_autoptr(AgogeSourceFile) file =
-        agoge_source_file_new("", g_strdup(agoge_source_get_text(source)));
+    g_autoptr(AgogeSourceFile) file = agoge_source_file_new("", g_strdup(source->text));
 
     for (guint i = 0; i < file->directives->len; i++) {
         const AgogeDirective *directive = &g_array_index(file->directives, AgogeDirective, i);
-        AgogePlace place = {agoge_source_get_path(source), directive->line, 1};
+        AgogePlace place = {source->path, directive->line, 1};
         if (directive->depth == 0 && agoge_directive_is(directive, "define") &&
             g_str_has_prefix(directive->rest, name) &&
             agoge_identifier_length(directive->rest) == strlen(name))

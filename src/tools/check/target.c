@@ -19,7 +19,7 @@ AgogePlace agoge_log_site_get_place(const AgogeLogSite *site, const AgogeTrial *
     AgogePlace place = {agoge_source_find_path(source, site->file), site->line, site->column};
 
     /* The compiler shortens a path that shares folders with the working directory. */
-    for (const char *const *file = agoge_source_get_files(source); site->file && *file; file++) {
+    for (const char *const *file = source->paths; site->file && *file; file++) {
         g_autofree char *ending = g_strconcat("/", site->file, NULL);
         if (!place.file && g_str_has_suffix(*file, ending))
             place.file = *file;

@@ -27,7 +27,7 @@ static GPtrArray *replay(AgogeCheck *check, AgogeTrial *trial, const AgogeDevice
 
 static bool source_matches(const AgogeTrial *trial, const char *pattern)
 {
-    return g_regex_match_simple(pattern, agoge_source_get_flat_text(trial->source), G_REGEX_RAW, 0);
+    return g_regex_match_simple(pattern, trial->source->flat_text, G_REGEX_RAW, 0);
 }
 
 /* Those in the source may be another kernel's. Atomics on local memory come with a barrier. */

@@ -54,13 +54,12 @@ static void add_programs(AgogeExport *export, const AgogeJob *job)
         agoge_slots_add(export->slots, "sources",
                         "/* %s, with its headers and constants in place. */\n"
                         "static const char *lines%s[] = {\n",
-                        COMMENT(OWN(g_path_get_basename(agoge_source_get_path(source)))), suffix);
-        agoge_c_append_lines(agoge_slots_get(export->slots, "sources"),
-                             agoge_source_get_flat_text(source));
+                        COMMENT(OWN(g_path_get_basename(source->path))), suffix);
+        agoge_c_append_lines(agoge_slots_get(export->slots, "sources"), source->flat_text);
         ADD("sources", "};\n");
         ADD("objects", "    cl_program program%s;", suffix);
         ADD("building", "    host->program%s = build(host, lines%s, COUNT(lines%s), %s);", suffix,
-            suffix, suffix, LITERAL(OWN(agoge_source_get_driver_options(source))));
+            suffix, suffix, LITERAL(source->driver_options));
         ADD("closing", "    release_program(host, old.program%s);", suffix);
     }
 }
@@ -134,8 +133,7 @@ bool agoge_job_export_host(AgogeJob *job, const char *folder, AgogeExportFlags f
                           "an exported host runs on one device; name only one with --device");
 
     bool is_project = schedule->pipeline->has_steps;
-    const char *path =
-        is_project ? schedule->pipeline->path : agoge_source_get_path(agoge_job_get_source(job, 0));
+    const char *path = is_project ? schedule->pipeline->path : agoge_job_get_source(job, 0)->path;
     g_autofree char *stem = g_path_get_basename(path);
     *(strrchr(stem, '.') ?: strchr(stem, '\0')) = '\0';
     g_autofree char *prefix = agoge_c_identifier(is_project ? stem : schedule->tasks->kernel->name);

@@ -87,21 +87,6 @@ static AgogeSettings *copy_build_settings(const AgogeSettings *settings)
     return copy;
 }
 
-/* The project's other steps would then miss the kernels of its own source. */
-static bool is_source_of_a_step(const AgogeSettings *settings)
-{
-    const GPtrArray *sources = agoge_settings_get_pipeline(settings)->sources;
-    g_autofree char *own = g_canonicalize_filename(agoge_settings_get_source_path(settings), NULL);
-
-    for (guint i = 1; i < sources->len; i++) {
-        g_autofree char *path =
-            g_canonicalize_filename(((const AgogeKey *)sources->pdata[i])->text, NULL);
-        if (g_str_equal(path, own))
-            return true;
-    }
-    return false;
-}
-
 static void aim(AgogeSettings *settings, const char *kernel)
 {
     agoge_settings_set_make_up_values(settings, true);
@@ -127,9 +112,11 @@ char *agoge_language_explain_argument(AgogeSession *session, const AgogeSettings
     g_autoptr(GError) error = NULL;
     g_autoptr(AgogeSettings) whole = agoge_settings_copy(settings);
     aim(whole, kernel);
-    bool is_other = agoge_settings_has_steps(whole)
-                        ? is_source_of_a_step(whole)
-                        : !g_str_equal(agoge_settings_get_options(whole)->kernel, kernel);
+    /* With a step's file as the source, the other steps would miss the project's own kernels. */
+    bool is_other =
+        agoge_settings_has_steps(whole)
+            ? agoge_settings_has_step_source(whole, agoge_settings_get_source_path(whole))
+            : !g_str_equal(agoge_settings_get_options(whole)->kernel, kernel);
     char *text = is_other ? NULL : plan_and_describe(session, whole, symbol, &error);
     if (!text && !error) {
         g_autoptr(AgogeSettings) bare = copy_build_settings(agoge_job_get_settings(job));

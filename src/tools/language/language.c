@@ -1,11 +1,12 @@
-#include "protocol/language.h"
+#include <agoge/unstable/language.h>
 
 #include "project/project.h"
-#include "source/client.h"
+#include "protocol/analysis.h"
+#include "source/analyzer.h"
 #include "source/source-text.h"
 
 struct AgogeLanguage {
-    AgogeHelper *helper;
+    AgogeAnalyzer *analyzer;
     GVariant *dialect;
     AgogeDeviceType device_type;
     size_t max_group_size;
@@ -14,6 +15,7 @@ struct AgogeLanguage {
 AgogeLanguage *agoge_language_new(void)
 {
     AgogeLanguage *language = g_new0(AgogeLanguage, 1);
+    language->analyzer = agoge_analyzer_new();
     agoge_language_set_device(language, NULL);
     return language;
 }
@@ -22,7 +24,7 @@ void agoge_language_free(AgogeLanguage *language)
 {
     if (!language)
         return;
-    g_clear_pointer(&language->helper, agoge_helper_free);
+    agoge_analyzer_free(language->analyzer);
     g_variant_unref(language->dialect);
     g_free(language);
 }
@@ -49,59 +51,16 @@ static AgogeSource *load_source(const AgogeLanguage *language, const AgogeSettin
     return agoge_source_load(special, error);
 }
 
-static GPtrArray *ask(AgogeLanguage *language, uint32_t kind, const AgogeSettings *settings,
-                      unsigned line, unsigned column, GCancellable *cancellable, GError **error)
+GPtrArray *agoge_language_ask(AgogeLanguage *language, AgogeQuestion question,
+                              const AgogeSettings *settings, unsigned line, unsigned column,
+                              GCancellable *cancellable, GError **error)
 {
+    g_return_val_if_fail(question <= AGOGE_QUESTION_SYMBOLS, NULL);
     g_autoptr(AgogeSource) source = load_source(language, settings, error);
     if (!source)
         return NULL;
-
-    GVariant *query = g_variant_new("(@" AGOGE_INPUT_VARIANT "uu)",
-                                    agoge_source_to_input(source, language->dialect), line, column);
-    g_autoptr(GVariant) reply =
-        agoge_analyzer_call(&language->helper, kind, query, agoge_query_get_reply_type(kind),
-                            &(AgogeWait){.cancellable = cancellable}, error);
-    return reply ? agoge_records_from_variant(reply) : NULL;
-}
-
-GPtrArray *agoge_language_diagnose(AgogeLanguage *language, const AgogeSettings *settings,
-                                   GCancellable *cancellable, GError **error)
-{
-    return ask(language, AGOGE_ANALYZE_PROBLEMS, settings, 1, 1, cancellable, error);
-}
-
-GPtrArray *agoge_language_complete(AgogeLanguage *language, const AgogeSettings *settings,
-                                   unsigned line, unsigned column, GCancellable *cancellable,
-                                   GError **error)
-{
-    return ask(language, AGOGE_ANALYZE_COMPLETIONS, settings, line, column, cancellable, error);
-}
-
-GPtrArray *agoge_language_hint_call(AgogeLanguage *language, const AgogeSettings *settings,
-                                    unsigned line, unsigned column, GCancellable *cancellable,
-                                    GError **error)
-{
-    return ask(language, AGOGE_ANALYZE_CALL, settings, line, column, cancellable, error);
-}
-
-GPtrArray *agoge_language_describe(AgogeLanguage *language, const AgogeSettings *settings,
-                                   unsigned line, unsigned column, GCancellable *cancellable,
-                                   GError **error)
-{
-    return ask(language, AGOGE_ANALYZE_MEANING, settings, line, column, cancellable, error);
-}
-
-GPtrArray *agoge_language_find_definition(AgogeLanguage *language, const AgogeSettings *settings,
-                                          unsigned line, unsigned column, GCancellable *cancellable,
-                                          GError **error)
-{
-    return ask(language, AGOGE_ANALYZE_DEFINITION, settings, line, column, cancellable, error);
-}
-
-GPtrArray *agoge_language_list_symbols(AgogeLanguage *language, const AgogeSettings *settings,
-                                       GCancellable *cancellable, GError **error)
-{
-    return ask(language, AGOGE_ANALYZE_SYMBOLS, settings, 1, 1, cancellable, error);
+    return agoge_analyzer_ask(language->analyzer, question, source, language->dialect, line, column,
+                              &(AgogeWait){.cancellable = cancellable}, error);
 }
 
 char *agoge_language_read_file(const char *path, GError **error)

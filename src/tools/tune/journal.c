@@ -25,7 +25,7 @@ static bool is_text(const AgogeJob *job, const char *path)
     bool is = agoge_is_project_path(path);
 
     for (unsigned i = 0; (source = agoge_job_get_source(job, i)); i++)
-        is |= g_strv_contains(agoge_source_get_files(source), path);
+        is |= g_strv_contains(source->paths, path);
     return is;
 }
 
