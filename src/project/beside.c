@@ -1,4 +1,5 @@
 /* From a source to the project that names it. */
+#include <agoge/unstable/support.h>
 #include <string.h>
 
 #include "model/settings.h"
@@ -6,16 +7,8 @@
 
 static bool is_about(const AgogeSettings *project, const char *source)
 {
-    const GPtrArray *sources = agoge_settings_get_pipeline(project)->sources;
-
-    for (guint i = 0; i < sources->len; i++) {
-        const AgogeKey *key = sources->pdata[i];
-        g_autofree char *named = g_canonicalize_filename(
-            key ? key->text : agoge_settings_get_source_path(project), NULL);
-        if (g_str_equal(named, source))
-            return true;
-    }
-    return false;
+    g_autofree char *own = g_canonicalize_filename(agoge_settings_get_source_path(project), NULL);
+    return g_str_equal(own, source) || agoge_settings_has_step_source(project, source);
 }
 
 static AgogeSettings *load_if_about(const char *path, const char *source, GError **error)
@@ -23,11 +16,6 @@ static AgogeSettings *load_if_about(const char *path, const char *source, GError
     g_autoptr(AgogeSettings) project =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? agoge_project_load(path, error) : NULL;
     return project && is_about(project, source) ? g_steal_pointer(&project) : NULL;
-}
-
-static int by_name(gconstpointer a, gconstpointer b)
-{
-    return strcmp(a, b);
 }
 
 /* Projects that do not load are passed over, since they may be about any source. */
@@ -40,7 +28,8 @@ static AgogeSettings *search_folder(const char *source)
 
     for (const char *name; dir && (name = g_dir_read_name(dir));) {
         if (agoge_is_project_path(name))
-            paths = g_slist_insert_sorted(paths, g_build_filename(folder, name, NULL), by_name);
+            paths = g_slist_insert_sorted(paths, g_build_filename(folder, name, NULL),
+                                          (GCompareFunc)strcmp);
     }
     for (const GSList *path = paths; path && !project; path = path->next)
         project = load_if_about(path->data, source, NULL);

@@ -11,7 +11,7 @@ void agoge_project_file_free(AgogeProjectFile *file)
 {
     if (!file)
         return;
-    g_free(file->path);
+    agoge_pipeline_unref(file->pipeline);
     g_key_file_unref(file->keys);
     g_hash_table_unref(file->lines);
     g_free(file);
@@ -83,7 +83,7 @@ AgogeProjectFile *agoge_project_file_new(const char *path, const char *text, con
 {
     g_autoptr(AgogeProjectFile) file = g_new(AgogeProjectFile, 1);
     *file =
-        (AgogeProjectFile){g_strdup(path), g_key_file_new(),
+        (AgogeProjectFile){agoge_pipeline_new(path, text), g_key_file_new(),
                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), variant};
     g_autofree char *utf8 = agoge_to_utf8(text, -1);
     g_auto(GStrv) lines = g_strsplit(utf8, "\n", -1);
@@ -110,14 +110,14 @@ static char *spell_key(const AgogeProjectFile *file, const char *group, const ch
 {
     g_autofree char *special = file->variant ? g_strdup_printf("%s[%s]", key, file->variant) : NULL;
 
-    if (group && special && line_of(file, group, special))
+    if (special && line_of(file, group, special))
         return g_steal_pointer(&special);
-    return group && line_of(file, group, key) ? g_strdup(key) : NULL;
+    return line_of(file, group, key) ? g_strdup(key) : NULL;
 }
 
 char **agoge_project_file_get_keys(const AgogeProjectFile *file, const char *group)
 {
-    g_auto(GStrv) all = group ? g_key_file_get_keys(file->keys, group, NULL, NULL) : NULL;
+    g_auto(GStrv) all = g_key_file_get_keys(file->keys, group, NULL, NULL);
     g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
 
     for (char **spelled = all; spelled && *spelled; spelled++) {
@@ -163,28 +163,18 @@ char **agoge_project_file_get_list(const AgogeProjectFile *file, const char *gro
     return items ? items : g_new0(char *, 1);
 }
 
-AgogePlace agoge_project_file_locate(const AgogeProjectFile *file, const char *group,
-                                     const char *key)
+AgogeKey *agoge_key_read(const AgogeProjectFile *file, const char *group, const char *name)
 {
-    g_autofree char *spelled = key ? spell_key(file, group, key) : NULL;
-    unsigned line = group ? line_of(file, group, spelled) : 0;
-    return (AgogePlace){line ? file->path : NULL, line, line ? 1 : 0};
-}
+    char *text = name ? agoge_project_file_get(file, group, name) : g_strdup(group);
+    if (!text)
+        return NULL;
 
-bool agoge_project_file_blame(const AgogeProjectFile *file, const char *group, const char *key,
-                              GError **error)
-{
-    g_autofree char *label = g_strconcat("[", group, "]", key ? " " : "", key, NULL);
-    return agoge_key_blame(&(AgogeKey){label, agoge_project_file_locate(file, group, key)}, error);
-}
-
-bool agoge_project_file_fail(const AgogeProjectFile *file, const char *group, const char *key,
-                             GError **error, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_autofree char *message = agoge_format_va(format, args);
-    va_end(args);
-    agoge_fail(error, AGOGE_ERROR_INPUT, "%s", message);
-    return agoge_project_file_blame(file, group, key, error);
+    g_autofree char *spelled = name ? spell_key(file, group, name) : NULL;
+    AgogeKey *key = g_new(AgogeKey, 1);
+    *key = (AgogeKey){.label = g_strconcat("[", group, "]", name ? " " : "", name, NULL),
+                      .place = {file->pipeline->path, line_of(file, group, spelled), 1},
+                      .name = g_strdup(name && strchr(name, '.') ? strchr(name, '.') + 1 : name),
+                      .text = text};
+    g_ptr_array_add(file->pipeline->keys, key);
+    return key;
 }

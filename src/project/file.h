@@ -8,7 +8,7 @@
 #define AGOGE_PROJECT_FORMAT 1
 
 typedef struct {
-    char *path;
+    AgogePipeline *pipeline; /* has the path and the text, and owns each key that is read */
     GKeyFile *keys;
     GHashTable *lines;   /* "group\nkey" -> line; a group's own is under "group\n" */
     const char *variant; /* the type of device whose key[variant] wins, or NULL */
@@ -21,24 +21,27 @@ void agoge_project_file_free(AgogeProjectFile *file);
 /* The keys that apply, without their variants. Empty for a missing group. */
 char **agoge_project_file_get_keys(const AgogeProjectFile *file, const char *group);
 
-/* NULL for a missing key, or a NULL group. */
+/* NULL for a missing key. */
 char *agoge_project_file_get(const AgogeProjectFile *file, const char *group, const char *key);
 char **agoge_project_file_get_list(const AgogeProjectFile *file, const char *group,
                                    const char *key);
 
-/* Puts the line and the key before the message of `error`, and returns false. `key` may be NULL. An
- * error that already has a place keeps it. */
-bool agoge_project_file_blame(const AgogeProjectFile *file, const char *group, const char *key,
-                              GError **error);
-bool agoge_project_file_fail(const AgogeProjectFile *file, const char *group, const char *key,
-                             GError **error, const char *format, ...) G_GNUC_PRINTF(5, 6);
-
-AgogePlace agoge_project_file_locate(const AgogeProjectFile *file, const char *group,
-                                     const char *key);
-
-/* Checks the form; what needs the kernels is checked when they are planned. `text` is the file's.
+/* The same with its label and line, to keep or to blame. A NULL `name` gives the group's heading.
  */
-AgogePipeline *agoge_project_file_read_pipeline(const AgogeProjectFile *file, const char *text,
-                                                GError **error);
+AgogeKey *agoge_key_read(const AgogeProjectFile *file, const char *group, const char *name);
+
+/* steps.c: fills the pipeline and checks its form. What needs the kernels is checked in planning.
+ */
+bool agoge_project_file_read_pipeline(const AgogeProjectFile *file, GError **error);
+
+/* paths.c: between a project's folder and the working directory. */
+typedef char *(*AgogePathMove)(const char *path, const char *project);
+
+char *agoge_path_from_project(const char *path, const char *project);
+char *agoge_path_into_project(const char *path, const char *project);
+
+/* An option's text, or with a NULL option a value, with the path in it moved if it has one. */
+char *agoge_move_paths(const char *option, const char *text, AgogePathMove move,
+                       const char *project);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeProjectFile, agoge_project_file_free)

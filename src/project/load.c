@@ -4,7 +4,7 @@
 #include "model/options.h"
 #include "model/settings.h"
 #include "model/text.h"
-#include "project/paths.h"
+#include "project/file.h"
 #include "project/project.h"
 #include "source/source-text.h"
 
@@ -21,26 +21,25 @@ bool agoge_option_is_stored(const AgogeOption *option)
 
 static bool check_format(const AgogeProjectFile *file, GError **error)
 {
-    g_autofree char *text = agoge_project_file_get(file, "project", "format");
+    const AgogeKey *key = agoge_key_read(file, "project", "format");
     guint64 format;
 
-    if (!text)
-        return agoge_fail_at(error, AGOGE_ERROR_INPUT, &(AgogePlace){file->path, 1, 1},
+    if (!key)
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, &(AgogePlace){file->pipeline->path, 1, 1},
                              "this is not a project: it lacks format=%d under [project]",
                              AGOGE_PROJECT_FORMAT);
-    if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT64, &format, NULL))
-        return agoge_project_file_fail(file, "project", "format", error, "write format=%d",
-                                       AGOGE_PROJECT_FORMAT);
+    if (!g_ascii_string_to_unsigned(key->text, 10, 1, G_MAXUINT64, &format, NULL))
+        return agoge_key_fail(key, error, "write format=%d", AGOGE_PROJECT_FORMAT);
     return format <= AGOGE_PROJECT_FORMAT ||
-           agoge_project_file_fail(file, "project", "format", error,
-                                   "format %s needs a newer Agoge; this one reads format %d", text,
-                                   AGOGE_PROJECT_FORMAT);
+           agoge_key_fail(key, error, "format %s needs a newer Agoge; this one reads format %d",
+                          key->text, AGOGE_PROJECT_FORMAT);
 }
 
 static bool set_option(const AgogeProjectFile *file, AgogeSettings *settings, const char *option,
                        const char *name, const char *text, GError **error)
 {
-    g_autofree char *moved = agoge_move_paths(option, text, agoge_path_from_project, file->path);
+    g_autofree char *moved =
+        agoge_move_paths(option, text, agoge_path_from_project, file->pipeline->path);
     return name ? agoge_settings_set_named(settings, option, name, moved, error)
                 : agoge_settings_set(settings, option, moved, error);
 }
@@ -93,12 +92,12 @@ static bool read_options(const AgogeProjectFile *file, AgogeSettings *settings, 
 
     for (char **key = keys; *key; key++) {
         if (!g_strv_contains(own_keys, *key) && !read_option(file, settings, *key, error))
-            return agoge_project_file_blame(file, "project", *key, error);
+            return agoge_key_blame(agoge_key_read(file, "project", *key), error);
     }
     if (!source || !*source || agoge_is_project_path(source))
-        return agoge_project_file_fail(file, "project", source ? "source" : NULL, error,
-                                       "name the kernels' file: source=NAME.cl");
-    g_autofree char *path = agoge_path_from_project(source, file->path);
+        return agoge_key_fail(agoge_key_read(file, "project", source ? "source" : NULL), error,
+                              "name the kernels' file: source=NAME.cl");
+    g_autofree char *path = agoge_path_from_project(source, file->pipeline->path);
     agoge_settings_set_source(settings, path, NULL);
     return true;
 }
@@ -108,12 +107,11 @@ static AgogeSettings *read_project(const char *path, const char *text, const cha
 {
     g_autoptr(AgogeProjectFile) file = agoge_project_file_new(path, text, variant, error);
     g_autoptr(AgogeSettings) settings = agoge_settings_new();
-    if (!file || !check_format(file, error) || !read_options(file, settings, error))
+    if (!file || !check_format(file, error) || !read_options(file, settings, error) ||
+        !agoge_project_file_read_pipeline(file, error))
         return NULL;
 
-    g_autoptr(AgogePipeline) pipeline = agoge_project_file_read_pipeline(file, text, error);
-    if (!pipeline)
-        return NULL;
+    const AgogePipeline *pipeline = file->pipeline;
     for (guint i = 0; i < pipeline->values->len; i++) {
         const AgogePipelineValue *value = pipeline->values->pdata[i];
         if (value->value)

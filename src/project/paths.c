@@ -1,8 +1,7 @@
-#include "project/paths.h"
-
 #include <agoge/file.h>
-
 #include <string.h>
+
+#include "project/file.h"
 
 char *agoge_path_from_project(const char *path, const char *project)
 {

@@ -2,8 +2,6 @@
 
 #include <agoge/project.h>
 
-#include "project/file.h"
-
 /* The project that is the source of `settings`, with those as overrides. */
 AgogeSettings *agoge_project_open(const AgogeSettings *settings, GError **error);
 

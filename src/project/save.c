@@ -3,7 +3,7 @@
 #include "formats/output.h"
 #include "model/error.h"
 #include "model/settings.h"
-#include "project/paths.h"
+#include "project/file.h"
 #include "project/project.h"
 
 typedef struct {
@@ -95,7 +95,7 @@ static void move_source(Writer *writer, const AgogeProjectFile *file, const char
     g_autofree char *own = agoge_project_file_get(file, "project", "source");
     g_autofree char *path = g_strcmp0(text, own) == 0
                                 ? g_strdup(agoge_settings_get_source_path(writer->settings))
-                                : agoge_path_from_project(text, file->path);
+                                : agoge_path_from_project(text, file->pipeline->path);
     g_autofree char *moved = agoge_path_into_project(path, writer->path);
 
     write_text(writer, group, key, "source", moved);
@@ -117,13 +117,13 @@ static void move_key(Writer *writer, const AgogeProjectFile *file, const char *g
         g_auto(GStrv) folders = agoge_project_file_get_list(file, group, key);
         for (char **folder = folders; *folder; folder++) {
             g_autofree char *written = *folder;
-            *folder = agoge_path_from_project(written, file->path);
+            *folder = agoge_path_from_project(written, file->pipeline->path);
         }
         write_list(writer, key, name, (const char *const *)folders);
     } else if ((is_option && strchr(key, '.')) || (is_variant && g_str_equal(group, "values"))) {
         const char *option = is_option ? name : NULL;
         g_autofree char *found =
-            agoge_move_paths(option, text, agoge_path_from_project, file->path);
+            agoge_move_paths(option, text, agoge_path_from_project, file->pipeline->path);
         write_text(writer, group, key, option, found);
     }
 }

@@ -3,7 +3,6 @@
 
 #include "model/text.h"
 #include "project/file.h"
-#include "project/paths.h"
 
 #define DEEPEST_LOOP 16
 
@@ -14,11 +13,6 @@ static const char *const step_keys[] = {"kernel",  "global",    "local",  "offse
                                         "require", "otherwise", "source", NULL};
 static const char *const loop_keys[] = {"steps",      "count", "until",      "every",
                                         "test-steps", "leap",  "leap-steps", NULL};
-
-typedef struct {
-    const AgogeProjectFile *file;
-    AgogePipeline *pipeline;
-} Reader;
 
 static bool has_steps(const AgogeProjectFile *file)
 {
@@ -44,8 +38,8 @@ static bool check_keys(const AgogeProjectFile *file, const char *group, const ch
             continue;
         g_autofree char *hint = agoge_hint(stem, known, "it can have");
         bool may_be_argument = known == step_keys && !agoge_suggest(stem, known);
-        return agoge_project_file_fail(file, group, *key, error, "there is no such key%s%s", hint,
-                                       may_be_argument ? "; an argument is set as arg.NAME=" : "");
+        return agoge_key_fail(agoge_key_read(file, group, *key), error, "there is no such key%s%s",
+                              hint, may_be_argument ? "; an argument is set as arg.NAME=" : "");
     }
     return true;
 }
@@ -69,8 +63,8 @@ static bool check_keys_apply(const AgogeProjectFile *file, const char *group, GE
         g_autofree char *stem = g_strndup(*key, strcspn(*key, "["));
         const char *needed = g_str_equal(stem, "otherwise") ? "require" : "kernel";
         if (!g_strv_contains(without_kernel, stem) && !has_any_variant(keys, needed))
-            return agoge_project_file_fail(file, group, *key, error,
-                                           "this has no effect in a step without %s=", needed);
+            return agoge_key_fail(agoge_key_read(file, group, *key), error,
+                                  "this has no effect in a step without %s=", needed);
     }
     return true;
 }
@@ -81,67 +75,46 @@ static bool check_lists(const AgogeProjectFile *file, const char *group, GError 
                                         "steps",   "test-steps", "leap-steps"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        g_autofree char *text = agoge_project_file_get(file, group, lists[i]);
-        if (text && strchr(text, ','))
-            return agoge_project_file_fail(file, group, lists[i], error,
-                                           "the names in a list are separated by ;");
+        const AgogeKey *key = agoge_key_read(file, group, lists[i]);
+        if (key && strchr(key->text, ','))
+            return agoge_key_fail(key, error, "the names in a list are separated by ;");
     }
     return true;
 }
 
-/* `name` is NULL for the group's heading. NULL if the group has no such key. */
-static AgogeKey *read_key(const Reader *reader, const char *group, const char *name)
+static AgogeKey *read_number(const AgogeProjectFile *file, const char *group, const char *name)
 {
-    char *text = name ? agoge_project_file_get(reader->file, group, name) : g_strdup(group);
-    if (!text)
-        return NULL;
-
-    AgogeKey *key = g_new(AgogeKey, 1);
-    *key = (AgogeKey){.label = g_strconcat("[", group, "]", name ? " " : "", name, NULL),
-                      .place = agoge_project_file_locate(reader->file, group, name),
-                      .name = g_strdup(name && strchr(name, '.') ? strchr(name, '.') + 1 : name),
-                      .text = text};
-    key->place.file = reader->pipeline->path;
-    g_ptr_array_add(reader->pipeline->keys, key);
+    AgogeKey *key = agoge_key_read(file, group, name);
+    if (key)
+        key->expression = agoge_expression_new(key->text);
     return key;
 }
 
-static AgogeKey *read_expression(const Reader *reader, const char *group, const char *name,
-                                 AgogeExpression *(*parse)(const char *))
+static AgogeKey *read_sizes(const AgogeProjectFile *file, const char *group, const char *name)
 {
-    AgogeKey *key = read_key(reader, group, name);
+    AgogeKey *key = agoge_key_read(file, group, name);
     if (key)
-        key->expression = parse(key->text);
+        key->expression = agoge_expression_new_for_sizes(key->text);
     return key;
 }
 
-static AgogeKey *read_number(const Reader *reader, const char *group, const char *name)
+static AgogeKey *read_list(const AgogeProjectFile *file, const char *group, const char *name)
 {
-    return read_expression(reader, group, name, agoge_expression_new);
-}
-
-static AgogeKey *read_sizes(const Reader *reader, const char *group, const char *name)
-{
-    return read_expression(reader, group, name, agoge_expression_new_for_sizes);
-}
-
-static AgogeKey *read_list(const Reader *reader, const char *group, const char *name)
-{
-    AgogeKey *key = read_key(reader, group, name);
+    AgogeKey *key = agoge_key_read(file, group, name);
     if (key)
-        key->names = agoge_project_file_get_list(reader->file, group, name);
+        key->names = agoge_project_file_get_list(file, group, name);
     return key;
 }
 
 /* What is wrong with it is told once the type of the buffer is known. */
-static AgogeKey *read_split(const Reader *reader, const char *group, const char *name)
+static AgogeKey *read_split(const AgogeProjectFile *file, const char *group, const char *name)
 {
     static const char *const words[] = {[AGOGE_SPLIT_ROWS] = "rows",
                                         [AGOGE_SPLIT_SUM] = "sum",
                                         [AGOGE_SPLIT_MIN] = "min",
                                         [AGOGE_SPLIT_MAX] = "max",
                                         [AGOGE_SPLIT_MERGE] = "merge"};
-    AgogeKey *key = read_key(reader, group, name);
+    AgogeKey *key = agoge_key_read(file, group, name);
 
     for (size_t split = 0; split < G_N_ELEMENTS(words); split++) {
         if (g_strcmp0(key->text, words[split]) == 0)
@@ -154,35 +127,35 @@ static AgogeKey *read_split(const Reader *reader, const char *group, const char 
     return key;
 }
 
-static AgogePipelineValue *add_value(const Reader *reader, const AgogeKey *key)
+static AgogePipelineValue *add_value(const AgogeProjectFile *file, const AgogeKey *key)
 {
-    const AgogePipelineValue *known = agoge_pipeline_get_value(reader->pipeline, key->name);
+    const AgogePipelineValue *known = agoge_pipeline_get_value(file->pipeline, key->name);
     if (known->name)
         return (AgogePipelineValue *)known;
 
     AgogePipelineValue *value = g_new0(AgogePipelineValue, 1);
     value->name = key->name;
-    g_ptr_array_add(reader->pipeline->values, value);
+    g_ptr_array_add(file->pipeline->values, value);
     return value;
 }
 
-static void read_value(const Reader *reader, const char *name)
+static void read_value(const AgogeProjectFile *file, const char *name)
 {
-    AgogeKey *key = read_key(reader, "values", name);
-    AgogePipelineValue *value = add_value(reader, key);
+    AgogeKey *key = agoge_key_read(file, "values", name);
+    AgogePipelineValue *value = add_value(file, key);
     g_autofree char *text = key->text;
     AgogeOperand number;
 
-    key->text = agoge_move_paths(NULL, text, agoge_path_from_project, reader->pipeline->path);
+    key->text = agoge_move_paths(NULL, text, agoge_path_from_project, file->pipeline->path);
     value->value = key;
     value->like = g_str_has_prefix(text, "like:") ? key->text + strlen("like:") : NULL;
     value->is_real = agoge_operand_parse(text, &number) && !number.is_integer;
 }
 
-static bool read_formula(const Reader *reader, const char *name, GError **error)
+static bool read_formula(const AgogeProjectFile *file, const char *name, GError **error)
 {
-    AgogeKey *key = read_number(reader, "formulas", name);
-    AgogePipelineValue *value = add_value(reader, key);
+    AgogeKey *key = read_number(file, "formulas", name);
+    AgogePipelineValue *value = add_value(file, key);
 
     value->formula = key;
     return !value->value ||
@@ -190,22 +163,22 @@ static bool read_formula(const Reader *reader, const char *name, GError **error)
                           value->value->place.line);
 }
 
-static bool read_named_group(const Reader *reader, const char *group, GError **error)
+static bool read_named_group(const AgogeProjectFile *file, const char *group, GError **error)
 {
-    g_auto(GStrv) names = agoge_project_file_get_keys(reader->file, group);
+    g_auto(GStrv) names = agoge_project_file_get_keys(file, group);
 
     for (char **name = names; *name; name++) {
         if (!agoge_is_identifier(*name))
-            return agoge_project_file_fail(reader->file, group, *name, error, "this is not a name");
+            return agoge_key_fail(agoge_key_read(file, group, *name), error, "this is not a name");
 
         if (g_str_equal(group, "values")) {
-            read_value(reader, *name);
+            read_value(file, *name);
         } else if (g_str_equal(group, "constants")) {
-            g_ptr_array_add(reader->pipeline->constants, read_number(reader, group, *name));
+            g_ptr_array_add(file->pipeline->constants, read_number(file, group, *name));
         } else if (g_str_equal(group, "sizes")) {
-            const AgogeKey *size = read_sizes(reader, group, *name);
-            add_value(reader, size)->size = size;
-        } else if (!read_formula(reader, *name, error)) {
+            const AgogeKey *size = read_sizes(file, group, *name);
+            add_value(file, size)->size = size;
+        } else if (!read_formula(file, *name, error)) {
             return false;
         }
     }
@@ -220,16 +193,17 @@ static bool is_same_file(const char *a, const char *b)
 }
 
 /* Steps that name one file share its build. */
-static bool read_source(const Reader *reader, AgogeStep *step, const char *group, GError **error)
+static bool read_source(const AgogeProjectFile *file, AgogeStep *step, const char *group,
+                        GError **error)
 {
-    GPtrArray *sources = reader->pipeline->sources;
-    AgogeKey *key = read_key(reader, group, "source");
+    GPtrArray *sources = file->pipeline->sources;
+    AgogeKey *key = agoge_key_read(file, group, "source");
     if (!key)
         return true;
 
     g_autofree char *text = key->text;
-    g_autofree char *usual = agoge_project_file_get(reader->file, "project", "source");
-    key->text = agoge_path_from_project(text, reader->pipeline->path);
+    g_autofree char *usual = agoge_project_file_get(file, "project", "source");
+    key->text = agoge_path_from_project(text, file->pipeline->path);
     if (!*text)
         return agoge_key_fail(key, error, "name the kernel's file: source=NAME.cl");
     if (is_same_file(text, usual))
@@ -243,31 +217,31 @@ static bool read_source(const Reader *reader, AgogeStep *step, const char *group
     return true;
 }
 
-static bool read_launch(const Reader *reader, AgogeStep *step, const char *group, GError **error)
+static bool read_launch(const AgogeProjectFile *file, AgogeStep *step, const char *group,
+                        GError **error)
 {
-    const AgogeKey *split = read_key(reader, group, "split");
-    g_auto(GStrv) keys = agoge_project_file_get_keys(reader->file, group);
+    const AgogeKey *split = agoge_key_read(file, group, "split");
+    g_auto(GStrv) keys = agoge_project_file_get_keys(file, group);
 
-    if (!check_keys(reader->file, group, step_keys, error) ||
-        !check_keys_apply(reader->file, group, error))
+    if (!check_keys(file, group, step_keys, error) || !check_keys_apply(file, group, error))
         return false;
 
-    step->kernel = read_key(reader, group, "kernel");
-    step->global = read_sizes(reader, group, "global");
-    step->local = read_sizes(reader, group, "local");
-    step->offset = read_sizes(reader, group, "offset");
-    step->clear = read_list(reader, group, "clear");
-    step->swap = read_list(reader, group, "swap");
-    step->require = read_number(reader, group, "require");
-    step->otherwise = read_key(reader, group, "otherwise");
+    step->kernel = agoge_key_read(file, group, "kernel");
+    step->global = read_sizes(file, group, "global");
+    step->local = read_sizes(file, group, "local");
+    step->offset = read_sizes(file, group, "offset");
+    step->clear = read_list(file, group, "clear");
+    step->swap = read_list(file, group, "swap");
+    step->require = read_number(file, group, "require");
+    step->otherwise = agoge_key_read(file, group, "otherwise");
     step->may_split = !split || !g_str_equal(split->text, "no");
     if (step->local && g_str_equal(step->local->text, "auto"))
         step->local = NULL;
     for (char **key = keys; *key; key++) {
         if (g_str_has_prefix(*key, "arg."))
-            g_ptr_array_add(step->arguments, read_number(reader, group, *key));
+            g_ptr_array_add(step->arguments, read_number(file, group, *key));
         else if (g_str_has_prefix(*key, "split."))
-            g_ptr_array_add(step->splits, read_split(reader, group, *key));
+            g_ptr_array_add(step->splits, read_split(file, group, *key));
     }
 
     char **swapped = step->swap ? step->swap->names : NULL;
@@ -277,26 +251,27 @@ static bool read_launch(const Reader *reader, AgogeStep *step, const char *group
         return agoge_key_fail(step->swap, error, "name two buffers: swap=a;b");
     if (!step->kernel && !step->clear && !step->swap && !step->require)
         return agoge_key_fail(step->heading, error, "a step needs kernel, clear, swap or require");
-    return read_source(reader, step, group, error);
+    return read_source(file, step, group, error);
 }
 
-static bool read_loop(const Reader *reader, AgogeStep *loop, const char *group, GError **error)
+static bool read_loop(const AgogeProjectFile *file, AgogeStep *loop, const char *group,
+                      GError **error)
 {
     loop->steps = g_ptr_array_new();
     loop->test_steps = g_ptr_array_new();
     loop->leap_steps = g_ptr_array_new();
-    loop->leap = read_number(reader, group, "leap");
-    loop->until = read_number(reader, group, "until");
-    loop->every = read_number(reader, group, "every");
-    return check_keys(reader->file, group, loop_keys, error) &&
+    loop->leap = read_number(file, group, "leap");
+    loop->until = read_number(file, group, "until");
+    loop->every = read_number(file, group, "every");
+    return check_keys(file, group, loop_keys, error) &&
            (loop->count || agoge_key_fail(loop->heading, error,
                                           "a loop needs a count, which is its limit if it "
                                           "also has 'until'"));
 }
 
-static bool read_step(const Reader *reader, const char *group, GError **error)
+static bool read_step(const AgogeProjectFile *file, const char *group, GError **error)
 {
-    const AgogeKey *heading = read_key(reader, group, NULL);
+    const AgogeKey *heading = agoge_key_read(file, group, NULL);
     bool is_loop = g_str_has_prefix(group, "loop ");
 
     if (!is_loop && !g_str_has_prefix(group, "step "))
@@ -305,16 +280,16 @@ static bool read_step(const Reader *reader, const char *group, GError **error)
                               "[sizes], [step NAME] or [loop NAME]");
 
     const char *name = strchr(heading->text, ' ') + 1;
-    if (!*name || strpbrk(name, " ;,") || agoge_pipeline_find_step(reader->pipeline, name))
+    if (!*name || strpbrk(name, " ;,") || agoge_pipeline_find_step(file->pipeline, name))
         return agoge_key_fail(heading, error,
                               "each step and loop needs a name of its own, in one word");
 
-    AgogeStep *step = agoge_pipeline_add_step(reader->pipeline);
+    AgogeStep *step = agoge_pipeline_add_step(file->pipeline);
     step->name = name;
     step->heading = heading;
-    step->count = read_number(reader, group, "count");
-    return check_lists(reader->file, group, error) &&
-           (is_loop ? read_loop : read_launch)(reader, step, group, error);
+    step->count = read_number(file, group, "count");
+    return check_lists(file, group, error) &&
+           (is_loop ? read_loop : read_launch)(file, step, group, error);
 }
 
 static bool link_list(const AgogePipeline *pipeline, const AgogeKey *key, GPtrArray *list,
@@ -331,15 +306,15 @@ static bool link_list(const AgogePipeline *pipeline, const AgogeKey *key, GPtrAr
     return true;
 }
 
-static bool link_loop(const Reader *reader, AgogeStep *loop, GError **error)
+static bool link_loop(const AgogeProjectFile *file, AgogeStep *loop, GError **error)
 {
     const char *group = loop->heading->text;
-    const AgogeKey *tests = read_list(reader, group, "test-steps");
-    const AgogeKey *leaps = read_list(reader, group, "leap-steps");
+    const AgogeKey *tests = read_list(file, group, "test-steps");
+    const AgogeKey *leaps = read_list(file, group, "leap-steps");
 
-    if (!link_list(reader->pipeline, read_list(reader, group, "steps"), loop->steps, error) ||
-        !link_list(reader->pipeline, tests, loop->test_steps, error) ||
-        !link_list(reader->pipeline, leaps, loop->leap_steps, error))
+    if (!link_list(file->pipeline, read_list(file, group, "steps"), loop->steps, error) ||
+        !link_list(file->pipeline, tests, loop->test_steps, error) ||
+        !link_list(file->pipeline, leaps, loop->leap_steps, error))
         return false;
     if (!loop->leap != (loop->leap_steps->len == 0))
         return agoge_key_fail(loop->leap ? loop->leap : leaps, error,
@@ -358,9 +333,9 @@ static bool check_nesting(const AgogeProjectFile *file, const AgogeStep *step, u
     if (!step->steps || depths[step->index] >= depth)
         return true;
     if (depth > DEEPEST_LOOP)
-        return agoge_project_file_fail(file, step->heading->text, "steps", error,
-                                       "this loop contains itself, or loops nest more than %d deep",
-                                       DEEPEST_LOOP);
+        return agoge_key_fail(agoge_key_read(file, step->heading->text, "steps"), error,
+                              "this loop contains itself, or loops nest more than %d deep",
+                              DEEPEST_LOOP);
     depths[step->index] = depth;
 
     const GPtrArray *lists[] = {step->steps, step->leap_steps, step->test_steps};
@@ -373,27 +348,27 @@ static bool check_nesting(const AgogeProjectFile *file, const AgogeStep *step, u
     return true;
 }
 
-static bool read_steps(const Reader *reader, GError **error)
+static bool read_steps(const AgogeProjectFile *file, GError **error)
 {
-    const GPtrArray *steps = reader->pipeline->steps;
-    g_auto(GStrv) groups = g_key_file_get_groups(reader->file->keys, NULL);
+    const GPtrArray *steps = file->pipeline->steps;
+    g_auto(GStrv) groups = g_key_file_get_groups(file->keys, NULL);
 
     for (char **group = groups; *group; group++) {
         if (!g_str_equal(*group, "project") && !g_strv_contains(named_groups, *group) &&
-            !read_step(reader, *group, error))
+            !read_step(file, *group, error))
             return false;
     }
     if (steps->len == 0)
-        agoge_pipeline_add_step(reader->pipeline);
+        agoge_pipeline_add_step(file->pipeline);
 
     for (guint i = 0; i < steps->len; i++) {
         AgogeStep *step = steps->pdata[i];
-        if (step->steps && !link_loop(reader, step, error))
+        if (step->steps && !link_loop(file, step, error))
             return false;
     }
     g_autofree unsigned *depths = g_new0(unsigned, steps->len);
     for (guint i = 0; i < steps->len; i++) {
-        if (!check_nesting(reader->file, steps->pdata[i], 1, depths, error))
+        if (!check_nesting(file, steps->pdata[i], 1, depths, error))
             return false;
     }
     return true;
@@ -438,20 +413,14 @@ static void list_used_names(GKeyFile *key_file, GPtrArray *names)
     }
 }
 
-AgogePipeline *agoge_project_file_read_pipeline(const AgogeProjectFile *file, const char *text,
-                                                GError **error)
+bool agoge_project_file_read_pipeline(const AgogeProjectFile *file, GError **error)
 {
-    g_autoptr(AgogePipeline) pipeline = agoge_pipeline_new(file->path, text);
-    Reader reader = {file, pipeline};
-
-    pipeline->has_steps = has_steps(file);
-    pipeline->results = read_list(&reader, "project", "results");
-    list_used_names(file->keys, pipeline->used_names);
+    file->pipeline->has_steps = has_steps(file);
+    file->pipeline->results = read_list(file, "project", "results");
+    list_used_names(file->keys, file->pipeline->used_names);
     for (const char *const *group = named_groups; *group; group++) {
-        if (!read_named_group(&reader, *group, error))
-            return NULL;
+        if (!read_named_group(file, *group, error))
+            return false;
     }
-    return check_lists(file, "project", error) && read_steps(&reader, error)
-               ? g_steal_pointer(&pipeline)
-               : NULL;
+    return check_lists(file, "project", error) && read_steps(file, error);
 }
