@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define DEFAULT_LIMIT_MIB 512
-#define DIGEST_SIZE 16 /* of MD5, which only has to notice damage */
+#define DIGEST_SIZE 32 /* of MD5 in hexadecimal, which only has to notice damage */
 #define BLOCK_SIZE 4096
 #define LOCK_WAIT_MS 250
 
@@ -59,15 +59,6 @@ static char *entry_path(const char *kind, const char *key)
     return g_build_filename(g_get_user_cache_dir(), "agoge", kind, key, NULL);
 }
 
-static void compute_digest(const void *data, size_t size, guint8 digest[DIGEST_SIZE])
-{
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
-    gsize length = DIGEST_SIZE;
-
-    g_checksum_update(checksum, data, (gssize)size);
-    g_checksum_get_digest(checksum, digest, &length);
-}
-
 GVariant *agoge_cache_load(const char *kind, const char *key)
 {
     g_autofree char *path = entry_path(kind, key);
@@ -76,9 +67,8 @@ GVariant *agoge_cache_load(const char *kind, const char *key)
     if (!g_file_get_contents(path, &contents, &size, NULL) || size < DIGEST_SIZE)
         return NULL;
 
-    guint8 digest[DIGEST_SIZE];
     size -= DIGEST_SIZE;
-    compute_digest(contents, size, digest);
+    g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_MD5, (guchar *)contents, size);
     if (memcmp(digest, contents + size, DIGEST_SIZE) != 0)
         return NULL;
 
@@ -198,7 +188,8 @@ void agoge_cache_store(const char *kind, const char *key, GVariant *value)
     size_t size = g_variant_get_size(boxed);
     g_autofree guint8 *contents = g_malloc(size + DIGEST_SIZE);
     g_variant_store(boxed, contents);
-    compute_digest(contents, size, contents + size);
+    g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_MD5, contents, size);
+    memcpy(contents + size, digest, DIGEST_SIZE);
     size += DIGEST_SIZE;
 
     g_autofree char *folder = entry_path(kind, NULL);

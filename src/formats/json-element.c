@@ -160,9 +160,67 @@ bool agoge_json_read_element(AgogeJsonScanner *scanner, const AgogeType *type, v
     return read_number(scanner, type, element);
 }
 
-static void append_number(GString *text, AgogeScalar scalar, const void *data)
+void agoge_json_append_string(GString *text, const char *string)
 {
-    double value = agoge_scalar_read(scalar, data);
+    static const char escaped[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+    g_autofree char *mended = g_utf8_validate(string, -1, NULL) ? NULL : agoge_to_utf8(string, -1);
+
+    g_string_append_c(text, '"');
+    for (const char *at = mended ? mended : string; *at; at++) {
+        const char *found = strchr(escaped, *at);
+        if (found)
+            g_string_append_printf(text, "\\%c", letters[found - escaped]);
+        else if (g_ascii_iscntrl(*at))
+            g_string_append_printf(text, "\\u%04x", *at);
+        else
+            g_string_append_c(text, *at);
+    }
+    g_string_append_c(text, '"');
+}
+
+void agoge_json_append_key(GString *text, const char *name)
+{
+    agoge_json_append_string(text, name);
+    g_string_append_c(text, ':');
+}
+
+void agoge_notation_append(const AgogeNotation *notation, GString *text, const AgogeType *type,
+                           const void *element)
+{
+    const uint8_t *data = element;
+    size_t count;
+    const AgogeType *part = agoge_layout_get_parts(type, &count);
+
+    if (part) {
+        bool is_array = type->kind == AGOGE_TYPE_ARRAY;
+        const char *brackets = is_array ? "[]" : notation->vector_brackets;
+        size_t ends = is_array ? notation->array_ends : 0;
+        g_string_append_c(text, brackets[0]);
+        for (size_t i = 0; i < count; i++) {
+            if (ends > 0 && i == ends && count > 2 * ends + 1) {
+                g_string_append(text, ", ...");
+                i = count - ends;
+            }
+            g_string_append(text, i ? notation->comma : "");
+            agoge_notation_append(notation, text, part, data + i * part->size);
+        }
+        g_string_append_c(text, brackets[1]);
+    } else if (type->kind == AGOGE_TYPE_STRUCT) {
+        g_string_append_c(text, '{');
+        for (size_t i = 0; i < type->n_fields; i++) {
+            const AgogeField *field = &type->fields[i];
+            notation->append_key(g_string_append(text, i ? notation->comma : ""), field->name);
+            agoge_notation_append(notation, text, field->type, data + field->offset);
+        }
+        g_string_append_c(text, '}');
+    } else {
+        notation->append_number(text, type, data);
+    }
+}
+
+static void append_number(GString *text, const AgogeType *type, const void *number)
+{
+    double value = agoge_scalar_read(type->scalar, number);
 
     if (isnan(value))
         g_string_append(text, "\"NaN\"");
@@ -171,41 +229,11 @@ static void append_number(GString *text, AgogeScalar scalar, const void *data)
     else if (value == 0 && signbit(value))
         g_string_append(text, "-0.0");
     else
-        agoge_number_append(text, scalar, data);
-}
-
-static void append_key(GString *text, const char *name)
-{
-    g_string_append_c(text, '"');
-    for (; *name; name++) {
-        if (g_ascii_iscntrl(*name) || *name == '"' || *name == '\\')
-            g_string_append_printf(text, "\\u%04x", *name);
-        else
-            g_string_append_c(text, *name);
-    }
-    g_string_append(text, "\":");
+        agoge_number_append(text, type->scalar, number);
 }
 
 void agoge_json_append_element(GString *text, const AgogeType *type, const void *element)
 {
-    const uint8_t *data = element;
-    size_t count;
-    const AgogeType *part = agoge_layout_get_parts(type, &count);
-
-    if (part) {
-        g_string_append_c(text, '[');
-        for (size_t i = 0; i < count; i++)
-            agoge_json_append_element(g_string_append(text, i ? "," : ""), part,
-                                      data + i * part->size);
-        g_string_append_c(text, ']');
-    } else if (type->kind == AGOGE_TYPE_STRUCT) {
-        g_string_append_c(text, '{');
-        for (size_t i = 0; i < type->n_fields; i++) {
-            append_key(g_string_append(text, i ? "," : ""), type->fields[i].name);
-            agoge_json_append_element(text, type->fields[i].type, data + type->fields[i].offset);
-        }
-        g_string_append_c(text, '}');
-    } else {
-        append_number(text, type->scalar, data);
-    }
+    static const AgogeNotation json = {append_number, agoge_json_append_key, ",", "[]"};
+    agoge_notation_append(&json, text, type, element);
 }

@@ -3,13 +3,13 @@
 #include <agoge/unstable/series.h>
 #include <math.h>
 
+#include "formats/json.h"
 #include "model/array.h"
 #include "model/number.h"
 #include "model/text.h"
 
 #define MOST_NUMBERS_SHOWN 256
 #define MOST_CHARACTERS_SHOWN 4096
-#define BRIEF_FIELD_ENDS 2
 
 bool agoge_array_is_text(const AgogeArray *array)
 {
@@ -59,73 +59,39 @@ AgogeArrayView agoge_array_get_view(const AgogeArray *array)
     return view;
 }
 
-static void append_number(GString *text, AgogeScalar scalar, const char *data, bool is_brief)
+static void append_exact(GString *text, const AgogeType *type, const void *number)
 {
-    double value = agoge_scalar_read(scalar, data);
-    bool is_exact = !isfinite(value) || (value == floor(value) && fabs(value) < 1e9);
-
-    if (is_brief && !is_exact && (scalar == AGOGE_FLOAT || scalar == AGOGE_DOUBLE))
-        agoge_append(text, "%.6g", value);
-    else
-        agoge_number_append(text, scalar, data);
-}
-
-static void append_vector(GString *text, const AgogeType *type, const char *data, bool is_brief)
-{
-    for (size_t i = 0; i < type->width; i++) {
-        g_string_append(text, i > 0 ? ", " : "(");
-        append_number(text, type->scalar, data + i * agoge_scalar_get_size(type->scalar), is_brief);
-    }
-    g_string_append_c(text, ')');
-}
-
-static void append_element(GString *text, const AgogeType *type, const char *data, bool is_brief);
-
-static void append_fields(GString *text, const AgogeType *type, const char *data, bool is_brief)
-{
-    g_string_append_c(text, '{');
-    for (size_t i = 0; i < type->n_fields; i++) {
-        const AgogeField *field = &type->fields[i];
-        g_string_append_printf(text, "%s%s: ", i > 0 ? ", " : "", field->name);
-        append_element(text, field->type, data + field->offset, is_brief);
-    }
-    g_string_append_c(text, '}');
-}
-
-static void append_items(GString *text, const AgogeType *type, const char *data, bool is_brief)
-{
-    g_string_append_c(text, '[');
-    for (size_t i = 0; i < type->length; i++) {
-        if (is_brief && i == BRIEF_FIELD_ENDS && type->length > 2 * BRIEF_FIELD_ENDS + 1) {
-            g_string_append(text, ", ...");
-            i = type->length - BRIEF_FIELD_ENDS;
-        }
-        g_string_append(text, i > 0 ? ", " : "");
-        append_element(text, type->element, data + i * type->element->size, is_brief);
-    }
-    g_string_append_c(text, ']');
-}
-
-static void append_element(GString *text, const AgogeType *type, const char *data, bool is_brief)
-{
-    const char *enumerator = agoge_number_get_enumerator(type, data);
+    const char *enumerator = agoge_number_get_enumerator(type, number);
 
     if (enumerator)
         g_string_append(text, enumerator);
-    else if (type->kind == AGOGE_TYPE_STRUCT)
-        append_fields(text, type, data, is_brief);
-    else if (type->kind == AGOGE_TYPE_ARRAY)
-        append_items(text, type, data, is_brief);
-    else if (type->width > 1)
-        append_vector(text, type, data, is_brief);
     else
-        append_number(text, type->scalar, data, is_brief);
+        agoge_number_append(text, type->scalar, number);
+}
+
+static void append_rounded(GString *text, const AgogeType *type, const void *number)
+{
+    double value = agoge_scalar_read(type->scalar, number);
+    bool is_exact = !isfinite(value) || (value == floor(value) && fabs(value) < 1e9);
+
+    if (!is_exact && (type->scalar == AGOGE_FLOAT || type->scalar == AGOGE_DOUBLE))
+        agoge_append(text, "%.6g", value);
+    else
+        append_exact(text, type, number);
+}
+
+static void append_field_name(GString *text, const char *name)
+{
+    g_string_append_printf(text, "%s: ", name);
 }
 
 char *agoge_element_to_text(const AgogeType *type, const void *data, bool is_brief)
 {
+    static const AgogeNotation whole = {append_exact, append_field_name, ", ", "()"};
+    static const AgogeNotation brief = {append_rounded, append_field_name, ", ", "()",
+                                        .array_ends = 2};
     GString *text = g_string_new(NULL);
 
-    append_element(text, type, data, is_brief);
+    agoge_notation_append(is_brief ? &brief : &whole, text, type, data);
     return g_string_free(text, FALSE);
 }

@@ -1,6 +1,5 @@
 /* Members for a JsonBuilder that always come out as valid JSON in valid UTF-8. A NULL key adds to
- * an array. What JSON has no number for becomes "nan", "inf" or "-inf".
- * All but agoge_json_add_array() make plain nodes, so they also serve a result's details. */
+ * an array. What JSON has no number for becomes "nan", "inf" or "-inf". */
 #pragma once
 
 #include <agoge/array.h>
@@ -18,6 +17,9 @@ void agoge_json_add_real(JsonBuilder *json, const char *key, double value);
 void agoge_json_add_flag(JsonBuilder *json, const char *key, bool value);
 void agoge_json_add_sizes(JsonBuilder *json, const char *key, const size_t *sizes, size_t count);
 void agoge_json_add_members(JsonBuilder *json, JsonObject *object);
+
+/* A value that is JSON already. */
+void agoge_json_add_verbatim(JsonBuilder *json, const char *key, const char *text);
 
 /* Nested lists in NumPy's order: x is innermost but for a vector's components. */
 void agoge_json_add_array(JsonBuilder *json, const char *key, const AgogeArray *array);

@@ -11,5 +11,4 @@ lib_sources += files(
   'series.c',
   'table.c',
   'ticks.c',
-  'written.c',
 )

@@ -1,8 +1,6 @@
 #include <agoge/error.h>
 #include <agoge/value.h>
 
-#include <string.h>
-
 #include "model/diagnostic.h"
 #include "report/element-text.h"
 #include "report/json.h"
@@ -230,11 +228,10 @@ char *agoge_result_to_json(const AgogeResult *result, const GError *error)
     add_diagnostics(json, result ? result->diagnostics : NULL, error);
     if (result && result->details)
         agoge_json_add_members(json, result->details);
+    if (result && result->items_json) {
+        g_autofree char *items = g_strconcat("[", result->items_json, "]", NULL);
+        agoge_json_add_verbatim(json, "items", items);
+    }
     json_builder_end_object(json);
-
-    g_autofree char *text = agoge_json_finish(json);
-    if (!result || !result->items_json)
-        return g_steal_pointer(&text);
-    text[strlen(text) - strlen("}\n")] = '\0';
-    return g_strconcat(text, ",\"items\":[", result->items_json, "]}\n", NULL);
+    return agoge_json_finish(json);
 }

@@ -1,17 +1,13 @@
 #include "report/result.h"
 
 #include <agoge/bench.h>
+#include <agoge/export.h>
 #include <agoge/unstable/support.h>
 
 #include "model/diagnostic.h"
+#include "model/text.h"
 
 #define MOST_PRINTED ((size_t)256 << 20)
-
-static GPtrArray *new_text_list(void)
-{
-    /* A reserved size makes even the empty list a valid string vector. */
-    return g_ptr_array_new_null_terminated(1, g_free, TRUE);
-}
 
 static void add_once(GPtrArray *list, const char *text)
 {
@@ -36,8 +32,9 @@ AgogeResult *agoge_result_new(void)
     g_array_set_clear_func(result->steps, step_clear);
     result->diagnostics = agoge_diagnostics_new();
     result->printed = g_string_new(NULL);
-    result->files = new_text_list();
-    result->names = new_text_list();
+    /* A reserved size makes even the empty list a valid string vector. */
+    result->files = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    result->names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     result->arrays =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_array_unref);
     result->outlines =
@@ -286,4 +283,24 @@ const char *const *agoge_result_get_names(const AgogeResult *result)
 AgogeArray *agoge_result_get_array(const AgogeResult *result, const char *name)
 {
     return g_hash_table_lookup(result->arrays, name);
+}
+
+void agoge_result_add_written(AgogeResult *result, const char *path)
+{
+    g_autofree char *text = agoge_to_utf8(path, -1);
+
+    if (!json_object_has_member(result->details, "written"))
+        json_object_set_array_member(result->details, "written", json_array_new());
+    json_array_add_string_element(json_object_get_array_member(result->details, "written"), text);
+}
+
+char *agoge_result_describe_written(const AgogeResult *result)
+{
+    JsonNode *node = json_object_get_member(result->details, "written");
+    JsonArray *paths = node ? json_node_get_array(node) : NULL;
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; paths && i < json_array_get_length(paths); i++)
+        g_string_append_printf(text, "wrote %s\n", json_array_get_string_element(paths, i));
+    return g_string_free(text, FALSE);
 }

@@ -18,30 +18,26 @@ typedef struct {
 } Entry;
 
 struct AgogePictureCache {
-    GPtrArray *entries; /* the oldest first */
+    Entry entries[MAX_PICTURES]; /* with no key until they are used */
+    size_t n_kept;               /* ever; a new picture takes the place of the oldest */
 };
 
-static void free_entry(void *data)
+static void entry_clear(Entry *entry)
 {
-    Entry *entry = data;
-
     g_free(entry->key);
     agoge_array_unref(entry->picture);
-    agoge_diagnostics_free(entry->notes);
-    g_free(entry);
+    g_clear_pointer(&entry->notes, agoge_diagnostics_free);
 }
 
 AgogePictureCache *agoge_picture_cache_new(void)
 {
-    AgogePictureCache *cache = g_new(AgogePictureCache, 1);
-
-    cache->entries = g_ptr_array_new_with_free_func(free_entry);
-    return cache;
+    return g_new0(AgogePictureCache, 1);
 }
 
 void agoge_picture_cache_free(AgogePictureCache *cache)
 {
-    g_ptr_array_unref(cache->entries);
+    for (size_t i = 0; i < MAX_PICTURES; i++)
+        entry_clear(&cache->entries[i]);
     g_free(cache);
 }
 
@@ -67,12 +63,10 @@ static void keep(AgogePictureCache *cache, const char *key, const AgogeArray *ar
 
     if (!copy)
         return;
-    Entry *entry = g_new(Entry, 1);
+    Entry *entry = &cache->entries[cache->n_kept++ % MAX_PICTURES];
+    entry_clear(entry);
     *entry = (Entry){g_strdup(key), copy, agoge_diagnostics_new()};
     agoge_diagnostics_add_all(entry->notes, notes);
-    if (cache->entries->len == MAX_PICTURES)
-        g_ptr_array_remove_index(cache->entries, 0);
-    g_ptr_array_add(cache->entries, entry);
 }
 
 AgogeArray *agoge_picture_cache_load(AgogePictureCache *cache, const AgogeReadRequest *request,
@@ -82,9 +76,8 @@ AgogeArray *agoge_picture_cache_load(AgogePictureCache *cache, const AgogeReadRe
 
     if (!key)
         return agoge_value_load(request, error);
-    for (unsigned i = 0; i < cache->entries->len; i++) {
-        const Entry *entry = cache->entries->pdata[i];
-        if (g_str_equal(entry->key, key)) {
+    for (const Entry *entry = cache->entries; entry < cache->entries + MAX_PICTURES; entry++) {
+        if (g_strcmp0(entry->key, key) == 0) {
             agoge_diagnostics_add_all(request->notes, entry->notes);
             return agoge_array_copy(entry->picture, error);
         }

@@ -9,41 +9,36 @@
 #include "value/literal.h"
 #include "value/value.h"
 
-typedef struct {
-    const AgogeType *type;
-    AgogeValue *value;
-} Reading;
-
 /* `rest` is what follows the keyword and its colon. */
-typedef bool (*ReadFunction)(const char *rest, Reading *reading, GError **error);
+typedef bool (*ReadFunction)(const char *rest, AgogeValue *value, GError **error);
 
-static bool read_shape(const char *rest, Reading *reading, GError **error)
+static bool read_shape(const char *rest, AgogeValue *value, GError **error)
 {
-    return !rest || agoge_shape_parse(rest, &reading->value->shape, error);
+    return !rest || agoge_shape_parse(rest, &value->shape, error);
 }
 
-static bool read_fill(const char *rest, Reading *reading, GError **error)
+static bool read_fill(const char *rest, AgogeValue *value, GError **error)
 {
     /* A colon inside JSON belongs to the element. */
     const char *colon = strrchr(rest, ':');
     if (colon && strpbrk(colon, "}]"))
         colon = NULL;
     g_autofree char *text = colon ? g_strndup(rest, colon - rest) : g_strdup(rest);
-    AgogeArray *element = agoge_literal_parse(text, reading->type, error);
+    AgogeArray *element = agoge_literal_parse(text, value->type, error);
 
-    reading->value->generator.element = element;
+    value->generator.element = element;
     if (!element)
         return false;
     if (agoge_array_get_length(element) != 1)
-        return agoge_fail(error, AGOGE_ERROR_INPUT, "fill takes one %s, not %zu",
-                          reading->type->name, agoge_array_get_length(element));
-    return read_shape(colon ? colon + 1 : NULL, reading, error);
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "fill takes one %s, not %zu", value->type->name,
+                          agoge_array_get_length(element));
+    return read_shape(colon ? colon + 1 : NULL, value, error);
 }
 
-static bool read_linspace(const char *rest, Reading *reading, GError **error)
+static bool read_linspace(const char *rest, AgogeValue *value, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(rest, ":", 3);
-    double *ends = reading->value->generator.ends;
+    double *ends = value->generator.ends;
 
     if (g_strv_length(parts) < 2)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
@@ -53,27 +48,26 @@ static bool read_linspace(const char *rest, Reading *reading, GError **error)
         return false;
     if (!isfinite(ends[1] - ends[0]))
         return agoge_fail(error, AGOGE_ERROR_INPUT, "linspace needs a finite range");
-    return read_shape(parts[2], reading, error);
+    return read_shape(parts[2], value, error);
 }
 
-static bool read_like(const char *rest, Reading *reading, GError **error)
+static bool read_like(const char *rest, AgogeValue *value, GError **error)
 {
-    reading->value->like = g_strdup(rest);
+    value->like = g_strdup(rest);
     return true;
 }
 
-static bool read_text(const char *rest, Reading *reading, GError **error)
+static bool read_text(const char *rest, AgogeValue *value, GError **error)
 {
-    reading->value->data = agoge_literal_from_characters(rest, reading->type, error);
-    return reading->value->data != NULL;
+    value->data = agoge_literal_from_characters(rest, value->type, error);
+    return value->data != NULL;
 }
 
 /* Not every shell expands a tilde after an equals sign. */
-static bool read_path(const char *rest, Reading *reading, GError **error)
+static bool read_path(const char *rest, AgogeValue *value, GError **error)
 {
-    reading->value->path = g_str_has_prefix(rest, "~/")
-                               ? g_build_filename(g_get_home_dir(), rest + 2, NULL)
-                               : g_strdup(rest);
+    value->path = g_str_has_prefix(rest, "~/") ? g_build_filename(g_get_home_dir(), rest + 2, NULL)
+                                               : g_strdup(rest);
     return true;
 }
 
@@ -145,28 +139,31 @@ static bool fail_to_read(const char *text, const char *word, GError **error)
                       "'%.64s' is not a number, a generator or an existing file; %s", text, hint);
 }
 
-static bool read_spelling(const char *text, bool is_symbol, Reading *reading, GError **error)
+bool agoge_value_read(const char *text, const AgogeType *type, const char *name, bool is_symbol,
+                      AgogeValue *value, GError **error)
 {
     const char *colon = strchr(text, ':');
     g_autofree char *word = g_strndup(text, strcspn(text, ":"));
     const Keyword *keyword = find_keyword(word);
 
+    *value =
+        (AgogeValue){type, .generator = {.seed = g_str_hash(name), .makes_letters = is_symbol}};
     if (keyword && (colon || !keyword->example)) {
-        reading->value->generator.kind = keyword->generator;
-        return keyword->read(colon ? colon + 1 : NULL, reading, error);
+        value->generator.kind = keyword->generator;
+        return keyword->read(colon ? colon + 1 : NULL, value, error);
     }
 
     if (is_symbol)
         return has_known_extension(text) || (looks_like_path(text) && is_file(text))
-                   ? read_path(text, reading, error)
-                   : read_text(text, reading, error);
+                   ? read_path(text, value, error)
+                   : read_text(text, value, error);
 
-    bool is_literal = agoge_is_literal(text, reading->type);
+    bool is_literal = agoge_is_literal(text, value->type);
     if (looks_like_path(text) || (!is_literal && is_file(text)))
-        return read_path(text, reading, error);
-    if (is_literal || reading->type->n_enumerators > 0) {
-        reading->value->data = agoge_literal_parse(text, reading->type, error);
-        return reading->value->data != NULL;
+        return read_path(text, value, error);
+    if (is_literal || value->type->n_enumerators > 0) {
+        value->data = agoge_literal_parse(text, value->type, error);
+        return value->data != NULL;
     }
     if (keyword)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' needs more after it, as in %s", word,
@@ -177,13 +174,6 @@ static bool read_spelling(const char *text, bool is_symbol, Reading *reading, GE
 bool agoge_value_is_null(const char *text)
 {
     return g_strcmp0(text, "null") == 0;
-}
-
-bool agoge_value_read(const char *text, const AgogeType *type, const char *name, bool is_symbol,
-                      AgogeValue *value, GError **error)
-{
-    *value = (AgogeValue){.generator = {.seed = g_str_hash(name), .makes_letters = is_symbol}};
-    return read_spelling(text, is_symbol, &(Reading){type, value}, error);
 }
 
 void agoge_value_clear(AgogeValue *value)

@@ -76,24 +76,29 @@ AgogeArray *agoge_value_fit(AgogeArray *array, const AgogeType *type, AgogeDiagn
     return fitted ? agoge_array_convert(fitted, type, error) : NULL;
 }
 
-/* `model` (may be NULL) gives the shape and the channels that the value leaves open. */
-static AgogeArray *make_array(const AgogeValue *value, const AgogeType *type,
+/* `model` (may be NULL) gives the shape and the channels that the text leaves open. */
+static AgogeArray *make_array(const char *text, const AgogeType *type, const char *name,
                               const AgogeArray *model, AgogeDiagnostics *notes, GError **error)
 {
-    if (value->data)
-        return agoge_array_ref(value->data);
-    if (value->like && !model)
+    bool is_symbol = model && agoge_array_get_flags(model) & AGOGE_ARRAY_TEXT;
+    g_auto(AgogeValue) value = {0};
+
+    if (!agoge_value_read(text, type, name, is_symbol, &value, error))
+        return NULL;
+    if (value.data)
+        return agoge_array_ref(value.data);
+    if (value.like && !model)
         return agoge_fail_null(error, AGOGE_ERROR_INPUT,
-                               "like:%s works only for a kernel's argument", value->like);
-    if (!value->path) {
-        bool takes_shape = model && value->shape.rank == 0;
-        return agoge_generator_make(&value->generator, type,
-                                    takes_shape ? agoge_array_get_shape(model) : &value->shape,
+                               "like:%s works only for a kernel's argument", value.like);
+    if (!value.path) {
+        bool takes_shape = model && value.shape.rank == 0;
+        return agoge_generator_make(&value.generator, type,
+                                    takes_shape ? agoge_array_get_shape(model) : &value.shape,
                                     error);
     }
 
-    AgogeReadRequest request = {value->path, type, NULL, notes, agoge_picture_use_for_type(type)};
-    request.is_symbol = model && agoge_array_get_flags(model) & AGOGE_ARRAY_TEXT;
+    AgogeReadRequest request = {value.path, type, NULL, notes, agoge_picture_use_for_type(type)};
+    request.is_symbol = is_symbol;
     if (model && count_channels(model) >= 3)
         request.use = AGOGE_PICTURE_COLOURS;
 
@@ -105,19 +110,11 @@ static AgogeArray *make_array(const AgogeValue *value, const AgogeType *type,
 
 AgogeArray *agoge_value_parse(const char *text, const AgogeType *type, GError **error)
 {
-    g_auto(AgogeValue) value = {0};
-    if (!agoge_value_read(text, type, "", false, &value, error))
-        return NULL;
-    return make_array(&value, type, NULL, NULL, error);
+    return make_array(text, type, "", NULL, NULL, error);
 }
 
 AgogeArray *agoge_value_parse_expected(const char *text, const char *name, const AgogeArray *actual,
                                        AgogeDiagnostics *notes, GError **error)
 {
-    const AgogeType *type = agoge_array_get_type(actual);
-    bool is_symbol = agoge_array_get_flags(actual) & AGOGE_ARRAY_TEXT;
-    g_auto(AgogeValue) value = {0};
-    if (!agoge_value_read(text, type, name, is_symbol, &value, error))
-        return NULL;
-    return make_array(&value, type, actual, notes, error);
+    return make_array(text, agoge_array_get_type(actual), name, actual, notes, error);
 }

@@ -9,6 +9,7 @@
 
 /* It has one of `data`, `generator` and `path`. */
 typedef struct {
+    const AgogeType *type; /* of the elements that it was read for */
     AgogeArray *data;
     AgogeGenerator generator;
     AgogeShape shape; /* of what is generated; rank 0 if the text gives none */

@@ -28,9 +28,12 @@ static void assert_json(const AgogeArray *array, const char *expected)
 {
     g_autoptr(JsonBuilder) json = json_builder_new();
 
-    agoge_json_add_array(json, NULL, array);
+    agoge_json_begin_object(json, NULL);
+    agoge_json_add_array(json, "values", array);
+    json_builder_end_object(json);
     g_autofree char *text = agoge_json_finish(json);
-    g_assert_cmpstr(g_strchomp(text), ==, expected);
+    g_autofree char *whole = g_strdup_printf("{\"values\":%s}\n", expected);
+    g_assert_cmpstr(text, ==, whole);
 }
 
 static void test_numbers(void)
@@ -103,6 +106,24 @@ static void test_json_numbers(void)
     assert_json(large, "[18446744073709551615,1]");
 }
 
+static void test_json_details(void)
+{
+    g_autoptr(JsonBuilder) json = json_builder_new();
+    g_autoptr(JsonObject) details = json_object_new();
+
+    json_object_set_string_member(details, "\xb5\"", "\xff[1]\x1f\n\\");
+    json_object_set_double_member(details, "real", 0.1);
+    json_object_set_null_member(details, "none");
+    agoge_json_begin_object(json, NULL);
+    agoge_json_add_count(json, "most", UINT64_MAX);
+    agoge_json_add_members(json, details);
+    json_builder_end_object(json);
+    g_autofree char *text = agoge_json_finish(json);
+    g_assert_cmpstr(text, ==,
+                    "{\"most\":18446744073709551615,\"\u00b5\\\"\":\"\u00ff[1]\\u001f\\n\\\\\","
+                    "\"real\":0.1,\"none\":null}\n");
+}
+
 static AgogeStatistics measure(const char *type, const char *values)
 {
     g_autoptr(AgogeArray) array = make(type, values, NULL);
@@ -140,6 +161,7 @@ int main(int argc, char **argv)
     g_test_add_func("/report/flags", test_flags);
     g_test_add_func("/report/structs", test_structs);
     g_test_add_func("/report/json-numbers", test_json_numbers);
+    g_test_add_func("/report/json-details", test_json_details);
     g_test_add_func("/report/statistics", test_statistics);
     return g_test_run();
 }
