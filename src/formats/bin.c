@@ -27,4 +27,4 @@ static bool write_bin(const AgogeWriteRequest *request, const AgogeArray *array,
 
 static const char *const extensions[] = {"bin", NULL};
 
-const AgogeFormat agoge_format_bin = {extensions, extensions, read_bin, NULL, write_bin};
+const AgogeFormat agoge_format_bin = {extensions, read_bin, NULL, write_bin};

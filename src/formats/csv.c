@@ -1,8 +1,6 @@
 /* .csv, .tsv and .txt. */
 #include <string.h>
 
-#include "formats/encoding.h"
-#include "formats/io.h"
 #include "formats/table.h"
 #include "formats/text-file.h"
 #include "model/diagnostic.h"
@@ -169,8 +167,7 @@ static bool write_csv(const AgogeWriteRequest *request, const AgogeArray *array,
 {
     if (g_str_equal(request->extension, "txt") &&
         agoge_type_is_character(agoge_array_get_type(array)))
-        return agoge_write_all(request->fd, agoge_array_get_data(array),
-                               agoge_array_get_size(array), request->path, error);
+        return agoge_format_bin.write(request, array, error);
 
     g_autoptr(GPtrArray) strings = agoge_strings_from_array(array);
     return strings ? write_text_column(request, strings, error)
@@ -179,5 +176,4 @@ static bool write_csv(const AgogeWriteRequest *request, const AgogeArray *array,
 
 static const char *const extensions[] = {"csv", "tsv", "txt", NULL};
 
-const AgogeFormat agoge_format_csv = {extensions, extensions, read_csv,
-                                      NULL,       write_csv,  .has_columns = true};
+const AgogeFormat agoge_format_csv = {extensions, read_csv, NULL, write_csv, .has_columns = true};

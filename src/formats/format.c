@@ -17,7 +17,7 @@ typedef enum {
 
 static const char *const *extensions_of(const AgogeFormat *format, Direction direction)
 {
-    return direction == READING ? format->read_extensions : format->write_extensions;
+    return direction == WRITING && format->writable ? format->writable : format->extensions;
 }
 
 static const char *const *list_extensions(Direction direction)
@@ -27,8 +27,7 @@ static const char *const *list_extensions(Direction direction)
     if (g_once_init_enter(&lists[direction])) {
         GPtrArray *list = g_ptr_array_new();
         for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-            for (const char *const *name = extensions_of(formats[i], direction); name && *name;
-                 name++)
+            for (const char *const *name = extensions_of(formats[i], direction); *name; name++)
                 g_ptr_array_add(list, (char *)*name);
         }
         g_ptr_array_add(list, NULL);
@@ -78,8 +77,7 @@ static const AgogeFormat *find(const char *path, Direction direction, GError **e
     g_autofree char *extension = agoge_path_get_extension(path);
 
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        const char *const *extensions = extensions_of(formats[i], direction);
-        if (extensions && g_strv_contains(extensions, extension))
+        if (g_strv_contains(extensions_of(formats[i], direction), extension))
             return formats[i];
     }
 

@@ -21,18 +21,19 @@ typedef struct {
 typedef struct {
     const char *path;
     const char *extension; /* lower case */
-    int fd; /* the staged file: read-write, empty, not the format's to close; -1 for `check` */
+    int fd; /* the staged file: read-write, empty, not the format's to close; `check` has none */
     AgogeDiagnostics *notes;
 } AgogeWriteRequest;
 
 /* `check` is NULL if the format holds everything; `write` is called only for what it accepts. */
 typedef struct {
-    const char *const *read_extensions, *const *write_extensions;
+    const char *const *extensions; /* ends with NULL */
     AgogeArray *(*read)(const AgogeReadRequest *request, GError **error);
     bool (*check)(const AgogeWriteRequest *request, const AgogeType *type, const AgogeShape *shape,
                   AgogeArrayFlags flags, GError **error);
     bool (*write)(const AgogeWriteRequest *request, const AgogeArray *array, GError **error);
-    bool has_columns; /* whether `read` heeds `columns` */
+    bool has_columns;            /* whether `read` heeds `columns` */
+    const char *const *writable; /* the extensions, unless this is NULL, that can be written */
 } AgogeFormat;
 
 extern const AgogeFormat agoge_format_npy;

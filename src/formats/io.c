@@ -14,7 +14,7 @@ static bool drain_pipe(AgogeInput *input, GError **error)
     int source = input->fd;
 
     input->fd = memfd_create("agoge-input", MFD_CLOEXEC);
-    bool ok = input->fd >= 0 ? agoge_copy_all(source, input->fd, input->path, error)
+    bool ok = input->fd >= 0 ? agoge_copy_all(source, input->fd, SIZE_MAX, input->path, error)
                              : agoge_fail_errno(error, "cannot read '%s'", input->path);
     close(source);
     input->size = ok ? (size_t)lseek(input->fd, 0, SEEK_CUR) : 0;
@@ -32,12 +32,13 @@ AgogeInput *agoge_input_open(const char *path, GError **error)
         agoge_fail_errno(error, "cannot read '%s'", path);
         return NULL;
     }
-    if (S_ISFIFO(status.st_mode))
-        return drain_pipe(input, error) ? g_steal_pointer(&input) : NULL;
-    if (!S_ISREG(status.st_mode))
+    if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode))
         return agoge_fail_null(error, AGOGE_ERROR_INPUT, "cannot read '%s': it is a %s, not a file",
                                path, S_ISDIR(status.st_mode) ? "folder" : "device");
     input->size = (size_t)status.st_size;
+    if ((S_ISFIFO(status.st_mode) && !drain_pipe(input, error)) ||
+        !agoge_input_read(input, 0, input->head, MIN(sizeof input->head, input->size), error))
+        return NULL;
     return g_steal_pointer(&input);
 }
 
@@ -71,6 +72,14 @@ bool agoge_input_check_holds(const AgogeInput *input, size_t offset, size_t coun
                       input->path, is_countable ? "" : "over ", claim, truth);
 }
 
+void *agoge_input_read_bytes(const AgogeInput *input, size_t offset, size_t size, GError **error)
+{
+    if (!agoge_input_check_holds(input, offset, size, 1, error))
+        return NULL;
+    g_autofree void *data = g_malloc0(size + 1);
+    return agoge_input_read(input, offset, data, size, error) ? g_steal_pointer(&data) : NULL;
+}
+
 AgogeArray *agoge_input_read_array(const AgogeInput *input, size_t offset, const AgogeType *type,
                                    const AgogeShape *shape, GError **error)
 {
@@ -101,15 +110,16 @@ bool agoge_write_all(int fd, const void *data, size_t size, const char *path, GE
     return true;
 }
 
-bool agoge_copy_all(int from, int to, const char *path, GError **error)
+bool agoge_copy_all(int from, int to, size_t limit, const char *path, GError **error)
 {
     g_autofree char *buffer = g_malloc(AGOGE_IO_CHUNK);
 
-    for (ssize_t count; (count = read(from, buffer, AGOGE_IO_CHUNK)) != 0;) {
+    for (ssize_t count; (count = read(from, buffer, MIN(AGOGE_IO_CHUNK, limit))) != 0;) {
         if (count < 0 && errno != EINTR)
             return agoge_fail_errno(error, "cannot read '%s'", path);
         if (count > 0 && !agoge_write_all(to, buffer, (size_t)count, path, error))
             return false;
+        limit -= (size_t)MAX(count, 0);
     }
     return true;
 }

@@ -10,6 +10,7 @@ typedef struct {
     const char *path; /* borrowed */
     int fd;
     size_t size;
+    uint8_t head[512]; /* its first bytes, and zeros past its end */
 } AgogeInput;
 
 /* A pipe is read to its end first, so that every input has a size and can be read in any order. */
@@ -21,6 +22,9 @@ bool agoge_input_read(const AgogeInput *input, size_t offset, void *data, size_t
 bool agoge_input_check_holds(const AgogeInput *input, size_t offset, size_t count, size_t size,
                              GError **error);
 
+/* A copy of the bytes at `offset`, with a NUL after them. */
+void *agoge_input_read_bytes(const AgogeInput *input, size_t offset, size_t size, GError **error);
+
 /* A new array, filled with the bytes at `offset`. */
 AgogeArray *agoge_input_read_array(const AgogeInput *input, size_t offset, const AgogeType *type,
                                    const AgogeShape *shape, GError **error);
@@ -30,8 +34,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeInput, agoge_input_free)
 
 bool agoge_write_all(int fd, const void *data, size_t size, const char *path, GError **error);
 
-/* From the position of `from` to its end. */
-bool agoge_copy_all(int from, int to, const char *path, GError **error);
+/* From the position of `from` to its end, but no more than `limit` bytes. */
+bool agoge_copy_all(int from, int to, size_t limit, const char *path, GError **error);
 
 /* Reverses the bytes of each of `count` numbers of `size` bytes. */
 void agoge_swap_bytes(void *data, size_t size, size_t count);

@@ -1,23 +1,223 @@
-/* Igor Pro's text waves. One wave keeps its shape; several are the columns of a table. */
-#include "formats/column-names.h"
+/* Reads Igor Pro's text waves. One wave keeps its shape; several are the columns of a table. The
+ * file's X lines are commands, which are passed over. */
+#include <string.h>
+
 #include "formats/columns.h"
-#include "formats/itx-scan.h"
+#include "formats/igor.h"
 #include "formats/text-file.h"
 #include "model/array.h"
 #include "model/error.h"
 #include "model/number.h"
 
+#define MAX_WAVES 65536
+#define SEPARATORS " \t\n,"
+
+/* Waves that are declared together share a block, in which their values take turns. */
+typedef struct {
+    char *name;
+    const char *block; /* after BEGIN */
+    size_t position, n_in_block;
+    AgogeShape shape;
+    AgogeScalar scalar;
+    unsigned n_parts; /* 2 for complex numbers */
+    bool is_text;
+} Wave;
+
+typedef struct {
+    const char *at;
+    const char *start; /* of the current word */
+    GString *word;     /* with its quotes and escapes undone */
+    bool is_quoted;
+} Scanner;
+
+static void take_quoted(Scanner *scanner)
+{
+    const char *at = scanner->at;
+    char quote = *at++;
+
+    for (; *at && *at != quote && *at != '\n'; at++) {
+        char c = *at;
+        if (c == '\\' && at[1]) {
+            c = *++at;
+            c = c == 'n' ? '\n' : c == 'r' ? '\r' : c == 't' ? '\t' : c;
+        }
+        g_string_append_c(scanner->word, c);
+    }
+    scanner->at = at + (*at == quote);
+}
+
+/* Stops at the end of the line unless `separators` has a newline. */
+static bool next_word(Scanner *scanner, const char *separators)
+{
+    scanner->at += strspn(scanner->at, separators);
+    while (scanner->at[0] == '/' && scanner->at[1] == '/') {
+        scanner->at = strchrnul(scanner->at, '\n');
+        scanner->at += strspn(scanner->at, separators);
+    }
+    scanner->start = scanner->at;
+    scanner->is_quoted = *scanner->at == '"' || *scanner->at == '\'';
+    g_string_truncate(scanner->word, 0);
+    if (scanner->is_quoted) {
+        take_quoted(scanner);
+    } else {
+        scanner->at += strcspn(scanner->at, SEPARATORS);
+        g_string_append_len(scanner->word, scanner->start, scanner->at - scanner->start);
+    }
+    return scanner->at > scanner->start;
+}
+
+static bool is_keyword(const Scanner *scanner, const char *keyword)
+{
+    return !scanner->is_quoted && g_ascii_strcasecmp(scanner->word->str, keyword) == 0;
+}
+
+/* The next value of a block; false at END or at the end of the text. */
+static bool next_value(Scanner *scanner)
+{
+    return next_word(scanner, SEPARATORS) && !is_keyword(scanner, "END");
+}
+
+/* "=(3,2)" or "=3" */
+static bool take_shape(Scanner *scanner, AgogeShape *shape, GError **error)
+{
+    const char *at = scanner->at + strspn(scanner->at, " =");
+    bool is_list = *at == '(';
+
+    *shape = (AgogeShape){0};
+    for (at += strspn(at, "( "); g_ascii_isdigit(*at) && shape->rank < AGOGE_IGOR_MAX_RANK;) {
+        shape->size[shape->rank++] = g_ascii_strtoull(at, (char **)&at, 10);
+        if (!is_list)
+            break;
+        at += strspn(at, ", ");
+    }
+    if (shape->rank == 0 || (is_list && *at != ')'))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "/N takes one to four sizes, like /N=(3,2)");
+
+    /* Igor gives unused dimensions the size 0. */
+    while (shape->rank > 1 && shape->size[shape->rank - 1] == 0)
+        shape->rank--;
+    scanner->at = at + is_list;
+    return true;
+}
+
+static bool take_flags(Scanner *scanner, Wave *wave, GError **error)
+{
+    static const char letters[] = "SRDBWIL";
+    static const AgogeScalar scalars[][2] = {
+        {AGOGE_FLOAT, AGOGE_FLOAT}, {AGOGE_FLOAT, AGOGE_FLOAT},  {AGOGE_DOUBLE, AGOGE_DOUBLE},
+        {AGOGE_CHAR, AGOGE_UCHAR},  {AGOGE_SHORT, AGOGE_USHORT}, {AGOGE_INT, AGOGE_UINT},
+        {AGOGE_LONG, AGOGE_ULONG},
+    };
+    const char *letter = letters;
+    bool is_unsigned = false;
+
+    while (*(scanner->at += strspn(scanner->at, " \t")) == '/' && g_ascii_isalpha(scanner->at[1])) {
+        char flag = g_ascii_toupper(scanner->at[1]);
+        scanner->at += 2;
+        if (!strchr("SRDBWILUCTON", flag) || g_ascii_isalpha(*scanner->at))
+            return agoge_fail(error, AGOGE_ERROR_INPUT, "WAVES has a flag that is not known");
+        if (flag == 'N' && !take_shape(scanner, &wave->shape, error))
+            return false;
+        letter = strchr(letters, flag) ? strchr(letters, flag) : letter;
+        is_unsigned |= flag == 'U';
+        wave->is_text |= flag == 'T';
+        wave->n_parts = flag == 'C' ? 2 : wave->n_parts;
+    }
+    wave->scalar = scalars[letter - letters][is_unsigned];
+    return true;
+}
+
+/* Checks the values against the declaration, or else takes the length from them. */
+static bool measure_block(Scanner *scanner, Wave *wave, GError **error)
+{
+    const char *declaration = scanner->start;
+    size_t count = 0;
+
+    if (!next_word(scanner, SEPARATORS) || !is_keyword(scanner, "BEGIN"))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "expected BEGIN after WAVES");
+    wave->block = scanner->at;
+    while (next_value(scanner))
+        count++;
+    if (!is_keyword(scanner, "END"))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "the file is cut short: END is missing");
+
+    size_t n_across = wave->n_in_block * wave->n_parts;
+    scanner->start = declaration;
+    if (wave->shape.rank == 0)
+        wave->shape = (AgogeShape){1, {count / n_across}};
+    if (count % n_across != 0)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "%zu values do not fill rows of %zu", count,
+                          n_across);
+    if (count / n_across != agoge_shape_get_length(&wave->shape))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "/N claims %zu points, but the wave has %zu",
+                          agoge_shape_get_length(&wave->shape), count / n_across);
+    return true;
+}
+
+static bool take_waves(Scanner *scanner, GArray *waves, GError **error)
+{
+    Wave wave = {.n_parts = 1};
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+
+    scanner->at = scanner->start + strlen("WAVES");
+    if (!take_flags(scanner, &wave, error))
+        return false;
+    while (next_word(scanner, " \t,"))
+        g_ptr_array_add(names, g_strdup(scanner->word->str));
+    wave.n_in_block = names->len;
+    if (names->len == 0)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "WAVES needs a name");
+    if (waves->len + names->len > MAX_WAVES)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "the file has more than the limit of %d waves",
+                          MAX_WAVES);
+    if (!measure_block(scanner, &wave, error))
+        return false;
+
+    for (; wave.position < names->len; wave.position++) {
+        wave.name = g_steal_pointer(&names->pdata[wave.position]);
+        g_array_append_val(waves, wave);
+    }
+    return true;
+}
+
+static void wave_clear(gpointer wave)
+{
+    g_free(((Wave *)wave)->name);
+}
+
+/* On failure, `scanner->start` is at the cause. */
+static GArray *list_waves(Scanner *scanner, GError **error)
+{
+    g_autoptr(GArray) waves = g_array_new(FALSE, FALSE, sizeof(Wave));
+    g_array_set_clear_func(waves, wave_clear);
+
+    bool ok = (next_word(scanner, SEPARATORS) && is_keyword(scanner, "IGOR")) ||
+              agoge_fail(error, AGOGE_ERROR_INPUT, "an Igor text file starts with the line IGOR");
+    while (ok && next_word(scanner, SEPARATORS)) {
+        if (is_keyword(scanner, "X") || g_ascii_strncasecmp(scanner->start, "X//", 3) == 0)
+            scanner->at = strchrnul(scanner->start, '\n');
+        else if (g_ascii_strncasecmp(scanner->start, "WAVES", strlen("WAVES")) == 0)
+            ok = take_waves(scanner, waves, error);
+        else
+            ok = agoge_fail(error, AGOGE_ERROR_INPUT, "expected WAVES or X, not '%.64s'",
+                            scanner->word->str);
+    }
+    if (ok && waves->len == 0)
+        ok = agoge_fail(error, AGOGE_ERROR_INPUT, "the file holds no wave");
+    return ok ? g_steal_pointer(&waves) : NULL;
+}
+
 typedef struct {
     const AgogeReadRequest *request;
-    AgogeItxScanner scanner;
+    Scanner scanner;
     GArray *waves;
     GArray *picks;
     const AgogeType *type; /* that the picks fill; may be NULL */
 } Reader;
 
-static const AgogeItxWave *get_pick(const Reader *reader, size_t index)
+static const Wave *get_pick(const Reader *reader, size_t index)
 {
-    return &g_array_index(reader->waves, AgogeItxWave, g_array_index(reader->picks, size_t, index));
+    return &g_array_index(reader->waves, Wave, g_array_index(reader->picks, size_t, index));
 }
 
 static bool pick_waves(Reader *reader, GError **error)
@@ -25,7 +225,7 @@ static bool pick_waves(Reader *reader, GError **error)
     size_t count = reader->waves->len;
     g_autofree const char **names = g_new(const char *, count);
     for (size_t i = 0; i < count; i++)
-        names[i] = g_array_index(reader->waves, AgogeItxWave, i).name;
+        names[i] = g_array_index(reader->waves, Wave, i).name;
 
     if (reader->request->columns) {
         reader->picks = agoge_columns_pick(reader->request, names, count, error);
@@ -34,24 +234,21 @@ static bool pick_waves(Reader *reader, GError **error)
     reader->picks = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t i = 0; i < count; i++)
         g_array_append_val(reader->picks, i);
-    if (!reader->type || reader->type->kind != AGOGE_TYPE_STRUCT)
-        return agoge_columns_check_components(reader->request, names, count, error);
 
     /* A lone wave is named after its file, unless it is one of the struct's fields. */
-    const AgogeType *record =
-        agoge_columns_match_fields(reader->request, names, reader->picks, count > 1 ? error : NULL);
-    reader->type = record ? record : reader->type;
-    return record || count == 1;
+    return agoge_columns_arrange(reader->request, names, reader->picks, &reader->type,
+                                 count > 1 ? error : NULL) ||
+           count == 1;
 }
 
 static bool check_picks(const Reader *reader, GError **error)
 {
     const AgogeType *type = reader->request->type;
-    const AgogeItxWave *first = get_pick(reader, 0);
+    const Wave *first = get_pick(reader, 0);
     bool takes_text = reader->picks->len == 1 && (!type || agoge_type_is_character(type));
 
     for (size_t i = 0; i < reader->picks->len; i++) {
-        const AgogeItxWave *wave = get_pick(reader, i);
+        const Wave *wave = get_pick(reader, i);
         if (wave->is_text && !takes_text)
             return agoge_fail(error, AGOGE_ERROR_INPUT,
                               "the wave '%s' of '%s' holds text; pick waves of numbers with "
@@ -66,12 +263,12 @@ static bool check_picks(const Reader *reader, GError **error)
     return true;
 }
 
-static AgogeArray *read_text(Reader *reader, const AgogeItxWave *wave, GError **error)
+static AgogeArray *read_text(Reader *reader, const Wave *wave, GError **error)
 {
     g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
 
     reader->scanner.at = wave->block;
-    for (size_t i = 0; agoge_itx_next_value(&reader->scanner); i++) {
+    for (size_t i = 0; next_value(&reader->scanner); i++) {
         if (i % wave->n_in_block == wave->position)
             g_ptr_array_add(strings, g_strdup(reader->scanner.word->str));
     }
@@ -82,7 +279,7 @@ static AgogeArray *read_text(Reader *reader, const AgogeItxWave *wave, GError **
  * Returns how many those are, or 0. */
 static size_t read_block(Reader *reader, size_t first, const AgogeColumn *columns, GError **error)
 {
-    const AgogeItxWave *wave = get_pick(reader, first);
+    const Wave *wave = get_pick(reader, first);
     size_t n_parts = wave->n_parts;
     size_t end = first + 1;
     while (end < reader->picks->len && get_pick(reader, end)->block == wave->block &&
@@ -94,7 +291,7 @@ static size_t read_block(Reader *reader, size_t first, const AgogeColumn *column
         size_t row = agoge_itx_locate_point(&wave->shape, point);
         size_t pick = first;
         for (size_t i = 0; i < wave->n_in_block * n_parts; i++) {
-            agoge_itx_next_value(&reader->scanner);
+            next_value(&reader->scanner);
             if (pick == end || get_pick(reader, pick)->position != i / n_parts)
                 continue;
             const AgogeColumn *column = &columns[pick * n_parts + i % n_parts];
@@ -118,7 +315,7 @@ static AgogeArray *restore_shape(AgogeArray *table, const AgogeShape *points)
 
 static AgogeArray *read_numbers(Reader *reader, const char *text, GError **error)
 {
-    const AgogeItxWave *wave = get_pick(reader, 0);
+    const Wave *wave = get_pick(reader, 0);
     AgogeScalar scalar = wave->scalar;
     for (size_t i = 1; i < reader->picks->len; i++)
         scalar = get_pick(reader, i)->scalar == scalar ? scalar : AGOGE_DOUBLE;
@@ -148,7 +345,7 @@ static AgogeArray *read_itx(const AgogeReadRequest *request, GError **error)
 
     g_autoptr(GString) word = g_string_new(NULL);
     Reader reader = {request, {.at = text->str, .word = word}, .type = request->type};
-    g_autoptr(GArray) waves = agoge_itx_list_waves(&reader.scanner, error);
+    g_autoptr(GArray) waves = list_waves(&reader.scanner, error);
     if (!waves) {
         agoge_text_file_locate(error, request->path, text->str, reader.scanner.start);
         return NULL;
@@ -165,5 +362,5 @@ static AgogeArray *read_itx(const AgogeReadRequest *request, GError **error)
 
 static const char *const extensions[] = {"itx", NULL};
 
-const AgogeFormat agoge_format_itx = {
-    extensions, extensions, read_itx, agoge_igor_check_shape, agoge_itx_write, .has_columns = true};
+const AgogeFormat agoge_format_itx = {extensions, read_itx, agoge_igor_check_shape, agoge_itx_write,
+                                      .has_columns = true};

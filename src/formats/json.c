@@ -3,7 +3,7 @@
 
 #include <agoge/value.h>
 
-#include "formats/column-names.h"
+#include "formats/columns.h"
 #include "formats/json-scanner.h"
 #include "formats/layout.h"
 #include "model/diagnostic.h"
@@ -280,5 +280,5 @@ static bool write_json(const AgogeWriteRequest *request, const AgogeArray *array
 
 static const char *const extensions[] = {"json", NULL};
 
-const AgogeFormat agoge_format_json = {extensions, extensions, read_json,
-                                       NULL,       write_json, .has_columns = true};
+const AgogeFormat agoge_format_json = {extensions, read_json, NULL, write_json,
+                                       .has_columns = true};

@@ -1,15 +1,11 @@
 formats_sources = files(
   'bin.c',
-  'column-names.c',
   'columns.c',
   'csv.c',
-  'encoding.c',
   'format.c',
-  'ibw-header.c',
   'ibw.c',
   'igor.c',
   'io.c',
-  'itx-scan.c',
   'itx-write.c',
   'itx.c',
   'json-element.c',
@@ -30,7 +26,6 @@ formats_sources = files(
   'pictures/resize.c',
   'pictures/tga.c',
   'pictures/write.c',
-  'spool.c',
   'stack-read.c',
   'stack-write.c',
   'table-cell.c',
@@ -43,14 +38,12 @@ formats_sources = files(
   'text-file.c',
 )
 
-magick_module_sources = files('pictures/magick-module.c', 'pictures/magick-read.c')
+magick_module_sources = files('pictures/magick.c')
 jpeg2000_module_sources = files('pictures/jpeg2000.c')
 tiff_module_sources = files(
   'pictures/tiff-module.c',
-  'pictures/tiff-ome-xml.c',
   'pictures/tiff-ome.c',
   'pictures/tiff-page.c',
-  'pictures/tiff-read.c',
   'pictures/tiff-samples.c',
   'pictures/tiff-stack.c',
 )

@@ -241,10 +241,7 @@ static bool take_dictionary(Parser *parser, AgogeNpyHeader *header)
 
 static char *read_dictionary(const AgogeInput *input, size_t *end, GError **error)
 {
-    uint8_t start[12] = {0};
-    if (!agoge_input_read(input, 0, start, MIN(sizeof start, input->size), error))
-        return NULL;
-
+    const uint8_t *start = input->head;
     unsigned version = start[6];
     size_t offset = version == 1 ? 10 : 12;
     size_t size = 0;
@@ -264,9 +261,8 @@ static char *read_dictionary(const AgogeInput *input, size_t *end, GError **erro
         return agoge_fail_null(error, AGOGE_ERROR_INPUT, "cannot read '%s': %s", input->path,
                                problem);
 
-    g_autofree char *text = g_malloc0(size + 1);
     *end = offset + size;
-    return agoge_input_read(input, offset, text, size, error) ? g_steal_pointer(&text) : NULL;
+    return agoge_input_read_bytes(input, offset, size, error);
 }
 
 AgogeNpyHeader *agoge_npy_header_read(const AgogeInput *input, GError **error)

@@ -137,5 +137,4 @@ static bool write_npy(const AgogeWriteRequest *request, const AgogeArray *array,
 
 static const char *const extensions[] = {"npy", NULL};
 
-const AgogeFormat agoge_format_npy = {extensions, extensions, read_npy,
-                                      NULL,       write_npy,  .has_columns = true};
+const AgogeFormat agoge_format_npy = {extensions, read_npy, NULL, write_npy, .has_columns = true};

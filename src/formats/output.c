@@ -140,16 +140,15 @@ bool agoge_output_check(const char *path, const AgogeType *type, const AgogeShap
     return output && find_format(output, &request, type, shape, flags, error);
 }
 
-bool agoge_output_write_array(AgogeOutput *output, const AgogeArray *array, AgogeDiagnostics *notes,
-                              GError **error)
+static bool write_array(AgogeOutput *output, const AgogeArray *array, AgogeDiagnostics *notes,
+                        GError **error)
 {
     g_autofree char *extension = agoge_path_get_extension(output->path);
-    AgogeWriteRequest request = {output->path, extension, -1, notes};
+    AgogeWriteRequest request = {output->path, extension, output->fd, notes};
     const AgogeFormat *format =
         find_format(output, &request, agoge_array_get_type(array), agoge_array_get_shape(array),
                     agoge_array_get_flags(array), error);
 
-    request.fd = output->fd;
     return format && format->write(&request, array, error);
 }
 
@@ -158,8 +157,7 @@ AgogeOutput *agoge_output_stage(const AgogeArray *array, const char *path, Agoge
 {
     g_autoptr(AgogeOutput) output = agoge_output_open(path, error);
 
-    if (!output || !agoge_output_write_array(output, array, notes, error) ||
-        !agoge_output_seal(output, error))
+    if (!output || !write_array(output, array, notes, error) || !agoge_output_seal(output, error))
         return NULL;
     return g_steal_pointer(&output);
 }
@@ -171,15 +169,6 @@ AgogeOutput *agoge_output_open(const char *path, GError **error)
         return NULL;
     output->fd = open_staged_file(output);
     return output->fd >= 0 || fail_writing(output, error) ? g_steal_pointer(&output) : NULL;
-}
-
-AgogeOutput *agoge_output_open_scratch(const char *path, GError **error)
-{
-    AgogeOutput *output = agoge_output_open(path, error);
-
-    if (output && output->temporary && unlink(output->temporary) == 0)
-        g_clear_pointer(&output->temporary, g_free);
-    return output;
 }
 
 int agoge_output_get_fd(const AgogeOutput *output)
@@ -210,7 +199,7 @@ static bool commit_to_stream(AgogeOutput *output, GError **error)
     sigaddset(&broken_pipe, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
     lseek(output->fd, 0, SEEK_SET);
-    bool ok = agoge_copy_all(output->fd, stream, output->path, error);
+    bool ok = agoge_copy_all(output->fd, stream, SIZE_MAX, output->path, error);
     if (!ok)
         sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -263,4 +252,74 @@ bool agoge_array_save(const AgogeArray *array, const char *path, AgogeDiagnostic
 {
     g_autoptr(AgogeOutput) output = agoge_output_stage(array, path, notes, error);
     return output && agoge_output_commit(output, error);
+}
+
+typedef struct {
+    char *path;
+    off_t start; /* in the store */
+    size_t size;
+} Entry;
+
+struct AgogeSpool {
+    AgogeOutput *store; /* NULL until there is an entry */
+    GArray *entries;
+};
+
+AgogeSpool *agoge_spool_new(void)
+{
+    AgogeSpool spool = {.entries = g_array_new(FALSE, FALSE, sizeof(Entry))};
+    return g_memdup2(&spool, sizeof spool);
+}
+
+void agoge_spool_free(AgogeSpool *spool)
+{
+    for (guint i = 0; i < spool->entries->len; i++)
+        g_free(g_array_index(spool->entries, Entry, i).path);
+    g_array_unref(spool->entries);
+    agoge_output_free(spool->store);
+    g_free(spool);
+}
+
+/* Room beside `path` that is never committed, and so has no name on any file system. */
+static AgogeOutput *open_scratch(const char *path, GError **error)
+{
+    AgogeOutput *output = agoge_output_open(path, error);
+
+    if (output && output->temporary && unlink(output->temporary) == 0)
+        g_clear_pointer(&output->temporary, g_free);
+    return output;
+}
+
+bool agoge_spool_add(AgogeSpool *spool, const AgogeArray *array, const char *path,
+                     AgogeDiagnostics *notes, GError **error)
+{
+    if (!spool->store)
+        spool->store = open_scratch(path, error);
+
+    /* A format needs an empty file of its own to seek in. */
+    g_autoptr(AgogeOutput) file = spool->store ? open_scratch(path, error) : NULL;
+    if (!file || !write_array(file, array, notes, error))
+        return false;
+
+    off_t start = lseek(spool->store->fd, 0, SEEK_END);
+    size_t size = (size_t)lseek(file->fd, 0, SEEK_END);
+    lseek(file->fd, 0, SEEK_SET);
+    if (!agoge_copy_all(file->fd, spool->store->fd, size, path, error))
+        return false;
+    g_array_append_vals(spool->entries, &(Entry){g_strdup(path), start, size}, 1);
+    return true;
+}
+
+bool agoge_spool_commit(AgogeSpool *spool, GError **error)
+{
+    for (guint i = 0; i < spool->entries->len; i++) {
+        Entry entry = g_array_index(spool->entries, Entry, i);
+        g_autoptr(AgogeOutput) output = agoge_output_open(entry.path, error);
+        lseek(spool->store->fd, entry.start, SEEK_SET);
+        if (!output ||
+            !agoge_copy_all(spool->store->fd, output->fd, entry.size, entry.path, error) ||
+            !agoge_output_seal(output, error) || !agoge_output_commit(output, error))
+            return false;
+    }
+    return true;
 }

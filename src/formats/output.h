@@ -21,12 +21,7 @@ AgogeOutput *agoge_output_stage_bytes(const void *data, size_t size, const char 
 /* The same for a file that is written in pieces: open it, write to its descriptor, and seal it. */
 AgogeOutput *agoge_output_open(const char *path, GError **error);
 int agoge_output_get_fd(const AgogeOutput *output);
-bool agoge_output_write_array(AgogeOutput *output, const AgogeArray *array, AgogeDiagnostics *notes,
-                              GError **error);
 bool agoge_output_seal(AgogeOutput *output, GError **error);
-
-/* Room beside `path` that is never committed, and so has no name on any file system. */
-AgogeOutput *agoge_output_open_scratch(const char *path, GError **error);
 
 bool agoge_output_commit(AgogeOutput *output, GError **error);
 void agoge_output_free(AgogeOutput *output);
@@ -35,3 +30,17 @@ void agoge_output_free(AgogeOutput *output);
 char *agoge_follow_links(const char *path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeOutput, agoge_output_free)
+
+/* Any number of files that wait to replace others. They lie end to end in one file with no name, so
+ * they take one descriptor, and nothing stays if the process is killed. */
+typedef struct AgogeSpool AgogeSpool;
+
+AgogeSpool *agoge_spool_new(void);
+void agoge_spool_free(AgogeSpool *spool);
+
+/* As agoge_array_save(), but `path` stays as it is until the commit. */
+bool agoge_spool_add(AgogeSpool *spool, const AgogeArray *array, const char *path,
+                     AgogeDiagnostics *notes, GError **error);
+
+/* Replaces the files, each in one step. */
+bool agoge_spool_commit(AgogeSpool *spool, GError **error);

@@ -12,7 +12,7 @@ struct AgogeStack {
     AgogeNpyHeader *header;
     AgogePages pages;
     AgogeArray *whole;
-    AgogeShape slice_shape; /* for the first and the last of those */
+    AgogeShape slice_shape; /* with `header` or `whole` */
 };
 
 static void cut_last_axis(AgogeStack *stack, const AgogeShape *shape)
@@ -120,6 +120,7 @@ static AgogeArray *copy_slice(const AgogeStack *stack, size_t index, GError **er
 AgogeArray *agoge_stack_read(AgogeStack *stack, size_t index, AgogeDiagnostics *notes,
                              GError **error)
 {
+    g_assert(index < stack->count);
     if (stack->whole)
         return copy_slice(stack, index, error);
     return stack->header ? read_npy_slice(stack, index, error)

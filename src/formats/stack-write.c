@@ -1,3 +1,4 @@
+#include <math.h>
 #include <string.h>
 
 #include "formats/npy.h"
@@ -7,7 +8,6 @@
 #include "model/array.h"
 #include "model/error.h"
 #include "model/number.h"
-#include "model/pixels.h"
 
 struct AgogeStackWriter {
     char *path;
@@ -38,9 +38,8 @@ static bool start_pages(AgogeStackWriter *writer, const char *coder, AgogeDecode
         return false;
     raster.slices = writer->count;
     writer->access = module->pages;
-    writer->pages = writer->access->create(
-        agoge_output_get_fd(writer->output), coder, &raster,
-        agoge_pixels_have_alpha((unsigned)raster.channels, raster.depth), &writer->message);
+    writer->pages = writer->access->create(agoge_output_get_fd(writer->output), coder, &raster,
+                                           &writer->message);
     return writer->pages || fail_with_message(writer, error);
 }
 
@@ -94,17 +93,12 @@ AgogeStackWriter *agoge_stack_writer_new(const char *path, const AgogeArray *mod
     return start(writer, agoge_array_get_flags(model), error) ? g_steal_pointer(&writer) : NULL;
 }
 
-static void end_pages(AgogeStackWriter *writer)
-{
-    if (writer->pages)
-        writer->access->end(g_steal_pointer(&writer->pages));
-}
-
 void agoge_stack_writer_free(AgogeStackWriter *writer)
 {
     if (!writer)
         return;
-    end_pages(writer);
+    if (writer->pages)
+        writer->access->end(writer->pages);
     agoge_output_free(writer->output);
     g_clear_pointer(&writer->whole, agoge_array_unref);
     g_free(writer->message);
@@ -141,7 +135,7 @@ static bool append(AgogeStackWriter *writer, const AgogeArray *slice, GError **e
                                         error);
 
     g_autoptr(AgogeArray) scalars = agoge_array_unpack_vectors(slice, error);
-    return scalars && (writer->access->append(writer->pages, agoge_array_get_data(scalars)) ||
+    return scalars && (writer->access->append(writer->pages, agoge_array_get_data(scalars), 1) ||
                        fail_with_message(writer, error));
 }
 
@@ -149,15 +143,12 @@ static AgogeArray *make_gap(const AgogeStackWriter *writer, GError **error)
 {
     const AgogeType *type = writer->type;
     AgogeArray *gap = agoge_array_new(type, &writer->slice_shape, error);
-    uint64_t nan = 0;
 
-    if (!gap || type->kind != AGOGE_TYPE_NUMBER || !agoge_scalar_is_float(type->scalar))
-        return gap;
-    agoge_number_parse("nan", type->scalar, &nan, NULL);
-    uint8_t *data = agoge_array_get_data(gap);
-    size_t step = agoge_scalar_get_size(type->scalar);
-    for (size_t at = 0; at < agoge_array_get_size(gap); at += step)
-        memcpy(data + at, &nan, step);
+    if (gap && type->kind == AGOGE_TYPE_NUMBER && agoge_scalar_is_float(type->scalar)) {
+        size_t step = agoge_scalar_get_size(type->scalar);
+        agoge_numbers_convert(AGOGE_DOUBLE, &(double){NAN}, 0, type->scalar,
+                              agoge_array_get_data(gap), step, agoge_array_get_size(gap) / step);
+    }
     return gap;
 }
 
@@ -176,6 +167,7 @@ static bool fill_up_to(AgogeStackWriter *writer, size_t index, GError **error)
 bool agoge_stack_writer_put(AgogeStackWriter *writer, size_t index, const AgogeArray *slice,
                             GError **error)
 {
+    g_assert(index >= writer->n_written && index < writer->count);
     return fill_up_to(writer, index, error) && append(writer, slice, error);
 }
 
@@ -183,7 +175,8 @@ bool agoge_stack_writer_seal(AgogeStackWriter *writer, AgogeDiagnostics *notes, 
 {
     if (!fill_up_to(writer, writer->count, error))
         return false;
-    end_pages(writer);
+    if (writer->pages)
+        writer->access->end(g_steal_pointer(&writer->pages));
     if (!writer->whole)
         return agoge_output_seal(writer->output, error);
     writer->output = agoge_output_stage(writer->whole, writer->path, notes, error);

@@ -1,6 +1,6 @@
-#include "formats/table-cell.h"
-
 #include <string.h>
+
+#include "formats/table.h"
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\u2212"

@@ -1,12 +1,10 @@
 /* Judges each row above the first that is surely data, which is the survey's model. A row under a
  * header is data, unless it shows that it holds units or is a better header. */
-#include "formats/table-head.h"
-
 #include <string.h>
 
-#include "formats/column-names.h"
+#include "formats/columns.h"
 #include "formats/table-survey.h"
-#include "formats/table-words.h"
+#include "formats/table.h"
 
 #define MOST_SETTINGS 200
 
@@ -126,15 +124,6 @@ static void read_commented_names(AgogeTableHead *head, const char *comment, char
         head->names = split_spaced_names(line, head->n_columns);
 }
 
-static bool is_wanted(const Search *search, const char *name)
-{
-    for (const char *const *wanted = search->wanted; *wanted; wanted++) {
-        if (agoge_column_names_match(name, *wanted))
-            return true;
-    }
-    return false;
-}
-
 static bool is_like_title(const Search *search, GStrv names)
 {
     const char *first = names[0] ? names[0] : "";
@@ -153,7 +142,7 @@ static AgogeHeaderRank rank_names(const Search *search, GStrv names, bool *has_w
 
     *has_word = false;
     for (size_t i = 0; names[i]; i++) {
-        if (is_wanted(search, names[i]))
+        if (agoge_columns_have_name(search->wanted, names[i]))
             return AGOGE_HEADER_REQUESTED;
         bool is_word = agoge_word_is_heading(names[i]);
         bool is_letter =
@@ -192,6 +181,7 @@ static bool try_header(Search *search, const AgogeCensus *census)
     g_auto(GStrv) names = read_names(search);
     bool has_word;
     AgogeHeaderRank rank = rank_names(search, names, &has_word);
+    /* A gap, or rows that hold no values, cut this row off from the header so far. */
     bool is_new_block = !head->names || rows->is_set_apart || (head->data && !search->has_values);
 
     if (rank < AGOGE_HEADER_REQUESTED &&
@@ -239,6 +229,7 @@ static bool is_followed_by_gap(const AgogeRows *rows)
     return agoge_rows_next(next) && next->is_set_apart;
 }
 
+/* A row under the header is data, or doubtful, unless it is a short remark after a gap. */
 static void judge_under_header(Search *search, const AgogeCensus *census)
 {
     const AgogeRows *rows = search->rows;
@@ -258,6 +249,7 @@ static void judge_under_header(Search *search, const AgogeCensus *census)
     }
 }
 
+/* With no header so far, a row may also be a setting, a title, or a header that lacks names. */
 static void judge_on_top(Search *search, const AgogeCensus *census)
 {
     AgogeTableHead *head = &search->head;
@@ -297,9 +289,10 @@ static void judge_row(Search *search)
     if (is_underline(rows) && !head->data)
         return;
     if (is_under_header && is_units(search, &census) && !rows->is_set_apart) {
-        /* "Operator,Bob" over "t,V" */
+        /* "t,V" looks like units, but under "Operator,Bob" it is the header if t is asked for. */
         search->has_units = head->rank >= AGOGE_HEADER_SOME_KNOWN || !census.is_full ||
-                            !is_wanted(search, agoge_rows_get_cell(rows, census.first_word)) ||
+                            !agoge_columns_have_name(
+                                search->wanted, agoge_rows_get_cell(rows, census.first_word)) ||
                             !try_header(search, &census);
         if (search->has_units && has_stray_word(search, &census))
             head->unproven_units = rows->start;
@@ -361,16 +354,9 @@ static AgogeTableHead find_head(const char *text, char delimiter, const char *co
     return *head;
 }
 
-static bool has_any(GStrv names, const char *wanted)
-{
-    while (names && *names && !agoge_column_names_match(*names, wanted))
-        names++;
-    return names && *names;
-}
-
 static bool has_all(GStrv names, const char *const *wanted)
 {
-    while (*wanted && has_any(names, *wanted))
+    while (*wanted && agoge_columns_have_name((const char *const *)names, *wanted))
         wanted++;
     return !*wanted;
 }
@@ -380,7 +366,7 @@ static bool has_all(GStrv names, const char *const *wanted)
 AgogeTableHead agoge_table_head_find(const char *text, char delimiter, const char *const *wanted)
 {
     AgogeTableHead head = find_head(text, delimiter, wanted);
-    if (!*wanted || !head.data || has_any(head.names, *wanted))
+    if (!*wanted || !head.data || agoge_columns_have_name((const char *const *)head.names, *wanted))
         return head;
 
     g_autoptr(AgogeRows) rows = agoge_rows_new(head.data, delimiter);

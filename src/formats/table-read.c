@@ -1,7 +1,6 @@
 /* Two passes over the rows: one checks them and learns how numbers are written, one stores them. */
 #include <string.h>
 
-#include "formats/column-names.h"
 #include "formats/columns.h"
 #include "formats/table.h"
 #include "formats/text-file.h"
@@ -28,11 +27,14 @@ typedef struct {
     AgogeCellSpot gap;
     size_t n_gaps;
     AgogeScalarGuess guess;
+    AgogePlace place;
 } Reader;
 
-static AgogePlace place_of(const Reader *reader, const char *row)
+/* Valid until the next call. */
+static const AgogePlace *place_of(Reader *reader, const char *row)
 {
-    return agoge_text_file_get_place(reader->request->path, reader->text, row);
+    reader->place = agoge_text_file_get_place(reader->request->path, reader->text, row);
+    return &reader->place;
 }
 
 static const char *fetch(Reader *reader, AgogeCellSpot spot)
@@ -43,16 +45,15 @@ static const char *fetch(Reader *reader, AgogeCellSpot spot)
 }
 
 /* Adds the line and the column to an error. */
-static bool locate(const Reader *reader, AgogeCellSpot spot, GError **error)
+static bool locate(Reader *reader, AgogeCellSpot spot, GError **error)
 {
     GStrv names = reader->head->names;
-    AgogePlace place = place_of(reader, spot.row);
 
     if (names && *names[spot.column])
         g_prefix_error(error, "column %zu (%s): ", spot.column + 1, names[spot.column]);
     else
         g_prefix_error(error, "column %zu: ", spot.column + 1);
-    agoge_error_set_place(error, &place);
+    agoge_error_set_place(error, place_of(reader, spot.row));
     return false;
 }
 
@@ -100,25 +101,14 @@ static bool check_no_header(const Reader *reader, GError **error)
     g_auto(GStrv) words = g_strsplit_set(above, " \t\n,;|:#\"([.", -1);
     bool has_header = reader->head->short_header || reader->head->rank > AGOGE_HEADER_NONE;
 
-    for (GStrv word = words; *word && !has_header; word++) {
-        for (size_t i = 0; i < type->n_fields; i++)
-            has_header |= agoge_column_names_match(*word, type->fields[i].name);
-    }
+    for (size_t i = 0; i < type->n_fields && !has_header; i++)
+        has_header = agoge_columns_have_name((const char *const *)words, type->fields[i].name);
     return !has_header ||
            agoge_fail(error, AGOGE_ERROR_INPUT,
                       "'%s' seems to have a header, but not one name for each of its %zu columns; "
                       "mend it, or list the columns in the order of the fields of %s with "
                       "--columns NAME=1,2",
                       reader->request->path, reader->head->n_columns, type->name);
-}
-
-static bool check_components(const Reader *reader, GError **error)
-{
-    g_autofree const char **names = g_new(const char *, reader->picks->len);
-
-    for (size_t i = 0; i < reader->picks->len; i++)
-        names[i] = reader->head->names[g_array_index(reader->picks, size_t, i)];
-    return agoge_columns_check_components(reader->request, names, reader->picks->len, error);
 }
 
 static bool pick(Reader *reader, GError **error)
@@ -130,12 +120,10 @@ static bool pick(Reader *reader, GError **error)
         return reader->picks != NULL;
     }
     pick_all(reader);
-    if (!reader->type || reader->type->kind != AGOGE_TYPE_STRUCT)
-        return !names || check_components(reader, error);
-    if (!names)
-        return check_no_header(reader, error);
-    reader->type = agoge_columns_match_fields(reader->request, names, reader->picks, error);
-    return reader->type != NULL;
+    if (names)
+        return agoge_columns_arrange(reader->request, names, reader->picks, &reader->type, error);
+    return !reader->type || reader->type->kind != AGOGE_TYPE_STRUCT ||
+           check_no_header(reader, error);
 }
 
 static bool check_cell(Reader *reader, AgogeCellSpot spot, GError **error)
@@ -183,8 +171,8 @@ static void note_numbered_columns(Reader *reader)
     if (reader->head->names || !reader->guess.has_real || reader->rows->n_cells < 3 ||
         !agoge_rows_number_columns(reader->rows, 0))
         return;
-    AgogePlace place = place_of(reader, reader->head->data);
-    agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_WARNING, &place,
+    agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_WARNING,
+                          place_of(reader, reader->head->data),
                           "this row was read as data; if it only numbers the columns, start it "
                           "with #");
 }
@@ -194,12 +182,11 @@ static bool refuse_ragged_row(Reader *reader, GError **error)
 {
     const AgogeRows *rows = reader->rows;
     size_t n_columns = reader->head->n_columns;
-    AgogePlace place = place_of(reader, rows->start);
 
     if (agoge_rows_count_numbers(rows) == 0 &&
         !check_cell(reader, (AgogeCellSpot){rows->start, 0}, error))
         return false;
-    return agoge_fail_at(error, AGOGE_ERROR_INPUT, &place,
+    return agoge_fail_at(error, AGOGE_ERROR_INPUT, place_of(reader, rows->start),
                          "this row has %zu cell%s, but the table has %zu column%s%s", rows->n_cells,
                          rows->n_cells == 1 ? "" : "s", n_columns, n_columns == 1 ? "" : "s",
                          rows->delimiter == ','
@@ -209,7 +196,7 @@ static bool refuse_ragged_row(Reader *reader, GError **error)
 
 /* A lone line of hashes is a rule in a wide table, but in one column it may be a number that a
  * spreadsheet could not show. */
-static bool check_no_hashes(const Reader *reader, GError **error)
+static bool check_no_hashes(Reader *reader, GError **error)
 {
     const AgogeTableHead *head = reader->head;
     const char *at = head->header ? head->header : head->data;
@@ -220,8 +207,7 @@ static bool check_no_hashes(const Reader *reader, GError **error)
         at = line + strspn(line, "#");
         if (*(above ? above + 1 : reader->text) == '#' || (*at && (*at != '\n' || at[1] == '#')))
             continue;
-        AgogePlace place = place_of(reader, line);
-        return agoge_fail_at(error, AGOGE_ERROR_INPUT, &place,
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, place_of(reader, line),
                              "this line of hashes may be a number that was too wide for its "
                              "column; correct it, or remove it");
     }
@@ -249,11 +235,9 @@ static bool check_rows(Reader *reader, GError **error)
             blank = rows->blank_at;
         last = rows->start;
     }
-    if (blank) {
-        AgogePlace place = place_of(reader, blank);
-        agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_NOTE, &place,
+    if (blank)
+        agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_NOTE, place_of(reader, blank),
                               "rows with only empty cells were left out");
-    }
     note_numbered_columns(reader);
     return check_no_hashes(reader, error) &&
            check_not_total(reader, (AgogeCellSpot){last, 0}, error);
@@ -288,8 +272,8 @@ static bool settle_decimal_mark(Reader *reader, GError **error)
     if (ambiguous[COMMA].row) {
         reader->decimal_mark = ',';
     } else if (ambiguous[POINT].row && is_european) {
-        AgogePlace place = place_of(reader, ambiguous[POINT].row);
-        agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_WARNING, &place,
+        agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_WARNING,
+                              place_of(reader, ambiguous[POINT].row),
                               "'%.64s' is ambiguous; its point was read as a decimal mark, not as "
                               "grouping thousands",
                               fetch(reader, ambiguous[POINT]));
@@ -329,19 +313,17 @@ static AgogeArray *store_rows(Reader *reader, GError **error)
             }
         }
     }
-    if (array && reader->n_gaps > 0) {
-        AgogePlace place = place_of(reader, reader->gap.row);
-        agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_WARNING, &place,
+    if (array && reader->n_gaps > 0)
+        agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_WARNING,
+                              place_of(reader, reader->gap.row),
                               "column %zu has no value; it was read as NaN (%zu in all)",
                               reader->gap.column + 1, reader->n_gaps);
-    }
     return g_steal_pointer(&array);
 }
 
-static void warn_not_read(const Reader *reader, const char *row, const char *role)
+static void warn_not_read(Reader *reader, const char *row, const char *role)
 {
-    AgogePlace place = place_of(reader, row);
-    agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_WARNING, &place,
+    agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_WARNING, place_of(reader, row),
                           "this line was not read as data, but taken for %s", role);
 }
 
@@ -359,13 +341,11 @@ static bool check_head(Reader *reader, GError **error)
                    fetch(reader, head->doubtful));
         return locate(reader, head->doubtful, error);
     }
-    if (head->lacks_names) {
-        AgogePlace place = place_of(reader, head->short_header);
-        return agoge_fail_at(error, AGOGE_ERROR_INPUT, &place,
+    if (head->lacks_names)
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, place_of(reader, head->short_header),
                              "this header has too few names for the %zu columns under it; name "
                              "them all, or start the line with #",
                              head->n_columns);
-    }
     if (head->setting)
         warn_not_read(reader, head->setting, "a title");
     else if (head->short_header)

@@ -1,6 +1,6 @@
-#include "formats/table-rows.h"
-
 #include <string.h>
+
+#include "formats/table.h"
 
 #define NO_BREAK_SPACE "\u00a0"
 #define SAMPLE_ROWS 2000

@@ -1,6 +1,6 @@
 #include "formats/table-survey.h"
 
-#include "formats/table-words.h"
+#include "formats/table.h"
 
 /* The sampled rows in which a column has a number, and a label that starts with a digit. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* What the bulk of a table's rows are like, and how one row compares with them. */
 #pragma once
 
-#include "formats/table-rows.h"
+#include "formats/table.h"
 
 typedef struct {
     /* The first row that is surely data: it has no text in a column of numbers. */

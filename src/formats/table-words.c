@@ -1,8 +1,6 @@
-#include "formats/table-words.h"
-
 #include <string.h>
 
-#include "formats/table-cell.h"
+#include "formats/table.h"
 
 /* Bounds the work of the patterns; no name or unit is longer. */
 #define LONGEST_WORD 80
@@ -83,14 +81,4 @@ bool agoge_words_are_alike(const char *a, const char *b)
 {
     size_t stem = strcspn(a, "0123456789");
     return a[stem] && strncmp(a, b, stem) == 0 && g_ascii_isdigit(b[stem]);
-}
-
-char *agoge_word_strip_unit(const char *text)
-{
-    const char *bracket = g_str_has_suffix(text, ")")   ? strchr(text, '(')
-                          : g_str_has_suffix(text, "]") ? strrchr(text, '[')
-                                                        : NULL;
-    /* "m[2]" is an item of an array. */
-    bool is_unit = bracket && bracket[1 + strspn(bracket + 1, "0123456789")] != ']';
-    return g_strchomp(g_strndup(text, is_unit ? (size_t)(bracket - text) : strlen(text)));
 }

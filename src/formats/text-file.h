@@ -1,9 +1,14 @@
 /* What the text formats share. */
 #pragma once
 
+#include <agoge/unstable/support.h>
+
 #include "formats/format.h"
 
 #define AGOGE_MAX_TEXT_SIZE ((size_t)INT32_MAX)
+
+/* agoge_text_recode(), and then no byte-order mark and only LF at the ends of lines. */
+bool agoge_text_normalize(GString *text);
 
 /* The bytes of a file with no byte-order mark, and with UTF-16 and UTF-32 turned into UTF-8. */
 GString *agoge_text_file_read_characters(const char *path, GError **error);

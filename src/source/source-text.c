@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "formats/encoding.h"
+#include "formats/text-file.h"
 #include "model/error.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)

@@ -5,7 +5,6 @@
 #include "formats/loss.h"
 #include "formats/output.h"
 #include "formats/path-pattern.h"
-#include "formats/spool.h"
 #include "model/array.h"
 #include "model/error.h"
 #include "model/settings.h"

@@ -87,8 +87,8 @@ static opj_image_t *decode(const AgogePictureSource *source, AgogeLevels *levels
     if (opj_setup_decoder(codec, &parameters) && opj_read_header(stream, codec, &image) &&
         opj_decode(codec, stream, image) && opj_end_decompress(codec, stream))
         return g_steal_pointer(&image);
-    *message = g_strdup_printf("the file is damaged or cut short (%s)",
-                               *input.complaint ? g_strchomp(input.complaint) : "no pixels");
+    agoge_picture_fail(message, AGOGE_PICTURE_DAMAGED " (%s)",
+                       *input.complaint ? g_strchomp(input.complaint) : "no pixels");
     return NULL;
 }
 
@@ -147,7 +147,7 @@ static const char *describe(const opj_image_t *image, AgogePictureUse use, Layou
 
     for (const opj_image_comp_t *own = first; own < first + image->numcomps; own++) {
         if (!own->data || !own->w || !own->h)
-            return "the file is damaged or cut short (a channel is missing)";
+            return AGOGE_PICTURE_DAMAGED " (a channel is missing)";
         if (own->dx < first->dx || own->dy < first->dy || own->prec < 1 || own->prec > 31)
             return "a channel has more samples than the first, or over 31 bits; save it as TIFF";
         is_signed |= own->sgnd;

@@ -14,6 +14,7 @@ typedef struct {
     size_t channels;
     AgogeScalar depth;
     bool has_channel_axis; /* in the array that this describes */
+    bool has_alpha;        /* the last channel is opacity; unset while reading */
 } AgogeDecodedPicture;
 
 /* What a module reads. */
@@ -54,17 +55,17 @@ struct AgogeRasterSink {
 typedef struct AgogePageReader AgogePageReader;
 typedef struct AgogePageWriter AgogePageWriter;
 
-/* A stack, one slice at a time. A failure sets the `message` that was given at the start, which
+/* A stack, some slices at a time. A failure sets the `message` that was given at the start, which
  * must outlast the reader or the writer. The descriptor stays open. */
 typedef struct {
     AgogePageReader *(*open)(const AgogePictureSource *source, size_t *count, char **message);
-    bool (*read)(AgogePageReader *reader, size_t index, AgogeRasterSink *sink);
+    bool (*read)(AgogePageReader *reader, size_t first, size_t count, AgogeRasterSink *sink);
     void (*close)(AgogePageReader *reader);
 
     /* `raster` describes the whole stack. */
     AgogePageWriter *(*create)(int fd, const char *coder, const AgogeDecodedPicture *raster,
-                               bool has_alpha, char **message);
-    bool (*append)(AgogePageWriter *writer, const void *pixels);
+                               char **message);
+    bool (*append)(AgogePageWriter *writer, const void *pixels, size_t count);
     void (*end)(AgogePageWriter *writer);
 } AgogePageAccess;
 
@@ -72,9 +73,24 @@ typedef struct {
 typedef struct {
     bool (*read)(const AgogePictureSource *source, AgogeRasterSink *sink, char **message);
     bool (*write)(int fd, const char *coder, const AgogeDecodedPicture *raster, const void *pixels,
-                  bool has_alpha, char **message);
+                  char **message);
     const AgogePageAccess *pages; /* NULL if the module has no stacks */
 } AgogePictureModule;
+
+#define AGOGE_PICTURE_DAMAGED "the file is damaged or cut short"
+
+/* Replaces `*message`, and returns false. */
+G_GNUC_PRINTF(2, 3)
+static inline bool agoge_picture_fail(char **message, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_free(*message);
+    *message = text;
+    return false;
+}
 
 /* The one symbol that a module exports. */
 AGOGE_API const AgogePictureModule *agoge_get_picture_module(void);

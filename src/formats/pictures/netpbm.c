@@ -3,12 +3,10 @@
 
 #include "formats/pictures/picture.h"
 
-#define DAMAGED "the file is damaged or cut short"
-
 typedef struct {
     const uint8_t *at;
     const uint8_t *end;
-    const char *problem; /* NULL for DAMAGED */
+    const char *problem; /* what to say on failure */
     bool has_comment;
 } Scanner;
 
@@ -184,7 +182,7 @@ static bool read_pictures(Scanner *s, Header *first, size_t *slices, uint8_t *ou
 
 static bool read_netpbm(const AgogePictureSource *source, AgogeRasterSink *sink, char **message)
 {
-    Scanner scanner = {source->bytes, source->bytes + source->size};
+    Scanner scanner = {source->bytes, source->bytes + source->size, AGOGE_PICTURE_DAMAGED};
     Header header;
     size_t slices;
 
@@ -200,8 +198,7 @@ static bool read_netpbm(const AgogePictureSource *source, AgogeRasterSink *sink,
         if (out && read_pictures(&scanner, &header, &slices, out))
             return true;
     }
-    *message = g_strdup(scanner.problem ? scanner.problem : DAMAGED);
-    return false;
+    return agoge_picture_fail(message, "%s", scanner.problem);
 }
 
 const AgogePictureModule agoge_netpbm_module = {read_netpbm};

@@ -15,27 +15,18 @@ bool agoge_raster_describe(const AgogeType *type, const AgogeShape *shape, Agoge
 /* An array of zeros with the shape and flags of a picture. */
 AgogeArray *agoge_raster_new_array(const AgogeDecodedPicture *raster, GError **error);
 
-/* The pixels turned upright from an EXIF orientation of 2 to 8. */
-AgogeArray *agoge_raster_orient(const AgogeDecodedPicture *raster, const void *pixels,
-                                unsigned orientation, GError **error);
-
-/* Makes 0 black and the type's greatest value white, in place. */
-void agoge_raster_show_levels(const AgogeDecodedPicture *raster, const AgogeLevels *levels,
-                              void *pixels);
-
-/* Grey and alpha as RGBA. */
-AgogeArray *agoge_raster_widen_grey(const AgogeDecodedPicture *raster, const void *pixels,
-                                    GError **error);
+/* What a module has put in `array`, as a picture for this use: upright, and with its levels
+ * applied if it is to be shown. That may change `array`. */
+AgogeArray *agoge_raster_finish(AgogeArray *array, AgogeDecodedPicture raster,
+                                const AgogeRasterSink *sink, AgogePictureUse use, GError **error);
 
 /* As in EXIF; 1 if the file does not say. */
-unsigned agoge_png_get_orientation(const AgogeInput *input);
+unsigned agoge_png_get_orientation(const AgogePictureSource *png);
+bool agoge_png_is_animated(const AgogePictureSource *png);
 
-/* Takes out of `bytes`, the whole input, the chunk that makes colours transparent, if `use` needs
- * the stored numbers: ImageMagick would put colours and alpha in their place. Returns the size. */
-size_t agoge_png_drop_transparency(const AgogeInput *input, uint8_t *bytes, AgogePictureUse use);
-
-/* 1 unless it is animated. */
-size_t agoge_png_count_frames(const AgogeInput *input);
+/* Takes out of `bytes`, which are the source's, the chunk that makes colours transparent, if its
+ * use needs the stored numbers: ImageMagick would put colours and alpha in their place. */
+void agoge_png_drop_transparency(AgogePictureSource *png, uint8_t *bytes);
 
 /* Part of the library, since they need no other. */
 extern const AgogePictureModule agoge_tga_module;

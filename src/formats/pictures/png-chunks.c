@@ -10,79 +10,65 @@
 #define ENTRY_SIZE 12
 #define ORIENTATION_TAG 0x112
 
-static size_t get_number(const uint8_t *bytes, size_t size, bool is_big_endian)
+/* 0 past the end of the file. */
+static size_t get_number(const AgogePictureSource *png, size_t at, size_t size, bool is_big_endian)
 {
     size_t number = 0;
-    for (size_t i = 0; i < size; i++)
-        number = number << 8 | bytes[is_big_endian ? i : size - 1 - i];
+    for (size_t i = 0; i < size && at + size <= png->size; i++)
+        number = number << 8 | png->bytes[at + (is_big_endian ? i : size - 1 - i)];
     return number;
 }
 
-static unsigned find_in_exif(const AgogeInput *input, size_t start, size_t size)
-{
-    uint8_t bytes[ENTRY_SIZE];
-    if (!agoge_input_read(input, start, bytes, 8, NULL))
-        return 1;
-    bool is_big_endian = bytes[0] == 'M';
-    size_t offset = get_number(bytes + 4, 4, is_big_endian);
-    if (!agoge_input_read(input, start + offset, bytes, 2, NULL))
-        return 1;
-
-    size_t end = MIN(size, offset + 2 + get_number(bytes, 2, is_big_endian) * ENTRY_SIZE);
-    for (offset += 2; offset + ENTRY_SIZE <= end; offset += ENTRY_SIZE)
-        if (agoge_input_read(input, start + offset, bytes, ENTRY_SIZE, NULL) &&
-            get_number(bytes, 2, is_big_endian) == ORIENTATION_TAG)
-            return (unsigned)get_number(bytes + 8, 2, is_big_endian);
-    return 1;
-}
-
 /* Where the chunk's data start; 0 if there is no such chunk. */
-static size_t find_chunk(const AgogeInput *input, const char *name, size_t *size)
+static size_t find_chunk(const AgogePictureSource *png, const char *name, size_t *size)
 {
-    uint8_t head[8];
-
-    for (size_t at = SIGNATURE_SIZE; agoge_input_read(input, at, head, sizeof head, NULL);) {
-        *size = get_number(head, 4, true);
-        if (memcmp(head + 4, name, 4) == 0)
-            return at + sizeof head;
-        if (memcmp(head + 4, "IEND", 4) == 0)
+    for (size_t at = SIGNATURE_SIZE; at + 8 <= png->size; at += *size + CHUNK_OVERHEAD) {
+        *size = get_number(png, at, 4, true);
+        if (memcmp(png->bytes + at + 4, name, 4) == 0)
+            return at + 8;
+        if (memcmp(png->bytes + at + 4, "IEND", 4) == 0)
             break;
-        at += *size + CHUNK_OVERHEAD;
     }
     return 0;
 }
 
-unsigned agoge_png_get_orientation(const AgogeInput *input)
+unsigned agoge_png_get_orientation(const AgogePictureSource *png)
 {
     size_t size = 0;
-    size_t start = find_chunk(input, "eXIf", &size);
-    return start ? find_in_exif(input, start, size) : 1;
-}
-
-size_t agoge_png_count_frames(const AgogeInput *input)
-{
-    uint8_t count[4];
-    size_t size = 0;
-    size_t start = find_chunk(input, "acTL", &size);
-
-    if (!start || !agoge_input_read(input, start, count, sizeof count, NULL))
+    size_t exif = find_chunk(png, "eXIf", &size);
+    if (!exif)
         return 1;
-    /* The still picture is a frame of its own unless a frame's control chunk precedes it. */
-    return get_number(count, sizeof count, true) +
-           (find_chunk(input, "fcTL", &size) > find_chunk(input, "IDAT", &size));
+
+    bool is_big_endian = get_number(png, exif, 1, true) == 'M';
+    size_t list = exif + get_number(png, exif + 4, 4, is_big_endian);
+    size_t end = MIN(exif + size, list + 2 + get_number(png, list, 2, is_big_endian) * ENTRY_SIZE);
+    for (size_t entry = list + 2; entry + ENTRY_SIZE <= end; entry += ENTRY_SIZE) {
+        if (get_number(png, entry, 2, is_big_endian) == ORIENTATION_TAG)
+            return (unsigned)get_number(png, entry + 8, 2, is_big_endian);
+    }
+    return 1;
 }
 
-size_t agoge_png_drop_transparency(const AgogeInput *input, uint8_t *bytes, AgogePictureUse use)
+bool agoge_png_is_animated(const AgogePictureSource *png)
 {
-    bool has_palette =
-        input->size > COLOUR_TYPE_OFFSET && bytes[COLOUR_TYPE_OFFSET] == PALETTE_TYPE;
     size_t size = 0;
-    size_t start = find_chunk(input, "tRNS", &size);
+    size_t control = find_chunk(png, "acTL", &size);
+    /* The still picture is a frame of its own unless a frame's control chunk precedes it. */
+    bool has_still = find_chunk(png, "fcTL", &size) > find_chunk(png, "IDAT", &size);
+
+    return control && get_number(png, control, 4, true) + has_still > 1;
+}
+
+void agoge_png_drop_transparency(AgogePictureSource *png, uint8_t *bytes)
+{
+    bool has_palette = get_number(png, COLOUR_TYPE_OFFSET, 1, true) == PALETTE_TYPE;
+    size_t size = 0;
+    size_t start = find_chunk(png, "tRNS", &size);
     size_t end = start + size + 4;
 
-    if (!start || end > input->size ||
-        !(use == AGOGE_PICTURE_STORED || (use == AGOGE_PICTURE_LABELS && has_palette)))
-        return input->size;
-    memmove(bytes + end - size - CHUNK_OVERHEAD, bytes + end, input->size - end);
-    return input->size - size - CHUNK_OVERHEAD;
+    if (!start || end > png->size ||
+        !(png->use == AGOGE_PICTURE_STORED || (png->use == AGOGE_PICTURE_LABELS && has_palette)))
+        return;
+    memmove(bytes + end - size - CHUNK_OVERHEAD, bytes + end, png->size - end);
+    png->size -= size + CHUNK_OVERHEAD;
 }

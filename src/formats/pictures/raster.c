@@ -3,6 +3,7 @@
 #include "formats/pictures/picture.h"
 #include "model/array.h"
 #include "model/error.h"
+#include "model/pixels.h"
 
 #define TILE 64 /* turning a picture by tiles keeps both sides in the cache */
 
@@ -44,6 +45,7 @@ bool agoge_raster_describe(const AgogeType *type, const AgogeShape *shape, Agoge
                                     .channels = channels,
                                     .depth = type->scalar,
                                     .has_channel_axis = has_channel_axis};
+    raster->has_alpha = agoge_pixels_have_alpha((unsigned)MIN(channels, 5), type->scalar);
     return true;
 }
 
@@ -100,7 +102,8 @@ static void turn_slice(const AgogeDecodedPicture *upright, size_t pixel_size, Wa
     }
 }
 
-AgogeArray *agoge_raster_orient(const AgogeDecodedPicture *raster, const void *pixels,
+/* From an EXIF orientation of 2 to 8. */
+static AgogeArray *turn_upright(const AgogeDecodedPicture *raster, const void *pixels,
                                 unsigned orientation, GError **error)
 {
     AgogeDecodedPicture upright = *raster;
@@ -121,8 +124,8 @@ AgogeArray *agoge_raster_orient(const AgogeDecodedPicture *raster, const void *p
     return array;
 }
 
-void agoge_raster_show_levels(const AgogeDecodedPicture *raster, const AgogeLevels *levels,
-                              void *pixels)
+/* Makes 0 black and the type's greatest value white. */
+static void show_levels(const AgogeDecodedPicture *raster, const AgogeLevels *levels, void *pixels)
 {
     bool is_deep = raster->depth == AGOGE_USHORT;
     unsigned full = is_deep ? UINT16_MAX : UINT8_MAX;
@@ -144,12 +147,11 @@ void agoge_raster_show_levels(const AgogeDecodedPicture *raster, const AgogeLeve
     }
 }
 
-AgogeArray *agoge_raster_widen_grey(const AgogeDecodedPicture *raster, const void *pixels,
-                                    GError **error)
+/* Grey and alpha as RGBA. Updates `raster`. */
+static AgogeArray *widen_grey(AgogeDecodedPicture *raster, const void *pixels, GError **error)
 {
-    AgogeDecodedPicture wide = *raster;
-    wide.channels = 4;
-    AgogeArray *array = agoge_raster_new_array(&wide, error);
+    raster->channels = 4;
+    AgogeArray *array = agoge_raster_new_array(raster, error);
     if (!array)
         return NULL;
 
@@ -158,4 +160,25 @@ AgogeArray *agoge_raster_widen_grey(const AgogeDecodedPicture *raster, const voi
     for (size_t i = 0; i < agoge_array_get_length(array); i++)
         memcpy(out + i * size, (const uint8_t *)pixels + (i / 4 * 2 + (i % 4 == 3)) * size, size);
     return array;
+}
+
+AgogeArray *agoge_raster_finish(AgogeArray *array, AgogeDecodedPicture raster,
+                                const AgogeRasterSink *sink, AgogePictureUse use, GError **error)
+{
+    void *pixels = agoge_array_get_data(array);
+    if (use == AGOGE_PICTURE_SHOWN)
+        show_levels(&raster, &sink->levels, pixels);
+
+    /* At other depths than 8 and 16 bits, two channels would be taken for red and green. */
+    bool widens = use != AGOGE_PICTURE_STORED && sink->levels.has_alpha && raster.channels == 2 &&
+                  !agoge_pixels_have_alpha(2, raster.depth);
+    g_autoptr(AgogeArray) wide =
+        widens ? widen_grey(&raster, pixels, error) : agoge_array_ref(array);
+    AgogeArray *picture =
+        wide && sink->orientation >= 2 && sink->orientation <= 8
+            ? turn_upright(&raster, agoge_array_get_data(wide), sink->orientation, error)
+            : g_steal_pointer(&wide);
+    if (picture && sink->levels.has_indices)
+        agoge_array_set_flags(picture, agoge_array_get_flags(picture) | AGOGE_ARRAY_INDICES);
+    return picture;
 }

@@ -6,9 +6,7 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/leaf.h"
-#include "model/pixels.h"
 
-#define HEAD_SIZE 18 /* a TGA header */
 #define MAGIC(text) text, sizeof(text) - 1
 
 static const struct {
@@ -82,45 +80,13 @@ static AgogeArray *fail_to_decode(const char *path, const char *coder, const Sin
                            sink && sink->error ? sink->error->message : message);
 }
 
-/* At other depths, two channels would be taken for red and green. */
-static bool needs_widening(const Sink *sink, AgogePictureUse use)
-{
-    return use != AGOGE_PICTURE_STORED && sink->base.levels.has_alpha &&
-           sink->raster.channels == 2 && !agoge_pixels_have_alpha(2, sink->raster.depth);
-}
-
-static bool replace_pixels(Sink *sink, AgogeArray *array)
-{
-    agoge_array_unref(sink->array);
-    sink->array = array;
-    return array != NULL;
-}
-
 static AgogeArray *take_picture(Sink *sink, const AgogePictureSource *source,
                                 AgogeDiagnostics *notes, GError **error)
 {
-    AgogeDecodedPicture *raster = &sink->raster;
-    unsigned orientation = sink->base.orientation;
-
     if (sink->base.note)
         agoge_diagnostics_add(notes, AGOGE_SEVERITY_NOTE, NULL, "%s: %s", source->path,
                               sink->base.note);
-    if (source->use == AGOGE_PICTURE_SHOWN)
-        agoge_raster_show_levels(raster, &sink->base.levels, agoge_array_get_data(sink->array));
-    if (needs_widening(sink, source->use)) {
-        if (!replace_pixels(
-                sink, agoge_raster_widen_grey(raster, agoge_array_get_data(sink->array), error)))
-            return NULL;
-        raster->channels = 4;
-    }
-    if (orientation >= 2 && orientation <= 8 &&
-        !replace_pixels(sink, agoge_raster_orient(raster, agoge_array_get_data(sink->array),
-                                                  orientation, error)))
-        return NULL;
-    if (sink->base.levels.has_indices)
-        agoge_array_set_flags(sink->array,
-                              agoge_array_get_flags(sink->array) | AGOGE_ARRAY_INDICES);
-    return g_steal_pointer(&sink->array);
+    return agoge_raster_finish(sink->array, sink->raster, &sink->base, source->use, error);
 }
 
 static AgogePictureSource make_source(const AgogeInput *input, const char *coder,
@@ -141,13 +107,6 @@ static AgogeArray *decode(const AgogeInput *input, const char *coder,
     if (!module)
         return NULL;
 
-    bool is_png = g_str_equal(coder, "PNG");
-    if (is_png && agoge_png_count_frames(input) > 1)
-        return fail_to_decode(request->path, coder, NULL,
-                              "it is animated, and only its first frame could be read; save it as "
-                              "a TIFF stack",
-                              error);
-
     AgogePictureSource source = make_source(input, coder, request);
     g_autoptr(AgogeArray) bytes = NULL;
     if (!module->pages) {
@@ -156,17 +115,23 @@ static AgogeArray *decode(const AgogeInput *input, const char *coder,
         if (!bytes)
             return NULL;
         source.bytes = agoge_array_get_data(bytes);
-        if (is_png)
-            source.size =
-                agoge_png_drop_transparency(input, agoge_array_get_data(bytes), source.use);
     }
+
+    bool is_png = g_str_equal(coder, "PNG");
+    if (is_png && agoge_png_is_animated(&source))
+        return fail_to_decode(request->path, coder, NULL,
+                              "it is animated, and only its first frame could be read; save it as "
+                              "a TIFF stack",
+                              error);
+    if (is_png)
+        agoge_png_drop_transparency(&source, agoge_array_get_data(bytes));
 
     g_auto(Sink) sink = {.base.allocate = sink_allocate};
     g_autofree char *message = NULL;
     if (!module->read(&source, &sink.base, &message))
         return fail_to_decode(request->path, coder, &sink, message, error);
     if (sink.base.orientation < 2 && is_png)
-        sink.base.orientation = agoge_png_get_orientation(input);
+        sink.base.orientation = agoge_png_get_orientation(&source);
     if (request->has_metadata)
         *request->has_metadata = sink.base.has_metadata;
     return take_picture(&sink, &source, request->notes, error);
@@ -182,12 +147,11 @@ AgogePictureUse agoge_picture_use_for_type(const AgogeType *type)
 
 AgogeArray *agoge_picture_read(const AgogeReadRequest *request, GError **error)
 {
-    uint8_t head[HEAD_SIZE] = {0};
     g_autoptr(AgogeInput) input = agoge_input_open(request->path, error);
-    if (!input || !agoge_input_read(input, 0, head, MIN(sizeof head, input->size), error))
+    if (!input)
         return NULL;
 
-    const char *coder = sniff(head);
+    const char *coder = sniff(input->head);
     if (coder)
         return decode(input, coder, request, error);
     return agoge_fail_null(
@@ -198,9 +162,7 @@ AgogeArray *agoge_picture_read(const AgogeReadRequest *request, GError **error)
 
 bool agoge_input_is_tiff(const AgogeInput *input)
 {
-    uint8_t head[HEAD_SIZE] = {0};
-    return agoge_input_read(input, 0, head, MIN(sizeof head, input->size), NULL) &&
-           g_strcmp0(sniff(head), "TIFF") == 0;
+    return g_strcmp0(sniff(input->head), "TIFF") == 0;
 }
 
 bool agoge_pages_open(AgogePages *pages, const AgogeInput *input, const AgogeReadRequest *request,
@@ -220,7 +182,7 @@ AgogeArray *agoge_pages_read(AgogePages *pages, size_t index, AgogeDiagnostics *
 {
     g_auto(Sink) sink = {.base.allocate = sink_allocate};
 
-    if (!pages->access->read(pages->reader, index, &sink.base))
+    if (!pages->access->read(pages->reader, index, 1, &sink.base))
         return fail_to_decode(pages->source.path, "TIFF", &sink, pages->message, error);
     return take_picture(&sink, &pages->source, notes, error);
 }

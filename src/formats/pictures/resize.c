@@ -7,7 +7,6 @@
 #include "formats/pictures/picture.h"
 #include "model/error.h"
 #include "model/number.h"
-#include "model/pixels.h"
 #include "model/samples.h"
 
 /* Added to alpha as a weight, so that wholly transparent regions keep their colours. */
@@ -223,8 +222,7 @@ AgogeArray *agoge_array_resize(const AgogeArray *array, size_t width, size_t hei
     if (!agoge_raster_describe(type, agoge_array_get_shape(array), flags, &r.from, error))
         return NULL;
     /* The fourth component of plain data is not opacity. */
-    r.has_alpha = (flags & AGOGE_ARRAY_PICTURE || type->scalar == AGOGE_UCHAR) &&
-                  agoge_pixels_have_alpha(MIN(r.from.channels, 5), type->scalar);
+    r.has_alpha = (flags & AGOGE_ARRAY_PICTURE || type->scalar == AGOGE_UCHAR) && r.from.has_alpha;
     r.from.channels += type->width == 3;
 
     g_autoptr(AgogeArray) resized = new_resized(array, &r, error);

@@ -25,7 +25,7 @@ static int keep_damage(TIFF *tiff, void *data, const char *place, const char *fo
 
     if (g_str_has_prefix(text, "Premature") || g_str_has_prefix(text, "Line length mismatch") ||
         (g_str_has_prefix(text, "Corrupt JPEG data") && !strstr(text, "extraneous")))
-        tiff_fail(data, "%s", text);
+        agoge_picture_fail(data, "%s", text);
     if (tiff && (g_str_has_prefix(text, "Incorrect count for \"Strip") ||
                  g_str_has_prefix(text, "Incorrect count for \"Tile")))
         TIFFSetClientInfo(tiff, tiff, LACKS_BLOCKS);
@@ -42,21 +42,10 @@ TIFF *tiff_open(int fd, const char *mode, char **message)
     return tiff;
 }
 
-bool tiff_fail(char **message, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    char *text = g_strdup_vprintf(format, args);
-    va_end(args);
-    g_free(*message);
-    *message = text;
-    return false;
-}
-
 bool tiff_fail_damaged(char **message)
 {
-    return tiff_fail(message, "the file is damaged or cut short (%s)",
-                     *message ? *message : "pixels are missing");
+    return agoge_picture_fail(message, AGOGE_PICTURE_DAMAGED " (%s)",
+                              *message ? *message : "pixels are missing");
 }
 
 bool tiff_lacks_blocks(TIFF *tiff)
@@ -110,13 +99,12 @@ size_t tiff_get_sample_size(AgogeScalar depth)
     return encodings[depth].bits / 8u;
 }
 
-static bool set_tags(TIFF *tiff, const AgogeDecodedPicture *raster, bool has_alpha,
-                     uint32_t strip_rows)
+static bool set_tags(TIFF *tiff, const AgogeDecodedPicture *raster, uint32_t strip_rows)
 {
     bool is_rgb = raster->channels == 3 || raster->channels == 4;
     size_t n_extras = raster->channels - (is_rgb ? 3 : 1);
     g_autofree uint16_t *extras = g_new0(uint16_t, n_extras + 1);
-    extras[0] = has_alpha ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED;
+    extras[0] = raster->has_alpha ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED;
 
     return TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)raster->width) &&
            TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)raster->height) &&
@@ -131,10 +119,10 @@ static bool set_tags(TIFF *tiff, const AgogeDecodedPicture *raster, bool has_alp
 }
 
 static bool write_page(TIFF *tiff, const AgogeDecodedPicture *raster, size_t row_size,
-                       const uint8_t *in, bool has_alpha)
+                       const uint8_t *in)
 {
     size_t strip_rows = CLAMP(STRIP_SIZE / row_size, 1, raster->height);
-    if (!set_tags(tiff, raster, has_alpha, (uint32_t)strip_rows))
+    if (!set_tags(tiff, raster, (uint32_t)strip_rows))
         return false;
 
     for (size_t y = 0; y < raster->height; y += strip_rows) {
@@ -151,17 +139,16 @@ struct AgogePageWriter {
     char **message;
     AgogeDecodedPicture raster;
     size_t row_size;
-    bool has_alpha;
 };
 
 /* The system's word for a full disk is clearer than libtiff's. */
 static bool fail_writing(char **message)
 {
-    return errno != 0 || !*message ? tiff_fail(message, "%s", g_strerror(errno)) : false;
+    return errno != 0 || !*message ? agoge_picture_fail(message, "%s", g_strerror(errno)) : false;
 }
 
 static AgogePageWriter *create(int fd, const char *coder, const AgogeDecodedPicture *raster,
-                               bool has_alpha, char **message)
+                               char **message)
 {
     size_t row_size = raster->width * raster->channels * tiff_get_sample_size(raster->depth);
     size_t page_size = row_size * raster->height;
@@ -170,18 +157,22 @@ static AgogePageWriter *create(int fd, const char *coder, const AgogeDecodedPict
 
     errno = 0;
     AgogePageWriter writer = {tiff_open(fd, is_big ? "w8" : "w", message), message, *raster,
-                              row_size, has_alpha};
+                              row_size};
     if (writer.tiff)
         return g_memdup2(&writer, sizeof writer);
     fail_writing(message);
     return NULL;
 }
 
-static bool append(AgogePageWriter *writer, const void *pixels)
+static bool append(AgogePageWriter *writer, const void *pixels, size_t count)
 {
-    errno = 0;
-    return write_page(writer->tiff, &writer->raster, writer->row_size, pixels, writer->has_alpha) ||
-           fail_writing(writer->message);
+    for (size_t i = 0; i < count; i++) {
+        errno = 0;
+        if (!write_page(writer->tiff, &writer->raster, writer->row_size,
+                        (const uint8_t *)pixels + i * writer->row_size * writer->raster.height))
+            return fail_writing(writer->message);
+    }
+    return true;
 }
 
 static void end(AgogePageWriter *writer)
@@ -190,25 +181,27 @@ static void end(AgogePageWriter *writer)
     g_free(writer);
 }
 
-static bool tiff_write(int fd, const char *coder, const AgogeDecodedPicture *raster,
-                       const void *pixels, bool has_alpha, char **message)
+static bool write_whole(int fd, const char *coder, const AgogeDecodedPicture *raster,
+                        const void *pixels, char **message)
 {
-    AgogePageWriter *writer = create(fd, coder, raster, has_alpha, message);
-    if (!writer)
-        return false;
+    AgogePageWriter *writer = create(fd, coder, raster, message);
+    bool is_written = writer && append(writer, pixels, raster->slices);
 
-    bool is_written = true;
-    for (size_t i = 0; is_written && i < raster->slices; i++)
-        is_written =
-            append(writer, (const uint8_t *)pixels + i * writer->row_size * raster->height);
-    end(writer);
+    g_clear_pointer(&writer, end);
     return is_written;
+}
+
+static bool read_whole(const AgogePictureSource *source, AgogeRasterSink *sink, char **message)
+{
+    size_t count;
+    g_autoptr(TiffStack) stack = tiff_stack_open(source, &count, message);
+    return stack && tiff_stack_read(stack, 0, count, sink);
 }
 
 const AgogePictureModule *agoge_get_picture_module(void)
 {
-    static const AgogePageAccess pages = {tiff_open_pages, tiff_read_slice, tiff_close_pages,
+    static const AgogePageAccess pages = {tiff_stack_open, tiff_stack_read, tiff_stack_free,
                                           create,          append,          end};
-    static const AgogePictureModule module = {tiff_read, tiff_write, &pages};
+    static const AgogePictureModule module = {read_whole, write_whole, &pages};
     return &module;
 }

@@ -5,9 +5,6 @@
 
 #include "formats/pictures/module.h"
 
-/* Leaves the descriptor open. */
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TIFF, TIFFCleanup)
-
 /* How a page stores its pixels. Pages are compared as bytes, so there is no padding. */
 typedef struct {
     uint32_t width;
@@ -33,8 +30,8 @@ typedef struct {
     size_t first; /* the number of its first slice in the stack */
 } TiffRun;
 
-/* Where a stack's slices are. */
-typedef struct {
+/* Where a stack's slices are, and what they become. */
+typedef struct AgogePageReader {
     AgogePictureSource source;
     char **message;
     GPtrArray *paths; /* the first is the source's */
@@ -46,30 +43,13 @@ typedef struct {
     size_t slices;
     bool has_thumbnails; /* or masks, which are passed over */
     GString *note;
+    AgogeDecodedPicture raster; /* of one slice */
+    AgogeLevels levels;
+    bool has_metadata;
 } TiffStack;
-
-/* Pages that OME's XML places in one of its images. */
-typedef struct {
-    unsigned image;
-    uint64_t first_plane;
-    uint64_t n_planes; /* in the whole image */
-    uint64_t first_page;
-    uint64_t n_pages; /* 0 for all of the file's */
-    char *uuid;       /* NULL for the file with the XML */
-    char *file_name;
-} OmePart;
-
-typedef struct {
-    char *uuid;          /* of the file with the XML, or NULL */
-    char *metadata_file; /* that holds the whole XML, or NULL */
-    GArray *parts;       /* by image and plane */
-} Ome;
 
 /* libtiff's last error is kept in `*message`, which must outlast the handle. */
 TIFF *tiff_open(int fd, const char *mode, char **message);
-
-/* Replaces `*message`, and returns false. */
-bool tiff_fail(char **message, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* False if no scalar is stored this way. */
 bool tiff_find_depth(uint16_t format, unsigned bits, AgogeScalar *depth);
@@ -96,19 +76,9 @@ bool tiff_read_samples(TIFF *tiff, const TiffPage *page, TiffSlice slice, AgogeS
 /* The current page of the stack's open file. */
 TiffPage tiff_get_page(const TiffStack *stack);
 
-/* What each slice becomes. */
-bool tiff_describe_slices(TiffStack *stack, AgogeDecodedPicture *raster, AgogeLevels *levels);
-bool tiff_decode_slice(const TiffStack *stack, const AgogeDecodedPicture *raster, TiffSlice slice,
-                       uint8_t *out);
-
-bool ome_is_xml(const char *text);
-bool ome_parse(const char *text, Ome *ome, char **message);
-void ome_clear(Ome *ome);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ome, ome_clear)
-
-/* Clear the stack after a failure too. */
-bool tiff_stack_open(TiffStack *stack, const AgogePictureSource *source, char **message);
-void tiff_stack_clear(TiffStack *stack);
+/* Sets the stack's `raster` and `levels`. */
+bool tiff_describe_slices(TiffStack *stack);
+bool tiff_decode_slice(const TiffStack *stack, TiffSlice slice, uint8_t *out);
 
 /* Starts at the first page of one of the stack's paths. */
 bool tiff_stack_open_file(TiffStack *stack, unsigned file);
@@ -120,14 +90,15 @@ void tiff_stack_add_note(TiffStack *stack, const char *format, ...) G_GNUC_PRINT
 /* The description of the current page; empty if there is none. */
 const char *tiff_get_description(TIFF *tiff);
 
-/* Adds no run if the XML places no plane. */
+/* Adds no run unless the description is OME's XML, and that places a plane. */
 bool tiff_stack_follow_ome(TiffStack *stack);
 
 /* Makes a run's directory the current page. */
 bool tiff_stack_go_to(TiffStack *stack, const TiffRun *run);
 
-bool tiff_read(const AgogePictureSource *source, AgogeRasterSink *sink, char **message);
+/* The reading half of AgogePageAccess. */
+TiffStack *tiff_stack_open(const AgogePictureSource *source, size_t *count, char **message);
+bool tiff_stack_read(TiffStack *stack, size_t first, size_t count, AgogeRasterSink *sink);
+void tiff_stack_free(TiffStack *stack);
 
-AgogePageReader *tiff_open_pages(const AgogePictureSource *source, size_t *count, char **message);
-bool tiff_read_slice(AgogePageReader *reader, size_t index, AgogeRasterSink *sink);
-void tiff_close_pages(AgogePageReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiffStack, tiff_stack_free)

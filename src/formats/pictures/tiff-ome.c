@@ -1,8 +1,206 @@
-/* Gathers the planes of an OME-TIFF stack, in their order, from the files that its XML names. */
+/* Gathers the planes of an OME-TIFF stack in their order. Its XML says which page of which file
+ * holds each plane. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "formats/pictures/tiff-module.h"
+
+#define N_AXES 3 /* Z, C and T */
+
+/* Pages that OME's XML places in one of its images. */
+typedef struct {
+    unsigned image;
+    uint64_t first_plane;
+    uint64_t n_planes; /* in the whole image */
+    uint64_t first_page;
+    uint64_t n_pages; /* 0 for all of the file's */
+    char *uuid;       /* NULL for the file with the XML */
+    char *file_name;
+} OmePart;
+
+typedef struct {
+    char *uuid;          /* of the file with the XML, or NULL */
+    char *metadata_file; /* that holds the whole XML, or NULL */
+    GArray *parts;       /* by image and plane */
+} Ome;
+
+typedef struct {
+    Ome *ome;
+    unsigned image;
+    char axes[N_AXES + 1]; /* the fastest first */
+    uint64_t sizes[N_AXES];
+    bool has_channel;
+    bool awaits_file; /* inside the TiffData of the last part */
+    bool awaits_uuid; /* inside its UUID */
+} Parser;
+
+typedef struct {
+    const char **names;
+    const char **values;
+} Attributes;
+
+static const char *get_text(Attributes attributes, const char *name)
+{
+    for (size_t i = 0; attributes.names[i]; i++) {
+        if (g_str_equal(attributes.names[i], name))
+            return attributes.values[i];
+    }
+    return NULL;
+}
+
+static uint64_t get_number(Attributes attributes, const char *name, uint64_t fallback)
+{
+    const char *text = get_text(attributes, name);
+    uint64_t number = text ? g_ascii_strtoull(text, NULL, 10) : fallback;
+    return MIN(number, UINT32_MAX);
+}
+
+static uint64_t get_for_axis(Attributes attributes, const char *prefix, char axis,
+                             uint64_t fallback)
+{
+    g_autofree char *name = g_strdup_printf("%s%c", prefix, axis);
+    return get_number(attributes, name, fallback);
+}
+
+static void start_pixels(Parser *p, Attributes attributes)
+{
+    const char *order = get_text(attributes, "DimensionOrder");
+
+    p->image++;
+    p->has_channel = false;
+    g_strlcpy(p->axes, order && strlen(order) == 2 + N_AXES ? order + 2 : "ZCT", sizeof p->axes);
+    for (size_t i = 0; i < N_AXES; i++)
+        p->sizes[i] = get_for_axis(attributes, "Size", p->axes[i], 1);
+}
+
+/* The samples of an RGB page count as channels, though they are one plane. */
+static void start_channel(Parser *p, Attributes attributes)
+{
+    const char *axis = strchr(p->axes, 'C');
+    uint64_t samples = get_number(attributes, "SamplesPerPixel", 1);
+
+    if (axis && !p->has_channel && samples > 1)
+        p->sizes[axis - p->axes] = MAX(p->sizes[axis - p->axes] / samples, 1);
+    p->has_channel = true;
+}
+
+static void start_tiff_data(Parser *p, Attributes attributes)
+{
+    uint64_t n_pages = get_number(attributes, "NumPlanes", get_text(attributes, "IFD") != NULL);
+    OmePart part = {.image = p->image,
+                    .n_planes = 1,
+                    .first_page = get_number(attributes, "IFD", 0),
+                    .n_pages = get_number(attributes, "PlaneCount", n_pages)};
+
+    for (size_t i = 0; i < N_AXES; i++) {
+        uint64_t first = get_for_axis(attributes, "First", p->axes[i], 0);
+        /* ImageJ keeps the entries of planes that were cropped away. */
+        if (first >= p->sizes[i])
+            return;
+        part.first_plane += first * part.n_planes;
+        part.n_planes *= p->sizes[i];
+    }
+    if (part.n_pages > 0 || !get_text(attributes, "PlaneCount"))
+        g_array_append_val(p->ome->parts, part);
+}
+
+static bool is_named(const char *element, const char *name)
+{
+    const char *colon = strrchr(element, ':');
+    return g_str_equal(colon ? colon + 1 : element, name);
+}
+
+static void on_start(GMarkupParseContext *context, const char *element, const char **names,
+                     const char **values, void *data, GError **error)
+{
+    Parser *p = data;
+    Attributes attributes = {names, values};
+    GArray *parts = p->ome->parts;
+
+    if (!g_markup_parse_context_get_element_stack(context)->next) {
+        if (!p->ome->uuid)
+            p->ome->uuid = g_strdup(get_text(attributes, "UUID"));
+    } else if (is_named(element, "BinaryOnly") && !p->ome->metadata_file) {
+        p->ome->metadata_file = g_strdup(get_text(attributes, "MetadataFile"));
+    } else if (is_named(element, "Pixels")) {
+        start_pixels(p, attributes);
+    } else if (is_named(element, "Channel")) {
+        start_channel(p, attributes);
+    } else if (is_named(element, "TiffData")) {
+        unsigned before = parts->len;
+        start_tiff_data(p, attributes);
+        p->awaits_file = parts->len > before;
+    } else if (is_named(element, "UUID") && p->awaits_file) {
+        g_array_index(parts, OmePart, parts->len - 1).file_name =
+            g_strdup(get_text(attributes, "FileName"));
+        p->awaits_file = false;
+        p->awaits_uuid = true;
+    }
+}
+
+static void on_end(GMarkupParseContext *context, const char *element, void *data, GError **error)
+{
+    Parser *p = data;
+    p->awaits_file = p->awaits_uuid = false;
+}
+
+static void on_text(GMarkupParseContext *context, const char *text, size_t length, void *data,
+                    GError **error)
+{
+    Parser *p = data;
+    GArray *parts = p->ome->parts;
+
+    if (p->awaits_uuid)
+        g_array_index(parts, OmePart, parts->len - 1).uuid = g_strstrip(g_strndup(text, length));
+    p->awaits_uuid = false;
+}
+
+static void part_clear(void *data)
+{
+    OmePart *part = data;
+    g_free(part->uuid);
+    g_free(part->file_name);
+}
+
+static int compare_parts(const void *left, const void *right)
+{
+    const OmePart *a = left, *b = right;
+    if (a->image != b->image)
+        return a->image < b->image ? -1 : 1;
+    return (a->first_plane > b->first_plane) - (a->first_plane < b->first_plane);
+}
+
+static bool ome_is_xml(const char *text)
+{
+    return strstr(text, "openmicroscopy.org/") && (strstr(text, "<OME") || strstr(text, ":OME "));
+}
+
+static bool ome_parse(const char *text, Ome *ome, char **message)
+{
+    static const GMarkupParser handlers = {on_start, on_end, on_text};
+    Parser parser = {ome};
+    g_autoptr(GMarkupParseContext) context =
+        g_markup_parse_context_new(&handlers, 0, &parser, NULL);
+    g_autoptr(GError) error = NULL;
+    /* Microscopes write units such as micrometres in any encoding. */
+    g_autofree char *valid = g_utf8_make_valid(text + strcspn(text, "<"), -1);
+
+    *ome = (Ome){.parts = g_array_new(FALSE, FALSE, sizeof(OmePart))};
+    g_array_set_clear_func(ome->parts, part_clear);
+    if (!g_markup_parse_context_parse(context, valid, -1, &error) ||
+        !g_markup_parse_context_end_parse(context, &error))
+        return agoge_picture_fail(message, "the OME-XML that lists its planes is damaged (%s)",
+                                  error->message);
+    g_array_sort(ome->parts, compare_parts);
+    return true;
+}
+
+static void ome_clear(Ome *ome)
+{
+    g_free(ome->uuid);
+    g_free(ome->metadata_file);
+    g_clear_pointer(&ome->parts, g_array_unref);
+}
 
 typedef struct {
     TiffStack *stack;
@@ -32,8 +230,8 @@ static bool add_file(Gathering *g, const char *name, unsigned *file)
     TiffStack *stack = g->stack;
     g_auto(GStrv) steps = g_strsplit(name ? name : "", "/", -1);
     if (!name || !*name || *name == '/' || g_strv_contains((const char *const *)steps, ".."))
-        return tiff_fail(stack->message,
-                         "its stack goes on in a file that is not named, or not in its folder");
+        return agoge_picture_fail(
+            stack->message, "its stack goes on in a file that is not named, or not in its folder");
 
     g_autofree char *folder = g_path_get_dirname(stack->source.path);
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -41,7 +239,8 @@ static bool add_file(Gathering *g, const char *name, unsigned *file)
     if (*file > 0)
         return true;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return tiff_fail(stack->message, "its stack goes on in '%s', which is missing", path);
+        return agoge_picture_fail(stack->message, "its stack goes on in '%s', which is missing",
+                                  path);
     *file = stack->paths->len;
     g_hash_table_insert(g->files, path, GUINT_TO_POINTER(*file));
     g_ptr_array_add(stack->paths, g_steal_pointer(&path));
@@ -63,7 +262,7 @@ static bool read_master(Gathering *g)
         return tiff_stack_open_file(stack, g->master_file) &&
                ome_parse(tiff_get_description(stack->tiff), &g->master, stack->message);
     if (!g_file_get_contents(path, &text, NULL, &error))
-        return tiff_fail(stack->message, "%s", error->message);
+        return agoge_picture_fail(stack->message, "%s", error->message);
     return ome_parse(text, &g->master, stack->message);
 }
 
@@ -96,9 +295,9 @@ static bool check_identity(const Gathering *g, const OmePart *part)
     if (stack->file == 0 || !part->uuid || !strstr(description, "urn:uuid:") ||
         strstr(description, part->uuid))
         return true;
-    return tiff_fail(stack->message,
-                     "its stack goes on in '%s', but that file is from another recording",
-                     (char *)stack->paths->pdata[stack->file]);
+    return agoge_picture_fail(stack->message,
+                              "its stack goes on in '%s', but that file is from another recording",
+                              (char *)stack->paths->pdata[stack->file]);
 }
 
 /* Opens the part's file. */
@@ -140,21 +339,23 @@ static bool add_part(Gathering *g, const OmePart *part, uint64_t *plane)
     if (!offsets)
         return false;
     if (part->first_plane != *plane)
-        return tiff_fail(stack->message, "its OME-XML gives %s for plane %" PRIu64,
-                         part->first_plane > *plane ? "no page" : "two pages",
-                         MIN(part->first_plane, *plane));
+        return agoge_picture_fail(stack->message, "its OME-XML gives %s for plane %" PRIu64,
+                                  part->first_plane > *plane ? "no page" : "two pages",
+                                  MIN(part->first_plane, *plane));
 
     uint64_t count = MIN(part->n_pages ? part->n_pages : offsets->len, part->n_planes - *plane);
     if (part->first_page + count > offsets->len)
-        return tiff_fail(stack->message, "'%s' is cut short: it lacks pages that the OME-XML lists",
-                         (char *)stack->paths->pdata[stack->file]);
+        return agoge_picture_fail(stack->message,
+                                  "'%s' is cut short: it lacks pages that the OME-XML lists",
+                                  (char *)stack->paths->pdata[stack->file]);
     for (uint64_t i = 0; i < count; i++, ++*plane) {
         if (!TIFFSetSubDirectory(stack->tiff,
                                  g_array_index(offsets, uint64_t, part->first_page + i)))
             return tiff_fail_damaged(stack->message);
         if (!tiff_stack_add_page(stack, 1))
             return *plane == 0 ||
-                   tiff_fail(stack->message, "the planes of its stack differ in size or type");
+                   agoge_picture_fail(stack->message,
+                                      "the planes of its stack differ in size or type");
         g->n_own_pages += stack->file == 0;
     }
     return true;
@@ -205,6 +406,8 @@ bool tiff_stack_follow_ome(TiffStack *stack)
         .offsets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
     unsigned n_images = 0;
 
+    if (!ome_is_xml(stack->description))
+        return true;
     if (!ome_parse(stack->description, &g.own, stack->message) ||
         (g.own.metadata_file && !read_master(&g)))
         return false;
@@ -219,7 +422,7 @@ bool tiff_stack_follow_ome(TiffStack *stack)
             return false;
     }
     if (n_images == 0 && parts->len > 0)
-        return tiff_fail(
+        return agoge_picture_fail(
             stack->message,
             "its OME-XML lists only other files; if it was renamed, give it its old name");
     explain(&g, n_images);

@@ -107,7 +107,7 @@ static bool get_palette(const TiffStack *stack, Palette *palette)
     unsigned all = 0, bits = stack->page.bits;
 
     if (!TIFFGetField(stack->tiff, TIFFTAG_COLORMAP, &colours[0], &colours[1], &colours[2]))
-        return tiff_fail(stack->message, "the file is damaged (its palette is missing)");
+        return agoge_picture_fail(stack->message, "the file is damaged (its palette is missing)");
     palette->is_grey = palette->is_identity = true;
     for (unsigned i = 0; i < 1u << bits; i++) {
         all |= colours[0][i] | colours[1][i] | colours[2][i];
@@ -145,31 +145,33 @@ static bool check_readable(const TiffStack *stack)
     uint32_t depth = 1;
 
     if (TIFFGetField(stack->tiff, TIFFTAG_IMAGEDEPTH, &depth) && depth > 1)
-        return tiff_fail(stack->message,
-                         "it holds a volume in one page; save it with a page a slice");
+        return agoge_picture_fail(stack->message,
+                                  "it holds a volume in one page; save it with a page a slice");
     if (!TIFFIsCODECConfigured(compression))
-        return tiff_fail(stack->message,
-                         "libtiff lacks its compression; save it with LZW or Deflate");
+        return agoge_picture_fail(stack->message,
+                                  "libtiff lacks its compression; save it with LZW or Deflate");
     if ((compression == COMPRESSION_SGILOG || compression == COMPRESSION_SGILOG24) &&
         stack->source.use != AGOGE_PICTURE_SHOWN)
-        return tiff_fail(stack->message,
-                         "it holds logarithms of brightness (LogLuv); save it as floats");
+        return agoge_picture_fail(stack->message,
+                                  "it holds logarithms of brightness (LogLuv); save it as floats");
     return true;
 }
 
-bool tiff_describe_slices(TiffStack *stack, AgogeDecodedPicture *raster, AgogeLevels *levels)
+bool tiff_describe_slices(TiffStack *stack)
 {
+    AgogeDecodedPicture *raster = &stack->raster;
+    AgogeLevels *levels = &stack->levels;
     const TiffPage *page = &stack->page;
     char reason[1024];
 
     *raster = (AgogeDecodedPicture){page->width, page->height, 1, page->samples, AGOGE_UCHAR};
-    *levels = (AgogeLevels){0};
     if (!tiff_stack_go_to(stack, &g_array_index(stack->runs, TiffRun, 0)) || !check_readable(stack))
         return false;
     if (turns_into_rgb(stack)) {
         raster->channels = 3;
         return TIFFRGBAImageOK(stack->tiff, reason) ||
-               tiff_fail(stack->message, "its colours cannot be turned into RGB (%s)", reason);
+               agoge_picture_fail(stack->message, "its colours cannot be turned into RGB (%s)",
+                                  reason);
     }
 
     bool is_palette = page->photometric == PHOTOMETRIC_PALETTE;
@@ -177,9 +179,9 @@ bool tiff_describe_slices(TiffStack *stack, AgogeDecodedPicture *raster, AgogeLe
     unsigned bits = is_narrow ? (page->bits + 7u) / 8 * 8 : page->bits;
     if (!tiff_find_depth(page->sample_format, bits, &raster->depth) ||
         (is_palette && page->bits > 16))
-        return tiff_fail(stack->message,
-                         "no OpenCL type holds its samples (%u of %u bits, format %u)",
-                         page->samples, page->bits, page->sample_format);
+        return agoge_picture_fail(stack->message,
+                                  "no OpenCL type holds its samples (%u of %u bits, format %u)",
+                                  page->samples, page->bits, page->sample_format);
     levels->has_alpha = has_alpha(stack->tiff);
     if (is_palette)
         return describe_palettes(stack, raster, levels);
@@ -209,9 +211,9 @@ static bool read_as_rgb(const TiffStack *stack, uint8_t *out)
     return true;
 }
 
-static bool read_through_palette(const TiffStack *stack, const AgogeDecodedPicture *raster,
-                                 TiffSlice slice, void *out)
+static bool read_through_palette(const TiffStack *stack, TiffSlice slice, void *out)
 {
+    const AgogeDecodedPicture *raster = &stack->raster;
     const TiffPage *page = &stack->page;
     AgogeScalar depth = page->bits > 8 ? AGOGE_USHORT : AGOGE_UCHAR;
     size_t count = raster->width * raster->height;
@@ -237,24 +239,24 @@ static bool read_through_palette(const TiffStack *stack, const AgogeDecodedPictu
     return true;
 }
 
-bool tiff_decode_slice(const TiffStack *stack, const AgogeDecodedPicture *raster, TiffSlice slice,
-                       uint8_t *out)
+bool tiff_decode_slice(const TiffStack *stack, TiffSlice slice, uint8_t *out)
 {
+    const AgogeDecodedPicture *raster = &stack->raster;
     bool is_read;
 
     if (!check_readable(stack))
         return false;
     if (turns_into_rgb(stack) &&
         (slice.repeat > 0 || raster->channels != 3 || raster->depth != AGOGE_UCHAR))
-        return tiff_fail(stack->message,
-                         "the colours of its later slices cannot be turned into RGB");
+        return agoge_picture_fail(stack->message,
+                                  "the colours of its later slices cannot be turned into RGB");
     if (is_colour_jpeg(stack->tiff, &stack->page))
         TIFFSetField(stack->tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     g_clear_pointer(stack->message, g_free);
     if (turns_into_rgb(stack))
         is_read = read_as_rgb(stack, out);
     else if (uses_palette(stack))
-        is_read = read_through_palette(stack, raster, slice, out);
+        is_read = read_through_palette(stack, slice, out);
     else
         is_read = tiff_read_samples(stack->tiff, &stack->page, slice, raster->depth, out);
     return (is_read && !*stack->message) || tiff_fail_damaged(stack->message);

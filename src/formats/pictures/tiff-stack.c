@@ -1,5 +1,5 @@
-/* Finds the slices of a TIFF stack. Most files have a directory for each, but ImageJ, tifffile and
- * MetaMorph may describe only the first, and let the pixels of the others follow. */
+/* Finds and reads the slices of a TIFF stack. Most files have a directory for each, but ImageJ,
+ * tifffile and MetaMorph may describe only the first, and let the pixels of the others follow. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -28,7 +28,8 @@ bool tiff_stack_open_file(TiffStack *stack, unsigned file)
     const char *path = stack->paths->pdata[file];
     int fd = file == 0 ? stack->source.fd : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
-        return tiff_fail(stack->message, "its stack goes on in '%s': %s", path, g_strerror(errno));
+        return agoge_picture_fail(stack->message, "its stack goes on in '%s': %s", path,
+                                  g_strerror(errno));
 
     close_file(stack);
     lseek(fd, 0, SEEK_SET);
@@ -38,8 +39,8 @@ bool tiff_stack_open_file(TiffStack *stack, unsigned file)
     if (stack->tiff || file == 0)
         return stack->tiff || tiff_fail_damaged(stack->message);
     close(fd);
-    return tiff_fail(stack->message, "its stack goes on in '%s', which is damaged or no TIFF file",
-                     path);
+    return agoge_picture_fail(stack->message,
+                              "its stack goes on in '%s', which is damaged or no TIFF file", path);
 }
 
 bool tiff_stack_go_to(TiffStack *stack, const TiffRun *run)
@@ -52,7 +53,7 @@ bool tiff_stack_go_to(TiffStack *stack, const TiffRun *run)
 
     TiffPage page = tiff_get_page(stack);
     return memcmp(&page, &stack->page, sizeof page) == 0 ||
-           tiff_fail(stack->message, "it changed while it was being read");
+           agoge_picture_fail(stack->message, "it changed while it was being read");
 }
 
 bool tiff_stack_add_page(TiffStack *stack, size_t repeats)
@@ -209,9 +210,11 @@ static bool find_pages(TiffStack *stack)
     g_autoptr(GArray) directories = g_array_new(FALSE, FALSE, sizeof(Directory));
     size_t n_others = 0;
 
+    if (!tiff_stack_open_file(stack, 0))
+        return false;
     if (!list_directories(stack, directories))
-        return tiff_fail(stack->message, "the file is damaged or cut short (%s)",
-                         *stack->message ? *stack->message : "its pages form a loop");
+        return agoge_picture_fail(stack->message, AGOGE_PICTURE_DAMAGED " (%s)",
+                                  *stack->message ? *stack->message : "its pages form a loop");
     for (size_t i = 0; i < directories->len; i++) {
         const Directory *directory = &g_array_index(directories, Directory, i);
         if (!TIFFSetSubDirectory(stack->tiff, directory->offset))
@@ -223,10 +226,11 @@ static bool find_pages(TiffStack *stack)
         bool is_short = promised > (is_truncated ? 1 : directories->len);
         bool repeats = is_short && has_room_for(stack, promised, directory->next);
         if (is_short && !repeats && (is_truncated || directories->len == 1))
-            return tiff_fail(stack->message,
-                             "it describes %zu planes, but the file is cut short, or they do not "
-                             "follow the first uncompressed",
-                             promised);
+            return agoge_picture_fail(
+                stack->message,
+                "it describes %zu planes, but the file is cut short, or they do not "
+                "follow the first uncompressed",
+                promised);
         if (is_short && !repeats)
             tiff_stack_add_note(stack, "it describes %zu planes, but holds only %u", promised,
                                 directories->len);
@@ -242,28 +246,94 @@ static bool find_pages(TiffStack *stack)
     return true;
 }
 
-bool tiff_stack_open(TiffStack *stack, const AgogePictureSource *source, char **message)
+/* libtiff lists the tags that do not describe the layout. The writer's name, and the bare shape
+ * that tifffile notes, are no loss. */
+static bool has_metadata(const TiffStack *stack)
 {
+    TIFF *tiff = stack->tiff;
+    float resolution = 1;
+
+    for (int i = 0; i < TIFFGetTagListCount(tiff); i++) {
+        uint32_t tag = TIFFGetTagListEntry(tiff, i);
+        if (tag != TIFFTAG_SOFTWARE && tag != TIFFTAG_IMAGEDESCRIPTION)
+            return true;
+    }
+    TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &resolution);
+    return resolution != 1 || stack->has_thumbnails ||
+           stack->page.photometric == PHOTOMETRIC_PALETTE ||
+           stack->page.photometric == PHOTOMETRIC_MINISWHITE ||
+           stack->page.photometric == PHOTOMETRIC_SEPARATED ||
+           !g_regex_match_simple("^(\\{\"shape\": \\[[0-9, ]*\\]\\})?$", stack->description, 0, 0);
+}
+
+TiffStack *tiff_stack_open(const AgogePictureSource *source, size_t *count, char **message)
+{
+    g_autoptr(TiffStack) stack = g_new(TiffStack, 1);
+
     *stack =
         (TiffStack){*source, message, g_ptr_array_new_with_free_func(g_free),
                     .runs = g_array_new(FALSE, FALSE, sizeof(TiffRun)), .note = g_string_new(NULL)};
     g_ptr_array_add(stack->paths, g_strdup(source->path));
     if (!tiff_stack_open_file(stack, 0))
-        return false;
+        return NULL;
 
     stack->description = g_strdup(tiff_get_description(stack->tiff));
-    if (ome_is_xml(stack->description) && !tiff_stack_follow_ome(stack))
-        return false;
+    if (!tiff_stack_follow_ome(stack))
+        return NULL;
     for (unsigned i = 1; source->other_files && i < stack->paths->len; i++)
         g_ptr_array_add(source->other_files, g_strdup(stack->paths->pdata[i]));
-    return stack->runs->len > 0 || (tiff_stack_open_file(stack, 0) && find_pages(stack));
+    if ((stack->runs->len == 0 && !find_pages(stack)) || !tiff_describe_slices(stack))
+        return NULL;
+    stack->has_metadata = has_metadata(stack);
+    *count = stack->slices;
+    return g_steal_pointer(&stack);
 }
 
-void tiff_stack_clear(TiffStack *stack)
+void tiff_stack_free(TiffStack *stack)
 {
     close_file(stack);
     g_ptr_array_unref(stack->paths);
     g_array_unref(stack->runs);
     g_string_free(stack->note, TRUE);
     g_free(stack->description);
+    g_free(stack);
+}
+
+static const TiffRun *find_run(const GArray *runs, size_t slice)
+{
+    size_t low = 0, high = runs->len;
+
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        if (g_array_index(runs, TiffRun, middle).first <= slice)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &g_array_index(runs, TiffRun, low);
+}
+
+bool tiff_stack_read(TiffStack *stack, size_t first, size_t count, AgogeRasterSink *sink)
+{
+    AgogeDecodedPicture raster = stack->raster;
+    size_t layers = stack->page.layers;
+    size_t slice_size =
+        raster.width * raster.height * raster.channels * tiff_get_sample_size(raster.depth);
+
+    raster.slices = count;
+    sink->orientation = stack->page.orientation;
+    sink->levels = stack->levels;
+    sink->has_metadata = stack->has_metadata;
+    sink->note = stack->note->len ? g_strdup(stack->note->str) : NULL;
+
+    uint8_t *out = sink->allocate(sink, &raster);
+    if (!out)
+        return false;
+    for (size_t i = first; i < first + count; i++, out += slice_size) {
+        const TiffRun *run = find_run(stack->runs, i);
+        TiffSlice slice = {(uint16_t)((i - run->first) % layers), (i - run->first) / layers};
+        if (!tiff_stack_go_to(stack, run) || !tiff_decode_slice(stack, slice, out))
+            return false;
+    }
+    return true;
 }

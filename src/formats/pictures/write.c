@@ -29,19 +29,17 @@ static const Encoding encodings[] = {
 
 static const Encoding *find_encoding(const char *extension)
 {
-    const Encoding *encoding = encodings;
-    while (!g_strv_contains(encoding->extensions, extension))
-        encoding++;
-    return encoding;
+    for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++) {
+        if (g_strv_contains(encodings[i].extensions, extension))
+            return &encodings[i];
+    }
+    return NULL;
 }
 
 const char *agoge_picture_find_stack_coder(const char *extension)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++) {
-        if (encodings[i].is_lossless && g_strv_contains(encodings[i].extensions, extension))
-            return encodings[i].coder;
-    }
-    return NULL;
+    const Encoding *encoding = find_encoding(extension);
+    return encoding && encoding->is_lossless ? encoding->coder : NULL;
 }
 
 static bool check_fits(const Encoding *encoding, const AgogeDecodedPicture *raster, GError **error)
@@ -82,7 +80,7 @@ static AgogeImageFormat choose_format(const Encoding *encoding, const AgogeDecod
                                       AgogeArrayFlags flags)
 {
     bool is_16_bit = raster->depth == AGOGE_USHORT || raster->depth == AGOGE_SHORT;
-    bool is_red_green = raster->channels == 2 && !agoge_pixels_have_alpha(2, raster->depth);
+    bool is_red_green = raster->channels == 2 && !raster->has_alpha;
     bool has_white = agoge_scalar_is_float(raster->depth)
                          ? flags & AGOGE_ARRAY_UNIT_RANGE
                          : raster->depth == AGOGE_USHORT && flags & AGOGE_ARRAY_PICTURE;
@@ -174,6 +172,7 @@ static AgogeArray *fit_to_encoding(const AgogeWriteRequest *request, const Encod
     report_surprises(request, array, from, to);
     raster->channels = to.channels;
     raster->depth = to.depth;
+    raster->has_alpha = agoge_pixels_have_alpha(to.channels, to.depth);
     return agoge_pixels_convert_by_luma(array, &size, from, to, request->path, request->notes,
                                         error);
 }
@@ -195,17 +194,16 @@ static bool write_picture(const AgogeWriteRequest *request, const AgogeArray *ar
 
     g_autofree char *message = NULL;
     return module->write(request->fd, encoding->coder, &raster, agoge_array_get_data(pixels),
-                         agoge_pixels_have_alpha((unsigned)raster.channels, raster.depth),
                          &message) ||
            agoge_fail(error, AGOGE_ERROR_INPUT, "cannot write '%s': %s", request->path, message);
 }
 
 const AgogeFormat agoge_format_picture = {
-    .read_extensions = (const char *const[]){"png", "jpg", "jpeg", "jfif", "tif", "tiff", "btf",
-                                             "stk", "bmp", "gif",  "jp2",  "j2k", "mng",  "pam",
-                                             "pbm", "pgm", "pnm",  "ppm",  "tga", NULL},
-    .write_extensions = (const char *const[]){"png", "jpg", "jpeg", "tif", "tiff", "btf", "bmp",
-                                              "pgm", "ppm", NULL},
+    .extensions = (const char *const[]){"png", "jpg", "jpeg", "jfif", "tif", "tiff", "btf",
+                                        "stk", "bmp", "gif",  "jp2",  "j2k", "mng",  "pam",
+                                        "pbm", "pgm", "pnm",  "ppm",  "tga", NULL},
+    .writable = (const char *const[]){"png", "jpg", "jpeg", "tif", "tiff", "btf", "bmp", "pgm",
+                                      "ppm", NULL},
     .read = agoge_picture_read,
     .check = check_picture,
     .write = write_picture,

@@ -1,10 +1,141 @@
-/* Reads through MagickWand, which gives every picture as it looks. The numbers that are stored are
- * got back with the help of the file's header. */
+/* The module around MagickWand, which is handed bytes and a format, never a file name: it would
+ * interpret that. It gives every picture as it looks. The numbers that are stored are got back with
+ * the help of the file's header. */
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "formats/pictures/magick-module.h"
+#if __has_include(<MagickWand/MagickWand.h>)
+#include <MagickWand/MagickWand.h>
+#else
+#include <wand/MagickWand.h>
+#endif
 
+#include "formats/pictures/module.h"
+
+/* Adaptive filters and run lengths: as small as the default on photographs, and much faster. */
+#define PNG_RUN_LENGTHS 19
 #define BMP_WITH_MASKS 3
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MagickWand, DestroyMagickWand)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PixelWand, DestroyPixelWand)
+
+typedef struct {
+    ExceptionType severity;
+    char text[200];
+} Complaint;
+
+static StorageType get_storage(const AgogeDecodedPicture *raster)
+{
+    return raster->depth == AGOGE_UCHAR ? CharPixel : ShortPixel;
+}
+
+/* Keeps the gravest, without the file name and the place in ImageMagick's source. */
+static void complaint_update(Complaint *complaint, ExceptionType severity, const char *text)
+{
+    if (severity <= complaint->severity || !text)
+        return;
+    complaint->severity = severity;
+    g_strlcpy(complaint->text, text, MIN(strcspn(text, "`@") + 1, sizeof complaint->text));
+    g_strchomp(complaint->text);
+}
+
+/* The gravest so far. */
+static Complaint get_complaint(MagickWand *wand)
+{
+    Complaint complaint = {UndefinedException};
+    ExceptionType severity;
+    char *text = MagickGetException(wand, &severity);
+
+    complaint_update(&complaint, severity, text);
+    MagickRelinquishMemory(text);
+#if MagickLibVersion < 0x700
+    /* Version 6 leaves some with the image. */
+    for (MagickResetIterator(wand); MagickGetNumberImages(wand) && MagickNextImage(wand);) {
+        const ExceptionInfo *own = &GetImageFromMagickWand(wand)->exception;
+        complaint_update(&complaint, own->severity, own->reason);
+    }
+#endif
+    return complaint;
+}
+
+static bool fail_too_large(char **message)
+{
+    return agoge_picture_fail(message,
+                              "it is larger than ImageMagick's policy.xml allows (%zu pixels a "
+                              "side, or its memory); TIFF and .npy have no such limit",
+                              (size_t)MagickGetResourceLimit(WidthResource));
+}
+
+static bool fail_with_complaint(MagickWand *wand, const char *lead, char **message)
+{
+    Complaint complaint = get_complaint(wand);
+
+    if (complaint.severity == ResourceLimitError || complaint.severity == CacheError ||
+        strstr(complaint.text, "limit"))
+        return fail_too_large(message);
+    if (complaint.severity == MissingDelegateError || complaint.severity == PolicyError)
+        lead = "this machine's ImageMagick lacks the format, or its policy.xml forbids it";
+    *message = *complaint.text ? g_strdup_printf("%s (%s)", lead, complaint.text) : g_strdup(lead);
+    return false;
+}
+
+/* Left alone, the encoders pick channels and depth from the content, and PNG's is slow. */
+static void set_options(MagickWand *wand, const char *coder, const AgogeDecodedPicture *raster)
+{
+    static const char *const png_types[] = {NULL, "0", "4", "2", "6"};
+    bool is_deep = raster->depth == AGOGE_USHORT;
+
+    MagickSetImageDepth(wand, is_deep ? 16 : 8);
+    if (g_str_equal(coder, "PNG")) {
+        MagickSetOption(wand, "png:color-type", png_types[raster->channels]);
+        MagickSetOption(wand, "png:bit-depth", is_deep ? "16" : "8");
+        MagickSetOption(wand, "png:exclude-chunks", "all");
+        MagickSetCompressionQuality(wand, PNG_RUN_LENGTHS);
+    } else if (g_str_equal(coder, "JPEG")) {
+        MagickSetImageCompressionQuality(wand, 95);
+    }
+    if (raster->channels == 3)
+        MagickSetType(wand, TrueColorType);
+}
+
+static bool write_file(int fd, const uint8_t *bytes, size_t size, char **message)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(fd, bytes + done, size - done);
+        if (count < 0 && errno != EINTR)
+            return agoge_picture_fail(message, "%s", g_strerror(errno));
+        done += (size_t)MAX(count, 0);
+    }
+    return true;
+}
+
+static bool write_picture(int fd, const char *coder, const AgogeDecodedPicture *raster,
+                          const void *pixels, char **message)
+{
+    static const char *const maps[] = {NULL, "I", "IA", "RGB", "RGBA"};
+    g_autoptr(MagickWand) wand = NewMagickWand();
+    g_autoptr(PixelWand) background = NewPixelWand();
+
+    /* MagickConstituteImage() would abort on a picture that is too large. */
+    if (!MagickNewImage(wand, raster->width, raster->height, background))
+        return fail_too_large(message);
+    if (!MagickImportImagePixels(wand, 0, 0, raster->width, raster->height, maps[raster->channels],
+                                 get_storage(raster), pixels))
+        return fail_with_complaint(wand, "ImageMagick refused the pixels", message);
+    set_options(wand, coder, raster);
+    /* Version 7 stores RGBA as grey and alpha if it can, whatever colour type it is given. */
+    if (g_str_equal(coder, "PNG") && raster->channels == 4)
+        coder = raster->depth == AGOGE_USHORT ? "PNG64" : "PNG32";
+
+    size_t size = 0;
+    uint8_t *bytes = MagickSetImageFormat(wand, coder) ? MagickGetImageBlob(wand, &size) : NULL;
+    bool is_written = bytes && get_complaint(wand).severity < ErrorException
+                          ? write_file(fd, bytes, size, message)
+                          : fail_with_complaint(wand, "ImageMagick could not encode it", message);
+    MagickRelinquishMemory(bytes);
+    return is_written;
+}
 
 /* What a header declares, and ImageMagick does not pass on. */
 typedef struct {
@@ -57,7 +188,7 @@ static Header read_header(const AgogePictureSource *source)
 /* Decoders fill the rest of a short file with grey, and only warn. */
 static bool is_damaged(MagickWand *wand)
 {
-    MagickComplaint complaint = magick_get_complaint(wand);
+    Complaint complaint = get_complaint(wand);
     return complaint.severity >= ErrorException ||
            g_regex_match_simple("premature end|unexpected end|insufficient|not enough|"
                                 "corrupt JPEG data: (?!\\d+ extraneous)",
@@ -67,16 +198,14 @@ static bool is_damaged(MagickWand *wand)
 static bool decode(MagickWand *wand, const AgogePictureSource *source, const Header *header,
                    char **message)
 {
-    if (header->problem) {
-        *message = g_strdup(header->problem);
-        return false;
-    }
+    if (header->problem)
+        return agoge_picture_fail(message, "%s", header->problem);
     if (MagickSetFormat(wand, source->coder) &&
         MagickReadImageBlob(wand, source->bytes, source->size) && !is_damaged(wand))
         return true;
     return header->longest_side > MagickGetResourceLimit(WidthResource)
-               ? magick_fail_too_large(message)
-               : magick_fail_with_complaint(wand, "the file is damaged or cut short", message);
+               ? fail_too_large(message)
+               : fail_with_complaint(wand, AGOGE_PICTURE_DAMAGED, message);
 }
 
 typedef struct {
@@ -149,8 +278,8 @@ static bool export_frames(MagickWand *wand, const Header *header, AgogePictureUs
         bool has_inks = MagickGetImageColorspace(wand) == CMYKColorspace;
         if (!MagickExportImagePixels(wand, 0, 0, raster.width, raster.height,
                                      has_inks ? "CMYK" : maps[raster.channels],
-                                     magick_get_storage(&raster), out))
-            return magick_fail_with_complaint(wand, "its pixels cannot be read", message);
+                                     get_storage(&raster), out))
+            return fail_with_complaint(wand, "its pixels cannot be read", message);
     }
 
     sink->levels.white[0] = header->white;
@@ -250,14 +379,14 @@ static bool has_metadata(MagickWand *wand, const char *coder)
            (g_str_equal(coder, "PNG") && image->units != UndefinedResolution);
 }
 
-bool magick_read(const AgogePictureSource *source, AgogeRasterSink *sink, char **message)
+static bool read_picture(const AgogePictureSource *source, AgogeRasterSink *sink, char **message)
 {
     Header header = read_header(source);
     g_autoptr(MagickWand) wand = NewMagickWand();
     if (!decode(wand, source, &header, message))
         return false;
 
-    MagickComplaint complaint = magick_get_complaint(wand);
+    Complaint complaint = get_complaint(wand);
     if (complaint.severity == CorruptImageWarning)
         sink->note = g_strdup_printf("the file may be damaged (%s)", complaint.text);
     MagickSetFirstIterator(wand);
@@ -275,6 +404,14 @@ bool magick_read(const AgogePictureSource *source, AgogeRasterSink *sink, char *
     /* The frames of an animation may be patches on the frames before them, in other palettes. */
     g_autoptr(MagickWand) frames = MagickCoalesceImages(wand);
     if (!frames)
-        return magick_fail_with_complaint(wand, "its frames cannot be put together", message);
+        return fail_with_complaint(wand, "its frames cannot be put together", message);
     return export_frames(frames, &header, source->use, sink, message);
+}
+
+const AgogePictureModule *agoge_get_picture_module(void)
+{
+    static const AgogePictureModule module = {read_picture, write_picture};
+
+    MagickWandGenesis();
+    return &module;
 }
