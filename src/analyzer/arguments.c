@@ -1,8 +1,49 @@
-#include "analyzer/arguments.h"
+/* The words that make libclang read a source as its device would. */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "analyzer/clang.h"
-#include "analyzer/headers.h"
+#include "analyzer/unit.h"
+#include "model/error.h"
 #include "model/text.h"
+
+static char *real_dir_of(const char *path)
+{
+    g_autofree char *real = path ? realpath(path, NULL) : NULL;
+    return g_path_get_dirname(real ? real : "/");
+}
+
+static unsigned libclang_major(void)
+{
+    g_autofree char *text = agoge_clang_take(clang_getClangVersion());
+    const char *number = strstr(text, "version ");
+    return number ? (unsigned)g_ascii_strtoull(number + strlen("version "), NULL, 10) : 0;
+}
+
+/* libclang does not find its own headers on most systems, and they must be of its own version. */
+static char *find_headers(unsigned major)
+{
+    Dl_info info;
+    void *symbol = dlsym(RTLD_DEFAULT, "clang_createIndex");
+    g_autofree char *library = real_dir_of(symbol && dladdr(symbol, &info) ? info.dli_fname : NULL);
+    g_autofree char *program = real_dir_of("/proc/self/exe");
+    char *candidates[] = {
+        g_build_filename(program, "clang-include", NULL),
+        g_strdup_printf("%s/clang/%u/include", library, major),
+        g_strdup_printf("%s/../lib/clang/%u/include", library, major),
+        g_strdup_printf("/usr/lib/llvm-%u/lib/clang/%u/include", major, major),
+        g_strdup_printf("/usr/lib/clang/%u/include", major),
+    };
+    char *found = NULL;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
+        g_autofree char *header = g_build_filename(candidates[i], "opencl-c-base.h", NULL);
+        if (!found && g_file_test(header, G_FILE_TEST_IS_REGULAR))
+            found = g_canonicalize_filename(candidates[i], NULL);
+        g_free(candidates[i]);
+    }
+    return found;
+}
 
 G_GNUC_PRINTF(2, 3)
 static void add(GPtrArray *words, const char *format, ...)
@@ -58,26 +99,7 @@ static void enable(GPtrArray *words, GString *enabled, const char *name)
     add(words, "-D%s=1", name);
 }
 
-/* Clang refuses a feature without the matching extension, and drivers do not always list both. */
-static void add_paired_features(GPtrArray *words, GString *enabled, const AgogeDevice *device,
-                                bool features)
-{
-    bool writes_3d = agoge_device_has_extension(device, "cl_khr_3d_image_writes") ||
-                     g_strv_contains(device->c_features, "__opencl_c_3d_image_writes");
-
-    if (device->has_double || agoge_device_has_extension(device, "cl_khr_fp64")) {
-        enable(words, enabled, "cl_khr_fp64");
-        enable(words, enabled, features ? "__opencl_c_fp64" : "");
-    }
-    if (device->has_images || writes_3d)
-        enable(words, enabled, features ? "__opencl_c_images" : "");
-    if (writes_3d) {
-        enable(words, enabled, "cl_khr_3d_image_writes");
-        enable(words, enabled, features ? "__opencl_c_3d_image_writes" : "");
-    }
-}
-
-static void add_device(GPtrArray *words, const AgogeDevice *device, unsigned version)
+static void add_extensions(GPtrArray *words, const AgogeDevice *device, unsigned version)
 {
     g_autoptr(GString) enabled = g_string_new("-cl-ext=-all");
     bool has_features = version >= 300;
@@ -86,10 +108,27 @@ static void add_device(GPtrArray *words, const AgogeDevice *device, unsigned ver
         enable(words, enabled, *name);
     for (const char *const *name = device->c_features; has_features && *name; name++)
         enable(words, enabled, *name);
-    add_paired_features(words, enabled, device, has_features);
+
+    /* Clang refuses a feature without its extension, and drivers do not always list both. */
+    bool writes_3d = agoge_device_has_extension(device, "cl_khr_3d_image_writes") ||
+                     g_strv_contains(device->c_features, "__opencl_c_3d_image_writes");
+    if (device->has_double || agoge_device_has_extension(device, "cl_khr_fp64")) {
+        enable(words, enabled, "cl_khr_fp64");
+        enable(words, enabled, has_features ? "__opencl_c_fp64" : "");
+    }
+    if (device->has_images || writes_3d)
+        enable(words, enabled, has_features ? "__opencl_c_images" : "");
+    if (writes_3d) {
+        enable(words, enabled, "cl_khr_3d_image_writes");
+        enable(words, enabled, has_features ? "__opencl_c_3d_image_writes" : "");
+    }
     add(words, "-Xclang");
     add(words, "%s", enabled->str);
+}
 
+static void add_device(GPtrArray *words, const AgogeDevice *device, unsigned version)
+{
+    add_extensions(words, device, version);
     add(words, "-cl-std=CL%u.%u", version / 100, version / 10 % 10);
     add(words, "-D__OPENCL_VERSION__=%u",
         is_nvidia(device) ? version : MAX(device->c_version, version));
@@ -145,9 +184,16 @@ static void add_own_folders(GPtrArray *words, const char *const *paths)
 
 GPtrArray *agoge_make_clang_arguments(const AgogeAnalysisInput *input, GError **error)
 {
-    const char *headers = agoge_find_clang_headers(error);
+    static char *headers;
+
     if (!headers)
-        return NULL;
+        headers = find_headers(libclang_major());
+    if (!headers)
+        return agoge_fail_null(
+            error, AGOGE_ERROR_MISSING,
+            "libclang's OpenCL headers are missing; install libclang-common-%u-dev (Debian, "
+            "Ubuntu) or your system's clang package",
+            libclang_major());
 
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     /* OpenCL fixes every layout but that of size_t and pointers, so two targets serve all devices.

@@ -36,7 +36,32 @@ AgogePlace agoge_clang_cursor_place(CXCursor cursor)
     return agoge_clang_place(clang_getCursorLocation(cursor));
 }
 
-static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData children)
+AgogeFileOffset agoge_clang_seen_at(CXSourceLocation location)
+{
+    AgogeFileOffset at = {0};
+    clang_getFileLocation(location, &at.file, NULL, NULL, &at.offset);
+    return at;
+}
+
+AgogeFileOffset agoge_clang_expanded_at(CXSourceLocation location)
+{
+    AgogeFileOffset at = {0};
+    clang_getExpansionLocation(location, &at.file, NULL, NULL, &at.offset);
+    return at;
+}
+
+CXSourceRange agoge_clang_token_extent(CXTranslationUnit unit, CXSourceLocation location)
+{
+    CXToken *tokens = NULL;
+    unsigned count = 0;
+
+    clang_tokenize(unit, clang_getRange(location, location), &tokens, &count);
+    CXSourceRange extent = count ? clang_getTokenExtent(unit, tokens[0]) : clang_getNullRange();
+    clang_disposeTokens(unit, tokens, count);
+    return extent;
+}
+
+static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXClientData children)
 {
     enum CXCursorKind kind = clang_getCursorKind(cursor);
     if (!clang_isReference(kind) && !clang_isAttribute(kind))
@@ -44,28 +69,30 @@ static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClien
     return CXChildVisit_Continue;
 }
 
+static enum CXChildVisitResult add_descendant(CXCursor cursor, CXCursor parent, CXClientData all)
+{
+    add_child(cursor, parent, all);
+    return CXChildVisit_Recurse;
+}
+
 GArray *agoge_clang_children(CXCursor parent)
 {
     GArray *children = g_array_new(FALSE, FALSE, sizeof(CXCursor));
-    clang_visitChildren(parent, collect, children);
+    clang_visitChildren(parent, add_child, children);
     return children;
+}
+
+GArray *agoge_clang_descendants(CXCursor parent)
+{
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(CXCursor));
+    clang_visitChildren(parent, add_descendant, all);
+    return all;
 }
 
 CXCursor agoge_clang_last_child(CXCursor parent)
 {
     g_autoptr(GArray) children = agoge_clang_children(parent);
-    return children->len ? g_array_index(children, CXCursor, children->len - 1)
-                         : clang_getNullCursor();
-}
-
-char *agoge_clang_print(CXCursor declaration)
-{
-    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
-    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
-    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_AnonymousTagLocations, 0);
-    char *text = agoge_clang_take(clang_getCursorPrettyPrinted(declaration, policy));
-    clang_PrintingPolicy_dispose(policy);
-    return text;
+    return children->len ? CHILD(children, children->len - 1) : clang_getNullCursor();
 }
 
 /* On the x86-64 target, only kernels have a calling convention that libclang has no name for. */
@@ -73,4 +100,26 @@ bool agoge_clang_is_kernel(CXCursor cursor)
 {
     return clang_getCursorKind(cursor) == CXCursor_FunctionDecl &&
            clang_getFunctionTypeCallingConv(clang_getCursorType(cursor)) == CXCallingConv_Unexposed;
+}
+
+bool agoge_scalar_from_clang(enum CXTypeKind kind, AgogeScalar *scalar)
+{
+    static const struct {
+        enum CXTypeKind kind;
+        AgogeScalar scalar;
+    } numbers[] = {
+        {CXType_Int, AGOGE_INT},     {CXType_UInt, AGOGE_UINT},     {CXType_Float, AGOGE_FLOAT},
+        {CXType_Long, AGOGE_LONG},   {CXType_ULong, AGOGE_ULONG},   {CXType_Double, AGOGE_DOUBLE},
+        {CXType_Short, AGOGE_SHORT}, {CXType_UShort, AGOGE_USHORT}, {CXType_Half, AGOGE_HALF},
+        {CXType_SChar, AGOGE_CHAR},  {CXType_UChar, AGOGE_UCHAR},   {CXType_Float16, AGOGE_HALF},
+        {CXType_Char_S, AGOGE_CHAR}, {CXType_Char_U, AGOGE_UCHAR},  {CXType_Bool, AGOGE_UCHAR},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        if (numbers[i].kind == kind) {
+            *scalar = numbers[i].scalar;
+            return true;
+        }
+    }
+    return false;
 }

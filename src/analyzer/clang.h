@@ -2,6 +2,7 @@
 #pragma once
 
 #include <agoge/diagnostic.h>
+#include <agoge/type.h>
 
 #include <clang-c/Index.h>
 
@@ -16,12 +17,28 @@ char *agoge_clang_path(const char *path);
 AgogePlace agoge_clang_place(CXSourceLocation location);
 AgogePlace agoge_clang_cursor_place(CXCursor cursor);
 
-/* An array of CXCursor, without attributes and the names of types. */
+typedef struct {
+    CXFile file; /* NULL for none */
+    unsigned offset;
+} AgogeFileOffset;
+
+/* The same place as agoge_clang_place(). */
+AgogeFileOffset agoge_clang_seen_at(CXSourceLocation location);
+/* For a location in a macro, where the outermost macro is used. */
+AgogeFileOffset agoge_clang_expanded_at(CXSourceLocation location);
+
+/* Of the token at a location, where that is written; or a null range. */
+CXSourceRange agoge_clang_token_extent(CXTranslationUnit unit, CXSourceLocation location);
+
+#define CHILD(children, index) g_array_index(children, CXCursor, index)
+
+/* Arrays of CXCursor, without attributes and the names of types. Parents come first. */
 GArray *agoge_clang_children(CXCursor parent);
-/* The last of those, or a null cursor: a function's body, or the operand of a cast. */
+GArray *agoge_clang_descendants(CXCursor parent);
+/* The last child, or a null cursor: a function's body, or the operand of a cast. */
 CXCursor agoge_clang_last_child(CXCursor parent);
 
-/* The declaration without its body, with macros expanded. */
-char *agoge_clang_print(CXCursor declaration);
-
 bool agoge_clang_is_kernel(CXCursor cursor);
+
+/* False unless the kind is that of a single number. A bool counts as a uchar. */
+bool agoge_scalar_from_clang(enum CXTypeKind kind, AgogeScalar *scalar);

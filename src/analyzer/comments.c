@@ -1,56 +1,22 @@
-/* A parameter may be written in several places at once: in a macro that makes the kernel, in that
+/* Finds the comments that belong to a parameter, which are not part of the syntax tree.
+ * A parameter may be written in several places at once: in a macro that makes the kernel, in that
  * macro's arguments, or in a macro of its own. Each place is searched from a token of the parameter
  * outwards, as far as the commas or brackets around it. */
-#include "analyzer/comments.h"
-
+#include "analyzer/kernels.h"
 #include "analyzer/tokens.h"
 
-struct AgogeComments {
-    AgogeUnit *unit;
-    GHashTable *files; /* CXFile to AgogeTokens */
-};
-
 typedef struct {
-    CXFile file;
-    unsigned offset;
-} Anchor;
-
-AgogeComments *agoge_comments_new(AgogeUnit *unit)
-{
-    AgogeComments *comments = g_new(AgogeComments, 1);
-    comments->unit = unit;
-    comments->files = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)agoge_tokens_free);
-    return comments;
-}
-
-void agoge_comments_free(AgogeComments *comments)
-{
-    g_hash_table_unref(comments->files);
-    g_free(comments);
-}
+    AgogeUnit *unit;
+    GHashTable *files;
+    GPtrArray *seen; /* of AgogeToken */
+    AgogeParam *param;
+    AgogeDiagnostics *list;
+} Search;
 
 /* Where the token is written. clang_getSpellingLocation() only tells from version 19 on. */
-static Anchor written_at(AgogeUnit *unit, CXSourceLocation location)
+static AgogeFileOffset written_at(AgogeUnit *unit, CXSourceLocation location)
 {
-    Anchor anchor = {0};
-    CXToken *tokens = NULL;
-    unsigned count = 0;
-
-    clang_tokenize(unit, clang_getRange(location, location), &tokens, &count);
-    if (count > 0)
-        clang_getFileLocation(clang_getTokenLocation(unit, tokens[0]), &anchor.file, NULL, NULL,
-                              &anchor.offset);
-    clang_disposeTokens(unit, tokens, count);
-    return anchor;
-}
-
-/* Where the outermost macro that makes the declaration's name is used. */
-static Anchor expanded_at(CXCursor cursor)
-{
-    Anchor anchor = {0};
-    clang_getExpansionLocation(clang_getCursorLocation(cursor), &anchor.file, NULL, NULL,
-                               &anchor.offset);
-    return anchor;
+    return agoge_clang_seen_at(clang_getRangeStart(agoge_clang_token_extent(unit, location)));
 }
 
 /* The last token of the list item around `index`, in the direction of `step`. */
@@ -87,37 +53,37 @@ static size_t count_trailing(const AgogeTokens *tokens, size_t index)
     return ends_line ? next - index - 1 : 0;
 }
 
-static void add_comment(GArray *found, AgogeUnit *unit, const AgogeTokens *tokens, size_t index)
+static void apply_comment(Search *search, const AgogeTokens *tokens, AgogeToken *comment)
 {
-    AgogeComment comment = {
-        .location = clang_getLocationForOffset(unit, tokens->file, tokens->items[index].start)};
+    if (g_ptr_array_find(search->seen, comment, NULL))
+        return;
+    g_ptr_array_add(search->seen, comment);
 
-    for (guint i = 0; i < found->len; i++) {
-        if (clang_equalLocations(g_array_index(found, AgogeComment, i).location, comment.location))
-            return;
-    }
-    comment.text = agoge_tokens_copy_text(tokens, index);
-    g_array_append_val(found, comment);
+    g_autofree char *text = agoge_tokens_copy_text(tokens, comment);
+    g_autofree char *fault = agoge_apply_mark(search->param, text);
+    if (fault)
+        agoge_report(search->unit, search->list, AGOGE_SEVERITY_WARNING,
+                     clang_getLocationForOffset(search->unit, tokens->file, comment->start), fault);
 }
 
-static const AgogeTokens *tokens_of(AgogeComments *comments, CXFile file)
+static const AgogeTokens *tokens_of(Search *search, CXFile file)
 {
-    AgogeTokens *tokens = g_hash_table_lookup(comments->files, file);
+    AgogeTokens *tokens = g_hash_table_lookup(search->files, file);
     if (!tokens) {
-        tokens = agoge_tokens_new(comments->unit, file);
-        g_hash_table_insert(comments->files, file, tokens);
+        tokens = agoge_tokens_new(search->unit, file);
+        g_hash_table_insert(search->files, file, tokens);
     }
     return tokens;
 }
 
 /* The parameter's item in the list that is written before the body, if that has one item for each.
  * This finds `T N` in a macro, where both words come from its arguments. */
-static Anchor listed_at(AgogeComments *comments, CXCursor function, unsigned index)
+static AgogeFileOffset listed_at(Search *search, CXCursor function, unsigned index)
 {
     CXCursor body = agoge_clang_last_child(function);
-    Anchor brace = written_at(comments->unit, clang_getCursorLocation(body));
-    const AgogeTokens *tokens = tokens_of(comments, brace.file);
-    Anchor found = {0};
+    AgogeFileOffset brace = written_at(search->unit, clang_getCursorLocation(body));
+    const AgogeTokens *tokens = tokens_of(search, brace.file);
+    AgogeFileOffset found = {0};
 
     size_t at = agoge_tokens_find(tokens, brace.offset) - 1;
     while (at < tokens->count && tokens->items[at].kind == AGOGE_TOKEN_COMMENT)
@@ -125,19 +91,19 @@ static Anchor listed_at(AgogeComments *comments, CXCursor function, unsigned ind
     char delimiter = ')';
     for (int i = clang_Cursor_getNumArguments(function) - 1; i >= 0; i--) {
         if (at >= tokens->count || tokens->items[at].kind != delimiter)
-            return (Anchor){0};
+            return (AgogeFileOffset){0};
         at = item_edge(tokens, at, -1);
         if (i == (int)index)
-            found = (Anchor){brace.file, tokens->items[at].start};
+            found = (AgogeFileOffset){brace.file, tokens->items[at].start};
         at--;
         delimiter = ',';
     }
-    return at < tokens->count && tokens->items[at].kind == '(' ? found : (Anchor){0};
+    return at < tokens->count && tokens->items[at].kind == '(' ? found : (AgogeFileOffset){0};
 }
 
-static void search(AgogeComments *comments, Anchor anchor, GArray *found)
+static void search_around(Search *search, AgogeFileOffset anchor)
 {
-    const AgogeTokens *tokens = tokens_of(comments, anchor.file);
+    const AgogeTokens *tokens = tokens_of(search, anchor.file);
     size_t index = agoge_tokens_find(tokens, anchor.offset);
     if (index == tokens->count)
         return;
@@ -149,30 +115,26 @@ static void search(AgogeComments *comments, Anchor anchor, GArray *found)
     last += trailing ? trailing + 1 : 0;
     for (size_t i = first; i <= last; i++) {
         if (tokens->items[i].kind == AGOGE_TOKEN_COMMENT)
-            add_comment(found, comments->unit, tokens, i);
+            apply_comment(search, tokens, &tokens->items[i]);
     }
 }
 
-static void comment_clear(gpointer comment)
+void agoge_read_marks(CXCursor function, unsigned index, GHashTable *files, AgogeParam *param,
+                      AgogeDiagnostics *list)
 {
-    g_free(((AgogeComment *)comment)->text);
-}
+    AgogeUnit *unit = clang_Cursor_getTranslationUnit(function);
+    CXCursor cursor = clang_Cursor_getArgument(function, index);
+    CXCursor previous = index ? clang_Cursor_getArgument(function, index - 1) : function;
+    g_autoptr(GPtrArray) seen = g_ptr_array_new();
+    Search search = {unit, files, seen, param, list};
 
-GArray *agoge_comments_of_param(AgogeComments *comments, CXCursor function, unsigned index)
-{
-    CXCursor param = clang_Cursor_getArgument(function, index);
-    CXSourceLocation start = clang_getRangeStart(clang_getCursorExtent(param));
-    GArray *found = g_array_new(FALSE, FALSE, sizeof(AgogeComment));
-
-    g_array_set_clear_func(found, comment_clear);
-    search(comments, written_at(comments->unit, start), found);
-    search(comments, written_at(comments->unit, clang_getCursorLocation(param)), found);
-    search(comments, listed_at(comments, function, index), found);
+    search_around(&search, written_at(unit, clang_getRangeStart(clang_getCursorExtent(cursor))));
+    search_around(&search, written_at(unit, clang_getCursorLocation(cursor)));
+    search_around(&search, listed_at(&search, function, index));
 
     /* A comment before a macro belongs to the first thing that the macro makes. */
-    Anchor own = expanded_at(param);
-    Anchor before = expanded_at(index ? clang_Cursor_getArgument(function, index - 1) : function);
+    AgogeFileOffset own = agoge_clang_expanded_at(clang_getCursorLocation(cursor));
+    AgogeFileOffset before = agoge_clang_expanded_at(clang_getCursorLocation(previous));
     if (own.file != before.file || own.offset != before.offset)
-        search(comments, own, found);
-    return found;
+        search_around(&search, own);
 }

@@ -1,22 +1,19 @@
-#include "analyzer/diagnostics.h"
-
+/* Clang's diagnostics, in Agoge's terms. */
 #include <string.h>
 
+#include "analyzer/unit.h"
 #include "model/diagnostic.h"
 
 static char *quote(AgogeUnit *unit, CXSourceLocation location, const AgogePlace *place)
 {
-    CXFile file = NULL;
-    unsigned offset = 0;
+    AgogeFileOffset at = agoge_clang_seen_at(location);
     size_t size = 0;
-
-    clang_getFileLocation(location, &file, NULL, NULL, &offset);
-    const char *text = file ? clang_getFileContents(unit, file, &size) : NULL;
-    if (!text || offset > size || place->column - 1 > offset)
+    const char *text = at.file ? clang_getFileContents(unit, at.file, &size) : NULL;
+    if (!text || at.offset > size || place->column - 1 > at.offset)
         return NULL;
 
-    size_t start = offset - (place->column - 1);
-    size_t end = offset;
+    size_t start = at.offset - (place->column - 1);
+    size_t end = at.offset;
     while (end < size && text[end] != '\n' && text[end] != '\r')
         end++;
     return g_strndup(text + start, end - start);
@@ -62,7 +59,8 @@ static char *word_for_users(CXDiagnostic diagnostic)
     return g_steal_pointer(&text);
 }
 
-static void visit_set(CXDiagnosticSet set, AgogeDiagnosticFunc visit, void *user_data)
+static void visit_set(AgogeUnit *unit, CXDiagnosticSet set, AgogeDiagnosticFunc visit,
+                      void *user_data)
 {
     for (unsigned i = 0; set && i < clang_getNumDiagnosticsInSet(set); i++) {
         CXDiagnostic diagnostic = clang_getDiagnosticInSet(set, i);
@@ -72,8 +70,8 @@ static void visit_set(CXDiagnosticSet set, AgogeDiagnosticFunc visit, void *user
                                                                  : AGOGE_SEVERITY_NOTE;
         if (is_wanted(diagnostic)) {
             g_autofree char *message = word_for_users(diagnostic);
-            visit(diagnostic, severity, message, user_data);
-            visit_set(clang_getChildDiagnostics(diagnostic), visit, user_data);
+            visit(unit, diagnostic, severity, message, user_data);
+            visit_set(unit, clang_getChildDiagnostics(diagnostic), visit, user_data);
         }
         clang_disposeDiagnostic(diagnostic);
     }
@@ -82,24 +80,17 @@ static void visit_set(CXDiagnosticSet set, AgogeDiagnosticFunc visit, void *user
 void agoge_visit_diagnostics(AgogeUnit *unit, AgogeDiagnosticFunc visit, void *user_data)
 {
     CXDiagnosticSet set = clang_getDiagnosticSetFromTU(unit);
-    visit_set(set, visit, user_data);
+    visit_set(unit, set, visit, user_data);
     clang_disposeDiagnosticSet(set);
 }
 
-typedef struct {
-    AgogeUnit *unit;
-    AgogeDiagnostics *list;
-} Report;
-
-static void report_one(CXDiagnostic diagnostic, AgogeSeverity severity, const char *message,
-                       void *user_data)
+static void report_one(AgogeUnit *unit, CXDiagnostic diagnostic, AgogeSeverity severity,
+                       const char *message, void *list)
 {
-    Report *report = user_data;
-    agoge_report(report->unit, report->list, severity, clang_getDiagnosticLocation(diagnostic),
-                 message);
+    agoge_report(unit, list, severity, clang_getDiagnosticLocation(diagnostic), message);
 }
 
 void agoge_report_unit(AgogeUnit *unit, AgogeDiagnostics *list)
 {
-    agoge_visit_diagnostics(unit, report_one, &(Report){unit, list});
+    agoge_visit_diagnostics(unit, report_one, list);
 }

@@ -1,28 +1,7 @@
 #include "analyzer/kernels.h"
 
-#include "analyzer/body/read.h"
-#include "analyzer/comments.h"
-#include "analyzer/diagnostics.h"
+#include "analyzer/tokens.h"
 #include "model/text.h"
-
-typedef struct {
-    AgogeUnit *unit;
-    AgogeComments *comments;
-    AgogeSignature *signature;
-} Reader;
-
-static void read_marks(Reader *reader, CXCursor function, unsigned index, AgogeParam *param)
-{
-    g_autoptr(GArray) comments = agoge_comments_of_param(reader->comments, function, index);
-
-    for (guint i = 0; i < comments->len; i++) {
-        const AgogeComment *comment = &g_array_index(comments, AgogeComment, i);
-        g_autofree char *fault = agoge_apply_mark(param, comment->text);
-        if (fault)
-            agoge_report(reader->unit, agoge_signature_edit_diagnostics(reader->signature),
-                         AGOGE_SEVERITY_WARNING, comment->location, fault);
-    }
-}
 
 static void refuse(AgogeKernel *kernel, CXCursor cursor, const AgogeParam *param)
 {
@@ -36,7 +15,8 @@ static void refuse(AgogeKernel *kernel, CXCursor cursor, const AgogeParam *param
     agoge_kernel_set_problem(kernel, &param->place, message);
 }
 
-static void read_param(Reader *reader, CXCursor function, unsigned index, AgogeKernel *kernel)
+static void read_param(CXCursor function, unsigned index, GHashTable *files, AgogeKernel *kernel,
+                       AgogeDiagnostics *list)
 {
     CXCursor cursor = clang_Cursor_getArgument(function, index);
     g_autofree char *name = agoge_clang_name(cursor);
@@ -47,7 +27,7 @@ static void read_param(Reader *reader, CXCursor function, unsigned index, AgogeK
         refuse(kernel, cursor, &param);
         return;
     }
-    read_marks(reader, function, index, &param);
+    agoge_read_marks(function, index, files, &param, list);
     g_autofree char *size =
         param.size_mark ? agoge_expand_constants(function, param.size_mark) : NULL;
     param.size_mark = size;
@@ -59,7 +39,12 @@ static void read_param(Reader *reader, CXCursor function, unsigned index, AgogeK
 /* libclang shows this attribute only in print, where its arguments are evaluated. */
 static bool read_required_local(CXCursor function, size_t local[3])
 {
-    g_autofree char *text = agoge_clang_print(function);
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_AnonymousTagLocations, 0);
+    g_autofree char *text = agoge_clang_take(clang_getCursorPrettyPrinted(function, policy));
+    clang_PrintingPolicy_dispose(policy);
+
     g_auto(GStrv) parts = g_regex_split_simple(
         "\\(reqd_work_group_size\\((\\d+)U?, (\\d+)U?, (\\d+)U?\\)", text, G_REGEX_RAW, 0);
 
@@ -70,44 +55,30 @@ static bool read_required_local(CXCursor function, size_t local[3])
     return true;
 }
 
-static void read_body(CXCursor function, AgogeKernel *kernel)
-{
-    g_autofree AgogeUse *uses = g_new(AgogeUse, kernel->n_params);
-    agoge_kernel_set_body(kernel,
-                          agoge_read_body(function, kernel->params, kernel->n_params, uses));
-    for (size_t i = 0; i < kernel->n_params; i++)
-        agoge_kernel_edit_param(kernel, i)->use = uses[i];
-}
-
-static void read_kernel(Reader *reader, CXCursor function)
+static void read_kernel(CXCursor function, GHashTable *files, AgogeSignature *signature)
 {
     g_autofree char *name = agoge_clang_name(function);
     AgogePlace place = agoge_clang_cursor_place(function);
-    AgogeKernel *kernel = agoge_signature_add_kernel(reader->signature, name, &place);
+    AgogeKernel *kernel = agoge_signature_add_kernel(signature, name, &place);
 
     agoge_kernel_set_cast_alignment(kernel, agoge_find_cast_alignment(function));
     if (!read_required_local(function, kernel->required_local))
         read_required_local(clang_getCanonicalCursor(function), kernel->required_local);
     for (int i = 0; i < clang_Cursor_getNumArguments(function) && !kernel->problem; i++)
-        read_param(reader, function, i, kernel);
+        read_param(function, i, files, kernel, agoge_signature_edit_diagnostics(signature));
     if (!kernel->problem)
-        read_body(function, kernel);
+        agoge_read_body(function, kernel);
 }
 
-static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData reader)
+void agoge_read_kernels(AgogeUnit *unit, AgogeSignature *signature)
 {
-    if (clang_isCursorDefinition(cursor) && agoge_clang_is_kernel(cursor))
-        read_kernel(reader, cursor);
-    return CXChildVisit_Continue;
-}
+    g_autoptr(GHashTable) files =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)agoge_tokens_free);
+    g_autoptr(GArray) cursors = agoge_clang_children(clang_getTranslationUnitCursor(unit));
 
-AgogeSignature *agoge_read_signature(AgogeUnit *unit)
-{
-    g_autoptr(AgogeComments) comments = agoge_comments_new(unit);
-    Reader reader = {unit, comments, agoge_signature_new()};
-
-    agoge_report_unit(unit, agoge_signature_edit_diagnostics(reader.signature));
-    agoge_report_undefined_externs(unit, agoge_signature_edit_diagnostics(reader.signature));
-    clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, &reader);
-    return reader.signature;
+    agoge_report_undefined_externs(unit, agoge_signature_edit_diagnostics(signature));
+    for (guint i = 0; i < cursors->len; i++) {
+        if (agoge_clang_is_kernel(CHILD(cursors, i)) && clang_isCursorDefinition(CHILD(cursors, i)))
+            read_kernel(CHILD(cursors, i), files, signature);
+    }
 }

@@ -4,12 +4,21 @@
 #include "analyzer/unit.h"
 #include "model/signature.h"
 
-/* kernels.c: the kernels that the unit defines, with all its diagnostics. */
-AgogeSignature *agoge_read_signature(AgogeUnit *unit);
+/* kernels.c: adds the kernels that the unit defines, with Agoge's own diagnostics about them. */
+void agoge_read_kernels(AgogeUnit *unit, AgogeSignature *signature);
+
+/* types.c: the layout of a type on the device, with typedefs resolved. NULL if it has none that a
+ * host can fill: an incomplete or empty struct, a handle, or nesting beyond the limits. */
+const AgogeType *agoge_type_from_clang(CXType type);
 
 /* params.c: fills in all that follows from the type of a kernel's parameter. False if Agoge cannot
  * pass it. */
 bool agoge_param_read_type(CXCursor kernel, unsigned index, AgogeParam *param);
+
+/* comments.c: applies the comments before and within a parameter, and those that end its line.
+ * `files` keeps the AgogeTokens of each CXFile from one call to the next. */
+void agoge_read_marks(CXCursor function, unsigned index, GHashTable *files, AgogeParam *param,
+                      AgogeDiagnostics *list);
 
 /* marks.c: applies the mark that a comment holds, if it holds one. The parameter's type must be
  * filled in. Its value and size marks are interned. Returns why a mark was ignored, or NULL. */
@@ -19,14 +28,17 @@ char *agoge_apply_mark(AgogeParam *param, const char *comment);
  * The names of its parameters stay, and so do constants from -D, which the plan knows. */
 char *agoge_expand_constants(CXCursor kernel, const char *text);
 
-/* pixels.c: the family of the first read_image or write_image call on an image parameter, in the
- * function or in those that it hands the image to. */
+/* body/read.c: gives a kernel its body, and each of its parameters its `use`. */
+void agoge_read_body(CXCursor function, AgogeKernel *kernel);
+
+/* uses.c: these three search a function and all that it calls. */
+
+/* The family of the first read_image or write_image call on an image parameter. */
 AgogePixelAccess agoge_find_pixel_access(CXCursor function, unsigned index);
 
-/* casts.c: the strictest alignment that a function, or one that it calls, casts a pointer up to; or
- * 0. */
+/* The strictest alignment that a pointer is cast up to, or 0. */
 size_t agoge_find_cast_alignment(CXCursor function);
 
-/* externs.c: adds an error for each extern variable that a kernel uses and nothing defines. PoCL
- * 3.1 would build such a source, and read the variable from the start of its own machine code. */
+/* Adds an error for each extern variable that a kernel uses and nothing defines. PoCL 3.1 would
+ * build such a source, and read the variable from the start of its own machine code. */
 void agoge_report_undefined_externs(AgogeUnit *unit, AgogeDiagnostics *list);

@@ -9,12 +9,6 @@ typedef struct {
     int replacements_left;
 } Expansion;
 
-typedef struct {
-    CXCursor kernel;
-    const char *name;
-    CXCursor found;
-} Search;
-
 /* A later definition in the kernel's own file does not count. */
 static bool comes_after(CXCursor cursor, CXCursor kernel)
 {
@@ -22,23 +16,25 @@ static bool comes_after(CXCursor cursor, CXCursor kernel)
     return own.file == other.file && own.line > other.line;
 }
 
-static enum CXChildVisitResult find_definition(CXCursor cursor, CXCursor parent, CXClientData data)
+/* The last macro or enumerator of this name among the children of `scope`; or else `found`. */
+static CXCursor find_definition(CXCursor scope, const char *name, CXCursor kernel, CXCursor found)
 {
-    Search *search = data;
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
-    CXFile file;
+    g_autoptr(GArray) cursors = agoge_clang_children(scope);
 
-    if (kind == CXCursor_EnumDecl)
-        return CXChildVisit_Recurse;
-    if (kind != CXCursor_MacroDefinition && kind != CXCursor_EnumConstantDecl)
-        return CXChildVisit_Continue;
-    g_autofree char *name = agoge_clang_name(cursor);
-    clang_getFileLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
-    if (file && !clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
-        g_str_equal(name, search->name) && !clang_Cursor_isMacroFunctionLike(cursor) &&
-        !comes_after(cursor, search->kernel))
-        search->found = cursor;
-    return CXChildVisit_Continue;
+    for (guint i = 0; i < cursors->len; i++) {
+        CXCursor cursor = CHILD(cursors, i);
+        CXSourceLocation location = clang_getCursorLocation(cursor);
+        if (cursor.kind == CXCursor_EnumDecl)
+            found = find_definition(cursor, name, kernel, found);
+        if (cursor.kind != CXCursor_MacroDefinition && cursor.kind != CXCursor_EnumConstantDecl)
+            continue;
+        g_autofree char *own = agoge_clang_name(cursor);
+        if (g_str_equal(own, name) && agoge_clang_seen_at(location).file &&
+            !clang_Location_isInSystemHeader(location) &&
+            !clang_Cursor_isMacroFunctionLike(cursor) && !comes_after(cursor, kernel))
+            found = cursor;
+    }
+    return found;
 }
 
 static char *read_definition(CXCursor cursor)
@@ -77,12 +73,12 @@ static gboolean replace_name(const GMatchInfo *match, GString *result, void *dat
     Expansion *expansion = data;
     CXTranslationUnit unit = clang_Cursor_getTranslationUnit(expansion->kernel);
     g_autofree char *name = g_match_info_fetch(match, 0);
-    Search search = {expansion->kernel, name, clang_getNullCursor()};
+    CXCursor found = clang_getNullCursor();
 
     if (!is_parameter(expansion->kernel, name) && expansion->replacements_left-- > 0)
-        clang_visitChildren(clang_getTranslationUnitCursor(unit), find_definition, &search);
-    g_autofree char *body =
-        clang_Cursor_isNull(search.found) ? NULL : read_definition(search.found);
+        found =
+            find_definition(clang_getTranslationUnitCursor(unit), name, expansion->kernel, found);
+    g_autofree char *body = clang_Cursor_isNull(found) ? NULL : read_definition(found);
     g_autofree char *expanded = body ? expand(expansion, body) : NULL;
     g_string_append(result, expanded ? expanded : name);
     return FALSE;

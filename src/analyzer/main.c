@@ -1,11 +1,11 @@
 /* agoge-analyzer: reads sources with libclang, which cannot share a process with a driver's own
  * LLVM. It never runs a kernel. */
 #include "analyzer/kernels.h"
-#include "analyzer/language/answers.h"
+#include "analyzer/language/language.h"
 #include "model/error.h"
 #include "protocol/serve.h"
 
-static const AgogeAnswerFunc answers[] = {
+static AgogeAnswerFunc *const answers[] = {
     [AGOGE_QUESTION_PROBLEMS] = agoge_answer_problems,
     [AGOGE_QUESTION_COMPLETIONS] = agoge_answer_completions,
     [AGOGE_QUESTION_CALL] = agoge_answer_call,
@@ -16,17 +16,20 @@ static const AgogeAnswerFunc answers[] = {
 
 static GVariant *answer_signature(const AgogeAnalysisInput *input, GError **error)
 {
-    g_autoptr(AgogeUnit) unit = agoge_unit_parse(input, error);
+    g_autoptr(AgogeUnit) unit = agoge_unit_parse(input, 0, error);
     if (!unit)
         return NULL;
-    g_autoptr(AgogeSignature) signature = agoge_read_signature(unit);
+
+    g_autoptr(AgogeSignature) signature = agoge_signature_new();
+    agoge_report_unit(unit, agoge_signature_edit_diagnostics(signature));
+    agoge_read_kernels(unit, signature);
     return g_variant_new_variant(agoge_signature_to_variant(signature));
 }
 
-static GVariant *answer_question(uint32_t kind, GVariant *input, unsigned line, unsigned column,
-                                 GError **error)
+static GVariant *answer_question(uint32_t kind, GVariant *variant, AgogeAnalysisInput *input,
+                                 unsigned line, unsigned column, GError **error)
 {
-    const AgogeOpenSource *document = agoge_open_source_get(input, error);
+    const AgogeOpenSource *document = agoge_open_source_get(variant, input, error);
     if (!document)
         return NULL;
 
@@ -55,7 +58,7 @@ static bool handle(const AgogeMessage *request, AgogeMessage *reply, void *user_
 
     GVariant *answer = request->kind == AGOGE_ANALYZE_SIGNATURE
                            ? answer_signature(&input, error)
-                           : answer_question(request->kind, variant, line, column, error);
+                           : answer_question(request->kind, variant, &input, line, column, error);
     if (answer)
         *reply = agoge_message_from_variant(AGOGE_MESSAGE_REPLY, answer);
     return answer != NULL;

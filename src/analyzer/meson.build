@@ -14,21 +14,18 @@ analyzer_sources = files(
   'body/statement.c',
   'body/syntax.c',
   'body/table.c',
-  'casts.c',
   'clang.c',
   'comments.c',
   'diagnostics.c',
-  'externs.c',
-  'headers.c',
   'kernels.c',
   'macros.c',
   'main.c',
   'marks.c',
   'params.c',
-  'pixels.c',
   'tokens.c',
   'types.c',
   'unit.c',
+  'uses.c',
 )
 subdir('language')
 

@@ -1,7 +1,5 @@
 #include "analyzer/kernels.h"
 
-#include "analyzer/types.h"
-
 /* Clang's own numbers for the address spaces. */
 enum {
     CLANG_SPACE_GLOBAL = 1,

@@ -1,19 +1,12 @@
 #include "analyzer/tokens.h"
 
-static unsigned offset_of(CXSourceLocation location)
-{
-    unsigned offset = 0;
-    clang_getFileLocation(location, NULL, NULL, NULL, &offset);
-    return offset;
-}
-
 static AgogeToken read_token(AgogeUnit *unit, CXToken token, const char *text)
 {
     CXSourceRange extent = clang_getTokenExtent(unit, token);
     CXTokenKind kind = clang_getTokenKind(token);
     AgogeToken read = {.kind = AGOGE_TOKEN_OTHER,
-                       .start = offset_of(clang_getRangeStart(extent)),
-                       .end = offset_of(clang_getRangeEnd(extent))};
+                       .start = agoge_clang_seen_at(clang_getRangeStart(extent)).offset,
+                       .end = agoge_clang_seen_at(clang_getRangeEnd(extent)).offset};
 
     /* Clang counts a continued line's end as part of the token that follows it directly. */
     if (text[read.start] == '\\') {
@@ -99,8 +92,7 @@ size_t agoge_tokens_find(const AgogeTokens *tokens, unsigned offset)
     return low;
 }
 
-char *agoge_tokens_copy_text(const AgogeTokens *tokens, size_t index)
+char *agoge_tokens_copy_text(const AgogeTokens *tokens, const AgogeToken *token)
 {
-    const AgogeToken *token = &tokens->items[index];
     return g_strndup(tokens->text + token->start, token->end - token->start);
 }

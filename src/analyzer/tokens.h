@@ -28,6 +28,4 @@ void agoge_tokens_free(AgogeTokens *tokens);
 /* The first token that ends after `offset`, or the count. */
 size_t agoge_tokens_find(const AgogeTokens *tokens, unsigned offset);
 
-char *agoge_tokens_copy_text(const AgogeTokens *tokens, size_t index);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeTokens, agoge_tokens_free)
+char *agoge_tokens_copy_text(const AgogeTokens *tokens, const AgogeToken *token);

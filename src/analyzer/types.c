@@ -1,5 +1,4 @@
-#include "analyzer/types.h"
-
+#include "analyzer/kernels.h"
 #include "model/leaf.h"
 #include "model/text.h"
 #include "model/type.h"
@@ -20,27 +19,6 @@ typedef struct {
 } FieldReader;
 
 static const AgogeType *convert(CXType type, Limits *limits);
-
-static const char *number_name(enum CXTypeKind kind)
-{
-    /* A struct in a buffer may hold a bool, which the host sees as a plain number. */
-    static const struct {
-        enum CXTypeKind kind;
-        const char *name;
-    } names[] = {
-        {CXType_Char_S, "char"},   {CXType_SChar, "char"},    {CXType_UChar, "uchar"},
-        {CXType_Short, "short"},   {CXType_UShort, "ushort"}, {CXType_Int, "int"},
-        {CXType_UInt, "uint"},     {CXType_Long, "long"},     {CXType_ULong, "ulong"},
-        {CXType_Half, "half"},     {CXType_Float16, "half"},  {CXType_Float, "float"},
-        {CXType_Double, "double"}, {CXType_Bool, "uchar"},
-    };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (names[i].kind == kind)
-            return names[i].name;
-    }
-    return "";
-}
 
 /* `typedef struct {...} Name` is called by its typedef. Interned. */
 static const char *tag_name(CXCursor declaration, const char *fallback)
@@ -66,7 +44,7 @@ static const AgogeType *convert_enum(CXType type, Limits *limits)
     g_autofree AgogeEnumerator *enumerators = g_new(AgogeEnumerator, children->len);
     size_t count = 0;
     for (guint i = 0; i < children->len; i++) {
-        CXCursor child = g_array_index(children, CXCursor, i);
+        CXCursor child = CHILD(children, i);
         if (clang_getCursorKind(child) != CXCursor_EnumConstantDecl)
             continue;
         int64_t value = agoge_scalar_is_signed(plain->scalar)
@@ -126,6 +104,7 @@ static const AgogeType *convert_struct(CXType type, Limits *limits)
 static const AgogeType *convert_canonical(CXType type, Limits *limits)
 {
     const AgogeType *element;
+    AgogeScalar scalar;
 
     switch (type.kind) {
     case CXType_ExtVector:
@@ -144,7 +123,7 @@ static const AgogeType *convert_canonical(CXType type, Limits *limits)
     case CXType_Record:
         return convert_struct(type, limits);
     default:
-        return agoge_type_from_name(number_name(type.kind));
+        return agoge_scalar_from_clang(type.kind, &scalar) ? agoge_type_number(scalar, 1) : NULL;
     }
 }
 

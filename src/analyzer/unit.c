@@ -3,17 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analyzer/arguments.h"
 #include "model/error.h"
-
-static CXIndex shared_index(void)
-{
-    static CXIndex index;
-
-    if (!index)
-        index = clang_createIndex(0, 0);
-    return index;
-}
 
 /* Sources from Windows have backslashes in their #include lines. */
 static char *with_forward_slashes(const char *original)
@@ -61,35 +51,30 @@ static GArray *enter(const AgogeAnalysisInput *input, GError **error)
 static AgogeUnit *parse(const AgogeAnalysisInput *input, unsigned flags, const char *extra_word,
                         GError **error)
 {
+    static CXIndex index;
     g_autoptr(GPtrArray) words = agoge_make_clang_arguments(input, error);
     g_autoptr(GArray) files = words ? enter(input, error) : NULL;
     if (!files)
         return NULL;
 
+    if (!index)
+        index = clang_createIndex(0, 0);
     if (extra_word)
         g_ptr_array_add(words, g_strdup(extra_word));
     struct CXUnsavedFile *first = &g_array_index(files, struct CXUnsavedFile, 0);
     AgogeUnit *unit = NULL;
     enum CXErrorCode status = clang_parseTranslationUnit2(
-        shared_index(), first->Filename, (const char *const *)words->pdata, (int)words->len, first,
-        files->len, flags, &unit);
+        index, first->Filename, (const char *const *)words->pdata, (int)words->len, first,
+        files->len, flags | CXTranslationUnit_DetailedPreprocessingRecord, &unit);
     if (status != CXError_Success)
         agoge_fail(error, AGOGE_ERROR_BUILD, "libclang could not read '%s' (error %d)",
                    input->paths[0], status);
     return unit;
 }
 
-AgogeUnit *agoge_unit_parse(const AgogeAnalysisInput *input, GError **error)
+AgogeUnit *agoge_unit_parse(const AgogeAnalysisInput *input, unsigned flags, GError **error)
 {
-    return parse(input, CXTranslationUnit_DetailedPreprocessingRecord, NULL, error);
-}
-
-AgogeUnit *agoge_unit_parse_in_full(const AgogeAnalysisInput *input, GError **error)
-{
-    return parse(input,
-                 CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing |
-                     CXTranslationUnit_IncludeBriefCommentsInCodeCompletion,
-                 NULL, error);
+    return parse(input, flags, NULL, error);
 }
 
 AgogeUnit *agoge_unit_parse_built_ins(const AgogeAnalysisInput *like, const char *standard)
@@ -99,7 +84,7 @@ AgogeUnit *agoge_unit_parse_built_ins(const AgogeAnalysisInput *like, const char
     input.paths = (const char *[]){"/built-ins.cl", NULL};
     input.texts = (const char *[]){"#include <opencl-c.h>\n", NULL};
     input.options = (const char *[]){standard, NULL};
-    return parse(&input, CXTranslationUnit_DetailedPreprocessingRecord, "-cl-no-stdinc", NULL);
+    return parse(&input, 0, "-cl-no-stdinc", NULL);
 }
 
 CXCodeCompleteResults *agoge_unit_complete(AgogeUnit *unit, const AgogeAnalysisInput *input,
@@ -112,4 +97,10 @@ CXCodeCompleteResults *agoge_unit_complete(AgogeUnit *unit, const AgogeAnalysisI
     struct CXUnsavedFile *first = &g_array_index(files, struct CXUnsavedFile, 0);
     return clang_codeCompleteAt(unit, first->Filename, line, column, first, files->len,
                                 CXCodeComplete_IncludeMacros | CXCodeComplete_IncludeBriefComments);
+}
+
+CXFile agoge_unit_get_file(AgogeUnit *unit, const char *path)
+{
+    g_autofree char *name = agoge_clang_path(path);
+    return clang_getFile(unit, name);
 }

@@ -1,4 +1,4 @@
-/* Parsing a source. */
+/* Parsing a source, and what clang has to say about it. */
 #pragma once
 
 #include "analyzer/clang.h"
@@ -6,11 +6,12 @@
 
 typedef struct CXTranslationUnitImpl AgogeUnit;
 
-/* These move the process to the input's directory. A source with errors still gives a unit. */
-AgogeUnit *agoge_unit_parse(const AgogeAnalysisInput *input, GError **error);
+/* arguments.c: the words that make libclang read a source as its device would. */
+GPtrArray *agoge_make_clang_arguments(const AgogeAnalysisInput *input, GError **error);
 
-/* With macros and comments too, for an editor. */
-AgogeUnit *agoge_unit_parse_in_full(const AgogeAnalysisInput *input, GError **error);
+/* These move the process to the input's directory. A source with errors still gives a unit, and
+ * macros are always recorded. `flags` are further CXTranslationUnit_Flags. */
+AgogeUnit *agoge_unit_parse(const AgogeAnalysisInput *input, unsigned flags, GError **error);
 
 /* Declares every built-in of the input's device. `standard` is a -cl-std option, or empty. */
 AgogeUnit *agoge_unit_parse_built_ins(const AgogeAnalysisInput *like, const char *standard);
@@ -18,6 +19,24 @@ AgogeUnit *agoge_unit_parse_built_ins(const AgogeAnalysisInput *like, const char
 /* NULL if libclang fails. */
 CXCodeCompleteResults *agoge_unit_complete(AgogeUnit *unit, const AgogeAnalysisInput *input,
                                            unsigned line, unsigned column);
+
+CXFile agoge_unit_get_file(AgogeUnit *unit, const char *path);
+
+/* diagnostics.c: adds a diagnostic with the source line of its place. */
+void agoge_report(AgogeUnit *unit, AgogeDiagnostics *list, AgogeSeverity severity,
+                  CXSourceLocation location, const char *message);
+
+/* Adds those of the unit, each followed by its notes. */
+void agoge_report_unit(AgogeUnit *unit, AgogeDiagnostics *list);
+
+/* Whether it is the note at an #include that leads to a diagnostic in a header. */
+bool agoge_clang_marks_inclusion(CXDiagnostic diagnostic);
+
+typedef void (*AgogeDiagnosticFunc)(AgogeUnit *unit, CXDiagnostic diagnostic,
+                                    AgogeSeverity severity, const char *message, void *user_data);
+
+/* Those that agoge_report_unit() adds. */
+void agoge_visit_diagnostics(AgogeUnit *unit, AgogeDiagnosticFunc visit, void *user_data);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeUnit, clang_disposeTranslationUnit)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CXCodeCompleteResults, clang_disposeCodeCompleteResults)

@@ -178,7 +178,7 @@ static Value atomic(const Call *call)
     if (access.atomic == AGOGE_ATOMIC_EXCHANGE && call->count > 2 && call->walk->has_weighed &&
         call->walk->loop != AGOGE_NO_LOOP && place.kind == VALUE_POINTER &&
         place.memory < call->walk->outline.n_params)
-        call->walk->hints[place.memory] |= 1U << AGOGE_HINT_WEIGHED;
+        call->walk->usages[place.memory].hints |= 1U << AGOGE_HINT_WEIGHED;
     for (unsigned i = 1; i < call->count; i++)
         walk_escape(call->walk, call->arguments[i], call->cursor);
     return (Value){0};
@@ -224,9 +224,9 @@ static Value image_access(const Call *call)
     unsigned memory = call->arguments[0].memory;
     Value place = call->arguments[call->variant == AGOGE_USE_READ ? call->count - 1 : 1];
     if (place.real.is_scaled)
-        call->walk->hints[memory] |= 1U << AGOGE_HINT_RESAMPLED;
+        call->walk->usages[memory].hints |= 1U << AGOGE_HINT_RESAMPLED;
     if (place.real.n_near > 0)
-        call->walk->hints[memory] |= 1U << AGOGE_HINT_INTERPOLATED;
+        call->walk->usages[memory].hints |= 1U << AGOGE_HINT_INTERPOLATED;
     for (unsigned axis = 0; axis < agoge_param_get_image_rank(call->walk->params[memory]); axis++) {
         Value lane = axis < place.n_lanes       ? value_scalar(place.lanes[axis])
                      : axis < place.real.n_near ? value_scalar(place.real.near[axis])

@@ -180,16 +180,6 @@ static bool find_toggle(Loop *loop, AgogeExpr start, AgogeExpr before, AgogeExpr
     return true;
 }
 
-bool loop_explain(Loop *loop, AgogeExpr start, AgogeExpr before, AgogeExpr after,
-                  AgogeExpr *meaning)
-{
-    loop->effort = 0;
-    after = walk_resolve(loop->walk, after, loop->resolved);
-    return find_sum(loop, start, before, after, meaning) ||
-           find_scaling(loop, start, before, after, meaning) ||
-           find_toggle(loop, start, before, after, meaning);
-}
-
 /* By how much `expr` grows in each round, if that is a small constant. */
 static bool find_slope(Loop *loop, AgogeExpr expr, int64_t *slope)
 {
@@ -230,16 +220,28 @@ static bool follows_from_round(Loop *loop, AgogeExpr expr)
            follows_from_round(loop, node.c);
 }
 
-AgogeExpr loop_recall(Loop *loop, AgogeExpr start, AgogeExpr after)
+/* What the round before has left, as far as that is known. */
+static AgogeExpr recall(Loop *loop, AgogeExpr start, AgogeExpr after)
 {
     Graph *graph = loop->graph;
     AgogeExpr previous = graph_binary(graph, AGOGE_OP_SUBTRACT, loop->trip, AGOGE_EXPR_ONE);
-    loop->effort = 0;
-    after = walk_resolve(loop->walk, after, loop->resolved);
     AgogeExpr later = follows_from_round(loop, after)
                           ? in_round(loop, after, previous)
                           : graph_unknown(graph, graph_type(graph, start));
     return graph_select(graph, graph_not(graph, loop->trip), start, later);
+}
+
+bool loop_explain(Loop *loop, LoopPass pass, AgogeExpr start, AgogeExpr before, AgogeExpr after,
+                  AgogeExpr *meaning)
+{
+    loop->effort = 0;
+    after = walk_resolve(loop->walk, after, loop->resolved);
+    if (pass == LOOP_COUNTERS)
+        return find_sum(loop, start, before, after, meaning) ||
+               find_scaling(loop, start, before, after, meaning) ||
+               find_toggle(loop, start, before, after, meaning);
+    *meaning = pass == LOOP_UNCHANGED ? start : recall(loop, start, after);
+    return pass == LOOP_OTHERS || after == before;
 }
 
 /* The summands of a signed sum, as long; the others are those that it subtracts. */

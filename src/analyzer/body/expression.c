@@ -5,12 +5,12 @@ static Target just(Value value)
     return (Target){TARGET_VALUE, value};
 }
 
-static Target constant(Walk *walk, CXCursor cursor, CXCursor source)
+static Target constant(Walk *walk, CXCursor cursor)
 {
     int64_t number;
     AgogeScalar scalar;
     if (syntax_integer_lanes(syntax_type(cursor), &scalar) != 1 ||
-        !syntax_evaluate(source, &number))
+        !syntax_evaluate(cursor, &number))
         return just((Value){0});
     return just(value_scalar(graph_constant(&walk->graph, scalar, number)));
 }
@@ -35,7 +35,7 @@ static Target reference(Walk *walk, CXCursor cursor)
         return (Target){TARGET_MEMORY, walk_fixed_array(walk, declaration)};
     if (kind != CXCursor_ParmDecl &&
         (kind != CXCursor_VarDecl || clang_Cursor_hasVarDeclGlobalStorage(declaration)))
-        return constant(walk, cursor, cursor);
+        return constant(walk, cursor);
 
     unsigned variable = walk_find_variable(walk, declaration);
     g_array_index(walk->variables, Variable, variable).n_whole_uses++;
@@ -205,7 +205,7 @@ static Target dispatch(Walk *walk, CXCursor cursor)
     case CXCursor_CharacterLiteral:
     case CXCursor_CXXBoolLiteralExpr:
     case CXCursor_UnaryExpr:
-        return constant(walk, cursor, cursor);
+        return constant(walk, cursor);
     case CXCursor_DeclRefExpr:
         return reference(walk, cursor);
     case CXCursor_ParenExpr:

@@ -91,8 +91,8 @@ GArray *hints_find(Walk *walk, GHashTable *resolved)
     }
     add_unused_lanes(walk, hints);
     for (unsigned i = 0; i < walk->outline.n_params; i++) {
-        unsigned kinds = walk->hints[i];
-        if (!(walk->uses[i] & ~AGOGE_USE_READ))
+        unsigned kinds = walk->usages[i].hints;
+        if (!(walk->usages[i].use & ~AGOGE_USE_READ))
             kinds &= ~(1U << AGOGE_HINT_WEIGHED);
         for (; kinds; kinds &= kinds - 1)
             add(hints, graph_constant(&walk->graph, AGOGE_LONG, i), __builtin_ctz(kinds));

@@ -41,25 +41,11 @@ static bool keeps_its_kind(Walk *walk, unsigned variable, Value before, Value af
     return false;
 }
 
-static bool explain(Loop *loop, int pass, AgogeExpr start, AgogeExpr before, AgogeExpr after,
-                    AgogeExpr *meaning)
-{
-    *meaning = start;
-    if (pass == 0)
-        return walk_resolve(loop->walk, after, loop->resolved) == before;
-    if (pass == 1)
-        return loop_explain(loop, start, before, after, meaning);
-    *meaning = loop_recall(loop, start, after);
-    return true;
-}
-
-/* Unchanged variables come first, since the steps of counters are made of them. Counters come next,
- * since what a round leaves in the other variables is made of both. */
 static void explain_all(Loop *loop, const State *start, const State *before, CXCursor where)
 {
     Walk *walk = loop->walk;
     const State *after = walk->state.path == AGOGE_EXPR_ZERO ? before : &walk->state;
-    for (int pass = 0; pass < 3; pass++) {
+    for (LoopPass pass = LOOP_UNCHANGED; pass <= LOOP_OTHERS; pass++) {
         g_autoptr(GHashTable) resolved = g_hash_table_new(NULL, NULL);
         g_autoptr(GArray) meanings = g_array_new(FALSE, FALSE, sizeof(AgogeExpr[2]));
         loop->resolved = resolved;
@@ -70,8 +56,8 @@ static void explain_all(Loop *loop, const State *start, const State *before, CXC
             for (unsigned lane = 0; lane < old.n_lanes; lane++) {
                 AgogeExpr pair[] = {old.lanes[lane], 0};
                 if (!g_hash_table_contains(walk->meanings, GUINT_TO_POINTER(pair[0])) &&
-                    explain(loop, pass, state_get(start, i).lanes[lane], pair[0], new.lanes[lane],
-                            &pair[1]))
+                    loop_explain(loop, pass, state_get(start, i).lanes[lane], pair[0],
+                                 new.lanes[lane], &pair[1]))
                     g_array_append_vals(meanings, pair, 1);
             }
         }
@@ -148,17 +134,10 @@ static void walk_rounds(Walk *walk, CXCursor cursor, const CXCursor parts[4])
 
 void walk_loop(Walk *walk, CXCursor cursor)
 {
-    g_autoptr(GArray) children = agoge_clang_children(cursor);
-    CXCursor parts[4] = {clang_getNullCursor(), [2] = clang_getNullCursor()};
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
-    if (kind == CXCursor_ForStmt ? !syntax_split_for(walk->unit, cursor, parts)
-                                 : children->len != 2) {
+    CXCursor parts[4];
+    if (!syntax_split_loop(walk->unit, cursor, parts)) {
         walk_give_up(walk, cursor);
         return;
-    }
-    if (kind != CXCursor_ForStmt) {
-        parts[1] = CHILD(children, kind == CXCursor_DoStmt);
-        parts[3] = CHILD(children, kind != CXCursor_DoStmt);
     }
     walk_statement(walk, parts[0]);
     walk_rounds(walk, cursor, parts);

@@ -32,6 +32,7 @@ static bool describe_array(CXType type, AgogeFixedArray *array)
 {
     long long bytes = clang_Type_getSizeOf(type);
     uint32_t sizes[G_N_ELEMENTS(array->size)];
+    array->space = syntax_lies_in(type, "__local ") ? AGOGE_SPACE_LOCAL : AGOGE_SPACE_PRIVATE;
     while (type.kind == CXType_ConstantArray && array->rank < G_N_ELEMENTS(sizes)) {
         sizes[array->rank++] = clang_getArraySize(type);
         type = clang_getCanonicalType(clang_getArrayElementType(type));
@@ -44,20 +45,18 @@ static bool describe_array(CXType type, AgogeFixedArray *array)
 
 Value walk_fixed_array(Walk *walk, CXCursor declaration)
 {
-    unsigned found = GPOINTER_TO_UINT(g_hash_table_lookup(walk->array_map, &declaration));
-    if (!found) {
-        AgogeFixedArray array = {.space = syntax_space(syntax_type(declaration))};
+    unsigned index = walk_find_variable(walk, declaration);
+    Variable *variable = &g_array_index(walk->variables, Variable, index);
+    if (!variable->memory) {
+        AgogeFixedArray array = {0};
         if (!describe_array(syntax_type(declaration), &array))
             return (Value){0};
         g_autofree char *name = agoge_clang_name(declaration);
         array.name = add_name(walk, name);
         g_array_append_val(walk->arrays, array);
-        found = walk->outline.n_params + walk->arrays->len;
-        tables_add(walk, found - 1, declaration);
-        g_hash_table_insert(walk->array_map, g_memdup2(&declaration, sizeof declaration),
-                            GUINT_TO_POINTER(found));
+        variable->memory = walk->outline.n_params + walk->arrays->len;
     }
-    return value_pointer(found - 1, graph_constant(&walk->graph, AGOGE_LONG, 0));
+    return value_pointer(variable->memory - 1, graph_constant(&walk->graph, AGOGE_LONG, 0));
 }
 
 static bool is_read_only(const Walk *walk, unsigned memory)
@@ -75,8 +74,12 @@ Value walk_load(Walk *walk, Value pointer, CXType type)
     Graph *graph = &walk->graph;
     if (pointer.kind == VALUE_UNKNOWN)
         return walk_unknown(walk, type);
-    if (pointer.memory >= walk->outline.n_params)
-        return tables_load(walk, pointer.memory, type);
+    if (pointer.memory >= walk->outline.n_params) {
+        Value value = walk_unknown(walk, type);
+        for (unsigned i = 0; i < value.n_lanes; i++)
+            g_array_append_val(walk->table_loads, ((TableLoad){pointer.memory, value.lanes[i]}));
+        return value;
+    }
     if (type.kind == CXType_Record)
         return (Value){VALUE_COPY, pointer.memory, 1, {pointer.lanes[0]}};
     AgogeScalar scalar;
@@ -84,9 +87,10 @@ Value walk_load(Walk *walk, Value pointer, CXType type)
     for (unsigned i = 0; i < value.n_lanes; i++) {
         Value lane = walk_advance(walk, pointer, graph_constant(graph, AGOGE_LONG, i),
                                   (int64_t)agoge_scalar_get_size(scalar));
-        bool is_steady = is_read_only(walk, pointer.memory) || walk->is_unchanged[pointer.memory];
+        bool is_steady =
+            is_read_only(walk, pointer.memory) || walk->usages[pointer.memory].is_unchanged;
         AgogeExpr moment = is_steady ? 0 : graph_unknown(graph, scalar);
-        walk->is_reloaded[pointer.memory] |= !is_steady && walk->loop != AGOGE_NO_LOOP;
+        walk->usages[pointer.memory].is_reloaded |= !is_steady && walk->loop != AGOGE_NO_LOOP;
         value.kind = VALUE_INTEGERS;
         value.lanes[i] = graph_add(graph, (AgogeNode){AGOGE_OP_LOAD, scalar, lane.lanes[0], moment,
                                                       .value = pointer.memory});
@@ -97,7 +101,7 @@ Value walk_load(Walk *walk, Value pointer, CXType type)
 static void record(Walk *walk, AgogeBodyAccess access, CXCursor where)
 {
     if (access.memory < walk->outline.n_params)
-        walk->uses[access.memory] |= access.use;
+        walk->usages[access.memory].use |= access.use;
     access.spot = walk_spot(walk, where);
     g_array_append_val(walk->accesses, access);
 }
@@ -154,7 +158,7 @@ void walk_weigh(Walk *walk, Value value)
 {
     walk->has_weighed = true;
     if (value.loaded_from)
-        walk->hints[value.loaded_from - 1] |= 1U << AGOGE_HINT_WEIGHED;
+        walk->usages[value.loaded_from - 1].hints |= 1U << AGOGE_HINT_WEIGHED;
 }
 
 Value walk_read(Walk *walk, Target target, CXCursor cursor)
@@ -168,7 +172,7 @@ Value walk_read(Walk *walk, Target target, CXCursor cursor)
         Value loaded =
             target.is_scattered ? walk_unknown(walk, type) : walk_load(walk, value, type);
         if (value.kind == VALUE_POINTER && value.memory < walk->outline.n_params &&
-            !(walk->uses[value.memory] & AGOGE_USE_WRITTEN))
+            !(walk->usages[value.memory].use & AGOGE_USE_WRITTEN))
             loaded.loaded_from = value.memory + 1;
         return loaded;
     }

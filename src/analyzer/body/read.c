@@ -1,9 +1,6 @@
 /* Walks a kernel, and then keeps of the graph only what its accesses and loops need. */
-#include "analyzer/body/read.h"
-
-#include <string.h>
-
 #include "analyzer/body/walk.h"
+#include "analyzer/kernels.h"
 
 typedef struct {
     Walk *walk;
@@ -24,7 +21,7 @@ static gboolean cursors_equal(const void *a, const void *b)
 static bool can_change(const Walk *walk, unsigned param)
 {
     return walk->params[param]->kind == AGOGE_KIND_LOCAL ||
-           (walk->uses[param] & (AGOGE_USE_WRITTEN | AGOGE_USE_ACCUMULATED));
+           (walk->usages[param].use & (AGOGE_USE_WRITTEN | AGOGE_USE_ACCUMULATED));
 }
 
 static AgogeExpr copy(Export *export, AgogeExpr expr)
@@ -87,7 +84,7 @@ static void escape_all(Walk *walk, CXCursor kernel)
     for (unsigned i = 0; i < walk->outline.n_params; i++) {
         AgogeKind kind = walk->params[i]->kind;
         if (kind == AGOGE_KIND_SCALAR || kind == AGOGE_KIND_SAMPLER)
-            walk->uses[i] = AGOGE_USE_READ;
+            walk->usages[i].use = AGOGE_USE_READ;
         else
             walk_escape(walk, value_pointer(i, AGOGE_EXPR_ZERO), kernel);
     }
@@ -112,7 +109,7 @@ static void walk_kernel(Walk *walk, CXCursor kernel)
         AgogeKind kind = walk->params[i]->kind;
         if ((kind == AGOGE_KIND_SCALAR || kind == AGOGE_KIND_SAMPLER) &&
             (variable->n_whole_uses || variable->used_lanes))
-            walk->uses[i] = AGOGE_USE_READ;
+            walk->usages[i].use = AGOGE_USE_READ;
     }
     if (walk->outline.gave_up.line)
         escape_all(walk, kernel);
@@ -143,65 +140,63 @@ static AgogeBody *finish(Walk *walk, CXCursor kernel)
     return body;
 }
 
-/* Also marks in `is_unchanged` the buffers that a loop loads from and that nothing writes. */
-static AgogeBody *read_once(CXCursor kernel, const AgogeParam *const *params, size_t n_params,
-                            AgogeUse *uses, bool *is_unchanged)
+/* Sets `is_unchanged` for the buffers that a loop loads from and that nothing writes. */
+static AgogeBody *read_once(CXCursor function, const AgogeKernel *kernel, Usage *usages)
 {
-    g_autofree bool *is_reloaded = g_new0(bool, n_params);
-    g_autofree unsigned *hints = g_new0(unsigned, n_params);
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
     g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(AgogeBodyAccess));
     g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(AgogeLoop));
     g_autoptr(GArray) arrays = g_array_new(FALSE, FALSE, sizeof(AgogeFixedArray));
-    g_autoptr(GArray) tables = tables_new();
+    g_autoptr(GArray) table_loads = g_array_new(FALSE, FALSE, sizeof(TableLoad));
     g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(AgogeExpr));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GHashTable) meanings = g_hash_table_new(NULL, NULL);
     Walk walk = {
-        .unit = clang_Cursor_getTranslationUnit(kernel),
+        .unit = clang_Cursor_getTranslationUnit(function),
         .state = {AGOGE_EXPR_ONE, g_array_new(FALSE, TRUE, sizeof(Value))},
         .variables = variables,
         .variable_map = g_hash_table_new_full(hash_cursor, cursors_equal, g_free, NULL),
-        .array_map = g_hash_table_new_full(hash_cursor, cursors_equal, g_free, NULL),
         .meanings = meanings,
         .accesses = accesses,
         .loops = loops,
         .arrays = arrays,
-        .tables = tables,
+        .table_loads = table_loads,
         .sources = sources,
         .names = names,
-        .outline = {n_params, .barrier_guard = AGOGE_EXPR_ONE},
-        .params = params,
-        .uses = uses,
-        .is_unchanged = is_unchanged,
-        .is_reloaded = is_reloaded,
-        .hints = hints,
+        .outline = {kernel->n_params, .barrier_guard = AGOGE_EXPR_ONE},
+        .params = kernel->params,
+        .usages = usages,
         .loop = AGOGE_NO_LOOP,
     };
-    for (size_t i = 0; i < n_params; i++)
-        uses[i] = 0;
+    for (size_t i = 0; i < kernel->n_params; i++)
+        usages[i] = (Usage){.is_unchanged = usages[i].is_unchanged};
     graph_init(&walk.graph);
-    walk_kernel(&walk, kernel);
-    AgogeBody *body = finish(&walk, kernel);
-    for (size_t i = 0; i < n_params; i++)
-        is_unchanged[i] |= is_reloaded[i] && !can_change(&walk, i);
+    walk_kernel(&walk, function);
+    AgogeBody *body = finish(&walk, function);
+    for (size_t i = 0; i < kernel->n_params; i++)
+        usages[i].is_unchanged |= usages[i].is_reloaded && !can_change(&walk, i);
 
     graph_clear(&walk.graph);
     state_clear(&walk.state);
     g_hash_table_unref(walk.variable_map);
-    g_hash_table_unref(walk.array_map);
     return body;
 }
 
 /* That a buffer without `const` is never written shows only at the end. A second walk can then take
  * what a loop loads from it to be the same in every round. */
-AgogeBody *agoge_read_body(CXCursor kernel, const AgogeParam *const *params, size_t n_params,
-                           AgogeUse *uses)
+void agoge_read_body(CXCursor function, AgogeKernel *kernel)
 {
-    g_autofree bool *is_unchanged = g_new0(bool, n_params + 1);
-    AgogeBody *body = read_once(kernel, params, n_params, uses, is_unchanged);
-    if (!memchr(is_unchanged, true, n_params))
-        return body;
-    agoge_body_free(body);
-    return read_once(kernel, params, n_params, uses, is_unchanged);
+    g_autofree Usage *usages = g_new0(Usage, kernel->n_params);
+    AgogeBody *body = read_once(function, kernel, usages);
+    bool knows_more = false;
+
+    for (size_t i = 0; i < kernel->n_params; i++)
+        knows_more |= usages[i].is_unchanged;
+    if (knows_more) {
+        agoge_body_free(body);
+        body = read_once(function, kernel, usages);
+    }
+    agoge_kernel_set_body(kernel, body);
+    for (size_t i = 0; i < kernel->n_params; i++)
+        agoge_kernel_edit_param(kernel, i)->use = usages[i].use;
 }

@@ -68,10 +68,14 @@ static Real get_real(Walk *walk, Value value)
 
 Value real_literal(CXCursor cursor)
 {
-    double number;
-    return syntax_real_kind(syntax_type(cursor)) && syntax_evaluate_real(cursor, &number)
-               ? rounded(0, number, number)
-               : (Value){0};
+    CXEvalResult result =
+        syntax_real_kind(syntax_type(cursor)) ? clang_Cursor_Evaluate(cursor) : NULL;
+    if (!result)
+        return (Value){0};
+    bool is_real = clang_EvalResult_getKind(result) == CXEval_Float;
+    double number = is_real ? clang_EvalResult_getAsDouble(result) : 0;
+    clang_EvalResult_dispose(result);
+    return is_real ? rounded(0, number, number) : (Value){0};
 }
 
 Value real_blend(Walk *walk, Value a, Value b)

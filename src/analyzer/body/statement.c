@@ -32,7 +32,7 @@ static void declare(Walk *walk, CXCursor declaration)
     if (syntax_is_array(type))
         return;
     unsigned variable = walk_find_variable(walk, declaration);
-    if (syntax_space(type) == AGOGE_SPACE_LOCAL)
+    if (syntax_lies_in(type, "__local "))
         walk_expose(walk, variable, declaration);
     walk_write(walk, (Target){TARGET_VARIABLE, .variable = variable}, value, declaration);
 }

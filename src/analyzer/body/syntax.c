@@ -27,27 +27,17 @@ int64_t syntax_pointee_size(CXType type)
 
 unsigned syntax_integer_lanes(CXType type, AgogeScalar *scalar)
 {
-    static const struct {
-        enum CXTypeKind kind;
-        AgogeScalar scalar;
-    } integers[] = {
-        {CXType_Int, AGOGE_INT},     {CXType_UInt, AGOGE_UINT},     {CXType_Long, AGOGE_LONG},
-        {CXType_ULong, AGOGE_ULONG}, {CXType_LongLong, AGOGE_LONG}, {CXType_ULongLong, AGOGE_ULONG},
-        {CXType_Short, AGOGE_SHORT}, {CXType_UShort, AGOGE_USHORT}, {CXType_Char_S, AGOGE_CHAR},
-        {CXType_SChar, AGOGE_CHAR},  {CXType_Char_U, AGOGE_UCHAR},  {CXType_UChar, AGOGE_UCHAR},
-        {CXType_Bool, AGOGE_UCHAR},
-    };
     long long lanes = syntax_is_vector(type) ? clang_getNumElements(type) : 1;
     if (syntax_is_vector(type))
         type = clang_getCanonicalType(clang_getElementType(type));
     if (type.kind == CXType_Enum)
         type = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
-    for (size_t i = 0; i < G_N_ELEMENTS(integers) && lanes <= MAX_LANES; i++)
-        if (integers[i].kind == type.kind) {
-            *scalar = integers[i].scalar;
-            return lanes;
-        }
-    return 0;
+    /* No host can pass a long long, but a literal such as 1LL has that type. */
+    if (type.kind == CXType_LongLong || type.kind == CXType_ULongLong)
+        *scalar = type.kind == CXType_LongLong ? AGOGE_LONG : AGOGE_ULONG;
+    else if (!agoge_scalar_from_clang(type.kind, scalar) || agoge_scalar_is_float(*scalar))
+        return 0;
+    return lanes <= MAX_LANES ? lanes : 0;
 }
 
 enum CXTypeKind syntax_real_kind(CXType type)
@@ -55,18 +45,6 @@ enum CXTypeKind syntax_real_kind(CXType type)
     if (syntax_is_vector(type))
         type = clang_getCanonicalType(clang_getElementType(type));
     return type.kind == CXType_Float || type.kind == CXType_Double ? type.kind : CXType_Invalid;
-}
-
-bool syntax_evaluate_real(CXCursor cursor, double *value)
-{
-    CXEvalResult result = clang_Cursor_Evaluate(cursor);
-    if (!result)
-        return false;
-    bool is_real = clang_EvalResult_getKind(result) == CXEval_Float;
-    if (is_real)
-        *value = clang_EvalResult_getAsDouble(result);
-    clang_EvalResult_dispose(result);
-    return is_real;
 }
 
 bool syntax_evaluate(CXCursor cursor, int64_t *value)
@@ -120,25 +98,25 @@ unsigned syntax_swizzle(CXTranslationUnit unit, CXCursor cursor, unsigned lanes[
     return end - start;
 }
 
-static unsigned offset_of(CXSourceLocation location)
-{
-    unsigned offset;
-    clang_getExpansionLocation(location, NULL, NULL, NULL, &offset);
-    return offset;
-}
-
 static CXSourceLocation start_of(CXCursor cursor)
 {
     return clang_getRangeStart(clang_getCursorExtent(cursor));
 }
 
-/* libclang skips the parts that are left out, so the semicolons must tell which those are. */
-bool syntax_split_for(CXTranslationUnit unit, CXCursor loop, CXCursor parts[4])
+/* libclang skips the parts that a for loop leaves out, so its semicolons must tell which. */
+bool syntax_split_loop(CXTranslationUnit unit, CXCursor loop, CXCursor parts[4])
 {
     g_autoptr(GArray) children = agoge_clang_children(loop);
     for (unsigned i = 0; i < 3; i++)
         parts[i] = children->len == 4 ? CHILD(children, i) : clang_getNullCursor();
     parts[3] = agoge_clang_last_child(loop);
+    if (loop.kind != CXCursor_ForStmt) {
+        if (children->len != 2)
+            return false;
+        parts[1] = CHILD(children, loop.kind == CXCursor_DoStmt);
+        parts[3] = CHILD(children, loop.kind != CXCursor_DoStmt);
+        return true;
+    }
     if (children->len == 4 || children->len <= 1)
         return true;
 
@@ -148,34 +126,25 @@ bool syntax_split_for(CXTranslationUnit unit, CXCursor loop, CXCursor parts[4])
     for (unsigned i = 0; i < n_tokens && n_semicolons < 2; i++) {
         CXString spelling = clang_getTokenSpelling(unit, tokens[i]);
         if (g_str_equal(clang_getCString(spelling), ";"))
-            semicolons[n_semicolons++] = offset_of(clang_getTokenLocation(unit, tokens[i]));
+            semicolons[n_semicolons++] =
+                agoge_clang_expanded_at(clang_getTokenLocation(unit, tokens[i])).offset;
         clang_disposeString(spelling);
     }
     clang_disposeTokens(unit, tokens, n_tokens);
-    if (n_semicolons < 2 || semicolons[0] < offset_of(start_of(loop)))
+    if (n_semicolons < 2 || semicolons[0] < agoge_clang_expanded_at(start_of(loop)).offset)
         return false;
     for (unsigned i = 0; i + 1 < children->len; i++) {
-        unsigned offset = offset_of(start_of(CHILD(children, i)));
+        unsigned offset = agoge_clang_expanded_at(start_of(CHILD(children, i))).offset;
         parts[(offset > semicolons[0]) + (offset > semicolons[1])] = CHILD(children, i);
     }
     return true;
 }
 
-static bool lies_in(CXType type, const char *space)
+bool syntax_lies_in(CXType type, const char *space)
 {
     CXString spelling = clang_getTypeSpelling(type);
     const char *text = clang_getCString(spelling);
     bool is_there = !strchr(text, '*') && strstr(text, space);
     clang_disposeString(spelling);
     return is_there;
-}
-
-bool syntax_is_global(CXType type)
-{
-    return lies_in(type, "__global ");
-}
-
-AgogeSpace syntax_space(CXType type)
-{
-    return lies_in(type, "__local ") ? AGOGE_SPACE_LOCAL : AGOGE_SPACE_PRIVATE;
 }

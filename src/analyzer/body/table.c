@@ -4,13 +4,6 @@
 
 #define MAX_NESTING 8
 
-typedef struct {
-    unsigned memory;
-    AgogeScalar type;
-    AgogeInterval range;
-    GArray *loads; /* AgogeExpr, each an unknown of its own */
-} Table;
-
 static bool widen(AgogeInterval *range, CXCursor initializer, int depth)
 {
     enum CXCursorKind kind = clang_getCursorKind(initializer);
@@ -28,19 +21,8 @@ static bool widen(AgogeInterval *range, CXCursor initializer, int depth)
     return true;
 }
 
-static void clear_table(void *table)
-{
-    g_array_unref(((Table *)table)->loads);
-}
-
-GArray *tables_new(void)
-{
-    GArray *tables = g_array_new(FALSE, FALSE, sizeof(Table));
-    g_array_set_clear_func(tables, clear_table);
-    return tables;
-}
-
-void tables_add(Walk *walk, unsigned memory, CXCursor declaration)
+/* False unless it is an array of integers whose initialiser is known. */
+static bool read_table(CXCursor declaration, AgogeScalar *scalar, AgogeInterval *range)
 {
     CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
     CXType type = syntax_type(declaration);
@@ -48,23 +30,9 @@ void tables_add(Walk *walk, unsigned memory, CXCursor declaration)
         type = clang_getCanonicalType(clang_getArrayElementType(type));
 
     /* Elements that are left out are 0. A global variable is open to other kernels. */
-    Table table = {memory, .range = {0, 0}};
-    if (clang_Cursor_isNull(initializer) || !syntax_integer_lanes(type, &table.type) ||
-        syntax_is_global(syntax_type(declaration)) || !widen(&table.range, initializer, 0))
-        return;
-    table.loads = g_array_new(FALSE, FALSE, sizeof(AgogeExpr));
-    g_array_append_val(walk->tables, table);
-}
-
-Value tables_load(Walk *walk, unsigned memory, CXType type)
-{
-    Value value = walk_unknown(walk, type);
-    for (unsigned i = 0; i < walk->tables->len && value.n_lanes > 0; i++) {
-        Table *table = &g_array_index(walk->tables, Table, i);
-        if (table->memory == memory && table->type == graph_type(&walk->graph, value.lanes[0]))
-            g_array_append_vals(table->loads, value.lanes, value.n_lanes);
-    }
-    return value;
+    *range = agoge_interval_point(0);
+    return !clang_Cursor_isNull(initializer) && syntax_integer_lanes(type, scalar) &&
+           !syntax_lies_in(syntax_type(declaration), "__global ") && widen(range, initializer, 0);
 }
 
 static bool is_written(const Walk *walk, unsigned memory)
@@ -79,13 +47,19 @@ static bool is_written(const Walk *walk, unsigned memory)
 
 void tables_bound_loads(Walk *walk)
 {
-    for (unsigned i = 0; i < walk->tables->len; i++) {
-        const Table *table = &g_array_index(walk->tables, Table, i);
-        if (is_written(walk, table->memory))
+    Graph *graph = &walk->graph;
+    for (unsigned i = 0; i < walk->variables->len; i++) {
+        const Variable *array = &g_array_index(walk->variables, Variable, i);
+        AgogeScalar type;
+        AgogeInterval range;
+        if (!array->memory || !read_table(array->declaration, &type, &range) ||
+            is_written(walk, array->memory - 1))
             continue;
-        for (unsigned j = 0; j < table->loads->len; j++)
-            walk_define(walk, g_array_index(table->loads, AgogeExpr, j),
-                        graph_confine(&walk->graph, graph_unknown(&walk->graph, table->type),
-                                      table->range));
+        for (unsigned j = 0; j < walk->table_loads->len; j++) {
+            TableLoad load = g_array_index(walk->table_loads, TableLoad, j);
+            if (load.memory == array->memory - 1 && graph_type(graph, load.unknown) == type)
+                walk_define(walk, load.unknown,
+                            graph_confine(graph, graph_unknown(graph, type), range));
+        }
     }
 }

@@ -53,7 +53,16 @@ typedef struct {
     CXCursor declaration;
     bool is_exposed; /* its address is out, or work-items share it: it can hold anything */
     unsigned n_whole_uses, used_lanes;
+    unsigned memory; /* of an array that has been used, plus 1 */
 } Variable;
+
+/* What the kernel does with a parameter. */
+typedef struct {
+    AgogeUse use;
+    unsigned hints;    /* a bit for each AgogeHint about it as a whole */
+    bool is_reloaded;  /* a loop loads from it what might have changed */
+    bool is_unchanged; /* as an earlier walk found */
+} Usage;
 
 typedef struct {
     AgogeExpr path;
@@ -75,18 +84,14 @@ typedef struct {
     Exits exits;
     GArray *variables;        /* Variable */
     GHashTable *variable_map; /* CXCursor to its index, plus 1 */
-    GHashTable *array_map;    /* CXCursor to its memory, plus 1 */
     GHashTable *meanings;     /* what a loop's placeholders turned out to be */
-    GArray *accesses, *loops, *arrays, *tables;
+    GArray *accesses, *loops, *arrays, *table_loads;
     GArray *sources; /* AgogeExpr, of every real */
     GPtrArray *names;
     AgogeBodyOutline outline;
     const AgogeParam *const *params;
-    AgogeUse *uses;     /* by parameter */
-    bool *is_unchanged; /* by parameter, as an earlier walk found */
-    bool *is_reloaded;  /* by parameter: a loop loads from it what might have changed */
-    unsigned *hints;    /* by parameter: a bit for each AgogeHint about it as a whole */
-    bool has_weighed;   /* anything at all, in the innermost loop so far */
+    Usage *usages;    /* by parameter */
+    bool has_weighed; /* anything at all, in the innermost loop so far */
     uint32_t loop;
     CXCursor statement; /* an expression whose value is dropped */
     unsigned depth, steps;
@@ -101,19 +106,15 @@ int64_t syntax_pointee_size(CXType type);
 unsigned syntax_integer_lanes(CXType type, AgogeScalar *scalar);
 /* The kind of a float or a double, or of a vector's lanes; else CXType_Invalid, which is 0. */
 enum CXTypeKind syntax_real_kind(CXType type);
-bool syntax_is_global(CXType type);
-/* Of a variable: local, or else private. */
-AgogeSpace syntax_space(CXType type);
+/* Whether a variable of this type lies in an address space such as "__local ". */
+bool syntax_lies_in(CXType type, const char *space);
 bool syntax_evaluate(CXCursor cursor, int64_t *value);
 /* A literal 0, under any casts. */
 bool syntax_is_null(CXCursor cursor);
-bool syntax_evaluate_real(CXCursor cursor, double *value);
 /* The lanes that `.xy` or `.s0` picks, or 0 if that is not what `cursor` ends in. */
 unsigned syntax_swizzle(CXTranslationUnit unit, CXCursor cursor, unsigned lanes[MAX_LANES]);
 /* Start, condition, step and body, with null cursors for those left out. */
-bool syntax_split_for(CXTranslationUnit unit, CXCursor loop, CXCursor parts[4]);
-
-#define CHILD(children, index) g_array_index(children, CXCursor, index)
+bool syntax_split_loop(CXTranslationUnit unit, CXCursor loop, CXCursor parts[4]);
 
 /* state.c: values, variables and branches. */
 Value value_scalar(AgogeExpr expr);
@@ -147,11 +148,12 @@ Value real_blend(Walk *walk, Value a, Value b);
 Value real_round(Value value, double (*round_to_whole)(double));
 Value real_convert(Walk *walk, Value value, CXType type);
 
-/* table.c */
-GArray *tables_new(void);
-void tables_add(Walk *walk, unsigned memory, CXCursor declaration);
-Value tables_load(Walk *walk, unsigned memory, CXType type);
-/* After the walk, when it shows which are written. */
+/* table.c: bounds the loads from fixed arrays after the walk, when it shows which are written. */
+typedef struct {
+    unsigned memory;
+    AgogeExpr unknown;
+} TableLoad;
+
 void tables_bound_loads(Walk *walk);
 
 /* hints.c */
@@ -212,9 +214,15 @@ typedef struct {
     unsigned effort;
 } Loop;
 
-/* The meaning of the placeholder `before`, if a round counts it up or down to `after`. */
-bool loop_explain(Loop *loop, AgogeExpr start, AgogeExpr before, AgogeExpr after,
+/* Unchanged variables come first, since the steps of counters are made of them. Counters come next,
+ * since what a round leaves in the other variables is made of both. */
+typedef enum {
+    LOOP_UNCHANGED,
+    LOOP_COUNTERS,
+    LOOP_OTHERS,
+} LoopPass;
+
+/* The meaning of the placeholder `before`, which a round turns into `after`, if this pass tells. */
+bool loop_explain(Loop *loop, LoopPass pass, AgogeExpr start, AgogeExpr before, AgogeExpr after,
                   AgogeExpr *meaning);
-/* The meaning of any other: what the round before has left, as far as that is known. */
-AgogeExpr loop_recall(Loop *loop, AgogeExpr start, AgogeExpr after);
 void loop_settle_exit(Loop *loop, State *exit, AgogeExpr entry);

@@ -1,10 +1,7 @@
 /* Hints for the call that is being typed. */
 #include <string.h>
 
-#include "analyzer/language/answers.h"
-#include "analyzer/language/catalogue.h"
-#include "analyzer/language/glossary.h"
-#include "analyzer/language/spelling.h"
+#include "analyzer/language/language.h"
 
 #define MOST_HINTS 64
 
@@ -41,7 +38,7 @@ static bool find_call(const AgogeTokens *tokens, unsigned offset, Call *call)
             if (token->kind == ',')
                 continue;
 
-            g_autofree char *word = agoge_tokens_copy_text(tokens, i - 1);
+            g_autofree char *word = agoge_tokens_copy_text(tokens, token - 1);
             if (token->kind == '(' && token[-1].kind == AGOGE_TOKEN_WORD && can_be_called(word)) {
                 call->name = g_steal_pointer(&word);
                 return true;

@@ -1,6 +1,4 @@
-#include "analyzer/language/catalogue.h"
-
-#include "analyzer/language/spelling.h"
+#include "analyzer/language/language.h"
 
 static void built_in_free(gpointer data)
 {

@@ -1,10 +1,7 @@
 #include <string.h>
 
-#include "analyzer/language/answers.h"
-#include "analyzer/language/catalogue.h"
-#include "analyzer/language/components.h"
-#include "analyzer/language/glossary.h"
-#include "analyzer/language/spelling.h"
+#include "analyzer/kernels.h"
+#include "analyzer/language/language.h"
 
 /* The order of the list. */
 typedef enum {
@@ -58,14 +55,74 @@ static void add(List *list, Rank rank, const AgogeSymbol *symbol)
     g_hash_table_add(list->names, item.name);
 }
 
-static void add_component(const char *name, const AgogeType *type, void *list)
+/* Clang drops a statement with an unfinished component, so it gets a copy with a valid one. */
+static const AgogeType *type_before(const AgogeOpenSource *document, const AgogeToken *dot,
+                                    unsigned end)
 {
-    g_autofree char *detail = g_strconcat(type->name, " ", name, NULL);
+    AgogeAnalysisInput input = document->input;
+    size_t count = g_strv_length((char **)input.texts) + 1;
+    g_autofree const char **texts = g_memdup2(input.texts, count * sizeof *texts);
+    g_autofree char *text =
+        g_strdup_printf("%.*ss0 %s", (int)dot->end, document->text, document->text + end);
+
+    texts[0] = text;
+    input.texts = texts;
+    g_autoptr(AgogeUnit) unit = agoge_unit_parse(&input, 0, NULL);
+    if (!unit)
+        return NULL;
+
+    CXSourceLocation last =
+        clang_getLocationForOffset(unit, agoge_unit_get_file(unit, input.paths[0]), dot[-1].start);
+    CXCursor cursor = clang_getCursor(unit, last);
+    return clang_isExpression(clang_getCursorKind(cursor))
+               ? agoge_type_from_clang(clang_getCursorType(cursor))
+               : NULL;
+}
+
+/* The word after `dot` ends at `end`. */
+static const AgogeType *find_vector(const AgogeOpenSource *document, const AgogeToken *dot,
+                                    unsigned end)
+{
+    if (dot == document->tokens->items)
+        return NULL;
+
+    const AgogeType *type = type_before(document, dot, end);
+    if (!type && dot[-1].kind == AGOGE_TOKEN_WORD) {
+        g_autofree char *name = agoge_tokens_copy_text(document->tokens, dot - 1);
+        type = agoge_type_from_clang(
+            clang_getCursorType(agoge_open_source_find_name(document, name, dot->start)));
+    }
+    return type && type->kind == AGOGE_TYPE_NUMBER && type->width > 1 ? type : NULL;
+}
+
+static void add_component(List *list, const char *name, AgogeScalar scalar, unsigned width)
+{
+    g_autofree char *detail = g_strconcat(agoge_type_number(scalar, width)->name, " ", name, NULL);
 
     if (wants(list, name))
         add(list, RANK_COMPONENT,
             &(AgogeSymbol){
                 .name = name, .kind = AGOGE_SYMBOL_FIELD, .is_built_in = true, .detail = detail});
+}
+
+/* Clang does not complete these. */
+static void add_components(List *list, const AgogeType *vector)
+{
+    static const struct {
+        const char *name;
+        unsigned needs, gives;
+    } lettered[] = {{"x", 2, 1}, {"y", 2, 1},  {"z", 3, 1},
+                    {"w", 4, 1}, {"xy", 3, 2}, {"xyz", 4, 3}};
+    static const char *const halves[] = {"lo", "hi", "even", "odd"};
+
+    for (size_t i = 0; vector->width <= 4 && i < G_N_ELEMENTS(lettered); i++) {
+        if (vector->width >= lettered[i].needs)
+            add_component(list, lettered[i].name, vector->scalar, lettered[i].gives);
+    }
+    for (unsigned i = 0; i < vector->width; i++)
+        add_component(list, (char[]){'s', "0123456789abcdef"[i], '\0'}, vector->scalar, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(halves); i++)
+        add_component(list, halves[i], vector->scalar, (vector->width + 1) / 2);
 }
 
 static void add_built_in(List *list, const char *name, AgogeBuiltIn *built_in)
@@ -113,29 +170,23 @@ static void add_keywords(List *list)
     }
 }
 
-static Rank rank_of(AgogeSymbolKind kind)
-{
-    bool is_data = kind == AGOGE_SYMBOL_VARIABLE || kind == AGOGE_SYMBOL_PARAMETER ||
-                   kind == AGOGE_SYMBOL_FIELD;
-    return is_data ? RANK_VARIABLE : RANK_OWN;
-}
-
 /* What clang finds in scope, less the built-ins. */
 static void add_own(List *list, const CXCompletionResult *result)
 {
     CXCompletionString completion = result->CompletionString;
     AgogeSymbolKind kind = agoge_symbol_kind_from_clang(result->CursorKind);
     g_autofree char *name = agoge_completion_get_chunk(completion, CXCompletionChunk_TypedText);
-    Rank rank = rank_of(kind);
+    bool is_data = kind == AGOGE_SYMBOL_VARIABLE || kind == AGOGE_SYMBOL_PARAMETER ||
+                   kind == AGOGE_SYMBOL_FIELD;
 
     if (kind == AGOGE_SYMBOL_KEYWORD || !wants(list, name) ||
-        (rank == RANK_OWN && (g_str_has_prefix(name, "__") ||
-                              (list->catalogue && g_hash_table_contains(list->catalogue, name)))))
+        (!is_data && (g_str_has_prefix(name, "__") ||
+                      (list->catalogue && g_hash_table_contains(list->catalogue, name)))))
         return;
 
     g_autofree char *detail = agoge_spell_completion(completion, false, NULL);
     g_autofree char *comment = agoge_clang_take(clang_getCompletionBriefComment(completion));
-    add(list, rank,
+    add(list, is_data ? RANK_VARIABLE : RANK_OWN,
         &(AgogeSymbol){.name = name, .kind = kind, .detail = detail, .documentation = comment});
 }
 
@@ -148,8 +199,10 @@ static void add_members(List *list, const AgogeOpenSource *document, unsigned st
         if (results->Results[i].CursorKind == CXCursor_FieldDecl)
             add_own(list, &results->Results[i]);
     }
-    if (list->items->len == 0 && sign->kind == '.')
-        agoge_visit_components(document, sign, end, add_component, list);
+    const AgogeType *vector =
+        list->items->len == 0 && sign->kind == '.' ? find_vector(document, sign, end) : NULL;
+    if (vector)
+        add_components(list, vector);
 }
 
 static void add_names(List *list, const AgogeOpenSource *document, unsigned start)
@@ -178,16 +231,6 @@ static bool is_in_literal(const AgogeOpenSource *document, const AgogeToken *tok
            (strchr("\"'", *text) || g_ascii_isdigit(*text) || *text == '.');
 }
 
-/* The `.` or `->` that the word at `start` follows, or NULL. */
-static const AgogeToken *find_member_sign(const AgogeOpenSource *document, unsigned start)
-{
-    size_t next = agoge_tokens_find(document->tokens, start);
-    const AgogeToken *sign = next ? &document->tokens->items[next - 1] : NULL;
-    bool is_sign =
-        sign && (sign->kind == '.' || strncmp(document->text + sign->start, "->", 2) == 0);
-    return is_sign ? sign : NULL;
-}
-
 void agoge_answer_completions(const AgogeOpenSource *document, unsigned offset,
                               GVariantBuilder *records)
 {
@@ -198,7 +241,7 @@ void agoge_answer_completions(const AgogeOpenSource *document, unsigned offset,
     unsigned start = before && before->kind == AGOGE_TOKEN_WORD ? before->start : offset;
     const AgogeToken *word = agoge_open_source_get_token(document, start);
     unsigned end = word && word->kind == AGOGE_TOKEN_WORD ? word->end : start;
-    const AgogeToken *sign = find_member_sign(document, start);
+    const AgogeToken *sign = agoge_open_source_get_member_sign(document, start);
     g_autofree char *prefix = g_strndup(document->text + start, offset - start);
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(Item));
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);

@@ -1,8 +1,6 @@
-#include "analyzer/language/document.h"
+#include "analyzer/language/language.h"
 
 #include <string.h>
-
-#include "model/error.h"
 
 #define MOST_DOCUMENTS 8
 
@@ -15,25 +13,34 @@ typedef struct {
 
 static void document_free(AgogeOpenSource *document)
 {
-    g_clear_pointer(&document->tokens, agoge_tokens_free);
-    g_clear_pointer(&document->unit, clang_disposeTranslationUnit);
+    agoge_tokens_free(document->tokens);
+    clang_disposeTranslationUnit(document->unit);
     agoge_input_clear(&document->input);
     g_variant_unref(document->variant);
     g_free(document);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeOpenSource, document_free)
-
-static bool parse(AgogeOpenSource *document, GError **error)
+static bool has_same_bytes(GVariant *a, GVariant *b)
 {
-    document->unit = agoge_unit_parse_in_full(&document->input, error);
-    if (!document->unit)
-        return false;
+    g_autoptr(GBytes) first = g_variant_get_data_as_bytes(a);
+    g_autoptr(GBytes) second = g_variant_get_data_as_bytes(b);
+    return g_bytes_equal(first, second);
+}
 
-    g_autofree char *path = agoge_clang_path(document->input.paths[0]);
-    document->tokens = agoge_tokens_new(document->unit, clang_getFile(document->unit, path));
-    document->text = document->input.texts[0];
-    return true;
+/* Takes `input`, which borrows from `variant`. */
+static AgogeOpenSource *document_new(GVariant *variant, AgogeAnalysisInput *input, GError **error)
+{
+    AgogeUnit *unit = agoge_unit_parse(
+        input, CXTranslationUnit_KeepGoing | CXTranslationUnit_IncludeBriefCommentsInCodeCompletion,
+        error);
+    if (!unit)
+        return NULL;
+
+    AgogeOpenSource *document = g_new(AgogeOpenSource, 1);
+    AgogeTokens *tokens = agoge_tokens_new(unit, agoge_unit_get_file(unit, input->paths[0]));
+    *document = (AgogeOpenSource){g_variant_ref(variant), *input, unit, tokens, input->texts[0]};
+    *input = (AgogeAnalysisInput){0};
+    return document;
 }
 
 static int compare_paths(gconstpointer document, gconstpointer path)
@@ -41,33 +48,23 @@ static int compare_paths(gconstpointer document, gconstpointer path)
     return strcmp(((const AgogeOpenSource *)document)->input.paths[0], path);
 }
 
-const AgogeOpenSource *agoge_open_source_get(GVariant *input, GError **error)
+const AgogeOpenSource *agoge_open_source_get(GVariant *variant, AgogeAnalysisInput *input,
+                                             GError **error)
 {
     static GQueue recent = G_QUEUE_INIT;
-    g_autoptr(AgogeOpenSource) fresh = g_new0(AgogeOpenSource, 1);
-    g_autoptr(AgogeOpenSource) known = NULL;
+    GList *link = g_queue_find_custom(&recent, input->paths[0], compare_paths);
+    AgogeOpenSource *document = link ? link->data : NULL;
 
-    fresh->variant = g_variant_ref(input);
-    if (!agoge_input_from_variant(input, &fresh->input))
-        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
-                               "the analyzer got a query without a source");
-    GList *link = g_queue_find_custom(&recent, fresh->input.paths[0], compare_paths);
-    if (link) {
-        known = link->data;
-        g_queue_delete_link(&recent, link);
-    }
-
-    g_autoptr(GBytes) before = known ? g_variant_get_data_as_bytes(known->variant) : NULL;
-    g_autoptr(GBytes) now = g_variant_get_data_as_bytes(input);
-    if (known && g_bytes_equal(before, now))
-        g_queue_push_head(&recent, g_steal_pointer(&known));
-    else if (parse(fresh, error))
-        g_queue_push_head(&recent, g_steal_pointer(&fresh));
-    else
-        return NULL;
+    g_queue_remove(&recent, document);
+    if (document && !has_same_bytes(document->variant, variant))
+        g_clear_pointer(&document, document_free);
+    if (!document)
+        document = document_new(variant, input, error);
+    if (document)
+        g_queue_push_head(&recent, document);
     if (recent.length > MOST_DOCUMENTS)
         document_free(g_queue_pop_tail(&recent));
-    return g_queue_peek_head(&recent);
+    return document;
 }
 
 unsigned agoge_open_source_get_offset(const AgogeOpenSource *document, unsigned line,
@@ -102,19 +99,26 @@ const AgogeToken *agoge_open_source_get_token(const AgogeOpenSource *document, u
                                                                          : NULL;
 }
 
+const AgogeToken *agoge_open_source_get_member_sign(const AgogeOpenSource *document,
+                                                    unsigned offset)
+{
+    size_t next = agoge_tokens_find(document->tokens, offset);
+    const AgogeToken *sign = next ? &document->tokens->items[next - 1] : NULL;
+    bool is_sign =
+        sign && (sign->kind == '.' || strncmp(document->text + sign->start, "->", 2) == 0);
+    return is_sign ? sign : NULL;
+}
+
 static enum CXChildVisitResult visit_name(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     NameSearch *search = data;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
     CXSourceRange extent = clang_getCursorExtent(cursor);
-    CXFile file = NULL;
-    unsigned start = 0;
-    unsigned end = 0;
+    AgogeFileOffset start = agoge_clang_expanded_at(clang_getRangeStart(extent));
+    unsigned end = agoge_clang_expanded_at(clang_getRangeEnd(extent)).offset;
+    bool is_here = clang_File_isEqual(start.file, search->document->tokens->file);
 
-    clang_getExpansionLocation(clang_getRangeStart(extent), &file, NULL, NULL, &start);
-    clang_getExpansionLocation(clang_getRangeEnd(extent), NULL, NULL, NULL, &end);
-    bool is_here = clang_File_isEqual(file, search->document->tokens->file);
-    if ((is_here && start > search->offset) ||
+    if ((is_here && start.offset > search->offset) ||
         clang_Location_isInSystemHeader(clang_getRangeStart(extent)))
         return CXChildVisit_Continue;
 

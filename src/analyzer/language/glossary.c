@@ -1,4 +1,4 @@
-#include "analyzer/language/glossary.h"
+#include "analyzer/language/language.h"
 
 #include <string.h>
 

@@ -2,7 +2,6 @@ analyzer_sources += files(
   'calls.c',
   'catalogue.c',
   'completions.c',
-  'components.c',
   'document.c',
   'glossary.c',
   'problems.c',

@@ -1,12 +1,9 @@
-#include "analyzer/diagnostics.h"
 #include "analyzer/kernels.h"
-#include "analyzer/language/answers.h"
-#include "analyzer/language/spelling.h"
-#include "model/diagnostic.h"
+#include "analyzer/language/language.h"
 
 typedef struct {
-    const AgogeOpenSource *document;
     GVariantBuilder *records;
+    bool has_error;
     AgogeSeverity severity; /* these two are of the last error or warning */
     GString *message;
 } Collector;
@@ -14,23 +11,15 @@ typedef struct {
 /* The token at the place, or one byte where there is none. */
 static AgogeRange token_range(AgogeUnit *unit, AgogePlace place)
 {
-    AgogeRange range = {place, place.line, place.file ? place.column + 1 : 0};
     if (!place.file)
-        return range;
+        return (AgogeRange){place, place.line, 0};
 
-    g_autofree char *path = agoge_clang_path(place.file);
     CXSourceLocation location =
-        clang_getLocation(unit, clang_getFile(unit, path), place.line, place.column);
-    CXToken *tokens = NULL;
-    unsigned count = 0;
-    clang_tokenize(unit, clang_getRange(location, location), &tokens, &count);
-    if (count > 0) {
-        AgogeRange token = agoge_range_from_clang(clang_getTokenExtent(unit, tokens[0]));
-        if (token.start.line == place.line && token.start.column == place.column)
-            range = (AgogeRange){place, token.end_line, token.end_column};
-    }
-    clang_disposeTokens(unit, tokens, count);
-    return range;
+        clang_getLocation(unit, agoge_unit_get_file(unit, place.file), place.line, place.column);
+    AgogeRange token = agoge_range_from_clang(agoge_clang_token_extent(unit, location));
+    if (token.start.line == place.line && token.start.column == place.column)
+        return (AgogeRange){place, token.end_line, token.end_column};
+    return (AgogeRange){place, place.line, place.column + 1};
 }
 
 /* Clang points at one token, and names the operands that matter apart from it. */
@@ -51,15 +40,15 @@ static AgogeRange diagnostic_range(AgogeUnit *unit, CXDiagnostic diagnostic)
     return range;
 }
 
-static void add_from_clang(CXDiagnostic diagnostic, AgogeSeverity severity, const char *message,
-                           void *user_data)
+static void add_from_clang(AgogeUnit *unit, CXDiagnostic diagnostic, AgogeSeverity severity,
+                           const char *message, void *user_data)
 {
     Collector *collector = user_data;
-    const AgogeOpenSource *document = collector->document;
-    AgogeProblem problem = {diagnostic_range(document->unit, diagnostic), severity, message};
+    AgogeProblem problem = {diagnostic_range(unit, diagnostic), severity, message};
 
     if (severity != AGOGE_SEVERITY_NOTE) {
         const AgogePlace *place = &problem.range.start;
+        collector->has_error |= severity == AGOGE_SEVERITY_ERROR;
         collector->severity = severity;
         g_string_printf(collector->message, "%s:%u: %s", place->file ? place->file : "",
                         place->line, message);
@@ -71,30 +60,27 @@ static void add_from_clang(CXDiagnostic diagnostic, AgogeSeverity severity, cons
     g_variant_builder_add_value(collector->records, agoge_problem_to_variant(&problem));
 }
 
-static void add_warning(Collector *collector, const AgogeDiagnostic *diagnostic)
+static void add_warning(AgogeUnit *unit, const AgogeDiagnostic *diagnostic,
+                        GVariantBuilder *records)
 {
-    AgogeProblem problem = {token_range(collector->document->unit, diagnostic->place),
-                            AGOGE_SEVERITY_WARNING, diagnostic->message};
-    g_variant_builder_add_value(collector->records, agoge_problem_to_variant(&problem));
+    AgogeProblem problem = {token_range(unit, diagnostic->place), AGOGE_SEVERITY_WARNING,
+                            diagnostic->message};
+    g_variant_builder_add_value(records, agoge_problem_to_variant(&problem));
 }
 
-/* Marks, and parameters that cannot be passed. After an error a type may be wrong, and so these. */
-static void add_own(Collector *collector)
+/* About marks, and parameters that cannot be passed. */
+static void add_own(AgogeUnit *unit, GVariantBuilder *records)
 {
-    g_autoptr(AgogeDiagnostics) from_clang = agoge_diagnostics_new();
-    agoge_report_unit(collector->document->unit, from_clang);
-    if (agoge_diagnostics_get_first_error(from_clang))
-        return;
-
-    g_autoptr(AgogeSignature) signature = agoge_read_signature(collector->document->unit);
+    g_autoptr(AgogeSignature) signature = agoge_signature_new();
     const AgogeDiagnostics *all = agoge_signature_get_diagnostics(signature);
-    for (size_t i = agoge_diagnostics_get_count(from_clang); i < agoge_diagnostics_get_count(all);
-         i++)
-        add_warning(collector, agoge_diagnostics_get(all, i));
+
+    agoge_read_kernels(unit, signature);
+    for (size_t i = 0; i < agoge_diagnostics_get_count(all); i++)
+        add_warning(unit, agoge_diagnostics_get(all, i), records);
     for (size_t i = 0; i < agoge_signature_get_n_kernels(signature); i++) {
         const AgogeKernel *kernel = agoge_signature_get_kernel(signature, i);
         if (kernel->problem)
-            add_warning(collector, kernel->problem);
+            add_warning(unit, kernel->problem, records);
     }
 }
 
@@ -102,8 +88,10 @@ void agoge_answer_problems(const AgogeOpenSource *document, unsigned offset,
                            GVariantBuilder *records)
 {
     g_autoptr(GString) message = g_string_new(NULL);
-    Collector collector = {.document = document, .records = records, .message = message};
+    Collector collector = {.records = records, .message = message};
 
     agoge_visit_diagnostics(document->unit, add_from_clang, &collector);
-    add_own(&collector);
+    /* After an error a type may be wrong, and so would Agoge's own warnings. */
+    if (!collector.has_error)
+        add_own(document->unit, records);
 }

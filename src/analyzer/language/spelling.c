@@ -1,8 +1,7 @@
-#include "analyzer/language/spelling.h"
 
 #include <string.h>
 
-#include "analyzer/language/glossary.h"
+#include "analyzer/language/language.h"
 
 #define LONGEST_MACRO 240
 
@@ -45,16 +44,17 @@ static char *spell_typed(CXType type, const char *name)
 }
 
 /* "RESULT NAME(A, B)". The parameters of a built-in get names where the glossary has them. */
-static char *spell_function(const char *result, const char *name, GPtrArray *params,
-                            bool is_built_in, AgogeCallHint *hint)
+static char *spell_function(const char *result, const char *name, char **params, bool is_built_in,
+                            AgogeCallHint *hint)
 {
-    g_auto(GStrv) names = is_built_in ? agoge_glossary_get_params(name, params->len) : NULL;
+    g_auto(GStrv) names =
+        is_built_in ? agoge_glossary_get_params(name, g_strv_length(params)) : NULL;
     GString *label = g_string_new(NULL);
     g_autofree char *head = join_declaration(result, name);
 
     g_string_printf(label, "%s(", head);
-    for (guint i = 0; i < params->len; i++) {
-        g_autofree char *tidy = tidy_spelling(params->pdata[i]);
+    for (guint i = 0; params[i]; i++) {
+        g_autofree char *tidy = tidy_spelling(params[i]);
         g_autofree char *param = names ? join_declaration(tidy, names[i]) : g_strdup(tidy);
         bool takes_rest = g_str_has_suffix(param, "...");
 
@@ -71,7 +71,7 @@ static char *spell_function(const char *result, const char *name, GPtrArray *par
 
 static char *spell_function_cursor(CXCursor function, const char *name, AgogeCallHint *hint)
 {
-    g_autoptr(GPtrArray) params = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) params = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     bool is_built_in = agoge_cursor_is_built_in(function);
 
     for (int i = 0; i < clang_Cursor_getNumArguments(function); i++) {
@@ -86,7 +86,7 @@ static char *spell_function_cursor(CXCursor function, const char *name, AgogeCal
     g_autofree char *result = agoge_clang_is_kernel(function)
                                   ? g_strdup("kernel void")
                                   : spell_typed(clang_getCursorResultType(function), "");
-    return spell_function(result, name, params, is_built_in, hint);
+    return spell_function(result, name, (char **)params->pdata, is_built_in, hint);
 }
 
 /* The name and what follows it, on one line. */
@@ -122,10 +122,7 @@ static char *spell_macro(CXCursor macro, const char *name, AgogeCallHint *hint)
     const char *inside = text + strlen(name) + 1;
     g_autofree char *list = g_strndup(inside, strcspn(inside, ")"));
     g_auto(GStrv) names = g_strsplit(list, ",", -1);
-    g_autoptr(GPtrArray) params = g_ptr_array_new();
-    for (char **param = names; *param; param++)
-        g_ptr_array_add(params, *param);
-    return spell_function("", name, params, false, hint);
+    return spell_function("", name, names, false, hint);
 }
 
 static char *spell_typedef(CXCursor cursor, const char *name)
@@ -175,7 +172,7 @@ char *agoge_spell_completion(CXCompletionString completion, bool is_built_in, Ag
     g_autofree char *type = agoge_completion_get_chunk(completion, CXCompletionChunk_ResultType);
     g_autofree char *name = agoge_completion_get_chunk(
         completion, hint ? CXCompletionChunk_Text : CXCompletionChunk_TypedText);
-    g_autoptr(GPtrArray) params = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) params = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     bool is_function = false;
 
     for (unsigned i = 0; i < clang_getNumCompletionChunks(completion); i++) {
@@ -184,7 +181,7 @@ char *agoge_spell_completion(CXCompletionString completion, bool is_built_in, Ag
         if (kind == CXCompletionChunk_Placeholder || kind == CXCompletionChunk_CurrentParameter)
             g_ptr_array_add(params, agoge_clang_take(clang_getCompletionChunkText(completion, i)));
     }
-    return is_function ? spell_function(type, name, params, is_built_in, hint)
+    return is_function ? spell_function(type, name, (char **)params->pdata, is_built_in, hint)
                        : join_declaration(type, name);
 }
 

@@ -1,9 +1,6 @@
 /* Hover, definition and the outline of a file. */
 
-#include "analyzer/language/answers.h"
-#include "analyzer/language/catalogue.h"
-#include "analyzer/language/glossary.h"
-#include "analyzer/language/spelling.h"
+#include "analyzer/language/language.h"
 #include "model/text.h"
 
 /* The word at the offset, or the one that ends there. */
@@ -17,34 +14,21 @@ static const AgogeToken *word_at(const AgogeOpenSource *document, unsigned offse
     return NULL;
 }
 
-static char *copy_word(const AgogeOpenSource *document, const AgogeToken *word)
-{
-    return agoge_tokens_copy_text(document->tokens, word - document->tokens->items);
-}
-
 static CXCursor cursor_at(const AgogeOpenSource *document, unsigned offset)
 {
     return clang_getCursor(document->unit, agoge_open_source_locate(document, offset));
-}
-
-static bool follows_dot(const AgogeOpenSource *document, const AgogeToken *word)
-{
-    if (word == document->tokens->items)
-        return false;
-    g_autofree char *before = copy_word(document, word - 1);
-    return g_str_equal(before, ".") || g_str_equal(before, "->");
 }
 
 /* A null cursor for a keyword or an unknown name. */
 static CXCursor declaration_of(const AgogeOpenSource *document, const AgogeToken *word)
 {
     CXCursor referenced = clang_getCursorReferenced(cursor_at(document, word->start));
-    g_autofree char *text = copy_word(document, word);
+    g_autofree char *text = agoge_tokens_copy_text(document->tokens, word);
     g_autofree char *name = agoge_clang_name(referenced);
 
     if (!g_str_equal(name, text) ||
         agoge_symbol_kind_from_clang(clang_getCursorKind(referenced)) == AGOGE_SYMBOL_KEYWORD)
-        return follows_dot(document, word)
+        return agoge_open_source_get_member_sign(document, word->start)
                    ? clang_getNullCursor()
                    : agoge_open_source_find_name(document, text, word->start);
     CXCursor definition = clang_getCursorDefinition(referenced);
@@ -103,10 +87,10 @@ void agoge_answer_meaning(const AgogeOpenSource *document, unsigned offset,
         add_declaration(records, cursor, 1);
         return;
     }
-    if (follows_dot(document, word))
+    if (agoge_open_source_get_member_sign(document, word->start))
         return;
 
-    g_autofree char *name = copy_word(document, word);
+    g_autofree char *name = agoge_tokens_copy_text(document->tokens, word);
     const AgogeBuiltIn *built_in = g_hash_table_lookup(agoge_catalogue_get(document), name);
     AgogeSymbol keyword = {.name = name,
                            .kind = AGOGE_SYMBOL_KEYWORD,
@@ -163,32 +147,27 @@ static bool is_in_outline(CXCursor cursor)
            clang_isCursorDefinition(cursor);
 }
 
-static unsigned offset_in(const AgogeOpenSource *document, CXCursor cursor)
+static AgogeFileOffset offset_of(CXCursor cursor)
 {
-    CXFile file = NULL;
-    unsigned offset = 0;
-
-    clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, &offset);
-    return clang_File_isEqual(file, document->tokens->file) ? offset : G_MAXUINT;
+    return agoge_clang_expanded_at(clang_getCursorLocation(cursor));
 }
 
-static int compare_offsets(gconstpointer left, gconstpointer right, gpointer document)
+static int compare_offsets(gconstpointer left, gconstpointer right)
 {
-    unsigned a = offset_in(document, *(const CXCursor *)left);
-    unsigned b = offset_in(document, *(const CXCursor *)right);
+    unsigned a = offset_of(*(const CXCursor *)left).offset;
+    unsigned b = offset_of(*(const CXCursor *)right).offset;
     return (a > b) - (a < b);
 }
 
 /* `typedef struct {...} Name` declares that name twice. */
 static bool is_named_again(GArray *cursors, guint index)
 {
-    CXCursor cursor = g_array_index(cursors, CXCursor, index);
-    if (index + 1 == cursors->len ||
-        g_array_index(cursors, CXCursor, index + 1).kind != CXCursor_TypedefDecl)
+    CXCursor cursor = CHILD(cursors, index);
+    if (index + 1 == cursors->len || CHILD(cursors, index + 1).kind != CXCursor_TypedefDecl)
         return false;
 
     g_autofree char *name = agoge_clang_name(cursor);
-    g_autofree char *next = agoge_clang_name(g_array_index(cursors, CXCursor, index + 1));
+    g_autofree char *next = agoge_clang_name(CHILD(cursors, index + 1));
     return g_str_equal(name, next);
 }
 
@@ -200,14 +179,15 @@ void agoge_answer_symbols(const AgogeOpenSource *document, unsigned offset,
     guint kept = 0;
 
     for (guint i = 0; i < cursors->len; i++) {
-        CXCursor cursor = g_array_index(cursors, CXCursor, i);
-        if (offset_in(document, cursor) != G_MAXUINT && is_in_outline(cursor))
-            g_array_index(cursors, CXCursor, kept++) = cursor;
+        CXCursor cursor = CHILD(cursors, i);
+        if (clang_File_isEqual(offset_of(cursor).file, document->tokens->file) &&
+            is_in_outline(cursor))
+            CHILD(cursors, kept++) = cursor;
     }
     g_array_set_size(cursors, kept);
-    g_array_sort_with_data(cursors, compare_offsets, (gpointer)document);
+    g_array_sort(cursors, compare_offsets);
     for (guint i = 0; i < cursors->len; i++) {
         if (!is_named_again(cursors, i))
-            add_declaration(records, g_array_index(cursors, CXCursor, i), 1);
+            add_declaration(records, CHILD(cursors, i), 1);
     }
 }
