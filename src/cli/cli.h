@@ -33,19 +33,13 @@ const CliCommand *cli_find_command(const char *name);
 void cli_print_help(const CliCommand *command);
 void cli_print_manual(void);
 
-/* What the help and the manual page share. An option is spelled as "-k, --kernel KERNEL". */
-extern const char cli_values_help[];
-extern const char cli_status_help[];
-char *cli_spell_option(const AgogeOption *option);
-
 /* For a shell: prints what the last of these words could become. */
 void cli_complete(char **words);
 
 /* Prints the error, as JSON too if asked, and returns its exit status. */
 int cli_report_failure(const GError *error, bool as_json);
 
-/* Does the command's work on a job, prints as it goes and at the end, and returns the exit status.
- */
+/* Does the command's work on a job, printing as it goes and at the end. Returns the exit status. */
 int cli_perform(const CliInvocation *invocation, AgogeJob *job);
 
 /* Performs again on each change of a file, until it is interrupted. */

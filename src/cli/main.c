@@ -101,25 +101,19 @@ static int dispatch(char **argv)
     const CliCommand *command = cli_find_command(*words);
     bool asks_help = g_strcmp0(*words, "help") == 0;
 
-    if (g_strcmp0(*words, "--complete") == 0) {
+    if (g_strcmp0(*words, "--complete") == 0)
         cli_complete(words + 1);
-        return 0;
-    }
-    if (g_strcmp0(*words, "--manual") == 0) {
+    else if (g_strcmp0(*words, "--manual") == 0)
         cli_print_manual();
-        return 0;
-    }
-    if (asks_help || has_word(words, "--help") || has_word(words, "-h")) {
+    else if (asks_help || has_word(words, "--help") || has_word(words, "-h"))
         cli_print_help(asks_help ? cli_find_command(words[1]) : command);
-        return 0;
-    }
-    if (g_strcmp0(*words, "--version") == 0) {
+    else if (g_strcmp0(*words, "--version") == 0)
         printf("agoge %s\n", agoge_get_version());
-        return 0;
-    }
-    if (command)
+    else if (command)
         return invoke(command, words + 1);
-    return are_files(words) ? open_ide(argv) : refuse_command(words);
+    else
+        return are_files(words) ? open_ide(argv) : refuse_command(words);
+    return 0;
 }
 
 int main(int argc, char **argv)

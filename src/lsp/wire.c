@@ -1,9 +1,9 @@
-#include "wire.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "server.h"
 
 #define MESSAGE_TYPE_WARNING 2
 

@@ -3,11 +3,12 @@
 #include <stdio.h>
 
 #include "../cli/terminal.h"
-#include "transport.h"
 
 /* A failure that all ranks share, such as a missing file, should be told once. */
 #define PATIENCE_US (3 * G_USEC_PER_SEC)
 #define POLL_US 1000
+/* MPI counts in int. */
+#define LARGEST_MESSAGE ((size_t)1 << 30)
 
 static const char usage[] = "Usage: mpirun -n N agoge-mpi run FILE [SETTINGS]\n\n"
                             "Splits a kernel or a project over the ranks, one device each.\n"
@@ -17,6 +18,46 @@ typedef struct {
     int rank;
     int status;
 } Verdict;
+
+static void exchange(const AgogeTransfer *transfers, size_t count, void *unused)
+{
+    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(MPI_Request));
+
+    for (const AgogeTransfer *transfer = transfers; transfer < transfers + count; transfer++) {
+        for (size_t done = 0; done < transfer->size; done += LARGEST_MESSAGE) {
+            char *data = (char *)transfer->data + done;
+            int size = (int)MIN(transfer->size - done, LARGEST_MESSAGE);
+            MPI_Request request;
+            if (transfer->is_outgoing)
+                MPI_Isend(data, size, MPI_BYTE, (int)transfer->peer, 0, MPI_COMM_WORLD, &request);
+            else
+                MPI_Irecv(data, size, MPI_BYTE, (int)transfer->peer, 0, MPI_COMM_WORLD, &request);
+            g_array_append_val(requests, request);
+        }
+    }
+    MPI_Waitall((int)requests->len, (MPI_Request *)requests->data, MPI_STATUSES_IGNORE);
+}
+
+static void all_gather(const void *own, void *all, size_t size, void *unused)
+{
+    MPI_Allgather(own, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, MPI_COMM_WORLD);
+}
+
+/* MPI_COMM_WORLD as a cluster. MPI ends the job by itself if a transfer fails. */
+static AgogeCluster open_cluster(void)
+{
+    int rank;
+    int n_ranks;
+    int rank_in_node;
+    MPI_Comm node;
+
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &n_ranks);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &rank_in_node);
+    MPI_Comm_free(&node);
+    return (AgogeCluster){rank, n_ranks, rank_in_node, exchange, all_gather};
+}
 
 /* Ranks that wait in a transfer never arrive here, so one that has failed waits only so long. False
  * if it gave up; otherwise `first` is the lowest rank that failed, or one with status 0. */
@@ -70,7 +111,7 @@ static void report_failure(CliTerminal *terminal, const AgogeCluster *cluster,
 
 static int run(char **words, MPI_Comm meeting)
 {
-    AgogeCluster cluster = transport_open();
+    AgogeCluster cluster = open_cluster();
     CliTerminal terminal = cli_terminal_open(g_strv_contains((const char *const *)words, "--json"));
     g_autoptr(GError) error = NULL;
     g_autoptr(AgogeSettings) settings = read_words(words, &error);

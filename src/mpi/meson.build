@@ -1,5 +1,4 @@
 mpi_sources = files(
   '../cli/terminal.c',
   'main.c',
-  'transport.c',
 )

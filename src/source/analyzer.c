@@ -108,12 +108,6 @@ static char *make_key(const AgogeSource *source, GVariant *dialect)
     return agoge_cache_key(source->key, device, stamp, NULL);
 }
 
-static AgogeSignature *load(const char *key)
-{
-    g_autoptr(GVariant) stored = agoge_cache_load(CACHE_KIND, key);
-    return stored ? agoge_signature_from_variant(stored, NULL) : NULL;
-}
-
 /* An error may be about a file that the key does not cover, such as a header that is missing. */
 static bool is_worth_keeping(const AgogeSignature *signature)
 {
@@ -146,7 +140,8 @@ AgogeSignature *agoge_analyzer_read(AgogeAnalyzer *analyzer, const AgogeSource *
     AgogeSignature *signature = g_hash_table_lookup(analyzer->signatures, key);
     if (signature)
         return agoge_signature_ref(signature);
-    signature = load(key);
+    g_autoptr(GVariant) stored = agoge_cache_load(CACHE_KIND, key);
+    signature = stored ? agoge_signature_from_variant(stored, NULL) : NULL;
     if (!signature)
         signature = analyze(analyzer, source, dialect, key, wait, error);
     if (!signature || !is_worth_keeping(signature))

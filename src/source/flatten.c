@@ -227,7 +227,7 @@ static char answer_call(Flattener *self, const char *includer, const char *call,
 }
 
 /* The driver sees no folders, so each question is replaced by its answer, with all lines and
- * columns kept. One in a #define may wait for arguments. */
+ * columns kept. One in a #define that cannot be answered yet is left for the macro's uses. */
 static bool answer_has_includes(Flattener *self, AgogeSourceFile *file,
                                 const AgogeDirective *directive, GError **error)
 {
@@ -249,7 +249,7 @@ static bool answer_has_includes(Flattener *self, AgogeSourceFile *file,
         g_autofree char *call = g_strndup(line + at, length + brackets);
         g_autoptr(GError) failure = NULL;
         char answer = answer_call(self, file->path, call, &failure);
-        /* `rest` has no comments. */
+        /* A call that is not in `rest` stands in a comment, and is no error. */
         if (failure && is_condition && strstr(directive->rest, name)) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;

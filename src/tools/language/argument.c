@@ -7,18 +7,15 @@
 #include "model/text.h"
 #include "model/wording.h"
 
-static bool is_declared_at(const AgogeParam *param, const AgogeSymbol *symbol)
-{
-    const AgogePlace *place = &symbol->range.start;
-    return g_str_equal(param->name, symbol->name) && param->place.line == place->line &&
-           param->place.column == place->column && g_strcmp0(param->place.file, place->file) == 0;
-}
-
 static const AgogeParam *find_param(const AgogeKernel *kernel, const AgogeSymbol *symbol)
 {
+    const AgogePlace *place = &symbol->range.start;
+
     for (size_t i = 0; i < kernel->n_params; i++) {
-        if (is_declared_at(kernel->params[i], symbol))
-            return kernel->params[i];
+        const AgogeParam *param = kernel->params[i];
+        if (g_str_equal(param->name, symbol->name) && param->place.line == place->line &&
+            param->place.column == place->column && g_strcmp0(param->place.file, place->file) == 0)
+            return param;
     }
     return NULL;
 }
@@ -44,7 +41,7 @@ static char *describe(const AgogePlan *plan, const AgogeSymbol *symbol)
     g_autofree char *what = argument->shape.rank > 0
                                 ? agoge_shape_to_text(&argument->shape)
                                 : g_strdup(argument->value ? argument->value : "");
-    /* The reasons of the other origins name them. */
+    /* For any other origin, the reason itself says where the value comes from. */
     bool needs_origin = *why && (argument->origin == AGOGE_ORIGIN_INFERRED ||
                                  argument->origin == AGOGE_ORIGIN_DEFAULT);
     g_autofree char *reason =
@@ -72,18 +69,15 @@ static char *plan_and_describe(AgogeSession *session, const AgogeSettings *setti
 /* Without the values, grid and steps, which are about other kernels. */
 static AgogeSettings *copy_build_settings(const AgogeSettings *settings)
 {
-    static const char *const lists[] = {"define", "include"};
-    static const char *const singles[] = {"options", "device"};
+    static const char *const names[] = {"define", "include", "options", "device"};
     AgogeSettings *copy = agoge_settings_new();
 
     agoge_settings_set_source(copy, agoge_settings_get_source_path(settings),
                               agoge_settings_get_source_text(settings));
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        for (const char *const *item = agoge_settings_get_list(settings, lists[i]); *item; item++)
-            agoge_settings_set(copy, lists[i], *item, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        for (const char *const *item = agoge_settings_get_list(settings, names[i]); *item; item++)
+            agoge_settings_set(copy, names[i], *item, NULL);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(singles); i++)
-        agoge_settings_set(copy, singles[i], agoge_settings_get(settings, singles[i]), NULL);
     return copy;
 }
 
