@@ -157,8 +157,7 @@ static void collect_fds(struct msghdr *incoming, AgogeMessage *message)
     }
 }
 
-/* Fills `rest`. Unless `is_due`, the wait comes first, which also takes what a helper has printed.
- */
+/* Fills `rest`. Unless `is_due`, it waits first, which also collects what a helper has printed. */
 static bool receive_into(const Endpoint *from, struct iovec rest, bool is_due,
                          AgogeMessage *message, GError **error)
 {

@@ -2,14 +2,16 @@
 
 #include <agoge/unstable/support.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "model/error.h"
-#include "protocol/spawn.h"
 
 #define STDERR_KEPT 4096
 #define PIPE_CAPACITY 65536
@@ -18,31 +20,115 @@
 
 struct AgogeHelper {
     char *program;
-    AgogeChild child; /* its pid is 0 once it has ended */
-    pid_t parent;     /* a forked copy of the host must leave our child alone */
+    pid_t pid;            /* 0 once it has ended */
+    pid_t parent;         /* a forked copy of the host must leave our child alone */
+    int socket, out, err; /* the parent's ends; the two pipes do not block */
     bool is_busy;
-    GString *said;
+    GString *said; /* the end of its stderr since the last send */
     gint64 next_stop_check;
     const AgogeWait *wait; /* of the call in progress */
     gint64 deadline;       /* likewise */
 };
 
+/* Each channel is a pair of descriptors: the parent's end, then the child's. */
+enum {
+    SOCKET,
+    OUT,
+    ERR,
+    N_CHANNELS,
+};
+
+static void close_fd(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+static bool open_channels(int ends[N_CHANNELS][2])
+{
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends[SOCKET]) != 0 ||
+        pipe2(ends[OUT], O_CLOEXEC) != 0 || pipe2(ends[ERR], O_CLOEXEC) != 0)
+        return false;
+
+    /* A host with closed standard streams gets low numbers, which the child's would overwrite. */
+    for (int channel = 0; channel < N_CHANNELS; channel++) {
+        int moved = fcntl(ends[channel][1], F_DUPFD_CLOEXEC, AGOGE_HELPER_SOCKET + 1);
+        close(ends[channel][1]);
+        ends[channel][1] = moved;
+        if (moved < 0)
+            return false;
+    }
+    return fcntl(ends[OUT][0], F_SETFL, O_NONBLOCK) == 0 &&
+           fcntl(ends[ERR][0], F_SETFL, O_NONBLOCK) == 0;
+}
+
+static char **make_environment(const char *const *additions)
+{
+    /* PoCL runs the system's linker, and a host such as a service may have no PATH. */
+    char **environment = g_environ_setenv(g_get_environ(), "PATH", "/usr/bin:/bin", FALSE);
+
+    for (; additions && *additions; additions++) {
+        g_auto(GStrv) parts = g_strsplit(*additions, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1] ? parts[1] : "", TRUE);
+    }
+    return environment;
+}
+
+/* Returns an errno value. The child leads a process group of its own, so that Ctrl-C reaches only
+ * the parent. */
+static int spawn(const char *path, const char *const *additions, int ends[N_CHANNELS][2],
+                 pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, ends[OUT][1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[ERR][1], STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[SOCKET][1], AGOGE_HELPER_SOCKET);
+    posix_spawn_file_actions_addclosefrom_np(&actions, AGOGE_HELPER_SOCKET + 1);
+
+    posix_spawnattr_t attributes;
+    sigset_t signals;
+    posix_spawnattr_init(&attributes);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
+
+    g_auto(GStrv) environment = make_environment(additions);
+    char *const arguments[] = {(char *)path, NULL};
+    int failure = posix_spawn(pid, path, &actions, &attributes, arguments, environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
 AgogeHelper *agoge_helper_start(const char *program, const char *const *environment, GError **error)
 {
     g_autofree char *path = agoge_find_program(program);
-    if (!path) {
-        agoge_fail(error, AGOGE_ERROR_MISSING,
-                   "%s is missing from this installation; build or install Agoge again", program);
-        return NULL;
-    }
+    if (!path)
+        return agoge_fail_null(error, AGOGE_ERROR_MISSING,
+                               "%s is missing from this installation; build or install Agoge again",
+                               program);
 
-    AgogeChild child;
-    if (!agoge_spawn(path, environment, &child, error))
-        return NULL;
+    int ends[N_CHANNELS][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
+    pid_t pid = 0;
+    int failure = open_channels(ends) ? spawn(path, environment, ends, &pid) : errno;
+    for (int channel = 0; channel < N_CHANNELS; channel++) {
+        close_fd(&ends[channel][1]);
+        if (failure)
+            close_fd(&ends[channel][0]);
+    }
+    if (failure)
+        return agoge_fail_null(error, AGOGE_ERROR_MISSING, "cannot start %s: %s", path,
+                               g_strerror(failure));
+
     AgogeHelper *helper = g_new(AgogeHelper, 1);
-    *helper = (AgogeHelper){.program = g_strdup(program),
-                            .child = child,
-                            .parent = getpid(),
+    *helper = (AgogeHelper){g_strdup(program),         pid,          getpid(),
+                            ends[SOCKET][0],           ends[OUT][0], ends[ERR][0],
                             .said = g_string_new(NULL)};
     return helper;
 }
@@ -54,9 +140,8 @@ static void read_pipe(AgogeHelper *helper, int *fd)
     ssize_t length = *fd < 0 ? -1 : read(*fd, text, sizeof text);
 
     if (length == 0) {
-        close(*fd);
-        *fd = -1;
-    } else if (length > 0 && fd == &helper->child.err) {
+        close_fd(fd);
+    } else if (length > 0 && fd == &helper->err) {
         g_string_append_len(helper->said, text, length);
         if (helper->said->len > STDERR_KEPT)
             g_string_erase(helper->said, 0, (gssize)(helper->said->len - STDERR_KEPT));
@@ -68,17 +153,17 @@ static void read_pipe(AgogeHelper *helper, int *fd)
 /* Returns the wait status. A process that is already dying keeps its own. */
 static int stop(AgogeHelper *helper)
 {
-    pid_t pid = helper->child.pid;
+    pid_t pid = helper->pid;
     int status = 0;
 
     if (pid && helper->parent == getpid()) {
         kill(-pid, SIGKILL);
         while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
             continue;
-        read_pipe(helper, &helper->child.out);
-        read_pipe(helper, &helper->child.err);
+        read_pipe(helper, &helper->out);
+        read_pipe(helper, &helper->err);
     }
-    helper->child.pid = 0;
+    helper->pid = 0;
     return status;
 }
 
@@ -87,11 +172,9 @@ void agoge_helper_free(AgogeHelper *helper)
     if (!helper)
         return;
     stop(helper);
-    const int fds[] = {helper->child.socket, helper->child.out, helper->child.err};
-    for (size_t i = 0; i < G_N_ELEMENTS(fds); i++) {
-        if (fds[i] >= 0)
-            close(fds[i]);
-    }
+    close_fd(&helper->socket);
+    close_fd(&helper->out);
+    close_fd(&helper->err);
     g_string_free(helper->said, TRUE);
     g_free(helper->program);
     g_free(helper);
@@ -100,11 +183,11 @@ void agoge_helper_free(AgogeHelper *helper)
 bool agoge_helper_is_alive(AgogeHelper *helper)
 {
     /* An idle helper says nothing, so anything on its socket is its end. */
-    struct pollfd socket = {.fd = helper->child.socket, .events = POLLIN};
-    if (helper->child.pid &&
+    struct pollfd socket = {.fd = helper->socket, .events = POLLIN};
+    if (helper->pid &&
         (helper->parent != getpid() || (!helper->is_busy && poll(&socket, 1, 0) > 0)))
         stop(helper);
-    return helper->child.pid != 0;
+    return helper->pid != 0;
 }
 
 void agoge_helper_mark_busy(AgogeHelper *helper)
@@ -135,9 +218,9 @@ static bool is_asked_to_stop(AgogeHelper *helper, bool was_interrupted)
 static bool poll_until_ready(AgogeHelper *helper, short events, int cancel_fd, GError **error)
 {
     for (;;) {
-        struct pollfd fds[] = {{.fd = helper->child.socket, .events = events},
-                               {.fd = helper->child.out, .events = POLLIN},
-                               {.fd = helper->child.err, .events = POLLIN},
+        struct pollfd fds[] = {{.fd = helper->socket, .events = events},
+                               {.fd = helper->out, .events = POLLIN},
+                               {.fd = helper->err, .events = POLLIN},
                                {.fd = cancel_fd, .events = POLLIN}};
         int left = milliseconds_left(helper->deadline);
         bool must_look_up = helper->wait->should_stop && (left < 0 || left > STOP_CHECK_MS);
@@ -146,9 +229,9 @@ static bool poll_until_ready(AgogeHelper *helper, short events, int cancel_fd, G
         if (n_ready < 0 && errno != EINTR)
             return agoge_fail_errno(error, "cannot wait for %s", helper->program);
         if (fds[1].revents)
-            read_pipe(helper, &helper->child.out);
+            read_pipe(helper, &helper->out);
         if (fds[2].revents)
-            read_pipe(helper, &helper->child.err);
+            read_pipe(helper, &helper->err);
         if (g_cancellable_is_cancelled(helper->wait->cancellable) ||
             is_asked_to_stop(helper, n_ready < 0))
             return agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
@@ -197,7 +280,7 @@ static bool fail_garbled(AgogeHelper *helper, GError **error)
 
 static bool has_hung_up(const AgogeHelper *helper)
 {
-    return poll(&(struct pollfd){.fd = helper->child.socket, .events = POLLRDHUP}, 1, 0) != 0;
+    return poll(&(struct pollfd){.fd = helper->socket, .events = POLLRDHUP}, 1, 0) != 0;
 }
 
 static void explain_death(AgogeHelper *helper, int status, GError **error)
@@ -236,7 +319,7 @@ static bool end_call(AgogeHelper *helper, GError *cause, GError **error)
 {
     bool has_failed = cause != NULL;
 
-    if (cause && g_error_matches(cause, AGOGE_ERROR, AGOGE_ERROR_CRASHED)) {
+    if (g_error_matches(cause, AGOGE_ERROR, AGOGE_ERROR_CRASHED)) {
         if (has_hung_up(helper))
             explain_death(helper, stop(helper), error);
         else
@@ -255,14 +338,14 @@ bool agoge_helper_send(AgogeHelper *helper, const AgogeMessage *request, const A
 {
     GError *cause = NULL;
 
-    if (!helper->child.pid)
+    if (!helper->pid)
         return agoge_fail(error, AGOGE_ERROR_CRASHED, "%s has ended", helper->program);
     if (wait && g_cancellable_is_cancelled(wait->cancellable))
         return agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
     begin_call(helper, wait);
     g_string_truncate(helper->said, 0);
     helper->is_busy = true;
-    agoge_channel_send(helper->child.socket, request, wait_for_socket, helper, &cause);
+    agoge_channel_send(helper->socket, request, wait_for_socket, helper, &cause);
     return end_call(helper, cause, error);
 }
 
@@ -272,7 +355,7 @@ bool agoge_helper_receive(AgogeHelper *helper, AgogeMessage *reply, const AgogeW
     GError *cause = NULL;
 
     begin_call(helper, wait);
-    agoge_channel_receive(helper->child.socket, reply, wait_for_socket, helper, &cause);
+    agoge_channel_receive(helper->socket, reply, wait_for_socket, helper, &cause);
     helper->is_busy = false;
     if (!end_call(helper, cause, error))
         return false;
@@ -303,9 +386,4 @@ GVariant *agoge_helper_call(AgogeHelper *helper, uint32_t kind, GVariant *reques
     return agoge_helper_send(helper, &message, wait, error)
                ? agoge_helper_receive_variant(helper, reply_type, wait, error)
                : NULL;
-}
-
-const char *agoge_helper_get_stderr(const AgogeHelper *helper)
-{
-    return helper->said->str;
 }

@@ -60,7 +60,4 @@ GVariant *agoge_helper_receive_variant(AgogeHelper *helper, const char *reply_ty
 GVariant *agoge_helper_call(AgogeHelper *helper, uint32_t kind, GVariant *request,
                             const char *reply_type, const AgogeWait *wait, GError **error);
 
-/* The end of what the helper wrote to stderr since the last send. */
-const char *agoge_helper_get_stderr(const AgogeHelper *helper);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeHelper, agoge_helper_free)

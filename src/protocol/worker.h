@@ -9,7 +9,6 @@ enum {
     AGOGE_WORKER_BUILD,
     AGOGE_WORKER_GET_BINARY, /* t, a program -> ay */
     AGOGE_WORKER_EXECUTE,    /* a batch, with one memfd for each AGOGE_OP_CREATE -> its times */
-    AGOGE_WORKER_START, /* the same -> nothing, once it is enqueued; failures come with the next
-                           times */
+    AGOGE_WORKER_START, /* the same -> nothing, once it is enqueued; EXECUTE reports failures */
     AGOGE_WORKER_WAKE,  /* nothing, and no reply: there are commands in the mailbox */
 };

@@ -6,9 +6,8 @@
 #include "model/linger.h"
 #include "protocol/serve.h"
 #include "protocol/worker.h"
-#include "worker/driver-cache.h"
 #include "worker/mapping.h"
-#include "worker/stacks.h"
+#include "worker/setup.h"
 
 typedef struct {
     AgogeDriver *driver;
@@ -113,8 +112,8 @@ static GVariant *answer(Worker *worker, const AgogeMessage *request, GError **er
         return agoge_context_build(worker->context, contents);
     if (worker->context && is_request(request, AGOGE_WORKER_GET_BINARY, "t", &contents))
         return agoge_context_get_binary(worker->context, g_variant_get_uint64(contents), error);
-    agoge_fail(error, AGOGE_ERROR_DEVICE, "the worker cannot answer request %u", request->kind);
-    return NULL;
+    return agoge_fail_null(error, AGOGE_ERROR_DEVICE, "the worker cannot answer request %u",
+                           request->kind);
 }
 
 static bool handle(const AgogeMessage *request, AgogeMessage *reply, void *data, GError **error)

@@ -44,10 +44,9 @@ static bool reserve(Mapping *mapping, size_t file_size, size_t guard)
 
 static void *map(const AgogeCreateCommand *command, GError **error)
 {
-    if (n_offered_fds == 0) {
-        agoge_fail(error, AGOGE_ERROR_DEVICE, "an array came to the worker without its memory");
-        return NULL;
-    }
+    if (n_offered_fds == 0)
+        return agoge_fail_null(error, AGOGE_ERROR_DEVICE,
+                               "an array came to the worker without its memory");
     int fd = *offered_fds++;
     n_offered_fds--;
 

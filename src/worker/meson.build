@@ -1,6 +1,5 @@
 worker_sources = files(
   'mapping.c',
-  'stacks.c',
-  'driver-cache.c',
+  'setup.c',
   'main.c',
 )

@@ -1,13 +1,16 @@
-#include "worker/driver-cache.h"
+#include "worker/setup.h"
 
 #include <agoge/base.h>
 
 #include <errno.h>
+#include <pthread.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #define ROOM_FOR_A_BUILD ((uint64_t)16 << 20)
+#define STACK_SIZE ((size_t)256 << 20)
 
 /* Whether files can go into this folder, once it has been made. */
 static bool is_usable(const char *folder)
@@ -42,4 +45,34 @@ void agoge_provide_driver_cache(void)
     g_autofree char *spare = g_strdup_printf("%s/agoge-pocl-%u", g_get_tmp_dir(), geteuid());
     if (is_usable(spare) && make_private(spare))
         g_setenv("POCL_CACHE_DIR", spare, TRUE);
+}
+
+static bool is_unlimited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+}
+
+/* Otherwise pages that are never touched count too, and a thread might not start. */
+static bool is_address_space_free(void)
+{
+    g_autofree char *policy = NULL;
+    bool is_strict = g_file_get_contents("/proc/sys/vm/overcommit_memory", &policy, NULL, NULL) &&
+                     *policy == '2';
+
+    return sizeof(void *) >= 8 && !is_strict && is_unlimited(RLIMIT_AS) &&
+           is_unlimited(RLIMIT_DATA);
+}
+
+void agoge_enlarge_thread_stacks(void)
+{
+    pthread_attr_t attributes;
+    size_t size = 0;
+
+    if (!is_address_space_free() || pthread_getattr_default_np(&attributes) != 0)
+        return;
+    pthread_attr_getstacksize(&attributes, &size);
+    pthread_attr_setstacksize(&attributes, MAX(size, STACK_SIZE));
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
 }
