@@ -47,8 +47,7 @@ typedef struct {
     uint8_t guard_byte; /* differs between arrays, so that a copied guard zone shows too */
 } AgogeCreateCommand;
 
-/* In-process only: later transfers of memory that the device has a copy of use other host memory.
- */
+/* In-process only: points memory that the device has a copy of at other host memory. */
 typedef struct {
     AgogeCommand head;
     void *address;
@@ -66,9 +65,8 @@ typedef struct {
     AgogeCommand head;
     size_t offset;
     size_t size;
-    uint64_t source; /* of a copy */
-    size_t source_offset;
-    bool is_reused; /* more such transfers are likely */
+    uint64_t source; /* of a copy, which takes the same range of it */
+    bool is_reused;  /* more such transfers are likely */
 } AgogeRangeCommand;
 
 /* Followed by its arguments. */

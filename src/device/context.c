@@ -1,5 +1,4 @@
 /* One device, and the batches that it runs. */
-
 #include <math.h>
 #include <sys/time.h>
 
@@ -99,14 +98,6 @@ static bool settle(AgogeContext *context, GError **error)
     return is_fine;
 }
 
-static bool create_memory(AgogeContext *context, const AgogeCreateCommand *command, GError **error)
-{
-    AgogeDeviceMemory *memory = agoge_device_memory_new(context, command, error);
-    if (memory)
-        g_hash_table_insert(context->memories, GSIZE_TO_POINTER(command->head.handle), memory);
-    return memory != NULL;
-}
-
 static bool rehouse_memory(AgogeContext *context, const AgogeRehouseCommand *command,
                            GError **error)
 {
@@ -120,8 +111,7 @@ static bool rehouse_memory(AgogeContext *context, const AgogeRehouseCommand *com
 static bool launch(AgogeContext *context, const AgogeLaunchCommand *command, GError **error)
 {
     AgogeFaultNotes *notes = context->notes;
-    /* A crash ends a worker at once, so on a CPU, where a wait is cheap, one kernel runs at a time.
-     */
+    /* A crash ends a worker at once. To name the kernel, a CPU runs only one at a time. */
     bool waits_for_other = context->mapper && context->is_cpu && notes->tag != command->tag;
 
     if (command->tag && (waits_for_other || context->n_launches >= MOST_POSTED) &&
@@ -163,7 +153,7 @@ static bool execute_command(AgogeContext *context, const AgogeCommand *command, 
         return set_alarm(context, (const AgogeAlarmCommand *)command, error);
     case AGOGE_OP_CREATE:
         return agoge_context_finish(context, error) &&
-               create_memory(context, (const AgogeCreateCommand *)command, error);
+               agoge_context_create_memory(context, (const AgogeCreateCommand *)command, error);
     case AGOGE_OP_REHOUSE:
         return rehouse_memory(context, (const AgogeRehouseCommand *)command, error);
     case AGOGE_OP_RELEASE_MEMORY:

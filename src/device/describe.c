@@ -1,11 +1,8 @@
 /* A device's properties, each as a value for programs and as text for people. */
-#include <string.h>
-
 #include "device/private.h"
 #include "model/text.h"
 
-/* Queries of OpenCL 3.0 and of extensions, which the 1.2 headers lack. Older devices refuse them.
- */
+/* Queries of OpenCL 3.0 and of extensions, which the 1.2 headers lack. Old devices refuse them. */
 #define DEVICE_HALF_FP_CONFIG 0x1033
 #define DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT 0x1065
 #define DEVICE_OPENCL_C_ALL_VERSIONS 0x1066
@@ -127,18 +124,18 @@ static guint64 as_number(const Answer *answer)
     return answer->size == sizeof(cl_uint) ? *(cl_uint *)answer->data : *(cl_ulong *)answer->data;
 }
 
-static const char *name_type(cl_device_type type)
+static AgogeDeviceType as_type(const Answer *answer)
 {
     /* A simulator claims every type. */
-    switch (type & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT) {
+    switch (as_number(answer) & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT) {
     case CL_DEVICE_TYPE_CPU:
-        return agoge_device_type_get_name(AGOGE_DEVICE_CPU);
+        return AGOGE_DEVICE_CPU;
     case CL_DEVICE_TYPE_GPU:
-        return agoge_device_type_get_name(AGOGE_DEVICE_GPU);
+        return AGOGE_DEVICE_GPU;
     case CL_DEVICE_TYPE_ACCELERATOR:
-        return agoge_device_type_get_name(AGOGE_DEVICE_ACCELERATOR);
+        return AGOGE_DEVICE_ACCELERATOR;
     default:
-        return agoge_device_type_get_name(AGOGE_DEVICE_OTHER);
+        return AGOGE_DEVICE_OTHER;
     }
 }
 
@@ -183,7 +180,7 @@ static GVariant *as_value(const Answer *answer, Form form)
     case FLAG:
         return g_variant_new_boolean(as_number(answer) != 0);
     case TYPE:
-        return g_variant_new_string(name_type(as_number(answer)));
+        return g_variant_new_string(agoge_device_type_get_name(as_type(answer)));
     case SIZES: {
         guint64 sizes[3] = {1, 1, 1};
         for (size_t i = 0; i < MIN(answer->size / sizeof(size_t), 3); i++)
@@ -234,7 +231,11 @@ GVariant *agoge_describe_device(cl_platform_id platform, cl_device_id device, cl
                               value);
         g_free(answer.data);
     }
-    if (context)
-        agoge_describe_image_formats(&properties, context);
+    if (context) {
+        GVariant *formats = agoge_list_image_formats(context);
+        g_autofree char *text = as_text(formats, WORDS);
+        g_variant_builder_add(&properties, "(ssssv)", "Images", "image_formats", "Formats", text,
+                              formats);
+    }
     return g_variant_builder_end(&properties);
 }

@@ -8,6 +8,9 @@
 typedef struct AgogeDriver AgogeDriver;
 typedef struct AgogeContext AgogeContext;
 
+/* True for CL_SUCCESS. Otherwise fails with "cannot <action>: the cause in words (CL_NAME)". */
+bool agoge_cl_check(int status, const char *action, GError **error);
+
 /* With no platform, a driver with no devices. */
 AgogeDriver *agoge_driver_new(void);
 void agoge_driver_free(AgogeDriver *driver);

@@ -60,7 +60,7 @@ static char *name_format(size_t order, size_t depth)
     return g_strconcat(orders[order].name, red + 1, NULL);
 }
 
-void agoge_describe_image_formats(GVariantBuilder *properties, cl_context context)
+GVariant *agoge_list_image_formats(cl_context context)
 {
     cl_uint count = 0;
     clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, 0, NULL, &count);
@@ -80,7 +80,5 @@ void agoge_describe_image_formats(GVariantBuilder *properties, cl_context contex
     }
 
     g_auto(GStrv) names = g_strv_builder_end(builder);
-    g_autofree char *text = *names ? g_strjoinv(" ", names) : g_strdup("none");
-    g_variant_builder_add(properties, "(ssssv)", "Images", "image_formats", "Formats", text,
-                          g_variant_new_strv((const char *const *)names, -1));
+    return g_variant_new_strv((const char *const *)names, -1);
 }

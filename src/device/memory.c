@@ -119,12 +119,12 @@ static cl_int create_buffer(AgogeContext *context, AgogeDeviceMemory *memory)
     return status;
 }
 
-AgogeDeviceMemory *agoge_device_memory_new(AgogeContext *context, const AgogeCreateCommand *command,
-                                           GError **error)
+bool agoge_context_create_memory(AgogeContext *context, const AgogeCreateCommand *command,
+                                 GError **error)
 {
     void *host = context->mapper ? context->mapper->map(command, error) : command->address;
     if (context->mapper && !host)
-        return NULL;
+        return false;
 
     AgogeDeviceMemory *memory = g_new(AgogeDeviceMemory, 1);
     *memory = (AgogeDeviceMemory){.mapper = context->mapper,
@@ -134,10 +134,12 @@ AgogeDeviceMemory *agoge_device_memory_new(AgogeContext *context, const AgogeCre
     cl_int status =
         command->is_image ? create_image(context, memory) : create_buffer(context, memory);
     if (agoge_cl_check(status, command->is_image ? "create an image" : "create a buffer", error) &&
-        agoge_guard_arm(context, memory, error))
-        return memory;
+        agoge_guard_arm(context, memory, error)) {
+        g_hash_table_insert(context->memories, GSIZE_TO_POINTER(command->head.handle), memory);
+        return true;
+    }
     agoge_device_memory_free(memory);
-    return NULL;
+    return false;
 }
 
 void agoge_device_memory_free(gpointer data)

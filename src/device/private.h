@@ -4,7 +4,6 @@
 #include <CL/cl.h>
 
 #include "device/driver.h"
-#include "device/status.h"
 
 #define AGOGE_N_SAMPLERS (2 * 2 * (AGOGE_ADDRESS_MIRRORED_REPEAT + 1))
 
@@ -87,6 +86,9 @@ typedef struct {
     bool is_unchecked;  /* written since the last look at its guard zones */
 } AgogeDeviceMemory;
 
+/* agoge_cl_check() for the last state of a command's event. `subject` is such as "a transfer". */
+bool agoge_cl_check_outcome(int state, const char *subject, GError **error);
+
 /* A new reference. NULL if the driver has no such device. */
 cl_context agoge_driver_open(AgogeDriver *driver, unsigned platform, unsigned index,
                              cl_device_id *id, GError **error);
@@ -94,14 +96,14 @@ cl_context agoge_driver_open(AgogeDriver *driver, unsigned platform, unsigned in
 /* "a(ssssv)", floating. `context` (may be NULL) is on this device or one like it. */
 GVariant *agoge_describe_device(cl_platform_id platform, cl_device_id device, cl_context context);
 
-/* Adds the properties that list a context's image formats. */
-void agoge_describe_image_formats(GVariantBuilder *properties, cl_context context);
+/* Their names: "as", floating. */
+GVariant *agoge_list_image_formats(cl_context context);
 cl_image_format agoge_image_format_to_cl(AgogeImageFormat format);
 
 void agoge_device_program_free(gpointer data);
 
-AgogeDeviceMemory *agoge_device_memory_new(AgogeContext *context, const AgogeCreateCommand *command,
-                                           GError **error);
+bool agoge_context_create_memory(AgogeContext *context, const AgogeCreateCommand *command,
+                                 GError **error);
 void agoge_device_memory_free(gpointer data);
 AgogeDeviceMemory *agoge_context_find_memory(AgogeContext *context, uint64_t handle,
                                              GError **error);

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "device/private.h"
 
 #define LARGEST_ALIGNMENT 128 /* of a long16 */
@@ -54,8 +52,7 @@ static cl_int create_kernels(AgogeDeviceProgram *program)
     return status;
 }
 
-/* NVIDIA's driver answers 256 for every kernel, and yet launches groups up to the device's limit.
- */
+/* NVIDIA's driver answers 256 for every kernel, but launches groups up to the device's limit. */
 static size_t get_largest_group(AgogeContext *context, cl_kernel kernel)
 {
     size_t largest = 0;

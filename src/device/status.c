@@ -1,7 +1,5 @@
-#include "device/status.h"
-
-#include <CL/cl.h>
-
+/* OpenCL's status codes in plain words. */
+#include "device/private.h"
 #include "model/error.h"
 
 #define NVIDIA_ILLEGAL_ACCESS (-9999)

@@ -62,7 +62,7 @@ static cl_int transfer_buffer(AgogeContext *context, const AgogeRangeCommand *ra
 
     switch (range->head.op) {
     case AGOGE_OP_COPY:
-        return clEnqueueCopyBuffer(context->queue, source->mem, memory->mem, range->source_offset,
+        return clEnqueueCopyBuffer(context->queue, source->mem, memory->mem, range->offset,
                                    range->offset, range->size, 0, NULL, event);
     case AGOGE_OP_CLEAR:
         return clear_buffer(context, range, memory, event);

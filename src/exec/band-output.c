@@ -1,9 +1,13 @@
-/* A .npy or .bin file that is written from the ranks' bands, so that none holds it whole. */
+/* A .npy or .bin file that is written from the ranks' bands, so that none holds it whole. They
+ * send their pieces to the leading one: to write for themselves they would need a named file, which
+ * a kill would leave behind. */
 #include <errno.h>
 #include <unistd.h>
 
-#include "exec/storage.h"
+#include "exec/private.h"
 #include "formats/npy.h"
+#include "formats/output.h"
+#include "formats/path-pattern.h"
 #include "model/error.h"
 
 #define PIECE_SIZE ((size_t)16 << 20)
@@ -15,14 +19,16 @@ typedef struct {
     AgogeOutput *output; /* NULL on other ranks than the leading one */
 } Target;
 
-static bool create(Target *target, GError **error)
+static bool create(Target *target, GPtrArray *staged, GError **error)
 {
     size_t size = 0;
     const void *header = target->header ? g_bytes_get_data(target->header, &size) : NULL;
 
     target->output = agoge_output_open(target->path, error);
-    return target->output &&
-           agoge_write_all(agoge_output_get_fd(target->output), header, size, target->path, error);
+    if (!target->output)
+        return false;
+    g_ptr_array_add(staged, target->output);
+    return agoge_write_all(agoge_output_get_fd(target->output), header, size, target->path, error);
 }
 
 static bool write_piece(const Target *target, size_t start, void *bytes, size_t size,
@@ -45,9 +51,9 @@ static bool write_piece(const Target *target, size_t start, void *bytes, size_t 
 }
 
 /* After a failure the pieces are still received, since the other ranks wait to send them. */
-static bool collect(const Target *target, AgogeStorage *storage, const GArray *owners,
-                    GError **error)
+static bool collect(const Target *target, AgogeStorage *storage, GError **error)
 {
+    g_autoptr(GArray) owners = agoge_storage_list_owners(storage);
     size_t most = MAX(PIECE_SIZE / target->type->size, 1) * target->type->size;
     g_autofree void *piece = target->output ? g_malloc(most) : NULL;
     bool is_fine = true;
@@ -73,27 +79,34 @@ static bool seal(const Target *target, GError **error)
     return agoge_output_seal(target->output, error);
 }
 
-bool agoge_storage_stage_file(AgogeStorage *storage, const AgogeType *type, const AgogeShape *shape,
-                              const char *path, AgogeOutput **output, GError **error)
+bool agoge_executor_saves_in_bands(const AgogeExecutor *executor, const char *name)
 {
-    AgogeTeam *team = storage->team;
-    g_autoptr(GArray) owners = agoge_storage_list_owners(storage);
+    const AgogeVariable *variable = agoge_schedule_find_variable(executor->schedule, name);
+    const AgogeNamedOptions *options = agoge_schedule_get_options_of(executor->schedule, name);
+
+    return executor->team->cluster && options->output && !agoge_path_is_numbered(options->output) &&
+           agoge_band_file_can_write(options->output) &&
+           variable->param->kind == AGOGE_KIND_BUFFER && !variable->is_late &&
+           !variable->is_empty && !options->format.channels;
+}
+
+bool agoge_executor_stage_bands(AgogeExecutor *executor, const char *name, GPtrArray *staged,
+                                GError **error)
+{
+    const AgogeVariable *variable = agoge_schedule_find_variable(executor->schedule, name);
+    AgogeStorage *storage = agoge_executor_get_placement(executor, variable)->storage;
+    const char *path = agoge_schedule_get_options_of(executor->schedule, name)->output;
+    const AgogeShape *shape = &agoge_variable_get_argument(variable)->shape;
+    g_autoptr(GBytes) header = agoge_band_file_has_header(path)
+                                   ? agoge_npy_header_make(variable->param->type, shape)
+                                   : NULL;
+    Target target = {path, variable->param->type, header, NULL};
+    bool leads = agoge_team_leads(executor->team);
+
     agoge_storage_download_owned(storage);
-    if (!agoge_team_sync(team, error))
+    if (!agoge_team_sync(executor->team, error) ||
+        !agoge_run_agree(executor->context, !leads || create(&target, staged, error), error))
         return false;
-
-    g_autoptr(GBytes) header =
-        agoge_band_file_has_header(path) ? agoge_npy_header_make(type, shape) : NULL;
-    Target target = {path, type, header, NULL};
-    bool leads = agoge_team_leads(team);
-
-    bool is_staged = agoge_team_agree(team, !leads || create(&target, error), error) &&
-                     agoge_team_agree(team,
-                                      collect(&target, storage, owners, error) &&
-                                          (!leads || seal(&target, error)),
-                                      error);
-    if (!is_staged)
-        g_clear_pointer(&target.output, agoge_output_free);
-    *output = target.output;
-    return is_staged;
+    bool is_written = collect(&target, storage, error) && (!leads || seal(&target, error));
+    return agoge_run_agree(executor->context, is_written, error);
 }

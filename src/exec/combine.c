@@ -1,8 +1,8 @@
-#include "exec/combine.h"
-
+/* Makes one range again of the copies that several parts have changed. */
 #include <math.h>
 #include <string.h>
 
+#include "exec/storage.h"
 #include "model/number.h"
 
 /* With any other operation, a part can start from the current value without counting it twice. */
@@ -30,12 +30,12 @@ bool agoge_combination_begin(const AgogeCombination *combination, AgogeStorage *
     if (!agoge_moves_carry_out(team, moves, error))
         return false;
     for (unsigned part = n_current; part < team->n_parts; part++)
-        agoge_storage_clear_range(storage, part, range);
+        agoge_storage_queue(storage, part, range, agoge_memory_clear);
     bool needs_before = combination->how == AGOGE_COMBINE_MERGE || has_unknown_order(combination);
     if (!needs_before || !agoge_team_leads(team))
         return true;
 
-    agoge_storage_download(storage, 0, range);
+    agoge_storage_queue(storage, 0, range, agoge_memory_download);
     if (!agoge_team_sync(team, error))
         return false;
     *before =
@@ -98,8 +98,7 @@ static void combine_copy(const AgogeCombination *combination, const uint8_t *bef
     }
     for (size_t i = 0; i < size; i += step) {
         /* Signed or not, numbers with the same top bit are in the same order. Of two others, the
-         * one whose top bit has changed went farther, since a minimum or a maximum moves one way.
-         */
+         * one whose top bit has changed wins, since a minimum or a maximum moves one way. */
         size_t top = i + step - 1;
         if (!has_unknown_order(combination) || !((total[top] ^ more[top]) & 0x80))
             combine_numbers(combination->how, combination->scalar, total + i, more + i);
@@ -116,7 +115,7 @@ bool agoge_combination_end(const AgogeCombination *combination, AgogeStorage *st
     size_t size = agoge_range_get_size(range);
 
     for (unsigned part = 0; part < team->n_parts; part++)
-        agoge_storage_download(storage, part, range);
+        agoge_storage_queue(storage, part, range, agoge_memory_download);
     if (!agoge_team_sync(team, error))
         return false;
 
@@ -130,7 +129,7 @@ bool agoge_combination_end(const AgogeCombination *combination, AgogeStorage *st
         if (total)
             combine_copy(combination, before, total, copy);
     }
-    agoge_storage_upload(storage, 0, range);
+    agoge_storage_queue(storage, 0, range, agoge_memory_upload);
     agoge_storage_note_write(storage, 0, range);
     return true;
 }

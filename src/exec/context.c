@@ -6,25 +6,37 @@
 /* A timeout is chosen for the kernel, and a healthy build or transfer may take far longer. */
 #define GRACE_SECONDS 30
 
+#define PROGRESS_INTERVAL_US 100000
+
+void agoge_run_emit(const AgogeRunContext *context, AgogeEvent event)
+{
+    if (context->listener)
+        context->listener(&event, context->user_data);
+}
+
 void agoge_run_print(AgogeRunContext *context, const char *text, size_t length)
 {
-    for (const GSList *link = context->observers; link; link = link->next) {
-        const AgogeObserver *observer = link->data;
-        if (observer->print)
-            observer->print(text, length, observer->data);
-    }
+    agoge_run_emit(context,
+                   (AgogeEvent){.kind = AGOGE_EVENT_PRINTF, .text = text, .length = length});
     agoge_result_add_printed(context->result, text, length);
     context->n_printed += length;
 }
 
-void agoge_run_report_progress(const AgogeRunContext *context, const char *unit, uint64_t done,
+void agoge_run_report_progress(AgogeRunContext *context, const char *unit, uint64_t done,
                                uint64_t total)
 {
-    for (const GSList *link = context->observers; link; link = link->next) {
-        const AgogeObserver *observer = link->data;
-        if (observer->progress)
-            observer->progress(unit, done, total, observer->data);
-    }
+    if (!context->listener)
+        return;
+
+    gint64 now = g_get_monotonic_time();
+    if (!context->last_progress)
+        context->last_progress = now;
+    if (now - context->last_progress < PROGRESS_INTERVAL_US)
+        return;
+    context->last_progress = now;
+    agoge_run_emit(
+        context,
+        (AgogeEvent){.kind = AGOGE_EVENT_PROGRESS, .text = unit, .done = done, .total = total});
 }
 
 static void take_printed(const char *text, size_t length, void *context)
@@ -87,4 +99,29 @@ bool agoge_run_check_not_stopped(AgogeRunContext *context, GError **error)
     else
         wait.should_stop = NULL;
     return !agoge_wait_is_stopped(&wait) || agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
+}
+
+void agoge_run_gather(const AgogeRunContext *context, void *all, size_t item_size)
+{
+    const AgogeCluster *cluster = &context->cluster;
+    if (cluster->n_ranks <= 1 || item_size == 0)
+        return;
+
+    g_autofree void *own = g_memdup2((uint8_t *)all + cluster->rank * item_size, item_size);
+    cluster->all_gather(own, all, item_size, cluster->user_data);
+}
+
+bool agoge_run_agree(const AgogeRunContext *context, bool is_fine, GError **error)
+{
+    const AgogeCluster *cluster = &context->cluster;
+    if (cluster->n_ranks <= 1)
+        return is_fine;
+
+    g_autofree bool *all = g_new(bool, cluster->n_ranks);
+    cluster->all_gather(&is_fine, all, sizeof is_fine, cluster->user_data);
+    for (unsigned rank = 0; is_fine && rank < cluster->n_ranks; rank++) {
+        if (!all[rank])
+            return agoge_fail(error, AGOGE_ERROR_CANCELLED, "rank %u has failed", rank);
+    }
+    return is_fine;
 }

@@ -4,14 +4,12 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 
-static bool add_limits(const AgogeTask *task, bool of_all_parts, AgogePlanRequest *request,
-                       void *data, GError **error)
+static bool add_limits(const AgogeStep *step, AgogePlanRequest *request, void *data, GError **error)
 {
     const AgogeExecutor *executor = data;
-    unsigned source = task->step->source;
 
-    return agoge_module_add_limits(&executor->modules[source], request, error) &&
-           agoge_team_add_limits(executor->team, source, of_all_parts, request, error);
+    return agoge_module_add_limits(&executor->modules[step->source], request, error) &&
+           agoge_team_add_limits(executor->team, step, request, error);
 }
 
 static bool read_element(AgogeVariable *variable, void *element, void *executor, GError **error)
@@ -34,11 +32,13 @@ AgogeExecutor *agoge_executor_new(const AgogeExecutorRequest *request, GError **
 {
     g_autoptr(AgogeExecutor) executor = g_new(AgogeExecutor, 1);
     unsigned n_modules = agoge_settings_get_pipeline(request->settings)->sources->len;
-    AgogeTeam *team = agoge_team_new(request->context, request->devices);
+    AgogeTeam *team =
+        agoge_team_new(request->context, request->devices ? request->devices->len : 1);
 
     *executor = (AgogeExecutor){request->context, team, request->modules,
                                 .sources = g_new(AgogeScheduleSource, n_modules)};
-    if (!agoge_team_weigh_parts(team, request->measure_speed, error))
+    if (request->devices &&
+        !agoge_team_take_devices(team, request->devices, request->measure_speed, error))
         return NULL;
     for (unsigned i = 0; i < n_modules; i++) {
         const AgogeModule *module = &request->modules[i];
@@ -74,9 +74,10 @@ AgogeExecutor *agoge_executor_new_for_build(AgogeRunContext *context, AgogeSched
     AgogeExecutor *executor = g_new(AgogeExecutor, 1);
 
     *executor = (AgogeExecutor){context,
-                                agoge_team_new_alone(context, agoge_build_get_runner(build)),
+                                agoge_team_new(context, 1),
                                 &executor->lone_module,
                                 {.build = agoge_build_ref(build)}};
+    executor->team->parts->runner = build->runner;
     take_schedule(executor, schedule);
     return executor;
 }
@@ -212,20 +213,14 @@ bool agoge_executor_plan(AgogeExecutor *executor, GError **error)
     return agoge_executor_pass_on_notes(executor, is_planned);
 }
 
-bool agoge_executor_check_fit(const AgogeExecutor *executor, bool *fits, GError **error)
+bool agoge_executor_fits_build(const AgogeExecutor *executor)
 {
-    const GPtrArray *order = executor->schedule->order;
+    const AgogeTask *task = executor->schedule->tasks;
+    AgogeKernelLimits limits;
 
-    *fits = true;
-    for (guint i = 0; i < order->len; i++) {
-        const AgogeTask *task = order->pdata[i];
-        AgogeKernelLimits limits;
-        if (!agoge_build_get_limits(executor->modules[task->step->source].build, task->kernel->name,
-                                    &limits, error))
-            return false;
-        *fits &= agoge_plan_fits(task->plan, &limits, &executor->team->device);
-    }
-    return true;
+    g_assert(executor->schedule->n_tasks == 1);
+    return agoge_build_get_limits(executor->modules->build, task->kernel->name, &limits, NULL) &&
+           agoge_plan_fits(task->plan, &limits, &executor->team->device);
 }
 
 bool agoge_executor_settle_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
@@ -242,11 +237,6 @@ bool agoge_executor_settle_rivals(AgogeExecutor *executor, const AgogeSchedule *
             return agoge_task_blame(schedule, task, error);
     }
     return true;
-}
-
-bool agoge_executor_agree(AgogeExecutor *executor, bool is_fine, GError **error)
-{
-    return agoge_team_agree(executor->team, is_fine, error);
 }
 
 /* Ranks that disagree about a size would wait for each other for ever. */

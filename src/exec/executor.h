@@ -4,7 +4,6 @@
 
 #include "exec/context.h"
 #include "exec/module.h"
-#include "formats/output.h"
 
 /* How fast a device is, in no unit. */
 typedef bool (*AgogeSpeedFunc)(AgogeSession *session, const AgogeDevice *device, double *speed,
@@ -40,8 +39,8 @@ AgogeSchedule *agoge_executor_get_schedule(const AgogeExecutor *executor);
 /* Puts the plans into the result. */
 bool agoge_executor_plan(AgogeExecutor *executor, GError **error);
 
-/* Whether plans that were made during the build suit the kernels that came of it. */
-bool agoge_executor_check_fit(const AgogeExecutor *executor, bool *fits, GError **error);
+/* For one kernel: whether a plan that was made during the build suits what came of it. */
+bool agoge_executor_fits_build(const AgogeExecutor *executor);
 
 /* agoge_settle_rivals() for every step of its schedule, or of one that is to replace that. */
 bool agoge_executor_settle_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
@@ -86,14 +85,12 @@ void agoge_executor_rewind(AgogeExecutor *executor);
 
 /* On a cluster. */
 
-/* True only if every rank passes true, so that none waits for one that has given up. */
-bool agoge_executor_agree(AgogeExecutor *executor, bool is_fine, GError **error);
-
 /* Whether this output goes from the ranks to its file in pieces, so that nobody holds it whole. */
 bool agoge_executor_saves_in_bands(const AgogeExecutor *executor, const char *name);
 
-/* Writes such an output. Every rank calls it, and the leading one gets `output` to commit. */
-bool agoge_executor_stage_bands(AgogeExecutor *executor, const char *name, AgogeOutput **output,
+/* Writes such an output. Every rank calls it. The leading one gets an AgogeOutput in `staged`, to
+ * commit if this succeeds. */
+bool agoge_executor_stage_bands(AgogeExecutor *executor, const char *name, GPtrArray *staged,
                                 GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeExecutor, agoge_executor_free)

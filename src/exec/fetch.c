@@ -1,47 +1,21 @@
 /* From the devices to the result, and to files. */
 #include "draft/draft.h"
 #include "exec/private.h"
-#include "formats/path-pattern.h"
 #include "model/diagnostic.h"
-#include "model/settings.h"
 
 /* On a cluster, a larger result is gathered on one rank only if it is asked for by name. */
 #define LARGEST_UNASKED ((size_t)256 << 20)
 
-static const AgogeNamedOptions *options_of(const AgogeExecutor *executor, const char *name)
-{
-    return agoge_settings_get_options_of(executor->schedule->request.settings, name);
-}
-
-bool agoge_executor_saves_in_bands(const AgogeExecutor *executor, const char *name)
-{
-    const AgogeVariable *variable = agoge_schedule_find_variable(executor->schedule, name);
-    const AgogeNamedOptions *options = options_of(executor, name);
-
-    return executor->team->cluster && options->output && !agoge_path_is_numbered(options->output) &&
-           agoge_band_file_can_write(options->output) &&
-           variable->param->kind == AGOGE_KIND_BUFFER && !variable->is_late &&
-           !variable->is_empty && !options->format.channels;
-}
-
-bool agoge_executor_stage_bands(AgogeExecutor *executor, const char *name, AgogeOutput **output,
-                                GError **error)
-{
-    const AgogeVariable *variable = agoge_schedule_find_variable(executor->schedule, name);
-
-    return agoge_storage_stage_file(agoge_executor_get_placement(executor, variable)->storage,
-                                    variable->param->type,
-                                    &agoge_variable_get_argument(variable)->shape,
-                                    options_of(executor, name)->output, output, error);
-}
-
 static bool stays_on_ranks(const AgogeExecutor *executor, const AgogeVariable *variable)
 {
-    if (!executor->team->cluster || options_of(executor, variable->name)->expect)
+    const AgogeNamedOptions *options =
+        agoge_schedule_get_options_of(executor->schedule, variable->name);
+
+    if (!executor->team->cluster || options->expect)
         return false;
     if (agoge_executor_saves_in_bands(executor, variable->name))
         return true;
-    if (options_of(executor, variable->name)->output || variable->param->kind == AGOGE_KIND_IMAGE ||
+    if (options->output || variable->param->kind == AGOGE_KIND_IMAGE ||
         agoge_variable_get_size(variable) <= LARGEST_UNASKED)
         return false;
 

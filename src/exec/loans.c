@@ -14,20 +14,15 @@ typedef struct {
     AgogeLoan *first, *end;
 } Loans;
 
-static const AgogeArgument *argument_of(const Loans *loans, const AgogeLoan *loan)
-{
-    return agoge_plan_get_argument(loans->task->plan, (size_t)(loan - loans->first));
-}
-
 /* Of a buffer. */
-static size_t size_of(const AgogeArgument *argument)
+static size_t size_of(const AgogeLoan *loan)
 {
-    return argument->param->type->size * agoge_shape_get_length(&argument->shape);
+    return loan->argument->param->type->size * agoge_shape_get_length(&loan->argument->shape);
 }
 
 static void *host_of(const AgogeLoan *loan)
 {
-    return agoge_array_get_data(agoge_memory_get_array(loan->memory));
+    return agoge_array_get_data(loan->memory->array);
 }
 
 static bool is_on_cpu(const Loans *loans)
@@ -36,16 +31,16 @@ static bool is_on_cpu(const Loans *loans)
 }
 
 /* The caller's memory that this run writes, or NULL. */
-static void *written_by(const Loans *loans, const AgogeLoan *loan)
+static void *written_by(const AgogeLoan *loan)
 {
-    return argument_of(loans, loan)->is_result ? loan->destination : NULL;
+    return loan->argument->is_result ? loan->destination : NULL;
 }
 
 static const AgogeLoan *find_other_writer(const Loans *loans, const AgogeLoan *loan,
                                           const void *data, size_t size)
 {
     for (const AgogeLoan *other = loans->first; other < loans->end; other++) {
-        uintptr_t start = (uintptr_t)written_by(loans, other);
+        uintptr_t start = (uintptr_t)written_by(other);
         if (start && other != loan && start < (uintptr_t)data + size &&
             (uintptr_t)data < start + other->destination_size)
             return other;
@@ -55,11 +50,11 @@ static const AgogeLoan *find_other_writer(const Loans *loans, const AgogeLoan *l
 
 static bool check_destination(const Loans *loans, const AgogeLoan *loan, GError **error)
 {
-    const void *destination = written_by(loans, loan);
+    const void *destination = written_by(loan);
     if (!destination)
         return true;
 
-    size_t size = size_of(argument_of(loans, loan));
+    size_t size = size_of(loan);
     if (loan->destination_size != size)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "it has %zu bytes, but its target has %zu",
                           size, loan->destination_size);
@@ -68,7 +63,7 @@ static bool check_destination(const Loans *loans, const AgogeLoan *loan, GError 
     return !other || agoge_fail(error, AGOGE_ERROR_INPUT,
                                 "it shares memory with '%s', and the kernel may write both; give "
                                 "each its own, or use one resident array",
-                                argument_of(loans, other)->param->name);
+                                other->argument->param->name);
 }
 
 /* A CPU loads a vector with an instruction that faults unless the address is aligned to it. */
@@ -81,16 +76,15 @@ static bool is_aligned(const Loans *loans, const AgogeType *type, const void *da
 /* The caller's memory that the buffer can be made of, or NULL. */
 static void *find_direct_memory(const Loans *loans, const AgogeLoan *loan)
 {
-    const AgogeArgument *argument = argument_of(loans, loan);
+    const AgogeArgument *argument = loan->argument;
     void *data = argument->is_result ? loan->destination : loan->data;
-    size_t size = size_of(argument);
+    size_t size = size_of(loan);
     AgogeSharing sharing;
 
     if (!data || size == 0 || !is_aligned(loans, argument->param->type, data))
         return NULL;
 
-    /* An input stays as it was, even if the kernel casts const away or writes it by another name.
-     */
+    /* An input must survive a kernel that casts const away, or writes it by another name. */
     if (!argument->is_result &&
         (argument->param->use & (AGOGE_USE_WRITTEN | AGOGE_USE_ACCUMULATED) ||
          find_other_writer(loans, loan, data, size)))
@@ -101,29 +95,26 @@ static void *find_direct_memory(const Loans *loans, const AgogeLoan *loan)
     return is_shared || agoge_runner_is_in_process(loans->runner) ? data : NULL;
 }
 
-static bool is_reusable(const Loans *loans, const AgogeLoan *loan, size_t size, bool is_direct)
+static bool is_reusable(const AgogeLoan *loan, size_t size, bool is_direct)
 {
     return loan->memory && agoge_memory_is_live(loan->memory) && loan->is_direct == is_direct &&
-           loan->flags == argument_of(loans, loan)->memory &&
-           agoge_array_get_size(agoge_memory_get_array(loan->memory)) == size;
+           loan->memory->flags == loan->argument->memory &&
+           agoge_array_get_size(loan->memory->array) == size;
 }
 
 static bool make_memory(const Loans *loans, AgogeLoan *loan, AgogeArray *array, bool is_direct,
                         GError **error)
 {
-    const AgogeArgument *argument = argument_of(loans, loan);
-
     g_clear_pointer(&loan->memory, agoge_memory_free);
-    loan->memory = agoge_memory_new_for_argument(loans->runner, argument, array, error);
-    loan->flags = argument->memory;
+    loan->memory = agoge_memory_new_for_argument(loans->runner, loan->argument, array, error);
     loan->is_direct = is_direct;
     return loan->memory != NULL;
 }
 
 static bool place_directly(const Loans *loans, AgogeLoan *loan, void *data, GError **error)
 {
-    const AgogeArgument *argument = argument_of(loans, loan);
-    bool may_reuse = is_reusable(loans, loan, size_of(argument), true);
+    const AgogeArgument *argument = loan->argument;
+    bool may_reuse = is_reusable(loan, size_of(loan), true);
     if (may_reuse && host_of(loan) == data)
         return true;
 
@@ -138,8 +129,8 @@ static bool place_directly(const Loans *loans, AgogeLoan *loan, void *data, GErr
 static bool place_apart(const Loans *loans, AgogeLoan *loan, const AgogeType *type,
                         const AgogeShape *shape, GError **error)
 {
-    if (is_reusable(loans, loan, type->size * agoge_shape_get_length(shape), false)) {
-        agoge_memory_set_reused(loan->memory);
+    if (is_reusable(loan, type->size * agoge_shape_get_length(shape), false)) {
+        loan->memory->is_reused = true;
         return true;
     }
 
@@ -149,7 +140,7 @@ static bool place_apart(const Loans *loans, AgogeLoan *loan, const AgogeType *ty
 
 static bool place(const Loans *loans, AgogeLoan *loan, GError **error)
 {
-    const AgogeArgument *argument = argument_of(loans, loan);
+    const AgogeArgument *argument = loan->argument;
 
     if (argument->param->kind == AGOGE_KIND_IMAGE)
         return place_apart(loans, loan, agoge_array_get_type(loan->value),
@@ -160,6 +151,21 @@ static bool place(const Loans *loans, AgogeLoan *loan, GError **error)
     void *data = find_direct_memory(loans, loan);
     return data ? place_directly(loans, loan, data, error)
                 : place_apart(loans, loan, argument->param->type, &argument->shape, error);
+}
+
+/* Makes the variable's storage of memory that stays someone else's. */
+static void borrow(AgogeExecutor *executor, const AgogeVariable *variable, AgogeMemory *memory)
+{
+    AgogePlacement *placement = agoge_executor_get_placement(executor, variable);
+
+    if (!placement->storage) {
+        placement->storage =
+            agoge_storage_new(executor->team, agoge_variable_get_size(variable), variable->windows);
+        placement->storage->is_borrowed = true;
+        placement->n_plans = variable->n_plans;
+    }
+    g_assert(placement->storage->is_borrowed);
+    placement->storage->shares->memory = memory;
 }
 
 /* Afterwards a loan has memory of its own only if it is to be sent and fetched. */
@@ -178,12 +184,12 @@ static bool place_all(AgogeExecutor *executor, const Loans *loans, GError **erro
             g_prefix_error(error, "argument '%s': ", variable->name);
             return agoge_error_set_argument(error, variable->name);
         }
-        agoge_executor_borrow(executor, variable, loan->resident ? loan->resident : loan->memory);
+        borrow(executor, variable, loan->resident ? loan->resident : loan->memory);
     }
     return true;
 }
 
-/* Copies are taken before any of the caller's memory is written. */
+/* Those that are copied go first, since filling a direct one overwrites the caller's memory. */
 static void send_all(const Loans *loans)
 {
     for (int is_direct = 0; is_direct < 2; is_direct++) {
@@ -193,7 +199,7 @@ static void send_all(const Loans *loans)
 
             const void *source = loan->value ? agoge_array_get_data(loan->value) : loan->data;
             if (!source ||
-                agoge_plan_starts_as_zeros(loans->task->plan, (size_t)(loan - loans->first)))
+                agoge_plan_starts_as_zeros(loans->task->plan, loan->argument->param->index))
                 agoge_memory_clear(loan->memory, 0, AGOGE_TO_END);
             else
                 agoge_memory_upload_from(loan->memory, source);
@@ -203,13 +209,11 @@ static void send_all(const Loans *loans)
 
 static void deliver(const Loans *loans, AgogeLoan *loan)
 {
-    const AgogeArgument *argument = argument_of(loans, loan);
-
-    if (written_by(loans, loan) && !loan->is_direct && argument->param->kind == AGOGE_KIND_BUFFER)
-        agoge_copy_bytes(loan->destination, host_of(loan), size_of(argument));
+    if (written_by(loan) && !loan->is_direct && loan->argument->param->kind == AGOGE_KIND_BUFFER)
+        agoge_copy_bytes(loan->destination, host_of(loan), size_of(loan));
 
     /* A GPU's driver pins the pages of use-host memory, which the caller is free to unmap. */
-    if (loan->is_direct && !loan->owner && loan->flags & AGOGE_MEMORY_USE_HOST &&
+    if (loan->is_direct && !loan->owner && loan->memory->flags & AGOGE_MEMORY_USE_HOST &&
         !is_on_cpu(loans)) {
         g_clear_pointer(&loan->memory, agoge_memory_free);
         agoge_runner_tidy(loans->runner);
@@ -238,7 +242,7 @@ static bool run(AgogeExecutor *executor, const Loans *loans, uint64_t count, GEr
         return false;
 
     for (const AgogeLoan *loan = loans->first; loan < loans->end; loan++) {
-        if (loan->memory && argument_of(loans, loan)->is_result)
+        if (loan->memory && loan->argument->is_result)
             agoge_memory_download(loan->memory, 0, AGOGE_TO_END);
     }
     return agoge_team_sync(executor->team, error);

@@ -7,6 +7,8 @@
 
 /* One buffer or image. */
 typedef struct {
+    const AgogeArgument *argument; /* of the present plan */
+
     /* What the caller lends for the next run. Any pointer may be NULL. */
     void *data;        /* the first contents, for a buffer */
     AgogeArray *owner; /* of `data` */
@@ -17,7 +19,6 @@ typedef struct {
 
     /* What is on the device. It is kept from run to run, and for another plan where it fits. */
     AgogeMemory *memory;
-    AgogeMemoryFlags flags;
     bool is_direct; /* `memory` is made of the caller's own, and not of an array in between */
 } AgogeLoan;
 

@@ -152,21 +152,6 @@ AgogeStorage *agoge_executor_place(AgogeExecutor *executor, AgogeVariable *varia
     return placement->storage;
 }
 
-void agoge_executor_borrow(AgogeExecutor *executor, const AgogeVariable *variable,
-                           AgogeMemory *memory)
-{
-    AgogePlacement *placement = agoge_executor_get_placement(executor, variable);
-
-    if (!placement->storage) {
-        placement->storage =
-            agoge_storage_new(executor->team, agoge_variable_get_size(variable), variable->windows);
-        placement->storage->is_borrowed = true;
-        placement->n_plans = variable->n_plans;
-    }
-    g_assert(placement->storage->is_borrowed);
-    placement->storage->shares->memory = memory;
-}
-
 AgogeStorage *agoge_executor_find_storage(AgogeExecutor *executor, AgogeVariable *variable,
                                           GError **error)
 {

@@ -49,10 +49,6 @@ AgogeStorage *agoge_executor_find_storage(AgogeExecutor *executor, AgogeVariable
                                           GError **error);
 bool agoge_variable_starts_as_zeros(const AgogeVariable *variable);
 
-/* Makes the variable's storage of memory that stays someone else's. */
-void agoge_executor_borrow(AgogeExecutor *executor, const AgogeVariable *variable,
-                           AgogeMemory *memory);
-
 /* flow.c: the last of their launches are left in the queue. */
 bool agoge_executor_queue_iterations(AgogeExecutor *executor, uint64_t count, GError **error);
 

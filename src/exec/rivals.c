@@ -2,7 +2,6 @@
 
 #include "draft/draft.h"
 #include "exec/snapshot.h"
-#include "model/array.h"
 #include "model/compare.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
@@ -65,7 +64,7 @@ static AgogeArray *flatten(AgogeArray *array, size_t most)
                             &(AgogeShape){1, {MIN(agoge_array_get_length(array), most)}}, 0);
 }
 
-/* A length that is a guess only gives room. */
+/* Where the length is a guess, only the elements that both have are compared. */
 static bool are_alike(AgogeArray *first, AgogeArray *second, bool is_length_guessed)
 {
     size_t common = MIN(agoge_array_get_length(first), agoge_array_get_length(second));

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "exec/private.h"
 #include "model/error.h"
 
@@ -31,7 +29,7 @@ static bool take_copy(AgogeSnapshot *snapshot, const AgogeVariable *variable, Ag
                       GError **error)
 {
     Copy *copy = &snapshot->copies[variable->position];
-    const AgogeArray *held = agoge_memory_get_array(original);
+    const AgogeArray *held = original->array;
     AgogeArgument argument = *agoge_variable_get_argument(variable);
 
     if (copy->array)
@@ -43,7 +41,7 @@ static bool take_copy(AgogeSnapshot *snapshot, const AgogeVariable *variable, Ag
     if (copy->array)
         copy->copy = agoge_memory_new_for_argument(snapshot->runner, &argument, copy->array, error);
     if (copy->copy)
-        agoge_memory_copy(copy->copy, 0, original, 0, AGOGE_TO_END);
+        agoge_memory_copy(copy->copy, original);
     return copy->copy != NULL;
 }
 
@@ -55,10 +53,9 @@ AgogeSnapshot *agoge_snapshot_take(AgogeExecutor *executor, AgogeVariable *const
 
     snapshot->runner = executor->team->parts->runner;
     snapshot->n_copies = n_copies;
-    if (executor->team->n_parts > 1) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "its values are spread over several devices");
-        return NULL;
-    }
+    if (executor->team->n_parts > 1)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "its values are spread over several devices");
     for (size_t i = 0; i < count; i++) {
         if (variables[i] &&
             !take_copy(
@@ -80,16 +77,6 @@ void agoge_snapshot_free(AgogeSnapshot *snapshot)
     }
     agoge_array_unref(snapshot->receipt);
     g_free(snapshot);
-}
-
-void agoge_snapshot_restore(const AgogeSnapshot *snapshot)
-{
-    g_assert(!snapshot->receipt);
-    for (const Copy *copy = snapshot->copies; copy < snapshot->copies + snapshot->n_copies;
-         copy++) {
-        if (copy->copy)
-            agoge_memory_copy(copy->original, 0, copy->copy, 0, AGOGE_TO_END);
-    }
 }
 
 bool agoge_snapshot_send_home(AgogeSnapshot *snapshot, GError **error)
@@ -156,16 +143,17 @@ void agoge_executor_rewind(AgogeExecutor *executor)
     for (guint i = 0; i < schedule->variables->len; i++) {
         const AgogeVariable *variable = schedule->variables->pdata[i];
         AgogePlacement *placement = &executor->placements[i];
+        const Copy *copy = &executor->start->copies[i];
 
         if (variable->is_late)
             g_clear_pointer(&placement->storage, agoge_storage_free);
         else
             placement->storage = executor->unswapped[i].storage;
-        if (needs_rewinding(variable) && agoge_variable_starts_as_zeros(variable))
+        if (copy->copy)
+            agoge_memory_copy(copy->original, copy->copy);
+        else if (needs_rewinding(variable))
             agoge_storage_clear(placement->storage);
     }
-    agoge_snapshot_restore(executor->start);
-
     for (unsigned i = 0; i < schedule->n_tasks; i++)
         schedule->tasks[i].n_rounds = 0;
     schedule->iteration = 0;

@@ -12,11 +12,7 @@ AgogeSnapshot *agoge_snapshot_take(AgogeExecutor *executor, AgogeVariable *const
                                    size_t count, GError **error);
 void agoge_snapshot_free(AgogeSnapshot *snapshot);
 
-/* Queues copies back into the memory that they were taken from. */
-void agoge_snapshot_restore(const AgogeSnapshot *snapshot);
-
-/* Queues their way to the host, and lets go of the device. The snapshot may then outlive the run.
- */
+/* Queues their download, and lets go of the device. The snapshot may then outlive the run. */
 bool agoge_snapshot_send_home(AgogeSnapshot *snapshot, GError **error);
 
 /* False while they are on their way, and if the run failed before that moment. */

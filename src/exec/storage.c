@@ -8,10 +8,8 @@ AgogeStorage *agoge_storage_new(AgogeTeam *team, size_t size, const AgogeByteRan
 
     storage->team = team;
     storage->size = size;
-    for (unsigned part = 0; part < team->n_parts; part++) {
-        storage->shares[part] = (AgogeShare){windows[part], agoge_ranges_new()};
-        agoge_ranges_add(storage->shares[part].current, windows[part]);
-    }
+    for (unsigned part = 0; part < team->n_parts; part++)
+        storage->shares[part] = (AgogeShare){windows[part], agoge_ranges_new(windows[part])};
     return storage;
 }
 
@@ -33,12 +31,11 @@ uint8_t *agoge_storage_get_bytes(const AgogeStorage *storage, unsigned part, siz
     const AgogeShare *share = &storage->shares[part];
     if (!share->memory)
         return NULL;
-    return (uint8_t *)agoge_array_get_data(agoge_memory_get_array(share->memory)) +
-           (offset - share->window.start);
+    return (uint8_t *)agoge_array_get_data(share->memory->array) + (offset - share->window.start);
 }
 
-static void queue_range(AgogeStorage *storage, unsigned part, AgogeByteRange range,
-                        void (*queue)(AgogeMemory *, size_t, size_t))
+void agoge_storage_queue(AgogeStorage *storage, unsigned part, AgogeByteRange range,
+                         void (*queue)(AgogeMemory *, size_t, size_t))
 {
     const AgogeShare *share = &storage->shares[part];
 
@@ -46,26 +43,11 @@ static void queue_range(AgogeStorage *storage, unsigned part, AgogeByteRange ran
         queue(share->memory, range.start - share->window.start, agoge_range_get_size(range));
 }
 
-void agoge_storage_download(AgogeStorage *storage, unsigned part, AgogeByteRange range)
-{
-    queue_range(storage, part, range, agoge_memory_download);
-}
-
-void agoge_storage_upload(AgogeStorage *storage, unsigned part, AgogeByteRange range)
-{
-    queue_range(storage, part, range, agoge_memory_upload);
-}
-
-void agoge_storage_clear_range(AgogeStorage *storage, unsigned part, AgogeByteRange range)
-{
-    queue_range(storage, part, range, agoge_memory_clear);
-}
-
 void agoge_storage_clear(AgogeStorage *storage)
 {
     for (unsigned part = 0; part < storage->team->n_parts; part++) {
         AgogeShare *share = &storage->shares[part];
-        agoge_storage_clear_range(storage, part, share->window);
+        agoge_storage_queue(storage, part, share->window, agoge_memory_clear);
         agoge_ranges_add(share->current, share->window);
     }
 }
@@ -100,9 +82,8 @@ static void find_sources(AgogeStorage *storage, GArray *missing, unsigned to, GA
 void agoge_storage_need(AgogeStorage *storage, unsigned part, AgogeByteRange range, GArray *moves)
 {
     const GArray *current = storage->shares[part].current;
-    g_autoptr(GArray) missing = agoge_ranges_new();
+    g_autoptr(GArray) missing = agoge_ranges_new(range);
 
-    agoge_ranges_add(missing, range);
     for (guint i = 0; i < current->len; i++)
         agoge_ranges_remove(missing, g_array_index(current, AgogeByteRange, i));
     find_sources(storage, missing, part, moves);
@@ -112,7 +93,7 @@ static void download_sources(const GArray *moves)
 {
     for (guint i = 0; i < moves->len; i++) {
         const AgogeMove *move = &g_array_index(moves, AgogeMove, i);
-        agoge_storage_download(move->storage, move->from, move->range);
+        agoge_storage_queue(move->storage, move->from, move->range, agoge_memory_download);
     }
 }
 
@@ -140,7 +121,7 @@ bool agoge_moves_carry_out(AgogeTeam *team, const GArray *moves, GError **error)
     agoge_team_ship(team, shipments, moves->len);
     for (guint i = 0; i < moves->len; i++) {
         const AgogeMove *move = &g_array_index(moves, AgogeMove, i);
-        agoge_storage_upload(move->storage, move->to, move->range);
+        agoge_storage_queue(move->storage, move->to, move->range, agoge_memory_upload);
         agoge_ranges_add(move->storage->shares[move->to].current, move->range);
     }
     return true;
@@ -149,9 +130,8 @@ bool agoge_moves_carry_out(AgogeTeam *team, const GArray *moves, GError **error)
 GArray *agoge_storage_list_owners(AgogeStorage *storage)
 {
     GArray *moves = g_array_new(FALSE, FALSE, sizeof(AgogeMove));
-    g_autoptr(GArray) missing = agoge_ranges_new();
+    g_autoptr(GArray) missing = agoge_ranges_new((AgogeByteRange){0, storage->size});
 
-    agoge_ranges_add(missing, (AgogeByteRange){0, storage->size});
     find_sources(storage, missing, 0, moves);
     return moves;
 }
@@ -181,7 +161,7 @@ bool agoge_storage_read(AgogeStorage *storage, void *data, size_t size, GError *
     g_autoptr(GArray) owners = agoge_storage_list_owners(storage);
     unsigned owner = g_array_index(owners, AgogeMove, 0).from;
 
-    agoge_storage_download(storage, owner, (AgogeByteRange){0, size});
+    agoge_storage_queue(storage, owner, (AgogeByteRange){0, size}, agoge_memory_download);
     if (!agoge_team_sync(storage->team, error))
         return false;
     const uint8_t *bytes = agoge_storage_get_bytes(storage, owner, 0);

@@ -26,11 +26,10 @@ void agoge_storage_free(AgogeStorage *storage);
 /* The host's copy of a byte of a part's window; NULL on another rank. */
 uint8_t *agoge_storage_get_bytes(const AgogeStorage *storage, unsigned part, size_t offset);
 
-/* These queue a command, if the part is this process's. */
-void agoge_storage_download(AgogeStorage *storage, unsigned part, AgogeByteRange range);
-void agoge_storage_upload(AgogeStorage *storage, unsigned part, AgogeByteRange range);
-void agoge_storage_clear_range(AgogeStorage *storage, unsigned part, AgogeByteRange range);
-
+/* Calls agoge_memory_download(), _upload() or _clear() on a range, if the part is this process's.
+ */
+void agoge_storage_queue(AgogeStorage *storage, unsigned part, AgogeByteRange range,
+                         void (*queue)(AgogeMemory *, size_t, size_t));
 void agoge_storage_clear(AgogeStorage *storage);
 
 /* After a part has changed a range, no other part's copy of it is current. */
@@ -56,10 +55,13 @@ void agoge_storage_download_owned(AgogeStorage *storage);
 /* Once they have arrived, fills `whole` on the process that leads. */
 void agoge_storage_gather(AgogeStorage *storage);
 
-/* Every rank sends what it owns to the leading one, a piece at a time, and that one gets `output`.
- * Ranks that wrote for themselves would need a named file, which a kill would leave behind. */
-bool agoge_storage_stage_file(AgogeStorage *storage, const AgogeType *type, const AgogeShape *shape,
-                              const char *path, AgogeOutput **output, GError **error);
-
 /* The first `size` bytes, for every process. */
 bool agoge_storage_read(AgogeStorage *storage, void *data, size_t size, GError **error);
+
+/* combine.c: a range that several parts change at once, each in a copy of its own. Call these
+ * around a launch on all parts; afterwards the first part has the result. `before` gets the range
+ * as it was, where that is needed, for the caller to pass on and to free. */
+bool agoge_combination_begin(const AgogeCombination *combination, AgogeStorage *storage,
+                             void **before, GError **error);
+bool agoge_combination_end(const AgogeCombination *combination, AgogeStorage *storage,
+                           const void *before, GError **error);

@@ -1,7 +1,4 @@
 /* One launch of a step on all parts, with the traffic around it. */
-#include <agoge/value.h>
-
-#include "exec/combine.h"
 #include "exec/private.h"
 #include "model/error.h"
 #include "model/wording.h"
@@ -34,7 +31,7 @@ static AgogeBuild *start_build(const AgogeExecutor *executor, const AgogeTask *t
 /* A band's kernel is a little longer than the one that was planned for, and may allow less. */
 static bool check_band_fits(const AgogeTask *task, const AgogeBuild *build, GError **error)
 {
-    const AgogeDevice *device = agoge_runner_get_device(agoge_build_get_runner(build));
+    const AgogeDevice *device = agoge_runner_get_device(build->runner);
     AgogeKernelLimits limits;
 
     if (!agoge_build_get_limits(build, task->kernel->name, &limits, error))
@@ -52,8 +49,7 @@ static bool finish_band_build(const AgogeTask *task, AgogeBuild *build, const Ag
 {
     if (agoge_build_finish(build, wait, error))
         return check_band_fits(task, build, error);
-    g_prefix_error(error, "kernel '%s' cannot be split:\n%s\n", task->kernel->name,
-                   agoge_build_get_log(build));
+    g_prefix_error(error, "kernel '%s' cannot be split:\n%s\n", task->kernel->name, build->log);
     return false;
 }
 
@@ -101,12 +97,11 @@ bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task
         if (!build)
             continue;
         if ((team->n_parts > 1 && !finish_band_build(task, build, &wait, error)) ||
-            !(launches[part] = agoge_launch_new(build, task->plan, error)))
+            !(launches[part] =
+                  agoge_launch_new(build, task->plan, &grid, task->writes_in_bounds, error)))
             return false;
-        agoge_launch_set_grid(launches[part], &grid);
-        agoge_launch_set_in_bounds(launches[part], task->writes_in_bounds);
         if (build != executor->modules[task->step->source].build)
-            longest_ms = MAX(longest_ms, agoge_build_get_ms(build));
+            longest_ms = MAX(longest_ms, build->ms);
     }
     executor->context->result->times.build_ms += longest_ms;
     return true;
@@ -175,8 +170,7 @@ static bool launch_on_several(AgogeExecutor *executor, const AgogeTask *task, ui
     return true;
 }
 
-/* Nothing interrupts kernels in this process, so a host that has to be asked is asked in between.
- */
+/* A kernel in this process cannot be interrupted, so a stop is looked for between batches. */
 static bool end_batch(AgogeTeam *team, GError **error)
 {
     AgogeWait wait = agoge_wait_for_transfers(team->context);
@@ -190,8 +184,7 @@ bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint6
 {
     AgogeTeam *team = executor->team;
 
-    /* Most failures come at once, so a task's first launch is a batch of its own and can be named.
-     */
+    /* Most failures come in a task's first launch. In a batch of its own, it can be named. */
     bool is_first = executor->tasks[task->step->index].n_launched++ == 0;
     if (team->n_queued > 0 && (is_first || team->n_queued >= team->batch_size) &&
         !end_batch(team, error))

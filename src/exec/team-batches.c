@@ -8,30 +8,23 @@
 #define BATCH_US 50000
 #define LARGEST_BATCH 4096
 
-typedef struct {
-    const AgogeTask *task;
-    uint64_t iteration;
-} Queued;
-
 void agoge_team_queue(AgogeTeam *team, const AgogeTask *task, AgogeLaunch *const *launches,
                       uint64_t round)
 {
-    Queued queued = {task, team->n_iterations};
+    AgogeQueued queued = {task, team->n_iterations};
 
     for (unsigned i = 0; i < team->n_parts; i++) {
-        AgogePart *part = &team->parts[i];
         if (!launches[i])
             continue;
-        if (!part->queued)
-            part->queued = g_array_new(FALSE, FALSE, sizeof(Queued));
-        agoge_launch_queue(launches[i], round, true);
-        g_array_append_val(part->queued, queued);
+        agoge_launch_queue(launches[i], round, false);
+        g_array_append_val(team->parts[i].queued, queued);
     }
     team->suspect = team->n_queued == 0 || team->suspect == task->kernel ? task->kernel : NULL;
     team->n_queued++;
 }
 
-static void count_launch(const AgogeTeam *team, AgogePart *part, const Queued *queued, double ms)
+static void count_launch(const AgogeTeam *team, AgogePart *part, const AgogeQueued *queued,
+                         double ms)
 {
     part->kernel_ms += ms;
     part->last_ms = ms + (queued->iteration == part->last_iteration ? part->last_ms : 0);
@@ -45,17 +38,18 @@ static void count_launch(const AgogeTeam *team, AgogePart *part, const Queued *q
 
 static bool collect(AgogeTeam *team, AgogePart *part, const AgogeWait *wait, GError **error)
 {
-    AgogeOutcome outcome;
-    if (!agoge_runner_collect(part->runner, wait, &outcome, error))
+    const GArray *times = agoge_runner_collect(part->runner, wait, error);
+    if (!times)
         return false;
 
-    for (size_t i = 0; part->queued && i < MIN(outcome.n_launches, part->queued->len); i++)
-        count_launch(team, part, &g_array_index(part->queued, Queued, i), outcome.launch_ms[i]);
-    team->context->result->times.transfer_ms += outcome.transfer_ms;
+    team->context->result->times.transfer_ms += g_array_index(times, double, 0);
+    for (guint i = 0; i < MIN(times->len - 1, part->queued->len); i++)
+        count_launch(team, part, &g_array_index(part->queued, AgogeQueued, i),
+                     g_array_index(times, double, i + 1));
     return true;
 }
 
-/* A driver drops what does not fit into its buffer, without a word. */
+/* A driver silently drops the printf output that does not fit into its buffer. */
 static void warn_of_lost_printing(const AgogeTeam *team)
 {
     const AgogePart *own = &team->parts[team->cluster ? team->cluster->rank : 0];
@@ -112,17 +106,15 @@ bool agoge_team_sync(AgogeTeam *team, GError **error)
     if (is_fine && team->n_queued)
         count_batch(team, g_get_monotonic_time() - start);
 
-    /* Whoever brings a wait of their own says what came of it. */
+    /* A caller that sets the context's `wait` explains a failure itself. */
     if (!is_fine && !context->wait && team->n_queued)
         agoge_explain_launch_failure(team->suspect, context->timeout, error);
     else if (!is_fine && !context->wait)
         agoge_explain_hang("a transfer", error);
 
     team->n_queued = 0;
-    for (unsigned i = 0; i < team->n_parts; i++) {
-        if (team->parts[i].queued)
-            g_array_set_size(team->parts[i].queued, 0);
-    }
+    for (unsigned i = 0; i < team->n_parts; i++)
+        g_array_set_size(team->parts[i].queued, 0);
     return is_fine;
 }
 

@@ -39,7 +39,7 @@ static bool examine_build(const AgogeTeam *team, const AgogeModule *module, Agog
                           PartKernel *findings, GError **error)
 {
     const AgogeSignature *planned = module->signature;
-    const AgogeDevice *device = agoge_runner_get_device(agoge_build_get_runner(build));
+    const AgogeDevice *device = agoge_runner_get_device(build->runner);
     AgogeWait wait = agoge_wait_for_build(team->context);
     g_autoptr(GError) failure = NULL;
 
@@ -63,13 +63,15 @@ static bool examine_build(const AgogeTeam *team, const AgogeModule *module, Agog
     return true;
 }
 
-/* `findings` is by part, then by kernel. The parts build side by side. */
-static bool examine_own_parts(AgogeTeam *team, const AgogeModule *module, PartKernel *findings,
-                              size_t n_kernels, GError **error)
+/* The parts build side by side. */
+bool agoge_team_examine(AgogeTeam *team, const AgogeModule *module, GError **error)
 {
+    size_t n_kernels = agoge_signature_get_n_kernels(module->signature);
+    PartKernel *findings = g_new0(PartKernel, team->n_parts * n_kernels + 1);
     AgogeWait wait = agoge_wait_for_build(team->context);
     g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_build_unref);
 
+    g_ptr_array_add(team->kernels, findings);
     g_ptr_array_set_size(builds, (gint)team->n_parts);
     for (unsigned part = 0; part < team->n_parts; part++) {
         AgogeRunner *runner = team->parts[part].runner;
@@ -82,44 +84,27 @@ static bool examine_own_parts(AgogeTeam *team, const AgogeModule *module, PartKe
             !examine_build(team, module, builds->pdata[part], findings + part * n_kernels, error))
             return false;
     }
+    agoge_run_gather(team->context, findings, n_kernels * sizeof *findings);
     return true;
 }
 
-bool agoge_team_examine(AgogeTeam *team, const AgogeModule *module, GError **error)
-{
-    const AgogeCluster *cluster = team->cluster;
-    size_t n_kernels = agoge_signature_get_n_kernels(module->signature);
-
-    PartKernel *kernels = g_new0(PartKernel, team->n_parts * n_kernels + 1);
-
-    g_ptr_array_add(team->kernels, kernels);
-    if (!examine_own_parts(team, module, kernels, n_kernels, error))
-        return false;
-    if (cluster && n_kernels > 0) {
-        size_t size = n_kernels * sizeof(PartKernel);
-        g_autofree PartKernel *own = g_memdup2(kernels + cluster->rank * n_kernels, size);
-        cluster->all_gather(own, kernels, size, cluster->user_data);
-    }
-    return true;
-}
-
-bool agoge_team_add_limits(const AgogeTeam *team, unsigned module, bool of_all_parts,
-                           AgogePlanRequest *request, GError **error)
+bool agoge_team_add_limits(const AgogeTeam *team, const AgogeStep *step, AgogePlanRequest *request,
+                           GError **error)
 {
     size_t n_kernels = agoge_signature_get_n_kernels(request->signature);
     size_t index = 0;
 
-    if (module >= team->kernels->len)
+    if (step->source >= team->kernels->len)
         return true;
 
-    const PartKernel *kernels = team->kernels->pdata[module];
+    const PartKernel *kernels = team->kernels->pdata[step->source];
     while (agoge_signature_get_kernel(request->signature, index) != request->kernel)
         index++;
 
     /* Not this process's own limits: every rank has to come to the same plan. */
     request->max_group_size = team->device.max_group_size;
     request->own_local_memory = 0;
-    for (unsigned part = 0; part < (of_all_parts ? team->n_parts : 1); part++) {
+    for (unsigned part = 0; part < (step->may_split ? team->n_parts : 1); part++) {
         const PartKernel *found = &kernels[part * n_kernels + index];
         if (!found->layout)
             continue;

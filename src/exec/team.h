@@ -6,8 +6,13 @@
 #include "exec/runner/launch.h"
 
 typedef struct {
+    const AgogeTask *task;
+    uint64_t iteration;
+} AgogeQueued;
+
+typedef struct {
     AgogeRunner *runner; /* NULL for another rank's */
-    GArray *queued;      /* the launches that it has not reported yet */
+    GArray *queued;      /* of AgogeQueued: the launches that it has not reported yet */
     double kernel_ms;    /* of all that it has */
     double last_ms;      /* of those in the iteration `last_iteration` */
     uint64_t last_iteration;
@@ -19,9 +24,8 @@ typedef struct {
     unsigned n_parts;
     AgogePart *parts;
     double *speeds;     /* of the parts, against each other */
-    bool are_alike;     /* then their speeds need no measuring */
     AgogeDevice device; /* what plans are made for: the first part, within the limits of all */
-    GPtrArray *kernels; /* what agoge_team_examine() has found, by module */
+    GPtrArray *kernels; /* what agoge_team_examine() has found, by module, part and kernel */
     uint64_t bytes_moved;
 
     /* Launches are sent in batches that grow to about 50 ms. */
@@ -31,20 +35,21 @@ typedef struct {
     const AgogeKernel *suspect; /* whom to blame for a failure; NULL if it could be several */
 } AgogeTeam;
 
-/* For this process's `devices`, which may be NULL, and the context's cluster. */
-AgogeTeam *agoge_team_new(AgogeRunContext *context, const GPtrArray *devices);
-AgogeTeam *agoge_team_new_alone(AgogeRunContext *context, AgogeRunner *runner);
+/* With no runners yet. On the context's cluster, if it has one, each rank has one device. */
+AgogeTeam *agoge_team_new(AgogeRunContext *context, unsigned n_devices);
 void agoge_team_free(AgogeTeam *team);
 
-bool agoge_team_weigh_parts(AgogeTeam *team, AgogeSpeedFunc measure, GError **error);
+/* Makes parts of this process's `devices`. Their speeds are measured unless all parts are alike. */
+bool agoge_team_take_devices(AgogeTeam *team, const GPtrArray *devices, AgogeSpeedFunc measure,
+                             GError **error);
 
 /* Builds the next module on every part, to learn its kernels' limits there. */
 bool agoge_team_examine(AgogeTeam *team, const AgogeModule *module, GError **error);
 
-/* Puts in those of the first part alone, or of all, if the module has been examined. Fails if two
+/* Puts in those of the parts that may run the step, if its module has been examined. Fails if two
  * parts would lay out the kernel's arguments differently. */
-bool agoge_team_add_limits(const AgogeTeam *team, unsigned module, bool of_all_parts,
-                           AgogePlanRequest *request, GError **error);
+bool agoge_team_add_limits(const AgogeTeam *team, const AgogeStep *step, AgogePlanRequest *request,
+                           GError **error);
 
 bool agoge_team_connect(AgogeTeam *team, GError **error);
 
@@ -73,6 +78,3 @@ void agoge_team_ship(AgogeTeam *team, const AgogeShipment *shipments, size_t cou
 
 /* Gives every process the bytes that the owner of `part` has in `data`. */
 void agoge_team_share(AgogeTeam *team, unsigned part, void *data, size_t size);
-
-/* True only if every process passes true. One that passed true but gets false is cancelled. */
-bool agoge_team_agree(AgogeTeam *team, bool is_fine, GError **error);

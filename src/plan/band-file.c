@@ -6,19 +6,9 @@
 
 #include "formats/npy.h"
 #include "model/array.h"
-#include "model/error.h"
 
 /* A smaller file may hold sizes, which the planner has to see. */
 #define SMALLEST_BANDED 4096
-
-struct AgogeBandFile {
-    char *path;
-    AgogeInput *input;
-    size_t data_offset;
-    const AgogeType *stored;
-    size_t stored_per_element;
-    AgogeShape shape;
-};
 
 static bool has_extension(const char *path, const char *extension)
 {
@@ -70,11 +60,6 @@ void agoge_band_file_free(AgogeBandFile *file)
     g_clear_pointer(&file->input, agoge_input_free);
     g_free(file->path);
     g_free(file);
-}
-
-const AgogeShape *agoge_band_file_get_shape(const AgogeBandFile *file)
-{
-    return &file->shape;
 }
 
 bool agoge_band_file_read(const AgogeBandFile *file, size_t first, AgogeArray *window,

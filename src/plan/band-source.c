@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "model/text.h"
-
 #define WINDOW_PREFIX "agoge_window_"
 
 /* An offset keeps get_global_id true, but not these. */
@@ -123,8 +121,7 @@ bool agoge_source_can_shift(const AgogeSource *source, const AgogeKernel *kernel
 }
 
 /* Each parameter is renamed, and its own name becomes a pointer to where the whole would start. A
- * wrapping kernel would be simpler, but PoCL loses the local variables of a kernel that is called.
- */
+ * wrapping kernel would be simpler, but PoCL loses the local variables of a called kernel. */
 static char *shift_parameters(const AgogeSource *source, const AgogeKernel *kernel,
                               const size_t *shifts)
 {

@@ -1,6 +1,4 @@
 /* From the names in a project to kernels and variables. */
-#include <string.h>
-
 #include "draft/draft.h"
 #include "model/error.h"
 #include "model/settings.h"
@@ -24,11 +22,10 @@ static bool is_given_null(const AgogeSchedule *schedule, const char *binding)
 static bool is_marked_null(const AgogeSchedule *schedule, const AgogeParam *param,
                            const char *binding)
 {
-    const char *const *given = agoge_settings_get_value_names(schedule->request.settings);
     const AgogeKey *size = agoge_pipeline_get_value(schedule->pipeline, binding)->size;
 
     return agoge_value_is_null(param->value_mark) && g_str_equal(binding, param->name) && !size &&
-           !g_strv_contains(given, binding);
+           !agoge_schedule_is_given(schedule, binding);
 }
 
 static bool can_share(const AgogeParam *a, const AgogeParam *b)
@@ -74,9 +71,11 @@ void agoge_task_set_kernel(AgogeTask *task, const AgogeKernel *kernel)
     }
 }
 
-static bool bind_task(AgogeSchedule *schedule, AgogeTask *task, const char *name, GError **error)
+static bool bind_task(AgogeSchedule *schedule, AgogeTask *task, GError **error)
 {
     const AgogeStep *step = task->step;
+    const char *chosen = agoge_settings_get_options(schedule->request.settings)->kernel;
+    const char *name = !chosen && step->kernel ? step->kernel->text : chosen;
     const AgogeKernel *kernel =
         agoge_signature_find_kernel(schedule->request.sources[step->source].signature, name, error);
     if (!kernel)
@@ -158,43 +157,28 @@ static bool check_step_options(const AgogeSchedule *schedule, GError **error)
     return true;
 }
 
-static bool bind_tasks(AgogeSchedule *schedule, GError **error)
-{
-    const char *chosen = agoge_settings_get_options(schedule->request.settings)->kernel;
-
-    for (unsigned i = 0; i < schedule->n_tasks; i++) {
-        const AgogeStep *step = schedule->tasks[i].step;
-        const char *kernel = chosen ? chosen : step->kernel ? step->kernel->text : NULL;
-        if (agoge_step_has_kernel(step) && !bind_task(schedule, &schedule->tasks[i], kernel, error))
-            return false;
-    }
-    return true;
-}
-
-AgogeVariable *agoge_schedule_need_variable(const AgogeSchedule *schedule, const char *name,
-                                            GError **error)
+/* The error lists those that there are. */
+static AgogeVariable *need_variable(const AgogeSchedule *schedule, const char *name, GError **error)
 {
     AgogeVariable *variable = agoge_schedule_find_variable(schedule, name);
     if (variable)
         return variable;
-    if (is_given_null(schedule, name)) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is null, so it has no array", name);
-        return NULL;
-    }
+    if (is_given_null(schedule, name))
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "'%s' is null, so it has no array", name);
 
     g_autofree const char **names = g_new0(const char *, schedule->variables->len + 1);
     for (guint i = 0; i < schedule->variables->len; i++)
         names[i] = ((const AgogeVariable *)schedule->variables->pdata[i])->name;
     g_autofree char *hint = agoge_hint(name, names, "there are");
-    agoge_fail(error, AGOGE_ERROR_INPUT, "no kernel takes a buffer or an image '%s'%s", name, hint);
-    return NULL;
+    return agoge_fail_null(error, AGOGE_ERROR_INPUT, "no kernel takes a buffer or an image '%s'%s",
+                           name, hint);
 }
 
 static bool need_variables(const AgogeSchedule *schedule, char **names, bool are_written,
                            GError **error)
 {
     for (; names && *names; names++) {
-        AgogeVariable *variable = agoge_schedule_need_variable(schedule, *names, error);
+        AgogeVariable *variable = need_variable(schedule, *names, error);
         if (!variable)
             return false;
         variable->is_written |= are_written;
@@ -206,8 +190,7 @@ static bool bind_lists(AgogeSchedule *schedule, const AgogeStep *step, GError **
 {
     for (guint i = 0; i < step->splits->len; i++) {
         const AgogeKey *key = step->splits->pdata[i];
-        if (!is_given_null(schedule, key->name) &&
-            !agoge_schedule_need_variable(schedule, key->name, error))
+        if (!is_given_null(schedule, key->name) && !need_variable(schedule, key->name, error))
             return agoge_key_blame(key, error);
     }
     if (step->clear && !need_variables(schedule, step->clear->names, true, error))
@@ -237,7 +220,7 @@ static bool check_file_names(const AgogeSchedule *schedule, GError **error)
                 value->formula, error,
                 "a formula gives a scalar, but this is a buffer; use [sizes] or [values]");
         if (value->size && !is_given_null(schedule, value->name) &&
-            !agoge_schedule_need_variable(schedule, value->name, error))
+            !need_variable(schedule, value->name, error))
             return agoge_key_blame(value->size, error);
     }
     return !pipeline->results || need_variables(schedule, pipeline->results->names, false, error) ||
@@ -290,8 +273,12 @@ static void find_owners(const AgogeSchedule *schedule)
 
 bool agoge_schedule_bind(AgogeSchedule *schedule, GError **error)
 {
-    if (!check_step_options(schedule, error) || !bind_tasks(schedule, error))
+    if (!check_step_options(schedule, error))
         return false;
+    for (AgogeTask *task = schedule->tasks; task < schedule->tasks + schedule->n_tasks; task++) {
+        if (agoge_step_has_kernel(task->step) && !bind_task(schedule, task, error))
+            return false;
+    }
     for (unsigned i = 0; i < schedule->n_tasks; i++) {
         if (!bind_marked_nulls(schedule, &schedule->tasks[i], error) ||
             !bind_lists(schedule, schedule->tasks[i].step, error))

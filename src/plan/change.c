@@ -30,60 +30,36 @@ static bool shapes_task(const AgogeSchedule *schedule, const AgogeTask *task, co
     for (guint i = 0; i < step->splits->len; i++)
         does |= key_depends(schedule, step->splits->pdata[i], name);
 
+    const AgogeOptions *options = agoge_settings_get_options(schedule->request.settings);
+    const AgogeSizesOption *local = agoge_step_get_given_local(step, schedule->request.settings);
     for (size_t i = 0; task->kernel && i < task->kernel->n_params; i++) {
         const AgogeParam *param = task->kernel->params[i];
-        const AgogeOptions *options = agoge_settings_get_options(schedule->request.settings);
-        const AgogeSizesOption *own =
-            &agoge_settings_get_options_of(schedule->request.settings, step->name ?: "")->local;
-
         does |= binding_depends(schedule, task, i, name) &&
                 (agoge_param_may_shape_plan(task->kernel, param) ||
                  agoge_expression_mentions(options->global.formula, param->name) ||
-                 agoge_expression_mentions(options->local.formula, param->name) ||
-                 agoge_expression_mentions(own->formula, param->name));
+                 agoge_expression_mentions(local->formula, param->name));
     }
     return does;
 }
 
-static bool is_one_number(const AgogeSettings *settings, const char *name)
-{
-    const AgogeArray *array = agoge_settings_get_array(settings, name);
-    const AgogeType *type = array ? agoge_array_get_type(array) : NULL;
-    AgogeOperand number;
-
-    return type ? type->kind == AGOGE_TYPE_NUMBER &&
-                      agoge_array_get_size(array) == agoge_scalar_get_size(type->scalar)
-                : agoge_operand_parse(agoge_settings_get_value(settings, name), &number);
-}
-
-/* New plans are also what finds a wrong name, or a value that is no number. */
+/* A wrong name, or a value that is no number, gets false too: planning anew then reports it. */
 bool agoge_schedule_can_keep_plans(const AgogeSchedule *schedule, const char *name)
 {
     const AgogePipeline *pipeline = schedule->pipeline;
     const AgogePipelineValue *declared = agoge_pipeline_get_value(pipeline, name);
-    const AgogeSettings *settings = schedule->request.settings;
+    AgogeOperand number;
     bool can = declared->value || declared->formula ||
                g_hash_table_contains(schedule->real_bindings, name) ||
                g_hash_table_contains(schedule->numbers, name);
 
-    can &= pipeline->has_steps ? is_one_number(settings, name)
-                               : g_strv_contains(agoge_settings_get_value_names(settings), name);
+    can &= pipeline->has_steps ? agoge_schedule_read_number(schedule, name, &number)
+                               : agoge_schedule_is_given(schedule, name);
     for (guint i = 0; i < pipeline->values->len; i++)
         can &=
             !key_depends(schedule, ((AgogePipelineValue *)pipeline->values->pdata[i])->size, name);
     for (unsigned i = 0; i < schedule->n_tasks; i++)
         can &= !shapes_task(schedule, &schedule->tasks[i], name);
     return can;
-}
-
-typedef struct {
-    AgogeBinding *binding;
-    AgogeArray *scalar;
-} Update;
-
-static void update_clear(gpointer update)
-{
-    agoge_array_unref(((Update *)update)->scalar);
 }
 
 static AgogeArray *convert_given(const AgogeSettings *settings, const char *name,
@@ -103,48 +79,51 @@ static AgogeArray *convert_given(const AgogeSettings *settings, const char *name
     return NULL;
 }
 
+/* `updates` maps bindings to their new scalars. */
 static bool list_updates(AgogeSchedule *schedule, AgogeTask *task, const char *name,
-                         GArray *updates, GError **error)
+                         GHashTable *updates, GError **error)
 {
-    const AgogeSettings *settings = schedule->request.settings;
-
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeParam *param = task->kernel->params[i];
-        Update update = {&task->bindings[i]};
-        bool is_given =
-            g_strv_contains(agoge_settings_get_value_names(settings), update.binding->text);
+        AgogeBinding *binding = &task->bindings[i];
+        bool is_given = agoge_schedule_is_given(schedule, binding->text);
 
         /* A live one is worked out at each launch, and a late task notices by itself. */
-        if (!binding_depends(schedule, task, i, name) || (update.binding->is_live && !is_given))
+        if (!binding_depends(schedule, task, i, name) || (binding->is_live && !is_given))
             continue;
-        update.scalar = is_given ? convert_given(settings, update.binding->text, param, error)
-                                 : agoge_task_evaluate_scalar(schedule, task, param, error);
-        if (!update.scalar)
+        AgogeArray *scalar =
+            is_given ? convert_given(schedule->request.settings, binding->text, param, error)
+                     : agoge_task_evaluate_scalar(schedule, task, param, error);
+        if (!scalar)
             return false;
-        g_array_append_val(updates, update);
+        g_hash_table_insert(updates, binding, scalar);
     }
     return true;
 }
 
+static void apply_update(gpointer key, gpointer scalar, gpointer unused)
+{
+    AgogeBinding *binding = key;
+
+    agoge_array_unref(binding->scalar);
+    binding->scalar = agoge_array_ref(scalar);
+    binding->is_live = false;
+}
+
 bool agoge_schedule_update_scalars(AgogeSchedule *schedule, const char *name, GError **error)
 {
-    g_autoptr(GArray) updates = g_array_new(FALSE, FALSE, sizeof(Update));
-    bool is_fine = true;
+    g_autoptr(GHashTable) updates =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)agoge_array_unref);
 
-    g_array_set_clear_func(updates, update_clear);
     g_hash_table_remove(schedule->numbers, name);
-    for (guint i = 0; is_fine && i < schedule->order->len; i++)
-        is_fine = list_updates(schedule, schedule->order->pdata[i], name, updates, error);
-
-    for (guint i = 0; is_fine && i < updates->len; i++) {
-        Update *update = &g_array_index(updates, Update, i);
-        agoge_array_unref(update->binding->scalar);
-        update->binding->scalar = g_steal_pointer(&update->scalar);
-        update->binding->is_live = false;
+    for (guint i = 0; i < schedule->order->len; i++) {
+        if (!list_updates(schedule, schedule->order->pdata[i], name, updates, error)) {
+            g_hash_table_remove(schedule->numbers, name);
+            return false;
+        }
     }
-    if (!is_fine)
-        g_hash_table_remove(schedule->numbers, name);
-    return is_fine;
+    g_hash_table_foreach(updates, apply_update, NULL);
+    return true;
 }
 
 bool agoge_schedule_looks_into(const AgogeSchedule *schedule, const AgogeVariable *variable)

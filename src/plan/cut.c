@@ -6,7 +6,7 @@
 #include "model/error.h"
 #include "model/signature.h"
 #include "model/text.h"
-#include "plan/declaration.h"
+#include "plan/private.h"
 
 /* With no local size given, a driver does best with bands that have many divisors. */
 #define ROUNDEST_BAND 256
@@ -163,19 +163,29 @@ static AgogeBandReach reach_of(const AgogeArgumentFootprint *use, size_t element
                             agoge_range_join(range_of(&use->written, element_size), changed)};
 }
 
-static bool are_apart(const AgogeSchedule *schedule, const AgogeTask *task, size_t index)
+typedef enum {
+    APART,
+    BOTH_WRITE,
+    OTHER_READS,
+} Clash;
+
+/* What other bands do through the parameter `other` to what one writes through `index`. */
+static Clash find_clash(const AgogeSchedule *schedule, const AgogeTask *task, size_t index,
+                        size_t other)
 {
     unsigned n_parts = schedule->request.n_parts;
 
     for (unsigned pair = 0; pair < n_parts * n_parts; pair++) {
         AgogeByteRange ours = task->bands[pair / n_parts].reach[index].written;
-        const AgogeBandReach *theirs = &task->bands[pair % n_parts].reach[index];
-        if (pair / n_parts != pair % n_parts &&
-            (agoge_range_get_size(agoge_range_intersect(ours, theirs->written)) ||
-             agoge_range_get_size(agoge_range_intersect(ours, theirs->read))))
-            return false;
+        const AgogeBandReach *theirs = &task->bands[pair % n_parts].reach[other];
+        if (pair / n_parts == pair % n_parts)
+            continue;
+        if (agoge_range_get_size(agoge_range_intersect(ours, theirs->written)))
+            return BOTH_WRITE;
+        if (agoge_range_get_size(agoge_range_intersect(ours, theirs->read)))
+            return OTHER_READS;
     }
-    return true;
+    return APART;
 }
 
 static void combine_as_declared(AgogeTask *task, size_t index, const AgogeArgumentFootprint *use,
@@ -217,20 +227,19 @@ static bool record_image(const AgogeSchedule *schedule, AgogeTask *task, size_t 
 
 /* Each band has the analysis' reach by now, and `use` is that of the whole grid. A declared way of
  * combining counts only where the analysis finds none. */
-static bool record_buffer(AgogeSchedule *schedule, AgogeTask *task, size_t index,
-                          const AgogeArgumentFootprint *use, GError **error)
+static bool record_buffer(const AgogeSchedule *schedule, AgogeTask *task, size_t index,
+                          const AgogeArgumentFootprint *use, AgogeDeclaration declared,
+                          GError **error)
 {
     AgogeTaskBand *end = task->bands + schedule->request.n_parts;
     bool has_atomics = use->accumulated.end > use->accumulated.first;
-    AgogeDeclaration declared;
 
-    if (!agoge_task_read_declaration(schedule, task, index, &declared, error))
-        return false;
     for (AgogeTaskBand *band = task->bands; declared.is_rows && band < end; band++) {
         if (band->count > 0 && !agoge_task_reach_rows(task, band, index, &declared, error))
             return false;
     }
-    if (declared.is_rows || (!has_atomics && !declared.how) || are_apart(schedule, task, index))
+    if (declared.is_rows || (!has_atomics && !declared.how) ||
+        find_clash(schedule, task, index, index) == APART)
         return true;
 
     for (AgogeTaskBand *band = task->bands; band < end; band++)
@@ -251,7 +260,6 @@ static bool check_independent(const AgogeSchedule *schedule, const AgogeTask *ta
                               const AgogeSpan *written, GError **error)
 {
     const char *name = task->variables[index]->name;
-    unsigned n_parts = schedule->request.n_parts;
 
     for (size_t other = 0; other < task->kernel->n_params; other++) {
         if (!task->variables[other] ||
@@ -259,27 +267,22 @@ static bool check_independent(const AgogeSchedule *schedule, const AgogeTask *ta
             continue;
         if (other != index && task->combinations[index].how)
             return refuse(task, &written->place, error, "it gets '%s' twice", name);
-        for (unsigned pair = 0; pair < n_parts * n_parts; pair++) {
-            AgogeByteRange ours = task->bands[pair / n_parts].reach[index].written;
-            const AgogeBandReach *theirs = &task->bands[pair % n_parts].reach[other];
-            if (pair / n_parts == pair % n_parts)
-                continue;
-            if (agoge_range_get_size(agoge_range_intersect(ours, theirs->written)))
-                return refuse(task, &written->place, error,
-                              written->is_unknown
-                                  ? "where it writes '%s' is not known before it runs"
-                                  : "different bands may write the same part of '%s'",
-                              name);
-            if (agoge_range_get_size(agoge_range_intersect(ours, theirs->read)))
-                return refuse(task, &written->place, error,
-                              "one band may read a part of '%s' that another writes", name);
-        }
+
+        Clash clash = find_clash(schedule, task, index, other);
+        if (clash == BOTH_WRITE)
+            return refuse(task, &written->place, error,
+                          written->is_unknown ? "where it writes '%s' is not known before it runs"
+                                              : "different bands may write the same part of '%s'",
+                          name);
+        if (clash == OTHER_READS)
+            return refuse(task, &written->place, error,
+                          "one band may read a part of '%s' that another writes", name);
     }
     return true;
 }
 
-static bool cut_along(AgogeSchedule *schedule, AgogeTask *task, unsigned axis,
-                      const AgogeFootprint *whole, GError **error)
+static bool cut_along(const AgogeSchedule *schedule, AgogeTask *task, unsigned axis,
+                      const AgogeFootprint *whole, const AgogeDeclaration *declared, GError **error)
 {
     reset_bands(schedule, task, axis);
     task->is_cut = share_out(&schedule->request, task) > 1;
@@ -298,9 +301,9 @@ static bool cut_along(AgogeSchedule *schedule, AgogeTask *task, unsigned axis,
     }
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeArgumentFootprint *use = &whole->arguments[i];
-        if (task->variables[i] &&
-            !(task->kernel->params[i]->type ? record_buffer(schedule, task, i, use, error)
-                                            : record_image(schedule, task, i, use, error)))
+        if (task->variables[i] && !(task->kernel->params[i]->type
+                                        ? record_buffer(schedule, task, i, use, declared[i], error)
+                                        : record_image(schedule, task, i, use, error)))
             return false;
     }
     for (size_t i = 0; i < task->kernel->n_params; i++) {
@@ -311,37 +314,24 @@ static bool cut_along(AgogeSchedule *schedule, AgogeTask *task, unsigned axis,
     return true;
 }
 
-/* Bands must agree on the size of a group, so the driver cannot be left to choose it. */
-static bool replan(AgogeSchedule *schedule, AgogeTask *task, GError **error)
-{
-    g_autofree AgogeFootprint *first = agoge_footprint_new(task->plan, NULL, false);
-    return agoge_task_plan_for_cutting(schedule, task, first->knows_groups, error);
-}
-
-static bool declares_rows(AgogeSchedule *schedule, const AgogeTask *task)
-{
-    for (size_t i = 0; i < task->kernel->n_params; i++) {
-        AgogeDeclaration declared;
-        if (task->variables[i] && agoge_task_read_declaration(schedule, task, i, &declared, NULL) &&
-            declared.is_rows)
-            return true;
-    }
-    return false;
-}
-
 /* The slowest axis goes first, since its bands lie together in memory. The reason against it is the
  * one to report. */
-static bool cut_any_axis(AgogeSchedule *schedule, AgogeTask *task, GError **error)
+static bool cut_any_axis(const AgogeSchedule *schedule, AgogeTask *task,
+                         const AgogeDeclaration *declared, GError **error)
 {
     const AgogeGrid *grid = &task->grid;
     g_autofree AgogeFootprint *whole = agoge_footprint_new(task->plan, NULL, true);
     g_autoptr(GError) refusal = NULL;
 
     /* Declared rows belong to the last axis, and say nothing about a cut along another. */
-    unsigned lowest = declares_rows(schedule, task) ? grid->rank - 1 : 0;
+    unsigned lowest = 0;
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        if (declared[i].is_rows)
+            lowest = grid->rank - 1;
+    }
     for (unsigned axis = grid->rank; axis-- > lowest;) {
         if (grid->global[axis] > MAX(grid->local[axis], 1) &&
-            cut_along(schedule, task, axis, whole, refusal ? NULL : &refusal))
+            cut_along(schedule, task, axis, whole, declared, refusal ? NULL : &refusal))
             return true;
     }
     keep_on_first_part(schedule, task);
@@ -365,10 +355,11 @@ bool agoge_task_cut(AgogeSchedule *schedule, AgogeTask *task, GError **error)
         reset_bands(schedule, task, 0);
         return true;
     }
-    /* So that a slip does not wait for a second device. */
-    for (size_t i = 0; !schedule->is_started && i < task->kernel->n_params; i++) {
-        AgogeDeclaration declared;
-        if (task->variables[i] && !agoge_task_read_declaration(schedule, task, i, &declared, error))
+    /* Also on one device, so that a slip does not wait for a second. */
+    g_autofree AgogeDeclaration *declared = g_new0(AgogeDeclaration, task->kernel->n_params + 1);
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        if (task->variables[i] &&
+            !agoge_task_read_declaration(schedule, task, i, &declared[i], error))
             return false;
     }
     if (!is_alone && task->is_late && task->step->may_split)
@@ -380,5 +371,9 @@ bool agoge_task_cut(AgogeSchedule *schedule, AgogeTask *task, GError **error)
         keep_on_first_part(schedule, task);
         return true;
     }
-    return replan(schedule, task, error) && cut_any_axis(schedule, task, error);
+
+    /* Bands must agree on the size of a group, so the driver cannot be left to choose it. */
+    g_autofree AgogeFootprint *footprint = agoge_footprint_new(task->plan, NULL, false);
+    return agoge_task_plan_for_cutting(schedule, task, footprint->knows_groups, error) &&
+           cut_any_axis(schedule, task, declared, error);
 }

@@ -1,9 +1,8 @@
-#include "plan/declaration.h"
-
+/* A step's `split.VALUE` keys, and what each says about a band. */
 #include <math.h>
-#include <string.h>
 
 #include "draft/draft.h"
+#include "plan/private.h"
 #include "reach/reached.h"
 
 bool agoge_task_read_declaration(AgogeSchedule *schedule, const AgogeTask *task, size_t index,

@@ -2,6 +2,13 @@
 #pragma once
 
 #include "plan/schedule.h"
+#include "reach/footprint.h"
+
+/* Whether the settings, and so the user or the project's [values], have a value of this name. */
+static inline bool agoge_schedule_is_given(const AgogeSchedule *schedule, const char *name)
+{
+    return g_strv_contains(agoge_settings_get_value_names(schedule->request.settings), name);
+}
 
 /* bind.c */
 bool agoge_schedule_bind(AgogeSchedule *schedule, GError **error);
@@ -34,8 +41,12 @@ bool agoge_schedule_read_given_values(AgogeSchedule *schedule, GError **error);
 AgogeArray *agoge_task_evaluate_scalar(AgogeSchedule *schedule, const AgogeTask *task,
                                        const AgogeParam *param, GError **error);
 
-/* Whether the name stands for a constant, a loop or the like, even with no value given. */
-bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name);
+/* False unless the value that is given for the name is one number. */
+bool agoge_schedule_read_number(const AgogeSchedule *schedule, const char *name,
+                                AgogeOperand *number);
+
+/* False unless the name stands for a constant, a loop or the like, even with no value given. */
+bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name, AgogeOperand *operand);
 
 /* Whether its count is always 0, or no loop that lists it ever gets to it. */
 bool agoge_schedule_never_runs(AgogeSchedule *schedule, const AgogeStep *step);
@@ -58,6 +69,28 @@ void agoge_task_clear_bands(const AgogeSchedule *schedule, AgogeTask *task);
 
 /* AGOGE_COMBINE_NOTHING for none, and for those that depend on their order. */
 AgogeCombine agoge_combine_for_atomic(AgogeAtomic atomic);
+
+/* declaration.c: what a step's `split.VALUE` key says about a variable. */
+typedef struct {
+    bool is_rows;
+    size_t halo;
+    size_t per_item; /* rows; 0 if that is left to the shapes */
+    AgogeCombine how;
+} AgogeDeclaration;
+
+/* For the parameter `index`, which has a variable. All zeros if nothing is declared. */
+bool agoge_task_read_declaration(AgogeSchedule *schedule, const AgogeTask *task, size_t index,
+                                 AgogeDeclaration *declared, GError **error);
+
+/* The declared rows, with all else that the analysis sees the band read. Fails if it sees the band
+ * write other rows. */
+bool agoge_task_reach_rows(const AgogeTask *task, AgogeTaskBand *band, size_t index,
+                           const AgogeDeclaration *declared, GError **error);
+
+/* Fails if the kernel does something to the buffer that combining copies as `how` would spoil. */
+bool agoge_task_check_combining(const AgogeTask *task, size_t index,
+                                const AgogeArgumentFootprint *use, AgogeCombine how,
+                                GError **error);
 
 /* windows.c */
 void agoge_schedule_choose_windows(AgogeSchedule *schedule);

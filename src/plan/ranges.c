@@ -13,9 +13,12 @@ AgogeByteRange agoge_range_join(AgogeByteRange a, AgogeByteRange b)
     return (AgogeByteRange){MIN(a.start, b.start), MAX(a.end, b.end)};
 }
 
-GArray *agoge_ranges_new(void)
+GArray *agoge_ranges_new(AgogeByteRange range)
 {
-    return g_array_new(FALSE, FALSE, sizeof(AgogeByteRange));
+    GArray *set = g_array_new(FALSE, FALSE, sizeof range);
+
+    agoge_ranges_add(set, range);
+    return set;
 }
 
 void agoge_ranges_add(GArray *set, AgogeByteRange range)

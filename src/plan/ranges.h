@@ -19,6 +19,6 @@ AgogeByteRange agoge_range_intersect(AgogeByteRange a, AgogeByteRange b);
 AgogeByteRange agoge_range_join(AgogeByteRange a, AgogeByteRange b);
 
 /* A set is a GArray of ranges that are in order, apart and not empty. */
-GArray *agoge_ranges_new(void);
+GArray *agoge_ranges_new(AgogeByteRange range);
 void agoge_ranges_add(GArray *set, AgogeByteRange range);
 void agoge_ranges_remove(GArray *set, AgogeByteRange range);

@@ -1,4 +1,3 @@
-#include "model/error.h"
 #include "model/text.h"
 #include "plan/private.h"
 

@@ -41,7 +41,8 @@ struct AgogeVariable {
     AgogeArray *array;   /* likewise, and may be shorter than planned */
 
     AgogeMemoryFlags memory; /* that suits every step */
-    AgogeByteRange *windows; /* by device: the bytes that it holds. A partner's count for both */
+    AgogeByteRange
+        *windows; /* the bytes that each device holds; see agoge_variable_get_windows() */
 };
 
 /* How the copies of a range that several bands change at once become one again. */
@@ -98,7 +99,7 @@ typedef struct {
     AgogePlan *first_plan; /* with the reasons and the rivals, which a cut or a late plan lacks */
     AgogeGrid grid;        /* the whole of it */
     bool is_empty;         /* its grid is, whatever the plan says, or it never runs */
-    bool is_judged;        /* as to the next */
+    bool is_judged;        /* `never_runs` has been worked out */
     bool never_runs;
     bool writes_in_bounds; /* by proof, so that a GPU's guard zones need no look after each batch */
 
@@ -129,9 +130,9 @@ typedef struct {
     const double *speeds;      /* of those */
     bool is_cluster;           /* each is another process's */
 
-    /* Adds the limits of a task's built kernel, on the first device or on all. */
-    bool (*add_limits)(const AgogeTask *task, bool of_all_parts, AgogePlanRequest *request,
-                       void *data, GError **error);
+    /* Adds the limits of a step's built kernel, on the devices that may run it. */
+    bool (*add_limits)(const AgogeStep *step, AgogePlanRequest *request, void *data,
+                       GError **error);
 
     /* The present content of a variable of one element, once the run has started. */
     bool (*read)(AgogeVariable *variable, void *element, void *data, GError **error);
@@ -178,12 +179,14 @@ AgogeSchedule *agoge_schedule_new_for_plan(AgogePlan *plan, const AgogeGrid *gri
                                            AgogeArray *const *values);
 void agoge_schedule_free(AgogeSchedule *schedule);
 
+static inline const AgogeNamedOptions *agoge_schedule_get_options_of(const AgogeSchedule *schedule,
+                                                                     const char *name)
+{
+    return agoge_settings_get_options_of(schedule->request.settings, name);
+}
+
 /* NULL if there is none. */
 AgogeVariable *agoge_schedule_find_variable(const AgogeSchedule *schedule, const char *name);
-
-/* The same, with an error that lists those that there are. */
-AgogeVariable *agoge_schedule_need_variable(const AgogeSchedule *schedule, const char *name,
-                                            GError **error);
 
 /* A parameter that takes the value of this name, or NULL. Of a project's, only arrays have one. */
 const AgogeParam *agoge_schedule_find_param(const AgogeSchedule *schedule, const char *name);
@@ -193,6 +196,8 @@ GPtrArray *agoge_schedule_list_results(const AgogeSchedule *schedule);
 
 const AgogeArgument *agoge_variable_get_argument(const AgogeVariable *variable);
 size_t agoge_variable_get_size(const AgogeVariable *variable);
+
+/* By device. Variables that are swapped with each other, or share memory, have the same ones. */
 const AgogeByteRange *agoge_variable_get_windows(const AgogeSchedule *schedule,
                                                  AgogeVariable *variable);
 

@@ -4,7 +4,6 @@
 
 #include "draft/draft.h"
 #include "model/error.h"
-#include "model/number.h"
 #include "model/text.h"
 #include "model/wording.h"
 #include "plan/private.h"
@@ -16,11 +15,6 @@
 
 static bool look_up(const char *name, const char *member, AgogeOperand *operand, void *data,
                     GError **error);
-
-static bool fail(GError **error, const char *format, const char *name)
-{
-    return agoge_fail(error, AGOGE_ERROR_INPUT, format, name);
-}
 
 /* Until the run, what only the run can tell is NaN, which no operator refuses. */
 static void await_run(AgogeSchedule *schedule, AgogeOperand *operand)
@@ -48,7 +42,8 @@ static bool look_up_shape(AgogeSchedule *schedule, AgogeVariable *variable, cons
 
     const char *axis = strlen(member) == 1 ? strchr("xyz", *member) : NULL;
     if (!axis && !g_str_equal(member, "len"))
-        return fail(error, "a shape has x, y, z and rank, but no '%s'", member);
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "a shape has x, y, z and rank, but no '%s'",
+                          member);
 
     unsigned index = axis ? (unsigned)(*axis - 'x') : 0;
     size_t size = !axis                 ? agoge_shape_get_length(shape)
@@ -68,7 +63,8 @@ static bool look_up_content(AgogeSchedule *schedule, AgogeVariable *variable, Ag
         return false;
     if (!type || type->kind != AGOGE_TYPE_NUMBER || type->width > 1 ||
         (variable->plan && agoge_variable_get_size(variable) != type->size))
-        return fail(error, "'%s' holds more than one number", variable->name);
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' holds more than one number",
+                          variable->name);
 
     variable->owner->is_read = true;
     operand->is_integer = !agoge_scalar_is_float(type->scalar);
@@ -90,26 +86,36 @@ static bool is_real_value(const AgogeSchedule *schedule, const char *name)
            agoge_pipeline_get_value(schedule->pipeline, name)->is_real;
 }
 
+bool agoge_schedule_read_number(const AgogeSchedule *schedule, const char *name,
+                                AgogeOperand *number)
+{
+    const AgogeArray *array = agoge_settings_get_array(schedule->request.settings, name);
+    if (!array)
+        return agoge_operand_parse(agoge_settings_get_value(schedule->request.settings, name),
+                                   number);
+
+    const AgogeType *type = agoge_array_get_type(array);
+    if (type->kind != AGOGE_TYPE_NUMBER ||
+        agoge_array_get_size(array) != agoge_scalar_get_size(type->scalar))
+        return false;
+    *number = (AgogeOperand){agoge_scalar_read(type->scalar, agoge_array_get_data(array)),
+                             !agoge_scalar_is_float(type->scalar)};
+    return true;
+}
+
 static bool look_up_given(const AgogeSchedule *schedule, const char *name, AgogeOperand *operand,
                           GError **error)
 {
     const AgogeSettings *settings = schedule->request.settings;
-    const char *text = agoge_settings_get_value(settings, name);
-    const AgogeArray *array = agoge_settings_get_array(settings, name);
-    const AgogeType *type = array ? agoge_array_get_type(array) : NULL;
     const AgogeOperand *known = g_hash_table_lookup(schedule->numbers, name);
 
     if (known) {
         *operand = *known;
         return true;
     }
-    if (type && type->kind == AGOGE_TYPE_NUMBER &&
-        agoge_array_get_size(array) == agoge_scalar_get_size(type->scalar)) {
-        *operand = (AgogeOperand){agoge_scalar_read(type->scalar, agoge_array_get_data(array)),
-                                  !agoge_scalar_is_float(type->scalar)};
-    } else if (!agoge_operand_parse(text, operand)) {
+    if (!agoge_schedule_read_number(schedule, name, operand)) {
         agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' has to be one number, but is '%s'", name,
-                   text ? text : "an array");
+                   agoge_settings_get_value(settings, name) ?: "an array");
         return agoge_settings_blame_value(settings, name, error);
     }
     operand->is_integer = operand->is_integer && !is_real_value(schedule, name);
@@ -121,7 +127,7 @@ static bool look_up_formula(AgogeSchedule *schedule, const char *name, const Ago
                             AgogeOperand *operand, GError **error)
 {
     if (schedule->formula_depth >= DEEPEST_FORMULA)
-        return fail(error, "the formula of '%s' depends on itself", name);
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "the formula of '%s' depends on itself", name);
 
     AgogeExpressionScope scope = {look_up, schedule,
                                   g_hash_table_contains(schedule->real_formulas, name)};
@@ -131,7 +137,7 @@ static bool look_up_formula(AgogeSchedule *schedule, const char *name, const Ago
     return is_known || agoge_key_blame(formula, error);
 }
 
-static bool look_up_state(AgogeSchedule *schedule, const char *name, AgogeOperand *operand)
+bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name, AgogeOperand *operand)
 {
     const AgogeStep *loop = agoge_pipeline_find_step(schedule->pipeline, name);
 
@@ -146,16 +152,9 @@ static bool look_up_state(AgogeSchedule *schedule, const char *name, AgogeOperan
     else if (g_str_equal(name, "iteration"))
         operand->value = (double)schedule->iteration;
     else
-        return false;
+        return agoge_look_up_define(schedule->request.sources->defines, name, operand);
     await_run(schedule, operand);
     return true;
-}
-
-bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name)
-{
-    AgogeOperand operand;
-    return look_up_state(schedule, name, &operand) ||
-           agoge_look_up_define(schedule->request.sources->defines, name, &operand);
 }
 
 static bool look_up(const char *name, const char *member, AgogeOperand *operand, void *data,
@@ -174,15 +173,15 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
         return true;
     }
     if (member)
-        return fail(error, "'%s' has no shape, since no kernel takes it as a buffer", name);
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "'%s' has no shape, since no kernel takes it as a buffer", name);
     if (g_strv_contains(given, name))
         return look_up_given(schedule, name, operand, error);
 
     const AgogeKey *formula = agoge_pipeline_get_value(schedule->pipeline, name)->formula;
     if (formula)
         return look_up_formula(schedule, name, formula, operand, error);
-    if (look_up_state(schedule, name, operand) ||
-        agoge_look_up_define(schedule->request.sources->defines, name, operand))
+    if (agoge_schedule_provides(schedule, name, operand))
         return true;
     g_autofree char *hint = agoge_hint(name, given, "these have one:");
     return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' has no value%s", name, hint);
@@ -215,18 +214,14 @@ static AgogeArray *make_scalar(const AgogeParam *param, const double *values, si
                                GError **error)
 {
     for (size_t i = 0; !agoge_param_is_real(param) && i < count; i++) {
-        if (isfinite(values[i]) && fabs(values[i]) > AGOGE_LARGEST_EXACT) {
-            agoge_fail(error, AGOGE_ERROR_INPUT,
-                       "expressions are exact only up to 2^53; give '%s' a plain value "
-                       "under [values]",
-                       param->name);
-            return NULL;
-        }
+        if (isfinite(values[i]) && fabs(values[i]) > AGOGE_LARGEST_EXACT)
+            return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                                   "expressions are exact only up to 2^53; give '%s' a plain value "
+                                   "under [values]",
+                                   param->name);
     }
-    if (!param->type) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "a sampler takes a value's name");
-        return NULL;
-    }
+    if (!param->type)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "a sampler takes a value's name");
     return agoge_element_from_numbers(
         values, count,
         param->kind == AGOGE_KIND_LOCAL ? agoge_type_number(AGOGE_ULONG, 1) : param->type, error);

@@ -1,10 +1,6 @@
 /* The plan of one step, from the project's values and what earlier steps have settled. */
-#include <string.h>
-
 #include "draft/draft.h"
-#include "model/array.h"
 #include "model/body.h"
-#include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/signature.h"
@@ -13,9 +9,9 @@
 
 /* What the planner is told about a step. */
 typedef struct {
-    AgogeSettings *settings; /* under the names of the kernel's parameters */
-    AgogePassed *passed;     /* by parameter */
-    const char *global_why, *local_why;
+    AgogePlanRequest request; /* borrows the next two */
+    AgogeSettings *settings;  /* under the names of the kernel's parameters */
+    AgogePassed *passed;      /* by parameter */
     GStringChunk *texts;
     GByteArray *numbers; /* all that may differ between two plans of a late step */
     bool is_empty;
@@ -67,27 +63,26 @@ static bool pass_sizes(AgogeSchedule *schedule, const AgogeTask *task, const cha
                        const AgogeSizesOption *given, const AgogeKey *key, Inputs *inputs,
                        const char **why, GError **error)
 {
-    AgogeSizesOption sizes = *given;
+    bool was_late = schedule->depends_on_run;
+    AgogeShape shape;
 
-    if (key && !agoge_sizes_are_set(given)) {
-        bool was_late = schedule->depends_on_run;
-
-        schedule->depends_on_run = false;
-        if (!agoge_schedule_evaluate_shape(schedule, key, &sizes.shape, error))
-            return false;
-        *why = explain(inputs, key->text, schedule->depends_on_run);
-        schedule->depends_on_run |= was_late;
-        note_shape(inputs, &sizes.shape);
-
-        inputs->is_empty |= key == task->step->global && agoge_shape_get_length(&sizes.shape) == 0;
-        if (inputs->is_empty)
-            sizes.shape = (AgogeShape){1, {1}};
-        return agoge_settings_set_typed(inputs->settings, option, NULL,
-                                        &(AgogeOptionValue){.sizes = sizes}, error) ||
-               agoge_key_blame(key, error);
+    if (!key || agoge_sizes_are_set(given)) {
+        agoge_settings_set_sizes(inputs->settings, option, given);
+        return true;
     }
-    agoge_settings_set_sizes(inputs->settings, option, &sizes);
-    return true;
+    schedule->depends_on_run = false;
+    if (!agoge_schedule_evaluate_shape(schedule, key, &shape, error))
+        return false;
+    *why = explain(inputs, key->text, schedule->depends_on_run);
+    schedule->depends_on_run |= was_late;
+    note_shape(inputs, &shape);
+
+    inputs->is_empty |= key == task->step->global && agoge_shape_get_length(&shape) == 0;
+    if (inputs->is_empty)
+        shape = (AgogeShape){1, {1}};
+    return agoge_settings_set_typed(inputs->settings, option, NULL,
+                                    &(AgogeOptionValue){.sizes = {shape}}, error) ||
+           agoge_key_blame(key, error);
 }
 
 const AgogeSizesOption *agoge_step_get_given_local(const AgogeStep *step,
@@ -107,14 +102,14 @@ static bool pass_grid(AgogeSchedule *schedule, const AgogeTask *task, Inputs *in
     const char *offset_why;
 
     if (untuned && !agoge_sizes_are_set(&agoge_settings_get_options(untuned)->global))
-        inputs->global_why = tuned;
+        inputs->request.global_why = tuned;
     if (untuned && !agoge_sizes_are_set(agoge_step_get_given_local(step, untuned)))
-        inputs->local_why = tuned;
+        inputs->request.local_why = tuned;
     return pass_sizes(schedule, task, "global", &options->global, step->global, inputs,
-                      &inputs->global_why, error) &&
+                      &inputs->request.global_why, error) &&
            pass_sizes(schedule, task, "local",
                       agoge_step_get_given_local(step, schedule->request.settings), step->local,
-                      inputs, &inputs->local_why, error) &&
+                      inputs, &inputs->request.local_why, error) &&
            pass_sizes(schedule, task, "offset", &options->offset, step->offset, inputs, &offset_why,
                       error);
 }
@@ -174,13 +169,11 @@ static bool pass_expression(AgogeSchedule *schedule, AgogeTask *task, const Agog
 static bool pass_scalar(AgogeSchedule *schedule, AgogeTask *task, const AgogeParam *param,
                         Inputs *inputs, GError **error)
 {
-    const AgogeSettings *given = schedule->request.settings;
     const char *text = task->bindings[param->index].text;
     const AgogeKey *formula = agoge_pipeline_get_value(schedule->pipeline, text)->formula;
 
-    if (g_strv_contains(agoge_settings_get_value_names(given), text) &&
-        !agoge_schedule_find_variable(schedule, text))
-        agoge_settings_take_value(inputs->settings, param->name, given, text);
+    if (agoge_schedule_is_given(schedule, text) && !agoge_schedule_find_variable(schedule, text))
+        agoge_settings_take_value(inputs->settings, param->name, schedule->request.settings, text);
     else if (agoge_value_is_null(text))
         agoge_settings_set_value(inputs->settings, param->name, text);
     else if (formula || !g_str_equal(text, param->name))
@@ -246,12 +239,16 @@ static const AgogePlan *find_earlier_plan(const AgogeSchedule *schedule, const A
 static bool collect_inputs(AgogeSchedule *schedule, AgogeTask *task, Inputs *inputs, GError **error)
 {
     const AgogeSettings *given = schedule->request.settings;
+    const AgogeScheduleSource *source = &schedule->request.sources[task->step->source];
     bool has_steps = schedule->pipeline->has_steps;
 
     /* One kernel's settings are its own already, with any slips that its plan is to report. */
-    *inputs = (Inputs){has_steps ? agoge_settings_new() : agoge_settings_copy(given),
-                       g_new0(AgogePassed, task->kernel->n_params + 1),
-                       .texts = g_string_chunk_new(64), .numbers = g_byte_array_new()};
+    *inputs = (Inputs){.settings = has_steps ? agoge_settings_new() : agoge_settings_copy(given),
+                       .passed = g_new0(AgogePassed, task->kernel->n_params + 1),
+                       .texts = g_string_chunk_new(64),
+                       .numbers = g_byte_array_new()};
+    inputs->request = (AgogePlanRequest){source->signature, task->kernel, inputs->settings,
+                                         source->defines, .passed = inputs->passed};
     agoge_settings_set_make_up_values(inputs->settings, agoge_settings_may_make_up_values(given));
 
     schedule->depends_on_run = false;
@@ -276,23 +273,7 @@ bool agoge_task_blame(const AgogeSchedule *schedule, const AgogeTask *task, GErr
     return agoge_key_blame(task->step->heading, error);
 }
 
-static bool make_request(const AgogeSchedule *schedule, const AgogeTask *task, const Inputs *inputs,
-                         AgogePlanRequest *request, GError **error)
-{
-    const AgogeScheduleSource *source = &schedule->request.sources[task->step->source];
-
-    *request = (AgogePlanRequest){.signature = source->signature,
-                                  .kernel = task->kernel,
-                                  .settings = inputs->settings,
-                                  .defines = source->defines,
-                                  .passed = inputs->passed,
-                                  .global_why = inputs->global_why,
-                                  .local_why = inputs->local_why};
-    return schedule->request.add_limits(task, task->step->may_split, request,
-                                        schedule->request.data, error);
-}
-
-/* Nothing runs on an empty grid or in a skipped step, so nothing about it can be wrong. */
+/* `is_idle` is for an empty grid or a skipped step, where nothing can stop a launch. */
 static bool replace_plan(AgogeSchedule *schedule, AgogeTask *task, const AgogePlanRequest *request,
                          bool is_idle, GError **error)
 {
@@ -341,7 +322,6 @@ bool agoge_task_plan(AgogeSchedule *schedule, AgogeTask *task, bool *has_changed
 {
     bool is_skipped = agoge_schedule_never_runs(schedule, task->step);
     g_auto(Inputs) inputs = {0};
-    AgogePlanRequest request;
 
     if (!collect_inputs(schedule, task, &inputs, error))
         return false;
@@ -352,8 +332,8 @@ bool agoge_task_plan(AgogeSchedule *schedule, AgogeTask *task, bool *has_changed
     if (task->planned_for && g_bytes_equal(numbers, task->planned_for))
         return true;
     if (!check_shapes_can_follow(task, error) ||
-        !make_request(schedule, task, &inputs, &request, error) ||
-        !replace_plan(schedule, task, &request, inputs.is_empty, error))
+        !schedule->request.add_limits(task->step, &inputs.request, schedule->request.data, error) ||
+        !replace_plan(schedule, task, &inputs.request, inputs.is_empty, error))
         return false;
 
     /* A plan on stand-ins is never the one to run. */
@@ -396,13 +376,12 @@ static size_t largest_divisor(size_t number, size_t limit)
     return divisor;
 }
 
-static void fix_grid(const AgogePlanRequest *limits, const AgogeDevice *device,
-                     const AgogeGrid *grid, bool needs_local, AgogeSettings *settings)
+static void fix_grid(Inputs *inputs, const AgogeDevice *device, const AgogeGrid *grid,
+                     bool needs_local)
 {
     AgogeSizesOption global = {{grid->rank}};
     AgogeSizesOption local = {{needs_local || grid->local[0] ? grid->rank : 0}};
-    size_t room =
-        MIN(limits->max_group_size ? limits->max_group_size : device->max_group_size, 256);
+    size_t room = MIN(inputs->request.max_group_size ?: device->max_group_size, 256);
 
     for (unsigned axis = 0; axis < grid->rank; axis++) {
         global.shape.size[axis] = grid->global[axis];
@@ -412,21 +391,20 @@ static void fix_grid(const AgogePlanRequest *limits, const AgogeDevice *device,
                 : largest_divisor(grid->global[axis], MIN(room, device->max_item_sizes[axis]));
         room /= local.shape.size[axis];
     }
-    agoge_settings_set_sizes(settings, "global", &global);
-    agoge_settings_set_sizes(settings, "local", &local);
+    agoge_settings_set_sizes(inputs->settings, "global", &global);
+    agoge_settings_set_sizes(inputs->settings, "local", &local);
 }
 
 bool agoge_task_plan_for_cutting(AgogeSchedule *schedule, AgogeTask *task, bool needs_local,
                                  GError **error)
 {
     g_auto(Inputs) inputs = {0};
-    AgogePlanRequest request;
 
     if (!collect_inputs(schedule, task, &inputs, error) ||
-        !make_request(schedule, task, &inputs, &request, error))
+        !schedule->request.add_limits(task->step, &inputs.request, schedule->request.data, error))
         return false;
 
-    fix_grid(&request, schedule->request.device, &task->grid, needs_local, inputs.settings);
+    fix_grid(&inputs, schedule->request.device, &task->grid, needs_local);
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeDraftArgument *decided = agoge_plan_get_drafted(task->plan, i);
         if (decided->param->kind == AGOGE_KIND_LOCAL)
@@ -434,5 +412,5 @@ bool agoge_task_plan_for_cutting(AgogeSchedule *schedule, AgogeTask *task, bool 
         else if (decided->param->kind == AGOGE_KIND_SCALAR && !decided->param->is_iteration)
             agoge_settings_set_array(inputs.settings, decided->param->name, decided->data);
     }
-    return replace_plan(schedule, task, &request, false, error);
+    return replace_plan(schedule, task, &inputs.request, false, error);
 }

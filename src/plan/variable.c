@@ -1,7 +1,4 @@
 /* A project's buffers and images, and how each gets its shape and its first value. */
-#include <string.h>
-
-#include "draft/draft.h"
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/signature.h"
@@ -36,8 +33,7 @@ GPtrArray *agoge_schedule_list_results(const AgogeSchedule *schedule)
         g_ptr_array_add(results, agoge_schedule_find_variable(schedule, *name));
     for (guint i = 0; i < schedule->variables->len; i++) {
         AgogeVariable *variable = schedule->variables->pdata[i];
-        const AgogeNamedOptions *options =
-            agoge_settings_get_options_of(schedule->request.settings, variable->name);
+        const AgogeNamedOptions *options = agoge_schedule_get_options_of(schedule, variable->name);
         if ((options->output || options->expect || (!listed && variable->is_written)) &&
             !g_ptr_array_find(results, variable, NULL))
             g_ptr_array_add(results, variable);
@@ -105,11 +101,37 @@ size_t agoge_variable_get_size(const AgogeVariable *variable)
            agoge_variable_get_element_size(variable);
 }
 
-/* The planner reads, converts and checks a value for a kernel with that one parameter. `shape`
- * (may be NULL) is for a generator that has none. */
-static bool plan_alone(AgogeSchedule *schedule, AgogeVariable *variable,
-                       const AgogeSettings *settings, const AgogeShape *shape, GError **error)
+/* Its given value and options, or `generator` (may be NULL) in place of that value. */
+static AgogeSettings *make_settings(const AgogeSchedule *schedule, const AgogeVariable *variable,
+                                    const char *generator)
 {
+    AgogeSettings *settings = agoge_settings_new();
+    const AgogeVariable *model = variable->like;
+
+    agoge_settings_take_value(settings, variable->name, schedule->request.settings, variable->name);
+    agoge_settings_set_sizes(settings, "global", &(AgogeSizesOption){{1, {1}}});
+    if (generator)
+        agoge_settings_set_value(settings, variable->name, generator);
+    if (model && variable->param->kind == AGOGE_KIND_IMAGE &&
+        model->param->kind == AGOGE_KIND_IMAGE &&
+        !agoge_settings_get_options_of(settings, variable->name)->format.channels)
+        agoge_settings_set_typed(
+            settings, "format", variable->name,
+            &(AgogeOptionValue){.format = agoge_variable_get_argument(model)->format}, NULL);
+    return settings;
+}
+
+/* The planner reads, converts and checks a value for a kernel with that one parameter. `generator`
+ * and its `shape` are NULL for the given value. */
+static bool plan_alone(AgogeSchedule *schedule, AgogeVariable *variable, const char *generator,
+                       const AgogeShape *shape, GError **error)
+{
+    /* A late variable keeps its contents as long as it keeps its shape. */
+    if (shape && variable->plan &&
+        agoge_shape_equal(shape, &agoge_variable_get_argument(variable)->shape))
+        return true;
+
+    g_autoptr(AgogeSettings) settings = make_settings(schedule, variable, generator);
     g_autoptr(AgogeSignature) signature = agoge_signature_new();
     AgogeKernel *kernel = agoge_signature_add_kernel(signature, variable->name, &(AgogePlace){0});
     AgogeParam param = *variable->param;
@@ -134,18 +156,8 @@ static bool plan_alone(AgogeSchedule *schedule, AgogeVariable *variable,
     return plan != NULL;
 }
 
-/* A late variable keeps its contents as long as it keeps its shape. */
-static bool generate(AgogeSchedule *schedule, AgogeVariable *variable, const char *generator,
-                     const AgogeShape *shape, AgogeSettings *settings, GError **error)
-{
-    if (variable->plan && agoge_shape_equal(shape, &agoge_variable_get_argument(variable)->shape))
-        return true;
-    agoge_settings_set_value(settings, variable->name, generator);
-    return plan_alone(schedule, variable, settings, shape, error);
-}
-
 static bool settle_by_size(AgogeSchedule *schedule, AgogeVariable *variable, const AgogeKey *size,
-                           const char *generator, AgogeSettings *settings, GError **error)
+                           const char *generator, GError **error)
 {
     bool outer_depends = schedule->depends_on_run;
     AgogeShape shape;
@@ -160,12 +172,11 @@ static bool settle_by_size(AgogeSchedule *schedule, AgogeVariable *variable, con
     variable->is_empty = agoge_shape_get_length(&shape) == 0;
     if (variable->is_empty)
         shape = (AgogeShape){1, {1}};
-    return generate(schedule, variable, generator, &shape, settings, error) ||
-           agoge_key_blame(size, error);
+    return plan_alone(schedule, variable, generator, &shape, error) || agoge_key_blame(size, error);
 }
 
 static bool settle_by_likeness(AgogeSchedule *schedule, AgogeVariable *variable, const char *name,
-                               const char *generator, AgogeSettings *settings, GError **error)
+                               const char *generator, GError **error)
 {
     AgogeVariable *model = agoge_schedule_find_variable(schedule, name);
     if (!model)
@@ -176,27 +187,22 @@ static bool settle_by_likeness(AgogeSchedule *schedule, AgogeVariable *variable,
     if (!model->plan)
         return true;
 
-    const AgogeArgument *argument = agoge_variable_get_argument(model);
-    if (variable->param->kind == AGOGE_KIND_IMAGE && model->param->kind == AGOGE_KIND_IMAGE &&
-        !agoge_settings_get_options_of(settings, variable->name)->format.channels)
-        agoge_settings_set_typed(settings, "format", variable->name,
-                                 &(AgogeOptionValue){.format = argument->format}, NULL);
     variable->like = model;
     variable->is_late = model->is_late;
     variable->is_empty = model->is_empty;
-    return generate(schedule, variable, generator, &argument->shape, settings, error);
+    return plan_alone(schedule, variable, generator, &agoge_variable_get_argument(model)->shape,
+                      error);
 }
 
 /* A generator with no shape, such as fill:4, takes the one that the project has for the value. */
 static bool settle_by_project(AgogeSchedule *schedule, AgogeVariable *variable,
-                              const char *generator, AgogeSettings *settings, GError **error)
+                              const char *generator, GError **error)
 {
     const AgogePipelineValue *own = agoge_pipeline_get_value(schedule->pipeline, variable->name);
 
     if (own->size)
-        return settle_by_size(schedule, variable, own->size, generator, settings, error);
-    return !own->like ||
-           settle_by_likeness(schedule, variable, own->like, generator, settings, error);
+        return settle_by_size(schedule, variable, own->size, generator, error);
+    return !own->like || settle_by_likeness(schedule, variable, own->like, generator, error);
 }
 
 static bool read_value(const AgogeVariable *variable, const char *text, AgogeValue *value)
@@ -215,8 +221,7 @@ static bool has_own_shape(const AgogeValue *value)
 static bool open_in_bands(const AgogeSchedule *schedule, AgogeVariable *variable,
                           const AgogeValue *value)
 {
-    const AgogeNamedOptions *options =
-        agoge_settings_get_options_of(schedule->request.settings, variable->name);
+    const AgogeNamedOptions *options = agoge_schedule_get_options_of(schedule, variable->name);
 
     if (!variable->file && value->path && schedule->request.is_cluster &&
         variable->param->kind == AGOGE_KIND_BUFFER && !options->resize.width && !options->columns)
@@ -225,22 +230,21 @@ static bool open_in_bands(const AgogeSchedule *schedule, AgogeVariable *variable
 }
 
 static bool settle_by_value(AgogeSchedule *schedule, AgogeVariable *variable, const char *text,
-                            AgogeSettings *settings, GError **error)
+                            GError **error)
 {
     g_auto(AgogeValue) value = {0};
 
     /* What cannot be read is left for the planner, which explains it. */
     if (!read_value(variable, text, &value))
-        return plan_alone(schedule, variable, settings, NULL, error);
+        return plan_alone(schedule, variable, NULL, NULL, error);
     if (value.like)
-        return settle_by_likeness(schedule, variable, value.like, "zeros", settings, error);
+        return settle_by_likeness(schedule, variable, value.like, "zeros", error);
     if (!has_own_shape(&value))
-        return settle_by_project(schedule, variable, text, settings, error);
+        return settle_by_project(schedule, variable, text, error);
 
     if (open_in_bands(schedule, variable, &value))
-        return generate(schedule, variable, "zeros", agoge_band_file_get_shape(variable->file),
-                        settings, error);
-    return plan_alone(schedule, variable, settings, NULL, error);
+        return plan_alone(schedule, variable, "zeros", &variable->file->shape, error);
+    return plan_alone(schedule, variable, NULL, NULL, error);
 }
 
 bool agoge_variable_settle(AgogeSchedule *schedule, AgogeVariable *variable, GError **error)
@@ -252,19 +256,15 @@ bool agoge_variable_settle(AgogeSchedule *schedule, AgogeVariable *variable, GEr
         return agoge_fail(error, AGOGE_ERROR_INPUT, "the size of '%s' depends on itself",
                           variable->name);
 
-    g_autoptr(AgogeSettings) settings = agoge_settings_new();
-    agoge_settings_take_value(settings, variable->name, schedule->request.settings, variable->name);
-    agoge_settings_set_sizes(settings, "global", &(AgogeSizesOption){{1, {1}}});
-
     const char *text = agoge_settings_get_value(schedule->request.settings, variable->name);
     bool is_fine;
     variable->is_being_sized = true;
     if (text)
-        is_fine = settle_by_value(schedule, variable, text, settings, error);
-    else if (agoge_settings_get_array(settings, variable->name))
-        is_fine = plan_alone(schedule, variable, settings, NULL, error);
+        is_fine = settle_by_value(schedule, variable, text, error);
+    else if (agoge_settings_get_array(schedule->request.settings, variable->name))
+        is_fine = plan_alone(schedule, variable, NULL, NULL, error);
     else
-        is_fine = settle_by_project(schedule, variable, "zeros", settings, error);
+        is_fine = settle_by_project(schedule, variable, "zeros", error);
     variable->is_being_sized = false;
     variable->is_sized_by_run = schedule->is_started;
     /* The fault may lie with a value that this one takes its shape from. */

@@ -35,9 +35,8 @@ static void widen_for_task(const AgogeSchedule *schedule, const AgogeTask *task)
 /* Bytes that no step touches are still part of the result, so a neighbour keeps them. */
 static void close_gaps(AgogeByteRange *windows, unsigned n_parts, size_t size)
 {
-    g_autoptr(GArray) gaps = agoge_ranges_new();
+    g_autoptr(GArray) gaps = agoge_ranges_new((AgogeByteRange){0, size});
 
-    agoge_ranges_add(gaps, (AgogeByteRange){0, size});
     for (unsigned part = 0; part < n_parts; part++)
         agoge_ranges_remove(gaps, windows[part]);
     for (guint i = 0; i < gaps->len; i++) {

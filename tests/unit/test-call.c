@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "api/call/call.h"
-#include "exec/runner/runner-private.h"
 
 static const char source[] =
     "typedef struct { int i; char c; } Pair;\n"
@@ -177,7 +176,7 @@ static void test_runs_reuse_what_still_fits(gconstpointer data)
         agoge_call_set_integer(scale, "plus", i);
         run(scale);
         first = first ? first : agoge_plan_ref(agoge_call_plan(scale, NULL));
-        handles[i] = agoge_memory_get_handle(scale->loans[0].memory);
+        handles[i] = scale->loans[0].memory->handle;
     }
     assert_floats(x, 2, 4, 6, 8, 16, 19, 22, 25);
     g_assert_true(agoge_call_plan(scale, NULL) == first);

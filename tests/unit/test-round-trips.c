@@ -293,7 +293,7 @@ static uint64_t bits_of(AgogeByteRange range)
 
 static void test_range_sets(void)
 {
-    g_autoptr(GArray) set = agoge_ranges_new();
+    g_autoptr(GArray) set = agoge_ranges_new((AgogeByteRange){0});
     uint64_t expected = 0;
 
     begin();

@@ -72,7 +72,7 @@ static bool set_outline(AgogeSlot *slot, AgogeSlotOutline outline)
 {
     size_t size;
 
-    if (!agoge_slot_is_array(slot))
+    if (slot->param->kind != AGOGE_KIND_BUFFER && slot->param->kind != AGOGE_KIND_IMAGE)
         return refuse_kind(slot, "an array");
     if (!outline.type || outline.shape.rank > AGOGE_MAX_RANK)
         return refuse(slot, "an array needs a type, and at most %d dimensions", AGOGE_MAX_RANK);

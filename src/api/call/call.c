@@ -9,13 +9,12 @@ static const AgogeKernel *find_kernel(AgogeProgram *program, const char *name, G
 {
     if (!agoge_program_build(program, error))
         return NULL;
-    if (program->job->devices->len > 1) {
-        agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "a call runs on one device, but %u were chosen; only a job or a project splits "
-                   "a grid over several",
-                   program->job->devices->len);
-        return NULL;
-    }
+    if (program->job->devices->len > 1)
+        return agoge_fail_null(
+            error, AGOGE_ERROR_INPUT,
+            "a call runs on one device, but %u were chosen; only a job or a project splits "
+            "a grid over several",
+            program->job->devices->len);
     return agoge_signature_find_kernel(
         agoge_program_get_signature(program),
         name ? name : agoge_settings_get_options(program->job->settings)->kernel, error);
@@ -23,12 +22,11 @@ static const AgogeKernel *find_kernel(AgogeProgram *program, const char *name, G
 
 static void take_settings(AgogeCall *call, const AgogeSettings *settings)
 {
-    call->sizes.global = agoge_settings_get_options(settings)->global.shape;
-    call->sizes.local = agoge_settings_get_options(settings)->local.shape;
-    call->sizes.offset = agoge_settings_get_options(settings)->offset.shape;
-    call->iterations = agoge_settings_get_options(settings)->iterations;
-    call->timeout = agoge_settings_get_options(settings)->timeout;
+    const AgogeOptions *options = agoge_settings_get_options(settings);
 
+    call->sizes = (AgogeSizes){options->global.shape, options->local.shape, options->offset.shape};
+    call->iterations = options->iterations;
+    call->timeout = options->timeout;
     for (size_t i = 0; i < call->n_slots; i++) {
         const char *name = call->slots[i].param->name;
         AgogeArray *array = agoge_settings_get_array(settings, name);

@@ -88,20 +88,9 @@ struct AgogeCall {
     AgogeExecutor *executor; /* for the plan; NULL until it runs */
 };
 
-static inline bool agoge_slot_is_array(const AgogeSlot *slot)
-{
-    return slot->param->kind == AGOGE_KIND_BUFFER || slot->param->kind == AGOGE_KIND_IMAGE;
-}
-
 static inline size_t agoge_outline_get_size(const AgogeSlotOutline *outline)
 {
     return outline->type->size * agoge_shape_get_length(&outline->shape);
-}
-
-/* Where the caller wants the changed value, or NULL. */
-static inline void *agoge_slot_get_destination(const AgogeSlot *slot)
-{
-    return slot->target ? slot->target : slot->is_output ? slot->data : NULL;
 }
 
 /* Forgets the value, but not the memory flags. */
@@ -112,12 +101,6 @@ AgogeSlot *agoge_call_find_slot(AgogeCall *call, const char *name);
 
 /* False after any mistake in the arguments, too. */
 bool agoge_call_has_current_plan(const AgogeCall *call);
-
-/* An image's first contents in the device's format. */
-AgogeArray *agoge_slot_make_pixels(const AgogeSlot *slot, const AgogePlan *plan, GError **error);
-
-/* Writes a changed image, as the plan presents it, to the slot's destination. */
-bool agoge_slot_deliver_pixels(const AgogeSlot *slot, AgogeArray *pixels, GError **error);
 
 /* Fails if the array is lost. */
 bool agoge_resident_check(AgogeResident *resident, GError **error);

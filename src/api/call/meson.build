@@ -1,7 +1,6 @@
 lib_sources += files(
   'arguments.c',
   'call.c',
-  'pictures.c',
   'planning.c',
   'program.c',
   'resident.c',

@@ -96,16 +96,14 @@ static AgogeSettings *describe_call(const AgogeCall *call, GError **error)
         if (!describe_slot(settings, &call->slots[i], error))
             return NULL;
     }
-    return agoge_settings_set_typed(settings, "iterations", NULL,
-                                    &(AgogeOptionValue){.count = call->iterations}, error) &&
-                   describe_sizes(settings, "global", &agoge_settings_get_options(settings)->global,
-                                  &call->sizes.global, error) &&
-                   describe_sizes(settings, "local", &agoge_settings_get_options(settings)->local,
-                                  &call->sizes.local, error) &&
-                   describe_sizes(settings, "offset", &agoge_settings_get_options(settings)->offset,
-                                  &call->sizes.offset, error)
-               ? g_steal_pointer(&settings)
-               : NULL;
+    const AgogeOptions *own = agoge_settings_get_options(settings);
+    if (!agoge_settings_set_typed(settings, "iterations", NULL,
+                                  &(AgogeOptionValue){.count = call->iterations}, error) ||
+        !describe_sizes(settings, "global", &own->global, &call->sizes.global, error) ||
+        !describe_sizes(settings, "local", &own->local, &call->sizes.local, error) ||
+        !describe_sizes(settings, "offset", &own->offset, &call->sizes.offset, error))
+        return NULL;
+    return g_steal_pointer(&settings);
 }
 
 static void remember_slot(AgogeSlot *slot, AgogeLoan *loan, const AgogePlan *plan)
@@ -123,6 +121,7 @@ static void remember_slot(AgogeSlot *slot, AgogeLoan *loan, const AgogePlan *pla
     slot->planned.text = g_strdup(slot->outline.text);
     slot->is_converted = slot->data && taken && agoge_array_get_data(taken) != slot->data &&
                          slot->param->kind == AGOGE_KIND_IMAGE;
+    loan->argument = agoge_plan_get_argument(plan, slot->param->index);
     g_clear_pointer(&loan->value, agoge_array_unref);
     /* The new plan may lay an image out differently in as many bytes. */
     if (slot->param->kind == AGOGE_KIND_IMAGE)

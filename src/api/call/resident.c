@@ -1,23 +1,13 @@
 #include "api/call/call.h"
 #include "model/error.h"
 
-static AgogeWait wait_of(const AgogeSession *session)
-{
-    return (AgogeWait){.cancellable = agoge_session_get_cancellable(session)};
-}
-
 static AgogeRunner *find_runner(AgogeSession *session, const AgogeDevice *device, GError **error)
 {
-    const AgogeDevice *const *devices = agoge_session_get_devices(session, error);
-    if (!devices || !(device || (device = agoge_session_find_device(session, NULL, error))))
+    if (!device && !(device = agoge_session_find_device(session, NULL, error)))
         return NULL;
-
-    for (; *devices; devices++) {
-        if (*devices == device)
-            return agoge_session_get_runner(session, device);
-    }
-    agoge_fail(error, AGOGE_ERROR_INPUT, "the device comes from another session");
-    return NULL;
+    return agoge_session_get_runner(session, device)
+               ?: agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                                  "the device comes from another session");
 }
 
 static size_t size_of(const AgogeResident *resident)
@@ -29,11 +19,9 @@ AgogeResident *agoge_resident_new(AgogeSession *session, const AgogeDevice *devi
                                   const AgogeType *type, const AgogeShape *shape, const void *data,
                                   GError **error)
 {
-    if (!type || shape->rank > AGOGE_MAX_RANK) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "an array needs a type, and at most %d dimensions",
-                   AGOGE_MAX_RANK);
-        return NULL;
-    }
+    if (!type || shape->rank > AGOGE_MAX_RANK)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "an array needs a type, and at most %d dimensions", AGOGE_MAX_RANK);
     AgogeRunner *runner = find_runner(session, device, error);
     if (!runner)
         return NULL;
@@ -89,17 +77,21 @@ static bool has_memory(const AgogeResident *resident)
 
 bool agoge_resident_check(AgogeResident *resident, GError **error)
 {
-    return (has_memory(resident) && !agoge_memory_is_spoiled(resident->memory)) ||
+    return (has_memory(resident) && !resident->memory->is_spoiled) ||
            agoge_fail(error, AGOGE_ERROR_CRASHED,
                       "the resident array was lost when %s; write it again",
                       has_memory(resident) ? "a queued call failed" : "its worker ended");
 }
 
-static bool check_size(const AgogeResident *resident, size_t size, GError **error)
+/* Readies the device for a transfer of `size` bytes. */
+static bool begin_transfer(const AgogeResident *resident, size_t size, const AgogeWait *wait,
+                           GError **error)
 {
-    return size == size_of(resident) ||
-           agoge_fail(error, AGOGE_ERROR_INPUT, "the resident array has %zu bytes, not %zu",
-                      size_of(resident), size);
+    if (size != size_of(resident))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "the resident array has %zu bytes, not %zu",
+                          size_of(resident), size);
+    return agoge_runner_check_posted(resident->runner, error) &&
+           agoge_runner_connect(resident->runner, wait, error);
 }
 
 /* Always a new array, since after a fork the old one is still the parent's. */
@@ -113,31 +105,24 @@ static bool allocate(AgogeResident *resident, GError **error)
     return resident->memory != NULL;
 }
 
-static void *host_of(const AgogeResident *resident)
-{
-    return agoge_array_get_data(agoge_memory_get_array(resident->memory));
-}
-
 bool agoge_resident_write(AgogeResident *resident, const void *data, size_t size, GError **error)
 {
     AgogeRunner *runner = resident->runner;
-    AgogeWait wait = wait_of(resident->session);
+    AgogeWait wait = {.cancellable = agoge_session_get_cancellable(resident->session)};
 
-    if (!check_size(resident, size, error) || !agoge_runner_check_posted(runner, error) ||
-        !agoge_runner_connect(runner, &wait, error))
+    if (!begin_transfer(resident, size, &wait, error))
         return false;
     bool is_new = !has_memory(resident);
     /* Another library may still be at work on a lent array. */
-    if (is_new
-            ? !allocate(resident, error)
-            : agoge_runner_is_in_process(runner) && !agoge_runner_flush(runner, &wait, NULL, error))
+    if (is_new ? !allocate(resident, error)
+               : agoge_runner_is_in_process(runner) && !agoge_runner_flush(runner, &wait, error))
         return false;
 
     if (data)
         agoge_memory_upload_from(resident->memory, data);
     else
         agoge_memory_clear(resident->memory, 0, AGOGE_TO_END);
-    if (agoge_runner_flush(runner, &wait, NULL, error))
+    if (agoge_runner_flush(runner, &wait, error))
         return true;
     g_clear_pointer(&resident->memory, agoge_memory_free);
     return false;
@@ -145,20 +130,18 @@ bool agoge_resident_write(AgogeResident *resident, const void *data, size_t size
 
 bool agoge_resident_read(AgogeResident *resident, void *data, size_t size, GError **error)
 {
-    AgogeWait wait = wait_of(resident->session);
+    AgogeWait wait = {.cancellable = agoge_session_get_cancellable(resident->session)};
 
-    if (!check_size(resident, size, error) || !agoge_runner_check_posted(resident->runner, error) ||
-        !agoge_runner_connect(resident->runner, &wait, error) ||
-        !agoge_resident_check(resident, error))
+    if (!begin_transfer(resident, size, &wait, error) || !agoge_resident_check(resident, error))
         return false;
     agoge_memory_download(resident->memory, 0, AGOGE_TO_END);
-    if (!agoge_runner_flush(resident->runner, &wait, NULL, error)) {
+    if (!agoge_runner_flush(resident->runner, &wait, error)) {
         if (error && (*error)->code == AGOGE_ERROR_OVERRUN)
             g_prefix_error(error, "an earlier kernel ");
         return false;
     }
     if (size > 0)
-        agoge_copy_bytes(data, host_of(resident), size);
+        agoge_copy_bytes(data, agoge_array_get_data(resident->memory->array), size);
     return true;
 }
 
@@ -173,7 +156,8 @@ static bool check_lends(const AgogeRunner *runner, GError **error)
 struct _cl_mem *agoge_resident_get_cl_mem(AgogeResident *resident, GError **error)
 {
     return check_lends(resident->runner, error) && agoge_resident_check(resident, error)
-               ? agoge_memory_lend(resident->memory, error)
+               ? agoge_context_lend_memory(agoge_runner_get_context(resident->runner),
+                                           resident->memory->handle, error)
                : NULL;
 }
 
@@ -184,6 +168,6 @@ bool agoge_session_get_opencl(AgogeSession *session, const AgogeDevice *device, 
 
     if (!runner || !check_lends(runner, error) || !agoge_runner_connect(runner, NULL, error))
         return false;
-    agoge_runner_lend(runner, opencl);
+    agoge_context_lend(agoge_runner_get_context(runner), opencl);
     return true;
 }

@@ -1,9 +1,12 @@
 /* One run of a call. With a single iteration, it is one batch and so one trip to the worker. */
 #include <agoge/unstable/support.h>
+#include <agoge/value.h>
 #include <string.h>
 
 #include "api/call/call.h"
+#include "draft/draft.h"
 #include "model/error.h"
+#include "model/pixels.h"
 #include "model/wording.h"
 
 static void clear_result(AgogeResult *result)
@@ -27,7 +30,7 @@ static bool check_limits(AgogeCall *call, GError **error)
     return agoge_run_check_not_stopped(&call->context, error);
 }
 
-/* The executor reads the scalars from their slots, so a new number needs no new one. */
+/* The executor reads the scalars from their slots, so another number needs no new executor. */
 static AgogeExecutor *make_executor(const AgogeCall *call, AgogeRunContext *context)
 {
     g_autoptr(GPtrArray) scalars =
@@ -56,6 +59,22 @@ static bool prepare_executor(AgogeCall *call, GError **error)
     return true;
 }
 
+/* An image's first contents in the device's format. */
+static AgogeArray *make_pixels(const AgogeSlot *slot, const AgogePlan *plan, GError **error)
+{
+    const AgogeDraftArgument *image = agoge_plan_get_drafted(plan, slot->param->index);
+    if (!slot->data || slot->is_converted || !image->data)
+        return agoge_plan_make_value(plan, slot->param->index, error);
+
+    /* The plan saw pixels like these, perhaps at another address. */
+    g_autoptr(AgogeArray) pixels =
+        agoge_array_wrap(agoge_array_get_type(image->data), agoge_array_get_shape(image->data),
+                         slot->data, NULL, NULL);
+    agoge_array_set_flags(pixels, agoge_array_get_flags(image->data));
+    return agoge_pixels_convert(pixels, &image->shape, image->format, image->device_format, NULL,
+                                error);
+}
+
 /* What the plan makes is kept with the loan, but the caller's pixels may be others in each run. */
 static bool lend(const AgogePlan *plan, const AgogeSlot *slot, AgogeLoan *loan, GError **error)
 {
@@ -65,10 +84,12 @@ static bool lend(const AgogePlan *plan, const AgogeSlot *slot, AgogeLoan *loan, 
 
     loan->data = slot->data;
     loan->owner = slot->array;
-    loan->destination = agoge_slot_get_destination(slot);
-    loan->destination_size = slot->target        ? slot->target_size
-                             : loan->destination ? agoge_outline_get_size(&slot->outline)
-                                                 : 0;
+    loan->destination = slot->target;
+    loan->destination_size = slot->target_size;
+    if (!slot->target && slot->is_output) {
+        loan->destination = slot->data;
+        loan->destination_size = agoge_outline_get_size(&slot->outline);
+    }
     loan->resident = slot->resident ? slot->resident->memory : NULL;
     if (slot->resident)
         return slot->target
@@ -79,20 +100,18 @@ static bool lend(const AgogePlan *plan, const AgogeSlot *slot, AgogeLoan *loan, 
         g_clear_pointer(&loan->value, agoge_array_unref);
     if (loan->value || (!is_image && (slot->outline.type || is_zeros)))
         return true;
-    loan->value = is_image ? agoge_slot_make_pixels(slot, plan, error)
-                           : agoge_plan_make_value(plan, index, error);
+    loan->value =
+        is_image ? make_pixels(slot, plan, error) : agoge_plan_make_value(plan, index, error);
     return loan->value != NULL;
 }
 
 static bool lend_all(AgogeCall *call, GError **error)
 {
-    const AgogePlan *plan = call->result->plan;
-
     call->context.timeout = call->timeout;
     for (size_t i = 0; i < call->n_slots; i++) {
         const char *name = call->slots[i].param->name;
-        if (agoge_argument_has_memory(agoge_plan_get_argument(plan, i)) &&
-            !lend(plan, &call->slots[i], &call->loans[i], error)) {
+        if (agoge_argument_has_memory(call->loans[i].argument) &&
+            !lend(call->result->plan, &call->slots[i], &call->loans[i], error)) {
             g_prefix_error(error, "argument '%s': ", name);
             return agoge_error_set_argument(error, name);
         }
@@ -100,20 +119,37 @@ static bool lend_all(AgogeCall *call, GError **error)
     return true;
 }
 
+/* Writes a changed image, as the plan presents it, to the slot's destination. */
+static bool deliver_pixels(const AgogeSlot *slot, const AgogeLoan *loan, AgogeArray *pixels,
+                           GError **error)
+{
+    g_autoptr(AgogeArray) fitted = slot->target
+                                       ? agoge_array_ref(pixels)
+                                       : agoge_array_convert(pixels, slot->outline.type, error);
+    if (!fitted)
+        return false;
+
+    size_t room = loan->destination_size;
+    if (agoge_array_get_size(fitted) != room)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "the image '%s' has %zu bytes, not %zu",
+                          slot->param->name, agoge_array_get_size(fitted), room);
+    memcpy(loan->destination, agoge_array_get_data(fitted), room);
+    return true;
+}
+
 /* A changed image, or a changed buffer that has no destination. */
 static bool deliver(AgogeResult *result, const AgogeSlot *slot, const AgogeLoan *loan,
                     GError **error)
 {
-    if (!agoge_plan_get_argument(result->plan, slot->param->index)->is_result || !loan->memory ||
+    if (!loan->argument->is_result || !loan->memory ||
         (loan->destination && slot->param->kind == AGOGE_KIND_BUFFER))
         return true;
 
-    g_autoptr(AgogeArray) value =
-        agoge_plan_present_value(result->plan, slot->param->index,
-                                 agoge_memory_get_array(loan->memory), result->diagnostics, error);
+    g_autoptr(AgogeArray) value = agoge_plan_present_value(
+        result->plan, slot->param->index, loan->memory->array, result->diagnostics, error);
     if (value && !loan->destination)
         agoge_result_put_array(result, slot->param->name, value, true);
-    return value && (!loan->destination || agoge_slot_deliver_pixels(slot, value, error));
+    return value && (!loan->destination || deliver_pixels(slot, loan, value, error));
 }
 
 static bool run_plan(AgogeCall *call, GError **error)
@@ -145,8 +181,7 @@ bool agoge_call_run(AgogeCall *call, GError **error)
 static bool check_all_resident(const AgogeCall *call, GError **error)
 {
     for (size_t i = 0; i < call->n_slots; i++) {
-        if (!call->slots[i].resident &&
-            agoge_argument_has_memory(agoge_plan_get_argument(call->result->plan, i)))
+        if (!call->slots[i].resident && agoge_argument_has_memory(call->loans[i].argument))
             return agoge_fail(error, AGOGE_ERROR_INPUT,
                               "argument '%s': a queued call works only on resident arrays",
                               call->slots[i].param->name);
@@ -159,9 +194,8 @@ static bool leave_out(const AgogeCall *call)
 {
     for (size_t i = 0; i < call->n_slots; i++) {
         const AgogeResident *resident = call->slots[i].resident;
-        if (resident && resident->memory &&
-            agoge_plan_get_argument(call->result->plan, i)->is_result)
-            agoge_memory_spoil(resident->memory);
+        if (resident && resident->memory && call->loans[i].argument->is_result)
+            resident->memory->is_spoiled = true;
     }
     return true;
 }
@@ -213,9 +247,9 @@ bool agoge_call_repeat(AgogeCall *call, const void *const *inputs, void *const *
         AgogeSlot *slot = &call->slots[i];
         if (!targets[i] || slot->param->kind != AGOGE_KIND_BUFFER)
             continue;
-        const AgogeShape *shape = &agoge_plan_get_argument(call->result->plan, i)->shape;
         slot->target = targets[i];
-        slot->target_size = slot->param->type->size * agoge_shape_get_length(shape);
+        slot->target_size =
+            slot->param->type->size * agoge_shape_get_length(&call->loans[i].argument->shape);
     }
     clear_result(call->result);
     return forget_targets(call, run_plan(call, error));

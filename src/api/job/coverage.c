@@ -119,7 +119,7 @@ static bool is_known_to_differ(const AgogeReached *variant, const AgogeReached *
     if (is_written)
         return !agoge_bytes_hold(variant->possible, usual->certain) ||
                !agoge_bytes_hold(usual->possible, variant->certain);
-    /* A variant may do without a table. */
+    /* A variant may read none of it, as when it computes what the default looks up. */
     return variant->possible.end > 0 && !agoge_bytes_hold(variant->possible, usual->certain);
 }
 
@@ -236,13 +236,9 @@ bool agoge_constraints_hold(const GPtrArray *tests, const char *const *defines,
 void agoge_settings_set_local(AgogeSettings *settings, const char *step,
                               const AgogeSizesOption *sizes)
 {
-    g_autofree char *plain = sizes->shape.rank > 0 ? agoge_shape_to_text(&sizes->shape) : NULL;
-
-    if (step)
-        agoge_settings_set_named(settings, "step-local", step,
-                                 sizes->formula ? sizes->formula->text : plain, NULL);
-    else
-        agoge_settings_set_sizes(settings, "local", sizes);
+    agoge_settings_set_typed(
+        settings, step ? "step-local" : "local", step,
+        agoge_sizes_are_set(sizes) ? &(AgogeOptionValue){.sizes = *sizes} : NULL, NULL);
 }
 
 void agoge_settings_take_tuning(AgogeSettings *settings, const AgogeSettings *from)

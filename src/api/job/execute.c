@@ -1,6 +1,5 @@
 /* The stages on the device, and the values of a job that has started. */
 #include "api/job/private.h"
-#include "api/job/winner.h"
 #include "model/error.h"
 #include "value/value.h"
 
@@ -147,10 +146,9 @@ AgogeArray *agoge_job_read(AgogeJob *job, const char *name, GError **error)
 {
     if (!agoge_job_start(job, error))
         return NULL;
-    if (job->context.cluster.n_ranks > 1) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "on a cluster, only a fetch gathers values");
-        return NULL;
-    }
+    if (job->context.cluster.n_ranks > 1)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "on a cluster, only a fetch gathers values");
 
     AgogeSchedule *schedule = get_schedule(job);
     AgogeVariable *variable = agoge_schedule_find_variable(schedule, name);

@@ -3,18 +3,6 @@
 #include "api/job/winner-store.h"
 #include "project/project.h"
 
-#define PROGRESS_INTERVAL_US 100000
-
-static void forward_printed(const char *text, size_t length, void *job)
-{
-    agoge_job_emit(job, (AgogeEvent){.kind = AGOGE_EVENT_PRINTF, .text = text, .length = length});
-}
-
-static void forward_progress(const char *unit, uint64_t done, uint64_t total, void *job)
-{
-    agoge_job_report_progress(job, unit, done, total);
-}
-
 AgogeJob *agoge_job_new(AgogeSession *session, const AgogeSettings *settings)
 {
     AgogeJob *job = g_new0(AgogeJob, 1);
@@ -26,9 +14,6 @@ AgogeJob *agoge_job_new(AgogeSession *session, const AgogeSettings *settings)
     job->own_outputs = agoge_project_pick_own_outputs(settings);
     job->context = (AgogeRunContext){agoge_session_ref(session), agoge_result_new(),
                                      .timeout = agoge_settings_get_options(job->settings)->timeout};
-    job->forwarder =
-        (AgogeObserver){.print = forward_printed, .progress = forward_progress, .data = job};
-    agoge_job_add_observer(job, &job->forwarder);
     return job;
 }
 
@@ -148,8 +133,8 @@ void agoge_job_remove_observer(AgogeJob *job, const AgogeObserver *observer)
 
 void agoge_job_set_listener(AgogeJob *job, AgogeEventFunc listener, void *user_data)
 {
-    job->listener = listener;
-    job->user_data = user_data;
+    job->context.listener = listener;
+    job->context.user_data = user_data;
 }
 
 void agoge_job_set_cluster(AgogeJob *job, const AgogeCluster *cluster)
@@ -157,33 +142,18 @@ void agoge_job_set_cluster(AgogeJob *job, const AgogeCluster *cluster)
     job->context.cluster = *cluster;
 }
 
-void agoge_job_emit(const AgogeJob *job, AgogeEvent event)
-{
-    if (job->listener)
-        job->listener(&event, job->user_data);
-}
-
 bool agoge_job_announce(AgogeJob *job, bool outcome)
 {
     const AgogeDiagnostics *diagnostics = job->context.result->diagnostics;
 
     while (job->n_announced < agoge_diagnostics_get_count(diagnostics))
-        agoge_job_emit(job, (AgogeEvent){.kind = AGOGE_EVENT_DIAGNOSTIC,
-                                         .diagnostic = agoge_diagnostics_get(diagnostics,
-                                                                             job->n_announced++)});
+        agoge_run_emit(&job->context, (AgogeEvent){.kind = AGOGE_EVENT_DIAGNOSTIC,
+                                                   .diagnostic = agoge_diagnostics_get(
+                                                       diagnostics, job->n_announced++)});
     return outcome;
 }
 
 void agoge_job_report_progress(AgogeJob *job, const char *unit, uint64_t done, uint64_t total)
 {
-    gint64 now = g_get_monotonic_time();
-
-    if (!job->last_progress)
-        job->last_progress = now;
-    if (now - job->last_progress < PROGRESS_INTERVAL_US)
-        return;
-    job->last_progress = now;
-    agoge_job_emit(
-        job,
-        (AgogeEvent){.kind = AGOGE_EVENT_PROGRESS, .text = unit, .done = done, .total = total});
+    agoge_run_report_progress(&job->context, unit, done, total);
 }

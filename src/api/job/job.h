@@ -39,9 +39,6 @@ void agoge_job_remove_observer(AgogeJob *job, const AgogeObserver *observer);
 
 /* Tells the listener of the diagnostics that are new, and returns `outcome`. */
 bool agoge_job_announce(AgogeJob *job, bool outcome);
-void agoge_job_emit(const AgogeJob *job, AgogeEvent event);
-
-/* Call as often as you like; the listener hears of it about ten times a second. */
 void agoge_job_report_progress(AgogeJob *job, const char *unit, uint64_t done, uint64_t total);
 
 /* Fails if the project's file could not be read. */
@@ -58,8 +55,7 @@ AgogeSettings *agoge_job_specialize(AgogeJob *job, const AgogeDevice *const *dev
 /* Loads the sources, and fails for a .clbin, which has none. `purpose` is a word like "check". */
 bool agoge_job_need_source(AgogeJob *job, const char *purpose, GError **error);
 
-/* For an analyzed job: an executor whose names are bound, and which will plan and launch nothing.
- */
+/* For an analyzed job: an executor that only binds the names, and plans and launches nothing. */
 AgogeExecutor *agoge_job_bind(AgogeJob *job, GError **error);
 
 /* Builds and plans for a launch. */

@@ -207,12 +207,12 @@ static bool finish_build(AgogeJob *job, AgogeModule *module, GError **error)
         result->times.build_ms = 0;
     }
     module->is_built = agoge_build_finish(module->build, &wait, &failure);
-    result->times.build_ms += agoge_build_get_ms(module->build);
-    add_build_log(result, module, agoge_build_get_log(module->build));
+    result->times.build_ms += module->build->ms;
+    add_build_log(result, module, module->build->log);
     if (module->is_built)
         return true;
 
-    g_autofree char *log = g_strstrip(g_strdup(agoge_build_get_log(module->build)));
+    g_autofree char *log = g_strstrip(g_strdup(module->build->log));
     bool is_explained = agoge_diagnostics_get_first_error(result->diagnostics) != NULL;
     if (!is_explained && *log)
         agoge_diagnostics_add(result->diagnostics, AGOGE_SEVERITY_ERROR, NULL, "%s", log);

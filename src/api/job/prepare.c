@@ -1,6 +1,5 @@
 /* The stages before a launch: analyze, plan and build. */
 #include "api/job/private.h"
-#include "api/job/winner.h"
 #include "model/error.h"
 
 static AgogeExecutor *new_executor(AgogeJob *job, bool will_launch, GError **error)
@@ -36,13 +35,12 @@ static bool plan_and_build(AgogeJob *job, GError **error)
     if (!agoge_job_start_builds(job, error) || !agoge_job_read_signatures(job, error))
         return false;
 
-    bool fits = false;
     bool is_early = !agoge_settings_has_steps(job->settings) && job->devices->len == 1 &&
                     job->context.cluster.n_ranks <= 1;
-    if ((is_early && !plan(job, true, error)) || !agoge_job_finish_builds(job, error) ||
-        (is_early && !agoge_executor_check_fit(job->executor, &fits, error)))
+    if ((is_early && !plan(job, true, error)) || !agoge_job_finish_builds(job, error))
         return false;
 
+    bool fits = is_early && agoge_executor_fits_build(job->executor);
     job->is_prepared = (fits || plan(job, true, error)) &&
                        agoge_executor_settle_rivals(
                            job->executor, agoge_executor_get_schedule(job->executor), error);

@@ -4,17 +4,12 @@
 #include "api/job/job.h"
 
 struct AgogeJob {
-    AgogeRunContext context; /* with the session and the result */
+    AgogeRunContext context; /* with the session, the result and the listener */
     AgogeSettings *settings;
     AgogeSettings *first_settings; /* before a project's variants; callers may still borrow them */
     GError *failure;               /* of reading the project; the first stage reports it */
     const AgogeJob *model;         /* that it was made like, and whose binary it borrows; or NULL */
-
-    AgogeEventFunc listener;
-    void *user_data;
-    AgogeObserver forwarder; /* from the run to the listener */
-    size_t n_announced;      /* of the result's diagnostics */
-    gint64 last_progress;
+    size_t n_announced;            /* of the result's diagnostics, to the listener */
 
     AgogeSettings *own_outputs; /* the caller's, and not its project's */
     bool drops_project_outputs;
@@ -58,3 +53,15 @@ bool agoge_job_check_abilities(AgogeJob *job, const AgogeSource *source,
 /* An AgogeSpeedFunc. A device is measured once, and then found in the cache. */
 bool agoge_measure_speed(AgogeSession *session, const AgogeDevice *device, double *speed,
                          GError **error);
+
+/* A saved winner is used whole or not at all, since only the whole was checked. */
+
+typedef bool (*AgogeStage)(AgogeJob *job, GError **error);
+
+/* Does a stage of a job that has loaded its source: with the winner if there is one and the user
+ * has set nothing that it would, and again without it if it turns out not to fit. */
+bool agoge_job_do_tuned(AgogeJob *job, AgogeStage stage, GError **error);
+
+/* Fails if the job has a winner that is not shown to visit the same elements as the default does,
+ * for a planned `schedule` of the job's present settings. */
+bool agoge_job_check_winner(const AgogeJob *job, const AgogeSchedule *schedule, GError **error);

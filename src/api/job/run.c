@@ -18,16 +18,13 @@ static bool iterate(AgogeJob *job, AgogeSaver *saver, GError **error)
     return true;
 }
 
-/* For what only rank 0 checks. */
-static bool agree(AgogeJob *job, bool is_fine, GError **error)
-{
-    return agoge_executor_agree(job->executor, is_fine, error);
-}
-
+/* Only rank 0 checks the files and the results, so the others have to hear of it. */
 bool agoge_job_run_unsaved(AgogeJob *job, AgogeSaver *saver, GError **error)
 {
-    return agoge_job_prepare(job, error) && agree(job, agoge_saver_check(saver, error), error) &&
-           iterate(job, saver, error) && agree(job, agoge_job_compare(job, error), error);
+    return agoge_job_prepare(job, error) &&
+           agoge_run_agree(&job->context, agoge_saver_check(saver, error), error) &&
+           iterate(job, saver, error) &&
+           agoge_run_agree(&job->context, agoge_job_compare(job, error), error);
 }
 
 bool agoge_job_run_once(AgogeJob *job, GError **error)

@@ -75,7 +75,7 @@ static bool has_arrays(const AgogeSaver *saver)
     return saver->job->context.cluster.rank == 0;
 }
 
-/* A result of the file's full size still loses what never reached the kernel. */
+/* What the kernel never got of the file, as with --resize, is lost even from a result that fits. */
 static char *find_loss_in_reading(const AgogeJob *job, const char *path)
 {
     const AgogeSettings *settings = job->settings;
@@ -190,20 +190,12 @@ static bool check_final_sizes(const AgogeSaver *saver, GError **error)
     return true;
 }
 
-static bool is_saved_in_bands(const AgogeSaver *saver, const char *name)
-{
-    return agoge_executor_saves_in_bands(saver->job->executor, name);
-}
-
 static bool stage_bands(const AgogeSaver *saver, GPtrArray *staged, GError **error)
 {
     for (const char *const *name = names_of(saver); *name; name++) {
-        AgogeOutput *output = NULL;
-        if (is_saved_in_bands(saver, *name) &&
-            !agoge_executor_stage_bands(saver->job->executor, *name, &output, error))
+        if (agoge_executor_saves_in_bands(saver->job->executor, *name) &&
+            !agoge_executor_stage_bands(saver->job->executor, *name, staged, error))
             return blame(*name, error);
-        if (output)
-            g_ptr_array_add(staged, output);
     }
     return true;
 }
@@ -211,7 +203,8 @@ static bool stage_bands(const AgogeSaver *saver, GPtrArray *staged, GError **err
 static bool stage_arrays(const AgogeSaver *saver, GPtrArray *staged, GError **error)
 {
     for (const char *const *name = names_of(saver); has_arrays(saver) && *name; name++) {
-        if (agoge_path_is_numbered(path_of(saver, *name)) || is_saved_in_bands(saver, *name))
+        if (agoge_path_is_numbered(path_of(saver, *name)) ||
+            agoge_executor_saves_in_bands(saver->job->executor, *name))
             continue;
         AgogeOutput *output = agoge_output_stage(
             agoge_result_get_array(saver->job->context.result, *name), path_of(saver, *name),

@@ -76,7 +76,7 @@ static char **get_list(GKeyFile *file, const char *group, const char *key)
     return list ? list : g_new0(char *, 1);
 }
 
-/* Text that is being edited may yet be put back. */
+/* Not for an editor's unsaved text, since the edit may yet be undone. */
 static void drop_stale(AgogeJob *job, GKeyFile *file, const char *path, const char *group)
 {
     if (agoge_settings_get_source_text(job->settings))

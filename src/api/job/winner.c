@@ -1,5 +1,4 @@
-#include "api/job/winner.h"
-
+/* A saved winner in later jobs: whether it applies, and whether it is proved to fit. */
 #include <string.h>
 
 #include "api/job/coverage.h"
@@ -136,7 +135,7 @@ static bool sets_local(const AgogeWinner *winner, const AgogeTask *task)
            agoge_sizes_are_set(get_step_local(winner->variant, task->step->name));
 }
 
-/* Not by a local size alone, in a kernel that cannot tell one from another. */
+/* Constants and a grid may. A local size may only if the kernel has barriers or asks for groups. */
 static bool may_change_work(const AgogeWinner *winner, const AgogeTask *task)
 {
     g_autofree AgogeFootprint *footprint = agoge_footprint_new(task->plan, &(AgogeBand){0}, false);
@@ -223,7 +222,7 @@ bool agoge_job_check_winner(const AgogeJob *job, const AgogeSchedule *schedule, 
     return check_counts(job->winner, schedule, error);
 }
 
-/* What is said of a winner that is then dropped must not be heard. */
+/* The stage's diagnostics are held back, and are dropped with a winner that does not fit. */
 static bool try_winner(AgogeJob *job, AgogeStage stage, GError **error)
 {
     AgogeDiagnostics *earlier = job->context.result->diagnostics;
@@ -256,13 +255,13 @@ bool agoge_job_do_tuned(AgogeJob *job, AgogeStage stage, GError **error)
                                   agoge_word_setter("untuned"));
         return true;
     }
-    if (failure && failure->code == AGOGE_ERROR_CANCELLED)
+    if (failure->code == AGOGE_ERROR_CANCELLED)
         return agoge_fail(error, AGOGE_ERROR_CANCELLED, "%s", failure->message);
 
     drop_winner(job);
     json_object_remove_member(job->context.result->details, "tuned");
     agoge_diagnostics_add(job->context.result->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
-                          "the tuned %s is left out, as it does not fit this run%s%s", label,
-                          failure ? ": " : "", failure ? failure->message : "");
+                          "the tuned %s is left out, as it does not fit this run: %s", label,
+                          failure->message);
     return stage(job, error);
 }

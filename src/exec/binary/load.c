@@ -40,10 +40,9 @@ AgogeBinary *agoge_binary_load(const AgogeSettings *settings, GError **error)
         check_options(settings, error) ? agoge_input_open(path, error) : NULL;
     if (!input)
         return NULL;
-    if (input->size > LARGEST_FILE) {
-        agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is too large to be a binary of Agoge's", path);
-        return NULL;
-    }
+    if (input->size > LARGEST_FILE)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "'%s' is too large to be a binary of Agoge's", path);
 
     void *data = g_malloc(input->size);
     g_autoptr(GBytes) bytes = g_bytes_new_take(data, input->size);

@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "cache/cache.h"
-#include "device/status.h"
 #include "exec/runner/device-record.h"
 #include "exec/runner/runner-private.h"
 #include "model/error.h"
@@ -14,22 +13,6 @@
  * build of a source only leaves an empty entry, and a later one that finds it fills it in. */
 #define CACHE_KIND "binaries"
 #define CACHE_VARIANT "(ayay)"
-
-struct AgogeBuild {
-    AgogeRunner *runner;
-    uint64_t handle;
-    char *key;
-    char *text; /* NULL for a saved binary */
-    char *options;
-    bool is_from_cache;
-    bool is_worth_saving;
-
-    GVariant *kernels; /* NULL until the driver has answered */
-    GHashTable *used;  /* the numbers of those that have had a launch */
-    int status;
-    char *log;
-    double ms;
-};
 
 static void build_clear(gpointer data)
 {
@@ -138,7 +121,8 @@ static AgogeBuild *build_new(AgogeRunner *runner, const char *key, const char *t
                           .key = g_strdup(key),
                           .text = g_strdup(text),
                           .options = g_strdup(options),
-                          .used = g_hash_table_new(NULL, NULL)};
+                          .used = g_hash_table_new(NULL, NULL),
+                          .log = g_strdup("")};
     return build;
 }
 
@@ -173,6 +157,7 @@ static GBytes *load_from_cache(AgogeBuild *build)
     }
 
     g_autoptr(GVariant) binary = NULL;
+    g_free(build->log);
     g_variant_get(entry, "(^ay@ay)", &build->log, &binary);
     build->is_from_cache = g_variant_n_children(binary) > 0;
     build->is_worth_saving = !build->is_from_cache;
@@ -231,27 +216,13 @@ bool agoge_build_finish(AgogeBuild *build, const AgogeWait *wait, GError **error
     return agoge_cl_check(build->status, "build the program", error);
 }
 
-const char *agoge_build_get_log(const AgogeBuild *build)
-{
-    return build->log ? build->log : "";
-}
-
-double agoge_build_get_ms(const AgogeBuild *build)
-{
-    return build->ms;
-}
-
 bool agoge_build_is_live(const AgogeBuild *build)
 {
     return agoge_runner_holds(build->runner, build->handle);
 }
 
-AgogeRunner *agoge_build_get_runner(const AgogeBuild *build)
-{
-    return build->runner;
-}
-
-static bool find_kernel(const AgogeBuild *build, const char *name, uint32_t *kernel, GError **error)
+bool agoge_build_find_kernel(const AgogeBuild *build, const char *name, uint32_t *kernel,
+                             GError **error)
 {
     for (*kernel = 0; *kernel < g_variant_n_children(build->kernels); ++*kernel) {
         const char *candidate;
@@ -268,21 +239,11 @@ static bool find_kernel(const AgogeBuild *build, const char *name, uint32_t *ker
                       name);
 }
 
-bool agoge_build_use_kernel(AgogeBuild *build, const char *name, uint64_t *program,
-                            uint32_t *kernel, GError **error)
-{
-    if (!find_kernel(build, name, kernel, error))
-        return false;
-    *program = build->handle;
-    g_hash_table_add(build->used, GUINT_TO_POINTER(*kernel));
-    return true;
-}
-
 bool agoge_build_get_limits(const AgogeBuild *build, const char *kernel, AgogeKernelLimits *limits,
                             GError **error)
 {
     uint32_t index;
-    if (!find_kernel(build, kernel, &index, error))
+    if (!agoge_build_find_kernel(build, kernel, &index, error))
         return false;
 
     guint64 numbers[3];

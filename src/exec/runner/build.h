@@ -5,7 +5,21 @@
 #include "exec/runner/runner.h"
 #include "source/source.h"
 
-typedef struct AgogeBuild AgogeBuild;
+typedef struct {
+    AgogeRunner *runner;
+    uint64_t handle;
+    char *key;
+    char *text; /* NULL for a saved binary */
+    char *options;
+    bool is_from_cache;
+    bool is_worth_saving;
+
+    GVariant *kernels; /* NULL until the driver has answered */
+    GHashTable *used;  /* the numbers of those that have had a launch */
+    int status;
+    char *log; /* never NULL */
+    double ms; /* the driver's time; 0 if the runner already had the program */
+} AgogeBuild;
 
 /* A worker builds while the caller goes on. */
 AgogeBuild *agoge_build_start(AgogeRunner *runner, const AgogeSource *source, const AgogeWait *wait,
@@ -21,14 +35,7 @@ bool agoge_build_finish(AgogeBuild *build, const AgogeWait *wait, GError **error
 AgogeBuild *agoge_build_ref(AgogeBuild *build);
 void agoge_build_unref(AgogeBuild *build);
 
-AgogeRunner *agoge_build_get_runner(const AgogeBuild *build);
-
 /* The rest is for finished builds. */
-
-const char *agoge_build_get_log(const AgogeBuild *build);
-
-/* The driver's time; 0 if the runner already had the program. */
-double agoge_build_get_ms(const AgogeBuild *build);
 
 /* False once the worker that held it has ended. */
 bool agoge_build_is_live(const AgogeBuild *build);

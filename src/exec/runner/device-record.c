@@ -2,36 +2,29 @@
 
 #include <agoge/array.h>
 
-#include <string.h>
-
 typedef struct {
     AgogeDevice about;
     GVariant *properties; /* the texts of `about` point into it */
-    GHashTable *values;   /* key -> GVariant */
+    GVariantDict *values; /* by key */
 } Record;
 
-static GVariant *lookup(const Record *record, const char *key, const char *type)
+static GVariantDict *values_of(const AgogeDevice *device)
 {
-    GVariant *value = g_hash_table_lookup(record->values, key);
-    return value && g_variant_is_of_type(value, G_VARIANT_TYPE(type)) ? value : NULL;
+    return ((const Record *)device)->values;
 }
 
-static uint64_t get_number(const Record *record, const char *key)
+/* `otherwise` is for a driver that does not say. */
+static bool get_flag(const AgogeDevice *device, const char *key, bool otherwise)
 {
-    GVariant *value = lookup(record, key, "t");
-    return value ? g_variant_get_uint64(value) : 0;
+    gboolean flag;
+    return g_variant_dict_lookup(values_of(device), key, "b", &flag) ? flag : otherwise;
 }
 
-static bool get_flag(const Record *record, const char *key)
+static const char **get_words(const AgogeDevice *device, const char *key)
 {
-    GVariant *value = lookup(record, key, "b");
-    return value && g_variant_get_boolean(value);
-}
-
-static const char **get_words(const Record *record, const char *key)
-{
-    GVariant *value = lookup(record, key, "as");
-    return value ? g_variant_get_strv(value, NULL) : g_new0(const char *, 1);
+    const char **words;
+    return g_variant_dict_lookup(values_of(device), key, "^a&s", &words) ? words
+                                                                         : g_new0(const char *, 1);
 }
 
 const char *agoge_device_get_text(const AgogeDevice *device, const char *key)
@@ -45,7 +38,8 @@ const char *agoge_device_get_text(const AgogeDevice *device, const char *key)
 
 uint64_t agoge_device_get_number(const AgogeDevice *device, const char *key)
 {
-    return get_number((const Record *)device, key);
+    guint64 number;
+    return g_variant_dict_lookup(values_of(device), key, "t", &number) ? number : 0;
 }
 
 static void read_properties(Record *record)
@@ -55,10 +49,10 @@ static void read_properties(Record *record)
 
     for (size_t i = 0; i < count; i++) {
         AgogeProperty *property = &properties[i];
-        GVariant *value;
+        g_autoptr(GVariant) value = NULL;
         g_variant_get_child(record->properties, i, "(&s&s&s&sv)", &property->group, &property->key,
                             &property->label, &property->text, &value);
-        g_hash_table_insert(record->values, (char *)property->key, value);
+        g_variant_dict_insert_value(record->values, property->key, value);
     }
     record->about.n_properties = count;
     record->about.properties = properties;
@@ -77,56 +71,52 @@ static unsigned newest_version(const char *text)
     return newest;
 }
 
-static void read_language(Record *record)
+static void read_language(AgogeDevice *device)
 {
-    AgogeDevice *device = &record->about;
     unsigned usual = newest_version(agoge_device_get_text(device, "c_version"));
     unsigned listed = newest_version(agoge_device_get_text(device, "c_versions"));
 
     device->c_version = MAX(MAX(usual, listed), 100);
-    device->extensions = get_words(record, "extensions");
-    device->c_features = get_words(record, "c_features");
+    device->extensions = get_words(device, "extensions");
+    device->c_features = get_words(device, "c_features");
     device->has_double = agoge_device_has_extension(device, "cl_khr_fp64") ||
                          agoge_device_has_extension(device, "cl_amd_fp64");
 }
 
-static void read_limits(Record *record)
+static void read_limits(AgogeDevice *device)
 {
-    AgogeDevice *device = &record->about;
     AgogeShape sizes = {0};
 
-    device->compute_units = get_number(record, "compute_units");
-    device->clock_mhz = get_number(record, "clock_mhz");
-    device->max_group_size = get_number(record, "max_work_group_size");
+    device->compute_units = agoge_device_get_number(device, "compute_units");
+    device->clock_mhz = agoge_device_get_number(device, "clock_mhz");
+    device->max_group_size = agoge_device_get_number(device, "max_work_group_size");
     agoge_shape_parse(agoge_device_get_text(device, "max_work_item_sizes"), &sizes, NULL);
     for (unsigned axis = 0; axis < 3; axis++)
         device->max_item_sizes[axis] =
             axis < sizes.rank ? sizes.size[axis] : device->max_group_size;
-    device->global_memory = get_number(record, "global_memory");
-    device->max_buffer_size = get_number(record, "max_buffer_size");
-    device->local_memory = get_number(record, "local_memory");
-    device->max_constant_size = get_number(record, "max_constant_size");
-    device->max_parameter_size = get_number(record, "max_parameter_size");
-    device->shares_host_memory = get_flag(record, "shares_host_memory");
-    device->address_bits = get_number(record, "address_bits");
+    device->global_memory = agoge_device_get_number(device, "global_memory");
+    device->max_buffer_size = agoge_device_get_number(device, "max_buffer_size");
+    device->local_memory = agoge_device_get_number(device, "local_memory");
+    device->max_constant_size = agoge_device_get_number(device, "max_constant_size");
+    device->max_parameter_size = agoge_device_get_number(device, "max_parameter_size");
+    device->shares_host_memory = get_flag(device, "shares_host_memory", false);
+    device->address_bits = agoge_device_get_number(device, "address_bits");
     /* Every OpenCL 2 device has them, and only later ones can be asked. */
     device->has_non_uniform_groups =
-        get_flag(record, "non_uniform_groups") ||
+        get_flag(device, "non_uniform_groups", false) ||
         g_str_has_prefix(agoge_device_get_text(device, "version"), "OpenCL 2.");
 }
 
-static void read_images(Record *record)
+static void read_images(AgogeDevice *device)
 {
-    AgogeDevice *device = &record->about;
+    device->has_images = get_flag(device, "images", false);
+    device->max_image_2d[0] = agoge_device_get_number(device, "max_image2d_width");
+    device->max_image_2d[1] = agoge_device_get_number(device, "max_image2d_height");
+    device->max_image_3d[0] = agoge_device_get_number(device, "max_image3d_width");
+    device->max_image_3d[1] = agoge_device_get_number(device, "max_image3d_height");
+    device->max_image_3d[2] = agoge_device_get_number(device, "max_image3d_depth");
 
-    device->has_images = get_flag(record, "images");
-    device->max_image_2d[0] = get_number(record, "max_image2d_width");
-    device->max_image_2d[1] = get_number(record, "max_image2d_height");
-    device->max_image_3d[0] = get_number(record, "max_image3d_width");
-    device->max_image_3d[1] = get_number(record, "max_image3d_height");
-    device->max_image_3d[2] = get_number(record, "max_image3d_depth");
-
-    g_autofree const char **names = get_words(record, "image_formats");
+    g_autofree const char **names = get_words(device, "image_formats");
     AgogeImageFormat *formats = g_new(AgogeImageFormat, g_strv_length((char **)names) + 1);
     for (const char **name = names; *name; name++) {
         bool is_plain_order = **name == 'r' && (*name)[1] != 'a';
@@ -146,8 +136,7 @@ AgogeDevice *agoge_device_new(unsigned platform_index, unsigned index, GVariant 
     /* Flattened now, so that the texts inside never move. */
     g_variant_get_data(properties);
     record->properties = g_variant_ref(properties);
-    record->values =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_variant_unref);
+    record->values = g_variant_dict_new(NULL);
     read_properties(record);
 
     device->platform_index = platform_index;
@@ -159,9 +148,9 @@ AgogeDevice *agoge_device_new(unsigned platform_index, unsigned index, GVariant 
            !g_str_equal(agoge_device_get_text(device, "type"),
                         agoge_device_type_get_name(device->type)))
         device->type++;
-    read_language(record);
-    read_limits(record);
-    read_images(record);
+    read_language(device);
+    read_limits(device);
+    read_images(device);
     return device;
 }
 
@@ -173,42 +162,35 @@ void agoge_device_free(AgogeDevice *device)
     g_free((gpointer)device->c_features);
     g_free((gpointer)device->image_formats);
     g_free((gpointer)device->properties);
-    g_hash_table_unref(record->values);
+    g_variant_dict_unref(record->values);
     g_variant_unref(record->properties);
     g_free(record);
 }
 
-static bool denies(const AgogeDevice *device, const char *key)
-{
-    GVariant *value = lookup((const Record *)device, key, "b");
-    return value && !g_variant_get_boolean(value);
-}
-
 const char *agoge_device_get_obstacle(const AgogeDevice *device)
 {
-    if (denies(device, "available"))
+    if (!get_flag(device, "available", true))
         return "its driver says that it is not available";
-    if (denies(device, "little_endian"))
+    if (!get_flag(device, "little_endian", true))
         return "it is big-endian, and Agoge's arrays are not";
     return NULL;
 }
 
 bool agoge_device_has_compiler(const AgogeDevice *device)
 {
-    return !denies(device, "compiler");
+    return get_flag(device, "compiler", true);
 }
 
 JsonObject *agoge_device_to_json(const AgogeDevice *device)
 {
-    const Record *record = (const Record *)device;
     JsonObject *object = json_object_new();
     g_autofree char *id = g_strdup_printf("%u:%u", device->platform_index, device->index);
 
     json_object_set_string_member(object, "id", id);
     for (size_t i = 0; i < device->n_properties; i++) {
         const char *key = device->properties[i].key;
-        json_object_set_member(object, key,
-                               json_gvariant_serialize(g_hash_table_lookup(record->values, key)));
+        g_autoptr(GVariant) value = g_variant_dict_lookup_value(values_of(device), key, NULL);
+        json_object_set_member(object, key, json_gvariant_serialize(value));
     }
     return object;
 }

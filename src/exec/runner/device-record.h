@@ -1,3 +1,4 @@
+/* An AgogeDevice, made from the properties that its driver has listed. */
 #pragma once
 
 #include <agoge/device.h>

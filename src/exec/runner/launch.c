@@ -9,23 +9,6 @@
 #include "model/text.h"
 #include "model/wording.h"
 
-struct AgogeLaunch {
-    AgogeBuild *build;
-    AgogePlan *plan;
-    GByteArray *bytes; /* the command and its arguments */
-    size_t *starts;    /* of each argument in those */
-};
-
-static AgogeLaunchCommand *command_of(const AgogeLaunch *launch)
-{
-    return (AgogeLaunchCommand *)launch->bytes->data;
-}
-
-static AgogeLaunchArgument *argument_at(const AgogeLaunch *launch, size_t index)
-{
-    return (AgogeLaunchArgument *)(launch->bytes->data + launch->starts[index]);
-}
-
 static void *append_zeros(GByteArray *bytes, size_t size)
 {
     g_byte_array_set_size(bytes, bytes->len + size);
@@ -45,7 +28,7 @@ static bool append_argument(AgogeLaunch *launch, size_t index, GError **error)
         argument.size = param->type->size * MAX(agoge_shape_get_length(&planned->shape), 1);
     launch->starts[index] = launch->bytes->len;
     append_zeros(launch->bytes, agoge_launch_argument_get_span(&argument));
-    *argument_at(launch, index) = argument;
+    *agoge_launch_get_argument(launch, index) = argument;
     if (param->kind != AGOGE_KIND_SCALAR)
         return true;
 
@@ -72,7 +55,8 @@ bool agoge_plan_fits(const AgogePlan *plan, const AgogeKernelLimits *limits,
     return group_size <= limits->max_group_size && local_memory <= device->local_memory;
 }
 
-AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, GError **error)
+AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, const AgogeGrid *grid,
+                              bool is_in_bounds, GError **error)
 {
     const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
     g_autoptr(AgogeLaunch) launch = g_new(AgogeLaunch, 1);
@@ -85,13 +69,17 @@ AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, GError **error
             return NULL;
     }
 
-    AgogeLaunchCommand *command = command_of(launch);
-    command->head = (AgogeCommand){.op = AGOGE_OP_LAUNCH, .size = launch->bytes->len};
+    AgogeLaunchCommand *command = agoge_launch_get_command(launch);
+    command->head = (AgogeCommand){AGOGE_OP_LAUNCH, launch->bytes->len, build->handle};
     command->n_arguments = kernel->n_params;
-    agoge_launch_set_grid(launch, agoge_plan_get_grid(plan));
-    if (!agoge_build_use_kernel(build, kernel->name, &command->head.handle, &command->kernel,
-                                error))
+    command->is_in_bounds = is_in_bounds;
+    command->rank = grid->rank;
+    memcpy(command->global, grid->global, sizeof command->global);
+    memcpy(command->local, grid->local, sizeof command->local);
+    memcpy(command->offset, grid->offset, sizeof command->offset);
+    if (!agoge_build_find_kernel(build, kernel->name, &command->kernel, error))
         return NULL;
+    g_hash_table_add(build->used, GUINT_TO_POINTER(command->kernel));
     return g_steal_pointer(&launch);
 }
 
@@ -108,44 +96,13 @@ void agoge_launch_free(AgogeLaunch *launch)
 
 void agoge_launch_bind(AgogeLaunch *launch, size_t index, const AgogeMemory *memory)
 {
-    argument_at(launch, index)->memory = agoge_memory_get_handle(memory);
+    agoge_launch_get_argument(launch, index)->memory = memory->handle;
 }
 
 void agoge_launch_set_scalar(AgogeLaunch *launch, size_t index, const void *value)
 {
-    AgogeLaunchArgument *argument = argument_at(launch, index);
+    AgogeLaunchArgument *argument = agoge_launch_get_argument(launch, index);
     memcpy(argument + 1, value, argument->size);
-}
-
-void agoge_launch_set_grid(AgogeLaunch *launch, const AgogeGrid *grid)
-{
-    AgogeLaunchCommand *command = command_of(launch);
-
-    command->rank = grid->rank;
-    memcpy(command->global, grid->global, sizeof command->global);
-    memcpy(command->local, grid->local, sizeof command->local);
-    memcpy(command->offset, grid->offset, sizeof command->offset);
-}
-
-void agoge_launch_set_in_bounds(AgogeLaunch *launch, bool is_in_bounds)
-{
-    command_of(launch)->is_in_bounds = is_in_bounds;
-}
-
-AgogeRunner *agoge_launch_get_runner(const AgogeLaunch *launch)
-{
-    return agoge_build_get_runner(launch->build);
-}
-
-AgogePlan *agoge_launch_get_plan(const AgogeLaunch *launch)
-{
-    return launch->plan;
-}
-
-const AgogeMemory *agoge_launch_get_memory(const AgogeLaunch *launch, size_t index)
-{
-    return g_hash_table_lookup(agoge_build_get_runner(launch->build)->memories,
-                               GSIZE_TO_POINTER(argument_at(launch, index)->memory));
 }
 
 /* An integer of any size, on a little-endian machine. */
@@ -158,35 +115,25 @@ static void add_to_integer(void *value, size_t size, uint64_t amount)
     memcpy(value, &sum, MIN(size, sizeof sum));
 }
 
-void agoge_launch_queue(AgogeLaunch *launch, uint64_t iteration, bool is_timed)
+void agoge_launch_queue(AgogeLaunch *launch, uint64_t iteration, bool is_posted)
 {
     const AgogeKernel *kernel = agoge_plan_get_kernel(launch->plan);
-    AgogeRunner *runner = agoge_build_get_runner(launch->build);
-    AgogeLaunchCommand *command = command_of(launch);
+    AgogeRunner *runner = launch->build->runner;
+    AgogeLaunchCommand *command = agoge_launch_get_command(launch);
 
     size_t start = runner->commands->len;
     if (agoge_is_debugging())
         g_debug("command: launch %s, %zux%zux%zu work-items, round %" PRIu64, kernel->name,
                 command->global[0], command->global[1], command->global[2], iteration);
-    command->is_timed = is_timed;
+    command->is_timed = !is_posted;
+    command->tag = is_posted ? (uintptr_t)kernel : 0;
     agoge_runner_queue(runner, &command->head);
     for (size_t i = 0; i < kernel->n_params; i++) {
         if (kernel->params[i]->is_iteration)
             add_to_integer(runner->commands->data + start + launch->starts[i] +
                                sizeof(AgogeLaunchArgument),
-                           argument_at(launch, i)->size, iteration);
+                           agoge_launch_get_argument(launch, i)->size, iteration);
     }
-}
-
-void agoge_launch_queue_posted(AgogeLaunch *launch, uint64_t iteration)
-{
-    AgogeLaunchCommand *command = command_of(launch);
-
-    if (iteration == 0)
-        agoge_runner_note_posted(agoge_launch_get_runner(launch), launch, command->is_in_bounds);
-    command->tag = (uintptr_t)agoge_plan_get_kernel(launch->plan);
-    agoge_launch_queue(launch, iteration, false);
-    command->tag = 0;
 }
 
 void agoge_explain_launch_failure(const AgogeKernel *kernel, double timeout_seconds, GError **error)

@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <string.h>
 
 #include "exec/runner/runner-private.h"
 #include "model/array.h"
@@ -9,22 +8,7 @@
 
 #define UPLOAD_PIECE ((size_t)128 << 20)
 
-struct AgogeMemory {
-    AgogeRunner *runner;
-    uint64_t handle;
-    char *name;
-    size_t element_size;
-    AgogeMemoryFlags flags;
-    bool is_size_guessed;
-    bool is_image;
-    bool is_reused;
-    bool is_spoiled;
-    unsigned n_holders; /* besides its owner */
-    AgogeArray *array;
-    AgogeArray *staging; /* what a worker maps, when it cannot map `array`; or NULL */
-};
-
-static void queue_create(AgogeMemory *memory, AgogeMemoryFlags flags, const AgogeImageLayout *image)
+static void queue_create(AgogeMemory *memory, const AgogeImageLayout *image)
 {
     AgogeRunner *runner = memory->runner;
     AgogeArray *mapped = memory->staging ? memory->staging : memory->array;
@@ -34,8 +18,8 @@ static void queue_create(AgogeMemory *memory, AgogeMemoryFlags flags, const Agog
         .head = {AGOGE_OP_CREATE, sizeof command, memory->handle},
         .size = agoge_array_get_size(mapped),
         .alignment = agoge_array_get_type(mapped)->alignment,
-        .flags = flags,
-        .is_image = image != NULL,
+        .flags = memory->flags,
+        .is_image = memory->is_image,
         .address = agoge_array_get_data(mapped),
         .file_size = sharing.file_size,
         .offset = sharing.offset,
@@ -47,7 +31,7 @@ static void queue_create(AgogeMemory *memory, AgogeMemoryFlags flags, const Agog
     if (image)
         command.image = *image;
     if (agoge_is_debugging()) {
-        g_autofree char *text = agoge_memory_flags_to_text(flags);
+        g_autofree char *text = agoge_memory_flags_to_text(memory->flags);
         g_debug("command: create '%s', %zu bytes, %s", memory->name, (size_t)command.size, text);
     }
     agoge_runner_queue(runner, &command.head);
@@ -81,7 +65,7 @@ AgogeMemory *agoge_memory_new(AgogeRunner *runner, const char *name, AgogeArray 
         .staging = staging,
     };
     g_hash_table_insert(runner->memories, GSIZE_TO_POINTER(memory->handle), memory);
-    queue_create(memory, flags, image);
+    queue_create(memory, image);
     return memory;
 }
 
@@ -100,12 +84,6 @@ AgogeMemory *agoge_memory_new_for_argument(AgogeRunner *runner, const AgogeArgum
     return memory;
 }
 
-AgogeMemory *agoge_memory_hold(AgogeMemory *memory)
-{
-    memory->n_holders++;
-    return memory;
-}
-
 void agoge_memory_free(AgogeMemory *memory)
 {
     if (!memory || memory->n_holders-- > 0)
@@ -119,22 +97,12 @@ void agoge_memory_free(AgogeMemory *memory)
     g_free(memory);
 }
 
-AgogeArray *agoge_memory_get_array(const AgogeMemory *memory)
-{
-    return memory->array;
-}
-
 void agoge_memory_set_name(AgogeMemory *memory, const char *name)
 {
     if (g_str_equal(memory->name, name))
         return;
     g_free(memory->name);
     memory->name = g_strdup(name);
-}
-
-void agoge_memory_set_reused(AgogeMemory *memory)
-{
-    memory->is_reused = true;
 }
 
 bool agoge_memory_rehouse(AgogeMemory *memory, AgogeArray *array)
@@ -156,29 +124,9 @@ bool agoge_memory_rehouse(AgogeMemory *memory, AgogeArray *array)
     return true;
 }
 
-struct _cl_mem *agoge_memory_lend(AgogeMemory *memory, GError **error)
-{
-    return agoge_context_lend_memory(memory->runner->context, memory->handle, error);
-}
-
-uint64_t agoge_memory_get_handle(const AgogeMemory *memory)
-{
-    return memory->handle;
-}
-
 bool agoge_memory_is_live(const AgogeMemory *memory)
 {
     return agoge_runner_holds(memory->runner, memory->handle);
-}
-
-bool agoge_memory_is_spoiled(const AgogeMemory *memory)
-{
-    return memory->is_spoiled;
-}
-
-void agoge_memory_spoil(AgogeMemory *memory)
-{
-    memory->is_spoiled = true;
 }
 
 static AgogeRangeCommand range_of(const AgogeMemory *memory, AgogeCommandOp op, size_t offset,
@@ -251,13 +199,11 @@ void agoge_memory_clear(AgogeMemory *memory, size_t offset, size_t size)
     agoge_runner_queue(memory->runner, &range.head);
 }
 
-void agoge_memory_copy(AgogeMemory *to, size_t offset, const AgogeMemory *from, size_t from_offset,
-                       size_t size)
+void agoge_memory_copy(AgogeMemory *to, const AgogeMemory *from)
 {
-    AgogeRangeCommand range = range_of(to, AGOGE_OP_COPY, offset, size);
+    AgogeRangeCommand range = range_of(to, AGOGE_OP_COPY, 0, AGOGE_TO_END);
 
     range.source = from->handle;
-    range.source_offset = from_offset;
     agoge_runner_queue(to->runner, &range.head);
 }
 

@@ -4,7 +4,25 @@
 
 #include "exec/runner/runner.h"
 
-typedef struct AgogeMemory AgogeMemory;
+typedef struct {
+    AgogeRunner *runner;
+    uint64_t handle;
+    AgogeArray *array;
+    AgogeArray *staging; /* what a worker maps, when it cannot map `array`; or NULL */
+    AgogeMemoryFlags flags;
+    bool is_image;
+    unsigned n_holders; /* besides its owner; each has to call agoge_memory_free() too */
+    bool is_reused; /* it will be moved again and again, so pinning a worker's view of it pays */
+
+    /* A posted launch that failed, or one after it, was to write it. An upload or a clear of the
+     * whole makes it good again. */
+    bool is_spoiled;
+
+    /* For the message about an overrun. */
+    char *name;
+    size_t element_size;
+    bool is_size_guessed;
+} AgogeMemory;
 
 /* Takes a reference to `array`. `name` is for messages, and `image` is NULL for a buffer. The
  * contents are undefined until an upload or a clear. */
@@ -17,28 +35,14 @@ AgogeMemory *agoge_memory_new_for_argument(AgogeRunner *runner, const AgogeArgum
                                            AgogeArray *array, GError **error);
 
 void agoge_memory_free(AgogeMemory *memory);
-
-AgogeArray *agoge_memory_get_array(const AgogeMemory *memory);
-
 void agoge_memory_set_name(AgogeMemory *memory, const char *name);
-
-/* Says that it will be moved again and again, so that pinning a worker's view of it pays. */
-void agoge_memory_set_reused(AgogeMemory *memory);
 
 /* Makes a buffer the device's copy of other memory of the same size, and so keeps the device's
  * copy. False if the buffer is tied to its host memory, as on a CPU device. */
 bool agoge_memory_rehouse(AgogeMemory *memory, AgogeArray *array);
 
-/* For memory in this process that has been flushed to the device. */
-struct _cl_mem *agoge_memory_lend(AgogeMemory *memory, GError **error);
-
 /* False once the worker that held it has ended. */
 bool agoge_memory_is_live(const AgogeMemory *memory);
-
-/* Whether a posted launch that failed, or one after it, was to write it. An upload or a clear of
- * the whole makes it good again. */
-bool agoge_memory_is_spoiled(const AgogeMemory *memory);
-void agoge_memory_spoil(AgogeMemory *memory);
 
 /* memmove(), in several threads if that is faster. For the way to and from shared memory. */
 void agoge_copy_bytes(void *to, const void *from, size_t size);
@@ -55,8 +59,7 @@ void agoge_memory_upload_from(AgogeMemory *memory, const void *from);
 void agoge_memory_download(AgogeMemory *memory, size_t offset, size_t size);
 void agoge_memory_clear(AgogeMemory *memory, size_t offset, size_t size);
 
-/* Within one device. */
-void agoge_memory_copy(AgogeMemory *to, size_t offset, const AgogeMemory *from, size_t from_offset,
-                       size_t size);
+/* The whole, within one device. */
+void agoge_memory_copy(AgogeMemory *to, const AgogeMemory *from);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeMemory, agoge_memory_free)

@@ -50,23 +50,26 @@ static void add_use(AgogeRunner *runner, const Use *use)
         return;
     agoge_plan_ref(use->plan);
     if (use->memory)
-        agoge_memory_hold(use->memory);
+        use->memory->n_holders++;
     g_hash_table_add(runner->posted, g_memdup2(use, sizeof *use));
 }
 
-void agoge_runner_note_posted(AgogeRunner *runner, const AgogeLaunch *launch, bool is_in_bounds)
+/* Remembers what a launch uses, until it is awaited. */
+static void note_uses(AgogeRunner *runner, const AgogeLaunch *launch)
 {
-    AgogePlan *plan = agoge_launch_get_plan(launch);
+    AgogePlan *plan = launch->plan;
     const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
 
     if (runner->context && g_hash_table_size(runner->posted) == 0)
         agoge_host_enter_background();
     add_use(runner, &(Use){kernel, .plan = plan});
     for (size_t i = 0; i < kernel->n_params; i++) {
-        AgogeMemory *memory = (AgogeMemory *)agoge_launch_get_memory(launch, i);
+        const AgogeLaunchArgument *argument = agoge_launch_get_argument(launch, i);
+        AgogeMemory *memory =
+            g_hash_table_lookup(runner->memories, GSIZE_TO_POINTER(argument->memory));
         if (memory)
-            add_use(runner, &(Use){kernel, kernel->params[i], memory, plan,
-                                   agoge_plan_get_argument(plan, i)->is_result, is_in_bounds});
+            add_use(runner, &(Use){kernel, kernel->params[i], memory, plan, argument->is_written,
+                                   agoge_launch_get_command(launch)->is_in_bounds});
     }
 }
 
@@ -82,7 +85,7 @@ static int rate_suspect(const Use *use, const AgogeFaultNotes *notes)
 {
     if (notes->tag && notes->tag != (uintptr_t)use->kernel)
         return 0;
-    if (!use->memory || agoge_memory_get_handle(use->memory) != notes->overrun.memory)
+    if (!use->memory || use->memory->handle != notes->overrun.memory)
         return 1;
     return notes->overrun.is_write && !use->is_written ? 2 : use->is_in_bounds ? 3 : 4;
 }
@@ -115,7 +118,7 @@ static void spoil_if_written(gpointer key, gpointer value, gpointer unused)
     const Use *use = key;
 
     if (use->is_written)
-        agoge_memory_spoil(use->memory);
+        use->memory->is_spoiled = true;
 }
 
 /* Takes `failure`, which may be NULL. */
@@ -168,17 +171,18 @@ static void queue_alarm(AgogeRunner *runner, double seconds)
 
 bool agoge_launch_post(AgogeLaunch *launch, uint64_t count, double timeout, GError **error)
 {
-    AgogeRunner *runner = agoge_launch_get_runner(launch);
+    AgogeRunner *runner = launch->build->runner;
     AgogeWait wait = get_wait(runner);
     GError *failure = NULL;
 
-    g_assert(!runner->posted_failure);
+    g_assert(!runner->posted_failure && count > 0);
+    note_uses(runner, launch);
     /* The worker keeps the time itself, since nobody may be waiting when it is up. */
     if (timeout > 0)
         queue_alarm(runner, timeout);
     for (uint64_t done = 0; done < count && !failure;) {
         for (uint64_t end = done + MIN(count - done, LARGEST_BATCH); done < end; done++)
-            agoge_launch_queue_posted(launch, done);
+            agoge_launch_queue(launch, done, true);
         if (timeout > 0 && done == count)
             queue_alarm(runner, 0);
         if (agoge_runner_start_commands(runner, &wait, &failure) && done < count &&

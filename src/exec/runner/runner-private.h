@@ -42,6 +42,27 @@ struct AgogeRunner {
     GString *posted_printf; /* likewise */
 };
 
+struct AgogeLaunch {
+    AgogeBuild *build;
+    AgogePlan *plan;
+    GByteArray *bytes; /* the command and its arguments */
+    size_t *starts;    /* of each argument in those */
+};
+
+static inline AgogeLaunchCommand *agoge_launch_get_command(const AgogeLaunch *launch)
+{
+    return (AgogeLaunchCommand *)launch->bytes->data;
+}
+
+static inline AgogeLaunchArgument *agoge_launch_get_argument(const AgogeLaunch *launch,
+                                                             size_t index)
+{
+    return (AgogeLaunchArgument *)(launch->bytes->data + launch->starts[index]);
+}
+
+/* Whether the program or memory with this handle is still on the device. */
+bool agoge_runner_holds(const AgogeRunner *runner, uint64_t handle);
+
 void agoge_runner_queue(AgogeRunner *runner, const AgogeCommand *command);
 void agoge_runner_queue_release(AgogeRunner *runner, AgogeCommandOp op, uint64_t handle);
 
@@ -56,25 +77,15 @@ bool agoge_runner_conclude(AgogeRunner *runner, GError *failure, GError **error)
 
 GHashTable *agoge_posted_new(void);
 
-/* Remembers what a launch uses, until it is awaited. `is_in_bounds` is as in its command. */
-void agoge_runner_note_posted(AgogeRunner *runner, const AgogeLaunch *launch, bool is_in_bounds);
-
-/* Like agoge_launch_queue(), untimed. Iteration 0 notes what the launch uses. */
-void agoge_launch_queue_posted(AgogeLaunch *launch, uint64_t iteration);
-
 /* Reads the reply to the build in progress, if any, so that the worker can take a request. */
 bool agoge_runner_await_build(AgogeRunner *runner, const AgogeWait *wait, GError **error);
 
 /* Stores binaries for later runs if the device is still open, and forgets all builds. */
 void agoge_runner_drop_builds(AgogeRunner *runner);
 
-/* One more agoge_memory_free() is then needed to free it. */
-AgogeMemory *agoge_memory_hold(AgogeMemory *memory);
-
-uint64_t agoge_memory_get_handle(const AgogeMemory *memory);
 bool agoge_memory_fail_overrun(const AgogeMemory *memory, const AgogeOverrun *overrun,
                                GError **error);
 
-/* For a launch: the program's handle, and the kernel's number in it. */
-bool agoge_build_use_kernel(AgogeBuild *build, const char *name, uint64_t *program,
-                            uint32_t *kernel, GError **error);
+/* Gives the kernel's number in the program. */
+bool agoge_build_find_kernel(const AgogeBuild *build, const char *name, uint32_t *kernel,
+                             GError **error);

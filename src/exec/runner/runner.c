@@ -97,41 +97,32 @@ bool agoge_runner_is_in_process(const AgogeRunner *runner)
     return runner->route.driver != NULL;
 }
 
-void agoge_runner_lend(AgogeRunner *runner, AgogeOpenCL *opencl)
+AgogeContext *agoge_runner_get_context(const AgogeRunner *runner)
 {
-    agoge_context_lend(runner->context, opencl);
-}
-
-static bool make_mailbox(AgogeRunner *runner, int *fd, GError **error)
-{
-    AgogeArray *made = agoge_array_new(agoge_type_number(AGOGE_UCHAR, 1),
-                                       &(AgogeShape){1, {sizeof(AgogeMailbox)}}, error);
-    AgogeSharing sharing;
-
-    if (!made)
-        return false;
-    agoge_array_get_sharing(made, &sharing);
-    g_assert(sharing.offset == 0);
-    *fd = sharing.fd;
-    agoge_array_unref(runner->mailbox);
-    runner->mailbox = made;
-    runner->notes = &((AgogeMailbox *)agoge_array_get_data(made))->notes;
-    return true;
+    return runner->context;
 }
 
 static bool open_in_worker(AgogeRunner *runner, const AgogeWait *wait, GError **error)
 {
     AgogeRoute *route = &runner->route;
 
-    if (!route->worker)
-        route->worker = agoge_helper_start("agoge-worker", route->environment, error);
-    int fd;
-    if (!route->worker || !make_mailbox(runner, &fd, error))
+    if (!route->worker &&
+        !(route->worker = agoge_helper_start("agoge-worker", route->environment, error)))
         return false;
+    AgogeArray *mailbox = agoge_array_new(agoge_type_number(AGOGE_UCHAR, 1),
+                                          &(AgogeShape){1, {sizeof(AgogeMailbox)}}, error);
+    if (!mailbox)
+        return false;
+    agoge_array_unref(runner->mailbox);
+    runner->mailbox = mailbox;
+    runner->notes = &((AgogeMailbox *)agoge_array_get_data(mailbox))->notes;
 
+    AgogeSharing sharing;
+    agoge_array_get_sharing(mailbox, &sharing);
+    g_assert(sharing.offset == 0);
     g_auto(AgogeMessage) which = agoge_message_from_variant(
         AGOGE_WORKER_OPEN, g_variant_new("(uu)", route->platform, route->index));
-    AgogeMessage request = {which.kind, which.payload, 1, &fd};
+    AgogeMessage request = {which.kind, which.payload, 1, &sharing.fd};
     g_autoptr(GVariant) reply = NULL;
     if (agoge_helper_send(route->worker, &request, wait, error))
         reply = agoge_helper_receive_variant(route->worker, "()", wait, error);
@@ -329,12 +320,10 @@ bool agoge_runner_conclude(AgogeRunner *runner, GError *failure, GError **error)
     return false;
 }
 
-bool agoge_runner_collect(AgogeRunner *runner, const AgogeWait *wait, AgogeOutcome *outcome,
-                          GError **error)
+const GArray *agoge_runner_collect(AgogeRunner *runner, const AgogeWait *wait, GError **error)
 {
     GError *failure = NULL;
 
-    g_array_set_size(runner->times, 0);
     if (runner->context) {
         execute_here(runner, runner->commands->data, runner->commands->len, &failure);
         forget_commands(runner);
@@ -342,24 +331,16 @@ bool agoge_runner_collect(AgogeRunner *runner, const AgogeWait *wait, AgogeOutco
         receive_times(runner, wait, &failure);
     }
 
-    const double *times = (const double *)runner->times->data;
-    if (outcome)
-        *outcome = runner->times->len ? (AgogeOutcome){times[0], runner->times->len - 1, times + 1}
-                                      : (AgogeOutcome){0};
     bool has_run = agoge_runner_conclude(runner, failure, error);
     if (has_run)
         copy_back(runner);
     g_array_set_size(runner->copies, 0);
-    return has_run;
+    return has_run ? runner->times : NULL;
 }
 
-bool agoge_runner_flush(AgogeRunner *runner, const AgogeWait *wait, AgogeOutcome *outcome,
-                        GError **error)
+bool agoge_runner_flush(AgogeRunner *runner, const AgogeWait *wait, GError **error)
 {
-    if (outcome)
-        *outcome = (AgogeOutcome){0};
-    return agoge_runner_submit(runner, wait, error) &&
-           agoge_runner_collect(runner, wait, outcome, error);
+    return agoge_runner_submit(runner, wait, error) && agoge_runner_collect(runner, wait, error);
 }
 
 void agoge_runner_tidy(AgogeRunner *runner)
@@ -374,5 +355,5 @@ void agoge_runner_tidy(AgogeRunner *runner)
     AgogeWait wait = {.deadline = g_get_monotonic_time() + TIDY_SECONDS * G_USEC_PER_SEC};
     agoge_runner_notice_loss(runner);
     if (!runner->building)
-        agoge_runner_flush(runner, &wait, NULL, NULL);
+        agoge_runner_flush(runner, &wait, NULL);
 }

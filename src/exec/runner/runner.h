@@ -36,17 +36,8 @@ void agoge_runner_skip_saving(AgogeRunner *runner);
 
 bool agoge_runner_is_in_process(const AgogeRunner *runner);
 
-/* For a connected runner in this process. */
-void agoge_runner_lend(AgogeRunner *runner, AgogeOpenCL *opencl);
-
-/* Whether the program or memory with this handle is still on the device. */
-bool agoge_runner_holds(const AgogeRunner *runner, uint64_t handle);
-
-typedef struct {
-    double transfer_ms;
-    size_t n_launches;       /* the timed ones */
-    const double *launch_ms; /* valid until the runner's next batch */
-} AgogeOutcome;
+/* NULL unless it is in this process, and connected. */
+AgogeContext *agoge_runner_get_context(const AgogeRunner *runner);
 
 /* Lets a worker begin with the queued commands, among which is no launch, ahead of their submit. */
 void agoge_runner_hurry(AgogeRunner *runner);
@@ -55,14 +46,12 @@ void agoge_runner_hurry(AgogeRunner *runner);
  * submitting to other runners; each submit is followed by its collect. */
 bool agoge_runner_submit(AgogeRunner *runner, const AgogeWait *wait, GError **error);
 
-/* An overrun is AGOGE_ERROR_OVERRUN, with the memory's name and the index. `outcome` may be NULL.
- */
-bool agoge_runner_collect(AgogeRunner *runner, const AgogeWait *wait, AgogeOutcome *outcome,
-                          GError **error);
+/* Returns the times as agoge_context_execute() gives them, valid until the next batch. An overrun
+ * is AGOGE_ERROR_OVERRUN, with the memory's name and the index. */
+const GArray *agoge_runner_collect(AgogeRunner *runner, const AgogeWait *wait, GError **error);
 
 /* Both steps. */
-bool agoge_runner_flush(AgogeRunner *runner, const AgogeWait *wait, AgogeOutcome *outcome,
-                        GError **error);
+bool agoge_runner_flush(AgogeRunner *runner, const AgogeWait *wait, GError **error);
 
 /* Flushes what is left after memory has been freed, so that the device lets go of it now.
  * While launches are posted, this does nothing. */

@@ -1,8 +1,8 @@
-#include "exec/session/device-choice.h"
-
+/* What --device means, and which device is the default. */
 #include <string.h>
 
 #include "exec/runner/device-record.h"
+#include "exec/session/session.h"
 #include "model/error.h"
 
 static int class_of(const AgogeDevice *device)
@@ -67,8 +67,8 @@ static const AgogeDevice *find_strongest(const AgogeDevice *const *devices, cons
     return best;
 }
 
-static void fail_unmatched(const AgogeDevice *const *devices, const char *word, bool is_further,
-                           GError **error)
+static void *fail_unmatched(const AgogeDevice *const *devices, const char *word, bool is_further,
+                            GError **error)
 {
     g_autoptr(GString) list = g_string_new(NULL);
 
@@ -76,8 +76,9 @@ static void fail_unmatched(const AgogeDevice *const *devices, const char *word, 
         g_string_append_printf(list, "%s%u:%u %s (%s)", list->len ? ", " : "",
                                (*devices)->platform_index, (*devices)->index, (*devices)->name,
                                agoge_device_type_get_name((*devices)->type));
-    agoge_fail(error, AGOGE_ERROR_MISSING, "no %sdevice matches '%s'; this machine has %s",
-               is_further ? "further " : "", word, list->str);
+    return agoge_fail_null(error, AGOGE_ERROR_MISSING,
+                           "no %sdevice matches '%s'; this machine has %s",
+                           is_further ? "further " : "", word, list->str);
 }
 
 static GPtrArray *choose(const AgogeDevice *const *devices, const char *choice, GError **error)
@@ -104,10 +105,8 @@ static GPtrArray *choose(const AgogeDevice *const *devices, const char *choice, 
     g_auto(GStrv) words = g_strsplit(folded, ",", -1);
     for (char **word = words; *word; word++) {
         best = find_strongest(devices, g_strstrip(*word), chosen);
-        if (!best) {
-            fail_unmatched(devices, *word, chosen->len > 0, error);
-            return NULL;
-        }
+        if (!best)
+            return fail_unmatched(devices, *word, chosen->len > 0, error);
         g_ptr_array_add(chosen, (gpointer)best);
     }
     return g_steal_pointer(&chosen);
@@ -121,11 +120,9 @@ GPtrArray *agoge_devices_choose(const AgogeDevice *const *devices, const char *c
     for (guint i = 0; chosen && i < chosen->len; i++) {
         const AgogeDevice *device = chosen->pdata[i];
         const char *obstacle = agoge_device_get_obstacle(device);
-        if (obstacle) {
-            agoge_fail(error, AGOGE_ERROR_MISSING, "%u:%u %s cannot be used: %s",
-                       device->platform_index, device->index, device->name, obstacle);
-            return NULL;
-        }
+        if (obstacle)
+            return agoge_fail_null(error, AGOGE_ERROR_MISSING, "%u:%u %s cannot be used: %s",
+                                   device->platform_index, device->index, device->name, obstacle);
     }
     return g_steal_pointer(&chosen);
 }

@@ -5,8 +5,6 @@
 #include "device/host.h"
 #include "exec/runner/device-record.h"
 #include "exec/runner/posted.h"
-#include "exec/session/device-choice.h"
-#include "exec/session/vendors.h"
 #include "model/error.h"
 #include "protocol/worker.h"
 
@@ -213,11 +211,9 @@ const AgogeDevice *agoge_session_find_device(AgogeSession *session, const char *
 
 AgogeRunner *agoge_session_get_runner(AgogeSession *session, const AgogeDevice *device)
 {
-    guint index = 0;
-    bool is_ours = g_ptr_array_find(session->devices, device, &index);
-
-    g_return_val_if_fail(is_ours, NULL);
-    return session->runners->pdata[index];
+    guint index;
+    return g_ptr_array_find(session->devices, device, &index) ? session->runners->pdata[index]
+                                                              : NULL;
 }
 
 bool agoge_session_wait(AgogeSession *session, char **printed, GError **error)

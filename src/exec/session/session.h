@@ -1,3 +1,4 @@
+/* What the library needs of a session, besides <agoge/session.h>. */
 #pragma once
 
 #include <agoge/session.h>
@@ -22,8 +23,18 @@ AgogeAnalyzer *agoge_session_get_analyzer(const AgogeSession *session);
 /* NULL unless the session keeps pictures. */
 AgogePictureCache *agoge_session_get_pictures(const AgogeSession *session);
 
-/* Belongs to the session. */
+/* Belongs to the session. NULL for another session's device. */
 AgogeRunner *agoge_session_get_runner(AgogeSession *session, const AgogeDevice *device);
 
 /* Its programs will not be wanted again, so their binaries are not worth fetching for the cache. */
 void agoge_session_skip_saving(AgogeSession *session);
+
+/* The devices that `choice` names, as --device does, out of a list that ends with NULL and is not
+ * empty. A NULL choice is the strongest one. The array does not own them, and is never empty. */
+GPtrArray *agoge_devices_choose(const AgogeDevice *const *devices, const char *choice,
+                                GError **error);
+
+/* For each installed driver, the environment (a GStrv) in which a worker loads that one alone.
+ * Drivers bring their own compilers and C++ runtimes, which clash in one process. Never empty: with
+ * at most one driver, the one environment has no entries. */
+GPtrArray *agoge_list_driver_environments(void);

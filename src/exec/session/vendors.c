@@ -1,6 +1,7 @@
-#include "exec/session/vendors.h"
-
+/* The installed drivers, as the OpenCL loader finds them. */
 #include <string.h>
+
+#include "exec/session/session.h"
 
 static int by_path(gconstpointer a, gconstpointer b)
 {

@@ -313,7 +313,8 @@ void agoge_timing_add_to_json(const AgogeTiming *timing, JsonBuilder *json, cons
 void agoge_job_add_timing(AgogeJob *job, const AgogeTiming *timing)
 {
     g_ptr_array_add(agoge_job_get_result(job)->timings, (gpointer)agoge_timing_ref(timing));
-    agoge_job_emit(job, (AgogeEvent){.kind = AGOGE_EVENT_TIMING, .timing = timing});
+    agoge_run_emit(agoge_job_get_context(job),
+                   (AgogeEvent){.kind = AGOGE_EVENT_TIMING, .timing = timing});
 }
 
 const AgogeTiming *agoge_result_get_timing(const AgogeResult *result, size_t index)
