@@ -1,10 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/agoge/Agoge">
-    <file>editor/editor.ui</file>
-    <file>editor/search-bar.ui</file>
-    <file>window/gallery.ui</file>
-    <file>window/window.ui</file>
     <file>data/agoge.lang</file>
     <file alias="style.css">data/style.css</file>
   </gresource>

@@ -49,16 +49,16 @@ ide_sources = files(
   'timing/measurement.c',
   'timing/timing-window.c',
   'window/gallery.c',
-  'window/problems-view.c',
   'window/window-closing.c',
   'window/window-export.c',
   'window/window-files.c',
+  'window/window-header.c',
   'window/window-layout.c',
+  'window/window-problems.c',
   'window/window-project.c',
   'window/window-run.c',
   'window/window-status.c',
   'window/window-tabs.c',
-  'window/window-timing.c',
   'window/window.c',
 )
 

@@ -1,8 +1,6 @@
-#include "app/event-log.h"
+#include "app/app.h"
 
 #include <glib/gstdio.h>
-
-#include "app/state.h"
 
 #define MAX_FILE_BYTES (4 << 20)
 #define MAX_TRANSCRIPT_CHARS (1 << 20)

@@ -5,9 +5,7 @@
 #include <glib-unix.h>
 #include <gtksourceview/gtksource.h>
 
-#include "app/quirks.h"
-#include "app/shortcuts.h"
-#include "app/state.h"
+#include "app/app.h"
 #include "window/window.h"
 
 #define APP_ID "org.agoge.Agoge"

@@ -1,6 +1,4 @@
-#include "app/quirks.h"
-
-#include <gtk/gtk.h>
+#include "app/app.h"
 
 #define X11_CLOCK_TICK_US 1000
 

@@ -1,4 +1,4 @@
-#include "app/shortcuts.h"
+#include "app/app.h"
 
 typedef struct {
     const char *group;

@@ -1,4 +1,4 @@
-#include "app/state.h"
+#include "app/app.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* A document's unsaved text, on its way to and from the drafts. */
-#include "app/event-log.h"
+#include "app/app.h"
 #include "document/document-private.h"
 #include "document/drafts.h"
 
@@ -57,11 +57,6 @@ void agoge_text_document_attach(AgogeTextDocument *self, const char *text, bool 
         agoge_text_document_schedule_draft(self);
     else
         agoge_text_document_flush_draft(self);
-}
-
-const char *agoge_text_document_get_attachment(AgogeTextDocument *self)
-{
-    return self->attachment;
 }
 
 void agoge_text_document_discard_draft(AgogeTextDocument *self)

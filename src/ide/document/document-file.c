@@ -1,6 +1,6 @@
 /* A document's file. Contents are compared, not times: a touched file is no change, and two writes
  * within one tick of the clock are. */
-#include "app/event-log.h"
+#include "app/app.h"
 #include "document/document-private.h"
 
 #define MAX_TEXT_BYTES (64 << 20)
@@ -65,13 +65,11 @@ bool agoge_text_document_reload(AgogeTextDocument *self, GError **error)
 {
     GtkTextBuffer *buffer = GTK_TEXT_BUFFER(self);
     g_autofree char *text = read_text(self, error);
-    GtkTextIter start, end;
+    GtkTextIter start = agoge_text_document_get_cursor(self), end;
+    int line = gtk_text_iter_get_line(&start);
 
     if (!text)
         return false;
-    gtk_text_buffer_get_iter_at_mark(buffer, &start, gtk_text_buffer_get_insert(buffer));
-    int line = gtk_text_iter_get_line(&start);
-
     gtk_text_buffer_begin_user_action(buffer);
     gtk_text_buffer_get_bounds(buffer, &start, &end);
     gtk_text_buffer_delete(buffer, &start, &end);

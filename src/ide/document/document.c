@@ -17,12 +17,13 @@ static void follow_style(AgogeTextDocument *self)
                                                    is_dark ? "Adwaita-dark" : "Adwaita"));
 }
 
-static void emit_edited(void *data)
+static gboolean emit_edited(void *data)
 {
     AgogeTextDocument *self = data;
 
     self->edited_idle = 0;
     g_signal_emit(self, edited_signal, 0);
+    return G_SOURCE_REMOVE;
 }
 
 static void agoge_text_document_changed(GtkTextBuffer *buffer)
@@ -34,9 +35,7 @@ static void agoge_text_document_changed(GtkTextBuffer *buffer)
     if (self->edited_idle)
         return;
     /* Ahead of drawing, so that a live build starts at once. */
-    self->edited_idle = g_idle_add_once(emit_edited, self);
-    g_source_set_priority(g_main_context_find_source_by_id(NULL, self->edited_idle),
-                          G_PRIORITY_HIGH_IDLE);
+    self->edited_idle = g_idle_add_full(G_PRIORITY_HIGH_IDLE, emit_edited, self, NULL);
 }
 
 static void on_modified_changed(AgogeTextDocument *self)
@@ -46,20 +45,13 @@ static void on_modified_changed(AgogeTextDocument *self)
     g_signal_emit(self, status_changed_signal, 0);
 }
 
-static void agoge_text_document_dispose(GObject *object)
+static void agoge_text_document_finalize(GObject *object)
 {
     AgogeTextDocument *self = AGOGE_TEXT_DOCUMENT(object);
 
     g_clear_handle_id(&self->draft_timer, g_source_remove);
     g_clear_handle_id(&self->edited_idle, g_source_remove);
     g_clear_object(&self->monitor);
-    G_OBJECT_CLASS(agoge_text_document_parent_class)->dispose(object);
-}
-
-static void agoge_text_document_finalize(GObject *object)
-{
-    AgogeTextDocument *self = AGOGE_TEXT_DOCUMENT(object);
-
     g_free(self->path);
     g_free(self->name);
     g_free(self->disk_checksum);
@@ -80,7 +72,6 @@ static void agoge_text_document_constructed(GObject *object)
 static void agoge_text_document_class_init(AgogeTextDocumentClass *class)
 {
     G_OBJECT_CLASS(class)->constructed = agoge_text_document_constructed;
-    G_OBJECT_CLASS(class)->dispose = agoge_text_document_dispose;
     G_OBJECT_CLASS(class)->finalize = agoge_text_document_finalize;
     GTK_TEXT_BUFFER_CLASS(class)->changed = agoge_text_document_changed;
     status_changed_signal = g_signal_new("status-changed", AGOGE_TYPE_TEXT_DOCUMENT,
@@ -91,7 +82,7 @@ static void agoge_text_document_class_init(AgogeTextDocumentClass *class)
 
 static void agoge_text_document_init(AgogeTextDocument *self)
 {
-    self->format = AGOGE_TEXT_FORMAT_DEFAULT;
+    self->format = (AgogeTextFormat){"UTF-8", false, "\n"};
     self->draft_id = g_uuid_string_random();
 }
 
@@ -141,21 +132,6 @@ AgogeTextDocument *agoge_text_document_new(const char *path, const char *text, b
     return self;
 }
 
-const char *agoge_text_document_get_path(AgogeTextDocument *self)
-{
-    return self->path;
-}
-
-const char *agoge_text_document_get_name(AgogeTextDocument *self)
-{
-    return self->name;
-}
-
-bool agoge_text_document_has_file(AgogeTextDocument *self)
-{
-    return self->has_file;
-}
-
 bool agoge_text_document_is_modified(AgogeTextDocument *self)
 {
     return gtk_text_buffer_get_modified(GTK_TEXT_BUFFER(self));
@@ -164,11 +140,6 @@ bool agoge_text_document_is_modified(AgogeTextDocument *self)
 bool agoge_text_document_needs_saving(AgogeTextDocument *self)
 {
     return agoge_text_document_is_modified(self) || !g_file_test(self->path, G_FILE_TEST_EXISTS);
-}
-
-AgogeDiskState agoge_text_document_get_disk_state(AgogeTextDocument *self)
-{
-    return self->disk_state;
 }
 
 bool agoge_text_document_is_compiled(AgogeTextDocument *self)
@@ -205,6 +176,15 @@ void agoge_text_document_switch_to_utf8(AgogeTextDocument *self)
 {
     self->format.charset = "UTF-8";
     g_signal_emit(self, status_changed_signal, 0);
+}
+
+GtkTextIter agoge_text_document_get_cursor(AgogeTextDocument *self)
+{
+    GtkTextBuffer *buffer = GTK_TEXT_BUFFER(self);
+    GtkTextIter cursor;
+
+    gtk_text_buffer_get_iter_at_mark(buffer, &cursor, gtk_text_buffer_get_insert(buffer));
+    return cursor;
 }
 
 /* A column may fall inside a character, or past the end of a line that has since been edited. */

@@ -4,6 +4,8 @@
 #include <gtksourceview/gtksource.h>
 #include <stdbool.h>
 
+#include "document/text-codec.h"
+
 typedef enum {
     AGOGE_DISK_SAME,
     AGOGE_DISK_CHANGED, /* while there were unsaved edits; otherwise the text follows the file */
@@ -15,6 +17,26 @@ typedef enum {
 #define AGOGE_TYPE_TEXT_DOCUMENT (agoge_text_document_get_type())
 G_DECLARE_FINAL_TYPE(AgogeTextDocument, agoge_text_document, AGOGE, TEXT_DOCUMENT, GtkSourceBuffer)
 
+/* Other folders only read the fields. */
+struct _AgogeTextDocument {
+    GtkSourceBuffer parent_instance;
+
+    char *path;
+    char *name;    /* for showing */
+    bool has_file; /* if not, saving asks where to */
+    AgogeTextFormat format;
+
+    GFileMonitor *monitor;
+    char *disk_checksum; /* of the bytes that were last read or written */
+    AgogeDiskState disk_state;
+
+    char *draft_id;
+    char *attachment; /* see agoge_text_document_attach() */
+    bool has_unsaved_attachment;
+    unsigned draft_timer;
+    unsigned edited_idle;
+};
+
 /* Text with no file yet. `path` names it and anchors its includes; unless it `saves_there`, saving
  * asks where to. */
 AgogeTextDocument *agoge_text_document_new(const char *path, const char *text, bool saves_there);
@@ -25,14 +47,10 @@ AgogeTextDocument *agoge_text_document_open(const char *path, bool as_copy, GErr
 /* NULL if the draft is damaged. */
 AgogeTextDocument *agoge_text_document_recover(const char *id, GKeyFile *draft);
 
-const char *agoge_text_document_get_path(AgogeTextDocument *self);
-const char *agoge_text_document_get_name(AgogeTextDocument *self);
-bool agoge_text_document_has_file(AgogeTextDocument *self);
 bool agoge_text_document_is_modified(AgogeTextDocument *self);
 
 /* Whether the file at its path, if any, lacks this text. */
 bool agoge_text_document_needs_saving(AgogeTextDocument *self);
-AgogeDiskState agoge_text_document_get_disk_state(AgogeTextDocument *self);
 
 /* NULL for a compiled program. */
 char *agoge_text_document_dup_text(AgogeTextDocument *self);
@@ -56,10 +74,11 @@ void agoge_text_document_dismiss_disk_change(AgogeTextDocument *self);
 
 /* Text that goes into the draft too. If it `is_unsaved`, it is worth a draft by itself. */
 void agoge_text_document_attach(AgogeTextDocument *self, const char *text, bool is_unsaved);
-const char *agoge_text_document_get_attachment(AgogeTextDocument *self);
 
 void agoge_text_document_flush_draft(AgogeTextDocument *self);
 void agoge_text_document_discard_draft(AgogeTextDocument *self);
+
+GtkTextIter agoge_text_document_get_cursor(AgogeTextDocument *self);
 
 /* Lines and columns count from 1, columns in bytes, as the library's do. */
 void agoge_text_document_get_iter_at(AgogeTextDocument *self, unsigned line, unsigned column,

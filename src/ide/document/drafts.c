@@ -4,7 +4,7 @@
 #include <glib/gstdio.h>
 #include <sys/file.h>
 
-#include "app/state.h"
+#include "app/app.h"
 
 /* The lock lasts until the descriptor is closed, or the process ends. -1 if another holds it. */
 static int lock_folder(const char *folder)

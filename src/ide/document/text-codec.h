@@ -10,8 +10,6 @@ typedef struct {
     const char *newline; /* static or interned; "\n" too if they are mixed, and stay in the text */
 } AgogeTextFormat;
 
-#define AGOGE_TEXT_FORMAT_DEFAULT ((AgogeTextFormat){"UTF-8", false, "\n"})
-
 /* UTF-8, or NULL if the bytes are not text. */
 char *agoge_text_decode(GBytes *bytes, AgogeTextFormat *format);
 

@@ -10,26 +10,23 @@ G_DECLARE_FINAL_TYPE(AgogeProposal, agoge_proposal, AGOGE, PROPOSAL, GObject)
 struct _AgogeProposal {
     GObject parent_instance;
 
-    GPtrArray *owner;
-    const AgogeSymbol *symbol;
+    const AgogeSymbol *symbol; /* of the array in its data "symbols" */
 };
 
 G_DEFINE_FINAL_TYPE_WITH_CODE(AgogeProposal, agoge_proposal, G_TYPE_OBJECT,
                               G_IMPLEMENT_INTERFACE(GTK_SOURCE_TYPE_COMPLETION_PROPOSAL, NULL))
 
-static void agoge_proposal_finalize(GObject *object)
-{
-    g_ptr_array_unref(AGOGE_PROPOSAL(object)->owner);
-    G_OBJECT_CLASS(agoge_proposal_parent_class)->finalize(object);
-}
-
 static void agoge_proposal_class_init(AgogeProposalClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = agoge_proposal_finalize;
 }
 
 static void agoge_proposal_init(AgogeProposal *self)
 {
+}
+
+static void hold_symbols(void *object, GPtrArray *symbols)
+{
+    g_object_set_data_full(object, "symbols", symbols, (GDestroyNotify)g_ptr_array_unref);
 }
 
 /* Not after a number's point, nor after a comparison. */
@@ -48,19 +45,14 @@ static gboolean is_trigger(GtkSourceCompletionProvider *provider, const GtkTextI
     return (c == '.' || c == '>') && follows_member_access(*iter);
 }
 
-static bool is_asked_for(GtkSourceCompletionContext *context)
-{
-    return gtk_source_completion_context_get_activation(context) ==
-           GTK_SOURCE_COMPLETION_ACTIVATION_USER_REQUESTED;
-}
-
 /* A word that is already whole is offered nothing unasked, so that Enter stays a new line. */
 static bool wants_proposals(GtkSourceCompletionContext *context, const char *word,
                             GPtrArray *symbols)
 {
     GtkTextIter start, end;
 
-    if (is_asked_for(context))
+    if (gtk_source_completion_context_get_activation(context) ==
+        GTK_SOURCE_COMPLETION_ACTIVATION_USER_REQUESTED)
         return true;
     for (unsigned i = 0; i < symbols->len; i++) {
         if (g_str_equal(((AgogeSymbol *)symbols->pdata[i])->name, word))
@@ -83,7 +75,7 @@ static void refilter(GtkSourceCompletionProvider *provider, GtkSourceCompletionC
         if (g_ascii_strncasecmp(symbol->name, word, strlen(word)) != 0)
             continue;
         AgogeProposal *proposal = g_object_new(AGOGE_TYPE_PROPOSAL, NULL);
-        proposal->owner = g_ptr_array_ref(symbols);
+        hold_symbols(proposal, g_ptr_array_ref(symbols));
         proposal->symbol = symbol;
         g_ptr_array_add(proposals, proposal);
     }
@@ -98,8 +90,7 @@ static void on_answered(GObject *assistant, GAsyncResult *result, void *data)
     GListStore *proposals = g_list_store_new(GTK_SOURCE_TYPE_COMPLETION_PROPOSAL);
 
     if (symbols) {
-        g_object_set_data_full(G_OBJECT(proposals), "symbols", symbols,
-                               (GDestroyNotify)g_ptr_array_unref);
+        hold_symbols(proposals, symbols);
         refilter(NULL, g_task_get_task_data(task), G_LIST_MODEL(proposals));
     }
     g_task_return_pointer(task, proposals, g_object_unref);

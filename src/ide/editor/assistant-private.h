@@ -3,6 +3,15 @@
 #include "editor/assistant.h"
 #include "run/lane.h"
 
+/* A question about the cursor's place that is asked after a pause, unless it is withdrawn. */
+typedef struct {
+    AgogeAssistant *assistant;
+    AgogeQuestion question;
+    GAsyncReadyCallback on_answered;
+    unsigned timer;
+    GCancellable *cancellable;
+} AgogeDelayedQuestion;
+
 struct _AgogeAssistant {
     GObject parent_instance;
 
@@ -13,8 +22,7 @@ struct _AgogeAssistant {
     GCancellable *closing;
 
     AgogeEditor *editor; /* weak: the one that was last typed in */
-    unsigned diagnose_timer, hint_timer;
-    GCancellable *diagnosing, *hinting;
+    AgogeDelayedQuestion diagnosis, hint;
 };
 
 void agoge_assistant_init_completion(GtkSourceCompletionProviderInterface *interface);

@@ -43,7 +43,7 @@ void agoge_assistant_ask(AgogeAssistant *self, AgogeQuestion question, GtkSource
     g_autoptr(GTask) task = g_task_new(self, cancellable, callback, user_data);
     AgogeEditor *editor =
         AGOGE_EDITOR(gtk_widget_get_ancestor(GTK_WIDGET(view), AGOGE_TYPE_EDITOR));
-    AgogeTextDocument *document = agoge_editor_get_document(editor);
+    AgogeTextDocument *document = editor->document;
 
     if (agoge_text_document_is_compiled(document) || agoge_text_document_is_project(document)) {
         g_task_return_pointer(task, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
@@ -51,12 +51,11 @@ void agoge_assistant_ask(AgogeAssistant *self, AgogeQuestion question, GtkSource
     }
 
     /* A step's source is read with its project's constants. */
-    AgogeSettings *settings =
-        agoge_setup_compose(agoge_setup_find_owner(agoge_editor_get_setup(editor)));
+    AgogeSettings *settings = agoge_setup_compose(agoge_setup_find_owner(editor->setup));
     g_autofree char *text = agoge_text_document_dup_text(document);
     Request request = {question, settings, self->device, gtk_text_iter_get_line(position) + 1,
                        gtk_text_iter_get_line_index(position) + 1};
-    agoge_settings_set_source(settings, agoge_text_document_get_path(document), text);
+    agoge_settings_set_source(settings, document->path, text);
     g_task_set_task_data(task, g_memdup2(&request, sizeof request), free_request);
     agoge_lane_push(self->lane, task, ask_in_thread);
 }

@@ -11,40 +11,32 @@ G_DEFINE_FINAL_TYPE_WITH_CODE(AgogeAssistant, agoge_assistant, G_TYPE_OBJECT,
                                   G_IMPLEMENT_INTERFACE(GTK_SOURCE_TYPE_HOVER_PROVIDER,
                                                         agoge_assistant_init_hover))
 
-static unsigned found_definition_signal;
-
-static GtkTextIter get_cursor(AgogeEditor *editor)
-{
-    GtkTextBuffer *buffer = GTK_TEXT_BUFFER(agoge_editor_get_document(editor));
-    GtkTextIter cursor;
-
-    gtk_text_buffer_get_iter_at_mark(buffer, &cursor, gtk_text_buffer_get_insert(buffer));
-    return cursor;
-}
-
-static void ask_at_cursor(AgogeAssistant *self, AgogeEditor *editor, AgogeQuestion question,
-                          GCancellable *cancellable, GAsyncReadyCallback callback)
-{
-    GtkTextIter cursor = get_cursor(editor);
-
-    agoge_assistant_ask(self, question, agoge_editor_get_view(editor), &cursor, cancellable,
-                        callback, NULL);
-}
-
 /* Drops a question that is waiting or being answered. */
-static void withdraw(unsigned *timer, GCancellable **cancellable)
+static void withdraw(AgogeDelayedQuestion *delayed)
 {
-    g_clear_handle_id(timer, g_source_remove);
-    g_cancellable_cancel(*cancellable);
-    g_clear_object(cancellable);
+    g_clear_handle_id(&delayed->timer, g_source_remove);
+    g_cancellable_cancel(delayed->cancellable);
+    g_clear_object(&delayed->cancellable);
 }
 
-static void attend_to(AgogeAssistant *self, AgogeEditor *editor)
+static void ask_now(void *data)
 {
-    if (g_set_weak_pointer(&self->editor, editor)) {
-        withdraw(&self->diagnose_timer, &self->diagnosing);
-        withdraw(&self->hint_timer, &self->hinting);
-    }
+    AgogeDelayedQuestion *delayed = data;
+    AgogeEditor *editor = delayed->assistant->editor;
+
+    delayed->timer = 0;
+    if (!editor)
+        return;
+    GtkTextIter cursor = agoge_text_document_get_cursor(editor->document);
+    delayed->cancellable = g_cancellable_new();
+    agoge_assistant_ask(delayed->assistant, delayed->question, editor->view, &cursor,
+                        delayed->cancellable, delayed->on_answered, NULL);
+}
+
+static void ask_later(AgogeDelayedQuestion *delayed, unsigned pause_ms)
+{
+    withdraw(delayed);
+    delayed->timer = g_timeout_add_once(pause_ms, ask_now, delayed);
 }
 
 static void on_diagnosed(GObject *object, GAsyncResult *result, void *user_data)
@@ -62,21 +54,11 @@ static void on_diagnosed(GObject *object, GAsyncResult *result, void *user_data)
     agoge_editor_show_remarks(self->editor, AGOGE_REMARKS_OF_TYPING, remarks);
 }
 
-static void on_diagnose_timer(void *data)
-{
-    AgogeAssistant *self = data;
-
-    self->diagnose_timer = 0;
-    self->diagnosing = g_cancellable_new();
-    if (self->editor)
-        ask_at_cursor(self, self->editor, AGOGE_QUESTION_PROBLEMS, self->diagnosing, on_diagnosed);
-}
-
 void agoge_assistant_diagnose(AgogeAssistant *self, AgogeEditor *editor)
 {
-    attend_to(self, editor);
-    withdraw(&self->diagnose_timer, &self->diagnosing);
-    self->diagnose_timer = g_timeout_add_once(DIAGNOSE_PAUSE_MS, on_diagnose_timer, self);
+    if (g_set_weak_pointer(&self->editor, editor))
+        withdraw(&self->hint);
+    ask_later(&self->diagnosis, DIAGNOSE_PAUSE_MS);
 }
 
 static void on_hinted(GObject *object, GAsyncResult *result, void *user_data)
@@ -86,16 +68,6 @@ static void on_hinted(GObject *object, GAsyncResult *result, void *user_data)
 
     if (hints && self->editor)
         agoge_editor_show_hint(self->editor, hints->len ? hints->pdata[0] : NULL, hints->len);
-}
-
-static void on_hint_timer(void *data)
-{
-    AgogeAssistant *self = data;
-
-    self->hint_timer = 0;
-    self->hinting = g_cancellable_new();
-    if (self->editor)
-        ask_at_cursor(self, self->editor, AGOGE_QUESTION_CALL, self->hinting, on_hinted);
 }
 
 static bool is_in_parentheses(GtkTextIter iter)
@@ -114,26 +86,21 @@ static AgogeAssistant *get_assistant(AgogeEditor *editor)
     return g_object_get_data(G_OBJECT(editor), "assistant");
 }
 
-static void on_edited(AgogeEditor *editor)
-{
-    AgogeAssistant *self = get_assistant(editor);
-
-    if (!gtk_widget_get_mapped(GTK_WIDGET(editor)))
-        return;
-    agoge_assistant_diagnose(self, editor);
-    withdraw(&self->hint_timer, &self->hinting);
-    if (is_in_parentheses(get_cursor(editor)))
-        self->hint_timer = g_timeout_add_once(HINT_PAUSE_MS, on_hint_timer, self);
-    else
-        agoge_editor_show_hint(editor, NULL, 0);
-}
-
 static void hide_hint(AgogeEditor *editor)
 {
-    AgogeAssistant *self = get_assistant(editor);
-
-    withdraw(&self->hint_timer, &self->hinting);
+    withdraw(&get_assistant(editor)->hint);
     agoge_editor_show_hint(editor, NULL, 0);
+}
+
+static void on_edited(AgogeEditor *editor)
+{
+    if (!gtk_widget_get_mapped(GTK_WIDGET(editor)))
+        return;
+    agoge_assistant_diagnose(get_assistant(editor), editor);
+    if (is_in_parentheses(agoge_text_document_get_cursor(editor->document)))
+        ask_later(&get_assistant(editor)->hint, HINT_PAUSE_MS);
+    else
+        hide_hint(editor);
 }
 
 /* Typing moves the cursor without this signal. */
@@ -145,21 +112,27 @@ static void on_mark_set(AgogeEditor *editor, const GtkTextIter *location, GtkTex
 
 static void on_definition_found(GObject *object, GAsyncResult *result, void *user_data)
 {
+    g_autoptr(GtkWidget) editor = user_data;
     g_autoptr(GPtrArray) symbols = g_task_propagate_pointer(G_TASK(result), NULL);
     const AgogeSymbol *symbol = symbols && symbols->len ? symbols->pdata[0] : NULL;
+    const AgogePlace *place = symbol ? &symbol->range.start : NULL;
 
-    g_signal_emit(object, found_definition_signal, 0,
-                  symbol && symbol->range.start.file ? &symbol->range.start : NULL);
+    if (place && place->file)
+        gtk_widget_activate_action(editor, "win.jump", "(^ayuu)", place->file, place->line,
+                                   place->column);
+    else
+        gtk_widget_activate_action(editor, "win.toast", "s", "No definition in your sources");
 }
 
-void agoge_assistant_find_definition(AgogeAssistant *self, AgogeEditor *editor)
+void agoge_assistant_go_to_definition(AgogeEditor *editor, GtkTextIter position)
 {
-    ask_at_cursor(self, editor, AGOGE_QUESTION_DEFINITION, NULL, on_definition_found);
+    agoge_assistant_ask(get_assistant(editor), AGOGE_QUESTION_DEFINITION, editor->view, &position,
+                        NULL, on_definition_found, g_object_ref(editor));
 }
 
 static void on_click(AgogeEditor *editor, int n_presses, double x, double y, GtkGesture *gesture)
 {
-    GtkTextView *view = GTK_TEXT_VIEW(agoge_editor_get_view(editor));
+    GtkTextView *view = GTK_TEXT_VIEW(editor->view);
     GtkTextIter iter;
     int buffer_x, buffer_y;
 
@@ -168,14 +141,13 @@ static void on_click(AgogeEditor *editor, int n_presses, double x, double y, Gtk
         return;
     gtk_text_view_window_to_buffer_coords(view, GTK_TEXT_WINDOW_WIDGET, x, y, &buffer_x, &buffer_y);
     if (gtk_text_view_get_iter_at_location(view, &iter, buffer_x, buffer_y))
-        agoge_assistant_ask(get_assistant(editor), AGOGE_QUESTION_DEFINITION, GTK_SOURCE_VIEW(view),
-                            &iter, NULL, on_definition_found, NULL);
+        agoge_assistant_go_to_definition(editor, iter);
 }
 
 void agoge_assistant_attach(AgogeAssistant *self, AgogeEditor *editor)
 {
-    GtkSourceView *view = agoge_editor_get_view(editor);
-    AgogeTextDocument *document = agoge_editor_get_document(editor);
+    GtkSourceView *view = editor->view;
+    AgogeTextDocument *document = editor->document;
     GtkSourceCompletion *completion = gtk_source_view_get_completion(view);
     GtkEventController *click = GTK_EVENT_CONTROLLER(gtk_gesture_click_new());
     GtkEventController *focus = gtk_event_controller_focus_new();
@@ -204,8 +176,8 @@ static void agoge_assistant_dispose(GObject *object)
     AgogeAssistant *self = AGOGE_ASSISTANT(object);
 
     g_clear_weak_pointer(&self->editor);
-    withdraw(&self->diagnose_timer, &self->diagnosing);
-    withdraw(&self->hint_timer, &self->hinting);
+    withdraw(&self->diagnosis);
+    withdraw(&self->hint);
     g_cancellable_cancel(self->closing);
     g_clear_pointer(&self->lane, agoge_lane_free);
     g_clear_pointer(&self->language, agoge_language_free);
@@ -216,9 +188,6 @@ static void agoge_assistant_dispose(GObject *object)
 static void agoge_assistant_class_init(AgogeAssistantClass *class)
 {
     G_OBJECT_CLASS(class)->dispose = agoge_assistant_dispose;
-    found_definition_signal =
-        g_signal_new("found-definition", AGOGE_TYPE_ASSISTANT, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                     NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
 }
 
 static void agoge_assistant_init(AgogeAssistant *self)
@@ -226,9 +195,6 @@ static void agoge_assistant_init(AgogeAssistant *self)
     self->lane = agoge_lane_new();
     self->language = agoge_language_new();
     self->closing = g_cancellable_new();
-}
-
-AgogeAssistant *agoge_assistant_new(void)
-{
-    return g_object_new(AGOGE_TYPE_ASSISTANT, NULL);
+    self->diagnosis = (AgogeDelayedQuestion){self, AGOGE_QUESTION_PROBLEMS, on_diagnosed};
+    self->hint = (AgogeDelayedQuestion){self, AGOGE_QUESTION_CALL, on_hinted};
 }

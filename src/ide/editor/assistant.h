@@ -4,11 +4,9 @@
 
 #include "editor/editor.h"
 
-/* Signal: "found-definition" (const AgogePlace *), with NULL if there is none. */
 #define AGOGE_TYPE_ASSISTANT (agoge_assistant_get_type())
 G_DECLARE_FINAL_TYPE(AgogeAssistant, agoge_assistant, AGOGE, ASSISTANT, GObject)
 
-AgogeAssistant *agoge_assistant_new(void);
 void agoge_assistant_attach(AgogeAssistant *self, AgogeEditor *editor);
 
 /* The device must outlast the assistant. */
@@ -16,4 +14,4 @@ void agoge_assistant_set_device(AgogeAssistant *self, const AgogeDevice *device)
 
 /* Underlines the editor's errors after a pause. Edits do this by themselves. */
 void agoge_assistant_diagnose(AgogeAssistant *self, AgogeEditor *editor);
-void agoge_assistant_find_definition(AgogeAssistant *self, AgogeEditor *editor);
+void agoge_assistant_go_to_definition(AgogeEditor *editor, GtkTextIter position);

@@ -1,29 +1,14 @@
 #include "editor/editor.h"
 
-#include "editor/indenter.h"
-#include "editor/underlines.h"
-
-struct _AgogeEditor {
-    GtkBox parent_instance;
-
-    GtkSourceView *view;
-    AgogeSearchBar *search_bar;
-    GtkInfoBar *notice;
-    GtkLabel *notice_label, *hint_label;
-    GtkWidget *reload_button;
-
-    AgogeTextDocument *document;
-    AgogeSetup *setup;
-    GPtrArray *remarks[2]; /* by origin */
-};
+#include "forms/widgets.h"
 
 G_DEFINE_FINAL_TYPE(AgogeEditor, agoge_editor, GTK_TYPE_BOX)
 
 static void update_notice(AgogeEditor *self)
 {
-    AgogeDiskState state = agoge_text_document_get_disk_state(self->document);
+    AgogeDiskState state = self->document->disk_state;
 
-    gtk_widget_set_visible(GTK_WIDGET(self->notice), state != AGOGE_DISK_SAME);
+    gtk_widget_set_visible(self->notice, state != AGOGE_DISK_SAME);
     gtk_widget_set_visible(self->reload_button, state == AGOGE_DISK_CHANGED);
     gtk_label_set_text(self->notice_label, state == AGOGE_DISK_DELETED
                                                ? "The file is no longer on disk."
@@ -64,66 +49,68 @@ static void agoge_editor_finalize(GObject *object)
 
 static void agoge_editor_class_init(AgogeEditorClass *class)
 {
-    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-
     G_OBJECT_CLASS(class)->finalize = agoge_editor_finalize;
-    widget->grab_focus = agoge_editor_grab_focus;
-    g_type_ensure(AGOGE_TYPE_SEARCH_BAR);
-    g_type_ensure(AGOGE_TYPE_INDENTER);
-    g_type_ensure(GTK_SOURCE_TYPE_VIEW);
-    gtk_widget_class_set_template_from_resource(widget, "/org/agoge/Agoge/editor/editor.ui");
-    gtk_widget_class_bind_template_child(widget, AgogeEditor, view);
-    gtk_widget_class_bind_template_child(widget, AgogeEditor, search_bar);
-    gtk_widget_class_bind_template_child(widget, AgogeEditor, notice);
-    gtk_widget_class_bind_template_child(widget, AgogeEditor, notice_label);
-    gtk_widget_class_bind_template_child(widget, AgogeEditor, reload_button);
-    gtk_widget_class_bind_template_child(widget, AgogeEditor, hint_label);
-    gtk_widget_class_bind_template_callback(widget, on_notice_response);
+    GTK_WIDGET_CLASS(class)->grab_focus = agoge_editor_grab_focus;
 }
 
 static void agoge_editor_init(AgogeEditor *self)
 {
-    gtk_widget_init_template(GTK_WIDGET(self));
+    GtkInfoBar *notice = g_object_new(GTK_TYPE_INFO_BAR, "message-type", GTK_MESSAGE_WARNING, NULL);
+
+    self->notice = GTK_WIDGET(notice);
+    self->notice_label =
+        g_object_new(GTK_TYPE_LABEL, "wrap", true, "xalign", 0.0f, "hexpand", true, NULL);
+    gtk_info_bar_add_child(notice, GTK_WIDGET(self->notice_label));
+    gtk_info_bar_add_button(notice, "_Keep My Text", GTK_RESPONSE_REJECT);
+    self->reload_button = gtk_info_bar_add_button(notice, "_Reload", GTK_RESPONSE_ACCEPT);
+    g_signal_connect_swapped(notice, "response", G_CALLBACK(on_notice_response), self);
+    gtk_box_append(GTK_BOX(self), self->notice);
+}
+
+static GtkSourceView *make_view(AgogeTextDocument *document)
+{
+    g_autofree char *text = agoge_text_document_dup_text(document);
+    GtkSourceView *view =
+        g_object_new(GTK_SOURCE_TYPE_VIEW, "buffer", document, "editable", text != NULL, NULL);
+
+    g_object_set(view, "monospace", true, "show-line-numbers", true, "highlight-current-line", true,
+                 NULL);
+    g_object_set(view, "top-margin", 8, "bottom-margin", 48, "left-margin", 8, "pixels-below-lines",
+                 2, NULL);
+    g_object_set(view, "auto-indent", true, "indent-on-tab", true, "tab-width", 4,
+                 "smart-backspace", true, NULL);
+    gtk_source_view_set_smart_home_end(view, GTK_SOURCE_SMART_HOME_END_BEFORE);
+    gtk_source_view_set_insert_spaces_instead_of_tabs(view, !text || !strstr(text, "\n\t"));
+    gtk_widget_add_css_class(GTK_WIDGET(view), "editor");
+    agoge_indenter_attach(view);
+    agoge_underlines_attach(view);
+    return view;
 }
 
 AgogeEditor *agoge_editor_new(AgogeTextDocument *document)
 {
-    AgogeEditor *self = g_object_new(AGOGE_TYPE_EDITOR, NULL);
-    g_autofree char *text = agoge_text_document_dup_text(document);
+    AgogeEditor *self =
+        g_object_new(AGOGE_TYPE_EDITOR, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
+    GtkOverlay *overlay = g_object_new(GTK_TYPE_OVERLAY, "vexpand", true, NULL);
 
     self->document = g_object_ref(document);
     self->setup = agoge_setup_new(document);
-    gtk_text_view_set_buffer(GTK_TEXT_VIEW(self->view), GTK_TEXT_BUFFER(document));
-    gtk_text_view_set_editable(GTK_TEXT_VIEW(self->view), text != NULL);
-    gtk_source_view_set_insert_spaces_instead_of_tabs(self->view, !text || !strstr(text, "\n\t"));
-    agoge_search_bar_attach(self->search_bar, self->view);
-    agoge_underlines_attach(self->view);
+    self->view = make_view(document);
+    self->search_bar = agoge_search_bar_new(self->view);
+    self->hint_label = g_object_new(GTK_TYPE_LABEL, "visible", false, "can-target", false, "halign",
+                                    GTK_ALIGN_START, "valign", GTK_ALIGN_START, "ellipsize",
+                                    PANGO_ELLIPSIZE_MIDDLE, NULL);
+    gtk_overlay_set_child(overlay,
+                          g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));
+    gtk_overlay_add_overlay(overlay, agoge_add_classes(self->hint_label, "call-hint monospace"));
+    gtk_box_append(GTK_BOX(self), self->search_bar);
+    gtk_box_append(GTK_BOX(self), GTK_WIDGET(overlay));
     g_signal_connect_object(document, "status-changed", G_CALLBACK(update_notice), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "changed", G_CALLBACK(forget_job_remarks), self,
                             G_CONNECT_SWAPPED);
     update_notice(self);
     return self;
-}
-
-AgogeTextDocument *agoge_editor_get_document(AgogeEditor *self)
-{
-    return self->document;
-}
-
-AgogeSetup *agoge_editor_get_setup(AgogeEditor *self)
-{
-    return self->setup;
-}
-
-GtkSourceView *agoge_editor_get_view(AgogeEditor *self)
-{
-    return self->view;
-}
-
-AgogeSearchBar *agoge_editor_get_search_bar(AgogeEditor *self)
-{
-    return self->search_bar;
 }
 
 void agoge_editor_jump(AgogeEditor *self, unsigned line, unsigned column)

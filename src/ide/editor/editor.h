@@ -1,17 +1,25 @@
 /* One tab: a document in a source view, with its search bar, notices and underlined problems. */
 #pragma once
 
-#include "editor/search-bar.h"
+#include "editor/parts.h"
 #include "run/setup.h"
 
 #define AGOGE_TYPE_EDITOR (agoge_editor_get_type())
 G_DECLARE_FINAL_TYPE(AgogeEditor, agoge_editor, AGOGE, EDITOR, GtkBox)
 
+struct _AgogeEditor {
+    GtkBox parent_instance;
+
+    AgogeTextDocument *document;
+    AgogeSetup *setup;
+    GPtrArray *remarks[2]; /* by origin */
+
+    GtkSourceView *view;
+    GtkWidget *search_bar, *notice, *reload_button;
+    GtkLabel *notice_label, *hint_label;
+};
+
 AgogeEditor *agoge_editor_new(AgogeTextDocument *document);
-AgogeTextDocument *agoge_editor_get_document(AgogeEditor *self);
-AgogeSetup *agoge_editor_get_setup(AgogeEditor *self);
-GtkSourceView *agoge_editor_get_view(AgogeEditor *self);
-AgogeSearchBar *agoge_editor_get_search_bar(AgogeEditor *self);
 void agoge_editor_jump(AgogeEditor *self, unsigned line, unsigned column);
 
 typedef enum {

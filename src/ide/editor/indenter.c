@@ -1,6 +1,6 @@
-#include "editor/indenter.h"
+#include "editor/parts.h"
 
-#include <stdbool.h>
+G_DECLARE_FINAL_TYPE(AgogeIndenter, agoge_indenter, AGOGE, INDENTER, GObject)
 
 struct _AgogeIndenter {
     GObject parent_instance;
@@ -105,4 +105,11 @@ static void agoge_indenter_class_init(AgogeIndenterClass *class)
 
 static void agoge_indenter_init(AgogeIndenter *self)
 {
+}
+
+void agoge_indenter_attach(GtkSourceView *view)
+{
+    g_autoptr(GtkSourceIndenter) indenter = g_object_new(agoge_indenter_get_type(), NULL);
+
+    gtk_source_view_set_indenter(view, indenter);
 }

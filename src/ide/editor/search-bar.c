@@ -1,21 +1,18 @@
-#include "editor/search-bar.h"
+#include "editor/parts.h"
+#include "forms/widgets.h"
 
-struct _AgogeSearchBar {
-    AdwBin parent_instance;
-
-    GtkWidget *find_row, *replace_row, *line_row;
+/* The bar owns this. */
+typedef struct {
+    GtkWidget *bar, *find_row, *replace_row, *line_row;
     GtkEditable *find_entry, *replace_entry, *line_entry;
     GtkLabel *count_label;
-    GtkSourceSearchSettings *settings;
 
     GtkTextView *view;
     GtkTextBuffer *buffer;
     GtkSourceSearchContext *context;
-};
+} Search;
 
-G_DEFINE_FINAL_TYPE(AgogeSearchBar, agoge_search_bar, ADW_TYPE_BIN)
-
-static void update_count(AgogeSearchBar *self)
+static void update_count(Search *self)
 {
     GtkTextIter start, end;
 
@@ -29,7 +26,7 @@ static void update_count(AgogeSearchBar *self)
     gtk_label_set_text(self->count_label, is_searching ? text : "");
 }
 
-static void select_range(AgogeSearchBar *self, const GtkTextIter *start, const GtkTextIter *end)
+static void select_range(Search *self, const GtkTextIter *start, const GtkTextIter *end)
 {
     gtk_text_buffer_select_range(self->buffer, start, end);
     gtk_text_view_scroll_to_mark(self->view, gtk_text_buffer_get_insert(self->buffer), 0.2, false,
@@ -37,8 +34,9 @@ static void select_range(AgogeSearchBar *self, const GtkTextIter *start, const G
     update_count(self);
 }
 
-void agoge_search_bar_move(AgogeSearchBar *self, bool forward)
+void agoge_search_bar_move(GtkWidget *bar, bool forward)
 {
+    Search *self = g_object_get_data(G_OBJECT(bar), "state");
     GtkTextIter first, last, start, end;
 
     gtk_text_buffer_get_selection_bounds(self->buffer, &first, &last);
@@ -47,29 +45,30 @@ void agoge_search_bar_move(AgogeSearchBar *self, bool forward)
         select_range(self, &start, &end);
 }
 
-static void find_next(AgogeSearchBar *self)
+static void find_next(Search *self)
 {
-    agoge_search_bar_move(self, true);
+    agoge_search_bar_move(self->bar, true);
 }
 
-static void find_previous(AgogeSearchBar *self)
+static void find_previous(Search *self)
 {
-    agoge_search_bar_move(self, false);
+    agoge_search_bar_move(self->bar, false);
 }
 
-static void on_find_changed(AgogeSearchBar *self)
+static void on_find_changed(Search *self)
 {
     GtkTextIter first, start, end;
 
-    gtk_source_search_settings_set_search_text(self->settings,
-                                               gtk_editable_get_text(self->find_entry));
+    gtk_source_search_settings_set_search_text(
+        gtk_source_search_context_get_settings(self->context),
+        gtk_editable_get_text(self->find_entry));
     gtk_text_buffer_get_selection_bounds(self->buffer, &first, NULL);
     if (gtk_source_search_context_forward(self->context, &first, &start, &end, NULL))
         select_range(self, &start, &end);
     update_count(self);
 }
 
-static void replace_one(AgogeSearchBar *self)
+static void replace_one(Search *self)
 {
     GtkTextIter start, end;
 
@@ -79,27 +78,27 @@ static void replace_one(AgogeSearchBar *self)
     find_next(self);
 }
 
-static void replace_all(AgogeSearchBar *self)
+static void replace_all(Search *self)
 {
     gtk_source_search_context_replace_all(self->context, gtk_editable_get_text(self->replace_entry),
                                           -1, NULL);
 }
 
-static void close_bar(AgogeSearchBar *self)
+static void close_bar(Search *self)
 {
     gtk_widget_grab_focus(GTK_WIDGET(self->view));
-    gtk_widget_set_visible(GTK_WIDGET(self), false);
+    gtk_widget_set_visible(self->bar, false);
     gtk_source_search_context_set_highlight(self->context, false);
 }
 
-static gboolean on_escape(GtkWidget *widget, GVariant *arguments, void *user_data)
+static gboolean on_escape(GtkWidget *widget, GVariant *arguments, void *self)
 {
-    close_bar(AGOGE_SEARCH_BAR(widget));
+    close_bar(self);
     return true;
 }
 
 /* LINE or LINE:COLUMN. */
-static void go_to_line(AgogeSearchBar *self)
+static void go_to_line(Search *self)
 {
     char *rest;
     gint64 line = g_ascii_strtoll(gtk_editable_get_text(self->line_entry), &rest, 10);
@@ -107,7 +106,7 @@ static void go_to_line(AgogeSearchBar *self)
     GtkTextIter iter;
 
     if (line < 1) {
-        gtk_widget_error_bell(GTK_WIDGET(self));
+        gtk_widget_error_bell(self->bar);
         return;
     }
     gtk_text_buffer_get_iter_at_line_offset(self->buffer, &iter, MIN(line, G_MAXINT) - 1,
@@ -116,15 +115,16 @@ static void go_to_line(AgogeSearchBar *self)
     close_bar(self);
 }
 
-void agoge_search_bar_open(AgogeSearchBar *self, AgogeSearchMode mode)
+void agoge_search_bar_open(GtkWidget *bar, AgogeSearchMode mode)
 {
+    Search *self = g_object_get_data(G_OBJECT(bar), "state");
     bool is_search = mode != AGOGE_SEARCH_LINE;
     GtkTextIter start, end;
 
     gtk_widget_set_visible(self->find_row, is_search);
     gtk_widget_set_visible(self->replace_row, mode == AGOGE_SEARCH_REPLACE);
     gtk_widget_set_visible(self->line_row, !is_search);
-    gtk_widget_set_visible(GTK_WIDGET(self), true);
+    gtk_widget_set_visible(self->bar, true);
     gtk_source_search_context_set_highlight(self->context, is_search);
     if (is_search && gtk_text_buffer_get_selection_bounds(self->buffer, &start, &end) &&
         gtk_text_iter_get_line(&start) == gtk_text_iter_get_line(&end)) {
@@ -134,47 +134,90 @@ void agoge_search_bar_open(AgogeSearchBar *self, AgogeSearchMode mode)
     gtk_widget_grab_focus(GTK_WIDGET(is_search ? self->find_entry : self->line_entry));
 }
 
-void agoge_search_bar_attach(AgogeSearchBar *self, GtkSourceView *view)
+static GtkEditable *make_entry(Search *self, const char *placeholder, const char *icon,
+                               void (*on_enter)(Search *self))
 {
+    GtkEditable *entry = g_object_new(GTK_TYPE_ENTRY, "hexpand", true, "placeholder-text",
+                                      placeholder, "primary-icon-name", icon, NULL);
+
+    g_signal_connect_swapped(entry, "activate", G_CALLBACK(on_enter), self);
+    return entry;
+}
+
+/* Only one with a `label` takes the focus. The others have keys, which their tooltips name. */
+static GtkWidget *make_button(Search *self, const char *label, const char *icon,
+                              const char *tooltip, void (*on_click)(Search *self))
+{
+    GtkWidget *button =
+        label ? gtk_button_new_with_mnemonic(label) : gtk_button_new_from_icon_name(icon);
+
+    g_object_set(button, "tooltip-text", tooltip, "focusable", label != NULL, NULL);
+    g_signal_connect_swapped(button, "clicked", G_CALLBACK(on_click), self);
+    return button;
+}
+
+static GtkWidget *make_close_button(Search *self)
+{
+    return agoge_add_classes(
+        make_button(self, NULL, "window-close-symbolic", "Close (Escape)", close_bar),
+        "flat circular");
+}
+
+static GtkWidget *make_toggle(Search *self, const char *label, const char *tooltip,
+                              const char *setting)
+{
+    GtkWidget *toggle = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", label, "tooltip-text",
+                                     tooltip, "focusable", false, NULL);
+
+    g_object_bind_property(toggle, "active", gtk_source_search_context_get_settings(self->context),
+                           setting, G_BINDING_DEFAULT);
+    return toggle;
+}
+
+static void make_rows(Search *self)
+{
+    GtkWidget *up =
+        make_button(self, NULL, "go-up-symbolic", "Previous Match (Shift+Ctrl+G)", find_previous);
+    GtkWidget *down = make_button(self, NULL, "go-down-symbolic", "Next Match (Ctrl+G)", find_next);
+    GtkWidget *by_case = make_toggle(self, "Aa", "Match Case", "case-sensitive");
+    GtkWidget *by_word = make_toggle(self, "Word", "Whole Words Only", "at-word-boundaries");
+
+    self->find_entry = make_entry(self, "Find", "edit-find-symbolic", find_next);
+    self->count_label = GTK_LABEL(agoge_add_classes(gtk_label_new(NULL), "dim-label numeric"));
+    self->find_row = agoge_hbox_new(
+        6, NULL, self->find_entry, self->count_label, agoge_hbox_new(0, "linked", up, down),
+        agoge_hbox_new(0, "linked", by_case, by_word), make_close_button(self));
+
+    self->replace_entry = make_entry(self, "Replace", "edit-find-replace-symbolic", replace_one);
+    self->replace_row = agoge_hbox_new(6, NULL, self->replace_entry,
+                                       make_button(self, "Re_place", NULL, NULL, replace_one),
+                                       make_button(self, "Replace _All", NULL, NULL, replace_all));
+
+    self->line_entry = make_entry(self, "Line, or line:column", "go-jump-symbolic", go_to_line);
+    self->line_row = agoge_hbox_new(6, NULL, self->line_entry, make_close_button(self));
+}
+
+static void free_search(void *self)
+{
+    g_object_unref(((Search *)self)->context);
+    g_free(self);
+}
+
+GtkWidget *agoge_search_bar_new(GtkSourceView *view)
+{
+    Search *self = g_new0(Search, 1);
+
     self->view = GTK_TEXT_VIEW(view);
     self->buffer = gtk_text_view_get_buffer(self->view);
-    self->context = gtk_source_search_context_new(GTK_SOURCE_BUFFER(self->buffer), self->settings);
-    g_signal_connect_object(self->context, "notify::occurrences-count", G_CALLBACK(update_count),
-                            self, G_CONNECT_SWAPPED);
-}
-
-static void agoge_search_bar_dispose(GObject *object)
-{
-    g_clear_object(&AGOGE_SEARCH_BAR(object)->context);
-    G_OBJECT_CLASS(agoge_search_bar_parent_class)->dispose(object);
-}
-
-static void agoge_search_bar_class_init(AgogeSearchBarClass *class)
-{
-    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-
-    G_OBJECT_CLASS(class)->dispose = agoge_search_bar_dispose;
-    gtk_widget_class_add_binding(widget, GDK_KEY_Escape, 0, on_escape, NULL);
-    g_type_ensure(GTK_SOURCE_TYPE_SEARCH_SETTINGS);
-    gtk_widget_class_set_template_from_resource(widget, "/org/agoge/Agoge/editor/search-bar.ui");
-    gtk_widget_class_bind_template_child(widget, AgogeSearchBar, find_row);
-    gtk_widget_class_bind_template_child(widget, AgogeSearchBar, replace_row);
-    gtk_widget_class_bind_template_child(widget, AgogeSearchBar, line_row);
-    gtk_widget_class_bind_template_child(widget, AgogeSearchBar, find_entry);
-    gtk_widget_class_bind_template_child(widget, AgogeSearchBar, replace_entry);
-    gtk_widget_class_bind_template_child(widget, AgogeSearchBar, line_entry);
-    gtk_widget_class_bind_template_child(widget, AgogeSearchBar, count_label);
-    gtk_widget_class_bind_template_child(widget, AgogeSearchBar, settings);
-    gtk_widget_class_bind_template_callback(widget, on_find_changed);
-    gtk_widget_class_bind_template_callback(widget, find_next);
-    gtk_widget_class_bind_template_callback(widget, find_previous);
-    gtk_widget_class_bind_template_callback(widget, replace_one);
-    gtk_widget_class_bind_template_callback(widget, replace_all);
-    gtk_widget_class_bind_template_callback(widget, go_to_line);
-    gtk_widget_class_bind_template_callback(widget, close_bar);
-}
-
-static void agoge_search_bar_init(AgogeSearchBar *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
+    self->context = gtk_source_search_context_new(GTK_SOURCE_BUFFER(self->buffer), NULL);
+    g_object_set(gtk_source_search_context_get_settings(self->context), "wrap-around", true, NULL);
+    make_rows(self);
+    self->bar = agoge_vbox_new(6, "search-bar", self->find_row, self->replace_row, self->line_row);
+    gtk_widget_set_visible(self->bar, false);
+    g_object_set_data_full(G_OBJECT(self->bar), "state", self, free_search);
+    g_signal_connect_swapped(self->find_entry, "changed", G_CALLBACK(on_find_changed), self);
+    g_signal_connect_swapped(self->context, "notify::occurrences-count", G_CALLBACK(update_count),
+                             self);
+    agoge_add_shortcut(self->bar, "Escape", gtk_callback_action_new(on_escape, self, NULL));
+    return self->bar;
 }

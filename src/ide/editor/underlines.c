@@ -1,11 +1,10 @@
-#include "editor/underlines.h"
+#include "editor/parts.h"
 
 #include "run/outcome.h"
 
 /* Each names a tag and a category of marks. */
 static const struct {
     const char *name;
-
     GdkRGBA color;
 } kinds[] = {
     {"warning", {0.90f, 0.65f, 0.04f, 1}},
@@ -82,7 +81,7 @@ void agoge_underlines_add(AgogeTextDocument *document, GPtrArray *remarks)
     for (unsigned i = 0; remarks && i < remarks->len; i++) {
         const AgogeRemark *remark = remarks->pdata[i];
         if (remark->severity != AGOGE_SEVERITY_NOTE && remark->line > 0 &&
-            g_strcmp0(remark->file, agoge_text_document_get_path(document)) == 0)
+            g_strcmp0(remark->file, document->path) == 0)
             underline(document, remark);
     }
 }

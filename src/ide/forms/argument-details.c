@@ -1,6 +1,4 @@
-#include "forms/argument-details.h"
-
-#include "forms/option-rows.h"
+#include "forms/form-private.h"
 
 static const char *const access_flags[] = {"automatic", "read-write", "read-only", "write-only",
                                            NULL};
@@ -28,8 +26,7 @@ static void add(Details *details, const char *title, GtkWidget *content)
 
 static void add_fact(Details *details, const char *title, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    GtkWidget *label = agoge_wrapping_label_new(valid, NULL);
+    GtkWidget *label = agoge_wrapping_label_new(text, NULL);
 
     gtk_label_set_max_width_chars(GTK_LABEL(label), 36);
     add(details, title, label);
@@ -37,8 +34,7 @@ static void add_fact(Details *details, const char *title, const char *text)
 
 static const char *get_named(Details *details, const char *option)
 {
-    return agoge_settings_get_named(agoge_setup_get_settings(details->setup), option,
-                                    details->name);
+    return agoge_settings_get_named(details->setup->settings, option, details->name);
 }
 
 static unsigned get_choice(GtkWidget *drop_down)
@@ -53,7 +49,7 @@ static void commit_memory(Details *details)
         g_strconcat(access ? access_flags[access] : "", access && host ? "," : "",
                     host ? host_flags[host] : "", NULL);
 
-    agoge_setup_set_named(details->setup, "memory", details->name, flags, NULL);
+    agoge_setup_set_option(details->setup, "memory", details->name, flags, NULL);
 }
 
 static void add_memory(Details *details, const AgogeArgument *argument)
@@ -84,14 +80,13 @@ static void commit_resize(Details *details)
         *size ? g_strconcat(size, ":", filters[get_choice(details->filter)], NULL) : NULL;
     g_autoptr(GError) error = NULL;
 
-    agoge_setup_set_named(details->setup, "resize", details->name, resize, &error);
+    agoge_setup_set_option(details->setup, "resize", details->name, resize, &error);
     agoge_entry_show_error(details->size, error);
 }
 
 static void add_resize(Details *details)
 {
     g_auto(GStrv) parts = g_strsplit(get_named(details, "resize") ?: "", ":", 2);
-    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
 
     details->size = agoge_entry_new("Resize", parts[0]);
     details->filter =
@@ -100,10 +95,7 @@ static void add_resize(Details *details)
     g_signal_connect_swapped(details->size, "changed", G_CALLBACK(commit_resize), details);
     g_signal_connect_swapped(details->filter, "notify::selected", G_CALLBACK(commit_resize),
                              details);
-    gtk_widget_add_css_class(box, "linked");
-    gtk_box_append(GTK_BOX(box), details->size);
-    gtk_box_append(GTK_BOX(box), details->filter);
-    add(details, "Resize picture", box);
+    add(details, "Resize picture", agoge_hbox_new(0, "linked", details->size, details->filter));
 }
 
 const char *agoge_describe_result_kind(const AgogeArgument *argument)
@@ -153,9 +145,8 @@ GtkWidget *agoge_argument_details_new(AgogeSetup *setup, const AgogeParam *param
     add_fact(details, "Address space", agoge_space_get_name(param->space));
     add_fact(details, "Access", agoge_access_get_name(param->access));
     if (argument) {
-        g_autofree char *why = agoge_reason_to_text(argument->why);
         add_fact(details, "Result", agoge_describe_result_kind(argument));
-        add_fact(details, "Why", why);
+        add_fact(details, "Why", argument->why);
     }
     if (!is_image && param->kind != AGOGE_KIND_BUFFER)
         return GTK_WIDGET(details->grid);

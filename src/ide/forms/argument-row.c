@@ -1,7 +1,5 @@
-#include "forms/argument-row.h"
+#include "forms/form-private.h"
 
-#include "forms/argument-details.h"
-#include "forms/thumbnail.h"
 #include "forms/value-editor.h"
 #include "run/fit.h"
 
@@ -74,7 +72,7 @@ static char *describe_memory(const AgogeArgument *argument)
 /* An empty label takes no room. */
 static void show_text(GtkWidget *label, const char *text)
 {
-    g_autofree char *valid = agoge_reason_to_text(text);
+    g_autofree char *valid = agoge_make_valid(text);
 
     g_object_set(label, "label", valid, "visible", *valid != '\0', NULL);
 }
@@ -83,17 +81,17 @@ void agoge_argument_row_refresh(GtkListBoxRow *row)
 {
     Row *self = g_object_get_data(G_OBJECT(row), "row");
     const AgogeSettings *defaults = agoge_setup_get_defaults(self->setup);
-    g_autoptr(AgogeSettings) settings = agoge_settings_copy(agoge_setup_get_settings(self->setup));
-    const char *value = agoge_settings_get_value(agoge_setup_get_settings(self->setup), self->name);
+    g_autoptr(AgogeSettings) settings = agoge_settings_copy(self->setup->settings);
+    const char *value = agoge_settings_get_value(self->setup->settings, self->name);
     const AgogeArgument *argument = find_argument(self);
-    const GError *error = agoge_setup_get_error(self->setup);
+    const GError *error = self->setup->error;
     bool is_blamed = error && g_strcmp0(agoge_error_to_diagnostic(error).argument, self->name) == 0;
     bool is_projects =
         value && defaults && g_strcmp0(value, agoge_settings_get_value(defaults, self->name)) == 0;
-    g_autofree char *why = agoge_reason_to_text(is_projects ? "from the project"
-                                                : argument  ? argument->why
-                                                : value     ? "given"
-                                                            : NULL);
+    g_autofree char *why = agoge_make_valid(is_projects ? "from the project"
+                                            : argument  ? argument->why
+                                            : value     ? "given"
+                                                        : NULL);
     g_autofree char *memory = argument ? describe_memory(argument) : NULL;
 
     gtk_widget_set_sensitive(self->reset_button,
@@ -140,11 +138,10 @@ static void create_details(GtkMenuButton *button, void *data)
     Row *self = data;
     const AgogeParam *param = agoge_setup_find_param(self->setup, self->name);
 
-    if (param)
-        gtk_menu_button_set_popover(
-            button, g_object_new(
-                        GTK_TYPE_POPOVER, "child",
-                        agoge_argument_details_new(self->setup, param, find_argument(self)), NULL));
+    if (!param)
+        return;
+    GtkWidget *details = agoge_argument_details_new(self->setup, param, find_argument(self));
+    gtk_menu_button_set_popover(button, g_object_new(GTK_TYPE_POPOVER, "child", details, NULL));
 }
 
 /* Its text never widens the row. */
@@ -157,25 +154,24 @@ static GtkWidget *make_caption(const char *text, const char *classes, bool wraps
 }
 
 /* A parameter with no type's name is only a guess, about which nothing is said. */
-static GtkBox *make_heading(const AgogeParam *param)
+static GtkWidget *make_heading(const AgogeParam *param)
 {
     bool is_known = *param->type_name;
     bool is_pointer = param->kind == AGOGE_KIND_BUFFER || param->kind == AGOGE_KIND_LOCAL;
     g_autofree char *type = g_strconcat(param->type_name, is_pointer && is_known ? " *" : "", NULL);
     g_autofree char *facts = describe_facts(param);
     GtkWidget *type_label = agoge_label_new(type, "monospace dim-label");
-    GtkBox *heading = agoge_box_new(
-        GTK_ORIENTATION_VERTICAL, 2, NULL,
-        agoge_box_new(GTK_ORIENTATION_HORIZONTAL, 6, NULL,
-                      agoge_label_new(param->name, "monospace name"), type_label, NULL),
-        is_known ? make_caption(facts, "caption dim-label", true) : NULL, NULL);
+    GtkWidget *heading = agoge_vbox_new(
+        2, NULL,
+        agoge_hbox_new(6, NULL, agoge_label_new(param->name, "monospace name"), type_label),
+        is_known ? make_caption(facts, "caption dim-label", true) : NULL);
 
     g_object_set(type_label, "hexpand", true, "max-width-chars", 12, NULL);
     g_object_set(heading, "width-request", 172, "hexpand", false, "valign", GTK_ALIGN_CENTER, NULL);
     return heading;
 }
 
-static GtkBox *make_controls(Row *self, const AgogeParam *param)
+static GtkWidget *make_controls(Row *self, const AgogeParam *param)
 {
     GtkMenuButton *details =
         g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic", "tooltip-text",
@@ -188,10 +184,9 @@ static GtkBox *make_controls(Row *self, const AgogeParam *param)
     self->why_label = make_caption(NULL, "caption dim-label", false);
     self->error_label = make_caption(NULL, "caption error", true);
     gtk_widget_set_margin_start(self->reset_button, 6);
-    return agoge_box_new(GTK_ORIENTATION_VERTICAL, 2, NULL,
-                         agoge_box_new(GTK_ORIENTATION_HORIZONTAL, 0, NULL, self->editor,
-                                       self->reset_button, details, NULL),
-                         self->why_label, self->error_label, NULL);
+    return agoge_vbox_new(2, NULL,
+                          agoge_hbox_new(0, NULL, self->editor, self->reset_button, details),
+                          self->why_label, self->error_label);
 }
 
 static void free_row(void *data)
@@ -211,11 +206,10 @@ GtkListBoxRow *agoge_argument_row_new(AgogeSetup *setup, const AgogeParam *param
     *self = (Row){g_object_ref(setup), g_strdup(param->name), spell_declaration(param),
                   .thumbnail = agoge_thumbnail_new(),
                   .memory_label = make_caption(NULL, "caption dim-label", true)};
-    GtkBox *line = agoge_box_new(GTK_ORIENTATION_HORIZONTAL, 8, NULL, make_heading(param),
-                                 self->thumbnail, make_controls(self, param), NULL);
-    GtkWidget *row = g_object_new(
-        GTK_TYPE_LIST_BOX_ROW, "activatable", false, "focusable", false, "child",
-        agoge_box_new(GTK_ORIENTATION_VERTICAL, 0, NULL, line, self->memory_label, NULL), NULL);
+    GtkWidget *line =
+        agoge_hbox_new(8, NULL, make_heading(param), self->thumbnail, make_controls(self, param));
+    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "activatable", false, "focusable", false,
+                                  "child", agoge_vbox_new(0, NULL, line, self->memory_label), NULL);
 
     gtk_widget_add_css_class(row, "argument");
     g_object_set_data_full(G_OBJECT(row), "row", self, free_row);

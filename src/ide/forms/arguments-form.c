@@ -1,7 +1,5 @@
 /* The table of arguments. Rows outlive edits of the source, so focus and typed text stay. */
-#include "forms/argument-row.h"
-#include "forms/form.h"
-#include "forms/widgets.h"
+#include "forms/form-private.h"
 
 typedef struct {
     AgogeSetup *setup;
@@ -57,13 +55,13 @@ static void add_names(GPtrArray *names, const char *const *more)
 /* The file's own values come first, so that typing a value moves no row. */
 static void list_project_values(AgogeSetup *setup, GPtrArray *names)
 {
-    const AgogeResult *planned = agoge_setup_get_planned(setup);
+    const AgogeResult *planned = setup->planned;
     const AgogeArgument *argument;
 
     add_names(names, agoge_settings_get_value_names(agoge_setup_get_defaults(setup)));
     for (size_t i = 0; planned && (argument = agoge_result_get_argument(planned, i)); i++)
         add_names(names, (const char *[]){argument->param->name, NULL});
-    add_names(names, agoge_settings_get_value_names(agoge_setup_get_settings(setup)));
+    add_names(names, agoge_settings_get_value_names(setup->settings));
 }
 
 static void match_rows(ArgumentsForm *self)
@@ -86,7 +84,7 @@ static const char *explain_emptiness(AgogeSetup *setup)
         return "This project lists no values.";
     if (agoge_setup_get_kernel(setup))
         return "This kernel takes no arguments.";
-    if (agoge_setup_get_error(setup))
+    if (setup->error)
         return "Arguments appear here once the source has a kernel and no errors.";
     return "Reading the kernel…";
 }

@@ -1,6 +1,5 @@
 /* Build options: constants, include folders, and OpenCL's standard flags as switches. */
-#include "forms/form.h"
-#include "forms/option-rows.h"
+#include "forms/form-private.h"
 
 static const struct {
     const char *flag;
@@ -37,7 +36,7 @@ static void commit(BuildForm *self)
             g_string_append_printf(flags, "%s ", switches[i].flag);
     }
     g_string_append(flags, gtk_editable_get_text(GTK_EDITABLE(self->other_entry)));
-    agoge_setup_set_option(self->setup, "options", g_strstrip(flags->str), &error);
+    agoge_setup_set_option(self->setup, "options", NULL, g_strstrip(flags->str), &error);
     agoge_entry_show_error(self->other_entry, error);
 }
 
@@ -87,8 +86,7 @@ static void build(void *state, GtkBox *page, AgogeSetup *setup)
         self->switches[i] = GTK_SWITCH(control);
     }
 
-    g_autofree char *others =
-        sort_flags(self, agoge_settings_get(agoge_setup_get_settings(setup), "options"));
+    g_autofree char *others = sort_flags(self, agoge_settings_get(setup->settings, "options"));
     self->other_entry = agoge_entry_new("Other flags", others);
     g_object_set(self->other_entry, "placeholder-text", "-cl-std=CL2.0", "width-chars", 18, NULL);
     adw_preferences_group_add(flags, agoge_row_new("Other flags", NULL, self->other_entry));

@@ -1,7 +1,5 @@
 /* The choice of platform and device, and all the properties of the chosen one. */
-#include "forms/form.h"
-#include "forms/widgets.h"
-#include "results/choices.h"
+#include "forms/form-private.h"
 
 typedef struct {
     AgogeSetup *setup;
@@ -29,7 +27,7 @@ static void choose(DeviceForm *self, unsigned device_position)
             const AgogeDevice *device = self->devices[i + device_position];
             g_autofree char *choice =
                 g_strdup_printf("%u:%u", device->platform_index, device->index);
-            agoge_setup_set_option(self->setup, "device", choice, NULL);
+            agoge_setup_set_option(self->setup, "device", NULL, choice, NULL);
         }
     }
 }
@@ -47,7 +45,7 @@ static void on_device_chosen(DeviceForm *self)
 static void on_split_switched(DeviceForm *self)
 {
     if (!self->is_refreshing)
-        agoge_setup_set_option(self->setup, "device",
+        agoge_setup_set_option(self->setup, "device", NULL,
                                gtk_switch_get_active(GTK_SWITCH(self->split_switch)) ? "all" : NULL,
                                NULL);
 }
@@ -77,9 +75,8 @@ static void build(void *state, GtkBox *page, AgogeSetup *setup)
     adw_preferences_group_add(group, self->split_row);
     g_signal_connect_swapped(self->split_switch, "notify::active", G_CALLBACK(on_split_switched),
                              self);
-    self->properties = ADW_BIN(adw_bin_new());
-    adw_bin_set_child(self->properties,
-                      agoge_wrapping_label_new("No device has been found yet.", "dim-label"));
+    GtkWidget *notice = agoge_wrapping_label_new("No device has been found yet.", "dim-label");
+    self->properties = g_object_new(ADW_TYPE_BIN, "child", notice, NULL);
     gtk_box_append(page, GTK_WIDGET(self->properties));
 }
 
@@ -132,7 +129,7 @@ static GtkWidget *list_properties(const AgogeDevice *device)
 
 static void use_default(DeviceForm *self)
 {
-    agoge_setup_set_option(self->setup, "device", NULL, NULL);
+    agoge_setup_set_option(self->setup, "device", NULL, NULL, NULL);
 }
 
 /* For a project that names a device which this machine lacks. */
@@ -148,7 +145,7 @@ static GtkWidget *offer_default(DeviceForm *self)
 static void refresh(void *state, const AgogeDeviceChoice *choice)
 {
     DeviceForm *self = state;
-    const char *wanted = agoge_settings_get(agoge_setup_get_settings(self->setup), "device");
+    const char *wanted = agoge_settings_get(self->setup->settings, "device");
     const AgogeDevice *const *devices = choice->devices, *device = choice->device;
 
     gtk_widget_set_visible(self->split_row, devices && devices[0] && devices[1]);

@@ -1,43 +1,55 @@
-#include "forms/form.h"
+#include "forms/form-private.h"
 
-#include "forms/widgets.h"
+static const AgogeFormKind *const kinds[] = {&agoge_arguments_form, &agoge_grid_form,
+                                             &agoge_device_form, &agoge_build_form};
 
-struct _AgogeForm {
-    AdwBin parent_instance;
+#define N_KINDS G_N_ELEMENTS(kinds)
 
-    const AgogeFormKind *kind;
-    GtkViewport *viewport;
+/* The stack owns this. */
+typedef struct {
+    const AgogeDeviceChoice *choice;
     AgogeSetup *setup;
-    AgogePlanner *planner;
-    void *state; /* NULL until the page is built for the setup */
-};
+    GtkViewport *viewports[N_KINDS];
+    void *states[N_KINDS]; /* NULL until that page is built for the setup */
+} Forms;
 
-G_DEFINE_FINAL_TYPE(AgogeForm, agoge_form, ADW_TYPE_BIN)
-
-void agoge_form_refresh(AgogeForm *self)
+static void build(Forms *self, size_t index)
 {
-    if (!self->setup || !gtk_widget_get_mapped(GTK_WIDGET(self)))
-        return;
-    if (!self->state) {
-        GtkBox *page = agoge_box_new(GTK_ORIENTATION_VERTICAL, 12, "form", NULL);
-        self->state = g_malloc0(self->kind->state_size);
-        g_object_set_data_full(G_OBJECT(page), "state", self->state, g_free);
-        g_object_set_data_full(G_OBJECT(page), "setup", g_object_ref(self->setup), g_object_unref);
-        gtk_viewport_set_child(self->viewport, GTK_WIDGET(page));
-        self->kind->build(self->state, page, self->setup);
-    }
-    if (self->kind->refresh)
-        self->kind->refresh(self->state, agoge_planner_get_choice(self->planner));
+    GtkWidget *page = agoge_vbox_new(12, "form");
+
+    self->states[index] = g_malloc0(kinds[index]->state_size);
+    g_object_set_data_full(G_OBJECT(page), "state", self->states[index], g_free);
+    g_object_set_data_full(G_OBJECT(page), "setup", g_object_ref(self->setup), g_object_unref);
+    gtk_viewport_set_child(self->viewports[index], page);
+    kinds[index]->build(self->states[index], GTK_BOX(page), self->setup);
 }
 
-void agoge_form_load(AgogeForm *self, AgogeSetup *setup)
+void agoge_forms_refresh(AdwViewStack *forms)
 {
-    agoge_release_focus(GTK_WIDGET(self));
-    g_set_object(&self->setup, setup);
-    self->state = NULL;
-    if (!setup)
-        gtk_viewport_set_child(self->viewport, NULL);
-    agoge_form_refresh(self);
+    Forms *self = g_object_get_data(G_OBJECT(forms), "state");
+
+    for (size_t i = 0; self->setup && i < N_KINDS; i++) {
+        if (!gtk_widget_get_mapped(GTK_WIDGET(self->viewports[i])))
+            continue;
+        if (!self->states[i])
+            build(self, i);
+        if (kinds[i]->refresh)
+            kinds[i]->refresh(self->states[i], self->choice);
+    }
+}
+
+void agoge_forms_load(AdwViewStack *forms, AgogeSetup *setup)
+{
+    Forms *self = g_object_get_data(G_OBJECT(forms), "state");
+
+    agoge_release_focus(GTK_WIDGET(forms));
+    self->setup = setup;
+    for (size_t i = 0; i < N_KINDS; i++) {
+        self->states[i] = NULL;
+        if (!setup)
+            gtk_viewport_set_child(self->viewports[i], NULL);
+    }
+    agoge_forms_refresh(forms);
 }
 
 AdwPreferencesGroup *agoge_form_add_group(GtkBox *page, const char *title)
@@ -48,31 +60,21 @@ AdwPreferencesGroup *agoge_form_add_group(GtkBox *page, const char *title)
     return ADW_PREFERENCES_GROUP(group);
 }
 
-static void agoge_form_dispose(GObject *object)
+AdwViewStack *agoge_forms_new(const AgogeDeviceChoice *choice)
 {
-    G_OBJECT_CLASS(agoge_form_parent_class)->dispose(object);
-    g_clear_object(&AGOGE_FORM(object)->setup);
-    g_clear_object(&AGOGE_FORM(object)->planner);
-}
+    AdwViewStack *forms = ADW_VIEW_STACK(adw_view_stack_new());
+    Forms *self = g_new0(Forms, 1);
 
-static void agoge_form_class_init(AgogeFormClass *class)
-{
-    G_OBJECT_CLASS(class)->dispose = agoge_form_dispose;
-}
-
-static void agoge_form_init(AgogeForm *self)
-{
-    self->viewport = g_object_new(GTK_TYPE_VIEWPORT, "scroll-to-focus", true, NULL);
-    adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy",
-                                                  GTK_POLICY_NEVER, "child", self->viewport, NULL));
-    g_signal_connect_after(self, "map", G_CALLBACK(agoge_form_refresh), NULL);
-}
-
-GtkWidget *agoge_form_new(const AgogeFormKind *kind, AgogePlanner *planner)
-{
-    AgogeForm *self = g_object_new(AGOGE_TYPE_FORM, NULL);
-
-    self->kind = kind;
-    self->planner = g_object_ref(planner);
-    return GTK_WIDGET(self);
+    self->choice = choice;
+    g_object_set_data_full(G_OBJECT(forms), "state", self, g_free);
+    for (size_t i = 0; i < N_KINDS; i++) {
+        GtkWidget *scroller = agoge_scroller_new(NULL);
+        self->viewports[i] =
+            GTK_VIEWPORT(gtk_scrolled_window_get_child(GTK_SCROLLED_WINDOW(scroller)));
+        adw_view_stack_add_titled_with_icon(forms, scroller, kinds[i]->name, kinds[i]->title,
+                                            kinds[i]->icon);
+        g_signal_connect_object(scroller, "map", G_CALLBACK(agoge_forms_refresh), forms,
+                                G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+    }
+    return forms;
 }

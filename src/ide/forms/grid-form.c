@@ -1,7 +1,5 @@
 /* The grid: an entry for each axis of each size, with counts and the device's limits beside. */
-#include "forms/form.h"
-#include "forms/option-rows.h"
-#include "forms/step-list.h"
+#include "forms/form-private.h"
 
 #define MAX_RANK 3
 
@@ -54,7 +52,7 @@ static void commit(GridForm *self, bool rank_is_chosen)
     for (int size = 0; size < N_SIZES; size++) {
         g_autofree char *text = spell_size(self, size, size == GLOBAL && rank_is_chosen);
         g_autoptr(GError) error = NULL;
-        agoge_setup_set_option(self->setup, sizes[size].option, text, &error);
+        agoge_setup_set_option(self->setup, sizes[size].option, NULL, text, &error);
         for (unsigned axis = 0; axis < MAX_RANK; axis++) {
             GtkWidget *entry = self->entries[size][axis];
             agoge_entry_show_error(entry,
@@ -96,9 +94,8 @@ static unsigned add_size_row(GridForm *self, AdwPreferencesGroup *group, int siz
 {
     g_auto(GStrv) parts = g_strsplit_set(setting ? setting : "", "x,", MAX_RANK);
     unsigned count = g_strv_length(parts);
-    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
+    GtkWidget *box = agoge_hbox_new(0, "linked");
 
-    gtk_widget_add_css_class(box, "linked");
     for (unsigned axis = 0; axis < MAX_RANK; axis++) {
         g_autofree char *name = g_strdup_printf("%s %c", sizes[size].title, "xyz"[axis]);
         GtkWidget *entry = agoge_entry_new(name, axis < count ? parts[axis] : NULL);
@@ -121,7 +118,7 @@ static void add_sizes(GridForm *self, GtkBox *page, AgogeSetup *setup)
         agoge_drop_down_new("Dimensions", (const char *const[]){"1", "2", "3", NULL}, 0));
     adw_preferences_group_add(group, agoge_row_new("Dimensions", NULL, GTK_WIDGET(self->rank)));
     for (int size = 0; size < N_SIZES; size++) {
-        const char *text = agoge_settings_get(agoge_setup_get_settings(setup), sizes[size].option);
+        const char *text = agoge_settings_get(setup->settings, sizes[size].option);
         unsigned count = add_size_row(self, group, size, text);
         rank = MAX(rank, count);
     }
@@ -145,7 +142,7 @@ static void build(void *state, GtkBox *page, AgogeSetup *setup)
     GridForm *self = state;
 
     self->setup = setup;
-    if (agoge_settings_has_steps(agoge_setup_get_settings(setup)))
+    if (agoge_settings_has_steps(setup->settings))
         add_steps(self, page);
     else
         add_sizes(self, page, setup);
@@ -174,7 +171,7 @@ static void describe_counts(GridForm *self, const AgogeGrid *grid, const AgogeDe
 static void refresh(void *state, const AgogeDeviceChoice *choice)
 {
     GridForm *self = state;
-    const AgogeResult *planned = agoge_setup_get_planned(self->setup);
+    const AgogeResult *planned = self->setup->planned;
     const AgogePlan *plan = planned ? agoge_result_get_plan(planned) : NULL;
 
     if (self->steps)
@@ -185,7 +182,7 @@ static void refresh(void *state, const AgogeDeviceChoice *choice)
     const size_t *values[N_SIZES] = {grid->global, grid->local, grid->offset};
 
     self->is_refreshing = true;
-    if (!agoge_settings_get(agoge_setup_get_settings(self->setup), "global"))
+    if (!agoge_settings_get(self->setup->settings, "global"))
         gtk_drop_down_set_selected(self->rank, CLAMP(grid->rank, 1, MAX_RANK) - 1);
     self->is_refreshing = false;
     for (int size = 0; size < N_SIZES; size++) {

@@ -1,4 +1,6 @@
-#include "forms/option-rows.h"
+/* Entries and rows for any option in the library's table. */
+#include "forms/form-private.h"
+#include "run/changes.h"
 
 typedef struct {
     AgogeSetup *setup;
@@ -29,14 +31,12 @@ char *agoge_quote_words(const char *const *words)
 
 static char *read_setting(const Binding *binding)
 {
-    const AgogeSettings *settings = agoge_setup_get_settings(binding->setup);
+    const AgogeSettings *settings = binding->setup->settings;
     const char *option = binding->option->name;
 
-    if (binding->argument)
-        return g_strdup(agoge_settings_get_named(settings, option, binding->argument));
     if (binding->option->kind == AGOGE_OPTION_LIST)
         return agoge_quote_words(agoge_settings_get_list(settings, option));
-    return g_strdup(agoge_settings_get(settings, option));
+    return g_strdup(agoge_get_setting(settings, option, binding->argument));
 }
 
 static void on_changed(GtkEditable *entry, Binding *binding)
@@ -44,12 +44,10 @@ static void on_changed(GtkEditable *entry, Binding *binding)
     const char *text = gtk_editable_get_text(entry), *option = binding->option->name;
     g_autoptr(GError) error = NULL;
 
-    if (binding->argument)
-        agoge_setup_set_named(binding->setup, option, binding->argument, text, &error);
-    else if (binding->option->kind == AGOGE_OPTION_LIST)
+    if (binding->option->kind == AGOGE_OPTION_LIST)
         agoge_setup_set_list(binding->setup, option, text, &error);
     else
-        agoge_setup_set_option(binding->setup, option, text, &error);
+        agoge_setup_set_option(binding->setup, option, binding->argument, text, &error);
     agoge_entry_show_error(GTK_WIDGET(entry), error);
 }
 

@@ -1,6 +1,5 @@
-#include "forms/step-list.h"
-
-#include "forms/option-rows.h"
+/* A project's steps on the Grid page. */
+#include "forms/form-private.h"
 
 static AgogeShape to_shape(const AgogeGrid *grid, const size_t sizes[3])
 {
@@ -15,13 +14,13 @@ static size_t count_items(const AgogeGrid *grid, const size_t sizes[3])
 
 char *agoge_describe_global_size(const AgogeGrid *grid)
 {
-    g_autofree char *why = agoge_reason_to_text(grid->why);
+    g_autofree char *why = agoge_make_valid(grid->why);
     return g_strdup_printf("%'zu work-items · %s", count_items(grid, grid->global), why);
 }
 
 char *agoge_describe_local_size(const AgogeGrid *grid)
 {
-    g_autofree char *why = agoge_reason_to_text(grid->local_why ?: "the driver’s choice");
+    g_autofree char *why = agoge_make_valid(grid->local_why ?: "the driver’s choice");
     size_t size = count_items(grid, grid->local);
 
     return size > 0 ? g_strdup_printf("%'zu work-groups of %'zu · %s",
@@ -54,7 +53,7 @@ static char *describe_plan(const AgogePlan *plan)
                                argument->shape.rank > 0 ? shape : argument->value ?: "",
                                argument->why ?: "");
     }
-    return agoge_reason_to_text(text->str);
+    return agoge_make_valid(text->str);
 }
 
 static GtkListBoxRow *make_row(AgogeSetup *setup, const char *step)
@@ -96,15 +95,14 @@ static void show_plan(GObject *row, const char *step, const AgogePlan *plan)
     gtk_entry_set_placeholder_text(g_object_get_data(row, "entry"),
                                    grid->local[0] ? local : "auto");
     g_object_set(g_object_get_data(row, "link"), "action-target",
-                 g_variant_new("(^ayu)", path, kernel->place.line), "action-name", "win.jump",
+                 g_variant_new("(^ayuu)", path, kernel->place.line, 1), "action-name", "win.jump",
                  NULL);
 }
 
 void agoge_step_list_refresh(GtkListBox *list, AgogeSetup *setup)
 {
-    const AgogeResult *planned = agoge_setup_get_planned(setup);
-    const char *const *given =
-        agoge_settings_get_list(agoge_setup_get_settings(setup), "step-local");
+    const AgogeResult *planned = setup->planned;
+    const char *const *given = agoge_settings_get_list(setup->settings, "step-local");
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
     const AgogePlan *plan;
     const char *step;

@@ -1,4 +1,5 @@
-#include "forms/thumbnail.h"
+/* The preview of an argument's picture file. */
+#include "forms/form-private.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The editors of values that are one piece of text: numbers, sliders, text, buffers and images. */
 #include <math.h>
 
-#include "forms/value-editor-private.h"
+#include "forms/value-editor.h"
 
 #define TEXT_PREFIX "text:"
 
@@ -15,7 +15,7 @@ void agoge_value_editor_commit(AgogeValueEditor *self, const char *text)
 
 const char *agoge_value_editor_get_value(AgogeValueEditor *self)
 {
-    return agoge_settings_get_value(agoge_setup_get_settings(self->setup), self->name);
+    return agoge_settings_get_value(self->setup->settings, self->name);
 }
 
 GtkWidget *agoge_value_editor_add_entry(AgogeValueEditor *self, const char *text,
@@ -46,7 +46,7 @@ static void build_plain(AgogeValueEditor *self, const AgogeParam *param, const c
 
 static void show_plain(AgogeValueEditor *self, const AgogeArgument *argument)
 {
-    g_autofree char *text = g_utf8_make_valid(argument->value ? argument->value : "", -1);
+    g_autofree char *text = agoge_make_valid(argument->value);
 
     if (!agoge_value_editor_get_value(self))
         gtk_entry_set_placeholder_text(GTK_ENTRY(get_entry(self)), text);
@@ -159,22 +159,15 @@ static void generate(GtkWidget *widget, const char *action, GVariant *generator)
 
 static void build_buffer(AgogeValueEditor *self, const AgogeParam *param, const char *value)
 {
-    static const char *const generators[][2] = {
-        {"Zeros", "zeros"},
-        {"Ones", "ones"},
-        {"Counting from 0", "iota"},
-        {"Random", "random"},
-        {"One Value", "fill:2"},
-        {"Evenly Spaced", "linspace:0:1:1024"},
-        {"With a Shape", "random:64x64"},
-    };
     g_autoptr(GMenu) menu = g_menu_new();
 
-    for (size_t i = 0; i < G_N_ELEMENTS(generators); i++) {
-        g_autoptr(GMenuItem) item = g_menu_item_new(generators[i][0], NULL);
-        g_menu_item_set_action_and_target(item, "value.generate", "s", generators[i][1]);
-        g_menu_append_item(menu, item);
-    }
+    g_menu_append(menu, "Zeros", "value.generate::zeros");
+    g_menu_append(menu, "Ones", "value.generate::ones");
+    g_menu_append(menu, "Counting from 0", "value.generate::iota");
+    g_menu_append(menu, "Random", "value.generate::random");
+    g_menu_append(menu, "One Value", "value.generate::fill:2");
+    g_menu_append(menu, "Evenly Spaced", "value.generate::linspace:0:1:1024");
+    g_menu_append(menu, "With a Shape", "value.generate::random:64x64");
     if (param->kind == AGOGE_KIND_BUFFER)
         g_menu_append(menu, "Null Pointer", "value.generate::null");
     build_plain(self, param, value);
@@ -202,7 +195,7 @@ static void commit_text(AgogeValueEditor *self)
 static void build_text(AgogeValueEditor *self, const AgogeParam *param, const char *value)
 {
     GtkWidget *entry = agoge_value_editor_add_entry(self, strip_text_prefix(value), commit_text);
-    g_autofree char *other = g_utf8_make_valid(value && !strip_text_prefix(value) ? value : "", -1);
+    g_autofree char *other = agoge_make_valid(strip_text_prefix(value) ? NULL : value);
 
     gtk_entry_set_placeholder_text(GTK_ENTRY(entry), other);
     gtk_box_append(GTK_BOX(self), entry);
@@ -212,8 +205,8 @@ static void build_text(AgogeValueEditor *self, const AgogeParam *param, const ch
 
 static void show_text(AgogeValueEditor *self, const AgogeArgument *argument)
 {
-    const char *text = strip_text_prefix(argument->value);
-    g_autofree char *valid = g_utf8_make_valid(text ? text : argument->value ?: "", -1);
+    g_autofree char *valid =
+        agoge_make_valid(strip_text_prefix(argument->value) ?: argument->value);
 
     gtk_entry_set_placeholder_text(GTK_ENTRY(get_entry(self)), valid);
 }

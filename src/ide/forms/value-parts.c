@@ -1,5 +1,5 @@
 /* The editors of values with a control for each part: vectors, structs and samplers. */
-#include "forms/value-editor-private.h"
+#include "forms/value-editor.h"
 
 /* A part that is left empty keeps the planned value, which is its placeholder. */
 static const char *get_part(AgogeValueEditor *self, unsigned index)

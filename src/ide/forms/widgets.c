@@ -1,11 +1,26 @@
 #include "forms/widgets.h"
 
+GtkWidget *agoge_add_classes(void *widget, const char *classes)
+{
+    g_auto(GStrv) names = g_strsplit(classes ?: "", " ", -1);
+
+    for (char **name = names; *name; name++)
+        gtk_widget_add_css_class(widget, *name);
+    return widget;
+}
+
+void agoge_mark_as_error(void *widget, bool is_error)
+{
+    (is_error ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(widget, "error");
+}
+
 GtkWidget *agoge_label_new(const char *text, const char *classes)
 {
-    g_auto(GStrv) names = g_strsplit(classes ? classes : "", " ", -1);
+    g_autofree char *valid = agoge_make_valid(text);
 
-    return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0f, "ellipsize",
-                        PANGO_ELLIPSIZE_END, "css-classes", names, NULL);
+    return agoge_add_classes(g_object_new(GTK_TYPE_LABEL, "label", valid, "xalign", 0.0f,
+                                          "ellipsize", PANGO_ELLIPSIZE_END, NULL),
+                             classes);
 }
 
 GtkWidget *agoge_wrapping_label_new(const char *text, const char *classes)
@@ -34,18 +49,33 @@ GtkWidget *agoge_icon_button_new(const char *icon, const char *tooltip)
     return name_control(button, tooltip);
 }
 
-GtkBox *agoge_box_new(GtkOrientation orientation, int spacing, const char *class, ...)
+GtkWidget *agoge_action_button_new(const char *label, const char *action, const char *classes)
 {
-    GtkBox *box = GTK_BOX(gtk_box_new(orientation, spacing));
+    GtkWidget *button = gtk_button_new_with_mnemonic(label);
+
+    gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(button), action);
+    return agoge_add_classes(button, classes);
+}
+
+GtkWidget *agoge_box_new(GtkOrientation orientation, int spacing, const char *classes, ...)
+{
+    GtkWidget *box = gtk_box_new(orientation, spacing);
     va_list children;
 
-    if (class)
-        gtk_widget_add_css_class(GTK_WIDGET(box), class);
-    va_start(children, class);
+    va_start(children, classes);
     for (GtkWidget *child; (child = va_arg(children, void *));)
-        gtk_box_append(box, child);
+        gtk_box_append(GTK_BOX(box), child);
     va_end(children);
-    return box;
+    return agoge_add_classes(box, classes);
+}
+
+GtkWidget *agoge_scroller_new(void *child)
+{
+    GtkWidget *viewport =
+        g_object_new(GTK_TYPE_VIEWPORT, "scroll-to-focus", true, "child", child, NULL);
+
+    return g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "child",
+                        viewport, NULL);
 }
 
 GtkListBox *agoge_list_new(const char *class)
@@ -89,8 +119,7 @@ GtkWidget *agoge_row_new(const char *title, const char *subtitle, GtkWidget *con
 
 GtkWidget *agoge_entry_new(const char *name, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-
+    g_autofree char *valid = agoge_make_valid(text);
     GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "text", valid, "width-chars", 3, NULL);
 
     /* Of a long path, the file's name is what shows. */
@@ -126,6 +155,37 @@ GtkWidget *agoge_drop_down_new(const char *name, const char *const *labels, unsi
     return name_control(drop_down, name);
 }
 
+GtkDropDown *agoge_choices_new(const char *name, const char *tooltip)
+{
+    GtkWidget *choices = gtk_drop_down_new(G_LIST_MODEL(gtk_string_list_new(NULL)), NULL);
+
+    g_object_set(choices, "name", name, "tooltip-text", tooltip, "valign", GTK_ALIGN_CENTER, NULL);
+    return GTK_DROP_DOWN(choices);
+}
+
+void agoge_choices_set(GtkDropDown *choices, const char *const *labels, unsigned selected)
+{
+    GtkStringList *list = GTK_STRING_LIST(gtk_drop_down_get_model(choices));
+    unsigned count = g_list_model_get_n_items(G_LIST_MODEL(list));
+    bool is_same = count == g_strv_length((GStrv)labels);
+
+    for (unsigned i = 0; is_same && i < count; i++)
+        is_same = g_str_equal(gtk_string_list_get_string(list, i), labels[i]);
+    if (!is_same)
+        gtk_string_list_splice(list, 0, count, labels);
+    gtk_drop_down_set_selected(choices, selected);
+}
+
+void agoge_add_shortcut(void *widget, const char *keys, GtkShortcutAction *action)
+{
+    GtkEventController *controller = gtk_shortcut_controller_new();
+
+    gtk_shortcut_controller_add_shortcut(
+        GTK_SHORTCUT_CONTROLLER(controller),
+        gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys), action));
+    gtk_widget_add_controller(widget, controller);
+}
+
 void agoge_release_focus(GtkWidget *widget)
 {
     GtkRoot *root = gtk_widget_get_root(widget);
@@ -137,7 +197,7 @@ void agoge_release_focus(GtkWidget *widget)
 
 void agoge_entry_show_error(GtkWidget *entry, const GError *error)
 {
-    (error ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(entry, "error");
+    agoge_mark_as_error(entry, error != NULL);
     gtk_entry_set_icon_from_icon_name(GTK_ENTRY(entry), GTK_ENTRY_ICON_SECONDARY,
                                       error ? "dialog-error-symbolic" : NULL);
     gtk_widget_set_tooltip_text(entry, error ? error->message : NULL);
@@ -154,9 +214,9 @@ unsigned agoge_find_listed(const char *list, const char *const *words)
     return 0;
 }
 
-char *agoge_reason_to_text(const char *why)
+char *agoge_make_valid(const char *text)
 {
-    return g_utf8_make_valid(why ? why : "", -1);
+    return g_utf8_make_valid(text ?: "", -1);
 }
 
 void agoge_accept_files(GtkWidget *widget, GCallback on_drop, void *owner)

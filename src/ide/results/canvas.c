@@ -1,4 +1,6 @@
-#include "canvas.h"
+#include "ink.h"
+
+G_DECLARE_FINAL_TYPE(AgogeCanvas, agoge_canvas, AGOGE, CANVAS, GtkWidget)
 
 struct _AgogeCanvas {
     GtkWidget parent_instance;
@@ -38,10 +40,10 @@ static void agoge_canvas_class_init(AgogeCanvasClass *class)
     GTK_WIDGET_CLASS(class)->snapshot = canvas_snapshot;
     GTK_WIDGET_CLASS(class)->size_allocate = canvas_size_allocate;
     gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
-    draw_signal = g_signal_new("draw", AGOGE_TYPE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                               G_TYPE_NONE, 1, G_TYPE_POINTER);
-    resize_signal = g_signal_new("resize", AGOGE_TYPE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                 NULL, G_TYPE_NONE, 0);
+    draw_signal = g_signal_new("draw", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                               NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
+    resize_signal = g_signal_new("resize", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL,
+                                 NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void agoge_canvas_init(AgogeCanvas *self)
@@ -51,5 +53,5 @@ static void agoge_canvas_init(AgogeCanvas *self)
 
 GtkWidget *agoge_canvas_new(void)
 {
-    return g_object_new(AGOGE_TYPE_CANVAS, NULL);
+    return g_object_new(agoge_canvas_get_type(), NULL);
 }

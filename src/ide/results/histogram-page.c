@@ -1,18 +1,16 @@
 #include "axes.h"
-#include "pages.h"
+#include "page.h"
 
 #include <math.h>
 
-struct _AgogeHistogramPage {
-    AgogePage parent_instance;
+typedef struct {
+    AgogePage page;
     AgogeAxes axes;
     AgogeHistogram histogram;
     bool is_ready;
-};
+} Histogram;
 
-G_DEFINE_FINAL_TYPE(AgogeHistogramPage, agoge_histogram_page, AGOGE_TYPE_PAGE)
-
-static void bins_compute(const AgogeFocus *focus, void *job)
+static void bins_compute(void *job, const AgogeFocus *focus)
 {
     AgogeSeries series = agoge_focus_get_series(focus);
     AgogeStatistics statistics = agoge_subject_measure(focus->subject, focus->component);
@@ -20,9 +18,9 @@ static void bins_compute(const AgogeFocus *focus, void *job)
     agoge_series_bin(&series, &statistics, job);
 }
 
-static void bins_finish(void *widget, void *job)
+static void bins_finish(void *page, void *job)
 {
-    AgogeHistogramPage *self = widget;
+    Histogram *self = page;
     size_t tallest = 1;
 
     self->histogram = *(AgogeHistogram *)job;
@@ -31,24 +29,23 @@ static void bins_finish(void *widget, void *job)
         tallest = MAX(tallest, self->histogram.counts[i]);
     self->axes.x.range = agoge_bounds_pad(self->histogram.range);
     self->axes.y.range = (AgogeBounds){0, (double)tallest * 1.04};
-    agoge_page_refresh(widget);
+    agoge_page_refresh(page);
 }
 
 static void histogram_update(AgogePage *page)
 {
-    static const AgogeWorkKind kind = {bins_compute, bins_finish, NULL};
-    const AgogeFocus *focus = agoge_page_get_focus(page);
+    const AgogeFocus *focus = &page->focus;
 
-    AGOGE_HISTOGRAM_PAGE(page)->axes.x.is_whole =
+    ((Histogram *)page)->axes.x.is_whole =
         !agoge_scalar_is_float(agoge_focus_get_series(focus).scalar);
-    agoge_work_submit(page, &kind, focus, g_new0(AgogeHistogram, 1), 2 * focus->subject->length);
+    agoge_work_submit(&page->work, focus, NULL, 2 * focus->subject->length);
     agoge_page_refresh(page);
 }
 
 static void histogram_forget(AgogePage *page)
 {
-    AGOGE_HISTOGRAM_PAGE(page)->is_ready = false;
-    AGOGE_HISTOGRAM_PAGE(page)->histogram.n_bins = 0;
+    ((Histogram *)page)->is_ready = false;
+    ((Histogram *)page)->histogram.n_bins = 0;
 }
 
 static AgogeBounds get_bin(const AgogeHistogram *histogram, unsigned bin)
@@ -59,11 +56,11 @@ static AgogeBounds get_bin(const AgogeHistogram *histogram, unsigned bin)
 }
 
 /* Past the last bin if the pointer is over none. */
-static unsigned find_hovered(AgogeHistogramPage *self)
+static unsigned find_hovered(Histogram *self)
 {
-    double x, y;
+    double x = self->page.x;
 
-    if (!agoge_page_get_pointer(AGOGE_PAGE(self), &x, &y) || !agoge_axes_contain(&self->axes, x, y))
+    if (!self->page.has_pointer || !agoge_axes_contain(&self->axes, x, self->page.y))
         return AGOGE_MAX_BINS;
     double place = agoge_bounds_locate(self->histogram.range, agoge_axes_read_x(&self->axes, x));
     return place >= 0 && place < 1 ? (unsigned)(place * self->histogram.n_bins) : AGOGE_MAX_BINS;
@@ -71,7 +68,7 @@ static unsigned find_hovered(AgogeHistogramPage *self)
 
 static void histogram_draw(AgogePage *page, const AgogeInk *ink)
 {
-    AgogeHistogramPage *self = AGOGE_HISTOGRAM_PAGE(page);
+    Histogram *self = (Histogram *)page;
     const AgogeHistogram *histogram = &self->histogram;
 
     if (histogram->n_bins == 0) {
@@ -93,7 +90,7 @@ static void histogram_draw(AgogePage *page, const AgogeInk *ink)
 
 static char *histogram_read_out(AgogePage *page)
 {
-    AgogeHistogramPage *self = AGOGE_HISTOGRAM_PAGE(page);
+    Histogram *self = (Histogram *)page;
     unsigned n_bins = self->histogram.n_bins, hovered = find_hovered(self);
 
     if (hovered >= n_bins)
@@ -110,23 +107,20 @@ static char *histogram_read_out(AgogePage *page)
     return g_strdup_printf("%zu from %s to %s", count, low, high);
 }
 
-static void agoge_histogram_page_class_init(AgogeHistogramPageClass *class)
+static void histogram_build(AgogePage *page)
 {
-    AgogePageClass *page = AGOGE_PAGE_CLASS(class);
+    Histogram *self = (Histogram *)page;
 
-    page->update = histogram_update;
-    page->forget = histogram_forget;
-    page->draw = histogram_draw;
-    page->read_out = histogram_read_out;
-}
-
-static void agoge_histogram_page_init(AgogeHistogramPage *self)
-{
     self->axes.x.title = "value";
     self->axes.y = (AgogeAxis){.is_whole = true, .title = "count"};
 }
 
-AgogePage *agoge_histogram_page_new(void)
-{
-    return g_object_new(agoge_histogram_page_get_type(), NULL);
-}
+const AgogePageKind agoge_histogram_page = {
+    sizeof(Histogram),
+    histogram_build,
+    histogram_forget,
+    {sizeof(AgogeHistogram), bins_compute, bins_finish},
+    .update = histogram_update,
+    .draw = histogram_draw,
+    .read_out = histogram_read_out,
+};

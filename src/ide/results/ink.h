@@ -29,3 +29,7 @@ GdkTexture *agoge_texture_new_take(uint32_t *pixels, int width, int height);
 
 /* Six significant digits, or a whole number in full. */
 char *agoge_number_abridge(double value);
+
+/* A widget that its owner draws, over any children. Signals: "draw" (const AgogeInk *), "resize".
+ */
+GtkWidget *agoge_canvas_new(void);

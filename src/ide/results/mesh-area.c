@@ -7,6 +7,8 @@
 #include "ink.h"
 
 #define DISTANCE 7
+#define MAX_SIDE 512
+#define MAX_SIDE_WITHOUT_GPU 128
 #define N_BOX_VERTICES 24
 
 static const char vertex_shader[] = "uniform mat4 transform;\n"
@@ -59,34 +61,20 @@ enum {
     VERTICES,
     INDICES,
     BOX,
-    N_BUFFERS,
 };
-
-struct _AgogeMeshArea {
-    GtkGLArea parent_instance;
-    const AgogeMesh *mesh;
-    const AgogeCamera *camera;
-    bool is_uploaded;
-    bool has_gpu;
-    GLuint program;
-    GLuint layout;
-    GLuint buffers[N_BUFFERS];
-};
-
-G_DEFINE_FINAL_TYPE(AgogeMeshArea, agoge_mesh_area, GTK_TYPE_GL_AREA)
 
 static void get_matrices(AgogeMeshArea *self, graphene_matrix_t *view, graphene_matrix_t *transform)
 {
-    float width = (float)MAX(gtk_widget_get_width(GTK_WIDGET(self)), 1);
-    float height = (float)MAX(gtk_widget_get_height(GTK_WIDGET(self)), 1);
+    float width = (float)MAX(gtk_widget_get_width(self->widget), 1);
+    float height = (float)MAX(gtk_widget_get_height(self->widget), 1);
     /* How far the box and its labels reach from the middle, across and up. */
     float across = self->mesh->rank == 2 ? 1.45f : 1.9f;
     float up = self->mesh->indices ? 1.4f : self->mesh->rank == 2 ? 1.35f : 1.65f;
-    float unit = fmaxf(across / width, up / height) / DISTANCE / (float)self->camera->zoom;
+    float unit = fmaxf(across / width, up / height) / DISTANCE / (float)self->camera.zoom;
     graphene_matrix_t lens;
 
-    graphene_matrix_init_rotate(view, (float)self->camera->turn, graphene_vec3_z_axis());
-    graphene_matrix_rotate_x(view, (float)self->camera->tilt - 90);
+    graphene_matrix_init_rotate(view, (float)self->camera.turn, graphene_vec3_z_axis());
+    graphene_matrix_rotate_x(view, (float)self->camera.tilt - 90);
     graphene_matrix_translate(view, &GRAPHENE_POINT3D_INIT(0, 0, -DISTANCE));
     graphene_matrix_init_frustum(&lens, -unit * width, unit * width, -unit * height, unit * height,
                                  1, 2 * DISTANCE);
@@ -103,9 +91,9 @@ graphene_point3d_t agoge_mesh_area_project(AgogeMeshArea *self, const float poin
     graphene_vec4_init(&vector, point[0], point[1], point[2], 1);
     graphene_matrix_transform_vec4(&transform, &vector, &vector);
     graphene_vec4_to_float(&vector, clip);
-    return GRAPHENE_POINT3D_INIT(
-        (1 + clip[0] / clip[3]) / 2 * gtk_widget_get_width(GTK_WIDGET(self)),
-        (1 - clip[1] / clip[3]) / 2 * gtk_widget_get_height(GTK_WIDGET(self)), clip[3]);
+    return GRAPHENE_POINT3D_INIT((1 + clip[0] / clip[3]) / 2 * gtk_widget_get_width(self->widget),
+                                 (1 - clip[1] / clip[3]) / 2 * gtk_widget_get_height(self->widget),
+                                 clip[3]);
 }
 
 static void attach_shader(GLuint program, GLenum kind, const char *body)
@@ -141,12 +129,8 @@ static GLuint build_program(void)
     return is_linked ? program : 0;
 }
 
-static void area_realize(GtkWidget *widget)
+static void on_realize(GtkGLArea *area, AgogeMeshArea *self)
 {
-    AgogeMeshArea *self = AGOGE_MESH_AREA(widget);
-    GtkGLArea *area = GTK_GL_AREA(widget);
-
-    GTK_WIDGET_CLASS(agoge_mesh_area_parent_class)->realize(widget);
     if (gtk_gl_area_get_error(area))
         return;
     gtk_gl_area_make_current(area);
@@ -157,24 +141,22 @@ static void area_realize(GtkWidget *widget)
         gtk_gl_area_set_error(area, error);
         return;
     }
-    self->has_gpu = !strstr((const char *)glGetString(GL_RENDERER), "llvmpipe");
+    if (!strstr((const char *)glGetString(GL_RENDERER), "llvmpipe"))
+        self->max_side = MAX_SIDE;
     glGenVertexArrays(1, &self->layout);
-    glGenBuffers(N_BUFFERS, self->buffers);
+    glGenBuffers(G_N_ELEMENTS(self->buffers), self->buffers);
     self->is_uploaded = false;
 }
 
-static void area_unrealize(GtkWidget *widget)
+static void on_unrealize(GtkGLArea *area, AgogeMeshArea *self)
 {
-    AgogeMeshArea *self = AGOGE_MESH_AREA(widget);
-
-    if (self->program) {
-        gtk_gl_area_make_current(GTK_GL_AREA(widget));
-        glDeleteBuffers(N_BUFFERS, self->buffers);
-        glDeleteVertexArrays(1, &self->layout);
-        glDeleteProgram(self->program);
-        self->program = 0;
-    }
-    GTK_WIDGET_CLASS(agoge_mesh_area_parent_class)->unrealize(widget);
+    if (!self->program)
+        return;
+    gtk_gl_area_make_current(area);
+    glDeleteBuffers(G_N_ELEMENTS(self->buffers), self->buffers);
+    glDeleteVertexArrays(1, &self->layout);
+    glDeleteProgram(self->program);
+    self->program = 0;
 }
 
 static void bind_vertices(GLuint buffer)
@@ -192,7 +174,7 @@ static void bind_vertices(GLuint buffer)
 
 static void draw_box(AgogeMeshArea *self)
 {
-    GdkRGBA line = agoge_ink_begin(GTK_WIDGET(self), NULL).line;
+    GdkRGBA line = agoge_ink_begin(self->widget, NULL).line;
     float scale = 255 * line.alpha;
     AgogeVertex ends[N_BOX_VERTICES];
 
@@ -228,7 +210,7 @@ static void draw_mesh(AgogeMeshArea *self)
     }
     glUniform1i(glGetUniformLocation(self->program, "style"), style);
     glUniform1f(glGetUniformLocation(self->program, "point_size"),
-                size * gtk_widget_get_scale_factor(GTK_WIDGET(self)));
+                size * gtk_widget_get_scale_factor(self->widget));
     if (mesh->indices)
         glDrawElements(GL_TRIANGLES, mesh->n_indices, GL_UNSIGNED_INT, NULL);
     else
@@ -243,9 +225,8 @@ static void set_matrix(GLuint program, const char *name, const graphene_matrix_t
     glUniformMatrix4fv(glGetUniformLocation(program, name), 1, GL_FALSE, numbers);
 }
 
-static gboolean area_render(GtkGLArea *area, GdkGLContext *context)
+static gboolean on_render(GtkGLArea *area, GdkGLContext *context, AgogeMeshArea *self)
 {
-    AgogeMeshArea *self = AGOGE_MESH_AREA(area);
     graphene_matrix_t view, transform;
 
     glClearColor(0, 0, 0, 0);
@@ -269,34 +250,12 @@ static gboolean area_render(GtkGLArea *area, GdkGLContext *context)
     return TRUE;
 }
 
-static void agoge_mesh_area_class_init(AgogeMeshAreaClass *class)
+void agoge_mesh_area_init(AgogeMeshArea *self, const AgogeMesh *mesh)
 {
-    GTK_WIDGET_CLASS(class)->realize = area_realize;
-    GTK_WIDGET_CLASS(class)->unrealize = area_unrealize;
-    GTK_GL_AREA_CLASS(class)->render = area_render;
-}
+    GtkWidget *area = g_object_new(GTK_TYPE_GL_AREA, "has-depth-buffer", TRUE, NULL);
 
-static void agoge_mesh_area_init(AgogeMeshArea *self)
-{
-    gtk_gl_area_set_has_depth_buffer(GTK_GL_AREA(self), TRUE);
-}
-
-AgogeMeshArea *agoge_mesh_area_new(const AgogeMesh *mesh, const AgogeCamera *camera)
-{
-    AgogeMeshArea *self = g_object_new(AGOGE_TYPE_MESH_AREA, NULL);
-
-    self->mesh = mesh;
-    self->camera = camera;
-    return self;
-}
-
-size_t agoge_mesh_area_get_max_side(AgogeMeshArea *self)
-{
-    return self->has_gpu ? 512 : 128;
-}
-
-void agoge_mesh_area_reload(AgogeMeshArea *self)
-{
-    self->is_uploaded = false;
-    gtk_gl_area_queue_render(GTK_GL_AREA(self));
+    *self = (AgogeMeshArea){area, mesh, .max_side = MAX_SIDE_WITHOUT_GPU};
+    g_signal_connect(area, "realize", G_CALLBACK(on_realize), self);
+    g_signal_connect(area, "unrealize", G_CALLBACK(on_unrealize), self);
+    g_signal_connect(area, "render", G_CALLBACK(on_render), self);
 }

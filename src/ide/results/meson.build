@@ -3,7 +3,6 @@ ide_results_sources = files(
   '../forms/widgets.c',
   'axes.c',
   'canvas.c',
-  'choices.c',
   'histogram-page.c',
   'ink.c',
   'mesh-area.c',
@@ -19,7 +18,6 @@ ide_results_sources = files(
   'table-page.c',
   'text-page.c',
   'tile.c',
-  'view-kinds.c',
   'viewer.c',
   'work.c',
 )

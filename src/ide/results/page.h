@@ -4,18 +4,33 @@
 
 #include <adwaita.h>
 
+#include "forms/widgets.h"
 #include "ink.h"
 #include "work.h"
 
-#define AGOGE_TYPE_PAGE (agoge_page_get_type())
-G_DECLARE_DERIVABLE_TYPE(AgogePage, agoge_page, AGOGE, PAGE, GtkGrid)
+typedef enum {
+    AGOGE_VIEW_TEXT,
+    AGOGE_VIEW_IMAGE,
+    AGOGE_VIEW_HEAT,
+    AGOGE_VIEW_SURFACE,
+    AGOGE_VIEW_POINTS,
+    AGOGE_VIEW_PLOT,
+    AGOGE_VIEW_HISTOGRAM,
+    AGOGE_VIEW_TABLE,
+    AGOGE_N_VIEWS,
+} AgogeView;
 
-/* Only `update` is required. All but `forget` are called only while there is a subject. */
-struct _AgogePageClass {
-    GtkGridClass parent_class;
+typedef struct AgogePage AgogePage;
 
-    void (*update)(AgogePage *page); /* the focus has changed, perhaps to the next frame */
+/* Only `size`, `build`, `update` and `read_out` are required. */
+typedef struct {
+    size_t size; /* of a zeroed struct that starts with an AgogePage */
+    void (*build)(AgogePage *page);
     void (*forget)(AgogePage *page); /* drops what was computed for another array */
+    AgogeWorkKind work;
+
+    /* These are called only while there is a subject. */
+    void (*update)(AgogePage *page); /* the focus has changed, perhaps to the next frame */
     void (*reset)(AgogePage *page);  /* to the first zoom: a new shape, or the user's wish */
     void (*resize)(AgogePage *page);
     void (*draw)(AgogePage *page, const AgogeInk *ink);
@@ -23,23 +38,36 @@ struct _AgogePageClass {
     void (*press)(AgogePage *page, double x, double y);
     void (*drag)(AgogePage *page, double dx, double dy);
     void (*zoom)(AgogePage *page, double factor, double x, double y);
+} AgogePageKind;
+
+extern const AgogePageKind agoge_text_page, agoge_table_page, agoge_plot_page, agoge_histogram_page,
+    agoge_raster_page, agoge_spatial_page;
+
+struct AgogePage {
+    const AgogePageKind *kind;
+    AgogeView view; /* a kind may serve several */
+    AgogeFocus focus;
+    AgogeWorkQueue work;
+
+    GtkWidget *grid; /* owns the page */
+    GtkWidget *canvas, *footer;
+    GtkInscription *readout;
+
+    bool has_pointer; /* over the canvas, at `x` and `y` */
+    double x, y;
+    double dragged_x, dragged_y, pinched;
+    AgogeShape shape; /* with `axis`, what the zoom was chosen for */
+    unsigned axis;
 };
+
+AgogePage *agoge_page_new(const AgogePageKind *kind, AgogeView view);
 
 /* NULL releases the array, and keeps the zoom. */
 void agoge_page_show(AgogePage *page, const AgogeFocus *focus);
 
-/* For subclasses. */
-
-const AgogeFocus *agoge_page_get_focus(AgogePage *page);
-GtkWidget *agoge_page_get_canvas(AgogePage *page);
-
-/* False while the pointer is not over the canvas. */
-bool agoge_page_get_pointer(AgogePage *page, double *x, double *y);
-
-void agoge_page_add_tool(AgogePage *page, GtkWidget *tool);
-
-/* A flat button that runs "page.reset", "page.zoom-in" or "page.zoom-out". */
-void agoge_page_add_button(AgogePage *page, const char *icon, const char *tip, const char *action);
-
 /* Draws the canvas and the readout anew. */
 void agoge_page_refresh(AgogePage *page);
+
+/* To the footer. A button runs "page.reset", "page.zoom-in" or "page.zoom-out". */
+void agoge_page_add_tool(AgogePage *page, void *tool);
+void agoge_page_add_button(AgogePage *page, const char *icon, const char *tip, const char *action);

@@ -1,5 +1,5 @@
 #include "axes.h"
-#include "pages.h"
+#include "page.h"
 
 #include <math.h>
 
@@ -13,15 +13,13 @@ typedef struct {
     AgogeBounds *parts;
 } Trace;
 
-struct _AgogePlotPage {
-    AgogePage parent_instance;
+typedef struct {
+    AgogePage page;
     AgogeAxes axes;
     Trace trace;
-};
+} Plot;
 
-G_DEFINE_FINAL_TYPE(AgogePlotPage, agoge_plot_page, AGOGE_TYPE_PAGE)
-
-static void trace_compute(const AgogeFocus *focus, void *job)
+static void trace_compute(void *job, const AgogeFocus *focus)
 {
     Trace *trace = job;
     AgogeSeries whole = agoge_focus_get_series(focus);
@@ -36,53 +34,49 @@ static void trace_clear(void *job)
     g_clear_pointer(&((Trace *)job)->parts, g_free);
 }
 
-static void trace_finish(void *widget, void *job)
+static void trace_finish(void *page, void *job)
 {
-    AgogePlotPage *self = widget;
-    Trace old = self->trace;
+    Plot *self = page;
     AgogeBounds range = {NAN, NAN};
 
+    trace_clear(&self->trace);
     self->trace = *(Trace *)job;
-    *(Trace *)job = old;
     for (size_t i = 0; i < self->trace.n_parts; i++) {
         range.low = fmin(range.low, self->trace.parts[i].low);
         range.high = fmax(range.high, self->trace.parts[i].high);
     }
     self->axes.y.range = isnan(range.low) ? range : agoge_bounds_pad(range);
-    agoge_page_refresh(widget);
+    agoge_page_refresh(page);
 }
 
 static void plot_update(AgogePage *page)
 {
-    static const AgogeWorkKind kind = {trace_compute, trace_finish, trace_clear};
-    AgogePlotPage *self = AGOGE_PLOT_PAGE(page);
-    const AgogeFocus *focus = agoge_page_get_focus(page);
-    size_t width = (size_t)gtk_widget_get_width(agoge_page_get_canvas(page));
+    Plot *self = (Plot *)page;
+    const AgogeFocus *focus = &page->focus;
+    size_t width = (size_t)gtk_widget_get_width(page->canvas);
     if (width == 0)
         return;
 
-    Trace *trace = g_new0(Trace, 1);
-    trace->start = (size_t)fmax(self->axes.x.range.low, 0);
-    trace->length =
-        MIN((size_t)ceil(self->axes.x.range.high) + 1, focus->subject->length) - trace->start;
-    trace->n_parts = trace->length <= 2 * width ? trace->length : width;
+    size_t start = (size_t)fmax(self->axes.x.range.low, 0);
+    size_t length = MIN((size_t)ceil(self->axes.x.range.high) + 1, focus->subject->length) - start;
+    Trace trace = {start, length, length <= 2 * width ? length : width};
     self->axes.y.is_whole = !agoge_scalar_is_float(agoge_focus_get_series(focus).scalar);
-    agoge_work_submit(self, &kind, focus, trace, trace->length);
+    agoge_work_submit(&page->work, focus, &trace, length);
     agoge_page_refresh(page);
 }
 
 static void plot_forget(AgogePage *page)
 {
-    trace_clear(&AGOGE_PLOT_PAGE(page)->trace);
+    trace_clear(&((Plot *)page)->trace);
 }
 
 static void show_span(AgogePage *page, double low, double span)
 {
-    double whole = (double)agoge_page_get_focus(page)->subject->length;
+    double whole = (double)page->focus.subject->length;
 
     span = fmin(span, whole);
     low = CLAMP(low, -0.5, whole - 0.5 - span);
-    AGOGE_PLOT_PAGE(page)->axes.x.range = (AgogeBounds){low, low + span};
+    ((Plot *)page)->axes.x.range = (AgogeBounds){low, low + span};
 }
 
 static void plot_reset(AgogePage *page)
@@ -92,7 +86,7 @@ static void plot_reset(AgogePage *page)
 
 static void plot_zoom(AgogePage *page, double factor, double x, double y)
 {
-    const AgogeAxes *axes = &AGOGE_PLOT_PAGE(page)->axes;
+    const AgogeAxes *axes = &((Plot *)page)->axes;
     double anchor = agoge_axes_read_x(axes, x);
     double span = fmax((axes->x.range.high - axes->x.range.low) / factor, LEAST_SPAN);
 
@@ -102,7 +96,7 @@ static void plot_zoom(AgogePage *page, double factor, double x, double y)
 
 static void plot_drag(AgogePage *page, double dx, double dy)
 {
-    const AgogeAxes *axes = &AGOGE_PLOT_PAGE(page)->axes;
+    const AgogeAxes *axes = &((Plot *)page)->axes;
 
     show_span(page, agoge_axes_read_x(axes, axes->area.origin.x - dx),
               axes->x.range.high - axes->x.range.low);
@@ -115,7 +109,7 @@ static double get_part_centre(const Trace *trace, size_t part)
            ((double)part + 0.5) * (double)trace->length / (double)trace->n_parts;
 }
 
-static void add_point(AgogePlotPage *self, cairo_t *cr, size_t part, double value)
+static void add_point(Plot *self, cairo_t *cr, size_t part, double value)
 {
     /* Cairo's coordinates overflow while an old trace is shown at a much closer zoom. */
     double x = agoge_axes_place_x(&self->axes, get_part_centre(&self->trace, part));
@@ -123,7 +117,7 @@ static void add_point(AgogePlotPage *self, cairo_t *cr, size_t part, double valu
 }
 
 /* Along the highs and back along the lows, up to the next gap. Returns where that is. */
-static size_t add_run(AgogePlotPage *self, cairo_t *cr, size_t first)
+static size_t add_run(Plot *self, cairo_t *cr, size_t first)
 {
     const Trace *trace = &self->trace;
     size_t end = first;
@@ -137,7 +131,7 @@ static size_t add_run(AgogePlotPage *self, cairo_t *cr, size_t first)
     return end;
 }
 
-static void draw_trace(AgogePlotPage *self, const AgogeInk *ink)
+static void draw_trace(Plot *self, const AgogeInk *ink)
 {
     const Trace *trace = &self->trace;
     cairo_t *cr = gtk_snapshot_append_cairo(ink->snapshot, &self->axes.area);
@@ -163,18 +157,18 @@ static void draw_trace(AgogePlotPage *self, const AgogeInk *ink)
 
 static bool find_hovered(AgogePage *page, size_t *index)
 {
-    AgogePlotPage *self = AGOGE_PLOT_PAGE(page);
-    double last = (double)agoge_page_get_focus(page)->subject->length - 1, x, y;
+    Plot *self = (Plot *)page;
+    double last = (double)page->focus.subject->length - 1;
 
-    if (!agoge_page_get_pointer(page, &x, &y) || !agoge_axes_contain(&self->axes, x, y))
+    if (!page->has_pointer || !agoge_axes_contain(&self->axes, page->x, page->y))
         return false;
-    *index = (size_t)CLAMP(round(agoge_axes_read_x(&self->axes, x)), 0, last);
+    *index = (size_t)CLAMP(round(agoge_axes_read_x(&self->axes, page->x)), 0, last);
     return true;
 }
 
 static void plot_draw(AgogePage *page, const AgogeInk *ink)
 {
-    AgogePlotPage *self = AGOGE_PLOT_PAGE(page);
+    Plot *self = (Plot *)page;
     const graphene_rect_t *area = &self->axes.area;
     size_t index;
 
@@ -189,7 +183,7 @@ static void plot_draw(AgogePage *page, const AgogeInk *ink)
     gtk_snapshot_push_clip(ink->snapshot, area);
     draw_trace(self, ink);
     if (find_hovered(page, &index)) {
-        AgogeSeries series = agoge_focus_get_series(agoge_page_get_focus(page));
+        AgogeSeries series = agoge_focus_get_series(&page->focus);
         double value = agoge_series_get(&series, index);
         agoge_ink_fill(ink, &ink->line, floor(agoge_axes_place_x(&self->axes, (double)index)),
                        area->origin.y, 1, area->size.height);
@@ -201,7 +195,7 @@ static void plot_draw(AgogePage *page, const AgogeInk *ink)
 
 static char *plot_read_out(AgogePage *page)
 {
-    const AgogeFocus *focus = agoge_page_get_focus(page);
+    const AgogeFocus *focus = &page->focus;
     size_t index;
 
     if (!find_hovered(page, &index))
@@ -209,26 +203,24 @@ static char *plot_read_out(AgogePage *page)
     return agoge_subject_describe_number(focus->subject, index, focus->component);
 }
 
-static void agoge_plot_page_class_init(AgogePlotPageClass *class)
+static void plot_build(AgogePage *page)
 {
-    AgogePageClass *page = AGOGE_PAGE_CLASS(class);
+    Plot *self = (Plot *)page;
 
-    page->update = page->resize = plot_update;
-    page->forget = plot_forget;
-    page->reset = plot_reset;
-    page->draw = plot_draw;
-    page->read_out = plot_read_out;
-    page->drag = plot_drag;
-    page->zoom = plot_zoom;
-}
-
-static void agoge_plot_page_init(AgogePlotPage *self)
-{
     self->axes.x = (AgogeAxis){.is_whole = true, .title = "index"};
-    agoge_page_add_button(AGOGE_PAGE(self), "zoom-fit-best-symbolic", "Show All (0)", "page.reset");
+    agoge_page_add_button(page, "zoom-fit-best-symbolic", "Show All (0)", "page.reset");
 }
 
-AgogePage *agoge_plot_page_new(void)
-{
-    return g_object_new(agoge_plot_page_get_type(), NULL);
-}
+const AgogePageKind agoge_plot_page = {
+    sizeof(Plot),
+    plot_build,
+    plot_forget,
+    {sizeof(Trace), trace_compute, trace_finish, trace_clear},
+    .update = plot_update,
+    .reset = plot_reset,
+    .resize = plot_update,
+    .draw = plot_draw,
+    .read_out = plot_read_out,
+    .drag = plot_drag,
+    .zoom = plot_zoom,
+};

@@ -1,6 +1,6 @@
 /* Images and heat maps. */
 #include "axes.h"
-#include "pages.h"
+#include "page.h"
 #include "tile.h"
 
 #include <math.h>
@@ -11,8 +11,8 @@
 #define MAX_ZOOM 256
 #define GRIP 12
 
-struct _AgogeRasterPage {
-    AgogePage parent_instance;
+typedef struct {
+    AgogePage page;
     bool is_heat;
     bool is_fitted;
     double zoom;   /* the size of an element on the canvas */
@@ -23,19 +23,12 @@ struct _AgogeRasterPage {
     GtkToggleButton *compare;
     GtkToggleButton *hold;
     GtkButton *percent;
-};
-
-G_DEFINE_FINAL_TYPE(AgogeRasterPage, agoge_raster_page, AGOGE_TYPE_PAGE)
-
-static AgogePlane get_plane(AgogeRasterPage *self)
-{
-    return agoge_focus_get_plane(agoge_page_get_focus(AGOGE_PAGE(self)));
-}
+} Raster;
 
 /* The part of the canvas that the picture may cover. */
-static graphene_size_t get_room(AgogeRasterPage *self)
+static graphene_size_t get_room(Raster *self)
 {
-    GtkWidget *canvas = agoge_page_get_canvas(AGOGE_PAGE(self));
+    GtkWidget *canvas = self->page.canvas;
     return GRAPHENE_SIZE_INIT(gtk_widget_get_width(canvas) - (self->is_heat ? COLOUR_BAR_ROOM : 0),
                               gtk_widget_get_height(canvas));
 }
@@ -46,7 +39,7 @@ static double place_edge(double room, double centre, double zoom)
     return round(room / 2 - centre * zoom);
 }
 
-static graphene_rect_t place_tile(AgogeRasterPage *self)
+static graphene_rect_t place_tile(Raster *self)
 {
     graphene_size_t room = get_room(self);
     const AgogeTile *tile = &self->tile;
@@ -70,10 +63,10 @@ static int find_visible(double room, size_t size, double zoom, double *centre, A
     return (int)(last - first);
 }
 
-static double get_fitting_zoom(AgogeRasterPage *self)
+static double get_fitting_zoom(Raster *self)
 {
     graphene_size_t room = get_room(self);
-    AgogePlane plane = get_plane(self);
+    AgogePlane plane = agoge_focus_get_plane(&self->page.focus);
     double zoom = fmin(fmax(room.width - 2 * MARGIN, 1) / (double)plane.width,
                        fmax(room.height - 2 * MARGIN, 1) / (double)plane.height);
 
@@ -81,7 +74,7 @@ static double get_fitting_zoom(AgogeRasterPage *self)
     return zoom > 1 && zoom < 1.25 ? 1 : fmin(zoom, MAX_ZOOM);
 }
 
-static void tile_compute(const AgogeFocus *focus, void *job)
+static void tile_compute(void *job, const AgogeFocus *focus)
 {
     agoge_tile_paint(job, focus);
 }
@@ -91,67 +84,65 @@ static void tile_clear(void *job)
     agoge_tile_clear(job);
 }
 
-static void tile_finish(void *widget, void *job)
+static void tile_finish(void *page, void *job)
 {
-    AgogeRasterPage *self = widget;
-    AgogeTile old = self->tile;
+    Raster *self = page;
     g_autofree char *percent = g_strdup_printf("%.0f%%", fmax(100 * self->zoom, 1));
 
+    agoge_tile_clear(&self->tile);
     self->tile = *(AgogeTile *)job;
-    *(AgogeTile *)job = old;
     if (!g_str_equal(gtk_button_get_label(self->percent), percent))
         gtk_button_set_label(self->percent, percent);
-    agoge_page_refresh(widget);
+    agoge_page_refresh(page);
 }
 
 static void raster_repaint(AgogePage *page)
 {
-    static const AgogeWorkKind kind = {tile_compute, tile_finish, tile_clear};
-    AgogeRasterPage *self = AGOGE_RASTER_PAGE(page);
-    const AgogeFocus *focus = agoge_page_get_focus(page);
+    Raster *self = (Raster *)page;
+    const AgogeFocus *focus = &page->focus;
     graphene_size_t room = get_room(self);
     if (room.width < 1 || room.height < 1)
         return;
 
-    AgogePlane plane = get_plane(self);
-    int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
-    AgogeTile *tile = g_new0(AgogeTile, 1);
+    AgogePlane plane = agoge_focus_get_plane(&self->page.focus);
+    int scale = gtk_widget_get_scale_factor(self->page.grid);
+    AgogeTile tile = {
+        .is_heat = self->is_heat,
+        .with_before = focus->before && gtk_toggle_button_get_active(self->compare),
+        .is_held = self->tile.texture && gtk_toggle_button_get_active(self->hold),
+        .range = self->tile.range,
+    };
     if (self->is_fitted)
         self->zoom = get_fitting_zoom(self);
-    tile->is_heat = self->is_heat;
-    tile->is_held = self->tile.texture && gtk_toggle_button_get_active(self->hold);
-    tile->range = self->tile.range;
-    tile->with_before = focus->before && gtk_toggle_button_get_active(self->compare);
-    tile->width = scale * find_visible(room.width, plane.width, self->zoom, &self->x, &tile->x);
-    tile->height = scale * find_visible(room.height, plane.height, self->zoom, &self->y, &tile->y);
+    tile.width = scale * find_visible(room.width, plane.width, self->zoom, &self->x, &tile.x);
+    tile.height = scale * find_visible(room.height, plane.height, self->zoom, &self->y, &tile.y);
 
-    size_t cost = focus->subject->length + (tile->with_before ? focus->before->length : 0);
-    agoge_work_submit(self, &kind, focus, tile, 4 * cost);
+    size_t cost = focus->subject->length + (tile.with_before ? focus->before->length : 0);
+    agoge_work_submit(&page->work, focus, &tile, 4 * cost);
 }
 
 static void raster_update(AgogePage *page)
 {
-    AgogeRasterPage *self = AGOGE_RASTER_PAGE(page);
+    Raster *self = (Raster *)page;
 
     gtk_widget_set_visible(GTK_WIDGET(self->hold), self->is_heat);
-    gtk_widget_set_visible(GTK_WIDGET(self->compare),
-                           !self->is_heat && agoge_page_get_focus(page)->before);
+    gtk_widget_set_visible(GTK_WIDGET(self->compare), !self->is_heat && page->focus.before);
     raster_repaint(page);
 }
 
 static void raster_forget(AgogePage *page)
 {
-    agoge_tile_clear(&AGOGE_RASTER_PAGE(page)->tile);
+    agoge_tile_clear(&((Raster *)page)->tile);
 }
 
 static void raster_reset(AgogePage *page)
 {
-    AGOGE_RASTER_PAGE(page)->is_fitted = true;
+    ((Raster *)page)->is_fitted = true;
 }
 
 static void raster_zoom(AgogePage *page, double factor, double x, double y)
 {
-    AgogeRasterPage *self = AGOGE_RASTER_PAGE(page);
+    Raster *self = (Raster *)page;
     graphene_size_t room = get_room(self);
     double zoom = CLAMP(self->zoom * factor, fmin(get_fitting_zoom(self), 1), MAX_ZOOM);
 
@@ -163,7 +154,7 @@ static void raster_zoom(AgogePage *page, double factor, double x, double y)
     agoge_page_refresh(page);
 }
 
-static double place_divider(AgogeRasterPage *self)
+static double place_divider(Raster *self)
 {
     graphene_rect_t area = place_tile(self);
     return round(area.origin.x + self->divide * area.size.width);
@@ -171,13 +162,13 @@ static double place_divider(AgogeRasterPage *self)
 
 static void raster_press(AgogePage *page, double x, double y)
 {
-    AgogeRasterPage *self = AGOGE_RASTER_PAGE(page);
+    Raster *self = (Raster *)page;
     self->is_dividing = self->tile.before && x >= 0 && fabs(x - place_divider(self)) <= GRIP;
 }
 
 static void raster_drag(AgogePage *page, double dx, double dy)
 {
-    AgogeRasterPage *self = AGOGE_RASTER_PAGE(page);
+    Raster *self = (Raster *)page;
 
     if (self->is_dividing) {
         self->divide = CLAMP(self->divide + dx / place_tile(self).size.width, 0, 1);
@@ -200,10 +191,10 @@ static void draw_checkerboard(const AgogeInk *ink, const graphene_rect_t *area)
 }
 
 /* One side of the divider, with the name of its array and its half of the grip. */
-static void draw_side(AgogeRasterPage *self, const AgogeInk *ink, bool is_before)
+static void draw_side(Raster *self, const AgogeInk *ink, bool is_before)
 {
     static const GdkRGBA shade = {0, 0, 0, 0.6f}, white = {1, 1, 1, 1};
-    const AgogeFocus *focus = agoge_page_get_focus(AGOGE_PAGE(self));
+    const AgogeFocus *focus = &self->page.focus;
     g_autofree char *label = is_before && focus->before
                                  ? g_strconcat("Before: ", focus->before->name, NULL)
                                  : g_strconcat("After: ", focus->subject->name, NULL);
@@ -228,7 +219,7 @@ static void draw_side(AgogeRasterPage *self, const AgogeInk *ink, bool is_before
 
 static void raster_draw(AgogePage *page, const AgogeInk *ink)
 {
-    AgogeRasterPage *self = AGOGE_RASTER_PAGE(page);
+    Raster *self = (Raster *)page;
     if (!self->tile.texture)
         return;
 
@@ -246,7 +237,7 @@ static void raster_draw(AgogePage *page, const AgogeInk *ink)
     gtk_snapshot_pop(ink->snapshot);
 
     if (self->is_heat) {
-        AgogeScalar scalar = agoge_focus_get_series(agoge_page_get_focus(page)).scalar;
+        AgogeScalar scalar = agoge_focus_get_series(&page->focus).scalar;
         AgogeAxis axis = {self->tile.range, !agoge_scalar_is_float(scalar)};
         double height = CLAMP(room.height - 2 * MARGIN, 60, 320);
         agoge_colour_bar_draw(
@@ -255,9 +246,9 @@ static void raster_draw(AgogePage *page, const AgogeInk *ink)
     }
 }
 
-static char *describe_idly(AgogeRasterPage *self)
+static char *describe_idly(Raster *self)
 {
-    const AgogeSubject *subject = agoge_page_get_focus(AGOGE_PAGE(self))->subject;
+    const AgogeSubject *subject = self->page.focus.subject;
     g_autofree char *white = agoge_number_abridge(self->tile.range.high);
 
     if (self->is_heat || !self->tile.texture ||
@@ -268,13 +259,13 @@ static char *describe_idly(AgogeRasterPage *self)
 
 static char *raster_read_out(AgogePage *page)
 {
-    AgogeRasterPage *self = AGOGE_RASTER_PAGE(page);
-    AgogeFocus focus = *agoge_page_get_focus(page);
+    Raster *self = (Raster *)page;
+    AgogeFocus focus = page->focus;
     graphene_size_t room = get_room(self);
-    AgogePlane whole = get_plane(self);
-    double x, y;
+    AgogePlane whole = agoge_focus_get_plane(&self->page.focus);
+    double x = page->x, y = page->y;
 
-    if (!agoge_page_get_pointer(page, &x, &y) || x >= room.width)
+    if (!page->has_pointer || x >= room.width)
         return describe_idly(self);
     double column = (x + 0.5 - place_edge(room.width, self->x, self->zoom)) / self->zoom;
     double row = (y + 0.5 - place_edge(room.height, self->y, self->zoom)) / self->zoom;
@@ -292,32 +283,18 @@ static char *raster_read_out(AgogePage *page)
                          : agoge_subject_describe_element(focus.subject, index);
 }
 
-static void agoge_raster_page_class_init(AgogeRasterPageClass *class)
-{
-    AgogePageClass *page = AGOGE_PAGE_CLASS(class);
-
-    page->update = raster_update;
-    page->resize = raster_repaint;
-    page->forget = raster_forget;
-    page->reset = raster_reset;
-    page->draw = raster_draw;
-    page->read_out = raster_read_out;
-    page->press = raster_press;
-    page->drag = raster_drag;
-    page->zoom = raster_zoom;
-}
-
-static void on_actual_size(AgogeRasterPage *self)
+static void on_actual_size(Raster *self)
 {
     self->zoom = 1;
     self->is_fitted = false;
-    raster_repaint(AGOGE_PAGE(self));
+    raster_repaint(&self->page);
 }
 
-static void agoge_raster_page_init(AgogeRasterPage *self)
+static void raster_build(AgogePage *page)
 {
-    AgogePage *page = AGOGE_PAGE(self);
+    Raster *self = (Raster *)page;
 
+    self->is_heat = page->view == AGOGE_VIEW_HEAT;
     self->zoom = 1;
     self->divide = 0.5;
     self->compare =
@@ -333,22 +310,25 @@ static void agoge_raster_page_init(AgogeRasterPage *self)
     g_signal_connect_swapped(self->hold, "toggled", G_CALLBACK(raster_repaint), self);
     g_signal_connect_swapped(self->percent, "clicked", G_CALLBACK(on_actual_size), self);
 
-    agoge_page_add_tool(page, GTK_WIDGET(self->compare));
-    agoge_page_add_tool(page, GTK_WIDGET(self->hold));
+    agoge_page_add_tool(page, self->compare);
+    agoge_page_add_tool(page, self->hold);
     agoge_page_add_button(page, "zoom-out-symbolic", "Zoom Out (−)", "page.zoom-out");
-    agoge_page_add_tool(page, GTK_WIDGET(self->percent));
+    agoge_page_add_tool(page, self->percent);
     agoge_page_add_button(page, "zoom-in-symbolic", "Zoom In (+)", "page.zoom-in");
     agoge_page_add_button(page, "zoom-fit-best-symbolic", "Fit (0)", "page.reset");
 }
 
-AgogePage *agoge_image_page_new(void)
-{
-    return g_object_new(agoge_raster_page_get_type(), NULL);
-}
-
-AgogePage *agoge_heat_page_new(void)
-{
-    AgogePage *page = agoge_image_page_new();
-    AGOGE_RASTER_PAGE(page)->is_heat = true;
-    return page;
-}
+const AgogePageKind agoge_raster_page = {
+    sizeof(Raster),
+    raster_build,
+    raster_forget,
+    {sizeof(AgogeTile), tile_compute, tile_finish, tile_clear},
+    .update = raster_update,
+    .reset = raster_reset,
+    .resize = raster_repaint,
+    .draw = raster_draw,
+    .read_out = raster_read_out,
+    .press = raster_press,
+    .drag = raster_drag,
+    .zoom = raster_zoom,
+};

@@ -1,23 +1,7 @@
 #include "results-view.h"
 
-#include "choices.h"
-#include "save.h"
+#include "forms/widgets.h"
 #include "viewer.h"
-
-static const char style[] =
-    ".agoge-chooser { padding: 6px 6px 3px; }"
-    ".agoge-switcher { padding: 3px 6px 6px; border-bottom: 1px solid @borders; }"
-    ".agoge-switcher button, .agoge-footer button { min-height: 20px; padding: 4px 9px;"
-    "                                               font-weight: normal; }"
-    ".agoge-switcher > scrolledwindow button:checked { font-weight: bold; }"
-    ".agoge-footer { min-height: 28px; padding: 3px 6px 3px 12px; border-top: 1px solid @borders; }"
-    ".agoge-footer entry, .agoge-footer spinbutton { min-height: 28px; }"
-    ".agoge-footer scale { padding-top: 6px; padding-bottom: 6px; }"
-    ".agoge-statistics { padding: 6px 12px; border-top: 1px solid @borders; }"
-    ".agoge-canvas ~ scrollbar { background: @view_bg_color; }"
-    ".agoge-canvas { font-size: 92%; background: @view_bg_color; }"
-    ".agoge-canvas:focus-visible { outline: 2px solid alpha(@accent_color, 0.5);"
-    "                              outline-offset: -2px; }";
 
 struct _AgogeResultsView {
     AdwBin parent_instance;
@@ -156,17 +140,14 @@ static void update(AgogeResultsView *self)
         agoge_viewer_show(self->viewer, self->subject, self->before);
 }
 
-void agoge_results_view_set_result(AgogeResultsView *self, AgogeResult *snapshot)
-{
-    g_autoptr(AgogeResult) old = self->result;
-
-    self->result = snapshot ? agoge_result_ref(snapshot) : NULL;
-    update(self);
-}
-
-void agoge_results_view_set_stale(AgogeResultsView *self, bool is_stale)
+void agoge_results_view_show(AgogeResultsView *self, AgogeResult *snapshot, bool is_stale)
 {
     gtk_widget_set_visible(self->stale_mark, is_stale);
+    if (snapshot == self->result)
+        return;
+    g_autoptr(AgogeResult) old = self->result;
+    self->result = snapshot ? agoge_result_ref(snapshot) : NULL;
+    update(self);
 }
 
 static void choose(AgogeResultsView *self, unsigned index)
@@ -214,7 +195,7 @@ static void view_finalize(GObject *object)
 {
     AgogeResultsView *self = AGOGE_RESULTS_VIEW(object);
 
-    g_clear_pointer(&self->result, agoge_result_unref);
+    agoge_result_unref(self->result);
     g_ptr_array_unref(self->names);
     g_free(self->chosen);
     agoge_subject_unref(self->subject);
@@ -225,18 +206,12 @@ static void view_finalize(GObject *object)
 static void agoge_results_view_class_init(AgogeResultsViewClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-    g_autoptr(GtkCssProvider) provider = gtk_css_provider_new();
 
     G_OBJECT_CLASS(class)->finalize = view_finalize;
     widget->map = view_map;
     gtk_widget_class_install_action(widget, "results.cycle-result", "i", cycle_result_action);
     gtk_widget_class_install_action(widget, "results.cycle-view", "i", cycle_view_action);
     gtk_widget_class_install_action(widget, "results.save", NULL, save_action);
-
-    gtk_css_provider_load_from_data(provider, style, -1);
-    gtk_style_context_add_provider_for_display(gdk_display_get_default(),
-                                               GTK_STYLE_PROVIDER(provider),
-                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 }
 
 /* These work wherever the focus is in the window. */
@@ -265,28 +240,20 @@ static GtkEventController *create_shortcuts(void)
 
 static GtkWidget *create_header(AgogeResultsView *self)
 {
-    GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 9);
+    GtkWidget *save =
+        agoge_icon_button_new("document-save-symbolic", "Save This Result (Ctrl+Alt+S)");
 
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(save), "results.save");
     self->chooser = agoge_choices_new("result", "Result (Alt+Page Down)");
     g_signal_connect_object(self->chooser, "notify::selected", G_CALLBACK(on_chosen), self,
                             G_CONNECT_SWAPPED);
-    self->description = g_object_new(GTK_TYPE_LABEL, "hexpand", TRUE, "xalign", 0.0, "ellipsize",
-                                     PANGO_ELLIPSIZE_END, "name", "description", NULL);
-    gtk_widget_add_css_class(GTK_WIDGET(self->description), "dim-label");
-    self->stale_mark = g_object_new(
-        GTK_TYPE_LABEL, "label", "Last good result", "visible", FALSE, "name", "stale", "ellipsize",
-        PANGO_ELLIPSIZE_END, "tooltip-text", "The source has changed, and does not run as it is",
-        "css-classes", (const char *[]){"warning", "heading", NULL}, NULL);
-
-    gtk_widget_add_css_class(row, "agoge-chooser");
-    gtk_box_append(GTK_BOX(row), GTK_WIDGET(self->chooser));
-    gtk_box_append(GTK_BOX(row), GTK_WIDGET(self->description));
-    gtk_box_append(GTK_BOX(row), self->stale_mark);
-    gtk_box_append(GTK_BOX(row),
-                   g_object_new(GTK_TYPE_BUTTON, "icon-name", "document-save-symbolic", "has-frame",
-                                FALSE, "tooltip-text", "Save This Result (Ctrl+Alt+S)",
-                                "action-name", "results.save", NULL));
-    return row;
+    self->description = GTK_LABEL(agoge_label_new(NULL, "dim-label"));
+    gtk_widget_set_hexpand(GTK_WIDGET(self->description), true);
+    self->stale_mark = agoge_label_new("Last good result", "warning heading");
+    g_object_set(self->stale_mark, "visible", FALSE, "tooltip-text",
+                 "The source has changed, and does not run as it is", NULL);
+    return agoge_hbox_new(9, "agoge-chooser", self->chooser, self->description, self->stale_mark,
+                          save);
 }
 
 static void agoge_results_view_init(AgogeResultsView *self)
@@ -295,9 +262,7 @@ static void agoge_results_view_init(AgogeResultsView *self)
     self->notice = g_object_new(ADW_TYPE_STATUS_PAGE, "icon-name", "media-playback-start-symbolic",
                                 "css-classes", (const char *[]){"compact", NULL}, NULL);
     self->viewer = agoge_viewer_new();
-    self->content = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
-    gtk_box_append(GTK_BOX(self->content), create_header(self));
-    gtk_box_append(GTK_BOX(self->content), GTK_WIDGET(self->viewer));
+    self->content = agoge_vbox_new(0, NULL, create_header(self), self->viewer);
 
     self->stack = GTK_STACK(gtk_stack_new());
     gtk_stack_add_child(self->stack, GTK_WIDGET(self->notice));
@@ -305,9 +270,4 @@ static void agoge_results_view_init(AgogeResultsView *self)
     adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->stack));
     gtk_widget_add_controller(GTK_WIDGET(self), create_shortcuts());
     update(self);
-}
-
-GtkWidget *agoge_results_view_new(void)
-{
-    return g_object_new(AGOGE_TYPE_RESULTS_VIEW, NULL);
 }

@@ -1,4 +1,4 @@
-#include "save.h"
+#include "results-view.h"
 
 #include "forms/widgets.h"
 

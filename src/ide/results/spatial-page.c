@@ -1,7 +1,7 @@
 /* Surfaces and point clouds. Without OpenGL they are seen from above, in a plain chart. */
 #include "axes.h"
 #include "mesh-area.h"
-#include "pages.h"
+#include "page.h"
 #include "tile.h"
 
 #include <math.h>
@@ -18,15 +18,12 @@ typedef struct {
     GdkTexture *from_above;
 } Scene;
 
-struct _AgogeSpatialPage {
-    AgogePage parent_instance;
+typedef struct {
+    AgogePage page;
     Scene scene;
-    AgogeCamera camera;
     unsigned camera_rank; /* of the mesh that the camera was placed for */
-    AgogeMeshArea *area;
-};
-
-G_DEFINE_FINAL_TYPE(AgogeSpatialPage, agoge_spatial_page, AGOGE_TYPE_PAGE)
+    AgogeMeshArea area;
+} Spatial;
 
 static GdkTexture *scatter_points(const AgogeMesh *mesh)
 {
@@ -60,7 +57,7 @@ static GdkTexture *flatten_surface(const AgogeFocus *focus)
     return tile.texture;
 }
 
-static void scene_compute(const AgogeFocus *focus, void *job)
+static void scene_compute(void *job, const AgogeFocus *focus)
 {
     Scene *scene = job;
 
@@ -81,75 +78,70 @@ static void scene_clear(void *job)
 
 static void scene_reset(AgogePage *page)
 {
-    AgogeSpatialPage *self = AGOGE_SPATIAL_PAGE(page);
-    self->camera = self->camera_rank == 2 ? (AgogeCamera){0, 90, 1} : (AgogeCamera){-32, 28, 1};
+    Spatial *self = (Spatial *)page;
+    self->area.camera =
+        self->camera_rank == 2 ? (AgogeCamera){0, 90, 1} : (AgogeCamera){-32, 28, 1};
 }
 
-static void scene_finish(void *widget, void *job)
+static void redraw(Spatial *self)
 {
-    AgogeSpatialPage *self = widget;
-    Scene old = self->scene;
+    gtk_gl_area_queue_render(GTK_GL_AREA(self->area.widget));
+    agoge_page_refresh(&self->page);
+}
 
+static void scene_finish(void *page, void *job)
+{
+    Spatial *self = page;
+
+    scene_clear(&self->scene);
     self->scene = *(Scene *)job;
-    *(Scene *)job = old;
     if (self->camera_rank != self->scene.mesh.rank) {
         self->camera_rank = self->scene.mesh.rank;
-        scene_reset(widget);
+        scene_reset(page);
     }
-    agoge_mesh_area_reload(self->area);
-    agoge_page_refresh(widget);
+    self->area.is_uploaded = false;
+    redraw(self);
 }
 
 static void scene_update(AgogePage *page)
 {
-    static const AgogeWorkKind kind = {scene_compute, scene_finish, scene_clear};
-    AgogeSpatialPage *self = AGOGE_SPATIAL_PAGE(page);
-    const AgogeFocus *focus = agoge_page_get_focus(page);
-    Scene *scene = g_new0(Scene, 1);
+    Spatial *self = (Spatial *)page;
+    Scene scene = {self->scene.is_surface, .mesh.rank = self->scene.mesh.rank};
 
-    gtk_widget_realize(GTK_WIDGET(self->area));
-    scene->is_flat = gtk_gl_area_get_error(GTK_GL_AREA(self->area)) != NULL;
-    gtk_widget_set_visible(GTK_WIDGET(self->area), !scene->is_flat);
-
-    scene->is_surface = self->scene.is_surface;
-    scene->max_side = agoge_mesh_area_get_max_side(self->area);
-    scene->mesh.rank = self->scene.mesh.rank;
-    memcpy(scene->mesh.ranges, self->scene.mesh.ranges, sizeof scene->mesh.ranges);
-    agoge_work_submit(self, &kind, focus, scene, 16 * focus->subject->length);
+    gtk_widget_realize(self->area.widget);
+    scene.is_flat = gtk_gl_area_get_error(GTK_GL_AREA(self->area.widget)) != NULL;
+    gtk_widget_set_visible(self->area.widget, !scene.is_flat);
+    scene.max_side = self->area.max_side;
+    memcpy(scene.mesh.ranges, self->scene.mesh.ranges, sizeof scene.mesh.ranges);
+    agoge_work_submit(&page->work, &page->focus, &scene, 16 * page->focus.subject->length);
 }
 
 static void scene_forget(AgogePage *page)
 {
-    scene_clear(&AGOGE_SPATIAL_PAGE(page)->scene);
-}
-
-static void redraw(AgogeSpatialPage *self)
-{
-    gtk_gl_area_queue_render(GTK_GL_AREA(self->area));
-    agoge_page_refresh(AGOGE_PAGE(self));
+    scene_clear(&((Spatial *)page)->scene);
 }
 
 static void scene_drag(AgogePage *page, double dx, double dy)
 {
-    AgogeSpatialPage *self = AGOGE_SPATIAL_PAGE(page);
+    Spatial *self = (Spatial *)page;
 
-    self->camera.turn = remainder(self->camera.turn + dx * DEGREES_A_PIXEL, 360);
-    self->camera.tilt = CLAMP(self->camera.tilt + dy * DEGREES_A_PIXEL, -90, 90);
+    self->area.camera.turn = remainder(self->area.camera.turn + dx * DEGREES_A_PIXEL, 360);
+    self->area.camera.tilt = CLAMP(self->area.camera.tilt + dy * DEGREES_A_PIXEL, -90, 90);
     redraw(self);
 }
 
 static void scene_zoom(AgogePage *page, double factor, double x, double y)
 {
-    AgogeSpatialPage *self = AGOGE_SPATIAL_PAGE(page);
+    Spatial *self = (Spatial *)page;
 
-    self->camera.zoom = CLAMP(self->camera.zoom * factor, 0.25, 1000);
+    self->area.camera.zoom = CLAMP(self->area.camera.zoom * factor, 0.25, 1000);
     redraw(self);
 }
 
-static const char *name_axis(AgogeSpatialPage *self, unsigned axis)
+static const char *name_axis(Spatial *self, unsigned axis)
 {
     static const char *const names[] = {"x", "y", "z"};
-    const AgogeFocus *focus = agoge_page_get_focus(AGOGE_PAGE(self));
+    const AgogeFocus *focus = &self->page.focus;
 
     if (!self->scene.is_surface)
         return names[axis];
@@ -158,7 +150,7 @@ static const char *name_axis(AgogeSpatialPage *self, unsigned axis)
 
 /* The middle of the edge along `axis` that is best for labels: the nearest edge of the floor, or
  * the leftmost upright one. */
-static void find_edge(AgogeSpatialPage *self, unsigned axis, float middle[3])
+static void find_edge(Spatial *self, unsigned axis, float middle[3])
 {
     const float *extent = self->scene.mesh.extent;
     float best = INFINITY;
@@ -167,7 +159,7 @@ static void find_edge(AgogeSpatialPage *self, unsigned axis, float middle[3])
         float point[3] = {i & 1 ? extent[0] : -extent[0], i & 2 ? extent[1] : -extent[1],
                           -extent[2]};
         point[axis] = 0;
-        graphene_point3d_t seen = agoge_mesh_area_project(self->area, point);
+        graphene_point3d_t seen = agoge_mesh_area_project(&self->area, point);
         float rank = axis == 2 ? seen.x : seen.z + 1e-4f * (seen.x - seen.y);
         if (rank < best) {
             best = rank;
@@ -187,7 +179,7 @@ static graphene_point_t find_outward(const AgogeInk *ink, graphene_point3d_t a,
     return is_inward ? GRAPHENE_POINT_INIT(-x, -y) : GRAPHENE_POINT_INIT(x, y);
 }
 
-static void label_axis(AgogeSpatialPage *self, const AgogeInk *ink, unsigned axis)
+static void label_axis(Spatial *self, const AgogeInk *ink, unsigned axis)
 {
     const AgogeMesh *mesh = &self->scene.mesh;
     AgogeBounds range = mesh->ranges[axis];
@@ -197,7 +189,7 @@ static void label_axis(AgogeSpatialPage *self, const AgogeInk *ink, unsigned axi
     find_edge(self, axis, point);
     for (int i = 0; i < 2; i++) {
         point[axis] = i ? mesh->extent[axis] : -mesh->extent[axis];
-        ends[i] = agoge_mesh_area_project(self->area, point);
+        ends[i] = agoge_mesh_area_project(&self->area, point);
     }
     double length = hypotf(ends[1].x - ends[0].x, ends[1].y - ends[0].y);
     if (length < 50)
@@ -213,7 +205,7 @@ static void label_axis(AgogeSpatialPage *self, const AgogeInk *ink, unsigned axi
         graphene_size_t size = agoge_ink_measure(ink->widget, label);
         double along = agoge_bounds_locate(range, agoge_ticks_get_value(&ticks, i));
         point[axis] = (float)(2 * along - 1) * mesh->extent[axis];
-        graphene_point3d_t seen = agoge_mesh_area_project(self->area, point);
+        graphene_point3d_t seen = agoge_mesh_area_project(&self->area, point);
         agoge_ink_write(ink, &ink->dim, label, seen.x + 6 * out.x, seen.y + 6 * out.y,
                         0.5 - out.x / 2, 0.5 - out.y / 2);
         room = fmax(room, fabsf(out.x) * size.width + fabsf(out.y) * size.height);
@@ -223,7 +215,7 @@ static void label_axis(AgogeSpatialPage *self, const AgogeInk *ink, unsigned axi
         (ends[0].y + ends[1].y) / 2 + (room + 12) * out.y, 0.5 - out.x / 2, 0.5 - out.y / 2);
 }
 
-static void draw_from_above(AgogeSpatialPage *self, const AgogeInk *ink)
+static void draw_from_above(Spatial *self, const AgogeInk *ink)
 {
     const AgogeMesh *mesh = &self->scene.mesh;
     bool is_surface = self->scene.is_surface;
@@ -240,7 +232,7 @@ static void draw_from_above(AgogeSpatialPage *self, const AgogeInk *ink)
 
 static void scene_draw(AgogePage *page, const AgogeInk *ink)
 {
-    AgogeSpatialPage *self = AGOGE_SPATIAL_PAGE(page);
+    Spatial *self = (Spatial *)page;
 
     if (self->scene.from_above)
         draw_from_above(self, ink);
@@ -251,7 +243,7 @@ static void scene_draw(AgogePage *page, const AgogeInk *ink)
 
 static char *scene_read_out(AgogePage *page)
 {
-    const Scene *scene = &AGOGE_SPATIAL_PAGE(page)->scene;
+    const Scene *scene = &((Spatial *)page)->scene;
     const char *hint = scene->is_flat ? "Seen from above, as OpenGL is not available"
                                       : "Drag to turn, scroll to zoom";
 
@@ -261,35 +253,20 @@ static char *scene_read_out(AgogePage *page)
                            scene->is_surface ? "along a side" : "points");
 }
 
-static void agoge_spatial_page_class_init(AgogeSpatialPageClass *class)
+static void scene_build(AgogePage *page)
 {
-    AgogePageClass *page = AGOGE_PAGE_CLASS(class);
+    Spatial *self = (Spatial *)page;
 
-    page->update = scene_update;
-    page->forget = scene_forget;
-    page->reset = scene_reset;
-    page->draw = scene_draw;
-    page->read_out = scene_read_out;
-    page->drag = scene_drag;
-    page->zoom = scene_zoom;
+    self->scene.is_surface = page->view == AGOGE_VIEW_SURFACE;
+    agoge_mesh_area_init(&self->area, &self->scene.mesh);
+    gtk_widget_set_parent(self->area.widget, page->canvas);
+    agoge_page_add_button(page, "zoom-fit-best-symbolic", "Reset the View (0)", "page.reset");
 }
 
-static void agoge_spatial_page_init(AgogeSpatialPage *self)
-{
-    self->area = agoge_mesh_area_new(&self->scene.mesh, &self->camera);
-    gtk_widget_set_parent(GTK_WIDGET(self->area), agoge_page_get_canvas(AGOGE_PAGE(self)));
-    agoge_page_add_button(AGOGE_PAGE(self), "zoom-fit-best-symbolic", "Reset the View (0)",
-                          "page.reset");
-}
-
-AgogePage *agoge_points_page_new(void)
-{
-    return g_object_new(agoge_spatial_page_get_type(), NULL);
-}
-
-AgogePage *agoge_surface_page_new(void)
-{
-    AgogePage *page = agoge_points_page_new();
-    AGOGE_SPATIAL_PAGE(page)->scene.is_surface = true;
-    return page;
-}
+const AgogePageKind agoge_spatial_page = {
+    sizeof(Spatial),        scene_build,
+    scene_forget,           {sizeof(Scene), scene_compute, scene_finish, scene_clear},
+    .update = scene_update, .reset = scene_reset,
+    .draw = scene_draw,     .read_out = scene_read_out,
+    .drag = scene_drag,     .zoom = scene_zoom,
+};

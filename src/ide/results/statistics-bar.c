@@ -1,7 +1,7 @@
 #include "statistics-bar.h"
 
+#include "forms/widgets.h"
 #include "ink.h"
-#include "work.h"
 
 /* Digits that change faster than this cannot be read. */
 #define PAUSE_MS 150
@@ -15,111 +15,89 @@ enum {
     N_FIGURES,
 };
 
-struct _AgogeStatisticsBar {
-    GtkGrid parent_instance;
+/* The bar owns this. */
+typedef struct {
+    AgogeWorkQueue work;
     GtkInscription *figures[N_FIGURES];
     AgogeFocus focus;
     guint pause;
     bool is_behind;
-};
+} Figures;
 
-G_DEFINE_FINAL_TYPE(AgogeStatisticsBar, agoge_statistics_bar, GTK_TYPE_GRID)
-
-static void measure_compute(const AgogeFocus *focus, void *job)
+static void measure_compute(void *job, const AgogeFocus *focus)
 {
     *(AgogeStatistics *)job = agoge_subject_measure(focus->subject, focus->component);
 }
 
-static void measure_finish(void *widget, void *job)
+static void measure_finish(void *owner, void *job)
 {
-    AgogeStatisticsBar *self = widget;
+    Figures *self = owner;
     const AgogeStatistics *found = job;
     const double values[] = {found->minimum, found->maximum, found->mean, found->deviation};
     g_autofree char *counts = g_strdup_printf("%zu, %zu", found->n_nan, found->n_infinite);
-    GtkWidget *not_finite = GTK_WIDGET(self->figures[NOT_FINITE]);
 
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
         g_autofree char *text = agoge_number_abridge(values[i]);
         gtk_inscription_set_text(self->figures[i], found->n_finite > 0 ? text : "–");
     }
     gtk_inscription_set_text(self->figures[NOT_FINITE], counts);
-    if (found->n_nan + found->n_infinite > 0)
-        gtk_widget_add_css_class(not_finite, "error");
-    else
-        gtk_widget_remove_css_class(not_finite, "error");
+    agoge_mark_as_error(self->figures[NOT_FINITE], found->n_nan + found->n_infinite > 0);
 }
 
-static gboolean on_pause_over(gpointer data);
-
-static void measure(AgogeStatisticsBar *self)
+static void catch_up(void *data)
 {
-    static const AgogeWorkKind kind = {measure_compute, measure_finish, NULL};
-
-    self->is_behind = false;
-    self->pause = g_timeout_add(PAUSE_MS, on_pause_over, self);
-    agoge_work_submit(self, &kind, &self->focus, g_new(AgogeStatistics, 1),
-                      self->focus.subject->length);
-}
-
-static gboolean on_pause_over(gpointer data)
-{
-    AgogeStatisticsBar *self = data;
+    Figures *self = data;
 
     self->pause = 0;
-    if (self->is_behind)
-        measure(self);
-    return G_SOURCE_REMOVE;
+    if (!self->is_behind)
+        return;
+    self->is_behind = false;
+    self->pause = g_timeout_add_once(PAUSE_MS, catch_up, self);
+    agoge_work_submit(&self->work, &self->focus, NULL, self->focus.subject->length);
 }
 
-void agoge_statistics_bar_show(AgogeStatisticsBar *self, const AgogeFocus *focus)
+void agoge_statistics_bar_show(GtkWidget *bar, const AgogeFocus *focus)
 {
+    Figures *self = g_object_get_data(G_OBJECT(bar), "state");
+
     if (!agoge_focus_continues(&self->focus, focus)) {
-        agoge_work_abandon(self);
+        agoge_work_abandon(&self->work);
         g_clear_handle_id(&self->pause, g_source_remove);
         for (int i = 0; i < N_FIGURES; i++)
             gtk_inscription_set_text(self->figures[i], "…");
     }
     agoge_focus_set(&self->focus, focus);
-    gtk_widget_set_visible(GTK_WIDGET(self), focus != NULL);
+    gtk_widget_set_visible(bar, focus != NULL);
     self->is_behind = focus != NULL;
-    if (self->is_behind && !self->pause)
-        measure(self);
+    if (!self->pause)
+        catch_up(self);
 }
 
-static void bar_dispose(GObject *object)
+static void free_figures(void *data)
 {
-    AgogeStatisticsBar *self = AGOGE_STATISTICS_BAR(object);
+    Figures *self = data;
 
     g_clear_handle_id(&self->pause, g_source_remove);
     agoge_focus_set(&self->focus, NULL);
-    G_OBJECT_CLASS(agoge_statistics_bar_parent_class)->dispose(object);
+    g_free(self);
 }
 
-static void agoge_statistics_bar_class_init(AgogeStatisticsBarClass *class)
-{
-    G_OBJECT_CLASS(class)->dispose = bar_dispose;
-}
-
-static void agoge_statistics_bar_init(AgogeStatisticsBar *self)
+GtkWidget *agoge_statistics_bar_new(void)
 {
     static const char *const titles[] = {"Minimum", "Maximum", "Mean", "Deviation", "NaN, ∞"};
+    static const AgogeWorkKind kind = {sizeof(AgogeStatistics), measure_compute, measure_finish};
+    GtkGrid *bar = g_object_new(GTK_TYPE_GRID, "column-homogeneous", TRUE, "column-spacing", 6,
+                                "visible", FALSE, NULL);
+    Figures *self = g_new0(Figures, 1);
 
-    g_object_set(self, "column-homogeneous", TRUE, "column-spacing", 6, "visible", FALSE, NULL);
-    gtk_widget_add_css_class(GTK_WIDGET(self), "agoge-statistics");
-    gtk_widget_add_css_class(GTK_WIDGET(self), "numeric");
+    self->work = (AgogeWorkQueue){&kind, self, GTK_WIDGET(bar)};
+    g_object_set_data_full(G_OBJECT(bar), "state", self, free_figures);
     for (int i = 0; i < N_FIGURES; i++) {
-        GtkWidget *title = g_object_new(GTK_TYPE_LABEL, "label", titles[i], "xalign", 0.0,
-                                        "ellipsize", PANGO_ELLIPSIZE_END, "css-classes",
-                                        (const char *[]){"caption", "dim-label", NULL}, NULL);
         self->figures[i] =
             g_object_new(GTK_TYPE_INSCRIPTION, "hexpand", TRUE, "name", titles[i], "text-overflow",
                          GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE, NULL);
-        gtk_grid_attach(GTK_GRID(self), title, i, 0, 1, 1);
-        gtk_grid_attach(GTK_GRID(self), GTK_WIDGET(self->figures[i]), i, 1, 1, 1);
+        gtk_grid_attach(bar, agoge_label_new(titles[i], "caption dim-label"), i, 0, 1, 1);
+        gtk_grid_attach(bar, GTK_WIDGET(self->figures[i]), i, 1, 1, 1);
     }
-}
-
-AgogeStatisticsBar *agoge_statistics_bar_new(void)
-{
-    return g_object_new(AGOGE_TYPE_STATISTICS_BAR, NULL);
+    return agoge_add_classes(bar, "agoge-statistics numeric");
 }

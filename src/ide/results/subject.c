@@ -201,11 +201,12 @@ void agoge_focus_set(AgogeFocus *focus, const AgogeFocus *source)
     agoge_subject_unref(old.before);
 }
 
-bool agoge_focus_continues(const AgogeFocus *old, const AgogeFocus *new)
+bool agoge_focus_continues(const AgogeFocus *old, const AgogeFocus *next)
 {
-    return old->subject && new &&g_str_equal(old->subject->name, new->subject->name) &&
-           old->subject->type == new->subject->type && old->component == new->component &&
-           old->axis == new->axis &&agoge_shape_equal(&old->subject->shape, &new->subject->shape);
+    return old->subject && next && g_str_equal(old->subject->name, next->subject->name) &&
+           old->subject->type == next->subject->type && old->component == next->component &&
+           old->axis == next->axis &&
+           agoge_shape_equal(&old->subject->shape, &next->subject->shape);
 }
 
 AgogeSeries agoge_focus_get_series(const AgogeFocus *focus)

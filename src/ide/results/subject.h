@@ -68,8 +68,8 @@ typedef struct {
 /* Takes references, and drops those that `focus` held. NULL empties it. */
 void agoge_focus_set(AgogeFocus *focus, const AgogeFocus *source);
 
-/* Whether `new` (may be NULL) is only another frame or slice of what `old` shows. */
-bool agoge_focus_continues(const AgogeFocus *old, const AgogeFocus *new);
+/* Whether `next` (may be NULL) is only another frame or slice of what `old` shows. */
+bool agoge_focus_continues(const AgogeFocus *old, const AgogeFocus *next);
 
 AgogeSeries agoge_focus_get_series(const AgogeFocus *focus);
 AgogePlane agoge_focus_get_plane(const AgogeFocus *focus);

@@ -1,6 +1,6 @@
 /* Drawn cell by cell and scrolled in rows and columns, since the height of 100 million rows in
  * pixels overflows GTK's lists. */
-#include "pages.h"
+#include "page.h"
 
 #include <math.h>
 #include <string.h>
@@ -8,8 +8,8 @@
 #define PADDING 10
 #define MAX_ROWS_SHOWN 256
 
-struct _AgogeTablePage {
-    AgogePage parent_instance;
+typedef struct {
+    AgogePage page;
     GtkAdjustment *rows, *columns;
     GtkWidget *column_bar;
     GtkEntry *entry;
@@ -18,53 +18,46 @@ struct _AgogeTablePage {
     size_t row, column;
     double row_height, digit_width, label_width;
     size_t n_digits; /* of the widest cell seen; it only grows, so that the columns hold still */
-};
-
-G_DEFINE_FINAL_TYPE(AgogeTablePage, agoge_table_page, AGOGE_TYPE_PAGE)
+} Table;
 
 typedef struct {
     size_t index, component;
 } Cell;
 
-static const AgogeSubject *get_subject(AgogeTablePage *self)
-{
-    return agoge_page_get_focus(AGOGE_PAGE(self))->subject;
-}
-
-static Cell find_cell(AgogeTablePage *self, size_t row, size_t column)
+static Cell find_cell(Table *self, size_t row, size_t column)
 {
     return self->is_grid ? (Cell){row * self->n_columns + column, 0} : (Cell){row, column};
 }
 
-static char *spell_cell(AgogeTablePage *self, size_t row, size_t column)
+static char *spell_cell(Table *self, size_t row, size_t column)
 {
     Cell cell = find_cell(self, row, column);
-    return agoge_subject_spell_number(get_subject(self), cell.index, cell.component);
+    return agoge_subject_spell_number(self->page.focus.subject, cell.index, cell.component);
 }
 
-static char *name_row(AgogeTablePage *self, size_t row)
+static char *name_row(Table *self, size_t row)
 {
-    return agoge_subject_name_index(get_subject(self), find_cell(self, row, 0).index,
+    return agoge_subject_name_index(self->page.focus.subject, find_cell(self, row, 0).index,
                                     self->is_grid ? 1 : 0);
 }
 
-static char *name_column(AgogeTablePage *self, size_t column)
+static char *name_column(Table *self, size_t column)
 {
     if (self->is_grid)
         return g_strdup_printf("%zu", column);
-    if (self->n_columns == 1 && get_subject(self)->type->kind != AGOGE_TYPE_STRUCT)
-        return g_strdup(get_subject(self)->name);
-    return agoge_subject_name_component(get_subject(self), column);
+    if (self->n_columns == 1 && self->page.focus.subject->type->kind != AGOGE_TYPE_STRUCT)
+        return g_strdup(self->page.focus.subject->name);
+    return agoge_subject_name_component(self->page.focus.subject, column);
 }
 
-static const char *name_corner(AgogeTablePage *self)
+static const char *name_corner(Table *self)
 {
     static const char *const names[][3] = {{"index", "x, y", "x, y, z"},
                                            {"", "y \\ x", "y, z \\ x"}};
-    return names[self->is_grid][MIN(get_subject(self)->shape.rank, 3) - 1];
+    return names[self->is_grid][MIN(self->page.focus.subject->shape.rank, 3) - 1];
 }
 
-static double get_column_width(AgogeTablePage *self)
+static double get_column_width(Table *self)
 {
     return ceil((double)self->n_digits * self->digit_width) + 2 * PADDING;
 }
@@ -88,7 +81,7 @@ static void configure(GtkAdjustment *adjustment, size_t count, double room)
     gtk_adjustment_configure(adjustment, value, 0, (double)count, 1, page, page);
 }
 
-static void widen_columns(AgogeTablePage *self)
+static void widen_columns(Table *self)
 {
     for (size_t column = get_first(self->columns); column < get_end(self->columns); column++) {
         g_autofree char *name = name_column(self, column);
@@ -102,8 +95,8 @@ static void widen_columns(AgogeTablePage *self)
 
 static void lay_out(AgogePage *page)
 {
-    AgogeTablePage *self = AGOGE_TABLE_PAGE(page);
-    GtkWidget *canvas = agoge_page_get_canvas(page);
+    Table *self = (Table *)page;
+    GtkWidget *canvas = page->canvas;
     graphene_size_t digits = agoge_ink_measure(canvas, "0000000000");
     g_autofree char *last = name_row(self, self->n_rows - 1);
 
@@ -124,8 +117,8 @@ static void lay_out(AgogePage *page)
 
 static void table_update(AgogePage *page)
 {
-    AgogeTablePage *self = AGOGE_TABLE_PAGE(page);
-    const AgogeSubject *subject = get_subject(self);
+    Table *self = (Table *)page;
+    const AgogeSubject *subject = self->page.focus.subject;
 
     self->is_grid = subject->n_components == 1 && subject->shape.rank > 1;
     self->n_columns = self->is_grid ? subject->shape.size[0] : subject->n_components;
@@ -140,10 +133,10 @@ static void table_update(AgogePage *page)
 
 static void table_forget(AgogePage *page)
 {
-    AGOGE_TABLE_PAGE(page)->n_digits = 4;
+    ((Table *)page)->n_digits = 4;
 }
 
-static void draw_column(AgogeTablePage *self, const AgogeInk *ink, size_t column, double right)
+static void draw_column(Table *self, const AgogeInk *ink, size_t column, double right)
 {
     g_autofree char *name = name_column(self, column);
     double y = self->row_height;
@@ -165,7 +158,7 @@ static void draw_column(AgogeTablePage *self, const AgogeInk *ink, size_t column
 
 static void table_draw(AgogePage *page, const AgogeInk *ink)
 {
-    AgogeTablePage *self = AGOGE_TABLE_PAGE(page);
+    Table *self = (Table *)page;
     double x = self->label_width, y = self->row_height;
     GdkRGBA stripe = ink->faint;
 
@@ -188,9 +181,9 @@ static void table_draw(AgogePage *page, const AgogeInk *ink)
 
 static char *table_read_out(AgogePage *page)
 {
-    AgogeTablePage *self = AGOGE_TABLE_PAGE(page);
+    Table *self = (Table *)page;
     Cell cell = find_cell(self, self->row, self->column);
-    return agoge_subject_describe_number(get_subject(self), cell.index, cell.component);
+    return agoge_subject_describe_number(self->page.focus.subject, cell.index, cell.component);
 }
 
 static size_t reveal(GtkAdjustment *adjustment, double place)
@@ -200,17 +193,17 @@ static size_t reveal(GtkAdjustment *adjustment, double place)
     return (size_t)place;
 }
 
-static void select_cell(AgogeTablePage *self, double row, double column)
+static void select_cell(Table *self, double row, double column)
 {
     self->row = reveal(self->rows, row);
     self->column = reveal(self->columns, column);
-    lay_out(AGOGE_PAGE(self));
+    lay_out(&self->page);
     reveal(self->columns, column);
 }
 
 static void table_reset(AgogePage *page)
 {
-    AgogeTablePage *self = AGOGE_TABLE_PAGE(page);
+    Table *self = (Table *)page;
 
     self->row = self->column = 0;
     gtk_adjustment_set_value(self->rows, 0);
@@ -219,14 +212,14 @@ static void table_reset(AgogePage *page)
 
 static void table_press(AgogePage *page, double x, double y)
 {
-    AgogeTablePage *self = AGOGE_TABLE_PAGE(page);
+    Table *self = (Table *)page;
 
     select_cell(self, (double)get_first(self->rows) + fmax(y / self->row_height - 1, 0),
                 (double)get_first(self->columns) +
                     fmax(x - self->label_width, 0) / get_column_width(self));
 }
 
-static gboolean on_key(AgogeTablePage *self, guint key)
+static gboolean on_key(Table *self, guint key)
 {
     int down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
     int right = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
@@ -235,14 +228,13 @@ static gboolean on_key(AgogeTablePage *self, guint key)
     double rows =
         down + pages * gtk_adjustment_get_page_size(self->rows) + ends * (double)self->n_rows;
 
-    if ((rows == 0 && right == 0) || !get_subject(self))
+    if ((rows == 0 && right == 0) || !self->page.focus.subject)
         return GDK_EVENT_PROPAGATE;
     select_cell(self, (double)self->row + rows, (double)self->column + right);
     return GDK_EVENT_STOP;
 }
 
-static gboolean on_scroll(AgogeTablePage *self, double dx, double dy,
-                          GtkEventControllerScroll *scroll)
+static gboolean on_scroll(Table *self, double dx, double dy, GtkEventControllerScroll *scroll)
 {
     bool is_wheel = gtk_event_controller_scroll_get_unit(scroll) == GDK_SCROLL_UNIT_WHEEL;
     bool is_sideways =
@@ -255,9 +247,9 @@ static gboolean on_scroll(AgogeTablePage *self, double dx, double dy,
     return GDK_EVENT_STOP;
 }
 
-static void on_go_to(AgogeTablePage *self)
+static void on_go_to(Table *self)
 {
-    const AgogeSubject *subject = get_subject(self);
+    const AgogeSubject *subject = self->page.focus.subject;
     size_t index;
 
     if (agoge_subject_parse_index(subject, gtk_editable_get_text(GTK_EDITABLE(self->entry)),
@@ -267,66 +259,53 @@ static void on_go_to(AgogeTablePage *self)
         gtk_adjustment_set_value(self->rows,
                                  (double)row - floor(gtk_adjustment_get_page_size(self->rows) / 2));
         select_cell(self, (double)row, (double)column);
-        gtk_widget_grab_focus(agoge_page_get_canvas(AGOGE_PAGE(self)));
+        gtk_widget_grab_focus(self->page.canvas);
         return;
     }
     g_autofree char *last = agoge_subject_name_index(subject, subject->length - 1, 0);
     g_autofree char *message =
         g_strdup_printf("There is no such element: the last one is %s[%s]", subject->name, last);
-    gtk_widget_activate_action(GTK_WIDGET(self), "win.toast", "s", message);
+    gtk_widget_activate_action(self->page.grid, "win.toast", "s", message);
 }
 
-static void on_scrolled(AgogeTablePage *self)
+static void on_scrolled(Table *self)
 {
-    gtk_widget_queue_allocate(agoge_page_get_canvas(AGOGE_PAGE(self)));
+    gtk_widget_queue_allocate(self->page.canvas);
 }
 
-static void agoge_table_page_class_init(AgogeTablePageClass *class)
-{
-    AgogePageClass *page = AGOGE_PAGE_CLASS(class);
-
-    page->update = table_update;
-    page->forget = table_forget;
-    page->reset = table_reset;
-    page->resize = lay_out;
-    page->draw = table_draw;
-    page->read_out = table_read_out;
-    page->press = table_press;
-}
-
-static GtkWidget *add_scrollbar(AgogeTablePage *self, GtkOrientation orientation,
-                                GtkAdjustment **adjustment)
+static GtkWidget *add_scrollbar(Table *self, GtkOrientation orientation, GtkAdjustment **adjustment)
 {
     bool is_vertical = orientation == GTK_ORIENTATION_VERTICAL;
     GtkWidget *bar = gtk_scrollbar_new(orientation, NULL);
 
     *adjustment = gtk_scrollbar_get_adjustment(GTK_SCROLLBAR(bar));
     g_signal_connect_swapped(*adjustment, "value-changed", G_CALLBACK(on_scrolled), self);
-    gtk_grid_attach(GTK_GRID(self), bar, is_vertical, !is_vertical, 1, 1);
+    gtk_grid_attach(GTK_GRID(self->page.grid), bar, is_vertical, !is_vertical, 1, 1);
     return bar;
 }
 
-static void agoge_table_page_init(AgogeTablePage *self)
+static void table_build(AgogePage *page)
 {
-    GtkWidget *canvas = agoge_page_get_canvas(AGOGE_PAGE(self));
+    Table *self = (Table *)page;
     GtkEventController *keys = gtk_event_controller_key_new();
     GtkEventController *scroll =
         gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
 
     g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
     g_signal_connect_swapped(scroll, "scroll", G_CALLBACK(on_scroll), self);
-    gtk_widget_add_controller(canvas, keys);
-    gtk_widget_add_controller(canvas, scroll);
+    gtk_widget_add_controller(page->canvas, keys);
+    gtk_widget_add_controller(page->canvas, scroll);
 
     gtk_widget_set_name(add_scrollbar(self, GTK_ORIENTATION_VERTICAL, &self->rows), "rows");
     self->column_bar = add_scrollbar(self, GTK_ORIENTATION_HORIZONTAL, &self->columns);
 
     self->entry = g_object_new(GTK_TYPE_ENTRY, "max-width-chars", 13, "name", "go-to", NULL);
     g_signal_connect_swapped(self->entry, "activate", G_CALLBACK(on_go_to), self);
-    agoge_page_add_tool(AGOGE_PAGE(self), GTK_WIDGET(self->entry));
+    agoge_page_add_tool(page, self->entry);
 }
 
-AgogePage *agoge_table_page_new(void)
-{
-    return g_object_new(agoge_table_page_get_type(), NULL);
-}
+const AgogePageKind agoge_table_page = {
+    sizeof(Table),        table_build,       table_forget,       .update = table_update,
+    .reset = table_reset, .resize = lay_out, .draw = table_draw, .read_out = table_read_out,
+    .press = table_press,
+};

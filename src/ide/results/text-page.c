@@ -1,17 +1,15 @@
-#include "pages.h"
+#include "page.h"
 
 /* GtkTextView lays out a whole paragraph at once, so long text comes in pages of short lines. */
 #define PAGE_BYTES 32768
 #define MAX_LINE_BYTES 2048
 
-struct _AgogeTextPage {
-    AgogePage parent_instance;
+typedef struct {
+    AgogePage page;
     GtkTextView *view;
     GtkSpinButton *pager;
     size_t start, end; /* the bytes shown */
-};
-
-G_DEFINE_FINAL_TYPE(AgogeTextPage, agoge_text_page, AGOGE_TYPE_PAGE)
+} Text;
 
 /* Returns the count of bytes used. Those that are not UTF-8 count as Latin-1. */
 static size_t append_character(GString *text, const char *bytes, size_t available)
@@ -83,8 +81,8 @@ static size_t find_edge(const char *bytes, size_t size, size_t edge)
 
 static void text_update(AgogePage *page)
 {
-    AgogeTextPage *self = AGOGE_TEXT_PAGE(page);
-    const AgogeSubject *subject = agoge_page_get_focus(page)->subject;
+    Text *self = (Text *)page;
+    const AgogeSubject *subject = page->focus.subject;
     const char *bytes = agoge_array_get_data(subject->array);
     size_t size = agoge_array_get_size(subject->array);
     size_t row = subject->shape.rank > 1 ? subject->shape.size[0] * subject->type->size : 0;
@@ -109,34 +107,30 @@ static void text_update(AgogePage *page)
 
 static char *text_read_out(AgogePage *page)
 {
-    AgogeTextPage *self = AGOGE_TEXT_PAGE(page);
-    size_t size = agoge_array_get_size(agoge_page_get_focus(page)->subject->array);
+    Text *self = (Text *)page;
+    size_t size = agoge_array_get_size(page->focus.subject->array);
 
     if (self->end - self->start == size)
         return g_strdup_printf(size == 1 ? "%zu byte" : "%zu bytes", size);
     return g_strdup_printf("Bytes %zu to %zu of %zu", self->start, self->end - 1, size);
 }
 
-static void agoge_text_page_class_init(AgogeTextPageClass *class)
-{
-    AGOGE_PAGE_CLASS(class)->update = text_update;
-    AGOGE_PAGE_CLASS(class)->read_out = text_read_out;
-}
-
-static void on_page_turned(AgogeTextPage *self)
+static void on_page_turned(Text *self)
 {
     gtk_text_buffer_set_text(gtk_text_view_get_buffer(self->view), "", 0);
-    text_update(AGOGE_PAGE(self));
+    text_update(&self->page);
 }
 
-static void agoge_text_page_init(AgogeTextPage *self)
+static void text_build(AgogePage *page)
 {
+    Text *self = (Text *)page;
+
     self->view = g_object_new(GTK_TYPE_TEXT_VIEW, "editable", FALSE, "monospace", TRUE,
                               "cursor-visible", FALSE, "left-margin", 12, "right-margin", 12,
                               "top-margin", 9, "bottom-margin", 9, "name", "text-view", NULL);
     gtk_text_buffer_set_enable_undo(gtk_text_view_get_buffer(self->view), FALSE);
-    gtk_widget_hide(agoge_page_get_canvas(AGOGE_PAGE(self)));
-    gtk_grid_attach(GTK_GRID(self),
+    gtk_widget_hide(page->canvas);
+    gtk_grid_attach(GTK_GRID(page->grid),
                     g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "hexpand", TRUE,
                                  "vexpand", TRUE, NULL),
                     0, 0, 1, 1);
@@ -144,10 +138,12 @@ static void agoge_text_page_init(AgogeTextPage *self)
     self->pager = GTK_SPIN_BUTTON(gtk_spin_button_new_with_range(1, 1, 1));
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->pager), "Page");
     g_signal_connect_swapped(self->pager, "value-changed", G_CALLBACK(on_page_turned), self);
-    agoge_page_add_tool(AGOGE_PAGE(self), GTK_WIDGET(self->pager));
+    agoge_page_add_tool(page, self->pager);
 }
 
-AgogePage *agoge_text_page_new(void)
-{
-    return g_object_new(agoge_text_page_get_type(), NULL);
-}
+const AgogePageKind agoge_text_page = {
+    sizeof(Text),
+    text_build,
+    .update = text_update,
+    .read_out = text_read_out,
+};

@@ -2,11 +2,80 @@
 
 #include <string.h>
 
-#include "choices.h"
+#include "forms/widgets.h"
+#include "page.h"
 #include "statistics-bar.h"
-#include "view-kinds.h"
 
 #define MAX_LISTED 256
+
+/* Up to this many numbers are better read than plotted. */
+#define FEW 16
+
+/* What a view needs besides its page. */
+typedef enum {
+    NEEDS_COMPONENT = 1 << 0,
+    NEEDS_VECTOR = 1 << 1,
+    NEEDS_SLICE = 1 << 2,
+    NEEDS_STATISTICS = 1 << 3,
+    NEEDS_NUMBERS = NEEDS_COMPONENT | NEEDS_STATISTICS,
+} Needs;
+
+static const struct {
+    const char *name, *title;
+    const AgogePageKind *page;
+    Needs needs;
+} views[AGOGE_N_VIEWS] = {
+    [AGOGE_VIEW_TEXT] = {"text", "Text", &agoge_text_page, 0},
+    [AGOGE_VIEW_IMAGE] = {"image", "Image", &agoge_raster_page, NEEDS_SLICE},
+    [AGOGE_VIEW_HEAT] = {"heat", "Heat Map", &agoge_raster_page, NEEDS_NUMBERS | NEEDS_SLICE},
+    [AGOGE_VIEW_SURFACE] = {"surface", "Surface", &agoge_spatial_page,
+                            NEEDS_COMPONENT | NEEDS_SLICE},
+    [AGOGE_VIEW_POINTS] = {"points", "Points", &agoge_spatial_page, NEEDS_VECTOR},
+    [AGOGE_VIEW_PLOT] = {"plot", "Plot", &agoge_plot_page, NEEDS_NUMBERS},
+    [AGOGE_VIEW_HISTOGRAM] = {"histogram", "Histogram", &agoge_histogram_page, NEEDS_NUMBERS},
+    [AGOGE_VIEW_TABLE] = {"table", "Table", &agoge_table_page, NEEDS_NUMBERS},
+};
+
+static bool view_fits(AgogeView view, const AgogeSubject *subject)
+{
+    bool is_planar = subject->shape.rank > 1;
+
+    switch (view) {
+    case AGOGE_VIEW_TEXT:
+        return subject->is_text || (subject->type->size == 1 && !subject->is_picture);
+    case AGOGE_VIEW_IMAGE:
+        return subject->is_picture ||
+               (is_planar && agoge_subject_has_channels(subject) && subject->n_components != 2);
+    case AGOGE_VIEW_HEAT:
+        return is_planar;
+    case AGOGE_VIEW_SURFACE:
+        return subject->shape.size[0] > 1 && subject->shape.size[1] > 1;
+    case AGOGE_VIEW_POINTS:
+        return !subject->is_picture && agoge_subject_find_vector(subject, 0) != SIZE_MAX;
+    case AGOGE_VIEW_PLOT:
+    case AGOGE_VIEW_HISTOGRAM:
+        return subject->length > 1;
+    default:
+        return true;
+    }
+}
+
+static AgogeView choose_view(const AgogeSubject *subject)
+{
+    if (subject->is_text)
+        return AGOGE_VIEW_TEXT;
+    if (subject->is_picture)
+        return AGOGE_VIEW_IMAGE;
+    if (subject->length <= FEW)
+        return AGOGE_VIEW_TABLE;
+    if (view_fits(AGOGE_VIEW_IMAGE, subject) && subject->n_components >= 3)
+        return AGOGE_VIEW_IMAGE;
+    if (subject->shape.rank > 1 && subject->shape.size[0] > 1)
+        return AGOGE_VIEW_HEAT;
+    if (view_fits(AGOGE_VIEW_POINTS, subject))
+        return AGOGE_VIEW_POINTS;
+    return subject->n_components == 1 ? AGOGE_VIEW_PLOT : AGOGE_VIEW_TABLE;
+}
 
 /* What the user chose for one result. */
 typedef struct {
@@ -32,7 +101,7 @@ struct _AgogeViewer {
     GtkWidget *slicer;
     GtkDropDown *axes;
     GtkAdjustment *slice;
-    AgogeStatisticsBar *statistics;
+    GtkWidget *statistics;
 };
 
 G_DEFINE_FINAL_TYPE(AgogeViewer, agoge_viewer, GTK_TYPE_BOX)
@@ -56,24 +125,23 @@ static void switch_view(AgogeViewer *self, AgogeView view)
     if (is_other && self->pages[self->view])
         agoge_page_show(self->pages[self->view], NULL);
     if (!self->pages[view]) {
-        self->pages[view] = agoge_view_get_kind(view)->create();
-        gtk_stack_add_child(self->stack, GTK_WIDGET(self->pages[view]));
+        self->pages[view] = agoge_page_new(views[view].page, view);
+        gtk_stack_add_child(self->stack, self->pages[view]->grid);
     }
     self->view = view;
-    gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->pages[view]));
+    gtk_stack_set_visible_child(self->stack, self->pages[view]->grid);
     if (is_other && had_focus)
-        gtk_widget_grab_focus(agoge_page_get_canvas(self->pages[view]));
+        gtk_widget_grab_focus(self->pages[view]->canvas);
     gtk_toggle_button_set_active(self->buttons[view], TRUE);
     for (AgogeView i = 0; i < AGOGE_N_VIEWS; i++)
-        gtk_widget_set_visible(GTK_WIDGET(self->buttons[i]),
-                               agoge_view_fits(i, self->focus.subject));
+        gtk_widget_set_visible(GTK_WIDGET(self->buttons[i]), view_fits(i, self->focus.subject));
 }
 
 /* Lists the components or the vectors, and focuses the chosen one, or else the first. */
-static void list_parts(AgogeViewer *self, AgogeViewNeeds needs, const Choice *choice)
+static void list_parts(AgogeViewer *self, Needs needs, const Choice *choice)
 {
     const AgogeSubject *subject = self->focus.subject;
-    bool of_vectors = needs & AGOGE_NEEDS_VECTOR;
+    bool of_vectors = needs & NEEDS_VECTOR;
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     unsigned selected = 0;
 
@@ -90,13 +158,13 @@ static void list_parts(AgogeViewer *self, AgogeViewNeeds needs, const Choice *ch
     }
     agoge_choices_set(self->parts, (const char *const *)names->pdata, selected);
     gtk_widget_set_visible(GTK_WIDGET(self->parts),
-                           names->len > 1 && (of_vectors || needs & AGOGE_NEEDS_COMPONENT));
+                           names->len > 1 && (of_vectors || needs & NEEDS_COMPONENT));
     self->focus.component = self->part_components[selected];
 }
 
-static void list_slices(AgogeViewer *self, AgogeViewNeeds needs, const Choice *choice)
+static void list_slices(AgogeViewer *self, Needs needs, const Choice *choice)
 {
-    bool is_sliced = needs & AGOGE_NEEDS_SLICE && self->focus.subject->shape.rank > 2;
+    bool is_sliced = needs & NEEDS_SLICE && self->focus.subject->shape.rank > 2;
     unsigned axis = is_sliced ? choice->axis : 2;
     size_t count = agoge_subject_get_size(self->focus.subject, axis);
 
@@ -112,9 +180,9 @@ static void update(AgogeViewer *self)
 {
     const AgogeSubject *subject = self->focus.subject;
     const Choice *choice = get_choice(self);
-    bool is_chosen = choice->view < AGOGE_N_VIEWS && agoge_view_fits(choice->view, subject);
-    AgogeView view = is_chosen ? choice->view : agoge_view_choose(subject);
-    AgogeViewNeeds needs = agoge_view_get_kind(view)->needs;
+    bool is_chosen = choice->view < AGOGE_N_VIEWS && view_fits(choice->view, subject);
+    AgogeView view = is_chosen ? choice->view : choose_view(subject);
+    Needs needs = views[view].needs;
 
     self->is_updating = true;
     switch_view(self, view);
@@ -123,8 +191,7 @@ static void update(AgogeViewer *self)
     self->is_updating = false;
 
     agoge_page_show(self->pages[view], &self->focus);
-    agoge_statistics_bar_show(self->statistics,
-                              needs & AGOGE_NEEDS_STATISTICS ? &self->focus : NULL);
+    agoge_statistics_bar_show(self->statistics, needs & NEEDS_STATISTICS ? &self->focus : NULL);
 }
 
 void agoge_viewer_show(AgogeViewer *self, AgogeSubject *subject, AgogeSubject *before)
@@ -148,7 +215,7 @@ void agoge_viewer_cycle(AgogeViewer *self, int step)
         return;
     do
         view = (view + AGOGE_N_VIEWS + step) % AGOGE_N_VIEWS;
-    while (!agoge_view_fits(view, self->focus.subject));
+    while (!view_fits(view, self->focus.subject));
     gtk_toggle_button_set_active(self->buttons[view], TRUE);
 }
 
@@ -160,7 +227,7 @@ static void on_choice(AgogeViewer *self, GParamSpec *property, void *control)
 
     Choice *choice = get_choice(self);
     if (control == self->parts) {
-        bool is_vector = agoge_view_get_kind(self->view)->needs & AGOGE_NEEDS_VECTOR;
+        bool is_vector = views[self->view].needs & NEEDS_VECTOR;
         *(is_vector ? &choice->vector : &choice->component) =
             self->part_components[gtk_drop_down_get_selected(self->parts)];
     } else if (control == self->axes) {
@@ -184,12 +251,10 @@ static void watch(AgogeViewer *self, void *control, const char *signal)
 static GtkWidget *create_switcher(AgogeViewer *self)
 {
     GtkWidget *buttons = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 2);
-    GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
 
     for (AgogeView i = 0; i < AGOGE_N_VIEWS; i++) {
-        const AgogeViewKind *kind = agoge_view_get_kind(i);
         self->buttons[i] =
-            g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", kind->title, "name", kind->name,
+            g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", views[i].title, "name", views[i].name,
                          "has-frame", FALSE, "group", i > 0 ? self->buttons[0] : NULL, NULL);
         watch(self, self->buttons[i], "notify::active");
         gtk_box_append(GTK_BOX(buttons), GTK_WIDGET(self->buttons[i]));
@@ -197,33 +262,25 @@ static GtkWidget *create_switcher(AgogeViewer *self)
     self->parts = agoge_choices_new("part", "Component");
     watch(self, self->parts, "notify::selected");
 
-    gtk_widget_add_css_class(row, "agoge-switcher");
-    gtk_box_append(GTK_BOX(row), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", buttons, "hexpand",
-                                              TRUE, "vscrollbar-policy", GTK_POLICY_NEVER,
-                                              "hscrollbar-policy", GTK_POLICY_EXTERNAL, NULL));
-    gtk_box_append(GTK_BOX(row), GTK_WIDGET(self->parts));
-    return row;
+    GtkWidget *scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", buttons, "hexpand", TRUE,
+                                       "vscrollbar-policy", GTK_POLICY_NEVER, "hscrollbar-policy",
+                                       GTK_POLICY_EXTERNAL, NULL);
+    return agoge_hbox_new(6, "agoge-switcher", scroller, self->parts);
 }
 
 static GtkWidget *create_slicer(AgogeViewer *self)
 {
-    GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
-
     self->axes = agoge_choices_new("axis", "The Axis That Slices Cut Across");
     agoge_choices_set(self->axes, (const char *[]){"x", "y", "z", NULL}, 2);
     self->slice = gtk_adjustment_new(0, 0, 0, 1, 10, 0);
     watch(self, self->axes, "notify::selected");
     watch(self, self->slice, "notify::value");
 
-    gtk_widget_add_css_class(row, "agoge-footer");
-    gtk_box_append(GTK_BOX(row), gtk_label_new("Slice"));
-    gtk_box_append(GTK_BOX(row), GTK_WIDGET(self->axes));
-    gtk_box_append(GTK_BOX(row), g_object_new(GTK_TYPE_SCALE, "adjustment", self->slice, "hexpand",
-                                              TRUE, "round-digits", 0, NULL));
-    gtk_box_append(GTK_BOX(row),
-                   g_object_new(GTK_TYPE_SPIN_BUTTON, "adjustment", self->slice, "valign",
-                                GTK_ALIGN_CENTER, "name", "slice", "width-chars", 4, NULL));
-    return row;
+    GtkWidget *scale = g_object_new(GTK_TYPE_SCALE, "adjustment", self->slice, "hexpand", TRUE,
+                                    "round-digits", 0, NULL);
+    GtkWidget *spin = g_object_new(GTK_TYPE_SPIN_BUTTON, "adjustment", self->slice, "valign",
+                                   GTK_ALIGN_CENTER, "name", "slice", "width-chars", 4, NULL);
+    return agoge_hbox_new(6, "agoge-footer", gtk_label_new("Slice"), self->axes, scale, spin);
 }
 
 static void view_finalize(GObject *object)
@@ -251,7 +308,7 @@ static void agoge_viewer_init(AgogeViewer *self)
     gtk_box_append(GTK_BOX(self), create_switcher(self));
     gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->stack));
     gtk_box_append(GTK_BOX(self), self->slicer);
-    gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->statistics));
+    gtk_box_append(GTK_BOX(self), self->statistics);
 }
 
 AgogeViewer *agoge_viewer_new(void)

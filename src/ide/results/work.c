@@ -3,101 +3,87 @@
 /* About a millisecond. */
 #define MAIN_THREAD_COST 150000
 
-typedef struct {
-    GtkWidget *widget;
-    const AgogeWorkKind *kind;
+struct AgogeWork {
+    AgogeWorkQueue *queue;
     AgogeFocus focus;
     void *job;
     bool is_abandoned;
-} Work;
+};
 
-typedef struct {
-    Work *running;
-    Work *waiting;
-} Queue;
-
-static Queue *get_queue(GObject *widget)
+static void end(AgogeWork *work)
 {
-    Queue *queue = g_object_get_data(widget, "agoge-work");
-    if (!queue) {
-        queue = g_new0(Queue, 1);
-        g_object_set_data_full(widget, "agoge-work", queue, g_free);
-    }
-    return queue;
-}
+    AgogeWorkQueue *queue = work->queue;
 
-static void work_free(Work *work)
-{
-    if (work->kind->clear)
-        work->kind->clear(work->job);
+    if (!work->is_abandoned)
+        queue->kind->finish(queue->owner, work->job);
+    else if (queue->kind->clear)
+        queue->kind->clear(work->job);
     g_free(work->job);
     agoge_focus_set(&work->focus, NULL);
-    g_object_unref(work->widget);
     g_free(work);
+    g_object_unref(queue->widget);
 }
 
-static void work_finish(Work *work)
+static void drop_waiting(AgogeWorkQueue *queue)
 {
-    if (!work->is_abandoned)
-        work->kind->finish(work->widget, work->job);
-    work_free(work);
+    if (queue->waiting) {
+        queue->waiting->is_abandoned = true;
+        end(g_steal_pointer(&queue->waiting));
+    }
 }
 
 static void compute_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *unused)
 {
-    Work *work = data;
-    work->kind->compute(&work->focus, work->job);
+    AgogeWork *work = data;
+    work->queue->kind->compute(work->job, &work->focus);
     g_task_return_boolean(task, TRUE);
 }
 
-static void start(Queue *queue, Work *work);
+static void start_waiting(AgogeWorkQueue *queue);
 
 static void on_computed(GObject *source, GAsyncResult *result, gpointer data)
 {
-    Work *work = data;
-    Queue *queue = get_queue(G_OBJECT(work->widget));
+    AgogeWorkQueue *queue = data;
+    AgogeWork *work = g_steal_pointer(&queue->running);
 
-    queue->running = NULL;
-    if (queue->waiting)
-        start(queue, g_steal_pointer(&queue->waiting));
-    work_finish(work);
+    start_waiting(queue);
+    end(work);
 }
 
-static void start(Queue *queue, Work *work)
+static void start_waiting(AgogeWorkQueue *queue)
 {
-    /* The task owns nothing: its last reference may drop in the other thread. */
-    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_computed, work);
+    if (queue->running || !queue->waiting)
+        return;
 
-    queue->running = work;
-    g_task_set_task_data(task, work, NULL);
+    /* The task owns nothing: its last reference may drop in the other thread. */
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_computed, queue);
+    queue->running = g_steal_pointer(&queue->waiting);
+    g_task_set_task_data(task, queue->running, NULL);
     g_task_run_in_thread(task, compute_in_thread);
 }
 
-void agoge_work_submit(void *widget, const AgogeWorkKind *kind, const AgogeFocus *focus, void *job,
-                       size_t cost)
+void agoge_work_submit(AgogeWorkQueue *queue, const AgogeFocus *focus, const void *job, size_t cost)
 {
-    Queue *queue = get_queue(widget);
-    Work *work = g_new(Work, 1);
+    size_t size = queue->kind->size;
+    AgogeWork *work = g_new(AgogeWork, 1);
 
-    *work = (Work){.widget = g_object_ref(widget), .kind = kind, .job = job};
+    *work = (AgogeWork){queue, .job = job ? g_memdup2(job, size) : g_malloc0(size)};
+    g_object_ref(queue->widget);
     agoge_focus_set(&work->focus, focus);
     if (cost <= MAIN_THREAD_COST) {
-        agoge_work_abandon(widget);
-        kind->compute(&work->focus, job);
-        work_finish(work);
-    } else if (queue->running) {
-        g_clear_pointer(&queue->waiting, work_free);
-        queue->waiting = work;
+        agoge_work_abandon(queue);
+        queue->kind->compute(work->job, &work->focus);
+        end(work);
     } else {
-        start(queue, work);
+        drop_waiting(queue);
+        queue->waiting = work;
+        start_waiting(queue);
     }
 }
 
-void agoge_work_abandon(void *widget)
+void agoge_work_abandon(AgogeWorkQueue *queue)
 {
-    Queue *queue = get_queue(widget);
-
-    g_clear_pointer(&queue->waiting, work_free);
+    drop_waiting(queue);
     if (queue->running)
         queue->running->is_abandoned = true;
 }

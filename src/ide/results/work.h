@@ -7,14 +7,24 @@
 #include "subject.h"
 
 typedef struct {
-    void (*compute)(const AgogeFocus *focus, void *job); /* in any thread */
-    void (*finish)(void *widget, void *job);             /* in the main thread */
-    void (*clear)(void *job);                            /* may be NULL */
+    size_t size;                                         /* of a job */
+    void (*compute)(void *job, const AgogeFocus *focus); /* in any thread */
+    void (*finish)(void *owner, void *job);              /* takes over what the job holds */
+    void (*clear)(void *job);                            /* in place of `finish`; may be NULL */
 } AgogeWorkKind;
 
-/* Takes over `job`, which comes from g_new(). `cost` is about the count of numbers to read. */
-void agoge_work_submit(void *widget, const AgogeWorkKind *kind, const AgogeFocus *focus, void *job,
+typedef struct AgogeWork AgogeWork;
+
+typedef struct {
+    const AgogeWorkKind *kind;
+    void *owner;
+    GtkWidget *widget; /* owns the owner, and is kept alive while there is work */
+    AgogeWork *running, *waiting;
+} AgogeWorkQueue;
+
+/* Copies `job`, or with NULL makes one of zeros. `cost` is about the count of numbers to read. */
+void agoge_work_submit(AgogeWorkQueue *queue, const AgogeFocus *focus, const void *job,
                        size_t cost);
 
 /* No job submitted so far will finish. */
-void agoge_work_abandon(void *widget);
+void agoge_work_abandon(AgogeWorkQueue *queue);

@@ -2,29 +2,7 @@
 
 #include "run/fit.h"
 
-static bool build(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *inbox, GError **error)
-{
-    return agoge_job_build(job, error);
-}
-
-static bool run(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *inbox, GError **error)
-{
-    bool is_done = agoge_job_run(job, error);
-
-    /* A batch keeps no arrays, so its report is all that there is to show. */
-    if (agoge_result_has_items(agoge_job_get_result(job))) {
-        g_autofree char *report = agoge_result_to_text(agoge_job_get_result(job));
-        agoge_inbox_post_printed(inbox, report, strlen(report));
-    }
-    return is_done;
-}
-
-static bool check(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *inbox, GError **error)
-{
-    return agoge_job_check(job, error);
-}
-
-/* A value that the started job cannot take needs a new one. */
+/* False if the started job cannot take one of them. */
 static bool apply_values(AgogeJob *job, AgogeInbox *inbox)
 {
     g_autoptr(GHashTable) values = agoge_inbox_take_values(inbox);
@@ -33,10 +11,8 @@ static bool apply_values(AgogeJob *job, AgogeInbox *inbox)
 
     g_hash_table_iter_init(&iter, values);
     while (g_hash_table_iter_next(&iter, &name, &text)) {
-        if (!agoge_job_set_scalar(job, name, text, NULL)) {
-            agoge_inbox_ask_for_restart(inbox);
+        if (!agoge_job_set_scalar(job, name, text, NULL))
             return false;
-        }
     }
     return true;
 }
@@ -59,12 +35,14 @@ static bool loop(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *inbox
     return true;
 }
 
-const AgogeActivity agoge_activity_build = {"Build", "Building", build};
-const AgogeActivity agoge_activity_run = {"Run", "Running", run, .has_result = true,
+const AgogeActivity agoge_activity_build = {"Build", "Building", agoge_job_build};
+const AgogeActivity agoge_activity_run = {"Run", "Running", agoge_job_run, .has_result = true,
                                           .saves_files = true};
-const AgogeActivity agoge_activity_check = {"Check", "Checking", check, .has_result = true};
-const AgogeActivity agoge_activity_live = {"Live run", "Running", run, .has_result = true};
-const AgogeActivity agoge_activity_loop = {"Loop", "Looping", loop, .has_result = true};
+const AgogeActivity agoge_activity_check = {"Check", "Checking", agoge_job_check,
+                                            .has_result = true};
+const AgogeActivity agoge_activity_live = {"Live run", "Running", agoge_job_run,
+                                           .has_result = true};
+const AgogeActivity agoge_activity_loop = {"Loop", "Looping", .has_result = true};
 
 static void listen(const AgogeEvent *event, void *inbox)
 {
@@ -92,7 +70,16 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
     agoge_job_set_listener(job, listen, inbox);
     if (!error) {
         agoge_inbox_begin_launch(inbox);
-        activity->perform(job, settings, inbox, &error);
+        if (activity->perform)
+            activity->perform(job, &error);
+        else
+            loop(job, settings, inbox, &error);
+    }
+
+    /* A batch keeps no arrays, so its report is all that there is to show. */
+    if (activity->perform == agoge_job_run && agoge_result_has_items(result)) {
+        g_autofree char *report = agoge_result_to_text(result);
+        agoge_inbox_post_printed(inbox, report, strlen(report));
     }
 
     bool has_values = !error || error->code == AGOGE_ERROR_MISMATCH;

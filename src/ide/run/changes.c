@@ -1,32 +1,49 @@
 #include "run/changes.h"
 
-/* With a NULL option, these three are about the values. */
-static const char *const *get_names(const AgogeSettings *settings, const char *option)
+const char *const *agoge_get_setting_names(const AgogeSettings *settings, const char *option)
 {
     return option ? agoge_settings_get_list(settings, option)
                   : agoge_settings_get_value_names(settings);
 }
 
-static const char *get_text(const AgogeSettings *settings, const char *option, const char *name)
+const char *agoge_get_setting(const AgogeSettings *settings, const char *option, const char *name)
 {
-    return option ? agoge_settings_get_named(settings, option, name)
-                  : agoge_settings_get_value(settings, name);
+    if (!option)
+        return agoge_settings_get_value(settings, name);
+    return name ? agoge_settings_get_named(settings, option, name)
+                : agoge_settings_get(settings, option);
+}
+
+bool agoge_set_setting(AgogeSettings *settings, const char *option, const char *name,
+                       const char *text, GError **error)
+{
+    if (option)
+        return name ? agoge_settings_set_named(settings, option, name, text, error)
+                    : agoge_settings_set(settings, option, text, error);
+    agoge_settings_set_value(settings, name, text);
+    return true;
+}
+
+bool agoge_copy_setting(AgogeSettings *target, const AgogeSettings *source, const char *option,
+                        const char *name)
+{
+    const char *text = source ? agoge_get_setting(source, option, name) : NULL;
+    bool differs = g_strcmp0(text, agoge_get_setting(target, option, name)) != 0;
+
+    agoge_set_setting(target, option, name, text, NULL);
+    return differs;
 }
 
 static void apply_by_name(AgogeSettings *target, const char *option, const AgogeSettings *before,
                           const AgogeSettings *after)
 {
-    const char *const *lists[] = {get_names(before, option), get_names(after, option)};
+    const AgogeSettings *both[] = {before, after};
 
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        for (const char *const *name = lists[i]; *name; name++) {
-            const char *text = get_text(after, option, *name);
-            if (g_strcmp0(text, get_text(before, option, *name)) == 0)
-                continue;
-            if (option)
-                agoge_settings_set_named(target, option, *name, text, NULL);
-            else
-                agoge_settings_set_value(target, *name, text);
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        for (const char *const *name = agoge_get_setting_names(both[i], option); *name; name++) {
+            const char *text = agoge_get_setting(after, option, *name);
+            if (g_strcmp0(text, agoge_get_setting(before, option, *name)) != 0)
+                agoge_set_setting(target, option, *name, text, NULL);
         }
     }
 }
@@ -67,11 +84,13 @@ bool agoge_changes_remove_any(const AgogeSettings *before, const AgogeSettings *
 {
     for (size_t i = 0; i < agoge_get_n_options(); i++) {
         const char *option = agoge_get_option(i)->name;
-        const char *const *old = get_names(before, option), *const *new = get_names(after, option);
+        const char *const *old = agoge_get_setting_names(before, option);
+        const char *const *new = agoge_get_setting_names(after, option);
         if (agoge_get_option(i)->kind == AGOGE_OPTION_SINGLE
                 ? *old && !*new
                 : !has_all(new, old, g_str_equal(option, "define")))
             return true;
     }
-    return !has_all(get_names(after, NULL), get_names(before, NULL), false);
+    return !has_all(agoge_get_setting_names(after, NULL), agoge_get_setting_names(before, NULL),
+                    false);
 }

@@ -1,5 +1,7 @@
 #include "run/fit.h"
 
+#include "run/changes.h"
+
 const AgogeKernel *agoge_fit_kernel(const AgogeSettings *settings, const AgogeSignature *signature)
 {
     if (!signature || agoge_settings_has_steps(settings))
@@ -9,22 +11,16 @@ const AgogeKernel *agoge_fit_kernel(const AgogeSettings *settings, const AgogeSi
     return kernel ? kernel : agoge_signature_get_kernel(signature, 0);
 }
 
-/* The other named options are about constants and steps. */
-static const char *const argument_options[] = {"memory",  "resize", "format",
+/* NULL is the value. The other named options are about constants and steps. */
+static const char *const argument_options[] = {NULL,      "memory", "resize", "format",
                                                "columns", "output", "expect"};
 
 bool agoge_reset_argument(AgogeSettings *settings, const AgogeSettings *defaults, const char *name)
 {
-    const char *value = defaults ? agoge_settings_get_value(defaults, name) : NULL;
-    bool has_changed = g_strcmp0(value, agoge_settings_get_value(settings, name)) != 0;
+    bool has_changed = false;
 
-    agoge_settings_set_value(settings, name, value);
-    for (size_t i = 0; i < G_N_ELEMENTS(argument_options); i++) {
-        const char *option = argument_options[i];
-        const char *text = defaults ? agoge_settings_get_named(defaults, option, name) : NULL;
-        has_changed |= g_strcmp0(text, agoge_settings_get_named(settings, option, name)) != 0;
-        agoge_settings_set_named(settings, option, name, text, NULL);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(argument_options); i++)
+        has_changed |= agoge_copy_setting(settings, defaults, argument_options[i], name);
     return has_changed;
 }
 
@@ -32,10 +28,9 @@ GStrv agoge_list_set_arguments(const AgogeSettings *settings)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 
-    g_strv_builder_addv(names, (const char **)agoge_settings_get_value_names(settings));
     for (size_t i = 0; i < G_N_ELEMENTS(argument_options); i++)
         g_strv_builder_addv(names,
-                            (const char **)agoge_settings_get_list(settings, argument_options[i]));
+                            (const char **)agoge_get_setting_names(settings, argument_options[i]));
     return g_strv_builder_end(names);
 }
 

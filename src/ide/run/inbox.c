@@ -15,7 +15,6 @@ struct AgogeInbox {
     char *progress;
     GString *printed;
     gint64 launch_time;
-    bool wants_restart;
 
     GHashTable *values;
     bool should_stop;
@@ -134,18 +133,6 @@ GHashTable *agoge_inbox_take_values(AgogeInbox *inbox)
     GHashTable *values = inbox->values;
     inbox->values = new_values();
     return values;
-}
-
-void agoge_inbox_ask_for_restart(AgogeInbox *inbox)
-{
-    LOCK(inbox);
-    inbox->wants_restart = true;
-}
-
-bool agoge_inbox_wants_restart(AgogeInbox *inbox)
-{
-    LOCK(inbox);
-    return inbox->wants_restart && !inbox->should_stop;
 }
 
 void agoge_inbox_ask_to_stop(AgogeInbox *inbox)

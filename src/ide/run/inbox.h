@@ -15,7 +15,6 @@ void agoge_inbox_post_frame(AgogeInbox *inbox, AgogeResult *frame);
 void agoge_inbox_post_progress(AgogeInbox *inbox, char *text);
 void agoge_inbox_post_printed(AgogeInbox *inbox, const char *text, size_t length);
 GHashTable *agoge_inbox_take_values(AgogeInbox *inbox);
-void agoge_inbox_ask_for_restart(AgogeInbox *inbox);
 void agoge_inbox_begin_launch(AgogeInbox *inbox);
 
 /* Until the frame is taken. False if the job is to stop. */
@@ -27,7 +26,6 @@ char *agoge_inbox_take_progress(AgogeInbox *inbox);
 char *agoge_inbox_take_printed(AgogeInbox *inbox);
 void agoge_inbox_post_value(AgogeInbox *inbox, const char *name, const char *text);
 void agoge_inbox_ask_to_stop(AgogeInbox *inbox);
-bool agoge_inbox_wants_restart(AgogeInbox *inbox);
 
 /* When the build ended and the kernels began, on the monotonic clock; 0 before that. */
 gint64 agoge_inbox_get_launch_time(AgogeInbox *inbox);

@@ -1,19 +1,6 @@
 #include "run/planner.h"
 
 #include "run/fit.h"
-#include "run/lane.h"
-
-struct _AgogePlanner {
-    GObject parent_instance;
-
-    AgogeLane *lane;
-    GCancellable *cancellable; /* only for the end: cancelling costs a restart of the helpers */
-    AgogeSetup *waiting;
-    unsigned timer;
-    bool is_busy;
-    bool is_outdated;
-    AgogeDeviceChoice choice;
-};
 
 typedef struct {
     AgogeSetup *setup;
@@ -22,10 +9,6 @@ typedef struct {
     AgogeLaneOutcome *outcome;
     AgogeDeviceChoice choice;
 } Request;
-
-G_DEFINE_FINAL_TYPE(AgogePlanner, agoge_planner, G_TYPE_OBJECT)
-
-static unsigned device_changed_signal;
 
 static void free_request(void *data)
 {
@@ -61,17 +44,17 @@ static void start_waiting(AgogePlanner *self);
 
 static void on_planned(GObject *object, GAsyncResult *result, void *user_data)
 {
-    AgogePlanner *self = AGOGE_PLANNER(object);
+    AgogePlanner *self = user_data;
     Request *request = g_task_get_task_data(G_TASK(result));
 
+    if (g_cancellable_is_cancelled(g_task_get_cancellable(G_TASK(result))))
+        return; /* the planner is gone */
     self->is_busy = false;
-    if (!self->lane)
-        return;
     if (request->choice.devices != self->choice.devices ||
         request->choice.device != self->choice.device ||
         request->choice.n_chosen != self->choice.n_chosen) {
         self->choice = request->choice;
-        g_signal_emit(self, device_changed_signal, 0);
+        self->on_device_changed(self->owner);
     }
     request->outcome->revision = request->revision;
     if (!self->is_outdated)
@@ -84,11 +67,11 @@ static void start_waiting(AgogePlanner *self)
     if (!self->waiting || self->is_busy || self->timer)
         return;
 
-    g_autoptr(GTask) task = g_task_new(self, self->cancellable, on_planned, NULL);
+    g_autoptr(GTask) task = g_task_new(NULL, self->cancellable, on_planned, self);
     Request *request = g_new0(Request, 1);
     request->setup = g_steal_pointer(&self->waiting);
     request->settings = agoge_setup_compose(request->setup);
-    request->revision = agoge_setup_get_revision(request->setup);
+    request->revision = request->setup->revision;
     g_task_set_task_data(task, request, free_request);
     self->is_busy = true;
     self->is_outdated = false;
@@ -119,36 +102,19 @@ void agoge_planner_request(AgogePlanner *self, AgogeSetup *setup, unsigned pause
     start_waiting(self);
 }
 
-const AgogeDeviceChoice *agoge_planner_get_choice(AgogePlanner *self)
+AgogePlanner *agoge_planner_new(void (*on_device_changed)(void *owner), void *owner)
 {
-    return &self->choice;
+    AgogePlanner *self = g_new(AgogePlanner, 1);
+
+    *self = (AgogePlanner){on_device_changed, owner, agoge_lane_new(), g_cancellable_new()};
+    return self;
 }
 
-static void agoge_planner_dispose(GObject *object)
+void agoge_planner_free(AgogePlanner *self)
 {
-    AgogePlanner *self = AGOGE_PLANNER(object);
-
     agoge_planner_forget(self);
     g_cancellable_cancel(self->cancellable);
-    g_clear_pointer(&self->lane, agoge_lane_free);
-    g_clear_object(&self->cancellable);
-    G_OBJECT_CLASS(agoge_planner_parent_class)->dispose(object);
-}
-
-static void agoge_planner_class_init(AgogePlannerClass *class)
-{
-    G_OBJECT_CLASS(class)->dispose = agoge_planner_dispose;
-    device_changed_signal = g_signal_new("device-changed", AGOGE_TYPE_PLANNER, G_SIGNAL_RUN_LAST, 0,
-                                         NULL, NULL, NULL, G_TYPE_NONE, 0);
-}
-
-static void agoge_planner_init(AgogePlanner *self)
-{
-    self->lane = agoge_lane_new();
-    self->cancellable = g_cancellable_new();
-}
-
-AgogePlanner *agoge_planner_new(void)
-{
-    return g_object_new(AGOGE_TYPE_PLANNER, NULL);
+    agoge_lane_free(self->lane);
+    g_object_unref(self->cancellable);
+    g_free(self);
 }

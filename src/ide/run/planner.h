@@ -2,19 +2,8 @@
  * launches nothing. */
 #pragma once
 
+#include "run/lane.h"
 #include "run/setup.h"
-
-/* Signal: "device-changed". */
-#define AGOGE_TYPE_PLANNER (agoge_planner_get_type())
-G_DECLARE_FINAL_TYPE(AgogePlanner, agoge_planner, AGOGE, PLANNER, GObject)
-
-AgogePlanner *agoge_planner_new(void);
-
-/* Updates the setup after a pause, unless a newer request comes first. */
-void agoge_planner_request(AgogePlanner *self, AgogeSetup *setup, unsigned pause_ms);
-
-/* Drops the requests so far, when a run has brought the plan. */
-void agoge_planner_forget(AgogePlanner *self);
 
 /* The devices last as long as the planner. They are NULL until a plan has been tried, and if there
  * is none. */
@@ -24,4 +13,24 @@ typedef struct {
     unsigned n_chosen;                 /* with several, the grid is split */
 } AgogeDeviceChoice;
 
-const AgogeDeviceChoice *agoge_planner_get_choice(AgogePlanner *self);
+typedef struct {
+    void (*on_device_changed)(void *owner);
+    void *owner;
+    AgogeLane *lane;
+    GCancellable *cancellable; /* only for the end: cancelling costs a restart of the helpers */
+
+    AgogeDeviceChoice choice; /* of the latest plan */
+    AgogeSetup *waiting;
+    unsigned timer;
+    bool is_busy;
+    bool is_outdated; /* the plan in the making is no longer wanted */
+} AgogePlanner;
+
+AgogePlanner *agoge_planner_new(void (*on_device_changed)(void *owner), void *owner);
+void agoge_planner_free(AgogePlanner *self);
+
+/* Updates the setup after a pause, unless a newer request comes first. */
+void agoge_planner_request(AgogePlanner *self, AgogeSetup *setup, unsigned pause_ms);
+
+/* Drops the requests so far, when a run has brought the plan. */
+void agoge_planner_forget(AgogePlanner *self);

@@ -2,15 +2,42 @@
 #pragma once
 
 #include "run/activity.h"
+#include "run/lane.h"
 #include "run/setup.h"
 
-/* Signals: "started"; "progressed" (const char *text), the text being NULL when the kernels begin;
- * "printed" (const char *text); and "finished" (const AgogeActivity *, const AgogeLaneOutcome *).
- */
-#define AGOGE_TYPE_ACTIVITY_RUNNER (agoge_activity_runner_get_type())
-G_DECLARE_FINAL_TYPE(AgogeActivityRunner, agoge_activity_runner, AGOGE, ACTIVITY_RUNNER, GObject)
+/* All are called in the main thread. */
+typedef struct {
+    void (*started)(void *owner);
+    void (*progressed)(void *owner, const char *text); /* with NULL when the kernels begin */
+    void (*printed)(void *owner, const char *text);
+    void (*finished)(void *owner, const AgogeActivity *activity, const AgogeLaneOutcome *outcome);
+} AgogeActivityListener;
 
-AgogeActivityRunner *agoge_activity_runner_new(void);
+typedef struct {
+    const AgogeActivityListener *listener;
+    void *owner;
+    AgogeLane *lane;
+
+    /* What is running, or NULLs. Until it ends, the lane's thread has the last two to itself. */
+    const AgogeActivity *activity;
+    AgogeSetup *setup;
+    AgogeInbox *inbox;
+    GTask *task;
+    AgogeSettings *settings;
+    AgogeLaneOutcome *outcome;
+
+    unsigned revision; /* of the setup, at the start */
+    bool has_shown_frame;
+    bool is_stopping;
+    unsigned kill_timer;
+
+    /* What waits to replace it, if `next_setup` is not NULL. */
+    const AgogeActivity *next_activity;
+    AgogeSetup *next_setup;
+} AgogeActivityRunner;
+
+AgogeActivityRunner *agoge_activity_runner_new(const AgogeActivityListener *listener, void *owner);
+void agoge_activity_runner_free(AgogeActivityRunner *self);
 
 /* Starts at once, or in place of what is running. That gets a moment to end by itself, because
  * killing a kernel costs the driver's warm state. */
@@ -18,14 +45,9 @@ void agoge_activity_runner_start(AgogeActivityRunner *self, AgogeSetup *setup,
                                  const AgogeActivity *activity);
 void agoge_activity_runner_stop(AgogeActivityRunner *self);
 
-/* What is running, and what waits to replace it; or NULL. */
-const AgogeActivity *agoge_activity_runner_get_activity(AgogeActivityRunner *self);
-const AgogeActivity *agoge_activity_runner_get_next_activity(AgogeActivityRunner *self);
-bool agoge_activity_runner_is_running(AgogeActivityRunner *self, AgogeSetup *setup);
+/* Whether the build is over and the kernels have begun. */
 bool agoge_activity_runner_is_launching(AgogeActivityRunner *self);
 
-/* For a loop: a new value for an argument, and its next frame (or NULL). Taking a frame lets the
- * loop make another. */
-void agoge_activity_runner_send_value(AgogeActivityRunner *self, const char *name,
-                                      const char *text);
-AgogeResult *agoge_activity_runner_take_frame(AgogeActivityRunner *self);
+/* Makes a loop's next frame the setup's result, and lets it make another. False if none is ready.
+ */
+bool agoge_activity_runner_take_frame(AgogeActivityRunner *self);

@@ -2,44 +2,39 @@
  * and are remembered for their file when it closes. */
 #include <glib/gstdio.h>
 
-#include "app/event-log.h"
-#include "app/state.h"
+#include "app/app.h"
+#include "run/changes.h"
 #include "run/setup-private.h"
 
 #define GROUP "Settings"
 
-/* Each item is "NAME=VALUE" for values and for a named option. */
-static void write_items(GKeyFile *keys, const AgogeSettings *settings, const AgogeOption *option)
+/* Each item is "NAME=VALUE" for values, whose `option` is NULL, and for a named option. */
+static void write_items(GKeyFile *keys, const AgogeSettings *settings, const char *option,
+                        bool is_named)
 {
-    const char *const *item = option ? agoge_settings_get_list(settings, option->name)
-                                     : agoge_settings_get_value_names(settings);
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
 
-    for (; *item; item++) {
-        const char *text = !option ? agoge_settings_get_value(settings, *item)
-                           : option->kind == AGOGE_OPTION_NAMED
-                               ? agoge_settings_get_named(settings, option->name, *item)
-                               : NULL;
+    for (const char *const *item = agoge_get_setting_names(settings, option); *item; item++) {
+        const char *text = is_named ? agoge_get_setting(settings, option, *item) : NULL;
         g_autofree char *whole = g_strconcat(*item, text ? "=" : NULL, text, NULL);
         g_ptr_array_add(items, g_uri_escape_string(whole, "=:/,", false));
     }
     if (items->len > 0)
-        g_key_file_set_string_list(keys, GROUP, option ? option->name : "values",
+        g_key_file_set_string_list(keys, GROUP, option ?: "values",
                                    (const char *const *)items->pdata, items->len);
 }
 
-static void read_items(GKeyFile *keys, AgogeSettings *settings, const AgogeOption *option)
+static void read_items(GKeyFile *keys, AgogeSettings *settings, const char *option)
 {
-    g_auto(GStrv) items =
-        g_key_file_get_string_list(keys, GROUP, option ? option->name : "values", NULL, NULL);
+    g_auto(GStrv) items = g_key_file_get_string_list(keys, GROUP, option ?: "values", NULL, NULL);
 
     if (option)
-        agoge_settings_set(settings, option->name, NULL, NULL);
+        agoge_settings_set(settings, option, NULL, NULL);
     for (char **item = items; item && *item; item++) {
         g_autofree char *whole = g_uri_unescape_string(*item, NULL);
         g_auto(GStrv) parts = g_strsplit(whole ? whole : "", "=", 2);
         if (option && whole)
-            agoge_settings_set(settings, option->name, whole, NULL);
+            agoge_settings_set(settings, option, whole, NULL);
         else if (g_strv_length(parts) == 2)
             agoge_settings_set_value(settings, parts[0], parts[1]);
     }
@@ -49,9 +44,10 @@ static GKeyFile *write_settings(const AgogeSettings *settings)
 {
     GKeyFile *keys = g_key_file_new();
 
-    write_items(keys, settings, NULL);
+    write_items(keys, settings, NULL, true);
     for (size_t i = 0; i < agoge_get_n_options(); i++)
-        write_items(keys, settings, agoge_get_option(i));
+        write_items(keys, settings, agoge_get_option(i)->name,
+                    agoge_get_option(i)->kind == AGOGE_OPTION_NAMED);
     return keys;
 }
 
@@ -87,12 +83,12 @@ static void recover_settings(AgogeSetup *self, GKeyFile *keys)
     agoge_setup_reset_arguments(self);
     read_items(keys, self->settings, NULL);
     for (size_t i = 0; i < agoge_get_n_options(); i++)
-        read_items(keys, self->settings, agoge_get_option(i));
+        read_items(keys, self->settings, agoge_get_option(i)->name);
 }
 
 void agoge_setup_recover(AgogeSetup *self)
 {
-    const char *text = agoge_text_document_get_attachment(self->document);
+    const char *text = self->document->attachment;
     g_autoptr(GKeyFile) keys = g_key_file_new();
 
     if (!text || !g_key_file_load_from_data(keys, text, -1, G_KEY_FILE_NONE, NULL))
@@ -107,7 +103,7 @@ void agoge_setup_recover(AgogeSetup *self)
 
 static char *get_memo_path(AgogeSetup *self)
 {
-    const char *path = agoge_text_document_get_path(self->document);
+    const char *path = self->document->path;
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, path, -1);
     g_autofree char *folder = agoge_state_path("settings");
 
@@ -117,7 +113,7 @@ static char *get_memo_path(AgogeSetup *self)
 
 static bool can_have_memo(AgogeSetup *self)
 {
-    return !self->project_path && agoge_text_document_has_file(self->document);
+    return !self->project_path && self->document->has_file;
 }
 
 void agoge_setup_remember(AgogeSetup *self)
@@ -131,8 +127,7 @@ void agoge_setup_remember(AgogeSetup *self)
     if (!g_key_file_has_group(keys, GROUP))
         g_unlink(path);
     else if (!g_key_file_save_to_file(keys, path, &error))
-        agoge_log("Could not keep the settings of %s: %s",
-                  agoge_text_document_get_name(self->document), error->message);
+        agoge_log("Could not keep the settings of %s: %s", self->document->name, error->message);
 }
 
 void agoge_setup_recall(AgogeSetup *self)
@@ -148,6 +143,5 @@ void agoge_setup_recall(AgogeSetup *self)
     agoge_setup_set_edited(self, true);
     self->revision++;
     g_signal_emit_by_name(self, "replaced");
-    agoge_log("%s has the settings that it was closed with",
-              agoge_text_document_get_name(self->document));
+    agoge_log("%s has the settings that it was closed with", self->document->name);
 }

@@ -2,30 +2,6 @@
 
 #include "run/setup.h"
 
-struct _AgogeSetup {
-    GObject parent_instance;
-
-    AgogeTextDocument *document;
-    AgogeSettings *settings;
-    bool has_edited_settings;
-
-    /* Every edit makes a revision. The others are those of what is shown. */
-    unsigned revision, plan_revision, run_revision;
-
-    char *project_path;
-    AgogeSettings *project; /* as its file has it */
-    GFileMonitor *project_monitor;
-    bool owns_project;
-
-    AgogeSignature *signature;
-    AgogeResult *planned;
-    AgogeResult *result;
-    GError *error;
-    GPtrArray *remarks;
-    GStrv files;
-    GPtrArray *monitors;
-};
-
 /* Says whether the settings differ from those on disk, and brings the draft up to date. */
 void agoge_setup_set_edited(AgogeSetup *self, bool has_edited_settings);
 

@@ -1,5 +1,5 @@
 /* A setup's settings in a project file, or on a command line. */
-#include "app/event-log.h"
+#include "app/app.h"
 #include "run/changes.h"
 #include "run/fit.h"
 #include "run/setup-private.h"
@@ -64,7 +64,7 @@ static AgogeSettings *compose_for_file(AgogeSetup *self)
 {
     AgogeSettings *settings = agoge_settings_copy(self->settings);
 
-    agoge_settings_set_source(settings, agoge_text_document_get_path(self->document), NULL);
+    agoge_settings_set_source(settings, self->document->path, NULL);
     agoge_fit_settings(settings, self->signature);
     return settings;
 }
@@ -103,7 +103,7 @@ static bool only_overrides_project(AgogeSetup *self, const AgogeSettings *settin
         self->project ? g_canonicalize_filename(agoge_settings_get_source_path(self->project), NULL)
                       : NULL;
 
-    return g_strcmp0(source, agoge_text_document_get_path(self->document)) == 0 &&
+    return g_strcmp0(source, self->document->path) == 0 &&
            !agoge_changes_remove_any(self->project, settings);
 }
 
@@ -127,21 +127,6 @@ const char *agoge_setup_find_command_line_flaw(AgogeSetup *self)
     bool is_unsaved =
         agoge_text_document_needs_saving(self->document) || agoge_setup_find_unsaved_source(self);
     return is_unsaved ? "It reads the file, so save first." : NULL;
-}
-
-const char *agoge_setup_get_project_path(AgogeSetup *self)
-{
-    return self->project_path;
-}
-
-bool agoge_setup_owns_project(AgogeSetup *self)
-{
-    return self->owns_project;
-}
-
-bool agoge_setup_has_edited_settings(AgogeSetup *self)
-{
-    return self->has_edited_settings;
 }
 
 bool agoge_setup_has_unsaved_project(AgogeSetup *self)

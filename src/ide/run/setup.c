@@ -1,4 +1,5 @@
-#include "app/event-log.h"
+#include "app/app.h"
+#include "run/changes.h"
 #include "run/fit.h"
 #include "run/setup-private.h"
 
@@ -17,11 +18,11 @@ static void agoge_setup_finalize(GObject *object)
     g_object_unref(self->document);
     agoge_settings_free(self->settings);
     g_free(self->project_path);
-    g_clear_pointer(&self->project, agoge_settings_free);
+    agoge_settings_free(self->project);
     g_clear_object(&self->project_monitor);
-    g_clear_pointer(&self->signature, agoge_signature_unref);
-    g_clear_pointer(&self->planned, agoge_result_unref);
-    g_clear_pointer(&self->result, agoge_result_unref);
+    agoge_signature_unref(self->signature);
+    agoge_result_unref(self->planned);
+    agoge_result_unref(self->result);
     g_clear_error(&self->error);
     g_ptr_array_unref(self->remarks);
     g_strfreev(self->files);
@@ -59,15 +60,9 @@ static void touch(AgogeSetup *self)
     agoge_setup_note_change(self, NULL);
 }
 
-unsigned agoge_setup_get_revision(AgogeSetup *self)
-{
-    return self->revision;
-}
-
 static bool has_step_source(AgogeSetup *self, AgogeSetup *other)
 {
-    return agoge_settings_has_step_source(self->settings,
-                                          agoge_text_document_get_path(other->document));
+    return agoge_settings_has_step_source(self->settings, other->document->path);
 }
 
 static void on_text_edited(AgogeSetup *self)
@@ -118,16 +113,6 @@ AgogeSetup *agoge_setup_new(AgogeTextDocument *document)
     return self;
 }
 
-AgogeTextDocument *agoge_setup_get_document(AgogeSetup *self)
-{
-    return self->document;
-}
-
-const AgogeSettings *agoge_setup_get_settings(AgogeSetup *self)
-{
-    return self->settings;
-}
-
 static const char *null_if_empty(const char *text)
 {
     return text && *text ? text : NULL;
@@ -154,22 +139,13 @@ void agoge_setup_set_value(AgogeSetup *self, const char *name, const char *text)
     note_edit(self, name);
 }
 
-bool agoge_setup_set_option(AgogeSetup *self, const char *option, const char *text, GError **error)
+bool agoge_setup_set_option(AgogeSetup *self, const char *option, const char *name,
+                            const char *text, GError **error)
 {
-    if (g_strcmp0(null_if_empty(text), agoge_settings_get(self->settings, option)) == 0)
+    text = null_if_empty(text);
+    if (g_strcmp0(text, agoge_get_setting(self->settings, option, name)) == 0)
         return true;
-    if (!agoge_settings_set(self->settings, option, null_if_empty(text), error))
-        return false;
-    note_edit(self, NULL);
-    return true;
-}
-
-bool agoge_setup_set_named(AgogeSetup *self, const char *option, const char *name, const char *text,
-                           GError **error)
-{
-    if (g_strcmp0(null_if_empty(text), agoge_settings_get_named(self->settings, option, name)) == 0)
-        return true;
-    if (!agoge_settings_set_named(self->settings, option, name, null_if_empty(text), error))
+    if (!agoge_set_setting(self->settings, option, name, text, error))
         return false;
     note_edit(self, NULL);
     return true;
@@ -236,15 +212,15 @@ void agoge_setup_reset_arguments(AgogeSetup *self)
 static void reset_grid(AgogeSetup *self)
 {
     static const char *const sizes[] = {"global", "local", "offset"};
-    g_autoptr(AgogeSettings) none = agoge_settings_new();
-    const AgogeSettings *defaults = agoge_setup_get_defaults(self) ?: none;
+    const AgogeSettings *defaults = agoge_setup_get_defaults(self);
 
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
-        agoge_settings_set(self->settings, sizes[i], agoge_settings_get(defaults, sizes[i]), NULL);
+        agoge_copy_setting(self->settings, defaults, sizes[i], NULL);
     agoge_settings_set(self->settings, "step-local", NULL, NULL);
+    if (!defaults)
+        return;
     for (const char *const *step = agoge_settings_get_list(defaults, "step-local"); *step; step++)
-        agoge_settings_set_named(self->settings, "step-local", *step,
-                                 agoge_settings_get_named(defaults, "step-local", *step), NULL);
+        agoge_copy_setting(self->settings, defaults, "step-local", *step);
 }
 
 void agoge_setup_reset(AgogeSetup *self, const char *name)
@@ -263,14 +239,13 @@ AgogeSettings *agoge_setup_compose(AgogeSetup *self)
     AgogeSettings *settings = agoge_settings_copy(self->settings);
     g_autofree char *text = agoge_text_document_dup_text(self->document);
 
-    agoge_settings_set_source(settings, agoge_text_document_get_path(self->document), text);
+    agoge_settings_set_source(settings, self->document->path, text);
     agoge_settings_set_make_up_values(settings, true);
     for (GList *item = open_setups; item; item = item->next) {
         AgogeSetup *other = item->data;
         if (has_step_source(self, other)) {
             g_autofree char *own = agoge_text_document_dup_text(other->document);
-            agoge_settings_set_step_text(settings, agoge_text_document_get_path(other->document),
-                                         own);
+            agoge_settings_set_step_text(settings, other->document->path, own);
         }
     }
     return settings;
@@ -308,7 +283,7 @@ static void watch_files(AgogeSetup *self, const char *const *files)
     g_ptr_array_set_size(self->monitors, 0);
     for (const char *const *path = files; *path; path++) {
         g_autofree char *absolute = g_canonicalize_filename(*path, NULL);
-        if (g_str_equal(absolute, agoge_text_document_get_path(self->document)) ||
+        if (g_str_equal(absolute, self->document->path) ||
             g_strcmp0(absolute, self->project_path) == 0)
             continue;
         GFileMonitor *monitor = agoge_setup_watch(self, absolute, touch);
@@ -375,19 +350,9 @@ void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot)
     self->result = agoge_result_ref(snapshot);
 }
 
-AgogeSignature *agoge_setup_get_signature(AgogeSetup *self)
-{
-    return self->signature;
-}
-
 const AgogeKernel *agoge_setup_get_kernel(AgogeSetup *self)
 {
     return agoge_fit_kernel(self->settings, self->signature);
-}
-
-const AgogeResult *agoge_setup_get_planned(AgogeSetup *self)
-{
-    return self->planned;
 }
 
 const AgogeArgument *agoge_setup_find_argument(AgogeSetup *self, const char *name)
@@ -408,21 +373,6 @@ const AgogeParam *agoge_setup_find_param(AgogeSetup *self, const char *name)
     const AgogeArgument *argument = agoge_setup_find_argument(self, name);
 
     return kernel ? agoge_kernel_find_param(kernel, name, NULL) : argument ? argument->param : NULL;
-}
-
-AgogeResult *agoge_setup_get_result(AgogeSetup *self)
-{
-    return self->result;
-}
-
-const GError *agoge_setup_get_error(AgogeSetup *self)
-{
-    return self->error;
-}
-
-GPtrArray *agoge_setup_get_remarks(AgogeSetup *self)
-{
-    return self->remarks;
 }
 
 bool agoge_setup_reads_file(AgogeSetup *self, const char *path)

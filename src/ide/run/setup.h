@@ -10,8 +10,35 @@
 #define AGOGE_TYPE_SETUP (agoge_setup_get_type())
 G_DECLARE_FINAL_TYPE(AgogeSetup, agoge_setup, AGOGE, SETUP, GObject)
 
+/* Other folders only read the fields. */
+struct _AgogeSetup {
+    GObject parent_instance;
+
+    AgogeTextDocument *document;
+    AgogeSettings *settings; /* the user's choices, without the source */
+    bool has_edited_settings;
+
+    /* Every edit makes a revision. The others are those of what is shown. */
+    unsigned revision, plan_revision, run_revision;
+
+    char *project_path;     /* or NULL */
+    AgogeSettings *project; /* as its file has it */
+    GFileMonitor *project_monitor;
+    bool owns_project; /* false for the copy of an example */
+
+    /* The last good ones, or NULL. */
+    AgogeSignature *signature;
+    AgogeResult *planned; /* for its plans alone */
+    AgogeResult *result;
+
+    /* Of the last outcome. */
+    GError *error;
+    GPtrArray *remarks;
+    GStrv files; /* all that it read */
+    GPtrArray *monitors;
+};
+
 AgogeSetup *agoge_setup_new(AgogeTextDocument *document);
-AgogeTextDocument *agoge_setup_get_document(AgogeSetup *self);
 
 /* As its tab closes. Drops the draft, and keeps the settings of a file with no project. */
 void agoge_setup_close(AgogeSetup *self);
@@ -22,14 +49,12 @@ AgogeSetup *agoge_setup_find_owner(AgogeSetup *self);
 /* A step's source with unsaved edits, or NULL. */
 AgogeTextDocument *agoge_setup_find_unsaved_source(AgogeSetup *self);
 
-/* The user's choices, without the source. */
-const AgogeSettings *agoge_setup_get_settings(AgogeSetup *self);
-
-/* In these, NULL or empty text returns to the default. */
+/* In these three, NULL or empty text returns to the default. */
 void agoge_setup_set_value(AgogeSetup *self, const char *name, const char *text);
-bool agoge_setup_set_option(AgogeSetup *self, const char *option, const char *text, GError **error);
-bool agoge_setup_set_named(AgogeSetup *self, const char *option, const char *name, const char *text,
-                           GError **error);
+
+/* `name` is NULL unless the option is a named one. */
+bool agoge_setup_set_option(AgogeSetup *self, const char *option, const char *name,
+                            const char *text, GError **error);
 
 /* The items of a list option, which a shell would split `words` into. */
 bool agoge_setup_set_list(AgogeSetup *self, const char *option, const char *words, GError **error);
@@ -55,9 +80,6 @@ bool agoge_setup_save_project(AgogeSetup *self, const char *path, GError **error
 /* Takes the settings of a project, and follows its file. A copy is never saved back to it. */
 void agoge_setup_adopt_project(AgogeSetup *self, const AgogeSettings *settings, const char *path,
                                bool as_copy);
-const char *agoge_setup_get_project_path(AgogeSetup *self);
-bool agoge_setup_owns_project(AgogeSetup *self);
-bool agoge_setup_has_edited_settings(AgogeSetup *self);
 bool agoge_setup_has_unsaved_project(AgogeSetup *self);
 
 /* Takes up the settings that a file with no project was closed with. */
@@ -68,23 +90,16 @@ const AgogeSettings *agoge_setup_get_defaults(AgogeSetup *self);
 
 /* Outcomes may come out of order: an older one never replaces a newer plan, and a plan never hides
  * what a run of the same revision had to say. */
-unsigned agoge_setup_get_revision(AgogeSetup *self);
 void agoge_setup_take_plan(AgogeSetup *self, const AgogeLaneOutcome *outcome);
 void agoge_setup_take_run(AgogeSetup *self, const AgogeLaneOutcome *outcome);
 void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot);
 
-/* These are the last good ones, or NULL. */
-AgogeSignature *agoge_setup_get_signature(AgogeSetup *self);
+/* The chosen kernel of the last good source. NULL if there is none, and for steps. */
 const AgogeKernel *agoge_setup_get_kernel(AgogeSetup *self);
-const AgogeResult *agoge_setup_get_planned(AgogeSetup *self); /* for its plans alone */
-AgogeResult *agoge_setup_get_result(AgogeSetup *self);
 
 /* By the name of a parameter or of a project's value; or NULL. A kernel's parameters are known
  * without a plan. */
 const AgogeArgument *agoge_setup_find_argument(AgogeSetup *self, const char *name);
 const AgogeParam *agoge_setup_find_param(AgogeSetup *self, const char *name);
 
-/* These are of the last outcome. */
-const GError *agoge_setup_get_error(AgogeSetup *self);
-GPtrArray *agoge_setup_get_remarks(AgogeSetup *self);
 bool agoge_setup_reads_file(AgogeSetup *self, const char *path);

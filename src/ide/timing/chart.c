@@ -1,8 +1,7 @@
-#include "timing/chart.h"
+#include "timing/timing-private.h"
 
 #include <math.h>
 
-#include "forms/widgets.h"
 #include "results/axes.h"
 
 #define MOST_DOTS 300 /* in one row */
@@ -34,6 +33,18 @@ const AgogeTiming *agoge_timings_find_best(const GPtrArray *timings)
     return best && !best->failure ? best : NULL;
 }
 
+const char *agoge_timing_get_title(const AgogeTiming *timing)
+{
+    return *timing->label ? timing->label : "all steps";
+}
+
+char *agoge_step_timing_describe_share(const AgogeStepTiming *step)
+{
+    return g_strdup_printf("%.1f%% of the whole, in %" G_GUINT64_FORMAT " %s of %s",
+                           100 * step->share, step->n_launches,
+                           step->n_launches == 1 ? "launch" : "launches", step->kernel);
+}
+
 static double find_slowest(const GPtrArray *timings)
 {
     double slowest = 1e-6;
@@ -54,7 +65,7 @@ static void draw_row(const AgogeAxes *axes, const AgogeInk *ink, const AgogeTimi
     double height = agoge_axes_place_y(axes, row - 0.35) - top;
     double left = agoge_axes_place_x(axes, timing->lower_ms);
 
-    agoge_ink_write(ink, timing->failure ? &red : &ink->text, timing->label,
+    agoge_ink_write(ink, timing->failure ? &red : &ink->text, agoge_timing_get_title(timing),
                     axes->area.origin.x + 6, top, 0, 1);
     if (timing->failure)
         return;
@@ -148,13 +159,30 @@ static void add_figures(GtkGrid *grid, int row, const AgogeTiming *timing, doubl
     }
 }
 
-static void add_failure(GtkGrid *grid, int row, const AgogeTiming *timing, int width)
+/* In place of the figures from `column` on. */
+static void add_remark(GtkGrid *grid, int row, int column, int width, const char *text,
+                       const char *classes)
 {
-    GtkWidget *label = agoge_label_new(timing->failure, "error");
+    GtkWidget *label = agoge_label_new(text, classes);
 
-    g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 50, "single-line-mode",
-                 TRUE, "tooltip-text", timing->failure, NULL);
-    gtk_grid_attach(grid, label, 1, row, width, 1);
+    g_object_set(label, "max-width-chars", 50, "single-line-mode", TRUE, "tooltip-text", text,
+                 NULL);
+    gtk_grid_attach(grid, label, column, row, width - column, 1);
+}
+
+/* Returns the last row that is in use. */
+static int add_steps(GtkGrid *grid, int row, int width, const AgogeTiming *timing)
+{
+    for (size_t i = 0; !timing->kernel && i < timing->n_steps; i++) {
+        const AgogeStepTiming *step = &timing->steps[i];
+        if (step->n_launches == 0)
+            continue;
+        g_autofree char *share = agoge_step_timing_describe_share(step);
+        add_cell(grid, ++row, 0, g_strconcat("    ", step->name, NULL), "dim-label");
+        add_cell(grid, row, 1, agoge_duration_to_text(step->kernel_ms), "numeric dim-label");
+        add_remark(grid, row, 2, width, share, "numeric dim-label");
+    }
+    return row;
 }
 
 GtkWidget *agoge_timings_table_new(const GPtrArray *timings, bool is_search)
@@ -171,14 +199,17 @@ GtkWidget *agoge_timings_table_new(const GPtrArray *timings, bool is_search)
         g_ptr_array_sort(rows, compare_rank);
     for (int i = 0; rows->len > 0 && i < width; i++)
         add_cell(grid, 0, i, g_strdup(heads[i]), "dim-label");
-    for (int i = 0; i < (int)MIN(rows->len, MOST_ROWS); i++) {
+    for (int i = 0, row = 1; i < (int)MIN(rows->len, MOST_ROWS); i++, row++) {
         const AgogeTiming *timing = rows->pdata[i];
-        add_cell(grid, i + 1, 0, g_utf8_make_valid(timing->label, -1),
+        add_cell(grid, row, 0, g_strdup(agoge_timing_get_title(timing)),
                  timing == best ? "heading" : NULL);
-        if (timing->failure)
-            add_failure(grid, i + 1, timing, width - 1);
-        else
-            add_figures(grid, i + 1, timing, best->median_ms, is_search);
+        if (timing->failure) {
+            add_remark(grid, row, 1, width, timing->failure, "error");
+            continue;
+        }
+        add_figures(grid, row, timing, best->median_ms, is_search);
+        if (!is_search || timing == best)
+            row = add_steps(grid, row, width, timing);
     }
     return GTK_WIDGET(grid);
 }

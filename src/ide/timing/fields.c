@@ -1,6 +1,4 @@
-#include "timing/fields.h"
-
-#include "forms/widgets.h"
+#include "timing/timing-private.h"
 
 typedef struct {
     const char *option;

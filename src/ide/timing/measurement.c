@@ -1,4 +1,4 @@
-#include "timing/measurement.h"
+#include "timing/timing-private.h"
 
 static void free_measurement(void *data)
 {

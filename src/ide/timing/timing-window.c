@@ -1,18 +1,15 @@
 #include "timing/timing-window.h"
 
-#include "app/event-log.h"
-#include "forms/widgets.h"
-#include "results/canvas.h"
+#include "app/app.h"
 #include "run/fit.h"
-#include "timing/chart.h"
-#include "timing/fields.h"
-#include "timing/measurement.h"
+#include "timing/timing-private.h"
 
 #define NEWS_MS 200
 
-struct _AgogeTimingWindow {
-    AdwWindow parent_instance;
-
+/* The window owns this, and a running task holds the window. */
+typedef struct {
+    GtkWindow *window;
+    void (*on_start)(void *parent);
     bool is_search;
     AgogeSetup *setup;
     GPtrArray *timings;
@@ -22,27 +19,29 @@ struct _AgogeTimingWindow {
     GtkWidget *start_button, *stop_button, *apply_button, *fields, *canvas, *table_bin;
     GtkLabel *status;
     AdwWindowTitle *heading;
-};
+} TimingWindow;
 
-G_DEFINE_FINAL_TYPE(AgogeTimingWindow, agoge_timing_window, ADW_TYPE_WINDOW)
-
-static unsigned started_signal;
-
-static const char *get_name(const AgogeTimingWindow *self)
+static const char *get_name(const TimingWindow *self)
 {
     return self->is_search ? "Tune" : "Bench";
 }
 
-static void show_status(AgogeTimingWindow *self, const char *text, bool is_error)
+static void show_status(TimingWindow *self, const char *text, bool is_error)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
 
     gtk_label_set_text(self->status, valid);
-    gtk_widget_set_css_classes(GTK_WIDGET(self->status),
-                               (const char *[]){is_error ? "error" : "body", NULL});
+    agoge_mark_as_error(self->status, is_error);
 }
 
-static void refresh(AgogeTimingWindow *self)
+/* Whether applying it would set a constant, a value or a local size. */
+static bool is_variant(const AgogeTiming *timing)
+{
+    return *timing->defines || timing->local || *agoge_settings_get_value_names(timing->variant) ||
+           *agoge_settings_get_list(timing->variant, "step-local");
+}
+
+static void refresh(TimingWindow *self)
 {
     const AgogeTiming *best = agoge_timings_find_best(self->timings);
 
@@ -51,21 +50,31 @@ static void refresh(AgogeTimingWindow *self)
     gtk_widget_queue_draw(self->canvas);
     gtk_widget_set_sensitive(self->start_button, !self->task);
     gtk_widget_set_sensitive(self->stop_button, self->task != NULL);
-    gtk_widget_set_sensitive(self->apply_button,
-                             !self->task && best && (*best->defines || best->local));
+    gtk_widget_set_sensitive(self->apply_button, !self->task && best && is_variant(best));
+}
+
+static void log_timing(const AgogeTiming *timing, bool with_steps)
+{
+    g_autofree char *time = agoge_duration_to_text(timing->median_ms);
+
+    agoge_log("  %s: %s", agoge_timing_get_title(timing), timing->failure ? timing->status : time);
+    for (size_t i = 0; with_steps && i < timing->n_steps; i++) {
+        g_autofree char *share = agoge_step_timing_describe_share(&timing->steps[i]);
+        if (timing->steps[i].n_launches > 0)
+            agoge_log("    %s: %s", timing->steps[i].name, share);
+    }
 }
 
 static gboolean read_news(void *data)
 {
-    AgogeTimingWindow *self = data;
+    TimingWindow *self = data;
     AgogeMeasurement *measurement = g_task_get_task_data(self->task);
     unsigned known = self->timings->len;
 
     for (char *text; (text = g_async_queue_try_pop(measurement->progress)); g_free(text))
         show_status(self, text, false);
     for (AgogeTiming *timing; (timing = g_async_queue_try_pop(measurement->timings));) {
-        g_autofree char *time = agoge_duration_to_text(timing->median_ms);
-        agoge_log("  %s: %s", timing->label, timing->failure ? timing->status : time);
+        log_timing(timing, !self->is_search && !timing->kernel);
         g_ptr_array_add(self->timings, timing);
     }
     if (self->timings->len > known)
@@ -73,7 +82,7 @@ static gboolean read_news(void *data)
     return G_SOURCE_CONTINUE;
 }
 
-static char *sum_up(const AgogeTimingWindow *self, const AgogeMeasurement *measurement)
+static char *sum_up(const TimingWindow *self, const AgogeMeasurement *measurement)
 {
     const AgogeTiming *best = agoge_timings_find_best(self->timings);
     const GError *error = measurement->error;
@@ -85,7 +94,7 @@ static char *sum_up(const AgogeTimingWindow *self, const AgogeMeasurement *measu
         return g_strdup_printf("%s failed: %s", get_name(self), error->message);
     if (!self->is_search)
         return g_strdup_printf("Bench finished on %s", best->device);
-    if (!*best->defines && !best->local)
+    if (!is_variant(best))
         return g_strdup("Tune finished: no variant is clearly faster than the default");
 
     const AgogeTiming *first = self->timings->pdata[0];
@@ -95,12 +104,10 @@ static char *sum_up(const AgogeTimingWindow *self, const AgogeMeasurement *measu
 
 static void on_finished(GObject *object, GAsyncResult *result, void *user_data)
 {
-    AgogeTimingWindow *self = AGOGE_TIMING_WINDOW(object);
+    TimingWindow *self = g_object_get_data(object, "state");
     const AgogeMeasurement *measurement = g_task_get_task_data(G_TASK(result));
     const GError *error = measurement->error;
 
-    if (!self->task)
-        return;
     read_news(self);
     g_clear_handle_id(&self->timer, g_source_remove);
     g_clear_object(&self->task);
@@ -118,27 +125,27 @@ static void on_finished(GObject *object, GAsyncResult *result, void *user_data)
         g_signal_emit_by_name(self->setup, "edited", NULL);
 }
 
-static void start(AgogeTimingWindow *self)
+static void start(TimingWindow *self)
 {
     g_autoptr(AgogeSettings) settings = agoge_setup_compose(self->setup);
     g_autoptr(GError) error = NULL;
 
     if (self->task)
         return;
-    agoge_fit_settings(settings, agoge_setup_get_signature(self->setup));
+    agoge_fit_settings(settings, self->setup->signature);
     agoge_settings_set(settings, "output", NULL, NULL);
     if (!agoge_timing_fields_apply(self->fields, settings, &error)) {
         show_status(self, error->message, true);
         agoge_log("%s failed: %s", get_name(self), error->message);
         return;
     }
-    g_signal_emit(self, started_signal, 0);
+    self->on_start(gtk_window_get_transient_for(self->window));
     g_autofree char *line =
         agoge_settings_to_command_line(settings, self->is_search ? "tune" : "bench");
     agoge_log("%s started: %s", get_name(self), line);
 
     self->task =
-        agoge_measurement_start(self, g_steal_pointer(&settings),
+        agoge_measurement_start(self->window, g_steal_pointer(&settings),
                                 self->is_search ? agoge_job_tune : agoge_job_bench, on_finished);
     self->timer = g_timeout_add(NEWS_MS, read_news, self);
     g_ptr_array_set_size(self->timings, 0);
@@ -146,13 +153,13 @@ static void start(AgogeTimingWindow *self)
     refresh(self);
 }
 
-static void stop(AgogeTimingWindow *self)
+static void stop(TimingWindow *self)
 {
     if (self->task)
         g_cancellable_cancel(g_task_get_cancellable(self->task));
 }
 
-static void apply_best(AgogeTimingWindow *self)
+static void apply_best(TimingWindow *self)
 {
     const AgogeTiming *best = agoge_timings_find_best(self->timings);
     g_autofree char *text = g_strdup_printf("Applied %s to the settings", best->label);
@@ -162,7 +169,7 @@ static void apply_best(AgogeTimingWindow *self)
     agoge_log("%s", text);
 }
 
-static void draw(AgogeTimingWindow *self, const AgogeInk *ink)
+static void draw(TimingWindow *self, const AgogeInk *ink)
 {
     if (self->timings->len == 0)
         agoge_ink_write_notice(ink, self->task ? "Measuring…" : "Nothing is measured yet");
@@ -172,8 +179,8 @@ static void draw(AgogeTimingWindow *self, const AgogeInk *ink)
         agoge_timings_draw_runs(self->timings, ink);
 }
 
-static GtkWidget *add_button(AgogeTimingWindow *self, GtkWidget *bar, const char *label,
-                             const char *tooltip, void (*on_click)(AgogeTimingWindow *self))
+static GtkWidget *add_button(TimingWindow *self, GtkWidget *bar, const char *label,
+                             const char *tooltip, void (*on_click)(TimingWindow *self))
 {
     GtkWidget *button = gtk_button_new_with_mnemonic(label);
 
@@ -183,7 +190,7 @@ static GtkWidget *add_button(AgogeTimingWindow *self, GtkWidget *bar, const char
     return button;
 }
 
-static GtkWidget *make_header(AgogeTimingWindow *self)
+static GtkWidget *make_header(TimingWindow *self)
 {
     self->heading = ADW_WINDOW_TITLE(adw_window_title_new(get_name(self), ""));
     GtkWidget *bar = g_object_new(ADW_TYPE_HEADER_BAR, "title-widget", self->heading, NULL);
@@ -196,78 +203,58 @@ static GtkWidget *make_header(AgogeTimingWindow *self)
     return bar;
 }
 
-static GtkWidget *make_body(AgogeTimingWindow *self)
+static GtkWidget *make_body(TimingWindow *self)
 {
-    GtkBox *body = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing",
-                                12, "margin-start", 12, "margin-end", 12, "margin-top", 12,
-                                "margin-bottom", 12, NULL);
-
     self->fields = agoge_timing_fields_new(self->is_search);
     self->canvas = agoge_canvas_new();
     self->table_bin = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "min-content-height", 170, NULL);
     self->status = GTK_LABEL(agoge_wrapping_label_new(
-        "Start searches the local size, and the constants that you list.", NULL));
+        "Start searches the local size, and the constants that you list.", "body"));
     g_signal_connect_swapped(self->canvas, "draw", G_CALLBACK(draw), self);
-    gtk_box_append(body, self->fields);
-    gtk_box_append(body, self->canvas);
-    gtk_box_append(body, self->table_bin);
-    gtk_box_append(body, GTK_WIDGET(self->status));
-    return GTK_WIDGET(body);
+    return agoge_vbox_new(12, "timing", self->fields, self->canvas, self->table_bin, self->status);
 }
 
-AgogeTimingWindow *agoge_timing_window_new(GtkWindow *parent, bool is_search)
+static void free_state(void *data)
 {
-    AgogeTimingWindow *self =
-        g_object_new(AGOGE_TYPE_TIMING_WINDOW, "transient-for", parent, "destroy-with-parent", TRUE,
+    TimingWindow *self = data;
+
+    g_clear_object(&self->setup);
+    g_ptr_array_unref(self->timings);
+    g_free(self);
+}
+
+GtkWindow *agoge_timing_window_new(GtkWindow *parent, bool is_search,
+                                   void (*on_start)(void *parent))
+{
+    GtkWindow *window =
+        g_object_new(ADW_TYPE_WINDOW, "transient-for", parent, "destroy-with-parent", TRUE,
                      "hide-on-close", TRUE, "default-width", 880, "default-height", 660, NULL);
-    GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
+    TimingWindow *self = g_new(TimingWindow, 1);
 
-    self->is_search = is_search;
-    gtk_box_append(box, make_header(self));
-    gtk_box_append(box, make_body(self));
-    g_object_set(self, "title", get_name(self), "content", box, "default-widget",
+    *self = (TimingWindow){window, on_start, is_search,
+                           .timings =
+                               g_ptr_array_new_with_free_func((GDestroyNotify)agoge_timing_unref)};
+    g_object_set_data_full(G_OBJECT(window), "state", self, free_state);
+    GtkWidget *content = agoge_vbox_new(0, NULL, make_header(self), make_body(self));
+    g_object_set(window, "title", get_name(self), "content", content, "default-widget",
                  self->start_button, NULL);
-    g_signal_connect(self, "hide", G_CALLBACK(stop), NULL);
+    g_signal_connect_swapped(window, "unmap", G_CALLBACK(stop), self);
+    agoge_add_shortcut(window, "Escape", gtk_named_action_new("window.close"));
     refresh(self);
-    return self;
+    return window;
 }
 
-void agoge_timing_window_present(AgogeTimingWindow *self, AgogeSetup *setup)
+void agoge_timing_window_present(GtkWindow *window, AgogeSetup *setup)
 {
+    TimingWindow *self = g_object_get_data(G_OBJECT(window), "state");
+
     if (!self->task && g_set_object(&self->setup, setup)) {
         g_ptr_array_set_size(self->timings, 0);
         refresh(self);
     }
-    adw_window_title_set_subtitle(
-        self->heading, agoge_text_document_get_name(agoge_setup_get_document(self->setup)));
-    gtk_window_present(GTK_WINDOW(self));
+    adw_window_title_set_subtitle(self->heading, self->setup->document->name);
+    gtk_window_present(window);
     gtk_widget_grab_focus(gtk_grid_get_child_at(GTK_GRID(self->fields), 1, 0));
     if (!self->is_search)
         start(self);
-}
-
-static void agoge_timing_window_dispose(GObject *object)
-{
-    AgogeTimingWindow *self = AGOGE_TIMING_WINDOW(object);
-
-    stop(self);
-    g_clear_handle_id(&self->timer, g_source_remove);
-    g_clear_object(&self->task);
-    g_clear_object(&self->setup);
-    G_OBJECT_CLASS(agoge_timing_window_parent_class)->dispose(object);
-    g_clear_pointer(&self->timings, g_ptr_array_unref);
-}
-
-static void agoge_timing_window_class_init(AgogeTimingWindowClass *class)
-{
-    G_OBJECT_CLASS(class)->dispose = agoge_timing_window_dispose;
-    gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(class), GDK_KEY_Escape, 0, "window.close",
-                                        NULL);
-    started_signal = g_signal_new("started", AGOGE_TYPE_TIMING_WINDOW, G_SIGNAL_RUN_LAST, 0, NULL,
-                                  NULL, NULL, G_TYPE_NONE, 0);
-}
-
-static void agoge_timing_window_init(AgogeTimingWindow *self)
-{
-    self->timings = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_timing_unref);
 }

@@ -1,9 +1,6 @@
-#include "window/gallery.h"
-
-#include <agoge/unstable.h>
-
-#include "app/state.h"
-#include "forms/widgets.h"
+/* The start page. Its buttons use the window's actions. */
+#include "app/app.h"
+#include "window/window-private.h"
 
 #define MAX_RECENT_CARDS 4
 #define MAX_DESCRIPTION_LINES 3
@@ -26,21 +23,19 @@ static char *read_description(const char *path)
     if (stop)
         g_string_truncate(sentence, stop + 1 - sentence->str);
     g_string_replace(sentence, "`", "", 0);
-    return g_utf8_make_valid(sentence->str, -1);
+    return g_strdup(sentence->str);
 }
 
 static void add_card(GtkFlowBox *cards, const char *action, const char *path,
                      const char *description)
 {
     g_autofree char *name = g_filename_display_basename(path);
-    GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 4));
     GtkWidget *text = agoge_wrapping_label_new(description, "dim-label description");
-    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", box, NULL);
+    GtkWidget *box = agoge_vbox_new(4, NULL, agoge_label_new(name, "heading"), text);
+    GtkWidget *button =
+        agoge_add_classes(g_object_new(GTK_TYPE_BUTTON, "child", box, NULL), "card");
 
     g_object_set(text, "max-width-chars", 22, "lines", 3, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-    gtk_box_append(box, agoge_label_new(name, "heading"));
-    gtk_box_append(box, text);
-    gtk_widget_add_css_class(button, "card");
     gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "^ay", path);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(button), action);
     gtk_flow_box_append(
@@ -108,15 +103,39 @@ static void add_recent(GtkBox *sections)
     }
 }
 
+static GtkWidget *make_centred_label(const char *text, const char *classes)
+{
+    return agoge_add_classes(g_object_new(GTK_TYPE_LABEL, "label", text, "wrap", true, "justify",
+                                          GTK_JUSTIFY_CENTER, NULL),
+                             classes);
+}
+
+static GtkWidget *make_buttons(bool can_return)
+{
+    GtkWidget *back = agoge_action_button_new("_Back to the Editor", "win.show::editor", "pill");
+    GtkWidget *buttons = agoge_hbox_new(
+        12, NULL, back, agoge_action_button_new("_New Kernel", "win.new", "pill suggested-action"),
+        agoge_action_button_new("Open a _File…", "win.open", "pill"));
+
+    gtk_widget_set_visible(back, can_return);
+    g_object_set(buttons, "halign", GTK_ALIGN_CENTER, "margin-top", 12, NULL);
+    return buttons;
+}
+
 GtkWidget *agoge_gallery_new(bool can_return)
 {
-    g_autoptr(GtkBuilder) builder =
-        gtk_builder_new_from_resource("/org/agoge/Agoge/window/gallery.ui");
-    GtkBox *sections = GTK_BOX(gtk_builder_get_object(builder, "sections"));
+    GtkBox *sections = GTK_BOX(agoge_vbox_new(
+        6, "gallery",
+        g_object_new(GTK_TYPE_IMAGE, "icon-name", "org.agoge.Agoge", "pixel-size", 96, NULL),
+        make_centred_label("You write the kernel. Agoge is the host.", "title-1"),
+        make_centred_label("Pick an example and press F5 to run it. Turn on Live to see the result "
+                           "change as you type.",
+                           "dim-label"),
+        make_buttons(can_return)));
 
-    g_object_set(gtk_builder_get_object(builder, "back_button"), "visible", can_return, NULL);
     add_recent(sections);
     add_examples(sections, "Example Kernels", ".cl");
     add_examples(sections, "Example Projects", ".agoge");
-    return g_object_new(ADW_TYPE_BIN, "child", gtk_builder_get_object(builder, "gallery"), NULL);
+    return agoge_scroller_new(g_object_new(ADW_TYPE_CLAMP, "maximum-size", 1080,
+                                           "tightening-threshold", 900, "child", sections, NULL));
 }

@@ -3,16 +3,14 @@
 
 static bool has_unsaved_text(AgogeEditor *editor)
 {
-    AgogeTextDocument *document = agoge_editor_get_document(editor);
+    AgogeTextDocument *document = editor->document;
 
-    return agoge_text_document_is_modified(document) ||
-           agoge_text_document_get_disk_state(document) == AGOGE_DISK_DELETED;
+    return agoge_text_document_is_modified(document) || document->disk_state == AGOGE_DISK_DELETED;
 }
 
 static bool has_unsaved_work(AgogeEditor *editor)
 {
-    return has_unsaved_text(editor) ||
-           agoge_setup_has_unsaved_project(agoge_editor_get_setup(editor));
+    return has_unsaved_text(editor) || agoge_setup_has_unsaved_project(editor->setup);
 }
 
 static AgogeEditor *get_closing_editor(AgogeWindow *self)
@@ -29,7 +27,7 @@ static void close_window(void *self)
 static void finish_closing(AgogeWindow *self, bool may_close)
 {
     if (may_close)
-        agoge_setup_close(agoge_editor_get_setup(get_closing_editor(self)));
+        agoge_setup_close(get_closing_editor(self)->setup);
     adw_tab_view_close_page_finish(self->tabs, g_steal_pointer(&self->closing), may_close);
 
     bool goes_on = may_close && self->is_quitting;
@@ -41,7 +39,7 @@ static void finish_closing(AgogeWindow *self, bool may_close)
 static void on_response(AgogeWindow *self, const char *response)
 {
     AgogeEditor *editor = get_closing_editor(self);
-    AgogeSetup *setup = agoge_editor_get_setup(editor);
+    AgogeSetup *setup = editor->setup;
 
     if (!g_str_equal(response, "save")) {
         finish_closing(self, g_str_equal(response, "discard"));
@@ -58,7 +56,7 @@ static void ask(AgogeWindow *self, AgogeEditor *editor)
     g_autofree char *body = g_strdup_printf(
         has_unsaved_text(editor) ? "“%s” has changes that will be lost unless you save them."
                                  : "The settings of “%s” differ from those in its project.",
-        agoge_text_document_get_name(agoge_editor_get_document(editor)));
+        editor->document->name);
     AdwMessageDialog *dialog = agoge_window_alert(self, "Save Changes?", body);
 
     adw_message_dialog_add_responses(dialog, "discard", "_Discard", "save", "_Save", NULL);
@@ -98,7 +96,7 @@ static gboolean on_close_request(AgogeWindow *self)
         }
     }
     for (int i = 0; (editor = agoge_window_get_nth_editor(self, i)); i++)
-        agoge_setup_close(agoge_editor_get_setup(editor));
+        agoge_setup_close(editor->setup);
     agoge_window_remember_layout(self);
     return GDK_EVENT_PROPAGATE;
 }
@@ -108,7 +106,7 @@ void agoge_window_abandon(AgogeWindow *self)
     AgogeEditor *editor;
 
     for (int i = 0; (editor = agoge_window_get_nth_editor(self, i)); i++)
-        agoge_text_document_flush_draft(agoge_editor_get_document(editor));
+        agoge_text_document_flush_draft(editor->document);
     g_application_quit(g_application_get_default());
 }
 

@@ -45,7 +45,7 @@ static void on_done(GObject *window, GAsyncResult *result, void *user_data)
     g_autofree char *message = g_strdup_printf(
         "%s %s", export->is_binary ? "Saved the binary" : "Exported the host code to", name);
     bool is_written = g_task_propagate_boolean(G_TASK(result), &error);
-    bool is_open = self->runner != NULL;
+    bool is_open = gtk_window_get_application(GTK_WINDOW(self)) != NULL;
 
     if (is_open && is_written)
         agoge_window_toast(self, message);
@@ -130,8 +130,8 @@ static void on_file_chosen(void *self, const char *chosen)
 
 static void export_host(GSimpleAction *action, GVariant *parameter, void *self)
 {
-    AgogeTextDocument *source = agoge_setup_get_document(AGOGE_WINDOW(self)->setup);
-    g_autofree char *folder = g_path_get_dirname(agoge_text_document_get_path(source));
+    AgogeTextDocument *source = AGOGE_WINDOW(self)->setup->document;
+    g_autofree char *folder = g_path_get_dirname(source->path);
 
     agoge_choose_file(
         self,

@@ -1,6 +1,5 @@
 /* Opening and saving text. */
-#include "app/event-log.h"
-#include "app/state.h"
+#include "app/app.h"
 #include "window/window-private.h"
 
 static const char first_kernel[] =
@@ -64,7 +63,7 @@ AgogeEditor *agoge_window_open_text(AgogeWindow *self, const char *path, bool as
         agoge_window_report_file_error(self, "Open", path, error);
         return NULL;
     }
-    agoge_log("Opened %s", agoge_text_document_get_name(document));
+    agoge_log("Opened %s", document->name);
     return agoge_window_add_tab(self, document);
 }
 
@@ -76,7 +75,7 @@ static void open_path(AgogeWindow *self, const char *path, bool as_copy)
     }
     AgogeEditor *editor = agoge_window_open_text(self, path, as_copy);
     if (editor && !as_copy) {
-        agoge_setup_recall(agoge_editor_get_setup(editor));
+        agoge_setup_recall(editor->setup);
         agoge_window_add_recent(self, path);
     }
 }
@@ -101,7 +100,7 @@ void agoge_window_jump(AgogeWindow *self, const AgogePlace *place)
     unsigned line = place->line, column = place->column;
     const char *examples = agoge_get_examples_dir();
     bool is_of_example = examples && g_str_has_prefix(path, examples) && self->setup &&
-                         !agoge_text_document_has_file(agoge_setup_get_document(self->setup));
+                         !self->setup->document->has_file;
     AgogeEditor *editor = agoge_window_open_text(self, path, is_of_example);
 
     if (editor)
@@ -129,7 +128,7 @@ static void on_obstacle_response(AgogeWindow *self, const char *response, GObjec
         finish_saving(self, NULL, NULL, false);
         return;
     }
-    AgogeTextDocument *document = agoge_editor_get_document(self->saving);
+    AgogeTextDocument *document = self->saving->document;
     if (g_str_equal(response, "utf-8"))
         agoge_text_document_switch_to_utf8(document);
     else
@@ -140,8 +139,8 @@ static void on_obstacle_response(AgogeWindow *self, const char *response, GObjec
 /* With a NULL path, to its own file. */
 static void write_document(AgogeWindow *self, const char *new_path)
 {
-    AgogeTextDocument *document = agoge_editor_get_document(self->saving);
-    g_autofree char *path = g_strdup(new_path ? new_path : agoge_text_document_get_path(document));
+    AgogeTextDocument *document = self->saving->document;
+    g_autofree char *path = g_strdup(new_path ? new_path : document->path);
     g_autoptr(GError) error = NULL;
     bool is_saved = new_path ? agoge_text_document_save_as(document, path, &error)
                              : agoge_text_document_save(document, &error);
@@ -174,25 +173,23 @@ static void on_save_path_chosen(void *data, const char *path)
 
 static char *find_folder(AgogeEditor *editor)
 {
-    AgogeTextDocument *document = editor ? agoge_editor_get_document(editor) : NULL;
+    AgogeTextDocument *document = editor ? editor->document : NULL;
 
-    return document && agoge_text_document_has_file(document)
-               ? g_path_get_dirname(agoge_text_document_get_path(document))
-               : NULL;
+    return document && document->has_file ? g_path_get_dirname(document->path) : NULL;
 }
 
 static void begin_saving(AgogeWindow *self, AgogeEditor *editor, bool asks, AgogeSavedFunc then)
 {
-    AgogeTextDocument *document = agoge_editor_get_document(editor);
+    AgogeTextDocument *document = editor->document;
     g_autofree char *folder = find_folder(editor);
 
     g_set_weak_pointer(&self->saving, editor);
     self->after_save = then;
-    if (asks || !agoge_text_document_has_file(document))
-        agoge_choose_file(GTK_WIDGET(self),
-                          (AgogeFileQuestion){GTK_FILE_CHOOSER_ACTION_SAVE, "Save As", folder,
-                                              agoge_text_document_get_name(document)},
-                          on_save_path_chosen);
+    if (asks || !document->has_file)
+        agoge_choose_file(
+            GTK_WIDGET(self),
+            (AgogeFileQuestion){GTK_FILE_CHOOSER_ACTION_SAVE, "Save As", folder, document->name},
+            on_save_path_chosen);
     else
         write_document(self, NULL);
 }
@@ -205,9 +202,9 @@ void agoge_window_save(AgogeWindow *self, AgogeEditor *editor, AgogeSavedFunc th
 void agoge_window_choose_beside(AgogeWindow *self, const char *title, const char *suffix,
                                 AgogeChosenFunc done)
 {
-    AgogeTextDocument *source = agoge_setup_get_document(self->setup);
-    g_autofree char *folder = g_path_get_dirname(agoge_text_document_get_path(source));
-    const char *file = agoge_text_document_get_name(source), *dot = strrchr(file, '.');
+    AgogeTextDocument *source = self->setup->document;
+    g_autofree char *folder = g_path_get_dirname(source->path);
+    const char *file = source->name, *dot = strrchr(file, '.');
     g_autofree char *name = g_strdup_printf("%.*s%s", dot ? (int)(dot - file) : -1, file, suffix);
 
     agoge_choose_file(GTK_WIDGET(self),

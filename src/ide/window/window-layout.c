@@ -1,6 +1,6 @@
-/* The window's size and its dividers, from one start to the next. Dividers are kept in thousandths
+/* The window's panels, and their sizes from one start to the next. Dividers are kept in thousandths
  * of the window, so that they suit a smaller screen too. */
-#include "app/state.h"
+#include "app/app.h"
 #include "window/window-private.h"
 
 static void place(GtkPaned *paned, const char *key, int fallback, int size)
@@ -8,7 +8,7 @@ static void place(GtkPaned *paned, const char *key, int fallback, int size)
     gtk_paned_set_position(paned, MIN(agoge_state_get_number(key, fallback), 1000) * size / 1000);
 }
 
-void agoge_window_restore_layout(AgogeWindow *self)
+static void restore_sizes(AgogeWindow *self)
 {
     g_autoptr(GdkMonitor) monitor =
         g_list_model_get_item(gdk_display_get_monitors(gdk_display_get_default()), 0);
@@ -23,6 +23,93 @@ void agoge_window_restore_layout(AgogeWindow *self)
     place(self->columns, "editor-width", 605, width);
     place(self->left_rows, "editor-height", 745, height);
     place(self->right_rows, "results-height", 570, height);
+}
+
+static GtkPaned *make_paned(GtkOrientation orientation, void *start, void *end)
+{
+    return g_object_new(GTK_TYPE_PANED, "orientation", orientation, "start-child", start,
+                        "end-child", end, "shrink-start-child", false, "shrink-end-child", false,
+                        NULL);
+}
+
+static GtkWidget *add_switcher(AdwViewStack *stack)
+{
+    GtkWidget *switcher =
+        g_object_new(ADW_TYPE_VIEW_SWITCHER, "stack", stack, "policy",
+                     ADW_VIEW_SWITCHER_POLICY_WIDE, "halign", GTK_ALIGN_START, NULL);
+
+    gtk_widget_set_vexpand(GTK_WIDGET(stack), true);
+    return agoge_vbox_new(0, NULL, agoge_add_classes(switcher, "panel-switcher"),
+                          gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), stack);
+}
+
+static GtkWidget *make_tabs(AgogeWindow *self)
+{
+    self->tabs = g_object_new(ADW_TYPE_TAB_VIEW, "vexpand", true, NULL);
+    GtkWidget *bar = g_object_new(ADW_TYPE_TAB_BAR, "view", self->tabs, NULL);
+    GtkWidget *box = agoge_vbox_new(0, NULL, agoge_add_classes(bar, "inline"), self->tabs);
+
+    gtk_widget_set_size_request(box, 360, 160);
+    return box;
+}
+
+/* Returns the scrolled window. */
+static GtkScrolledWindow *add_transcript(AgogeWindow *self, GtkTextBuffer *buffer, const char *name,
+                                         const char *title, const char *icon)
+{
+    GtkWidget *view =
+        g_object_new(GTK_TYPE_TEXT_VIEW, "buffer", buffer, "editable", false, "monospace", true,
+                     "accepts-tab", false, "wrap-mode", GTK_WRAP_WORD_CHAR, "left-margin", 12,
+                     "right-margin", 12, "top-margin", 6, "bottom-margin", 6, NULL);
+    GtkWidget *scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child",
+                                       agoge_add_classes(view, "transcript"), NULL);
+
+    adw_view_stack_add_titled_with_icon(self->messages, scroller, name, title, icon);
+    return GTK_SCROLLED_WINDOW(scroller);
+}
+
+static void scroll_to_end(GtkAdjustment *adjustment)
+{
+    gtk_adjustment_set_value(adjustment, gtk_adjustment_get_upper(adjustment));
+}
+
+static GtkWidget *make_messages(AgogeWindow *self)
+{
+    self->messages = ADW_VIEW_STACK(adw_view_stack_new());
+    self->output = gtk_text_buffer_new(NULL);
+    agoge_window_init_problems(self);
+    add_transcript(self, self->output, "output", "Output", "utilities-terminal-symbolic");
+    GtkScrolledWindow *log =
+        add_transcript(self, agoge_log_get_buffer(), "log", "Log", "document-open-recent-symbolic");
+    g_signal_connect(gtk_scrolled_window_get_vadjustment(log), "changed", G_CALLBACK(scroll_to_end),
+                     NULL);
+    return add_switcher(self->messages);
+}
+
+static GtkWidget *make_work_page(AgogeWindow *self)
+{
+    self->results = g_object_new(AGOGE_TYPE_RESULTS_VIEW, NULL);
+    self->forms = agoge_forms_new(&self->planner->choice);
+    self->left_rows = make_paned(GTK_ORIENTATION_VERTICAL, make_tabs(self), make_messages(self));
+    self->right_rows =
+        make_paned(GTK_ORIENTATION_VERTICAL, self->results, add_switcher(self->forms));
+    self->columns = make_paned(GTK_ORIENTATION_HORIZONTAL, self->left_rows, self->right_rows);
+    gtk_paned_set_resize_end_child(self->left_rows, false);
+    return agoge_vbox_new(0, NULL, self->columns, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL),
+                          agoge_window_make_status_bar(self));
+}
+
+void agoge_window_lay_out(AgogeWindow *self)
+{
+    self->gallery_bin = ADW_BIN(adw_bin_new());
+    self->pages = GTK_STACK(gtk_stack_new());
+    gtk_stack_add_named(self->pages, make_work_page(self), "work");
+    gtk_stack_add_named(self->pages, GTK_WIDGET(self->gallery_bin), "gallery");
+    self->toasts =
+        g_object_new(ADW_TYPE_TOAST_OVERLAY, "vexpand", true, "child", self->pages, NULL);
+    g_object_set(self, "content",
+                 agoge_vbox_new(0, NULL, agoge_window_make_header(self), self->toasts), NULL);
+    restore_sizes(self);
 }
 
 static void remember(GtkPaned *paned, const char *key, int size)

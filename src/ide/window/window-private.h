@@ -2,12 +2,11 @@
 #pragma once
 
 #include "editor/assistant.h"
-#include "editor/editor.h"
+#include "forms/form.h"
 #include "forms/widgets.h"
 #include "results/results-view.h"
 #include "run/planner.h"
 #include "run/runner.h"
-#include "window/problems-view.h"
 #include "window/window.h"
 
 /* Called when saving is over: done, or else failed or cancelled. */
@@ -29,8 +28,8 @@ struct _AgogeWindow {
     AgogeResultsView *results;
     AdwViewStack *forms, *messages;
     AdwViewStackPage *problems_page;
-    AgogeProblemsView *problems;
-    GtkTextView *output_view, *log_view;
+    GtkListBox *problem_list;
+    GtkTextBuffer *output;
     GtkSpinner *spinner;
     GtkLabel *state_label, *times_label, *device_label, *cursor_label;
 
@@ -41,7 +40,8 @@ struct _AgogeWindow {
     /* What Run runs: the selected tab's, unless that is a file which this setup reads. */
     AgogeSetup *setup;
     GSignalGroup *setup_signals;
-    AgogeResult *shown_result;
+    GPtrArray *problems; /* the AgogeRemarks that are listed */
+    unsigned next_problem;
     char *logged_kernel;
     bool is_listing_kernels;
 
@@ -60,8 +60,14 @@ struct _AgogeWindow {
 };
 
 /* window-layout.c */
-void agoge_window_restore_layout(AgogeWindow *self);
+void agoge_window_lay_out(AgogeWindow *self);
 void agoge_window_remember_layout(AgogeWindow *self);
+
+/* window-header.c */
+GtkWidget *agoge_window_make_header(AgogeWindow *self);
+
+/* gallery.c: the start page, with recent files and the examples. */
+GtkWidget *agoge_gallery_new(bool can_return);
 
 /* window.c */
 void agoge_window_set_setup(AgogeWindow *self, AgogeSetup *setup);
@@ -69,7 +75,8 @@ void agoge_window_toast(AgogeWindow *self, const char *text);
 AdwMessageDialog *agoge_window_alert(AgogeWindow *self, const char *heading, const char *body);
 void agoge_window_ask_to_replace(AgogeWindow *self, const char *heading, const char *body,
                                  AgogeChosenFunc replace, const char *path);
-void agoge_window_enable(AgogeWindow *self, const char *action, bool is_enabled);
+/* `actions` are names, separated by spaces. */
+void agoge_window_enable(AgogeWindow *self, const char *actions, bool is_enabled);
 void agoge_window_show_gallery(AgogeWindow *self, bool is_shown);
 
 /* window-tabs.c. The editors may be NULL. */
@@ -112,10 +119,12 @@ void agoge_window_warn_of_unsaved_parts(AgogeWindow *self);
 void agoge_window_halt(AgogeWindow *self);
 void agoge_window_show_result(AgogeWindow *self);
 
-/* window-timing.c */
-void agoge_window_init_timing(AgogeWindow *self);
+/* window-problems.c */
+void agoge_window_init_problems(AgogeWindow *self);
+void agoge_window_show_problems(AgogeWindow *self);
 
 /* window-status.c */
+GtkWidget *agoge_window_make_status_bar(AgogeWindow *self);
 void agoge_window_show_state(AgogeWindow *self, const char *text, bool is_error);
 void agoge_window_show_times(AgogeWindow *self);
 void agoge_window_show_device(AgogeWindow *self);

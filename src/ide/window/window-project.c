@@ -1,6 +1,6 @@
 /* Settings on their way out and in: projects and command lines. A project opens as the tab of its
  * source, whose setup takes the project's settings. */
-#include "app/event-log.h"
+#include "app/app.h"
 #include "window/window-private.h"
 
 #define SUFFIX ".agoge"
@@ -33,14 +33,14 @@ static void open_project(AgogeWindow *self, const char *path, bool as_copy, bool
     if (!editor)
         return;
 
-    AgogeSetup *setup = agoge_editor_get_setup(editor);
+    AgogeSetup *setup = editor->setup;
     g_autofree char *name = g_filename_display_basename(path);
-    if (may_replace || !agoge_setup_has_edited_settings(setup)) {
+    if (may_replace || !setup->has_edited_settings) {
         agoge_setup_adopt_project(setup, settings, path, as_copy);
-    } else if (g_strcmp0(path, agoge_setup_get_project_path(setup)) != 0) {
+    } else if (g_strcmp0(path, setup->project_path) != 0) {
         g_autofree char *body =
             g_strdup_printf("“%s” has unsaved settings, which those of “%s” would replace.",
-                            agoge_text_document_get_name(agoge_editor_get_document(editor)), name);
+                            editor->document->name, name);
         agoge_window_ask_to_replace(self, "Replace Settings?", body,
                                     as_copy ? replace_with_copy : replace_with_file, path);
         return;
@@ -104,18 +104,17 @@ static void go_on_saving(AgogeWindow *self, bool is_source_saved)
         finish_saving(self, false);
         return;
     }
-    AgogeTextDocument *own = agoge_setup_get_document(self->setup);
+    AgogeTextDocument *own = self->setup->document;
     AgogeTextDocument *other = agoge_setup_find_unsaved_source(self->setup);
 
-    if (agoge_text_document_needs_saving(own) || !agoge_text_document_has_file(own))
+    if (agoge_text_document_needs_saving(own) || !own->has_file)
         agoge_window_save(self, agoge_window_get_setup_editor(self), go_on_saving);
     else if (other)
-        agoge_window_save(self, agoge_window_find_editor(self, agoge_text_document_get_path(other)),
-                          go_on_saving);
-    else if (self->asks_for_project_path || !agoge_setup_owns_project(self->setup))
+        agoge_window_save(self, agoge_window_find_editor(self, other->path), go_on_saving);
+    else if (self->asks_for_project_path || !self->setup->owns_project)
         agoge_window_choose_beside(self, "Save Project", SUFFIX, write_project);
     else
-        write_project(self, agoge_setup_get_project_path(self->setup));
+        write_project(self, self->setup->project_path);
 }
 
 static void begin_saving(AgogeWindow *self, bool asks, AgogeSavedFunc then)
@@ -139,8 +138,7 @@ static void edit_project(GSimpleAction *action, GVariant *parameter, void *data)
 {
     AgogeWindow *self = data;
 
-    agoge_window_open_text(self, agoge_setup_get_project_path(self->setup),
-                           !agoge_setup_owns_project(self->setup));
+    agoge_window_open_text(self, self->setup->project_path, !self->setup->owns_project);
 }
 
 static void copy_command(GSimpleAction *action, GVariant *parameter, void *data)

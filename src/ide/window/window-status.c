@@ -1,11 +1,25 @@
 /* The status bar, and each activity's line in the log. */
-#include "app/event-log.h"
+#include "app/app.h"
 #include "window/window-private.h"
 
 #define RATE_PERIOD_US (G_USEC_PER_SEC / 2)
 
 /* Drawing it takes time from a quick build on the same cores. */
 #define SPINNER_DELAY_MS 700
+
+GtkWidget *agoge_window_make_status_bar(AgogeWindow *self)
+{
+    self->spinner = GTK_SPINNER(gtk_spinner_new());
+    self->state_label = GTK_LABEL(agoge_label_new(NULL, NULL));
+    self->times_label = GTK_LABEL(agoge_label_new(NULL, "numeric"));
+    self->device_label = GTK_LABEL(agoge_label_new(NULL, "dim-label"));
+    self->cursor_label = GTK_LABEL(agoge_add_classes(gtk_label_new(NULL), "dim-label numeric"));
+    g_object_set(self->state_label, "width-chars", 28, "max-width-chars", 40, NULL);
+    g_object_set(self->times_label, "hexpand", true, "max-width-chars", 1, NULL);
+    gtk_label_set_max_width_chars(self->device_label, 44);
+    return agoge_hbox_new(12, "status-bar", self->spinner, self->state_label, self->times_label,
+                          self->device_label, self->cursor_label);
+}
 
 static void start_spinner(void *data)
 {
@@ -17,13 +31,12 @@ static void start_spinner(void *data)
 
 void agoge_window_show_state(AgogeWindow *self, const char *text, bool is_error)
 {
-    const AgogeActivity *activity = agoge_activity_runner_get_activity(self->runner);
+    const AgogeActivity *activity = self->runner->activity;
     bool is_busy =
         activity && !(self->is_looping && agoge_activity_runner_is_launching(self->runner));
 
     gtk_label_set_text(self->state_label, text);
-    (is_error ? gtk_widget_add_css_class
-              : gtk_widget_remove_css_class)(GTK_WIDGET(self->state_label), "error");
+    agoge_mark_as_error(self->state_label, is_error);
     if (is_busy && !self->spinner_timer) {
         self->spinner_timer = g_timeout_add_once(SPINNER_DELAY_MS, start_spinner, self);
     } else if (!is_busy) {
@@ -53,8 +66,8 @@ void agoge_window_show_times(AgogeWindow *self)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
-    if (self->shown_result)
-        append_times(text, self->shown_result);
+    if (self->setup && self->setup->result)
+        append_times(text, self->setup->result);
     if (self->tick && self->frame_rate > 0)
         g_string_append_printf(text, " · %.0f frames/s", self->frame_rate);
     gtk_label_set_text(self->times_label, text->str);
@@ -78,8 +91,8 @@ void agoge_window_count_frame(AgogeWindow *self)
 
 void agoge_window_show_device(AgogeWindow *self)
 {
-    const AgogeDevice *device = agoge_planner_get_choice(self->planner)->device;
-    unsigned count = agoge_planner_get_choice(self->planner)->n_chosen;
+    const AgogeDevice *device = self->planner->choice.device;
+    unsigned count = self->planner->choice.n_chosen;
     g_autofree char *text = count > 1 ? g_strdup_printf("%u devices", count)
                                       : g_strdup(device ? device->name : "No device");
 
@@ -90,14 +103,11 @@ void agoge_window_show_device(AgogeWindow *self)
 void agoge_window_show_cursor(AgogeWindow *self)
 {
     AgogeEditor *editor = agoge_window_get_editor(self);
-    GtkTextIter cursor;
 
     if (!editor)
         return;
-    AgogeTextDocument *document = agoge_editor_get_document(editor);
-    gtk_text_buffer_get_iter_at_mark(GTK_TEXT_BUFFER(document), &cursor,
-                                     gtk_text_buffer_get_insert(GTK_TEXT_BUFFER(document)));
-    g_autofree char *format = agoge_text_document_describe_format(document);
+    GtkTextIter cursor = agoge_text_document_get_cursor(editor->document);
+    g_autofree char *format = agoge_text_document_describe_format(editor->document);
     g_autofree char *text = g_strdup_printf("%d:%d · %s", gtk_text_iter_get_line(&cursor) + 1,
                                             gtk_text_iter_get_line_offset(&cursor) + 1, format);
     gtk_label_set_text(self->cursor_label, text);

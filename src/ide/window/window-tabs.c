@@ -1,5 +1,5 @@
 /* Tabs, the title, and the actions of the selected editor. */
-#include "app/state.h"
+#include "app/app.h"
 #include "window/window-private.h"
 
 AgogeEditor *agoge_window_get_editor(AgogeWindow *self)
@@ -21,7 +21,7 @@ AgogeEditor *agoge_window_find_editor(AgogeWindow *self, const char *path)
     AgogeEditor *editor;
 
     for (int i = 0; (editor = agoge_window_get_nth_editor(self, i)); i++) {
-        if (g_str_equal(agoge_text_document_get_path(agoge_editor_get_document(editor)), path))
+        if (g_str_equal(editor->document->path, path))
             break;
     }
     return editor;
@@ -32,7 +32,7 @@ AgogeEditor *agoge_window_get_setup_editor(AgogeWindow *self)
     AgogeEditor *editor;
 
     for (int i = 0; (editor = agoge_window_get_nth_editor(self, i)); i++) {
-        if (agoge_editor_get_setup(editor) == self->setup)
+        if (editor->setup == self->setup)
             break;
     }
     return editor;
@@ -48,22 +48,20 @@ void agoge_window_select(AgogeWindow *self, AgogeEditor *editor)
 
 static char *make_title(AgogeTextDocument *document)
 {
-    return g_strconcat(agoge_text_document_is_modified(document) ? "• " : "",
-                       agoge_text_document_get_name(document), NULL);
+    return g_strconcat(agoge_text_document_is_modified(document) ? "• " : "", document->name, NULL);
 }
 
 static char *make_subtitle(AgogeWindow *self, AgogeTextDocument *document)
 {
-    AgogeTextDocument *source = self->setup ? agoge_setup_get_document(self->setup) : document;
-    const char *project = self->setup ? agoge_setup_get_project_path(self->setup) : NULL;
-    g_autofree char *folder = g_path_get_dirname(agoge_text_document_get_path(document));
+    AgogeTextDocument *source = self->setup ? self->setup->document : document;
+    const char *project = self->setup ? self->setup->project_path : NULL;
+    g_autofree char *folder = g_path_get_dirname(document->path);
 
     if (source != document)
-        return g_strdup_printf("Part of %s", agoge_text_document_get_name(source));
-    if (!agoge_text_document_has_file(document))
-        return g_strdup(g_file_test(agoge_text_document_get_path(document), G_FILE_TEST_EXISTS)
-                            ? "Copy of an example"
-                            : "Not saved yet");
+        return g_strdup_printf("Part of %s", source->name);
+    if (!document->has_file)
+        return g_strdup(g_file_test(document->path, G_FILE_TEST_EXISTS) ? "Copy of an example"
+                                                                        : "Not saved yet");
     return agoge_shorten_path(project ? project : folder);
 }
 
@@ -71,7 +69,7 @@ void agoge_window_update_title(AgogeWindow *self)
 {
     AgogeEditor *editor =
         adw_bin_get_child(self->gallery_bin) ? NULL : agoge_window_get_editor(self);
-    AgogeTextDocument *document = editor ? agoge_editor_get_document(editor) : NULL;
+    AgogeTextDocument *document = editor ? editor->document : NULL;
     g_autofree char *title = document ? make_title(document) : g_strdup("Agoge");
     g_autofree char *subtitle = document ? make_subtitle(self, document) : g_strdup("");
     g_autofree char *full_title = g_strconcat(title, document ? " – Agoge" : "", NULL);
@@ -86,13 +84,12 @@ static void update_tabs(AgogeWindow *self)
     AgogeEditor *editor;
 
     for (int i = 0; (editor = agoge_window_get_nth_editor(self, i)); i++) {
-        AgogeTextDocument *document = agoge_editor_get_document(editor);
+        AgogeTextDocument *document = editor->document;
         g_autofree char *title = make_title(document);
-        g_autofree char *path = agoge_shorten_path(agoge_text_document_get_path(document));
+        g_autofree char *path = agoge_shorten_path(document->path);
         g_autofree char *tooltip = g_markup_escape_text(path, -1);
         g_object_set(adw_tab_view_get_nth_page(self->tabs, i), "title", title, "tooltip", tooltip,
-                     "needs-attention",
-                     agoge_text_document_get_disk_state(document) != AGOGE_DISK_SAME, NULL);
+                     "needs-attention", document->disk_state != AGOGE_DISK_SAME, NULL);
     }
     agoge_window_update_title(self);
     agoge_window_show_cursor(self);
@@ -100,7 +97,7 @@ static void update_tabs(AgogeWindow *self)
 
 static bool is_part_of_setup(AgogeWindow *self, AgogeTextDocument *document)
 {
-    const char *path = agoge_text_document_get_path(document);
+    const char *path = document->path;
 
     return agoge_window_get_setup_editor(self) &&
            (g_str_has_suffix(path, ".h") || agoge_setup_reads_file(self->setup, path));
@@ -108,17 +105,14 @@ static bool is_part_of_setup(AgogeWindow *self, AgogeTextDocument *document)
 
 static void on_selection_changed(AgogeWindow *self)
 {
-    static const char *const actions[] = {
-        "save",          "save-as",    "close-tab",        "find", "replace", "find-next",
-        "find-previous", "go-to-line", "go-to-definition",
-    };
     AgogeEditor *editor = agoge_window_get_editor(self);
-    AgogeSetup *setup = editor ? agoge_setup_find_owner(agoge_editor_get_setup(editor)) : NULL;
+    AgogeSetup *setup = editor ? agoge_setup_find_owner(editor->setup) : NULL;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
-        agoge_window_enable(self, actions[i], editor != NULL);
-    if (setup != self->setup &&
-        !(editor && is_part_of_setup(self, agoge_editor_get_document(editor))))
+    agoge_window_enable(
+        self,
+        "save save-as close-tab find replace find-next find-previous go-to-line go-to-definition",
+        editor != NULL);
+    if (setup != self->setup && !(editor && is_part_of_setup(self, editor->document)))
         agoge_window_set_setup(self, setup);
     if (editor)
         agoge_assistant_diagnose(self->assistant, editor);
@@ -127,8 +121,7 @@ static void on_selection_changed(AgogeWindow *self)
 
 static void on_page_detached(AgogeWindow *self, AdwTabPage *page)
 {
-    if (agoge_activity_runner_is_running(
-            self->runner, agoge_editor_get_setup(AGOGE_EDITOR(adw_tab_page_get_child(page)))))
+    if (self->runner->setup == AGOGE_EDITOR(adw_tab_page_get_child(page))->setup)
         agoge_activity_runner_stop(self->runner);
     on_selection_changed(self);
     if (adw_tab_view_get_n_pages(self->tabs) == 0)
@@ -141,8 +134,7 @@ AgogeEditor *agoge_window_add_tab(AgogeWindow *self, AgogeTextDocument *document
 
     agoge_assistant_attach(self->assistant, editor);
     if (self->setup)
-        agoge_editor_show_remarks(editor, AGOGE_REMARKS_OF_JOB,
-                                  agoge_setup_get_remarks(self->setup));
+        agoge_editor_show_remarks(editor, AGOGE_REMARKS_OF_JOB, self->setup->remarks);
     g_signal_connect_object(document, "status-changed", G_CALLBACK(update_tabs), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "cursor-moved", G_CALLBACK(agoge_window_show_cursor), self,
@@ -160,13 +152,13 @@ static void on_activity_changed(AgogeWindow *self)
     if (!self->runner || !gtk_window_is_active(GTK_WINDOW(self)))
         return;
     for (int i = 0; (editor = agoge_window_get_nth_editor(self, i)); i++)
-        agoge_text_document_check_disk(agoge_editor_get_document(editor));
+        agoge_text_document_check_disk(editor->document);
 }
 
 static void search(GSimpleAction *action, GVariant *parameter, void *self)
 {
     const char *name = g_action_get_name(G_ACTION(action));
-    AgogeSearchBar *bar = agoge_editor_get_search_bar(agoge_window_get_editor(self));
+    GtkWidget *bar = agoge_window_get_editor(self)->search_bar;
 
     if (g_str_has_prefix(name, "find-"))
         agoge_search_bar_move(bar, g_str_equal(name, "find-next"));
@@ -176,11 +168,11 @@ static void search(GSimpleAction *action, GVariant *parameter, void *self)
                                                                   : AGOGE_SEARCH_LINE);
 }
 
-static void go_to_definition(GSimpleAction *action, GVariant *parameter, void *data)
+static void go_to_definition(GSimpleAction *action, GVariant *parameter, void *self)
 {
-    AgogeWindow *self = data;
+    AgogeEditor *editor = agoge_window_get_editor(self);
 
-    agoge_assistant_find_definition(self->assistant, agoge_window_get_editor(self));
+    agoge_assistant_go_to_definition(editor, agoge_text_document_get_cursor(editor->document));
 }
 
 static void close_tab(GSimpleAction *action, GVariant *parameter, void *data)

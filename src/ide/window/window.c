@@ -1,9 +1,6 @@
 /* The window, and the parts that follow the setup: forms, kernels and problems. */
-#include "app/event-log.h"
+#include "app/app.h"
 #include "document/drafts.h"
-#include "forms/form.h"
-#include "results/choices.h"
-#include "window/gallery.h"
 #include "window/window-private.h"
 
 #define TOAST_MS 4000
@@ -77,10 +74,13 @@ void agoge_window_ask_to_replace(AgogeWindow *self, const char *heading, const c
     gtk_window_present(GTK_WINDOW(dialog));
 }
 
-void agoge_window_enable(AgogeWindow *self, const char *action, bool is_enabled)
+void agoge_window_enable(AgogeWindow *self, const char *actions, bool is_enabled)
 {
-    g_simple_action_set_enabled(
-        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), action)), is_enabled);
+    g_auto(GStrv) names = g_strsplit(actions, " ", -1);
+
+    for (char **name = names; *name; name++)
+        g_object_set(g_action_map_lookup_action(G_ACTION_MAP(self), *name), "enabled", is_enabled,
+                     NULL);
 }
 
 void agoge_window_show_gallery(AgogeWindow *self, bool is_shown)
@@ -96,20 +96,9 @@ void agoge_window_show_gallery(AgogeWindow *self, bool is_shown)
     agoge_window_update_title(self);
 }
 
-static void update_forms(AgogeWindow *self, bool should_reload)
-{
-    for (GtkWidget *child = gtk_widget_get_first_child(GTK_WIDGET(self->forms)); child;
-         child = gtk_widget_get_next_sibling(child)) {
-        if (should_reload)
-            agoge_form_load(AGOGE_FORM(child), self->setup);
-        else
-            agoge_form_refresh(AGOGE_FORM(child));
-    }
-}
-
 static void reload_forms(AgogeWindow *self)
 {
-    update_forms(self, true);
+    agoge_forms_load(self->forms, self->setup);
 }
 
 static void list_kernels(AgogeWindow *self)
@@ -118,8 +107,7 @@ static void list_kernels(AgogeWindow *self)
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
     unsigned selected = 0;
 
-    while (chosen && (kernel = agoge_signature_get_kernel(agoge_setup_get_signature(self->setup),
-                                                          names->len))) {
+    while (chosen && (kernel = agoge_signature_get_kernel(self->setup->signature, names->len))) {
         selected = kernel == chosen ? names->len : selected;
         g_ptr_array_add(names, (char *)kernel->name);
     }
@@ -134,60 +122,49 @@ static void on_kernel_chosen(AgogeWindow *self)
     GtkStringObject *name = gtk_drop_down_get_selected_item(self->kernel_choice);
 
     if (!self->is_listing_kernels && self->setup && name)
-        agoge_setup_set_option(self->setup, "kernel", gtk_string_object_get_string(name), NULL);
+        agoge_setup_set_option(self->setup, "kernel", NULL, gtk_string_object_get_string(name),
+                               NULL);
 }
 
 static void on_setup_updated(AgogeWindow *self)
 {
-    GPtrArray *remarks = self->setup ? agoge_setup_get_remarks(self->setup) : NULL;
+    GPtrArray *remarks = self->setup ? self->setup->remarks : NULL;
     AgogeEditor *editor;
 
     list_kernels(self);
-    update_forms(self, false);
-    adw_view_stack_page_set_badge_number(self->problems_page,
-                                         agoge_problems_view_show(self->problems, remarks));
+    agoge_forms_refresh(self->forms);
+    agoge_window_show_problems(self);
     for (int i = 0; remarks && (editor = agoge_window_get_nth_editor(self, i)); i++)
         agoge_editor_show_remarks(editor, AGOGE_REMARKS_OF_JOB, remarks);
     agoge_window_show_result(self);
     agoge_window_log_kernel(self);
     if (gtk_widget_has_css_class(GTK_WIDGET(self->state_label), "error") && self->setup &&
-        !agoge_setup_get_error(self->setup))
+        !self->setup->error)
         agoge_window_show_state(self, "Ready", false);
 }
 
 void agoge_window_set_setup(AgogeWindow *self, AgogeSetup *setup)
 {
-    static const char *const actions[] = {
-        "run",        "loop",         "build",           "check",
-        "live",       "reset",        "copy-command",    "bench",
-        "tune",       "save-project", "save-project-as", "export-host",
-        "save-binary"};
-
     g_set_object(&self->setup, setup);
     g_signal_group_set_target(self->setup_signals, setup);
     agoge_window_halt(self);
-    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
-        agoge_window_enable(self, actions[i], setup != NULL);
-    agoge_window_enable(self, "edit-project", setup && agoge_setup_get_project_path(setup));
+    agoge_window_enable(self, "run loop build check live bench tune reset", setup != NULL);
+    agoge_window_enable(self, "copy-command save-project save-project-as export-host save-binary",
+                        setup != NULL);
+    agoge_window_enable(self, "edit-project", setup && setup->project_path);
     reload_forms(self);
     on_setup_updated(self);
     if (setup)
         agoge_planner_request(self->planner, setup, 0);
 }
 
-static void on_device_changed(AgogeWindow *self)
+static void on_device_changed(void *owner)
 {
-    agoge_assistant_set_device(self->assistant, agoge_planner_get_choice(self->planner)->device);
-    agoge_window_show_device(self);
-    update_forms(self, false);
-}
+    AgogeWindow *self = owner;
 
-static void on_definition_found(AgogeWindow *self, const AgogePlace *place)
-{
-    if (place)
-        agoge_window_jump(self, place);
-    else
-        agoge_window_toast(self, "No definition in your sources");
+    agoge_assistant_set_device(self->assistant, self->planner->choice.device);
+    agoge_window_show_device(self);
+    agoge_forms_refresh(self->forms);
 }
 
 static void show_panel(GSimpleAction *action, GVariant *parameter, void *data)
@@ -216,15 +193,10 @@ static void toast(GSimpleAction *action, GVariant *text, void *self)
 static void jump(GSimpleAction *action, GVariant *parameter, void *self)
 {
     g_autofree char *file = NULL;
-    unsigned line;
+    unsigned line, column;
 
-    g_variant_get(parameter, "(^ayu)", &file, &line);
-    agoge_window_jump(self, &(AgogePlace){file, line, 1});
-}
-
-static void show_next_problem(GSimpleAction *action, GVariant *parameter, void *data)
-{
-    agoge_problems_view_activate_next(AGOGE_WINDOW(data)->problems);
+    g_variant_get(parameter, "(^ayuu)", &file, &line, &column);
+    agoge_window_jump(self, &(AgogePlace){file, line, column});
 }
 
 static void choose_kernel(GSimpleAction *action, GVariant *parameter, void *data)
@@ -239,84 +211,28 @@ static void agoge_window_dispose(GObject *object)
 {
     AgogeWindow *self = AGOGE_WINDOW(object);
 
-    /* Tasks hold these, so they are ended outright; the assistant first, as it borrows a device. */
-    GObject *workers[] = {G_OBJECT(self->assistant), G_OBJECT(self->runner),
-                          G_OBJECT(self->planner)};
-    for (size_t i = 0; self->runner && i < G_N_ELEMENTS(workers); i++)
-        g_object_run_dispose(workers[i]);
-    if (self->runner)
+    /* Tasks hold the assistant, so it is ended outright; and first, as it borrows a device. */
+    if (self->assistant) {
+        g_object_run_dispose(G_OBJECT(self->assistant));
         g_signal_handlers_disconnect_by_data(self->tabs, self);
+    }
     g_clear_object(&self->assistant);
-    g_clear_object(&self->runner);
-    g_clear_object(&self->planner);
+    g_clear_pointer(&self->runner, agoge_activity_runner_free);
+    g_clear_pointer(&self->planner, agoge_planner_free);
+    g_clear_object(&self->output);
     g_clear_object(&self->setup_signals);
     g_clear_object(&self->setup);
     forget_toast(self);
     g_clear_handle_id(&self->spinner_timer, g_source_remove);
     g_clear_pointer(&self->logged_kernel, g_free);
-    g_clear_pointer(&self->shown_result, agoge_result_unref);
+    g_clear_pointer(&self->problems, g_ptr_array_unref);
     g_clear_weak_pointer(&self->saving);
     G_OBJECT_CLASS(agoge_window_parent_class)->dispose(object);
 }
 
 static void agoge_window_class_init(AgogeWindowClass *class)
 {
-    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-
     G_OBJECT_CLASS(class)->dispose = agoge_window_dispose;
-    g_type_ensure(AGOGE_TYPE_RESULTS_VIEW);
-    g_type_ensure(AGOGE_TYPE_PROBLEMS_VIEW);
-    gtk_widget_class_set_template_from_resource(widget, "/org/agoge/Agoge/window/window.ui");
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, title);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, recent_menu);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, kernel_choice);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, run_controls);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, toasts);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, pages);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, columns);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, left_rows);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, right_rows);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, gallery_bin);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, tabs);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, results);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, forms);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, messages);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, problems_page);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, problems);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, spinner);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, state_label);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, times_label);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, device_label);
-    gtk_widget_class_bind_template_child(widget, AgogeWindow, cursor_label);
-    gtk_widget_class_bind_template_callback(widget, on_kernel_chosen);
-    gtk_widget_class_bind_template_callback(widget, agoge_window_jump);
-}
-
-static GtkTextView *add_transcript(AgogeWindow *self, const char *name, const char *title,
-                                   const char *icon)
-{
-    GtkWidget *view =
-        g_object_new(GTK_TYPE_TEXT_VIEW, "editable", false, "monospace", true, "accepts-tab", false,
-                     "wrap-mode", GTK_WRAP_WORD_CHAR, "left-margin", 12, "right-margin", 12,
-                     "top-margin", 6, "bottom-margin", 6, NULL);
-
-    gtk_widget_add_css_class(view, "transcript");
-    adw_view_stack_add_titled_with_icon(self->messages,
-                                        g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL),
-                                        name, title, icon);
-    return GTK_TEXT_VIEW(view);
-}
-
-static void add_panels(AgogeWindow *self)
-{
-    static const AgogeFormKind *const forms[] = {&agoge_arguments_form, &agoge_grid_form,
-                                                 &agoge_device_form, &agoge_build_form, NULL};
-
-    for (const AgogeFormKind *const *kind = forms; *kind; kind++)
-        adw_view_stack_add_titled_with_icon(self->forms, agoge_form_new(*kind, self->planner),
-                                            (*kind)->name, (*kind)->title, (*kind)->icon);
-    self->output_view = add_transcript(self, "output", "Output", "utilities-terminal-symbolic");
-    self->log_view = add_transcript(self, "log", "Log", "document-open-recent-symbolic");
 }
 
 static void follow_setups(AgogeWindow *self)
@@ -332,30 +248,23 @@ static void follow_setups(AgogeWindow *self)
 static void agoge_window_init(AgogeWindow *self)
 {
     static const GActionEntry actions[] = {
-        {"show", show_panel, "s"},        {"toast", toast, "s"},
-        {"jump", jump, "(ayu)"},          {"next-problem", show_next_problem},
+        {"show", show_panel, "s"},
+        {"toast", toast, "s"},
+        {"jump", jump, "(ayuu)"},
         {"choose-kernel", choose_kernel},
     };
 
-    self->planner = agoge_planner_new();
-    self->runner = agoge_activity_runner_new();
-    self->assistant = agoge_assistant_new();
-    g_signal_connect_object(self->planner, "device-changed", G_CALLBACK(on_device_changed), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(self->assistant, "found-definition", G_CALLBACK(on_definition_found),
-                            self, G_CONNECT_SWAPPED);
+    self->planner = agoge_planner_new(on_device_changed, self);
+    self->assistant = g_object_new(AGOGE_TYPE_ASSISTANT, NULL);
     follow_setups(self);
-
-    gtk_widget_init_template(GTK_WIDGET(self));
-    add_panels(self);
-    agoge_window_restore_layout(self);
-    gtk_text_view_set_buffer(self->log_view, agoge_log_get_buffer());
+    agoge_window_lay_out(self);
+    g_signal_connect_swapped(self->kernel_choice, "notify::selected", G_CALLBACK(on_kernel_chosen),
+                             self);
     g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
     agoge_window_init_files(self);
     agoge_window_init_project(self);
     agoge_window_init_export(self);
     agoge_window_init_run(self);
-    agoge_window_init_timing(self);
     agoge_window_init_tabs(self);
     agoge_window_init_closing(self);
     agoge_window_set_setup(self, NULL);
@@ -367,10 +276,9 @@ static void restore_draft(const char *id, GKeyFile *draft, void *data)
 
     if (!document)
         return;
-    g_autofree char *message =
-        g_strdup_printf("Recovered unsaved %s “%s”",
-                        agoge_text_document_is_modified(document) ? "changes to" : "settings of",
-                        agoge_text_document_get_name(document));
+    g_autofree char *message = g_strdup_printf(
+        "Recovered unsaved %s “%s”",
+        agoge_text_document_is_modified(document) ? "changes to" : "settings of", document->name);
     agoge_window_add_tab(data, document);
     agoge_window_toast(data, message);
 }

@@ -1,0 +1,98 @@
+/* The list of errors, warnings and notes. */
+#include "window/window-private.h"
+
+#define MAX_ROWS 200
+
+static GtkWidget *make_row(const AgogeRemark *remark)
+{
+    static const char *const looks[][2] = {
+        [AGOGE_SEVERITY_NOTE] = {"dialog-information-symbolic", "dim-label"},
+        [AGOGE_SEVERITY_WARNING] = {"dialog-warning-symbolic", "warning"},
+        [AGOGE_SEVERITY_ERROR] = {"dialog-error-symbolic", "error"},
+    };
+    GtkWidget *icon = gtk_image_new_from_icon_name(looks[remark->severity][0]);
+    GtkWidget *message = agoge_wrapping_label_new(remark->message, NULL);
+    g_autofree char *place = agoge_remark_describe_place(remark);
+
+    gtk_widget_add_css_class(icon, looks[remark->severity][1]);
+    gtk_widget_set_hexpand(message, true);
+    GtkWidget *box =
+        agoge_hbox_new(8, NULL, icon, message,
+                       place ? agoge_add_classes(gtk_label_new(place), "dim-label numeric") : NULL);
+    return g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", place != NULL, NULL);
+}
+
+static bool are_equal(GPtrArray *a, GPtrArray *b)
+{
+    if (a->len != b->len)
+        return false;
+    for (unsigned i = 0; i < a->len; i++) {
+        const AgogeRemark *x = a->pdata[i], *y = b->pdata[i];
+        if (x->severity != y->severity || x->line != y->line || x->column != y->column ||
+            g_strcmp0(x->file, y->file) != 0 || !g_str_equal(x->message, y->message))
+            return false;
+    }
+    return true;
+}
+
+void agoge_window_show_problems(AgogeWindow *self)
+{
+    g_autoptr(GPtrArray) older = self->problems;
+    unsigned count = 0;
+
+    self->problems = self->setup ? g_ptr_array_ref(self->setup->remarks) : agoge_remarks_new();
+    if (are_equal(older, self->problems))
+        return;
+    self->next_problem = 0;
+    agoge_list_truncate(self->problem_list, 0);
+    for (unsigned i = 0; i < self->problems->len; i++) {
+        const AgogeRemark *remark = self->problems->pdata[i];
+        count += remark->severity != AGOGE_SEVERITY_NOTE;
+        if (i < MAX_ROWS)
+            gtk_list_box_append(self->problem_list, make_row(remark));
+    }
+    adw_view_stack_page_set_badge_number(self->problems_page, count);
+}
+
+/* Opening the file may list other problems, so these are held meanwhile. */
+static bool jump(AgogeWindow *self, unsigned index)
+{
+    g_autoptr(GPtrArray) remarks = g_ptr_array_ref(self->problems);
+    const AgogeRemark *remark = remarks->pdata[index];
+
+    self->next_problem = index + 1;
+    if (remark->file)
+        agoge_window_jump(self, &(AgogePlace){remark->file, remark->line, remark->column});
+    return remark->file != NULL;
+}
+
+static void on_row_activated(AgogeWindow *self, GtkListBoxRow *row)
+{
+    jump(self, gtk_list_box_row_get_index(row));
+}
+
+static void jump_to_next(GSimpleAction *action, GVariant *parameter, void *data)
+{
+    AgogeWindow *self = data;
+
+    for (unsigned i = 0; i < self->problems->len; i++) {
+        if (jump(self, self->next_problem % self->problems->len))
+            return;
+    }
+}
+
+void agoge_window_init_problems(AgogeWindow *self)
+{
+    static const GActionEntry action = {"next-problem", jump_to_next};
+
+    g_action_map_add_action_entries(G_ACTION_MAP(self), &action, 1, self);
+    self->problems = agoge_remarks_new();
+    self->problem_list = agoge_list_new("problems");
+    gtk_list_box_set_placeholder(self->problem_list,
+                                 agoge_add_classes(gtk_label_new("No problems"), "dim-label"));
+    g_signal_connect_swapped(self->problem_list, "row-activated", G_CALLBACK(on_row_activated),
+                             self);
+    self->problems_page =
+        adw_view_stack_add_titled_with_icon(self->messages, agoge_scroller_new(self->problem_list),
+                                            "problems", "Problems", "dialog-warning-symbolic");
+}
