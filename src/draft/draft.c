@@ -32,12 +32,6 @@ void agoge_choice_set(AgogeChoice *choice, AgogeOrigin origin, const char *why, 
     SET_CHOICE(choice, origin, why);
 }
 
-AgogeDraftArgument *agoge_draft_find(const AgogeDraft *draft, const char *name)
-{
-    const AgogeParam *param = agoge_kernel_find_param(draft->kernel, name, NULL);
-    return param ? &draft->arguments[param->index] : NULL;
-}
-
 bool agoge_draft_is_array(const AgogeDraftArgument *argument)
 {
     AgogeKind kind = argument->param->kind;
@@ -136,29 +130,23 @@ static char *spell_elements(const AgogeArray *array)
     return g_string_free(g_string_append(text, is_json_list ? "]" : ""), FALSE);
 }
 
-static void replace_data(AgogeDraftArgument *argument, AgogeArray *data)
+void agoge_draft_set_data(AgogeDraftArgument *argument, AgogeArray *data, AgogeOrigin origin,
+                          const char *why)
 {
-    AgogeArray *previous = argument->data;
+    g_autoptr(AgogeArray) previous = argument->data;
+
     argument->data = agoge_array_ref(data);
-    agoge_array_unref(previous);
     g_clear_pointer(&argument->generator.element, agoge_array_unref);
     argument->generator.kind = AGOGE_GENERATE_NOTHING;
     g_free(argument->spelling);
     argument->spelling = spell_elements(data);
-}
-
-void agoge_draft_set_data(AgogeDraftArgument *argument, AgogeArray *data, AgogeOrigin origin,
-                          const char *why, ...)
-{
-    replace_data(argument, data);
-    SET_CHOICE(&argument->contents, origin, why);
+    replace_choice(&argument->contents, origin, g_strdup(why));
     if (agoge_choice_is_open(&argument->sizing))
-        agoge_draft_set_shape(argument, agoge_array_get_shape(data), origin, "%s",
-                              argument->contents.why);
+        agoge_draft_set_shape(argument, agoge_array_get_shape(data), origin, "%s", why);
 }
 
 bool agoge_draft_set_number(AgogeDraftArgument *argument, double number, AgogeOrigin origin,
-                            const char *why, ...)
+                            const char *why)
 {
     const AgogeType *type = argument->param->type;
     if (argument->param->kind != AGOGE_KIND_SCALAR || type->kind != AGOGE_TYPE_NUMBER)
@@ -168,8 +156,7 @@ bool agoge_draft_set_number(AgogeDraftArgument *argument, double number, AgogeOr
     if (agoge_numbers_convert(AGOGE_DOUBLE, &number, 0, type->scalar, agoge_array_get_data(data),
                               agoge_scalar_get_size(type->scalar), type->width) < type->width)
         return false;
-    replace_data(argument, data);
-    SET_CHOICE(&argument->contents, origin, why);
+    agoge_draft_set_data(argument, data, origin, why);
     return true;
 }
 

@@ -90,9 +90,6 @@ static inline bool agoge_choice_is_open(const AgogeChoice *choice)
 void agoge_choice_set(AgogeChoice *choice, AgogeOrigin origin, const char *why, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* NULL if the kernel has no such parameter. */
-AgogeDraftArgument *agoge_draft_find(const AgogeDraft *draft, const char *name);
-
 /* The shape as a grid would cover it: without an axis of channels. */
 AgogeShape agoge_draft_get_extent(const AgogeDraftArgument *argument);
 
@@ -117,11 +114,11 @@ void agoge_draft_set_shape(AgogeDraftArgument *argument, const AgogeShape *shape
 /* The contents of a scalar or a buffer, of the declared type, and its shape if that was open. Takes
  * a reference. */
 void agoge_draft_set_data(AgogeDraftArgument *argument, AgogeArray *data, AgogeOrigin origin,
-                          const char *why, ...) G_GNUC_PRINTF(4, 5);
+                          const char *why);
 
 /* Every component of a scalar or vector. False, with nothing changed, if `number` does not fit. */
 bool agoge_draft_set_number(AgogeDraftArgument *argument, double number, AgogeOrigin origin,
-                            const char *why, ...) G_GNUC_PRINTF(4, 5);
+                            const char *why);
 
 /* Something that stops a launch. If none is planned, this is a warning, and the result is true.
  * `facts` is as for agoge_fail_with(). */
@@ -151,6 +148,9 @@ bool agoge_draft_read_value(AgogeDraft *draft, AgogeDraftArgument *argument, con
                             AgogeOrigin origin, GError **error);
 bool agoge_draft_take_array(AgogeDraft *draft, AgogeDraftArgument *argument, AgogeArray *array,
                             GError **error);
+
+/* What the words leave out is unnormalized, clamp-to-edge and nearest. */
+bool agoge_sampler_parse(const char *text, AgogeSampler *sampler, GError **error);
 
 /* Expressions with the names of a size mark, none of which may be open. Returns how many. */
 size_t agoge_draft_evaluate(const AgogeDraft *draft, const AgogeExpression *expression,

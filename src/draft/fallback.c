@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "draft/images.h"
-#include "draft/sampler.h"
 #include "model/array.h"
 #include "model/body.h"
 #include "model/diagnostic.h"
@@ -47,12 +46,11 @@ static void make_up_scalar(const AgogeDraft *draft, AgogeDraftArgument *argument
     g_autofree char *why =
         g_strdup_printf("made up%s", agoge_word_advice(AGOGE_ADVICE_SET_VALUE, param->name));
 
-    if (agoge_draft_set_number(argument, make_up_number(draft, param), AGOGE_ORIGIN_MADE_UP, "%s",
-                               why))
+    if (agoge_draft_set_number(argument, make_up_number(draft, param), AGOGE_ORIGIN_MADE_UP, why))
         return;
     g_autoptr(AgogeArray) ones = agoge_generator_make(
         &(AgogeGenerator){.kind = AGOGE_GENERATE_ONES}, param->type, &(AgogeShape){0}, NULL);
-    agoge_draft_set_data(argument, ones, AGOGE_ORIGIN_MADE_UP, "%s", why);
+    agoge_draft_set_data(argument, ones, AGOGE_ORIGIN_MADE_UP, why);
 }
 
 void agoge_draft_choose_contents(const AgogeDraft *draft, AgogeDraftArgument *argument)
@@ -207,7 +205,7 @@ static void guess_shape(const AgogeDraft *draft, AgogeDraftArgument *argument)
                           param->name));
 }
 
-/* What follows another argument is guessed only if that leads nowhere. */
+/* An array with `like:` or a size mark follows another argument, so a first round leaves it out. */
 static bool guess_shapes(AgogeDraft *draft, bool includes_followers, GError **error)
 {
     for (size_t i = 0; i < draft->n_arguments; i++) {
@@ -309,6 +307,7 @@ bool agoge_draft_fall_back(AgogeDraft *draft, GError **error)
         !agoge_draft_follow_shapes(draft, error))
         return false;
 
+    /* Made-up scalars may have given an array its size, through a mark. */
     guess_grid_from_arrays(draft);
     if (agoge_choice_is_open(&draft->grid))
         guess_grid_from_nothing(draft);

@@ -58,7 +58,7 @@ static bool read_sizes(const AgogeDraft *draft, const char *option, const AgogeS
     sizes->rank = agoge_draft_evaluate(draft, given->formula, false, values, 3, error);
     for (unsigned axis = 0; axis < sizes->rank; axis++) {
         double size = values[axis].value;
-        if (size >= 1 && size <= 0x1p53 && size == floor(size))
+        if (size >= 1 && size <= AGOGE_LARGEST_EXACT && size == floor(size))
             sizes->size[axis] = (size_t)size;
         else
             sizes->rank = agoge_fail(error, AGOGE_ERROR_INPUT, "%g is not a size", size);

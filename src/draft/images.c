@@ -128,34 +128,20 @@ AgogeArray *agoge_picture_reformat(AgogeArray *array, AgogeImageFormat format, b
     return result;
 }
 
-static bool is_input_image(const AgogeDraftArgument *argument)
-{
-    return argument->param->kind == AGOGE_KIND_IMAGE &&
-           argument->param->access != AGOGE_ACCESS_WRITE_ONLY && argument->format.channels > 0;
-}
-
-static bool find_first_input_format(const AgogeDraft *draft, AgogeImageFormat *format)
-{
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        if (is_input_image(&draft->arguments[i])) {
-            *format = draft->arguments[i].format;
-            return true;
-        }
-    }
-    return false;
-}
-
+/* With `follows_input`, an open format is that of the first input image, or else one to display. */
 static void choose_format(const AgogeDraft *draft, AgogeDraftArgument *image, bool follows_input)
 {
-    const AgogeParam *param = image->param;
-
-    if (image->format.channels == 0 &&
-        !(follows_input && find_first_input_format(draft, &image->format))) {
-        AgogeScalar depth = agoge_image_get_pixel_type(param, 1)->scalar;
+    for (size_t i = 0; follows_input && i < draft->n_arguments && !image->format.channels; i++) {
+        const AgogeParam *input = draft->arguments[i].param;
+        if (input->kind == AGOGE_KIND_IMAGE && input->access != AGOGE_ACCESS_WRITE_ONLY)
+            image->format = draft->arguments[i].format;
+    }
+    if (!image->format.channels) {
+        AgogeScalar depth = agoge_image_get_pixel_type(image->param, 1)->scalar;
         bool is_display = follows_input && depth == AGOGE_FLOAT;
         image->format = (AgogeImageFormat){4, is_display ? AGOGE_UCHAR : depth, is_display};
     }
-    image->format = adapt_to_calls(image->format, param->pixel_access);
+    image->format = adapt_to_calls(image->format, image->param->pixel_access);
 }
 
 /* Images that are converted alike share one note, since the list drops repeats. */

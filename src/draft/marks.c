@@ -14,6 +14,12 @@ typedef struct {
     bool is_waiting; /* for something that is still open */
 } Lookup;
 
+static AgogeDraftArgument *find_argument(const AgogeDraft *draft, const char *name)
+{
+    const AgogeParam *param = name ? agoge_kernel_find_param(draft->kernel, name, NULL) : NULL;
+    return param ? &draft->arguments[param->index] : NULL;
+}
+
 static bool measure_shape(const char *name, const AgogeShape *shape, const char *member,
                           AgogeOperand *operand, GError **error)
 {
@@ -78,7 +84,7 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
     const char *const *defines =
         draft->request->defines ? draft->request->defines
                                 : agoge_settings_get_options(draft->request->settings)->defines;
-    const AgogeDraftArgument *argument = agoge_draft_find(draft, name);
+    const AgogeDraftArgument *argument = find_argument(draft, name);
     if (!argument)
         return (!member && agoge_look_up_define(defines, name, operand)) ||
                agoge_kernel_find_param(draft->kernel, name, error);
@@ -128,7 +134,7 @@ static bool evaluate_size(const AgogeDraft *draft, const AgogeParam *param, Agog
         return agoge_fail_with(error, AGOGE_ERROR_INPUT, &facts, "the size mark of '%s': %s",
                                param->name, failure->message);
     for (size_t axis = 0; axis < rank; axis++) {
-        if (!(sizes[axis].value >= 1 && sizes[axis].value <= 0x1p53))
+        if (!(sizes[axis].value >= 1 && sizes[axis].value <= AGOGE_LARGEST_EXACT))
             return agoge_fail_with(error, AGOGE_ERROR_INPUT, &facts,
                                    "the size mark of '%s', %s, gives %g, which is not a length",
                                    param->name, param->size_mark, sizes[axis].value);
@@ -155,7 +161,7 @@ static bool follow_shape(AgogeDraft *draft, AgogeDraftArgument *argument, GError
 {
     const AgogeParam *param = argument->param;
     const char *name = argument->like ? argument->like : param->size_mark;
-    const AgogeDraftArgument *model = name ? agoge_draft_find(draft, name) : NULL;
+    const AgogeDraftArgument *model = find_argument(draft, name);
     AgogeShape shape;
 
     if (model && (agoge_draft_is_array(model) || model->param->kind == AGOGE_KIND_LOCAL)) {
@@ -182,17 +188,17 @@ static void solve_size_mark(AgogeDraft *draft, const AgogeDraftArgument *array)
     const AgogeExpression *mark = agoge_param_get_size_mark(array->param);
     AgogeShape shape = array->shape;
     unsigned rank = mark->n_items;
+    g_autofree char *why =
+        g_strdup_printf("from the shape of '%s' and its size mark", array->param->name);
 
     if (rank == 1)
         shape = (AgogeShape){1, {agoge_shape_get_length(&shape)}};
     else if (rank != shape.rank)
         shape = agoge_draft_get_extent(array);
     for (unsigned axis = 0; rank == shape.rank && axis < rank; axis++) {
-        const char *name = agoge_expression_get_name(mark, axis);
-        AgogeDraftArgument *scalar = name ? agoge_draft_find(draft, name) : NULL;
+        AgogeDraftArgument *scalar = find_argument(draft, agoge_expression_get_name(mark, axis));
         if (scalar && agoge_choice_is_open(&scalar->contents))
-            agoge_draft_set_number(scalar, (double)shape.size[axis], AGOGE_ORIGIN_MARK,
-                                   "from the shape of '%s' and its size mark", array->param->name);
+            agoge_draft_set_number(scalar, (double)shape.size[axis], AGOGE_ORIGIN_MARK, why);
     }
 }
 
@@ -218,10 +224,9 @@ static bool read_required_local(AgogeDraft *draft, GError **error)
     if (required[0] == 0)
         return true;
 
-    AgogeShape sizes = {required[2] > 1   ? 3
-                        : required[1] > 1 ? 2
-                                          : 1,
-                        {required[0], required[1], required[2]}};
+    AgogeShape sizes = {3, {required[0], required[1], required[2]}};
+    while (sizes.rank > 1 && required[sizes.rank - 1] == 1)
+        sizes.rank--;
     if (agoge_choice_is_open(&draft->group))
         agoge_draft_set_local(draft, &sizes, AGOGE_ORIGIN_MARK, "required by reqd_work_group_size");
     if (memcmp(draft->local.size, required, 3 * sizeof *required) == 0)

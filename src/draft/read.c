@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "draft/images.h"
-#include "draft/sampler.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/number.h"
@@ -106,6 +105,11 @@ static bool check_not_empty(const AgogeShape *shape, GError **error)
 }
 
 /* The contents are decided already, and the shape gets the same reason. */
+static void take_shape(AgogeDraftArgument *argument, const AgogeShape *shape)
+{
+    agoge_draft_set_shape(argument, shape, argument->contents.origin, "%s", argument->contents.why);
+}
+
 static bool take_data(AgogeDraft *draft, AgogeDraftArgument *argument, AgogeArray *array,
                       GError **error)
 {
@@ -129,8 +133,7 @@ static bool take_data(AgogeDraft *draft, AgogeDraftArgument *argument, AgogeArra
         shape = *agoge_array_get_shape(argument->data);
         argument->flags |= agoge_array_get_flags(argument->data);
     }
-    agoge_draft_set_shape(argument, &shape, argument->contents.origin, "%s",
-                          argument->contents.why);
+    take_shape(argument, &shape);
     return true;
 }
 
@@ -191,8 +194,7 @@ static bool take_generator(AgogeDraft *draft, AgogeDraftArgument *argument, Agog
     value->generator.element = NULL;
     argument->like = g_steal_pointer(&value->like);
     if (value->shape.rank > 0)
-        agoge_draft_set_shape(argument, &value->shape, argument->contents.origin, "%s",
-                              argument->contents.why);
+        take_shape(argument, &value->shape);
     return true;
 }
 
@@ -234,8 +236,7 @@ static bool take_earlier_file(const AgogeDraft *draft, AgogeDraftArgument *argum
     argument->flags = earlier->flags;
     argument->format = earlier->format;
     if (agoge_draft_is_array(argument))
-        agoge_draft_set_shape(argument, &earlier->shape, argument->contents.origin, "%s",
-                              argument->contents.why);
+        take_shape(argument, &earlier->shape);
     return true;
 }
 
@@ -247,8 +248,7 @@ static bool read_local_length(AgogeDraftArgument *argument, const char *text, GE
     if (!agoge_shape_parse(sizes, &shape, NULL) || agoge_shape_get_length(&shape) == 0)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "local memory takes its length in elements, such as 256, not '%s'", text);
-    agoge_draft_set_shape(argument, &shape, argument->contents.origin, "%s",
-                          argument->contents.why);
+    take_shape(argument, &shape);
     return true;
 }
 
@@ -269,7 +269,7 @@ static bool take_null(const AgogeDraft *draft, AgogeDraftArgument *argument, GEr
     return true;
 }
 
-/* Written out, an image is grey; a fill gives whole pixels. */
+/* The numbers in `image=1,2,3` are grey pixels, and those in `image=fill:1,0,0,1` are one pixel. */
 static const AgogeType *get_written_type(const AgogeDraftArgument *argument, const char *text)
 {
     if (argument->param->kind != AGOGE_KIND_IMAGE)

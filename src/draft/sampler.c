@@ -1,5 +1,4 @@
-#include "draft/sampler.h"
-
+#include "draft/draft.h"
 #include "model/error.h"
 #include "model/text.h"
 

@@ -24,6 +24,7 @@ static AgogeInterval enclose(AgogeScene *scene, const AgogeBodyAccess *access, c
                                                           : (AgogeInterval){1, 0};
 }
 
+/* Whether the walk may go anywhere, as `a[index[i]]` may and `a[index[i] & 63]` may not. */
 static bool is_blind(AgogeScene *scene, const AgogeWalk *walk, int64_t step)
 {
     AgogeInputs index = agoge_sum_get_inputs(&walk->index);
@@ -43,15 +44,6 @@ static bool is_blind(AgogeScene *scene, const AgogeWalk *walk, int64_t step)
     bool is_unbounded = enclose(scene, walk->access, &walk->index).high / step >= BLIND;
     agoge_scene_restore(scene, &saved);
     return is_unbounded;
-}
-
-static void keep_known_terms(AgogeSum *index)
-{
-    unsigned count = 0;
-    for_each_term (term, index)
-        if (!term->inputs.has_unknown && !term->inputs.has_data && !term->inputs.trips)
-            index->terms[count++] = *term;
-    index->n_terms = count;
 }
 
 /* `a[i - 1]`, `a[i]` and `a[i + 1]` differ only by a constant, so they become one walk that
@@ -87,7 +79,11 @@ static void add_walk(AgogeScene *scene, GArray *axes, AgogeArrayAxis wanted, Ago
         return;
     if (is_blind(scene, walk, axis->step)) {
         axis->is_blind = walk->is_blind = true;
-        keep_known_terms(&walk->index);
+        AgogeSum known = {.constant = walk->index.constant};
+        for_each_term (term, &walk->index)
+            if (!term->inputs.has_unknown && !term->inputs.has_data && !term->inputs.trips)
+                known.terms[known.n_terms++] = *term;
+        walk->index = known;
     }
     AgogeInputs movers = agoge_sum_get_inputs(&walk->index);
     walk->least_constant = walk->index.constant;
@@ -111,6 +107,7 @@ static int64_t count_carried_rows(AgogeScene *scene, const AgogeBodyAccess *acce
     if (inner->constant == 0 || inner->n_terms == 0)
         return (int64_t)agoge_floor_divide(inner->constant, row);
     AgogeInterval range = enclose(scene, access, inner);
+    /* Pick a byte well within the row: the middle of a narrow range, or near its only end. */
     AgogeWide far = (AgogeWide)64 * row;
     bool has_low = range.low > inner->constant - far, has_high = range.high < inner->constant + far;
     AgogeWide inside = inner->constant + row / 2;
@@ -167,13 +164,13 @@ static Step find_step(const AgogeScene *scene, const AgogeBodyAccess *access, co
     return !(own & within) && (is_row || (own && within)) ? STEP_LITERAL : STEP_NONE;
 }
 
+/* Whether a product of arguments picks such a row, as `layer * w` does in `a[layer * w + i]`. */
 static bool passes_row(AgogeReading *reading, const AgogeStride *stride, int64_t row)
 {
     AgogeScene *scene = reading->scene;
     for (unsigned i = 0; stride->is_passed && i < stride->product.n_factors; i++) {
         AgogeTerm rest = stride->product;
-        /* In `a[layer * w + i]` the argument `layer` picks a row, but the h of `a[i - w * h]` is a
-         * size. */
+        /* The index must be one that the user gave: the h of `a[i - w * h]` is a size. */
         unsigned slot = scene->slot_of[rest.factors[i]];
         bool is_size = slot && (reading->chosen | scene->open) & AGOGE_BIT(slot);
         rest.factors[i] = AGOGE_EXPR_ONE;
@@ -230,6 +227,7 @@ bool agoge_reading_steps_by_rows(AgogeReading *reading, unsigned memory)
     return false;
 }
 
+/* The axis that a term moves along: the highest by whose rows it steps. */
 static unsigned find_level(const AgogeScene *scene, const AgogeBodyAccess *access, const Cuts *cuts,
                            const AgogeSum *sum, const AgogeTerm *term)
 {
@@ -244,6 +242,8 @@ static unsigned find_level(const AgogeScene *scene, const AgogeBodyAccess *acces
     return 0;
 }
 
+/* Shares out an access's terms and its constant among the axes. Axes with no cut between them
+ * become one. */
 static void add_access(AgogeReading *reading, GArray *axes, const AgogeBodyAccess *access,
                        Cuts cuts)
 {
@@ -277,7 +277,7 @@ static void add_access(AgogeReading *reading, GArray *axes, const AgogeBodyAcces
     }
 }
 
-void agoge_axes_add_array(AgogeReading *reading, GArray *axes, unsigned index)
+static void add_array(AgogeReading *reading, GArray *axes, unsigned index)
 {
     const AgogeSceneMemory *memory = &reading->scene->memories[index];
     Cuts cuts = memory->is_image ? (Cuts){0} : find_cuts(reading, index);
@@ -300,9 +300,17 @@ GArray *agoge_list_axes(AgogeReading *reading)
     for_each_in (unsigned, index, reading->facts->arrays) {
         const AgogeSceneMemory *memory = &reading->scene->memories[*index];
         if (memory->size > 0 && memory->space != AGOGE_SPACE_LOCAL)
-            agoge_axes_add_array(reading, axes, *index);
+            add_array(reading, axes, *index);
     }
     return axes;
+}
+
+void agoge_axes_add_local(AgogeReading *reading, GArray *axes)
+{
+    const AgogeScene *scene = reading->scene;
+    for (unsigned i = 0; i < scene->body->outline.n_params + scene->body->n_arrays; i++)
+        if (scene->memories[i].space == AGOGE_SPACE_LOCAL && scene->memories[i].size > 0)
+            add_array(reading, axes, i);
 }
 
 unsigned agoge_axis_count_parts(const AgogeArrayAxis *axis)
@@ -327,6 +335,12 @@ AgogeWide agoge_axis_get_reach(AgogeScene *scene, const AgogeArrayAxis *axis,
     return reach;
 }
 
+bool agoge_walk_passes_end(AgogeScene *scene, const AgogeWalk *walk, const AgogeArrayAxis *axis)
+{
+    AgogeGoal goal = {walk->access, &walk->index};
+    return agoge_goal_find_witness(scene, &goal, 1, axis->room - walk->width).is_found;
+}
+
 bool agoge_axis_is_sampled(const AgogeArrayAxis *axis)
 {
     return axis->memory->is_image && axis->memory->argument->param->use == AGOGE_USE_READ;
@@ -336,8 +350,8 @@ bool agoge_axis_has_gaps(const AgogeArrayAxis *axis)
 {
     int64_t least_step = INT64_MAX, first = INT64_MAX, end = INT64_MIN;
     for_each_in (const AgogeWalk, walk, axis->walks) {
-        for (unsigned i = 0; i < walk->index.n_terms; i++)
-            least_step = MIN(least_step, ABS(walk->index.terms[i].coefficient));
+        for_each_term (term, &walk->index)
+            least_step = MIN(least_step, ABS(term->coefficient));
         first = MIN(first, walk->least_constant);
         end = MAX(end, walk->index.constant + walk->width);
     }

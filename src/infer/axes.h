@@ -1,6 +1,5 @@
 /* An array's accesses, taken apart along its axes. With rows of 8, `a[y * w + x + 1]` walks the
- * first axis with `x + 1`, and the second with `y`. Equations and checks work on one axis at a
- * time.
+ * first axis with `x + 1`, and the second with `y`. Equations and checks take one axis at a time.
  */
 #pragma once
 
@@ -10,8 +9,8 @@
  * values moves only the guards and the ends of loops. */
 typedef struct {
     const AgogeBodyAccess *access;
-    AgogeSum index; /* in bytes */
-    int64_t width;
+    AgogeSum index;         /* in bytes */
+    int64_t width;          /* the bytes that it covers along the axis */
     int64_t least_constant; /* of the accesses that it stands for, which differ in nothing else */
     AgogeInputs inputs;     /* of the index, its guard and its loops */
     bool is_blind;          /* it may go anywhere, and the index has only the part that is known */
@@ -35,8 +34,8 @@ GArray *agoge_axes_new(void);
 /* The axes of every array that has a shape. */
 GArray *agoge_list_axes(AgogeReading *reading);
 
-/* Adds the axes of one array that has a shape. */
-void agoge_axes_add_array(AgogeReading *reading, GArray *axes, unsigned index);
+/* Adds those of local memory, which that list leaves out. */
+void agoge_axes_add_local(AgogeReading *reading, GArray *axes);
 
 /* Adds a row of so many bytes that the terms of `index` must keep to. */
 void agoge_axes_add_row(AgogeReading *reading, GArray *axes, const AgogeBodyAccess *access,
@@ -56,6 +55,9 @@ unsigned agoge_axis_count_parts(const AgogeArrayAxis *axis);
 /* The end of the farthest access, in bytes; 0 if there is none. `farthest` may be NULL. */
 AgogeWide agoge_axis_get_reach(AgogeScene *scene, const AgogeArrayAxis *axis,
                                const AgogeWalk **farthest);
+
+/* Whether a work-item is found that certainly takes the walk past the end of its axis. */
+bool agoge_walk_passes_end(AgogeScene *scene, const AgogeWalk *walk, const AgogeArrayAxis *axis);
 
 /* An image that is only read, where a sampler deals with what lies outside. */
 bool agoge_axis_is_sampled(const AgogeArrayAxis *axis);

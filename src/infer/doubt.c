@@ -1,5 +1,5 @@
-#include "infer/doubt.h"
-
+/* What the user is told when the data do not settle the launch. */
+#include "infer/reading.h"
 #include "model/wording.h"
 
 #define MOST_LISTED 3
@@ -33,9 +33,7 @@ static char *spell(const AgogeReading *reading, const GPtrArray *readings, bool 
     GString *words = g_string_new(NULL);
     for (size_t i = 0; i < reading->draft.n_arguments; i++) {
         const AgogeDraftArgument *argument = &reading->draft.arguments[i];
-        uint64_t slots = 0;
-        for_each_slot (slot, reading->chosen & AGOGE_ARGUMENT_SLOTS)
-            slots |= agoge_reading_get_owner(reading, slot) == argument ? AGOGE_BIT(slot) : 0;
+        uint64_t slots = agoge_reading_get_slots(reading, argument) & reading->chosen;
         if (slots && argument->spelling && (!is_brief || differ(readings, slots)))
             g_string_append_printf(words, "%s%s=%s", words->len ? " " : "", argument->param->name,
                                    argument->spelling);

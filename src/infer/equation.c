@@ -42,11 +42,8 @@ static bool only_seems_to_pass(Equation *equation)
 {
     const AgogeWalk *walk = equation->farthest;
     AgogeInputs index = agoge_sum_get_inputs(&walk->index);
-    AgogeBox witness;
-    AgogeInterval places;
     return index.has_unknown && index.trips &&
-           !agoge_goal_find_witness(equation->scene, &(AgogeGoal){walk->access, &walk->index}, 1,
-                                    equation->axis->room - walk->width, &witness, &places);
+           !agoge_walk_passes_end(equation->scene, walk, equation->axis);
 }
 
 /* The pace: how many bytes farther the accesses reach when the slot grows by one. It is 0 if that
@@ -86,6 +83,8 @@ static bool places_output(const AgogeReading *reading, unsigned slot)
     return false;
 }
 
+/* First tries the natural value, the length of the axis. If that goes past the end, as it does in
+ * `for (i = 0; i <= n; i++)`, looks for the largest value that does not. */
 static void solve(AgogeReading *reading, Equation *equation, AgogeProposals *proposals)
 {
     const AgogeArrayAxis *axis = equation->axis;
@@ -118,6 +117,7 @@ static void solve(AgogeReading *reading, Equation *equation, AgogeProposals *pro
             agoge_propose(proposals, natural);
         return;
     }
+    /* With no steady pace, go on only if the least value reaches just the first element. */
     if (pace == 0 && !is_near && reach_with(equation, unit) != axis->step)
         return;
 
@@ -126,6 +126,7 @@ static void solve(AgogeReading *reading, Equation *equation, AgogeProposals *pro
         reach > 0 ? find_last_inside(equation, own - (int64_t)fmin(excess, (double)own), own) : 0;
     reach = last ? reach_with(equation, last) : 0;
     bool is_exact = reach == axis->room;
+    /* The local size is fixed, and no whole number of such groups ends where the axis does. */
     if (!is_exact && pace > 0 && own % unit != 0 && !agoge_choice_is_open(&reading->draft.group)) {
         natural.is_unrounded = true;
         agoge_propose(proposals, natural);
@@ -174,13 +175,11 @@ static void add_walk(GArray *walks, const AgogeArrayAxis *axis, const AgogeWalk 
 {
     AgogeWalk turned = *walk;
     bool descends = false;
+    turned.index = agoge_sum_negate(&walk->index);
     turned.index.constant = axis->room - walk->width - walk->least_constant;
-    for (AgogeTerm *term = turned.index.terms; term < turned.index.terms + turned.index.n_terms;
-         term++) {
+    for_each_term (term, &walk->index)
         descends |=
             slot < AGOGE_SLOT_LOCAL && term->inputs.groups >> slot & 1 && term->coefficient < 0;
-        term->coefficient = -term->coefficient;
-    }
     g_array_append_vals(walks, walk, 1);
     if (descends)
         g_array_append_val(walks, turned);

@@ -7,6 +7,7 @@
 #define ANY_SIZE 10007
 #define ANY_GRID 100000007
 
+/* By the number of dimensions that the group has. */
 static const int64_t usual_sides[] = {1, 256, 16, 4};
 
 /* The dimensions in which the kernel can tell one local size from another, as bits. */
@@ -40,9 +41,12 @@ static void add_written_row(AgogeReading *reading, GArray *rows, const AgogeBody
         if (term->inputs.items == 1U << d && !term->inputs.groups && term->n_factors == 1)
             own = MAX(own, ABS(term->coefficient));
     for_each_term (term, &sum) {
-        bool counts = term->inputs.items    ? is_local
-                      : term->inputs.groups ? !(is_read && may_overlap)
-                                            : term->inputs.trips && !(is_read && is_local);
+        /* Each group's part of an array is a row, unless the parts overlap. So is a loop's step,
+         * except in reads of local memory, where a work-item may look at all of a tile. */
+        bool counts = term->inputs.groups ? !(is_read && may_overlap)
+                                          : term->inputs.trips && !(is_read && is_local);
+        if (term->inputs.items)
+            counts = is_local;
         if (counts && term->n_factors == 1 && ABS(term->coefficient) >= LEAST_TILE * own)
             row = MIN(row, ABS(term->coefficient));
     }
@@ -54,9 +58,7 @@ static void add_written_row(AgogeReading *reading, GArray *rows, const AgogeBody
             term->inputs.items >> d & 1)
             inner.terms[inner.n_terms++] = *term;
     /* Under a guard such as `item >= 2`, the row starts at the first local id that passes. */
-    AgogeSum negated = inner;
-    for (unsigned i = 0; i < negated.n_terms; i++)
-        negated.terms[i].coefficient *= -1;
+    AgogeSum negated = agoge_sum_negate(&inner);
     inner.constant = (int64_t)agoge_goal_estimate_highest(
         reading->scene, &(AgogeGoal){access, &negated}, -AGOGE_MAX_GROUP_SIZE * own);
     agoge_axes_add_row(reading, rows, access, &inner, row);
@@ -69,14 +71,14 @@ static void add_read_length(AgogeReading *reading, GArray *rows, const AgogeBody
     AgogeScene *scene = reading->scene;
     AgogeWide end = 0;
     bool is_spread = false;
-    agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, false);
+    agoge_scene_set_ideal(scene, false);
     for_each_access (reading, access)
         if (access->memory == store->memory && access->use != AGOGE_USE_WRITTEN &&
             access->offset != store->offset) {
             end = MAX(end, agoge_goal_get_highest(scene, &(AgogeGoal){access}) + access->size);
             is_spread |= agoge_inputs_vary(scene->inputs[access->offset]);
         }
-    agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, true);
+    agoge_scene_set_ideal(scene, true);
     AgogeSum index = agoge_sum_expand(scene, store->offset);
     if (is_spread && end > 0 && end / store->size <= 4 * AGOGE_MAX_GROUP_SIZE)
         agoge_axes_add_row(reading, rows, store, &index, (int64_t)end);
@@ -95,14 +97,13 @@ static bool writes_by_group(const AgogeReading *reading, unsigned d)
     return false;
 }
 
+/* What limits the local ids of a dimension: local arrays, and rows that are written out. */
 static GArray *list_tile_axes(AgogeReading *reading, unsigned d)
 {
     AgogeScene *scene = reading->scene;
     GArray *axes = agoge_axes_new();
     bool may_overlap = writes_by_group(reading, d);
-    for (unsigned i = 0; i < scene->body->outline.n_params + scene->body->n_arrays; i++)
-        if (scene->memories[i].space == AGOGE_SPACE_LOCAL && scene->memories[i].size > 0)
-            agoge_axes_add_array(reading, axes, i);
+    agoge_axes_add_local(reading, axes);
     for_each_access (reading, access) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
         AgogeInputs inputs = scene->inputs[access->offset];
@@ -119,11 +120,10 @@ static GArray *list_tile_axes(AgogeReading *reading, unsigned d)
 /* Whether a loop's counter doubles or halves, as in a reduction, which wants a power of two. */
 static bool has_tree(const AgogeScene *scene)
 {
-    for_each_node (node, scene->body) {
+    for_each_node (node, scene->body)
         if ((node->op == AGOGE_OP_SHIFT_LEFT || node->op == AGOGE_OP_SHIFT_RIGHT) &&
             scene->inputs[node->b].trips)
             return true;
-    }
     return false;
 }
 
@@ -178,6 +178,7 @@ static int64_t find_least_side(AgogeReading *reading)
     return least;
 }
 
+/* In the order to try: the usual side and smaller powers of two, larger ones, and then odd ones. */
 GArray *agoge_list_free_sides(AgogeReading *reading)
 {
     GArray *sides = g_array_new(FALSE, FALSE, sizeof(int64_t));

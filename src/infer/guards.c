@@ -1,4 +1,5 @@
-#include "infer/guards.h"
+/* How far the guards of a kernel let its work-items go. */
+#include "infer/reading.h"
 
 bool agoge_guard_tests_id(const AgogeScene *scene, AgogeExpr guard, unsigned dimension)
 {
@@ -12,10 +13,9 @@ bool agoge_guard_tests_id(const AgogeScene *scene, AgogeExpr guard, unsigned dim
                                          agoge_guard_tests_id(scene, node->a, dimension));
 }
 
-/* The end of the ids that get to an access: -1 if there are none, and 0 if no guard ends them. In a
- * loop over a window, `if (x + dx < w)` lets an x past the end through when dx is negative, so such
- * a guard does not count for an index that ignores the loop. */
-static int64_t find_end(AgogeScene *scene, const AgogeBodyAccess *access, unsigned dimension)
+/* In a loop over a window, `if (x + dx < w)` lets an x past the end through when dx is negative, so
+ * such a guard does not count for an index that ignores the loop. */
+int64_t agoge_find_end_of_ids(AgogeScene *scene, const AgogeBodyAccess *access, unsigned dimension)
 {
     AgogeInputs guard = scene->inputs[access->guard], place = scene->inputs[access->offset];
     bool stays = access->loop != AGOGE_NO_LOOP && place.groups >> dimension & 1 && !place.trips &&
@@ -30,11 +30,6 @@ static int64_t find_end(AgogeScene *scene, const AgogeBodyAccess *access, unsign
     if (guard.has_unknown || guard.has_data)
         endless = MIN(endless, INT32_MAX / 2);
     return last < endless ? (int64_t)last + 1 : 0;
-}
-
-int64_t agoge_find_last_item(AgogeScene *scene, const AgogeBodyAccess *access, unsigned dimension)
-{
-    return MAX(find_end(scene, access, dimension), 0);
 }
 
 AgogeGuard agoge_find_guard(AgogeReading *reading, unsigned slot)
@@ -54,8 +49,9 @@ AgogeGuard agoge_find_guard(AgogeReading *reading, unsigned slot)
         bool counts = is_output || (slot >= AGOGE_SLOT_LOCAL && access->use != AGOGE_USE_READ);
         if (!is_guarded || (!counts && !found.is_whole))
             continue;
+        /* Neighbouring reads mostly share a guard, which then needs only one search. */
         if (counts || access->guard != last_guard)
-            end = find_end(scene, access, d);
+            end = agoge_find_end_of_ids(scene, access, d);
         last_guard = access->guard;
         found.is_whole &= end != 0;
         is_guarded &= end != 0 || !counts;

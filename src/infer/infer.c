@@ -2,7 +2,6 @@
 #include "infer/infer.h"
 
 #include "infer/axes.h"
-#include "infer/doubt.h"
 #include "model/diagnostic.h"
 #include "model/wording.h"
 
@@ -76,7 +75,7 @@ static bool finish(AgogeReading *reading, AgogeDiagnostics *notes, GError **erro
     reading->draft.notes = notes;
     store_grid(reading);
     reading->scene->work_left = AGOGE_MOST_WORK / 2;
-    agoge_scene_set_policy(reading->scene, AGOGE_DATA_IGNORED, false);
+    agoge_scene_set_ideal(reading->scene, false);
     for_each_in (unsigned, index, reading->facts->arrays) {
         const AgogeDraftArgument *argument = &reading->draft.arguments[*index];
         if (!agoge_reading_catch_up(reading, error))

@@ -5,51 +5,90 @@
 #define MAX_UNROLLED 4
 
 typedef struct {
+    const AgogeBodyAccess *access;
+    AgogeSum sum; /* its offset */
+} Index;
+
+/* The accesses of one array. There is at least one. */
+typedef struct {
     AgogeReading *reading;
-    GArray *sums; /* AgogeSum */
-    GPtrArray *accesses;
+    GArray *indices; /* Index */
+    const AgogeBodyAccess *first;
+    int64_t last_constant; /* the greatest among the sums, or 0 */
 } Accesses;
 
 /* A stride at which an axis may start. */
 typedef struct {
     int64_t bytes;
-    bool is_sized;
+    bool is_sized;   /* it comes from an argument or the grid, and is no literal */
     bool ends_block; /* no id moves along the axis below it */
 } Cut;
 
-static const AgogeSum *get_sum(const Accesses *accesses, unsigned index)
+static void keep_least(Cut *least, AgogeWide bytes, bool is_sized, int64_t below)
 {
-    return &g_array_index(accesses->sums, AgogeSum, index);
+    if (bytes > below && (!least->bytes || bytes < least->bytes))
+        *least = (Cut){(int64_t)bytes, is_sized};
 }
 
-/* The least stride above `below`; 0 bytes if there is none. */
+/* The least stride above `below`; 0 bytes if there is none. The w of `i / w` and `i % w` is one
+ * too. */
 static Cut find_next_stride(const Accesses *accesses, int64_t below)
 {
+    const AgogeReading *reading = accesses->reading;
     Cut next = {0};
-    for (unsigned i = 0; i < accesses->sums->len; i++) {
-        const AgogeSum *sum = get_sum(accesses, i);
-        for (unsigned j = 0; j <= sum->n_terms; j++) {
-            Cut cut = {.is_sized = j == sum->n_terms || sum->terms[j].sizes};
-            cut.bytes =
-                j < sum->n_terms
-                    ? ABS(sum->terms[j].coefficient)
-                    : agoge_find_next_digit(accesses->reading, accesses->accesses->pdata[i], below);
-            if (cut.bytes > below && (!next.bytes || cut.bytes < next.bytes))
-                next = cut;
+    for_each_in (const Index, index, accesses->indices) {
+        for_each_term (term, &index->sum)
+            keep_least(&next, ABS(term->coefficient), term->sizes != 0, below);
+        for_each_in (AgogeStride, stride, reading->facts->strides) {
+            if (!stride->is_digit || stride->access->memory != index->access->memory)
+                continue;
+            AgogeWide bytes = agoge_term_evaluate(reading->scene, &stride->product);
+            keep_least(&next, bytes < AGOGE_VAST ? bytes : 0, true, below);
         }
     }
     return next;
+}
+
+/* Whether `i / w` numbers rows: the body also has `i % w`, or compares the quotient with a
+ * limit. */
+static bool is_row_number(const AgogeBody *body, AgogeExpr quotient)
+{
+    const AgogeNode *own = &body->nodes[quotient];
+    for_each_node (node, body)
+        if ((node->op == AGOGE_OP_REMAINDER && node->a == own->a && node->b == own->b) ||
+            (node->op == AGOGE_OP_LESS && node->a == quotient))
+            return true;
+    return false;
+}
+
+/* Whether the sum is a multiple of a flat id i that the kernel takes apart into rows by `i / w`. */
+static bool is_taken_apart(AgogeScene *scene, const AgogeSum *sum)
+{
+    const AgogeBody *body = scene->body;
+    if ((body->outline.calls.global_id | body->outline.calls.group_id) > 1)
+        return false;
+    scene->work_left -= (int64_t)body->n_nodes / 8;
+    for (AgogeExpr expr = 0; expr < body->n_nodes && scene->work_left > 0; expr++) {
+        const AgogeNode *node = &body->nodes[expr];
+        if (node->op != AGOGE_OP_DIVIDE || !scene->inputs[node->a].groups ||
+            agoge_inputs_vary(scene->inputs[node->b]) ||
+            !(scene->inputs[node->b].slots & AGOGE_ARGUMENT_SLOTS))
+            continue;
+        AgogeSum dividend = agoge_sum_expand(scene, node->a);
+        if (agoge_sum_find_multiple(sum, &dividend) > 0 && is_row_number(body, expr))
+            return true;
+    }
+    return false;
 }
 
 /* Whether every access stays within one row of so many bytes. */
 static bool keeps_to_rows(const Accesses *accesses, int64_t row)
 {
     AgogeScene *scene = accesses->reading->scene;
-    for (unsigned i = 0; i < accesses->sums->len; i++) {
-        const AgogeBodyAccess *access = accesses->accesses->pdata[i];
-        AgogeSum inner = agoge_sum_within(get_sum(accesses, i), row);
-        int64_t scale;
-        if (agoge_sum_find_divisor(scene, &inner, &scale))
+    for_each_in (const Index, index, accesses->indices) {
+        const AgogeBodyAccess *access = index->access;
+        AgogeSum inner = agoge_sum_within(&index->sum, row);
+        if (is_taken_apart(scene, &inner))
             continue;
         AgogeInterval range = agoge_goal_get_range(scene, &(AgogeGoal){access, &inner});
         /* An unknown may be bounded on one side only, or only within a sum. */
@@ -67,8 +106,7 @@ static bool keeps_to_rows(const Accesses *accesses, int64_t row)
  * rounds are then an axis of their own, and not a work-item's share of a flat array. */
 static bool has_counted_rounds(const Accesses *accesses)
 {
-    const AgogeBodyAccess *access = accesses->accesses->pdata[0];
-    AgogeInputs guard = accesses->reading->scene->inputs[access->guard];
+    AgogeInputs guard = accesses->reading->scene->inputs[accesses->first->guard];
     return guard.trips && !guard.groups && guard.slots && !(guard.slots & ~AGOGE_ARGUMENT_SLOTS);
 }
 
@@ -77,11 +115,11 @@ static bool has_counted_rounds(const Accesses *accesses)
 static bool starts_axis(const Accesses *accesses, int64_t below, Cut *cut)
 {
     const AgogeReading *reading = accesses->reading;
-    AgogeInputs at = {0}, outer = {0};
-    bool holds_items = false, holds_ids = false;
+    AgogeInputs at = {0}, outer = {0}; /* of the terms with this stride, and with multiples of it */
+    bool holds_items = false, holds_ids = false; /* what moves along the axis below it */
     uint64_t at_sizes = 0, item_sizes = 0;
-    for_each_in (const AgogeSum, sum, accesses->sums)
-        for_each_term (term, sum) {
+    for_each_in (const Index, index, accesses->indices)
+        for_each_term (term, &index->sum) {
             if (ABS(term->coefficient) == cut->bytes) {
                 at = agoge_inputs_join(at, term->inputs);
                 at_sizes |= term->sizes;
@@ -104,11 +142,11 @@ static bool starts_axis(const Accesses *accesses, int64_t below, Cut *cut)
            (holds_ids && agoge_inputs_get_dimensions(at) && reading->facts->rank > 1);
 }
 
+/* Whether the index uses an argument or a global size that has just this value. */
 static bool is_plain_argument(const Accesses *accesses, int64_t value)
 {
     const AgogeScene *scene = accesses->reading->scene;
-    const AgogeBodyAccess *access = accesses->accesses->pdata[0];
-    for_each_slot (slot, scene->inputs[access->offset].slots & ~AGOGE_LOCAL_SLOTS)
+    for_each_slot (slot, scene->inputs[accesses->first->offset].slots & ~AGOGE_LOCAL_SLOTS)
         if (agoge_scene_get(scene, slot) == value)
             return true;
     return false;
@@ -117,15 +155,12 @@ static bool is_plain_argument(const Accesses *accesses, int64_t value)
 /* Stores at `2 * y * w + x` and `2 * y * w + x + w` mean rows of w, though the stride is 2 * w. */
 static int64_t find_unrolled_row(const Accesses *accesses, int64_t below, int64_t stride)
 {
-    int64_t farthest = 0;
     if (is_plain_argument(accesses, stride / below))
         return stride;
-    for (unsigned i = 0; i < accesses->sums->len; i++)
-        farthest = MAX(farthest, get_sum(accesses, i)->constant);
     for (int64_t count = MAX_UNROLLED; count > 1; count--) {
         int64_t row = stride / count;
-        if (stride % count == 0 && row > below && row % below == 0 && farthest >= row &&
-            keeps_to_rows(accesses, row))
+        if (stride % count == 0 && row > below && row % below == 0 &&
+            accesses->last_constant >= row && keeps_to_rows(accesses, row))
             return row;
     }
     return stride;
@@ -141,6 +176,8 @@ static bool is_first_axis_of_input(const AgogeReading *reading, int64_t size)
     return false;
 }
 
+/* The strides that start an axis, least first. `n_blocks` counts those below which one work-item
+ * writes several elements by itself. */
 static unsigned find_cuts(const Accesses *accesses, int64_t element, int64_t size, Cut *cuts,
                           unsigned *n_blocks)
 {
@@ -167,9 +204,7 @@ static bool find_planes(const Accesses *accesses, int64_t element, int64_t lengt
                         AgogeShape *shape)
 {
     const AgogeReading *reading = accesses->reading;
-    int64_t last = 0;
-    for (unsigned i = 0; i < accesses->sums->len; i++)
-        last = MAX(last, get_sum(accesses, i)->constant / element);
+    int64_t last = accesses->last_constant / element;
     for_each_in (unsigned, index, reading->facts->arrays) {
         const AgogeSceneMemory *memory = &reading->scene->memories[*index];
         if (memory->shape.rank < 2 || last == 0)
@@ -188,17 +223,18 @@ static bool find_planes(const Accesses *accesses, int64_t element, int64_t lengt
 
 AgogeShape agoge_find_layout(AgogeReading *reading, size_t index, int64_t length)
 {
-    g_autoptr(GArray) sums = g_array_new(FALSE, FALSE, sizeof(AgogeSum));
-    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    g_autoptr(GArray) indices = g_array_new(FALSE, FALSE, sizeof(Index));
+    Accesses accesses = {reading, indices};
     for_each_access (reading, access) {
         if (access->memory != index)
             continue;
-        AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
-        g_array_append_val(sums, sum);
-        g_ptr_array_add(own, (void *)access);
+        Index own = {access, agoge_sum_expand(reading->scene, access->offset)};
+        g_array_append_val(indices, own);
+        accesses.first = accesses.first ? accesses.first : access;
+        accesses.last_constant = MAX(accesses.last_constant, own.sum.constant);
     }
+    g_assert(accesses.first);
     int64_t element = reading->scene->memories[index].element_size;
-    Accesses accesses = {reading, sums, own};
     AgogeShape planes;
     if (find_planes(&accesses, element, length, &planes))
         return planes;
@@ -227,4 +263,18 @@ AgogeShape agoge_find_layout(AgogeReading *reading, size_t index, int64_t length
     }
     shape.size[shape.rank++] = (length + below - 1) / below;
     return shape;
+}
+
+bool agoge_axes_are_merged(const size_t *coarse, unsigned n_coarse, const size_t *fine,
+                           unsigned n_fine)
+{
+    size_t row = 1, other = 1;
+    for (unsigned axis = 0, next = 0; axis < n_coarse; axis++) {
+        row *= coarse[axis];
+        while (other < row && next < n_fine)
+            other *= fine[next++];
+        if (other != row)
+            return false;
+    }
+    return true;
 }

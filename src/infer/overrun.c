@@ -5,31 +5,22 @@
 
 typedef struct {
     const AgogeBodyAccess *access;
-    AgogeWide offset; /* the nearest, if it is not exact */
-    bool is_exact;
-    AgogeBox witness;
+    AgogeWide offset; /* the nearest to the array, if the witness may have several */
+    AgogeWitness witness;
 } Overrun;
 
-static bool find_in_access(AgogeScene *scene, const AgogeBodyAccess *access, int direction,
-                           Overrun *overrun)
+static Overrun find_in_access(AgogeScene *scene, const AgogeBodyAccess *access, int direction)
 {
-    const AgogeSceneMemory *memory = &scene->memories[access->memory];
-    AgogeWide limit = direction < 0 ? 0 : memory->size - access->size;
+    AgogeWide limit = direction < 0 ? 0 : scene->memories[access->memory].size - access->size;
     AgogeGoal goal = {access};
 
     /* The data are looked at only if their type leaves a doubt. */
-    agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, false);
+    agoge_scene_set_reads_data(scene, false);
     if (!agoge_goal_may_pass(scene, &goal, direction, limit))
-        return false;
-    if (agoge_scene_get_access_inputs(scene, access).has_data)
-        agoge_scene_set_policy(scene, AGOGE_DATA_READ, false);
-    AgogeBox witness;
-    AgogeInterval offsets;
-    if (!agoge_goal_find_witness(scene, &goal, direction, limit, &witness, &offsets))
-        return false;
-    *overrun = (Overrun){access, direction > 0 ? offsets.low : offsets.high,
-                         agoge_interval_is_point(offsets), witness};
-    return true;
+        return (Overrun){0};
+    agoge_scene_set_reads_data(scene, agoge_scene_get_access_inputs(scene, access).has_data);
+    AgogeWitness witness = agoge_goal_find_witness(scene, &goal, direction, limit);
+    return (Overrun){access, direction > 0 ? witness.values.low : witness.values.high, witness};
 }
 
 /* In the first array that has one, the farthest past the end, or else one before the start. */
@@ -41,12 +32,12 @@ static bool find_overrun(AgogeScene *scene, Overrun *worst)
         for (size_t i = 0; i < body->n_accesses && scene->work_left > 0; i++) {
             const AgogeBodyAccess *access = &body->accesses[i];
             const AgogeSceneMemory *memory = &scene->memories[access->memory];
-            Overrun found;
             if (memory->is_image || memory->size == 0 ||
-                (worst->access && worst->access->memory != access->memory) ||
-                !find_in_access(scene, access, direction, &found))
+                (worst->access && worst->access->memory != access->memory))
                 continue;
-            if (!worst->access || found.offset * direction > worst->offset * direction)
+            Overrun found = find_in_access(scene, access, direction);
+            if (found.witness.is_found &&
+                (!worst->access || found.offset * direction > worst->offset * direction))
                 *worst = found;
         }
     return worst->access;
@@ -59,13 +50,13 @@ static bool refuse(AgogeDraft *draft, const AgogeScene *scene, const Overrun *ov
     const AgogeSceneMemory *memory = &scene->memories[access->memory];
     AgogePlace place = agoge_body_get_place(scene->body, access->spot);
     g_autofree char *item =
-        agoge_scene_name_work_item(scene, &overrun->witness, draft->global.rank);
+        agoge_scene_name_work_item(scene, &overrun->witness.item, draft->global.rank);
     const char *verb = access->use == AGOGE_USE_READ ? "read" : "write";
     AgogeWide byte = overrun->offset + (overrun->offset < 0 ? 0 : access->size - 1);
     int64_t index = (int64_t)agoge_floor_divide(byte, memory->element_size);
-    g_autofree char *deed =
-        g_strdup_printf("work-item %s would %s %s[%" G_GINT64_FORMAT "]%s at line %u", item, verb,
-                        memory->name, index, overrun->is_exact ? "" : " or beyond", place.line);
+    g_autofree char *deed = g_strdup_printf(
+        "work-item %s would %s %s[%" G_GINT64_FORMAT "]%s at line %u", item, verb, memory->name,
+        index, agoge_interval_is_point(overrun->witness.values) ? "" : " or beyond", place.line);
     AgogeDiagnostic facts = {place, .argument = memory->name, .has_index = true, .index = index,
                              .remedy = index < 0 ? "offset" : "size"};
 
@@ -88,20 +79,18 @@ static bool refuse(AgogeDraft *draft, const AgogeScene *scene, const Overrun *ov
 
 static bool check_null_pointers(AgogeDraft *draft, AgogeScene *scene, GError **error)
 {
-    const AgogeSettledBody *settled = scene->settled;
-
-    for (size_t i = 0; settled && i < settled->n_null_accesses; i++) {
-        const AgogeBodyAccess *access = &settled->null_accesses[i];
-        AgogeBox witness;
-        AgogeInterval ids;
-        agoge_scene_set_policy(scene, AGOGE_DATA_READ, false);
-        if (!agoge_goal_find_witness(scene, &(AgogeGoal){access, .measures_id = true}, 1, -1,
-                                     &witness, &ids))
+    agoge_scene_set_reads_data(scene, true);
+    for (size_t i = 0; i < scene->n_null_accesses; i++) {
+        const AgogeBodyAccess *access = &scene->null_accesses[i];
+        AgogeWitness witness =
+            agoge_goal_find_witness(scene, &(AgogeGoal){access, .measures_id = true}, 1, -1);
+        if (!witness.is_found)
             continue;
 
         const char *name = scene->memories[access->memory].name;
         AgogePlace place = agoge_body_get_place(scene->body, access->spot);
-        g_autofree char *item = agoge_scene_name_work_item(scene, &witness, draft->global.rank);
+        g_autofree char *item =
+            agoge_scene_name_work_item(scene, &witness.item, draft->global.rank);
         return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT,
                                   &(AgogeDiagnostic){place, .argument = name, .remedy = "value"},
                                   "'%s' is null, but work-item %s would %s through it at line %u; "

@@ -3,9 +3,8 @@
 #include <math.h>
 
 #include "infer/axes.h"
-#include "infer/guards.h"
 
-#define LARGE 720720
+#define LARGE 720720 /* a value to try that all small numbers divide */
 #define MAX_BORDER 16
 #define MAX_DEPTH 24
 
@@ -15,7 +14,8 @@ static void add_row(AgogeReading *reading, GArray *rows, const AgogeBodyAccess *
     AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
     int64_t own = 0, row = INT64_MAX;
     for_each_term (term, &sum) {
-        if (agoge_term_get_stride(reading->scene, term).n_terms > 0 && term->inputs.groups >> d & 1)
+        if (agoge_term_get_stride(reading->scene, term).n_factors > 0 &&
+            term->inputs.groups >> d & 1)
             return;
         if (agoge_inputs_get_dimensions(term->inputs) >> d & 1)
             own = MAX(own, ABS(term->coefficient));
@@ -81,6 +81,7 @@ static double find_slope(AgogeScene *scene, AgogeExpr expr, unsigned d, int dept
     }
 }
 
+/* The same for a whole index, in bytes. NaN if it is not steady. */
 static double find_pace(AgogeScene *scene, const AgogeSum *index, unsigned d)
 {
     double pace = 0;
@@ -103,7 +104,7 @@ static bool depends_on_grid(AgogeReading *reading, const AgogeArrayAxis *axis, u
         if (!agoge_reading_is_output(reading, access) || access->use == AGOGE_USE_ACCUMULATED)
             continue;
         has_other |= agoge_sum_has_global_id(&place, d);
-        has_partial |= !agoge_find_last_item(reading->scene, access, d);
+        has_partial |= agoge_find_end_of_ids(reading->scene, access, d) <= 0;
     }
     return axis->inputs.slots & AGOGE_BIT(d) && has_partial && has_other;
 }
@@ -181,9 +182,9 @@ static void propose_any_rows(AgogeReading *reading, AgogeProposals *proposals)
 /* A guard may take its limit from an input, as `if (id < count[0])` does, so look at the data. */
 static void propose_from_data(AgogeReading *reading, AgogeProposals *proposals)
 {
-    agoge_scene_set_policy(reading->scene, AGOGE_DATA_READ, true);
+    agoge_scene_set_reads_data(reading->scene, true);
     AgogeGuard guard = agoge_find_guard(reading, proposals->slot);
-    agoge_scene_set_policy(reading->scene, AGOGE_DATA_IGNORED, true);
+    agoge_scene_set_reads_data(reading->scene, false);
     if (guard.access)
         agoge_propose(proposals, (AgogeSizeProposal){guard.end, AGOGE_GROUND_GUARD, guard.access});
 }
@@ -259,7 +260,7 @@ static AgogeWide measure_row(AgogeScene *scene, const AgogeBodyAccess *access)
 {
     AgogeSum sum = agoge_sum_expand(scene, access->offset), inner = {.constant = sum.constant};
     for_each_term (term, &sum)
-        if (agoge_term_get_stride(scene, term).n_terms == 0)
+        if (agoge_term_get_stride(scene, term).n_factors == 0)
             inner.terms[inner.n_terms++] = *term;
     AgogeInterval range = agoge_goal_get_range(scene, &(AgogeGoal){access, &inner});
     if (inner.n_terms == 0 || agoge_interval_is_empty(range) || range.high - range.low > INT32_MAX)
@@ -282,10 +283,10 @@ static void propose_stride(AgogeReading *reading, AgogeProposals *proposals)
         AgogeSum sum = agoge_sum_expand(scene, access->offset);
         int64_t value = 0;
         for_each_term (term, &sum) {
-            AgogeSum stride = agoge_term_get_stride(scene, term);
-            if (agoge_inputs_vary(term->inputs) && !term->inputs.has_unknown && stride.n_terms &&
-                (stride.terms[0].inputs.slots & scene->open) == AGOGE_BIT(proposals->slot))
-                value = MAX(value, agoge_term_solve(scene, &stride.terms[0], proposals->slot,
+            AgogeTerm stride = agoge_term_get_stride(scene, term);
+            if (agoge_inputs_vary(term->inputs) && !term->inputs.has_unknown && stride.n_factors &&
+                (stride.inputs.slots & scene->open) == AGOGE_BIT(proposals->slot))
+                value = MAX(value, agoge_term_solve(scene, &stride, proposals->slot,
                                                     measure_row(scene, access)));
         }
         if (value > least.value)
@@ -360,6 +361,7 @@ static void propose_filled(AgogeReading *reading, AgogeProposals *proposals)
 void agoge_propose_from_outputs(AgogeReading *reading, AgogeProposals *proposals)
 {
     uint64_t open = reading->scene->open, arguments = agoge_reading_get_open_arguments(reading);
+    /* A global size waits for its local size, since it must be a multiple of that. */
     uint64_t grid = open & AGOGE_GLOBAL_SLOTS & ~(open >> AGOGE_SLOT_LOCAL);
     const struct {
         void (*propose)(AgogeReading *, AgogeProposals *);

@@ -1,6 +1,5 @@
 /* Limits, grids and groups, from the axes of the given arrays and from the guards. */
 #include "infer/axes.h"
-#include "infer/guards.h"
 
 static bool solve_axes(AgogeReading *reading, const GArray *axes, AgogeProposals *proposals)
 {

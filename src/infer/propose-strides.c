@@ -49,6 +49,7 @@ static AgogeExpr find_digit(const AgogeScene *scene, AgogeExpr expr, AgogeTerm *
     return divides && scene->inputs[expr].groups && place->inputs.slots ? expr : 0;
 }
 
+/* Where such an id indexes an array as it is, what it is divided by is a row of that array. */
 static void add_digits(const AgogeReading *reading, GArray *strides)
 {
     AgogeScene *scene = reading->scene;
@@ -90,36 +91,22 @@ GArray *agoge_list_strides(const AgogeReading *reading)
     for_each_access (reading, access) {
         AgogeSum sum = agoge_sum_expand(scene, access->offset);
         for_each_term (term, &sum) {
-            AgogeSum stride = agoge_term_get_stride(scene, term);
+            AgogeTerm stride = agoge_term_get_stride(scene, term);
             bool varies = agoge_inputs_vary(term->inputs);
-            if (stride.n_terms == 0 || follows_grid(scene, access, term))
+            if (stride.n_factors == 0 || follows_grid(scene, access, term))
                 continue;
             /* `a[i - w]` and `a[i + w]` together are the rows above and below. */
             if (!varies && term->n_factors == 1)
                 *(term->coefficient < 0 ? &above : &below) |= term->inputs.slots;
             if (varies || term->n_factors > 1)
-                add_stride(strides, (AgogeStride){access, stride.terms[0], .is_passed = !varies});
+                add_stride(strides, (AgogeStride){access, stride, .is_passed = !varies});
             else if (above & below & term->inputs.slots && scene->inputs[access->offset].groups)
-                add_stride(strides, (AgogeStride){access, stride.terms[0], .is_digit = true});
+                add_stride(strides, (AgogeStride){access, stride, .is_digit = true});
         }
     }
     if (reading->facts->rank == 1)
         add_digits(reading, strides);
     return strides;
-}
-
-int64_t agoge_find_next_digit(const AgogeReading *reading, const AgogeBodyAccess *access,
-                              int64_t below)
-{
-    AgogeWide next = 0;
-    for_each_in (AgogeStride, stride, reading->facts->strides) {
-        if (!stride->is_digit || stride->access->memory != access->memory)
-            continue;
-        AgogeWide bytes = agoge_term_evaluate(reading->scene, &stride->product);
-        if (bytes > below && bytes < AGOGE_VAST && (!next || bytes < next))
-            next = bytes;
-    }
-    return (int64_t)next;
 }
 
 /* Without the factors that the user gave: the `block` of `y * block * w` skips rows. */
@@ -183,6 +170,7 @@ static bool is_some_length(const AgogeReading *reading, int64_t value)
     return false;
 }
 
+/* Proposes the values of the slot with which a stride is exactly so many bytes. */
 static void propose_row(AgogeReading *reading, AgogeProposals *proposals,
                         AgogeSizeProposal proposal, const AgogeTerm *stride, AgogeWide bytes)
 {
@@ -207,6 +195,8 @@ static void propose_row(AgogeReading *reading, AgogeProposals *proposals,
     }
 }
 
+/* Takes the least stride through an array for each of its rows in turn. For 3 by 8 by 5 elements
+ * those are 3, 24 and 120, and also 1 if a further stride can be the 3. */
 static void propose_rows(AgogeReading *reading, unsigned index, AgogeProposals *proposals)
 {
     const AgogeSceneMemory *memory = &reading->scene->memories[index];
@@ -302,6 +292,7 @@ static uint64_t find_factors(const AgogeReading *reading)
     return factors;
 }
 
+/* Such a factor may be any axis of an array that it affects, and for a flat one also 1. */
 void agoge_propose_factor(AgogeReading *reading, AgogeProposals *proposals)
 {
     const AgogeScene *scene = reading->scene;

@@ -14,6 +14,8 @@ static bool is_repeat(const AgogeBodyAccess *a, const AgogeBodyAccess *b)
            a->axis == b->axis && a->size == b->size && a->use == b->use;
 }
 
+/* Private and constant arrays of the source say nothing about a launch, nor does an access that
+ * repeats one of the last few. */
 static GPtrArray *list_accesses(const AgogeScene *scene)
 {
     const AgogeBody *body = scene->body;
@@ -55,6 +57,7 @@ static uint64_t find_limits(const AgogeScene *scene)
         bool compares =
             node->op == AGOGE_OP_LESS || node->op == AGOGE_OP_EQUAL || node->op == AGOGE_OP_MIN;
         bool caps = compares || node->op == AGOGE_OP_REMAINDER || node->op == AGOGE_OP_AND;
+        /* `i < n` and `i % n`; then `n > i` and `n - i`; then a counter that starts from n. */
         if (caps && agoge_inputs_vary(a) && (!agoge_inputs_vary(b) || !b.has_data))
             slots |= b.slots;
         if ((compares || node->op == AGOGE_OP_SUBTRACT) && agoge_inputs_vary(b) && !a.has_data)
@@ -76,6 +79,7 @@ static bool numbers_groups_through(const AgogeScene *scene)
 {
     const AgogeCalls *calls = &scene->body->outline.calls;
     unsigned products = 0, others = 0, guards = 0;
+    /* As bits of `groups`, 2 is group_y alone, and 3 is both ids. */
     for_each_node (node, scene->body) {
         AgogeInputs a = scene->inputs[node->a], b = scene->inputs[node->b];
         bool has_count = (a.slots | b.slots) & AGOGE_BIT(AGOGE_SLOT_GLOBAL);
@@ -136,7 +140,7 @@ AgogeReading *agoge_reading_new(const AgogeDraft *draft, AgogeFacts *facts)
     facts->arrays = list_arrays(reading);
     facts->strides = agoge_list_strides(reading);
     read_grid(reading);
-    agoge_scene_set_policy(reading->scene, AGOGE_DATA_IGNORED, true);
+    agoge_scene_set_ideal(reading->scene, true);
     return reading;
 }
 
@@ -193,36 +197,29 @@ void agoge_reading_decide(AgogeReading *reading, unsigned slot, int64_t value, A
 
 static char *explain(const AgogeReading *reading, const AgogeSizeProposal *proposal)
 {
+    static const char *const reasons[] = {
+        [AGOGE_GROUND_STRIDE] =
+            "from the shape of '{array}', since {line} steps through it by this stride",
+        [AGOGE_GROUND_FACTOR] = "an axis of '{array}', which {line} takes together with others",
+        [AGOGE_GROUND_AXIS] = "covers '{array}' as {line} indexes it",
+        [AGOGE_GROUND_END] = "takes {line} to the end of '{array}'",
+        [AGOGE_GROUND_COVER] = "covers '{array}' as {line} indexes it",
+        [AGOGE_GROUND_GUARD] = "covers all that the guard of {line} lets through",
+        [AGOGE_GROUND_GRID] = "holds what the grid writes to '{array}' at {line}, with no gaps",
+        [AGOGE_GROUND_EXTENT] = "from the grid, whose end the kernel finds with it",
+        [AGOGE_GROUND_GROUP] = "one group, as no other id is asked for",
+        [AGOGE_GROUND_TILE] = "sized to fit the use of '{array}' at {line}",
+        [AGOGE_GROUND_FREE] = "the kernel asks about groups, and this size suits the data",
+        [AGOGE_GROUND_GUESS] = "a guess: enough to cover '{array}'",
+    };
     const AgogeBodyAccess *access = proposal->access;
-    const char *array = access ? agoge_reading_get_memory(reading, access)->name : NULL;
-    const char *line = access ? agoge_reading_name_line(reading, access->spot) : NULL;
-    switch (proposal->ground) {
-    case AGOGE_GROUND_STRIDE:
-        return g_strdup_printf("from the shape of '%s', since %s steps through it by this stride",
-                               array, line);
-    case AGOGE_GROUND_FACTOR:
-        return g_strdup_printf("an axis of '%s', which %s takes together with others", array, line);
-    case AGOGE_GROUND_AXIS:
-    case AGOGE_GROUND_COVER:
-        return g_strdup_printf("covers '%s' as %s indexes it", array, line);
-    case AGOGE_GROUND_END:
-        return g_strdup_printf("takes %s to the end of '%s'", line, array);
-    case AGOGE_GROUND_GUARD:
-        return g_strdup_printf("covers all that the guard of %s lets through", line);
-    case AGOGE_GROUND_GRID:
-        return g_strdup_printf("holds what the grid writes to '%s' at %s, with no gaps", array,
-                               line);
-    case AGOGE_GROUND_EXTENT:
-        return g_strdup("from the grid, whose end the kernel finds with it");
-    case AGOGE_GROUND_GROUP:
-        return g_strdup("one group, as no other id is asked for");
-    case AGOGE_GROUND_TILE:
-        return g_strdup_printf("sized to fit the use of '%s' at %s", array, line);
-    case AGOGE_GROUND_FREE:
-        return g_strdup("the kernel asks about groups, and this size suits the data");
-    default:
-        return g_strdup_printf("a guess: enough to cover '%s'", array);
+    GString *why = g_string_new(reasons[proposal->ground]);
+
+    if (access) {
+        g_string_replace(why, "{array}", agoge_reading_get_memory(reading, access)->name, 1);
+        g_string_replace(why, "{line}", agoge_name_line(reading, access), 1);
     }
+    return g_string_free(why, FALSE);
 }
 
 /* Rounds a grid up to whole groups. A kernel that cannot tell groups apart gets spare work-items
@@ -239,6 +236,7 @@ static int64_t round_to_groups(const AgogeReading *reading, unsigned d,
 
 void agoge_reading_adopt(AgogeReading *reading, unsigned slot, const AgogeSizeProposal *proposal)
 {
+    g_assert(proposal->ground != AGOGE_GROUND_NONE && agoge_scene_is_open(reading->scene, slot));
     g_autofree char *why = explain(reading, proposal);
     int64_t value =
         slot < AGOGE_SLOT_LOCAL ? round_to_groups(reading, slot, proposal) : proposal->value;
@@ -248,6 +246,7 @@ void agoge_reading_adopt(AgogeReading *reading, unsigned slot, const AgogeSizePr
                          value != proposal->value ? ", rounded up to whole groups" : "");
     reading->grounds[slot] = *proposal;
     reading->chosen |= AGOGE_BIT(slot);
+    reading->collapses += proposal->is_collapsed;
 }
 
 AgogeProposals agoge_proposals_for(const AgogeReading *reading, unsigned slot)
@@ -262,6 +261,7 @@ void agoge_propose(AgogeProposals *proposals, AgogeSizeProposal proposal)
     for (AgogeSizeProposal *same = proposals->items; same < proposals->items + proposals->count;
          same++)
         if (same->value == proposal.value) {
+            /* Keep the better ground for it, since that ranks the reading. */
             if (!same->axis_size ||
                 2 * proposal.is_collapsed + proposal.is_odd < 2 * same->is_collapsed + same->is_odd)
                 *same = proposal;
@@ -271,9 +271,9 @@ void agoge_propose(AgogeProposals *proposals, AgogeSizeProposal proposal)
         proposals->items[proposals->count++] = proposal;
 }
 
-const char *agoge_reading_name_line(const AgogeReading *reading, AgogeSpot spot)
+const char *agoge_name_line(const AgogeReading *reading, const AgogeBodyAccess *access)
 {
-    AgogePlace place = agoge_body_get_place(reading->facts->body, spot);
+    AgogePlace place = agoge_body_get_place(reading->facts->body, access->spot);
     bool is_elsewhere = place.file && g_strcmp0(place.file, reading->draft.kernel->place.file) != 0;
     g_autofree char *file = is_elsewhere ? g_filename_display_basename(place.file) : NULL;
     g_autofree char *text =
@@ -285,6 +285,15 @@ AgogeDraftArgument *agoge_reading_get_owner(const AgogeReading *reading, unsigne
 {
     const AgogeNode *load = &reading->facts->body->nodes[reading->scene->slots[slot].load];
     return &reading->draft.arguments[load->value];
+}
+
+uint64_t agoge_reading_get_slots(const AgogeReading *reading, const AgogeDraftArgument *argument)
+{
+    uint64_t slots = 0;
+    for (unsigned slot = AGOGE_SLOT_ARGUMENT; slot < reading->scene->n_slots; slot++)
+        if (agoge_reading_get_owner(reading, slot) == argument)
+            slots |= AGOGE_BIT(slot);
+    return slots;
 }
 
 const AgogeSceneMemory *agoge_reading_find_largest(const AgogeReading *reading)

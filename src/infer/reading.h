@@ -1,9 +1,15 @@
 /* A reading is one way to fill in what the user left open: the sizes among the arguments, the grid
- * and the local size. Inference builds readings in three steps.
+ * and the local size. Each of those numbers is a slot (see reach/scene.h). Take
  *
- *   propose   equations with the given arrays offer values for one open number at a time
- *   verify    a finished reading is held against the data
- *   rank      the best ones are kept, and any that tie become rivals */
+ *     if (x < w && y < h) out[y * w + x] = in[y * w + x];        with `in` of 8 by 5
+ *
+ *   propose   Equations with the given arrays offer values for one open slot at a time. The stride
+ *             w is a row of `in`: 8, or 40 if all of it is one row. The limit h then takes y to the
+ *             last row, and the grid covers what the guard lets through.
+ *   verify    A finished reading is held against the data, and its flaws are counted.
+ *   rank      The best one is kept, here w = 8 and h = 5. Any that tie with it become its rivals.
+ *
+ * Last, `out` gets the size that this launch reaches. G_MESSAGES_DEBUG=agoge shows each step. */
 #pragma once
 
 #include "reach/reach.h"
@@ -66,28 +72,21 @@ typedef struct {
     bool may_cut_last_group; /* the user has set the local size, and groups need not be uniform */
 } AgogeFacts;
 
+/* The kinds of misfit that are ranked or reported in a way of their own. */
 typedef enum {
-    AGOGE_MISFIT_NONE,
+    AGOGE_MISFIT_OTHER,
     AGOGE_MISFIT_OVERRUN, /* with sizes that we chose */
-    AGOGE_MISFIT_TAIL,    /* the end of an input is never read */
-    AGOGE_MISFIT_LIMIT,   /* a size fits only if it is less than its axis */
-    AGOGE_MISFIT_ROWS,    /* a stride is no row of its array */
-    AGOGE_MISFIT_SHAPES,  /* one index walks two arrays of different shapes */
     AGOGE_MISFIT_AXES,    /* a stencil would run across the slices or channels of an array */
-    AGOGE_MISFIT_RACE,
-    AGOGE_MISFIT_IDLE,   /* nothing is written */
-    AGOGE_MISFIT_TREE,   /* a group that is halved again and again loses work-items */
-    AGOGE_MISFIT_GROUPS, /* the grid is no whole number of groups that all reach the barriers */
+    AGOGE_MISFIT_GROUPS,  /* the grid is no whole number of groups that all reach the barriers */
 } AgogeMisfit;
 
-/* The counts rank readings, the first before the second and so on. Lower is better. */
+/* These counts rank readings with equal collapses, each before the next. Lower is better. */
 typedef struct {
-    unsigned collapses; /* sizes that take the data to lack an axis */
-    unsigned misfits;   /* see verify.h */
-    unsigned overruns;  /* that the kernel makes with the arrays' own sizes, or the user's */
-    unsigned oddities;  /* axes that are run together, and dimensions of one work-item */
-    unsigned guesses;   /* made-up arguments too */
-    unsigned detours;   /* sizes that are no axis' own length, and axes that are read with gaps */
+    unsigned misfits;  /* see verify.h */
+    unsigned overruns; /* that the kernel makes with the arrays' own sizes, or the user's */
+    unsigned oddities; /* axes that are run together, and dimensions of one work-item */
+    unsigned guesses;  /* made-up arguments too */
+    unsigned detours;  /* sizes that are no axis' own length, and axes that are read with gaps */
 
     AgogeMisfit misfit; /* the first; `access` and `text` describe it */
     const AgogeBodyAccess *access;
@@ -99,10 +98,11 @@ typedef struct {
     const AgogeFacts *facts;
     AgogeDraft draft;
     AgogeScene *scene;
-    uint64_t chosen; /* the slots that this reading has decided by an equation */
-    AgogeSizeProposal grounds[AGOGE_MAX_SLOTS];
-    AgogeChoice choices[AGOGE_MAX_SLOTS]; /* the facts own the reasons */
-    int64_t free_side;                    /* the local size in dimensions where nothing fixes it */
+    uint64_t chosen;    /* the slots that this reading has decided by an equation */
+    unsigned collapses; /* how many of those take the data to lack an axis */
+    AgogeSizeProposal grounds[AGOGE_MAX_SLOTS]; /* the proposal that each has adopted */
+    AgogeChoice choices[AGOGE_MAX_SLOTS];       /* the facts own the reasons */
+    int64_t free_side; /* the local size in dimensions where nothing fixes it */
     AgogeVerdict verdict;
 } AgogeReading;
 
@@ -113,17 +113,9 @@ typedef struct {
                                                 ->facts->accesses->pdata;             \
          (access = *access##_next++);)
 
-#define for_each_node(node, body) \
-    for (const AgogeNode *node = (body)->nodes; node < (body)->nodes + (body)->n_nodes; node++)
-
 #define for_each_in(Type, item, array)                                                            \
     for (Type *item = (Type *)(array)->data; item && item < (Type *)(array)->data + (array)->len; \
          item++)
-
-#define for_each_slot(slot, slots)                                   \
-    for (uint64_t slot##_rest = (slots), slot;                       \
-         slot##_rest && (slot = __builtin_ctzll(slot##_rest), true); \
-         slot##_rest &= slot##_rest - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline const AgogeSceneMemory *agoge_reading_get_memory(const AgogeReading *reading,
@@ -182,16 +174,35 @@ AgogeProposals agoge_proposals_for(const AgogeReading *reading, unsigned slot);
 void agoge_propose(AgogeProposals *proposals, AgogeSizeProposal proposal);
 
 /* "line 7", with the file if that is not the kernel's. The facts own the text. */
-const char *agoge_reading_name_line(const AgogeReading *reading, AgogeSpot spot);
+const char *agoge_name_line(const AgogeReading *reading, const AgogeBodyAccess *access);
 
 /* The argument that an argument's slot lies in. */
 AgogeDraftArgument *agoge_reading_get_owner(const AgogeReading *reading, unsigned slot);
+
+/* The slots that lie in an argument: several for a vector, a struct or a small buffer. */
+uint64_t agoge_reading_get_slots(const AgogeReading *reading, const AgogeDraftArgument *argument);
 
 /* The largest buffer or image whose size is decided, or NULL. */
 const AgogeSceneMemory *agoge_reading_find_largest(const AgogeReading *reading);
 
 /* Whether the access changes a buffer or an image. */
 bool agoge_reading_is_output(const AgogeReading *reading, const AgogeBodyAccess *access);
+
+/* guards.c */
+typedef struct {
+    const AgogeBodyAccess *access; /* the store with the farthest end; NULL if one has no guard */
+    int64_t end;                   /* of the ids that get to an output */
+    bool is_whole;                 /* beyond that, nothing is read either */
+} AgogeGuard;
+
+/* Where the guards end the ids of an open global or local size, as `if (x < 100)` does at 100. */
+AgogeGuard agoge_find_guard(AgogeReading *reading, unsigned slot);
+
+/* The end of the ids that get to one access: -1 if there are none, and 0 if no guard ends them. */
+int64_t agoge_find_end_of_ids(AgogeScene *scene, const AgogeBodyAccess *access, unsigned dimension);
+
+/* Whether some part of a guard tests the id by itself, and not within a loop's counter. */
+bool agoge_guard_tests_id(const AgogeScene *scene, AgogeExpr guard, unsigned dimension);
 
 /* The proposers. Each offers values for the first open slot that it has an equation for, and
  * leaves the count at 0 if there is none. */
@@ -228,6 +239,10 @@ void agoge_verify(AgogeReading *reading);
  * so do others that were tried. NULL on failure. */
 GPtrArray *agoge_find_readings(AgogeReading *start, GError **error);
 
+/* doubt.c: why none of these readings fits, or how to choose among some that all do. */
+char *agoge_describe_misfits(const GPtrArray *readings);
+char *agoge_describe_rivals(const GPtrArray *readings);
+
 /* shapes.c */
 void agoge_size_output_images(AgogeReading *reading);
 void agoge_solve_shape(AgogeReading *reading, size_t index);
@@ -235,9 +250,9 @@ void agoge_solve_shape(AgogeReading *reading, size_t index);
 /* layout.c: the shape that the strides of the accesses give to so many elements. */
 AgogeShape agoge_find_layout(AgogeReading *reading, size_t index, int64_t length);
 
-/* The least stride above `below` bytes that the digits of a flat id give to an access, or 0. */
-int64_t agoge_find_next_digit(const AgogeReading *reading, const AgogeBodyAccess *access,
-                              int64_t below);
+/* Whether the first `n_coarse` axes each are one or more of the fine ones, as 12x5 are of 3x4x5. */
+bool agoge_axes_are_merged(const size_t *coarse, unsigned n_coarse, const size_t *fine,
+                           unsigned n_fine);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeReading, agoge_reading_free)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeFacts, agoge_facts_clear)

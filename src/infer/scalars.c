@@ -47,9 +47,8 @@ static size_t measure_argument(const AgogeReading *reading, const AgogeDraftArgu
         if (access->memory != argument->param->index)
             continue;
         size_t offset = body->nodes[access->offset].value;
-        bytes += is_read[offset]              ? 0
-                 : access->size == type->size ? agoge_type_count_used_bytes(type)
-                                              : access->size;
+        if (!is_read[offset])
+            bytes += access->size == type->size ? agoge_type_count_used_bytes(type) : access->size;
         is_read[offset] = true;
         end = MAX(end, offset + access->size);
     }
@@ -92,20 +91,16 @@ static void store_argument(AgogeReading *reading, AgogeDraftArgument *argument, 
     }
     if (origin >= AGOGE_ORIGIN_GUESSED)
         g_string_append(why, agoge_word_advice(AGOGE_ADVICE_SET_VALUE, param->name));
-    agoge_draft_set_data(argument, data, origin, "%s", why->str);
+    agoge_draft_set_data(argument, data, origin, why->str);
 }
 
 /* Stores every argument none of whose slots is open any more. */
 void agoge_store_scalars(AgogeReading *reading)
 {
-    AgogeScene *scene = reading->scene;
     for (size_t i = 0; i < reading->draft.n_arguments; i++) {
         AgogeDraftArgument *argument = &reading->draft.arguments[i];
-        uint64_t slots = 0;
-        for (unsigned slot = AGOGE_SLOT_ARGUMENT; slot < scene->n_slots; slot++)
-            if (agoge_reading_get_owner(reading, slot) == argument)
-                slots |= AGOGE_BIT(slot);
-        if (!slots || slots & scene->open || !agoge_choice_is_open(&argument->contents))
+        uint64_t slots = agoge_reading_get_slots(reading, argument);
+        if (!slots || slots & reading->scene->open || !agoge_choice_is_open(&argument->contents))
             continue;
         if (agoge_slot_can_be_set(reading, __builtin_ctzll(slots)))
             store_argument(reading, argument, slots);

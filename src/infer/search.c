@@ -13,7 +13,10 @@ static void (*const proposers[])(AgogeReading *, AgogeProposals *) = {
 };
 
 typedef struct {
-    GPtrArray *finished; /* the best first */
+    AgogeReading *start;
+    AgogeSizeProposal tiles[3];
+    bool has_tiles;
+    GPtrArray *finished; /* with the local size that is being tried; the best first */
     int64_t work_left;
     GError *failure;
 } Search;
@@ -23,23 +26,19 @@ static GPtrArray *new_list(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)agoge_reading_free);
 }
 
-static int compare_verdicts(const AgogeVerdict *a, const AgogeVerdict *b)
+static int compare_readings(const void *first, const void *second)
 {
-    const unsigned left[] = {a->collapses, a->misfits, a->overruns,
+    const AgogeReading *x = *(AgogeReading *const *)first, *y = *(AgogeReading *const *)second;
+    const AgogeVerdict *a = &x->verdict, *b = &y->verdict;
+    const unsigned left[] = {x->collapses, a->misfits, a->overruns,
                              a->oddities,  a->guesses, a->detours};
-    const unsigned right[] = {b->collapses, b->misfits, b->overruns,
+    const unsigned right[] = {y->collapses, b->misfits, b->overruns,
                               b->oddities,  b->guesses, b->detours};
     for (size_t i = 0; i < G_N_ELEMENTS(left); i++)
         if (left[i] != right[i])
             return left[i] < right[i] ? -1 : 1;
     /* A launch that leaves something out can still run. */
     return (a->misfit == AGOGE_MISFIT_OVERRUN) - (b->misfit == AGOGE_MISFIT_OVERRUN);
-}
-
-static int compare_readings(const void *a, const void *b)
-{
-    return compare_verdicts(&(*(AgogeReading *const *)a)->verdict,
-                            &(*(AgogeReading *const *)b)->verdict);
 }
 
 static AgogeReading *get_best(const GPtrArray *readings)
@@ -69,11 +68,8 @@ static void branch(Search *search, const AgogeReading *reading, const AgogePropo
 static bool is_beaten(const Search *search, AgogeReading *reading)
 {
     const AgogeReading *best = get_best(search->finished);
-    unsigned collapses = 0;
-    for_each_slot (slot, reading->chosen)
-        collapses += reading->grounds[slot].is_collapsed;
-    if (!best || collapses != best->verdict.collapses)
-        return best && collapses > best->verdict.collapses;
+    if (!best || reading->collapses != best->collapses)
+        return best && reading->collapses > best->collapses;
     if (best->verdict.misfits + best->verdict.overruns > 0)
         return false;
     for_each_in (AgogeStride, stride, reading->facts->strides)
@@ -90,9 +86,13 @@ static void explore(Search *search, AgogeReading *start)
 {
     g_autoptr(AgogeReading) reading = start;
     AgogeScene *scene = reading->scene;
-    bool is_live = true;
-    while ((is_live = agoge_reading_catch_up(reading, search->failure ? NULL : &search->failure)) &&
-           scene->open && (is_live = !is_beaten(search, reading))) {
+    for (;;) {
+        if (!agoge_reading_catch_up(reading, search->failure ? NULL : &search->failure))
+            return;
+        if (!scene->open)
+            break;
+        if (is_beaten(search, reading))
+            return;
         AgogeProposals proposals = {0};
         scene->work_left = search->work_left;
         for (size_t i = 0; i < G_N_ELEMENTS(proposers) && !proposals.count && scene->work_left > 0;
@@ -108,8 +108,6 @@ static void explore(Search *search, AgogeReading *start)
             return;
         }
     }
-    if (!is_live)
-        return;
     scene->work_left = 2 * AGOGE_MOST_WORK;
     agoge_verify(reading);
     const AgogeVerdict *verdict = &reading->verdict;
@@ -122,13 +120,12 @@ static void explore(Search *search, AgogeReading *start)
 }
 
 /* The readings with one local size, without those that a fitting one beats. */
-static GPtrArray *read_with_group(Search *search, const AgogeReading *start,
-                                  const AgogeSizeProposal tiles[3], bool fills_tiles, int64_t side)
+static GPtrArray *read_with_group(Search *search, bool fills_tiles, int64_t side)
 {
-    AgogeReading *reading = agoge_reading_copy(start);
+    AgogeReading *reading = agoge_reading_copy(search->start);
     GPtrArray *readings = search->finished = new_list();
     reading->free_side = side;
-    if (agoge_start_group(reading, tiles, fills_tiles))
+    if (agoge_start_group(reading, search->tiles, fills_tiles))
         explore(search, reading);
     else
         agoge_reading_free(reading);
@@ -165,17 +162,15 @@ static bool fits(const GPtrArray *readings)
 
 /* The best readings over all the local sizes to try. The first that fits is taken, and the next
  * that cuts the data into groups becomes its rival. Takes `kept`, the best so far. */
-static GPtrArray *try_sides(Search *search, AgogeReading *start, const AgogeSizeProposal tiles[3],
-                            bool fills_tiles, GPtrArray *kept)
+static GPtrArray *try_sides(Search *search, bool fills_tiles, GPtrArray *kept)
 {
-    g_autoptr(GArray) sides = agoge_list_free_sides(start);
+    g_autoptr(GArray) sides = agoge_list_free_sides(search->start);
     g_autoptr(AgogeReading) rival = NULL;
-    bool has_tiles = tiles[0].value || tiles[1].value || tiles[2].value;
     for_each_in (int64_t, side, sides) {
-        g_autoptr(GPtrArray) found = read_with_group(search, start, tiles, fills_tiles, *side);
+        g_autoptr(GPtrArray) found = read_with_group(search, fills_tiles, *side);
         bool is_done = found->len > 0 && !agoge_reading_find_free_dimensions(get_best(found));
         if (count_faults(found) < count_faults(kept) &&
-            (kept->len == 0 || fits(found) || !has_tiles)) {
+            (kept->len == 0 || fits(found) || !search->has_tiles)) {
             g_ptr_array_unref(kept);
             kept = g_steal_pointer(&found);
         } else if (fits(found) && !is_done) {
@@ -185,7 +180,7 @@ static GPtrArray *try_sides(Search *search, AgogeReading *start, const AgogeSize
         }
         /* With no data, no other side can do better. */
         is_done |= kept->len > 0 && !fits(kept) && get_best(kept)->verdict.misfits == 0 &&
-                   !agoge_reading_find_largest(start);
+                   !agoge_reading_find_largest(search->start);
         if (is_done || search->work_left <= 0)
             break;
     }
@@ -196,12 +191,13 @@ static GPtrArray *try_sides(Search *search, AgogeReading *start, const AgogeSize
 
 GPtrArray *agoge_find_readings(AgogeReading *start, GError **error)
 {
-    Search search = {.work_left = SEARCH_WORK};
-    AgogeSizeProposal tiles[3];
-    agoge_find_tiles(start, tiles);
-    GPtrArray *kept = try_sides(&search, start, tiles, true, new_list());
-    if (!fits(kept) && (tiles[0].value || tiles[1].value || tiles[2].value))
-        kept = try_sides(&search, start, tiles, false, kept);
+    Search search = {start, .work_left = SEARCH_WORK};
+    agoge_find_tiles(start, search.tiles);
+    search.has_tiles = search.tiles[0].value || search.tiles[1].value || search.tiles[2].value;
+    /* Groups that fill the tiles come first. Smaller ones are tried only if those do not fit. */
+    GPtrArray *kept = try_sides(&search, true, new_list());
+    if (!fits(kept) && search.has_tiles)
+        kept = try_sides(&search, false, kept);
 
     g_autoptr(GError) failure = search.failure;
     if (kept->len > 0)

@@ -29,9 +29,9 @@ static AgogeInterval measure_access(AgogeReading *reading, const AgogeBodyAccess
     reach->is_scattered |= inputs.has_data || inputs.has_unknown;
     if (range.high / element >= MAX_BLIND_LENGTH &&
         agoge_scene_get_access_inputs(scene, access).has_data) {
-        agoge_scene_set_policy(scene, AGOGE_DATA_READ, false);
+        agoge_scene_set_reads_data(scene, true);
         AgogeInterval seen = agoge_goal_get_range(scene, &goal);
-        agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, false);
+        agoge_scene_set_reads_data(scene, false);
         reach->has_seen_data |= seen.high < range.high;
         return seen;
     }
@@ -73,12 +73,12 @@ static Reach measure(AgogeReading *reading, size_t index, unsigned axis)
         if (range.high < 0)
             continue;
         int64_t element = reading->scene->memories[index].element_size;
-        if (is_endless(reading, access, range.high / element) && is_capped(reading, access, &range))
-            reach.is_capped = true;
-        if (is_endless(reading, access, range.high / element)) {
+        bool has_end = !is_endless(reading, access, range.high / element);
+        if (!has_end && !is_capped(reading, access, &range)) {
             reach.endless = access;
             continue;
         }
+        reach.is_capped |= !has_end;
         range = (AgogeInterval){MAX(range.low, 0), range.high + access->size - 1};
         if (!reach.farthest || range.high > reach.bytes.high)
             reach.farthest = access;
@@ -87,18 +87,10 @@ static Reach measure(AgogeReading *reading, size_t index, unsigned axis)
     return reach;
 }
 
-/* Whether `layout` only merges axes of `shape`. */
+/* Whether the rows of `layout` are rows of `shape` too. Their number may differ. */
 static bool has_same_rows(const AgogeShape *layout, const AgogeShape *shape)
 {
-    size_t row = 1, other = 1;
-    for (unsigned axis = 0, next = 0; axis + 1 < layout->rank; axis++) {
-        row *= layout->size[axis];
-        while (other < row && next < shape->rank)
-            other *= shape->size[next++];
-        if (other != row)
-            return false;
-    }
-    return true;
+    return agoge_axes_are_merged(layout->size, layout->rank - 1, shape->size, shape->rank);
 }
 
 /* Whether an output that is written from `first` up to `length` has the shape of `model`, an input.
@@ -139,15 +131,11 @@ static bool split_plane(const AgogeShape *model, const AgogeShape *layout, Agoge
     return false;
 }
 
-/* The shape of `model`, perhaps with an axis more or less, if the accesses agree with that. */
-static bool follow(const AgogeDraftArgument *model, const AgogeShape *layout, int64_t first,
-                   int64_t length, bool is_exact, AgogeShape *shape)
+/* The shape of an input with one axis more or less, if the accesses agree with that: a picture
+ * without its channels, a stack without its slices, or a grey picture with channels added. */
+static bool follow_loosely(const AgogeShape *given, const AgogeShape *layout, int64_t length,
+                           AgogeShape *shape)
 {
-    const AgogeShape *given = &model->shape;
-    if (is_exact) {
-        *shape = *given;
-        return is_like(given, layout, first, length);
-    }
     size_t size = agoge_shape_get_length(given);
     if (given->rank < 2 || given->rank == AGOGE_MAX_RANK || size == 0)
         return false;
@@ -165,6 +153,19 @@ static bool follow(const AgogeDraftArgument *model, const AgogeShape *layout, in
     return has_same_rows(layout, shape);
 }
 
+/* The bytes by which an access moves when a decided slot grows by one. */
+static int64_t measure_step(AgogeScene *scene, const AgogeBodyAccess *access, unsigned slot)
+{
+    AgogeInterval value = scene->slots[slot].value;
+    if (!agoge_interval_is_point(value) || value.low > AGOGE_VAST)
+        return 0;
+    int64_t before = agoge_sum_expand(scene, access->offset).constant;
+    agoge_scene_try(scene, slot, (int64_t)value.low + 1);
+    int64_t after = agoge_sum_expand(scene, access->offset).constant;
+    agoge_scene_try(scene, slot, (int64_t)value.low);
+    return after - before;
+}
+
 /* For `out[layer * area + i]`, where the user gives the layer: an input that has layers of the same
  * size, and so tells how many there are. NULL if there is none. */
 static const AgogeDraftArgument *find_stack(AgogeReading *reading, const AgogeBodyAccess *access,
@@ -174,7 +175,7 @@ static const AgogeDraftArgument *find_stack(AgogeReading *reading, const AgogeBo
     uint64_t passed =
         scene->inputs[access->offset].slots & AGOGE_ARGUMENT_SLOTS & ~reading->facts->limits;
     for_each_slot (slot, passed) {
-        int64_t layer = agoge_sum_find_step(scene, access->offset, slot).constant /
+        int64_t layer = measure_step(scene, access, slot) /
                         agoge_reading_get_memory(reading, access)->element_size;
         for_each_access (reading, other) {
             const AgogeSceneMemory *input = agoge_reading_get_memory(reading, other);
@@ -196,15 +197,17 @@ static AgogeShape choose_shape(AgogeReading *reading, AgogeDraftArgument *argume
     if (argument->param->kind == AGOGE_KIND_LOCAL)
         return (AgogeShape){1, {length}};
 
-    agoge_scene_set_policy(reading->scene,
-                           reach->has_seen_data ? AGOGE_DATA_READ : AGOGE_DATA_IGNORED, false);
+    agoge_scene_set_reads_data(reading->scene, reach->has_seen_data);
     AgogeShape layout = agoge_find_layout(reading, argument->param->index, length), shape;
-    agoge_scene_set_policy(reading->scene, AGOGE_DATA_IGNORED, false);
+    agoge_scene_set_reads_data(reading->scene, false);
     for (int is_exact = 1; is_exact >= 0 && !reach->is_scattered; is_exact--)
         for_each_in (unsigned, index, reading->facts->arrays) {
             *model = &draft->arguments[*index];
-            if (agoge_draft_is_array(*model) && reading->scene->memories[*index].shape.rank > 0 &&
-                follow(*model, &layout, first, length, is_exact, &shape))
+            if (!agoge_draft_is_array(*model) || reading->scene->memories[*index].shape.rank == 0)
+                continue;
+            if (is_exact && is_like(&(*model)->shape, &layout, first, length))
+                return (*model)->shape;
+            if (!is_exact && follow_loosely(&(*model)->shape, &layout, length, &shape))
                 return shape;
         }
     *model = find_stack(reading, reach->farthest, length);
@@ -241,6 +244,7 @@ static void note_guess(const AgogeReading *reading, const AgogeDraftArgument *ar
                                argument->sizing.why);
 }
 
+/* For an array with an index that nothing bounds. */
 static void guess_shape(AgogeReading *reading, AgogeDraftArgument *argument, const Reach *reach)
 {
     const AgogeParam *param = argument->param;
@@ -262,7 +266,7 @@ static void guess_shape(AgogeReading *reading, AgogeDraftArgument *argument, con
     agoge_draft_set_shape(
         argument, &shape, AGOGE_ORIGIN_GUESSED,
         "a guess, since nothing bounds the index at %s: %s%s",
-        agoge_reading_name_line(reading, reach->endless->spot), like,
+        agoge_name_line(reading, reach->endless), like,
         agoge_word_advice(is_local ? AGOGE_ADVICE_SET_LENGTH : AGOGE_ADVICE_SET_OUTPUT_SHAPE,
                           param->name));
     if (param->use != AGOGE_USE_READ)
@@ -282,7 +286,7 @@ static bool guess_permutation(AgogeReading *reading, AgogeDraftArgument *argumen
         return false;
     agoge_draft_set_shape(argument, &largest->shape, AGOGE_ORIGIN_GUESSED,
                           "a guess: the shape of '%s', though %s might write one further%s",
-                          largest->name, agoge_reading_name_line(reading, reach->farthest->spot),
+                          largest->name, agoge_name_line(reading, reach->farthest),
                           agoge_word_advice(AGOGE_ADVICE_SET_OUTPUT_SHAPE, param->name));
     note_guess(reading, argument);
     return true;
@@ -303,7 +307,7 @@ static void solve_image(AgogeReading *reading, AgogeDraftArgument *image)
                    reading->draft.grid.origin == AGOGE_ORIGIN_INFERRED;
     if (reach.farthest && (agoge_choice_is_open(&image->sizing) || is_crop))
         agoge_draft_set_shape(image, &shape, AGOGE_ORIGIN_INFERRED, "as far as %s writes",
-                              agoge_reading_name_line(reading, reach.farthest->spot));
+                              agoge_name_line(reading, reach.farthest));
 }
 
 void agoge_solve_shape(AgogeReading *reading, size_t index)
@@ -321,10 +325,7 @@ void agoge_solve_shape(AgogeReading *reading, size_t index)
              argument->param->use & ~AGOGE_USE_READ)
         agoge_diagnostics_add(reading->draft.notes, AGOGE_SEVERITY_NOTE, &argument->param->place,
                               "no work-item of this launch writes to '%s'", argument->param->name);
-    if (reach.endless || !reach.farthest)
-        return;
-
-    if (guess_permutation(reading, argument, &reach))
+    if (reach.endless || !reach.farthest || guess_permutation(reading, argument, &reach))
         return;
 
     const AgogeDraftArgument *model = NULL;
@@ -332,7 +333,7 @@ void agoge_solve_shape(AgogeReading *reading, size_t index)
     g_autofree char *like =
         model ? g_strdup_printf(", shaped after '%s'", model->param->name) : NULL;
     agoge_draft_set_shape(argument, &shape, AGOGE_ORIGIN_INFERRED, "as far as %s %s%s%s%s",
-                          agoge_reading_name_line(reading, reach.farthest->spot),
+                          agoge_name_line(reading, reach.farthest),
                           reach.farthest->use == AGOGE_USE_READ ? "reads" : "writes",
                           reach.has_seen_data ? " with these data" : "",
                           reach.is_capped ? " unless the index overflows" : "", like ? like : "");
@@ -430,6 +431,7 @@ void agoge_size_output_images(AgogeReading *reading)
             hides_scale(reading, i, model->param->index, model->shape.rank))
             continue;
         AgogeShape shape = model->shape;
+        /* As bits, x is 1 and y is 2. So x runs along the rows of one image, and y of the other. */
         bool is_turned =
             shape.rank == 2 &&
             find_first_axis(reading, i) * find_first_axis(reading, model->param->index) == 2;

@@ -1,5 +1,4 @@
 /* Whether the accesses end where an axis does. */
-#include "infer/guards.h"
 #include "infer/verify.h"
 
 /* The chosen slots that tell the kernel the size of this axis, as a w that equals the width does.
@@ -24,10 +23,9 @@ static uint64_t find_telling(const AgogeReading *reading, const AgogeArrayAxis *
 
 static char *name_axis(const AgogeArrayAxis *axis)
 {
-    const char *part = axis->first > 1                        ? "slices of"
-                       : axis->first == 1                     ? "rows of"
-                       : axis->end < axis->memory->shape.rank ? "elements in each row of"
-                                                              : "elements of";
+    const char *part = axis->first > 1 ? "slices of" : "rows of";
+    if (axis->first == 0)
+        part = axis->end < axis->memory->shape.rank ? "elements in each row of" : "elements of";
     return g_strdup_printf("%" G_GINT64_FORMAT " %s '%s'", agoge_axis_get_size(axis), part,
                            axis->memory->name);
 }
@@ -51,6 +49,7 @@ static void check_overrun(AgogeReading *reading, const AgogeArrayAxis *axis, Ago
     AgogeWide less = agoge_axis_get_reach(scene, axis, NULL);
     agoge_scene_restore(scene, &saved);
 
+    /* A grid that was rounded up to one group cannot shrink, but we chose the group. */
     bool is_rounded = false;
     for_each_slot (slot, agoge_find_ours(reading, axis->inputs) & AGOGE_GLOBAL_SLOTS)
         is_rounded |= reading->grounds[slot].value < agoge_reading_get_local(reading, slot) &&
@@ -58,12 +57,13 @@ static void check_overrun(AgogeReading *reading, const AgogeArrayAxis *axis, Ago
     g_autofree char *name = name_axis(axis);
     if (less < reach || is_rounded)
         agoge_add_misfit(reading, AGOGE_MISFIT_OVERRUN, walk->access, "%s goes past the %s",
-                         agoge_reading_name_line(reading, walk->access->spot), name);
+                         agoge_name_line(reading, walk->access), name);
     else
         reading->verdict.overruns++;
 }
 
-/* Whether larger choices would get to elements that are now left out. */
+/* Whether larger choices would get to elements that are now left out. Each choice that does not
+ * come from this axis is doubled, and a grid that follows a guard grows with that guard. */
 static bool is_cut_short(AgogeReading *reading, const AgogeArrayAxis *axis, AgogeWide reach)
 {
     AgogeScene *scene = reading->scene;
@@ -149,14 +149,15 @@ static bool is_too_long(const AgogeReading *reading, const AgogeArrayAxis *axis,
     int64_t widest = 0;
     uint64_t given = axis->slots & AGOGE_ARGUMENT_SLOTS & ~reading->chosen;
     for_each_in (const AgogeWalk, walk, axis->walks)
-        for (unsigned i = 0; i < walk->index.n_terms; i++)
-            widest = MAX(widest, ABS(walk->index.terms[i].coefficient));
+        for_each_term (term, &walk->index)
+            widest = MAX(widest, ABS(term->coefficient));
     bool has_stepped = reach > widest || axis->inputs.slots & AGOGE_ARGUMENT_SLOTS;
     return axis->end == axis->memory->shape.rank && widest > 0 && has_stepped &&
            axis->room - reach >= widest + (axis->first > 0) && !given &&
            !find_telling(reading, axis) && agoge_choice_is_open(&reading->draft.grid);
 }
 
+/* The end of an input is never read: a misfit if our choices or a wrong input explain it. */
 static void check_tail(AgogeReading *reading, const AgogeArrayAxis *axis, AgogeWide reach,
                        const AgogeWalk *walk)
 {
@@ -176,17 +177,16 @@ static void check_tail(AgogeReading *reading, const AgogeArrayAxis *axis, AgogeW
           leaves_remainder(reading, axis)))
         return;
     g_autofree char *name = name_axis(axis);
-    agoge_add_misfit(reading, AGOGE_MISFIT_TAIL, walk->access,
+    agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, walk->access,
                      "%s gets to only %" G_GINT64_FORMAT " of the %s",
-                     agoge_reading_name_line(reading, walk->access->spot),
+                     agoge_name_line(reading, walk->access),
                      (int64_t)((reach + axis->step - 1) / axis->step), name);
 }
 
 void agoge_check_ends(AgogeReading *reading, const AgogeArrayAxis *axis)
 {
     const AgogeWalk *walk;
-    if (axis->walks->len == 0)
-        return;
+    g_assert(axis->walks->len > 0);
     AgogeWide reach = agoge_axis_get_reach(reading->scene, axis, &walk);
     if (reach < axis->room)
         check_tail(reading, axis, reach, walk);
@@ -194,12 +194,8 @@ void agoge_check_ends(AgogeReading *reading, const AgogeArrayAxis *axis)
         return;
     /* A range that is only roughly known may seem to pass the end, so look for a work-item that
      * does. */
-    AgogeBox witness;
-    AgogeInterval places;
     bool is_rough = axis->movers.has_unknown || axis->memory->space == AGOGE_SPACE_LOCAL;
-    if (!is_rough ||
-        agoge_goal_find_witness(reading->scene, &(AgogeGoal){walk->access, &walk->index}, 1,
-                                axis->room - walk->width, &witness, &places))
+    if (!is_rough || agoge_walk_passes_end(reading->scene, walk, axis))
         check_overrun(reading, axis, reach, walk);
 }
 
@@ -261,9 +257,9 @@ void agoge_check_limit(AgogeReading *reading, unsigned slot, const GArray *axes)
     if (!longer)
         return;
     g_autofree char *name = name_axis(longer);
-    agoge_add_misfit(reading, AGOGE_MISFIT_LIMIT, ground->access,
+    agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, ground->access,
                      "'%s' is %s than the %s, since %s would otherwise go past them",
                      agoge_reading_get_owner(reading, slot)->param->name,
                      is_one_less ? "one less" : "less", name,
-                     agoge_reading_name_line(reading, ground->access->spot));
+                     agoge_name_line(reading, ground->access));
 }

@@ -7,20 +7,22 @@ static bool finds_race(AgogeReading *reading, const AgogeBodyAccess *access,
                        const AgogeBodyAccess *other, const AgogeBox *box)
 {
     AgogeScene *scene = reading->scene;
-    AgogeBox items[2];
-    AgogeInterval place, distance;
-    if (!agoge_goal_find_witness(scene, &(AgogeGoal){access, .box = box}, -1, AGOGE_VAST << 16,
-                                 &items[0], &place) ||
-        !agoge_goal_find_witness(scene, &(AgogeGoal){other, .sought = &place.low, .skipped = items},
-                                 1, -1, &items[1], &distance))
+    AgogeWitness one =
+        agoge_goal_find_witness(scene, &(AgogeGoal){access, .box = box}, -1, AGOGE_VAST << 16);
+    if (!one.is_found)
         return false;
-    g_autofree char *first = agoge_scene_name_work_item(scene, &items[0], reading->facts->rank);
-    g_autofree char *second = agoge_scene_name_work_item(scene, &items[1], reading->facts->rank);
+    AgogeGoal same_place = {other, .sought = &one.values.low, .skipped = &one.item};
+    AgogeWitness another = agoge_goal_find_witness(scene, &same_place, 1, -1);
+    if (!another.is_found)
+        return false;
+    g_autofree char *first = agoge_scene_name_work_item(scene, &one.item, reading->facts->rank);
+    g_autofree char *second =
+        agoge_scene_name_work_item(scene, &another.item, reading->facts->rank);
     const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
-    agoge_add_misfit(reading, AGOGE_MISFIT_RACE, access,
+    agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, access,
                      "work-items %s and %s both write %s[%" G_GINT64_FORMAT "] at %s", first,
-                     second, memory->name, (int64_t)(place.low / memory->element_size),
-                     agoge_reading_name_line(reading, access->spot));
+                     second, memory->name, (int64_t)(one.values.low / memory->element_size),
+                     agoge_name_line(reading, access));
     return true;
 }
 
@@ -51,6 +53,7 @@ static bool is_update(const AgogeReading *reading, const AgogeBodyAccess *store)
     return false;
 }
 
+/* Whether the kernel tests an id of this dimension for equality, as in `if (y == 0)`. */
 static bool singles_out(const AgogeScene *scene, unsigned d)
 {
     for_each_node (node, scene->body) {
@@ -95,9 +98,9 @@ void agoge_check_race(AgogeReading *reading, const AgogeBodyAccess *access)
     for_each_slot (d, unheeded & reading->chosen & AGOGE_GLOBAL_SLOTS)
         if (piles_up(reading, access, d)) {
             const char *name = agoge_reading_get_memory(reading, access)->name;
-            agoge_add_misfit(reading, AGOGE_MISFIT_RACE, access,
+            agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, access,
                              "several work-items along %c write the same elements of '%s' at %s",
-                             (char)('x' + d), name, agoge_reading_name_line(reading, access->spot));
+                             (char)('x' + d), name, agoge_name_line(reading, access));
             return;
         }
     for_each_slot (d, place.groups) {

@@ -32,11 +32,11 @@ static void check_strides(AgogeReading *reading, unsigned index)
             continue;
         g_autofree char *text = g_strdup_printf(
             "%s steps by %" G_GINT64_FORMAT " through '%s', which has rows of %zu",
-            agoge_reading_name_line(reading, access->spot),
-            ABS(term->coefficient) / memory->element_size, memory->name, memory->shape.size[0]);
+            agoge_name_line(reading, access), ABS(term->coefficient) / memory->element_size,
+            memory->name, memory->shape.size[0]);
         if (term->sizes ? term->sizes & reading->chosen
                         : agoge_choice_is_open(&reading->draft.grid))
-            agoge_add_misfit(reading, AGOGE_MISFIT_ROWS, access, "%s", text);
+            agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, access, "%s", text);
         else if (reading->facts->rank == 2 && memory->shape.rank == 2)
             reading->verdict.warning = g_string_chunk_insert_const(reading->facts->texts, text);
         return;
@@ -56,8 +56,8 @@ static void check_width(AgogeReading *reading, const AgogeBodyAccess *access)
     const AgogeTerm *term = find_stride(&sum);
     if (term && ABS(term->coefficient) > agoge_memory_get_row(memory, 1) &&
         ABS(term->coefficient) < agoge_memory_get_row(memory, 2))
-        agoge_add_misfit(reading, AGOGE_MISFIT_ROWS, access, "%s steps by less than a row of '%s'",
-                         agoge_reading_name_line(reading, access->spot), memory->name);
+        agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, access, "%s steps by less than a row of '%s'",
+                         agoge_name_line(reading, access), memory->name);
 }
 
 /* In elements; 0 if the place does not move. */
@@ -106,24 +106,18 @@ static void check_channels(AgogeReading *reading, const AgogeBodyAccess *access)
         if (agoge_reading_is_output(reading, output) && find_least_step(reading, output) == step &&
             access->size == step * memory->element_size)
             return;
-    agoge_add_misfit(reading, AGOGE_MISFIT_ROWS, access,
+    agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, access,
                      "%s steps by %" G_GINT64_FORMAT " through '%s', which has %" G_GINT64_FORMAT
                      " for each pixel",
-                     agoge_reading_name_line(reading, access->spot), step, memory->name, channels);
+                     agoge_name_line(reading, access), step, memory->name, channels);
 }
 
 /* Whether each axis of `coarse` is one or more axes of `fine`. */
 static bool refines(const AgogeArrayAxis *fine, const AgogeArrayAxis *coarse)
 {
-    size_t row = 1, other = 1;
-    for (unsigned axis = coarse->first, next = fine->first; axis < coarse->end; axis++) {
-        row *= coarse->memory->shape.size[axis];
-        while (other < row && next < fine->end)
-            other *= fine->memory->shape.size[next++];
-        if (other != row)
-            return false;
-    }
-    return true;
+    return agoge_axes_are_merged(coarse->memory->shape.size + coarse->first,
+                                 coarse->end - coarse->first,
+                                 fine->memory->shape.size + fine->first, fine->end - fine->first);
 }
 
 static const AgogeWalk *find_shared_walk(const AgogeArrayAxis *a, const AgogeArrayAxis *b)
@@ -140,6 +134,7 @@ static const AgogeWalk *find_shared_walk(const AgogeArrayAxis *a, const AgogeArr
     return NULL;
 }
 
+/* One index must not walk two inputs of different shapes, such as 6x4 and 4x6. */
 void agoge_check_shapes(AgogeReading *reading, const AgogeArrayAxis *a, const AgogeArrayAxis *b)
 {
     /* Different lengths show as an overrun or an unread end elsewhere, unless a sampler hides
@@ -156,10 +151,9 @@ void agoge_check_shapes(AgogeReading *reading, const AgogeArrayAxis *a, const Ag
         return;
     g_autofree char *first = agoge_shape_to_text(&a->memory->shape);
     g_autofree char *second = agoge_shape_to_text(&b->memory->shape);
-    agoge_add_misfit(reading, AGOGE_MISFIT_SHAPES, walk->access,
-                     "%s has one index for '%s' (%s) and '%s' (%s)",
-                     agoge_reading_name_line(reading, walk->access->spot), a->memory->name, first,
-                     b->memory->name, second);
+    agoge_add_misfit(
+        reading, AGOGE_MISFIT_OTHER, walk->access, "%s has one index for '%s' (%s) and '%s' (%s)",
+        agoge_name_line(reading, walk->access), a->memory->name, first, b->memory->name, second);
 }
 
 /* Of the array's axes that the kernel runs through as one, how many it gets no size for. */
@@ -192,14 +186,15 @@ static const AgogeBodyAccess *find_neighbour(AgogeReading *reading, const AgogeS
         bool is_shifted = sum.constant < 0;
         for_each_term (term, &sum) {
             AgogeOp op = nodes[term->factors[0]].op;
+            if (!term->inputs.groups)
+                continue;
+            /* `min(x, w - 1)`, `(y + 1) * w`, and the `x + dx` of a loop. */
+            is_shifted |= op == AGOGE_OP_MIN || op == AGOGE_OP_MAX || op == AGOGE_OP_SELECT ||
+                          op == AGOGE_OP_REMAINDER;
             is_shifted |=
-                term->inputs.groups && (op == AGOGE_OP_MIN || op == AGOGE_OP_MAX ||
-                                        op == AGOGE_OP_SELECT || op == AGOGE_OP_REMAINDER);
-            is_shifted |= term->inputs.groups && term->inputs.items &&
-                          sum.constant >= ABS(term->coefficient) && term->sizes;
+                term->inputs.items && term->sizes && sum.constant >= ABS(term->coefficient);
             for_each_term (other, &sum)
-                is_shifted |= term->inputs.groups && op == AGOGE_OP_GLOBAL_ID &&
-                              other->inputs.trips &&
+                is_shifted |= op == AGOGE_OP_GLOBAL_ID && other->inputs.trips &&
                               ABS(term->coefficient) == ABS(other->coefficient);
         }
         if (is_shifted)
@@ -212,8 +207,6 @@ void agoge_check_rows(AgogeReading *reading, const GArray *axes)
 {
     g_clear_pointer(&reading->verdict.text, g_free);
     reading->verdict = (AgogeVerdict){0};
-    for_each_slot (slot, reading->chosen)
-        reading->verdict.collapses += reading->grounds[slot].is_collapsed;
     for_each_in (unsigned, index, reading->facts->arrays)
         check_strides(reading, *index);
     for_each_access (reading, access)
@@ -236,6 +229,8 @@ void agoge_verify_rows(AgogeReading *reading)
     agoge_check_rows(reading, axes);
 }
 
+/* A 2-D stencil could run over a stack of pictures as if it were one tall picture, but would then
+ * mix the last row of each with the first of the next. */
 void agoge_check_axes(AgogeReading *reading, const AgogeArrayAxis *axis, const GArray *axes)
 {
     bool has_our_stride = false;
@@ -248,5 +243,5 @@ void agoge_check_axes(AgogeReading *reading, const AgogeArrayAxis *axis, const G
     if (access)
         agoge_add_misfit(reading, AGOGE_MISFIT_AXES, access,
                          "%s looks at neighbours in '%s', but steps along fewer axes than it has",
-                         agoge_reading_name_line(reading, access->spot), axis->memory->name);
+                         agoge_name_line(reading, access), axis->memory->name);
 }

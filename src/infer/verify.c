@@ -6,6 +6,7 @@ void agoge_add_misfit(AgogeReading *reading, AgogeMisfit misfit, const AgogeBody
                       const char *format, ...)
 {
     AgogeVerdict *verdict = &reading->verdict;
+    /* The first is described, unless one about axes follows, which tells the user more. */
     if (verdict->misfits++ > 0 && misfit != AGOGE_MISFIT_AXES)
         return;
     va_list args;
@@ -61,7 +62,8 @@ static void check_groups(AgogeReading *reading, unsigned d)
     if (grid->ground && agoge_reading_has_one_group(reading, d) &&
         global > agoge_reading_get_local(reading, d) &&
         agoge_body_knows_groups(reading->scene->body))
-        agoge_add_misfit(reading, AGOGE_MISFIT_RACE, grid->access, "all groups do the same work");
+        agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, grid->access, "all groups do the same work");
+    /* A dimension of one work-item suggests that the data were meant to have another shape. */
     reading->verdict.oddities += grid->value == 1 && grid->ground != AGOGE_GROUND_GROUP &&
                                  grid->ground != AGOGE_GROUND_FACTOR;
 }
@@ -79,13 +81,14 @@ static void check_tree(AgogeReading *reading, unsigned d)
             if ((node->op == AGOGE_OP_SHIFT_RIGHT || node->op == AGOGE_OP_DIVIDE) &&
                 scene->inputs[node->a].slots & AGOGE_BIT(slot) &&
                 scene->inputs[node->b].trips & scene->inputs[access->offset].trips) {
-                agoge_add_misfit(reading, AGOGE_MISFIT_TREE, access,
+                agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, access,
                                  "%s halves a group whose size is no power of two",
-                                 agoge_reading_name_line(reading, access->spot));
+                                 agoge_name_line(reading, access));
                 return;
             }
 }
 
+/* Sizes of ours must not shut out every store, as n = 2 does under `i > 0 && i < n - 1`. */
 static void check_idle(AgogeReading *reading)
 {
     const AgogeBodyAccess *idle = NULL;
@@ -99,8 +102,8 @@ static void check_idle(AgogeReading *reading)
         idle = access;
     }
     if (idle)
-        agoge_add_misfit(reading, AGOGE_MISFIT_IDLE, idle, "no work-item gets to %s",
-                         agoge_reading_name_line(reading, idle->spot));
+        agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, idle, "no work-item gets to %s",
+                         agoge_name_line(reading, idle));
 }
 
 static void count_choices(AgogeReading *reading)
@@ -121,7 +124,6 @@ static void count_choices(AgogeReading *reading)
 
 void agoge_verify(AgogeReading *reading)
 {
-    AgogeScene *scene = reading->scene;
     g_autoptr(GArray) axes = agoge_list_axes(reading);
     agoge_check_rows(reading, axes);
     count_choices(reading);
@@ -131,9 +133,7 @@ void agoge_verify(AgogeReading *reading)
     }
     for_each_slot (slot, reading->chosen & AGOGE_ARGUMENT_SLOTS)
         agoge_check_limit(reading, slot, axes);
-    for (unsigned i = 0; i < scene->body->outline.n_params + scene->body->n_arrays; i++)
-        if (scene->memories[i].space == AGOGE_SPACE_LOCAL && scene->memories[i].size > 0)
-            agoge_axes_add_array(reading, axes, i);
+    agoge_axes_add_local(reading, axes);
     for_each_in (const AgogeArrayAxis, axis, axes) {
         agoge_check_axes(reading, axis, axes);
         agoge_check_ends(reading, axis);

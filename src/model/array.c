@@ -19,18 +19,11 @@ struct AgogeArray {
     void *owner;
 };
 
-typedef struct {
-    int fd;
-    void *start;
-    size_t size;
-} Mapping;
-
-static void mapping_free(gpointer data)
+static void unmap(gpointer data)
 {
-    Mapping *mapping = data;
-    munmap(mapping->start, mapping->size);
-    close(mapping->fd);
-    g_free(mapping);
+    AgogeArray *array = data;
+    munmap(array->data - array->sharing.offset, array->sharing.file_size);
+    close(array->sharing.fd);
 }
 
 static size_t round_up(size_t size, size_t step)
@@ -66,22 +59,21 @@ AgogeArray *agoge_array_new(const AgogeType *type, const AgogeShape *shape, GErr
         return NULL;
 
     size_t padded = round_up(MAX(size, 1), AGOGE_ARRAY_ALIGNMENT);
-    Mapping mapping = {.fd = memfd_create("agoge-array", MFD_CLOEXEC),
-                       .start = MAP_FAILED,
-                       .size = round_up(padded, (size_t)getpagesize())};
-    if (mapping.fd >= 0 && ftruncate(mapping.fd, (off_t)mapping.size) == 0)
-        mapping.start = mmap(NULL, mapping.size, PROT_READ | PROT_WRITE, MAP_SHARED, mapping.fd, 0);
-    if (mapping.start == MAP_FAILED) {
+    size_t file_size = round_up(padded, (size_t)getpagesize());
+    int fd = memfd_create("agoge-array", MFD_CLOEXEC);
+    uint8_t *start = MAP_FAILED;
+    if (fd >= 0 && ftruncate(fd, (off_t)file_size) == 0)
+        start = mmap(NULL, file_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (start == MAP_FAILED) {
         agoge_fail_errno(error, "cannot get %zu bytes of shared memory", size);
-        if (mapping.fd >= 0)
-            close(mapping.fd);
+        if (fd >= 0)
+            close(fd);
         return NULL;
     }
 
-    size_t offset = mapping.size - padded;
-    AgogeArray *array = agoge_array_wrap(type, shape, (uint8_t *)mapping.start + offset,
-                                         mapping_free, g_memdup2(&mapping, sizeof mapping));
-    array->sharing = (AgogeSharing){mapping.fd, mapping.size, offset, true};
+    AgogeArray *array = agoge_array_wrap(type, shape, start + file_size - padded, unmap, NULL);
+    array->owner = array;
+    array->sharing = (AgogeSharing){fd, file_size, file_size - padded, true};
     return array;
 }
 

@@ -84,11 +84,6 @@ static inline bool agoge_node_tests_pointer(const AgogeNode *node)
     return node->op == AGOGE_OP_UNKNOWN && node->value < 0;
 }
 
-static inline uint64_t agoge_node_get_tested_pointer(const AgogeNode *node)
-{
-    return ~(uint64_t)node->value;
-}
-
 typedef enum {
     AGOGE_ATOMIC_NONE,
     AGOGE_ATOMIC_ADD, /* also subtract, increment and decrement */
@@ -176,8 +171,8 @@ bool agoge_body_is_escape(const AgogeBody *body, const AgogeBodyAccess *access);
 /* For the hints that are about a parameter as a whole. */
 bool agoge_body_has_hint(const AgogeBody *body, AgogeHint hint, const AgogeParam *param);
 
-/* Whether zeros are no neutral start for a buffer that the kernel changes, as for a minimum or a
- * product. */
+/* Whether zeros would spoil the result in a buffer that the kernel changes, as they do for a
+ * minimum or a product. */
 bool agoge_body_needs_start(const AgogeBody *body, const AgogeParam *param);
 
 /* The place borrows its file name from the body. */

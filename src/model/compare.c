@@ -9,7 +9,6 @@
 #include "model/error.h"
 #include "model/leaf.h"
 #include "model/number.h"
-#include "model/samples.h"
 #include "model/text.h"
 
 #define LEAST_EXPONENT (DBL_MIN_EXP - DBL_MANT_DIG)
@@ -27,6 +26,7 @@ typedef struct {
     const AgogeLeaf *leaf;
     double error;    /* relative */
     double distance; /* decides between equal errors */
+    double wanted;
 } Difference;
 
 typedef struct {
@@ -77,9 +77,12 @@ static Difference measure(const Scan *scan, size_t element, const AgogeLeaf *lea
 {
     const uint8_t *actual = locate(scan->actual, element, leaf);
     const uint8_t *expected = locate(scan->expected, element, leaf);
+    if (memcmp(actual, expected, leaf->type->size) == 0)
+        return (Difference){element, leaf};
+
     double got = agoge_scalar_read(leaf->scalar, actual);
     double wanted = agoge_scalar_read(leaf->scalar, expected);
-    Difference difference = {element, leaf, INFINITY, INFINITY};
+    Difference difference = {element, leaf, INFINITY, INFINITY, wanted};
 
     if (!agoge_scalar_is_float(leaf->scalar))
         difference.distance = fabs((double)(agoge_number_read_integer(leaf->scalar, actual) -
@@ -107,25 +110,12 @@ static void record(Scan *scan, Difference difference)
     scan->n_different++;
 }
 
-static bool is_identical(const Scan *scan, size_t element, const AgogeLeaf *leaf)
-{
-    return memcmp(locate(scan->actual, element, leaf), locate(scan->expected, element, leaf),
-                  agoge_scalar_get_size(leaf->scalar)) == 0;
-}
-
-static double get_magnitude(const Scan *scan, size_t element, const AgogeLeaf *leaf)
-{
-    return fabs(agoge_scalar_read(leaf->scalar, locate(scan->expected, element, leaf)));
-}
-
 /* The largest rounding error among the values that agree, as it would be at the median. */
 static double find_noise(const Scan *scan, const AgogeLeaf *leaf, double tolerance, double median)
 {
     double noise = 0;
 
     for (size_t i = 0; i < agoge_array_get_length(scan->actual); i++) {
-        if (is_identical(scan, i, leaf))
-            continue;
         Difference difference = measure(scan, i, leaf);
         if (difference.error <= tolerance)
             noise = MAX(noise, MIN(difference.distance, difference.error * median));
@@ -146,10 +136,8 @@ static void scan_floats(Scan *scan, const AgogeLeaf *leaf)
     double around_zero = tolerance * MIN(median, 1);
 
     for (size_t i = 0; i < agoge_array_get_length(scan->actual); i++) {
-        if (is_identical(scan, i, leaf))
-            continue;
         Difference difference = measure(scan, i, leaf);
-        bool is_zero = get_magnitude(scan, i, leaf) <= RESIDUE * around_zero;
+        bool is_zero = fabs(difference.wanted) <= RESIDUE * around_zero;
         bool has_cancelled =
             difference.distance <= most &&
             (difference.error <= LEADING_DIGITS || difference.distance <= NOISE_MARGIN * noise ||
@@ -166,20 +154,10 @@ static void scan_integers(Scan *scan, const AgogeLeaf *leaf)
     double slack = is_picture ? MAX(scan->tolerance, 0) * agoge_samples_get_max(leaf->scalar) : 0;
 
     for (size_t i = 0; i < agoge_array_get_length(scan->actual); i++) {
-        if (is_identical(scan, i, leaf))
-            continue;
         Difference difference = measure(scan, i, leaf);
         if (difference.distance > slack)
             record(scan, difference);
     }
-}
-
-static void scan_leaf(Scan *scan, const AgogeLeaf *leaf)
-{
-    if (agoge_scalar_is_float(leaf->scalar))
-        scan_floats(scan, leaf);
-    else
-        scan_integers(scan, leaf);
 }
 
 static void append_difference(GString *text, const Scan *scan, const Difference *difference)
@@ -251,8 +229,10 @@ bool agoge_array_compare(const AgogeArray *actual, AgogeArray *expected, double 
 
     g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
     Scan scan = {.actual = actual, .expected = converted, .tolerance = tolerance};
-    for (size_t i = 0; i < leaves->len; i++)
-        scan_leaf(&scan, &g_array_index(leaves, AgogeLeaf, i));
+    for (size_t i = 0; i < leaves->len; i++) {
+        const AgogeLeaf *leaf = &g_array_index(leaves, AgogeLeaf, i);
+        (agoge_scalar_is_float(leaf->scalar) ? scan_floats : scan_integers)(&scan, leaf);
+    }
 
     size_t n_values = agoge_array_get_length(actual) * leaves->len;
     *comparison = (AgogeComparison){.n_values = n_values,

@@ -52,31 +52,21 @@ static AgogeErrorCode code_of(const GError *error)
     return is_ours ? (AgogeErrorCode)error->code : AGOGE_ERROR_INPUT;
 }
 
-static void fail_va(GError **error, AgogeErrorCode code, const char *format, va_list args)
+bool agoge_fail_with(GError **error, AgogeErrorCode code, const AgogeDiagnostic *facts,
+                     const char *format, ...)
 {
     if (!error)
-        return;
+        return false;
+    va_list args;
+    va_start(args, format);
     g_autofree char *bytes = agoge_format_va(format, args);
+    va_end(args);
+
     g_autofree char *message = agoge_to_utf8(bytes, -1);
     g_set_error_literal(error, AGOGE_ERROR, code, message);
-}
-
-bool agoge_fail(GError **error, AgogeErrorCode code, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    fail_va(error, code, format, args);
-    va_end(args);
+    if (facts && details_of(*error))
+        details_of(*error)->facts = agoge_diagnostic_copy(facts);
     return false;
-}
-
-void *agoge_fail_null(GError **error, AgogeErrorCode code, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    fail_va(error, code, format, args);
-    va_end(args);
-    return NULL;
 }
 
 bool agoge_fail_at(GError **error, AgogeErrorCode code, const AgogePlace *place, const char *format,
@@ -84,24 +74,9 @@ bool agoge_fail_at(GError **error, AgogeErrorCode code, const AgogePlace *place,
 {
     va_list args;
     va_start(args, format);
-    fail_va(error, code, format, args);
+    g_autofree char *message = agoge_format_va(format, args);
     va_end(args);
-    agoge_error_set_place(error, place);
-    return false;
-}
-
-bool agoge_fail_with(GError **error, AgogeErrorCode code, const AgogeDiagnostic *facts,
-                     const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    fail_va(error, code, format, args);
-    va_end(args);
-
-    AgogeErrorPrivate *details = details_of(error ? *error : NULL);
-    if (details && facts)
-        details->facts = agoge_diagnostic_copy(facts);
-    return false;
+    return agoge_fail_with(error, code, place ? &(AgogeDiagnostic){*place} : NULL, "%s", message);
 }
 
 bool agoge_fail_errno(GError **error, const char *format, ...)

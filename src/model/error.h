@@ -3,17 +3,16 @@
 #include <agoge/error.h>
 
 /* These set `error` in AGOGE_ERROR and return false, so that `return agoge_fail(...)` reads well.
- * A message starts in lower case, has no final full stop, and says what to do where it can. */
-bool agoge_fail(GError **error, AgogeErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
-/* The same, but returns NULL, for a function that returns a pointer. */
-void *agoge_fail_null(GError **error, AgogeErrorCode code, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
-bool agoge_fail_at(GError **error, AgogeErrorCode code, const AgogePlace *place, const char *format,
-                   ...) G_GNUC_PRINTF(4, 5);
-
-/* With the place, argument, index and remedy of `facts`, which may be NULL. */
+ * A message starts in lower case, has no final full stop, and says what to do where it can.
+ * `facts` (may be NULL) gives the error its place, argument, index and remedy. */
 bool agoge_fail_with(GError **error, AgogeErrorCode code, const AgogeDiagnostic *facts,
                      const char *format, ...) G_GNUC_PRINTF(4, 5);
+bool agoge_fail_at(GError **error, AgogeErrorCode code, const AgogePlace *place, const char *format,
+                   ...) G_GNUC_PRINTF(4, 5);
+#define agoge_fail(error, code, ...) agoge_fail_with(error, code, NULL, __VA_ARGS__)
+
+/* The same, but NULL, for a function that returns a pointer. */
+#define agoge_fail_null(...) (agoge_fail(__VA_ARGS__), NULL)
 
 /* Adds ": " and the text of the current errno. The code is AGOGE_ERROR_INPUT. */
 bool agoge_fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

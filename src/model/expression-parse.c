@@ -220,22 +220,14 @@ static void parse_items(Parser *parser, GArray *items)
         fail_at(parser, parser->at, "an operator is missing");
 }
 
-/* `sizes` (may be NULL) is what the text spells, so that it needs no parsing. */
-static AgogeExpression *expression_new(const char *text, const AgogeShape *sizes)
+AgogeExpression *agoge_expression_new(const char *text)
 {
     AgogeExpression *expression = g_atomic_rc_box_new0(AgogeExpression);
     GArray *items = g_array_new(FALSE, FALSE, sizeof(AgogeExpressionItem));
     Parser parser = {text, text, g_array_new(FALSE, FALSE, sizeof(AgogeExpressionNode)),
                      .error = &expression->problem};
 
-    if (!sizes)
-        parse_items(&parser, items);
-    for (unsigned axis = 0; sizes && axis < sizes->rank; axis++) {
-        add_node(
-            &parser, text,
-            (AgogeExpressionNode){AGOGE_EXPR_NUMBER, .number = {(double)sizes->size[axis], true}});
-        g_array_append_vals(items, &(AgogeExpressionItem){axis, 1}, 1);
-    }
+    parse_items(&parser, items);
     expression->text = g_strdup(text);
     expression->n_nodes = parser.nodes->len;
     expression->nodes = (AgogeExpressionNode *)g_array_free(parser.nodes, FALSE);
@@ -244,13 +236,13 @@ static AgogeExpression *expression_new(const char *text, const AgogeShape *sizes
     return expression;
 }
 
-AgogeExpression *agoge_expression_new(const char *text)
-{
-    return expression_new(text, NULL);
-}
-
 AgogeExpression *agoge_expression_new_for_sizes(const char *text)
 {
-    AgogeShape sizes;
-    return expression_new(text, agoge_shape_parse(text, &sizes, NULL) ? &sizes : NULL);
+    g_autofree char *listed = g_strdup(text);
+    if (agoge_shape_parse(text, &(AgogeShape){0}, NULL))
+        g_strdelimit(listed, "xX", ',');
+
+    AgogeExpression *expression = agoge_expression_new(listed);
+    g_strlcpy(expression->text, text, strlen(text) + 1); /* messages quote it as it was written */
+    return expression;
 }

@@ -75,11 +75,6 @@ static bool can_stand_in(const Depth *depth, AgogeImageFormat wanted)
 bool agoge_pixels_choose_device_format(const AgogeDevice *device, AgogeImageFormat wanted,
                                        AgogeImageFormat *chosen, GError **error)
 {
-    if (device && !device->has_images)
-        return agoge_fail_with(error, AGOGE_ERROR_MISSING, &(AgogeDiagnostic){.remedy = "device"},
-                               "%s does not support images; choose another with %s", device->name,
-                               agoge_word_setter("device"));
-
     /* A one-channel image would read as (v, 0, 0, 1), and RGB is in no driver. */
     bool is_red_green = wanted.channels == 2 && !agoge_pixels_have_alpha(2, wanted.depth);
     for (const Depth *depth = depths; depth < depths + G_N_ELEMENTS(depths); depth++) {

@@ -2,7 +2,6 @@ model_sources = files(
   'override.c',
   'interval.c',
   'body.c',
-  'body-pointers.c',
   'command-line.c',
   'settings.c',
   'options.c',
@@ -13,7 +12,6 @@ model_sources = files(
   'type.c',
   'signature.c',
   'signature-variant.c',
-  'scalar.c',
   'number.c',
   'number-convert.c',
   'leaf.c',
@@ -27,7 +25,6 @@ model_sources = files(
   'image-format.c',
   'pipeline.c',
   'pixels.c',
-  'samples.c',
   'text.c',
   'wording.c',
 )

@@ -147,3 +147,61 @@ size_t agoge_numbers_convert(AgogeScalar from, const void *source, size_t source
     }
     return count;
 }
+
+static double count_of_positives(AgogeScalar scalar)
+{
+    return ldexp(1, 8 * (int)agoge_scalar_get_size(scalar) - agoge_scalar_is_signed(scalar));
+}
+
+double agoge_samples_get_min(AgogeScalar scalar)
+{
+    return agoge_scalar_is_signed(scalar) ? -count_of_positives(scalar) : 0;
+}
+
+double agoge_samples_get_max(AgogeScalar scalar)
+{
+    return floor(nextafter(count_of_positives(scalar), 0));
+}
+
+/* Ready for a cast, which truncates. */
+static inline double fit(double value, double min, double max, AgogeClipping *clipping)
+{
+    if (G_LIKELY(value > min - 0.5 && value < max + 0.5))
+        return fabs(value) < 0x1p52 ? value + copysign(0.5, value) : value;
+    if (isnan(value)) {
+        clipping->not_numbers++;
+        return 0;
+    }
+    clipping->clipped += value != min && value != max;
+    return value < 0 ? min : max;
+}
+
+#define WRITE_SAMPLES(scalar, type, least, most)                          \
+    case scalar:                                                          \
+        for (size_t i = 0; i < count; i++)                                \
+            ((type *)data)[i] = (type)fit(values[i], min, max, clipping); \
+        break;
+
+void agoge_samples_write(AgogeScalar scalar, void *data, size_t count, const double *values,
+                         AgogeClipping *clipping)
+{
+    double min = agoge_samples_get_min(scalar);
+    double max = agoge_samples_get_max(scalar);
+
+    switch (scalar) {
+        FOR_EACH_INTEGER(WRITE_SAMPLES)
+    case AGOGE_HALF:
+        for (size_t i = 0; i < count; i++) {
+            clipping->clipped += isfinite(values[i]) && fabs(values[i]) >= HALF_OVERFLOW;
+            ((uint16_t *)data)[i] = agoge_half_from_double(values[i]);
+        }
+        break;
+    case AGOGE_FLOAT:
+        for (size_t i = 0; i < count; i++)
+            ((float *)data)[i] = (float)values[i];
+        break;
+    case AGOGE_DOUBLE:
+        memcpy(data, values, count * sizeof *values);
+        break;
+    }
+}

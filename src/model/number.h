@@ -29,6 +29,21 @@ bool agoge_number_convert(AgogeScalar from, const void *source, AgogeScalar to, 
 /* `count` numbers that follow one another, as doubles. */
 void agoge_numbers_read(AgogeScalar scalar, const void *source, size_t count, double *values);
 
+/* How many values did not fit. */
+typedef struct {
+    size_t clipped;
+    size_t not_numbers;
+} AgogeClipping;
+
+/* The reverse, for the samples of pixels: integers are rounded to nearest and clipped, and NaN
+ * becomes 0. `data` must be aligned. */
+void agoge_samples_write(AgogeScalar scalar, void *data, size_t count, const double *values,
+                         AgogeClipping *clipping);
+
+/* The range of an integer type, as far as doubles lie within it. */
+double agoge_samples_get_min(AgogeScalar scalar);
+double agoge_samples_get_max(AgogeScalar scalar);
+
 /* Holds any integer type, and sums of long and ulong together. */
 __extension__ typedef __int128 AgogeWide;
 AgogeWide agoge_number_read_integer(AgogeScalar scalar, const void *data);

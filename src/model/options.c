@@ -125,11 +125,6 @@ static bool check_not_empty(const char *text, AgogeOptionValue *value, GError **
     return *text || agoge_fail(error, AGOGE_ERROR_INPUT, "the value is empty");
 }
 
-static bool has_several_bits(unsigned bits)
-{
-    return (bits & (bits - 1)) != 0;
-}
-
 const char *const agoge_memory_flag_names[] = {"read-write", "write-only", "read-only", "use-host",
                                                "alloc-host", "copy-host",  NULL};
 
@@ -171,8 +166,9 @@ static bool parse_format(const char *text, AgogeOptionValue *value, GError **err
     return agoge_image_format_parse(text, &value->format, error);
 }
 
-#define FIELD(type, member) AGOGE_FIELD_##type, offsetof(AgogeOptions, member)
-#define NAMED(type, member) AGOGE_FIELD_##type, offsetof(AgogeNamedOptions, member)
+#define MEMBER(Struct, member) offsetof(Struct, member), sizeof(((Struct *)0)->member)
+#define FIELD(type, member) AGOGE_FIELD_##type, MEMBER(AgogeOptions, member)
+#define NAMED(type, member) AGOGE_FIELD_##type, MEMBER(AgogeNamedOptions, member)
 #define LIST(member) .list_offset = offsetof(AgogeOptions, member)
 
 /* clang-format off */
@@ -310,8 +306,8 @@ bool agoge_option_applies(const AgogeOption *option, const char *command)
 
 static bool check_memory(AgogeMemoryFlags flags, GError **error)
 {
-    if (has_several_bits(
-            flags & (AGOGE_MEMORY_READ_WRITE | AGOGE_MEMORY_WRITE_ONLY | AGOGE_MEMORY_READ_ONLY)))
+    unsigned accesses = AGOGE_MEMORY_READ_WRITE | AGOGE_MEMORY_WRITE_ONLY | AGOGE_MEMORY_READ_ONLY;
+    if (__builtin_popcount(flags & accesses) > 1)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "choose one of read-write, read-only and write-only");
     if (flags & AGOGE_MEMORY_USE_HOST && flags & (AGOGE_MEMORY_ALLOC_HOST | AGOGE_MEMORY_COPY_HOST))

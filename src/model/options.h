@@ -88,8 +88,8 @@ typedef struct {
     bool (*parse)(const char *text, AgogeOptionValue *value, GError **error);
 
     AgogeFieldType type;
-    size_t offset;      /* in AgogeNamedOptions for a named option, and else in AgogeOptions */
-    size_t list_offset; /* of its items or names in AgogeOptions; 0 if they are not there */
+    size_t offset, size; /* in AgogeNamedOptions for a named option, and else in AgogeOptions */
+    size_t list_offset;  /* of its items or names in AgogeOptions; 0 if they are not there */
 } AgogeOptionEntry;
 
 const AgogeOptionEntry *agoge_option_get_entry(size_t index);

@@ -10,22 +10,18 @@ static bool define_the_same(const char *a, const char *b)
 }
 
 /* A constant that is defined again would only earn a warning, so the earlier one goes. */
-static void add_item(AgogeSettings *settings, const char *option, const char *item)
-{
-    g_auto(GStrv) earlier = g_strdupv((char **)agoge_settings_get_list(settings, option));
-
-    agoge_settings_set(settings, option, NULL, NULL);
-    for (char **kept = earlier; *kept; kept++) {
-        if (!g_str_equal(option, "define") || !define_the_same(*kept, item))
-            agoge_settings_set(settings, option, *kept, NULL);
-    }
-    agoge_settings_set(settings, option, item, NULL);
-}
-
 void agoge_settings_redefine(AgogeSettings *settings, const char *const *defines)
 {
-    for (; *defines; defines++)
-        add_item(settings, "define", *defines);
+    for (; *defines; defines++) {
+        g_auto(GStrv) earlier = g_strdupv((char **)agoge_settings_get_options(settings)->defines);
+
+        agoge_settings_set(settings, "define", NULL, NULL);
+        for (char **kept = earlier; *kept; kept++) {
+            if (!define_the_same(*kept, *defines))
+                agoge_settings_set(settings, "define", *kept, NULL);
+        }
+        agoge_settings_set(settings, "define", *defines, NULL);
+    }
 }
 
 static void override_option(AgogeSettings *settings, const AgogeOption *option,
@@ -41,8 +37,8 @@ static void override_option(AgogeSettings *settings, const AgogeOption *option,
                 agoge_settings_set_named(settings, name, *item, text, NULL);
         } else if (unchanged && g_strv_contains(agoge_settings_get_list(unchanged, name), *item)) {
             continue;
-        } else if (option->kind == AGOGE_OPTION_LIST) {
-            add_item(settings, name, *item);
+        } else if (g_str_equal(name, "define")) {
+            agoge_settings_redefine(settings, (const char *const[]){*item, NULL});
         } else {
             agoge_settings_set(settings, name, *item, NULL);
         }

@@ -6,7 +6,6 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/number.h"
-#include "model/samples.h"
 #include "model/wording.h"
 
 #define CHUNK 256 /* pixels converted at a time */
@@ -31,20 +30,6 @@ typedef struct {
 bool agoge_pixels_have_alpha(unsigned channels, AgogeScalar depth)
 {
     return channels == 4 || (channels == 2 && (depth == AGOGE_UCHAR || depth == AGOGE_USHORT));
-}
-
-static AgogeScalar image_depth(AgogeScalar scalar)
-{
-    switch (scalar) {
-    case AGOGE_DOUBLE:
-        return AGOGE_FLOAT;
-    case AGOGE_LONG:
-        return AGOGE_INT;
-    case AGOGE_ULONG:
-        return AGOGE_UINT;
-    default:
-        return scalar;
-    }
 }
 
 /* Adds or drops last axes of size 1. */
@@ -89,7 +74,11 @@ bool agoge_pixels_describe(const AgogeArray *array, unsigned image_rank, AgogeIm
                                    : "its sizes are the image's, with 1 to 4 channels before them");
     }
 
-    AgogeScalar depth = image_depth(type->scalar);
+    AgogeScalar depth = type->scalar;
+    if (depth == AGOGE_DOUBLE)
+        depth = AGOGE_FLOAT;
+    else if (depth == AGOGE_LONG || depth == AGOGE_ULONG)
+        depth = depth == AGOGE_LONG ? AGOGE_INT : AGOGE_UINT;
     bool normalized = !agoge_scalar_is_float(depth) && agoge_scalar_get_size(depth) <= 2;
     *format = (AgogeImageFormat){(unsigned)channels, depth, normalized};
     *size = shape;
@@ -215,10 +204,17 @@ static void report_losses(const Conversion *c, const uint8_t *in, size_t count, 
     g_autofree char *name = agoge_image_format_to_text(c->to);
     g_autofree char *subject = path ? g_strdup(path) : g_strconcat("converting to ", name, NULL);
     bool is_half = c->to.depth == AGOGE_HALF;
+    double min = (is_half ? -65504 : agoge_samples_get_min(c->to.depth)) / c->scale;
+    double max = (is_half ? 65504 : white(c->to)) / c->scale;
+    size_t clipped = c->clipping.clipped, nans = c->clipping.not_numbers;
 
-    agoge_clipping_report(&c->clipping, subject,
-                          (is_half ? -65504 : agoge_samples_get_min(c->to.depth)) / c->scale,
-                          (is_half ? 65504 : white(c->to)) / c->scale, notes);
+    if (clipped)
+        agoge_diagnostics_add(
+            notes, AGOGE_SEVERITY_NOTE, NULL, "%s: %zu %s outside %.10g..%.10g %s clipped", subject,
+            clipped, clipped == 1 ? "value" : "values", min, max, clipped == 1 ? "was" : "were");
+    if (nans)
+        agoge_diagnostics_add(notes, AGOGE_SEVERITY_NOTE, NULL, "%s: %zu NaN %s became 0", subject,
+                              nans, nans == 1 ? "value" : "values");
     if (notes && !c->uses_luma && count_colours(c->from) == 3 && count_colours(c->to) == 1 &&
         has_colour(c->from, in, count))
         agoge_diagnostics_add(notes, AGOGE_SEVERITY_NOTE, NULL,

@@ -260,19 +260,11 @@ static char *flag_of(const AgogeOption *option)
 static void set_field(const AgogeOptionEntry *entry, void *fields, const void *usual,
                       const void *value)
 {
-    static const size_t sizes[] = {[AGOGE_FIELD_TEXT] = sizeof(char *),
-                                   [AGOGE_FIELD_SWITCH] = sizeof(bool),
-                                   [AGOGE_FIELD_COUNT] = sizeof(uint64_t),
-                                   [AGOGE_FIELD_NUMBER] = sizeof(double),
-                                   [AGOGE_FIELD_SIZES] = sizeof(AgogeSizesOption),
-                                   [AGOGE_FIELD_MEMORY] = sizeof(AgogeMemoryFlags),
-                                   [AGOGE_FIELD_RESIZE] = sizeof(AgogeResize),
-                                   [AGOGE_FIELD_FORMAT] = sizeof(AgogeImageFormat)};
     void *field = (char *)fields + entry->offset;
 
     if (entry->type == AGOGE_FIELD_SIZES)
         agoge_expression_unref(((AgogeSizesOption *)field)->formula);
-    memcpy(field, value ? value : (const char *)usual + entry->offset, sizes[entry->type]);
+    memcpy(field, value ? value : (const char *)usual + entry->offset, entry->size);
 }
 
 /* Takes `text`, a GRefString, and its typed `value`. With no text, it clears the option. `name` is

@@ -30,8 +30,7 @@ static const Terms terms[] = {
     {"expect", "the expected results"},
 };
 
-/* "{}" stands for the name. `program` is for C, Python and Igor, and `forms` is the same if NULL.
- */
+/* "{}" stands for the name. `program` is for C, Python and Igor, and for forms that have NULL. */
 static const struct {
     const char *command_line;
     const char *program;

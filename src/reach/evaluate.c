@@ -4,8 +4,8 @@
 
 #include "reach/writer.h"
 
-#define ENDLESS ((int64_t)1 << 40)
-#define BEYOND ((AgogeWide)1 << 101)
+#define ENDLESS ((int64_t)1 << 40)   /* the last round of a loop that has no known end */
+#define BEYOND ((AgogeWide)1 << 101) /* larger than any value, so it stands for no bound */
 #define MAX_ROUNDS 3
 #define MAX_REFINE_DEPTH 4
 
@@ -135,6 +135,8 @@ static AgogeInterval evaluate_select(AgogeScene *scene, const AgogeBox *box, con
     return agoge_interval_is_empty(range) ? a : range;
 }
 
+/* Converts a result to its type. In an ideal scene, int and wider types hold any large number, but
+ * a negative one still wraps around in an unsigned type. */
 static AgogeInterval wrap(const AgogeScene *scene, AgogeInterval range, AgogeScalar type)
 {
     AgogeInterval whole = agoge_interval_of_type(type);
@@ -205,6 +207,7 @@ static AgogeInterval difference(AgogeInterval a, AgogeInterval b)
     return (AgogeInterval){a.low - b.high, a.high - b.low};
 }
 
+/* A global id is offset + group * local size + item, so each of the two ids bounds the other. */
 static bool narrow_global_id(Narrowing *narrowing, unsigned d, AgogeInterval range)
 {
     AgogeBox *box = narrowing->box;
@@ -218,6 +221,8 @@ static bool narrow_global_id(Narrowing *narrowing, unsigned d, AgogeInterval ran
                        difference(range, (AgogeInterval){group.low * local, group.high * local}));
 }
 
+/* Takes it that `expr` lies in `range`, and passes on what follows to its operands, down to the ids
+ * of the box. False if it cannot lie there. */
 static bool narrow(Narrowing *narrowing, AgogeExpr expr, AgogeInterval range);
 
 static bool narrow_factor(Narrowing *narrowing, AgogeExpr expr, AgogeInterval product,
@@ -242,6 +247,7 @@ static bool narrow_condition(Narrowing *narrowing, const AgogeNode *node, bool h
                narrow(narrowing, node->b, compared(node->op, holds, false, b, a));
     if (holds == (node->op == AGOGE_OP_BOTH))
         return narrow(narrowing, node->a, outcome) && narrow(narrowing, node->b, outcome);
+    /* A false `a && b` says that b is false only if a is true; likewise for a true `a || b`. */
     if (!agoge_interval_holds(a, outcome))
         return narrow(narrowing, node->b, outcome);
     return agoge_interval_holds(b, outcome) || narrow(narrowing, node->a, outcome);
@@ -348,7 +354,7 @@ static bool may_go_on(AgogeScene *scene, uint32_t loop, int64_t trip)
 }
 
 /* Finds a round after which no work-item goes on; `before` is the last answer, which often still
- * holds. Small steps come first, before a doubling counter wraps around. */
+ * holds. Small steps come first, since a counter that doubles wraps around after 32 rounds. */
 static int64_t find_last_trip(AgogeScene *scene, uint32_t loop, int64_t before)
 {
     if (before > 0 && before < ENDLESS && !may_go_on(scene, loop, before) &&
@@ -399,6 +405,7 @@ bool agoge_scene_is_certain(AgogeScene *scene, const AgogeBox *box, AgogeExpr gu
     const AgogeLoop *loops = scene->body->loops;
     if (box->n_loops > 0 && loops[box->loops[box->n_loops - 1]].parent != AGOGE_NO_LOOP)
         return false;
+    /* Each loop must have gone on after all earlier rounds, in any round of the loops inside it. */
     AgogeBox earlier = *box;
     for (unsigned i = 0; i < box->n_loops; i++) {
         earlier.sides[AGOGE_BOX_TRIP + i].low = 0;

@@ -3,11 +3,13 @@
 
 #include "reach/scene.h"
 
+/* Where the sides of a box start: three of group ids, three of local ids, and one for each loop. */
 enum {
     AGOGE_BOX_GROUP = 0,
     AGOGE_BOX_ITEM = 3,
     AGOGE_BOX_TRIP = 6,
     AGOGE_BOX_MAX_LOOPS = 8,
+    AGOGE_BOX_SIDES = AGOGE_BOX_TRIP + AGOGE_BOX_MAX_LOOPS,
 };
 
 /* A box is a range of group ids, of local ids and of rounds of some loops: a part of a launch.
@@ -17,7 +19,7 @@ typedef struct {
     uint32_t loops[AGOGE_BOX_MAX_LOOPS]; /* innermost first */
     struct {
         int64_t low, high;
-    } sides[AGOGE_BOX_TRIP + AGOGE_BOX_MAX_LOOPS];
+    } sides[AGOGE_BOX_SIDES];
 } AgogeBox;
 
 /* The whole grid, in every round of `loop` and the loops around it. */

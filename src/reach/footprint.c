@@ -40,10 +40,10 @@ static AgogeSpan measure(AgogeScene *scene, const AgogeGoal *goal, bool trusts_d
     int64_t room = memory->is_image ? (int64_t)memory->shape.size[access->axis] : memory->size;
     AgogeInterval valid = {0, room - 1};
 
-    agoge_scene_set_policy(scene, AGOGE_DATA_IGNORED, false);
+    agoge_scene_set_reads_data(scene, false);
     AgogeInterval range = agoge_goal_get_range(scene, goal);
     if (trusts_data && inputs.has_data && !agoge_interval_holds(valid, range)) {
-        agoge_scene_set_policy(scene, AGOGE_DATA_READ, false);
+        agoge_scene_set_reads_data(scene, true);
         range = agoge_goal_get_range(scene, goal);
     }
     if (agoge_interval_is_empty(range))
@@ -89,8 +89,8 @@ static bool measure_all(const AgogePlan *plan, const AgogeBand *band, bool trust
         const AgogeSceneMemory *memory = &scene->memories[access->memory];
         if (!memory->argument || !agoge_draft_is_array(memory->argument) || memory->size == 0)
             continue;
-        /* Only the last coordinate picks rows. An image that the analyzer lost track of has just
-         * one. */
+        /* An image has an access for each coordinate, and only the last picks whole rows. But one
+         * that the analyzer lost track of has a single access, which may go anywhere. */
         if (memory->is_image && access->axis + 1 != memory->shape.rank &&
             !agoge_body_is_escape(scene->body, access))
             continue;

@@ -12,23 +12,27 @@ typedef struct {
     const AgogeGoal *goal;
     int direction;
     bool needs_certainty, stops_at_first, is_short;
-    AgogeWide best; /* starts as the limit */
-    AgogeWide unexplored;
+    AgogeWide best;       /* starts as the limit */
+    AgogeWide unexplored; /* the highest bound among the boxes that there was no time for */
     bool is_found;
     AgogeBox found;
     int boxes_left;
-    unsigned main_sides, all_sides; /* those that the value depends on, and the guard too */
-    int64_t
-        weights[AGOGE_BOX_TRIP + AGOGE_BOX_MAX_LOOPS]; /* of the sides, where a sum shows them */
+    unsigned value_sides, guard_sides; /* the sides of a box that each depends on, as bits */
+    int64_t weights[AGOGE_BOX_SIDES];  /* how fast each side moves the value, if a sum shows it */
 } Search;
 
 static AgogeInterval measure(const Search *search, const AgogeBox *box)
 {
     const AgogeGoal *goal = search->goal;
     AgogeScene *scene = search->scene;
-    AgogeInterval range = goal->measures_id ? agoge_box_get_global_ids(scene, box, goal->dimension)
-                          : goal->sum       ? agoge_sum_evaluate(scene, box, goal->sum)
-                                      : agoge_scene_evaluate(scene, box, goal->access->offset);
+    AgogeInterval range;
+
+    if (goal->measures_id)
+        range = agoge_box_get_global_ids(scene, box, goal->dimension);
+    else if (goal->sum)
+        range = agoge_sum_evaluate(scene, box, goal->sum);
+    else
+        range = agoge_scene_evaluate(scene, box, goal->access->offset);
     if (goal->sought) {
         AgogeWide below = *goal->sought - range.low, above = range.high - *goal->sought;
         range = (AgogeInterval){-MAX(below, above), MIN(0, MIN(below, above))};
@@ -36,6 +40,7 @@ static AgogeInterval measure(const Search *search, const AgogeBox *box)
     return search->direction > 0 ? range : (AgogeInterval){-range.high, -range.low};
 }
 
+/* No work-item of the box has a higher value. Shrinks the box towards those that pass the guard. */
 static AgogeWide bound(Search *search, AgogeBox *box)
 {
     search->boxes_left--;
@@ -72,19 +77,20 @@ static int find_widest(const Search *search, const AgogeBox *box, unsigned sides
 
 static int choose_side(const Search *search, const AgogeBox *box)
 {
-    int side = find_widest(search, box, search->main_sides);
-    return side >= 0 ? side : find_widest(search, box, search->all_sides);
+    int side = find_widest(search, box, search->value_sides);
+    return side >= 0 ? side : find_widest(search, box, search->guard_sides);
 }
 
 static bool is_skipped(const Search *search, const AgogeBox *box)
 {
     const AgogeBox *skipped = search->goal->skipped;
     for (int i = 0; skipped && i < AGOGE_BOX_TRIP; i++)
-        if (search->main_sides >> i & 1 && box->sides[i].low != skipped->sides[i].low)
+        if (search->value_sides >> i & 1 && box->sides[i].low != skipped->sides[i].low)
             return false;
     return skipped;
 }
 
+/* For a box that no further halving would change. Its first work-item stands for it. */
 static void accept(Search *search, AgogeBox box, AgogeWide value)
 {
     if (is_skipped(search, &box))
@@ -142,30 +148,26 @@ static void explore(Search *search, const AgogeBox *box, AgogeWide high)
     explore(search, &halves[!first], MIN(high, highs[!first]));
 }
 
-static void weigh_sides(Search *search, const AgogeBox *box, const AgogeSum *sum)
-{
-    for_each_term (term, sum)
-        for (unsigned sides = find_sides(box, term->inputs); sides; sides &= sides - 1) {
-            int64_t *weight = &search->weights[__builtin_ctz(sides)];
-            *weight = MAX(*weight, ABS(term->coefficient));
-        }
-}
-
 static void run(Search *search)
 {
     const AgogeGoal *goal = search->goal;
     AgogeScene *scene = search->scene;
+    g_assert(!goal->sum || !goal->measures_id);
     AgogeBox box = agoge_box_whole(scene, goal->access->loop);
     if (goal->box)
         memcpy(box.sides, goal->box->sides, AGOGE_BOX_TRIP * sizeof *box.sides);
 
-    AgogeInputs id = {.groups = 1U << goal->dimension, .items = 1U << goal->dimension};
-    search->main_sides = find_sides(&box, goal->measures_id ? id
-                                          : goal->sum       ? agoge_sum_get_inputs(goal->sum)
-                                                            : scene->inputs[goal->access->offset]);
-    search->all_sides = find_sides(&box, scene->inputs[goal->access->guard]);
-    if (goal->sum)
-        weigh_sides(search, &box, goal->sum);
+    AgogeInputs inputs = scene->inputs[goal->access->offset];
+    if (goal->measures_id)
+        inputs = (AgogeInputs){.groups = 1U << goal->dimension, .items = 1U << goal->dimension};
+    if (goal->sum) {
+        inputs = agoge_sum_get_inputs(goal->sum);
+        for_each_term (term, goal->sum)
+            for_each_slot (side, find_sides(&box, term->inputs))
+                search->weights[side] = MAX(search->weights[side], ABS(term->coefficient));
+    }
+    search->value_sides = find_sides(&box, inputs);
+    search->guard_sides = find_sides(&box, scene->inputs[goal->access->guard]);
     search->boxes_left = search->is_short ? FEW_BOXES : MAX_BOXES;
     search->unexplored = NOTHING;
 
@@ -206,17 +208,15 @@ bool agoge_goal_may_pass(AgogeScene *scene, const AgogeGoal *goal, int direction
     return search.is_found;
 }
 
-bool agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, int direction,
-                             AgogeWide limit, AgogeBox *witness, AgogeInterval *values)
+AgogeWitness agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, int direction,
+                                     AgogeWide limit)
 {
     Search search = {scene, goal, direction, .needs_certainty = true, .best = limit * direction};
     run(&search);
-    *witness = search.found;
-    if (!search.is_found || !agoge_scene_is_certain(scene, witness, goal->access->guard))
-        return false;
+    if (!search.is_found || !agoge_scene_is_certain(scene, &search.found, goal->access->guard))
+        return (AgogeWitness){0};
     search.direction = 1;
-    *values = measure(&search, witness);
-    return true;
+    return (AgogeWitness){true, search.found, measure(&search, &search.found)};
 }
 
 AgogeBox agoge_box_of_band(AgogeScene *scene, const AgogeBand *band)

@@ -1,21 +1,29 @@
-/* How far an access goes, by branch and bound: the launch is halved into ever smaller boxes, and
- * one is dropped once its range cannot beat the best work-item so far. A goal says what to
- * measure. */
+/* How far an access goes, by branch and bound. The range of an index over a box of work-items may
+ * be too wide: that of `i - i / 4 * 4` over 0..99 comes out as -96..99. So the launch is halved
+ * again and again, and a box is dropped once its range cannot beat the best work-item so far. */
 #pragma once
 
 #include "reach/footprint.h"
 #include "reach/sum.h"
 
+/* What to measure over the work-items that pass an access's guard. By default it is the offset. */
 typedef struct {
     const AgogeBodyAccess *access;
     const AgogeSum *sum; /* measured in place of the offset, or NULL */
     bool measures_id;    /* the global id in `dimension`, in place of either */
     unsigned dimension;
     const AgogeBox *box;      /* only its work-items count; NULL for all */
-    const AgogeWide *sought;  /* if set, minus the distance from this offset is measured */
     const AgogeWide *ceiling; /* if set, higher values do not count */
-    const AgogeBox *skipped;  /* those with this one's ids in the offset do not count */
+    const AgogeWide *sought;  /* if set, the value is 0 at this offset, and negative elsewhere */
+    const AgogeBox *skipped;  /* a work-item that does not count, nor do those with its index */
 } AgogeGoal;
+
+/* A work-item that certainly makes an access, whatever the unknowns are. */
+typedef struct {
+    bool is_found;
+    AgogeBox item;
+    AgogeInterval values; /* that it may have */
+} AgogeWitness;
 
 /* Holds every value. It is exact, unless something is unknown or the work allowed runs out, and
  * empty if the access never happens. */
@@ -31,10 +39,9 @@ AgogeWide agoge_goal_estimate_highest(AgogeScene *scene, const AgogeGoal *goal, 
 /* Whether a work-item is found that may go above `limit`, or below it if `direction` is -1. */
 bool agoge_goal_may_pass(AgogeScene *scene, const AgogeGoal *goal, int direction, AgogeWide limit);
 
-/* The same for a witness: a work-item that certainly does, whatever the unknowns are. It is the
- * farthest that is found, and `values` are those that it may have. */
-bool agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, int direction,
-                             AgogeWide limit, AgogeBox *witness, AgogeInterval *values);
+/* The same for one that certainly does; it is the farthest that is found. */
+AgogeWitness agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, int direction,
+                                     AgogeWide limit);
 
 /* The groups that hold a band, outside all loops. `band` is NULL for the whole grid. */
 AgogeBox agoge_box_of_band(AgogeScene *scene, const AgogeBand *band);

@@ -15,10 +15,9 @@ static void widen(AgogeBytes *bytes, AgogeInterval more, int64_t size)
 
 static bool are_known(const AgogeScene *scene, AgogeInputs inputs)
 {
-    for (unsigned slot = AGOGE_SLOT_ARGUMENT; slot < scene->n_slots; slot++) {
-        if (inputs.slots & AGOGE_BIT(slot) && !agoge_interval_is_point(scene->slots[slot].value))
+    for_each_slot (slot, inputs.slots)
+        if (!agoge_interval_is_point(scene->slots[slot].value))
             return false;
-    }
     return !inputs.has_unknown && !inputs.has_data;
 }
 
@@ -34,31 +33,11 @@ static bool knows_loop_ends(const AgogeScene *scene, const AgogeBodyAccess *acce
     return are_known(scene, ends);
 }
 
-static int64_t get_size(const AgogeScene *scene, const AgogeBodyAccess *access)
-{
-    const AgogeSceneMemory *memory = &scene->memories[access->memory];
-    return memory->is_image ? (int64_t)memory->shape.size[access->axis] : memory->size;
-}
-
-static void add_certain(AgogeScene *scene, const AgogeGoal *goal, AgogeInterval offsets,
-                        AgogeBytes *certain)
-{
-    int64_t size = get_size(scene, goal->access);
-
-    for (int direction = -1; direction <= 1; direction += 2) {
-        AgogeWide limit = direction > 0 ? offsets.low - 1 : offsets.high + 1;
-        AgogeBox witness;
-        AgogeInterval found;
-        if (agoge_goal_find_witness(scene, goal, direction, limit, &witness, &found) &&
-            agoge_interval_is_point(found))
-            widen(certain, (AgogeInterval){found.low, found.low + goal->access->size - 1}, size);
-    }
-}
-
 static void add_access(AgogeScene *scene, const AgogeGoal *goal, AgogeReached *reached)
 {
     const AgogeBodyAccess *access = goal->access;
-    int64_t size = get_size(scene, access);
+    const AgogeSceneMemory *memory = &scene->memories[access->memory];
+    int64_t size = memory->is_image ? (int64_t)memory->shape.size[access->axis] : memory->size;
     AgogeInterval offsets = agoge_goal_get_range(scene, goal);
     AgogeInterval bytes = {offsets.low, offsets.high + access->size - 1};
     AgogeInputs inputs = scene->inputs[access->offset];
@@ -75,7 +54,13 @@ static void add_access(AgogeScene *scene, const AgogeGoal *goal, AgogeReached *r
         widen(&reached->bounded, bytes, size);
     if (is_clear)
         widen(&reached->understood, bytes, size);
-    add_certain(scene, goal, offsets, &reached->certain);
+    for (int direction = -1; direction <= 1; direction += 2) {
+        AgogeWide limit = direction > 0 ? offsets.low - 1 : offsets.high + 1;
+        AgogeWitness end = agoge_goal_find_witness(scene, goal, direction, limit);
+        AgogeWide at = end.values.low;
+        if (end.is_found && agoge_interval_is_point(end.values))
+            widen(&reached->certain, (AgogeInterval){at, at + access->size - 1}, size);
+    }
 }
 
 AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses *wanted)
@@ -83,7 +68,7 @@ AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses 
     g_autoptr(AgogeScene) scene = agoge_scene_of_plan(plan, true, INT32_MAX);
     if (!scene)
         return (AgogeReached){.possible = {0, SIZE_MAX}, .has_doubt = true};
-    agoge_scene_set_policy(scene, AGOGE_DATA_READ, false);
+    agoge_scene_set_reads_data(scene, true);
 
     AgogeBox box = agoge_box_of_band(scene, wanted->band);
     AgogeReached reached = {0};

@@ -1,6 +1,6 @@
-/* The bytes of a buffer that a launch is known to reach: evidence against what was declared or
- * saved. A footprint is no use for that, since one index that is not understood makes it cover the
- * whole array. */
+/* The bytes of a buffer that a launch reaches, by how sure that is. They can show a declared split
+ * or a saved winner to be wrong. A footprint cannot, since one index that is not understood makes
+ * it cover the whole array. */
 #pragma once
 
 #include "reach/footprint.h"

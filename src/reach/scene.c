@@ -17,6 +17,7 @@ AgogeInputs agoge_inputs_join(AgogeInputs a, AgogeInputs b)
                          a.has_data || b.has_data};
 }
 
+/* The operands have theirs already. A load from a fixed place gets a slot here. */
 static AgogeInputs find_inputs(AgogeScene *scene, AgogeExpr expr)
 {
     const AgogeNode *node = &scene->body->nodes[expr];
@@ -104,24 +105,12 @@ static void describe_memories(AgogeScene *scene, const AgogeDraftArgument *argum
     }
 }
 
-static AgogeSettledBody *settle_pointers(const AgogeKernel *kernel,
-                                         const AgogeDraftArgument *arguments)
-{
-    g_autofree bool *is_null = g_new(bool, kernel->n_params + 1);
-
-    for (size_t i = 0; i < kernel->n_params; i++)
-        is_null[i] = arguments[i].is_null;
-    return agoge_body_settle_pointers(agoge_kernel_get_body(kernel), is_null);
-}
-
 AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument *arguments)
 {
-    AgogeSettledBody *settled = settle_pointers(kernel, arguments);
-    const AgogeBody *body = settled ? &settled->body : agoge_kernel_get_body(kernel);
+    const AgogeBody *body = agoge_kernel_get_body(kernel);
     AgogeScene *scene = g_new(AgogeScene, 1);
 
     *scene = (AgogeScene){.body = body,
-                          .settled = settled,
                           .inputs = g_new0(AgogeInputs, body->n_nodes),
                           .slot_of = g_new0(uint8_t, body->n_nodes),
                           .n_slots = AGOGE_SLOT_ARGUMENT,
@@ -129,6 +118,7 @@ AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument 
                           .scan_work = SCAN_WORK,
                           .states = g_new0(AgogeNodeState, body->n_nodes),
                           .last_trips = g_new0(int64_t, body->n_loops)};
+    agoge_scene_settle_pointers(scene, arguments);
     describe_memories(scene, arguments);
     for (AgogeExpr expr = 0; expr < body->n_nodes; expr++)
         scene->inputs[expr] = find_inputs(scene, expr);
@@ -145,7 +135,7 @@ AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
     memcpy(copy->slots, scene->slots, sizeof copy->slots);
     memcpy(copy->offset, scene->offset, sizeof copy->offset);
     copy->open = scene->open;
-    copy->data = scene->data;
+    copy->reads_data = scene->reads_data;
     copy->is_ideal = scene->is_ideal;
     for (size_t i = 0; i < kernel->n_params; i++)
         if (scene->memories[i].shape.rank > 0)
@@ -162,7 +152,13 @@ void agoge_scene_free(AgogeScene *scene)
     g_free(scene->slot_of);
     g_free(scene->states);
     g_free(scene->last_trips);
-    agoge_settled_body_free(scene->settled);
+    if (scene->settled) {
+        g_free(scene->settled->nodes);
+        g_free(scene->settled->accesses);
+        g_free(scene->settled->loops);
+    }
+    g_free(scene->settled);
+    g_free(scene->null_accesses);
     g_free(scene);
 }
 
@@ -176,6 +172,7 @@ void agoge_scene_flatten(AgogeScene *scene)
 
 static void set_slot(AgogeScene *scene, unsigned slot, AgogeInterval value)
 {
+    g_assert(slot < scene->n_slots);
     AgogeInterval *own = &scene->slots[slot].value;
     scene->knows_trips &= own->low == value.low && own->high == value.high;
     *own = value;
@@ -202,8 +199,8 @@ void agoge_scene_reopen(AgogeScene *scene, unsigned slot)
 
 void agoge_scene_try_all(AgogeScene *scene, uint64_t slots, int64_t value)
 {
-    for (; slots; slots &= slots - 1)
-        agoge_scene_try(scene, __builtin_ctzll(slots), value);
+    for_each_slot (slot, slots)
+        agoge_scene_try(scene, slot, value);
 }
 
 AgogeSlotValues agoge_scene_save(const AgogeScene *scene)
@@ -220,10 +217,15 @@ void agoge_scene_restore(AgogeScene *scene, const AgogeSlotValues *saved)
         set_slot(scene, slot, saved->values[slot]);
 }
 
-void agoge_scene_set_policy(AgogeScene *scene, AgogeDataPolicy data, bool is_ideal)
+void agoge_scene_set_reads_data(AgogeScene *scene, bool reads_data)
 {
-    scene->knows_trips &= data == scene->data && is_ideal == scene->is_ideal;
-    scene->data = data;
+    scene->knows_trips &= reads_data == scene->reads_data;
+    scene->reads_data = reads_data;
+}
+
+void agoge_scene_set_ideal(AgogeScene *scene, bool is_ideal)
+{
+    scene->knows_trips &= is_ideal == scene->is_ideal;
     scene->is_ideal = is_ideal;
 }
 
@@ -240,6 +242,8 @@ static const AgogeArray *get_contents(AgogeSceneMemory *memory)
     return memory->generated;
 }
 
+/* The least and the greatest number that a load finds at these offsets. Any number of its type, if
+ * the contents are not at hand or too long to look through. */
 static AgogeInterval scan(AgogeScene *scene, AgogeExpr load, AgogeInterval bytes)
 {
     const AgogeNode *node = &scene->body->nodes[load];
@@ -284,8 +288,8 @@ AgogeInterval agoge_scene_load(AgogeScene *scene, AgogeExpr load, AgogeInterval 
 {
     if (scene->slot_of[load])
         return scene->slots[scene->slot_of[load]].value;
-    return scene->data == AGOGE_DATA_READ ? scan(scene, load, bytes)
-                                          : agoge_interval_of_type(scene->body->nodes[load].type);
+    return scene->reads_data ? scan(scene, load, bytes)
+                             : agoge_interval_of_type(scene->body->nodes[load].type);
 }
 
 /* The slots that an index, a guard or a loop depends on, and not just a hint. */
@@ -310,7 +314,7 @@ void agoge_scene_read_arguments(AgogeScene *scene, bool trusts_buffers, int64_t 
             set_shape(&scene->memories[i], &argument->shape);
     }
     scene->knows_trips = false;
-    /* A call is planned anew when a number changes that was looked at. */
+    /* Read no more than is needed, since a call must be planned anew when any of it changes. */
     uint64_t needed = find_needed(scene);
     for (unsigned slot = AGOGE_SLOT_ARGUMENT; slot < scene->n_slots; slot++) {
         AgogeExpr load = scene->slots[slot].load;
@@ -337,7 +341,7 @@ uint64_t agoge_scene_find_hinted(const AgogeScene *scene, AgogeHint hint)
 {
     const AgogeNode *nodes = scene->body->nodes;
     uint64_t slots = 0;
-    for (const AgogeNode *node = nodes; node < nodes + scene->body->n_nodes; node++)
+    for_each_node (node, scene->body)
         if (node->op == AGOGE_OP_UNKNOWN && nodes[node->b].value == hint)
             slots |= scene->inputs[node->a].slots;
     return slots & AGOGE_ARGUMENT_SLOTS;

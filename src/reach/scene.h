@@ -1,14 +1,16 @@
-/* A kernel's body together with the numbers of one launch, some of which may still be open. */
+/* A scene is a kernel's body together with the numbers of one launch, so that the body's
+ * expressions have ranges. With n = 100 and a grid of 128, the index of `if (i < n) a[2 * i]` is in
+ * 0..198. During inference some of those numbers are still open, and values are tried in them. */
 #pragma once
 
 #include "draft/draft.h"
-#include "model/body-pointers.h"
 #include "model/interval.h"
 
 /* "Vast" stands for "as large as you like" while something is open. */
 #define AGOGE_VAST ((int64_t)1 << 36)
 #define AGOGE_VAST_GROUP ((int64_t)1 << 24)
 
+/* The steps that one scene may spend, where a step is about one node evaluated. */
 #define AGOGE_MOST_WORK 4000000
 
 /* A slot holds a number that is the same for every work-item: a global size, a local size, or an
@@ -26,12 +28,23 @@ enum {
 #define AGOGE_LOCAL_SLOTS ((uint64_t)7 << AGOGE_SLOT_LOCAL)
 #define AGOGE_ARGUMENT_SLOTS (~(AGOGE_GLOBAL_SLOTS | AGOGE_LOCAL_SLOTS))
 
-/* What an expression depends on. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
+#define for_each_node(node, body) \
+    for (const AgogeNode *node = (body)->nodes; node < (body)->nodes + (body)->n_nodes; node++)
+
+#define for_each_slot(slot, slots)                                   \
+    for (uint64_t slot##_rest = (slots), slot;                       \
+         slot##_rest && (slot = __builtin_ctzll(slot##_rest), true); \
+         slot##_rest &= slot##_rest - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* What an expression depends on, as bits. `get_global_id(1) * w + get_local_id(0)` has the slot of
+ * w, groups = 0b10 and items = 0b11. */
 typedef struct {
     uint64_t slots;
-    uint32_t trips; /* by loop, modulo 32 */
-    uint8_t groups; /* these two by dimension; a global id counts as both */
-    uint8_t items;
+    uint32_t trips; /* the counters of loops, by the loop's index modulo 32 */
+    uint8_t groups; /* group ids, by dimension */
+    uint8_t items;  /* local ids; a global id counts as both */
     bool has_unknown;
     bool has_data; /* a load from a place that is not fixed */
 } AgogeInputs;
@@ -47,38 +60,37 @@ typedef struct {
     const AgogeDraftArgument *argument; /* NULL for a fixed array */
     AgogeSpace space;
     bool is_image;
-    int64_t element_size; /* 1 for an image */
-    AgogeShape shape;     /* rank 0 while it is open */
-    int64_t size;         /* in bytes */
-    AgogeArray *generated;
+    int64_t element_size;  /* 1 for an image */
+    AgogeShape shape;      /* rank 0 while it is open */
+    int64_t size;          /* in bytes */
+    AgogeArray *generated; /* contents such as `iota`, once a load has needed them */
 } AgogeSceneMemory;
 
 /* The bytes of one step along an axis. */
 int64_t agoge_memory_get_row(const AgogeSceneMemory *memory, unsigned axis);
 
-/* Whether one axis, or several in a row, have so many elements. */
+/* Whether one axis, or several neighbouring ones together, have so many elements. */
 bool agoge_memory_has_length(const AgogeSceneMemory *memory, AgogeWide value);
 
 /* A buffer whose shape is decided, with two axes or more. */
 bool agoge_memory_has_rows(const AgogeSceneMemory *memory);
 
-typedef enum {
-    AGOGE_DATA_IGNORED, /* a loaded number is anything of its type */
-    AGOGE_DATA_READ,
-} AgogeDataPolicy;
-
+/* What evaluate.c remembers about a node. */
 typedef struct {
     AgogeInterval range;
-    uint32_t pass;   /* in which it was computed */
-    bool is_wrapped; /* so the operands cannot be told from the result */
+    uint32_t pass;   /* in which the range was computed */
+    bool is_wrapped; /* it overflowed its type, so the result says nothing about the operands */
 
-    bool has_scanned; /* a load remembers its widest scan */
+    bool has_scanned; /* of a load: the widest range of bytes looked at, and what they hold */
     AgogeInterval scanned_bytes, scanned_values;
 } AgogeNodeState;
 
 typedef struct {
-    const AgogeBody *body;     /* the kernel's, with its tests of pointers settled */
-    AgogeSettledBody *settled; /* owns `body`, or is NULL */
+    const AgogeBody *body;          /* the kernel's, or else `settled` */
+    AgogeBody *settled;             /* a copy whose tests of pointers are constants, or NULL */
+    AgogeBodyAccess *null_accesses; /* through a null pointer, and so not in `body` */
+    size_t n_null_accesses;
+
     AgogeSceneMemory *memories;
     AgogeInputs *inputs; /* by node */
     uint8_t *slot_of;    /* by node; 0 unless it is an argument's slot */
@@ -88,18 +100,18 @@ typedef struct {
     uint64_t open; /* slots that are not decided, whatever value is being tried in them */
     int64_t offset[3];
 
-    AgogeDataPolicy data;
-    bool is_ideal; /* nothing overflows upwards, so that AGOGE_VAST can be tried */
+    bool reads_data; /* a load gives what the array holds, and not any value of its type */
+    bool is_ideal;   /* nothing overflows upwards, so that AGOGE_VAST can be tried */
 
     /* Work is counted, so that no kernel takes long and the same kernel gives the same plan. */
     int64_t work_left;
-    int64_t scan_work;
+    int64_t scan_work; /* the same for elements of arrays */
 
     AgogeNodeState *states;
-    uint32_t pass, first_pass;
-    bool is_absurd;      /* what was assumed cannot be */
-    int64_t *last_trips; /* by loop; stale after any change */
-    bool knows_trips;
+    uint32_t pass, first_pass; /* states from before the evaluation's first pass are stale */
+    bool is_absurd;            /* what was assumed cannot be */
+    int64_t *last_trips;       /* by loop: the last round that any work-item gets to */
+    bool knows_trips;          /* false after any change that may affect those */
 } AgogeScene;
 
 /* Everything starts open. `arguments` are in the order of the parameters, and are borrowed. */
@@ -112,6 +124,9 @@ AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
 AgogeScene *agoge_scene_of_plan(const AgogePlan *plan, bool trusts_buffers, int64_t last_iteration);
 void agoge_scene_free(AgogeScene *scene);
 
+/* For agoge_scene_new(). Nodes keep their indices. */
+void agoge_scene_settle_pointers(AgogeScene *scene, const AgogeDraftArgument *arguments);
+
 /* From now on the ids of all dimensions but the first count as the number 0. */
 void agoge_scene_flatten(AgogeScene *scene);
 
@@ -123,6 +138,7 @@ void agoge_scene_read_arguments(AgogeScene *scene, bool trusts_buffers, int64_t 
 bool agoge_scene_set_grid(AgogeScene *scene, const size_t global[3], const size_t local[3],
                           const AgogeShape *offset);
 
+/* A slot stays open while a value is only tried in it. */
 void agoge_scene_try(AgogeScene *scene, unsigned slot, int64_t value);
 void agoge_scene_decide(AgogeScene *scene, unsigned slot, int64_t value);
 void agoge_scene_reopen(AgogeScene *scene, unsigned slot);
@@ -136,7 +152,8 @@ typedef struct {
 AgogeSlotValues agoge_scene_save(const AgogeScene *scene);
 void agoge_scene_restore(AgogeScene *scene, const AgogeSlotValues *saved);
 
-void agoge_scene_set_policy(AgogeScene *scene, AgogeDataPolicy data, bool is_ideal);
+void agoge_scene_set_reads_data(AgogeScene *scene, bool reads_data);
+void agoge_scene_set_ideal(AgogeScene *scene, bool is_ideal);
 
 static inline int64_t agoge_scene_get(const AgogeScene *scene, unsigned slot)
 {

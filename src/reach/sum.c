@@ -87,6 +87,8 @@ typedef struct Pending {
     bool is_stride; /* it multiplies something that varies, and so stays whole if it is a sum */
 } Pending;
 
+/* Adds `term` times the pending factors to the sum. False if that gets too long or too large, and
+ * the caller then keeps the whole expression as one factor. */
 static bool expand(Expansion *expansion, AgogeSum *sum, AgogeTerm term, const Pending *pending)
 {
     if (!pending)
@@ -105,7 +107,7 @@ static bool expand(Expansion *expansion, AgogeSum *sum, AgogeTerm term, const Pe
     }
     if (node->op == AGOGE_OP_CAST && node->type >= AGOGE_INT)
         return expand(expansion, sum, term, &a);
-    /* Of `y > 0 ? i - w : i`, the plainer side shows the layout. */
+    /* Of `y > 0 ? i - w : i`, take the side with the earlier node: `i` shows the layout. */
     if (node->op == AGOGE_OP_SELECT &&
         __builtin_popcount(scene->inputs[MIN(node->a, node->b)].groups) > 1)
         return expand(expansion, sum, term, &(Pending){MIN(node->a, node->b), pending->next});
@@ -153,13 +155,13 @@ AgogeSum agoge_sum_within(const AgogeSum *sum, int64_t stride)
     /* The nearest row, so that the neighbour to the left is at -1. */
     int64_t row = (int64_t)agoge_floor_divide(sum->constant + (stride - 1) / 2, stride);
     AgogeSum inner = {.constant = sum->constant - row * stride};
-    for (unsigned i = 0; i < sum->n_terms; i++)
-        if (sum->terms[i].coefficient % stride != 0)
-            inner.terms[inner.n_terms++] = sum->terms[i];
+    for_each_term (term, sum)
+        if (term->coefficient % stride != 0)
+            inner.terms[inner.n_terms++] = *term;
     return inner;
 }
 
-AgogeSum agoge_term_get_stride(const AgogeScene *scene, const AgogeTerm *term)
+AgogeTerm agoge_term_get_stride(const AgogeScene *scene, const AgogeTerm *term)
 {
     AgogeTerm kept = {ABS(term->coefficient), term->sizes};
     for (unsigned i = 0; i < term->n_factors; i++) {
@@ -169,9 +171,7 @@ AgogeSum agoge_term_get_stride(const AgogeScene *scene, const AgogeTerm *term)
             kept.inputs = agoge_inputs_join(kept.inputs, inputs);
         }
     }
-    AgogeSum stride = {0};
-    add_term(&stride, &kept);
-    return stride;
+    return kept;
 }
 
 AgogeWide agoge_term_evaluate(AgogeScene *scene, const AgogeTerm *term)
@@ -205,29 +205,20 @@ int64_t agoge_term_solve(AgogeScene *scene, const AgogeTerm *term, unsigned slot
     return least > 0 && low < AGOGE_VAST ? low : 0;
 }
 
-AgogeSum agoge_sum_find_step(AgogeScene *scene, AgogeExpr expr, unsigned slot)
+AgogeSum agoge_sum_negate(const AgogeSum *sum)
 {
-    AgogeInterval value = scene->slots[slot].value;
-    if (!agoge_interval_is_point(value) || value.low > AGOGE_VAST)
-        return (AgogeSum){0};
-    AgogeSum before = agoge_sum_expand(scene, expr);
-    agoge_scene_try(scene, slot, (int64_t)value.low + 1);
-    AgogeSum step = agoge_sum_expand(scene, expr);
-    agoge_scene_try(scene, slot, (int64_t)value.low);
-    step.constant -= before.constant;
-    for (unsigned i = 0; i < before.n_terms; i++) {
-        before.terms[i].coefficient *= -1;
-        if (!add_term(&step, &before.terms[i]))
-            return (AgogeSum){0};
-    }
-    return step;
+    AgogeSum negated = *sum;
+    negated.constant = -sum->constant;
+    for (unsigned i = 0; i < sum->n_terms; i++)
+        negated.terms[i].coefficient *= -1;
+    return negated;
 }
 
 AgogeInputs agoge_sum_get_inputs(const AgogeSum *sum)
 {
     AgogeInputs inputs = {0};
-    for (unsigned i = 0; i < sum->n_terms; i++)
-        inputs = agoge_inputs_join(inputs, sum->terms[i].inputs);
+    for_each_term (term, sum)
+        inputs = agoge_inputs_join(inputs, term->inputs);
     return inputs;
 }
 
@@ -243,38 +234,6 @@ int64_t agoge_sum_find_multiple(const AgogeSum *sum, const AgogeSum *part)
         scale = term->coefficient / part->terms[i].coefficient;
     }
     return scale;
-}
-
-/* Whether `i / w` numbers rows: the body also has `i % w`, or compares the quotient with a
- * limit. */
-static bool is_row_number(const AgogeBody *body, AgogeExpr quotient)
-{
-    const AgogeNode *own = &body->nodes[quotient];
-    for (const AgogeNode *node = body->nodes; node < body->nodes + body->n_nodes; node++)
-        if ((node->op == AGOGE_OP_REMAINDER && node->a == own->a && node->b == own->b) ||
-            (node->op == AGOGE_OP_LESS && node->a == quotient))
-            return true;
-    return false;
-}
-
-AgogeExpr agoge_sum_find_divisor(AgogeScene *scene, const AgogeSum *sum, int64_t *scale)
-{
-    const AgogeBody *body = scene->body;
-    if ((body->outline.calls.global_id | body->outline.calls.group_id) > 1)
-        return AGOGE_EXPR_ZERO;
-    scene->work_left -= (int64_t)body->n_nodes / 8;
-    for (AgogeExpr expr = 0; expr < body->n_nodes && scene->work_left > 0; expr++) {
-        const AgogeNode *node = &body->nodes[expr];
-        if (node->op != AGOGE_OP_DIVIDE || !scene->inputs[node->a].groups ||
-            agoge_inputs_vary(scene->inputs[node->b]) ||
-            !(scene->inputs[node->b].slots & AGOGE_ARGUMENT_SLOTS))
-            continue;
-        AgogeSum dividend = agoge_sum_expand(scene, node->a);
-        *scale = agoge_sum_find_multiple(sum, &dividend);
-        if (*scale > 0 && is_row_number(body, expr))
-            return node->b;
-    }
-    return AGOGE_EXPR_ZERO;
 }
 
 bool agoge_sum_has_global_id(const AgogeSum *sum, unsigned d)

@@ -35,15 +35,16 @@ AgogeInterval agoge_sum_evaluate(AgogeScene *scene, const AgogeBox *box, const A
 /* The position within a row of `stride` bytes: the terms that are not multiples of it. */
 AgogeSum agoge_sum_within(const AgogeSum *sum, int64_t stride);
 
-/* What the varying factors of a term are multiplied by, without its sign. */
-AgogeSum agoge_term_get_stride(const AgogeScene *scene, const AgogeTerm *term);
+/* What the varying factors of a term are multiplied by, without its sign: 4 w for `-4 * y * w`. It
+ * has no factors if all its numbers are decided. */
+AgogeTerm agoge_term_get_stride(const AgogeScene *scene, const AgogeTerm *term);
 
 /* Of a term that does not vary; 0 if that is not one number. */
 AgogeWide agoge_term_evaluate(AgogeScene *scene, const AgogeTerm *term);
 AgogeWide agoge_term_evaluate_with(AgogeScene *scene, const AgogeTerm *term, unsigned open_slot,
                                    int64_t value);
 
-/* The first value of an open slot with which such a term comes to `least`, or 0. */
+/* The least value of an open slot with which such a term is `least` or more; 0 if there is none. */
 int64_t agoge_term_solve(AgogeScene *scene, const AgogeTerm *term, unsigned slot, AgogeWide least);
 
 bool agoge_terms_have_same_factors(const AgogeTerm *a, const AgogeTerm *b);
@@ -51,17 +52,11 @@ bool agoge_terms_have_same_factors(const AgogeTerm *a, const AgogeTerm *b);
 /* Their constants may differ. */
 bool agoge_sums_have_same_terms(const AgogeSum *a, const AgogeSum *b);
 
-/* What is added to `expr` when a decided slot grows by one. */
-AgogeSum agoge_sum_find_step(AgogeScene *scene, AgogeExpr expr, unsigned slot);
-
+AgogeSum agoge_sum_negate(const AgogeSum *sum);
 AgogeInputs agoge_sum_get_inputs(const AgogeSum *sum);
 
-/* By how much `sum` holds every term of `part`, or 0. */
+/* The k for which `sum` holds k times each term of `part`, or 0. */
 int64_t agoge_sum_find_multiple(const AgogeSum *sum, const AgogeSum *part);
 
-/* The w of `i / w` and `i % w`, if the sum is a multiple of such an i in a flat grid; else
- * AGOGE_EXPR_ZERO. The multiple goes to `scale`. */
-AgogeExpr agoge_sum_find_divisor(AgogeScene *scene, const AgogeSum *sum, int64_t *scale);
-
-/* Whether it has the global id, or makes that of the group and get_local_size(). */
+/* Whether it has the global id, or builds one as `group * get_local_size() + item`. */
 bool agoge_sum_has_global_id(const AgogeSum *sum, unsigned d);

@@ -7,19 +7,15 @@
 static bool seek(AgogeScene *scene, AgogeBodyAccess access, AgogeWide sought, bool ignores_guard,
                  AgogeWriter *writer)
 {
-    AgogeInputs inputs = scene->inputs[access.offset];
-    AgogeBox box;
-    AgogeInterval distance;
-
     if (ignores_guard)
         access.guard = AGOGE_EXPR_ONE;
-    if (!agoge_goal_find_witness(scene, &(AgogeGoal){&access, .sought = &sought}, 1, -1, &box,
-                                 &distance))
-        return false;
-    for (unsigned d = 0; d < 3; d++)
-        if (access.axis == 0 || agoge_inputs_get_dimensions(inputs) >> d & 1)
-            writer->work_item[d] = (size_t)agoge_box_get_global_ids(scene, &box, d).low;
-    return true;
+    AgogeWitness found =
+        agoge_goal_find_witness(scene, &(AgogeGoal){&access, .sought = &sought}, 1, -1);
+
+    for (unsigned d = 0; found.is_found && d < 3; d++)
+        if (access.axis == 0 || agoge_inputs_get_dimensions(scene->inputs[access.offset]) >> d & 1)
+            writer->work_item[d] = (size_t)agoge_box_get_global_ids(scene, &found.item, d).low;
+    return found.is_found;
 }
 
 /* An image has one access for each coordinate, in a row. */
@@ -59,7 +55,7 @@ bool agoge_plan_find_writer(const AgogePlan *plan, const AgogeWriterQuery *query
     if (!scene)
         return false;
     const AgogeBody *body = scene->body;
-    agoge_scene_set_policy(scene, query->trusts_data ? AGOGE_DATA_READ : AGOGE_DATA_IGNORED, false);
+    agoge_scene_set_reads_data(scene, query->trusts_data);
     for (size_t i = body->n_accesses; i-- > 0;) {
         const AgogeBodyAccess *access = &body->accesses[i];
         if (access->memory != query->argument || access->use == AGOGE_USE_READ)

@@ -1,4 +1,4 @@
-/* Which work-item an element of a result is due to. */
+/* Which work-item writes an element of a result, so that a finding can name it. */
 #pragma once
 
 #include <agoge/plan.h>
@@ -18,7 +18,6 @@ typedef struct {
 /* "6", or "(6, 1)". */
 char *agoge_name_work_item(const size_t *id, unsigned rank);
 
-/* False if no index that is understood leads there. Of several, it is one at the last such store.
- */
+/* False if no index that is understood leads there. Of several stores, the last one counts. */
 bool agoge_plan_find_writer(const AgogePlan *plan, const AgogeWriterQuery *query,
                             AgogeWriter *writer);

@@ -1,7 +1,7 @@
 /* What people type: values, expressions, command lines and projects. */
 #include <string.h>
 
-#include "draft/sampler.h"
+#include "draft/draft.h"
 #include "fuzz.h"
 #include "model/error.h"
 #include "model/expression.h"

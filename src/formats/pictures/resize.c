@@ -7,7 +7,6 @@
 #include "formats/pictures/picture.h"
 #include "model/error.h"
 #include "model/number.h"
-#include "model/samples.h"
 
 /* Added to alpha as a weight, so that wholly transparent regions keep their colours. */
 #define FAINT 1e-9

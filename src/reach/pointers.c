@@ -1,21 +1,21 @@
-#include "model/body-pointers.h"
+/* A launch knows which pointers are null, so a test such as `if (mask)` becomes a constant, and the
+ * accesses that it rules out go. */
+#include "reach/scene.h"
 
 static bool goes_through_null(const AgogeBody *body, const AgogeBodyAccess *access,
-                              const bool *is_null)
+                              const AgogeDraftArgument *arguments)
 {
-    return access->memory < body->outline.n_params && is_null[access->memory];
+    return access->memory < body->outline.n_params && arguments[access->memory].is_null;
 }
 
-static bool has_anything_to_settle(const AgogeBody *body, const bool *is_null)
+static bool has_anything_to_settle(const AgogeBody *body, const AgogeDraftArgument *arguments)
 {
-    for (size_t i = 0; i < body->n_nodes; i++) {
-        if (agoge_node_tests_pointer(&body->nodes[i]))
+    for_each_node (node, body)
+        if (agoge_node_tests_pointer(node))
             return true;
-    }
-    for (size_t i = 0; i < body->n_accesses; i++) {
-        if (goes_through_null(body, &body->accesses[i], is_null))
+    for (size_t i = 0; i < body->n_accesses; i++)
+        if (goes_through_null(body, &body->accesses[i], arguments))
             return true;
-    }
     return false;
 }
 
@@ -30,15 +30,15 @@ static AgogeExpr fold_logic(const AgogeNode *node, AgogeExpr self, AgogeExpr abs
 }
 
 /* The earlier node that this one comes down to, or itself. */
-static AgogeExpr fold(const AgogeBody *body, AgogeExpr self, const bool *is_null)
+static AgogeExpr fold(const AgogeBody *body, AgogeExpr self, const AgogeDraftArgument *arguments)
 {
     const AgogeNode *node = &body->nodes[self];
 
     if (agoge_node_tests_pointer(node)) {
-        uint64_t param = agoge_node_get_tested_pointer(node);
+        uint64_t param = ~(uint64_t)node->value;
         if (param >= body->outline.n_params)
             return self;
-        return is_null[param] ? AGOGE_EXPR_ZERO : AGOGE_EXPR_ONE;
+        return arguments[param].is_null ? AGOGE_EXPR_ZERO : AGOGE_EXPR_ONE;
     }
     switch (node->op) {
     case AGOGE_OP_NOT: {
@@ -58,23 +58,24 @@ static AgogeExpr fold(const AgogeBody *body, AgogeExpr self, const bool *is_null
     }
 }
 
-AgogeSettledBody *agoge_body_settle_pointers(const AgogeBody *body, const bool *is_null)
+void agoge_scene_settle_pointers(AgogeScene *scene, const AgogeDraftArgument *arguments)
 {
-    if (!has_anything_to_settle(body, is_null))
-        return NULL;
+    const AgogeBody *body = scene->body;
+    if (!has_anything_to_settle(body, arguments))
+        return;
 
-    AgogeSettledBody *settled = g_new(AgogeSettledBody, 1);
-    *settled = (AgogeSettledBody){*body, g_new(AgogeBodyAccess, body->n_accesses + 1)};
-    AgogeBody *copy = &settled->body;
+    AgogeBody *copy = g_memdup2(body, sizeof *body);
     g_autofree AgogeExpr *folded = g_new0(AgogeExpr, body->n_nodes);
 
+    scene->body = scene->settled = copy;
+    scene->null_accesses = g_new(AgogeBodyAccess, body->n_accesses + 1);
     copy->nodes = g_memdup2(body->nodes, body->n_nodes * sizeof *body->nodes);
     for (AgogeExpr expr = 0; expr < body->n_nodes; expr++) {
         AgogeNode *node = &copy->nodes[expr];
         node->a = folded[node->a];
         node->b = folded[node->b];
         node->c = folded[node->c];
-        folded[expr] = fold(copy, expr, is_null);
+        folded[expr] = fold(copy, expr, arguments);
     }
     copy->outline.barrier_guard = folded[body->outline.barrier_guard];
     copy->loops = g_new(AgogeLoop, body->n_loops + 1);
@@ -91,21 +92,9 @@ AgogeSettledBody *agoge_body_settle_pointers(const AgogeBody *body, const bool *
         access.guard = folded[access.guard];
         if (access.guard == AGOGE_EXPR_ZERO)
             continue;
-        if (!goes_through_null(body, &access, is_null))
+        if (!goes_through_null(body, &access, arguments))
             copy->accesses[copy->n_accesses++] = access;
         else if (!agoge_body_is_escape(body, &body->accesses[i]))
-            settled->null_accesses[settled->n_null_accesses++] = access;
+            scene->null_accesses[scene->n_null_accesses++] = access;
     }
-    return settled;
-}
-
-void agoge_settled_body_free(AgogeSettledBody *settled)
-{
-    if (!settled)
-        return;
-    g_free(settled->body.nodes);
-    g_free(settled->body.accesses);
-    g_free(settled->body.loops);
-    g_free(settled->null_accesses);
-    g_free(settled);
 }
