@@ -34,7 +34,7 @@ static const char *spell_format(AgogeExport *export, const AgogeVariable *variab
                 8 * agoge_scalar_get_size(format.depth));
 }
 
-/* A project leaves its inputs as they are, so it works in other host memory than the caller's. */
+/* A project's host never writes its inputs, so it cannot let a kernel write the caller's memory. */
 static const char *spell_flags(AgogeExport *export, const AgogeVariable *variable, bool is_zeros)
 {
     AgogeMemoryFlags flags = variable->memory;
@@ -49,12 +49,13 @@ static const char *spell_flags(AgogeExport *export, const AgogeVariable *variabl
                 flags & AGOGE_MEMORY_USE_HOST ? " | CL_MEM_USE_HOST_PTR" : "");
 }
 
-/* One kernel's buffers are flat, and so are those of a project that have one axis. */
+/* Whether the caller gives a NAME_length, and not a NAME_size with one for each axis. */
 static bool is_flat(const AgogeExport *export, const AgogeVariable *variable, unsigned rank)
 {
     return variable->param->type && (!export->is_project || rank == 1);
 }
 
+/* The number of elements, as main.c computes it from the member `size`. */
 static const char *spell_length(AgogeExport *export, const AgogeVariable *variable,
                                 const char *size, unsigned rank)
 {
@@ -65,8 +66,8 @@ static const char *spell_length(AgogeExport *export, const AgogeVariable *variab
     return is_flat(export, variable, rank) ? TEXT("args.%s", size) : length;
 }
 
-/* Adds the caller's pointer and sizes to NAME_args, and returns the name of the latter. With
- * `is_set`, main.c has such an array. */
+/* Adds the members for the caller's pointer and sizes, and returns the name of the latter. With
+ * `is_set`, main.c allocates the array, and loads it unless it is zeros. */
 static const char *add_members(AgogeExport *export, const AgogeVariable *variable,
                                AgogeHostArray *array, const char *remark, bool is_set)
 {
@@ -76,11 +77,9 @@ static const char *add_members(AgogeExport *export, const AgogeVariable *variabl
     bool is_const = export->is_project || !variable->is_written;
     bool is_length = is_flat(export, variable, array->rank);
     const char *name = array->name = agoge_export_name_member(export, variable->name);
-    const char *size =
-        agoge_scope_claim(export->members, "%s_%s", variable->name, is_length ? "length" : "size");
-    const char *pointer =
-        param->type ? OWN(agoge_mirrors_declare(export->mirrors, param->type, TEXT("*%s", name)))
-                    : TEXT("void *%s", name);
+    const char *size = CLAIM("args", "%s_%s", variable->name, is_length ? "length" : "size");
+    const char *pointer = param->type ? agoge_export_declare(export, param->type, TEXT("*%s", name))
+                                      : TEXT("void *%s", name);
     const char *sizes =
         is_length ? TEXT("%zu", agoge_shape_get_length(&shape))
                   : TEXT("{%s}", agoge_export_spell_sizes(export, shape.size, shape.rank));
@@ -98,7 +97,7 @@ static const char *add_members(AgogeExport *export, const AgogeVariable *variabl
         return size;
 
     const char *bytes = TEXT("%s * sizeof(%s)", spell_length(export, variable, size, array->rank),
-                             agoge_export_spell_type(export, get_element_type(variable)));
+                             agoge_export_declare(export, get_element_type(variable), ""));
     ADD("loading", "    ok = ok && (args.%s = allocate(%s));", name, bytes);
     ADD("freeing", "    free(%sargs.%s);", is_const ? "(void *)" : "", name);
     if (!agoge_plan_starts_as_zeros(variable->plan, variable->index) && !export->error) {
@@ -115,10 +114,10 @@ static const char *spell_image_fields(AgogeExport *export, const AgogeVariable *
     const char *format = spell_format(export, variable);
 
     if (export->is_project) {
-        agoge_slots_add(export->slots, "remarks", " * The image %s has the format %s.\n",
-                        COMMENT(variable->name), format);
+        agoge_append(SLOT("remarks"), " * The image %s has the format %s.\n",
+                     COMMENT(variable->name), format);
     } else {
-        const char *member = agoge_scope_claim(export->members, "%s_format", variable->name);
+        const char *member = CLAIM("args", "%s_format", variable->name);
         format = agoge_export_add_member(export, member, TEXT("cl_image_format %s", member), NULL,
                                          format);
     }
@@ -160,17 +159,16 @@ static const char *spell_contents(AgogeExport *export, const AgogeVariable *vari
         !export->is_project && is_zeros && variable->param->access == AGOGE_ACCESS_WRITE_ONLY;
     bool is_optional = export->is_project && is_zeros;
 
-    /* Only a kernel has a use for the rest. */
+    /* It needs no members if the project gives its size, and the caller has no reason to fill it.
+     */
     if (is_sized && is_zeros &&
         (variable->is_late || !variable->is_read || (variable->is_written && !is_given)))
         return ".starts_as_zeros = true";
 
-    array->size = add_members(export, variable, array,
-                              is_optional ? "input, or NULL for zeros"
-                              : is_output ? "output"
-                              : variable->is_written && !export->is_project ? "input and output"
-                                                                            : "input",
-                              !is_sized || !is_zeros);
+    const char *remark = is_optional ? "input, or NULL for zeros" : "input";
+    if (!export->is_project && (is_output || variable->is_written))
+        remark = is_output ? "output" : "input and output";
+    array->size = add_members(export, variable, array, remark, !is_sized || !is_zeros);
     if (is_output && !(variable->memory & AGOGE_MEMORY_USE_HOST))
         return ".starts_as_zeros = true";
     return TEXT(".data = run->args->%s%s", array->name,
@@ -199,16 +197,17 @@ static void define(AgogeExport *export, const AgogeVariable *variable, AgogeHost
 
     ADD("setup", "    %s = (array){.flags = %s, .element_size = sizeof(%s), %s%s};", array->self,
         spell_flags(export, variable, is_zeros),
-        agoge_export_spell_type(export, get_element_type(variable)), contents,
+        agoge_export_declare(export, get_element_type(variable), ""), contents,
         variable->param->type ? "" : spell_image_fields(export, variable));
     if (variable->is_late) {
-        const char *function = agoge_scope_claim(export->globals, "size_%s", variable->name);
+        const char *function = CLAIM("file", "size_%s", variable->name);
         ADD("functions", "static array *%s(run_state *run)\n{", function);
         ADD("functions", "    return %s;\n}\n", sizing);
         array->pointer = TEXT("%s(run)", function);
     } else {
         ADD("setup", "    %s;", sizing ?: TEXT("resize(run, &%s, %s)", array->self, given));
     }
+    /* The project decides the shape, so the caller's sizes are only checked. */
     if (sizing && array->size) {
         ADD("setup", "    expect_size(run, !%s.data || has_size(&%s, %s), \"the check of %s\");",
             array->self, array->self, given, array->size);
@@ -222,14 +221,14 @@ const AgogeHostArray *agoge_export_get_array(AgogeExport *export, const AgogeVar
     if (RECALL(key))
         return RECALL(key);
 
-    const char *name = agoge_scope_claim(export->state, "%s", variable->name);
+    const char *name = CLAIM("state", "%s", variable->name);
     AgogeHostArray *array = OWN(g_new(AgogeHostArray, 1));
     *array = (AgogeHostArray){TEXT("run->%s", name), TEXT("&run->%s", name),
                               .rank = MAX(agoge_variable_get_argument(variable)->shape.rank, 1)};
     ADD("state", "    array %s;", name);
     ADD("releasing", "    release(run, &run->%s);", name);
     if (!variable->param->type)
-        agoge_slots_enable(export->slots, "images");
+        agoge_slots_set(export->slots, "images", "yes");
     define(export, variable, array);
     return agoge_export_remember(export, key, array);
 }
@@ -239,7 +238,7 @@ static void print_and_save(AgogeExport *export, const AgogeVariable *variable, c
                            const char *data, const char *length)
 {
     const AgogeType *type = get_element_type(variable);
-    const char *type_name = agoge_export_spell_type(export, type);
+    const char *type_name = agoge_export_declare(export, type, "");
     const char *element =
         variable->param->type ? TEXT("%s[i]", data) : TEXT("((const %s *)%s)[i]", type_name, data);
 
@@ -252,8 +251,7 @@ static void print_and_save(AgogeExport *export, const AgogeVariable *variable, c
     }
     ADD("printing", "        printf(\"%s =\");", name);
     ADD("printing", "        for (size_t i = 0; i < %s && i < MOST_PRINTED; i++)", length);
-    ADD("printing", "            printf(%s);",
-        (char *)OWN(agoge_mirrors_show(export->mirrors, type, element)));
+    ADD("printing", "            printf(%s);", agoge_export_spell_printout(export, type, element));
     ADD("printing", "        puts(%s > MOST_PRINTED ? \" ...\" : \"\");", length);
 }
 
@@ -261,19 +259,18 @@ static void print_and_save(AgogeExport *export, const AgogeVariable *variable, c
 static void add_held_result(AgogeExport *export, const AgogeVariable *variable,
                             const AgogeHostArray *array)
 {
-    const char *name = agoge_scope_claim(export->results, "%s", variable->name);
-    const char *length = agoge_scope_claim(export->results, "%s_length", variable->name);
+    const char *name = CLAIM("results", "%s", variable->name);
+    const char *length = CLAIM("results", "%s_length", variable->name);
 
     ADD("results", "    %s;",
-        (char *)OWN(
-            agoge_mirrors_declare(export->mirrors, get_element_type(variable), TEXT("*%s", name))));
+        agoge_export_declare(export, get_element_type(variable), TEXT("*%s", name)));
     ADD("results", "    size_t %s;", length);
     if (variable->is_late)
         ADD("fetching", "    if (!%s.memory)\n        %s;", array->self, array->pointer);
     ADD("fetching", "    host->results.%s = fetch_new(run, &%s);", name, array->self);
     ADD("fetching", "    host->results.%s = %s.length;", length, array->self);
     if (array->rank > 1) {
-        const char *size = agoge_scope_claim(export->results, "%s_size", variable->name);
+        const char *size = CLAIM("results", "%s_size", variable->name);
         ADD("results", "    size_t %s[%u];", size, array->rank);
         ADD("fetching", "    memcpy(host->results.%s, %s.size, sizeof host->results.%s);", size,
             array->self, size);

@@ -1,13 +1,11 @@
-#include "tools/export/c-text.h"
-
+/* Names, strings, comments and statements in C. Whatever a user's text holds, it compiles. */
 #include <string.h>
 
-#include "model/text.h"
+#include "tools/export/export.h"
 
 #define PAGE_WIDTH 100
-#define LONGEST_PIECE 120
 
-/* Those that OpenCL C leaves free, and the lower-case macros of common headers. */
+/* The keywords of C and C++ that are plain names in OpenCL C, and macros of common headers. */
 static const char reserved[] =
     " alignas alignof and and_eq asm bitand bitor catch char16_t char32_t char8_t class co_await "
     "co_return co_yield compl complex concept const_cast consteval constexpr constinit decltype "
@@ -16,99 +14,66 @@ static const char reserved[] =
     "public reinterpret_cast requires static_assert static_cast stderr stdin stdout template this "
     "thread_local throw try typeid typename typeof unix using virtual wchar_t xor xor_eq "
     "L_tmpnam P_tmpdir "
-    /* A name in capitals, or with an underscore first, can turn into one of these. */
+    /* No user has these names, but INT and _int would become one of them. */
     "auto bool break case char const continue default do double else enum extern false float for "
     "goto if inline int long private register restrict return short signed size_t sizeof static "
     "struct switch true typedef union unsigned void volatile while ";
 
-AgogeScope *agoge_scope_new(const char *const *taken)
-{
-    AgogeScope *scope = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
-    for (; taken && *taken; taken++)
-        g_hash_table_add(scope, g_strdup(*taken));
-    return scope;
-}
-
-char *agoge_c_identifier(const char *name)
+const char *agoge_export_spell_identifier(AgogeExport *export, const char *name)
 {
     g_autofree char *ascii = g_str_to_ascii(name, "C");
     g_strcanon(ascii, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, '_');
     const char *start = ascii + strspn(ascii, "_");
 
-    return g_strconcat(g_ascii_isalpha(*start) ? "" : "x", start, NULL);
+    return TEXT("%s%s", g_ascii_isalpha(*start) ? "" : "x", start);
 }
 
-/* Headers have macros in capitals without number, such as EOF, but next to none as short as NX. */
-static bool may_be_macro(const char *name)
+static bool is_taken(AgogeExport *export, const char *scope, const char *name)
 {
-    return strlen(name) > 2 && !strpbrk(name, G_CSET_a_2_z);
-}
-
-static bool is_reserved(const char *name)
-{
-    g_autofree char *word = g_strconcat(" ", name, " ", NULL);
     bool is_opencl_type = g_str_has_prefix(name, "cl_") && !g_str_has_suffix(name, "_");
-    return is_opencl_type || strstr(reserved, word);
+    return is_opencl_type || strstr(reserved, TEXT(" %s ", name)) ||
+           RECALL(TEXT("%s::%s", scope, name));
 }
 
-const char *agoge_scope_claim(AgogeScope *scope, const char *format, ...)
+const char *agoge_export_claim(AgogeExport *export, const char *scope, const char *wanted)
 {
-    va_list args;
-    va_start(args, format);
-    g_autofree char *wanted = agoge_format_va(format, args);
-    va_end(args);
+    const char *name = agoge_export_spell_identifier(export, wanted);
 
-    g_autofree char *plain = agoge_c_identifier(wanted);
-    GString *name = g_string_new(plain);
-    if (may_be_macro(plain))
-        g_string_ascii_down(name);
-    while (is_reserved(name->str) || g_hash_table_contains(scope, name->str))
-        g_string_append_c(name, '_');
-
-    char *claimed = g_string_free(name, FALSE);
-    g_hash_table_add(scope, claimed);
-    return claimed;
+    /* A name in capitals may be a header's macro, as EOF is, unless it is as short as NX. */
+    if (strlen(name) > 2 && !strpbrk(name, G_CSET_a_2_z))
+        name = OWN(g_ascii_strdown(name, -1));
+    while (is_taken(export, scope, name))
+        name = TEXT("%s_", name);
+    return agoge_export_remember(export, TEXT("%s::%s", scope, name), name);
 }
 
-static void append_string(GString *code, const char *text, size_t length)
+void agoge_export_reserve(AgogeExport *export, const char *scope, const char *code)
 {
-    g_string_append_c(code, '"');
-    for (size_t i = 0; i < length; i++) {
-        bool may_be_trigraph = text[i] == '?' && i > 0 && text[i - 1] == '?';
-        if (text[i] == '"' || text[i] == '\\' || may_be_trigraph)
-            g_string_append_printf(code, "\\%c", text[i]);
-        else if (text[i] == '\n' || text[i] == '\t')
-            g_string_append(code, text[i] == '\n' ? "\\n" : "\\t");
-        else if (g_ascii_isprint(text[i]))
-            g_string_append_c(code, text[i]);
+    g_auto(GStrv) words = g_regex_split_simple("\\W+", code, 0, 0);
+
+    for (char **word = words; *word; word++)
+        agoge_export_remember(export, TEXT("%s::%s", scope, *word), "reserved");
+}
+
+const char *agoge_export_spell_string(AgogeExport *export, const char *text)
+{
+    GString *code = g_string_new("\"");
+
+    for (const char *at = text; *at; at++) {
+        bool may_be_trigraph = *at == '?' && at > text && at[-1] == '?';
+        if (*at == '"' || *at == '\\' || may_be_trigraph)
+            g_string_append_printf(code, "\\%c", *at);
+        else if (*at == '\n' || *at == '\t')
+            g_string_append(code, *at == '\n' ? "\\n" : "\\t");
+        else if (g_ascii_isprint(*at))
+            g_string_append_c(code, *at);
         else
-            g_string_append_printf(code, "\\%03o", (guchar)text[i]);
+            g_string_append_printf(code, "\\%03o", (guchar)*at);
     }
-    g_string_append_c(code, '"');
+    return OWN(g_string_free(g_string_append_c(code, '"'), FALSE));
 }
 
-char *agoge_c_string(const char *text)
-{
-    GString *code = g_string_new(NULL);
-    append_string(code, text, strlen(text));
-    return g_string_free(code, FALSE);
-}
-
-void agoge_c_append_lines(GString *code, const char *text)
-{
-    while (*text) {
-        size_t length = 1;
-        while (length < LONGEST_PIECE && text[length - 1] != '\n' && text[length])
-            length++;
-        g_string_append(code, "    ");
-        append_string(code, text, length);
-        g_string_append(code, ",\n");
-        text += length;
-    }
-}
-
-char *agoge_c_comment(const char *text)
+const char *agoge_export_spell_comment(AgogeExport *export, const char *text)
 {
     g_autofree char *valid = agoge_to_utf8(text, -1);
     g_autofree char *ascii = g_str_to_ascii(valid, "C");
@@ -120,7 +85,7 @@ char *agoge_c_comment(const char *text)
         if (g_str_equal(pair, "*/") || g_str_equal(pair, "/*") || g_str_equal(pair, "??"))
             g_string_append_c(comment, ' ');
     }
-    return g_string_free(comment, FALSE);
+    return OWN(g_string_free(comment, FALSE));
 }
 
 /* The length up to and with the next comma outside a string, or else of all of it. */
@@ -143,6 +108,7 @@ void agoge_c_append_statement(GString *code, const char *format, ...)
     g_autofree char *text = agoge_format_va(format, args);
     va_end(args);
 
+    /* Further lines start under the first argument, if that leaves them room. */
     size_t opening = strcspn(text, "({");
     int indent = (int)(opening < PAGE_WIDTH / 2 ? opening : strspn(text, " ") + 3);
     size_t column = 0;
@@ -170,6 +136,7 @@ void agoge_c_append_block(GString *code, const char *head, const char *lines)
         g_string_append(code, lines);
 }
 
+/* In the pattern, (*SKIP)(*FAIL) passes over what it has matched: a string or a comment. */
 bool agoge_c_mentions(const char *code, const char *name)
 {
     g_autofree char *pattern = g_strconcat(
@@ -177,7 +144,8 @@ bool agoge_c_mentions(const char *code, const char *name)
     return g_regex_match_simple(pattern, code, G_REGEX_DOTALL, 0);
 }
 
-/* From the end backwards, since a function is used only after its definition. */
+/* The code is split after each function. It is put together again from the end, since a function is
+ * used only after its definition. */
 char *agoge_c_drop_unused(const char *code)
 {
     static const char end[] = "\n}\n\n";

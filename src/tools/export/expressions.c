@@ -6,7 +6,7 @@
 #include "tools/export/export.h"
 #include "value/literal.h"
 
-/* The first two are tests, which C takes for ints. */
+/* Precedences, the loosest first. Terms of the first two are ints in C, and the others doubles. */
 enum {
     LOGIC,
     COMPARISON,
@@ -26,12 +26,20 @@ static AgogeHostTerm spell_whole(AgogeExport *export, const char *code, bool is_
     return (AgogeHostTerm){TEXT("(double)%s", code), "", ATOM, is_late};
 }
 
-/* A double that binds at least this tightly. */
+/* The term as a double, in parentheses if it binds less tightly than `precedence`. */
 static const char *as_number(AgogeExport *export, AgogeHostTerm term, unsigned precedence)
 {
     return term.precedence < SUM          ? TEXT("(double)(%s)", term.code)
            : term.precedence < precedence ? TEXT("(%s)", term.code)
                                           : term.code;
+}
+
+/* The term as an operand of && or ||. */
+static const char *as_condition(AgogeExport *export, AgogeHostTerm term)
+{
+    if (term.precedence == COMPARISON)
+        return term.code;
+    return TEXT(term.precedence == LOGIC ? "(%s)" : "%s != 0", term.code);
 }
 
 static AgogeHostTerm look_up_variable(AgogeExport *export, const AgogeVariable *variable,
@@ -46,7 +54,7 @@ static AgogeHostTerm look_up_variable(AgogeExport *export, const AgogeVariable *
         const char *field = g_str_equal(member, "len")    ? "length"
                             : g_str_equal(member, "rank") ? "rank"
                                                           : TEXT("size[%d]", *member - 'x');
-        /* A single number has no axis. */
+        /* The host gives every array an axis, but the rank of a single number is 0. */
         if (*member == 'r' && agoge_variable_get_argument(variable)->shape.rank == 0)
             return (AgogeHostTerm){TEXT("%slength > 1", owner), "", COMPARISON};
         return spell_whole(export, TEXT("%s%s", owner, field), variable->is_late);
@@ -55,7 +63,7 @@ static AgogeHostTerm look_up_variable(AgogeExport *export, const AgogeVariable *
         agoge_export_refuse(export, NULL,
                             TEXT("an expression reads '%s', and C has no half", variable->name));
 
-    const char *name = agoge_export_spell_type(export, type);
+    const char *name = agoge_export_declare(export, type, "");
     return (AgogeHostTerm){
         TEXT("(double)*(%s *)peek(run, %s, &(%s){0})", name, array->pointer, name),
         agoge_scalar_is_float(type->scalar) ? NULL : "", ATOM, true};
@@ -82,11 +90,10 @@ static AgogeHostTerm look_up_formula(AgogeExport *export, const char *name, cons
     AgogeHostTerm term =
         agoge_export_translate(export, formula->expression, 0,
                                g_hash_table_contains(export->schedule->real_formulas, name));
-    const char *function = agoge_scope_claim(export->globals, "get_%s", name);
-    agoge_slots_add(export->slots, "functions",
-                    "/* %s = %s */\nstatic double %s(run_state *run)\n{\n%s", COMMENT(name),
-                    COMMENT(formula->text), function,
-                    agoge_c_mentions(term.code, "run") ? "" : "    (void)run;\n");
+    const char *function = CLAIM("file", "get_%s", name);
+    agoge_append(SLOT("functions"), "/* %s = %s */\nstatic double %s(run_state *run)\n{\n%s",
+                 COMMENT(name), COMMENT(formula->text), function,
+                 agoge_c_mentions(term.code, "run") ? "" : "    (void)run;\n");
     ADD("functions", "    return %s;\n}\n", term.code);
 
     term = (AgogeHostTerm){TEXT("%s(run)", function), term.is_whole, ATOM, term.is_late};
@@ -126,15 +133,17 @@ static AgogeHostTerm look_up(AgogeExport *export, const char *name, const char *
     return term;
 }
 
+/* `is_whole` for both together. */
 static const char *join_tests(AgogeExport *export, const char *a, const char *b)
 {
     return a && b ? TEXT("%s%s%s", a, *a && *b ? " && " : "", b) : NULL;
 }
 
+/* `b` is `a` again for an operator with one operand. */
 static AgogeHostTerm apply(AgogeExport *export, AgogeExpressionOp op, AgogeHostTerm a,
                            AgogeHostTerm b, bool is_b_literal)
 {
-    /* A function has the precedence of an atom. */
+    /* Those with the precedence ATOM are functions. */
     static const struct {
         const char *symbol;
         unsigned precedence;
@@ -161,11 +170,10 @@ static AgogeHostTerm apply(AgogeExport *export, AgogeExpressionOp op, AgogeHostT
 
     if (op == AGOGE_EXPR_NEGATE)
         return (AgogeHostTerm){TEXT("-%s", as_number(export, a, ATOM)), is_whole, PRODUCT};
+    if (op == AGOGE_EXPR_CEIL || op == AGOGE_EXPR_FLOOR)
+        return (AgogeHostTerm){TEXT("%s(%s)", symbol, x), "", ATOM};
     if (op < AGOGE_EXPR_MIN)
-        return (AgogeHostTerm){TEXT("%s(%s)", symbol, x),
-                               op == AGOGE_EXPR_ABS   ? is_whole
-                               : op < AGOGE_EXPR_SQRT ? ""
-                                                      : NULL,
+        return (AgogeHostTerm){TEXT("%s(%s)", symbol, x), op == AGOGE_EXPR_ABS ? is_whole : NULL,
                                ATOM};
     if (op == AGOGE_EXPR_SHIFT_LEFT || op == AGOGE_EXPR_SHIFT_RIGHT)
         return (AgogeHostTerm){TEXT("floor(%s %s exp2(%s))", x, symbol, y), "", ATOM};
@@ -174,13 +182,14 @@ static AgogeHostTerm apply(AgogeExport *export, AgogeExpressionOp op, AgogeHostT
             TEXT("%s(%s%s, %s)", symbol, op == AGOGE_EXPR_REMAINDER ? "run, " : "", x, y), is_whole,
             ATOM};
     if (precedence == LOGIC) {
-        x = a.precedence == COMPARISON ? a.code : TEXT(a.precedence ? "%s != 0" : "(%s)", a.code);
-        y = b.precedence == COMPARISON ? b.code : TEXT(b.precedence ? "%s != 0" : "(%s)", b.code);
+        x = as_condition(export, a);
+        y = as_condition(export, b);
     }
 
     AgogeHostTerm term = {TEXT("%s %s %s", x, symbol, y), precedence < SUM ? "" : is_whole,
                           precedence};
-    if (op >= AGOGE_EXPR_DIVIDE && !is_b_literal)
+    /* divide() fails the run at a divisor of 0. Planning has refused a literal one. */
+    if ((op == AGOGE_EXPR_DIVIDE || op == AGOGE_EXPR_DIVIDE_EXACTLY) && !is_b_literal)
         term = (AgogeHostTerm){
             TEXT("divide(run, %s, %s)", as_number(export, a, SUM), as_number(export, b, SUM)),
             is_whole, ATOM};
@@ -208,7 +217,6 @@ AgogeHostTerm agoge_export_translate(AgogeExport *export, const AgogeExpression 
             continue;
         }
 
-        /* Planning has refused a division by a literal 0. */
         unsigned right = op >= AGOGE_EXPR_MIN ? node->right : node->left;
         terms[i] = apply(
             export, op == AGOGE_EXPR_DIVIDE && divides_exactly ? AGOGE_EXPR_DIVIDE_EXACTLY : op,

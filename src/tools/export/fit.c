@@ -1,10 +1,12 @@
-/* Agoge plans and checks each launch for its sizes, and a host can do neither. So it compares what
- * the exported plan rested on. If that differs, it refuses a step that had anything inferred. If it
- * is the same, no array may be shorter than it was. */
+/* Agoge plans and checks each launch for the sizes at hand, and a host can do neither. So the host
+ * tests whether the sizes and values that the exported plan depended on are still the same:
+ *
+ * - A step with anything inferred, such as its grid, runs only if they are.
+ * - Any other step runs anyway. But if they are, an array that has become shorter is refused. */
 #include "draft/images.h"
 #include "tools/export/export.h"
 
-/* What an index or a guard is made of, apart from the places that it loads data from. */
+/* What an index or a guard depends on: ids, scalars and sizes, or what is read from arrays. */
 enum {
     FROM_ID = 1,
     FROM_NUMBER = 2,
@@ -91,8 +93,8 @@ bool agoge_fit_rests_on(const AgogeTask *task, const AgogeParam *param)
            agoge_param_may_shape_plan(task->kernel, param);
 }
 
-/* In a kernel such as `b[id] = f(a[id])`, the grid is the length of the arrays, whatever that is.
- */
+/* In a kernel such as `b[id] = f(a[id])`, the grid is the arrays' length, whatever that is. Returns
+ * the first of those arrays, or NULL for another kind of kernel. */
 static const char *find_walked(AgogeExport *export, const AgogeTask *task)
 {
     const AgogeVariable *first = NULL;
@@ -149,7 +151,7 @@ void agoge_fit_add(AgogeExport *export, AgogeFit *fit, AgogeHostTerm term, const
     fit->is_late |= term.is_late;
 }
 
-/* Compares the bytes that the plan has looked at, by the host's checksum(), which is FNV-1a. */
+/* The host has only a checksum of those bytes: FNV-1a, as in its checksum(). */
 void agoge_fit_add_bytes(AgogeExport *export, AgogeFit *fit, const AgogeParam *param,
                          const char *address, const AgogeArray *exported)
 {
@@ -165,7 +167,8 @@ void agoge_fit_add_bytes(AgogeExport *export, AgogeFit *fit, const AgogeParam *p
                   TEXT("0x%" G_GINT64_MODIFIER "xu", sum));
 }
 
-/* A late array that only data lead into, as to the end of a list, says nothing about the grid. */
+/* Adds an array's shape to `same`, and its contents if the plan depends on them. A late shape
+ * cannot be tested ahead. It is harmless only if all indices come from data, as in `list[n++]`. */
 static void add_array(AgogeExport *export, AgogeFit *fit, const AgogeParam *param,
                       bool has_inferred_argument)
 {
@@ -195,16 +198,16 @@ static void add_array(AgogeExport *export, AgogeFit *fit, const AgogeParam *para
     }
 }
 
-/* Each of these sets a flag before the first launch, and returns it. */
-static const char *add_flag(AgogeExport *export, const AgogeFit *fit)
+/* The host evaluates `same` once, before its first launch. */
+static const char *get_flag(AgogeExport *export, AgogeFit *fit)
 {
-    const char *flag =
-        agoge_scope_claim(export->state, "%s_is_as_exported", fit->task->step->name ?: "launch");
-
-    ADD("state", "    bool %s;", flag);
-    agoge_slots_add(export->slots, "setup", "    run->%s =%s;\n", flag,
-                    *fit->same ? fit->same : " true");
-    return TEXT("run->%s", flag);
+    if (!fit->flag) {
+        const char *name = CLAIM("state", "%s_is_as_exported", fit->task->step->name ?: "launch");
+        fit->flag = TEXT("run->%s", name);
+        ADD("state", "    bool %s;", name);
+        agoge_append(SLOT("setup"), "    %s =%s;\n", fit->flag, *fit->same ? fit->same : " true");
+    }
+    return fit->flag;
 }
 
 static void keep_to_exported(AgogeExport *export, AgogeFit *fit, GString *code)
@@ -228,24 +231,26 @@ static void keep_to_exported(AgogeExport *export, AgogeFit *fit, GString *code)
                                  "set it in the step",
                                  fit->inferred));
 
-    /* A shape also serves other steps, and a plan that was not to be launched is unchecked. */
-    const char *flag = add_flag(export, fit);
+    const char *flag = get_flag(export, fit);
     const char *cause = TEXT("%s, %s", LITERAL(label),
                              LITERAL(TEXT("%s holds only for the exported sizes and values; set it "
                                           "in the project, or export again",
                                           fit->inferred)));
+    /* Other steps use an array that this one has shaped, so that is tested before any launch. A
+     * step that was not to run in the export has no checked plan, and so may never launch. */
     if (has_shaped)
         ADD("setup", "    expect(run, %s, %s);", flag, cause);
     if (!has_shaped || task->is_empty)
         agoge_c_append_statement(code, "    expect(run, %s, %s);", task->is_empty ? "false" : flag,
                                  cause);
-    agoge_slots_add(export->slots, "remarks", " * %s runs only at the exported sizes, for %s.\n",
-                    COMMENT(label), COMMENT(fit->inferred));
+    agoge_append(SLOT("remarks"), " * %s runs only at the exported sizes, for %s.\n",
+                 COMMENT(label), COMMENT(fit->inferred));
 }
 
-/* What data lead into may be shorter with other data, and a guessed size only gave room. */
+/* Refuses a buffer or local memory that is certainly too short. That is not certain if its indices
+ * come from data, or if its exported length was a guess. */
 static void check_length(AgogeExport *export, AgogeFit *fit, const AgogeParam *param,
-                         const char *local_length, const char **flag, GString *code)
+                         const char *local_length, GString *code)
 {
     const AgogeVariable *variable = fit->task->variables[param->index];
     const AgogeHostArray *array = variable ? agoge_export_get_array(export, variable) : NULL;
@@ -263,10 +268,9 @@ static void check_length(AgogeExport *export, AgogeFit *fit, const AgogeParam *p
     } else if ((array ? array->size && param->type : local_length != NULL) && param->use &&
                !fit->task->is_late && !fit->task->is_empty && !(use.indices & FROM_DATA) &&
                drafted->sizing.origin != AGOGE_ORIGIN_GUESSED) {
-        *flag = *flag ?: add_flag(export, fit);
         agoge_c_append_statement(
-            code, "    expect_size(run, !%s || %s >= %zu, \"the check of %s\");", *flag,
-            array ? TEXT("%s.length", array->self) : local_length,
+            code, "    expect_size(run, !%s || %s >= %zu, \"the check of %s\");",
+            get_flag(export, fit), array ? TEXT("%s.length", array->self) : local_length,
             agoge_shape_get_length(array ? &agoge_variable_get_argument(variable)->shape
                                          : &drafted->shape),
             array ? array->size : strrchr(local_length, '>') + 1);
@@ -275,10 +279,8 @@ static void check_length(AgogeExport *export, AgogeFit *fit, const AgogeParam *p
 
 void agoge_fit_finish(AgogeExport *export, AgogeFit *fit, const char *const *lengths, GString *code)
 {
-    const char *flag = NULL;
-
     if (fit->inferred)
         keep_to_exported(export, fit, code);
     for (size_t i = 0; !fit->inferred && i < fit->task->kernel->n_params; i++)
-        check_length(export, fit, fit->task->kernel->params[i], lengths[i], &flag, code);
+        check_length(export, fit, fit->task->kernel->params[i], lengths[i], code);
 }

@@ -1,4 +1,4 @@
-/* Steps in order, and loops: a C function for each, which does what exec/flow.c does. */
+/* A C function for each step and each loop. Together they do what exec/flow.c does. */
 #include "tools/export/export.h"
 #include "tools/export/templates.h"
 
@@ -10,14 +10,14 @@ static const char *point_to(AgogeExport *export, const char *name)
         ->pointer;
 }
 
-/* A requirement that does not depend on the run is tested before it. */
+/* A requirement is tested after its step, or before any launch if it does not depend on the run. */
 static void add_requirement(AgogeExport *export, const AgogeStep *step, AgogeHostTerm count,
                             GString *code)
 {
     AgogeHostTerm test = agoge_export_test(export, step->require);
     bool is_early = !step->is_listed && !count.is_late && !test.is_late;
 
-    code = is_early ? agoge_slots_get(export->slots, "setup") : code;
+    code = is_early ? SLOT("setup") : code;
     if (step->count)
         agoge_c_append_statement(code, "    if (%s > 0)", is_early ? count.code : "count");
     agoge_c_append_statement(code, "    %sexpect(run, %s, %s, %s);", step->count ? "    " : "",
@@ -65,15 +65,14 @@ static void add_calls(AgogeExport *export, const GPtrArray *steps, int indent, G
     }
 }
 
-/* The member of the results that counts a loop's rounds. */
 const char *agoge_export_get_rounds(AgogeExport *export, const AgogeStep *loop)
 {
     const char *key = TEXT("rounds %u", loop->index);
 
     if (!RECALL(key))
         ADD("results", "    size_t %s; /* since the loop last began */",
-            (const char *)agoge_export_remember(
-                export, key, agoge_scope_claim(export->results, "%s_rounds", loop->name)));
+            (const char *)agoge_export_remember(export, key,
+                                                CLAIM("results", "%s_rounds", loop->name)));
     return RECALL(key);
 }
 
@@ -82,20 +81,20 @@ static void write_loop(AgogeExport *export, const AgogeStep *loop, GString *code
     g_autoptr(AgogeSlots) slots = agoge_slots_new();
 
     add_calls(export, loop->steps, loop->leap ? 12 : 8, agoge_slots_get(slots, "steps"));
-    agoge_slots_add(slots, "count", "%s", agoge_export_count(export, loop->count, 0).code);
-    agoge_slots_add(slots, "rounds", "%s", agoge_export_get_rounds(export, loop));
-    agoge_slots_add(slots, "stop", loop->until ? "stop" : "count");
-    agoge_slots_add(slots, "stride", loop->leap ? "leaps ? leap : 1" : "1");
+    agoge_slots_set(slots, "count", agoge_export_count(export, loop->count, 0).code);
+    agoge_slots_set(slots, "rounds", agoge_export_get_rounds(export, loop));
+    agoge_slots_set(slots, "stop", loop->until ? "stop" : "count");
+    agoge_slots_set(slots, "stride", loop->leap ? "leaps ? leap : 1" : "1");
     if (loop->leap) {
         add_calls(export, loop->leap_steps, 12, agoge_slots_get(slots, "leap_steps"));
-        agoge_slots_add(slots, "leap", "%s", agoge_export_count(export, loop->leap, 0).code);
+        agoge_slots_set(slots, "leap", agoge_export_count(export, loop->leap, 0).code);
     }
     if (loop->until) {
-        const char *misses = agoge_scope_claim(export->results, "%s_unconverged", loop->name);
+        const char *misses = CLAIM("results", "%s_unconverged", loop->name);
         add_calls(export, loop->test_steps, 12, agoge_slots_get(slots, "test_steps"));
-        agoge_slots_add(slots, "every", "%s", agoge_export_count(export, loop->every, 0).code);
-        agoge_slots_add(slots, "until", "%s", agoge_export_test(export, loop->until).code);
-        agoge_slots_add(slots, "misses", "%s", misses);
+        agoge_slots_set(slots, "every", agoge_export_count(export, loop->every, 0).code);
+        agoge_slots_set(slots, "until", agoge_export_test(export, loop->until).code);
+        agoge_slots_set(slots, "misses", misses);
         ADD("results", "    size_t %s; /* how often it ended without passing its test */", misses);
         ADD("printing", "        if (host.results.%s)", misses);
         ADD("printing", "            fputs(%s, stderr);",
@@ -104,7 +103,7 @@ static void write_loop(AgogeExport *export, const AgogeStep *loop, GString *code
     g_string_append(code, OWN(agoge_template_fill(TEMPLATE_LOOP_C, slots)));
 }
 
-/* "" for a step that has nothing to do once the run has begun. */
+/* Writes it at its first use, and returns its name: "" for a step that has nothing to do. */
 static const char *get_function(AgogeExport *export, const AgogeStep *step)
 {
     const char *key = TEXT("function %u", step->index);
@@ -116,10 +115,10 @@ static const char *get_function(AgogeExport *export, const AgogeStep *step)
     if (code->len == 0)
         return agoge_export_remember(export, key, "");
 
-    const char *function = agoge_scope_claim(export->globals, "%s_%s",
-                                             step->steps ? "loop" : "step", step->name ?: "once");
-    agoge_slots_add(export->slots, "functions", "static void %s(run_state *run)\n{\n%s}\n\n",
-                    function, code->str);
+    const char *function =
+        CLAIM("file", "%s_%s", step->steps ? "loop" : "step", step->name ?: "once");
+    agoge_append(SLOT("functions"), "static void %s(run_state *run)\n{\n%s}\n\n", function,
+                 code->str);
     return agoge_export_remember(export, key, function);
 }
 
@@ -127,20 +126,18 @@ void agoge_export_add_steps(AgogeExport *export)
 {
     const AgogeSchedule *schedule = export->schedule;
     const AgogeKernel *kernel = export->is_project ? NULL : schedule->tasks->kernel;
-    const char *count = export->is_project ? "n_iterations" : "n_launches";
     g_autoptr(GPtrArray) outermost = g_ptr_array_new();
 
-    /* A kernel's own names are set aside, so that only the names made from them give way. */
+    /* Parameters claim their names first, so one called a_length wins over the length of `a`. */
     for (size_t i = 0; kernel && i < kernel->n_params; i++)
         agoge_export_remember(export, TEXT("name %s", kernel->params[i]->name),
-                              agoge_scope_claim(export->members, "%s", kernel->params[i]->name));
+                              CLAIM("args", "%s", kernel->params[i]->name));
 
     for (unsigned i = 0; i < schedule->n_tasks; i++) {
         if (!schedule->tasks[i].step->is_listed)
             g_ptr_array_add(outermost, (gpointer)schedule->tasks[i].step);
     }
-    add_calls(export, outermost, 8, agoge_slots_get(export->slots, "steps"));
-    agoge_slots_add(export->slots, "iterations", "%s", count);
-    ADD("values", "        .%s = %" G_GUINT64_FORMAT ",", count,
+    add_calls(export, outermost, 8, SLOT("steps"));
+    ADD("values", "        .%s = %" G_GUINT64_FORMAT ",", SLOT("iterations")->str,
         agoge_settings_get_options(schedule->request.settings)->iterations);
 }

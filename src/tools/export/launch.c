@@ -10,12 +10,11 @@ typedef struct {
     const AgogeTask *task;
     unsigned rank;
     AgogeFit fit;
-    AgogeScope *locals;
-    GString *scalars; /* statements */
+    GString *scalars; /* the statements that set all arguments but the arrays */
 } Launch;
 
-/* Whether a given value is one number for all that use it: expressions, or parameters of several
- * types. Otherwise it is a member of its parameter's own type. */
+/* A given value is mostly a member of its parameter's type. But if an expression uses it too, or a
+ * parameter of another type does, it is one long or double, which the host converts for each. */
 static bool is_shared_number(AgogeSchedule *schedule, const AgogeTask *task,
                              const AgogeParam *param)
 {
@@ -39,7 +38,7 @@ static bool is_shared_number(AgogeSchedule *schedule, const AgogeTask *task,
            (agoge_scalar_is_float(param->type->scalar) || fabs(number) < AGOGE_LARGEST_EXACT);
 }
 
-/* As pass_scalar() in plan/task.c decides it. */
+/* Whether an argument comes from an expression. pass_scalar() in plan/task.c has the same rule. */
 static bool is_computed(AgogeExport *export, const AgogeTask *task, const AgogeParam *param)
 {
     AgogeSchedule *schedule = export->schedule;
@@ -84,16 +83,7 @@ static const char *compute(AgogeExport *export, Launch *launch, const AgogeParam
     return type->width > 1 ? TEXT("{{%s}}", list) : list;
 }
 
-static const char *declare(AgogeExport *export, Launch *launch, const AgogeParam *param,
-                           const char *value)
-{
-    const char *name = agoge_scope_claim(launch->locals, "arg_%s", param->name);
-
-    agoge_c_append_statement(launch->scalars, "    const %s %s = %s;",
-                             agoge_export_spell_type(export, param->type), name, value);
-    return name;
-}
-
+/* The value in C: a literal if the caller has no say in it, else an expression or a member. */
 static const char *add_scalar(AgogeExport *export, Launch *launch, const AgogeParam *param)
 {
     const AgogeTask *task = launch->task;
@@ -104,7 +94,7 @@ static const char *add_scalar(AgogeExport *export, Launch *launch, const AgogePa
                                       ? agoge_array_ref(binding->scalar)
                                       : agoge_plan_make_value(task->plan, param->index, NULL);
     const void *bytes = agoge_array_get_data(value);
-    const char *spelled = OWN(agoge_mirrors_spell(export->mirrors, type, bytes));
+    const char *spelled = agoge_export_spell_value(export, type, bytes);
     bool is_fixed = drafted->contents.origin == AGOGE_ORIGIN_DEFAULT ||
                     (drafted->contents.origin == AGOGE_ORIGIN_MARK && param->is_iteration) ||
                     agoge_fit_has_inferred(task, param) ||
@@ -150,8 +140,8 @@ static void add_value(AgogeExport *export, Launch *launch, const AgogeParam *par
     const char *value;
 
     if (argument->is_null) {
-        agoge_slots_add(export->slots, "remarks", " * The parameter %s of %s is a null pointer.\n",
-                        COMMENT(param->name), COMMENT(launch->task->kernel->name));
+        agoge_append(SLOT("remarks"), " * The parameter %s of %s is a null pointer.\n",
+                     COMMENT(param->name), COMMENT(launch->task->kernel->name));
         agoge_c_append_statement(
             launch->scalars, "    set_value(run, kernel, %u, sizeof(cl_mem), NULL);", param->index);
         return;
@@ -160,15 +150,18 @@ static void add_value(AgogeExport *export, Launch *launch, const AgogeParam *par
         value = agoge_export_add_sampler(export, launch->task->bindings[param->index].text,
                                          argument->sampler);
     } else {
-        value = add_scalar(export, launch, param);
-        value = declare(export, launch, param,
-                        param->is_iteration ? TEXT("%s + run->round", value) : value);
+        const char *scalar = add_scalar(export, launch, param);
+        value = CLAIM(TEXT("step %u", launch->task->step->index), "arg_%s", param->name);
+        agoge_c_append_statement(launch->scalars, "    const %s = %s%s;",
+                                 agoge_export_declare(export, param->type, value), scalar,
+                                 param->is_iteration ? " + run->round" : "");
     }
     agoge_c_append_statement(launch->scalars, "    set_value(run, kernel, %u, sizeof %s, &%s);",
                              param->index, value, value);
 }
 
-/* One size for each axis: from a member, or else from the project's key, or else as planned. */
+/* Declares the array `name`, with a size for each axis. It comes from a member, or else from the
+ * project's key, or else from the plan. Axes that a key leaves out have size 1 and offset 0. */
 static void add_sizes(AgogeExport *export, Launch *launch, const char *name, const char *member,
                       const AgogeKey *key, const size_t *planned, GString *code)
 {
@@ -201,15 +194,15 @@ static void describe_grid(AgogeExport *export, const AgogeTask *task)
 {
     const AgogeGrid *grid = &task->grid;
 
-    /* The reasons of these two name flags, which an exported host does not have. */
-    agoge_slots_add(export->slots, "grid", "{%s}: %s",
-                    agoge_export_spell_sizes(export, grid->global, grid->rank),
-                    grid->origin == AGOGE_ORIGIN_GIVEN     ? "given"
-                    : grid->origin == AGOGE_ORIGIN_GUESSED ? "a guess"
-                                                           : COMMENT(grid->why));
-    agoge_slots_add(export->slots, "rank", "%u", grid->rank);
+    /* The plan's reasons for a given or a guessed grid name flags, which a host does not have. */
+    agoge_append(SLOT("grid"), "{%s}: %s",
+                 agoge_export_spell_sizes(export, grid->global, grid->rank),
+                 grid->origin == AGOGE_ORIGIN_GIVEN     ? "given"
+                 : grid->origin == AGOGE_ORIGIN_GUESSED ? "a guess"
+                                                        : COMMENT(grid->why));
+    agoge_append(SLOT("rank"), "%u", grid->rank);
     if (!task->kernel->required_local[0])
-        agoge_slots_enable(export->slots, "free_local");
+        agoge_slots_set(export->slots, "free_local", "yes");
 }
 
 /* An option wins over a step's key. */
@@ -245,8 +238,7 @@ static void add_grid(AgogeExport *export, Launch *launch, GString *code)
 static const char *add_kernel(AgogeExport *export, const AgogeTask *task)
 {
     const AgogeStep *step = task->step;
-    const char *name =
-        step->name ? agoge_scope_claim(export->globals, "%s_kernel", step->name) : "kernel";
+    const char *name = step->name ? CLAIM("file", "%s_kernel", step->name) : "kernel";
 
     ADD("objects", "    cl_kernel %s;", name);
     ADD("building", "    host->%s = find_kernel(host, host->program%s, KERNEL_NAME(%s));", name,
@@ -260,10 +252,9 @@ static const char *add_kernel(AgogeExport *export, const AgogeTask *task)
 void agoge_export_add_launch(AgogeExport *export, const AgogeTask *task, const char *clearing,
                              GString *code)
 {
-    g_autoptr(AgogeScope) locals = agoge_scope_new(NULL);
     g_autoptr(GString) scalars = g_string_new(NULL), arrays = g_string_new(NULL);
     g_autofree const char **lengths = g_new0(const char *, task->kernel->n_params + 1);
-    Launch launch = {task, task->grid.rank, agoge_fit_begin(export, task), locals, scalars};
+    Launch launch = {task, task->grid.rank, agoge_fit_begin(export, task), scalars};
 
     agoge_c_append_statement(code, "    cl_kernel kernel = run->host->%s;",
                              add_kernel(export, task));

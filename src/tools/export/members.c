@@ -1,24 +1,23 @@
 /* The members of NAME_args, and what main.c sets them to. */
 #include "tools/export/export.h"
 
-/* A name that has been set aside is given out once. */
+/* agoge_export_add_steps() has claimed the names of a lone kernel's parameters ahead. */
 const char *agoge_export_name_member(AgogeExport *export, const char *name)
 {
     const char *key = TEXT("name %s", name);
-    const char *member = RECALL(key) ?: agoge_scope_claim(export->members, "%s", name);
+    const char *member = RECALL(key) ?: CLAIM("args", "%s", name);
 
     g_hash_table_remove(export->known, key);
     if (!g_str_equal(member, name))
-        agoge_slots_add(export->slots, "members", "    /* For %s: */\n", COMMENT(name));
+        agoge_append(SLOT("members"), "    /* For %s: */\n", COMMENT(name));
     return member;
 }
 
-/* `declaration` has the name in it. `remark` and `value` may be NULL. */
 const char *agoge_export_add_member(AgogeExport *export, const char *name, const char *declaration,
                                     const char *remark, const char *value)
 {
-    agoge_slots_add(export->slots, "members", "    %s;%s\n", declaration,
-                    remark ? TEXT(" /* %s */", COMMENT(remark)) : "");
+    agoge_append(SLOT("members"), "    %s;%s\n", declaration,
+                 remark ? TEXT(" /* %s */", COMMENT(remark)) : "");
     if (value)
         ADD("values", "        .%s = %s,", name, value);
     return TEXT("run->args->%s", name);
@@ -39,14 +38,14 @@ const char *agoge_export_add_scalar(AgogeExport *export, const char *name, Agoge
 {
     const AgogeType *type = agoge_array_get_type(value);
     const void *data = agoge_array_get_data(value);
-    const char *key = TEXT("scalar %s %s %s", name, agoge_export_spell_type(export, type),
+    const char *key = TEXT("scalar %s %s %s", name, agoge_export_declare(export, type, ""),
                            (char *)OWN(g_base64_encode(data, type->size)));
     if (RECALL(key))
         return RECALL(key);
 
     const char *member = agoge_export_name_member(export, name);
-    const char *declaration = OWN(agoge_mirrors_declare(export->mirrors, type, member));
-    const char *spelled = OWN(agoge_mirrors_spell(export->mirrors, type, data));
+    const char *declaration = agoge_export_declare(export, type, member);
+    const char *spelled = agoge_export_spell_value(export, type, data);
     if (!spelled)
         agoge_export_add_input(export, member, value, "&", TEXT("sizeof args.%s", member));
     return agoge_export_remember(
@@ -62,7 +61,7 @@ const char *agoge_export_add_local(AgogeExport *export, const char *name,
     if (RECALL(key))
         return RECALL(key);
 
-    const char *member = agoge_scope_claim(export->members, "%s_length", name);
+    const char *member = CLAIM("args", "%s_length", name);
     const char *remark = TEXT("%s elements of local memory%s", param->type->name,
                               param->size_mark ? TEXT("; marked as %s", param->size_mark) : "");
     return agoge_export_remember(
@@ -70,7 +69,7 @@ const char *agoge_export_add_local(AgogeExport *export, const char *name,
         agoge_export_add_member(export, member, TEXT("size_t %s", member), remark, length));
 }
 
-/* Gives the cl_sampler that the run makes of its three members. */
+/* A sampler is three members. The expression is for the cl_sampler that the run makes of them. */
 const char *agoge_export_add_sampler(AgogeExport *export, const char *name, AgogeSampler sampler)
 {
     static const char *const modes[] = {
@@ -89,10 +88,10 @@ const char *agoge_export_add_sampler(AgogeExport *export, const char *name, Agog
     if (RECALL(key))
         return RECALL(key);
 
-    const char *object = agoge_scope_claim(export->state, "%s", name);
+    const char *object = CLAIM("state", "%s", name);
     const char *details = "";
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        const char *member = agoge_scope_claim(export->members, "%s_%s", name, parts[i][1]);
+        const char *member = CLAIM("args", "%s_%s", name, parts[i][1]);
         details = TEXT("%s, %s", details,
                        agoge_export_add_member(export, member, TEXT("%s %s", parts[i][0], member),
                                                NULL, parts[i][2]));

@@ -2,7 +2,6 @@ lib_sources += files(
   'arrays.c',
   'c-text.c',
   'c-types.c',
-  'c-values.c',
   'export.c',
   'expressions.c',
   'fit.c',

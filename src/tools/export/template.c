@@ -1,8 +1,9 @@
-#include "tools/export/template.h"
-
+/* Texts with slots. `@name@` stands for a slot's text; on a line of its own, for whole lines. The
+ * lines from `@if name` to the next `@if` or `@end` are kept only if that slot is not empty. A
+ * slot's text is never searched for further slots. */
 #include <string.h>
 
-#include "model/text.h"
+#include "tools/export/export.h"
 
 static void free_text(gpointer text)
 {
@@ -21,18 +22,9 @@ GString *agoge_slots_get(AgogeSlots *slots, const char *name)
     return g_hash_table_lookup(slots, name);
 }
 
-void agoge_slots_add(AgogeSlots *slots, const char *name, const char *format, ...)
+void agoge_slots_set(AgogeSlots *slots, const char *name, const char *text)
 {
-    va_list args;
-    va_start(args, format);
-    g_autofree char *text = agoge_format_va(format, args);
-    va_end(args);
-    g_string_append(agoge_slots_get(slots, name), text);
-}
-
-void agoge_slots_enable(AgogeSlots *slots, const char *name)
-{
-    g_string_assign(agoge_slots_get(slots, name), "yes");
+    g_string_assign(agoge_slots_get(slots, name), text);
 }
 
 static const char *look_up(AgogeSlots *slots, const char *name)
