@@ -2,6 +2,7 @@
 #include "tools/check/check.h"
 
 #include <agoge/project.h>
+#include <string.h>
 
 #include "api/job/saver.h"
 #include "draft/plan.h"
@@ -28,14 +29,6 @@ static void check_clear(AgogeCheck *check)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeCheck, check_clear)
 
-static void skip_the_rest(AgogeCheck *check, const char *reason)
-{
-    for (AgogeTopic topic = 0; topic < AGOGE_N_TOPICS; topic++) {
-        if (!check->topics[topic].has_run)
-            agoge_check_remark(check, topic, "%s", reason);
-    }
-}
-
 /* A project's values are known only once the steps before have run, so a step with a barrier is
  * simulated on the way. A --timeout is safeguard enough, and must not be spent on this. */
 static bool simulate_on_the_way(AgogeCheck *check, AgogeExecutor *executor, AgogeTrial *trial,
@@ -44,7 +37,7 @@ static bool simulate_on_the_way(AgogeCheck *check, AgogeExecutor *executor, Agog
     const AgogeBody *body = agoge_kernel_get_body(trial->kernel);
 
     if (!body || !(body->outline.barrier.line || body->outline.gave_up.line) ||
-        agoge_settings_get_options(agoge_job_get_settings(check->job))->timeout > 0)
+        agoge_check_get_options(check)->timeout > 0)
         return true;
     if (!agoge_executor_sync(executor, error))
         return false;
@@ -70,21 +63,20 @@ static bool add_trial(AgogeExecutor *executor, const AgogeTask *task, uint64_t r
                       GError **error)
 {
     AgogeCheck *check = data;
-    const AgogePlan *plan = task->plan;
     size_t n_alike = 0;
 
     for (guint i = 0; i < check->trials->len; i++) {
         const AgogeTrial *known = check->trials->pdata[i];
-        n_alike += known->kernel == agoge_plan_get_kernel(plan);
-        if (known->plan == plan || n_alike == MOST_TRIALS_OF_A_KERNEL)
+        n_alike += known->kernel == task->kernel;
+        if (known->plan == task->plan || n_alike == MOST_TRIALS_OF_A_KERNEL)
             return true;
     }
 
     g_autoptr(GError) failure = NULL;
     AgogeTrial *trial = agoge_trial_capture(executor, task, round, &failure);
     if (!trial) {
-        agoge_diagnostics_add(agoge_job_get_result(check->job)->diagnostics, AGOGE_SEVERITY_WARNING,
-                              NULL, "kernel '%s' is not checked: %s", task->kernel->name,
+        agoge_diagnostics_add(check->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
+                              "kernel '%s' is not checked: %s", task->kernel->name,
                               failure->message);
         return true;
     }
@@ -98,26 +90,25 @@ static bool add_trial(AgogeExecutor *executor, const AgogeTask *task, uint64_t r
 /* The first device runs the job. Without --device, every other one is compared with it. */
 static bool choose_devices(AgogeCheck *check, GError **error)
 {
-    AgogeJob *job = check->job;
-    const char *choice = agoge_settings_get_options(agoge_job_get_settings(job))->device;
+    const char *choice = agoge_check_get_options(check)->device;
 
-    check->devices = agoge_job_find_devices(job, choice ? choice : "all", error);
+    check->devices = agoge_job_find_devices(check->job, choice ?: "all", error);
     if (check->devices && choice && check->devices->len > 1)
-        agoge_job_keep_to_device(job, check->devices->pdata[0]);
+        agoge_job_keep_to_device(check->job, check->devices->pdata[0]);
     return check->devices != NULL;
 }
 
 /* A plan that is refused for an overrun still serves the simulator, which shows the work-item. */
-static AgogePlan *plan_anyway(const AgogeJob *job)
+static AgogePlan *plan_anyway(const AgogeCheck *check)
 {
-    AgogePlanRequest request = {.signature = agoge_job_get_result(job)->signature,
-                                .settings = agoge_job_get_settings(job),
-                                .device = agoge_job_get_device(job)};
+    AgogeSignature *signature = check->result->signature;
+    AgogePlanRequest request = {
+        signature,
+        agoge_signature_find_kernel(signature, agoge_check_get_options(check)->kernel, NULL),
+        agoge_job_get_settings(check->job), .device = agoge_job_get_device(check->job)};
 
-    if (agoge_job_get_result(job)->plan)
-        return agoge_plan_ref(agoge_job_get_result(job)->plan);
-    request.kernel = agoge_signature_find_kernel(
-        request.signature, agoge_settings_get_options(agoge_job_get_settings(job))->kernel, NULL);
+    if (check->result->plan)
+        return agoge_plan_ref(check->result->plan);
     return request.kernel ? agoge_plan_new(&request, NULL, NULL) : NULL;
 }
 
@@ -126,7 +117,7 @@ static void simulate_ahead(AgogeCheck *check)
 {
     if (agoge_settings_has_steps(agoge_job_get_settings(check->job)))
         return;
-    g_autoptr(AgogePlan) plan = plan_anyway(check->job);
+    g_autoptr(AgogePlan) plan = plan_anyway(check);
 
     check->ahead =
         plan ? agoge_trial_new_from_plan(plan, agoge_job_get_source(check->job, 0), NULL) : NULL;
@@ -156,33 +147,40 @@ static bool run_watched(AgogeCheck *check, AgogeSaver *saver, GError **error)
         check->has_run = is_fine || (*error)->code == AGOGE_ERROR_MISMATCH;
     }
 
+    /* The run may have failed before it came to some of the launches that were queued. */
     for (guint i = check->trials->len; i-- > 0;) {
-        if (!agoge_trial_was_reached(check->trials->pdata[i]))
+        const AgogeTrial *trial = check->trials->pdata[i];
+        if (!agoge_snapshot_has_arrived(trial->snapshot))
             g_ptr_array_remove_index(check->trials, i);
     }
     if (check->has_run && !agoge_settings_has_steps(agoge_job_get_settings(job)) &&
-        agoge_job_get_result(job)->times.iterations == 1 && check->trials->len == 1)
+        check->result->times.iterations == 1 && check->trials->len == 1)
         agoge_trial_take_outcome(check->trials->pdata[0], agoge_job_get_executor(job));
     return is_fine;
 }
 
-bool agoge_check_replay(AgogeCheck *check, AgogeTrial *trial, const AgogeDevice *device,
-                        const AgogeGrid *grid, GPtrArray *values, GError **error)
+GPtrArray *agoge_check_replay(AgogeCheck *check, AgogeTrial *trial, const AgogeDevice *device,
+                              const AgogeGrid *grid, const bool *is_poisoned, GError **error)
 {
-    AgogeJob *job = check->job;
-    AgogeRunner *runner = agoge_session_get_runner(agoge_job_get_session(job), device);
-    AgogeWait wait = agoge_wait_for_build(agoge_job_get_context(job));
-    double timeout = agoge_settings_get_options(agoge_job_get_settings(job))->timeout;
-
-    g_autoptr(AgogeBuild) build = agoge_build_start(runner, trial->source, &wait, error);
+    AgogeRunner *runner = agoge_session_get_runner(agoge_job_get_session(check->job), device);
+    AgogeWait wait = agoge_wait_for_build(agoge_job_get_context(check->job));
+    g_autoptr(GPtrArray) values = agoge_trial_copy_values(trial, SIZE_MAX, error);
+    g_autoptr(AgogeBuild) build =
+        values ? agoge_build_start(runner, trial->source, &wait, error) : NULL;
     if (!build || !agoge_build_finish(build, &wait, error))
-        return false;
-    wait.patience = agoge_seconds_to_us(timeout);
+        return NULL;
+
+    for (guint i = 0; is_poisoned && i < values->len; i++) {
+        if (is_poisoned[i])
+            memset(agoge_array_get_data(values->pdata[i]), AGOGE_POISON,
+                   agoge_array_get_size(values->pdata[i]));
+    }
+    wait.patience = agoge_seconds_to_us(agoge_check_get_options(check)->timeout);
     bool has_run = agoge_trial_replay(trial, build, grid, values, &wait, error);
     agoge_runner_tidy(runner);
-    if (has_run && device == agoge_job_get_device(job) && !trial->is_reproduced)
+    if (has_run && device == agoge_job_get_device(check->job) && !trial->is_reproduced)
         trial->is_reproduced = agoge_trial_has_outcome(trial, values);
-    return has_run;
+    return has_run ? g_steal_pointer(&values) : NULL;
 }
 
 static void check_results(AgogeCheck *check)
@@ -209,12 +207,8 @@ static bool is_kernels_fault(const GError *failure)
 /* A bad access that the simulator found says the same as a crash or an overrun, and says more. */
 static void report_failure(AgogeCheck *check, const GError *failure)
 {
-    AgogeDiagnostic facts = agoge_error_to_diagnostic(failure);
-    AgogeFinding finding = {.topic = check->has_run ? AGOGE_TOPIC_EXPECT : AGOGE_TOPIC_RUN,
-                            .place = facts.place,
-                            .argument = facts.argument,
-                            .has_index = facts.has_index,
-                            .index = facts.index};
+    AgogeFinding finding = {check->has_run ? AGOGE_TOPIC_EXPECT : AGOGE_TOPIC_RUN,
+                            .facts = agoge_error_to_diagnostic(failure)};
 
     if (check->has_run || failure->code == AGOGE_ERROR_TIMEOUT ||
         check->topics[AGOGE_TOPIC_ACCESS].n_findings == 0) {
@@ -225,21 +219,24 @@ static void report_failure(AgogeCheck *check, const GError *failure)
     }
 }
 
-static const char *explain_skip(const AgogeCheck *check, const GError *failure)
+static void explain_skips(AgogeCheck *check, const GError *failure)
 {
-    if (check->has_run && check->topics[AGOGE_TOPIC_UNINITIALISED].n_findings > 0)
-        return "another finding leaves them undefined";
+    const char *reason = failure ? "the run did not finish" : "the barrier could hang the device";
+
     if (check->has_run)
-        return "there is nothing to look at";
-    return failure ? "the run did not finish" : "the barrier could hang the device";
+        reason = check->topics[AGOGE_TOPIC_UNINITIALISED].n_findings > 0
+                     ? "another finding leaves them undefined"
+                     : "there is nothing to look at";
+    for (AgogeTopic topic = 0; topic < AGOGE_N_TOPICS; topic++) {
+        if (!check->topics[topic].has_run)
+            agoge_check_remark(check, topic, "%s", reason);
+    }
 }
 
 /* `failure` is that of the run, or NULL. */
 static bool examine(AgogeCheck *check, const GError *failure, GError **error)
 {
-    AgogeJob *job = check->job;
-
-    if (*agoge_settings_get_options(agoge_job_get_settings(job))->expected)
+    if (*agoge_check_get_options(check)->expected)
         check->topics[AGOGE_TOPIC_EXPECT].has_run = check->has_run;
     else
         agoge_check_remark(check, AGOGE_TOPIC_EXPECT, "none is given with %s",
@@ -251,11 +248,12 @@ static bool examine(AgogeCheck *check, const GError *failure, GError **error)
     }
     if (check->has_run)
         check_results(check);
-    if (g_cancellable_is_cancelled(agoge_session_get_cancellable(agoge_job_get_session(job))))
+    if (g_cancellable_is_cancelled(
+            agoge_session_get_cancellable(agoge_job_get_session(check->job))))
         return agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
     if (failure)
         report_failure(check, failure);
-    skip_the_rest(check, explain_skip(check, failure));
+    explain_skips(check, failure);
 
     size_t count = agoge_check_publish(check);
     if (count > 0)
@@ -270,6 +268,7 @@ bool agoge_job_check(AgogeJob *job, GError **error)
 {
     g_auto(AgogeCheck) check = {
         .job = job,
+        .result = agoge_job_get_result(job),
         .trials = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_trial_free),
         .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .findings = json_array_new(),

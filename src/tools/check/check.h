@@ -3,7 +3,9 @@
 
 #include "tools/check/trial.h"
 
-/* In the order of the report. */
+#define AGOGE_POISON 0x5b
+
+/* In the order of the report. Those from RACE on are the simulator's. */
 typedef enum {
     AGOGE_TOPIC_RUN,
     AGOGE_TOPIC_EXPECT,
@@ -27,6 +29,7 @@ typedef struct {
 
 typedef struct {
     AgogeJob *job;
+    AgogeResult *result; /* the job's */
     GPtrArray *trials;
     GPtrArray *devices; /* to compare with; not owned */
     bool has_run;       /* to its end */
@@ -40,17 +43,22 @@ typedef struct {
 
 typedef struct {
     AgogeTopic topic;
-    bool is_doubtful; /* correct kernels do this too, so it is a warning, and no finding */
     const AgogeKernel *kernel;
-    AgogePlace place;
-    const char *argument; /* or NULL */
-    bool has_index;
-    int64_t index;
-    unsigned rank; /* of the work-item; 0 if that is unknown */
+    AgogeDiagnostic facts; /* its place, argument and index */
+    unsigned rank;         /* of the work-item; 0 if that is unknown */
     size_t work_item[3];
+    const char
+        *excuse; /* why correct kernels do this too, which makes it a mere warning; or NULL */
+    const char *advice; /* or NULL */
 } AgogeFinding;
 
-/* Adds a finding, unless its line has one of this topic about this argument. */
+static inline const AgogeOptions *agoge_check_get_options(const AgogeCheck *check)
+{
+    return agoge_settings_get_options(agoge_job_get_settings(check->job));
+}
+
+/* Adds a finding, unless its line has one of this topic about this argument. The message goes on
+ * with the excuse, or else with the work-item that writes an output, and the advice. */
 void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
@@ -70,12 +78,10 @@ AgogeFinding agoge_check_blame_output(const AgogeCheck *check, AgogeTopic topic,
                                       const AgogeTrial *trial, const AgogeParam *param,
                                       size_t index);
 
-/* "; work-item (6, 1) writes it" for such a finding, or "" if that is unknown. */
-char *agoge_finding_name_writer(const AgogeFinding *finding);
-
-/* A trial on a real device, within --timeout. */
-bool agoge_check_replay(AgogeCheck *check, AgogeTrial *trial, const AgogeDevice *device,
-                        const AgogeGrid *grid, GPtrArray *values, GError **error);
+/* The outcome of a trial on a real device, within --timeout. `is_poisoned` (may be NULL) says by
+ * parameter which arrays start with AGOGE_POISON in every byte. */
+GPtrArray *agoge_check_replay(AgogeCheck *check, AgogeTrial *trial, const AgogeDevice *device,
+                              const AgogeGrid *grid, const bool *is_poisoned, GError **error);
 
 /* The checks. What keeps one from running becomes its remark. */
 void agoge_check_unwritten(AgogeCheck *check, AgogeTrial *trial);

@@ -33,20 +33,20 @@ static void set_text(JsonObject *object, const char *key, const char *text)
         json_object_set_string_member(object, key, valid);
 }
 
-static JsonObject *finding_to_json(const AgogeFinding *finding, const AgogeDiagnostic *diagnostic)
+static JsonObject *finding_to_json(const AgogeFinding *finding, const AgogeDiagnostic *facts)
 {
     JsonObject *object = json_object_new();
 
-    set_text(object, "check", topics[finding->topic].key);
-    set_text(object, "message", diagnostic->message);
+    set_text(object, "check", facts->code);
+    set_text(object, "message", facts->message);
     set_text(object, "kernel", finding->kernel ? finding->kernel->name : NULL);
-    set_text(object, "file", finding->place.file);
-    json_object_set_int_member(object, "line", finding->place.line);
-    json_object_set_int_member(object, "column", finding->place.column);
-    set_text(object, "source_line", diagnostic->source_line);
-    set_text(object, "argument", finding->argument);
-    if (finding->has_index)
-        json_object_set_int_member(object, "index", finding->index);
+    set_text(object, "file", facts->place.file);
+    json_object_set_int_member(object, "line", facts->place.line);
+    json_object_set_int_member(object, "column", facts->place.column);
+    set_text(object, "source_line", facts->source_line);
+    set_text(object, "argument", facts->argument);
+    if (facts->has_index)
+        json_object_set_int_member(object, "index", facts->index);
     if (finding->rank > 0) {
         JsonArray *id = json_array_new();
         for (unsigned axis = 0; axis < finding->rank; axis++)
@@ -56,40 +56,50 @@ static JsonObject *finding_to_json(const AgogeFinding *finding, const AgogeDiagn
     return object;
 }
 
+/* The simulator's messages name their work-items themselves. */
+static void finish_message(GString *message, const AgogeFinding *finding)
+{
+    if (!finding->excuse && finding->rank > 0 && finding->topic < AGOGE_TOPIC_RACE) {
+        g_autofree char *item = agoge_name_work_item(finding->work_item, finding->rank);
+        agoge_append(message, "; work-item %s %s", item,
+                     finding->topic == AGOGE_TOPIC_UNWRITTEN
+                         ? "would write it here, but does not get here"
+                         : "writes it");
+    }
+    if (finding->excuse || finding->advice)
+        agoge_append(message, "; %s", finding->excuse ?: finding->advice);
+}
+
 void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const char *format, ...)
 {
-    const AgogePlace *place = &finding->place;
-    if (!g_hash_table_add(check->seen, g_strdup_printf("%d %u %s %s", finding->topic, place->line,
-                                                       finding->argument ? finding->argument : "",
-                                                       place->file ? place->file : "")))
+    AgogeDiagnostic facts = finding->facts;
+    if (!g_hash_table_add(check->seen,
+                          g_strdup_printf("%d %u %s %s", finding->topic, facts.place.line,
+                                          facts.argument ?: "", facts.place.file ?: "")))
         return;
 
+    g_autoptr(GString) message = g_string_new(NULL);
     va_list args;
     va_start(args, format);
-    g_autofree char *message = agoge_format_va(format, args);
+    g_string_vprintf(message, format, args);
     va_end(args);
+    finish_message(message, finding);
 
-    AgogeJob *job = check->job;
     g_autofree char *line = NULL;
-    for (unsigned i = 0; !line && agoge_job_get_source(job, i); i++)
-        line = agoge_source_quote(agoge_job_get_source(job, i), place);
-    AgogeDiagnostic diagnostic = {*place,
-                                  finding->is_doubtful ? AGOGE_SEVERITY_WARNING
-                                                       : AGOGE_SEVERITY_ERROR,
-                                  message,
-                                  line,
-                                  .code = topics[finding->topic].key,
-                                  .argument = finding->argument,
-                                  .has_index = finding->has_index,
-                                  .index = finding->index};
-    agoge_diagnostics_add_copy(agoge_job_get_result(job)->diagnostics, &diagnostic);
-    agoge_job_announce(job, true);
-    if (finding->is_doubtful) {
+    for (unsigned i = 0; !line && agoge_job_get_source(check->job, i); i++)
+        line = agoge_source_quote(agoge_job_get_source(check->job, i), &facts.place);
+    facts.severity = finding->excuse ? AGOGE_SEVERITY_WARNING : AGOGE_SEVERITY_ERROR;
+    facts.message = message->str;
+    facts.source_line = line;
+    facts.code = topics[finding->topic].key;
+    agoge_diagnostics_add_copy(check->result->diagnostics, &facts);
+    agoge_job_announce(check->job, true);
+    if (finding->excuse) {
         agoge_check_remark(check, finding->topic, "see the warning");
         return;
     }
     check->topics[finding->topic].n_findings++;
-    json_array_add_object_element(check->findings, finding_to_json(finding, &diagnostic));
+    json_array_add_object_element(check->findings, finding_to_json(finding, &facts));
 }
 
 void agoge_check_remark(AgogeCheck *check, AgogeTopic topic, const char *format, ...)
@@ -116,19 +126,16 @@ AgogeFinding agoge_check_blame_output(const AgogeCheck *check, AgogeTopic topic,
                                       const AgogeTrial *trial, const AgogeParam *param,
                                       size_t index)
 {
-    const AgogeKernel *kernel = trial->kernel;
-    AgogeFinding finding = {.topic = topic,
-                            .kernel = kernel,
-                            .place = param->place,
-                            .argument = param->name,
-                            .has_index = true,
-                            .index = (int64_t)index};
+    AgogeFinding finding = {
+        topic,
+        trial->kernel,
+        {param->place, .argument = param->name, .has_index = true, .index = (int64_t)index}};
+    const AgogeBody *body = agoge_kernel_get_body(trial->kernel);
 
-    const AgogeBody *body = agoge_kernel_get_body(kernel);
     for (size_t i = body ? body->n_accesses : 0; i-- > 0;) {
         const AgogeBodyAccess *access = &body->accesses[i];
         if (access->memory == param->index && access->use != AGOGE_USE_READ && access->spot.line)
-            finding.place = agoge_body_get_place(body, access->spot);
+            finding.facts.place = agoge_body_get_place(body, access->spot);
     }
 
     AgogeWriterQuery query = {param->index, index, .ignores_guards = topic == AGOGE_TOPIC_UNWRITTEN,
@@ -136,27 +143,15 @@ AgogeFinding agoge_check_blame_output(const AgogeCheck *check, AgogeTopic topic,
                                   !agoge_settings_has_steps(agoge_job_get_settings(check->job))};
     AgogeWriter writer = {0};
     if (agoge_plan_find_writer(trial->plan, &query, &writer)) {
-        finding.place = writer.place;
+        finding.facts.place = writer.place;
         finding.rank = trial->grid.rank;
         memcpy(finding.work_item, writer.work_item, sizeof finding.work_item);
     }
     return finding;
 }
 
-char *agoge_finding_name_writer(const AgogeFinding *finding)
-{
-    if (finding->rank == 0)
-        return g_strdup("");
-    g_autofree char *item = agoge_name_work_item(finding->work_item, finding->rank);
-    return g_strdup_printf("; work-item %s %s", item,
-                           finding->topic == AGOGE_TOPIC_UNWRITTEN
-                               ? "would write it here, but does not get here"
-                               : "writes it");
-}
-
 size_t agoge_check_publish(AgogeCheck *check)
 {
-    JsonObject *details = agoge_job_get_result(check->job)->details;
     JsonArray *states = json_array_new();
 
     for (AgogeTopic topic = 0; topic < AGOGE_N_TOPICS; topic++) {
@@ -172,8 +167,9 @@ size_t agoge_check_publish(AgogeCheck *check)
         set_text(object, "remark", state->remark);
         json_array_add_object_element(states, object);
     }
-    json_object_set_array_member(details, "checks", states);
-    json_object_set_array_member(details, "findings", json_array_ref(check->findings));
+    json_object_set_array_member(check->result->details, "checks", states);
+    json_object_set_array_member(check->result->details, "findings",
+                                 json_array_ref(check->findings));
     return json_array_get_length(check->findings);
 }
 

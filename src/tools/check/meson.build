@@ -6,7 +6,6 @@ lib_sources += files(
   'outputs.c',
   'sample.c',
   'simulate.c',
-  'target.c',
   'translate.c',
   'trial.c',
   'vary.c',

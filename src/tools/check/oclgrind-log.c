@@ -82,6 +82,9 @@ GArray *agoge_oclgrind_log_parse(const char *text)
         } else if (*line) {
             g_array_set_size(entries, entries->len + 1);
             entry = &g_array_index(entries, AgogeLogEntry, entries->len - 1);
+            const char *address = strstr(line, " 0x");
+            entry->has_address = address != NULL;
+            entry->address = address ? g_ascii_strtoull(address, NULL, 16) : 0;
             entry->headline = g_steal_pointer(&line);
             site = entry->sites;
         }

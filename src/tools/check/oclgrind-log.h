@@ -16,6 +16,8 @@ typedef struct {
 
 typedef struct {
     char *headline;
+    bool has_address; /* in the headline */
+    uint64_t address;
     char *remark;          /* the first line that is nothing else, or NULL */
     AgogeLogSite sites[2]; /* a race and a divergence have two */
 } AgogeLogEntry;

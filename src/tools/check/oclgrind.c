@@ -17,13 +17,12 @@
 #define BUILD_OPTIONS                                                                              \
     "-cl-opt-disable -fsanitize=integer-divide-by-zero -fsanitize-recover=integer-divide-by-zero " \
     "-fsanitize-minimal-runtime"
+#define DIVISION_ADDRESS G_STRINGIFY(AGOGE_OCLGRIND_DIVISION_ADDRESS)
 
 static const char helpers[] =
     "__attribute__((always_inline, nodebug)) void __ubsan_handle_divrem_overflow_minimal(void) "
-    "{ *(volatile global char *)" G_STRINGIFY(
-        AGOGE_OCLGRIND_DIVISION_ADDRESS) " = 0; }\n"
-                                         "kernel void agoge_find_address(global ulong *p) { *p = "
-                                         "(ulong)p; }\n";
+    "{ *(volatile global char *)" DIVISION_ADDRESS " = 0; }\n"
+    "kernel void agoge_find_address(global ulong *p) { *p = (ulong)p; }\n";
 
 /* Oclgrind takes what comes from an image for uninitialised, at random, and does not look at what
  * goes into one. Other built-ins look at their operands and return a clean value, so one is put in
@@ -47,19 +46,15 @@ static const char image_wrappers[] =
     "#define write_imagei(i, p, c) write_imagei(i, p, max((int4)(c), INT_MIN))\n"
     "#define write_imageui(i, p, c) write_imageui(i, p, max((uint4)(c), 0u))\n";
 
-static char *find_under(const char *prefix)
+static char *find_under(const char *prefixes)
 {
-    static const char *const folders[] = {"lib*", "lib*/oclgrind", "lib/*-linux-*",
-                                          "lib/*-linux-*/oclgrind"};
-    char *path = NULL;
+    g_autofree char *pattern =
+        g_strconcat(prefixes, "/{lib*,lib/*-linux-*}/{,oclgrind/}" LIBRARY, NULL);
+    glob_t matches = {0};
+    char *path =
+        glob(pattern, GLOB_BRACE, NULL, &matches) == 0 ? g_strdup(*matches.gl_pathv) : NULL;
 
-    for (size_t i = 0; !path && i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *pattern = g_build_filename(prefix, folders[i], LIBRARY, NULL);
-        glob_t matches = {0};
-        if (glob(pattern, 0, NULL, &matches) == 0)
-            path = g_strdup(matches.gl_pathv[0]);
-        globfree(&matches);
-    }
+    globfree(&matches);
     return path;
 }
 
@@ -73,17 +68,13 @@ static char *find_beside_command(void)
 
 char *agoge_oclgrind_find(GError **error)
 {
-    static const char *const prefixes[] = {"/usr/local", "/usr"};
     const char *given = g_getenv("AGOGE_OCLGRIND");
     char *path = NULL;
 
-    if (!given || !*given) {
-        path = find_beside_command();
-        for (size_t i = 0; !path && i < G_N_ELEMENTS(prefixes); i++)
-            path = find_under(prefixes[i]);
-    } else if (g_file_test(given, G_FILE_TEST_IS_REGULAR)) {
+    if (!given || !*given)
+        path = find_beside_command() ?: find_under("{/usr/local,/usr}");
+    else if (g_file_test(given, G_FILE_TEST_IS_REGULAR))
         path = g_canonicalize_filename(given, NULL);
-    }
     if (!path)
         agoge_fail(error, AGOGE_ERROR_MISSING,
                    "Oclgrind, which finds races and bad accesses, is missing; install the package "
@@ -96,8 +87,7 @@ static AgogeSession *start_session(const AgogeJob *job, const AgogeSimulation *s
                                    const char *log_path)
 {
     const AgogeDevice *real = agoge_job_get_device(job);
-    g_autoptr(GPtrArray) environment = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-    char *const entries[] = {
+    char *const environment[] = {
         g_strconcat("OCL_ICD_VENDORS=", simulation->library, NULL),
         g_strconcat("OCL_ICD_FILENAMES=", simulation->library, NULL),
         g_strconcat("OCLGRIND_LOG=", log_path, NULL),
@@ -113,12 +103,12 @@ static AgogeSession *start_session(const AgogeJob *job, const AgogeSimulation *s
         g_strdup_printf("OCLGRIND_GLOBAL_MEM_SIZE=%u", G_MAXINT32),
         g_strdup_printf("OCLGRIND_CONSTANT_MEM_SIZE=%u", G_MAXINT32),
         g_strdup_printf("OCLGRIND_LOCAL_MEM_SIZE=%u", G_MAXINT32),
+        NULL,
     };
+    AgogeSession *session = agoge_session_new_in_environment((const char *const *)environment);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
-        g_ptr_array_add(environment, entries[i]);
-    AgogeSession *session =
-        agoge_session_new_in_environment((const char *const *)environment->pdata);
+    for (char *const *entry = environment; *entry; entry++)
+        g_free(*entry);
     agoge_session_set_cancellable(session,
                                   agoge_session_get_cancellable(agoge_job_get_session(job)));
     return session;
@@ -169,15 +159,17 @@ static bool simulate(AgogeSession *session, const AgogeSimulation *simulation,
             "%s does not load as an OpenCL driver; install the package oclgrind again",
             simulation->library);
 
+    g_autofree char *functions = agoge_sample_write_prelude(&simulation->sample);
+    g_autofree char *prelude =
+        g_strconcat(functions, helpers, simulation->wraps_images ? image_wrappers : "", NULL);
+    g_autoptr(AgogeSource) source = agoge_source_wrap(simulation->trial->source, prelude, NULL);
     AgogeRunner *runner = agoge_session_get_runner(session, device);
     AgogeWait wait = wait_for(session, BUILD_SECONDS);
-    g_autoptr(AgogeBuild) build = agoge_build_start(runner, outcome->source, &wait, error);
+    g_autoptr(AgogeBuild) build = agoge_build_start(runner, source, &wait, error);
     outcome->values =
         build ? agoge_trial_copy_values(simulation->trial, simulation->most_bytes, error) : NULL;
-    if (!outcome->values || !agoge_build_finish(build, &wait, error))
-        return false;
-
-    if (!find_next_buffer(build, &wait, &outcome->first_buffer, error))
+    if (!outcome->values || !agoge_build_finish(build, &wait, error) ||
+        !find_next_buffer(build, &wait, &outcome->first_buffer, error))
         return false;
 
     AgogeGrid grid = agoge_sample_get_small_grid(&simulation->sample);
@@ -197,11 +189,6 @@ bool agoge_oclgrind_run(AgogeJob *job, const AgogeSimulation *simulation, AgogeS
     if (log_fd < 0)
         return agoge_fail_errno(error, "cannot make a file for the log");
     g_autofree char *log_path = g_strdup_printf("/proc/%d/fd/%d", getpid(), log_fd);
-    g_autofree char *functions = agoge_sample_write_prelude(&simulation->sample);
-    g_autofree char *prelude =
-        g_strconcat(functions, helpers, simulation->wraps_images ? image_wrappers : "", NULL);
-
-    outcome->source = agoge_source_wrap(simulation->trial->source, prelude, NULL);
     AgogeSession *session = start_session(job, simulation, log_path);
     bool has_run = simulate(session, simulation, outcome, error);
     agoge_session_unref(session);
@@ -224,7 +211,6 @@ bool agoge_oclgrind_run(AgogeJob *job, const AgogeSimulation *simulation, AgogeS
 
 void agoge_simulated_clear(AgogeSimulated *outcome)
 {
-    g_clear_pointer(&outcome->source, agoge_source_free);
     g_clear_pointer(&outcome->entries, g_array_unref);
     g_clear_pointer(&outcome->values, g_ptr_array_unref);
 }

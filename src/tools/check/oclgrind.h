@@ -22,7 +22,6 @@ typedef struct {
 } AgogeSimulation;
 
 typedef struct {
-    AgogeSource *source;   /* as it was built */
     GArray *entries;       /* of AgogeLogEntry; NULL if nothing was launched */
     uint64_t first_buffer; /* the number of the trial's first memory; the others follow it */
     GPtrArray *values;     /* by parameter, after the launch */

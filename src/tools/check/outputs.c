@@ -8,8 +8,6 @@
 #include "model/wording.h"
 #include "tools/check/check.h"
 
-#define POISON 0x5b
-
 /* The elements of an output that a kernel left alone. */
 typedef struct {
     AgogeShape shape;
@@ -26,7 +24,7 @@ static bool is_filled_with(const void *data, size_t size, uint8_t byte)
     return size == 0 || (bytes[0] == byte && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
-/* Whoever says what a result must be has said all there is to say about its values. */
+/* An --expect value settles what is right, even if that has zeros or NaN in it. */
 static bool is_expected(const AgogeCheck *check, const char *name)
 {
     return agoge_settings_get_options_of(agoge_job_get_settings(check->job), name)->expect != NULL;
@@ -68,7 +66,7 @@ static Gaps find_gaps(const AgogeArray *plain, const AgogeArray *poisoned, const
 
     memset(gaps.low, 0xff, sizeof gaps.low);
     for (size_t i = 0; i < gaps.length; i++) {
-        bool is_gap = is_filled_with(poison + i * size, size, POISON) &&
+        bool is_gap = is_filled_with(poison + i * size, size, AGOGE_POISON) &&
                       is_filled_with(zeros + i * size, size, 0);
         if (is_gap && gaps.count++ == 0)
             gaps.first = i;
@@ -100,8 +98,7 @@ static const char *find_excuse(const AgogeCheck *check, const AgogeTrial *trial,
                                const Gaps *gaps)
 {
     bool is_tail = gaps->first + gaps->count == gaps->length;
-    bool is_repeated =
-        agoge_settings_get_options(agoge_job_get_settings(check->job))->iterations > 1;
+    bool is_repeated = agoge_check_get_options(check)->iterations > 1;
 
     if (is_border(gaps))
         return "they form a border, as a stencil leaves it";
@@ -126,57 +123,41 @@ static const char *find_excuse(const AgogeCheck *check, const AgogeTrial *trial,
 static void report_gaps(AgogeCheck *check, const AgogeTrial *trial, size_t index, const Gaps *gaps)
 {
     const AgogeParam *param = trial->kernel->params[index];
-    const char *excuse = find_excuse(check, trial, index, gaps);
     g_autofree char *first = agoge_check_name_element(
         param->name, agoge_array_get_shape(trial->values->pdata[index]), gaps->first, "");
     AgogeFinding finding =
         agoge_check_blame_output(check, AGOGE_TOPIC_UNWRITTEN, trial, param, gaps->first);
-    g_autofree char *writer = agoge_finding_name_writer(&finding);
 
-    const char *advice = agoge_word_advice(AGOGE_ADVICE_CONFIRM_ZEROS, param->name);
-    finding.is_doubtful = excuse != NULL;
+    finding.excuse = find_excuse(check, trial, index, gaps);
+    finding.advice = agoge_word_advice(AGOGE_ADVICE_CONFIRM_ZEROS, param->name);
     agoge_check_report(check, &finding,
                        "%zu of the %zu elements of '%s' %s never written and left zero; the first "
-                       "is %s%s; %s",
+                       "is %s",
                        gaps->count, gaps->length, param->name, gaps->count == 1 ? "is" : "are",
-                       first, excuse ? "" : writer, excuse ? excuse : advice);
+                       first);
 }
 
-static GPtrArray *replay_from(AgogeCheck *check, AgogeTrial *trial, uint8_t byte, GError **error)
+static bool keeps_poison(const AgogeArray *array)
 {
-    g_autoptr(GPtrArray) values = agoge_trial_copy_values(trial, SIZE_MAX, error);
+    size_t size = agoge_array_get_type(array)->size;
+    g_autofree void *element = memset(g_malloc(size), AGOGE_POISON, size);
 
-    for (size_t i = 0; values && i < values->len; i++) {
-        AgogeArray *array = values->pdata[i];
-        if (is_pure_output(check, trial, i))
-            memset(agoge_array_get_data(array), byte, agoge_array_get_size(array));
-    }
-    return values && agoge_check_replay(check, trial, agoge_job_get_device(check->job),
-                                        &trial->grid, values, error)
-               ? g_steal_pointer(&values)
-               : NULL;
+    return memmem(agoge_array_get_data(array), agoge_array_get_size(array), element, size) != NULL;
 }
 
-static bool keeps_poison(const AgogeCheck *check, const AgogeTrial *trial, const GPtrArray *values)
-{
-    for (size_t i = 0; i < values->len; i++) {
-        if (!is_pure_output(check, trial, i))
-            continue;
-        size_t size = agoge_array_get_type(values->pdata[i])->size;
-        g_autofree void *element = memset(g_malloc(size), POISON, size);
-        if (memmem(agoge_array_get_data(values->pdata[i]), agoge_array_get_size(values->pdata[i]),
-                   element, size))
-            return true;
-    }
-    return false;
-}
-
+/* Repeats the launch with poison in its outputs, and if some is left, again with zeros. */
 void agoge_check_unwritten(AgogeCheck *check, AgogeTrial *trial)
 {
-    size_t first = 0;
-    while (first < trial->kernel->n_params && !is_pure_output(check, trial, first))
-        first++;
-    if (first == trial->kernel->n_params) {
+    const AgogeDevice *device = agoge_job_get_device(check->job);
+    size_t n_params = trial->kernel->n_params;
+    g_autofree bool *is_output = g_new(bool, n_params + 1);
+    bool has_outputs = false, is_suspect = false;
+
+    for (size_t i = 0; i < n_params; i++) {
+        is_output[i] = is_pure_output(check, trial, i);
+        has_outputs |= is_output[i];
+    }
+    if (!has_outputs) {
         if (check->trials->len == 1)
             agoge_check_remark(check, AGOGE_TOPIC_UNWRITTEN,
                                "each result is also read, has given values or is expected");
@@ -184,18 +165,20 @@ void agoge_check_unwritten(AgogeCheck *check, AgogeTrial *trial)
     }
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) poisoned = replay_from(check, trial, POISON, &error);
-    bool is_suspect = poisoned && !trial->is_reproduced && keeps_poison(check, trial, poisoned);
-    g_autoptr(GPtrArray) plain = is_suspect ? replay_from(check, trial, 0, &error) : NULL;
+    g_autoptr(GPtrArray) poisoned =
+        agoge_check_replay(check, trial, device, &trial->grid, is_output, &error);
+    for (size_t i = 0; poisoned && !trial->is_reproduced && i < n_params; i++)
+        is_suspect = is_suspect || (is_output[i] && keeps_poison(poisoned->pdata[i]));
+    g_autoptr(GPtrArray) plain =
+        is_suspect ? agoge_check_replay(check, trial, device, &trial->grid, NULL, &error) : NULL;
     if (error) {
         agoge_check_remark(check, AGOGE_TOPIC_UNWRITTEN, "a repeat failed: %s", error->message);
         return;
     }
     check->topics[AGOGE_TOPIC_UNWRITTEN].has_run = true;
-    for (size_t i = first; plain && i < plain->len; i++) {
-        Gaps gaps = is_pure_output(check, trial, i)
-                        ? find_gaps(plain->pdata[i], poisoned->pdata[i], &trial->grid)
-                        : (Gaps){0};
+    for (size_t i = 0; plain && i < n_params; i++) {
+        Gaps gaps =
+            is_output[i] ? find_gaps(plain->pdata[i], poisoned->pdata[i], &trial->grid) : (Gaps){0};
         if (gaps.count > 0)
             report_gaps(check, trial, i, &gaps);
     }
@@ -255,25 +238,22 @@ static AgogeFinding blame_writer(const AgogeCheck *check, const char *name, size
         if (!param || !agoge_plan_get_argument(trial->plan, param->index)->is_result)
             continue;
         /* A result counts an image's channels, and a trial its pixels. */
-        size_t channels =
-            agoge_array_get_length(agoge_result_get_array(agoge_job_get_result(check->job), name)) /
-            MAX(agoge_array_get_length(trial->values->pdata[param->index]), 1);
+        size_t channels = agoge_array_get_length(agoge_result_get_array(check->result, name)) /
+                          MAX(agoge_array_get_length(trial->values->pdata[param->index]), 1);
         AgogeFinding finding = agoge_check_blame_output(check, AGOGE_TOPIC_NON_FINITE, trial, param,
                                                         index / MAX(channels, 1));
-        finding.index = (int64_t)index;
+        finding.facts.index = (int64_t)index;
         return finding;
     }
-    return (AgogeFinding){AGOGE_TOPIC_NON_FINITE, .argument = name, .has_index = true,
-                          .index = (int64_t)index};
+    return (AgogeFinding){AGOGE_TOPIC_NON_FINITE,
+                          .facts = {.argument = name, .has_index = true, .index = (int64_t)index}};
 }
 
 void agoge_check_non_finite(AgogeCheck *check)
 {
-    const AgogeResult *result = agoge_job_get_result(check->job);
-
     check->topics[AGOGE_TOPIC_NON_FINITE].has_run = true;
-    for (const char *const *name = agoge_result_get_names(result); *name; name++) {
-        const AgogeArray *array = agoge_result_get_array(result, *name);
+    for (const char *const *name = agoge_result_get_names(check->result); *name; name++) {
+        const AgogeArray *array = agoge_result_get_array(check->result, *name);
         NonFinite found = find_non_finite(array);
         if (found.count == 0 || is_expected(check, *name))
             continue;
@@ -285,17 +265,15 @@ void agoge_check_non_finite(AgogeCheck *check)
         const char *origin =
             check->trials->len > 0 ? find_origin(check->trials->pdata[0], &found) : NULL;
         g_autofree char *excuse =
-            origin ? g_strdup_printf("; '%s' has such values from the start", origin) : NULL;
+            origin ? g_strdup_printf("'%s' has such values from the start", origin) : NULL;
         AgogeFinding finding = blame_writer(check, *name, found.first);
-        g_autofree char *writer = agoge_finding_name_writer(&finding);
-        finding.is_doubtful = origin != NULL;
-        agoge_check_report(check, &finding, "%s is %s, the first of %zu value%s in '%s' %s%s",
-                           element,
+        finding.excuse = excuse;
+        agoge_check_report(check, &finding,
+                           "%s is %s, the first of %zu value%s in '%s' that %s not finite", element,
                            isnan(found.value) ? "NaN"
                            : found.value > 0  ? "infinity"
                                               : "-infinity",
                            found.count, found.count == 1 ? "" : "s", *name,
-                           found.count == 1 ? "that is not finite" : "that are not finite",
-                           excuse ? excuse : writer);
+                           found.count == 1 ? "is" : "are");
     }
 }

@@ -43,24 +43,21 @@ static bool run_round(AgogeCheck *check, AgogeSimulation *simulation, double *se
     g_auto(AgogeSimulated) outcome = {0};
     g_autoptr(GError) failure = NULL;
     bool has_run = agoge_oclgrind_run(check->job, simulation, &outcome, &failure);
-    bool retries =
-        !has_run && failure->code == AGOGE_ERROR_CRASHED && simulation->finds_uninitialised;
 
-    if (outcome.entries && !retries)
+    if (!has_run && failure->code == AGOGE_ERROR_CRASHED && simulation->finds_uninitialised) {
+        agoge_check_remark(check, AGOGE_TOPIC_UNINITIALISED,
+                           "Oclgrind cannot follow them through this kernel");
+        simulation->finds_uninitialised = false;
+        return run_round(check, simulation, seconds, error);
+    }
+    if (outcome.entries)
         agoge_check_translate(check, simulation, &outcome);
     *seconds = outcome.seconds;
-    if (has_run) {
+    if (has_run)
         keep_values(simulation, &outcome);
-        return true;
-    }
-    if (!retries) {
+    else
         g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
-    agoge_check_remark(check, AGOGE_TOPIC_UNINITIALISED,
-                       "Oclgrind cannot follow them through this kernel");
-    simulation->finds_uninitialised = false;
-    return run_round(check, simulation, seconds, error);
+    return has_run;
 }
 
 /* Rounds of growing size. Returns the number of groups in the last one that was completed. */
@@ -137,11 +134,11 @@ static bool run_pass(AgogeCheck *check, AgogeSimulation simulation, double budge
     if (simulation.wraps_images)
         return true;
     if (done == 0)
-        agoge_diagnostics_add(agoge_job_get_result(check->job)->diagnostics, AGOGE_SEVERITY_WARNING,
-                              NULL, "kernel '%s' was not simulated: %s", kernel->name, extent);
+        agoge_diagnostics_add(check->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
+                              "kernel '%s' was not simulated: %s", kernel->name, extent);
     else if (extent && !simulation.sample.is_start_only)
         agoge_diagnostics_add(
-            agoge_job_get_result(check->job)->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
+            check->result->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
             "the grid of '%s' was shrunk for the simulator, to the work-groups at "
             "its ends; smaller inputs are simulated whole",
             kernel->name);
@@ -162,8 +159,7 @@ static bool simulate_trial(AgogeCheck *check, const char *library, AgogeTrial *t
         }
     }
 
-    double timeout = agoge_settings_get_options(agoge_job_get_settings(check->job))->timeout
-                         ?: MOST_SECONDS_OF_A_ROUND;
+    double timeout = agoge_check_get_options(check)->timeout ?: MOST_SECONDS_OF_A_ROUND;
     bool is_large = n_bytes > MOST_BYTES_FOR_RACES;
     double budget = (trial->grid.origin == AGOGE_ORIGIN_GIVEN ? SECONDS_FOR_GIVEN_GRID
                                                               : SECONDS_FOR_DEFAULT_GRID) /
@@ -210,8 +206,7 @@ void agoge_check_simulate(AgogeCheck *check, AgogeTrial *trial)
         agoge_check_remark(check, topic, "needs Oclgrind");
 
     /* Said at once, since the report that names the cause may never come. */
-    agoge_diagnostics_add(agoge_job_get_result(check->job)->diagnostics, AGOGE_SEVERITY_WARNING,
-                          NULL,
+    agoge_diagnostics_add(check->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
                           "without Oclgrind, a barrier that only some work-items reach is not "
                           "found, and can hang this check; %s sets a limit",
                           agoge_word_setter("timeout"));

@@ -73,11 +73,6 @@ AgogeTrial *agoge_trial_new_from_plan(AgogePlan *plan, const AgogeSource *source
     return g_steal_pointer(&trial);
 }
 
-bool agoge_trial_was_reached(const AgogeTrial *trial)
-{
-    return !trial->snapshot || agoge_snapshot_has_arrived(trial->snapshot);
-}
-
 static size_t find_owner(const AgogeTrial *trial, size_t index)
 {
     guint owner = 0;

@@ -28,9 +28,6 @@ AgogeTrial *agoge_trial_capture(AgogeExecutor *executor, const AgogeTask *task, 
 AgogeTrial *agoge_trial_new_from_plan(AgogePlan *plan, const AgogeSource *source, GError **error);
 void agoge_trial_free(AgogeTrial *trial);
 
-/* False if the run failed before it came to this launch. */
-bool agoge_trial_was_reached(const AgogeTrial *trial);
-
 /* Whether a parameter is a buffer or an image, and the first that has its memory. */
 bool agoge_trial_owns_memory(const AgogeTrial *trial, size_t index);
 

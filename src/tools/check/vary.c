@@ -16,21 +16,13 @@
 /* Near a threshold or a fractal's edge, the last bit of a float decides a whole value. */
 #define CHAOTIC_SHARE 0.02
 
-static GPtrArray *replay(AgogeCheck *check, AgogeTrial *trial, const AgogeDevice *device,
-                         const AgogeGrid *grid, GError **error)
-{
-    g_autoptr(GPtrArray) values = agoge_trial_copy_values(trial, SIZE_MAX, error);
-    return values && agoge_check_replay(check, trial, device, grid, values, error)
-               ? g_steal_pointer(&values)
-               : NULL;
-}
-
 static bool source_matches(const AgogeTrial *trial, const char *pattern)
 {
     return g_regex_match_simple(pattern, trial->source->flat_text, G_REGEX_RAW, 0);
 }
 
-/* Those in the source may be another kernel's. Atomics on local memory come with a barrier. */
+/* The body lists only atomics on arguments; a kernel with those on local memory has a barrier. The
+ * source alone would not do, since it may have other kernels. */
 static bool may_use_atomics(const AgogeTrial *trial)
 {
     const AgogeBody *body = agoge_kernel_get_body(trial->kernel);
@@ -90,21 +82,18 @@ static void report(AgogeCheck *check, const AgogeTrial *trial, const Pair *pair,
 {
     const AgogeArray *first = pair->outcomes[0]->pdata[param->index];
     size_t index = comparison->first;
-    const char *excuse = pair->excuse ? pair->excuse : find_excuse(trial, pair->topic, comparison);
     g_autofree char *element =
         agoge_check_name_element(param->name, agoge_array_get_shape(first), index, "");
     g_autofree char *one = spell_element(first, index);
     g_autofree char *other = spell_element(pair->outcomes[1]->pdata[param->index], index);
     AgogeFinding finding = agoge_check_blame_output(check, pair->topic, trial, param, index);
-    g_autofree char *writer = agoge_finding_name_writer(&finding);
 
-    finding.is_doubtful = excuse != NULL;
+    finding.excuse = pair->excuse ?: find_excuse(trial, pair->topic, comparison);
     agoge_check_report(check, &finding,
-                       "'%s' varies between %s in %zu of %zu values: %s is %s on %s, and %s on "
-                       "%s%s%s",
+                       "'%s' varies between %s in %zu of %zu values: %s is %s on %s, and %s on %s",
                        param->name, pair->topic == AGOGE_TOPIC_RUNS ? "runs" : "devices",
                        comparison->n_different, comparison->n_values, element, one, pair->places[0],
-                       other, pair->places[1], excuse ? "; " : "", excuse ? excuse : writer);
+                       other, pair->places[1]);
 }
 
 static void compare(AgogeCheck *check, const AgogeTrial *trial, const Pair *pair)
@@ -118,7 +107,7 @@ static void compare(AgogeCheck *check, const AgogeTrial *trial, const Pair *pair
     }
 }
 
-/* Then results may vary, and saying so would report one fault twice. */
+/* After a finding of the simulator, results may well vary. That would be one fault told twice. */
 static bool skip_if_cause_is_known(AgogeCheck *check, AgogeTopic topic)
 {
     for (AgogeTopic cause = AGOGE_TOPIC_RACE; cause <= AGOGE_TOPIC_DIVISION; cause++) {
@@ -136,13 +125,14 @@ void agoge_check_runs(AgogeCheck *check, AgogeTrial *trial)
         return;
 
     const AgogeDevice *device = agoge_job_get_device(check->job);
-    bool is_quick = agoge_job_get_result(check->job)->times.kernel_ms < QUICK_KERNEL_MS;
+    bool is_quick = check->result->times.kernel_ms < QUICK_KERNEL_MS;
     g_autoptr(GPtrArray) first = NULL;
     g_autoptr(GError) error = NULL;
 
     /* For a slow kernel, one launch that agrees with the run itself is enough. */
     for (unsigned i = 0; !error && (is_quick ? i < 3 : i < 2 && !trial->is_reproduced); i++) {
-        g_autoptr(GPtrArray) again = replay(check, trial, device, &trial->grid, &error);
+        g_autoptr(GPtrArray) again =
+            agoge_check_replay(check, trial, device, &trial->grid, NULL, &error);
         if (!first)
             first = g_steal_pointer(&again);
         else if (again)
@@ -203,7 +193,7 @@ static void compare_with_device(AgogeCheck *check, AgogeTrial *trial, const GPtr
                                 const AgogeDevice *device, const AgogeGrid *grid)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) other = replay(check, trial, device, grid, &error);
+    g_autoptr(GPtrArray) other = agoge_check_replay(check, trial, device, grid, NULL, &error);
 
     if (other)
         compare(check, trial,
@@ -222,7 +212,7 @@ static GPtrArray *get_outcome_on_grid(AgogeCheck *check, AgogeTrial *trial, cons
 
     if (trial->outcome && (trial->grid.local[0] || !sees_groups))
         return g_ptr_array_ref(trial->outcome);
-    return replay(check, trial, agoge_job_get_device(check->job), grid, NULL);
+    return agoge_check_replay(check, trial, agoge_job_get_device(check->job), grid, NULL, NULL);
 }
 
 void agoge_check_devices(AgogeCheck *check, AgogeTrial *trial)
