@@ -1,63 +1,68 @@
 /* With --each, a job stands for one job for each item. So a plan and a run start here. */
-#include "api/job/job.h"
+#include "tools/batch/batch.h"
+
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/text.h"
-#include "tools/batch/outputs.h"
-#include "tools/batch/tally.h"
 
-typedef struct {
-    AgogeJob *job;
-    AgogeItems *items;
-    AgogeBatchOutputs *outputs;
-    AgogeTally *tally;
-    AgogeDiagnostics *inherited; /* from before the items, which would only repeat them */
-    size_t index;
-} Batch;
-
-static void batch_clear(Batch *batch)
+static AgogeBatch batch_new(AgogeJob *job)
 {
-    g_clear_pointer(&batch->tally, agoge_tally_free);
-    g_clear_pointer(&batch->inherited, agoge_diagnostics_free);
-    agoge_batch_outputs_free(batch->outputs);
-    agoge_items_free(batch->items);
+    return (AgogeBatch){
+        job, agoge_job_get_result(job), agoge_diagnostics_new(),
+        .tally = {.failed_labels = g_string_new(NULL), .entries = g_string_new(NULL)}};
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
-
-static bool batch_open(Batch *batch, GError **error)
+static void batch_clear(AgogeBatch *batch)
 {
-    batch->items = agoge_items_open(batch->job, error);
-    batch->outputs = batch->items ? agoge_batch_outputs_new(batch->job, batch->items, error) : NULL;
-    batch->inherited = agoge_diagnostics_new();
-    agoge_diagnostics_add_all(batch->inherited, agoge_job_get_result(batch->job)->diagnostics);
-    return batch->outputs != NULL;
+    g_clear_error(&batch->tally.first_failure);
+    g_string_free(batch->tally.failed_labels, TRUE);
+    g_string_free(batch->tally.entries, TRUE);
+    g_clear_pointer(&batch->tally.table, agoge_text_table_free);
+    for (AgogeBatchTarget *target = batch->targets; target && target->name; target++)
+        agoge_stack_writer_free(target->writer);
+    g_free(batch->targets);
+    g_clear_pointer(&batch->claims, agoge_claims_free);
+    g_clear_pointer(&batch->files, g_ptr_array_unref);
+    agoge_stack_free(batch->stack);
+    agoge_array_unref(batch->list);
+    g_free(batch->stack_path);
+    agoge_settings_free(batch->settings);
+    g_clear_pointer(&batch->changeable, g_ptr_array_unref);
+    agoge_diagnostics_free(batch->inherited);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeBatch, batch_clear)
+
+static bool batch_open(AgogeBatch *batch, GError **error)
+{
+    bool is_open = agoge_batch_find_items(batch, error) && agoge_batch_claim_outputs(batch, error);
+
+    agoge_diagnostics_add_all(batch->inherited, batch->result->diagnostics);
+    return is_open;
 }
 
 static void forward_event(const AgogeEvent *event, void *user_data)
 {
-    const Batch *batch = user_data;
+    const AgogeBatch *batch = user_data;
 
     if (event->kind == AGOGE_EVENT_PRINTF) {
         agoge_run_print(agoge_job_get_context(batch->job), event->text, event->length);
     } else if (event->kind == AGOGE_EVENT_PROGRESS) {
-        g_autofree char *unit = g_strdup_printf("%s %zu of %zu, %s", batch->items->unit,
-                                                batch->index + 1, batch->items->count, event->text);
+        g_autofree char *unit = g_strdup_printf("%s %zu of %zu, %s", batch->unit, batch->index + 1,
+                                                batch->count, event->text);
         agoge_job_report_progress(batch->job, unit, event->done, event->total);
     }
 }
 
-static AgogeJob *item_new(Batch *batch, GError **error)
+static AgogeJob *item_new(AgogeBatch *batch, GError **error)
 {
-    const AgogeJob *job = batch->job;
     g_autoptr(AgogeDiagnostics) notes = agoge_diagnostics_new();
-    g_autoptr(AgogeSettings) settings =
-        agoge_items_make_settings(batch->items, batch->index, notes, error);
+    g_autoptr(AgogeSettings) settings = agoge_batch_make_settings(batch, notes, error);
     if (!settings)
         return NULL;
 
-    AgogeJob *item = agoge_job_new_like(job, settings);
+    AgogeJob *item = agoge_job_new_like(batch->job, settings);
     agoge_diagnostics_add_all(agoge_job_get_result(item)->diagnostics, batch->inherited);
     agoge_diagnostics_add_all(agoge_job_get_result(item)->diagnostics, notes);
     agoge_job_set_listener(item, forward_event, batch);
@@ -73,35 +78,32 @@ static void adopt_plan(AgogeResult *result, const AgogeResult *item)
 
 static bool plan_batch(AgogeJob *job, GError **error)
 {
-    g_auto(Batch) batch = {job};
+    g_auto(AgogeBatch) batch = batch_new(job);
     g_autoptr(AgogeJob) item = batch_open(&batch, error) ? item_new(&batch, error) : NULL;
     if (!item)
         return false;
 
-    const AgogeItems *items = batch.items;
-    g_autofree char *label = agoge_items_get_label(items, 0);
+    g_autofree char *label = agoge_batch_get_label(&batch);
     bool is_planned = agoge_job_plan_once(item, error);
-    agoge_diagnostics_add_all(agoge_job_get_result(job)->diagnostics,
-                              agoge_job_get_result(item)->diagnostics);
-    agoge_diagnostics_add(agoge_job_get_result(job)->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
-                          "'%s' has %zu %s%s; this is the plan for %s", items->name, items->count,
-                          items->unit, items->count == 1 ? "" : "s", label);
-    adopt_plan(agoge_job_get_result(job), agoge_job_get_result(item));
+    agoge_diagnostics_add_all(batch.result->diagnostics, agoge_job_get_result(item)->diagnostics);
+    agoge_diagnostics_add(batch.result->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
+                          "'%s' has %zu %s%s; this is the plan for %s", batch.name, batch.count,
+                          batch.unit, batch.count == 1 ? "" : "s", label);
+    adopt_plan(batch.result, agoge_job_get_result(item));
     return is_planned;
 }
 
-static bool perform(Batch *batch, AgogeJob *item, GError **error)
+static bool perform(AgogeBatch *batch, AgogeJob *item, GError **error)
 {
     uint64_t iterations = agoge_settings_get_options(agoge_job_get_settings(item))->iterations;
 
     return agoge_job_advance(item, iterations, error) && agoge_job_fetch(item, error) &&
            agoge_job_compare(item, error) &&
-           agoge_batch_outputs_save(batch->outputs, batch->index, agoge_job_get_result(item),
-                                    error);
+           agoge_batch_save_item(batch, agoge_job_get_result(item), error);
 }
 
 /* Fails only for what ends the whole batch. */
-static bool run_item(Batch *batch, GError **error)
+static bool run_item(AgogeBatch *batch, GError **error)
 {
     if (g_cancellable_is_cancelled(
             agoge_session_get_cancellable(agoge_job_get_session(batch->job))))
@@ -110,35 +112,20 @@ static bool run_item(Batch *batch, GError **error)
     g_autoptr(GError) failure = NULL;
     g_autoptr(AgogeJob) item = item_new(batch, &failure);
     if (item && perform(batch, item, &failure)) {
-        if (!agoge_batch_outputs_collect(batch->outputs, batch->index, agoge_job_get_result(item),
-                                         error))
+        if (!agoge_batch_stack_item(batch, agoge_job_get_result(item), error))
             return false;
-        adopt_plan(agoge_job_get_result(batch->job), agoge_job_get_result(item));
+        adopt_plan(batch->result, agoge_job_get_result(item));
     } else if (failure->code == AGOGE_ERROR_CANCELLED) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    agoge_tally_add(batch->tally, item ? agoge_job_get_result(item) : NULL, failure);
+    agoge_batch_tally_item(batch, item ? agoge_job_get_result(item) : NULL, failure);
     return true;
-}
-
-static bool run_items(Batch *batch, GError **error)
-{
-    size_t count = batch->items->count;
-
-    for (; batch->index < count; batch->index++) {
-        if (!agoge_job_announce(batch->job, run_item(batch, error)))
-            return false;
-        agoge_job_report_progress(batch->job, batch->items->unit, batch->index + 1, count);
-    }
-
-    size_t n_failed = agoge_tally_get_n_failed(batch->tally);
-    return n_failed == count || agoge_batch_outputs_finish(batch->outputs, n_failed > 0, error);
 }
 
 static bool run_batch(AgogeJob *job, GError **error)
 {
-    g_auto(Batch) batch = {job};
+    g_auto(AgogeBatch) batch = batch_new(job);
 
     if (agoge_job_get_context(job)->cluster.n_ranks > 1)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
@@ -147,11 +134,13 @@ static bool run_batch(AgogeJob *job, GError **error)
     if (!agoge_job_build(job, error) || !batch_open(&batch, error))
         return false;
 
-    batch.tally = agoge_tally_new(agoge_job_get_result(job), batch.items);
-    bool has_ended = run_items(&batch, error);
+    while (batch.index < batch.count && agoge_job_announce(job, run_item(&batch, error)))
+        agoge_job_report_progress(job, batch.unit, ++batch.index, batch.count);
+    bool has_ended = batch.index == batch.count && (batch.tally.n_failed == batch.count ||
+                                                    agoge_batch_finish_stacks(&batch, error));
     if (batch.index > 0)
-        agoge_tally_publish(batch.tally);
-    return has_ended && agoge_tally_judge(batch.tally, error);
+        agoge_batch_publish(&batch);
+    return has_ended && agoge_batch_judge(&batch, error);
 }
 
 static void list_outputs(AgogeJob *job)

@@ -1,10 +1,9 @@
-#include "tools/batch/listing.h"
-
 #include <glob.h>
 #include <string.h>
 
 #include "formats/format.h"
 #include "model/error.h"
+#include "tools/batch/batch.h"
 
 /* Compares the numbers at the start of both, of any length, and moves past them. */
 static int compare_numbers(const char **a, const char **b)

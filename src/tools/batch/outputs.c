@@ -1,4 +1,5 @@
-#include "tools/batch/outputs.h"
+/* Where a batch's results go: into a file for each item, or into one stack. */
+#include <string.h>
 
 #include "api/job/claims.h"
 #include "api/job/job.h"
@@ -8,25 +9,18 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"
+#include "tools/batch/batch.h"
 
-typedef struct {
-    const char *name;
-    const char *pattern;
-    bool is_stack;
-    AgogeStackWriter *writer; /* NULL until the first result shows the shape */
-} Target;
-
-struct AgogeBatchOutputs {
-    AgogeJob *job;
-    const AgogeItems *items;
-    Target *targets; /* the last has no name */
-    AgogeClaims *claims;
-};
-
-/* The item's own file, or NULL if the pattern has no placeholder. */
-static char *expand(const AgogeItems *items, const char *pattern, size_t index)
+/* An item's own file, or NULL if the pattern has no placeholder. The item's name in it is that of
+ * its input file without the extension, or else the value's. */
+static char *expand(const AgogeBatch *batch, const char *pattern, size_t index)
 {
-    g_autofree char *stem = agoge_items_get_stem(items, index);
+    const char *path = batch->files ? batch->files->pdata[index] : batch->stack_path;
+    g_autofree char *stem = g_path_get_basename(path ?: batch->name);
+    char *dot = strrchr(stem, '.');
+
+    if (dot && dot != stem)
+        *dot = '\0';
     return agoge_fill_path(pattern, index, stem);
 }
 
@@ -50,62 +44,45 @@ static bool claim(AgogeClaims *claims, const char *path, GError **error)
     return role == AGOGE_FILE_UNUSED || fail_over_input(path, error);
 }
 
-static bool check_writable(const char *path, GError **error)
+static bool check_target(const AgogeBatch *batch, AgogeBatchTarget *target, GError **error)
 {
+    g_autofree char *first = expand(batch, target->pattern, 0);
+    const char *example = first ?: target->pattern;
     g_autoptr(AgogeOutput) trial =
-        agoge_format_find_writer(path, error) ? agoge_output_open(path, error) : NULL;
-    return trial != NULL;
-}
-
-static bool check_target(const AgogeItems *items, Target *target, AgogeClaims *claims,
-                         GError **error)
-{
-    g_autofree char *first = expand(items, target->pattern, 0);
+        agoge_format_find_writer(example, error) ? agoge_output_open(example, error) : NULL;
 
     target->is_stack = !first;
-    if (!check_writable(first ? first : target->pattern, error))
+    if (!trial)
         return false;
     if (target->is_stack)
-        return claim(claims, target->pattern, error);
-    for (size_t i = 0; i < items->count; i++) {
-        g_autofree char *path = expand(items, target->pattern, i);
-        if (!claim(claims, path, error))
+        return claim(batch->claims, target->pattern, error);
+    for (size_t i = 0; i < batch->count; i++) {
+        g_autofree char *path = expand(batch, target->pattern, i);
+        if (!claim(batch->claims, path, error))
             return false;
     }
     return true;
 }
 
-AgogeBatchOutputs *agoge_batch_outputs_new(AgogeJob *job, const AgogeItems *items, GError **error)
+bool agoge_batch_claim_outputs(AgogeBatch *batch, GError **error)
 {
-    const char *const *names = agoge_settings_get_options(agoge_job_get_settings(job))->outputs;
-    g_autoptr(AgogeBatchOutputs) outputs = g_new(AgogeBatchOutputs, 1);
+    const char *const *name = agoge_settings_get_options(batch->settings)->outputs;
 
-    *outputs = (AgogeBatchOutputs){job, items, g_new0(Target, g_strv_length((char **)names) + 1),
-                                   agoge_claims_new(job)};
-    for (Target *target = outputs->targets; *names; names++, target++) {
-        *target = (Target){
-            *names, agoge_settings_get_options_of(agoge_job_get_settings(job), *names)->output};
-        if (!check_target(items, target, outputs->claims, error)) {
-            g_prefix_error(error, "-o %s: ", *names);
-            return NULL;
+    batch->targets = g_new0(AgogeBatchTarget, g_strv_length((char **)name) + 1);
+    batch->claims = agoge_claims_new(batch->job);
+    for (AgogeBatchTarget *target = batch->targets; *name; name++, target++) {
+        target->name = *name;
+        target->pattern = agoge_settings_get_options_of(batch->settings, *name)->output;
+        if (!check_target(batch, target, error)) {
+            g_prefix_error(error, "-o %s: ", *name);
+            return false;
         }
     }
-    return g_steal_pointer(&outputs);
-}
-
-void agoge_batch_outputs_free(AgogeBatchOutputs *outputs)
-{
-    if (!outputs)
-        return;
-    for (Target *target = outputs->targets; target->name; target++)
-        agoge_stack_writer_free(target->writer);
-    agoge_claims_free(outputs->claims);
-    g_free(outputs->targets);
-    g_free(outputs);
+    return true;
 }
 
 /* Takes `cause`. */
-static bool fail_with_advice(const Target *target, GError *cause, GError **error)
+static bool fail_with_advice(const AgogeBatchTarget *target, GError *cause, GError **error)
 {
     g_autofree char *extension = agoge_path_get_extension(target->pattern);
 
@@ -116,8 +93,8 @@ static bool fail_with_advice(const Target *target, GError *cause, GError **error
     return false;
 }
 
-static bool stage(const AgogeBatchOutputs *outputs, const Target *target, size_t index,
-                  AgogeResult *item, GPtrArray *staged, GError **error)
+static bool stage(const AgogeBatch *batch, const AgogeBatchTarget *target, AgogeResult *item,
+                  GPtrArray *staged, GError **error)
 {
     const AgogeArray *array = agoge_result_get_array(item, target->name);
     GError *cause = NULL;
@@ -129,42 +106,40 @@ static bool stage(const AgogeBatchOutputs *outputs, const Target *target, size_t
         return !target->writer || agoge_stack_writer_check(target->writer, array, &cause) ||
                fail_with_advice(target, cause, error);
 
-    g_autofree char *path = expand(outputs->items, target->pattern, index);
+    g_autofree char *path = expand(batch, target->pattern, batch->index);
     AgogeOutput *output = agoge_output_stage(array, path, item->diagnostics, error);
     if (output)
         g_ptr_array_add(staged, output);
     return output != NULL;
 }
 
-bool agoge_batch_outputs_save(AgogeBatchOutputs *outputs, size_t index, AgogeResult *item,
-                              GError **error)
+bool agoge_batch_save_item(AgogeBatch *batch, AgogeResult *item, GError **error)
 {
     g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_output_free);
     guint n_committed = 0;
 
     /* The files of value marks are known only from an item's plan. */
     for (const char *const *input = agoge_result_get_files(item); *input; input++) {
-        if (agoge_claims_get_role(outputs->claims, *input) == AGOGE_FILE_OUTPUT)
+        if (agoge_claims_get_role(batch->claims, *input) == AGOGE_FILE_OUTPUT)
             return fail_over_input(*input, error);
     }
-    for (const Target *target = outputs->targets; target->name; target++) {
-        if (!stage(outputs, target, index, item, staged, error))
+    for (const AgogeBatchTarget *target = batch->targets; target->name; target++) {
+        if (!stage(batch, target, item, staged, error))
             return false;
     }
-    for (const Target *target = outputs->targets; target->name; target++) {
+    for (const AgogeBatchTarget *target = batch->targets; target->name; target++) {
         if (target->is_stack)
             continue;
         if (!agoge_output_commit(staged->pdata[n_committed++], error))
             return false;
         g_hash_table_insert(item->saved, g_strdup(target->name),
-                            expand(outputs->items, target->pattern, index));
+                            expand(batch, target->pattern, batch->index));
     }
     return true;
 }
 
 /* For the summary, since nothing holds the stack whole. */
-static void outline_stack(const AgogeBatchOutputs *outputs, const char *name,
-                          const AgogeArray *item)
+static void outline_stack(const AgogeBatch *batch, const char *name, const AgogeArray *item)
 {
     AgogeShape shape = *agoge_array_get_shape(item);
 
@@ -172,52 +147,50 @@ static void outline_stack(const AgogeBatchOutputs *outputs, const char *name,
         shape.rank = 0;
     if (shape.rank == AGOGE_MAX_RANK)
         return;
-    shape.size[shape.rank++] = outputs->items->count;
+    shape.size[shape.rank++] = batch->count;
 
     AgogeArray *outline = agoge_array_wrap(agoge_array_get_type(item), &shape, NULL, NULL, NULL);
     agoge_array_set_flags(outline, agoge_array_get_flags(item));
-    g_hash_table_insert(agoge_job_get_result(outputs->job)->outlines, g_strdup(name), outline);
+    g_hash_table_insert(batch->result->outlines, g_strdup(name), outline);
 }
 
-bool agoge_batch_outputs_collect(AgogeBatchOutputs *outputs, size_t index, const AgogeResult *item,
-                                 GError **error)
+bool agoge_batch_stack_item(AgogeBatch *batch, const AgogeResult *item, GError **error)
 {
-    for (Target *target = outputs->targets; target->name; target++) {
+    for (AgogeBatchTarget *target = batch->targets; target->name; target++) {
         const AgogeArray *array = agoge_result_get_array(item, target->name);
         GError *cause = NULL;
 
         if (!target->is_stack)
             continue;
         if (!target->writer) {
-            outline_stack(outputs, target->name, array);
-            target->writer =
-                agoge_stack_writer_new(target->pattern, array, outputs->items->count, &cause);
+            outline_stack(batch, target->name, array);
+            target->writer = agoge_stack_writer_new(target->pattern, array, batch->count, &cause);
         }
         if (!target->writer)
             return fail_with_advice(target, cause, error);
-        if (!agoge_stack_writer_put(target->writer, index, array, error))
+        if (!agoge_stack_writer_put(target->writer, batch->index, array, error))
             return false;
     }
     return true;
 }
 
-bool agoge_batch_outputs_finish(AgogeBatchOutputs *outputs, bool has_gaps, GError **error)
+bool agoge_batch_finish_stacks(AgogeBatch *batch, GError **error)
 {
-    AgogeResult *result = agoge_job_get_result(outputs->job);
-
-    for (const Target *target = outputs->targets; target->name; target++) {
-        if (target->writer && !agoge_stack_writer_seal(target->writer, result->diagnostics, error))
+    for (const AgogeBatchTarget *target = batch->targets; target->name; target++) {
+        if (target->writer &&
+            !agoge_stack_writer_seal(target->writer, batch->result->diagnostics, error))
             return false;
     }
-    for (const Target *target = outputs->targets; target->name; target++) {
+    for (const AgogeBatchTarget *target = batch->targets; target->name; target++) {
         if (target->writer && !agoge_stack_writer_commit(target->writer, error))
             return false;
-        if (target->writer && has_gaps)
-            agoge_diagnostics_add(result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
+        if (target->writer && batch->tally.n_failed > 0)
+            agoge_diagnostics_add(batch->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
                                   "'%s' keeps a place for each %s that failed, filled with NaN, or "
                                   "with zeros if its type has none",
-                                  target->pattern, outputs->items->unit);
-        g_hash_table_insert(result->saved, g_strdup(target->name), g_strdup(target->pattern));
+                                  target->pattern, batch->unit);
+        g_hash_table_insert(batch->result->saved, g_strdup(target->name),
+                            g_strdup(target->pattern));
     }
     return true;
 }

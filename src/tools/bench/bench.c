@@ -2,12 +2,9 @@
 #include <string.h>
 
 #include "model/diagnostic.h"
-#include "model/error.h"
 #include "model/settings.h"
 #include "model/text.h"
 #include "tools/bench/bench.h"
-#include "tools/bench/rows.h"
-#include "tools/bench/traffic.h"
 
 #define SECONDS_PER_ROW 2.0
 #define WARM_UP_SECONDS 0.1
@@ -48,7 +45,7 @@ static bool take_samples(AgogeStopwatch *stopwatch, const AgogeBenchRow *row, do
                          GError **error)
 {
     size_t repeats = agoge_settings_get_options(row->settings)->repeats;
-    const AgogeTimes *times = &agoge_job_get_result(agoge_stopwatch_get_job(stopwatch))->times;
+    const AgogeTimes *times = &agoge_job_get_result(stopwatch->job)->times;
     double first_ms = times->kernel_ms * (double)times->iterations;
     AgogeEffort warm_up = {0, MOST_SAMPLES, MIN(WARM_UP_SECONDS, seconds / 10) - first_ms / 1000};
     AgogeEffort effort = {repeats ? repeats : 3, repeats ? repeats : MOST_SAMPLES, seconds};
@@ -57,90 +54,55 @@ static bool take_samples(AgogeStopwatch *stopwatch, const AgogeBenchRow *row, do
            agoge_stopwatch_sample(stopwatch, effort, row->timing, error);
 }
 
-bool agoge_stopwatch_finish(AgogeStopwatch *stopwatch, const AgogeTiming *timing, GError **error)
-{
-    AgogeJob *run = agoge_stopwatch_get_job(stopwatch);
-    AgogeTimes *times = &agoge_job_get_result(run)->times;
-    g_autoptr(AgogeSaver) saver = agoge_saver_new(run);
-
-    if (agoge_saver_wants_frames(saver))
-        return agoge_fail(error, AGOGE_ERROR_INPUT, "frames are saved by agoge run, not here");
-    if (!agoge_saver_check(saver, error) || !agoge_job_fetch(run, error) ||
-        !agoge_saver_finish(saver, error))
-        return false;
-    times->kernel_ms = timing->median_ms;
-    times->build_ms = timing->build_ms;
-    times->transfer_ms = timing->upload_ms + timing->download_ms;
-    return true;
-}
-
 /* The first row's run stands for the job, as in the keys of its JSON report. */
-static bool time_row(AgogeJob *job, const AgogeBenchRow *row, double seconds,
-                     const AgogeDevice **device, GError **error)
+static bool time_row(AgogeJob *job, const AgogeBenchRow *row, double seconds, GError **error)
 {
-    drop_values_of_others(job, row->settings);
+    AgogeResult *result = agoge_job_get_result(job);
+    AgogeTiming *timing = row->timing;
+    bool is_first = result->timings->len == 0;
 
+    drop_values_of_others(job, row->settings);
     g_autoptr(AgogeStopwatch) stopwatch =
         agoge_stopwatch_new(agoge_job_get_session(job), row->settings, NULL);
-    bool is_first = agoge_job_get_result(job)->timings->len == 0;
     bool has_run = agoge_stopwatch_start(stopwatch, error) &&
-                   agoge_stopwatch_try_counting(stopwatch, row->timing, error) &&
+                   agoge_stopwatch_try_counting(stopwatch, timing, error) &&
                    take_samples(stopwatch, row, seconds, error) &&
-                   (!is_first || agoge_stopwatch_finish(stopwatch, row->timing, error));
-    const AgogeJob *run = agoge_stopwatch_get_job(stopwatch);
+                   (!is_first || agoge_stopwatch_finish(stopwatch, timing, error));
+    const AgogeDevice *device = agoge_job_get_device(stopwatch->job);
 
-    *device = agoge_job_get_device(run);
-    if (!*row->timing->label && row->timing->kernel) {
-        g_free((char *)row->timing->label);
-        row->timing->label = g_strdup(row->timing->kernel);
-    }
-    agoge_diagnostics_add_all(agoge_job_get_result(job)->diagnostics,
-                              agoge_job_get_result(run)->diagnostics);
+    if (!*timing->label && timing->kernel)
+        agoge_timing_set_label(timing, g_strdup(timing->kernel));
+    agoge_diagnostics_add_all(result->diagnostics,
+                              agoge_job_get_result(stopwatch->job)->diagnostics);
     if (is_first)
-        agoge_result_share_run(agoge_job_get_result(run), agoge_job_get_result(job));
+        agoge_stopwatch_hand_over(stopwatch, result);
+    /* The copy needs the device's memory. */
+    g_clear_pointer(&stopwatch, agoge_stopwatch_free);
+    if (has_run)
+        agoge_timing_add_copy_rate(timing, job, device);
     return has_run;
 }
 
-static void add_copy_rate(AgogeJob *job, const AgogeDevice *device, AgogeTiming *timing)
-{
-    uint64_t bytes = timing->bytes_read + timing->bytes_written;
-    uint64_t held = 0;
-    GHashTableIter iter;
-    gpointer array;
-    g_autoptr(GError) error = NULL;
-
-    /* Steps go over the same buffers many times, and it is their size that fills a cache. */
-    g_hash_table_iter_init(&iter, agoge_job_get_result(job)->arrays);
-    while (!timing->kernel && g_hash_table_iter_next(&iter, NULL, &array))
-        held += agoge_array_get_size(array);
-    if (bytes > 0 &&
-        !agoge_measure_copy_rate(agoge_job_get_session(job), device,
-                                 held ? MIN(bytes, 2 * held) : bytes, &timing->copy_rate, &error))
-        agoge_diagnostics_add(agoge_job_get_result(job)->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
-                              "the device's copy rate is unknown: %s", error->message);
-}
-
+/* The first failure is the error, and does not stop the other rows. */
 static bool time_rows(AgogeJob *job, const GArray *rows, GError **error)
 {
-    double budget = agoge_settings_get_options(agoge_job_get_settings(job))->budget
-                        ?: SECONDS_PER_ROW * rows->len;
+    double budget = agoge_settings_get_options(agoge_job_get_settings(job))->budget;
+    double seconds = budget ? budget / rows->len : SECONDS_PER_ROW;
     g_autoptr(GError) first_failure = NULL;
 
     for (guint i = 0; i < rows->len; i++) {
         const AgogeBenchRow *row = &g_array_index(rows, AgogeBenchRow, i);
-        const AgogeDevice *device;
         g_autoptr(GError) failure = NULL;
 
         agoge_job_report_progress(job, "row", i + 1, rows->len);
-        if (time_row(job, row, budget / rows->len, &device, &failure)) {
-            add_copy_rate(job, device, row->timing);
-        } else if (rows->len == 1 || failure->code == AGOGE_ERROR_CANCELLED) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return false;
-        } else {
+        if (!time_row(job, row, seconds, &failure)) {
+            if (rows->len == 1 || failure->code == AGOGE_ERROR_CANCELLED) {
+                g_propagate_error(error, g_steal_pointer(&failure));
+                return false;
+            }
             agoge_timing_set_failure(row->timing, failure);
             g_prefix_error(&failure, "%s: ", row->timing->label);
-            first_failure = first_failure ? first_failure : g_steal_pointer(&failure);
+            first_failure = first_failure ?: g_steal_pointer(&failure);
         }
         agoge_job_announce(job, true);
         agoge_job_add_timing(job, row->timing);
@@ -160,7 +122,6 @@ bool agoge_job_bench(AgogeJob *job, GError **error)
     g_autoptr(GArray) rows = agoge_bench_list_rows(job, error);
     bool is_fine = rows && time_rows(job, rows, error);
 
-    if (agoge_job_get_result(job)->timings->len > 0)
-        agoge_result_publish_timings(agoge_job_get_result(job), "bench");
+    agoge_result_publish_timings(agoge_job_get_result(job), "bench");
     return agoge_job_announce(job, is_fine);
 }

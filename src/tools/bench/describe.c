@@ -49,19 +49,15 @@ static void append_traffic(GString *text, const AgogeTiming *timing)
     g_string_append_c(text, '\n');
 }
 
-static void append_grid(GString *text, const AgogeGrid *grid)
-{
-    for (unsigned axis = 0; axis < grid->rank; axis++)
-        agoge_append(text, "%s%zu", axis ? "x" : ", global ", grid->global[axis]);
-    for (unsigned axis = 0; grid->local[0] && axis < grid->rank; axis++)
-        agoge_append(text, "%s%zu", axis ? "x" : ", local ", grid->local[axis]);
-}
-
 static void append_single(GString *text, const AgogeResult *result, const AgogeTiming *timing)
 {
     if (result->plan) {
+        const AgogeGrid *grid = agoge_plan_get_grid(result->plan);
         agoge_append(text, "Kernel    %s", timing->kernel);
-        append_grid(text, agoge_plan_get_grid(result->plan));
+        for (unsigned axis = 0; axis < grid->rank; axis++)
+            agoge_append(text, "%s%zu", axis ? "x" : ", global ", grid->global[axis]);
+        for (unsigned axis = 0; grid->local[0] && axis < grid->rank; axis++)
+            agoge_append(text, "%s%zu", axis ? "x" : ", local ", grid->local[axis]);
         g_string_append_c(text, '\n');
     }
     agoge_append(text, "Device    %s\n", timing->device);

@@ -1,6 +1,5 @@
 lib_sources += files(
   'bench.c',
-  'copy-rate.c',
   'describe.c',
   'params.c',
   'rows.c',

@@ -1,6 +1,4 @@
-/* A --param that changes nothing would only time one variant many times. */
-#include "tools/bench/params.h"
-
+/* Reads --param. One that changes nothing is refused, as it would time one variant many times. */
 #include <string.h>
 
 #include "api/job/job.h"
@@ -8,6 +6,7 @@
 #include "model/text.h"
 #include "model/wording.h"
 #include "source/source-file.h"
+#include "tools/bench/bench.h"
 
 /* In text that only a compiler parses. */
 static bool mentions(const char *text, const char *name)

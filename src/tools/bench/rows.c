@@ -1,9 +1,9 @@
-#include "tools/bench/rows.h"
-
+/* The rows of a comparison. */
 #include "api/job/job.h"
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/text.h"
+#include "tools/bench/bench.h"
 
 #define MOST_ROWS 256
 
@@ -60,10 +60,9 @@ static void multiply(GArray **rows, Vary vary, const AgogeVariation *variation)
             AgogeBenchRow row = {agoge_settings_copy(model->settings),
                                  agoge_timing_copy_variant(model->timing)};
             g_autofree char *words = vary(&row, variation, choice);
-            if (variation->texts[1]) {
-                g_free((char *)row.timing->label);
-                row.timing->label = g_strconcat(label, *label ? " " : "", words, NULL);
-            }
+            if (variation->texts[1])
+                agoge_timing_set_label(row.timing,
+                                       g_strconcat(label, *label ? " " : "", words, NULL));
             g_array_append_val(*rows, row);
         }
     }
@@ -86,8 +85,6 @@ static GArray *list_devices(AgogeJob *job, GError **error)
         row.timing = agoge_timing_new();
         if (devices->len > 1)
             agoge_timing_name_device(row.timing, device);
-        else
-            row.timing->label = g_strdup("");
         g_array_append_val(rows, row);
     }
     return devices ? g_steal_pointer(&rows) : NULL;

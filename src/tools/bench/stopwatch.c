@@ -2,15 +2,7 @@
 
 #include "draft/plan.h"
 #include "model/diagnostic.h"
-
-struct AgogeStopwatch {
-    AgogeSettings *settings;
-    GHashTable *constants;
-    AgogeJob *job;
-    double limit;
-    AgogeObserver observer;
-    AgogeStepTiming *steps; /* of the latest run, as the pipeline counts them */
-};
+#include "model/error.h"
 
 static void count_launch(const AgogeTask *task, double ms, void *data)
 {
@@ -25,9 +17,9 @@ AgogeStopwatch *agoge_stopwatch_new(AgogeSession *session, const AgogeSettings *
 {
     AgogeStopwatch *stopwatch = g_new(AgogeStopwatch, 1);
 
-    *stopwatch = (AgogeStopwatch){agoge_settings_copy(settings), constants,
-                                  agoge_job_new_specialized(session, settings),
-                                  .observer = {.after_launch = count_launch, .data = stopwatch}};
+    *stopwatch =
+        (AgogeStopwatch){agoge_job_new_specialized(session, settings), .constants = constants,
+                         .observer = {.after_launch = count_launch, .data = stopwatch}};
     agoge_job_add_observer(stopwatch->job, &stopwatch->observer);
     return stopwatch;
 }
@@ -37,29 +29,14 @@ void agoge_stopwatch_free(AgogeStopwatch *stopwatch)
     if (!stopwatch)
         return;
     agoge_job_free(stopwatch->job);
-    agoge_settings_free(stopwatch->settings);
     g_free(stopwatch->steps);
     g_free(stopwatch);
 }
 
-AgogeJob *agoge_stopwatch_get_job(const AgogeStopwatch *stopwatch)
-{
-    return stopwatch->job;
-}
-
-const AgogeSchedule *agoge_stopwatch_get_schedule(const AgogeStopwatch *stopwatch)
-{
-    return agoge_executor_get_schedule(agoge_job_get_executor(stopwatch->job));
-}
-
-void agoge_stopwatch_set_limit(AgogeStopwatch *stopwatch, double seconds)
-{
-    stopwatch->limit = seconds;
-}
-
 /* A kernel works on a caller's array in place. One that is given twice is still one. */
-static bool copy_given_arrays(const AgogeSettings *given, AgogeJob *job, GError **error)
+static bool copy_given_arrays(AgogeJob *job, GError **error)
 {
+    g_autoptr(AgogeSettings) given = agoge_settings_copy(agoge_job_get_settings(job));
     g_autoptr(GHashTable) copies =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)agoge_array_unref);
 
@@ -83,7 +60,7 @@ static void set_constant(gpointer name, gpointer array, gpointer job)
 
 bool agoge_stopwatch_start(AgogeStopwatch *stopwatch, GError **error)
 {
-    if (!copy_given_arrays(stopwatch->settings, stopwatch->job, error))
+    if (!copy_given_arrays(stopwatch->job, error))
         return false;
     if (stopwatch->constants)
         g_hash_table_foreach(stopwatch->constants, set_constant, stopwatch->job);
@@ -91,12 +68,18 @@ bool agoge_stopwatch_start(AgogeStopwatch *stopwatch, GError **error)
            agoge_executor_mark_start(agoge_job_get_executor(stopwatch->job), error);
 }
 
+static const AgogeSchedule *get_schedule(const AgogeStopwatch *stopwatch)
+{
+    return agoge_executor_get_schedule(agoge_job_get_executor(stopwatch->job));
+}
+
 static bool run(AgogeStopwatch *stopwatch, GError **error)
 {
-    const AgogeOptions *options = agoge_settings_get_options(stopwatch->settings);
+    const AgogeOptions *options =
+        agoge_settings_get_options(agoge_job_get_settings(stopwatch->job));
 
     g_free(stopwatch->steps);
-    stopwatch->steps = g_new0(AgogeStepTiming, agoge_stopwatch_get_schedule(stopwatch)->n_tasks);
+    stopwatch->steps = g_new0(AgogeStepTiming, get_schedule(stopwatch)->n_tasks);
     if (stopwatch->limit > 0)
         agoge_job_get_context(stopwatch->job)->timeout =
             MIN(stopwatch->limit, options->timeout ?: G_MAXDOUBLE);
@@ -126,7 +109,7 @@ bool agoge_stopwatch_try(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError 
 
 static void add_sample(const AgogeStopwatch *stopwatch, AgogeTiming *timing)
 {
-    const AgogeSchedule *schedule = agoge_stopwatch_get_schedule(stopwatch);
+    const AgogeSchedule *schedule = get_schedule(stopwatch);
     g_autofree AgogeStepTiming *steps = g_new(AgogeStepTiming, schedule->order->len);
 
     for (guint i = 0; i < schedule->order->len; i++) {
@@ -159,8 +142,26 @@ bool agoge_stopwatch_sample(AgogeStopwatch *stopwatch, AgogeEffort effort, Agoge
     return true;
 }
 
-void agoge_result_share_run(AgogeResult *run, AgogeResult *result)
+bool agoge_stopwatch_finish(AgogeStopwatch *stopwatch, const AgogeTiming *timing, GError **error)
 {
+    AgogeTimes *times = &agoge_job_get_result(stopwatch->job)->times;
+    g_autoptr(AgogeSaver) saver = agoge_saver_new(stopwatch->job);
+
+    if (agoge_saver_wants_frames(saver))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "frames are saved by agoge run, not here");
+    if (!agoge_saver_check(saver, error) || !agoge_job_fetch(stopwatch->job, error) ||
+        !agoge_saver_finish(saver, error))
+        return false;
+    times->kernel_ms = timing->median_ms;
+    times->build_ms = timing->build_ms;
+    times->transfer_ms = timing->upload_ms + timing->download_ms;
+    return true;
+}
+
+/* The two results change places, except for their diagnostics and timings. */
+void agoge_stopwatch_hand_over(AgogeStopwatch *stopwatch, AgogeResult *result)
+{
+    AgogeResult *run = agoge_job_get_result(stopwatch->job);
     AgogeResult own = *result;
 
     agoge_diagnostics_add_all(own.diagnostics, run->diagnostics);

@@ -4,19 +4,19 @@
 #include "api/job/job.h"
 #include "tools/bench/timing.h"
 
-typedef struct AgogeStopwatch AgogeStopwatch;
+typedef struct {
+    AgogeJob *job;
+    double limit; /* for each run, in seconds; 0 is the settings' own timeout */
+    GHashTable *constants;
+    AgogeObserver observer;
+    AgogeStepTiming *steps; /* of the latest run, as the pipeline counts them */
+} AgogeStopwatch;
 
 /* `settings` have their project's variants applied already. The caller's arrays in them stay as
  * they are. `constants` (may be NULL) maps names to further arrays, which no kernel writes. */
 AgogeStopwatch *agoge_stopwatch_new(AgogeSession *session, const AgogeSettings *settings,
                                     GHashTable *constants);
 void agoge_stopwatch_free(AgogeStopwatch *stopwatch);
-
-AgogeJob *agoge_stopwatch_get_job(const AgogeStopwatch *stopwatch);
-const AgogeSchedule *agoge_stopwatch_get_schedule(const AgogeStopwatch *stopwatch); /* started */
-
-/* For each of the runs from now on; 0 is the settings' own timeout. */
-void agoge_stopwatch_set_limit(AgogeStopwatch *stopwatch, double seconds);
 
 /* Builds, and puts the values on the device. */
 bool agoge_stopwatch_start(AgogeStopwatch *stopwatch, GError **error);
@@ -35,7 +35,11 @@ typedef struct {
 bool agoge_stopwatch_sample(AgogeStopwatch *stopwatch, AgogeEffort effort, AgogeTiming *timing,
                             GError **error);
 
-/* Moves a run's plan, values and files. Only freeing `run` may follow. */
-void agoge_result_share_run(AgogeResult *run, AgogeResult *result);
+/* After the samples: fetches the results, saves those that -o names, and makes the run's times
+ * those of `timing`. */
+bool agoge_stopwatch_finish(AgogeStopwatch *stopwatch, const AgogeTiming *timing, GError **error);
+
+/* Moves the run's plan, values and files to another result. Only freeing may follow. */
+void agoge_stopwatch_hand_over(AgogeStopwatch *stopwatch, AgogeResult *result);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeStopwatch, agoge_stopwatch_free)

@@ -14,7 +14,6 @@ typedef struct {
     AgogeTiming record;
     GArray *samples;
     GArray *sorted;
-    GArray *steps;          /* of AgogeStepTiming */
     GPtrArray *step_sorted; /* each step's samples */
     AgogeSettings *variant;
     bool names_device;
@@ -38,10 +37,9 @@ static AgogeTiming *timing_new(AgogeSettings *variant)
 {
     Timing *timing = g_atomic_rc_box_new(Timing);
 
-    *timing = (Timing){{.status = "ok", .variant = variant},
+    *timing = (Timing){{.label = g_strdup(""), .status = "ok", .variant = variant},
                        samples_new(),
                        samples_new(),
-                       g_array_new(FALSE, FALSE, sizeof(AgogeStepTiming)),
                        g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                        variant};
     return show_variant(timing);
@@ -52,11 +50,17 @@ AgogeTiming *agoge_timing_new(void)
     return timing_new(agoge_settings_new());
 }
 
+void agoge_timing_set_label(AgogeTiming *timing, char *label)
+{
+    g_free((char *)timing->label);
+    timing->label = label;
+}
+
 AgogeTiming *agoge_timing_copy_variant(const AgogeTiming *timing)
 {
     AgogeTiming *copy = timing_new(agoge_settings_copy(timing->variant));
 
-    copy->label = g_strdup(timing->label);
+    agoge_timing_set_label(copy, g_strdup(timing->label));
     ((Timing *)copy)->names_device = agoge_timing_names_device(timing);
     return copy;
 }
@@ -70,12 +74,12 @@ static void timing_clear(gpointer data)
 {
     Timing *timing = data;
     const AgogeTiming *record = &timing->record;
-    const char *texts[] = {record->label, record->failure, record->kernel, record->device};
+    const void *owned[] = {record->label, record->failure, record->kernel, record->device,
+                           record->steps};
 
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free((char *)texts[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
+        g_free((void *)owned[i]);
     agoge_settings_free(timing->variant);
-    g_array_unref(timing->steps);
     g_ptr_array_unref(timing->step_sorted);
     g_array_unref(timing->samples);
     g_array_unref(timing->sorted);
@@ -108,17 +112,15 @@ static void insert_sorted(GArray *sorted, double ms)
 /* Medians do not add up, so those of the steps only divide the median of the whole. */
 static void share_out(Timing *timing)
 {
-    AgogeStepTiming *steps = (AgogeStepTiming *)timing->steps->data;
+    AgogeStepTiming *steps = (AgogeStepTiming *)timing->record.steps;
     double sum = 0;
 
-    for (guint i = 0; i < timing->steps->len; i++)
+    for (size_t i = 0; i < timing->record.n_steps; i++)
         sum += get_quantile(timing->step_sorted->pdata[i], 0.5);
-    for (guint i = 0; i < timing->steps->len; i++) {
+    for (size_t i = 0; i < timing->record.n_steps; i++) {
         steps[i].share = sum > 0 ? get_quantile(timing->step_sorted->pdata[i], 0.5) / sum : 0;
         steps[i].kernel_ms = steps[i].share * timing->record.median_ms;
     }
-    timing->record.n_steps = timing->steps->len;
-    timing->record.steps = steps;
 }
 
 void agoge_timing_add_sample(AgogeTiming *timing, const AgogeStepTiming *steps, size_t n_steps)
@@ -128,12 +130,14 @@ void agoge_timing_add_sample(AgogeTiming *timing, const AgogeStepTiming *steps, 
     GArray *sorted = own->sorted;
     double ms = 0;
 
-    g_assert(samples->len == 0 || n_steps == own->steps->len);
+    if (samples->len == 0) {
+        timing->n_steps = n_steps;
+        timing->steps = g_memdup2(steps, n_steps * sizeof *steps);
+    }
+    g_assert(n_steps == timing->n_steps);
     for (size_t i = 0; i < n_steps; i++) {
-        if (samples->len == 0) {
-            g_array_append_val(own->steps, steps[i]);
+        if (samples->len == 0)
             g_ptr_array_add(own->step_sorted, samples_new());
-        }
         insert_sorted(own->step_sorted->pdata[i], steps[i].kernel_ms);
         ms += steps[i].kernel_ms;
     }
@@ -326,6 +330,8 @@ void agoge_result_publish_timings(AgogeResult *result, const char *key)
 {
     g_autoptr(JsonBuilder) json = json_builder_new();
 
+    if (result->timings->len == 0)
+        return;
     json_builder_begin_array(json);
     for (guint i = 0; i < result->timings->len; i++)
         agoge_timing_add_to_json(result->timings->pdata[i], json, NULL);
@@ -335,9 +341,8 @@ void agoge_result_publish_timings(AgogeResult *result, const char *key)
 
 void agoge_timing_name_device(AgogeTiming *timing, const AgogeDevice *device)
 {
-    g_assert(!timing->label);
-    timing->label =
-        g_strdup_printf("%u:%u %s", device->platform_index, device->index, device->name);
+    agoge_timing_set_label(
+        timing, g_strdup_printf("%u:%u %s", device->platform_index, device->index, device->name));
     ((Timing *)timing)->names_device = true;
 }
 

@@ -5,10 +5,19 @@
 #include <agoge/unstable/support.h>
 
 #include "report/json.h"
-#include "tools/bench/params.h"
 
-/* All of its texts and samples are its own. */
+/* The choices of one --param: for a constant, a value or a local size. */
+typedef struct {
+    char *name;
+    char **texts;
+    bool is_value;
+    AgogeShape *sizes; /* NULL unless these are local sizes; rank 0 for "auto" */
+    char *step;        /* that has them, or NULL */
+} AgogeVariation;
+
+/* All of its texts and samples are its own. Its label is empty until it is set, which takes it. */
 AgogeTiming *agoge_timing_new(void);
+void agoge_timing_set_label(AgogeTiming *timing, char *label);
 
 /* Starts the label with the device, where several are compared. */
 void agoge_timing_name_device(AgogeTiming *timing, const AgogeDevice *device);
@@ -21,7 +30,7 @@ AgogeTiming *agoge_timing_copy_variant(const AgogeTiming *timing);
 void agoge_timing_vary(AgogeTiming *timing, const AgogeVariation *variation, unsigned choice);
 void agoge_timing_set_local(AgogeTiming *timing, const char *step, const AgogeShape *size);
 
-/* Whether applying it would. */
+/* Whether agoge_timing_apply() would change one of the values. */
 bool agoge_timing_changes_values(const AgogeTiming *timing, const AgogeSettings *settings);
 
 /* "TILE=8 sweep.local=16x16"; empty if it sets nothing. */
@@ -38,7 +47,7 @@ void agoge_timing_add_to_json(const AgogeTiming *timing, JsonBuilder *json, cons
 /* Adds a finished timing to the job's result, and tells the listener. Takes a reference. */
 void agoge_job_add_timing(AgogeJob *job, const AgogeTiming *timing);
 
-/* Puts the result's timings into its JSON report. */
+/* Puts the result's timings, if it has any, into its JSON report. */
 void agoge_result_publish_timings(AgogeResult *result, const char *key);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeTiming, agoge_timing_unref)

@@ -35,21 +35,19 @@ static void append_failures(GString *text, const GPtrArray *timings)
 {
     for (guint i = 0; i < timings->len; i++) {
         const AgogeTiming *timing = timings->pdata[i];
-        guint n_alike = 0;
-        bool is_first = timing->failure != NULL;
-        for (guint j = 0; is_first && j < timings->len; j++) {
-            bool is_alike =
-                g_str_equal(((const AgogeTiming *)timings->pdata[j])->status, timing->status);
-            n_alike += is_alike;
-            is_first = !is_alike || j >= i;
+        guint n_before = 0, n_after = 0;
+        for (guint j = 0; timing->failure && j < timings->len; j++) {
+            const AgogeTiming *other = timings->pdata[j];
+            n_before += j < i && g_str_equal(other->status, timing->status);
+            n_after += j > i && g_str_equal(other->status, timing->status);
         }
-        if (!is_first)
+        if (!timing->failure || n_before > 0)
             continue;
         g_autofree char *label = agoge_to_printable(timing->label, -1);
         g_autofree char *failure = agoge_timing_describe_failure(timing);
         agoge_append(text, "Failed  %s", label);
-        if (n_alike > 1)
-            agoge_append(text, " and %u more", n_alike - 1);
+        if (n_after > 0)
+            agoge_append(text, " and %u more", n_after);
         agoge_append(text, ": %s\n", failure);
     }
 }

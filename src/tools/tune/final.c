@@ -5,7 +5,6 @@
 #include "api/job/winner-store.h"
 #include "model/error.h"
 #include "model/settings.h"
-#include "tools/bench/bench.h"
 #include "tools/tune/search.h"
 
 #define MOST_FINALISTS 7
@@ -14,7 +13,7 @@
  * measurement, so the leader takes part whatever its rank. */
 static GPtrArray *list_finalists(const AgogeSearch *search)
 {
-    const GPtrArray *all = agoge_job_get_result(search->job)->timings;
+    const GPtrArray *all = search->result->timings;
     g_autoptr(GPtrArray) ranked = agoge_timings_rank(all);
     GPtrArray *finalists = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_timing_unref);
 
@@ -63,7 +62,7 @@ static void replace_timings(AgogeResult *result, const GPtrArray *finalists)
 
 static bool moves_grid(const AgogeSearch *search, const AgogeTiming *timing)
 {
-    const AgogePlan *plan = agoge_job_get_result(search->job)->plan;
+    const AgogePlan *plan = search->result->plan;
 
     return *timing->defines &&
            (!plan ||
@@ -91,22 +90,22 @@ static AgogeSettings *make_variant(const AgogeSettings *given, const AgogeTiming
 static bool run_and_save(AgogeSearch *search, AgogeTiming *timing, bool *is_saved, GError **error)
 {
     const AgogeSettings *given = agoge_job_get_settings(search->job);
-    AgogeResult *result = agoge_job_get_result(search->job);
     g_autoptr(AgogeSettings) settings = agoge_search_make_settings(search, timing);
     g_autoptr(AgogeSettings) variant = make_variant(given, timing);
     g_autoptr(AgogeTiming) scratch = agoge_timing_new();
     g_autoptr(AgogeStopwatch) stopwatch =
-        agoge_stopwatch_new(agoge_pool_get_session(search->pool, 0), settings, search->constants);
+        agoge_stopwatch_new(search->lanes->pdata[0], settings, search->constants);
     if (!agoge_stopwatch_start(stopwatch, error))
         return false;
 
     /* Before the kernels change their inputs in place. */
-    const AgogeSchedule *schedule = agoge_stopwatch_get_schedule(stopwatch);
+    const AgogeSchedule *schedule =
+        agoge_executor_get_schedule(agoge_job_get_executor(stopwatch->job));
     g_autofree char *problem = agoge_schedule_digest_problem(schedule);
     if (!agoge_stopwatch_try(stopwatch, scratch, error) ||
         !agoge_stopwatch_finish(stopwatch, timing, error))
         return false;
-    agoge_result_share_run(agoge_job_get_result(agoge_stopwatch_get_job(stopwatch)), result);
+    agoge_stopwatch_hand_over(stopwatch, search->result);
 
     /* Values are the user's to set: one that leaves these results alone may well change others. */
     if (agoge_timing_changes_values(timing, given))
@@ -123,7 +122,7 @@ static bool run_and_save(AgogeSearch *search, AgogeTiming *timing, bool *is_save
                           agoge_settings_get_options(given)->global.formula ||
                               moves_grid(search, timing),
                           problem,
-                          (char **)agoge_result_get_timing(result, 0)->defines,
+                          (char **)agoge_result_get_timing(search->result, 0)->defines,
                           !agoge_formula_is_exact(settings, first->plan),
                           (char **)launched->pdata};
     *is_saved = *timing->defines || timing->local ||
@@ -135,9 +134,8 @@ static bool run_and_save(AgogeSearch *search, AgogeTiming *timing, bool *is_save
 
 static void publish(const AgogeSearch *search, const AgogeTiming *winner, bool is_saved)
 {
-    AgogeResult *result = agoge_job_get_result(search->job);
     g_autoptr(JsonBuilder) json = json_builder_new();
-    const AgogeTiming *first = agoge_result_get_timing(result, 0);
+    const AgogeTiming *first = agoge_result_get_timing(search->result, 0);
 
     agoge_json_begin_object(json, NULL);
     agoge_timing_add_to_json(winner, json, "winner");
@@ -152,16 +150,15 @@ static void publish(const AgogeSearch *search, const AgogeTiming *winner, bool i
     agoge_json_add_count(json, "resumed", search->n_resumed);
     agoge_json_add_real(json, "seconds", agoge_search_get_elapsed(search));
     json_builder_end_object(json);
-    json_object_set_member(result->details, "tune", json_builder_get_root(json));
+    json_object_set_member(search->result->details, "tune", json_builder_get_root(json));
 }
 
 bool agoge_search_hold_final(AgogeSearch *search, GError **error)
 {
     g_autoptr(GPtrArray) finalists = list_finalists(search);
-    AgogeResult *result = agoge_job_get_result(search->job);
 
     agoge_search_race(search, finalists);
-    if (agoge_pool_is_cancelled(search->pool))
+    if (agoge_search_is_cancelled(search))
         return agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
 
     AgogeTiming *winner = finalists->pdata[pick_winner(finalists)];
@@ -170,8 +167,8 @@ bool agoge_search_hold_final(AgogeSearch *search, GError **error)
                           winner->failure);
     bool is_saved = false;
     winner->is_winner = true;
-    search->best = search->leader = winner;
-    replace_timings(result, finalists);
+    search->leader = winner;
+    replace_timings(search->result, finalists);
     if (!run_and_save(search, winner, &is_saved, error))
         return false;
     publish(search, winner, is_saved);

@@ -1,6 +1,6 @@
-#include "tools/tune/journal.h"
-
+/* The variants that an unfinished search has measured, one a line, under the XDG state folder. */
 #include <agoge/project.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
@@ -8,15 +8,10 @@
 
 #include "api/job/winner-store.h"
 #include "cache/cache.h"
-#include "model/error.h"
-#include "tools/bench/timing.h"
+#include "model/diagnostic.h"
+#include "tools/tune/search.h"
 
 #define ENTRY_VARIANT "(sssad)" /* label, status, failure, each step's milliseconds */
-
-struct AgogeJournal {
-    char *path;
-    GHashTable *entries; /* label -> GVariant */
-};
 
 /* These count by their text, so saving one again unchanged loses nothing. */
 static bool is_text(const AgogeJob *job, const char *path)
@@ -29,6 +24,7 @@ static bool is_text(const AgogeJob *job, const char *path)
     return is;
 }
 
+/* If an input, the source or a setting that matters changes, that is another journal. */
 static char *make_key(const AgogeJob *job, const char *const *files)
 {
     static const char *const of_search[] = {"param",   "constraint", "budget", "exhaustive", "jobs",
@@ -49,17 +45,19 @@ static char *make_key(const AgogeJob *job, const char *const *files)
                            agoge_job_get_device(job)->driver_version, NULL);
 }
 
-AgogeJournal *agoge_journal_open(const AgogeJob *job, const char *const *files)
+void agoge_journal_open(AgogeSearch *search)
 {
-    AgogeJournal *journal = g_new(AgogeJournal, 1);
-    g_autofree char *key = make_key(job, files);
+    g_autofree char *key = make_key(search->job, agoge_result_get_files(search->reference));
+    char *path = g_build_filename(g_get_user_state_dir(), "agoge", "searches", key, NULL);
     g_autofree char *text = NULL;
 
-    journal->path = g_build_filename(g_get_user_state_dir(), "agoge", "searches", key, NULL);
-    journal->entries =
+    search->journal_path = path;
+    search->journal =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_variant_unref);
+    if (agoge_settings_get_options(search->settings)->restarts)
+        g_unlink(path);
     g_auto(GStrv) lines =
-        g_strsplit(g_file_get_contents(journal->path, &text, NULL, NULL) ? text : "", "\n", -1);
+        g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", -1);
     for (char **line = lines; *line; line++) {
         /* A line that was cut short does not parse. */
         GVariant *entry = g_variant_parse(G_VARIANT_TYPE(ENTRY_VARIANT), *line, NULL, NULL, NULL);
@@ -67,24 +65,14 @@ AgogeJournal *agoge_journal_open(const AgogeJob *job, const char *const *files)
         if (!entry)
             continue;
         g_variant_get_child(entry, 0, "&s", &label);
-        g_hash_table_replace(journal->entries, (gpointer)label, entry);
+        g_hash_table_replace(search->journal, (gpointer)label, entry);
     }
-    return journal;
 }
 
-void agoge_journal_free(AgogeJournal *journal)
+bool agoge_journal_recall(const AgogeSearch *search, AgogeTiming *timing)
 {
-    if (!journal)
-        return;
-    g_free(journal->path);
-    g_hash_table_unref(journal->entries);
-    g_free(journal);
-}
-
-bool agoge_journal_recall(const AgogeJournal *journal, AgogeTiming *timing,
-                          const AgogeTiming *model)
-{
-    GVariant *entry = g_hash_table_lookup(journal->entries, timing->label);
+    const AgogeTiming *model = search->leader; /* for the steps' names */
+    GVariant *entry = g_hash_table_lookup(search->journal, timing->label);
     g_autofree AgogeStepTiming *steps = g_memdup2(model->steps, model->n_steps * sizeof *steps);
     g_autoptr(GVariantIter) times = NULL;
     const char *status;
@@ -104,9 +92,9 @@ bool agoge_journal_recall(const AgogeJournal *journal, AgogeTiming *timing,
     return true;
 }
 
-bool agoge_journal_add(AgogeJournal *journal, const AgogeTiming *timing, GError **error)
+void agoge_journal_add(const AgogeSearch *search, const AgogeTiming *timing)
 {
-    g_autofree char *folder = g_path_get_dirname(journal->path);
+    g_autofree char *folder = g_path_get_dirname(search->journal_path);
     g_autofree char *label = g_utf8_make_valid(timing->label, -1);
     g_autofree char *failure = g_utf8_make_valid(timing->failure ? timing->failure : "", -1);
     GVariantBuilder times = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("ad"));
@@ -119,16 +107,11 @@ bool agoge_journal_add(AgogeJournal *journal, const AgogeTiming *timing, GError 
     g_autofree char *line = g_strconcat("\n", text, NULL);
 
     g_mkdir_with_parents(folder, 0700);
-    int fd = open(journal->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    bool is_written = (fd >= 0 && write(fd, line, strlen(line)) == (ssize_t)strlen(line)) ||
-                      agoge_fail_errno(error, "cannot write into %s", folder);
+    int fd = open(search->journal_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (fd < 0 || write(fd, line, strlen(line)) != (ssize_t)strlen(line))
+        agoge_diagnostics_add(search->result->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
+                              "this search will not be able to resume: cannot write into %s: %s",
+                              folder, g_strerror(errno));
     if (fd >= 0)
         close(fd);
-    return is_written;
-}
-
-void agoge_journal_erase(AgogeJournal *journal)
-{
-    g_unlink(journal->path);
-    g_hash_table_remove_all(journal->entries);
 }

@@ -1,12 +1,13 @@
-#include "tools/tune/model.h"
-
+/* A Gaussian process: from a few measured points, a guess and its uncertainty for any other. */
 #include <math.h>
+
+#include "tools/tune/strategy.h"
 
 #define NOISE 0.02        /* of a measurement, as a share of the costs' variance */
 #define LEAST_SPREAD 0.05 /* so that a flat start does not look like a flat space */
 #define REACH 0.6         /* the share of an axis over which values tell of each other */
 
-struct AgogeModel {
+typedef struct {
     const AgogeSearchSpace *space;
     const AgogeObservation *observations;
     size_t count;
@@ -14,7 +15,7 @@ struct AgogeModel {
     double spread;
     double *factor;  /* Cholesky's, of the observations' correlations; count by count */
     double *weights; /* their normalized costs, solved by that */
-};
+} Model;
 
 /* Matérn 3/2, since times are rough. Values are taken to be listed in order. */
 static double correlate(const AgogeSearchSpace *space, AgogePoint a, AgogePoint b)
@@ -31,7 +32,7 @@ static double correlate(const AgogeSearchSpace *space, AgogePoint a, AgogePoint 
 }
 
 /* Forward substitution, in place, with the first `count` rows. Returns the squared length. */
-static double solve(const AgogeModel *model, double *vector, size_t count)
+static double solve(const Model *model, double *vector, size_t count)
 {
     double squares = 0;
 
@@ -45,21 +46,19 @@ static double solve(const AgogeModel *model, double *vector, size_t count)
     return squares;
 }
 
-static double project(const AgogeModel *model, AgogePoint point, double *vector, size_t count)
+static double project(const Model *model, AgogePoint point, double *vector, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         vector[i] = correlate(model->space, point, model->observations[i].point);
     return solve(model, vector, count);
 }
 
-AgogeModel *agoge_model_new(const AgogeSearchSpace *space, const AgogeObservation *observations,
-                            size_t count)
+static void fit(Model *model)
 {
-    AgogeModel *model = g_new(AgogeModel, 1);
+    const AgogeObservation *observations = model->observations;
+    size_t count = model->count;
     double squares = 0;
 
-    *model = (AgogeModel){space, observations, count, .factor = g_new0(double, count *count),
-                          .weights = g_new0(double, count)};
     for (size_t i = 0; i < count; i++)
         model->mean += observations[i].cost / (double)count;
     for (size_t i = 0; i < count; i++)
@@ -73,20 +72,10 @@ AgogeModel *agoge_model_new(const AgogeSearchSpace *space, const AgogeObservatio
         model->weights[i] = (observations[i].cost - model->mean) / model->spread;
     }
     solve(model, model->weights, count);
-    return model;
 }
 
-void agoge_model_free(AgogeModel *model)
-{
-    if (!model)
-        return;
-    g_free(model->factor);
-    g_free(model->weights);
-    g_free(model);
-}
-
-double agoge_model_get_promise(const AgogeModel *model, AgogePoint point, double best,
-                               double *guess)
+/* The expected amount by which the point's cost is below `best`. `guess` is its likeliest cost. */
+static double get_promise(const Model *model, AgogePoint point, double best, double *guess)
 {
     g_autofree double *vector = g_new0(double, model->count);
     double explained = project(model, point, vector, model->count);
@@ -98,4 +87,26 @@ double agoge_model_get_promise(const AgogeModel *model, AgogePoint point, double
 
     double z = (best - *guess) / doubt;
     return doubt * (z * erfc(-z / G_SQRT2) / 2 + exp(-z * z / 2) / sqrt(2 * G_PI));
+}
+
+AgogeObservation agoge_model_choose(const AgogeSearchSpace *space, const GArray *observations,
+                                    const GArray *points, double best)
+{
+    size_t count = observations->len;
+    g_autofree double *factor = g_new0(double, count *count), *weights = g_new0(double, count);
+    Model model = {space,  (const AgogeObservation *)observations->data, count, 0, 0, factor,
+                   weights};
+    AgogeObservation chosen = {g_array_index(points, AgogePoint, 0), INFINITY};
+    double most = -INFINITY;
+
+    fit(&model);
+    for (guint i = 0; i < points->len; i++) {
+        AgogeObservation guess = {g_array_index(points, AgogePoint, i)};
+        double promise = get_promise(&model, guess.point, best, &guess.cost);
+        if (promise > most) {
+            most = promise;
+            chosen = guess;
+        }
+    }
+    return chosen;
 }

@@ -19,16 +19,10 @@ typedef struct {
     bool all_fit;
 } Race;
 
-static void leave_device(AgogeAttempt *attempt)
-{
-    agoge_attempt_clear(attempt);
-    *attempt = (AgogeAttempt){0};
-}
-
 static void clear_device(const Race *race)
 {
     for (guint i = 0; i < race->timings->len; i++)
-        leave_device(&race->attempts[i]);
+        agoge_attempt_clear(&race->attempts[i]);
 }
 
 static void take_turn(const Race *race, guint index)
@@ -48,7 +42,7 @@ static void take_turn(const Race *race, guint index)
         /* It may have taken the worker with it. */
         clear_device(race);
     } else if (!race->all_fit) {
-        leave_device(attempt);
+        agoge_attempt_clear(attempt);
     }
 }
 
@@ -66,7 +60,7 @@ static bool run_round(const Race *race, unsigned round)
     bool are_settled = round >= FEWEST_ROUNDS_TO_SETTLE;
     unsigned n_running = 0;
 
-    for (guint i = 0; i < count && !agoge_pool_is_cancelled(race->search->pool); i++) {
+    for (guint i = 0; i < count && !agoge_search_is_cancelled(race->search); i++) {
         /* There and back, so that none always follows the same one. */
         guint index = round % 2 ? count - 1 - i : i;
         const AgogeTiming *timing = race->timings->pdata[index];

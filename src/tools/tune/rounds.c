@@ -18,6 +18,8 @@
 #define HOPELESS 1.3
 #define COLD_MS 0.005
 
+#define TICK_US 100000
+
 AgogeSettings *agoge_search_make_settings(const AgogeSearch *search, const AgogeTiming *timing)
 {
     AgogeSettings *settings = agoge_settings_copy(search->settings);
@@ -31,8 +33,8 @@ AgogeAttempt agoge_search_make_attempt(const AgogeSearch *search, unsigned lane,
 {
     g_autoptr(AgogeSettings) settings = agoge_search_make_settings(search, timing);
 
-    return (AgogeAttempt){timing, agoge_stopwatch_new(agoge_pool_get_session(search->pool, lane),
-                                                      settings, search->constants)};
+    return (AgogeAttempt){
+        timing, agoge_stopwatch_new(search->lanes->pdata[lane], settings, search->constants)};
 }
 
 void agoge_attempt_clear(AgogeAttempt *attempt)
@@ -40,6 +42,7 @@ void agoge_attempt_clear(AgogeAttempt *attempt)
     agoge_stopwatch_free(attempt->stopwatch);
     agoge_timing_unref(attempt->timing);
     g_clear_error(&attempt->error);
+    *attempt = (AgogeAttempt){0};
 }
 
 double agoge_search_get_elapsed(const AgogeSearch *search)
@@ -52,18 +55,64 @@ bool agoge_search_has_time(const AgogeSearch *search)
     return agoge_search_get_elapsed(search) < search->budget;
 }
 
-void agoge_search_show_progress(void *user_data)
+bool agoge_search_is_cancelled(const AgogeSearch *search)
 {
-    const AgogeSearch *search = user_data;
-    g_autofree char *time = search->best ? agoge_duration_to_text(search->best_ms) : NULL;
-    g_autofree char *text =
-        g_strdup_printf("%u tried%s%s; second", agoge_job_get_result(search->job)->timings->len,
-                        time ? ", the best " : "", time ? time : "");
+    return g_cancellable_is_cancelled(
+        agoge_session_get_cancellable(agoge_job_get_session(search->job)));
+}
+
+void agoge_search_show_progress(const AgogeSearch *search)
+{
+    guint count = search->result->timings->len;
+    g_autofree char *time = agoge_duration_to_text(search->best_ms);
+    g_autofree char *text = count ? g_strdup_printf("%u tried, the best %s; second", count, time)
+                                  : g_strdup("0 tried; second");
     double budget = MIN(ceil(search->budget), 0x1p53);
 
     agoge_job_report_progress(search->job, text,
                               (uint64_t)MIN(agoge_search_get_elapsed(search), budget),
                               (uint64_t)budget);
+}
+
+static gpointer work(gpointer data)
+{
+    AgogeAttempt *attempt = data;
+    gint64 start = g_get_monotonic_time();
+
+    if (attempt->only_builds)
+        agoge_job_build(attempt->stopwatch->job, &attempt->error);
+    else if (agoge_stopwatch_start(attempt->stopwatch, &attempt->error))
+        agoge_stopwatch_try(attempt->stopwatch, attempt->timing, &attempt->error);
+    attempt->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    g_async_queue_push(attempt->finished, attempt);
+    return NULL;
+}
+
+/* Builds and first runs each attempt in a thread. What is unfinished `deadline` seconds into the
+ * search is cancelled. Afterwards nothing runs on any lane, so that is when to take times. */
+static void try_side_by_side(const AgogeSearch *search, AgogeAttempt *attempts, unsigned count,
+                             double deadline)
+{
+    GCancellable *usual = agoge_session_get_cancellable(agoge_job_get_session(search->job));
+    g_autoptr(GCancellable) stop = g_cancellable_new();
+    g_autoptr(GAsyncQueue) finished = g_async_queue_new();
+    g_autofree GThread **threads = g_new(GThread *, count);
+
+    for (unsigned i = 0; i < count; i++) {
+        agoge_session_set_cancellable(search->lanes->pdata[i], stop);
+        attempts[i].finished = finished;
+        threads[i] = g_thread_new("tune", work, &attempts[i]);
+    }
+    for (unsigned done = 0; done < count;) {
+        done += g_async_queue_timeout_pop(finished, TICK_US) != NULL;
+        if (g_cancellable_is_cancelled(usual) || agoge_search_get_elapsed(search) > deadline)
+            g_cancellable_cancel(stop);
+        agoge_search_show_progress(search);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        g_thread_join(threads[i]);
+        agoge_session_set_cancellable(search->lanes->pdata[i], usual);
+    }
 }
 
 static bool compare_with_reference(const AgogeSearch *search, const AgogeResult *result,
@@ -129,7 +178,7 @@ bool agoge_timing_is_hopeless(const AgogeTiming *timing, double best_ms)
 /* The error of a build only says that it failed, and a limit of the search's is not the user's. */
 static void explain(const AgogeSearch *search, AgogeAttempt *attempt)
 {
-    const AgogeResult *result = agoge_job_get_result(agoge_stopwatch_get_job(attempt->stopwatch));
+    const AgogeResult *result = agoge_job_get_result(attempt->stopwatch->job);
     const AgogeDiagnostic *cause = agoge_diagnostics_get_first_error(result->diagnostics);
     AgogeErrorCode code = attempt->error->code;
 
@@ -139,7 +188,7 @@ static void explain(const AgogeSearch *search, AgogeAttempt *attempt)
     } else if ((code == AGOGE_ERROR_TIMEOUT &&
                 agoge_settings_get_options(search->settings)->timeout == 0) ||
                (code == AGOGE_ERROR_CANCELLED && agoge_search_has_time(search) &&
-                !agoge_pool_is_cancelled(search->pool))) {
+                !agoge_search_is_cancelled(search))) {
         g_clear_error(&attempt->error);
         agoge_fail(&attempt->error, AGOGE_ERROR_TIMEOUT,
                    "stopped, as it took far longer than the best variant");
@@ -150,19 +199,15 @@ void agoge_search_try(AgogeSearch *search, AgogeAttempt *attempts, unsigned coun
 {
     /* The first launch shares the device, and some drivers compile in it. */
     double first_limit = get_run_limit(search) + search->first_seconds * count;
-    double seconds = MIN(first_limit + SLOWEST * (SLACK_SECONDS + search->first_seconds),
-                         search->budget - agoge_search_get_elapsed(search));
+    double deadline = agoge_search_get_elapsed(search) + first_limit +
+                      SLOWEST * (SLACK_SECONDS + search->first_seconds);
 
     for (unsigned i = 0; i < count; i++)
-        agoge_stopwatch_set_limit(attempts[i].stopwatch,
-                                  attempts[i].timing->is_default ? 0 : first_limit);
-    agoge_pool_try(search->pool, attempts, count,
-                   is_final ? 0 : g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC),
-                   agoge_search_show_progress, search);
+        attempts[i].stopwatch->limit = attempts[i].timing->is_default ? 0 : first_limit;
+    try_side_by_side(search, attempts, count, is_final ? INFINITY : MIN(deadline, search->budget));
 
     for (AgogeAttempt *attempt = attempts; attempt < attempts + count; attempt++) {
-        const AgogeResult *result =
-            agoge_job_get_result(agoge_stopwatch_get_job(attempt->stopwatch));
+        const AgogeResult *result = agoge_job_get_result(attempt->stopwatch->job);
         if (attempt->error || !(attempt->timing->is_default ||
                                 (compare_with_reference(search, result, &attempt->error) &&
                                  check_coverage(search, attempt->timing, result, &attempt->error))))
@@ -177,7 +222,7 @@ static bool take_samples(const AgogeSearch *search, AgogeAttempt *attempt)
 
     if (!agoge_stopwatch_sample(stopwatch, (AgogeEffort){1, 3, 0.01}, timing, &attempt->error))
         return false;
-    return (search->best && agoge_timing_is_hopeless(timing, search->best_ms)) ||
+    return (!timing->is_default && agoge_timing_is_hopeless(timing, search->best_ms)) ||
            agoge_stopwatch_sample(stopwatch, (AgogeEffort){2, 30, 0.02}, timing, &attempt->error);
 }
 
@@ -195,12 +240,11 @@ static bool is_shareable(const AgogeSettings *settings, const AgogePlan *plan, s
 {
     const AgogeArgument *argument = agoge_plan_get_argument(plan, index);
     const AgogeParam *param = argument->param;
+    const AgogeNamedOptions *options = agoge_settings_get_options_of(settings, param->name);
 
     return param->kind == AGOGE_KIND_BUFFER && !argument->is_result && !param->size_mark &&
-           agoge_plan_get_drafted(plan, index)->flags == 0 &&
-           !agoge_settings_get_options_of(settings, param->name)->columns &&
-           !agoge_settings_get_options_of(settings, param->name)->resize.width &&
-           !agoge_settings_get_options_of(settings, param->name)->format.channels;
+           agoge_plan_get_drafted(plan, index)->flags == 0 && !options->columns &&
+           !options->resize.width && !options->format.channels;
 }
 
 /* What was guessed could come out differently for another variant, and inputs are made once. */
@@ -222,7 +266,7 @@ static void pin_inputs(AgogeSearch *search)
 
 static bool keep_reference(AgogeSearch *search, AgogeAttempt *attempt)
 {
-    const AgogeResult *result = agoge_job_get_result(agoge_stopwatch_get_job(attempt->stopwatch));
+    const AgogeResult *result = agoge_job_get_result(attempt->stopwatch->job);
 
     search->reference = agoge_result_snapshot(result, &attempt->error);
     if (!search->reference || !take_samples(search, attempt))
@@ -234,24 +278,23 @@ static bool keep_reference(AgogeSearch *search, AgogeAttempt *attempt)
 
 bool agoge_search_set_reference(AgogeSearch *search, AgogeTiming *timing, GError **error)
 {
-    g_autofree AgogeAttempt *attempts = g_new0(AgogeAttempt, search->n_lanes);
+    g_autofree AgogeAttempt *attempts = g_new0(AgogeAttempt, search->lanes->len);
 
     /* A driver's first build is by far its slowest, so the other lanes get theirs over with. */
     timing->is_default = true;
-    for (unsigned lane = 0; lane < search->n_lanes; lane++) {
+    for (unsigned lane = 0; lane < search->lanes->len; lane++) {
         attempts[lane] =
             agoge_search_make_attempt(search, lane, (AgogeTiming *)agoge_timing_ref(timing));
         attempts[lane].only_builds = lane > 0;
     }
-    agoge_pool_try(search->pool, attempts, search->n_lanes, 0, agoge_search_show_progress, search);
+    try_side_by_side(search, attempts, search->lanes->len, INFINITY);
 
     bool is_fine = !attempts->error && keep_reference(search, attempts);
-    agoge_diagnostics_add_all(
-        agoge_job_get_result(search->job)->diagnostics,
-        agoge_job_get_result(agoge_stopwatch_get_job(attempts->stopwatch))->diagnostics);
+    agoge_diagnostics_add_all(search->result->diagnostics,
+                              agoge_job_get_result(attempts->stopwatch->job)->diagnostics);
     if (!is_fine)
         g_propagate_error(error, g_steal_pointer(&attempts->error));
-    for (unsigned lane = 0; lane < search->n_lanes; lane++)
+    for (unsigned lane = 0; lane < search->lanes->len; lane++)
         agoge_attempt_clear(&attempts[lane]);
     return is_fine;
 }

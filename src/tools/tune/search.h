@@ -1,8 +1,7 @@
 /* The state of `agoge tune`, for the files of this folder. */
 #pragma once
 
-#include "tools/tune/journal.h"
-#include "tools/tune/pool.h"
+#include "tools/bench/bench.h"
 #include "tools/tune/strategy.h"
 
 /* A variant has to take less than this share of another's time to replace it. */
@@ -10,14 +9,15 @@
 
 typedef struct {
     AgogeJob *job;
+    AgogeResult *result;     /* the job's, with the timings so far; the default's is the first */
     GPtrArray *params;       /* of AgogeVariation */
     AgogeSettings *settings; /* what the variants have in common */
     GHashTable *constants;   /* name -> an input that they share */
     AgogeResult *reference;  /* of the default variant */
-    AgogePool *pool;
-    unsigned n_lanes;
-    unsigned room; /* for so many variants' data on the device at once */
-    AgogeJournal *journal;
+    GPtrArray *lanes;        /* sessions, which build and first launch variants side by side */
+    unsigned room;           /* for so many variants' data on the device at once */
+    char *journal_path;
+    GHashTable *journal; /* label -> the entry that an earlier search wrote there */
     unsigned n_resumed;
     uint64_t n_variants; /* in the spaces so far */
     bool has_choice;     /* one of those had an axis */
@@ -33,8 +33,24 @@ typedef struct {
     double budget;        /* in seconds */
     double first_seconds; /* that the default variant took to build and run once */
     double best_ms;
-    const AgogeTiming *best;
 } AgogeSearch;
+
+/* A variant that is being built and measured. */
+typedef struct {
+    AgogeTiming *timing;
+    AgogeStopwatch *stopwatch; /* on the lane that has this attempt's index */
+    bool only_builds;
+    GAsyncQueue *finished; /* its thread puts it there */
+    double seconds;        /* that this thread took */
+    GError *error;
+} AgogeAttempt;
+
+/* journal.c. It opens once the search has its reference, and is emptied for --restart. */
+void agoge_journal_open(AgogeSearch *search);
+void agoge_journal_add(const AgogeSearch *search, const AgogeTiming *timing);
+
+/* Fills in a timing by its label. False if that was not measured. */
+bool agoge_journal_recall(const AgogeSearch *search, AgogeTiming *timing);
 
 /* rounds.c */
 
@@ -61,9 +77,8 @@ bool agoge_search_set_reference(AgogeSearch *search, AgogeTiming *timing, GError
 
 double agoge_search_get_elapsed(const AgogeSearch *search); /* in seconds */
 bool agoge_search_has_time(const AgogeSearch *search);
-
-/* Takes the search, as a pool's tick does. */
-void agoge_search_show_progress(void *user_data);
+bool agoge_search_is_cancelled(const AgogeSearch *search);
+void agoge_search_show_progress(const AgogeSearch *search);
 
 /* race.c: gives the timings samples, in turns that are too short for the machine to change. */
 void agoge_search_race(AgogeSearch *search, const GPtrArray *timings);

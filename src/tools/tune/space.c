@@ -137,8 +137,7 @@ AgogeTiming *agoge_search_space_describe(const AgogeSearchSpace *space, AgogePoi
     }
     if (local.size[0] > 0)
         agoge_timing_set_local(timing, space->step, &local);
-    g_free((char *)timing->label);
-    timing->label = agoge_timing_spell_variant(timing);
+    agoge_timing_set_label(timing, agoge_timing_spell_variant(timing));
     return timing;
 }
 

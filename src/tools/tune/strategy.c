@@ -2,41 +2,26 @@
 
 #include <math.h>
 
-#include "tools/tune/model.h"
-
 #define SMALL_SPACE 12      /* is tried in full */
 #define MOST_MODELLED 128   /* the model's cost grows with the cube of this */
 #define MOST_CONSIDERED 600 /* of the points far from the best, for one choice */
 #define GAIN 0.02           /* less is noise */
 #define SEED 1
 
-struct AgogeStrategy {
-    const AgogeSearchSpace *space;
-    GArray *left;     /* of AgogePoint, shuffled */
-    GArray *reported; /* of AgogeObservation, the best first */
-    GArray *pending;  /* of AgogeObservation, with guessed costs */
-    bool is_exhaustive;
-    size_t n_scattered;
-    size_t patience;
-    size_t n_without_gain;
-    GRand *random;
-};
-
-AgogeStrategy *agoge_strategy_new(const AgogeSearchSpace *space, GArray *points, bool is_exhaustive)
+AgogeStrategy agoge_strategy_new(const AgogeSearchSpace *space, GArray *points, bool is_exhaustive)
 {
-    AgogeStrategy *strategy = g_new(AgogeStrategy, 1);
-    AgogePoint *data = (AgogePoint *)points->data;
+    AgogeStrategy strategy = {space,
+                              g_array_copy(points),
+                              g_array_new(FALSE, FALSE, sizeof(AgogeObservation)),
+                              g_array_new(FALSE, FALSE, sizeof(AgogeObservation)),
+                              is_exhaustive || points->len <= SMALL_SPACE,
+                              .n_scattered = 2 + 2 * (size_t)space->n_axes,
+                              .patience = (size_t)CLAMP(1.5 * sqrt(points->len), 8, 100),
+                              .random = g_rand_new_with_seed(SEED)};
+    AgogePoint *data = (AgogePoint *)strategy.left->data;
 
-    *strategy = (AgogeStrategy){space,
-                                points,
-                                g_array_new(FALSE, FALSE, sizeof(AgogeObservation)),
-                                g_array_new(FALSE, FALSE, sizeof(AgogeObservation)),
-                                is_exhaustive || points->len <= SMALL_SPACE,
-                                .n_scattered = 2 + 2 * (size_t)space->n_axes,
-                                .patience = (size_t)CLAMP(1.5 * sqrt(points->len), 8, 100),
-                                .random = g_rand_new_with_seed(SEED)};
     for (guint i = points->len; i > 1; i--) {
-        gint32 other = g_rand_int_range(strategy->random, 0, (gint32)i);
+        gint32 other = g_rand_int_range(strategy.random, 0, (gint32)i);
         AgogePoint last = data[i - 1];
         data[i - 1] = data[other];
         data[other] = last;
@@ -44,15 +29,12 @@ AgogeStrategy *agoge_strategy_new(const AgogeSearchSpace *space, GArray *points,
     return strategy;
 }
 
-void agoge_strategy_free(AgogeStrategy *strategy)
+void agoge_strategy_clear(AgogeStrategy *strategy)
 {
-    if (!strategy)
-        return;
     g_array_unref(strategy->left);
     g_array_unref(strategy->reported);
     g_array_unref(strategy->pending);
     g_rand_free(strategy->random);
-    g_free(strategy);
 }
 
 static double get_cost(const AgogeStrategy *strategy, guint rank)
@@ -93,50 +75,27 @@ static bool is_near_best(const AgogeStrategy *strategy, AgogePoint point)
 }
 
 /* With equal costs, the most promising point is the one farthest from all others. */
-static guint choose(AgogeStrategy *strategy, double *guess)
+static AgogeObservation choose(AgogeStrategy *strategy)
 {
     bool is_scattering =
         strategy->reported->len < strategy->n_scattered || !isfinite(get_cost(strategy, 0));
     g_autoptr(GArray) evidence = list_evidence(strategy, is_scattering);
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(AgogePoint));
     if (evidence->len == 0)
-        return 0;
+        return (AgogeObservation){g_array_index(strategy->left, AgogePoint, 0), INFINITY};
 
-    g_autoptr(AgogeModel) model =
-        agoge_model_new(strategy->space, (const AgogeObservation *)evidence->data, evidence->len);
     /* The very farthest are all corners, which are seldom the fastest. */
     double share = (is_scattering ? 6.0 : MOST_CONSIDERED) / strategy->left->len;
-    double most = -INFINITY;
-    guint chosen = 0;
     for (guint i = 0; i < strategy->left->len; i++) {
         AgogePoint point = g_array_index(strategy->left, AgogePoint, i);
-        if (i > 0 && g_rand_double(strategy->random) > share &&
-            (is_scattering || !is_near_best(strategy, point)))
-            continue;
-        double cost;
-        double promise =
-            agoge_model_get_promise(model, point, is_scattering ? 0 : get_cost(strategy, 0), &cost);
-        if (promise > most) {
-            most = promise;
-            chosen = i;
-            *guess = is_scattering ? INFINITY : cost;
-        }
+        if (i == 0 || g_rand_double(strategy->random) <= share ||
+            (!is_scattering && is_near_best(strategy, point)))
+            g_array_append_val(points, point);
     }
-    return chosen;
-}
-
-bool agoge_strategy_take(AgogeStrategy *strategy, AgogePoint *point)
-{
-    AgogeObservation pending = {.cost = INFINITY};
-
-    if (strategy->left->len == 0 ||
-        (!strategy->is_exhaustive && strategy->n_without_gain >= strategy->patience))
-        return false;
-
-    guint index = choose(strategy, &pending.cost);
-    *point = pending.point = g_array_index(strategy->left, AgogePoint, index);
-    g_array_remove_index_fast(strategy->left, index);
-    g_array_append_val(strategy->pending, pending);
-    return true;
+    if (!is_scattering)
+        return agoge_model_choose(strategy->space, evidence, points, get_cost(strategy, 0));
+    return (AgogeObservation){agoge_model_choose(strategy->space, evidence, points, 0).point,
+                              INFINITY};
 }
 
 /* The elements of both kinds of list start with their point. */
@@ -150,6 +109,19 @@ static void forget(GArray *list, AgogePoint point)
             return;
         }
     }
+}
+
+bool agoge_strategy_take(AgogeStrategy *strategy, AgogePoint *point)
+{
+    if (strategy->left->len == 0 ||
+        (!strategy->is_exhaustive && strategy->n_without_gain >= strategy->patience))
+        return false;
+
+    AgogeObservation chosen = choose(strategy);
+    *point = chosen.point;
+    forget(strategy->left, chosen.point);
+    g_array_append_val(strategy->pending, chosen);
+    return true;
 }
 
 void agoge_strategy_report(AgogeStrategy *strategy, AgogePoint point, double ms)
@@ -167,9 +139,4 @@ void agoge_strategy_report(AgogeStrategy *strategy, AgogePoint point, double ms)
     while (get_cost(strategy, rank) < observation.cost)
         rank++;
     g_array_insert_val(strategy->reported, rank, observation);
-}
-
-size_t agoge_strategy_get_n_left(const AgogeStrategy *strategy)
-{
-    return strategy->left->len;
 }

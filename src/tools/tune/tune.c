@@ -1,4 +1,5 @@
 /* `agoge tune`: the default variant, then the search, then a final among the best. */
+#include <glib/gstdio.h>
 #include <math.h>
 
 #include "model/diagnostic.h"
@@ -17,8 +18,9 @@ static void search_clear(AgogeSearch *search)
     agoge_result_unref(search->reference);
     g_clear_pointer(&search->params, g_ptr_array_unref);
     agoge_job_free(search->prepared);
-    agoge_pool_free(search->pool);
-    agoge_journal_free(search->journal);
+    g_clear_pointer(&search->lanes, g_ptr_array_unref);
+    g_clear_pointer(&search->journal, g_hash_table_unref);
+    g_free(search->journal_path);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeSearch, search_clear)
@@ -26,23 +28,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeSearch, search_clear)
 static void record(AgogeSearch *search, const AgogeTiming *timing)
 {
     agoge_job_add_timing(search->job, timing);
-    if (!timing->failure && (!search->best || timing->median_ms < search->best_ms)) {
-        search->best = timing;
+    if (!timing->failure && (timing->is_default || timing->median_ms < search->best_ms))
         search->best_ms = timing->median_ms;
-    }
 }
 
-static AgogeJob *make_job(const AgogeSearch *search, AgogeSession *session,
-                          const AgogeTiming *variant)
+static AgogeJob *make_job(const AgogeSearch *search, const AgogeTiming *variant)
 {
     g_autoptr(AgogeSettings) settings = agoge_search_make_settings(search, variant);
-    return agoge_job_new_specialized(session, settings);
+    return agoge_job_new_specialized(agoge_job_get_session(search->job), settings);
 }
 
 /* How many copies of its data fit in half of the device; 0 if the variant cannot be planned. */
 static unsigned count_room(const AgogeSearch *search, const AgogeTiming *variant)
 {
-    g_autoptr(AgogeJob) job = make_job(search, agoge_job_get_session(search->job), variant);
+    g_autoptr(AgogeJob) job = make_job(search, variant);
     uint64_t bytes = 1;
 
     if (!agoge_job_plan_once(job, NULL))
@@ -64,7 +63,7 @@ static AgogeTiming *choose_default(AgogeSearch *search, GError **error)
     if (!agoge_search_space_add_params(space, search->params, error))
         return NULL;
 
-    plain->label = g_strdup("default");
+    agoge_timing_set_label(plain, g_strdup("default"));
     search->room = count_room(search, plain);
     if (search->room > 0 || space->n_axes == 0)
         return g_steal_pointer(&plain);
@@ -82,6 +81,12 @@ static AgogeTiming *choose_default(AgogeSearch *search, GError **error)
     return agoge_search_space_describe(space, points ? g_array_index(points, AgogePoint, 0) : 0);
 }
 
+static void close_lane(gpointer session)
+{
+    agoge_session_skip_saving(session);
+    agoge_session_unref(session);
+}
+
 static bool begin(AgogeSearch *search, GError **error)
 {
     AgogeJob *job = search->job;
@@ -89,14 +94,13 @@ static bool begin(AgogeSearch *search, GError **error)
     if (!agoge_job_need_source(job, "tune", error) || !agoge_job_choose_devices(job, error) ||
         !(search->params = agoge_job_read_params(job, true, error)))
         return false;
-    if (agoge_job_count_devices(job) > 1) {
-        agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "a winner belongs to one device; tune each with its own %s",
-                   agoge_word_setter("device"));
-        return false;
-    }
-    search->budget =
-        agoge_settings_get_options(agoge_job_get_settings(job))->budget ?: DEFAULT_BUDGET;
+    if (agoge_job_count_devices(job) > 1)
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "a winner belongs to one device; tune each with its own %s",
+                          agoge_word_setter("device"));
+
+    const AgogeOptions *options = agoge_settings_get_options(agoge_job_get_settings(job));
+    search->budget = options->budget ?: DEFAULT_BUDGET;
     search->settings = agoge_settings_copy(agoge_job_get_settings(job));
     search->constants =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_array_unref);
@@ -106,18 +110,15 @@ static bool begin(AgogeSearch *search, GError **error)
     g_autoptr(AgogeTiming) timing = choose_default(search, error);
     if (!timing)
         return false;
-    unsigned usual = CLAMP(search->room, 1, g_get_num_processors());
-    search->n_lanes =
-        MIN(agoge_settings_get_options(agoge_job_get_settings(job))->jobs ?: usual, 64);
-    search->pool = agoge_pool_new(agoge_job_get_session(job), search->n_lanes);
+    uint64_t n_lanes = options->jobs ?: CLAMP(search->room, 1, g_get_num_processors());
+    search->lanes = g_ptr_array_new_with_free_func(close_lane);
+    while (search->lanes->len < MIN(n_lanes, 64))
+        g_ptr_array_add(search->lanes, agoge_session_new(AGOGE_SESSION_ISOLATED));
     if (!agoge_search_set_reference(search, timing, error))
         return false;
     record(search, timing);
     search->leader = timing;
-
-    search->journal = agoge_journal_open(job, agoge_result_get_files(search->reference));
-    if (agoge_settings_get_options(agoge_job_get_settings(job))->restarts)
-        agoge_journal_erase(search->journal);
+    agoge_journal_open(search);
     return true;
 }
 
@@ -139,7 +140,7 @@ static void report_known(AgogeSearch *search, const AgogeSearchSpace *space, con
         if (!*timing->label || g_str_equal(timing->label, search->leader->label)) {
             agoge_strategy_report(strategy, point, get_cost(search, search->leader));
             search->n_variants -= space->step != NULL; /* it has been counted */
-        } else if (agoge_journal_recall(search->journal, timing, search->leader)) {
+        } else if (agoge_journal_recall(search, timing)) {
             agoge_strategy_report(strategy, point, get_cost(search, timing));
             record(search, timing);
             search->n_resumed++;
@@ -150,8 +151,6 @@ static void report_known(AgogeSearch *search, const AgogeSearchSpace *space, con
 /* Returns false if the variant was cut off, and so is still to be measured. */
 static bool conclude(AgogeSearch *search, const AgogeAttempt *attempt, bool divides)
 {
-    g_autoptr(GError) error = NULL;
-
     if (g_error_matches(attempt->error, AGOGE_ERROR, AGOGE_ERROR_CANCELLED))
         return false;
     if (attempt->error)
@@ -163,10 +162,7 @@ static bool conclude(AgogeSearch *search, const AgogeAttempt *attempt, bool divi
         search->n_variants--;
         return true;
     }
-    if (!agoge_journal_add(search->journal, attempt->timing, &error))
-        agoge_diagnostics_add(agoge_job_get_result(search->job)->diagnostics,
-                              AGOGE_SEVERITY_WARNING, NULL,
-                              "this search will not be able to resume: %s", error->message);
+    agoge_journal_add(search, attempt->timing);
     record(search, attempt->timing);
     return true;
 }
@@ -174,16 +170,16 @@ static bool conclude(AgogeSearch *search, const AgogeAttempt *attempt, bool divi
 /* Returns whether the strategy came to its own end. */
 static bool explore(AgogeSearch *search, const AgogeSearchSpace *space, AgogeStrategy *strategy)
 {
-    g_autofree AgogeAttempt *attempts = g_new0(AgogeAttempt, search->n_lanes);
-    g_autofree AgogePoint *points = g_new0(AgogePoint, search->n_lanes);
+    g_autofree AgogeAttempt *attempts = g_new0(AgogeAttempt, search->lanes->len);
+    g_autofree AgogePoint *points = g_new0(AgogePoint, search->lanes->len);
 
     for (bool is_whole = true; is_whole;) {
         unsigned count = 0;
-        while (count < search->n_lanes && agoge_strategy_take(strategy, &points[count]))
+        while (count < search->lanes->len && agoge_strategy_take(strategy, &points[count]))
             count++;
         if (count == 0)
             return true;
-        if (!agoge_search_has_time(search) || agoge_pool_is_cancelled(search->pool))
+        if (!agoge_search_has_time(search) || agoge_search_is_cancelled(search))
             return false;
 
         for (unsigned i = 0; i < count; i++)
@@ -204,7 +200,7 @@ static bool explore(AgogeSearch *search, const AgogeSearchSpace *space, AgogeStr
 /* Adds the sides to the space. Its best variant becomes the leader, if it is clearly faster. */
 static bool search_space(AgogeSearch *search, AgogeSearchSpace *space, GError **error)
 {
-    const GPtrArray *timings = agoge_job_get_result(search->job)->timings;
+    const GPtrArray *timings = search->result->timings;
     guint first = timings->len;
     bool is_whole;
 
@@ -216,13 +212,13 @@ static bool search_space(AgogeSearch *search, AgogeSearchSpace *space, GError **
     if (!points)
         return false;
 
-    g_autoptr(AgogeStrategy) strategy = agoge_strategy_new(
-        space, g_array_copy(points), agoge_settings_get_options(search->settings)->is_exhaustive);
+    g_auto(AgogeStrategy) strategy = agoge_strategy_new(
+        space, points, agoge_settings_get_options(search->settings)->is_exhaustive);
     search->has_choice |= space->n_axes > 0;
     search->n_variants += is_whole ? points->len : space->size;
-    report_known(search, space, points, strategy);
-    search->is_cut_short |= !explore(search, space, strategy);
-    search->has_converged |= agoge_strategy_get_n_left(strategy) > 0 || !is_whole;
+    report_known(search, space, points, &strategy);
+    search->is_cut_short |= !explore(search, space, &strategy);
+    search->has_converged |= strategy.left->len > 0 || !is_whole;
 
     double to_beat = AGOGE_WORTHWHILE * get_cost(search, search->leader);
     for (guint i = first; i < timings->len; i++) {
@@ -247,7 +243,7 @@ static bool search_steps(AgogeSearch *search, GError **error)
     const AgogeTiming *start = search->leader;
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
 
-    search->prepared = make_job(search, agoge_job_get_session(search->job), start);
+    search->prepared = make_job(search, start);
     if (!agoge_job_prepare(search->prepared, error))
         return false;
     const GPtrArray *order =
@@ -267,9 +263,9 @@ static bool search_steps(AgogeSearch *search, GError **error)
         search->step = (guint)(step - start->steps);
         if (step->n_launches > 0 && !task->is_late && !task->step->local &&
             !search_space(search, space, &failure))
-            agoge_diagnostics_add(agoge_job_get_result(search->job)->diagnostics,
-                                  AGOGE_SEVERITY_WARNING, &task->step->heading->place,
-                                  "step '%s' is not tuned: %s", step->name, failure->message);
+            agoge_diagnostics_add(search->result->diagnostics, AGOGE_SEVERITY_WARNING,
+                                  &task->step->heading->place, "step '%s' is not tuned: %s",
+                                  step->name, failure->message);
     }
     return true;
 }
@@ -294,7 +290,7 @@ static bool tune(AgogeSearch *search, GError **error)
     if (!agoge_search_hold_final(search, error))
         return false;
     if (!search->is_cut_short)
-        agoge_journal_erase(search->journal);
+        g_unlink(search->journal_path);
     return true;
 }
 
@@ -302,10 +298,9 @@ bool agoge_job_tune(AgogeJob *job, GError **error)
 {
     agoge_job_drop_project_outputs(job);
 
-    g_auto(AgogeSearch) search = {job, .start = g_get_monotonic_time()};
+    g_auto(AgogeSearch) search = {job, agoge_job_get_result(job), .start = g_get_monotonic_time()};
     bool is_fine = tune(&search, error);
 
-    if (agoge_job_get_result(job)->timings->len > 0)
-        agoge_result_publish_timings(agoge_job_get_result(job), "variants");
+    agoge_result_publish_timings(search.result, "variants");
     return agoge_job_announce(job, is_fine);
 }

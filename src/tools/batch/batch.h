@@ -1,0 +1,76 @@
+/* A run with --each. It goes through items, which are files or the slices of a stack. Each item is
+ * a job of its own, whose results go into a file for each item, or into one stack. */
+#pragma once
+
+#include "api/job/claims.h"
+#include "api/job/job.h"
+#include "formats/stack.h"
+#include "report/table.h"
+
+/* One -o. */
+typedef struct {
+    const char *name;
+    const char *pattern;
+    bool is_stack;
+    AgogeStackWriter *writer; /* NULL until the first result shows the shape */
+} AgogeBatchTarget;
+
+/* What has become of the items so far. */
+typedef struct {
+    size_t n_failed;
+    GError *first_failure;
+    bool has_other_cause; /* a later failure has another message */
+    GString *failed_labels;
+    size_t n_remarks;      /* that were passed on */
+    GString *entries;      /* in JSON; text takes far less memory than nodes */
+    AgogeTextTable *table; /* NULL until an item has something to show */
+} AgogeTally;
+
+typedef struct {
+    AgogeJob *job;
+    AgogeResult *result;         /* the job's */
+    AgogeDiagnostics *inherited; /* from before the items, which would only repeat them */
+    const char *name;            /* of the value that changes */
+    const char *unit;            /* "slice", "value" or "file" */
+    size_t index, count;         /* the present item, and how many there are */
+
+    GPtrArray *files; /* it has these, or else the stack */
+    AgogeStack *stack;
+    AgogeArray *list;        /* the stack's numbers, if they were written out */
+    char *stack_path;        /* NULL for a stack that is not from a file */
+    AgogeSettings *settings; /* of every item, with the other inputs read */
+    GPtrArray *changeable;   /* the names of the arrays that each item gets a copy of */
+
+    AgogeBatchTarget *targets; /* the last has no name */
+    AgogeClaims *claims;
+    AgogeTally tally;
+} AgogeBatch;
+
+/* listing.c: the files that a pattern matches, or those in a folder that have a readable extension,
+ * in natural order: 2.tif comes before 10.tif. Fails if there are none. */
+GPtrArray *agoge_list_files(const char *pattern, GError **error);
+
+/* items.c. The job is analyzed, and its result gets the notes and the names of the files. */
+bool agoge_batch_find_items(AgogeBatch *batch, GError **error);
+
+/* Both are of the present item. Its label is the file's path, "gain=2" or "slice 3". */
+char *agoge_batch_get_label(const AgogeBatch *batch);
+AgogeSettings *agoge_batch_make_settings(AgogeBatch *batch, AgogeDiagnostics *notes,
+                                         GError **error);
+
+/* outputs.c. Fails if two results would get one file, or one would replace a file that is read. */
+bool agoge_batch_claim_outputs(AgogeBatch *batch, GError **error);
+
+/* Saves an item's own files, all or none, if its results also fit the stacks. */
+bool agoge_batch_save_item(AgogeBatch *batch, AgogeResult *item, GError **error);
+
+/* Then adds its results to the stacks. After a failure, no item could be saved any more. */
+bool agoge_batch_stack_item(AgogeBatch *batch, const AgogeResult *item, GError **error);
+bool agoge_batch_finish_stacks(AgogeBatch *batch, GError **error);
+
+/* tally.c. `item` is NULL if it could not be read, and `failure` if all went well. */
+void agoge_batch_tally_item(AgogeBatch *batch, const AgogeResult *item, const GError *failure);
+
+/* The first gives the result its table and its JSON. The second fails if any item did. */
+void agoge_batch_publish(AgogeBatch *batch);
+bool agoge_batch_judge(const AgogeBatch *batch, GError **error);
