@@ -43,8 +43,8 @@ static bool simulate_on_the_way(AgogeCheck *check, AgogeExecutor *executor, Agog
         return false;
 
     agoge_check_simulate(check, trial);
-    check->is_halted = check->topics[AGOGE_TOPIC_BARRIER].n_findings > 0;
-    return !check->is_halted || agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped at a barrier");
+    return check->topics[AGOGE_TOPIC_BARRIER].n_findings == 0 ||
+           agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped at a barrier");
 }
 
 static void inherit_simulation(AgogeTrial *trial, AgogeTrial *ahead)
@@ -120,7 +120,7 @@ static void simulate_ahead(AgogeCheck *check)
     g_autoptr(AgogePlan) plan = plan_anyway(check);
 
     check->ahead =
-        plan ? agoge_trial_new_from_plan(plan, agoge_job_get_source(check->job, 0), NULL) : NULL;
+        plan ? agoge_trial_new_from_plan(plan, agoge_job_get_source(check->job, 0)) : NULL;
     if (check->ahead)
         agoge_check_simulate(check, check->ahead);
 }
@@ -139,7 +139,8 @@ static bool run_watched(AgogeCheck *check, AgogeSaver *saver, GError **error)
     agoge_job_add_observer(job, &observer);
     bool is_fine = agoge_job_run_unsaved(job, saver, error);
     agoge_job_remove_observer(job, &observer);
-    if (check->is_halted) {
+    if (check->topics[AGOGE_TOPIC_BARRIER].n_findings > 0) {
+        /* simulate_on_the_way() has ended the run. */
         g_clear_error(error);
         is_fine = true;
     } else {

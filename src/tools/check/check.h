@@ -34,7 +34,6 @@ typedef struct {
     GPtrArray *devices; /* to compare with; not owned */
     bool has_run;       /* to its end */
     AgogeTrial *ahead;  /* what was simulated ahead of the run, or NULL */
-    bool is_halted;     /* the run was ended before a divergent barrier */
     GError *missing;    /* why there is no simulator, or NULL */
     AgogeTopicState topics[AGOGE_N_TOPICS];
     GHashTable *seen; /* the keys of the findings */
@@ -77,6 +76,9 @@ char *agoge_check_name_element(const char *name, const AgogeShape *shape, size_t
 AgogeFinding agoge_check_blame_output(const AgogeCheck *check, AgogeTopic topic,
                                       const AgogeTrial *trial, const AgogeParam *param,
                                       size_t index);
+
+/* The same grid, with a local size that any device takes if it had none. */
+AgogeGrid agoge_grid_with_local_size(const AgogeGrid *grid);
 
 /* The outcome of a trial on a real device, within --timeout. `is_poisoned` (may be NULL) says by
  * parameter which arrays start with AGOGE_POISON in every byte. */

@@ -1,4 +1,4 @@
-#include "tools/check/sample.h"
+#include "tools/check/oclgrind.h"
 
 AgogeGrid agoge_grid_with_local_size(const AgogeGrid *grid)
 {
@@ -14,10 +14,9 @@ AgogeGrid agoge_grid_with_local_size(const AgogeGrid *grid)
     return sized;
 }
 
-AgogeSample agoge_sample_new(const AgogeGrid *grid, bool is_start_only)
+AgogeSample agoge_sample_new(const AgogeGrid *grid)
 {
-    AgogeSample sample = {agoge_grid_with_local_size(grid), .taken = {1, 1, 1},
-                          .is_start_only = is_start_only};
+    AgogeSample sample = {agoge_grid_with_local_size(grid), .taken = {1, 1, 1}};
 
     for (unsigned axis = 0; axis < 3; axis++)
         sample.groups[axis] = sample.grid.global[axis] / sample.grid.local[axis];

@@ -24,22 +24,11 @@ static size_t count_work_items(const AgogeSample *sample, size_t n_groups)
     return n_groups * sample->grid.local[0] * sample->grid.local[1] * sample->grid.local[2];
 }
 
-static void keep_values(const AgogeSimulation *simulation, AgogeSimulated *outcome)
-{
-    AgogeTrial *trial = simulation->trial;
-    const AgogeSample *sample = &simulation->sample;
-
-    if (simulation->wraps_images || simulation->most_bytes != SIZE_MAX)
-        return;
-    g_clear_pointer(&trial->simulated, g_ptr_array_unref);
-    trial->simulated = g_steal_pointer(&outcome->values);
-    trial->is_sampled = agoge_sample_count_taken(sample) < agoge_sample_count_all(sample);
-}
-
 /* The uninitialised-value plugin is the part of Oclgrind that gives up or crashes most. */
 static bool run_round(AgogeCheck *check, AgogeSimulation *simulation, double *seconds,
                       GError **error)
 {
+    AgogeTrial *trial = simulation->trial;
     g_auto(AgogeSimulated) outcome = {0};
     g_autoptr(GError) failure = NULL;
     bool has_run = agoge_oclgrind_run(check->job, simulation, &outcome, &failure);
@@ -53,10 +42,14 @@ static bool run_round(AgogeCheck *check, AgogeSimulation *simulation, double *se
     if (outcome.entries)
         agoge_check_translate(check, simulation, &outcome);
     *seconds = outcome.seconds;
-    if (has_run)
-        keep_values(simulation, &outcome);
-    else
+    if (!has_run) {
         g_propagate_error(error, g_steal_pointer(&failure));
+    } else if (!simulation->wraps_images && simulation->most_bytes == SIZE_MAX) {
+        g_clear_pointer(&trial->simulated, g_ptr_array_unref);
+        trial->simulated = g_steal_pointer(&outcome.values);
+        trial->is_sampled = agoge_sample_count_taken(&simulation->sample) <
+                            agoge_sample_count_all(&simulation->sample);
+    }
     return has_run;
 }
 
@@ -167,7 +160,7 @@ static bool simulate_trial(AgogeCheck *check, const char *library, AgogeTrial *t
     AgogeSimulation simulation = {
         .library = library,
         .trial = trial,
-        .sample = agoge_sample_new(&trial->grid, false),
+        .sample = agoge_sample_new(&trial->grid),
         .finds_races = !is_large,
         .finds_uninitialised = !has_images,
         .most_bytes = SIZE_MAX,
@@ -184,7 +177,8 @@ static bool simulate_trial(AgogeCheck *check, const char *library, AgogeTrial *t
     if (has_images && !run_pass(check, wrapped, budget / 4, error))
         return false;
 
-    simulation.sample = agoge_sample_new(&trial->grid, true);
+    /* Large buffers get a pass of their own for races, on their start alone. */
+    simulation.sample.is_start_only = true;
     simulation.finds_races = true;
     simulation.finds_uninitialised = false;
     simulation.most_bytes = MOST_BYTES_FOR_RACES / MAX(n_memories, 1);

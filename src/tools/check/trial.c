@@ -60,14 +60,14 @@ AgogeTrial *agoge_trial_capture(AgogeExecutor *executor, const AgogeTask *task, 
     return g_steal_pointer(&trial);
 }
 
-AgogeTrial *agoge_trial_new_from_plan(AgogePlan *plan, const AgogeSource *source, GError **error)
+AgogeTrial *agoge_trial_new_from_plan(AgogePlan *plan, const AgogeSource *source)
 {
     g_autoptr(AgogeTrial) trial = trial_new(plan, source);
 
     for (size_t i = 0; i < trial->kernel->n_params; i++) {
         if (has_memory(trial, i) &&
             !(trial->values->pdata[i] = agoge_array_as_elements(
-                  agoge_plan_get_argument(plan, i), agoge_plan_make_value(plan, i, error))))
+                  agoge_plan_get_argument(plan, i), agoge_plan_make_value(plan, i, NULL))))
             return NULL;
     }
     return g_steal_pointer(&trial);

@@ -25,7 +25,9 @@ typedef struct {
 /* Queues copies of the values of a launch that is about to be queued itself. */
 AgogeTrial *agoge_trial_capture(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
                                 GError **error);
-AgogeTrial *agoge_trial_new_from_plan(AgogePlan *plan, const AgogeSource *source, GError **error);
+
+/* With the plan's first values; NULL if they cannot be made. */
+AgogeTrial *agoge_trial_new_from_plan(AgogePlan *plan, const AgogeSource *source);
 void agoge_trial_free(AgogeTrial *trial);
 
 /* Whether a parameter is a buffer or an image, and the first that has its memory. */

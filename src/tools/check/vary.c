@@ -7,7 +7,6 @@
 #include "model/compare.h"
 #include "model/leaf.h"
 #include "tools/check/check.h"
-#include "tools/check/sample.h"
 
 #define QUICK_KERNEL_MS 100 /* such a one is repeated more often */
 #define ROUNDING 1e-2
@@ -189,22 +188,6 @@ static void compare_with_simulator(AgogeCheck *check, AgogeTrial *trial, const G
         agoge_check_remark(check, AGOGE_TOPIC_DEVICES, "the other one is the simulator");
 }
 
-static void compare_with_device(AgogeCheck *check, AgogeTrial *trial, const GPtrArray *own,
-                                const AgogeDevice *device, const AgogeGrid *grid)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) other = agoge_check_replay(check, trial, device, grid, NULL, &error);
-
-    if (other)
-        compare(check, trial,
-                &(Pair){AGOGE_TOPIC_DEVICES,
-                        {own, other},
-                        {agoge_job_get_device(check->job)->name, device->name}});
-    else
-        agoge_check_remark(check, AGOGE_TOPIC_DEVICES, "it does not run on %s: %s", device->name,
-                           error->message);
-}
-
 /* Drivers choose different groups, which a kernel may show in its results. */
 static GPtrArray *get_outcome_on_grid(AgogeCheck *check, AgogeTrial *trial, const AgogeGrid *grid)
 {
@@ -217,6 +200,7 @@ static GPtrArray *get_outcome_on_grid(AgogeCheck *check, AgogeTrial *trial, cons
 
 void agoge_check_devices(AgogeCheck *check, AgogeTrial *trial)
 {
+    const AgogeDevice *device = agoge_job_get_device(check->job);
     bool has_simulator = trial->simulated && !may_use_atomics(trial);
 
     if (skip_if_cause_is_known(check, AGOGE_TOPIC_DEVICES))
@@ -233,8 +217,18 @@ void agoge_check_devices(AgogeCheck *check, AgogeTrial *trial)
         return;
     }
     for (guint i = 0; i < check->devices->len; i++) {
-        if (check->devices->pdata[i] != agoge_job_get_device(check->job))
-            compare_with_device(check, trial, own, check->devices->pdata[i], &grid);
+        const AgogeDevice *other = check->devices->pdata[i];
+        if (other == device)
+            continue;
+
+        g_autoptr(GError) error = NULL;
+        g_autoptr(GPtrArray) its = agoge_check_replay(check, trial, other, &grid, NULL, &error);
+        if (its)
+            compare(check, trial,
+                    &(Pair){AGOGE_TOPIC_DEVICES, {own, its}, {device->name, other->name}});
+        else
+            agoge_check_remark(check, AGOGE_TOPIC_DEVICES, "it does not run on %s: %s", other->name,
+                               error->message);
     }
     if (has_simulator && check->topics[AGOGE_TOPIC_RUNS].n_findings == 0)
         compare_with_simulator(check, trial, own);

@@ -101,9 +101,11 @@ const char *agoge_export_spell_printout(AgogeExport *export, const AgogeType *ty
 
 const char *agoge_export_add_scalar(AgogeExport *export, const char *name, AgogeArray *value,
                                     const char *remark);
+const char *agoge_export_add_sampler(AgogeExport *export, const char *name, AgogeSampler sampler);
+
+/* For the length of local memory. This one returns the member's name. */
 const char *agoge_export_add_local(AgogeExport *export, const char *name,
                                    const AgogeArgument *argument);
-const char *agoge_export_add_sampler(AgogeExport *export, const char *name, AgogeSampler sampler);
 
 /* `declaration` has the name in it. `remark` and `value` may be NULL. */
 const char *agoge_export_add_member(AgogeExport *export, const char *name, const char *declaration,

@@ -250,11 +250,12 @@ static void keep_to_exported(AgogeExport *export, AgogeFit *fit, GString *code)
 /* Refuses a buffer or local memory that is certainly too short. That is not certain if its indices
  * come from data, or if its exported length was a guess. */
 static void check_length(AgogeExport *export, AgogeFit *fit, const AgogeParam *param,
-                         const char *local_length, GString *code)
+                         const char *local, GString *code)
 {
     const AgogeVariable *variable = fit->task->variables[param->index];
     const AgogeHostArray *array = variable ? agoge_export_get_array(export, variable) : NULL;
     const AgogeDraftArgument *drafted = agoge_plan_get_drafted(fit->task->plan, param->index);
+    const char *member = array && param->type ? array->size : local; /* with the length */
     Use use = find_use(fit->task, param);
 
     if (array && fit->walked && use.is_walked) {
@@ -265,15 +266,15 @@ static void check_length(AgogeExport *export, AgogeFit *fit, const AgogeParam *p
         agoge_c_append_statement(
             code, "    expect_size(run, %s.length >= offset[0] + global[0], \"the check of %s\");",
             array->self, array->size);
-    } else if ((array ? array->size && param->type : local_length != NULL) && param->use &&
-               !fit->task->is_late && !fit->task->is_empty && !(use.indices & FROM_DATA) &&
-               drafted->sizing.origin != AGOGE_ORIGIN_GUESSED) {
+    } else if (member && param->use && !fit->task->is_late && !fit->task->is_empty &&
+               !(use.indices & FROM_DATA) && drafted->sizing.origin != AGOGE_ORIGIN_GUESSED) {
         agoge_c_append_statement(
             code, "    expect_size(run, !%s || %s >= %zu, \"the check of %s\");",
-            get_flag(export, fit), array ? TEXT("%s.length", array->self) : local_length,
+            get_flag(export, fit),
+            array ? TEXT("%s.length", array->self) : TEXT("run->args->%s", local),
             agoge_shape_get_length(array ? &agoge_variable_get_argument(variable)->shape
                                          : &drafted->shape),
-            array ? array->size : strrchr(local_length, '>') + 1);
+            member);
     }
 }
 

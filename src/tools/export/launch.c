@@ -127,10 +127,11 @@ static const char *add_local(AgogeExport *export, Launch *launch, const AgogePar
     else if (!export->is_project || !agoge_fit_has_inferred(launch->task, param))
         member =
             agoge_export_add_local(export, launch->task->bindings[param->index].text, argument);
+    const char *used = member ? TEXT("run->args->%s", member) : length;
     if (member && launch->fit.inferred)
-        agoge_fit_add(export, &launch->fit, (AgogeHostTerm){member}, length);
+        agoge_fit_add(export, &launch->fit, (AgogeHostTerm){used}, length);
     agoge_c_append_statement(launch->scalars, "    set_value(run, kernel, %u, %s * %zu, NULL);",
-                             param->index, member ?: length, param->type->size);
+                             param->index, used, param->type->size);
     return member;
 }
 

@@ -64,9 +64,8 @@ const char *agoge_export_add_local(AgogeExport *export, const char *name,
     const char *member = CLAIM("args", "%s_length", name);
     const char *remark = TEXT("%s elements of local memory%s", param->type->name,
                               param->size_mark ? TEXT("; marked as %s", param->size_mark) : "");
-    return agoge_export_remember(
-        export, key,
-        agoge_export_add_member(export, member, TEXT("size_t %s", member), remark, length));
+    agoge_export_add_member(export, member, TEXT("size_t %s", member), remark, length);
+    return agoge_export_remember(export, key, member);
 }
 
 /* A sampler is three members. The expression is for the cl_sampler that the run makes of them. */

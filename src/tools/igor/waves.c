@@ -5,6 +5,7 @@
 #include "formats/igor.h"
 #include "model/array.h"
 #include "model/error.h"
+#include "model/settings.h"
 #include "model/type.h"
 #include "tools/igor/request.h"
 
@@ -111,9 +112,9 @@ static bool bind_wave(const AgogeParam *param, AgogeArray *wave, gint64 flags,
         return false;
     agoge_settings_set_array(settings, param->name, elements);
 
-    g_autofree char *memory = agoge_memory_flags_to_text((AgogeMemoryFlags)(flags & MEMORY_BITS));
-    return param->kind != AGOGE_KIND_BUFFER || !*memory ||
-           agoge_settings_set_named(settings, "memory", param->name, memory, error);
+    AgogeOptionValue value = {.memory = (AgogeMemoryFlags)(flags & MEMORY_BITS)};
+    return param->kind != AGOGE_KIND_BUFFER || !value.memory ||
+           agoge_settings_set_typed(settings, "memory", param->name, &value, error);
 }
 
 static bool check_counts(const AgogeIgorRequest *request, const AgogeKernel *kernel,

@@ -60,6 +60,7 @@ static void replace_timings(AgogeResult *result, const GPtrArray *finalists)
     }
 }
 
+/* Whether the global size is another with the variant's constants. The job has its run by now. */
 static bool moves_grid(const AgogeSearch *search, const AgogeTiming *timing)
 {
     const AgogePlan *plan = search->result->plan;

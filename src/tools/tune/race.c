@@ -31,8 +31,7 @@ static void take_turn(const Race *race, guint index)
     AgogeAttempt *attempt = &race->attempts[index];
 
     if (!attempt->stopwatch) {
-        *attempt =
-            agoge_search_make_attempt(race->search, 0, (AgogeTiming *)agoge_timing_ref(timing));
+        *attempt = agoge_search_make_attempt(race->search, 0, timing);
         agoge_search_try(race->search, attempt, 1, true);
     }
     if (attempt->error ||

@@ -40,7 +40,6 @@ AgogeAttempt agoge_search_make_attempt(const AgogeSearch *search, unsigned lane,
 void agoge_attempt_clear(AgogeAttempt *attempt)
 {
     agoge_stopwatch_free(attempt->stopwatch);
-    agoge_timing_unref(attempt->timing);
     g_clear_error(&attempt->error);
     *attempt = (AgogeAttempt){0};
 }
@@ -264,18 +263,6 @@ static void pin_inputs(AgogeSearch *search)
     }
 }
 
-static bool keep_reference(AgogeSearch *search, AgogeAttempt *attempt)
-{
-    const AgogeResult *result = agoge_job_get_result(attempt->stopwatch->job);
-
-    search->reference = agoge_result_snapshot(result, &attempt->error);
-    if (!search->reference || !take_samples(search, attempt))
-        return false;
-    pin_inputs(search);
-    search->first_seconds = attempt->seconds;
-    return true;
-}
-
 bool agoge_search_set_reference(AgogeSearch *search, AgogeTiming *timing, GError **error)
 {
     g_autofree AgogeAttempt *attempts = g_new0(AgogeAttempt, search->lanes->len);
@@ -283,16 +270,19 @@ bool agoge_search_set_reference(AgogeSearch *search, AgogeTiming *timing, GError
     /* A driver's first build is by far its slowest, so the other lanes get theirs over with. */
     timing->is_default = true;
     for (unsigned lane = 0; lane < search->lanes->len; lane++) {
-        attempts[lane] =
-            agoge_search_make_attempt(search, lane, (AgogeTiming *)agoge_timing_ref(timing));
+        attempts[lane] = agoge_search_make_attempt(search, lane, timing);
         attempts[lane].only_builds = lane > 0;
     }
     try_side_by_side(search, attempts, search->lanes->len, INFINITY);
 
-    bool is_fine = !attempts->error && keep_reference(search, attempts);
-    agoge_diagnostics_add_all(search->result->diagnostics,
-                              agoge_job_get_result(attempts->stopwatch->job)->diagnostics);
-    if (!is_fine)
+    const AgogeResult *result = agoge_job_get_result(attempts->stopwatch->job);
+    search->reference = attempts->error ? NULL : agoge_result_snapshot(result, &attempts->error);
+    search->first_seconds = attempts->seconds;
+    bool is_fine = search->reference && take_samples(search, attempts);
+    agoge_diagnostics_add_all(search->result->diagnostics, result->diagnostics);
+    if (is_fine)
+        pin_inputs(search);
+    else
         g_propagate_error(error, g_steal_pointer(&attempts->error));
     for (unsigned lane = 0; lane < search->lanes->len; lane++)
         agoge_attempt_clear(&attempts[lane]);

@@ -57,7 +57,7 @@ bool agoge_journal_recall(const AgogeSearch *search, AgogeTiming *timing);
 /* The search's settings with those of a variant. */
 AgogeSettings *agoge_search_make_settings(const AgogeSearch *search, const AgogeTiming *timing);
 
-/* A stopwatch for the variant, on a lane's session. Takes `timing`. */
+/* A stopwatch for the variant, on a lane's session. It borrows `timing`. */
 AgogeAttempt agoge_search_make_attempt(const AgogeSearch *search, unsigned lane,
                                        AgogeTiming *timing);
 void agoge_attempt_clear(AgogeAttempt *attempt);

@@ -4,28 +4,22 @@
 #include "model/error.h"
 #include "model/settings.h"
 
-#define MOST_POINTS 100000
 #define LARGEST_SPACE ((uint64_t)1 << 53)
 #define SEED 1
 
-AgogeSearchSpace *agoge_search_space_new(const AgogeSettings *settings, const AgogeTiming *base,
-                                         const AgogePlan *plan, const char *step)
+AgogeSearchSpace agoge_search_space_new(const AgogeSettings *settings, const char *step)
 {
-    AgogeSearchSpace *space = g_new(AgogeSearchSpace, 1);
     bool has_steps = agoge_settings_get_pipeline(settings)->has_steps;
+    GPtrArray *constraints = agoge_constraints_parse(settings, has_steps, step != NULL);
 
-    *space = (AgogeSearchSpace){
-        settings, base, plan, step, agoge_constraints_parse(settings, has_steps, step != NULL),
-        .size = 1};
-    return space;
+    return (AgogeSearchSpace){settings, .step = step, .constraints = constraints, .size = 1};
 }
 
-void agoge_search_space_free(AgogeSearchSpace *space)
+void agoge_search_space_clear(AgogeSearchSpace *space)
 {
     for (unsigned i = 0; i < space->n_axes; i++)
         g_clear_pointer(&space->axes[i].sides, g_array_unref);
     g_ptr_array_unref(space->constraints);
-    g_free(space);
 }
 
 static bool add_axis(AgogeSearchSpace *space, const AgogeVariation *param, GArray *sides,
@@ -183,14 +177,13 @@ static bool is_allowed(const AgogeSearchSpace *space, AgogePoint point, GError *
                                   local->rank ? local : NULL, error);
 }
 
-GArray *agoge_search_space_list(const AgogeSearchSpace *space, bool *is_whole, GError **error)
+GArray *agoge_search_space_list(const AgogeSearchSpace *space, GError **error)
 {
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(AgogePoint));
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     g_autoptr(GError) failure = NULL;
-    uint64_t stretch = (space->size + MOST_POINTS - 1) / MOST_POINTS;
+    uint64_t stretch = (space->size + AGOGE_MOST_POINTS - 1) / AGOGE_MOST_POINTS;
 
-    *is_whole = stretch == 1;
     for (uint64_t first = 0; first < space->size; first += stretch) {
         AgogePoint point = first + (uint64_t)(g_rand_double(random) * (double)stretch);
         /* One that divides by zero for some values only rules those out. */

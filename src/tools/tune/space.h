@@ -4,6 +4,7 @@
 #include "tools/bench/timing.h"
 
 #define AGOGE_MAX_AXES 16
+#define AGOGE_MOST_POINTS 100000
 
 /* The index of a value on each axis, as the digits of one number. */
 typedef uint64_t AgogePoint;
@@ -28,10 +29,9 @@ typedef struct {
     uint64_t size; /* before the constraints */
 } AgogeSearchSpace;
 
-/* Of one point so far. The space borrows all that it is given. */
-AgogeSearchSpace *agoge_search_space_new(const AgogeSettings *settings, const AgogeTiming *base,
-                                         const AgogePlan *plan, const char *step);
-void agoge_search_space_free(AgogeSearchSpace *space);
+/* Of one point, and with no base or plan so far. It borrows all that it is given. */
+AgogeSearchSpace agoge_search_space_new(const AgogeSettings *settings, const char *step);
+void agoge_search_space_clear(AgogeSearchSpace *space);
 
 /* An axis for each AgogeVariation. */
 bool agoge_search_space_add_params(AgogeSearchSpace *space, const GPtrArray *params,
@@ -49,7 +49,7 @@ AgogeTiming *agoge_search_space_describe(const AgogeSearchSpace *space, AgogePoi
 /* Whether the sides that it has chosen, if any, divide the plan's grid. */
 bool agoge_search_space_divides(const AgogeSearchSpace *space, AgogePoint point);
 
-/* Of AgogePoint: all that meet the constraints, or a seeded sample of them in a vast space. */
-GArray *agoge_search_space_list(const AgogeSearchSpace *space, bool *is_whole, GError **error);
+/* Of AgogePoint: those that meet the constraints. Past AGOGE_MOST_POINTS, it is a seeded sample. */
+GArray *agoge_search_space_list(const AgogeSearchSpace *space, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSearchSpace, agoge_search_space_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeSearchSpace, agoge_search_space_clear)

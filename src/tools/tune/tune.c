@@ -55,13 +55,9 @@ static unsigned count_room(const AgogeSearch *search, const AgogeTiming *variant
 }
 
 /* The settings as they are; or, where those lack a constant, the first variant that has a plan. */
-static AgogeTiming *choose_default(AgogeSearch *search, GError **error)
+static AgogeTiming *choose_default(AgogeSearch *search, const AgogeSearchSpace *space)
 {
     g_autoptr(AgogeTiming) plain = agoge_timing_new();
-    g_autoptr(AgogeSearchSpace) space =
-        agoge_search_space_new(agoge_job_get_settings(search->job), NULL, NULL, NULL);
-    if (!agoge_search_space_add_params(space, search->params, error))
-        return NULL;
 
     agoge_timing_set_label(plain, g_strdup("default"));
     search->room = count_room(search, plain);
@@ -69,8 +65,7 @@ static AgogeTiming *choose_default(AgogeSearch *search, GError **error)
         return g_steal_pointer(&plain);
 
     /* Constraints on the data cannot be tested before there is a plan. */
-    bool is_whole;
-    g_autoptr(GArray) points = agoge_search_space_list(space, &is_whole, NULL);
+    g_autoptr(GArray) points = agoge_search_space_list(space, NULL);
     for (guint i = 0; i < MIN(points ? points->len : space->size, 16); i++) {
         g_autoptr(AgogeTiming) variant =
             agoge_search_space_describe(space, points ? g_array_index(points, AgogePoint, i) : i);
@@ -99,18 +94,21 @@ static bool begin(AgogeSearch *search, GError **error)
                           "a winner belongs to one device; tune each with its own %s",
                           agoge_word_setter("device"));
 
-    const AgogeOptions *options = agoge_settings_get_options(agoge_job_get_settings(job));
-    search->budget = options->budget ?: DEFAULT_BUDGET;
     search->settings = agoge_settings_copy(agoge_job_get_settings(job));
+    search->budget = agoge_settings_get_options(search->settings)->budget ?: DEFAULT_BUDGET;
     search->constants =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_array_unref);
     agoge_settings_set(search->settings, "untuned", "true", NULL);
     agoge_settings_choose_device(search->settings, agoge_job_get_device(job));
+    return true;
+}
 
-    g_autoptr(AgogeTiming) timing = choose_default(search, error);
-    if (!timing)
-        return false;
-    uint64_t n_lanes = options->jobs ?: CLAMP(search->room, 1, g_get_num_processors());
+static bool run_default(AgogeSearch *search, const AgogeSearchSpace *space, GError **error)
+{
+    g_autoptr(AgogeTiming) timing = choose_default(search, space);
+    uint64_t n_lanes = agoge_settings_get_options(search->settings)->jobs
+                           ?: CLAMP(search->room, 1, g_get_num_processors());
+
     search->lanes = g_ptr_array_new_with_free_func(close_lane);
     while (search->lanes->len < MIN(n_lanes, 64))
         g_ptr_array_add(search->lanes, agoge_session_new(AGOGE_SESSION_ISOLATED));
@@ -119,7 +117,7 @@ static bool begin(AgogeSearch *search, GError **error)
     record(search, timing);
     search->leader = timing;
     agoge_journal_open(search);
-    return true;
+    return agoge_job_announce(search->job, true);
 }
 
 /* In a step's turn only its own time counts, so the other steps add no noise. */
@@ -191,6 +189,7 @@ static bool explore(AgogeSearch *search, const AgogeSearchSpace *space, AgogeStr
                 agoge_strategy_report(strategy, points[i], get_cost(search, attempts[i].timing));
             else
                 is_whole = false;
+            agoge_timing_unref(attempts[i].timing);
             agoge_attempt_clear(&attempts[i]);
         }
     }
@@ -202,16 +201,16 @@ static bool search_space(AgogeSearch *search, AgogeSearchSpace *space, GError **
 {
     const GPtrArray *timings = search->result->timings;
     guint first = timings->len;
-    bool is_whole;
 
     if (!agoge_search_space_add_sides(space, agoge_job_get_device(search->job), error))
         return false;
     if (space->step && space->n_axes == 0)
         return true;
-    g_autoptr(GArray) points = agoge_search_space_list(space, &is_whole, error);
+    g_autoptr(GArray) points = agoge_search_space_list(space, error);
     if (!points)
         return false;
 
+    bool is_whole = space->size <= AGOGE_MOST_POINTS;
     g_auto(AgogeStrategy) strategy = agoge_strategy_new(
         space, points, agoge_settings_get_options(search->settings)->is_exhaustive);
     search->has_choice |= space->n_axes > 0;
@@ -257,12 +256,13 @@ static bool search_steps(AgogeSearch *search, GError **error)
         const AgogeStepTiming *step = steps->pdata[i];
         const AgogeTask *task = order->pdata[step - start->steps];
         g_autoptr(GError) failure = NULL;
-        g_autoptr(AgogeSearchSpace) space =
-            agoge_search_space_new(search->settings, search->leader, task->plan, step->name);
+        g_auto(AgogeSearchSpace) space = agoge_search_space_new(search->settings, step->name);
 
+        space.base = search->leader;
+        space.plan = task->plan;
         search->step = (guint)(step - start->steps);
         if (step->n_launches > 0 && !task->is_late && !task->step->local &&
-            !search_space(search, space, &failure))
+            !search_space(search, &space, &failure))
             agoge_diagnostics_add(search->result->diagnostics, AGOGE_SEVERITY_WARNING,
                                   &task->step->heading->place, "step '%s' is not tuned: %s",
                                   step->name, failure->message);
@@ -274,12 +274,14 @@ static bool tune(AgogeSearch *search, GError **error)
 {
     if (!begin(search, error))
         return false;
-    agoge_job_announce(search->job, true);
 
-    const AgogePlan *plan = search->reference->plan;
-    g_autoptr(AgogeSearchSpace) space = agoge_search_space_new(search->settings, NULL, plan, NULL);
-    if (!agoge_search_space_add_params(space, search->params, error) ||
-        !search_space(search, space, error) || (!plan && !search_steps(search, error)))
+    g_auto(AgogeSearchSpace) space = agoge_search_space_new(search->settings, NULL);
+    if (!agoge_search_space_add_params(&space, search->params, error) ||
+        !run_default(search, &space, error))
+        return false;
+
+    const AgogePlan *plan = space.plan = search->reference->plan;
+    if (!search_space(search, &space, error) || (!plan && !search_steps(search, error)))
         return false;
     if (!search->has_choice || search->leader->n_steps == 0)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
