@@ -191,7 +191,7 @@ const char *agoge_export_get_rounds(AgogeExport *export, const AgogeStep *loop);
 void agoge_export_add_steps(AgogeExport *export);
 
 /* folder.c: fills the templates, and saves them with the inputs. `result` lists the files. */
-bool agoge_export_save(AgogeExport *export, const char *path, AgogeExportFlags flags,
+bool agoge_export_save(AgogeExport *export, const char *folder, AgogeExportFlags flags,
                        AgogeResult *result, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSlots, g_hash_table_unref)

@@ -15,11 +15,10 @@
 #define MAKEFILE "Makefile"
 
 typedef struct {
-    const char *path;
-    AgogeExportFlags flags;
-    GPtrArray *outputs; /* staged */
-    GPtrArray *paths;   /* of those */
-} Folder;
+    const char *name;
+    const void *data;
+    size_t size;
+} File;
 
 static const char *compute_checksum(AgogeExport *export, const void *data, size_t size)
 {
@@ -43,8 +42,8 @@ static bool ends_with_own_checksum(AgogeExport *export, const char *name, const 
     return size - n_above == strlen(last) && memcmp(text + n_above, last, strlen(last)) == 0;
 }
 
-static bool check_replaceable(AgogeExport *export, const Folder *folder, const char *name,
-                              const char *path, const void *new, size_t new_size, GError **error)
+static bool check_replaceable(AgogeExport *export, const char *path, const File *new,
+                              AgogeExportFlags flags, GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return true;
@@ -55,15 +54,15 @@ static bool check_replaceable(AgogeExport *export, const Folder *folder, const c
 
     const char *old = g_mapped_file_get_contents(file);
     size_t size = g_mapped_file_get_length(file);
-    const char *listed = RECALL(TEXT("checksum %s", name));
-    if (size == 0 || (size == new_size && memcmp(old, new, size) == 0) ||
+    const char *listed = RECALL(TEXT("checksum %s", new->name));
+    if (size == 0 || (size == new->size &&memcmp(old, new->data, size) == 0) ||
         (listed ? g_str_equal(listed, compute_checksum(export, old, size))
-                : ends_with_own_checksum(export, name, old, size)))
+                : ends_with_own_checksum(export, new->name, old, size)))
         return true;
 
     bool is_edited = listed || memmem(old, size, STAMP, strlen(STAMP)) ||
                      memmem(old, size, OWN_CHECKSUM, strlen(OWN_CHECKSUM));
-    if (!is_edited && folder->flags & AGOGE_EXPORT_REPLACE_ANY)
+    if (!is_edited && flags & AGOGE_EXPORT_REPLACE_ANY)
         return true;
     return agoge_fail(
         error, AGOGE_ERROR_INPUT,
@@ -71,27 +70,13 @@ static bool check_replaceable(AgogeExport *export, const Folder *folder, const c
         is_edited ? "may have been edited since it was exported" : "does not come from an export");
 }
 
-static bool stage(AgogeExport *export, const Folder *folder, const char *name, const void *data,
-                  size_t size, GError **error)
-{
-    char *path = OWN(g_build_filename(folder->path, name, NULL));
-    if (!check_replaceable(export, folder, name, path, data, size, error))
-        return false;
-
-    AgogeOutput *output = agoge_output_stage_bytes(data, size, path, error);
-    g_ptr_array_add(folder->outputs, output);
-    g_ptr_array_add(folder->paths, path);
-    return output != NULL;
-}
-
-static bool stage_code(AgogeExport *export, const Folder *folder, const char *name,
-                       const char *template, GError **error)
+static File make_code(AgogeExport *export, const char *name, const char *template)
 {
     const char *filled = OWN(agoge_template_fill(template, export->slots));
     const char *above = TEXT("%s\n", (char *)OWN(agoge_c_drop_unused(filled)));
     const char *whole = TEXT("%s%s", above, make_last_line(export, name, above, strlen(above)));
 
-    return stage(export, folder, name, whole, strlen(whole), error);
+    return (File){name, whole, strlen(whole)};
 }
 
 /* Remembers the checksums in the folder's Makefile. Inputs that this export does not replace stay
@@ -115,40 +100,55 @@ static void read_checksums(AgogeExport *export, const char *folder)
     }
 }
 
-bool agoge_export_save(AgogeExport *export, const char *path, AgogeExportFlags flags,
-                       AgogeResult *result, GError **error)
+/* Of File: the code, and then the inputs by name. */
+static GArray *list_files(AgogeExport *export, const char *folder)
 {
     g_autoptr(GList) inputs =
         g_list_sort(g_hash_table_get_keys(export->inputs), (GCompareFunc)strcmp);
-    g_autoptr(GPtrArray) outputs =
-        g_ptr_array_new_with_free_func((GDestroyNotify)agoge_output_free);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    Folder folder = {path, flags, outputs, paths};
+    GArray *files = g_array_new(FALSE, FALSE, sizeof(File));
 
-    if (g_mkdir_with_parents(path, 0777) != 0)
-        return agoge_fail_errno(error, "cannot make the folder '%s'", path);
     for (GList *name = inputs; name; name = name->next) {
         const AgogeArray *array = g_hash_table_lookup(export->inputs, name->data);
-        agoge_append(
-            SLOT("checksums"), INPUT_CHECKSUM "%s: %s\n", (char *)name->data,
-            compute_checksum(export, agoge_array_get_data(array), agoge_array_get_size(array)));
+        File file = {name->data, agoge_array_get_data(array), agoge_array_get_size(array)};
+        g_array_append_val(files, file);
+        agoge_append(SLOT("checksums"), INPUT_CHECKSUM "%s: %s\n", file.name,
+                     compute_checksum(export, file.data, file.size));
     }
-    read_checksums(export, path);
+    read_checksums(export, folder);
 
-    bool is_fine =
-        stage_code(export, &folder, TEXT("%s_host.h", export->prefix), TEMPLATE_HOST_H, error) &&
-        stage_code(export, &folder, TEXT("%s_host.c", export->prefix), TEMPLATE_HOST_C, error) &&
-        stage_code(export, &folder, "main.c", TEMPLATE_MAIN_C, error) &&
-        stage_code(export, &folder, MAKEFILE, TEMPLATE_MAKEFILE, error);
-    for (GList *name = inputs; is_fine && name; name = name->next) {
-        const AgogeArray *array = g_hash_table_lookup(export->inputs, name->data);
-        is_fine = stage(export, &folder, name->data, agoge_array_get_data(array),
-                        agoge_array_get_size(array), error);
+    File code[] = {make_code(export, TEXT("%s_host.h", export->prefix), TEMPLATE_HOST_H),
+                   make_code(export, TEXT("%s_host.c", export->prefix), TEMPLATE_HOST_C),
+                   make_code(export, "main.c", TEMPLATE_MAIN_C),
+                   make_code(export, MAKEFILE, TEMPLATE_MAKEFILE)};
+    return g_array_prepend_vals(files, code, G_N_ELEMENTS(code));
+}
+
+bool agoge_export_save(AgogeExport *export, const char *folder, AgogeExportFlags flags,
+                       AgogeResult *result, GError **error)
+{
+    g_autoptr(GArray) files = list_files(export, folder);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_output_free);
+
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return agoge_fail_errno(error, "cannot make the folder '%s'", folder);
+    for (guint i = 0; i < files->len; i++) {
+        const File *file = &g_array_index(files, File, i);
+        g_ptr_array_add(paths, g_build_filename(folder, file->name, NULL));
+        g_ptr_array_add(staged,
+                        agoge_output_stage_bytes(file->data, file->size, paths->pdata[i], error));
+        if (!staged->pdata[i])
+            return false;
     }
-    for (guint i = 0; is_fine && i < outputs->len; i++) {
-        is_fine = agoge_output_commit(outputs->pdata[i], error);
-        if (is_fine)
-            agoge_result_add_written(result, paths->pdata[i]);
+    for (guint i = 0; i < files->len; i++) {
+        if (!check_replaceable(export, paths->pdata[i], &g_array_index(files, File, i), flags,
+                               error))
+            return false;
     }
-    return is_fine;
+    for (guint i = 0; i < files->len; i++) {
+        if (!agoge_output_commit(staged->pdata[i], error))
+            return false;
+        agoge_result_add_written(result, paths->pdata[i]);
+    }
+    return true;
 }
