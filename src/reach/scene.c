@@ -49,6 +49,20 @@ static AgogeInputs find_inputs(AgogeScene *scene, AgogeExpr expr)
     return (AgogeInputs){.slots = AGOGE_BIT(scene->n_slots++)};
 }
 
+/* A number mostly lies at a multiple of its size. One in a packed struct need not, which shows in
+ * the literals of its offset, as in `5 * i + 1`. */
+static uint8_t find_odd_bytes(const AgogeScene *scene, const AgogeNode *node)
+{
+    const AgogeNode *nodes = scene->body->nodes;
+
+    if (node->op == AGOGE_OP_ADD || node->op == AGOGE_OP_SUBTRACT || node->op == AGOGE_OP_CAST ||
+        node->op == AGOGE_OP_SELECT)
+        return scene->states[node->a].odd_bytes | scene->states[node->b].odd_bytes;
+    if (node->op == AGOGE_OP_MULTIPLY)
+        node = &nodes[nodes[node->a].op == AGOGE_OP_CONSTANT ? node->a : node->b];
+    return node->op == AGOGE_OP_CONSTANT ? node->value & 7 : 0;
+}
+
 static void set_shape(AgogeSceneMemory *memory, const AgogeShape *shape)
 {
     memory->shape = *shape;
@@ -120,8 +134,10 @@ AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument 
                           .last_trips = g_new0(int64_t, body->n_loops)};
     agoge_scene_settle_pointers(scene, arguments);
     describe_memories(scene, arguments);
-    for (AgogeExpr expr = 0; expr < body->n_nodes; expr++)
+    for (AgogeExpr expr = 0; expr < body->n_nodes; expr++) {
         scene->inputs[expr] = find_inputs(scene, expr);
+        scene->states[expr].odd_bytes = find_odd_bytes(scene, &body->nodes[expr]);
+    }
     for (unsigned slot = 0; slot < scene->n_slots; slot++)
         agoge_scene_reopen(scene, slot);
     return scene;
@@ -256,9 +272,10 @@ static AgogeInterval scan(AgogeScene *scene, AgogeExpr load, AgogeInterval bytes
     if (!contents)
         return whole;
 
-    int64_t step = (int64_t)agoge_scalar_get_size(node->type);
+    int64_t size = (int64_t)agoge_scalar_get_size(node->type);
+    int64_t step = scene->states[node->a].odd_bytes % size ? 1 : size;
     bytes = agoge_interval_meet(bytes,
-                                (AgogeInterval){0, (int64_t)agoge_array_get_size(contents) - step});
+                                (AgogeInterval){0, (int64_t)agoge_array_get_size(contents) - size});
     if (agoge_interval_is_empty(bytes))
         return whole;
     bool is_within = state->has_scanned && agoge_interval_holds(state->scanned_bytes, bytes);
@@ -271,7 +288,7 @@ static AgogeInterval scan(AgogeScene *scene, AgogeExpr load, AgogeInterval bytes
     const uint8_t *data = agoge_array_get_data(contents);
     AgogeInterval values = {whole.high, whole.low};
     int64_t first = bytes.low - (count ? bytes.low % step : 0);
-    agoge_draft_note_seen(memory->argument, (size_t)first, (size_t)(bytes.high + step - first));
+    agoge_draft_note_seen(memory->argument, (size_t)first, (size_t)(bytes.high + size - first));
     for (int64_t at = first; at <= bytes.high; at += step) {
         AgogeWide value = agoge_number_read_integer(node->type, data + at);
         values = (AgogeInterval){MIN(values.low, value), MAX(values.high, value)};

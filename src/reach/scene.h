@@ -81,7 +81,8 @@ typedef struct {
     uint32_t pass;   /* in which the range was computed */
     bool is_wrapped; /* it overflowed its type, so the result says nothing about the operands */
 
-    bool has_scanned; /* of a load: the widest range of bytes looked at, and what they hold */
+    uint8_t odd_bytes; /* as an offset: the low bits of the literals that it steps by or adds */
+    bool has_scanned;  /* of a load: the widest range of bytes looked at, and what they hold */
     AgogeInterval scanned_bytes, scanned_values;
 } AgogeNodeState;
 

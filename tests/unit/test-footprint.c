@@ -21,6 +21,13 @@ static const char source[] =
     "kernel void blur(read_only image2d_t a, write_only image2d_t b) {\n"
     "    int2 p = (int2)(get_global_id(0), get_global_id(1));\n"
     "    write_imagef(b, p, read_imagef(a, p + (int2)(0, 2)));\n"
+    "}\n"
+    "typedef struct __attribute__((packed)) { char tag; int at; } Entry;\n"
+    "kernel void packed(global const Entry *e, global const float *a, global float *b) {\n"
+    "    b[get_global_id(0)] = a[e[get_global_id(0)].at];\n"
+    "}\n"
+    "kernel void cast(global const uchar *e, global const float *a, global float *b) {\n"
+    "    b[get_global_id(0)] = a[((global const Entry *)e)[get_global_id(0)].at];\n"
     "}\n";
 
 static AgogeSignature *signature;
@@ -87,6 +94,18 @@ static void test_indices_from_data(void)
     assert_span(seen->arguments[1].read, 4, 7);
 }
 
+/* No index lies at a multiple of its size, and the least is in the middle. */
+static void test_indices_from_packed_structs(void)
+{
+    g_autofree AgogeFootprint *footprint =
+        measure("packed", "e=1,5,1,3,1,7 a=iota:10", (AgogeBand){0, 0, 3}, true);
+    assert_span(footprint->arguments[1].read, 3, 8);
+
+    g_autofree AgogeFootprint *cast =
+        measure("cast", "e=1,5,0,0,0,1,3,0,0,0,1,7,0,0,0 a=iota:10", (AgogeBand){0, 0, 3}, true);
+    assert_span(cast->arguments[1].read, 3, 8);
+}
+
 static void test_images(void)
 {
     g_autofree AgogeFootprint *footprint =
@@ -133,6 +152,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/footprint/atomics", test_atomics, run_with_signature);
     g_test_add_data_func("/footprint/indices-from-data", test_indices_from_data,
                          run_with_signature);
+    g_test_add_data_func("/footprint/packed", test_indices_from_packed_structs, run_with_signature);
     g_test_add_data_func("/footprint/images", test_images, run_with_signature);
     g_test_add_data_func("/footprint/damaged-body", test_damaged_body, run_with_signature);
     return run_in_scratch_folder();
