@@ -15,7 +15,7 @@ typedef struct {
     unsigned depth;
     bool divides_exactly;
     GError **error;
-} Parser;
+} ExpressionParser;
 
 typedef struct {
     const char *sign;
@@ -42,52 +42,52 @@ static const AgogeExpressionOp function_ops[] = {AGOGE_EXPR_NAME, AGOGE_EXPR_MIN
                                                  AGOGE_EXPR_SQRT, AGOGE_EXPR_LOG2};
 
 /* Each `parse` function leaves the root of what it has read as the last node. */
-static bool parse_binary(Parser *parser, int precedence);
+static bool parse_binary(ExpressionParser *parser, int precedence);
 
-static unsigned column_of(const Parser *parser, const char *at)
+static unsigned column_of(const ExpressionParser *parser, const char *at)
 {
     return (unsigned)(at - parser->text) + 1;
 }
 
-static unsigned last_node(const Parser *parser)
+static unsigned last_node(const ExpressionParser *parser)
 {
     return parser->nodes->len - 1;
 }
 
-static bool add_node(Parser *parser, const char *at, AgogeExpressionNode node)
+static bool add_node(ExpressionParser *parser, const char *at, AgogeExpressionNode node)
 {
     node.column = column_of(parser, at);
     g_array_append_val(parser->nodes, node);
     return true;
 }
 
-static bool fail_at(Parser *parser, const char *at, const char *message)
+static bool fail_at(ExpressionParser *parser, const char *at, const char *message)
 {
     return agoge_fail(parser->error, AGOGE_ERROR_INPUT, "at column %u of '%.80s': %s",
                       column_of(parser, at), parser->text, message);
 }
 
-static const char *peek(Parser *parser)
+static const char *peek(ExpressionParser *parser)
 {
     while (g_ascii_isspace(*parser->at))
         parser->at++;
     return parser->at;
 }
 
-static bool accept(Parser *parser, char sign)
+static bool accept(ExpressionParser *parser, char sign)
 {
     bool is_next = *peek(parser) == sign;
     parser->at += is_next;
     return is_next;
 }
 
-static bool close_parenthesis(Parser *parser)
+static bool close_parenthesis(ExpressionParser *parser)
 {
     return accept(parser, ')') || fail_at(parser, parser->at, "')' is missing");
 }
 
 /* NULL, with an error, if none is next. */
-static char *take_name(Parser *parser)
+static char *take_name(ExpressionParser *parser)
 {
     const char *start = peek(parser);
     while (g_ascii_isalnum(*parser->at) || *parser->at == '_' || (guchar)*parser->at >= 0x80)
@@ -98,7 +98,7 @@ static char *take_name(Parser *parser)
     return NULL;
 }
 
-static bool parse_arguments(Parser *parser, const char *at, AgogeExpressionOp op)
+static bool parse_arguments(ExpressionParser *parser, const char *at, AgogeExpressionOp op)
 {
     bool divided_exactly = parser->divides_exactly;
 
@@ -125,7 +125,7 @@ static bool parse_arguments(Parser *parser, const char *at, AgogeExpressionOp op
     return true;
 }
 
-static bool parse_call(Parser *parser, const char *at, const char *name)
+static bool parse_call(ExpressionParser *parser, const char *at, const char *name)
 {
     for (size_t i = 0; function_names[i]; i++) {
         if (g_str_equal(name, function_names[i]))
@@ -136,7 +136,7 @@ static bool parse_call(Parser *parser, const char *at, const char *name)
     return fail_at(parser, at, message);
 }
 
-static bool parse_name(Parser *parser)
+static bool parse_name(ExpressionParser *parser)
 {
     const char *at = peek(parser);
     g_autofree char *name = take_name(parser);
@@ -151,7 +151,7 @@ static bool parse_name(Parser *parser)
         (AgogeExpressionNode){AGOGE_EXPR_NAME, .name = g_steal_pointer(&name), .member = member});
 }
 
-static bool parse_operand(Parser *parser)
+static bool parse_operand(ExpressionParser *parser)
 {
     const char *start = peek(parser);
 
@@ -172,7 +172,7 @@ static bool parse_operand(Parser *parser)
                     (AgogeExpressionNode){AGOGE_EXPR_NUMBER, .number = {value, is_integer}});
 }
 
-static const Operator *peek_operator(Parser *parser)
+static const Operator *peek_operator(ExpressionParser *parser)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
         if (g_str_has_prefix(peek(parser), operators[i].sign))
@@ -182,7 +182,7 @@ static const Operator *peek_operator(Parser *parser)
 }
 
 /* Takes the operators that bind more tightly than `precedence`. */
-static bool parse_binary(Parser *parser, int precedence)
+static bool parse_binary(ExpressionParser *parser, int precedence)
 {
     if (++parser->depth > DEEPEST_NESTING)
         return fail_at(parser, parser->at, "the expression is nested too deeply");
@@ -200,12 +200,15 @@ static bool parse_binary(Parser *parser, int precedence)
             node.op = AGOGE_EXPR_DIVIDE_EXACTLY;
         node.right = last_node(parser);
         add_node(parser, at, node);
+        if (node.op == AGOGE_EXPR_AND || node.op == AGOGE_EXPR_OR)
+            g_array_index(parser->nodes, AgogeExpressionNode, node.left).shortcut =
+                last_node(parser);
     }
     parser->depth--;
     return true;
 }
 
-static void parse_items(Parser *parser, GArray *items)
+static void parse_items(ExpressionParser *parser, GArray *items)
 {
     do {
         if (!parse_binary(parser, 0))
@@ -224,8 +227,8 @@ AgogeExpression *agoge_expression_new(const char *text)
 {
     AgogeExpression *expression = g_atomic_rc_box_new0(AgogeExpression);
     GArray *items = g_array_new(FALSE, FALSE, sizeof(AgogeExpressionItem));
-    Parser parser = {text, text, g_array_new(FALSE, FALSE, sizeof(AgogeExpressionNode)),
-                     .error = &expression->problem};
+    ExpressionParser parser = {text, text, g_array_new(FALSE, FALSE, sizeof(AgogeExpressionNode)),
+                               .error = &expression->problem};
 
     parse_items(&parser, items);
     expression->text = g_strdup(text);

@@ -121,12 +121,36 @@ static bool evaluate_node(const AgogeExpressionNode *node, const AgogeExpression
 
     AgogeOperand a = known[node->left];
     AgogeOperand b = op >= AGOGE_EXPR_MIN ? known[node->right] : a;
-    if (op >= AGOGE_EXPR_DIVIDE && b.value == 0)
+    if (op >= AGOGE_EXPR_DIVIDE && b.value == 0 && !(scope->is_skipping && *scope->is_skipping))
         return agoge_fail(error, AGOGE_ERROR_INPUT, "division by zero");
     if (op == AGOGE_EXPR_DIVIDE && scope->divides_exactly)
         op = AGOGE_EXPR_DIVIDE_EXACTLY;
     *value = apply(op, a.value, b.value, a.is_integer && b.is_integer);
     return true;
+}
+
+/* Returns the node that fails, or NULL. */
+static const AgogeExpressionNode *evaluate_nodes(const AgogeExpression *expression,
+                                                 const AgogeExpressionScope *scope,
+                                                 AgogeOperand *known, GError **error)
+{
+    const AgogeExpressionNode *nodes = expression->nodes, *failed = NULL;
+    bool was_skipping = scope->is_skipping && *scope->is_skipping;
+    unsigned resume = 0; /* the nodes before this one are a skipped operand */
+
+    for (unsigned i = 0; !failed && i < expression->n_nodes; i++) {
+        if (scope->is_skipping)
+            *scope->is_skipping = was_skipping || i < resume;
+        else if (i < resume)
+            continue;
+        if (!evaluate_node(&nodes[i], scope, known, &known[i], error))
+            failed = &nodes[i];
+        else if ((known[i].value != 0) == (nodes[nodes[i].shortcut].op == AGOGE_EXPR_OR))
+            resume = MAX(resume, nodes[i].shortcut);
+    }
+    if (scope->is_skipping)
+        *scope->is_skipping = was_skipping;
+    return failed;
 }
 
 static size_t blame_column(const AgogeExpression *expression, unsigned column, GError **error)
@@ -150,10 +174,9 @@ size_t agoge_expression_evaluate(const AgogeExpression *expression,
     }
 
     g_autofree AgogeOperand *known = g_new0(AgogeOperand, expression->n_nodes);
-    for (unsigned i = 0; i < expression->n_nodes; i++) {
-        if (!evaluate_node(&expression->nodes[i], scope, known, &known[i], error))
-            return blame_column(expression, expression->nodes[i].column, error);
-    }
+    const AgogeExpressionNode *failed = evaluate_nodes(expression, scope, known, error);
+    if (failed)
+        return blame_column(expression, failed->column, error);
     for (unsigned i = 0; i < expression->n_items; i++)
         values[i] = known[expression->items[i].root];
     return expression->n_items;
@@ -168,18 +191,27 @@ bool agoge_operand_parse(const char *text, AgogeOperand *operand)
     return true;
 }
 
+/* As the compiler reads it: 010 is 8, and 1e3 is no integer. */
+static bool parse_literal(const char *text, AgogeOperand *operand)
+{
+    char *end, *end_of_integer;
+    double integer = (double)g_ascii_strtoll(text, &end_of_integer, 0);
+
+    operand->value = g_ascii_strtod(text, &end);
+    operand->is_integer = end == end_of_integer;
+    if (operand->is_integer && fabs(operand->value) <= AGOGE_LARGEST_EXACT)
+        operand->value = integer;
+    return end != text && strspn(end, "uUlLfF") == strlen(end);
+}
+
 bool agoge_look_up_define(const char *const *defines, const char *name, AgogeOperand *operand)
 {
     size_t length = strlen(name);
     bool is_found = false;
 
     for (; *defines; defines++) {
-        if (g_str_has_prefix(*defines, name) && (*defines)[length] == '=') {
-            const char *text = *defines + length + 1;
-            char *end;
-            *operand = (AgogeOperand){g_ascii_strtod(text, &end), !strchr(text, '.')};
-            is_found = end != text && strspn(end, "uUlLfF") == strlen(end);
-        }
+        if (g_str_has_prefix(*defines, name) && (*defines)[length] == '=')
+            is_found = parse_literal(*defines + length + 1, operand);
     }
     return is_found;
 }

@@ -50,6 +50,7 @@ typedef struct {
     AgogeExpressionOp op;
     unsigned column;
     unsigned left, right; /* the operands' positions among the nodes, which are before its own */
+    unsigned shortcut;    /* the && or || whose left operand it is, or 0 */
     AgogeOperand number;
     char *name;
     char *member; /* NULL for `name`, "x" for `name.x` and "len" for `len(name)` */
@@ -94,6 +95,10 @@ typedef struct {
     AgogeLookup look_up;
     void *data;
     bool divides_exactly; /* 1 / 2 is 0.5 */
+
+    /* If not NULL, names are looked up even in an operand that && or || skips, so that a slip there
+     * is found. This is true meanwhile, and then a division by zero is no error. */
+    bool *is_skipping;
 } AgogeExpressionScope;
 
 /* Gives one value for each item, and returns how many; 0 on an error, which names the column. */

@@ -41,10 +41,6 @@ bool agoge_schedule_read_given_values(AgogeSchedule *schedule, GError **error);
 AgogeArray *agoge_task_evaluate_scalar(AgogeSchedule *schedule, const AgogeTask *task,
                                        const AgogeParam *param, GError **error);
 
-/* False unless the value that is given for the name is one number. */
-bool agoge_schedule_read_number(const AgogeSchedule *schedule, const char *name,
-                                AgogeOperand *number);
-
 /* False unless the name stands for a constant, a loop or the like, even with no value given. */
 bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name, AgogeOperand *operand);
 

@@ -160,6 +160,7 @@ typedef struct AgogeSchedule {
     /* For evaluating expressions. */
     bool depends_on_run; /* set by one that has met something that only the run can tell */
     bool keeps_sizes;    /* of late variables, since a new one would discard their contents */
+    bool is_skipping;    /* see AgogeExpressionScope */
     unsigned formula_depth;
     GHashTable *numbers;       /* name -> AgogeOperand: the given values that have been parsed */
     GHashTable *real_bindings; /* the names that floating-point parameters take */
@@ -207,6 +208,10 @@ const AgogeSizesOption *agoge_step_get_given_local(const AgogeStep *step,
 
 /* Puts the step, or the line of the value at fault, before a message. Returns false. */
 bool agoge_task_blame(const AgogeSchedule *schedule, const AgogeTask *task, GError **error);
+
+/* False unless the value that is given for the name is one number. */
+bool agoge_schedule_read_number(const AgogeSchedule *schedule, const char *name,
+                                AgogeOperand *number);
 
 /* The rest is for the run. */
 

@@ -130,7 +130,8 @@ static bool look_up_formula(AgogeSchedule *schedule, const char *name, const Ago
         return agoge_fail(error, AGOGE_ERROR_INPUT, "the formula of '%s' depends on itself", name);
 
     AgogeExpressionScope scope = {look_up, schedule,
-                                  g_hash_table_contains(schedule->real_formulas, name)};
+                                  g_hash_table_contains(schedule->real_formulas, name),
+                                  &schedule->is_skipping};
     schedule->formula_depth++;
     bool is_known = agoge_expression_evaluate(formula->expression, &scope, operand, 1, error);
     schedule->formula_depth--;
@@ -165,6 +166,11 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
     const char *const *given = agoge_settings_get_value_names(settings);
     AgogeVariable *variable = agoge_schedule_find_variable(schedule, name);
 
+    /* What && or || skips is not read from the device, and gets no new size. */
+    if (variable && schedule->is_skipping && schedule->is_started) {
+        schedule->depends_on_run |= !member || variable->is_late;
+        return true;
+    }
     if (variable)
         return member ? look_up_shape(schedule, variable, member, operand, error)
                       : look_up_content(schedule, variable, operand, error);
@@ -191,7 +197,7 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
 static size_t evaluate(AgogeSchedule *schedule, const AgogeExpression *expression,
                        bool divides_exactly, double *values, size_t capacity, GError **error)
 {
-    AgogeExpressionScope scope = {look_up, schedule, divides_exactly};
+    AgogeExpressionScope scope = {look_up, schedule, divides_exactly, &schedule->is_skipping};
     AgogeOperand operands[WIDEST_VECTOR];
 
     g_assert(capacity <= G_N_ELEMENTS(operands));

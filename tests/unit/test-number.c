@@ -145,6 +145,8 @@ static void test_expressions(void)
         {"abs(3 - n) / 2", 498},
         {"1 < 2 && 2 <= 1 || 3 != 3", 0},
         {"0x10u", 16},
+        {"n > 0 || 1 / 0", 1},
+        {"(n < 0 && (1 || 1 % 0) / 0 || 2) + 5", 6},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -159,9 +161,15 @@ static void test_bad_expressions(void)
     g_autofree char *parentheses = g_strnfill(100000, '(');
     g_autofree char *minuses = g_strnfill(100000, '-');
     const char *const cases[][2] = {
-        {"n +", "column 4"},         {"(n", "')' is missing"}, {"n / 0", "division by zero"},
-        {"2 n", "an operator"},      {"ciel(n)", "'ceil'"},    {"1, 2", "too many"},
-        {parentheses, "too deeply"}, {minuses, "too deeply"},
+        {"n +", "column 4"},
+        {"(n", "')' is missing"},
+        {"n / 0", "division by zero"},
+        {"2 n", "an operator"},
+        {"ciel(n)", "'ceil'"},
+        {"1, 2", "too many"},
+        {parentheses, "too deeply"},
+        {minuses, "too deeply"},
+        {"(0 && 1) || 1 / 0", "division by zero"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
