@@ -48,9 +48,11 @@ static bool bind_array(AgogeSchedule *schedule, AgogeTask *task, const AgogePara
     if (!variable)
         variable = agoge_schedule_add_variable(schedule, name, param);
     if (!can_share(variable->param, param))
-        return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "'%s' is of %s here, but of %s in an earlier step", name,
-                          param->type_name, variable->param->type_name);
+        return agoge_fail(
+            error, AGOGE_ERROR_INPUT, "'%s' is of %s here, but of %s%s in an earlier step", name,
+            param->type_name,
+            g_str_equal(param->type_name, variable->param->type_name) ? "a different " : "",
+            variable->param->type_name);
     variable->is_read |= param->use != AGOGE_USE_WRITTEN;
     variable->is_written |= agoge_param_may_be_written(param);
     task->variables[param->index] = variable;

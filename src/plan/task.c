@@ -1,11 +1,17 @@
 /* The plan of one step, from the project's values and what earlier steps have settled. */
+#include <string.h>
+
 #include "draft/draft.h"
 #include "model/body.h"
 #include "model/error.h"
+#include "model/number.h"
 #include "model/settings.h"
 #include "model/signature.h"
 #include "plan/private.h"
 #include "value/value.h"
+
+/* More than any group, so that a grid that is rounded up to whole groups shows it. */
+#define LONG_STAND_IN 16384
 
 /* What the planner is told about a step. */
 typedef struct {
@@ -222,7 +228,8 @@ static bool pass_variable(AgogeSchedule *schedule, AgogeVariable *variable, cons
         .format = param->kind == AGOGE_KIND_IMAGE ? first->format : (AgogeImageFormat){0},
         .memory = agoge_settings_get_options_of(given, variable->name)->memory,
         .data = is_constant ? first->data : NULL};
-    note_shape(inputs, &inputs->passed[param->index].shape);
+    note_shape(inputs,
+               variable->is_empty ? &(AgogeShape){1, {0}} : &inputs->passed[param->index].shape);
     return true;
 }
 
@@ -318,6 +325,65 @@ static bool check_shapes_can_follow(const AgogeTask *task, GError **error)
     return true;
 }
 
+/* NULL, with no error, if the step takes no empty variable. */
+static AgogePlan *plan_empty_as(AgogeSchedule *schedule, const AgogeTask *task,
+                                const Inputs *inputs, size_t length, GError **error)
+{
+    AgogePlanRequest request = inputs->request;
+    g_autofree AgogePassed *passed =
+        g_memdup2(inputs->passed, task->kernel->n_params * sizeof *passed);
+
+    request.passed = NULL;
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        const AgogeVariable *variable = task->variables[i];
+        if (variable && variable->is_empty && (schedule->is_started || !variable->is_late)) {
+            passed[i].shape = (AgogeShape){1, {length}};
+            passed[i].data = NULL;
+            request.passed = passed;
+        }
+    }
+    return request.passed ? agoge_schedule_make_plan(schedule, request, true, error) : NULL;
+}
+
+/* An empty variable is planned as one element, and nothing may be inferred from that. Plans for two
+ * lengths show what is: such a grid or output is empty too, and a scalar that is the length is 0.
+ */
+static bool heed_empty_variables(AgogeSchedule *schedule, const AgogeTask *task, Inputs *inputs,
+                                 GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(AgogePlan) shorter = plan_empty_as(schedule, task, inputs, 1, NULL);
+    g_autoptr(AgogePlan) longer =
+        shorter ? plan_empty_as(schedule, task, inputs, LONG_STAND_IN, &failure) : NULL;
+
+    if (!longer)
+        return !failure || inputs->is_empty ||
+               agoge_key_fail(task->step->heading, error,
+                              "it takes an empty buffer, so it needs its global and its integers");
+    inputs->is_empty |= memcmp(agoge_plan_get_grid(shorter)->global,
+                               agoge_plan_get_grid(longer)->global, sizeof task->grid.global) != 0;
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        const AgogeDraftArgument *a = agoge_plan_get_drafted(shorter, i);
+        const AgogeDraftArgument *b = agoge_plan_get_drafted(longer, i);
+        const AgogeParam *param = a->param;
+
+        if (task->variables[i] && !task->variables[i]->plan)
+            task->variables[i]->is_empty = !agoge_shape_equal(&a->shape, &b->shape);
+        if (inputs->is_empty || param->kind != AGOGE_KIND_SCALAR ||
+            memcmp(agoge_array_get_data(a->data), agoge_array_get_data(b->data),
+                   param->type->size) == 0)
+            continue;
+        if (param->type->kind != AGOGE_TYPE_NUMBER || param->type->width > 1 ||
+            agoge_scalar_read(param->type->scalar, agoge_array_get_data(b->data)) !=
+                LONG_STAND_IN) {
+            agoge_fail(error, AGOGE_ERROR_INPUT, "this cannot be inferred from an empty buffer");
+            return agoge_binding_blame(task, i, error);
+        }
+        agoge_settings_set_value(inputs->settings, param->name, "0");
+    }
+    return true;
+}
+
 bool agoge_task_plan(AgogeSchedule *schedule, AgogeTask *task, bool *has_changed, GError **error)
 {
     bool is_skipped = agoge_schedule_never_runs(schedule, task->step);
@@ -333,6 +399,7 @@ bool agoge_task_plan(AgogeSchedule *schedule, AgogeTask *task, bool *has_changed
         return true;
     if (!check_shapes_can_follow(task, error) ||
         !schedule->request.add_limits(task->step, &inputs.request, schedule->request.data, error) ||
+        !heed_empty_variables(schedule, task, &inputs, error) ||
         !replace_plan(schedule, task, &inputs.request, inputs.is_empty, error))
         return false;
 

@@ -34,6 +34,16 @@ kernel void spread(float reach, /*size: ceil(reach)*/ local float *room, global 
     data[0] += room[(int)ceil(reach) - 1];
 }
 kernel void add_count(global ulong *sum, ulong count) { sum[0] += count; }
+kernel void tally(global const float *kept, global uint *seen)
+{
+    if (kept[get_global_id(0)] >= 0)
+        atomic_inc(seen);
+}
+kernel void tally_all(global const float *kept, int n, global uint *seen)
+{
+    for (int i = 0; i < n; i++)
+        *seen += kept[i] >= 0;
+}
 kernel void offset_by(global int *where, int by) { where[get_global_id(0)] += by; }
 """
 
@@ -251,6 +261,52 @@ arg.factor=4
 """)
     assert values(agoge.json("run", path, "data=3,-1,4,5"), "out") == [6, 8, 10]
     assert agoge.json("run", path, "data=-1")["results"]["out"]["shape"] == [0]
+
+
+@pytest.mark.parametrize("tally", ["tally", "tally_all\nglobal=1"])
+def test_nothing_is_inferred_from_the_stand_in_of_an_empty_buffer(agoge, project, tally):
+    """The buffer has 0, 1, 2 and again 0 elements."""
+    path = project(f"""
+[sizes]
+kept=iteration % 3
+seen=1
+[step tally]
+kernel={tally}
+""")
+    for iterations, seen in [(1, 0), (2, 1), (4, 3)]:
+        assert values(agoge.json("run", path, "--iterations", iterations), "seen") == [seen]
+
+
+def test_what_takes_its_shape_from_an_empty_buffer_is_empty(agoge, project):
+    path = project("\n[sizes]\nin=n\n[step halve]\nkernel=halve")
+    assert agoge.json("run", path, "n=0")["results"]["out"]["shape"] == [0]
+
+
+def test_and_and_or_skip_what_they_need_not_know(agoge, project):
+    path = project("""
+[values]
+data=1
+[formulas]
+share=10 / t
+[step scale]
+kernel=scale
+arg.factor=2
+count=(t == 0 || share > 1) + (t != 0 && 10 % t == 1)
+require=t == 0 || 10 / t > data
+""")
+    assert values(agoge.json("run", path, "t=0"), "data") == [2]
+    assert values(agoge.json("run", path, "t=1"), "data") == [2]
+    assert "does not hold" in agoge("run", path, "t=3", status=2).stderr
+
+    path = project("\n[step scale]\nkernel=scale\ncount=iteration == 0 || slip")
+    assert "'slip' has no value" in agoge("args", path, "data=1", "factor=2", status=2).stderr
+
+
+@pytest.mark.parametrize(("text", "factor"), [("010", 4), ("0x10u", 8), ("7", 3), ("7e0", 3.5)])
+def test_a_constant_means_what_it_does_to_the_compiler(agoge, project, text, factor):
+    path = project("\n[step scale]\nkernel=scale\narg.factor=1\nrequire=N / 2 == half")
+    agoge("run", path, "data=1", f"half={factor}", "-D", f"N={text}")
+    agoge("run", path, "data=1", f"half={factor + 0.5}", "-D", f"N={text}", status=2)
 
 
 def test_no_expression_fails_on_what_the_run_has_yet_to_tell(agoge, project):
