@@ -92,8 +92,10 @@ void agoge_executor_free(AgogeExecutor *executor)
         agoge_executor_drop_launches(executor, &schedule->tasks[i]);
         g_free(executor->tasks[i].launches);
     }
-    for (guint i = 0; schedule && i < schedule->variables->len; i++)
+    for (guint i = 0; schedule && i < schedule->variables->len; i++) {
         agoge_storage_free(executor->placements[i].storage);
+        agoge_array_unref(executor->placements[i].home);
+    }
     agoge_snapshot_free(executor->start);
     agoge_build_unref(executor->lone_module.build);
     agoge_schedule_free(executor->schedule);

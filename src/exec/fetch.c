@@ -1,4 +1,6 @@
 /* From the devices to the result, and to files. */
+#include <string.h>
+
 #include "draft/draft.h"
 #include "exec/private.h"
 #include "model/diagnostic.h"
@@ -64,8 +66,13 @@ static bool bring_home(AgogeExecutor *executor, AgogeVariable *const *variables,
     }
     if (!agoge_team_sync(executor->team, error))
         return false;
-    for (size_t i = 0; i < count; i++)
-        agoge_storage_gather(agoge_executor_get_placement(executor, variables[i])->storage);
+    for (size_t i = 0; i < count; i++) {
+        const AgogePlacement *placement = agoge_executor_get_placement(executor, variables[i]);
+        agoge_storage_gather(placement->storage);
+        if (placement->home)
+            memcpy(agoge_array_get_data(placement->home),
+                   agoge_array_get_data(placement->storage->whole), placement->storage->size);
+    }
     return true;
 }
 

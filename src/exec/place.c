@@ -95,38 +95,56 @@ static bool place_share(const AgogeVariable *variable, AgogeStorage *storage, un
     return true;
 }
 
+static bool overlap(const AgogeArray *a, const AgogeArray *b)
+{
+    uintptr_t first = a ? (uintptr_t)agoge_array_get_data(a) : 0;
+    uintptr_t second = (uintptr_t)agoge_array_get_data(b);
+
+    return a && first < second + agoge_array_get_size(b) &&
+           second < first + agoge_array_get_size(a);
+}
+
 /* Two variables that are given the same memory, but cannot be one, as when they are swapped. */
 static bool collides(const AgogeExecutor *executor, const AgogeVariable *variable,
                      const AgogeArray *array)
 {
     const GPtrArray *variables = executor->schedule->variables;
-    uintptr_t start = (uintptr_t)agoge_array_get_data(array);
 
     for (guint i = 0; i < variables->len; i++) {
         const AgogeVariable *other = variables->pdata[i];
-        const AgogeStorage *storage = executor->placements[i].storage;
-        uintptr_t own =
-            storage && storage->whole ? (uintptr_t)agoge_array_get_data(storage->whole) : 0;
-        if (own && (variable->is_written || other->is_written) && start < own + storage->size &&
-            own < start + agoge_array_get_size(array))
+        const AgogePlacement *placement = &executor->placements[i];
+        if (placement->storage && (variable->is_written || other->is_written) &&
+            overlap(placement->home ?: placement->storage->whole, array))
             return true;
     }
     return false;
 }
 
-static bool fill_storage(const AgogeExecutor *executor, const AgogeVariable *variable,
-                         AgogeStorage *storage, GError **error)
+static AgogeArray *make_whole(const AgogeExecutor *executor, const AgogeVariable *variable,
+                              AgogePlacement *placement, GError **error)
 {
-    if (needs_whole(storage->team, variable)) {
-        g_autoptr(AgogeArray) value =
-            variable->array ? agoge_array_ref(variable->array)
-                            : agoge_plan_make_value(variable->plan, variable->index, error);
-        storage->whole = value && collides(executor, variable, value)
-                             ? agoge_array_copy(value, error)
-                             : g_steal_pointer(&value);
-        if (!storage->whole)
-            return false;
-    }
+    g_autoptr(AgogeArray) value =
+        variable->array ? agoge_array_ref(variable->array)
+                        : agoge_plan_make_value(variable->plan, variable->index, error);
+
+    if (!value || collides(executor, variable, value))
+        return value ? agoge_array_copy(value, error) : NULL;
+    if (!variable->is_swapped || variable->array ||
+        !overlap(agoge_settings_get_array(executor->schedule->request.settings, variable->name),
+                 value))
+        return g_steal_pointer(&value);
+    placement->home = g_steal_pointer(&value);
+    return agoge_array_copy(placement->home, error);
+}
+
+static bool fill_storage(const AgogeExecutor *executor, const AgogeVariable *variable,
+                         AgogePlacement *placement, GError **error)
+{
+    AgogeStorage *storage = placement->storage;
+
+    if (needs_whole(storage->team, variable) &&
+        !(storage->whole = make_whole(executor, variable, placement, error)))
+        return false;
     for (unsigned part = 0; part < storage->team->n_parts; part++) {
         if (storage->team->parts[part].runner && !place_share(variable, storage, part, error))
             return false;
@@ -143,11 +161,12 @@ AgogeStorage *agoge_executor_place(AgogeExecutor *executor, AgogeVariable *varia
         return placement->storage;
 
     agoge_storage_free(placement->storage);
+    agoge_array_unref(placement->home);
     *placement = (AgogePlacement){
         agoge_storage_new(executor->team, agoge_variable_get_size(variable),
                           agoge_variable_get_windows(executor->schedule, variable)),
         variable->n_plans};
-    if (!fill_storage(executor, variable, placement->storage, error))
+    if (!fill_storage(executor, variable, placement, error))
         g_clear_pointer(&placement->storage, agoge_storage_free);
     return placement->storage;
 }

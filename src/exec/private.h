@@ -9,6 +9,7 @@
 typedef struct {
     AgogeStorage *storage; /* NULL until it is placed, and for one that has another as its owner */
     unsigned n_plans;      /* the variable's, when the storage was made */
+    AgogeArray *home;      /* a caller's array that a swap would take away, for reads to update */
     bool is_shown;         /* it never changes, and the result has it */
 } AgogePlacement;
 

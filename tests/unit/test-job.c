@@ -136,6 +136,22 @@ static void test_swapped_buffers_may_start_from_one_array(gconstpointer session)
     assert_holds(job, "to", 3, 4, 1, 2);
 }
 
+static void test_a_swapped_array_of_the_caller_keeps_its_name(gconstpointer session)
+{
+    g_autoptr(AgogeSettings) settings = new_project("[step a]\nkernel=rotate\nswap=from;to\n");
+    int from[LENGTH] = {1, 2, 3, 4}, to[LENGTH] = {0};
+
+    give(settings, "from", from);
+    give(settings, "to", to);
+    g_autoptr(AgogeJob) job = agoge_job_new((AgogeSession *)session, settings);
+    for (int turns = 1; turns <= 3; turns++) {
+        advance(job, 1);
+        g_assert_true(agoge_job_fetch(job, NULL));
+        g_assert_cmpint(from[turns], ==, 1);
+        g_assert_cmpint(to[turns - 1], ==, 1);
+    }
+}
+
 static void test_a_stopped_job_has_no_values(gconstpointer session)
 {
     g_autoptr(AgogeSettings) settings = new_project("[step a]\nkernel=rotate\n");
@@ -172,6 +188,7 @@ int main(int argc, char **argv)
     sessions[1] = agoge_session_new(AGOGE_SESSION_IN_PROCESS);
 
     add_for_both("only-what-is-read-leaves", test_only_what_is_read_leaves_the_device);
+    add_for_both("swapped-in-place", test_a_swapped_array_of_the_caller_keeps_its_name);
     add_for_both("one-array-under-two-names", test_one_array_under_two_names_stays_one);
     add_for_both("swapped-from-one-array", test_swapped_buffers_may_start_from_one_array);
     add_for_both("stopped", test_a_stopped_job_has_no_values);
