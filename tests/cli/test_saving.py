@@ -110,7 +110,7 @@ def test_a_picture_that_holds_more_is_kept(agoge):
 
     refuses(agoge, "k.cl -k invert a=c.png --format o=r8 -o o=c.png", "3x6x4 numbers, not 6x4")
     refuses(agoge, "k.cl -k invert a=c.png --resize a=3x2 -o o=c.png", "3x6x4 numbers")
-    refuses(agoge, "k.cl -k invert a=c.png --resize a=12x8 -o o=c.png", "before --resize")
+    refuses(agoge, "k.cl -k invert a=c.png --resize a=12x8 -o o=c.png", "before it was resized")
     refuses(agoge, "k.cl -k twice a=deep.png -o o=deep.png", "ushort values, not uchar")
     refuses(agoge, "k.cl -k twice a=s.tif o=zeros:6x4 --global 24 -o o=s.tif", "6x4x5 numbers")
 

@@ -63,6 +63,12 @@ kernel void reverse(global const float *x, global float *y, local float *tile,
     y[i] = tile[get_local_size(0) - 1 - i] * (weights ? weights[i] : 1);
 }
 
+kernel void turn(global float2 *z, /*symbol*/ global const char *word)
+{
+    size_t i = get_global_id(0);
+    z[i] = (float2)(-z[i].y, z[i].x) * word[0];
+}
+
 kernel void race(global int *x, int repeats)
 {
     x[get_global_id(0) / 2] = get_global_id(0) * repeats;

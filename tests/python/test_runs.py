@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import threading
 import warnings
@@ -371,6 +372,67 @@ def test_values_mean_what_they_do_in_a_call(kernels):
         assert_array_equal(run["y"], x[::-1])
         refuses(run, "weights", x, "'weights' is null")
         refuses(run, "tile", 16, "'tile' is not a scalar")
+
+
+def test_a_projects_values_mean_what_they_do_in_a_call(load):
+    steps = "[step a]\nkernel=reverse\narg.x=source\narg.tile=room\nlocal=8\n"
+    steps += "[step b]\nkernel=turn\narg.z=points\narg.word=text\n"
+    x, points = floats(8), np.array([1 + 2j, 3 - 4j])
+    named = {"source": x.tobytes(), "room": 8, "weights": None, "points": points, "text": "7"}
+    result = load(steps)(**named)
+    assert_array_equal(result["y"], x[::-1])
+    assert_array_equal(result["points"].view("c8").ravel(), points * 1j * ord("7"))
+    assert_array_equal(load("[values]\nweights=fill:2:8\n" + steps)(**named)["y"], 2 * x[::-1])
+
+
+def test_a_projects_call_warns(load):
+    with pytest.warns(UserWarning, match="has not converged"):
+        load(HEAT)(u=floats(64))
+
+
+STRIDES = """
+#ifndef U
+#define U 1
+#endif
+kernel void add(global int *a)
+{
+    float idle = a[get_global_id(0)];
+    for (int i = 0; i < (U == 1 ? 2000 : 0); i++)
+        idle = idle * 0.5f + 1;
+    a[get_global_id(0)] += idle < -1 ? 0 : U;
+}
+kernel void copy(global const int *wanted, global int *found) { *found = *wanted; }
+"""
+
+
+@pytest.mark.filterwarnings("ignore:.*tuned")
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "[step add]\nkernel=add\ncount=wanted / U",
+        "[loop all]\nsteps=add\ncount=99\nuntil=all >= wanted / U\n[step add]\nkernel=add",
+        "[step a]\nkernel=copy\nglobal=1\n[step add]\nkernel=add\ncount=found / U",
+    ],
+    ids=["count", "until", "from-the-device"],
+)
+def test_a_winner_that_counts_in_eights_is_never_used_for_13(tmp_path, monkeypatch, steps):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    (tmp_path / "k.cl").write_text(STRIDES)
+    path = tmp_path / "p.agoge"
+    head = "[project]\nformat=1\nsource=k.cl\ndefine=U=1\n[values]\na=zeros:256\nwanted=16\n"
+    path.write_text(head + steps)
+    tune = [BUILD / "agoge", "tune", path, "--param", "U=1,8", "--param", "local=auto"]
+    subprocess.run([*tune, "--device", "cpu"], check=True, capture_output=True)
+    script = f"""
+import agoge, pytest
+project = agoge.load({str(path)!r}, device="cpu")
+assert "using U=8" in str(project(wanted=16).diagnostics)
+assert set(project(wanted=13)["a"]) == {{13}}
+with project.start() as run, pytest.raises(agoge.Error, match="start again"):
+    run["wanted"] = 13
+"""
+    # GLib reads XDG_DATA_HOME once in a process.
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=BUILD / "bindings" / "python")
 
 
 @pytest.mark.parametrize(("mode", "status"), [(1, "crashed"), (2, "timeout")])

@@ -12,17 +12,23 @@ static void set_speed(const AgogeDevice *device, double speed)
     agoge_cache_store("speeds", key, g_variant_new_double(speed));
 }
 
-static size_t plan_first_band(AgogeSession *session)
+static AgogeSettings *make_settings(const char *value)
 {
-    g_autoptr(AgogeSettings) settings = agoge_settings_new();
-    g_autoptr(GError) error = NULL;
+    AgogeSettings *settings = agoge_settings_new();
 
     agoge_settings_set_source(settings, "k.cl",
                               "kernel void k(global int *v) { v[get_global_id(0)]++; }");
-    agoge_settings_set_value(settings, "v", "zeros:65536");
+    agoge_settings_set_value(settings, "v", value);
     agoge_settings_set(settings, "device", "basic,pthread", NULL);
+    return settings;
+}
 
+static size_t plan_first_band(AgogeSession *session)
+{
+    g_autoptr(AgogeSettings) settings = make_settings("zeros:65536");
     g_autoptr(AgogeJob) job = agoge_job_new(session, settings);
+    g_autoptr(GError) error = NULL;
+
     agoge_job_plan(job, &error);
     g_assert_no_error(error);
     const AgogeResult *result = agoge_job_get_result(job);
@@ -46,6 +52,22 @@ static void test_bands_follow_speed(void)
     g_assert_cmpuint(plan_first_band(session), ==, 205 * 256);
 }
 
+static void test_a_job_that_was_planned_for_two_is_checked_on_one(void)
+{
+    g_autoptr(AgogeSession) session = agoge_session_new(AGOGE_SESSION_ISOLATED);
+    g_autoptr(AgogeSettings) settings = make_settings("zeros:64");
+    g_autoptr(AgogeJob) job = agoge_job_new(session, settings);
+    g_autoptr(GError) error = NULL;
+
+    if (!agoge_job_plan(job, NULL)) {
+        g_test_skip("needs PoCL's basic and pthread devices");
+        return;
+    }
+    g_assert_true(agoge_job_check(job, &error) || error->code == AGOGE_ERROR_MISSING);
+    const int *v = agoge_array_get_data(agoge_result_get_array(agoge_job_get_result(job), "v"));
+    g_assert_cmpint(v[63], ==, 1);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
@@ -53,5 +75,7 @@ int main(int argc, char **argv)
     g_setenv("POCL_CACHE_DIR", g_get_tmp_dir(), TRUE);
     g_setenv("POCL_DEVICES", "basic pthread", TRUE);
     g_test_add_func("/team/bands-follow-speed", test_bands_follow_speed);
+    g_test_add_func("/team/planned-then-checked",
+                    test_a_job_that_was_planned_for_two_is_checked_on_one);
     return g_test_run();
 }

@@ -3,10 +3,11 @@
 import json
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
-from ctypes import c_void_p, string_at
+from ctypes import CFUNCTYPE, POINTER, c_void_p, string_at
 from operator import index
 from typing import Any, TypeVar
 
+from . import _records as records
 from ._arrays import owning, to_numpy, wrap
 from ._errors import Diagnostic, Error, checked, encode, naming
 from ._library import decode, quick, slow
@@ -69,6 +70,12 @@ class Job:
         result.kernel_ms = quick.agoge_result_get_times(self.result)[0].kernel_ms
         result.printf = decode(quick.agoge_result_get_printf(self.result))
         return result
+
+    def list_parameters(self) -> list[Parameter]:
+        found: list[Parameter] = []
+        take = CFUNCTYPE(None, POINTER(records.Param))(lambda one: found.append(Parameter(one[0])))
+        slow.agoge_job_list_parameters(self.handle, take)
+        return found
 
     def run(self) -> Result:
         checked(slow.agoge_job_run, self.handle)
@@ -205,7 +212,8 @@ class Runnable:
         options: Collection[str] = JOB_OPTIONS,
     ) -> Job:
         settings = self._settings.copy()
-        keywords = {f"{name}_" if name in self._names else name: name for name in options}
+        spellings = [(name + end, name) for name in options for end in ("", "_")]
+        keywords = {key: name for key, name in spellings if key not in self._names}
         unescape_keywords(named, self._names)
         set_job_options(
             settings, {name: named.pop(key) for key, name in keywords.items() if key in named}

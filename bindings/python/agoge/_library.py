@@ -108,6 +108,7 @@ SLOW: dict[str, tuple[Any, ...]] = {
     "agoge_call_queue_words": (c_bool,),
     "agoge_session_wait": (c_bool,),
     "agoge_call_free": (None, ptr),
+    "agoge_job_list_parameters": (None, ptr, ptr),
     "agoge_job_run": (c_bool, ptr, ptr),
     "agoge_job_plan": (c_bool, ptr, ptr),
     "agoge_job_check": (c_bool, ptr, ptr),

@@ -1,6 +1,7 @@
 """Programs and projects."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -113,19 +114,17 @@ class Project(Program, Runnable):
 
     def __init__(self, session: Session, settings: Settings) -> None:
         super().__init__(session, settings)
-        parameters = [
-            Parameter(one[0])
-            for record in self._records
-            for one in record.params[: record.n_params]
-        ]
+        parameters = do_once(Job(session, settings), Job.list_parameters)
+        self._by_name = {one.name: one for one in parameters}
         names = read_list(quick.agoge_settings_get_value_names(settings.handle))
-        self._names = frozenset([*map(decode, names), *(one.name for one in parameters)])
-        # Any other value takes its type from the steps, whichever parameters have its name.
-        self._by_name = {one.name: one for one in parameters if one.kind == "local"}
+        self._names = frozenset([*map(decode, names), *self._by_name])
 
     def __call__(self, /, *arguments: object, **named: Any) -> Result:
         """Arguments override the project's named values, and a kernel's options its options."""
-        return do_once(self._make_job(self.session, arguments, named), Job.run)
+        result = do_once(self._make_job(self.session, arguments, named), Job.run)
+        for note in result.diagnostics:
+            warnings.warn(str(note), stacklevel=2)
+        return result
 
 
 def _set_options(

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <agoge/call.h>
-#include <agoge/result.h>
-#include <agoge/settings.h>
+#include <agoge/job.h>
 
 G_BEGIN_DECLS
 
@@ -29,6 +28,11 @@ AGOGE_API bool agoge_fields_overlap(const AgogeField *a, const AgogeField *b);
 /* The arguments of a job's one kernel, or else the values that a project's kernels take, each as
  * the argument of a parameter with the value's name. NULL past the last. */
 AGOGE_API const AgogeArgument *agoge_result_get_argument(const AgogeResult *result, size_t index);
+
+/* Before any value is known: for each name that a project's steps pass, the first parameter that
+ * takes it. That has the value's name, the use that all steps make of it, and the project's default
+ * as its value mark. A project with an error has none. */
+AGOGE_API void agoge_job_list_parameters(AgogeJob *job, void (*take)(const AgogeParam *param));
 
 /* Whether a step takes its kernel from this file, and not from the settings' own source. If so, an
  * editor can give a text that stands in for the file's contents. */

@@ -1,10 +1,10 @@
 #include "api/job/coverage.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "draft/draft.h"
 #include "model/error.h"
-#include "model/number.h"
 #include "model/settings.h"
 #include "model/signature.h"
 #include "model/wording.h"
@@ -49,9 +49,10 @@ static void digest_plan(GChecksum *digest, const AgogePlan *plan)
     g_checksum_update(digest, (const guchar *)grid->offset, sizeof grid->offset);
     for (size_t i = 0; i < kernel->n_params; i++) {
         const AgogeDraftArgument *argument = agoge_plan_get_drafted(plan, i);
-        g_autofree char *shape = agoge_shape_to_text(&argument->shape);
-        g_autofree char *item = g_strconcat(shape, ";", NULL);
-        g_checksum_update(digest, (const guchar *)item, -1);
+        g_checksum_update(digest, (const guchar *)&argument->shape.rank,
+                          sizeof argument->shape.rank);
+        g_checksum_update(digest, (const guchar *)argument->shape.size,
+                          (gssize)(argument->shape.rank * sizeof(size_t)));
         if (steers_accesses(kernel, argument->param))
             digest_value(digest, plan, i);
     }
@@ -63,33 +64,60 @@ static int compare_texts(const void *a, const void *b)
 }
 
 /* Any number may be part of how often a step runs. */
-static void digest_numbers(GChecksum *digest, const AgogeSettings *settings)
+static void digest_numbers(GChecksum *digest, const AgogeSchedule *schedule)
 {
-    g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) names =
+        g_strdupv((char **)agoge_settings_get_value_names(schedule->request.settings));
+    AgogeOperand number;
 
-    for (const char *const *name = agoge_settings_get_value_names(settings); *name; name++) {
-        const char *text = agoge_settings_get_value(settings, *name);
-        if (text && agoge_is_number(text))
-            g_ptr_array_add(items, g_strconcat(*name, "=", text, ";", NULL));
+    qsort(names, g_strv_length(names), sizeof *names, compare_texts);
+    for (char **name = names; *name; name++) {
+        if (!agoge_schedule_read_number(schedule, *name, &number))
+            continue;
+        g_checksum_update(digest, (const guchar *)*name, (gssize)strlen(*name) + 1);
+        g_checksum_update(digest, (const guchar *)&number.value, sizeof number.value);
     }
-    g_ptr_array_sort(items, compare_texts);
-    for (guint i = 0; i < items->len; i++)
-        g_checksum_update(digest, items->pdata[i], -1);
 }
 
-char *agoge_schedule_digest_problem(const AgogeSchedule *schedule)
+bool agoge_schedule_check_counts(const AgogeSchedule *schedule, const char *const *constants,
+                                 GError **error)
+{
+    for (; *constants; constants++) {
+        g_autofree char *name = g_strndup(*constants, strcspn(*constants, "="));
+        for (unsigned i = 0; i < schedule->n_tasks; i++) {
+            const AgogeStep *step = schedule->tasks[i].step;
+            const AgogeKey *keys[] = {step->count, step->until, step->every, step->leap};
+            for (size_t j = 0; j < G_N_ELEMENTS(keys); j++) {
+                if (keys[j] &&
+                    agoge_pipeline_depends(schedule->pipeline, keys[j]->expression, name))
+                    return agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                                      "it was checked on other data, and %s depends on %s",
+                                      keys[j]->label, name);
+            }
+        }
+    }
+    return true;
+}
+
+bool agoge_schedule_is_steered_by_run(const AgogeSchedule *schedule, const char *const *constants)
+{
+    for (guint i = 0; i < schedule->order->len; i++) {
+        if (is_steered_by_run(schedule->order->pdata[i]))
+            return true;
+    }
+    return !agoge_schedule_check_counts(schedule, constants, NULL);
+}
+
+char *agoge_schedule_digest_problem(const AgogeSchedule *schedule, const char *const *constants)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
-    bool any_data_may_steer = false;
+    bool needs_all_data = agoge_schedule_is_steered_by_run(schedule, constants);
 
     if (schedule->pipeline->has_steps)
-        digest_numbers(digest, schedule->request.settings);
-    for (guint i = 0; i < schedule->order->len; i++) {
-        const AgogeTask *task = schedule->order->pdata[i];
-        digest_plan(digest, task->first_plan);
-        any_data_may_steer |= is_steered_by_run(task);
-    }
-    for (guint i = 0; any_data_may_steer && i < schedule->variables->len; i++) {
+        digest_numbers(digest, schedule);
+    for (guint i = 0; i < schedule->order->len; i++)
+        digest_plan(digest, ((const AgogeTask *)schedule->order->pdata[i])->first_plan);
+    for (guint i = 0; needs_all_data && i < schedule->variables->len; i++) {
         const AgogeVariable *variable = schedule->variables->pdata[i];
         if (!agoge_plan_starts_as_zeros(variable->plan, variable->index))
             digest_value(digest, variable->plan, variable->index);

@@ -4,9 +4,18 @@
 
 #include "api/job/job.h"
 
+/* `constants` are the variant's, as NAME=V. */
+
+/* Fails if how often a step runs depends on one of them. */
+bool agoge_schedule_check_counts(const AgogeSchedule *schedule, const char *const *constants,
+                                 GError **error);
+
+/* Whether any value may decide what the run visits, by way of what the kernels make of it. */
+bool agoge_schedule_is_steered_by_run(const AgogeSchedule *schedule, const char *const *constants);
+
 /* Of all that decides which elements a planned job visits: shapes, scalars, and data that are
  * used as indices or in conditions. */
-char *agoge_schedule_digest_problem(const AgogeSchedule *schedule);
+char *agoge_schedule_digest_problem(const AgogeSchedule *schedule, const char *const *constants);
 
 /* Whether the --global formula of a planned job loses nothing by dividing integers. */
 bool agoge_formula_is_exact(const AgogeSettings *settings, const AgogePlan *plan);

@@ -115,6 +115,12 @@ unsigned agoge_job_count_devices(const AgogeJob *job)
 
 void agoge_job_keep_to_device(AgogeJob *job, const AgogeDevice *device)
 {
-    g_assert(!job->device);
     agoge_settings_choose_device(job->settings, device);
+    if (agoge_job_count_devices(job) <= 1)
+        return;
+
+    agoge_job_start_anew(job);
+    g_clear_pointer(&job->devices, g_ptr_array_unref);
+    g_clear_pointer(&job->context.result->device_name, g_free);
+    job->device = NULL;
 }

@@ -50,10 +50,11 @@ static bool replan(AgogeJob *job, const char *name, GError **error)
     if (!schedule || !agoge_executor_settle_rivals(job->executor, schedule, error))
         return false;
     if (!agoge_job_check_winner(job, schedule, NULL))
-        return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "this value of '%s' may not suit the tuned settings, so the run has to "
-                          "start again",
-                          name);
+        return agoge_fail_with(
+            error, AGOGE_ERROR_INPUT, &(AgogeDiagnostic){.argument = name, .remedy = "untuned"},
+            "this value of '%s' may not suit the tuned settings, so the run has to "
+            "start again",
+            name);
     return conclude(job, agoge_executor_switch(job->executor, g_steal_pointer(&schedule), error));
 }
 
@@ -76,7 +77,7 @@ static bool change_scalar(AgogeJob *job, const char *name, const char *text, Ago
 {
     AgogeSchedule *schedule = get_schedule(job);
     if (!check_is_scalar(schedule, name, error))
-        return false;
+        return agoge_error_set_argument(error, name);
 
     g_autoptr(AgogeSettings) before = agoge_settings_copy(job->settings);
     if (array)
@@ -84,9 +85,10 @@ static bool change_scalar(AgogeJob *job, const char *name, const char *text, Ago
     else
         agoge_settings_set_value(job->settings, name, text);
 
-    bool is_set = agoge_schedule_can_keep_plans(schedule, name)
-                      ? agoge_schedule_update_scalars(schedule, name, error)
-                      : replan(job, name, error);
+    bool is_set =
+        agoge_schedule_can_keep_plans(schedule, name) && !agoge_job_winner_rests_on_values(job)
+            ? agoge_schedule_update_scalars(schedule, name, error)
+            : replan(job, name, error);
     if (!is_set)
         agoge_settings_take_value(job->settings, name, before, name);
     return agoge_job_announce(job, is_set);
@@ -134,7 +136,8 @@ bool agoge_job_write(AgogeJob *job, const char *name, AgogeArray *array, GError 
     }
     if (!variable)
         return change_scalar(job, name, NULL, value, error);
-    if (agoge_schedule_looks_into(get_schedule(job), variable) &&
+    if ((agoge_schedule_looks_into(get_schedule(job), variable) ||
+         agoge_job_winner_rests_on_values(job)) &&
         !replan_for_contents(job, name, variable->owner, value, error))
         return false;
 

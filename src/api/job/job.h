@@ -27,7 +27,7 @@ const AgogeSource *agoge_job_get_source(const AgogeJob *job, unsigned index);
 bool agoge_job_choose_devices(AgogeJob *job, GError **error);
 unsigned agoge_job_count_devices(const AgogeJob *job);
 
-/* Leaves the job one device, before its first stage. */
+/* Leaves the job one device, and undoes any stages that were for several. */
 void agoge_job_keep_to_device(AgogeJob *job, const AgogeDevice *device);
 
 /* Replaces a value of a job that has no plan yet. */

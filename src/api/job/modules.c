@@ -136,6 +136,17 @@ void agoge_job_forget_source(AgogeJob *job)
     job->is_prepared = false;
 }
 
+void agoge_job_start_anew(AgogeJob *job)
+{
+    AgogeResult *result = job->context.result;
+
+    agoge_job_forget_source(job);
+    g_clear_pointer(&result->plan, agoge_plan_unref);
+    g_clear_pointer(&result->signature, agoge_signature_unref);
+    g_array_set_size(result->steps, 0);
+    result->is_built = false;
+}
+
 static bool fail_to_compile(const AgogeModule *module, GError **error)
 {
     if (module->binary)

@@ -1,4 +1,6 @@
 /* The stages before a launch: analyze, plan and build. */
+#include <agoge/unstable/support.h>
+
 #include "api/job/private.h"
 #include "model/error.h"
 
@@ -12,6 +14,33 @@ static AgogeExecutor *new_executor(AgogeJob *job, bool will_launch, GError **err
 AgogeExecutor *agoge_job_bind(AgogeJob *job, GError **error)
 {
     return new_executor(job, false, error);
+}
+
+void agoge_job_list_parameters(AgogeJob *job, void (*take)(const AgogeParam *param))
+{
+    g_autoptr(AgogeExecutor) executor =
+        agoge_job_analyze(job, NULL) ? agoge_job_bind(job, NULL) : NULL;
+    const AgogeSchedule *schedule = executor ? agoge_executor_get_schedule(executor) : NULL;
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (unsigned i = 0; schedule && i < schedule->n_tasks; i++) {
+        const AgogeTask *task = &schedule->tasks[i];
+        for (size_t j = 0; task->kernel && j < task->kernel->n_params; j++) {
+            AgogeParam param = *task->kernel->params[j];
+            param.name = task->bindings[j].text;
+
+            const AgogePipelineValue *own =
+                agoge_pipeline_get_value(schedule->pipeline, param.name);
+            if (own->value || own->size)
+                param.value_mark = (own->value ?: own->size)->text;
+            if (task->variables[j] && task->variables[j]->is_written) {
+                param.access = AGOGE_ACCESS_READ_WRITE;
+                param.use |= AGOGE_USE_WRITTEN;
+            }
+            if (g_hash_table_add(listed, (gpointer)param.name))
+                take(&param);
+        }
+    }
 }
 
 static bool plan(AgogeJob *job, bool will_launch, GError **error)

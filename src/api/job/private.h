@@ -42,8 +42,10 @@ bool agoge_job_read_signatures(AgogeJob *job, GError **error);
 bool agoge_job_start_builds(AgogeJob *job, GError **error);
 bool agoge_job_finish_builds(AgogeJob *job, GError **error);
 
-/* Undoes the stages before a launch, after the settings have changed. */
+/* Undo the stages before a launch. The second also takes them out of the result, for when the
+ * settings have changed. */
 void agoge_job_forget_source(AgogeJob *job);
+void agoge_job_start_anew(AgogeJob *job);
 
 /* For a source whose first error is `first`: fails if all that is wrong is that the job's device
  * lacks doubles or 64-bit atomics. */
@@ -65,3 +67,6 @@ bool agoge_job_do_tuned(AgogeJob *job, AgogeStage stage, GError **error);
 /* Fails if the job has a winner that is not shown to visit the same elements as the default does,
  * for a planned `schedule` of the job's present settings. */
 bool agoge_job_check_winner(const AgogeJob *job, const AgogeSchedule *schedule, GError **error);
+
+/* Whether that check has to be made again after any change of a started job's values. */
+bool agoge_job_winner_rests_on_values(const AgogeJob *job);

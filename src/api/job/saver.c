@@ -89,7 +89,7 @@ static char *find_loss_in_reading(const AgogeJob *job, const char *path)
         const AgogeArgument *argument = find_argument(job, *name);
         AgogeArrayForm form = argument ? get_form(argument) : (AgogeArrayForm){0};
         if (agoge_settings_get_options_of(settings, *name)->resize.width)
-            loss = g_strdup("the picture as it was before --resize");
+            loss = g_strdup("the picture as it was before it was resized");
         else if (argument)
             loss = agoge_find_loss(path, &form);
     }

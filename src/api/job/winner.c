@@ -1,6 +1,4 @@
 /* A saved winner in later jobs: whether it applies, and whether it is proved to fit. */
-#include <string.h>
-
 #include "api/job/coverage.h"
 #include "api/job/private.h"
 #include "api/job/winner-store.h"
@@ -47,17 +45,6 @@ static bool yields_to_user(const AgogeWinner *winner, const AgogeSettings *setti
     return yields;
 }
 
-static void start_anew(AgogeJob *job)
-{
-    AgogeResult *result = job->context.result;
-
-    agoge_job_forget_source(job);
-    g_clear_pointer(&result->plan, agoge_plan_unref);
-    g_clear_pointer(&result->signature, agoge_signature_unref);
-    g_array_set_size(result->steps, 0);
-    result->is_built = false;
-}
-
 static void take_winner(AgogeJob *job)
 {
     AgogeSettings *settings = job->settings;
@@ -75,7 +62,7 @@ static void take_winner(AgogeJob *job)
     job->untuned = agoge_settings_copy(settings);
     agoge_settings_take_tuning(settings, winner->variant);
     if (*options_of(winner)->defines)
-        start_anew(job);
+        agoge_job_start_anew(job);
     job->winner = g_steal_pointer(&winner);
 }
 
@@ -93,7 +80,7 @@ static void drop_winner(AgogeJob *job)
     restore_untuned(job->settings, job->untuned);
     g_clear_pointer(&job->untuned, agoge_settings_free);
     g_clear_pointer(&job->winner, agoge_winner_free);
-    start_anew(job);
+    agoge_job_start_anew(job);
 }
 
 /* So that a file is not read twice, which a pipe cannot be. */
@@ -144,26 +131,6 @@ static bool may_change_work(const AgogeWinner *winner, const AgogeTask *task)
            (sets_local(winner, task) && footprint->knows_groups);
 }
 
-/* The proof is about each launch, and says nothing of how many there are. */
-static bool check_counts(const AgogeWinner *winner, const AgogeSchedule *schedule, GError **error)
-{
-    for (const char *const *define = options_of(winner)->defines; *define; define++) {
-        g_autofree char *name = g_strndup(*define, strcspn(*define, "="));
-        for (unsigned i = 0; i < schedule->n_tasks; i++) {
-            const AgogeStep *step = schedule->tasks[i].step;
-            const AgogeKey *keys[] = {step->count, step->until, step->every, step->leap};
-            for (size_t j = 0; j < G_N_ELEMENTS(keys); j++) {
-                if (keys[j] &&
-                    agoge_pipeline_depends(schedule->pipeline, keys[j]->expression, name))
-                    return agoge_fail(error, AGOGE_ERROR_MISMATCH,
-                                      "it was checked on other data, and %s depends on %s",
-                                      keys[j]->label, name);
-            }
-        }
-    }
-    return true;
-}
-
 static bool check_fit(const AgogeJob *job, const AgogeTask *task, GError **error)
 {
     const AgogeWinner *winner = job->winner;
@@ -209,17 +176,28 @@ static bool check_work(const AgogeJob *job, const AgogeSchedule *schedule, const
 
 bool agoge_job_check_winner(const AgogeJob *job, const AgogeSchedule *schedule, GError **error)
 {
-    g_autofree char *problem = job->winner ? agoge_schedule_digest_problem(schedule) : NULL;
-    g_autoptr(AgogeJob) usual = NULL;
+    if (!job->winner)
+        return true;
 
-    if (!job->winner || g_strcmp0(problem, job->winner->problem) == 0)
+    const char *const *constants = options_of(job->winner)->defines;
+    g_autofree char *problem = agoge_schedule_digest_problem(schedule, constants);
+    g_autoptr(AgogeJob) usual = NULL;
+    if (g_strcmp0(problem, job->winner->problem) == 0)
         return true;
     for (guint i = 0; i < schedule->order->len; i++) {
         const AgogeTask *task = schedule->order->pdata[i];
         if (!check_fit(job, task, error) || !check_work(job, schedule, task, &usual, error))
             return agoge_key_blame(task->step->heading, error);
     }
-    return check_counts(job->winner, schedule, error);
+    /* The proof is about each launch, and says nothing of how many there are. */
+    return agoge_schedule_check_counts(schedule, constants, error);
+}
+
+bool agoge_job_winner_rests_on_values(const AgogeJob *job)
+{
+    return job->winner &&
+           agoge_schedule_is_steered_by_run(agoge_executor_get_schedule(job->executor),
+                                            options_of(job->winner)->defines);
 }
 
 /* The stage's diagnostics are held back, and are dropped with a winner that does not fit. */

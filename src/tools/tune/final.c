@@ -102,7 +102,8 @@ static bool run_and_save(AgogeSearch *search, AgogeTiming *timing, bool *is_save
     /* Before the kernels change their inputs in place. */
     const AgogeSchedule *schedule =
         agoge_executor_get_schedule(agoge_job_get_executor(stopwatch->job));
-    g_autofree char *problem = agoge_schedule_digest_problem(schedule);
+    g_autofree char *problem =
+        agoge_schedule_digest_problem(schedule, agoge_settings_get_options(variant)->defines);
     if (!agoge_stopwatch_try(stopwatch, scratch, error) ||
         !agoge_stopwatch_finish(stopwatch, timing, error))
         return false;

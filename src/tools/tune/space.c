@@ -28,10 +28,10 @@ static bool add_axis(AgogeSearchSpace *space, const AgogeVariation *param, GArra
     unsigned count = param ? g_strv_length(param->texts) : sides->len;
 
     if (space->n_axes == AGOGE_MAX_AXES || space->size > LARGEST_SPACE / count)
-        return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "the search has more than %d axes or 2^53 variants; fix some constants "
-                          "with -D",
-                          AGOGE_MAX_AXES);
+        return agoge_fail(
+            error, AGOGE_ERROR_INPUT,
+            "the search has more than %d axes or 2^53 variants; give some constants one value",
+            AGOGE_MAX_AXES);
     space->axes[space->n_axes++] =
         (AgogeSearchAxis){param, sides ? g_array_ref(sides) : NULL, count, space->size};
     space->size *= count;
