@@ -17,9 +17,9 @@ typedef struct {
     const AgogeType *type;
     GBytes *header;      /* NULL for raw bytes */
     AgogeOutput *output; /* NULL on other ranks than the leading one */
-} Target;
+} BandTarget;
 
-static bool create(Target *target, GPtrArray *staged, GError **error)
+static bool create(BandTarget *target, GPtrArray *staged, GError **error)
 {
     size_t size = 0;
     const void *header = target->header ? g_bytes_get_data(target->header, &size) : NULL;
@@ -31,7 +31,7 @@ static bool create(Target *target, GPtrArray *staged, GError **error)
     return agoge_write_all(agoge_output_get_fd(target->output), header, size, target->path, error);
 }
 
-static bool write_piece(const Target *target, size_t start, void *bytes, size_t size,
+static bool write_piece(const BandTarget *target, size_t start, void *bytes, size_t size,
                         GError **error)
 {
     const AgogeType *type = target->type;
@@ -51,7 +51,7 @@ static bool write_piece(const Target *target, size_t start, void *bytes, size_t 
 }
 
 /* After a failure the pieces are still received, since the other ranks wait to send them. */
-static bool collect(const Target *target, AgogeStorage *storage, GError **error)
+static bool collect(const BandTarget *target, AgogeStorage *storage, GError **error)
 {
     g_autoptr(GArray) owners = agoge_storage_list_owners(storage);
     size_t most = MAX(PIECE_SIZE / target->type->size, 1) * target->type->size;
@@ -72,7 +72,7 @@ static bool collect(const Target *target, AgogeStorage *storage, GError **error)
 }
 
 /* A new file is synced too: a cluster's file system may report a full disk only now. */
-static bool seal(const Target *target, GError **error)
+static bool seal(const BandTarget *target, GError **error)
 {
     if (fdatasync(agoge_output_get_fd(target->output)) != 0 && errno != EINVAL)
         return agoge_fail_errno(error, "cannot write '%s'", target->path);
@@ -100,7 +100,7 @@ bool agoge_executor_stage_bands(AgogeExecutor *executor, const char *name, GPtrA
     g_autoptr(GBytes) header = agoge_band_file_has_header(path)
                                    ? agoge_npy_header_make(variable->param->type, shape)
                                    : NULL;
-    Target target = {path, variable->param->type, header, NULL};
+    BandTarget target = {path, variable->param->type, header, NULL};
     bool leads = agoge_team_leads(executor->team);
 
     agoge_storage_download_owned(storage);

@@ -5,13 +5,13 @@ typedef struct {
     AgogeMemory *original;
     AgogeMemory *copy; /* NULL once it is on its way home */
     AgogeArray *array;
-} Copy;
+} SavedValue;
 
 struct AgogeSnapshot {
     AgogeRunner *runner;
     AgogeArray *receipt; /* a byte that the device clears after it has sent the copies */
     size_t n_copies;
-    Copy copies[]; /* by variable */
+    SavedValue copies[]; /* by variable */
 };
 
 AgogeArray *agoge_array_as_elements(const AgogeArgument *argument, AgogeArray *array)
@@ -28,7 +28,7 @@ AgogeArray *agoge_array_as_elements(const AgogeArgument *argument, AgogeArray *a
 static bool take_copy(AgogeSnapshot *snapshot, const AgogeVariable *variable, AgogeMemory *original,
                       GError **error)
 {
-    Copy *copy = &snapshot->copies[variable->position];
+    SavedValue *copy = &snapshot->copies[variable->position];
     const AgogeArray *held = original->array;
     AgogeArgument argument = *agoge_variable_get_argument(variable);
 
@@ -49,7 +49,7 @@ AgogeSnapshot *agoge_snapshot_take(AgogeExecutor *executor, AgogeVariable *const
                                    size_t count, GError **error)
 {
     size_t n_copies = executor->schedule->variables->len;
-    g_autoptr(AgogeSnapshot) snapshot = g_malloc0(sizeof *snapshot + n_copies * sizeof(Copy));
+    g_autoptr(AgogeSnapshot) snapshot = g_malloc0(sizeof *snapshot + n_copies * sizeof(SavedValue));
 
     snapshot->runner = executor->team->parts->runner;
     snapshot->n_copies = n_copies;
@@ -81,7 +81,8 @@ void agoge_snapshot_free(AgogeSnapshot *snapshot)
 
 bool agoge_snapshot_send_home(AgogeSnapshot *snapshot, GError **error)
 {
-    for (Copy *copy = snapshot->copies; copy < snapshot->copies + snapshot->n_copies; copy++) {
+    for (SavedValue *copy = snapshot->copies; copy < snapshot->copies + snapshot->n_copies;
+         copy++) {
         if (copy->copy)
             agoge_memory_download(copy->copy, 0, AGOGE_TO_END);
         g_clear_pointer(&copy->copy, agoge_memory_free);
@@ -143,7 +144,7 @@ void agoge_executor_rewind(AgogeExecutor *executor)
     for (guint i = 0; i < schedule->variables->len; i++) {
         const AgogeVariable *variable = schedule->variables->pdata[i];
         AgogePlacement *placement = &executor->placements[i];
-        const Copy *copy = &executor->start->copies[i];
+        const SavedValue *copy = &executor->start->copies[i];
 
         if (variable->is_late)
             g_clear_pointer(&placement->storage, agoge_storage_free);

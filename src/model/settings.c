@@ -14,33 +14,33 @@
 typedef struct {
     GPtrArray *keys; /* null-terminated */
     GPtrArray *partners;
-} Table;
+} PairedTexts;
 
 struct AgogeSettings {
     char *source_path;
     char *source_text;
-    Table step_texts; /* by absolute path */
+    PairedTexts step_texts; /* by absolute path */
     AgogePipeline *pipeline;
     bool make_up_values;
-    Table values;       /* a NULL partner stands for an array */
+    PairedTexts values; /* a NULL partner stands for an array */
     GHashTable *arrays; /* name -> AgogeArray */
     AgogeOptions typed;
-    GHashTable *named; /* name -> AgogeNamedOptions */
-    Table options[];   /* as the option table; only named options have partners */
+    GHashTable *named;     /* name -> AgogeNamedOptions */
+    PairedTexts options[]; /* as the option table; only named options have partners */
 };
 
-static const char *const *table_get_keys(const Table *table)
+static const char *const *table_get_keys(const PairedTexts *table)
 {
     static const char *const none[] = {NULL};
     return table->keys ? (const char *const *)table->keys->pdata : none;
 }
 
-static bool table_find(const Table *table, const char *key, guint *index)
+static bool table_find(const PairedTexts *table, const char *key, guint *index)
 {
     return table->keys && g_ptr_array_find_with_equal_func(table->keys, key, g_str_equal, index);
 }
 
-static const char *table_lookup(const Table *table, const char *key)
+static const char *table_lookup(const PairedTexts *table, const char *key)
 {
     guint index;
     return table_find(table, key, &index) ? table->partners->pdata[index] : NULL;
@@ -53,7 +53,7 @@ static void release_text(gpointer text)
 }
 
 /* Takes both. */
-static void table_append(Table *table, char *key, char *partner)
+static void table_append(PairedTexts *table, char *key, char *partner)
 {
     if (!table->keys) {
         table->keys = g_ptr_array_new_null_terminated(1, release_text, TRUE);
@@ -64,7 +64,7 @@ static void table_append(Table *table, char *key, char *partner)
 }
 
 /* Takes `partner`. */
-static void table_put(Table *table, const char *key, char *partner)
+static void table_put(PairedTexts *table, const char *key, char *partner)
 {
     guint index;
     if (!table_find(table, key, &index)) {
@@ -75,7 +75,7 @@ static void table_put(Table *table, const char *key, char *partner)
     table->partners->pdata[index] = partner;
 }
 
-static void table_remove(Table *table, const char *key)
+static void table_remove(PairedTexts *table, const char *key)
 {
     guint index;
     if (table_find(table, key, &index)) {
@@ -84,7 +84,7 @@ static void table_remove(Table *table, const char *key)
     }
 }
 
-static void table_copy(const Table *from, Table *to)
+static void table_copy(const PairedTexts *from, PairedTexts *to)
 {
     for (guint i = 0; from->keys && i < from->keys->len; i++) {
         char *partner = from->partners->pdata[i];
@@ -93,7 +93,7 @@ static void table_copy(const Table *from, Table *to)
     }
 }
 
-static void table_clear(Table *table)
+static void table_clear(PairedTexts *table)
 {
     g_clear_pointer(&table->keys, g_ptr_array_unref);
     g_clear_pointer(&table->partners, g_ptr_array_unref);
@@ -122,7 +122,8 @@ static void link_lists(AgogeSettings *settings)
 
 AgogeSettings *agoge_settings_new(void)
 {
-    AgogeSettings *settings = g_malloc0(sizeof *settings + agoge_get_n_options() * sizeof(Table));
+    AgogeSettings *settings =
+        g_malloc0(sizeof *settings + agoge_get_n_options() * sizeof(PairedTexts));
     settings->arrays =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_array_unref);
     settings->named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, named_free);
@@ -273,7 +274,7 @@ static void store(AgogeSettings *settings, size_t index, const char *name, char 
                   const void *value)
 {
     const AgogeOptionEntry *entry = agoge_option_get_entry(index);
-    Table *table = &settings->options[index];
+    PairedTexts *table = &settings->options[index];
 
     value = text ? value : NULL;
     if (name) {
@@ -325,7 +326,10 @@ static bool set_assignment(AgogeSettings *settings, const AgogeOption *option, c
     const char *equals = strchr(text, '=');
     g_autofree char *name = g_strndup(text, strcspn(text, "="));
     /* A step's name may be any word. */
-    if (equals && (agoge_is_identifier(name) || g_str_has_prefix(option->placeholder, "STEP")))
+    bool names_step =
+        g_str_has_prefix(option->placeholder, "STEP") ||
+        (g_str_equal(option->name, "param") && g_str_has_suffix(name, AGOGE_STEP_LOCAL));
+    if (equals && (agoge_is_identifier(name) || names_step))
         return agoge_settings_set_named(settings, option->name, name, equals + 1, error);
 
     g_autofree char *flag = flag_of(option);
@@ -423,9 +427,9 @@ const AgogeNamedOptions *agoge_settings_get_options_of(const AgogeSettings *sett
     return named ? named : &named_defaults;
 }
 
-static const Table *table_of(const AgogeSettings *settings, const char *option)
+static const PairedTexts *table_of(const AgogeSettings *settings, const char *option)
 {
-    static const Table empty;
+    static const PairedTexts empty;
     size_t index;
 
     bool is_known = agoge_option_find(option, &index, NULL);

@@ -115,7 +115,7 @@ def test_picks_the_device_that_it_was_built_for(agoge):
 
 
 def test_compiler_options_are_refused(agoge, binary):
-    for flag, value in (("-D", "FACTOR=4"), ("-I", "headers"), ("--options", "-cl-mad-enable")):
+    for flag, value in (("--define", "N=4"), ("--include", "lib"), ("--options", "-cl-mad-enable")):
         message = agoge("run", "k.clbin", *RUN, flag, value, status=2).stderr
         assert f"{flag} cannot change 'k.clbin'" in message
 

@@ -148,3 +148,12 @@ def test_memory_has_the_flags_that_suit_every_step(agoge, project, flags, made):
     log = trace(agoge, project(TWO_SOURCES), *flags)
     assert dict(re.findall(r"command: create '(\w+)', \d+ bytes, (\S+)", log)) == made
     assert ("'out' is not made write-only" in log) == ("out=write-only" in flags)
+
+
+def test_bench_compares_the_local_sizes_of_one_step(agoge, project):
+    words = ["bench", project(TWO_SOURCES), "--param", "tenfold.local=4,16", "--repeats", 1]
+    rows = agoge.json(*words)["bench"]
+    assert [(row["label"], row["status"]) for row in rows] == [
+        ("tenfold.local=4", "ok"),
+        ("tenfold.local=16", "ok"),
+    ]

@@ -19,9 +19,9 @@ typedef struct {
     uint32_t file_format;
     uint32_t signature_format;
     uint64_t contents_size;
-} Header;
+} BinaryHeader;
 
-G_STATIC_ASSERT(sizeof(Header) == 24);
+G_STATIC_ASSERT(sizeof(BinaryHeader) == 24);
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 AgogeBinary *agoge_binary_new(const AgogeDevice *device, const char *options,
@@ -70,9 +70,9 @@ GBytes *agoge_binary_encode(const AgogeBinary *binary)
                       binary->driver_version, binary->options, binary->defines,
                       agoge_signature_to_variant(binary->signature),
                       g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, binary->code, TRUE)));
-    Header header = {.file_format = FILE_FORMAT,
-                     .signature_format = AGOGE_SIGNATURE_FORMAT,
-                     .contents_size = g_variant_get_size(contents)};
+    BinaryHeader header = {.file_format = FILE_FORMAT,
+                           .signature_format = AGOGE_SIGNATURE_FORMAT,
+                           .contents_size = g_variant_get_size(contents)};
     size_t checked = sizeof header + header.contents_size;
     uint8_t *data = g_malloc(checked + CHECKSUM_SIZE);
 
@@ -89,7 +89,7 @@ static bool refuse(const char *path, const char *fault, GError **error)
                       fault);
 }
 
-static bool read_header(GBytes *bytes, const char *path, Header *header, GError **error)
+static bool read_header(GBytes *bytes, const char *path, BinaryHeader *header, GError **error)
 {
     size_t size;
     const uint8_t *data = g_bytes_get_data(bytes, &size);
@@ -112,7 +112,7 @@ static bool read_header(GBytes *bytes, const char *path, Header *header, GError 
            refuse(path, "damaged: its checksum does not match", error);
 }
 
-static bool check_format(const Header *header, const char *path, GError **error)
+static bool check_format(const BinaryHeader *header, const char *path, GError **error)
 {
     if (header->file_format <= FILE_FORMAT && header->signature_format <= AGOGE_SIGNATURE_FORMAT)
         return true;
@@ -125,7 +125,7 @@ static bool check_format(const Header *header, const char *path, GError **error)
 
 AgogeBinary *agoge_binary_decode(GBytes *bytes, const char *path, GError **error)
 {
-    Header header = {0};
+    BinaryHeader header = {0};
     if (!read_header(bytes, path, &header, error) || !check_format(&header, path, error))
         return NULL;
 

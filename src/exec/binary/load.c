@@ -3,6 +3,7 @@
 #include "formats/format.h"
 #include "formats/io.h"
 #include "model/error.h"
+#include "model/wording.h"
 
 #define LARGEST_FILE ((size_t)1 << 30)
 
@@ -20,15 +21,15 @@ bool agoge_settings_name_binary(const AgogeSettings *settings)
 
 static bool check_options(const AgogeSettings *settings, GError **error)
 {
-    static const char *const flags[][2] = {
-        {"define", "-D"}, {"include", "-I"}, {"options", "--options"}};
+    static const char *const options[] = {"define", "include", "options"};
 
-    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
-        if (*agoge_settings_get_list(settings, flags[i][0]))
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        if (*agoge_settings_get_list(settings, options[i]))
             return agoge_fail(error, AGOGE_ERROR_INPUT,
                               "%s cannot change '%s', which is already compiled; give it to agoge "
                               "build, with the source",
-                              flags[i][1], agoge_settings_get_source_path(settings));
+                              agoge_word_setting(options[i]),
+                              agoge_settings_get_source_path(settings));
     }
     return true;
 }

@@ -14,11 +14,11 @@ typedef struct {
     const uint8_t *from;
     size_t size;
     atomic_size_t taken;
-} Copy;
+} SharedCopy;
 
 static gpointer copy_pieces(gpointer data)
 {
-    Copy *copy = data;
+    SharedCopy *copy = data;
     /* Pieces end where the destination's huge pages do, so that no two threads fault on one. */
     size_t lead = (uintptr_t)copy->to % PIECE;
 
@@ -40,7 +40,7 @@ void agoge_copy_bytes(void *to, const void *from, size_t size)
         return;
     }
 
-    Copy copy = {to, from, size};
+    SharedCopy copy = {to, from, size};
     GThread *threads[MOST_THREADS];
     count = MIN(count, g_get_num_processors());
     for (size_t i = 1; i < count; i++)

@@ -6,11 +6,11 @@ typedef struct {
     AgogeDevice about;
     GVariant *properties; /* the texts of `about` point into it */
     GVariantDict *values; /* by key */
-} Record;
+} StoredDevice;
 
 static GVariantDict *values_of(const AgogeDevice *device)
 {
-    return ((const Record *)device)->values;
+    return ((const StoredDevice *)device)->values;
 }
 
 /* `otherwise` is for a driver that does not say. */
@@ -42,7 +42,7 @@ uint64_t agoge_device_get_number(const AgogeDevice *device, const char *key)
     return g_variant_dict_lookup(values_of(device), key, "t", &number) ? number : 0;
 }
 
-static void read_properties(Record *record)
+static void read_properties(StoredDevice *record)
 {
     size_t count = g_variant_n_children(record->properties);
     AgogeProperty *properties = g_new(AgogeProperty, count);
@@ -130,7 +130,7 @@ static void read_images(AgogeDevice *device)
 
 AgogeDevice *agoge_device_new(unsigned platform_index, unsigned index, GVariant *properties)
 {
-    Record *record = g_new0(Record, 1);
+    StoredDevice *record = g_new0(StoredDevice, 1);
     AgogeDevice *device = &record->about;
 
     /* Flattened now, so that the texts inside never move. */
@@ -156,7 +156,7 @@ AgogeDevice *agoge_device_new(unsigned platform_index, unsigned index, GVariant 
 
 void agoge_device_free(AgogeDevice *device)
 {
-    Record *record = (Record *)device;
+    StoredDevice *record = (StoredDevice *)device;
 
     g_free((gpointer)device->extensions);
     g_free((gpointer)device->c_features);

@@ -15,24 +15,24 @@ typedef struct {
     AgogePlan *plan; /* keeps the kernel */
     bool is_written;
     bool is_in_bounds;
-} Use;
+} PostedUse;
 
 static guint use_hash(gconstpointer data)
 {
-    const Use *use = data;
+    const PostedUse *use = data;
     return g_direct_hash(use->kernel) ^ g_direct_hash(use->param) * 7 ^ g_direct_hash(use->memory);
 }
 
 static gboolean use_equal(gconstpointer first, gconstpointer second)
 {
-    const Use *a = first, *b = second;
+    const PostedUse *a = first, *b = second;
     return a->kernel == b->kernel && a->param == b->param && a->memory == b->memory &&
            a->is_written == b->is_written && a->is_in_bounds == b->is_in_bounds;
 }
 
 static void use_free(gpointer data)
 {
-    Use *use = data;
+    PostedUse *use = data;
 
     agoge_memory_free(use->memory);
     agoge_plan_unref(use->plan);
@@ -44,7 +44,7 @@ GHashTable *agoge_posted_new(void)
     return g_hash_table_new_full(use_hash, use_equal, use_free, NULL);
 }
 
-static void add_use(AgogeRunner *runner, const Use *use)
+static void add_use(AgogeRunner *runner, const PostedUse *use)
 {
     if (g_hash_table_contains(runner->posted, use))
         return;
@@ -62,14 +62,15 @@ static void note_uses(AgogeRunner *runner, const AgogeLaunch *launch)
 
     if (runner->context && g_hash_table_size(runner->posted) == 0)
         agoge_host_enter_background();
-    add_use(runner, &(Use){kernel, .plan = plan});
+    add_use(runner, &(PostedUse){kernel, .plan = plan});
     for (size_t i = 0; i < kernel->n_params; i++) {
         const AgogeLaunchArgument *argument = agoge_launch_get_argument(launch, i);
         AgogeMemory *memory =
             g_hash_table_lookup(runner->memories, GSIZE_TO_POINTER(argument->memory));
         if (memory)
-            add_use(runner, &(Use){kernel, kernel->params[i], memory, plan, argument->is_written,
-                                   agoge_launch_get_command(launch)->is_in_bounds});
+            add_use(runner,
+                    &(PostedUse){kernel, kernel->params[i], memory, plan, argument->is_written,
+                                 agoge_launch_get_command(launch)->is_in_bounds});
     }
 }
 
@@ -81,7 +82,7 @@ static void forget_uses(AgogeRunner *runner)
 }
 
 /* The higher, the more a use points to its kernel as the cause of what the device has noted. */
-static int rate_suspect(const Use *use, const AgogeFaultNotes *notes)
+static int rate_suspect(const PostedUse *use, const AgogeFaultNotes *notes)
 {
     if (notes->tag && notes->tag != (uintptr_t)use->kernel)
         return 0;
@@ -96,7 +97,7 @@ static GPtrArray *find_suspects(AgogeRunner *runner)
     GPtrArray *kernels = g_ptr_array_new();
     int highest = 0;
     GHashTableIter iter;
-    Use *use;
+    PostedUse *use;
 
     for (g_hash_table_iter_init(&iter, runner->posted);
          g_hash_table_iter_next(&iter, (void **)&use, NULL);) {
@@ -115,7 +116,7 @@ static GPtrArray *find_suspects(AgogeRunner *runner)
 
 static void spoil_if_written(gpointer key, gpointer value, gpointer unused)
 {
-    const Use *use = key;
+    const PostedUse *use = key;
 
     if (use->is_written)
         use->memory->is_spoiled = true;

@@ -6,11 +6,11 @@ typedef struct {
     AgogeSettings *settings;
     const AgogeDevice *device;
     unsigned line, column;
-} Request;
+} AssistantRequest;
 
 static void ask_in_thread(GTask *task, AgogeSession *session)
 {
-    Request *request = g_task_get_task_data(task);
+    AssistantRequest *request = g_task_get_task_data(task);
     AgogeAssistant *self = g_task_get_source_object(task);
     GError *error = NULL;
 
@@ -30,7 +30,7 @@ static void ask_in_thread(GTask *task, AgogeSession *session)
 
 static void free_request(void *data)
 {
-    Request *request = data;
+    AssistantRequest *request = data;
 
     agoge_settings_free(request->settings);
     g_free(request);
@@ -53,8 +53,9 @@ void agoge_assistant_ask(AgogeAssistant *self, AgogeQuestion question, GtkSource
     /* A step's source is read with its project's constants. */
     AgogeSettings *settings = agoge_setup_compose(agoge_setup_find_owner(editor->setup));
     g_autofree char *text = agoge_text_document_dup_text(document);
-    Request request = {question, settings, self->device, gtk_text_iter_get_line(position) + 1,
-                       gtk_text_iter_get_line_index(position) + 1};
+    AssistantRequest request = {question, settings, self->device,
+                                gtk_text_iter_get_line(position) + 1,
+                                gtk_text_iter_get_line_index(position) + 1};
     agoge_settings_set_source(settings, document->path, text);
     g_task_set_task_data(task, g_memdup2(&request, sizeof request), free_request);
     agoge_lane_push(self->lane, task, ask_in_thread);

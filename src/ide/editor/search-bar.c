@@ -10,9 +10,9 @@ typedef struct {
     GtkTextView *view;
     GtkTextBuffer *buffer;
     GtkSourceSearchContext *context;
-} Search;
+} SearchBar;
 
-static void update_count(Search *self)
+static void update_count(SearchBar *self)
 {
     GtkTextIter start, end;
 
@@ -26,7 +26,7 @@ static void update_count(Search *self)
     gtk_label_set_text(self->count_label, is_searching ? text : "");
 }
 
-static void select_range(Search *self, const GtkTextIter *start, const GtkTextIter *end)
+static void select_range(SearchBar *self, const GtkTextIter *start, const GtkTextIter *end)
 {
     gtk_text_buffer_select_range(self->buffer, start, end);
     gtk_text_view_scroll_to_mark(self->view, gtk_text_buffer_get_insert(self->buffer), 0.2, false,
@@ -36,7 +36,7 @@ static void select_range(Search *self, const GtkTextIter *start, const GtkTextIt
 
 void agoge_search_bar_move(GtkWidget *bar, bool forward)
 {
-    Search *self = g_object_get_data(G_OBJECT(bar), "state");
+    SearchBar *self = g_object_get_data(G_OBJECT(bar), "state");
     GtkTextIter first, last, start, end;
 
     gtk_text_buffer_get_selection_bounds(self->buffer, &first, &last);
@@ -45,17 +45,17 @@ void agoge_search_bar_move(GtkWidget *bar, bool forward)
         select_range(self, &start, &end);
 }
 
-static void find_next(Search *self)
+static void find_next(SearchBar *self)
 {
     agoge_search_bar_move(self->bar, true);
 }
 
-static void find_previous(Search *self)
+static void find_previous(SearchBar *self)
 {
     agoge_search_bar_move(self->bar, false);
 }
 
-static void on_find_changed(Search *self)
+static void on_find_changed(SearchBar *self)
 {
     GtkTextIter first, start, end;
 
@@ -68,7 +68,7 @@ static void on_find_changed(Search *self)
     update_count(self);
 }
 
-static void replace_one(Search *self)
+static void replace_one(SearchBar *self)
 {
     GtkTextIter start, end;
 
@@ -78,13 +78,13 @@ static void replace_one(Search *self)
     find_next(self);
 }
 
-static void replace_all(Search *self)
+static void replace_all(SearchBar *self)
 {
     gtk_source_search_context_replace_all(self->context, gtk_editable_get_text(self->replace_entry),
                                           -1, NULL);
 }
 
-static void close_bar(Search *self)
+static void close_bar(SearchBar *self)
 {
     gtk_widget_grab_focus(GTK_WIDGET(self->view));
     gtk_widget_set_visible(self->bar, false);
@@ -98,7 +98,7 @@ static gboolean on_escape(GtkWidget *widget, GVariant *arguments, void *self)
 }
 
 /* LINE or LINE:COLUMN. */
-static void go_to_line(Search *self)
+static void go_to_line(SearchBar *self)
 {
     char *rest;
     gint64 line = g_ascii_strtoll(gtk_editable_get_text(self->line_entry), &rest, 10);
@@ -117,7 +117,7 @@ static void go_to_line(Search *self)
 
 void agoge_search_bar_open(GtkWidget *bar, AgogeSearchMode mode)
 {
-    Search *self = g_object_get_data(G_OBJECT(bar), "state");
+    SearchBar *self = g_object_get_data(G_OBJECT(bar), "state");
     bool is_search = mode != AGOGE_SEARCH_LINE;
     GtkTextIter start, end;
 
@@ -134,8 +134,8 @@ void agoge_search_bar_open(GtkWidget *bar, AgogeSearchMode mode)
     gtk_widget_grab_focus(GTK_WIDGET(is_search ? self->find_entry : self->line_entry));
 }
 
-static GtkEditable *make_entry(Search *self, const char *placeholder, const char *icon,
-                               void (*on_enter)(Search *self))
+static GtkEditable *make_entry(SearchBar *self, const char *placeholder, const char *icon,
+                               void (*on_enter)(SearchBar *self))
 {
     GtkEditable *entry = g_object_new(GTK_TYPE_ENTRY, "hexpand", true, "placeholder-text",
                                       placeholder, "primary-icon-name", icon, NULL);
@@ -145,8 +145,8 @@ static GtkEditable *make_entry(Search *self, const char *placeholder, const char
 }
 
 /* Only one with a `label` takes the focus. The others have keys, which their tooltips name. */
-static GtkWidget *make_button(Search *self, const char *label, const char *icon,
-                              const char *tooltip, void (*on_click)(Search *self))
+static GtkWidget *make_button(SearchBar *self, const char *label, const char *icon,
+                              const char *tooltip, void (*on_click)(SearchBar *self))
 {
     GtkWidget *button =
         label ? gtk_button_new_with_mnemonic(label) : gtk_button_new_from_icon_name(icon);
@@ -156,14 +156,14 @@ static GtkWidget *make_button(Search *self, const char *label, const char *icon,
     return button;
 }
 
-static GtkWidget *make_close_button(Search *self)
+static GtkWidget *make_close_button(SearchBar *self)
 {
     return agoge_add_classes(
         make_button(self, NULL, "window-close-symbolic", "Close (Escape)", close_bar),
         "flat circular");
 }
 
-static GtkWidget *make_toggle(Search *self, const char *label, const char *tooltip,
+static GtkWidget *make_toggle(SearchBar *self, const char *label, const char *tooltip,
                               const char *setting)
 {
     GtkWidget *toggle = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", label, "tooltip-text",
@@ -174,7 +174,7 @@ static GtkWidget *make_toggle(Search *self, const char *label, const char *toolt
     return toggle;
 }
 
-static void make_rows(Search *self)
+static void make_rows(SearchBar *self)
 {
     GtkWidget *up =
         make_button(self, NULL, "go-up-symbolic", "Previous Match (Shift+Ctrl+G)", find_previous);
@@ -199,13 +199,13 @@ static void make_rows(Search *self)
 
 static void free_search(void *self)
 {
-    g_object_unref(((Search *)self)->context);
+    g_object_unref(((SearchBar *)self)->context);
     g_free(self);
 }
 
 GtkWidget *agoge_search_bar_new(GtkSourceView *view)
 {
-    Search *self = g_new0(Search, 1);
+    SearchBar *self = g_new0(SearchBar, 1);
 
     self->view = GTK_TEXT_VIEW(view);
     self->buffer = gtk_text_view_get_buffer(self->view);

@@ -12,7 +12,7 @@ typedef struct {
     AgogeValueEditor *editor;
     GtkImage *thumbnail;
     GtkWidget *memory_label, *why_label, *error_label, *reset_button;
-} Row;
+} ArgumentRow;
 
 /* All of a parameter that decides which controls it gets. Types are interned. */
 static char *spell_declaration(const AgogeParam *param)
@@ -23,7 +23,7 @@ static char *spell_declaration(const AgogeParam *param)
                            param->range[1]);
 }
 
-static bool fits(const Row *self, const AgogeParam *param)
+static bool fits(const ArgumentRow *self, const AgogeParam *param)
 {
     g_autofree char *declaration = spell_declaration(param);
 
@@ -36,7 +36,7 @@ bool agoge_argument_row_fits(GtkListBoxRow *row, const AgogeParam *param)
 }
 
 /* The last good plan may be of an older declaration. */
-static const AgogeArgument *find_argument(const Row *self)
+static const AgogeArgument *find_argument(const ArgumentRow *self)
 {
     const AgogeArgument *argument = agoge_setup_find_argument(self->setup, self->name);
 
@@ -79,7 +79,7 @@ static void show_text(GtkWidget *label, const char *text)
 
 void agoge_argument_row_refresh(GtkListBoxRow *row)
 {
-    Row *self = g_object_get_data(G_OBJECT(row), "row");
+    ArgumentRow *self = g_object_get_data(G_OBJECT(row), "row");
     const AgogeSettings *defaults = agoge_setup_get_defaults(self->setup);
     g_autoptr(AgogeSettings) settings = agoge_settings_copy(self->setup->settings);
     const char *value = agoge_settings_get_value(self->setup->settings, self->name);
@@ -108,7 +108,7 @@ void agoge_argument_row_refresh(GtkListBoxRow *row)
 static void reset(GObject *row)
 {
     g_autoptr(GObject) kept = g_object_ref(row);
-    Row *self = g_object_get_data(kept, "row");
+    ArgumentRow *self = g_object_get_data(kept, "row");
 
     agoge_setup_reset(self->setup, self->name);
 }
@@ -116,7 +116,7 @@ static void reset(GObject *row)
 static void load_dropped_file(void *data)
 {
     g_autoptr(GObject) row = data;
-    Row *self = g_object_get_data(row, "row");
+    ArgumentRow *self = g_object_get_data(row, "row");
 
     agoge_setup_load_file(self->setup, self->name, g_object_get_data(row, "dropped"));
 }
@@ -135,7 +135,7 @@ static gboolean on_drop(GObject *row, const GValue *value)
 /* Made when it is opened, so that it shows the latest plan and costs nothing until then. */
 static void create_details(GtkMenuButton *button, void *data)
 {
-    Row *self = data;
+    ArgumentRow *self = data;
     const AgogeParam *param = agoge_setup_find_param(self->setup, self->name);
 
     if (!param)
@@ -171,7 +171,7 @@ static GtkWidget *make_heading(const AgogeParam *param)
     return heading;
 }
 
-static GtkWidget *make_controls(Row *self, const AgogeParam *param)
+static GtkWidget *make_controls(ArgumentRow *self, const AgogeParam *param)
 {
     GtkMenuButton *details =
         g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic", "tooltip-text",
@@ -191,7 +191,7 @@ static GtkWidget *make_controls(Row *self, const AgogeParam *param)
 
 static void free_row(void *data)
 {
-    Row *self = data;
+    ArgumentRow *self = data;
 
     g_object_unref(self->setup);
     g_free(self->name);
@@ -201,11 +201,11 @@ static void free_row(void *data)
 
 GtkListBoxRow *agoge_argument_row_new(AgogeSetup *setup, const AgogeParam *param)
 {
-    Row *self = g_new(Row, 1);
+    ArgumentRow *self = g_new(ArgumentRow, 1);
 
-    *self = (Row){g_object_ref(setup), g_strdup(param->name), spell_declaration(param),
-                  .thumbnail = agoge_thumbnail_new(),
-                  .memory_label = make_caption(NULL, "caption dim-label", true)};
+    *self = (ArgumentRow){g_object_ref(setup), g_strdup(param->name), spell_declaration(param),
+                          .thumbnail = agoge_thumbnail_new(),
+                          .memory_label = make_caption(NULL, "caption dim-label", true)};
     GtkWidget *line =
         agoge_hbox_new(8, NULL, make_heading(param), self->thumbnail, make_controls(self, param));
     GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "activatable", false, "focusable", false,

@@ -232,9 +232,9 @@ void agoge_accept_files(GtkWidget *widget, GCallback on_drop, void *owner)
 typedef struct {
     GtkWidget *owner; /* weak */
     AgogeChosenFunc done;
-} Choice;
+} FileRequest;
 
-static void on_file_chosen(GtkFileChooser *chooser, int response, Choice *choice)
+static void on_file_chosen(GtkFileChooser *chooser, int response, FileRequest *choice)
 {
     g_autoptr(GFile) file =
         response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(chooser) : NULL;
@@ -266,7 +266,7 @@ void agoge_choose_file(GtkWidget *owner, AgogeFileQuestion question, AgogeChosen
     GtkFileChooser *chooser = GTK_FILE_CHOOSER(gtk_file_chooser_native_new(
         question.title, GTK_WINDOW(gtk_widget_get_root(owner)), question.action, NULL, NULL));
     g_autoptr(GFile) folder = g_file_new_for_path(question.folder ? question.folder : ".");
-    Choice *choice = g_new0(Choice, 1);
+    FileRequest *choice = g_new0(FileRequest, 1);
 
     gtk_file_chooser_set_current_folder(chooser, folder, NULL);
     if (question.name)

@@ -18,30 +18,30 @@ typedef struct {
     size_t row, column;
     double row_height, digit_width, label_width;
     size_t n_digits; /* of the widest cell seen; it only grows, so that the columns hold still */
-} Table;
+} TablePage;
 
 typedef struct {
     size_t index, component;
 } Cell;
 
-static Cell find_cell(Table *self, size_t row, size_t column)
+static Cell find_cell(TablePage *self, size_t row, size_t column)
 {
     return self->is_grid ? (Cell){row * self->n_columns + column, 0} : (Cell){row, column};
 }
 
-static char *spell_cell(Table *self, size_t row, size_t column)
+static char *spell_cell(TablePage *self, size_t row, size_t column)
 {
     Cell cell = find_cell(self, row, column);
     return agoge_subject_spell_number(self->page.focus.subject, cell.index, cell.component);
 }
 
-static char *name_row(Table *self, size_t row)
+static char *name_row(TablePage *self, size_t row)
 {
     return agoge_subject_name_index(self->page.focus.subject, find_cell(self, row, 0).index,
                                     self->is_grid ? 1 : 0);
 }
 
-static char *name_column(Table *self, size_t column)
+static char *name_column(TablePage *self, size_t column)
 {
     if (self->is_grid)
         return g_strdup_printf("%zu", column);
@@ -50,14 +50,14 @@ static char *name_column(Table *self, size_t column)
     return agoge_subject_name_component(self->page.focus.subject, column);
 }
 
-static const char *name_corner(Table *self)
+static const char *name_corner(TablePage *self)
 {
     static const char *const names[][3] = {{"index", "x, y", "x, y, z"},
                                            {"", "y \\ x", "y, z \\ x"}};
     return names[self->is_grid][MIN(self->page.focus.subject->shape.rank, 3) - 1];
 }
 
-static double get_column_width(Table *self)
+static double get_column_width(TablePage *self)
 {
     return ceil((double)self->n_digits * self->digit_width) + 2 * PADDING;
 }
@@ -81,7 +81,7 @@ static void configure(GtkAdjustment *adjustment, size_t count, double room)
     gtk_adjustment_configure(adjustment, value, 0, (double)count, 1, page, page);
 }
 
-static void widen_columns(Table *self)
+static void widen_columns(TablePage *self)
 {
     for (size_t column = get_first(self->columns); column < get_end(self->columns); column++) {
         g_autofree char *name = name_column(self, column);
@@ -95,7 +95,7 @@ static void widen_columns(Table *self)
 
 static void lay_out(AgogePage *page)
 {
-    Table *self = (Table *)page;
+    TablePage *self = (TablePage *)page;
     GtkWidget *canvas = page->canvas;
     graphene_size_t digits = agoge_ink_measure(canvas, "0000000000");
     g_autofree char *last = name_row(self, self->n_rows - 1);
@@ -117,7 +117,7 @@ static void lay_out(AgogePage *page)
 
 static void table_update(AgogePage *page)
 {
-    Table *self = (Table *)page;
+    TablePage *self = (TablePage *)page;
     const AgogeSubject *subject = self->page.focus.subject;
 
     self->is_grid = subject->n_components == 1 && subject->shape.rank > 1;
@@ -133,10 +133,10 @@ static void table_update(AgogePage *page)
 
 static void table_forget(AgogePage *page)
 {
-    ((Table *)page)->n_digits = 4;
+    ((TablePage *)page)->n_digits = 4;
 }
 
-static void draw_column(Table *self, const AgogeInk *ink, size_t column, double right)
+static void draw_column(TablePage *self, const AgogeInk *ink, size_t column, double right)
 {
     g_autofree char *name = name_column(self, column);
     double y = self->row_height;
@@ -158,7 +158,7 @@ static void draw_column(Table *self, const AgogeInk *ink, size_t column, double 
 
 static void table_draw(AgogePage *page, const AgogeInk *ink)
 {
-    Table *self = (Table *)page;
+    TablePage *self = (TablePage *)page;
     double x = self->label_width, y = self->row_height;
     GdkRGBA stripe = ink->faint;
 
@@ -181,7 +181,7 @@ static void table_draw(AgogePage *page, const AgogeInk *ink)
 
 static char *table_read_out(AgogePage *page)
 {
-    Table *self = (Table *)page;
+    TablePage *self = (TablePage *)page;
     Cell cell = find_cell(self, self->row, self->column);
     return agoge_subject_describe_number(self->page.focus.subject, cell.index, cell.component);
 }
@@ -193,7 +193,7 @@ static size_t reveal(GtkAdjustment *adjustment, double place)
     return (size_t)place;
 }
 
-static void select_cell(Table *self, double row, double column)
+static void select_cell(TablePage *self, double row, double column)
 {
     self->row = reveal(self->rows, row);
     self->column = reveal(self->columns, column);
@@ -203,7 +203,7 @@ static void select_cell(Table *self, double row, double column)
 
 static void table_reset(AgogePage *page)
 {
-    Table *self = (Table *)page;
+    TablePage *self = (TablePage *)page;
 
     self->row = self->column = 0;
     gtk_adjustment_set_value(self->rows, 0);
@@ -212,14 +212,14 @@ static void table_reset(AgogePage *page)
 
 static void table_press(AgogePage *page, double x, double y)
 {
-    Table *self = (Table *)page;
+    TablePage *self = (TablePage *)page;
 
     select_cell(self, (double)get_first(self->rows) + fmax(y / self->row_height - 1, 0),
                 (double)get_first(self->columns) +
                     fmax(x - self->label_width, 0) / get_column_width(self));
 }
 
-static gboolean on_key(Table *self, guint key)
+static gboolean on_key(TablePage *self, guint key)
 {
     int down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
     int right = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
@@ -234,7 +234,7 @@ static gboolean on_key(Table *self, guint key)
     return GDK_EVENT_STOP;
 }
 
-static gboolean on_scroll(Table *self, double dx, double dy, GtkEventControllerScroll *scroll)
+static gboolean on_scroll(TablePage *self, double dx, double dy, GtkEventControllerScroll *scroll)
 {
     bool is_wheel = gtk_event_controller_scroll_get_unit(scroll) == GDK_SCROLL_UNIT_WHEEL;
     bool is_sideways =
@@ -247,7 +247,7 @@ static gboolean on_scroll(Table *self, double dx, double dy, GtkEventControllerS
     return GDK_EVENT_STOP;
 }
 
-static void on_go_to(Table *self)
+static void on_go_to(TablePage *self)
 {
     const AgogeSubject *subject = self->page.focus.subject;
     size_t index;
@@ -268,12 +268,13 @@ static void on_go_to(Table *self)
     gtk_widget_activate_action(self->page.grid, "win.toast", "s", message);
 }
 
-static void on_scrolled(Table *self)
+static void on_scrolled(TablePage *self)
 {
     gtk_widget_queue_allocate(self->page.canvas);
 }
 
-static GtkWidget *add_scrollbar(Table *self, GtkOrientation orientation, GtkAdjustment **adjustment)
+static GtkWidget *add_scrollbar(TablePage *self, GtkOrientation orientation,
+                                GtkAdjustment **adjustment)
 {
     bool is_vertical = orientation == GTK_ORIENTATION_VERTICAL;
     GtkWidget *bar = gtk_scrollbar_new(orientation, NULL);
@@ -286,7 +287,7 @@ static GtkWidget *add_scrollbar(Table *self, GtkOrientation orientation, GtkAdju
 
 static void table_build(AgogePage *page)
 {
-    Table *self = (Table *)page;
+    TablePage *self = (TablePage *)page;
     GtkEventController *keys = gtk_event_controller_key_new();
     GtkEventController *scroll =
         gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
@@ -305,7 +306,7 @@ static void table_build(AgogePage *page)
 }
 
 const AgogePageKind agoge_table_page = {
-    sizeof(Table),        table_build,       table_forget,       .update = table_update,
+    sizeof(TablePage),    table_build,       table_forget,       .update = table_update,
     .reset = table_reset, .resize = lay_out, .draw = table_draw, .read_out = table_read_out,
     .press = table_press,
 };

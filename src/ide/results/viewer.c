@@ -84,12 +84,12 @@ typedef struct {
     size_t vector; /* its first component */
     unsigned axis;
     size_t slice; /* SIZE_MAX until there is a choice */
-} Choice;
+} ViewChoice;
 
 struct _AgogeViewer {
     GtkBox parent_instance;
     AgogeFocus focus;
-    GHashTable *choices; /* name -> Choice */
+    GHashTable *choices; /* name -> ViewChoice */
     AgogeView view;
     bool is_updating;
 
@@ -106,12 +106,12 @@ struct _AgogeViewer {
 
 G_DEFINE_FINAL_TYPE(AgogeViewer, agoge_viewer, GTK_TYPE_BOX)
 
-static Choice *get_choice(AgogeViewer *self)
+static ViewChoice *get_choice(AgogeViewer *self)
 {
-    Choice *choice = g_hash_table_lookup(self->choices, self->focus.subject->name);
+    ViewChoice *choice = g_hash_table_lookup(self->choices, self->focus.subject->name);
     if (!choice) {
-        choice = g_new(Choice, 1);
-        *choice = (Choice){.view = AGOGE_N_VIEWS, .axis = 2, .slice = SIZE_MAX};
+        choice = g_new(ViewChoice, 1);
+        *choice = (ViewChoice){.view = AGOGE_N_VIEWS, .axis = 2, .slice = SIZE_MAX};
         g_hash_table_insert(self->choices, g_strdup(self->focus.subject->name), choice);
     }
     return choice;
@@ -138,7 +138,7 @@ static void switch_view(AgogeViewer *self, AgogeView view)
 }
 
 /* Lists the components or the vectors, and focuses the chosen one, or else the first. */
-static void list_parts(AgogeViewer *self, Needs needs, const Choice *choice)
+static void list_parts(AgogeViewer *self, Needs needs, const ViewChoice *choice)
 {
     const AgogeSubject *subject = self->focus.subject;
     bool of_vectors = needs & NEEDS_VECTOR;
@@ -162,7 +162,7 @@ static void list_parts(AgogeViewer *self, Needs needs, const Choice *choice)
     self->focus.component = self->part_components[selected];
 }
 
-static void list_slices(AgogeViewer *self, Needs needs, const Choice *choice)
+static void list_slices(AgogeViewer *self, Needs needs, const ViewChoice *choice)
 {
     bool is_sliced = needs & NEEDS_SLICE && self->focus.subject->shape.rank > 2;
     unsigned axis = is_sliced ? choice->axis : 2;
@@ -179,7 +179,7 @@ static void list_slices(AgogeViewer *self, Needs needs, const Choice *choice)
 static void update(AgogeViewer *self)
 {
     const AgogeSubject *subject = self->focus.subject;
-    const Choice *choice = get_choice(self);
+    const ViewChoice *choice = get_choice(self);
     bool is_chosen = choice->view < AGOGE_N_VIEWS && view_fits(choice->view, subject);
     AgogeView view = is_chosen ? choice->view : choose_view(subject);
     Needs needs = views[view].needs;
@@ -225,7 +225,7 @@ static void on_choice(AgogeViewer *self, GParamSpec *property, void *control)
     if (self->is_updating || !self->focus.subject)
         return;
 
-    Choice *choice = get_choice(self);
+    ViewChoice *choice = get_choice(self);
     if (control == self->parts) {
         bool is_vector = views[self->view].needs & NEEDS_VECTOR;
         *(is_vector ? &choice->vector : &choice->component) =

@@ -8,11 +8,11 @@ typedef struct {
     unsigned revision;
     AgogeLaneOutcome *outcome;
     AgogeDeviceChoice choice;
-} Request;
+} PlanningRequest;
 
 static void free_request(void *data)
 {
-    Request *request = data;
+    PlanningRequest *request = data;
 
     g_object_unref(request->setup);
     agoge_settings_free(request->settings);
@@ -22,7 +22,7 @@ static void free_request(void *data)
 
 static void plan_in_thread(GTask *task, AgogeSession *session)
 {
-    Request *request = g_task_get_task_data(task);
+    PlanningRequest *request = g_task_get_task_data(task);
     g_autoptr(GError) error = NULL;
     g_autoptr(AgogeJob) job = agoge_fit_job(session, request->settings, agoge_job_analyze, &error);
 
@@ -45,7 +45,7 @@ static void start_waiting(AgogePlanner *self);
 static void on_planned(GObject *object, GAsyncResult *result, void *user_data)
 {
     AgogePlanner *self = user_data;
-    Request *request = g_task_get_task_data(G_TASK(result));
+    PlanningRequest *request = g_task_get_task_data(G_TASK(result));
 
     if (g_cancellable_is_cancelled(g_task_get_cancellable(G_TASK(result))))
         return; /* the planner is gone */
@@ -68,7 +68,7 @@ static void start_waiting(AgogePlanner *self)
         return;
 
     g_autoptr(GTask) task = g_task_new(NULL, self->cancellable, on_planned, self);
-    Request *request = g_new0(Request, 1);
+    PlanningRequest *request = g_new0(PlanningRequest, 1);
     request->setup = g_steal_pointer(&self->waiting);
     request->settings = agoge_setup_compose(request->setup);
     request->revision = request->setup->revision;

@@ -5,9 +5,9 @@ typedef struct {
     const char *title;
     const char *example;
     const char *separator; /* of the items of a list */
-} Field;
+} TimingField;
 
-static const Field of_bench[] = {
+static const TimingField of_bench[] = {
     {"kernel", "Kernels", "plain,tiled"},
     {"device", "Devices", "cpu,gpu or all"},
     {"param", "Constants", "TILE=8,16; local=64,256", ";"},
@@ -15,7 +15,7 @@ static const Field of_bench[] = {
     {NULL},
 };
 
-static const Field of_search[] = {
+static const TimingField of_search[] = {
     {"param", "Constants", "TILE=4,8,16; UNROLL=1,2", ";"},
     {"constraint", "Constraints", "TILE * UNROLL <= 32; local >= TILE", ";"},
     {"tolerance", "Tolerance", "1e-5"},
@@ -26,7 +26,7 @@ static const Field of_search[] = {
 GtkWidget *agoge_timing_fields_new(bool is_search)
 {
     GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 6, NULL);
-    const Field *fields = is_search ? of_search : of_bench;
+    const TimingField *fields = is_search ? of_search : of_bench;
 
     for (int i = 0; fields[i].option; i++) {
         GtkWidget *entry = agoge_entry_new(fields[i].title, NULL);
@@ -40,7 +40,7 @@ GtkWidget *agoge_timing_fields_new(bool is_search)
 }
 
 /* An empty entry leaves what the main window or the project says. */
-static bool apply_entry(GtkWidget *entry, const Field *field, AgogeSettings *settings,
+static bool apply_entry(GtkWidget *entry, const TimingField *field, AgogeSettings *settings,
                         GError **error)
 {
     g_auto(GStrv) items = g_strsplit(gtk_editable_get_text(GTK_EDITABLE(entry)),
@@ -60,7 +60,7 @@ bool agoge_timing_fields_apply(GtkWidget *fields, AgogeSettings *settings, GErro
 {
     for (GtkWidget *child = gtk_widget_get_first_child(fields); child;
          child = gtk_widget_get_next_sibling(child)) {
-        const Field *field = g_object_get_data(G_OBJECT(child), "field");
+        const TimingField *field = g_object_get_data(G_OBJECT(child), "field");
         if (field && !apply_entry(child, field, settings, error))
             return false;
     }

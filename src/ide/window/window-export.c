@@ -9,11 +9,11 @@ typedef struct {
     bool is_binary;
     AgogeSettings *settings;
     char *path;
-} Export;
+} ExportTask;
 
 static void export_free(void *data)
 {
-    Export *export = data;
+    ExportTask *export = data;
 
     agoge_settings_free(export->settings);
     g_free(export->path);
@@ -22,7 +22,7 @@ static void export_free(void *data)
 
 static void work(GTask *task, void *window, void *data, GCancellable *cancellable)
 {
-    Export *export = data;
+    ExportTask *export = data;
     GError *error = NULL;
     g_autoptr(AgogeSession) session = agoge_session_new(AGOGE_SESSION_ISOLATED);
     g_autoptr(AgogeJob) job = agoge_fit_job(session, export->settings, agoge_job_analyze, &error);
@@ -39,7 +39,7 @@ static void work(GTask *task, void *window, void *data, GCancellable *cancellabl
 static void on_done(GObject *window, GAsyncResult *result, void *user_data)
 {
     AgogeWindow *self = AGOGE_WINDOW(window);
-    const Export *export = g_task_get_task_data(G_TASK(result));
+    const ExportTask *export = g_task_get_task_data(G_TASK(result));
     g_autoptr(GError) error = NULL;
     g_autofree char *name = g_filename_display_basename(export->path);
     g_autofree char *message = g_strdup_printf(
@@ -61,8 +61,8 @@ static void start(AgogeWindow *self, bool is_binary, const char *path)
         return;
 
     g_autoptr(GTask) task = g_task_new(self, NULL, on_done, NULL);
-    Export *export = g_new(Export, 1);
-    *export = (Export){is_binary, agoge_setup_compose(self->setup), g_strdup(path)};
+    ExportTask *export = g_new(ExportTask, 1);
+    *export = (ExportTask){is_binary, agoge_setup_compose(self->setup), g_strdup(path)};
     agoge_settings_set(export->settings, "output", NULL, NULL);
     g_task_set_task_data(task, export, export_free);
     agoge_window_warn_of_unsaved_parts(self);

@@ -84,8 +84,9 @@ static void add_figures(AgogeTextTable *table, const AgogeTiming *timing, double
     agoge_text_table_add(table, agoge_duration_to_text(timing->median_ms));
     agoge_text_table_add(
         table, agoge_format("±%.1f%%%s", get_spread(timing), timing->is_stable ? "" : "*"));
-    agoge_text_table_add(table,
-                         agoge_format("%.2fx", best_ms > 0 ? timing->median_ms / best_ms : 1));
+    agoge_text_table_add(table, timing->median_ms > 0
+                                    ? agoge_format("%.2fx", timing->median_ms / best_ms)
+                                    : g_strdup("-"));
     agoge_text_table_add(table, agoge_format("%zu", timing->n_samples));
     agoge_text_table_add(table,
                          rate > 0 ? agoge_format("%s%.4g", bound, rate / 1e9) : g_strdup("-"));
@@ -107,7 +108,8 @@ static void append_table(GString *text, const GPtrArray *timings)
 
     for (guint i = 0; i < timings->len; i++) {
         const AgogeTiming *timing = timings->pdata[i];
-        best_ms = timing->failure ? best_ms : MIN(best_ms, timing->median_ms);
+        if (!timing->failure && timing->median_ms > 0)
+            best_ms = MIN(best_ms, timing->median_ms);
         are_stable &= timing->failure || timing->is_stable;
     }
     for (guint i = 0; i < timings->len; i++) {

@@ -110,7 +110,7 @@ bool agoge_job_export_host(AgogeJob *job, const char *folder, AgogeExportFlags f
     AgogeSchedule *schedule = agoge_executor_get_schedule(agoge_job_get_executor(job));
     if (schedule->request.n_parts > 1)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "an exported host runs on one device; name only one with --device");
+                          "an exported host runs on one device; choose only one");
 
     g_autoptr(AgogeSlots) slots = agoge_slots_new();
     g_autoptr(GHashTable) inputs =

@@ -16,7 +16,7 @@ enum {
 typedef struct {
     unsigned indices, guards; /* the above, over all accesses to a parameter */
     bool is_walked;           /* each work-item takes the element of its own id, and no other */
-} Use;
+} Indexing;
 
 static bool is_constant(const AgogeBody *body, AgogeExpr expr)
 {
@@ -34,11 +34,11 @@ static bool is_id_times(const AgogeBody *body, AgogeExpr expr, int64_t factor)
     return node->op == AGOGE_OP_GLOBAL_ID && node->value == 0 && factor == 1;
 }
 
-static Use find_use(const AgogeTask *task, const AgogeParam *param)
+static Indexing find_use(const AgogeTask *task, const AgogeParam *param)
 {
     const AgogeBody *body = agoge_kernel_get_body(task->kernel);
     if (!body || body->outline.gave_up.line)
-        return (Use){~0u, ~0u};
+        return (Indexing){~0u, ~0u};
 
     g_autofree unsigned *from = g_new0(unsigned, body->n_nodes);
     for (size_t i = 0; i < body->n_nodes; i++) {
@@ -52,7 +52,7 @@ static Use find_use(const AgogeTask *task, const AgogeParam *param)
             from[i] = node->op >= AGOGE_OP_GLOBAL_ID ? FROM_ID : FROM_NUMBER;
     }
 
-    Use use = {.is_walked = param->kind == AGOGE_KIND_BUFFER};
+    Indexing use = {.is_walked = param->kind == AGOGE_KIND_BUFFER};
     for (const AgogeBodyAccess *at = body->accesses; at < body->accesses + body->n_accesses; at++) {
         if (at->memory != param->index)
             continue;
@@ -101,7 +101,7 @@ static const char *find_walked(AgogeExport *export, const AgogeTask *task)
 
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeVariable *variable = task->variables[i];
-        Use use = find_use(task, task->kernel->params[i]);
+        Indexing use = find_use(task, task->kernel->params[i]);
         if (use.guards & FROM_ID || (use.indices & (FROM_ID | FROM_NUMBER) && !use.is_walked))
             return NULL;
         if (!variable || !use.is_walked)
@@ -134,9 +134,11 @@ AgogeFit agoge_fit_begin(AgogeExport *export, const AgogeTask *task)
         fit.inferred = "local";
     if (request->untuned && !task->is_late)
         fit.inferred = "what agoge tune chose";
+    if (fit.inferred)
+        return fit;
 
-    if (!fit.inferred && task->grid.origin == AGOGE_ORIGIN_INFERRED && task->grid.rank == 1 &&
-        !task->step->offset && !task->grid.offset[0])
+    if (task->grid.origin == AGOGE_ORIGIN_INFERRED && task->grid.rank == 1 && !task->step->offset &&
+        !task->grid.offset[0])
         fit.walked = find_walked(export, task);
     if (!fit.walked && (task->grid.origin != AGOGE_ORIGIN_GIVEN || options->global.formula))
         fit.inferred = "global";
@@ -256,7 +258,7 @@ static void check_length(AgogeExport *export, AgogeFit *fit, const AgogeParam *p
     const AgogeHostArray *array = variable ? agoge_export_get_array(export, variable) : NULL;
     const AgogeDraftArgument *drafted = agoge_plan_get_drafted(fit->task->plan, param->index);
     const char *member = array && param->type ? array->size : local; /* with the length */
-    Use use = find_use(fit->task, param);
+    Indexing use = find_use(fit->task, param);
 
     if (array && fit->walked && use.is_walked) {
         if (array->self != fit->walked)
