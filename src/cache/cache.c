@@ -19,7 +19,7 @@ typedef struct {
     char *path;
     gint64 used_at;
     uint64_t size;
-} Entry;
+} CacheFile;
 
 /* Hashes the notes of the loaded object that holds this code. The linker's build id is one. */
 static int add_own_notes(struct dl_phdr_info *object, size_t size, void *checksum)
@@ -80,15 +80,10 @@ GVariant *agoge_cache_load(const char *kind, const char *key)
     return g_variant_get_variant(boxed);
 }
 
-static void entry_clear(gpointer entry)
-{
-    g_free(((Entry *)entry)->path);
-}
-
 static int newest_first(gconstpointer left, gconstpointer right)
 {
-    gint64 a = ((const Entry *)left)->used_at;
-    gint64 b = ((const Entry *)right)->used_at;
+    gint64 a = ((const CacheFile *)left)->used_at;
+    gint64 b = ((const CacheFile *)right)->used_at;
     return (a < b) - (a > b);
 }
 
@@ -114,7 +109,7 @@ static void list_kind(const char *kind, GArray *entries)
         g_file_test(folder, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(folder, 0, NULL);
 
     for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        Entry entry = {.path = g_build_filename(folder, name, NULL)};
+        CacheFile entry = {.path = g_build_filename(folder, name, NULL)};
         struct stat status;
         if (lstat(entry.path, &status) == 0) {
             entry.used_at = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
@@ -129,19 +124,19 @@ static uint64_t trim(uint64_t room)
 {
     g_autofree char *root = entry_path(NULL, NULL);
     g_autoptr(GDir) dir = g_dir_open(root, 0, NULL);
-    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(CacheFile));
     uint64_t total = 0;
 
-    g_array_set_clear_func(entries, entry_clear);
     for (const char *kind; dir && (kind = g_dir_read_name(dir));)
         list_kind(kind, entries);
     g_array_sort(entries, newest_first);
     for (guint i = 0; i < entries->len; i++) {
-        const Entry *entry = &g_array_index(entries, Entry, i);
+        const CacheFile *entry = &g_array_index(entries, CacheFile, i);
         if (total + entry->size <= room)
             total += entry->size;
         else
             g_unlink(entry->path);
+        g_free(entry->path);
     }
     return total;
 }
@@ -154,7 +149,7 @@ static int lock_tally(void)
     g_autofree char *path = entry_path("tally", NULL);
     int tally = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 
-    /* Some network file systems have no locks, and still deserve a cache. */
+    /* Some network file systems have no locks. The cache then works without one. */
     for (int ms = 0; tally >= 0 && flock(tally, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
          ms++) {
         if (ms == LOCK_WAIT_MS) {

@@ -36,6 +36,7 @@ AgogeContext *agoge_context_new(AgogeDriver *driver, unsigned platform, unsigned
         .memories = g_hash_table_new_full(NULL, NULL, NULL, agoge_device_memory_free),
         .pending = g_array_new(FALSE, FALSE, sizeof(AgogePending)),
         .written = g_ptr_array_new(),
+        .n_lanes = MIN(g_get_num_processors(), AGOGE_MOST_LANES),
     };
     cl_device_type type = 0;
     cl_uint vendor = 0;
@@ -98,16 +99,8 @@ static bool settle(AgogeContext *context, GError **error)
     return is_fine;
 }
 
-static bool rehouse_memory(AgogeContext *context, const AgogeRehouseCommand *command,
-                           GError **error)
-{
-    AgogeDeviceMemory *memory = agoge_context_find_memory(context, command->head.handle, error);
-    if (memory)
-        memory->host = command->address;
-    return memory != NULL;
-}
-
-/* Keeps the notes' tag true of all launches whose outcome is not known yet. */
+/* So that a failure can name its kernel, the notes hold the tag that all unfinished launches share,
+ * or 0 if their tags differ. */
 static bool launch(AgogeContext *context, const AgogeLaunchCommand *command, GError **error)
 {
     AgogeFaultNotes *notes = context->notes;
@@ -154,8 +147,12 @@ static bool execute_command(AgogeContext *context, const AgogeCommand *command, 
     case AGOGE_OP_CREATE:
         return agoge_context_finish(context, error) &&
                agoge_context_create_memory(context, (const AgogeCreateCommand *)command, error);
-    case AGOGE_OP_REHOUSE:
-        return rehouse_memory(context, (const AgogeRehouseCommand *)command, error);
+    case AGOGE_OP_REHOUSE: {
+        AgogeDeviceMemory *memory = agoge_context_find_memory(context, command->handle, error);
+        if (memory)
+            memory->host = ((const AgogeRehouseCommand *)command)->address;
+        return memory != NULL;
+    }
     case AGOGE_OP_RELEASE_MEMORY:
         if (!settle(context, error))
             return false;

@@ -139,12 +139,12 @@ static AgogeDeviceType as_type(const Answer *answer)
     }
 }
 
-static GVariant *as_words(const Answer *answer, Form form)
+static char **as_words(const Answer *answer, Form form)
 {
     static const char *const float_bits[] = {
         "denormals",    "inf-nan", "round-to-nearest", "round-to-zero",
         "round-to-inf", "fma",     "soft-float",       "exact-divide-sqrt"};
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *words = g_ptr_array_new_null_terminated(1, NULL, TRUE);
 
     if (form == WORDS) {
         g_autofree char *text = agoge_to_utf8(answer->data, -1);
@@ -166,76 +166,63 @@ static GVariant *as_words(const Answer *answer, Form form)
                                                                       item->version >> 12 & 0x3ff));
         }
     }
-    return g_variant_new_strv((const char *const *)words->pdata, words->len);
+    return (char **)g_ptr_array_free(words, FALSE);
 }
 
-static GVariant *as_value(const Answer *answer, Form form)
+static GVariant *as_value(const Answer *answer, Form form, char **text)
 {
     switch (form) {
     case TEXT:
-        return g_variant_new_take_string(g_strstrip(agoge_to_utf8(answer->data, -1)));
+        *text = g_strstrip(agoge_to_utf8(answer->data, -1));
+        return g_variant_new_string(*text);
+    case TYPE:
+        *text = g_strdup(agoge_device_type_get_name(as_type(answer)));
+        return g_variant_new_string(*text);
     case NUMBER:
+        *text = g_strdup_printf("%" G_GUINT64_FORMAT, as_number(answer));
+        return g_variant_new_uint64(as_number(answer));
     case BYTES:
+        *text = agoge_size_to_text(as_number(answer));
         return g_variant_new_uint64(as_number(answer));
     case FLAG:
+        *text = g_strdup(as_number(answer) ? "yes" : "no");
         return g_variant_new_boolean(as_number(answer) != 0);
-    case TYPE:
-        return g_variant_new_string(agoge_device_type_get_name(as_type(answer)));
     case SIZES: {
         guint64 sizes[3] = {1, 1, 1};
         for (size_t i = 0; i < MIN(answer->size / sizeof(size_t), 3); i++)
             sizes[i] = ((const size_t *)answer->data)[i];
+        *text = agoge_shape_to_text(&(AgogeShape){3, {sizes[0], sizes[1], sizes[2]}});
         return g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, sizes, 3, sizeof sizes[0]);
     }
-    default:
-        return as_words(answer, form);
+    default: {
+        g_auto(GStrv) words = as_words(answer, form);
+        *text = *words ? g_strjoinv(" ", words) : g_strdup("none");
+        return g_variant_new_strv((const char *const *)words, -1);
+    }
     }
 }
 
-static char *as_text(GVariant *value, Form form)
+/* Frees the answer's data. */
+static void add_property(GVariantBuilder *list, const Query *query, Answer answer)
 {
-    switch (form) {
-    case TEXT:
-    case TYPE:
-        return g_variant_dup_string(value, NULL);
-    case NUMBER:
-        return g_variant_print(value, FALSE);
-    case BYTES:
-        return agoge_size_to_text(g_variant_get_uint64(value));
-    case FLAG:
-        return g_strdup(g_variant_get_boolean(value) ? "yes" : "no");
-    case SIZES: {
-        gsize count;
-        const guint64 *sizes = g_variant_get_fixed_array(value, &count, sizeof sizes[0]);
-        return agoge_shape_to_text(&(AgogeShape){3, {sizes[0], sizes[1], sizes[2]}});
-    }
-    default: {
-        g_auto(GStrv) words = g_variant_dup_strv(value, NULL);
-        return *words ? g_strjoinv(" ", words) : g_strdup("none");
-    }
-    }
+    g_autofree char *text = NULL;
+    GVariant *value = as_value(&answer, query->form, &text);
+
+    g_variant_builder_add(list, "(ssssv)", query->group, query->key, query->label, text, value);
+    g_free(answer.data);
 }
 
 GVariant *agoge_describe_device(cl_platform_id platform, cl_device_id device, cl_context context)
 {
-    GVariantBuilder properties;
+    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ssssv)"));
 
-    g_variant_builder_init(&properties, G_VARIANT_TYPE("a(ssssv)"));
     for (const Query *query = queries; query < queries + G_N_ELEMENTS(queries); query++) {
         Answer answer;
-        if (!ask(platform, device, query, &answer))
-            continue;
-        GVariant *value = as_value(&answer, query->form);
-        g_autofree char *text = as_text(value, query->form);
-        g_variant_builder_add(&properties, "(ssssv)", query->group, query->key, query->label, text,
-                              value);
-        g_free(answer.data);
+        if (ask(platform, device, query, &answer))
+            add_property(&list, query, answer);
     }
-    if (context) {
-        GVariant *formats = agoge_list_image_formats(context);
-        g_autofree char *text = as_text(formats, WORDS);
-        g_variant_builder_add(&properties, "(ssssv)", "Images", "image_formats", "Formats", text,
-                              formats);
-    }
-    return g_variant_builder_end(&properties);
+    if (context)
+        add_property(&list, &(Query){"Images", "image_formats", "Formats", .form = WORDS},
+                     (Answer){agoge_list_image_formats(context)});
+    return g_variant_builder_end(&list);
 }

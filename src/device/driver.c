@@ -17,16 +17,13 @@ struct AgogeDriver {
 static void add_devices(GArray *devices, cl_platform_id platform, unsigned platform_index)
 {
     cl_uint count = 0;
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) != CL_SUCCESS)
-        return;
 
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
     g_autofree cl_device_id *ids = g_new0(cl_device_id, count);
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids, NULL) != CL_SUCCESS)
+    if (!count || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids, NULL) != CL_SUCCESS)
         return;
-    for (cl_uint i = 0; i < count; i++) {
-        Device device = {platform_index, i, platform, ids[i], NULL};
-        g_array_append_val(devices, device);
-    }
+    for (cl_uint i = 0; i < count; i++)
+        g_array_append_vals(devices, &(Device){platform_index, i, platform, ids[i]}, 1);
 }
 
 AgogeDriver *agoge_driver_new(void)
@@ -38,11 +35,9 @@ AgogeDriver *agoge_driver_new(void)
     cl_uint count = 0;
 
     driver->devices = g_array_new(FALSE, FALSE, sizeof(Device));
-    if (clGetPlatformIDs(0, NULL, &count) != CL_SUCCESS)
-        return driver;
-
+    clGetPlatformIDs(0, NULL, &count);
     g_autofree cl_platform_id *platforms = g_new0(cl_platform_id, count);
-    if (clGetPlatformIDs(count, platforms, NULL) != CL_SUCCESS)
+    if (!count || clGetPlatformIDs(count, platforms, NULL) != CL_SUCCESS)
         return driver;
     for (cl_uint i = 0; i < count; i++)
         add_devices(driver->devices, platforms[i], i);
@@ -98,10 +93,9 @@ static bool are_alike(const Device *a, const Device *b)
 
 GVariant *agoge_driver_describe(AgogeDriver *driver)
 {
-    GVariantBuilder list;
+    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(AGOGE_DEVICES_VARIANT));
     Device *model = NULL;
 
-    g_variant_builder_init(&list, G_VARIANT_TYPE(AGOGE_DEVICES_VARIANT));
     for (guint i = 0; i < driver->devices->len; i++) {
         Device *device = &g_array_index(driver->devices, Device, i);
         /* Image formats take a context; one serves a row of equal devices. */

@@ -6,7 +6,7 @@
 
 #define BOTH_SIZE (2 * (size_t)AGOGE_GUARD_SIZE)
 
-/* Pinned memory halves the time of a fetch, but takes as long to make as this many do. */
+/* Pinned memory halves the time of a fetch, but making it costs as much as this many fetches. */
 #define FETCHES_BEFORE_PINNING 32
 #define MOST_PINNED 16
 
@@ -29,12 +29,6 @@ static Zones host_zones(const AgogeDeviceMemory *memory)
                    about->file_size - about->offset - about->size};
 }
 
-static void fill_zones(Zones zones, uint8_t byte)
-{
-    memset(zones.before, byte, zones.before_size);
-    memset(zones.after, byte, zones.after_size);
-}
-
 /* Between `both`, which holds the two zones, and the device. A read does not block. */
 static bool move_zones(AgogeContext *context, const AgogeDeviceMemory *memory, uint8_t *both,
                        bool to_device, GError **error)
@@ -54,8 +48,11 @@ static bool move_zones(AgogeContext *context, const AgogeDeviceMemory *memory, u
 
 bool agoge_guard_arm(AgogeContext *context, AgogeDeviceMemory *memory, GError **error)
 {
-    if (has_host_zones(memory))
-        fill_zones(host_zones(memory), memory->about.guard_byte);
+    if (has_host_zones(memory)) {
+        Zones zones = host_zones(memory);
+        memset(zones.before, memory->about.guard_byte, zones.before_size);
+        memset(zones.after, memory->about.guard_byte, zones.after_size);
+    }
     if (!memory->padded)
         return true;
 

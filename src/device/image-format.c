@@ -53,14 +53,7 @@ static bool is_among(const cl_image_format *codes, cl_uint count, cl_image_forma
     return false;
 }
 
-static char *name_format(size_t order, size_t depth)
-{
-    AgogeImageFormat one_channel = {1, depths[depth].depth, depths[depth].normalized};
-    g_autofree char *red = agoge_image_format_to_text(one_channel);
-    return g_strconcat(orders[order].name, red + 1, NULL);
-}
-
-GVariant *agoge_list_image_formats(cl_context context)
+char *agoge_list_image_formats(cl_context context)
 {
     cl_uint count = 0;
     clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, 0, NULL, &count);
@@ -69,16 +62,15 @@ GVariant *agoge_list_image_formats(cl_context context)
         clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, count, codes,
                                    NULL);
 
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    GString *names = g_string_new(NULL);
     for (size_t order = 0; order < G_N_ELEMENTS(orders); order++) {
         for (size_t depth = 0; depth < G_N_ELEMENTS(depths); depth++) {
-            if (!is_among(codes, count, (cl_image_format){orders[order].order, depths[depth].type}))
-                continue;
-            g_autofree char *name = name_format(order, depth);
-            g_strv_builder_add(builder, name);
+            /* The name of one channel is "r" and then the depth, as in "r16f". */
+            g_autofree char *red = agoge_image_format_to_text(
+                (AgogeImageFormat){1, depths[depth].depth, depths[depth].normalized});
+            if (is_among(codes, count, (cl_image_format){orders[order].order, depths[depth].type}))
+                g_string_append_printf(names, "%s%s ", orders[order].name, red + 1);
         }
     }
-
-    g_auto(GStrv) names = g_strv_builder_end(builder);
-    return g_variant_new_strv((const char *const *)names, -1);
+    return g_string_free(names, FALSE);
 }

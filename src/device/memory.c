@@ -162,3 +162,23 @@ AgogeDeviceMemory *agoge_context_find_memory(AgogeContext *context, uint64_t han
         agoge_cl_check(CL_INVALID_MEM_OBJECT, "use an array", error);
     return memory;
 }
+
+bool agoge_pinned_open(AgogeContext *context, AgogePinned *pinned, size_t size)
+{
+    if (!pinned->mem)
+        pinned->mem = clCreateBuffer(context->context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
+    if (pinned->mem && !pinned->bytes)
+        pinned->bytes =
+            clEnqueueMapBuffer(context->queue, pinned->mem, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                               size, 0, NULL, NULL, NULL);
+    return pinned->bytes != NULL;
+}
+
+void agoge_pinned_close(AgogeContext *context, AgogePinned *pinned)
+{
+    if (pinned->bytes) {
+        clEnqueueUnmapMemObject(context->queue, pinned->mem, pinned->bytes, 0, NULL, NULL);
+        clFinish(context->queue);
+    }
+    g_clear_pointer(&pinned->mem, clReleaseMemObject);
+}

@@ -1,11 +1,9 @@
 device_sources = files(
-  'staging.c',
   'transfer.c',
   'status.c',
   'program.c',
   'pending.c',
   'memory.c',
-  'launch.c',
   'host.c',
   'image-format.c',
   'guard.c',

@@ -2,17 +2,10 @@
 #include "device/private.h"
 #include "model/linger.h"
 
-void agoge_context_track(AgogeContext *context, cl_event event, AgogePendingKind kind)
+void agoge_context_track(AgogeContext *context, AgogePending pending)
 {
-    AgogePending pending = {event, kind};
-
     context->is_busy = true;
     g_array_append_val(context->pending, pending);
-}
-
-static bool is_launch(const AgogePending *pending)
-{
-    return pending->kind == AGOGE_PENDING_LAUNCH || pending->kind == AGOGE_PENDING_TIMED_LAUNCH;
 }
 
 static cl_int get_state(cl_event event)
@@ -34,7 +27,7 @@ static void linger_on_last_launch(AgogeContext *context)
 {
     for (guint i = context->pending->len; i-- > 0;) {
         const AgogePending *pending = &g_array_index(context->pending, AgogePending, i);
-        if (is_launch(pending)) {
+        if (pending->is_launch) {
             clFlush(context->queue);
             agoge_linger(is_running, pending->event);
             return;
@@ -60,17 +53,17 @@ static bool read_time(cl_event event, double *ms, GError **error)
 static bool conclude(AgogeContext *context, const AgogePending *pending, double ms, GError **error)
 {
     if (!agoge_cl_check_outcome(get_state(pending->event),
-                                is_launch(pending) ? "its launch" : "a transfer", error))
+                                pending->is_launch ? "its launch" : "a transfer", error))
         return false;
-    if (pending->kind != AGOGE_PENDING_MOVE && pending->kind != AGOGE_PENDING_TIMED_LAUNCH)
+    if (!pending->is_timed)
         return true;
     if (context->has_clock && !read_time(pending->event, &ms, error))
         return false;
 
-    if (pending->kind == AGOGE_PENDING_MOVE)
-        context->transfer_ms += ms;
-    else
+    if (pending->is_launch)
         g_array_append_val(context->times, ms);
+    else
+        context->transfer_ms += ms;
     return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include "device/driver.h"
 
+#define AGOGE_MOST_LANES 16 /* the threads that share a large transfer */
 #define AGOGE_N_SAMPLERS (2 * 2 * (AGOGE_ADDRESS_MIRRORED_REPEAT + 1))
 
 /* Whether the device works on host memory itself; found out on first use. */
@@ -14,16 +15,11 @@ typedef enum {
     AGOGE_SHARING_COPIES,
 } AgogeHostSharing;
 
-typedef enum {
-    AGOGE_PENDING_MOVE,         /* a transfer that nothing waits for */
-    AGOGE_PENDING_AWAITED_MOVE, /* one that is timed by the host */
-    AGOGE_PENDING_LAUNCH,
-    AGOGE_PENDING_TIMED_LAUNCH,
-} AgogePendingKind;
-
+/* A launch or a transfer that has been enqueued. */
 typedef struct {
     cl_event event;
-    AgogePendingKind kind;
+    bool is_launch;
+    bool is_timed; /* by its event; a transfer that is awaited at once is timed by the host */
 } AgogePending;
 
 /* Host memory that a GPU reads and writes directly. */
@@ -45,7 +41,7 @@ struct AgogeContext {
     bool is_lent;   /* others enqueue work too */
     cl_ulong max_buffer_size;
     AgogeHostSharing sharing[2]; /* for other addresses, and for aligned ones */
-    GHashTable *programs;        /* handle -> AgogeDeviceProgram */
+    GHashTable *programs;        /* handle -> program.c's DeviceProgram */
     GHashTable *memories;        /* handle -> AgogeDeviceMemory */
     cl_sampler samplers[AGOGE_N_SAMPLERS];
 
@@ -58,7 +54,7 @@ struct AgogeContext {
     /* Of the batches in progress. */
     GError *failure;
     bool is_busy;      /* something has been enqueued since the last wait */
-    GArray *pending;   /* of AgogePending: the events of that */
+    GArray *pending;   /* of AgogePending, since the last wait */
     gint64 busy_since; /* by the host's clock, for a device without one */
     double transfer_ms;
     GArray *times;       /* the caller's; NULL outside agoge_context_execute() */
@@ -67,20 +63,14 @@ struct AgogeContext {
 };
 
 typedef struct {
-    cl_program program;
-    cl_uint n_kernels;
-    cl_kernel *kernels;
-} AgogeDeviceProgram;
-
-typedef struct {
     const AgogeMapper *mapper;
     AgogeCreateCommand about;
     uint8_t *host;
     cl_mem mem;
     cl_mem padded;      /* holds `mem` between two guard zones, or NULL */
     cl_mem pin;         /* never used: it keeps `host` pinned; or NULL */
-    uint8_t *zones;     /* where those two were last read to */
-    uint8_t *own_zones; /* room for that; made on first use */
+    uint8_t *zones;     /* the copy of both zones that was last fetched */
+    uint8_t *own_zones; /* room for that copy, unless it is pinned; made on first use */
     bool is_in_place;   /* the device works on `host` itself */
     bool is_untouched;  /* this process has mapped `host`, but none of its pages yet */
     bool is_unchecked;  /* written since the last look at its guard zones */
@@ -96,10 +86,11 @@ cl_context agoge_driver_open(AgogeDriver *driver, unsigned platform, unsigned in
 /* "a(ssssv)", floating. `context` (may be NULL) is on this device or one like it. */
 GVariant *agoge_describe_device(cl_platform_id platform, cl_device_id device, cl_context context);
 
-/* Their names: "as", floating. */
-GVariant *agoge_list_image_formats(cl_context context);
+/* Their names, with spaces between them. */
+char *agoge_list_image_formats(cl_context context);
 cl_image_format agoge_image_format_to_cl(AgogeImageFormat format);
 
+bool agoge_context_launch(AgogeContext *context, const AgogeLaunchCommand *command, GError **error);
 void agoge_device_program_free(gpointer data);
 
 bool agoge_context_create_memory(AgogeContext *context, const AgogeCreateCommand *command,
@@ -109,7 +100,7 @@ AgogeDeviceMemory *agoge_context_find_memory(AgogeContext *context, uint64_t han
                                              GError **error);
 
 /* Takes the event of a command that has just been enqueued. */
-void agoge_context_track(AgogeContext *context, cl_event event, AgogePendingKind kind);
+void agoge_context_track(AgogeContext *context, AgogePending pending);
 
 /* Waits until all that is enqueued has run, and fails if any of it has failed. */
 bool agoge_context_finish(AgogeContext *context, GError **error);
@@ -118,25 +109,9 @@ bool agoge_context_finish(AgogeContext *context, GError **error);
 bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *command,
                             GError **error);
 
-/* From this size on, an upload or a download is worth staging. */
-#define AGOGE_SMALLEST_STAGED ((size_t)32 << 20)
-
-/* Both are false if the driver has no pinned memory to give, and do nothing a second time. */
+/* False if the driver has no pinned memory to give. A second call does nothing. */
 bool agoge_pinned_open(AgogeContext *context, AgogePinned *pinned, size_t size);
-bool agoge_staging_open(AgogeContext *context);
-
-/* Pins a worker's memory that is reused. True once it is, and needs no staging. */
-bool agoge_pin_if_reused(AgogeContext *context, const AgogeRangeCommand *range,
-                         AgogeDeviceMemory *memory);
-
 void agoge_pinned_close(AgogeContext *context, AgogePinned *pinned);
-cl_int agoge_staging_transfer(AgogeContext *context, const AgogeRangeCommand *range,
-                              AgogeDeviceMemory *memory);
-
-/* Maps the pages of a range in one call, in place of one fault each. */
-void agoge_prefault(uint8_t *host, size_t size, bool will_write);
-
-bool agoge_context_launch(AgogeContext *context, const AgogeLaunchCommand *command, GError **error);
 
 #define AGOGE_GUARD_SIZE 16384
 

@@ -1,10 +1,17 @@
+/* Building a program, and launching its kernels. */
 #include "device/private.h"
 
 #define LARGEST_ALIGNMENT 128 /* of a long16 */
 
+typedef struct {
+    cl_program program;
+    cl_uint n_kernels;
+    cl_kernel *kernels;
+} DeviceProgram;
+
 void agoge_device_program_free(gpointer data)
 {
-    AgogeDeviceProgram *program = data;
+    DeviceProgram *program = data;
 
     for (cl_uint i = 0; i < program->n_kernels; i++)
         clReleaseKernel(program->kernels[i]);
@@ -39,7 +46,7 @@ static char *get_log(AgogeContext *context, cl_program program)
     return log;
 }
 
-static cl_int create_kernels(AgogeDeviceProgram *program)
+static cl_int create_kernels(DeviceProgram *program)
 {
     cl_uint count = 0;
     cl_int status = clCreateKernelsInProgram(program->program, 0, NULL, &count);
@@ -50,20 +57,6 @@ static cl_int create_kernels(AgogeDeviceProgram *program)
     status = clCreateKernelsInProgram(program->program, count, program->kernels, NULL);
     program->n_kernels = status == CL_SUCCESS ? count : 0;
     return status;
-}
-
-/* NVIDIA's driver answers 256 for every kernel, but launches groups up to the device's limit. */
-static size_t get_largest_group(AgogeContext *context, cl_kernel kernel)
-{
-    size_t largest = 0;
-
-    if (context->is_nvidia)
-        clGetDeviceInfo(context->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof largest, &largest,
-                        NULL);
-    else
-        clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof largest,
-                                 &largest, NULL);
-    return largest;
 }
 
 static bool has_prefix(const AgogeContext *context, cl_device_info query, const char *prefix)
@@ -98,11 +91,18 @@ static void describe_kernel(AgogeContext *context, cl_kernel kernel, GVariantBui
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, bytes, NULL);
     g_autofree char *name = g_utf8_make_valid(bytes, -1);
 
-    size_t multiple = 1;
+    /* NVIDIA's driver says 256 for every kernel, but launches groups up to the device's limit. */
+    size_t largest = 0, multiple = 1;
+    if (context->is_nvidia)
+        clGetDeviceInfo(context->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof largest, &largest,
+                        NULL);
+    else
+        clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof largest,
+                                 &largest, NULL);
     clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
                              sizeof multiple, &multiple, NULL);
-    g_variant_builder_add(list, "(sttt)", name, (guint64)get_largest_group(context, kernel),
-                          (guint64)multiple, (guint64)get_own_local_memory(context, kernel));
+    g_variant_builder_add(list, "(sttt)", name, (guint64)largest, (guint64)multiple,
+                          (guint64)get_own_local_memory(context, kernel));
 }
 
 GVariant *agoge_context_build(AgogeContext *context, GVariant *request)
@@ -114,7 +114,7 @@ GVariant *agoge_context_build(AgogeContext *context, GVariant *request)
     g_variant_get(request, "(t^&ay^&ay@ay)", &handle, &source, &options, &binary);
 
     gint64 start = g_get_monotonic_time();
-    AgogeDeviceProgram *program = g_new0(AgogeDeviceProgram, 1);
+    DeviceProgram *program = g_new0(DeviceProgram, 1);
     cl_int status;
     program->program = create_program(context, source, binary, &status);
     if (status == CL_SUCCESS)
@@ -124,8 +124,7 @@ GVariant *agoge_context_build(AgogeContext *context, GVariant *request)
     double ms = (double)(g_get_monotonic_time() - start) / 1000;
 
     g_autofree char *log = get_log(context, program->program);
-    GVariantBuilder kernels;
-    g_variant_builder_init(&kernels, G_VARIANT_TYPE("a(sttt)"));
+    GVariantBuilder kernels = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(sttt)"));
     for (cl_uint i = 0; i < program->n_kernels; i++)
         describe_kernel(context, program->kernels[i], &kernels);
 
@@ -138,7 +137,7 @@ GVariant *agoge_context_build(AgogeContext *context, GVariant *request)
 
 GVariant *agoge_context_get_binary(AgogeContext *context, uint64_t handle, GError **error)
 {
-    AgogeDeviceProgram *program = g_hash_table_lookup(context->programs, GSIZE_TO_POINTER(handle));
+    DeviceProgram *program = g_hash_table_lookup(context->programs, GSIZE_TO_POINTER(handle));
     size_t size = 0;
     cl_int status = program ? clGetProgramInfo(program->program, CL_PROGRAM_BINARY_SIZES,
                                                sizeof size, &size, NULL)
@@ -152,4 +151,89 @@ GVariant *agoge_context_get_binary(AgogeContext *context, uint64_t handle, GErro
     if (!agoge_cl_check(status, "get the program's binary", error))
         return NULL;
     return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, bytes, size, 1);
+}
+
+static cl_sampler get_sampler(AgogeContext *context, AgogeSampler sampler, GError **error)
+{
+    static const cl_addressing_mode modes[] = {
+        [AGOGE_ADDRESS_NONE] = CL_ADDRESS_NONE,
+        [AGOGE_ADDRESS_CLAMP_TO_EDGE] = CL_ADDRESS_CLAMP_TO_EDGE,
+        [AGOGE_ADDRESS_CLAMP] = CL_ADDRESS_CLAMP,
+        [AGOGE_ADDRESS_REPEAT] = CL_ADDRESS_REPEAT,
+        [AGOGE_ADDRESS_MIRRORED_REPEAT] = CL_ADDRESS_MIRRORED_REPEAT,
+    };
+    cl_sampler *kept =
+        &context->samplers[sampler.addressing * 4 + sampler.normalized * 2 + sampler.linear];
+    cl_int status = CL_SUCCESS;
+
+    if (!*kept)
+        *kept = clCreateSampler(context->context, sampler.normalized, modes[sampler.addressing],
+                                sampler.linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &status);
+    return agoge_cl_check(status, "create a sampler", error) ? *kept : NULL;
+}
+
+static bool set_argument(AgogeContext *context, cl_kernel kernel, cl_uint index,
+                         const AgogeLaunchArgument *argument, bool is_in_bounds, GError **error)
+{
+    size_t size = argument->size;
+    const void *value = argument->kind == AGOGE_KIND_SCALAR ? argument + 1 : NULL;
+    cl_sampler sampler;
+
+    if (argument->kind == AGOGE_KIND_SAMPLER) {
+        sampler = get_sampler(context, argument->sampler, error);
+        if (!sampler)
+            return false;
+        size = sizeof sampler;
+        value = &sampler;
+    } else if (argument->is_null) {
+        size = sizeof(cl_mem);
+    } else if (argument->kind == AGOGE_KIND_BUFFER || argument->kind == AGOGE_KIND_IMAGE) {
+        AgogeDeviceMemory *memory = agoge_context_find_memory(context, argument->memory, error);
+        if (!memory)
+            return false;
+        /* Fetching the zones from a GPU takes several times as long as a small launch. */
+        if (argument->is_written && is_in_bounds && memory->padded)
+            memory->is_unchecked = true;
+        else if (argument->is_written)
+            agoge_guard_schedule(context, memory);
+        size = sizeof memory->mem;
+        value = &memory->mem;
+    }
+
+    cl_int status = clSetKernelArg(kernel, index, size, value);
+    if (status == CL_SUCCESS)
+        return true;
+    g_autofree char *action = g_strdup_printf("set argument %u", index + 1);
+    return agoge_cl_check(status, action, error);
+}
+
+bool agoge_context_launch(AgogeContext *context, const AgogeLaunchCommand *command, GError **error)
+{
+    const DeviceProgram *program =
+        g_hash_table_lookup(context->programs, GSIZE_TO_POINTER(command->head.handle));
+    if (!program || command->kernel >= program->n_kernels)
+        return agoge_cl_check(CL_INVALID_KERNEL, "launch the kernel", error);
+
+    cl_kernel kernel = program->kernels[command->kernel];
+    const uint8_t *next = (const uint8_t *)(command + 1);
+    for (cl_uint i = 0; i < command->n_arguments; i++) {
+        const AgogeLaunchArgument *argument = (const AgogeLaunchArgument *)next;
+        if (!set_argument(context, kernel, i, argument, command->is_in_bounds, error))
+            return false;
+        next += agoge_launch_argument_get_span(argument);
+    }
+
+    bool has_offset = command->offset[0] || command->offset[1] || command->offset[2];
+    if (!context->has_clock && context->pending->len == 0)
+        context->busy_since = g_get_monotonic_time();
+    /* On NVIDIA an event doubles the cost of a launch, and clFinish() tells of any failure. */
+    bool needs_event = command->is_timed || !context->is_nvidia;
+    cl_event event = NULL;
+    cl_int status = clEnqueueNDRangeKernel(
+        context->queue, kernel, command->rank, has_offset ? command->offset : NULL, command->global,
+        command->local[0] ? command->local : NULL, 0, NULL, needs_event ? &event : NULL);
+    context->is_busy = true;
+    if (status == CL_SUCCESS && needs_event)
+        agoge_context_track(context, (AgogePending){event, true, command->is_timed});
+    return agoge_cl_check(status, "launch the kernel", error);
 }

@@ -1,13 +1,133 @@
 /* Moving bytes: between host memory and the device's copy, and within the device. */
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "device/private.h"
 
+/* From this size on, an upload or a download is worth staging. */
+#define SMALLEST_STAGED ((size_t)32 << 20)
+#define SLOT_SIZE ((size_t)1 << 20)
 #define SMALLEST_PREFAULTED ((size_t)1 << 20)
 
 /* Below this, waiting would cost more than the transfer. Above, the host's clock tells its time
  * better than the device's, which leaves out a driver's own copying. */
 #define SMALLEST_AWAITED ((size_t)1 << 20)
+
+/* Large transfers go through pinned memory, which a GPU reads and writes several times faster than
+ * ordinary memory. One core cannot fill it fast enough, so each of several threads has a lane: two
+ * slots, of which it fills one while the other is on the bus. */
+typedef struct {
+    AgogeContext *context;
+    const AgogeDeviceMemory *memory;
+    bool is_upload;
+    size_t start;
+    size_t end;
+    uint8_t *slots;
+    cl_event events[2];
+    cl_int status;
+} Lane;
+
+/* NVIDIA's driver pins the host memory of a use-host buffer as it makes one, and takes no device
+ * memory until that is used. Pinning costs more than one staged transfer. A caller's own memory is
+ * left alone, since it may be unmapped at any time. True once the memory needs no staging. */
+static bool pin_if_reused(AgogeContext *context, const AgogeRangeCommand *range,
+                          AgogeDeviceMemory *memory)
+{
+    if (!memory->pin && context->is_nvidia && memory->mapper && range->is_reused)
+        memory->pin = clCreateBuffer(context->context, CL_MEM_USE_HOST_PTR, memory->about.size,
+                                     memory->host, NULL);
+    return memory->pin != NULL;
+}
+
+/* Maps the pages of a range in one call, in place of one fault each. */
+static void prefault(uint8_t *host, size_t size, bool will_write)
+{
+    size_t before = (uintptr_t)host % (size_t)getpagesize();
+    madvise(host - before, size + before, will_write ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
+}
+
+static void await_slot(Lane *lane, unsigned slot)
+{
+    if (!lane->events[slot])
+        return;
+    cl_int status = clWaitForEvents(1, &lane->events[slot]);
+    g_clear_pointer(&lane->events[slot], clReleaseEvent);
+    lane->status = lane->status == CL_SUCCESS ? status : lane->status;
+}
+
+static void send_slot(Lane *lane, unsigned slot, size_t offset)
+{
+    cl_command_queue queue = lane->context->queue;
+    cl_mem mem = lane->memory->mem;
+    size_t size = MIN(SLOT_SIZE, lane->end - offset);
+    uint8_t *bytes = lane->slots + slot * SLOT_SIZE;
+    cl_event *event = &lane->events[slot];
+
+    if (lane->status != CL_SUCCESS)
+        return;
+    lane->status =
+        lane->is_upload
+            ? clEnqueueWriteBuffer(queue, mem, CL_FALSE, offset, size, bytes, 0, NULL, event)
+            : clEnqueueReadBuffer(queue, mem, CL_FALSE, offset, size, bytes, 0, NULL, event);
+    clFlush(queue);
+}
+
+static gpointer run_lane(gpointer data)
+{
+    Lane *lane = data;
+    unsigned slot = 0;
+
+    if (!lane->is_upload)
+        send_slot(lane, slot, lane->start);
+    for (size_t offset = lane->start; offset < lane->end; offset += SLOT_SIZE, slot ^= 1) {
+        size_t size = MIN(SLOT_SIZE, lane->end - offset);
+        uint8_t *host = lane->memory->host + offset;
+        uint8_t *pinned = lane->slots + slot * SLOT_SIZE;
+
+        if (!lane->is_upload && offset + size < lane->end)
+            send_slot(lane, slot ^ 1, offset + size);
+        if (lane->memory->is_untouched)
+            prefault(host, size, !lane->is_upload);
+        await_slot(lane, slot);
+        if (lane->status != CL_SUCCESS)
+            break;
+        memcpy(lane->is_upload ? pinned : host, lane->is_upload ? host : pinned, size);
+        if (lane->is_upload)
+            send_slot(lane, slot, offset);
+    }
+    await_slot(lane, 0);
+    await_slot(lane, 1);
+    return NULL;
+}
+
+static cl_int transfer_staged(AgogeContext *context, const AgogeRangeCommand *range,
+                              AgogeDeviceMemory *memory)
+{
+    size_t share = (range->size / context->n_lanes / SLOT_SIZE + 1) * SLOT_SIZE;
+    size_t end = range->offset + range->size;
+    bool is_upload = range->head.op == AGOGE_OP_UPLOAD;
+    Lane lanes[AGOGE_MOST_LANES];
+    GThread *threads[AGOGE_MOST_LANES];
+    unsigned count = 0;
+
+    for (size_t start = range->offset; start < end; start += share, count++) {
+        uint8_t *slots = context->slots.bytes + count * 2 * SLOT_SIZE;
+        lanes[count] = (Lane){context, memory, is_upload, start, MIN(start + share, end), slots};
+        threads[count] = g_thread_try_new("transfer", run_lane, &lanes[count], NULL);
+    }
+
+    cl_int status = CL_SUCCESS;
+    for (unsigned i = 0; i < count; i++) {
+        if (threads[i])
+            g_thread_join(threads[i]);
+        else
+            run_lane(&lanes[i]);
+        status = status == CL_SUCCESS ? lanes[i].status : status;
+    }
+    memory->is_untouched = false;
+    return status;
+}
 
 static cl_int transfer_image(AgogeContext *context, const AgogeRangeCommand *command,
                              AgogeDeviceMemory *memory, const AgogeDeviceMemory *source,
@@ -55,10 +175,11 @@ static cl_int transfer_buffer(AgogeContext *context, const AgogeRangeCommand *ra
     uint8_t *host = memory->host + range->offset;
     bool is_with_host = range->head.op == AGOGE_OP_UPLOAD || range->head.op == AGOGE_OP_DOWNLOAD;
 
-    if (is_with_host && range->size >= AGOGE_SMALLEST_STAGED &&
+    if (is_with_host && range->size >= SMALLEST_STAGED &&
         !(memory->about.flags & (AGOGE_MEMORY_USE_HOST | AGOGE_MEMORY_ALLOC_HOST)) &&
-        !agoge_pin_if_reused(context, range, memory) && agoge_staging_open(context))
-        return agoge_staging_transfer(context, range, memory);
+        !pin_if_reused(context, range, memory) &&
+        agoge_pinned_open(context, &context->slots, context->n_lanes * 2 * SLOT_SIZE))
+        return transfer_staged(context, range, memory);
 
     switch (range->head.op) {
     case AGOGE_OP_COPY:
@@ -93,7 +214,7 @@ static bool enqueue(AgogeContext *context, const AgogeRangeCommand *command,
     if (status != CL_SUCCESS)
         return agoge_context_finish(context, error) &&
                check_transfer(status, command->head.op, error);
-    agoge_context_track(context, event, AGOGE_PENDING_MOVE);
+    agoge_context_track(context, (AgogePending){event, .is_timed = true});
     return true;
 }
 
@@ -109,7 +230,7 @@ static bool transfer_now(AgogeContext *context, const AgogeRangeCommand *command
                         : transfer_buffer(context, command, memory, source, wanted);
 
     if (status == CL_SUCCESS && event)
-        agoge_context_track(context, event, AGOGE_PENDING_AWAITED_MOVE);
+        agoge_context_track(context, (AgogePending){event});
     return check_transfer(status, op, error) && agoge_context_finish(context, error);
 }
 
@@ -141,8 +262,8 @@ bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *comm
 
     gint64 start = g_get_monotonic_time();
     if (prefaults) {
-        agoge_prefault(memory->host + command->offset, command->size,
-                       op != AGOGE_OP_UPLOAD || !(memory->about.flags & AGOGE_MEMORY_READ_ONLY));
+        prefault(memory->host + command->offset, command->size,
+                 op != AGOGE_OP_UPLOAD || !(memory->about.flags & AGOGE_MEMORY_READ_ONLY));
         memory->is_untouched = false;
     }
     bool has_moved = is_needless || transfer_now(context, command, memory, source, error);

@@ -28,10 +28,8 @@ AgogeInput *agoge_input_open(const char *path, GError **error)
 
     input->path = path;
     input->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (input->fd < 0 || fstat(input->fd, &status) != 0) {
-        agoge_fail_errno(error, "cannot read '%s'", path);
-        return NULL;
-    }
+    if (input->fd < 0 || fstat(input->fd, &status) != 0)
+        return agoge_fail_errno_null(error, "cannot read '%s'", path);
     if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode))
         return agoge_fail_null(error, AGOGE_ERROR_INPUT, "cannot read '%s': it is a %s, not a file",
                                path, S_ISDIR(status.st_mode) ? "folder" : "device");

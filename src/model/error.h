@@ -16,6 +16,7 @@ bool agoge_fail_at(GError **error, AgogeErrorCode code, const AgogePlace *place,
 
 /* Adds ": " and the text of the current errno. The code is AGOGE_ERROR_INPUT. */
 bool agoge_fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define agoge_fail_errno_null(...) (agoge_fail_errno(__VA_ARGS__), NULL)
 
 /* Both do nothing without an error. */
 void agoge_error_set_cl_status(GError **error, int status);

@@ -38,7 +38,7 @@ GVariant *agoge_input_to_variant(const char *const *paths, const char *const *te
 bool agoge_input_from_variant(GVariant *variant, AgogeAnalysisInput *input);
 void agoge_input_clear(AgogeAnalysisInput *input);
 
-/* language.c: the records, floating. A NULL text becomes an empty one. */
+/* The records that answer an editor's questions, floating. A NULL text becomes an empty one. */
 GVariant *agoge_problem_to_variant(const AgogeProblem *problem);
 GVariant *agoge_symbol_to_variant(const AgogeSymbol *symbol);
 GVariant *agoge_call_hint_to_variant(const AgogeCallHint *hint);

@@ -18,18 +18,12 @@ typedef struct {
     uint32_t kind;
     uint32_t size;
     uint32_t n_fds;
-} Header;
+} FrameHeader;
 
 typedef union {
     struct cmsghdr alignment;
     char bytes[CMSG_SPACE(AGOGE_MESSAGE_MAX_FDS * sizeof(int))];
 } Control;
-
-typedef struct {
-    int socket;
-    AgogeWaitFunc wait;
-    void *user_data;
-} Endpoint;
 
 void agoge_message_clear(AgogeMessage *message)
 {
@@ -85,11 +79,6 @@ static bool fail_closed(GError **error)
     return agoge_fail(error, AGOGE_ERROR_CRASHED, "the other process closed the connection");
 }
 
-static bool fail_garbled(GError **error)
-{
-    return agoge_fail(error, AGOGE_ERROR_CRASHED, "the other process sent a garbled message");
-}
-
 static void skip_sent(struct msghdr *outgoing, size_t sent)
 {
     while (outgoing->msg_iovlen > 0 && sent >= outgoing->msg_iov->iov_len) {
@@ -116,8 +105,7 @@ static void attach_fds(struct msghdr *outgoing, Control *control, const AgogeMes
     memcpy(CMSG_DATA(&control->alignment), message->fds, size);
 }
 
-bool agoge_channel_send(int socket, const AgogeMessage *message, AgogeWaitFunc wait,
-                        void *user_data, GError **error)
+bool agoge_channel_send(const AgogeChannel *to, const AgogeMessage *message, GError **error)
 {
     size_t size = 0;
     const void *payload = message->payload ? g_bytes_get_data(message->payload, &size) : NULL;
@@ -126,7 +114,7 @@ bool agoge_channel_send(int socket, const AgogeMessage *message, AgogeWaitFunc w
                           "a request of %zu bytes and %u arrays is too large for a helper process",
                           size, message->n_fds);
 
-    Header header = {MAGIC, message->kind, (uint32_t)size, message->n_fds};
+    FrameHeader header = {MAGIC, message->kind, (uint32_t)size, message->n_fds};
     struct iovec parts[] = {{&header, sizeof header}, {(void *)payload, size}};
     struct msghdr outgoing = {.msg_iov = parts, .msg_iovlen = G_N_ELEMENTS(parts)};
     Control control;
@@ -134,12 +122,12 @@ bool agoge_channel_send(int socket, const AgogeMessage *message, AgogeWaitFunc w
         attach_fds(&outgoing, &control, message);
 
     while (outgoing.msg_iovlen > 0) {
-        ssize_t sent = sendmsg(socket, &outgoing, MSG_NOSIGNAL | (wait ? MSG_DONTWAIT : 0));
+        ssize_t sent = sendmsg(to->socket, &outgoing, MSG_NOSIGNAL | (to->wait ? MSG_DONTWAIT : 0));
         if (sent >= 0)
             skip_sent(&outgoing, (size_t)sent);
         else if (errno != EAGAIN && errno != EINTR)
             return fail_closed(error);
-        else if (wait && !wait(socket, POLLOUT, user_data, error))
+        else if (to->wait && !to->wait(POLLOUT, to->user_data, error))
             return false;
     }
     return true;
@@ -157,12 +145,13 @@ static void collect_fds(struct msghdr *incoming, AgogeMessage *message)
     }
 }
 
-/* Fills `rest`. Unless `is_due`, it waits first, which also collects what a helper has printed. */
-static bool receive_into(const Endpoint *from, struct iovec rest, bool is_due,
+/* Fills `rest`. `is_due` says that the message has begun, so its next bytes are likely there.
+ * Otherwise this waits first, which also collects what a helper has printed. */
+static bool receive_into(const AgogeChannel *from, struct iovec rest, bool is_due,
                          AgogeMessage *message, GError **error)
 {
     while (rest.iov_len > 0) {
-        if (!is_due && from->wait && !from->wait(from->socket, POLLIN, from->user_data, error))
+        if (!is_due && from->wait && !from->wait(POLLIN, from->user_data, error))
             return false;
 
         Control control;
@@ -188,31 +177,30 @@ static bool is_silent(void *socket)
     return poll(&(struct pollfd){.fd = *(int *)socket, .events = POLLIN}, 1, 0) == 0;
 }
 
-bool agoge_channel_receive(int socket, AgogeMessage *message, AgogeWaitFunc wait, void *user_data,
-                           GError **error)
+bool agoge_channel_receive(const AgogeChannel *from, AgogeMessage *message, GError **error)
 {
-    Endpoint from = {socket, wait, user_data};
+    int socket = from->socket;
     g_auto(AgogeMessage) incoming = {0};
-    char start[sizeof(Header) + SHORT_PAYLOAD];
-    Header header = {0};
+    char start[sizeof(FrameHeader) + SHORT_PAYLOAD];
+    FrameHeader header = {0};
 
     /* Another message may follow, so no read goes past this one. A short one takes one read. */
     agoge_linger(is_silent, &socket);
     recv(socket, &header, sizeof header, MSG_PEEK | MSG_DONTWAIT);
     size_t early = header.magic == MAGIC ? MIN(header.size, SHORT_PAYLOAD) : 0;
-    if (!receive_into(&from, (struct iovec){start, sizeof header + early}, false, &incoming, error))
+    if (!receive_into(from, (struct iovec){start, sizeof header + early}, false, &incoming, error))
         return false;
     memcpy(&header, start, sizeof header);
     if (header.magic != MAGIC || header.size > AGOGE_MESSAGE_MAX_SIZE || header.size < early ||
         header.n_fds != incoming.n_fds)
-        return fail_garbled(error);
+        return agoge_fail(error, AGOGE_ERROR_CRASHED, "the other process sent a garbled message");
 
     /* Memory follows what has really come, so that a damaged size claims none. */
     g_autofree char *payload = memcpy(g_malloc(early + 1), start + sizeof header, early);
     for (size_t have = early; have < header.size;) {
         size_t room = MIN(header.size, MAX(2 * have, FIRST_ROOM));
         payload = g_realloc(payload, room);
-        if (!receive_into(&from, (struct iovec){payload + have, room - have}, true, &incoming,
+        if (!receive_into(from, (struct iovec){payload + have, room - have}, true, &incoming,
                           error))
             return false;
         have = room;

@@ -32,14 +32,16 @@ GVariant *agoge_message_to_variant(const AgogeMessage *message, const char *type
 AgogeMessage agoge_message_from_error(const GError *error);
 void agoge_message_to_error(const AgogeMessage *message, GError **error);
 
-/* Called until `socket` is ready for `events`, so that the caller can keep a deadline even when the
- * other side stops in mid-message. */
-typedef bool (*AgogeWaitFunc)(int socket, short events, void *user_data, GError **error);
+typedef struct {
+    int socket;
+    /* Returns once the socket is ready for `events`, so that the caller can keep a deadline even
+     * when the other side stops in mid-message. If it is NULL, sending and receiving block. */
+    bool (*wait)(short events, void *user_data, GError **error);
+    void *user_data;
+} AgogeChannel;
 
-/* Without `wait`, these block. A closed or garbled channel is AGOGE_ERROR_CRASHED. */
-bool agoge_channel_send(int socket, const AgogeMessage *message, AgogeWaitFunc wait,
-                        void *user_data, GError **error);
-bool agoge_channel_receive(int socket, AgogeMessage *message, AgogeWaitFunc wait, void *user_data,
-                           GError **error);
+/* A closed or garbled channel is AGOGE_ERROR_CRASHED. */
+bool agoge_channel_send(const AgogeChannel *to, const AgogeMessage *message, GError **error);
+bool agoge_channel_receive(const AgogeChannel *from, AgogeMessage *message, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeMessage, agoge_message_clear)

@@ -195,13 +195,6 @@ void agoge_helper_mark_busy(AgogeHelper *helper)
     helper->is_busy = true;
 }
 
-static int milliseconds_left(gint64 deadline)
-{
-    if (!deadline)
-        return -1;
-    return (int)CLAMP((deadline - g_get_monotonic_time() + 999) / 1000, 0, G_MAXINT);
-}
-
 static bool is_asked_to_stop(AgogeHelper *helper, bool was_interrupted)
 {
     const AgogeWait *wait = helper->wait;
@@ -222,9 +215,10 @@ static bool poll_until_ready(AgogeHelper *helper, short events, int cancel_fd, G
                                {.fd = helper->out, .events = POLLIN},
                                {.fd = helper->err, .events = POLLIN},
                                {.fd = cancel_fd, .events = POLLIN}};
-        int left = milliseconds_left(helper->deadline);
-        bool must_look_up = helper->wait->should_stop && (left < 0 || left > STOP_CHECK_MS);
-        int n_ready = poll(fds, G_N_ELEMENTS(fds), must_look_up ? STOP_CHECK_MS : left);
+        gint64 us_left = helper->deadline - g_get_monotonic_time();
+        int left = helper->deadline ? (int)CLAMP((us_left + 999) / 1000, 0, G_MAXINT) : -1;
+        bool wakes_early = helper->wait->should_stop && (left < 0 || left > STOP_CHECK_MS);
+        int n_ready = poll(fds, G_N_ELEMENTS(fds), wakes_early ? STOP_CHECK_MS : left);
 
         if (n_ready < 0 && errno != EINTR)
             return agoge_fail_errno(error, "cannot wait for %s", helper->program);
@@ -243,7 +237,7 @@ static bool poll_until_ready(AgogeHelper *helper, short events, int cancel_fd, G
     }
 }
 
-static bool wait_for_socket(int socket, short events, void *user_data, GError **error)
+static bool wait_for_socket(short events, void *user_data, GError **error)
 {
     AgogeHelper *helper = user_data;
     int cancel_fd = g_cancellable_get_fd(helper->wait->cancellable);
@@ -278,11 +272,6 @@ static bool fail_garbled(AgogeHelper *helper, GError **error)
     return agoge_fail(error, AGOGE_ERROR_CRASHED, "%s sent a garbled reply", helper->program);
 }
 
-static bool has_hung_up(const AgogeHelper *helper)
-{
-    return poll(&(struct pollfd){.fd = helper->socket, .events = POLLRDHUP}, 1, 0) != 0;
-}
-
 static void explain_death(AgogeHelper *helper, int status, GError **error)
 {
     g_autofree char *said = g_strstrip(g_strdup(helper->said->str));
@@ -314,23 +303,23 @@ static void begin_call(AgogeHelper *helper, const AgogeWait *wait)
                                               : helper->wait->deadline;
 }
 
-/* Takes `cause`. After one, the channel is in an unknown state, so the process has to go. */
+/* Frees `cause` (may be NULL). After a failure the channel is in an unknown state, so the process
+ * has to go. */
 static bool end_call(AgogeHelper *helper, GError *cause, GError **error)
 {
-    bool has_failed = cause != NULL;
+    g_autoptr(GError) failure = cause;
+    struct pollfd hangup = {.fd = helper->socket, .events = POLLRDHUP};
 
-    if (g_error_matches(cause, AGOGE_ERROR, AGOGE_ERROR_CRASHED)) {
-        if (has_hung_up(helper))
-            explain_death(helper, stop(helper), error);
-        else
-            fail_garbled(helper, error);
-        g_error_free(cause);
-    } else if (cause) {
+    if (failure && failure->code != AGOGE_ERROR_CRASHED) {
         stop(helper);
-        g_propagate_error(error, cause);
+        g_propagate_error(error, g_steal_pointer(&failure));
+    } else if (failure && poll(&hangup, 1, 0) != 0) {
+        explain_death(helper, stop(helper), error);
+    } else if (failure) {
+        fail_garbled(helper, error);
     }
     helper->wait = NULL;
-    return !has_failed;
+    return !cause;
 }
 
 bool agoge_helper_send(AgogeHelper *helper, const AgogeMessage *request, const AgogeWait *wait,
@@ -345,7 +334,7 @@ bool agoge_helper_send(AgogeHelper *helper, const AgogeMessage *request, const A
     begin_call(helper, wait);
     g_string_truncate(helper->said, 0);
     helper->is_busy = true;
-    agoge_channel_send(helper->socket, request, wait_for_socket, helper, &cause);
+    agoge_channel_send(&(AgogeChannel){helper->socket, wait_for_socket, helper}, request, &cause);
     return end_call(helper, cause, error);
 }
 
@@ -355,7 +344,7 @@ bool agoge_helper_receive(AgogeHelper *helper, AgogeMessage *reply, const AgogeW
     GError *cause = NULL;
 
     begin_call(helper, wait);
-    agoge_channel_receive(helper->socket, reply, wait_for_socket, helper, &cause);
+    agoge_channel_receive(&(AgogeChannel){helper->socket, wait_for_socket, helper}, reply, &cause);
     helper->is_busy = false;
     if (!end_call(helper, cause, error))
         return false;

@@ -9,7 +9,7 @@ typedef struct AgogeHelper AgogeHelper;
 
 typedef struct {
     gint64 deadline;           /* of g_get_monotonic_time(); 0 for none */
-    gint64 patience;           /* in its place: microseconds for each send or receive */
+    gint64 patience;           /* if not 0, overrides it: microseconds for each send or receive */
     GCancellable *cancellable; /* or NULL */
     /* Gets what the helper writes to stdout. May be NULL. */
     void (*print)(const char *text, size_t length, void *user_data);

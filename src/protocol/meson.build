@@ -1,5 +1,4 @@
 protocol_sources = files(
-  'language.c',
   'analysis.c',
   'helper.c',
   'serve.c',

@@ -40,6 +40,7 @@ int agoge_serve(AgogeServeFunc handle, void (*idle)(void *user_data), void *user
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     g_thread_unref(g_thread_new("watch-parent", watch_parent, NULL));
 
+    const AgogeChannel parent = {AGOGE_HELPER_SOCKET};
     for (;;) {
         g_auto(AgogeMessage) request = {0};
         g_auto(AgogeMessage) reply = {.kind = AGOGE_MESSAGE_REPLY};
@@ -47,15 +48,14 @@ int agoge_serve(AgogeServeFunc handle, void (*idle)(void *user_data), void *user
 
         if (idle)
             idle(user_data);
-        if (!agoge_channel_receive(AGOGE_HELPER_SOCKET, &request, NULL, NULL, NULL))
+        if (!agoge_channel_receive(&parent, &request, NULL))
             end_process();
         if (!handle(&request, &reply, user_data, &error)) {
             agoge_message_clear(&reply);
             reply = agoge_message_from_error(error);
         }
         fflush(stdout);
-        if (reply.kind != AGOGE_NO_REPLY &&
-            !agoge_channel_send(AGOGE_HELPER_SOCKET, &reply, NULL, NULL, NULL))
+        if (reply.kind != AGOGE_NO_REPLY && !agoge_channel_send(&parent, &reply, NULL))
             end_process();
     }
 }

@@ -36,6 +36,5 @@ char *agoge_source_text_read(const char *path, GError **error)
                                    "'%s' is too large for a source: the limit is %zu MiB", path,
                                    AGOGE_MAX_SOURCE_SIZE >> 20);
     }
-    agoge_fail_errno(error, "cannot read '%s'", path);
-    return NULL;
+    return agoge_fail_errno_null(error, "cannot read '%s'", path);
 }

@@ -1,13 +1,21 @@
 /* agoge-worker: runs the driver and the kernels, where a crash or a hang hurts nobody. */
+#include <errno.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "model/error.h"
 #include "model/linger.h"
 #include "protocol/serve.h"
 #include "protocol/worker.h"
 #include "worker/mapping.h"
-#include "worker/setup.h"
+
+#define ROOM_FOR_A_BUILD ((uint64_t)16 << 20)
+#define STACK_SIZE ((size_t)256 << 20)
 
 typedef struct {
     AgogeDriver *driver;
@@ -80,10 +88,8 @@ static GVariant *open_device(Worker *worker, GVariant *which, int mailbox_fd, GE
     guint32 platform;
     guint32 index;
 
-    if (mailbox == MAP_FAILED) {
-        agoge_fail_errno(error, "cannot share memory with the worker");
-        return NULL;
-    }
+    if (mailbox == MAP_FAILED)
+        return agoge_fail_errno_null(error, "cannot share memory with the worker");
     g_variant_get(which, "(uu)", &platform, &index);
     agoge_context_free(worker->context);
     worker->context = agoge_context_new(worker->driver, platform, index, &agoge_guarded_mapper,
@@ -137,11 +143,82 @@ static bool handle(const AgogeMessage *request, AgogeMessage *reply, void *data,
     return value != NULL;
 }
 
+/* Whether files can go into this folder, once it has been made. */
+static bool is_usable(const char *folder)
+{
+    struct statvfs disk;
+
+    if (statvfs(folder, &disk) == 0)
+        return access(folder, W_OK | X_OK) == 0 && g_file_test(folder, G_FILE_TEST_IS_DIR) &&
+               (disk.f_blocks == 0 || (uint64_t)disk.f_bavail * disk.f_frsize >= ROOM_FOR_A_BUILD);
+
+    bool is_absent = errno == ENOENT;
+    g_autofree char *parent = g_path_get_dirname(folder);
+    return is_absent && !g_str_equal(parent, folder) && is_usable(parent);
+}
+
+/* The driver loads code from there, so a folder that someone else has prepared will not do. */
+static bool make_private(const char *folder)
+{
+    struct stat status;
+
+    mkdir(folder, 0700);
+    return lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+           (status.st_mode & 077) == 0;
+}
+
+/* PoCL has no device if it cannot make its cache folder, and compiles nothing if that is full. In
+ * both cases this gives it a private folder among the temporary files. */
+static void provide_driver_cache(void)
+{
+    g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "pocl", "kcache", NULL);
+    if (g_getenv("POCL_CACHE_DIR") || is_usable(usual))
+        return;
+
+    g_autofree char *spare = g_strdup_printf("%s/agoge-pocl-%u", g_get_tmp_dir(), geteuid());
+    if (is_usable(spare) && make_private(spare))
+        g_setenv("POCL_CACHE_DIR", spare, TRUE);
+}
+
+static bool is_unlimited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+}
+
+/* Whether address space costs nothing until it is touched. If it does cost, a thread with a large
+ * stack might not start. */
+static bool is_address_space_free(void)
+{
+    g_autofree char *policy = NULL;
+    bool is_strict = g_file_get_contents("/proc/sys/vm/overcommit_memory", &policy, NULL, NULL) &&
+                     *policy == '2';
+
+    return sizeof(void *) >= 8 && !is_strict && is_unlimited(RLIMIT_AS) &&
+           is_unlimited(RLIMIT_DATA);
+}
+
+/* PoCL puts the private arrays of a whole work-group on one thread's stack, so with the usual 8 MiB
+ * a correct kernel crashes once each work-item has 2 KiB. */
+static void enlarge_thread_stacks(void)
+{
+    pthread_attr_t attributes;
+    size_t size = 0;
+
+    if (!is_address_space_free() || pthread_getattr_default_np(&attributes) != 0)
+        return;
+    pthread_attr_getstacksize(&attributes, &size);
+    pthread_attr_setstacksize(&attributes, MAX(size, STACK_SIZE));
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
 int main(void)
 {
     Worker worker = {0};
 
-    agoge_provide_driver_cache();
-    agoge_enlarge_thread_stacks();
+    /* Both must come before any thread starts. */
+    provide_driver_cache();
+    enlarge_thread_stacks();
     return agoge_serve(handle, watch_mailbox, &worker);
 }

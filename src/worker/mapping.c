@@ -52,10 +52,8 @@ static void *map(const AgogeCreateCommand *command, GError **error)
 
     Mapping mapping = {.handle = command->head.handle};
     if (!(mappings->len < MOST_WIDE_GUARDS && reserve(&mapping, command->file_size, WIDE_GUARD)) &&
-        !reserve(&mapping, command->file_size, NARROW_GUARD)) {
-        agoge_fail_errno(error, "cannot map an array of %zu bytes", command->size);
-        return NULL;
-    }
+        !reserve(&mapping, command->file_size, NARROW_GUARD))
+        return agoge_fail_errno_null(error, "cannot map an array of %zu bytes", command->size);
 
     uint8_t *file = mapping.start + (mapping.size - command->file_size) / 2;
     if (mmap(file, command->file_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, 0) ==

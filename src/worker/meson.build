@@ -1,5 +1,4 @@
 worker_sources = files(
   'mapping.c',
-  'setup.c',
   'main.c',
 )

@@ -44,7 +44,7 @@ static bool run_protocol(const char *data, size_t size)
     g_assert_cmpint(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), ==, 0);
     g_assert_cmpint(write(ends[1], data, MIN(size, SOCKET_CAPACITY)), >=, 0);
     close(ends[1]);
-    bool has_come = agoge_channel_receive(ends[0], &message, NULL, NULL, &error);
+    bool has_come = agoge_channel_receive(&(AgogeChannel){ends[0]}, &message, &error);
     close(ends[0]);
     if (!fuzz_check_outcome(has_come, &error))
         return false;
@@ -64,7 +64,7 @@ static void add_message(GPtrArray *seeds, uint32_t kind, GVariant *value)
     int ends[2];
 
     g_assert_cmpint(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), ==, 0);
-    g_assert_true(agoge_channel_send(ends[1], &message, NULL, NULL, NULL));
+    g_assert_true(agoge_channel_send(&(AgogeChannel){ends[1]}, &message, NULL));
     g_ptr_array_add(seeds, g_bytes_new(bytes, (size_t)read(ends[0], bytes, sizeof bytes)));
     close(ends[0]);
     close(ends[1]);
