@@ -6,14 +6,13 @@
 
 int cli_report_failure(const GError *error, bool as_json)
 {
-    CliTerminal terminal = cli_terminal_open(as_json);
-    return cli_terminal_finish(&terminal, NULL, NULL, error);
+    return cli_terminal_finish(&(CliTerminal){as_json}, NULL, NULL, error);
 }
 
 int cli_perform(const CliInvocation *invocation, AgogeJob *job)
 {
     const CliCommand *command = invocation->command;
-    CliTerminal terminal = cli_terminal_open(agoge_settings_get(invocation->settings, "json"));
+    CliTerminal terminal = {.as_json = agoge_settings_get(invocation->settings, "json")};
     g_autoptr(GError) error = NULL;
 
     agoge_job_set_listener(job, cli_terminal_show_event, &terminal);
@@ -58,17 +57,13 @@ static bool build(AgogeJob *job, GError **error)
 
 static char *describe_build(const AgogeResult *result)
 {
-    AgogeSignature *signature = agoge_result_get_signature(result);
-    size_t count = agoge_signature_get_n_kernels(signature);
-    GString *text = g_string_new(count ? "built" : "built no kernels");
+    g_auto(GStrv) kernels = agoge_result_list_kernels(result);
+    g_autofree char *names = g_strjoinv(", ", kernels);
     g_autofree char *written = agoge_result_describe_written(result);
 
-    for (size_t i = 0; i < count; i++)
-        g_string_append_printf(text, "%s %s", i ? "," : "",
-                               agoge_signature_get_kernel(signature, i)->name);
-    g_string_append_printf(text, " for %s in %.0f ms\n%s", agoge_result_get_device_name(result),
+    return g_strdup_printf("built %s for %s in %.0f ms\n%s", *names ? names : "no kernels",
+                           agoge_result_get_device_name(result),
                            agoge_result_get_times(result)->build_ms, written);
-    return g_string_free(text, FALSE);
 }
 
 static bool export_host(AgogeJob *job, GError **error)
@@ -112,7 +107,7 @@ const CliCommand cli_commands[] = {
      agoge_job_tune, agoge_result_describe_tuning},
     {"build", "FILE [SETTINGS] [-o X.clbin]", "compile only; run takes the .clbin as its FILE",
      build, describe_build},
-    {"export", "FILE [SETTINGS] -o DIR", "write a C host for a kernel, with a main and a Makefile",
+    {"export", "FILE [SETTINGS] -o DIR", "write a C host for a kernel or a project, with a main and a Makefile",
      export_host, agoge_result_describe_written},
     {"lsp", "", "be a language server for an editor, on standard input and output",
      .main = serve_editor},

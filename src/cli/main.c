@@ -57,14 +57,11 @@ static bool are_files(char **words)
 static int open_ide(char **argv)
 {
     g_autofree char *ide = agoge_find_program("agoge-ide");
-    const char *const displays[] = {g_getenv("DISPLAY"), g_getenv("WAYLAND_DISPLAY")};
+    bool has_display = *(g_getenv("DISPLAY") ?: "") || *(g_getenv("WAYLAND_DISPLAY") ?: "");
 
-    if (!ide)
-        return fail(argv, AGOGE_ERROR_MISSING,
-                    "this Agoge was built without its IDE; agoge --help lists the commands");
-    if (!(displays[0] && *displays[0]) && !(displays[1] && *displays[1]))
-        return fail(argv, AGOGE_ERROR_MISSING,
-                    "the IDE needs a display; agoge --help lists the commands");
+    if (!ide || !has_display)
+        return fail(argv, AGOGE_ERROR_MISSING, "%s; agoge --help lists the commands",
+                    ide ? "the IDE needs a display" : "this Agoge was built without its IDE");
     argv[0] = ide;
     execv(ide, argv);
     return fail(argv, AGOGE_ERROR_MISSING, "cannot start %s: %s", ide, g_strerror(errno));

@@ -4,11 +4,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-CliTerminal cli_terminal_open(bool as_json)
-{
-    return (CliTerminal){.as_json = as_json, .shows_progress = isatty(STDERR_FILENO)};
-}
-
 static void clear_progress(CliTerminal *terminal)
 {
     if (terminal->has_progress_line)
@@ -31,7 +26,7 @@ void cli_terminal_show_event(const AgogeEvent *event, void *user_data)
         fwrite(event->text, 1, event->length, stdout);
         fflush(stdout);
         terminal->has_open_line = event->text[event->length - 1] != '\n';
-    } else if (event->kind == AGOGE_EVENT_PROGRESS && terminal->shows_progress) {
+    } else if (event->kind == AGOGE_EVENT_PROGRESS && isatty(STDERR_FILENO)) {
         fprintf(stderr, "%s %" PRIu64 " of %" PRIu64 " (%.0f%%)", event->text, event->done,
                 event->total, 100.0 * (double)event->done / (double)MAX(event->total, 1));
         terminal->has_progress_line = true;

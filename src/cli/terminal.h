@@ -6,12 +6,9 @@
 typedef struct {
     bool as_json;
     bool is_quiet; /* shows nothing of a job in progress but what its kernels print */
-    bool shows_progress;
     bool has_progress_line;
     bool has_open_line; /* the kernel's last printf did not end its line */
 } CliTerminal;
-
-CliTerminal cli_terminal_open(bool as_json);
 
 /* A job's listener, whose data is the terminal. */
 void cli_terminal_show_event(const AgogeEvent *event, void *user_data);

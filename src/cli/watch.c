@@ -56,11 +56,10 @@ static void add_path(Watch *watch, const AgogeSettings *settings, const char *pa
     /* A run that rewrites its own input would start the next one, without end. */
     if (!path || is_output(settings, path))
         return;
-    char *target = realpath(path, NULL);
+    g_autofree char *target = realpath(path, NULL);
     add_file(watch, path);
     if (target)
         add_file(watch, target);
-    free(target);
 }
 
 static void read_changes(Watch *watch)

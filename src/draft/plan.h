@@ -4,7 +4,7 @@
 #include <agoge/settings.h>
 
 #include "model/expression.h"
-#include "value/picture-cache.h"
+#include "value/value.h"
 
 /* What a schedule knows about a parameter, besides the settings. */
 typedef struct {

@@ -52,6 +52,12 @@ char *agoge_path_get_extension(const char *path)
     return g_ascii_strdown(dot && !strchr(dot, '/') ? dot + 1 : "", -1);
 }
 
+bool agoge_path_is_readable(const char *path)
+{
+    g_autofree char *extension = agoge_path_get_extension(path);
+    return g_strv_contains(list_extensions(READING), extension);
+}
+
 /* The nearest way to the data of a format that people often try, or NULL. */
 static const char *suggest_substitute(const char *extension)
 {

@@ -47,6 +47,9 @@ extern const AgogeFormat agoge_format_picture;
 /* In lower case and without the dot; empty if there is none. */
 char *agoge_path_get_extension(const char *path);
 
+/* Whether a format reads files with this extension. */
+bool agoge_path_is_readable(const char *path);
+
 /* For a buffer of `type`, or for showing if that is NULL. */
 AgogePictureUse agoge_picture_use_for_type(const AgogeType *type);
 

@@ -1,6 +1,14 @@
 /* The library's records in the protocol's words. All text is plain, never markup. */
 #include "server.h"
 
+/* What the library has answered to a request about a document. */
+typedef struct {
+    const LspServer *server;
+    const LspDocument *document;
+    const AgogeSettings *settings;
+    const GPtrArray *records;
+} LspAnswer;
+
 /* The protocol's CompletionItemKind and SymbolKind. */
 static const struct {
     int completion;
@@ -13,7 +21,7 @@ static const struct {
     [AGOGE_SYMBOL_KEYWORD] = {14, 20},
 };
 
-GVariant *lsp_word_completion(const LspAnswer *answer)
+static GVariant *word_completion(const LspAnswer *answer)
 {
     GVariantBuilder items = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aa{sv}"));
 
@@ -37,7 +45,7 @@ static void add_paragraph(GString *text, const char *paragraph)
         g_string_append_printf(text, "%s%s", text->len ? "\n\n" : "", paragraph);
 }
 
-GVariant *lsp_word_hover(const LspAnswer *answer)
+static GVariant *word_hover(const LspAnswer *answer)
 {
     const AgogeSymbol *symbol = answer->records->pdata[0];
     g_autoptr(GString) text = g_string_new(symbol->detail);
@@ -64,7 +72,7 @@ static GVariant *list_parameters(const LspServer *server, const AgogeCallHint *h
     return g_variant_new_parsed("[{'label': %s}]", label);
 }
 
-GVariant *lsp_word_signature(const LspAnswer *answer)
+static GVariant *word_signature(const LspAnswer *answer)
 {
     GVariantBuilder forms = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aa{sv}"));
 
@@ -79,7 +87,7 @@ GVariant *lsp_word_signature(const LspAnswer *answer)
         g_variant_builder_end(&forms));
 }
 
-GVariant *lsp_word_definition(const LspAnswer *answer)
+static GVariant *word_definition(const LspAnswer *answer)
 {
     const AgogeSymbol *symbol = answer->records->pdata[0];
     return symbol->range.start.file ? lsp_locate(answer->document, &symbol->range) : NULL;
@@ -101,11 +109,66 @@ static void add_symbol(GVariantBuilder *list, const LspAnswer *answer, const Ago
                                      lsp_locate(answer->document, &symbol->extent));
 }
 
-GVariant *lsp_word_symbols(const LspAnswer *answer)
+static GVariant *word_symbols(const LspAnswer *answer)
 {
     GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aa{sv}"));
 
     for (guint i = 0; i < answer->records->len; i++)
         add_symbol(&list, answer, answer->records->pdata[i]);
     return g_variant_builder_end(&list);
+}
+
+typedef struct {
+    const char *name;
+    AgogeQuestion question;
+    /* Floating, or NULL for no result. All but word_symbols() need a record. */
+    GVariant *(*word)(const LspAnswer *answer);
+} LspMethod;
+
+static const LspMethod methods[] = {
+    {"textDocument/completion", AGOGE_QUESTION_COMPLETIONS, word_completion},
+    {"textDocument/hover", AGOGE_QUESTION_MEANING, word_hover},
+    {"textDocument/signatureHelp", AGOGE_QUESTION_CALL, word_signature},
+    {"textDocument/definition", AGOGE_QUESTION_DEFINITION, word_definition},
+    {"textDocument/documentSymbol", AGOGE_QUESTION_SYMBOLS, word_symbols},
+};
+
+static void ask(LspServer *server, const LspMethod *method, JsonNode *id, JsonNode *params)
+{
+    const LspDocument *document = lsp_find_document(server, params);
+    bool is_outline = method->question == AGOGE_QUESTION_SYMBOLS;
+    AgogePlace place = {0};
+
+    if (!document || (!is_outline && !lsp_read_position(lsp_json_find(params, "position"),
+                                                        document->text->str, &place))) {
+        lsp_wire_refuse(&server->wire, id, LSP_INVALID_PARAMS,
+                        document ? "a position needs a line and a character"
+                                 : "the document is not open");
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(AgogeSettings) settings = lsp_prepare_settings(server, document, NULL);
+    g_autoptr(GPtrArray) records =
+        agoge_language_ask(server->language, method->question, settings, place.line, place.column,
+                           server->cancellable, &error);
+    GVariant *result = records && (records->len > 0 || is_outline)
+                           ? method->word(&(LspAnswer){server, document, settings, records})
+                           : NULL;
+
+    /* A fault of the source is among the diagnostics, and no news at each key. */
+    if (error && error->code != AGOGE_ERROR_INPUT && error->code != AGOGE_ERROR_BUILD)
+        lsp_wire_refuse(&server->wire, id, LSP_REQUEST_FAILED, error->message);
+    else
+        lsp_wire_reply(&server->wire, id, result);
+}
+
+void lsp_answer(LspServer *server, const char *method, JsonNode *id, JsonNode *params)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
+        if (g_str_equal(methods[i].name, method)) {
+            ask(server, &methods[i], id, params);
+            return;
+        }
+    }
+    lsp_wire_refuse(&server->wire, id, LSP_METHOD_NOT_FOUND, "there is no such request");
 }

@@ -50,7 +50,7 @@ static void add_problems(GVariantBuilder *list, const LspDocument *document,
     }
 }
 
-static void publish(LspServer *server, const LspDocument *document, GVariant *list)
+void lsp_send_diagnostics(LspServer *server, const LspDocument *document, GVariant *list)
 {
     lsp_wire_notify(&server->wire, "textDocument/publishDiagnostics",
                     g_variant_new_parsed("{'uri': <%s>, 'version': <%u>, 'diagnostics': %v}",
@@ -72,11 +72,6 @@ void lsp_publish_diagnostics(LspServer *server, LspDocument *document)
         add_problems(&list, document, problems);
     else
         add_failure(&list, document, error, AGOGE_SEVERITY_ERROR);
-    publish(server, document, g_variant_builder_end(&list));
+    lsp_send_diagnostics(server, document, g_variant_builder_end(&list));
     document->is_stale = false;
-}
-
-void lsp_clear_diagnostics(LspServer *server, const LspDocument *document)
-{
-    publish(server, document, g_variant_new("aa{sv}", NULL));
 }

@@ -31,14 +31,14 @@ LspDocument *lsp_find_document(const LspServer *server, JsonNode *params)
     return NULL;
 }
 
-void lsp_open_document(LspServer *server, JsonNode *params)
+static void open_document(LspServer *server, LspDocument *earlier, JsonNode *params)
 {
     const char *uri = lsp_json_get_string(params, "textDocument.uri");
     const char *text = lsp_json_get_string(params, "textDocument.text");
 
     if (!uri || !text)
         return;
-    g_ptr_array_remove(server->documents, lsp_find_document(server, params));
+    g_ptr_array_remove(server->documents, earlier);
 
     g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
     LspDocument *document = g_new0(LspDocument, 1);
@@ -54,25 +54,24 @@ static bool apply_change(GString *text, JsonNode *change)
 {
     const char *inserted = lsp_json_get_string(change, "text");
     JsonNode *range = lsp_json_find(change, "range");
-    size_t from = 0, to = text->len;
+    const char *from = text->str, *to = text->str + text->len;
 
-    if (range && !JSON_NODE_HOLDS_NULL(range) &&
-        !(lsp_read_offset(range, "start", text->str, &from) &&
-          lsp_read_offset(range, "end", text->str, &to)))
+    if (range && !JSON_NODE_HOLDS_NULL(range)) {
+        from = lsp_read_position(lsp_json_find(range, "start"), text->str, NULL);
+        to = lsp_read_position(lsp_json_find(range, "end"), text->str, NULL);
+    }
+    if (!inserted || !from || !to || to < from)
         return false;
-    if (!inserted || to < from)
-        return false;
-    g_string_erase(text, (gssize)from, (gssize)(to - from));
-    g_string_insert(text, (gssize)from, inserted);
+    gssize start = from - text->str;
+    g_string_insert(g_string_erase(text, start, to - from), start, inserted);
     return true;
 }
 
-void lsp_change_document(LspServer *server, JsonNode *params)
+static void change_document(LspServer *server, LspDocument *document, JsonNode *params)
 {
-    LspDocument *document = lsp_find_document(server, params);
     JsonArray *changes = lsp_json_get_array(params, "contentChanges");
 
-    if (!document || !changes)
+    if (!changes)
         return;
     for (guint i = 0; i < json_array_get_length(changes); i++) {
         if (!apply_change(document->text, json_array_get_element(changes, i)))
@@ -82,20 +81,25 @@ void lsp_change_document(LspServer *server, JsonNode *params)
     document->is_stale = true;
 }
 
-void lsp_close_document(LspServer *server, JsonNode *params)
+void lsp_follow_documents(LspServer *server, const char *method, JsonNode *params)
 {
     LspDocument *document = lsp_find_document(server, params);
 
-    if (document)
-        lsp_clear_diagnostics(server, document);
-    g_ptr_array_remove(server->documents, document);
-}
-
-/* A file that was saved may be a header or the project of any of them. */
-void lsp_outdate_documents(LspServer *server, JsonNode *params)
-{
-    for (guint i = 0; i < server->documents->len; i++)
-        ((LspDocument *)server->documents->pdata[i])->is_stale = true;
+    if (server->state != LSP_SERVING)
+        return;
+    if (g_str_equal(method, "textDocument/didOpen")) {
+        open_document(server, document, params);
+    } else if (document && g_str_equal(method, "textDocument/didChange")) {
+        change_document(server, document, params);
+    } else if (document && g_str_equal(method, "textDocument/didClose")) {
+        lsp_send_diagnostics(server, document, g_variant_new("aa{sv}", NULL));
+        g_ptr_array_remove(server->documents, document);
+    } else if (g_str_equal(method, "textDocument/didSave") ||
+               g_str_equal(method, "workspace/didChangeWatchedFiles")) {
+        /* The file may be a header or the project of any of them. */
+        for (guint i = 0; i < server->documents->len; i++)
+            ((LspDocument *)server->documents->pdata[i])->is_stale = true;
+    }
 }
 
 bool lsp_is_in_document(const LspDocument *document, const AgogePlace *place)

@@ -12,7 +12,8 @@ static const char *find_line(const char *text, unsigned index)
     return text;
 }
 
-static unsigned count_mark(const char *text, unsigned line)
+/* The bytes of a byte order mark at the start of this line. */
+static int count_mark(const char *text, unsigned line)
 {
     static const char mark[] = "\xef\xbb\xbf";
     return line == 0 && strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
@@ -38,39 +39,18 @@ unsigned lsp_count_units(const char *line, size_t size)
     return units;
 }
 
-/* Its line counts from 0, and its column is in bytes from 0. */
-static bool read_position(JsonNode *node, const char *path, const char *text, AgogePlace *place)
+const char *lsp_read_position(JsonNode *node, const char *text, AgogePlace *place)
 {
-    unsigned units;
+    unsigned index, units;
+    if (!lsp_json_get_count(node, "line", &index) || !lsp_json_get_count(node, "character", &units))
+        return NULL;
 
-    node = lsp_json_find(node, path);
-    if (!lsp_json_get_count(node, "line", &place->line) ||
-        !lsp_json_get_count(node, "character", &units))
-        return false;
-
-    const char *line = find_line(text, place->line), *at = line;
+    const char *line = find_line(text, index), *at = line;
     for (; is_in_line(at) && width_of(at) <= units; at = g_utf8_next_char(at))
         units -= width_of(at);
-    place->column = at - line;
-    return true;
-}
-
-bool lsp_read_offset(JsonNode *node, const char *path, const char *text, size_t *offset)
-{
-    AgogePlace place;
-    if (!read_position(node, path, text, &place))
-        return false;
-    *offset = find_line(text, place.line) - text + place.column;
-    return true;
-}
-
-bool lsp_read_place(JsonNode *node, const char *path, const char *text, AgogePlace *place)
-{
-    if (!read_position(node, path, text, place))
-        return false;
-    place->column -= MIN(place->column, count_mark(text, place->line));
-    *place = (AgogePlace){NULL, place->line + 1, place->column + 1};
-    return true;
+    if (place)
+        *place = (AgogePlace){NULL, index + 1, MAX(at - line - count_mark(text, index), 0) + 1};
+    return at;
 }
 
 static GVariant *place_to_variant(const char *text, unsigned line, unsigned column)

@@ -15,37 +15,6 @@ static const char capabilities[] =
     " 'signatureHelpProvider': <{'triggerCharacters': ['(', ',']}>,"
     " 'hoverProvider': <true>, 'definitionProvider': <true>, 'documentSymbolProvider': <true>}";
 
-typedef struct {
-    const char *name;
-    void (*take_note)(LspServer *server, JsonNode *params);
-    GVariant *(*word)(const LspAnswer *answer);
-    AgogeQuestion question;
-} Method;
-
-static const Method methods[] = {
-    {"textDocument/didOpen", lsp_open_document},
-    {"textDocument/didChange", lsp_change_document},
-    {"textDocument/didClose", lsp_close_document},
-    {"textDocument/didSave", lsp_outdate_documents},
-    {"workspace/didChangeWatchedFiles", lsp_outdate_documents},
-    {"textDocument/completion", NULL, lsp_word_completion, AGOGE_QUESTION_COMPLETIONS},
-    {"textDocument/hover", NULL, lsp_word_hover, AGOGE_QUESTION_MEANING},
-    {"textDocument/signatureHelp", NULL, lsp_word_signature, AGOGE_QUESTION_CALL},
-    {"textDocument/definition", NULL, lsp_word_definition, AGOGE_QUESTION_DEFINITION},
-    {"textDocument/documentSymbol", NULL, lsp_word_symbols, AGOGE_QUESTION_SYMBOLS},
-    {NULL},
-};
-
-/* An unknown name gives the last entry, which does nothing. */
-static const Method *find_method(const char *name)
-{
-    const Method *method = methods;
-
-    while (method->name && !g_str_equal(method->name, name))
-        method++;
-    return method;
-}
-
 static void initialize(LspServer *server, JsonNode *id, JsonNode *params)
 {
     JsonNode *abilities = lsp_json_find(params, "capabilities.textDocument");
@@ -62,38 +31,8 @@ static void initialize(LspServer *server, JsonNode *id, JsonNode *params)
                        g_variant_new_parsed(capabilities), agoge_get_version()));
 }
 
-static void answer(LspServer *server, const Method *method, JsonNode *id, JsonNode *params)
-{
-    const LspDocument *document = lsp_find_document(server, params);
-    bool is_outline = method->question == AGOGE_QUESTION_SYMBOLS;
-    AgogePlace place = {0};
-
-    if (!document ||
-        (!is_outline && !lsp_read_place(params, "position", document->text->str, &place))) {
-        lsp_wire_refuse(&server->wire, id, LSP_INVALID_PARAMS,
-                        document ? "a position needs a line and a character"
-                                 : "the document is not open");
-        return;
-    }
-    g_autoptr(GError) error = NULL;
-    g_autoptr(AgogeSettings) settings = lsp_prepare_settings(server, document, NULL);
-    g_autoptr(GPtrArray) records =
-        agoge_language_ask(server->language, method->question, settings, place.line, place.column,
-                           server->cancellable, &error);
-    GVariant *result = records && (records->len > 0 || is_outline)
-                           ? method->word(&(LspAnswer){server, document, settings, records})
-                           : NULL;
-
-    /* A fault of the source is among the diagnostics, and no news at each key. */
-    if (error && error->code != AGOGE_ERROR_INPUT && error->code != AGOGE_ERROR_BUILD)
-        lsp_wire_refuse(&server->wire, id, LSP_REQUEST_FAILED, error->message);
-    else
-        lsp_wire_reply(&server->wire, id, result);
-}
-
 static void handle_request(LspServer *server, const char *name, JsonNode *id, JsonNode *params)
 {
-    const Method *method = find_method(name);
     bool is_initialize = g_str_equal(name, "initialize");
 
     if (server->state == LSP_STARTING && is_initialize) {
@@ -108,21 +47,9 @@ static void handle_request(LspServer *server, const char *name, JsonNode *id, Js
         server->state = LSP_SHUT_DOWN;
         g_ptr_array_set_size(server->documents, 0);
         lsp_wire_reply(&server->wire, id, NULL);
-    } else if (method->word) {
-        answer(server, method, id, params);
     } else {
-        lsp_wire_refuse(&server->wire, id, LSP_METHOD_NOT_FOUND, "there is no such request");
+        lsp_answer(server, name, id, params);
     }
-}
-
-static void handle_notification(LspServer *server, const char *name, JsonNode *params)
-{
-    const Method *method = find_method(name);
-
-    if (g_str_equal(name, "exit"))
-        server->wire.is_closed = true;
-    else if (server->state == LSP_SERVING && method->take_note)
-        method->take_note(server, params);
 }
 
 static void handle_message(LspServer *server, GBytes *body)
@@ -139,8 +66,10 @@ static void handle_message(LspServer *server, GBytes *body)
         lsp_wire_refuse(&server->wire, NULL, LSP_PARSE_ERROR, "the message is not JSON");
     else if (name && is_id_valid)
         handle_request(server, name, id, params);
+    else if (name && !id && g_str_equal(name, "exit"))
+        server->wire.is_closed = true;
     else if (name && !id)
-        handle_notification(server, name, params);
+        lsp_follow_documents(server, name, params);
     else if (!is_response)
         lsp_wire_refuse(&server->wire, is_id_valid ? id : NULL, LSP_INVALID_REQUEST,
                         "a request needs a method, and an integer or a string as its id");

@@ -27,7 +27,7 @@ typedef struct {
     char *path; /* absolute */
     GString *text;
     unsigned version;
-    bool is_stale; /* its diagnostics are */
+    bool is_stale; /* it has changed since its diagnostics were sent */
 } LspDocument;
 
 typedef enum {
@@ -43,19 +43,11 @@ typedef struct {
     GCancellable *cancellable;
     AgogeLanguage *language;
     AgogeSettings *options; /* the client's initializationOptions */
-    char *device_choice;    /* what the language reads sources for; NULL before the first */
+    char *device_choice;    /* the device that sources are read for; NULL until one is read */
     bool has_label_offsets;
     bool has_nested_symbols;
     GPtrArray *documents;
 } LspServer;
-
-/* What the library has answered to a request about a document. */
-typedef struct {
-    const LspServer *server;
-    const LspDocument *document;
-    const AgogeSettings *settings;
-    const GPtrArray *records;
-} LspAnswer;
 
 /* wire.c: the connection to the client. What is sent is built as a GVariant, with dictionaries for
  * objects; these functions consume floating ones. Opening takes standard input and output for
@@ -77,10 +69,10 @@ GVariant *lsp_string(const char *bytes);
 
 /* positions.c: the protocol counts lines and UTF-16 units from 0; the library counts lines and
  * bytes from 1, after any byte order mark. For both, a line ends with LF, CRLF or CR. Texts are
- * valid UTF-8, and a position beyond a line or the text stands for its end. The first two read the
- * Position at `path`, and are false if there is none. */
-bool lsp_read_offset(JsonNode *node, const char *path, const char *text, size_t *offset);
-bool lsp_read_place(JsonNode *node, const char *path, const char *text, AgogePlace *place);
+ * valid UTF-8, and a position beyond a line or the text stands for its end. */
+
+/* Where in `text` a Position is, or NULL if `node` is none. `place` may be NULL. */
+const char *lsp_read_position(JsonNode *node, const char *text, AgogePlace *place);
 
 /* The protocol's Range, floating. */
 GVariant *lsp_range_to_variant(const char *text, const AgogeRange *range);
@@ -91,10 +83,10 @@ unsigned lsp_count_units(const char *line, size_t size);
 /* documents.c */
 void lsp_document_free(LspDocument *document);
 LspDocument *lsp_find_document(const LspServer *server, JsonNode *params);
-void lsp_open_document(LspServer *server, JsonNode *params);
-void lsp_change_document(LspServer *server, JsonNode *params);
-void lsp_close_document(LspServer *server, JsonNode *params);
-void lsp_outdate_documents(LspServer *server, JsonNode *params);
+
+/* Acts on a notification that a document was opened, changed, saved or closed; ignores others. */
+void lsp_follow_documents(LspServer *server, const char *method, JsonNode *params);
+
 bool lsp_is_in_document(const LspDocument *document, const AgogePlace *place);
 
 /* The protocol's Location, floating, for a range in the document or in a file that it includes. */
@@ -110,11 +102,7 @@ AgogeSettings *lsp_prepare_settings(LspServer *server, const LspDocument *docume
 
 /* diagnostics.c */
 void lsp_publish_diagnostics(LspServer *server, LspDocument *document);
-void lsp_clear_diagnostics(LspServer *server, const LspDocument *document);
+void lsp_send_diagnostics(LspServer *server, const LspDocument *document, GVariant *list);
 
-/* answers.c: each gives a floating result, or NULL for none. All but the last need a record. */
-GVariant *lsp_word_completion(const LspAnswer *answer);
-GVariant *lsp_word_hover(const LspAnswer *answer);
-GVariant *lsp_word_signature(const LspAnswer *answer);
-GVariant *lsp_word_definition(const LspAnswer *answer);
-GVariant *lsp_word_symbols(const LspAnswer *answer);
+/* answers.c: replies to a request about a document, or refuses it. */
+void lsp_answer(LspServer *server, const char *method, JsonNode *id, JsonNode *params);

@@ -49,16 +49,6 @@ void lsp_read_options(LspServer *server, JsonNode *initialize_params)
     }
 }
 
-static void choose_device(LspServer *server, const char *choice)
-{
-    if (g_strcmp0(server->device_choice, choice ? choice : "") == 0)
-        return;
-    g_free(server->device_choice);
-    server->device_choice = g_strdup(choice ? choice : "");
-    agoge_language_set_device(server->language,
-                              agoge_session_find_device(server->session, choice, NULL));
-}
-
 AgogeSettings *lsp_prepare_settings(LspServer *server, const LspDocument *document,
                                     GError **warning)
 {
@@ -68,6 +58,13 @@ AgogeSettings *lsp_prepare_settings(LspServer *server, const LspDocument *docume
     AgogeSettings *settings = agoge_project_find_for_source(own, warning);
     if (!settings)
         settings = g_steal_pointer(&own);
-    choose_device(server, agoge_settings_get(settings, "device"));
+
+    const char *choice = agoge_settings_get(settings, "device");
+    if (g_strcmp0(server->device_choice, choice ?: "") != 0) {
+        g_free(server->device_choice);
+        server->device_choice = g_strdup(choice ?: "");
+        agoge_language_set_device(server->language,
+                                  agoge_session_find_device(server->session, choice, NULL));
+    }
     return settings;
 }

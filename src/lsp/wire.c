@@ -70,15 +70,19 @@ static void write_all(LspWire *wire, const char *text)
     }
 }
 
-/* Takes `label`, which is the message's id or method. */
-static void send_message(LspWire *wire, const char *label_name, JsonNode *label, const char *name,
+/* A notification has a `method`, and a response has an `id` in its place. */
+static void send_message(LspWire *wire, const char *method, JsonNode *id, const char *name,
                          GVariant *content)
 {
     g_autoptr(GVariant) owned = content ? g_variant_ref_sink(content) : NULL;
     g_autoptr(JsonObject) message = json_object_new();
 
     json_object_set_string_member(message, "jsonrpc", "2.0");
-    json_object_set_member(message, label_name, label);
+    if (method)
+        json_object_set_string_member(message, "method", method);
+    else
+        json_object_set_member(message, "id",
+                               id ? json_node_copy(id) : json_node_new(JSON_NODE_NULL));
     json_object_set_member(message, name,
                            owned ? json_gvariant_serialize(owned) : json_node_new(JSON_NODE_NULL));
 
@@ -91,26 +95,20 @@ static void send_message(LspWire *wire, const char *label_name, JsonNode *label,
     write_all(wire, frame);
 }
 
-static JsonNode *copy_id(JsonNode *id)
-{
-    return id ? json_node_copy(id) : json_node_new(JSON_NODE_NULL);
-}
-
 void lsp_wire_reply(LspWire *wire, JsonNode *id, GVariant *result)
 {
-    send_message(wire, "id", copy_id(id), "result", result);
+    send_message(wire, NULL, id, "result", result);
 }
 
 void lsp_wire_refuse(LspWire *wire, JsonNode *id, LspErrorCode code, const char *message)
 {
-    send_message(wire, "id", copy_id(id), "error",
+    send_message(wire, NULL, id, "error",
                  g_variant_new_parsed("{'code': <%i>, 'message': %v}", code, lsp_string(message)));
 }
 
 void lsp_wire_notify(LspWire *wire, const char *method, GVariant *params)
 {
-    send_message(wire, "method", json_node_init_string(json_node_alloc(), method), "params",
-                 params);
+    send_message(wire, method, NULL, "params", params);
 }
 
 void lsp_wire_warn(LspWire *wire, const char *message)

@@ -112,13 +112,13 @@ static void report_failure(CliTerminal *terminal, const AgogeCluster *cluster,
 static int run(char **words, MPI_Comm meeting)
 {
     AgogeCluster cluster = open_cluster();
-    CliTerminal terminal = cli_terminal_open(g_strv_contains((const char *const *)words, "--json"));
+    CliTerminal terminal = {g_strv_contains((const char *const *)words, "--json"),
+                            .is_quiet = cluster.rank > 0};
     g_autoptr(GError) error = NULL;
     g_autoptr(AgogeSettings) settings = read_words(words, &error);
     g_autoptr(AgogeSession) session = agoge_session_new(AGOGE_SESSION_ISOLATED);
     g_autoptr(AgogeJob) job = settings ? agoge_job_new(session, settings) : NULL;
 
-    terminal.is_quiet = cluster.rank > 0;
     if (job) {
         agoge_job_set_cluster(job, &cluster);
         agoge_job_set_listener(job, cli_terminal_show_event, &terminal);

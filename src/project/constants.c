@@ -1,9 +1,9 @@
 /* A project's [constants]: -D constants that follow from the device. */
 #include <math.h>
-#include <string.h>
 
 #include "model/error.h"
 #include "model/settings.h"
+#include "project/file.h"
 #include "project/project.h"
 
 #define GROUP_SIZE_WITHOUT_DEVICE 256
@@ -29,24 +29,11 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
                       name);
 }
 
-static bool is_defined(const AgogeSettings *settings, const char *name)
-{
-    for (const char *const *define = agoge_settings_get_options(settings)->defines; *define;
-         define++) {
-        if (strcspn(*define, "=") == strlen(name) && g_str_has_prefix(*define, name))
-            return true;
-    }
-    return false;
-}
-
 static bool define_constant(AgogeSettings *settings, const AgogeKey *key, Scope *scope,
                             GError **error)
 {
-    const char *name = key->name;
     AgogeOperand operand;
 
-    if (is_defined(settings, name))
-        return true;
     if (!agoge_expression_evaluate(key->expression, &(AgogeExpressionScope){look_up, scope},
                                    &operand, 1, error))
         return false;
@@ -55,7 +42,7 @@ static bool define_constant(AgogeSettings *settings, const AgogeKey *key, Scope 
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "this comes to %.15g, but has to be a whole number", value);
 
-    g_autofree char *define = g_strdup_printf("%s=%.0f", name, value);
+    g_autofree char *define = g_strdup_printf("%s=%.0f", key->name, value);
     agoge_settings_redefine(settings, (const char *const[]){define, NULL});
     return true;
 }
@@ -66,8 +53,10 @@ bool agoge_project_define_constants(AgogeSettings *settings, size_t max_group_si
     Scope scope = {settings, max_group_size ? max_group_size : GROUP_SIZE_WITHOUT_DEVICE};
 
     for (guint i = 0; i < constants->len; i++) {
-        if (!define_constant(settings, constants->pdata[i], &scope, error))
-            return agoge_key_blame(constants->pdata[i], error);
+        const AgogeKey *key = constants->pdata[i];
+        if (!agoge_list_has_stem(agoge_settings_get_options(settings)->defines, key->name, "=") &&
+            !define_constant(settings, key, &scope, error))
+            return agoge_key_blame(key, error);
     }
     return true;
 }

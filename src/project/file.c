@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "formats/format.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -9,8 +10,6 @@ static const char *const variants[] = {"[cpu]", "[gpu]", "[accelerator]", NULL};
 
 void agoge_project_file_free(AgogeProjectFile *file)
 {
-    if (!file)
-        return;
     agoge_pipeline_unref(file->pipeline);
     g_key_file_unref(file->keys);
     g_hash_table_unref(file->lines);
@@ -177,4 +176,68 @@ AgogeKey *agoge_key_read(const AgogeProjectFile *file, const char *group, const 
                       .text = text};
     g_ptr_array_add(file->pipeline->keys, key);
     return key;
+}
+
+char *agoge_path_from_project(const char *path, const char *project)
+{
+    g_autofree char *folder = g_path_get_dirname(project);
+
+    if (g_path_is_absolute(path) || g_str_equal(folder, "."))
+        return g_strdup(path);
+    return g_build_filename(folder, path, NULL);
+}
+
+char *agoge_path_into_project(const char *path, const char *project)
+{
+    g_autofree char *folder = g_path_get_dirname(project);
+    g_autofree char *full_folder = g_canonicalize_filename(folder, NULL);
+    g_autofree char *full_path = g_canonicalize_filename(path, NULL);
+    g_auto(GStrv) from = g_strsplit(full_folder + 1, "/", -1);
+    g_auto(GStrv) to = g_strsplit(full_path + 1, "/", -1);
+
+    size_t shared = 0;
+    while (from[shared] && g_strcmp0(from[shared], to[shared]) == 0)
+        shared++;
+    /* Two paths that share only the root do not move together. */
+    if (shared == 0 && from[0])
+        return g_steal_pointer(&full_path);
+
+    GString *relative = g_string_new(NULL);
+    for (size_t i = shared; from[i]; i++)
+        g_string_append(relative, "../");
+    g_autofree char *rest = g_strjoinv("/", to + shared);
+    g_string_append(relative, *rest ? rest : ".");
+    return g_string_free(relative, FALSE);
+}
+
+char *agoge_move_paths(const char *option, const char *text, AgogePathMove move,
+                       const char *project)
+{
+    if (option && !g_str_equal(option, "expect")) {
+        bool is_path = *text && (g_str_equal(option, "include") || g_str_equal(option, "output"));
+        return is_path ? move(text, project) : g_strdup(text);
+    }
+
+    /* Without the argument's type, only the extension tells a path from a word. */
+    bool has_prefix = g_str_has_prefix(text, "file:");
+    if (!has_prefix && (g_str_has_prefix(text, "text:") || !agoge_path_is_readable(text)))
+        return g_strdup(text);
+    g_autofree char *path = move(has_prefix ? text + strlen("file:") : text, project);
+    return g_strconcat(has_prefix || strchr(path, ':') ? "file:" : "", path, NULL);
+}
+
+bool agoge_paths_are_equal(const char *a, const char *b)
+{
+    g_autofree char *first = g_canonicalize_filename(a, NULL);
+    g_autofree char *second = g_canonicalize_filename(b, NULL);
+    return g_str_equal(first, second);
+}
+
+bool agoge_list_has_stem(const char *const *list, const char *stem, const char *ends)
+{
+    for (; *list; list++) {
+        if (strcspn(*list, ends) == strlen(stem) && g_str_has_prefix(*list, stem))
+            return true;
+    }
+    return false;
 }

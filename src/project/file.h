@@ -26,15 +26,13 @@ char *agoge_project_file_get(const AgogeProjectFile *file, const char *group, co
 char **agoge_project_file_get_list(const AgogeProjectFile *file, const char *group,
                                    const char *key);
 
-/* The same with its label and line, to keep or to blame. A NULL `name` gives the group's heading.
- */
+/* With its label and line; the pipeline owns it. A NULL `name` gives the group's heading. */
 AgogeKey *agoge_key_read(const AgogeProjectFile *file, const char *group, const char *name);
 
-/* steps.c: fills the pipeline and checks its form. What needs the kernels is checked in planning.
- */
+/* steps.c: fills the pipeline and checks its form. Planning checks what needs the kernels. */
 bool agoge_project_file_read_pipeline(const AgogeProjectFile *file, GError **error);
 
-/* paths.c: between a project's folder and the working directory. */
+/* Rewrites a path between a project's folder and the working directory. */
 typedef char *(*AgogePathMove)(const char *path, const char *project);
 
 char *agoge_path_from_project(const char *path, const char *project);
@@ -43,5 +41,11 @@ char *agoge_path_into_project(const char *path, const char *project);
 /* An option's text, or with a NULL option a value, with the path in it moved if it has one. */
 char *agoge_move_paths(const char *option, const char *text, AgogePathMove move,
                        const char *project);
+
+/* Once both are absolute and without "." or "..". Links are not followed. */
+bool agoge_paths_are_equal(const char *a, const char *b);
+
+/* Whether an item is `stem`, alone or followed by one of `ends`: "N" in "N=4", say. */
+bool agoge_list_has_stem(const char *const *list, const char *stem, const char *ends);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeProjectFile, agoge_project_file_free)

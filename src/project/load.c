@@ -1,3 +1,5 @@
+/* From a project's file to settings, and from a source to the project that names it. */
+#include <agoge/unstable/support.h>
 #include <string.h>
 
 #include "model/error.h"
@@ -35,15 +37,6 @@ static bool check_format(const AgogeProjectFile *file, GError **error)
                           key->text, AGOGE_PROJECT_FORMAT);
 }
 
-static bool set_option(const AgogeProjectFile *file, AgogeSettings *settings, const char *option,
-                       const char *name, const char *text, GError **error)
-{
-    g_autofree char *moved =
-        agoge_move_paths(option, text, agoge_path_from_project, file->pipeline->path);
-    return name ? agoge_settings_set_named(settings, option, name, moved, error)
-                : agoge_settings_set(settings, option, moved, error);
-}
-
 static const AgogeOption *find_stored_option(const char *name, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -72,13 +65,15 @@ static bool read_option(const AgogeProjectFile *file, AgogeSettings *settings, c
     if (option->kind == AGOGE_OPTION_NAMED && !parts[1])
         return agoge_fail(error, AGOGE_ERROR_INPUT, "write %s.NAME=, with a value's name", key);
 
-    if (option->kind != AGOGE_OPTION_LIST) {
-        g_autofree char *text = agoge_project_file_get(file, "project", key);
-        return set_option(file, settings, option->name, parts[1], text, error);
-    }
-    g_auto(GStrv) items = agoge_project_file_get_list(file, "project", key);
+    g_autofree char *text = agoge_project_file_get(file, "project", key);
+    g_auto(GStrv) items = option->kind == AGOGE_OPTION_LIST
+                              ? agoge_project_file_get_list(file, "project", key)
+                              : g_strdupv((char *[]){text, NULL});
     for (char **item = items; *item; item++) {
-        if (!set_option(file, settings, option->name, parts[1], *item, error))
+        g_autofree char *moved =
+            agoge_move_paths(option->name, *item, agoge_path_from_project, file->pipeline->path);
+        if (parts[1] ? !agoge_settings_set_named(settings, option->name, parts[1], moved, error)
+                     : !agoge_settings_set(settings, option->name, moved, error))
             return false;
     }
     return true;
@@ -197,4 +192,56 @@ char *agoge_settings_to_command_line(const AgogeSettings *settings, const char *
                                 agoge_settings_has_steps(settings)
                                     ? agoge_settings_get_pipeline(settings)->path
                                     : agoge_settings_get_source_path(settings));
+}
+
+static AgogeSettings *load_if_about(const char *path, const char *source, GError **error)
+{
+    g_autoptr(AgogeSettings) project =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? agoge_project_load(path, error) : NULL;
+    bool is_about =
+        project && (agoge_paths_are_equal(agoge_settings_get_source_path(project), source) ||
+                    agoge_settings_has_step_source(project, source));
+    return is_about ? g_steal_pointer(&project) : NULL;
+}
+
+/* Projects that do not load are passed over, since they may be about any source. */
+static AgogeSettings *search_folder(const char *source)
+{
+    g_autofree char *folder = g_path_get_dirname(source);
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    AgogeSettings *project = NULL;
+    GSList *paths = NULL;
+
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        if (agoge_is_project_path(name))
+            paths = g_slist_insert_sorted(paths, g_build_filename(folder, name, NULL),
+                                          (GCompareFunc)strcmp);
+    }
+    for (const GSList *path = paths; path && !project; path = path->next)
+        project = load_if_about(path->data, source, NULL);
+    g_slist_free_full(paths, g_free);
+    return project;
+}
+
+AgogeSettings *agoge_project_find_for_source(const AgogeSettings *settings, GError **error)
+{
+    const char *path = agoge_settings_get_source_path(settings);
+    g_autofree char *source = g_canonicalize_filename(path, NULL);
+    const char *dot = strrchr(strrchr(source, '/'), '.');
+    g_autofree char *stem = g_strndup(source, dot ? (size_t)(dot - source) : strlen(source));
+    g_autofree char *namesake = g_strconcat(stem, ".agoge", NULL);
+    GError *failure = NULL;
+    AgogeSettings *project = load_if_about(namesake, source, &failure);
+
+    if (failure) {
+        g_propagate_error(error, failure);
+        return NULL;
+    }
+    if (!project)
+        project = search_folder(source);
+    if (!project)
+        return agoge_settings_copy(settings);
+    agoge_settings_override(project, settings, NULL);
+    agoge_settings_set_source(project, path, agoge_settings_get_source_text(settings));
+    return project;
 }

@@ -1,9 +1,7 @@
 lib_sources += files(
-  'beside.c',
   'constants.c',
   'file.c',
   'load.c',
-  'paths.c',
   'save.c',
   'steps.c',
 )

@@ -10,7 +10,7 @@ AgogeSettings *agoge_project_open(const AgogeSettings *settings, GError **error)
 AgogeSettings *agoge_project_specialize(const AgogeSettings *settings, const char *variant,
                                         GError **error);
 
-/* Only the steps follow the variants, for a source whose options are past changing. */
+/* Applies the variants to the steps alone. A saved binary's build options are already fixed. */
 bool agoge_project_choose_steps(AgogeSettings *settings, const char *variant, GError **error);
 
 /* Adds the project's [constants] to the -D constants, except those that are set already.
@@ -21,5 +21,5 @@ bool agoge_project_define_constants(AgogeSettings *settings, size_t max_group_si
  * does not name itself. */
 AgogeSettings *agoge_project_pick_own_outputs(const AgogeSettings *settings);
 
-/* Switches such as --json belong to one call of a command. */
+/* Whether a project can hold the option. Switches such as --json belong to one command. */
 bool agoge_option_is_stored(const AgogeOption *option);

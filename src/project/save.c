@@ -11,9 +11,9 @@ typedef struct {
     const char *path;
     GKeyFile *keys;
     GHashTable *written; /* "group\nkey" */
-} Writer;
+} ProjectWriter;
 
-static void mark_written(Writer *writer, const char *group, const char *key)
+static void mark_written(ProjectWriter *writer, const char *group, const char *key)
 {
     g_hash_table_add(writer->written, g_strconcat(group, "\n", key, NULL));
 }
@@ -33,8 +33,8 @@ static void append_escaped(GString *out, const char *text, bool is_item)
     }
 }
 
-static void write_text(Writer *writer, const char *group, const char *key, const char *option,
-                       const char *text)
+static void write_text(ProjectWriter *writer, const char *group, const char *key,
+                       const char *option, const char *text)
 {
     g_autofree char *moved = agoge_move_paths(option, text, agoge_path_into_project, writer->path);
     g_autoptr(GString) escaped = g_string_new(NULL);
@@ -44,7 +44,7 @@ static void write_text(Writer *writer, const char *group, const char *key, const
     mark_written(writer, group, key);
 }
 
-static void write_list(Writer *writer, const char *key, const char *option,
+static void write_list(ProjectWriter *writer, const char *key, const char *option,
                        const char *const *items)
 {
     g_autoptr(GString) escaped = g_string_new(NULL);
@@ -59,7 +59,7 @@ static void write_list(Writer *writer, const char *key, const char *option,
     mark_written(writer, "project", key);
 }
 
-static void write_option(Writer *writer, const AgogeOption *option)
+static void write_option(ProjectWriter *writer, const AgogeOption *option)
 {
     const char *const *items = agoge_settings_get_list(writer->settings, option->name);
 
@@ -77,7 +77,7 @@ static void write_option(Writer *writer, const AgogeOption *option)
 }
 
 /* Keys are changed in place, so that comments stay. This removes those that are no longer set. */
-static void remove_others(Writer *writer, const char *group)
+static void remove_others(ProjectWriter *writer, const char *group)
 {
     g_auto(GStrv) keys = g_key_file_get_keys(writer->keys, group, NULL, NULL);
 
@@ -89,7 +89,7 @@ static void remove_others(Writer *writer, const char *group)
 }
 
 /* A step that names the project's own source follows that to its new place. */
-static void move_source(Writer *writer, const AgogeProjectFile *file, const char *group,
+static void move_source(ProjectWriter *writer, const AgogeProjectFile *file, const char *group,
                         const char *key, const char *text)
 {
     g_autofree char *own = agoge_project_file_get(file, "project", "source");
@@ -103,7 +103,7 @@ static void move_source(Writer *writer, const AgogeProjectFile *file, const char
 
 /* Steps' sources and the variants for types of device are in the file alone, not in the settings.
  * Their paths have to hold from the new folder too. */
-static void move_key(Writer *writer, const AgogeProjectFile *file, const char *group,
+static void move_key(ProjectWriter *writer, const AgogeProjectFile *file, const char *group,
                      const char *key)
 {
     g_autofree char *name = g_strndup(key, strcspn(key, ".["));
@@ -128,7 +128,7 @@ static void move_key(Writer *writer, const AgogeProjectFile *file, const char *g
     }
 }
 
-static void move_keys(Writer *writer, const AgogeProjectFile *file)
+static void move_keys(ProjectWriter *writer, const AgogeProjectFile *file)
 {
     g_auto(GStrv) groups = g_key_file_get_groups(file->keys, NULL);
 
@@ -139,7 +139,7 @@ static void move_keys(Writer *writer, const AgogeProjectFile *file)
     }
 }
 
-static void write_settings(Writer *writer)
+static void write_settings(ProjectWriter *writer)
 {
     const AgogeSettings *settings = writer->settings;
     g_autofree char *source =
@@ -174,7 +174,7 @@ bool agoge_project_save(const AgogeSettings *settings, const char *path, GError 
         return false;
 
     g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Writer writer = {settings, path, file->keys, written};
+    ProjectWriter writer = {settings, path, file->keys, written};
     move_keys(&writer, file);
     write_settings(&writer);
 

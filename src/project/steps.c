@@ -6,7 +6,8 @@
 
 #define DEEPEST_LOOP 16
 
-/* Their keys are names. Values come before the formulas that they would hide. */
+/* The groups whose keys are names that the user chooses. [values] is read first, so that a formula
+ * with the name of a value can be refused. */
 static const char *const named_groups[] = {"values", "formulas", "sizes", "constants", NULL};
 static const char *const step_keys[] = {"kernel",  "global",    "local",  "offset", "clear",
                                         "swap",    "count",     "split",  "arg.",   "split.",
@@ -44,16 +45,7 @@ static bool check_keys(const AgogeProjectFile *file, const char *group, const ch
     return true;
 }
 
-static bool has_any_variant(char **keys, const char *wanted)
-{
-    for (; *keys; keys++) {
-        if (strcspn(*keys, "[") == strlen(wanted) && g_str_has_prefix(*keys, wanted))
-            return true;
-    }
-    return false;
-}
-
-/* A key that could have no effect is a slip. */
+/* Refuses a key that could have no effect, such as global= in a step with no kernel. */
 static bool check_keys_apply(const AgogeProjectFile *file, const char *group, GError **error)
 {
     static const char *const without_kernel[] = {"clear", "swap", "count", "require", NULL};
@@ -62,7 +54,8 @@ static bool check_keys_apply(const AgogeProjectFile *file, const char *group, GE
     for (char **key = keys; *key; key++) {
         g_autofree char *stem = g_strndup(*key, strcspn(*key, "["));
         const char *needed = g_str_equal(stem, "otherwise") ? "require" : "kernel";
-        if (!g_strv_contains(without_kernel, stem) && !has_any_variant(keys, needed))
+        if (!g_strv_contains(without_kernel, stem) &&
+            !agoge_list_has_stem((const char *const *)keys, needed, "["))
             return agoge_key_fail(agoge_key_read(file, group, *key), error,
                                   "this has no effect in a step without %s=", needed);
     }
@@ -106,7 +99,7 @@ static AgogeKey *read_list(const AgogeProjectFile *file, const char *group, cons
     return key;
 }
 
-/* What is wrong with it is told once the type of the buffer is known. */
+/* An unknown word is no error yet: planning reports it, once the buffer's type is known. */
 static AgogeKey *read_split(const AgogeProjectFile *file, const char *group, const char *name)
 {
     static const char *const words[] = {[AGOGE_SPLIT_ROWS] = "rows",
@@ -185,13 +178,6 @@ static bool read_named_group(const AgogeProjectFile *file, const char *group, GE
     return true;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    g_autofree char *first = g_canonicalize_filename(a, NULL);
-    g_autofree char *second = g_canonicalize_filename(b, NULL);
-    return g_str_equal(first, second);
-}
-
 /* Steps that name one file share its build. */
 static bool read_source(const AgogeProjectFile *file, AgogeStep *step, const char *group,
                         GError **error)
@@ -206,11 +192,12 @@ static bool read_source(const AgogeProjectFile *file, AgogeStep *step, const cha
     key->text = agoge_path_from_project(text, file->pipeline->path);
     if (!*text)
         return agoge_key_fail(key, error, "name the kernel's file: source=NAME.cl");
-    if (is_same_file(text, usual))
+    if (agoge_paths_are_equal(text, usual))
         return true;
 
     for (step->source = 1; step->source < sources->len; step->source++) {
-        if (is_same_file(key->text, ((const AgogeKey *)sources->pdata[step->source])->text))
+        if (agoge_paths_are_equal(key->text,
+                                  ((const AgogeKey *)sources->pdata[step->source])->text))
             return true;
     }
     g_ptr_array_add(sources, key);

@@ -41,8 +41,8 @@ void agoge_helper_free(AgogeHelper *helper);
 /* False after a crash, a timeout or a cancellation, which all end the process. */
 bool agoge_helper_is_alive(AgogeHelper *helper);
 
-/* For work that it was given in another way. As after a send, its death is then left for the next
- * exchange to explain. */
+/* Says that it has work from its mailbox. If it dies of that, it still counts as alive until the
+ * next send or receive, which can then report the cause. */
 void agoge_helper_mark_busy(AgogeHelper *helper);
 
 /* A send is followed by its receive, unless the request has no reply. An error of the helper's

@@ -7,50 +7,45 @@
 #include "model/number.h"
 #include "model/text.h"
 
-static void add_key(JsonBuilder *json, const char *key)
+/* Names the next value, unless `key` is NULL. */
+static JsonBuilder *with_key(JsonBuilder *json, const char *key)
 {
-    if (key)
-        json_builder_set_member_name(json, key);
+    return key ? json_builder_set_member_name(json, key) : json;
 }
 
 void agoge_json_begin_object(JsonBuilder *json, const char *key)
 {
-    add_key(json, key);
-    json_builder_begin_object(json);
+    json_builder_begin_object(with_key(json, key));
 }
 
 void agoge_json_begin_array(JsonBuilder *json, const char *key)
 {
-    add_key(json, key);
-    json_builder_begin_array(json);
+    json_builder_begin_array(with_key(json, key));
 }
 
 void agoge_json_add_bytes(JsonBuilder *json, const char *key, const char *bytes, size_t length)
 {
     g_autofree char *valid = agoge_to_utf8(bytes, (gssize)length);
 
-    add_key(json, key);
-    json_builder_add_string_value(json, valid);
+    json_builder_add_string_value(with_key(json, key), valid);
 }
 
 void agoge_json_add_text(JsonBuilder *json, const char *key, const char *text)
 {
-    if (text) {
+    if (text)
         agoge_json_add_bytes(json, key, text, strlen(text));
-        return;
-    }
-    add_key(json, key);
-    json_builder_add_null_value(json);
+    else
+        json_builder_add_null_value(with_key(json, key));
 }
 
-/* The node is a string, and is told from other strings by being sealed. */
+/* json-glib has no node for raw text, so this is a string that is sealed. append_node() prints a
+ * sealed string without quotes. */
 void agoge_json_add_verbatim(JsonBuilder *json, const char *key, const char *text)
 {
     JsonNode *node = json_node_init_string(json_node_alloc(), text);
 
     json_node_seal(node);
-    add_key(json, key);
-    json_builder_add_value(json, node);
+    json_builder_add_value(with_key(json, key), node);
 }
 
 void agoge_json_add_count(JsonBuilder *json, const char *key, uint64_t count)
@@ -60,20 +55,17 @@ void agoge_json_add_count(JsonBuilder *json, const char *key, uint64_t count)
         agoge_json_add_verbatim(json, key, digits);
         return;
     }
-    add_key(json, key);
-    json_builder_add_int_value(json, (gint64)count);
+    json_builder_add_int_value(with_key(json, key), (gint64)count);
 }
 
 void agoge_json_add_real(JsonBuilder *json, const char *key, double value)
 {
-    add_key(json, key);
-    json_builder_add_double_value(json, value);
+    json_builder_add_double_value(with_key(json, key), value);
 }
 
 void agoge_json_add_flag(JsonBuilder *json, const char *key, bool value)
 {
-    add_key(json, key);
-    json_builder_add_boolean_value(json, value);
+    json_builder_add_boolean_value(with_key(json, key), value);
 }
 
 void agoge_json_add_sizes(JsonBuilder *json, const char *key, const size_t *sizes, size_t count)
@@ -86,8 +78,7 @@ void agoge_json_add_sizes(JsonBuilder *json, const char *key, const size_t *size
 
 static void copy_member(JsonObject *object, const char *key, JsonNode *node, gpointer json)
 {
-    add_key(json, key);
-    json_builder_add_value(json, json_node_copy(node));
+    json_builder_add_value(with_key(json, key), json_node_copy(node));
 }
 
 void agoge_json_add_members(JsonBuilder *json, JsonObject *object)

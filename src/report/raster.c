@@ -69,23 +69,16 @@ static size_t locate_sample(AgogeBounds part, size_t sample, size_t n_samples, s
     return (size_t)CLAMP(place, 0, (double)size - 1);
 }
 
-static void sampler_init(Sampler *sampler, const AgogeRaster *raster, AgogeBounds x, size_t count)
+static void choose_columns(Sampler *sampler, AgogeBounds x, size_t count)
 {
-    *sampler =
-        (Sampler){raster, 0, g_new(size_t, count), g_new(size_t, count), g_new(double, count)};
+    const AgogeRaster *raster = sampler->raster;
+
     for (size_t i = 0; i < count; i++) {
         size_t column = locate_sample(x, i, count, raster->plane.width) * raster->plane.x_step;
         if (i == 0 || column != sampler->columns[sampler->n_columns - 1])
             sampler->columns[sampler->n_columns++] = column;
         sampler->slots[i] = sampler->n_columns - 1;
     }
-}
-
-static void sampler_clear(Sampler *sampler)
-{
-    g_free(sampler->columns);
-    g_free(sampler->slots);
-    g_free(sampler->values);
 }
 
 /* Leaves the channel's values as fractions of its range. */
@@ -159,11 +152,14 @@ bool agoge_raster_paint(const AgogeRaster *raster, AgogeBounds x, AgogeBounds y,
     size_t y_taps = y.high - y.low > (double)height + 0.5 ? 2 : 1;
     g_autofree uint32_t *colours = g_new0(uint32_t, width * x_taps);
     g_autofree uint32_t *lower = g_new0(uint32_t, width * x_taps);
+    g_autofree size_t *columns = g_new(size_t, width * x_taps);
+    g_autofree size_t *slots = g_new(size_t, width * x_taps);
+    g_autofree double *values = g_new(double, width *x_taps);
     uint32_t common = 0xffffffffu;
     size_t previous = SIZE_MAX;
-    Sampler sampler;
+    Sampler sampler = {raster, 0, columns, slots, values};
 
-    sampler_init(&sampler, raster, x, width * x_taps);
+    choose_columns(&sampler, x, width * x_taps);
     for (size_t line = 0; line < height; line++, pixels += width) {
         size_t row = locate_sample(y, line * y_taps, height * y_taps, raster->plane.height);
         if (y_taps == 1 && row == previous) {
@@ -179,11 +175,10 @@ bool agoge_raster_paint(const AgogeRaster *raster, AgogeBounds x, AgogeBounds y,
                 colours[i] = average(colours[i], lower[i]);
         }
         for (size_t i = 0; i < width; i++) {
-            const size_t *slots = sampler.slots + i * x_taps;
-            pixels[i] = average(colours[slots[0]], colours[slots[x_taps - 1]]);
+            const size_t *taps = slots + i * x_taps;
+            pixels[i] = average(colours[taps[0]], colours[taps[x_taps - 1]]);
             common &= pixels[i];
         }
     }
-    sampler_clear(&sampler);
     return common >> 24 == 0xff;
 }

@@ -1,8 +1,9 @@
 #include <agoge/error.h>
+#include <agoge/unstable/support.h>
 #include <agoge/value.h>
 
 #include "model/diagnostic.h"
-#include "report/element-text.h"
+#include "report/array-text.h"
 #include "report/json.h"
 #include "report/result.h"
 
@@ -12,11 +13,13 @@ static void add_owned_text(JsonBuilder *json, const char *key, char *text)
     g_free(text);
 }
 
-static void add_kernels(JsonBuilder *json, const AgogeSignature *signature)
+static void add_kernels(JsonBuilder *json, const AgogeResult *result)
 {
+    g_auto(GStrv) names = agoge_result_list_kernels(result);
+
     agoge_json_begin_array(json, "kernels");
-    for (size_t i = 0; i < agoge_signature_get_n_kernels(signature); i++)
-        agoge_json_add_text(json, NULL, agoge_signature_get_kernel(signature, i)->name);
+    for (char **name = names; *name; name++)
+        agoge_json_add_text(json, NULL, *name);
     json_builder_end_array(json);
 }
 
@@ -175,7 +178,7 @@ static void add_job(JsonBuilder *json, const AgogeResult *result)
     bool has_run = result->times.iterations > 0;
 
     if (result->signature)
-        add_kernels(json, result->signature);
+        add_kernels(json, result);
     if (result->device_name)
         agoge_json_add_text(json, "device", result->device_name);
     if (result->plan)

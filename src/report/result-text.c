@@ -4,7 +4,7 @@
 
 #include "model/text.h"
 #include "model/wording.h"
-#include "report/element-text.h"
+#include "report/array-text.h"
 #include "report/result.h"
 #include "report/table.h"
 

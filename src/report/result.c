@@ -28,6 +28,7 @@ AgogeResult *agoge_result_new(void)
 {
     AgogeResult *result = g_atomic_rc_box_new0(AgogeResult);
 
+    result->step_signatures = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_signature_unref);
     result->steps = g_array_new(FALSE, FALSE, sizeof(AgogeStepReport));
     g_array_set_clear_func(result->steps, step_clear);
     result->diagnostics = agoge_diagnostics_new();
@@ -51,6 +52,7 @@ static void result_clear(gpointer data)
 
     g_clear_pointer(&result->plan, agoge_plan_unref);
     g_clear_pointer(&result->signature, agoge_signature_unref);
+    g_ptr_array_unref(result->step_signatures);
     g_array_unref(result->steps);
     g_clear_pointer(&result->values, g_ptr_array_unref);
     g_free(result->device_name);
@@ -158,34 +160,31 @@ void agoge_result_put_outline(AgogeResult *result, const char *name, const Agoge
     add_once(result->names, name);
 }
 
-static bool copy_arrays(const AgogeResult *from, AgogeResult *to, GError **error)
+static void copy_by_name(GHashTable *from, GHashTable *to, GBoxedCopyFunc copy)
 {
     GHashTableIter iter;
     gpointer name, value;
 
-    g_hash_table_iter_init(&iter, from->arrays);
+    g_hash_table_iter_init(&iter, from);
     while (g_hash_table_iter_next(&iter, &name, &value))
-        agoge_result_put_array(to, name, value, false);
-
-    for (const char *const *changed = agoge_result_get_names(from); *changed; changed++) {
-        const AgogeArray *outline = g_hash_table_lookup(from->outlines, *changed);
-        if (outline) {
-            agoge_result_put_outline(to, *changed, agoge_array_get_type(outline),
-                                     agoge_array_get_shape(outline));
-            continue;
-        }
-        g_autoptr(AgogeArray) copy =
-            agoge_array_copy(agoge_result_get_array(from, *changed), error);
-        if (!copy)
-            return false;
-        agoge_result_put_array(to, *changed, copy, true);
-    }
-    return true;
+        g_hash_table_insert(to, g_strdup(name), copy(value));
 }
 
-static void copy_saved_path(gpointer name, gpointer path, gpointer to)
+/* Only those that a kernel may change are copied; the others are shared. */
+static bool copy_arrays(const AgogeResult *from, AgogeResult *to, GError **error)
 {
-    g_hash_table_insert(to, g_strdup(name), g_strdup(path));
+    copy_by_name(from->arrays, to->arrays, (GBoxedCopyFunc)agoge_array_ref);
+    copy_by_name(from->outlines, to->outlines, (GBoxedCopyFunc)agoge_array_ref);
+    for (const char *const *name = agoge_result_get_names(from); *name; name++) {
+        add_once(to->names, *name);
+        if (g_hash_table_contains(from->outlines, *name))
+            continue;
+        AgogeArray *copy = agoge_array_copy(agoge_result_get_array(from, *name), error);
+        if (!copy)
+            return false;
+        g_hash_table_insert(to->arrays, g_strdup(*name), copy);
+    }
+    return true;
 }
 
 static void copy_detail(JsonObject *from, const char *name, JsonNode *node, gpointer to)
@@ -210,6 +209,9 @@ AgogeResult *agoge_result_snapshot(const AgogeResult *result, GError **error)
     g_autoptr(AgogeResult) copy = agoge_result_new();
 
     copy->signature = result->signature ? agoge_signature_ref(result->signature) : NULL;
+    for (guint i = 0; i < result->step_signatures->len; i++)
+        g_ptr_array_add(copy->step_signatures,
+                        agoge_signature_ref(result->step_signatures->pdata[i]));
     agoge_result_copy_plans(result, copy);
     copy->device_name = g_strdup(result->device_name);
     copy->times = result->times;
@@ -225,7 +227,7 @@ AgogeResult *agoge_result_snapshot(const AgogeResult *result, GError **error)
         agoge_result_add_file(copy, *file);
     for (guint i = 0; i < result->timings->len; i++)
         g_ptr_array_add(copy->timings, (gpointer)agoge_timing_ref(result->timings->pdata[i]));
-    g_hash_table_foreach(result->saved, copy_saved_path, copy->saved);
+    copy_by_name(result->saved, copy->saved, (GBoxedCopyFunc)g_strdup);
     json_object_foreach_member(result->details, copy_detail, copy->details);
     return copy_arrays(result, copy, error) ? g_steal_pointer(&copy) : NULL;
 }
@@ -233,6 +235,19 @@ AgogeResult *agoge_result_snapshot(const AgogeResult *result, GError **error)
 AgogeSignature *agoge_result_get_signature(const AgogeResult *result)
 {
     return result->signature;
+}
+
+char **agoge_result_list_kernels(const AgogeResult *result)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+
+    for (guint i = 0; result->signature && i <= result->step_signatures->len; i++) {
+        const AgogeSignature *signature =
+            i ? result->step_signatures->pdata[i - 1] : result->signature;
+        for (size_t j = 0; j < agoge_signature_get_n_kernels(signature); j++)
+            g_strv_builder_add(names, agoge_signature_get_kernel(signature, j)->name);
+    }
+    return g_strv_builder_end(names);
 }
 
 AgogePlan *agoge_result_get_plan(const AgogeResult *result)

@@ -20,6 +20,7 @@ typedef struct {
 
 struct AgogeResult {
     AgogeSignature *signature;
+    GPtrArray *step_signatures; /* of the further sources that steps name */
     AgogePlan *plan;
     GArray *steps;     /* of AgogeStepReport */
     GPtrArray *values; /* of AgogeValueReport; NULL without steps. Snapshots share it */

@@ -6,6 +6,7 @@
 
 struct AgogeTextTable {
     GPtrArray *rows; /* of arrays of cells */
+    GPtrArray *row;  /* the last of them */
     GArray *widths;
     bool aligns_right;
 };
@@ -29,17 +30,13 @@ void agoge_text_table_free(AgogeTextTable *table)
 
 void agoge_text_table_start_row(AgogeTextTable *table)
 {
-    g_ptr_array_add(table->rows, g_ptr_array_new_with_free_func(g_free));
-}
-
-static GPtrArray *get_last_row(const AgogeTextTable *table)
-{
-    return table->rows->pdata[table->rows->len - 1];
+    table->row = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(table->rows, table->row);
 }
 
 void agoge_text_table_add(AgogeTextTable *table, char *cell)
 {
-    GPtrArray *row = get_last_row(table);
+    GPtrArray *row = table->row;
 
     g_ptr_array_add(row, cell);
     g_array_set_size(table->widths, MAX(table->widths->len, row->len));
@@ -51,8 +48,8 @@ void agoge_text_table_add(AgogeTextTable *table, char *cell)
 void agoge_text_table_add_line(AgogeTextTable *table, char *line)
 {
     agoge_text_table_start_row(table);
-    g_ptr_array_add(get_last_row(table), NULL);
-    g_ptr_array_add(get_last_row(table), line);
+    g_ptr_array_add(table->row, NULL);
+    g_ptr_array_add(table->row, line);
 }
 
 size_t agoge_text_table_get_width(const AgogeTextTable *table)

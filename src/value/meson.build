@@ -1,7 +1,5 @@
 lib_sources += files(
   'generator.c',
-  'literal.c',
-  'picture-cache.c',
   'spelling.c',
   'value.c',
 )

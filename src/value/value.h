@@ -1,6 +1,7 @@
 /* What the text of a value asks for, before any file is read or any array is generated. */
 #pragma once
 
+#include <agoge/array.h>
 #include <agoge/diagnostic.h>
 #include <agoge/value.h>
 
@@ -18,7 +19,6 @@ typedef struct {
 } AgogeValue;
 
 void agoge_value_clear(AgogeValue *value);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeValue, agoge_value_clear)
 
 /* Whether `text` (may be NULL) spells a null pointer, which is no array and cannot be read. */
 bool agoge_value_is_null(const char *text);
@@ -39,3 +39,21 @@ AgogeArray *agoge_value_fit(AgogeArray *array, const AgogeType *type, AgogeDiagn
  * with no shape takes the result's. */
 AgogeArray *agoge_value_parse_expected(const char *text, const char *name, const AgogeArray *actual,
                                        AgogeDiagnostics *notes, GError **error);
+
+/* One element from the values of an expression, by the rules for numbers that are written out. */
+AgogeArray *agoge_element_from_numbers(const double *numbers, size_t n_numbers,
+                                       const AgogeType *type, GError **error);
+
+/* The last few decoded pictures, for a host that runs the same inputs again and again. */
+
+typedef struct AgogePictureCache AgogePictureCache;
+
+AgogePictureCache *agoge_picture_cache_new(void);
+void agoge_picture_cache_free(AgogePictureCache *cache);
+
+/* As agoge_value_load(), and the array is the caller's to change. `cache` may be NULL, but
+ * not the request's `other_files`. */
+AgogeArray *agoge_picture_cache_load(AgogePictureCache *cache, const AgogeReadRequest *request,
+                                     GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeValue, agoge_value_clear)

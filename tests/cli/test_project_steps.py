@@ -66,6 +66,12 @@ def test_each_source_is_a_program_of_its_own(agoge, project, devices):
     assert np.array_equal(np.load("out.npy"), EXPECTED)
 
 
+def test_a_build_lists_the_kernels_of_every_source(agoge, project):
+    path = project(TWO_SOURCES)
+    assert agoge("build", path).stdout.startswith("built apply, group, apply, race for ")
+    assert agoge.json("build", path)["kernels"] == ["apply", "group", "apply", "race"]
+
+
 def test_a_batch_runs_the_kernels_of_every_source(agoge, project):
     np.save("in.npy", np.arange(64, dtype="f4").reshape(2, 32))
     agoge("run", project(TWO_SOURCES), "in=in.npy", "--each", "in", "-o", "out=out.npy")

@@ -34,6 +34,9 @@ AGOGE_API const AgogeArgument *agoge_result_get_argument(const AgogeResult *resu
  * as its value mark. A project with an error has none. */
 AGOGE_API void agoge_job_list_parameters(AgogeJob *job, void (*take)(const AgogeParam *param));
 
+/* The names of the kernels in all of a job's sources, as far as they have been read. */
+AGOGE_API char **agoge_result_list_kernels(const AgogeResult *result);
+
 /* Whether a step takes its kernel from this file, and not from the settings' own source. If so, an
  * editor can give a text that stands in for the file's contents. */
 AGOGE_API bool agoge_settings_has_step_source(const AgogeSettings *settings, const char *path);

@@ -287,5 +287,9 @@ bool agoge_job_read_signatures(AgogeJob *job, GError **error)
             return false;
     }
     job->context.result->signature = agoge_signature_ref(job->modules->signature);
+    g_ptr_array_set_size(job->context.result->step_signatures, 0);
+    for (unsigned i = 1; i < job->n_modules; i++)
+        g_ptr_array_add(job->context.result->step_signatures,
+                        agoge_signature_ref(job->modules[i].signature));
     return true;
 }

@@ -5,7 +5,7 @@
 
 #include "exec/runner/runner.h"
 #include "source/analyzer.h"
-#include "value/picture-cache.h"
+#include "value/value.h"
 
 /* An isolated session whose workers get these "NAME=VALUE" entries, and so the driver that they
  * name. */

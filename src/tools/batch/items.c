@@ -5,7 +5,7 @@
 #include "draft/images.h"
 #include "model/error.h"
 #include "model/settings.h"
-#include "report/element-text.h"
+#include "report/array-text.h"
 #include "tools/batch/batch.h"
 #include "value/value.h"
 

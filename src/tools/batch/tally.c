@@ -5,7 +5,7 @@
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/text.h"
-#include "report/element-text.h"
+#include "report/array-text.h"
 #include "report/json.h"
 #include "report/result.h"
 #include "report/table.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "tools/export/export.h"
-#include "value/literal.h"
+#include "value/value.h"
 
 /* Precedences, the loosest first. Terms of the first two are ints in C, and the others doubles. */
 enum {

@@ -4,7 +4,7 @@
 
 #include "draft/draft.h"
 #include "tools/export/export.h"
-#include "value/literal.h"
+#include "value/value.h"
 
 typedef struct {
     const AgogeTask *task;

@@ -1,4 +1,4 @@
-/* Single elements, for people to read. */
+/* Arrays and single elements, for people to read. */
 #pragma once
 
 #include <agoge/array.h>
