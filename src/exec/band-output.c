@@ -7,7 +7,6 @@
 #include "exec/private.h"
 #include "formats/npy.h"
 #include "formats/output.h"
-#include "formats/path-pattern.h"
 #include "model/error.h"
 
 #define PIECE_SIZE ((size_t)16 << 20)

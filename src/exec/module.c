@@ -1,7 +1,7 @@
 #include "exec/module.h"
 
 #include "model/settings.h"
-#include "source/build-options.h"
+#include "source/source.h"
 
 char *agoge_module_get_driver_options(const AgogeModule *module)
 {

@@ -25,6 +25,4 @@ static bool write_bin(const AgogeWriteRequest *request, const AgogeArray *array,
                            request->path, error);
 }
 
-static const char *const extensions[] = {"bin", NULL};
-
-const AgogeFormat agoge_format_bin = {extensions, read_bin, NULL, write_bin};
+const AgogeFormat agoge_format_bin = {{"bin"}, read_bin, NULL, write_bin};

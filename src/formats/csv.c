@@ -174,6 +174,5 @@ static bool write_csv(const AgogeWriteRequest *request, const AgogeArray *array,
                    : write_numbers(request, array, error);
 }
 
-static const char *const extensions[] = {"csv", "tsv", "txt", NULL};
-
-const AgogeFormat agoge_format_csv = {extensions, read_csv, NULL, write_csv, .has_columns = true};
+const AgogeFormat agoge_format_csv = {
+    {"csv", "tsv", "txt"}, read_csv, NULL, write_csv, .has_columns = true};

@@ -17,7 +17,7 @@ typedef enum {
 
 static const char *const *extensions_of(const AgogeFormat *format, Direction direction)
 {
-    return direction == WRITING && format->writable ? format->writable : format->extensions;
+    return direction == WRITING && *format->writable ? format->writable : format->extensions;
 }
 
 static const char *const *list_extensions(Direction direction)
@@ -25,12 +25,11 @@ static const char *const *list_extensions(Direction direction)
     static const char *const *lists[2];
 
     if (g_once_init_enter(&lists[direction])) {
-        GPtrArray *list = g_ptr_array_new();
+        GPtrArray *list = g_ptr_array_new_null_terminated(0, NULL, TRUE);
         for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
             for (const char *const *name = extensions_of(formats[i], direction); *name; name++)
                 g_ptr_array_add(list, (char *)*name);
         }
-        g_ptr_array_add(list, NULL);
         g_once_init_leave(&lists[direction], (const char *const *)g_ptr_array_free(list, FALSE));
     }
     return lists[direction];
@@ -58,25 +57,16 @@ bool agoge_path_is_readable(const char *path)
     return g_strv_contains(list_extensions(READING), extension);
 }
 
-/* The nearest way to the data of a format that people often try, or NULL. */
-static const char *suggest_substitute(const char *extension)
-{
-    static const struct {
-        const char *extensions[5];
-        const char *advice;
-    } substitutes[] = {
-        {{"xlsx", "xls", "ods"}, "export the sheet as CSV"},
-        {{"npz", "h5", "hdf5", "mat"}, "save each array as .npy"},
-        {{"pxp"}, "save each wave as .ibw"},
-        {{"dat", "raw"}, "name it .txt if it is a table, or .bin if it is raw bytes"},
-    };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(substitutes); i++) {
-        if (g_strv_contains(substitutes[i].extensions, extension))
-            return substitutes[i].advice;
-    }
-    return NULL;
-}
+/* The nearest way to the data of formats that people often try. */
+static const struct {
+    const char *extensions[5];
+    const char *advice;
+} substitutes[] = {
+    {{"xlsx", "xls", "ods"}, "export the sheet as CSV"},
+    {{"npz", "h5", "hdf5", "mat"}, "save each array as .npy"},
+    {{"pxp"}, "save each wave as .ibw"},
+    {{"dat", "raw"}, "name it .txt if it is a table, or .bin if it is raw bytes"},
+};
 
 static const AgogeFormat *find(const char *path, Direction direction, GError **error)
 {
@@ -86,13 +76,14 @@ static const AgogeFormat *find(const char *path, Direction direction, GError **e
         if (g_strv_contains(extensions_of(formats[i], direction), extension))
             return formats[i];
     }
+    for (size_t i = 0; direction == READING && i < G_N_ELEMENTS(substitutes); i++) {
+        if (g_strv_contains(substitutes[i].extensions, extension))
+            return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                                   "cannot read '%s': .%s is not a known format; %s", path,
+                                   extension, substitutes[i].advice);
+    }
 
     g_autofree char *known = agoge_join_words(list_extensions(direction), "or");
-    const char *advice = direction == READING ? suggest_substitute(extension) : NULL;
-    if (advice)
-        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
-                               "cannot read '%s': .%s is not a known format; %s", path, extension,
-                               advice);
     return agoge_fail_null(error, AGOGE_ERROR_INPUT,
                            "cannot %s '%s': the extension picks the format, and must be %s",
                            direction == READING ? "read" : "write", path, known);

@@ -27,13 +27,13 @@ typedef struct {
 
 /* `check` is NULL if the format holds everything; `write` is called only for what it accepts. */
 typedef struct {
-    const char *const *extensions; /* ends with NULL */
+    const char *extensions[24]; /* both lists end with NULL */
     AgogeArray *(*read)(const AgogeReadRequest *request, GError **error);
     bool (*check)(const AgogeWriteRequest *request, const AgogeType *type, const AgogeShape *shape,
                   AgogeArrayFlags flags, GError **error);
     bool (*write)(const AgogeWriteRequest *request, const AgogeArray *array, GError **error);
-    bool has_columns;            /* whether `read` heeds `columns` */
-    const char *const *writable; /* the extensions, unless this is NULL, that can be written */
+    bool has_columns;         /* whether `read` heeds `columns` */
+    const char *writable[24]; /* the extensions that can be written; empty if all can */
 } AgogeFormat;
 
 extern const AgogeFormat agoge_format_npy;

@@ -37,39 +37,37 @@ typedef struct {
     /* These follow from the members above. */
     AgogeShape shape;
     size_t data_offset, data_size;
-} Header;
+} IbwHeader;
 
-/* `count` numbers of `size` bytes lie at `offset` in the file, and at `member` in a Header. */
+/* `count` numbers of `size` bytes lie at `offset` in the file, and at `member` in an IbwHeader. */
 typedef struct {
     size_t offset, member, size, count;
-} Field;
+} IbwField;
 
-static const Field fields[] = {
-    {0, offsetof(Header, version), 2, 1},
-    {4, offsetof(Header, wave_size), 4, 1},
-    {8, offsetof(Header, part_sizes), 4, N_PARTS},
-    {76, offsetof(Header, count), 4, 1},
-    {80, offsetof(Header, code), 2, 1},
-    {90, offsetof(Header, wave_version), 2, 1},
-    {92, offsetof(Header, name), 1, AGOGE_IGOR_MAX_NAME},
-    {132, offsetof(Header, sizes), 4, AGOGE_IGOR_MAX_RANK},
-    {148, offsetof(Header, steps), 8, AGOGE_IGOR_MAX_RANK},
-    {180, offsetof(Header, starts), 8, AGOGE_IGOR_MAX_RANK},
-    {212, offsetof(Header, units), 1, 3},
-    {216, offsetof(Header, axis_units), 1, 16},
+static const IbwField fields[] = {
+    {0, offsetof(IbwHeader, version), 2, 1},
+    {4, offsetof(IbwHeader, wave_size), 4, 1},
+    {8, offsetof(IbwHeader, part_sizes), 4, N_PARTS},
+    {76, offsetof(IbwHeader, count), 4, 1},
+    {80, offsetof(IbwHeader, code), 2, 1},
+    {90, offsetof(IbwHeader, wave_version), 2, 1},
+    {92, offsetof(IbwHeader, name), 1, AGOGE_IGOR_MAX_NAME},
+    {132, offsetof(IbwHeader, sizes), 4, AGOGE_IGOR_MAX_RANK},
+    {148, offsetof(IbwHeader, steps), 8, AGOGE_IGOR_MAX_RANK},
+    {180, offsetof(IbwHeader, starts), 8, AGOGE_IGOR_MAX_RANK},
+    {212, offsetof(IbwHeader, units), 1, 3},
+    {216, offsetof(IbwHeader, axis_units), 1, 16},
 };
 
 /* In versions 1 to 3 the file's header varies in size, and these offsets count from its end. */
 static const size_t old_file_header_sizes[] = {[1] = 8, [2] = 16, [3] = 20};
-static const Field old_fields[] = {
-    {0, offsetof(Header, code), 2, 1},    {6, offsetof(Header, name), 1, 20},
-    {34, offsetof(Header, units), 1, 3},  {38, offsetof(Header, axis_units), 1, 3},
-    {42, offsetof(Header, sizes), 4, 1},  {48, offsetof(Header, steps), 8, 1},
-    {56, offsetof(Header, starts), 8, 1},
+static const IbwField old_fields[] = {
+    {0, offsetof(IbwHeader, code), 2, 1},    {6, offsetof(IbwHeader, name), 1, 20},
+    {34, offsetof(IbwHeader, units), 1, 3},  {38, offsetof(IbwHeader, axis_units), 1, 3},
+    {42, offsetof(IbwHeader, sizes), 4, 1},  {48, offsetof(IbwHeader, steps), 8, 1},
+    {56, offsetof(IbwHeader, starts), 8, 1},
 };
-#define OLD_WAVE_HEADER_SIZE                                             \
-    126 /* the data start inside it, and 16 bytes of padding follow them \
-         */
+#define OLD_WAVE_HEADER_SIZE 126 /* the data start inside it; 16 bytes of padding follow them */
 #define OLD_DATA_OFFSET 110
 
 /* The version comes first, and its high byte is 0. */
@@ -78,7 +76,7 @@ static bool is_swapped(const uint8_t *head)
     return (head[0] == 0) != (G_BYTE_ORDER == G_BIG_ENDIAN);
 }
 
-static void get_field(const uint8_t *head, size_t base, Field field, void *record)
+static void get_field(const uint8_t *head, size_t base, IbwField field, void *record)
 {
     uint8_t *member = (uint8_t *)record + field.member;
 
@@ -92,15 +90,15 @@ static uint16_t sum_words(const uint8_t *head, size_t size)
 {
     uint16_t words[HEADER_SIZE / 2], sum = 0;
 
-    get_field(head, 0, (Field){.size = 2, .count = size / 2}, words);
+    get_field(head, 0, (IbwField){.size = 2, .count = size / 2}, words);
     for (size_t i = 0; i < size / 2; i++)
         sum += words[i];
     return sum;
 }
 
-static bool parse_old(const uint8_t *head, size_t base, Header *header)
+static bool parse_old(const uint8_t *head, size_t base, IbwHeader *header)
 {
-    get_field(head, 0, (Field){2, offsetof(Header, wave_size), 4, 1}, header);
+    get_field(head, 0, (IbwField){2, offsetof(IbwHeader, wave_size), 4, 1}, header);
     for (size_t i = 0; i < G_N_ELEMENTS(old_fields); i++)
         get_field(head, base, old_fields[i], header);
     header->shape = (AgogeShape){1, {header->sizes[0]}};
@@ -109,7 +107,7 @@ static bool parse_old(const uint8_t *head, size_t base, Header *header)
     return header->wave_size >= OLD_WAVE_HEADER_SIZE && header->code != TEXT_CODE;
 }
 
-static bool parse_version_5(const uint8_t *head, Header *header)
+static bool parse_version_5(const uint8_t *head, IbwHeader *header)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         get_field(head, 0, fields[i], header);
@@ -124,9 +122,9 @@ static bool parse_version_5(const uint8_t *head, Header *header)
 }
 
 /* What is wrong with the file, or NULL. */
-static const char *parse(const AgogeInput *input, Header *header)
+static const char *parse(const AgogeInput *input, IbwHeader *header)
 {
-    *header = (Header){0};
+    *header = (IbwHeader){0};
     get_field(input->head, 0, fields[0], header);
     bool is_old = header->version >= 1 && header->version <= 3;
     if (!is_old && header->version != 5)
@@ -145,7 +143,7 @@ static const char *parse(const AgogeInput *input, Header *header)
     return NULL;
 }
 
-static bool read_header(const AgogeInput *input, Header *header, GError **error)
+static bool read_header(const AgogeInput *input, IbwHeader *header, GError **error)
 {
     const char *problem = parse(input, header);
     if (problem)
@@ -153,7 +151,7 @@ static bool read_header(const AgogeInput *input, Header *header, GError **error)
     return agoge_input_check_holds(input, header->data_offset, header->data_size, 1, error);
 }
 
-static size_t find_part(const Header *header, unsigned part)
+static size_t find_part(const IbwHeader *header, unsigned part)
 {
     size_t offset = header->data_offset + header->data_size;
 
@@ -163,8 +161,8 @@ static size_t find_part(const Header *header, unsigned part)
 }
 
 /* The strings follow one another, and a list at the end of the file says where each ends. */
-static AgogeArray *read_text(const AgogeInput *input, const Header *header, const AgogeType *type,
-                             GError **error)
+static AgogeArray *read_text(const AgogeInput *input, const IbwHeader *header,
+                             const AgogeType *type, GError **error)
 {
     if (type && !agoge_type_is_character(type))
         return agoge_fail_null(error, AGOGE_ERROR_INPUT,
@@ -193,13 +191,13 @@ static AgogeArray *read_text(const AgogeInput *input, const Header *header, cons
     return agoge_strings_to_array(strings, type, error);
 }
 
-static AgogeShape get_array_shape(const Header *header)
+static AgogeShape get_array_shape(const IbwHeader *header)
 {
     return header->code & COMPLEX_CODE ? agoge_shape_with_first_axis(&header->shape, 2)
                                        : header->shape;
 }
 
-static AgogeArray *read_numbers(const AgogeInput *input, const Header *header, GError **error)
+static AgogeArray *read_numbers(const AgogeInput *input, const IbwHeader *header, GError **error)
 {
     const AgogeType *type =
         agoge_type_number(agoge_igor_type_for_code(header->code & ~COMPLEX_CODE)->scalar, 1);
@@ -221,7 +219,7 @@ static AgogeArray *read_numbers(const AgogeInput *input, const Header *header, G
 static AgogeArray *read_ibw(const AgogeReadRequest *request, GError **error)
 {
     g_autoptr(AgogeInput) input = agoge_input_open(request->path, error);
-    Header header;
+    IbwHeader header;
     if (!input || !read_header(input, &header, error))
         return NULL;
 
@@ -251,7 +249,7 @@ static bool check_ibw(const AgogeWriteRequest *request, const AgogeType *type,
 }
 
 /* The note stays; long units and labels stay with their axis. A formula would undo the result. */
-static bool keeps_part(const Header *old, const Header *header, unsigned part)
+static bool keeps_part(const IbwHeader *old, const IbwHeader *header, unsigned part)
 {
     if (part < PART_LONG_AXIS_UNITS)
         return part != PART_FORMULA;
@@ -261,11 +259,11 @@ static bool keeps_part(const Header *old, const Header *header, unsigned part)
 }
 
 /* Takes over what describes the wave that is being replaced, and collects its optional parts. */
-static void inherit(const char *path, Header *header, GByteArray *parts)
+static void inherit(const char *path, IbwHeader *header, GByteArray *parts)
 {
     g_autoptr(AgogeInput) input =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? agoge_input_open(path, NULL) : NULL;
-    Header old;
+    IbwHeader old;
     if (!input || !read_header(input, &old, NULL))
         return;
 
@@ -295,7 +293,7 @@ static void inherit(const char *path, Header *header, GByteArray *parts)
 }
 
 /* Version 5, in this machine's byte order. */
-static bool write_header(const AgogeWriteRequest *request, Header *header, GError **error)
+static bool write_header(const AgogeWriteRequest *request, IbwHeader *header, GError **error)
 {
     uint16_t words[HEADER_SIZE / 2] = {0};
     uint8_t *head = (uint8_t *)words;
@@ -306,7 +304,7 @@ static bool write_header(const AgogeWriteRequest *request, Header *header, GErro
     header->count = (uint32_t)agoge_shape_get_length(&header->shape);
     for (unsigned axis = 0; axis < header->shape.rank; axis++)
         header->sizes[axis] = (uint32_t)header->shape.size[axis];
-    for (const Field *field = fields; field < fields + G_N_ELEMENTS(fields); field++)
+    for (const IbwField *field = fields; field < fields + G_N_ELEMENTS(fields); field++)
         memcpy(head + field->offset, (uint8_t *)header + field->member, field->size * field->count);
     words[1] = (uint16_t)-sum_words(head, HEADER_SIZE);
     return agoge_write_all(request->fd, head, HEADER_SIZE, request->path, error);
@@ -323,10 +321,10 @@ static bool write_ibw(const AgogeWriteRequest *request, const AgogeArray *array,
     if (!wave)
         return false;
 
-    Header header = {.code = (uint16_t)type->code,
-                     .shape = *agoge_array_get_shape(wave),
-                     .steps = {1, 1, 1, 1},
-                     .data_size = agoge_array_get_size(wave)};
+    IbwHeader header = {.code = (uint16_t)type->code,
+                        .shape = *agoge_array_get_shape(wave),
+                        .steps = {1, 1, 1, 1},
+                        .data_size = agoge_array_get_size(wave)};
     if (header.shape.rank == 0 || header.data_size == 0)
         header.shape = (AgogeShape){1, {agoge_array_get_length(wave)}};
     g_autofree char *name = agoge_igor_name_after_file(request->path);
@@ -340,7 +338,4 @@ static bool write_ibw(const AgogeWriteRequest *request, const AgogeArray *array,
            agoge_write_all(request->fd, parts->data, parts->len, request->path, error);
 }
 
-static const char *const extensions[] = {"ibw", NULL};
-
-const AgogeFormat agoge_format_ibw = {extensions, read_ibw, check_ibw, write_ibw,
-                                      .has_columns = true};
+const AgogeFormat agoge_format_ibw = {{"ibw"}, read_ibw, check_ibw, write_ibw, .has_columns = true};

@@ -92,7 +92,7 @@ AgogeArray *agoge_input_read_array(const AgogeInput *input, size_t offset, const
 
 void agoge_input_free(AgogeInput *input)
 {
-    if (input && input->fd >= 0)
+    if (input->fd >= 0)
         close(input->fd);
     g_free(input);
 }

@@ -28,9 +28,9 @@ typedef struct {
     const char *start; /* of the current word */
     GString *word;     /* with its quotes and escapes undone */
     bool is_quoted;
-} Scanner;
+} ItxScanner;
 
-static void take_quoted(Scanner *scanner)
+static void take_quoted(ItxScanner *scanner)
 {
     const char *at = scanner->at;
     char quote = *at++;
@@ -47,7 +47,7 @@ static void take_quoted(Scanner *scanner)
 }
 
 /* Stops at the end of the line unless `separators` has a newline. */
-static bool next_word(Scanner *scanner, const char *separators)
+static bool next_word(ItxScanner *scanner, const char *separators)
 {
     scanner->at += strspn(scanner->at, separators);
     while (scanner->at[0] == '/' && scanner->at[1] == '/') {
@@ -66,19 +66,19 @@ static bool next_word(Scanner *scanner, const char *separators)
     return scanner->at > scanner->start;
 }
 
-static bool is_keyword(const Scanner *scanner, const char *keyword)
+static bool is_keyword(const ItxScanner *scanner, const char *keyword)
 {
     return !scanner->is_quoted && g_ascii_strcasecmp(scanner->word->str, keyword) == 0;
 }
 
 /* The next value of a block; false at END or at the end of the text. */
-static bool next_value(Scanner *scanner)
+static bool next_value(ItxScanner *scanner)
 {
     return next_word(scanner, SEPARATORS) && !is_keyword(scanner, "END");
 }
 
 /* "=(3,2)" or "=3" */
-static bool take_shape(Scanner *scanner, AgogeShape *shape, GError **error)
+static bool take_shape(ItxScanner *scanner, AgogeShape *shape, GError **error)
 {
     const char *at = scanner->at + strspn(scanner->at, " =");
     bool is_list = *at == '(';
@@ -100,7 +100,7 @@ static bool take_shape(Scanner *scanner, AgogeShape *shape, GError **error)
     return true;
 }
 
-static bool take_flags(Scanner *scanner, Wave *wave, GError **error)
+static bool take_flags(ItxScanner *scanner, Wave *wave, GError **error)
 {
     static const char letters[] = "SRDBWIL";
     static const AgogeScalar scalars[][2] = {
@@ -128,7 +128,7 @@ static bool take_flags(Scanner *scanner, Wave *wave, GError **error)
 }
 
 /* Checks the values against the declaration, or else takes the length from them. */
-static bool measure_block(Scanner *scanner, Wave *wave, GError **error)
+static bool measure_block(ItxScanner *scanner, Wave *wave, GError **error)
 {
     const char *declaration = scanner->start;
     size_t count = 0;
@@ -154,7 +154,7 @@ static bool measure_block(Scanner *scanner, Wave *wave, GError **error)
     return true;
 }
 
-static bool take_waves(Scanner *scanner, GArray *waves, GError **error)
+static bool take_waves(ItxScanner *scanner, GArray *waves, GError **error)
 {
     Wave wave = {.n_parts = 1};
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -186,7 +186,7 @@ static void wave_clear(gpointer wave)
 }
 
 /* On failure, `scanner->start` is at the cause. */
-static GArray *list_waves(Scanner *scanner, GError **error)
+static GArray *list_waves(ItxScanner *scanner, GError **error)
 {
     g_autoptr(GArray) waves = g_array_new(FALSE, FALSE, sizeof(Wave));
     g_array_set_clear_func(waves, wave_clear);
@@ -209,18 +209,18 @@ static GArray *list_waves(Scanner *scanner, GError **error)
 
 typedef struct {
     const AgogeReadRequest *request;
-    Scanner scanner;
+    ItxScanner scanner;
     GArray *waves;
     GArray *picks;
     const AgogeType *type; /* that the picks fill; may be NULL */
-} Reader;
+} ItxReader;
 
-static const Wave *get_pick(const Reader *reader, size_t index)
+static const Wave *get_pick(const ItxReader *reader, size_t index)
 {
     return &g_array_index(reader->waves, Wave, g_array_index(reader->picks, size_t, index));
 }
 
-static bool pick_waves(Reader *reader, GError **error)
+static bool pick_waves(ItxReader *reader, GError **error)
 {
     size_t count = reader->waves->len;
     g_autofree const char **names = g_new(const char *, count);
@@ -241,7 +241,7 @@ static bool pick_waves(Reader *reader, GError **error)
            count == 1;
 }
 
-static bool check_picks(const Reader *reader, GError **error)
+static bool check_picks(const ItxReader *reader, GError **error)
 {
     const AgogeType *type = reader->request->type;
     const Wave *first = get_pick(reader, 0);
@@ -263,7 +263,7 @@ static bool check_picks(const Reader *reader, GError **error)
     return true;
 }
 
-static AgogeArray *read_text(Reader *reader, const Wave *wave, GError **error)
+static AgogeArray *read_text(ItxReader *reader, const Wave *wave, GError **error)
 {
     g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
 
@@ -277,7 +277,8 @@ static AgogeArray *read_text(Reader *reader, const Wave *wave, GError **error)
 
 /* Reads the picks from `first` on that lie in its block in rising order, in one pass over it.
  * Returns how many those are, or 0. */
-static size_t read_block(Reader *reader, size_t first, const AgogeColumn *columns, GError **error)
+static size_t read_block(ItxReader *reader, size_t first, const AgogeColumn *columns,
+                         GError **error)
 {
     const Wave *wave = get_pick(reader, first);
     size_t n_parts = wave->n_parts;
@@ -313,7 +314,7 @@ static AgogeArray *restore_shape(AgogeArray *table, const AgogeShape *points)
     return agoge_array_view(table, agoge_array_get_type(table), &shape, 0);
 }
 
-static AgogeArray *read_numbers(Reader *reader, const char *text, GError **error)
+static AgogeArray *read_numbers(ItxReader *reader, const char *text, GError **error)
 {
     const Wave *wave = get_pick(reader, 0);
     AgogeScalar scalar = wave->scalar;
@@ -344,7 +345,7 @@ static AgogeArray *read_itx(const AgogeReadRequest *request, GError **error)
         return NULL;
 
     g_autoptr(GString) word = g_string_new(NULL);
-    Reader reader = {request, {.at = text->str, .word = word}, .type = request->type};
+    ItxReader reader = {request, {.at = text->str, .word = word}, .type = request->type};
     g_autoptr(GArray) waves = list_waves(&reader.scanner, error);
     if (!waves) {
         agoge_text_file_locate(error, request->path, text->str, reader.scanner.start);
@@ -360,7 +361,5 @@ static AgogeArray *read_itx(const AgogeReadRequest *request, GError **error)
                                          : read_numbers(&reader, text->str, error);
 }
 
-static const char *const extensions[] = {"itx", NULL};
-
-const AgogeFormat agoge_format_itx = {extensions, read_itx, agoge_igor_check_shape, agoge_itx_write,
-                                      .has_columns = true};
+const AgogeFormat agoge_format_itx = {
+    {"itx"}, read_itx, agoge_igor_check_shape, agoge_itx_write, .has_columns = true};

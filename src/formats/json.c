@@ -16,7 +16,7 @@ typedef struct {
     const AgogeType *type;
     AgogeShape lengths; /* of the lists, outermost first */
     uint8_t *next;      /* NULL while the lists are only checked */
-} Reader;
+} JsonArrayReader;
 
 /* The lengths of the first list at each depth. Leaves the scanner at the first element. */
 static bool measure(AgogeJsonScanner *scanner, AgogeShape *lengths)
@@ -36,7 +36,7 @@ static bool measure(AgogeJsonScanner *scanner, AgogeShape *lengths)
     return true;
 }
 
-static bool read_lists(Reader *reader, unsigned depth)
+static bool read_lists(JsonArrayReader *reader, unsigned depth)
 {
     AgogeJsonScanner *scanner = &reader->scanner;
 
@@ -172,7 +172,7 @@ static void note_key_order(const AgogeType *type, AgogeDiagnostics *notes)
                           keys->str);
 }
 
-static AgogeArray *read_document(Reader *reader, const AgogeReadRequest *request)
+static AgogeArray *read_document(JsonArrayReader *reader, const AgogeReadRequest *request)
 {
     AgogeJsonScanner *scanner = &reader->scanner;
     const char *start = scanner->at;
@@ -218,7 +218,7 @@ static AgogeArray *read_document(Reader *reader, const AgogeReadRequest *request
 static AgogeArray *parse(const char *text, const AgogeReadRequest *request, GError **error)
 {
     g_autoptr(GString) word = g_string_new(NULL);
-    Reader reader = {.scanner = {.at = text, .word = word, .error = error}};
+    JsonArrayReader reader = {.scanner = {.at = text, .word = word, .error = error}};
     AgogeArray *array = read_document(&reader, request);
 
     if (!array && request->path)
@@ -245,10 +245,10 @@ typedef struct {
     const AgogeShape *shape;
     const uint8_t *next;
     GString *text;
-} Writer;
+} JsonArrayWriter;
 
 /* One row of numbers, one vector or one struct to a line. */
-static bool write_lists(Writer *writer, unsigned rank, GError **error)
+static bool write_lists(JsonArrayWriter *writer, unsigned rank, GError **error)
 {
     if (rank == 0) {
         agoge_json_append_element(writer->text, writer->type, writer->next);
@@ -271,14 +271,11 @@ static bool write_lists(Writer *writer, unsigned rank, GError **error)
 static bool write_json(const AgogeWriteRequest *request, const AgogeArray *array, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    Writer writer = {request, agoge_array_get_type(array), agoge_array_get_shape(array),
-                     agoge_array_get_data(array), text};
+    JsonArrayWriter writer = {request, agoge_array_get_type(array), agoge_array_get_shape(array),
+                              agoge_array_get_data(array), text};
 
     return write_lists(&writer, writer.shape->rank, error) &&
            agoge_text_file_flush(request, g_string_append_c(text, '\n'), true, error);
 }
 
-static const char *const extensions[] = {"json", NULL};
-
-const AgogeFormat agoge_format_json = {extensions, read_json, NULL, write_json,
-                                       .has_columns = true};
+const AgogeFormat agoge_format_json = {{"json"}, read_json, NULL, write_json, .has_columns = true};

@@ -1,5 +1,3 @@
-#include "formats/loss.h"
-
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -7,6 +5,7 @@
 #include <unistd.h>
 
 #include "formats/npy.h"
+#include "formats/output.h"
 #include "formats/pictures/picture.h"
 #include "formats/text-file.h"
 #include "model/leaf.h"

@@ -12,7 +12,7 @@
 typedef struct {
     const char *at;
     const char *problem; /* what to say on failure, if not that the header is damaged */
-} Parser;
+} NpyParser;
 
 static void item_free(gpointer data)
 {
@@ -24,7 +24,7 @@ static void item_free(gpointer data)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeNpyItem, item_free)
 
-static bool take(Parser *parser, const char *token)
+static bool take(NpyParser *parser, const char *token)
 {
     parser->at += strspn(parser->at, " \t\r\n");
     if (strncmp(parser->at, token, strlen(token)) != 0)
@@ -33,7 +33,7 @@ static bool take(Parser *parser, const char *token)
     return true;
 }
 
-static char *take_string(Parser *parser)
+static char *take_string(NpyParser *parser)
 {
     take(parser, "u");
     if (!take(parser, "'") && !take(parser, "\""))
@@ -52,7 +52,7 @@ static char *take_string(Parser *parser)
 }
 
 /* Puts NumPy's axes after those that `shape` has. */
-static bool take_shape(Parser *parser, AgogeShape *shape)
+static bool take_shape(NpyParser *parser, AgogeShape *shape)
 {
     AgogeShape axes = {0};
 
@@ -88,7 +88,7 @@ static bool find_scalar(char kind, size_t size, AgogeScalar *found)
 }
 
 /* From a code such as "<f4". */
-static AgogeNpyItem *make_number_item(Parser *parser, const char *code)
+static AgogeNpyItem *make_number_item(NpyParser *parser, const char *code)
 {
     AgogeNpyItem item = {.is_swapped = *code == (G_BYTE_ORDER == G_BIG_ENDIAN ? '<' : '>')};
     code += strspn(code, "<>|=");
@@ -125,10 +125,10 @@ static AgogeNpyItem *make_number_item(Parser *parser, const char *code)
     return g_memdup2(&item, sizeof item);
 }
 
-static AgogeNpyItem *take_item(Parser *parser, unsigned depth);
+static AgogeNpyItem *take_item(NpyParser *parser, unsigned depth);
 
 /* ('name', TYPE) or ('name', TYPE, SHAPE), where the name may be ('title', 'name'). */
-static AgogeNpyItem *take_field(Parser *parser, unsigned depth, char **name)
+static AgogeNpyItem *take_field(NpyParser *parser, unsigned depth, char **name)
 {
     if (!take(parser, "("))
         return NULL;
@@ -148,7 +148,7 @@ static AgogeNpyItem *take_field(Parser *parser, unsigned depth, char **name)
 }
 
 /* A field with no name is padding. */
-static bool add_field(Parser *parser, unsigned depth, AgogeNpyItem *record, GArray *fields)
+static bool add_field(NpyParser *parser, unsigned depth, AgogeNpyItem *record, GArray *fields)
 {
     g_autofree char *name = NULL;
     g_autoptr(AgogeNpyItem) item = take_field(parser, depth, &name);
@@ -174,7 +174,7 @@ static bool add_field(Parser *parser, unsigned depth, AgogeNpyItem *record, GArr
     return true;
 }
 
-static AgogeNpyItem *take_item(Parser *parser, unsigned depth)
+static AgogeNpyItem *take_item(NpyParser *parser, unsigned depth)
 {
     if (!take(parser, "[")) {
         g_autofree char *code = take_string(parser);
@@ -202,9 +202,9 @@ static AgogeNpyItem *take_item(Parser *parser, unsigned depth)
     return record->type ? g_steal_pointer(&record) : NULL;
 }
 
-static bool take_dictionary(Parser *parser, AgogeNpyHeader *header)
+static bool take_dictionary(NpyParser *parser, AgogeNpyHeader *header)
 {
-    Parser shape = {0};
+    NpyParser shape = {0};
 
     if (!take(parser, "{"))
         return false;
@@ -272,7 +272,7 @@ AgogeNpyHeader *agoge_npy_header_read(const AgogeInput *input, GError **error)
     if (!text)
         return NULL;
 
-    Parser parser = {.at = text};
+    NpyParser parser = {.at = text};
     if (!take_dictionary(&parser, header))
         return agoge_fail_null(error, AGOGE_ERROR_INPUT, "cannot read '%s': %s", input->path,
                                parser.problem ? parser.problem : "its header is damaged");
@@ -284,7 +284,6 @@ AgogeNpyHeader *agoge_npy_header_read(const AgogeInput *input, GError **error)
 
 void agoge_npy_header_free(AgogeNpyHeader *header)
 {
-    if (header)
-        item_free(header->item);
+    item_free(header->item);
     g_free(header);
 }

@@ -1,10 +1,208 @@
-/* NumPy's .npy files. */
+/* NumPy's .npy files. Structs keep the device's offsets, so most are written as they lie. */
 #include "formats/npy.h"
 
 #include <string.h>
 
 #include "formats/columns.h"
+#include "formats/layout.h"
 #include "model/diagnostic.h"
+#include "model/members.h"
+
+#define HEADER_ALIGNMENT 64
+
+char agoge_npy_get_kind(AgogeScalar scalar)
+{
+    if (agoge_scalar_is_float(scalar))
+        return 'f';
+    return agoge_scalar_is_signed(scalar) ? 'i' : 'u';
+}
+
+size_t agoge_npy_get_stored_size(const AgogeType *type)
+{
+    AgogeShape axes = {0};
+    const AgogeType *base = agoge_layout_split(type, &axes);
+    return base->size * agoge_shape_get_length(&axes);
+}
+
+static size_t find_end(const AgogeField *field)
+{
+    return field->offset + agoge_npy_get_stored_size(field->type);
+}
+
+static int compare_ends(const void *a, const void *b)
+{
+    size_t first = find_end(a), second = find_end(b);
+    return (first > second) - (first < second);
+}
+
+/* The fields that hold the most bytes without overlapping, among the first N by their ends. */
+typedef struct {
+    size_t n_bytes, n_fields;
+    size_t rest; /* the fields that are left to choose from, below the last */
+    bool takes_last;
+} FieldChoice;
+
+/* NumPy's fields cannot overlap, so a union is saved as the fields that hold most of its bytes.
+ * They may be several, since those of an anonymous struct are not grouped. In the order of offsets.
+ */
+static GArray *list_stored_fields(const AgogeType *type)
+{
+    GArray *fields = g_array_new(FALSE, FALSE, sizeof(AgogeField));
+    g_array_sort(g_array_append_vals(fields, type->fields, (guint)type->n_fields), compare_ends);
+    if (!agoge_type_is_overlaid(type))
+        return fields;
+
+    g_autofree FieldChoice *best = g_new0(FieldChoice, fields->len + 1);
+    for (size_t i = 0; i < fields->len; i++) {
+        const AgogeField *field = &g_array_index(fields, AgogeField, i);
+        size_t rest = i;
+        while (rest > 0 && find_end(&g_array_index(fields, AgogeField, rest - 1)) > field->offset)
+            rest--;
+        FieldChoice with = {best[rest].n_bytes + agoge_npy_get_stored_size(field->type),
+                            best[rest].n_fields + 1, rest, true};
+        bool wins = with.n_bytes == best[i].n_bytes ? with.n_fields < best[i].n_fields
+                                                    : with.n_bytes > best[i].n_bytes;
+        best[i + 1] = wins ? with : (FieldChoice){best[i].n_bytes, best[i].n_fields, i, false};
+    }
+    for (size_t count = fields->len; count > 0; count = best[count].rest) {
+        size_t end = count - best[count].takes_last;
+        g_array_remove_range(fields, (guint)best[count].rest, (guint)(end - best[count].rest));
+    }
+    return fields;
+}
+
+static void append_shape(GString *text, const AgogeShape *shape)
+{
+    g_string_append_c(text, '(');
+    for (unsigned axis = shape->rank; axis > 0; axis--)
+        g_string_append_printf(text, "%zu%s", shape->size[axis - 1], axis > 1 ? ", " : "");
+    g_string_append(text, shape->rank == 1 ? ",)" : ")");
+}
+
+static void append_name(GString *text, const char *name, size_t index)
+{
+    g_string_append_c(text, '\'');
+    if (!*name)
+        g_string_append_printf(text, "f%zu", index);
+    for (; *name; name++) {
+        if (*name == '\'' || *name == '\\')
+            g_string_append_c(text, '\\');
+        g_string_append_c(text, g_ascii_iscntrl(*name) ? ' ' : *name);
+    }
+    g_string_append_c(text, '\'');
+}
+
+static void append_padding(GString *text, size_t from, size_t to)
+{
+    if (to > from)
+        g_string_append_printf(text, "('', '|V%zu'), ", to - from);
+}
+
+static void append_dtype(GString *text, const AgogeType *type)
+{
+    if (type->kind == AGOGE_TYPE_NUMBER) {
+        char order = G_BYTE_ORDER == G_BIG_ENDIAN ? '>' : '<';
+        g_string_append_printf(text, "'%c%c%zu'", type->size == 1 ? '|' : order,
+                               agoge_npy_get_kind(type->scalar), type->size);
+        return;
+    }
+
+    g_autoptr(GArray) fields = list_stored_fields(type);
+    size_t end = 0;
+    g_string_append_c(text, '[');
+    for (size_t i = 0; i < fields->len; i++) {
+        const AgogeField *field = &g_array_index(fields, AgogeField, i);
+        AgogeShape axes = {0};
+        append_padding(text, end, field->offset);
+        g_string_append_c(text, '(');
+        append_name(text, field->name, i);
+        g_string_append(text, ", ");
+        append_dtype(text, agoge_layout_split(field->type, &axes));
+        if (axes.rank > 0)
+            append_shape(g_string_append(text, ", "), &axes);
+        g_string_append(text, "), ");
+        end = find_end(field);
+    }
+    append_padding(text, end, type->size);
+    g_string_append_c(text, ']');
+}
+
+GBytes *agoge_npy_header_make(const AgogeType *type, const AgogeShape *shape)
+{
+    AgogeShape axes = *shape;
+    GString *text = g_string_new("{'descr': ");
+
+    append_dtype(text, agoge_layout_split(type, &axes));
+    g_string_append(text, ", 'fortran_order': False, 'shape': ");
+    append_shape(text, &axes);
+    g_string_append(text, ", }");
+
+    uint8_t start[12] = "\x93NUMPY\1";
+    if (!g_str_is_ascii(text->str))
+        start[6] = 3;
+    else if (text->len > UINT16_MAX - HEADER_ALIGNMENT)
+        start[6] = 2;
+    size_t start_size = start[6] == 1 ? 10 : 12;
+
+    while ((start_size + text->len + 1) % HEADER_ALIGNMENT != 0)
+        g_string_append_c(text, ' ');
+    g_string_append_c(text, '\n');
+    for (size_t i = 8; i < start_size; i++)
+        start[i] = (uint8_t)(text->len >> 8 * (i - 8));
+    return g_string_free_to_bytes(g_string_prepend_len(text, (char *)start, (gssize)start_size));
+}
+
+/* Leaves the padding in `to` as it is. */
+static void store(const AgogeType *type, const uint8_t *from, uint8_t *to)
+{
+    if (type->kind == AGOGE_TYPE_NUMBER) {
+        memcpy(to, from, type->width * agoge_scalar_get_size(type->scalar));
+    } else if (type->kind == AGOGE_TYPE_ARRAY) {
+        size_t step = agoge_npy_get_stored_size(type->element);
+        for (size_t i = 0; i < type->length; i++)
+            store(type->element, from + i * type->element->size, to + i * step);
+    }
+
+    g_autoptr(GArray) chosen = agoge_type_is_overlaid(type) ? list_stored_fields(type) : NULL;
+    for (size_t i = 0; i < (chosen ? chosen->len : type->n_fields); i++) {
+        const AgogeField *field = chosen ? &g_array_index(chosen, AgogeField, i) : &type->fields[i];
+        store(field->type, from + field->offset, to + field->offset);
+    }
+}
+
+/* Whether 3-vectors follow one another, and so must be moved together. */
+static bool has_gaps(const AgogeType *type)
+{
+    if (type->kind != AGOGE_TYPE_STRUCT)
+        return type->kind == AGOGE_TYPE_ARRAY ? has_gaps(type->element) : type->width == 3;
+    for (size_t i = 0; i < type->n_fields; i++) {
+        const AgogeType *field = type->fields[i].type;
+        if (field->kind != AGOGE_TYPE_NUMBER && has_gaps(field))
+            return true;
+    }
+    return false;
+}
+
+bool agoge_npy_write_elements(int fd, const AgogeArray *array, const char *path, GError **error)
+{
+    const AgogeType *type = agoge_array_get_type(array);
+    const uint8_t *data = agoge_array_get_data(array);
+    size_t length = agoge_array_get_length(array);
+    size_t size = agoge_npy_get_stored_size(type);
+    if (!has_gaps(type) || size == 0)
+        return agoge_write_all(fd, data, length * size, path, error);
+
+    size_t step = MAX(AGOGE_IO_CHUNK / size, 1);
+    g_autofree uint8_t *chunk = g_malloc0_n(step, size);
+    for (size_t done = 0; done < length; done += step) {
+        size_t count = MIN(step, length - done);
+        for (size_t i = 0; i < count; i++)
+            store(type, data + (done + i) * type->size, chunk + i * size);
+        if (!agoge_write_all(fd, chunk, count * size, path, error))
+            return false;
+    }
+    return true;
+}
 
 static void decode_number(const AgogeNpyItem *item, uint8_t *from, uint8_t *to)
 {
@@ -41,31 +239,31 @@ typedef struct {
     unsigned rank;
     size_t size[AGOGE_MAX_RANK], stride[AGOGE_MAX_RANK], index[AGOGE_MAX_RANK];
     size_t offset;
-} Walk;
+} NpyCursor;
 
-static Walk walk_start(const AgogeNpyHeader *header)
+static NpyCursor cursor_start(const AgogeNpyHeader *header)
 {
     const AgogeShape *inner = &header->item->axes;
-    Walk walk = {.rank = header->shape.rank - inner->rank};
+    NpyCursor cursor = {.rank = header->shape.rank - inner->rank};
     size_t stride = agoge_shape_get_length(inner) * header->type->size;
 
-    for (unsigned axis = 0; axis < walk.rank; axis++) {
-        unsigned turn = header->is_fortran_order ? walk.rank - 1 - axis : axis;
-        walk.size[turn] = header->shape.size[inner->rank + axis];
-        walk.stride[turn] = stride;
-        stride *= walk.size[turn];
+    for (unsigned axis = 0; axis < cursor.rank; axis++) {
+        unsigned turn = header->is_fortran_order ? cursor.rank - 1 - axis : axis;
+        cursor.size[turn] = header->shape.size[inner->rank + axis];
+        cursor.stride[turn] = stride;
+        stride *= cursor.size[turn];
     }
-    return walk;
+    return cursor;
 }
 
-static void walk_advance(Walk *walk)
+static void cursor_advance(NpyCursor *cursor)
 {
-    for (unsigned axis = 0; axis < walk->rank; axis++) {
-        walk->offset += walk->stride[axis];
-        if (++walk->index[axis] < walk->size[axis])
+    for (unsigned axis = 0; axis < cursor->rank; axis++) {
+        cursor->offset += cursor->stride[axis];
+        if (++cursor->index[axis] < cursor->size[axis])
             return;
-        walk->offset -= walk->stride[axis] * walk->size[axis];
-        walk->index[axis] = 0;
+        cursor->offset -= cursor->stride[axis] * cursor->size[axis];
+        cursor->index[axis] = 0;
     }
 }
 
@@ -82,14 +280,14 @@ static AgogeArray *read_rearranged(const AgogeInput *input, const AgogeNpyHeader
     size_t length = agoge_array_get_length(array) / run;
     size_t step = MAX(AGOGE_IO_CHUNK / size, 1);
     g_autofree uint8_t *chunk = g_malloc_n(step, size);
-    Walk walk = walk_start(header);
+    NpyCursor cursor = cursor_start(header);
 
     for (size_t done = 0; done < length; done += step) {
         size_t count = MIN(step, length - done);
         if (!agoge_input_read(input, header->data_offset + done * size, chunk, count * size, error))
             return NULL;
-        for (size_t i = 0; i < count; i++, walk_advance(&walk))
-            decode(header->item, run, chunk + i * size, data + walk.offset);
+        for (size_t i = 0; i < count; i++, cursor_advance(&cursor))
+            decode(header->item, run, chunk + i * size, data + cursor.offset);
     }
     return g_steal_pointer(&array);
 }
@@ -135,6 +333,4 @@ static bool write_npy(const AgogeWriteRequest *request, const AgogeArray *array,
            agoge_npy_write_elements(request->fd, array, request->path, error);
 }
 
-static const char *const extensions[] = {"npy", NULL};
-
-const AgogeFormat agoge_format_npy = {extensions, read_npy, NULL, write_npy, .has_columns = true};
+const AgogeFormat agoge_format_npy = {{"npy"}, read_npy, NULL, write_npy, .has_columns = true};

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -258,7 +260,7 @@ typedef struct {
     char *path;
     off_t start; /* in the store */
     size_t size;
-} Entry;
+} SpooledFile;
 
 struct AgogeSpool {
     AgogeOutput *store; /* NULL until there is an entry */
@@ -267,14 +269,14 @@ struct AgogeSpool {
 
 AgogeSpool *agoge_spool_new(void)
 {
-    AgogeSpool spool = {.entries = g_array_new(FALSE, FALSE, sizeof(Entry))};
+    AgogeSpool spool = {.entries = g_array_new(FALSE, FALSE, sizeof(SpooledFile))};
     return g_memdup2(&spool, sizeof spool);
 }
 
 void agoge_spool_free(AgogeSpool *spool)
 {
     for (guint i = 0; i < spool->entries->len; i++)
-        g_free(g_array_index(spool->entries, Entry, i).path);
+        g_free(g_array_index(spool->entries, SpooledFile, i).path);
     g_array_unref(spool->entries);
     agoge_output_free(spool->store);
     g_free(spool);
@@ -306,14 +308,14 @@ bool agoge_spool_add(AgogeSpool *spool, const AgogeArray *array, const char *pat
     lseek(file->fd, 0, SEEK_SET);
     if (!agoge_copy_all(file->fd, spool->store->fd, size, path, error))
         return false;
-    g_array_append_vals(spool->entries, &(Entry){g_strdup(path), start, size}, 1);
+    g_array_append_vals(spool->entries, &(SpooledFile){g_strdup(path), start, size}, 1);
     return true;
 }
 
 bool agoge_spool_commit(AgogeSpool *spool, GError **error)
 {
     for (guint i = 0; i < spool->entries->len; i++) {
-        Entry entry = g_array_index(spool->entries, Entry, i);
+        SpooledFile entry = g_array_index(spool->entries, SpooledFile, i);
         g_autoptr(AgogeOutput) output = agoge_output_open(entry.path, error);
         lseek(spool->store->fd, entry.start, SEEK_SET);
         if (!output ||
@@ -322,4 +324,52 @@ bool agoge_spool_commit(AgogeSpool *spool, GError **error)
             return false;
     }
     return true;
+}
+
+/* The length of the %d or %0Nd at the start of `text`, or 0. N has one or two digits. */
+static size_t measure_number_place(const char *text)
+{
+    if (*text != '%')
+        return 0;
+
+    size_t n_digits = strspn(text + 1, G_CSET_DIGITS);
+    bool has_width = text[1] == '0' && (n_digits == 2 || n_digits == 3);
+    return (n_digits == 0 || has_width) && text[1 + n_digits] == 'd' ? n_digits + 2 : 0;
+}
+
+char *agoge_fill_path(const char *pattern, uint64_t number, const char *name)
+{
+    const char *slash = strrchr(pattern, '/');
+    const char *own_name = slash ? slash + 1 : pattern;
+    g_autoptr(GString) path = g_string_new_len(pattern, own_name - pattern);
+    bool has_place = false;
+
+    for (const char *at = own_name; *at; at++) {
+        size_t length = measure_number_place(at);
+        if (length > 0) {
+            g_string_append_printf(path, "%0*" PRIu64, (int)g_ascii_strtoull(at + 1, NULL, 10),
+                                   number);
+            at += length - 1;
+            has_place = true;
+        } else if (name && (g_str_has_prefix(at, "%s") || g_str_has_prefix(at, "{name}"))) {
+            g_string_append(path, name);
+            at += strlen(*at == '%' ? "%s" : "{name}") - 1;
+            has_place = true;
+        } else {
+            g_string_append_c(path, *at);
+            at += at[0] == '%' && at[1] == '%';
+        }
+    }
+    return has_place ? g_strdup(path->str) : NULL;
+}
+
+char *agoge_number_path(const char *pattern, uint64_t number)
+{
+    return agoge_fill_path(pattern, number, NULL);
+}
+
+bool agoge_path_is_numbered(const char *pattern)
+{
+    g_autofree char *first = agoge_number_path(pattern, 0);
+    return first != NULL;
 }

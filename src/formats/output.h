@@ -29,8 +29,6 @@ void agoge_output_free(AgogeOutput *output);
 /* Unlike realpath(), this follows a link to a file that does not exist yet. */
 char *agoge_follow_links(const char *path);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeOutput, agoge_output_free)
-
 /* Any number of files that wait to replace others. They lie end to end in one file with no name, so
  * they take one descriptor, and nothing stays if the process is killed. */
 typedef struct AgogeSpool AgogeSpool;
@@ -44,3 +42,30 @@ bool agoge_spool_add(AgogeSpool *spool, const AgogeArray *array, const char *pat
 
 /* Replaces the files, each in one step. */
 bool agoge_spool_commit(AgogeSpool *spool, GError **error);
+
+/* Paths that stand for several files, such as f_%04d.png. Only a file's own name has placeholders,
+ * never its folders. */
+
+/* `pattern` with `number` for its %d or %04d, and % for %%. NULL if it has no such place. */
+char *agoge_number_path(const char *pattern, uint64_t number);
+
+/* The same, and with `name` for its %s or {name}. */
+char *agoge_fill_path(const char *pattern, uint64_t number, const char *name);
+
+bool agoge_path_is_numbered(const char *pattern);
+
+/* Whether a file holds more than an array that is read from it, or is to replace it. */
+
+/* An array without its data. */
+typedef struct {
+    const AgogeType *type;
+    AgogeShape shape;
+    AgogeArrayFlags flags;
+} AgogeArrayForm;
+
+/* What the file at `path` holds that an array of this form could not bring back into it, in words
+ * such as "the text 'volt'". NULL if there is nothing. A file that cannot be read counts as lost.
+ */
+char *agoge_find_loss(const char *path, const AgogeArrayForm *form);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeOutput, agoge_output_free)

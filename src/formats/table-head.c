@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "formats/columns.h"
-#include "formats/table-survey.h"
 #include "formats/table.h"
 
 #define MOST_SETTINGS 200
@@ -15,7 +14,7 @@ typedef struct {
     AgogeTableHead head;
     bool has_units;
     bool has_values; /* from `head.data` on, a row is more than words or a setting */
-} Search;
+} HeadSearch;
 
 /* R quotes the names of columns and rows, and writes no name over the latter. */
 static bool heads_named_rows(const AgogeRows *rows, const AgogeRows *model)
@@ -51,7 +50,7 @@ static bool is_formats(const AgogeRows *rows)
 }
 
 /* Loggers follow the units with more rows of words: many different ones, or with no date. */
-static bool is_units(const Search *search, const AgogeCensus *census)
+static bool is_units(const HeadSearch *search, const AgogeCensus *census)
 {
     if (is_formats(search->rows) || are_all(search->rows, "^-+$"))
         return true;
@@ -65,7 +64,7 @@ static bool is_units(const Search *search, const AgogeCensus *census)
 }
 
 /* Whether a row that is taken for units has a word that may stand in for a number. */
-static bool has_stray_word(const Search *search, const AgogeCensus *census)
+static bool has_stray_word(const HeadSearch *search, const AgogeCensus *census)
 {
     size_t n_known = census->n_units + (census->n_units > 0 ? census->n_marks : 0);
 
@@ -97,7 +96,7 @@ static GStrv split_spaced_names(const char *start, size_t count)
     return NULL;
 }
 
-static GStrv read_names(const Search *search)
+static GStrv read_names(const HeadSearch *search)
 {
     const AgogeRows *rows = search->rows;
     GStrv names = rows->delimiter == ' ' && rows->n_cells > search->head.n_columns
@@ -124,7 +123,7 @@ static void read_commented_names(AgogeTableHead *head, const char *comment, char
         head->names = split_spaced_names(line, head->n_columns);
 }
 
-static bool is_like_title(const Search *search, GStrv names)
+static bool is_like_title(const HeadSearch *search, GStrv names)
 {
     const char *first = names[0] ? names[0] : "";
     size_t n_spaces = 0;
@@ -136,7 +135,7 @@ static bool is_like_title(const Search *search, GStrv names)
 }
 
 /* `has_word` tells whether more than single letters speak for it. */
-static AgogeHeaderRank rank_names(const Search *search, GStrv names, bool *has_word)
+static AgogeHeaderRank rank_names(const HeadSearch *search, GStrv names, bool *has_word)
 {
     size_t n_known = 0, n_names = 0;
 
@@ -157,7 +156,7 @@ static AgogeHeaderRank rank_names(const Search *search, GStrv names, bool *has_w
 }
 
 /* Whether a row of words could only be data. On top, "2theta,counts" and "5%,95%" are names. */
-static bool shows_values(const Search *search, const AgogeCensus *census)
+static bool shows_values(const HeadSearch *search, const AgogeCensus *census)
 {
     const char *first = agoge_rows_get_cell(search->rows, census->first_word);
 
@@ -174,7 +173,7 @@ static bool shows_values(const Search *search, const AgogeCensus *census)
 }
 
 /* Takes the current row for the header, if it has a better claim than all above it. */
-static bool try_header(Search *search, const AgogeCensus *census)
+static bool try_header(HeadSearch *search, const AgogeCensus *census)
 {
     AgogeTableHead *head = &search->head;
     const AgogeRows *rows = search->rows;
@@ -214,7 +213,7 @@ static bool try_header(Search *search, const AgogeCensus *census)
 
 /* The data start here at the latest. A doubtful row stops the reading, whichever columns are
  * picked. */
-static void start_data(Search *search, const AgogeCensus *census, bool is_doubtful)
+static void start_data(HeadSearch *search, const AgogeCensus *census, bool is_doubtful)
 {
     AgogeTableHead *head = &search->head;
 
@@ -230,7 +229,7 @@ static bool is_followed_by_gap(const AgogeRows *rows)
 }
 
 /* A row under the header is data, or doubtful, unless it is a short remark after a gap. */
-static void judge_under_header(Search *search, const AgogeCensus *census)
+static void judge_under_header(HeadSearch *search, const AgogeCensus *census)
 {
     const AgogeRows *rows = search->rows;
     bool is_sure = search->head.rank >= AGOGE_HEADER_SOME_KNOWN;
@@ -250,7 +249,7 @@ static void judge_under_header(Search *search, const AgogeCensus *census)
 }
 
 /* With no header so far, a row may also be a setting, a title, or a header that lacks names. */
-static void judge_on_top(Search *search, const AgogeCensus *census)
+static void judge_on_top(HeadSearch *search, const AgogeCensus *census)
 {
     AgogeTableHead *head = &search->head;
     const AgogeRows *rows = search->rows;
@@ -279,7 +278,7 @@ static void judge_on_top(Search *search, const AgogeCensus *census)
     }
 }
 
-static void judge_row(Search *search)
+static void judge_row(HeadSearch *search)
 {
     AgogeTableHead *head = &search->head;
     const AgogeRows *rows = search->rows;
@@ -333,7 +332,7 @@ static AgogeTableHead find_head(const char *text, char delimiter, const char *co
         return (AgogeTableHead){0};
 
     g_autoptr(AgogeRows) rows = agoge_rows_new(text, delimiter);
-    Search search = {
+    HeadSearch search = {
         rows, &survey, wanted, {.n_columns = MAX(survey.model->n_cells, survey.width)}};
     AgogeTableHead *head = &search.head;
     const char *comment = NULL;

@@ -28,16 +28,16 @@ typedef struct {
     size_t n_gaps;
     AgogeScalarGuess guess;
     AgogePlace place;
-} Reader;
+} TableReader;
 
 /* Valid until the next call. */
-static const AgogePlace *place_of(Reader *reader, const char *row)
+static const AgogePlace *place_of(TableReader *reader, const char *row)
 {
     reader->place = agoge_text_file_get_place(reader->request->path, reader->text, row);
     return &reader->place;
 }
 
-static const char *fetch(Reader *reader, AgogeCellSpot spot)
+static const char *fetch(TableReader *reader, AgogeCellSpot spot)
 {
     reader->rows->at = spot.row;
     agoge_rows_next(reader->rows);
@@ -45,7 +45,7 @@ static const char *fetch(Reader *reader, AgogeCellSpot spot)
 }
 
 /* Adds the line and the column to an error. */
-static bool locate(Reader *reader, AgogeCellSpot spot, GError **error)
+static bool locate(TableReader *reader, AgogeCellSpot spot, GError **error)
 {
     GStrv names = reader->head->names;
 
@@ -57,7 +57,7 @@ static bool locate(Reader *reader, AgogeCellSpot spot, GError **error)
     return false;
 }
 
-static void pick_all(Reader *reader)
+static void pick_all(TableReader *reader)
 {
     const AgogeTableHead *head = reader->head;
     g_autofree bool *is_used = g_new0(bool, head->n_columns);
@@ -94,7 +94,7 @@ static void pick_all(Reader *reader)
 }
 
 /* Fields are filled in order only if nothing above the data may have meant another order. */
-static bool check_no_header(const Reader *reader, GError **error)
+static bool check_no_header(const TableReader *reader, GError **error)
 {
     const AgogeType *type = reader->type;
     g_autofree char *above = g_strndup(reader->text, (size_t)(reader->head->data - reader->text));
@@ -111,7 +111,7 @@ static bool check_no_header(const Reader *reader, GError **error)
                       reader->request->path, reader->head->n_columns, type->name);
 }
 
-static bool pick(Reader *reader, GError **error)
+static bool pick(TableReader *reader, GError **error)
 {
     const char *const *names = (const char *const *)reader->head->names;
 
@@ -126,7 +126,7 @@ static bool pick(Reader *reader, GError **error)
            check_no_header(reader, error);
 }
 
-static bool check_cell(Reader *reader, AgogeCellSpot spot, GError **error)
+static bool check_cell(TableReader *reader, AgogeCellSpot spot, GError **error)
 {
     const char *text = agoge_rows_get_cell(reader->rows, spot.column);
     AgogeCell cell = agoge_cell_classify(text);
@@ -151,7 +151,7 @@ static bool check_cell(Reader *reader, AgogeCellSpot spot, GError **error)
 }
 
 /* A spreadsheet's last row often sums the others, and only its label tells. */
-static bool check_not_total(Reader *reader, AgogeCellSpot label, GError **error)
+static bool check_not_total(TableReader *reader, AgogeCellSpot label, GError **error)
 {
     const char *text = fetch(reader, label);
     if (!g_regex_match_simple("^(grand )?(totals?|sum|summe|average|mean):?$", text,
@@ -165,7 +165,7 @@ static bool check_not_total(Reader *reader, AgogeCellSpot label, GError **error)
 }
 
 /* Such a header cannot be told from data, but above fractions it is the likelier. */
-static void note_numbered_columns(Reader *reader)
+static void note_numbered_columns(TableReader *reader)
 {
     fetch(reader, (AgogeCellSpot){reader->head->data, 0});
     if (reader->head->names || !reader->guess.has_real || reader->rows->n_cells < 3 ||
@@ -178,7 +178,7 @@ static void note_numbered_columns(Reader *reader)
 }
 
 /* A line of words is an error, also where it leaves the picked cells empty. */
-static bool refuse_ragged_row(Reader *reader, GError **error)
+static bool refuse_ragged_row(TableReader *reader, GError **error)
 {
     const AgogeRows *rows = reader->rows;
     size_t n_columns = reader->head->n_columns;
@@ -196,7 +196,7 @@ static bool refuse_ragged_row(Reader *reader, GError **error)
 
 /* A lone line of hashes is a rule in a wide table, but in one column it may be a number that a
  * spreadsheet could not show. */
-static bool check_no_hashes(Reader *reader, GError **error)
+static bool check_no_hashes(TableReader *reader, GError **error)
 {
     const AgogeTableHead *head = reader->head;
     const char *at = head->header ? head->header : head->data;
@@ -214,7 +214,7 @@ static bool check_no_hashes(Reader *reader, GError **error)
     return true;
 }
 
-static bool check_rows(Reader *reader, GError **error)
+static bool check_rows(TableReader *reader, GError **error)
 {
     AgogeRows *rows = reader->rows;
     size_t n_columns = reader->head->n_columns;
@@ -244,7 +244,7 @@ static bool check_rows(Reader *reader, GError **error)
 }
 
 /* One number that is clear settles the mark for the whole table. */
-static bool settle_decimal_mark(Reader *reader, GError **error)
+static bool settle_decimal_mark(TableReader *reader, GError **error)
 {
     const AgogeCellSpot *certain = reader->certain, *ambiguous = reader->ambiguous;
     bool is_european = reader->rows->delimiter == ';';
@@ -281,7 +281,7 @@ static bool settle_decimal_mark(Reader *reader, GError **error)
     return true;
 }
 
-static bool store_cell(Reader *reader, const char *text, AgogeScalar scalar, void *out,
+static bool store_cell(TableReader *reader, const char *text, AgogeScalar scalar, void *out,
                        GError **error)
 {
     if (reader->n_gaps == 0 || agoge_cell_classify(text).kind == AGOGE_CELL_NUMBER)
@@ -294,7 +294,7 @@ static bool store_cell(Reader *reader, const char *text, AgogeScalar scalar, voi
                       agoge_type_number(scalar, 1)->name);
 }
 
-static AgogeArray *store_rows(Reader *reader, GError **error)
+static AgogeArray *store_rows(TableReader *reader, GError **error)
 {
     AgogeRows *rows = reader->rows;
     g_autofree AgogeColumn *columns = g_new(AgogeColumn, reader->picks->len);
@@ -321,13 +321,13 @@ static AgogeArray *store_rows(Reader *reader, GError **error)
     return g_steal_pointer(&array);
 }
 
-static void warn_not_read(Reader *reader, const char *row, const char *role)
+static void warn_not_read(TableReader *reader, const char *row, const char *role)
 {
     agoge_diagnostics_add(reader->request->notes, AGOGE_SEVERITY_WARNING, place_of(reader, row),
                           "this line was not read as data, but taken for %s", role);
 }
 
-static bool check_head(Reader *reader, GError **error)
+static bool check_head(TableReader *reader, GError **error)
 {
     const AgogeTableHead *head = reader->head;
 
@@ -369,7 +369,7 @@ AgogeArray *agoge_table_read(const AgogeReadRequest *request, const char *text, 
     g_auto(AgogeTableHead) head = agoge_table_head_find(body, delimiter, wanted);
     g_autoptr(AgogeRows) rows = agoge_rows_new(body, delimiter);
     g_autoptr(GString) buffer = g_string_new(NULL);
-    Reader reader = {request, text, &head, rows, .type = request->type, .buffer = buffer};
+    TableReader reader = {request, text, &head, rows, .type = request->type, .buffer = buffer};
     bool ok = check_head(&reader, error) && pick(&reader, error) && check_rows(&reader, error) &&
               settle_decimal_mark(&reader, error);
     AgogeArray *array = ok ? store_rows(&reader, error) : NULL;

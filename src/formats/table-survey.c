@@ -1,4 +1,3 @@
-#include "formats/table-survey.h"
 
 #include "formats/table.h"
 

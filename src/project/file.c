@@ -144,20 +144,14 @@ char **agoge_project_file_get_list(const AgogeProjectFile *file, const char *gro
     if (!spelled)
         return NULL;
 
-    /* Spaces around an item go before its escapes are read, so that \s stays. */
+    /* The spaces around each unescaped ; go before the escapes are read, so that \s stays. */
     g_autofree char *raw = g_key_file_get_value(file->keys, group, spelled, NULL);
-    g_autoptr(GString) tight = g_string_new(NULL);
-    for (const char *at = raw; at && *at;) {
-        size_t length = 0;
-        while (at[length] && at[length] != ';')
-            length += at[length] == '\\' && at[length + 1] ? 2 : 1;
-        g_autofree char *item = g_strstrip(g_strndup(at, length));
-        g_string_append_printf(tight, "%s;", item);
-        at += length + (at[length] == ';');
-    }
-
+    g_autoptr(GRegex) separator =
+        g_regex_new("\\\\.(*SKIP)(*FAIL)|\\s*;\\s*", G_REGEX_RAW, 0, NULL);
+    g_autofree char *tight = g_regex_replace_literal(separator, raw ?: "", -1, 0, ";", 0, NULL);
     g_autoptr(GKeyFile) keys = g_key_file_new();
-    g_key_file_set_value(keys, "g", "k", tight->str);
+
+    g_key_file_set_value(keys, "g", "k", tight);
     char **items = g_key_file_get_string_list(keys, "g", "k", NULL, NULL);
     return items ? items : g_new0(char *, 1);
 }

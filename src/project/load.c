@@ -8,7 +8,7 @@
 #include "model/text.h"
 #include "project/file.h"
 #include "project/project.h"
-#include "source/source-text.h"
+#include "source/source-file.h"
 
 bool agoge_is_project_path(const char *path)
 {

@@ -1,11 +1,10 @@
-#include "source/build-options.h"
-
 #include <string.h>
 
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/wording.h"
 #include "source/source-file.h"
+#include "source/source.h"
 
 static bool is_macro_option(const char *word)
 {

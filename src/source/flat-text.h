@@ -13,9 +13,6 @@ typedef struct {
     GArray *spans;
 } AgogeFlatText;
 
-AgogeFlatText *agoge_flat_text_new(void);
-void agoge_flat_text_free(AgogeFlatText *flat);
-
 /* Whole lines, which continue from the last place. */
 void agoge_flat_text_append(AgogeFlatText *flat, const char *lines, gssize length);
 
@@ -27,9 +24,6 @@ void agoge_flat_text_append_generated(AgogeFlatText *flat, const char *name, con
 
 /* An #error, which fails the build only if the preprocessor reaches it. */
 void agoge_flat_text_append_error(AgogeFlatText *flat, const char *message);
-
-void agoge_flat_text_append_flat(AgogeFlatText *flat, const AgogeFlatText *other);
-bool agoge_flat_text_locate(const AgogeFlatText *flat, unsigned flat_line, AgogePlace *place);
 
 /* flatten.c: `files` holds the main AgogeSourceFile, and receives its headers. */
 bool agoge_flatten(GPtrArray *files, const char *const *options, AgogeFlatText *flat,

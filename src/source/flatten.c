@@ -4,11 +4,10 @@
 #include <string.h>
 
 #include "model/error.h"
-#include "source/build-options.h"
 #include "source/flat-text.h"
 #include "source/macros.h"
 #include "source/source-file.h"
-#include "source/source-text.h"
+#include "source/source.h"
 
 #define MAX_INCLUDE_DEPTH 200
 #define HAS_INCLUDE "__has_include"
@@ -18,18 +17,18 @@ typedef struct {
     unsigned number;
     unsigned n_open; /* how often it is among the files being included */
     bool is_done;    /* it has a guard, which the preprocessor has certainly passed */
-} Header;
+} IncludedFile;
 
 typedef struct {
     GPtrArray *files;
     const char *const *options;
     AgogeFlatText *flat;
-    GHashTable *headers; /* real path -> Header */
+    GHashTable *headers; /* real path -> IncludedFile */
     GHashTable *macros;
     unsigned depth;
 } Flattener;
 
-static void append_file(Flattener *self, Header *header, bool is_certain);
+static void append_file(Flattener *self, IncludedFile *header, bool is_certain);
 
 static bool mentions(const char *text, const char *word, size_t length)
 {
@@ -67,7 +66,7 @@ static void define(Flattener *self, const AgogeSourceFile *file, const AgogeDire
 static void undefine(Flattener *self, const char *name, bool is_certain)
 {
     GHashTableIter iter;
-    Header *header;
+    IncludedFile *header;
 
     agoge_macros_undefine(self->macros, name, is_certain);
     g_hash_table_iter_init(&iter, self->headers);
@@ -112,7 +111,7 @@ static char *find_in(const Flattener *self, const char *folder, const char *name
     bool is_complete = g_path_is_absolute(name) || g_str_equal(folder, ".");
     g_autofree char *path = is_complete ? g_strdup(name) : g_build_filename(folder, name, NULL);
     g_autofree char *real_path = is_next ? get_real_path(path) : NULL;
-    const Header *known = real_path ? g_hash_table_lookup(self->headers, real_path) : NULL;
+    const IncludedFile *known = real_path ? g_hash_table_lookup(self->headers, real_path) : NULL;
 
     if (known && known->n_open > 0)
         return NULL;
@@ -135,9 +134,9 @@ static char *find_header(const Flattener *self, const char *includer, const char
     return path ? path : find_in(self, main_folder, name, is_next);
 }
 
-static Header *add_header(Flattener *self, AgogeSourceFile *file)
+static IncludedFile *add_header(Flattener *self, AgogeSourceFile *file)
 {
-    Header *header = g_new0(Header, 1);
+    IncludedFile *header = g_new0(IncludedFile, 1);
 
     header->file = file;
     header->number = g_hash_table_size(self->headers);
@@ -146,8 +145,8 @@ static Header *add_header(Flattener *self, AgogeSourceFile *file)
 }
 
 /* NULL with no error if there is no such header, so that the driver may bring its own. */
-static Header *load_header(Flattener *self, const char *includer, const AgogeDirective *directive,
-                           GError **error)
+static IncludedFile *load_header(Flattener *self, const char *includer,
+                                 const AgogeDirective *directive, GError **error)
 {
     bool is_angled = false;
     g_autofree char *name = read_name(self, directive->rest, &is_angled, error);
@@ -164,7 +163,7 @@ static Header *load_header(Flattener *self, const char *includer, const AgogeDir
         return NULL;
 
     g_autofree char *real_path = get_real_path(path);
-    Header *known = g_hash_table_lookup(self->headers, real_path);
+    IncludedFile *known = g_hash_table_lookup(self->headers, real_path);
     if (known)
         return known;
 
@@ -180,7 +179,7 @@ static void append_include(Flattener *self, const AgogeSourceFile *file,
                            const AgogeDirective *directive, bool is_certain)
 {
     g_autoptr(GError) error = NULL;
-    Header *header = load_header(self, file->path, directive, &error);
+    IncludedFile *header = load_header(self, file->path, directive, &error);
     bool is_guarded = header && (header->file->guard || header->file->has_pragma_once);
 
     if (error) {
@@ -303,7 +302,7 @@ static void append_lines(Flattener *self, AgogeSourceFile *file, bool is_certain
     agoge_flat_text_append(self->flat, file->answered + copied, -1);
 }
 
-static void append_file(Flattener *self, Header *header, bool is_certain)
+static void append_file(Flattener *self, IncludedFile *header, bool is_certain)
 {
     AgogeSourceFile *file = header->file;
     bool guard_is_open = file->guard && !g_hash_table_contains(self->macros, file->guard);

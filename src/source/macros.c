@@ -22,9 +22,9 @@ typedef struct {
     GHashTable *macros;
     const char **ambiguous;
     unsigned n_replacements;
-} Expansion;
+} MacroExpander;
 
-static void expand(Expansion *self, const char *text, GString *out);
+static void expand(MacroExpander *self, const char *text, GString *out);
 
 static const char *skip_spaces(const char *text)
 {
@@ -135,7 +135,7 @@ static const char *find_argument(const Macro *macro, char **arguments, const cha
     return NULL;
 }
 
-static char *substitute(Expansion *self, const Macro *macro, char **arguments)
+static char *substitute(MacroExpander *self, const Macro *macro, char **arguments)
 {
     GString *out = g_string_new(NULL);
     bool is_pasted = false;
@@ -165,7 +165,7 @@ static char *substitute(Expansion *self, const Macro *macro, char **arguments)
     return g_string_free(out, FALSE);
 }
 
-static void replace(Expansion *self, Macro *macro, const char *after_name, GString *out)
+static void replace(MacroExpander *self, Macro *macro, const char *after_name, GString *out)
 {
     g_auto(GStrv) arguments = macro->params ? split_brackets(after_name) : NULL;
     g_autofree char *body = substitute(self, macro, arguments);
@@ -177,7 +177,7 @@ static void replace(Expansion *self, Macro *macro, const char *after_name, GStri
     macro->is_being_expanded = false;
 }
 
-static void expand(Expansion *self, const char *text, GString *out)
+static void expand(MacroExpander *self, const char *text, GString *out)
 {
     while (*text && out->len < LONGEST_EXPANSION) {
         g_autofree char *token = g_strndup(text, token_length(text));
@@ -199,6 +199,6 @@ char *agoge_macros_expand(GHashTable *macros, const char *text, const char **amb
 {
     GString *out = g_string_new(NULL);
 
-    expand(&(Expansion){macros, ambiguous}, text, out);
+    expand(&(MacroExpander){macros, ambiguous}, text, out);
     return g_strstrip(g_string_free(out, FALSE));
 }

@@ -1,12 +1,16 @@
 #include "source/source-file.h"
 
+#include <stdio.h>
 #include <string.h>
+
+#include "formats/text-file.h"
+#include "model/error.h"
 
 typedef struct {
     const char *at;
     unsigned line;
     unsigned open_comment_line;
-} Scanner;
+} SourceScanner;
 
 size_t agoge_identifier_length(const char *text)
 {
@@ -34,7 +38,7 @@ bool agoge_directive_ends_branch(const AgogeDirective *directive)
 }
 
 /* The next character, past any line splices. Compilers allow spaces after the backslash. */
-static char peek(Scanner *scanner)
+static char peek(SourceScanner *scanner)
 {
     while (*scanner->at == '\\') {
         const char *end = scanner->at + 1 + strspn(scanner->at + 1, " \t");
@@ -46,7 +50,7 @@ static char peek(Scanner *scanner)
     return *scanner->at;
 }
 
-static char take(Scanner *scanner)
+static char take(SourceScanner *scanner)
 {
     char c = peek(scanner);
 
@@ -55,13 +59,13 @@ static char take(Scanner *scanner)
     return c;
 }
 
-static bool at_line_end(Scanner *scanner)
+static bool at_line_end(SourceScanner *scanner)
 {
     char c = peek(scanner);
     return c == '\n' || c == '\0';
 }
 
-static void skip_block_comment(Scanner *scanner)
+static void skip_block_comment(SourceScanner *scanner)
 {
     unsigned line = scanner->line;
 
@@ -76,7 +80,7 @@ static void skip_block_comment(Scanner *scanner)
 }
 
 /* A literal ends with its line at the latest, since text under #if 0 may hold a lone quote. */
-static void read_literal(Scanner *scanner, char quote, GString *code)
+static void read_literal(SourceScanner *scanner, char quote, GString *code)
 {
     g_string_append_c(code, quote);
     while (!at_line_end(scanner)) {
@@ -90,7 +94,7 @@ static void read_literal(Scanner *scanner, char quote, GString *code)
 }
 
 /* One line as the preprocessor sees it: spliced, and with a space for each comment. */
-static void read_line(Scanner *scanner, GString *code)
+static void read_line(SourceScanner *scanner, GString *code)
 {
     g_string_truncate(code, 0);
     while (!at_line_end(scanner)) {
@@ -134,7 +138,7 @@ static void directive_read(AgogeDirective *directive, char *after_hash, unsigned
 static bool find_directives(AgogeSourceFile *file)
 {
     g_autoptr(GString) code = g_string_new(NULL);
-    Scanner scanner = {.at = file->text, .line = 1};
+    SourceScanner scanner = {.at = file->text, .line = 1};
     bool has_outer_code = false;
     unsigned depth = 0;
 
@@ -178,7 +182,8 @@ AgogeSourceFile *agoge_source_file_new(const char *path, char *text)
     AgogeSourceFile *file = g_new0(AgogeSourceFile, 1);
 
     file->path = g_strdup(path);
-    file->text = file->answered = text;
+    file->text = text;
+    file->answered = g_strdup(text);
     file->directives = g_array_new(FALSE, FALSE, sizeof(AgogeDirective));
     g_array_set_clear_func(file->directives, directive_clear);
     if (!find_directives(file))
@@ -188,8 +193,6 @@ AgogeSourceFile *agoge_source_file_new(const char *path, char *text)
 
 void agoge_source_file_overwrite(AgogeSourceFile *file, size_t start, size_t length, char first)
 {
-    if (file->answered == file->text)
-        file->answered = g_strdup(file->text);
     file->answered[start] = first;
     for (size_t i = start + 1; i < start + length; i++) {
         if (file->text[i] != '\n' && file->text[i + 1] != '\n')
@@ -201,10 +204,43 @@ void agoge_source_file_overwrite(AgogeSourceFile *file, size_t start, size_t len
 void agoge_source_file_free(AgogeSourceFile *file)
 {
     g_free(file->path);
-    if (file->answered != file->text)
-        g_free(file->answered);
+    g_free(file->answered);
     g_free(file->text);
     g_free(file->guard);
     g_array_unref(file->directives);
     g_free(file);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+char *agoge_source_text_decode(const char *name, const char *bytes, size_t size, GError **error)
+{
+    g_autoptr(GString) text = g_string_new_len(bytes, (gssize)size);
+
+    if (!agoge_text_normalize(text))
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "'%s' is a binary file, not OpenCL C source", name);
+    return g_string_free(g_steal_pointer(&text), FALSE);
+}
+
+/* In pieces, since a pipe has no size and a device may have no end. */
+char *agoge_source_text_read(const char *path, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "'%s' is a folder; name a .cl file in it",
+                               path);
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    g_autoptr(FILE) file = fopen(path, "rbe");
+
+    while (file && !ferror(file)) {
+        if (feof(file))
+            return agoge_source_text_decode(path, bytes->str, bytes->len, error);
+        char piece[16384];
+        g_string_append_len(bytes, piece, (gssize)fread(piece, 1, sizeof piece, file));
+        if (bytes->len > AGOGE_MAX_SOURCE_SIZE)
+            return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                                   "'%s' is too large for a source: the limit is %zu MiB", path,
+                                   AGOGE_MAX_SOURCE_SIZE >> 20);
+    }
+    return agoge_fail_errno_null(error, "cannot read '%s'", path);
 }

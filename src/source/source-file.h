@@ -1,4 +1,4 @@
-/* One file of a source, with its preprocessor directives found. */
+/* One file of a source: its text, and the preprocessor directives in it. */
 #pragma once
 
 #include <agoge/base.h>
@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     char *path;
     char *text;
-    char *answered; /* the same, with a 1 or a 0 for each __has_include; may be `text` itself */
+    char *answered; /* the same, with a 1 or a 0 for each __has_include */
     GArray *directives;
     char *guard; /* the macro of an include guard around the whole file, or NULL */
     bool has_pragma_once;
@@ -39,5 +39,12 @@ bool agoge_directive_ends_branch(const AgogeDirective *directive);
 
 /* The length of the identifier that starts `text`. */
 size_t agoge_identifier_length(const char *text);
+
+/* Of one file, and of a source with all its headers. */
+#define AGOGE_MAX_SOURCE_SIZE ((size_t)64 << 20)
+
+/* Both give UTF-8 with LF line ends and no byte order mark. `name` is for messages. */
+char *agoge_source_text_decode(const char *name, const char *bytes, size_t size, GError **error);
+char *agoge_source_text_read(const char *path, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSourceFile, agoge_source_file_free)

@@ -3,9 +3,103 @@
 #include <string.h>
 
 #include "model/error.h"
-#include "source/build-options.h"
+#include "model/text.h"
 #include "source/source-file.h"
-#include "source/source-text.h"
+
+/* Holds from `flat_line` up to the next span. */
+typedef struct {
+    unsigned flat_line;
+    const char *path; /* NULL for generated lines */
+    unsigned line;
+} Span;
+
+static bool ends_in_splice(const GString *text)
+{
+    size_t end = text->len - 1;
+
+    while (end > 0 && (text->str[end - 1] == ' ' || text->str[end - 1] == '\t'))
+        end--;
+    return end > 0 && text->str[end - 1] == '\\';
+}
+
+void agoge_flat_text_append(AgogeFlatText *flat, const char *lines, gssize length)
+{
+    GString *text = flat->text;
+    size_t start = text->len;
+
+    g_string_append_len(text, lines, length);
+    if (text->len == start)
+        return;
+    if (text->str[text->len - 1] != '\n')
+        g_string_append_c(text, '\n');
+    if (ends_in_splice(text))
+        g_string_append_c(text, '\n');
+    for (size_t i = start; i < text->len; i++)
+        flat->n_lines += text->str[i] == '\n';
+}
+
+static void start_span(AgogeFlatText *flat, const char *path, unsigned line)
+{
+    Span span = {flat->n_lines + 1, path, line};
+    g_array_append_val(flat->spans, span);
+}
+
+/* Ends a directive's line with a string literal. */
+static void append_literal(AgogeFlatText *flat, const char *value)
+{
+    bool is_utf8 = g_utf8_validate(value, -1, NULL);
+
+    g_string_append_c(flat->text, '"');
+    for (const char *at = value; *at; at++) {
+        bool starts_trigraph = at[0] == '?' && at > value && at[-1] == '?';
+        if (*at == '"' || *at == '\\' || starts_trigraph)
+            g_string_append_printf(flat->text, "\\%c", *at);
+        else if (g_ascii_iscntrl(*at) || ((guchar)*at >= 0x80 && !is_utf8))
+            g_string_append_printf(flat->text, "\\%03o", (guchar)*at);
+        else
+            g_string_append_c(flat->text, *at);
+    }
+    agoge_flat_text_append(flat, "\"\n", -1);
+}
+
+static void append_line_directive(AgogeFlatText *flat, const char *name, unsigned line)
+{
+    start_span(flat, NULL, 0);
+    g_string_append_printf(flat->text, "#line %u ", line);
+    /* Oclgrind ignores #line and calls the whole text input.cl, so that name must stay its own. */
+    append_literal(flat, g_str_equal(name, "input.cl") ? "./input.cl" : name);
+}
+
+void agoge_flat_text_move_to(AgogeFlatText *flat, const char *path, unsigned line)
+{
+    append_line_directive(flat, path, line);
+    start_span(flat, path, line);
+}
+
+void agoge_flat_text_append_generated(AgogeFlatText *flat, const char *name, const char *lines)
+{
+    if (!lines || !*lines)
+        return;
+    g_autofree char *valid = agoge_to_utf8(lines, -1);
+    append_line_directive(flat, name, 1);
+    agoge_flat_text_append(flat, valid, -1);
+}
+
+void agoge_flat_text_append_error(AgogeFlatText *flat, const char *message)
+{
+    g_string_append(flat->text, "#error ");
+    append_literal(flat, message);
+}
+
+static void append_flat(AgogeFlatText *flat, const AgogeFlatText *other)
+{
+    for (size_t i = 0; i < other->spans->len; i++) {
+        Span span = g_array_index(other->spans, Span, i);
+        span.flat_line += flat->n_lines;
+        g_array_append_val(flat->spans, span);
+    }
+    agoge_flat_text_append(flat, other->text->str, (gssize)other->text->len);
+}
 
 static AgogeSource *source_new(GPtrArray *files, const char **options)
 {
@@ -14,7 +108,8 @@ static AgogeSource *source_new(GPtrArray *files, const char **options)
     source->files = g_ptr_array_ref(files);
     source->options = (const char **)g_strdupv((char **)options);
     source->driver_options = agoge_build_options_for_driver(options);
-    source->flat = agoge_flat_text_new();
+    source->flat =
+        (AgogeFlatText){g_string_new(NULL), .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
     return source;
 }
 
@@ -39,7 +134,7 @@ static AgogeSource *source_finish(AgogeSource *source)
     }
     source->path = source->paths[0];
     source->text = ((const AgogeSourceFile *)source->files->pdata[0])->text;
-    source->flat_text = source->flat->text->str;
+    source->flat_text = source->flat.text->str;
 
     digest_text(digest, source->path);
     digest_text(digest, source->flat_text);
@@ -76,7 +171,7 @@ AgogeSource *agoge_source_load(const AgogeSettings *settings, GError **error)
         g_ptr_array_new_with_free_func((GDestroyNotify)agoge_source_file_free);
     g_ptr_array_add(files, main_file);
     g_autoptr(AgogeSource) source = source_new(files, (const char **)options);
-    if (!agoge_flatten(files, source->options, source->flat, error))
+    if (!agoge_flatten(files, source->options, &source->flat, error))
         return NULL;
     return source_finish(g_steal_pointer(&source));
 }
@@ -85,9 +180,9 @@ AgogeSource *agoge_source_wrap(const AgogeSource *source, const char *before, co
 {
     AgogeSource *wrapped = source_new(source->files, source->options);
 
-    agoge_flat_text_append_generated(wrapped->flat, AGOGE_GENERATED_NAME, before);
-    agoge_flat_text_append_flat(wrapped->flat, source->flat);
-    agoge_flat_text_append_generated(wrapped->flat, AGOGE_GENERATED_NAME, after);
+    agoge_flat_text_append_generated(&wrapped->flat, AGOGE_GENERATED_NAME, before);
+    append_flat(&wrapped->flat, &source->flat);
+    agoge_flat_text_append_generated(&wrapped->flat, AGOGE_GENERATED_NAME, after);
     return source_finish(wrapped);
 }
 
@@ -95,8 +190,8 @@ AgogeSource *agoge_source_rewrite(const AgogeSource *source, const char *flat_te
 {
     AgogeSource *rewritten = source_new(source->files, source->options);
 
-    agoge_flat_text_append_flat(rewritten->flat, source->flat);
-    g_string_assign(rewritten->flat->text, flat_text);
+    append_flat(&rewritten->flat, &source->flat);
+    g_string_assign(rewritten->flat.text, flat_text);
     return source_finish(rewritten);
 }
 
@@ -104,7 +199,8 @@ void agoge_source_free(AgogeSource *source)
 {
     if (!source)
         return;
-    agoge_flat_text_free(source->flat);
+    g_string_free(source->flat.text, TRUE);
+    g_array_unref(source->flat.spans);
     g_ptr_array_unref(source->files);
     g_free(source->paths);
     g_free(source->texts);
@@ -116,7 +212,17 @@ void agoge_source_free(AgogeSource *source)
 
 bool agoge_source_locate(const AgogeSource *source, unsigned flat_line, AgogePlace *place)
 {
-    return agoge_flat_text_locate(source->flat, flat_line, place);
+    const AgogeFlatText *flat = &source->flat;
+
+    for (size_t i = flat->spans->len; i-- > 0 && flat_line <= flat->n_lines;) {
+        const Span *span = &g_array_index(flat->spans, Span, i);
+        if (span->flat_line > flat_line)
+            continue;
+        if (span->path)
+            *place = (AgogePlace){span->path, span->line + (flat_line - span->flat_line), 0};
+        return span->path != NULL;
+    }
+    return false;
 }
 
 static const char *skip_dot_folders(const char *path)

@@ -23,7 +23,7 @@ typedef struct {
     char *key; /* a digest of the path, the flat text and the options, also drivers' variables */
 
     GPtrArray *files; /* of AgogeSourceFile; shared with wrapped copies */
-    AgogeFlatText *flat;
+    AgogeFlatText flat;
 } AgogeSource;
 
 AgogeSource *agoge_source_load(const AgogeSettings *settings, GError **error);
@@ -48,5 +48,17 @@ char *agoge_source_quote(const AgogeSource *source, const AgogePlace *place);
 /* Adds the errors, warnings and notes in a driver's log for the flat text of `source`, with places
  * in the user's files. A log in an unknown format adds nothing, so judge a build by its status. */
 void agoge_build_log_parse(const char *log, const AgogeSource *source, AgogeDiagnostics *list);
+
+/* build-options.c: the settings' -D, -I and --options, one word each with its value joined. */
+char **agoge_build_options_collect(const AgogeSettings *settings, GError **error);
+
+/* The words that flattening has not used up, as clBuildProgram takes them. */
+char *agoge_build_options_for_driver(const char *const *options);
+
+/* The #define and #undef lines that mean the same as the -D and -U options. */
+char *agoge_build_options_to_directives(const char *const *options);
+
+/* Whether, on a device that has such groups, a local size need not divide the grid. */
+bool agoge_driver_options_allow_non_uniform_groups(const char *options);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSource, agoge_source_free)

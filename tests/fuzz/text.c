@@ -6,7 +6,7 @@
 #include "model/error.h"
 #include "model/expression.h"
 #include "project/project.h"
-#include "source/build-options.h"
+#include "source/source.h"
 #include "value/value.h"
 
 #define MOST_GENERATED 4096

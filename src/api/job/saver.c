@@ -2,9 +2,7 @@
 
 #include "api/job/claims.h"
 #include "api/job/private.h"
-#include "formats/loss.h"
 #include "formats/output.h"
-#include "formats/path-pattern.h"
 #include "model/array.h"
 #include "model/error.h"
 #include "model/settings.h"

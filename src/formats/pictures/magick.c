@@ -145,13 +145,13 @@ typedef struct {
     const char *problem; /* that would make ImageMagick give other colours than are stored */
     unsigned channels;   /* that are stored, or 0 if ImageMagick tells */
     unsigned white;      /* of grey with under 8 bits, or 0 */
-} Header;
+} PictureHeader;
 
-static Header read_header(const AgogePictureSource *source)
+static PictureHeader read_header(const AgogePictureSource *source)
 {
     static const unsigned png_channels[8] = {[0] = 1, [2] = 3, [4] = 2, [6] = 4};
     uint8_t head[66] = {0};
-    Header header = {0};
+    PictureHeader header = {0};
 
     memcpy(head, source->bytes, MIN(sizeof head, source->size));
     if (g_str_has_suffix(source->coder, "NG")) {
@@ -195,7 +195,7 @@ static bool is_damaged(MagickWand *wand)
                                 complaint.text, G_REGEX_CASELESS, 0);
 }
 
-static bool decode(MagickWand *wand, const AgogePictureSource *source, const Header *header,
+static bool decode(MagickWand *wand, const AgogePictureSource *source, const PictureHeader *header,
                    char **message)
 {
     if (header->problem)
@@ -229,7 +229,8 @@ static void scan_frame(MagickWand *wand, Content *content)
 }
 
 /* A file's channels are those that it declares. Palettes and animations declare none. */
-static AgogeDecodedPicture describe(MagickWand *wand, const Header *header, AgogePictureUse use)
+static AgogeDecodedPicture describe(MagickWand *wand, const PictureHeader *header,
+                                    AgogePictureUse use)
 {
     AgogeDecodedPicture raster = {.slices = MagickGetNumberImages(wand), .depth = AGOGE_UCHAR};
     Content content = {0};
@@ -262,7 +263,7 @@ static AgogeDecodedPicture describe(MagickWand *wand, const Header *header, Agog
     return raster;
 }
 
-static bool export_frames(MagickWand *wand, const Header *header, AgogePictureUse use,
+static bool export_frames(MagickWand *wand, const PictureHeader *header, AgogePictureUse use,
                           AgogeRasterSink *sink, char **message)
 {
     static const char *const maps[] = {NULL, "R", "RA", "RGB", "RGBA"};
@@ -315,7 +316,7 @@ static bool read_index_row(const Image *image, CacheView *view, size_t y, uint8_
     return row != NULL;
 }
 
-static RectangleInfo get_canvas(MagickWand *wand, const Header *header)
+static RectangleInfo get_canvas(MagickWand *wand, const PictureHeader *header)
 {
     const Image *image = GetImageFromMagickWand(wand);
     RectangleInfo canvas = header->has_canvas ? image->page : (RectangleInfo){0};
@@ -381,7 +382,7 @@ static bool has_metadata(MagickWand *wand, const char *coder)
 
 static bool read_picture(const AgogePictureSource *source, AgogeRasterSink *sink, char **message)
 {
-    Header header = read_header(source);
+    PictureHeader header = read_header(source);
     g_autoptr(MagickWand) wand = NewMagickWand();
     if (!decode(wand, source, &header, message))
         return false;

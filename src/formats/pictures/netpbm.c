@@ -8,7 +8,7 @@ typedef struct {
     const uint8_t *end;
     const char *problem; /* what to say on failure */
     bool has_comment;
-} Scanner;
+} PnmScanner;
 
 typedef struct {
     size_t kind; /* the digit after the P */
@@ -16,16 +16,16 @@ typedef struct {
     size_t height;
     size_t channels;
     size_t max;
-} Header;
+} PnmHeader;
 
-static void skip_line(Scanner *s)
+static void skip_line(PnmScanner *s)
 {
     while (s->at < s->end && *s->at != '\n' && *s->at != '\r')
         s->at++;
 }
 
 /* Passes spaces and comments. False at the end of the file. */
-static bool find_word(Scanner *s)
+static bool find_word(PnmScanner *s)
 {
     while (s->at < s->end && (g_ascii_isspace(*s->at) || *s->at == '\v' || *s->at == '#')) {
         s->has_comment |= *s->at == '#';
@@ -37,7 +37,7 @@ static bool find_word(Scanner *s)
     return s->at < s->end;
 }
 
-static bool take_word(Scanner *s, const char *word)
+static bool take_word(PnmScanner *s, const char *word)
 {
     size_t length = strlen(word);
     if (!find_word(s) || (size_t)(s->end - s->at) < length || memcmp(s->at, word, length) != 0)
@@ -46,7 +46,7 @@ static bool take_word(Scanner *s, const char *word)
     return true;
 }
 
-static bool take_number(Scanner *s, size_t most_digits, size_t *number)
+static bool take_number(PnmScanner *s, size_t most_digits, size_t *number)
 {
     size_t digits = 0;
 
@@ -59,7 +59,7 @@ static bool take_number(Scanner *s, size_t most_digits, size_t *number)
     return digits > 0;
 }
 
-static bool read_pam_fields(Scanner *s, Header *header)
+static bool read_pam_fields(PnmScanner *s, PnmHeader *header)
 {
     while (!take_word(s, "ENDHDR")) {
         size_t *field = take_word(s, "WIDTH")    ? &header->width
@@ -74,14 +74,14 @@ static bool read_pam_fields(Scanner *s, Header *header)
     return true;
 }
 
-static bool is_bitmap(const Header *header)
+static bool is_bitmap(const PnmHeader *header)
 {
     return header->kind == 1 || header->kind == 4;
 }
 
-static bool read_header(Scanner *s, Header *header)
+static bool read_header(PnmScanner *s, PnmHeader *header)
 {
-    *header = (Header){0};
+    *header = (PnmHeader){0};
     if (!take_word(s, "P") || !take_number(s, 1, &header->kind))
         return false;
     if (header->kind == 7) {
@@ -104,7 +104,8 @@ static bool read_header(Scanner *s, Header *header)
 }
 
 /* `out` is NULL to check the sample without keeping it. */
-static bool store_sample(Scanner *s, const Header *header, size_t value, void *out, size_t index)
+static bool store_sample(PnmScanner *s, const PnmHeader *header, size_t value, void *out,
+                         size_t index)
 {
     if (value > header->max)
         s->problem = "it has a value above the greatest that its header allows";
@@ -115,7 +116,7 @@ static bool store_sample(Scanner *s, const Header *header, size_t value, void *o
     return value <= header->max;
 }
 
-static bool read_text_samples(Scanner *s, const Header *header, size_t count, void *out)
+static bool read_text_samples(PnmScanner *s, const PnmHeader *header, size_t count, void *out)
 {
     for (size_t i = 0, value; i < count; i++) {
         if (!take_number(s, is_bitmap(header) ? 1 : SIZE_MAX, &value) ||
@@ -125,7 +126,7 @@ static bool read_text_samples(Scanner *s, const Header *header, size_t count, vo
     return true;
 }
 
-static bool read_raw_samples(Scanner *s, const Header *header, size_t count, void *out)
+static bool read_raw_samples(PnmScanner *s, const PnmHeader *header, size_t count, void *out)
 {
     bool is_deep = header->max > UINT8_MAX;
     size_t packed_row = (header->width + 7) / 8;
@@ -149,17 +150,17 @@ static bool read_raw_samples(Scanner *s, const Header *header, size_t count, voi
     return true;
 }
 
-static bool has_next_picture(Scanner *s)
+static bool has_next_picture(PnmScanner *s)
 {
     return find_word(s) && s->end - s->at > 2 && s->at[0] == 'P' && g_ascii_isdigit(s->at[1]);
 }
 
 /* A file may hold one picture after another. Without `out`, they are only counted. */
-static bool read_pictures(Scanner *s, Header *first, size_t *slices, uint8_t *out)
+static bool read_pictures(PnmScanner *s, PnmHeader *first, size_t *slices, uint8_t *out)
 {
     *slices = 0;
     do {
-        Header header;
+        PnmHeader header;
         size_t count;
         if (!read_header(s, &header) ||
             !g_size_checked_mul(&count, header.width * header.height, header.channels) ||
@@ -182,8 +183,8 @@ static bool read_pictures(Scanner *s, Header *first, size_t *slices, uint8_t *ou
 
 static bool read_netpbm(const AgogePictureSource *source, AgogeRasterSink *sink, char **message)
 {
-    Scanner scanner = {source->bytes, source->bytes + source->size, AGOGE_PICTURE_DAMAGED};
-    Header header;
+    PnmScanner scanner = {source->bytes, source->bytes + source->size, AGOGE_PICTURE_DAMAGED};
+    PnmHeader header;
     size_t slices;
 
     if (read_pictures(&scanner, &header, &slices, NULL)) {

@@ -69,9 +69,10 @@ typedef struct {
     ptrdiff_t start;
     ptrdiff_t right;
     ptrdiff_t down;
-} Walk;
+} Strides;
 
-static Walk walk_new(const AgogeDecodedPicture *raster, size_t pixel_size, unsigned orientation)
+static Strides get_strides(const AgogeDecodedPicture *raster, size_t pixel_size,
+                           unsigned orientation)
 {
     ptrdiff_t column = (ptrdiff_t)pixel_size;
     ptrdiff_t row = column * (ptrdiff_t)raster->width;
@@ -85,19 +86,19 @@ static Walk walk_new(const AgogeDecodedPicture *raster, size_t pixel_size, unsig
         start += row * (ptrdiff_t)(raster->height - 1);
         row = -row;
     }
-    return orientation >= 5 ? (Walk){start, row, column} : (Walk){start, column, row};
+    return orientation >= 5 ? (Strides){start, row, column} : (Strides){start, column, row};
 }
 
-static void turn_slice(const AgogeDecodedPicture *upright, size_t pixel_size, Walk walk,
+static void turn_slice(const AgogeDecodedPicture *upright, size_t pixel_size, Strides strides,
                        const uint8_t *in, uint8_t *out)
 {
     for (size_t left = 0; left < upright->width; left += TILE) {
         size_t right = MIN(left + TILE, upright->width);
         for (size_t y = 0; y < upright->height; y++) {
-            const uint8_t *row = in + (walk.start + (ptrdiff_t)y * walk.down);
+            const uint8_t *row = in + (strides.start + (ptrdiff_t)y * strides.down);
             for (size_t x = left; x < right; x++)
-                memcpy(out + (y * upright->width + x) * pixel_size, row + (ptrdiff_t)x * walk.right,
-                       pixel_size);
+                memcpy(out + (y * upright->width + x) * pixel_size,
+                       row + (ptrdiff_t)x * strides.right, pixel_size);
         }
     }
 }
@@ -117,9 +118,9 @@ static AgogeArray *turn_upright(const AgogeDecodedPicture *raster, const void *p
 
     size_t pixel_size = raster->channels * agoge_scalar_get_size(raster->depth);
     size_t slice_size = raster->width * raster->height * pixel_size;
-    Walk walk = walk_new(raster, pixel_size, orientation);
+    Strides strides = get_strides(raster, pixel_size, orientation);
     for (size_t i = 0; i < raster->slices; i++)
-        turn_slice(&upright, pixel_size, walk, (const uint8_t *)pixels + i * slice_size,
+        turn_slice(&upright, pixel_size, strides, (const uint8_t *)pixels + i * slice_size,
                    (uint8_t *)agoge_array_get_data(array) + i * slice_size);
     return array;
 }

@@ -32,7 +32,7 @@ typedef struct {
     bool has_channel;
     bool awaits_file; /* inside the TiffData of the last part */
     bool awaits_uuid; /* inside its UUID */
-} Parser;
+} OmeParser;
 
 typedef struct {
     const char **names;
@@ -62,7 +62,7 @@ static uint64_t get_for_axis(Attributes attributes, const char *prefix, char axi
     return get_number(attributes, name, fallback);
 }
 
-static void start_pixels(Parser *p, Attributes attributes)
+static void start_pixels(OmeParser *p, Attributes attributes)
 {
     const char *order = get_text(attributes, "DimensionOrder");
 
@@ -74,7 +74,7 @@ static void start_pixels(Parser *p, Attributes attributes)
 }
 
 /* The samples of an RGB page count as channels, though they are one plane. */
-static void start_channel(Parser *p, Attributes attributes)
+static void start_channel(OmeParser *p, Attributes attributes)
 {
     const char *axis = strchr(p->axes, 'C');
     uint64_t samples = get_number(attributes, "SamplesPerPixel", 1);
@@ -84,7 +84,7 @@ static void start_channel(Parser *p, Attributes attributes)
     p->has_channel = true;
 }
 
-static void start_tiff_data(Parser *p, Attributes attributes)
+static void start_tiff_data(OmeParser *p, Attributes attributes)
 {
     uint64_t n_pages = get_number(attributes, "NumPlanes", get_text(attributes, "IFD") != NULL);
     OmePart part = {.image = p->image,
@@ -113,7 +113,7 @@ static bool is_named(const char *element, const char *name)
 static void on_start(GMarkupParseContext *context, const char *element, const char **names,
                      const char **values, void *data, GError **error)
 {
-    Parser *p = data;
+    OmeParser *p = data;
     Attributes attributes = {names, values};
     GArray *parts = p->ome->parts;
 
@@ -140,14 +140,14 @@ static void on_start(GMarkupParseContext *context, const char *element, const ch
 
 static void on_end(GMarkupParseContext *context, const char *element, void *data, GError **error)
 {
-    Parser *p = data;
+    OmeParser *p = data;
     p->awaits_file = p->awaits_uuid = false;
 }
 
 static void on_text(GMarkupParseContext *context, const char *text, size_t length, void *data,
                     GError **error)
 {
-    Parser *p = data;
+    OmeParser *p = data;
     GArray *parts = p->ome->parts;
 
     if (p->awaits_uuid)
@@ -178,7 +178,7 @@ static bool ome_is_xml(const char *text)
 static bool ome_parse(const char *text, Ome *ome, char **message)
 {
     static const GMarkupParser handlers = {on_start, on_end, on_text};
-    Parser parser = {ome};
+    OmeParser parser = {ome};
     g_autoptr(GMarkupParseContext) context =
         g_markup_parse_context_new(&handlers, 0, &parser, NULL);
     g_autoptr(GError) error = NULL;

@@ -199,11 +199,9 @@ static bool write_picture(const AgogeWriteRequest *request, const AgogeArray *ar
 }
 
 const AgogeFormat agoge_format_picture = {
-    .extensions = (const char *const[]){"png", "jpg", "jpeg", "jfif", "tif", "tiff", "btf",
-                                        "stk", "bmp", "gif",  "jp2",  "j2k", "mng",  "pam",
-                                        "pbm", "pgm", "pnm",  "ppm",  "tga", NULL},
-    .writable = (const char *const[]){"png", "jpg", "jpeg", "tif", "tiff", "btf", "bmp", "pgm",
-                                      "ppm", NULL},
+    .extensions = {"png", "jpg", "jpeg", "jfif", "tif", "tiff", "btf", "stk", "bmp", "gif", "jp2",
+                   "j2k", "mng", "pam", "pbm", "pgm", "pnm", "ppm", "tga"},
+    .writable = {"png", "jpg", "jpeg", "tif", "tiff", "btf", "bmp", "pgm", "ppm"},
     .read = agoge_picture_read,
     .check = check_picture,
     .write = write_picture,

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     AgogeJob *job;
     AgogeResult *result;         /* the job's */
-    AgogeDiagnostics *inherited; /* from before the items, which would only repeat them */
+    AgogeDiagnostics *inherited; /* the job's own; items start with them, to not repeat them */
     const char *name;            /* of the value that changes */
     const char *unit;            /* "slice", "value" or "file" */
     size_t index, count;         /* the present item, and how many there are */
@@ -46,10 +46,6 @@ typedef struct {
     AgogeTally tally;
 } AgogeBatch;
 
-/* listing.c: the files that a pattern matches, or those in a folder that have a readable extension,
- * in natural order: 2.tif comes before 10.tif. Fails if there are none. */
-GPtrArray *agoge_list_files(const char *pattern, GError **error);
-
 /* items.c. The job is analyzed, and its result gets the notes and the names of the files. */
 bool agoge_batch_find_items(AgogeBatch *batch, GError **error);
 
@@ -64,7 +60,7 @@ bool agoge_batch_claim_outputs(AgogeBatch *batch, GError **error);
 /* Saves an item's own files, all or none, if its results also fit the stacks. */
 bool agoge_batch_save_item(AgogeBatch *batch, AgogeResult *item, GError **error);
 
-/* Then adds its results to the stacks. After a failure, no item could be saved any more. */
+/* Then adds its results to the stacks. A failure here spoils a stack, and ends the batch. */
 bool agoge_batch_stack_item(AgogeBatch *batch, const AgogeResult *item, GError **error);
 bool agoge_batch_finish_stacks(AgogeBatch *batch, GError **error);
 

@@ -1,13 +1,90 @@
 /* What a batch goes through, and the values that each item starts from. */
+#include <glob.h>
 #include <string.h>
 
-#include "api/job/job.h"
 #include "draft/images.h"
+#include "formats/format.h"
 #include "model/error.h"
 #include "model/settings.h"
 #include "report/array-text.h"
 #include "tools/batch/batch.h"
 #include "value/value.h"
+
+/* Compares the numbers at the start of both, of any length, and moves past them. */
+static int compare_numbers(const char **a, const char **b)
+{
+    const char *left = *a + strspn(*a, "0"), *right = *b + strspn(*b, "0");
+    size_t left_length = strspn(left, G_CSET_DIGITS), right_length = strspn(right, G_CSET_DIGITS);
+
+    *a = left + left_length;
+    *b = right + right_length;
+    if (left_length != right_length)
+        return left_length < right_length ? -1 : 1;
+    return memcmp(left, right, left_length);
+}
+
+static int compare_naturally(gconstpointer first, gconstpointer second)
+{
+    const char *left = *(const char *const *)first, *right = *(const char *const *)second;
+    const char *a = left, *b = right;
+    int order = 0;
+
+    while (order == 0 && *a && *b) {
+        if (g_ascii_isdigit(*a) && g_ascii_isdigit(*b))
+            order = compare_numbers(&a, &b);
+        else
+            order = (guchar)*a++ - (guchar)*b++;
+    }
+    if (order == 0)
+        order = (guchar)*a - (guchar)*b;
+    return order != 0 ? order : strcmp(left, right);
+}
+
+static void add_unless_folder(GPtrArray *paths, const char *path)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        g_ptr_array_add(paths, g_strdup(path));
+}
+
+static bool add_folder(GPtrArray *paths, const char *folder, GError **error)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    if (!listing)
+        return agoge_fail_errno(error, "cannot list '%s'", folder);
+
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (name[0] != '.' && agoge_path_is_readable(name))
+            add_unless_folder(paths, path);
+    }
+    return paths->len > 0 || agoge_fail(error, AGOGE_ERROR_INPUT,
+                                        "the folder '%s' has no data files or pictures", folder);
+}
+
+static bool add_matches(GPtrArray *paths, const char *pattern, GError **error)
+{
+    glob_t found = {0};
+
+    if (glob(pattern, GLOB_NOSORT | GLOB_BRACE, NULL, &found) == 0) {
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            add_unless_folder(paths, found.gl_pathv[i]);
+    }
+    globfree(&found);
+    return paths->len > 0 || agoge_fail(error, AGOGE_ERROR_INPUT, "no file matches '%s'", pattern);
+}
+
+/* The files that a pattern matches, or those in a folder that have a readable extension,
+ * in natural order: 2.tif comes before 10.tif. Fails if there are none. */
+static GPtrArray *list_files(const char *pattern, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+
+    if (g_file_test(pattern, G_FILE_TEST_IS_DIR) ? !add_folder(paths, pattern, error)
+                                                 : !add_matches(paths, pattern, error))
+        return NULL;
+    g_ptr_array_sort(paths, compare_naturally);
+    return g_steal_pointer(&paths);
+}
 
 typedef struct {
     AgogeBatch *batch;
@@ -101,7 +178,7 @@ static bool find_items(const Opening *opening, GError **error)
                             get_written_type(agoge_schedule_find_param(opening->schedule, name)))
              : NULL;
     if (pattern) {
-        batch->files = agoge_list_files(pattern, error);
+        batch->files = list_files(pattern, error);
         batch->unit = "file";
         batch->count = batch->files ? batch->files->len : 0;
         for (size_t i = 0; i < batch->count; i++)
@@ -193,6 +270,7 @@ char *agoge_batch_get_label(const AgogeBatch *batch)
     return g_strconcat(batch->name, "=", value, NULL);
 }
 
+/* Takes `array`, which is NULL after a failure. */
 static bool give_array(AgogeSettings *settings, const char *name, AgogeArray *array)
 {
     if (!array)

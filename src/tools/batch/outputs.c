@@ -1,11 +1,8 @@
 /* Where a batch's results go: into a file for each item, or into one stack. */
 #include <string.h>
 
-#include "api/job/claims.h"
-#include "api/job/job.h"
 #include "formats/format.h"
 #include "formats/output.h"
-#include "formats/path-pattern.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/settings.h"

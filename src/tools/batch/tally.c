@@ -8,7 +8,6 @@
 #include "report/array-text.h"
 #include "report/json.h"
 #include "report/result.h"
-#include "report/table.h"
 #include "tools/batch/batch.h"
 
 #define MOST_SHOWN 8    /* elements in a cell of the table */
@@ -145,21 +144,6 @@ void agoge_batch_tally_item(AgogeBatch *batch, const AgogeResult *item, const GE
     agoge_append(batch->tally.entries, "%s%s", batch->index ? "," : "", g_strchomp(entry));
 }
 
-static char *make_text(const AgogeBatch *batch)
-{
-    GString *text = g_string_new(NULL);
-
-    if (batch->tally.table) {
-        agoge_text_table_append_to(batch->tally.table, text, "");
-        g_string_append_c(text, '\n');
-    }
-    agoge_append(text, "Each    %s, %zu of %zu %s%s done", batch->name, batch->result->n_items,
-                 batch->count, batch->unit, batch->count == 1 ? "" : "s");
-    if (batch->tally.n_failed > 0)
-        agoge_append(text, ", %zu failed", batch->tally.n_failed);
-    return g_string_free(g_string_append_c(text, '\n'), FALSE);
-}
-
 void agoge_batch_publish(AgogeBatch *batch)
 {
     AgogeResult *result = batch->result;
@@ -173,8 +157,18 @@ void agoge_batch_publish(AgogeBatch *batch)
     result->item_unit = batch->unit;
     g_free(result->items_json);
     result->items_json = g_strdup(batch->tally.entries->str);
+
+    GString *text = g_string_new(NULL);
+    if (batch->tally.table) {
+        agoge_text_table_append_to(batch->tally.table, text, "");
+        g_string_append_c(text, '\n');
+    }
+    agoge_append(text, "Each    %s, %zu of %zu %s%s done", batch->name, result->n_items,
+                 batch->count, batch->unit, batch->count == 1 ? "" : "s");
+    if (batch->tally.n_failed > 0)
+        agoge_append(text, ", %zu failed", batch->tally.n_failed);
     g_free(result->items_text);
-    result->items_text = make_text(batch);
+    result->items_text = g_string_free(g_string_append_c(text, '\n'), FALSE);
 }
 
 bool agoge_batch_judge(const AgogeBatch *batch, GError **error)

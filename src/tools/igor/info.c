@@ -1,24 +1,25 @@
 /* The text waves of IgorCLInfo, with its names and row labels, as an Igor text file. */
 #include "exec/runner/device-record.h"
 #include "formats/igor.h"
-#include "tools/igor/request.h"
+#include "tools/igor/igor.h"
 
 typedef struct {
     const char *label;
     const char *key; /* of a device's property */
-} Row;
+    bool is_size;    /* written as a plain number of bytes, for str2num() */
+} InfoRow;
 
-static const Row platform_rows[] = {
+static const InfoRow platform_rows[] = {
     {"Vendor", "platform_vendor"}, {"Version", "platform_version"}, {"Name", "platform"}, {NULL}};
 
-static const Row device_rows[] = {
+static const InfoRow device_rows[] = {
     {"Type", "type"},
     {"Name", "name"},
     {"Version", "version"},
     {"Availability", "available"},
-    {"Global Mem Size", "global_memory"},
-    {"Max Mem Alloc", "max_buffer_size"},
-    {"Local Mem Size", "local_memory"},
+    {"Global Mem Size", "global_memory", true},
+    {"Max Mem Alloc", "max_buffer_size", true},
+    {"Local Mem Size", "local_memory", true},
     {"Max Compute Units", "compute_units"},
     {"Max Work Item Sizes", "max_work_item_sizes"},
     {"Supported Extensions", "extensions"},
@@ -27,30 +28,24 @@ static const Row device_rows[] = {
     {NULL},
 };
 
-/* Numbers are plain, for str2num(). */
-static char *get_cell(const AgogeDevice *device, const char *key)
-{
-    g_autoptr(JsonObject) properties = agoge_device_to_json(device);
-    JsonNode *value = json_object_get_member(properties, key);
-
-    if (value && json_node_get_value_type(value) == G_TYPE_INT64)
-        return g_strdup_printf("%" G_GINT64_FORMAT, json_node_get_int(value));
-    return g_strdup(agoge_device_get_text(device, key));
-}
-
 /* A column for each device. A platform with none has NULL. */
-static void append_wave(GString *text, const char *name, const Row *rows, const GPtrArray *columns)
+static void append_wave(GString *text, const char *name, const InfoRow *rows,
+                        const GPtrArray *columns)
 {
     unsigned n_rows = 0;
     while (rows[n_rows].label)
         n_rows++;
 
     g_string_append_printf(text, "WAVES/T/O/N=(%u,%u)\t%s\nBEGIN\n", n_rows, columns->len, name);
-    for (const Row *row = rows; row->label; row++) {
+    for (const InfoRow *row = rows; row->label; row++) {
         for (guint i = 0; i < columns->len; i++) {
-            g_autofree char *cell =
-                columns->pdata[i] ? get_cell(columns->pdata[i], row->key) : NULL;
-            agoge_itx_append_string(text, cell ? cell : "");
+            const AgogeDevice *device = columns->pdata[i];
+            if (device && row->is_size)
+                g_string_append_printf(text, "\t\"%" G_GUINT64_FORMAT "\"",
+                                       agoge_device_get_number(device, row->key));
+            else
+                agoge_itx_append_string(text,
+                                        device ? agoge_device_get_text(device, row->key) : "");
         }
         g_string_append_c(text, '\n');
     }
@@ -59,13 +54,9 @@ static void append_wave(GString *text, const char *name, const Row *rows, const 
         g_string_append_printf(text, "X SetDimLabel 0, %u, '%s', %s\n", i, rows[i].label, name);
 }
 
-bool agoge_igor_describe_devices(const AgogeIgorRequest *request, GError **error)
+char *agoge_igor_describe_devices(const AgogeDevice *const *devices)
 {
-    const AgogeDevice *const *devices = agoge_session_get_devices(request->session, error);
-    if (!devices)
-        return false;
-
-    g_autoptr(GString) text = g_string_new("IGOR\n");
+    GString *text = g_string_new("IGOR\n");
     g_autoptr(GPtrArray) platforms = g_ptr_array_new();
     while (*devices) {
         unsigned platform = (*devices)->platform_index;
@@ -79,5 +70,5 @@ bool agoge_igor_describe_devices(const AgogeIgorRequest *request, GError **error
         append_wave(text, name, device_rows, own);
     }
     append_wave(text, "M_OpenCLPlatforms", platform_rows, platforms);
-    return agoge_igor_write(request, "info.itx", text, error);
+    return g_string_free(text, FALSE);
 }

@@ -1,6 +1,5 @@
 lib_sources += files(
   'answer.c',
   'info.c',
-  'request.c',
   'waves.c',
 )

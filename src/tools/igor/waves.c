@@ -7,18 +7,14 @@
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/type.h"
-#include "tools/igor/request.h"
+#include "tools/igor/igor.h"
 
 /* IgorCL's memory flags. The four bits below these are OpenCL's own, and so are ours. */
 #define MEMORY_BITS 0xf
 #define IS_LOCAL (1 << 4)
 #define IS_SCALAR (1 << 5)
 
-static char *get_wave_path(const AgogeIgorRequest *request, unsigned index)
-{
-    g_autofree char *name = g_strdup_printf("wave%u.ibw", index);
-    return agoge_igor_get_path(request, name);
-}
+#define WAVE_PATH "%swave%u.ibw"
 
 static bool check_flags(const AgogeParam *param, gint64 flags, GError **error)
 {
@@ -117,39 +113,19 @@ static bool bind_wave(const AgogeParam *param, AgogeArray *wave, gint64 flags,
            agoge_settings_set_typed(settings, "memory", param->name, &value, error);
 }
 
-static bool check_counts(const AgogeIgorRequest *request, const AgogeKernel *kernel,
-                         const GArray *flags, GError **error)
-{
-    gint64 count;
-
-    if (!agoge_igor_get_number(request, "waves", 0, &count, error))
-        return false;
-    if (count != (gint64)kernel->n_params)
-        return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "'%s' takes %zu waves, one for each parameter, but got %" G_GINT64_FORMAT,
-                          kernel->name, kernel->n_params, count);
-    return flags->len == 0 || flags->len == count ||
-           agoge_fail(error, AGOGE_ERROR_INPUT, "there are %u memory flags for %zu waves",
-                      flags->len, kernel->n_params);
-}
-
-GPtrArray *agoge_igor_bind_waves(const AgogeIgorRequest *request, const AgogeKernel *kernel,
+GPtrArray *agoge_igor_bind_waves(const char *stem, const GArray *flags, const AgogeKernel *kernel,
                                  AgogeSettings *settings, GError **error)
 {
-    g_autoptr(GArray) flags = agoge_igor_get_numbers(request, "flags", error);
     g_autoptr(GPtrArray) waves = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_array_unref);
 
-    if (!flags || !check_counts(request, kernel, flags, error))
-        return NULL;
     for (unsigned i = 0; i < kernel->n_params; i++) {
-        g_autofree char *path = get_wave_path(request, i);
+        g_autofree char *path = g_strdup_printf(WAVE_PATH, stem, i);
         /* Asking for numbers only refuses a text wave; the wave keeps its own type. */
         AgogeArray *wave =
             agoge_array_load(path, agoge_type_number(AGOGE_DOUBLE, 1), NULL, NULL, error);
         g_ptr_array_add(waves, wave);
         if (!wave ||
-            !bind_wave(kernel->params[i], wave, flags->len ? g_array_index(flags, gint64, i) : 0,
-                       settings, error)) {
+            !bind_wave(kernel->params[i], wave, g_array_index(flags, gint64, i), settings, error)) {
             g_prefix_error(error, "wave %u, for '%s': ", i, kernel->params[i]->name);
             return NULL;
         }
@@ -169,25 +145,20 @@ static AgogeArray *make_points(AgogeArray *elements, const AgogeArray *wave, GEr
     return points ? agoge_array_view(points, own, agoge_array_get_shape(wave), 0) : NULL;
 }
 
-bool agoge_igor_update_waves(AgogeIgorRequest *request, const GPtrArray *waves,
-                             const AgogeResult *result, GError **error)
+bool agoge_igor_update_waves(const char *stem, const GArray *flags, const GPtrArray *waves,
+                             const AgogeResult *result, GString *changed, GError **error)
 {
-    g_autoptr(GArray) flags = agoge_igor_get_numbers(request, "flags", error);
-    if (!flags)
-        return false;
-
     for (unsigned i = 0; i < waves->len; i++) {
         const AgogeArgument *argument = agoge_plan_get_argument(agoge_result_get_plan(result), i);
-        if (!argument->is_result ||
-            (flags->len && g_array_index(flags, gint64, i) & AGOGE_MEMORY_READ_ONLY))
+        if (!argument->is_result || g_array_index(flags, gint64, i) & AGOGE_MEMORY_READ_ONLY)
             continue;
 
-        g_autofree char *path = get_wave_path(request, i);
+        g_autofree char *path = g_strdup_printf(WAVE_PATH, stem, i);
         g_autoptr(AgogeArray) points = make_points(
             agoge_result_get_array(result, argument->param->name), waves->pdata[i], error);
         if (!points || !agoge_array_save(points, path, NULL, error))
             return false;
-        g_string_append_printf(request->changed, "%u;", i);
+        g_string_append_printf(changed, "%u;", i);
     }
     return true;
 }

@@ -3,7 +3,7 @@
 #include "project/project.h"
 #include "protocol/analysis.h"
 #include "source/analyzer.h"
-#include "source/source-text.h"
+#include "source/source-file.h"
 
 struct AgogeLanguage {
     AgogeAnalyzer *analyzer;
