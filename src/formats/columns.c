@@ -8,6 +8,7 @@
 #include "model/members.h"
 #include "model/text.h"
 #include "model/type.h"
+#include "model/wording.h"
 
 /* A few names are enough to know a header by. */
 #define MOST_WANTED 64
@@ -108,9 +109,10 @@ static bool claim_column(Matching *matching, size_t index, Spelling spelling, GE
         if (matching->is_given[index])
             return agoge_fail(error, AGOGE_ERROR_INPUT,
                               "both '%s' and '%s' of '%s' fit the field '%s'; list the columns in "
-                              "the order of the fields with --columns",
+                              "the order of the fields with %s",
                               matching->names[column], matching->names[matching->columns[index]],
-                              matching->request->path, leaf->path + 1);
+                              matching->request->path, leaf->path + 1,
+                              agoge_word_advice(AGOGE_ADVICE_COLUMNS, NULL));
         matching->is_given[index] = true;
         matching->columns[index] = column;
         g_array_remove_index(matching->unused, i);
@@ -158,8 +160,9 @@ static const AgogeType *match_fields(const AgogeReadRequest *request, const char
         return agoge_fail_null(
             error, AGOGE_ERROR_INPUT,
             "'%s' has no column for the field '%s' of %s; name one so, or list the "
-            "columns in the order of the fields with --columns",
-            request->path, missing ? missing->path + 1 : "", type->name);
+            "columns in the order of the fields with %s",
+            request->path, missing ? missing->path + 1 : "", type->name,
+            agoge_word_advice(AGOGE_ADVICE_COLUMNS, NULL));
     for (size_t i = 0; i < unused->len; i++)
         agoge_diagnostics_add(request->notes, AGOGE_SEVERITY_NOTE, NULL,
                               "the column '%s' of '%s' was left out: %s has no such field",
@@ -193,11 +196,11 @@ static bool check_components(const AgogeReadRequest *request, const char *const 
         return true;
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++) {
         if (are_shuffled(orders[i], names, count))
-            return agoge_fail(
-                error, AGOGE_ERROR_INPUT,
-                "the data name the components of %s in another order than %s,%s%s; "
-                "list them in the order that you want with --columns NAME=COLUMN,COLUMN",
-                type->name, orders[i][0], orders[i][1], count > 2 ? ",..." : "");
+            return agoge_fail(error, AGOGE_ERROR_INPUT,
+                              "the data name the components of %s in another order than %s,%s%s; "
+                              "list them in the order that you want with %s",
+                              type->name, orders[i][0], orders[i][1], count > 2 ? ",..." : "",
+                              agoge_word_advice(AGOGE_ADVICE_COLUMNS_AS, "COLUMN,COLUMN"));
     }
     return true;
 }

@@ -7,6 +7,7 @@
 #include "model/error.h"
 #include "model/leaf.h"
 #include "model/number.h"
+#include "model/wording.h"
 
 /* The header of a column of text, by which it is told from numbers when it is read again. */
 #define TEXT_HEADER "\"text\"\n"
@@ -71,9 +72,9 @@ static AgogeArray *read_characters(const AgogeReadRequest *request, GError **err
         return agoge_fail_null(
             error, AGOGE_ERROR_INPUT,
             "'%s' holds numbers, and %s may take them or their characters; for the numbers "
-            "add --columns NAME=1- or name it .csv, and for the characters mark the "
+            "add %s or name it .csv, and for the characters mark the "
             "parameter /*symbol*/ or name it .bin",
-            request->path, request->type->name);
+            request->path, request->type->name, agoge_word_advice(AGOGE_ADVICE_COLUMNS_AS, "1-"));
 
     AgogeArray *array = agoge_array_new(request->type, &(AgogeShape){1, {text->len}}, error);
     if (array) {

@@ -8,6 +8,7 @@
 #include "model/array.h"
 #include "model/error.h"
 #include "model/number.h"
+#include "model/wording.h"
 
 #define MAX_WAVES 65536
 #define SEPARATORS " \t\n,"
@@ -245,20 +246,19 @@ static bool check_picks(const ItxReader *reader, GError **error)
 {
     const AgogeType *type = reader->request->type;
     const Wave *first = get_pick(reader, 0);
+    const char *how = agoge_word_advice(AGOGE_ADVICE_COLUMNS_AS, "WAVE");
     bool takes_text = reader->picks->len == 1 && (!type || agoge_type_is_character(type));
 
     for (size_t i = 0; i < reader->picks->len; i++) {
         const Wave *wave = get_pick(reader, i);
         if (wave->is_text && !takes_text)
             return agoge_fail(error, AGOGE_ERROR_INPUT,
-                              "the wave '%s' of '%s' holds text; pick waves of numbers with "
-                              "--columns NAME=WAVE",
-                              wave->name, reader->request->path);
+                              "the wave '%s' of '%s' holds text; pick waves of numbers with %s",
+                              wave->name, reader->request->path, how);
         if (!agoge_shape_equal(&wave->shape, &first->shape) || wave->n_parts != first->n_parts)
             return agoge_fail(error, AGOGE_ERROR_INPUT,
-                              "the waves '%s' and '%s' of '%s' differ in shape; pick one with "
-                              "--columns NAME=WAVE",
-                              first->name, wave->name, reader->request->path);
+                              "the waves '%s' and '%s' of '%s' differ in shape; pick one with %s",
+                              first->name, wave->name, reader->request->path, how);
     }
     return true;
 }

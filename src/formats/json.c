@@ -8,6 +8,7 @@
 #include "formats/layout.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
+#include "model/wording.h"
 
 #define MAX_KEYS 4096
 
@@ -168,8 +169,8 @@ static void note_key_order(const AgogeType *type, AgogeDiagnostics *notes)
     for (size_t i = 0; i < type->n_fields; i++)
         g_string_append_printf(keys, "%s%s", i ? "," : "", type->fields[i].name);
     agoge_diagnostics_add(notes, AGOGE_SEVERITY_NOTE, NULL,
-                          "the JSON keys were read in the order %s; --columns sets another",
-                          keys->str);
+                          "the JSON keys were read in the order %s; %s sets another", keys->str,
+                          agoge_word_advice(AGOGE_ADVICE_COLUMNS, NULL));
 }
 
 static AgogeArray *read_document(JsonArrayReader *reader, const AgogeReadRequest *request)
@@ -196,7 +197,8 @@ static AgogeArray *read_document(JsonArrayReader *reader, const AgogeReadRequest
     scanner->at = start;
     if (wanted && !is_struct && reader->lengths.rank == 0 && has_list_field(reader->type))
         return agoge_fail_null(scanner->error, AGOGE_ERROR_INPUT,
-                               "the object holds several lists; pick one with --columns NAME=KEY");
+                               "the object holds several lists; pick one with %s",
+                               agoge_word_advice(AGOGE_ADVICE_COLUMNS_AS, "KEY"));
     if (!read_lists(reader, 0) ||
         !agoge_columns_check_fields(request, reader->type, scanner->error))
         return NULL;

@@ -7,6 +7,7 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/number.h"
+#include "model/wording.h"
 
 enum {
     POINT,
@@ -106,9 +107,9 @@ static bool check_no_header(const TableReader *reader, GError **error)
     return !has_header ||
            agoge_fail(error, AGOGE_ERROR_INPUT,
                       "'%s' seems to have a header, but not one name for each of its %zu columns; "
-                      "mend it, or list the columns in the order of the fields of %s with "
-                      "--columns NAME=1,2",
-                      reader->request->path, reader->head->n_columns, type->name);
+                      "mend it, or list the columns in the order of the fields of %s with %s",
+                      reader->request->path, reader->head->n_columns, type->name,
+                      agoge_word_advice(AGOGE_ADVICE_COLUMNS_AS, "1,2"));
 }
 
 static bool pick(TableReader *reader, GError **error)
@@ -133,10 +134,13 @@ static bool check_cell(TableReader *reader, AgogeCellSpot spot, GError **error)
 
     if (cell.kind == AGOGE_CELL_TEXT) {
         bool may_be_label = reader->n_rows == 0 && reader->picks->len > 1;
+        g_autofree char *other =
+            g_strdup_printf("pick other columns with %s, ",
+                            agoge_word_advice(AGOGE_ADVICE_COLUMNS_AS, "COLUMN,COLUMN"));
         agoge_fail(
             error, AGOGE_ERROR_INPUT,
             "'%.64s' is not a number; correct it, %sor start the line with # to leave it out", text,
-            may_be_label ? "pick other columns with --columns NAME=COLUMN,COLUMN, " : "");
+            may_be_label ? other : "");
         return locate(reader, spot, error);
     }
     if (cell.kind != AGOGE_CELL_NUMBER && reader->n_gaps++ == 0)

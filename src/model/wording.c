@@ -64,6 +64,11 @@ static const struct {
     [AGOGE_ADVICE_MEANT_FOR_SLICES] = {"; --each {} runs the kernel on each slice",
                                        "; the kernel may be meant for one slice of '{}'"},
     [AGOGE_ADVICE_RUN_SLICES] = {"use --each to run once per slice", "run once per slice"},
+    [AGOGE_ADVICE_COLUMNS] = {"--columns", "the project key columns.NAME", "'Table columns'"},
+    [AGOGE_ADVICE_COLUMNS_AS] = {"--columns NAME={}", "the project key columns.NAME={}",
+                                 "'Table columns' set to {}"},
+    [AGOGE_ADVICE_INCLUDE_HERE] = {"add -I .", "add '.' to the include folders"},
+    [AGOGE_ADVICE_MACRO_FLAG] = {"-{} ", ""},
 };
 
 static int process_wording;

@@ -34,6 +34,10 @@ typedef enum {
     AGOGE_ADVICE_COULD_BE_GREY,
     AGOGE_ADVICE_MEANT_FOR_SLICES,
     AGOGE_ADVICE_RUN_SLICES,
+    AGOGE_ADVICE_COLUMNS,
+    AGOGE_ADVICE_COLUMNS_AS,
+    AGOGE_ADVICE_INCLUDE_HERE,
+    AGOGE_ADVICE_MACRO_FLAG,
 } AgogeAdvice;
 
 /* `name` is the argument or the word that the advice is about, or NULL if it needs none. */

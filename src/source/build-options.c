@@ -42,17 +42,18 @@ static bool check_macro_option(const char *word, GError **error)
 {
     const char *name = word + 2;
     size_t length = agoge_identifier_length(name);
+    const char *flag = agoge_word_advice(AGOGE_ADVICE_MACRO_FLAG, word[1] == 'D' ? "D" : "U");
     g_autofree char *shown = g_strescape(name, "\"");
 
     if (length == 0 || g_ascii_isdigit(*name) || (name[length] && !strchr("=(", name[length])))
         return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "-%c '%s' does not start with a macro's name; write -D NAME=VALUE",
-                          word[1], shown);
+                          "%s'%s' does not start with a macro's name; write %sNAME=VALUE", flag,
+                          shown, agoge_word_advice(AGOGE_ADVICE_MACRO_FLAG, "D"));
     if (!stays_on_its_line(word))
         return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "-%c '%s': a macro must be one line, with no open comment and no "
+                          "%s'%s': a macro must be one line, with no open comment and no "
                           "backslash at its end",
-                          word[1], shown);
+                          flag, shown);
     return true;
 }
 

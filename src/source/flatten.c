@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/error.h"
+#include "model/wording.h"
 #include "source/flat-text.h"
 #include "source/macros.h"
 #include "source/source-file.h"
@@ -158,7 +159,8 @@ static IncludedFile *load_header(Flattener *self, const char *includer,
     /* Some drivers would take that one, and no cache would see it change. */
     if (!path && g_file_test(name, G_FILE_TEST_IS_REGULAR))
         agoge_fail(error, AGOGE_ERROR_BUILD,
-                   "'%s' lies in the working folder, which is not searched; add -I .", name);
+                   "'%s' lies in the working folder, which is not searched; %s", name,
+                   agoge_word_advice(AGOGE_ADVICE_INCLUDE_HERE, NULL));
     if (!path)
         return NULL;
 

@@ -72,3 +72,32 @@ def test_a_projects_advice_is_in_the_terms_of_python(folder):
     with pytest.raises(agoge.Error, match="change the local size or the global size$") as raised:
         agoge.load(folder / "odd.agoge", device="cpu")(a=np.ones(8, "f4"))
     assert raised.value.remedy == "local"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "example"),
+    [
+        ("t.csv", "day,volt\nMon,1\nTue,3\n", "COLUMN,COLUMN"),
+        ("t.json", '{"x": [1, 2], "y": [3, 4]}', "KEY"),
+        ("t.itx", "IGOR\nWAVES a\nBEGIN\n1\nEND\nWAVES b\nBEGIN\n1\n2\nEND\n", "WAVE"),
+    ],
+)
+def test_advice_on_columns_names_no_flag(program, tmp_path, name, text, example):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(agoge.Error) as raised:
+        program.copy(tmp_path / name)
+    assert f"with the project key columns.NAME={example}" in raised.value.message
+    assert "--" not in raised.value.message.replace(str(tmp_path), "")
+
+
+def test_advice_on_macros_and_headers_names_no_flag(folder, tmp_path, monkeypatch):
+    with pytest.raises(agoge.Error) as raised:
+        agoge.load(folder / "k.cl", device="cpu", defines={"1x": 2})
+    assert raised.value.message == "'1x=2' does not start with a macro's name; write NAME=VALUE"
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "here.h").write_text("")
+    (folder / "includes.cl").write_text('#include "here.h"\n')
+    with pytest.raises(agoge.Error) as raised:
+        agoge.load(folder / "includes.cl", device="cpu")
+    assert "add '.' to the include folders" in raised.value.diagnostics[0].message

@@ -361,7 +361,7 @@ static bool export_indices(MagickWand *wand, RectangleInfo canvas, AgogeRasterSi
     DestroyExceptionInfo(exception);
     if (!is_read)
         *message = g_strdup("ImageMagick does not give its palette's indices; save it as TIFF, or "
-                            "take its colours with --format NAME=rgb8");
+                            "take its colours by giving it the format rgb8");
     return is_read;
 }
 
