@@ -3,7 +3,7 @@
 #include "analyzer/kernels.h"
 #include "analyzer/language/language.h"
 #include "model/error.h"
-#include "protocol/serve.h"
+#include "protocol/channel.h"
 
 static AgogeAnswerFunc *const answers[] = {
     [AGOGE_QUESTION_PROBLEMS] = agoge_answer_problems,

@@ -142,8 +142,7 @@ static uint64_t trim(uint64_t room)
 }
 
 /* The tally is a file with the room that all entries take, so that a store need not list them. It
- * may be too high, never too low. Its lock is not worth a long wait: the holder may be suspended.
- */
+ * may be too high, never too low. The wait for its lock is short: the holder may be suspended. */
 static int lock_tally(void)
 {
     g_autofree char *path = entry_path("tally", NULL);

@@ -44,7 +44,7 @@ void cli_catch_interrupts(GCancellable *cancellable)
     sigemptyset(&interrupts);
     sigaddset(&interrupts, SIGINT);
     sigaddset(&interrupts, SIGTERM);
-    /* Under nohup, that one stays ignored. */
+    /* Under nohup, SIGHUP stays ignored. */
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
         sigaddset(&interrupts, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &interrupts, NULL);

@@ -11,7 +11,7 @@
 
 /* An editor saves in several steps. */
 #define SETTLE_MS 3
-/* A run that is nearly done is let finish, since stopping it costs the warm worker. */
+/* After a change, a run gets this long to finish, since cancelling it also ends the worker. */
 #define GRACE_MS 500
 
 typedef struct {
@@ -27,17 +27,6 @@ static bool is_readable(int fd, int timeout_ms)
     return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, timeout_ms) > 0;
 }
 
-/* Folders are watched, because editors replace a file in place of writing to it. */
-static void add_file(Watch *watch, const char *path)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *name = g_path_get_basename(path);
-    int number = inotify_add_watch(watch->inotify, folder, IN_CLOSE_WRITE | IN_MOVED_TO);
-
-    if (number >= 0)
-        g_hash_table_add(watch->files, g_strdup_printf("%d/%s", number, name));
-}
-
 static bool is_output(const AgogeSettings *settings, const char *path)
 {
     g_autofree char *full = g_canonicalize_filename(path, NULL);
@@ -51,15 +40,22 @@ static bool is_output(const AgogeSettings *settings, const char *path)
     return false;
 }
 
+/* Watches the path, and what it links to. Folders are watched, because editors replace a file in
+ * place of writing to it. */
 static void add_path(Watch *watch, const AgogeSettings *settings, const char *path)
 {
     /* A run that rewrites its own input would start the next one, without end. */
     if (!path || is_output(settings, path))
         return;
+
     g_autofree char *target = realpath(path, NULL);
-    add_file(watch, path);
-    if (target)
-        add_file(watch, target);
+    for (const char **file = (const char *[]){path, target, NULL}; *file; file++) {
+        g_autofree char *folder = g_path_get_dirname(*file);
+        g_autofree char *name = g_path_get_basename(*file);
+        int number = inotify_add_watch(watch->inotify, folder, IN_CLOSE_WRITE | IN_MOVED_TO);
+        if (number >= 0)
+            g_hash_table_add(watch->files, g_strdup_printf("%d/%s", number, name));
+    }
 }
 
 static void read_changes(Watch *watch)

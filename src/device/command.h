@@ -44,7 +44,7 @@ typedef struct {
     size_t file_size; /* for a worker: the memfd that comes with the batch, and the data's place */
     size_t offset;
     bool has_margins;   /* the rest of that file is free for guard zones */
-    uint8_t guard_byte; /* differs between arrays, so that a copied guard zone shows too */
+    uint8_t guard_byte; /* differs by array, so that copying one zone over another shows */
 } AgogeCreateCommand;
 
 /* In-process only: points memory that the device has a copy of at other host memory. */
@@ -76,7 +76,7 @@ typedef struct {
     uint32_t n_arguments;
     unsigned rank;
     bool is_timed;
-    bool is_in_bounds; /* by proof, so guard zones on a GPU can wait for the next download */
+    bool is_in_bounds; /* proven, so a GPU's guard zones need no look before a download */
     uint64_t tag;      /* tells the kernels of posted launches apart; 0 for other launches */
     size_t global[3];
     size_t local[3];

@@ -79,8 +79,8 @@ static bool settle(AgogeContext *context, GError **error)
 {
     g_autoptr(GError) failure = NULL;
 
-    /* The reads of the zones have no events, so they must not be flushed with a CPU's launches, nor
-     * count where the host times those. */
+    /* Reading the zones makes no events. It must not be flushed along with a CPU's launches, nor
+     * add to a time that the host measures, so in both cases the launches are awaited first. */
     if (context->is_cpu || !context->has_clock)
         agoge_context_finish(context, &failure);
     for (guint i = 0; !failure && i < context->written->len; i++)

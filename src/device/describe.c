@@ -126,7 +126,7 @@ static guint64 as_number(const Answer *answer)
 
 static AgogeDeviceType as_type(const Answer *answer)
 {
-    /* A simulator claims every type. */
+    /* A simulator such as Oclgrind claims all types at once, and so counts as another. */
     switch (as_number(answer) & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT) {
     case CL_DEVICE_TYPE_CPU:
         return AGOGE_DEVICE_CPU;

@@ -11,7 +11,8 @@ static atomic_int n_in_background;
 static _Atomic pthread_t foreground;
 static bool is_forked;
 
-/* PoCL skips over an integer division by zero, as OpenCL asks, but in the host's code too. */
+/* PoCL's SIGFPE handler skips an integer division by zero, as OpenCL asks, but would skip one in
+ * the host's code too. So it gets only the signals that may come from a kernel. */
 static void route_fpe(int number, siginfo_t *fault, void *machine)
 {
     bool may_be_kernel =

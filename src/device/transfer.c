@@ -167,7 +167,7 @@ static cl_int clear_buffer(AgogeContext *context, const AgogeRangeCommand *range
                                range->size, 0, NULL, event);
 }
 
-/* Blocks unless it is asked for an event. */
+/* An upload or a download blocks if `event` is NULL. */
 static cl_int transfer_buffer(AgogeContext *context, const AgogeRangeCommand *range,
                               AgogeDeviceMemory *memory, const AgogeDeviceMemory *source,
                               cl_event *event)
@@ -196,42 +196,28 @@ static cl_int transfer_buffer(AgogeContext *context, const AgogeRangeCommand *ra
     }
 }
 
-static bool check_transfer(cl_int status, AgogeCommandOp op, GError **error)
-{
-    return agoge_cl_check(status,
-                          op == AGOGE_OP_DOWNLOAD ? "read an array from the device"
-                                                  : "fill an array on the device",
-                          error);
-}
-
-static bool enqueue(AgogeContext *context, const AgogeRangeCommand *command,
-                    AgogeDeviceMemory *memory, const AgogeDeviceMemory *source, GError **error)
-{
-    cl_event event = NULL;
-    cl_int status = transfer_buffer(context, command, memory, source, &event);
-
-    /* A kernel that has failed is the cause of whatever failed after it. */
-    if (status != CL_SUCCESS)
-        return agoge_context_finish(context, error) &&
-               check_transfer(status, command->head.op, error);
-    agoge_context_track(context, (AgogePending){event, .is_timed = true});
-    return true;
-}
-
-static bool transfer_now(AgogeContext *context, const AgogeRangeCommand *command,
-                         AgogeDeviceMemory *memory, const AgogeDeviceMemory *source, GError **error)
+/* Unless `is_awaited`, this only enqueues the transfer, and its event will tell its time. */
+static bool transfer(AgogeContext *context, const AgogeRangeCommand *command,
+                     AgogeDeviceMemory *memory, const AgogeDeviceMemory *source, bool is_awaited,
+                     GError **error)
 {
     AgogeCommandOp op = command->head.op;
     cl_event event = NULL;
-    /* The others block, and so tell of a failure at once. */
-    cl_event *wanted = op == AGOGE_OP_COPY || op == AGOGE_OP_CLEAR ? &event : NULL;
+    /* An awaited upload or download blocks, and so tells of a failure with no event. */
+    cl_event *wanted = !is_awaited || op == AGOGE_OP_COPY || op == AGOGE_OP_CLEAR ? &event : NULL;
     cl_int status = memory->about.is_image
                         ? transfer_image(context, command, memory, source, wanted)
                         : transfer_buffer(context, command, memory, source, wanted);
 
     if (status == CL_SUCCESS && event)
-        agoge_context_track(context, (AgogePending){event});
-    return check_transfer(status, op, error) && agoge_context_finish(context, error);
+        agoge_context_track(context, (AgogePending){event, .is_timed = !is_awaited});
+    /* A kernel that has failed is the cause of whatever failed after it. */
+    if ((is_awaited || status != CL_SUCCESS) && !agoge_context_finish(context, error))
+        return false;
+    return agoge_cl_check(status,
+                          op == AGOGE_OP_DOWNLOAD ? "read an array from the device"
+                                                  : "fill an array on the device",
+                          error);
 }
 
 bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *command, GError **error)
@@ -256,7 +242,7 @@ bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *comm
         return true;
     if (command->size < SMALLEST_AWAITED && context->has_clock && !memory->is_in_place &&
         !memory->about.is_image)
-        return enqueue(context, command, memory, source, error);
+        return transfer(context, command, memory, source, false, error);
     if (!agoge_context_finish(context, error))
         return false;
 
@@ -266,7 +252,7 @@ bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *comm
                  op != AGOGE_OP_UPLOAD || !(memory->about.flags & AGOGE_MEMORY_READ_ONLY));
         memory->is_untouched = false;
     }
-    bool has_moved = is_needless || transfer_now(context, command, memory, source, error);
+    bool has_moved = is_needless || transfer(context, command, memory, source, true, error);
     context->transfer_ms += (double)(g_get_monotonic_time() - start) / 1000;
     return has_moved;
 }

@@ -10,7 +10,7 @@
 #include "model/type.h"
 #include "model/wording.h"
 
-/* A few names are enough to know a header by. */
+/* A header is recognised by the names of a struct's fields, and the first few are enough. */
 #define MOST_WANTED 64
 
 /* "pos.x", "pos_x" and "Pos X" are one name. */

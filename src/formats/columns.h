@@ -35,8 +35,7 @@ GStrv agoge_columns_list_wanted(const AgogeReadRequest *request);
 
 /* For a request that picks no columns itself. For structs, keeps the `picks` whose `names` spell
  * its fields, and sets `*type` to the struct that they fill in their new order, which converts to
- * the requested one by name. For vectors, refuses their components in another order, as in "y,x".
- */
+ * the requested one by name. For vectors, refuses components out of order, as in "y,x". */
 bool agoge_columns_arrange(const AgogeReadRequest *request, const char *const *names, GArray *picks,
                            const AgogeType **type, GError **error);
 

@@ -50,7 +50,7 @@ static bool is_mostly_numbers(const char *text)
     return n_numbers > 0 && 2 * n_numbers >= n_words;
 }
 
-/* The second test is for a short table under a long title. */
+/* A short table under a long title is mostly words, so the table reader gets a try too. */
 static bool holds_numbers(const char *path, const GString *bytes)
 {
     g_autoptr(GString) text = g_string_new_len(bytes->str, MIN(bytes->len, AGOGE_SAMPLE_BYTES));

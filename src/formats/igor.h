@@ -29,6 +29,5 @@ bool agoge_itx_write(const AgogeWriteRequest *request, const AgogeArray *array, 
 /* A tab, and one point of a text wave. */
 void agoge_itx_append_string(GString *text, const char *string);
 
-/* The place in memory of a text wave's `index`th point: a line holds a row, then come the layers.
- */
+/* Where a text wave's `index`th point lies in memory. The file has a row to a line, by layers. */
 size_t agoge_itx_locate_point(const AgogeShape *shape, size_t index);

@@ -3,8 +3,7 @@
 
 #include <agoge/array.h>
 
-/* The scalar or struct that `type` is made of. Its lengths and width are put in front of `shape`.
- */
+/* The scalar or struct that `type` is made of. Its lengths and width go in front of `shape`. */
 const AgogeType *agoge_layout_split(const AgogeType *type, AgogeShape *shape);
 
 /* The array with that type and shape; a copy only for 3-vectors. */

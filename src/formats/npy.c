@@ -42,9 +42,8 @@ typedef struct {
     bool takes_last;
 } FieldChoice;
 
-/* NumPy's fields cannot overlap, so a union is saved as the fields that hold most of its bytes.
- * They may be several, since those of an anonymous struct are not grouped. In the order of offsets.
- */
+/* NumPy's fields cannot overlap, so a union is saved as the fields that hold most of its bytes:
+ * perhaps several, if they come from an anonymous struct. They are in the order of offsets. */
 static GArray *list_stored_fields(const AgogeType *type)
 {
     GArray *fields = g_array_new(FALSE, FALSE, sizeof(AgogeField));

@@ -63,9 +63,8 @@ typedef struct {
     AgogeArrayFlags flags;
 } AgogeArrayForm;
 
-/* What the file at `path` holds that an array of this form could not bring back into it, in words
- * such as "the text 'volt'". NULL if there is nothing. A file that cannot be read counts as lost.
- */
+/* What would be lost if an array of this form replaced the file at `path`, in words such as "the
+ * text 'volt'". NULL if nothing would. A file that cannot be read counts as lost. */
 char *agoge_find_loss(const char *path, const AgogeArrayForm *form);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeOutput, agoge_output_free)

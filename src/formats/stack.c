@@ -60,8 +60,7 @@ static bool start_streaming(AgogeStack *stack, const AgogeReadRequest *request, 
     if (!stack->input)
         return false;
     if (!is_npy)
-        return !agoge_input_is_tiff(stack->input) ||
-               agoge_pages_open(&stack->pages, stack->input, request, &stack->count, error);
+        return agoge_pages_open(&stack->pages, stack->input, request, &stack->count, error);
 
     stack->header = agoge_npy_header_read(stack->input, error);
     if (stack->header && lies_in_slices(stack->header))
@@ -141,7 +140,7 @@ struct AgogeStackWriter {
     size_t n_written;
     AgogeOutput *output;
     AgogeArray *whole; /* for a format that is not streamed */
-    const AgogePageAccess *access;
+    const AgogePictureModule *module;
     AgogePageWriter *pages;
     char *message;
 };
@@ -155,14 +154,12 @@ static bool fail_with_message(const AgogeStackWriter *writer, GError **error)
 static bool start_pages(AgogeStackWriter *writer, const char *coder, AgogeDecodedPicture raster,
                         GError **error)
 {
-    const AgogePictureModule *module = agoge_picture_module_load(coder, error);
-
-    writer->output = module ? agoge_output_open(writer->path, error) : NULL;
+    writer->module = agoge_picture_module_load(coder, error);
+    writer->output = writer->module ? agoge_output_open(writer->path, error) : NULL;
     if (!writer->output)
         return false;
     raster.slices = writer->count;
-    writer->access = module->pages;
-    writer->pages = writer->access->create(agoge_output_get_fd(writer->output), coder, &raster,
+    writer->pages = writer->module->create(agoge_output_get_fd(writer->output), coder, &raster,
                                            &writer->message);
     return writer->pages || fail_with_message(writer, error);
 }
@@ -222,7 +219,7 @@ void agoge_stack_writer_free(AgogeStackWriter *writer)
     if (!writer)
         return;
     if (writer->pages)
-        writer->access->end(writer->pages);
+        writer->module->end(writer->pages);
     agoge_output_free(writer->output);
     g_clear_pointer(&writer->whole, agoge_array_unref);
     g_free(writer->message);
@@ -259,7 +256,7 @@ static bool append(AgogeStackWriter *writer, const AgogeArray *slice, GError **e
                                         error);
 
     g_autoptr(AgogeArray) scalars = agoge_array_unpack_vectors(slice, error);
-    return scalars && (writer->access->append(writer->pages, agoge_array_get_data(scalars), 1) ||
+    return scalars && (writer->module->append(writer->pages, agoge_array_get_data(scalars), 1) ||
                        fail_with_message(writer, error));
 }
 
@@ -294,7 +291,7 @@ bool agoge_stack_writer_seal(AgogeStackWriter *writer, AgogeDiagnostics *notes, 
     if (!fill_up_to(writer, writer->count, error))
         return false;
     if (writer->pages)
-        writer->access->end(g_steal_pointer(&writer->pages));
+        writer->module->end(g_steal_pointer(&writer->pages));
     if (!writer->whole)
         return agoge_output_seal(writer->output, error);
     writer->output = agoge_output_stage(writer->whole, writer->path, notes, error);

@@ -49,7 +49,8 @@ static bool is_formats(const AgogeRows *rows)
     return are_all(rows, "^\\d+[sdn]$") && (rows->delimiter == '\t' || !are_all(rows, "s$"));
 }
 
-/* Loggers follow the units with more rows of words: many different ones, or with no date. */
+/* Data loggers put further rows of words under the units. Such a row counts as units too if it has
+ * many different words, or no date where the data have one. */
 static bool is_units(const HeadSearch *search, const AgogeCensus *census)
 {
     if (is_formats(search->rows) || are_all(search->rows, "^-+$"))
@@ -134,7 +135,7 @@ static bool is_like_title(const HeadSearch *search, GStrv names)
            g_strv_length(names) > MAX(search->survey->model->n_places, search->head.n_columns);
 }
 
-/* `has_word` tells whether more than single letters speak for it. */
+/* Sets `has_word` if a name is a known heading, such as "time", and not just a letter. */
 static AgogeHeaderRank rank_names(const HeadSearch *search, GStrv names, bool *has_word)
 {
     size_t n_known = 0, n_names = 0;

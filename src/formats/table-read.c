@@ -168,7 +168,7 @@ static bool check_not_total(TableReader *reader, AgogeCellSpot label, GError **e
     return locate(reader, label, error);
 }
 
-/* Such a header cannot be told from data, but above fractions it is the likelier. */
+/* A first row of 0,1,2 may be data or a header. Above fractions, it is probably a header. */
 static void note_numbered_columns(TableReader *reader)
 {
     fetch(reader, (AgogeCellSpot){reader->head->data, 0});
@@ -232,7 +232,7 @@ static bool check_rows(TableReader *reader, GError **error)
             if (!check_cell(reader, spot, error))
                 return false;
         }
-        /* In a table of one column, that is how a spreadsheet saves an empty cell. */
+        /* An empty line in a table of one column is how a spreadsheet saves an empty cell. */
         if (n_columns == 1 && rows->gap_at)
             blank = rows->gap_at;
         else if (rows->blank_at)

@@ -111,7 +111,7 @@ typedef struct {
     AgogeCellSpot doubtful; /* in a row that may be data, or may not */
     /* Passed over, and worth a warning. */
     const char *short_header, *setting, *unproven_header, *unproven_units;
-    bool lacks_names; /* the short header is no title */
+    bool lacks_names; /* the short header has known names, so it is an error and no title */
 } AgogeTableHead;
 
 /* `wanted` are the names that the user asks for, and ends with NULL. */
@@ -161,7 +161,7 @@ typedef struct {
     size_t first_word;
     bool repeats_word;
     bool has_data_label;  /* a label of the model's series */
-    bool has_other_label; /* one that may be data, for all that it shows */
+    bool has_other_label; /* any other label, which does not tell whether the row is data */
     bool lacks_date;      /* the model has a label that starts with a digit, and this has not */
     bool is_full;         /* it has a cell over each column of numbers */
 } AgogeCensus;

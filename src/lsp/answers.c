@@ -57,7 +57,7 @@ static GVariant *word_hover(const LspAnswer *answer)
                                 lsp_string(text->str));
 }
 
-/* A hint knows the extent of one parameter only, so that is the whole list. */
+/* A hint gives the place of the active parameter alone, so the list has only that one. */
 static GVariant *list_parameters(const LspServer *server, const AgogeCallHint *hint)
 {
     if (hint->active_start == hint->active_end)
@@ -155,7 +155,7 @@ static void ask(LspServer *server, const LspMethod *method, JsonNode *id, JsonNo
                            ? method->word(&(LspAnswer){server, document, settings, records})
                            : NULL;
 
-    /* A fault of the source is among the diagnostics, and no news at each key. */
+    /* An error in the source shows among the diagnostics, and not again at each keystroke. */
     if (error && error->code != AGOGE_ERROR_INPUT && error->code != AGOGE_ERROR_BUILD)
         lsp_wire_refuse(&server->wire, id, LSP_REQUEST_FAILED, error->message);
     else

@@ -1,33 +1,9 @@
 #include "framing.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 /* Only the end of a longer header line is read, so that endless noise takes no memory. */
 #define LONGEST_LINE 256
-
-struct LspFramer {
-    GString *bytes;
-    size_t start; /* of what is not yet read */
-    bool has_header;
-    bool has_length;
-    bool is_in_body;
-    size_t length;
-};
-
-LspFramer *lsp_framer_new(void)
-{
-    LspFramer *framer = g_new0(LspFramer, 1);
-
-    framer->bytes = g_string_new(NULL);
-    return framer;
-}
-
-void lsp_framer_free(LspFramer *framer)
-{
-    g_string_free(framer->bytes, TRUE);
-    g_free(framer);
-}
 
 void lsp_framer_feed(LspFramer *framer, const void *bytes, size_t size)
 {

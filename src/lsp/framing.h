@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define LSP_MAX_BODY_SIZE ((size_t)64 << 20)
 
@@ -12,15 +13,18 @@ typedef enum {
     LSP_FRAME_MALFORMED, /* a header with no usable length; reading resumes at the next one */
 } LspFrame;
 
-typedef struct LspFramer LspFramer;
-
-LspFramer *lsp_framer_new(void);
-void lsp_framer_free(LspFramer *framer);
+/* Starts with an empty string, which stays the caller's, and zeros. */
+typedef struct {
+    GString *bytes;
+    size_t start; /* of what is not yet read */
+    bool has_header;
+    bool has_length;
+    bool is_in_body;
+    size_t length;
+} LspFramer;
 
 /* The pieces may be cut anywhere. */
 void lsp_framer_feed(LspFramer *framer, const void *bytes, size_t size);
 
 /* Call until it is incomplete. With a message, and only then, the caller gets a `body` to free. */
 LspFrame lsp_framer_next(LspFramer *framer, GBytes **body);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LspFramer, lsp_framer_free)

@@ -65,8 +65,7 @@ JsonNode *lsp_json_parse(GBytes *body)
     if (!make_safe(text))
         return NULL;
 
-    /* json-glib takes several values in a row, and leaks all but one. In a list they are counted.
-     */
+    /* json-glib accepts several values in a row, and leaks all but one. A list shows how many. */
     g_autofree char *list = g_strconcat("[", text, "]", NULL);
     g_autoptr(JsonNode) root = json_from_string(list, NULL);
     JsonArray *values = root ? json_node_get_array(root) : NULL;

@@ -1,6 +1,5 @@
 lsp_sources = files(
   'answers.c',
-  'diagnostics.c',
   'documents.c',
   'framing.c',
   'json.c',

@@ -88,7 +88,7 @@ static LspDocument *find_stale_document(const LspServer *server)
 static void take_turn(LspServer *server)
 {
     g_autoptr(GBytes) body = NULL;
-    LspFrame frame = lsp_framer_next(server->wire.framer, &body);
+    LspFrame frame = lsp_framer_next(&server->wire.framer, &body);
     LspDocument *stale = find_stale_document(server);
 
     if (frame == LSP_FRAME_MESSAGE)

@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
     int input;
     int output;
-    LspFramer *framer;
+    LspFramer framer;
     bool is_closed;
 } LspWire;
 
@@ -83,11 +83,10 @@ unsigned lsp_count_units(const char *line, size_t size);
 /* documents.c */
 void lsp_document_free(LspDocument *document);
 LspDocument *lsp_find_document(const LspServer *server, JsonNode *params);
+void lsp_publish_diagnostics(LspServer *server, LspDocument *document);
 
 /* Acts on a notification that a document was opened, changed, saved or closed; ignores others. */
 void lsp_follow_documents(LspServer *server, const char *method, JsonNode *params);
-
-bool lsp_is_in_document(const LspDocument *document, const AgogePlace *place);
 
 /* The protocol's Location, floating, for a range in the document or in a file that it includes. */
 GVariant *lsp_locate(const LspDocument *document, const AgogeRange *range);
@@ -99,10 +98,6 @@ void lsp_read_options(LspServer *server, JsonNode *initialize_params);
  * does not load is left out, and sets `warning`. */
 AgogeSettings *lsp_prepare_settings(LspServer *server, const LspDocument *document,
                                     GError **warning);
-
-/* diagnostics.c */
-void lsp_publish_diagnostics(LspServer *server, LspDocument *document);
-void lsp_send_diagnostics(LspServer *server, const LspDocument *document, GVariant *list);
 
 /* answers.c: replies to a request about a document, or refuses it. */
 void lsp_answer(LspServer *server, const char *method, JsonNode *id, JsonNode *params);

@@ -11,7 +11,7 @@ LspWire lsp_wire_open(void)
 {
     LspWire wire = {.input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
                     .output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
-                    .framer = lsp_framer_new()};
+                    .framer = {g_string_new(NULL)}};
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
 
     if (nothing >= 0) {
@@ -27,7 +27,7 @@ void lsp_wire_close(LspWire *wire)
 {
     close(wire->input);
     close(wire->output);
-    lsp_framer_free(wire->framer);
+    g_string_free(wire->framer.bytes, TRUE);
 }
 
 static bool may_retry(void)
@@ -49,7 +49,7 @@ bool lsp_wire_receive(LspWire *wire, int timeout_ms, GCancellable *cancellable)
 
     ssize_t size = read(wire->input, piece, sizeof piece);
     if (size > 0)
-        lsp_framer_feed(wire->framer, piece, size);
+        lsp_framer_feed(&wire->framer, piece, size);
     else
         wire->is_closed |= size == 0 || !may_retry();
     return size > 0;

@@ -1,5 +1,6 @@
 /* From a project's file to settings, and from a source to the project that names it. */
 #include <agoge/unstable/support.h>
+#include <math.h>
 #include <string.h>
 
 #include "model/error.h"
@@ -244,4 +245,60 @@ AgogeSettings *agoge_project_find_for_source(const AgogeSettings *settings, GErr
     agoge_settings_override(project, settings, NULL);
     agoge_settings_set_source(project, path, agoge_settings_get_source_text(settings));
     return project;
+}
+
+/* What the expressions in [constants] can use. */
+#define GROUP_SIZE_WITHOUT_DEVICE 256
+
+typedef struct {
+    const AgogeSettings *settings;
+    size_t max_group_size;
+} ConstantScope;
+
+static bool look_up(const char *name, const char *member, AgogeOperand *operand, void *data,
+                    GError **error)
+{
+    const ConstantScope *scope = data;
+
+    *operand = (AgogeOperand){(double)scope->max_group_size, true};
+    if (!member &&
+        (g_str_equal(name, "max_group_size") ||
+         agoge_look_up_define(agoge_settings_get_options(scope->settings)->defines, name, operand)))
+        return true;
+    return agoge_fail(error, AGOGE_ERROR_INPUT,
+                      "'%s' is not known before the build; use max_group_size and the constants "
+                      "above this one",
+                      name);
+}
+
+static bool define_constant(AgogeSettings *settings, const AgogeKey *key, ConstantScope *scope,
+                            GError **error)
+{
+    AgogeOperand operand;
+
+    if (!agoge_expression_evaluate(key->expression, &(AgogeExpressionScope){look_up, scope},
+                                   &operand, 1, error))
+        return false;
+    double value = operand.value;
+    if (!isfinite(value) || value != floor(value))
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "this comes to %.15g, but has to be a whole number", value);
+
+    g_autofree char *define = g_strdup_printf("%s=%.0f", key->name, value);
+    agoge_settings_redefine(settings, (const char *const[]){define, NULL});
+    return true;
+}
+
+bool agoge_project_define_constants(AgogeSettings *settings, size_t max_group_size, GError **error)
+{
+    const GPtrArray *constants = agoge_settings_get_pipeline(settings)->constants;
+    ConstantScope scope = {settings, max_group_size ? max_group_size : GROUP_SIZE_WITHOUT_DEVICE};
+
+    for (guint i = 0; i < constants->len; i++) {
+        const AgogeKey *key = constants->pdata[i];
+        if (!agoge_list_has_stem(agoge_settings_get_options(settings)->defines, key->name, "=") &&
+            !define_constant(settings, key, &scope, error))
+            return agoge_key_blame(key, error);
+    }
+    return true;
 }

@@ -1,5 +1,4 @@
 lib_sources += files(
-  'constants.c',
   'file.c',
   'load.c',
   'save.c',

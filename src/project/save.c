@@ -33,30 +33,26 @@ static void append_escaped(GString *out, const char *text, bool is_item)
     }
 }
 
-static void write_text(ProjectWriter *writer, const char *group, const char *key,
-                       const char *option, const char *text)
-{
-    g_autofree char *moved = agoge_move_paths(option, text, agoge_path_into_project, writer->path);
-    g_autoptr(GString) escaped = g_string_new(NULL);
-
-    append_escaped(escaped, moved, false);
-    g_key_file_set_value(writer->keys, group, key, escaped->str);
-    mark_written(writer, group, key);
-}
-
-static void write_list(ProjectWriter *writer, const char *key, const char *option,
-                       const char *const *items)
+/* `option` is as for agoge_move_paths(). Unless `is_list`, there is one item. */
+static void write_items(ProjectWriter *writer, const char *group, const char *key,
+                        const char *option, const char *const *items, bool is_list)
 {
     g_autoptr(GString) escaped = g_string_new(NULL);
 
     for (; *items; items++) {
         g_autofree char *moved =
             agoge_move_paths(option, *items, agoge_path_into_project, writer->path);
-        append_escaped(escaped, moved, true);
-        g_string_append_c(escaped, ';');
+        append_escaped(escaped, moved, is_list);
+        g_string_append(escaped, is_list ? ";" : "");
     }
-    g_key_file_set_value(writer->keys, "project", key, escaped->str);
-    mark_written(writer, "project", key);
+    g_key_file_set_value(writer->keys, group, key, escaped->str);
+    mark_written(writer, group, key);
+}
+
+static void write_text(ProjectWriter *writer, const char *group, const char *key,
+                       const char *option, const char *text)
+{
+    write_items(writer, group, key, option, (const char *[]){text, NULL}, false);
 }
 
 static void write_option(ProjectWriter *writer, const AgogeOption *option)
@@ -65,10 +61,9 @@ static void write_option(ProjectWriter *writer, const AgogeOption *option)
 
     if (!*items || !agoge_option_is_stored(option))
         return;
-    if (option->kind == AGOGE_OPTION_LIST)
-        write_list(writer, option->name, option->name, items);
-    else if (option->kind == AGOGE_OPTION_SINGLE)
-        write_text(writer, "project", option->name, option->name, *items);
+    if (option->kind != AGOGE_OPTION_NAMED)
+        write_items(writer, "project", option->name, option->name, items,
+                    option->kind == AGOGE_OPTION_LIST);
     for (; option->kind == AGOGE_OPTION_NAMED && *items; items++) {
         g_autofree char *key = g_strconcat(option->name, ".", *items, NULL);
         write_text(writer, "project", key, option->name,
@@ -119,7 +114,7 @@ static void move_key(ProjectWriter *writer, const AgogeProjectFile *file, const 
             g_autofree char *written = *folder;
             *folder = agoge_path_from_project(written, file->pipeline->path);
         }
-        write_list(writer, key, name, (const char *const *)folders);
+        write_items(writer, group, key, name, (const char *const *)folders, true);
     } else if ((is_option && strchr(key, '.')) || (is_variant && g_str_equal(group, "values"))) {
         const char *option = is_option ? name : NULL;
         g_autofree char *found =

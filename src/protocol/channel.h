@@ -44,4 +44,16 @@ typedef struct {
 bool agoge_channel_send(const AgogeChannel *to, const AgogeMessage *message, GError **error);
 bool agoge_channel_receive(const AgogeChannel *from, AgogeMessage *message, GError **error);
 
+/* As the kind of a reply: none is sent. */
+#define AGOGE_NO_REPLY UINT32_MAX
+
+/* Fills `reply`, which comes with the kind AGOGE_MESSAGE_REPLY, or fails. */
+typedef bool (*AgogeServeFunc)(const AgogeMessage *request, AgogeMessage *reply, void *user_data,
+                               GError **error);
+
+/* A helper's main loop. It ends the process when the parent closes the socket or dies, even in the
+ * middle of a request. Returns an exit status only if the process was not started by libagoge.
+ * `idle` (may be NULL) is called before each wait for a request. */
+int agoge_serve(AgogeServeFunc handle, void (*idle)(void *user_data), void *user_data);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeMessage, agoge_message_clear)

@@ -1,5 +1,3 @@
-#include "protocol/serve.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -8,6 +6,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "protocol/channel.h"
 
 /* Drivers' exit handlers can hang or crash, and a helper has nothing to save. */
 static G_NORETURN void end_process(void)

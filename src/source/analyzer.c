@@ -108,28 +108,6 @@ static char *make_key(const AgogeSource *source, GVariant *dialect)
     return agoge_cache_key(source->key, device, stamp, NULL);
 }
 
-/* An error may be about a file that the key does not cover, such as a header that is missing. */
-static bool is_worth_keeping(const AgogeSignature *signature)
-{
-    return !agoge_diagnostics_get_first_error(agoge_signature_get_diagnostics(signature));
-}
-
-static AgogeSignature *analyze(AgogeAnalyzer *analyzer, const AgogeSource *source,
-                               GVariant *dialect, const char *key, const AgogeWait *wait,
-                               GError **error)
-{
-    g_autoptr(GVariant) reply =
-        call(analyzer, AGOGE_ANALYZE_SIGNATURE, source, dialect, 0, 0, wait, error);
-    if (!reply)
-        return NULL;
-
-    g_autoptr(GVariant) variant = g_variant_get_variant(reply);
-    AgogeSignature *signature = agoge_signature_from_variant(variant, error);
-    if (signature && is_worth_keeping(signature))
-        agoge_cache_store(CACHE_KIND, key, variant);
-    return signature;
-}
-
 AgogeSignature *agoge_analyzer_read(AgogeAnalyzer *analyzer, const AgogeSource *source,
                                     const AgogeDevice *device, const AgogeWait *wait,
                                     GError **error)
@@ -142,10 +120,18 @@ AgogeSignature *agoge_analyzer_read(AgogeAnalyzer *analyzer, const AgogeSource *
         return agoge_signature_ref(signature);
     g_autoptr(GVariant) stored = agoge_cache_load(CACHE_KIND, key);
     signature = stored ? agoge_signature_from_variant(stored, NULL) : NULL;
-    if (!signature)
-        signature = analyze(analyzer, source, dialect, key, wait, error);
-    if (!signature || !is_worth_keeping(signature))
-        return signature;
+    if (!signature) {
+        g_autoptr(GVariant) reply =
+            call(analyzer, AGOGE_ANALYZE_SIGNATURE, source, dialect, 0, 0, wait, error);
+        g_autoptr(GVariant) variant = reply ? g_variant_get_variant(reply) : NULL;
+        signature = variant ? agoge_signature_from_variant(variant, error) : NULL;
+        /* One with errors is not kept: they may be about a file that the key does not cover, such
+         * as a header that is missing. */
+        if (!signature ||
+            agoge_diagnostics_get_first_error(agoge_signature_get_diagnostics(signature)))
+            return signature;
+        agoge_cache_store(CACHE_KIND, key, variant);
+    }
 
     /* Every edit makes a new key, and what is dropped here is still on disk. */
     if (g_hash_table_size(analyzer->signatures) >= MOST_REMEMBERED)

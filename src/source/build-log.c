@@ -111,8 +111,7 @@ static void add_quoted(AgogeDiagnostics *list, const AgogeSource *source, AgogeD
     agoge_diagnostics_add_copy(list, &item);
 }
 
-/* Where the source first has `name`, outside comments and strings, with the pattern `after` next.
- */
+/* Finds the first `name` outside comments and strings that the pattern `after` follows. */
 static bool find_name(const AgogeSource *source, const char *name, const char *after,
                       AgogePlace *place)
 {

@@ -41,7 +41,7 @@ static bool mentions(const char *text, const char *word, size_t length)
     return false;
 }
 
-/* Whether the condition right around a #define is about that macro. */
+/* Whether the innermost condition around a #define tests that macro, as in #ifndef N. */
 static bool is_default(const AgogeSourceFile *file, const AgogeDirective *definition)
 {
     const AgogeDirective *first = &g_array_index(file->directives, AgogeDirective, 0);
@@ -156,7 +156,8 @@ static IncludedFile *load_header(Flattener *self, const char *includer,
 
     g_autofree char *path =
         find_header(self, includer, name, is_angled, agoge_directive_is(directive, "include_next"));
-    /* Some drivers would take that one, and no cache would see it change. */
+    /* Left to the driver, a header in the working folder may be found, but no cache would see it
+     * change. */
     if (!path && g_file_test(name, G_FILE_TEST_IS_REGULAR))
         agoge_fail(error, AGOGE_ERROR_BUILD,
                    "'%s' lies in the working folder, which is not searched; %s", name,

@@ -20,7 +20,7 @@ typedef struct {
     const char **paths;   /* of the main file and its headers */
     const char **texts;   /* of those, with each __has_include answered */
     const char **options; /* one word each with its value joined: "-DN=4", "-Imy dir" */
-    char *key; /* a digest of the path, the flat text and the options, also drivers' variables */
+    char *key; /* a digest of the path, the flat text and the options, the environment's too */
 
     GPtrArray *files; /* of AgogeSourceFile; shared with wrapped copies */
     AgogeFlatText flat;
@@ -52,7 +52,7 @@ void agoge_build_log_parse(const char *log, const AgogeSource *source, AgogeDiag
 /* build-options.c: the settings' -D, -I and --options, one word each with its value joined. */
 char **agoge_build_options_collect(const AgogeSettings *settings, GError **error);
 
-/* The words that flattening has not used up, as clBuildProgram takes them. */
+/* The options other than -D, -U and -I, as clBuildProgram takes them. */
 char *agoge_build_options_for_driver(const char *const *options);
 
 /* The #define and #undef lines that mean the same as the -D and -U options. */

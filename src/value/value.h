@@ -27,8 +27,7 @@ bool agoge_value_is_null(const char *text);
 bool agoge_value_read(const char *text, const AgogeType *type, const char *name, bool is_symbol,
                       AgogeValue *value, GError **error);
 
-/* agoge_format_read(), with a suggestion if the file is missing and its folder has a similar name.
- */
+/* agoge_format_read(), but for a missing file it suggests a similar name in the folder. */
 AgogeArray *agoge_value_load(const AgogeReadRequest *request, GError **error);
 
 /* agoge_array_convert(), except that a picture first gets the channels that an element has. */

@@ -10,7 +10,7 @@
 
 #include "model/error.h"
 #include "model/linger.h"
-#include "protocol/serve.h"
+#include "protocol/channel.h"
 #include "protocol/worker.h"
 #include "worker/mapping.h"
 

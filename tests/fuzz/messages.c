@@ -97,13 +97,14 @@ static void add_messages(GPtrArray *seeds)
 /* All that the framer finds in the data, when they come in pieces of this size. */
 static GString *list_frames(const char *data, size_t size, size_t piece)
 {
-    g_autoptr(LspFramer) framer = lsp_framer_new();
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    LspFramer framer = {bytes};
     GString *found = g_string_new(NULL);
 
     for (size_t at = 0; at < size; at += piece) {
-        lsp_framer_feed(framer, data + at, MIN(piece, size - at));
+        lsp_framer_feed(&framer, data + at, MIN(piece, size - at));
         GBytes *body = NULL;
-        for (LspFrame frame; (frame = lsp_framer_next(framer, &body)) != LSP_FRAME_INCOMPLETE;) {
+        for (LspFrame frame; (frame = lsp_framer_next(&framer, &body)) != LSP_FRAME_INCOMPLETE;) {
             g_string_append_c(found, frame == LSP_FRAME_MESSAGE ? '+' : '-');
             if (body)
                 g_string_append_len(found, g_bytes_get_data(body, NULL),

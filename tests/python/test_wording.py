@@ -92,8 +92,8 @@ def test_advice_on_columns_names_no_flag(program, tmp_path, name, text, example)
 
 def test_advice_on_macros_and_headers_names_no_flag(folder, tmp_path, monkeypatch):
     with pytest.raises(agoge.Error) as raised:
-        agoge.load(folder / "k.cl", device="cpu", defines={"1x": 2})
-    assert raised.value.message == "'1x=2' does not start with a macro's name; write NAME=VALUE"
+        agoge.load(folder / "k.cl", device="cpu", defines={"N": "/*"})
+    assert raised.value.message.startswith("'N=/*': a macro must be one line")
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "here.h").write_text("")

@@ -1,5 +1,4 @@
-/* Loads the image modules. They are never unloaded, since their libraries keep threads and state.
- */
+/* Loads the image modules. They stay loaded, since their libraries keep threads and state. */
 #include <agoge/unstable/support.h>
 #include <dlfcn.h>
 

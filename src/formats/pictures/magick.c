@@ -30,7 +30,7 @@ static StorageType get_storage(const AgogeDecodedPicture *raster)
     return raster->depth == AGOGE_UCHAR ? CharPixel : ShortPixel;
 }
 
-/* Keeps the gravest, without the file name and the place in ImageMagick's source. */
+/* Keeps the most severe, without the file name and the place in ImageMagick's source. */
 static void complaint_update(Complaint *complaint, ExceptionType severity, const char *text)
 {
     if (severity <= complaint->severity || !text)
@@ -40,7 +40,7 @@ static void complaint_update(Complaint *complaint, ExceptionType severity, const
     g_strchomp(complaint->text);
 }
 
-/* The gravest so far. */
+/* The most severe error or warning so far. */
 static Complaint get_complaint(MagickWand *wand)
 {
     Complaint complaint = {UndefinedException};
@@ -141,7 +141,7 @@ static bool write_picture(int fd, const char *coder, const AgogeDecodedPicture *
 typedef struct {
     size_t longest_side; /* 0 if the decoder names the limit itself */
     bool has_palette;
-    bool has_canvas;     /* that its pixels may not fill */
+    bool has_canvas;     /* which its pixels may fill only in part */
     const char *problem; /* that would make ImageMagick give other colours than are stored */
     unsigned channels;   /* that are stored, or 0 if ImageMagick tells */
     unsigned white;      /* of grey with under 8 bits, or 0 */

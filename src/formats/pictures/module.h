@@ -23,7 +23,7 @@ typedef struct {
     const char *coder; /* names the format, as in "PNG" */
     AgogePictureUse use;
     int fd;               /* stays open */
-    const uint8_t *bytes; /* the whole file, unless the module has `pages` */
+    const uint8_t *bytes; /* the whole file, unless the module handles stacks */
     size_t size;
     GPtrArray *other_files; /* receives the paths of further files that hold the picture */
 } AgogePictureSource;
@@ -55,26 +55,23 @@ struct AgogeRasterSink {
 typedef struct AgogePageReader AgogePageReader;
 typedef struct AgogePageWriter AgogePageWriter;
 
-/* A stack, some slices at a time. A failure sets the `message` that was given at the start, which
- * must outlast the reader or the writer. The descriptor stays open. */
-typedef struct {
-    AgogePageReader *(*open)(const AgogePictureSource *source, size_t *count, char **message);
-    bool (*read)(AgogePageReader *reader, size_t first, size_t count, AgogeRasterSink *sink);
-    void (*close)(AgogePageReader *reader);
-
-    /* `raster` describes the whole stack. */
-    AgogePageWriter *(*create)(int fd, const char *coder, const AgogeDecodedPicture *raster,
-                               char **message);
-    bool (*append)(AgogePageWriter *writer, const void *pixels, size_t count);
-    void (*end)(AgogePageWriter *writer);
-} AgogePageAccess;
-
 /* A failure sets `message`, which the caller frees. `write` is NULL in a module that only reads. */
 typedef struct {
     bool (*read)(const AgogePictureSource *source, AgogeRasterSink *sink, char **message);
     bool (*write)(int fd, const char *coder, const AgogeDecodedPicture *raster, const void *pixels,
                   char **message);
-    const AgogePageAccess *pages; /* NULL if the module has no stacks */
+
+    /* The rest is NULL unless the module handles stacks, some slices at a time. A failure sets the
+     * `message` that was given at the start, which must outlast the reader or the writer. */
+    AgogePageReader *(*open)(const AgogePictureSource *source, size_t *count, char **message);
+    bool (*read_pages)(AgogePageReader *reader, size_t first, size_t count, AgogeRasterSink *sink);
+    void (*close)(AgogePageReader *reader);
+
+    /* `raster` describes the whole stack. The descriptor stays open. */
+    AgogePageWriter *(*create)(int fd, const char *coder, const AgogeDecodedPicture *raster,
+                               char **message);
+    bool (*append)(AgogePageWriter *writer, const void *pixels, size_t count);
+    void (*end)(AgogePageWriter *writer);
 } AgogePictureModule;
 
 #define AGOGE_PICTURE_DAMAGED "the file is damaged or cut short"

@@ -28,7 +28,7 @@ bool agoge_png_is_animated(const AgogePictureSource *png);
  * use needs the stored numbers: ImageMagick would put colours and alpha in their place. */
 void agoge_png_drop_transparency(AgogePictureSource *png, uint8_t *bytes);
 
-/* Part of the library, since they need no other. */
+/* These two are built in, since they need no picture library. */
 extern const AgogePictureModule agoge_tga_module;
 extern const AgogePictureModule agoge_netpbm_module;
 
@@ -40,14 +40,12 @@ AgogeArray *agoge_picture_read(const AgogeReadRequest *request, GError **error);
 /* A TIFF stack that is read a slice at a time. It must not move while it is open. */
 typedef struct {
     AgogePictureSource source;
-    const AgogePageAccess *access;
+    const AgogePictureModule *module;
     AgogePageReader *reader;
     char *message;
 } AgogePages;
 
-bool agoge_input_is_tiff(const AgogeInput *input);
-
-/* The input is borrowed. Clear the pages after a failure too. */
+/* Borrows the input, and leaves `count` alone if it is no TIFF. Clear after a failure too. */
 bool agoge_pages_open(AgogePages *pages, const AgogeInput *input, const AgogeReadRequest *request,
                       size_t *count, GError **error);
 AgogeArray *agoge_pages_read(AgogePages *pages, size_t index, AgogeDiagnostics *notes,

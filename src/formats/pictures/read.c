@@ -109,7 +109,7 @@ static AgogeArray *decode(const AgogeInput *input, const char *coder,
 
     AgogePictureSource source = make_source(input, coder, request);
     g_autoptr(AgogeArray) bytes = NULL;
-    if (!module->pages) {
+    if (!module->open) {
         bytes = agoge_input_read_array(input, 0, agoge_type_number(AGOGE_UCHAR, 1),
                                        &(AgogeShape){1, {input->size}}, error);
         if (!bytes)
@@ -160,20 +160,18 @@ AgogeArray *agoge_picture_read(const AgogeReadRequest *request, GError **error)
         request->path);
 }
 
-bool agoge_input_is_tiff(const AgogeInput *input)
-{
-    return g_strcmp0(sniff(input->head), "TIFF") == 0;
-}
-
 bool agoge_pages_open(AgogePages *pages, const AgogeInput *input, const AgogeReadRequest *request,
                       size_t *count, GError **error)
 {
+    if (g_strcmp0(sniff(input->head), "TIFF") != 0)
+        return true;
+
     const AgogePictureModule *module = agoge_picture_module_load("TIFF", error);
     if (!module)
         return false;
 
-    *pages = (AgogePages){make_source(input, "TIFF", request), module->pages};
-    pages->reader = pages->access->open(&pages->source, count, &pages->message);
+    *pages = (AgogePages){make_source(input, "TIFF", request), module};
+    pages->reader = pages->module->open(&pages->source, count, &pages->message);
     return pages->reader || fail_to_decode(input->path, "TIFF", NULL, pages->message, error);
 }
 
@@ -182,7 +180,7 @@ AgogeArray *agoge_pages_read(AgogePages *pages, size_t index, AgogeDiagnostics *
 {
     g_auto(Sink) sink = {.base.allocate = sink_allocate};
 
-    if (!pages->access->read(pages->reader, index, 1, &sink.base))
+    if (!pages->module->read_pages(pages->reader, index, 1, &sink.base))
         return fail_to_decode(pages->source.path, "TIFF", &sink, pages->message, error);
     return take_picture(&sink, &pages->source, notes, error);
 }
@@ -190,6 +188,6 @@ AgogeArray *agoge_pages_read(AgogePages *pages, size_t index, AgogeDiagnostics *
 void agoge_pages_clear(AgogePages *pages)
 {
     if (pages->reader)
-        pages->access->close(pages->reader);
+        pages->module->close(pages->reader);
     g_free(pages->message);
 }

@@ -200,8 +200,8 @@ static bool read_whole(const AgogePictureSource *source, AgogeRasterSink *sink, 
 
 const AgogePictureModule *agoge_get_picture_module(void)
 {
-    static const AgogePageAccess pages = {tiff_stack_open, tiff_stack_read, tiff_stack_free,
-                                          create,          append,          end};
-    static const AgogePictureModule module = {read_whole, write_whole, &pages};
+    static const AgogePictureModule module = {
+        read_whole,      write_whole, tiff_stack_open, tiff_stack_read,
+        tiff_stack_free, create,      append,          end};
     return &module;
 }

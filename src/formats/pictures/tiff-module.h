@@ -96,7 +96,7 @@ bool tiff_stack_follow_ome(TiffStack *stack);
 /* Makes a run's directory the current page. */
 bool tiff_stack_go_to(TiffStack *stack, const TiffRun *run);
 
-/* The reading half of AgogePageAccess. */
+/* The module's `open`, `read_pages` and `close`. */
 TiffStack *tiff_stack_open(const AgogePictureSource *source, size_t *count, char **message);
 bool tiff_stack_read(TiffStack *stack, size_t first, size_t count, AgogeRasterSink *sink);
 void tiff_stack_free(TiffStack *stack);

@@ -224,7 +224,7 @@ static void gathering_clear(Gathering *g)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gathering, gathering_clear)
 
-/* A picture must not lead to just any file of the user's. */
+/* Only files in or under the picture's folder: its XML must not reach other files. */
 static bool add_file(Gathering *g, const char *name, unsigned *file)
 {
     TiffStack *stack = g->stack;

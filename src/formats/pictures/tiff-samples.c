@@ -1,5 +1,4 @@
-/* Gathers a page's samples from strips or tiles, interleaved or in planes, of any number of bits.
- */
+/* Gathers a page's samples from strips or tiles, interleaved or in planes, of any bit depth. */
 #include <string.h>
 #include <unistd.h>
 

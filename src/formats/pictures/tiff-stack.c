@@ -220,7 +220,8 @@ static bool find_pages(TiffStack *stack)
         if (!TIFFSetSubDirectory(stack->tiff, directory->offset))
             return tiff_fail_damaged(stack->message);
 
-        /* Only the first page's word counts otherwise, since some programs copy it to all. */
+        /* Some programs copy the first page's count to all pages, so a later page's count is
+         * believed only if tifffile has marked it as truncated. */
         bool is_truncated = strstr(tiff_get_description(stack->tiff), "\"truncated\": true");
         size_t promised = is_truncated || i == 0 ? count_promised_pages(stack) : 1;
         bool is_short = promised > (is_truncated ? 1 : directories->len);

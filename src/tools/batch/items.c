@@ -92,7 +92,7 @@ typedef struct {
     GPtrArray *other_files;        /* that the named ones lead to */
 } Opening;
 
-/* What numbers that are written out or generated become. */
+/* The type for numbers that are written out or generated, as in gain=1,2,3. */
 static const AgogeType *get_written_type(const AgogeParam *param)
 {
     if (!param)
@@ -193,7 +193,7 @@ static bool find_items(const Opening *opening, GError **error)
     return batch->count > 0 || agoge_fail(error, AGOGE_ERROR_INPUT, "the stack is empty");
 }
 
-/* What is no file, or cannot be understood, is left for the items' plans. */
+/* Reads an input's file once for all items. Any other value, or a wrong one, is left to them. */
 static bool read_once(const Opening *opening, const AgogeParam *param, const char *name,
                       GError **error)
 {

@@ -78,23 +78,21 @@ bool agoge_batch_claim_outputs(AgogeBatch *batch, GError **error)
     return true;
 }
 
-/* Takes `cause`. */
-static bool fail_with_advice(const AgogeBatchTarget *target, GError *cause, GError **error)
+static bool fail_with_advice(const AgogeBatchTarget *target, const GError *cause, GError **error)
 {
     g_autofree char *extension = agoge_path_get_extension(target->pattern);
 
-    agoge_fail(error, cause->code,
-               "-o %s: %s; for a file each, write -o %s=%s_%%04d.%s, or %%s for the input's name",
-               target->name, cause->message, target->name, target->name, extension);
-    g_error_free(cause);
-    return false;
+    return agoge_fail(
+        error, cause->code,
+        "-o %s: %s; for a file each, write -o %s=%s_%%04d.%s, or %%s for the input's name",
+        target->name, cause->message, target->name, target->name, extension);
 }
 
 static bool stage(const AgogeBatch *batch, const AgogeBatchTarget *target, AgogeResult *item,
                   GPtrArray *staged, GError **error)
 {
     const AgogeArray *array = agoge_result_get_array(item, target->name);
-    GError *cause = NULL;
+    g_autoptr(GError) cause = NULL;
 
     if (!array)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "-o %s: no buffer or image has this name",
@@ -155,7 +153,7 @@ bool agoge_batch_stack_item(AgogeBatch *batch, const AgogeResult *item, GError *
 {
     for (AgogeBatchTarget *target = batch->targets; target->name; target++) {
         const AgogeArray *array = agoge_result_get_array(item, target->name);
-        GError *cause = NULL;
+        g_autoptr(GError) cause = NULL;
 
         if (!target->is_stack)
             continue;
