@@ -24,6 +24,8 @@ static bool check_grid(const AgogeShape *sizes, bool may_be_zero, GError **error
     if (sizes->rank > 3)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "a grid has at most 3 dimensions, but %s has %u", text, sizes->rank);
+    if (agoge_shape_get_length(sizes) > G_MAXSSIZE)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "the size %s is too large", text);
     return may_be_zero || agoge_shape_get_length(sizes) > 0 ||
            agoge_fail(error, AGOGE_ERROR_INPUT, "each size must be at least 1, but got %s", text);
 }

@@ -239,3 +239,9 @@ def test_advice_is_in_the_terms_of_igor_and_leaves_the_source_alone(igor):
     assert "'run--local with --global' is not a name" in igor.log
     assert igor.compile("#error set it with x=fill:VALUE or with --global\r") == -11
     assert "error: set it with x=fill:VALUE or with --global\n" in igor.log
+
+
+@pytest.mark.parametrize(("size", "words"), [((-4,), "none negative"), ((2**40, 2**40), "large")])
+def test_impossible_sizes_are_refused(igor, size, words):
+    assert igor.run("add", floats(1), floats(1), floats(1), size=size)
+    assert words in igor.log

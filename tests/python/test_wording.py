@@ -101,3 +101,8 @@ def test_advice_on_macros_and_headers_names_no_flag(folder, tmp_path, monkeypatc
     with pytest.raises(agoge.Error) as raised:
         agoge.load(folder / "includes.cl", device="cpu")
     assert "add '.' to the include folders" in raised.value.diagnostics[0].message
+
+
+def test_a_grid_too_large_to_count_is_refused(program):
+    with pytest.raises(agoge.Error, match="the size 1099511627776x1099511627776 is too large"):
+        program.speak(3, global_size=(2**40, 2**40))
