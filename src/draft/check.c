@@ -191,8 +191,7 @@ static bool check_total(AgogeDraft *draft, AgogeKind kind, uint64_t limit, const
 
     if (total > 0)
         g_ptr_array_add(names, g_strdup("the kernel's own local variables"));
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        const AgogeDraftArgument *argument = &draft->arguments[i];
+    for (const AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
         if ((agoge_draft_is_array(argument) ? AGOGE_KIND_BUFFER : argument->param->kind) != kind)
             continue;
         last = argument->param->name;
@@ -249,10 +248,10 @@ bool agoge_draft_check(AgogeDraft *draft, GError **error)
     const AgogeDevice *device = draft->request->device;
 
     agoge_draft_check_marks(draft);
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        warn_of_colour(draft, &draft->arguments[i]);
-        if (!check_contents(draft, &draft->arguments[i], error) ||
-            (device && !check_on_device(draft, &draft->arguments[i], error)))
+    for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
+        warn_of_colour(draft, argument);
+        if (!check_contents(draft, argument, error) ||
+            (device && !check_on_device(draft, argument, error)))
             return false;
     }
     if (draft->local.rank > 0 && !check_group(draft, error))

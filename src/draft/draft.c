@@ -194,19 +194,6 @@ bool agoge_draft_doubt(AgogeDraft *draft, const AgogeDiagnostic *facts, const ch
     return warn(draft, AGOGE_ERROR_INPUT, facts, message);
 }
 
-static void copy_argument(AgogeDraftArgument *argument)
-{
-    argument->contents.why = g_strdup(argument->contents.why);
-    argument->sizing.why = g_strdup(argument->sizing.why);
-    argument->spelling = g_strdup(argument->spelling);
-    argument->like = g_strdup(argument->like);
-    argument->seen = g_rc_box_acquire(argument->seen);
-    if (argument->data)
-        agoge_array_ref(argument->data);
-    if (argument->generator.element)
-        agoge_array_ref(argument->generator.element);
-}
-
 AgogeDraft agoge_draft_copy(const AgogeDraft *draft)
 {
     AgogeDraft copy = *draft;
@@ -214,27 +201,32 @@ AgogeDraft agoge_draft_copy(const AgogeDraft *draft)
     copy.files = g_ptr_array_ref(draft->files);
     copy.grid.why = g_strdup(draft->grid.why);
     copy.group.why = g_strdup(draft->group.why);
-    copy.arguments = g_memdup2(draft->arguments, draft->n_arguments * sizeof *draft->arguments);
-    for (size_t i = 0; i < copy.n_arguments; i++)
-        copy_argument(&copy.arguments[i]);
+    copy.arguments = g_memdup2(draft->arguments, (draft->n_arguments + 1) * sizeof *copy.arguments);
+    for (AgogeDraftArgument *argument = copy.arguments; argument->param; argument++) {
+        argument->contents.why = g_strdup(argument->contents.why);
+        argument->sizing.why = g_strdup(argument->sizing.why);
+        argument->spelling = g_strdup(argument->spelling);
+        argument->like = g_strdup(argument->like);
+        argument->seen = g_rc_box_acquire(argument->seen);
+        if (argument->data)
+            agoge_array_ref(argument->data);
+        if (argument->generator.element)
+            agoge_array_ref(argument->generator.element);
+    }
     return copy;
-}
-
-static void clear_argument(AgogeDraftArgument *argument)
-{
-    g_free(argument->contents.why);
-    g_free(argument->sizing.why);
-    g_free(argument->spelling);
-    g_free(argument->like);
-    g_rc_box_release(argument->seen);
-    agoge_array_unref(argument->data);
-    agoge_array_unref(argument->generator.element);
 }
 
 void agoge_draft_clear(AgogeDraft *draft)
 {
-    for (size_t i = 0; i < draft->n_arguments; i++)
-        clear_argument(&draft->arguments[i]);
+    for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
+        g_free(argument->contents.why);
+        g_free(argument->sizing.why);
+        g_free(argument->spelling);
+        g_free(argument->like);
+        g_rc_box_release(argument->seen);
+        agoge_array_unref(argument->data);
+        agoge_array_unref(argument->generator.element);
+    }
     g_free(draft->arguments);
     g_free(draft->grid.why);
     g_free(draft->group.why);

@@ -70,7 +70,7 @@ struct AgogeDraft {
     GPtrArray *files; /* the paths that were read */
 
     size_t n_arguments;
-    AgogeDraftArgument *arguments; /* in the order of the parameters */
+    AgogeDraftArgument *arguments; /* in the order of the parameters, and then one with no param */
 
     AgogeChoice grid;
     AgogeShape global; /* rank 1 to 3 once `grid` is decided; sizes past the rank are 1 */
@@ -182,5 +182,6 @@ void agoge_draft_check_marks(AgogeDraft *draft);
 AgogePlan *agoge_plan_from_draft(AgogeDraft *finished);
 AgogeRivalDrafts *agoge_plan_get_rival_drafts(AgogePlan *plan);
 
-/* An argument of a finished plan, as the stages left it. */
+/* A finished plan, and one of its arguments, as the stages left them. */
+const AgogeDraft *agoge_plan_get_draft(const AgogePlan *plan);
 const AgogeDraftArgument *agoge_plan_get_drafted(const AgogePlan *plan, size_t index);

@@ -15,12 +15,10 @@
 
 bool agoge_draft_mark_mentions(const AgogeDraft *draft, const char *name)
 {
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        const AgogeDraftArgument *argument = &draft->arguments[i];
+    for (const AgogeDraftArgument *argument = draft->arguments; argument->param; argument++)
         if (agoge_choice_is_open(&argument->sizing) &&
             agoge_expression_mentions(agoge_param_get_size_mark(argument->param), name))
             return true;
-    }
     return false;
 }
 
@@ -81,8 +79,7 @@ static const AgogeDraftArgument *find_leading_array(const AgogeDraft *draft, boo
     const AgogeDraftArgument *best = NULL;
     int best_score = -1;
 
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        const AgogeDraftArgument *argument = &draft->arguments[i];
+    for (const AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
         if (!agoge_draft_is_array(argument) || agoge_choice_is_open(&argument->sizing) ||
             (must_be_image && argument->param->kind != AGOGE_KIND_IMAGE))
             continue;
@@ -125,8 +122,8 @@ static void guess_grid_from_nothing(AgogeDraft *draft)
     static const size_t side_by_rank[] = {[1] = 1024, [2] = 512, [3] = 64};
     AgogeShape global = {.rank = MAX(1, MAX(draft->local.rank, draft->offset.rank))};
 
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        const AgogeParam *param = draft->arguments[i].param;
+    for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
+        const AgogeParam *param = argument->param;
         if (param->kind == AGOGE_KIND_IMAGE)
             global.rank = MAX(global.rank, agoge_param_get_image_rank(param));
     }
@@ -208,8 +205,7 @@ static void guess_shape(const AgogeDraft *draft, AgogeDraftArgument *argument)
 /* An array with `like:` or a size mark follows another argument, so a first round leaves it out. */
 static bool guess_shapes(AgogeDraft *draft, bool includes_followers, GError **error)
 {
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        AgogeDraftArgument *argument = &draft->arguments[i];
+    for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
         bool is_follower = argument->like || argument->param->size_mark;
         if (!agoge_draft_follow_shapes(draft, error))
             return false;
@@ -225,8 +221,7 @@ static bool report_made_up(AgogeDraft *draft, GError **error)
     g_autoptr(GPtrArray) items = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     const char *first = NULL;
 
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        const AgogeDraftArgument *argument = &draft->arguments[i];
+    for (const AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
         const char *name = argument->param->name;
         if (argument->contents.origin != AGOGE_ORIGIN_MADE_UP)
             continue;
@@ -284,9 +279,9 @@ static bool report_guessed_grid(AgogeDraft *draft, GError **error)
     draft->is_doubtful = true;
     /* With made-up inputs any size is as good, and a kernel that only prints saves nothing. */
     bool is_made_up = false, writes = false;
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        is_made_up |= draft->arguments[i].contents.origin == AGOGE_ORIGIN_MADE_UP;
-        writes |= agoge_param_may_be_written(draft->arguments[i].param);
+    for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
+        is_made_up |= argument->contents.origin == AGOGE_ORIGIN_MADE_UP;
+        writes |= agoge_param_may_be_written(argument->param);
     }
     if (writes && !is_made_up)
         return agoge_draft_doubt(draft, &facts, message, error);
@@ -299,10 +294,9 @@ bool agoge_draft_fall_back(AgogeDraft *draft, GError **error)
     if (!agoge_draft_follow_shapes(draft, error))
         return false;
     guess_grid_from_arrays(draft);
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        if (agoge_choice_is_open(&draft->arguments[i].contents))
-            agoge_draft_choose_contents(draft, &draft->arguments[i]);
-    }
+    for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++)
+        if (agoge_choice_is_open(&argument->contents))
+            agoge_draft_choose_contents(draft, argument);
     if (!report_made_up(draft, error) || !report_unsuited_zeros(draft, error) ||
         !agoge_draft_follow_shapes(draft, error))
         return false;

@@ -187,8 +187,7 @@ static void inherit_picture_flags(const AgogeDraft *draft, AgogeDraftArgument *b
         type->width > 4)
         return;
 
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        const AgogeDraftArgument *source = &draft->arguments[i];
+    for (const AgogeDraftArgument *source = draft->arguments; source->param; source++) {
         AgogeShape extent = agoge_draft_get_extent(source);
         bool is_same = agoge_shape_equal(&source->shape, &buffer->shape);
         if (!(source->flags & AGOGE_ARRAY_PICTURE) ||
@@ -205,16 +204,14 @@ static void inherit_picture_flags(const AgogeDraft *draft, AgogeDraftArgument *b
 
 bool agoge_draft_choose_formats(AgogeDraft *draft, GError **error)
 {
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        AgogeDraftArgument *argument = &draft->arguments[i];
+    for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
         if (argument->param->kind == AGOGE_KIND_BUFFER)
             inherit_picture_flags(draft, argument);
         if (argument->param->kind == AGOGE_KIND_IMAGE &&
             !agoge_param_may_be_written(argument->param))
             choose_format(draft, argument, false);
     }
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        AgogeDraftArgument *image = &draft->arguments[i];
+    for (AgogeDraftArgument *image = draft->arguments; image->param; image++) {
         if (image->param->kind != AGOGE_KIND_IMAGE)
             continue;
         image->shape =

@@ -206,8 +206,7 @@ bool agoge_draft_follow_shapes(AgogeDraft *draft, GError **error)
 {
     for (bool has_progress = true; has_progress;) {
         has_progress = false;
-        for (size_t i = 0; i < draft->n_arguments; i++) {
-            AgogeDraftArgument *argument = &draft->arguments[i];
+        for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
             if (!agoge_choice_is_open(&argument->sizing))
                 continue;
             if (!follow_shape(draft, argument, error))
@@ -264,15 +263,12 @@ bool agoge_draft_read_marks(AgogeDraft *draft, GError **error)
         return false;
 
     /* The user's data say more about a size than a default does, so they come first. */
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        const AgogeDraftArgument *argument = &draft->arguments[i];
+    for (const AgogeDraftArgument *argument = draft->arguments; argument->param; argument++)
         if (argument->param->size_mark && argument->sizing.origin == AGOGE_ORIGIN_GIVEN)
             solve_size_mark(draft, argument);
-    }
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        if (!read_value_mark(draft, &draft->arguments[i], error))
+    for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++)
+        if (!read_value_mark(draft, argument, error))
             return false;
-    }
     return agoge_draft_follow_shapes(draft, error);
 }
 
@@ -308,8 +304,8 @@ static void check_range_mark(AgogeDraft *draft, const AgogeDraftArgument *argume
 
 void agoge_draft_check_marks(AgogeDraft *draft)
 {
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        check_size_mark(draft, &draft->arguments[i]);
-        check_range_mark(draft, &draft->arguments[i]);
+    for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
+        check_size_mark(draft, argument);
+        check_range_mark(draft, argument);
     }
 }

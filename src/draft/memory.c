@@ -33,8 +33,7 @@ static AgogeMemoryFlags drop_conflict(AgogeDraft *draft, const AgogeParam *param
 
 bool agoge_draft_choose_memory(AgogeDraft *draft, GError **error)
 {
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        AgogeDraftArgument *argument = &draft->arguments[i];
+    for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
         const AgogeParam *param = argument->param;
         if (!agoge_draft_is_array(argument))
             continue;

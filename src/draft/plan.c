@@ -169,6 +169,11 @@ size_t agoge_plan_evaluate(const AgogePlan *plan, const char *const *defines,
     return agoge_draft_evaluate(&draft, expression, divides_exactly, values, capacity, error);
 }
 
+const AgogeDraft *agoge_plan_get_draft(const AgogePlan *plan)
+{
+    return &plan->draft;
+}
+
 const AgogeDraftArgument *agoge_plan_get_drafted(const AgogePlan *plan, size_t index)
 {
     return &plan->draft.arguments[index];

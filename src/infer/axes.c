@@ -192,7 +192,7 @@ static Cuts find_cuts(AgogeReading *reading, unsigned index)
     AgogeScene *scene = reading->scene;
     const AgogeSceneMemory *memory = &scene->memories[index];
     Cuts cuts = {0};
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         if (access->memory != index || memory->shape.rank < 2)
             continue;
         AgogeSum sum = agoge_sum_expand(scene, access->offset);
@@ -281,7 +281,7 @@ static void add_array(AgogeReading *reading, GArray *axes, unsigned index)
 {
     const AgogeSceneMemory *memory = &reading->scene->memories[index];
     Cuts cuts = memory->is_image ? (Cuts){0} : find_cuts(reading, index);
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         if (access->memory != index)
             continue;
         if (!memory->is_image)

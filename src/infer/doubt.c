@@ -31,8 +31,8 @@ static void append_sizes(GString *words, const char *option, const AgogeReading 
 static char *spell(const AgogeReading *reading, const GPtrArray *readings, bool is_brief)
 {
     GString *words = g_string_new(NULL);
-    for (size_t i = 0; i < reading->draft.n_arguments; i++) {
-        const AgogeDraftArgument *argument = &reading->draft.arguments[i];
+    for (const AgogeDraftArgument *argument = reading->draft.arguments; argument->param;
+         argument++) {
         uint64_t slots = agoge_reading_get_slots(reading, argument) & reading->chosen;
         if (slots && argument->spelling && (!is_brief || differ(readings, slots)))
             g_string_append_printf(words, "%s%s=%s", words->len ? " " : "", argument->param->name,

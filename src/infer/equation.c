@@ -74,7 +74,7 @@ static double measure_pace(Equation *equation)
  * to 0 then reads all of an input if n is one more than its length, so that is proposed too. */
 static bool places_output(const AgogeReading *reading, unsigned slot)
 {
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeInputs place = reading->scene->inputs[access->offset];
         if (agoge_reading_is_output(reading, access) && place.slots == AGOGE_BIT(slot) &&
             !agoge_inputs_vary(place))

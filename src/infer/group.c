@@ -13,7 +13,7 @@ static const int64_t usual_sides[] = {1, 256, 16, 4};
 /* The dimensions in which the kernel can tell one local size from another, as bits. */
 static unsigned find_dimensions(const AgogeReading *reading)
 {
-    const AgogeBodyOutline *outline = &reading->facts->body->outline;
+    const AgogeBodyOutline *outline = &reading->scene->body->outline;
     const AgogeCalls *calls = &outline->calls;
     unsigned dimensions =
         calls->local_id | (calls->global_id & (calls->local_size | calls->group_id));
@@ -25,7 +25,7 @@ static unsigned find_dimensions(const AgogeReading *reading)
 /* A kernel that calls get_local_size() is written for more than one size. */
 static bool asks_for_size(const AgogeReading *reading)
 {
-    return reading->facts->body->outline.calls.local_size;
+    return reading->scene->body->outline.calls.local_size;
 }
 
 /* In `group * 64 + item`, `tile[y * 17 + item]` or `for (i = item; ...; i += 64)`, the local id
@@ -72,7 +72,7 @@ static void add_read_length(AgogeReading *reading, GArray *rows, const AgogeBody
     AgogeWide end = 0;
     bool is_spread = false;
     agoge_scene_set_ideal(scene, false);
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         if (access->memory == store->memory && access->use != AGOGE_USE_WRITTEN &&
             access->offset != store->offset) {
             end = MAX(end, agoge_goal_get_highest(scene, &(AgogeGoal){access}) + access->size);
@@ -88,7 +88,7 @@ static void add_read_length(AgogeReading *reading, GArray *rows, const AgogeBody
  * reads of neighbouring groups may overlap. */
 static bool writes_by_group(const AgogeReading *reading, unsigned d)
 {
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeInputs inputs = reading->scene->inputs[access->offset];
         if (agoge_reading_is_output(reading, access) && inputs.groups && inputs.items >> d & 1 &&
             reading->scene->inputs[access->guard].items >> d & 1)
@@ -104,7 +104,7 @@ static GArray *list_tile_axes(AgogeReading *reading, unsigned d)
     GArray *axes = agoge_axes_new();
     bool may_overlap = writes_by_group(reading, d);
     agoge_axes_add_local(reading, axes);
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
         AgogeInputs inputs = scene->inputs[access->offset];
         if (!(inputs.items >> d & 1) || memory->is_image)
@@ -165,7 +165,7 @@ void agoge_find_tiles(AgogeReading *start, AgogeSizeProposal tiles[3])
 static int64_t find_least_side(AgogeReading *reading)
 {
     int64_t least = 1;
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeInputs inputs = agoge_scene_get_access_inputs(reading->scene, access);
         AgogeGoal goal = {access, .measures_id = true};
         if (reading->facts->rank > 1 || inputs.trips || inputs.groups || inputs.slots ||
@@ -190,7 +190,7 @@ GArray *agoge_list_free_sides(AgogeReading *reading)
         g_array_append_val(sides, side);
 
     /* An input that only the local id indexes may have one column for each work-item. */
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
         AgogeInputs inputs = reading->scene->inputs[access->offset];
         int64_t side = (int64_t)memory->shape.size[0];
@@ -218,7 +218,7 @@ GArray *agoge_list_free_sides(AgogeReading *reading)
 static bool spans_axis(AgogeReading *reading, unsigned d)
 {
     bool spans = false;
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
         if (agoge_sum_has_global_id(&sum, d))
             return false;

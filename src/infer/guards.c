@@ -43,7 +43,7 @@ AgogeGuard agoge_find_guard(AgogeReading *reading, unsigned slot)
     AgogeSlotValues saved = agoge_scene_save(scene);
     if (slot >= AGOGE_SLOT_LOCAL)
         agoge_scene_try(scene, d, agoge_reading_get_local(reading, d));
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         bool is_output = agoge_reading_is_output(reading, access);
         /* The local size must also cover the work-items that only fill local memory. */
         bool counts = is_output || (slot >= AGOGE_SLOT_LOCAL && access->use != AGOGE_USE_READ);

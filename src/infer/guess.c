@@ -24,7 +24,7 @@ static int64_t make_up_size(AgogeReading *reading, unsigned slot)
     static const int64_t side_by_rank[] = {[1] = 1024, [2] = 256, [3] = 32};
     const AgogeFacts *facts = reading->facts;
     bool is_stride = false;
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
         if (agoge_scene_get_access_inputs(reading->scene, access).slots & AGOGE_BIT(slot) &&
             memory->size > 0 && memory->argument && access->use == AGOGE_USE_READ)
@@ -34,7 +34,7 @@ static int64_t make_up_size(AgogeReading *reading, unsigned slot)
         is_stride |= !stride->is_passed && stride->product.inputs.slots & AGOGE_BIT(slot);
     if (is_compared_with_id(reading->scene, slot) || (is_stride && facts->rank > 1))
         return side_by_rank[facts->rank];
-    return facts->limits & AGOGE_BIT(slot) && facts->body->n_loops > 0 ? 16 : 1;
+    return facts->limits & AGOGE_BIT(slot) && reading->scene->body->n_loops > 0 ? 16 : 1;
 }
 
 /* Makes up the open argument that is least like a size, so that equations can still give the
@@ -68,7 +68,7 @@ static const AgogeDraftArgument *find_height(const AgogeReading *reading, double
 {
     uint64_t slots = agoge_scene_find_hinted(reading->scene, AGOGE_HINT_MEETS_ID) &
                      ~agoge_scene_find_hinted(reading->scene, AGOGE_HINT_DIGIT);
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         slots &= ~agoge_scene_get_access_inputs(reading->scene, access).slots;
     if (__builtin_popcountll(slots) != 1)
         return NULL;

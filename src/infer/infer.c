@@ -11,8 +11,7 @@
 static void set_unused(AgogeReading *reading)
 {
     AgogeDraft *draft = &reading->draft;
-    for (size_t i = 0; i < draft->n_arguments; i++) {
-        AgogeDraftArgument *argument = &draft->arguments[i];
+    for (AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
         const AgogeParam *param = argument->param;
         if (param->kind == AGOGE_KIND_SCALAR && !param->use && param->type->width == 1 &&
             !agoge_scalar_is_float(param->type->scalar) && !param->has_range &&
@@ -61,7 +60,7 @@ static void store_grid(AgogeReading *reading)
                 ? agoge_word_advice(AGOGE_ADVICE_SET_OPTION, agoge_word_setter("global"))
                 : "");
     }
-    if (agoge_choice_is_open(&draft->group) && agoge_body_knows_groups(reading->facts->body)) {
+    if (agoge_choice_is_open(&draft->group) && agoge_body_knows_groups(reading->scene->body)) {
         AgogeOrigin origin = gather(reading, AGOGE_SLOT_LOCAL, &sizes, g_string_truncate(why, 0));
         for (; sizes.rank < draft->global.rank; sizes.rank++)
             sizes.size[sizes.rank] = 1;
@@ -100,7 +99,7 @@ static bool report_misfit(AgogeDraft *draft, const GPtrArray *readings, GError *
         (verdict->guesses > 0 && verdict->misfit != AGOGE_MISFIT_AXES))
         return true;
     g_autofree char *text = agoge_describe_misfits(readings);
-    AgogePlace place = agoge_body_get_place(best->facts->body, verdict->access->spot);
+    AgogePlace place = agoge_body_get_place(best->scene->body, verdict->access->spot);
     const char *name = agoge_reading_get_memory(best, verdict->access)->name;
     return agoge_draft_doubt(draft, &(AgogeDiagnostic){place, .argument = name, .remedy = "size"},
                              text, error);
@@ -122,13 +121,13 @@ static bool counts_groups(AgogeReading *reading)
 static bool report_lone_group(AgogeDraft *draft, const GPtrArray *readings, GError **error)
 {
     AgogeReading *best = readings->pdata[0];
-    AgogeSpot barrier = best->facts->body->outline.barrier;
+    AgogeSpot barrier = best->scene->body->outline.barrier;
     const AgogeSceneMemory *largest = agoge_reading_find_largest(best);
     if (readings->len > 1 || !agoge_reading_find_free_dimensions(best) || !barrier.line ||
         best->verdict.misfits + best->verdict.overruns + best->verdict.guesses > 0 ||
         (largest && largest->size == largest->element_size) || counts_groups(best))
         return true;
-    AgogePlace place = agoge_body_get_place(best->facts->body, barrier);
+    AgogePlace place = agoge_body_get_place(best->scene->body, barrier);
     g_autofree char *text =
         g_strconcat("the result may depend on the local size, which nothing fixes",
                     agoge_word_advice(AGOGE_ADVICE_SET_OPTION, agoge_word_setter("local")), NULL);
@@ -161,10 +160,10 @@ bool agoge_draft_infer(AgogeDraft *draft, GError **error)
     g_auto(AgogeFacts) facts;
     g_autoptr(AgogeReading) start = agoge_reading_new(draft, &facts);
     const AgogeCalls *calls = &body->outline.calls;
-    if (facts.accesses->len == 0 && !(calls->global_id | calls->local_id | calls->group_id))
+    if (facts.n_accesses == 0 && !(calls->global_id | calls->local_id | calls->group_id))
         return true;
 
-    if (facts.accesses->len > 0)
+    if (facts.n_accesses > 0)
         set_unused(start);
     if (!agoge_reading_catch_up(start, error))
         return false;

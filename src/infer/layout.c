@@ -136,7 +136,7 @@ static bool starts_axis(const Accesses *accesses, int64_t below, Cut *cut)
     if (holds_items && !at.items && outer.groups)
         return at_sizes & ~item_sizes && reading->facts->rank == 1 && at.groups;
     if (reading->facts->rank == 1 && !at.groups && at.trips && holds_ids &&
-        reading->facts->body->outline.calls.global_size && !has_counted_rounds(accesses))
+        reading->scene->body->outline.calls.global_size && !has_counted_rounds(accesses))
         return cut->bytes != agoge_scene_get(reading->scene, AGOGE_SLOT_GLOBAL) * below;
     return cut->is_sized || cut->ends_block ||
            (holds_ids && agoge_inputs_get_dimensions(at) && reading->facts->rank > 1);
@@ -225,7 +225,7 @@ AgogeShape agoge_find_layout(AgogeReading *reading, size_t index, int64_t length
 {
     g_autoptr(GArray) indices = g_array_new(FALSE, FALSE, sizeof(Index));
     Accesses accesses = {reading, indices};
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         if (access->memory != index)
             continue;
         Index own = {access, agoge_sum_expand(reading->scene, access->offset)};

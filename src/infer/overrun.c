@@ -24,23 +24,21 @@ static Overrun find_in_access(AgogeScene *scene, const AgogeBodyAccess *access, 
 }
 
 /* In the first array that has one, the farthest past the end, or else one before the start. */
-static bool find_overrun(AgogeScene *scene, Overrun *worst)
+static Overrun find_overrun(AgogeScene *scene)
 {
-    const AgogeBody *body = scene->body;
-    *worst = (Overrun){0};
-    for (int direction = 1; direction >= -1 && !worst->access; direction -= 2)
-        for (size_t i = 0; i < body->n_accesses && scene->work_left > 0; i++) {
-            const AgogeBodyAccess *access = &body->accesses[i];
+    Overrun worst = {0};
+    for (int direction = 1; direction >= -1 && !worst.access; direction -= 2)
+        for_each_access (access, scene->body) {
             const AgogeSceneMemory *memory = &scene->memories[access->memory];
-            if (memory->is_image || memory->size == 0 ||
-                (worst->access && worst->access->memory != access->memory))
+            if (memory->is_image || memory->size == 0 || scene->work_left <= 0 ||
+                (worst.access && worst.access->memory != access->memory))
                 continue;
             Overrun found = find_in_access(scene, access, direction);
             if (found.witness.is_found &&
-                (!worst->access || found.offset * direction > worst->offset * direction))
-                *worst = found;
+                (!worst.access || found.offset * direction > worst.offset * direction))
+                worst = found;
         }
-    return worst->access;
+    return worst;
 }
 
 static bool refuse(AgogeDraft *draft, const AgogeScene *scene, const Overrun *overrun,
@@ -103,17 +101,12 @@ static bool check_null_pointers(AgogeDraft *draft, AgogeScene *scene, GError **e
 
 bool agoge_draft_check_overruns(AgogeDraft *draft, GError **error)
 {
-    const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
-    if (!body || body->outline.gave_up.line)
+    g_autoptr(AgogeScene) scene = agoge_scene_of_launch(draft, true, 0);
+    if (!scene || scene->body->outline.gave_up.line)
         return true;
-    g_autoptr(AgogeScene) scene = agoge_scene_new(draft->kernel, draft->arguments);
-    Overrun overrun;
-
-    agoge_scene_read_arguments(scene, true, 0);
     scene->work_left /= 2;
-    if (!agoge_scene_set_grid(scene, draft->global.size, draft->local.size, &draft->offset))
-        return true;
     if (!check_null_pointers(draft, scene, error))
         return false;
-    return !find_overrun(scene, &overrun) || refuse(draft, scene, &overrun, error);
+    Overrun overrun = find_overrun(scene);
+    return !overrun.access || refuse(draft, scene, &overrun, error);
 }

@@ -35,7 +35,7 @@ static void add_row(AgogeReading *reading, GArray *rows, const AgogeBodyAccess *
 static void propose_row(AgogeReading *reading, AgogeProposals *proposals)
 {
     g_autoptr(GArray) rows = agoge_axes_new();
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
         if (memory->space != AGOGE_SPACE_LOCAL && !memory->is_image)
             add_row(reading, rows, access, proposals->slot);
@@ -99,7 +99,7 @@ static double find_pace(AgogeScene *scene, const AgogeSum *index, unsigned d)
 static bool depends_on_grid(AgogeReading *reading, const AgogeArrayAxis *axis, unsigned d)
 {
     bool has_partial = false, has_other = false;
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeSum place = agoge_sum_expand(reading->scene, access->offset);
         if (!agoge_reading_is_output(reading, access) || access->use == AGOGE_USE_ACCUMULATED)
             continue;
@@ -139,7 +139,7 @@ static void propose_like_input(AgogeReading *reading, AgogeProposals *proposals)
 {
     AgogeScene *scene = reading->scene;
     g_autoptr(GArray) axes = agoge_list_axes(reading);
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeSum sum = agoge_sum_expand(scene, access->offset);
         for_each_term (term, &sum) {
             if (!agoge_reading_is_output(reading, access) || !(term->sizes & reading->chosen) ||
@@ -274,7 +274,7 @@ static void propose_stride(AgogeReading *reading, AgogeProposals *proposals)
 {
     AgogeScene *scene = reading->scene;
     AgogeSizeProposal least = {0};
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
         bool is_made_up = memory->size == 0 && !agoge_choice_is_open(&reading->draft.grid);
         bool is_tile = memory->space == AGOGE_SPACE_LOCAL && !(scene->open & AGOGE_LOCAL_SLOTS);
@@ -309,7 +309,7 @@ static void propose_mirror(AgogeReading *reading, AgogeProposals *proposals)
 {
     AgogeScene *scene = reading->scene;
     unsigned slot = proposals->slot;
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeInputs inputs = scene->inputs[access->offset];
         if (!agoge_reading_is_output(reading, access) || scene->open & AGOGE_GLOBAL_SLOTS ||
             (inputs.slots & scene->open & reading->facts->limits) != AGOGE_BIT(slot) ||
@@ -328,7 +328,7 @@ static AgogeWide measure_filled(AgogeReading *reading, unsigned memory)
 {
     AgogeScene *scene = reading->scene;
     AgogeWide filled = 0;
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         if (access->memory == memory && access->use == AGOGE_USE_WRITTEN &&
             !(agoge_scene_get_access_inputs(scene, access).slots & scene->open))
             filled = MAX(filled, access->size + agoge_goal_estimate_highest(
@@ -342,7 +342,7 @@ static void propose_filled(AgogeReading *reading, AgogeProposals *proposals)
     AgogeScene *scene = reading->scene;
     AgogeGround group = reading->grounds[AGOGE_SLOT_LOCAL].ground;
     g_autoptr(GArray) rows = agoge_axes_new();
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeInputs place = scene->inputs[access->offset];
         bool is_whole = group == AGOGE_GROUND_AXIS || group == AGOGE_GROUND_END;
         if (agoge_reading_get_memory(reading, access)->space != AGOGE_SPACE_LOCAL ||

@@ -59,7 +59,7 @@ static void add_digits(const AgogeReading *reading, GArray *strides)
         if (!id)
             continue;
         AgogeSum part = agoge_sum_expand(scene, id);
-        for_each_access (reading, access) {
+        for_each_access (access, reading->facts) {
             AgogeSum sum = agoge_sum_expand(scene, access->offset);
             place.coefficient = agoge_sum_find_multiple(&sum, &part);
             if (place.coefficient > 0 && agoge_sum_get_inputs(&sum).trips == 0)
@@ -88,7 +88,7 @@ GArray *agoge_list_strides(const AgogeReading *reading)
     AgogeScene *scene = reading->scene;
     GArray *strides = g_array_new(FALSE, FALSE, sizeof(AgogeStride));
     uint64_t above = 0, below = 0;
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeSum sum = agoge_sum_expand(scene, access->offset);
         for_each_term (term, &sum) {
             AgogeTerm stride = agoge_term_get_stride(scene, term);
@@ -208,7 +208,7 @@ static void propose_rows(AgogeReading *reading, unsigned index, AgogeProposals *
     AgogeSizeProposal proposal = {(int64_t)sizes[0], AGOGE_GROUND_STRIDE, stride->access,
                                   (int64_t)sizes[0]};
     /* `a[i * (n + 1)]` alone walks the diagonal, so the rows are of n, and not of n + 1. */
-    if (reading->facts->body->nodes[stride->product.factors[0]].op == AGOGE_OP_ADD &&
+    if (reading->scene->body->nodes[stride->product.factors[0]].op == AGOGE_OP_ADD &&
         agoge_sum_expand(reading->scene, stride->access->offset).n_terms == 1) {
         agoge_propose(proposals, proposal);
         return;
@@ -297,12 +297,12 @@ void agoge_propose_factor(AgogeReading *reading, AgogeProposals *proposals)
 {
     const AgogeScene *scene = reading->scene;
     uint64_t indexing = agoge_scene_find_hinted(scene, AGOGE_HINT_DIGIT);
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         indexing |= scene->inputs[access->offset].slots;
 
     for_each_slot (slot, find_factors(reading)) {
         *proposals = agoge_proposals_for(reading, slot);
-        for_each_access (reading, access) {
+        for_each_access (access, reading->facts) {
             const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
             bool is_flat = memory->shape.rank == 1;
             if (memory->size == 0 || memory->space == AGOGE_SPACE_LOCAL ||

@@ -16,22 +16,17 @@ static bool is_repeat(const AgogeBodyAccess *a, const AgogeBodyAccess *b)
 
 /* Private and constant arrays of the source say nothing about a launch, nor does an access that
  * repeats one of the last few. */
-static GPtrArray *list_accesses(const AgogeScene *scene)
+static void list_accesses(const AgogeScene *scene, AgogeFacts *facts)
 {
-    const AgogeBody *body = scene->body;
-    GPtrArray *accesses = g_ptr_array_new_null_terminated(body->n_accesses + 1, NULL, TRUE);
-    for (const AgogeBodyAccess *access = body->accesses; access < body->accesses + body->n_accesses;
-         access++) {
+    facts->accesses = g_new(AgogeBodyAccess, scene->body->n_accesses + 1);
+    for_each_access (access, scene->body) {
         const AgogeSceneMemory *memory = &scene->memories[access->memory];
-        bool is_new =
-            memory->argument ? !memory->argument->is_null : memory->space == AGOGE_SPACE_LOCAL;
-        for (unsigned i = accesses->len - MIN(accesses->len, REPEAT_WINDOW);
-             i < accesses->len && is_new; i++)
-            is_new = !is_repeat(access, accesses->pdata[i]);
+        bool is_new = memory->argument || memory->space == AGOGE_SPACE_LOCAL;
+        for (size_t back = 1; back <= MIN(facts->n_accesses, REPEAT_WINDOW) && is_new; back++)
+            is_new = !is_repeat(access, &facts->accesses[facts->n_accesses - back]);
         if (is_new)
-            g_ptr_array_add(accesses, (void *)access);
+            facts->accesses[facts->n_accesses++] = *access;
     }
-    return accesses;
 }
 
 /* In the order of first use, so that the order of the parameters affects no choice. */
@@ -39,7 +34,7 @@ static GArray *list_arrays(const AgogeReading *reading)
 {
     GArray *arrays = g_array_new(FALSE, FALSE, sizeof(unsigned));
     g_autofree bool *is_listed = g_new0(bool, reading->draft.n_arguments);
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         if (access->memory < reading->draft.n_arguments && !is_listed[access->memory]) {
             is_listed[access->memory] = true;
             g_array_append_val(arrays, access->memory);
@@ -117,7 +112,7 @@ AgogeReading *agoge_reading_new(const AgogeDraft *draft, AgogeFacts *facts)
     AgogeReading *reading = g_new0(AgogeReading, 1);
     reading->facts = facts;
     reading->draft = agoge_draft_copy(draft);
-    reading->scene = agoge_scene_new(draft->kernel, reading->draft.arguments);
+    reading->scene = agoge_scene_new(&reading->draft);
 
     const AgogePlanRequest *request = draft->request;
     const AgogeCalls *calls = &reading->scene->body->outline.calls;
@@ -128,8 +123,6 @@ AgogeReading *agoge_reading_new(const AgogeDraft *draft, AgogeFacts *facts)
         ids = 1;
     }
     *facts = (AgogeFacts){
-        .body = reading->scene->body,
-        .accesses = list_accesses(reading->scene),
         .texts = g_string_chunk_new(1024),
         .rank = MAX(g_bit_storage(ids), MAX(draft->local.rank, draft->offset.rank)),
         .limits = find_limits(reading->scene),
@@ -137,6 +130,7 @@ AgogeReading *agoge_reading_new(const AgogeDraft *draft, AgogeFacts *facts)
                               request->is_non_uniform_build &&
                               (!request->device || request->device->has_non_uniform_groups),
     };
+    list_accesses(reading->scene, facts);
     facts->arrays = list_arrays(reading);
     facts->strides = agoge_list_strides(reading);
     read_grid(reading);
@@ -146,7 +140,7 @@ AgogeReading *agoge_reading_new(const AgogeDraft *draft, AgogeFacts *facts)
 
 void agoge_facts_clear(AgogeFacts *facts)
 {
-    g_ptr_array_unref(facts->accesses);
+    g_free(facts->accesses);
     g_array_unref(facts->arrays);
     g_array_unref(facts->strides);
     g_string_chunk_free(facts->texts);
@@ -156,7 +150,7 @@ AgogeReading *agoge_reading_copy(const AgogeReading *reading)
 {
     AgogeReading *copy = g_memdup2(reading, sizeof *reading);
     copy->draft = agoge_draft_copy(&reading->draft);
-    copy->scene = agoge_scene_copy(reading->scene, copy->draft.kernel, copy->draft.arguments);
+    copy->scene = agoge_scene_copy(reading->scene, &copy->draft);
     copy->verdict = (AgogeVerdict){0};
     return copy;
 }
@@ -273,7 +267,7 @@ void agoge_propose(AgogeProposals *proposals, AgogeSizeProposal proposal)
 
 const char *agoge_name_line(const AgogeReading *reading, const AgogeBodyAccess *access)
 {
-    AgogePlace place = agoge_body_get_place(reading->facts->body, access->spot);
+    AgogePlace place = agoge_body_get_place(reading->scene->body, access->spot);
     bool is_elsewhere = place.file && g_strcmp0(place.file, reading->draft.kernel->place.file) != 0;
     g_autofree char *file = is_elsewhere ? g_filename_display_basename(place.file) : NULL;
     g_autofree char *text =
@@ -283,7 +277,7 @@ const char *agoge_name_line(const AgogeReading *reading, const AgogeBodyAccess *
 
 AgogeDraftArgument *agoge_reading_get_owner(const AgogeReading *reading, unsigned slot)
 {
-    const AgogeNode *load = &reading->facts->body->nodes[reading->scene->slots[slot].load];
+    const AgogeNode *load = &reading->scene->body->nodes[reading->scene->slots[slot].load];
     return &reading->draft.arguments[load->value];
 }
 

@@ -12,6 +12,7 @@
  * Last, `out` gets the size that this launch reaches. G_MESSAGES_DEBUG=agoge shows each step. */
 #pragma once
 
+#include "model/each.h"
 #include "reach/reach.h"
 
 #define AGOGE_MAX_CHANNELS 4
@@ -62,8 +63,8 @@ typedef struct {
 
 /* What all readings of one kernel share. */
 typedef struct {
-    const AgogeBody *body;
-    GPtrArray *accesses; /* those that tell something, each once */
+    AgogeBodyAccess *accesses; /* those of the body that tell something, each once */
+    size_t n_accesses;
     GArray *arrays;  /* unsigned: the parameters, in the order in which the body first uses them */
     GArray *strides; /* AgogeStride */
     GStringChunk *texts;
@@ -106,18 +107,6 @@ typedef struct {
     AgogeVerdict verdict;
 } AgogeReading;
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
-#define for_each_access(reading, access)                                              \
-    for (const AgogeBodyAccess *access, *const *access##_next =                       \
-                                            (const AgogeBodyAccess *const *)(reading) \
-                                                ->facts->accesses->pdata;             \
-         (access = *access##_next++);)
-
-#define for_each_in(Type, item, array)                                                            \
-    for (Type *item = (Type *)(array)->data; item && item < (Type *)(array)->data + (array)->len; \
-         item++)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 static inline const AgogeSceneMemory *agoge_reading_get_memory(const AgogeReading *reading,
                                                                const AgogeBodyAccess *access)
 {
@@ -132,7 +121,7 @@ static inline int64_t agoge_reading_get_local(const AgogeReading *reading, unsig
 /* Whether the grid is one group: with neither global nor group ids, a second would repeat it. */
 static inline bool agoge_reading_has_one_group(const AgogeReading *reading, unsigned dimension)
 {
-    const AgogeCalls *calls = &reading->facts->body->outline.calls;
+    const AgogeCalls *calls = &reading->scene->body->outline.calls;
     return !((calls->global_id | calls->group_id) >> dimension & 1);
 }
 

@@ -9,10 +9,9 @@
 /* Only an argument, or a buffer that is read at a few fixed places alone, can be filled in. */
 bool agoge_slot_can_be_set(const AgogeReading *reading, unsigned slot)
 {
-    const AgogeBody *body = reading->facts->body;
+    const AgogeBody *body = reading->scene->body;
     size_t index = agoge_reading_get_owner(reading, slot)->param->index;
-    for (const AgogeBodyAccess *access = body->accesses; access < body->accesses + body->n_accesses;
-         access++)
+    for_each_access (access, body)
         if (access->memory == index &&
             (body->nodes[access->offset].op != AGOGE_OP_CONSTANT ||
              (uint64_t)body->nodes[access->offset].value > MAX_SMALL_BUFFER))
@@ -24,7 +23,7 @@ int64_t agoge_slot_get_most(const AgogeReading *reading, unsigned slot)
 {
     if (slot < AGOGE_SLOT_ARGUMENT)
         return AGOGE_VAST - 1;
-    AgogeScalar type = reading->facts->body->nodes[reading->scene->slots[slot].load].type;
+    AgogeScalar type = reading->scene->body->nodes[reading->scene->slots[slot].load].type;
     return agoge_slot_can_be_set(reading, slot)
                ? (int64_t)MIN(agoge_interval_of_type(type).high, AGOGE_VAST)
                : 0;
@@ -34,7 +33,7 @@ int64_t agoge_slot_get_most(const AgogeReading *reading, unsigned slot)
 static size_t measure_argument(const AgogeReading *reading, const AgogeDraftArgument *argument,
                                AgogeShape *shape)
 {
-    const AgogeBody *body = reading->facts->body;
+    const AgogeBody *body = reading->scene->body;
     const AgogeType *type = argument->param->type;
     *shape = (AgogeShape){0};
     if (argument->param->kind == AGOGE_KIND_SCALAR)
@@ -42,8 +41,7 @@ static size_t measure_argument(const AgogeReading *reading, const AgogeDraftArgu
 
     bool is_read[MAX_SMALL_BUFFER + 1] = {false};
     size_t bytes = 0, end = 0;
-    for (const AgogeBodyAccess *access = body->accesses; access < body->accesses + body->n_accesses;
-         access++) {
+    for_each_access (access, body) {
         if (access->memory != argument->param->index)
             continue;
         size_t offset = body->nodes[access->offset].value;
@@ -71,8 +69,8 @@ static void store_argument(AgogeReading *reading, AgogeDraftArgument *argument, 
     if (!data)
         return;
     for_each_slot (slot, slots) {
-        const AgogeNode *load = &reading->facts->body->nodes[reading->scene->slots[slot].load];
-        size_t offset = reading->facts->body->nodes[load->a].value;
+        const AgogeNode *load = &reading->scene->body->nodes[reading->scene->slots[slot].load];
+        size_t offset = reading->scene->body->nodes[load->a].value;
         size_t size = agoge_scalar_get_size(load->type);
         int64_t value = agoge_scene_get(reading->scene, slot);
         if (offset < agoge_array_get_size(data) && size <= agoge_array_get_size(data) - offset &&
@@ -97,8 +95,7 @@ static void store_argument(AgogeReading *reading, AgogeDraftArgument *argument, 
 /* Stores every argument none of whose slots is open any more. */
 void agoge_store_scalars(AgogeReading *reading)
 {
-    for (size_t i = 0; i < reading->draft.n_arguments; i++) {
-        AgogeDraftArgument *argument = &reading->draft.arguments[i];
+    for (AgogeDraftArgument *argument = reading->draft.arguments; argument->param; argument++) {
         uint64_t slots = agoge_reading_get_slots(reading, argument);
         if (!slots || slots & reading->scene->open || !agoge_choice_is_open(&argument->contents))
             continue;

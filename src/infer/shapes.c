@@ -66,7 +66,7 @@ static bool is_capped(AgogeReading *reading, const AgogeBodyAccess *access, Agog
 static Reach measure(AgogeReading *reading, size_t index, unsigned axis)
 {
     Reach reach = {{1, 0}};
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         if (access->memory != index || access->axis != axis)
             continue;
         AgogeInterval range = measure_access(reading, access, &reach);
@@ -177,7 +177,7 @@ static const AgogeDraftArgument *find_stack(AgogeReading *reading, const AgogeBo
     for_each_slot (slot, passed) {
         int64_t layer = measure_step(scene, access, slot) /
                         agoge_reading_get_memory(reading, access)->element_size;
-        for_each_access (reading, other) {
+        for_each_access (other, reading->facts) {
             const AgogeSceneMemory *input = agoge_reading_get_memory(reading, other);
             if (agoge_memory_has_rows(input) && scene->inputs[other->offset].slots >> slot & 1 &&
                 agoge_memory_get_row(input, input->shape.rank - 1) / input->element_size == layer &&
@@ -344,7 +344,7 @@ void agoge_solve_shape(AgogeReading *reading, size_t index)
 static unsigned find_first_axis(AgogeReading *reading, size_t index)
 {
     unsigned dimensions = 0;
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         if (access->memory == index && access->axis == 0)
             dimensions |= reading->scene->inputs[access->offset].groups;
     return dimensions;
@@ -354,9 +354,9 @@ static unsigned find_first_axis(AgogeReading *reading, size_t index)
  * all accesses agree. */
 static double find_pace(AgogeReading *reading, size_t index, unsigned axis)
 {
-    const AgogeNode *nodes = reading->facts->body->nodes;
+    const AgogeNode *nodes = reading->scene->body->nodes;
     double pace = 0;
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         if (access->memory != index || access->axis != axis)
             continue;
         AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
@@ -386,7 +386,7 @@ static double find_pace(AgogeReading *reading, size_t index, unsigned axis)
  * input's size then says nothing about the output's. */
 static bool hides_scale(AgogeReading *reading, size_t output, size_t input, unsigned rank)
 {
-    bool is_resampled = agoge_body_has_hint(reading->facts->body, AGOGE_HINT_RESAMPLED,
+    bool is_resampled = agoge_body_has_hint(reading->scene->body, AGOGE_HINT_RESAMPLED,
                                             reading->draft.arguments[input].param);
     for (unsigned axis = 0; axis < rank; axis++) {
         double written = find_pace(reading, output, axis);

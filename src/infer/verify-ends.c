@@ -128,7 +128,7 @@ static bool leaves_remainder(AgogeReading *reading, const AgogeArrayAxis *axis)
 static bool is_crop(AgogeReading *reading, const AgogeArrayAxis *axis)
 {
     bool is_shifted = axis->slots & AGOGE_ARGUMENT_SLOTS & ~reading->chosen;
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         is_shifted |= agoge_reading_get_memory(reading, access) == axis->memory &&
                       agoge_sum_expand(reading->scene, access->offset).constant > 0;
     for_each_slot (slot, is_shifted ? agoge_find_ours(reading, axis->inputs) : 0) {
@@ -206,7 +206,7 @@ static bool is_last_index(AgogeReading *reading, unsigned slot, const AgogeArray
     AgogeScene *scene = reading->scene;
     uint64_t guarding = 0;
     bool is_inclusive = false;
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         guarding |= scene->inputs[access->guard].slots;
     for_each_in (const AgogeWalk, walk, axis->walks) {
         AgogeInterval range = {1, 0};
@@ -241,7 +241,7 @@ void agoge_check_limit(AgogeReading *reading, unsigned slot, const GArray *axes)
     const AgogeSizeProposal *ground = &reading->grounds[slot];
     const AgogeArrayAxis *longer = NULL;
     if (ground->ground != AGOGE_GROUND_END ||
-        agoge_body_loads_from(reading->facts->body, ground->access->memory) ||
+        agoge_body_loads_from(reading->scene->body, ground->access->memory) ||
         !agoge_inputs_vary(reading->scene->inputs[ground->access->offset]))
         return;
     bool is_one_less = ground->axis_size == ground->value + 1;

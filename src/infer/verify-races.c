@@ -46,7 +46,7 @@ static bool is_plain_store(const AgogeReading *reading, const AgogeBodyAccess *a
 /* Whether the place is read before this store, as by `+=`. Plain stores of a flag do no harm. */
 static bool is_update(const AgogeReading *reading, const AgogeBodyAccess *store)
 {
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         if (access->memory == store->memory && access->offset == store->offset &&
             access->use == AGOGE_USE_READ && access < store)
             return true;
@@ -108,12 +108,12 @@ void agoge_check_race(AgogeReading *reading, const AgogeBodyAccess *access)
         AgogeWide last = agoge_goal_estimate_highest(scene, &goal, 0) - scene->offset[d];
         int64_t local = agoge_reading_get_local(reading, d);
         AgogeBox box = agoge_box_whole(scene, AGOGE_NO_LOOP);
-        box.sides[AGOGE_BOX_GROUP + d].low = (int64_t)(MAX(last, 0) / local);
-        box.sides[AGOGE_BOX_ITEM + d].low = (int64_t)(MAX(last, 0) % local);
+        box.sides[AGOGE_BOX_GROUP + d].low = MAX(last, 0) / local;
+        box.sides[AGOGE_BOX_ITEM + d].low = MAX(last, 0) % local;
         if (finds_race(reading, access, access, &box))
             return;
         /* Swapping `a[i]` with `a[n - 1 - i]` is a race unless the grid covers only half. */
-        for_each_access (reading, other)
+        for_each_access (other, reading->facts)
             if (other > access && other->memory == access->memory &&
                 other->guard == access->guard && !scene->body->outline.barrier.line &&
                 is_plain_store(reading, other) && is_update(reading, access) &&

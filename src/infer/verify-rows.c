@@ -25,7 +25,7 @@ static void check_strides(AgogeReading *reading, unsigned index)
     if (!agoge_memory_has_rows(memory) || !agoge_memory_is_input(memory) ||
         agoge_reading_steps_by_rows(reading, index))
         return;
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
         const AgogeTerm *term = access->memory == index ? find_stride(&sum) : NULL;
         if (!term)
@@ -102,7 +102,7 @@ static void check_channels(AgogeReading *reading, const AgogeBodyAccess *access)
         (is_grey ? !takes_grey_for_colour(reading, access, step)
                  : step % channels == 0 || channels % step == 0))
         return;
-    for_each_access (reading, output)
+    for_each_access (output, reading->facts)
         if (agoge_reading_is_output(reading, output) && find_least_step(reading, output) == step &&
             access->size == step * memory->element_size)
             return;
@@ -178,8 +178,8 @@ static unsigned count_hidden(const AgogeReading *reading, const AgogeArrayAxis *
 /* A read at another place than the work-item's own: shifted, clamped, or in a window. */
 static const AgogeBodyAccess *find_neighbour(AgogeReading *reading, const AgogeSceneMemory *memory)
 {
-    const AgogeNode *nodes = reading->facts->body->nodes;
-    for_each_access (reading, access) {
+    const AgogeNode *nodes = reading->scene->body->nodes;
+    for_each_access (access, reading->facts) {
         if (agoge_reading_get_memory(reading, access) != memory || access->use != AGOGE_USE_READ)
             continue;
         AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
@@ -209,7 +209,7 @@ void agoge_check_rows(AgogeReading *reading, const GArray *axes)
     reading->verdict = (AgogeVerdict){0};
     for_each_in (unsigned, index, reading->facts->arrays)
         check_strides(reading, *index);
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         if (reading->verdict.misfits == 0) {
             check_width(reading, access);
             check_channels(reading, access);

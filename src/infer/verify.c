@@ -39,7 +39,7 @@ static bool do_spares_show(AgogeReading *reading, unsigned d)
     AgogeScene *scene = reading->scene;
     AgogeInputs barrier = scene->inputs[scene->body->outline.barrier_guard];
     int64_t end = reading->grounds[d].value + scene->offset[d];
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeSum place = agoge_sum_expand(scene, access->offset);
         AgogeGoal goal = {access, .measures_id = true, .dimension = d};
         if (reading->grounds[d].ground != AGOGE_GROUND_GUARD &&
@@ -76,7 +76,7 @@ static void check_tree(AgogeReading *reading, unsigned d)
     int64_t side = agoge_scene_get(scene, slot);
     if (!(reading->chosen & AGOGE_BIT(slot)) || !(side & (side - 1)))
         return;
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         for_each_node (node, scene->body)
             if ((node->op == AGOGE_OP_SHIFT_RIGHT || node->op == AGOGE_OP_DIVIDE) &&
                 scene->inputs[node->a].slots & AGOGE_BIT(slot) &&
@@ -92,7 +92,7 @@ static void check_tree(AgogeReading *reading, unsigned d)
 static void check_idle(AgogeReading *reading)
 {
     const AgogeBodyAccess *idle = NULL;
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         if (!agoge_reading_is_output(reading, access))
             continue;
         uint64_t slots = reading->scene->inputs[access->guard].slots & AGOGE_ARGUMENT_SLOTS;
@@ -141,7 +141,7 @@ void agoge_verify(AgogeReading *reading)
              other++)
             agoge_check_shapes(reading, other, axis);
     }
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         if (reading->verdict.misfits == 0)
             agoge_check_race(reading, access);
     if (reading->verdict.misfits == 0)

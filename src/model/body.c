@@ -149,7 +149,7 @@ AgogePlace agoge_body_get_place(const AgogeBody *body, AgogeSpot spot)
 
 bool agoge_body_loads_from(const AgogeBody *body, size_t param)
 {
-    for (const AgogeNode *node = body->nodes; node < body->nodes + body->n_nodes; node++)
+    for_each_node (node, body)
         if (node->op == AGOGE_OP_LOAD && node->value == (int64_t)param)
             return true;
     return false;
@@ -162,7 +162,7 @@ bool agoge_body_is_escape(const AgogeBody *body, const AgogeBodyAccess *access)
 
 bool agoge_body_has_hint(const AgogeBody *body, AgogeHint hint, const AgogeParam *param)
 {
-    for (const AgogeNode *node = body->nodes; node < body->nodes + body->n_nodes; node++)
+    for_each_node (node, body)
         if (node->op == AGOGE_OP_UNKNOWN && body->nodes[node->b].value == hint &&
             body->nodes[node->a].value == (int64_t)param->index)
             return true;
@@ -174,8 +174,7 @@ bool agoge_body_needs_start(const AgogeBody *body, const AgogeParam *param)
     bool is_unsigned = param->type && param->type->kind == AGOGE_TYPE_NUMBER &&
                        !agoge_scalar_is_float(param->type->scalar) &&
                        !agoge_scalar_is_signed(param->type->scalar);
-    for (const AgogeBodyAccess *access = body->accesses; access < body->accesses + body->n_accesses;
-         access++) {
+    for_each_access (access, body) {
         if (access->memory != param->index)
             continue;
         if (access->use == AGOGE_USE_WRITTEN)

@@ -154,6 +154,15 @@ struct AgogeBody {
     char **names;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
+#define for_each_node(node, body) \
+    for (const AgogeNode *node = (body)->nodes; node < (body)->nodes + (body)->n_nodes; node++)
+
+#define for_each_access(access, owner)                      \
+    for (const AgogeBodyAccess *access = (owner)->accesses; \
+         access < (owner)->accesses + (owner)->n_accesses; access++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 void agoge_body_free(AgogeBody *body);
 
 /* A floating reference. */

@@ -20,7 +20,7 @@ static void start_draft(AgogeDraft *draft, const AgogePlanRequest *request, Agog
                           .notes = notes,
                           .files = g_ptr_array_new_null_terminated(1, g_free, TRUE),
                           .n_arguments = kernel->n_params,
-                          .arguments = g_new0(AgogeDraftArgument, kernel->n_params),
+                          .arguments = g_new0(AgogeDraftArgument, kernel->n_params + 1),
                           .global.size = {1, 1, 1},
                           .local.size = {1, 1, 1}};
     for (size_t i = 0; i < kernel->n_params; i++) {

@@ -2,7 +2,7 @@
  * narrows them from the top down, as `x + 1 < 10` does x, and they are computed once more. */
 #include "reach/evaluate.h"
 
-#include "reach/writer.h"
+#include "reach/footprint.h"
 
 #define ENDLESS ((int64_t)1 << 40)   /* the last round of a loop that has no known end */
 #define BEYOND ((AgogeWide)1 << 101) /* larger than any value, so it stands for no bound */
@@ -14,11 +14,6 @@ typedef struct {
     AgogeBox *box;
     bool has_changed;
 } Narrowing;
-
-static AgogeInterval get_side(const AgogeBox *box, unsigned side)
-{
-    return (AgogeInterval){box->sides[side].low, box->sides[side].high};
-}
 
 static int find_trip_side(const AgogeBox *box, int64_t loop)
 {
@@ -38,8 +33,8 @@ AgogeInterval agoge_box_get_global_ids(const AgogeScene *scene, const AgogeBox *
                                        unsigned dimension)
 {
     AgogeWide local = agoge_scene_get(scene, AGOGE_SLOT_LOCAL + dimension);
-    AgogeInterval group = get_side(box, AGOGE_BOX_GROUP + dimension);
-    AgogeInterval item = get_side(box, AGOGE_BOX_ITEM + dimension);
+    AgogeInterval group = box->sides[AGOGE_BOX_GROUP + dimension];
+    AgogeInterval item = box->sides[AGOGE_BOX_ITEM + dimension];
     /* The last group may be smaller than the others. */
     AgogeWide last = agoge_scene_get(scene, AGOGE_SLOT_GLOBAL + dimension) - 1;
     return (AgogeInterval){scene->offset[dimension] + MIN(group.low * local + item.low, last),
@@ -62,14 +57,14 @@ static AgogeInterval evaluate_leaf(AgogeScene *scene, const AgogeBox *box, const
         return agoge_interval_wrap(agoge_interval_point(node->value), node->type);
     case AGOGE_OP_TRIP: {
         int side = find_trip_side(box, node->value);
-        return side < 0 ? (AgogeInterval){0, scene->last_trips[d]} : get_side(box, side);
+        return side < 0 ? (AgogeInterval){0, scene->last_trips[d]} : box->sides[side];
     }
     case AGOGE_OP_GLOBAL_ID:
         return agoge_box_get_global_ids(scene, box, d);
     case AGOGE_OP_LOCAL_ID:
-        return get_side(box, AGOGE_BOX_ITEM + d);
+        return box->sides[AGOGE_BOX_ITEM + d];
     case AGOGE_OP_GROUP_ID:
-        return get_side(box, AGOGE_BOX_GROUP + d);
+        return box->sides[AGOGE_BOX_GROUP + d];
     case AGOGE_OP_GLOBAL_SIZE:
         return scene->slots[AGOGE_SLOT_GLOBAL + d].value;
     case AGOGE_OP_LOCAL_SIZE:
@@ -175,7 +170,7 @@ AgogeInterval agoge_scene_evaluate(AgogeScene *scene, const AgogeBox *box, Agoge
      * seem to change nothing, and would not narrow its operands. */
     if (state->pass >= scene->first_pass && node->op < AGOGE_OP_LESS) {
         AgogeInterval both = agoge_interval_meet(range, state->range);
-        scene->is_absurd |= agoge_interval_is_empty(both);
+        scene->is_impossible |= agoge_interval_is_empty(both);
         range = agoge_interval_is_empty(both) ? range : both;
     }
     state->range = range;
@@ -187,10 +182,8 @@ static bool narrow_side(AgogeBox *box, int side, AgogeInterval range)
 {
     if (side < 0)
         return true;
-    range = agoge_interval_meet(range, get_side(box, side));
-    box->sides[side].low = (int64_t)range.low;
-    box->sides[side].high = (int64_t)range.high;
-    return !agoge_interval_is_empty(range);
+    box->sides[side] = agoge_interval_meet(range, box->sides[side]);
+    return !agoge_interval_is_empty(box->sides[side]);
 }
 
 /* The x for which x * factor lies in `range`. */
@@ -214,9 +207,9 @@ static bool narrow_global_id(Narrowing *narrowing, unsigned d, AgogeInterval ran
     AgogeWide local = agoge_scene_get(narrowing->scene, AGOGE_SLOT_LOCAL + d);
     range = difference(range, agoge_interval_point(narrowing->scene->offset[d]));
     if (!narrow_side(box, AGOGE_BOX_GROUP + d,
-                     unscale(difference(range, get_side(box, AGOGE_BOX_ITEM + d)), local)))
+                     unscale(difference(range, box->sides[AGOGE_BOX_ITEM + d]), local)))
         return false;
-    AgogeInterval group = get_side(box, AGOGE_BOX_GROUP + d);
+    AgogeInterval group = box->sides[AGOGE_BOX_GROUP + d];
     return narrow_side(box, AGOGE_BOX_ITEM + d,
                        difference(range, (AgogeInterval){group.low * local, group.high * local}));
 }
@@ -313,7 +306,7 @@ static bool narrow(Narrowing *narrowing, AgogeExpr expr, AgogeInterval range)
 static void start(AgogeScene *scene)
 {
     scene->first_pass = ++scene->pass;
-    scene->is_absurd = false;
+    scene->is_impossible = false;
 }
 
 bool agoge_scene_assume(AgogeScene *scene, AgogeBox *box, AgogeExpr guard)
@@ -322,7 +315,7 @@ bool agoge_scene_assume(AgogeScene *scene, AgogeBox *box, AgogeExpr guard)
     for (int round = 0; round < MAX_ROUNDS; round++) {
         Narrowing narrowing = {scene, box};
         agoge_scene_evaluate(scene, box, guard);
-        if (scene->is_absurd || !narrow(&narrowing, guard, agoge_interval_point(1)))
+        if (scene->is_impossible || !narrow(&narrowing, guard, agoge_interval_point(1)))
             return false;
         if (!narrowing.has_changed)
             return true;
@@ -349,7 +342,7 @@ static AgogeBox make_box(const AgogeScene *scene, uint32_t loop)
 static bool may_go_on(AgogeScene *scene, uint32_t loop, int64_t trip)
 {
     AgogeBox box = make_box(scene, loop);
-    box.sides[AGOGE_BOX_TRIP].low = box.sides[AGOGE_BOX_TRIP].high = trip;
+    box.sides[AGOGE_BOX_TRIP] = agoge_interval_point(trip);
     return scene->work_left < 0 || agoge_scene_assume(scene, &box, scene->body->loops[loop].again);
 }
 
@@ -390,8 +383,9 @@ AgogeBox agoge_box_whole(AgogeScene *scene, uint32_t loop)
 
 AgogeInterval agoge_scene_evaluate_uniform(AgogeScene *scene, AgogeExpr expr)
 {
+    static const AgogeBox nowhere;
     start(scene);
-    return agoge_scene_evaluate(scene, &(AgogeBox){0}, expr);
+    return agoge_scene_evaluate(scene, &nowhere, expr);
 }
 
 static bool always_holds(AgogeScene *scene, const AgogeBox *box, AgogeExpr condition)

@@ -17,9 +17,7 @@ enum {
 typedef struct {
     unsigned n_loops;
     uint32_t loops[AGOGE_BOX_MAX_LOOPS]; /* innermost first */
-    struct {
-        int64_t low, high;
-    } sides[AGOGE_BOX_SIDES];
+    AgogeInterval sides[AGOGE_BOX_SIDES];
 } AgogeBox;
 
 /* The whole grid, in every round of `loop` and the loops around it. */

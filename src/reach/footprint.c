@@ -64,28 +64,23 @@ static AgogeSpan measure(AgogeScene *scene, const AgogeGoal *goal, bool trusts_d
     return span;
 }
 
-static void assume_the_worst(const AgogePlan *plan, AgogeFootprint *footprint)
+static void assume_the_worst(const AgogeDraft *draft, AgogeFootprint *footprint)
 {
-    for (size_t i = 0; i < footprint->n_arguments; i++) {
-        const AgogeDraftArgument *argument = agoge_plan_get_drafted(plan, i);
-        if (!agoge_draft_is_array(argument))
-            continue;
-        footprint->arguments[i].read = (AgogeSpan){0, agoge_shape_get_length(&argument->shape),
-                                                   true, agoge_plan_get_kernel(plan)->place};
+    for (const AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
+        AgogeArgumentFootprint *own = &footprint->arguments[argument->param->index];
+        if (agoge_draft_is_array(argument))
+            own->read = (AgogeSpan){0, agoge_shape_get_length(&argument->shape), true,
+                                    draft->kernel->place};
         if (argument->param->access != AGOGE_ACCESS_READ_ONLY)
-            footprint->arguments[i].written = footprint->arguments[i].read;
+            own->written = own->read;
     }
 }
 
-static bool measure_all(const AgogePlan *plan, const AgogeBand *band, bool trusts_data,
+static void measure_all(AgogeScene *scene, const AgogeBand *band, bool trusts_data,
                         AgogeFootprint *footprint)
 {
-    g_autoptr(AgogeScene) scene = agoge_scene_of_plan(plan, trusts_data, INT32_MAX);
-    if (!scene)
-        return false;
     AgogeBox box = agoge_box_of_band(scene, band);
-    for (size_t i = 0; i < scene->body->n_accesses; i++) {
-        const AgogeBodyAccess *access = &scene->body->accesses[i];
+    for_each_access (access, scene->body) {
         const AgogeSceneMemory *memory = &scene->memories[access->memory];
         if (!memory->argument || !agoge_draft_is_array(memory->argument) || memory->size == 0)
             continue;
@@ -97,38 +92,41 @@ static bool measure_all(const AgogePlan *plan, const AgogeBand *band, bool trust
         AgogeSpan span = measure(scene, &(AgogeGoal){access, .box = &box}, trusts_data);
         record(&footprint->arguments[access->memory], access, &span);
     }
-    return true;
 }
 
 AgogeFootprint *agoge_footprint_new(const AgogePlan *plan, const AgogeBand *band, bool trusts_data)
 {
-    const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
-    const AgogeBody *body = agoge_kernel_get_body(kernel);
+    const AgogeDraft *draft = agoge_plan_get_draft(plan);
+    const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
     AgogeFootprint *footprint =
-        g_malloc0(sizeof *footprint + kernel->n_params * sizeof *footprint->arguments);
+        g_malloc0(sizeof *footprint + draft->n_arguments * sizeof *footprint->arguments);
     bool is_understood = body && !body->outline.gave_up.line;
 
-    footprint->n_arguments = kernel->n_params;
+    footprint->n_arguments = draft->n_arguments;
     footprint->has_barrier = !is_understood || body->outline.barrier.line;
     footprint->knows_groups = !is_understood || agoge_body_knows_groups(body);
     footprint->calls = is_understood ? body->outline.calls : (AgogeCalls){7, 7, 7, 7, 7, 7};
     if (band && band->count == 0)
         return footprint;
-    if (!measure_all(plan, band, trusts_data, footprint))
-        assume_the_worst(plan, footprint);
+    g_autoptr(AgogeScene) scene = agoge_scene_of_launch(draft, trusts_data, INT32_MAX);
+    if (scene)
+        measure_all(scene, band, trusts_data, footprint);
+    else
+        assume_the_worst(draft, footprint);
     return footprint;
 }
 
 bool agoge_plan_writes_in_bounds(const AgogePlan *plan, uint64_t iterations)
 {
-    g_autoptr(AgogeScene) scene =
-        iterations <= INT32_MAX ? agoge_scene_of_plan(plan, false, (int64_t)iterations - 1) : NULL;
+    const AgogeDraft *draft = agoge_plan_get_draft(plan);
+    g_autoptr(AgogeScene) scene = iterations <= INT32_MAX
+                                      ? agoge_scene_of_launch(draft, false, (int64_t)iterations - 1)
+                                      : NULL;
     if (!scene || scene->body->outline.gave_up.line)
         return false;
     /* The proof only saves time, so it is not worth a long search. */
     scene->work_left /= 100;
-    for (size_t i = 0; i < scene->body->n_accesses; i++) {
-        const AgogeBodyAccess *access = &scene->body->accesses[i];
+    for_each_access (access, scene->body) {
         const AgogeSceneMemory *memory = &scene->memories[access->memory];
         if (access->use == AGOGE_USE_READ || !memory->argument ||
             memory->argument->param->kind != AGOGE_KIND_BUFFER)
@@ -139,4 +137,163 @@ bool agoge_plan_writes_in_bounds(const AgogePlan *plan, uint64_t iterations)
             return false;
     }
     return true;
+}
+
+static void widen_bytes(AgogeBytes *bytes, AgogeInterval more, int64_t size)
+{
+    size_t start = (size_t)CLAMP(more.low, 0, size);
+    size_t end = (size_t)CLAMP(more.high + 1, 0, size);
+
+    if (start >= end)
+        return;
+    bytes->start = bytes->start == bytes->end ? start : MIN(bytes->start, start);
+    bytes->end = MAX(bytes->end, end);
+}
+
+static bool are_known(const AgogeScene *scene, AgogeInputs inputs)
+{
+    for_each_slot (slot, inputs.slots)
+        if (!agoge_interval_is_point(scene->slots[slot].value))
+            return false;
+    return !inputs.has_unknown && !inputs.has_data;
+}
+
+/* An index that counts the rounds of a loop is only as well known as the loop's end. */
+static bool knows_loop_ends(const AgogeScene *scene, const AgogeBodyAccess *access)
+{
+    AgogeInputs ends = {.trips = scene->inputs[access->offset].trips};
+
+    for (size_t loop = scene->body->n_loops; loop-- > 0;) {
+        if (ends.trips & 1U << loop % 32)
+            ends = agoge_inputs_join(ends, scene->inputs[scene->body->loops[loop].again]);
+    }
+    return are_known(scene, ends);
+}
+
+static void add_access(AgogeScene *scene, const AgogeGoal *goal, AgogeReached *reached)
+{
+    const AgogeBodyAccess *access = goal->access;
+    const AgogeSceneMemory *memory = &scene->memories[access->memory];
+    int64_t size = memory->is_image ? (int64_t)memory->shape.size[access->axis] : memory->size;
+    AgogeInterval offsets = agoge_goal_get_range(scene, goal);
+    AgogeInterval bytes = {offsets.low, offsets.high + access->size - 1};
+    AgogeInputs inputs = scene->inputs[access->offset];
+    bool knows_ends = knows_loop_ends(scene, access);
+    bool is_clear = knows_ends && are_known(scene, inputs);
+
+    if (agoge_interval_is_empty(offsets))
+        return;
+    /* The index of an atomic, such as a histogram's bin, is meant to depend on the data. */
+    reached->has_doubt |=
+        !knows_ends || (inputs.has_unknown && access->use != AGOGE_USE_ACCUMULATED);
+    widen_bytes(&reached->possible, bytes, size);
+    if (is_clear || bytes.low > 0 || bytes.high < size - 1)
+        widen_bytes(&reached->bounded, bytes, size);
+    if (is_clear)
+        widen_bytes(&reached->understood, bytes, size);
+    for (int direction = -1; direction <= 1; direction += 2) {
+        AgogeWide limit = direction > 0 ? offsets.low - 1 : offsets.high + 1;
+        AgogeWitness end = agoge_goal_find_witness(scene, goal, direction, limit);
+        AgogeWide at = end.values.low;
+        if (end.is_found && agoge_interval_is_point(end.values))
+            widen_bytes(&reached->certain, (AgogeInterval){at, at + access->size - 1}, size);
+    }
+}
+
+AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses *wanted)
+{
+    g_autoptr(AgogeScene) scene =
+        agoge_scene_of_launch(agoge_plan_get_draft(plan), true, INT32_MAX);
+    if (!scene)
+        return (AgogeReached){.possible = {0, SIZE_MAX}, .has_doubt = true};
+    agoge_scene_set_reads_data(scene, true);
+
+    AgogeBox box = agoge_box_of_band(scene, wanted->band);
+    AgogeReached reached = {0};
+    for_each_access (access, scene->body) {
+        if (access->memory == wanted->argument && access->use & wanted->uses &&
+            access->axis == wanted->axis)
+            add_access(scene, &(AgogeGoal){access, .box = &box}, &reached);
+    }
+    return reached;
+}
+
+/* Finds a work-item whose offset is `sought`. An image's later coordinates set only the ids that
+ * they depend on. */
+static bool seek(AgogeScene *scene, AgogeBodyAccess access, AgogeWide sought, bool ignores_guard,
+                 AgogeWriter *writer)
+{
+    if (ignores_guard)
+        access.guard = AGOGE_EXPR_ONE;
+    AgogeWitness found =
+        agoge_goal_find_witness(scene, &(AgogeGoal){&access, .sought = &sought}, 1, -1);
+
+    for (unsigned d = 0; found.is_found && d < 3; d++)
+        if (access.axis == 0 || agoge_inputs_get_dimensions(scene->inputs[access.offset]) >> d & 1)
+            writer->work_item[d] = (size_t)agoge_box_get_global_ids(scene, &found.item, d).low;
+    return found.is_found;
+}
+
+/* An image has one access for each coordinate, in a row. */
+static bool seek_pixel(AgogeScene *scene, const AgogeBodyAccess *access, size_t pixel,
+                       bool ignores_guard, AgogeWriter *writer)
+{
+    const AgogeShape *shape = &scene->memories[access->memory].shape;
+    const AgogeBodyAccess *end = scene->body->accesses + scene->body->n_accesses;
+    for (unsigned axis = 0; axis < shape->rank; pixel /= shape->size[axis++], access++)
+        if (access == end || access->axis != axis ||
+            !seek(scene, *access, pixel % shape->size[axis], ignores_guard, writer))
+            return false;
+    return true;
+}
+
+static bool seek_element(AgogeScene *scene, const AgogeBodyAccess *access, size_t element,
+                         bool ignores_guard, AgogeWriter *writer)
+{
+    const AgogeSceneMemory *memory = &scene->memories[access->memory];
+    if (memory->is_image)
+        return seek_pixel(scene, access, element, ignores_guard, writer);
+
+    /* A vstore starts some elements earlier, and the store of a field some bytes later. */
+    AgogeWide start = (AgogeWide)element * memory->element_size;
+    int64_t step = MIN(memory->element_size, access->size);
+    for (AgogeWide at = start + step - access->size;
+         step > 0 && at < start + memory->element_size && scene->work_left > 0; at += step)
+        if (seek(scene, *access, at, ignores_guard, writer))
+            return true;
+    return false;
+}
+
+bool agoge_plan_find_writer(const AgogePlan *plan, const AgogeWriterQuery *query,
+                            AgogeWriter *writer)
+{
+    g_autoptr(AgogeScene) scene =
+        agoge_scene_of_launch(agoge_plan_get_draft(plan), query->trusts_data, INT32_MAX);
+    if (!scene)
+        return false;
+    const AgogeBody *body = scene->body;
+    agoge_scene_set_reads_data(scene, query->trusts_data);
+    for (size_t i = body->n_accesses; i-- > 0;) {
+        const AgogeBodyAccess *access = &body->accesses[i];
+        if (access->memory != query->argument || access->use == AGOGE_USE_READ)
+            continue;
+        /* A guard that compares floats is never certain, so there an index with the id in it is
+         * enough. */
+        bool ignores_guard = query->ignores_guards || (scene->inputs[access->guard].has_unknown &&
+                                                       scene->inputs[access->offset].items);
+        if (seek_element(scene, access, query->element, ignores_guard, writer)) {
+            writer->place = agoge_body_get_place(body, access->spot);
+            return true;
+        }
+    }
+    return false;
+}
+
+char *agoge_name_work_item(const size_t *id, unsigned rank)
+{
+    GString *text = g_string_new(rank > 1 ? "(" : "");
+    for (unsigned d = 0; d < rank; d++)
+        g_string_append_printf(text, "%s%zu", d ? ", " : "", id[d]);
+    g_string_append(text, rank > 1 ? ")" : "");
+    return g_string_free(text, FALSE);
 }

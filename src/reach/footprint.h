@@ -1,5 +1,4 @@
-/* Which elements of its arguments a band of a plan's grid may access. The answer is sound: no
- * access inside an array is left out, though not every element in a span need be accessed. */
+/* Where the launch of a finished plan goes in its arguments. */
 #pragma once
 
 #include <agoge/plan.h>
@@ -20,6 +19,8 @@ typedef struct {
     bool uses_result;   /* of any atomic */
 } AgogeArgumentFootprint;
 
+/* The elements that a band of the grid may access. It is sound: no access inside an array is left
+ * out, though not every element in a span need be accessed. */
 typedef struct {
     bool has_barrier;  /* or another call that a group makes together */
     AgogeCalls calls;  /* the work-item functions that the kernel calls, by dimension */
@@ -43,3 +44,54 @@ AgogeFootprint *agoge_footprint_new(const AgogePlan *plan, const AgogeBand *band
 /* Whether it is proved that no work-item writes outside a buffer, whatever the buffers hold, in any
  * of so many iterations. */
 bool agoge_plan_writes_in_bounds(const AgogePlan *plan, uint64_t iterations);
+
+/* From `start` up to `end`, cut to the array; of an image, coordinates. None if they are equal. */
+typedef struct {
+    size_t start, end;
+} AgogeBytes;
+
+/* The bytes of a buffer that a launch reaches, by how sure that is. They can show a declared split
+ * or a saved winner to be wrong. A footprint cannot, since one index that is not understood makes
+ * it cover the whole array. */
+typedef struct {
+    AgogeBytes certain;    /* from the first to the last that some work-item certainly reaches */
+    AgogeBytes understood; /* by indices that are understood, whatever their guards turn out as */
+    AgogeBytes bounded;    /* by all indices that cannot go just anywhere */
+    AgogeBytes possible;   /* by any */
+    bool has_doubt;        /* `possible` may be more than what the data and the guards lead to */
+} AgogeReached;
+
+typedef struct {
+    size_t argument;
+    AgogeUse uses;         /* any of these */
+    const AgogeBand *band; /* NULL for the whole grid */
+    unsigned axis;         /* of an image */
+} AgogeAccesses;
+
+/* The plan's values must be what the launch gets. */
+AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses *wanted);
+
+static inline bool agoge_bytes_hold(AgogeBytes outer, AgogeBytes inner)
+{
+    return inner.start == inner.end || (outer.start <= inner.start && inner.end <= outer.end);
+}
+
+/* Which work-item writes an element of a result, so that a finding can name it. */
+typedef struct {
+    size_t work_item[3];
+    AgogePlace place; /* of the store; the plan owns it */
+} AgogeWriter;
+
+typedef struct {
+    size_t argument;
+    size_t element;      /* counted flat */
+    bool ignores_guards; /* asks who would write it, if every branch were taken */
+    bool trusts_data;    /* the plan's buffers are what the launch gets */
+} AgogeWriterQuery;
+
+/* "6", or "(6, 1)". */
+char *agoge_name_work_item(const size_t *id, unsigned rank);
+
+/* False if no index that is understood leads there. Of several stores, the last one counts. */
+bool agoge_plan_find_writer(const AgogePlan *plan, const AgogeWriterQuery *query,
+                            AgogeWriter *writer);

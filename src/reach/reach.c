@@ -19,9 +19,9 @@ typedef struct {
     int boxes_left;
     unsigned value_sides, guard_sides; /* the sides of a box that each depends on, as bits */
     int64_t weights[AGOGE_BOX_SIDES];  /* how fast each side moves the value, if a sum shows it */
-} Search;
+} BoxSearch;
 
-static AgogeInterval measure(const Search *search, const AgogeBox *box)
+static AgogeInterval measure(const BoxSearch *search, const AgogeBox *box)
 {
     const AgogeGoal *goal = search->goal;
     AgogeScene *scene = search->scene;
@@ -41,7 +41,7 @@ static AgogeInterval measure(const Search *search, const AgogeBox *box)
 }
 
 /* No work-item of the box has a higher value. Shrinks the box towards those that pass the guard. */
-static AgogeWide bound(Search *search, AgogeBox *box)
+static AgogeWide bound(BoxSearch *search, AgogeBox *box)
 {
     search->boxes_left--;
     if (!agoge_scene_assume(search->scene, box, search->goal->access->guard))
@@ -60,13 +60,12 @@ static unsigned find_sides(const AgogeBox *box, AgogeInputs inputs)
 }
 
 /* The side that moves the value most; -1 if they are all points. */
-static int find_widest(const Search *search, const AgogeBox *box, unsigned sides)
+static int find_widest(const BoxSearch *search, const AgogeBox *box, unsigned sides)
 {
     int widest = -1;
     AgogeWide most = 0;
     for (int i = 0; sides >> i; i++) {
-        AgogeWide width =
-            (AgogeWide)(box->sides[i].high - box->sides[i].low) * MAX(search->weights[i], 1);
+        AgogeWide width = (box->sides[i].high - box->sides[i].low) * MAX(search->weights[i], 1);
         if (sides >> i & 1 && width > most) {
             most = width;
             widest = i;
@@ -75,13 +74,13 @@ static int find_widest(const Search *search, const AgogeBox *box, unsigned sides
     return widest;
 }
 
-static int choose_side(const Search *search, const AgogeBox *box)
+static int choose_side(const BoxSearch *search, const AgogeBox *box)
 {
     int side = find_widest(search, box, search->value_sides);
     return side >= 0 ? side : find_widest(search, box, search->guard_sides);
 }
 
-static bool is_skipped(const Search *search, const AgogeBox *box)
+static bool is_skipped(const BoxSearch *search, const AgogeBox *box)
 {
     const AgogeBox *skipped = search->goal->skipped;
     for (int i = 0; skipped && i < AGOGE_BOX_TRIP; i++)
@@ -91,7 +90,7 @@ static bool is_skipped(const Search *search, const AgogeBox *box)
 }
 
 /* For a box that no further halving would change. Its first work-item stands for it. */
-static void accept(Search *search, AgogeBox box, AgogeWide value)
+static void accept(BoxSearch *search, AgogeBox box, AgogeWide value)
 {
     if (is_skipped(search, &box))
         return;
@@ -110,7 +109,7 @@ static void accept(Search *search, AgogeBox box, AgogeWide value)
 }
 
 /* Most extremes lie in a corner, which takes far fewer steps to reach than by halving. */
-static void try_corner(Search *search, AgogeBox box, AgogeWide high)
+static void try_corner(BoxSearch *search, AgogeBox box, AgogeWide high)
 {
     for (int side; high > search->best && (side = choose_side(search, &box)) >= 0;) {
         AgogeBox ends[] = {box, box};
@@ -125,7 +124,7 @@ static void try_corner(Search *search, AgogeBox box, AgogeWide high)
         accept(search, box, high);
 }
 
-static void explore(Search *search, const AgogeBox *box, AgogeWide high)
+static void explore(BoxSearch *search, const AgogeBox *box, AgogeWide high)
 {
     if (high <= search->best || (search->is_found && search->stops_at_first))
         return;
@@ -139,7 +138,7 @@ static void explore(Search *search, const AgogeBox *box, AgogeWide high)
         return;
     }
     AgogeBox halves[] = {*box, *box};
-    int64_t middle = box->sides[side].low + (box->sides[side].high - box->sides[side].low) / 2;
+    AgogeWide middle = box->sides[side].low + (box->sides[side].high - box->sides[side].low) / 2;
     halves[0].sides[side].high = middle;
     halves[1].sides[side].low = middle + 1;
     AgogeWide highs[] = {bound(search, &halves[0]), bound(search, &halves[1])};
@@ -148,7 +147,7 @@ static void explore(Search *search, const AgogeBox *box, AgogeWide high)
     explore(search, &halves[!first], MIN(high, highs[!first]));
 }
 
-static void run(Search *search)
+static void run(BoxSearch *search)
 {
     const AgogeGoal *goal = search->goal;
     AgogeScene *scene = search->scene;
@@ -179,7 +178,7 @@ static void run(Search *search)
 
 static AgogeWide find_extreme(AgogeScene *scene, const AgogeGoal *goal, int direction)
 {
-    Search search = {scene, goal, direction, .best = NOTHING};
+    BoxSearch search = {scene, goal, direction, .best = NOTHING};
     run(&search);
     return MAX(search.best, search.unexplored) * direction;
 }
@@ -191,7 +190,7 @@ AgogeWide agoge_goal_get_highest(AgogeScene *scene, const AgogeGoal *goal)
 
 AgogeWide agoge_goal_estimate_highest(AgogeScene *scene, const AgogeGoal *goal, AgogeWide floor)
 {
-    Search search = {scene, goal, 1, .is_short = true, .best = NOTHING};
+    BoxSearch search = {scene, goal, 1, .is_short = true, .best = NOTHING};
     run(&search);
     return MAX(search.is_found || goal->ceiling ? search.best : search.unexplored, floor);
 }
@@ -203,7 +202,7 @@ AgogeInterval agoge_goal_get_range(AgogeScene *scene, const AgogeGoal *goal)
 
 bool agoge_goal_may_pass(AgogeScene *scene, const AgogeGoal *goal, int direction, AgogeWide limit)
 {
-    Search search = {scene, goal, direction, .stops_at_first = true, .best = limit * direction};
+    BoxSearch search = {scene, goal, direction, .stops_at_first = true, .best = limit * direction};
     run(&search);
     return search.is_found;
 }
@@ -211,7 +210,7 @@ bool agoge_goal_may_pass(AgogeScene *scene, const AgogeGoal *goal, int direction
 AgogeWitness agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, int direction,
                                      AgogeWide limit)
 {
-    Search search = {scene, goal, direction, .needs_certainty = true, .best = limit * direction};
+    BoxSearch search = {scene, goal, direction, .needs_certainty = true, .best = limit * direction};
     run(&search);
     if (!search.is_found || !agoge_scene_is_certain(scene, &search.found, goal->access->guard))
         return (AgogeWitness){0};

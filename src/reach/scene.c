@@ -2,10 +2,105 @@
 
 #include <string.h>
 
-#include "model/number.h"
-
 #define SCAN_WORK 8000000
 #define MAX_GENERATED_LENGTH (1 << 20)
+
+static bool goes_through_null(const AgogeBody *body, const AgogeBodyAccess *access,
+                              const AgogeDraftArgument *arguments)
+{
+    return access->memory < body->outline.n_params && arguments[access->memory].is_null;
+}
+
+static bool depends_on_null(const AgogeBody *body, const AgogeDraftArgument *arguments)
+{
+    for_each_node (node, body)
+        if (agoge_node_tests_pointer(node))
+            return true;
+    for_each_access (access, body)
+        if (goes_through_null(body, access, arguments))
+            return true;
+    return false;
+}
+
+/* `a && b` if `absorbing` is AGOGE_EXPR_ZERO, and `a || b` if it is AGOGE_EXPR_ONE. */
+static AgogeExpr fold_logic(const AgogeNode *node, AgogeExpr self, AgogeExpr absorbing)
+{
+    if (node->a == absorbing || node->b == absorbing)
+        return absorbing;
+    if (node->a == !absorbing)
+        return node->b;
+    return node->b == !absorbing ? node->a : self;
+}
+
+/* The earlier node that this one comes down to, or itself. */
+static AgogeExpr fold(const AgogeBody *body, AgogeExpr self, const AgogeDraftArgument *arguments)
+{
+    const AgogeNode *node = &body->nodes[self];
+
+    if (agoge_node_tests_pointer(node)) {
+        uint64_t param = ~(uint64_t)node->value;
+        if (param >= body->outline.n_params)
+            return self;
+        return arguments[param].is_null ? AGOGE_EXPR_ZERO : AGOGE_EXPR_ONE;
+    }
+    switch (node->op) {
+    case AGOGE_OP_NOT: {
+        /* A condition that was kept in a bool has been through a cast. */
+        const AgogeNode *operand = &body->nodes[node->a];
+        AgogeExpr tested = operand->op == AGOGE_OP_CAST ? operand->a : node->a;
+        return tested <= AGOGE_EXPR_ONE ? !tested : self;
+    }
+    case AGOGE_OP_BOTH:
+        return fold_logic(node, self, AGOGE_EXPR_ZERO);
+    case AGOGE_OP_EITHER:
+        return fold_logic(node, self, AGOGE_EXPR_ONE);
+    case AGOGE_OP_SELECT:
+        return node->c == AGOGE_EXPR_ONE ? node->a : node->c == AGOGE_EXPR_ZERO ? node->b : self;
+    default:
+        return self;
+    }
+}
+
+/* A launch knows which pointers are null, so a test such as `if (mask)` becomes a constant, and the
+ * accesses that it rules out go. Nodes keep their indices. */
+static void fold_null_tests(AgogeScene *scene, const AgogeDraftArgument *arguments)
+{
+    const AgogeBody *body = scene->body;
+    if (!depends_on_null(body, arguments))
+        return;
+
+    AgogeBody *copy = g_memdup2(body, sizeof *body);
+    g_autofree AgogeExpr *folded = g_new0(AgogeExpr, body->n_nodes);
+
+    scene->body = scene->folded = copy;
+    scene->null_accesses = g_new(AgogeBodyAccess, body->n_accesses + 1);
+    copy->nodes = g_memdup2(body->nodes, body->n_nodes * sizeof *body->nodes);
+    for (AgogeExpr expr = 0; expr < body->n_nodes; expr++) {
+        AgogeNode *node = &copy->nodes[expr];
+        node->a = folded[node->a];
+        node->b = folded[node->b];
+        node->c = folded[node->c];
+        folded[expr] = fold(copy, expr, arguments);
+    }
+    copy->outline.barrier_guard = folded[body->outline.barrier_guard];
+    copy->loops = g_memdup2(body->loops, body->n_loops * sizeof *body->loops);
+    for (size_t i = 0; i < body->n_loops; i++)
+        copy->loops[i].again = folded[body->loops[i].again];
+
+    copy->accesses = g_new(AgogeBodyAccess, body->n_accesses + 1);
+    copy->n_accesses = 0;
+    for_each_access (original, body) {
+        AgogeBodyAccess access = *original;
+        access.offset = folded[access.offset];
+        access.guard = folded[access.guard];
+        if (access.guard == AGOGE_EXPR_ZERO)
+            continue;
+        if (!goes_through_null(body, &access, arguments))
+            copy->accesses[copy->n_accesses++] = access;
+        else if (!agoge_body_is_escape(body, original))
+            scene->null_accesses[scene->n_null_accesses++] = access;
+    }
+}
 
 AgogeInputs agoge_inputs_join(AgogeInputs a, AgogeInputs b)
 {
@@ -119,9 +214,9 @@ static void describe_memories(AgogeScene *scene, const AgogeDraftArgument *argum
     }
 }
 
-AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument *arguments)
+AgogeScene *agoge_scene_new(const AgogeDraft *draft)
 {
-    const AgogeBody *body = agoge_kernel_get_body(kernel);
+    const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
     AgogeScene *scene = g_new(AgogeScene, 1);
 
     *scene = (AgogeScene){.body = body,
@@ -132,8 +227,8 @@ AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument 
                           .scan_work = SCAN_WORK,
                           .states = g_new0(AgogeNodeState, body->n_nodes),
                           .last_trips = g_new0(int64_t, body->n_loops)};
-    agoge_scene_settle_pointers(scene, arguments);
-    describe_memories(scene, arguments);
+    fold_null_tests(scene, draft->arguments);
+    describe_memories(scene, draft->arguments);
     for (AgogeExpr expr = 0; expr < body->n_nodes; expr++) {
         scene->inputs[expr] = find_inputs(scene, expr);
         scene->states[expr].odd_bytes = find_odd_bytes(scene, &body->nodes[expr]);
@@ -143,17 +238,16 @@ AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument 
     return scene;
 }
 
-AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
-                             const AgogeDraftArgument *arguments)
+AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeDraft *draft)
 {
-    AgogeScene *copy = agoge_scene_new(kernel, arguments);
+    AgogeScene *copy = agoge_scene_new(draft);
     memcpy(copy->inputs, scene->inputs, scene->body->n_nodes * sizeof *copy->inputs);
     memcpy(copy->slots, scene->slots, sizeof copy->slots);
     memcpy(copy->offset, scene->offset, sizeof copy->offset);
     copy->open = scene->open;
     copy->reads_data = scene->reads_data;
     copy->is_ideal = scene->is_ideal;
-    for (size_t i = 0; i < kernel->n_params; i++)
+    for (size_t i = 0; i < draft->n_arguments; i++)
         if (scene->memories[i].shape.rank > 0)
             set_shape(&copy->memories[i], &scene->memories[i].shape);
     return copy;
@@ -168,12 +262,12 @@ void agoge_scene_free(AgogeScene *scene)
     g_free(scene->slot_of);
     g_free(scene->states);
     g_free(scene->last_trips);
-    if (scene->settled) {
-        g_free(scene->settled->nodes);
-        g_free(scene->settled->accesses);
-        g_free(scene->settled->loops);
+    if (scene->folded) {
+        g_free(scene->folded->nodes);
+        g_free(scene->folded->accesses);
+        g_free(scene->folded->loops);
     }
-    g_free(scene->settled);
+    g_free(scene->folded);
     g_free(scene->null_accesses);
     g_free(scene);
 }
@@ -317,8 +411,8 @@ static uint64_t find_needed(const AgogeScene *scene)
     for (AgogeExpr expr = 0; expr < body->n_nodes; expr++)
         if (body->nodes[expr].op != AGOGE_OP_UNKNOWN && !scene->slot_of[expr])
             slots |= scene->inputs[expr].slots;
-    for (size_t i = 0; i < body->n_accesses; i++)
-        slots |= agoge_scene_get_access_inputs(scene, &body->accesses[i]).slots;
+    for_each_access (access, body)
+        slots |= agoge_scene_get_access_inputs(scene, access).slots;
     return slots;
 }
 
@@ -371,31 +465,23 @@ bool agoge_body_knows_groups(const AgogeBody *body)
            calls->group_count;
 }
 
-bool agoge_scene_set_grid(AgogeScene *scene, const size_t global[3], const size_t local[3],
-                          const AgogeShape *offset)
+AgogeScene *agoge_scene_of_launch(const AgogeDraft *draft, bool trusts_buffers,
+                                  int64_t last_iteration)
 {
+    if (!agoge_kernel_get_body(draft->kernel))
+        return NULL;
+    g_autoptr(AgogeScene) scene = agoge_scene_new(draft);
+    agoge_scene_read_arguments(scene, trusts_buffers, last_iteration);
     for (unsigned d = 0; d < 3; d++) {
-        size_t group = agoge_body_knows_groups(scene->body) ? local[d] : 1;
-        size_t start = d < offset->rank ? offset->size[d] : 0;
-        if (group == 0 || global[d] == 0 || global[d] % group != 0 ||
-            MAX(global[d], start) > (size_t)AGOGE_VAST << 16)
-            return false;
-        agoge_scene_decide(scene, AGOGE_SLOT_GLOBAL + d, (int64_t)global[d]);
+        size_t global = draft->global.size[d];
+        size_t group = agoge_body_knows_groups(scene->body) ? draft->local.size[d] : 1;
+        size_t start = d < draft->offset.rank ? draft->offset.size[d] : 0;
+        if (group == 0 || global == 0 || global % group != 0 ||
+            MAX(global, start) > (size_t)AGOGE_VAST << 16)
+            return NULL;
+        agoge_scene_decide(scene, AGOGE_SLOT_GLOBAL + d, (int64_t)global);
         agoge_scene_decide(scene, AGOGE_SLOT_LOCAL + d, (int64_t)group);
         scene->offset[d] = (int64_t)start;
     }
-    return true;
-}
-
-AgogeScene *agoge_scene_of_plan(const AgogePlan *plan, bool trusts_buffers, int64_t last_iteration)
-{
-    const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
-    const AgogeGrid *grid = agoge_plan_get_grid(plan);
-    AgogeShape offset = {3, {grid->offset[0], grid->offset[1], grid->offset[2]}};
-    if (!agoge_kernel_get_body(kernel))
-        return NULL;
-    g_autoptr(AgogeScene) scene = agoge_scene_new(kernel, agoge_plan_get_drafted(plan, 0));
-    agoge_scene_read_arguments(scene, trusts_buffers, last_iteration);
-    return agoge_scene_set_grid(scene, grid->global, grid->local, &offset) ? g_steal_pointer(&scene)
-                                                                           : NULL;
+    return g_steal_pointer(&scene);
 }

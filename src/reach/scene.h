@@ -28,10 +28,7 @@ enum {
 #define AGOGE_LOCAL_SLOTS ((uint64_t)7 << AGOGE_SLOT_LOCAL)
 #define AGOGE_ARGUMENT_SLOTS (~(AGOGE_GLOBAL_SLOTS | AGOGE_LOCAL_SLOTS))
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
-#define for_each_node(node, body) \
-    for (const AgogeNode *node = (body)->nodes; node < (body)->nodes + (body)->n_nodes; node++)
-
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its variable. */
 #define for_each_slot(slot, slots)                                   \
     for (uint64_t slot##_rest = (slots), slot;                       \
          slot##_rest && (slot = __builtin_ctzll(slot##_rest), true); \
@@ -87,8 +84,8 @@ typedef struct {
 } AgogeNodeState;
 
 typedef struct {
-    const AgogeBody *body;          /* the kernel's, or else `settled` */
-    AgogeBody *settled;             /* a copy whose tests of pointers are constants, or NULL */
+    const AgogeBody *body;          /* the kernel's, or else `folded` */
+    AgogeBody *folded;              /* a copy whose tests of pointers are constants, or NULL */
     AgogeBodyAccess *null_accesses; /* through a null pointer, and so not in `body` */
     size_t n_null_accesses;
 
@@ -110,23 +107,20 @@ typedef struct {
 
     AgogeNodeState *states;
     uint32_t pass, first_pass; /* states from before the evaluation's first pass are stale */
-    bool is_absurd;            /* what was assumed cannot be */
+    bool is_impossible;        /* no work-item meets what was assumed */
     int64_t *last_trips;       /* by loop: the last round that any work-item gets to */
     bool knows_trips;          /* false after any change that may affect those */
 } AgogeScene;
 
-/* Everything starts open. `arguments` are in the order of the parameters, and are borrowed. */
-AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument *arguments);
-/* The same numbers, over a copy of the arguments. */
-AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
-                             const AgogeDraftArgument *arguments);
-/* The scene of a finished plan, or NULL if it has no body or no device would take its grid. The
+/* Everything starts open. The scene borrows the draft's arguments. */
+AgogeScene *agoge_scene_new(const AgogeDraft *draft);
+/* The same numbers, over a copy of the draft. */
+AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeDraft *draft);
+/* The scene of a finished draft, or NULL if it has no body or no device would take its grid. The
  * last two parameters are those of agoge_scene_read_arguments(). */
-AgogeScene *agoge_scene_of_plan(const AgogePlan *plan, bool trusts_buffers, int64_t last_iteration);
+AgogeScene *agoge_scene_of_launch(const AgogeDraft *draft, bool trusts_buffers,
+                                  int64_t last_iteration);
 void agoge_scene_free(AgogeScene *scene);
-
-/* For agoge_scene_new(). Nodes keep their indices. */
-void agoge_scene_settle_pointers(AgogeScene *scene, const AgogeDraftArgument *arguments);
 
 /* From now on the ids of all dimensions but the first count as the number 0. */
 void agoge_scene_flatten(AgogeScene *scene);
@@ -134,10 +128,6 @@ void agoge_scene_flatten(AgogeScene *scene);
 /* Takes over the shapes and the numbers that the arguments have by now. Numbers in buffers count
  * only with `trusts_buffers`. An iteration counter runs up to `last_iteration`. */
 void agoge_scene_read_arguments(AgogeScene *scene, bool trusts_buffers, int64_t last_iteration);
-
-/* A finished grid. False if no device would take it. */
-bool agoge_scene_set_grid(AgogeScene *scene, const size_t global[3], const size_t local[3],
-                          const AgogeShape *offset);
 
 /* A slot stays open while a value is only tried in it. */
 void agoge_scene_try(AgogeScene *scene, unsigned slot, int64_t value);

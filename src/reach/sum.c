@@ -8,7 +8,7 @@
 typedef struct {
     AgogeScene *scene;
     int effort;
-} Expansion;
+} SumExpansion;
 
 bool agoge_terms_have_same_factors(const AgogeTerm *a, const AgogeTerm *b)
 {
@@ -89,7 +89,7 @@ typedef struct Pending {
 
 /* Adds `term` times the pending factors to the sum. False if that gets too long or too large, and
  * the caller then keeps the whole expression as one factor. */
-static bool expand(Expansion *expansion, AgogeSum *sum, AgogeTerm term, const Pending *pending)
+static bool expand(SumExpansion *expansion, AgogeSum *sum, AgogeTerm term, const Pending *pending)
 {
     if (!pending)
         return add_term(sum, &term);
@@ -129,7 +129,7 @@ static bool expand(Expansion *expansion, AgogeSum *sum, AgogeTerm term, const Pe
 
 AgogeSum agoge_sum_expand(AgogeScene *scene, AgogeExpr expr)
 {
-    Expansion expansion = {scene, scene->work_left > 0 ? MAX_EFFORT : 0};
+    SumExpansion expansion = {scene, scene->work_left > 0 ? MAX_EFFORT : 0};
     AgogeSum sum = {0};
     if (!expand(&expansion, &sum, (AgogeTerm){1}, &(Pending){expr}))
         sum = (AgogeSum){1, {{1, 0, 1, {expr}, scene->inputs[expr]}}};

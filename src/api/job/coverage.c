@@ -8,7 +8,7 @@
 #include "model/settings.h"
 #include "model/signature.h"
 #include "model/wording.h"
-#include "reach/reached.h"
+#include "reach/footprint.h"
 
 static bool steers_accesses(const AgogeKernel *kernel, const AgogeParam *param)
 {

@@ -6,7 +6,7 @@
 #include "model/body.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
-#include "reach/writer.h"
+#include "reach/footprint.h"
 #include "tools/check/check.h"
 
 static const struct {

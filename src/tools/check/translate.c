@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "model/type.h"
-#include "reach/writer.h"
+#include "reach/footprint.h"
 #include "source/flat-text.h"
 #include "tools/check/oclgrind-log.h"
 #include "tools/check/oclgrind.h"
