@@ -173,16 +173,15 @@ static bool tells_of(const AgogeReading *reading, const AgogeWalk *walk, unsigne
 static void add_walk(GArray *walks, const AgogeArrayAxis *axis, const AgogeWalk *walk,
                      unsigned slot)
 {
-    AgogeWalk turned = *walk;
-    bool descends = false;
-    turned.index = agoge_sum_negate(&walk->index);
-    turned.index.constant = axis->room - walk->width - walk->least_constant;
-    for_each_term (term, &walk->index)
-        descends |=
-            slot < AGOGE_SLOT_LOCAL && term->inputs.groups >> slot & 1 && term->coefficient < 0;
     g_array_append_vals(walks, walk, 1);
-    if (descends)
-        g_array_append_val(walks, turned);
+    for_each_term (term, &walk->index)
+        if (slot < AGOGE_SLOT_LOCAL && term->inputs.groups >> slot & 1 && term->coefficient < 0) {
+            AgogeWalk turned = *walk;
+            turned.index = agoge_sum_negate(&walk->index);
+            turned.index.constant = axis->room - walk->width - walk->least_constant;
+            g_array_append_val(walks, turned);
+            return;
+        }
 }
 
 void agoge_axis_solve(AgogeReading *reading, const AgogeArrayAxis *whole, AgogeProposals *proposals)

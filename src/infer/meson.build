@@ -1,10 +1,7 @@
 lib_sources += files(
   'axes.c',
-  'doubt.c',
   'equation.c',
   'group.c',
-  'guards.c',
-  'guess.c',
   'infer.c',
   'layout.c',
   'overrun.c',
@@ -12,11 +9,9 @@ lib_sources += files(
   'propose-sizes.c',
   'propose-strides.c',
   'reading.c',
-  'scalars.c',
   'search.c',
   'shapes.c',
   'verify-ends.c',
-  'verify-races.c',
   'verify-rows.c',
   'verify.c',
 )

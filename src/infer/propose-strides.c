@@ -179,7 +179,7 @@ static void propose_row(AgogeReading *reading, AgogeProposals *proposals,
     if (slot < AGOGE_SLOT_LOCAL && stride->inputs.slots & AGOGE_BIT(AGOGE_SLOT_LOCAL + slot))
         proposal.value = agoge_round_up(proposal.value, agoge_reading_get_local(reading, slot));
     const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, proposal.access);
-    proposal.is_collapsed |= proposal.value == 1 && proposal.axis_size != 1;
+    proposal.lacks_axis |= proposal.value == 1 && proposal.axis_size != 1;
     /* A stride of `w / 2` leaves two values for w, and another array may have the second. */
     for (int count = 0;
          proposal.value && count < (slot < AGOGE_SLOT_ARGUMENT ? 1 : MAX_SOLUTIONS) &&
@@ -221,8 +221,7 @@ static void propose_rows(AgogeReading *reading, unsigned index, AgogeProposals *
         AgogeWide row = agoge_memory_get_row(memory, axis);
         bool is_last_digit = stride->is_digit && stride->product.n_factors > 1;
         proposal.axis_size = axis ? (int64_t)sizes[axis - 1] : 1;
-        proposal.is_collapsed =
-            axis == 0 || (axis == rank && !is_last_digit && sizes[rank - 1] > 1);
+        proposal.lacks_axis = axis == 0 || (axis == rank && !is_last_digit && sizes[rank - 1] > 1);
         if (!stride->is_passed)
             propose_row(reading, proposals, proposal, &stride->product, row);
         /* The 2 of `2 * y * w` may skip rows, or count the parts of one. */

@@ -1,9 +1,12 @@
 #include "infer/reading.h"
 
+#include "model/number.h"
 #include "model/settings.h"
-#include "model/text.h"
+#include "model/type.h"
+#include "model/wording.h"
 
 #define REPEAT_WINDOW 32
+#define MAX_SMALL_BUFFER 1024
 
 static const char *const grid_names[] = {"global x", "global y", "global z",
                                          "local x",  "local y",  "local z"};
@@ -151,7 +154,6 @@ AgogeReading *agoge_reading_copy(const AgogeReading *reading)
     AgogeReading *copy = g_memdup2(reading, sizeof *reading);
     copy->draft = agoge_draft_copy(&reading->draft);
     copy->scene = agoge_scene_copy(reading->scene, &copy->draft);
-    copy->verdict = (AgogeVerdict){0};
     return copy;
 }
 
@@ -159,62 +161,57 @@ void agoge_reading_free(AgogeReading *reading)
 {
     agoge_scene_free(reading->scene);
     agoge_draft_clear(&reading->draft);
-    g_free(reading->verdict.text);
     g_free(reading);
 }
 
-bool agoge_reading_catch_up(AgogeReading *reading, GError **error)
+char *agoge_describe(const AgogeReading *reading, const AgogeBodyAccess *access, const char *format,
+                     ...)
 {
-    agoge_store_scalars(reading);
-    if (!agoge_draft_follow_shapes(&reading->draft, error))
-        return false;
-    uint64_t iterations = agoge_settings_get_options(reading->draft.request->settings)->iterations;
-    agoge_scene_read_arguments(reading->scene, true, (int64_t)CLAMP(iterations, 1, INT32_MAX) - 1);
-    return true;
+    g_autoptr(GString) text = g_string_new(NULL);
+    va_list args;
+    va_start(args, format);
+    g_string_vprintf(text, format, args);
+    va_end(args);
+
+    if (access) {
+        AgogePlace place = agoge_body_get_place(reading->scene->body, access->spot);
+        bool is_elsewhere =
+            place.file && g_strcmp0(place.file, reading->draft.kernel->place.file) != 0;
+        g_autofree char *file = is_elsewhere ? g_filename_display_basename(place.file) : NULL;
+        g_autofree char *line =
+            g_strdup_printf("line %u%s%s", place.line, file ? " of " : "", file ? file : "");
+        g_string_replace(text, "{array}", agoge_reading_get_memory(reading, access)->name, 1);
+        g_string_replace(text, "{line}", line, 1);
+    }
+    return g_string_chunk_insert_const(reading->facts->texts, text->str);
 }
 
 void agoge_reading_decide(AgogeReading *reading, unsigned slot, int64_t value, AgogeOrigin origin,
-                          const char *why, ...)
+                          const char *why)
 {
-    va_list args;
-    va_start(args, why);
-    g_autofree char *text = agoge_format_va(why, args);
-    va_end(args);
     g_debug("%s is %" G_GINT64_FORMAT ": %s",
             slot >= AGOGE_SLOT_ARGUMENT ? agoge_reading_get_owner(reading, slot)->param->name
                                         : grid_names[slot],
-            value, text);
+            value, why);
     agoge_scene_decide(reading->scene, slot, value);
-    reading->choices[slot] =
-        (AgogeChoice){origin, g_string_chunk_insert_const(reading->facts->texts, text)};
+    reading->choices[slot] = (AgogeChoice){origin, (char *)why};
 }
 
-static char *explain(const AgogeReading *reading, const AgogeSizeProposal *proposal)
-{
-    static const char *const reasons[] = {
-        [AGOGE_GROUND_STRIDE] =
-            "from the shape of '{array}', since {line} steps through it by this stride",
-        [AGOGE_GROUND_FACTOR] = "an axis of '{array}', which {line} takes together with others",
-        [AGOGE_GROUND_AXIS] = "covers '{array}' as {line} indexes it",
-        [AGOGE_GROUND_END] = "takes {line} to the end of '{array}'",
-        [AGOGE_GROUND_COVER] = "covers '{array}' as {line} indexes it",
-        [AGOGE_GROUND_GUARD] = "covers all that the guard of {line} lets through",
-        [AGOGE_GROUND_GRID] = "holds what the grid writes to '{array}' at {line}, with no gaps",
-        [AGOGE_GROUND_EXTENT] = "from the grid, whose end the kernel finds with it",
-        [AGOGE_GROUND_GROUP] = "one group, as no other id is asked for",
-        [AGOGE_GROUND_TILE] = "sized to fit the use of '{array}' at {line}",
-        [AGOGE_GROUND_FREE] = "the kernel asks about groups, and this size suits the data",
-        [AGOGE_GROUND_GUESS] = "a guess: enough to cover '{array}'",
-    };
-    const AgogeBodyAccess *access = proposal->access;
-    GString *why = g_string_new(reasons[proposal->ground]);
-
-    if (access) {
-        g_string_replace(why, "{array}", agoge_reading_get_memory(reading, access)->name, 1);
-        g_string_replace(why, "{line}", agoge_name_line(reading, access), 1);
-    }
-    return g_string_free(why, FALSE);
-}
+static const char *const reasons[] = {
+    [AGOGE_GROUND_STRIDE] =
+        "from the shape of '{array}', since {line} steps through it by this stride",
+    [AGOGE_GROUND_FACTOR] = "an axis of '{array}', which {line} takes together with others",
+    [AGOGE_GROUND_AXIS] = "covers '{array}' as {line} indexes it",
+    [AGOGE_GROUND_END] = "takes {line} to the end of '{array}'",
+    [AGOGE_GROUND_COVER] = "covers '{array}' as {line} indexes it",
+    [AGOGE_GROUND_GUARD] = "covers all that the guard of {line} lets through",
+    [AGOGE_GROUND_GRID] = "holds what the grid writes to '{array}' at {line}, with no gaps",
+    [AGOGE_GROUND_EXTENT] = "from the grid, whose end the kernel finds with it",
+    [AGOGE_GROUND_GROUP] = "one group, as no other id is asked for",
+    [AGOGE_GROUND_TILE] = "sized to fit the use of '{array}' at {line}",
+    [AGOGE_GROUND_FREE] = "the kernel asks about groups, and this size suits the data",
+    [AGOGE_GROUND_GUESS] = "a guess: enough to cover '{array}'",
+};
 
 /* Rounds a grid up to whole groups. A kernel that cannot tell groups apart gets spare work-items
  * only if a guard stops them. A size that is a stride must stay exact. */
@@ -231,16 +228,17 @@ static int64_t round_to_groups(const AgogeReading *reading, unsigned d,
 void agoge_reading_adopt(AgogeReading *reading, unsigned slot, const AgogeSizeProposal *proposal)
 {
     g_assert(proposal->ground != AGOGE_GROUND_NONE && agoge_scene_is_open(reading->scene, slot));
-    g_autofree char *why = explain(reading, proposal);
     int64_t value =
         slot < AGOGE_SLOT_LOCAL ? round_to_groups(reading, slot, proposal) : proposal->value;
     bool is_guess = proposal->ground == AGOGE_GROUND_GUESS;
+    const char *why =
+        agoge_describe(reading, proposal->access, "%s%s", reasons[proposal->ground],
+                       value != proposal->value ? ", rounded up to whole groups" : "");
     agoge_reading_decide(reading, slot, value,
-                         is_guess ? AGOGE_ORIGIN_GUESSED : AGOGE_ORIGIN_INFERRED, "%s%s", why,
-                         value != proposal->value ? ", rounded up to whole groups" : "");
+                         is_guess ? AGOGE_ORIGIN_GUESSED : AGOGE_ORIGIN_INFERRED, why);
     reading->grounds[slot] = *proposal;
     reading->chosen |= AGOGE_BIT(slot);
-    reading->collapses += proposal->is_collapsed;
+    reading->missing_axes += proposal->lacks_axis;
 }
 
 AgogeProposals agoge_proposals_for(const AgogeReading *reading, unsigned slot)
@@ -257,22 +255,12 @@ void agoge_propose(AgogeProposals *proposals, AgogeSizeProposal proposal)
         if (same->value == proposal.value) {
             /* Keep the better ground for it, since that ranks the reading. */
             if (!same->axis_size ||
-                2 * proposal.is_collapsed + proposal.is_odd < 2 * same->is_collapsed + same->is_odd)
+                2 * proposal.lacks_axis + proposal.is_odd < 2 * same->lacks_axis + same->is_odd)
                 *same = proposal;
             return;
         }
     if (proposals->count < AGOGE_MAX_PROPOSALS)
         proposals->items[proposals->count++] = proposal;
-}
-
-const char *agoge_name_line(const AgogeReading *reading, const AgogeBodyAccess *access)
-{
-    AgogePlace place = agoge_body_get_place(reading->scene->body, access->spot);
-    bool is_elsewhere = place.file && g_strcmp0(place.file, reading->draft.kernel->place.file) != 0;
-    g_autofree char *file = is_elsewhere ? g_filename_display_basename(place.file) : NULL;
-    g_autofree char *text =
-        g_strdup_printf("line %u%s%s", place.line, file ? " of " : "", file ? file : "");
-    return g_string_chunk_insert_const(reading->facts->texts, text);
 }
 
 AgogeDraftArgument *agoge_reading_get_owner(const AgogeReading *reading, unsigned slot)
@@ -307,4 +295,101 @@ bool agoge_reading_is_output(const AgogeReading *reading, const AgogeBodyAccess 
 {
     return access->use != AGOGE_USE_READ &&
            agoge_reading_get_memory(reading, access)->space != AGOGE_SPACE_LOCAL;
+}
+
+/* Only an argument, or a buffer that is read at a few fixed places alone, can be filled in. */
+int64_t agoge_slot_get_most(const AgogeReading *reading, unsigned slot)
+{
+    const AgogeBody *body = reading->scene->body;
+    if (slot < AGOGE_SLOT_ARGUMENT)
+        return AGOGE_VAST - 1;
+    const AgogeNode *load = &body->nodes[reading->scene->slots[slot].load];
+    for_each_access (access, body)
+        if (access->memory == load->value &&
+            (body->nodes[access->offset].op != AGOGE_OP_CONSTANT ||
+             (uint64_t)body->nodes[access->offset].value > MAX_SMALL_BUFFER))
+            return 0;
+    return (int64_t)MIN(agoge_interval_of_type(load->type).high, AGOGE_VAST);
+}
+
+/* The shape that an argument needs, and how many of its bytes the kernel may look at. */
+static size_t measure_argument(const AgogeReading *reading, const AgogeDraftArgument *argument,
+                               AgogeShape *shape)
+{
+    const AgogeBody *body = reading->scene->body;
+    const AgogeType *type = argument->param->type;
+    *shape = (AgogeShape){0};
+    if (argument->param->kind == AGOGE_KIND_SCALAR)
+        return agoge_type_count_used_bytes(type);
+
+    bool is_read[MAX_SMALL_BUFFER + 1] = {false};
+    size_t bytes = 0, end = 0;
+    for_each_access (access, body) {
+        if (access->memory != argument->param->index)
+            continue;
+        size_t offset = body->nodes[access->offset].value;
+        if (!is_read[offset])
+            bytes += access->size == type->size ? agoge_type_count_used_bytes(type) : access->size;
+        is_read[offset] = true;
+        end = MAX(end, offset + access->size);
+    }
+    *shape = (AgogeShape){1, {(end + type->size - 1) / type->size}};
+    if (!agoge_choice_is_open(&argument->sizing))
+        *shape = argument->shape;
+    return bytes;
+}
+
+/* Writes decided numbers into their argument: a scalar, a struct's field or a small buffer. */
+static void store_argument(AgogeReading *reading, AgogeDraftArgument *argument, uint64_t slots)
+{
+    const AgogeParam *param = argument->param;
+    AgogeShape shape;
+    size_t missing = measure_argument(reading, argument, &shape);
+    g_autoptr(AgogeArray) data = agoge_generator_make(
+        &(AgogeGenerator){.kind = AGOGE_GENERATE_ONES}, param->type, &shape, NULL);
+    g_autoptr(GString) why = g_string_new(NULL);
+    AgogeOrigin origin = AGOGE_ORIGIN_INFERRED;
+
+    if (!data)
+        return;
+    for_each_slot (slot, slots) {
+        const AgogeNode *load = &reading->scene->body->nodes[reading->scene->slots[slot].load];
+        size_t offset = reading->scene->body->nodes[load->a].value;
+        size_t size = agoge_scalar_get_size(load->type);
+        int64_t value = agoge_scene_get(reading->scene, slot);
+        if (offset < agoge_array_get_size(data) && size <= agoge_array_get_size(data) - offset &&
+            agoge_number_convert(AGOGE_LONG, &value, load->type,
+                                 (uint8_t *)agoge_array_get_data(data) + offset, NULL))
+            missing -= MIN(missing, size);
+        origin = MAX(origin, reading->choices[slot].origin);
+        g_string_append(why, why->len ? "; " : "");
+        if (slots & (slots - 1))
+            g_string_append_printf(why, "%" G_GINT64_FORMAT " is ", value);
+        g_string_append(why, reading->choices[slot].why);
+    }
+    if (missing > 0) {
+        origin = AGOGE_ORIGIN_MADE_UP;
+        g_string_append(why, "; the rest is made up");
+    }
+    if (origin >= AGOGE_ORIGIN_GUESSED)
+        g_string_append(why, agoge_word_advice(AGOGE_ADVICE_SET_VALUE, param->name));
+    agoge_draft_set_data(argument, data, origin, why->str);
+}
+
+bool agoge_reading_catch_up(AgogeReading *reading, GError **error)
+{
+    for (AgogeDraftArgument *argument = reading->draft.arguments; argument->param; argument++) {
+        uint64_t slots = agoge_reading_get_slots(reading, argument);
+        if (!slots || slots & reading->scene->open || !agoge_choice_is_open(&argument->contents))
+            continue;
+        if (agoge_slot_get_most(reading, __builtin_ctzll(slots)) > 0)
+            store_argument(reading, argument, slots);
+        else
+            agoge_draft_choose_contents(&reading->draft, argument);
+    }
+    if (!agoge_draft_follow_shapes(&reading->draft, error))
+        return false;
+    uint64_t iterations = agoge_settings_get_options(reading->draft.request->settings)->iterations;
+    agoge_scene_read_arguments(reading->scene, true, (int64_t)CLAMP(iterations, 1, INT32_MAX) - 1);
+    return true;
 }

@@ -33,7 +33,7 @@ typedef enum {
     AGOGE_GROUND_GROUP,  /* one group is the whole grid */
     AGOGE_GROUND_TILE,   /* a group fills the kernel's own tiles */
     AGOGE_GROUND_FREE,   /* any local size may do */
-    AGOGE_GROUND_GUESS,  /* no equation settles it */
+    AGOGE_GROUND_GUESS,  /* no equation decides it */
 } AgogeGround;
 
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
     const AgogeBodyAccess *access; /* where the equation stands, or NULL */
     int64_t axis_size;             /* of the axis that the value tells the kernel of, or 0 */
     bool is_odd;                   /* it is the length of no axis, nor of several together */
-    bool is_collapsed;             /* the data lack an axis: a single channel, or a batch of one */
+    bool lacks_axis;               /* the data lack an axis: a single channel, or a batch of one */
     bool is_unrounded; /* a grid that the user's groups do not divide, with no guard for spares */
 } AgogeSizeProposal;
 
@@ -73,7 +73,8 @@ typedef struct {
     bool may_cut_last_group; /* the user has set the local size, and groups need not be uniform */
 } AgogeFacts;
 
-/* The kinds of misfit that are ranked or reported in a way of their own. */
+/* A misfit is a way in which a reading contradicts the data: it leaves a part of an input unread,
+ * say, or lets two work-items write one element. Some kinds are ranked or reported apart. */
 typedef enum {
     AGOGE_MISFIT_OTHER,
     AGOGE_MISFIT_OVERRUN, /* with sizes that we chose */
@@ -81,17 +82,17 @@ typedef enum {
     AGOGE_MISFIT_GROUPS,  /* the grid is no whole number of groups that all reach the barriers */
 } AgogeMisfit;
 
-/* These counts rank readings with equal collapses, each before the next. Lower is better. */
+/* Readings are ranked by `missing_axes`, and then by these counts in turn. Lower is better. */
 typedef struct {
-    unsigned misfits;  /* see verify.h */
-    unsigned overruns; /* that the kernel makes with the arrays' own sizes, or the user's */
-    unsigned oddities; /* axes that are run together, and dimensions of one work-item */
-    unsigned guesses;  /* made-up arguments too */
-    unsigned detours;  /* sizes that are no axis' own length, and axes that are read with gaps */
+    unsigned misfits;
+    unsigned overruns;    /* that the kernel makes with the arrays' own sizes, or the user's */
+    unsigned unused_axes; /* axes that are run together, and dimensions of one work-item */
+    unsigned guesses;     /* made-up arguments too */
+    unsigned inexact;     /* sizes that are no axis' own length, and axes that are read with gaps */
 
     AgogeMisfit misfit; /* the first; `access` and `text` describe it */
     const AgogeBodyAccess *access;
-    char *text;
+    const char *text;
     const char *warning; /* about what the user set, or NULL */
 } AgogeVerdict;
 
@@ -99,8 +100,8 @@ typedef struct {
     const AgogeFacts *facts;
     AgogeDraft draft;
     AgogeScene *scene;
-    uint64_t chosen;    /* the slots that this reading has decided by an equation */
-    unsigned collapses; /* how many of those take the data to lack an axis */
+    uint64_t chosen;       /* the slots that this reading has decided by an equation */
+    unsigned missing_axes; /* how many of those take the data to lack an axis */
     AgogeSizeProposal grounds[AGOGE_MAX_SLOTS]; /* the proposal that each has adopted */
     AgogeChoice choices[AGOGE_MAX_SLOTS];       /* the facts own the reasons */
     int64_t free_side; /* the local size in dimensions where nothing fixes it */
@@ -152,9 +153,13 @@ void agoge_reading_free(AgogeReading *reading);
 /* Puts decided arguments into the draft, and takes over the shapes that follow from them. */
 bool agoge_reading_catch_up(AgogeReading *reading, GError **error);
 
+/* `why` must last as long as the facts. */
 void agoge_reading_decide(AgogeReading *reading, unsigned slot, int64_t value, AgogeOrigin origin,
-                          const char *why, ...) G_GNUC_PRINTF(5, 6);
+                          const char *why);
 void agoge_reading_adopt(AgogeReading *reading, unsigned slot, const AgogeSizeProposal *proposal);
+
+/* The greatest value that a slot can be set to; 0 if it cannot be set. */
+int64_t agoge_slot_get_most(const AgogeReading *reading, unsigned slot);
 
 /* An empty list of proposals. */
 AgogeProposals agoge_proposals_for(const AgogeReading *reading, unsigned slot);
@@ -162,8 +167,10 @@ AgogeProposals agoge_proposals_for(const AgogeReading *reading, unsigned slot);
 /* Leaves out a value that is there already, or that the slot cannot hold. */
 void agoge_propose(AgogeProposals *proposals, AgogeSizeProposal proposal);
 
-/* "line 7", with the file if that is not the kernel's. The facts own the text. */
-const char *agoge_name_line(const AgogeReading *reading, const AgogeBodyAccess *access);
+/* printf, after which "{array}" becomes the name of what `access` (may be NULL) goes to, and
+ * "{line}" becomes "line 7", with the file if that is not the kernel's. The facts own the text. */
+char *agoge_describe(const AgogeReading *reading, const AgogeBodyAccess *access, const char *format,
+                     ...) G_GNUC_PRINTF(3, 4);
 
 /* The argument that an argument's slot lies in. */
 AgogeDraftArgument *agoge_reading_get_owner(const AgogeReading *reading, unsigned slot);
@@ -177,7 +184,7 @@ const AgogeSceneMemory *agoge_reading_find_largest(const AgogeReading *reading);
 /* Whether the access changes a buffer or an image. */
 bool agoge_reading_is_output(const AgogeReading *reading, const AgogeBodyAccess *access);
 
-/* guards.c */
+/* propose-sizes.c */
 typedef struct {
     const AgogeBodyAccess *access; /* the store with the farthest end; NULL if one has no guard */
     int64_t end;                   /* of the ids that get to an output */
@@ -189,9 +196,6 @@ AgogeGuard agoge_find_guard(AgogeReading *reading, unsigned slot);
 
 /* The end of the ids that get to one access: -1 if there are none, and 0 if no guard ends them. */
 int64_t agoge_find_end_of_ids(AgogeScene *scene, const AgogeBodyAccess *access, unsigned dimension);
-
-/* Whether some part of a guard tests the id by itself, and not within a loop's counter. */
-bool agoge_guard_tests_id(const AgogeScene *scene, AgogeExpr guard, unsigned dimension);
 
 /* The proposers. Each offers values for the first open slot that it has an equation for, and
  * leaves the count at 0 if there is none. */
@@ -212,14 +216,6 @@ bool agoge_start_group(AgogeReading *reading, const AgogeSizeProposal tiles[3], 
 void agoge_adopt_free_side(AgogeReading *reading, unsigned dimension);
 unsigned agoge_reading_find_free_dimensions(const AgogeReading *reading);
 
-/* guess.c: for a reading that no equation takes further. */
-void agoge_guess_one(AgogeReading *reading);
-
-/* scalars.c */
-bool agoge_slot_can_be_set(const AgogeReading *reading, unsigned slot);
-int64_t agoge_slot_get_most(const AgogeReading *reading, unsigned slot); /* 0 if it cannot be set */
-void agoge_store_scalars(AgogeReading *reading);
-
 /* verify.c: sets the verdict. The first function judges the strides alone, and is quick. */
 void agoge_verify_rows(AgogeReading *reading);
 void agoge_verify(AgogeReading *reading);
@@ -227,10 +223,6 @@ void agoge_verify(AgogeReading *reading);
 /* search.c: finished readings, the best first. Those that tie with it follow; if it has a misfit,
  * so do others that were tried. NULL on failure. */
 GPtrArray *agoge_find_readings(AgogeReading *start, GError **error);
-
-/* doubt.c: why none of these readings fits, or how to choose among some that all do. */
-char *agoge_describe_misfits(const GPtrArray *readings);
-char *agoge_describe_rivals(const GPtrArray *readings);
 
 /* shapes.c */
 void agoge_size_output_images(AgogeReading *reading);

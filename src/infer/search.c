@@ -1,8 +1,131 @@
 /* Follows every proposal to a finished reading, and ranks those. */
+#include "draft/images.h"
 #include "infer/reading.h"
 
 /* For all readings together. It is counted, so that a kernel always gets the same plan. */
 #define SEARCH_WORK (10 * AGOGE_MOST_WORK)
+
+static bool is_compared_with_id(const AgogeScene *scene, unsigned slot)
+{
+    for_each_node (node, scene->body) {
+        for (int side = 0; side < 2 && (node->op == AGOGE_OP_LESS || node->op == AGOGE_OP_EQUAL);
+             side++) {
+            AgogeInputs id = scene->inputs[side ? node->a : node->b];
+            AgogeInputs end = scene->inputs[side ? node->b : node->a];
+            if (end.slots & AGOGE_BIT(slot) && !agoge_inputs_vary(end) && id.groups &&
+                !id.has_data && !id.has_unknown)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Where it affects reads of given data, 1 is the value least likely to pass their end. With no
+ * data, a size should be large enough to show something. */
+static int64_t make_up_size(AgogeReading *reading, unsigned slot)
+{
+    static const int64_t side_by_rank[] = {[1] = 1024, [2] = 256, [3] = 32};
+    const AgogeFacts *facts = reading->facts;
+    bool is_stride = false;
+    for_each_access (access, reading->facts) {
+        const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
+        if (agoge_scene_get_access_inputs(reading->scene, access).slots & AGOGE_BIT(slot) &&
+            memory->size > 0 && memory->argument && access->use == AGOGE_USE_READ)
+            return 1;
+    }
+    for_each_in (AgogeStride, stride, facts->strides)
+        is_stride |= !stride->is_passed && stride->product.inputs.slots & AGOGE_BIT(slot);
+    if (is_compared_with_id(reading->scene, slot) || (is_stride && facts->rank > 1))
+        return side_by_rank[facts->rank];
+    return facts->limits & AGOGE_BIT(slot) && reading->scene->body->n_loops > 0 ? 16 : 1;
+}
+
+/* Makes up the open argument that is least like a size, so that equations can still give the
+ * rest. */
+static void make_up_argument(AgogeReading *reading)
+{
+    unsigned chosen = 0;
+    int lowest = INT_MAX;
+    for_each_slot (slot, agoge_reading_get_open_arguments(reading)) {
+        int likeness = !!(reading->facts->limits & AGOGE_BIT(slot)) +
+                       is_compared_with_id(reading->scene, slot);
+        if (likeness < lowest) {
+            lowest = likeness;
+            chosen = slot;
+        }
+    }
+    AgogeDraftArgument *argument = agoge_reading_get_owner(reading, chosen);
+    const AgogeParam *param = argument->param;
+    int64_t value = make_up_size(reading, chosen);
+    bool is_plain = param->kind == AGOGE_KIND_SCALAR && param->type->width == 1;
+    int64_t most = agoge_slot_get_most(reading, chosen);
+    if (most == 0 || (is_plain && (value == 1 || param->has_range ||
+                                   param->type->n_enumerators > 0 || value > most)))
+        agoge_draft_choose_contents(&reading->draft, argument);
+    else
+        agoge_reading_decide(reading, chosen, value <= most ? value : 1, AGOGE_ORIGIN_MADE_UP,
+                             "made up");
+}
+
+/* The h of `y / (float)h`, if just one given number is used like that and is no other size. */
+static const AgogeDraftArgument *find_height(const AgogeReading *reading, double *value)
+{
+    uint64_t slots = agoge_scene_find_hinted(reading->scene, AGOGE_HINT_MEETS_ID) &
+                     ~agoge_scene_find_hinted(reading->scene, AGOGE_HINT_DIGIT);
+    for_each_access (access, reading->facts)
+        slots &= ~agoge_scene_get_access_inputs(reading->scene, access).slots;
+    if (__builtin_popcountll(slots) != 1)
+        return NULL;
+    const AgogeDraftArgument *owner = agoge_reading_get_owner(reading, __builtin_ctzll(slots));
+    const AgogeType *type = owner->param->type;
+    bool is_size = type->kind == AGOGE_TYPE_NUMBER && type->width == 1 &&
+                   agoge_draft_read_number(owner, 0, type->scalar, value) && *value >= 1 &&
+                   *value < INT32_MAX;
+    return is_size ? owner : NULL;
+}
+
+static void guess_dimension(AgogeReading *reading, unsigned d)
+{
+    static const int64_t side_by_rank[] = {[1] = 1024, [2] = 512, [3] = 64};
+    const AgogeScene *scene = reading->scene;
+    const AgogeSceneMemory *largest = agoge_reading_find_largest(reading);
+    AgogeShape extent = largest ? agoge_draft_get_extent(largest->argument) : (AgogeShape){0};
+    unsigned rank = reading->facts->rank;
+    double rows;
+    const AgogeDraftArgument *height = find_height(reading, &rows);
+    uint64_t divisors = rank == 1 ? agoge_scene_find_hinted(scene, AGOGE_HINT_DIGIT) : 0;
+    int64_t local = agoge_reading_get_local(reading, d), size = side_by_rank[rank];
+    const char *why = "a guess, since nothing limits it";
+
+    if (largest && extent.rank >= rank) {
+        size = (int64_t)agoge_shape_with_rank(&extent, rank).size[d];
+        size -= size > scene->offset[d] ? scene->offset[d] : 0;
+        why = agoge_describe(reading, NULL, "a guess: the shape of '%s'", largest->name);
+    } else if (height && (d > 0 || divisors)) {
+        size = (int64_t)rows;
+        size *=
+            divisors ? CLAMP(agoge_scene_get(scene, __builtin_ctzll(divisors)), 1, INT32_MAX) : 1;
+        why = agoge_describe(reading, NULL, "a guess: as many rows as '%s' says",
+                             height->param->name);
+    } else if (largest && d > 0) {
+        size = 1;
+        why = agoge_describe(reading, NULL, "a guess, since '%s' has no such axis", largest->name);
+    }
+    agoge_reading_decide(reading, d, agoge_round_up(size, local), AGOGE_ORIGIN_GUESSED, why);
+}
+
+/* For a reading that no equation takes further. A run that saves nothing goes ahead with that. */
+static void guess_one(AgogeReading *reading)
+{
+    uint64_t open = reading->scene->open;
+    if (open & AGOGE_LOCAL_SLOTS)
+        agoge_adopt_free_side(reading,
+                              __builtin_ctzll(open & AGOGE_LOCAL_SLOTS) - AGOGE_SLOT_LOCAL);
+    else if (open & AGOGE_ARGUMENT_SLOTS)
+        make_up_argument(reading);
+    else
+        guess_dimension(reading, __builtin_ctzll(open));
+}
 
 /* An equation is listed after those whose results it needs. */
 static void (*const proposers[])(AgogeReading *, AgogeProposals *) = {
@@ -19,7 +142,7 @@ typedef struct {
     GPtrArray *finished; /* with the local size that is being tried; the best first */
     int64_t work_left;
     GError *failure;
-} Search;
+} ReadingSearch;
 
 static GPtrArray *new_list(void)
 {
@@ -30,10 +153,10 @@ static int compare_readings(const void *first, const void *second)
 {
     const AgogeReading *x = *(AgogeReading *const *)first, *y = *(AgogeReading *const *)second;
     const AgogeVerdict *a = &x->verdict, *b = &y->verdict;
-    const unsigned left[] = {x->collapses, a->misfits, a->overruns,
-                             a->oddities,  a->guesses, a->detours};
-    const unsigned right[] = {y->collapses, b->misfits, b->overruns,
-                              b->oddities,  b->guesses, b->detours};
+    const unsigned left[] = {x->missing_axes, a->misfits, a->overruns,
+                             a->unused_axes,  a->guesses, a->inexact};
+    const unsigned right[] = {y->missing_axes, b->misfits, b->overruns,
+                              b->unused_axes,  b->guesses, b->inexact};
     for (size_t i = 0; i < G_N_ELEMENTS(left); i++)
         if (left[i] != right[i])
             return left[i] < right[i] ? -1 : 1;
@@ -46,10 +169,11 @@ static AgogeReading *get_best(const GPtrArray *readings)
     return readings->len > 0 ? readings->pdata[0] : NULL;
 }
 
-static void explore(Search *search, AgogeReading *start);
+static void explore(ReadingSearch *search, AgogeReading *start);
 
 /* Strides that suit the shapes go first, so that the others can mostly be dropped. */
-static void branch(Search *search, const AgogeReading *reading, const AgogeProposals *proposals)
+static void branch(ReadingSearch *search, const AgogeReading *reading,
+                   const AgogeProposals *proposals)
 {
     g_autoptr(GPtrArray) children = g_ptr_array_new();
     for (unsigned i = 0; i < proposals->count; i++) {
@@ -65,11 +189,11 @@ static void branch(Search *search, const AgogeReading *reading, const AgogePropo
 
 /* Whether an unfinished reading can be dropped. Its counts only grow once its strides are decided,
  * so it cannot win if it already trails the best finished one. */
-static bool is_beaten(const Search *search, AgogeReading *reading)
+static bool is_beaten(const ReadingSearch *search, AgogeReading *reading)
 {
     const AgogeReading *best = get_best(search->finished);
-    if (!best || reading->collapses != best->collapses)
-        return best && reading->collapses > best->collapses;
+    if (!best || reading->missing_axes != best->missing_axes)
+        return best && reading->missing_axes > best->missing_axes;
     if (best->verdict.misfits + best->verdict.overruns > 0)
         return false;
     for_each_in (AgogeStride, stride, reading->facts->strides)
@@ -77,12 +201,12 @@ static bool is_beaten(const Search *search, AgogeReading *reading)
             agoge_memory_has_rows(agoge_reading_get_memory(reading, stride->access)))
             return false;
     agoge_verify_rows(reading);
-    return reading->verdict.misfits > 0 || reading->verdict.oddities > best->verdict.oddities;
+    return reading->verdict.misfits > 0 || reading->verdict.unused_axes > best->verdict.unused_axes;
 }
 
 /* Takes the reading. With no work left to spend, nothing more is proposed, and what is open is
  * guessed. */
-static void explore(Search *search, AgogeReading *start)
+static void explore(ReadingSearch *search, AgogeReading *start)
 {
     g_autoptr(AgogeReading) reading = start;
     AgogeScene *scene = reading->scene;
@@ -100,7 +224,7 @@ static void explore(Search *search, AgogeReading *start)
             proposers[i](reading, &proposals);
         search->work_left = scene->work_left;
         if (proposals.count == 0 || search->work_left <= 0) {
-            agoge_guess_one(reading);
+            guess_one(reading);
         } else if (proposals.count == 1) {
             agoge_reading_adopt(reading, proposals.slot, proposals.items);
         } else {
@@ -111,16 +235,17 @@ static void explore(Search *search, AgogeReading *start)
     scene->work_left = 2 * AGOGE_MOST_WORK;
     agoge_verify(reading);
     const AgogeVerdict *verdict = &reading->verdict;
-    g_debug("that reading has %u misfits, %u overruns, %u oddities, %u guesses and %u detours%s%s",
-            verdict->misfits, verdict->overruns, verdict->oddities, verdict->guesses,
-            verdict->detours, verdict->text ? ": " : "", verdict->text ? verdict->text : "");
+    g_debug("that reading has %u misfits, %u overruns, %u unused axes, %u guesses, %u inexact "
+            "sizes%s%s",
+            verdict->misfits, verdict->overruns, verdict->unused_axes, verdict->guesses,
+            verdict->inexact, verdict->text ? ": " : "", verdict->text ? verdict->text : "");
     search->work_left -= 2 * AGOGE_MOST_WORK - scene->work_left;
     g_ptr_array_add(search->finished, g_steal_pointer(&reading));
     g_ptr_array_sort(search->finished, compare_readings);
 }
 
 /* The readings with one local size, without those that a fitting one beats. */
-static GPtrArray *read_with_group(Search *search, bool fills_tiles, int64_t side)
+static GPtrArray *read_with_group(ReadingSearch *search, bool fills_tiles, int64_t side)
 {
     AgogeReading *reading = agoge_reading_copy(search->start);
     GPtrArray *readings = search->finished = new_list();
@@ -162,7 +287,7 @@ static bool fits(const GPtrArray *readings)
 
 /* The best readings over all the local sizes to try. The first that fits is taken, and the next
  * that cuts the data into groups becomes its rival. Takes `kept`, the best so far. */
-static GPtrArray *try_sides(Search *search, bool fills_tiles, GPtrArray *kept)
+static GPtrArray *try_sides(ReadingSearch *search, bool fills_tiles, GPtrArray *kept)
 {
     g_autoptr(GArray) sides = agoge_list_free_sides(search->start);
     g_autoptr(AgogeReading) rival = NULL;
@@ -191,7 +316,7 @@ static GPtrArray *try_sides(Search *search, bool fills_tiles, GPtrArray *kept)
 
 GPtrArray *agoge_find_readings(AgogeReading *start, GError **error)
 {
-    Search search = {start, .work_left = SEARCH_WORK};
+    ReadingSearch search = {start, .work_left = SEARCH_WORK};
     agoge_find_tiles(start, search.tiles);
     search.has_tiles = search.tiles[0].value || search.tiles[1].value || search.tiles[2].value;
     /* Groups that fill the tiles come first. Smaller ones are tried only if those do not fit. */

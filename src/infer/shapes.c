@@ -56,11 +56,8 @@ static bool is_endless(const AgogeReading *reading, const AgogeBodyAccess *acces
 static bool is_capped(AgogeReading *reading, const AgogeBodyAccess *access, AgogeInterval *range)
 {
     AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
-    AgogeWide high = agoge_goal_get_highest(reading->scene, &(AgogeGoal){access, &sum});
-    if (high < 0 || is_endless(reading, access, high))
-        return false;
-    range->high = high;
-    return true;
+    range->high = agoge_goal_get_highest(reading->scene, &(AgogeGoal){access, &sum});
+    return range->high >= 0 && !is_endless(reading, access, range->high);
 }
 
 static Reach measure(AgogeReading *reading, size_t index, unsigned axis)
@@ -266,7 +263,7 @@ static void guess_shape(AgogeReading *reading, AgogeDraftArgument *argument, con
     agoge_draft_set_shape(
         argument, &shape, AGOGE_ORIGIN_GUESSED,
         "a guess, since nothing bounds the index at %s: %s%s",
-        agoge_name_line(reading, reach->endless), like,
+        agoge_describe(reading, reach->endless, "{line}"), like,
         agoge_word_advice(is_local ? AGOGE_ADVICE_SET_LENGTH : AGOGE_ADVICE_SET_OUTPUT_SHAPE,
                           param->name));
     if (param->use != AGOGE_USE_READ)
@@ -286,7 +283,7 @@ static bool guess_permutation(AgogeReading *reading, AgogeDraftArgument *argumen
         return false;
     agoge_draft_set_shape(argument, &largest->shape, AGOGE_ORIGIN_GUESSED,
                           "a guess: the shape of '%s', though %s might write one further%s",
-                          largest->name, agoge_name_line(reading, reach->farthest),
+                          largest->name, agoge_describe(reading, reach->farthest, "{line}"),
                           agoge_word_advice(AGOGE_ADVICE_SET_OUTPUT_SHAPE, param->name));
     note_guess(reading, argument);
     return true;
@@ -307,7 +304,7 @@ static void solve_image(AgogeReading *reading, AgogeDraftArgument *image)
                    reading->draft.grid.origin == AGOGE_ORIGIN_INFERRED;
     if (reach.farthest && (agoge_choice_is_open(&image->sizing) || is_crop))
         agoge_draft_set_shape(image, &shape, AGOGE_ORIGIN_INFERRED, "as far as %s writes",
-                              agoge_name_line(reading, reach.farthest));
+                              agoge_describe(reading, reach.farthest, "{line}"));
 }
 
 void agoge_solve_shape(AgogeReading *reading, size_t index)
@@ -330,13 +327,13 @@ void agoge_solve_shape(AgogeReading *reading, size_t index)
 
     const AgogeDraftArgument *model = NULL;
     AgogeShape shape = choose_shape(reading, argument, &reach, &model);
-    g_autofree char *like =
-        model ? g_strdup_printf(", shaped after '%s'", model->param->name) : NULL;
+    const char *like =
+        model ? agoge_describe(reading, NULL, ", shaped after '%s'", model->param->name) : "";
     agoge_draft_set_shape(argument, &shape, AGOGE_ORIGIN_INFERRED, "as far as %s %s%s%s%s",
-                          agoge_name_line(reading, reach.farthest),
+                          agoge_describe(reading, reach.farthest, "{line}"),
                           reach.farthest->use == AGOGE_USE_READ ? "reads" : "writes",
                           reach.has_seen_data ? " with these data" : "",
-                          reach.is_capped ? " unless the index overflows" : "", like ? like : "");
+                          reach.is_capped ? " unless the index overflows" : "", like);
     inherit_flags(reading, argument);
 }
 

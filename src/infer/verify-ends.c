@@ -21,13 +21,13 @@ static uint64_t find_telling(const AgogeReading *reading, const AgogeArrayAxis *
     return slots;
 }
 
-static char *name_axis(const AgogeArrayAxis *axis)
+static const char *name_axis(const AgogeReading *reading, const AgogeArrayAxis *axis)
 {
     const char *part = axis->first > 1 ? "slices of" : "rows of";
     if (axis->first == 0)
         part = axis->end < axis->memory->shape.rank ? "elements in each row of" : "elements of";
-    return g_strdup_printf("%" G_GINT64_FORMAT " %s '%s'", agoge_axis_get_size(axis), part,
-                           axis->memory->name);
+    return agoge_describe(reading, NULL, "%" G_GINT64_FORMAT " %s '%s'", agoge_axis_get_size(axis),
+                          part, axis->memory->name);
 }
 
 /* An overrun is a misfit if smaller values of our choices would lessen it. Otherwise the kernel
@@ -54,10 +54,9 @@ static void check_overrun(AgogeReading *reading, const AgogeArrayAxis *axis, Ago
     for_each_slot (slot, agoge_find_ours(reading, axis->inputs) & AGOGE_GLOBAL_SLOTS)
         is_rounded |= reading->grounds[slot].value < agoge_reading_get_local(reading, slot) &&
                       reading->grounds[AGOGE_SLOT_LOCAL + slot].ground;
-    g_autofree char *name = name_axis(axis);
     if (less < reach || is_rounded)
-        agoge_add_misfit(reading, AGOGE_MISFIT_OVERRUN, walk->access, "%s goes past the %s",
-                         agoge_name_line(reading, walk->access), name);
+        agoge_add_misfit(reading, AGOGE_MISFIT_OVERRUN, walk->access, "{line} goes past the %s",
+                         name_axis(reading, axis));
     else
         reading->verdict.overruns++;
 }
@@ -176,11 +175,9 @@ static void check_tail(AgogeReading *reading, const AgogeArrayAxis *axis, AgogeW
         !(is_cut_short(reading, axis, reach) || is_too_long(reading, axis, reach) ||
           leaves_remainder(reading, axis)))
         return;
-    g_autofree char *name = name_axis(axis);
     agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, walk->access,
-                     "%s gets to only %" G_GINT64_FORMAT " of the %s",
-                     agoge_name_line(reading, walk->access),
-                     (int64_t)((reach + axis->step - 1) / axis->step), name);
+                     "{line} gets to only %" G_GINT64_FORMAT " of the %s",
+                     (int64_t)((reach + axis->step - 1) / axis->step), name_axis(reading, axis));
 }
 
 void agoge_check_ends(AgogeReading *reading, const AgogeArrayAxis *axis)
@@ -254,12 +251,9 @@ void agoge_check_limit(AgogeReading *reading, unsigned slot, const GArray *axes)
             (is_one_less ? !is_last_index(reading, slot, axis) : is_window(reading, axis)))
             longer = axis;
     }
-    if (!longer)
-        return;
-    g_autofree char *name = name_axis(longer);
-    agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, ground->access,
-                     "'%s' is %s than the %s, since %s would otherwise go past them",
-                     agoge_reading_get_owner(reading, slot)->param->name,
-                     is_one_less ? "one less" : "less", name,
-                     agoge_name_line(reading, ground->access));
+    if (longer)
+        agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, ground->access,
+                         "'%s' is %s than the %s, since {line} would otherwise go past them",
+                         agoge_reading_get_owner(reading, slot)->param->name,
+                         is_one_less ? "one less" : "less", name_axis(reading, longer));
 }

@@ -30,15 +30,15 @@ static void check_strides(AgogeReading *reading, unsigned index)
         const AgogeTerm *term = access->memory == index ? find_stride(&sum) : NULL;
         if (!term)
             continue;
-        g_autofree char *text = g_strdup_printf(
-            "%s steps by %" G_GINT64_FORMAT " through '%s', which has rows of %zu",
-            agoge_name_line(reading, access), ABS(term->coefficient) / memory->element_size,
-            memory->name, memory->shape.size[0]);
+        const char *text = agoge_describe(
+            reading, access,
+            "{line} steps by %" G_GINT64_FORMAT " through '{array}', which has rows of %zu",
+            ABS(term->coefficient) / memory->element_size, memory->shape.size[0]);
         if (term->sizes ? term->sizes & reading->chosen
                         : agoge_choice_is_open(&reading->draft.grid))
             agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, access, "%s", text);
         else if (reading->facts->rank == 2 && memory->shape.rank == 2)
-            reading->verdict.warning = g_string_chunk_insert_const(reading->facts->texts, text);
+            reading->verdict.warning = text;
         return;
     }
 }
@@ -56,8 +56,8 @@ static void check_width(AgogeReading *reading, const AgogeBodyAccess *access)
     const AgogeTerm *term = find_stride(&sum);
     if (term && ABS(term->coefficient) > agoge_memory_get_row(memory, 1) &&
         ABS(term->coefficient) < agoge_memory_get_row(memory, 2))
-        agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, access, "%s steps by less than a row of '%s'",
-                         agoge_name_line(reading, access), memory->name);
+        agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, access,
+                         "{line} steps by less than a row of '{array}'");
 }
 
 /* In elements; 0 if the place does not move. */
@@ -107,9 +107,9 @@ static void check_channels(AgogeReading *reading, const AgogeBodyAccess *access)
             access->size == step * memory->element_size)
             return;
     agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, access,
-                     "%s steps by %" G_GINT64_FORMAT " through '%s', which has %" G_GINT64_FORMAT
-                     " for each pixel",
-                     agoge_name_line(reading, access), step, memory->name, channels);
+                     "{line} steps by %" G_GINT64_FORMAT
+                     " through '{array}', which has %" G_GINT64_FORMAT " for each pixel",
+                     step, channels);
 }
 
 /* Whether each axis of `coarse` is one or more axes of `fine`. */
@@ -151,9 +151,9 @@ void agoge_check_shapes(AgogeReading *reading, const AgogeArrayAxis *a, const Ag
         return;
     g_autofree char *first = agoge_shape_to_text(&a->memory->shape);
     g_autofree char *second = agoge_shape_to_text(&b->memory->shape);
-    agoge_add_misfit(
-        reading, AGOGE_MISFIT_OTHER, walk->access, "%s has one index for '%s' (%s) and '%s' (%s)",
-        agoge_name_line(reading, walk->access), a->memory->name, first, b->memory->name, second);
+    agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, walk->access,
+                     "{line} has one index for '{array}' (%s) and '%s' (%s)", first,
+                     b->memory->name, second);
 }
 
 /* Of the array's axes that the kernel runs through as one, how many it gets no size for. */
@@ -205,7 +205,6 @@ static const AgogeBodyAccess *find_neighbour(AgogeReading *reading, const AgogeS
 
 void agoge_check_rows(AgogeReading *reading, const GArray *axes)
 {
-    g_clear_pointer(&reading->verdict.text, g_free);
     reading->verdict = (AgogeVerdict){0};
     for_each_in (unsigned, index, reading->facts->arrays)
         check_strides(reading, *index);
@@ -218,8 +217,8 @@ void agoge_check_rows(AgogeReading *reading, const GArray *axes)
         if (!agoge_memory_is_input(axis->memory) || axis->memory->is_image)
             continue;
         unsigned parts = agoge_axis_count_parts(axis);
-        reading->verdict.oddities += parts > 1 ? parts - 1 : 0;
-        reading->verdict.detours += agoge_axis_has_gaps(axis) ? 1 + (axis->first > 0) : 0;
+        reading->verdict.unused_axes += parts > 1 ? parts - 1 : 0;
+        reading->verdict.inexact += agoge_axis_has_gaps(axis) ? 1 + (axis->first > 0) : 0;
     }
 }
 
@@ -241,7 +240,7 @@ void agoge_check_axes(AgogeReading *reading, const AgogeArrayAxis *axis, const G
         return;
     const AgogeBodyAccess *access = find_neighbour(reading, axis->memory);
     if (access)
-        agoge_add_misfit(reading, AGOGE_MISFIT_AXES, access,
-                         "%s looks at neighbours in '%s', but steps along fewer axes than it has",
-                         agoge_name_line(reading, access), axis->memory->name);
+        agoge_add_misfit(
+            reading, AGOGE_MISFIT_AXES, access,
+            "{line} looks at neighbours in '{array}', but steps along fewer axes than it has");
 }

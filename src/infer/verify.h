@@ -5,7 +5,7 @@
 
 #include "infer/axes.h"
 
-/* verify.c */
+/* verify.c. The text is made as by agoge_describe(). */
 void agoge_add_misfit(AgogeReading *reading, AgogeMisfit misfit, const AgogeBodyAccess *access,
                       const char *format, ...) G_GNUC_PRINTF(4, 5);
 bool agoge_memory_is_input(const AgogeSceneMemory *memory);
@@ -21,6 +21,3 @@ void agoge_check_shapes(AgogeReading *reading, const AgogeArrayAxis *a, const Ag
 /* verify-ends.c */
 void agoge_check_ends(AgogeReading *reading, const AgogeArrayAxis *axis);
 void agoge_check_limit(AgogeReading *reading, unsigned slot, const GArray *axes);
-
-/* verify-races.c */
-void agoge_check_race(AgogeReading *reading, const AgogeBodyAccess *access);
