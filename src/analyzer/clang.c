@@ -8,9 +8,10 @@ char *agoge_clang_take(CXString string)
     return copy;
 }
 
-char *agoge_clang_name(CXCursor cursor)
+const char *agoge_clang_name(CXCursor cursor)
 {
-    return agoge_clang_take(clang_getCursorSpelling(cursor));
+    g_autofree char *name = agoge_clang_take(clang_getCursorSpelling(cursor));
+    return g_intern_string(name);
 }
 
 char *agoge_clang_path(const char *path)
@@ -63,8 +64,7 @@ CXSourceRange agoge_clang_token_extent(CXTranslationUnit unit, CXSourceLocation 
 
 static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXClientData children)
 {
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
-    if (!clang_isReference(kind) && !clang_isAttribute(kind))
+    if (!clang_isReference(cursor.kind) && !clang_isAttribute(cursor.kind))
         g_array_append_val((GArray *)children, cursor);
     return CXChildVisit_Continue;
 }
@@ -95,10 +95,19 @@ CXCursor agoge_clang_last_child(CXCursor parent)
     return children->len ? CHILD(children, children->len - 1) : clang_getNullCursor();
 }
 
+AgogeSpace agoge_clang_space(CXType type)
+{
+    /* By clang's own numbers for them. */
+    static const AgogeSpace spaces[] = {
+        [1] = AGOGE_SPACE_GLOBAL, [2] = AGOGE_SPACE_LOCAL, [3] = AGOGE_SPACE_CONSTANT};
+    unsigned number = type.kind == CXType_Invalid ? 0 : clang_getAddressSpace(type);
+    return number < G_N_ELEMENTS(spaces) ? spaces[number] : AGOGE_SPACE_PRIVATE;
+}
+
 /* On the x86-64 target, only kernels have a calling convention that libclang has no name for. */
 bool agoge_clang_is_kernel(CXCursor cursor)
 {
-    return clang_getCursorKind(cursor) == CXCursor_FunctionDecl &&
+    return cursor.kind == CXCursor_FunctionDecl &&
            clang_getFunctionTypeCallingConv(clang_getCursorType(cursor)) == CXCallingConv_Unexposed;
 }
 

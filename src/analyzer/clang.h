@@ -1,14 +1,16 @@
 /* Small conveniences over libclang. */
 #pragma once
 
-#include <agoge/diagnostic.h>
-#include <agoge/type.h>
+#include <agoge/signature.h>
 
 #include <clang-c/Index.h>
 
+#include "model/each.h"
+
 /* Disposes of the string, and gives a copy that is never NULL. */
 char *agoge_clang_take(CXString string);
-char *agoge_clang_name(CXCursor cursor);
+/* Interned, so names can be compared by their address. */
+const char *agoge_clang_name(CXCursor cursor);
 
 /* The name that libclang knows a path by, which it cannot mistake for an option. */
 char *agoge_clang_path(const char *path);
@@ -39,6 +41,9 @@ GArray *agoge_clang_descendants(CXCursor parent);
 CXCursor agoge_clang_last_child(CXCursor parent);
 
 bool agoge_clang_is_kernel(CXCursor cursor);
+
+/* Of a variable of this type. The generic space counts as private. */
+AgogeSpace agoge_clang_space(CXType type);
 
 /* False unless the kind is that of a single number. A bool counts as a uchar. */
 bool agoge_scalar_from_clang(enum CXTypeKind kind, AgogeScalar *scalar);

@@ -40,57 +40,40 @@ static bool is_wanted(CXDiagnostic diagnostic)
            (!clang_Location_isInSystemHeader(location) && agoge_clang_place(location).file);
 }
 
-bool agoge_clang_marks_inclusion(CXDiagnostic diagnostic)
-{
-    g_autofree char *text = agoge_clang_take(clang_getDiagnosticSpelling(diagnostic));
-    return g_str_has_prefix(text, "in file included from");
-}
-
-static char *word_for_users(CXDiagnostic diagnostic)
-{
-    g_autofree char *text = agoge_clang_take(clang_getDiagnosticSpelling(diagnostic));
-
-    if (agoge_clang_marks_inclusion(diagnostic))
-        return g_strdup("in the file that is included here");
-    if (strstr(text, "requires cl_khr_fp64"))
-        return g_strconcat(
-            text, "; this device has no double precision: use float, or choose another device",
-            NULL);
-    return g_steal_pointer(&text);
-}
-
-static void visit_set(AgogeUnit *unit, CXDiagnosticSet set, AgogeDiagnosticFunc visit,
-                      void *user_data)
+static void add_set(GArray *list, CXDiagnosticSet set)
 {
     for (unsigned i = 0; set && i < clang_getNumDiagnosticsInSet(set); i++) {
-        CXDiagnostic diagnostic = clang_getDiagnosticInSet(set, i);
-        enum CXDiagnosticSeverity level = clang_getDiagnosticSeverity(diagnostic);
-        AgogeSeverity severity = level >= CXDiagnostic_Error     ? AGOGE_SEVERITY_ERROR
-                                 : level == CXDiagnostic_Warning ? AGOGE_SEVERITY_WARNING
-                                                                 : AGOGE_SEVERITY_NOTE;
-        if (is_wanted(diagnostic)) {
-            g_autofree char *message = word_for_users(diagnostic);
-            visit(unit, diagnostic, severity, message, user_data);
-            visit_set(unit, clang_getChildDiagnostics(diagnostic), visit, user_data);
-        }
-        clang_disposeDiagnostic(diagnostic);
+        CXDiagnostic original = clang_getDiagnosticInSet(set, i);
+        if (!is_wanted(original))
+            continue;
+        enum CXDiagnosticSeverity level = clang_getDiagnosticSeverity(original);
+        g_autofree char *text = agoge_clang_take(clang_getDiagnosticSpelling(original));
+        const char *advice =
+            strstr(text, "requires cl_khr_fp64")
+                ? "; this device has no double precision: use float, or choose another device"
+                : "";
+        bool marks_inclusion = g_str_has_prefix(text, "in file included from");
+        AgogeClangDiagnostic diagnostic = {
+            original,
+            level >= CXDiagnostic_Error     ? AGOGE_SEVERITY_ERROR
+            : level == CXDiagnostic_Warning ? AGOGE_SEVERITY_WARNING
+                                            : AGOGE_SEVERITY_NOTE,
+            g_strconcat(marks_inclusion ? "in the file that is included here" : text, advice, NULL),
+            marks_inclusion};
+        g_array_append_val(list, diagnostic);
+        add_set(list, clang_getChildDiagnostics(original));
     }
 }
 
-void agoge_visit_diagnostics(AgogeUnit *unit, AgogeDiagnosticFunc visit, void *user_data)
+static void clear_diagnostic(void *diagnostic)
 {
-    CXDiagnosticSet set = clang_getDiagnosticSetFromTU(unit);
-    visit_set(unit, set, visit, user_data);
-    clang_disposeDiagnosticSet(set);
+    g_free(((AgogeClangDiagnostic *)diagnostic)->message);
 }
 
-static void report_one(AgogeUnit *unit, CXDiagnostic diagnostic, AgogeSeverity severity,
-                       const char *message, void *list)
+GArray *agoge_unit_list_diagnostics(AgogeUnit *unit)
 {
-    agoge_report(unit, list, severity, clang_getDiagnosticLocation(diagnostic), message);
-}
-
-void agoge_report_unit(AgogeUnit *unit, AgogeDiagnostics *list)
-{
-    agoge_visit_diagnostics(unit, report_one, list);
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(AgogeClangDiagnostic));
+    g_array_set_clear_func(list, clear_diagnostic);
+    add_set(list, clang_getDiagnosticSetFromTU(unit));
+    return list;
 }

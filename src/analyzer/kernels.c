@@ -3,6 +3,85 @@
 #include "analyzer/tokens.h"
 #include "model/text.h"
 
+#define IMAGE(clang_name, kind, name)                                      \
+    {                                                                      \
+        {CXType_OCLImage##clang_name##RW, CXType_OCLImage##clang_name##RO, \
+         CXType_OCLImage##clang_name##WO},                                 \
+            kind, name                                                     \
+    }
+
+static const struct {
+    enum CXTypeKind by_access[3];
+    AgogeImageKind kind;
+    const char *name;
+} images[] = {
+    IMAGE(1d, AGOGE_IMAGE_1D, "image1d_t"),
+    IMAGE(2d, AGOGE_IMAGE_2D, "image2d_t"),
+    IMAGE(3d, AGOGE_IMAGE_3D, "image3d_t"),
+    IMAGE(1dArray, AGOGE_IMAGE_1D_ARRAY, "image1d_array_t"),
+    IMAGE(2dArray, AGOGE_IMAGE_2D_ARRAY, "image2d_array_t"),
+};
+
+static bool read_image(CXType type, AgogeParam *param)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(images); i++) {
+        for (AgogeAccess access = 0; access <= AGOGE_ACCESS_WRITE_ONLY; access++) {
+            if (images[i].by_access[access] != type.kind)
+                continue;
+            param->kind = AGOGE_KIND_IMAGE;
+            param->space = AGOGE_SPACE_GLOBAL;
+            param->access = access;
+            param->image_kind = images[i].kind;
+            param->type_name = images[i].name;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_pointer(CXType pointer, AgogeParam *param)
+{
+    CXType element = clang_getCanonicalType(clang_getPointeeType(pointer));
+    param->space = agoge_clang_space(element) ?: AGOGE_SPACE_GLOBAL;
+    bool is_const = clang_isConstQualifiedType(element) || param->space == AGOGE_SPACE_CONSTANT;
+
+    param->kind = param->space == AGOGE_SPACE_LOCAL ? AGOGE_KIND_LOCAL : AGOGE_KIND_BUFFER;
+    param->access = is_const ? AGOGE_ACCESS_READ_ONLY : AGOGE_ACCESS_READ_WRITE;
+
+    /* Rows of floats, as in `global float m[4][4]`, are a buffer of floats. */
+    while (element.kind == CXType_ConstantArray)
+        element = clang_getCanonicalType(clang_getElementType(element));
+    if (element.kind == CXType_Void)
+        param->type = agoge_type_number(AGOGE_UCHAR, 1);
+    else if (element.kind != CXType_Pointer)
+        param->type = agoge_type_from_clang(element);
+    return param->type != NULL;
+}
+
+/* Fills in all that follows from the type of a kernel's parameter. False if Agoge cannot pass it.
+ */
+static bool read_param_type(CXCursor kernel, unsigned index, AgogeParam *param)
+{
+    /* In the function's canonical type, arrays have become pointers. */
+    CXType type = clang_getArgType(clang_getCanonicalType(clang_getCursorType(kernel)), index);
+
+    if (type.kind == CXType_Pointer)
+        return read_pointer(type, param);
+    if (read_image(type, param))
+        return true;
+
+    param->space = AGOGE_SPACE_PRIVATE;
+    param->access = AGOGE_ACCESS_READ_ONLY;
+    if (type.kind == CXType_OCLSampler) {
+        param->kind = AGOGE_KIND_SAMPLER;
+        param->type_name = "sampler_t";
+        return true;
+    }
+    param->kind = AGOGE_KIND_SCALAR;
+    param->type = agoge_type_from_clang(type);
+    return param->type != NULL;
+}
+
 static void refuse(AgogeKernel *kernel, CXCursor cursor, const AgogeParam *param)
 {
     CXType type = clang_getCursorType(cursor);
@@ -19,11 +98,11 @@ static void read_param(CXCursor function, unsigned index, GHashTable *files, Ago
                        AgogeDiagnostics *list)
 {
     CXCursor cursor = clang_Cursor_getArgument(function, index);
-    g_autofree char *name = agoge_clang_name(cursor);
+    const char *name = agoge_clang_name(cursor);
     g_autofree char *numbered = g_strdup_printf("arg%u", index);
     AgogeParam param = {.name = *name ? name : numbered, .place = agoge_clang_cursor_place(cursor)};
 
-    if (!agoge_param_read_type(function, index, &param)) {
+    if (!read_param_type(function, index, &param)) {
         refuse(kernel, cursor, &param);
         return;
     }
@@ -57,9 +136,8 @@ static bool read_required_local(CXCursor function, size_t local[3])
 
 static void read_kernel(CXCursor function, GHashTable *files, AgogeSignature *signature)
 {
-    g_autofree char *name = agoge_clang_name(function);
     AgogePlace place = agoge_clang_cursor_place(function);
-    AgogeKernel *kernel = agoge_signature_add_kernel(signature, name, &place);
+    AgogeKernel *kernel = agoge_signature_add_kernel(signature, agoge_clang_name(function), &place);
 
     agoge_kernel_set_cast_alignment(kernel, agoge_find_cast_alignment(function));
     if (!read_required_local(function, kernel->required_local))
@@ -77,8 +155,7 @@ void agoge_read_kernels(AgogeUnit *unit, AgogeSignature *signature)
     g_autoptr(GArray) cursors = agoge_clang_children(clang_getTranslationUnitCursor(unit));
 
     agoge_report_undefined_externs(unit, agoge_signature_edit_diagnostics(signature));
-    for (guint i = 0; i < cursors->len; i++) {
-        if (agoge_clang_is_kernel(CHILD(cursors, i)) && clang_isCursorDefinition(CHILD(cursors, i)))
-            read_kernel(CHILD(cursors, i), files, signature);
-    }
+    for_each_in (CXCursor, cursor, cursors)
+        if (agoge_clang_is_kernel(*cursor) && clang_isCursorDefinition(*cursor))
+            read_kernel(*cursor, files, signature);
 }

@@ -11,18 +11,10 @@ void agoge_read_kernels(AgogeUnit *unit, AgogeSignature *signature);
  * host can fill: an incomplete or empty struct, a handle, or nesting beyond the limits. */
 const AgogeType *agoge_type_from_clang(CXType type);
 
-/* params.c: fills in all that follows from the type of a kernel's parameter. False if Agoge cannot
- * pass it. */
-bool agoge_param_read_type(CXCursor kernel, unsigned index, AgogeParam *param);
-
-/* comments.c: applies the comments before and within a parameter, and those that end its line.
+/* marks.c: applies the comments before and within a parameter, and those that end its line.
  * `files` keeps the AgogeTokens of each CXFile from one call to the next. */
 void agoge_read_marks(CXCursor function, unsigned index, GHashTable *files, AgogeParam *param,
                       AgogeDiagnostics *list);
-
-/* marks.c: applies the mark that a comment holds, if it holds one. The parameter's type must be
- * filled in. Its value and size marks are interned. Returns why a mark was ignored, or NULL. */
-char *agoge_apply_mark(AgogeParam *param, const char *comment);
 
 /* macros.c: `text` with the macros and enumerators that are defined before `kernel` written out.
  * The names of its parameters stay, and so do constants from -D, which the plan knows. */
@@ -33,7 +25,7 @@ void agoge_read_body(CXCursor function, AgogeKernel *kernel);
 
 /* uses.c: these three search a function and all that it calls. */
 
-/* The family of the first read_image or write_image call on an image parameter. */
+/* Floats, ints or uints, going by the first read_image or write_image call on an image. */
 AgogePixelAccess agoge_find_pixel_access(CXCursor function, unsigned index);
 
 /* The strictest alignment that a pointer is cast up to, or 0. */

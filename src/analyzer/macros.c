@@ -7,7 +7,7 @@
 typedef struct {
     CXCursor kernel;
     int replacements_left;
-} Expansion;
+} MarkExpansion;
 
 /* A later definition in the kernel's own file does not count. */
 static bool comes_after(CXCursor cursor, CXCursor kernel)
@@ -21,25 +21,23 @@ static CXCursor find_definition(CXCursor scope, const char *name, CXCursor kerne
 {
     g_autoptr(GArray) cursors = agoge_clang_children(scope);
 
-    for (guint i = 0; i < cursors->len; i++) {
-        CXCursor cursor = CHILD(cursors, i);
-        CXSourceLocation location = clang_getCursorLocation(cursor);
-        if (cursor.kind == CXCursor_EnumDecl)
-            found = find_definition(cursor, name, kernel, found);
-        if (cursor.kind != CXCursor_MacroDefinition && cursor.kind != CXCursor_EnumConstantDecl)
-            continue;
-        g_autofree char *own = agoge_clang_name(cursor);
-        if (g_str_equal(own, name) && agoge_clang_seen_at(location).file &&
+    for_each_in (CXCursor, cursor, cursors) {
+        CXSourceLocation location = clang_getCursorLocation(*cursor);
+        if (cursor->kind == CXCursor_EnumDecl)
+            found = find_definition(*cursor, name, kernel, found);
+        if ((cursor->kind == CXCursor_MacroDefinition ||
+             cursor->kind == CXCursor_EnumConstantDecl) &&
+            g_str_equal(agoge_clang_name(*cursor), name) && agoge_clang_seen_at(location).file &&
             !clang_Location_isInSystemHeader(location) &&
-            !clang_Cursor_isMacroFunctionLike(cursor) && !comes_after(cursor, kernel))
-            found = cursor;
+            !clang_Cursor_isMacroFunctionLike(*cursor) && !comes_after(*cursor, kernel))
+            found = *cursor;
     }
     return found;
 }
 
 static char *read_definition(CXCursor cursor)
 {
-    if (clang_getCursorKind(cursor) == CXCursor_EnumConstantDecl)
+    if (cursor.kind == CXCursor_EnumConstantDecl)
         return g_strdup_printf("%lld", clang_getEnumConstantDeclValue(cursor));
 
     CXTranslationUnit unit = clang_Cursor_getTranslationUnit(cursor);
@@ -58,19 +56,17 @@ static char *read_definition(CXCursor cursor)
 
 static bool is_parameter(CXCursor kernel, const char *name)
 {
-    for (int i = 0; i < clang_Cursor_getNumArguments(kernel); i++) {
-        g_autofree char *own = agoge_clang_name(clang_Cursor_getArgument(kernel, i));
-        if (g_str_equal(own, name))
+    for (int i = 0; i < clang_Cursor_getNumArguments(kernel); i++)
+        if (g_str_equal(agoge_clang_name(clang_Cursor_getArgument(kernel, i)), name))
             return true;
-    }
     return false;
 }
 
-static char *expand(Expansion *expansion, const char *text);
+static char *expand(MarkExpansion *expansion, const char *text);
 
 static gboolean replace_name(const GMatchInfo *match, GString *result, void *data)
 {
-    Expansion *expansion = data;
+    MarkExpansion *expansion = data;
     CXTranslationUnit unit = clang_Cursor_getTranslationUnit(expansion->kernel);
     g_autofree char *name = g_match_info_fetch(match, 0);
     CXCursor found = clang_getNullCursor();
@@ -84,7 +80,7 @@ static gboolean replace_name(const GMatchInfo *match, GString *result, void *dat
     return FALSE;
 }
 
-static char *expand(Expansion *expansion, const char *text)
+static char *expand(MarkExpansion *expansion, const char *text)
 {
     /* Neither members nor functions. */
     g_autoptr(GRegex) names =
@@ -94,5 +90,5 @@ static char *expand(Expansion *expansion, const char *text)
 
 char *agoge_expand_constants(CXCursor kernel, const char *text)
 {
-    return expand(&(Expansion){kernel, MOST_REPLACEMENTS}, text);
+    return expand(&(MarkExpansion){kernel, MOST_REPLACEMENTS}, text);
 }

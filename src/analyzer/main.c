@@ -21,7 +21,10 @@ static GVariant *answer_signature(const AgogeAnalysisInput *input, GError **erro
         return NULL;
 
     g_autoptr(AgogeSignature) signature = agoge_signature_new();
-    agoge_report_unit(unit, agoge_signature_edit_diagnostics(signature));
+    g_autoptr(GArray) diagnostics = agoge_unit_list_diagnostics(unit);
+    for_each_in (AgogeClangDiagnostic, found, diagnostics)
+        agoge_report(unit, agoge_signature_edit_diagnostics(signature), found->severity,
+                     clang_getDiagnosticLocation(found->original), found->message);
     agoge_read_kernels(unit, signature);
     return g_variant_new_variant(agoge_signature_to_variant(signature));
 }

@@ -1,5 +1,4 @@
 analyzer_sources = files(
-  'arguments.c',
   'body/call.c',
   'body/counter.c',
   'body/expression.c',
@@ -15,19 +14,24 @@ analyzer_sources = files(
   'body/syntax.c',
   'body/table.c',
   'clang.c',
-  'comments.c',
   'diagnostics.c',
   'kernels.c',
+  'language/calls.c',
+  'language/catalogue.c',
+  'language/completions.c',
+  'language/document.c',
+  'language/glossary.c',
+  'language/problems.c',
+  'language/spelling.c',
+  'language/symbols.c',
   'macros.c',
   'main.c',
   'marks.c',
-  'params.c',
   'tokens.c',
   'types.c',
   'unit.c',
   'uses.c',
 )
-subdir('language')
 
 # libclang has no pkg-config file, and each distribution keeps it in a place of its own.
 clang_prefixes = [get_option('clang_prefix')]

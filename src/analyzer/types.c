@@ -20,17 +20,11 @@ typedef struct {
 
 static const AgogeType *convert(CXType type, Limits *limits);
 
-/* `typedef struct {...} Name` is called by its typedef. Interned. */
+/* `typedef struct {...} Name` is called by its typedef. */
 static const char *tag_name(CXCursor declaration, const char *fallback)
 {
-    g_autofree char *name = agoge_clang_name(declaration);
-    return agoge_is_identifier(name) ? g_intern_string(name) : fallback;
-}
-
-static const char *interned_name(CXCursor cursor)
-{
-    g_autofree char *name = agoge_clang_name(cursor);
-    return g_intern_string(name);
+    const char *name = agoge_clang_name(declaration);
+    return agoge_is_identifier(name) ? name : fallback;
 }
 
 static const AgogeType *convert_enum(CXType type, Limits *limits)
@@ -43,14 +37,13 @@ static const AgogeType *convert_enum(CXType type, Limits *limits)
     g_autoptr(GArray) children = agoge_clang_children(declaration);
     g_autofree AgogeEnumerator *enumerators = g_new(AgogeEnumerator, children->len);
     size_t count = 0;
-    for (guint i = 0; i < children->len; i++) {
-        CXCursor child = CHILD(children, i);
-        if (clang_getCursorKind(child) != CXCursor_EnumConstantDecl)
+    for_each_in (CXCursor, child, children) {
+        if (child->kind != CXCursor_EnumConstantDecl)
             continue;
         int64_t value = agoge_scalar_is_signed(plain->scalar)
-                            ? clang_getEnumConstantDeclValue(child)
-                            : (int64_t)clang_getEnumConstantDeclUnsignedValue(child);
-        enumerators[count++] = (AgogeEnumerator){interned_name(child), value};
+                            ? clang_getEnumConstantDeclValue(*child)
+                            : (int64_t)clang_getEnumConstantDeclUnsignedValue(*child);
+        enumerators[count++] = (AgogeEnumerator){agoge_clang_name(*child), value};
     }
     return agoge_type_enum(tag_name(declaration, "enum"), plain->scalar, enumerators, count);
 }
@@ -75,7 +68,7 @@ static enum CXVisitorResult read_field(CXCursor field, CXClientData data)
         clang_Type_visitFields(type, read_field, reader);
         reader->base = outer;
     } else {
-        AgogeField read = {interned_name(field), convert(type, reader->limits), offset};
+        AgogeField read = {agoge_clang_name(field), convert(type, reader->limits), offset};
         g_array_append_val(reader->fields, read);
         reader->failed = !read.type;
     }
@@ -95,7 +88,7 @@ static const AgogeType *convert_struct(CXType type, Limits *limits)
     if (reader.failed)
         return NULL;
 
-    bool is_union = clang_getCursorKind(declaration) == CXCursor_UnionDecl;
+    bool is_union = declaration.kind == CXCursor_UnionDecl;
     return agoge_type_struct(tag_name(declaration, is_union ? "union" : "struct"), size,
                              clang_Type_getAlignOf(type), (const AgogeField *)fields->data,
                              fields->len);

@@ -6,9 +6,6 @@
 
 typedef struct CXTranslationUnitImpl AgogeUnit;
 
-/* arguments.c: the words that make libclang read a source as its device would. */
-GPtrArray *agoge_make_clang_arguments(const AgogeAnalysisInput *input, GError **error);
-
 /* These move the process to the input's directory. A source with errors still gives a unit, and
  * macros are always recorded. `flags` are further CXTranslationUnit_Flags. */
 AgogeUnit *agoge_unit_parse(const AgogeAnalysisInput *input, unsigned flags, GError **error);
@@ -26,17 +23,15 @@ CXFile agoge_unit_get_file(AgogeUnit *unit, const char *path);
 void agoge_report(AgogeUnit *unit, AgogeDiagnostics *list, AgogeSeverity severity,
                   CXSourceLocation location, const char *message);
 
-/* Adds those of the unit, each followed by its notes. */
-void agoge_report_unit(AgogeUnit *unit, AgogeDiagnostics *list);
+typedef struct {
+    CXDiagnostic original; /* the unit owns it */
+    AgogeSeverity severity;
+    char *message;
+    bool marks_inclusion; /* it is the note at an #include that leads to a diagnostic in a header */
+} AgogeClangDiagnostic;
 
-/* Whether it is the note at an #include that leads to a diagnostic in a header. */
-bool agoge_clang_marks_inclusion(CXDiagnostic diagnostic);
-
-typedef void (*AgogeDiagnosticFunc)(AgogeUnit *unit, CXDiagnostic diagnostic,
-                                    AgogeSeverity severity, const char *message, void *user_data);
-
-/* Those that agoge_report_unit() adds. */
-void agoge_visit_diagnostics(AgogeUnit *unit, AgogeDiagnosticFunc visit, void *user_data);
+/* An array of those that a user should see, each followed by its notes. */
+GArray *agoge_unit_list_diagnostics(AgogeUnit *unit);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeUnit, clang_disposeTranslationUnit)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CXCodeCompleteResults, clang_disposeCodeCompleteResults)

@@ -4,10 +4,9 @@
 /* False if the cursor is among them already. That ends recursion and repeated work. */
 static bool add_new(GArray *cursors, CXCursor cursor)
 {
-    for (guint i = 0; i < cursors->len; i++) {
-        if (clang_equalCursors(CHILD(cursors, i), cursor))
+    for_each_in (CXCursor, other, cursors)
+        if (clang_equalCursors(*other, cursor))
             return false;
-    }
     g_array_append_val(cursors, cursor);
     return true;
 }
@@ -23,12 +22,10 @@ static long long get_target_alignment(CXCursor expression)
 
 static bool is_upward_cast(CXCursor cursor, long long alignment)
 {
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
-
     /* A union's member turns a pointer into another with no cast. */
-    if (kind == CXCursor_MemberRefExpr)
+    if (cursor.kind == CXCursor_MemberRefExpr)
         return clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_Pointer;
-    if (kind != CXCursor_CStyleCastExpr && kind != CXCursor_UnexposedExpr)
+    if (cursor.kind != CXCursor_CStyleCastExpr && cursor.kind != CXCursor_UnexposedExpr)
         return false;
     CXCursor operand = agoge_clang_last_child(cursor);
     return !clang_Cursor_isNull(operand) && get_target_alignment(operand) < alignment;
@@ -42,21 +39,20 @@ size_t agoge_find_cast_alignment(CXCursor function)
     add_new(functions, function);
     for (guint i = 0; i < functions->len; i++) {
         g_autoptr(GArray) parts = agoge_clang_descendants(CHILD(functions, i));
-        for (guint j = 0; j < parts->len; j++) {
-            CXCursor part = CHILD(parts, j);
-            long long alignment = get_target_alignment(part);
-            if (alignment > strictest && is_upward_cast(part, alignment))
+        for_each_in (CXCursor, part, parts) {
+            long long alignment = get_target_alignment(*part);
+            if (alignment > strictest && is_upward_cast(*part, alignment))
                 strictest = alignment;
-            if (clang_getCursorKind(part) == CXCursor_CallExpr)
-                add_new(functions, clang_getCursorDefinition(clang_getCursorReferenced(part)));
+            if (part->kind == CXCursor_CallExpr)
+                add_new(functions, clang_getCursorDefinition(clang_getCursorReferenced(*part)));
         }
     }
     return (size_t)strictest;
 }
 
-static AgogePixelAccess family_of(CXCursor call)
+static AgogePixelAccess pixel_access_of(CXCursor call)
 {
-    g_autofree char *name = agoge_clang_name(call);
+    const char *name = agoge_clang_name(call);
 
     if (!g_str_has_prefix(name, "read_image") && !g_str_has_prefix(name, "write_image"))
         return AGOGE_PIXELS_UNKNOWN;
@@ -70,10 +66,9 @@ static AgogePixelAccess family_of(CXCursor call)
 /* An image can only be named, in parentheses at most. */
 static bool names(CXCursor expression, CXCursor image)
 {
-    enum CXCursorKind kind = clang_getCursorKind(expression);
-    if (kind == CXCursor_DeclRefExpr)
+    if (expression.kind == CXCursor_DeclRefExpr)
         return clang_equalCursors(clang_getCursorReferenced(expression), image);
-    if (kind != CXCursor_ParenExpr && kind != CXCursor_UnexposedExpr)
+    if (expression.kind != CXCursor_ParenExpr && expression.kind != CXCursor_UnexposedExpr)
         return false;
 
     g_autoptr(GArray) inner = agoge_clang_children(expression);
@@ -90,12 +85,12 @@ static AgogePixelAccess follow_image(CXCursor function, unsigned index, GArray *
     AgogePixelAccess found = AGOGE_PIXELS_UNKNOWN;
     for (guint i = 0; i < parts->len && !found; i++) {
         CXCursor call = CHILD(parts, i);
-        if (clang_getCursorKind(call) != CXCursor_CallExpr)
+        if (call.kind != CXCursor_CallExpr)
             continue;
         CXCursor callee = clang_getCursorDefinition(clang_getCursorReferenced(call));
         for (int j = 0; j < clang_Cursor_getNumArguments(call) && !found; j++) {
             if (names(clang_Cursor_getArgument(call, j), image))
-                found = clang_Cursor_isNull(callee) ? family_of(call)
+                found = clang_Cursor_isNull(callee) ? pixel_access_of(call)
                                                     : follow_image(callee, j, visited);
         }
     }
@@ -111,12 +106,12 @@ AgogePixelAccess agoge_find_pixel_access(CXCursor function, unsigned index)
 typedef struct {
     AgogeUnit *unit;
     AgogeDiagnostics *list;
-    GHashTable *settled; /* names: variables that are defined or reported, functions looked into */
+    GHashTable *seen; /* names: variables that are defined or reported, functions looked into */
 } ExternSearch;
 
 static bool is_extern_variable(CXCursor cursor)
 {
-    return clang_getCursorKind(cursor) == CXCursor_VarDecl &&
+    return cursor.kind == CXCursor_VarDecl &&
            clang_Cursor_getStorageClass(cursor) == CX_SC_Extern &&
            !clang_isCursorDefinition(cursor);
 }
@@ -124,23 +119,22 @@ static bool is_extern_variable(CXCursor cursor)
 static enum CXChildVisitResult follow_uses(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     ExternSearch *search = data;
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
 
     /* sizeof and its like need no definition. */
-    if (kind != CXCursor_DeclRefExpr)
-        return kind == CXCursor_UnaryExpr ? CXChildVisit_Continue : CXChildVisit_Recurse;
+    if (cursor.kind != CXCursor_DeclRefExpr)
+        return cursor.kind == CXCursor_UnaryExpr ? CXChildVisit_Continue : CXChildVisit_Recurse;
 
     CXCursor used = clang_getCursorReferenced(cursor);
-    bool is_function = clang_getCursorKind(used) == CXCursor_FunctionDecl;
+    bool is_function = used.kind == CXCursor_FunctionDecl;
     if ((!is_function && !is_extern_variable(used)) ||
-        !g_hash_table_add(search->settled, agoge_clang_name(used)))
+        !g_hash_table_add(search->seen, (char *)agoge_clang_name(used)))
         return CXChildVisit_Continue;
 
     if (is_function) {
         clang_visitChildren(clang_getCursorDefinition(used), follow_uses, search);
     } else {
-        g_autofree char *name = agoge_clang_name(used);
-        g_autofree char *message = g_strdup_printf("'%s' is used but never defined", name);
+        g_autofree char *message =
+            g_strdup_printf("'%s' is used but never defined", agoge_clang_name(used));
         agoge_report(search->unit, search->list, AGOGE_SEVERITY_ERROR,
                      clang_getCursorLocation(cursor), message);
     }
@@ -149,17 +143,13 @@ static enum CXChildVisitResult follow_uses(CXCursor cursor, CXCursor parent, CXC
 
 void agoge_report_undefined_externs(AgogeUnit *unit, AgogeDiagnostics *list)
 {
-    g_autoptr(GHashTable) settled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) cursors = agoge_clang_children(clang_getTranslationUnitCursor(unit));
 
-    for (guint i = 0; i < cursors->len; i++) {
-        CXCursor cursor = CHILD(cursors, i);
-        if (clang_getCursorKind(cursor) == CXCursor_VarDecl && !is_extern_variable(cursor))
-            g_hash_table_add(settled, agoge_clang_name(cursor));
-    }
-    for (guint i = 0; i < cursors->len; i++) {
-        CXCursor cursor = CHILD(cursors, i);
-        if (agoge_clang_is_kernel(cursor) && clang_isCursorDefinition(cursor))
-            clang_visitChildren(cursor, follow_uses, &(ExternSearch){unit, list, settled});
-    }
+    for_each_in (CXCursor, cursor, cursors)
+        if (cursor->kind == CXCursor_VarDecl && !is_extern_variable(*cursor))
+            g_hash_table_add(seen, (char *)agoge_clang_name(*cursor));
+    for_each_in (CXCursor, cursor, cursors)
+        if (agoge_clang_is_kernel(*cursor) && clang_isCursorDefinition(*cursor))
+            clang_visitChildren(*cursor, follow_uses, &(ExternSearch){unit, list, seen});
 }

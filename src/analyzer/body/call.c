@@ -328,7 +328,7 @@ static Value call_builtin(Call *call)
 /* A variable that is only handed to a helper is used as far as the helper uses it. */
 static void pass_on_uses(Walk *walk, CXCursor argument, CXCursor parameter)
 {
-    while (clang_getCursorKind(argument) == CXCursor_UnexposedExpr) {
+    while (argument.kind == CXCursor_UnexposedExpr) {
         g_autoptr(GArray) children = agoge_clang_children(argument);
         if (children->len != 1 || syntax_is_vector(syntax_type(argument)) !=
                                       syntax_is_vector(syntax_type(CHILD(children, 0))))
@@ -336,8 +336,7 @@ static void pass_on_uses(Walk *walk, CXCursor argument, CXCursor parameter)
         argument = CHILD(children, 0);
     }
     CXCursor declaration = clang_getCursorReferenced(argument);
-    if (clang_getCursorKind(argument) != CXCursor_DeclRefExpr ||
-        clang_getCursorKind(declaration) != CXCursor_ParmDecl)
+    if (argument.kind != CXCursor_DeclRefExpr || declaration.kind != CXCursor_ParmDecl)
         return;
     unsigned outer = walk_find_variable(walk, declaration),
              inner = walk_find_variable(walk, parameter);
@@ -357,7 +356,7 @@ Value walk_call(Walk *walk, CXCursor call)
     walk->statement = statement;
 
     CXCursor definition = clang_getCursorDefinition(clang_getCursorReferenced(call));
-    if (clang_getCursorKind(definition) == CXCursor_FunctionDecl) {
+    if (definition.kind == CXCursor_FunctionDecl) {
         Value result = walk_function(walk, definition, arguments, count);
         for (int i = 0; i < MIN(clang_Cursor_getNumArguments(definition), (int)count); i++)
             pass_on_uses(walk, clang_Cursor_getArgument(call, i),

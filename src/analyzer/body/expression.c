@@ -30,11 +30,10 @@ static Target opaque(Walk *walk, const GArray *children)
 static Target reference(Walk *walk, CXCursor cursor)
 {
     CXCursor declaration = clang_getCursorReferenced(cursor);
-    enum CXCursorKind kind = clang_getCursorKind(declaration);
-    if (kind == CXCursor_VarDecl && syntax_is_array(syntax_type(declaration)))
+    if (declaration.kind == CXCursor_VarDecl && syntax_is_array(syntax_type(declaration)))
         return (Target){TARGET_MEMORY, walk_fixed_array(walk, declaration)};
-    if (kind != CXCursor_ParmDecl &&
-        (kind != CXCursor_VarDecl || clang_Cursor_hasVarDeclGlobalStorage(declaration)))
+    if (declaration.kind != CXCursor_ParmDecl &&
+        (declaration.kind != CXCursor_VarDecl || clang_Cursor_hasVarDeclGlobalStorage(declaration)))
         return constant(walk, cursor);
 
     unsigned variable = walk_find_variable(walk, declaration);
@@ -200,7 +199,7 @@ static Target dispatch(Walk *walk, CXCursor cursor)
     unsigned count = children->len;
     CXCursor first = count ? CHILD(children, 0) : clang_getNullCursor();
     CXCursor last = count ? CHILD(children, count - 1) : first;
-    switch (clang_getCursorKind(cursor)) {
+    switch (cursor.kind) {
     case CXCursor_IntegerLiteral:
     case CXCursor_CharacterLiteral:
     case CXCursor_CXXBoolLiteralExpr:

@@ -116,7 +116,7 @@ static void walk_rounds(Walk *walk, CXCursor cursor, const CXCursor parts[4])
     walk->exits = (Exits){breaks, continues, outer.returns, outer.result};
     walk->loop = index;
     walk->has_weighed = false;
-    walk_round(walk, parts, clang_getCursorKind(cursor) == CXCursor_DoStmt);
+    walk_round(walk, parts, cursor.kind == CXCursor_DoStmt);
     g_array_index(walk->loops, AgogeLoop, index).again = walk->state.path;
     Loop loop = {walk, &walk->graph, record.trip};
     explain_all(&loop, &start, &before, cursor);

@@ -51,7 +51,7 @@ Value walk_fixed_array(Walk *walk, CXCursor declaration)
         AgogeFixedArray array = {0};
         if (!describe_array(syntax_type(declaration), &array))
             return (Value){0};
-        g_autofree char *name = agoge_clang_name(declaration);
+        const char *name = agoge_clang_name(declaration);
         array.name = add_name(walk, name);
         g_array_append_val(walk->arrays, array);
         variable->memory = walk->outline.n_params + walk->arrays->len;

@@ -50,7 +50,7 @@ static void forget(Walk *walk, unsigned variable)
 void walk_end_scope(Walk *walk, const CXCursor *statements, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
-        if (clang_getCursorKind(statements[i]) != CXCursor_DeclStmt)
+        if (statements[i].kind != CXCursor_DeclStmt)
             continue;
         g_autoptr(GArray) declarations = agoge_clang_children(statements[i]);
         for (unsigned j = 0; j < declarations->len; j++)
@@ -135,7 +135,7 @@ static void select_case(Walk *walk, CXCursor cursor, const GArray *children)
 static void dispatch(Walk *walk, CXCursor cursor)
 {
     g_autoptr(GArray) children = agoge_clang_children(cursor);
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    enum CXCursorKind kind = cursor.kind;
     switch (kind) {
     case CXCursor_VarDecl:
         declare(walk, cursor);

@@ -61,7 +61,7 @@ bool syntax_evaluate(CXCursor cursor, int64_t *value)
 
 bool syntax_is_null(CXCursor cursor)
 {
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    enum CXCursorKind kind = cursor.kind;
     int64_t value;
 
     if (kind == CXCursor_ParenExpr || kind == CXCursor_CStyleCastExpr ||

@@ -6,9 +6,9 @@
 
 static bool widen(AgogeInterval *range, CXCursor initializer, int depth)
 {
-    enum CXCursorKind kind = clang_getCursorKind(initializer);
     int64_t number;
-    if (kind != CXCursor_InitListExpr && kind != CXCursor_CompoundLiteralExpr) {
+    if (initializer.kind != CXCursor_InitListExpr &&
+        initializer.kind != CXCursor_CompoundLiteralExpr) {
         if (!syntax_evaluate(initializer, &number))
             return false;
         *range = agoge_interval_join(*range, agoge_interval_point(number));

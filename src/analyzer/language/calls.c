@@ -9,7 +9,7 @@ typedef struct {
     char *name;
     unsigned active_param;
     unsigned argument_start; /* the offset after the bracket or comma before it */
-} Call;
+} TypedCall;
 
 static bool can_be_called(const char *word)
 {
@@ -19,7 +19,7 @@ static bool can_be_called(const char *word)
 }
 
 /* From the tokens, since a call that is half typed is not in the syntax tree. */
-static bool find_call(const AgogeTokens *tokens, unsigned offset, Call *call)
+static bool find_call(const AgogeTokens *tokens, unsigned offset, TypedCall *call)
 {
     unsigned depth = 0;
 
@@ -43,7 +43,7 @@ static bool find_call(const AgogeTokens *tokens, unsigned offset, Call *call)
                 call->name = g_steal_pointer(&word);
                 return true;
             }
-            *call = (Call){0};
+            *call = (TypedCall){0};
         }
     }
     return false;
@@ -59,7 +59,7 @@ static void add_new_hint(GVariantBuilder *records, GHashTable *labels, AgogeCall
 }
 
 /* The forms that the arguments so far allow. False if clang knows none. */
-static bool add_overloads(const AgogeOpenSource *document, const Call *call, CXCursor usual,
+static bool add_overloads(const AgogeOpenSource *document, const TypedCall *call, CXCursor usual,
                           GVariantBuilder *records)
 {
     g_autoptr(CXCodeCompleteResults) results =
@@ -89,10 +89,9 @@ static bool add_overloads(const AgogeOpenSource *document, const Call *call, CXC
     return g_hash_table_size(labels) > 0;
 }
 
-static void add_declaration(CXCursor cursor, const Call *call, GVariantBuilder *records)
+static void add_declaration(CXCursor cursor, const TypedCall *call, GVariantBuilder *records)
 {
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
-    if (kind != CXCursor_FunctionDecl && kind != CXCursor_MacroDefinition)
+    if (cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_MacroDefinition)
         return;
 
     g_autofree char *comment = agoge_spell_comment(cursor);
@@ -106,7 +105,7 @@ static void add_declaration(CXCursor cursor, const Call *call, GVariantBuilder *
 
 void agoge_answer_call(const AgogeOpenSource *document, unsigned offset, GVariantBuilder *records)
 {
-    Call call = {0};
+    TypedCall call = {0};
     if (!find_call(document->tokens, offset, &call))
         return;
 

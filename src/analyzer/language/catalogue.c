@@ -14,22 +14,21 @@ static bool returns_float(CXCursor function)
 
 static enum CXChildVisitResult add_built_in(CXCursor cursor, CXCursor parent, CXClientData names)
 {
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
-    if (agoge_symbol_kind_from_clang(kind) == AGOGE_SYMBOL_KEYWORD)
+    if (agoge_symbol_kind_from_clang(cursor.kind) == AGOGE_SYMBOL_KEYWORD)
         return CXChildVisit_Continue;
 
-    g_autofree char *name = agoge_clang_name(cursor);
+    const char *name = agoge_clang_name(cursor);
     AgogeBuiltIn *built_in = g_hash_table_lookup(names, name);
     if (!built_in) {
         built_in = g_new(AgogeBuiltIn, 1);
         *built_in = (AgogeBuiltIn){.cursor = cursor, .n_overloads = 1};
-        g_hash_table_insert(names, g_steal_pointer(&name), built_in);
-    } else if (kind == CXCursor_FunctionDecl) {
+        g_hash_table_insert(names, (char *)name, built_in);
+    } else if (cursor.kind == CXCursor_FunctionDecl) {
         built_in->n_overloads++;
         if (returns_float(cursor) && !returns_float(built_in->cursor))
             built_in->cursor = cursor;
     }
-    return kind == CXCursor_EnumDecl ? CXChildVisit_Recurse : CXChildVisit_Continue;
+    return cursor.kind == CXCursor_EnumDecl ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }
 
 static const char *find_standard(const char *const *options)
@@ -62,16 +61,9 @@ GHashTable *agoge_catalogue_get(const AgogeOpenSource *document)
     g_free(known_key);
     known_key = g_steal_pointer(&key);
 
-    names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, built_in_free);
+    names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, built_in_free);
     unit = agoge_unit_parse_built_ins(input, standard);
     if (unit)
         clang_visitChildren(clang_getTranslationUnitCursor(unit), add_built_in, names);
     return names;
-}
-
-const char *agoge_built_in_get_detail(AgogeBuiltIn *built_in)
-{
-    if (!built_in->detail)
-        built_in->detail = agoge_spell_declaration(built_in->cursor, NULL);
-    return built_in->detail;
 }

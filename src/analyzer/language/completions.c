@@ -74,9 +74,8 @@ static const AgogeType *type_before(const AgogeOpenSource *document, const Agoge
     CXSourceLocation last =
         clang_getLocationForOffset(unit, agoge_unit_get_file(unit, input.paths[0]), dot[-1].start);
     CXCursor cursor = clang_getCursor(unit, last);
-    return clang_isExpression(clang_getCursorKind(cursor))
-               ? agoge_type_from_clang(clang_getCursorType(cursor))
-               : NULL;
+    return clang_isExpression(cursor.kind) ? agoge_type_from_clang(clang_getCursorType(cursor))
+                                           : NULL;
 }
 
 /* The word after `dot` ends at `end`. */
@@ -131,11 +130,12 @@ static void add_built_in(List *list, const char *name, AgogeBuiltIn *built_in)
     if (!wants(list, name) || (*name == '_' && !g_str_has_prefix(name, "__OPENCL_")))
         return;
 
+    if (!built_in->detail)
+        built_in->detail = agoge_spell_declaration(built_in->cursor, NULL);
     AgogeSymbol symbol = {.name = name,
-                          .kind =
-                              agoge_symbol_kind_from_clang(clang_getCursorKind(built_in->cursor)),
+                          .kind = agoge_symbol_kind_from_clang(built_in->cursor.kind),
                           .is_built_in = true,
-                          .detail = agoge_built_in_get_detail(built_in),
+                          .detail = built_in->detail,
                           .documentation = agoge_glossary_get_sentence(name),
                           .n_overloads = built_in->n_overloads};
     bool is_common = symbol.documentation ? !g_str_has_prefix(name, "convert_")
@@ -253,6 +253,6 @@ void agoge_answer_completions(const AgogeOpenSource *document, unsigned offset,
     else
         add_names(&list, document, start);
     g_array_sort(items, compare_items);
-    for (guint i = 0; i < items->len; i++)
-        g_variant_builder_add_value(records, g_array_index(items, Item, i).symbol);
+    for_each_in (Item, item, items)
+        g_variant_builder_add_value(records, item->symbol);
 }

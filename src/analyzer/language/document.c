@@ -20,6 +20,7 @@ static void document_free(AgogeOpenSource *document)
     g_free(document);
 }
 
+/* g_variant_equal() would compare these by printing them, since they come from another process. */
 static bool has_same_bytes(GVariant *a, GVariant *b)
 {
     g_autoptr(GBytes) first = g_variant_get_data_as_bytes(a);
@@ -112,7 +113,7 @@ const AgogeToken *agoge_open_source_get_member_sign(const AgogeOpenSource *docum
 static enum CXChildVisitResult visit_name(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     NameSearch *search = data;
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    enum CXCursorKind kind = cursor.kind;
     CXSourceRange extent = clang_getCursorExtent(cursor);
     AgogeFileOffset start = agoge_clang_expanded_at(clang_getRangeStart(extent));
     unsigned end = agoge_clang_expanded_at(clang_getRangeEnd(extent)).offset;
@@ -122,12 +123,10 @@ static enum CXChildVisitResult visit_name(CXCursor cursor, CXCursor parent, CXCl
         clang_Location_isInSystemHeader(clang_getRangeStart(extent)))
         return CXChildVisit_Continue;
 
-    if (kind == CXCursor_MacroDefinition ||
-        (clang_isDeclaration(kind) && kind != CXCursor_FieldDecl)) {
-        g_autofree char *name = agoge_clang_name(cursor);
-        if (g_str_equal(name, search->name))
-            search->found = cursor;
-    }
+    bool is_named = kind == CXCursor_MacroDefinition ||
+                    (clang_isDeclaration(kind) && kind != CXCursor_FieldDecl);
+    if (is_named && g_str_equal(agoge_clang_name(cursor), search->name))
+        search->found = cursor;
     /* A function whose closing brace is still missing seems to end early. */
     bool is_closed = !is_here || (end < search->offset && end > 0 &&
                                   strchr("};", search->document->text[end - 1]));

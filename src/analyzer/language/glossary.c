@@ -6,11 +6,11 @@ typedef struct {
     const char *name;   /* a final * stands for any ending */
     const char *params; /* forms are separated by | */
     const char *sentence;
-} Entry;
+} GlossaryEntry;
 
 /* The first entry that matches counts. */
 /* clang-format off */
-static const Entry entries[] = {
+static const GlossaryEntry entries[] = {
     {"kernel", "", "Makes a function one that the host can launch, once per work-item."},
     {"global", "", "Memory that all work-items and the host share."},
     {"local", "", "Fast memory that the work-items of one group share."},
@@ -131,11 +131,11 @@ static const Entry entries[] = {
 };
 /* clang-format on */
 
-static const Entry *find_entry(const char *name)
+static const GlossaryEntry *find_entry(const char *name)
 {
     if (g_str_has_prefix(name, "__"))
         name += 2;
-    for (const Entry *entry = entries; entry < entries + G_N_ELEMENTS(entries); entry++) {
+    for (const GlossaryEntry *entry = entries; entry < entries + G_N_ELEMENTS(entries); entry++) {
         size_t length = strcspn(entry->name, "*");
         if (strncmp(name, entry->name, length) == 0 && (entry->name[length] || !name[length]))
             return entry;
@@ -145,13 +145,13 @@ static const Entry *find_entry(const char *name)
 
 const char *agoge_glossary_get_sentence(const char *name)
 {
-    const Entry *entry = find_entry(name);
+    const GlossaryEntry *entry = find_entry(name);
     return entry ? entry->sentence : NULL;
 }
 
 char **agoge_glossary_get_params(const char *name, unsigned count)
 {
-    const Entry *entry = find_entry(name);
+    const GlossaryEntry *entry = find_entry(name);
     g_auto(GStrv) forms = g_strsplit(entry ? entry->params : "", "|", -1);
 
     for (char **form = forms; *form; form++) {

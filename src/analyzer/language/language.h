@@ -42,13 +42,11 @@ CXCursor agoge_open_source_find_name(const AgogeOpenSource *document, const char
 typedef struct {
     CXCursor cursor; /* of its most typical form */
     unsigned n_overloads;
-    char *detail; /* filled by agoge_built_in_get_detail() */
+    char *detail; /* its declaration, once a completion has needed that */
 } AgogeBuiltIn;
 
 /* Names to AgogeBuiltIn, for functions, types and macros. Valid until the next call. */
 GHashTable *agoge_catalogue_get(const AgogeOpenSource *document);
-
-const char *agoge_built_in_get_detail(AgogeBuiltIn *built_in);
 
 /* glossary.c: a sentence on one of the most used built-ins, and the names for its form with this
  * many parameters. NULL if there are none. */

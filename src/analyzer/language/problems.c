@@ -1,13 +1,6 @@
 #include "analyzer/kernels.h"
 #include "analyzer/language/language.h"
 
-typedef struct {
-    GVariantBuilder *records;
-    bool has_error;
-    AgogeSeverity severity; /* these two are of the last error or warning */
-    GString *message;
-} Collector;
-
 /* The token at the place, or one byte where there is none. */
 static AgogeRange token_range(AgogeUnit *unit, AgogePlace place)
 {
@@ -40,26 +33,6 @@ static AgogeRange diagnostic_range(AgogeUnit *unit, CXDiagnostic diagnostic)
     return range;
 }
 
-static void add_from_clang(AgogeUnit *unit, CXDiagnostic diagnostic, AgogeSeverity severity,
-                           const char *message, void *user_data)
-{
-    Collector *collector = user_data;
-    AgogeProblem problem = {diagnostic_range(unit, diagnostic), severity, message};
-
-    if (severity != AGOGE_SEVERITY_NOTE) {
-        const AgogePlace *place = &problem.range.start;
-        collector->has_error |= severity == AGOGE_SEVERITY_ERROR;
-        collector->severity = severity;
-        g_string_printf(collector->message, "%s:%u: %s", place->file ? place->file : "",
-                        place->line, message);
-    } else if (agoge_clang_marks_inclusion(diagnostic) &&
-               clang_Location_isFromMainFile(clang_getDiagnosticLocation(diagnostic))) {
-        problem.severity = collector->severity;
-        problem.message = collector->message->str;
-    }
-    g_variant_builder_add_value(collector->records, agoge_problem_to_variant(&problem));
-}
-
 static void add_warning(AgogeUnit *unit, const AgogeDiagnostic *diagnostic,
                         GVariantBuilder *records)
 {
@@ -87,11 +60,27 @@ static void add_own(AgogeUnit *unit, GVariantBuilder *records)
 void agoge_answer_problems(const AgogeOpenSource *document, unsigned offset,
                            GVariantBuilder *records)
 {
-    g_autoptr(GString) message = g_string_new(NULL);
-    Collector collector = {.records = records, .message = message};
+    g_autoptr(GArray) diagnostics = agoge_unit_list_diagnostics(document->unit);
+    g_autoptr(GString) cause = g_string_new(NULL); /* the last error or warning, with its place */
+    AgogeSeverity severity = 0;
+    bool has_error = false;
 
-    agoge_visit_diagnostics(document->unit, add_from_clang, &collector);
+    for_each_in (AgogeClangDiagnostic, found, diagnostics) {
+        AgogeProblem problem = {diagnostic_range(document->unit, found->original), found->severity,
+                                found->message};
+        const AgogePlace *place = &problem.range.start;
+        if (found->severity != AGOGE_SEVERITY_NOTE) {
+            severity = found->severity;
+            has_error |= severity == AGOGE_SEVERITY_ERROR;
+            g_string_printf(cause, "%s:%u: %s", place->file ? place->file : "", place->line,
+                            found->message);
+        } else if (found->marks_inclusion &&
+                   clang_Location_isFromMainFile(clang_getDiagnosticLocation(found->original))) {
+            problem = (AgogeProblem){problem.range, severity, cause->str};
+        }
+        g_variant_builder_add_value(records, agoge_problem_to_variant(&problem));
+    }
     /* After an error a type may be wrong, and so would Agoge's own warnings. */
-    if (!collector.has_error)
+    if (!has_error)
         add_own(document->unit, records);
 }

@@ -76,9 +76,8 @@ static char *spell_function_cursor(CXCursor function, const char *name, AgogeCal
 
     for (int i = 0; i < clang_Cursor_getNumArguments(function); i++) {
         CXCursor param = clang_Cursor_getArgument(function, i);
-        g_autofree char *param_name = agoge_clang_name(param);
-        g_ptr_array_add(params,
-                        spell_typed(clang_getCursorType(param), is_built_in ? "" : param_name));
+        g_ptr_array_add(params, spell_typed(clang_getCursorType(param),
+                                            is_built_in ? "" : agoge_clang_name(param)));
     }
     if (clang_Cursor_isVariadic(function))
         g_ptr_array_add(params, g_strdup("..."));
@@ -138,9 +137,9 @@ static char *spell_typedef(CXCursor cursor, const char *name)
 
 char *agoge_spell_declaration(CXCursor cursor, AgogeCallHint *hint)
 {
-    g_autofree char *name = agoge_clang_name(cursor);
+    const char *name = agoge_clang_name(cursor);
 
-    switch (clang_getCursorKind(cursor)) {
+    switch (cursor.kind) {
     case CXCursor_FunctionDecl:
         return spell_function_cursor(cursor, name, hint);
     case CXCursor_MacroDefinition:
@@ -200,7 +199,7 @@ bool agoge_cursor_is_built_in(CXCursor cursor)
     CXSourceLocation name = clang_getCursorLocation(cursor);
 
     /* Clang declares a built-in function at its first use, with nothing before the name. */
-    if (clang_getCursorKind(cursor) == CXCursor_FunctionDecl &&
+    if (cursor.kind == CXCursor_FunctionDecl &&
         clang_equalLocations(name, clang_getRangeStart(clang_getCursorExtent(cursor))))
         return true;
     return clang_Location_isInSystemHeader(name) || !agoge_clang_place(name).file;

@@ -24,10 +24,9 @@ static CXCursor declaration_of(const AgogeOpenSource *document, const AgogeToken
 {
     CXCursor referenced = clang_getCursorReferenced(cursor_at(document, word->start));
     g_autofree char *text = agoge_tokens_copy_text(document->tokens, word);
-    g_autofree char *name = agoge_clang_name(referenced);
 
-    if (!g_str_equal(name, text) ||
-        agoge_symbol_kind_from_clang(clang_getCursorKind(referenced)) == AGOGE_SYMBOL_KEYWORD)
+    if (!g_str_equal(agoge_clang_name(referenced), text) ||
+        agoge_symbol_kind_from_clang(referenced.kind) == AGOGE_SYMBOL_KEYWORD)
         return agoge_open_source_get_member_sign(document, word->start)
                    ? clang_getNullCursor()
                    : agoge_open_source_find_name(document, text, word->start);
@@ -40,7 +39,7 @@ static char *document_declaration(CXCursor cursor)
     g_autofree char *comment = agoge_spell_comment(cursor);
     GString *text = g_string_new(comment);
     CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-    bool is_type = agoge_symbol_kind_from_clang(clang_getCursorKind(cursor)) == AGOGE_SYMBOL_TYPE;
+    bool is_type = agoge_symbol_kind_from_clang(cursor.kind) == AGOGE_SYMBOL_TYPE;
     long long size = is_type && type.kind == CXType_Record ? clang_Type_getSizeOf(type) : -1;
 
     if (size >= 0)
@@ -51,14 +50,13 @@ static char *document_declaration(CXCursor cursor)
 
 static void add_declaration(GVariantBuilder *records, CXCursor cursor, unsigned n_overloads)
 {
-    g_autofree char *name = agoge_clang_name(cursor);
+    const char *name = agoge_clang_name(cursor);
     g_autofree char *detail = agoge_spell_declaration(cursor, NULL);
     g_autofree char *documentation = document_declaration(cursor);
     AgogeSymbol symbol = {
         .name = name,
-        .kind = agoge_clang_is_kernel(cursor)
-                    ? AGOGE_SYMBOL_KERNEL
-                    : agoge_symbol_kind_from_clang(clang_getCursorKind(cursor)),
+        .kind = agoge_clang_is_kernel(cursor) ? AGOGE_SYMBOL_KERNEL
+                                              : agoge_symbol_kind_from_clang(cursor.kind),
         .is_built_in = agoge_cursor_is_built_in(cursor),
         .detail = detail,
         .documentation = documentation,
@@ -113,7 +111,7 @@ static void add_header(const AgogeOpenSource *document, CXCursor inclusion,
     if (!file)
         return;
 
-    g_autofree char *name = agoge_clang_name(inclusion);
+    const char *name = agoge_clang_name(inclusion);
     CXSourceLocation start = clang_getLocationForOffset(document->unit, file, 0);
     AgogeRange range = agoge_range_from_clang(clang_getRange(start, start));
     AgogeSymbol symbol = {
@@ -125,7 +123,7 @@ void agoge_answer_definition(const AgogeOpenSource *document, unsigned offset,
                              GVariantBuilder *records)
 {
     CXCursor here = cursor_at(document, offset);
-    if (clang_getCursorKind(here) == CXCursor_InclusionDirective) {
+    if (here.kind == CXCursor_InclusionDirective) {
         add_header(document, here, records);
         return;
     }
@@ -138,13 +136,10 @@ void agoge_answer_definition(const AgogeOpenSource *document, unsigned offset,
 
 static bool is_in_outline(CXCursor cursor)
 {
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
-    g_autofree char *name = agoge_clang_name(cursor);
-
-    if (agoge_symbol_kind_from_clang(kind) == AGOGE_SYMBOL_KEYWORD || !agoge_is_identifier(name))
-        return false;
-    return kind == CXCursor_MacroDefinition || kind == CXCursor_VarDecl ||
-           clang_isCursorDefinition(cursor);
+    return agoge_symbol_kind_from_clang(cursor.kind) != AGOGE_SYMBOL_KEYWORD &&
+           agoge_is_identifier(agoge_clang_name(cursor)) &&
+           (cursor.kind == CXCursor_MacroDefinition || cursor.kind == CXCursor_VarDecl ||
+            clang_isCursorDefinition(cursor));
 }
 
 static AgogeFileOffset offset_of(CXCursor cursor)
@@ -162,13 +157,8 @@ static int compare_offsets(gconstpointer left, gconstpointer right)
 /* `typedef struct {...} Name` declares that name twice. */
 static bool is_named_again(GArray *cursors, guint index)
 {
-    CXCursor cursor = CHILD(cursors, index);
-    if (index + 1 == cursors->len || CHILD(cursors, index + 1).kind != CXCursor_TypedefDecl)
-        return false;
-
-    g_autofree char *name = agoge_clang_name(cursor);
-    g_autofree char *next = agoge_clang_name(CHILD(cursors, index + 1));
-    return g_str_equal(name, next);
+    return index + 1 < cursors->len && CHILD(cursors, index + 1).kind == CXCursor_TypedefDecl &&
+           agoge_clang_name(CHILD(cursors, index)) == agoge_clang_name(CHILD(cursors, index + 1));
 }
 
 void agoge_answer_symbols(const AgogeOpenSource *document, unsigned offset,
@@ -178,12 +168,10 @@ void agoge_answer_symbols(const AgogeOpenSource *document, unsigned offset,
         agoge_clang_children(clang_getTranslationUnitCursor(document->unit));
     guint kept = 0;
 
-    for (guint i = 0; i < cursors->len; i++) {
-        CXCursor cursor = CHILD(cursors, i);
-        if (clang_File_isEqual(offset_of(cursor).file, document->tokens->file) &&
-            is_in_outline(cursor))
-            CHILD(cursors, kept++) = cursor;
-    }
+    for_each_in (CXCursor, cursor, cursors)
+        if (clang_File_isEqual(offset_of(*cursor).file, document->tokens->file) &&
+            is_in_outline(*cursor))
+            CHILD(cursors, kept++) = *cursor;
     g_array_set_size(cursors, kept);
     g_array_sort(cursors, compare_offsets);
     for (guint i = 0; i < cursors->len; i++) {
