@@ -1,9 +1,7 @@
 analyzer_sources = files(
   'body/call.c',
-  'body/counter.c',
   'body/expression.c',
   'body/graph.c',
-  'body/hints.c',
   'body/loop.c',
   'body/memory.c',
   'body/operator.c',
@@ -12,7 +10,6 @@ analyzer_sources = files(
   'body/state.c',
   'body/statement.c',
   'body/syntax.c',
-  'body/table.c',
   'clang.c',
   'diagnostics.c',
   'kernels.c',

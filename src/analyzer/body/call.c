@@ -5,7 +5,7 @@
 #include "analyzer/body/walk.h"
 
 typedef struct {
-    Walk *walk;
+    Walker *walk;
     Graph *graph;
     CXCursor cursor;
     const char *name;
@@ -13,14 +13,16 @@ typedef struct {
     int variant;
     const Value *arguments;
     unsigned count;
-} Call;
+} BuiltInCall;
 
-static int64_t element_size(const Call *call, unsigned argument)
+/* Of what a pointer argument points to; 1 for void. */
+static int64_t element_size(const BuiltInCall *call, unsigned argument)
 {
-    return syntax_pointee_size(syntax_type(clang_Cursor_getArgument(call->cursor, argument)));
+    CXType type = syntax_type(clang_Cursor_getArgument(call->cursor, argument));
+    return MAX(syntax_pointee_size(type), 1);
 }
 
-static Value work_item(const Call *call)
+static Value work_item(const BuiltInCall *call)
 {
     AgogeCalls *calls = &call->walk->outline.calls;
     uint32_t *const masks[] = {&calls->global_id,   &calls->local_id,   &calls->group_id,
@@ -36,7 +38,7 @@ static Value work_item(const Call *call)
         graph_add(call->graph, (AgogeNode){call->variant, AGOGE_ULONG, .value = dimension}));
 }
 
-static Value linear_id(const Call *call)
+static Value linear_id(const BuiltInCall *call)
 {
     AgogeCalls *calls = &call->walk->outline.calls;
     *(call->variant == AGOGE_OP_GLOBAL_ID ? &calls->global_id : &calls->local_id) |= 1;
@@ -54,19 +56,19 @@ static Value linear_id(const Call *call)
     return value_scalar(id);
 }
 
-static Value binary(const Call *call)
+static Value binary(const BuiltInCall *call)
 {
     return walk_lanes(call->walk, call->variant, call->arguments[0], call->arguments[1]);
 }
 
 /* mad24 and clamp: the first two by `variant`, and then the third. */
-static Value ternary(const Call *call)
+static Value ternary(const BuiltInCall *call)
 {
     AgogeOp op = call->variant == AGOGE_OP_MAX ? AGOGE_OP_MIN : AGOGE_OP_ADD;
     return walk_lanes(call->walk, op, binary(call), call->arguments[2]);
 }
 
-static Value absolute(const Call *call)
+static Value absolute(const BuiltInCall *call)
 {
     Value value = call->arguments[0];
     for (unsigned i = 0; i < value.n_lanes; i++) {
@@ -79,7 +81,7 @@ static Value absolute(const Call *call)
     return value;
 }
 
-static Value choose(const Call *call)
+static Value choose(const BuiltInCall *call)
 {
     const Value *arguments = call->arguments;
     if (arguments[2].n_lanes != 1)
@@ -88,7 +90,7 @@ static Value choose(const Call *call)
                        arguments[0], call->cursor);
 }
 
-static Value convert(const Call *call)
+static Value convert(const BuiltInCall *call)
 {
     Value value = call->arguments[0];
     if (strstr(call->suffix, "_rt"))
@@ -97,13 +99,13 @@ static Value convert(const Call *call)
 }
 
 /* `variant` is whether it rounds to the nearest, and not down. */
-static Value round_real(const Call *call)
+static Value round_real(const BuiltInCall *call)
 {
     return real_round(call->arguments[0], call->variant ? round : floor);
 }
 
 /* any and all */
-static Value gather_lanes(const Call *call)
+static Value gather_lanes(const BuiltInCall *call)
 {
     Value value = call->arguments[0];
     if (value.kind != VALUE_INTEGERS)
@@ -115,7 +117,7 @@ static Value gather_lanes(const Call *call)
     return value_scalar(result);
 }
 
-static Value collective(const Call *call)
+static Value collective(const BuiltInCall *call)
 {
     AgogeBodyOutline *outline = &call->walk->outline;
     if (!outline->barrier.line)
@@ -126,18 +128,18 @@ static Value collective(const Call *call)
     return (Value){0};
 }
 
-static Value nothing(const Call *call)
+static Value nothing(const BuiltInCall *call)
 {
     return (Value){0};
 }
 
 /* vload and vstore, which end in an offset and a pointer. */
-static Value vector_access(const Call *call)
+static Value vector_access(const BuiltInCall *call)
 {
     const char *digits = call->suffix + strcspn(call->suffix, "0123456789");
     int64_t width = MAX(g_ascii_strtoll(digits, NULL, 10), 1);
     int64_t stride = call->suffix[0] == 'a' && width == 3 ? 4 : width;
-    int64_t size = MAX(element_size(call, call->count - 1), 1);
+    int64_t size = element_size(call, call->count - 1);
     AgogeExpr offset = walk_integer(call->walk, call->arguments[call->count - 2], AGOGE_LONG);
     Value pointer =
         walk_advance(call->walk, call->arguments[call->count - 1], offset, stride * size);
@@ -164,10 +166,10 @@ static AgogeAtomic find_atomic(const char *name)
     return AGOGE_ATOMIC_EXCHANGE;
 }
 
-static Value atomic(const Call *call)
+static Value atomic(const BuiltInCall *call)
 {
     AgogeBodyAccess access = {
-        .size = MAX(element_size(call, 0), 1),
+        .size = element_size(call, 0),
         .use = AGOGE_USE_ACCUMULATED,
         .atomic = find_atomic(call->suffix),
         .uses_result = !clang_equalCursors(call->cursor, call->walk->statement),
@@ -176,8 +178,7 @@ static Value atomic(const Call *call)
     walk_access(call->walk, place, access, call->cursor);
     /* A loop that compares and then swaps is how a minimum of floats is written. */
     if (access.atomic == AGOGE_ATOMIC_EXCHANGE && call->count > 2 && call->walk->has_weighed &&
-        call->walk->loop != AGOGE_NO_LOOP && place.kind == VALUE_POINTER &&
-        place.memory < call->walk->outline.n_params)
+        call->walk->loop != AGOGE_NO_LOOP && walk_points_into_param(call->walk, place))
         call->walk->usages[place.memory].hints |= 1U << AGOGE_HINT_WEIGHED;
     for (unsigned i = 1; i < call->count; i++)
         walk_escape(call->walk, call->arguments[i], call->cursor);
@@ -185,24 +186,24 @@ static Value atomic(const Call *call)
 }
 
 /* fract, sincos and the like, which leave a second result behind their last argument. */
-static Value second_result(const Call *call)
+static Value second_result(const BuiltInCall *call)
 {
-    AgogeBodyAccess access = {.size = MAX(element_size(call, call->count - 1), 1),
+    AgogeBodyAccess access = {.size = element_size(call, call->count - 1),
                               .use = AGOGE_USE_WRITTEN};
     walk_access(call->walk, call->arguments[call->count - 1], access, call->cursor);
     return (Value){0};
 }
 
 /* Counts as one access to any element below the count, at each of its two pointers. */
-static Value group_copy(const Call *call)
+static Value group_copy(const BuiltInCall *call)
 {
-    Walk *walk = call->walk;
+    Walker *walk = call->walk;
     AgogeExpr index = graph_unknown(call->graph, AGOGE_ULONG), path = walk->state.path;
     AgogeExpr count = walk_integer(walk, call->arguments[2], AGOGE_ULONG);
     walk->state.path = graph_extend_path(call->graph, path,
                                          graph_binary(call->graph, AGOGE_OP_LESS, index, count));
     for (unsigned i = 0; i < 2; i++) {
-        AgogeBodyAccess access = {.size = MAX(element_size(call, i), 1),
+        AgogeBodyAccess access = {.size = element_size(call, i),
                                   .use = i ? AGOGE_USE_READ : AGOGE_USE_WRITTEN};
         walk_access(walk, walk_advance(walk, call->arguments[i], index, access.size), access,
                     call->cursor);
@@ -211,15 +212,9 @@ static Value group_copy(const Call *call)
     return collective(call);
 }
 
-static bool is_image(const Call *call)
+static Value image_access(const BuiltInCall *call)
 {
-    const Value *image = &call->arguments[0];
-    return image->kind == VALUE_POINTER && image->memory < call->walk->outline.n_params;
-}
-
-static Value image_access(const Call *call)
-{
-    if (!is_image(call))
+    if (!walk_points_into_param(call->walk, call->arguments[0]))
         return (Value){0};
     unsigned memory = call->arguments[0].memory;
     Value place = call->arguments[call->variant == AGOGE_USE_READ ? call->count - 1 : 1];
@@ -238,9 +233,9 @@ static Value image_access(const Call *call)
 }
 
 /* `variant` is the axis, or -1 for the first two. */
-static Value image_size(const Call *call)
+static Value image_size(const BuiltInCall *call)
 {
-    if (!is_image(call))
+    if (!walk_points_into_param(call->walk, call->arguments[0]))
         return (Value){0};
     Value size = {VALUE_INTEGERS, .n_lanes = call->variant < 0 ? 2 : 1};
     for (unsigned i = 0; i < size.n_lanes; i++) {
@@ -255,7 +250,7 @@ static Value image_size(const Call *call)
 static const struct {
     const char *name;
     unsigned least_arguments;
-    Value (*describe)(const Call *call);
+    Value (*describe)(const BuiltInCall *call);
     int variant;
 } builtins[] = {
     {"get_global_id", 1, work_item, AGOGE_OP_GLOBAL_ID},
@@ -305,7 +300,7 @@ static const struct {
     {"get_image_*", 0, nothing},
 };
 
-static Value call_builtin(Call *call)
+static Value call_builtin(BuiltInCall *call)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++) {
         size_t length = strcspn(builtins[i].name, "*");
@@ -326,7 +321,7 @@ static Value call_builtin(Call *call)
 }
 
 /* A variable that is only handed to a helper is used as far as the helper uses it. */
-static void pass_on_uses(Walk *walk, CXCursor argument, CXCursor parameter)
+static void pass_on_uses(Walker *walk, CXCursor argument, CXCursor parameter)
 {
     while (argument.kind == CXCursor_UnexposedExpr) {
         g_autoptr(GArray) children = agoge_clang_children(argument);
@@ -346,7 +341,7 @@ static void pass_on_uses(Walk *walk, CXCursor argument, CXCursor parameter)
     variables[outer].used_lanes |= variables[inner].used_lanes;
 }
 
-Value walk_call(Walk *walk, CXCursor call)
+Value walk_call(Walker *walk, CXCursor call)
 {
     CXCursor statement = walk->statement;
     unsigned count = MAX(clang_Cursor_getNumArguments(call), 0);
@@ -363,9 +358,7 @@ Value walk_call(Walk *walk, CXCursor call)
                          clang_Cursor_getArgument(definition, i));
         return result;
     }
-    CXString name = clang_getCursorSpelling(call);
-    Value result = call_builtin(&(Call){walk, &walk->graph, call, clang_getCString(name),
-                                        .arguments = arguments, .count = count});
-    clang_disposeString(name);
+    Value result = call_builtin(&(BuiltInCall){walk, &walk->graph, call, agoge_clang_name(call),
+                                               .arguments = arguments, .count = count});
     return walk_convert(walk, result, syntax_type(call), call);
 }

@@ -1,11 +1,11 @@
 #include "analyzer/body/walk.h"
 
-static Target just(Value value)
+static Lvalue just(Value value)
 {
-    return (Target){TARGET_VALUE, value};
+    return (Lvalue){LVALUE_NONE, value};
 }
 
-static Target constant(Walk *walk, CXCursor cursor)
+static Lvalue constant(Walker *walk, CXCursor cursor)
 {
     int64_t number;
     AgogeScalar scalar;
@@ -16,55 +16,53 @@ static Target constant(Walk *walk, CXCursor cursor)
 }
 
 /* Walks the operands of something that is not understood. */
-static Target opaque(Walk *walk, const GArray *children)
+static Lvalue opaque(Walker *walk, const GArray *children)
 {
     Value result = {0};
-    for (unsigned i = 0; i < children->len; i++) {
-        Value value = walk_value(walk, CHILD(children, i));
-        walk_escape(walk, value, CHILD(children, i));
+    for_each_in (CXCursor, child, children) {
+        Value value = walk_value(walk, *child);
+        walk_escape(walk, value, *child);
         result = real_blend(walk, result, value);
     }
     return just(result);
 }
 
-static Target reference(Walk *walk, CXCursor cursor)
+static Lvalue reference(Walker *walk, CXCursor cursor)
 {
     CXCursor declaration = clang_getCursorReferenced(cursor);
     if (declaration.kind == CXCursor_VarDecl && syntax_is_array(syntax_type(declaration)))
-        return (Target){TARGET_MEMORY, walk_fixed_array(walk, declaration)};
+        return (Lvalue){LVALUE_MEMORY, walk_fixed_array(walk, declaration)};
     if (declaration.kind != CXCursor_ParmDecl &&
         (declaration.kind != CXCursor_VarDecl || clang_Cursor_hasVarDeclGlobalStorage(declaration)))
         return constant(walk, cursor);
 
     unsigned variable = walk_find_variable(walk, declaration);
     g_array_index(walk->variables, Variable, variable).n_whole_uses++;
-    return (Target){TARGET_VARIABLE, state_get(&walk->state, variable), variable};
+    return (Lvalue){LVALUE_VARIABLE, state_get(&walk->state, variable), variable};
 }
 
 /* What lies `count` times `size` bytes into a struct or an array within one. */
-static Target part(Walk *walk, Target whole, AgogeExpr count, int64_t size, CXType type)
+static Lvalue part(Walker *walk, Lvalue whole, AgogeExpr count, int64_t size, CXType type)
 {
     Value address = walk_advance(walk, whole.value, count, size);
-    if (whole.kind == TARGET_MEMORY)
-        return (Target){TARGET_MEMORY, address};
+    if (whole.kind == LVALUE_MEMORY)
+        return (Lvalue){LVALUE_MEMORY, address};
     Value value = address;
     if (address.kind == VALUE_COPY && !syntax_is_array(type))
         value = walk_load(walk, address, type);
-    return (Target){whole.kind == TARGET_VALUE ? TARGET_VALUE : TARGET_PART, value, whole.variable,
+    return (Lvalue){whole.kind == LVALUE_NONE ? LVALUE_NONE : LVALUE_PART, value, whole.variable,
                     -1};
 }
 
-static Target member(Walk *walk, CXCursor cursor, CXCursor base)
+static Lvalue member(Walker *walk, CXCursor cursor, CXCursor base)
 {
     CXType type = syntax_type(base);
-    Target whole = type.kind == CXType_Record ? walk_target(walk, base)
-                                              : (Target){TARGET_MEMORY, walk_value(walk, base)};
+    Lvalue whole = type.kind == CXType_Record ? walk_lvalue(walk, base)
+                                              : (Lvalue){LVALUE_MEMORY, walk_value(walk, base)};
     /* Asking the record by name also finds the fields of its unnamed members. */
     if (type.kind != CXType_Record)
         type = syntax_is_array(type) ? clang_getArrayElementType(type) : clang_getPointeeType(type);
-    CXString name = clang_getCursorSpelling(cursor);
-    long long bits = clang_Type_getOffsetOf(type, clang_getCString(name));
-    clang_disposeString(name);
+    long long bits = clang_Type_getOffsetOf(type, agoge_clang_name(cursor));
     AgogeExpr offset = bits < 0 ? graph_unknown(&walk->graph, AGOGE_LONG)
                                 : graph_constant(&walk->graph, AGOGE_LONG, bits / 8);
     return part(walk, whole, offset, 1, syntax_type(cursor));
@@ -79,15 +77,15 @@ static void use_lanes(Variable *variable, const unsigned *lanes, unsigned count)
 }
 
 /* Some lanes of a vector; `count` is 0 if it is not known which. */
-static Target pick_lanes(Walk *walk, CXCursor base, const unsigned *lanes, unsigned count,
+static Lvalue pick_lanes(Walker *walk, CXCursor base, const unsigned *lanes, unsigned count,
                          CXCursor cursor)
 {
     Graph *graph = &walk->graph;
     CXType type = syntax_type(base);
     bool is_vector = syntax_is_vector(type);
-    Target whole =
-        is_vector ? walk_target(walk, base) : (Target){TARGET_MEMORY, walk_value(walk, base)};
-    if (whole.kind == TARGET_MEMORY) {
+    Lvalue whole =
+        is_vector ? walk_lvalue(walk, base) : (Lvalue){LVALUE_MEMORY, walk_value(walk, base)};
+    if (whole.kind == LVALUE_MEMORY) {
         int64_t size = clang_Type_getSizeOf(syntax_type(cursor));
         if (count == 1)
             return part(walk, whole, graph_constant(graph, AGOGE_LONG, lanes[0]), size, type);
@@ -98,7 +96,7 @@ static Target pick_lanes(Walk *walk, CXCursor base, const unsigned *lanes, unsig
         whole.is_scattered = true;
         return whole;
     }
-    if (whole.kind == TARGET_VARIABLE)
+    if (whole.kind == LVALUE_VARIABLE)
         use_lanes(&g_array_index(walk->variables, Variable, whole.variable), lanes, count);
     Value value = {VALUE_INTEGERS, .n_lanes = count}, real = {0};
     if (syntax_real_kind(type) == syntax_real_kind(syntax_type(cursor)))
@@ -109,12 +107,12 @@ static Target pick_lanes(Walk *walk, CXCursor base, const unsigned *lanes, unsig
         is_known = is_known && lanes[i] < whole.value.n_lanes;
         value.lanes[i] = whole.value.lanes[lanes[i]];
     }
-    return (Target){whole.kind == TARGET_VALUE ? TARGET_VALUE : TARGET_PART,
-                    is_known ? value : real, whole.variable,
-                    count == 1 && whole.kind == TARGET_VARIABLE ? (int)lanes[0] : -1};
+    return (Lvalue){whole.kind == LVALUE_NONE ? LVALUE_NONE : LVALUE_PART, is_known ? value : real,
+                    whole.variable,
+                    count == 1 && whole.kind == LVALUE_VARIABLE ? (int)lanes[0] : -1};
 }
 
-static Target subscript(Walk *walk, CXCursor cursor, CXCursor base, CXCursor index)
+static Lvalue subscript(Walker *walk, CXCursor cursor, CXCursor base, CXCursor index)
 {
     AgogeScalar scalar;
     if (syntax_is_vector(syntax_type(base))) {
@@ -125,18 +123,18 @@ static Target subscript(Walk *walk, CXCursor cursor, CXCursor base, CXCursor ind
         return subscript(walk, cursor, index, base);
     Value pointer = walk_value(walk, base);
     AgogeExpr count = walk_integer(walk, walk_value(walk, index), AGOGE_LONG);
-    return (Target){TARGET_MEMORY,
+    return (Lvalue){LVALUE_MEMORY,
                     walk_advance(walk, pointer, count, syntax_pointee_size(syntax_type(base)))};
 }
 
-static Target cast(Walk *walk, CXCursor cursor, CXCursor operand)
+static Lvalue cast(Walker *walk, CXCursor cursor, CXCursor operand)
 {
     return just(walk_convert(walk, walk_value(walk, operand), syntax_type(cursor), cursor));
 }
 
 /* libclang has one kind for implicit conversions, swizzles and as_type. Only the first covers the
  * same text as its operand. */
-static Target unexposed(Walk *walk, CXCursor cursor, const GArray *children)
+static Lvalue unexposed(Walker *walk, CXCursor cursor, const GArray *children)
 {
     if (children->len != 1)
         return opaque(walk, children);
@@ -151,7 +149,7 @@ static Target unexposed(Walk *walk, CXCursor cursor, const GArray *children)
     return pick_lanes(walk, operand, lanes, syntax_swizzle(walk->unit, cursor, lanes), cursor);
 }
 
-static Target real_vector(Walk *walk, const GArray *children)
+static Lvalue real_vector(Walker *walk, const GArray *children)
 {
     Value vector = {0};
     unsigned n_lanes = 0;
@@ -163,14 +161,13 @@ static Target real_vector(Walk *walk, const GArray *children)
     return just(vector);
 }
 
-static Target initializer_list(Walk *walk, CXCursor cursor, const GArray *children)
+static Lvalue initializer_list(Walker *walk, CXCursor cursor, const GArray *children)
 {
     AgogeScalar scalar;
     unsigned n_lanes = syntax_integer_lanes(syntax_type(cursor), &scalar);
-    if (n_lanes == 0 && syntax_real_kind(syntax_type(cursor)))
-        return real_vector(walk, children);
     if (n_lanes == 0)
-        return opaque(walk, children);
+        return syntax_real_kind(syntax_type(cursor)) ? real_vector(walk, children)
+                                                     : opaque(walk, children);
     Value vector = {VALUE_INTEGERS};
     for (unsigned i = 0; i < children->len; i++) {
         Value value = walk_value(walk, CHILD(children, i));
@@ -180,7 +177,7 @@ static Target initializer_list(Walk *walk, CXCursor cursor, const GArray *childr
     return just(vector.n_lanes == n_lanes ? vector : (Value){0});
 }
 
-static Target conditional(Walk *walk, CXCursor cursor, const GArray *children)
+static Lvalue conditional(Walker *walk, CXCursor cursor, const GArray *children)
 {
     if (syntax_is_vector(syntax_type(CHILD(children, 0))))
         return opaque(walk, children);
@@ -193,7 +190,7 @@ static Target conditional(Walk *walk, CXCursor cursor, const GArray *children)
     return just(walk_choose(walk, condition, first, second, cursor));
 }
 
-static Target dispatch(Walk *walk, CXCursor cursor)
+static Lvalue dispatch(Walker *walk, CXCursor cursor)
 {
     g_autoptr(GArray) children = agoge_clang_children(cursor);
     unsigned count = children->len;
@@ -208,7 +205,7 @@ static Target dispatch(Walk *walk, CXCursor cursor)
     case CXCursor_DeclRefExpr:
         return reference(walk, cursor);
     case CXCursor_ParenExpr:
-        return walk_target(walk, last);
+        return walk_lvalue(walk, last);
     case CXCursor_CStyleCastExpr:
     case CXCursor_CompoundLiteralExpr:
         return cast(walk, cursor, last);
@@ -239,21 +236,21 @@ static Target dispatch(Walk *walk, CXCursor cursor)
     }
 }
 
-Target walk_target(Walk *walk, CXCursor cursor)
+Lvalue walk_lvalue(Walker *walk, CXCursor cursor)
 {
     if (!walk_descend(walk, cursor))
         return just((Value){0});
-    Target target = dispatch(walk, cursor);
+    Lvalue target = dispatch(walk, cursor);
     walk->depth--;
     return target;
 }
 
-Value walk_value(Walk *walk, CXCursor cursor)
+Value walk_value(Walker *walk, CXCursor cursor)
 {
-    return walk_read(walk, walk_target(walk, cursor), cursor);
+    return walk_read(walk, walk_lvalue(walk, cursor), cursor);
 }
 
-AgogeExpr walk_condition(Walk *walk, CXCursor cursor)
+AgogeExpr walk_condition(Walker *walk, CXCursor cursor)
 {
     Value value = walk_value(walk, cursor);
     if (value.kind == VALUE_POINTER)

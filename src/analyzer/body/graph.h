@@ -44,6 +44,7 @@ AgogeExpr graph_binary(Graph *graph, AgogeOp op, AgogeExpr a, AgogeExpr b);
 AgogeExpr graph_select(Graph *graph, AgogeExpr condition, AgogeExpr a, AgogeExpr b);
 AgogeExpr graph_not(Graph *graph, AgogeExpr a);
 AgogeExpr graph_truth(Graph *graph, AgogeExpr a);
+/* A new condition of which nothing is known. */
 AgogeExpr graph_maybe(Graph *graph);
 
 /* A path is a chain of conditions, AGOGE_EXPR_ONE at the start, and AGOGE_EXPR_ZERO when dead. */

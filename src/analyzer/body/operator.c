@@ -1,7 +1,7 @@
 #include "analyzer/body/walk.h"
 
 /* Lane by lane; a scalar counts for every lane. */
-Value walk_lanes(Walk *walk, AgogeOp op, Value a, Value b)
+Value walk_lanes(Walker *walk, AgogeOp op, Value a, Value b)
 {
     if (op == AGOGE_OP_MIN || op == AGOGE_OP_MAX) {
         walk_weigh(walk, a);
@@ -16,13 +16,13 @@ Value walk_lanes(Walk *walk, AgogeOp op, Value a, Value b)
     return result;
 }
 
-static Value number_like(Walk *walk, Value model, int64_t number)
+static Value number_like(Walker *walk, Value model, int64_t number)
 {
     return value_scalar(
         graph_constant(&walk->graph, graph_type(&walk->graph, model.lanes[0]), number));
 }
 
-static Value move_pointer(Walk *walk, AgogeOp op, Value pointer, Value count, CXCursor typed)
+static Value move_pointer(Walker *walk, AgogeOp op, Value pointer, Value count, CXCursor typed)
 {
     Graph *graph = &walk->graph;
     AgogeExpr steps = walk_integer(walk, count, AGOGE_LONG);
@@ -31,7 +31,7 @@ static Value move_pointer(Walk *walk, AgogeOp op, Value pointer, Value count, CX
     return walk_advance(walk, pointer, steps, syntax_pointee_size(syntax_type(typed)));
 }
 
-static Value arithmetic(Walk *walk, AgogeOp op, Value a, Value b, CXCursor cursor)
+static Value arithmetic(Walker *walk, AgogeOp op, Value a, Value b, CXCursor cursor)
 {
     CXType type = syntax_type(cursor);
     if (type.kind != CXType_Pointer && !syntax_is_array(type))
@@ -40,24 +40,24 @@ static Value arithmetic(Walk *walk, AgogeOp op, Value a, Value b, CXCursor curso
                                    : move_pointer(walk, op, a, b, cursor);
 }
 
-static Value step(Walk *walk, CXCursor operand, AgogeOp op, bool gives_old)
+static Value step(Walker *walk, CXCursor operand, AgogeOp op, bool gives_old)
 {
-    Target target = walk_target(walk, operand);
+    Lvalue target = walk_lvalue(walk, operand);
     Value before = walk_read(walk, target, operand);
     Value after = arithmetic(walk, op, before, value_scalar(AGOGE_EXPR_ONE), operand);
     walk_write(walk, target, after, operand);
     return gives_old ? before : after;
 }
 
-static Value address_of(Walk *walk, CXCursor operand)
+static Value address_of(Walker *walk, CXCursor operand)
 {
-    Target target = walk_target(walk, operand);
-    if (target.kind == TARGET_VARIABLE || target.kind == TARGET_PART)
+    Lvalue target = walk_lvalue(walk, operand);
+    if (target.kind == LVALUE_VARIABLE || target.kind == LVALUE_PART)
         walk_expose(walk, target.variable, operand);
-    return target.kind == TARGET_MEMORY ? target.value : (Value){0};
+    return target.kind == LVALUE_MEMORY ? target.value : (Value){0};
 }
 
-static Value unary_value(Walk *walk, enum CXUnaryOperatorKind kind, CXCursor operand)
+static Value unary_value(Walker *walk, enum CXUnaryOperatorKind kind, CXCursor operand)
 {
     switch (kind) {
     case CXUnaryOperator_PostInc:
@@ -83,15 +83,15 @@ static Value unary_value(Walk *walk, enum CXUnaryOperatorKind kind, CXCursor ope
     }
 }
 
-Target walk_unary(Walk *walk, CXCursor cursor, CXCursor operand)
+Lvalue walk_unary(Walker *walk, CXCursor cursor, CXCursor operand)
 {
     enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
     if (kind == CXUnaryOperator_Deref)
-        return (Target){TARGET_MEMORY, walk_value(walk, operand)};
-    return (Target){TARGET_VALUE, unary_value(walk, kind, operand)};
+        return (Lvalue){LVALUE_MEMORY, walk_value(walk, operand)};
+    return (Lvalue){LVALUE_NONE, unary_value(walk, kind, operand)};
 }
 
-static Value short_circuit(Walk *walk, AgogeOp op, CXCursor left, CXCursor right)
+static Value short_circuit(Walker *walk, AgogeOp op, CXCursor left, CXCursor right)
 {
     Graph *graph = &walk->graph;
     AgogeExpr first = walk_condition(walk, left);
@@ -101,7 +101,7 @@ static Value short_circuit(Walk *walk, AgogeOp op, CXCursor left, CXCursor right
     return value_scalar(graph_binary(graph, op, first, second));
 }
 
-static Value compare(Walk *walk, enum CXBinaryOperatorKind kind, Value a, Value b)
+static Value compare(Walker *walk, enum CXBinaryOperatorKind kind, Value a, Value b)
 {
     if (kind < CXBinaryOperator_EQ) {
         walk_weigh(walk, a);
@@ -120,7 +120,7 @@ static Value compare(Walk *walk, enum CXBinaryOperatorKind kind, Value a, Value 
     return value_scalar(negates ? graph_not(&walk->graph, result) : result);
 }
 
-AgogeExpr walk_lane_is_set(Walk *walk, AgogeExpr lane)
+AgogeExpr walk_lane_is_set(Walker *walk, AgogeExpr lane)
 {
     Graph *graph = &walk->graph;
     AgogeNode node = graph_get(graph, lane);
@@ -134,7 +134,7 @@ AgogeExpr walk_lane_is_set(Walk *walk, AgogeExpr lane)
 }
 
 /* Between vectors, a comparison gives -1 in each lane where it holds. */
-static Value compare_lanes(Walk *walk, enum CXBinaryOperatorKind kind, Value a, Value b,
+static Value compare_lanes(Walker *walk, enum CXBinaryOperatorKind kind, Value a, Value b,
                            CXType type)
 {
     Graph *graph = &walk->graph;
@@ -175,7 +175,7 @@ static AgogeOp find_op(enum CXBinaryOperatorKind kind)
 }
 
 /* In `a /= b`, b already has the type in which the two are combined. A shift only promotes a. */
-static Value promote(Walk *walk, AgogeOp op, Value a, Value b)
+static Value promote(Walker *walk, AgogeOp op, Value a, Value b)
 {
     if (a.kind != VALUE_INTEGERS || b.kind != VALUE_INTEGERS || a.n_lanes != 1)
         return a;
@@ -184,10 +184,10 @@ static Value promote(Walk *walk, AgogeOp op, Value a, Value b)
     return value_scalar(walk_integer(walk, a, MAX(type, AGOGE_INT)));
 }
 
-static Value assign(Walk *walk, AgogeOp op, CXCursor left, CXCursor right)
+static Value assign(Walker *walk, AgogeOp op, CXCursor left, CXCursor right)
 {
     Value value = walk_value(walk, right);
-    Target target = walk_target(walk, left);
+    Lvalue target = walk_lvalue(walk, left);
     if (op != AGOGE_OP_UNKNOWN) {
         Value before = walk_read(walk, target, left);
         if (op == AGOGE_OP_MULTIPLY || op == AGOGE_OP_DIVIDE || op == AGOGE_OP_AND)
@@ -198,13 +198,13 @@ static Value assign(Walk *walk, AgogeOp op, CXCursor left, CXCursor right)
     return value;
 }
 
-static Value compare_with_null(Walk *walk, enum CXBinaryOperatorKind kind, Value pointer)
+static Value compare_with_null(Walker *walk, enum CXBinaryOperatorKind kind, Value pointer)
 {
     AgogeExpr is_set = walk_test_pointer(walk, pointer);
     return value_scalar(kind == CXBinaryOperator_NE ? is_set : graph_not(&walk->graph, is_set));
 }
 
-Value walk_binary(Walk *walk, CXCursor cursor, CXCursor left, CXCursor right)
+Value walk_binary(Walker *walk, CXCursor cursor, CXCursor left, CXCursor right)
 {
     enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
     AgogeOp op = find_op(kind);

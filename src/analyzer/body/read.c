@@ -3,10 +3,10 @@
 #include "analyzer/kernels.h"
 
 typedef struct {
-    Walk *walk;
+    Walker *walk;
     Graph graph;
     GHashTable *resolved, *copied;
-} Export;
+} BodyExport;
 
 static guint hash_cursor(const void *cursor)
 {
@@ -18,13 +18,13 @@ static gboolean cursors_equal(const void *a, const void *b)
     return clang_equalCursors(*(const CXCursor *)a, *(const CXCursor *)b) != 0;
 }
 
-static bool can_change(const Walk *walk, unsigned param)
+static bool can_change(const Walker *walk, unsigned param)
 {
     return walk->params[param]->kind == AGOGE_KIND_LOCAL ||
            (walk->usages[param].use & (AGOGE_USE_WRITTEN | AGOGE_USE_ACCUMULATED));
 }
 
-static AgogeExpr copy(Export *export, AgogeExpr expr)
+static AgogeExpr copy(BodyExport *export, AgogeExpr expr)
 {
     void *found;
     if (expr <= AGOGE_EXPR_ONE)
@@ -46,44 +46,139 @@ static AgogeExpr copy(Export *export, AgogeExpr expr)
     return result;
 }
 
-static void export_expr(Export *export, AgogeExpr *expr)
+static void export_expr(BodyExport *export, AgogeExpr *expr)
 {
     *expr = copy(export, walk_resolve(export->walk, *expr, export->resolved));
 }
 
-static void export_graph(Walk *walk, AgogeBody *body)
+/* What a node is made from, and what it goes into. */
+enum {
+    HAS_ID = 1,
+    HAS_ARGUMENT = 2,
+    IS_REAL = 4,  /* a float */
+    MEETS_ID = 8, /* a float that an id goes into too */
+};
+
+static bool is_argument(const Walker *walk, AgogeNode node)
+{
+    return node.op == AGOGE_OP_LOAD && walk->params[node.value]->kind == AGOGE_KIND_SCALAR &&
+           graph_get(&walk->graph, node.a).op == AGOGE_OP_CONSTANT;
+}
+
+static uint8_t *mark_inputs(const Walker *walk)
+{
+    uint8_t *marks = g_new0(uint8_t, walk->graph.nodes->len);
+    for (AgogeExpr expr = 0; expr < walk->graph.nodes->len; expr++) {
+        AgogeNode node = graph_get(&walk->graph, expr);
+        if (node.op == AGOGE_OP_GLOBAL_ID || node.op == AGOGE_OP_GROUP_ID)
+            marks[expr] = HAS_ID;
+        else if (node.op == AGOGE_OP_LOAD)
+            marks[expr] = is_argument(walk, node) ? HAS_ARGUMENT : 0;
+        else
+            marks[expr] = marks[node.a] | marks[node.b] | marks[node.c];
+    }
+    return marks;
+}
+
+static void add_hint(BodyExport *export, AgogeExpr expr, AgogeHint kind)
+{
+    export_expr(export, &expr);
+    AgogeExpr number = graph_constant(&export->graph, AGOGE_INT, kind);
+    graph_add(&export->graph, (AgogeNode){AGOGE_OP_UNKNOWN, AGOGE_INT, expr, number});
+}
+
+/* `i % w` beside `i / w` shows the rows of a flat grid. */
+static void hint_at_rows(BodyExport *export, const uint8_t *marks, AgogeExpr count)
+{
+    Walker *walk = export->walk;
+    for (AgogeExpr expr = 0; expr < count; expr++) {
+        AgogeNode node = graph_get(&walk->graph, expr);
+        if (node.op != AGOGE_OP_REMAINDER || marks[node.a] != HAS_ID ||
+            marks[node.b] != HAS_ARGUMENT)
+            continue;
+        AgogeExpr quotient = graph_binary(&walk->graph, AGOGE_OP_DIVIDE, node.a, node.b);
+        if (quotient < count) {
+            add_hint(export, expr, AGOGE_HINT_DIGIT);
+            add_hint(export, quotient, AGOGE_HINT_DIGIT);
+        }
+    }
+}
+
+static void hint_at_unused_lanes(BodyExport *export)
+{
+    Walker *walk = export->walk;
+    for (unsigned i = 0; i < MIN(walk->outline.n_params, walk->variables->len); i++) {
+        const Variable *variable = &g_array_index(walk->variables, Variable, i);
+        if (walk->params[i]->kind != AGOGE_KIND_SCALAR || variable->n_whole_uses > 0 ||
+            !variable->used_lanes)
+            continue;
+        Value whole = walk_load(walk, value_pointer(i, graph_constant(&walk->graph, AGOGE_LONG, 0)),
+                                syntax_type(variable->declaration));
+        for (unsigned lane = 0; lane < whole.n_lanes; lane++)
+            if (!(variable->used_lanes >> lane & 1))
+                add_hint(export, whole.lanes[lane], AGOGE_HINT_UNUSED);
+    }
+}
+
+/* Hints tell what an argument is for where no access depends on it, as the h of `y / (float)h`. */
+static void add_hints(BodyExport *export)
+{
+    Walker *walk = export->walk;
+    for_each_in (AgogeExpr, source, walk->sources)
+        *source = walk_resolve(walk, *source, export->resolved);
+
+    AgogeExpr count = walk->graph.nodes->len;
+    g_autofree uint8_t *marks = mark_inputs(walk);
+    hint_at_rows(export, marks, count);
+    for_each_in (AgogeExpr, source, walk->sources)
+        marks[*source] |= marks[*source] & HAS_ID ? IS_REAL | MEETS_ID : IS_REAL;
+    for (AgogeExpr expr = count; expr-- > 0;) {
+        AgogeNode node = graph_get(&walk->graph, expr);
+        uint8_t uses = marks[expr] & (IS_REAL | MEETS_ID);
+        if (uses && is_argument(walk, node))
+            add_hint(export, expr, uses & MEETS_ID ? AGOGE_HINT_MEETS_ID : AGOGE_HINT_REAL);
+        if (node.op > AGOGE_OP_LOAD) {
+            marks[node.a] |= uses;
+            marks[node.b] |= uses;
+        }
+    }
+    hint_at_unused_lanes(export);
+    for (unsigned i = 0; i < walk->outline.n_params; i++) {
+        unsigned kinds = walk->usages[i].hints;
+        if (!(walk->usages[i].use & ~AGOGE_USE_READ))
+            kinds &= ~(1U << AGOGE_HINT_WEIGHED);
+        for (; kinds; kinds &= kinds - 1)
+            add_hint(export, graph_constant(&walk->graph, AGOGE_LONG, i), __builtin_ctz(kinds));
+    }
+}
+
+static void export_graph(Walker *walk, AgogeBody *body)
 {
     g_autoptr(GHashTable) resolved = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) copied = g_hash_table_new(NULL, NULL);
-    Export export = {walk, .resolved = resolved, .copied = copied};
+    BodyExport export = {walk, .resolved = resolved, .copied = copied};
     graph_init(&export.graph);
-    for (unsigned i = 0; i < walk->loops->len; i++) {
-        export_expr(&export, &g_array_index(walk->loops, AgogeLoop, i).trip);
-        export_expr(&export, &g_array_index(walk->loops, AgogeLoop, i).again);
+    for_each_in (AgogeLoop, loop, walk->loops) {
+        export_expr(&export, &loop->trip);
+        export_expr(&export, &loop->again);
     }
-    for (unsigned i = 0; i < walk->accesses->len; i++) {
-        export_expr(&export, &g_array_index(walk->accesses, AgogeBodyAccess, i).offset);
-        export_expr(&export, &g_array_index(walk->accesses, AgogeBodyAccess, i).guard);
+    for_each_in (AgogeBodyAccess, access, walk->accesses) {
+        export_expr(&export, &access->offset);
+        export_expr(&export, &access->guard);
     }
     export_expr(&export, &walk->outline.barrier_guard);
-    g_autoptr(GArray) hints = hints_find(walk, resolved);
-    for (unsigned i = 0; i < hints->len; i++) {
-        Hint hint = g_array_index(hints, Hint, i);
-        export_expr(&export, &hint.expr);
-        graph_add(&export.graph, (AgogeNode){AGOGE_OP_UNKNOWN, AGOGE_INT, hint.expr,
-                                             graph_constant(&export.graph, AGOGE_INT, hint.kind)});
-    }
+    if (!walk->outline.gave_up.line)
+        add_hints(&export);
     g_free(body->nodes);
     body->nodes = g_array_steal(export.graph.nodes, &body->n_nodes);
     graph_clear(&export.graph);
 }
 
-static void escape_all(Walk *walk, CXCursor kernel)
+static void escape_all(Walker *walk, CXCursor kernel)
 {
     unsigned first = walk->accesses->len;
     for (unsigned i = 0; i < walk->outline.n_params; i++) {
-        AgogeKind kind = walk->params[i]->kind;
-        if (kind == AGOGE_KIND_SCALAR || kind == AGOGE_KIND_SAMPLER)
+        if (walk->params[i]->space == AGOGE_SPACE_PRIVATE)
             walk->usages[i].use = AGOGE_USE_READ;
         else
             walk_escape(walk, value_pointer(i, AGOGE_EXPR_ZERO), kernel);
@@ -92,32 +187,30 @@ static void escape_all(Walk *walk, CXCursor kernel)
         g_array_index(walk->accesses, AgogeBodyAccess, i).spot = walk->outline.gave_up;
 }
 
-static void walk_kernel(Walk *walk, CXCursor kernel)
+static void walk_kernel(Walker *walk, CXCursor kernel)
 {
     unsigned count = walk->outline.n_params;
     g_autofree Value *arguments = g_new(Value, count);
     for (unsigned i = 0; i < count; i++) {
-        AgogeKind kind = walk->params[i]->kind;
         arguments[i] = value_pointer(i, graph_constant(&walk->graph, AGOGE_LONG, 0));
-        if (kind == AGOGE_KIND_SCALAR || kind == AGOGE_KIND_SAMPLER)
+        if (walk->params[i]->space == AGOGE_SPACE_PRIVATE)
             arguments[i] =
                 walk_load(walk, arguments[i], syntax_type(clang_Cursor_getArgument(kernel, i)));
     }
     walk_function(walk, kernel, arguments, count);
     for (unsigned i = 0; i < MIN(count, walk->variables->len); i++) {
         const Variable *variable = &g_array_index(walk->variables, Variable, i);
-        AgogeKind kind = walk->params[i]->kind;
-        if ((kind == AGOGE_KIND_SCALAR || kind == AGOGE_KIND_SAMPLER) &&
+        if (walk->params[i]->space == AGOGE_SPACE_PRIVATE &&
             (variable->n_whole_uses || variable->used_lanes))
             walk->usages[i].use = AGOGE_USE_READ;
     }
     if (walk->outline.gave_up.line)
         escape_all(walk, kernel);
     else
-        tables_bound_loads(walk);
+        walk_bound_table_loads(walk);
 }
 
-static AgogeBody *finish(Walk *walk, CXCursor kernel)
+static AgogeBody *finish(Walker *walk, CXCursor kernel)
 {
     AgogeBody *body = g_new0(AgogeBody, 1);
     export_graph(walk, body);
@@ -151,7 +244,7 @@ static AgogeBody *read_once(CXCursor function, const AgogeKernel *kernel, Usage 
     g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(AgogeExpr));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GHashTable) meanings = g_hash_table_new(NULL, NULL);
-    Walk walk = {
+    Walker walk = {
         .unit = clang_Cursor_getTranslationUnit(function),
         .state = {AGOGE_EXPR_ONE, g_array_new(FALSE, TRUE, sizeof(Value))},
         .variables = variables,

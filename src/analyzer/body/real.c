@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analyzer/body/walk.h"
-#include "model/interval.h"
 
 #define SLACK 1e-6 /* for the rounding of one operation, relative to its result */
 #define LARGEST 1e9
@@ -31,7 +30,7 @@ static Value rounded(AgogeExpr source, double low, double high)
     return between(source, low - SLACK * fabs(low), high + SLACK * fabs(high));
 }
 
-static AgogeExpr join_sources(Walk *walk, AgogeExpr a, AgogeExpr b)
+static AgogeExpr join_sources(Walker *walk, AgogeExpr a, AgogeExpr b)
 {
     if (graph_get(&walk->graph, b).op == AGOGE_OP_CONSTANT || a == b)
         return a;
@@ -50,7 +49,7 @@ static AgogeInterval find_range(const Graph *graph, AgogeExpr expr, int depth)
     return agoge_interval_wrap(agoge_interval_apply(node.op, node.type, a, b), node.type);
 }
 
-static Real get_real(Walk *walk, Value value)
+static Real get_real(Walker *walk, Value value)
 {
     if (value.kind != VALUE_INTEGERS)
         return value.real;
@@ -78,14 +77,14 @@ Value real_literal(CXCursor cursor)
     return is_real ? rounded(0, number, number) : (Value){0};
 }
 
-Value real_blend(Walk *walk, Value a, Value b)
+Value real_blend(Walker *walk, Value a, Value b)
 {
     AgogeExpr first = get_real(walk, a).source;
     return (Value){.real.source = join_sources(walk, first, get_real(walk, b).source),
                    .real.is_scaled = a.real.is_scaled || b.real.is_scaled};
 }
 
-Value real_append(Walk *walk, Value head, unsigned n_lanes, Value next)
+Value real_append(Walker *walk, Value head, unsigned n_lanes, Value next)
 {
     Real last = get_real(walk, next);
     Value result = real_blend(walk, head, next);
@@ -126,13 +125,14 @@ static Value bound(AgogeOp op, AgogeExpr source, Real a, Real b)
     return (Value){.real.source = source};
 }
 
+/* Whether it may be any number, and does not come from an integer: a float argument, say. */
 static bool is_free(Real real)
 {
     return !real.source && !(real.has_low && real.has_high);
 }
 
 /* `x + 0.5f` is near x, and so is x plus a fraction that is worked out. */
-static void keep_near(Walk *walk, Real *sum, AgogeOp op, Real a, Real b)
+static void keep_near(Walker *walk, Real *sum, AgogeOp op, Real a, Real b)
 {
     bool is_small = get_low(b) >= -NEAR && get_high(b) <= NEAR;
     if (op == AGOGE_OP_ADD && a.n_near == 0 && b.n_near > 0)
@@ -146,7 +146,7 @@ static void keep_near(Walk *walk, Real *sum, AgogeOp op, Real a, Real b)
     }
 }
 
-Value real_apply(Walk *walk, AgogeOp op, Value first, Value second)
+Value real_apply(Walker *walk, AgogeOp op, Value first, Value second)
 {
     Real a = get_real(walk, first), b = get_real(walk, second);
     Value result = bound(op, join_sources(walk, a.source, b.source), a, b);
@@ -165,7 +165,7 @@ Value real_round(Value value, double (*round_to_whole)(double))
     return between(real.source, round_to_whole(get_low(real)), round_to_whole(get_high(real)));
 }
 
-Value real_convert(Walk *walk, Value value, CXType type)
+Value real_convert(Walker *walk, Value value, CXType type)
 {
     if (syntax_real_kind(type)) {
         Real real = get_real(walk, value);

@@ -12,8 +12,13 @@ Value value_pointer(unsigned memory, AgogeExpr offset)
     return (Value){VALUE_POINTER, memory, 1, {offset}};
 }
 
+bool walk_points_into_param(const Walker *walk, Value value)
+{
+    return value.kind == VALUE_POINTER && value.memory < walk->outline.n_params;
+}
+
 /* Unknown integers are nodes all the same, so that a guard can bound them. */
-Value walk_unknown(Walk *walk, CXType type)
+Value walk_unknown(Walker *walk, CXType type)
 {
     AgogeScalar scalar;
     Value value = {.n_lanes = syntax_integer_lanes(type, &scalar)};
@@ -24,7 +29,7 @@ Value walk_unknown(Walk *walk, CXType type)
     return value;
 }
 
-AgogeExpr walk_test_pointer(Walk *walk, Value pointer)
+AgogeExpr walk_test_pointer(Walker *walk, Value pointer)
 {
     Graph *graph = &walk->graph;
     int64_t offset;
@@ -37,7 +42,7 @@ AgogeExpr walk_test_pointer(Walk *walk, Value pointer)
     return graph_truth(graph, graph_add(graph, test));
 }
 
-static Value convert(Walk *walk, Value value, CXType type, CXCursor where)
+static Value convert(Walker *walk, Value value, CXType type, CXCursor where)
 {
     if (value.kind == VALUE_COPY)
         return type.kind == CXType_Record ? value : walk_unknown(walk, type);
@@ -62,21 +67,21 @@ static Value convert(Walk *walk, Value value, CXType type, CXCursor where)
     return result;
 }
 
-Value walk_convert(Walk *walk, Value value, CXType type, CXCursor where)
+Value walk_convert(Walker *walk, Value value, CXType type, CXCursor where)
 {
     Value result = convert(walk, value, type, where);
     result.loaded_from = value.loaded_from;
     return result;
 }
 
-AgogeExpr walk_integer(Walk *walk, Value value, AgogeScalar type)
+AgogeExpr walk_integer(Walker *walk, Value value, AgogeScalar type)
 {
     if (value.kind != VALUE_INTEGERS || value.n_lanes != 1)
         return graph_unknown(&walk->graph, type);
     return graph_cast(&walk->graph, type, value.lanes[0]);
 }
 
-Value walk_choose(Walk *walk, AgogeExpr condition, Value a, Value b, CXCursor where)
+Value walk_choose(Walker *walk, AgogeExpr condition, Value a, Value b, CXCursor where)
 {
     if (a.kind != b.kind || a.memory != b.memory || a.n_lanes != b.n_lanes) {
         walk_escape(walk, a, where);
@@ -90,7 +95,7 @@ Value walk_choose(Walk *walk, AgogeExpr condition, Value a, Value b, CXCursor wh
     return a;
 }
 
-unsigned walk_find_variable(Walk *walk, CXCursor declaration)
+unsigned walk_find_variable(Walker *walk, CXCursor declaration)
 {
     unsigned found = GPOINTER_TO_UINT(g_hash_table_lookup(walk->variable_map, &declaration));
     if (found)
@@ -117,9 +122,7 @@ void state_set(State *state, unsigned variable, Value value)
 
 State state_copy(const State *state)
 {
-    State copy = {state->path, g_array_new(FALSE, TRUE, sizeof(Value))};
-    g_array_append_vals(copy.values, state->values->data, state->values->len);
-    return copy;
+    return (State){state->path, g_array_copy(state->values)};
 }
 
 void state_clear(State *state)
@@ -127,7 +130,7 @@ void state_clear(State *state)
     g_clear_pointer(&state->values, g_array_unref);
 }
 
-State walk_fork(Walk *walk, AgogeExpr condition)
+State walk_fork(Walker *walk, AgogeExpr condition)
 {
     Graph *graph = &walk->graph;
     State other = state_copy(&walk->state);
@@ -136,7 +139,7 @@ State walk_fork(Walk *walk, AgogeExpr condition)
     return other;
 }
 
-void walk_swap(Walk *walk, State *other)
+void walk_swap(Walker *walk, State *other)
 {
     State current = walk->state;
     walk->state = *other;
@@ -153,7 +156,7 @@ static bool values_equal(Value a, Value b)
            memcmp(a.real.near, b.real.near, sizeof a.real.near) == 0;
 }
 
-void walk_merge(Walk *walk, State *other, CXCursor where)
+void walk_merge(Walker *walk, State *other, CXCursor where)
 {
     State *state = &walk->state;
     if (state->path == AGOGE_EXPR_ZERO) {
@@ -171,7 +174,7 @@ void walk_merge(Walk *walk, State *other, CXCursor where)
 }
 
 /* Latest first, which undoes the forks in order and leaves the path as it was before them. */
-void walk_merge_all(Walk *walk, GArray *states, CXCursor where)
+void walk_merge_all(Walker *walk, GArray *states, CXCursor where)
 {
     for (unsigned i = states->len; i > 0; i--)
         walk_merge(walk, &g_array_index(states, State, i - 1), where);

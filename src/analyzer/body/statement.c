@@ -4,7 +4,7 @@
 #define MAX_STEPS 100000
 #define MAX_ACCESSES 4000
 
-void walk_give_up(Walk *walk, CXCursor where)
+void walk_give_up(Walker *walk, CXCursor where)
 {
     if (!walk->outline.gave_up.line) {
         walk->outline.gave_up = walk_spot(walk, where);
@@ -12,7 +12,7 @@ void walk_give_up(Walk *walk, CXCursor where)
     }
 }
 
-bool walk_descend(Walk *walk, CXCursor cursor)
+bool walk_descend(Walker *walk, CXCursor cursor)
 {
     if (walk->depth >= MAX_DEPTH || ++walk->steps > MAX_STEPS ||
         walk->accesses->len > MAX_ACCESSES || walk->graph.nodes->len > 10 * AGOGE_MAX_NODES) {
@@ -23,7 +23,7 @@ bool walk_descend(Walk *walk, CXCursor cursor)
     return true;
 }
 
-static void declare(Walk *walk, CXCursor declaration)
+static void declare(Walker *walk, CXCursor declaration)
 {
     CXType type = syntax_type(declaration);
     CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
@@ -32,13 +32,13 @@ static void declare(Walk *walk, CXCursor declaration)
     if (syntax_is_array(type))
         return;
     unsigned variable = walk_find_variable(walk, declaration);
-    if (syntax_lies_in(type, "__local "))
+    if (agoge_clang_space(type) == AGOGE_SPACE_LOCAL)
         walk_expose(walk, variable, declaration);
-    walk_write(walk, (Target){TARGET_VARIABLE, .variable = variable}, value, declaration);
+    walk_write(walk, (Lvalue){LVALUE_VARIABLE, .variable = variable}, value, declaration);
 }
 
 /* In the states that have jumped out too. */
-static void forget(Walk *walk, unsigned variable)
+static void forget(Walker *walk, unsigned variable)
 {
     state_set(&walk->state, variable, (Value){0});
     GArray *const lists[] = {walk->exits.breaks, walk->exits.continues, walk->exits.returns};
@@ -47,18 +47,18 @@ static void forget(Walk *walk, unsigned variable)
             state_set(&g_array_index(lists[i], State, j), variable, (Value){0});
 }
 
-void walk_end_scope(Walk *walk, const CXCursor *statements, unsigned count)
+void walk_end_scope(Walker *walk, const CXCursor *statements, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
         if (statements[i].kind != CXCursor_DeclStmt)
             continue;
         g_autoptr(GArray) declarations = agoge_clang_children(statements[i]);
-        for (unsigned j = 0; j < declarations->len; j++)
-            forget(walk, walk_find_variable(walk, CHILD(declarations, j)));
+        for_each_in (CXCursor, declaration, declarations)
+            forget(walk, walk_find_variable(walk, *declaration));
     }
 }
 
-static void jump(Walk *walk, GArray *exits)
+static void jump(Walker *walk, GArray *exits)
 {
     if (exits && walk->state.path != AGOGE_EXPR_ZERO) {
         State state = state_copy(&walk->state);
@@ -67,7 +67,7 @@ static void jump(Walk *walk, GArray *exits)
     walk->state.path = AGOGE_EXPR_ZERO;
 }
 
-static void branch(Walk *walk, CXCursor cursor, const GArray *children)
+static void branch(Walker *walk, CXCursor cursor, const GArray *children)
 {
     State other = walk_fork(walk, walk_condition(walk, CHILD(children, 0)));
     walk_statement(walk, CHILD(children, 1));
@@ -77,7 +77,7 @@ static void branch(Walk *walk, CXCursor cursor, const GArray *children)
     walk_merge(walk, &other, cursor);
 }
 
-void walk_resume(Walk *walk, AgogeExpr entry, unsigned n_returns_before)
+void walk_resume(Walker *walk, AgogeExpr entry, unsigned n_returns_before)
 {
     if (walk->state.path == AGOGE_EXPR_ZERO)
         return;
@@ -87,14 +87,14 @@ void walk_resume(Walk *walk, AgogeExpr entry, unsigned n_returns_before)
 }
 
 /* Enters the switch here if `condition` holds, besides falling through from above. */
-static void enter_switch(Walk *walk, AgogeExpr condition, CXCursor where)
+static void enter_switch(Walker *walk, AgogeExpr condition, CXCursor where)
 {
     State entry = state_copy(walk->exits.switch_entry);
     entry.path = graph_extend_path(&walk->graph, entry.path, condition);
     walk_merge(walk, &entry, where);
 }
 
-static void label(Walk *walk, CXCursor cursor, const GArray *children)
+static void label(Walker *walk, CXCursor cursor, const GArray *children)
 {
     if (!walk->exits.switch_entry) {
         walk_give_up(walk, cursor);
@@ -109,7 +109,7 @@ static void label(Walk *walk, CXCursor cursor, const GArray *children)
     walk_statement(walk, agoge_clang_last_child(cursor));
 }
 
-static void select_case(Walk *walk, CXCursor cursor, const GArray *children)
+static void select_case(Walker *walk, CXCursor cursor, const GArray *children)
 {
     AgogeExpr value = walk_integer(walk, walk_value(walk, CHILD(children, 0)), AGOGE_LONG);
     State entry = state_copy(&walk->state);
@@ -132,7 +132,7 @@ static void select_case(Walk *walk, CXCursor cursor, const GArray *children)
     state_clear(&entry);
 }
 
-static void dispatch(Walk *walk, CXCursor cursor)
+static void dispatch(Walker *walk, CXCursor cursor)
 {
     g_autoptr(GArray) children = agoge_clang_children(cursor);
     enum CXCursorKind kind = cursor.kind;
@@ -184,7 +184,7 @@ static void dispatch(Walk *walk, CXCursor cursor)
     }
 }
 
-void walk_statement(Walk *walk, CXCursor cursor)
+void walk_statement(Walker *walk, CXCursor cursor)
 {
     if (clang_Cursor_isNull(cursor) || !walk_descend(walk, cursor))
         return;
@@ -192,13 +192,13 @@ void walk_statement(Walk *walk, CXCursor cursor)
     walk->depth--;
 }
 
-Value walk_function(Walk *walk, CXCursor definition, const Value *arguments, unsigned count)
+Value walk_function(Walker *walk, CXCursor definition, const Value *arguments, unsigned count)
 {
     count = CLAMP(clang_Cursor_getNumArguments(definition), 0, (int)count);
     g_autofree unsigned *variables = g_new(unsigned, count);
     for (unsigned i = 0; i < count; i++) {
         variables[i] = walk_find_variable(walk, clang_Cursor_getArgument(definition, i));
-        walk_write(walk, (Target){TARGET_VARIABLE, .variable = variables[i]}, arguments[i],
+        walk_write(walk, (Lvalue){LVALUE_VARIABLE, .variable = variables[i]}, arguments[i],
                    definition);
     }
     g_autoptr(GArray) returns = g_array_new(FALSE, FALSE, sizeof(State));

@@ -124,11 +124,10 @@ bool syntax_split_loop(CXTranslationUnit unit, CXCursor loop, CXCursor parts[4])
     unsigned n_tokens, n_semicolons = 0, semicolons[2];
     clang_tokenize(unit, clang_getRange(start_of(loop), start_of(parts[3])), &tokens, &n_tokens);
     for (unsigned i = 0; i < n_tokens && n_semicolons < 2; i++) {
-        CXString spelling = clang_getTokenSpelling(unit, tokens[i]);
-        if (g_str_equal(clang_getCString(spelling), ";"))
+        g_autofree char *spelling = agoge_clang_take(clang_getTokenSpelling(unit, tokens[i]));
+        if (g_str_equal(spelling, ";"))
             semicolons[n_semicolons++] =
                 agoge_clang_expanded_at(clang_getTokenLocation(unit, tokens[i])).offset;
-        clang_disposeString(spelling);
     }
     clang_disposeTokens(unit, tokens, n_tokens);
     if (n_semicolons < 2 || semicolons[0] < agoge_clang_expanded_at(start_of(loop)).offset)
@@ -138,13 +137,4 @@ bool syntax_split_loop(CXTranslationUnit unit, CXCursor loop, CXCursor parts[4])
         parts[(offset > semicolons[0]) + (offset > semicolons[1])] = CHILD(children, i);
     }
     return true;
-}
-
-bool syntax_lies_in(CXType type, const char *space)
-{
-    CXString spelling = clang_getTypeSpelling(type);
-    const char *text = clang_getCString(spelling);
-    bool is_there = !strchr(text, '*') && strstr(text, space);
-    clang_disposeString(spelling);
-    return is_there;
 }

@@ -16,8 +16,8 @@ typedef enum {
 
 /* What is known of an unknown value that is floating point. The bounds hold for every lane. */
 typedef struct {
-    AgogeExpr source; /* has the integers that it was made from as its leaves, or is 0 */
-    uint16_t has_low, has_high;
+    AgogeExpr source; /* the integers that it was made from, joined by XOR nodes; or 0 */
+    bool has_low, has_high;
     double low, high;
     bool is_scaled; /* it is integers times a number that may be anything, as `x * zoom` is */
     unsigned n_near;
@@ -30,24 +30,24 @@ typedef struct {
     unsigned n_lanes;
     AgogeExpr lanes[MAX_LANES];
     Real real;
-    unsigned loaded_from; /* 1 more than the buffer, if this is just what that first held; or 0 */
+    unsigned loaded_from; /* if it is a buffer's initial contents, that buffer plus 1; or 0 */
 } Value;
 
 typedef enum {
-    TARGET_VALUE,    /* nothing that can be assigned to: just `value` */
-    TARGET_VARIABLE, /* all of `variable` */
-    TARGET_PART,     /* a field or some lanes of `variable`, which now hold `value` */
-    TARGET_MEMORY,   /* where `value` points */
-} TargetKind;
+    LVALUE_NONE,     /* nothing that can be assigned to: just `value` */
+    LVALUE_VARIABLE, /* all of `variable` */
+    LVALUE_PART,     /* a field or some lanes of `variable`, which now hold `value` */
+    LVALUE_MEMORY,   /* where `value` points */
+} LvalueKind;
 
 /* What an expression designates. */
 typedef struct {
-    TargetKind kind;
+    LvalueKind kind;
     Value value;
     unsigned variable;
     int lane;          /* of a part that is one lane, or else -1 */
     bool is_scattered; /* lanes in memory that need not follow each other */
-} Target;
+} Lvalue;
 
 typedef struct {
     CXCursor declaration;
@@ -65,7 +65,7 @@ typedef struct {
 } Usage;
 
 typedef struct {
-    AgogeExpr path;
+    AgogeExpr path; /* the condition under which a work-item gets here */
     GArray *values; /* Value, by variable; missing ones are unknown */
 } State;
 
@@ -91,11 +91,11 @@ typedef struct {
     AgogeBodyOutline outline;
     const AgogeParam *const *params;
     Usage *usages;    /* by parameter */
-    bool has_weighed; /* anything at all, in the innermost loop so far */
+    bool has_weighed; /* walk_weigh() has been called since the last loop began */
     uint32_t loop;
     CXCursor statement; /* an expression whose value is dropped */
     unsigned depth, steps;
-} Walk;
+} Walker;
 
 /* syntax.c: what libclang's C interface makes awkward. */
 CXType syntax_type(CXCursor cursor);
@@ -106,8 +106,6 @@ int64_t syntax_pointee_size(CXType type);
 unsigned syntax_integer_lanes(CXType type, AgogeScalar *scalar);
 /* The kind of a float or a double, or of a vector's lanes; else CXType_Invalid, which is 0. */
 enum CXTypeKind syntax_real_kind(CXType type);
-/* Whether a variable of this type lies in an address space such as "__local ". */
-bool syntax_lies_in(CXType type, const char *space);
 bool syntax_evaluate(CXCursor cursor, int64_t *value);
 /* A literal 0, under any casts. */
 bool syntax_is_null(CXCursor cursor);
@@ -119,110 +117,83 @@ bool syntax_split_loop(CXTranslationUnit unit, CXCursor loop, CXCursor parts[4])
 /* state.c: values, variables and branches. */
 Value value_scalar(AgogeExpr expr);
 Value value_pointer(unsigned memory, AgogeExpr offset);
-Value walk_unknown(Walk *walk, CXType type);
-Value walk_convert(Walk *walk, Value value, CXType type, CXCursor where);
+bool walk_points_into_param(const Walker *walk, Value value);
+Value walk_unknown(Walker *walk, CXType type);
+Value walk_convert(Walker *walk, Value value, CXType type, CXCursor where);
 /* The condition that a pointer is not null. */
-AgogeExpr walk_test_pointer(Walk *walk, Value pointer);
-AgogeExpr walk_integer(Walk *walk, Value value, AgogeScalar type);
-Value walk_choose(Walk *walk, AgogeExpr condition, Value a, Value b, CXCursor where);
-unsigned walk_find_variable(Walk *walk, CXCursor declaration);
+AgogeExpr walk_test_pointer(Walker *walk, Value pointer);
+AgogeExpr walk_integer(Walker *walk, Value value, AgogeScalar type);
+Value walk_choose(Walker *walk, AgogeExpr condition, Value a, Value b, CXCursor where);
+unsigned walk_find_variable(Walker *walk, CXCursor declaration);
 Value state_get(const State *state, unsigned variable);
 void state_set(State *state, unsigned variable, Value value);
 State state_copy(const State *state);
 void state_clear(State *state);
 /* Leaves the walk on the side where `condition` holds, and returns the other. */
-State walk_fork(Walk *walk, AgogeExpr condition);
-void walk_swap(Walk *walk, State *other);
+State walk_fork(Walker *walk, AgogeExpr condition);
+void walk_swap(Walker *walk, State *other);
 /* These two use up their states. */
-void walk_merge(Walk *walk, State *other, CXCursor where);
-void walk_merge_all(Walk *walk, GArray *states, CXCursor where);
+void walk_merge(Walker *walk, State *other, CXCursor where);
+void walk_merge_all(Walker *walk, GArray *states, CXCursor where);
 
 /* real.c: floating point. Operands may be integers too. */
 Value real_literal(CXCursor cursor);
 /* AGOGE_OP_SELECT gives either operand. */
-Value real_apply(Walk *walk, AgogeOp op, Value first, Value second);
+Value real_apply(Walker *walk, AgogeOp op, Value first, Value second);
 /* A vector of `head`, which has so many lanes, and then `next`. */
-Value real_append(Walk *walk, Value head, unsigned n_lanes, Value next);
+Value real_append(Walker *walk, Value head, unsigned n_lanes, Value next);
 /* Any function of the two. */
-Value real_blend(Walk *walk, Value a, Value b);
+Value real_blend(Walker *walk, Value a, Value b);
 Value real_round(Value value, double (*round_to_whole)(double));
-Value real_convert(Walk *walk, Value value, CXType type);
-
-/* table.c: bounds the loads from fixed arrays after the walk, when it shows which are written. */
-typedef struct {
-    unsigned memory;
-    AgogeExpr unknown;
-} TableLoad;
-
-void tables_bound_loads(Walk *walk);
-
-/* hints.c */
-typedef struct {
-    AgogeExpr expr;
-    AgogeHint kind;
-} Hint;
-
-GArray *hints_find(Walk *walk, GHashTable *resolved);
+Value real_convert(Walker *walk, Value value, CXType type);
 
 /* memory.c: reading and writing. */
-AgogeSpot walk_spot(Walk *walk, CXCursor cursor);
-Value walk_advance(Walk *walk, Value pointer, AgogeExpr count, int64_t size);
-Value walk_fixed_array(Walk *walk, CXCursor declaration);
-Value walk_load(Walk *walk, Value pointer, CXType type);
+typedef struct {
+    unsigned memory;   /* a fixed array */
+    AgogeExpr unknown; /* stands for what was loaded from it */
+} TableLoad;
+
+/* Bounds those loads after the walk, when it shows which arrays are written. */
+void walk_bound_table_loads(Walker *walk);
+AgogeSpot walk_spot(Walker *walk, CXCursor cursor);
+Value walk_advance(Walker *walk, Value pointer, AgogeExpr count, int64_t size);
+Value walk_fixed_array(Walker *walk, CXCursor declaration);
+Value walk_load(Walker *walk, Value pointer, CXType type);
 /* Completes `access` from the pointer and the state, and records it. */
-void walk_access(Walk *walk, Value pointer, AgogeBodyAccess access, CXCursor where);
+void walk_access(Walker *walk, Value pointer, AgogeBodyAccess access, CXCursor where);
 /* Whatever `value` points into may be read and written anywhere. */
-void walk_escape(Walk *walk, Value value, CXCursor where);
-void walk_expose(Walk *walk, unsigned variable, CXCursor where);
-/* Notes that the result would change if the buffer that `value` came from started otherwise. */
-void walk_weigh(Walk *walk, Value value);
-Value walk_read(Walk *walk, Target target, CXCursor cursor);
-void walk_write(Walk *walk, Target target, Value value, CXCursor cursor);
+void walk_escape(Walker *walk, Value value, CXCursor where);
+void walk_expose(Walker *walk, unsigned variable, CXCursor where);
+/* Notes that `value` is compared or scaled. If it is what a buffer first held, as in
+ * `best[0] = min(best[0], x)`, then it matters what that buffer starts as. */
+void walk_weigh(Walker *walk, Value value);
+Value walk_read(Walker *walk, Lvalue target, CXCursor cursor);
+void walk_write(Walker *walk, Lvalue target, Value value, CXCursor cursor);
 
 /* The syntax tree, from the leaves up. */
-Target walk_target(Walk *walk, CXCursor cursor);
-Value walk_value(Walk *walk, CXCursor cursor);
-AgogeExpr walk_condition(Walk *walk, CXCursor cursor);
-Value walk_lanes(Walk *walk, AgogeOp op, Value a, Value b);
+Lvalue walk_lvalue(Walker *walk, CXCursor cursor);
+Value walk_value(Walker *walk, CXCursor cursor);
+AgogeExpr walk_condition(Walker *walk, CXCursor cursor);
+Value walk_lanes(Walker *walk, AgogeOp op, Value a, Value b);
 /* Whether a lane of a vector comparison, or its like, has its top bit set. */
-AgogeExpr walk_lane_is_set(Walk *walk, AgogeExpr lane);
-Target walk_unary(Walk *walk, CXCursor cursor, CXCursor operand);
-Value walk_binary(Walk *walk, CXCursor cursor, CXCursor left, CXCursor right);
-Value walk_call(Walk *walk, CXCursor call);
-void walk_statement(Walk *walk, CXCursor cursor);
-void walk_loop(Walk *walk, CXCursor cursor);
-Value walk_function(Walk *walk, CXCursor definition, const Value *arguments, unsigned count);
+AgogeExpr walk_lane_is_set(Walker *walk, AgogeExpr lane);
+Lvalue walk_unary(Walker *walk, CXCursor cursor, CXCursor operand);
+Value walk_binary(Walker *walk, CXCursor cursor, CXCursor left, CXCursor right);
+Value walk_call(Walker *walk, CXCursor call);
+void walk_statement(Walker *walk, CXCursor cursor);
+void walk_loop(Walker *walk, CXCursor cursor);
+Value walk_function(Walker *walk, CXCursor definition, const Value *arguments, unsigned count);
 /* Clears the variables that these statements declare, so that they are not merged. */
-void walk_end_scope(Walk *walk, const CXCursor *statements, unsigned count);
-/* Goes on along `entry` after a statement, but for those who may have returned from within it. */
-void walk_resume(Walk *walk, AgogeExpr entry, unsigned n_returns_before);
+void walk_end_scope(Walker *walk, const CXCursor *statements, unsigned count);
+/* After a loop or a switch, the path is again the one that led into it. If a `return` was met
+ * inside, only some work-items go on, so an unknown condition is added. */
+void walk_resume(Walker *walk, AgogeExpr entry, unsigned n_returns_before);
 
 /* False once a limit is passed. Otherwise lower `depth` again when done. */
-bool walk_descend(Walk *walk, CXCursor cursor);
-void walk_give_up(Walk *walk, CXCursor where);
+bool walk_descend(Walker *walk, CXCursor cursor);
+void walk_give_up(Walker *walk, CXCursor where);
 
-void walk_define(Walk *walk, AgogeExpr placeholder, AgogeExpr meaning);
+/* loop.c: says what an unknown stands for. */
+void walk_define(Walker *walk, AgogeExpr placeholder, AgogeExpr meaning);
 /* `expr` with the placeholders of finished loops filled in. `done` remembers the answers. */
-AgogeExpr walk_resolve(Walk *walk, AgogeExpr expr, GHashTable *done);
-
-/* counter.c */
-typedef struct {
-    Walk *walk;
-    Graph *graph;
-    AgogeExpr trip; /* younger nodes were made within the loop */
-    GHashTable *resolved;
-    unsigned effort;
-} Loop;
-
-/* Unchanged variables come first, since the steps of counters are made of them. Counters come next,
- * since what a round leaves in the other variables is made of both. */
-typedef enum {
-    LOOP_UNCHANGED,
-    LOOP_COUNTERS,
-    LOOP_OTHERS,
-} LoopPass;
-
-/* The meaning of the placeholder `before`, which a round turns into `after`, if this pass tells. */
-bool loop_explain(Loop *loop, LoopPass pass, AgogeExpr start, AgogeExpr before, AgogeExpr after,
-                  AgogeExpr *meaning);
-void loop_settle_exit(Loop *loop, State *exit, AgogeExpr entry);
+AgogeExpr walk_resolve(Walker *walk, AgogeExpr expr, GHashTable *done);
