@@ -139,7 +139,6 @@ static void read_kernel(CXCursor function, GHashTable *files, AgogeSignature *si
     AgogePlace place = agoge_clang_cursor_place(function);
     AgogeKernel *kernel = agoge_signature_add_kernel(signature, agoge_clang_name(function), &place);
 
-    agoge_kernel_set_cast_alignment(kernel, agoge_find_cast_alignment(function));
     if (!read_required_local(function, kernel->required_local))
         read_required_local(clang_getCanonicalCursor(function), kernel->required_local);
     for (int i = 0; i < clang_Cursor_getNumArguments(function) && !kernel->problem; i++)

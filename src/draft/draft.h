@@ -171,7 +171,7 @@ bool agoge_draft_choose_formats(AgogeDraft *draft, GError **error);
 bool agoge_draft_choose_memory(AgogeDraft *draft, GError **error);
 bool agoge_draft_check(AgogeDraft *draft, GError **error);
 
-/* Settles the shapes that follow from other arguments, by `like:` or a size mark, as far as those
+/* Decides the shapes that follow from other arguments, by `like:` or a size mark, as far as those
  * are decided. Call it again whenever more has been decided. */
 bool agoge_draft_follow_shapes(AgogeDraft *draft, GError **error);
 

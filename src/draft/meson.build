@@ -8,6 +8,4 @@ lib_sources += files(
   'memory.c',
   'plan.c',
   'read.c',
-  'sampler.c',
-  'values.c',
 )

@@ -5,7 +5,7 @@
 #include "formats/layout.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/members.h"
+#include "model/leaf.h"
 #include "model/text.h"
 #include "model/type.h"
 #include "model/wording.h"

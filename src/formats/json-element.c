@@ -6,7 +6,7 @@
 #include "formats/json.h"
 #include "formats/layout.h"
 #include "model/error.h"
-#include "model/members.h"
+#include "model/leaf.h"
 #include "model/number.h"
 #include "model/text.h"
 #include "model/type.h"

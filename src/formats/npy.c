@@ -6,7 +6,7 @@
 #include "formats/columns.h"
 #include "formats/layout.h"
 #include "model/diagnostic.h"
-#include "model/members.h"
+#include "model/leaf.h"
 
 #define HEADER_ALIGNMENT 64
 

@@ -229,10 +229,8 @@ bool agoge_array_compare(const AgogeArray *actual, AgogeArray *expected, double 
 
     g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
     Scan scan = {.actual = actual, .expected = converted, .tolerance = tolerance};
-    for (size_t i = 0; i < leaves->len; i++) {
-        const AgogeLeaf *leaf = &g_array_index(leaves, AgogeLeaf, i);
+    for_each_in (AgogeLeaf, leaf, leaves)
         (agoge_scalar_is_float(leaf->scalar) ? scan_floats : scan_integers)(&scan, leaf);
-    }
 
     size_t n_values = agoge_array_get_length(actual) * leaves->len;
     *comparison = (AgogeComparison){.n_values = n_values,

@@ -3,7 +3,7 @@
 
 #include "model/array.h"
 #include "model/error.h"
-#include "model/members.h"
+#include "model/leaf.h"
 #include "model/number.h"
 #include "model/text.h"
 
@@ -161,12 +161,10 @@ typedef struct {
 static bool copy_fields(const AgogeArray *array, AgogeArray *result, const GArray *routes,
                         GError **error)
 {
-    for (size_t i = 0; i < routes->len; i++) {
-        Route route = g_array_index(routes, Route, i);
-        if (!convert_column(get_leaf_column(array, route.from), get_leaf_column(result, route.to),
-                            agoge_array_get_length(array), route.to->path, error))
+    for_each_in (Route, route, routes)
+        if (!convert_column(get_leaf_column(array, route->from), get_leaf_column(result, route->to),
+                            agoge_array_get_length(array), route->to->path, error))
             return false;
-    }
     return true;
 }
 
@@ -179,16 +177,15 @@ static bool merge_members(const AgogeArray *array, AgogeArray *result, const GAr
 
     for (size_t element = 0; element < agoge_array_get_length(array); element++) {
         memset(is_set, false, size);
-        for (size_t i = 0; i < routes->len; i++) {
-            Route route = g_array_index(routes, Route, i);
-            Column from = get_leaf_column(array, route.from),
-                   to = get_leaf_column(result, route.to);
+        for_each_in (Route, route, routes) {
+            Column from = get_leaf_column(array, route->from);
+            Column to = get_leaf_column(result, route->to);
             uint64_t number;
             if (!agoge_number_convert(from.scalar, from.first + element * from.stride, to.scalar,
                                       &number, error) ||
                 !agoge_member_store(to.scalar, &number, to.first + element * to.stride,
-                                    is_set + route.to->offset, error)) {
-                g_prefix_error(error, "at index %zu%s: ", element, route.to->path);
+                                    is_set + route->to->offset, error)) {
+                g_prefix_error(error, "at index %zu%s: ", element, route->to->path);
                 return false;
             }
         }
@@ -206,13 +203,11 @@ static AgogeArray *convert_fields(AgogeArray *array, const AgogeType *type, GErr
     g_autofree bool *is_set = g_new0(bool, type->size + 1); /* by byte */
 
     /* By path too, for a flat record with a field named "pos.x". */
-    for (size_t i = 0; i < wanted->len; i++) {
-        AgogeLeaf *leaf = &g_array_index(wanted, AgogeLeaf, i);
+    for_each_in (AgogeLeaf, leaf, wanted) {
         g_hash_table_insert(targets, leaf->key, leaf);
         g_hash_table_insert(targets, leaf->path, leaf);
     }
-    for (size_t i = 0; i < present->len; i++) {
-        const AgogeLeaf *from = &g_array_index(present, AgogeLeaf, i);
+    for_each_in (AgogeLeaf, from, present) {
         Route route = {from, g_hash_table_lookup(targets, from->key)};
         if (!route.to)
             continue;
@@ -224,8 +219,7 @@ static AgogeArray *convert_fields(AgogeArray *array, const AgogeType *type, GErr
         return NULL;
 
     /* Files may spell out the padding of a struct or a 3-vector. */
-    for (size_t i = 0; i < present->len; i++) {
-        const AgogeLeaf *from = &g_array_index(present, AgogeLeaf, i);
+    for_each_in (AgogeLeaf, from, present) {
         if (!g_hash_table_contains(targets, from->key) && !agoge_leaf_is_padding(from) &&
             !is_vector_padding(from, targets, type, is_set))
             return agoge_fail_null(error, AGOGE_ERROR_INPUT,

@@ -4,13 +4,44 @@
 #include <string.h>
 
 #include "model/number.h"
-#include "model/type.h"
 
 #define BLOCK 512
 
 /* The least magnitudes that round to infinity. */
 #define HALF_OVERFLOW 65520.0
 #define FLOAT_OVERFLOW 0x1.ffffffp127
+
+static float half_to_float(uint16_t half)
+{
+    int exponent = half >> 10 & 0x1f;
+    int fraction = half & 0x3ff;
+    float magnitude;
+
+    if (exponent == 0x1f)
+        magnitude = fraction ? NAN : INFINITY;
+    else if (exponent == 0)
+        magnitude = ldexpf((float)fraction, -24);
+    else
+        magnitude = ldexpf((float)(fraction + 0x400), exponent - 25);
+    return half & 0x8000 ? -magnitude : magnitude;
+}
+
+/* To nearest, with ties to even. */
+static uint16_t half_from_double(double value)
+{
+    uint16_t sign = signbit(value) ? 0x8000 : 0;
+    double magnitude = fabs(value);
+
+    if (isnan(value))
+        return sign | 0x7e00;
+    if (magnitude >= HALF_OVERFLOW)
+        return sign | 0x7c00;
+
+    /* Count steps of this binade; a count that rounds up carries into the exponent by itself. */
+    int exponent = magnitude < 0x1p-14 ? -14 : ilogb(magnitude);
+    int steps = (int)nearbyint(ldexp(magnitude, 10 - exponent));
+    return sign | (uint16_t)(((exponent + 14) << 10) + steps);
+}
 
 #define FOR_EACH_INTEGER(DO)                       \
     DO(AGOGE_CHAR, int8_t, INT8_MIN, INT8_MAX)     \
@@ -56,7 +87,7 @@ G_ALWAYS_INLINE static inline void load_reals(AgogeScalar from, const uint8_t *s
 {
     switch (from) {
         FOR_EACH_INTEGER(LOAD_REAL)
-        LOAD(AGOGE_HALF, uint16_t, agoge_half_to_float(value))
+        LOAD(AGOGE_HALF, uint16_t, half_to_float(value))
         LOAD(AGOGE_FLOAT, float, value)
         LOAD(AGOGE_DOUBLE, double, value)
     }
@@ -85,7 +116,7 @@ static size_t store_reals(AgogeScalar to, uint8_t *target, size_t stride, const 
     switch (to) {
         FOR_EACH_INTEGER(STORE_REAL)
         STORE(AGOGE_HALF, uint16_t, stays_finite(block[i], HALF_OVERFLOW),
-              agoge_half_from_double(block[i]))
+              half_from_double(block[i]))
         STORE(AGOGE_FLOAT, float, stays_finite(block[i], FLOAT_OVERFLOW), (float)block[i])
         STORE(AGOGE_DOUBLE, double, true, block[i])
     }
@@ -193,7 +224,7 @@ void agoge_samples_write(AgogeScalar scalar, void *data, size_t count, const dou
     case AGOGE_HALF:
         for (size_t i = 0; i < count; i++) {
             clipping->clipped += isfinite(values[i]) && fabs(values[i]) >= HALF_OVERFLOW;
-            ((uint16_t *)data)[i] = agoge_half_from_double(values[i]);
+            ((uint16_t *)data)[i] = half_from_double(values[i]);
         }
         break;
     case AGOGE_FLOAT:

@@ -145,19 +145,15 @@ const AgogeBody *agoge_kernel_get_body(const AgogeKernel *kernel)
     return ((const Kernel *)kernel)->body;
 }
 
-void agoge_kernel_set_body(AgogeKernel *kernel, AgogeBody *body)
+void agoge_kernel_set_body(AgogeKernel *kernel, AgogeBody *body, size_t cast_alignment)
 {
     ((Kernel *)kernel)->body = body;
+    ((Kernel *)kernel)->cast_alignment = cast_alignment;
 }
 
 size_t agoge_kernel_get_cast_alignment(const AgogeKernel *kernel)
 {
     return ((const Kernel *)kernel)->cast_alignment;
-}
-
-void agoge_kernel_set_cast_alignment(AgogeKernel *kernel, size_t alignment)
-{
-    ((Kernel *)kernel)->cast_alignment = alignment;
 }
 
 void agoge_kernel_set_problem(AgogeKernel *kernel, const AgogePlace *place, const char *message)
@@ -192,25 +188,6 @@ const AgogeKernel *agoge_signature_get_kernel(const AgogeSignature *signature, s
     return index < signature->kernels->len ? signature->kernels->pdata[index] : NULL;
 }
 
-static void fail_to_choose(const AgogeSignature *signature, const char *name, GError **error)
-{
-    size_t count = signature->kernels->len;
-    g_autofree const char **names = g_new0(const char *, count + 1);
-    for (size_t i = 0; i < count; i++)
-        names[i] = agoge_signature_get_kernel(signature, i)->name;
-
-    g_autofree char *hint = agoge_hint(name ? name : "", names, "the source has");
-    AgogeDiagnostic facts = {.remedy = "kernel"};
-    if (count == 0)
-        agoge_fail(error, AGOGE_ERROR_INPUT,
-                   "the source has no kernel; a kernel starts with 'kernel void'");
-    else if (name)
-        agoge_fail_with(error, AGOGE_ERROR_INPUT, &facts, "there is no kernel '%s'%s", name, hint);
-    else
-        agoge_fail_with(error, AGOGE_ERROR_INPUT, &facts, "choose a kernel with %s%s",
-                        agoge_word_setter("kernel"), hint);
-}
-
 const AgogeKernel *agoge_signature_find_kernel(const AgogeSignature *signature, const char *name,
                                                GError **error)
 {
@@ -226,7 +203,21 @@ const AgogeKernel *agoge_signature_find_kernel(const AgogeSignature *signature, 
                       kernel->problem->message);
         return NULL;
     }
-    fail_to_choose(signature, name, error);
+
+    g_autofree const char **names = g_new0(const char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        names[i] = agoge_signature_get_kernel(signature, i)->name;
+
+    g_autofree char *hint = agoge_hint(name ? name : "", names, "the source has");
+    AgogeDiagnostic facts = {.remedy = "kernel"};
+    if (count == 0)
+        agoge_fail(error, AGOGE_ERROR_INPUT,
+                   "the source has no kernel; a kernel starts with 'kernel void'");
+    else if (name)
+        agoge_fail_with(error, AGOGE_ERROR_INPUT, &facts, "there is no kernel '%s'%s", name, hint);
+    else
+        agoge_fail_with(error, AGOGE_ERROR_INPUT, &facts, "choose a kernel with %s%s",
+                        agoge_word_setter("kernel"), hint);
     return NULL;
 }
 

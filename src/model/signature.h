@@ -36,8 +36,7 @@ AgogeParam *agoge_kernel_edit_param(AgogeKernel *kernel, size_t index);
 void agoge_kernel_set_size_mark(AgogeKernel *kernel, size_t index, const char *mark);
 
 /* Takes `body`. */
-void agoge_kernel_set_body(AgogeKernel *kernel, AgogeBody *body);
-void agoge_kernel_set_cast_alignment(AgogeKernel *kernel, size_t alignment);
+void agoge_kernel_set_body(AgogeKernel *kernel, AgogeBody *body, size_t cast_alignment);
 
 /* Drops the parameters. */
 void agoge_kernel_set_problem(AgogeKernel *kernel, const AgogePlace *place, const char *message);

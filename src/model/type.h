@@ -4,18 +4,9 @@
 
 #define AGOGE_MAX_TYPE_DEPTH 32
 
-/* A floating reference, of no fixed variant type: nest it as "v". */
-GVariant *agoge_type_to_variant(const AgogeType *type);
-
-/* NULL if the variant is damaged. */
-const AgogeType *agoge_type_from_variant(GVariant *variant);
-
 /* Whether any number in the type, however deep, is of this scalar. */
 bool agoge_type_contains(const AgogeType *type, AgogeScalar scalar);
 /* The names of its fields, and then NULL. Free only the list. */
 const char **agoge_type_name_fields(const AgogeType *type);
 /* The bytes of all its numbers together, without padding. */
 size_t agoge_type_count_used_bytes(const AgogeType *type);
-
-float agoge_half_to_float(uint16_t half);
-uint16_t agoge_half_from_double(double value); /* to nearest, ties to even */

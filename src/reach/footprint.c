@@ -100,12 +100,9 @@ AgogeFootprint *agoge_footprint_new(const AgogePlan *plan, const AgogeBand *band
     const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
     AgogeFootprint *footprint =
         g_malloc0(sizeof *footprint + draft->n_arguments * sizeof *footprint->arguments);
-    bool is_understood = body && !body->outline.gave_up.line;
 
     footprint->n_arguments = draft->n_arguments;
-    footprint->has_barrier = !is_understood || body->outline.barrier.line;
-    footprint->knows_groups = !is_understood || agoge_body_knows_groups(body);
-    footprint->calls = is_understood ? body->outline.calls : (AgogeCalls){7, 7, 7, 7, 7, 7};
+    footprint->knows_groups = !body || body->outline.gave_up.line || agoge_body_knows_groups(body);
     if (band && band->count == 0)
         return footprint;
     g_autoptr(AgogeScene) scene = agoge_scene_of_launch(draft, trusts_data, INT32_MAX);

@@ -22,9 +22,7 @@ typedef struct {
 /* The elements that a band of the grid may access. It is sound: no access inside an array is left
  * out, though not every element in a span need be accessed. */
 typedef struct {
-    bool has_barrier;  /* or another call that a group makes together */
-    AgogeCalls calls;  /* the work-item functions that the kernel calls, by dimension */
-    bool knows_groups; /* either of those lets it tell one local size from another */
+    bool knows_groups; /* the kernel can tell one local size from another */
     size_t n_arguments;
     AgogeArgumentFootprint arguments[]; /* in the order of the parameters; empty but for arrays */
 } AgogeFootprint;

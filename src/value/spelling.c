@@ -7,7 +7,7 @@
 #include "formats/json.h"
 #include "model/array.h"
 #include "model/error.h"
-#include "model/members.h"
+#include "model/leaf.h"
 #include "model/number.h"
 #include "model/text.h"
 #include "value/value.h"

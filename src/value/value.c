@@ -5,7 +5,7 @@
 
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/members.h"
+#include "model/leaf.h"
 #include "model/pixels.h"
 
 #define MOST_NAMES_COMPARED 10000

@@ -80,7 +80,7 @@ static void test_atomics(void)
     assert_span(bins->accumulated, 0, 256);
     g_assert_true(bins->atomic == AGOGE_ATOMIC_ADD && !bins->uses_result);
     g_assert_true(last->atomic == AGOGE_ATOMIC_MAX && last->uses_result);
-    g_assert_true(footprint->has_barrier);
+    g_assert_true(footprint->knows_groups);
 }
 
 static void test_indices_from_data(void)

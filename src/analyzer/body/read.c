@@ -289,7 +289,7 @@ void agoge_read_body(CXCursor function, AgogeKernel *kernel)
         agoge_body_free(body);
         body = read_once(function, kernel, usages);
     }
-    agoge_kernel_set_body(kernel, body);
+    agoge_kernel_set_body(kernel, body, agoge_find_cast_alignment(function));
     for (size_t i = 0; i < kernel->n_params; i++)
         agoge_kernel_edit_param(kernel, i)->use = usages[i].use;
 }
