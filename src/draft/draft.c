@@ -61,9 +61,7 @@ AgogeShape agoge_draft_get_extent(const AgogeDraftArgument *argument)
 
 void agoge_draft_note_seen(const AgogeDraftArgument *argument, size_t offset, size_t size)
 {
-    AgogeSeen *seen = argument->seen;
-    *seen =
-        (AgogeSeen){seen->end ? MIN(seen->start, offset) : offset, MAX(seen->end, offset + size)};
+    *argument->seen = agoge_range_join(*argument->seen, (AgogeByteRange){offset, offset + size});
 }
 
 bool agoge_draft_read_number(const AgogeDraftArgument *argument, size_t offset, AgogeScalar scalar,

@@ -6,6 +6,7 @@
 #include <agoge/error.h>
 
 #include "draft/plan.h"
+#include "model/ranges.h"
 #include "model/signature.h"
 #include "value/generator.h"
 
@@ -15,12 +16,6 @@ typedef struct {
     AgogeOrigin origin; /* AGOGE_ORIGIN_OPEN while undecided */
     char *why;
 } AgogeChoice;
-
-/* Bytes of an argument's data; none if `end` is 0. */
-typedef struct {
-    size_t start;
-    size_t end;
-} AgogeSeen;
 
 /* An argument has contents and a shape, and either may be open without the other:
  *
@@ -51,7 +46,7 @@ typedef struct {
     AgogeSampler sampler;
     AgogeMemoryFlags memory;
 
-    AgogeSeen *seen; /* covers all that the stages have looked at */
+    AgogeByteRange *seen; /* covers all of `data` that the stages have looked at */
 } AgogeDraftArgument;
 
 typedef struct AgogeDraft AgogeDraft;

@@ -21,6 +21,7 @@ model_sources = files(
   'error.c',
   'pipeline.c',
   'pixels.c',
+  'ranges.c',
   'text.c',
   'wording.c',
 )

@@ -99,11 +99,6 @@ static bool contradict(const AgogeTask *task, size_t index, const char *deed, GE
                           task->kernel->name, deed, name);
 }
 
-static AgogeByteRange join_bytes(AgogeByteRange range, AgogeBytes bytes)
-{
-    return agoge_range_join(range, (AgogeByteRange){bytes.start, bytes.end});
-}
-
 bool agoge_task_reach_rows(const AgogeTask *task, AgogeTaskBand *band, size_t index,
                            const AgogeDeclaration *declared, GError **error)
 {
@@ -114,16 +109,16 @@ bool agoge_task_reach_rows(const AgogeTask *task, AgogeTaskBand *band, size_t in
 
     *reach = reach_of_rows(task, band, index, declared);
     if (!agoge_param_may_be_written(task->kernel->params[index])) {
-        reach->read = join_bytes(join_bytes(reach->read, reads.certain), reads.bounded);
+        reach->read = agoge_range_join(agoge_range_join(reach->read, reads.certain), reads.bounded);
         return true;
     }
 
     /* In a buffer that changes, an access that is only thought possible would stop the split. */
     AgogeReached writes = agoge_plan_find_reached(
         task->plan, &(AgogeAccesses){index, AGOGE_USE_WRITTEN | AGOGE_USE_ACCUMULATED, &items});
-    AgogeBytes own = {reach->written.start, reach->written.end};
-    reach->read = join_bytes(join_bytes(reach->read, reads.certain), reads.understood);
-    return (agoge_bytes_hold(own, writes.certain) && agoge_bytes_hold(own, writes.understood)) ||
+    AgogeByteRange own = reach->written;
+    reach->read = agoge_range_join(agoge_range_join(reach->read, reads.certain), reads.understood);
+    return (agoge_range_holds(own, writes.certain) && agoge_range_holds(own, writes.understood)) ||
            contradict(task, index, "a band writes outside its own rows of", error);
 }
 

@@ -7,7 +7,6 @@ lib_sources += files(
   'declaration.c',
   'names.c',
   'planner.c',
-  'ranges.c',
   'schedule.c',
   'scope.c',
   'task.c',

@@ -27,7 +27,7 @@ static void start_draft(AgogeDraft *draft, const AgogePlanRequest *request, Agog
         AgogeDraftArgument *argument = &draft->arguments[i];
         const AgogeParam *param = kernel->params[i];
         argument->param = param;
-        argument->seen = g_rc_box_new0(AgogeSeen);
+        argument->seen = g_rc_box_new0(AgogeByteRange);
         argument->flags = param->is_symbol ? AGOGE_ARRAY_TEXT : 0;
         if (param->kind == AGOGE_KIND_IMAGE)
             argument->flags = AGOGE_ARRAY_PICTURE;

@@ -7,10 +7,10 @@
 #pragma once
 
 #include "model/body.h"
+#include "model/ranges.h"
 #include "model/settings.h"
 #include "plan/band-file.h"
 #include "plan/planner.h"
-#include "plan/ranges.h"
 #include "source/source.h"
 
 /* A named buffer or image. */

@@ -136,15 +136,10 @@ bool agoge_plan_writes_in_bounds(const AgogePlan *plan, uint64_t iterations)
     return true;
 }
 
-static void widen_bytes(AgogeBytes *bytes, AgogeInterval more, int64_t size)
+static void widen_bytes(AgogeByteRange *bytes, AgogeInterval more, int64_t size)
 {
-    size_t start = (size_t)CLAMP(more.low, 0, size);
-    size_t end = (size_t)CLAMP(more.high + 1, 0, size);
-
-    if (start >= end)
-        return;
-    bytes->start = bytes->start == bytes->end ? start : MIN(bytes->start, start);
-    bytes->end = MAX(bytes->end, end);
+    AgogeByteRange inside = {CLAMP(more.low, 0, size), CLAMP(more.high + 1, 0, size)};
+    *bytes = agoge_range_join(inside, *bytes);
 }
 
 static bool are_known(const AgogeScene *scene, AgogeInputs inputs)

@@ -4,6 +4,7 @@
 #include <agoge/plan.h>
 
 #include "model/body.h"
+#include "model/ranges.h"
 
 /* The elements from `first` up to `end`, counted flat and cut to the array; for an image, pixels in
  * whole rows. Empty if they are equal. */
@@ -43,20 +44,16 @@ AgogeFootprint *agoge_footprint_new(const AgogePlan *plan, const AgogeBand *band
  * of so many iterations. */
 bool agoge_plan_writes_in_bounds(const AgogePlan *plan, uint64_t iterations);
 
-/* From `start` up to `end`, cut to the array; of an image, coordinates. None if they are equal. */
-typedef struct {
-    size_t start, end;
-} AgogeBytes;
-
 /* The bytes of a buffer that a launch reaches, by how sure that is. They can show a declared split
  * or a saved winner to be wrong. A footprint cannot, since one index that is not understood makes
- * it cover the whole array. */
+ * it cover the whole array. All are cut to the array; those of an image are coordinates. */
 typedef struct {
-    AgogeBytes certain;    /* from the first to the last that some work-item certainly reaches */
-    AgogeBytes understood; /* by indices that are understood, whatever their guards turn out as */
-    AgogeBytes bounded;    /* by all indices that cannot go just anywhere */
-    AgogeBytes possible;   /* by any */
-    bool has_doubt;        /* `possible` may be more than what the data and the guards lead to */
+    AgogeByteRange certain; /* from the first to the last that some work-item certainly reaches */
+    AgogeByteRange
+        understood;          /* by indices that are understood, whatever their guards turn out as */
+    AgogeByteRange bounded;  /* by all indices that cannot go just anywhere */
+    AgogeByteRange possible; /* by any */
+    bool has_doubt;          /* `possible` may be more than what the data and the guards lead to */
 } AgogeReached;
 
 typedef struct {
@@ -68,11 +65,6 @@ typedef struct {
 
 /* The plan's values must be what the launch gets. */
 AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses *wanted);
-
-static inline bool agoge_bytes_hold(AgogeBytes outer, AgogeBytes inner)
-{
-    return inner.start == inner.end || (outer.start <= inner.start && inner.end <= outer.end);
-}
 
 /* Which work-item writes an element of a result, so that a finding can name it. */
 typedef struct {

@@ -9,7 +9,7 @@
 #include "assert-text.h"
 #include "isolated-dirs.h"
 #include "model/array.h"
-#include "plan/ranges.h"
+#include "model/ranges.h"
 
 static GRand *dice;
 

@@ -145,18 +145,18 @@ static bool is_known_to_differ(const AgogeReached *variant, const AgogeReached *
                                bool is_written)
 {
     if (is_written)
-        return !agoge_bytes_hold(variant->possible, usual->certain) ||
-               !agoge_bytes_hold(usual->possible, variant->certain);
+        return !agoge_range_holds(variant->possible, usual->certain) ||
+               !agoge_range_holds(usual->possible, variant->certain);
     /* A variant may read none of it, as when it computes what the default looks up. */
-    return variant->possible.end > 0 && !agoge_bytes_hold(variant->possible, usual->certain);
+    return variant->possible.end > 0 && !agoge_range_holds(variant->possible, usual->certain);
 }
 
 static bool is_known_to_agree(const AgogeReached *variant, const AgogeReached *usual,
                               bool is_written)
 {
     return !variant->has_doubt && !usual->has_doubt &&
-           agoge_bytes_hold(variant->possible, usual->possible) &&
-           (!is_written || agoge_bytes_hold(usual->possible, variant->possible));
+           agoge_range_holds(variant->possible, usual->possible) &&
+           (!is_written || agoge_range_holds(usual->possible, variant->possible));
 }
 
 static bool compare_accesses(const AgogePlan *variant, const AgogePlan *usual,

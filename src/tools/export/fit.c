@@ -157,7 +157,7 @@ void agoge_fit_add(AgogeExport *export, AgogeFit *fit, AgogeHostTerm term, const
 void agoge_fit_add_bytes(AgogeExport *export, AgogeFit *fit, const AgogeParam *param,
                          const char *address, const AgogeArray *exported)
 {
-    const AgogeSeen *seen = agoge_plan_get_drafted(fit->task->plan, param->index)->seen;
+    const AgogeByteRange *seen = agoge_plan_get_drafted(fit->task->plan, param->index)->seen;
     const uint8_t *bytes = agoge_array_get_data(exported);
     size_t end = MIN(seen->end ?: SIZE_MAX, agoge_array_get_size(exported));
     uint64_t sum = 0xcbf29ce484222325;

@@ -13,6 +13,11 @@ static inline size_t agoge_range_get_size(AgogeByteRange range)
     return range.end > range.start ? range.end - range.start : 0;
 }
 
+static inline bool agoge_range_holds(AgogeByteRange outer, AgogeByteRange inner)
+{
+    return inner.start >= inner.end || (outer.start <= inner.start && inner.end <= outer.end);
+}
+
 AgogeByteRange agoge_range_intersect(AgogeByteRange a, AgogeByteRange b);
 
 /* The smallest range that holds both. */

@@ -1,4 +1,4 @@
-#include "plan/ranges.h"
+#include "model/ranges.h"
 
 AgogeByteRange agoge_range_intersect(AgogeByteRange a, AgogeByteRange b)
 {
