@@ -223,7 +223,7 @@ static bool check_contents(AgogeDraft *draft, const AgogeDraftArgument *argument
     return agoge_error_set_argument(error, param->name);
 }
 
-/* A kernel for grey pictures takes the channels of a colour one for its rows, and still runs. */
+/* A kernel for grey pictures runs on a colour one too, but takes each pixel for a row of 3. */
 static void warn_of_colour(AgogeDraft *draft, const AgogeDraftArgument *argument)
 {
     const AgogeArrayFlags colour = AGOGE_ARRAY_PICTURE | AGOGE_ARRAY_CHANNELS;

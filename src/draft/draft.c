@@ -195,7 +195,7 @@ bool agoge_draft_doubt(AgogeDraft *draft, const AgogeDiagnostic *facts, const ch
 AgogeDraft agoge_draft_copy(const AgogeDraft *draft)
 {
     AgogeDraft copy = *draft;
-    copy.rivals = (AgogeRivalDrafts){0};
+    copy.rival_choice = NULL;
     copy.files = g_ptr_array_ref(draft->files);
     copy.grid.why = g_strdup(draft->grid.why);
     copy.group.why = g_strdup(draft->group.why);
@@ -229,8 +229,5 @@ void agoge_draft_clear(AgogeDraft *draft)
     g_free(draft->grid.why);
     g_free(draft->group.why);
     g_ptr_array_unref(draft->files);
-    for (unsigned i = 0; i < draft->rivals.count; i++)
-        agoge_draft_clear(&draft->rivals.drafts[i]);
-    g_free(draft->rivals.drafts);
-    g_free(draft->rivals.choice);
+    g_free(draft->rival_choice);
 }

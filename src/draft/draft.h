@@ -49,16 +49,7 @@ typedef struct {
     AgogeByteRange *seen; /* covers all of `data` that the stages have looked at */
 } AgogeDraftArgument;
 
-typedef struct AgogeDraft AgogeDraft;
-
-/* Other launches that fit the data as well. Only running them shows whether that matters. */
 typedef struct {
-    unsigned count;
-    AgogeDraft *drafts;
-    char *choice; /* what to tell the user if it does */
-} AgogeRivalDrafts;
-
-struct AgogeDraft {
     const AgogePlanRequest *request;
     const AgogeKernel *kernel;
     AgogeDiagnostics *notes;
@@ -73,9 +64,9 @@ struct AgogeDraft {
     AgogeShape local;  /* rank 0 when the driver chooses; sizes past the rank are 1 */
     AgogeShape offset; /* as given, or rank 0; offsets past the rank are 0 */
 
-    AgogeRivalDrafts rivals; /* a copy has none */
-    bool is_doubtful;        /* its sizes are guesses of ours, or do not fit the data */
-};
+    char *rival_choice; /* what to tell the user if its rivals give other results; or NULL */
+    bool is_doubtful;   /* its sizes are guesses of ours, or do not fit the data */
+} AgogeDraft;
 
 static inline bool agoge_choice_is_open(const AgogeChoice *choice)
 {
@@ -175,7 +166,6 @@ void agoge_draft_check_marks(AgogeDraft *draft);
 
 /* Takes over a draft that has passed all the stages. */
 AgogePlan *agoge_plan_from_draft(AgogeDraft *finished);
-AgogeRivalDrafts *agoge_plan_get_rival_drafts(AgogePlan *plan);
 
 /* A finished plan, and one of its arguments, as the stages left them. */
 const AgogeDraft *agoge_plan_get_draft(const AgogePlan *plan);

@@ -22,7 +22,7 @@ bool agoge_draft_mark_mentions(const AgogeDraft *draft, const char *name)
     return false;
 }
 
-/* One is harmless as a factor, a divisor, a stride and a count. */
+/* The number 1 is harmless as a factor, a divisor, a stride and a count. */
 static double make_up_number(const AgogeDraft *draft, const AgogeParam *param)
 {
     const AgogeType *type = param->type;

@@ -58,7 +58,7 @@ static char *explain(const AgogeDraftArgument *argument)
     return g_strconcat(contents, "; ", sizing, NULL);
 }
 
-/* The less certain of the two halves, except that zeros are nothing to speak of. */
+/* That of the contents or of the shape, whichever is less certain. Default zeros do not count. */
 static AgogeOrigin get_origin(const AgogeDraftArgument *argument)
 {
     if (!argument->sizing.why)
@@ -105,11 +105,6 @@ AgogePlan *agoge_plan_from_draft(AgogeDraft *finished)
     draft->request = NULL;
     draft->notes = NULL;
     return plan;
-}
-
-AgogeRivalDrafts *agoge_plan_get_rival_drafts(AgogePlan *plan)
-{
-    return &plan->draft.rivals;
 }
 
 AgogeRivals *agoge_plan_get_rivals(AgogePlan *plan)
@@ -245,7 +240,7 @@ AgogeArray *agoge_plan_make_value(const AgogePlan *plan, size_t index, GError **
 
     if (agoge_plan_starts_as_zeros(plan, index))
         memset(agoge_array_get_data(data), 0, agoge_array_get_size(data));
-    /* Typed numbers lie on the heap, which no worker maps. */
+    /* Numbers that the user typed, as in `a=1,2,3`, lie on the heap, which no worker maps. */
     bool is_typed = argument->param->kind == AGOGE_KIND_BUFFER && argument->spelling &&
                     !agoge_array_get_sharing(data, &sharing);
     return is_typed ? agoge_array_copy(data, error) : agoge_array_ref(data);
@@ -280,7 +275,7 @@ AgogeArray *agoge_plan_make_test_value(const AgogePlan *plan, size_t index, GErr
                    argument.contents.origin != AGOGE_ORIGIN_DEFAULT &&
                    !holds_indices(agoge_plan_get_kernel(plan), param);
 
-    /* To make an output's own zeros would clear a caller's array, which a run may be using. */
+    /* An output may lie in a caller's array that a run is using, so it gets new zeros below. */
     if (is_at_hand && !agoge_plan_starts_as_zeros(plan, index) &&
         (!is_free || is_varied(&argument))) {
         g_autoptr(AgogeArray) value = agoge_plan_make_value(plan, index, error);

@@ -9,7 +9,7 @@
 /* What a schedule knows about a parameter, besides the settings. */
 typedef struct {
     AgogeShape shape; /* of what is held, of local memory, or of a generator that has none */
-    const char *why;  /* a scalar's value is so; or NULL */
+    const char *why;  /* the reason to show for a scalar's value, or NULL */
 
     /* An earlier plan for this kernel, or NULL. A file that it has read is not read again. */
     const AgogePlan *earlier;
@@ -34,7 +34,7 @@ typedef struct {
     bool is_non_uniform_build;  /* its options let the last group of an axis be smaller */
     bool will_launch;           /* false for `args`: what would stop a launch becomes a warning */
     const AgogePassed *passed;  /* by parameter, or NULL */
-    const char *global_why, *local_why; /* they are given so; or NULL */
+    const char *global_why, *local_why; /* the reasons to show for given sizes, or NULL */
     AgogePictureCache *pictures;        /* or NULL */
 } AgogePlanRequest;
 

@@ -353,7 +353,7 @@ bool agoge_draft_read_value(AgogeDraft *draft, AgogeDraftArgument *argument, con
     if (param->kind == AGOGE_KIND_LOCAL)
         return read_local_length(argument, text, error);
 
-    /* 65 cannot be the one character of a scalar, so it is that character's code. */
+    /* For a `symbol` char, `c=A` and `c=7` are characters. `c=65` is too long, so it is a code. */
     bool is_code = param->kind == AGOGE_KIND_SCALAR && strlen(text) > param->type->size &&
                    agoge_is_number(text);
     g_auto(AgogeValue) value = {0};

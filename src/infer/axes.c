@@ -39,7 +39,7 @@ static bool is_blind(AgogeScene *scene, const AgogeWalk *walk, int64_t step)
     if (!index.has_unknown && !index.has_data &&
         !(index.trips && (guard.has_unknown || guard.has_data)))
         return false;
-    AgogeSlotValues saved = agoge_scene_save(scene);
+    AgogeSlotValues saved = scene->slots;
     agoge_scene_try_all(scene, scene->open, SMALL_SIZE);
     bool is_unbounded = enclose(scene, walk->access, &walk->index).high / step >= BLIND;
     agoge_scene_restore(scene, &saved);

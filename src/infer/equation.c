@@ -96,8 +96,7 @@ static void solve(AgogeReading *reading, Equation *equation, AgogeProposals *pro
     if (AGOGE_BIT(equation->slot) & AGOGE_LOCAL_SLOTS &&
         (axis->first == axis->end || axis->memory->space == AGOGE_SPACE_LOCAL)) {
         int64_t last = find_last_inside(equation, size, 2 * AGOGE_MAX_GROUP_SIZE);
-        agoge_propose(proposals,
-                      (AgogeSizeProposal){last, AGOGE_GROUND_TILE, equation->farthest->access});
+        agoge_propose(proposals, last, AGOGE_GROUND_TILE, equation->farthest->access);
         return;
     }
     /* With `i < n / 4`, n is four times the length. `y * n / m` stays a little short of n. */
@@ -110,11 +109,11 @@ static void solve(AgogeReading *reading, Equation *equation, AgogeProposals *pro
     bool is_near = reach > 0 && reach < AGOGE_VAST / 8 * axis->step;
     if (is_near && (reach <= axis->room || agoge_axis_is_sampled(axis) ||
                     (pace > 0 && only_seems_to_pass(equation)))) {
-        agoge_propose(proposals, natural);
+        agoge_proposals_add(proposals, natural);
         natural.value++;
         if (reach < axis->room && places_output(reading, equation->slot) &&
             reach_with(equation, natural.value) == axis->room)
-            agoge_propose(proposals, natural);
+            agoge_proposals_add(proposals, natural);
         return;
     }
     /* With no steady pace, go on only if the least value reaches just the first element. */
@@ -129,18 +128,17 @@ static void solve(AgogeReading *reading, Equation *equation, AgogeProposals *pro
     /* The local size is fixed, and no whole number of such groups ends where the axis does. */
     if (!is_exact && pace > 0 && own % unit != 0 && !agoge_choice_is_open(&reading->draft.group)) {
         natural.is_unrounded = true;
-        agoge_propose(proposals, natural);
+        agoge_proposals_add(proposals, natural);
         return;
     }
     bool has_last = is_exact || (reach > 0 && (last > unit || pace > 0));
     if (has_last)
-        agoge_propose(proposals,
-                      (AgogeSizeProposal){last, AGOGE_GROUND_END, equation->farthest->access,
-                                          is_exact ? size : 0});
+        agoge_propose(proposals, last, AGOGE_GROUND_END, equation->farthest->access,
+                      is_exact ? size : 0);
     /* `y == h - 1 ? i : i + w` stays inside, but that shows only when h is known too. */
     uint64_t others = agoge_reading_get_open_arguments(reading) & ~AGOGE_BIT(equation->slot);
     if (pace > 0 && (!has_last || axis->inputs.slots & others))
-        agoge_propose(proposals, natural);
+        agoge_proposals_add(proposals, natural);
 }
 
 /* The open sizes that only test for an edge, as the h of `y == h - 1 ? 0 : y + 1` does. */
@@ -198,7 +196,7 @@ void agoge_axis_solve(AgogeReading *reading, const AgogeArrayAxis *whole, AgogeP
     axis.walks = walks;
     Equation equation = {reading->scene, &axis, slot,
                          slot < AGOGE_SLOT_LOCAL ? agoge_reading_get_grid_step(reading, slot) : 1};
-    AgogeSlotValues saved = agoge_scene_save(reading->scene);
+    AgogeSlotValues saved = reading->scene->slots;
     /* `y == h - 1 ? y : y + 1` stays inside only if h is where the grid ends, so try that. */
     for_each_in (const AgogeWalk, walk, walks)
         if (slot < AGOGE_SLOT_LOCAL)

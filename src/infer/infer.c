@@ -229,25 +229,24 @@ static bool report_lone_group(AgogeDraft *draft, const GPtrArray *readings, GErr
     return agoge_draft_doubt(draft, &(AgogeDiagnostic){place, .remedy = "local"}, text, error);
 }
 
-static void add_rivals(AgogeDraft *draft, const GPtrArray *readings)
+static void add_rivals(AgogeDraft *draft, GArray *rivals, const GPtrArray *readings)
 {
     const AgogeVerdict *verdict = &((AgogeReading *)readings->pdata[0])->verdict;
     if (readings->len == 1 || verdict->misfits + verdict->guesses > 0)
         return;
-    draft->rivals.choice = describe_rivals(readings);
+    draft->rival_choice = describe_rivals(readings);
     if (!draft->request->will_launch && !agoge_reading_find_free_dimensions(readings->pdata[0]))
         agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_NOTE, NULL,
                               "%u launches fit the data, so a run first compares their results",
                               readings->len);
-    draft->rivals.drafts = g_new(AgogeDraft, MAX_RIVALS);
-    for (unsigned i = 1; i < readings->len && draft->rivals.count < MAX_RIVALS; i++) {
+    for (unsigned i = 1; i < readings->len && rivals->len < MAX_RIVALS; i++) {
         AgogeReading *rival = readings->pdata[i];
         if (finish(rival, NULL, NULL))
-            draft->rivals.drafts[draft->rivals.count++] = agoge_draft_copy(&rival->draft);
+            g_array_append_vals(rivals, (AgogeDraft[]){agoge_draft_copy(&rival->draft)}, 1);
     }
 }
 
-bool agoge_draft_infer(AgogeDraft *draft, GError **error)
+bool agoge_draft_infer(AgogeDraft *draft, GArray *rivals, GError **error)
 {
     const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
     if (!body)
@@ -279,6 +278,6 @@ bool agoge_draft_infer(AgogeDraft *draft, GError **error)
     for_each_slot (slot, best->chosen)
         draft->is_doubtful |=
             best->grounds[slot].ground == AGOGE_GROUND_END || best->grounds[slot].is_odd;
-    add_rivals(draft, readings);
+    add_rivals(draft, rivals, readings);
     return true;
 }

@@ -125,11 +125,9 @@ static void propose_cover(AgogeReading *reading, AgogeProposals *proposals)
             continue;
         uint64_t given = axis->inputs.slots & reading->facts->limits & ~reading->chosen;
         double count = ceil((double)(given ? reach : axis->room) / pace - 1e-6);
-        agoge_propose(proposals,
-                      (AgogeSizeProposal){(int64_t)fmin(count, AGOGE_VAST) - scene->offset[d],
-                                          depends_on_grid(reading, axis, d) ? AGOGE_GROUND_GUESS
-                                                                            : AGOGE_GROUND_COVER,
-                                          walk->access, agoge_axis_get_size(axis)});
+        agoge_propose(proposals, (int64_t)fmin(count, AGOGE_VAST) - scene->offset[d],
+                      depends_on_grid(reading, axis, d) ? AGOGE_GROUND_GUESS : AGOGE_GROUND_COVER,
+                      walk->access, agoge_axis_get_size(axis));
     }
 }
 
@@ -151,9 +149,8 @@ static void propose_like_input(AgogeReading *reading, AgogeProposals *proposals)
             for_each_in (AgogeArrayAxis, axis, axes)
                 if (axis->first > 0 && axis->step == row * axis->memory->element_size &&
                     axis->slots & term->sizes && (axis->is_blind || axis->movers.has_unknown))
-                    agoge_propose(proposals,
-                                  (AgogeSizeProposal){agoge_axis_get_size(axis), AGOGE_GROUND_COVER,
-                                                      access, agoge_axis_get_size(axis)});
+                    agoge_propose(proposals, agoge_axis_get_size(axis), AGOGE_GROUND_COVER, access,
+                                  agoge_axis_get_size(axis));
         }
     }
 }
@@ -172,10 +169,9 @@ static void propose_any_rows(AgogeReading *reading, AgogeProposals *proposals)
         size_t length = memory->shape.size[0], rows = 2;
         while (rows * rows <= length && length % rows != 0)
             rows++;
-        agoge_propose(proposals, (AgogeSizeProposal){1, AGOGE_GROUND_FACTOR, stride->access});
+        agoge_propose(proposals, 1, AGOGE_GROUND_FACTOR, stride->access);
         if (length % rows == 0)
-            agoge_propose(proposals,
-                          (AgogeSizeProposal){(int64_t)rows, AGOGE_GROUND_FACTOR, stride->access});
+            agoge_propose(proposals, (int64_t)rows, AGOGE_GROUND_FACTOR, stride->access);
     }
 }
 
@@ -186,7 +182,7 @@ static void propose_from_data(AgogeReading *reading, AgogeProposals *proposals)
     AgogeGuard guard = agoge_find_guard(reading, proposals->slot);
     agoge_scene_set_reads_data(reading->scene, false);
     if (guard.access)
-        agoge_propose(proposals, (AgogeSizeProposal){guard.end, AGOGE_GROUND_GUARD, guard.access});
+        agoge_propose(proposals, guard.end, AGOGE_GROUND_GUARD, guard.access);
 }
 
 /* How many values an id takes, before rounding up to whole groups; 0 unless `expr` is just an
@@ -227,8 +223,7 @@ static void propose_extent(AgogeReading *reading, AgogeProposals *proposals)
         AgogeSum last = agoge_sum_expand(scene, end);
         if (last.n_terms == 1 && last.terms[0].coefficient == 1 &&
             last.constant == (wraps ? 0 : -1))
-            agoge_propose(proposals,
-                          (AgogeSizeProposal){count_ids(reading, id), AGOGE_GROUND_EXTENT});
+            agoge_propose(proposals, count_ids(reading, id), AGOGE_GROUND_EXTENT);
     }
 }
 
@@ -244,14 +239,14 @@ static void propose_guard(AgogeReading *reading, AgogeProposals *proposals)
             (grid->ground == AGOGE_GROUND_COVER && !scene->body->outline.barrier.line))
             continue;
         int64_t end = scene->offset[d] + (grid->ground ? grid->value : agoge_scene_get(scene, d));
-        AgogeSlotValues saved = agoge_scene_save(scene);
+        AgogeSlotValues saved = scene->slots;
         agoge_scene_try(scene, d, AGOGE_VAST);
         agoge_scene_try(scene, proposals->slot, LARGE + scene->offset[d]);
         AgogeGuard guard = agoge_find_guard(reading, d);
         agoge_scene_restore(scene, &saved);
         int64_t group = agoge_reading_get_local(reading, d);
         if (guard.access && ABS(guard.end - LARGE - scene->offset[d]) <= MAX(MAX_BORDER, group))
-            agoge_propose(proposals, (AgogeSizeProposal){end, AGOGE_GROUND_GRID, guard.access});
+            agoge_propose(proposals, end, AGOGE_GROUND_GRID, guard.access);
     }
 }
 
@@ -292,7 +287,7 @@ static void propose_stride(AgogeReading *reading, AgogeProposals *proposals)
         if (value > least.value)
             least = (AgogeSizeProposal){value, AGOGE_GROUND_GRID, access};
     }
-    agoge_propose(proposals, least);
+    agoge_proposals_add(proposals, least);
 }
 
 static AgogeWide find_lowest(AgogeScene *scene, const AgogeBodyAccess *access, unsigned slot,
@@ -318,8 +313,8 @@ static void propose_mirror(AgogeReading *reading, AgogeProposals *proposals)
         AgogeWide lowest = find_lowest(scene, access, slot, AGOGE_VAST / 2);
         AgogeWide step = find_lowest(scene, access, slot, AGOGE_VAST / 2 + 1) - lowest;
         if (lowest > 0 && step > 0 && AGOGE_VAST / 2 - lowest / step > 1)
-            agoge_propose(proposals, (AgogeSizeProposal){(int64_t)(AGOGE_VAST / 2 - lowest / step),
-                                                         AGOGE_GROUND_GRID, access});
+            agoge_propose(proposals, (int64_t)(AGOGE_VAST / 2 - lowest / step), AGOGE_GROUND_GRID,
+                          access);
     }
 }
 

@@ -41,7 +41,7 @@ AgogeGuard agoge_find_guard(AgogeReading *reading, unsigned slot)
     AgogeExpr last_guard = AGOGE_EXPR_ONE;
     int64_t end = 0;
     bool is_guarded = true;
-    AgogeSlotValues saved = agoge_scene_save(scene);
+    AgogeSlotValues saved = scene->slots;
     if (slot >= AGOGE_SLOT_LOCAL)
         agoge_scene_try(scene, d, agoge_reading_get_local(reading, d));
     for_each_access (access, reading->facts) {
@@ -101,8 +101,8 @@ static bool propose_search(AgogeReading *reading, const GArray *axes, AgogePropo
             if (!agoge_interval_is_point(probe) || ABS(probe.low / axis->step - size / 2) > 1)
                 continue;
             probe = find_first_probe(reading->scene, access, proposals->slot, 0);
-            agoge_propose(proposals, (AgogeSizeProposal){size - !agoge_interval_is_empty(probe),
-                                                         AGOGE_GROUND_AXIS, access, size});
+            agoge_propose(proposals, size - !agoge_interval_is_empty(probe), AGOGE_GROUND_AXIS,
+                          access, size);
         }
     return proposals->count > 0;
 }
@@ -113,7 +113,7 @@ static bool propose_limit(AgogeReading *reading, const GArray *axes, AgogePropos
 {
     AgogeScene *scene = reading->scene;
     uint64_t decided = (AGOGE_BIT(reading->facts->rank) - 1) & ~scene->open;
-    AgogeSlotValues saved = agoge_scene_save(scene);
+    AgogeSlotValues saved = scene->slots;
     agoge_scene_try_all(scene, decided, AGOGE_VAST);
     solve_axes(reading, axes, proposals);
     agoge_scene_restore(scene, &saved);
@@ -125,13 +125,12 @@ static bool propose_group(AgogeReading *reading, const GArray *axes, AgogePropos
 {
     unsigned d = proposals->slot - AGOGE_SLOT_LOCAL;
     if (agoge_reading_has_one_group(reading, d) && !agoge_scene_is_open(reading->scene, d)) {
-        agoge_propose(proposals,
-                      (AgogeSizeProposal){agoge_scene_get(reading->scene, d), AGOGE_GROUND_GROUP});
+        agoge_propose(proposals, agoge_scene_get(reading->scene, d), AGOGE_GROUND_GROUP);
         return true;
     }
     AgogeGuard guard = agoge_find_guard(reading, proposals->slot);
     if (guard.access)
-        agoge_propose(proposals, (AgogeSizeProposal){guard.end, AGOGE_GROUND_GUARD, guard.access});
+        agoge_propose(proposals, guard.end, AGOGE_GROUND_GUARD, guard.access);
     return guard.access || solve_axes(reading, axes, proposals);
 }
 
@@ -169,8 +168,7 @@ static bool propose_grid(AgogeReading *reading, const GArray *axes, AgogeProposa
 {
     unsigned d = proposals->slot;
     if (agoge_reading_has_one_group(reading, d)) {
-        agoge_propose(proposals,
-                      (AgogeSizeProposal){agoge_reading_get_local(reading, d), AGOGE_GROUND_GROUP});
+        agoge_propose(proposals, agoge_reading_get_local(reading, d), AGOGE_GROUND_GROUP);
         return true;
     }
     AgogeGuard guard = agoge_find_guard(reading, d);
@@ -179,8 +177,7 @@ static bool propose_grid(AgogeReading *reading, const GArray *axes, AgogeProposa
     int64_t end = guard.is_whole ? add_border(reading, &guard, d) : guard.end;
     AgogeGround ground =
         is_guard_shifted(reading, &guard, d) ? AGOGE_GROUND_GUESS : AGOGE_GROUND_GUARD;
-    agoge_propose(proposals, (AgogeSizeProposal){MAX(end - reading->scene->offset[d], 1), ground,
-                                                 guard.access});
+    agoge_propose(proposals, MAX(end - reading->scene->offset[d], 1), ground, guard.access);
     /* If the guard tests a loop's counter and not the id itself, a smaller grid may do too. */
     if (!tests_id(reading->scene, guard.access->guard, d))
         solve_axes(reading, axes, proposals);

@@ -191,7 +191,7 @@ static void propose_row(AgogeReading *reading, AgogeProposals *proposals,
         /* If the data lack an axis, it is more likely the last than one in the middle. */
         proposal.is_odd |= proposal.value == 1 && proposal.axis_size != 1;
         if (count == 0 || is_some_length(reading, proposal.value))
-            agoge_propose(proposals, proposal);
+            agoge_proposals_add(proposals, proposal);
     }
 }
 
@@ -210,7 +210,7 @@ static void propose_rows(AgogeReading *reading, unsigned index, AgogeProposals *
     /* `a[i * (n + 1)]` alone walks the diagonal, so the rows are of n, and not of n + 1. */
     if (reading->scene->body->nodes[stride->product.factors[0]].op == AGOGE_OP_ADD &&
         agoge_sum_expand(reading->scene, stride->access->offset).n_terms == 1) {
-        agoge_propose(proposals, proposal);
+        agoge_proposals_add(proposals, proposal);
         return;
     }
 
@@ -251,8 +251,7 @@ static void propose_layers(AgogeReading *reading, AgogeProposals *proposals)
             for (unsigned axis = 1; axis < memory->shape.rank; axis++) {
                 int64_t size = (int64_t)memory->shape.size[axis];
                 if (agoge_term_evaluate(scene, &own) == agoge_memory_get_row(memory, axis))
-                    agoge_propose(proposals, (AgogeSizeProposal){size, AGOGE_GROUND_AXIS,
-                                                                 stride->access, size});
+                    agoge_propose(proposals, size, AGOGE_GROUND_AXIS, stride->access, size);
             }
         }
     }
@@ -310,8 +309,7 @@ void agoge_propose_factor(AgogeReading *reading, AgogeProposals *proposals)
                 continue;
             for (unsigned axis = 0; axis < memory->shape.rank + is_flat; axis++) {
                 int64_t size = axis < memory->shape.rank ? (int64_t)memory->shape.size[axis] : 1;
-                agoge_propose(proposals,
-                              (AgogeSizeProposal){size, AGOGE_GROUND_FACTOR, access, size});
+                agoge_propose(proposals, size, AGOGE_GROUND_FACTOR, access, size);
             }
         }
         if (proposals->count > 0)

@@ -71,9 +71,9 @@ static uint64_t find_limits(const AgogeScene *scene)
     return slots & AGOGE_ARGUMENT_SLOTS;
 }
 
-/* `group_y * groups_x + group_x` only gets around a limit on the width of the grid. If the body has
- * no other use for the second id, one row of groups does the same. */
-static bool numbers_groups_through(const AgogeScene *scene)
+/* Whether the groups are numbered as `group_y * groups_x + group_x`, with no other use for group_y.
+ * That only gets around a limit on the grid's width, so one row of groups does the same. */
+static bool flattens_groups(const AgogeScene *scene)
 {
     const AgogeCalls *calls = &scene->body->outline.calls;
     unsigned products = 0, others = 0, guards = 0;
@@ -121,7 +121,7 @@ AgogeReading *agoge_reading_new(const AgogeDraft *draft, AgogeFacts *facts)
     const AgogeCalls *calls = &reading->scene->body->outline.calls;
     unsigned ids = (calls->global_id | calls->local_id | calls->group_id) & 7;
     if (agoge_choice_is_open(&draft->grid) && draft->local.rank <= 1 && draft->offset.rank <= 1 &&
-        numbers_groups_through(reading->scene)) {
+        flattens_groups(reading->scene)) {
         agoge_scene_flatten(reading->scene);
         ids = 1;
     }
@@ -246,7 +246,7 @@ AgogeProposals agoge_proposals_for(const AgogeReading *reading, unsigned slot)
     return (AgogeProposals){slot, .most = agoge_slot_get_most(reading, slot)};
 }
 
-void agoge_propose(AgogeProposals *proposals, AgogeSizeProposal proposal)
+void agoge_proposals_add(AgogeProposals *proposals, AgogeSizeProposal proposal)
 {
     if (proposal.value < 1 || proposal.value > proposals->most)
         return;
@@ -265,8 +265,7 @@ void agoge_propose(AgogeProposals *proposals, AgogeSizeProposal proposal)
 
 AgogeDraftArgument *agoge_reading_get_owner(const AgogeReading *reading, unsigned slot)
 {
-    const AgogeNode *load = &reading->scene->body->nodes[reading->scene->slots[slot].load];
-    return &reading->draft.arguments[load->value];
+    return &reading->draft.arguments[reading->scene->loads[slot]->value];
 }
 
 uint64_t agoge_reading_get_slots(const AgogeReading *reading, const AgogeDraftArgument *argument)
@@ -303,7 +302,7 @@ int64_t agoge_slot_get_most(const AgogeReading *reading, unsigned slot)
     const AgogeBody *body = reading->scene->body;
     if (slot < AGOGE_SLOT_ARGUMENT)
         return AGOGE_VAST - 1;
-    const AgogeNode *load = &body->nodes[reading->scene->slots[slot].load];
+    const AgogeNode *load = reading->scene->loads[slot];
     for_each_access (access, body)
         if (access->memory == load->value &&
             (body->nodes[access->offset].op != AGOGE_OP_CONSTANT ||
@@ -353,7 +352,7 @@ static void store_argument(AgogeReading *reading, AgogeDraftArgument *argument, 
     if (!data)
         return;
     for_each_slot (slot, slots) {
-        const AgogeNode *load = &reading->scene->body->nodes[reading->scene->slots[slot].load];
+        const AgogeNode *load = reading->scene->loads[slot];
         size_t offset = reading->scene->body->nodes[load->a].value;
         size_t size = agoge_scalar_get_size(load->type);
         int64_t value = agoge_scene_get(reading->scene, slot);

@@ -165,7 +165,10 @@ int64_t agoge_slot_get_most(const AgogeReading *reading, unsigned slot);
 AgogeProposals agoge_proposals_for(const AgogeReading *reading, unsigned slot);
 
 /* Leaves out a value that is there already, or that the slot cannot hold. */
-void agoge_propose(AgogeProposals *proposals, AgogeSizeProposal proposal);
+void agoge_proposals_add(AgogeProposals *proposals, AgogeSizeProposal proposal);
+/* The same from its fields: the value, the ground, and if there are any, the access and so on. */
+#define agoge_propose(proposals, ...) \
+    agoge_proposals_add(proposals, (AgogeSizeProposal){__VA_ARGS__})
 
 /* printf, after which "{array}" becomes the name of what `access` (may be NULL) goes to, and
  * "{line}" becomes "line 7", with the file if that is not the kernel's. The facts own the text. */

@@ -5,6 +5,7 @@
 /* For all readings together. It is counted, so that a kernel always gets the same plan. */
 #define SEARCH_WORK (10 * AGOGE_MOST_WORK)
 
+/* As the n of `if (id < n)` is. */
 static bool is_compared_with_id(const AgogeScene *scene, unsigned slot)
 {
     for_each_node (node, scene->body) {

@@ -153,7 +153,7 @@ static bool follow_loosely(const AgogeShape *given, const AgogeShape *layout, in
 /* The bytes by which an access moves when a decided slot grows by one. */
 static int64_t measure_step(AgogeScene *scene, const AgogeBodyAccess *access, unsigned slot)
 {
-    AgogeInterval value = scene->slots[slot].value;
+    AgogeInterval value = scene->slots.values[slot];
     if (!agoge_interval_is_point(value) || value.low > AGOGE_VAST)
         return 0;
     int64_t before = agoge_sum_expand(scene, access->offset).constant;

@@ -37,7 +37,7 @@ static void check_overrun(AgogeReading *reading, const AgogeArrayAxis *axis, Ago
 {
     AgogeScene *scene = reading->scene;
     uint64_t telling = find_telling(reading, axis);
-    AgogeSlotValues saved = agoge_scene_save(scene);
+    AgogeSlotValues saved = scene->slots;
     for_each_slot (slot, agoge_find_ours(reading, axis->inputs)) {
         const AgogeSizeProposal *ground = &reading->grounds[slot];
         bool is_exact = telling & AGOGE_BIT(slot) || ground->ground == AGOGE_GROUND_GUARD ||
@@ -69,7 +69,7 @@ static bool is_cut_short(AgogeReading *reading, const AgogeArrayAxis *axis, Agog
     uint64_t free = agoge_find_ours(reading, axis->inputs) & ~find_telling(reading, axis);
     AgogeWide last = axis->room - 1;
     bool finds_more = false;
-    AgogeSlotValues saved = agoge_scene_save(scene);
+    AgogeSlotValues saved = scene->slots;
     for_each_slot (slot, free) {
         AgogeGround ground = reading->grounds[slot].ground;
         if (ground != AGOGE_GROUND_TILE && (ground != AGOGE_GROUND_FREE || !axis->movers.groups))
@@ -104,7 +104,7 @@ static bool leaves_remainder(AgogeReading *reading, const AgogeArrayAxis *axis)
     AgogeScene *scene = reading->scene;
     if (!agoge_inputs_vary(axis->movers) || agoge_axis_has_gaps(axis))
         return false;
-    AgogeSlotValues saved = agoge_scene_save(scene);
+    AgogeSlotValues saved = scene->slots;
     for_each_slot (d, reading->chosen & AGOGE_GLOBAL_SLOTS & ~axis->inputs.slots)
         agoge_scene_try(scene, d, 2 * agoge_scene_get(scene, d));
     AgogeWide reach = agoge_axis_get_reach(scene, axis, NULL);

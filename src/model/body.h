@@ -58,16 +58,16 @@ typedef enum {
     AGOGE_N_OPS,
 } AgogeOp;
 
-/* An unknown with an operand a is a hint about a, and no part of any access. Operand b is a
- * constant that tells which. */
+/* Hints tell inference what an argument is for. Each is stored as an unknown node that no access
+ * uses: operand a is its subject, and operand b a constant with one of these values. */
 typedef enum {
     AGOGE_HINT_REAL,         /* an argument is converted to floating point */
     AGOGE_HINT_MEETS_ID,     /* and is there combined with an id */
     AGOGE_HINT_UNUSED,       /* a component of an argument is never looked at */
     AGOGE_HINT_DIGIT,        /* `i / w` or `i % w` of an id, where the kernel has both */
-    AGOGE_HINT_WEIGHED,      /* what buffer number a first holds is compared with, or scaled */
-    AGOGE_HINT_RESAMPLED,    /* image number a is read at coordinates that a float scales */
-    AGOGE_HINT_INTERPOLATED, /* or at floats, for which its accesses have integers nearby */
+    AGOGE_HINT_WEIGHED,      /* the initial contents of buffer a are compared or scaled */
+    AGOGE_HINT_RESAMPLED,    /* image a is read at scaled coordinates, as in `x * zoom` */
+    AGOGE_HINT_INTERPOLATED, /* image a is read at floats; its accesses only come near */
 } AgogeHint;
 
 typedef struct {

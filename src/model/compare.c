@@ -13,8 +13,8 @@
 
 #define LEAST_EXPONENT (DBL_MIN_EXP - DBL_MANT_DIG)
 
-/* Of a sum that cancels: the relative error that leaves it its leading digits, and how many times
- * the largest rounding error of the other values it may be off by. */
+/* A small result of a sum that cancels is forgiven a relative error of LEADING_DIGITS, or an error
+ * of NOISE_MARGIN times the largest among the other values. See scan_floats(). */
 #define LEADING_DIGITS 1e-2
 #define NOISE_MARGIN 4
 

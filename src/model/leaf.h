@@ -7,7 +7,7 @@
 
 typedef struct {
     char *path; /* "" for a plain number; ".x", ".mass", ".pos.y", ".m[2]" */
-    char *key;  /* the same for a vector's component, an array's item and a field x, y, z or w */
+    char *key;  /* to match leaves of other types: ".pos.y" and ".pos[1]" both have ".pos[1]" */
     AgogeScalar scalar;
     const AgogeType *type; /* that scalar, or an enum of it */
     size_t offset;

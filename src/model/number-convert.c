@@ -37,7 +37,7 @@ static uint16_t half_from_double(double value)
     if (magnitude >= HALF_OVERFLOW)
         return sign | 0x7c00;
 
-    /* Count steps of this binade; a count that rounds up carries into the exponent by itself. */
+    /* Count in units of the last bit; a count that rounds up carries into the exponent. */
     int exponent = magnitude < 0x1p-14 ? -14 : ilogb(magnitude);
     int steps = (int)nearbyint(ldexp(magnitude, 10 - exponent));
     return sign | (uint16_t)(((exponent + 14) << 10) + steps);

@@ -51,35 +51,35 @@ static AgogePlan *finish_plan(AgogeDraft *draft, GError **error)
 }
 
 /* A reading that the device would not take is no rival. */
-static void finish_rivals(AgogePlan *plan, AgogeRivalDrafts *drafts,
-                          const AgogePlanRequest *request)
+static void finish_rivals(AgogePlan *plan, const GArray *drafts, const AgogePlanRequest *request)
 {
     AgogeRivals *rivals = agoge_plan_get_rivals(plan);
 
-    if (drafts->count == 0)
-        return;
     *rivals = (AgogeRivals){g_ptr_array_new_with_free_func((GDestroyNotify)agoge_plan_unref),
-                            drafts->choice, !agoge_settings_may_make_up_values(request->settings)};
-    for (unsigned i = 0; i < drafts->count; i++) {
-        AgogePlan *rival = finish_plan(&drafts->drafts[i], NULL);
+                            agoge_plan_get_draft(plan)->rival_choice,
+                            !agoge_settings_may_make_up_values(request->settings)};
+    for (unsigned i = 0; i < drafts->len; i++) {
+        AgogeDraft draft = agoge_draft_copy(&g_array_index(drafts, AgogeDraft, i));
+        AgogePlan *rival = finish_plan(&draft, NULL);
         if (rival)
             g_ptr_array_add(rivals->plans, rival);
     }
-    drafts->count = 0;
 }
 
 AgogePlan *agoge_plan_new(const AgogePlanRequest *request, AgogeDiagnostics *notes, GError **error)
 {
+    g_autoptr(GArray) rivals = g_array_new(FALSE, FALSE, sizeof(AgogeDraft));
     AgogeDraft draft;
 
+    g_array_set_clear_func(rivals, (GDestroyNotify)agoge_draft_clear);
     start_draft(&draft, request, notes);
     if (!agoge_draft_read_given(&draft, error) || !agoge_draft_read_marks(&draft, error) ||
-        !agoge_draft_infer(&draft, error)) {
+        !agoge_draft_infer(&draft, rivals, error)) {
         agoge_draft_clear(&draft);
         return NULL;
     }
     AgogePlan *plan = finish_plan(&draft, error);
-    if (plan)
-        finish_rivals(plan, agoge_plan_get_rival_drafts(plan), request);
+    if (plan && rivals->len > 0)
+        finish_rivals(plan, rivals, request);
     return plan;
 }

@@ -66,9 +66,9 @@ static AgogeInterval evaluate_leaf(AgogeScene *scene, const AgogeBox *box, const
     case AGOGE_OP_GROUP_ID:
         return box->sides[AGOGE_BOX_GROUP + d];
     case AGOGE_OP_GLOBAL_SIZE:
-        return scene->slots[AGOGE_SLOT_GLOBAL + d].value;
+        return scene->slots.values[AGOGE_SLOT_GLOBAL + d];
     case AGOGE_OP_LOCAL_SIZE:
-        return scene->slots[AGOGE_SLOT_LOCAL + d].value;
+        return scene->slots.values[AGOGE_SLOT_LOCAL + d];
     case AGOGE_OP_GROUP_COUNT:
         return agoge_interval_point(count_groups(scene, d));
     case AGOGE_OP_GLOBAL_OFFSET:

@@ -145,7 +145,7 @@ static void widen_bytes(AgogeByteRange *bytes, AgogeInterval more, int64_t size)
 static bool are_known(const AgogeScene *scene, AgogeInputs inputs)
 {
     for_each_slot (slot, inputs.slots)
-        if (!agoge_interval_is_point(scene->slots[slot].value))
+        if (!agoge_interval_is_point(scene->slots.values[slot]))
             return false;
     return !inputs.has_unknown && !inputs.has_data;
 }

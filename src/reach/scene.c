@@ -140,7 +140,7 @@ static AgogeInputs find_inputs(AgogeScene *scene, AgogeExpr expr)
         return inputs;
     }
     scene->slot_of[expr] = scene->n_slots;
-    scene->slots[scene->n_slots].load = expr;
+    scene->loads[scene->n_slots] = node;
     return (AgogeInputs){.slots = AGOGE_BIT(scene->n_slots++)};
 }
 
@@ -242,8 +242,8 @@ AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeDraft *draft)
 {
     AgogeScene *copy = agoge_scene_new(draft);
     memcpy(copy->inputs, scene->inputs, scene->body->n_nodes * sizeof *copy->inputs);
-    memcpy(copy->slots, scene->slots, sizeof copy->slots);
     memcpy(copy->offset, scene->offset, sizeof copy->offset);
+    copy->slots = scene->slots;
     copy->open = scene->open;
     copy->reads_data = scene->reads_data;
     copy->is_ideal = scene->is_ideal;
@@ -283,7 +283,7 @@ void agoge_scene_flatten(AgogeScene *scene)
 static void set_slot(AgogeScene *scene, unsigned slot, AgogeInterval value)
 {
     g_assert(slot < scene->n_slots);
-    AgogeInterval *own = &scene->slots[slot].value;
+    AgogeInterval *own = &scene->slots.values[slot];
     scene->knows_trips &= own->low == value.low && own->high == value.high;
     *own = value;
 }
@@ -311,14 +311,6 @@ void agoge_scene_try_all(AgogeScene *scene, uint64_t slots, int64_t value)
 {
     for_each_slot (slot, slots)
         agoge_scene_try(scene, slot, value);
-}
-
-AgogeSlotValues agoge_scene_save(const AgogeScene *scene)
-{
-    AgogeSlotValues saved;
-    for (unsigned slot = 0; slot < scene->n_slots; slot++)
-        saved.values[slot] = scene->slots[slot].value;
-    return saved;
 }
 
 void agoge_scene_restore(AgogeScene *scene, const AgogeSlotValues *saved)
@@ -398,7 +390,7 @@ static AgogeInterval scan(AgogeScene *scene, AgogeExpr load, AgogeInterval bytes
 AgogeInterval agoge_scene_load(AgogeScene *scene, AgogeExpr load, AgogeInterval bytes)
 {
     if (scene->slot_of[load])
-        return scene->slots[scene->slot_of[load]].value;
+        return scene->slots.values[scene->slot_of[load]];
     return scene->reads_data ? scan(scene, load, bytes)
                              : agoge_interval_of_type(scene->body->nodes[load].type);
 }
@@ -428,17 +420,17 @@ void agoge_scene_read_arguments(AgogeScene *scene, bool trusts_buffers, int64_t 
     /* Read no more than is needed, since a call must be planned anew when any of it changes. */
     uint64_t needed = find_needed(scene);
     for (unsigned slot = AGOGE_SLOT_ARGUMENT; slot < scene->n_slots; slot++) {
-        AgogeExpr load = scene->slots[slot].load;
-        const AgogeDraftArgument *argument = scene->memories[nodes[load].value].argument;
+        const AgogeNode *load = scene->loads[slot];
+        const AgogeDraftArgument *argument = scene->memories[load->value].argument;
         if (agoge_choice_is_open(&argument->contents) || !agoge_scene_is_open(scene, slot))
             continue;
-        AgogeInterval value = agoge_interval_of_type(nodes[load].type);
+        AgogeInterval value = agoge_interval_of_type(load->type);
         if (needed & AGOGE_BIT(slot) &&
             (trusts_buffers || argument->param->kind == AGOGE_KIND_SCALAR))
-            value = scan(scene, load, agoge_interval_point(nodes[nodes[load].a].value));
+            value = scan(scene, load - nodes, agoge_interval_point(nodes[load->a].value));
         if (argument->param->is_iteration)
             value.high += last_iteration;
-        scene->slots[slot].value = value;
+        scene->slots.values[slot] = value;
         scene->open &= ~AGOGE_BIT(slot);
     }
 }

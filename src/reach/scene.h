@@ -46,10 +46,10 @@ typedef struct {
     bool has_data; /* a load from a place that is not fixed */
 } AgogeInputs;
 
+/* What the slots hold. A copy lets one go back after other values have been tried. */
 typedef struct {
-    AgogeInterval value;
-    AgogeExpr load; /* of an argument's slot */
-} AgogeSceneSlot;
+    AgogeInterval values[AGOGE_MAX_SLOTS];
+} AgogeSlotValues;
 
 /* A parameter or a fixed array. */
 typedef struct {
@@ -78,7 +78,7 @@ typedef struct {
     uint32_t pass;   /* in which the range was computed */
     bool is_wrapped; /* it overflowed its type, so the result says nothing about the operands */
 
-    uint8_t odd_bytes; /* as an offset: the low bits of the literals that it steps by or adds */
+    uint8_t odd_bytes; /* the low 3 bits of its literals, as an offset; see find_odd_bytes() */
     bool has_scanned;  /* of a load: the widest range of bytes looked at, and what they hold */
     AgogeInterval scanned_bytes, scanned_values;
 } AgogeNodeState;
@@ -94,7 +94,8 @@ typedef struct {
     uint8_t *slot_of;    /* by node; 0 unless it is an argument's slot */
 
     unsigned n_slots;
-    AgogeSceneSlot slots[AGOGE_MAX_SLOTS];
+    AgogeSlotValues slots;
+    const AgogeNode *loads[AGOGE_MAX_SLOTS]; /* of the arguments' slots */
     uint64_t open; /* slots that are not decided, whatever value is being tried in them */
     int64_t offset[3];
 
@@ -135,12 +136,6 @@ void agoge_scene_decide(AgogeScene *scene, unsigned slot, int64_t value);
 void agoge_scene_reopen(AgogeScene *scene, unsigned slot);
 void agoge_scene_try_all(AgogeScene *scene, uint64_t slots, int64_t value);
 
-/* What the slots hold, to go back to after other values have been tried. */
-typedef struct {
-    AgogeInterval values[AGOGE_MAX_SLOTS];
-} AgogeSlotValues;
-
-AgogeSlotValues agoge_scene_save(const AgogeScene *scene);
 void agoge_scene_restore(AgogeScene *scene, const AgogeSlotValues *saved);
 
 void agoge_scene_set_reads_data(AgogeScene *scene, bool reads_data);
@@ -148,7 +143,7 @@ void agoge_scene_set_ideal(AgogeScene *scene, bool is_ideal);
 
 static inline int64_t agoge_scene_get(const AgogeScene *scene, unsigned slot)
 {
-    return (int64_t)scene->slots[slot].value.low;
+    return (int64_t)scene->slots.values[slot].low;
 }
 
 static inline bool agoge_scene_is_open(const AgogeScene *scene, unsigned slot)

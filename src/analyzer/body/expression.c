@@ -68,7 +68,7 @@ static Lvalue member(Walker *walk, CXCursor cursor, CXCursor base)
     return part(walk, whole, offset, 1, syntax_type(cursor));
 }
 
-/* What was counted as a use of the whole variable is one of these lanes only. */
+/* reference() has counted the v of `v.xy` as a use of all of it. Only these lanes are used. */
 static void use_lanes(Variable *variable, const unsigned *lanes, unsigned count)
 {
     variable->n_whole_uses -= count > 0;

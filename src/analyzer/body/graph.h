@@ -26,7 +26,7 @@ static inline AgogeScalar graph_type(const Graph *graph, AgogeExpr expr)
 
 bool graph_is_constant(const Graph *graph, AgogeExpr expr, int64_t *value);
 
-/* As far as the node itself shows. */
+/* A constant's value, 0..1 for a condition, and otherwise the range of the node's type. */
 AgogeInterval graph_get_range(const Graph *graph, AgogeExpr expr);
 
 /* Any node. What is nested too deeply becomes unknown. */

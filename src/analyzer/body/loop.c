@@ -232,7 +232,8 @@ static AgogeExpr in_round(Loop *loop, AgogeExpr expr, AgogeExpr round)
     return walk_resolve(loop->walk, expr, done);
 }
 
-/* What the round before has left, as far as that is known. */
+/* For a variable such as `last` in `use(last); last = i;`: `start` in the first round, and later
+ * what the round before has left, as far as that is known. */
 static AgogeExpr recall(Loop *loop, AgogeExpr start, AgogeExpr after)
 {
     Graph *graph = loop->graph;

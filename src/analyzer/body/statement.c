@@ -37,7 +37,7 @@ static void declare(Walker *walk, CXCursor declaration)
     walk_write(walk, (Lvalue){LVALUE_VARIABLE, .variable = variable}, value, declaration);
 }
 
-/* In the states that have jumped out too. */
+/* Clears a variable that goes out of scope, also in the states that left by a jump. */
 static void forget(Walker *walk, unsigned variable)
 {
     state_set(&walk->state, variable, (Value){0});
@@ -58,6 +58,7 @@ void walk_end_scope(Walker *walk, const CXCursor *statements, unsigned count)
     }
 }
 
+/* break, continue or return: the state waits in `exits` until the walk gets to where it leads. */
 static void jump(Walker *walk, GArray *exits)
 {
     if (exits && walk->state.path != AGOGE_EXPR_ZERO) {

@@ -142,7 +142,7 @@ Value real_literal(CXCursor cursor);
 Value real_apply(Walker *walk, AgogeOp op, Value first, Value second);
 /* A vector of `head`, which has so many lanes, and then `next`. */
 Value real_append(Walker *walk, Value head, unsigned n_lanes, Value next);
-/* Any function of the two. */
+/* The result of a function that is not understood: it keeps only what the two were made from. */
 Value real_blend(Walker *walk, Value a, Value b);
 Value real_round(Value value, double (*round_to_whole)(double));
 Value real_convert(Walker *walk, Value value, CXType type);
@@ -163,6 +163,7 @@ Value walk_load(Walker *walk, Value pointer, CXType type);
 void walk_access(Walker *walk, Value pointer, AgogeBodyAccess access, CXCursor where);
 /* Whatever `value` points into may be read and written anywhere. */
 void walk_escape(Walker *walk, Value value, CXCursor where);
+/* From now on the variable may hold anything, as after `&x`. */
 void walk_expose(Walker *walk, unsigned variable, CXCursor where);
 /* Notes that `value` is compared or scaled. If it is what a buffer first held, as in
  * `best[0] = min(best[0], x)`, then it matters what that buffer starts as. */

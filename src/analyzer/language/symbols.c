@@ -95,7 +95,8 @@ void agoge_answer_meaning(const AgogeOpenSource *document, unsigned offset,
                            .is_built_in = true,
                            .detail = name,
                            .documentation = agoge_glossary_get_sentence(name)};
-    /* The call shows which form is meant, but only the catalogue says size_t for size_t. */
+    /* Only the call shows which overload is meant. With just one form, the catalogue spells it
+     * better: "size_t" for "unsigned long". */
     if (is_known && (!built_in || built_in->n_overloads > 1))
         add_declaration(records, cursor, built_in ? built_in->n_overloads : 1);
     else if (built_in)
