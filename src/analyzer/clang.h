@@ -2,10 +2,15 @@
 #pragma once
 
 #include <agoge/signature.h>
-
 #include <clang-c/Index.h>
 
 #include "model/each.h"
+
+#define AGOGE_TOKEN_COMMENT 'c'
+#define AGOGE_TOKEN_WORD 'w'
+#define AGOGE_TOKEN_OTHER '?'
+
+typedef struct CXTranslationUnitImpl AgogeUnit;
 
 /* Disposes of the string, and gives a copy that is never NULL. */
 char *agoge_clang_take(CXString string);
@@ -47,3 +52,27 @@ AgogeSpace agoge_clang_space(CXType type);
 
 /* False unless the kind is that of a single number. A bool counts as a uchar. */
 bool agoge_scalar_from_clang(enum CXTypeKind kind, AgogeScalar *scalar);
+
+typedef struct {
+    char kind; /* one of the above, or the character of a one-character sign */
+    bool starts_line;
+    unsigned directive; /* numbers the preprocessor line that it is part of; 0 outside them */
+    unsigned start;     /* offsets in the file */
+    unsigned end;
+} AgogeToken;
+
+/* The tokens of a file as it is written, with comments and before any macro is expanded. */
+typedef struct {
+    CXFile file;
+    const char *text;
+    size_t count;
+    AgogeToken *items;
+} AgogeTokens;
+
+AgogeTokens *agoge_tokens_new(AgogeUnit *unit, CXFile file);
+void agoge_tokens_free(AgogeTokens *tokens);
+
+/* The first token that ends after `offset`, or the count. */
+size_t agoge_tokens_find(const AgogeTokens *tokens, unsigned offset);
+
+char *agoge_tokens_copy_text(const AgogeTokens *tokens, const AgogeToken *token);

@@ -1,6 +1,5 @@
 #include "analyzer/kernels.h"
 
-#include "analyzer/tokens.h"
 #include "model/text.h"
 
 #define IMAGE(clang_name, kind, name)                                      \

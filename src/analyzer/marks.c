@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analyzer/kernels.h"
-#include "analyzer/tokens.h"
 #include "model/text.h"
 
 /* Each of these returns what is wrong, or NULL. */

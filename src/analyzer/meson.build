@@ -24,7 +24,6 @@ analyzer_sources = files(
   'macros.c',
   'main.c',
   'marks.c',
-  'tokens.c',
   'types.c',
   'unit.c',
   'uses.c',

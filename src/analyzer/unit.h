@@ -4,8 +4,6 @@
 #include "analyzer/clang.h"
 #include "protocol/analysis.h"
 
-typedef struct CXTranslationUnitImpl AgogeUnit;
-
 /* These move the process to the input's directory. A source with errors still gives a unit, and
  * macros are always recorded. `flags` are further CXTranslationUnit_Flags. */
 AgogeUnit *agoge_unit_parse(const AgogeAnalysisInput *input, unsigned flags, GError **error);

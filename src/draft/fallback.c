@@ -246,6 +246,25 @@ static bool report_made_up(AgogeDraft *draft, GError **error)
     return true;
 }
 
+/* Whether zeros would spoil the result in a buffer that the kernel changes, as they do for a
+ * minimum or a product. */
+static bool needs_start(const AgogeBody *body, const AgogeParam *param)
+{
+    bool is_unsigned = param->type && param->type->kind == AGOGE_TYPE_NUMBER &&
+                       !agoge_scalar_is_float(param->type->scalar) &&
+                       !agoge_scalar_is_signed(param->type->scalar);
+    for_each_access (access, body) {
+        if (access->memory != param->index)
+            continue;
+        if (access->use == AGOGE_USE_WRITTEN)
+            break;
+        if (access->atomic == AGOGE_ATOMIC_MIN || access->atomic == AGOGE_ATOMIC_AND ||
+            (access->atomic == AGOGE_ATOMIC_MAX && !is_unsigned))
+            return true;
+    }
+    return agoge_body_has_hint(body, AGOGE_HINT_WEIGHED, param);
+}
+
 static bool report_unsuited_zeros(AgogeDraft *draft, GError **error)
 {
     const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
@@ -254,7 +273,7 @@ static bool report_unsuited_zeros(AgogeDraft *draft, GError **error)
         const AgogeParam *param = draft->arguments[i].param;
         if (param->kind != AGOGE_KIND_BUFFER ||
             draft->arguments[i].contents.origin != AGOGE_ORIGIN_DEFAULT ||
-            !agoge_body_needs_start(body, param))
+            !needs_start(body, param))
             continue;
         g_autofree char *message = g_strdup_printf(
             "the kernel compares with or multiplies what '%s' starts as, so zeros may give a wrong "

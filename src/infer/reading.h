@@ -200,9 +200,11 @@ AgogeGuard agoge_find_guard(AgogeReading *reading, unsigned slot);
 /* The end of the ids that get to one access: -1 if there are none, and 0 if no guard ends them. */
 int64_t agoge_find_end_of_ids(AgogeScene *scene, const AgogeBodyAccess *access, unsigned dimension);
 
+/* propose-strides.c: for the facts. */
+GArray *agoge_list_strides(const AgogeReading *reading);
+
 /* The proposers. Each offers values for the first open slot that it has an equation for, and
  * leaves the count at 0 if there is none. */
-GArray *agoge_list_strides(const AgogeReading *reading);
 void agoge_propose_stride(AgogeReading *reading, AgogeProposals *proposals);
 void agoge_propose_factor(AgogeReading *reading, AgogeProposals *proposals);
 void agoge_propose_from_axes(AgogeReading *reading, AgogeProposals *proposals);

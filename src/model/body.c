@@ -168,20 +168,3 @@ bool agoge_body_has_hint(const AgogeBody *body, AgogeHint hint, const AgogeParam
             return true;
     return false;
 }
-
-bool agoge_body_needs_start(const AgogeBody *body, const AgogeParam *param)
-{
-    bool is_unsigned = param->type && param->type->kind == AGOGE_TYPE_NUMBER &&
-                       !agoge_scalar_is_float(param->type->scalar) &&
-                       !agoge_scalar_is_signed(param->type->scalar);
-    for_each_access (access, body) {
-        if (access->memory != param->index)
-            continue;
-        if (access->use == AGOGE_USE_WRITTEN)
-            break;
-        if (access->atomic == AGOGE_ATOMIC_MIN || access->atomic == AGOGE_ATOMIC_AND ||
-            (access->atomic == AGOGE_ATOMIC_MAX && !is_unsigned))
-            return true;
-    }
-    return agoge_body_has_hint(body, AGOGE_HINT_WEIGHED, param);
-}

@@ -180,10 +180,6 @@ bool agoge_body_is_escape(const AgogeBody *body, const AgogeBodyAccess *access);
 /* For the hints that are about a parameter as a whole. */
 bool agoge_body_has_hint(const AgogeBody *body, AgogeHint hint, const AgogeParam *param);
 
-/* Whether zeros would spoil the result in a buffer that the kernel changes, as they do for a
- * minimum or a product. */
-bool agoge_body_needs_start(const AgogeBody *body, const AgogeParam *param);
-
 /* The place borrows its file name from the body. */
 AgogePlace agoge_body_get_place(const AgogeBody *body, AgogeSpot spot);
 

@@ -2,6 +2,19 @@
 
 #include "reach/reach.h"
 
+/* The groups that hold a band, outside all loops. `band` is NULL for the whole grid. */
+static AgogeBox find_groups(AgogeScene *scene, const AgogeBand *band)
+{
+    AgogeBox box = agoge_box_whole(scene, AGOGE_NO_LOOP);
+
+    if (band) {
+        int64_t group = agoge_scene_get(scene, AGOGE_SLOT_LOCAL + band->dimension);
+        box.sides[band->dimension].low = (int64_t)band->first / group;
+        box.sides[band->dimension].high = (int64_t)(band->first + band->count - 1) / group;
+    }
+    return box;
+}
+
 static void widen(AgogeSpan *span, const AgogeSpan *more)
 {
     if (more->first == more->end)
@@ -79,7 +92,7 @@ static void assume_the_worst(const AgogeDraft *draft, AgogeFootprint *footprint)
 static void measure_all(AgogeScene *scene, const AgogeBand *band, bool trusts_data,
                         AgogeFootprint *footprint)
 {
-    AgogeBox box = agoge_box_of_band(scene, band);
+    AgogeBox box = find_groups(scene, band);
     for_each_access (access, scene->body) {
         const AgogeSceneMemory *memory = &scene->memories[access->memory];
         if (!memory->argument || !agoge_draft_is_array(memory->argument) || memory->size == 0)
@@ -200,7 +213,7 @@ AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses 
         return (AgogeReached){.possible = {0, SIZE_MAX}, .has_doubt = true};
     agoge_scene_set_reads_data(scene, true);
 
-    AgogeBox box = agoge_box_of_band(scene, wanted->band);
+    AgogeBox box = find_groups(scene, wanted->band);
     AgogeReached reached = {0};
     for_each_access (access, scene->body) {
         if (access->memory == wanted->argument && access->use & wanted->uses &&

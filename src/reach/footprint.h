@@ -48,12 +48,11 @@ bool agoge_plan_writes_in_bounds(const AgogePlan *plan, uint64_t iterations);
  * or a saved winner to be wrong. A footprint cannot, since one index that is not understood makes
  * it cover the whole array. All are cut to the array; those of an image are coordinates. */
 typedef struct {
-    AgogeByteRange certain; /* from the first to the last that some work-item certainly reaches */
-    AgogeByteRange
-        understood;          /* by indices that are understood, whatever their guards turn out as */
-    AgogeByteRange bounded;  /* by all indices that cannot go just anywhere */
-    AgogeByteRange possible; /* by any */
-    bool has_doubt;          /* `possible` may be more than what the data and the guards lead to */
+    AgogeByteRange certain;    /* the first to the last that a work-item certainly reaches */
+    AgogeByteRange understood; /* by indices that are understood, whatever their guards say */
+    AgogeByteRange bounded;    /* by all indices that cannot go just anywhere */
+    AgogeByteRange possible;   /* by any */
+    bool has_doubt; /* `possible` may be more than what the data and the guards lead to */
 } AgogeReached;
 
 typedef struct {

@@ -217,15 +217,3 @@ AgogeWitness agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, i
     search.direction = 1;
     return (AgogeWitness){true, search.found, measure(&search, &search.found)};
 }
-
-AgogeBox agoge_box_of_band(AgogeScene *scene, const AgogeBand *band)
-{
-    AgogeBox box = agoge_box_whole(scene, AGOGE_NO_LOOP);
-
-    if (band) {
-        int64_t group = agoge_scene_get(scene, AGOGE_SLOT_LOCAL + band->dimension);
-        box.sides[band->dimension].low = (int64_t)band->first / group;
-        box.sides[band->dimension].high = (int64_t)(band->first + band->count - 1) / group;
-    }
-    return box;
-}

@@ -3,7 +3,6 @@
  * again and again, and a box is dropped once its range cannot beat the best work-item so far. */
 #pragma once
 
-#include "reach/footprint.h"
 #include "reach/sum.h"
 
 /* What to measure over the work-items that pass an access's guard. By default it is the offset. */
@@ -42,6 +41,3 @@ bool agoge_goal_may_pass(AgogeScene *scene, const AgogeGoal *goal, int direction
 /* The same for one that certainly does; it is the farthest that is found. */
 AgogeWitness agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, int direction,
                                      AgogeWide limit);
-
-/* The groups that hold a band, outside all loops. `band` is NULL for the whole grid. */
-AgogeBox agoge_box_of_band(AgogeScene *scene, const AgogeBand *band);

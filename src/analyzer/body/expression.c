@@ -153,9 +153,9 @@ static Lvalue real_vector(Walker *walk, const GArray *children)
 {
     Value vector = {0};
     unsigned n_lanes = 0;
-    for (unsigned i = 0; i < children->len; i++) {
-        CXType type = syntax_type(CHILD(children, i));
-        vector = real_append(walk, vector, n_lanes, walk_value(walk, CHILD(children, i)));
+    for_each_in (CXCursor, child, children) {
+        CXType type = syntax_type(*child);
+        vector = real_append(walk, vector, n_lanes, walk_value(walk, *child));
         n_lanes += syntax_is_vector(type) ? (unsigned)clang_getNumElements(type) : 1;
     }
     return just(vector);

@@ -377,29 +377,32 @@ static bool keeps_its_kind(Walker *walk, unsigned variable, Value before, Value 
     return false;
 }
 
+typedef struct {
+    AgogeExpr placeholder, expr;
+} LoopMeaning;
+
 static void explain_all(Loop *loop, const State *start, const State *before, CXCursor where)
 {
     Walker *walk = loop->walk;
     const State *after = walk->state.path == AGOGE_EXPR_ZERO ? before : &walk->state;
     for (LoopPass pass = LOOP_UNCHANGED; pass <= LOOP_OTHERS; pass++) {
         g_autoptr(GHashTable) resolved = g_hash_table_new(NULL, NULL);
-        g_autoptr(GArray) meanings = g_array_new(FALSE, FALSE, sizeof(AgogeExpr[2]));
+        g_autoptr(GArray) meanings = g_array_new(FALSE, FALSE, sizeof(LoopMeaning));
         loop->resolved = resolved;
         for (unsigned i = 0; i < MAX(before->values->len, after->values->len); i++) {
             Value old = state_get(before, i), new = state_get(after, i);
             if (!keeps_its_kind(walk, i, old, new, where))
                 continue;
             for (unsigned lane = 0; lane < old.n_lanes; lane++) {
-                AgogeExpr pair[] = {old.lanes[lane], 0};
-                if (!g_hash_table_contains(walk->meanings, GUINT_TO_POINTER(pair[0])) &&
-                    explain(loop, pass, state_get(start, i).lanes[lane], pair[0], new.lanes[lane],
-                            &pair[1]))
-                    g_array_append_vals(meanings, pair, 1);
+                LoopMeaning found = {old.lanes[lane]};
+                if (!g_hash_table_contains(walk->meanings, GUINT_TO_POINTER(found.placeholder)) &&
+                    explain(loop, pass, state_get(start, i).lanes[lane], found.placeholder,
+                            new.lanes[lane], &found.expr))
+                    g_array_append_val(meanings, found);
             }
         }
-        const AgogeExpr *pairs = (const AgogeExpr *)meanings->data;
-        for (unsigned i = 0; i < meanings->len; i++)
-            walk_define(walk, pairs[2 * i], pairs[2 * i + 1]);
+        for_each_in (LoopMeaning, found, meanings)
+            walk_define(walk, found->placeholder, found->expr);
     }
 }
 

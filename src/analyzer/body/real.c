@@ -1,6 +1,7 @@
 /* Floating-point values. Of these, only bounds that hold for every work-item are followed, and
  * which integers they were made from. */
 #include <math.h>
+#include <string.h>
 
 #include "analyzer/body/walk.h"
 
@@ -90,10 +91,9 @@ Value real_append(Walker *walk, Value head, unsigned n_lanes, Value next)
     Value result = real_blend(walk, head, next);
     if (head.real.n_near != n_lanes || last.n_near == 0 || n_lanes + last.n_near > MAX_LANES)
         return result;
-    for (; result.real.n_near < n_lanes + last.n_near; result.real.n_near++) {
-        unsigned lane = result.real.n_near;
-        result.real.near[lane] = lane < n_lanes ? head.real.near[lane] : last.near[lane - n_lanes];
-    }
+    memcpy(result.real.near, head.real.near, n_lanes * sizeof *last.near);
+    memcpy(result.real.near + n_lanes, last.near, last.n_near * sizeof *last.near);
+    result.real.n_near = n_lanes + last.n_near;
     return result;
 }
 

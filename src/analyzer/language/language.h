@@ -1,7 +1,7 @@
 /* The answers to an editor's questions, and what they are made from. */
 #pragma once
 
-#include "analyzer/tokens.h"
+#include "analyzer/unit.h"
 
 /* document.c: a source that is open in an editor. */
 typedef struct {
