@@ -28,6 +28,14 @@ static const char source[] =
     "}\n"
     "kernel void cast(global const uchar *e, global const float *a, global float *b) {\n"
     "    b[get_global_id(0)] = a[((global const Entry *)e)[get_global_id(0)].at];\n"
+    "}\n"
+    "kernel void shared(global float *a) {\n"
+    "    global float *local p;\n"
+    "    p = a;\n"
+    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "    if (get_local_id(0) == 1) p += 5;\n"
+    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "    if (get_local_id(0) == 0) *p = 1;\n"
     "}\n";
 
 static AgogeSignature *signature;
@@ -81,6 +89,14 @@ static void test_atomics(void)
     g_assert_true(bins->atomic == AGOGE_ATOMIC_ADD && !bins->uses_result);
     g_assert_true(last->atomic == AGOGE_ATOMIC_MAX && last->uses_result);
     g_assert_true(footprint->knows_groups);
+}
+
+/* One work-item moves a pointer that lies in local memory, and another writes through it. */
+static void test_shared_pointer(void)
+{
+    g_autofree AgogeFootprint *footprint =
+        measure("shared", "a=zeros:8", (AgogeBand){0, 0, 2}, false);
+    g_assert_cmpuint(footprint->arguments[0].written.end, >, 5);
 }
 
 static void test_indices_from_data(void)
@@ -153,6 +169,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/footprint/indices-from-data", test_indices_from_data,
                          run_with_signature);
     g_test_add_data_func("/footprint/packed", test_indices_from_packed_structs, run_with_signature);
+    g_test_add_data_func("/footprint/shared-pointer", test_shared_pointer, run_with_signature);
     g_test_add_data_func("/footprint/images", test_images, run_with_signature);
     g_test_add_data_func("/footprint/damaged-body", test_damaged_body, run_with_signature);
     return run_in_scratch_folder();
