@@ -21,7 +21,7 @@ static bool is_repeat(const AgogeBodyAccess *a, const AgogeBodyAccess *b)
  * repeats one of the last few. */
 static void list_accesses(const AgogeScene *scene, AgogeFacts *facts)
 {
-    facts->accesses = g_new(AgogeBodyAccess, scene->body->n_accesses + 1);
+    facts->accesses = g_new0(AgogeBodyAccess, scene->body->n_accesses + 1);
     for_each_access (access, scene->body) {
         const AgogeSceneMemory *memory = &scene->memories[access->memory];
         bool is_new = memory->argument || memory->space == AGOGE_SPACE_LOCAL;
