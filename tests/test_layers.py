@@ -67,7 +67,7 @@ def test_the_inside_of_a_job_or_an_executor_stays_in_its_layer():
 
 
 def test_a_type_name_has_one_meaning():
-    definition = r"^(?:\} (Agoge\w+);|(?:typedef )?struct _?(Agoge\w+) \{)"
+    definition = r"^(?:\} ([A-Z]\w+);|(?:typedef )?struct _?([A-Z]\w+) \{)"
     files = defaultdict(set)
     for path in [*SOURCES, *(ROOT / "include").rglob("*.h")]:
         for names in re.findall(definition, path.read_text(), re.MULTILINE):
