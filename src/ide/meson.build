@@ -36,7 +36,6 @@ ide_sources = files(
   'run/activity.c',
   'run/changes.c',
   'run/fit.c',
-  'run/inbox.c',
   'run/lane.c',
   'run/outcome.c',
   'run/planner.c',

@@ -28,6 +28,9 @@ struct _AgogeAssistant {
 void agoge_assistant_init_completion(GtkSourceCompletionProviderInterface *interface);
 void agoge_assistant_init_hover(GtkSourceHoverProviderInterface *interface);
 
+/* The work of its lane. */
+void agoge_assistant_answer(GTask *task, AgogeSession *session);
+
 /* Asks on behalf of the editor that holds `view`. The callback's source is the assistant, and its
  * result a GPtrArray. A question that is cancelled before its turn is not asked. */
 void agoge_assistant_ask(AgogeAssistant *self, AgogeQuestion question, GtkSourceView *view,

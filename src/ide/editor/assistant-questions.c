@@ -8,7 +8,7 @@ typedef struct {
     unsigned line, column;
 } AssistantRequest;
 
-static void ask_in_thread(GTask *task, AgogeSession *session)
+void agoge_assistant_answer(GTask *task, AgogeSession *session)
 {
     AssistantRequest *request = g_task_get_task_data(task);
     AgogeAssistant *self = g_task_get_source_object(task);
@@ -58,5 +58,5 @@ void agoge_assistant_ask(AgogeAssistant *self, AgogeQuestion question, GtkSource
                                 gtk_text_iter_get_line_index(position) + 1};
     agoge_settings_set_source(settings, document->path, text);
     g_task_set_task_data(task, g_memdup2(&request, sizeof request), free_request);
-    agoge_lane_push(self->lane, task, ask_in_thread);
+    agoge_lane_push(self->lane, task);
 }

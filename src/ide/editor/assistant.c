@@ -192,7 +192,7 @@ static void agoge_assistant_class_init(AgogeAssistantClass *class)
 
 static void agoge_assistant_init(AgogeAssistant *self)
 {
-    self->lane = agoge_lane_new();
+    self->lane = agoge_lane_new(agoge_assistant_answer);
     self->language = agoge_language_new();
     self->closing = g_cancellable_new();
     self->diagnosis = (AgogeDelayedQuestion){self, AGOGE_QUESTION_PROBLEMS, on_diagnosed};

@@ -2,37 +2,39 @@
 
 #include "run/fit.h"
 
-/* False if the started job cannot take one of them. */
-static bool apply_values(AgogeJob *job, AgogeInbox *inbox)
-{
-    g_autoptr(GHashTable) values = agoge_inbox_take_values(inbox);
-    GHashTableIter iter;
-    void *name, *text;
+/* Of what a kernel prints faster than the window takes it, the end is kept. */
+#define MAX_PRINTED_BYTES (2 << 20)
 
-    g_hash_table_iter_init(&iter, values);
-    while (g_hash_table_iter_next(&iter, &name, &text)) {
-        if (!agoge_job_set_scalar(job, name, text, NULL))
-            return false;
-    }
-    return true;
+/* Posts a frame, waits until it is taken, and gives the job the values that came meanwhile. False
+ * if the job is to stop, or cannot take one of them. */
+static bool trade_frame(AgogeJob *job, AgogeResult *frame, AgogeInbox *inbox)
+{
+    g_mutex_lock(&inbox->mutex);
+    inbox->frame = frame;
+    while (inbox->frame && !inbox->should_stop)
+        g_cond_wait(&inbox->has_room, &inbox->mutex);
+    bool goes_on = !inbox->should_stop;
+    g_autoptr(AgogeSettings) values = inbox->values;
+    inbox->values = agoge_settings_new();
+    g_mutex_unlock(&inbox->mutex);
+
+    for (const char *const *name = agoge_settings_get_value_names(values); goes_on && *name; name++)
+        goes_on = agoge_job_set_scalar(job, *name, agoge_settings_get_value(values, *name), NULL);
+    return goes_on;
 }
 
-static bool loop(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *inbox, GError **error)
+static void loop(AgogeJob *job, const AgogeSettings *settings, AgogeInbox *inbox, GError **error)
 {
     const char *iterations = agoge_settings_get(settings, "iterations");
     uint64_t per_frame = iterations ? (uint64_t)g_ascii_strtod(iterations, NULL) : 1;
 
     if (!agoge_job_start(job, error))
-        return false;
-    do {
-        if (!agoge_job_advance(job, per_frame, error) || !agoge_job_fetch(job, error))
-            return false;
+        return;
+    while (agoge_job_advance(job, per_frame, error) && agoge_job_fetch(job, error)) {
         AgogeResult *frame = agoge_result_snapshot(agoge_job_get_result(job), error);
-        if (!frame)
-            return false;
-        agoge_inbox_post_frame(inbox, frame);
-    } while (agoge_inbox_wait_for_room(inbox) && apply_values(job, inbox));
-    return true;
+        if (!frame || !trade_frame(job, frame, inbox))
+            return;
+    }
 }
 
 const AgogeActivity agoge_activity_build = {"Build", "Building", agoge_job_build};
@@ -44,14 +46,38 @@ const AgogeActivity agoge_activity_live = {"Live run", "Running", agoge_job_run,
                                            .has_result = true};
 const AgogeActivity agoge_activity_loop = {"Loop", "Looping", .has_result = true};
 
-static void listen(const AgogeEvent *event, void *inbox)
+/* Behind keys and drawing, so that a kernel that prints without end can be stopped. */
+static void ring_and_unlock(AgogeInbox *inbox)
 {
+    if (!inbox->bell)
+        inbox->bell = g_idle_add_once(inbox->on_mail, inbox->reader);
+    g_mutex_unlock(&inbox->mutex);
+}
+
+static void post_printed(AgogeInbox *inbox, const char *text, size_t length)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, length);
+
+    g_mutex_lock(&inbox->mutex);
+    inbox->printed = g_string_append(inbox->printed ?: g_string_new(NULL), valid);
+    if (inbox->printed->len > MAX_PRINTED_BYTES * 2)
+        g_string_erase(inbox->printed, 0, inbox->printed->len - MAX_PRINTED_BYTES);
+    ring_and_unlock(inbox);
+}
+
+static void listen(const AgogeEvent *event, void *data)
+{
+    AgogeInbox *inbox = data;
+
     if (event->kind == AGOGE_EVENT_PRINTF) {
-        agoge_inbox_post_printed(inbox, event->text, event->length);
+        post_printed(inbox, event->text, event->length);
     } else if (event->kind == AGOGE_EVENT_PROGRESS) {
         g_autofree char *total = g_strdup_printf(" of %" G_GUINT64_FORMAT, event->total);
-        agoge_inbox_post_progress(inbox, g_strdup_printf("%s %" G_GUINT64_FORMAT "%s", event->text,
-                                                         event->done, event->total ? total : ""));
+        g_mutex_lock(&inbox->mutex);
+        g_free(inbox->progress);
+        inbox->progress = g_strdup_printf("%s %" G_GUINT64_FORMAT "%s", event->text, event->done,
+                                          event->total ? total : "");
+        ring_and_unlock(inbox);
     }
 }
 
@@ -69,7 +95,9 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
         agoge_job_drop_project_outputs(job);
     agoge_job_set_listener(job, listen, inbox);
     if (!error) {
-        agoge_inbox_begin_launch(inbox);
+        g_mutex_lock(&inbox->mutex);
+        inbox->launch_time = g_get_monotonic_time();
+        ring_and_unlock(inbox);
         if (activity->perform)
             activity->perform(job, &error);
         else
@@ -79,7 +107,7 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
     /* A batch keeps no arrays, so its report is all that there is to show. */
     if (activity->perform == agoge_job_run && agoge_result_has_items(result)) {
         g_autofree char *report = agoge_result_to_text(result);
-        agoge_inbox_post_printed(inbox, report, strlen(report));
+        post_printed(inbox, report, strlen(report));
     }
 
     bool has_values = !error || error->code == AGOGE_ERROR_MISMATCH;

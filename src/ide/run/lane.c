@@ -3,30 +3,26 @@
 struct AgogeLane {
     GThreadPool *pool;
     AgogeSession *session;
+    AgogeLaneFunc func;
 };
 
-typedef struct {
-    GTask *task;
-    AgogeLaneFunc func;
-} Work;
-
-static void do_work(void *data, void *user_data)
+static void do_work(void *task, void *user_data)
 {
-    g_autofree Work *work = data;
     AgogeLane *lane = user_data;
 
-    agoge_session_set_cancellable(lane->session, g_task_get_cancellable(work->task));
-    work->func(work->task, lane->session);
+    agoge_session_set_cancellable(lane->session, g_task_get_cancellable(task));
+    lane->func(task, lane->session);
     agoge_session_set_cancellable(lane->session, NULL);
 
     /* A task may hold the last reference to an object of the main thread. */
-    g_idle_add_once(g_object_unref, work->task);
+    g_idle_add_once(g_object_unref, task);
 }
 
-AgogeLane *agoge_lane_new(void)
+AgogeLane *agoge_lane_new(AgogeLaneFunc func)
 {
     AgogeLane *lane = g_new0(AgogeLane, 1);
 
+    lane->func = func;
     lane->session = agoge_session_new(AGOGE_SESSION_ISOLATED | AGOGE_SESSION_KEEP_PICTURES);
     lane->pool = g_thread_pool_new(do_work, lane, 1, true, NULL);
     return lane;
@@ -39,9 +35,7 @@ void agoge_lane_free(AgogeLane *lane)
     g_free(lane);
 }
 
-void agoge_lane_push(AgogeLane *lane, GTask *task, AgogeLaneFunc func)
+void agoge_lane_push(AgogeLane *lane, GTask *task)
 {
-    Work work = {g_object_ref(task), func};
-
-    g_thread_pool_push(lane->pool, g_memdup2(&work, sizeof work), NULL);
+    g_thread_pool_push(lane->pool, g_object_ref(task), NULL);
 }

@@ -2,42 +2,24 @@
 
 #include "run/fit.h"
 
-typedef struct {
-    AgogeSetup *setup;
-    AgogeSettings *settings;
-    unsigned revision;
-    AgogeLaneOutcome *outcome;
-    AgogeDeviceChoice choice;
-} PlanningRequest;
-
-static void free_request(void *data)
-{
-    PlanningRequest *request = data;
-
-    g_object_unref(request->setup);
-    agoge_settings_free(request->settings);
-    g_clear_pointer(&request->outcome, agoge_lane_outcome_free);
-    g_free(request);
-}
-
 static void plan_in_thread(GTask *task, AgogeSession *session)
 {
-    PlanningRequest *request = g_task_get_task_data(task);
+    AgogePlanner *self = g_task_get_task_data(task);
     g_autoptr(GError) error = NULL;
-    g_autoptr(AgogeJob) job = agoge_fit_job(session, request->settings, agoge_job_analyze, &error);
+    g_autoptr(AgogeJob) job = agoge_fit_job(session, self->settings, agoge_job_analyze, &error);
 
     if (!error)
         agoge_job_plan(job, &error);
-    request->outcome = agoge_lane_outcome_new(agoge_job_get_result(job), error);
+    AgogeLaneOutcome *outcome = agoge_lane_outcome_new(agoge_job_get_result(job), error);
     g_clear_pointer(&job, agoge_job_free);
 
     const AgogeDevice *const *devices = agoge_session_get_devices(session, NULL);
-    const char *wanted = agoge_settings_get(request->settings, "device");
+    const char *wanted = agoge_settings_get(self->settings, "device");
     g_autoptr(GPtrArray) chosen =
         devices ? agoge_session_find_devices(session, wanted, NULL) : NULL;
-    request->choice =
+    self->found =
         (AgogeDeviceChoice){devices, chosen ? chosen->pdata[0] : NULL, chosen ? chosen->len : 0};
-    g_task_return_boolean(task, true);
+    g_task_return_pointer(task, outcome, (GDestroyNotify)agoge_lane_outcome_free);
 }
 
 static void start_waiting(AgogePlanner *self);
@@ -45,37 +27,35 @@ static void start_waiting(AgogePlanner *self);
 static void on_planned(GObject *object, GAsyncResult *result, void *user_data)
 {
     AgogePlanner *self = user_data;
-    PlanningRequest *request = g_task_get_task_data(G_TASK(result));
+    g_autoptr(AgogeLaneOutcome) outcome = g_task_propagate_pointer(G_TASK(result), NULL);
 
-    if (g_cancellable_is_cancelled(g_task_get_cancellable(G_TASK(result))))
+    if (!outcome)
         return; /* the planner is gone */
-    self->is_busy = false;
-    if (request->choice.devices != self->choice.devices ||
-        request->choice.device != self->choice.device ||
-        request->choice.n_chosen != self->choice.n_chosen) {
-        self->choice = request->choice;
+    g_autoptr(AgogeSetup) setup = g_steal_pointer(&self->planning);
+    g_clear_pointer(&self->settings, agoge_settings_free);
+    if (self->found.devices != self->choice.devices || self->found.device != self->choice.device ||
+        self->found.n_chosen != self->choice.n_chosen) {
+        self->choice = self->found;
         self->on_device_changed(self->owner);
     }
-    request->outcome->revision = request->revision;
+    outcome->revision = self->revision;
     if (!self->is_outdated)
-        agoge_setup_take_plan(request->setup, request->outcome);
+        agoge_setup_take_plan(setup, outcome);
     start_waiting(self);
 }
 
 static void start_waiting(AgogePlanner *self)
 {
-    if (!self->waiting || self->is_busy || self->timer)
+    if (!self->waiting || self->planning || self->timer)
         return;
 
     g_autoptr(GTask) task = g_task_new(NULL, self->cancellable, on_planned, self);
-    PlanningRequest *request = g_new0(PlanningRequest, 1);
-    request->setup = g_steal_pointer(&self->waiting);
-    request->settings = agoge_setup_compose(request->setup);
-    request->revision = request->setup->revision;
-    g_task_set_task_data(task, request, free_request);
-    self->is_busy = true;
+    self->planning = g_steal_pointer(&self->waiting);
+    self->settings = agoge_setup_compose(self->planning);
+    self->revision = self->planning->revision;
     self->is_outdated = false;
-    agoge_lane_push(self->lane, task, plan_in_thread);
+    g_task_set_task_data(task, self, NULL);
+    agoge_lane_push(self->lane, task);
 }
 
 static void on_timer(void *data)
@@ -106,7 +86,8 @@ AgogePlanner *agoge_planner_new(void (*on_device_changed)(void *owner), void *ow
 {
     AgogePlanner *self = g_new(AgogePlanner, 1);
 
-    *self = (AgogePlanner){on_device_changed, owner, agoge_lane_new(), g_cancellable_new()};
+    *self = (AgogePlanner){on_device_changed, owner, agoge_lane_new(plan_in_thread),
+                           g_cancellable_new()};
     return self;
 }
 
@@ -115,6 +96,8 @@ void agoge_planner_free(AgogePlanner *self)
     agoge_planner_forget(self);
     g_cancellable_cancel(self->cancellable);
     agoge_lane_free(self->lane);
+    g_clear_object(&self->planning);
+    agoge_settings_free(self->settings);
     g_object_unref(self->cancellable);
     g_free(self);
 }

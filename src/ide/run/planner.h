@@ -22,8 +22,13 @@ typedef struct {
     AgogeDeviceChoice choice; /* of the latest plan */
     AgogeSetup *waiting;
     unsigned timer;
-    bool is_busy;
-    bool is_outdated; /* the plan in the making is no longer wanted */
+
+    /* The plan in the making, if any. The lane's thread has the last two to itself. */
+    AgogeSetup *planning;
+    unsigned revision;
+    bool is_outdated; /* it is no longer wanted */
+    AgogeSettings *settings;
+    AgogeDeviceChoice found;
 } AgogePlanner;
 
 AgogePlanner *agoge_planner_new(void (*on_device_changed)(void *owner), void *owner);

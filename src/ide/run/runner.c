@@ -3,39 +3,46 @@
 #define STOP_GRACE_MS 150
 #define REPLACE_GRACE_MS 1500
 
-static bool pass_on_printed(AgogeActivityRunner *self)
-{
-    g_autofree char *printed = agoge_inbox_take_printed(self->inbox);
-
-    if (printed)
-        self->listener->printed(self->owner, printed);
-    return printed != NULL;
-}
-
-static gboolean read_mail(void *data)
+static void read_mail(void *data)
 {
     AgogeActivityRunner *self = data;
-    bool has_printed = pass_on_printed(self);
-    g_autofree char *progress = agoge_inbox_take_progress(self->inbox);
 
-    if (progress || !has_printed)
-        self->listener->progressed(self->owner, progress);
-    return G_SOURCE_CONTINUE;
+    g_mutex_lock(&self->inbox.mutex);
+    g_autoptr(GString) printed = g_steal_pointer(&self->inbox.printed);
+    g_autofree char *progress = g_strdup(self->inbox.progress);
+    g_clear_handle_id(&self->inbox.bell, g_source_remove);
+    g_mutex_unlock(&self->inbox.mutex);
+
+    if (printed)
+        self->listener->printed(self->owner, printed->str);
+    self->listener->progressed(self->owner, progress);
 }
 
 static void perform_in_thread(GTask *task, AgogeSession *session)
 {
     AgogeActivityRunner *self = g_task_get_task_data(task);
 
-    self->outcome = agoge_activity_perform(self->activity, session, self->settings, self->inbox);
+    self->outcome = agoge_activity_perform(self->activity, session, self->settings, &self->inbox);
     g_task_return_boolean(task, true);
+}
+
+static void clear_inbox(AgogeInbox *inbox)
+{
+    g_clear_handle_id(&inbox->bell, g_source_remove);
+    g_clear_pointer(&inbox->frame, agoge_result_unref);
+    g_clear_pointer(&inbox->progress, g_free);
+    if (inbox->printed)
+        g_string_free(g_steal_pointer(&inbox->printed), true);
+    g_clear_pointer(&inbox->values, agoge_settings_free);
+    inbox->launch_time = 0;
+    inbox->should_stop = false;
 }
 
 static void clear_run(AgogeActivityRunner *self)
 {
     self->activity = NULL;
     g_clear_object(&self->setup);
-    g_clear_pointer(&self->inbox, agoge_inbox_free);
+    clear_inbox(&self->inbox);
     g_clear_object(&self->task);
     g_clear_pointer(&self->settings, agoge_settings_free);
     g_clear_pointer(&self->outcome, agoge_lane_outcome_free);
@@ -51,7 +58,8 @@ static void on_finished(GObject *object, GAsyncResult *result, void *user_data)
     const AgogeActivity *activity = self->activity;
     g_autoptr(AgogeSetup) setup = g_object_ref(self->setup);
     g_autoptr(AgogeLaneOutcome) outcome = g_steal_pointer(&self->outcome);
-    pass_on_printed(self);
+    bool was_stopped = self->inbox.should_stop;
+    read_mail(self);
     clear_run(self);
     outcome->revision = self->revision;
     agoge_setup_take_run(setup, outcome);
@@ -61,7 +69,7 @@ static void on_finished(GObject *object, GAsyncResult *result, void *user_data)
     g_autoptr(AgogeSetup) next = g_steal_pointer(&self->next_setup);
     if (next)
         agoge_activity_runner_start(self, next, self->next_activity);
-    else if (activity == &agoge_activity_loop && !outcome->error && !self->is_stopping)
+    else if (activity == &agoge_activity_loop && !outcome->error && !was_stopped)
         agoge_activity_runner_start(self, setup, activity);
 }
 
@@ -69,7 +77,7 @@ static void on_finished(GObject *object, GAsyncResult *result, void *user_data)
 static gboolean kill_if_due(void *data)
 {
     AgogeActivityRunner *self = data;
-    gint64 launch_time = agoge_inbox_get_launch_time(self->inbox);
+    gint64 launch_time = agoge_activity_runner_get_launch_time(self);
 
     if (self->next_setup &&
         (!launch_time || g_get_monotonic_time() - launch_time < REPLACE_GRACE_MS * 1000))
@@ -82,10 +90,12 @@ static gboolean kill_if_due(void *data)
 void agoge_activity_runner_stop(AgogeActivityRunner *self)
 {
     g_clear_object(&self->next_setup);
-    if (!self->activity || self->is_stopping)
+    if (!self->activity || self->inbox.should_stop)
         return;
-    self->is_stopping = true;
-    agoge_inbox_ask_to_stop(self->inbox);
+    g_mutex_lock(&self->inbox.mutex);
+    self->inbox.should_stop = true;
+    g_cond_signal(&self->inbox.has_room);
+    g_mutex_unlock(&self->inbox.mutex);
     self->kill_timer = g_timeout_add(STOP_GRACE_MS, kill_if_due, self);
 }
 
@@ -101,24 +111,36 @@ void agoge_activity_runner_start(AgogeActivityRunner *self, AgogeSetup *setup,
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     self->activity = activity;
     self->setup = g_object_ref(setup);
-    self->inbox = agoge_inbox_new(read_mail, self);
+    self->inbox.values = agoge_settings_new();
     self->task = g_task_new(NULL, cancellable, on_finished, NULL);
     self->settings = agoge_setup_compose(setup);
     self->revision = setup->revision;
-    self->has_shown_frame = self->is_stopping = false;
+    self->has_shown_frame = false;
     g_task_set_task_data(self->task, self, NULL);
-    agoge_lane_push(self->lane, self->task, perform_in_thread);
+    agoge_lane_push(self->lane, self->task);
     self->listener->started(self->owner);
 }
 
-bool agoge_activity_runner_is_launching(AgogeActivityRunner *self)
+gint64 agoge_activity_runner_get_launch_time(AgogeActivityRunner *self)
 {
-    return self->inbox && agoge_inbox_get_launch_time(self->inbox);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->inbox.mutex);
+
+    return self->inbox.launch_time;
+}
+
+void agoge_activity_runner_post_value(AgogeActivityRunner *self, const char *name, const char *text)
+{
+    g_mutex_lock(&self->inbox.mutex);
+    agoge_settings_set_value(self->inbox.values, name, text);
+    g_mutex_unlock(&self->inbox.mutex);
 }
 
 bool agoge_activity_runner_take_frame(AgogeActivityRunner *self)
 {
-    g_autoptr(AgogeResult) frame = self->inbox ? agoge_inbox_take_frame(self->inbox) : NULL;
+    g_mutex_lock(&self->inbox.mutex);
+    g_autoptr(AgogeResult) frame = g_steal_pointer(&self->inbox.frame);
+    g_cond_signal(&self->inbox.has_room);
+    g_mutex_unlock(&self->inbox.mutex);
 
     if (!frame)
         return false;
@@ -136,7 +158,10 @@ AgogeActivityRunner *agoge_activity_runner_new(const AgogeActivityListener *list
 {
     AgogeActivityRunner *self = g_new(AgogeActivityRunner, 1);
 
-    *self = (AgogeActivityRunner){listener, owner, agoge_lane_new()};
+    *self = (AgogeActivityRunner){
+        listener, owner, agoge_lane_new(perform_in_thread), {read_mail, self}};
+    g_mutex_init(&self->inbox.mutex);
+    g_cond_init(&self->inbox.has_room);
     return self;
 }
 
@@ -151,5 +176,7 @@ void agoge_activity_runner_free(AgogeActivityRunner *self)
     if (self->task)
         g_task_set_task_data(self->task, NULL, NULL);
     clear_run(self);
+    g_cond_clear(&self->inbox.has_room);
+    g_mutex_clear(&self->inbox.mutex);
     g_free(self);
 }

@@ -8,7 +8,7 @@
 /* All are called in the main thread. */
 typedef struct {
     void (*started)(void *owner);
-    void (*progressed)(void *owner, const char *text); /* with NULL when the kernels begin */
+    void (*progressed)(void *owner, const char *text); /* NULL until the job reports any */
     void (*printed)(void *owner, const char *text);
     void (*finished)(void *owner, const AgogeActivity *activity, const AgogeLaneOutcome *outcome);
 } AgogeActivityListener;
@@ -17,18 +17,17 @@ typedef struct {
     const AgogeActivityListener *listener;
     void *owner;
     AgogeLane *lane;
+    AgogeInbox inbox;
 
     /* What is running, or NULLs. Until it ends, the lane's thread has the last two to itself. */
     const AgogeActivity *activity;
     AgogeSetup *setup;
-    AgogeInbox *inbox;
     GTask *task;
     AgogeSettings *settings;
     AgogeLaneOutcome *outcome;
 
     unsigned revision; /* of the setup, at the start */
     bool has_shown_frame;
-    bool is_stopping;
     unsigned kill_timer;
 
     /* What waits to replace it, if `next_setup` is not NULL. */
@@ -45,8 +44,12 @@ void agoge_activity_runner_start(AgogeActivityRunner *self, AgogeSetup *setup,
                                  const AgogeActivity *activity);
 void agoge_activity_runner_stop(AgogeActivityRunner *self);
 
-/* Whether the build is over and the kernels have begun. */
-bool agoge_activity_runner_is_launching(AgogeActivityRunner *self);
+/* When the build ended and the kernels began, on the monotonic clock; 0 before that. */
+gint64 agoge_activity_runner_get_launch_time(AgogeActivityRunner *self);
+
+/* For the next frame of the running loop. */
+void agoge_activity_runner_post_value(AgogeActivityRunner *self, const char *name,
+                                      const char *text);
 
 /* Makes a loop's next frame the setup's result, and lets it make another. False if none is ready.
  */

@@ -77,7 +77,7 @@ void agoge_window_react_to_edit(AgogeWindow *self, const char *argument)
     const char *value = argument ? agoge_settings_get_value(settings, argument) : NULL;
 
     if (value && self->is_looping && self->runner->activity == &agoge_activity_loop) {
-        agoge_inbox_post_value(self->runner->inbox, argument, value);
+        agoge_activity_runner_post_value(self->runner, argument, value);
     } else if (self->is_looping && (self->is_live || argument)) {
         start(self, &agoge_activity_loop);
     } else if (self->is_live) {
@@ -103,7 +103,7 @@ static void on_progressed(void *owner, const char *progress)
     AgogeWindow *self = owner;
     const AgogeActivity *activity = self->runner->activity;
     const char *phase =
-        agoge_activity_runner_is_launching(self->runner) ? activity->busy : "Building";
+        agoge_activity_runner_get_launch_time(self->runner) ? activity->busy : "Building";
     g_autofree char *text = progress && activity != &agoge_activity_loop
                                 ? g_strdup_printf("%s: %s", phase, progress)
                                 : g_strdup_printf("%s…", phase);

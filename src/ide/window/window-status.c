@@ -33,7 +33,7 @@ void agoge_window_show_state(AgogeWindow *self, const char *text, bool is_error)
 {
     const AgogeActivity *activity = self->runner->activity;
     bool is_busy =
-        activity && !(self->is_looping && agoge_activity_runner_is_launching(self->runner));
+        activity && !(self->is_looping && agoge_activity_runner_get_launch_time(self->runner));
 
     gtk_label_set_text(self->state_label, text);
     agoge_mark_as_error(self->state_label, is_error);
