@@ -21,6 +21,9 @@ void agoge_state_add_recent_file(const char *path);
 /* For showing: valid UTF-8, with ~ for the home folder. */
 char *agoge_shorten_path(const char *path);
 
+/* `on_event` gets `owner` and the arguments of "changed". NULL if the file cannot be watched. */
+GFileMonitor *agoge_watch_file(const char *path, GCallback on_event, void *owner);
+
 /* event-log.c: what the IDE did, shown in a tab and appended to ide.log in the state folder. */
 
 void agoge_log(const char *format, ...) G_GNUC_PRINTF(1, 2);

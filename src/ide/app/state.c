@@ -102,3 +102,13 @@ char *agoge_shorten_path(const char *path)
 
     return g_strconcat(is_at_home ? "~" : "", name, NULL);
 }
+
+GFileMonitor *agoge_watch_file(const char *path, GCallback on_event, void *owner)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    GFileMonitor *monitor = g_file_monitor_file(file, G_FILE_MONITOR_NONE, NULL, NULL);
+
+    if (monitor)
+        g_signal_connect_object(monitor, "changed", on_event, owner, G_CONNECT_SWAPPED);
+    return monitor;
+}

@@ -1,16 +1,54 @@
-/* A document's unsaved text, on its way to and from the drafts. */
+/* Drafts: copies of unsaved text, which outlive a killed IDE. Each process locks a folder of its
+ * own, so a folder that is not locked was left behind. */
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <sys/file.h>
+
 #include "app/app.h"
 #include "document/document-private.h"
-#include "document/drafts.h"
 
 #define GROUP "Draft"
 #define DELAY_MS 200
+
+/* The lock lasts until the descriptor is closed, or the process ends. -1 if another holds it. */
+static int lock_folder(const char *folder)
+{
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+        close(descriptor);
+        return -1;
+    }
+    return descriptor;
+}
+
+static char *own_folder;
+
+static char *make_own_path(const char *id)
+{
+    if (!own_folder) {
+        g_autofree char *root = agoge_state_path("drafts");
+        g_autofree char *name = g_uuid_string_random();
+        own_folder = g_build_filename(root, name, NULL);
+        g_mkdir_with_parents(own_folder, 0700);
+        lock_folder(own_folder);
+    }
+    return g_build_filename(own_folder, id, NULL);
+}
+
+static void remove_draft(AgogeTextDocument *self)
+{
+    if (own_folder) {
+        g_autofree char *path = make_own_path(self->draft_id);
+        g_unlink(path);
+    }
+}
 
 void agoge_text_document_flush_draft(AgogeTextDocument *self)
 {
     g_clear_handle_id(&self->draft_timer, g_source_remove);
     if (!agoge_text_document_is_modified(self) && !self->has_unsaved_attachment) {
-        agoge_drafts_remove(self->draft_id);
+        remove_draft(self);
         return;
     }
 
@@ -29,7 +67,10 @@ void agoge_text_document_flush_draft(AgogeTextDocument *self)
     g_key_file_set_boolean(draft, GROUP, "saved", !agoge_text_document_is_modified(self));
     if (self->attachment)
         g_key_file_set_string(draft, GROUP, "attachment", self->attachment);
-    if (!agoge_drafts_write(self->draft_id, draft, &error))
+
+    g_autofree char *path = make_own_path(self->draft_id);
+    g_autofree char *data = g_key_file_to_data(draft, NULL, NULL);
+    if (!g_file_set_contents_full(path, data, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error))
         agoge_log("Could not keep a draft of %s: %s", self->name, error->message);
 }
 
@@ -62,10 +103,11 @@ void agoge_text_document_attach(AgogeTextDocument *self, const char *text, bool 
 void agoge_text_document_discard_draft(AgogeTextDocument *self)
 {
     g_clear_handle_id(&self->draft_timer, g_source_remove);
-    agoge_drafts_remove(self->draft_id);
+    remove_draft(self);
 }
 
-AgogeTextDocument *agoge_text_document_recover(const char *id, GKeyFile *draft)
+/* A damaged draft adds no document. */
+static void recover(const char *id, GKeyFile *draft, GPtrArray *documents)
 {
     g_autofree char *uri = g_key_file_get_string(draft, GROUP, "uri", NULL);
     g_autofree char *path = uri ? g_filename_from_uri(uri, NULL, NULL) : NULL;
@@ -74,12 +116,10 @@ AgogeTextDocument *agoge_text_document_recover(const char *id, GKeyFile *draft)
     g_autofree char *text = g_key_file_get_string(draft, GROUP, "text", NULL);
 
     if (!path || !charset || !newline || !*newline || !text)
-        return NULL;
+        return;
 
-    AgogeTextDocument *self = g_object_new(AGOGE_TYPE_TEXT_DOCUMENT, NULL);
-    agoge_text_document_set_path(self, path,
-                                 g_key_file_get_boolean(draft, GROUP, "has-file", NULL));
-    agoge_text_document_set_first_text(self, text);
+    AgogeTextDocument *self =
+        agoge_text_document_new(path, text, g_key_file_get_boolean(draft, GROUP, "has-file", NULL));
     gtk_text_buffer_set_modified(GTK_TEXT_BUFFER(self),
                                  !g_key_file_get_boolean(draft, GROUP, "saved", NULL));
     self->attachment = g_key_file_get_string(draft, GROUP, "attachment", NULL);
@@ -91,5 +131,40 @@ AgogeTextDocument *agoge_text_document_recover(const char *id, GKeyFile *draft)
                                      g_key_file_get_boolean(draft, GROUP, "bom", NULL),
                                      g_intern_string(newline)};
     agoge_text_document_check_disk(self);
-    return self;
+    g_ptr_array_add(documents, self);
+}
+
+static void recover_folder(const char *folder, GPtrArray *documents)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+
+    for (const char *id; dir && (id = g_dir_read_name(dir));) {
+        g_autofree char *path = g_build_filename(folder, id, NULL);
+        g_autoptr(GKeyFile) draft = g_key_file_new();
+        if (!g_uuid_string_is_valid(id)) {
+            g_unlink(path); /* half written */
+        } else if (g_key_file_load_from_file(draft, path, G_KEY_FILE_NONE, NULL)) {
+            g_autofree char *adopted = make_own_path(id);
+            g_rename(path, adopted);
+            recover(id, draft, documents);
+        }
+    }
+    g_rmdir(folder);
+}
+
+GPtrArray *agoge_text_documents_recover(void)
+{
+    g_autofree char *root = agoge_state_path("drafts");
+    g_autoptr(GDir) dir = g_dir_open(root, 0, NULL);
+    GPtrArray *documents = g_ptr_array_new_with_free_func(g_object_unref);
+
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        g_autofree char *folder = g_build_filename(root, name, NULL);
+        int lock = lock_folder(folder);
+        if (lock >= 0) {
+            recover_folder(folder, documents);
+            close(lock);
+        }
+    }
+    return documents;
 }

@@ -50,14 +50,12 @@ static char *read_text(AgogeTextDocument *self, GError **error)
 
 AgogeTextDocument *agoge_text_document_open(const char *path, bool as_copy, GError **error)
 {
-    g_autoptr(AgogeTextDocument) self = g_object_new(AGOGE_TYPE_TEXT_DOCUMENT, NULL);
-
-    agoge_text_document_set_path(self, path, !as_copy);
+    g_autoptr(AgogeTextDocument) self = agoge_text_document_new(path, "", !as_copy);
     g_autofree char *text = read_text(self, error);
+
     if (!text)
         return NULL;
     agoge_text_document_set_first_text(self, text);
-    gtk_text_buffer_set_modified(GTK_TEXT_BUFFER(self), false);
     return g_steal_pointer(&self);
 }
 
@@ -113,25 +111,6 @@ void agoge_text_document_dismiss_disk_change(AgogeTextDocument *self)
     remember_disk(self, bytes);
     gtk_text_buffer_set_modified(GTK_TEXT_BUFFER(self), true);
     agoge_text_document_schedule_draft(self);
-}
-
-static void on_file_changed(AgogeTextDocument *self, GFile *file, GFile *other,
-                            GFileMonitorEvent event)
-{
-    if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT || event == G_FILE_MONITOR_EVENT_DELETED)
-        agoge_text_document_check_disk(self);
-}
-
-void agoge_text_document_watch_file(AgogeTextDocument *self)
-{
-    g_autoptr(GFile) file = g_file_new_for_path(self->path);
-
-    g_clear_object(&self->monitor);
-    if (self->has_file)
-        self->monitor = g_file_monitor_file(file, G_FILE_MONITOR_NONE, NULL, NULL);
-    if (self->monitor)
-        g_signal_connect_object(self->monitor, "changed", G_CALLBACK(on_file_changed), self,
-                                G_CONNECT_SWAPPED);
 }
 
 bool agoge_text_document_save_as(AgogeTextDocument *self, const char *path, GError **error)

@@ -1,6 +1,7 @@
 #include <adwaita.h>
 #include <agoge/project.h>
 
+#include "app/app.h"
 #include "document/document-private.h"
 
 G_DEFINE_FINAL_TYPE(AgogeTextDocument, agoge_text_document, GTK_SOURCE_TYPE_BUFFER)
@@ -60,18 +61,8 @@ static void agoge_text_document_finalize(GObject *object)
     G_OBJECT_CLASS(agoge_text_document_parent_class)->finalize(object);
 }
 
-static void agoge_text_document_constructed(GObject *object)
-{
-    G_OBJECT_CLASS(agoge_text_document_parent_class)->constructed(object);
-    follow_style(AGOGE_TEXT_DOCUMENT(object));
-    g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
-                            G_CALLBACK(follow_style), object, G_CONNECT_SWAPPED);
-    g_signal_connect(object, "modified-changed", G_CALLBACK(on_modified_changed), NULL);
-}
-
 static void agoge_text_document_class_init(AgogeTextDocumentClass *class)
 {
-    G_OBJECT_CLASS(class)->constructed = agoge_text_document_constructed;
     G_OBJECT_CLASS(class)->finalize = agoge_text_document_finalize;
     GTK_TEXT_BUFFER_CLASS(class)->changed = agoge_text_document_changed;
     status_changed_signal = g_signal_new("status-changed", AGOGE_TYPE_TEXT_DOCUMENT,
@@ -86,6 +77,13 @@ static void agoge_text_document_init(AgogeTextDocument *self)
     self->draft_id = g_uuid_string_random();
 }
 
+static void on_file_changed(AgogeTextDocument *self, GFile *file, GFile *other,
+                            GFileMonitorEvent event)
+{
+    if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT || event == G_FILE_MONITOR_EVENT_DELETED)
+        agoge_text_document_check_disk(self);
+}
+
 void agoge_text_document_set_path(AgogeTextDocument *self, const char *path, bool has_file)
 {
     char *copy = g_strdup(path);
@@ -95,11 +93,12 @@ void agoge_text_document_set_path(AgogeTextDocument *self, const char *path, boo
     self->path = copy;
     self->name = g_filename_display_basename(copy);
     self->has_file = has_file;
-    gtk_source_buffer_set_language(GTK_SOURCE_BUFFER(self),
-                                   gtk_source_language_manager_get_language(
-                                       gtk_source_language_manager_get_default(),
-                                       agoge_text_document_is_project(self) ? "ini" : "agoge"));
-    agoge_text_document_watch_file(self);
+    gtk_source_buffer_set_language(
+        GTK_SOURCE_BUFFER(self),
+        gtk_source_language_manager_get_language(gtk_source_language_manager_get_default(),
+                                                 agoge_is_project_path(copy) ? "ini" : "agoge"));
+    g_clear_object(&self->monitor);
+    self->monitor = has_file ? agoge_watch_file(copy, G_CALLBACK(on_file_changed), self) : NULL;
     g_signal_emit(self, status_changed_signal, 0);
 }
 
@@ -111,6 +110,7 @@ void agoge_text_document_set_first_text(AgogeTextDocument *self, const char *tex
     gtk_text_buffer_set_text(buffer, text, -1);
     gtk_text_buffer_get_start_iter(buffer, &start);
     gtk_text_buffer_place_cursor(buffer, &start);
+    gtk_text_buffer_set_modified(buffer, false);
     g_clear_handle_id(&self->edited_idle, g_source_remove);
 }
 
@@ -126,9 +126,12 @@ AgogeTextDocument *agoge_text_document_new(const char *path, const char *text, b
 {
     AgogeTextDocument *self = g_object_new(AGOGE_TYPE_TEXT_DOCUMENT, NULL);
 
+    follow_style(self);
+    g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
+                            G_CALLBACK(follow_style), self, G_CONNECT_SWAPPED);
+    g_signal_connect(self, "modified-changed", G_CALLBACK(on_modified_changed), NULL);
     agoge_text_document_set_path(self, path, saves_there);
     agoge_text_document_set_first_text(self, text);
-    gtk_text_buffer_set_modified(GTK_TEXT_BUFFER(self), false);
     return self;
 }
 
@@ -145,11 +148,6 @@ bool agoge_text_document_needs_saving(AgogeTextDocument *self)
 bool agoge_text_document_is_compiled(AgogeTextDocument *self)
 {
     return g_str_has_suffix(self->path, ".clbin");
-}
-
-bool agoge_text_document_is_project(AgogeTextDocument *self)
-{
-    return agoge_is_project_path(self->path);
 }
 
 char *agoge_text_document_dup_text(AgogeTextDocument *self)

@@ -4,7 +4,11 @@
 #include <gtksourceview/gtksource.h>
 #include <stdbool.h>
 
-#include "document/text-codec.h"
+typedef struct {
+    const char *charset; /* static or interned */
+    bool has_bom;
+    const char *newline; /* static or interned; "\n" too if they are mixed, and stay in the text */
+} AgogeTextFormat;
 
 typedef enum {
     AGOGE_DISK_SAME,
@@ -44,8 +48,8 @@ AgogeTextDocument *agoge_text_document_new(const char *path, const char *text, b
 /* A copy has no file of its own, so saving it asks where to. */
 AgogeTextDocument *agoge_text_document_open(const char *path, bool as_copy, GError **error);
 
-/* NULL if the draft is damaged. */
-AgogeTextDocument *agoge_text_document_recover(const char *id, GKeyFile *draft);
+/* A document for each draft that was left behind. The drafts move to this process. */
+GPtrArray *agoge_text_documents_recover(void);
 
 bool agoge_text_document_is_modified(AgogeTextDocument *self);
 
@@ -55,7 +59,6 @@ bool agoge_text_document_needs_saving(AgogeTextDocument *self);
 /* NULL for a compiled program. */
 char *agoge_text_document_dup_text(AgogeTextDocument *self);
 bool agoge_text_document_is_compiled(AgogeTextDocument *self);
-bool agoge_text_document_is_project(AgogeTextDocument *self);
 
 /* Such as "UTF-8 · CRLF". */
 char *agoge_text_document_describe_format(AgogeTextDocument *self);

@@ -1,7 +1,7 @@
-#include "document/text-codec.h"
-
+/* Between a file's bytes and the editor's text, so that untouched lines keep every byte. */
 #include <agoge/unstable/support.h>
-#include <string.h>
+
+#include "document/document-private.h"
 
 #define BOM "\xef\xbb\xbf"
 

@@ -96,10 +96,12 @@ static void on_answered(GObject *assistant, GAsyncResult *result, void *data)
     g_task_return_pointer(task, proposals, g_object_unref);
 }
 
-static bool is_in_prose(GtkSourceBuffer *buffer, GtkTextIter iter)
+bool agoge_is_in_prose(const GtkTextIter *iter)
 {
-    return gtk_source_buffer_iter_has_context_class(buffer, &iter, "comment") ||
-           gtk_source_buffer_iter_has_context_class(buffer, &iter, "string");
+    GtkSourceBuffer *buffer = GTK_SOURCE_BUFFER(gtk_text_iter_get_buffer(iter));
+
+    return gtk_source_buffer_iter_has_context_class(buffer, iter, "comment") ||
+           gtk_source_buffer_iter_has_context_class(buffer, iter, "string");
 }
 
 static void populate_async(GtkSourceCompletionProvider *provider,
@@ -111,8 +113,7 @@ static void populate_async(GtkSourceCompletionProvider *provider,
 
     g_task_set_task_data(task, g_object_ref(context), g_object_unref);
     gtk_source_completion_context_get_bounds(context, &start, &end);
-    if (g_unichar_isdigit(gtk_text_iter_get_char(&start)) ||
-        is_in_prose(gtk_source_completion_context_get_buffer(context), start))
+    if (g_unichar_isdigit(gtk_text_iter_get_char(&start)) || agoge_is_in_prose(&start))
         g_task_return_pointer(task, g_list_store_new(GTK_SOURCE_TYPE_COMPLETION_PROPOSAL),
                               g_object_unref);
     else

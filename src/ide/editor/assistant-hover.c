@@ -1,6 +1,5 @@
 /* What the pointer rests on: its problem, its declaration and its documentation. */
 #include "editor/assistant-private.h"
-#include "editor/parts.h"
 #include "forms/widgets.h"
 
 static void add_text(GtkSourceHoverDisplay *display, const char *text, const char *classes)

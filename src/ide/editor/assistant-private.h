@@ -16,8 +16,7 @@ struct _AgogeAssistant {
     GObject parent_instance;
 
     AgogeLane *lane;
-    AgogeLanguage *language;            /* the lane's */
-    const AgogeDevice *language_device; /* likewise */
+    AgogeLanguage *language; /* the lane's */
     const AgogeDevice *device;
     GCancellable *closing;
 
@@ -27,6 +26,10 @@ struct _AgogeAssistant {
 
 void agoge_assistant_init_completion(GtkSourceCompletionProviderInterface *interface);
 void agoge_assistant_init_hover(GtkSourceHoverProviderInterface *interface);
+void agoge_assistant_init_indenter(GtkSourceIndenterInterface *interface);
+
+/* In a comment or a string. */
+bool agoge_is_in_prose(const GtkTextIter *iter);
 
 /* The work of its lane. */
 void agoge_assistant_answer(GTask *task, AgogeSession *session);

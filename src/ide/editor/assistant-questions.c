@@ -16,9 +16,7 @@ void agoge_assistant_answer(GTask *task, AgogeSession *session)
 
     if (g_task_return_error_if_cancelled(task))
         return;
-    if (self->language_device != request->device)
-        agoge_language_set_device(self->language, request->device);
-    self->language_device = request->device;
+    agoge_language_set_device(self->language, request->device);
 
     GPtrArray *answer = agoge_language_ask(self->language, request->question, request->settings,
                                            request->line, request->column, self->closing, &error);
@@ -45,7 +43,7 @@ void agoge_assistant_ask(AgogeAssistant *self, AgogeQuestion question, GtkSource
         AGOGE_EDITOR(gtk_widget_get_ancestor(GTK_WIDGET(view), AGOGE_TYPE_EDITOR));
     AgogeTextDocument *document = editor->document;
 
-    if (agoge_text_document_is_compiled(document) || agoge_text_document_is_project(document)) {
+    if (agoge_text_document_is_compiled(document) || agoge_is_project_path(document->path)) {
         g_task_return_pointer(task, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
         return;
     }

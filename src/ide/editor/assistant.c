@@ -5,11 +5,11 @@
 #define HINT_PAUSE_MS 120
 #define MAX_CALL_CHARS 2000
 
-G_DEFINE_FINAL_TYPE_WITH_CODE(AgogeAssistant, agoge_assistant, G_TYPE_OBJECT,
-                              G_IMPLEMENT_INTERFACE(GTK_SOURCE_TYPE_COMPLETION_PROVIDER,
-                                                    agoge_assistant_init_completion)
-                                  G_IMPLEMENT_INTERFACE(GTK_SOURCE_TYPE_HOVER_PROVIDER,
-                                                        agoge_assistant_init_hover))
+G_DEFINE_FINAL_TYPE_WITH_CODE(
+    AgogeAssistant, agoge_assistant, G_TYPE_OBJECT,
+    G_IMPLEMENT_INTERFACE(GTK_SOURCE_TYPE_COMPLETION_PROVIDER, agoge_assistant_init_completion)
+        G_IMPLEMENT_INTERFACE(GTK_SOURCE_TYPE_HOVER_PROVIDER, agoge_assistant_init_hover)
+            G_IMPLEMENT_INTERFACE(GTK_SOURCE_TYPE_INDENTER, agoge_assistant_init_indenter))
 
 /* Drops a question that is waiting or being answered. */
 static void withdraw(AgogeDelayedQuestion *delayed)
@@ -156,6 +156,7 @@ void agoge_assistant_attach(AgogeAssistant *self, AgogeEditor *editor)
     g_object_set(completion, "select-on-show", true, "page-size", 8, NULL);
     gtk_source_completion_add_provider(completion, GTK_SOURCE_COMPLETION_PROVIDER(self));
     gtk_source_hover_add_provider(gtk_source_view_get_hover(view), GTK_SOURCE_HOVER_PROVIDER(self));
+    gtk_source_view_set_indenter(view, GTK_SOURCE_INDENTER(self));
     g_signal_connect_object(document, "edited", G_CALLBACK(on_edited), editor, G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "mark-set", G_CALLBACK(on_mark_set), editor,
                             G_CONNECT_SWAPPED);

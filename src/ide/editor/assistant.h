@@ -1,5 +1,5 @@
-/* Help while typing, for all of a window's editors: completion, hints, hovers, definitions and
- * errors. */
+/* Help while typing, for all of a window's editors: completion, indenting, hints, hovers,
+ * definitions and errors. */
 #pragma once
 
 #include "editor/editor.h"

@@ -82,7 +82,6 @@ static GtkSourceView *make_view(AgogeTextDocument *document)
     gtk_source_view_set_smart_home_end(view, GTK_SOURCE_SMART_HOME_END_BEFORE);
     gtk_source_view_set_insert_spaces_instead_of_tabs(view, !text || !strstr(text, "\n\t"));
     gtk_widget_add_css_class(GTK_WIDGET(view), "editor");
-    agoge_indenter_attach(view);
     agoge_underlines_attach(view);
     return view;
 }

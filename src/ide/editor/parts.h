@@ -3,9 +3,6 @@
 
 #include "document/document.h"
 
-/* Indents C as it is typed: deeper after "{", and back at "}". */
-void agoge_indenter_attach(GtkSourceView *view);
-
 /* Problems in the text: a wavy line under the word, on a tinted line. */
 void agoge_underlines_attach(GtkSourceView *view);
 void agoge_underlines_clear(AgogeTextDocument *document);

@@ -197,12 +197,6 @@ static void make_rows(SearchBar *self)
     self->line_row = agoge_hbox_new(6, NULL, self->line_entry, make_close_button(self));
 }
 
-static void free_search(void *self)
-{
-    g_object_unref(((SearchBar *)self)->context);
-    g_free(self);
-}
-
 GtkWidget *agoge_search_bar_new(GtkSourceView *view)
 {
     SearchBar *self = g_new0(SearchBar, 1);
@@ -214,7 +208,8 @@ GtkWidget *agoge_search_bar_new(GtkSourceView *view)
     make_rows(self);
     self->bar = agoge_vbox_new(6, "search-bar", self->find_row, self->replace_row, self->line_row);
     gtk_widget_set_visible(self->bar, false);
-    g_object_set_data_full(G_OBJECT(self->bar), "state", self, free_search);
+    g_object_set_data_full(G_OBJECT(self->bar), "context", self->context, g_object_unref);
+    g_object_set_data_full(G_OBJECT(self->bar), "state", self, g_free);
     g_signal_connect_swapped(self->find_entry, "changed", G_CALLBACK(on_find_changed), self);
     g_signal_connect_swapped(self->context, "notify::occurrences-count", G_CALLBACK(update_count),
                              self);

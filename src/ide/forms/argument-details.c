@@ -8,7 +8,7 @@ static const char *const filters[] = {"bicubic", "nearest", "bilinear", "lanczos
 
 typedef struct {
     AgogeSetup *setup;
-    char *name;
+    const char *name;
     GtkGrid *grid;
     int n_rows;
     GtkWidget *access, *host, *size, *filter;
@@ -120,26 +120,17 @@ static void add_option(Details *details, const char *title, const char *option)
     add(details, title, agoge_option_entry_new(details->setup, option, details->name));
 }
 
-static void free_details(void *data)
-{
-    Details *details = data;
-
-    g_object_unref(details->setup);
-    g_free(details->name);
-    g_free(details);
-}
-
 GtkWidget *agoge_argument_details_new(AgogeSetup *setup, const AgogeParam *param,
                                       const AgogeArgument *argument)
 {
     Details *details = g_new0(Details, 1);
     bool is_image = param->kind == AGOGE_KIND_IMAGE;
 
-    details->setup = g_object_ref(setup);
-    details->name = g_strdup(param->name);
+    details->setup = setup;
+    details->name = g_intern_string(param->name);
     details->grid = g_object_new(GTK_TYPE_GRID, "row-spacing", 6, "column-spacing", 12, NULL);
     gtk_widget_add_css_class(GTK_WIDGET(details->grid), "details");
-    g_object_set_data_full(G_OBJECT(details->grid), "details", details, free_details);
+    g_object_set_data_full(G_OBJECT(details->grid), "details", details, g_free);
 
     add_fact(details, "Type", param->type_name);
     add_fact(details, "Address space", agoge_space_get_name(param->space));

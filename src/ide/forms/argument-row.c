@@ -6,33 +6,30 @@
 /* The row owns this. */
 typedef struct {
     AgogeSetup *setup;
-    char *name;
-    char *declaration;
+    const char *name;
+    const char *declaration;
 
     AgogeValueEditor *editor;
     GtkImage *thumbnail;
     GtkWidget *memory_label, *why_label, *error_label, *reset_button;
 } ArgumentRow;
 
-/* All of a parameter that decides which controls it gets. Types are interned. */
-static char *spell_declaration(const AgogeParam *param)
+/* All of a parameter that decides which controls it gets, interned as types are. */
+static const char *spell_declaration(const AgogeParam *param)
 {
-    return g_strdup_printf("%s %s %p %d %d %d %d %d %d %a %a", param->name, param->type_name,
-                           (void *)param->type, param->kind, param->space, param->access,
-                           param->is_symbol, param->is_iteration, param->has_range, param->range[0],
-                           param->range[1]);
-}
+    g_autofree char *text = g_strdup_printf(
+        "%s %s %p %d %d %d %d %d %d %a %a", param->name, param->type_name, (void *)param->type,
+        param->kind, param->space, param->access, param->is_symbol, param->is_iteration,
+        param->has_range, param->range[0], param->range[1]);
 
-static bool fits(const ArgumentRow *self, const AgogeParam *param)
-{
-    g_autofree char *declaration = spell_declaration(param);
-
-    return g_str_equal(declaration, self->declaration);
+    return g_intern_string(text);
 }
 
 bool agoge_argument_row_fits(GtkListBoxRow *row, const AgogeParam *param)
 {
-    return fits(g_object_get_data(G_OBJECT(row), "row"), param);
+    const ArgumentRow *self = g_object_get_data(G_OBJECT(row), "row");
+
+    return spell_declaration(param) == self->declaration;
 }
 
 /* The last good plan may be of an older declaration. */
@@ -40,7 +37,7 @@ static const AgogeArgument *find_argument(const ArgumentRow *self)
 {
     const AgogeArgument *argument = agoge_setup_find_argument(self->setup, self->name);
 
-    return argument && fits(self, argument->param) ? argument : NULL;
+    return argument && spell_declaration(argument->param) == self->declaration ? argument : NULL;
 }
 
 static char *describe_facts(const AgogeParam *param)
@@ -104,21 +101,19 @@ void agoge_argument_row_refresh(GtkListBoxRow *row)
         agoge_value_editor_show_plan(self->editor, argument);
 }
 
-/* Resetting and loading replace the row, which has to outlast them. */
-static void reset(GObject *row)
+static void reset(ArgumentRow *self)
 {
-    g_autoptr(GObject) kept = g_object_ref(row);
-    ArgumentRow *self = g_object_get_data(kept, "row");
-
     agoge_setup_reset(self->setup, self->name);
 }
 
+/* Loading replaces the row, which has to outlast the drop. Off its page, it has no setup. */
 static void load_dropped_file(void *data)
 {
     g_autoptr(GObject) row = data;
     ArgumentRow *self = g_object_get_data(row, "row");
 
-    agoge_setup_load_file(self->setup, self->name, g_object_get_data(row, "dropped"));
+    if (gtk_widget_get_root(GTK_WIDGET(row)))
+        agoge_setup_load_file(self->setup, self->name, g_object_get_data(row, "dropped"));
 }
 
 static gboolean on_drop(GObject *row, const GValue *value)
@@ -189,21 +184,11 @@ static GtkWidget *make_controls(ArgumentRow *self, const AgogeParam *param)
                           self->why_label, self->error_label);
 }
 
-static void free_row(void *data)
-{
-    ArgumentRow *self = data;
-
-    g_object_unref(self->setup);
-    g_free(self->name);
-    g_free(self->declaration);
-    g_free(self);
-}
-
 GtkListBoxRow *agoge_argument_row_new(AgogeSetup *setup, const AgogeParam *param)
 {
     ArgumentRow *self = g_new(ArgumentRow, 1);
 
-    *self = (ArgumentRow){g_object_ref(setup), g_strdup(param->name), spell_declaration(param),
+    *self = (ArgumentRow){setup, g_intern_string(param->name), spell_declaration(param),
                           .thumbnail = agoge_thumbnail_new(),
                           .memory_label = make_caption(NULL, "caption dim-label", true)};
     GtkWidget *line =
@@ -212,8 +197,8 @@ GtkListBoxRow *agoge_argument_row_new(AgogeSetup *setup, const AgogeParam *param
                                   "child", agoge_vbox_new(0, NULL, line, self->memory_label), NULL);
 
     gtk_widget_add_css_class(row, "argument");
-    g_object_set_data_full(G_OBJECT(row), "row", self, free_row);
-    g_signal_connect_swapped(self->reset_button, "clicked", G_CALLBACK(reset), row);
+    g_object_set_data_full(G_OBJECT(row), "row", self, g_free);
+    g_signal_connect_swapped(self->reset_button, "clicked", G_CALLBACK(reset), self);
     if (param->kind == AGOGE_KIND_BUFFER || param->kind == AGOGE_KIND_IMAGE)
         agoge_accept_files(row, G_CALLBACK(on_drop), row);
     return GTK_LIST_BOX_ROW(row);

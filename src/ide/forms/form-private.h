@@ -1,4 +1,5 @@
-/* The kinds of page, and their parts. To add a page, write its kind and list that in form.c. */
+/* The kinds of page, and their parts. To add a page, write its kind and list that in form.c.
+ * A page holds its setup, which its parts borrow. The names that they keep are interned. */
 #pragma once
 
 #include "forms/form.h"

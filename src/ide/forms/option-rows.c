@@ -5,7 +5,7 @@
 typedef struct {
     AgogeSetup *setup;
     const AgogeOption *option;
-    char *argument;
+    const char *argument;
 } Binding;
 
 static const AgogeOption *find_option(const char *name)
@@ -51,20 +51,11 @@ static void on_changed(GtkEditable *entry, Binding *binding)
     agoge_entry_show_error(GTK_WIDGET(entry), error);
 }
 
-static void free_binding(void *data, GClosure *closure)
-{
-    Binding *binding = data;
-
-    g_object_unref(binding->setup);
-    g_free(binding->argument);
-    g_free(binding);
-}
-
 GtkWidget *agoge_option_entry_new(AgogeSetup *setup, const char *option, const char *argument)
 {
     Binding *binding = g_new(Binding, 1);
 
-    *binding = (Binding){g_object_ref(setup), find_option(option), g_strdup(argument)};
+    *binding = (Binding){setup, find_option(option), g_intern_string(argument)};
     g_autofree char *text = read_setting(binding);
     GtkWidget *entry = agoge_entry_new(option, text);
     const char *placeholder = binding->option->placeholder;
@@ -72,7 +63,8 @@ GtkWidget *agoge_option_entry_new(AgogeSetup *setup, const char *option, const c
         placeholder = strchr(placeholder, '=') + 1;
     gtk_entry_set_placeholder_text(GTK_ENTRY(entry), placeholder);
     gtk_editable_set_width_chars(GTK_EDITABLE(entry), 18);
-    g_signal_connect_data(entry, "changed", G_CALLBACK(on_changed), binding, free_binding, 0);
+    g_object_set_data_full(G_OBJECT(entry), "binding", binding, g_free);
+    g_signal_connect(entry, "changed", G_CALLBACK(on_changed), binding);
     return entry;
 }
 

@@ -1,53 +1,39 @@
 /* The preview of an argument's picture file. */
 #include "forms/form-private.h"
-
-#include <math.h>
+#include "results/ink.h"
+#include "results/subject.h"
 
 #define SMALL_SIZE 40
 #define LARGE_SIZE 256
 
 /* The first slice, in grey or colour, stretched from its least to its greatest value. */
-static GdkTexture *make_texture(AgogeArray *picture, size_t width, size_t height, size_t channels)
+static GdkTexture *make_texture(AgogeSubject *picture)
 {
-    AgogeScalar scalar = agoge_array_get_type(picture)->scalar;
-    const char *data = agoge_array_get_data(picture);
-    size_t size = width * height * 3;
-    guchar *pixels = g_malloc(size);
+    AgogePlane plane = agoge_focus_get_plane(&(AgogeFocus){picture, .axis = 2});
+    AgogeRaster raster = {plane, .n_channels = picture->n_components >= 3 ? 3 : 1};
     AgogeStatistics range = {.minimum = 0, .maximum = 255};
+    double scale = (double)LARGE_SIZE / MAX(plane.width, plane.height);
+    size_t width = MAX(1, plane.width * scale), height = MAX(1, plane.height * scale);
+    uint32_t *pixels = g_new(uint32_t, width * height);
 
-    if (scalar != AGOGE_UCHAR)
-        agoge_array_measure(picture, &range);
-    for (size_t i = 0; i < size; i++) {
-        size_t index = i / 3 * channels + (channels >= 3 ? i % 3 : 0);
-        double value = agoge_scalar_read(scalar, data + index * agoge_scalar_get_size(scalar));
-        pixels[i] =
-            fmin(fmax((value - range.minimum) / (range.maximum - range.minimum), 0), 1) * 255;
+    if (agoge_array_get_type(picture->original)->scalar != AGOGE_UCHAR)
+        agoge_array_measure(picture->original, &range);
+    for (unsigned i = 0; i < raster.n_channels; i++) {
+        raster.channels[i] = agoge_series_from_array(picture->array, i);
+        raster.ranges[i] = (AgogeBounds){range.minimum, range.maximum};
     }
-    g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, size);
-    return gdk_memory_texture_new(width, height, GDK_MEMORY_R8G8B8, bytes, width * 3);
-}
-
-static GdkTexture *load_texture(const char *path)
-{
-    g_autoptr(AgogeArray) picture = agoge_array_load(path, NULL, NULL, NULL, NULL);
-
-    if (!picture || !(agoge_array_get_flags(picture) & AGOGE_ARRAY_PICTURE))
-        return NULL;
-    const AgogeShape *shape = agoge_array_get_shape(picture);
-    unsigned x = agoge_array_get_flags(picture) & AGOGE_ARRAY_CHANNELS ? 1 : 0;
-    if (shape->rank < x + 2 || agoge_array_get_length(picture) == 0)
-        return NULL;
-
-    double scale = (double)LARGE_SIZE / MAX(shape->size[x], shape->size[x + 1]);
-    size_t width = MAX(1, shape->size[x] * scale), height = MAX(1, shape->size[x + 1] * scale);
-    g_autoptr(AgogeArray) small =
-        agoge_array_resize(picture, width, height, AGOGE_FILTER_BILINEAR, NULL);
-    return small ? make_texture(small, width, height, x ? shape->size[0] : 1) : NULL;
+    agoge_raster_paint(&raster, (AgogeBounds){0, plane.width}, (AgogeBounds){0, plane.height},
+                       width, height, pixels);
+    return agoge_texture_new_take(pixels, width, height);
 }
 
 static void load_in_thread(GTask *task, void *source, void *path, GCancellable *cancellable)
 {
-    g_task_return_pointer(task, load_texture(path), g_object_unref);
+    g_autoptr(AgogeArray) array = agoge_array_load(path, NULL, NULL, NULL, NULL);
+    g_autoptr(AgogeSubject) subject = array ? agoge_subject_new(path, array) : NULL;
+    bool has_pixels = subject && subject->is_picture && subject->length > 0;
+
+    g_task_return_pointer(task, has_pixels ? make_texture(subject) : NULL, g_object_unref);
 }
 
 static void set_texture(GtkImage *thumbnail, GdkTexture *texture)

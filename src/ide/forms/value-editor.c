@@ -238,8 +238,8 @@ AgogeValueEditor *agoge_value_editor_new(AgogeSetup *setup, const AgogeParam *pa
 {
     AgogeValueEditor *self = g_object_new(AGOGE_TYPE_VALUE_EDITOR, "hexpand", true, NULL);
 
-    self->setup = g_object_ref(setup);
-    self->name = g_strdup(param->name);
+    self->setup = setup;
+    self->name = g_intern_string(param->name);
     self->type = param->type;
     self->kind = choose_kind(param);
     self->kind->build(self, param, agoge_value_editor_get_value(self));
@@ -253,23 +253,14 @@ void agoge_value_editor_show_plan(AgogeValueEditor *self, const AgogeArgument *a
     self->is_showing_plan = false;
 }
 
-static void agoge_value_editor_finalize(GObject *object)
-{
-    AgogeValueEditor *self = AGOGE_VALUE_EDITOR(object);
-
-    g_object_unref(self->setup);
-    g_free(self->name);
-    g_ptr_array_unref(self->controls);
-    G_OBJECT_CLASS(agoge_value_editor_parent_class)->finalize(object);
-}
-
 static void agoge_value_editor_class_init(AgogeValueEditorClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = agoge_value_editor_finalize;
     gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "value.generate", "s", generate);
 }
 
 static void agoge_value_editor_init(AgogeValueEditor *self)
 {
     self->controls = g_ptr_array_new();
+    g_object_set_data_full(G_OBJECT(self), "controls", self->controls,
+                           (GDestroyNotify)g_ptr_array_unref);
 }

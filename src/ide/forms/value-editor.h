@@ -23,7 +23,7 @@ struct _AgogeValueEditor {
     GtkBox parent_instance;
 
     AgogeSetup *setup;
-    char *name;
+    const char *name;
     const AgogeType *type;
     const AgogeEditorKind *kind;
     GPtrArray *controls; /* entries or drop-downs, in the order of the value's parts */

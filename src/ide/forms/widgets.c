@@ -229,24 +229,16 @@ void agoge_accept_files(GtkWidget *widget, GCallback on_drop, void *owner)
     gtk_widget_add_controller(widget, GTK_EVENT_CONTROLLER(target));
 }
 
-typedef struct {
-    GtkWidget *owner; /* weak */
-    AgogeChosenFunc done;
-} FileRequest;
-
-static void on_file_chosen(GtkFileChooser *chooser, int response, FileRequest *choice)
+static void on_file_chosen(GtkFileChooser *chooser, int response, GtkWidget *owner)
 {
+    AgogeChosenFunc done = g_object_get_data(G_OBJECT(chooser), "done");
     g_autoptr(GFile) file =
         response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(chooser) : NULL;
     g_autofree char *path = file ? g_file_get_path(file) : NULL;
 
-    if (choice->owner && file && !path)
-        gtk_widget_activate_action(choice->owner, "win.toast", "s", "Only local files can be used");
-    if (choice->owner)
-        choice->done(choice->owner, path);
-    g_clear_weak_pointer(&choice->owner);
-    g_free(choice);
-    g_object_unref(chooser);
+    if (file && !path)
+        gtk_widget_activate_action(owner, "win.toast", "s", "Only local files can be used");
+    done(owner, path);
 }
 
 static void add_filter(GtkFileChooser *chooser, const char *name, const char *const *extensions)
@@ -266,7 +258,6 @@ void agoge_choose_file(GtkWidget *owner, AgogeFileQuestion question, AgogeChosen
     GtkFileChooser *chooser = GTK_FILE_CHOOSER(gtk_file_chooser_native_new(
         question.title, GTK_WINDOW(gtk_widget_get_root(owner)), question.action, NULL, NULL));
     g_autoptr(GFile) folder = g_file_new_for_path(question.folder ? question.folder : ".");
-    FileRequest *choice = g_new0(FileRequest, 1);
 
     gtk_file_chooser_set_current_folder(chooser, folder, NULL);
     if (question.name)
@@ -275,9 +266,9 @@ void agoge_choose_file(GtkWidget *owner, AgogeFileQuestion question, AgogeChosen
         add_filter(chooser, question.filter_name, question.extensions);
         add_filter(chooser, "All Files", NULL);
     }
-    g_set_weak_pointer(&choice->owner, owner);
-    choice->done = done;
-    g_signal_connect(chooser, "response", G_CALLBACK(on_file_chosen), choice);
+    g_object_set_data(G_OBJECT(chooser), "done", (void *)done);
+    g_signal_connect_object(chooser, "response", G_CALLBACK(on_file_chosen), owner, 0);
+    g_signal_connect(chooser, "response", G_CALLBACK(g_object_unref), NULL);
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(chooser), true);
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }

@@ -185,12 +185,6 @@ static void save_action(GtkWidget *widget, const char *action, GVariant *unused)
     agoge_save_subject(widget, AGOGE_RESULTS_VIEW(widget)->subject);
 }
 
-static void view_map(GtkWidget *widget)
-{
-    GTK_WIDGET_CLASS(agoge_results_view_parent_class)->map(widget);
-    update(AGOGE_RESULTS_VIEW(widget));
-}
-
 static void view_finalize(GObject *object)
 {
     AgogeResultsView *self = AGOGE_RESULTS_VIEW(object);
@@ -208,7 +202,6 @@ static void agoge_results_view_class_init(AgogeResultsViewClass *class)
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
 
     G_OBJECT_CLASS(class)->finalize = view_finalize;
-    widget->map = view_map;
     gtk_widget_class_install_action(widget, "results.cycle-result", "i", cycle_result_action);
     gtk_widget_class_install_action(widget, "results.cycle-view", "i", cycle_view_action);
     gtk_widget_class_install_action(widget, "results.save", NULL, save_action);
@@ -269,5 +262,6 @@ static void agoge_results_view_init(AgogeResultsView *self)
     gtk_stack_add_child(self->stack, self->content);
     adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->stack));
     gtk_widget_add_controller(GTK_WIDGET(self), create_shortcuts());
+    g_signal_connect(self, "map", G_CALLBACK(update), NULL);
     update(self);
 }

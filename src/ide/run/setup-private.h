@@ -16,7 +16,3 @@ void agoge_setup_recover(AgogeSetup *self);
 /* Emits "edited". */
 void agoge_setup_note_change(AgogeSetup *self, const char *argument);
 void agoge_setup_show_remarks(AgogeSetup *self, GPtrArray *remarks, const GError *error);
-
-/* `on_changed` gets the setup, when the file has been written. NULL if it cannot be watched. */
-GFileMonitor *agoge_setup_watch(AgogeSetup *self, const char *path,
-                                void (*on_changed)(AgogeSetup *self));

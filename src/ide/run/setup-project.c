@@ -18,8 +18,11 @@ static void follow_project(AgogeSetup *self, AgogeSettings *project)
     g_signal_emit_by_name(self, "replaced");
 }
 
-static void reload_project(AgogeSetup *self)
+static void reload_project(AgogeSetup *self, GFile *file, GFile *other, GFileMonitorEvent event)
 {
+    if (event != G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT)
+        return;
+
     g_autoptr(GError) error = NULL;
     AgogeSettings *project = agoge_project_load(self->project_path, &error);
 
@@ -44,7 +47,7 @@ static void set_project_path(AgogeSetup *self, const char *path, bool is_own)
     self->project_path = copy;
     self->owns_project = is_own;
     g_clear_object(&self->project_monitor);
-    self->project_monitor = agoge_setup_watch(self, copy, reload_project);
+    self->project_monitor = agoge_watch_file(copy, G_CALLBACK(reload_project), self);
 }
 
 void agoge_setup_adopt_project(AgogeSetup *self, const AgogeSettings *settings, const char *path,

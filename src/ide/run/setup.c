@@ -55,11 +55,6 @@ void agoge_setup_note_change(AgogeSetup *self, const char *argument)
     g_signal_emit(self, edited_signal, 0, argument);
 }
 
-static void touch(AgogeSetup *self)
-{
-    agoge_setup_note_change(self, NULL);
-}
-
 static bool has_step_source(AgogeSetup *self, AgogeSetup *other)
 {
     return agoge_settings_has_step_source(self->settings, other->document->path);
@@ -69,7 +64,7 @@ static void on_text_edited(AgogeSetup *self)
 {
     for (GList *other = open_setups; other; other = other->next) {
         if (other->data == self || has_step_source(other->data, self))
-            touch(other->data);
+            agoge_setup_note_change(other->data, NULL);
     }
 }
 
@@ -94,6 +89,7 @@ AgogeTextDocument *agoge_setup_find_unsaved_source(AgogeSetup *self)
 
 void agoge_setup_close(AgogeSetup *self)
 {
+    self->is_closed = true;
     agoge_setup_remember(self);
     agoge_text_document_discard_draft(self->document);
     open_setups = g_list_remove(open_setups, self);
@@ -251,26 +247,10 @@ AgogeSettings *agoge_setup_compose(AgogeSetup *self)
     return settings;
 }
 
-static void on_file_changed(GFileMonitor *monitor, GFile *file, GFile *other,
-                            GFileMonitorEvent event, AgogeSetup *self)
+static void on_file_changed(AgogeSetup *self, GFile *file, GFile *other, GFileMonitorEvent event)
 {
-    void (*on_changed)(AgogeSetup *) = g_object_get_data(G_OBJECT(monitor), "on-changed");
-
     if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT)
-        on_changed(self);
-}
-
-GFileMonitor *agoge_setup_watch(AgogeSetup *self, const char *path,
-                                void (*on_changed)(AgogeSetup *self))
-{
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    GFileMonitor *monitor = g_file_monitor_file(file, G_FILE_MONITOR_NONE, NULL, NULL);
-
-    if (monitor) {
-        g_object_set_data(G_OBJECT(monitor), "on-changed", (void *)on_changed);
-        g_signal_connect_object(monitor, "changed", G_CALLBACK(on_file_changed), self, 0);
-    }
-    return monitor;
+        agoge_setup_note_change(self, NULL);
 }
 
 /* The document and the project have watchers of their own. */
@@ -286,7 +266,7 @@ static void watch_files(AgogeSetup *self, const char *const *files)
         if (g_str_equal(absolute, self->document->path) ||
             g_strcmp0(absolute, self->project_path) == 0)
             continue;
-        GFileMonitor *monitor = agoge_setup_watch(self, absolute, touch);
+        GFileMonitor *monitor = agoge_watch_file(absolute, G_CALLBACK(on_file_changed), self);
         if (monitor)
             g_ptr_array_add(self->monitors, monitor);
     }

@@ -17,6 +17,7 @@ struct _AgogeSetup {
     AgogeTextDocument *document;
     AgogeSettings *settings; /* the user's choices, without the source */
     bool has_edited_settings;
+    bool is_closed; /* its tab is gone, though a job or a window may still hold it */
 
     /* Every edit makes a revision. The others are those of what is shown. */
     unsigned revision, plan_revision, run_revision;

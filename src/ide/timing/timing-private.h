@@ -32,21 +32,3 @@ GtkWidget *agoge_timing_fields_new(bool is_search);
 
 /* Marks the entry that is wrong, if one is. `error` is not NULL. */
 bool agoge_timing_fields_apply(GtkWidget *fields, AgogeSettings *settings, GError **error);
-
-/* measurement.c: one `bench` or `tune` in a thread of its own. */
-
-typedef struct {
-    AgogeSettings *settings;
-    bool (*perform)(AgogeJob *job, GError **error);
-    GAsyncQueue *timings;  /* of AgogeTiming, as they come */
-    GAsyncQueue *progress; /* of texts */
-
-    /* These are set at the end. */
-    AgogeResult *result;
-    GError *error;
-} AgogeMeasurement;
-
-/* Takes `settings`. The task's data is the measurement, and it has a cancellable. */
-GTask *agoge_measurement_start(void *owner, AgogeSettings *settings,
-                               bool (*perform)(AgogeJob *job, GError **error),
-                               GAsyncReadyCallback done);

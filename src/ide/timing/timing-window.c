@@ -13,8 +13,14 @@ typedef struct {
     bool is_search;
     AgogeSetup *setup;
     GPtrArray *timings;
-    GTask *task; /* while it runs */
     unsigned timer;
+
+    /* Of the measurement that runs, whose thread has the last three to itself. */
+    GTask *task;
+    GAsyncQueue *new_timings, *progress;
+    AgogeSettings *settings;
+    AgogeResult *result;
+    GError *error;
 
     GtkWidget *start_button, *stop_button, *apply_button, *fields, *canvas, *table_bin;
     GtkLabel *status;
@@ -65,15 +71,41 @@ static void log_timing(const AgogeTiming *timing, bool with_steps)
     }
 }
 
+static void listen(const AgogeEvent *event, void *data)
+{
+    TimingWindow *self = data;
+
+    if (event->kind == AGOGE_EVENT_TIMING)
+        g_async_queue_push(self->new_timings, (void *)agoge_timing_ref(event->timing));
+    else if (event->kind == AGOGE_EVENT_PROGRESS)
+        g_async_queue_push(self->progress,
+                           g_strdup_printf("%s %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT,
+                                           event->text, event->done, event->total));
+}
+
+static void measure_in_thread(GTask *task, void *window, void *data, GCancellable *cancellable)
+{
+    TimingWindow *self = data;
+    g_autoptr(AgogeSession) session = agoge_session_new(AGOGE_SESSION_ISOLATED);
+    g_autoptr(AgogeJob) job = agoge_job_new(session, self->settings);
+
+    agoge_session_set_cancellable(session, cancellable);
+    agoge_job_set_listener(job, listen, self);
+    (self->is_search ? agoge_job_tune : agoge_job_bench)(job, &self->error);
+    /* With its job gone, the result no longer changes. */
+    self->result = agoge_result_ref(agoge_job_get_result(job));
+    g_clear_pointer(&job, agoge_job_free);
+    g_task_return_boolean(task, true);
+}
+
 static gboolean read_news(void *data)
 {
     TimingWindow *self = data;
-    AgogeMeasurement *measurement = g_task_get_task_data(self->task);
     unsigned known = self->timings->len;
 
-    for (char *text; (text = g_async_queue_try_pop(measurement->progress)); g_free(text))
+    for (char *text; (text = g_async_queue_try_pop(self->progress)); g_free(text))
         show_status(self, text, false);
-    for (AgogeTiming *timing; (timing = g_async_queue_try_pop(measurement->timings));) {
+    for (AgogeTiming *timing; (timing = g_async_queue_try_pop(self->new_timings));) {
         log_timing(timing, !self->is_search && !timing->kernel);
         g_ptr_array_add(self->timings, timing);
     }
@@ -82,10 +114,9 @@ static gboolean read_news(void *data)
     return G_SOURCE_CONTINUE;
 }
 
-static char *sum_up(const TimingWindow *self, const AgogeMeasurement *measurement)
+static char *sum_up(const TimingWindow *self, const GError *error)
 {
     const AgogeTiming *best = agoge_timings_find_best(self->timings);
-    const GError *error = measurement->error;
 
     if (g_error_matches(error, AGOGE_ERROR, AGOGE_ERROR_CANCELLED))
         return g_strdup_printf("%s stopped%s", get_name(self),
@@ -104,20 +135,21 @@ static char *sum_up(const TimingWindow *self, const AgogeMeasurement *measuremen
 
 static void on_finished(GObject *object, GAsyncResult *result, void *user_data)
 {
-    TimingWindow *self = g_object_get_data(object, "state");
-    const AgogeMeasurement *measurement = g_task_get_task_data(G_TASK(result));
-    const GError *error = measurement->error;
+    TimingWindow *self = user_data;
+    g_autoptr(AgogeResult) measured = g_steal_pointer(&self->result);
+    g_autoptr(GError) error = g_steal_pointer(&self->error);
 
     read_news(self);
     g_clear_handle_id(&self->timer, g_source_remove);
     g_clear_object(&self->task);
+    g_clear_pointer(&self->settings, agoge_settings_free);
 
     /* The final of a search has timed some variants again. */
     g_ptr_array_set_size(self->timings, 0);
     for (const AgogeTiming *timing;
-         (timing = agoge_result_get_timing(measurement->result, self->timings->len));)
+         (timing = agoge_result_get_timing(measured, self->timings->len));)
         g_ptr_array_add(self->timings, (void *)agoge_timing_ref(timing));
-    g_autofree char *text = sum_up(self, measurement);
+    g_autofree char *text = sum_up(self, error);
     show_status(self, text, error && error->code != AGOGE_ERROR_CANCELLED);
     refresh(self);
     agoge_log("%s", text);
@@ -144,9 +176,11 @@ static void start(TimingWindow *self)
         agoge_settings_to_command_line(settings, self->is_search ? "tune" : "bench");
     agoge_log("%s started: %s", get_name(self), line);
 
-    self->task =
-        agoge_measurement_start(self->window, g_steal_pointer(&settings),
-                                self->is_search ? agoge_job_tune : agoge_job_bench, on_finished);
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    self->settings = g_steal_pointer(&settings);
+    self->task = g_task_new(self->window, cancellable, on_finished, self);
+    g_task_set_task_data(self->task, self, NULL);
+    g_task_run_in_thread(self->task, measure_in_thread);
     self->timer = g_timeout_add(NEWS_MS, read_news, self);
     g_ptr_array_set_size(self->timings, 0);
     show_status(self, "Measuring…", false);
@@ -220,6 +254,8 @@ static void free_state(void *data)
 
     g_clear_object(&self->setup);
     g_ptr_array_unref(self->timings);
+    g_async_queue_unref(self->new_timings);
+    g_async_queue_unref(self->progress);
     g_free(self);
 }
 
@@ -231,9 +267,9 @@ GtkWindow *agoge_timing_window_new(GtkWindow *parent, bool is_search,
                      "hide-on-close", TRUE, "default-width", 880, "default-height", 660, NULL);
     TimingWindow *self = g_new(TimingWindow, 1);
 
-    *self = (TimingWindow){window, on_start, is_search,
-                           .timings =
-                               g_ptr_array_new_with_free_func((GDestroyNotify)agoge_timing_unref)};
+    *self = (TimingWindow){window, on_start, is_search, .new_timings = g_async_queue_new(),
+                           .progress = g_async_queue_new()};
+    self->timings = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_timing_unref);
     g_object_set_data_full(G_OBJECT(window), "state", self, free_state);
     GtkWidget *content = agoge_vbox_new(0, NULL, make_header(self), make_body(self));
     g_object_set(window, "title", get_name(self), "content", content, "default-widget",

@@ -45,9 +45,9 @@ static void on_response(AgogeWindow *self, const char *response)
         finish_closing(self, g_str_equal(response, "discard"));
     } else if (agoge_setup_has_unsaved_project(setup)) {
         agoge_window_set_setup(self, setup);
-        agoge_window_save_project(self, finish_closing);
+        agoge_window_save_project(self, false, finish_closing);
     } else {
-        agoge_window_save(self, editor, finish_closing);
+        agoge_window_save(self, editor->document, false, finish_closing);
     }
 }
 

@@ -70,7 +70,7 @@ AgogeEditor *agoge_window_open_text(AgogeWindow *self, const char *path, bool as
 static void open_path(AgogeWindow *self, const char *path, bool as_copy)
 {
     if (agoge_is_project_path(path)) {
-        agoge_window_open_project(self, path, as_copy);
+        agoge_window_open_project(self, path, as_copy, false);
         return;
     }
     AgogeEditor *editor = agoge_window_open_text(self, path, as_copy);
@@ -128,18 +128,17 @@ static void on_obstacle_response(AgogeWindow *self, const char *response, GObjec
         finish_saving(self, NULL, NULL, false);
         return;
     }
-    AgogeTextDocument *document = self->saving->document;
     if (g_str_equal(response, "utf-8"))
-        agoge_text_document_switch_to_utf8(document);
+        agoge_text_document_switch_to_utf8(self->saving);
     else
-        agoge_text_document_dismiss_disk_change(document);
+        agoge_text_document_dismiss_disk_change(self->saving);
     write_document(self, g_object_get_data(dialog, "path"));
 }
 
 /* With a NULL path, to its own file. */
 static void write_document(AgogeWindow *self, const char *new_path)
 {
-    AgogeTextDocument *document = self->saving->document;
+    AgogeTextDocument *document = self->saving;
     g_autofree char *path = g_strdup(new_path ? new_path : document->path);
     g_autoptr(GError) error = NULL;
     bool is_saved = new_path ? agoge_text_document_save_as(document, path, &error)
@@ -171,19 +170,17 @@ static void on_save_path_chosen(void *data, const char *path)
         finish_saving(self, NULL, NULL, false);
 }
 
-static char *find_folder(AgogeEditor *editor)
+static char *find_folder(AgogeTextDocument *document)
 {
-    AgogeTextDocument *document = editor ? editor->document : NULL;
-
-    return document && document->has_file ? g_path_get_dirname(document->path) : NULL;
+    return document->has_file ? g_path_get_dirname(document->path) : NULL;
 }
 
-static void begin_saving(AgogeWindow *self, AgogeEditor *editor, bool asks, AgogeSavedFunc then)
+void agoge_window_save(AgogeWindow *self, AgogeTextDocument *document, bool asks,
+                       AgogeSavedFunc then)
 {
-    AgogeTextDocument *document = editor->document;
-    g_autofree char *folder = find_folder(editor);
+    g_autofree char *folder = find_folder(document);
 
-    g_set_weak_pointer(&self->saving, editor);
+    g_set_weak_pointer(&self->saving, document);
     self->after_save = then;
     if (asks || !document->has_file)
         agoge_choose_file(
@@ -192,11 +189,6 @@ static void begin_saving(AgogeWindow *self, AgogeEditor *editor, bool asks, Agog
             on_save_path_chosen);
     else
         write_document(self, NULL);
-}
-
-void agoge_window_save(AgogeWindow *self, AgogeEditor *editor, AgogeSavedFunc then)
-{
-    begin_saving(self, editor, false, then);
 }
 
 void agoge_window_choose_beside(AgogeWindow *self, const char *title, const char *suffix,
@@ -213,8 +205,8 @@ void agoge_window_choose_beside(AgogeWindow *self, const char *title, const char
 
 static void save(GSimpleAction *action, GVariant *parameter, void *self)
 {
-    begin_saving(self, agoge_window_get_editor(self),
-                 g_str_equal(g_action_get_name(G_ACTION(action)), "save-as"), NULL);
+    agoge_window_save(self, agoge_window_get_editor(self)->document,
+                      g_str_equal(g_action_get_name(G_ACTION(action)), "save-as"), NULL);
 }
 
 static void on_open_path_chosen(void *self, const char *path)
@@ -226,7 +218,8 @@ static void on_open_path_chosen(void *self, const char *path)
 static void choose_and_open(GSimpleAction *action, GVariant *parameter, void *self)
 {
     static const char *const extensions[] = {"cl", "h", "clh", "agoge", "clbin", NULL};
-    g_autofree char *folder = find_folder(agoge_window_get_editor(self));
+    AgogeEditor *editor = agoge_window_get_editor(self);
+    g_autofree char *folder = editor ? find_folder(editor->document) : NULL;
 
     agoge_choose_file(self,
                       (AgogeFileQuestion){GTK_FILE_CHOOSER_ACTION_OPEN, "Open", folder, NULL,

@@ -52,7 +52,7 @@ struct _AgogeWindow {
     unsigned n_frames, n_rate_frames;
     double frame_rate;
 
-    AgogeEditor *saving; /* weak */
+    AgogeTextDocument *saving; /* weak */
     AgogeSavedFunc after_save, after_project_save;
     bool asks_for_project_path;
     AdwTabPage *closing;
@@ -85,7 +85,6 @@ AgogeEditor *agoge_window_add_tab(AgogeWindow *self, AgogeTextDocument *document
 AgogeEditor *agoge_window_get_editor(AgogeWindow *self);
 AgogeEditor *agoge_window_get_nth_editor(AgogeWindow *self, int position);
 AgogeEditor *agoge_window_find_editor(AgogeWindow *self, const char *path);
-AgogeEditor *agoge_window_get_setup_editor(AgogeWindow *self);
 void agoge_window_select(AgogeWindow *self, AgogeEditor *editor);
 void agoge_window_update_title(AgogeWindow *self);
 
@@ -99,7 +98,9 @@ void agoge_window_init_export(AgogeWindow *self);
 void agoge_window_init_files(AgogeWindow *self);
 AgogeEditor *agoge_window_open_text(AgogeWindow *self, const char *path, bool as_copy);
 void agoge_window_jump(AgogeWindow *self, const AgogePlace *place);
-void agoge_window_save(AgogeWindow *self, AgogeEditor *editor, AgogeSavedFunc then);
+/* Where to is asked if need be, or if it `asks` anyway. */
+void agoge_window_save(AgogeWindow *self, AgogeTextDocument *document, bool asks,
+                       AgogeSavedFunc then);
 /* Asks where to save, and proposes the source's folder and name with this suffix. */
 void agoge_window_choose_beside(AgogeWindow *self, const char *title, const char *suffix,
                                 AgogeChosenFunc done);
@@ -109,8 +110,8 @@ void agoge_window_report_file_error(AgogeWindow *self, const char *verb, const c
 
 /* window-project.c */
 void agoge_window_init_project(AgogeWindow *self);
-void agoge_window_open_project(AgogeWindow *self, const char *path, bool as_copy);
-void agoge_window_save_project(AgogeWindow *self, AgogeSavedFunc then);
+void agoge_window_open_project(AgogeWindow *self, const char *path, bool as_copy, bool may_replace);
+void agoge_window_save_project(AgogeWindow *self, bool asks, AgogeSavedFunc then);
 
 /* window-run.c */
 void agoge_window_init_run(AgogeWindow *self);

@@ -5,19 +5,17 @@
 
 #define SUFFIX ".agoge"
 
-static void open_project(AgogeWindow *self, const char *path, bool as_copy, bool may_replace);
-
 static void replace_with_file(void *self, const char *path)
 {
-    open_project(self, path, false, true);
+    agoge_window_open_project(self, path, false, true);
 }
 
 static void replace_with_copy(void *self, const char *path)
 {
-    open_project(self, path, true, true);
+    agoge_window_open_project(self, path, true, true);
 }
 
-static void open_project(AgogeWindow *self, const char *path, bool as_copy, bool may_replace)
+void agoge_window_open_project(AgogeWindow *self, const char *path, bool as_copy, bool may_replace)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(AgogeSettings) settings = agoge_project_load(path, &error);
@@ -50,11 +48,6 @@ static void open_project(AgogeWindow *self, const char *path, bool as_copy, bool
     agoge_window_update_title(self);
     if (!as_copy)
         agoge_window_add_recent(self, path);
-}
-
-void agoge_window_open_project(AgogeWindow *self, const char *path, bool as_copy)
-{
-    open_project(self, path, as_copy, false);
 }
 
 static void finish_saving(AgogeWindow *self, bool is_saved)
@@ -105,33 +98,29 @@ static void go_on_saving(AgogeWindow *self, bool is_source_saved)
         return;
     }
     AgogeTextDocument *own = self->setup->document;
-    AgogeTextDocument *other = agoge_setup_find_unsaved_source(self->setup);
+    AgogeTextDocument *unsaved = agoge_text_document_needs_saving(own) || !own->has_file
+                                     ? own
+                                     : agoge_setup_find_unsaved_source(self->setup);
 
-    if (agoge_text_document_needs_saving(own) || !own->has_file)
-        agoge_window_save(self, agoge_window_get_setup_editor(self), go_on_saving);
-    else if (other)
-        agoge_window_save(self, agoge_window_find_editor(self, other->path), go_on_saving);
+    if (unsaved)
+        agoge_window_save(self, unsaved, false, go_on_saving);
     else if (self->asks_for_project_path || !self->setup->owns_project)
         agoge_window_choose_beside(self, "Save Project", SUFFIX, write_project);
     else
         write_project(self, self->setup->project_path);
 }
 
-static void begin_saving(AgogeWindow *self, bool asks, AgogeSavedFunc then)
+void agoge_window_save_project(AgogeWindow *self, bool asks, AgogeSavedFunc then)
 {
     self->asks_for_project_path = asks;
     self->after_project_save = then;
     go_on_saving(self, true);
 }
 
-void agoge_window_save_project(AgogeWindow *self, AgogeSavedFunc then)
-{
-    begin_saving(self, false, then);
-}
-
 static void save_project(GSimpleAction *action, GVariant *parameter, void *self)
 {
-    begin_saving(self, g_str_equal(g_action_get_name(G_ACTION(action)), "save-project-as"), NULL);
+    agoge_window_save_project(
+        self, g_str_equal(g_action_get_name(G_ACTION(action)), "save-project-as"), NULL);
 }
 
 static void edit_project(GSimpleAction *action, GVariant *parameter, void *data)

@@ -27,17 +27,6 @@ AgogeEditor *agoge_window_find_editor(AgogeWindow *self, const char *path)
     return editor;
 }
 
-AgogeEditor *agoge_window_get_setup_editor(AgogeWindow *self)
-{
-    AgogeEditor *editor;
-
-    for (int i = 0; (editor = agoge_window_get_nth_editor(self, i)); i++) {
-        if (editor->setup == self->setup)
-            break;
-    }
-    return editor;
-}
-
 void agoge_window_select(AgogeWindow *self, AgogeEditor *editor)
 {
     adw_tab_view_set_selected_page(self->tabs,
@@ -99,7 +88,7 @@ static bool is_part_of_setup(AgogeWindow *self, AgogeTextDocument *document)
 {
     const char *path = document->path;
 
-    return agoge_window_get_setup_editor(self) &&
+    return self->setup && !self->setup->is_closed &&
            (g_str_has_suffix(path, ".h") || agoge_setup_reads_file(self->setup, path));
 }
 

@@ -1,6 +1,5 @@
 /* The window, and the parts that follow the setup: forms, kernels and problems. */
 #include "app/app.h"
-#include "document/drafts.h"
 #include "window/window-private.h"
 
 #define TOAST_MS 4000
@@ -270,17 +269,19 @@ static void agoge_window_init(AgogeWindow *self)
     agoge_window_set_setup(self, NULL);
 }
 
-static void restore_draft(const char *id, GKeyFile *draft, void *data)
+static void restore_drafts(AgogeWindow *self)
 {
-    g_autoptr(AgogeTextDocument) document = agoge_text_document_recover(id, draft);
+    g_autoptr(GPtrArray) documents = agoge_text_documents_recover();
 
-    if (!document)
-        return;
-    g_autofree char *message = g_strdup_printf(
-        "Recovered unsaved %s “%s”",
-        agoge_text_document_is_modified(document) ? "changes to" : "settings of", document->name);
-    agoge_window_add_tab(data, document);
-    agoge_window_toast(data, message);
+    for (unsigned i = 0; i < documents->len; i++) {
+        AgogeTextDocument *document = documents->pdata[i];
+        g_autofree char *message = g_strdup_printf(
+            "Recovered unsaved %s “%s”",
+            agoge_text_document_is_modified(document) ? "changes to" : "settings of",
+            document->name);
+        agoge_window_add_tab(self, document);
+        agoge_window_toast(self, message);
+    }
 }
 
 static void on_map(AgogeWindow *self)
@@ -296,7 +297,7 @@ AgogeWindow *agoge_window_new(GtkApplication *application)
     AgogeWindow *self = g_object_new(AGOGE_TYPE_WINDOW, "application", application, NULL);
 
     agoge_log("Agoge %s started", agoge_get_version());
-    agoge_drafts_recover(restore_draft, self);
+    restore_drafts(self);
     g_signal_connect(self, "map", G_CALLBACK(on_map), NULL);
     return self;
 }

@@ -1,10 +1,5 @@
-#include "editor/parts.h"
-
-G_DECLARE_FINAL_TYPE(AgogeIndenter, agoge_indenter, AGOGE, INDENTER, GObject)
-
-struct _AgogeIndenter {
-    GObject parent_instance;
-};
+/* Indents C as it is typed: deeper after "{", and back at "}". */
+#include "editor/assistant-private.h"
 
 static char *get_line(GtkTextBuffer *buffer, int line)
 {
@@ -46,13 +41,9 @@ static void indent_new_line(GtkSourceView *view, GtkTextIter *iter)
 
 static bool find_opening_brace(GtkTextIter *iter)
 {
-    GtkSourceBuffer *buffer = GTK_SOURCE_BUFFER(gtk_text_iter_get_buffer(iter));
-
     for (int depth = 1; gtk_text_iter_backward_char(iter);) {
         gunichar c = gtk_text_iter_get_char(iter);
-        if ((c != '{' && c != '}') ||
-            gtk_source_buffer_iter_has_context_class(buffer, iter, "comment") ||
-            gtk_source_buffer_iter_has_context_class(buffer, iter, "string"))
+        if ((c != '{' && c != '}') || agoge_is_in_prose(iter))
             continue;
         depth += c == '}' ? 1 : -1;
         if (depth == 0)
@@ -90,26 +81,8 @@ static void indent(GtkSourceIndenter *indenter, GtkSourceView *view, GtkTextIter
         indent_new_line(view, iter);
 }
 
-static void indenter_init(GtkSourceIndenterInterface *interface)
+void agoge_assistant_init_indenter(GtkSourceIndenterInterface *interface)
 {
     interface->is_trigger = is_trigger;
     interface->indent = indent;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE(AgogeIndenter, agoge_indenter, G_TYPE_OBJECT,
-                              G_IMPLEMENT_INTERFACE(GTK_SOURCE_TYPE_INDENTER, indenter_init))
-
-static void agoge_indenter_class_init(AgogeIndenterClass *class)
-{
-}
-
-static void agoge_indenter_init(AgogeIndenter *self)
-{
-}
-
-void agoge_indenter_attach(GtkSourceView *view)
-{
-    g_autoptr(GtkSourceIndenter) indenter = g_object_new(agoge_indenter_get_type(), NULL);
-
-    gtk_source_view_set_indenter(view, indenter);
 }
