@@ -15,7 +15,6 @@ ide_sources = files(
   'editor/assistant-completion.c',
   'editor/assistant-hover.c',
   'editor/assistant-indent.c',
-  'editor/assistant-questions.c',
   'editor/assistant.c',
   'editor/editor.c',
   'editor/search-bar.c',

@@ -31,9 +31,6 @@ void agoge_assistant_init_indenter(GtkSourceIndenterInterface *interface);
 /* In a comment or a string. */
 bool agoge_is_in_prose(const GtkTextIter *iter);
 
-/* The work of its lane. */
-void agoge_assistant_answer(GTask *task, AgogeSession *session);
-
 /* Asks on behalf of the editor that holds `view`. The callback's source is the assistant, and its
  * result a GPtrArray. A question that is cancelled before its turn is not asked. */
 void agoge_assistant_ask(AgogeAssistant *self, AgogeQuestion question, GtkSourceView *view,

@@ -17,8 +17,10 @@ static bool starts_platform(const AgogeDevice *const *devices, size_t index)
 }
 
 /* Platforms without a device are not listed, so a position is not a platform's index. */
-static void choose(DeviceForm *self, unsigned device_position)
+static void on_chosen(DeviceForm *self, GParamSpec *property, GtkDropDown *changed)
 {
+    unsigned device_position =
+        changed == self->device_choice ? gtk_drop_down_get_selected(changed) : 0;
     unsigned n_platforms = 0;
 
     for (size_t i = 0; !self->is_refreshing && self->devices[i]; i++) {
@@ -32,16 +34,6 @@ static void choose(DeviceForm *self, unsigned device_position)
     }
 }
 
-static void on_platform_chosen(DeviceForm *self)
-{
-    choose(self, 0);
-}
-
-static void on_device_chosen(DeviceForm *self)
-{
-    choose(self, gtk_drop_down_get_selected(self->device_choice));
-}
-
 static void on_split_switched(DeviceForm *self)
 {
     if (!self->is_refreshing)
@@ -50,12 +42,11 @@ static void on_split_switched(DeviceForm *self)
                                NULL);
 }
 
-static GtkDropDown *add_choice(DeviceForm *self, AdwPreferencesGroup *group, const char *title,
-                               GCallback on_chosen)
+static GtkDropDown *add_choice(DeviceForm *self, AdwPreferencesGroup *group, const char *title)
 {
     GtkDropDown *choice = GTK_DROP_DOWN(agoge_drop_down_new(title, (const char *const[]){NULL}, 0));
 
-    g_signal_connect_swapped(choice, "notify::selected", on_chosen, self);
+    g_signal_connect_swapped(choice, "notify::selected", G_CALLBACK(on_chosen), self);
     adw_preferences_group_add(group, agoge_row_new(title, NULL, GTK_WIDGET(choice)));
     return choice;
 }
@@ -66,8 +57,8 @@ static void build(void *state, GtkBox *page, AgogeSetup *setup)
     AdwPreferencesGroup *group = agoge_form_add_group(page, "");
 
     self->setup = setup;
-    self->platform_choice = add_choice(self, group, "Platform", G_CALLBACK(on_platform_chosen));
-    self->device_choice = add_choice(self, group, "Device", G_CALLBACK(on_device_chosen));
+    self->platform_choice = add_choice(self, group, "Platform");
+    self->device_choice = add_choice(self, group, "Device");
     self->split_switch = gtk_switch_new();
     self->split_row =
         agoge_row_new("Use several devices", "Each takes a band of the grid", self->split_switch);

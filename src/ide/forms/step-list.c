@@ -1,14 +1,9 @@
 /* A project's steps on the Grid page. */
 #include "forms/form-private.h"
 
-static AgogeShape to_shape(const AgogeGrid *grid, const size_t sizes[3])
-{
-    return (AgogeShape){grid->rank, {sizes[0], sizes[1], sizes[2]}};
-}
-
 static size_t count_items(const AgogeGrid *grid, const size_t sizes[3])
 {
-    AgogeShape shape = to_shape(grid, sizes);
+    AgogeShape shape = {grid->rank, {sizes[0], sizes[1], sizes[2]}};
     return agoge_shape_get_length(&shape);
 }
 
@@ -30,7 +25,7 @@ char *agoge_describe_local_size(const AgogeGrid *grid)
 
 static char *spell_sizes(const AgogeGrid *grid, const size_t sizes[3])
 {
-    AgogeShape shape = to_shape(grid, sizes);
+    AgogeShape shape = {grid->rank, {sizes[0], sizes[1], sizes[2]}};
     return agoge_shape_to_text(&shape);
 }
 

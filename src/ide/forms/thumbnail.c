@@ -31,7 +31,8 @@ static void load_in_thread(GTask *task, void *source, void *path, GCancellable *
 {
     g_autoptr(AgogeArray) array = agoge_array_load(path, NULL, NULL, NULL, NULL);
     g_autoptr(AgogeSubject) subject = array ? agoge_subject_new(path, array) : NULL;
-    bool has_pixels = subject && subject->is_picture && subject->length > 0;
+    bool has_pixels =
+        array && agoge_array_get_flags(array) & AGOGE_ARRAY_PICTURE && subject->length > 0;
 
     g_task_return_pointer(task, has_pixels ? make_texture(subject) : NULL, g_object_unref);
 }

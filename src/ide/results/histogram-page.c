@@ -18,12 +18,11 @@ static void bins_compute(void *job, const AgogeFocus *focus)
     agoge_series_bin(&series, &statistics, job);
 }
 
-static void bins_finish(void *page, void *job)
+static void bins_show(void *page)
 {
     Histogram *self = page;
     size_t tallest = 1;
 
-    self->histogram = *(AgogeHistogram *)job;
     self->is_ready = true;
     for (unsigned i = 0; i < self->histogram.n_bins; i++)
         tallest = MAX(tallest, self->histogram.counts[i]);
@@ -34,18 +33,16 @@ static void bins_finish(void *page, void *job)
 
 static void histogram_update(AgogePage *page)
 {
+    Histogram *self = (Histogram *)page;
     const AgogeFocus *focus = &page->focus;
 
-    ((Histogram *)page)->axes.x.is_whole =
-        !agoge_scalar_is_float(agoge_focus_get_series(focus).scalar);
+    if (!page->is_next_frame) {
+        self->is_ready = false;
+        self->histogram.n_bins = 0;
+    }
+    self->axes.x.is_whole = !agoge_scalar_is_float(agoge_focus_get_series(focus).scalar);
     agoge_work_submit(&page->work, focus, NULL, 2 * focus->subject->length);
     agoge_page_refresh(page);
-}
-
-static void histogram_forget(AgogePage *page)
-{
-    ((Histogram *)page)->is_ready = false;
-    ((Histogram *)page)->histogram.n_bins = 0;
 }
 
 static AgogeBounds get_bin(const AgogeHistogram *histogram, unsigned bin)
@@ -111,6 +108,7 @@ static void histogram_build(AgogePage *page)
 {
     Histogram *self = (Histogram *)page;
 
+    page->work.done = &self->histogram;
     self->axes.x.title = "value";
     self->axes.y = (AgogeAxis){.is_whole = true, .title = "count"};
 }
@@ -118,8 +116,7 @@ static void histogram_build(AgogePage *page)
 const AgogePageKind agoge_histogram_page = {
     sizeof(Histogram),
     histogram_build,
-    histogram_forget,
-    {sizeof(AgogeHistogram), bins_compute, bins_finish},
+    {sizeof(AgogeHistogram), bins_compute, bins_show},
     .update = histogram_update,
     .draw = histogram_draw,
     .read_out = histogram_read_out,

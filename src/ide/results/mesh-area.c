@@ -1,4 +1,4 @@
-#include "mesh-area.h"
+#include "mesh.h"
 
 #include <epoxy/gl.h>
 #include <math.h>

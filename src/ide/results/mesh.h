@@ -1,5 +1,7 @@
-/* Arrays as geometry within the cube from -1 to 1, with z up. Safe in any thread. */
+/* Arrays as geometry within the cube from -1 to 1, with z up. Building is safe in any thread. */
 #pragma once
+
+#include <gtk/gtk.h>
 
 #include "subject.h"
 
@@ -29,3 +31,26 @@ void agoge_mesh_build_surface(AgogeMesh *mesh, const AgogeFocus *focus, size_t m
 void agoge_mesh_build_points(AgogeMesh *mesh, const AgogeFocus *focus);
 
 void agoge_mesh_clear(AgogeMesh *mesh);
+
+typedef struct {
+    double turn; /* about z, in degrees */
+    double tilt; /* 0 looks from the side, and 90 from above */
+    double zoom;
+} AgogeCamera;
+
+/* mesh-area.c: draws a mesh and its box through OpenGL. Once it is realized,
+ * gtk_gl_area_get_error() tells whether it can. */
+typedef struct {
+    GtkWidget *widget; /* a GtkGLArea, which this struct has to outlast */
+    const AgogeMesh *mesh;
+    AgogeCamera camera;
+    bool is_uploaded; /* whoever changes the mesh clears this */
+    size_t max_side;  /* how many vertices a side of a surface may have and still turn smoothly */
+
+    unsigned program, layout, buffers[3];
+} AgogeMeshArea;
+
+void agoge_mesh_area_init(AgogeMeshArea *self, const AgogeMesh *mesh);
+
+/* Where a point of the mesh appears in the widget; z grows with the distance. */
+graphene_point3d_t agoge_mesh_area_project(AgogeMeshArea *self, const float point[3]);

@@ -21,11 +21,9 @@ void agoge_page_refresh(AgogePage *page)
 
 void agoge_page_show(AgogePage *page, const AgogeFocus *focus)
 {
-    if (!agoge_focus_continues(&page->focus, focus)) {
+    page->is_next_frame = agoge_focus_continues(&page->focus, focus);
+    if (!page->is_next_frame)
         agoge_work_abandon(&page->work);
-        if (page->kind->forget)
-            page->kind->forget(page);
-    }
     agoge_focus_set(&page->focus, focus);
     if (!focus)
         return;
@@ -199,9 +197,7 @@ static void free_page(void *data)
 {
     AgogePage *page = data;
 
-    if (page->kind->forget)
-        page->kind->forget(page);
-    agoge_focus_set(&page->focus, NULL);
+    agoge_page_show(page, NULL);
     g_free(page);
 }
 

@@ -26,8 +26,7 @@ typedef struct AgogePage AgogePage;
 typedef struct {
     size_t size; /* of a zeroed struct that starts with an AgogePage */
     void (*build)(AgogePage *page);
-    void (*forget)(AgogePage *page); /* drops what was computed for another array */
-    AgogeWorkKind work;
+    AgogeWorkKind work; /* `build` says where the finished job goes */
 
     /* These are called only while there is a subject. */
     void (*update)(AgogePage *page); /* the focus has changed, perhaps to the next frame */
@@ -47,6 +46,7 @@ struct AgogePage {
     const AgogePageKind *kind;
     AgogeView view; /* a kind may serve several */
     AgogeFocus focus;
+    bool is_next_frame; /* of what it showed before */
     AgogeWorkQueue work;
 
     GtkWidget *grid; /* owns the page */
@@ -71,3 +71,8 @@ void agoge_page_refresh(AgogePage *page);
 /* To the footer. A button runs "page.reset", "page.zoom-in" or "page.zoom-out". */
 void agoge_page_add_tool(AgogePage *page, void *tool);
 void agoge_page_add_button(AgogePage *page, const char *icon, const char *tip, const char *action);
+
+/* statistics-bar.c: below a page, the minimum, maximum, mean and deviation of the focused
+ * component. A NULL focus hides the bar. */
+GtkWidget *agoge_statistics_bar_new(void);
+void agoge_statistics_bar_show(GtkWidget *bar, const AgogeFocus *focus);

@@ -34,13 +34,11 @@ static void trace_clear(void *job)
     g_clear_pointer(&((Trace *)job)->parts, g_free);
 }
 
-static void trace_finish(void *page, void *job)
+static void trace_show(void *page)
 {
     Plot *self = page;
     AgogeBounds range = {NAN, NAN};
 
-    trace_clear(&self->trace);
-    self->trace = *(Trace *)job;
     for (size_t i = 0; i < self->trace.n_parts; i++) {
         range.low = fmin(range.low, self->trace.parts[i].low);
         range.high = fmax(range.high, self->trace.parts[i].high);
@@ -63,11 +61,6 @@ static void plot_update(AgogePage *page)
     self->axes.y.is_whole = !agoge_scalar_is_float(agoge_focus_get_series(focus).scalar);
     agoge_work_submit(&page->work, focus, &trace, length);
     agoge_page_refresh(page);
-}
-
-static void plot_forget(AgogePage *page)
-{
-    trace_clear(&((Plot *)page)->trace);
 }
 
 static void show_span(AgogePage *page, double low, double span)
@@ -207,6 +200,7 @@ static void plot_build(AgogePage *page)
 {
     Plot *self = (Plot *)page;
 
+    page->work.done = &self->trace;
     self->axes.x = (AgogeAxis){.is_whole = true, .title = "index"};
     agoge_page_add_button(page, "zoom-fit-best-symbolic", "Show All (0)", "page.reset");
 }
@@ -214,8 +208,7 @@ static void plot_build(AgogePage *page)
 const AgogePageKind agoge_plot_page = {
     sizeof(Plot),
     plot_build,
-    plot_forget,
-    {sizeof(Trace), trace_compute, trace_finish, trace_clear},
+    {sizeof(Trace), trace_compute, trace_show, trace_clear},
     .update = plot_update,
     .reset = plot_reset,
     .resize = plot_update,

@@ -74,23 +74,11 @@ static double get_fitting_zoom(Raster *self)
     return zoom > 1 && zoom < 1.25 ? 1 : fmin(zoom, MAX_ZOOM);
 }
 
-static void tile_compute(void *job, const AgogeFocus *focus)
-{
-    agoge_tile_paint(job, focus);
-}
-
-static void tile_clear(void *job)
-{
-    agoge_tile_clear(job);
-}
-
-static void tile_finish(void *page, void *job)
+static void tile_show(void *page)
 {
     Raster *self = page;
     g_autofree char *percent = g_strdup_printf("%.0f%%", fmax(100 * self->zoom, 1));
 
-    agoge_tile_clear(&self->tile);
-    self->tile = *(AgogeTile *)job;
     if (!g_str_equal(gtk_button_get_label(self->percent), percent))
         gtk_button_set_label(self->percent, percent);
     agoge_page_refresh(page);
@@ -128,11 +116,6 @@ static void raster_update(AgogePage *page)
     gtk_widget_set_visible(GTK_WIDGET(self->hold), self->is_heat);
     gtk_widget_set_visible(GTK_WIDGET(self->compare), !self->is_heat && page->focus.before);
     raster_repaint(page);
-}
-
-static void raster_forget(AgogePage *page)
-{
-    agoge_tile_clear(&((Raster *)page)->tile);
 }
 
 static void raster_reset(AgogePage *page)
@@ -294,6 +277,7 @@ static void raster_build(AgogePage *page)
 {
     Raster *self = (Raster *)page;
 
+    page->work.done = &self->tile;
     self->is_heat = page->view == AGOGE_VIEW_HEAT;
     self->zoom = 1;
     self->divide = 0.5;
@@ -321,8 +305,7 @@ static void raster_build(AgogePage *page)
 const AgogePageKind agoge_raster_page = {
     sizeof(Raster),
     raster_build,
-    raster_forget,
-    {sizeof(AgogeTile), tile_compute, tile_finish, tile_clear},
+    {sizeof(AgogeTile), agoge_tile_paint, tile_show, agoge_tile_clear},
     .update = raster_update,
     .reset = raster_reset,
     .resize = raster_repaint,

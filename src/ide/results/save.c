@@ -2,44 +2,35 @@
 
 #include "forms/widgets.h"
 
-typedef struct {
-    GtkWidget *view;
-    AgogeSubject *subject;
-    char *path;
-    AgogeDiagnostics *notes;
-    GError *error;
-} Saving;
-
+/* Returns the toasts: how it went, and then what the format has to say. */
 static void save_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *unused)
 {
-    Saving *saving = data;
-    g_task_return_boolean(task, agoge_array_save(saving->subject->original, saving->path,
-                                                 saving->notes, &saving->error));
-}
+    const AgogeSubject *subject = data;
+    const char *path = g_object_get_data(G_OBJECT(task), "path");
+    g_autofree char *file = g_filename_display_basename(path);
+    g_autoptr(AgogeDiagnostics) notes = agoge_diagnostics_new();
+    g_autoptr(GError) error = NULL;
+    GPtrArray *toasts = g_ptr_array_new_with_free_func(g_free);
 
-static void tell(GtkWidget *view, const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    gtk_widget_activate_action(view, "win.toast", "s", valid);
+    if (agoge_array_save(subject->original, path, notes, &error))
+        g_ptr_array_add(toasts, g_strdup_printf("Saved %s as %s", subject->name, file));
+    else
+        g_ptr_array_add(toasts,
+                        g_strdup_printf("Could not save %s: %s", subject->name, error->message));
+    for (size_t i = 0; i < agoge_diagnostics_get_count(notes); i++)
+        g_ptr_array_add(toasts, g_strdup(agoge_diagnostics_get(notes, i)->message));
+    g_task_return_pointer(task, toasts, (GDestroyNotify)g_ptr_array_unref);
 }
 
 static void on_saved(GObject *source, GAsyncResult *result, gpointer data)
 {
-    g_autofree Saving *saving = data;
-    const char *name = saving->subject->name;
-    g_autofree char *file = g_filename_display_basename(saving->path);
-    g_autofree char *outcome =
-        saving->error ? g_strdup_printf("Could not save %s: %s", name, saving->error->message)
-                      : g_strdup_printf("Saved %s as %s", name, file);
+    g_autoptr(GtkWidget) view = data;
+    g_autoptr(GPtrArray) toasts = g_task_propagate_pointer(G_TASK(result), NULL);
 
-    tell(saving->view, outcome);
-    for (size_t i = 0; i < agoge_diagnostics_get_count(saving->notes); i++)
-        tell(saving->view, agoge_diagnostics_get(saving->notes, i)->message);
-    g_object_unref(saving->view);
-    agoge_subject_unref(saving->subject);
-    g_free(saving->path);
-    agoge_diagnostics_free(saving->notes);
-    g_clear_error(&saving->error);
+    for (unsigned i = 0; i < toasts->len; i++) {
+        g_autofree char *valid = agoge_make_valid(toasts->pdata[i]);
+        gtk_widget_activate_action(view, "win.toast", "s", valid);
+    }
     g_application_release(g_application_get_default());
 }
 
@@ -49,15 +40,13 @@ static void on_chosen(void *view, const char *path)
 
     if (!path)
         return;
-    Saving *saving = g_new(Saving, 1);
-    *saving = (Saving){g_object_ref(view), g_steal_pointer(&subject), g_strdup(path),
-                       agoge_diagnostics_new()};
     g_object_set_data_full(view, "agoge-save-folder", g_path_get_dirname(path), g_free);
 
     /* Closing the window loses no file. */
     g_application_hold(g_application_get_default());
-    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_saved, saving);
-    g_task_set_task_data(task, saving, NULL);
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_saved, g_object_ref(view));
+    g_object_set_data_full(G_OBJECT(task), "path", g_strdup(path), g_free);
+    g_task_set_task_data(task, g_steal_pointer(&subject), (GDestroyNotify)agoge_subject_unref);
     g_task_run_in_thread(task, save_in_thread);
 }
 

@@ -1,6 +1,6 @@
 /* Surfaces and point clouds. Without OpenGL they are seen from above, in a plain chart. */
 #include "axes.h"
-#include "mesh-area.h"
+#include "mesh.h"
 #include "page.h"
 #include "tile.h"
 
@@ -89,12 +89,10 @@ static void redraw(Spatial *self)
     agoge_page_refresh(&self->page);
 }
 
-static void scene_finish(void *page, void *job)
+static void scene_show(void *page)
 {
     Spatial *self = page;
 
-    scene_clear(&self->scene);
-    self->scene = *(Scene *)job;
     if (self->camera_rank != self->scene.mesh.rank) {
         self->camera_rank = self->scene.mesh.rank;
         scene_reset(page);
@@ -114,11 +112,6 @@ static void scene_update(AgogePage *page)
     scene.max_side = self->area.max_side;
     memcpy(scene.mesh.ranges, self->scene.mesh.ranges, sizeof scene.mesh.ranges);
     agoge_work_submit(&page->work, &page->focus, &scene, 16 * page->focus.subject->length);
-}
-
-static void scene_forget(AgogePage *page)
-{
-    scene_clear(&((Spatial *)page)->scene);
 }
 
 static void scene_drag(AgogePage *page, double dx, double dy)
@@ -257,6 +250,7 @@ static void scene_build(AgogePage *page)
 {
     Spatial *self = (Spatial *)page;
 
+    page->work.done = &self->scene;
     self->scene.is_surface = page->view == AGOGE_VIEW_SURFACE;
     agoge_mesh_area_init(&self->area, &self->scene.mesh);
     gtk_widget_set_parent(self->area.widget, page->canvas);
@@ -264,9 +258,13 @@ static void scene_build(AgogePage *page)
 }
 
 const AgogePageKind agoge_spatial_page = {
-    sizeof(Spatial),        scene_build,
-    scene_forget,           {sizeof(Scene), scene_compute, scene_finish, scene_clear},
-    .update = scene_update, .reset = scene_reset,
-    .draw = scene_draw,     .read_out = scene_read_out,
-    .drag = scene_drag,     .zoom = scene_zoom,
+    sizeof(Spatial),
+    scene_build,
+    {sizeof(Scene), scene_compute, scene_show, scene_clear},
+    .update = scene_update,
+    .reset = scene_reset,
+    .draw = scene_draw,
+    .read_out = scene_read_out,
+    .drag = scene_drag,
+    .zoom = scene_zoom,
 };

@@ -1,7 +1,4 @@
-#include "statistics-bar.h"
-
-#include "forms/widgets.h"
-#include "ink.h"
+#include "page.h"
 
 /* Digits that change faster than this cannot be read. */
 #define PAUSE_MS 150
@@ -19,6 +16,7 @@ enum {
 typedef struct {
     AgogeWorkQueue work;
     GtkInscription *figures[N_FIGURES];
+    AgogeStatistics found;
     AgogeFocus focus;
     guint pause;
     bool is_behind;
@@ -29,10 +27,10 @@ static void measure_compute(void *job, const AgogeFocus *focus)
     *(AgogeStatistics *)job = agoge_subject_measure(focus->subject, focus->component);
 }
 
-static void measure_finish(void *owner, void *job)
+static void measure_show(void *owner)
 {
     Figures *self = owner;
-    const AgogeStatistics *found = job;
+    const AgogeStatistics *found = &self->found;
     const double values[] = {found->minimum, found->maximum, found->mean, found->deviation};
     g_autofree char *counts = g_strdup_printf("%zu, %zu", found->n_nan, found->n_infinite);
 
@@ -85,12 +83,12 @@ static void free_figures(void *data)
 GtkWidget *agoge_statistics_bar_new(void)
 {
     static const char *const titles[] = {"Minimum", "Maximum", "Mean", "Deviation", "NaN, ∞"};
-    static const AgogeWorkKind kind = {sizeof(AgogeStatistics), measure_compute, measure_finish};
+    static const AgogeWorkKind kind = {sizeof(AgogeStatistics), measure_compute, measure_show};
     GtkGrid *bar = g_object_new(GTK_TYPE_GRID, "column-homogeneous", TRUE, "column-spacing", 6,
                                 "visible", FALSE, NULL);
     Figures *self = g_new0(Figures, 1);
 
-    self->work = (AgogeWorkQueue){&kind, self, GTK_WIDGET(bar)};
+    self->work = (AgogeWorkQueue){&kind, self, GTK_WIDGET(bar), &self->found};
     g_object_set_data_full(G_OBJECT(bar), "state", self, free_figures);
     for (int i = 0; i < N_FIGURES; i++) {
         self->figures[i] =

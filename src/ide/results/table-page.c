@@ -120,6 +120,8 @@ static void table_update(AgogePage *page)
     TablePage *self = (TablePage *)page;
     const AgogeSubject *subject = self->page.focus.subject;
 
+    if (!page->is_next_frame)
+        self->n_digits = 4;
     self->is_grid = subject->n_components == 1 && subject->shape.rank > 1;
     self->n_columns = self->is_grid ? subject->shape.size[0] : subject->n_components;
     self->n_rows = self->is_grid ? subject->length / self->n_columns : subject->length;
@@ -129,11 +131,6 @@ static void table_update(AgogePage *page)
                                                 : subject->shape.rank == 2 ? "Go to x, y"
                                                                            : "Go to x, y, z");
     lay_out(page);
-}
-
-static void table_forget(AgogePage *page)
-{
-    ((TablePage *)page)->n_digits = 4;
 }
 
 static void draw_column(TablePage *self, const AgogeInk *ink, size_t column, double right)
@@ -306,7 +303,6 @@ static void table_build(AgogePage *page)
 }
 
 const AgogePageKind agoge_table_page = {
-    sizeof(TablePage),    table_build,       table_forget,       .update = table_update,
-    .reset = table_reset, .resize = lay_out, .draw = table_draw, .read_out = table_read_out,
-    .press = table_press,
+    sizeof(TablePage), table_build,        .update = table_update,     .reset = table_reset,
+    .resize = lay_out, .draw = table_draw, .read_out = table_read_out, .press = table_press,
 };

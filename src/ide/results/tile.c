@@ -67,8 +67,9 @@ static GdkTexture *paint(AgogeTile *tile, const AgogeRaster *raster, const Agoge
     return agoge_texture_new_take(pixels, tile->width, tile->height);
 }
 
-void agoge_tile_paint(AgogeTile *tile, const AgogeFocus *focus)
+void agoge_tile_paint(void *job, const AgogeFocus *focus)
 {
+    AgogeTile *tile = job;
     AgogeRaster raster =
         tile->is_heat ? describe_heat(focus, &tile->has_nan) : describe_image(focus);
 
@@ -85,8 +86,10 @@ void agoge_tile_paint(AgogeTile *tile, const AgogeFocus *focus)
     }
 }
 
-void agoge_tile_clear(AgogeTile *tile)
+void agoge_tile_clear(void *job)
 {
+    AgogeTile *tile = job;
+
     g_clear_object(&tile->texture);
     g_clear_object(&tile->before);
 }

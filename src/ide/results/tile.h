@@ -21,6 +21,6 @@ typedef struct {
     bool has_nan;
 } AgogeTile;
 
-/* In any thread. */
-void agoge_tile_paint(AgogeTile *tile, const AgogeFocus *focus);
-void agoge_tile_clear(AgogeTile *tile);
+/* A tile is a job, as in work.h. */
+void agoge_tile_paint(void *job, const AgogeFocus *focus);
+void agoge_tile_clear(void *job);

@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-#include "forms/widgets.h"
 #include "page.h"
-#include "statistics-bar.h"
 
 #define MAX_LISTED 256
 

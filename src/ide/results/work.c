@@ -14,10 +14,12 @@ static void end(AgogeWork *work)
 {
     AgogeWorkQueue *queue = work->queue;
 
-    if (!work->is_abandoned)
-        queue->kind->finish(queue->owner, work->job);
-    else if (queue->kind->clear)
-        queue->kind->clear(work->job);
+    if (queue->kind->clear)
+        queue->kind->clear(work->is_abandoned ? work->job : queue->done);
+    if (!work->is_abandoned) {
+        memcpy(queue->done, work->job, queue->kind->size);
+        queue->kind->show(queue->owner);
+    }
     g_free(work->job);
     agoge_focus_set(&work->focus, NULL);
     g_free(work);
@@ -86,4 +88,6 @@ void agoge_work_abandon(AgogeWorkQueue *queue)
     drop_waiting(queue);
     if (queue->running)
         queue->running->is_abandoned = true;
+    if (queue->kind->clear)
+        queue->kind->clear(queue->done);
 }

@@ -9,8 +9,8 @@
 typedef struct {
     size_t size;                                         /* of a job */
     void (*compute)(void *job, const AgogeFocus *focus); /* in any thread */
-    void (*finish)(void *owner, void *job);              /* takes over what the job holds */
-    void (*clear)(void *job);                            /* in place of `finish`; may be NULL */
+    void (*show)(void *owner);                           /* once the job is the queue's `done` */
+    void (*clear)(void *job);                            /* may be NULL */
 } AgogeWorkKind;
 
 typedef struct AgogeWork AgogeWork;
@@ -19,6 +19,7 @@ typedef struct {
     const AgogeWorkKind *kind;
     void *owner;
     GtkWidget *widget; /* owns the owner, and is kept alive while there is work */
+    void *done;        /* where the owner keeps the last job that finished */
     AgogeWork *running, *waiting;
 } AgogeWorkQueue;
 
@@ -26,5 +27,5 @@ typedef struct {
 void agoge_work_submit(AgogeWorkQueue *queue, const AgogeFocus *focus, const void *job,
                        size_t cost);
 
-/* No job submitted so far will finish. */
+/* Clears the job that is done. No other one submitted so far will finish. */
 void agoge_work_abandon(AgogeWorkQueue *queue);

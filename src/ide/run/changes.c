@@ -48,6 +48,14 @@ static void apply_by_name(AgogeSettings *target, const char *option, const Agoge
     }
 }
 
+void agoge_copy_names(AgogeSettings *target, const AgogeSettings *source, const char *option)
+{
+    g_autoptr(AgogeSettings) before = agoge_settings_copy(target);
+    g_autoptr(AgogeSettings) none = agoge_settings_new();
+
+    apply_by_name(target, option, before, source ?: none);
+}
+
 void agoge_changes_apply(AgogeSettings *target, const AgogeSettings *before,
                          const AgogeSettings *after)
 {

@@ -14,6 +14,9 @@ bool agoge_set_setting(AgogeSettings *settings, const char *option, const char *
 bool agoge_copy_setting(AgogeSettings *target, const AgogeSettings *source, const char *option,
                         const char *name);
 
+/* Likewise for all the values, or all the names of a named option. */
+void agoge_copy_names(AgogeSettings *target, const AgogeSettings *source, const char *option);
+
 /* Does to `target` what turned `before` into `after`. */
 void agoge_changes_apply(AgogeSettings *target, const AgogeSettings *before,
                          const AgogeSettings *after);

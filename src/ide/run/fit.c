@@ -24,14 +24,10 @@ bool agoge_reset_argument(AgogeSettings *settings, const AgogeSettings *defaults
     return has_changed;
 }
 
-GStrv agoge_list_set_arguments(const AgogeSettings *settings)
+void agoge_reset_arguments(AgogeSettings *settings, const AgogeSettings *defaults)
 {
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-
     for (size_t i = 0; i < G_N_ELEMENTS(argument_options); i++)
-        g_strv_builder_addv(names,
-                            (const char **)agoge_get_setting_names(settings, argument_options[i]));
-    return g_strv_builder_end(names);
+        agoge_copy_names(settings, defaults, argument_options[i]);
 }
 
 bool agoge_fit_settings(AgogeSettings *settings, const AgogeSignature *signature)
@@ -45,10 +41,13 @@ bool agoge_fit_settings(AgogeSettings *settings, const AgogeSignature *signature
     if (has_changed)
         agoge_settings_set(settings, "kernel", kernel->name, NULL);
 
-    g_auto(GStrv) names = agoge_list_set_arguments(settings);
-    for (char **name = names; *name; name++) {
-        if (!agoge_kernel_find_param(kernel, *name, NULL))
-            has_changed |= agoge_reset_argument(settings, NULL, *name);
+    for (size_t i = 0; i < G_N_ELEMENTS(argument_options); i++) {
+        g_auto(GStrv) names =
+            g_strdupv((GStrv)agoge_get_setting_names(settings, argument_options[i]));
+        for (char **name = names; *name; name++) {
+            if (!agoge_kernel_find_param(kernel, *name, NULL))
+                has_changed |= agoge_reset_argument(settings, NULL, *name);
+        }
     }
     return has_changed;
 }

@@ -20,6 +20,4 @@ AgogeJob *agoge_fit_job(AgogeSession *session, const AgogeSettings *settings,
 /* Gives `name` the value and the options that it has in `defaults`; with NULL, none. False if it
  * had those already. */
 bool agoge_reset_argument(AgogeSettings *settings, const AgogeSettings *defaults, const char *name);
-
-/* The names that have a value or an option. */
-GStrv agoge_list_set_arguments(const AgogeSettings *settings);
+void agoge_reset_arguments(AgogeSettings *settings, const AgogeSettings *defaults);

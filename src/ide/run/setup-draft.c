@@ -80,7 +80,7 @@ static void recover_project(AgogeSetup *self, GKeyFile *keys)
 
 static void recover_settings(AgogeSetup *self, GKeyFile *keys)
 {
-    agoge_setup_reset_arguments(self);
+    agoge_copy_names(self->settings, agoge_setup_get_defaults(self), NULL);
     read_items(keys, self->settings, NULL);
     for (size_t i = 0; i < agoge_get_n_options(); i++)
         read_items(keys, self->settings, agoge_get_option(i)->name);

@@ -5,8 +5,6 @@
 /* Says whether the settings differ from those on disk, and brings the draft up to date. */
 void agoge_setup_set_edited(AgogeSetup *self, bool has_edited_settings);
 
-void agoge_setup_reset_arguments(AgogeSetup *self);
-
 /* Keeps the settings of a file with no project, for agoge_setup_recall(). */
 void agoge_setup_remember(AgogeSetup *self);
 

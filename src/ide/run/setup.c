@@ -193,39 +193,18 @@ void agoge_setup_apply_timing(AgogeSetup *self, const AgogeTiming *timing)
     note_replacement(self);
 }
 
-void agoge_setup_reset_arguments(AgogeSetup *self)
-{
-    const AgogeSettings *defaults = agoge_setup_get_defaults(self);
-    g_auto(GStrv) set = agoge_list_set_arguments(self->settings);
-    g_auto(GStrv) usual = defaults ? agoge_list_set_arguments(defaults) : NULL;
-
-    for (char **name = set; *name; name++)
-        agoge_reset_argument(self->settings, defaults, *name);
-    for (char **name = usual; name && *name; name++)
-        agoge_reset_argument(self->settings, defaults, *name);
-}
-
-static void reset_grid(AgogeSetup *self)
-{
-    static const char *const sizes[] = {"global", "local", "offset"};
-    const AgogeSettings *defaults = agoge_setup_get_defaults(self);
-
-    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
-        agoge_copy_setting(self->settings, defaults, sizes[i], NULL);
-    agoge_settings_set(self->settings, "step-local", NULL, NULL);
-    if (!defaults)
-        return;
-    for (const char *const *step = agoge_settings_get_list(defaults, "step-local"); *step; step++)
-        agoge_copy_setting(self->settings, defaults, "step-local", *step);
-}
-
 void agoge_setup_reset(AgogeSetup *self, const char *name)
 {
+    const AgogeSettings *defaults = agoge_setup_get_defaults(self);
+
     if (name) {
-        agoge_reset_argument(self->settings, agoge_setup_get_defaults(self), name);
+        agoge_reset_argument(self->settings, defaults, name);
     } else {
-        agoge_setup_reset_arguments(self);
-        reset_grid(self);
+        agoge_reset_arguments(self->settings, defaults);
+        agoge_copy_setting(self->settings, defaults, "global", NULL);
+        agoge_copy_setting(self->settings, defaults, "local", NULL);
+        agoge_copy_setting(self->settings, defaults, "offset", NULL);
+        agoge_copy_names(self->settings, defaults, "step-local");
     }
     note_replacement(self);
 }

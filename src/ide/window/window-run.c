@@ -164,17 +164,11 @@ static void on_finished(void *owner, const AgogeActivity *activity, const AgogeL
 
 static void run(GSimpleAction *action, GVariant *parameter, void *self)
 {
-    start_as_asked(self, &agoge_activity_run);
-}
+    const char *name = g_action_get_name(G_ACTION(action));
 
-static void build(GSimpleAction *action, GVariant *parameter, void *self)
-{
-    start_as_asked(self, &agoge_activity_build);
-}
-
-static void check(GSimpleAction *action, GVariant *parameter, void *self)
-{
-    start_as_asked(self, &agoge_activity_check);
+    start_as_asked(self, g_str_equal(name, "build")   ? &agoge_activity_build
+                         : g_str_equal(name, "check") ? &agoge_activity_check
+                                                      : &agoge_activity_run);
 }
 
 static void change_loop(GSimpleAction *action, GVariant *is_on, void *self)
@@ -229,8 +223,8 @@ void agoge_window_init_run(AgogeWindow *self)
                                                    on_finished};
     static const GActionEntry actions[] = {
         {"run", run},
-        {"build", build},
-        {"check", check},
+        {"build", run},
+        {"check", run},
         {"stop", on_stop},
         {"loop", NULL, NULL, "false", change_loop},
         {"live", NULL, NULL, "false", change_live},
