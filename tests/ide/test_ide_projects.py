@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import time
+from itertools import groupby
 
 import numpy as np
 from conftest import EXAMPLES
@@ -67,12 +68,17 @@ def test_a_slider_moves_during_a_loop_and_the_state_stays(agoge, open_ide):
         return np.diff([0, *sums]).tolist()
 
     ide.wait(lambda: 27 in list_gains())
-    ide.keys("shift+F5")
-    ide.expect("Loop stopped")
-    gains = list_gains()
-    assert gains == sorted(gains)
-    assert set(gains) == {6, 27}
+    ide.keys("ctrl+1", "Tab", "minus")
+    time.sleep(0.2)  # for some frames, the value is not a number
+    ide.keys("1")
+    ide.wait(lambda: -3 in list_gains())
+    ide.keys("ctrl+1", "Tab", "Tab", "space")  # the row's reset
+    ide.wait(lambda: list_gains()[-1:] == [6])
+    assert [gain for gain, _ in groupby(list_gains())] == [6, 27, -3, 6]
     assert ide.read_log().count("Loop started") == 1
+
+    ide.keys("ctrl+shift+r")
+    ide.expect("Loop started")
 
 
 def test_a_second_source_is_mended_run_and_saved_with_its_steps_size(agoge, open_ide):
@@ -154,8 +160,8 @@ def test_poisson_takes_parameters_from_the_window(agoge, open_ide):
     ide.expect("Using")
 
     def is_in_max_iterations():
-        """Tab goes by position, which new rows lack until the next frame."""
-        ide.keys("ctrl+1", *["Tab"] * 10, "ctrl+c")
+        """Three buffers of four controls come first, once they are planned and laid out."""
+        ide.keys("ctrl+1", *["Tab"] * 13, "ctrl+c")
         time.sleep(0.5)
         return ide.clipboard() == "100000"
 

@@ -173,6 +173,8 @@ def test_a_loop_counts_iterations_and_takes_a_slider_without_restarting(agoge, o
     ide.wait(lambda: shows(ide, (0, 255, 0)))
     ide.keys("ctrl+1", "End")
     ide.wait(lambda: shows(ide, (0, 255, 255)))
+    ide.keys("Tab", "0")  # over the selected value
+    ide.wait(lambda: shows(ide, (0, 255, 0)))
     ide.keys("shift+F5")
     assert int(ide.expect(r"Loop stopped.*iteration (\d+)").group(1)) >= 20
     assert ide.read_log().count("Loop started") == 1

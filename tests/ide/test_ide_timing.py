@@ -50,6 +50,14 @@ def test_bench_takes_the_constants_of_a_project(agoge, open_ide):
     ide = open_window(agoge, open_ide, "F9", "Bench", project)
     ide.expect(r"WORK=5: [\d.]+ .?s\n.*WORK=9: [\d.]+ .?s\n.*Bench finished")
 
+    # Its settings would come back as a draft at the next start.
+    ide.focus()
+    ide.keys("ctrl+w")
+    ide.wait(lambda: ide.title() == "Agoge")
+    ide.focus(ide.find_windows("^Bench$")[0])
+    ide.keys("alt+a")
+    ide.expect("Nothing was applied: k.cl has been closed")
+
 
 def test_tune_stops_resumes_and_applies(agoge, open_ide):
     ide = open_window(agoge, open_ide, "shift+F9", "Tune")

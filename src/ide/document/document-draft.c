@@ -103,6 +103,7 @@ void agoge_text_document_attach(AgogeTextDocument *self, const char *text, bool 
 void agoge_text_document_discard_draft(AgogeTextDocument *self)
 {
     g_clear_handle_id(&self->draft_timer, g_source_remove);
+    self->has_unsaved_attachment = false;
     remove_draft(self);
 }
 

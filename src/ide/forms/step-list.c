@@ -16,11 +16,13 @@ char *agoge_describe_global_size(const AgogeGrid *grid)
 char *agoge_describe_local_size(const AgogeGrid *grid)
 {
     g_autofree char *why = agoge_make_valid(grid->local_why ?: "the driver’s choice");
-    size_t size = count_items(grid, grid->local);
+    size_t size = count_items(grid, grid->local), n_groups = 1;
 
-    return size > 0 ? g_strdup_printf("%'zu work-groups of %'zu · %s",
-                                      count_items(grid, grid->global) / size, size, why)
-                    : g_steal_pointer(&why);
+    if (size == 0)
+        return g_steal_pointer(&why);
+    for (unsigned axis = 0; axis < grid->rank; axis++)
+        n_groups *= (grid->global[axis] + grid->local[axis] - 1) / grid->local[axis];
+    return g_strdup_printf("%'zu work-groups of %'zu · %s", n_groups, size, why);
 }
 
 static char *spell_sizes(const AgogeGrid *grid, const size_t sizes[3])

@@ -7,9 +7,24 @@
 
 G_DEFINE_FINAL_TYPE(AgogeValueEditor, agoge_value_editor, GTK_TYPE_BOX)
 
+static gboolean commit_if_empty(void *data)
+{
+    AgogeValueEditor *self = data;
+
+    if (self->is_empty && gtk_widget_get_root(data))
+        agoge_setup_set_value(self->setup, self->name, NULL);
+    return G_SOURCE_REMOVE;
+}
+
+/* Replacing a text empties it first, so that counts only if it lasts until the next event. */
 void agoge_value_editor_commit(AgogeValueEditor *self, const char *text)
 {
-    if (!self->is_showing_plan)
+    if (self->is_showing_plan)
+        return;
+    self->is_empty = !text || !*text;
+    if (self->is_empty)
+        g_idle_add_full(G_PRIORITY_HIGH, commit_if_empty, g_object_ref(self), g_object_unref);
+    else
         agoge_setup_set_value(self->setup, self->name, text);
 }
 
@@ -80,12 +95,7 @@ static void on_slider_moved(AgogeValueEditor *self)
     g_snprintf(format, sizeof format, "%%.%df", digits);
     g_ascii_formatd(text, sizeof text, digits > 9 ? "%.6g" : format,
                     gtk_range_get_value(self->slider));
-
-    /* Replacing the text empties it first, which would be a value of its own. */
-    self->is_showing_plan = true;
     gtk_editable_set_text(get_entry(self), text);
-    self->is_showing_plan = false;
-    commit_entry(self);
 }
 
 static void build_slider(AgogeValueEditor *self, const AgogeParam *param, const char *value)

@@ -29,6 +29,7 @@ struct _AgogeValueEditor {
     GPtrArray *controls; /* entries or drop-downs, in the order of the value's parts */
     GtkRange *slider;
     bool is_showing_plan;
+    bool is_empty; /* as the user last left it */
 };
 
 extern const AgogeEditorKind agoge_vector_editor, agoge_struct_editor, agoge_sampler_editor;

@@ -197,6 +197,9 @@ void agoge_release_focus(GtkWidget *widget)
 
 void agoge_entry_show_error(GtkWidget *entry, const GError *error)
 {
+    /* Once an icon has been set, even to none, it keeps its room. */
+    if (!error && !gtk_widget_has_css_class(entry, "error"))
+        return;
     agoge_mark_as_error(entry, error != NULL);
     gtk_entry_set_icon_from_icon_name(GTK_ENTRY(entry), GTK_ENTRY_ICON_SECONDARY,
                                       error ? "dialog-error-symbolic" : NULL);

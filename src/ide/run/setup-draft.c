@@ -64,7 +64,8 @@ void agoge_setup_set_edited(AgogeSetup *self, bool has_edited_settings)
     g_key_file_set_boolean(keys, GROUP, "edited", has_edited_settings);
 
     g_autofree char *text = g_key_file_to_data(keys, NULL, NULL);
-    agoge_text_document_attach(self->document, text, has_edited_settings);
+    if (!self->is_closed)
+        agoge_text_document_attach(self->document, text, has_edited_settings);
 }
 
 static void recover_project(AgogeSetup *self, GKeyFile *keys)

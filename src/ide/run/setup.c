@@ -166,10 +166,10 @@ bool agoge_setup_set_list(AgogeSetup *self, const char *option, const char *word
     return true;
 }
 
-static void note_replacement(AgogeSetup *self)
+static void note_replacement(AgogeSetup *self, const char *name)
 {
     g_signal_emit(self, replaced_signal, 0);
-    note_edit(self, NULL);
+    note_edit(self, name);
 }
 
 void agoge_setup_load_file(AgogeSetup *self, const char *name, const char *path)
@@ -184,13 +184,13 @@ void agoge_setup_load_file(AgogeSetup *self, const char *name, const char *path)
         agoge_settings_set(self->settings, "global", NULL, NULL);
         agoge_settings_set(self->settings, "offset", NULL, NULL);
     }
-    note_replacement(self);
+    note_replacement(self, name);
 }
 
 void agoge_setup_apply_timing(AgogeSetup *self, const AgogeTiming *timing)
 {
     agoge_timing_apply(timing, self->settings);
-    note_replacement(self);
+    note_replacement(self, NULL);
 }
 
 void agoge_setup_reset(AgogeSetup *self, const char *name)
@@ -206,7 +206,7 @@ void agoge_setup_reset(AgogeSetup *self, const char *name)
         agoge_copy_setting(self->settings, defaults, "offset", NULL);
         agoge_copy_names(self->settings, defaults, "step-local");
     }
-    note_replacement(self);
+    note_replacement(self, name ?: "");
 }
 
 AgogeSettings *agoge_setup_compose(AgogeSetup *self)

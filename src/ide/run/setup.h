@@ -5,8 +5,8 @@
 #include "run/outcome.h"
 
 /* Signals: "edited" (const char *name), when the text, a setting, a header or an input changes,
- * with the argument's name if only its value did; "replaced", when settings change other than
- * through their form; and "updated", after an outcome. */
+ * with the argument's name if its value did, or "" if all did; "replaced", when settings change
+ * other than through their form; and "updated", after an outcome. */
 #define AGOGE_TYPE_SETUP (agoge_setup_get_type())
 G_DECLARE_FINAL_TYPE(AgogeSetup, agoge_setup, AGOGE, SETUP, GObject)
 

@@ -4,13 +4,14 @@ typedef struct {
     const char *option;
     const char *title;
     const char *example;
-    const char *separator; /* of the items of a list */
+    const char *separator;         /* of the items of a list */
+    const char *example_for_steps; /* if it differs */
 } TimingField;
 
 static const TimingField of_bench[] = {
-    {"kernel", "Kernels", "plain,tiled"},
+    {"kernel", "Kernels", "plain,tiled", NULL, "as the steps name them"},
     {"device", "Devices", "cpu,gpu or all"},
-    {"param", "Constants", "TILE=8,16; local=64,256", ";"},
+    {"param", "Constants", "TILE=8,16; local=64,256", ";", "TILE=8,16; STEP.local=64,256"},
     {"versus", "Other builds", "-cl-fast-relaxed-math; -cl-opt-disable", ";"},
     {NULL},
 };
@@ -30,13 +31,24 @@ GtkWidget *agoge_timing_fields_new(bool is_search)
 
     for (int i = 0; fields[i].option; i++) {
         GtkWidget *entry = agoge_entry_new(fields[i].title, NULL);
-        g_object_set(entry, "placeholder-text", fields[i].example, "hexpand", TRUE,
-                     "activates-default", TRUE, NULL);
+        g_object_set(entry, "hexpand", TRUE, "activates-default", TRUE, NULL);
         gtk_grid_attach(grid, agoge_label_new(fields[i].title, NULL), i % 2 * 2, i / 2, 1, 1);
         gtk_grid_attach(grid, entry, i % 2 * 2 + 1, i / 2, 1, 1);
         g_object_set_data(G_OBJECT(entry), "field", (void *)&fields[i]);
     }
     return GTK_WIDGET(grid);
+}
+
+void agoge_timing_fields_suggest(GtkWidget *fields, bool has_steps)
+{
+    for (GtkWidget *child = gtk_widget_get_first_child(fields); child;
+         child = gtk_widget_get_next_sibling(child)) {
+        const TimingField *field = g_object_get_data(G_OBJECT(child), "field");
+        if (field)
+            gtk_entry_set_placeholder_text(GTK_ENTRY(child), has_steps && field->example_for_steps
+                                                                 ? field->example_for_steps
+                                                                 : field->example);
+    }
 }
 
 /* An empty entry leaves what the main window or the project says. */

@@ -30,5 +30,8 @@ char *agoge_step_timing_describe_share(const AgogeStepTiming *step);
 /* Enter in an entry activates the window's default widget. */
 GtkWidget *agoge_timing_fields_new(bool is_search);
 
+/* Shows an example in each empty entry. */
+void agoge_timing_fields_suggest(GtkWidget *fields, bool has_steps);
+
 /* Marks the entry that is wrong, if one is. `error` is not NULL. */
 bool agoge_timing_fields_apply(GtkWidget *fields, AgogeSettings *settings, GError **error);

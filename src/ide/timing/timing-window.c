@@ -196,10 +196,14 @@ static void stop(TimingWindow *self)
 static void apply_best(TimingWindow *self)
 {
     const AgogeTiming *best = agoge_timings_find_best(self->timings);
-    g_autofree char *text = g_strdup_printf("Applied %s to the settings", best->label);
+    bool is_closed = self->setup->is_closed;
+    g_autofree char *text = is_closed ? g_strdup_printf("Nothing was applied: %s has been closed",
+                                                        self->setup->document->name)
+                                      : g_strdup_printf("Applied %s to the settings", best->label);
 
-    agoge_setup_apply_timing(self->setup, best);
-    show_status(self, text, false);
+    if (!is_closed)
+        agoge_setup_apply_timing(self->setup, best);
+    show_status(self, text, is_closed);
     agoge_log("%s", text);
 }
 
@@ -289,6 +293,7 @@ void agoge_timing_window_present(GtkWindow *window, AgogeSetup *setup)
         refresh(self);
     }
     adw_window_title_set_subtitle(self->heading, self->setup->document->name);
+    agoge_timing_fields_suggest(self->fields, agoge_settings_has_steps(self->setup->settings));
     gtk_window_present(window);
     gtk_widget_grab_focus(gtk_grid_get_child_at(GTK_GRID(self->fields), 1, 0));
     if (!self->is_search)

@@ -71,13 +71,20 @@ void agoge_window_halt(AgogeWindow *self)
         agoge_window_show_state(self, "Ready", false);
 }
 
+/* Such as "-" or "1e", on the way to a number. As a mistake, it would cost a loop its state. */
+static bool is_half_typed(const char *value)
+{
+    return g_regex_match_simple("^[-+]?(\\.?|0x|[\\d.]+e[-+]?)$", value, G_REGEX_CASELESS, 0);
+}
+
 void agoge_window_react_to_edit(AgogeWindow *self, const char *argument)
 {
     const AgogeSettings *settings = self->setup->settings;
     const char *value = argument ? agoge_settings_get_value(settings, argument) : NULL;
 
     if (value && self->is_looping && self->runner->activity == &agoge_activity_loop) {
-        agoge_activity_runner_post_value(self->runner, argument, value);
+        if (!is_half_typed(value))
+            agoge_activity_runner_post_value(self->runner, argument, value);
     } else if (self->is_looping && (self->is_live || argument)) {
         start(self, &agoge_activity_loop);
     } else if (self->is_live) {
