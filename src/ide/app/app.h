@@ -36,7 +36,7 @@ void agoge_transcript_append(GtkTextBuffer *buffer, const char *text);
 
 /* shortcuts.c: one table gives both the key bindings and the window that lists them. */
 void agoge_shortcuts_bind(GtkApplication *application);
-void agoge_shortcuts_show(GtkWindow *parent);
+void agoge_shortcuts_show(GSimpleAction *action, GVariant *parameter, void *application);
 
 /* quirks.c: mends what GTK gets wrong for someone who types fast. Once the display is open. */
 void agoge_quirks_mend(void);

@@ -18,11 +18,6 @@ static void show_about(GSimpleAction *action, GVariant *parameter, void *applica
                           GTK_LICENSE_MIT_X11, NULL);
 }
 
-static void show_shortcuts(GSimpleAction *action, GVariant *parameter, void *application)
-{
-    agoge_shortcuts_show(gtk_application_get_active_window(application));
-}
-
 static void change_style(GSimpleAction *action, GVariant *state, void *application)
 {
     const char *style = g_variant_get_string(state, NULL);
@@ -49,7 +44,7 @@ static void on_startup(GtkApplication *application)
 {
     static const GActionEntry actions[] = {
         {"about", show_about},
-        {"shortcuts", show_shortcuts},
+        {"shortcuts", agoge_shortcuts_show},
         {"style", NULL, "s", "'system'", change_style},
     };
     GActionMap *map = G_ACTION_MAP(application);

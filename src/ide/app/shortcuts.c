@@ -86,13 +86,13 @@ static char *describe_window(void)
     return g_string_free(xml, false);
 }
 
-void agoge_shortcuts_show(GtkWindow *parent)
+void agoge_shortcuts_show(GSimpleAction *action, GVariant *parameter, void *application)
 {
     g_autofree char *xml = describe_window();
     g_autoptr(GtkBuilder) builder = gtk_builder_new_from_string(xml, -1);
     GtkWindow *window = GTK_WINDOW(gtk_builder_get_object(builder, "window"));
 
-    gtk_window_set_transient_for(window, parent);
+    gtk_window_set_transient_for(window, gtk_application_get_active_window(application));
     gtk_window_set_modal(window, true);
     gtk_window_present(window);
 }

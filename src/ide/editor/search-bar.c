@@ -1,4 +1,4 @@
-#include "editor/parts.h"
+#include "editor/editor.h"
 #include "forms/widgets.h"
 
 /* The bar owns this. */

@@ -1,6 +1,4 @@
-#include "editor/parts.h"
-
-#include "run/outcome.h"
+#include "editor/editor.h"
 
 /* Each names a tag and a category of marks. */
 static const struct {

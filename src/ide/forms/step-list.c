@@ -3,8 +3,7 @@
 
 static size_t count_items(const AgogeGrid *grid, const size_t sizes[3])
 {
-    AgogeShape shape = {grid->rank, {sizes[0], sizes[1], sizes[2]}};
-    return agoge_shape_get_length(&shape);
+    return agoge_shape_get_length(&(AgogeShape){grid->rank, {sizes[0], sizes[1], sizes[2]}});
 }
 
 char *agoge_describe_global_size(const AgogeGrid *grid)
@@ -27,8 +26,7 @@ char *agoge_describe_local_size(const AgogeGrid *grid)
 
 static char *spell_sizes(const AgogeGrid *grid, const size_t sizes[3])
 {
-    AgogeShape shape = {grid->rank, {sizes[0], sizes[1], sizes[2]}};
-    return agoge_shape_to_text(&shape);
+    return agoge_shape_to_text(&(AgogeShape){grid->rank, {sizes[0], sizes[1], sizes[2]}});
 }
 
 static char *describe_plan(const AgogePlan *plan)
