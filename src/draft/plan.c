@@ -111,6 +111,11 @@ AgogeRivals *agoge_plan_get_rivals(AgogePlan *plan)
     return &plan->rivals;
 }
 
+void agoge_plan_set_memory(AgogePlan *plan, size_t index, AgogeMemoryFlags memory)
+{
+    plan->arguments[index].memory = memory;
+}
+
 AgogePlan *agoge_plan_ref(AgogePlan *plan)
 {
     return g_atomic_rc_box_acquire(plan);

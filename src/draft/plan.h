@@ -61,6 +61,9 @@ static inline bool agoge_argument_has_memory(const AgogeArgument *argument)
     return (kind == AGOGE_KIND_BUFFER && !argument->is_null) || kind == AGOGE_KIND_IMAGE;
 }
 
+/* For a buffer or an image that other launches get too. */
+void agoge_plan_set_memory(AgogePlan *plan, size_t index, AgogeMemoryFlags memory);
+
 /* The input files that the plan read. Ends with NULL. */
 const char *const *agoge_plan_get_files(const AgogePlan *plan);
 

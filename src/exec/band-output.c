@@ -86,7 +86,7 @@ bool agoge_executor_saves_in_bands(const AgogeExecutor *executor, const char *na
     return executor->team->cluster && options->output && !agoge_path_is_numbered(options->output) &&
            agoge_band_file_can_write(options->output) &&
            variable->param->kind == AGOGE_KIND_BUFFER && !variable->is_late &&
-           !variable->is_empty && !options->format.channels;
+           !agoge_variable_is_empty(variable) && !options->format.channels;
 }
 
 bool agoge_executor_stage_bands(AgogeExecutor *executor, const char *name, GPtrArray *staged,

@@ -45,8 +45,8 @@ static AgogeArray *present(const AgogeExecutor *executor, const AgogeVariable *v
     const AgogeVariable *model = variable->like;
     if (model && model->param->type == variable->param->type && variable->param->type)
         agoge_array_set_flags(shown, agoge_plan_get_drafted(model->plan, model->index)->flags);
-    return variable->is_empty
-               ? agoge_array_view(shown, agoge_array_get_type(shown), &(AgogeShape){1, {0}}, 0)
+    return agoge_variable_is_empty(variable)
+               ? agoge_array_view(shown, agoge_array_get_type(shown), &variable->shape, 0)
                : g_steal_pointer(&shown);
 }
 

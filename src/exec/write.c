@@ -22,12 +22,12 @@ static AgogeArray *convert_pixels(AgogeArray *array, const AgogeArgument *image,
 
 static bool check_shape(const AgogeVariable *variable, const AgogeShape *shape, GError **error)
 {
-    const AgogeShape *own = &agoge_variable_get_argument(variable)->shape;
+    const AgogeShape *own = &variable->shape;
 
     /* A flat array fits any shape of its length, but rows of another length would be read askew. */
     bool is_flat =
         variable->param->kind == AGOGE_KIND_BUFFER && (shape->rank <= 1 || own->rank <= 1);
-    if (!variable->is_empty &&
+    if (!agoge_variable_is_empty(variable) &&
         (is_flat ? agoge_shape_get_length(shape) == agoge_shape_get_length(own)
                  : agoge_shape_equal(shape, own)))
         return true;
@@ -36,7 +36,7 @@ static bool check_shape(const AgogeVariable *variable, const AgogeShape *shape, 
     g_autofree char *given = agoge_shape_to_text(shape);
     return agoge_fail(error, AGOGE_ERROR_INPUT,
                       "its size is %s, not %s; for another size, the run has to start again",
-                      variable->is_empty ? "0" : own_text, shape->rank ? given : "1");
+                      own_text, shape->rank ? given : "1");
 }
 
 AgogeArray *agoge_executor_fit(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *array,

@@ -251,12 +251,6 @@ bool agoge_settings_blame_value(const AgogeSettings *settings, const char *name,
            agoge_key_blame(own, error);
 }
 
-static char *flag_of(const AgogeOption *option)
-{
-    return option->letter ? g_strdup_printf("-%c", option->letter)
-                          : g_strdup(agoge_word_setting(option->name));
-}
-
 /* `value` (may be NULL) replaces the member of `fields`; without it, that of `usual` does. */
 static void set_field(const AgogeOptionEntry *entry, void *fields, const void *usual,
                       const void *value)
@@ -298,8 +292,7 @@ static void store(AgogeSettings *settings, size_t index, const char *name, char 
 
 static bool blame_option(const AgogeOptionEntry *entry, const char *name, GError **error)
 {
-    g_autofree char *flag = flag_of(&entry->about);
-    g_prefix_error(error, "%s%s: ", flag,
+    g_prefix_error(error, "%s%s: ", agoge_word_option(&entry->about),
                    name ? agoge_word_advice(AGOGE_ADVICE_OF_ARGUMENT, name) : "");
     return false;
 }
@@ -332,10 +325,9 @@ static bool set_assignment(AgogeSettings *settings, const AgogeOption *option, c
     if (equals && (agoge_is_identifier(name) || names_step))
         return agoge_settings_set_named(settings, option->name, name, equals + 1, error);
 
-    g_autofree char *flag = flag_of(option);
     return agoge_fail(error, AGOGE_ERROR_INPUT,
-                      "%s takes %s, with the name of an argument, but got '%s'", flag,
-                      option->placeholder, text);
+                      "%s takes %s, with the name of an argument, but got '%s'",
+                      agoge_word_option(option), option->placeholder, text);
 }
 
 bool agoge_settings_set(AgogeSettings *settings, const char *option, const char *text,

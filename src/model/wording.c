@@ -20,6 +20,8 @@ static const Terms terms[] = {
     {"kernel", "its name", "its name", "program[NAME]", "kernel = \"NAME\""},
     {"device", "the choice of device", NULL, "device=", "device or deviceType"},
     {"options", "the build options", NULL, "options="},
+    {"define", "the constants", NULL, "defines="},
+    {"include", "the include folders", NULL, "include="},
     {"untuned", NULL, NULL, "untuned=True"},
     {"param", "the comparison", NULL, "params="},
     {"versus", "the build options to compare", NULL, "versus="},
@@ -122,6 +124,13 @@ const char *agoge_word_setting(const char *option)
         return g_str_equal(option, "kernel") ? "-k NAME" : fill("--{}", option);
     const char *setting = find_terms(option).setting;
     return setting ? setting : fill("the option \"{}\"", option);
+}
+
+const char *agoge_word_option(const AgogeOption *option)
+{
+    if (get_wording() == AGOGE_WORDING_COMMAND_LINE && option->letter)
+        return fill("-{}", (char[]){option->letter, '\0'});
+    return g_str_equal(option->name, "kernel") ? "the kernel" : agoge_word_setting(option->name);
 }
 
 const char *agoge_word_setter(const char *option)

@@ -3,6 +3,7 @@
  * The strings returned here are never freed. */
 #pragma once
 
+#include <agoge/settings.h>
 #include <agoge/unstable/wording.h>
 
 /* How a user sets an option, to follow "with": "--local", or "local_size=" in Python. */
@@ -10,6 +11,9 @@ const char *agoge_word_setter(const char *option);
 
 /* What the option holds: "--local", or "the local size" anywhere else. */
 const char *agoge_word_setting(const char *option);
+
+/* The same to head a message about its value, where the command line has "-D" for "--define". */
+const char *agoge_word_option(const AgogeOption *option);
 
 /* Remedies that need more than another word for an option. wording.c has their text. */
 typedef enum {

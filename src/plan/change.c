@@ -163,8 +163,7 @@ static bool have_same_shape(const AgogeVariable *a, const AgogeVariable *b)
 {
     if (a->is_late || b->is_late)
         return a->is_late == b->is_late;
-    return a->is_empty == b->is_empty && agoge_shape_equal(&agoge_variable_get_argument(a)->shape,
-                                                           &agoge_variable_get_argument(b)->shape);
+    return agoge_shape_equal(&a->shape, &b->shape);
 }
 
 /* On a cluster, no rank has a whole variable to share out anew. */
@@ -187,7 +186,6 @@ static bool check_count(AgogeSchedule *schedule, const AgogeKey *key, const char
 {
     uint64_t count;
 
-    schedule->depends_on_run = false;
     return !key_depends(schedule, key, name) ||
            agoge_schedule_evaluate_count(schedule, key, &count, NULL) || schedule->depends_on_run ||
            agoge_schedule_evaluate_count(schedule, key, &count, error);
@@ -226,8 +224,8 @@ void agoge_schedule_take_over(AgogeSchedule *schedule, const AgogeSchedule *old)
 
         g_assert(variable->owner->position == was->owner->position);
         if (variable->is_late) {
+            variable->shape = was->shape;
             agoge_variable_set_plan(variable, was->plan, was->index);
-            variable->is_empty = was->is_empty;
             variable->is_sized_by_run = was->is_sized_by_run;
         }
         variable->n_plans = was->n_plans;

@@ -25,10 +25,9 @@ bool agoge_task_read_declaration(AgogeSchedule *schedule, const AgogeTask *task,
             key, error,
             "write rows, rows:HALO, rows:HALO,EACH or merge, or for numbers sum, min or max");
 
-    schedule->depends_on_run = false;
     if (key->expression && !agoge_schedule_evaluate_shape(schedule, key, &numbers, error))
         return false;
-    if (schedule->depends_on_run || numbers.rank > 2)
+    if ((key->expression && schedule->depends_on_run) || numbers.rank > 2)
         return agoge_key_fail(key, error,
                               "rows takes one or two numbers that are known before the run");
     *declared = (AgogeDeclaration){.is_rows = true,

@@ -5,6 +5,7 @@ lib_sources += files(
   'change.c',
   'cut.c',
   'declaration.c',
+  'empty.c',
   'names.c',
   'planner.c',
   'ranges.c',

@@ -23,10 +23,8 @@ static bool lists(const GPtrArray *names, const char *name)
 
 static void add_used_name(AgogeSchedule *schedule, GPtrArray *names, const char *name)
 {
-    AgogeOperand operand;
     /* A value in place of a constant would reach the expressions, but not the kernels. */
-    bool is_taken =
-        agoge_schedule_provides(schedule, name, &operand) && !is_parameter(schedule, name);
+    bool is_taken = agoge_schedule_provides(schedule, name) && !is_parameter(schedule, name);
 
     if (!is_taken && agoge_is_identifier(name) && !lists(names, name))
         g_ptr_array_add(names, (gpointer)name);

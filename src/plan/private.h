@@ -42,7 +42,7 @@ AgogeArray *agoge_task_evaluate_scalar(AgogeSchedule *schedule, const AgogeTask 
                                        const AgogeParam *param, GError **error);
 
 /* False unless the name stands for a constant, a loop or the like, even with no value given. */
-bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name, AgogeOperand *operand);
+bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name);
 
 /* Whether its count is always 0, or no loop that lists it ever gets to it. */
 bool agoge_schedule_never_runs(AgogeSchedule *schedule, const AgogeStep *step);
@@ -55,9 +55,19 @@ bool agoge_task_plan(AgogeSchedule *schedule, AgogeTask *task, bool *has_changed
 bool agoge_task_plan_for_cutting(AgogeSchedule *schedule, AgogeTask *task, bool needs_local,
                                  GError **error);
 
-/* `is_idle` is for a step that will not launch. */
+/* An idle plan is never launched: it is for an empty grid or a skipped step, or made on stand-ins.
+ * So it leaves no notes, and what would stop a launch is no error. */
 AgogePlan *agoge_schedule_make_plan(AgogeSchedule *schedule, AgogePlanRequest request, bool is_idle,
                                     GError **error);
+
+/* empty.c */
+AgogeShape agoge_shape_replace_zeros(AgogeShape shape, size_t size);
+
+/* Before a task is planned: makes empty what it infers from an empty variable. That is its grid
+ * (`is_empty`), an output's shape, or a scalar, which is set in the request's `settings`. */
+bool agoge_task_follow_empty(AgogeSchedule *schedule, const AgogeTask *task,
+                             const AgogePlanRequest *request, AgogeSettings *settings,
+                             bool *is_empty, GError **error);
 
 /* cut.c */
 bool agoge_task_cut(AgogeSchedule *schedule, AgogeTask *task, GError **error);

@@ -148,20 +148,20 @@ static bool check_swap(const AgogeSchedule *schedule, const AgogeStep *step, GEr
 {
     const AgogeVariable *a = agoge_schedule_find_variable(schedule, step->swap->names[0]);
     const AgogeVariable *b = agoge_schedule_find_variable(schedule, step->swap->names[1]);
-    const AgogeArgument *left = agoge_variable_get_argument(a);
-    const AgogeArgument *right = agoge_variable_get_argument(b);
 
     if (a->is_late || b->is_late)
         return agoge_key_fail(step->swap, error,
                               "a buffer whose size depends on the run cannot be swapped");
     if (a->param->type == b->param->type &&
+        agoge_variable_is_empty(a) == agoge_variable_is_empty(b) &&
         agoge_variable_get_size(a) == agoge_variable_get_size(b) &&
-        (a->param->type || (agoge_shape_equal(&left->shape, &right->shape) &&
-                            left->device_format.depth == right->device_format.depth)))
+        (a->param->type || (agoge_shape_equal(&a->shape, &b->shape) &&
+                            agoge_variable_get_argument(a)->device_format.depth ==
+                                agoge_variable_get_argument(b)->device_format.depth)))
         return true;
 
-    g_autofree char *left_shape = agoge_shape_to_text(&left->shape);
-    g_autofree char *right_shape = agoge_shape_to_text(&right->shape);
+    g_autofree char *left_shape = agoge_shape_to_text(&a->shape);
+    g_autofree char *right_shape = agoge_shape_to_text(&b->shape);
     return agoge_key_fail(step->swap, error,
                           "'%s' is %s of %s, but '%s' is %s of %s; try %s=like:%s", a->name,
                           left_shape, a->param->type_name, b->name, right_shape,
@@ -190,6 +190,15 @@ static void choose_memory(AgogeSchedule *schedule)
         AgogeVariable *variable = schedule->variables->pdata[i];
         AgogeMemoryFlags access = asked[agoge_variable_get_family(variable)->position];
         variable->memory |= access & (access - 1) ? AGOGE_MEMORY_READ_WRITE : access;
+    }
+}
+
+/* So that a report shows the flags that a buffer is made with, not those that one step needs. */
+static void show_memory(const AgogeTask *task)
+{
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        if (task->variables[i])
+            agoge_plan_set_memory(task->first_plan, i, task->variables[i]->owner->memory);
     }
 }
 
@@ -231,9 +240,12 @@ bool agoge_schedule_plan(AgogeSchedule *schedule, GError **error)
             (task->kernel && !agoge_task_cut(schedule, task, error)))
             return false;
     }
-    for (guint i = 0; agoge_is_debugging() && i < schedule->order->len; i++)
-        log_task(schedule, schedule->order->pdata[i]);
     choose_memory(schedule);
+    for (guint i = 0; i < schedule->order->len; i++) {
+        show_memory(schedule->order->pdata[i]);
+        if (agoge_is_debugging())
+            log_task(schedule, schedule->order->pdata[i]);
+    }
     agoge_schedule_choose_windows(schedule);
     return true;
 }

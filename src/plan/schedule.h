@@ -24,7 +24,6 @@ struct AgogeVariable {
     bool is_read, is_written, is_swapped;
     bool is_shared; /* it is another's owner */
     bool is_late;
-    bool is_empty; /* though the device holds one element */
     bool is_being_sized;
     bool is_sized_by_run; /* and no longer by stand-ins */
 
@@ -33,7 +32,10 @@ struct AgogeVariable {
     const AgogeKey *sized_by;   /* under [sizes] */
     const AgogeStep *shaped_by; /* the first that takes it */
 
-    /* Its shape and first value: an argument of a step's plan, or of a plan for it alone. */
+    /* No device takes an empty buffer, so where this has a size of 0, the plan has 1. */
+    AgogeShape shape;
+
+    /* Its first value: an argument of a step's plan, or of a plan for it alone. */
     AgogePlan *plan;
     size_t index;
     unsigned n_plans;    /* so far; with each new one, the contents start anew */
@@ -158,10 +160,8 @@ typedef struct AgogeSchedule {
     uint64_t iteration;
 
     /* For evaluating expressions. */
-    bool depends_on_run; /* set by one that has met something that only the run can tell */
-    bool keeps_sizes;    /* of late variables, since a new one would discard their contents */
-    bool is_skipping;    /* see AgogeExpressionScope */
-    unsigned formula_depth;
+    bool depends_on_run;       /* the latest one has met something that only the run can tell */
+    bool keeps_sizes;          /* of late variables, since a new one would discard their contents */
     GHashTable *numbers;       /* name -> AgogeOperand: the given values that have been parsed */
     GHashTable *real_bindings; /* the names that floating-point parameters take */
     GHashTable *real_formulas; /* those that go into these, and that no other parameter takes */
@@ -194,6 +194,11 @@ const AgogeParam *agoge_schedule_find_param(const AgogeSchedule *schedule, const
 
 /* The variables to show or save. Those that the project lists come first, in its order. */
 GPtrArray *agoge_schedule_list_results(const AgogeSchedule *schedule);
+
+static inline bool agoge_variable_is_empty(const AgogeVariable *variable)
+{
+    return agoge_shape_get_length(&variable->shape) == 0;
+}
 
 const AgogeArgument *agoge_variable_get_argument(const AgogeVariable *variable);
 size_t agoge_variable_get_size(const AgogeVariable *variable);

@@ -12,34 +12,39 @@
 #define DEEPEST_FORMULA 32
 #define WIDEST_VECTOR 16
 
+/* Of one expression, with the formulas that it uses. */
+typedef struct {
+    AgogeSchedule *schedule;
+    unsigned formula_depth;
+    bool is_skipping; /* see AgogeExpressionScope */
+    bool depends_on_run;
+} KeyEvaluation;
+
 static bool look_up(const char *name, const char *member, AgogeOperand *operand, void *data,
                     GError **error);
 
 /* Until the run, what only the run can tell is NaN, which no operator refuses. */
-static void await_run(AgogeSchedule *schedule, AgogeOperand *operand)
+static void await_run(KeyEvaluation *evaluation, AgogeOperand *operand)
 {
-    schedule->depends_on_run = true;
-    if (!schedule->is_started)
+    evaluation->depends_on_run = true;
+    if (!evaluation->schedule->is_started)
         operand->value = NAN;
 }
 
-static bool look_up_shape(AgogeSchedule *schedule, AgogeVariable *variable, const char *member,
-                          AgogeOperand *operand, GError **error)
+static bool look_up_shape(KeyEvaluation *evaluation, const AgogeVariable *variable,
+                          const char *member, AgogeOperand *operand, GError **error)
 {
-    if (!agoge_variable_settle(schedule, variable, error))
-        return false;
+    const AgogeShape *shape = &variable->shape;
+    const char *axis = strlen(member) == 1 ? strchr("xyz", *member) : NULL;
+
     if (!variable->plan)
         return agoge_fail(
             error, AGOGE_ERROR_INPUT, "the shape of '%s' is needed; give a value that has one%s",
             variable->name, agoge_word_advice(AGOGE_ADVICE_SHAPED_EXAMPLE, variable->name));
-
-    const AgogeShape *shape = &agoge_variable_get_argument(variable)->shape;
     if (g_str_equal(member, "rank")) {
         *operand = (AgogeOperand){shape->rank, true};
         return true;
     }
-
-    const char *axis = strlen(member) == 1 ? strchr("xyz", *member) : NULL;
     if (!axis && !g_str_equal(member, "len"))
         return agoge_fail(error, AGOGE_ERROR_INPUT, "a shape has x, y, z and rank, but no '%s'",
                           member);
@@ -48,18 +53,18 @@ static bool look_up_shape(AgogeSchedule *schedule, AgogeVariable *variable, cons
     size_t size = !axis                 ? agoge_shape_get_length(shape)
                   : index < shape->rank ? shape->size[index]
                                         : 1;
-    *operand = (AgogeOperand){variable->is_empty && index == 0 ? 0 : (double)size, true};
+    *operand = (AgogeOperand){(double)size, true};
     if (variable->is_late)
-        await_run(schedule, operand);
+        await_run(evaluation, operand);
     return true;
 }
 
-static bool look_up_content(AgogeSchedule *schedule, AgogeVariable *variable, AgogeOperand *operand,
-                            GError **error)
+static bool look_up_content(KeyEvaluation *evaluation, AgogeVariable *variable,
+                            AgogeOperand *operand, GError **error)
 {
+    const AgogeSchedule *schedule = evaluation->schedule;
     const AgogeType *type = variable->param->type;
-    if (!agoge_variable_settle(schedule, variable, error))
-        return false;
+
     if (!type || type->kind != AGOGE_TYPE_NUMBER || type->width > 1 ||
         (variable->plan && agoge_variable_get_size(variable) != type->size))
         return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' holds more than one number",
@@ -67,9 +72,11 @@ static bool look_up_content(AgogeSchedule *schedule, AgogeVariable *variable, Ag
 
     variable->owner->is_read = true;
     operand->is_integer = !agoge_scalar_is_float(type->scalar);
-    await_run(schedule, operand);
+    await_run(evaluation, operand);
     if (!schedule->is_started)
         return true;
+    if (agoge_variable_is_empty(variable))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is empty", variable->name);
 
     uint8_t bytes[sizeof(double)] = {0};
     if (!schedule->request.read(variable, bytes, schedule->request.data, error))
@@ -122,23 +129,24 @@ static bool look_up_given(const AgogeSchedule *schedule, const char *name, Agoge
     return true;
 }
 
-static bool look_up_formula(AgogeSchedule *schedule, const char *name, const AgogeKey *formula,
+static bool look_up_formula(KeyEvaluation *evaluation, const char *name, const AgogeKey *formula,
                             AgogeOperand *operand, GError **error)
 {
-    if (schedule->formula_depth >= DEEPEST_FORMULA)
+    if (evaluation->formula_depth >= DEEPEST_FORMULA)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "the formula of '%s' depends on itself", name);
 
-    AgogeExpressionScope scope = {look_up, schedule,
-                                  g_hash_table_contains(schedule->real_formulas, name),
-                                  &schedule->is_skipping};
-    schedule->formula_depth++;
+    AgogeExpressionScope scope = {look_up, evaluation,
+                                  g_hash_table_contains(evaluation->schedule->real_formulas, name),
+                                  &evaluation->is_skipping};
+    evaluation->formula_depth++;
     bool is_known = agoge_expression_evaluate(formula->expression, &scope, operand, 1, error);
-    schedule->formula_depth--;
+    evaluation->formula_depth--;
     return is_known || agoge_key_blame(formula, error);
 }
 
-bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name, AgogeOperand *operand)
+static bool look_up_provided(KeyEvaluation *evaluation, const char *name, AgogeOperand *operand)
 {
+    const AgogeSchedule *schedule = evaluation->schedule;
     const AgogeStep *loop = agoge_pipeline_find_step(schedule->pipeline, name);
 
     operand->is_integer = true;
@@ -153,26 +161,33 @@ bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name, AgogeOpe
         operand->value = (double)schedule->iteration;
     else
         return agoge_look_up_define(schedule->request.sources->defines, name, operand);
-    await_run(schedule, operand);
+    await_run(evaluation, operand);
     return true;
+}
+
+bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name)
+{
+    return look_up_provided(&(KeyEvaluation){schedule}, name, &(AgogeOperand){0});
 }
 
 static bool look_up(const char *name, const char *member, AgogeOperand *operand, void *data,
                     GError **error)
 {
-    AgogeSchedule *schedule = data;
+    KeyEvaluation *evaluation = data;
+    AgogeSchedule *schedule = evaluation->schedule;
     const AgogeSettings *settings = schedule->request.settings;
     const char *const *given = agoge_settings_get_value_names(settings);
     AgogeVariable *variable = agoge_schedule_find_variable(schedule, name);
 
-    /* What && or || skips is not read from the device, and gets no new size. */
-    if (variable && schedule->is_skipping && schedule->is_started) {
-        schedule->depends_on_run |= !member || variable->is_late;
-        return true;
+    if (variable) {
+        /* What && or || skips is not read from the device, and gets no new size. */
+        bool is_skipped = evaluation->is_skipping && schedule->is_started;
+        if (!is_skipped && !agoge_variable_settle(schedule, variable, error))
+            return false;
+        evaluation->depends_on_run |= !member || variable->is_late;
+        return is_skipped || (member ? look_up_shape(evaluation, variable, member, operand, error)
+                                     : look_up_content(evaluation, variable, operand, error));
     }
-    if (variable)
-        return member ? look_up_shape(schedule, variable, member, operand, error)
-                      : look_up_content(schedule, variable, operand, error);
     if (member && agoge_value_is_null(agoge_settings_get_value(settings, name))) {
         *operand = (AgogeOperand){0, true};
         return true;
@@ -185,26 +200,31 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
 
     const AgogeKey *formula = agoge_pipeline_get_value(schedule->pipeline, name)->formula;
     if (formula)
-        return look_up_formula(schedule, name, formula, operand, error);
-    if (agoge_schedule_provides(schedule, name, operand))
+        return look_up_formula(evaluation, name, formula, operand, error);
+    if (look_up_provided(evaluation, name, operand))
         return true;
     g_autofree char *hint = agoge_hint(name, given, "these have one:");
     return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' has no value%s", name, hint);
+}
+
+static bool is_stand_in(const AgogeSchedule *schedule)
+{
+    return schedule->depends_on_run && !schedule->is_started;
 }
 
 /* A result that awaits the run gets 1 as a stand-in, so that the rest can be checked. */
 static size_t evaluate(AgogeSchedule *schedule, const AgogeExpression *expression,
                        bool divides_exactly, double *values, size_t capacity, GError **error)
 {
-    AgogeExpressionScope scope = {look_up, schedule, divides_exactly, &schedule->is_skipping};
+    KeyEvaluation evaluation = {schedule};
+    AgogeExpressionScope scope = {look_up, &evaluation, divides_exactly, &evaluation.is_skipping};
     AgogeOperand operands[WIDEST_VECTOR];
 
     g_assert(capacity <= G_N_ELEMENTS(operands));
     size_t count = agoge_expression_evaluate(expression, &scope, operands, capacity, error);
-    for (size_t i = 0; i < count; i++) {
-        bool awaits_run = schedule->depends_on_run && !schedule->is_started;
-        values[i] = awaits_run && isnan(operands[i].value) ? 1 : operands[i].value;
-    }
+    schedule->depends_on_run = evaluation.depends_on_run;
+    for (size_t i = 0; i < count; i++)
+        values[i] = is_stand_in(schedule) && isnan(operands[i].value) ? 1 : operands[i].value;
     return count;
 }
 
@@ -276,7 +296,7 @@ AgogeArray *agoge_schedule_read_scalar(AgogeSchedule *schedule, const char *name
         return agoge_array_ref(passed);
 
     schedule->keeps_sizes = true;
-    bool is_known = look_up(name, NULL, &operand, schedule, error);
+    bool is_known = look_up(name, NULL, &operand, &(KeyEvaluation){schedule}, error);
     schedule->keeps_sizes = false;
     if (!is_known)
         return NULL;
@@ -285,12 +305,11 @@ AgogeArray *agoge_schedule_read_scalar(AgogeSchedule *schedule, const char *name
         error);
 }
 
-/* What is wrong with an expression is reported when it is rehearsed. */
+/* What is wrong with an expression is reported by agoge_schedule_plan(). */
 static bool is_always_below(AgogeSchedule *schedule, const AgogeKey *key, double limit)
 {
     double value;
 
-    schedule->depends_on_run = false;
     return key && agoge_schedule_evaluate(schedule, key, &value, NULL) &&
            !schedule->depends_on_run && value < limit;
 }
@@ -327,10 +346,9 @@ bool agoge_schedule_check_requirement(AgogeSchedule *schedule, const AgogeStep *
 
     if (!step->require)
         return true;
-    schedule->depends_on_run = false;
     if (!agoge_schedule_evaluate(schedule, step->require, &truth, error))
         return false;
-    if ((truth != 0 && !isnan(truth)) || (schedule->depends_on_run && !schedule->is_started) ||
+    if ((truth != 0 && !isnan(truth)) || is_stand_in(schedule) ||
         agoge_schedule_never_runs(schedule, step))
         return true;
 
@@ -366,7 +384,7 @@ bool agoge_schedule_evaluate_shape(AgogeSchedule *schedule, const AgogeKey *key,
     *shape = (AgogeShape){evaluate(schedule, key->expression, false, sizes, AGOGE_MAX_RANK, error)};
     for (unsigned axis = 0; axis < shape->rank; axis++) {
         /* A comparison with what the device will say is false for now. */
-        if (schedule->depends_on_run && !schedule->is_started)
+        if (is_stand_in(schedule))
             sizes[axis] = MAX(sizes[axis], 0);
         if (!check_count(key, sizes[axis], error))
             return false;

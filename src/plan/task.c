@@ -1,17 +1,12 @@
 /* The plan of one step, from the project's values and what earlier steps have settled. */
-#include <string.h>
 
 #include "draft/draft.h"
 #include "model/body.h"
 #include "model/error.h"
-#include "model/number.h"
 #include "model/settings.h"
 #include "model/signature.h"
 #include "plan/private.h"
 #include "value/value.h"
-
-/* More than any group, so that a grid that is rounded up to whole groups shows it. */
-#define LONG_STAND_IN 16384
 
 /* What the planner is told about a step. */
 typedef struct {
@@ -19,8 +14,8 @@ typedef struct {
     AgogeSettings *settings;  /* under the names of the kernel's parameters */
     AgogePassed *passed;      /* by parameter */
     GStringChunk *texts;
-    GByteArray *numbers; /* all that may differ between two plans of a late step */
-    bool is_empty;
+    GByteArray *numbers;    /* all that may differ between two plans of a late step */
+    bool is_late, is_empty; /* as the task will be */
 } Inputs;
 
 static void inputs_clear(Inputs *inputs)
@@ -36,14 +31,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 AgogePlan *agoge_schedule_make_plan(AgogeSchedule *schedule, AgogePlanRequest request, bool is_idle,
                                     GError **error)
 {
-    /* A plan on stand-ins says nothing about the run. */
-    bool is_rehearsal = is_idle || (schedule->depends_on_run && !schedule->is_started);
 
     request.device = schedule->request.device;
     request.pictures = schedule->request.pictures;
-    request.will_launch = schedule->request.will_launch && !is_rehearsal;
+    request.will_launch = schedule->request.will_launch && !is_idle;
 
-    AgogePlan *plan = agoge_plan_new(&request, is_rehearsal ? NULL : schedule->notes, error);
+    AgogePlan *plan = agoge_plan_new(&request, is_idle ? NULL : schedule->notes, error);
     for (const char *const *path = plan ? agoge_plan_get_files(plan) : NULL; path && *path;
          path++) {
         if (!g_ptr_array_find_with_equal_func(schedule->files, *path, g_str_equal, NULL))
@@ -69,18 +62,16 @@ static bool pass_sizes(AgogeSchedule *schedule, const AgogeTask *task, const cha
                        const AgogeSizesOption *given, const AgogeKey *key, Inputs *inputs,
                        const char **why, GError **error)
 {
-    bool was_late = schedule->depends_on_run;
     AgogeShape shape;
 
     if (!key || agoge_sizes_are_set(given)) {
         agoge_settings_set_sizes(inputs->settings, option, given);
         return true;
     }
-    schedule->depends_on_run = false;
     if (!agoge_schedule_evaluate_shape(schedule, key, &shape, error))
         return false;
     *why = explain(inputs, key->text, schedule->depends_on_run);
-    schedule->depends_on_run |= was_late;
+    inputs->is_late |= schedule->depends_on_run;
     note_shape(inputs, &shape);
 
     inputs->is_empty |= key == task->step->global && agoge_shape_get_length(&shape) == 0;
@@ -154,21 +145,18 @@ static bool pass_expression(AgogeSchedule *schedule, AgogeTask *task, const Agog
                             const char *text, Inputs *inputs, GError **error)
 {
     AgogeBinding *binding = &task->bindings[param->index];
-    bool was_late = schedule->depends_on_run;
 
-    schedule->depends_on_run = false;
     g_autoptr(AgogeArray) number =
         binding->is_live ? agoge_array_ref(agoge_plan_get_drafted(task->plan, param->index)->data)
                          : agoge_task_evaluate_scalar(schedule, task, param, error);
     if (!number)
         return false;
 
+    bool awaits_run = binding->is_live || schedule->depends_on_run;
+    binding->is_live = awaits_run && !agoge_param_may_shape_plan(task->kernel, param);
+    inputs->is_late |= awaits_run && !binding->is_live;
+    inputs->passed[param->index].why = explain(inputs, text, awaits_run);
     pass_number(param, number, inputs);
-    binding->is_live |=
-        schedule->depends_on_run && !agoge_param_may_shape_plan(task->kernel, param);
-    inputs->passed[param->index].why =
-        explain(inputs, text, schedule->depends_on_run || binding->is_live);
-    schedule->depends_on_run = was_late || (schedule->depends_on_run && !binding->is_live);
     return true;
 }
 
@@ -209,7 +197,7 @@ static bool pass_variable(AgogeSchedule *schedule, AgogeVariable *variable, cons
 
     if (schedule->pipeline->has_steps && !agoge_variable_settle(schedule, variable, error))
         return false;
-    schedule->depends_on_run |= variable->is_late;
+    inputs->is_late |= variable->is_late;
     if (!variable->plan) {
         agoge_settings_take_value(inputs->settings, param->name, given, variable->name);
         return true;
@@ -228,8 +216,7 @@ static bool pass_variable(AgogeSchedule *schedule, AgogeVariable *variable, cons
         .format = param->kind == AGOGE_KIND_IMAGE ? first->format : (AgogeImageFormat){0},
         .memory = agoge_settings_get_options_of(given, variable->name)->memory,
         .data = is_constant ? first->data : NULL};
-    note_shape(inputs,
-               variable->is_empty ? &(AgogeShape){1, {0}} : &inputs->passed[param->index].shape);
+    note_shape(inputs, &variable->shape);
     return true;
 }
 
@@ -258,7 +245,6 @@ static bool collect_inputs(AgogeSchedule *schedule, AgogeTask *task, Inputs *inp
                                          source->defines, .passed = inputs->passed};
     agoge_settings_set_make_up_values(inputs->settings, agoge_settings_may_make_up_values(given));
 
-    schedule->depends_on_run = false;
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeParam *param = task->kernel->params[i];
         inputs->passed[i].earlier = find_earlier_plan(schedule, task, i);
@@ -280,11 +266,11 @@ bool agoge_task_blame(const AgogeSchedule *schedule, const AgogeTask *task, GErr
     return agoge_key_blame(task->step->heading, error);
 }
 
-/* `is_idle` is for an empty grid or a skipped step, where nothing can stop a launch. */
-static bool replace_plan(AgogeSchedule *schedule, AgogeTask *task, const AgogePlanRequest *request,
-                         bool is_idle, GError **error)
+static bool replace_plan(AgogeSchedule *schedule, AgogeTask *task, const Inputs *inputs,
+                         GError **error)
 {
-    AgogePlan *plan = agoge_schedule_make_plan(schedule, *request, is_idle, error);
+    bool is_idle = inputs->is_empty || (inputs->is_late && !schedule->is_started);
+    AgogePlan *plan = agoge_schedule_make_plan(schedule, inputs->request, is_idle, error);
     if (!plan)
         return agoge_task_blame(schedule, task, error);
 
@@ -325,65 +311,6 @@ static bool check_shapes_can_follow(const AgogeTask *task, GError **error)
     return true;
 }
 
-/* NULL, with no error, if the step takes no empty variable. */
-static AgogePlan *plan_empty_as(AgogeSchedule *schedule, const AgogeTask *task,
-                                const Inputs *inputs, size_t length, GError **error)
-{
-    AgogePlanRequest request = inputs->request;
-    g_autofree AgogePassed *passed =
-        g_memdup2(inputs->passed, task->kernel->n_params * sizeof *passed);
-
-    request.passed = NULL;
-    for (size_t i = 0; i < task->kernel->n_params; i++) {
-        const AgogeVariable *variable = task->variables[i];
-        if (variable && variable->is_empty && (schedule->is_started || !variable->is_late)) {
-            passed[i].shape = (AgogeShape){1, {length}};
-            passed[i].data = NULL;
-            request.passed = passed;
-        }
-    }
-    return request.passed ? agoge_schedule_make_plan(schedule, request, true, error) : NULL;
-}
-
-/* An empty variable is planned as one element, and nothing may be inferred from that. Plans for two
- * lengths show what is: such a grid or output is empty too, and a scalar that is the length is 0.
- */
-static bool heed_empty_variables(AgogeSchedule *schedule, const AgogeTask *task, Inputs *inputs,
-                                 GError **error)
-{
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(AgogePlan) shorter = plan_empty_as(schedule, task, inputs, 1, NULL);
-    g_autoptr(AgogePlan) longer =
-        shorter ? plan_empty_as(schedule, task, inputs, LONG_STAND_IN, &failure) : NULL;
-
-    if (!longer)
-        return !failure || inputs->is_empty ||
-               agoge_key_fail(task->step->heading, error,
-                              "it takes an empty buffer, so it needs its global and its integers");
-    inputs->is_empty |= memcmp(agoge_plan_get_grid(shorter)->global,
-                               agoge_plan_get_grid(longer)->global, sizeof task->grid.global) != 0;
-    for (size_t i = 0; i < task->kernel->n_params; i++) {
-        const AgogeDraftArgument *a = agoge_plan_get_drafted(shorter, i);
-        const AgogeDraftArgument *b = agoge_plan_get_drafted(longer, i);
-        const AgogeParam *param = a->param;
-
-        if (task->variables[i] && !task->variables[i]->plan)
-            task->variables[i]->is_empty = !agoge_shape_equal(&a->shape, &b->shape);
-        if (inputs->is_empty || param->kind != AGOGE_KIND_SCALAR ||
-            memcmp(agoge_array_get_data(a->data), agoge_array_get_data(b->data),
-                   param->type->size) == 0)
-            continue;
-        if (param->type->kind != AGOGE_TYPE_NUMBER || param->type->width > 1 ||
-            agoge_scalar_read(param->type->scalar, agoge_array_get_data(b->data)) !=
-                LONG_STAND_IN) {
-            agoge_fail(error, AGOGE_ERROR_INPUT, "this cannot be inferred from an empty buffer");
-            return agoge_binding_blame(task, i, error);
-        }
-        agoge_settings_set_value(inputs->settings, param->name, "0");
-    }
-    return true;
-}
-
 bool agoge_task_plan(AgogeSchedule *schedule, AgogeTask *task, bool *has_changed, GError **error)
 {
     bool is_skipped = agoge_schedule_never_runs(schedule, task->step);
@@ -392,15 +319,16 @@ bool agoge_task_plan(AgogeSchedule *schedule, AgogeTask *task, bool *has_changed
     if (!collect_inputs(schedule, task, &inputs, error))
         return false;
     inputs.is_empty |= is_skipped;
-    task->is_late = schedule->depends_on_run;
+    task->is_late = inputs.is_late;
 
     g_autoptr(GBytes) numbers = g_bytes_new(inputs.numbers->data, inputs.numbers->len);
     if (task->planned_for && g_bytes_equal(numbers, task->planned_for))
         return true;
     if (!check_shapes_can_follow(task, error) ||
         !schedule->request.add_limits(task->step, &inputs.request, schedule->request.data, error) ||
-        !heed_empty_variables(schedule, task, &inputs, error) ||
-        !replace_plan(schedule, task, &inputs.request, inputs.is_empty, error))
+        !agoge_task_follow_empty(schedule, task, &inputs.request, inputs.settings, &inputs.is_empty,
+                                 error) ||
+        !replace_plan(schedule, task, &inputs, error))
         return false;
 
     /* A plan on stand-ins is never the one to run. */
@@ -479,5 +407,5 @@ bool agoge_task_plan_for_cutting(AgogeSchedule *schedule, AgogeTask *task, bool 
         else if (decided->param->kind == AGOGE_KIND_SCALAR && !decided->param->is_iteration)
             agoge_settings_set_array(inputs.settings, decided->param->name, decided->data);
     }
-    return replace_plan(schedule, task, &inputs.request, false, error);
+    return replace_plan(schedule, task, &inputs, error);
 }

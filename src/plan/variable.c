@@ -71,6 +71,8 @@ void agoge_variable_set_plan(AgogeVariable *variable, AgogePlan *plan, size_t in
     variable->plan = agoge_plan_ref(plan);
     variable->index = index;
     variable->n_plans++;
+    if (!agoge_variable_is_empty(variable))
+        variable->shape = agoge_variable_get_argument(variable)->shape;
 }
 
 AgogeVariable *agoge_variable_get_family(AgogeVariable *variable)
@@ -127,8 +129,7 @@ static bool plan_alone(AgogeSchedule *schedule, AgogeVariable *variable, const c
                        const AgogeShape *shape, GError **error)
 {
     /* A late variable keeps its contents as long as it keeps its shape. */
-    if (shape && variable->plan &&
-        agoge_shape_equal(shape, &agoge_variable_get_argument(variable)->shape))
+    if (shape && variable->plan && agoge_shape_equal(shape, &variable->shape))
         return true;
 
     g_autoptr(AgogeSettings) settings = make_settings(schedule, variable, generator);
@@ -146,32 +147,28 @@ static bool plan_alone(AgogeSchedule *schedule, AgogeVariable *variable, const c
     const AgogeVariable *was =
         schedule->previous ? agoge_schedule_find_variable(schedule->previous, variable->name)
                            : NULL;
-    AgogePassed passed = {.shape = shape ? *shape : (AgogeShape){0},
+    AgogePassed passed = {.shape = shape ? agoge_shape_replace_zeros(*shape, 1) : (AgogeShape){0},
                           .earlier = was ? was->plan : NULL};
     AgogePlanRequest request = {signature, kernel, settings, .passed = &passed,
                                 .defines = schedule->request.sources->defines};
-    g_autoptr(AgogePlan) plan = agoge_schedule_make_plan(schedule, request, false, error);
-    if (plan)
-        agoge_variable_set_plan(variable, plan, 0);
-    return plan != NULL;
+    g_autoptr(AgogePlan) plan = agoge_schedule_make_plan(
+        schedule, request, variable->is_late && !schedule->is_started, error);
+    if (!plan)
+        return false;
+    variable->shape = shape ? *shape : passed.shape;
+    agoge_variable_set_plan(variable, plan, 0);
+    return true;
 }
 
 static bool settle_by_size(AgogeSchedule *schedule, AgogeVariable *variable, const AgogeKey *size,
                            const char *generator, GError **error)
 {
-    bool outer_depends = schedule->depends_on_run;
     AgogeShape shape;
 
-    schedule->depends_on_run = false;
     if (!agoge_schedule_evaluate_shape(schedule, size, &shape, error))
         return false;
     variable->sized_by = size;
     variable->is_late = schedule->depends_on_run;
-    schedule->depends_on_run |= outer_depends;
-
-    variable->is_empty = agoge_shape_get_length(&shape) == 0;
-    if (variable->is_empty)
-        shape = (AgogeShape){1, {1}};
     return plan_alone(schedule, variable, generator, &shape, error) || agoge_key_blame(size, error);
 }
 
@@ -189,9 +186,7 @@ static bool settle_by_likeness(AgogeSchedule *schedule, AgogeVariable *variable,
 
     variable->like = model;
     variable->is_late = model->is_late;
-    variable->is_empty = model->is_empty;
-    return plan_alone(schedule, variable, generator, &agoge_variable_get_argument(model)->shape,
-                      error);
+    return plan_alone(schedule, variable, generator, &model->shape, error);
 }
 
 /* A generator with no shape, such as fill:4, takes the one that the project has for the value. */

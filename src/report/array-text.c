@@ -196,7 +196,7 @@ static void append_grid(GString *text, const AgogeArrayView *view)
         } else if (is_too_wide && columns.ends > 1) {
             columns.ends--;
         } else {
-            agoge_text_table_append_to(table, text, "");
+            agoge_text_table_append_to(table, text);
             columns = (Columns){columns.end, width, ENDS};
         }
     }
@@ -222,7 +222,7 @@ static void append_structs(GString *text, const AgogeArrayView *view)
             agoge_text_table_add(table, agoge_element_to_text(field->type, data, !view->is_short));
         }
     }
-    agoge_text_table_append_to(table, text, "");
+    agoge_text_table_append_to(table, text);
 }
 
 static void append_statistic(GString *text, const char *label, double value)

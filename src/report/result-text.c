@@ -93,7 +93,7 @@ static void append_arguments(GString *text, const AgogePlan *plan)
         agoge_text_table_add(table, describe_value(argument));
         add_reason(table, argument->origin, argument->why);
     }
-    agoge_text_table_append_to(table, text, "");
+    agoge_text_table_append_to(table, text);
 }
 
 static bool is_cut(const AgogeStepReport *step)
@@ -141,7 +141,7 @@ static void append_launch(GString *text, const AgogeStepReport *step, const char
     add_reason(table, grid->local_origin, grid->local_why);
     if (has_offset(grid))
         add_fact(table, "Offset", sizes_to_text(grid->offset, grid->rank));
-    agoge_text_table_append_to(table, text, "");
+    agoge_text_table_append_to(table, text);
     if (step->bands && step->bands->len > 0) {
         g_autofree char *bands = describe_bands(step);
         agoge_append(text, "Bands   %s\n", bands);

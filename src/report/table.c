@@ -73,11 +73,11 @@ static void append_cells(const AgogeTextTable *table, const GPtrArray *row, GStr
     }
 }
 
-void agoge_text_table_append_to(const AgogeTextTable *table, GString *text, const char *indent)
+void agoge_text_table_append_to(const AgogeTextTable *table, GString *text)
 {
     for (size_t i = 0; i < table->rows->len; i++) {
         const GPtrArray *row = table->rows->pdata[i];
-        g_autoptr(GString) line = g_string_new(indent);
+        g_autoptr(GString) line = g_string_new(NULL);
         if (row->len > 0 && !row->pdata[0])
             g_string_append(line, row->pdata[1]);
         else

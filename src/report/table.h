@@ -19,8 +19,8 @@ void agoge_text_table_add_line(AgogeTextTable *table, char *line);
 
 size_t agoge_text_table_get_width(const AgogeTextTable *table);
 
-/* Each row starts with `indent` and ends with a newline. Empty columns take no room. */
-void agoge_text_table_append_to(const AgogeTextTable *table, GString *text, const char *indent);
+/* Each row ends with a newline. Empty columns take no room. */
+void agoge_text_table_append_to(const AgogeTextTable *table, GString *text);
 
 /* Any bytes as UTF-8 that cannot command a terminal: what is not printable is escaped as in C. */
 char *agoge_to_printable(const char *bytes, gssize length);

@@ -362,3 +362,17 @@ def test_what_a_host_cannot_do_is_refused(agoge, lines, cause):
     message = export(agoge, text, "data=1,2", status=2).stderr
     assert message.startswith("p.agoge:") and cause in message
     assert not Path("host").exists()
+
+
+def test_a_division_by_zero_that_planning_skips_fails_the_host(agoge):
+    text = "[sizes]\nfound=1\n[step put]\nkernel=put\nglobal=1\narg.at=0\n"
+    export(agoge, text + "arg.real=iteration != 0 || 1 / 0")
+    assert "division by zero" in run_demo(status=2).stderr
+
+
+def test_an_empty_buffer_keeps_its_other_sizes(agoge):
+    text = "[sizes]\nfound=1\nout=3, 0\n[step scale]\nkernel=scale\nglobal=len(out)\n"
+    text += "arg.in=out\narg.factor=1\n[step put]\nkernel=put\nglobal=1\narg.at=0\n"
+    export(agoge, text + "arg.real=10 * out.x + out.y")
+    run_demo()
+    assert result("found", np.float64) == [30]

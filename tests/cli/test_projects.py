@@ -44,6 +44,10 @@ kernel void tally_all(global const float *kept, int n, global uint *seen)
     for (int i = 0; i < n; i++)
         *seen += kept[i] >= 0;
 }
+kernel void ends(global const float *kept, /*size: len(kept) + 1*/ global int *out)
+{
+    out[get_global_id(0)] = 7;
+}
 kernel void offset_by(global int *where, int by) { where[get_global_id(0)] += by; }
 """
 
@@ -282,6 +286,60 @@ def test_what_takes_its_shape_from_an_empty_buffer_is_empty(agoge, project):
     assert agoge.json("run", path, "n=0")["results"]["out"]["shape"] == [0]
 
 
+def test_an_empty_buffer_keeps_its_other_sizes(agoge, project):
+    path = project("""
+[values]
+data=1
+[sizes]
+in=3, n
+seen=1
+[step scale]
+kernel=scale
+arg.factor=10 * in.x + in.y + len(in)
+[step halve]
+kernel=halve
+[step tally]
+kernel=tally_all
+arg.kept=in
+arg.n=len(in)
+global=1
+""")
+    report = agoge.json("run", path, "n=0", "-o", "out=out.npy")
+    assert values(report, "data") == [30] and values(report, "seen") == [0]
+    assert np.load("out.npy").shape == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        ("kernel=ends", "it takes an empty buffer"),
+        ("kernel=ends\nglobal=1", "arg.out: this cannot be inferred from an empty buffer"),
+        ("kernel=halve\narg.in=kept\narg.out=one\nglobal=1\nswap=kept;one", "'kept' is 0 of"),
+        ("kernel=first\narg.data=one\narg.change=kept\nrequire=kept == 0", "'kept' is empty"),
+    ],
+)
+def test_an_empty_buffer_is_not_taken_for_one_element(agoge, project, step, message):
+    path = project(f"\n[values]\none=5\n[sizes]\nkept=0\n[step only]\n{step}")
+    assert message in agoge("run", path, status=2).stderr
+
+
+def test_a_buffer_that_has_been_empty_starts_anew(agoge, project):
+    path = project("""
+[sizes]
+sum=iteration != 1
+[step add]
+kernel=add_count
+arg.count=5
+global=len(sum)
+""")
+    assert values(agoge.json("run", path, "--iterations", 3), "sum") == [5]
+
+
+def test_the_steps_show_the_flags_that_memory_is_made_with(agoge, project):
+    halve = agoge.json("args", project(HALVING))["steps"][0]
+    assert [argument["memory"] for argument in halve["args"]] == ["read-write"] * 2
+
+
 def test_and_and_or_skip_what_they_need_not_know(agoge, project):
     path = project("""
 [values]
@@ -297,6 +355,9 @@ require=t == 0 || 10 / t > data
     assert values(agoge.json("run", path, "t=0"), "data") == [2]
     assert values(agoge.json("run", path, "t=1"), "data") == [2]
     assert "does not hold" in agoge("run", path, "t=3", status=2).stderr
+
+    text = "\n[sizes]\ndata=min(4 / t, 4)\n[step scale]\nkernel=scale\ncount=t == 0 || len(data)"
+    assert "division by zero" in agoge("args", project(text), "t=0", "factor=2", status=2).stderr
 
     path = project("\n[step scale]\nkernel=scale\ncount=iteration == 0 || slip")
     assert "'slip' has no value" in agoge("args", path, "data=1", "factor=2", status=2).stderr

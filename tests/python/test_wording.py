@@ -95,6 +95,9 @@ def test_advice_on_macros_and_headers_names_no_flag(folder, tmp_path, monkeypatc
         agoge.load(folder / "k.cl", device="cpu", defines={"N": "/*"})
     assert raised.value.message.startswith("'N=/*': a macro must be one line")
 
+    with pytest.raises(agoge.Error, match="^the constants: '1x' is not a name"):
+        agoge.load(folder / "k.cl", device="cpu", defines={"1x": 1})
+
     monkeypatch.chdir(tmp_path)
     (tmp_path / "here.h").write_text("")
     (folder / "includes.cl").write_text('#include "here.h"\n')

@@ -160,7 +160,7 @@ void agoge_batch_publish(AgogeBatch *batch)
 
     GString *text = g_string_new(NULL);
     if (batch->tally.table) {
-        agoge_text_table_append_to(batch->tally.table, text, "");
+        agoge_text_table_append_to(batch->tally.table, text);
         g_string_append_c(text, '\n');
     }
     agoge_append(text, "Each    %s, %zu of %zu %s%s done", batch->name, result->n_items,

@@ -125,7 +125,7 @@ static void append_table(GString *text, const GPtrArray *timings)
             add_figures(table, timing, best_ms);
         }
     }
-    agoge_text_table_append_to(table, text, "");
+    agoge_text_table_append_to(table, text);
     if (!are_stable)
         agoge_append(text, "* not stable; raise %s or %s\n", agoge_word_setter("budget"),
                      agoge_word_setter("repeats"));
@@ -159,7 +159,7 @@ static void append_steps(GString *text, const GPtrArray *timings)
         }
     }
     if (has_steps)
-        agoge_text_table_append_to(table, g_string_append_c(text, '\n'), "");
+        agoge_text_table_append_to(table, g_string_append_c(text, '\n'));
 }
 
 char *agoge_result_describe_bench(const AgogeResult *result)

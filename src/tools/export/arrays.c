@@ -129,7 +129,7 @@ static const char *spell_image_fields(AgogeExport *export, const AgogeVariable *
 static const char *spell_sizing(AgogeExport *export, const AgogeVariable *variable,
                                 AgogeHostArray *array)
 {
-    const AgogeShape *shape = &agoge_variable_get_argument(variable)->shape;
+    const AgogeShape *shape = &variable->shape;
     const char *sizes = "";
 
     if (variable->like) {

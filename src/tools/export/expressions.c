@@ -141,7 +141,7 @@ static const char *join_tests(AgogeExport *export, const char *a, const char *b)
 
 /* `b` is `a` again for an operator with one operand. */
 static AgogeHostTerm apply(AgogeExport *export, AgogeExpressionOp op, AgogeHostTerm a,
-                           AgogeHostTerm b, bool is_b_literal)
+                           AgogeHostTerm b, bool is_b_never_zero)
 {
     /* Those with the precedence ATOM are functions. */
     static const struct {
@@ -188,8 +188,8 @@ static AgogeHostTerm apply(AgogeExport *export, AgogeExpressionOp op, AgogeHostT
 
     AgogeHostTerm term = {TEXT("%s %s %s", x, symbol, y), precedence < SUM ? "" : is_whole,
                           precedence};
-    /* divide() fails the run at a divisor of 0. Planning has refused a literal one. */
-    if ((op == AGOGE_EXPR_DIVIDE || op == AGOGE_EXPR_DIVIDE_EXACTLY) && !is_b_literal)
+    /* divide() fails the run at a divisor of 0. */
+    if ((op == AGOGE_EXPR_DIVIDE || op == AGOGE_EXPR_DIVIDE_EXACTLY) && !is_b_never_zero)
         term = (AgogeHostTerm){
             TEXT("divide(run, %s, %s)", as_number(export, a, SUM), as_number(export, b, SUM)),
             is_whole, ATOM};
@@ -220,7 +220,7 @@ AgogeHostTerm agoge_export_translate(AgogeExport *export, const AgogeExpression 
         unsigned right = op >= AGOGE_EXPR_MIN ? node->right : node->left;
         terms[i] = apply(
             export, op == AGOGE_EXPR_DIVIDE && divides_exactly ? AGOGE_EXPR_DIVIDE_EXACTLY : op,
-            terms[node->left], terms[right], expression->nodes[right].op == AGOGE_EXPR_NUMBER);
+            terms[node->left], terms[right], expression->nodes[right].number.value != 0);
         terms[i].is_late = terms[node->left].is_late || terms[right].is_late;
     }
     return terms[expression->items[item].root];

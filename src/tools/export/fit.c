@@ -176,8 +176,7 @@ static void add_array(AgogeExport *export, AgogeFit *fit, const AgogeParam *para
 {
     const AgogeVariable *variable = fit->task->variables[param->index];
     const AgogeHostArray *array = agoge_export_get_array(export, variable);
-    AgogeShape shape =
-        agoge_shape_with_rank(&agoge_variable_get_argument(variable)->shape, array->rank);
+    AgogeShape shape = agoge_shape_with_rank(&variable->shape, array->rank);
     const AgogeBody *body = agoge_kernel_get_body(fit->task->kernel);
     bool is_zeros = agoge_plan_starts_as_zeros(variable->plan, variable->index);
 
@@ -185,7 +184,6 @@ static void add_array(AgogeExport *export, AgogeFit *fit, const AgogeParam *para
         fit->is_late |= has_inferred_argument || find_use(fit->task, param).indices & ~FROM_DATA;
         return;
     }
-    shape.size[0] *= !variable->is_empty;
     agoge_fit_add(export, fit,
                   (AgogeHostTerm){TEXT("has_size(&%s, %u, (size_t[]){%s})", array->self, shape.rank,
                                        agoge_export_spell_sizes(export, shape.size, shape.rank))},

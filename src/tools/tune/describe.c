@@ -27,7 +27,7 @@ static void append_ranking(GString *text, const AgogeResult *result)
         if (i < MOST_RANKED || timing->is_default || timing->is_winner)
             add_row(table, timing, agoge_result_get_timing(result, 0)->median_ms);
     }
-    agoge_text_table_append_to(table, text, "");
+    agoge_text_table_append_to(table, text);
 }
 
 /* The first of each kind stands for the others. */
