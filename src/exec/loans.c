@@ -181,8 +181,7 @@ static bool place_all(AgogeExecutor *executor, const Loans *loans, GError **erro
         if (loan->resident) {
             agoge_memory_set_name(loan->resident, variable->name);
         } else if (!place(loans, loan, error)) {
-            g_prefix_error(error, "argument '%s': ", variable->name);
-            return agoge_error_set_argument(error, variable->name);
+            return agoge_blame_argument(error, variable->name);
         }
         borrow(executor, variable, loan->resident ? loan->resident : loan->memory);
     }

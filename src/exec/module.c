@@ -3,9 +3,9 @@
 #include "model/settings.h"
 #include "source/source.h"
 
-char *agoge_module_get_driver_options(const AgogeModule *module)
+const char *agoge_module_get_driver_options(const AgogeModule *module)
 {
-    return g_strdup(module->binary ? module->binary->options : module->source->driver_options);
+    return module->binary ? module->binary->options : module->source->driver_options;
 }
 
 const char *const *agoge_module_get_defines(const AgogeModule *module,
@@ -17,7 +17,7 @@ const char *const *agoge_module_get_defines(const AgogeModule *module,
 
 bool agoge_module_add_limits(const AgogeModule *module, AgogePlanRequest *request, GError **error)
 {
-    g_autofree char *options = agoge_module_get_driver_options(module);
+    const char *options = agoge_module_get_driver_options(module);
     AgogeKernelLimits limits = {0};
 
     if (module->is_built &&

@@ -15,7 +15,7 @@ typedef struct {
 } AgogeModule;
 
 /* What the driver is given beside the text. */
-char *agoge_module_get_driver_options(const AgogeModule *module);
+const char *agoge_module_get_driver_options(const AgogeModule *module);
 
 /* The -D constants, which a binary brings along. Ends with NULL. */
 const char *const *agoge_module_get_defines(const AgogeModule *module,

@@ -105,10 +105,8 @@ bool agoge_settle_rivals(AgogeBuild *build, AgogePlan *plan, const AgogeWait *wa
     quiet.print = NULL;
     for (unsigned i = 0; rivals->plans && i < rivals->plans->len && agree && !failure; i++)
         compare(build, plan, rivals->plans->pdata[i], &quiet, &agree, &failure);
-    if (g_error_matches(failure, AGOGE_ERROR, AGOGE_ERROR_CANCELLED)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
+    if (g_error_matches(failure, AGOGE_ERROR, AGOGE_ERROR_CANCELLED))
+        return agoge_fail_as(error, failure);
     if (failure)
         return agoge_fail_at(error, AGOGE_ERROR_INPUT, place,
                              "one of the launches that fit the data failed (%s), so %s",

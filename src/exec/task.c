@@ -49,8 +49,7 @@ static bool finish_band_build(const AgogeTask *task, AgogeBuild *build, const Ag
 {
     if (agoge_build_finish(build, wait, error))
         return check_band_fits(task, build, error);
-    g_prefix_error(error, "kernel '%s' cannot be split:\n%s\n", task->kernel->name, build->log);
-    return false;
+    return agoge_blame(error, "kernel '%s' cannot be split:\n%s\n", task->kernel->name, build->log);
 }
 
 static AgogeGrid get_band_grid(const AgogeTask *task, unsigned part)

@@ -118,6 +118,18 @@ bool agoge_error_set_argument(GError **error, const char *name)
     return false;
 }
 
+bool agoge_fail_as(GError **error, const GError *failure)
+{
+    g_propagate_error(error, g_error_copy(failure));
+    return false;
+}
+
+bool agoge_blame_argument(GError **error, const char *name)
+{
+    g_prefix_error(error, "argument '%s': ", name);
+    return agoge_error_set_argument(error, name);
+}
+
 const char *agoge_error_get_argument(GError *const *error)
 {
     const AgogeErrorPrivate *details = details_of(error ? *error : NULL);

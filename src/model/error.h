@@ -18,6 +18,13 @@ bool agoge_fail_at(GError **error, AgogeErrorCode code, const AgogePlace *place,
 bool agoge_fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 #define agoge_fail_errno_null(...) (agoge_fail_errno(__VA_ARGS__), NULL)
 
+/* With a copy of an earlier failure. */
+bool agoge_fail_as(GError **error, const GError *failure);
+
+/* These put what was at fault before an error's message, and return false. */
+#define agoge_blame(error, ...) (g_prefix_error(error, __VA_ARGS__), false)
+bool agoge_blame_argument(GError **error, const char *name);
+
 /* Both do nothing without an error. */
 void agoge_error_set_cl_status(GError **error, int status);
 void agoge_error_set_place(GError **error, const AgogePlace *place);

@@ -292,9 +292,8 @@ static void store(AgogeSettings *settings, size_t index, const char *name, char 
 
 static bool blame_option(const AgogeOptionEntry *entry, const char *name, GError **error)
 {
-    g_prefix_error(error, "%s%s: ", agoge_word_option(&entry->about),
-                   name ? agoge_word_advice(AGOGE_ADVICE_OF_ARGUMENT, name) : "");
-    return false;
+    return agoge_blame(error, "%s%s: ", agoge_word_option(&entry->about),
+                       name ? agoge_word_advice(AGOGE_ADVICE_OF_ARGUMENT, name) : "");
 }
 
 static bool parse_and_store(AgogeSettings *settings, size_t index, const char *name,

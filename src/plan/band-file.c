@@ -4,17 +4,13 @@
 
 #include <string.h>
 
+#include "formats/format.h"
 #include "formats/npy.h"
 #include "model/array.h"
+#include "model/error.h"
 
 /* A smaller file may hold sizes, which the planner has to see. */
 #define SMALLEST_BANDED 4096
-
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && g_ascii_strcasecmp(dot + 1, extension) == 0;
-}
 
 static bool read_npy_layout(AgogeBandFile *file, const AgogeType *type)
 {
@@ -42,7 +38,7 @@ AgogeBandFile *agoge_band_file_open(const char *path, const AgogeType *type)
     file->input = agoge_input_open(file->path, NULL);
 
     bool is_usable = file->input && file->input->size >= SMALLEST_BANDED;
-    if (is_usable && has_extension(path, "npy")) {
+    if (is_usable && agoge_band_file_has_header(path)) {
         is_usable = read_npy_layout(file, type);
     } else if (is_usable) {
         file->shape = (AgogeShape){1, {file->input->size / type->size}};
@@ -84,10 +80,8 @@ bool agoge_band_file_read(const AgogeBandFile *file, size_t first, AgogeArray *w
         g_autoptr(AgogeArray) piece = agoge_input_read_array(file->input, offset + done * stride,
                                                              file->stored, &shape, error);
         g_autoptr(AgogeArray) converted = piece ? agoge_array_convert(piece, type, error) : NULL;
-        if (!converted) {
-            g_prefix_error(error, "'%s', from element %zu on: ", file->path, first + done);
-            return false;
-        }
+        if (!converted)
+            return agoge_blame(error, "'%s', from element %zu on: ", file->path, first + done);
         memcpy(target + done * type->size, agoge_array_get_data(converted), count * type->size);
     }
     return true;
@@ -95,10 +89,12 @@ bool agoge_band_file_read(const AgogeBandFile *file, size_t first, AgogeArray *w
 
 bool agoge_band_file_can_write(const char *path)
 {
-    return has_extension(path, "npy") || has_extension(path, "bin");
+    g_autofree char *extension = agoge_path_get_extension(path);
+    return g_str_equal(extension, "npy") || g_str_equal(extension, "bin");
 }
 
 bool agoge_band_file_has_header(const char *path)
 {
-    return has_extension(path, "npy");
+    g_autofree char *extension = agoge_path_get_extension(path);
+    return g_str_equal(extension, "npy");
 }

@@ -1,4 +1,5 @@
 #include "plan/band-source.h"
+#include "source/source-file.h"
 
 #include <string.h>
 
@@ -15,11 +16,6 @@ typedef struct {
     size_t length; /* 0 at the end */
     unsigned line;
 } Token;
-
-static bool is_word_byte(char byte)
-{
-    return g_ascii_isalnum(byte) || byte == '_' || (guchar)byte >= 0x80;
-}
 
 static size_t span_literal(const char *at)
 {
@@ -61,9 +57,7 @@ static bool advance(Token *token)
         skip(token, filler);
 
     const char *at = token->text + token->start;
-    token->length = *at == '"' || *at == '\'' ? span_literal(at) : *at != '\0';
-    while (is_word_byte(*at) && is_word_byte(at[token->length]))
-        token->length++;
+    token->length = *at == '"' || *at == '\'' ? span_literal(at) : agoge_identifier_length(at) ?: *at != '\0';
     return token->length > 0;
 }
 

@@ -153,8 +153,7 @@ static bool check_step_options(const AgogeSchedule *schedule, GError **error)
             agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' launches no kernel", *name);
         else
             agoge_pipeline_fail_no_step(schedule->pipeline, *name, error);
-        g_prefix_error(error, "%s: ", agoge_word_setting("step-local"));
-        return false;
+        return agoge_blame(error, "%s: ", agoge_word_setting("step-local"));
     }
     return true;
 }
@@ -237,10 +236,8 @@ static bool check_option_names(const AgogeSchedule *schedule, GError **error)
 
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         if (!need_variables(schedule, (char **)agoge_settings_get_list(settings, options[i]), false,
-                            error)) {
-            g_prefix_error(error, "%s: ", agoge_word_setting(options[i]));
-            return false;
-        }
+                            error))
+            return agoge_blame(error, "%s: ", agoge_word_setting(options[i]));
     }
     return true;
 }

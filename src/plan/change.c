@@ -74,8 +74,7 @@ static AgogeArray *convert_given(const AgogeSettings *settings, const char *name
         return agoge_array_view(value, param->type, &(AgogeShape){0}, 0);
     if (value)
         agoge_fail(error, AGOGE_ERROR_INPUT, "it takes one %s", param->type_name);
-    g_prefix_error(error, "argument '%s': ", name);
-    agoge_error_set_argument(error, name);
+    agoge_blame_argument(error, name);
     return NULL;
 }
 

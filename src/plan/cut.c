@@ -36,6 +36,14 @@ static AgogeByteRange range_of(const AgogeSpan *span, size_t element_size)
     return (AgogeByteRange){span->first * element_size, span->end * element_size};
 }
 
+static AgogeBandReach reach_of(const AgogeArgumentFootprint *use, size_t element_size)
+{
+    AgogeByteRange changed = range_of(&use->accumulated, element_size);
+
+    return (AgogeBandReach){agoge_range_join(range_of(&use->read, element_size), changed),
+                            agoge_range_join(range_of(&use->written, element_size), changed)};
+}
+
 /* A step that looks at a few elements must not make the first part fetch and hold them all. The
  * windows are chosen once, so they cannot follow a plan that changes. */
 static void keep_on_first_part(const AgogeSchedule *schedule, AgogeTask *task)
@@ -53,10 +61,7 @@ static void keep_on_first_part(const AgogeSchedule *schedule, AgogeTask *task)
         if (!task->variables[i])
             continue;
         if (footprint && param->type) {
-            const AgogeArgumentFootprint *use = &footprint->arguments[i];
-            reach->read = range_of(&use->read, param->type->size);
-            reach->written = agoge_range_join(range_of(&use->written, param->type->size),
-                                              range_of(&use->accumulated, param->type->size));
+            *reach = reach_of(&footprint->arguments[i], param->type->size);
         } else {
             reach->read = (AgogeByteRange){0, agoge_variable_get_size(task->variables[i])};
             reach->written = agoge_param_may_be_written(param) ? reach->read : (AgogeByteRange){0};
@@ -153,14 +158,6 @@ static bool combine_atomics(AgogeTask *task, size_t index, const AgogeArgumentFo
         (AgogeByteRange){range.start / step * step, MIN(range.end + step - 1, size) / step * step};
     task->combinations[index] = found;
     return true;
-}
-
-static AgogeBandReach reach_of(const AgogeArgumentFootprint *use, size_t element_size)
-{
-    AgogeByteRange changed = range_of(&use->accumulated, element_size);
-
-    return (AgogeBandReach){agoge_range_join(range_of(&use->read, element_size), changed),
-                            agoge_range_join(range_of(&use->written, element_size), changed)};
 }
 
 typedef enum {
@@ -335,16 +332,13 @@ static bool cut_any_axis(const AgogeSchedule *schedule, AgogeTask *task,
             return true;
     }
     keep_on_first_part(schedule, task);
-    if (!refusal)
-        return true;
-    if (!schedule->request.will_launch) {
-        AgogeDiagnostic warning = agoge_error_to_diagnostic(refusal);
-        warning.severity = AGOGE_SEVERITY_WARNING;
-        agoge_diagnostics_add_copy(schedule->notes, &warning);
-        return true;
-    }
-    g_propagate_error(error, g_steal_pointer(&refusal));
-    return false;
+    if (!refusal || schedule->request.will_launch)
+        return !refusal || agoge_fail_as(error, refusal);
+
+    AgogeDiagnostic warning = agoge_error_to_diagnostic(refusal);
+    warning.severity = AGOGE_SEVERITY_WARNING;
+    agoge_diagnostics_add_copy(schedule->notes, &warning);
+    return true;
 }
 
 bool agoge_task_cut(AgogeSchedule *schedule, AgogeTask *task, GError **error)

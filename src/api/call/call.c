@@ -15,9 +15,9 @@ static const AgogeKernel *find_kernel(AgogeProgram *program, const char *name, G
             "a call runs on one device, but %u were chosen; only a job or a project splits "
             "a grid over several",
             program->job->devices->len);
-    return agoge_signature_find_kernel(
-        agoge_program_get_signature(program),
-        name ? name : agoge_settings_get_options(program->job->settings)->kernel, error);
+    return agoge_signature_find_kernel(agoge_program_get_signature(program),
+                                       name ? name : agoge_job_get_options(program->job)->kernel,
+                                       error);
 }
 
 static void take_settings(AgogeCall *call, const AgogeSettings *settings)

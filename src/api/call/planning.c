@@ -11,17 +11,15 @@
 
 static bool report_mistakes(AgogeCall *call, GError **error)
 {
-    if (call->failure || call->slip) {
-        g_propagate_error(error, call->failure ? g_error_copy(call->failure)
-                                               : g_steal_pointer(&call->slip));
-        return false;
-    }
+    g_autoptr(GError) slip = g_steal_pointer(&call->slip);
+
+    if (call->failure || slip)
+        return agoge_fail_as(error, call->failure ?: slip);
     for (size_t i = 0; i < call->n_slots; i++) {
         const AgogeSlot *slot = &call->slots[i];
         if (slot->problem) {
-            g_propagate_prefixed_error(error, g_error_copy(slot->problem),
-                                       "argument '%s': ", slot->param->name);
-            return agoge_error_set_argument(error, slot->param->name);
+            agoge_fail_as(error, slot->problem);
+            return agoge_blame_argument(error, slot->param->name);
         }
     }
     return true;

@@ -60,7 +60,7 @@ bool agoge_program_set_option(AgogeProgram *program, const char *option, const c
                           "'%s' comes too late: set a program's options before its build", option);
 
     bool is_set = agoge_settings_set(program->job->settings, option, text, error);
-    program->job->context.timeout = agoge_settings_get_options(program->job->settings)->timeout;
+    program->job->context.timeout = agoge_job_get_options(program->job)->timeout;
     return is_set;
 }
 
@@ -70,10 +70,8 @@ bool agoge_program_build(AgogeProgram *program, GError **error)
     AgogeWait wait = agoge_wait_for_build(&job->context);
     g_autoptr(GError) failure = NULL;
 
-    if (program->failure) {
-        g_propagate_error(error, g_error_copy(program->failure));
-        return false;
-    }
+    if (program->failure)
+        return agoge_fail_as(error, program->failure);
     AgogeModule *module = job->modules;
     if (module && module->build && !agoge_runner_has_posted(job->runner) &&
         !agoge_runner_connect(job->runner, &wait, error))
@@ -96,8 +94,7 @@ bool agoge_program_build(AgogeProgram *program, GError **error)
     }
     if (failure->code == AGOGE_ERROR_BUILD)
         program->failure = g_error_copy(failure);
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
+    return agoge_fail_as(error, failure);
 }
 
 bool agoge_program_save_binary(AgogeProgram *program, const char *path, GError **error)

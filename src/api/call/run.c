@@ -111,10 +111,8 @@ static bool lend_all(AgogeCall *call, GError **error)
     for (size_t i = 0; i < call->n_slots; i++) {
         const char *name = call->slots[i].param->name;
         if (agoge_argument_has_memory(call->loans[i].argument) &&
-            !lend(call->result->plan, &call->slots[i], &call->loans[i], error)) {
-            g_prefix_error(error, "argument '%s': ", name);
-            return agoge_error_set_argument(error, name);
-        }
+            !lend(call->result->plan, &call->slots[i], &call->loans[i], error))
+            return agoge_blame_argument(error, name);
     }
     return true;
 }

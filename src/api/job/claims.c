@@ -8,10 +8,6 @@
 #include "model/settings.h"
 #include "value/value.h"
 
-struct AgogeClaims {
-    GHashTable *roles; /* by identity */
-};
-
 /* The same for every path of one file, whether it exists yet or not. Two names of one stream, such
  * as /dev/stdout and /dev/stderr on a terminal, stay apart: neither replaces the other. */
 static char *identify(const char *path)
@@ -33,7 +29,7 @@ static char *identify(const char *path)
 static void set_role(AgogeClaims *claims, const char *path, AgogeFileRole role)
 {
     if (path && (role == AGOGE_FILE_OUTPUT || g_file_test(path, G_FILE_TEST_IS_REGULAR)))
-        g_hash_table_insert(claims->roles, identify(path), GINT_TO_POINTER(role));
+        g_hash_table_insert(claims, identify(path), GINT_TO_POINTER(role));
 }
 
 static char *get_path_of_value(const char *text)
@@ -54,9 +50,8 @@ static void add_value(AgogeClaims *claims, const char *text)
 AgogeClaims *agoge_claims_new(const AgogeJob *job)
 {
     const AgogeSettings *settings = job->settings;
-    AgogeClaims *claims = g_new(AgogeClaims, 1);
+    AgogeClaims *claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    claims->roles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const char *const *path = agoge_result_get_files(job->context.result); *path; path++)
         set_role(claims, *path, AGOGE_FILE_INPUT);
     for (const char *const *name = agoge_settings_get_value_names(settings); *name; name++)
@@ -74,18 +69,10 @@ AgogeClaims *agoge_claims_new(const AgogeJob *job)
     return claims;
 }
 
-void agoge_claims_free(AgogeClaims *claims)
-{
-    if (!claims)
-        return;
-    g_hash_table_unref(claims->roles);
-    g_free(claims);
-}
-
-AgogeFileRole agoge_claims_get_role(const AgogeClaims *claims, const char *path)
+AgogeFileRole agoge_claims_get_role(AgogeClaims *claims, const char *path)
 {
     g_autofree char *identity = identify(path);
-    return (AgogeFileRole)GPOINTER_TO_INT(g_hash_table_lookup(claims->roles, identity));
+    return (AgogeFileRole)GPOINTER_TO_INT(g_hash_table_lookup(claims, identity));
 }
 
 AgogeFileRole agoge_claims_take(AgogeClaims *claims, const char *path)

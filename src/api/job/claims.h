@@ -10,13 +10,13 @@ typedef enum {
     AGOGE_FILE_OUTPUT,
 } AgogeFileRole;
 
-typedef struct AgogeClaims AgogeClaims;
+/* A file's identity -> its role. */
+typedef GHashTable AgogeClaims;
 
 /* With the files that the job has read, and those that its settings name. */
 AgogeClaims *agoge_claims_new(const AgogeJob *job);
-void agoge_claims_free(AgogeClaims *claims);
 
-AgogeFileRole agoge_claims_get_role(const AgogeClaims *claims, const char *path);
+AgogeFileRole agoge_claims_get_role(AgogeClaims *claims, const char *path);
 
 /* Makes the file an output, and returns what it was used for until then. */
 AgogeFileRole agoge_claims_take(AgogeClaims *claims, const char *path);
@@ -27,4 +27,4 @@ bool agoge_value_names_file(const char *text, const char *path);
 /* Says that `path` is a part of the program. Returns false. */
 bool agoge_fail_over_program(const char *path, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeClaims, agoge_claims_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeClaims, g_hash_table_unref)

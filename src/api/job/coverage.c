@@ -253,10 +253,8 @@ bool agoge_constraints_hold(const GPtrArray *tests, const char *const *defines,
     for (guint i = 0; value.value != 0 && i < tests->len; i++) {
         const AgogeExpression *test = tests->pdata[i];
         if (plan ? !agoge_plan_evaluate(plan, defines, local, test, false, &value, 1, error)
-                 : !agoge_expression_evaluate(test, &constants, &value, 1, error)) {
-            g_prefix_error(error, "%s '%s': ", agoge_word_setter("constraint"), test->text);
-            return false;
-        }
+                 : !agoge_expression_evaluate(test, &constants, &value, 1, error))
+            return agoge_blame(error, "%s '%s': ", agoge_word_setter("constraint"), test->text);
     }
     return value.value != 0;
 }

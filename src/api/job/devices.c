@@ -10,15 +10,6 @@ static const AgogeBinary *get_binary(const AgogeJob *job)
     return job->modules ? job->modules->binary : NULL;
 }
 
-static GPtrArray *list_of_one(const AgogeDevice *device)
-{
-    GPtrArray *list = device ? g_ptr_array_new() : NULL;
-
-    if (list)
-        g_ptr_array_add(list, (gpointer)device);
-    return list;
-}
-
 static bool list_devices(AgogeJob *job, GError **error)
 {
     AgogeWait wait = agoge_wait_for_build(&job->context);
@@ -65,7 +56,7 @@ static char *name_devices(const AgogeJob *job)
 
 bool agoge_job_choose_devices(AgogeJob *job, GError **error)
 {
-    const char *choice = agoge_settings_get_options(job->settings)->device;
+    const char *choice = agoge_job_get_options(job)->device;
     bool is_rank = job->context.cluster.n_ranks > 1;
 
     if (job->device)
@@ -75,15 +66,18 @@ bool agoge_job_choose_devices(AgogeJob *job, GError **error)
                           "splitting a grid needs the kernel's source; name the .cl file");
     if (!list_devices(job, error))
         return false;
-    if (get_binary(job))
-        job->devices = list_of_one(
-            agoge_binary_find_device(get_binary(job), job->context.session, choice, error));
-    else if (is_rank)
-        job->devices = list_of_one(find_for_rank(job, choice, error));
-    else
-        job->devices = agoge_session_find_devices(job->context.session, choice, error);
-    if (!job->devices)
+    if (get_binary(job) || is_rank) {
+        const AgogeDevice *device =
+            is_rank
+                ? find_for_rank(job, choice, error)
+                : agoge_binary_find_device(get_binary(job), job->context.session, choice, error);
+        if (!device)
+            return false;
+        job->devices = g_ptr_array_new();
+        g_ptr_array_add(job->devices, (gpointer)device);
+    } else if (!(job->devices = agoge_session_find_devices(job->context.session, choice, error))) {
         return false;
+    }
 
     job->device = job->devices->pdata[0];
     job->runner = agoge_session_get_runner(job->context.session, job->device);
@@ -99,10 +93,8 @@ bool agoge_job_choose_devices_if_any(AgogeJob *job, GError **error)
         return true;
     bool is_absent = failure->code == AGOGE_ERROR_MISSING ||
                      (get_binary(job) && failure->code == AGOGE_ERROR_INPUT);
-    if (!is_absent || agoge_settings_get_options(job->settings)->device) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
+    if (!is_absent || agoge_job_get_options(job)->device)
+        return agoge_fail_as(error, failure);
     agoge_diagnostics_add(job->context.result->diagnostics, AGOGE_SEVERITY_WARNING, NULL, "%s",
                           failure->message);
     return true;

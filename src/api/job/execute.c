@@ -13,11 +13,6 @@ static bool conclude(AgogeJob *job, bool is_fine)
     return agoge_job_announce(job, is_fine);
 }
 
-static AgogeSchedule *get_schedule(const AgogeJob *job)
-{
-    return agoge_executor_get_schedule(job->executor);
-}
-
 bool agoge_job_start(AgogeJob *job, GError **error)
 {
     if (job->has_failed)
@@ -25,7 +20,7 @@ bool agoge_job_start(AgogeJob *job, GError **error)
                           "this run has failed or was stopped, so it has to start again");
     if (!agoge_job_prepare(job, error))
         return false;
-    return get_schedule(job)->is_started
+    return agoge_job_get_schedule(job)->is_started
                ? agoge_executor_check_alive(job->executor, error)
                : conclude(job, agoge_executor_start(job->executor, error));
 }
@@ -45,7 +40,8 @@ bool agoge_job_fetch(AgogeJob *job, GError **error)
 /* An integer may be a size, and other scalars may have been worked out from it. */
 static bool replan(AgogeJob *job, const char *name, GError **error)
 {
-    g_autoptr(AgogeSchedule) schedule = agoge_schedule_replan(get_schedule(job), name, error);
+    g_autoptr(AgogeSchedule) schedule =
+        agoge_schedule_replan(agoge_job_get_schedule(job), name, error);
 
     if (!schedule || !agoge_executor_settle_rivals(job->executor, schedule, error))
         return false;
@@ -75,7 +71,7 @@ static bool check_is_scalar(const AgogeSchedule *schedule, const char *name, GEr
 static bool change_scalar(AgogeJob *job, const char *name, const char *text, AgogeArray *array,
                           GError **error)
 {
-    AgogeSchedule *schedule = get_schedule(job);
+    AgogeSchedule *schedule = agoge_job_get_schedule(job);
     if (!check_is_scalar(schedule, name, error))
         return agoge_error_set_argument(error, name);
 
@@ -105,7 +101,7 @@ static bool replan_for_contents(AgogeJob *job, const char *name, const AgogeVari
 {
     g_autoptr(AgogeSettings) before = agoge_settings_copy(job->settings);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    const GPtrArray *variables = get_schedule(job)->variables;
+    const GPtrArray *variables = agoge_job_get_schedule(job)->variables;
 
     for (guint i = 0; i < variables->len; i++) {
         const AgogeVariable *variable = variables->pdata[i];
@@ -126,22 +122,20 @@ bool agoge_job_write(AgogeJob *job, const char *name, AgogeArray *array, GError 
     if (!agoge_job_start(job, error))
         return false;
 
-    AgogeVariable *variable = agoge_schedule_find_variable(get_schedule(job), name);
+    AgogeVariable *variable = agoge_schedule_find_variable(agoge_job_get_schedule(job), name);
     g_autoptr(AgogeArray) value = variable
                                       ? agoge_executor_fit(job->executor, variable, array, error)
                                       : agoge_array_copy(array, error);
-    if (!value) {
-        g_prefix_error(error, "argument '%s': ", name);
-        return agoge_error_set_argument(error, name);
-    }
+    if (!value)
+        return agoge_blame_argument(error, name);
     if (!variable)
         return change_scalar(job, name, NULL, value, error);
-    if ((agoge_schedule_looks_into(get_schedule(job), variable) ||
+    if ((agoge_schedule_looks_into(agoge_job_get_schedule(job), variable) ||
          agoge_job_winner_rests_on_values(job)) &&
         !replan_for_contents(job, name, variable->owner, value, error))
         return false;
 
-    variable = agoge_schedule_find_variable(get_schedule(job), name);
+    variable = agoge_schedule_find_variable(agoge_job_get_schedule(job), name);
     return conclude(job, agoge_executor_write(job->executor, variable, value, error));
 }
 
@@ -153,7 +147,7 @@ AgogeArray *agoge_job_read(AgogeJob *job, const char *name, GError **error)
         return agoge_fail_null(error, AGOGE_ERROR_INPUT,
                                "on a cluster, only a fetch gathers values");
 
-    AgogeSchedule *schedule = get_schedule(job);
+    AgogeSchedule *schedule = agoge_job_get_schedule(job);
     AgogeVariable *variable = agoge_schedule_find_variable(schedule, name);
     g_autoptr(AgogeArray) value = variable ? agoge_executor_read(job->executor, variable, error)
                                            : agoge_schedule_read_scalar(schedule, name, error);

@@ -36,13 +36,13 @@ static bool compare_one(AgogeJob *job, const char *name, AgogeComparison *compar
         return agoge_fail(error, AGOGE_ERROR_MISMATCH,
                           "the result has %zu elements; to expect %s in all, write %s=fill:%s",
                           agoge_array_get_length(actual), text, name, text);
-    double tolerance = agoge_settings_get_options(job->settings)->tolerance;
+    double tolerance = agoge_job_get_options(job)->tolerance;
     return expected && agoge_array_compare(actual, expected, tolerance, comparison, error);
 }
 
 bool agoge_job_compare(AgogeJob *job, GError **error)
 {
-    const char *const *names = agoge_settings_get_options(job->settings)->expected;
+    const char *const *names = agoge_job_get_options(job)->expected;
     if (!*names || job->context.cluster.rank > 0)
         return true;
 
@@ -51,10 +51,8 @@ bool agoge_job_compare(AgogeJob *job, GError **error)
     json_object_set_array_member(job->context.result->details, "expect", reports);
     for (; *names; names++) {
         g_auto(AgogeComparison) comparison = {0};
-        if (!compare_one(job, *names, &comparison, error)) {
-            g_prefix_error(error, "%s %s: ", agoge_word_setter("expect"), *names);
-            return false;
-        }
+        if (!compare_one(job, *names, &comparison, error))
+            return agoge_blame(error, "%s %s: ", agoge_word_setter("expect"), *names);
         json_array_add_object_element(reports, comparison_to_json(*names, &comparison));
         if (comparison.n_different > 0)
             g_string_append_printf(failures, "%s'%s' is not as expected: %s",

@@ -13,7 +13,7 @@ AgogeJob *agoge_job_new(AgogeSession *session, const AgogeSettings *settings)
         job->settings = agoge_settings_copy(settings);
     job->own_outputs = agoge_project_pick_own_outputs(settings);
     job->context = (AgogeRunContext){agoge_session_ref(session), agoge_result_new(),
-                                     .timeout = agoge_settings_get_options(job->settings)->timeout};
+                                     .timeout = agoge_job_get_options(job)->timeout};
     return job;
 }
 
@@ -108,6 +108,11 @@ const AgogeDevice *agoge_job_get_device(const AgogeJob *job)
 AgogeExecutor *agoge_job_get_executor(const AgogeJob *job)
 {
     return job->executor;
+}
+
+AgogeSchedule *agoge_job_get_schedule(const AgogeJob *job)
+{
+    return job->executor ? agoge_executor_get_schedule(job->executor) : NULL;
 }
 
 const AgogeSource *agoge_job_get_source(const AgogeJob *job, unsigned index)

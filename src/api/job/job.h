@@ -13,12 +13,18 @@ AgogeJob *agoge_job_new_specialized(AgogeSession *session, const AgogeSettings *
  * outlive it. An edit of the files meanwhile changes nothing. */
 AgogeJob *agoge_job_new_like(const AgogeJob *model, const AgogeSettings *settings);
 
+static inline const AgogeOptions *agoge_job_get_options(const AgogeJob *job)
+{
+    return agoge_settings_get_options(agoge_job_get_settings(job));
+}
+
 AgogeSession *agoge_job_get_session(const AgogeJob *job);
 AgogeRunContext *agoge_job_get_context(AgogeJob *job);
 
 /* Each of these is NULL until its stage has run. */
 const AgogeDevice *agoge_job_get_device(const AgogeJob *job); /* the first */
 AgogeExecutor *agoge_job_get_executor(const AgogeJob *job);
+AgogeSchedule *agoge_job_get_schedule(const AgogeJob *job);
 
 /* As the pipeline counts them, the settings' own first. NULL past the last, and for a .clbin. */
 const AgogeSource *agoge_job_get_source(const AgogeJob *job, unsigned index);

@@ -23,10 +23,9 @@ static bool apply_project(AgogeJob *job, GError **error)
     if (!agoge_job_choose_devices_if_any(job, error))
         return false;
 
-    AgogeSettings *special =
-        job->devices ? agoge_job_specialize(job, (const AgogeDevice *const *)job->devices->pdata,
-                                            job->devices->len, error)
-                     : agoge_job_specialize(job, NULL, 0, error);
+    AgogeSettings *special = agoge_job_specialize(
+        job, job->devices ? (const AgogeDevice *const *)job->devices->pdata : NULL,
+        agoge_job_count_devices(job), error);
     if (!special)
         return false;
     job->first_settings = job->settings;
@@ -37,9 +36,7 @@ static bool apply_project(AgogeJob *job, GError **error)
 
 bool agoge_job_check_opened(const AgogeJob *job, GError **error)
 {
-    if (job->failure)
-        g_propagate_error(error, g_error_copy(job->failure));
-    return !job->failure;
+    return !job->failure || agoge_fail_as(error, job->failure);
 }
 
 static bool load_source(AgogeJob *job, const AgogeSettings *settings, GError **error)

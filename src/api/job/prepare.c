@@ -70,9 +70,9 @@ static bool plan_and_build(AgogeJob *job, GError **error)
         return false;
 
     bool fits = is_early && agoge_executor_fits_build(job->executor);
-    job->is_prepared = (fits || plan(job, true, error)) &&
-                       agoge_executor_settle_rivals(
-                           job->executor, agoge_executor_get_schedule(job->executor), error);
+    job->is_prepared =
+        (fits || plan(job, true, error)) &&
+        agoge_executor_settle_rivals(job->executor, agoge_job_get_schedule(job), error);
     return job->is_prepared;
 }
 
@@ -101,7 +101,7 @@ bool agoge_job_build(AgogeJob *job, GError **error)
 
 bool agoge_job_prepare(AgogeJob *job, GError **error)
 {
-    const char *each = agoge_settings_get_options(job->settings)->each;
+    const char *each = agoge_job_get_options(job)->each;
 
     if (each)
         return agoge_fail(error, AGOGE_ERROR_INPUT,

@@ -5,7 +5,7 @@
 
 static bool iterate(AgogeJob *job, AgogeSaver *saver, GError **error)
 {
-    uint64_t count = agoge_settings_get_options(job->settings)->iterations;
+    uint64_t count = agoge_job_get_options(job)->iterations;
 
     if (!agoge_saver_wants_frames(saver))
         return agoge_job_advance(job, count, error) && agoge_job_fetch(job, error);

@@ -30,10 +30,9 @@ bool agoge_job_save_binary(AgogeJob *job, const char *path, GError **error)
     if (!code)
         return false;
 
-    g_autofree char *options = agoge_module_get_driver_options(module);
     g_autoptr(AgogeBinary) binary =
-        agoge_binary_new(job->device, options, agoge_module_get_defines(module, job->settings),
-                         module->signature, code);
+        agoge_binary_new(job->device, agoge_module_get_driver_options(module),
+                         agoge_module_get_defines(module, job->settings), module->signature, code);
     g_autoptr(GBytes) bytes = agoge_binary_encode(binary);
     g_autoptr(AgogeOutput) output = agoge_output_stage_bytes(g_bytes_get_data(bytes, NULL),
                                                              g_bytes_get_size(bytes), path, error);

@@ -25,7 +25,7 @@ void agoge_saver_free(AgogeSaver *saver)
 {
     if (!saver)
         return;
-    agoge_claims_free(saver->claims);
+    g_clear_pointer(&saver->claims, g_hash_table_unref);
     agoge_spool_free(saver->waiting);
     g_ptr_array_unref(saver->in_place);
     g_free(saver);
@@ -33,7 +33,7 @@ void agoge_saver_free(AgogeSaver *saver)
 
 static const char *const *names_of(const AgogeSaver *saver)
 {
-    return agoge_settings_get_options(saver->job->settings)->outputs;
+    return agoge_job_get_options(saver->job)->outputs;
 }
 
 static const char *path_of(const AgogeSaver *saver, const char *name)
@@ -62,8 +62,7 @@ static AgogeArrayForm get_form(const AgogeArgument *argument)
 /* NULL for what is neither a buffer nor an image. */
 static const AgogeArgument *find_argument(const AgogeJob *job, const char *name)
 {
-    const AgogeVariable *variable =
-        agoge_schedule_find_variable(agoge_executor_get_schedule(job->executor), name);
+    const AgogeVariable *variable = agoge_schedule_find_variable(agoge_job_get_schedule(job), name);
     return variable ? agoge_variable_get_argument(variable) : NULL;
 }
 
@@ -122,12 +121,6 @@ static bool check_file(AgogeSaver *saver, const char *name, const char *path, GE
            (role == AGOGE_FILE_UNUSED || check_replaces_input(saver->job, path, &form, error));
 }
 
-static bool blame(const char *name, GError **error)
-{
-    g_prefix_error(error, "-o %s: ", name);
-    return false;
-}
-
 bool agoge_saver_check(AgogeSaver *saver, GError **error)
 {
     if (!has_arrays(saver) || !*names_of(saver))
@@ -137,7 +130,7 @@ bool agoge_saver_check(AgogeSaver *saver, GError **error)
     for (const char *const *name = names_of(saver); *name; name++) {
         g_autofree char *frame = agoge_number_path(path_of(saver, *name), 0);
         if (!check_file(saver, *name, frame ? frame : path_of(saver, *name), error))
-            return blame(*name, error);
+            return agoge_blame(error, "-o %s: ", *name);
     }
     return true;
 }
@@ -162,7 +155,7 @@ bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, GError **error)
         if (!path)
             continue;
         if (number > 0 && !check_file(saver, *name, path, error))
-            return blame(*name, error);
+            return agoge_blame(error, "-o %s: ", *name);
 
         const AgogeArray *array = agoge_result_get_array(result, *name);
         bool is_saved = g_file_test(path, G_FILE_TEST_IS_REGULAR)
@@ -183,7 +176,7 @@ static bool check_final_sizes(const AgogeSaver *saver, GError **error)
         const char *name = saver->in_place->pdata[i];
         AgogeArrayForm form = get_form(find_argument(saver->job, name));
         if (!check_replaces_input(saver->job, path_of(saver, name), &form, error))
-            return blame(name, error);
+            return agoge_blame(error, "-o %s: ", name);
     }
     return true;
 }
@@ -193,7 +186,7 @@ static bool stage_bands(const AgogeSaver *saver, GPtrArray *staged, GError **err
     for (const char *const *name = names_of(saver); *name; name++) {
         if (agoge_executor_saves_in_bands(saver->job->executor, *name) &&
             !agoge_executor_stage_bands(saver->job->executor, *name, staged, error))
-            return blame(*name, error);
+            return agoge_blame(error, "-o %s: ", *name);
     }
     return true;
 }
@@ -208,7 +201,7 @@ static bool stage_arrays(const AgogeSaver *saver, GPtrArray *staged, GError **er
             agoge_result_get_array(saver->job->context.result, *name), path_of(saver, *name),
             saver->job->context.result->diagnostics, error);
         if (!output)
-            return blame(*name, error);
+            return agoge_blame(error, "-o %s: ", *name);
         g_ptr_array_add(staged, output);
     }
     return true;

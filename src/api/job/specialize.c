@@ -2,17 +2,18 @@
 #include "api/job/private.h"
 #include "project/project.h"
 
-static const char probe[] = "kernel void probe(global int *data) { data[get_global_id(0)] = 0; }\n";
+static const char group_probe[] =
+    "kernel void probe(global int *data) { data[get_global_id(0)] = 0; }\n";
 
 /* Some drivers allow no kernel what they state for the device: Mesa 22 says 1024, and allows 32. */
-static bool find_largest_group(AgogeJob *job, const AgogeDevice *device, size_t *largest,
-                               GError **error)
+static bool lower_to_group_limit(AgogeJob *job, const AgogeDevice *device, size_t *least,
+                                 GError **error)
 {
     AgogeWait wait = agoge_wait_for_build(&job->context);
     g_autoptr(AgogeSettings) settings = agoge_settings_new();
     AgogeKernelLimits limits;
 
-    agoge_settings_set_source(settings, "probe.cl", probe);
+    agoge_settings_set_source(settings, "probe.cl", group_probe);
     g_autoptr(AgogeSource) source = agoge_source_load(settings, error);
     g_autoptr(AgogeBuild) build =
         source ? agoge_build_start(agoge_session_get_runner(job->context.session, device), source,
@@ -21,7 +22,7 @@ static bool find_largest_group(AgogeJob *job, const AgogeDevice *device, size_t 
     if (!build || !agoge_build_finish(build, &wait, error) ||
         !agoge_build_get_limits(build, "probe", &limits, error))
         return agoge_explain_hang("opening the device", error);
-    *largest = MIN(limits.max_group_size, device->max_group_size);
+    *least = MIN(*least, MIN(limits.max_group_size, device->max_group_size));
     return true;
 }
 
@@ -47,10 +48,8 @@ AgogeSettings *agoge_job_specialize(AgogeJob *job, const AgogeDevice *const *dev
 
     size_t least = count ? SIZE_MAX : 0;
     for (size_t i = 0; i < count; i++) {
-        size_t largest = 0;
-        if (!find_largest_group(job, devices[i], &largest, error))
+        if (!lower_to_group_limit(job, devices[i], &least, error))
             return NULL;
-        least = MIN(least, largest);
     }
     if (count && job->context.cluster.n_ranks > 1)
         least = find_least_of_ranks(&job->context.cluster, least);

@@ -5,19 +5,21 @@
 #define CACHE_KIND "speeds"
 #define TIMED_LAUNCHES 5
 
-static const char probe[] = "kernel void probe(global float *data)\n"
-                            "{\n"
-                            "    float x = data[get_global_id(0)];\n"
-                            "    x = (((0.1f * x + 0.2f) * x + 0.3f) * x + 0.1f) * x + 0.2f;\n"
-                            "    data[get_global_id(0)] = x;\n"
-                            "}\n";
+/* A device's share of a split grid follows from a short kernel that both computes and streams. */
+static const char speed_probe[] =
+    "kernel void probe(global float *data)\n"
+    "{\n"
+    "    float x = data[get_global_id(0)];\n"
+    "    x = (((0.1f * x + 0.2f) * x + 0.3f) * x + 0.1f) * x + 0.2f;\n"
+    "    data[get_global_id(0)] = x;\n"
+    "}\n";
 
 static bool time_probe(AgogeSession *session, const AgogeDevice *device, double *best_ms,
                        GError **error)
 {
     g_autoptr(AgogeSettings) settings = agoge_settings_new();
 
-    agoge_settings_set_source(settings, "probe.cl", probe);
+    agoge_settings_set_source(settings, "probe.cl", speed_probe);
     agoge_settings_set_value(settings, "data", "zeros:16777216");
     agoge_settings_choose_device(settings, device);
 

@@ -96,7 +96,7 @@ AgogeWinner *agoge_winner_load(AgogeJob *job)
         !agoge_job_choose_devices(job, NULL) || job->devices->len > 1)
         return NULL;
 
-    g_autofree char *group = name_group(job, agoge_settings_get_options(job->settings)->kernel);
+    g_autofree char *group = name_group(job, agoge_job_get_options(job)->kernel);
     g_autofree char *saved_texts = g_key_file_get_string(file, group, "texts", NULL);
     g_autofree char *label = g_key_file_get_string(file, group, "label", NULL);
     if (!saved_texts || !label)

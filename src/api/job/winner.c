@@ -152,8 +152,8 @@ static bool check_fit(const AgogeJob *job, const AgogeTask *task, GError **error
         if (task->grid.global[axis] % task->grid.local[axis] != 0)
             return agoge_fail(error, AGOGE_ERROR_MISMATCH, "its groups do not divide the grid");
     }
-    return agoge_constraints_hold(tests, agoge_settings_get_options(job->settings)->defines,
-                                  task->plan, NULL, NULL) ||
+    return agoge_constraints_hold(tests, agoge_job_get_options(job)->defines, task->plan, NULL,
+                                  NULL) ||
            agoge_fail(error, AGOGE_ERROR_MISMATCH, "it fails a constraint of its search");
 }
 
@@ -171,7 +171,7 @@ static bool check_work(const AgogeJob *job, const AgogeSchedule *schedule, const
         return agoge_fail(error, AGOGE_ERROR_MISMATCH,
                           "it was checked on other data, and the default has no plan for these");
     return agoge_task_prove_coverage(
-        task, &agoge_executor_get_schedule((*usual)->executor)->tasks[task->step->index], error);
+        task, &agoge_job_get_schedule(*usual)->tasks[task->step->index], error);
 }
 
 bool agoge_job_check_winner(const AgogeJob *job, const AgogeSchedule *schedule, GError **error)
@@ -195,9 +195,8 @@ bool agoge_job_check_winner(const AgogeJob *job, const AgogeSchedule *schedule, 
 
 bool agoge_job_winner_rests_on_values(const AgogeJob *job)
 {
-    return job->winner &&
-           agoge_schedule_is_steered_by_run(agoge_executor_get_schedule(job->executor),
-                                            options_of(job->winner)->defines);
+    return job->winner && agoge_schedule_is_steered_by_run(agoge_job_get_schedule(job),
+                                                           options_of(job->winner)->defines);
 }
 
 /* The stage's diagnostics are held back, and are dropped with a winner that does not fit. */
@@ -207,9 +206,9 @@ static bool try_winner(AgogeJob *job, AgogeStage stage, GError **error)
     g_autoptr(AgogeDiagnostics) fresh = agoge_diagnostics_new();
 
     job->context.result->diagnostics = fresh;
-    bool is_fine = stage(job, error) &&
-                   (!job->executor ||
-                    agoge_job_check_winner(job, agoge_executor_get_schedule(job->executor), error));
+    bool is_fine =
+        stage(job, error) &&
+        (!job->executor || agoge_job_check_winner(job, agoge_job_get_schedule(job), error));
     job->context.result->diagnostics = earlier;
     if (is_fine)
         agoge_diagnostics_add_all(earlier, fresh);
@@ -234,7 +233,7 @@ bool agoge_job_do_tuned(AgogeJob *job, AgogeStage stage, GError **error)
         return true;
     }
     if (failure->code == AGOGE_ERROR_CANCELLED)
-        return agoge_fail(error, AGOGE_ERROR_CANCELLED, "%s", failure->message);
+        return agoge_fail_as(error, failure);
 
     drop_winner(job);
     json_object_remove_member(job->context.result->details, "tuned");

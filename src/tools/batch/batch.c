@@ -22,7 +22,7 @@ static void batch_clear(AgogeBatch *batch)
     for (AgogeBatchTarget *target = batch->targets; target && target->name; target++)
         agoge_stack_writer_free(target->writer);
     g_free(batch->targets);
-    g_clear_pointer(&batch->claims, agoge_claims_free);
+    g_clear_pointer(&batch->claims, g_hash_table_unref);
     g_clear_pointer(&batch->files, g_ptr_array_unref);
     agoge_stack_free(batch->stack);
     agoge_array_unref(batch->list);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "model/diagnostic.h"
+#include "model/error.h"
 #include "model/settings.h"
 #include "model/text.h"
 #include "tools/bench/bench.h"
@@ -23,7 +24,7 @@ static bool is_taken_by(const AgogeSignature *signature, char **kernels, const c
 /* Kernels that are compared share one list of values, and each takes what it knows. */
 static void drop_values_of_others(AgogeJob *job, AgogeSettings *settings)
 {
-    const char *list = agoge_settings_get_options(agoge_job_get_settings(job))->kernel;
+    const char *list = agoge_job_get_options(job)->kernel;
     if (!list || !strchr(list, ','))
         return;
 
@@ -86,7 +87,7 @@ static bool time_row(AgogeJob *job, const AgogeBenchRow *row, double seconds, GE
 /* The first failure is the error, and does not stop the other rows. */
 static bool time_rows(AgogeJob *job, const GArray *rows, GError **error)
 {
-    double budget = agoge_settings_get_options(agoge_job_get_settings(job))->budget;
+    double budget = agoge_job_get_options(job)->budget;
     double seconds = budget ? budget / rows->len : SECONDS_PER_ROW;
     g_autoptr(GError) first_failure = NULL;
 
@@ -96,10 +97,8 @@ static bool time_rows(AgogeJob *job, const GArray *rows, GError **error)
 
         agoge_job_report_progress(job, "row", i + 1, rows->len);
         if (!time_row(job, row, seconds, &failure)) {
-            if (rows->len == 1 || failure->code == AGOGE_ERROR_CANCELLED) {
-                g_propagate_error(error, g_steal_pointer(&failure));
-                return false;
-            }
+            if (rows->len == 1 || failure->code == AGOGE_ERROR_CANCELLED)
+                return agoge_fail_as(error, failure);
             agoge_timing_set_failure(row->timing, failure);
             g_prefix_error(&failure, "%s: ", row->timing->label);
             first_failure = first_failure ?: g_steal_pointer(&failure);
@@ -107,10 +106,7 @@ static bool time_rows(AgogeJob *job, const GArray *rows, GError **error)
         agoge_job_announce(job, true);
         agoge_job_add_timing(job, row->timing);
     }
-    if (!first_failure)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&first_failure));
-    return false;
+    return !first_failure || agoge_fail_as(error, first_failure);
 }
 
 bool agoge_job_bench(AgogeJob *job, GError **error)

@@ -17,7 +17,7 @@ static bool mentions(const char *text, const char *name)
 
 static bool is_used(const AgogeJob *job, const char *name)
 {
-    const AgogeOptions *options = agoge_settings_get_options(agoge_job_get_settings(job));
+    const AgogeOptions *options = agoge_job_get_options(job);
     const AgogePipeline *pipeline = agoge_settings_get_pipeline(agoge_job_get_settings(job));
     const AgogeSource *source;
     bool is_found = agoge_expression_mentions(options->global.formula, name) ||

@@ -70,7 +70,7 @@ static void multiply(GArray **rows, Vary vary, const AgogeVariation *variation)
 
 static GArray *list_devices(AgogeJob *job, GError **error)
 {
-    const char *choice = agoge_settings_get_options(agoge_job_get_settings(job))->device;
+    const char *choice = agoge_job_get_options(job)->device;
     g_autoptr(GPtrArray) devices = agoge_job_find_devices(job, choice, error);
     g_autoptr(GArray) rows = rows_new();
 
@@ -92,7 +92,7 @@ static GArray *list_devices(AgogeJob *job, GError **error)
 
 GArray *agoge_bench_list_rows(AgogeJob *job, GError **error)
 {
-    const AgogeOptions *options = agoge_settings_get_options(agoge_job_get_settings(job));
+    const AgogeOptions *options = agoge_job_get_options(job);
     g_autoptr(GPtrArray) params = agoge_job_read_params(job, false, error);
     g_autoptr(GArray) rows = params ? list_devices(job, error) : NULL;
     if (!rows)

@@ -68,18 +68,12 @@ bool agoge_stopwatch_start(AgogeStopwatch *stopwatch, GError **error)
            agoge_executor_mark_start(agoge_job_get_executor(stopwatch->job), error);
 }
 
-static const AgogeSchedule *get_schedule(const AgogeStopwatch *stopwatch)
-{
-    return agoge_executor_get_schedule(agoge_job_get_executor(stopwatch->job));
-}
-
 static bool run(AgogeStopwatch *stopwatch, GError **error)
 {
-    const AgogeOptions *options =
-        agoge_settings_get_options(agoge_job_get_settings(stopwatch->job));
+    const AgogeOptions *options = agoge_job_get_options(stopwatch->job);
 
     g_free(stopwatch->steps);
-    stopwatch->steps = g_new0(AgogeStepTiming, get_schedule(stopwatch)->n_tasks);
+    stopwatch->steps = g_new0(AgogeStepTiming, agoge_job_get_schedule(stopwatch->job)->n_tasks);
     if (stopwatch->limit > 0)
         agoge_job_get_context(stopwatch->job)->timeout =
             MIN(stopwatch->limit, options->timeout ?: G_MAXDOUBLE);
@@ -109,7 +103,7 @@ bool agoge_stopwatch_try(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError 
 
 static void add_sample(const AgogeStopwatch *stopwatch, AgogeTiming *timing)
 {
-    const AgogeSchedule *schedule = get_schedule(stopwatch);
+    const AgogeSchedule *schedule = agoge_job_get_schedule(stopwatch->job);
     g_autofree AgogeStepTiming *steps = g_new(AgogeStepTiming, schedule->order->len);
 
     for (guint i = 0; i < schedule->order->len; i++) {

@@ -63,7 +63,7 @@ static bool count_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_
 bool agoge_stopwatch_try_counting(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError **error)
 {
     AgogeJob *job = stopwatch->job;
-    uint64_t iterations = agoge_settings_get_options(agoge_job_get_settings(job))->iterations;
+    uint64_t iterations = agoge_job_get_options(job)->iterations;
     g_autoptr(GHashTable) launches =
         g_hash_table_new_full(NULL, NULL, (GDestroyNotify)agoge_plan_unref, NULL);
     AgogeObserver observer = {.before_launch = count_launch, .data = launches};

@@ -37,7 +37,7 @@ static bool simulate_on_the_way(AgogeCheck *check, AgogeExecutor *executor, Agog
     const AgogeBody *body = agoge_kernel_get_body(trial->kernel);
 
     if (!body || !(body->outline.barrier.line || body->outline.gave_up.line) ||
-        agoge_check_get_options(check)->timeout > 0)
+        agoge_job_get_options(check->job)->timeout > 0)
         return true;
     if (!agoge_executor_sync(executor, error))
         return false;
@@ -90,7 +90,7 @@ static bool add_trial(AgogeExecutor *executor, const AgogeTask *task, uint64_t r
 /* The first device runs the job. Without --device, every other one is compared with it. */
 static bool choose_devices(AgogeCheck *check, GError **error)
 {
-    const char *choice = agoge_check_get_options(check)->device;
+    const char *choice = agoge_job_get_options(check->job)->device;
 
     check->devices = agoge_job_find_devices(check->job, choice ?: "all", error);
     if (check->devices && choice && check->devices->len > 1)
@@ -104,7 +104,7 @@ static AgogePlan *plan_anyway(const AgogeCheck *check)
     AgogeSignature *signature = check->result->signature;
     AgogePlanRequest request = {
         signature,
-        agoge_signature_find_kernel(signature, agoge_check_get_options(check)->kernel, NULL),
+        agoge_signature_find_kernel(signature, agoge_job_get_options(check->job)->kernel, NULL),
         agoge_job_get_settings(check->job), .device = agoge_job_get_device(check->job)};
 
     if (check->result->plan)
@@ -176,7 +176,7 @@ GPtrArray *agoge_check_replay(AgogeCheck *check, AgogeTrial *trial, const AgogeD
             memset(agoge_array_get_data(values->pdata[i]), AGOGE_POISON,
                    agoge_array_get_size(values->pdata[i]));
     }
-    wait.patience = agoge_seconds_to_us(agoge_check_get_options(check)->timeout);
+    wait.patience = agoge_seconds_to_us(agoge_job_get_options(check->job)->timeout);
     bool has_run = agoge_trial_replay(trial, build, grid, values, &wait, error);
     agoge_runner_tidy(runner);
     if (has_run && device == agoge_job_get_device(check->job) && !trial->is_reproduced)
@@ -237,7 +237,7 @@ static void explain_skips(AgogeCheck *check, const GError *failure)
 /* `failure` is that of the run, or NULL. */
 static bool examine(AgogeCheck *check, const GError *failure, GError **error)
 {
-    if (*agoge_check_get_options(check)->expected)
+    if (*agoge_job_get_options(check->job)->expected)
         check->topics[AGOGE_TOPIC_EXPECT].has_run = check->has_run;
     else
         agoge_check_remark(check, AGOGE_TOPIC_EXPECT, "none is given with %s",
@@ -260,9 +260,7 @@ static bool examine(AgogeCheck *check, const GError *failure, GError **error)
     if (count > 0)
         return agoge_fail(error, AGOGE_ERROR_CHECK, "the check has %zu finding%s", count,
                           count == 1 ? "" : "s");
-    if (check->missing)
-        g_propagate_error(error, g_error_copy(check->missing));
-    return !check->missing;
+    return !check->missing || agoge_fail_as(error, check->missing);
 }
 
 bool agoge_job_check(AgogeJob *job, GError **error)
@@ -280,10 +278,8 @@ bool agoge_job_check(AgogeJob *job, GError **error)
 
     g_autoptr(AgogeSaver) saver = agoge_saver_new(job);
     g_autoptr(GError) failure = NULL;
-    if (!run_watched(&check, saver, &failure) && !is_kernels_fault(failure)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return agoge_job_announce(job, false);
-    }
+    if (!run_watched(&check, saver, &failure) && !is_kernels_fault(failure))
+        return agoge_job_announce(job, agoge_fail_as(error, failure));
     return agoge_job_announce(job,
                               examine(&check, failure, error) && agoge_saver_finish(saver, error));
 }

@@ -51,11 +51,6 @@ typedef struct {
     const char *advice; /* or NULL */
 } AgogeFinding;
 
-static inline const AgogeOptions *agoge_check_get_options(const AgogeCheck *check)
-{
-    return agoge_settings_get_options(agoge_job_get_settings(check->job));
-}
-
 /* Adds a finding, unless its line has one of this topic about this argument. The message goes on
  * with the excuse, or else with the work-item that writes an output, and the advice. */
 void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const char *format, ...)

@@ -98,7 +98,7 @@ static const char *find_excuse(const AgogeCheck *check, const AgogeTrial *trial,
                                const Gaps *gaps)
 {
     bool is_tail = gaps->first + gaps->count == gaps->length;
-    bool is_repeated = agoge_check_get_options(check)->iterations > 1;
+    bool is_repeated = agoge_job_get_options(check->job)->iterations > 1;
 
     if (is_border(gaps))
         return "they form a border, as a stencil leaves it";

@@ -1,5 +1,6 @@
 /* How much of each trial the simulator gets: as many work-groups as it can run in a few seconds. */
 #include "model/diagnostic.h"
+#include "model/error.h"
 #include "model/settings.h"
 #include "model/wording.h"
 #include "tools/check/oclgrind.h"
@@ -42,15 +43,15 @@ static bool run_round(AgogeCheck *check, AgogeSimulation *simulation, double *se
     if (outcome.entries)
         agoge_check_translate(check, simulation, &outcome);
     *seconds = outcome.seconds;
-    if (!has_run) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-    } else if (!simulation->wraps_images && simulation->most_bytes == SIZE_MAX) {
+    if (!has_run)
+        return agoge_fail_as(error, failure);
+    if (!simulation->wraps_images && simulation->most_bytes == SIZE_MAX) {
         g_clear_pointer(&trial->simulated, g_ptr_array_unref);
         trial->simulated = g_steal_pointer(&outcome.values);
         trial->is_sampled = agoge_sample_count_taken(&simulation->sample) <
                             agoge_sample_count_all(&simulation->sample);
     }
-    return has_run;
+    return true;
 }
 
 /* Rounds of growing size. Returns the number of groups in the last one that was completed. */
@@ -112,11 +113,8 @@ static bool run_pass(AgogeCheck *check, AgogeSimulation simulation, double budge
     const AgogeKernel *kernel = simulation.trial->kernel;
     g_autoptr(GError) failure = NULL;
     size_t done = run_rounds(check, &simulation, budget, &failure);
-    if (failure &&
-        (failure->code == AGOGE_ERROR_MISSING || failure->code == AGOGE_ERROR_CANCELLED)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
+    if (failure && (failure->code == AGOGE_ERROR_MISSING || failure->code == AGOGE_ERROR_CANCELLED))
+        return agoge_fail_as(error, failure);
 
     g_autofree char *extent = describe_pass(&simulation, done, failure);
     for (AgogeTopic topic = AGOGE_TOPIC_RACE; topic <= AGOGE_TOPIC_DIVISION; topic++) {
@@ -152,7 +150,7 @@ static bool simulate_trial(AgogeCheck *check, const char *library, AgogeTrial *t
         }
     }
 
-    double timeout = agoge_check_get_options(check)->timeout ?: MOST_SECONDS_OF_A_ROUND;
+    double timeout = agoge_job_get_options(check->job)->timeout ?: MOST_SECONDS_OF_A_ROUND;
     bool is_large = n_bytes > MOST_BYTES_FOR_RACES;
     double budget = (trial->grid.origin == AGOGE_ORIGIN_GIVEN ? SECONDS_FOR_GIVEN_GRID
                                                               : SECONDS_FOR_DEFAULT_GRID) /

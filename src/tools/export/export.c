@@ -84,7 +84,7 @@ static void describe(AgogeExport *export, const AgogeJob *job)
     agoge_slots_set(export->slots, "iterations",
                     export->is_project ? "n_iterations" : "n_launches");
     agoge_slots_set(export->slots, "device",
-                    agoge_settings_get_options(agoge_job_get_settings(job))->device
+                    agoge_job_get_options(job)->device
                         ? TEXT("%s_host_find_device(CL_DEVICE_TYPE_%s)", export->prefix, type_name)
                         : "NULL");
 }
@@ -107,7 +107,7 @@ bool agoge_job_export_host(AgogeJob *job, const char *folder, AgogeExportFlags f
     if (!agoge_job_need_source(job, "export", error) || !agoge_job_prepare(job, error))
         return false;
 
-    AgogeSchedule *schedule = agoge_executor_get_schedule(agoge_job_get_executor(job));
+    AgogeSchedule *schedule = agoge_job_get_schedule(job);
     if (schedule->request.n_parts > 1)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "an exported host runs on one device; choose only one");

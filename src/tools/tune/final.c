@@ -100,8 +100,7 @@ static bool run_and_save(AgogeSearch *search, AgogeTiming *timing, bool *is_save
         return false;
 
     /* Before the kernels change their inputs in place. */
-    const AgogeSchedule *schedule =
-        agoge_executor_get_schedule(agoge_job_get_executor(stopwatch->job));
+    const AgogeSchedule *schedule = agoge_job_get_schedule(stopwatch->job);
     g_autofree char *problem =
         agoge_schedule_digest_problem(schedule, agoge_settings_get_options(variant)->defines);
     if (!agoge_stopwatch_try(stopwatch, scratch, error) ||

@@ -131,8 +131,7 @@ static bool compare_with_reference(const AgogeSearch *search, const AgogeResult 
                  (comparison.n_different == 0 ||
                   agoge_fail(error, AGOGE_ERROR_MISMATCH, "%s", comparison.summary)))
             continue;
-        g_prefix_error(error, "'%s' is not the default variant's: ", *name);
-        return false;
+        return agoge_blame(error, "'%s' is not the default variant's: ", *name);
     }
     return true;
 }
@@ -155,10 +154,8 @@ static bool check_coverage(const AgogeSearch *search, const AgogeTiming *timing,
         return true;
     for (guint i = 0; i < result->steps->len; i++) {
         if (!agoge_plan_check_coverage(agoge_result_get_step(result, i, &name),
-                                       agoge_result_get_step(usual, i, &name), error)) {
-            g_prefix_error(error, "[step %s]: ", name);
-            return false;
-        }
+                                       agoge_result_get_step(usual, i, &name), error))
+            return agoge_blame(error, "[step %s]: ", name);
     }
     return true;
 }

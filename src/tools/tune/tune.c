@@ -46,8 +46,7 @@ static unsigned count_room(const AgogeSearch *search, const AgogeTiming *variant
 
     if (!agoge_job_plan_once(job, NULL))
         return 0;
-    const GPtrArray *variables =
-        agoge_executor_get_schedule(agoge_job_get_executor(job))->variables;
+    const GPtrArray *variables = agoge_job_get_schedule(job)->variables;
     for (guint i = 0; i < variables->len; i++)
         bytes += 2 * agoge_variable_get_size(variables->pdata[i]); /* with its backup */
     return (unsigned)CLAMP(agoge_job_get_device(search->job)->global_memory / 2 / bytes, 1,
@@ -245,8 +244,7 @@ static bool search_steps(AgogeSearch *search, GError **error)
     search->prepared = make_job(search, start);
     if (!agoge_job_prepare(search->prepared, error))
         return false;
-    const GPtrArray *order =
-        agoge_executor_get_schedule(agoge_job_get_executor(search->prepared))->order;
+    const GPtrArray *order = agoge_job_get_schedule(search->prepared)->order;
     g_assert(order->len == start->n_steps);
     for (size_t i = 0; i < start->n_steps; i++)
         g_ptr_array_add(steps, (gpointer)&start->steps[i]);
