@@ -8,9 +8,10 @@ char *agoge_clang_take(CXString string)
     return copy;
 }
 
-char *agoge_clang_name(CXCursor cursor)
+const char *agoge_clang_name(CXCursor cursor)
 {
-    return agoge_clang_take(clang_getCursorSpelling(cursor));
+    g_autofree char *name = agoge_clang_take(clang_getCursorSpelling(cursor));
+    return g_intern_string(name);
 }
 
 char *agoge_clang_path(const char *path)
@@ -63,8 +64,7 @@ CXSourceRange agoge_clang_token_extent(CXTranslationUnit unit, CXSourceLocation 
 
 static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXClientData children)
 {
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
-    if (!clang_isReference(kind) && !clang_isAttribute(kind))
+    if (!clang_isReference(cursor.kind) && !clang_isAttribute(cursor.kind))
         g_array_append_val((GArray *)children, cursor);
     return CXChildVisit_Continue;
 }
@@ -95,10 +95,19 @@ CXCursor agoge_clang_last_child(CXCursor parent)
     return children->len ? CHILD(children, children->len - 1) : clang_getNullCursor();
 }
 
+AgogeSpace agoge_clang_space(CXType type)
+{
+    /* By clang's own numbers for them. */
+    static const AgogeSpace spaces[] = {
+        [1] = AGOGE_SPACE_GLOBAL, [2] = AGOGE_SPACE_LOCAL, [3] = AGOGE_SPACE_CONSTANT};
+    unsigned number = type.kind == CXType_Invalid ? 0 : clang_getAddressSpace(type);
+    return number < G_N_ELEMENTS(spaces) ? spaces[number] : AGOGE_SPACE_PRIVATE;
+}
+
 /* On the x86-64 target, only kernels have a calling convention that libclang has no name for. */
 bool agoge_clang_is_kernel(CXCursor cursor)
 {
-    return clang_getCursorKind(cursor) == CXCursor_FunctionDecl &&
+    return cursor.kind == CXCursor_FunctionDecl &&
            clang_getFunctionTypeCallingConv(clang_getCursorType(cursor)) == CXCallingConv_Unexposed;
 }
 
@@ -122,4 +131,101 @@ bool agoge_scalar_from_clang(enum CXTypeKind kind, AgogeScalar *scalar)
         }
     }
     return false;
+}
+
+static AgogeToken read_token(AgogeUnit *unit, CXToken token, const char *text)
+{
+    CXSourceRange extent = clang_getTokenExtent(unit, token);
+    CXTokenKind kind = clang_getTokenKind(token);
+    AgogeToken read = {.kind = AGOGE_TOKEN_OTHER,
+                       .start = agoge_clang_seen_at(clang_getRangeStart(extent)).offset,
+                       .end = agoge_clang_seen_at(clang_getRangeEnd(extent)).offset};
+
+    /* Clang counts a continued line's end as part of the token that follows it directly. */
+    if (text[read.start] == '\\') {
+        while (read.start + 1 < read.end &&
+               (text[read.start] == '\\' || g_ascii_isspace(text[read.start])))
+            read.start++;
+    }
+    if (kind == CXToken_Comment)
+        read.kind = AGOGE_TOKEN_COMMENT;
+    else if (kind == CXToken_Identifier || kind == CXToken_Keyword)
+        read.kind = AGOGE_TOKEN_WORD;
+    else if (kind == CXToken_Punctuation && read.end - read.start == 1)
+        read.kind = text[read.start];
+    return read;
+}
+
+static void find_lines(AgogeTokens *tokens)
+{
+    unsigned directive = 0;
+    unsigned at = 0;
+
+    for (size_t i = 0; i < tokens->count; i++) {
+        AgogeToken *token = &tokens->items[i];
+        bool is_continued = false;
+        for (; at < token->start; at++) {
+            char c = tokens->text[at];
+            bool ends_line = c == '\n' || (c == '\r' && tokens->text[at + 1] != '\n');
+            token->starts_line |= ends_line;
+            if (ends_line && !is_continued)
+                directive = 0;
+            is_continued = c == '\\' || (is_continued && !ends_line);
+        }
+        if (token->kind == '#' && !directive)
+            directive = i + 1;
+        token->directive = directive;
+        at = token->end;
+    }
+}
+
+AgogeTokens *agoge_tokens_new(AgogeUnit *unit, CXFile file)
+{
+    AgogeTokens *tokens = g_new0(AgogeTokens, 1);
+    size_t size = 0;
+    CXToken *raw = NULL;
+    unsigned count = 0;
+
+    tokens->file = file;
+    tokens->text = file ? clang_getFileContents(unit, file, &size) : NULL;
+    if (!tokens->text)
+        return tokens;
+
+    clang_tokenize(unit,
+                   clang_getRange(clang_getLocationForOffset(unit, file, 0),
+                                  clang_getLocationForOffset(unit, file, size)),
+                   &raw, &count);
+    tokens->count = count;
+    tokens->items = g_new(AgogeToken, count);
+    for (unsigned i = 0; i < count; i++)
+        tokens->items[i] = read_token(unit, raw[i], tokens->text);
+    clang_disposeTokens(unit, raw, count);
+    find_lines(tokens);
+    return tokens;
+}
+
+void agoge_tokens_free(AgogeTokens *tokens)
+{
+    g_free(tokens->items);
+    g_free(tokens);
+}
+
+size_t agoge_tokens_find(const AgogeTokens *tokens, unsigned offset)
+{
+    size_t low = 0;
+    size_t high = tokens->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (tokens->items[middle].end <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+char *agoge_tokens_copy_text(const AgogeTokens *tokens, const AgogeToken *token)
+{
+    return g_strndup(tokens->text + token->start, token->end - token->start);
 }

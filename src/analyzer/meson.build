@@ -1,10 +1,7 @@
 analyzer_sources = files(
-  'arguments.c',
   'body/call.c',
-  'body/counter.c',
   'body/expression.c',
   'body/graph.c',
-  'body/hints.c',
   'body/loop.c',
   'body/memory.c',
   'body/operator.c',
@@ -13,21 +10,24 @@ analyzer_sources = files(
   'body/state.c',
   'body/statement.c',
   'body/syntax.c',
-  'body/table.c',
   'clang.c',
-  'comments.c',
   'diagnostics.c',
   'kernels.c',
+  'language/calls.c',
+  'language/catalogue.c',
+  'language/completions.c',
+  'language/document.c',
+  'language/glossary.c',
+  'language/problems.c',
+  'language/spelling.c',
+  'language/symbols.c',
   'macros.c',
   'main.c',
   'marks.c',
-  'params.c',
-  'tokens.c',
   'types.c',
   'unit.c',
   'uses.c',
 )
-subdir('language')
 
 # libclang has no pkg-config file, and each distribution keeps it in a place of its own.
 clang_prefixes = [get_option('clang_prefix')]

@@ -6,6 +6,7 @@
 #include <agoge/error.h>
 
 #include "draft/plan.h"
+#include "model/ranges.h"
 #include "model/signature.h"
 #include "value/generator.h"
 
@@ -15,12 +16,6 @@ typedef struct {
     AgogeOrigin origin; /* AGOGE_ORIGIN_OPEN while undecided */
     char *why;
 } AgogeChoice;
-
-/* Bytes of an argument's data; none if `end` is 0. */
-typedef struct {
-    size_t start;
-    size_t end;
-} AgogeSeen;
 
 /* An argument has contents and a shape, and either may be open without the other:
  *
@@ -51,26 +46,17 @@ typedef struct {
     AgogeSampler sampler;
     AgogeMemoryFlags memory;
 
-    AgogeSeen *seen; /* covers all that the stages have looked at */
+    AgogeByteRange *seen; /* covers all of `data` that the stages have looked at */
 } AgogeDraftArgument;
 
-typedef struct AgogeDraft AgogeDraft;
-
-/* Other launches that fit the data as well. Only running them shows whether that matters. */
 typedef struct {
-    unsigned count;
-    AgogeDraft *drafts;
-    char *choice; /* what to tell the user if it does */
-} AgogeRivalDrafts;
-
-struct AgogeDraft {
     const AgogePlanRequest *request;
     const AgogeKernel *kernel;
     AgogeDiagnostics *notes;
     GPtrArray *files; /* the paths that were read */
 
     size_t n_arguments;
-    AgogeDraftArgument *arguments; /* in the order of the parameters */
+    AgogeDraftArgument *arguments; /* in the order of the parameters, and then one with no param */
 
     AgogeChoice grid;
     AgogeShape global; /* rank 1 to 3 once `grid` is decided; sizes past the rank are 1 */
@@ -78,9 +64,9 @@ struct AgogeDraft {
     AgogeShape local;  /* rank 0 when the driver chooses; sizes past the rank are 1 */
     AgogeShape offset; /* as given, or rank 0; offsets past the rank are 0 */
 
-    AgogeRivalDrafts rivals; /* a copy has none */
-    bool is_doubtful;        /* its sizes are guesses of ours, or do not fit the data */
-};
+    char *rival_choice; /* what to tell the user if its rivals give other results; or NULL */
+    bool is_doubtful;   /* its sizes are guesses of ours, or do not fit the data */
+} AgogeDraft;
 
 static inline bool agoge_choice_is_open(const AgogeChoice *choice)
 {
@@ -171,7 +157,7 @@ bool agoge_draft_choose_formats(AgogeDraft *draft, GError **error);
 bool agoge_draft_choose_memory(AgogeDraft *draft, GError **error);
 bool agoge_draft_check(AgogeDraft *draft, GError **error);
 
-/* Settles the shapes that follow from other arguments, by `like:` or a size mark, as far as those
+/* Decides the shapes that follow from other arguments, by `like:` or a size mark, as far as those
  * are decided. Call it again whenever more has been decided. */
 bool agoge_draft_follow_shapes(AgogeDraft *draft, GError **error);
 
@@ -180,7 +166,7 @@ void agoge_draft_check_marks(AgogeDraft *draft);
 
 /* Takes over a draft that has passed all the stages. */
 AgogePlan *agoge_plan_from_draft(AgogeDraft *finished);
-AgogeRivalDrafts *agoge_plan_get_rival_drafts(AgogePlan *plan);
 
-/* An argument of a finished plan, as the stages left it. */
+/* A finished plan, and one of its arguments, as the stages left them. */
+const AgogeDraft *agoge_plan_get_draft(const AgogePlan *plan);
 const AgogeDraftArgument *agoge_plan_get_drafted(const AgogePlan *plan, size_t index);

@@ -59,7 +59,7 @@ static void add_digits(const AgogeReading *reading, GArray *strides)
         if (!id)
             continue;
         AgogeSum part = agoge_sum_expand(scene, id);
-        for_each_access (reading, access) {
+        for_each_access (access, reading->facts) {
             AgogeSum sum = agoge_sum_expand(scene, access->offset);
             place.coefficient = agoge_sum_find_multiple(&sum, &part);
             if (place.coefficient > 0 && agoge_sum_get_inputs(&sum).trips == 0)
@@ -88,7 +88,7 @@ GArray *agoge_list_strides(const AgogeReading *reading)
     AgogeScene *scene = reading->scene;
     GArray *strides = g_array_new(FALSE, FALSE, sizeof(AgogeStride));
     uint64_t above = 0, below = 0;
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         AgogeSum sum = agoge_sum_expand(scene, access->offset);
         for_each_term (term, &sum) {
             AgogeTerm stride = agoge_term_get_stride(scene, term);
@@ -179,7 +179,7 @@ static void propose_row(AgogeReading *reading, AgogeProposals *proposals,
     if (slot < AGOGE_SLOT_LOCAL && stride->inputs.slots & AGOGE_BIT(AGOGE_SLOT_LOCAL + slot))
         proposal.value = agoge_round_up(proposal.value, agoge_reading_get_local(reading, slot));
     const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, proposal.access);
-    proposal.is_collapsed |= proposal.value == 1 && proposal.axis_size != 1;
+    proposal.lacks_axis |= proposal.value == 1 && proposal.axis_size != 1;
     /* A stride of `w / 2` leaves two values for w, and another array may have the second. */
     for (int count = 0;
          proposal.value && count < (slot < AGOGE_SLOT_ARGUMENT ? 1 : MAX_SOLUTIONS) &&
@@ -191,7 +191,7 @@ static void propose_row(AgogeReading *reading, AgogeProposals *proposals,
         /* If the data lack an axis, it is more likely the last than one in the middle. */
         proposal.is_odd |= proposal.value == 1 && proposal.axis_size != 1;
         if (count == 0 || is_some_length(reading, proposal.value))
-            agoge_propose(proposals, proposal);
+            agoge_proposals_add(proposals, proposal);
     }
 }
 
@@ -208,9 +208,9 @@ static void propose_rows(AgogeReading *reading, unsigned index, AgogeProposals *
     AgogeSizeProposal proposal = {(int64_t)sizes[0], AGOGE_GROUND_STRIDE, stride->access,
                                   (int64_t)sizes[0]};
     /* `a[i * (n + 1)]` alone walks the diagonal, so the rows are of n, and not of n + 1. */
-    if (reading->facts->body->nodes[stride->product.factors[0]].op == AGOGE_OP_ADD &&
+    if (reading->scene->body->nodes[stride->product.factors[0]].op == AGOGE_OP_ADD &&
         agoge_sum_expand(reading->scene, stride->access->offset).n_terms == 1) {
-        agoge_propose(proposals, proposal);
+        agoge_proposals_add(proposals, proposal);
         return;
     }
 
@@ -221,8 +221,7 @@ static void propose_rows(AgogeReading *reading, unsigned index, AgogeProposals *
         AgogeWide row = agoge_memory_get_row(memory, axis);
         bool is_last_digit = stride->is_digit && stride->product.n_factors > 1;
         proposal.axis_size = axis ? (int64_t)sizes[axis - 1] : 1;
-        proposal.is_collapsed =
-            axis == 0 || (axis == rank && !is_last_digit && sizes[rank - 1] > 1);
+        proposal.lacks_axis = axis == 0 || (axis == rank && !is_last_digit && sizes[rank - 1] > 1);
         if (!stride->is_passed)
             propose_row(reading, proposals, proposal, &stride->product, row);
         /* The 2 of `2 * y * w` may skip rows, or count the parts of one. */
@@ -252,8 +251,7 @@ static void propose_layers(AgogeReading *reading, AgogeProposals *proposals)
             for (unsigned axis = 1; axis < memory->shape.rank; axis++) {
                 int64_t size = (int64_t)memory->shape.size[axis];
                 if (agoge_term_evaluate(scene, &own) == agoge_memory_get_row(memory, axis))
-                    agoge_propose(proposals, (AgogeSizeProposal){size, AGOGE_GROUND_AXIS,
-                                                                 stride->access, size});
+                    agoge_propose(proposals, size, AGOGE_GROUND_AXIS, stride->access, size);
             }
         }
     }
@@ -297,12 +295,12 @@ void agoge_propose_factor(AgogeReading *reading, AgogeProposals *proposals)
 {
     const AgogeScene *scene = reading->scene;
     uint64_t indexing = agoge_scene_find_hinted(scene, AGOGE_HINT_DIGIT);
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         indexing |= scene->inputs[access->offset].slots;
 
     for_each_slot (slot, find_factors(reading)) {
         *proposals = agoge_proposals_for(reading, slot);
-        for_each_access (reading, access) {
+        for_each_access (access, reading->facts) {
             const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, access);
             bool is_flat = memory->shape.rank == 1;
             if (memory->size == 0 || memory->space == AGOGE_SPACE_LOCAL ||
@@ -311,8 +309,7 @@ void agoge_propose_factor(AgogeReading *reading, AgogeProposals *proposals)
                 continue;
             for (unsigned axis = 0; axis < memory->shape.rank + is_flat; axis++) {
                 int64_t size = axis < memory->shape.rank ? (int64_t)memory->shape.size[axis] : 1;
-                agoge_propose(proposals,
-                              (AgogeSizeProposal){size, AGOGE_GROUND_FACTOR, access, size});
+                agoge_propose(proposals, size, AGOGE_GROUND_FACTOR, access, size);
             }
         }
         if (proposals->count > 0)

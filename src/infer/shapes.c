@@ -56,17 +56,14 @@ static bool is_endless(const AgogeReading *reading, const AgogeBodyAccess *acces
 static bool is_capped(AgogeReading *reading, const AgogeBodyAccess *access, AgogeInterval *range)
 {
     AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
-    AgogeWide high = agoge_goal_get_highest(reading->scene, &(AgogeGoal){access, &sum});
-    if (high < 0 || is_endless(reading, access, high))
-        return false;
-    range->high = high;
-    return true;
+    range->high = agoge_goal_get_highest(reading->scene, &(AgogeGoal){access, &sum});
+    return range->high >= 0 && !is_endless(reading, access, range->high);
 }
 
 static Reach measure(AgogeReading *reading, size_t index, unsigned axis)
 {
     Reach reach = {{1, 0}};
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         if (access->memory != index || access->axis != axis)
             continue;
         AgogeInterval range = measure_access(reading, access, &reach);
@@ -156,7 +153,7 @@ static bool follow_loosely(const AgogeShape *given, const AgogeShape *layout, in
 /* The bytes by which an access moves when a decided slot grows by one. */
 static int64_t measure_step(AgogeScene *scene, const AgogeBodyAccess *access, unsigned slot)
 {
-    AgogeInterval value = scene->slots[slot].value;
+    AgogeInterval value = scene->slots.values[slot];
     if (!agoge_interval_is_point(value) || value.low > AGOGE_VAST)
         return 0;
     int64_t before = agoge_sum_expand(scene, access->offset).constant;
@@ -177,7 +174,7 @@ static const AgogeDraftArgument *find_stack(AgogeReading *reading, const AgogeBo
     for_each_slot (slot, passed) {
         int64_t layer = measure_step(scene, access, slot) /
                         agoge_reading_get_memory(reading, access)->element_size;
-        for_each_access (reading, other) {
+        for_each_access (other, reading->facts) {
             const AgogeSceneMemory *input = agoge_reading_get_memory(reading, other);
             if (agoge_memory_has_rows(input) && scene->inputs[other->offset].slots >> slot & 1 &&
                 agoge_memory_get_row(input, input->shape.rank - 1) / input->element_size == layer &&
@@ -266,7 +263,7 @@ static void guess_shape(AgogeReading *reading, AgogeDraftArgument *argument, con
     agoge_draft_set_shape(
         argument, &shape, AGOGE_ORIGIN_GUESSED,
         "a guess, since nothing bounds the index at %s: %s%s",
-        agoge_name_line(reading, reach->endless), like,
+        agoge_describe(reading, reach->endless, "{line}"), like,
         agoge_word_advice(is_local ? AGOGE_ADVICE_SET_LENGTH : AGOGE_ADVICE_SET_OUTPUT_SHAPE,
                           param->name));
     if (param->use != AGOGE_USE_READ)
@@ -286,7 +283,7 @@ static bool guess_permutation(AgogeReading *reading, AgogeDraftArgument *argumen
         return false;
     agoge_draft_set_shape(argument, &largest->shape, AGOGE_ORIGIN_GUESSED,
                           "a guess: the shape of '%s', though %s might write one further%s",
-                          largest->name, agoge_name_line(reading, reach->farthest),
+                          largest->name, agoge_describe(reading, reach->farthest, "{line}"),
                           agoge_word_advice(AGOGE_ADVICE_SET_OUTPUT_SHAPE, param->name));
     note_guess(reading, argument);
     return true;
@@ -307,7 +304,7 @@ static void solve_image(AgogeReading *reading, AgogeDraftArgument *image)
                    reading->draft.grid.origin == AGOGE_ORIGIN_INFERRED;
     if (reach.farthest && (agoge_choice_is_open(&image->sizing) || is_crop))
         agoge_draft_set_shape(image, &shape, AGOGE_ORIGIN_INFERRED, "as far as %s writes",
-                              agoge_name_line(reading, reach.farthest));
+                              agoge_describe(reading, reach.farthest, "{line}"));
 }
 
 void agoge_solve_shape(AgogeReading *reading, size_t index)
@@ -330,13 +327,13 @@ void agoge_solve_shape(AgogeReading *reading, size_t index)
 
     const AgogeDraftArgument *model = NULL;
     AgogeShape shape = choose_shape(reading, argument, &reach, &model);
-    g_autofree char *like =
-        model ? g_strdup_printf(", shaped after '%s'", model->param->name) : NULL;
+    const char *like =
+        model ? agoge_describe(reading, NULL, ", shaped after '%s'", model->param->name) : "";
     agoge_draft_set_shape(argument, &shape, AGOGE_ORIGIN_INFERRED, "as far as %s %s%s%s%s",
-                          agoge_name_line(reading, reach.farthest),
+                          agoge_describe(reading, reach.farthest, "{line}"),
                           reach.farthest->use == AGOGE_USE_READ ? "reads" : "writes",
                           reach.has_seen_data ? " with these data" : "",
-                          reach.is_capped ? " unless the index overflows" : "", like ? like : "");
+                          reach.is_capped ? " unless the index overflows" : "", like);
     inherit_flags(reading, argument);
 }
 
@@ -344,7 +341,7 @@ void agoge_solve_shape(AgogeReading *reading, size_t index)
 static unsigned find_first_axis(AgogeReading *reading, size_t index)
 {
     unsigned dimensions = 0;
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         if (access->memory == index && access->axis == 0)
             dimensions |= reading->scene->inputs[access->offset].groups;
     return dimensions;
@@ -354,9 +351,9 @@ static unsigned find_first_axis(AgogeReading *reading, size_t index)
  * all accesses agree. */
 static double find_pace(AgogeReading *reading, size_t index, unsigned axis)
 {
-    const AgogeNode *nodes = reading->facts->body->nodes;
+    const AgogeNode *nodes = reading->scene->body->nodes;
     double pace = 0;
-    for_each_access (reading, access) {
+    for_each_access (access, reading->facts) {
         if (access->memory != index || access->axis != axis)
             continue;
         AgogeSum sum = agoge_sum_expand(reading->scene, access->offset);
@@ -386,7 +383,7 @@ static double find_pace(AgogeReading *reading, size_t index, unsigned axis)
  * input's size then says nothing about the output's. */
 static bool hides_scale(AgogeReading *reading, size_t output, size_t input, unsigned rank)
 {
-    bool is_resampled = agoge_body_has_hint(reading->facts->body, AGOGE_HINT_RESAMPLED,
+    bool is_resampled = agoge_body_has_hint(reading->scene->body, AGOGE_HINT_RESAMPLED,
                                             reading->draft.arguments[input].param);
     for (unsigned axis = 0; axis < rank; axis++) {
         double written = find_pace(reading, output, axis);

@@ -21,13 +21,13 @@ static uint64_t find_telling(const AgogeReading *reading, const AgogeArrayAxis *
     return slots;
 }
 
-static char *name_axis(const AgogeArrayAxis *axis)
+static const char *name_axis(const AgogeReading *reading, const AgogeArrayAxis *axis)
 {
     const char *part = axis->first > 1 ? "slices of" : "rows of";
     if (axis->first == 0)
         part = axis->end < axis->memory->shape.rank ? "elements in each row of" : "elements of";
-    return g_strdup_printf("%" G_GINT64_FORMAT " %s '%s'", agoge_axis_get_size(axis), part,
-                           axis->memory->name);
+    return agoge_describe(reading, NULL, "%" G_GINT64_FORMAT " %s '%s'", agoge_axis_get_size(axis),
+                          part, axis->memory->name);
 }
 
 /* An overrun is a misfit if smaller values of our choices would lessen it. Otherwise the kernel
@@ -37,7 +37,7 @@ static void check_overrun(AgogeReading *reading, const AgogeArrayAxis *axis, Ago
 {
     AgogeScene *scene = reading->scene;
     uint64_t telling = find_telling(reading, axis);
-    AgogeSlotValues saved = agoge_scene_save(scene);
+    AgogeSlotValues saved = scene->slots;
     for_each_slot (slot, agoge_find_ours(reading, axis->inputs)) {
         const AgogeSizeProposal *ground = &reading->grounds[slot];
         bool is_exact = telling & AGOGE_BIT(slot) || ground->ground == AGOGE_GROUND_GUARD ||
@@ -54,10 +54,9 @@ static void check_overrun(AgogeReading *reading, const AgogeArrayAxis *axis, Ago
     for_each_slot (slot, agoge_find_ours(reading, axis->inputs) & AGOGE_GLOBAL_SLOTS)
         is_rounded |= reading->grounds[slot].value < agoge_reading_get_local(reading, slot) &&
                       reading->grounds[AGOGE_SLOT_LOCAL + slot].ground;
-    g_autofree char *name = name_axis(axis);
     if (less < reach || is_rounded)
-        agoge_add_misfit(reading, AGOGE_MISFIT_OVERRUN, walk->access, "%s goes past the %s",
-                         agoge_name_line(reading, walk->access), name);
+        agoge_add_misfit(reading, AGOGE_MISFIT_OVERRUN, walk->access, "{line} goes past the %s",
+                         name_axis(reading, axis));
     else
         reading->verdict.overruns++;
 }
@@ -70,7 +69,7 @@ static bool is_cut_short(AgogeReading *reading, const AgogeArrayAxis *axis, Agog
     uint64_t free = agoge_find_ours(reading, axis->inputs) & ~find_telling(reading, axis);
     AgogeWide last = axis->room - 1;
     bool finds_more = false;
-    AgogeSlotValues saved = agoge_scene_save(scene);
+    AgogeSlotValues saved = scene->slots;
     for_each_slot (slot, free) {
         AgogeGround ground = reading->grounds[slot].ground;
         if (ground != AGOGE_GROUND_TILE && (ground != AGOGE_GROUND_FREE || !axis->movers.groups))
@@ -105,7 +104,7 @@ static bool leaves_remainder(AgogeReading *reading, const AgogeArrayAxis *axis)
     AgogeScene *scene = reading->scene;
     if (!agoge_inputs_vary(axis->movers) || agoge_axis_has_gaps(axis))
         return false;
-    AgogeSlotValues saved = agoge_scene_save(scene);
+    AgogeSlotValues saved = scene->slots;
     for_each_slot (d, reading->chosen & AGOGE_GLOBAL_SLOTS & ~axis->inputs.slots)
         agoge_scene_try(scene, d, 2 * agoge_scene_get(scene, d));
     AgogeWide reach = agoge_axis_get_reach(scene, axis, NULL);
@@ -128,7 +127,7 @@ static bool leaves_remainder(AgogeReading *reading, const AgogeArrayAxis *axis)
 static bool is_crop(AgogeReading *reading, const AgogeArrayAxis *axis)
 {
     bool is_shifted = axis->slots & AGOGE_ARGUMENT_SLOTS & ~reading->chosen;
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         is_shifted |= agoge_reading_get_memory(reading, access) == axis->memory &&
                       agoge_sum_expand(reading->scene, access->offset).constant > 0;
     for_each_slot (slot, is_shifted ? agoge_find_ours(reading, axis->inputs) : 0) {
@@ -176,11 +175,9 @@ static void check_tail(AgogeReading *reading, const AgogeArrayAxis *axis, AgogeW
         !(is_cut_short(reading, axis, reach) || is_too_long(reading, axis, reach) ||
           leaves_remainder(reading, axis)))
         return;
-    g_autofree char *name = name_axis(axis);
     agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, walk->access,
-                     "%s gets to only %" G_GINT64_FORMAT " of the %s",
-                     agoge_name_line(reading, walk->access),
-                     (int64_t)((reach + axis->step - 1) / axis->step), name);
+                     "{line} gets to only %" G_GINT64_FORMAT " of the %s",
+                     (int64_t)((reach + axis->step - 1) / axis->step), name_axis(reading, axis));
 }
 
 void agoge_check_ends(AgogeReading *reading, const AgogeArrayAxis *axis)
@@ -206,7 +203,7 @@ static bool is_last_index(AgogeReading *reading, unsigned slot, const AgogeArray
     AgogeScene *scene = reading->scene;
     uint64_t guarding = 0;
     bool is_inclusive = false;
-    for_each_access (reading, access)
+    for_each_access (access, reading->facts)
         guarding |= scene->inputs[access->guard].slots;
     for_each_in (const AgogeWalk, walk, axis->walks) {
         AgogeInterval range = {1, 0};
@@ -241,7 +238,7 @@ void agoge_check_limit(AgogeReading *reading, unsigned slot, const GArray *axes)
     const AgogeSizeProposal *ground = &reading->grounds[slot];
     const AgogeArrayAxis *longer = NULL;
     if (ground->ground != AGOGE_GROUND_END ||
-        agoge_body_loads_from(reading->facts->body, ground->access->memory) ||
+        agoge_body_loads_from(reading->scene->body, ground->access->memory) ||
         !agoge_inputs_vary(reading->scene->inputs[ground->access->offset]))
         return;
     bool is_one_less = ground->axis_size == ground->value + 1;
@@ -254,12 +251,9 @@ void agoge_check_limit(AgogeReading *reading, unsigned slot, const GArray *axes)
             (is_one_less ? !is_last_index(reading, slot, axis) : is_window(reading, axis)))
             longer = axis;
     }
-    if (!longer)
-        return;
-    g_autofree char *name = name_axis(longer);
-    agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, ground->access,
-                     "'%s' is %s than the %s, since %s would otherwise go past them",
-                     agoge_reading_get_owner(reading, slot)->param->name,
-                     is_one_less ? "one less" : "less", name,
-                     agoge_name_line(reading, ground->access));
+    if (longer)
+        agoge_add_misfit(reading, AGOGE_MISFIT_OTHER, ground->access,
+                         "'%s' is %s than the %s, since {line} would otherwise go past them",
+                         agoge_reading_get_owner(reading, slot)->param->name,
+                         is_one_less ? "one less" : "less", name_axis(reading, longer));
 }

@@ -58,16 +58,16 @@ typedef enum {
     AGOGE_N_OPS,
 } AgogeOp;
 
-/* An unknown with an operand a is a hint about a, and no part of any access. Operand b is a
- * constant that tells which. */
+/* Hints tell inference what an argument is for. Each is stored as an unknown node that no access
+ * uses: operand a is its subject, and operand b a constant with one of these values. */
 typedef enum {
     AGOGE_HINT_REAL,         /* an argument is converted to floating point */
     AGOGE_HINT_MEETS_ID,     /* and is there combined with an id */
     AGOGE_HINT_UNUSED,       /* a component of an argument is never looked at */
     AGOGE_HINT_DIGIT,        /* `i / w` or `i % w` of an id, where the kernel has both */
-    AGOGE_HINT_WEIGHED,      /* what buffer number a first holds is compared with, or scaled */
-    AGOGE_HINT_RESAMPLED,    /* image number a is read at coordinates that a float scales */
-    AGOGE_HINT_INTERPOLATED, /* or at floats, for which its accesses have integers nearby */
+    AGOGE_HINT_WEIGHED,      /* the initial contents of buffer a are compared or scaled */
+    AGOGE_HINT_RESAMPLED,    /* image a is read at scaled coordinates, as in `x * zoom` */
+    AGOGE_HINT_INTERPOLATED, /* image a is read at floats; its accesses only come near */
 } AgogeHint;
 
 typedef struct {
@@ -154,6 +154,15 @@ struct AgogeBody {
     char **names;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
+#define for_each_node(node, body) \
+    for (const AgogeNode *node = (body)->nodes; node < (body)->nodes + (body)->n_nodes; node++)
+
+#define for_each_access(access, owner)                      \
+    for (const AgogeBodyAccess *access = (owner)->accesses; \
+         access < (owner)->accesses + (owner)->n_accesses; access++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 void agoge_body_free(AgogeBody *body);
 
 /* A floating reference. */
@@ -170,10 +179,6 @@ bool agoge_body_is_escape(const AgogeBody *body, const AgogeBodyAccess *access);
 
 /* For the hints that are about a parameter as a whole. */
 bool agoge_body_has_hint(const AgogeBody *body, AgogeHint hint, const AgogeParam *param);
-
-/* Whether zeros would spoil the result in a buffer that the kernel changes, as they do for a
- * minimum or a product. */
-bool agoge_body_needs_start(const AgogeBody *body, const AgogeParam *param);
 
 /* The place borrows its file name from the body. */
 AgogePlace agoge_body_get_place(const AgogeBody *body, AgogeSpot spot);

@@ -13,8 +13,8 @@
 
 #define LEAST_EXPONENT (DBL_MIN_EXP - DBL_MANT_DIG)
 
-/* Of a sum that cancels: the relative error that leaves it its leading digits, and how many times
- * the largest rounding error of the other values it may be off by. */
+/* A small result of a sum that cancels is forgiven a relative error of LEADING_DIGITS, or an error
+ * of NOISE_MARGIN times the largest among the other values. See scan_floats(). */
 #define LEADING_DIGITS 1e-2
 #define NOISE_MARGIN 4
 
@@ -229,10 +229,8 @@ bool agoge_array_compare(const AgogeArray *actual, AgogeArray *expected, double 
 
     g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
     Scan scan = {.actual = actual, .expected = converted, .tolerance = tolerance};
-    for (size_t i = 0; i < leaves->len; i++) {
-        const AgogeLeaf *leaf = &g_array_index(leaves, AgogeLeaf, i);
+    for_each_in (AgogeLeaf, leaf, leaves)
         (agoge_scalar_is_float(leaf->scalar) ? scan_floats : scan_integers)(&scan, leaf);
-    }
 
     size_t n_values = agoge_array_get_length(actual) * leaves->len;
     *comparison = (AgogeComparison){.n_values = n_values,

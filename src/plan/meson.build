@@ -8,7 +8,6 @@ lib_sources += files(
   'empty.c',
   'names.c',
   'planner.c',
-  'ranges.c',
   'schedule.c',
   'scope.c',
   'task.c',

@@ -28,10 +28,7 @@ enum {
 #define AGOGE_LOCAL_SLOTS ((uint64_t)7 << AGOGE_SLOT_LOCAL)
 #define AGOGE_ARGUMENT_SLOTS (~(AGOGE_GLOBAL_SLOTS | AGOGE_LOCAL_SLOTS))
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
-#define for_each_node(node, body) \
-    for (const AgogeNode *node = (body)->nodes; node < (body)->nodes + (body)->n_nodes; node++)
-
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its variable. */
 #define for_each_slot(slot, slots)                                   \
     for (uint64_t slot##_rest = (slots), slot;                       \
          slot##_rest && (slot = __builtin_ctzll(slot##_rest), true); \
@@ -49,10 +46,10 @@ typedef struct {
     bool has_data; /* a load from a place that is not fixed */
 } AgogeInputs;
 
+/* What the slots hold. A copy lets one go back after other values have been tried. */
 typedef struct {
-    AgogeInterval value;
-    AgogeExpr load; /* of an argument's slot */
-} AgogeSceneSlot;
+    AgogeInterval values[AGOGE_MAX_SLOTS];
+} AgogeSlotValues;
 
 /* A parameter or a fixed array. */
 typedef struct {
@@ -81,14 +78,14 @@ typedef struct {
     uint32_t pass;   /* in which the range was computed */
     bool is_wrapped; /* it overflowed its type, so the result says nothing about the operands */
 
-    uint8_t odd_bytes; /* as an offset: the low bits of the literals that it steps by or adds */
+    uint8_t odd_bytes; /* the low 3 bits of its literals, as an offset; see find_odd_bytes() */
     bool has_scanned;  /* of a load: the widest range of bytes looked at, and what they hold */
     AgogeInterval scanned_bytes, scanned_values;
 } AgogeNodeState;
 
 typedef struct {
-    const AgogeBody *body;          /* the kernel's, or else `settled` */
-    AgogeBody *settled;             /* a copy whose tests of pointers are constants, or NULL */
+    const AgogeBody *body;          /* the kernel's, or else `folded` */
+    AgogeBody *folded;              /* a copy whose tests of pointers are constants, or NULL */
     AgogeBodyAccess *null_accesses; /* through a null pointer, and so not in `body` */
     size_t n_null_accesses;
 
@@ -97,7 +94,8 @@ typedef struct {
     uint8_t *slot_of;    /* by node; 0 unless it is an argument's slot */
 
     unsigned n_slots;
-    AgogeSceneSlot slots[AGOGE_MAX_SLOTS];
+    AgogeSlotValues slots;
+    const AgogeNode *loads[AGOGE_MAX_SLOTS]; /* of the arguments' slots */
     uint64_t open; /* slots that are not decided, whatever value is being tried in them */
     int64_t offset[3];
 
@@ -110,23 +108,20 @@ typedef struct {
 
     AgogeNodeState *states;
     uint32_t pass, first_pass; /* states from before the evaluation's first pass are stale */
-    bool is_absurd;            /* what was assumed cannot be */
+    bool is_impossible;        /* no work-item meets what was assumed */
     int64_t *last_trips;       /* by loop: the last round that any work-item gets to */
     bool knows_trips;          /* false after any change that may affect those */
 } AgogeScene;
 
-/* Everything starts open. `arguments` are in the order of the parameters, and are borrowed. */
-AgogeScene *agoge_scene_new(const AgogeKernel *kernel, const AgogeDraftArgument *arguments);
-/* The same numbers, over a copy of the arguments. */
-AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeKernel *kernel,
-                             const AgogeDraftArgument *arguments);
-/* The scene of a finished plan, or NULL if it has no body or no device would take its grid. The
+/* Everything starts open. The scene borrows the draft's arguments. */
+AgogeScene *agoge_scene_new(const AgogeDraft *draft);
+/* The same numbers, over a copy of the draft. */
+AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeDraft *draft);
+/* The scene of a finished draft, or NULL if it has no body or no device would take its grid. The
  * last two parameters are those of agoge_scene_read_arguments(). */
-AgogeScene *agoge_scene_of_plan(const AgogePlan *plan, bool trusts_buffers, int64_t last_iteration);
+AgogeScene *agoge_scene_of_launch(const AgogeDraft *draft, bool trusts_buffers,
+                                  int64_t last_iteration);
 void agoge_scene_free(AgogeScene *scene);
-
-/* For agoge_scene_new(). Nodes keep their indices. */
-void agoge_scene_settle_pointers(AgogeScene *scene, const AgogeDraftArgument *arguments);
 
 /* From now on the ids of all dimensions but the first count as the number 0. */
 void agoge_scene_flatten(AgogeScene *scene);
@@ -135,22 +130,12 @@ void agoge_scene_flatten(AgogeScene *scene);
  * only with `trusts_buffers`. An iteration counter runs up to `last_iteration`. */
 void agoge_scene_read_arguments(AgogeScene *scene, bool trusts_buffers, int64_t last_iteration);
 
-/* A finished grid. False if no device would take it. */
-bool agoge_scene_set_grid(AgogeScene *scene, const size_t global[3], const size_t local[3],
-                          const AgogeShape *offset);
-
 /* A slot stays open while a value is only tried in it. */
 void agoge_scene_try(AgogeScene *scene, unsigned slot, int64_t value);
 void agoge_scene_decide(AgogeScene *scene, unsigned slot, int64_t value);
 void agoge_scene_reopen(AgogeScene *scene, unsigned slot);
 void agoge_scene_try_all(AgogeScene *scene, uint64_t slots, int64_t value);
 
-/* What the slots hold, to go back to after other values have been tried. */
-typedef struct {
-    AgogeInterval values[AGOGE_MAX_SLOTS];
-} AgogeSlotValues;
-
-AgogeSlotValues agoge_scene_save(const AgogeScene *scene);
 void agoge_scene_restore(AgogeScene *scene, const AgogeSlotValues *saved);
 
 void agoge_scene_set_reads_data(AgogeScene *scene, bool reads_data);
@@ -158,7 +143,7 @@ void agoge_scene_set_ideal(AgogeScene *scene, bool is_ideal);
 
 static inline int64_t agoge_scene_get(const AgogeScene *scene, unsigned slot)
 {
-    return (int64_t)scene->slots[slot].value.low;
+    return (int64_t)scene->slots.values[slot].low;
 }
 
 static inline bool agoge_scene_is_open(const AgogeScene *scene, unsigned slot)

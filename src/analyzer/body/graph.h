@@ -26,7 +26,7 @@ static inline AgogeScalar graph_type(const Graph *graph, AgogeExpr expr)
 
 bool graph_is_constant(const Graph *graph, AgogeExpr expr, int64_t *value);
 
-/* As far as the node itself shows. */
+/* A constant's value, 0..1 for a condition, and otherwise the range of the node's type. */
 AgogeInterval graph_get_range(const Graph *graph, AgogeExpr expr);
 
 /* Any node. What is nested too deeply becomes unknown. */
@@ -44,6 +44,7 @@ AgogeExpr graph_binary(Graph *graph, AgogeOp op, AgogeExpr a, AgogeExpr b);
 AgogeExpr graph_select(Graph *graph, AgogeExpr condition, AgogeExpr a, AgogeExpr b);
 AgogeExpr graph_not(Graph *graph, AgogeExpr a);
 AgogeExpr graph_truth(Graph *graph, AgogeExpr a);
+/* A new condition of which nothing is known. */
 AgogeExpr graph_maybe(Graph *graph);
 
 /* A path is a chain of conditions, AGOGE_EXPR_ONE at the start, and AGOGE_EXPR_ZERO when dead. */
