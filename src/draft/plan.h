@@ -38,7 +38,7 @@ typedef struct {
     AgogePictureCache *pictures;        /* or NULL */
 } AgogePlanRequest;
 
-/* Other plans that fit the data as well as this one. See exec/rivals.h. */
+/* Other plans that fit the data as well as this one. See exec/snapshot.h. */
 typedef struct {
     GPtrArray *plans;   /* NULL if there are none, or once they have been compared */
     const char *choice; /* what to tell the user if their results differ */

@@ -7,6 +7,7 @@
 #include "exec/private.h"
 #include "formats/npy.h"
 #include "formats/output.h"
+#include "model/each.h"
 #include "model/error.h"
 
 #define PIECE_SIZE ((size_t)16 << 20)
@@ -57,8 +58,7 @@ static bool collect(const BandTarget *target, AgogeStorage *storage, GError **er
     g_autofree void *piece = target->output ? g_malloc(most) : NULL;
     bool is_fine = true;
 
-    for (guint i = 0; i < owners->len; i++) {
-        const AgogeMove *owned = &g_array_index(owners, AgogeMove, i);
+    for_each_in (const AgogeMove, owned, owners) {
         for (size_t at = owned->range.start, size; at < owned->range.end; at += size) {
             size = MIN(most, owned->range.end - at);
             void *source = agoge_storage_get_bytes(storage, owned->from, at);

@@ -3,10 +3,8 @@
 #include "exec/loans.h"
 
 #include "exec/private.h"
-#include "exec/runner/posted.h"
 #include "model/array.h"
 #include "model/error.h"
-#include "model/signature.h"
 
 typedef struct {
     AgogeRunner *runner;

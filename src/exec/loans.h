@@ -29,6 +29,6 @@ typedef struct {
 bool agoge_executor_run_on_loans(AgogeExecutor *executor, AgogeLoan *first, uint64_t count,
                                  GError **error);
 
-/* The same without a wait, for resident arrays alone. See exec/runner/posted.h. */
+/* The same without a wait, for resident arrays alone. See exec/runner/launch.h. */
 bool agoge_executor_post_on_loans(AgogeExecutor *executor, AgogeLoan *first, uint64_t count,
                                   GError **error);

@@ -6,16 +6,13 @@ lib_sources += files(
   'fetch.c',
   'flow.c',
   'loans.c',
-  'module.c',
   'place.c',
   'rivals.c',
   'snapshot.c',
   'storage.c',
   'task.c',
   'team-batches.c',
-  'team-builds.c',
   'team.c',
-  'write.c',
 )
 
 subdir('binary')

@@ -1,7 +1,6 @@
 /* The inside of an executor, for the files of this folder. */
 #pragma once
 
-#include "exec/executor.h"
 #include "exec/snapshot.h"
 #include "exec/storage.h"
 

@@ -1,4 +1,3 @@
-#include "exec/rivals.h"
 
 #include "draft/draft.h"
 #include "exec/snapshot.h"

@@ -1,4 +1,5 @@
 #include "exec/storage.h"
+#include "model/each.h"
 
 #include <string.h>
 
@@ -91,10 +92,8 @@ void agoge_storage_need(AgogeStorage *storage, unsigned part, AgogeByteRange ran
 
 static void download_sources(const GArray *moves)
 {
-    for (guint i = 0; i < moves->len; i++) {
-        const AgogeMove *move = &g_array_index(moves, AgogeMove, i);
+    for_each_in (const AgogeMove, move, moves)
         agoge_storage_queue(move->storage, move->from, move->range, agoge_memory_download);
-    }
 }
 
 static AgogeShipment shipment_of(const AgogeMove *move, void *target)
@@ -119,8 +118,7 @@ bool agoge_moves_carry_out(AgogeTeam *team, const GArray *moves, GError **error)
             shipment_of(move, agoge_storage_get_bytes(move->storage, move->to, move->range.start));
     }
     agoge_team_ship(team, shipments, moves->len);
-    for (guint i = 0; i < moves->len; i++) {
-        const AgogeMove *move = &g_array_index(moves, AgogeMove, i);
+    for_each_in (const AgogeMove, move, moves) {
         agoge_storage_queue(move->storage, move->to, move->range, agoge_memory_upload);
         agoge_ranges_add(move->storage->shares[move->to].current, move->range);
     }
@@ -147,8 +145,7 @@ void agoge_storage_gather(AgogeStorage *storage)
     g_autoptr(GArray) owners = agoge_storage_list_owners(storage);
     uint8_t *whole = agoge_team_leads(storage->team) ? agoge_array_get_data(storage->whole) : NULL;
     g_autoptr(GArray) shipments = g_array_new(FALSE, FALSE, sizeof(AgogeShipment));
-    for (guint i = 0; i < owners->len; i++) {
-        const AgogeMove *move = &g_array_index(owners, AgogeMove, i);
+    for_each_in (const AgogeMove, move, owners) {
         AgogeShipment shipment = shipment_of(move, whole ? whole + move->range.start : NULL);
         if (shipment.source != shipment.target)
             g_array_append_val(shipments, shipment);

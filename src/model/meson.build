@@ -1,5 +1,4 @@
 model_sources = files(
-  'override.c',
   'interval.c',
   'body.c',
   'command-line.c',

@@ -26,11 +26,9 @@ void agoge_settings_take_value(AgogeSettings *settings, const char *to, const Ag
 
 /* What agoge_settings_set_step_text() has given for this file, or NULL. */
 const char *agoge_settings_get_step_text(const AgogeSettings *settings, const char *path);
-void agoge_settings_take_step_texts(AgogeSettings *settings, const AgogeSettings *given);
 
 /* False too when a result is saved or expected. */
 bool agoge_settings_may_make_up_values(const AgogeSettings *settings);
-bool agoge_settings_get_make_up_values(const AgogeSettings *settings);
 
 /* That of the project that the settings were read from, or else the plain one. */
 const AgogePipeline *agoge_settings_get_pipeline(const AgogeSettings *settings);

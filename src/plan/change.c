@@ -3,7 +3,6 @@
 
 #include "draft/draft.h"
 #include "model/error.h"
-#include "model/signature.h"
 #include "plan/private.h"
 
 static bool key_depends(const AgogeSchedule *schedule, const AgogeKey *key, const char *name)

@@ -4,7 +4,6 @@
 #include "draft/draft.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/signature.h"
 #include "model/text.h"
 #include "plan/private.h"
 

@@ -3,7 +3,6 @@
 
 #include "draft/draft.h"
 #include "plan/private.h"
-#include "reach/footprint.h"
 
 bool agoge_task_read_declaration(AgogeSchedule *schedule, const AgogeTask *task, size_t index,
                                  AgogeDeclaration *declared, GError **error)

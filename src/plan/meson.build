@@ -6,7 +6,6 @@ lib_sources += files(
   'cut.c',
   'declaration.c',
   'empty.c',
-  'names.c',
   'planner.c',
   'schedule.c',
   'scope.c',

@@ -17,10 +17,6 @@ void agoge_task_set_kernel(AgogeTask *task, const AgogeKernel *kernel);
 /* Names the `arg.` key of a parameter, whether the step has it or not. Returns false. */
 bool agoge_binding_blame(const AgogeTask *task, size_t index, GError **error);
 
-/* names.c */
-bool agoge_schedule_check_value_names(AgogeSchedule *schedule, GError **error);
-void agoge_schedule_find_reals(AgogeSchedule *schedule);
-
 /* A floating-point scalar or vector. */
 bool agoge_param_is_real(const AgogeParam *param);
 

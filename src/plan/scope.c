@@ -7,7 +7,6 @@
 #include "model/text.h"
 #include "model/wording.h"
 #include "plan/private.h"
-#include "value/value.h"
 
 #define DEEPEST_FORMULA 32
 #define WIDEST_VECTOR 16

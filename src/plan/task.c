@@ -1,12 +1,8 @@
 /* The plan of one step, from the project's values and what earlier steps have settled. */
 
 #include "draft/draft.h"
-#include "model/body.h"
 #include "model/error.h"
-#include "model/settings.h"
-#include "model/signature.h"
 #include "plan/private.h"
-#include "value/value.h"
 
 /* What the planner is told about a step. */
 typedef struct {

@@ -1,9 +1,6 @@
 /* A project's buffers and images, and how each gets its shape and its first value. */
 #include "model/error.h"
-#include "model/settings.h"
-#include "model/signature.h"
 #include "plan/private.h"
-#include "value/value.h"
 
 AgogeVariable *agoge_schedule_find_variable(const AgogeSchedule *schedule, const char *name)
 {

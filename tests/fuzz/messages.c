@@ -7,7 +7,7 @@
 #include "lsp/framing.h"
 #include "lsp/json.h"
 #include "protocol/analysis.h"
-#include "tools/check/oclgrind-log.h"
+#include "tools/check/oclgrind.h"
 
 #define SOCKET_CAPACITY 65536
 

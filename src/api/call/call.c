@@ -2,7 +2,6 @@
 #include "api/call/call.h"
 
 #include "model/error.h"
-#include "model/settings.h"
 #include "model/wording.h"
 
 static const AgogeKernel *find_kernel(AgogeProgram *program, const char *name, GError **error)

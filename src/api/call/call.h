@@ -5,7 +5,7 @@
 
 #include "api/job/private.h"
 #include "exec/loans.h"
-#include "exec/runner/posted.h"
+#include "exec/runner/launch.h"
 
 /* The job never goes past its build. */
 struct AgogeProgram {

@@ -3,9 +3,8 @@
 
 #include "api/call/call.h"
 #include "draft/draft.h"
-#include "exec/rivals.h"
+#include "exec/snapshot.h"
 #include "model/error.h"
-#include "model/settings.h"
 #include "model/wording.h"
 #include "reach/footprint.h"
 

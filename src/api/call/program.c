@@ -1,4 +1,3 @@
-#include <agoge/export.h>
 
 #include "api/call/call.h"
 #include "model/diagnostic.h"

@@ -1,6 +1,5 @@
 /* One run of a call. With a single iteration, it is one batch and so one trip to the worker. */
 #include <agoge/unstable/support.h>
-#include <agoge/value.h>
 #include <string.h>
 
 #include "api/call/call.h"

@@ -3,7 +3,6 @@
 #include "api/job/private.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/signature.h"
 #include "model/wording.h"
 
 #define ATOMICS_EXTENSION "cl_khr_int64_base_atomics"

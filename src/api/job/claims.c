@@ -5,8 +5,6 @@
 #include "api/job/private.h"
 #include "formats/output.h"
 #include "model/error.h"
-#include "model/settings.h"
-#include "value/value.h"
 
 /* The same for every path of one file, whether it exists yet or not. Two names of one stream, such
  * as /dev/stdout and /dev/stderr on a terminal, stay apart: neither replaces the other. */

@@ -1,12 +1,10 @@
-#include "api/job/coverage.h"
+#include "api/job/winner.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "draft/draft.h"
 #include "model/error.h"
-#include "model/settings.h"
-#include "model/signature.h"
 #include "model/wording.h"
 #include "reach/footprint.h"
 

@@ -1,7 +1,6 @@
 /* The stages on the device, and the values of a job that has started. */
 #include "api/job/private.h"
 #include "model/error.h"
-#include "value/value.h"
 
 /* A failure on the device leaves the values somewhere within an iteration. Launches may still be
  * queued then, which the session's next call must not find. */

@@ -1,6 +1,6 @@
 /* A job's life, and what it tells its listener. */
 #include "api/job/private.h"
-#include "api/job/winner-store.h"
+#include "api/job/winner.h"
 #include "project/project.h"
 
 AgogeJob *agoge_job_new(AgogeSession *session, const AgogeSettings *settings)

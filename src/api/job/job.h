@@ -3,8 +3,9 @@
 
 #include <agoge/agoge.h>
 
-#include "api/job/saver.h"
 #include "exec/executor.h"
+
+typedef struct AgogeSaver AgogeSaver;
 
 /* For settings that have their project's variants and constants already. */
 AgogeJob *agoge_job_new_specialized(AgogeSession *session, const AgogeSettings *settings);
@@ -76,3 +77,23 @@ bool agoge_job_run_unsaved(AgogeJob *job, AgogeSaver *saver, GError **error);
 
 /* Fails unless each result equals its --expect value. */
 bool agoge_job_compare(AgogeJob *job, GError **error);
+
+/* A saver writes the files that -o asks for. A run that fails replaces none of them. */
+
+/* The job is borrowed. */
+AgogeSaver *agoge_saver_new(AgogeJob *job);
+void agoge_saver_free(AgogeSaver *saver);
+
+/* Before a launch: fails if a planned value could not be saved where it should be, or would
+ * replace the program, or an input that holds more. */
+bool agoge_saver_check(AgogeSaver *saver, GError **error);
+
+/* Whether a path has a number in it, as in f_%04d.png. */
+bool agoge_saver_wants_frames(const AgogeSaver *saver);
+
+/* A frame that is new appears at once; one that replaces a file waits for agoge_saver_finish(). */
+bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, GError **error);
+
+bool agoge_saver_finish(AgogeSaver *saver, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSaver, agoge_saver_free)

@@ -2,9 +2,7 @@
 #include "api/job/private.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/signature.h"
 #include "project/project.h"
-#include "source/source.h"
 
 static const char *get_variant(const AgogeJob *job)
 {

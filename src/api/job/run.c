@@ -1,7 +1,63 @@
-/* A whole run, as the settings describe it. */
+/* A whole run, as the settings describe it, and its comparison with --expect. */
 #include "api/job/private.h"
-#include "api/job/saver.h"
-#include "model/settings.h"
+#include "model/compare.h"
+#include "model/error.h"
+#include "model/number.h"
+#include "model/wording.h"
+
+static JsonObject *comparison_to_json(const char *name, const AgogeComparison *comparison)
+{
+    JsonObject *object = json_object_new();
+
+    json_object_set_string_member(object, "name", name);
+    json_object_set_int_member(object, "values", (gint64)comparison->n_values);
+    json_object_set_int_member(object, "different", (gint64)comparison->n_different);
+    if (comparison->n_different > 0) {
+        json_object_set_int_member(object, "first", (gint64)comparison->first);
+        json_object_set_int_member(object, "worst", (gint64)comparison->worst);
+    }
+    return object;
+}
+
+static bool compare_one(AgogeJob *job, const char *name, AgogeComparison *comparison,
+                        GError **error)
+{
+    const AgogeArray *actual = agoge_result_get_array(job->context.result, name);
+    if (!actual)
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "only buffers and images can be compared");
+
+    const char *text = agoge_settings_get_options_of(job->settings, name)->expect;
+    g_autoptr(AgogeArray) expected =
+        agoge_value_parse_expected(text, name, actual, job->context.result->diagnostics, error);
+    if (expected && agoge_array_get_length(expected) == 1 && agoge_array_get_length(actual) > 1 &&
+        agoge_is_number(text))
+        return agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                          "the result has %zu elements; to expect %s in all, write %s=fill:%s",
+                          agoge_array_get_length(actual), text, name, text);
+    double tolerance = agoge_job_get_options(job)->tolerance;
+    return expected && agoge_array_compare(actual, expected, tolerance, comparison, error);
+}
+
+bool agoge_job_compare(AgogeJob *job, GError **error)
+{
+    const char *const *names = agoge_job_get_options(job)->expected;
+    if (!*names || job->context.cluster.rank > 0)
+        return true;
+
+    g_autoptr(GString) failures = g_string_new(NULL);
+    JsonArray *reports = json_array_new();
+    json_object_set_array_member(job->context.result->details, "expect", reports);
+    for (; *names; names++) {
+        g_auto(AgogeComparison) comparison = {0};
+        if (!compare_one(job, *names, &comparison, error))
+            return agoge_blame(error, "%s %s: ", agoge_word_setter("expect"), *names);
+        json_array_add_object_element(reports, comparison_to_json(*names, &comparison));
+        if (comparison.n_different > 0)
+            g_string_append_printf(failures, "%s'%s' is not as expected: %s",
+                                   failures->len ? "\n" : "", *names, comparison.summary);
+    }
+    return failures->len == 0 || agoge_fail(error, AGOGE_ERROR_MISMATCH, "%s", failures->str);
+}
 
 static bool iterate(AgogeJob *job, AgogeSaver *saver, GError **error)
 {

@@ -1,13 +1,11 @@
-#include "api/job/winner-store.h"
+#include "api/job/winner.h"
 
-#include <agoge/project.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "api/job/private.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/settings.h"
 
 /* The options of a variant, each of which is a key with a list. */
 static const char *const stored[] = {"define", "constraint", "global", "local", "step-local", NULL};

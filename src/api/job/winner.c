@@ -1,11 +1,9 @@
 /* A saved winner in later jobs: whether it applies, and whether it is proved to fit. */
-#include "api/job/coverage.h"
+#include "api/job/winner.h"
 #include "api/job/private.h"
-#include "api/job/winner-store.h"
 #include "draft/draft.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/settings.h"
 #include "model/wording.h"
 #include "reach/footprint.h"
 

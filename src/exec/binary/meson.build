@@ -1,4 +1,3 @@
 lib_sources += files(
   'binary.c',
-  'load.c',
 )

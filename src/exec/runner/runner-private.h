@@ -1,11 +1,7 @@
 /* What builds, memory and launches need of their runner. */
 #pragma once
 
-#include "exec/runner/build.h"
 #include "exec/runner/launch.h"
-#include "exec/runner/memory.h"
-#include "exec/runner/posted.h"
-#include "exec/runner/runner.h"
 
 /* From a worker's shared memory to the caller's own, once the batch has run. */
 typedef struct {

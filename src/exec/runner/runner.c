@@ -3,6 +3,7 @@
 #include "device/host.h"
 #include "exec/runner/runner-private.h"
 #include "model/array.h"
+#include "model/each.h"
 #include "model/error.h"
 #include "protocol/worker.h"
 
@@ -289,12 +290,10 @@ bool agoge_runner_await_started(AgogeRunner *runner, const AgogeWait *wait, GErr
 
 static void copy_back(AgogeRunner *runner)
 {
-    for (guint i = 0; i < runner->copies->len; i++) {
-        const AgogeCopyBack *copy = &g_array_index(runner->copies, AgogeCopyBack, i);
+    for_each_in (const AgogeCopyBack, copy, runner->copies)
         agoge_copy_bytes((uint8_t *)agoge_array_get_data(copy->to) + copy->offset,
                          (const uint8_t *)agoge_array_get_data(copy->from) + copy->offset,
                          copy->size);
-    }
 }
 
 bool agoge_runner_conclude(AgogeRunner *runner, GError *failure, GError **error)

@@ -1,6 +1,6 @@
 /* One device of a session, behind a worker or in this process.
  * Memory and launches queue commands on a runner; nothing happens until it submits them, or posts
- * them (see posted.h). */
+ * them (see launch.h). */
 #pragma once
 
 #include <agoge/device.h>

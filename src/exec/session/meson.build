@@ -2,5 +2,4 @@ lib_sources += files(
   'device-choice.c',
   'device-report.c',
   'session.c',
-  'vendors.c',
 )

@@ -33,8 +33,3 @@ void agoge_session_skip_saving(AgogeSession *session);
  * empty. A NULL choice is the strongest one. The array does not own them, and is never empty. */
 GPtrArray *agoge_devices_choose(const AgogeDevice *const *devices, const char *choice,
                                 GError **error);
-
-/* For each installed driver, the environment (a GStrv) in which a worker loads that one alone.
- * Drivers bring their own compilers and C++ runtimes, which clash in one process. Never empty: with
- * at most one driver, the one environment has no entries. */
-GPtrArray *agoge_list_driver_environments(void);

@@ -3,13 +3,139 @@
 
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/settings.h"
 #include "model/text.h"
 #include "tools/bench/bench.h"
 
 #define SECONDS_PER_ROW 2.0
 #define WARM_UP_SECONDS 0.1
 #define MOST_SAMPLES 10000
+#define MOST_ROWS 256
+
+typedef struct {
+    AgogeSettings *settings; /* with the project's variants applied */
+    AgogeTiming *timing;     /* so far only its label and its variant */
+} BenchRow;
+
+/* Changes a row to one of several choices, and returns the words for that in its label. */
+typedef char *(*Vary)(BenchRow *row, const AgogeVariation *variation, unsigned choice);
+
+static void row_clear(gpointer data)
+{
+    BenchRow *row = data;
+
+    agoge_settings_free(row->settings);
+    agoge_timing_unref(row->timing);
+}
+
+static GArray *rows_new(void)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(BenchRow));
+
+    g_array_set_clear_func(rows, row_clear);
+    return rows;
+}
+
+static char *vary_kernel(BenchRow *row, const AgogeVariation *kernels, unsigned choice)
+{
+    agoge_settings_set(row->settings, "kernel", kernels->texts[choice], NULL);
+    return g_strdup(kernels->texts[choice]);
+}
+
+static char *vary_options(BenchRow *row, const AgogeVariation *versus, unsigned choice)
+{
+    const char *common = agoge_settings_get_options(row->settings)->build_options;
+    g_autofree char *options = g_strjoin(" ", common ?: "", versus->texts[choice], NULL);
+
+    agoge_settings_set(row->settings, "options", options, NULL);
+    return g_strdup(choice ? versus->texts[choice] : "plain");
+}
+
+static char *vary_param(BenchRow *row, const AgogeVariation *param, unsigned choice)
+{
+    agoge_timing_vary(row->timing, param, choice);
+    agoge_timing_apply(row->timing, row->settings);
+    return g_strconcat(param->name, "=", param->texts[choice], NULL);
+}
+
+static void multiply(GArray **rows, Vary vary, const AgogeVariation *variation)
+{
+    g_autoptr(GArray) before = *rows;
+
+    *rows = rows_new();
+    for (guint i = 0; i < before->len && (*rows)->len <= MOST_ROWS; i++) {
+        const BenchRow *model = &g_array_index(before, BenchRow, i);
+        const char *label = model->timing->label;
+        for (unsigned choice = 0; variation->texts[choice]; choice++) {
+            BenchRow row = {agoge_settings_copy(model->settings),
+                            agoge_timing_copy_variant(model->timing)};
+            g_autofree char *words = vary(&row, variation, choice);
+            if (variation->texts[1])
+                agoge_timing_set_label(row.timing,
+                                       g_strconcat(label, *label ? " " : "", words, NULL));
+            g_array_append_val(*rows, row);
+        }
+    }
+}
+
+static GArray *list_devices(AgogeJob *job, GError **error)
+{
+    const char *choice = agoge_job_get_options(job)->device;
+    g_autoptr(GPtrArray) devices = agoge_job_find_devices(job, choice, error);
+    g_autoptr(GArray) rows = rows_new();
+
+    for (guint i = 0; devices && i < devices->len; i++) {
+        const AgogeDevice *device = devices->pdata[i];
+        BenchRow row = {agoge_job_specialize(job, &device, 1, error)};
+        if (!row.settings)
+            return NULL;
+        /* A saved binary finds its own device. */
+        if (choice)
+            agoge_settings_choose_device(row.settings, device);
+        row.timing = agoge_timing_new();
+        if (devices->len > 1)
+            agoge_timing_name_device(row.timing, device);
+        g_array_append_val(rows, row);
+    }
+    return devices ? g_steal_pointer(&rows) : NULL;
+}
+
+/* Of BenchRow: one for each device, kernel, --versus option and value of each --param. */
+static GArray *list_rows(AgogeJob *job, GError **error)
+{
+    const AgogeOptions *options = agoge_job_get_options(job);
+    g_autoptr(GPtrArray) params = agoge_job_read_params(job, false, error);
+    g_autoptr(GArray) rows = params ? list_devices(job, error) : NULL;
+    if (!rows)
+        return NULL;
+
+    /* A saved winner would favour the one row that it was found for. */
+    for (guint i = 0; (*options->versus || params->len > 0) && i < rows->len; i++)
+        agoge_settings_set(g_array_index(rows, BenchRow, i).settings, "untuned", "true", NULL);
+    if (options->kernel) {
+        g_auto(GStrv) names = agoge_split_list(options->kernel);
+        multiply(&rows, vary_kernel, &(AgogeVariation){.texts = names});
+    }
+    if (*options->versus) {
+        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+        g_strv_builder_add(builder, "");
+        g_strv_builder_addv(builder, (const char **)options->versus);
+        g_auto(GStrv) flags = g_strv_builder_end(builder);
+        multiply(&rows, vary_options, &(AgogeVariation){.texts = flags});
+    }
+    for (guint i = 0; i < params->len; i++)
+        multiply(&rows, vary_param, params->pdata[i]);
+
+    if (rows->len > MOST_ROWS)
+        agoge_fail(error, AGOGE_ERROR_INPUT,
+                   "this comparison has more than %d rows; agoge tune searches large spaces",
+                   MOST_ROWS);
+    else if (rows->len > 1 && *options->outputs)
+        agoge_fail(error, AGOGE_ERROR_INPUT,
+                   "-o saves one result, but this comparison has %u rows; leave it out", rows->len);
+    else
+        return g_steal_pointer(&rows);
+    return NULL;
+}
 
 static bool is_taken_by(const AgogeSignature *signature, char **kernels, const char *name)
 {
@@ -42,7 +168,7 @@ static void drop_values_of_others(AgogeJob *job, AgogeSettings *settings)
     }
 }
 
-static bool take_samples(AgogeStopwatch *stopwatch, const AgogeBenchRow *row, double seconds,
+static bool take_samples(AgogeStopwatch *stopwatch, const BenchRow *row, double seconds,
                          GError **error)
 {
     size_t repeats = agoge_settings_get_options(row->settings)->repeats;
@@ -56,7 +182,7 @@ static bool take_samples(AgogeStopwatch *stopwatch, const AgogeBenchRow *row, do
 }
 
 /* The first row's run stands for the job, as in the keys of its JSON report. */
-static bool time_row(AgogeJob *job, const AgogeBenchRow *row, double seconds, GError **error)
+static bool time_row(AgogeJob *job, const BenchRow *row, double seconds, GError **error)
 {
     AgogeResult *result = agoge_job_get_result(job);
     AgogeTiming *timing = row->timing;
@@ -92,7 +218,7 @@ static bool time_rows(AgogeJob *job, const GArray *rows, GError **error)
     g_autoptr(GError) first_failure = NULL;
 
     for (guint i = 0; i < rows->len; i++) {
-        const AgogeBenchRow *row = &g_array_index(rows, AgogeBenchRow, i);
+        const BenchRow *row = &g_array_index(rows, BenchRow, i);
         g_autoptr(GError) failure = NULL;
 
         agoge_job_report_progress(job, "row", i + 1, rows->len);
@@ -115,7 +241,7 @@ bool agoge_job_bench(AgogeJob *job, GError **error)
     if (!agoge_job_check_opened(job, NULL))
         return agoge_job_analyze(job, error);
 
-    g_autoptr(GArray) rows = agoge_bench_list_rows(job, error);
+    g_autoptr(GArray) rows = list_rows(job, error);
     bool is_fine = rows && time_rows(job, rows, error);
 
     agoge_result_publish_timings(agoge_job_get_result(job), "bench");

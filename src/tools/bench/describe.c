@@ -3,7 +3,6 @@
 
 #include "model/text.h"
 #include "model/wording.h"
-#include "report/table.h"
 #include "tools/bench/bench.h"
 
 static double get_spread(const AgogeTiming *timing)

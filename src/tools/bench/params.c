@@ -1,7 +1,7 @@
 /* Reads --param. One that changes nothing is refused, as it would time one variant many times. */
 #include <string.h>
 
-#include "api/job/job.h"
+#include "model/each.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "model/wording.h"
@@ -39,8 +39,7 @@ static bool check_is_not_fixed(const AgogeSource *source, const char *name, GErr
 {
     g_autoptr(AgogeSourceFile) file = agoge_source_file_new("", g_strdup(source->text));
 
-    for (guint i = 0; i < file->directives->len; i++) {
-        const AgogeDirective *directive = &g_array_index(file->directives, AgogeDirective, i);
+    for_each_in (const AgogeDirective, directive, file->directives) {
         AgogePlace place = {source->path, directive->line, 1};
         if (directive->depth == 0 && agoge_directive_is(directive, "define") &&
             g_str_has_prefix(directive->rest, name) &&

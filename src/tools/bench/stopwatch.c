@@ -1,6 +1,5 @@
-#include "tools/bench/stopwatch.h"
+#include "tools/bench/bench.h"
 
-#include "draft/plan.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
 

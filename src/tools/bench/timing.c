@@ -3,7 +3,7 @@
 #include <agoge/error.h>
 #include <math.h>
 
-#include "api/job/coverage.h"
+#include "api/job/winner.h"
 #include "model/settings.h"
 #include "model/text.h"
 

@@ -3,7 +3,6 @@
 
 #include "cache/cache.h"
 #include "model/diagnostic.h"
-#include "model/settings.h"
 #include "reach/footprint.h"
 #include "tools/bench/bench.h"
 

@@ -1,15 +1,10 @@
 /* `agoge check`: a run that is watched, and then the checks on each of its launches. */
 #include "tools/check/check.h"
 
-#include <agoge/project.h>
 #include <string.h>
 
-#include "api/job/saver.h"
-#include "draft/plan.h"
-#include "model/body.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/settings.h"
 #include "model/wording.h"
 
 /* A loop may plan its step anew in every round. */

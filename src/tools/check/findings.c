@@ -1,9 +1,7 @@
 /* Findings, and the account of what was checked. */
-#include <agoge/project.h>
 #include <string.h>
 
 #include "model/array.h"
-#include "model/body.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
 #include "reach/footprint.h"

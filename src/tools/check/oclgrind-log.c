@@ -1,4 +1,4 @@
-#include "tools/check/oclgrind-log.h"
+#include "tools/check/oclgrind.h"
 
 #include <string.h>
 

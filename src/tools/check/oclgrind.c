@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #include "model/error.h"
-#include "model/signature.h"
-#include "tools/check/oclgrind-log.h"
 
 #define LIBRARY "liboclgrind-rt-icd.so"
 #define BUILD_SECONDS 60

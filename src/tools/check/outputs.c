@@ -2,9 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "draft/plan.h"
 #include "model/leaf.h"
-#include "model/settings.h"
 #include "model/wording.h"
 #include "tools/check/check.h"
 

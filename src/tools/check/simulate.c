@@ -1,7 +1,6 @@
 /* How much of each trial the simulator gets: as many work-groups as it can run in a few seconds. */
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/settings.h"
 #include "model/wording.h"
 #include "tools/check/oclgrind.h"
 

@@ -2,10 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/each.h"
 #include "model/type.h"
 #include "reach/footprint.h"
-#include "source/flat-text.h"
-#include "tools/check/oclgrind-log.h"
 #include "tools/check/oclgrind.h"
 
 #define PRIVATE_OFFSET_BITS 32
@@ -361,8 +360,7 @@ void agoge_check_translate(AgogeCheck *check, const AgogeSimulation *simulation,
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool has_bad_value = false, has_bad_integer = false; /* from a read out of bounds */
 
-    for (guint i = 0; i < outcome->entries->len; i++) {
-        AgogeLogEntry *entry = &g_array_index(outcome->entries, AgogeLogEntry, i);
+    for_each_in (AgogeLogEntry, entry, outcome->entries) {
         const AgogeLogSite *site = entry->sites;
         if (says(entry, "data race"))
             put_write_first(entry);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "draft/plan.h"
-
 static GPtrArray *new_slots(const AgogeKernel *kernel)
 {
     GPtrArray *slots = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_array_unref);

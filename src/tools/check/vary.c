@@ -1,10 +1,9 @@
 /* Results that vary, between runs or between devices, by more than rounding explains. */
-#include <agoge/value.h>
 #include <string.h>
 
 #include "draft/draft.h"
-#include "model/body.h"
 #include "model/compare.h"
+#include "model/each.h"
 #include "model/leaf.h"
 #include "tools/check/check.h"
 
@@ -159,8 +158,7 @@ static void fill_in(AgogeArray *part, const AgogeArray *start, const AgogeArray 
             memcpy(to + block, after + block, end - block);
             continue;
         }
-        for (guint k = 0; k < leaves->len; k++) {
-            const AgogeLeaf *leaf = &g_array_index(leaves, AgogeLeaf, k);
+        for_each_in (const AgogeLeaf, leaf, leaves) {
             size_t width = agoge_scalar_get_size(leaf->scalar);
             for (size_t at = block + leaf->offset; at < end; at += type->size) {
                 if (memcmp(to + at, before + at, width) == 0)

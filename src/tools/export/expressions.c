@@ -1,10 +1,8 @@
 /* A project's expressions as C. The host computes in doubles, as model/expression.c does, and its
  * names stand for what they do in plan/scope.c. */
 #include <math.h>
-#include <string.h>
 
 #include "tools/export/export.h"
-#include "value/value.h"
 
 /* Precedences, the loosest first. Terms of the first two are ints in C, and the others doubles. */
 enum {

@@ -1,10 +1,8 @@
 /* One launch of a step's kernel: its grid and its arguments. */
 #include <math.h>
-#include <string.h>
 
 #include "draft/draft.h"
 #include "tools/export/export.h"
-#include "value/value.h"
 
 typedef struct {
     const AgogeTask *task;

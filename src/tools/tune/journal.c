@@ -1,12 +1,11 @@
 /* The variants that an unfinished search has measured, one a line, under the XDG state folder. */
-#include <agoge/project.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "api/job/winner-store.h"
+#include "api/job/winner.h"
 #include "cache/cache.h"
 #include "model/diagnostic.h"
 #include "tools/tune/search.h"

@@ -3,7 +3,6 @@ lib_sources += files(
   'final.c',
   'journal.c',
   'model.c',
-  'race.c',
   'rounds.c',
   'space.c',
   'strategy.c',

@@ -1,12 +1,11 @@
 /* Measuring variants. */
 #include <math.h>
 
-#include "api/job/coverage.h"
+#include "api/job/winner.h"
 #include "draft/draft.h"
 #include "model/compare.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/settings.h"
 #include "tools/tune/search.h"
 
 /* A run may take this many times the best one, and a build this many times the default's. */

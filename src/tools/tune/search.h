@@ -80,9 +80,6 @@ bool agoge_search_has_time(const AgogeSearch *search);
 bool agoge_search_is_cancelled(const AgogeSearch *search);
 void agoge_search_show_progress(const AgogeSearch *search);
 
-/* race.c: gives the timings samples, in turns that are too short for the machine to change. */
-void agoge_search_race(AgogeSearch *search, const GPtrArray *timings);
-
 /* final.c: measures the best variants and the default again, in turns, and saves the winner. Its
  * run becomes the job's result, which also gets the member "tune". */
 bool agoge_search_hold_final(AgogeSearch *search, GError **error);

@@ -1,6 +1,6 @@
 #include "tools/tune/space.h"
 
-#include "api/job/coverage.h"
+#include "api/job/winner.h"
 #include "model/error.h"
 #include "model/settings.h"
 

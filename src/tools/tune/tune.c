@@ -4,7 +4,6 @@
 
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/settings.h"
 #include "model/wording.h"
 #include "tools/tune/search.h"
 
