@@ -112,6 +112,15 @@ AgogeRivals *agoge_plan_get_rivals(AgogePlan *plan)
     return &plan->rivals;
 }
 
+size_t agoge_argument_get_element_size(const AgogeArgument *argument)
+{
+    AgogeImageFormat format = argument->device_format;
+
+    if (argument->param->kind == AGOGE_KIND_IMAGE)
+        return format.channels * agoge_scalar_get_size(format.depth);
+    return argument->param->kind == AGOGE_KIND_BUFFER ? argument->param->type->size : 0;
+}
+
 void agoge_plan_set_memory(AgogePlan *plan, size_t index, AgogeMemoryFlags memory)
 {
     plan->arguments[index].memory = memory;

@@ -61,6 +61,9 @@ static inline bool agoge_argument_has_memory(const AgogeArgument *argument)
     return (kind == AGOGE_KIND_BUFFER && !argument->is_null) || kind == AGOGE_KIND_IMAGE;
 }
 
+/* Of a buffer's type, or of an image's pixel on the device; 0 for any other argument. */
+size_t agoge_argument_get_element_size(const AgogeArgument *argument);
+
 /* For a buffer or an image that other launches get too. */
 void agoge_plan_set_memory(AgogePlan *plan, size_t index, AgogeMemoryFlags memory);
 

@@ -251,8 +251,8 @@ bool agoge_executor_fits_build(const AgogeExecutor *executor)
            agoge_plan_fits(task->plan, &limits, &executor->team->device);
 }
 
-bool agoge_executor_settle_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
-                                  GError **error)
+bool agoge_executor_compare_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
+                                   GError **error)
 {
     const GPtrArray *order = schedule->order;
     AgogeWait wait = agoge_wait_for_build(executor->context);
@@ -260,8 +260,8 @@ bool agoge_executor_settle_rivals(AgogeExecutor *executor, const AgogeSchedule *
     for (guint i = 0; i < order->len; i++) {
         const AgogeTask *task = order->pdata[i];
         if (!task->is_empty &&
-            !agoge_settle_rivals(executor->modules[task->step->source].build, task->first_plan,
-                                 &wait, executor->context->result->diagnostics, error))
+            !agoge_compare_rivals(executor->modules[task->step->source].build, task->first_plan,
+                                  &wait, executor->context->result->diagnostics, error))
             return agoge_task_blame(schedule, task, error);
     }
     return true;

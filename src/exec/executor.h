@@ -64,9 +64,9 @@ bool agoge_executor_plan(AgogeExecutor *executor, GError **error);
 /* For one kernel: whether a plan that was made during the build suits what came of it. */
 bool agoge_executor_fits_build(const AgogeExecutor *executor);
 
-/* agoge_settle_rivals() for every step of its schedule, or of one that is to replace that. */
-bool agoge_executor_settle_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
-                                  GError **error);
+/* agoge_compare_rivals() for every step of its schedule, or of one that is to replace that. */
+bool agoge_executor_compare_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
+                                   GError **error);
 
 /* Does nothing the second time. */
 bool agoge_executor_start(AgogeExecutor *executor, GError **error);

@@ -12,7 +12,7 @@ static AgogeStorage *place_named(AgogeExecutor *executor, const char *name, GErr
 {
     AgogeVariable *variable = agoge_schedule_find_variable(executor->schedule, name);
 
-    return agoge_variable_settle(executor->schedule, variable, error)
+    return agoge_variable_plan(executor->schedule, variable, error)
                ? agoge_executor_place(executor, variable, error)
                : NULL;
 }

@@ -176,11 +176,10 @@ static bool place_all(AgogeExecutor *executor, const Loans *loans, GError **erro
             g_clear_pointer(&loan->memory, agoge_memory_free);
         if (!variable)
             continue;
-        if (loan->resident) {
+        if (loan->resident)
             agoge_memory_set_name(loan->resident, variable->name);
-        } else if (!place(loans, loan, error)) {
+        else if (!place(loans, loan, error))
             return agoge_blame_argument(error, variable->name);
-        }
         borrow(executor, variable, loan->resident ? loan->resident : loan->memory);
     }
     return true;

@@ -179,7 +179,7 @@ AgogeStorage *agoge_executor_find_storage(AgogeExecutor *executor, AgogeVariable
 {
     bool is_placed = agoge_executor_get_placement(executor, variable)->storage != NULL;
 
-    return is_placed || agoge_variable_settle(executor->schedule, variable, error)
+    return is_placed || agoge_variable_plan(executor->schedule, variable, error)
                ? agoge_executor_place(executor, variable, error)
                : NULL;
 }

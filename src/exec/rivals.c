@@ -92,8 +92,8 @@ static bool compare(AgogeBuild *build, AgogePlan *plan, AgogePlan *rival, const 
     return other != NULL;
 }
 
-bool agoge_settle_rivals(AgogeBuild *build, AgogePlan *plan, const AgogeWait *wait,
-                         AgogeDiagnostics *notes, GError **error)
+bool agoge_compare_rivals(AgogeBuild *build, AgogePlan *plan, const AgogeWait *wait,
+                          AgogeDiagnostics *notes, GError **error)
 {
     AgogeRivals *rivals = agoge_plan_get_rivals(plan);
     const AgogePlace *place = &agoge_plan_get_kernel(plan)->place;

@@ -31,8 +31,8 @@ bool agoge_replay(AgogeBuild *build, AgogePlan *plan, const AgogeGrid *grid,
  * choice matters. Running them can. This runs the plan and its rivals on copies of the data, the
  * first time that it is asked. If their results differ, that is an error for a plan whose results
  * are kept, and else a warning. */
-bool agoge_settle_rivals(AgogeBuild *build, AgogePlan *plan, const AgogeWait *wait,
-                         AgogeDiagnostics *notes, GError **error);
+bool agoge_compare_rivals(AgogeBuild *build, AgogePlan *plan, const AgogeWait *wait,
+                          AgogeDiagnostics *notes, GError **error);
 
 /* Takes `array` (may be NULL), a value of `argument`. An image's elements become its pixels. */
 AgogeArray *agoge_array_as_elements(const AgogeArgument *argument, AgogeArray *array);

@@ -65,28 +65,23 @@ void agoge_storage_note_write(AgogeStorage *storage, unsigned part, AgogeByteRan
 static void find_sources(AgogeStorage *storage, GArray *missing, unsigned to, GArray *moves)
 {
     for (unsigned from = 0; missing->len > 0 && from < storage->team->n_parts; from++) {
-        const GArray *current = storage->shares[from].current;
-        for (guint i = 0; i < current->len; i++) {
-            AgogeByteRange offer = g_array_index(current, AgogeByteRange, i);
-            for (guint j = 0; j < missing->len; j++) {
-                AgogeMove move = {
-                    storage, from, to,
-                    agoge_range_intersect(offer, g_array_index(missing, AgogeByteRange, j))};
+        for_each_in (const AgogeByteRange, offer, storage->shares[from].current) {
+            for_each_in (const AgogeByteRange, wanted, missing) {
+                AgogeMove move = {storage, from, to, agoge_range_intersect(*offer, *wanted)};
                 if (agoge_range_get_size(move.range))
                     g_array_append_val(moves, move);
             }
-            agoge_ranges_remove(missing, offer);
+            agoge_ranges_remove(missing, *offer);
         }
     }
 }
 
 void agoge_storage_need(AgogeStorage *storage, unsigned part, AgogeByteRange range, GArray *moves)
 {
-    const GArray *current = storage->shares[part].current;
     g_autoptr(GArray) missing = agoge_ranges_new(range);
 
-    for (guint i = 0; i < current->len; i++)
-        agoge_ranges_remove(missing, g_array_index(current, AgogeByteRange, i));
+    for_each_in (const AgogeByteRange, held, storage->shares[part].current)
+        agoge_ranges_remove(missing, *held);
     find_sources(storage, missing, part, moves);
 }
 

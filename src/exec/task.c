@@ -40,7 +40,7 @@ static bool check_band_fits(const AgogeTask *task, const AgogeBuild *build, GErr
            agoge_fail_at(error, AGOGE_ERROR_INPUT, &task->kernel->place,
                          "kernel '%s' cannot be split: %s allows its band groups of only %zu "
                          "work-items, or too little local memory; choose %s",
-                         task->kernel->name, device->name, limits.max_group_size,
+                         task->kernel->name, device->name, (size_t)limits.max_group_size,
                          agoge_word_advice(AGOGE_ADVICE_SMALLER_LOCAL, NULL));
 }
 

@@ -381,6 +381,19 @@ void agoge_settings_set_sizes(AgogeSettings *settings, const char *option,
     g_assert(is_valid);
 }
 
+void agoge_settings_set_local(AgogeSettings *settings, const char *step,
+                              const AgogeSizesOption *sizes)
+{
+    agoge_settings_set_typed(
+        settings, step ? "step-local" : "local", step,
+        agoge_sizes_are_set(sizes) ? &(AgogeOptionValue){.sizes = *sizes} : NULL, NULL);
+}
+
+const AgogeSizesOption *agoge_settings_get_local(const AgogeSettings *settings, const char *step)
+{
+    return step ? &agoge_settings_get_options_of(settings, step)->local : &settings->typed.local;
+}
+
 void agoge_settings_take_value(AgogeSettings *settings, const char *to, const AgogeSettings *given,
                                const char *from)
 {

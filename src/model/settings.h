@@ -20,6 +20,11 @@ bool agoge_settings_set_typed(AgogeSettings *settings, const char *option, const
 void agoge_settings_set_sizes(AgogeSettings *settings, const char *option,
                               const AgogeSizesOption *sizes);
 
+/* Of one step, or with a NULL `step` the option "local". */
+void agoge_settings_set_local(AgogeSettings *settings, const char *step,
+                              const AgogeSizesOption *sizes);
+const AgogeSizesOption *agoge_settings_get_local(const AgogeSettings *settings, const char *step);
+
 /* Gives `to` the value of `from` in `given`, and the options that say how to read and hold it. */
 void agoge_settings_take_value(AgogeSettings *settings, const char *to, const AgogeSettings *given,
                                const char *from);

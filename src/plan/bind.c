@@ -203,8 +203,8 @@ static bool bind_lists(AgogeSchedule *schedule, const AgogeStep *step, GError **
     AgogeVariable *a = agoge_schedule_find_variable(schedule, step->swap->names[0]);
     AgogeVariable *b = agoge_schedule_find_variable(schedule, step->swap->names[1]);
     a->is_swapped = b->is_swapped = true;
-    a = agoge_variable_get_family(a);
-    b = agoge_variable_get_family(b);
+    a = agoge_variable_get_representative(a);
+    b = agoge_variable_get_representative(b);
     b->partner = a == b ? NULL : a;
     return true;
 }
@@ -231,11 +231,10 @@ static bool check_option_names(const AgogeSchedule *schedule, GError **error)
 {
     static const char *const options[] = {"memory",  "resize", "format",
                                           "columns", "output", "expect"};
-    const AgogeSettings *settings = schedule->request.settings;
 
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
-        if (!need_variables(schedule, (char **)agoge_settings_get_list(settings, options[i]), false,
-                            error))
+        char **names = (char **)agoge_settings_get_list(schedule->request.settings, options[i]);
+        if (!need_variables(schedule, names, false, error))
             return agoge_blame(error, "%s: ", agoge_word_setting(options[i]));
     }
     return true;

@@ -86,7 +86,7 @@ static bool list_updates(AgogeSchedule *schedule, AgogeTask *task, const char *n
         AgogeBinding *binding = &task->bindings[i];
         bool is_given = agoge_schedule_is_given(schedule, binding->text);
 
-        /* A live one is worked out at each launch, and a late task notices by itself. */
+        /* The run works these out for each launch anyway. */
         if (!binding_depends(schedule, task, i, name) || (binding->is_live && !is_given))
             continue;
         AgogeArray *scalar =

@@ -25,10 +25,10 @@ AgogeVariable *agoge_schedule_add_variable(AgogeSchedule *schedule, const char *
                                            const AgogeParam *param);
 void agoge_variable_free(gpointer data);
 void agoge_variable_set_plan(AgogeVariable *variable, AgogePlan *plan, size_t index);
-size_t agoge_variable_get_element_size(const AgogeVariable *variable);
 
-/* The one that stands for all that share its memory, or are swapped with it. */
-AgogeVariable *agoge_variable_get_family(AgogeVariable *variable);
+/* Variables that share memory or are swapped with each other, directly or not, have the same one.
+ * It holds what they have in common, as in a union-find. */
+AgogeVariable *agoge_variable_get_representative(AgogeVariable *variable);
 
 /* Plans those whose given values need no others, or that are read in bands. */
 bool agoge_schedule_read_given_values(AgogeSchedule *schedule, GError **error);

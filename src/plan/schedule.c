@@ -132,7 +132,7 @@ static bool plan_step(AgogeSchedule *schedule, const AgogeStep *step, bool *is_p
 }
 
 /* So that a slip in the last step does not wait for the end of a long run. */
-static bool rehearse_expressions(AgogeSchedule *schedule, const AgogeStep *step, GError **error)
+static bool try_expressions(AgogeSchedule *schedule, const AgogeStep *step, GError **error)
 {
     const AgogeKey *keys[] = {step->count, step->every, step->until, step->leap};
     double value;
@@ -182,13 +182,14 @@ static void choose_memory(AgogeSchedule *schedule)
             AgogeMemoryFlags flags = agoge_plan_get_argument(task->plan, j)->memory;
             if (!task->variables[j])
                 continue;
-            asked[agoge_variable_get_family(task->variables[j])->position] |= flags & accesses;
+            asked[agoge_variable_get_representative(task->variables[j])->position] |=
+                flags & accesses;
             task->variables[j]->owner->memory |= flags & ~accesses;
         }
     }
     for (guint i = 0; i < schedule->variables->len; i++) {
         AgogeVariable *variable = schedule->variables->pdata[i];
-        AgogeMemoryFlags access = asked[agoge_variable_get_family(variable)->position];
+        AgogeMemoryFlags access = asked[agoge_variable_get_representative(variable)->position];
         variable->memory |= access & (access - 1) ? AGOGE_MEMORY_READ_WRITE : access;
     }
 }
@@ -235,7 +236,7 @@ bool agoge_schedule_plan(AgogeSchedule *schedule, GError **error)
     }
     for (unsigned i = 0; i < schedule->n_tasks; i++) {
         AgogeTask *task = &schedule->tasks[i];
-        if (!rehearse_expressions(schedule, task->step, error) ||
+        if (!try_expressions(schedule, task->step, error) ||
             (task->step->swap && !check_swap(schedule, task->step, error)) ||
             (task->kernel && !agoge_task_cut(schedule, task, error)))
             return false;

@@ -1,9 +1,10 @@
 /* A schedule is a pipeline made ready to launch: its names are bound to kernels and to variables,
  * each step has a plan, and each grid is cut into one band for each device. It touches no device.
  *
- * Most of it is settled before the run. But a size or an argument may read a value from the device,
- * as in `positions=total`. Such a variable or task is "late": it is planned on stand-ins at first,
- * and again whenever the run gets to it. */
+ * Most of it is decided before the run. But a size or an argument may read a value from the device,
+ * as in `positions=total`. Such a variable or task is "late": it is planned at first with a
+ * "stand-in" of 1 for that value, which finds most mistakes, and again whenever the run gets to it.
+ */
 #pragma once
 
 #include "model/body.h"
@@ -20,12 +21,12 @@ struct AgogeVariable {
     unsigned position;       /* among the schedule's */
     const AgogeParam *param; /* the first that it is bound to, which gives it its type */
     AgogeVariable *owner;    /* itself, or an earlier one that is given the same memory */
-    AgogeVariable *partner;  /* towards the one that stands for all that it is swapped with */
+    AgogeVariable *partner;  /* one that it is swapped with, on the way to their representative */
     bool is_read, is_written, is_swapped;
     bool is_shared; /* it is another's owner */
     bool is_late;
-    bool is_being_sized;
-    bool is_sized_by_run; /* and no longer by stand-ins */
+    bool is_being_sized;  /* to catch a size that depends on itself */
+    bool is_sized_by_run; /* its size is a real one, and no stand-in */
 
     /* What gave it its shape. All are NULL if its given value has one. */
     AgogeVariable *like;
@@ -222,7 +223,7 @@ bool agoge_schedule_read_number(const AgogeSchedule *schedule, const char *name,
 
 /* Gives a variable a plan if the settings or [sizes] fix its shape; otherwise the first step that
  * takes it will. A late one gets a new plan when its size changes. */
-bool agoge_variable_settle(AgogeSchedule *schedule, AgogeVariable *variable, GError **error);
+bool agoge_variable_plan(AgogeSchedule *schedule, AgogeVariable *variable, GError **error);
 
 /* Brings a task up to date, just before its launch. `has_new_plan` is set only for a late one. */
 bool agoge_task_refresh(AgogeSchedule *schedule, AgogeTask *task, bool *has_new_plan,

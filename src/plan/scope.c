@@ -181,7 +181,7 @@ static bool look_up(const char *name, const char *member, AgogeOperand *operand,
     if (variable) {
         /* What && or || skips is not read from the device, and gets no new size. */
         bool is_skipped = evaluation->is_skipping && schedule->is_started;
-        if (!is_skipped && !agoge_variable_settle(schedule, variable, error))
+        if (!is_skipped && !agoge_variable_plan(schedule, variable, error))
             return false;
         evaluation->depends_on_run |= !member || variable->is_late;
         return is_skipped || (member ? look_up_shape(evaluation, variable, member, operand, error)

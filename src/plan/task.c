@@ -1,4 +1,4 @@
-/* The plan of one step, from the project's values and what earlier steps have settled. */
+/* The plan of one step, from the project's values and what earlier steps have decided. */
 
 #include "draft/draft.h"
 #include "model/error.h"
@@ -81,7 +81,7 @@ static bool pass_sizes(AgogeSchedule *schedule, const AgogeTask *task, const cha
 const AgogeSizesOption *agoge_step_get_given_local(const AgogeStep *step,
                                                    const AgogeSettings *settings)
 {
-    const AgogeSizesOption *own = &agoge_settings_get_options_of(settings, step->name ?: "")->local;
+    const AgogeSizesOption *own = agoge_settings_get_local(settings, step->name);
     return agoge_sizes_are_set(own) ? own : &agoge_settings_get_options(settings)->local;
 }
 
@@ -135,8 +135,8 @@ static void pass_number(const AgogeParam *param, AgogeArray *number, Inputs *inp
     g_byte_array_append(inputs->numbers, bytes, agoge_array_get_size(number));
 }
 
-/* An argument that changes in the run, but cannot change the plan, is "live": it is set at each
- * launch, so the step is not late for its sake and its grid can be cut. */
+/* An argument that changes in the run, but cannot change the plan, is set anew for each launch. So
+ * the step is not late for its sake, and its grid can be cut. */
 static bool pass_expression(AgogeSchedule *schedule, AgogeTask *task, const AgogeParam *param,
                             const char *text, Inputs *inputs, GError **error)
 {
@@ -191,7 +191,7 @@ static bool pass_variable(AgogeSchedule *schedule, AgogeVariable *variable, cons
 {
     const AgogeSettings *given = schedule->request.settings;
 
-    if (schedule->pipeline->has_steps && !agoge_variable_settle(schedule, variable, error))
+    if (schedule->pipeline->has_steps && !agoge_variable_plan(schedule, variable, error))
         return false;
     inputs->is_late |= variable->is_late;
     if (!variable->plan) {

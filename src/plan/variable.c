@@ -72,7 +72,7 @@ void agoge_variable_set_plan(AgogeVariable *variable, AgogePlan *plan, size_t in
         variable->shape = agoge_variable_get_argument(variable)->shape;
 }
 
-AgogeVariable *agoge_variable_get_family(AgogeVariable *variable)
+AgogeVariable *agoge_variable_get_representative(AgogeVariable *variable)
 {
     variable = variable->owner;
     while (variable->partner)
@@ -85,19 +85,13 @@ const AgogeArgument *agoge_variable_get_argument(const AgogeVariable *variable)
     return agoge_plan_get_argument(variable->plan, variable->index);
 }
 
-size_t agoge_variable_get_element_size(const AgogeVariable *variable)
-{
-    AgogeImageFormat format = agoge_variable_get_argument(variable)->device_format;
-    return variable->param->type ? variable->param->type->size
-                                 : format.channels * agoge_scalar_get_size(format.depth);
-}
-
 size_t agoge_variable_get_size(const AgogeVariable *variable)
 {
+    const AgogeArgument *argument = agoge_variable_get_argument(variable);
+
     if (variable->array)
         return agoge_array_get_size(variable->array);
-    return agoge_shape_get_length(&agoge_variable_get_argument(variable)->shape) *
-           agoge_variable_get_element_size(variable);
+    return agoge_shape_get_length(&argument->shape) * agoge_argument_get_element_size(argument);
 }
 
 /* Its given value and options, or `generator` (may be NULL) in place of that value. */
@@ -157,8 +151,8 @@ static bool plan_alone(AgogeSchedule *schedule, AgogeVariable *variable, const c
     return true;
 }
 
-static bool settle_by_size(AgogeSchedule *schedule, AgogeVariable *variable, const AgogeKey *size,
-                           const char *generator, GError **error)
+static bool plan_by_size(AgogeSchedule *schedule, AgogeVariable *variable, const AgogeKey *size,
+                         const char *generator, GError **error)
 {
     AgogeShape shape;
 
@@ -169,14 +163,14 @@ static bool settle_by_size(AgogeSchedule *schedule, AgogeVariable *variable, con
     return plan_alone(schedule, variable, generator, &shape, error) || agoge_key_blame(size, error);
 }
 
-static bool settle_by_likeness(AgogeSchedule *schedule, AgogeVariable *variable, const char *name,
-                               const char *generator, GError **error)
+static bool plan_by_likeness(AgogeSchedule *schedule, AgogeVariable *variable, const char *name,
+                             const char *generator, GError **error)
 {
     AgogeVariable *model = agoge_schedule_find_variable(schedule, name);
     if (!model)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "%s=like:%s: no kernel takes a buffer '%s'",
                           variable->name, name, name);
-    if (!agoge_variable_settle(schedule, model, error))
+    if (!agoge_variable_plan(schedule, model, error))
         return false;
     if (!model->plan)
         return true;
@@ -187,14 +181,14 @@ static bool settle_by_likeness(AgogeSchedule *schedule, AgogeVariable *variable,
 }
 
 /* A generator with no shape, such as fill:4, takes the one that the project has for the value. */
-static bool settle_by_project(AgogeSchedule *schedule, AgogeVariable *variable,
-                              const char *generator, GError **error)
+static bool plan_by_project(AgogeSchedule *schedule, AgogeVariable *variable, const char *generator,
+                            GError **error)
 {
     const AgogePipelineValue *own = agoge_pipeline_get_value(schedule->pipeline, variable->name);
 
     if (own->size)
-        return settle_by_size(schedule, variable, own->size, generator, error);
-    return !own->like || settle_by_likeness(schedule, variable, own->like, generator, error);
+        return plan_by_size(schedule, variable, own->size, generator, error);
+    return !own->like || plan_by_likeness(schedule, variable, own->like, generator, error);
 }
 
 static bool read_value(const AgogeVariable *variable, const char *text, AgogeValue *value)
@@ -221,8 +215,8 @@ static bool open_in_bands(const AgogeSchedule *schedule, AgogeVariable *variable
     return variable->file != NULL;
 }
 
-static bool settle_by_value(AgogeSchedule *schedule, AgogeVariable *variable, const char *text,
-                            GError **error)
+static bool plan_by_value(AgogeSchedule *schedule, AgogeVariable *variable, const char *text,
+                          GError **error)
 {
     g_auto(AgogeValue) value = {0};
 
@@ -230,16 +224,16 @@ static bool settle_by_value(AgogeSchedule *schedule, AgogeVariable *variable, co
     if (!read_value(variable, text, &value))
         return plan_alone(schedule, variable, NULL, NULL, error);
     if (value.like)
-        return settle_by_likeness(schedule, variable, value.like, "zeros", error);
+        return plan_by_likeness(schedule, variable, value.like, "zeros", error);
     if (!has_own_shape(&value))
-        return settle_by_project(schedule, variable, text, error);
+        return plan_by_project(schedule, variable, text, error);
 
     if (open_in_bands(schedule, variable, &value))
         return plan_alone(schedule, variable, "zeros", &variable->file->shape, error);
     return plan_alone(schedule, variable, NULL, NULL, error);
 }
 
-bool agoge_variable_settle(AgogeSchedule *schedule, AgogeVariable *variable, GError **error)
+bool agoge_variable_plan(AgogeSchedule *schedule, AgogeVariable *variable, GError **error)
 {
     if (variable->plan &&
         (!variable->is_late || (schedule->keeps_sizes && variable->is_sized_by_run)))
@@ -252,11 +246,11 @@ bool agoge_variable_settle(AgogeSchedule *schedule, AgogeVariable *variable, GEr
     bool is_fine;
     variable->is_being_sized = true;
     if (text)
-        is_fine = settle_by_value(schedule, variable, text, error);
+        is_fine = plan_by_value(schedule, variable, text, error);
     else if (agoge_settings_get_array(schedule->request.settings, variable->name))
         is_fine = plan_alone(schedule, variable, NULL, NULL, error);
     else
-        is_fine = settle_by_project(schedule, variable, "zeros", error);
+        is_fine = plan_by_project(schedule, variable, "zeros", error);
     variable->is_being_sized = false;
     variable->is_sized_by_run = schedule->is_started;
     /* The fault may lie with a value that this one takes its shape from. */
@@ -285,8 +279,7 @@ bool agoge_schedule_read_given_values(AgogeSchedule *schedule, GError **error)
 {
     for (guint i = 0; i < schedule->variables->len; i++) {
         AgogeVariable *variable = schedule->variables->pdata[i];
-        if (is_planned_first(schedule, variable) &&
-            !agoge_variable_settle(schedule, variable, error))
+        if (is_planned_first(schedule, variable) && !agoge_variable_plan(schedule, variable, error))
             return false;
     }
     return true;

@@ -2,16 +2,17 @@
 #include <string.h>
 
 #include "model/array.h"
+#include "model/each.h"
 #include "plan/band-source.h"
 #include "plan/private.h"
 
 static AgogeByteRange *get_windows(const AgogeSchedule *schedule, AgogeVariable *variable)
 {
-    AgogeVariable *family = agoge_variable_get_family(variable);
+    AgogeVariable *representative = agoge_variable_get_representative(variable);
 
-    if (!family->windows)
-        family->windows = g_new0(AgogeByteRange, schedule->request.n_parts);
-    return family->windows;
+    if (!representative->windows)
+        representative->windows = g_new0(AgogeByteRange, schedule->request.n_parts);
+    return representative->windows;
 }
 
 static void widen_for_task(const AgogeSchedule *schedule, const AgogeTask *task)
@@ -39,15 +40,14 @@ static void close_gaps(AgogeByteRange *windows, unsigned n_parts, size_t size)
 
     for (unsigned part = 0; part < n_parts; part++)
         agoge_ranges_remove(gaps, windows[part]);
-    for (guint i = 0; i < gaps->len; i++) {
-        AgogeByteRange gap = g_array_index(gaps, AgogeByteRange, i);
+    for_each_in (const AgogeByteRange, gap, gaps) {
         unsigned keeper = 0;
         for (unsigned part = 0; part < n_parts; part++) {
             if (agoge_range_get_size(windows[part]) &&
-                (windows[part].end == gap.start || windows[part].start == gap.end))
+                (windows[part].end == gap->start || windows[part].start == gap->end))
                 keeper = part;
         }
-        windows[keeper] = agoge_range_join(windows[keeper], gap);
+        windows[keeper] = agoge_range_join(windows[keeper], *gap);
     }
 }
 
@@ -56,7 +56,7 @@ static void finish_windows(const AgogeSchedule *schedule, AgogeVariable *variabl
 {
     AgogeByteRange *windows = get_windows(schedule, variable);
     size_t size = agoge_variable_get_size(variable);
-    size_t element = agoge_variable_get_element_size(variable);
+    size_t element = agoge_argument_get_element_size(agoge_variable_get_argument(variable));
     size_t step = element;
 
     while (step % AGOGE_ARRAY_ALIGNMENT != 0)
@@ -80,7 +80,7 @@ void agoge_schedule_choose_windows(AgogeSchedule *schedule)
     }
     for (guint i = 0; i < schedule->variables->len; i++) {
         AgogeVariable *variable = schedule->variables->pdata[i];
-        if (agoge_variable_get_family(variable) == variable)
+        if (agoge_variable_get_representative(variable) == variable)
             finish_windows(schedule, variable);
     }
 }

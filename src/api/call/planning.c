@@ -158,7 +158,7 @@ static bool make_plan(AgogeCall *call, GError **error)
         return false;
     result->plan = agoge_plan_new(&request, result->diagnostics, error);
     if (result->plan &&
-        !agoge_settle_rivals(job->modules->build, result->plan, &wait, result->diagnostics, error))
+        !agoge_compare_rivals(job->modules->build, result->plan, &wait, result->diagnostics, error))
         g_clear_pointer(&result->plan, agoge_plan_unref);
     if (!result->plan)
         return false;

@@ -30,7 +30,7 @@ static bool check_limits(AgogeCall *call, GError **error)
 }
 
 /* The executor reads the scalars from their slots, so another number needs no new executor. */
-static AgogeExecutor *make_executor(const AgogeCall *call, AgogeRunContext *context)
+static AgogeExecutor *make_executor(AgogeCall *call)
 {
     g_autoptr(GPtrArray) scalars =
         g_ptr_array_new_with_free_func((GDestroyNotify)agoge_array_unref);
@@ -44,7 +44,8 @@ static AgogeExecutor *make_executor(const AgogeCall *call, AgogeRunContext *cont
     AgogeSchedule *schedule =
         agoge_schedule_new_for_plan(call->result->plan, NULL, (AgogeArray **)scalars->pdata);
     schedule->tasks->writes_in_bounds = call->is_in_bounds;
-    return agoge_executor_new_for_build(context, schedule, call->program->job->modules->build);
+    return agoge_executor_new_for_build(&call->context, schedule,
+                                        call->program->job->modules->build);
 }
 
 static bool prepare_executor(AgogeCall *call, GError **error)
@@ -54,7 +55,7 @@ static bool prepare_executor(AgogeCall *call, GError **error)
     if (call->executor && !agoge_executor_is_live(call->executor))
         g_clear_pointer(&call->executor, agoge_executor_free);
     if (!call->executor)
-        call->executor = make_executor(call, &call->context);
+        call->executor = make_executor(call);
     return true;
 }
 

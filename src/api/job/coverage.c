@@ -257,14 +257,6 @@ bool agoge_constraints_hold(const GPtrArray *tests, const char *const *defines,
     return value.value != 0;
 }
 
-void agoge_settings_set_local(AgogeSettings *settings, const char *step,
-                              const AgogeSizesOption *sizes)
-{
-    agoge_settings_set_typed(
-        settings, step ? "step-local" : "local", step,
-        agoge_sizes_are_set(sizes) ? &(AgogeOptionValue){.sizes = *sizes} : NULL, NULL);
-}
-
 void agoge_settings_take_tuning(AgogeSettings *settings, const AgogeSettings *from)
 {
     const AgogeOptions *options = agoge_settings_get_options(from);
@@ -275,6 +267,5 @@ void agoge_settings_take_tuning(AgogeSettings *settings, const AgogeSettings *fr
     if (agoge_sizes_are_set(&options->local))
         agoge_settings_set_local(settings, NULL, &options->local);
     for (const char *const *step = options->step_locals; *step; step++)
-        agoge_settings_set_local(settings, *step,
-                                 &agoge_settings_get_options_of(from, *step)->local);
+        agoge_settings_set_local(settings, *step, agoge_settings_get_local(from, *step));
 }

@@ -42,7 +42,7 @@ static bool replan(AgogeJob *job, const char *name, GError **error)
     g_autoptr(AgogeSchedule) schedule =
         agoge_schedule_replan(agoge_job_get_schedule(job), name, error);
 
-    if (!schedule || !agoge_executor_settle_rivals(job->executor, schedule, error))
+    if (!schedule || !agoge_executor_compare_rivals(job->executor, schedule, error))
         return false;
     if (!agoge_job_check_winner(job, schedule, NULL))
         return agoge_fail_with(

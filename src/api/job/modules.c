@@ -4,11 +4,6 @@
 #include "model/error.h"
 #include "project/project.h"
 
-static const char *get_variant(const AgogeJob *job)
-{
-    return agoge_device_type_get_name(job->device ? job->device->type : AGOGE_DEVICE_OTHER);
-}
-
 /* A project's variants may change the source and its constants, so they come first. */
 static bool apply_project(AgogeJob *job, GError **error)
 {
@@ -59,9 +54,13 @@ static bool load_binary(AgogeJob *job, GError **error)
 
     job->modules = g_new(AgogeModule, 1);
     job->modules[job->n_modules++] = (AgogeModule){.binary = binary};
-    return !agoge_settings_has_steps(job->settings) ||
-           (agoge_job_choose_devices_if_any(job, error) &&
-            agoge_project_choose_steps(job->settings, get_variant(job), error));
+    if (!agoge_settings_has_steps(job->settings))
+        return true;
+    return agoge_job_choose_devices_if_any(job, error) &&
+           agoge_project_choose_steps(
+               job->settings,
+               agoge_device_type_get_name(job->device ? job->device->type : AGOGE_DEVICE_OTHER),
+               error);
 }
 
 /* Each is a program of its own, with the constants and options of the project. */

@@ -72,7 +72,7 @@ static bool plan_and_build(AgogeJob *job, GError **error)
     bool fits = is_early && agoge_executor_fits_build(job->executor);
     job->is_prepared =
         (fits || plan(job, true, error)) &&
-        agoge_executor_settle_rivals(job->executor, agoge_job_get_schedule(job), error);
+        agoge_executor_compare_rivals(job->executor, agoge_job_get_schedule(job), error);
     return job->is_prepared;
 }
 

@@ -12,11 +12,6 @@ static const AgogeOptions *options_of(const AgogeWinner *winner)
     return agoge_settings_get_options(winner->variant);
 }
 
-static const AgogeSizesOption *get_step_local(const AgogeSettings *settings, const char *step)
-{
-    return &agoge_settings_get_options_of(settings, step ?: "")->local;
-}
-
 static bool contradicts(const AgogeSizesOption *given, const AgogeSizesOption *tuned)
 {
     if (given->formula)
@@ -33,8 +28,8 @@ static bool yields_to_user(const AgogeWinner *winner, const AgogeSettings *setti
 
     for (guint i = 0; i < steps->len; i++) {
         const AgogeStep *step = steps->pdata[i];
-        const AgogeSizesOption *own = get_step_local(settings, step->name);
-        const AgogeSizesOption *tuned = get_step_local(winner->variant, step->name);
+        const AgogeSizesOption *own = agoge_settings_get_local(settings, step->name);
+        const AgogeSizesOption *tuned = agoge_settings_get_local(winner->variant, step->name);
 
         /* A search that was told to override the project's size has no say in other runs. */
         yields |= contradicts(own, tuned) ||
@@ -116,8 +111,7 @@ static AgogeJob *plan_default(const AgogeJob *job, const AgogeSchedule *tuned, b
 
 static bool sets_local(const AgogeWinner *winner, const AgogeTask *task)
 {
-    return agoge_sizes_are_set(&options_of(winner)->local) ||
-           agoge_sizes_are_set(get_step_local(winner->variant, task->step->name));
+    return agoge_sizes_are_set(agoge_step_get_given_local(task->step, winner->variant));
 }
 
 /* Constants and a grid may. A local size may only if the kernel has barriers or asks for groups. */

@@ -62,10 +62,6 @@ GPtrArray *agoge_constraints_parse(const AgogeSettings *settings, bool has_steps
 bool agoge_constraints_hold(const GPtrArray *tests, const char *const *defines,
                             const AgogePlan *plan, const AgogeShape *local, GError **error);
 
-/* Of one step, or with a NULL `step` the option "local". */
-void agoge_settings_set_local(AgogeSettings *settings, const char *step,
-                              const AgogeSizesOption *sizes);
-
 /* Takes over the constants, the global size and the local sizes that `from` has. */
 void agoge_settings_take_tuning(AgogeSettings *settings, const AgogeSettings *from);
 

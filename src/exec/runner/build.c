@@ -246,10 +246,8 @@ bool agoge_build_get_limits(const AgogeBuild *build, const char *kernel, AgogeKe
     if (!agoge_build_find_kernel(build, kernel, &index, error))
         return false;
 
-    guint64 numbers[3];
-    g_variant_get_child(build->kernels, index, "(&sttt)", NULL, &numbers[0], &numbers[1],
-                        &numbers[2]);
-    *limits = (AgogeKernelLimits){numbers[0], numbers[1], numbers[2]};
+    g_variant_get_child(build->kernels, index, "(&sttt)", NULL, &limits->max_group_size, NULL,
+                        &limits->local_memory);
     return true;
 }
 

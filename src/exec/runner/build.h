@@ -41,8 +41,7 @@ void agoge_build_unref(AgogeBuild *build);
 bool agoge_build_is_live(const AgogeBuild *build);
 
 typedef struct {
-    size_t max_group_size;
-    size_t preferred_multiple;
+    uint64_t max_group_size;
     uint64_t local_memory; /* of its own local variables */
 } AgogeKernelLimits;
 

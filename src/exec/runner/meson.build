@@ -1,6 +1,5 @@
 lib_sources += files(
   'build.c',
-  'copy.c',
   'device-record.c',
   'launch.c',
   'memory.c',

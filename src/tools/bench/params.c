@@ -64,8 +64,7 @@ static bool read_sizes(const AgogeSettings *settings, AgogeVariation *variation,
         return agoge_pipeline_fail_no_step(pipeline, name, error);
     if (step && !step->kernel)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "%s: '%s' launches no kernel", param, name);
-    if (agoge_sizes_are_set(name ? &agoge_settings_get_options_of(settings, name)->local
-                                 : &agoge_settings_get_options(settings)->local))
+    if (agoge_sizes_are_set(agoge_settings_get_local(settings, name)))
         return agoge_fail(error, AGOGE_ERROR_INPUT, "give either %s or %s %s",
                           agoge_word_setter(name ? "step-local" : "local"), param, variation->name);
     if (is_search && step && step->local)

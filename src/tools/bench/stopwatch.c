@@ -123,8 +123,9 @@ bool agoge_stopwatch_sample(AgogeStopwatch *stopwatch, AgogeEffort effort, Agoge
     gint64 start = g_get_monotonic_time();
 
     for (size_t done = 0; done < effort.most; done++) {
-        bool is_late = (double)(g_get_monotonic_time() - start) >= effort.seconds * G_USEC_PER_SEC;
-        if (done >= effort.fewest && (is_late || (timing && timing->is_stable)))
+        bool is_overdue =
+            (double)(g_get_monotonic_time() - start) >= effort.seconds * G_USEC_PER_SEC;
+        if (done >= effort.fewest && (is_overdue || (timing && timing->is_stable)))
             break;
         agoge_executor_rewind(agoge_job_get_executor(stopwatch->job));
         if (!run(stopwatch, error))

@@ -1,10 +1,8 @@
-#include "tools/bench/timing.h"
+#include "tools/bench/bench.h"
 
-#include <agoge/error.h>
 #include <math.h>
 
 #include "api/job/winner.h"
-#include "model/settings.h"
 #include "model/text.h"
 
 #define FEWEST_FOR_STABLE 10

@@ -25,15 +25,6 @@ static size_t count_union(const AgogeSpan *a, const AgogeSpan *b)
     return (a->end - a->first) + (b->end - b->first) - (end > first ? end - first : 0);
 }
 
-static size_t get_element_size(const AgogeArgument *argument)
-{
-    AgogeImageFormat format = argument->device_format;
-
-    if (argument->param->kind == AGOGE_KIND_IMAGE)
-        return format.channels * agoge_scalar_get_size(format.depth);
-    return argument->param->kind == AGOGE_KIND_BUFFER ? argument->param->type->size : 0;
-}
-
 static void add_bytes(gpointer plan, gpointer launches, gpointer data)
 {
     g_autofree AgogeFootprint *footprint = agoge_footprint_new(plan, NULL, false);
@@ -41,8 +32,8 @@ static void add_bytes(gpointer plan, gpointer launches, gpointer data)
 
     for (size_t i = 0; i < footprint->n_arguments; i++) {
         const AgogeArgumentFootprint *spans = &footprint->arguments[i];
-        uint64_t size =
-            GPOINTER_TO_SIZE(launches) * get_element_size(agoge_plan_get_argument(plan, i));
+        uint64_t size = GPOINTER_TO_SIZE(launches) *
+                        agoge_argument_get_element_size(agoge_plan_get_argument(plan, i));
         timing->bytes_read += size * count_union(&spans->read, &spans->accumulated);
         timing->bytes_written += size * count_union(&spans->written, &spans->accumulated);
         timing->are_bytes_a_bound |=

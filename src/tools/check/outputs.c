@@ -22,7 +22,7 @@ static bool is_filled_with(const void *data, size_t size, uint8_t byte)
     return size == 0 || (bytes[0] == byte && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
-/* An --expect value settles what is right, even if that has zeros or NaN in it. */
+/* An --expect value decides what is right, even if that has zeros or NaN in it. */
 static bool is_expected(const AgogeCheck *check, const char *name)
 {
     return agoge_settings_get_options_of(agoge_job_get_settings(check->job), name)->expect != NULL;

@@ -1,4 +1,4 @@
-#include "tools/check/trial.h"
+#include "tools/check/check.h"
 
 #include <string.h>
 

@@ -1,4 +1,3 @@
 lib_sources += files(
-  'argument.c',
   'language.c',
 )

@@ -2,7 +2,6 @@ lib_sources += files(
   'describe.c',
   'final.c',
   'journal.c',
-  'model.c',
   'rounds.c',
   'space.c',
   'strategy.c',

@@ -2,7 +2,6 @@
 
 #include "api/job/winner.h"
 #include "model/error.h"
-#include "model/settings.h"
 
 #define LARGEST_SPACE ((uint64_t)1 << 53)
 #define SEED 1
@@ -78,8 +77,7 @@ static bool is_local_free(const AgogeSearchSpace *space)
 
     return space->plan && !agoge_plan_get_kernel(space->plan)->required_local[0] &&
            !agoge_sizes_are_set(&agoge_settings_get_options(settings)->local) &&
-           !agoge_sizes_are_set(
-               &agoge_settings_get_options_of(settings, space->step ?: "")->local) &&
+           !agoge_sizes_are_set(agoge_settings_get_local(settings, space->step)) &&
            !agoge_settings_get_options_of(settings, "local")->param &&
            !agoge_settings_get_options_of(settings, own)->param;
 }
@@ -165,9 +163,7 @@ static bool is_allowed(const AgogeSearchSpace *space, AgogePoint point, GError *
         return true;
 
     g_autoptr(AgogeTiming) timing = agoge_search_space_describe(space, point);
-    const AgogeShape *local =
-        space->step ? &agoge_settings_get_options_of(timing->variant, space->step)->local.shape
-                    : &agoge_settings_get_options(timing->variant)->local.shape;
+    const AgogeShape *local = &agoge_settings_get_local(timing->variant, space->step)->shape;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder,
                         (const char **)agoge_settings_get_options(space->settings)->defines);

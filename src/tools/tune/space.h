@@ -1,7 +1,7 @@
 /* The variants that a search may try: every combination of the values of its axes. */
 #pragma once
 
-#include "tools/bench/timing.h"
+#include "tools/bench/bench.h"
 
 #define AGOGE_MAX_AXES 16
 #define AGOGE_MOST_POINTS 100000
