@@ -12,6 +12,7 @@ lib_sources += files(
   'storage.c',
   'task.c',
   'team-batches.c',
+  'team-builds.c',
   'team.c',
 )
 

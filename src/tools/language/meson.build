@@ -1,3 +1,4 @@
 lib_sources += files(
+  'argument.c',
   'language.c',
 )
