@@ -350,11 +350,14 @@ static bool share_out_anew(AgogeExecutor *executor, const AgogeSchedule *old, GE
         if (variable->owner != variable || agoge_schedule_keeps_windows(executor->schedule, old, i))
             continue;
 
+        /* Unlike a caller's write, this must not end the work on the caller's array. */
+        g_autoptr(AgogeArray) home = g_steal_pointer(&executor->placements[i].home);
         g_autoptr(AgogeArray) present = agoge_executor_read(executor, variable, error);
         if (!present ||
             !agoge_executor_write(executor, variable,
                                   agoge_executor_get_fetched(executor, variable), error))
             return false;
+        executor->placements[i].home = g_steal_pointer(&home);
     }
     return true;
 }

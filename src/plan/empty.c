@@ -52,6 +52,7 @@ static size_t count_items(const size_t sizes[3])
     return MAX(sizes[0], 1) * MAX(sizes[1], 1) * MAX(sizes[2], 1);
 }
 
+/* This and the next are false if they cannot tell what the argument is. */
 static bool follow_shape(AgogeVariable *variable, const AgogeShape *small, const AgogeShape *large,
                          size_t size)
 {
@@ -66,17 +67,20 @@ static bool follow_shape(AgogeVariable *variable, const AgogeShape *small, const
     return is_proportional(agoge_shape_get_length(small), agoge_shape_get_length(large), size, 1);
 }
 
-static bool follow_scalar(AgogeSettings *settings, const AgogeParam *param, const void *small,
-                          const void *large, size_t size)
+/* Any other kind of argument passes. */
+static bool follow_scalar(AgogeSettings *settings, const AgogeDraftArgument *small,
+                          const AgogeDraftArgument *large, size_t size)
 {
-    const AgogeType *type = param->type;
-
-    if (memcmp(small, large, type->size) == 0)
+    const AgogeType *type = small->param->type;
+    if (small->param->kind != AGOGE_KIND_SCALAR)
         return true;
-    agoge_settings_set_value(settings, param->name, "0");
+
+    const void *a = agoge_array_get_data(small->data), *b = agoge_array_get_data(large->data);
+    if (memcmp(a, b, type->size) == 0)
+        return true;
+    agoge_settings_set_value(settings, small->param->name, "0");
     return type->kind == AGOGE_TYPE_NUMBER && type->width == 1 &&
-           agoge_scalar_read(type->scalar, large) ==
-               agoge_scalar_read(type->scalar, small) * (double)size;
+           agoge_scalar_read(type->scalar, b) == agoge_scalar_read(type->scalar, a) * (double)size;
 }
 
 bool agoge_task_follow_empty(AgogeSchedule *schedule, const AgogeTask *task,
@@ -103,9 +107,7 @@ bool agoge_task_follow_empty(AgogeSchedule *schedule, const AgogeTask *task,
         AgogeVariable *variable = task->variables[i];
 
         if (variable ? !variable->plan && !follow_shape(variable, &a->shape, &b->shape, size)
-                     : !*is_empty && a->param->kind == AGOGE_KIND_SCALAR &&
-                           !follow_scalar(settings, a->param, agoge_array_get_data(a->data),
-                                          agoge_array_get_data(b->data), size)) {
+                     : !*is_empty && !follow_scalar(settings, a, b, size)) {
             agoge_fail(error, AGOGE_ERROR_INPUT, "this cannot be inferred from an empty buffer%s",
                        variable ? "; give it a line under [sizes]" : "");
             return agoge_binding_blame(task, i, error);

@@ -168,3 +168,15 @@ def test_a_failed_row_leaves_the_others(agoge):
 )
 def test_wrong_usage(agoge, words, message):
     assert message in bench(agoge, *words, status=2)["error"]
+
+
+def test_a_constant_that_would_not_follow_a_param_is_refused(agoge):
+    agoge.write("c.cl", "kernel void k(global int *a) { *a = GROUP + ROWS; }")
+    agoge.write(
+        "c.agoge",
+        "[project]\nformat=1\nsource=c.cl\n[constants]\nGROUP=256\nROWS=GROUP / 32\n"
+        "[sizes]\na=1\n[step k]\nkernel=k\nglobal=1\n",
+    )
+    words = ["bench", "c.agoge", "--param", "GROUP=64", "--repeats", "1"]
+    assert "ROWS: this would not follow --param GROUP" in agoge(*words, status=2).stderr
+    agoge(*words, "-D", "ROWS=2", "--expect", "a=66")

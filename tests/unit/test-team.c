@@ -68,6 +68,38 @@ static void test_a_job_that_was_planned_for_two_is_checked_on_one(void)
     g_assert_cmpint(v[63], ==, 1);
 }
 
+static void test_a_swapped_array_stays_the_callers_when_bands_reach_further(void)
+{
+    g_autoptr(AgogeSession) session = agoge_session_new(AGOGE_SESSION_ISOLATED);
+    g_autoptr(AgogeSettings) settings = agoge_settings_new();
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *source = g_build_filename(folder, "k.cl", NULL);
+    g_autofree char *project = g_build_filename(folder, "p.agoge", NULL);
+    g_autoptr(AgogeArray) a =
+        agoge_array_new(agoge_type_number(AGOGE_INT, 1), &(AgogeShape){1, {4096}}, NULL);
+
+    g_file_set_contents(source,
+                        "kernel void k(global const int *a, global int *b, int r)"
+                        "{ int i = get_global_id(0); b[i] = a[min(i + r, 4095)] + 1; }",
+                        -1, NULL);
+    g_file_set_contents(project,
+                        "[project]\nformat=1\nsource=k.cl\n[values]\nb=like:a\nr=0\n"
+                        "[step k]\nkernel=k\nglobal=4096\nswap=a;b\n",
+                        -1, NULL);
+    agoge_settings_set_source(settings, project, NULL);
+    agoge_settings_set(settings, "device", "basic,pthread", NULL);
+    agoge_settings_set_array(settings, "a", a);
+
+    g_autoptr(AgogeJob) job = agoge_job_new(session, settings);
+    if (!agoge_session_find_device(session, "basic", NULL)) {
+        g_test_skip("needs PoCL's basic and pthread devices");
+        return;
+    }
+    g_assert_true(agoge_job_advance(job, 1, NULL) && agoge_job_set_scalar(job, "r", "500", NULL));
+    g_assert_true(agoge_job_advance(job, 2, NULL) && agoge_job_fetch(job, NULL));
+    g_assert_cmpint(*(const int *)agoge_array_get_data(a), ==, 3);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
@@ -77,5 +109,7 @@ int main(int argc, char **argv)
     g_test_add_func("/team/bands-follow-speed", test_bands_follow_speed);
     g_test_add_func("/team/planned-then-checked",
                     test_a_job_that_was_planned_for_two_is_checked_on_one);
+    g_test_add_func("/team/swapped-array",
+                    test_a_swapped_array_stays_the_callers_when_bands_reach_further);
     return g_test_run();
 }

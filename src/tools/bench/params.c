@@ -136,6 +136,26 @@ static bool read_name(AgogeJob *job, AgogeVariation *variation, bool is_search, 
                       "%s %s: neither the source nor the grid uses that name", param, name);
 }
 
+/* A project's constants are worked out once for all rows, so none may follow from one that varies.
+ */
+static bool check_constants(const AgogeSettings *settings, const char *name, GError **error)
+{
+    const GPtrArray *constants = agoge_settings_get_pipeline(settings)->constants;
+
+    for (guint i = 0; i < constants->len; i++) {
+        const AgogeKey *key = constants->pdata[i];
+        if (agoge_expression_mentions(key->expression, name) &&
+            !agoge_settings_get_options_of(settings, key->name)->param &&
+            !agoge_look_up_define(agoge_settings_get_options(settings)->defines, key->name,
+                                  &(AgogeOperand){0}))
+            return agoge_key_fail(
+                key, error,
+                "this would not follow %s %s; give it a value, or #define it in the source",
+                agoge_word_setter("param"), name);
+    }
+    return true;
+}
+
 static void variation_free(gpointer data)
 {
     AgogeVariation *variation = data;
@@ -163,7 +183,8 @@ GPtrArray *agoge_job_read_params(AgogeJob *job, bool is_search, GError **error)
             variation->step = g_strndup(*name, strlen(*name) - strlen(AGOGE_STEP_LOCAL));
         if (variation->step || g_str_equal(*name, "local")
                 ? !read_sizes(settings, variation, is_search, error)
-                : !read_name(reading, variation, is_search, error))
+                : !read_name(reading, variation, is_search, error) ||
+                      !check_constants(settings, *name, error))
             return NULL;
     }
     return g_steal_pointer(&variations);
