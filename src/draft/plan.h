@@ -38,7 +38,7 @@ typedef struct {
     AgogePictureCache *pictures;        /* or NULL */
 } AgogePlanRequest;
 
-/* Other plans that fit the data as well as this one. See exec/rivals.h. */
+/* Other plans that fit the data as well as this one. See exec/snapshot.h. */
 typedef struct {
     GPtrArray *plans;   /* NULL if there are none, or once they have been compared */
     const char *choice; /* what to tell the user if their results differ */
@@ -60,6 +60,12 @@ static inline bool agoge_argument_has_memory(const AgogeArgument *argument)
     AgogeKind kind = argument->param->kind;
     return (kind == AGOGE_KIND_BUFFER && !argument->is_null) || kind == AGOGE_KIND_IMAGE;
 }
+
+/* Of a buffer's type, or of an image's pixel on the device; 0 for any other argument. */
+size_t agoge_argument_get_element_size(const AgogeArgument *argument);
+
+/* For a buffer or an image that other launches get too. */
+void agoge_plan_set_memory(AgogePlan *plan, size_t index, AgogeMemoryFlags memory);
 
 /* The input files that the plan read. Ends with NULL. */
 const char *const *agoge_plan_get_files(const AgogePlan *plan);

@@ -1,8 +1,34 @@
 /* An executor's life, and its stages before the first launch. */
+#include "exec/executor.h"
 #include "exec/private.h"
-#include "exec/rivals.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
+
+const char *agoge_module_get_driver_options(const AgogeModule *module)
+{
+    return module->binary ? module->binary->options : module->source->driver_options;
+}
+
+const char *const *agoge_module_get_defines(const AgogeModule *module,
+                                            const AgogeSettings *settings)
+{
+    return module->binary ? (const char *const *)module->binary->defines
+                          : agoge_settings_get_options(settings)->defines;
+}
+
+bool agoge_module_add_limits(const AgogeModule *module, AgogePlanRequest *request, GError **error)
+{
+    const char *options = agoge_module_get_driver_options(module);
+    AgogeKernelLimits limits = {0};
+
+    if (module->is_built &&
+        !agoge_build_get_limits(module->build, request->kernel->name, &limits, error))
+        return false;
+    request->max_group_size = limits.max_group_size;
+    request->own_local_memory = limits.local_memory;
+    request->is_non_uniform_build = agoge_driver_options_allow_non_uniform_groups(options);
+    return true;
+}
 
 static bool add_limits(const AgogeStep *step, AgogePlanRequest *request, void *data, GError **error)
 {
@@ -225,8 +251,8 @@ bool agoge_executor_fits_build(const AgogeExecutor *executor)
            agoge_plan_fits(task->plan, &limits, &executor->team->device);
 }
 
-bool agoge_executor_settle_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
-                                  GError **error)
+bool agoge_executor_compare_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
+                                   GError **error)
 {
     const GPtrArray *order = schedule->order;
     AgogeWait wait = agoge_wait_for_build(executor->context);
@@ -234,8 +260,8 @@ bool agoge_executor_settle_rivals(AgogeExecutor *executor, const AgogeSchedule *
     for (guint i = 0; i < order->len; i++) {
         const AgogeTask *task = order->pdata[i];
         if (!task->is_empty &&
-            !agoge_settle_rivals(executor->modules[task->step->source].build, task->first_plan,
-                                 &wait, executor->context->result->diagnostics, error))
+            !agoge_compare_rivals(executor->modules[task->step->source].build, task->first_plan,
+                                  &wait, executor->context->result->diagnostics, error))
             return agoge_task_blame(schedule, task, error);
     }
     return true;
@@ -324,11 +350,14 @@ static bool share_out_anew(AgogeExecutor *executor, const AgogeSchedule *old, GE
         if (variable->owner != variable || agoge_schedule_keeps_windows(executor->schedule, old, i))
             continue;
 
+        /* Unlike a caller's write, this must not end the work on the caller's array. */
+        g_autoptr(AgogeArray) home = g_steal_pointer(&executor->placements[i].home);
         g_autoptr(AgogeArray) present = agoge_executor_read(executor, variable, error);
         if (!present ||
             !agoge_executor_write(executor, variable,
                                   agoge_executor_get_fetched(executor, variable), error))
             return false;
+        executor->placements[i].home = g_steal_pointer(&home);
     }
     return true;
 }

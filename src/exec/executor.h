@@ -2,8 +2,30 @@
  * tasks, and fetches the results. Every kernel that Agoge runs goes through here. */
 #pragma once
 
+#include "exec/binary/binary.h"
 #include "exec/context.h"
-#include "exec/module.h"
+#include "exec/runner/build.h"
+
+/* One of a pipeline's source files, on its way to the first device. Each member is NULL until its
+ * stage has run. */
+typedef struct {
+    AgogeSource *source;
+    AgogeBinary *binary; /* in place of the source, for a .clbin */
+    AgogeSignature *signature;
+    AgogeBuild *build;
+    bool is_built;
+} AgogeModule;
+
+/* What the driver is given beside the text. */
+const char *agoge_module_get_driver_options(const AgogeModule *module);
+
+/* The -D constants, which a binary brings along. Ends with NULL. */
+const char *const *agoge_module_get_defines(const AgogeModule *module,
+                                            const AgogeSettings *settings);
+
+/* Adds what the module means for a launch of the request's kernel: its options, and once it is
+ * built, the kernel's limits. */
+bool agoge_module_add_limits(const AgogeModule *module, AgogePlanRequest *request, GError **error);
 
 /* How fast a device is, in no unit. */
 typedef bool (*AgogeSpeedFunc)(AgogeSession *session, const AgogeDevice *device, double *speed,
@@ -42,9 +64,9 @@ bool agoge_executor_plan(AgogeExecutor *executor, GError **error);
 /* For one kernel: whether a plan that was made during the build suits what came of it. */
 bool agoge_executor_fits_build(const AgogeExecutor *executor);
 
-/* agoge_settle_rivals() for every step of its schedule, or of one that is to replace that. */
-bool agoge_executor_settle_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
-                                  GError **error);
+/* agoge_compare_rivals() for every step of its schedule, or of one that is to replace that. */
+bool agoge_executor_compare_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
+                                   GError **error);
 
 /* Does nothing the second time. */
 bool agoge_executor_start(AgogeExecutor *executor, GError **error);

@@ -6,7 +6,6 @@ lib_sources += files(
   'fetch.c',
   'flow.c',
   'loans.c',
-  'module.c',
   'place.c',
   'rivals.c',
   'snapshot.c',
@@ -15,7 +14,6 @@ lib_sources += files(
   'team-batches.c',
   'team-builds.c',
   'team.c',
-  'write.c',
 )
 
 subdir('binary')

@@ -1,4 +1,3 @@
-#include "exec/rivals.h"
 
 #include "draft/draft.h"
 #include "exec/snapshot.h"
@@ -93,8 +92,8 @@ static bool compare(AgogeBuild *build, AgogePlan *plan, AgogePlan *rival, const 
     return other != NULL;
 }
 
-bool agoge_settle_rivals(AgogeBuild *build, AgogePlan *plan, const AgogeWait *wait,
-                         AgogeDiagnostics *notes, GError **error)
+bool agoge_compare_rivals(AgogeBuild *build, AgogePlan *plan, const AgogeWait *wait,
+                          AgogeDiagnostics *notes, GError **error)
 {
     AgogeRivals *rivals = agoge_plan_get_rivals(plan);
     const AgogePlace *place = &agoge_plan_get_kernel(plan)->place;
@@ -105,10 +104,8 @@ bool agoge_settle_rivals(AgogeBuild *build, AgogePlan *plan, const AgogeWait *wa
     quiet.print = NULL;
     for (unsigned i = 0; rivals->plans && i < rivals->plans->len && agree && !failure; i++)
         compare(build, plan, rivals->plans->pdata[i], &quiet, &agree, &failure);
-    if (g_error_matches(failure, AGOGE_ERROR, AGOGE_ERROR_CANCELLED)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
+    if (g_error_matches(failure, AGOGE_ERROR, AGOGE_ERROR_CANCELLED))
+        return agoge_fail_as(error, failure);
     if (failure)
         return agoge_fail_at(error, AGOGE_ERROR_INPUT, place,
                              "one of the launches that fit the data failed (%s), so %s",

@@ -1,4 +1,5 @@
 #include "exec/storage.h"
+#include "model/each.h"
 
 #include <string.h>
 
@@ -64,37 +65,30 @@ void agoge_storage_note_write(AgogeStorage *storage, unsigned part, AgogeByteRan
 static void find_sources(AgogeStorage *storage, GArray *missing, unsigned to, GArray *moves)
 {
     for (unsigned from = 0; missing->len > 0 && from < storage->team->n_parts; from++) {
-        const GArray *current = storage->shares[from].current;
-        for (guint i = 0; i < current->len; i++) {
-            AgogeByteRange offer = g_array_index(current, AgogeByteRange, i);
-            for (guint j = 0; j < missing->len; j++) {
-                AgogeMove move = {
-                    storage, from, to,
-                    agoge_range_intersect(offer, g_array_index(missing, AgogeByteRange, j))};
+        for_each_in (const AgogeByteRange, offer, storage->shares[from].current) {
+            for_each_in (const AgogeByteRange, wanted, missing) {
+                AgogeMove move = {storage, from, to, agoge_range_intersect(*offer, *wanted)};
                 if (agoge_range_get_size(move.range))
                     g_array_append_val(moves, move);
             }
-            agoge_ranges_remove(missing, offer);
+            agoge_ranges_remove(missing, *offer);
         }
     }
 }
 
 void agoge_storage_need(AgogeStorage *storage, unsigned part, AgogeByteRange range, GArray *moves)
 {
-    const GArray *current = storage->shares[part].current;
     g_autoptr(GArray) missing = agoge_ranges_new(range);
 
-    for (guint i = 0; i < current->len; i++)
-        agoge_ranges_remove(missing, g_array_index(current, AgogeByteRange, i));
+    for_each_in (const AgogeByteRange, held, storage->shares[part].current)
+        agoge_ranges_remove(missing, *held);
     find_sources(storage, missing, part, moves);
 }
 
 static void download_sources(const GArray *moves)
 {
-    for (guint i = 0; i < moves->len; i++) {
-        const AgogeMove *move = &g_array_index(moves, AgogeMove, i);
+    for_each_in (const AgogeMove, move, moves)
         agoge_storage_queue(move->storage, move->from, move->range, agoge_memory_download);
-    }
 }
 
 static AgogeShipment shipment_of(const AgogeMove *move, void *target)
@@ -119,8 +113,7 @@ bool agoge_moves_carry_out(AgogeTeam *team, const GArray *moves, GError **error)
             shipment_of(move, agoge_storage_get_bytes(move->storage, move->to, move->range.start));
     }
     agoge_team_ship(team, shipments, moves->len);
-    for (guint i = 0; i < moves->len; i++) {
-        const AgogeMove *move = &g_array_index(moves, AgogeMove, i);
+    for_each_in (const AgogeMove, move, moves) {
         agoge_storage_queue(move->storage, move->to, move->range, agoge_memory_upload);
         agoge_ranges_add(move->storage->shares[move->to].current, move->range);
     }
@@ -147,8 +140,7 @@ void agoge_storage_gather(AgogeStorage *storage)
     g_autoptr(GArray) owners = agoge_storage_list_owners(storage);
     uint8_t *whole = agoge_team_leads(storage->team) ? agoge_array_get_data(storage->whole) : NULL;
     g_autoptr(GArray) shipments = g_array_new(FALSE, FALSE, sizeof(AgogeShipment));
-    for (guint i = 0; i < owners->len; i++) {
-        const AgogeMove *move = &g_array_index(owners, AgogeMove, i);
+    for_each_in (const AgogeMove, move, owners) {
         AgogeShipment shipment = shipment_of(move, whole ? whole + move->range.start : NULL);
         if (shipment.source != shipment.target)
             g_array_append_val(shipments, shipment);

@@ -40,7 +40,7 @@ static bool check_band_fits(const AgogeTask *task, const AgogeBuild *build, GErr
            agoge_fail_at(error, AGOGE_ERROR_INPUT, &task->kernel->place,
                          "kernel '%s' cannot be split: %s allows its band groups of only %zu "
                          "work-items, or too little local memory; choose %s",
-                         task->kernel->name, device->name, limits.max_group_size,
+                         task->kernel->name, device->name, (size_t)limits.max_group_size,
                          agoge_word_advice(AGOGE_ADVICE_SMALLER_LOCAL, NULL));
 }
 
@@ -49,8 +49,7 @@ static bool finish_band_build(const AgogeTask *task, AgogeBuild *build, const Ag
 {
     if (agoge_build_finish(build, wait, error))
         return check_band_fits(task, build, error);
-    g_prefix_error(error, "kernel '%s' cannot be split:\n%s\n", task->kernel->name, build->log);
-    return false;
+    return agoge_blame(error, "kernel '%s' cannot be split:\n%s\n", task->kernel->name, build->log);
 }
 
 static AgogeGrid get_band_grid(const AgogeTask *task, unsigned part)

@@ -227,12 +227,6 @@ const char *agoge_settings_get_step_text(const AgogeSettings *settings, const ch
     return table_lookup(&settings->step_texts, absolute);
 }
 
-void agoge_settings_take_step_texts(AgogeSettings *settings, const AgogeSettings *given)
-{
-    table_clear(&settings->step_texts);
-    table_copy(&given->step_texts, &settings->step_texts);
-}
-
 const AgogePipeline *agoge_settings_get_pipeline(const AgogeSettings *settings)
 {
     return settings->pipeline;
@@ -249,12 +243,6 @@ bool agoge_settings_blame_value(const AgogeSettings *settings, const char *name,
     const AgogeKey *own = name ? agoge_pipeline_get_value(settings->pipeline, name)->value : NULL;
     return own && g_strcmp0(own->text, agoge_settings_get_value(settings, name)) == 0 &&
            agoge_key_blame(own, error);
-}
-
-static char *flag_of(const AgogeOption *option)
-{
-    return option->letter ? g_strdup_printf("-%c", option->letter)
-                          : g_strdup(agoge_word_setting(option->name));
 }
 
 /* `value` (may be NULL) replaces the member of `fields`; without it, that of `usual` does. */
@@ -298,10 +286,8 @@ static void store(AgogeSettings *settings, size_t index, const char *name, char 
 
 static bool blame_option(const AgogeOptionEntry *entry, const char *name, GError **error)
 {
-    g_autofree char *flag = flag_of(&entry->about);
-    g_prefix_error(error, "%s%s: ", flag,
-                   name ? agoge_word_advice(AGOGE_ADVICE_OF_ARGUMENT, name) : "");
-    return false;
+    return agoge_blame(error, "%s%s: ", agoge_word_option(&entry->about),
+                       name ? agoge_word_advice(AGOGE_ADVICE_OF_ARGUMENT, name) : "");
 }
 
 static bool parse_and_store(AgogeSettings *settings, size_t index, const char *name,
@@ -332,10 +318,9 @@ static bool set_assignment(AgogeSettings *settings, const AgogeOption *option, c
     if (equals && (agoge_is_identifier(name) || names_step))
         return agoge_settings_set_named(settings, option->name, name, equals + 1, error);
 
-    g_autofree char *flag = flag_of(option);
     return agoge_fail(error, AGOGE_ERROR_INPUT,
-                      "%s takes %s, with the name of an argument, but got '%s'", flag,
-                      option->placeholder, text);
+                      "%s takes %s, with the name of an argument, but got '%s'",
+                      agoge_word_option(option), option->placeholder, text);
 }
 
 bool agoge_settings_set(AgogeSettings *settings, const char *option, const char *text,
@@ -394,6 +379,19 @@ void agoge_settings_set_sizes(AgogeSettings *settings, const char *option,
         settings, option, NULL,
         agoge_sizes_are_set(sizes) ? &(AgogeOptionValue){.sizes = *sizes} : NULL, NULL);
     g_assert(is_valid);
+}
+
+void agoge_settings_set_local(AgogeSettings *settings, const char *step,
+                              const AgogeSizesOption *sizes)
+{
+    agoge_settings_set_typed(
+        settings, step ? "step-local" : "local", step,
+        agoge_sizes_are_set(sizes) ? &(AgogeOptionValue){.sizes = *sizes} : NULL, NULL);
+}
+
+const AgogeSizesOption *agoge_settings_get_local(const AgogeSettings *settings, const char *step)
+{
+    return step ? &agoge_settings_get_options_of(settings, step)->local : &settings->typed.local;
 }
 
 void agoge_settings_take_value(AgogeSettings *settings, const char *to, const AgogeSettings *given,
@@ -492,12 +490,73 @@ void agoge_settings_set_make_up_values(AgogeSettings *settings, bool make_up)
     settings->make_up_values = make_up;
 }
 
-bool agoge_settings_get_make_up_values(const AgogeSettings *settings)
-{
-    return settings->make_up_values;
-}
-
 bool agoge_settings_may_make_up_values(const AgogeSettings *settings)
 {
     return settings->make_up_values && !*settings->typed.outputs && !*settings->typed.expected;
+}
+
+static bool define_the_same(const char *a, const char *b)
+{
+    size_t length = strcspn(a, "=(");
+    return length == strcspn(b, "=(") && strncmp(a, b, length) == 0;
+}
+
+/* A constant that is defined again would only earn a warning, so the earlier one goes. */
+void agoge_settings_redefine(AgogeSettings *settings, const char *const *defines)
+{
+    for (; *defines; defines++) {
+        g_auto(GStrv) earlier = g_strdupv((char **)settings->typed.defines);
+
+        agoge_settings_set(settings, "define", NULL, NULL);
+        for (char **kept = earlier; *kept; kept++) {
+            if (!define_the_same(*kept, *defines))
+                agoge_settings_set(settings, "define", *kept, NULL);
+        }
+        agoge_settings_set(settings, "define", *defines, NULL);
+    }
+}
+
+static void override_option(AgogeSettings *settings, const AgogeOption *option,
+                            const AgogeSettings *overrides, const AgogeSettings *unchanged)
+{
+    const char *name = option->name;
+
+    for (const char *const *item = agoge_settings_get_list(overrides, name); *item; item++) {
+        if (option->kind == AGOGE_OPTION_NAMED) {
+            const char *text = agoge_settings_get_named(overrides, name, *item);
+            if (!unchanged ||
+                g_strcmp0(text, agoge_settings_get_named(unchanged, name, *item)) != 0)
+                agoge_settings_set_named(settings, name, *item, text, NULL);
+        } else if (unchanged && g_strv_contains(agoge_settings_get_list(unchanged, name), *item)) {
+            continue;
+        } else if (g_str_equal(name, "define")) {
+            agoge_settings_redefine(settings, (const char *const[]){*item, NULL});
+        } else {
+            agoge_settings_set(settings, name, *item, NULL);
+        }
+    }
+}
+
+void agoge_settings_override(AgogeSettings *settings, const AgogeSettings *overrides,
+                             const AgogeSettings *unchanged)
+{
+    for (size_t i = 0; i < agoge_get_n_options(); i++)
+        override_option(settings, agoge_get_option(i), overrides, unchanged);
+
+    for (const char *const *name = agoge_settings_get_value_names(overrides); *name; name++) {
+        const char *text = agoge_settings_get_value(overrides, *name);
+        if (!text)
+            agoge_settings_set_array(settings, *name, agoge_settings_get_array(overrides, *name));
+        else if (!unchanged || g_strcmp0(text, agoge_settings_get_value(unchanged, *name)) != 0)
+            agoge_settings_set_value(settings, *name, text);
+    }
+    table_clear(&settings->step_texts);
+    table_copy(&overrides->step_texts, &settings->step_texts);
+    settings->make_up_values = overrides->make_up_values;
+}
+
+void agoge_settings_choose_device(AgogeSettings *settings, const AgogeDevice *device)
+{
+    g_autofree char *id = g_strdup_printf("%u:%u", device->platform_index, device->index);
+    agoge_settings_set(settings, "device", id, NULL);
 }

@@ -20,17 +20,20 @@ bool agoge_settings_set_typed(AgogeSettings *settings, const char *option, const
 void agoge_settings_set_sizes(AgogeSettings *settings, const char *option,
                               const AgogeSizesOption *sizes);
 
+/* Of one step, or with a NULL `step` the option "local". */
+void agoge_settings_set_local(AgogeSettings *settings, const char *step,
+                              const AgogeSizesOption *sizes);
+const AgogeSizesOption *agoge_settings_get_local(const AgogeSettings *settings, const char *step);
+
 /* Gives `to` the value of `from` in `given`, and the options that say how to read and hold it. */
 void agoge_settings_take_value(AgogeSettings *settings, const char *to, const AgogeSettings *given,
                                const char *from);
 
 /* What agoge_settings_set_step_text() has given for this file, or NULL. */
 const char *agoge_settings_get_step_text(const AgogeSettings *settings, const char *path);
-void agoge_settings_take_step_texts(AgogeSettings *settings, const AgogeSettings *given);
 
 /* False too when a result is saved or expected. */
 bool agoge_settings_may_make_up_values(const AgogeSettings *settings);
-bool agoge_settings_get_make_up_values(const AgogeSettings *settings);
 
 /* That of the project that the settings were read from, or else the plain one. */
 const AgogePipeline *agoge_settings_get_pipeline(const AgogeSettings *settings);

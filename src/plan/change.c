@@ -3,7 +3,6 @@
 
 #include "draft/draft.h"
 #include "model/error.h"
-#include "model/signature.h"
 #include "plan/private.h"
 
 static bool key_depends(const AgogeSchedule *schedule, const AgogeKey *key, const char *name)
@@ -74,8 +73,7 @@ static AgogeArray *convert_given(const AgogeSettings *settings, const char *name
         return agoge_array_view(value, param->type, &(AgogeShape){0}, 0);
     if (value)
         agoge_fail(error, AGOGE_ERROR_INPUT, "it takes one %s", param->type_name);
-    g_prefix_error(error, "argument '%s': ", name);
-    agoge_error_set_argument(error, name);
+    agoge_blame_argument(error, name);
     return NULL;
 }
 
@@ -88,7 +86,7 @@ static bool list_updates(AgogeSchedule *schedule, AgogeTask *task, const char *n
         AgogeBinding *binding = &task->bindings[i];
         bool is_given = agoge_schedule_is_given(schedule, binding->text);
 
-        /* A live one is worked out at each launch, and a late task notices by itself. */
+        /* The run works these out for each launch anyway. */
         if (!binding_depends(schedule, task, i, name) || (binding->is_live && !is_given))
             continue;
         AgogeArray *scalar =
@@ -163,8 +161,7 @@ static bool have_same_shape(const AgogeVariable *a, const AgogeVariable *b)
 {
     if (a->is_late || b->is_late)
         return a->is_late == b->is_late;
-    return a->is_empty == b->is_empty && agoge_shape_equal(&agoge_variable_get_argument(a)->shape,
-                                                           &agoge_variable_get_argument(b)->shape);
+    return agoge_shape_equal(&a->shape, &b->shape);
 }
 
 /* On a cluster, no rank has a whole variable to share out anew. */
@@ -187,7 +184,6 @@ static bool check_count(AgogeSchedule *schedule, const AgogeKey *key, const char
 {
     uint64_t count;
 
-    schedule->depends_on_run = false;
     return !key_depends(schedule, key, name) ||
            agoge_schedule_evaluate_count(schedule, key, &count, NULL) || schedule->depends_on_run ||
            agoge_schedule_evaluate_count(schedule, key, &count, error);
@@ -226,8 +222,8 @@ void agoge_schedule_take_over(AgogeSchedule *schedule, const AgogeSchedule *old)
 
         g_assert(variable->owner->position == was->owner->position);
         if (variable->is_late) {
+            variable->shape = was->shape;
             agoge_variable_set_plan(variable, was->plan, was->index);
-            variable->is_empty = was->is_empty;
             variable->is_sized_by_run = was->is_sized_by_run;
         }
         variable->n_plans = was->n_plans;

@@ -5,7 +5,7 @@ lib_sources += files(
   'change.c',
   'cut.c',
   'declaration.c',
-  'names.c',
+  'empty.c',
   'planner.c',
   'schedule.c',
   'scope.c',

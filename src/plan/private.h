@@ -17,10 +17,6 @@ void agoge_task_set_kernel(AgogeTask *task, const AgogeKernel *kernel);
 /* Names the `arg.` key of a parameter, whether the step has it or not. Returns false. */
 bool agoge_binding_blame(const AgogeTask *task, size_t index, GError **error);
 
-/* names.c */
-bool agoge_schedule_check_value_names(AgogeSchedule *schedule, GError **error);
-void agoge_schedule_find_reals(AgogeSchedule *schedule);
-
 /* A floating-point scalar or vector. */
 bool agoge_param_is_real(const AgogeParam *param);
 
@@ -29,10 +25,10 @@ AgogeVariable *agoge_schedule_add_variable(AgogeSchedule *schedule, const char *
                                            const AgogeParam *param);
 void agoge_variable_free(gpointer data);
 void agoge_variable_set_plan(AgogeVariable *variable, AgogePlan *plan, size_t index);
-size_t agoge_variable_get_element_size(const AgogeVariable *variable);
 
-/* The one that stands for all that share its memory, or are swapped with it. */
-AgogeVariable *agoge_variable_get_family(AgogeVariable *variable);
+/* Variables that share memory or are swapped with each other, directly or not, have the same one.
+ * It holds what they have in common, as in a union-find. */
+AgogeVariable *agoge_variable_get_representative(AgogeVariable *variable);
 
 /* Plans those whose given values need no others, or that are read in bands. */
 bool agoge_schedule_read_given_values(AgogeSchedule *schedule, GError **error);
@@ -42,7 +38,7 @@ AgogeArray *agoge_task_evaluate_scalar(AgogeSchedule *schedule, const AgogeTask 
                                        const AgogeParam *param, GError **error);
 
 /* False unless the name stands for a constant, a loop or the like, even with no value given. */
-bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name, AgogeOperand *operand);
+bool agoge_schedule_provides(AgogeSchedule *schedule, const char *name);
 
 /* Whether its count is always 0, or no loop that lists it ever gets to it. */
 bool agoge_schedule_never_runs(AgogeSchedule *schedule, const AgogeStep *step);
@@ -55,9 +51,19 @@ bool agoge_task_plan(AgogeSchedule *schedule, AgogeTask *task, bool *has_changed
 bool agoge_task_plan_for_cutting(AgogeSchedule *schedule, AgogeTask *task, bool needs_local,
                                  GError **error);
 
-/* `is_idle` is for a step that will not launch. */
+/* An idle plan is never launched: it is for an empty grid or a skipped step, or made on stand-ins.
+ * So it leaves no notes, and what would stop a launch is no error. */
 AgogePlan *agoge_schedule_make_plan(AgogeSchedule *schedule, AgogePlanRequest request, bool is_idle,
                                     GError **error);
+
+/* empty.c */
+AgogeShape agoge_shape_replace_zeros(AgogeShape shape, size_t size);
+
+/* Before a task is planned: makes empty what it infers from an empty variable. That is its grid
+ * (`is_empty`), an output's shape, or a scalar, which is set in the request's `settings`. */
+bool agoge_task_follow_empty(AgogeSchedule *schedule, const AgogeTask *task,
+                             const AgogePlanRequest *request, AgogeSettings *settings,
+                             bool *is_empty, GError **error);
 
 /* cut.c */
 bool agoge_task_cut(AgogeSchedule *schedule, AgogeTask *task, GError **error);

@@ -1,12 +1,10 @@
-#include "api/job/coverage.h"
+#include "api/job/winner.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "draft/draft.h"
 #include "model/error.h"
-#include "model/settings.h"
-#include "model/signature.h"
 #include "model/wording.h"
 #include "reach/footprint.h"
 
@@ -253,20 +251,10 @@ bool agoge_constraints_hold(const GPtrArray *tests, const char *const *defines,
     for (guint i = 0; value.value != 0 && i < tests->len; i++) {
         const AgogeExpression *test = tests->pdata[i];
         if (plan ? !agoge_plan_evaluate(plan, defines, local, test, false, &value, 1, error)
-                 : !agoge_expression_evaluate(test, &constants, &value, 1, error)) {
-            g_prefix_error(error, "%s '%s': ", agoge_word_setter("constraint"), test->text);
-            return false;
-        }
+                 : !agoge_expression_evaluate(test, &constants, &value, 1, error))
+            return agoge_blame(error, "%s '%s': ", agoge_word_setter("constraint"), test->text);
     }
     return value.value != 0;
-}
-
-void agoge_settings_set_local(AgogeSettings *settings, const char *step,
-                              const AgogeSizesOption *sizes)
-{
-    agoge_settings_set_typed(
-        settings, step ? "step-local" : "local", step,
-        agoge_sizes_are_set(sizes) ? &(AgogeOptionValue){.sizes = *sizes} : NULL, NULL);
 }
 
 void agoge_settings_take_tuning(AgogeSettings *settings, const AgogeSettings *from)
@@ -279,6 +267,5 @@ void agoge_settings_take_tuning(AgogeSettings *settings, const AgogeSettings *fr
     if (agoge_sizes_are_set(&options->local))
         agoge_settings_set_local(settings, NULL, &options->local);
     for (const char *const *step = options->step_locals; *step; step++)
-        agoge_settings_set_local(settings, *step,
-                                 &agoge_settings_get_options_of(from, *step)->local);
+        agoge_settings_set_local(settings, *step, agoge_settings_get_local(from, *step));
 }

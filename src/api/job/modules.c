@@ -2,14 +2,7 @@
 #include "api/job/private.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/signature.h"
 #include "project/project.h"
-#include "source/source.h"
-
-static const char *get_variant(const AgogeJob *job)
-{
-    return agoge_device_type_get_name(job->device ? job->device->type : AGOGE_DEVICE_OTHER);
-}
 
 /* A project's variants may change the source and its constants, so they come first. */
 static bool apply_project(AgogeJob *job, GError **error)
@@ -23,10 +16,9 @@ static bool apply_project(AgogeJob *job, GError **error)
     if (!agoge_job_choose_devices_if_any(job, error))
         return false;
 
-    AgogeSettings *special =
-        job->devices ? agoge_job_specialize(job, (const AgogeDevice *const *)job->devices->pdata,
-                                            job->devices->len, error)
-                     : agoge_job_specialize(job, NULL, 0, error);
+    AgogeSettings *special = agoge_job_specialize(
+        job, job->devices ? (const AgogeDevice *const *)job->devices->pdata : NULL,
+        agoge_job_count_devices(job), error);
     if (!special)
         return false;
     job->first_settings = job->settings;
@@ -37,9 +29,7 @@ static bool apply_project(AgogeJob *job, GError **error)
 
 bool agoge_job_check_opened(const AgogeJob *job, GError **error)
 {
-    if (job->failure)
-        g_propagate_error(error, g_error_copy(job->failure));
-    return !job->failure;
+    return !job->failure || agoge_fail_as(error, job->failure);
 }
 
 static bool load_source(AgogeJob *job, const AgogeSettings *settings, GError **error)
@@ -64,9 +54,13 @@ static bool load_binary(AgogeJob *job, GError **error)
 
     job->modules = g_new(AgogeModule, 1);
     job->modules[job->n_modules++] = (AgogeModule){.binary = binary};
-    return !agoge_settings_has_steps(job->settings) ||
-           (agoge_job_choose_devices_if_any(job, error) &&
-            agoge_project_choose_steps(job->settings, get_variant(job), error));
+    if (!agoge_settings_has_steps(job->settings))
+        return true;
+    return agoge_job_choose_devices_if_any(job, error) &&
+           agoge_project_choose_steps(
+               job->settings,
+               agoge_device_type_get_name(job->device ? job->device->type : AGOGE_DEVICE_OTHER),
+               error);
 }
 
 /* Each is a program of its own, with the constants and options of the project. */

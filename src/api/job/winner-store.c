@@ -1,13 +1,11 @@
-#include "api/job/winner-store.h"
+#include "api/job/winner.h"
 
-#include <agoge/project.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "api/job/private.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/settings.h"
 
 /* The options of a variant, each of which is a key with a list. */
 static const char *const stored[] = {"define", "constraint", "global", "local", "step-local", NULL};
@@ -96,7 +94,7 @@ AgogeWinner *agoge_winner_load(AgogeJob *job)
         !agoge_job_choose_devices(job, NULL) || job->devices->len > 1)
         return NULL;
 
-    g_autofree char *group = name_group(job, agoge_settings_get_options(job->settings)->kernel);
+    g_autofree char *group = name_group(job, agoge_job_get_options(job)->kernel);
     g_autofree char *saved_texts = g_key_file_get_string(file, group, "texts", NULL);
     g_autofree char *label = g_key_file_get_string(file, group, "label", NULL);
     if (!saved_texts || !label)

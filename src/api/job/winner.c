@@ -1,22 +1,15 @@
 /* A saved winner in later jobs: whether it applies, and whether it is proved to fit. */
-#include "api/job/coverage.h"
+#include "api/job/winner.h"
 #include "api/job/private.h"
-#include "api/job/winner-store.h"
 #include "draft/draft.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/settings.h"
 #include "model/wording.h"
 #include "reach/footprint.h"
 
 static const AgogeOptions *options_of(const AgogeWinner *winner)
 {
     return agoge_settings_get_options(winner->variant);
-}
-
-static const AgogeSizesOption *get_step_local(const AgogeSettings *settings, const char *step)
-{
-    return &agoge_settings_get_options_of(settings, step ?: "")->local;
 }
 
 static bool contradicts(const AgogeSizesOption *given, const AgogeSizesOption *tuned)
@@ -35,8 +28,8 @@ static bool yields_to_user(const AgogeWinner *winner, const AgogeSettings *setti
 
     for (guint i = 0; i < steps->len; i++) {
         const AgogeStep *step = steps->pdata[i];
-        const AgogeSizesOption *own = get_step_local(settings, step->name);
-        const AgogeSizesOption *tuned = get_step_local(winner->variant, step->name);
+        const AgogeSizesOption *own = agoge_settings_get_local(settings, step->name);
+        const AgogeSizesOption *tuned = agoge_settings_get_local(winner->variant, step->name);
 
         /* A search that was told to override the project's size has no say in other runs. */
         yields |= contradicts(own, tuned) ||
@@ -118,8 +111,7 @@ static AgogeJob *plan_default(const AgogeJob *job, const AgogeSchedule *tuned, b
 
 static bool sets_local(const AgogeWinner *winner, const AgogeTask *task)
 {
-    return agoge_sizes_are_set(&options_of(winner)->local) ||
-           agoge_sizes_are_set(get_step_local(winner->variant, task->step->name));
+    return agoge_sizes_are_set(agoge_step_get_given_local(task->step, winner->variant));
 }
 
 /* Constants and a grid may. A local size may only if the kernel has barriers or asks for groups. */
@@ -152,8 +144,8 @@ static bool check_fit(const AgogeJob *job, const AgogeTask *task, GError **error
         if (task->grid.global[axis] % task->grid.local[axis] != 0)
             return agoge_fail(error, AGOGE_ERROR_MISMATCH, "its groups do not divide the grid");
     }
-    return agoge_constraints_hold(tests, agoge_settings_get_options(job->settings)->defines,
-                                  task->plan, NULL, NULL) ||
+    return agoge_constraints_hold(tests, agoge_job_get_options(job)->defines, task->plan, NULL,
+                                  NULL) ||
            agoge_fail(error, AGOGE_ERROR_MISMATCH, "it fails a constraint of its search");
 }
 
@@ -171,7 +163,7 @@ static bool check_work(const AgogeJob *job, const AgogeSchedule *schedule, const
         return agoge_fail(error, AGOGE_ERROR_MISMATCH,
                           "it was checked on other data, and the default has no plan for these");
     return agoge_task_prove_coverage(
-        task, &agoge_executor_get_schedule((*usual)->executor)->tasks[task->step->index], error);
+        task, &agoge_job_get_schedule(*usual)->tasks[task->step->index], error);
 }
 
 bool agoge_job_check_winner(const AgogeJob *job, const AgogeSchedule *schedule, GError **error)
@@ -195,9 +187,8 @@ bool agoge_job_check_winner(const AgogeJob *job, const AgogeSchedule *schedule, 
 
 bool agoge_job_winner_rests_on_values(const AgogeJob *job)
 {
-    return job->winner &&
-           agoge_schedule_is_steered_by_run(agoge_executor_get_schedule(job->executor),
-                                            options_of(job->winner)->defines);
+    return job->winner && agoge_schedule_is_steered_by_run(agoge_job_get_schedule(job),
+                                                           options_of(job->winner)->defines);
 }
 
 /* The stage's diagnostics are held back, and are dropped with a winner that does not fit. */
@@ -207,9 +198,9 @@ static bool try_winner(AgogeJob *job, AgogeStage stage, GError **error)
     g_autoptr(AgogeDiagnostics) fresh = agoge_diagnostics_new();
 
     job->context.result->diagnostics = fresh;
-    bool is_fine = stage(job, error) &&
-                   (!job->executor ||
-                    agoge_job_check_winner(job, agoge_executor_get_schedule(job->executor), error));
+    bool is_fine =
+        stage(job, error) &&
+        (!job->executor || agoge_job_check_winner(job, agoge_job_get_schedule(job), error));
     job->context.result->diagnostics = earlier;
     if (is_fine)
         agoge_diagnostics_add_all(earlier, fresh);
@@ -234,7 +225,7 @@ bool agoge_job_do_tuned(AgogeJob *job, AgogeStage stage, GError **error)
         return true;
     }
     if (failure->code == AGOGE_ERROR_CANCELLED)
-        return agoge_fail(error, AGOGE_ERROR_CANCELLED, "%s", failure->message);
+        return agoge_fail_as(error, failure);
 
     drop_winner(job);
     json_object_remove_member(job->context.result->details, "tuned");

@@ -3,7 +3,6 @@
 
 #include "model/text.h"
 #include "model/wording.h"
-#include "report/table.h"
 #include "tools/bench/bench.h"
 
 static double get_spread(const AgogeTiming *timing)
@@ -125,7 +124,7 @@ static void append_table(GString *text, const GPtrArray *timings)
             add_figures(table, timing, best_ms);
         }
     }
-    agoge_text_table_append_to(table, text, "");
+    agoge_text_table_append_to(table, text);
     if (!are_stable)
         agoge_append(text, "* not stable; raise %s or %s\n", agoge_word_setter("budget"),
                      agoge_word_setter("repeats"));
@@ -159,7 +158,7 @@ static void append_steps(GString *text, const GPtrArray *timings)
         }
     }
     if (has_steps)
-        agoge_text_table_append_to(table, g_string_append_c(text, '\n'), "");
+        agoge_text_table_append_to(table, g_string_append_c(text, '\n'));
 }
 
 char *agoge_result_describe_bench(const AgogeResult *result)

@@ -1,7 +1,7 @@
 /* Reads --param. One that changes nothing is refused, as it would time one variant many times. */
 #include <string.h>
 
-#include "api/job/job.h"
+#include "model/each.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "model/wording.h"
@@ -17,7 +17,7 @@ static bool mentions(const char *text, const char *name)
 
 static bool is_used(const AgogeJob *job, const char *name)
 {
-    const AgogeOptions *options = agoge_settings_get_options(agoge_job_get_settings(job));
+    const AgogeOptions *options = agoge_job_get_options(job);
     const AgogePipeline *pipeline = agoge_settings_get_pipeline(agoge_job_get_settings(job));
     const AgogeSource *source;
     bool is_found = agoge_expression_mentions(options->global.formula, name) ||
@@ -39,8 +39,7 @@ static bool check_is_not_fixed(const AgogeSource *source, const char *name, GErr
 {
     g_autoptr(AgogeSourceFile) file = agoge_source_file_new("", g_strdup(source->text));
 
-    for (guint i = 0; i < file->directives->len; i++) {
-        const AgogeDirective *directive = &g_array_index(file->directives, AgogeDirective, i);
+    for_each_in (const AgogeDirective, directive, file->directives) {
         AgogePlace place = {source->path, directive->line, 1};
         if (directive->depth == 0 && agoge_directive_is(directive, "define") &&
             g_str_has_prefix(directive->rest, name) &&
@@ -65,8 +64,7 @@ static bool read_sizes(const AgogeSettings *settings, AgogeVariation *variation,
         return agoge_pipeline_fail_no_step(pipeline, name, error);
     if (step && !step->kernel)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "%s: '%s' launches no kernel", param, name);
-    if (agoge_sizes_are_set(name ? &agoge_settings_get_options_of(settings, name)->local
-                                 : &agoge_settings_get_options(settings)->local))
+    if (agoge_sizes_are_set(agoge_settings_get_local(settings, name)))
         return agoge_fail(error, AGOGE_ERROR_INPUT, "give either %s or %s %s",
                           agoge_word_setter(name ? "step-local" : "local"), param, variation->name);
     if (is_search && step && step->local)
@@ -138,6 +136,26 @@ static bool read_name(AgogeJob *job, AgogeVariation *variation, bool is_search, 
                       "%s %s: neither the source nor the grid uses that name", param, name);
 }
 
+/* A project's constants are worked out once for all rows, so none may follow from one that varies.
+ */
+static bool check_constants(const AgogeSettings *settings, const char *name, GError **error)
+{
+    const GPtrArray *constants = agoge_settings_get_pipeline(settings)->constants;
+
+    for (guint i = 0; i < constants->len; i++) {
+        const AgogeKey *key = constants->pdata[i];
+        if (agoge_expression_mentions(key->expression, name) &&
+            !agoge_settings_get_options_of(settings, key->name)->param &&
+            !agoge_look_up_define(agoge_settings_get_options(settings)->defines, key->name,
+                                  &(AgogeOperand){0}))
+            return agoge_key_fail(
+                key, error,
+                "this would not follow %s %s; give it a value, or #define it in the source",
+                agoge_word_setter("param"), name);
+    }
+    return true;
+}
+
 static void variation_free(gpointer data)
 {
     AgogeVariation *variation = data;
@@ -165,7 +183,8 @@ GPtrArray *agoge_job_read_params(AgogeJob *job, bool is_search, GError **error)
             variation->step = g_strndup(*name, strlen(*name) - strlen(AGOGE_STEP_LOCAL));
         if (variation->step || g_str_equal(*name, "local")
                 ? !read_sizes(settings, variation, is_search, error)
-                : !read_name(reading, variation, is_search, error))
+                : !read_name(reading, variation, is_search, error) ||
+                      !check_constants(settings, *name, error))
             return NULL;
     }
     return g_steal_pointer(&variations);

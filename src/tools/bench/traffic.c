@@ -3,7 +3,6 @@
 
 #include "cache/cache.h"
 #include "model/diagnostic.h"
-#include "model/settings.h"
 #include "reach/footprint.h"
 #include "tools/bench/bench.h"
 
@@ -26,15 +25,6 @@ static size_t count_union(const AgogeSpan *a, const AgogeSpan *b)
     return (a->end - a->first) + (b->end - b->first) - (end > first ? end - first : 0);
 }
 
-static size_t get_element_size(const AgogeArgument *argument)
-{
-    AgogeImageFormat format = argument->device_format;
-
-    if (argument->param->kind == AGOGE_KIND_IMAGE)
-        return format.channels * agoge_scalar_get_size(format.depth);
-    return argument->param->kind == AGOGE_KIND_BUFFER ? argument->param->type->size : 0;
-}
-
 static void add_bytes(gpointer plan, gpointer launches, gpointer data)
 {
     g_autofree AgogeFootprint *footprint = agoge_footprint_new(plan, NULL, false);
@@ -42,8 +32,8 @@ static void add_bytes(gpointer plan, gpointer launches, gpointer data)
 
     for (size_t i = 0; i < footprint->n_arguments; i++) {
         const AgogeArgumentFootprint *spans = &footprint->arguments[i];
-        uint64_t size =
-            GPOINTER_TO_SIZE(launches) * get_element_size(agoge_plan_get_argument(plan, i));
+        uint64_t size = GPOINTER_TO_SIZE(launches) *
+                        agoge_argument_get_element_size(agoge_plan_get_argument(plan, i));
         timing->bytes_read += size * count_union(&spans->read, &spans->accumulated);
         timing->bytes_written += size * count_union(&spans->written, &spans->accumulated);
         timing->are_bytes_a_bound |=
@@ -63,7 +53,7 @@ static bool count_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_
 bool agoge_stopwatch_try_counting(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError **error)
 {
     AgogeJob *job = stopwatch->job;
-    uint64_t iterations = agoge_settings_get_options(agoge_job_get_settings(job))->iterations;
+    uint64_t iterations = agoge_job_get_options(job)->iterations;
     g_autoptr(GHashTable) launches =
         g_hash_table_new_full(NULL, NULL, (GDestroyNotify)agoge_plan_unref, NULL);
     AgogeObserver observer = {.before_launch = count_launch, .data = launches};

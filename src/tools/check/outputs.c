@@ -2,9 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "draft/plan.h"
 #include "model/leaf.h"
-#include "model/settings.h"
 #include "model/wording.h"
 #include "tools/check/check.h"
 
@@ -24,7 +22,7 @@ static bool is_filled_with(const void *data, size_t size, uint8_t byte)
     return size == 0 || (bytes[0] == byte && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
-/* An --expect value settles what is right, even if that has zeros or NaN in it. */
+/* An --expect value decides what is right, even if that has zeros or NaN in it. */
 static bool is_expected(const AgogeCheck *check, const char *name)
 {
     return agoge_settings_get_options_of(agoge_job_get_settings(check->job), name)->expect != NULL;
@@ -98,7 +96,7 @@ static const char *find_excuse(const AgogeCheck *check, const AgogeTrial *trial,
                                const Gaps *gaps)
 {
     bool is_tail = gaps->first + gaps->count == gaps->length;
-    bool is_repeated = agoge_check_get_options(check)->iterations > 1;
+    bool is_repeated = agoge_job_get_options(check->job)->iterations > 1;
 
     if (is_border(gaps))
         return "they form a border, as a stencil leaves it";

@@ -1,8 +1,6 @@
-#include "tools/check/trial.h"
+#include "tools/check/check.h"
 
 #include <string.h>
-
-#include "draft/plan.h"
 
 static GPtrArray *new_slots(const AgogeKernel *kernel)
 {

@@ -1,7 +1,6 @@
 /* The state of `agoge tune`, for the files of this folder. */
 #pragma once
 
-#include "tools/bench/bench.h"
 #include "tools/tune/strategy.h"
 
 /* A variant has to take less than this share of another's time to replace it. */
@@ -79,9 +78,6 @@ double agoge_search_get_elapsed(const AgogeSearch *search); /* in seconds */
 bool agoge_search_has_time(const AgogeSearch *search);
 bool agoge_search_is_cancelled(const AgogeSearch *search);
 void agoge_search_show_progress(const AgogeSearch *search);
-
-/* race.c: gives the timings samples, in turns that are too short for the machine to change. */
-void agoge_search_race(AgogeSearch *search, const GPtrArray *timings);
 
 /* final.c: measures the best variants and the default again, in turns, and saves the winner. Its
  * run becomes the job's result, which also gets the member "tune". */
