@@ -269,10 +269,10 @@ static bool report_unsuited_zeros(AgogeDraft *draft, GError **error)
 {
     const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
 
-    for (size_t i = 0; body && i < draft->n_arguments; i++) {
-        const AgogeParam *param = draft->arguments[i].param;
-        if (param->kind != AGOGE_KIND_BUFFER ||
-            draft->arguments[i].contents.origin != AGOGE_ORIGIN_DEFAULT ||
+    for (const AgogeDraftArgument *argument = draft->arguments; body && argument->param;
+         argument++) {
+        const AgogeParam *param = argument->param;
+        if (param->kind != AGOGE_KIND_BUFFER || argument->contents.origin != AGOGE_ORIGIN_DEFAULT ||
             !needs_start(body, param))
             continue;
         g_autofree char *message = g_strdup_printf(

@@ -131,10 +131,11 @@ AgogeArray *agoge_picture_reformat(AgogeArray *array, AgogeImageFormat format, b
 /* With `follows_input`, an open format is that of the first input image, or else one to display. */
 static void choose_format(const AgogeDraft *draft, AgogeDraftArgument *image, bool follows_input)
 {
-    for (size_t i = 0; follows_input && i < draft->n_arguments && !image->format.channels; i++) {
-        const AgogeParam *input = draft->arguments[i].param;
-        if (input->kind == AGOGE_KIND_IMAGE && input->access != AGOGE_ACCESS_WRITE_ONLY)
-            image->format = draft->arguments[i].format;
+    for (const AgogeDraftArgument *input = draft->arguments; follows_input && input->param;
+         input++) {
+        if (!image->format.channels && input->param->kind == AGOGE_KIND_IMAGE &&
+            input->param->access != AGOGE_ACCESS_WRITE_ONLY)
+            image->format = input->format;
     }
     if (!image->format.channels) {
         AgogeScalar depth = agoge_image_get_pixel_type(image->param, 1)->scalar;

@@ -132,7 +132,7 @@ static AgogeSource *source_finish(AgogeSource *source)
         source->paths[i] = file->path;
         source->texts[i] = file->answered;
     }
-    source->path = source->paths[0];
+    source->path = ((const AgogeSourceFile *)source->files->pdata[0])->path;
     source->text = ((const AgogeSourceFile *)source->files->pdata[0])->text;
     source->flat_text = source->flat.text->str;
 

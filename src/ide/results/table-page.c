@@ -54,7 +54,7 @@ static const char *name_corner(TablePage *self)
 {
     static const char *const names[][3] = {{"index", "x, y", "x, y, z"},
                                            {"", "y \\ x", "y, z \\ x"}};
-    return names[self->is_grid][MIN(self->page.focus.subject->shape.rank, 3) - 1];
+    return names[self->is_grid][CLAMP(self->page.focus.subject->shape.rank, 1, 3) - 1];
 }
 
 static double get_column_width(TablePage *self)
