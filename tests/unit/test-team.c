@@ -2,6 +2,7 @@
 #include <agoge/unstable.h>
 
 #include "cache/cache.h"
+#include "isolated-dirs.h"
 #include "report/result.h"
 
 /* Real speeds vary with the load, so the test puts its own where measured ones are kept. */
