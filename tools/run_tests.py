@@ -28,10 +28,10 @@ MOST_WORKERS = 8
 
 
 def side_by_side() -> list[str]:
-    """Options for pytest. There are two workers for each core, since tests often wait."""
+    """Options for pytest. There is one worker more than cores, since tests often wait."""
     if not importlib.util.find_spec("xdist"):
         return []
-    workers = min(2 * len(os.sched_getaffinity(0)), MOST_WORKERS)
+    workers = min(len(os.sched_getaffinity(0)) + 1, MOST_WORKERS)
     # This hands out tests one by one. The default's batches leave all slow ones to one worker.
     return [f"--numprocesses={workers}", "--dist=loadgroup"]
 
