@@ -35,6 +35,13 @@ def assert_same(raw, expected):
         np.testing.assert_array_equal(actual.ravel(), expected.ravel())
 
 
+def test_a_variable_of_the_environment_saves_nothing(agoge, monkeypatch):
+    agoge("export", EXAMPLES / "add.cl", "a=1,2", "b=10,20", "-o", "host")
+    monkeypatch.setenv("OUT", ".")
+    assert "c = 11 22" in call("make", "-s", "-C", "host", "run").stdout
+    assert not list(agoge.folder.glob("host/*.out.bin"))
+
+
 def export_and_compare(agoge, *words, renamed=None):
     """Returns what the exported program printed."""
     agoge("export", *words, "-o", "host")
