@@ -287,6 +287,22 @@ static void test_cancelling(gconstpointer data)
     run(add);
 }
 
+static void test_a_read_that_fails_gives_nothing(void)
+{
+    g_autoptr(AgogeSession) session = agoge_session_new(AGOGE_SESSION_ISOLATED);
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    g_autoptr(GError) error = NULL;
+    float x[2] = {1, 2};
+    g_autoptr(AgogeResident) resident = agoge_resident_new(
+        session, NULL, agoge_type_from_name("float"), &(AgogeShape){1, {2}}, NULL, NULL);
+
+    agoge_session_set_cancellable(session, cancellable);
+    g_cancellable_cancel(cancellable);
+    g_assert_false(agoge_resident_read(resident, x, sizeof x, &error));
+    g_assert_error(error, AGOGE_ERROR, AGOGE_ERROR_CANCELLED);
+    assert_floats(x, 1, 2);
+}
+
 static void test_failed_build(void)
 {
     g_autoptr(AgogeProgram) program =
@@ -436,6 +452,7 @@ int main(int argc, char **argv)
     g_test_add_func("/call/only-proved-writes-are-in-bounds",
                     test_only_proved_writes_are_in_bounds);
     g_test_add_func("/call/large-copies", test_large_copies);
+    g_test_add_func("/call/failed-read", test_a_read_that_fails_gives_nothing);
     g_test_add_func("/call/failed-build", test_failed_build);
     g_test_add_func("/call/grid-formulas", test_grid_formulas);
 

@@ -137,7 +137,8 @@ bool agoge_resident_read(AgogeResident *resident, void *data, size_t size, GErro
     agoge_memory_download(resident->memory, 0, AGOGE_TO_END);
     if (!agoge_runner_flush(resident->runner, &wait, error)) {
         if (error && (*error)->code == AGOGE_ERROR_OVERRUN)
-            return agoge_blame(error, "an earlier kernel ");
+            g_prefix_error(error, "an earlier kernel ");
+        return false;
     }
     if (size > 0)
         agoge_copy_bytes(data, agoge_array_get_data(resident->memory->array), size);
