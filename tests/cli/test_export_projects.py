@@ -25,6 +25,9 @@ kernel void differ(global const int *data, global int *out, int n)
 kernel void note(global int *log, global int *used, int what, /*iteration*/ int round)
 { log[(*used)++] = what + round; }
 
+kernel void gather(global const int *at, global const int *table, global int *out)
+{ out[at[get_global_id(0)]] = table[0]; }
+
 kernel void put(global double *found, int at, double real) { found[at] = real; }
 kernel void put_whole(global double *found, int at, long whole) { found[at] = whole; }
 """
@@ -240,6 +243,16 @@ def test_a_size_that_was_inferred_from_data_needs_those_data(agoge):
     body = "for (int i = 2; i < 4; i++) RUN(out, .at = (int[]){0, i}, .at_length = 2);"
     same, other = run_program(agoge, body)
     assert same == "1 0 1" and "holds only for the exported" in other
+
+
+def test_an_array_that_is_refused_as_short_is_not_read(agoge):
+    """The host has a checksum of `at`, which is 4 MB. The caller's has one element."""
+    text = "[values]\nat=zeros\ntable=7\n[sizes]\nat=1000000\n[step a]\nkernel=gather\n"
+    export(agoge, text)
+    assert "checksum(run" in Path("host/p_host.c").read_text()
+    body = """static int one[1];
+        RUN(out, .at = one, .at_length = 1, .table = one, .table_length = 1);"""
+    assert run_program(agoge, body) == ["the check of at_length: size"]
 
 
 def test_arguments_and_arrays_that_do_not_fit(agoge):

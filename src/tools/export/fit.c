@@ -198,14 +198,15 @@ static void add_array(AgogeExport *export, AgogeFit *fit, const AgogeParam *para
     }
 }
 
-/* The host evaluates `same` once, before its first launch. */
+/* The host evaluates `same` once, before its first launch, unless it has refused an array. */
 static const char *get_flag(AgogeExport *export, AgogeFit *fit)
 {
     if (!fit->flag) {
         const char *name = CLAIM("state", "%s_is_as_exported", fit->task->step->name ?: "launch");
         fit->flag = TEXT("run->%s", name);
         ADD("state", "    bool %s;", name);
-        agoge_append(SLOT("setup"), "    %s =%s;\n", fit->flag, *fit->same ? fit->same : " true");
+        agoge_append(SLOT("setup"), "    %s = is_ok(host)%s%s;\n", fit->flag,
+                     *fit->same ? " &&" : "", fit->same);
     }
     return fit->flag;
 }
