@@ -88,7 +88,7 @@ static void move_source(ProjectWriter *writer, const AgogeProjectFile *file, con
                         const char *key, const char *text)
 {
     g_autofree char *own = agoge_project_file_get(file, "project", "source");
-    g_autofree char *path = g_strcmp0(text, own) == 0
+    g_autofree char *path = agoge_paths_are_equal(text, own)
                                 ? g_strdup(agoge_settings_get_source_path(writer->settings))
                                 : agoge_path_from_project(text, file->pipeline->path);
     g_autofree char *moved = agoge_path_into_project(path, writer->path);

@@ -282,6 +282,21 @@ static void test_project_keeps_comments_and_steps(void)
     g_assert_cmpstr(second, ==, first);
 }
 
+static void test_a_step_follows_the_projects_source_however_it_is_spelled(void)
+{
+    static const char text[] = "[project]\nformat=1\nsource=k.cl\n"
+                               "[step a]\nsource=./k.cl\nkernel=first\n";
+    g_autofree char *saved = NULL;
+
+    begin();
+    g_assert_true(g_file_set_contents("p.agoge", text, -1, NULL));
+    g_autoptr(AgogeSettings) settings = agoge_project_load("p.agoge", NULL);
+    agoge_settings_set_source(settings, "moved.cl", NULL);
+    agoge_settings_free(save_and_load(settings, "p.agoge"));
+    g_assert_true(g_file_get_contents("p.agoge", &saved, NULL, NULL));
+    assert_contains(saved, "[step a]\nsource=moved.cl\n");
+}
+
 static uint64_t bits_of(AgogeByteRange range)
 {
     uint64_t bits = 0;
@@ -332,6 +347,8 @@ int main(int argc, char **argv)
     g_test_add_func("/round-trips/command-lines", test_command_lines);
     g_test_add_func("/round-trips/projects", test_projects);
     g_test_add_func("/round-trips/comments-and-steps", test_project_keeps_comments_and_steps);
+    g_test_add_func("/round-trips/moved-source",
+                    test_a_step_follows_the_projects_source_however_it_is_spelled);
     g_test_add_func("/round-trips/range-sets", test_range_sets);
     return g_test_run();
 }
