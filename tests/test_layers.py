@@ -53,7 +53,7 @@ def may_include(source, header):
 
 def test_includes_run_one_way():
     includes = list(list_includes())
-    assert len(includes) > 500
+    assert len(includes) > 900
     assert [pair for pair in includes if not may_include(*pair)] == []
 
 

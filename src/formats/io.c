@@ -111,6 +111,7 @@ bool agoge_write_all(int fd, const void *data, size_t size, const char *path, GE
 bool agoge_copy_all(int from, int to, size_t limit, const char *path, GError **error)
 {
     g_autofree char *buffer = g_malloc(AGOGE_IO_CHUNK);
+    bool is_to_end = limit == SIZE_MAX;
 
     for (ssize_t count; (count = read(from, buffer, MIN(AGOGE_IO_CHUNK, limit))) != 0;) {
         if (count < 0 && errno != EINTR)
@@ -119,7 +120,8 @@ bool agoge_copy_all(int from, int to, size_t limit, const char *path, GError **e
             return false;
         limit -= (size_t)MAX(count, 0);
     }
-    return true;
+    return is_to_end || limit == 0 ||
+           agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is cut short", path);
 }
 
 void agoge_swap_bytes(void *data, size_t size, size_t count)

@@ -34,7 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeInput, agoge_input_free)
 
 bool agoge_write_all(int fd, const void *data, size_t size, const char *path, GError **error);
 
-/* From the position of `from` to its end, but no more than `limit` bytes. */
+/* From the position of `from` on: exactly `limit` bytes, or all that is left for SIZE_MAX. */
 bool agoge_copy_all(int from, int to, size_t limit, const char *path, GError **error);
 
 /* Reverses the bytes of each of `count` numbers of `size` bytes. */

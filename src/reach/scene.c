@@ -466,7 +466,8 @@ AgogeScene *agoge_scene_of_launch(const AgogeDraft *draft, bool trusts_buffers,
     agoge_scene_read_arguments(scene, trusts_buffers, last_iteration);
     for (unsigned d = 0; d < 3; d++) {
         size_t global = draft->global.size[d];
-        size_t group = agoge_body_knows_groups(scene->body) ? draft->local.size[d] : 1;
+        size_t local = draft->local.rank ? draft->local.size[d] : 0; /* 0 if the driver chooses */
+        size_t group = agoge_body_knows_groups(scene->body) ? local : 1;
         size_t start = d < draft->offset.rank ? draft->offset.size[d] : 0;
         if (group == 0 || global == 0 || global % group != 0 ||
             MAX(global, start) > (size_t)AGOGE_VAST << 16)

@@ -115,8 +115,9 @@ def test_picks_the_device_that_it_was_built_for(agoge):
 
 
 def test_compiler_options_are_refused(agoge, binary):
-    for flag, value in (("--define", "N=4"), ("--include", "lib"), ("--options", "-cl-mad-enable")):
-        message = agoge("run", "k.clbin", *RUN, flag, value, status=2).stderr
+    given = {"--define": "-D FACTOR=4", "--include": "-I lib", "--options": "--options -w"}
+    for flag, words in given.items():
+        message = agoge("run", "k.clbin", *RUN, *words.split(), status=2).stderr
         assert f"{flag} cannot change 'k.clbin'" in message
 
 
