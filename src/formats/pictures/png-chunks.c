@@ -53,10 +53,12 @@ bool agoge_png_is_animated(const AgogePictureSource *png)
 {
     size_t size = 0;
     size_t control = find_chunk(png, "acTL", &size);
+    if (!control)
+        return false;
+
     /* The still picture is a frame of its own unless a frame's control chunk precedes it. */
     bool has_still = find_chunk(png, "fcTL", &size) > find_chunk(png, "IDAT", &size);
-
-    return control && get_number(png, control, 4, true) + has_still > 1;
+    return get_number(png, control, 4, true) + has_still > 1;
 }
 
 void agoge_png_drop_transparency(AgogePictureSource *png, uint8_t *bytes)

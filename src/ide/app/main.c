@@ -18,16 +18,20 @@ static void show_about(GSimpleAction *action, GVariant *parameter, void *applica
                           GTK_LICENSE_MIT_X11, NULL);
 }
 
-static void change_style(GSimpleAction *action, GVariant *state, void *application)
+static void use_style(GSimpleAction *action, const char *style)
 {
-    const char *style = g_variant_get_string(state, NULL);
     AdwColorScheme scheme = g_str_equal(style, "dark")    ? ADW_COLOR_SCHEME_FORCE_DARK
                             : g_str_equal(style, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
                                                           : ADW_COLOR_SCHEME_DEFAULT;
 
     adw_style_manager_set_color_scheme(adw_style_manager_get_default(), scheme);
-    g_simple_action_set_state(action, state);
-    agoge_state_set_text("style", style);
+    g_simple_action_set_state(action, g_variant_new_string(style));
+}
+
+static void change_style(GSimpleAction *action, GVariant *state, void *application)
+{
+    use_style(action, g_variant_get_string(state, NULL));
+    agoge_state_set_text("style", g_variant_get_string(state, NULL));
 }
 
 /* Unsaved text stays in its drafts, for the next start. */
@@ -57,8 +61,7 @@ static void on_startup(GtkApplication *application)
     gtk_window_set_default_icon_name(APP_ID);
     g_action_map_add_action_entries(map, actions, G_N_ELEMENTS(actions), application);
     if (style)
-        g_action_change_state(g_action_map_lookup_action(map, "style"),
-                              g_variant_new_string(style));
+        use_style(G_SIMPLE_ACTION(g_action_map_lookup_action(map, "style")), style);
     agoge_shortcuts_bind(application);
     g_unix_signal_add(SIGINT, on_signal, application);
     g_unix_signal_add(SIGTERM, on_signal, application);
