@@ -9,6 +9,8 @@ lib_sources += files(
   'prepare.c',
   'run.c',
   'saver.c',
+  'specialize.c',
+  'speed.c',
   'winner-store.c',
   'winner.c',
 )
