@@ -219,8 +219,7 @@ static bool check_contents(AgogeDraft *draft, const AgogeDraftArgument *argument
         param->type ? param->type : agoge_image_get_pixel_type(param, argument->format.channels);
     if (agoge_generator_check(&argument->generator, type, &argument->shape, error))
         return true;
-    g_prefix_error(error, "argument '%s': ", param->name);
-    return agoge_error_set_argument(error, param->name);
+    return agoge_blame_argument(error, param->name);
 }
 
 /* A kernel for grey pictures runs on a colour one too, but takes each pixel for a row of 3. */

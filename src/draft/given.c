@@ -170,8 +170,7 @@ bool agoge_draft_read_given(AgogeDraft *draft, GError **error)
             take_held(argument, passed);
         } else if (!read_argument(draft, argument, error) ||
                    !take_shape(argument, &passed->shape, error)) {
-            g_prefix_error(error, "argument '%s': ", argument->param->name);
-            return agoge_error_set_argument(error, argument->param->name);
+            return agoge_blame_argument(error, argument->param->name);
         }
         if (passed->why && argument->param->kind == AGOGE_KIND_SCALAR)
             agoge_choice_set(&argument->contents, AGOGE_ORIGIN_GIVEN, "%s", passed->why);

@@ -336,7 +336,7 @@ bool agoge_executor_check_alive(const AgogeExecutor *executor, GError **error)
             is_alive &= !storage || agoge_memory_is_live(storage->shares[part].memory);
         }
     }
-    return (is_alive && agoge_build_is_live(executor->modules->build)) ||
+    return (is_alive && agoge_executor_is_live(executor)) ||
            agoge_fail(
                error, AGOGE_ERROR_CRASHED,
                "this run's values were lost when its worker ended, so it has to start again");

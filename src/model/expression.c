@@ -165,7 +165,7 @@ size_t agoge_expression_evaluate(const AgogeExpression *expression,
 {
     g_assert(capacity > 0);
     if (expression->problem) {
-        g_propagate_error(error, g_error_copy(expression->problem));
+        agoge_fail_as(error, expression->problem);
         return 0;
     }
     if (expression->n_items > capacity) {

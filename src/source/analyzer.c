@@ -48,7 +48,7 @@ static void explain(GError *cause, GError **error)
     else if (g_error_matches(cause, AGOGE_ERROR, AGOGE_ERROR_CRASHED))
         agoge_fail(error, AGOGE_ERROR_CRASHED, "the source could not be read: %s", cause->message);
     else
-        g_propagate_error(error, g_error_copy(cause));
+        agoge_fail_as(error, cause);
 }
 
 static GVariant *call_once(AgogeAnalyzer *analyzer, uint32_t kind, GVariant *request,

@@ -37,8 +37,8 @@ AgogeMemory *agoge_memory_new_for_argument(AgogeRunner *runner, const AgogeArgum
 void agoge_memory_free(AgogeMemory *memory);
 void agoge_memory_set_name(AgogeMemory *memory, const char *name);
 
-/* Makes a buffer the device's copy of other memory of the same size, and so keeps the device's
- * copy. False if the buffer is tied to its host memory, as on a CPU device. */
+/* Gives a buffer other host memory of the same size, and keeps what it has on the device.
+ * False if the buffer is tied to its host memory, as on a CPU device. */
 bool agoge_memory_rehouse(AgogeMemory *memory, AgogeArray *array);
 
 /* False once the worker that held it has ended. */

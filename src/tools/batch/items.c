@@ -205,10 +205,8 @@ static bool read_once(const Opening *opening, const AgogeParam *param, const cha
         return true;
     AgogeReadRequest request = start_reading(opening, name, value.path);
     g_autoptr(AgogeArray) array = agoge_value_load(&request, error);
-    if (!array) {
-        g_prefix_error(error, "%s: ", name);
-        return false;
-    }
+    if (!array)
+        return agoge_blame(error, "%s: ", name);
     agoge_settings_set_array(settings, name, array);
     return true;
 }

@@ -70,10 +70,8 @@ bool agoge_batch_claim_outputs(AgogeBatch *batch, GError **error)
     for (AgogeBatchTarget *target = batch->targets; *name; name++, target++) {
         target->name = *name;
         target->pattern = agoge_settings_get_options_of(batch->settings, *name)->output;
-        if (!check_target(batch, target, error)) {
-            g_prefix_error(error, "-o %s: ", *name);
-            return false;
-        }
+        if (!check_target(batch, target, error))
+            return agoge_blame(error, "-o %s: ", *name);
     }
     return true;
 }
