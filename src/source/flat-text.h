@@ -7,6 +7,9 @@
 #define AGOGE_GENERATED_NAME "<agoge>"
 #define AGOGE_COMMAND_LINE_NAME "<command line>"
 
+/* Starts the names of the guards that stand for #pragma once. */
+#define AGOGE_ONCE_PREFIX "AGOGE_ONCE_"
+
 typedef struct {
     GString *text;
     unsigned n_lines;

@@ -319,8 +319,9 @@ static void append_file(Flattener *self, IncludedFile *header, bool is_certain)
         return;
     }
     if (file->has_pragma_once) {
-        g_autofree char *guard = g_strdup_printf("#ifndef AGOGE_ONCE_%u\n#define AGOGE_ONCE_%u\n",
-                                                 header->number, header->number);
+        g_autofree char *guard =
+            g_strdup_printf("#ifndef " AGOGE_ONCE_PREFIX "%u\n#define " AGOGE_ONCE_PREFIX "%u\n",
+                            header->number, header->number);
         agoge_flat_text_append_generated(self->flat, AGOGE_GENERATED_NAME, guard);
     }
     header->n_open++;
