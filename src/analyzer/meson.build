@@ -12,6 +12,7 @@ analyzer_sources = files(
   'body/syntax.c',
   'clang.c',
   'diagnostics.c',
+  'driver-header.c',
   'kernels.c',
   'language/calls.c',
   'language/catalogue.c',

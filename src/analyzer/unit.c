@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analyzer/driver-header.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -44,6 +45,15 @@ static char *find_headers(unsigned major)
         g_free(candidates[i]);
     }
     return found;
+}
+
+static const char *get_headers(void)
+{
+    static char *headers;
+
+    if (!headers)
+        headers = find_headers(libclang_major());
+    return headers;
 }
 
 G_GNUC_PRINTF(2, 3)
@@ -173,6 +183,27 @@ static bool may_call_vendor_built_ins(const char *const *texts)
     return false;
 }
 
+/* Clang declares an extension's built-ins as they are used, and only while its macro is defined.
+ * The full header declares them before the driver's answers take that macro away. */
+static bool driver_denies_own_extension(const AgogeAnalysisInput *input)
+{
+    for (const char **answer = input->answers; *answer; answer++) {
+        if (agoge_device_has_extension(&input->device, *answer) ||
+            (language_version(input) >= 300 && g_strv_contains(input->device.c_features, *answer)))
+            return true;
+    }
+    return false;
+}
+
+/* A branch for halves has to be read even where only the driver's macro claims them. */
+static void add_unlisted_halves(GPtrArray *words, const char *const *answers)
+{
+    for (; *answers; answers++) {
+        if (g_str_has_prefix(*answers, "cl_khr_fp16="))
+            add_all(words, "-Xclang -cl-ext=+cl_khr_fp16");
+    }
+}
+
 /* Agoge looks for <name.h> beside the including file too, as a last resort. */
 static void add_own_folders(GPtrArray *words, const char *const *paths)
 {
@@ -186,10 +217,8 @@ static void add_own_folders(GPtrArray *words, const char *const *paths)
 /* The words that make libclang read a source as its device would. */
 static GPtrArray *make_arguments(const AgogeAnalysisInput *input, GError **error)
 {
-    static char *headers;
+    const char *headers = get_headers();
 
-    if (!headers)
-        headers = find_headers(libclang_major());
     if (!headers)
         return agoge_fail_null(
             error, AGOGE_ERROR_MISSING,
@@ -210,9 +239,10 @@ static GPtrArray *make_arguments(const AgogeAnalysisInput *input, GError **error
         "-Wno-error=int-conversion -Wno-error=implicit-int -Wno-error=incompatible-pointer-types");
     add_all(words, "-Xclang -disable-pragma-debug-crash -nostdinc -isystem");
     add(words, "%s", headers);
-    if (may_call_vendor_built_ins(input->texts))
+    if (may_call_vendor_built_ins(input->texts) || driver_denies_own_extension(input))
         add_all(words, "-Xclang -include -Xclang opencl-c.h");
     add_device(words, &input->device, language_version(input));
+    add_unlisted_halves(words, input->answers);
     for (const char **option = input->options; *option; option++)
         add_option(words, *option);
     add_own_folders(words, input->paths);
@@ -243,7 +273,7 @@ static void file_clear(gpointer data)
     g_free((char *)file->Contents);
 }
 
-/* An array of struct CXUnsavedFile. */
+/* An array of struct CXUnsavedFile: the input's files, and then the driver's header, if any. */
 static GArray *enter(const AgogeAnalysisInput *input, GError **error)
 {
     if (chdir(input->directory) != 0) {
@@ -257,6 +287,11 @@ static GArray *enter(const AgogeAnalysisInput *input, GError **error)
         struct CXUnsavedFile file = {agoge_clang_path(input->paths[i]),
                                      with_forward_slashes(input->texts[i]),
                                      strlen(input->texts[i])};
+        g_array_append_val(files, file);
+    }
+    char *header = agoge_driver_header_write(input, get_headers());
+    if (header) {
+        struct CXUnsavedFile file = {g_strdup(AGOGE_DRIVER_HEADER_PATH), header, strlen(header)};
         g_array_append_val(files, file);
     }
     return files;
@@ -273,6 +308,8 @@ static AgogeUnit *parse(const AgogeAnalysisInput *input, unsigned flags, const c
 
     if (!index)
         index = clang_createIndex(0, 0);
+    if (files->len > g_strv_length((char **)input->paths))
+        add_all(words, "-Xclang -include -Xclang " AGOGE_DRIVER_HEADER_PATH);
     if (extra_word)
         g_ptr_array_add(words, g_strdup(extra_word));
     struct CXUnsavedFile *first = &g_array_index(files, struct CXUnsavedFile, 0);

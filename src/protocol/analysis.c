@@ -33,15 +33,20 @@ static const AgogeDevice common_device = {
 
 GVariant *agoge_dialect_to_variant(const AgogeDevice *device)
 {
+    return agoge_dialect_with_answers(device, NULL);
+}
+
+GVariant *agoge_dialect_with_answers(const AgogeDevice *device, const char *const *answers)
+{
     static const char *const none[] = {NULL};
 
     if (!device)
         device = &common_device;
-    return g_variant_new("(usu^as^asbbu)", device->type,
+    return g_variant_new("(usu^as^asbbu^aay)", device->type,
                          device->platform_name ? device->platform_name : "", device->c_version,
                          device->extensions ? device->extensions : none,
                          device->c_features ? device->c_features : none, device->has_images,
-                         device->has_double, device->address_bits);
+                         device->has_double, device->address_bits, answers ? answers : none);
 }
 
 GVariant *agoge_input_to_variant(const char *const *paths, const char *const *texts,
@@ -58,10 +63,11 @@ bool agoge_input_from_variant(GVariant *variant, AgogeAnalysisInput *input)
     gboolean has_images, has_double;
 
     *input = (AgogeAnalysisInput){0};
-    g_variant_get(variant, "(^&ay^a&ay^a&ay^a&ay(u&su^a&s^a&sbbu))", &input->directory,
+    g_variant_get(variant, "(^&ay^a&ay^a&ay^a&ay(u&su^a&s^a&sbbu^a&ay))", &input->directory,
                   &input->paths, &input->texts, &input->options, &device->type,
                   &device->platform_name, &device->c_version, &device->extensions,
-                  &device->c_features, &has_images, &has_double, &device->address_bits);
+                  &device->c_features, &has_images, &has_double, &device->address_bits,
+                  &input->answers);
     device->has_images = has_images;
     device->has_double = has_double;
     return input->paths[0] &&
@@ -73,6 +79,7 @@ void agoge_input_clear(AgogeAnalysisInput *input)
     g_free(input->paths);
     g_free(input->texts);
     g_free(input->options);
+    g_free(input->answers);
     g_free((void *)input->device.extensions);
     g_free((void *)input->device.c_features);
 }

@@ -20,15 +20,19 @@ typedef struct {
     const char **paths;    /* the main file, then its headers; these lists end with NULL */
     const char **texts;    /* of each file, in UTF-8 with LF line ends */
     const char **options;
-    AgogeDevice device; /* only as much as the dialect holds */
+    AgogeDevice device;   /* only as much as the dialect holds */
+    const char **answers; /* of its driver, as source/conditions.h spells them */
 } AgogeAnalysisInput;
 
-#define AGOGE_DIALECT_VARIANT "(usuasasbbu)"
+#define AGOGE_DIALECT_VARIANT "(usuasasbbuaay)"
 #define AGOGE_INPUT_VARIANT "(ayaayaayaay" AGOGE_DIALECT_VARIANT ")"
 #define AGOGE_QUERY_VARIANT "(" AGOGE_INPUT_VARIANT "uu)" /* with a line and a column */
 
 /* What the analyzer needs of a device. NULL stands for a common OpenCL 1.2 device. Floating. */
 GVariant *agoge_dialect_to_variant(const AgogeDevice *device);
+
+/* The same with what its driver has answered about the macros in a source's conditions. */
+GVariant *agoge_dialect_with_answers(const AgogeDevice *device, const char *const *answers);
 
 /* Floating, and sinks `dialect`. The directory is the working directory. */
 GVariant *agoge_input_to_variant(const char *const *paths, const char *const *texts,
