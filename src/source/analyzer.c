@@ -15,7 +15,9 @@
 
 struct AgogeAnalyzer {
     AgogeHelper *helper;
-    GHashTable *signatures; /* by key */
+    GHashTable *signatures;         /* by key */
+    AgogeAskDriverFunc *ask_driver; /* or NULL */
+    void *ask_data;
 };
 
 AgogeAnalyzer *agoge_analyzer_new(void)
@@ -33,6 +35,12 @@ void agoge_analyzer_free(AgogeAnalyzer *analyzer)
     g_clear_pointer(&analyzer->helper, agoge_helper_free);
     g_hash_table_unref(analyzer->signatures);
     g_free(analyzer);
+}
+
+void agoge_analyzer_follow_drivers(AgogeAnalyzer *analyzer, AgogeAskDriverFunc *ask, void *data)
+{
+    analyzer->ask_driver = ask;
+    analyzer->ask_data = data;
 }
 
 static void explain(GError *cause, GError **error)
@@ -96,6 +104,18 @@ GPtrArray *agoge_analyzer_ask(AgogeAnalyzer *analyzer, AgogeQuestion question,
     return reply ? agoge_records_from_variant(reply) : NULL;
 }
 
+/* With the driver's answers for this source. Not floating. */
+static GVariant *make_dialect(AgogeAnalyzer *analyzer, const AgogeSource *source,
+                              const AgogeDevice *device, const AgogeWait *wait, GError **error)
+{
+    g_auto(GStrv) answers = NULL;
+
+    if (device && analyzer->ask_driver &&
+        !(answers = analyzer->ask_driver(analyzer->ask_data, source, device, wait, error)))
+        return NULL;
+    return g_variant_ref_sink(agoge_dialect_with_answers(device, (const char *const *)answers));
+}
+
 /* The analyzer is a program of its own, which can change while the library stays the same. */
 static char *make_key(const AgogeSource *source, GVariant *dialect)
 {
@@ -112,9 +132,11 @@ AgogeSignature *agoge_analyzer_read(AgogeAnalyzer *analyzer, const AgogeSource *
                                     const AgogeDevice *device, const AgogeWait *wait,
                                     GError **error)
 {
-    g_autoptr(GVariant) dialect = g_variant_ref_sink(agoge_dialect_to_variant(device));
-    g_autofree char *key = make_key(source, dialect);
+    g_autoptr(GVariant) dialect = make_dialect(analyzer, source, device, wait, error);
+    if (!dialect)
+        return NULL;
 
+    g_autofree char *key = make_key(source, dialect);
     AgogeSignature *signature = g_hash_table_lookup(analyzer->signatures, key);
     if (signature)
         return agoge_signature_ref(signature);

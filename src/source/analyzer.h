@@ -14,6 +14,13 @@ typedef struct AgogeAnalyzer AgogeAnalyzer;
 AgogeAnalyzer *agoge_analyzer_new(void);
 void agoge_analyzer_free(AgogeAnalyzer *analyzer);
 
+/* Gives the answers of a device's driver for a source's conditions (source/conditions.h). */
+typedef char **AgogeAskDriverFunc(void *data, const AgogeSource *source, const AgogeDevice *device,
+                                  const AgogeWait *wait, GError **error);
+
+/* From now on it takes the driver's branches. Reading may then build and launch on the device. */
+void agoge_analyzer_follow_drivers(AgogeAnalyzer *analyzer, AgogeAskDriverFunc *ask, void *data);
+
 /* Reads the source as `device` would, or as a common OpenCL 1.2 device if that is NULL. A source
  * with errors gives a signature too, whose diagnostics name them. */
 AgogeSignature *agoge_analyzer_read(AgogeAnalyzer *analyzer, const AgogeSource *source,

@@ -117,6 +117,13 @@ char *agoge_build_options_for_driver(const char *const *options)
     return g_string_free(text, FALSE);
 }
 
+char *agoge_driver_options_from_environment(void)
+{
+    return g_strjoin("\n", g_getenv("POCL_EXTRA_BUILD_FLAGS") ?: "",
+                     g_getenv("AMD_OCL_BUILD_OPTIONS") ?: "",
+                     g_getenv("AMD_OCL_BUILD_OPTIONS_APPEND") ?: "", NULL);
+}
+
 bool agoge_driver_options_allow_non_uniform_groups(const char *options)
 {
     const char *standard = g_strrstr(options, "-cl-std=");

@@ -121,8 +121,7 @@ static void digest_text(GChecksum *digest, const char *text)
 
 static AgogeSource *source_finish(AgogeSource *source)
 {
-    static const char *const driver_options[] = {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
-                                                 "AMD_OCL_BUILD_OPTIONS_APPEND"};
+    g_autofree char *added_options = agoge_driver_options_from_environment();
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
 
     source->paths = g_new0(const char *, source->files->len + 1);
@@ -140,8 +139,7 @@ static AgogeSource *source_finish(AgogeSource *source)
     digest_text(digest, source->flat_text);
     for (const char **option = source->options; *option; option++)
         digest_text(digest, *option);
-    for (size_t i = 0; i < G_N_ELEMENTS(driver_options); i++)
-        digest_text(digest, g_getenv(driver_options[i]) ?: "");
+    digest_text(digest, added_options);
     source->key = g_strdup(g_checksum_get_string(digest));
     return source;
 }
@@ -193,6 +191,17 @@ AgogeSource *agoge_source_rewrite(const AgogeSource *source, const char *flat_te
     append_flat(&rewritten->flat, &source->flat);
     g_string_assign(rewritten->flat.text, flat_text);
     return source_finish(rewritten);
+}
+
+AgogeSource *agoge_source_new_probe(const AgogeSource *like, const char *name, const char *text)
+{
+    g_autoptr(GPtrArray) files =
+        g_ptr_array_new_with_free_func((GDestroyNotify)agoge_source_file_free);
+
+    g_ptr_array_add(files, agoge_source_file_new(name, g_strdup(text)));
+    AgogeSource *probe = source_new(files, like->options);
+    agoge_flat_text_append(&probe->flat, text, -1);
+    return source_finish(probe);
 }
 
 void agoge_source_free(AgogeSource *source)

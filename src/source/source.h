@@ -34,6 +34,9 @@ AgogeSource *agoge_source_wrap(const AgogeSource *source, const char *before, co
 /* The same source with another flat text, which has the same lines. */
 AgogeSource *agoge_source_rewrite(const AgogeSource *source, const char *flat_text);
 
+/* A text of Agoge's own, with no headers, to be built with the driver options of `like`. */
+AgogeSource *agoge_source_new_probe(const AgogeSource *like, const char *name, const char *text);
+
 void agoge_source_free(AgogeSource *source);
 
 /* The one of its paths that a compiler means by `name`, or NULL. */
@@ -54,6 +57,9 @@ char **agoge_build_options_collect(const AgogeSettings *settings, GError **error
 
 /* The options other than -D, -U and -I, as clBuildProgram takes them. */
 char *agoge_build_options_for_driver(const char *const *options);
+
+/* The variables from which drivers take more options, as one text for a key. */
+char *agoge_driver_options_from_environment(void);
 
 /* The #define and #undef lines that mean the same as the -D and -U options. */
 char *agoge_build_options_to_directives(const char *const *options);

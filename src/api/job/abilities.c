@@ -26,6 +26,18 @@ static unsigned find_lacking(const AgogeDevice *device)
     return (device->has_double ? 0 : DOUBLES) | (has_atomics ? 0 : ATOMICS);
 }
 
+/* The driver is not asked about names that the flat text defines, and it would deny these. */
+static AgogeSource *settle_macros(const AgogeSource *source, unsigned abilities)
+{
+    g_autofree char *lines =
+        g_strconcat(abilities & DOUBLES ? "#define cl_khr_fp64 1\n#define __opencl_c_fp64 1\n" : "",
+                    abilities & ATOMICS ? "#define " ATOMICS_EXTENSION
+                                          " 1\n#define " MORE_ATOMICS_EXTENSION " 1\n"
+                                        : "",
+                    NULL);
+    return agoge_source_wrap(source, lines, NULL);
+}
+
 static bool compiles_with(AgogeJob *job, const AgogeSource *source, unsigned abilities)
 {
     AgogeWait wait = agoge_wait_for_build(&job->context);
@@ -39,8 +51,9 @@ static bool compiles_with(AgogeJob *job, const AgogeSource *source, unsigned abi
     better.extensions = (const char *const *)extensions;
     better.has_double |= (abilities & DOUBLES) != 0;
 
+    g_autoptr(AgogeSource) hopeful = settle_macros(source, abilities);
     g_autoptr(AgogeSignature) signature = agoge_analyzer_read(
-        agoge_session_get_analyzer(job->context.session), source, &better, &wait, NULL);
+        agoge_session_get_analyzer(job->context.session), hopeful, &better, &wait, NULL);
     return signature &&
            !agoge_diagnostics_get_first_error(agoge_signature_get_diagnostics(signature));
 }

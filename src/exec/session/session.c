@@ -6,6 +6,7 @@
 #include "device/host.h"
 #include "exec/runner/device-record.h"
 #include "exec/runner/launch.h"
+#include "exec/session/driver-macros.h"
 #include "model/error.h"
 #include "protocol/worker.h"
 
@@ -13,12 +14,28 @@ struct AgogeSession {
     AgogeSessionFlags flags;
     AgogeWait stop; /* owns its cancellable */
     AgogeAnalyzer *analyzer;
+    AgogeDriverMacros *macros;
     AgogePictureCache *pictures;
     GPtrArray *environments; /* one for each driver */
     AgogeDriver *driver;     /* in-process only */
     GPtrArray *devices;      /* null-terminated; empty until they are listed */
     GPtrArray *runners;      /* one for each device */
 };
+
+/* `device` may be a changed copy of one of the session's, so its numbers tell which. */
+static char **ask_driver(void *data, const AgogeSource *source, const AgogeDevice *device,
+                         const AgogeWait *wait, GError **error)
+{
+    AgogeSession *session = data;
+
+    for (guint i = 0; i < session->devices->len; i++) {
+        const AgogeDevice *own = session->devices->pdata[i];
+        if (own->platform_index == device->platform_index && own->index == device->index)
+            return agoge_driver_macros_get(session->macros, session->runners->pdata[i], source,
+                                           wait, error);
+    }
+    return g_new0(char *, 1);
+}
 
 AgogeSession *agoge_session_new(AgogeSessionFlags flags)
 {
@@ -27,6 +44,8 @@ AgogeSession *agoge_session_new(AgogeSessionFlags flags)
     session->flags = flags;
     session->pictures = flags & AGOGE_SESSION_KEEP_PICTURES ? agoge_picture_cache_new() : NULL;
     session->analyzer = agoge_analyzer_new();
+    session->macros = agoge_driver_macros_new();
+    agoge_analyzer_follow_drivers(session->analyzer, ask_driver, session);
     session->devices = g_ptr_array_new_null_terminated(1, (GDestroyNotify)agoge_device_free, TRUE);
     session->runners = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_runner_free);
     return session;
@@ -51,6 +70,7 @@ static void session_clear(gpointer data)
     AgogeSession *session = data;
 
     agoge_analyzer_free(session->analyzer);
+    agoge_driver_macros_free(session->macros);
     g_clear_pointer(&session->pictures, agoge_picture_cache_free);
     g_ptr_array_unref(session->runners);
     g_ptr_array_unref(session->devices);

@@ -1,0 +1,150 @@
+#include "exec/session/driver-macros.h"
+
+#include <string.h>
+
+#include "cache/cache.h"
+#include "exec/runner/build.h"
+#include "exec/runner/device-record.h"
+#include "exec/session/macro-probe.h"
+#include "model/error.h"
+#include "source/conditions.h"
+
+#define CACHE_KIND "macros"
+
+/* An entry is read whole, and each half-typed name of a live edit adds to it. */
+#define MOST_ANSWERS_KEPT 4096
+
+struct AgogeDriverMacros {
+    GHashTable *known; /* by key, a table from questions to answers */
+};
+
+AgogeDriverMacros *agoge_driver_macros_new(void)
+{
+    AgogeDriverMacros *macros = g_new(AgogeDriverMacros, 1);
+    macros->known =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+    return macros;
+}
+
+void agoge_driver_macros_free(AgogeDriverMacros *macros)
+{
+    g_hash_table_unref(macros->known);
+    g_free(macros);
+}
+
+/* Some drivers take their extensions from the environment, under one name and version. */
+static char *make_key(const AgogeDevice *device, const AgogeSource *source)
+{
+    g_autofree char *extensions = g_strjoinv(" ", (char **)device->extensions);
+    g_autofree char *added = agoge_driver_options_from_environment();
+
+    return agoge_cache_key(device->name, device->driver_version, extensions, source->driver_options,
+                           added, agoge_device_get_text(device, "platform_version"), NULL);
+}
+
+static GHashTable *get_known(AgogeDriverMacros *macros, const char *key)
+{
+    GHashTable *known = g_hash_table_lookup(macros->known, key);
+
+    if (!known) {
+        known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        g_hash_table_insert(macros->known, g_strdup(key), known);
+    }
+    return known;
+}
+
+static void remember(GHashTable *known, const char *const *answers)
+{
+    for (; *answers; answers++)
+        g_hash_table_insert(known, g_strndup(*answers, strcspn(*answers, "=")), g_strdup(*answers));
+}
+
+static void load(GHashTable *known, const char *key)
+{
+    g_autoptr(GVariant) stored = agoge_cache_load(CACHE_KIND, key);
+
+    if (stored && g_variant_is_of_type(stored, G_VARIANT_TYPE_BYTESTRING_ARRAY)) {
+        g_autofree const char **answers = g_variant_get_bytestring_array(stored, NULL);
+        remember(known, answers);
+    }
+}
+
+static void store(GHashTable *known, const char *key)
+{
+    GVariantBuilder answers = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_BYTESTRING_ARRAY);
+    g_autoptr(GList) all = g_hash_table_get_values(known);
+
+    for (const GList *link = all; link; link = link->next)
+        g_variant_builder_add(&answers, "^ay", link->data);
+    agoge_cache_store(CACHE_KIND, key, g_variant_builder_end(&answers));
+}
+
+/* It borrows the questions. */
+static GPtrArray *list_open(GHashTable *known, const GPtrArray *questions)
+{
+    GPtrArray *open = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+
+    for (guint i = 0; i < questions->len; i++) {
+        if (!g_hash_table_contains(known, questions->pdata[i]))
+            g_ptr_array_add(open, questions->pdata[i]);
+    }
+    return open;
+}
+
+static bool knows_all(GHashTable *known, const GPtrArray *questions)
+{
+    g_autoptr(GPtrArray) open = list_open(known, questions);
+    return open->len == 0;
+}
+
+/* As with an option that the driver does not know. The source's own build then says why. */
+static bool is_refused(AgogeRunner *runner, const AgogeSource *source, const AgogeWait *wait)
+{
+    g_autoptr(AgogeBuild) build = agoge_build_start(runner, source, wait, NULL);
+
+    return build && !agoge_build_finish(build, wait, NULL) && build->status != 0;
+}
+
+static bool ask(GHashTable *known, const char *key, AgogeRunner *runner, const AgogeSource *source,
+                const GPtrArray *questions, const AgogeWait *wait, GError **error)
+{
+    if (g_hash_table_size(known) > MOST_ANSWERS_KEPT + questions->len)
+        g_hash_table_remove_all(known);
+
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GPtrArray) open = list_open(known, questions);
+    g_auto(GStrv) answers = agoge_probe_macros(runner, source, open, wait, &failure);
+    if (answers) {
+        remember(known, (const char *const *)answers);
+        store(known, key);
+        return true;
+    }
+    if ((failure->code == AGOGE_ERROR_BUILD || failure->code == AGOGE_ERROR_INPUT) &&
+        is_refused(runner, source, wait))
+        return true;
+    if (failure->code != AGOGE_ERROR_CANCELLED)
+        g_prefix_error(&failure, "cannot ask the driver about the macros in the conditions of %s: ",
+                       source->path);
+    return agoge_fail_as(error, failure);
+}
+
+char **agoge_driver_macros_get(AgogeDriverMacros *macros, AgogeRunner *runner,
+                               const AgogeSource *source, const AgogeWait *wait, GError **error)
+{
+    g_autoptr(GPtrArray) questions = agoge_source_list_questions(source);
+    if (questions->len == 0)
+        return g_new0(char *, 1);
+
+    g_autofree char *key = make_key(agoge_runner_get_device(runner), source);
+    GHashTable *known = get_known(macros, key);
+    if (!knows_all(known, questions))
+        load(known, key);
+    if (!knows_all(known, questions) && !ask(known, key, runner, source, questions, wait, error))
+        return NULL;
+
+    char **answers = g_new0(char *, questions->len + 1);
+    bool is_answered = knows_all(known, questions);
+    for (guint i = 0; is_answered && i < questions->len; i++)
+        answers[i] = g_strdup(g_hash_table_lookup(known, questions->pdata[i]));
+    return answers;
+}
