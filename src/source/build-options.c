@@ -117,6 +117,36 @@ char *agoge_build_options_for_driver(const char *const *options)
     return g_string_free(text, FALSE);
 }
 
+static bool is_standard_option(const char *word)
+{
+    return g_regex_match_simple(
+        "^-(w|Werror|cl-(std=CL[0-9.]+|single-precision-constant|denorms-are-zero|opt-disable|"
+        "fp32-correctly-rounded-divide-sqrt|strict-aliasing|uniform-work-group-size|mad-enable|"
+        "no-signed-zeros|unsafe-math-optimizations|finite-math-only|fast-relaxed-math|"
+        "no-subgroup-ifp|kernel-arg-info))$",
+        word, G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0);
+}
+
+const char **agoge_build_options_list_standard(const char *const *options)
+{
+    const char **standard = g_new0(const char *, g_strv_length((char **)options) + 1);
+
+    for (size_t count = 0; *options; options++) {
+        if (!is_preprocessor_option(*options) && is_standard_option(*options))
+            standard[count++] = *options;
+    }
+    return standard;
+}
+
+bool agoge_build_options_are_standard(const char *const *options)
+{
+    for (; *options; options++) {
+        if (!is_preprocessor_option(*options) && !is_standard_option(*options))
+            return false;
+    }
+    return true;
+}
+
 char *agoge_driver_options_from_environment(void)
 {
     return g_strjoin("\n", g_getenv("POCL_EXTRA_BUILD_FLAGS") ?: "",

@@ -193,13 +193,13 @@ AgogeSource *agoge_source_rewrite(const AgogeSource *source, const char *flat_te
     return source_finish(rewritten);
 }
 
-AgogeSource *agoge_source_new_probe(const AgogeSource *like, const char *name, const char *text)
+AgogeSource *agoge_source_new_probe(const char **options, const char *name, const char *text)
 {
     g_autoptr(GPtrArray) files =
         g_ptr_array_new_with_free_func((GDestroyNotify)agoge_source_file_free);
 
     g_ptr_array_add(files, agoge_source_file_new(name, g_strdup(text)));
-    AgogeSource *probe = source_new(files, like->options);
+    AgogeSource *probe = source_new(files, options);
     agoge_flat_text_append(&probe->flat, text, -1);
     return source_finish(probe);
 }

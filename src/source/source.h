@@ -34,8 +34,8 @@ AgogeSource *agoge_source_wrap(const AgogeSource *source, const char *before, co
 /* The same source with another flat text, which has the same lines. */
 AgogeSource *agoge_source_rewrite(const AgogeSource *source, const char *flat_text);
 
-/* A text of Agoge's own, with no headers, to be built with the driver options of `like`. */
-AgogeSource *agoge_source_new_probe(const AgogeSource *like, const char *name, const char *text);
+/* A text of Agoge's own, with no headers. */
+AgogeSource *agoge_source_new_probe(const char **options, const char *name, const char *text);
 
 void agoge_source_free(AgogeSource *source);
 
@@ -57,6 +57,11 @@ char **agoge_build_options_collect(const AgogeSettings *settings, GError **error
 
 /* The options other than -D, -U and -I, as clBuildProgram takes them. */
 char *agoge_build_options_for_driver(const char *const *options);
+
+/* The driver options that OpenCL itself defines. Any other might make a driver load or write a
+ * file. The list borrows its words. */
+const char **agoge_build_options_list_standard(const char *const *options);
+bool agoge_build_options_are_standard(const char *const *options);
 
 /* The variables from which drivers take more options, as one text for a key. */
 char *agoge_driver_options_from_environment(void);

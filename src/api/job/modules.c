@@ -3,6 +3,7 @@
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "project/project.h"
+#include "source/conditions.h"
 
 /* A project's variants may change the source and its constants, so they come first. */
 static bool apply_project(AgogeJob *job, GError **error)
@@ -179,8 +180,25 @@ static void add_build_log(AgogeResult *result, const AgogeModule *module, const 
     agoge_diagnostics_add_all(result->diagnostics, fresh);
 }
 
+/* The driver was then asked about its macros without the other options, which may change them. */
+static bool was_read_with_standard_options(const AgogeJob *job)
+{
+    for (unsigned i = 0; !job->model && i < job->n_modules; i++) {
+        const AgogeModule *module = &job->modules[i];
+        if (!module->source || !module->signature || module->build ||
+            agoge_build_options_are_standard(module->source->options))
+            continue;
+        g_autoptr(GPtrArray) questions = agoge_source_list_questions(module->source);
+        if (questions->len > 0)
+            return true;
+    }
+    return false;
+}
+
 bool agoge_job_start_builds(AgogeJob *job, GError **error)
 {
+    if (was_read_with_standard_options(job))
+        agoge_job_start_anew(job);
     if (!agoge_job_load(job, error) || !agoge_job_choose_devices(job, error))
         return false;
 
@@ -189,6 +207,8 @@ bool agoge_job_start_builds(AgogeJob *job, GError **error)
         const AgogeBinary *binary = module->binary;
         if (module->build)
             continue;
+        if (!binary)
+            agoge_session_trust_options(job->context.session, module->source);
         module->build = binary ? agoge_build_start_from_binary(job->runner, binary->code,
                                                                binary->options, &wait, error)
                                : agoge_build_start(job->runner, module->source, &wait, error);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cache/cache.h"
-#include "exec/runner/build.h"
 #include "exec/runner/device-record.h"
 #include "exec/session/macro-probe.h"
 #include "model/error.h"
@@ -15,7 +14,8 @@
 #define MOST_ANSWERS_KEPT 4096
 
 struct AgogeDriverMacros {
-    GHashTable *known; /* by key, a table from questions to answers */
+    GHashTable *known;   /* by key, a table from questions to answers */
+    GHashTable *trusted; /* a set of driver options */
 };
 
 AgogeDriverMacros *agoge_driver_macros_new(void)
@@ -23,23 +23,31 @@ AgogeDriverMacros *agoge_driver_macros_new(void)
     AgogeDriverMacros *macros = g_new(AgogeDriverMacros, 1);
     macros->known =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+    macros->trusted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return macros;
 }
 
 void agoge_driver_macros_free(AgogeDriverMacros *macros)
 {
     g_hash_table_unref(macros->known);
+    g_hash_table_unref(macros->trusted);
     g_free(macros);
 }
 
-/* Some drivers take their extensions from the environment, under one name and version. */
-static char *make_key(const AgogeDevice *device, const AgogeSource *source)
+void agoge_driver_macros_trust_options(AgogeDriverMacros *macros, const AgogeSource *source)
 {
+    g_hash_table_add(macros->trusted, g_strdup(source->driver_options));
+}
+
+/* Some drivers take their extensions from the environment, under one name and version. */
+static char *make_key(const AgogeDevice *device, const char *const *options)
+{
+    g_autofree char *given = agoge_build_options_for_driver(options);
     g_autofree char *extensions = g_strjoinv(" ", (char **)device->extensions);
     g_autofree char *added = agoge_driver_options_from_environment();
 
-    return agoge_cache_key(device->name, device->driver_version, extensions, source->driver_options,
-                           added, agoge_device_get_text(device, "platform_version"), NULL);
+    return agoge_cache_key(device->name, device->driver_version, extensions, given, added,
+                           agoge_device_get_text(device, "platform_version"), NULL);
 }
 
 static GHashTable *get_known(AgogeDriverMacros *macros, const char *key)
@@ -97,35 +105,35 @@ static bool knows_all(GHashTable *known, const GPtrArray *questions)
     return open->len == 0;
 }
 
-/* As with an option that the driver does not know. The source's own build then says why. */
-static bool is_refused(AgogeRunner *runner, const AgogeSource *source, const AgogeWait *wait)
-{
-    g_autoptr(AgogeBuild) build = agoge_build_start(runner, source, wait, NULL);
-
-    return build && !agoge_build_finish(build, wait, NULL) && build->status != 0;
-}
-
-static bool ask(GHashTable *known, const char *key, AgogeRunner *runner, const AgogeSource *source,
+static bool ask(GHashTable *known, AgogeRunner *runner, const char **options,
                 const GPtrArray *questions, const AgogeWait *wait, GError **error)
 {
     if (g_hash_table_size(known) > MOST_ANSWERS_KEPT + questions->len)
         g_hash_table_remove_all(known);
 
-    g_autoptr(GError) failure = NULL;
     g_autoptr(GPtrArray) open = list_open(known, questions);
-    g_auto(GStrv) answers = agoge_probe_macros(runner, source, open, wait, &failure);
-    if (answers) {
+    g_auto(GStrv) answers = agoge_probe_macros(runner, options, open, wait, error);
+    if (answers)
         remember(known, (const char *const *)answers);
-        store(known, key);
-        return true;
-    }
-    if ((failure->code == AGOGE_ERROR_BUILD || failure->code == AGOGE_ERROR_INPUT) &&
-        is_refused(runner, source, wait))
-        return true;
-    if (failure->code != AGOGE_ERROR_CANCELLED)
-        g_prefix_error(&failure, "cannot ask the driver about the macros in the conditions of %s: ",
+    return answers != NULL;
+}
+
+static char **explain(const AgogeSource *source, GError **error)
+{
+    if (error && (*error)->code != AGOGE_ERROR_CANCELLED)
+        g_prefix_error(error, "cannot ask the driver about the macros in the conditions of %s: ",
                        source->path);
-    return agoge_fail_as(error, failure);
+    return NULL;
+}
+
+static char **list_answers(GHashTable *known, const GPtrArray *questions)
+{
+    char **answers = g_new0(char *, questions->len + 1);
+    bool is_answered = knows_all(known, questions);
+
+    for (guint i = 0; is_answered && i < questions->len; i++)
+        answers[i] = g_strdup(g_hash_table_lookup(known, questions->pdata[i]));
+    return answers;
 }
 
 char **agoge_driver_macros_get(AgogeDriverMacros *macros, AgogeRunner *runner,
@@ -135,16 +143,18 @@ char **agoge_driver_macros_get(AgogeDriverMacros *macros, AgogeRunner *runner,
     if (questions->len == 0)
         return g_new0(char *, 1);
 
-    g_autofree char *key = make_key(agoge_runner_get_device(runner), source);
+    g_autofree const char **standard = agoge_build_options_list_standard(source->options);
+    const char **options =
+        g_hash_table_contains(macros->trusted, source->driver_options) ? source->options : standard;
+    g_autofree char *key = make_key(agoge_runner_get_device(runner), options);
     GHashTable *known = get_known(macros, key);
+
     if (!knows_all(known, questions))
         load(known, key);
-    if (!knows_all(known, questions) && !ask(known, key, runner, source, questions, wait, error))
-        return NULL;
-
-    char **answers = g_new0(char *, questions->len + 1);
-    bool is_answered = knows_all(known, questions);
-    for (guint i = 0; is_answered && i < questions->len; i++)
-        answers[i] = g_strdup(g_hash_table_lookup(known, questions->pdata[i]));
-    return answers;
+    if (!knows_all(known, questions)) {
+        if (!ask(known, runner, options, questions, wait, error))
+            return explain(source, error);
+        store(known, key);
+    }
+    return list_answers(known, questions);
 }

@@ -127,16 +127,35 @@ static char **read_answers(const GPtrArray *questions, const char *text, GError 
     return answers;
 }
 
-char **agoge_probe_macros(AgogeRunner *runner, const AgogeSource *source,
-                          const GPtrArray *questions, const AgogeWait *wait, GError **error)
+static AgogeBuild *start_probe(AgogeRunner *runner, const char **options, const char *text,
+                               const AgogeWait *wait, GError **error)
+{
+    g_autoptr(AgogeSource) probe = agoge_source_new_probe(options, "<macros>", text);
+    return agoge_build_start(runner, probe, wait, error);
+}
+
+static bool builds_nothing(AgogeRunner *runner, const char **options, const AgogeWait *wait)
+{
+    g_autoptr(AgogeBuild) build = start_probe(
+        runner, options, "__kernel void agoge_none(__global int *a) { *a = 0; }\n", wait, NULL);
+    return build && !agoge_build_finish(build, wait, NULL) && build->status != 0;
+}
+
+char **agoge_probe_macros(AgogeRunner *runner, const char **options, const GPtrArray *questions,
+                          const AgogeWait *wait, GError **error)
 {
     g_autofree char *text = write_probe(questions);
-    g_autoptr(AgogeSource) probe = agoge_source_new_probe(source, "<macros>", text);
-    g_autoptr(AgogeBuild) build = agoge_build_start(runner, probe, wait, error);
+    g_autoptr(AgogeBuild) build = start_probe(runner, options, text, wait, error);
     AgogeKernelLimits limits;
 
-    if (!build || !agoge_build_finish(build, wait, error))
+    if (!build)
         return NULL;
+    if (!agoge_build_finish(build, wait, error)) {
+        if (build->status == 0 || !builds_nothing(runner, options, wait))
+            return NULL;
+        g_clear_error(error);
+        return g_new0(char *, 1);
+    }
     if (agoge_build_get_limits(build, "agoge_none", &limits, NULL))
         return g_strdupv((char **)questions->pdata);
 

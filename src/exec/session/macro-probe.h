@@ -2,8 +2,8 @@
 #pragma once
 
 #include "exec/runner/runner.h"
-#include "source/source.h"
 
-/* An answer to each question, for the driver options of `source`. */
-char **agoge_probe_macros(AgogeRunner *runner, const AgogeSource *source,
-                          const GPtrArray *questions, const AgogeWait *wait, GError **error);
+/* An answer to each question, under these build options. There are none if the driver builds
+ * nothing at all with them, which the source's own build will tell. */
+char **agoge_probe_macros(AgogeRunner *runner, const char **options, const GPtrArray *questions,
+                          const AgogeWait *wait, GError **error);

@@ -111,6 +111,11 @@ AgogeAnalyzer *agoge_session_get_analyzer(const AgogeSession *session)
     return session->analyzer;
 }
 
+void agoge_session_trust_options(AgogeSession *session, const AgogeSource *source)
+{
+    agoge_driver_macros_trust_options(session->macros, source);
+}
+
 static int by_path(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
