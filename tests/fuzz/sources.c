@@ -6,6 +6,7 @@
 #include "model/signature.h"
 #include "plan/planner.h"
 #include "source/analyzer.h"
+#include "source/conditions.h"
 #include "source/source.h"
 
 #define BINARY_HEADER_SIZE 24
@@ -39,6 +40,7 @@ static bool run_includes(const char *data, size_t size)
         if (agoge_source_locate(source, line, &place))
             g_free(agoge_source_quote(source, &place));
     }
+    g_ptr_array_unref(agoge_source_list_questions(source));
     return true;
 }
 

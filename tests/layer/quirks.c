@@ -5,6 +5,7 @@
  *   KERNEL_GROUP   the largest group of every kernel; a larger one is refused
  *   MORE_LOCAL     bytes to add to what every kernel says of its local memory
  *   ADDRESS_BITS   32 also makes size_t 4 bytes long in sources
+ *   PRELUDE        lines that come before every source, as those of a driver's own header do
  *   RESOLUTION     0 also makes every command take 1 ns, as in Mesa 22
  *   NON_UNIFORM    1 runs the rest of a 1-D grid as a launch of its own
  *   WITHOUT        a part of the names of the extensions and features to hide
@@ -108,11 +109,14 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
     cl_device_id device = NULL;
 
     driver->clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof device, &device, NULL);
-    if (get_number(device, "ADDRESS_BITS", 64) != 32)
+    const char *prelude = get_number(device, "ADDRESS_BITS", 64) == 32
+                              ? "#define size_t uint\n"
+                              : get_quirk(device, "PRELUDE");
+    if (!prelude)
         return driver->clCreateProgramWithSource(context, count, texts, lengths, status);
 
     g_assert(count == 1 && !lengths);
-    const char *both[] = {"#define size_t uint\n", texts[0]};
+    const char *both[] = {prelude, texts[0]};
     return driver->clCreateProgramWithSource(context, 2, both, NULL, status);
 }
 

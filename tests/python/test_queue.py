@@ -182,10 +182,11 @@ def test_guards_hold_in_a_long_series(program):
 
 
 def test_an_overrun_that_only_the_driver_sees_shows_by_the_next_read(program):
-    text = """kernel void k(global uint *x) {
-    #if defined(__NV_CL_C_VERSION) || defined(POCL_DEVICE_ADDRESS_BITS)
-        x++;
-    #endif
+    # With a condition in its place, the analyzer would ask the driver.
+    text = """#define QUOTE(name) #name
+    #define IS_NUMBER(name) (sizeof(QUOTE(name)) < 9)
+    kernel void k(global uint *x) {
+        x += IS_NUMBER(__NV_CL_C_VERSION) + IS_NUMBER(POCL_DEVICE_ADDRESS_BITS);
         x[get_global_id(0)] = 1;
     }"""
     x = zeros(program)
