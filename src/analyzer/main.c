@@ -2,6 +2,7 @@
  * LLVM. It never runs a kernel. */
 #include "analyzer/kernels.h"
 #include "analyzer/language/language.h"
+#include "analyzer/rewrite/rewrite.h"
 #include "model/error.h"
 #include "protocol/channel.h"
 
@@ -50,9 +51,10 @@ static bool handle(const AgogeMessage *request, AgogeMessage *reply, void *user_
     g_autoptr(GVariant) variant = NULL;
     g_auto(AgogeAnalysisInput) input = {0};
     unsigned line = 0, column = 0;
+    const char *kernel = NULL;
 
     if (query)
-        g_variant_get(query, "(*uu)", &variant, &line, &column);
+        g_variant_get(query, "(*uu^&ay)", &variant, &line, &column, &kernel);
     if (!query || !agoge_input_from_variant(variant, &input) ||
         request->kind < AGOGE_ANALYZE_SIGNATURE ||
         request->kind >= AGOGE_ANALYZE_QUESTION + G_N_ELEMENTS(answers))
@@ -61,6 +63,8 @@ static bool handle(const AgogeMessage *request, AgogeMessage *reply, void *user_
 
     GVariant *answer = request->kind == AGOGE_ANALYZE_SIGNATURE
                            ? answer_signature(&input, error)
+                       : request->kind == AGOGE_ANALYZE_REWRITE
+                           ? agoge_rewrite_kernel(&input, kernel, line, error)
                            : answer_question(request->kind, variant, &input, line, column, error);
     if (answer)
         *reply = agoge_message_from_variant(AGOGE_MESSAGE_REPLY, answer);

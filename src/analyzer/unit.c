@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "analyzer/driver-header.h"
+#include "model/device.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -80,8 +81,7 @@ static bool is_nvidia(const AgogeDevice *device)
 /* The standard asks for 1.2 without -cl-std, but PoCL and NVIDIA take their newest version. */
 static unsigned default_version(const AgogeDevice *device)
 {
-    bool is_pocl = g_str_equal(device->platform_name, "Portable Computing Language");
-    return CLAMP(device->c_version, 100, is_pocl || is_nvidia(device) ? 300 : 120);
+    return CLAMP(device->c_version, 100, agoge_device_is_pocl(device) || is_nvidia(device) ? 300 : 120);
 }
 
 /* An unknown version is left for the driver to refuse. */

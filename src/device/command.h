@@ -6,6 +6,8 @@
 #include <agoge/plan.h>
 #include <stdatomic.h>
 
+#include "model/runtime-terms.h"
+
 typedef enum {
     AGOGE_OP_CREATE,
     AGOGE_OP_RELEASE_MEMORY,
@@ -43,8 +45,6 @@ typedef struct {
     void *address;    /* in the library's process */
     size_t file_size; /* for a worker: the memfd that comes with the batch, and the data's place */
     size_t offset;
-    bool has_margins;   /* the rest of that file is free for guard zones */
-    uint8_t guard_byte; /* differs by array, so that copying one zone over another shows */
 } AgogeCreateCommand;
 
 /* In-process only: points memory that the device has a copy of at other host memory. */
@@ -76,8 +76,8 @@ typedef struct {
     uint32_t n_arguments;
     unsigned rank;
     bool is_timed;
-    bool is_in_bounds; /* proven, so a GPU's guard zones need no look before a download */
     uint64_t tag;      /* tells the kernels of posted launches apart; 0 for other launches */
+    size_t log_room; /* the bytes that must follow the device's log, if it takes that */
     size_t global[3];
     size_t local[3];
     size_t offset[3];
@@ -88,6 +88,7 @@ typedef struct {
     AgogeKind kind;
     bool is_written;
     bool is_null;
+    bool is_log; /* the device's own */
     AgogeSampler sampler;
     uint64_t memory;
     size_t size; /* of a scalar or of local memory */
@@ -99,11 +100,11 @@ static inline size_t agoge_launch_argument_get_span(const AgogeLaunchArgument *a
     return sizeof *argument + value;
 }
 
+/* An access to the forbidden pages around an array, which has ended the worker. */
 typedef struct {
-    uint64_t memory; /* 0 if there was no overrun */
+    uint64_t memory; /* 0 if there was none */
     int64_t offset;  /* in bytes from the start of the data */
     bool is_write;
-    bool is_fatal; /* the worker ends after this reply */
 } AgogeOverrun;
 
 /* What a device notes for the library as it goes. A worker's lies in shared memory, so that it can
@@ -111,7 +112,9 @@ typedef struct {
 typedef struct {
     uint64_t tag;         /* of the launches that may be at fault; 0 if they have several */
     double alarm_seconds; /* the last that was set */
-    AgogeOverrun overrun; /* the first one; no kernel is launched until the library clears it */
+    AgogeOverrun overrun;
+    uint32_t strayed; /* the number of a checked launch; none runs until the library clears this */
+    AgogeNote stray;
 } AgogeFaultNotes;
 
 /* The memory that the library shares with a worker. Batches that need no answer are left here,
@@ -121,7 +124,7 @@ typedef struct {
     AgogeFaultNotes notes;
     _Alignas(64) atomic_size_t size;
     atomic_bool is_watched; /* if not, the worker needs AGOGE_WORKER_WAKE to look */
-    _Alignas(64) uint8_t commands[(256 << 10) - 128];
+    _Alignas(64) uint8_t commands[(256 << 10) - 192];
 } AgogeMailbox;
 
 /* A list of devices: each has its platform's index, its own, and its properties as group, key,

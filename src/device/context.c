@@ -35,7 +35,6 @@ AgogeContext *agoge_context_new(AgogeDriver *driver, unsigned platform, unsigned
         .programs = g_hash_table_new_full(NULL, NULL, NULL, agoge_device_program_free),
         .memories = g_hash_table_new_full(NULL, NULL, NULL, agoge_device_memory_free),
         .pending = g_array_new(FALSE, FALSE, sizeof(AgogePending)),
-        .written = g_ptr_array_new(),
         .n_lanes = MIN(g_get_num_processors(), AGOGE_MOST_LANES),
     };
     cl_device_type type = 0;
@@ -45,8 +44,6 @@ AgogeContext *agoge_context_new(AgogeDriver *driver, unsigned platform, unsigned
     clGetDeviceInfo(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof resolution, &resolution,
                     NULL);
     clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    clGetDeviceInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof context->max_buffer_size,
-                    &context->max_buffer_size, NULL);
     context->has_clock = resolution > 0;
     context->is_nvidia = vendor == NVIDIA_VENDOR_ID;
     context->is_cpu = type & CL_DEVICE_TYPE_CPU;
@@ -62,29 +59,28 @@ void agoge_context_free(AgogeContext *context)
         clFinish(context->queue);
     g_assert(context->pending->len == 0 && !context->failure);
     g_array_unref(context->pending);
-    g_ptr_array_unref(context->written);
     g_hash_table_unref(context->programs);
     g_hash_table_unref(context->memories);
     for (size_t i = 0; i < G_N_ELEMENTS(context->samplers); i++)
         g_clear_pointer(&context->samplers[i], clReleaseSampler);
     agoge_pinned_close(context, &context->slots);
-    agoge_pinned_close(context, &context->zones);
+    agoge_log_close(&context->log);
     clReleaseCommandQueue(context->queue);
     clReleaseContext(context->context);
     g_free(context);
 }
 
-/* Waits for the launches so far, and looks at the guard zones of what they wrote. */
+/* Waits for the launches so far, and looks at their log. */
 static bool settle(AgogeContext *context, GError **error)
 {
     g_autoptr(GError) failure = NULL;
 
-    /* Reading the zones makes no events. It must not be flushed along with a CPU's launches, nor
+    /* Reading the log makes no event. It must not be flushed along with a CPU's launches, nor
      * add to a time that the host measures, so in both cases the launches are awaited first. */
     if (context->is_cpu || !context->has_clock)
         agoge_context_finish(context, &failure);
-    for (guint i = 0; !failure && i < context->written->len; i++)
-        agoge_guard_fetch(context, context->written->pdata[i], i, &failure);
+    if (!failure)
+        agoge_log_fetch(context, &failure);
 
     /* A kernel that has failed is the cause of whatever failed after it. */
     bool is_fine = agoge_context_finish(context, error);
@@ -92,9 +88,8 @@ static bool settle(AgogeContext *context, GError **error)
         g_propagate_error(error, g_steal_pointer(&failure));
         is_fine = false;
     }
-    for (guint i = 0; is_fine && i < context->written->len; i++)
-        is_fine = agoge_guard_inspect(context, context->written->pdata[i], error);
-    g_ptr_array_set_size(context->written, 0);
+    is_fine = is_fine && agoge_log_inspect(context, error);
+    context->log.is_due = false;
     context->n_launches = 0;
     return is_fine;
 }
@@ -106,11 +101,12 @@ static bool launch(AgogeContext *context, const AgogeLaunchCommand *command, GEr
     AgogeFaultNotes *notes = context->notes;
     /* A crash ends a worker at once. To name the kernel, a CPU runs only one at a time. */
     bool waits_for_other = context->mapper && context->is_cpu && notes->tag != command->tag;
+    bool needs_new_log = context->log.is_due && command->log_room > context->log.room;
 
-    if (command->tag && (waits_for_other || context->n_launches >= MOST_POSTED) &&
+    if ((needs_new_log || (command->tag && (waits_for_other || context->n_launches >= MOST_POSTED))) &&
         !settle(context, error))
         return false;
-    if (notes->overrun.memory)
+    if (notes->strayed)
         return true;
     notes->tag = context->n_launches++ == 0 || notes->tag == command->tag ? command->tag : 0;
 

@@ -31,17 +31,20 @@ static AgogeHostSharing try_sharing(AgogeContext *context, bool is_aligned)
     return has_shown ? AGOGE_SHARING_IN_PLACE : AGOGE_SHARING_COPIES;
 }
 
+bool agoge_context_shares_memory(AgogeContext *context, bool is_aligned)
+{
+    if (context->is_cpu && context->sharing[is_aligned] == AGOGE_SHARING_UNTRIED)
+        context->sharing[is_aligned] = try_sharing(context, is_aligned);
+    return context->sharing[is_aligned] == AGOGE_SHARING_IN_PLACE;
+}
+
 static bool can_work_in_place(AgogeContext *context, const AgogeDeviceMemory *memory)
 {
     uintptr_t address = (uintptr_t)memory->host;
-    bool is_aligned = address % AGOGE_ARRAY_ALIGNMENT == 0;
 
-    if (!context->is_cpu || memory->about.flags & HOST_POINTER_FLAGS & ~AGOGE_MEMORY_USE_HOST ||
-        address % memory->about.alignment != 0)
-        return false;
-    if (context->sharing[is_aligned] == AGOGE_SHARING_UNTRIED)
-        context->sharing[is_aligned] = try_sharing(context, is_aligned);
-    return context->sharing[is_aligned] == AGOGE_SHARING_IN_PLACE;
+    return !(memory->about.flags & HOST_POINTER_FLAGS & ~AGOGE_MEMORY_USE_HOST) &&
+           address % memory->about.alignment == 0 &&
+           agoge_context_shares_memory(context, address % AGOGE_ARRAY_ALIGNMENT == 0);
 }
 
 static void *host_pointer_for(const AgogeDeviceMemory *memory, cl_mem_flags flags)
@@ -81,37 +84,21 @@ static cl_int create_image(AgogeContext *context, AgogeDeviceMemory *memory)
     return status;
 }
 
-static cl_int create_padded_buffer(AgogeContext *context, AgogeDeviceMemory *memory, size_t size)
-{
-    /* The upload that follows does the work of copy-host. */
-    cl_mem_flags flags = memory->about.flags & ~(cl_mem_flags)CL_MEM_COPY_HOST_PTR;
-    cl_buffer_region inner = {AGOGE_GUARD_SIZE, size};
-    cl_int status;
-
-    memory->padded =
-        clCreateBuffer(context->context, flags, size + 2 * (size_t)AGOGE_GUARD_SIZE, NULL, &status);
-    if (status == CL_SUCCESS)
-        memory->mem =
-            clCreateSubBuffer(memory->padded, 0, CL_BUFFER_CREATE_TYPE_REGION, &inner, &status);
-    return status;
-}
-
 static cl_int create_buffer(AgogeContext *context, AgogeDeviceMemory *memory)
 {
     /* OpenCL has no empty buffer. */
     size_t size = MAX(memory->about.size, 1);
     cl_mem_flags flags = memory->about.flags;
 
-    if (memory->about.size == 0 && !memory->about.has_margins)
+    if (memory->about.size == 0)
         flags &= ~(cl_mem_flags)HOST_POINTER_FLAGS;
     else
         memory->is_in_place = can_work_in_place(context, memory);
 
     if (memory->is_in_place)
         flags |= CL_MEM_USE_HOST_PTR;
-    else if (!(memory->about.flags & CL_MEM_USE_HOST_PTR) &&
-             size + 2 * (size_t)AGOGE_GUARD_SIZE <= context->max_buffer_size)
-        return create_padded_buffer(context, memory, size);
+    else /* The upload that follows does the work of copy-host. */
+        flags &= ~(cl_mem_flags)CL_MEM_COPY_HOST_PTR;
 
     cl_int status;
     memory->mem =
@@ -133,8 +120,7 @@ bool agoge_context_create_memory(AgogeContext *context, const AgogeCreateCommand
                                   .is_untouched = context->mapper != NULL};
     cl_int status =
         command->is_image ? create_image(context, memory) : create_buffer(context, memory);
-    if (agoge_cl_check(status, command->is_image ? "create an image" : "create a buffer", error) &&
-        agoge_guard_arm(context, memory, error)) {
+    if (agoge_cl_check(status, command->is_image ? "create an image" : "create a buffer", error)) {
         g_hash_table_insert(context->memories, GSIZE_TO_POINTER(command->head.handle), memory);
         return true;
     }
@@ -147,11 +133,9 @@ void agoge_device_memory_free(gpointer data)
     AgogeDeviceMemory *memory = data;
 
     g_clear_pointer(&memory->mem, clReleaseMemObject);
-    g_clear_pointer(&memory->padded, clReleaseMemObject);
     g_clear_pointer(&memory->pin, clReleaseMemObject);
     if (memory->mapper)
         memory->mapper->unmap(memory->about.head.handle);
-    g_free(memory->own_zones);
     g_free(memory);
 }
 

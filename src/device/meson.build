@@ -6,7 +6,7 @@ device_sources = files(
   'memory.c',
   'host.c',
   'image-format.c',
-  'guard.c',
+  'log.c',
   'driver.c',
   'describe.c',
   'context.c',

@@ -28,6 +28,14 @@ typedef struct {
     uint8_t *bytes;
 } AgogePinned;
 
+typedef struct {
+    cl_mem mem; /* NULL until a launch needs it */
+    AgogeLog *host;
+    size_t room;
+    bool is_in_place;
+    bool is_due; /* a launch has had it since the last look */
+} AgogeDeviceLog;
+
 struct AgogeContext {
     cl_device_id device;
     cl_context context;
@@ -39,7 +47,6 @@ struct AgogeContext {
     bool is_simulator;
     bool has_clock; /* its events tell true times */
     bool is_lent;   /* others enqueue work too */
-    cl_ulong max_buffer_size;
     AgogeHostSharing sharing[2]; /* for other addresses, and for aligned ones */
     GHashTable *programs;        /* handle -> program.c's DeviceProgram */
     GHashTable *memories;        /* handle -> AgogeDeviceMemory */
@@ -48,8 +55,7 @@ struct AgogeContext {
     AgogePinned slots; /* for large transfers; made on first use */
     unsigned n_lanes;
 
-    AgogePinned zones; /* room for the guard zones of several buffers; made when it pays */
-    unsigned n_zone_fetches;
+    AgogeDeviceLog log;
 
     /* Of the batches in progress. */
     GError *failure;
@@ -58,8 +64,7 @@ struct AgogeContext {
     gint64 busy_since; /* by the host's clock, for a device without one */
     double transfer_ms;
     GArray *times;       /* the caller's; NULL outside agoge_context_execute() */
-    unsigned n_launches; /* since the last look at the guard zones */
-    GPtrArray *written;  /* AgogeDeviceMemory whose guard zones are due for a look */
+    unsigned n_launches; /* since the last look at the log */
 };
 
 typedef struct {
@@ -67,13 +72,9 @@ typedef struct {
     AgogeCreateCommand about;
     uint8_t *host;
     cl_mem mem;
-    cl_mem padded;      /* holds `mem` between two guard zones, or NULL */
     cl_mem pin;         /* never used: it keeps `host` pinned; or NULL */
-    uint8_t *zones;     /* the copy of both zones that was last fetched */
-    uint8_t *own_zones; /* room for that copy, unless it is pinned; made on first use */
     bool is_in_place;   /* the device works on `host` itself */
     bool is_untouched;  /* this process has mapped `host`, but none of its pages yet */
-    bool is_unchecked;  /* written since the last look at its guard zones */
 } AgogeDeviceMemory;
 
 /* agoge_cl_check() for the last state of a command's event. `subject` is such as "a transfer". */
@@ -92,6 +93,9 @@ cl_image_format agoge_image_format_to_cl(AgogeImageFormat format);
 
 bool agoge_context_launch(AgogeContext *context, const AgogeLaunchCommand *command, GError **error);
 void agoge_device_program_free(gpointer data);
+
+/* Whether the device works on host memory itself, at such an address. */
+bool agoge_context_shares_memory(AgogeContext *context, bool is_aligned);
 
 bool agoge_context_create_memory(AgogeContext *context, const AgogeCreateCommand *command,
                                  GError **error);
@@ -113,17 +117,12 @@ bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *comm
 bool agoge_pinned_open(AgogeContext *context, AgogePinned *pinned, size_t size);
 void agoge_pinned_close(AgogeContext *context, AgogePinned *pinned);
 
-#define AGOGE_GUARD_SIZE 16384
+/* No launch may be using a log that has too little room. */
+bool agoge_log_open(AgogeContext *context, size_t room, GError **error);
+void agoge_log_close(AgogeDeviceLog *log);
 
-bool agoge_guard_arm(AgogeContext *context, AgogeDeviceMemory *memory, GError **error);
+/* Enqueues the read that an inspection needs, which must wait for it. */
+bool agoge_log_fetch(AgogeContext *context, GError **error);
 
-/* Has the zones inspected when the batch ends, or sooner. */
-void agoge_guard_schedule(AgogeContext *context, AgogeDeviceMemory *memory);
-
-/* Enqueues the reads that an inspection needs, which must wait for them. `position` is the memory's
- * among those that are inspected together. */
-bool agoge_guard_fetch(AgogeContext *context, AgogeDeviceMemory *memory, unsigned position,
-                       GError **error);
-
-/* Notes an overrun if a guard zone has changed, and arms it again. */
-bool agoge_guard_inspect(AgogeContext *context, AgogeDeviceMemory *memory, GError **error);
+/* Passes the note of the lowest work-item on to the library, if there are any. */
+bool agoge_log_inspect(AgogeContext *context, GError **error);

@@ -173,7 +173,7 @@ static cl_sampler get_sampler(AgogeContext *context, AgogeSampler sampler, GErro
 }
 
 static bool set_argument(AgogeContext *context, cl_kernel kernel, cl_uint index,
-                         const AgogeLaunchArgument *argument, bool is_in_bounds, GError **error)
+                         const AgogeLaunchArgument *argument, GError **error)
 {
     size_t size = argument->size;
     const void *value = argument->kind == AGOGE_KIND_SCALAR ? argument + 1 : NULL;
@@ -185,17 +185,15 @@ static bool set_argument(AgogeContext *context, cl_kernel kernel, cl_uint index,
             return false;
         size = sizeof sampler;
         value = &sampler;
+    } else if (argument->is_log) {
+        size = sizeof context->log.mem;
+        value = &context->log.mem;
     } else if (argument->is_null) {
         size = sizeof(cl_mem);
     } else if (argument->kind == AGOGE_KIND_BUFFER || argument->kind == AGOGE_KIND_IMAGE) {
         AgogeDeviceMemory *memory = agoge_context_find_memory(context, argument->memory, error);
         if (!memory)
             return false;
-        /* Fetching the zones from a GPU takes several times as long as a small launch. */
-        if (argument->is_written && is_in_bounds && memory->padded)
-            memory->is_unchecked = true;
-        else if (argument->is_written)
-            agoge_guard_schedule(context, memory);
         size = sizeof memory->mem;
         value = &memory->mem;
     }
@@ -214,11 +212,15 @@ bool agoge_context_launch(AgogeContext *context, const AgogeLaunchCommand *comma
     if (!program || command->kernel >= program->n_kernels)
         return agoge_cl_check(CL_INVALID_KERNEL, "launch the kernel", error);
 
+    if (command->log_room && !agoge_log_open(context, command->log_room, error))
+        return false;
+    context->log.is_due |= command->log_room > 0;
+
     cl_kernel kernel = program->kernels[command->kernel];
     const uint8_t *next = (const uint8_t *)(command + 1);
     for (cl_uint i = 0; i < command->n_arguments; i++) {
         const AgogeLaunchArgument *argument = (const AgogeLaunchArgument *)next;
-        if (!set_argument(context, kernel, i, argument, command->is_in_bounds, error))
+        if (!set_argument(context, kernel, i, argument, error))
             return false;
         next += agoge_launch_argument_get_span(argument);
     }

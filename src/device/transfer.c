@@ -229,8 +229,6 @@ bool agoge_context_transfer(AgogeContext *context, const AgogeRangeCommand *comm
                                       : memory;
     if (!source)
         return false;
-    if (op == AGOGE_OP_DOWNLOAD && memory->is_unchecked)
-        agoge_guard_schedule(context, memory);
 
     /* A simulator takes memory for uninitialised until it has seen an upload. */
     bool is_needless = memory->is_in_place && !context->is_simulator &&

@@ -9,12 +9,16 @@
 
 typedef struct AgogeExecutor AgogeExecutor;
 
-/* Watches a run, as a check or a benchmark does. Either function may be NULL. */
+/* Watches a run, as a check or a benchmark does. Each function may be NULL. */
 typedef struct {
     /* Before a launch is queued, with its values in place. It may take a snapshot of them, and
      * ends the run by failing. `round` is what a parameter marked `iteration` gets. */
     bool (*before_launch)(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
                           void *data, GError **error);
+
+    /* On one device: queues a launch of its own, from variant.h, in place of the executor's. */
+    bool (*launch)(AgogeExecutor *executor, const AgogeTask *task, uint64_t round, void *data,
+                   GError **error);
 
     /* Some time after it has run: the time of one device's band, by that device's clock. */
     void (*after_launch)(const AgogeTask *task, double ms, void *data);

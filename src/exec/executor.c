@@ -94,16 +94,15 @@ AgogeExecutor *agoge_executor_new(const AgogeExecutorRequest *request, GError **
     return g_steal_pointer(&executor);
 }
 
-AgogeExecutor *agoge_executor_new_for_build(AgogeRunContext *context, AgogeSchedule *schedule,
-                                            AgogeBuild *build)
+AgogeExecutor *agoge_executor_new_for_module(AgogeRunContext *context, AgogeSchedule *schedule, const AgogeModule *module)
 {
     AgogeExecutor *executor = g_new(AgogeExecutor, 1);
 
     *executor = (AgogeExecutor){context,
                                 agoge_team_new(context, 1),
                                 &executor->lone_module,
-                                {.build = agoge_build_ref(build)}};
-    executor->team->parts->runner = build->runner;
+                                *module};
+    executor->team->parts->runner = agoge_build_ref(module->build)->runner;
     take_schedule(executor, schedule);
     return executor;
 }
@@ -136,6 +135,11 @@ void agoge_executor_free(AgogeExecutor *executor)
 bool agoge_executor_is_live(const AgogeExecutor *executor)
 {
     return agoge_build_is_live(executor->modules->build);
+}
+
+const AgogeModule *agoge_executor_get_module(const AgogeExecutor *executor, const AgogeTask *task)
+{
+    return &executor->modules[task->step->source];
 }
 
 AgogeSchedule *agoge_executor_get_schedule(const AgogeExecutor *executor)
@@ -260,7 +264,7 @@ bool agoge_executor_compare_rivals(AgogeExecutor *executor, const AgogeSchedule 
     for (guint i = 0; i < order->len; i++) {
         const AgogeTask *task = order->pdata[i];
         if (!task->is_empty &&
-            !agoge_compare_rivals(executor->modules[task->step->source].build, task->first_plan,
+            !agoge_compare_rivals(&executor->modules[task->step->source], task->first_plan,
                                   &wait, executor->context->result->diagnostics, error))
             return agoge_task_blame(schedule, task, error);
     }

@@ -14,6 +14,10 @@ typedef struct {
     AgogeSignature *signature;
     AgogeBuild *build;
     bool is_built;
+
+    AgogeAnalyzer *analyzer; /* these are for variant.h */
+    bool is_unchecked;
+    GHashTable *rewrites, *variants;
 } AgogeModule;
 
 /* What the driver is given beside the text. */
@@ -46,14 +50,16 @@ typedef struct {
  * be built by now. */
 AgogeExecutor *agoge_executor_new(const AgogeExecutorRequest *request, GError **error);
 
-/* For agoge_schedule_new_for_plan(), which it takes, on the device of a finished build. */
-AgogeExecutor *agoge_executor_new_for_build(AgogeRunContext *context, AgogeSchedule *schedule,
-                                            AgogeBuild *build);
+/* For agoge_schedule_new_for_plan(), which it takes, on the device of a module that is built. It
+ * holds on to that build, and borrows the rest. */
+AgogeExecutor *agoge_executor_new_for_module(AgogeRunContext *context, AgogeSchedule *schedule,
+                                             const AgogeModule *module);
 void agoge_executor_free(AgogeExecutor *executor);
 
 /* False once the worker that held such a build has ended. */
 bool agoge_executor_is_live(const AgogeExecutor *executor);
 
+const AgogeModule *agoge_executor_get_module(const AgogeExecutor *executor, const AgogeTask *task);
 AgogeSchedule *agoge_executor_get_schedule(const AgogeExecutor *executor);
 
 /* The stages, each of which needs those before it. */
@@ -101,8 +107,9 @@ bool agoge_executor_write(AgogeExecutor *executor, AgogeVariable *variable, Agog
 /* Goes on with a schedule from agoge_schedule_replan(), which it takes. */
 bool agoge_executor_switch(AgogeExecutor *executor, AgogeSchedule *schedule, GError **error);
 
-/* On one device: remembers the state before the first iteration, and goes back to it. */
-bool agoge_executor_mark_start(AgogeExecutor *executor, GError **error);
+/* On one device: remembers the state before the first iteration, and goes back to it. Unless
+ * `is_exact`, that leaves out what cannot change the next run. */
+bool agoge_executor_mark_start(AgogeExecutor *executor, bool is_exact, GError **error);
 void agoge_executor_rewind(AgogeExecutor *executor);
 
 /* On a cluster. */

@@ -21,7 +21,7 @@ struct AgogeExecutor {
     AgogeRunContext *context;
     AgogeTeam *team;
     const AgogeModule *modules;
-    AgogeModule lone_module; /* what `modules` points to, for a single build */
+    AgogeModule lone_module; /* what `modules` points to, for a single plan */
     AgogeScheduleSource *sources;
     AgogeSchedule *schedule;
     AgogePlacement *placements; /* by variable */
@@ -29,6 +29,7 @@ struct AgogeExecutor {
 
     AgogeSnapshot *start;      /* to rewind to, or NULL */
     AgogePlacement *unswapped; /* the placements of that moment */
+    bool rewinds_exactly;
 };
 
 static inline AgogePlacement *agoge_executor_get_placement(const AgogeExecutor *executor,

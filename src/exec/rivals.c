@@ -31,7 +31,7 @@ static void shorten(AgogeGrid *grid, const AgogeGrid *other)
 }
 
 /* The results, by parameter. */
-static GPtrArray *run(AgogeBuild *build, AgogePlan *plan, const AgogePlan *other,
+static GPtrArray *run(const AgogeModule *module, AgogePlan *plan, const AgogePlan *other,
                       const AgogeWait *wait, GError **error)
 {
     const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
@@ -47,7 +47,7 @@ static GPtrArray *run(AgogeBuild *build, AgogePlan *plan, const AgogePlan *other
             return NULL;
     }
     shorten(&grid, agoge_plan_get_grid(other));
-    if (!agoge_replay(build, plan, &grid, (AgogeArray **)values->pdata, 0, wait, error))
+    if (!agoge_replay(module, plan, &grid, (AgogeArray **)values->pdata, 0, wait, error))
         return NULL;
 
     for (size_t i = 0; i < kernel->n_params; i++) {
@@ -79,11 +79,11 @@ static bool are_alike(AgogeArray *first, AgogeArray *second, bool is_length_gues
            comparison.n_different == 0;
 }
 
-static bool compare(AgogeBuild *build, AgogePlan *plan, AgogePlan *rival, const AgogeWait *wait,
+static bool compare(const AgogeModule *module, AgogePlan *plan, AgogePlan *rival, const AgogeWait *wait,
                     bool *agree, GError **error)
 {
-    g_autoptr(GPtrArray) own = run(build, plan, rival, wait, error);
-    g_autoptr(GPtrArray) other = own ? run(build, rival, plan, wait, error) : NULL;
+    g_autoptr(GPtrArray) own = run(module, plan, rival, wait, error);
+    g_autoptr(GPtrArray) other = own ? run(module, rival, plan, wait, error) : NULL;
 
     for (unsigned i = 0; other && i < own->len; i++)
         *agree &= !own->pdata[i] ||
@@ -92,7 +92,7 @@ static bool compare(AgogeBuild *build, AgogePlan *plan, AgogePlan *rival, const 
     return other != NULL;
 }
 
-bool agoge_compare_rivals(AgogeBuild *build, AgogePlan *plan, const AgogeWait *wait,
+bool agoge_compare_rivals(const AgogeModule *module, AgogePlan *plan, const AgogeWait *wait,
                           AgogeDiagnostics *notes, GError **error)
 {
     AgogeRivals *rivals = agoge_plan_get_rivals(plan);
@@ -103,7 +103,7 @@ bool agoge_compare_rivals(AgogeBuild *build, AgogePlan *plan, const AgogeWait *w
 
     quiet.print = NULL;
     for (unsigned i = 0; rivals->plans && i < rivals->plans->len && agree && !failure; i++)
-        compare(build, plan, rivals->plans->pdata[i], &quiet, &agree, &failure);
+        compare(module, plan, rivals->plans->pdata[i], &quiet, &agree, &failure);
     if (g_error_matches(failure, AGOGE_ERROR, AGOGE_ERROR_CANCELLED))
         return agoge_fail_as(error, failure);
     if (failure)

@@ -113,21 +113,22 @@ AgogeArray *agoge_snapshot_get(const AgogeSnapshot *snapshot, const AgogeVariabl
 }
 
 /* What is never read cannot change the next run, and a late variable starts anew. */
-static bool needs_rewinding(const AgogeVariable *variable)
+static bool needs_rewinding(const AgogeExecutor *executor, const AgogeVariable *variable)
 {
     return variable->owner == variable && variable->is_written && !variable->is_late &&
-           (variable->is_read || variable->is_swapped);
+           (variable->is_read || variable->is_swapped || executor->rewinds_exactly);
 }
 
-bool agoge_executor_mark_start(AgogeExecutor *executor, GError **error)
+bool agoge_executor_mark_start(AgogeExecutor *executor, bool is_exact, GError **error)
 {
     const GPtrArray *variables = executor->schedule->variables;
     g_autoptr(GPtrArray) copied = g_ptr_array_new();
 
     g_assert(executor->schedule->is_started && executor->schedule->iteration == 0 &&
              !executor->start);
+    executor->rewinds_exactly = is_exact;
     for (guint i = 0; i < variables->len; i++) {
-        if (needs_rewinding(variables->pdata[i]) &&
+        if (needs_rewinding(executor, variables->pdata[i]) &&
             !agoge_variable_starts_as_zeros(variables->pdata[i]))
             g_ptr_array_add(copied, variables->pdata[i]);
     }
@@ -152,7 +153,7 @@ void agoge_executor_rewind(AgogeExecutor *executor)
             placement->storage = executor->unswapped[i].storage;
         if (copy->copy)
             agoge_memory_copy(copy->original, copy->copy);
-        else if (needs_rewinding(variable))
+        else if (needs_rewinding(executor, variable))
             agoge_storage_clear(placement->storage);
     }
     for (unsigned i = 0; i < schedule->n_tasks; i++)
@@ -162,13 +163,13 @@ void agoge_executor_rewind(AgogeExecutor *executor)
     g_string_truncate(executor->context->result->printed, 0);
 }
 
-bool agoge_replay(AgogeBuild *build, AgogePlan *plan, const AgogeGrid *grid,
+bool agoge_replay(const AgogeModule *module, AgogePlan *plan, const AgogeGrid *grid,
                   AgogeArray *const *values, uint64_t round, const AgogeWait *wait, GError **error)
 {
     g_autoptr(AgogeResult) unheard = agoge_result_new();
     AgogeRunContext context = {.result = unheard, .wait = wait};
     AgogeSchedule *schedule = agoge_schedule_new_for_plan(plan, grid, values);
-    g_autoptr(AgogeExecutor) executor = agoge_executor_new_for_build(&context, schedule, build);
+    g_autoptr(AgogeExecutor) executor = agoge_executor_new_for_module(&context, schedule, module);
 
     if (!agoge_executor_start(executor, error) ||
         !agoge_executor_launch(executor, schedule->tasks, round, error))

@@ -23,15 +23,15 @@ bool agoge_snapshot_has_arrived(const AgogeSnapshot *snapshot);
 AgogeArray *agoge_snapshot_get(const AgogeSnapshot *snapshot, const AgogeVariable *variable);
 
 /* Launches a plan once from other values than its own, as agoge_schedule_new_for_plan() takes them,
- * and leaves the outcome in them. Memory is made in the order of the parameters. */
-bool agoge_replay(AgogeBuild *build, AgogePlan *plan, const AgogeGrid *grid,
+ * and leaves the outcome in them. */
+bool agoge_replay(const AgogeModule *module, AgogePlan *plan, const AgogeGrid *grid,
                   AgogeArray *const *values, uint64_t round, const AgogeWait *wait, GError **error);
 
 /* Where several launches fit the data, such as two local sizes, analysis cannot tell whether the
  * choice matters. Running them can. This runs the plan and its rivals on copies of the data, the
  * first time that it is asked. If their results differ, that is an error for a plan whose results
  * are kept, and else a warning. */
-bool agoge_compare_rivals(AgogeBuild *build, AgogePlan *plan, const AgogeWait *wait,
+bool agoge_compare_rivals(const AgogeModule *module, AgogePlan *plan, const AgogeWait *wait,
                           AgogeDiagnostics *notes, GError **error);
 
 /* Takes `array` (may be NULL), a value of `argument`. An image's elements become its pixels. */

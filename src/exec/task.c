@@ -1,55 +1,11 @@
 /* One launch of a step on all parts, with the traffic around it. */
 #include "exec/private.h"
+#include "exec/variant.h"
 #include "model/error.h"
-#include "model/wording.h"
-#include "plan/band-source.h"
 
 static AgogeStorage *storage_of(const AgogeExecutor *executor, const AgogeTask *task, size_t index)
 {
     return agoge_executor_get_placement(executor, task->variables[index])->storage;
-}
-
-static AgogeBuild *start_build(const AgogeExecutor *executor, const AgogeTask *task, unsigned part,
-                               const AgogeWait *wait, GError **error)
-{
-    const AgogeModule *module = &executor->modules[task->step->source];
-    if (executor->team->n_parts == 1)
-        return agoge_build_ref(module->build);
-
-    g_autofree size_t *shifts = g_new0(size_t, task->kernel->n_params + 1);
-    for (size_t i = 0; i < task->kernel->n_params; i++) {
-        const AgogeType *type = task->kernel->params[i]->type;
-        if (task->variables[i] && type)
-            shifts[i] = storage_of(executor, task, i)->shares[part].window.start / type->size;
-    }
-    g_autoptr(AgogeSource) changed = agoge_source_for_band(
-        module->source, task->kernel, task->is_cut ? &task->grid : NULL, task->axis, shifts);
-    return agoge_build_start(executor->team->parts[part].runner, changed ? changed : module->source,
-                             wait, error);
-}
-
-/* A band's kernel is a little longer than the one that was planned for, and may allow less. */
-static bool check_band_fits(const AgogeTask *task, const AgogeBuild *build, GError **error)
-{
-    const AgogeDevice *device = agoge_runner_get_device(build->runner);
-    AgogeKernelLimits limits;
-
-    if (!agoge_build_get_limits(build, task->kernel->name, &limits, error))
-        return false;
-    return agoge_plan_fits(task->plan, &limits, device) ||
-           agoge_fail_at(error, AGOGE_ERROR_INPUT, &task->kernel->place,
-                         "kernel '%s' cannot be split: %s allows its band groups of only %zu "
-                         "work-items, or too little local memory; choose %s",
-                         task->kernel->name, device->name, (size_t)limits.max_group_size,
-                         agoge_word_advice(AGOGE_ADVICE_SMALLER_LOCAL, NULL));
-}
-
-static bool finish_band_build(const AgogeTask *task, AgogeBuild *build, const AgogeWait *wait,
-                              GError **error)
-{
-    if (agoge_build_finish(build, wait, error))
-        return check_band_fits(task, build, error);
-    return agoge_blame(error, "kernel '%s' cannot be split:\n%s\n", task->kernel->name, build->log);
 }
 
 static AgogeGrid get_band_grid(const AgogeTask *task, unsigned part)
@@ -78,50 +34,60 @@ bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task
 {
     const AgogeTeam *team = executor->team;
     AgogeLaunch **launches = executor->tasks[task->step->index].launches;
-    AgogeWait wait = agoge_wait_for_build(executor->context);
-    g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_build_unref);
+    g_autofree AgogeVariant *variants = g_new0(AgogeVariant, team->n_parts);
     double longest_ms = 0;
+    bool is_fine = true;
 
     agoge_executor_drop_launches(executor, task);
-    g_ptr_array_set_size(builds, (gint)team->n_parts);
-    for (unsigned part = 0; part < team->n_parts; part++) {
-        if (has_work(team, task, part) &&
-            !(builds->pdata[part] = start_build(executor, task, part, &wait, error)))
-            return false;
-    }
+    for (unsigned part = 0; is_fine && part < team->n_parts; part++)
+        is_fine = !has_work(team, task, part) ||
+                  agoge_executor_start_variant(executor, task, part, &variants[part], error);
 
     for (unsigned part = 0; part < team->n_parts; part++) {
-        AgogeBuild *build = builds->pdata[part];
+        g_autoptr(AgogeBuild) build = variants[part].build;
         AgogeGrid grid = get_band_grid(task, part);
-        if (!build)
+        if (!is_fine || !build)
             continue;
-        if ((team->n_parts > 1 && !finish_band_build(task, build, &wait, error)) ||
-            !(launches[part] =
-                  agoge_launch_new(build, task->plan, &grid, task->writes_in_bounds, error)))
-            return false;
+        launches[part] =
+            agoge_executor_launch_variant(executor, task, part, &variants[part], &grid, NULL, error);
+        is_fine = launches[part] != NULL;
         if (build != executor->modules[task->step->source].build)
             longest_ms = MAX(longest_ms, build->ms);
     }
     executor->context->result->times.build_ms += longest_ms;
-    return true;
+    return is_fine;
+}
+
+/* A swap or a new size may have given any variable other memory. */
+static void bind_launch(AgogeExecutor *executor, const AgogeTask *task, unsigned part,
+                                AgogeLaunch *launch)
+{
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        const AgogeArray *scalar = task->bindings[i].scalar;
+        if (task->variables[i])
+            agoge_launch_bind(launch, i, storage_of(executor, task, i)->shares[part].memory);
+        else if (scalar)
+            agoge_launch_set_scalar(launch, i, agoge_array_get_data(scalar));
+    }
 }
 
 AgogeLaunch **agoge_executor_bind(AgogeExecutor *executor, const AgogeTask *task)
 {
     AgogeLaunch **launches = executor->tasks[task->step->index].launches;
 
-    /* A swap or a new size may have given any variable other memory. */
     for (unsigned part = 0; part < executor->team->n_parts; part++) {
-        for (size_t i = 0; launches[part] && i < task->kernel->n_params; i++) {
-            const AgogeArray *scalar = task->bindings[i].scalar;
-            if (task->variables[i])
-                agoge_launch_bind(launches[part], i,
-                                  storage_of(executor, task, i)->shares[part].memory);
-            else if (scalar)
-                agoge_launch_set_scalar(launches[part], i, agoge_array_get_data(scalar));
-        }
+        if (launches[part])
+            bind_launch(executor, task, part, launches[part]);
     }
     return launches;
+}
+
+void agoge_executor_queue_launch(AgogeExecutor *executor, const AgogeTask *task, AgogeLaunch *launch,
+                                 uint64_t round)
+{
+    g_assert(executor->team->n_parts == 1);
+    bind_launch(executor, task, 0, launch);
+    agoge_team_queue(executor->team, task, &launch, round);
 }
 
 /* A part needs what it writes too, since a kernel may leave some of that as it is. */
@@ -194,6 +160,8 @@ bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint6
         if (observer->before_launch &&
             !observer->before_launch(executor, task, round, observer->data, error))
             return false;
+        if (observer->launch)
+            return observer->launch(executor, task, round, observer->data, error);
     }
     if (is_first)
         team->batch_size = 1;

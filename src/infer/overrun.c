@@ -1,5 +1,6 @@
 /* An overrun is certain once one work-item is found that makes it whatever the unknowns are. */
 #include "infer/infer.h"
+#include "model/settings.h"
 #include "model/wording.h"
 #include "reach/reach.h"
 
@@ -63,6 +64,8 @@ static bool refuse(AgogeDraft *draft, const AgogeScene *scene, const Overrun *ov
                                   "with the sizes that were not given, %s, outside its "
                                   "%" G_GINT64_FORMAT " elements; give the sizes that you mean",
                                   deed, memory->size / memory->element_size);
+    if (agoge_settings_lets_overruns_through(draft->request->settings))
+        return true;
     if (index < 0)
         return agoge_draft_refuse(draft, error, AGOGE_ERROR_OVERRUN, &facts,
                                   "%s, before the start of '%s'; guard the access, or start the "

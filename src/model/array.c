@@ -73,7 +73,7 @@ AgogeArray *agoge_array_new(const AgogeType *type, const AgogeShape *shape, GErr
 
     AgogeArray *array = agoge_array_wrap(type, shape, start + file_size - padded, unmap, NULL);
     array->owner = array;
-    array->sharing = (AgogeSharing){fd, file_size, file_size - padded, true};
+    array->sharing = (AgogeSharing){fd, file_size, file_size - padded};
     return array;
 }
 
@@ -111,7 +111,6 @@ AgogeArray *agoge_array_view(AgogeArray *array, const AgogeType *type, const Ago
                                         (GDestroyNotify)agoge_array_unref, agoge_array_ref(array));
     view->sharing = array->sharing;
     view->sharing.offset += offset;
-    view->sharing.is_whole &= size == whole;
     return view;
 }
 

@@ -9,12 +9,11 @@
 AgogeArray *agoge_array_new_private(const AgogeType *type, const AgogeShape *shape);
 
 /* Where an array lies in its memfd. A whole array ends within AGOGE_ARRAY_ALIGNMENT of the file's
- * end, so that a guard page can follow closely; the bytes around it are free for guard zones. */
+ * end, so that a guard page can follow closely. */
 typedef struct {
     int fd;
     size_t file_size;
     size_t offset;
-    bool is_whole; /* false for a view of a part, whose neighbours are data */
 } AgogeSharing;
 
 /* False for private and wrapped memory. */

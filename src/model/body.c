@@ -1,6 +1,5 @@
 #include "model/body.h"
 
-/* The tables are plain numbers with no padding, so they travel as bytes. */
 #define BODY_FORMAT "(ayayayayayaay)"
 
 void agoge_body_free(AgogeBody *body)
@@ -15,7 +14,7 @@ void agoge_body_free(AgogeBody *body)
     g_free(body);
 }
 
-static GVariant *table_to_variant(const void *rows, size_t size)
+GVariant *agoge_table_to_variant(const void *rows, size_t size)
 {
     return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, rows, size, 1);
 }
@@ -23,17 +22,17 @@ static GVariant *table_to_variant(const void *rows, size_t size)
 GVariant *agoge_body_to_variant(const AgogeBody *body)
 {
     GVariant *parts[] = {
-        table_to_variant(&body->outline, sizeof body->outline),
-        table_to_variant(body->nodes, body->n_nodes * sizeof *body->nodes),
-        table_to_variant(body->accesses, body->n_accesses * sizeof *body->accesses),
-        table_to_variant(body->loops, body->n_loops * sizeof *body->loops),
-        table_to_variant(body->arrays, body->n_arrays * sizeof *body->arrays),
+        agoge_table_to_variant(&body->outline, sizeof body->outline),
+        agoge_table_to_variant(body->nodes, body->n_nodes * sizeof *body->nodes),
+        agoge_table_to_variant(body->accesses, body->n_accesses * sizeof *body->accesses),
+        agoge_table_to_variant(body->loops, body->n_loops * sizeof *body->loops),
+        agoge_table_to_variant(body->arrays, body->n_arrays * sizeof *body->arrays),
         g_variant_new_bytestring_array((const char *const *)body->names, body->n_names),
     };
     return g_variant_new_tuple(parts, G_N_ELEMENTS(parts));
 }
 
-static void *read_table(GVariant *variant, size_t index, size_t row_size, size_t *count)
+void *agoge_table_from_variant(GVariant *variant, size_t index, size_t row_size, size_t *count)
 {
     g_autoptr(GVariant) child = g_variant_get_child_value(variant, index);
     size_t size;
@@ -120,16 +119,16 @@ AgogeBody *agoge_body_from_variant(GVariant *variant, size_t n_params)
     if (!g_variant_is_of_type(variant, G_VARIANT_TYPE(BODY_FORMAT)))
         return NULL;
     size_t n_outlines;
-    g_autofree AgogeBodyOutline *outline = read_table(variant, 0, sizeof *outline, &n_outlines);
+    g_autofree AgogeBodyOutline *outline = agoge_table_from_variant(variant, 0, sizeof *outline, &n_outlines);
     if (n_outlines != 1 || outline->n_params != n_params)
         return NULL;
 
     g_autoptr(AgogeBody) body = g_new0(AgogeBody, 1);
     body->outline = *outline;
-    body->nodes = read_table(variant, 1, sizeof *body->nodes, &body->n_nodes);
-    body->accesses = read_table(variant, 2, sizeof *body->accesses, &body->n_accesses);
-    body->loops = read_table(variant, 3, sizeof *body->loops, &body->n_loops);
-    body->arrays = read_table(variant, 4, sizeof *body->arrays, &body->n_arrays);
+    body->nodes = agoge_table_from_variant(variant, 1, sizeof *body->nodes, &body->n_nodes);
+    body->accesses = agoge_table_from_variant(variant, 2, sizeof *body->accesses, &body->n_accesses);
+    body->loops = agoge_table_from_variant(variant, 3, sizeof *body->loops, &body->n_loops);
+    body->arrays = agoge_table_from_variant(variant, 4, sizeof *body->arrays, &body->n_arrays);
     g_autoptr(GVariant) names = g_variant_get_child_value(variant, 5);
     body->names = g_variant_dup_bytestring_array(names, &body->n_names);
 

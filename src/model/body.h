@@ -163,6 +163,10 @@ struct AgogeBody {
          access < (owner)->accesses + (owner)->n_accesses; access++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* Tables of plain numbers with no padding travel as bytes. The second reads a tuple's child. */
+GVariant *agoge_table_to_variant(const void *rows, size_t size);
+void *agoge_table_from_variant(GVariant *variant, size_t index, size_t row_size, size_t *count);
+
 void agoge_body_free(AgogeBody *body);
 
 /* A floating reference. */

@@ -1,4 +1,9 @@
-#include <agoge/device.h>
+#include "model/device.h"
+
+bool agoge_device_is_pocl(const AgogeDevice *device)
+{
+    return g_str_equal(device->platform_name, "Portable Computing Language");
+}
 
 bool agoge_device_has_extension(const AgogeDevice *device, const char *name)
 {

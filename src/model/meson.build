@@ -21,6 +21,7 @@ model_sources = files(
   'pipeline.c',
   'pixels.c',
   'ranges.c',
+  'rewrite.c',
   'text.c',
   'wording.c',
 )

@@ -22,6 +22,7 @@ struct AgogeSettings {
     PairedTexts step_texts; /* by absolute path */
     AgogePipeline *pipeline;
     bool make_up_values;
+    bool lets_overruns_through;
     PairedTexts values; /* a NULL partner stands for an array */
     GHashTable *arrays; /* name -> AgogeArray */
     AgogeOptions typed;
@@ -151,6 +152,7 @@ AgogeSettings *agoge_settings_copy(const AgogeSettings *settings)
     agoge_settings_set_source(copy, settings->source_path, settings->source_text);
     agoge_settings_set_pipeline(copy, settings->pipeline);
     copy->make_up_values = settings->make_up_values;
+    copy->lets_overruns_through = settings->lets_overruns_through;
     table_copy(&settings->step_texts, &copy->step_texts);
     table_copy(&settings->values, &copy->values);
     g_hash_table_foreach(settings->arrays, copy_array, copy->arrays);
@@ -488,6 +490,16 @@ const char *const *agoge_settings_get_value_names(const AgogeSettings *settings)
 void agoge_settings_set_make_up_values(AgogeSettings *settings, bool make_up)
 {
     settings->make_up_values = make_up;
+}
+
+void agoge_settings_let_overruns_through(AgogeSettings *settings, bool lets)
+{
+    settings->lets_overruns_through = lets;
+}
+
+bool agoge_settings_lets_overruns_through(const AgogeSettings *settings)
+{
+    return settings->lets_overruns_through;
 }
 
 bool agoge_settings_may_make_up_values(const AgogeSettings *settings)

@@ -41,6 +41,7 @@ static const struct {
     [AGOGE_ADVICE_SET_OPTION] = {"; set it with {}", "; set it with {}", ""},
     [AGOGE_ADVICE_GIVEN_WITH] = {"given with {}", "given with {}", "given"},
     [AGOGE_ADVICE_TIME_LIMIT] = {" (--timeout)", ""},
+    [AGOGE_ADVICE_UNCHECKED] = {"; --unchecked runs it as it is", "; the option 'unchecked' runs it as it is"},
     [AGOGE_ADVICE_SMALLER_LOCAL] = {"a smaller --local", "a smaller local size"},
     [AGOGE_ADVICE_AND_SETTING] = {" {}", " and {}"},
     [AGOGE_ADVICE_OF_ARGUMENT] = {" {}", " of {}"},

@@ -1,6 +1,5 @@
 lib_sources += files(
   'band-file.c',
-  'band-source.c',
   'bind.c',
   'change.c',
   'cut.c',

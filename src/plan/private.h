@@ -5,11 +5,6 @@
 #include "reach/footprint.h"
 
 /* Whether the settings, and so the user or the project's [values], have a value of this name. */
-static inline bool agoge_schedule_is_given(const AgogeSchedule *schedule, const char *name)
-{
-    return g_strv_contains(agoge_settings_get_value_names(schedule->request.settings), name);
-}
-
 /* bind.c */
 bool agoge_schedule_bind(AgogeSchedule *schedule, GError **error);
 void agoge_task_set_kernel(AgogeTask *task, const AgogeKernel *kernel);

@@ -104,7 +104,7 @@ typedef struct {
     bool is_empty;         /* its grid is, whatever the plan says, or it never runs */
     bool is_judged;        /* `never_runs` has been worked out */
     bool never_runs;
-    bool writes_in_bounds; /* by proof, so that a GPU's guard zones need no look after each batch */
+    const bool *proof; /* from agoge_plan_prove(), if its maker has that at hand; borrowed */
 
     unsigned axis;
     bool is_cut;
@@ -185,6 +185,11 @@ static inline const AgogeNamedOptions *agoge_schedule_get_options_of(const Agoge
                                                                      const char *name)
 {
     return agoge_settings_get_options_of(schedule->request.settings, name);
+}
+
+static inline bool agoge_schedule_is_given(const AgogeSchedule *schedule, const char *name)
+{
+    return g_strv_contains(agoge_settings_get_value_names(schedule->request.settings), name);
 }
 
 /* NULL if there is none. */

@@ -3,7 +3,6 @@
 
 #include "model/array.h"
 #include "model/each.h"
-#include "plan/band-source.h"
 #include "plan/private.h"
 
 static AgogeByteRange *get_windows(const AgogeSchedule *schedule, AgogeVariable *variable)
@@ -17,17 +16,12 @@ static AgogeByteRange *get_windows(const AgogeSchedule *schedule, AgogeVariable 
 
 static void widen_for_task(const AgogeSchedule *schedule, const AgogeTask *task)
 {
-    const AgogeSource *source = schedule->request.sources[task->step->source].text;
-    bool can_shift = source && agoge_source_can_shift(source, task->kernel);
-
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         for (unsigned part = 0; task->variables[i] && part < schedule->request.n_parts; part++) {
             const AgogeBandReach *reach = &task->bands[part].reach[i];
             AgogeByteRange *window = &get_windows(schedule, task->variables[i])[part];
             AgogeByteRange used = agoge_range_join(agoge_range_join(reach->read, reach->written),
                                                    task->combinations[i].range);
-            if (!can_shift && task->bands[part].count > 0)
-                used = agoge_range_join(used, (AgogeByteRange){0, 1});
             *window = agoge_range_join(*window, used);
         }
     }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/rewrite.h"
 #include "model/text.h"
 
 #define RANGE "(ayuuuu)"
@@ -100,6 +101,8 @@ const char *agoge_analysis_get_reply_type(uint32_t kind)
         return "a" PROBLEM;
     if (kind == AGOGE_ANALYZE_QUESTION + AGOGE_QUESTION_CALL)
         return "a" HINT;
+    if (kind == AGOGE_ANALYZE_REWRITE)
+        return AGOGE_REWRITE_VARIANT;
     return kind == AGOGE_ANALYZE_SIGNATURE ? "v" : "a" SYMBOL;
 }
 

@@ -9,6 +9,7 @@
 /* Each request is an AGOGE_QUERY_VARIANT. */
 enum {
     AGOGE_ANALYZE_SIGNATURE = AGOGE_MESSAGE_FIRST_REQUEST,
+    AGOGE_ANALYZE_REWRITE, /* of one flat text */
     AGOGE_ANALYZE_QUESTION, /* plus an AgogeQuestion; the reply is a list of its records */
 };
 
@@ -26,7 +27,9 @@ typedef struct {
 
 #define AGOGE_DIALECT_VARIANT "(usuasasbbuaay)"
 #define AGOGE_INPUT_VARIANT "(ayaayaayaay" AGOGE_DIALECT_VARIANT ")"
-#define AGOGE_QUERY_VARIANT "(" AGOGE_INPUT_VARIANT "uu)" /* with a line and a column */
+
+/* With a line and a column, or for a rewrite, with its AgogePasses, 0 and the kernel's name. */
+#define AGOGE_QUERY_VARIANT "(" AGOGE_INPUT_VARIANT "uuay)"
 
 /* What the analyzer needs of a device. NULL stands for a common OpenCL 1.2 device. Floating. */
 GVariant *agoge_dialect_to_variant(const AgogeDevice *device);

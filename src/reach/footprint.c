@@ -126,29 +126,6 @@ AgogeFootprint *agoge_footprint_new(const AgogePlan *plan, const AgogeBand *band
     return footprint;
 }
 
-bool agoge_plan_writes_in_bounds(const AgogePlan *plan, uint64_t iterations)
-{
-    const AgogeDraft *draft = agoge_plan_get_draft(plan);
-    g_autoptr(AgogeScene) scene = iterations <= INT32_MAX
-                                      ? agoge_scene_of_launch(draft, false, (int64_t)iterations - 1)
-                                      : NULL;
-    if (!scene || scene->body->outline.gave_up.line)
-        return false;
-    /* The proof only saves time, so it is not worth a long search. */
-    scene->work_left /= 100;
-    for_each_access (access, scene->body) {
-        const AgogeSceneMemory *memory = &scene->memories[access->memory];
-        if (access->use == AGOGE_USE_READ || !memory->argument ||
-            memory->argument->param->kind != AGOGE_KIND_BUFFER)
-            continue;
-        AgogeInterval range = agoge_goal_get_range(scene, &(AgogeGoal){access});
-        if (!agoge_interval_is_empty(range) &&
-            (range.low < 0 || range.high + access->size > memory->size))
-            return false;
-    }
-    return true;
-}
-
 static void widen_bytes(AgogeByteRange *bytes, AgogeInterval more, int64_t size)
 {
     AgogeByteRange inside = {CLAMP(more.low, 0, size), CLAMP(more.high + 1, 0, size)};

@@ -40,10 +40,6 @@ typedef struct {
  * may have any value. Free the result with g_free(). */
 AgogeFootprint *agoge_footprint_new(const AgogePlan *plan, const AgogeBand *band, bool trusts_data);
 
-/* Whether it is proved that no work-item writes outside a buffer, whatever the buffers hold, in any
- * of so many iterations. */
-bool agoge_plan_writes_in_bounds(const AgogePlan *plan, uint64_t iterations);
-
 /* The bytes of a buffer that a launch reaches, by how sure that is. They can show a declared split
  * or a saved winner to be wrong. A footprint cannot, since one index that is not understood makes
  * it cover the whole array. All are cut to the array; those of an image are coordinates. */

@@ -11,6 +11,7 @@
 
 #define PROGRAM "agoge-analyzer"
 #define CACHE_KIND "signatures"
+#define REWRITES_KIND "rewrites"
 #define MOST_REMEMBERED 64
 
 struct AgogeAnalyzer {
@@ -72,13 +73,19 @@ static GVariant *call_once(AgogeAnalyzer *analyzer, uint32_t kind, GVariant *req
                              wait, error);
 }
 
-static GVariant *call(AgogeAnalyzer *analyzer, uint32_t kind, const AgogeSource *source,
-                      GVariant *dialect, unsigned line, unsigned column, const AgogeWait *wait,
-                      GError **error)
+/* Floating. */
+static GVariant *make_query(const AgogeSource *source, GVariant *dialect, unsigned line,
+                            unsigned column)
 {
-    GVariant *input =
-        agoge_input_to_variant(source->paths, source->texts, source->options, dialect);
-    g_autoptr(GVariant) request = g_variant_ref_sink(g_variant_new("(*uu)", input, line, column));
+    return g_variant_new("(*uu^ay)",
+        agoge_input_to_variant(source->paths, source->texts, source->options, dialect), line, column, "");
+}
+
+/* Sinks `query`. */
+static GVariant *call(AgogeAnalyzer *analyzer, uint32_t kind, GVariant *query,
+                      const AgogeWait *wait, GError **error)
+{
+    g_autoptr(GVariant) request = g_variant_ref_sink(query);
     g_autoptr(GError) cause = NULL;
     bool was_running = analyzer->helper && agoge_helper_is_alive(analyzer->helper);
 
@@ -99,8 +106,7 @@ GPtrArray *agoge_analyzer_ask(AgogeAnalyzer *analyzer, AgogeQuestion question,
                               const AgogeSource *source, GVariant *dialect, unsigned line,
                               unsigned column, const AgogeWait *wait, GError **error)
 {
-    g_autoptr(GVariant) reply = call(analyzer, AGOGE_ANALYZE_QUESTION + question, source, dialect,
-                                     line, column, wait, error);
+    g_autoptr(GVariant) reply = call(analyzer, AGOGE_ANALYZE_QUESTION + question, make_query(source, dialect, line, column), wait, error);
     return reply ? agoge_records_from_variant(reply) : NULL;
 }
 
@@ -144,7 +150,7 @@ AgogeSignature *agoge_analyzer_read(AgogeAnalyzer *analyzer, const AgogeSource *
     signature = stored ? agoge_signature_from_variant(stored, NULL) : NULL;
     if (!signature) {
         g_autoptr(GVariant) reply =
-            call(analyzer, AGOGE_ANALYZE_SIGNATURE, source, dialect, 0, 0, wait, error);
+            call(analyzer, AGOGE_ANALYZE_SIGNATURE, make_query(source, dialect, 0, 0), wait, error);
         g_autoptr(GVariant) variant = reply ? g_variant_get_variant(reply) : NULL;
         signature = variant ? agoge_signature_from_variant(variant, error) : NULL;
         /* One with errors is not kept: they may be about a file that the key does not cover, such
@@ -161,4 +167,68 @@ AgogeSignature *agoge_analyzer_read(AgogeAnalyzer *analyzer, const AgogeSource *
     g_hash_table_insert(analyzer->signatures, g_steal_pointer(&key),
                         agoge_signature_ref(signature));
     return signature;
+}
+
+/* The flat text has the -D constants in it, and needs no folders. */
+static GVariant *make_rewrite_query(const AgogeSource *source, GVariant *dialect,
+                                    const char *kernel, AgogePasses passes)
+{
+    g_autoptr(GPtrArray) options = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+
+    for (const char *const *option = source->options; *option; option++) {
+        if (!strchr("DUI", (*option)[0] == '-' && (*option)[1] ? (*option)[1] : ' '))
+            g_ptr_array_add(options, (gpointer)*option);
+    }
+    GVariant *input = agoge_input_to_variant((const char *[]){"/flat.cl", NULL},
+                                             (const char *[]){source->flat_text, NULL},
+                                             (const char *const *)options->pdata, dialect);
+    return g_variant_new("(*uu^ay)", input, passes, 0, kernel);
+}
+
+/* The analyzer knows only the lines of the flat text. */
+static void locate_sites(AgogeRewrite *rewrite, const AgogeSource *source)
+{
+    size_t first_path = rewrite->n_names;
+
+    rewrite->n_names += source->files->len;
+    rewrite->names = g_renew(char *, rewrite->names, rewrite->n_names + 1);
+    for (size_t i = 0; i <= source->files->len; i++)
+        rewrite->names[first_path + i] = g_strdup(source->paths[i]);
+    for (AgogeSite *site = rewrite->sites; site < rewrite->sites + rewrite->n_sites; site++) {
+        AgogePlace place = {source->path};
+        size_t file = 0;
+
+        agoge_source_locate(source, site->spot.line, &place);
+        while (source->paths[file + 1] && !g_str_equal(source->paths[file], place.file))
+            file++;
+        site->spot = (AgogeSpot){(uint32_t)(first_path + file), place.line, site->spot.column};
+    }
+}
+
+AgogeRewrite *agoge_analyzer_rewrite(AgogeAnalyzer *analyzer, const AgogeSource *source,
+                                     const AgogeDevice *device, const char *kernel,
+                                     AgogePasses passes, const AgogeWait *wait, GError **error)
+{
+    g_autoptr(GVariant) dialect = make_dialect(analyzer, source, device, wait, error);
+    if (!dialect)
+        return NULL;
+
+    g_autofree char *source_key = make_key(source, dialect);
+    g_autofree char *wanted = g_strdup_printf("%u %s", passes, kernel);
+    g_autofree char *key = agoge_cache_key(source_key, wanted, NULL);
+    g_autoptr(GVariant) variant = agoge_cache_load(REWRITES_KIND, key);
+    AgogeRewrite *rewrite = variant ? agoge_rewrite_from_variant(variant) : NULL;
+
+    if (!rewrite) {
+        g_autoptr(GVariant) reply =
+            call(analyzer, AGOGE_ANALYZE_REWRITE,
+                 make_rewrite_query(source, dialect, kernel, passes), wait, error);
+        if (!reply)
+            return NULL;
+        if (!(rewrite = agoge_rewrite_from_variant(reply)))
+            return agoge_fail_null(error, AGOGE_ERROR_CRASHED, PROGRAM " sent a garbled reply");
+        agoge_cache_store(REWRITES_KIND, key, reply);
+    }
+    locate_sites(rewrite, source);
+    return rewrite;
 }

@@ -5,6 +5,7 @@
 #include <agoge/signature.h>
 #include <agoge/unstable/language.h>
 
+#include "model/rewrite.h"
 #include "protocol/helper.h"
 #include "source/source.h"
 
@@ -26,6 +27,11 @@ void agoge_analyzer_follow_drivers(AgogeAnalyzer *analyzer, AgogeAskDriverFunc *
 AgogeSignature *agoge_analyzer_read(AgogeAnalyzer *analyzer, const AgogeSource *source,
                                     const AgogeDevice *device, const AgogeWait *wait,
                                     GError **error);
+
+/* One kernel of a source that compiles. One that the rewriter cannot take is AGOGE_ERROR_MISSING. */
+AgogeRewrite *agoge_analyzer_rewrite(AgogeAnalyzer *analyzer, const AgogeSource *source,
+                                     const AgogeDevice *device, const char *kernel,
+                                     AgogePasses passes, const AgogeWait *wait, GError **error);
 
 /* As agoge_language_ask(), for the device that agoge_dialect_to_variant() has described. */
 GPtrArray *agoge_analyzer_ask(AgogeAnalyzer *analyzer, AgogeQuestion question,

@@ -104,7 +104,7 @@ static void report_fault(int number, siginfo_t *fault, void *machine)
             continue;
         fault_notes->overrun =
             (AgogeOverrun){mapping->handle, (int64_t)(address - (uintptr_t)mapping->data),
-                           was_write(machine), .is_fatal = true};
+                           was_write(machine)};
         _exit(1);
     }
     signal(number, SIG_DFL);

@@ -401,7 +401,7 @@ static void test_only_proved_writes_are_in_bounds(void)
         agoge_call_set_global(call, 1, (size_t[]){4});
         agoge_call_set_iterations(call, 2);
         g_assert_nonnull(agoge_call_plan(call, NULL));
-        if (call->is_in_bounds != cases[i].is_in_bounds)
+        if (call->proof[0] != cases[i].is_in_bounds)
             g_test_fail_printf("%s", cases[i].body);
     }
 }

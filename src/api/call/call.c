@@ -80,6 +80,7 @@ void agoge_call_free(AgogeCall *call)
     if (call->kernel)
         agoge_runner_tidy(call->program->job->runner);
     g_free(call->loans);
+    g_free(call->proof);
     g_free(call->slots);
     g_clear_error(&call->failure);
     g_clear_error(&call->slip);

@@ -6,7 +6,7 @@
 #include "exec/snapshot.h"
 #include "model/error.h"
 #include "model/wording.h"
-#include "reach/footprint.h"
+#include "reach/proof.h"
 
 static bool report_mistakes(AgogeCall *call, GError **error)
 {
@@ -125,15 +125,6 @@ static void remember_slot(AgogeSlot *slot, AgogeLoan *loan, const AgogePlan *pla
         g_clear_pointer(&loan->memory, agoge_memory_free);
 }
 
-static bool has_resident(const AgogeCall *call)
-{
-    for (size_t i = 0; i < call->n_slots; i++) {
-        if (call->slots[i].resident)
-            return true;
-    }
-    return false;
-}
-
 static bool make_plan(AgogeCall *call, GError **error)
 {
     const AgogeJob *job = call->program->job;
@@ -158,13 +149,14 @@ static bool make_plan(AgogeCall *call, GError **error)
         return false;
     result->plan = agoge_plan_new(&request, result->diagnostics, error);
     if (result->plan &&
-        !agoge_compare_rivals(job->modules->build, result->plan, &wait, result->diagnostics, error))
+        !agoge_compare_rivals(job->modules, result->plan, &wait, result->diagnostics, error))
         g_clear_pointer(&result->plan, agoge_plan_unref);
     if (!result->plan)
         return false;
 
-    call->is_in_bounds =
-        has_resident(call) && agoge_plan_writes_in_bounds(result->plan, call->iterations);
+    /* Now, so that the numbers that it reads are among those that the plan depends on. */
+    g_free(call->proof);
+    call->proof = agoge_plan_prove(result->plan, call->iterations);
     call->planned_sizes = call->sizes;
     call->planned_iterations = call->iterations;
     for (size_t i = 0; i < call->n_slots; i++)

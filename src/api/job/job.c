@@ -36,6 +36,7 @@ AgogeJob *agoge_job_new_like(const AgogeJob *model, const AgogeSettings *setting
         job->modules[i] =
             (AgogeModule){module->source ? agoge_source_wrap(module->source, NULL, NULL) : NULL,
                           module->binary, agoge_signature_ref(module->signature)};
+        agoge_module_allow_variants(&job->modules[i], job->context.session, settings);
     }
     job->context.result->signature = agoge_signature_ref(job->modules->signature);
     job->devices = model->devices ? g_ptr_array_ref(model->devices) : NULL;
@@ -118,6 +119,11 @@ AgogeSchedule *agoge_job_get_schedule(const AgogeJob *job)
 const AgogeSource *agoge_job_get_source(const AgogeJob *job, unsigned index)
 {
     return index < job->n_modules ? job->modules[index].source : NULL;
+}
+
+void agoge_job_let_overruns_through(AgogeJob *job)
+{
+    agoge_settings_let_overruns_through(job->settings, true);
 }
 
 void agoge_job_give_array(AgogeJob *job, const char *name, AgogeArray *array)

@@ -37,6 +37,9 @@ unsigned agoge_job_count_devices(const AgogeJob *job);
 /* Leaves the job one device, and undoes any stages that were for several. */
 void agoge_job_keep_to_device(AgogeJob *job, const AgogeDevice *device);
 
+/* agoge_settings_let_overruns_through(), for a job that has no plan yet. */
+void agoge_job_let_overruns_through(AgogeJob *job);
+
 /* Replaces a value of a job that has no plan yet. */
 void agoge_job_give_array(AgogeJob *job, const char *name, AgogeArray *array);
 

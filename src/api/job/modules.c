@@ -40,7 +40,8 @@ static bool load_source(AgogeJob *job, const AgogeSettings *settings, GError **e
         return false;
 
     job->modules = g_renew(AgogeModule, job->modules, job->n_modules + 1);
-    job->modules[job->n_modules++] = (AgogeModule){source};
+    job->modules[job->n_modules] = (AgogeModule){source};
+    agoge_module_allow_variants(&job->modules[job->n_modules++], job->context.session, settings);
     for (const char *const *path = source->paths; *path; path++)
         agoge_result_add_file(job->context.result, *path);
     return true;
@@ -55,6 +56,7 @@ static bool load_binary(AgogeJob *job, GError **error)
 
     job->modules = g_new(AgogeModule, 1);
     job->modules[job->n_modules++] = (AgogeModule){.binary = binary};
+    agoge_module_allow_variants(job->modules, job->context.session, job->settings);
     if (!agoge_settings_has_steps(job->settings))
         return true;
     return agoge_job_choose_devices_if_any(job, error) &&
@@ -120,6 +122,7 @@ void agoge_job_forget_source(AgogeJob *job)
     g_assert(job->modules || job->n_modules == 0);
     for (unsigned i = 0; i < job->n_modules; i++) {
         AgogeModule *module = &job->modules[i];
+        agoge_module_drop_variants(module);
         agoge_build_unref(module->build);
         agoge_signature_unref(module->signature);
         g_clear_pointer(&module->source, agoge_source_free);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/job/job.h"
+#include "exec/variant.h"
 
 struct AgogeJob {
     AgogeRunContext context; /* with the session, the result and the listener */

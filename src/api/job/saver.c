@@ -250,6 +250,9 @@ bool agoge_job_save_binary(AgogeJob *job, const char *path, GError **error)
     g_autoptr(AgogeBinary) binary =
         agoge_binary_new(job->device, agoge_module_get_driver_options(module),
                          agoge_module_get_defines(module, job->settings), module->signature, code);
+    if (!agoge_module_add_variants_to(module, binary, &wait, error))
+        return false;
+
     g_autoptr(GBytes) bytes = agoge_binary_encode(binary);
     g_autoptr(AgogeOutput) output = agoge_output_stage_bytes(g_bytes_get_data(bytes, NULL),
                                                              g_bytes_get_size(bytes), path, error);

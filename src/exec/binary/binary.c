@@ -5,16 +5,19 @@
 
 #include "formats/format.h"
 #include "formats/io.h"
+#include "model/each.h"
 #include "model/error.h"
 #include "model/signature.h"
 #include "model/wording.h"
 
 #define MAGIC "AGOGEBIN"
-#define FILE_FORMAT 1
+#define FILE_FORMAT 2
 #define CHECKSUM_SIZE 32
 
-/* Device, platform, driver, options, constants, signature, code. */
-#define CONTENTS "(ayayayayaayvay)"
+/* Device, platform, driver, options, constants, signature, code; and since format 2, the variants. */
+#define VARIANT "(ay" AGOGE_REWRITE_VARIANT "ay)"
+#define FIRST_CONTENTS "(ayayayayaayvay)"
+#define CONTENTS "(" FIRST_CONTENTS "a" VARIANT ")"
 
 /* Every format keeps this header and the checksum, so a newer file is told from a damaged one. */
 typedef struct {
@@ -27,6 +30,23 @@ typedef struct {
 G_STATIC_ASSERT(sizeof(BinaryHeader) == 24);
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
+static void variant_clear(gpointer data)
+{
+    AgogeStoredVariant *variant = data;
+
+    g_free(variant->kernel);
+    agoge_rewrite_unref(variant->rewrite);
+    g_bytes_unref(variant->code);
+}
+
+static GArray *variants_new(void)
+{
+    GArray *variants = g_array_new(FALSE, FALSE, sizeof(AgogeStoredVariant));
+
+    g_array_set_clear_func(variants, variant_clear);
+    return variants;
+}
+
 AgogeBinary *agoge_binary_new(const AgogeDevice *device, const char *options,
                               const char *const *defines, AgogeSignature *signature, GBytes *code)
 {
@@ -38,7 +58,7 @@ AgogeBinary *agoge_binary_new(const AgogeDevice *device, const char *options,
                             .options = g_strdup(options),
                             .defines = g_strdupv((char **)defines),
                             .signature = agoge_signature_ref(signature),
-                            .code = g_bytes_ref(code)};
+                            .code = g_bytes_ref(code), .variants = variants_new()};
     return binary;
 }
 
@@ -54,7 +74,67 @@ void agoge_binary_free(AgogeBinary *binary)
     g_strfreev(binary->defines);
     agoge_signature_unref(binary->signature);
     g_bytes_unref(binary->code);
+    g_array_unref(binary->variants);
     g_free(binary);
+}
+
+void agoge_binary_add_variant(AgogeBinary *binary, const char *kernel, AgogeRewrite *rewrite,
+                              GBytes *code)
+{
+    AgogeStoredVariant variant = {g_strdup(kernel), agoge_rewrite_ref(rewrite),
+                                  code ? g_bytes_ref(code) : g_bytes_new(NULL, 0)};
+    g_array_append_val(binary->variants, variant);
+}
+
+const AgogeStoredVariant *agoge_binary_find_variant(const AgogeBinary *binary, const char *kernel)
+{
+    for_each_in (const AgogeStoredVariant, variant, binary->variants) {
+        if (g_str_equal(variant->kernel, kernel))
+            return variant;
+    }
+    return NULL;
+}
+
+/* A binary is also a way to keep a source to oneself. */
+static GVariant *encode_variants(const AgogeBinary *binary)
+{
+    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" VARIANT));
+
+    for_each_in (const AgogeStoredVariant, variant, binary->variants) {
+        AgogeRewrite tables = *variant->rewrite;
+        tables.text = "";
+        g_variant_builder_add(&list, "(^ay*@ay)", variant->kernel, agoge_rewrite_to_variant(&tables),
+                              g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, variant->code, TRUE));
+    }
+    return g_variant_builder_end(&list);
+}
+
+static bool fits_kernel(const AgogeRewrite *rewrite, const AgogeKernel *kernel)
+{
+    for (size_t i = 0; kernel && i < rewrite->n_objects; i++) {
+        if ((rewrite->objects[i].kind == AGOGE_OBJECT_ARGUMENT) != (i > 0 && i <= kernel->n_params))
+            return false;
+    }
+    return kernel != NULL;
+}
+
+static bool decode_variants(AgogeBinary *binary, GVariant *contents)
+{
+    g_autoptr(GVariant) list = g_variant_get_child_value(contents, 1);
+
+    for (size_t i = 0; i < g_variant_n_children(list); i++) {
+        g_autoptr(GVariant) tables = NULL;
+        g_autoptr(GVariant) stored = NULL;
+        const char *kernel;
+
+        g_variant_get_child(list, i, "(^&ay*@ay)", &kernel, &tables, &stored);
+        g_autoptr(AgogeRewrite) rewrite = agoge_rewrite_from_variant(tables);
+        g_autoptr(GBytes) code = g_variant_get_data_as_bytes(stored);
+        if (!rewrite || !fits_kernel(rewrite, agoge_signature_find_kernel(binary->signature, kernel, NULL)))
+            return false;
+        agoge_binary_add_variant(binary, kernel, rewrite, code);
+    }
+    return true;
 }
 
 static void make_checksum(const uint8_t *data, size_t size, uint8_t digest[CHECKSUM_SIZE])
@@ -69,10 +149,10 @@ static void make_checksum(const uint8_t *data, size_t size, uint8_t digest[CHECK
 GBytes *agoge_binary_encode(const AgogeBinary *binary)
 {
     g_autoptr(GVariant) contents = g_variant_ref_sink(
-        g_variant_new("(^ay^ay^ay^ay^aayv@ay)", binary->device_name, binary->platform_name,
+        g_variant_new("((^ay^ay^ay^ay^aayv@ay)*)", binary->device_name, binary->platform_name,
                       binary->driver_version, binary->options, binary->defines,
                       agoge_signature_to_variant(binary->signature),
-                      g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, binary->code, TRUE)));
+                      g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, binary->code, TRUE), encode_variants(binary)));
     BinaryHeader header = {.file_format = FILE_FORMAT,
                            .signature_format = AGOGE_SIGNATURE_FORMAT,
                            .contents_size = g_variant_get_size(contents)};
@@ -133,18 +213,23 @@ AgogeBinary *agoge_binary_decode(GBytes *bytes, const char *path, GError **error
         return NULL;
 
     g_autoptr(GBytes) inner = g_bytes_new_from_bytes(bytes, sizeof header, header.contents_size);
-    g_autoptr(GVariant) contents =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(CONTENTS), inner, FALSE));
+    bool has_variants = header.file_format >= 2;
+    g_autoptr(GVariant) contents = g_variant_ref_sink(g_variant_new_from_bytes(
+        G_VARIANT_TYPE(has_variants ? CONTENTS : FIRST_CONTENTS), inner, FALSE));
+    g_autoptr(GVariant) first =
+        has_variants ? g_variant_get_child_value(contents, 0) : g_variant_ref(contents);
     g_autoptr(GVariant) signature = NULL;
     g_autoptr(GVariant) code = NULL;
     g_autoptr(AgogeBinary) binary = g_new0(AgogeBinary, 1);
 
-    g_variant_get(contents, "(^ay^ay^ay^ay^aayv@ay)", &binary->device_name, &binary->platform_name,
+    g_variant_get(first, "(^ay^ay^ay^ay^aayv@ay)", &binary->device_name, &binary->platform_name,
                   &binary->driver_version, &binary->options, &binary->defines, &signature, &code);
+    binary->variants = variants_new();
     binary->path = g_strdup(path);
     binary->code = g_variant_get_data_as_bytes(code);
     binary->signature = agoge_signature_from_variant(signature, NULL);
-    if (binary->signature && g_bytes_get_size(binary->code) > 0)
+    if (binary->signature && g_bytes_get_size(binary->code) > 0 &&
+        (!has_variants || decode_variants(binary, contents)))
         return g_steal_pointer(&binary);
     refuse(path, "damaged: its contents make no sense", error);
     return NULL;

@@ -5,9 +5,18 @@
 #include <agoge/settings.h>
 #include <agoge/signature.h>
 
+#include "model/rewrite.h"
+
 /* The form of a stored signature, with its types and bodies. Files outlive releases, so a change
  * to that form takes a new number here, and a reader for the old one in binary.c. */
 #define AGOGE_SIGNATURE_FORMAT 1
+
+/* A kernel after the rewriter, built on its own. */
+typedef struct {
+    char *kernel;
+    AgogeRewrite *rewrite; /* whose text is not stored */
+    GBytes *code;          /* empty if no launch can need it */
+} AgogeStoredVariant;
 
 typedef struct {
     char *path; /* that it was read from, for messages */
@@ -18,6 +27,7 @@ typedef struct {
     char **defines; /* the -D constants, which size marks may name */
     AgogeSignature *signature;
     GBytes *code;
+    GArray *variants; /* of AgogeStoredVariant */
 } AgogeBinary;
 
 bool agoge_path_is_binary(const char *path);
@@ -29,6 +39,11 @@ bool agoge_settings_name_binary(const AgogeSettings *settings);
 AgogeBinary *agoge_binary_new(const AgogeDevice *device, const char *options,
                               const char *const *defines, AgogeSignature *signature, GBytes *code);
 void agoge_binary_free(AgogeBinary *binary);
+
+/* Takes references. `code` may be NULL. */
+void agoge_binary_add_variant(AgogeBinary *binary, const char *kernel, AgogeRewrite *rewrite,
+                              GBytes *code);
+const AgogeStoredVariant *agoge_binary_find_variant(const AgogeBinary *binary, const char *kernel);
 
 GBytes *agoge_binary_encode(const AgogeBinary *binary);
 

@@ -3,10 +3,11 @@
 #include "cache/cache.h"
 #include "exec/runner/device-record.h"
 #include "exec/runner/runner-private.h"
+#include "model/device.h"
 #include "model/error.h"
 #include "protocol/worker.h"
 
-#define MOST_BUILDS_KEPT 16
+#define MOST_BUILDS_KEPT 32
 #define SAVING_SECONDS 20
 
 /* A cache entry is a log and a binary. Getting a binary costs more than many runs do, so the first
@@ -239,6 +240,14 @@ bool agoge_build_find_kernel(const AgogeBuild *build, const char *name, uint32_t
                       name);
 }
 
+void agoge_build_note_use(AgogeBuild *build, const char *kernel)
+{
+    uint32_t index;
+
+    if (build->kernels && agoge_build_find_kernel(build, kernel, &index, NULL))
+        g_hash_table_add(build->used, GUINT_TO_POINTER(index));
+}
+
 bool agoge_build_get_limits(const AgogeBuild *build, const char *kernel, AgogeKernelLimits *limits,
                             GError **error)
 {
@@ -277,7 +286,7 @@ void agoge_runner_skip_saving(AgogeRunner *runner)
  * about 50 ms each. Its own cache serves a file of which a run takes only some. */
 static bool would_compile_unused_kernels(const AgogeBuild *build)
 {
-    return g_str_equal(build->runner->device->platform_name, "Portable Computing Language") &&
+    return agoge_device_is_pocl(build->runner->device) &&
            build->kernels &&
            g_variant_n_children(build->kernels) > MAX(g_hash_table_size(build->used), 1);
 }

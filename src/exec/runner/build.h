@@ -48,6 +48,9 @@ typedef struct {
 bool agoge_build_get_limits(const AgogeBuild *build, const char *kernel, AgogeKernelLimits *limits,
                             GError **error);
 
+/* The binary of a program is kept for later runs only if they are likely to use all of it. */
+void agoge_build_note_use(AgogeBuild *build, const char *kernel);
+
 GBytes *agoge_build_get_binary(AgogeBuild *build, const AgogeWait *wait, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeBuild, agoge_build_unref)

@@ -15,6 +15,17 @@ static void *append_zeros(GByteArray *bytes, size_t size)
     return memset(bytes->data + bytes->len - size, 0, size);
 }
 
+static size_t append(AgogeLaunch *launch, AgogeLaunchArgument argument)
+{
+    size_t start = launch->bytes->len;
+
+    g_array_append_val(launch->starts, start);
+    *(AgogeLaunchArgument *)append_zeros(launch->bytes, agoge_launch_argument_get_span(&argument)) =
+        argument;
+    agoge_launch_get_command(launch)->head.size = launch->bytes->len;
+    return agoge_launch_get_command(launch)->n_arguments++;
+}
+
 static bool append_argument(AgogeLaunch *launch, size_t index, GError **error)
 {
     const AgogeArgument *planned = agoge_plan_get_argument(launch->plan, index);
@@ -26,9 +37,7 @@ static bool append_argument(AgogeLaunch *launch, size_t index, GError **error)
 
     if (param->kind == AGOGE_KIND_SCALAR || param->kind == AGOGE_KIND_LOCAL)
         argument.size = param->type->size * MAX(agoge_shape_get_length(&planned->shape), 1);
-    launch->starts[index] = launch->bytes->len;
-    append_zeros(launch->bytes, agoge_launch_argument_get_span(&argument));
-    *agoge_launch_get_argument(launch, index) = argument;
+    append(launch, argument);
     if (param->kind != AGOGE_KIND_SCALAR)
         return true;
 
@@ -56,12 +65,12 @@ bool agoge_plan_fits(const AgogePlan *plan, const AgogeKernelLimits *limits,
 }
 
 AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, const AgogeGrid *grid,
-                              bool is_in_bounds, GError **error)
+                              GError **error)
 {
     const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
     g_autoptr(AgogeLaunch) launch = g_new(AgogeLaunch, 1);
     *launch = (AgogeLaunch){agoge_build_ref(build), agoge_plan_ref(plan), g_byte_array_new(),
-                            g_new(size_t, kernel->n_params)};
+                            g_array_new(FALSE, FALSE, sizeof(size_t))};
 
     append_zeros(launch->bytes, sizeof(AgogeLaunchCommand));
     for (size_t i = 0; i < kernel->n_params; i++) {
@@ -71,15 +80,13 @@ AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, const AgogeGri
 
     AgogeLaunchCommand *command = agoge_launch_get_command(launch);
     command->head = (AgogeCommand){AGOGE_OP_LAUNCH, launch->bytes->len, build->handle};
-    command->n_arguments = kernel->n_params;
-    command->is_in_bounds = is_in_bounds;
     command->rank = grid->rank;
     memcpy(command->global, grid->global, sizeof command->global);
     memcpy(command->local, grid->local, sizeof command->local);
     memcpy(command->offset, grid->offset, sizeof command->offset);
     if (!agoge_build_find_kernel(build, kernel->name, &command->kernel, error))
         return NULL;
-    g_hash_table_add(build->used, GUINT_TO_POINTER(command->kernel));
+    agoge_build_note_use(build, kernel->name);
     return g_steal_pointer(&launch);
 }
 
@@ -90,13 +97,85 @@ void agoge_launch_free(AgogeLaunch *launch)
     agoge_build_unref(launch->build);
     agoge_plan_unref(launch->plan);
     g_byte_array_unref(launch->bytes);
-    g_free(launch->starts);
+    g_array_unref(launch->starts);
+    agoge_legend_unref(launch->legend);
+    g_free(launch->sizes);
     g_free(launch);
+}
+
+static size_t append_number(AgogeLaunch *launch, uint64_t number, size_t size)
+{
+    size_t index = append(launch, (AgogeLaunchArgument){AGOGE_KIND_SCALAR, .size = size});
+
+    agoge_launch_set_scalar(launch, index, &number);
+    return index;
+}
+
+/* What a rewritten kernel is told about a parameter. */
+static uint64_t describe(const AgogeArgument *argument, const AgogeNamedArgument *named)
+{
+    AgogeSampler sampler = argument->sampler;
+    AgogeImageFormat format = argument->format;
+
+    if (argument->param->kind == AGOGE_KIND_SAMPLER)
+        return (sampler.normalized ? AGOGE_SAMPLER_NORMALIZED : 0) | 2 * sampler.addressing |
+               (sampler.linear ? AGOGE_SAMPLER_LINEAR : 0);
+    if (argument->param->kind == AGOGE_KIND_IMAGE)
+        return format.channels | 8 * agoge_scalar_get_size(format.depth) << 8 |
+               (agoge_scalar_is_signed(format.depth) ? AGOGE_DEPTH_IS_SIGNED : 0) |
+               (agoge_scalar_is_float(format.depth) ? AGOGE_DEPTH_IS_FLOAT : 0);
+    return named->size;
+}
+
+void agoge_launch_add_log(AgogeLaunch *launch, AgogeLegend *legend, const AgogeMemory *log)
+{
+    AgogeRunner *runner = launch->build->runner;
+    size_t n_params = agoge_plan_get_kernel(launch->plan)->n_params;
+
+    launch->legend = legend;
+    launch->sizes = g_new0(size_t, n_params + 1);
+    if (!log) {
+        runner->last_number = MAX(runner->last_number + 1, 1);
+        launch->number = runner->last_number;
+        agoge_launch_get_command(launch)->log_room = agoge_rewrite_get_room(legend->rewrite);
+    }
+    append(launch, (AgogeLaunchArgument){AGOGE_KIND_BUFFER, .is_log = !log, .memory = log ? log->handle : 0});
+    append_number(launch, MAX(launch->number, 1), sizeof launch->number);
+    for (size_t i = 0; i < n_params; i++) {
+        const AgogeArgument *argument = agoge_plan_get_argument(launch->plan, i);
+        if (argument->param->kind == AGOGE_KIND_SCALAR)
+            continue;
+
+        size_t index = append_number(launch, describe(argument, &legend->arguments[i]), sizeof(uint64_t));
+        /* An empty buffer has memory too, which is not for the kernel to use. */
+        if (argument->param->kind == AGOGE_KIND_BUFFER && legend->arguments[i].size > 0)
+            launch->sizes[i] = index;
+    }
+}
+
+const AgogeLegend *agoge_launch_get_legend(const AgogeLaunch *launch)
+{
+    return launch->legend;
+}
+
+size_t agoge_launch_add_buffer(AgogeLaunch *launch)
+{
+    return append(launch, (AgogeLaunchArgument){AGOGE_KIND_BUFFER});
+}
+
+void agoge_launch_add_local(AgogeLaunch *launch, size_t size)
+{
+    append(launch, (AgogeLaunchArgument){AGOGE_KIND_LOCAL, .size = size});
 }
 
 void agoge_launch_bind(AgogeLaunch *launch, size_t index, const AgogeMemory *memory)
 {
+    bool is_param = index < agoge_plan_get_kernel(launch->plan)->n_params;
+
     agoge_launch_get_argument(launch, index)->memory = memory->handle;
+    if (launch->sizes && is_param && launch->sizes[index])
+        agoge_launch_set_scalar(launch, launch->sizes[index],
+                                &(uint64_t){agoge_array_get_size(memory->array)});
 }
 
 void agoge_launch_set_scalar(AgogeLaunch *launch, size_t index, const void *value)
@@ -128,9 +207,11 @@ void agoge_launch_queue(AgogeLaunch *launch, uint64_t iteration, bool is_posted)
     command->is_timed = !is_posted;
     command->tag = is_posted ? (uintptr_t)kernel : 0;
     agoge_runner_queue(runner, &command->head);
+    if (launch->number && !g_hash_table_contains(runner->legends, GUINT_TO_POINTER(launch->number)))
+        g_hash_table_insert(runner->legends, GUINT_TO_POINTER(launch->number), agoge_legend_ref(launch->legend));
     for (size_t i = 0; i < kernel->n_params; i++) {
         if (kernel->params[i]->is_iteration)
-            add_to_integer(runner->commands->data + start + launch->starts[i] +
+            add_to_integer(runner->commands->data + start + g_array_index(launch->starts, size_t, i) +
                                sizeof(AgogeLaunchArgument),
                            agoge_launch_get_argument(launch, i)->size, iteration);
     }
@@ -138,7 +219,8 @@ void agoge_launch_queue(AgogeLaunch *launch, uint64_t iteration, bool is_posted)
 
 void agoge_explain_launch_failure(const AgogeKernel *kernel, double timeout_seconds, GError **error)
 {
-    if (!error || !*error || (*error)->code == AGOGE_ERROR_CANCELLED)
+    if (!error || !*error || (*error)->code == AGOGE_ERROR_CANCELLED ||
+        agoge_error_to_diagnostic(*error).place.line)
         return;
 
     if ((*error)->code == AGOGE_ERROR_TIMEOUT) {

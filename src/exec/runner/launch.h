@@ -3,6 +3,7 @@
 
 #include "exec/runner/build.h"
 #include "exec/runner/memory.h"
+#include "exec/runner/stray.h"
 
 typedef struct AgogeLaunch AgogeLaunch;
 
@@ -10,12 +11,19 @@ typedef struct AgogeLaunch AgogeLaunch;
 bool agoge_plan_fits(const AgogePlan *plan, const AgogeKernelLimits *limits,
                      const AgogeDevice *device);
 
-/* With the plan's scalars, samplers and local memory. Bind each buffer and image. `is_in_bounds` is
- * for a launch that is proved to write only within its buffers. Their guard zones on a GPU are then
- * looked at when they are next downloaded, and not after each batch. */
+/* With the plan's scalars, samplers and local memory. Bind each buffer and image. */
 AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, const AgogeGrid *grid,
-                              bool is_in_bounds, GError **error);
+                              GError **error);
 void agoge_launch_free(AgogeLaunch *launch);
+
+/* Adds the arguments of AGOGE_PASSES_WITH_LOG, and takes `legend`. Without a `log` it gets the
+ * device's own, and a note in that is the failure of its batch. */
+void agoge_launch_add_log(AgogeLaunch *launch, AgogeLegend *legend, const AgogeMemory *log);
+const AgogeLegend *agoge_launch_get_legend(const AgogeLaunch *launch);
+
+/* More arguments after those. The first returns the index to bind. */
+size_t agoge_launch_add_buffer(AgogeLaunch *launch);
+void agoge_launch_add_local(AgogeLaunch *launch, size_t size);
 
 void agoge_launch_bind(AgogeLaunch *launch, size_t index, const AgogeMemory *memory);
 
@@ -26,7 +34,7 @@ void agoge_launch_set_scalar(AgogeLaunch *launch, size_t index, const void *valu
 void agoge_launch_queue(AgogeLaunch *launch, uint64_t iteration, bool is_posted);
 
 /* Turns the error of a batch into a sentence about a kernel, at its place. `kernel` is NULL if the
- * batch had several. */
+ * batch had several. An error that has a place says all that already. */
 void agoge_explain_launch_failure(const AgogeKernel *kernel, double timeout_seconds,
                                   GError **error);
 

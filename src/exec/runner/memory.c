@@ -13,7 +13,7 @@ static void queue_create(AgogeMemory *memory, const AgogeImageLayout *image)
     AgogeRunner *runner = memory->runner;
     AgogeArray *mapped = memory->staging ? memory->staging : memory->array;
     AgogeSharing sharing;
-    bool is_shared = agoge_array_get_sharing(mapped, &sharing);
+    agoge_array_get_sharing(mapped, &sharing);
     AgogeCreateCommand command = {
         .head = {AGOGE_OP_CREATE, sizeof command, memory->handle},
         .size = agoge_array_get_size(mapped),
@@ -23,9 +23,6 @@ static void queue_create(AgogeMemory *memory, const AgogeImageLayout *image)
         .address = agoge_array_get_data(mapped),
         .file_size = sharing.file_size,
         .offset = sharing.offset,
-        .has_margins = is_shared && sharing.is_whole,
-        /* As a float, these bytes are neither NaN nor so large that adding to them is lost. */
-        .guard_byte = (uint8_t)(0x91 + (is_shared ? (uint64_t)sharing.fd : memory->handle) % 41),
     };
 
     if (image)
@@ -112,11 +109,8 @@ bool agoge_memory_rehouse(AgogeMemory *memory, AgogeArray *array)
                                    agoge_array_get_data(array)};
     bool is_copy = runner->device->type == AGOGE_DEVICE_GPU ||
                    memory->flags & (AGOGE_MEMORY_ALLOC_HOST | AGOGE_MEMORY_COPY_HOST);
-    AgogeSharing sharing;
 
-    /* Shared memory may have guard zones around it. */
-    if (!runner->context || !is_copy || memory->flags & AGOGE_MEMORY_USE_HOST ||
-        agoge_array_get_sharing(memory->array, &sharing))
+    if (!runner->context || !is_copy || memory->flags & AGOGE_MEMORY_USE_HOST)
         return false;
     agoge_runner_queue(runner, &command.head);
     g_ptr_array_add(runner->held, memory->array);

@@ -6,4 +6,5 @@ lib_sources += files(
   'memory.c',
   'posted.c',
   'runner.c',
+  'stray.c',
 )

@@ -14,7 +14,6 @@ typedef struct {
     AgogeMemory *memory;
     AgogePlan *plan; /* keeps the kernel */
     bool is_written;
-    bool is_in_bounds;
 } PostedUse;
 
 static guint use_hash(gconstpointer data)
@@ -27,7 +26,7 @@ static gboolean use_equal(gconstpointer first, gconstpointer second)
 {
     const PostedUse *a = first, *b = second;
     return a->kernel == b->kernel && a->param == b->param && a->memory == b->memory &&
-           a->is_written == b->is_written && a->is_in_bounds == b->is_in_bounds;
+           a->is_written == b->is_written;
 }
 
 static void use_free(gpointer data)
@@ -69,8 +68,7 @@ static void note_uses(AgogeRunner *runner, const AgogeLaunch *launch)
             g_hash_table_lookup(runner->memories, GSIZE_TO_POINTER(argument->memory));
         if (memory)
             add_use(runner,
-                    &(PostedUse){kernel, kernel->params[i], memory, plan, argument->is_written,
-                                 agoge_launch_get_command(launch)->is_in_bounds});
+                    &(PostedUse){kernel, kernel->params[i], memory, plan, argument->is_written});
     }
 }
 
@@ -88,7 +86,7 @@ static int rate_suspect(const PostedUse *use, const AgogeFaultNotes *notes)
         return 0;
     if (!use->memory || use->memory->handle != notes->overrun.memory)
         return 1;
-    return notes->overrun.is_write && !use->is_written ? 2 : use->is_in_bounds ? 3 : 4;
+    return notes->overrun.is_write && !use->is_written ? 2 : 3;
 }
 
 /* The likeliest kernels. The memory of an overrun gets the name that one of them has for it. */
@@ -128,13 +126,14 @@ static void end_posted(AgogeRunner *runner, GError *failure)
     GError **kept = &runner->posted_failure;
 
     g_assert(!*kept);
-    if (failure || runner->notes->overrun.memory) {
+    if (failure || runner->notes->overrun.memory || runner->notes->strayed) {
         /* Whoever happens to wait, the failure is for the one who posted. */
         g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_CALL);
         g_autoptr(GPtrArray) suspects = find_suspects(runner);
         agoge_runner_conclude(runner, failure, kept);
+        bool is_vague = !agoge_error_to_diagnostic(*kept).place.line;
         agoge_explain_launch_failure(suspects->pdata[0], runner->notes->alarm_seconds, kept);
-        for (guint i = 1; i < suspects->len && (*kept)->code != AGOGE_ERROR_CANCELLED; i++) {
+        for (guint i = 1; is_vague && i < suspects->len && (*kept)->code != AGOGE_ERROR_CANCELLED; i++) {
             const AgogeKernel *other = suspects->pdata[i];
             g_prefix_error(kept, "kernel '%s' or ", other->name);
             agoge_error_set_place(kept, &(AgogePlace){0});

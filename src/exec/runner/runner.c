@@ -29,6 +29,7 @@ AgogeRunner *agoge_runner_new(const AgogeDevice *device, const AgogeRoute *route
         .copies = g_array_new(FALSE, FALSE, sizeof(AgogeCopyBack)),
         .times = g_array_new(FALSE, FALSE, sizeof(double)),
         .memories = g_hash_table_new(NULL, NULL),
+        .legends = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)agoge_legend_unref),
         .posted = agoge_posted_new(),
         .posted_printf = g_string_new(NULL),
     };
@@ -56,6 +57,7 @@ void agoge_runner_free(AgogeRunner *runner)
     g_array_unref(runner->times);
     agoge_array_unref(runner->mailbox);
     g_hash_table_unref(runner->memories);
+    g_hash_table_unref(runner->legends);
     g_free(runner);
 }
 
@@ -299,20 +301,26 @@ static void copy_back(AgogeRunner *runner)
 bool agoge_runner_conclude(AgogeRunner *runner, GError *failure, GError **error)
 {
     AgogeOverrun overrun = runner->notes->overrun;
+    AgogeLegend *legend = g_hash_table_lookup(runner->legends, GUINT_TO_POINTER(runner->notes->strayed));
 
-    runner->notes->overrun = (AgogeOverrun){0};
-    if (overrun.memory && (!failure || overrun.is_fatal)) {
+    if (overrun.memory) {
         g_clear_error(&failure);
         agoge_memory_fail_overrun(
             g_hash_table_lookup(runner->memories, GSIZE_TO_POINTER(overrun.memory)), &overrun,
             &failure);
+    } else if (legend && !failure) {
+        agoge_legend_fail(legend, &runner->notes->stray, &failure);
     }
+    runner->notes->overrun = (AgogeOverrun){0};
+    runner->notes->strayed = 0;
+    if (runner->commands->len == 0 && g_hash_table_size(runner->legends) > 0)
+        g_hash_table_remove_all(runner->legends);
     if (!failure)
         return true;
 
     /* A GPU's driver outlives a crashed kernel, but its context does not. */
     if (runner->route.worker && (failure->code == AGOGE_ERROR_CRASHED ||
-                                 failure->code == AGOGE_ERROR_CANCELLED || overrun.is_fatal))
+                                 failure->code == AGOGE_ERROR_CANCELLED || overrun.memory))
         lose_worker(runner);
     agoge_runner_notice_loss(runner);
     g_propagate_error(error, failure);

@@ -94,7 +94,7 @@ static char *launch_probe(AgogeBuild *build, const AgogeWait *wait, GError **err
         agoge_array_new(agoge_type_number(AGOGE_CHAR, 1), &(AgogeShape){1, {ROOM}}, error);
     g_autoptr(AgogePlan) plan = out ? plan_probe(out, error) : NULL;
     g_autoptr(AgogeLaunch) launch =
-        plan ? agoge_launch_new(build, plan, agoge_plan_get_grid(plan), true, error) : NULL;
+        plan ? agoge_launch_new(build, plan, agoge_plan_get_grid(plan), error) : NULL;
     g_autoptr(AgogeMemory) memory =
         launch ? agoge_memory_new_for_argument(build->runner, agoge_plan_get_argument(plan, 0), out,
                                                error)

@@ -64,7 +64,7 @@ bool agoge_stopwatch_start(AgogeStopwatch *stopwatch, GError **error)
     if (stopwatch->constants)
         g_hash_table_foreach(stopwatch->constants, set_constant, stopwatch->job);
     return agoge_job_start(stopwatch->job, error) &&
-           agoge_executor_mark_start(agoge_job_get_executor(stopwatch->job), error);
+           agoge_executor_mark_start(agoge_job_get_executor(stopwatch->job), false, error);
 }
 
 static bool run(AgogeStopwatch *stopwatch, GError **error)

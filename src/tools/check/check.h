@@ -3,6 +3,7 @@
 
 #include "api/job/job.h"
 #include "exec/snapshot.h"
+#include "exec/variant.h"
 
 /* A trial is one launch with the values that it started from, so that it can be repeated on any
  * device. A run of one kernel has one, and a project has one for each step. Its lists are by
@@ -10,10 +11,10 @@
 typedef struct {
     AgogePlan *plan;
     const AgogeKernel *kernel;
-    const AgogeSource *source; /* the job's */
+    const AgogeModule *module; /* the job's */
+    const AgogeRewrite *rewrite; /* the module's, with no checks; NULL until the run has ended */
     AgogeGrid grid;
     uint64_t iteration;
-    bool is_simulated;
     GPtrArray *values;       /* those that share memory share an array */
     AgogeSnapshot *snapshot; /* that brings them, or NULL */
 
@@ -27,8 +28,6 @@ typedef struct {
 AgogeTrial *agoge_trial_capture(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
                                 GError **error);
 
-/* With the plan's first values; NULL if they cannot be made. */
-AgogeTrial *agoge_trial_new_from_plan(AgogePlan *plan, const AgogeSource *source);
 void agoge_trial_free(AgogeTrial *trial);
 
 /* Whether a parameter is a buffer or an image, and the first that has its memory. */
@@ -43,19 +42,18 @@ bool agoge_trial_owns_result(const AgogeTrial *trial, size_t index);
 /* False also if the trial has no outcome. */
 bool agoge_trial_has_outcome(const AgogeTrial *trial, const GPtrArray *values);
 
-/* Fresh values for a replay, each cut short after about `most_bytes`. */
-GPtrArray *agoge_trial_copy_values(const AgogeTrial *trial, size_t most_bytes, GError **error);
+/* Fresh values for a replay. */
+GPtrArray *agoge_trial_copy_values(const AgogeTrial *trial, GError **error);
 
-/* Launches on `grid`, and leaves the outcome in `values`. Memory is made in the order of the
- * parameters that own it. */
-bool agoge_trial_replay(const AgogeTrial *trial, AgogeBuild *build, const AgogeGrid *grid,
+/* Launches on `grid`, and leaves the outcome in `values`. */
+bool agoge_trial_replay(const AgogeTrial *trial, const AgogeModule *module, const AgogeGrid *grid,
                         GPtrArray *values, const AgogeWait *wait, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeTrial, agoge_trial_free)
 
 #define AGOGE_POISON 0x5b
 
-/* In the order of the report. Those from RACE on are the simulator's. */
+/* In the order of the report. Those from RACE to UNDEFINED are the inspection's. */
 typedef enum {
     AGOGE_TOPIC_RUN,
     AGOGE_TOPIC_EXPECT,
@@ -68,11 +66,14 @@ typedef enum {
     AGOGE_TOPIC_ACCESS,
     AGOGE_TOPIC_UNINITIALISED,
     AGOGE_TOPIC_DIVISION,
+    AGOGE_TOPIC_UNDEFINED,
+    AGOGE_TOPIC_SIMULATOR,
     AGOGE_N_TOPICS,
 } AgogeTopic;
 
 typedef struct {
     bool has_run;
+    bool has_gap; /* something that it should cover has escaped it, and the remark says what */
     size_t n_findings;
     char *remark; /* how far it went, or why it was skipped; may be NULL */
 } AgogeTopicState;
@@ -83,8 +84,7 @@ typedef struct {
     GPtrArray *trials;
     GPtrArray *devices; /* to compare with; not owned */
     bool has_run;       /* to its end */
-    AgogeTrial *ahead;  /* what was simulated ahead of the run, or NULL */
-    GError *missing;    /* why there is no simulator, or NULL */
+    bool has_strayed; /* a plain run could crash or hang */
     AgogeTopicState topics[AGOGE_N_TOPICS];
     GHashTable *seen; /* the keys of the findings */
     JsonArray *findings;
@@ -99,6 +99,14 @@ typedef struct {
     const char
         *excuse; /* why correct kernels do this too, which makes it a mere warning; or NULL */
     const char *advice; /* or NULL */
+    unsigned variety;   /* tells apart those of one topic that may share a line */
+
+    AgogePlace other_place; /* of the other party to a race or a barrier; else no line */
+    size_t other_item[3];
+
+    bool is_in_launch; /* and not just in the results; the message then names its work-items */
+    const char *step;  /* or NULL */
+    uint64_t iteration;
 } AgogeFinding;
 
 /* Adds a finding, unless its line has one of this topic about this argument. The message goes on
@@ -109,6 +117,13 @@ void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const ch
 /* A topic's first remark stays. */
 void agoge_check_remark(AgogeCheck *check, AgogeTopic topic, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+/* Such a remark about what a topic has not covered. A check with a gap is not a clean one. */
+void agoge_check_note_gap(AgogeCheck *check, AgogeTopic topic, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Fails with the first gap, if there is one. */
+bool agoge_check_is_whole(const AgogeCheck *check, GError **error);
 
 /* Puts the findings and the state of each topic into the result. Returns the number of findings. */
 size_t agoge_check_publish(AgogeCheck *check);
@@ -130,7 +145,23 @@ AgogeGrid agoge_grid_with_local_size(const AgogeGrid *grid);
 GPtrArray *agoge_check_replay(AgogeCheck *check, AgogeTrial *trial, const AgogeDevice *device,
                               const AgogeGrid *grid, const bool *is_poisoned, GError **error);
 
-/* The checks. What keeps one from running becomes its remark. */
+/* Runs the job with the checks from AGOGE_TOPIC_RACE on, and takes it back to its start. A launch
+ * that has strayed ends it with AGOGE_ERROR_CHECK. */
+bool agoge_check_inspect(AgogeCheck *check, GError **error);
+
+typedef struct {
+    AgogeFinding finding;
+    bool is_nan;
+    int weight; /* 0 if none was found */
+} AgogeOriginOfValue;
+
+/* Runs it once more, to find what made the first NaN or infinity. */
+bool agoge_check_find_origin(AgogeCheck *check, AgogeOriginOfValue *origin, GError **error);
+
+/* After a finding of the inspection, results may well vary. That would be one fault told twice. */
+bool agoge_check_skip_if_undefined(AgogeCheck *check, AgogeTopic topic);
+
+/* The other checks. What keeps one from running becomes its remark. */
 void agoge_check_unwritten(AgogeCheck *check, AgogeTrial *trial);
 void agoge_check_non_finite(AgogeCheck *check);
 void agoge_check_runs(AgogeCheck *check, AgogeTrial *trial);

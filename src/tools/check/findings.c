@@ -1,8 +1,10 @@
 /* Findings, and the account of what was checked. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "model/array.h"
 #include "model/diagnostic.h"
+#include "model/error.h"
 #include "model/text.h"
 #include "reach/footprint.h"
 #include "tools/check/check.h"
@@ -22,6 +24,8 @@ static const struct {
     [AGOGE_TOPIC_ACCESS] = {"access", "bad accesses"},
     [AGOGE_TOPIC_UNINITIALISED] = {"uninitialised", "uninitialised reads"},
     [AGOGE_TOPIC_DIVISION] = {"division", "integer division by zero"},
+    [AGOGE_TOPIC_UNDEFINED] = {"undefined", "mul24, overflows, samplers and clipping"},
+    [AGOGE_TOPIC_SIMULATOR] = {"simulator", "a second opinion from Oclgrind"},
 };
 
 static void set_text(JsonObject *object, const char *key, const char *text)
@@ -29,6 +33,15 @@ static void set_text(JsonObject *object, const char *key, const char *text)
     g_autofree char *valid = text ? agoge_to_utf8(text, -1) : NULL;
     if (valid)
         json_object_set_string_member(object, key, valid);
+}
+
+static void set_work_item(JsonObject *object, const char *key, const size_t *item, unsigned rank)
+{
+    JsonArray *id = json_array_new();
+
+    for (unsigned axis = 0; axis < rank; axis++)
+        json_array_add_int_element(id, (gint64)item[axis]);
+    json_object_set_array_member(object, key, id);
 }
 
 static JsonObject *finding_to_json(const AgogeFinding *finding, const AgogeDiagnostic *facts)
@@ -45,19 +58,32 @@ static JsonObject *finding_to_json(const AgogeFinding *finding, const AgogeDiagn
     set_text(object, "argument", facts->argument);
     if (facts->has_index)
         json_object_set_int_member(object, "index", facts->index);
-    if (finding->rank > 0) {
-        JsonArray *id = json_array_new();
-        for (unsigned axis = 0; axis < finding->rank; axis++)
-            json_array_add_int_element(id, (gint64)finding->work_item[axis]);
-        json_object_set_array_member(object, "work_item", id);
+    if (finding->rank > 0)
+        set_work_item(object, "work_item", finding->work_item, finding->rank);
+    if (finding->other_place.line) {
+        set_text(object, "other_file", finding->other_place.file);
+        json_object_set_int_member(object, "other_line", finding->other_place.line);
+        set_work_item(object, "other_work_item", finding->other_item, finding->rank);
     }
+    set_text(object, "step", finding->step);
+    if (finding->is_in_launch)
+        json_object_set_int_member(object, "iteration", (gint64)finding->iteration);
     return object;
 }
 
-/* The simulator's messages name their work-items themselves. */
-static void finish_message(GString *message, const AgogeFinding *finding)
+static void name_launch(GString *message, const AgogeFinding *finding, bool is_repeated)
 {
-    if (!finding->excuse && finding->rank > 0 && finding->topic < AGOGE_TOPIC_RACE) {
+    if (finding->step)
+        agoge_append(message, " (step '%s', iteration %" PRIu64 ")", finding->step, finding->iteration);
+    else if (is_repeated)
+        agoge_append(message, " (iteration %" PRIu64 ")", finding->iteration);
+}
+
+static void finish_message(GString *message, const AgogeFinding *finding, bool is_repeated)
+{
+    if (finding->is_in_launch) {
+        name_launch(message, finding, is_repeated);
+    } else if (!finding->excuse && finding->rank > 0) {
         g_autofree char *item = agoge_name_work_item(finding->work_item, finding->rank);
         agoge_append(message, "; work-item %s %s", item,
                      finding->topic == AGOGE_TOPIC_UNWRITTEN
@@ -72,7 +98,7 @@ void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const ch
 {
     AgogeDiagnostic facts = finding->facts;
     if (!g_hash_table_add(check->seen,
-                          g_strdup_printf("%d %u %s %s", finding->topic, facts.place.line,
+                          g_strdup_printf("%d %u %u %s %s", finding->topic, finding->variety, facts.place.line,
                                           facts.argument ?: "", facts.place.file ?: "")))
         return;
 
@@ -81,7 +107,7 @@ void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const ch
     va_start(args, format);
     g_string_vprintf(message, format, args);
     va_end(args);
-    finish_message(message, finding);
+    finish_message(message, finding, agoge_job_get_options(check->job)->iterations > 1);
 
     g_autofree char *line = NULL;
     for (unsigned i = 0; !line && agoge_job_get_source(check->job, i); i++)
@@ -108,6 +134,30 @@ void agoge_check_remark(AgogeCheck *check, AgogeTopic topic, const char *format,
     va_start(args, format);
     check->topics[topic].remark = agoge_format_va(format, args);
     va_end(args);
+}
+
+void agoge_check_note_gap(AgogeCheck *check, AgogeTopic topic, const char *format, ...)
+{
+    AgogeTopicState *state = &check->topics[topic];
+    if (state->has_gap)
+        return;
+
+    va_list args;
+    va_start(args, format);
+    g_free(state->remark);
+    state->remark = agoge_format_va(format, args);
+    state->has_gap = true;
+    va_end(args);
+}
+
+bool agoge_check_is_whole(const AgogeCheck *check, GError **error)
+{
+    for (AgogeTopic topic = 0; topic < AGOGE_N_TOPICS; topic++) {
+        if (check->topics[topic].has_gap)
+            return agoge_fail(error, AGOGE_ERROR_MISSING, "the check does not cover all %s: %s",
+                              topics[topic].label, check->topics[topic].remark);
+    }
+    return true;
 }
 
 char *agoge_check_name_element(const char *name, const AgogeShape *shape, size_t index,
@@ -159,6 +209,7 @@ size_t agoge_check_publish(AgogeCheck *check)
         set_text(object, "label", topics[topic].label);
         set_text(object, "status",
                  state->n_findings ? "failed"
+                 : state->has_gap ? "partial"
                  : state->has_run  ? "passed"
                                    : "skipped");
         json_object_set_int_member(object, "findings", (gint64)state->n_findings);
@@ -188,7 +239,7 @@ char *agoge_result_describe_checks(const AgogeResult *result)
                                           : json_object_get_string_member(state, "status"),
                                json_object_get_string_member(state, "label"), remark ? ": " : "",
                                remark ? remark : "");
-        is_clean = is_clean && !has_failed;
+        is_clean &= !has_failed && !g_str_equal(json_object_get_string_member(state, "status"), "partial");
     }
     if (is_clean)
         g_string_append_printf(text, "\nNo findings on %s\n", result->device_name);

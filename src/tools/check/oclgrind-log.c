@@ -14,31 +14,14 @@ static void entry_clear(gpointer data)
     }
 }
 
-/* The three numbers of "Local(1,0,0)". */
-static bool read_triple(const char *line, const char *opening, size_t triple[3])
-{
-    char *at = strstr(line, opening);
-    if (!at)
-        return false;
-    at += strlen(opening);
-    for (unsigned axis = 0; axis < 3 && *at; axis++) {
-        triple[axis] = g_ascii_strtoull(at, &at, 10);
-        at += *at == ',';
-    }
-    return true;
-}
-
 /* "At line 7 (column 14) of blur.cl:" */
 static void read_location(const char *line, AgogeLogSite *site)
 {
-    const char *column = strstr(line, "(column ");
     const char *file = strstr(line, " of ");
     if (!file || !g_str_has_suffix(line, ":") || site->file)
         return;
 
     site->line = (unsigned)g_ascii_strtoull(line + strlen("At line "), NULL, 10);
-    if (column && column < file)
-        site->column = (unsigned)g_ascii_strtoull(column + strlen("(column "), NULL, 10);
     file += strlen(" of ");
     site->file = g_strndup(file, strlen(file) - 1);
 }
@@ -57,10 +40,7 @@ static AgogeLogSite *read_detail(const char *line, AgogeLogEntry *entry, AgogeLo
 
     if (g_str_has_prefix(line, "At line "))
         read_location(line, site);
-    else if (read_triple(line, "Local(", site->local_id))
-        site->has_work_item = read_triple(line, "Group(", site->group);
-    else if (!read_triple(line, "Work-group: (", site->group) && *line && !strchr(line, ':') &&
-             !entry->remark)
+    else if (*line && !strchr(line, ':') && !entry->remark)
         entry->remark = g_strdup(line);
     return site;
 }
@@ -82,9 +62,6 @@ GArray *agoge_oclgrind_log_parse(const char *text)
         } else if (*line) {
             g_array_set_size(entries, entries->len + 1);
             entry = &g_array_index(entries, AgogeLogEntry, entries->len - 1);
-            const char *address = strstr(line, " 0x");
-            entry->has_address = address != NULL;
-            entry->address = address ? g_ascii_strtoull(address, NULL, 16) : 0;
             entry->headline = g_steal_pointer(&line);
             site = entry->sites;
         }

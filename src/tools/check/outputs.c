@@ -4,6 +4,7 @@
 
 #include "model/leaf.h"
 #include "model/wording.h"
+#include "reach/footprint.h"
 #include "tools/check/check.h"
 
 /* The elements of an output that a kernel left alone. */
@@ -170,7 +171,7 @@ void agoge_check_unwritten(AgogeCheck *check, AgogeTrial *trial)
     g_autoptr(GPtrArray) plain =
         is_suspect ? agoge_check_replay(check, trial, device, &trial->grid, NULL, &error) : NULL;
     if (error) {
-        agoge_check_remark(check, AGOGE_TOPIC_UNWRITTEN, "a repeat failed: %s", error->message);
+        agoge_check_note_gap(check, AGOGE_TOPIC_UNWRITTEN, "a repeat failed: %s", error->message);
         return;
     }
     check->topics[AGOGE_TOPIC_UNWRITTEN].has_run = true;
@@ -217,7 +218,7 @@ static NonFinite find_non_finite(const AgogeArray *array)
 }
 
 /* The input that has the same kinds of value already, or NULL. */
-static const char *find_origin(const AgogeTrial *trial, const NonFinite *found)
+static const char *find_input(const AgogeTrial *trial, const NonFinite *found)
 {
     for (size_t i = 0; i < trial->values->len; i++) {
         NonFinite given =
@@ -247,10 +248,29 @@ static AgogeFinding blame_writer(const AgogeCheck *check, const char *name, size
                           .facts = {.argument = name, .has_index = true, .index = (int64_t)index}};
 }
 
+/* Moves a finding to the place that made the first such value, and says so. */
+static char *blame_origin(AgogeFinding *finding, const AgogeOriginOfValue *origin)
+{
+    if (!origin->weight)
+        return g_strdup("");
+
+    g_autofree char *item = agoge_name_work_item(origin->finding.work_item, origin->finding.rank);
+    AgogeDiagnostic facts = finding->facts;
+    facts.place = origin->finding.facts.place;
+    *finding = origin->finding;
+    finding->facts = facts;
+    return g_strdup_printf("; work-item %s made the first %s here", item,
+                           origin->is_nan ? "NaN" : "infinity");
+}
+
 void agoge_check_non_finite(AgogeCheck *check)
 {
+    g_auto(GStrv) names = g_strdupv((char **)agoge_result_get_names(check->result));
+    AgogeOriginOfValue origin = {0};
+    bool is_traced = false;
+
     check->topics[AGOGE_TOPIC_NON_FINITE].has_run = true;
-    for (const char *const *name = agoge_result_get_names(check->result); *name; name++) {
+    for (char **name = names; *name; name++) {
         const AgogeArray *array = agoge_result_get_array(check->result, *name);
         NonFinite found = find_non_finite(array);
         if (found.count == 0 || is_expected(check, *name))
@@ -260,18 +280,24 @@ void agoge_check_non_finite(AgogeCheck *check)
         g_autofree char *element =
             agoge_check_name_element(*name, agoge_array_get_shape(array), found.first,
                                      g_array_index(leaves, AgogeLeaf, found.leaf).path);
-        const char *origin =
-            check->trials->len > 0 ? find_origin(check->trials->pdata[0], &found) : NULL;
+        const char *input =
+            check->trials->len > 0 ? find_input(check->trials->pdata[0], &found) : NULL;
         g_autofree char *excuse =
-            origin ? g_strdup_printf("'%s' has such values from the start", origin) : NULL;
+            input ? g_strdup_printf("'%s' has such values from the start", input) : NULL;
         AgogeFinding finding = blame_writer(check, *name, found.first);
+
+        /* Should that fail, the last store is still a place to start from. */
+        if (!excuse && !is_traced)
+            agoge_check_find_origin(check, &origin, NULL);
+        is_traced |= !excuse;
+        g_autofree char *maker = excuse ? g_strdup("") : blame_origin(&finding, &origin);
         finding.excuse = excuse;
         agoge_check_report(check, &finding,
-                           "%s is %s, the first of %zu value%s in '%s' that %s not finite", element,
+                           "%s is %s, the first of %zu value%s in '%s' that %s not finite%s", element,
                            isnan(found.value) ? "NaN"
                            : found.value > 0  ? "infinity"
                                               : "-infinity",
                            found.count, found.count == 1 ? "" : "s", *name,
-                           found.count == 1 ? "is" : "are");
+                           found.count == 1 ? "is" : "are", maker);
     }
 }

@@ -63,20 +63,7 @@ AgogeGrid agoge_sample_get_small_grid(const AgogeSample *sample)
 
 static size_t count_from_start(const AgogeSample *sample, unsigned axis)
 {
-    return sample->is_start_only ? sample->taken[axis] : (sample->taken[axis] + 1) / 2;
-}
-
-void agoge_sample_locate(const AgogeSample *sample, size_t number, const size_t local_id[3],
-                         size_t global_id[3])
-{
-    for (unsigned axis = 0; axis < 3; axis++) {
-        size_t group = number % sample->taken[axis];
-        if (group >= count_from_start(sample, axis))
-            group += sample->groups[axis] - sample->taken[axis];
-        global_id[axis] =
-            sample->grid.offset[axis] + group * sample->grid.local[axis] + local_id[axis];
-        number /= sample->taken[axis];
-    }
+    return (sample->taken[axis] + 1) / 2;
 }
 
 static void append_table(GString *text, const char *name, const size_t values[3], size_t beyond)

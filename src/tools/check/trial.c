@@ -9,19 +9,6 @@ static GPtrArray *new_slots(const AgogeKernel *kernel)
     return slots;
 }
 
-static AgogeTrial *trial_new(AgogePlan *plan, const AgogeSource *source)
-{
-    const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
-    AgogeTrial *trial = g_new(AgogeTrial, 1);
-
-    *trial = (AgogeTrial){.plan = agoge_plan_ref(plan),
-                          .kernel = kernel,
-                          .source = source,
-                          .grid = *agoge_plan_get_grid(plan),
-                          .values = new_slots(kernel)};
-    return trial;
-}
-
 void agoge_trial_free(AgogeTrial *trial)
 {
     agoge_plan_unref(trial->plan);
@@ -40,11 +27,15 @@ static bool has_memory(const AgogeTrial *trial, size_t index)
 AgogeTrial *agoge_trial_capture(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
                                 GError **error)
 {
-    const AgogeSchedule *schedule = agoge_executor_get_schedule(executor);
-    g_autoptr(AgogeTrial) trial =
-        trial_new(task->plan, schedule->request.sources[task->step->source].text);
+    const AgogeModule *module = agoge_executor_get_module(executor, task);
+    g_autoptr(AgogeTrial) trial = g_new(AgogeTrial, 1);
 
-    trial->iteration = round;
+    *trial = (AgogeTrial){.plan = agoge_plan_ref(task->plan),
+                          .kernel = task->kernel,
+                          .module = module,
+                          .grid = *agoge_plan_get_grid(task->plan),
+                          .iteration = round,
+                          .values = new_slots(task->kernel)};
     trial->snapshot = agoge_snapshot_take(executor, task->variables, task->kernel->n_params, error);
     if (!trial->snapshot || !agoge_snapshot_send_home(trial->snapshot, error))
         return NULL;
@@ -54,19 +45,6 @@ AgogeTrial *agoge_trial_capture(AgogeExecutor *executor, const AgogeTask *task, 
                                 ? agoge_snapshot_get(trial->snapshot, task->variables[i])
                                 : task->bindings[i].scalar;
         trial->values->pdata[i] = value ? agoge_array_ref(value) : NULL;
-    }
-    return g_steal_pointer(&trial);
-}
-
-AgogeTrial *agoge_trial_new_from_plan(AgogePlan *plan, const AgogeSource *source)
-{
-    g_autoptr(AgogeTrial) trial = trial_new(plan, source);
-
-    for (size_t i = 0; i < trial->kernel->n_params; i++) {
-        if (has_memory(trial, i) &&
-            !(trial->values->pdata[i] = agoge_array_as_elements(
-                  agoge_plan_get_argument(plan, i), agoge_plan_make_value(plan, i, NULL))))
-            return NULL;
     }
     return g_steal_pointer(&trial);
 }
@@ -113,34 +91,19 @@ bool agoge_trial_has_outcome(const AgogeTrial *trial, const GPtrArray *values)
     return trial->outcome != NULL;
 }
 
-/* Whole rows or layers, so that an image stays one. */
-static AgogeArray *copy_start(AgogeArray *array, size_t most_bytes, GError **error)
-{
-    AgogeShape shape = *agoge_array_get_shape(array);
-    size_t size = agoge_array_get_size(array);
-
-    for (unsigned axis = shape.rank; axis-- > 0 && size > most_bytes;) {
-        size_t slice = size / shape.size[axis];
-        shape.size[axis] = MAX(most_bytes / slice, 1);
-        size = slice * shape.size[axis];
-    }
-    g_autoptr(AgogeArray) start = agoge_array_view(array, agoge_array_get_type(array), &shape, 0);
-    return agoge_array_copy(start, error);
-}
-
-GPtrArray *agoge_trial_copy_values(const AgogeTrial *trial, size_t most_bytes, GError **error)
+GPtrArray *agoge_trial_copy_values(const AgogeTrial *trial, GError **error)
 {
     g_autoptr(GPtrArray) copies = new_slots(trial->kernel);
 
     for (size_t i = 0; i < copies->len; i++) {
         if (agoge_trial_owns_memory(trial, i) &&
-            !(copies->pdata[i] = copy_start(trial->values->pdata[i], most_bytes, error)))
+            !(copies->pdata[i] = agoge_array_copy(trial->values->pdata[i], error)))
             return NULL;
     }
     return g_steal_pointer(&copies);
 }
 
-bool agoge_trial_replay(const AgogeTrial *trial, AgogeBuild *build, const AgogeGrid *grid,
+bool agoge_trial_replay(const AgogeTrial *trial, const AgogeModule *module, const AgogeGrid *grid,
                         GPtrArray *values, const AgogeWait *wait, GError **error)
 {
     g_autofree AgogeArray **all = g_new(AgogeArray *, values->len + 1);
@@ -148,5 +111,5 @@ bool agoge_trial_replay(const AgogeTrial *trial, AgogeBuild *build, const AgogeG
     for (size_t i = 0; i < values->len; i++)
         all[i] =
             has_memory(trial, i) ? values->pdata[find_owner(trial, i)] : trial->values->pdata[i];
-    return agoge_replay(build, trial->plan, grid, all, trial->iteration, wait, error);
+    return agoge_replay(module, trial->plan, grid, all, trial->iteration, wait, error);
 }

@@ -5,6 +5,7 @@
 #include "model/compare.h"
 #include "model/each.h"
 #include "model/leaf.h"
+#include "model/type.h"
 #include "tools/check/check.h"
 
 #define QUICK_KERNEL_MS 100 /* such a one is repeated more often */
@@ -14,21 +15,9 @@
 /* Near a threshold or a fractal's edge, the last bit of a float decides a whole value. */
 #define CHAOTIC_SHARE 0.02
 
-static bool source_matches(const AgogeTrial *trial, const char *pattern)
-{
-    return g_regex_match_simple(pattern, trial->source->flat_text, G_REGEX_RAW, 0);
-}
-
-/* The body lists only atomics on arguments; a kernel with those on local memory has a barrier. The
- * source alone would not do, since it may have other kernels. */
 static bool may_use_atomics(const AgogeTrial *trial)
 {
-    const AgogeBody *body = agoge_kernel_get_body(trial->kernel);
-    bool is_suspect = !body || body->outline.gave_up.line || body->outline.barrier.line;
-
-    for (size_t i = 0; !is_suspect && i < body->n_accesses; i++)
-        is_suspect = body->accesses[i].atomic != AGOGE_ATOMIC_NONE;
-    return is_suspect && source_matches(trial, "\\batom(ic)?_\\w+\\s*\\(");
+    return trial->rewrite->traits & AGOGE_TRAIT_ATOMICS;
 }
 
 /* Why a correct kernel may differ in this way, or NULL. */
@@ -40,7 +29,7 @@ static const char *find_excuse(const AgogeTrial *trial, AgogeTopic topic,
     if (may_use_atomics(trial))
         return "the order of atomic operations may be the cause";
     if (topic == AGOGE_TOPIC_DEVICES && is_rare &&
-        source_matches(trial, "\\b(float|double|half)\\d*\\b"))
+        trial->rewrite->traits & AGOGE_TRAIT_FLOATS)
         return "they are few, so rounding may be the cause";
     return NULL;
 }
@@ -72,8 +61,14 @@ typedef struct {
     AgogeTopic topic;
     const GPtrArray *outcomes[2];
     const char *places[2];
-    const char *excuse; /* for any difference between them, or NULL */
+    const char *excuse; /* for any difference in floating-point numbers, or NULL */
 } Pair;
+
+static bool has_floats(const AgogeType *type)
+{
+    return agoge_type_contains(type, AGOGE_HALF) || agoge_type_contains(type, AGOGE_FLOAT) ||
+           agoge_type_contains(type, AGOGE_DOUBLE);
+}
 
 static void report(AgogeCheck *check, const AgogeTrial *trial, const Pair *pair,
                    const AgogeParam *param, const AgogeComparison *comparison)
@@ -86,7 +81,7 @@ static void report(AgogeCheck *check, const AgogeTrial *trial, const Pair *pair,
     g_autofree char *other = spell_element(pair->outcomes[1]->pdata[param->index], index);
     AgogeFinding finding = agoge_check_blame_output(check, pair->topic, trial, param, index);
 
-    finding.excuse = pair->excuse ?: find_excuse(trial, pair->topic, comparison);
+    finding.excuse = pair->excuse && has_floats(agoge_array_get_type(first)) ? pair->excuse : find_excuse(trial, pair->topic, comparison);
     agoge_check_report(check, &finding,
                        "'%s' varies between %s in %zu of %zu values: %s is %s on %s, and %s on %s",
                        param->name, pair->topic == AGOGE_TOPIC_RUNS ? "runs" : "devices",
@@ -105,8 +100,7 @@ static void compare(AgogeCheck *check, const AgogeTrial *trial, const Pair *pair
     }
 }
 
-/* After a finding of the simulator, results may well vary. That would be one fault told twice. */
-static bool skip_if_cause_is_known(AgogeCheck *check, AgogeTopic topic)
+bool agoge_check_skip_if_undefined(AgogeCheck *check, AgogeTopic topic)
 {
     for (AgogeTopic cause = AGOGE_TOPIC_RACE; cause <= AGOGE_TOPIC_DIVISION; cause++) {
         if (check->topics[cause].n_findings > 0) {
@@ -119,7 +113,7 @@ static bool skip_if_cause_is_known(AgogeCheck *check, AgogeTopic topic)
 
 void agoge_check_runs(AgogeCheck *check, AgogeTrial *trial)
 {
-    if (skip_if_cause_is_known(check, AGOGE_TOPIC_RUNS))
+    if (agoge_check_skip_if_undefined(check, AGOGE_TOPIC_RUNS))
         return;
 
     const AgogeDevice *device = agoge_job_get_device(check->job);
@@ -139,7 +133,7 @@ void agoge_check_runs(AgogeCheck *check, AgogeTrial *trial)
     }
     check->topics[AGOGE_TOPIC_RUNS].has_run |= trial->is_reproduced;
     if (error)
-        agoge_check_remark(check, AGOGE_TOPIC_RUNS, "a repeat failed: %s", error->message);
+        agoge_check_note_gap(check, AGOGE_TOPIC_RUNS, "a repeat failed: %s", error->message);
 }
 
 /* Takes from `whole` each number that `part` has left as it was in `start`. */
@@ -168,8 +162,7 @@ static void fill_in(AgogeArray *part, const AgogeArray *start, const AgogeArray 
     }
 }
 
-/* Without races or atomics, no other work-group changes what the simulated ones have written.
- * Either side may be the wrong one, so a difference is no finding against the kernel. */
+/* Without races or atomics, no other work-group changes what the simulated ones have written. */
 static void compare_with_simulator(AgogeCheck *check, AgogeTrial *trial, const GPtrArray *own)
 {
     for (size_t i = 0; trial->is_sampled && i < own->len; i++) {
@@ -189,7 +182,7 @@ static void compare_with_simulator(AgogeCheck *check, AgogeTrial *trial, const G
 /* Drivers choose different groups, which a kernel may show in its results. */
 static GPtrArray *get_outcome_on_grid(AgogeCheck *check, AgogeTrial *trial, const AgogeGrid *grid)
 {
-    bool sees_groups = source_matches(trial, "\\bget_\\w*(local|group)\\w*\\s*\\(|group_");
+    bool sees_groups = trial->rewrite->traits & AGOGE_TRAIT_GROUPS;
 
     if (trial->outcome && (trial->grid.local[0] || !sees_groups))
         return g_ptr_array_ref(trial->outcome);
@@ -201,7 +194,7 @@ void agoge_check_devices(AgogeCheck *check, AgogeTrial *trial)
     const AgogeDevice *device = agoge_job_get_device(check->job);
     bool has_simulator = trial->simulated && !may_use_atomics(trial);
 
-    if (skip_if_cause_is_known(check, AGOGE_TOPIC_DEVICES))
+    if (agoge_check_skip_if_undefined(check, AGOGE_TOPIC_DEVICES))
         return;
     if (check->devices->len == 1 && !has_simulator) {
         agoge_check_remark(check, AGOGE_TOPIC_DEVICES, "there is only one device");

@@ -1,0 +1,256 @@
+/* Loads and stores that are written as lvalues. In `p[i].v.x` the check goes around the "anchor"
+ * p[i], and is told the offset and the size of the rest. So a member of a packed struct is still
+ * one, and no address of a lane is taken. */
+#include <string.h>
+
+#include "analyzer/body/walk.h"
+#include "analyzer/rewrite/rewriter.h"
+
+#define MOST_LANES 16
+
+typedef struct {
+    Syntax *anchor;
+    bool is_pointer; /* the anchor points to the place, and is not the place itself */
+    size_t offset, size;
+    size_t lane;    /* its size, once a vector has been met */
+    unsigned lanes; /* as bits; 0 for all */
+    bool is_vague;  /* only a part of those bytes is touched, and an index says which */
+} AccessPath;
+
+/* The lane of a vector of `width` that lane `index` of a swizzle stands for. */
+static unsigned find_lane(const char *name, unsigned width, unsigned index)
+{
+    if (g_str_equal(name, "lo") || g_str_equal(name, "hi"))
+        return index + (*name == 'h' ? (width + 1) / 2 : 0);
+    if (g_str_equal(name, "even") || g_str_equal(name, "odd"))
+        return 2 * index + (*name == 'o');
+    if (g_ascii_tolower(*name) == 's')
+        return (unsigned)g_ascii_xdigit_value(name[index + 1]);
+    return (unsigned)strcspn("xyzwrgba", (char[]){name[index], 0}) % 4;
+}
+
+static CXType type_of_whole(const Syntax *part)
+{
+    return node_is_pointer(part->child) ? node_pointee(part->child) : part->child->type;
+}
+
+static void enter_vector(AccessPath *path, CXType vector, unsigned lanes)
+{
+    path->size = type_size(vector);
+    path->lane = type_size(clang_getElementType(vector));
+    path->lanes = lanes;
+}
+
+static void enter_swizzle(const Rewriter *self, AccessPath *path, const Syntax *node)
+{
+    CXType vector = type_of_whole(node);
+    unsigned lanes = 0;
+
+    for (unsigned i = 0; i < type_count_lanes(node->type); i++) {
+        if (!path->lanes || path->lanes >> i & 1)
+            lanes |= 1U << find_lane(node_text(self, node->last), type_count_lanes(vector), i) %
+                               MOST_LANES;
+    }
+    enter_vector(path, vector, lanes);
+}
+
+/* For what has no address, or none that a pointer may have. */
+static void check_index(Rewriter *self, Syntax *subscript)
+{
+    Syntax *whole = node_strip(node_subscripted(subscript));
+    long long length = clang_getNumElements(whole->type);
+    int64_t index;
+
+    if (length <= 0 ||
+        (syntax_evaluate(node_index(subscript)->cursor, &index) && index >= 0 && index < length))
+        return;
+
+    unsigned part =
+        table_add_object(self, AGOGE_OBJECT_PART, agoge_clang_name(whole->cursor), whole->type);
+    g_array_index(self->objects, AgogeObject, part).element_size = 1;
+    unsigned site = table_add_access(
+        self, subscript,
+        (AgogeSite){.use = node_use(self, subscript) ?: AGOGE_SITE_READS, .size = 1, .alignment = 1},
+        (Provenance){table_add_bounds(self, NULL, (int)part), true}, 0);
+    edit_wrap(node_index(subscript), LAYER_OUTER, "))", "AGOGE_INDEX(%u, %u, %lld, (", site, part,
+              length);
+}
+
+static bool is_packed(const Rewriter *self, const Syntax *array)
+{
+    for (const Syntax *node = array; node; node = node_whole(self, node)) {
+        if (node->kind == CXCursor_MemberRefExpr &&
+            clang_Type_getAlignOf(type_of_whole(node)) < clang_Type_getAlignOf(array->type))
+            return true;
+    }
+    return false;
+}
+
+static bool has_index_check(const Rewriter *self, const Syntax *subscript)
+{
+    const Syntax *whole = node_whole(self, subscript);
+    return whole && (!node_is_array(whole) || !node_is_lvalue(self, whole) || is_packed(self, whole));
+}
+
+/* False if the subscript is the anchor. */
+static bool enter_subscript(const Rewriter *self, AccessPath *path, const Syntax *node)
+{
+    const Syntax *whole = node_whole(self, node);
+    int64_t index;
+    bool is_fixed = whole && syntax_evaluate(node_index(node)->cursor, &index) && index >= 0 &&
+                    index < clang_getNumElements(whole->type);
+
+    if (is_fixed && node_is_array(whole)) {
+        path->offset += (size_t)index * type_size(node->type);
+    } else if (is_fixed) {
+        enter_vector(path, whole->type, 1U << index);
+    } else if (has_index_check(self, node)) {
+        *path = (AccessPath){.size = type_size(whole->type), .is_vague = true};
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static AccessPath find_path(const Rewriter *self, Syntax *node)
+{
+    AccessPath path = {.size = type_size(node->type)};
+
+    /* The fourth lane of a 3-vector is padding. */
+    if (type_count_lanes(node->type) == 3 && !node_is_swizzle(self, node))
+        enter_vector(&path, node->type, 7);
+    for (;; node = node_whole(self, node)) {
+        if (node_is_swizzle(self, node))
+            enter_swizzle(self, &path, node);
+        else if (node->kind == CXCursor_MemberRefExpr)
+            path.offset += (size_t)MAX(clang_Type_getOffsetOf(type_of_whole(node),
+                                                              agoge_clang_name(node->cursor)), 0) / 8;
+        else if (node->kind == CXCursor_ArraySubscriptExpr && !enter_subscript(self, &path, node))
+            break;
+        if (!node_whole(self, node))
+            break;
+    }
+    path.is_pointer = node->kind == CXCursor_MemberRefExpr || node->kind == CXCursor_UnaryOperator ||
+                      node_is_swizzle(self, node);
+    path.anchor = path.is_pointer ? node->child : node;
+    return path;
+}
+
+/* No access to a variable by its name alone can leave it, but `check` has more to watch. */
+static bool needs_site(const Rewriter *self, const AccessPath *path)
+{
+    const Declared *variable = path->anchor->declared;
+    AgogeSpace space = agoge_clang_space(path->anchor->type);
+
+    if (path->is_pointer || path->anchor->kind == CXCursor_ArraySubscriptExpr)
+        return true;
+    return self->passes & AGOGE_PASS_INSPECTION && variable && !node_is_pointer(path->anchor) &&
+           (space == AGOGE_SPACE_LOCAL || space == AGOGE_SPACE_GLOBAL ||
+            unset_has_shadow(self, variable));
+}
+
+static void mark_rows(const Rewriter *self, Syntax *anchor)
+{
+    for (Syntax *node = anchor; node; node = node_whole(self, node))
+        node->is_row_of_access = node != anchor && node->kind == CXCursor_ArraySubscriptExpr &&
+                                 node_is_array(node);
+}
+
+static enum CXVisitorResult add_used_bytes(CXCursor field, CXClientData sum);
+
+static size_t count_used_bytes(CXType type)
+{
+    size_t sum = 0;
+
+    if (type.kind == CXType_ConstantArray)
+        return (size_t)clang_getArraySize(type) *
+               count_used_bytes(clang_getCanonicalType(clang_getArrayElementType(type)));
+    if (type.kind != CXType_Record)
+        return type_count_lanes(type) == 3 ? 0 : type_size(type);
+    clang_Type_visitFields(type, add_used_bytes, &sum);
+    return clang_getTypeDeclaration(type).kind == CXCursor_UnionDecl ? 0 : sum;
+}
+
+static enum CXVisitorResult add_used_bytes(CXCursor field, CXClientData sum)
+{
+    *(size_t *)sum += count_used_bytes(clang_getCanonicalType(clang_getCursorType(field)));
+    return CXVisit_Continue;
+}
+
+/* Whether every byte that the expression reads counts for its value. */
+static bool uses_all(const Rewriter *self, const Syntax *node)
+{
+    const char *name = node_built_in(node);
+
+    if (node_use(self, node))
+        return node->type.kind != CXType_Record ||
+               count_used_bytes(node->type) == type_size(node->type);
+    if (node_whole(self, node) && node->kind != CXCursor_ParenExpr)
+        return false;
+    if (node->kind == CXCursor_CallExpr && (!name || g_str_has_prefix(name, "shuffle")))
+        return false;
+    for_each_child (child, node) {
+        if (!uses_all(self, child))
+            return false;
+    }
+    return true;
+}
+
+/* The value is worked out first, so that the site can see it. */
+static unsigned show_value(Rewriter *self, Syntax *node, const AccessPath *path)
+{
+    Syntax *assignment = node->parent;
+
+    while (assignment->kind == CXCursor_ParenExpr)
+        assignment = assignment->parent;
+    edit_wrap(assignment, LAYER_INNER, "))", "AGOGE_STORE((");
+    edit_replace(self, assignment->last_child->first - 1, "), (");
+    return (path->is_vague || type_size(node->type) != path->size || node_is_swizzle(self, node)
+                ? AGOGE_SITE_HAS_SAMPLE
+                : AGOGE_SITE_HAS_VALUE) |
+           (uses_all(self, assignment->last_child) ? AGOGE_SITE_COPIES : 0);
+}
+
+static void check_access(Rewriter *self, Syntax *node, unsigned use)
+{
+    AccessPath path = find_path(self, node);
+    if (!needs_site(self, &path))
+        return;
+
+    bool inspects = self->passes & AGOGE_PASS_INSPECTION;
+    Syntax *anchor = path.anchor;
+    if (inspects && !path.is_pointer)
+        mark_rows(self, anchor);
+    Provenance provenance =
+        path.is_pointer ? pointer_trace(self, anchor) : pointer_trace_place(self, anchor);
+    size_t steps = path.offset |
+                   (size_t)MAX(clang_Type_getAlignOf(path.is_pointer ? node_pointee(anchor) : anchor->type), 1);
+    AgogeSite site = {
+        .use = use | (inspects && use == AGOGE_SITE_WRITES ? show_value(self, node, &path) : 0),
+        .space = path.is_pointer ? node_pointee_space(anchor) : agoge_clang_space(anchor->type),
+        .size = (uint32_t)path.size,
+        .alignment = (uint32_t)(steps & -steps),
+        .lane = path.lanes ? (uint32_t)path.lane : 0,
+    };
+    g_autofree char *rest =
+        g_strdup_printf("), agoge_bounds_%u, %zu, %u, %u, %u, %u, %u)%s", provenance.bounds,
+                        path.offset, site.size, site.alignment, site.lane, path.lanes, site.use,
+                        path.is_pointer ? "" : ")");
+    unsigned number = table_add_access(self, node, site, provenance, 0);
+
+    if (path.is_pointer)
+        edit_wrap(anchor, LAYER_OUTER, rest, "AGOGE_AT(%u, %u, (", number, site.space);
+    else
+        edit_wrap(anchor, LAYER_INNER, rest, "(*AGOGE_AT(%u, %u, (&", number, site.space);
+}
+
+void pass_accesses(Rewriter *self)
+{
+    for_each_syntax (node, self) {
+        unsigned use = node_use(self, node);
+        if (node->kind == CXCursor_ArraySubscriptExpr && has_index_check(self, node))
+            check_index(self, node);
+        if (use)
+            check_access(self, node, use);
+    }
+}

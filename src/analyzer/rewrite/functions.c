@@ -1,0 +1,215 @@
+/* The work-item's context: the kernel sets it up, and every helper gets it, with the bounds of its
+ * pointers. A wrapping kernel would be simpler, but PoCL loses the local variables of a called one.
+ */
+#include "analyzer/rewrite/rewriter.h"
+
+static unsigned find_list(const Rewriter *self, const Syntax *function)
+{
+    unsigned at = node_name_lexeme(self, function->cursor) + 1;
+
+    while (node_text_is(self, at, ")"))
+        at++;
+    return at;
+}
+
+/* `more` starts with a comma. */
+static void extend_list(Rewriter *self, unsigned opening, const char *more)
+{
+    unsigned closing = node_closing(self, opening);
+    bool is_void = closing == opening + 2 && node_text_is(self, opening + 1, "void");
+
+    if (!node_text_is(self, opening, "("))
+        return;
+    if (is_void)
+        edit_replace(self, opening + 1, "%s", "");
+    edit_replace(self, closing, "%s)", more + (is_void || closing == opening + 1));
+}
+
+static bool returns_pointer(const Routine *routine)
+{
+    return clang_getCanonicalType(clang_getResultType(routine->definition->type)).kind ==
+           CXType_Pointer;
+}
+
+/* A kernel that another one calls takes no private pointers. */
+static bool takes_integers(const Routine *routine)
+{
+    return agoge_clang_is_kernel(routine->definition->cursor);
+}
+
+static bool passes_bounds(const Rewriter *self)
+{
+    return self->passes & AGOGE_PASS_BOUNDS;
+}
+
+static char *list_helper_params(Rewriter *self, const Routine *routine)
+{
+    const char *type = takes_integers(routine) ? "ulong " : "__private void *";
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, ", %sagoge_given", type);
+    for_each_pointer (Declared, param, routine->params) {
+        if (passes_bounds(self) && pointer_get_bounds(self, param))
+            g_string_append_printf(text, ", %sagoge_given_%u", type, param->bounds);
+    }
+    if (passes_bounds(self) && returns_pointer(routine))
+        g_string_append_printf(text, ", %sagoge_returned", type);
+    return g_string_free(text, FALSE);
+}
+
+static void pass_bounds(GString *text, const Syntax *call, const Syntax *pointer)
+{
+    if (call->is_evaluated)
+        g_string_append_printf(text, ", %s&agoge_bounds_%u",
+                               takes_integers(call->callee) ? "(size_t)" : "",
+                               pointer->provenance.bounds);
+    else
+        g_string_append(text, ", 0");
+}
+
+static void extend_call(Rewriter *self, const Syntax *call)
+{
+    g_autoptr(GString) text = g_string_new(!call->is_evaluated            ? ", 0"
+                                           : takes_integers(call->callee) ? ", (size_t)agoge_self"
+                                                                          : ", agoge_self");
+    const Syntax *argument = call->child->next;
+
+    for_each_pointer (Declared, param, call->callee->params) {
+        if (passes_bounds(self) && pointer_get_bounds(self, param))
+            pass_bounds(text, call, argument);
+        argument = argument->next;
+    }
+    if (passes_bounds(self) && returns_pointer(call->callee))
+        pass_bounds(text, call, call);
+    extend_list(self, call->child->last + 1, text->str);
+}
+
+static void open_helper(Rewriter *self, Routine *routine)
+{
+    g_string_prepend(routine->locals, " AGOGE_ENTER");
+    for_each_pointer (Declared, param, routine->params) {
+        if (param->bounds)
+            g_string_append_printf(routine->locals, " AGOGE_TAKE(%u);", param->bounds);
+    }
+}
+
+static bool has_number(const Syntax *param)
+{
+    return node_is_pointer(param) || type_is_handle(param->type);
+}
+
+static char *list_kernel_params(const Rewriter *self, const Routine *kernel)
+{
+    GString *text = g_string_new(", __global AgogeLog *agoge_log, uint agoge_launch");
+
+    for (guint i = 0; i < kernel->params->len; i++) {
+        if (has_number(((Declared *)kernel->params->pdata[i])->node))
+            g_string_append_printf(text, ", ulong agoge_number_%u", agoge_object_of_param(i));
+    }
+    if (self->passes & AGOGE_PASS_INSPECTION)
+        g_string_append(text, " AGOGE_SHADOW_PARAMS");
+    return g_string_free(text, FALSE);
+}
+
+static const char *name_image_kind(CXType type)
+{
+    g_autofree char *spelling = agoge_clang_take(clang_getTypeSpelling(type));
+    static const char *const kinds[] = {"1d_array", "2d_array", "2d", "3d"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (g_strrstr(spelling, kinds[i]))
+            return kinds[i];
+    }
+    return "1d";
+}
+
+static void bind_argument(Rewriter *self, Routine *kernel, unsigned object, Declared *param)
+{
+    const Syntax *node = param->node;
+    unsigned bounds = param->bounds ?: table_add_bounds(self, kernel, -1);
+    bool is_shifted = self->passes & AGOGE_PASS_BANDS && node_is_pointer(node) &&
+                      node_pointee_space(node) != AGOGE_SPACE_LOCAL;
+
+    if (node->type.kind == CXType_OCLSampler)
+        g_string_append_printf(kernel->opening, " agoge_bounds_%u.size = agoge_number_%u;", bounds,
+                               object);
+    else if (type_is_handle(node->type))
+        g_string_append_printf(kernel->opening, " AGOGE_BIND_IMAGE(%u, agoge_bounds_%u, %s, %s);",
+                               object, bounds, name_image_kind(node->type), param->name);
+    else
+        g_string_append_printf(
+            kernel->opening, " AGOGE_BIND_ARGUMENT(%u, %d, agoge_bounds_%u, %s%s);", object,
+            node_pointee_space(node), bounds, is_shifted ? "agoge_window_" : "", param->name);
+}
+
+static void open_kernel(Rewriter *self, Routine *kernel)
+{
+    g_string_prepend(kernel->locals, " AGOGE_BEGIN");
+    for (guint i = 0; passes_bounds(self) && i < kernel->params->len; i++) {
+        Declared *param = kernel->params->pdata[i];
+        if (has_number(param->node) && *param->name)
+            bind_argument(self, kernel, agoge_object_of_param(i), param);
+    }
+
+    for_each_pointer (Syntax, node, kernel->nodes) {
+        if (node->kind != CXCursor_ReturnStmt)
+            continue;
+        edit_replace(self, node->first, "%s", node->child ? "" : "goto agoge_end");
+        if (node->child)
+            edit_wrap(node->child, LAYER_STATEMENT, "), 1) goto agoge_end; else (void)0", "if ((");
+    }
+    g_string_prepend(kernel->closing, " ; agoge_end:;");
+    g_string_append(kernel->closing, " AGOGE_END");
+}
+
+/* A function that notes and looks up things through its context is neither const nor pure. */
+static void drop_promises(Rewriter *self)
+{
+    static const char *const promises[] = {"const", "__const",  "__const__",
+                                           "pure",  "__pure__", NULL};
+
+    for (unsigned i = 0; i < self->lexemes->len; i++) {
+        if (!node_text_is(self, i, "__attribute__"))
+            continue;
+        for (unsigned end = node_closing(self, i + 1); i < end; i++) {
+            if (g_strv_contains(promises, edit_text(self, i)))
+                edit_replace(self, i, "unused");
+        }
+    }
+}
+
+void pass_functions(Rewriter *self)
+{
+    Routine *kernel = self->routines->pdata[0];
+
+    for_each_pointer (Syntax, node, self->nodes) {
+        if (node->callee && node->kind == CXCursor_CallExpr) {
+            extend_call(self, node);
+        } else if (node->callee) {
+            g_autofree char *more = node->callee == kernel ? list_kernel_params(self, kernel)
+                                                           : list_helper_params(self, node->callee);
+            extend_list(self, find_list(self, node), more);
+        }
+    }
+    for_each_pointer (Routine, routine, self->routines)
+        (routine == kernel ? open_kernel : open_helper)(self, routine);
+    drop_promises(self);
+}
+
+/* Each pointer parameter is renamed, and its own name becomes a pointer to where the whole buffer
+ * would start. */
+void pass_bands(Rewriter *self)
+{
+    Routine *kernel = self->routines->pdata[0];
+
+    for (guint i = 0; i < kernel->params->len; i++) {
+        const Declared *param = kernel->params->pdata[i];
+        if (!node_is_pointer(param->node) || !*param->name ||
+            node_pointee_space(param->node) == AGOGE_SPACE_LOCAL)
+            continue;
+        edit_replace(self, node_name_lexeme(self, param->node->cursor), "agoge_window_%s",
+                     param->name);
+        g_string_append_printf(kernel->locals, " AGOGE_SHIFT(%u, agoge_window_%s, %s);",
+                               agoge_object_of_param(i), param->name, param->name);
+    }
+}

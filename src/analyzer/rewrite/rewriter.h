@@ -1,0 +1,266 @@
+/* What the passes share. The rewriter expands a source's macros, parses that text again, and lets
+ * each pass put text around the nodes of one kernel and its helpers. All lines stay where they are.
+ * The passes write uses of macros, which source/runtime defines: `t[i]` becomes
+ *
+ *     (*AGOGE_AT(3, 1, (&(t[i])), agoge_bounds_2, ...))
+ *
+ * for site 3 in global memory, with the bounds that travel beside the pointer `t`. */
+#pragma once
+
+#include "analyzer/rewrite/expansion.h"
+#include "model/rewrite.h"
+
+typedef struct Syntax Syntax;
+typedef struct Routine Routine;
+
+/* A variable or a parameter. */
+typedef struct {
+    Syntax *node;
+    const char *name;
+    Syntax *initializer; /* or NULL */
+    bool is_addressed;   /* by &, or through an array in it */
+    bool is_changed;     /* after its declaration */
+    unsigned object;     /* 0 until it has one */
+    unsigned bounds;     /* of what it points to; 0 until it has them */
+    unsigned tag;        /* its place among the work-item's tags, plus one; or 0 */
+    bool varies;         /* between the work-items of a group */
+} Declared;
+
+/* The variable that has a pointer's bounds once the pointer has been evaluated. */
+typedef struct {
+    unsigned bounds; /* its number, or 0 for none */
+    bool may_stray;
+} Provenance;
+
+/* Text around a node, from the inside out. */
+typedef enum {
+    LAYER_INNER, /* it leaves an lvalue one, or takes an operator apart */
+    LAYER_OUTER, /* it gives a value */
+    LAYER_STATEMENT,
+    N_LAYERS,
+} Layer;
+
+struct Syntax {
+    CXCursor cursor;
+    enum CXCursorKind kind;
+    CXType type; /* canonical */
+    int op;      /* libclang's kind, for a unary or a binary one */
+    Syntax *parent, *child, *last_child, *next;
+    unsigned first, last; /* its lexemes */
+    Routine *routine;     /* that it stands in, or NULL */
+    bool is_evaluated;    /* as the kernel runs, unlike a constant or the operand of sizeof */
+    Declared *declared;   /* that it declares or names */
+    Routine *callee;      /* of a call or a declaration; NULL for a built-in function */
+
+    char *before[N_LAYERS], *after[N_LAYERS];
+    Provenance provenance; /* once it is known */
+    bool is_row_of_access;
+    bool varies; /* of a branch or a loop: work-items may go different ways */
+};
+
+/* A function that the kernel needs. */
+struct Routine {
+    Syntax *definition, *body;
+    GPtrArray *nodes;  /* the evaluated ones, each after its children */
+    GPtrArray *params; /* of Declared */
+    GString *locals;   /* declarations that start its body */
+    GString *opening;  /* statements that follow those */
+    GString *closing;
+    GHashTable *bound; /* Declared -> the number of the bounds of the variable itself */
+    unsigned returned; /* the bounds of the pointer that it returns, or 0 */
+    unsigned tag;      /* of what it returns, as for a variable */
+    bool meets;        /* it has a barrier or the like, or calls a function that does */
+    bool varies;       /* its result does */
+};
+
+/* One variable's bounds may become another's. */
+typedef struct {
+    Provenance from;
+    unsigned to;
+} Flow;
+
+typedef struct {
+    AgogeUnit *unit;
+    AgogePasses passes;
+    unsigned traits;
+    GArray *lexemes;
+    unsigned *offsets;   /* of each lexeme, in the text that the unit has read */
+    char **replacements; /* by lexeme; NULL for one that stays */
+
+    GPtrArray *nodes;     /* all of them */
+    GPtrArray *roots;     /* the declarations outside functions, and the routines' definitions */
+    GPtrArray *routines;  /* the kernel first */
+    GHashTable *declared; /* by the lexeme of the name */
+
+    GArray *sites;
+    GPtrArray *site_nodes;
+    GArray *site_bounds; /* two numbers for each site: of its pointer or image, and its sampler */
+    GArray *objects;
+    GArray *targets;
+    GPtrArray *names;
+    GPtrArray *sources; /* by number of bounds: a GArray of the objects that they are set to */
+    GArray *flows;
+    GHashTable *sought; /* number of bounds -> 1 + the space in which they are looked up */
+    unsigned n_tags;
+} Rewriter;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
+#define for_each_pointer(Type, item, array)                                                      \
+    for (Type **item##_at = (Type **)(array)->pdata, *item;                                      \
+         item##_at && item##_at < (Type **)(array)->pdata + (array)->len && (item = *item##_at); \
+         item##_at++)
+
+#define for_each_child(each, node) for (Syntax *each = (node)->child; each; each = each->next)
+
+/* Every node that is evaluated, each after its children. */
+#define for_each_syntax(node, rewriter)                              \
+    for_each_pointer (Routine, node##_routine, (rewriter)->routines) \
+        for_each_pointer (Syntax, node, node##_routine->nodes)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* tree.c */
+
+/* False if the unit defines no such kernel. */
+bool tree_read(Rewriter *self, const char *kernel);
+void tree_free_node(gpointer node);
+void tree_free_routine(gpointer routine);
+
+/* shapes.c: questions about nodes. */
+
+const char *node_text(const Rewriter *self, unsigned lexeme);
+bool node_text_is(const Rewriter *self, unsigned lexeme, const char *text);
+
+/* The lexeme of a declaration's name, and the one that closes a bracket. */
+unsigned node_name_lexeme(const Rewriter *self, CXCursor cursor);
+unsigned node_closing(const Rewriter *self, unsigned opening);
+
+Syntax *node_child(const Syntax *node, unsigned index); /* NULL past the last */
+bool node_holds(const Syntax *outer, const Syntax *inner);
+bool node_is_implicit_cast(const Syntax *node);
+bool node_is_swizzle(const Rewriter *self, const Syntax *node);
+bool node_is_unary(const Syntax *node, enum CXUnaryOperatorKind kind);
+bool node_is_assignment(const Syntax *node); /* with = alone */
+
+/* What an assignment of any kind, ++ or -- changes; or NULL. */
+Syntax *node_target(const Syntax *node);
+
+/* Without parentheses, and without implicit casts too. */
+Syntax *node_unwrap(const Syntax *node);
+Syntax *node_strip(const Syntax *node);
+
+/* libclang gives a parameter that is declared as an array that type, though it is a pointer. */
+bool node_is_array(const Syntax *node);
+bool node_is_pointer(const Syntax *node);
+bool node_is_lvalue(const Rewriter *self, const Syntax *node);
+CXType node_pointee(const Syntax *node);
+AgogeSpace node_pointee_space(const Syntax *node);
+
+/* The operands of a subscript, which may be written in either order. */
+Syntax *node_subscripted(const Syntax *node);
+Syntax *node_index(const Syntax *node);
+
+/* The lvalue or the value that a member, a lane or an array's element is a part of; or NULL. */
+Syntax *node_whole(const Rewriter *self, const Syntax *node);
+
+/* The variable that an lvalue is or is a part of, or NULL. */
+Declared *node_variable(const Rewriter *self, const Syntax *node);
+
+/* AGOGE_SITE_READS and AGOGE_SITE_WRITES, for an lvalue that is not just on the way to another. */
+unsigned node_use(const Rewriter *self, const Syntax *node);
+
+/* Of an if, a switch, a loop or ?:, and the left side of && and ||. NULL for any other. */
+Syntax *node_condition(const Rewriter *self, const Syntax *node);
+bool node_is_loop(const Syntax *node);
+
+/* The two semicolons in a for loop's head. */
+void node_split_for(const Rewriter *self, const Syntax *loop, unsigned semicolons[2]);
+
+/* NULL unless it calls a built-in function. */
+const char *node_built_in(const Syntax *node);
+
+/* Whether a work-group has to make this call together. */
+bool node_meets(const Syntax *node);
+bool node_meets_within(const Syntax *node);
+
+bool type_is_handle(CXType type); /* an image or a sampler */
+unsigned type_count_lanes(CXType type);
+size_t type_size(CXType type);
+
+/* False unless it is a number or a vector. The name is interned. */
+bool type_scalar(CXType type, AgogeScalar *scalar);
+const char *type_name(CXType type);
+
+/* edits.c */
+
+/* Puts text around a node, outside what the layer has already. */
+void edit_wrap(Syntax *node, Layer layer, const char *after, const char *before, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* `edit_text` is what stands there by now. */
+void edit_replace(Rewriter *self, unsigned lexeme, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void edit_append(Rewriter *self, unsigned lexeme, const char *format, ...) G_GNUC_PRINTF(3, 4);
+const char *edit_text(const Rewriter *self, unsigned lexeme);
+
+/* Turns `f(a, b)` into `HEAD, f, (a), (b))`. */
+void edit_call_into_macro(Rewriter *self, const Syntax *call, const char *head, ...)
+    G_GNUC_PRINTF(3, 4);
+
+char *edit_render(const Rewriter *self);
+
+/* tables.c */
+
+unsigned table_name(Rewriter *self, const char *name);
+unsigned table_add_object(Rewriter *self, AgogeObjectKind kind, const char *name, CXType type);
+
+/* A site at a node. `name` may be NULL. */
+unsigned table_add_site(Rewriter *self, const Syntax *node, AgogeSite site, const char *name);
+unsigned table_add_place(Rewriter *self, const Syntax *node, const char *name);
+unsigned table_add_access(Rewriter *self, const Syntax *node, AgogeSite site, Provenance pointer,
+                          unsigned sampler);
+
+/* A new variable for bounds in a routine, which is set to `object` somewhere unless that is -1. */
+unsigned table_add_bounds(Rewriter *self, Routine *routine, int object);
+void table_add_source(Rewriter *self, unsigned bounds, unsigned object);
+void table_add_flow(Rewriter *self, Provenance from, unsigned to);
+
+/* Works out what each site may reach, how each object is used, and the order of the sites. */
+void table_finish(Rewriter *self);
+
+/* pointers.c: where pointers come from. */
+
+Provenance pointer_trace(Rewriter *self, Syntax *pointer);
+Provenance pointer_trace_place(Rewriter *self, Syntax *lvalue);
+
+/* For an image or a sampler. */
+unsigned pointer_trace_handle(Rewriter *self, Syntax *handle);
+
+/* The bounds beside a parameter or a variable; 0 unless it is a pointer, an image or a sampler. */
+unsigned pointer_get_bounds(Rewriter *self, Declared *declared);
+
+/* The passes, in the order in which they run. */
+
+void pass_traits(Rewriter *self);
+void pass_accesses(Rewriter *self);
+void pass_built_ins(Rewriter *self);
+void pass_pointers(Rewriter *self);
+void pass_arithmetic(Rewriter *self);
+void pass_unset(Rewriter *self);
+void pass_origins(Rewriter *self);
+void pass_barriers(Rewriter *self);
+void pass_loops(Rewriter *self);
+void pass_functions(Rewriter *self);
+void pass_bands(Rewriter *self);
+void pass_plain_handles(Rewriter *self);
+void pass_marks(Rewriter *self);
+
+/* After table_finish(). */
+void pass_alignments(Rewriter *self);
+void pass_unset_shadows(Rewriter *self);
+
+/* unset.c: whether each granule of a private variable has a tag of its own. */
+bool unset_has_shadow(const Rewriter *self, const Declared *declared);
+
+/* uniformity.c: sets `varies` everywhere, and then tells whether only a part of a group that has
+ * entered a routine may get to a node of it. */
+void uniformity_find(Rewriter *self);
+bool uniformity_is_partial(const Syntax *node);

@@ -1,0 +1,114 @@
+#include "source/runtime.h"
+
+#include "model/text.h"
+#include "source/runtime-texts.h"
+
+static bool is_checked(const AgogeRewrite *rewrite, const AgogeRuntimeSetup *setup,
+                       const AgogeSite *site)
+{
+    return site->kind == AGOGE_SITE_ACCESS &&
+           (!setup->is_checked || setup->is_checked[site - rewrite->sites]);
+}
+
+static void define_sites(GString *text, const AgogeRewrite *rewrite, const AgogeRuntimeSetup *setup)
+{
+    uint32_t private_room = 1, private_alignment = 1;
+    bool checks_local = false;
+
+    for_each_site (site, rewrite) {
+        bool checks = is_checked(rewrite, setup, site);
+        if (site->kind == AGOGE_SITE_ACCESS)
+            agoge_append(text, "#define AGOGE_CHECKS_%td %d\n", site - rewrite->sites, checks);
+        checks_local |= checks && site->space == AGOGE_SPACE_LOCAL;
+        if (checks && site->space == AGOGE_SPACE_PRIVATE) {
+            private_room = MAX(private_room, site->size);
+            private_alignment = MAX(private_alignment, site->alignment);
+        }
+    }
+    agoge_append(text,
+                 "#define AGOGE_ROOM %zu\n"
+                 "#define AGOGE_PRIVATE_ROOM %u\n"
+                 "#define AGOGE_PRIVATE_ALIGNMENT %u\n"
+                 "#define AGOGE_HAS_LOCAL_SPARE %d\n",
+                 agoge_rewrite_get_room(rewrite), private_room, private_alignment,
+                 checks_local && setup->has_local_spare);
+}
+
+static void append_races(GString *text, const char *space, const char *kind)
+{
+    agoge_append(text,
+                 "#undef AGOGE_SHADOW\n#undef AGOGE_SWAP\n#undef AGOGE_FENCE\n"
+                 "#define AGOGE_SHADOW __%s\n"
+                 "#define AGOGE_SWAP AGOGE_%s_SWAP\n"
+                 "#define AGOGE_FENCE mem_fence(CLK_%s_MEM_FENCE)\n%s",
+                 space, kind, kind, RUNTIME_RACES);
+}
+
+static void append_with_log(GString *text, const AgogeRewrite *rewrite,
+                            const AgogeRuntimeSetup *setup)
+{
+    bool inspects = rewrite->passes & AGOGE_PASS_INSPECTION;
+    bool traces = rewrite->passes & AGOGE_PASS_ORIGINS;
+
+    define_sites(text, rewrite, setup);
+    agoge_append(text,
+                 "#define AGOGE_ON_DEVICE\n"
+                 "#define AGOGE_INSPECTS %d\n"
+                 "#define AGOGE_NOTES_ALL_SITES %d\n"
+                 "#define AGOGE_SHADOW_IS_LOCAL %d\n"
+                 "#define AGOGE_N_TAGS %u\n"
+                 "#define AGOGE_N_KNOWN %zu\n%s%s",
+                 inspects, inspects || traces, setup->is_shadow_local, rewrite->n_tags,
+                 rewrite->traits & AGOGE_TRAIT_LOST_POINTERS ? rewrite->n_objects : 0,
+                 RUNTIME_TERMS, RUNTIME_CONTEXT);
+    g_string_append(text, traces ? RUNTIME_ORIGINS : RUNTIME_BOUNDS);
+    if (inspects) {
+        g_string_append(text, RUNTIME_SHADOW);
+        append_races(text, "global", "GLOBAL");
+        if (setup->is_shadow_local)
+            append_races(text, "local", "LOCAL");
+        g_string_append(text, RUNTIME_INSPECTION RUNTIME_GROUPS);
+    }
+    if (!traces && rewrite->traits & AGOGE_TRAIT_IMAGES)
+        g_string_append(text, RUNTIME_IMAGES);
+}
+
+AgogeSource *agoge_source_with_rewrite(const AgogeSource *source, const AgogeRewrite *rewrite,
+                                       const AgogeRuntimeSetup *setup)
+{
+    /* The text as it is written has had its warnings. */
+    g_autoptr(GString) text = g_string_new("#pragma clang diagnostic ignored \"-Weverything\"\n");
+
+    agoge_append(text, "%s#define AGOGE_SETS_MARKS %d\n%s", setup->defines ?: "",
+                 (rewrite->passes & AGOGE_PASS_MARKS) != 0, RUNTIME_MARKS);
+    if (rewrite->passes & AGOGE_PASSES_WITH_LOG)
+        append_with_log(text, rewrite, setup);
+    if (rewrite->passes & AGOGE_PASS_BANDS)
+        g_string_append(text, RUNTIME_BANDS);
+
+    g_autoptr(AgogeSource) rewritten = agoge_source_rewrite(source, rewrite->text);
+    return agoge_source_wrap(rewritten, text->str, NULL);
+}
+
+char *agoge_runtime_define_band(const AgogeGrid *grid, unsigned axis, const size_t *shifts,
+                                size_t n_params)
+{
+    GString *text = g_string_new(NULL);
+
+    for (size_t i = 0; i < n_params; i++)
+        agoge_append(text, "#define AGOGE_SHIFT_OF_%u %zuL\n", agoge_object_of_param(i), shifts[i]);
+    if (!grid)
+        return g_string_free(text, FALSE);
+
+    agoge_append(text,
+                 "#define AGOGE_AXIS %uu\n"
+                 "#define AGOGE_SIZE ((size_t)%zuUL)\n"
+                 "#define AGOGE_OFFSET ((size_t)%zuUL)\n",
+                 axis, grid->global[axis], grid->offset[axis]);
+    /* In a last group that is smaller, get_local_size() is not the step between groups. */
+    if (grid->local[axis])
+        agoge_append(text, "#define AGOGE_LOCAL ((size_t)%zuUL)\n", grid->local[axis]);
+    else
+        g_string_append(text, "#define AGOGE_LOCAL get_local_size(AGOGE_AXIS)\n");
+    return g_string_free(text, FALSE);
+}

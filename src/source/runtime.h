@@ -1,0 +1,23 @@
+/* A rewritten kernel as a driver gets it: with the macros of runtime/ before it, set up for one
+ * kind of launch. */
+#pragma once
+
+#include <agoge/plan.h>
+
+#include "model/rewrite.h"
+#include "source/source.h"
+
+typedef struct {
+    const bool *is_checked; /* by site; NULL for all */
+    bool has_local_spare;   /* there is room in local memory for accesses that go astray */
+    bool is_shadow_local;   /* for an inspection: so is there for the shadow of that memory */
+    const char *defines;    /* those that bands or an inspection need, or NULL */
+} AgogeRuntimeSetup;
+
+AgogeSource *agoge_source_with_rewrite(const AgogeSource *source, const AgogeRewrite *rewrite,
+                                       const AgogeRuntimeSetup *setup);
+
+/* Those for a band. `grid` is the whole one, cut along `axis`, or NULL if it is not cut. `shifts`
+ * has, for each parameter, the index of the first element of its window. */
+char *agoge_runtime_define_band(const AgogeGrid *grid, unsigned axis, const size_t *shifts,
+                                size_t n_params);

@@ -1,0 +1,233 @@
+/* The bounds that travel beside pointers, and the checks of accesses against them. An access that
+ * fails goes to a spare place, since a work-item that returned early would miss its barriers. */
+
+#define AGOGE_TAKE(n) agoge_bounds_##n = *(__private agoge_bounds *)agoge_given_##n
+
+#define AGOGE_HAND_ON(to, from, pointer) \
+    ({                                   \
+        AGOGE_LET(agoge_p, pointer);     \
+        to = from;                       \
+        agoge_p;                         \
+    })
+
+AGOGE_INLINE void agoge_bind(AGOGE_SELF, __private agoge_bounds *bounds, uint object, uint space,
+                             ulong start, ulong size)
+{
+    bounds->start = start;
+    bounds->size = size;
+    bounds->object = object;
+    bounds->space = space;
+    bounds->is_unsure = 0;
+#if AGOGE_N_KNOWN
+    agoge_self->known[object] = *bounds;
+    agoge_self->known_since[object] = ++agoge_self->clock;
+#endif
+}
+
+#define AGOGE_BIND(object, space, bounds, size, own_tags, place)                            \
+    (*({                                                                                    \
+        AGOGE_LET(agoge_p, &place);                                                         \
+        AGOGE_WATCH_##space(object, bounds, AGOGE_ADDRESS_##space(agoge_p), size, own_tags); \
+        agoge_bind(agoge_self, &bounds, object, space, AGOGE_ADDRESS_##space(agoge_p), size); \
+        agoge_p;                                                                            \
+    }))
+
+#define AGOGE_BIND_ARGUMENT(object, space, bounds, pointer)                                      \
+    AGOGE_WATCH_##space(object, bounds, AGOGE_ADDRESS_##space(pointer), agoge_number_##object, 0); \
+    agoge_bind(agoge_self, &bounds, object, space, AGOGE_ADDRESS_##space(pointer),               \
+               agoge_number_##object)
+
+AGOGE_INLINE bool agoge_is_inside(__private const agoge_bounds *bounds, ulong address, ulong size)
+{
+    return address - bounds->start < (bounds->size >= size ? bounds->size - size + 1 : 0);
+}
+
+#if AGOGE_N_KNOWN
+AGOGE_INLINE ulong agoge_distance(__private const agoge_bounds *bounds, ulong address)
+{
+    ulong offset = address - bounds->start;
+    return offset < bounds->size ? 0 : (long)offset < 0 ? -offset : offset - bounds->size + 1;
+}
+
+/* The nearest object. A variable that is gone may lie where a newer one does. */
+AGOGE_INLINE void agoge_look_up(AGOGE_SELF, __private agoge_bounds *found, uint space, ulong address)
+{
+    ulong least = ~0UL;
+    uint nearest = 0, n_touching = 0;
+
+    for (uint i = 1; i < AGOGE_N_KNOWN; i++) {
+        __private const agoge_bounds *known = &agoge_self->known[i];
+        ulong distance = agoge_distance(known, address);
+        if (!agoge_self->known_since[i] ||
+            (known->space != space && (!AGOGE_HAS_GENERIC || space != 0 || known->space == 2)))
+            continue;
+        n_touching += address - known->start <= known->size;
+        if (distance < least ||
+            (distance == least && agoge_self->known_since[i] > agoge_self->known_since[nearest])) {
+            least = distance;
+            nearest = i;
+        }
+    }
+    *found = agoge_self->known[address ? nearest : 0];
+    found->is_unsure = least > 0 || n_touching > 1;
+}
+
+#define AGOGE_LOOK_UP(space, bounds, pointer)                                      \
+    ({                                                                             \
+        AGOGE_LET(agoge_p, pointer);                                               \
+        agoge_look_up(agoge_self, &bounds, space, AGOGE_ADDRESS_##space(agoge_p)); \
+        agoge_p;                                                                   \
+    })
+#endif
+
+AGOGE_INLINE agoge_bounds agoge_settle(AGOGE_SELF, agoge_bounds bounds, uint space, ulong address)
+{
+#if AGOGE_N_KNOWN
+    if (bounds.is_unsure)
+        agoge_look_up(agoge_self, &bounds, space, address);
+    bounds.is_unsure = 0;
+#endif
+    return bounds;
+}
+
+/* A part that lies outside its whole keeps the bounds of that, which the access will then miss. */
+AGOGE_INLINE agoge_bounds agoge_narrow(AGOGE_SELF, agoge_bounds bounds, uint part, uint space,
+                                       ulong start, ulong size)
+{
+    bounds = agoge_settle(agoge_self, bounds, space, start);
+    if (agoge_is_inside(&bounds, start, size)) {
+        bounds.start = start;
+        bounds.size = size;
+        bounds.object = (bounds.object & 0xffff) | part << 16;
+    }
+    return bounds;
+}
+
+#define AGOGE_NARROW(part, space, bounds, whole, size, place)                                    \
+    (*({                                                                                         \
+        AGOGE_LET(agoge_p, &place);                                                              \
+        bounds = agoge_narrow(agoge_self, whole, part, space, AGOGE_ADDRESS_##space(agoge_p), size); \
+        agoge_p;                                                                                 \
+    }))
+
+/* A plain run notes its first fault only at the end, so that its loops stay free of calls. */
+AGOGE_INLINE void agoge_fail(AGOGE_SELF, uint site, uint object, long offset, ulong detail)
+{
+#if AGOGE_INSPECTS
+    agoge_note(agoge_self, AGOGE_NOTE_OUTSIDE, site, object, offset, detail);
+#endif
+    if (!agoge_self->fault) {
+        agoge_self->fault = site + 1;
+        agoge_self->object = object;
+        agoge_self->offset = offset;
+        agoge_self->detail = detail;
+    }
+}
+
+#define AGOGE_GOES_ON (!agoge_self->fault)
+
+AGOGE_INLINE bool agoge_holds(AGOGE_SELF, uint site, __private const agoge_bounds *bounds,
+                              ulong address, ulong size)
+{
+    if (!AGOGE_RARELY(!agoge_is_inside(bounds, address, size)))
+        return true;
+    agoge_fail(agoge_self, site, bounds->object, address - bounds->start, bounds->size);
+    return false;
+}
+
+/* Constant memory is only read, so its own start will do. So will that of local memory on a GPU,
+ * where a kernel may have left no room for more. */
+__constant char agoge_zeros[AGOGE_ROOM] __attribute__((aligned(128))) = {0};
+
+#define AGOGE_SPARE_0(bounds, p, address, bytes) (char *)agoge_self->private_spare
+#define AGOGE_SPARE_1(bounds, p, address, bytes) (__global char *)(agoge_self->log + 1)
+#define AGOGE_SPARE_2(bounds, p, address, bytes) \
+    (bounds.size >= bytes ? (__constant char *)p + (long)(bounds.start - address) : agoge_zeros)
+#if AGOGE_HAS_LOCAL_SPARE
+#define AGOGE_SPARE_3(bounds, p, address, bytes) agoge_self->local_spare
+#else
+#define AGOGE_SPARE_3(bounds, p, address, bytes) ((__local char *)p + (long)(bounds.start - address))
+#endif
+
+/* AGOGE_CHECKS_n is 0 for a site that is proven to stay inside. */
+#define AGOGE_AT(site, space, pointer, bounds, offset, bytes, alignment, lane, lanes, use)          \
+    AGOGE_JOIN(AGOGE_AT_, AGOGE_CHECKS_##site)(site, space, pointer, bounds, offset, bytes, alignment, \
+                                               lane, lanes, use)
+
+#define AGOGE_AT_0(site, space, pointer, bounds, offset, bytes, alignment, lane, lanes, use) pointer
+
+#define AGOGE_AT_1(site, space, pointer, bounds, offset, bytes, alignment, lane, lanes, use)     \
+    ({                                                                                           \
+        AGOGE_LET(agoge_p, pointer);                                                             \
+        ulong agoge_at = AGOGE_ADDRESS_##space(agoge_p);                                         \
+        agoge_bounds agoge_b = agoge_settle(agoge_self, bounds, space, agoge_at + offset);       \
+        agoge_holds(agoge_self, site, &agoge_b, agoge_at + offset, bytes) &&                     \
+                AGOGE_INSPECT(site, space, agoge_b, agoge_at + offset, bytes, alignment, lane,   \
+                              lanes, use)                                                        \
+            ? agoge_p                                                                            \
+            : (__typeof__(agoge_p))(AGOGE_SPARE_##space(agoge_b, agoge_p, agoge_at, bytes) - offset); \
+    })
+
+AGOGE_INLINE long agoge_index(AGOGE_SELF, uint site, uint part, ulong length, long index)
+{
+    if (!AGOGE_RARELY((ulong)index >= length))
+        return index;
+    agoge_fail(agoge_self, site, part, index, length);
+    return 0;
+}
+
+#define AGOGE_INDEX(site, part, length, index) agoge_index(agoge_self, site, part, length, index)
+
+/* Too large a count or stride would wrap around. */
+AGOGE_INLINE bool agoge_holds_run(AGOGE_SELF, uint site, __private const agoge_bounds *bounds,
+                                  ulong address, ulong count, ulong stride, ulong size)
+{
+    bool is_vast = count > bounds->size || (count > 1 && stride > bounds->size);
+    return count == 0 || agoge_holds(agoge_self, site, bounds, address,
+                                     is_vast ? bounds->size + 1 : ((count - 1) * stride + 1) * size);
+}
+
+/* The stride is that of the global side. A copy that would go astray copies nothing. */
+#define AGOGE_BEFORE_COPY(to_site, to_space, to_bounds, from_site, from_space, from_bounds, size, \
+                          to, from, count, stride)                                                \
+    AGOGE_LET(agoge_to, to);                                                                      \
+    AGOGE_LET(agoge_from, from);                                                                  \
+    size_t agoge_count = count, agoge_stride = stride;                                            \
+    AGOGE_COPY_SIDE(to_site, to_space, to_bounds, agoge_to, size, AGOGE_SITE_WRITES)              \
+    AGOGE_COPY_SIDE(from_site, from_space, from_bounds, agoge_from, size, AGOGE_SITE_READS)
+
+#define AGOGE_COPY_SIDE(site, space, bounds, pointer, size, use)                                  \
+    {                                                                                             \
+        ulong agoge_at = AGOGE_ADDRESS_##space(pointer), agoge_step = space == 1 ? agoge_stride : 1; \
+        agoge_bounds agoge_b = agoge_settle(agoge_self, bounds, space, agoge_at);                 \
+        if (!agoge_holds_run(agoge_self, site, &agoge_b, agoge_at, agoge_count, agoge_step, size)) \
+            agoge_count = 0;                                                                      \
+        AGOGE_INSPECT_COPY(site, space, agoge_b, agoge_at, agoge_count, agoge_step, size, use);   \
+    }
+
+#define AGOGE_COPY(a, b, c, d, e, f, size, copy, to, from, count, event) \
+    ({                                                                   \
+        AGOGE_BEFORE_COPY(a, b, c, d, e, f, size, to, from, count, 1)    \
+        copy(agoge_to, agoge_from, agoge_count, event);                  \
+    })
+
+#define AGOGE_STRIDED_COPY(a, b, c, d, e, f, size, copy, to, from, count, stride, event) \
+    ({                                                                                   \
+        AGOGE_BEFORE_COPY(a, b, c, d, e, f, size, to, from, count, stride)               \
+        copy(agoge_to, agoge_from, agoge_count, agoge_stride, event);                    \
+    })
+
+#if !AGOGE_INSPECTS
+#define AGOGE_BEGIN AGOGE_BEGIN_CONTEXT
+#define AGOGE_END                                                                         \
+    AGOGE_MARK; \
+    if (AGOGE_RARELY(agoge_self->fault))                                                  \
+        agoge_note(agoge_self, AGOGE_NOTE_OUTSIDE, agoge_self->fault - 1, agoge_self->object, \
+                   agoge_self->offset, agoge_self->detail);
+#define AGOGE_WATCH_0(object, bounds, start, size, own_tags)
+#define AGOGE_WATCH_1 AGOGE_WATCH_0
+#define AGOGE_WATCH_2 AGOGE_WATCH_0
+#define AGOGE_WATCH_3 AGOGE_WATCH_0
+#define AGOGE_INSPECT(site, space, bounds, address, size, alignment, lane, lanes, use) 1
+#define AGOGE_INSPECT_COPY(site, space, bounds, address, count, stride, size, use)
+#endif
