@@ -4,7 +4,6 @@
 #include "model/device.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
-#include "model/text.h"
 #include "model/wording.h"
 #include "reach/proof.h"
 
@@ -123,11 +122,13 @@ static bool *choose_checks(const AgogeExecutor *executor, const AgogeTask *task,
     for (size_t i = 0; i < rewrite->n_sites; i++) {
         is_checked[i] = !agoge_site_is_proven(rewrite, &rewrite->sites[i], task->plan, proof);
         has_any |= is_checked[i];
+        if (is_checked[i])
+            g_debug("bounds: the access at %u:%u is not proven", rewrite->sites[i].spot.line,
+                    rewrite->sites[i].spot.column);
     }
     for (size_t i = 0; rewrite->traits & AGOGE_TRAIT_OPEN_LOOPS && i < rewrite->n_sites; i++)
         is_checked[i] = true;
-    if (agoge_is_debugging())
-        g_debug("bounds: kernel %s is %s", task->kernel->name, has_any ? "checked" : "proven");
+    g_debug("bounds: kernel %s is %s", task->kernel->name, has_any ? "checked" : "proven");
     return has_any ? g_steal_pointer(&is_checked) : NULL;
 }
 

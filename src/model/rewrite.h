@@ -29,10 +29,9 @@ enum {
     AGOGE_TRAIT_SUB_GROUP_BARRIERS = 1 << 5,
     AGOGE_TRAIT_FENCES = 1 << 6, /* or atomics that order memory themselves */
     AGOGE_TRAIT_OPEN_LOOPS = 1 << 7, /* that a work-item leaves after a bad access */
-    AGOGE_TRAIT_LOST_POINTERS = 1 << 8, /* that come from memory or from integers */
-    AGOGE_TRAIT_VOTES = 1 << 9,         /* on barriers that not all may reach */
-    AGOGE_TRAIT_IMAGES = 1 << 10,
-    AGOGE_TRAIT_WORKAROUNDS = 1 << 11,  /* a pass for a driver has changed something */
+    AGOGE_TRAIT_VOTES = 1 << 8,         /* on barriers that not all may reach */
+    AGOGE_TRAIT_IMAGES = 1 << 9,
+    AGOGE_TRAIT_WORKAROUNDS = 1 << 10,  /* a pass for a driver has changed something */
 };
 
 typedef enum {
@@ -52,7 +51,7 @@ typedef struct {
     uint32_t space;
     uint32_t element_size;
     uint32_t granule; /* every access to it covers whole ones; a power of two */
-    uint32_t use;     /* of all the sites that may reach it */
+    uint32_t is_sought; /* a pointer into it may get lost, and be looked up again */
 } AgogeObject;
 
 static inline uint32_t agoge_object_of_param(size_t index)

@@ -34,6 +34,18 @@ static void define_sites(GString *text, const AgogeRewrite *rewrite, const Agoge
                  checks_local && setup->has_local_spare);
 }
 
+static void define_known(GString *text, const AgogeRewrite *rewrite)
+{
+    unsigned count = 0;
+
+    g_string_append(text, "#define AGOGE_EACH_KNOWN(action)");
+    for (size_t i = 0; i < rewrite->n_objects; i++) {
+        if (rewrite->objects[i].is_sought)
+            agoge_append(text, " action(%u, %zu, %u)", count++, i, rewrite->objects[i].space);
+    }
+    agoge_append(text, "\n#define AGOGE_N_KNOWN %u\n", count);
+}
+
 static void append_races(GString *text, const char *space, const char *kind)
 {
     agoge_append(text,
@@ -51,15 +63,15 @@ static void append_with_log(GString *text, const AgogeRewrite *rewrite,
     bool traces = rewrite->passes & AGOGE_PASS_ORIGINS;
 
     define_sites(text, rewrite, setup);
+    define_known(text, rewrite);
     agoge_append(text,
                  "#define AGOGE_ON_DEVICE\n"
                  "#define AGOGE_INSPECTS %d\n"
                  "#define AGOGE_NOTES_ALL_SITES %d\n"
                  "#define AGOGE_SHADOW_IS_LOCAL %d\n"
-                 "#define AGOGE_N_TAGS %u\n"
-                 "#define AGOGE_N_KNOWN %zu\n%s%s",
+                 "#define AGOGE_N_TAGS %u\n%s%s",
                  inspects, inspects || traces, setup->is_shadow_local, rewrite->n_tags,
-                 rewrite->traits & AGOGE_TRAIT_LOST_POINTERS ? rewrite->n_objects : 0,
+                 
                  RUNTIME_TERMS, RUNTIME_CONTEXT);
     g_string_append(text, traces ? RUNTIME_ORIGINS : RUNTIME_BOUNDS);
     if (inspects) {

@@ -211,6 +211,16 @@ static unsigned show_value(Rewriter *self, Syntax *node, const AccessPath *path)
            (uses_all(self, assignment->last_child) ? AGOGE_SITE_COPIES : 0);
 }
 
+/* A typedef may ask for less than its type has, and the canonical type has lost that. */
+static size_t get_alignment(const AccessPath *path)
+{
+    const Syntax *anchor = path->anchor;
+    CXType written = clang_getCursorType(anchor->cursor);
+    CXType place = !path->is_pointer ? written : clang_getPointeeType(written);
+
+    return (size_t)MAX(clang_Type_getAlignOf(place.kind ? place : node_pointee(anchor)), 1);
+}
+
 static void check_access(Rewriter *self, Syntax *node, unsigned use)
 {
     AccessPath path = find_path(self, node);
@@ -224,7 +234,7 @@ static void check_access(Rewriter *self, Syntax *node, unsigned use)
     Provenance provenance =
         path.is_pointer ? pointer_trace(self, anchor) : pointer_trace_place(self, anchor);
     size_t steps = path.offset |
-                   (size_t)MAX(clang_Type_getAlignOf(path.is_pointer ? node_pointee(anchor) : anchor->type), 1);
+                   get_alignment(&path);
     AgogeSite site = {
         .use = use | (inspects && use == AGOGE_SITE_WRITES ? show_value(self, node, &path) : 0),
         .space = path.is_pointer ? node_pointee_space(anchor) : agoge_clang_space(anchor->type),

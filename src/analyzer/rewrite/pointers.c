@@ -38,7 +38,6 @@ static Provenance look_up(Rewriter *self, Syntax *pointer)
     unsigned bounds = table_add_bounds(self, pointer->routine, -1);
     AgogeSpace space = node_pointee_space(pointer);
 
-    self->traits |= AGOGE_TRAIT_LOST_POINTERS;
     g_hash_table_insert(self->sought, GUINT_TO_POINTER(bounds), GUINT_TO_POINTER(space + 1));
     edit_wrap(pointer, LAYER_OUTER, "))", "AGOGE_LOOK_UP(%d, agoge_bounds_%u, (", space, bounds);
     return (Provenance){bounds, true};
@@ -299,6 +298,47 @@ static void follow(Rewriter *self, Syntax *node)
                   returned);
 }
 
+static bool is_kept_by_callee(Rewriter *self, const Syntax *call, const Syntax *argument)
+{
+    const Syntax *own = call->child->next;
+
+    if (!call->callee)
+        return !node_is_pointer(call);
+    for_each_pointer (Declared, param, call->callee->params) {
+        if (own == argument)
+            return pointer_get_bounds(self, param);
+        own = own->next;
+    }
+    return true;
+}
+
+/* Whether a pointer's value goes where its bounds do not follow. */
+static bool gets_lost(Rewriter *self, const Syntax *node)
+{
+    const Syntax *user = node->parent;
+
+    if (!clang_isExpression(node->kind) || !node_is_pointer(node) || node_is_lvalue(self, node) ||
+        node_pointee(node).kind == CXType_FunctionProto || syntax_is_null(node->cursor))
+        return false;
+    switch (user->kind) {
+    case CXCursor_VarDecl:
+        return !pointer_get_bounds(self, user->declared);
+    case CXCursor_BinaryOperator:
+        return node_is_assignment(user) && !pointer_get_bounds(self, node_target(user)->declared);
+    case CXCursor_CallExpr:
+        return !is_kept_by_callee(self, user, node);
+    case CXCursor_CStyleCastExpr:
+        return !node_is_pointer(user) && user->type.kind != CXType_Void;
+    case CXCursor_UnexposedExpr:
+        return !node_is_swizzle(self, user) && user->type.kind != CXType_Bool &&
+               !(node_is_implicit_cast(user) && node_is_pointer(user));
+    case CXCursor_CompoundStmt:
+        return user->parent->kind == CXCursor_StmtExpr;
+    default:
+        return user->kind == CXCursor_InitListExpr;
+    }
+}
+
 void pass_pointers(Rewriter *self)
 {
     const Routine *kernel = self->routines->pdata[0];
@@ -311,14 +351,16 @@ void pass_pointers(Rewriter *self)
     for_each_syntax (node, self)
         follow(self, node);
 
-    /* A lookup can find only what has been bound. */
+    if (g_hash_table_size(self->sought) == 0)
+        return;
+    self->lost = table_add_bounds(self, NULL, -1);
+    for (guint i = 0; i < kernel->params->len; i++) {
+        if (((Declared *)kernel->params->pdata[i])->is_addressed)
+            table_add_source(self, self->lost, agoge_object_of_param(i));
+    }
     for_each_syntax (node, self) {
-        bool decays = node_is_implicit_cast(node) && node_is_array(node->child) &&
-                      node->parent->kind != CXCursor_ArraySubscriptExpr &&
-                      node_variable(self, node->child);
-        if (self->traits & AGOGE_TRAIT_LOST_POINTERS && node_is_pointer(node) &&
-            (decays || node_is_unary(node, CXUnaryOperator_AddrOf)))
-            pointer_trace(self, node);
+        if (gets_lost(self, node))
+            table_add_flow(self, pointer_trace(self, node), self->lost);
     }
 }
 

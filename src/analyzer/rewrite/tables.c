@@ -89,27 +89,32 @@ void table_add_flow(Rewriter *self, Provenance from, unsigned to)
     g_array_append_val(self->flows, ((Flow){from, to}));
 }
 
-/* A pointer without a space may be a generic one. */
-static void add_all_of_space(Rewriter *self, unsigned bounds, AgogeSpace space)
+/* A lookup may find whatever has been lost. A pointer without a space may be a generic one. */
+static bool add_lost(Rewriter *self, unsigned bounds, AgogeSpace space)
 {
-    for (unsigned i = 0; i < self->objects->len; i++) {
-        const AgogeObject *object = &g_array_index(self->objects, AgogeObject, i);
-        if (object->kind != AGOGE_OBJECT_SAMPLER && object->kind != AGOGE_OBJECT_PART &&
-            (object->space == space || space == AGOGE_SPACE_PRIVATE))
-            table_add_source(self, bounds, i);
+    const GArray *lost = self->sources->pdata[self->lost];
+    bool has_grown = add_new(self->sources->pdata[bounds], AGOGE_OBJECT_NOTHING);
+
+    for (guint i = 0; i < lost->len; i++) {
+        unsigned number = g_array_index(lost, unsigned, i);
+        AgogeObject *object = &g_array_index(self->objects, AgogeObject, number);
+        if (object->kind == AGOGE_OBJECT_NOTHING || object->kind == AGOGE_OBJECT_PART ||
+            (object->space != space && space != AGOGE_SPACE_PRIVATE))
+            continue;
+        object->is_sought = true;
+        has_grown |= add_new(self->sources->pdata[bounds], number);
     }
-    table_add_source(self, bounds, AGOGE_OBJECT_NOTHING);
+    return has_grown;
 }
 
 static void follow_flows(Rewriter *self, bool *may_stray)
 {
-    for (unsigned bounds = 0; bounds < self->sources->len; bounds++) {
-        gpointer space = g_hash_table_lookup(self->sought, GUINT_TO_POINTER(bounds));
-        if (space)
-            add_all_of_space(self, bounds, GPOINTER_TO_UINT(space) - 1);
-    }
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
+        for (unsigned bounds = 0; bounds < self->sources->len; bounds++) {
+            gpointer space = g_hash_table_lookup(self->sought, GUINT_TO_POINTER(bounds));
+            has_grown |= space && add_lost(self, bounds, GPOINTER_TO_UINT(space) - 1);
+        }
         for_each_in (const Flow, flow, self->flows) {
             const GArray *from = self->sources->pdata[flow->from.bounds];
             bool strays = flow->from.may_stray || may_stray[flow->from.bounds];
@@ -130,7 +135,6 @@ static void add_targets(Rewriter *self, AgogeSite *site, unsigned bounds)
         uint32_t steps = object->granule | site->alignment | site->size | site->lane;
 
         g_array_append_val(self->targets, *target);
-        object->use |= site->use;
         object->granule = steps & -steps;
         site->n_targets++;
     }

@@ -18,10 +18,12 @@ AGOGE_INLINE void agoge_bind(AGOGE_SELF, __private agoge_bounds *bounds, uint ob
     bounds->object = object;
     bounds->space = space;
     bounds->is_unsure = 0;
-#if AGOGE_N_KNOWN
-    agoge_self->known[object] = *bounds;
-    agoge_self->known_since[object] = ++agoge_self->clock;
-#endif
+#define AGOGE_KNOW(slot, its_object, its_space)                \
+    if (object == its_object) {                                \
+        agoge_self->known[slot] = *bounds;                     \
+        agoge_self->known_since[slot] = ++agoge_self->clock;   \
+    }
+    AGOGE_EACH_KNOWN(AGOGE_KNOW)
 }
 
 #define AGOGE_BIND(object, space, bounds, size, own_tags, place)                            \
@@ -42,34 +44,35 @@ AGOGE_INLINE bool agoge_is_inside(__private const agoge_bounds *bounds, ulong ad
     return address - bounds->start < (bounds->size >= size ? bounds->size - size + 1 : 0);
 }
 
-#if AGOGE_N_KNOWN
 AGOGE_INLINE ulong agoge_distance(__private const agoge_bounds *bounds, ulong address)
 {
     ulong offset = address - bounds->start;
     return offset < bounds->size ? 0 : (long)offset < 0 ? -offset : offset - bounds->size + 1;
 }
 
-/* The nearest object. A variable that is gone may lie where a newer one does. */
+/* The nearest of the objects whose pointers the kernel loses. Mostly there is just one, which costs
+ * no search. A variable that is gone may lie where a newer one does. */
 AGOGE_INLINE void agoge_look_up(AGOGE_SELF, __private agoge_bounds *found, uint space, ulong address)
 {
+    agoge_bounds nothing = {0};
     ulong least = ~0UL;
-    uint nearest = 0, n_touching = 0;
+    uint since = 0, n_touching = 0, n_candidates = 0;
 
-    for (uint i = 1; i < AGOGE_N_KNOWN; i++) {
-        __private const agoge_bounds *known = &agoge_self->known[i];
-        ulong distance = agoge_distance(known, address);
-        if (!agoge_self->known_since[i] ||
-            (known->space != space && (!AGOGE_HAS_GENERIC || space != 0 || known->space == 2)))
-            continue;
-        n_touching += address - known->start <= known->size;
-        if (distance < least ||
-            (distance == least && agoge_self->known_since[i] > agoge_self->known_since[nearest])) {
-            least = distance;
-            nearest = i;
-        }
+#define AGOGE_CONSIDER(slot, its_object, its_space)                                              \
+    if (its_space == space || (AGOGE_HAS_GENERIC && space == 0 && its_space != 2)) {             \
+        __private const agoge_bounds *known = &agoge_self->known[slot];                          \
+        ulong distance = agoge_self->known_since[slot] ? agoge_distance(known, address) : ~0UL;  \
+        n_touching += address - known->start <= known->size;                                     \
+        if (n_candidates++ == 0 || distance < least ||                                           \
+            (distance == least && agoge_self->known_since[slot] > since)) {                      \
+            least = distance;                                                                    \
+            since = agoge_self->known_since[slot];                                               \
+            *found = *known;                                                                     \
+        }                                                                                        \
     }
-    *found = agoge_self->known[address ? nearest : 0];
-    found->is_unsure = least > 0 || n_touching > 1;
+    *found = nothing;
+    AGOGE_EACH_KNOWN(AGOGE_CONSIDER)
+    found->is_unsure = n_candidates > 1 && (least > 0 || n_touching > 1);
 }
 
 #define AGOGE_LOOK_UP(space, bounds, pointer)                                      \
@@ -78,7 +81,6 @@ AGOGE_INLINE void agoge_look_up(AGOGE_SELF, __private agoge_bounds *found, uint 
         agoge_look_up(agoge_self, &bounds, space, AGOGE_ADDRESS_##space(agoge_p)); \
         agoge_p;                                                                   \
     })
-#endif
 
 AGOGE_INLINE agoge_bounds agoge_settle(AGOGE_SELF, agoge_bounds bounds, uint space, ulong address)
 {
@@ -115,16 +117,18 @@ AGOGE_INLINE void agoge_fail(AGOGE_SELF, uint site, uint object, long offset, ul
 {
 #if AGOGE_INSPECTS
     agoge_note(agoge_self, AGOGE_NOTE_OUTSIDE, site, object, offset, detail);
-#endif
-    if (!agoge_self->fault) {
-        agoge_self->fault = site + 1;
-        agoge_self->object = object;
-        agoge_self->offset = offset;
-        agoge_self->detail = detail;
+#else
+    if (!agoge_self->has_strayed) {
+        agoge_self->stray->site = site;
+        agoge_self->stray->object = object;
+        agoge_self->stray->offset = offset;
+        agoge_self->stray->detail = detail;
     }
+#endif
+    agoge_self->has_strayed = 1;
 }
 
-#define AGOGE_GOES_ON (!agoge_self->fault)
+#define AGOGE_GOES_ON (!agoge_self->has_strayed)
 
 AGOGE_INLINE bool agoge_holds(AGOGE_SELF, uint site, __private const agoge_bounds *bounds,
                               ulong address, ulong size)
@@ -221,9 +225,9 @@ AGOGE_INLINE bool agoge_holds_run(AGOGE_SELF, uint site, __private const agoge_b
 #define AGOGE_BEGIN AGOGE_BEGIN_CONTEXT
 #define AGOGE_END                                                                         \
     AGOGE_MARK; \
-    if (AGOGE_RARELY(agoge_self->fault))                                                  \
-        agoge_note(agoge_self, AGOGE_NOTE_OUTSIDE, agoge_self->fault - 1, agoge_self->object, \
-                   agoge_self->offset, agoge_self->detail);
+    if (AGOGE_RARELY(agoge_self->has_strayed))                                                  \
+        agoge_note(agoge_self, AGOGE_NOTE_OUTSIDE, agoge_own_stray.site, agoge_own_stray.object, \
+                   agoge_own_stray.offset, agoge_own_stray.detail);
 #define AGOGE_WATCH_0(object, bounds, start, size, own_tags)
 #define AGOGE_WATCH_1 AGOGE_WATCH_0
 #define AGOGE_WATCH_2 AGOGE_WATCH_0

@@ -14,12 +14,8 @@
 #define AGOGE_JOIN_NOW(a, b) a##b
 #define AGOGE_RARELY(condition) __builtin_expect(condition, 0)
 
-/* __typeof__ doubles the text at each level of nesting, but old compilers have nothing better. */
-#if __clang_major__ >= 14
-#define AGOGE_LET(name, value) __auto_type name = value
-#else
+/* __auto_type would save doubling the text, but it drops the alignment that a typedef has. */
 #define AGOGE_LET(name, value) __typeof__(((void)0, value)) name = value
-#endif
 
 /* Where there are generic pointers, all addresses are compared as such. */
 #if defined(__opencl_c_generic_address_space) || __OPENCL_C_VERSION__ == 200
@@ -56,20 +52,25 @@ typedef struct {
 #endif
 } agoge_bounds;
 
+/* It is volatile, so that it takes no registers in the loops that might write it. */
+typedef struct {
+    uint site, object;
+    long offset;
+    ulong detail;
+} agoge_stray;
+
 typedef struct {
     __global AgogeLog *log;
     uint launch;
-    uint fault; /* the first site that has gone astray, plus one */
-    uint object;
-    long offset;
-    ulong detail;
+    uint has_strayed;
+    volatile __private agoge_stray *stray; /* the first time */
     __private char *private_spare; /* where such accesses go */
     __local char *local_spare;
 #if AGOGE_N_TAGS
     uint tags[AGOGE_N_TAGS];
 #endif
 #if AGOGE_N_KNOWN
-    agoge_bounds known[AGOGE_N_KNOWN]; /* by object */
+    agoge_bounds known[AGOGE_N_KNOWN]; /* for lost pointers */
     uint known_since[AGOGE_N_KNOWN], clock;
 #endif
 #if AGOGE_INSPECTS
@@ -143,6 +144,8 @@ AGOGE_INLINE void agoge_note(AGOGE_SELF, uint kind, uint site, uint object, long
 #define AGOGE_BEGIN_CONTEXT                                                                       \
     agoge_context agoge_own = {agoge_log, agoge_launch};                                          \
     AGOGE_SELF = &agoge_own;                                                                      \
+    volatile agoge_stray agoge_own_stray; \
+    agoge_self->stray = &agoge_own_stray; \
     char agoge_private_spare[AGOGE_PRIVATE_ROOM] __attribute__((aligned(AGOGE_PRIVATE_ALIGNMENT))); \
     agoge_self->private_spare = agoge_private_spare;                                              \
     AGOGE_LOCAL_SPARE AGOGE_SCRATCH

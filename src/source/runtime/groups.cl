@@ -85,13 +85,13 @@ AGOGE_INLINE bool agoge_agree(AGOGE_SELF, uint vote)
     volatile AGOGE_GROUP_SPACE ulong *votes = agoge_self->group_shadow;
 
     if (agoge_place_in_group() == 0)
-        votes[0] = vote | (ulong)(agoge_self->fault != 0) << 32;
+        votes[0] = vote | (ulong)agoge_self->has_strayed << 32;
     AGOGE_REAL_BARRIER;
 
     ulong first = votes[0];
-    if (AGOGE_RARELY(first != vote || agoge_self->fault)) {
+    if (AGOGE_RARELY(first != vote || agoge_self->has_strayed)) {
         votes[1] = 1;
-        if (!agoge_self->fault && !(first >> 32) && !agoge_self->is_stopped)
+        if (!agoge_self->has_strayed && !(first >> 32) && !agoge_self->is_stopped)
             agoge_note(agoge_self, AGOGE_NOTE_DIVERGENCE, (vote ? vote : (uint)first) - 1, 0, vote,
                        first);
     }

@@ -113,7 +113,7 @@ AGOGE_INLINE bool agoge_inspect(AGOGE_SELF, uint site, uint space, __private con
 
     if (AGOGE_RARELY(offset % alignment)) {
         agoge_note(agoge_self, AGOGE_NOTE_MISALIGNED, site, bounds->object & 0xffff, offset, alignment);
-        agoge_self->fault = site + 1;
+        agoge_self->has_strayed = 1;
         return false;
     }
     space = AGOGE_HAS_GENERIC && space == 0 ? bounds->space : space;
@@ -229,7 +229,7 @@ AGOGE_INLINE void agoge_use(__private uint *tag, uint more)
 /* A work-item that has gone astray divides by whatever it has got. */
 #define AGOGE_DIVISOR(site, type, scalar, width, value)                     \
     AGOGE_EACH_LANE(type, scalar, width, value, if (AGOGE_RARELY(*agoge_lane == 0)) { \
-        if (!agoge_self->fault && !(agoge_tag & AGOGE_TAG_IS_FIRM))         \
+        if (!agoge_self->has_strayed && !(agoge_tag & AGOGE_TAG_IS_FIRM))         \
             agoge_note(agoge_self, AGOGE_NOTE_DIVISION, site, 0, 0, 0);     \
         *agoge_lane = 1;                                                    \
     })

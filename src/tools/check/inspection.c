@@ -334,9 +334,15 @@ bool agoge_check_inspect(AgogeCheck *check, GError **error)
         return false;
 
     AgogeExecutor *executor = agoge_job_get_executor(check->job);
-    if (!agoge_executor_mark_start(executor, true, error) ||
-        !run(check, AGOGE_PASS_BOUNDS | AGOGE_PASS_INSPECTION, NULL, error))
+    const AgogeTimes *times = &check->result->times;
+    if (!agoge_executor_mark_start(executor, true, error) || !agoge_executor_sync(executor, error))
         return false;
+
+    double earlier_ms = times->transfer_ms;
+    if (!run(check, AGOGE_PASS_BOUNDS | AGOGE_PASS_INSPECTION, NULL, error))
+        return false;
+    json_object_set_double_member(check->result->details, "inspection_ms",
+                                  times->kernel_ms * (double)times->iterations + times->transfer_ms - earlier_ms);
     agoge_executor_rewind(executor);
     return true;
 }
