@@ -1,10 +1,18 @@
 """`agoge check`: each kind of fault is found once, and correct kernels give no finding."""
 
+import re
+
 import numpy as np
 import pytest
 from conftest import EXAMPLES, needs_oclgrind
 
-pytestmark = needs_oclgrind
+
+@pytest.fixture(autouse=True)
+def no_second_opinion(request, monkeypatch):
+    """Only the tests that are about Oclgrind get it."""
+    if not request.node.get_closest_marker("skipif"):
+        monkeypatch.setenv("AGOGE_OCLGRIND", "none")
+
 
 FAULTY = """\
 kernel void sum_in_place(global float *a, local float *s) {
@@ -236,7 +244,6 @@ def test_a_fault_is_found_once_at_its_line(agoge, kernel, words, expected):
 def test_a_correct_kernel_gives_no_finding(agoge, kernel, words):
     report = check(agoge, CORRECT, kernel, words)
     assert report["findings"] == []
-    assert "on the simulator" not in str(report["diagnostics"])
     assert {statuses(report)[topic] for topic in ("race", "access", "varies-by-run")} == {"passed"}
 
 
@@ -256,10 +263,11 @@ def test_nan_that_was_given_is_a_warning(agoge):
     assert any("'a' has such values" in item["message"] for item in report["diagnostics"])
 
 
-def test_the_text_says_what_ran_and_what_was_shrunk(agoge):
+@needs_oclgrind
+def test_the_text_says_what_ran_and_how_far(agoge):
     done = agoge("check", EXAMPLES / "add.cl", "a=random:4000000", "b=random:4000000")
-    assert "shrunk for the simulator" in done.stderr
-    assert "of 4000000 work-items" in done.stdout
+    assert "passed   races\n" in done.stdout
+    assert re.search(r"Oclgrind: in \d+ of 4000000 work-items", done.stdout)
     assert "skipped  expected values: none is given" in done.stdout
 
 
@@ -267,16 +275,16 @@ def test_a_finding_in_a_header_names_the_header(agoge):
     agoge.write("lib/put.h", "\nvoid put(global int *p) {\n    *p = get_global_id(0);\n}\n")
     source = agoge.write("k.cl", '#include "lib/put.h"\nkernel void k(global int *a) { put(a); }\n')
     done = agoge("check", agoge.folder / source, "--global", 2, status=1)
-    assert "lib/put.h:3:8: error: data race on a[0]" in done.stderr
+    assert "lib/put.h:3:5: error: data race on a[0]" in done.stderr
     assert "FAILED   races" in done.stdout
 
 
-def test_the_guards_catch_what_lies_between_the_simulated_groups(agoge):
+def test_the_middle_of_a_large_grid_is_checked(agoge):
     at = np.zeros(3_000_000, np.int32)
     at[1_500_000] = 5000
     np.save("at.npy", at)
     (finding,) = check(agoge, FAULTY, "gather", "a=1,2,3 at=at.npy", status=1)["findings"]
-    assert (finding["check"], finding["argument"], finding["index"]) == ("run", "a", 5000)
+    assert (finding["check"], finding["index"], finding["work_item"]) == ("access", 5000, [1500000])
 
 
 def test_a_hang_is_a_finding(agoge):
@@ -303,17 +311,18 @@ def test_results_that_depend_on_addresses_vary_between_devices(agoge):
     assert statuses(report)["varies-by-device"] == "passed"
 
 
+@needs_oclgrind
 @pytest.mark.parametrize("length", [8, 1_000_000])
-def test_a_result_that_the_simulator_computes_otherwise_is_a_warning(agoge, length):
+def test_an_integer_that_the_simulator_computes_otherwise_is_a_finding(agoge, length):
     source = """kernel void k(global int2 *out, int odd_one) {
         int i = get_global_id(0);
         out[i].x = i;
         if (i == odd_one) out[i].y = (ulong)out >> 48 != 0; // true of the simulator's addresses
     }"""
     words = f"out=fill:7:{length} odd_one="
-    report = check(agoge, source, "k", words + str(length - 1))
-    (warning,) = [item for item in report["diagnostics"] if item["severity"] == "warning"]
-    assert f"in 1 of {2 * length} values: out[{length - 1}] is {length - 1},0" in warning["message"]
+    report = check(agoge, source, "k", words + str(length - 1), status=1)
+    (finding,) = report["findings"]
+    assert f"in 1 of {2 * length} values: out[{length - 1}] is {length - 1},0" in finding["message"]
     report = check(agoge, source, "k", words + "-1")
     assert statuses(report)["varies-by-device"] == "passed"
     assert "warning" not in [item["severity"] for item in report["diagnostics"]]
@@ -364,7 +373,7 @@ def test_nan_is_laid_to_the_store_and_the_work_item_that_make_it(agoge):
     }"""
     (finding,) = check(agoge, source, "turn", "a=[[1,1,1],[1,1,-1]]", status=1)["findings"]
     assert (finding["line"], finding["index"], finding["work_item"]) == (4, 5, [2, 1])
-    assert "work-item (2, 1) writes it" in finding["message"]
+    assert "work-item (2, 1) made the first NaN here" in finding["message"]
     report = check(agoge, source, "paint", "--global 4x3 --format out=rgba32f", status=1)
     assert [finding["work_item"] for finding in report["findings"]] == [[1, 2]]
 
