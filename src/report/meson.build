@@ -1,5 +1,6 @@
 lib_sources += files(
   'array-text.c',
+  'clues.c',
   'component.c',
   'json.c',
   'raster.c',

@@ -32,6 +32,7 @@ AgogeResult *agoge_result_new(void)
     result->steps = g_array_new(FALSE, FALSE, sizeof(AgogeStepReport));
     g_array_set_clear_func(result->steps, step_clear);
     result->diagnostics = agoge_diagnostics_new();
+    result->clues = agoge_clues_new();
     result->printed = g_string_new(NULL);
     /* A reserved size makes even the empty list a valid string vector. */
     result->files = g_ptr_array_new_null_terminated(1, g_free, TRUE);
@@ -57,6 +58,7 @@ static void result_clear(gpointer data)
     g_clear_pointer(&result->values, g_ptr_array_unref);
     g_free(result->device_name);
     agoge_diagnostics_free(result->diagnostics);
+    g_array_unref(result->clues);
     g_free(result->build_log);
     g_free(result->items_text);
     g_free(result->items_json);
@@ -222,6 +224,8 @@ AgogeResult *agoge_result_snapshot(const AgogeResult *result, GError **error)
     copy->item_unit = result->item_unit;
     copy->build_log = g_strdup(result->build_log);
     agoge_diagnostics_add_all(copy->diagnostics, result->diagnostics);
+    for (guint i = 0; i < result->clues->len; i++)
+        agoge_result_add_clue(copy, &g_array_index(result->clues, AgogeClue, i));
     g_string_append_len(copy->printed, result->printed->str, (gssize)result->printed->len);
     for (const char *const *file = agoge_result_get_files(result); *file; file++)
         agoge_result_add_file(copy, *file);

@@ -18,6 +18,14 @@ typedef struct {
     AgogePlan *plan; /* owns what the two point to */
 } AgogeValueReport;
 
+/* What a check knows of one of its diagnostics, for <agoge/unstable/findings.h>. */
+typedef struct {
+    size_t position;             /* among the result's diagnostics */
+    const char *value;           /* the one that the diagnostic's index is in, or NULL */
+    bool counts_as_result;       /* that index does, and not as a kernel counts */
+    AgogeDiagnostic other_party; /* with no message if there is none */
+} AgogeClue;
+
 struct AgogeResult {
     AgogeSignature *signature;
     GPtrArray *step_signatures; /* of the further sources that steps name */
@@ -28,6 +36,7 @@ struct AgogeResult {
     AgogeTimes times;
     bool is_built;
     AgogeDiagnostics *diagnostics;
+    GArray *clues; /* of AgogeClue */
     char *build_log;
     GString *printed;
     GPtrArray *files;      /* of paths; null-terminated */
@@ -54,6 +63,11 @@ AgogeValueReport *agoge_result_add_value(AgogeResult *result, const char *name, 
 
 /* The plan and the steps, to a result that has none. */
 void agoge_result_copy_plans(const AgogeResult *from, AgogeResult *to);
+
+GArray *agoge_clues_new(void);
+
+/* Copies it. */
+void agoge_result_add_clue(AgogeResult *result, const AgogeClue *clue);
 
 void agoge_result_add_file(AgogeResult *result, const char *path);
 

@@ -94,6 +94,70 @@ static void finish_message(GString *message, const AgogeFinding *finding, bool i
         agoge_append(message, "; %s", finding->excuse ?: finding->advice);
 }
 
+/* A finding in a launch has a value's name, and one about a trial's output a parameter's. */
+static const char *find_value_in_task(const AgogeFinding *finding, const AgogeTask *task)
+{
+    for (size_t i = 0; task->kernel == finding->kernel && i < task->kernel->n_params; i++) {
+        const AgogeVariable *variable = task->variables[i];
+        if (variable &&
+            g_str_equal(finding->facts.argument,
+                        finding->is_in_launch ? variable->name : task->kernel->params[i]->name))
+            return variable->name;
+    }
+    return NULL;
+}
+
+/* NULL for a kernel's own array, and if steps give the parameter different values. */
+static const char *find_value(const AgogeCheck *check, const AgogeFinding *finding)
+{
+    if (!finding->facts.argument || !finding->facts.has_index)
+        return NULL;
+    if (finding->topic == AGOGE_TOPIC_NON_FINITE)
+        return finding->facts.argument;
+    if (!finding->kernel)
+        return NULL;
+
+    const AgogeSchedule *schedule = agoge_executor_get_schedule(agoge_job_get_executor(check->job));
+    const char *value = NULL;
+    for (unsigned i = 0; i < schedule->n_tasks; i++) {
+        const char *own = find_value_in_task(finding, &schedule->tasks[i]);
+        if (own && value && !g_str_equal(own, value))
+            return NULL;
+        value = own ?: value;
+    }
+    return value;
+}
+
+static char *describe_other_party(const AgogeFinding *finding)
+{
+    const AgogePlace *own = &finding->facts.place, *other = &finding->other_place;
+    if (!other->line || (other->line == own->line && g_strcmp0(other->file, own->file) == 0))
+        return NULL;
+
+    g_autofree char *item = agoge_name_work_item(finding->other_item, finding->rank);
+    return finding->topic == AGOGE_TOPIC_RACE
+               ? g_strdup_printf("work-item %s is the other party to the race on '%s'", item,
+                                 finding->facts.argument)
+               : g_strdup_printf("work-item %s waits here, and others of its group elsewhere",
+                                 item);
+}
+
+static void add_diagnostic(AgogeCheck *check, const AgogeFinding *finding,
+                           const AgogeDiagnostic *facts)
+{
+    size_t position = agoge_diagnostics_get_count(check->result->diagnostics);
+    g_autofree char *note = describe_other_party(finding);
+    AgogeClue clue = {position,
+                      find_value(check, finding),
+                      finding->topic == AGOGE_TOPIC_NON_FINITE,
+                      {finding->other_place, AGOGE_SEVERITY_NOTE, note}};
+
+    /* The list drops a diagnostic that it has already. */
+    agoge_diagnostics_add_copy(check->result->diagnostics, facts);
+    if (agoge_diagnostics_get(check->result->diagnostics, position))
+        agoge_result_add_clue(check->result, &clue);
+}
+
 void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const char *format, ...)
 {
     AgogeDiagnostic facts = finding->facts;
@@ -116,7 +180,7 @@ void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const ch
     facts.message = message->str;
     facts.source_line = line;
     facts.code = topics[finding->topic].key;
-    agoge_diagnostics_add_copy(check->result->diagnostics, &facts);
+    add_diagnostic(check, finding, &facts);
     agoge_job_announce(check->job, true);
     if (finding->excuse) {
         agoge_check_remark(check, finding->topic, "see the warning");
