@@ -23,6 +23,8 @@ static const Terms terms[] = {
     {"define", "the constants", NULL, "defines="},
     {"include", "the include folders", NULL, "include="},
     {"untuned", NULL, NULL, "untuned=True"},
+    {"unchecked", "'Leave out the bounds checks' under Build", "the program's option \"unchecked\"",
+     "loading it with unchecked=True"},
     {"param", "the comparison", NULL, "params="},
     {"versus", "the build options to compare", NULL, "versus="},
     {"repeats", "the number of repeats", NULL, "repeats="},
@@ -37,11 +39,13 @@ static const struct {
     const char *command_line;
     const char *program;
     const char *forms;
+    const char *option; /* whose setter stands in for the name, or NULL */
 } advices[] = {
     [AGOGE_ADVICE_SET_OPTION] = {"; set it with {}", "; set it with {}", ""},
     [AGOGE_ADVICE_GIVEN_WITH] = {"given with {}", "given with {}", "given"},
     [AGOGE_ADVICE_TIME_LIMIT] = {" (--timeout)", ""},
-    [AGOGE_ADVICE_UNCHECKED] = {"; --unchecked runs it as it is", "; the option 'unchecked' runs it as it is"},
+    [AGOGE_ADVICE_UNCHECKED] = {"; {} runs it as it is", "; {} runs it as it is", NULL,
+                                "unchecked"},
     [AGOGE_ADVICE_SMALLER_LOCAL] = {"a smaller --local", "a smaller local size"},
     [AGOGE_ADVICE_AND_SETTING] = {" {}", " and {}"},
     [AGOGE_ADVICE_OF_ARGUMENT] = {" {}", " of {}"},
@@ -152,6 +156,8 @@ const char *agoge_word_advice(AgogeAdvice advice, const char *name)
     AgogeWording wording = get_wording();
 
     g_assert(advice < G_N_ELEMENTS(advices));
+    if (advices[advice].option)
+        name = agoge_word_setter(advices[advice].option);
     if (wording == AGOGE_WORDING_COMMAND_LINE)
         return fill(advices[advice].command_line, name);
     bool has_own = wording == AGOGE_WORDING_FORMS && advices[advice].forms;
