@@ -124,6 +124,16 @@ static void test_table_keeps_its_place(void)
     g_assert_cmpuint(desk_digest("canvas"), ==, seen);
 }
 
+/* The table is made for the occasion, so it has no size yet. */
+static void test_an_element_is_revealed_from_a_view_without_marks(void)
+{
+    show(create("float3", "5000", 0), NULL);
+    assert_view("points");
+    agoge_viewer_reveal(viewer, 4321);
+    assert_view("table");
+    desk_expect("readout", "a[4321].x = 0*");
+}
+
 static void test_plot_and_histogram(void)
 {
     show(create_ramp("1000001", 0), NULL);
@@ -363,6 +373,7 @@ int main(int argc, char **argv)
     ADD(the_view_fits_the_array);
     ADD(table_of_100_million);
     ADD(table_keeps_its_place);
+    ADD(an_element_is_revealed_from_a_view_without_marks);
     ADD(plot_and_histogram);
     ADD(heat_map_and_slices);
     ADD(held_scale);

@@ -28,6 +28,24 @@ void agoge_ink_fill(const AgogeInk *ink, const GdkRGBA *colour, double x, double
     gtk_snapshot_append_color(ink->snapshot, colour, &GRAPHENE_RECT_INIT(x, y, width, height));
 }
 
+const GdkRGBA *agoge_ink_get_alarm(AgogeSeverity severity)
+{
+    static const GdkRGBA warning = {0.90f, 0.65f, 0.04f, 1}, error = {0.93f, 0.20f, 0.23f, 1};
+
+    return severity == AGOGE_SEVERITY_ERROR ? &error : &warning;
+}
+
+void agoge_ink_frame(const AgogeInk *ink, const GdkRGBA *colour, graphene_rect_t area,
+                     double thickness)
+{
+    double x = area.origin.x, y = area.origin.y, width = area.size.width, height = area.size.height;
+
+    agoge_ink_fill(ink, colour, x, y, width, thickness);
+    agoge_ink_fill(ink, colour, x, y + height - thickness, width, thickness);
+    agoge_ink_fill(ink, colour, x, y, thickness, height);
+    agoge_ink_fill(ink, colour, x + width - thickness, y, thickness, height);
+}
+
 void agoge_ink_write(const AgogeInk *ink, const GdkRGBA *colour, const char *text, double x,
                      double y, double x_anchor, double y_anchor)
 {

@@ -16,6 +16,13 @@ AgogeInk agoge_ink_begin(GtkWidget *widget, GtkSnapshot *snapshot);
 void agoge_ink_fill(const AgogeInk *ink, const GdkRGBA *colour, double x, double y, double width,
                     double height);
 
+/* Those of the editor's underlines. */
+const GdkRGBA *agoge_ink_get_alarm(AgogeSeverity severity);
+
+/* A line of this thickness along the inside of the area. */
+void agoge_ink_frame(const AgogeInk *ink, const GdkRGBA *colour, graphene_rect_t area,
+                     double thickness);
+
 /* An anchor of 0 puts the text's left or top at the point; 1 puts its right or bottom there. */
 void agoge_ink_write(const AgogeInk *ink, const GdkRGBA *colour, const char *text, double x,
                      double y, double x_anchor, double y_anchor);

@@ -25,6 +25,7 @@ void agoge_page_show(AgogePage *page, const AgogeFocus *focus)
     if (!page->is_next_frame)
         agoge_work_abandon(&page->work);
     agoge_focus_set(&page->focus, focus);
+    page->is_revealing = false;
     if (!focus)
         return;
 
@@ -34,6 +35,30 @@ void agoge_page_show(AgogePage *page, const AgogeFocus *focus)
         CALL(page, reset);
     }
     CALL(page, update);
+}
+
+void agoge_page_reveal(AgogePage *page, size_t index)
+{
+    page->revealed = index;
+    page->is_revealing = gtk_widget_get_width(page->canvas) == 0;
+    if (!page->is_revealing)
+        CALL(page, reveal, index);
+}
+
+char *agoge_page_describe_idly(const AgogePage *page, const char *hint)
+{
+    const AgogeSubject *subject = page->focus.subject;
+    if (subject->flags->len == 0)
+        return g_strdup(hint);
+
+    const AgogeFlag *flag =
+        agoge_subject_find_flag(subject, page->revealed)
+            ?: &g_array_index(subject->flags, AgogeFlag, subject->flags->len - 1);
+    g_autofree char *element =
+        agoge_subject_has_channels(subject)
+            ? agoge_subject_describe_element(subject, flag->index)
+            : agoge_subject_describe_number(subject, flag->index, page->focus.component);
+    return g_strconcat("Finding at ", element, NULL);
 }
 
 void agoge_page_add_tool(AgogePage *page, void *tool)
@@ -57,6 +82,8 @@ static void on_draw(AgogePage *page, const AgogeInk *ink)
 static void on_resize(AgogePage *page)
 {
     CALL(page, resize);
+    if (page->is_revealing)
+        agoge_page_reveal(page, page->revealed);
 }
 
 static void on_motion(AgogePage *page, double x, double y)

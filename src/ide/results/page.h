@@ -37,6 +37,7 @@ typedef struct {
     void (*press)(AgogePage *page, double x, double y);
     void (*drag)(AgogePage *page, double dx, double dy);
     void (*zoom)(AgogePage *page, double factor, double x, double y);
+    void (*reveal)(AgogePage *page, size_t index); /* the element is in the focused slice */
 } AgogePageKind;
 
 extern const AgogePageKind agoge_text_page, agoge_table_page, agoge_plot_page, agoge_histogram_page,
@@ -58,12 +59,20 @@ struct AgogePage {
     double dragged_x, dragged_y, pinched;
     AgogeShape shape; /* with `axis`, what the zoom was chosen for */
     unsigned axis;
+    size_t revealed;   /* the element that was last asked for */
+    bool is_revealing; /* it waits for the canvas to get its size */
 };
 
 AgogePage *agoge_page_new(const AgogePageKind *kind, AgogeView view);
 
 /* NULL releases the array, and keeps the zoom. */
 void agoge_page_show(AgogePage *page, const AgogeFocus *focus);
+
+void agoge_page_reveal(AgogePage *page, size_t index);
+
+/* A readout for when the pointer is on no element: a flagged one if there is any, or else `hint`.
+ */
+char *agoge_page_describe_idly(const AgogePage *page, const char *hint);
 
 /* Draws the canvas and the readout anew. */
 void agoge_page_refresh(AgogePage *page);

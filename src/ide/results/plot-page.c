@@ -5,6 +5,7 @@
 
 #define LEAST_SPAN 4
 #define DOT_SPACING 9
+#define REVEALED_SPAN 48
 
 /* The elements from `start` on, each by itself or as the extremes of a pixel's worth. */
 typedef struct {
@@ -96,6 +97,15 @@ static void plot_drag(AgogePage *page, double dx, double dy)
     plot_update(page);
 }
 
+static void plot_reveal(AgogePage *page, size_t index)
+{
+    AgogeBounds range = ((Plot *)page)->axes.x.range;
+    double span = fmin(range.high - range.low, REVEALED_SPAN);
+
+    show_span(page, (double)index - span / 2, span);
+    plot_update(page);
+}
+
 static double get_part_centre(const Trace *trace, size_t part)
 {
     return (double)trace->start - 0.5 +
@@ -159,10 +169,27 @@ static bool find_hovered(AgogePage *page, size_t *index)
     return true;
 }
 
+/* With a line, since a value that is not finite has no dot. */
+static void draw_flag(Plot *self, const AgogeInk *ink, const AgogeFlag *flag)
+{
+    const AgogeAxes *axes = &self->axes;
+    const GdkRGBA *colour = agoge_ink_get_alarm(flag->severity);
+    AgogeSeries series = agoge_focus_get_series(&self->page.focus);
+    double x = (double)flag->index, value = agoge_series_get(&series, flag->index);
+
+    if (x < axes->x.range.low || x > axes->x.range.high)
+        return;
+    agoge_ink_fill(ink, colour, round(agoge_axes_place_x(axes, x)) - 1, axes->area.origin.y, 2,
+                   axes->area.size.height);
+    if (value >= axes->y.range.low && value <= axes->y.range.high)
+        agoge_axes_draw_dot(axes, ink, colour, x, value, 4.5);
+}
+
 static void plot_draw(AgogePage *page, const AgogeInk *ink)
 {
     Plot *self = (Plot *)page;
     const graphene_rect_t *area = &self->axes.area;
+    const GArray *flags = page->focus.subject->flags;
     size_t index;
 
     if (!self->trace.parts) {
@@ -175,6 +202,8 @@ static void plot_draw(AgogePage *page, const AgogeInk *ink)
 
     gtk_snapshot_push_clip(ink->snapshot, area);
     draw_trace(self, ink);
+    for (guint i = 0; i < flags->len; i++)
+        draw_flag(self, ink, &g_array_index(flags, AgogeFlag, i));
     if (find_hovered(page, &index)) {
         AgogeSeries series = agoge_focus_get_series(&page->focus);
         double value = agoge_series_get(&series, index);
@@ -192,7 +221,7 @@ static char *plot_read_out(AgogePage *page)
     size_t index;
 
     if (!find_hovered(page, &index))
-        return g_strdup("Scroll to zoom, drag to move");
+        return agoge_page_describe_idly(page, "Scroll to zoom, drag to move");
     return agoge_subject_describe_number(focus->subject, index, focus->component);
 }
 
@@ -216,4 +245,5 @@ const AgogePageKind agoge_plot_page = {
     .read_out = plot_read_out,
     .drag = plot_drag,
     .zoom = plot_zoom,
+    .reveal = plot_reveal,
 };

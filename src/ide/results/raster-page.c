@@ -10,6 +10,8 @@
 #define CHECKER 8
 #define MAX_ZOOM 256
 #define GRIP 12
+#define REVEALED_ZOOM 8
+#define LEAST_FLAG 9
 
 typedef struct {
     AgogePage page;
@@ -137,6 +139,22 @@ static void raster_zoom(AgogePage *page, double factor, double x, double y)
     agoge_page_refresh(page);
 }
 
+static void raster_reveal(AgogePage *page, size_t index)
+{
+    Raster *self = (Raster *)page;
+    size_t column, row;
+
+    agoge_focus_locate(&page->focus, index, &column, &row);
+    self->x = (double)column + 0.5;
+    self->y = (double)row + 0.5;
+    if (self->zoom < REVEALED_ZOOM) {
+        self->zoom = REVEALED_ZOOM;
+        self->is_fitted = false;
+    }
+    raster_repaint(page);
+    agoge_page_refresh(page);
+}
+
 static double place_divider(Raster *self)
 {
     graphene_rect_t area = place_tile(self);
@@ -200,6 +218,25 @@ static void draw_side(Raster *self, const AgogeInk *ink, bool is_before)
     gtk_snapshot_pop(ink->snapshot);
 }
 
+/* Around the element, and edged with white so that it shows on a picture of its own colour. */
+static void draw_flag(Raster *self, const AgogeInk *ink, const AgogeFlag *flag)
+{
+    static const GdkRGBA white = {1, 1, 1, 1};
+    graphene_size_t room = get_room(self);
+    size_t column, row;
+    if (!agoge_focus_locate(&self->page.focus, flag->index, &column, &row))
+        return;
+
+    double size = round(fmax(self->zoom, LEAST_FLAG)) + 8;
+    double x = place_edge(room.width, self->x, self->zoom) + ((double)column + 0.5) * self->zoom;
+    double y = place_edge(room.height, self->y, self->zoom) + ((double)row + 0.5) * self->zoom;
+    graphene_rect_t area = GRAPHENE_RECT_INIT(round(x - size / 2), round(y - size / 2), size, size);
+
+    agoge_ink_frame(ink, &white, area, 4);
+    graphene_rect_inset(&area, 1, 1);
+    agoge_ink_frame(ink, agoge_ink_get_alarm(flag->severity), area, 2);
+}
+
 static void raster_draw(AgogePage *page, const AgogeInk *ink)
 {
     Raster *self = (Raster *)page;
@@ -208,6 +245,7 @@ static void raster_draw(AgogePage *page, const AgogeInk *ink)
 
     graphene_size_t room = get_room(self);
     graphene_rect_t area = place_tile(self);
+    const GArray *flags = page->focus.subject->flags;
     gtk_snapshot_push_clip(ink->snapshot, &GRAPHENE_RECT_INIT(0, 0, room.width, room.height));
     if (!self->tile.is_opaque)
         draw_checkerboard(ink, &area);
@@ -217,6 +255,8 @@ static void raster_draw(AgogePage *page, const AgogeInk *ink)
     } else {
         gtk_snapshot_append_texture(ink->snapshot, self->tile.texture, &area);
     }
+    for (guint i = 0; i < flags->len; i++)
+        draw_flag(self, ink, &g_array_index(flags, AgogeFlag, i));
     gtk_snapshot_pop(ink->snapshot);
 
     if (self->is_heat) {
@@ -234,9 +274,9 @@ static char *describe_idly(Raster *self)
     const AgogeSubject *subject = self->page.focus.subject;
     g_autofree char *white = agoge_number_abridge(self->tile.range.high);
 
-    if (self->is_heat || !self->tile.texture ||
+    if (self->is_heat || !self->tile.texture || subject->flags->len > 0 ||
         !agoge_scalar_is_float(agoge_series_from_array(subject->array, 0).scalar))
-        return g_strdup("Scroll to zoom, drag to move");
+        return agoge_page_describe_idly(&self->page, "Scroll to zoom, drag to move");
     return g_strdup_printf("Scroll to zoom, drag to move · %s is white", white);
 }
 
@@ -314,4 +354,5 @@ const AgogePageKind agoge_raster_page = {
     .press = raster_press,
     .drag = raster_drag,
     .zoom = raster_zoom,
+    .reveal = raster_reveal,
 };

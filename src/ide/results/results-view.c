@@ -53,12 +53,12 @@ static unsigned list_names(AgogeResultsView *self)
 /* An array that has not changed keeps its subject, and so is not drawn again. */
 static void set_subject(AgogeResultsView *self, AgogeSubject **subject, const char *name)
 {
-    AgogeArray *array = name ? agoge_result_get_array(self->result, name) : NULL;
+    g_autoptr(AgogeSubject) next = name ? agoge_subject_new_from_result(self->result, name) : NULL;
 
-    if (*subject && (*subject)->original == array && g_strcmp0((*subject)->name, name) == 0)
+    if (agoge_subject_equal(*subject, next))
         return;
     agoge_subject_unref(*subject);
-    *subject = array ? agoge_subject_new(name, array) : NULL;
+    *subject = g_steal_pointer(&next);
 }
 
 static void find_input_picture(AgogeResultsView *self, unsigned first_input)
@@ -155,6 +155,20 @@ static void choose(AgogeResultsView *self, unsigned index)
     g_free(self->chosen);
     self->chosen = g_strdup(self->names->pdata[index]);
     update(self);
+}
+
+void agoge_results_view_reveal(AgogeResultsView *self, const char *name, size_t element)
+{
+    unsigned position;
+    if (!g_ptr_array_find_with_equal_func(self->names, name, g_str_equal, &position))
+        return;
+
+    g_autoptr(AgogeSubject) subject = agoge_subject_new_from_result(self->result, name);
+    if (!agoge_subject_find_flag(subject, element))
+        return;
+    choose(self, position);
+    agoge_viewer_show(self->viewer, self->subject, self->before);
+    agoge_viewer_reveal(self->viewer, element);
 }
 
 static void on_chosen(AgogeResultsView *self)

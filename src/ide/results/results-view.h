@@ -14,5 +14,8 @@ G_DECLARE_FINAL_TYPE(AgogeResultsView, agoge_results_view, AGOGE, RESULTS_VIEW, 
  * is marked as the last good one of a source that is now broken. */
 void agoge_results_view_show(AgogeResultsView *self, AgogeResult *snapshot, bool is_stale);
 
+/* Goes to an element that a finding of the shown result names. Any other changes nothing. */
+void agoge_results_view_reveal(AgogeResultsView *self, const char *name, size_t element);
+
 /* Asks for a file, and writes the array to it off the main thread. What comes of it is a toast. */
 void agoge_save_subject(GtkWidget *view, AgogeSubject *subject);

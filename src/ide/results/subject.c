@@ -42,8 +42,33 @@ AgogeSubject *agoge_subject_new(const char *name, AgogeArray *array)
     subject->is_text = flags & AGOGE_ARRAY_TEXT;
     subject->shape =
         trim_shape(*agoge_array_get_shape(subject->array), subject->is_picture ? 2 : 1);
+    subject->flags = g_array_new(FALSE, FALSE, sizeof(AgogeFlag));
     g_mutex_init(&subject->lock);
     subject->statistics = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    return subject;
+}
+
+static void add_flags(AgogeSubject *subject, const AgogeResult *result, AgogeSeverity severity)
+{
+    const AgogeDiagnostics *list = agoge_result_get_diagnostics(result);
+    AgogeFlag flag = {.severity = severity};
+
+    for (size_t i = 0; i < agoge_diagnostics_get_count(list); i++) {
+        if (agoge_diagnostics_get(list, i)->severity == severity &&
+            g_strcmp0(agoge_result_find_element(result, i, &flag.index), subject->name) == 0)
+            g_array_append_val(subject->flags, flag);
+    }
+}
+
+AgogeSubject *agoge_subject_new_from_result(const AgogeResult *result, const char *name)
+{
+    AgogeArray *array = agoge_result_get_array(result, name);
+    if (!array)
+        return NULL;
+
+    AgogeSubject *subject = agoge_subject_new(name, array);
+    add_flags(subject, result, AGOGE_SEVERITY_WARNING);
+    add_flags(subject, result, AGOGE_SEVERITY_ERROR);
     return subject;
 }
 
@@ -59,6 +84,7 @@ static void subject_clear(gpointer data)
     g_free(subject->name);
     agoge_array_unref(subject->original);
     agoge_array_unref(subject->array);
+    g_array_unref(subject->flags);
     g_mutex_clear(&subject->lock);
     g_hash_table_unref(subject->statistics);
 }
@@ -67,6 +93,30 @@ void agoge_subject_unref(AgogeSubject *subject)
 {
     if (subject)
         g_atomic_rc_box_release_full(subject, subject_clear);
+}
+
+bool agoge_subject_equal(const AgogeSubject *a, const AgogeSubject *b)
+{
+    if (!a || !b || a->original != b->original || !g_str_equal(a->name, b->name) ||
+        a->flags->len != b->flags->len)
+        return a == b;
+    for (guint i = 0; i < a->flags->len; i++) {
+        const AgogeFlag *x = &g_array_index(a->flags, AgogeFlag, i);
+        const AgogeFlag *y = &g_array_index(b->flags, AgogeFlag, i);
+        if (x->index != y->index || x->severity != y->severity)
+            return false;
+    }
+    return true;
+}
+
+const AgogeFlag *agoge_subject_find_flag(const AgogeSubject *subject, size_t index)
+{
+    for (guint i = subject->flags->len; i-- > 0;) {
+        const AgogeFlag *flag = &g_array_index(subject->flags, AgogeFlag, i);
+        if (flag->index == index)
+            return flag;
+    }
+    return NULL;
 }
 
 AgogeStatistics agoge_subject_measure(AgogeSubject *subject, size_t component)
@@ -207,6 +257,20 @@ bool agoge_focus_continues(const AgogeFocus *old, const AgogeFocus *next)
            old->subject->type == next->subject->type && old->component == next->component &&
            old->axis == next->axis &&
            agoge_shape_equal(&old->subject->shape, &next->subject->shape);
+}
+
+size_t agoge_subject_get_coordinate(const AgogeSubject *subject, size_t index, unsigned axis)
+{
+    for (unsigned i = 0; i < axis; i++)
+        index /= subject->shape.size[i];
+    return index % agoge_subject_get_size(subject, axis);
+}
+
+bool agoge_focus_locate(const AgogeFocus *focus, size_t index, size_t *column, size_t *row)
+{
+    *column = agoge_subject_get_coordinate(focus->subject, index, focus->axis == 0 ? 1 : 0);
+    *row = agoge_subject_get_coordinate(focus->subject, index, focus->axis == 2 ? 1 : 2);
+    return agoge_subject_get_coordinate(focus->subject, index, focus->axis) == focus->slice;
 }
 
 AgogeSeries agoge_focus_get_series(const AgogeFocus *focus)

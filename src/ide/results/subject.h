@@ -5,6 +5,12 @@
 
 typedef struct AgogeSubject AgogeSubject;
 
+/* An element that a finding names. */
+typedef struct {
+    size_t index;
+    AgogeSeverity severity;
+} AgogeFlag;
+
 /* Never changes, so any thread may read it. */
 struct AgogeSubject {
     char *name;
@@ -16,14 +22,26 @@ struct AgogeSubject {
     size_t n_components;
     bool is_picture;
     bool is_text;
+    GArray *flags; /* of AgogeFlag, the errors last */
 
     GMutex lock;
     GHashTable *statistics; /* component -> AgogeStatistics, under the lock */
 };
 
 AgogeSubject *agoge_subject_new(const char *name, AgogeArray *array);
+
+/* An array of a result, with the elements that its findings name. NULL if there is no such array.
+ */
+AgogeSubject *agoge_subject_new_from_result(const AgogeResult *result, const char *name);
+
 AgogeSubject *agoge_subject_ref(AgogeSubject *subject);
 void agoge_subject_unref(AgogeSubject *subject);
+
+/* Whether the two, which may be NULL, would be drawn alike. */
+bool agoge_subject_equal(const AgogeSubject *a, const AgogeSubject *b);
+
+/* The gravest on this element, or NULL. */
+const AgogeFlag *agoge_subject_find_flag(const AgogeSubject *subject, size_t index);
 
 /* Slow the first time. */
 AgogeStatistics agoge_subject_measure(AgogeSubject *subject, size_t component);
@@ -70,6 +88,12 @@ void agoge_focus_set(AgogeFocus *focus, const AgogeFocus *source);
 
 /* Whether `next` (may be NULL) is only another frame or slice of what `old` shows. */
 bool agoge_focus_continues(const AgogeFocus *old, const AgogeFocus *next);
+
+/* An element's place along x, y or z, as agoge_subject_get_size() counts. */
+size_t agoge_subject_get_coordinate(const AgogeSubject *subject, size_t index, unsigned axis);
+
+/* An element's place in the focused plane. False if it lies in another slice. */
+bool agoge_focus_locate(const AgogeFocus *focus, size_t index, size_t *column, size_t *row);
 
 AgogeSeries agoge_focus_get_series(const AgogeFocus *focus);
 AgogePlane agoge_focus_get_plane(const AgogeFocus *focus);

@@ -133,6 +133,16 @@ static void table_update(AgogePage *page)
     lay_out(page);
 }
 
+static void draw_flag(TablePage *self, const AgogeInk *ink, Cell cell, double right, double y)
+{
+    const AgogeFlag *flag = agoge_subject_find_flag(self->page.focus.subject, cell.index);
+    double width = get_column_width(self);
+
+    if (flag)
+        agoge_ink_frame(ink, agoge_ink_get_alarm(flag->severity),
+                        GRAPHENE_RECT_INIT(round(right - width), y, width, self->row_height), 2);
+}
+
 static void draw_column(TablePage *self, const AgogeInk *ink, size_t column, double right)
 {
     g_autofree char *name = name_column(self, column);
@@ -148,6 +158,7 @@ static void draw_column(TablePage *self, const AgogeInk *ink, size_t column, dou
             agoge_ink_fill(ink, &mark, right - get_column_width(self), y, get_column_width(self),
                            self->row_height);
         }
+        draw_flag(self, ink, find_cell(self, row, column), right, y);
         agoge_ink_write(ink, &ink->text, text, right - PADDING, y + self->row_height / 2, 1, 0.5);
         y += self->row_height;
     }
@@ -196,6 +207,17 @@ static void select_cell(TablePage *self, double row, double column)
     self->column = reveal(self->columns, column);
     lay_out(&self->page);
     reveal(self->columns, column);
+}
+
+static void table_reveal(AgogePage *page, size_t index)
+{
+    TablePage *self = (TablePage *)page;
+    size_t row = self->is_grid ? index / self->n_columns : index;
+    size_t column = self->is_grid ? index % self->n_columns : self->column;
+
+    gtk_adjustment_set_value(self->rows,
+                             (double)row - floor(gtk_adjustment_get_page_size(self->rows) / 2));
+    select_cell(self, (double)row, (double)column);
 }
 
 static void table_reset(AgogePage *page)
@@ -251,11 +273,7 @@ static void on_go_to(TablePage *self)
 
     if (agoge_subject_parse_index(subject, gtk_editable_get_text(GTK_EDITABLE(self->entry)),
                                   &index)) {
-        size_t row = self->is_grid ? index / self->n_columns : index;
-        size_t column = self->is_grid ? index % self->n_columns : self->column;
-        gtk_adjustment_set_value(self->rows,
-                                 (double)row - floor(gtk_adjustment_get_page_size(self->rows) / 2));
-        select_cell(self, (double)row, (double)column);
+        table_reveal(&self->page, index);
         gtk_widget_grab_focus(self->page.canvas);
         return;
     }
@@ -303,6 +321,7 @@ static void table_build(AgogePage *page)
 }
 
 const AgogePageKind agoge_table_page = {
-    sizeof(TablePage), table_build,        .update = table_update,     .reset = table_reset,
-    .resize = lay_out, .draw = table_draw, .read_out = table_read_out, .press = table_press,
+    sizeof(TablePage),          table_build,          .update = table_update,
+    .reset = table_reset,       .resize = lay_out,    .draw = table_draw,
+    .read_out = table_read_out, .press = table_press, .reveal = table_reveal,
 };

@@ -205,6 +205,17 @@ void agoge_viewer_show(AgogeViewer *self, AgogeSubject *subject, AgogeSubject *b
     }
 }
 
+void agoge_viewer_reveal(AgogeViewer *self, size_t index)
+{
+    ViewChoice *choice = get_choice(self);
+
+    if (!views[self->view].page->reveal)
+        choice->view = AGOGE_VIEW_TABLE;
+    choice->slice = agoge_subject_get_coordinate(self->focus.subject, index, choice->axis);
+    update(self);
+    agoge_page_reveal(self->pages[self->view], index);
+}
+
 void agoge_viewer_cycle(AgogeViewer *self, int step)
 {
     AgogeView view = self->view;
