@@ -91,6 +91,8 @@ bool agoge_setup_save_project(AgogeSetup *self, const char *path, GError **error
         return false;
 
     g_autoptr(AgogeSettings) settings = compose_for_file(self);
+    /* No project holds a switch, so it stays a change that was made in the window. */
+    agoge_settings_set(settings, "unchecked", NULL, NULL);
     if (!agoge_project_save(settings, path, error))
         return false;
     g_clear_pointer(&self->project, agoge_settings_free);
