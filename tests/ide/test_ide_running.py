@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import needs_oclgrind
 from PIL import Image
 
 RESULTS = (800, 150, 1390, 450)
@@ -202,7 +201,7 @@ def test_a_picture_sets_the_grid(agoge, open_ide):
 def test_an_endless_kernel_and_a_crash_leave_the_window_working(agoge, open_ide):
     source = """kernel void k(/*value: 0*/ int mode, volatile global int *x) {
         while (mode == 0) x[0]++;
-        if (mode == 1) *(volatile global int *)(8L * mode) = 1;
+        if (mode == 1) __builtin_trap();
         if (get_global_id(0) == 0) printf("alive\\n");
     }"""
     ide = start(agoge, open_ide, source)
@@ -262,7 +261,6 @@ def test_a_saved_project_runs_to_the_same_result_and_opens_again(agoge, open_ide
     assert " 7\n" in agoge("run", "k.agoge").stdout
 
 
-@needs_oclgrind
 def test_check_finds_a_race_at_its_line(agoge, open_ide):
     source = "kernel void k(/*size: 8*/ global int *x)\n{\n    x[get_global_id(0) / 2] += 1;\n}\n"
     ide = start(agoge, open_ide, source)

@@ -5,6 +5,7 @@ static const struct {
     const char *name;
     GdkRGBA color;
 } kinds[] = {
+    {"note", {0.21f, 0.52f, 0.89f, 1}},
     {"warning", {0.90f, 0.65f, 0.04f, 1}},
     {"error", {0.93f, 0.20f, 0.23f, 1}},
 };
@@ -78,8 +79,8 @@ void agoge_underlines_add(AgogeTextDocument *document, GPtrArray *remarks)
 {
     for (unsigned i = 0; remarks && i < remarks->len; i++) {
         const AgogeRemark *remark = remarks->pdata[i];
-        if (remark->severity != AGOGE_SEVERITY_NOTE && remark->line > 0 &&
-            g_strcmp0(remark->file, document->path) == 0)
+        if ((remark->severity != AGOGE_SEVERITY_NOTE || remark->is_other_party) &&
+            remark->line > 0 && g_strcmp0(remark->file, document->path) == 0)
             underline(document, remark);
     }
 }

@@ -81,6 +81,15 @@ static void listen(const AgogeEvent *event, void *data)
     }
 }
 
+/* A check fails after its run too, with findings or with gaps. Only a whole run leaves arrays. */
+static bool has_run_to_end(const AgogeResult *result, const GError *error)
+{
+    if (!error || error->code == AGOGE_ERROR_MISMATCH)
+        return true;
+    return (error->code == AGOGE_ERROR_CHECK || error->code == AGOGE_ERROR_MISSING) &&
+           *agoge_result_get_names(result);
+}
+
 AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSession *session,
                                          AgogeSettings *settings, AgogeInbox *inbox)
 {
@@ -88,6 +97,8 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
 
     if (!activity->saves_files)
         agoge_settings_set(settings, "output", NULL, NULL);
+    if (activity == &agoge_activity_check)
+        agoge_settings_set(settings, "unchecked", NULL, NULL);
 
     g_autoptr(AgogeJob) job = agoge_fit_job(session, settings, agoge_job_build, &error);
     AgogeResult *result = agoge_job_get_result(job);
@@ -110,7 +121,7 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
         post_printed(inbox, report, strlen(report));
     }
 
-    bool has_values = !error || error->code == AGOGE_ERROR_MISMATCH;
+    bool has_values = has_run_to_end(result, error);
     g_autoptr(AgogeResult) snapshot = activity->has_result && has_values
                                           ? agoge_result_snapshot(result, error ? NULL : &error)
                                           : NULL;

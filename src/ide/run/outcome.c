@@ -14,8 +14,8 @@ GPtrArray *agoge_remarks_new(void)
     return g_ptr_array_new_with_free_func(free_remark);
 }
 
-void agoge_remarks_add(GPtrArray *remarks, AgogeSeverity severity, const AgogePlace *place,
-                       const char *message)
+AgogeRemark *agoge_remarks_add(GPtrArray *remarks, AgogeSeverity severity, const AgogePlace *place,
+                               const char *message)
 {
     AgogeRemark *remark = g_new0(AgogeRemark, 1);
 
@@ -27,6 +27,7 @@ void agoge_remarks_add(GPtrArray *remarks, AgogeSeverity severity, const AgogePl
         remark->column = place->column;
     }
     g_ptr_array_add(remarks, remark);
+    return remark;
 }
 
 char *agoge_remark_describe_place(const AgogeRemark *remark)
@@ -54,15 +55,55 @@ static bool adds_to(const GError *error, GPtrArray *remarks)
     return error->code != AGOGE_ERROR_CANCELLED;
 }
 
-static int compare_severity(const void *a, const void *b)
+static void add_diagnostic(AgogeLaneOutcome *outcome, size_t position, const AgogeDiagnostic *found)
 {
-    return (int)(*(AgogeRemark *const *)b)->severity - (int)(*(AgogeRemark *const *)a)->severity;
+    const AgogeDiagnostic *other = agoge_result_get_other_party(outcome->result, position);
+    AgogeRemark *remark =
+        agoge_remarks_add(outcome->remarks, found->severity, &found->place, found->message);
+
+    outcome->has_findings |= agoge_result_is_finding(outcome->result, position);
+    remark->value =
+        g_intern_string(agoge_result_find_element(outcome->result, position, &remark->element));
+    if (other) {
+        AgogeRemark *note =
+            agoge_remarks_add(outcome->remarks, other->severity, &other->place, other->message);
+        note->is_other_party = true;
+        note->value = remark->value;
+        note->element = remark->element;
+    }
+}
+
+static void add_diagnostics(AgogeLaneOutcome *outcome, AgogeSeverity severity)
+{
+    const AgogeDiagnostics *list = agoge_result_get_diagnostics(outcome->result);
+    const AgogeDiagnostic *found;
+
+    for (size_t i = 0; (found = agoge_diagnostics_get(list, i)); i++) {
+        if (found->severity == severity)
+            add_diagnostic(outcome, i, found);
+    }
+}
+
+/* The gravest come first. The error of a partial check only repeats its first gap. */
+static void list_remarks(AgogeLaneOutcome *outcome)
+{
+    const GError *error = outcome->error;
+    g_auto(GStrv) gaps = agoge_result_list_gaps(outcome->result);
+
+    outcome->is_partial = *gaps && g_error_matches(error, AGOGE_ERROR, AGOGE_ERROR_MISSING);
+    add_diagnostics(outcome, AGOGE_SEVERITY_ERROR);
+    if (error && !outcome->is_partial && adds_to(error, outcome->remarks))
+        agoge_remarks_add(outcome->remarks, AGOGE_SEVERITY_ERROR, agoge_error_get_place(error),
+                          error->message);
+    for (char **gap = gaps; *gap; gap++)
+        agoge_remarks_add(outcome->remarks, AGOGE_SEVERITY_WARNING, NULL, *gap);
+    add_diagnostics(outcome, AGOGE_SEVERITY_WARNING);
+    add_diagnostics(outcome, AGOGE_SEVERITY_NOTE);
 }
 
 AgogeLaneOutcome *agoge_lane_outcome_new(AgogeResult *result, const GError *error)
 {
     AgogeLaneOutcome *outcome = g_new0(AgogeLaneOutcome, 1);
-    const AgogeDiagnostic *found;
     const char *step;
 
     outcome->result = agoge_result_ref(result);
@@ -70,13 +111,7 @@ AgogeLaneOutcome *agoge_lane_outcome_new(AgogeResult *result, const GError *erro
         agoge_result_get_plan(result) || (!error && agoge_result_get_step(result, 0, &step));
     outcome->error = error ? g_error_copy(error) : NULL;
     outcome->remarks = agoge_remarks_new();
-    for (size_t i = 0; (found = agoge_diagnostics_get(agoge_result_get_diagnostics(result), i));
-         i++)
-        agoge_remarks_add(outcome->remarks, found->severity, &found->place, found->message);
-    if (error && adds_to(error, outcome->remarks))
-        agoge_remarks_add(outcome->remarks, AGOGE_SEVERITY_ERROR, agoge_error_get_place(error),
-                          error->message);
-    g_ptr_array_sort(outcome->remarks, compare_severity);
+    list_remarks(outcome);
     return outcome;
 }
 

@@ -10,11 +10,14 @@ typedef struct {
     unsigned line;
     unsigned column;
     char *message;
+    bool is_other_party; /* a note that belongs to the finding before it */
+    const char *value;   /* interned: the result's array with the element that it names; or NULL */
+    size_t element;
 } AgogeRemark;
 
 GPtrArray *agoge_remarks_new(void);
-void agoge_remarks_add(GPtrArray *remarks, AgogeSeverity severity, const AgogePlace *place,
-                       const char *message);
+AgogeRemark *agoge_remarks_add(GPtrArray *remarks, AgogeSeverity severity, const AgogePlace *place,
+                               const char *message);
 
 /* Such as "add.cl:7:5", or NULL. */
 char *agoge_remark_describe_place(const AgogeRemark *remark);
@@ -24,6 +27,8 @@ typedef struct {
     AgogeResult *result; /* a snapshot, or that of a job that is gone */
     bool has_plan;       /* of the kernel, or of every step */
     bool has_values;     /* to be shown */
+    bool has_findings;   /* of a check, if only warnings */
+    bool is_partial;     /* a check with no findings that has not covered everything */
     char *report;        /* what `agoge run` prints, after a Run of steps; or NULL */
     GPtrArray *remarks;  /* of AgogeRemark, the error among them */
     GError *error;

@@ -269,12 +269,18 @@ static void adopt_plan(AgogeSetup *self, const AgogeLaneOutcome *outcome)
     watch_files(self, agoge_result_get_files(outcome->result));
 }
 
-void agoge_setup_show_remarks(AgogeSetup *self, GPtrArray *remarks, const GError *error)
+static void set_remarks(AgogeSetup *self, GPtrArray *remarks, const GError *error, bool has_values)
 {
     g_clear_error(&self->error);
     self->error = error ? g_error_copy(error) : NULL;
+    self->is_result_stale = error && !has_values;
     g_ptr_array_unref(self->remarks);
     self->remarks = g_ptr_array_ref(remarks);
+}
+
+void agoge_setup_show_remarks(AgogeSetup *self, GPtrArray *remarks, const GError *error)
+{
+    set_remarks(self, remarks, error, false);
     g_signal_emit(self, updated_signal, 0);
 }
 
@@ -297,10 +303,9 @@ void agoge_setup_take_run(AgogeSetup *self, const AgogeLaneOutcome *outcome)
         agoge_setup_set_result(self, outcome->result);
     if (has_news) {
         self->run_revision = outcome->revision;
-        agoge_setup_show_remarks(self, outcome->remarks, outcome->error);
-    } else {
-        g_signal_emit(self, updated_signal, 0);
+        set_remarks(self, outcome->remarks, outcome->error, outcome->has_values);
     }
+    g_signal_emit(self, updated_signal, 0);
 }
 
 void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot)

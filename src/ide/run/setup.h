@@ -34,6 +34,7 @@ struct _AgogeSetup {
 
     /* Of the last outcome. */
     GError *error;
+    bool is_result_stale; /* that error has left no result of its own */
     GPtrArray *remarks;
     GStrv files; /* all that it read */
     GPtrArray *monitors;

@@ -19,7 +19,8 @@ static GtkWidget *make_row(const AgogeRemark *remark)
     GtkWidget *box =
         agoge_hbox_new(8, NULL, icon, message,
                        place ? agoge_add_classes(gtk_label_new(place), "dim-label numeric") : NULL);
-    return g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", place != NULL, NULL);
+    return g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", place || remark->value,
+                        NULL);
 }
 
 static bool are_equal(GPtrArray *a, GPtrArray *b)
@@ -29,7 +30,8 @@ static bool are_equal(GPtrArray *a, GPtrArray *b)
     for (unsigned i = 0; i < a->len; i++) {
         const AgogeRemark *x = a->pdata[i], *y = b->pdata[i];
         if (x->severity != y->severity || x->line != y->line || x->column != y->column ||
-            g_strcmp0(x->file, y->file) != 0 || !g_str_equal(x->message, y->message))
+            x->value != y->value || g_strcmp0(x->file, y->file) != 0 ||
+            !g_str_equal(x->message, y->message))
             return false;
     }
     return true;
@@ -63,7 +65,9 @@ static bool jump(AgogeWindow *self, unsigned index)
     self->next_problem = index + 1;
     if (remark->file)
         agoge_window_jump(self, &(AgogePlace){remark->file, remark->line, remark->column});
-    return remark->file != NULL;
+    if (remark->value)
+        agoge_results_view_reveal(self->results, remark->value, remark->element);
+    return remark->file || remark->value;
 }
 
 static void on_row_activated(AgogeWindow *self, GtkListBoxRow *row)

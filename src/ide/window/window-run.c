@@ -10,7 +10,7 @@ void agoge_window_show_result(AgogeWindow *self)
 {
     AgogeResult *result = self->setup ? self->setup->result : NULL;
 
-    agoge_results_view_show(self->results, result, result && self->setup->error);
+    agoge_results_view_show(self->results, result, result && self->setup->is_result_stale);
     agoge_window_show_times(self);
 }
 
@@ -145,6 +145,14 @@ static void on_printed(void *owner, const char *text)
     agoge_transcript_append(self->output, text);
 }
 
+/* Of a check that has no findings to speak for it. */
+static const char *sum_up_check(const AgogeLaneOutcome *outcome)
+{
+    if (outcome->is_partial)
+        return "The check is only partial: see Problems for what it did not cover";
+    return outcome->has_findings ? "The checks have only warnings" : "The checks found nothing";
+}
+
 static void on_finished(void *owner, const AgogeActivity *activity, const AgogeLaneOutcome *outcome)
 {
     AgogeWindow *self = owner;
@@ -157,9 +165,9 @@ static void on_finished(void *owner, const AgogeActivity *activity, const AgogeL
     if (self->is_live && outcome->has_plan && outcome->revision == self->setup->revision)
         agoge_planner_forget(self->planner);
     agoge_window_log_outcome(self, activity, outcome);
-    if (activity == &agoge_activity_check && !error)
-        agoge_window_toast(self, "The checks found nothing");
-    if (has_failed)
+    if (activity == &agoge_activity_check && (!error || outcome->is_partial))
+        agoge_window_toast(self, sum_up_check(outcome));
+    if (has_failed || outcome->has_findings)
         adw_view_stack_set_visible_child_name(self->messages, "problems");
 
     /* A mistake in the text or in a value pauses a loop until it is mended. A crash ends it. */

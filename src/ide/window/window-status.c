@@ -118,10 +118,10 @@ static const char *summarize(const GError *error)
     static const char *const summaries[] = {
         [AGOGE_ERROR_INPUT] = "a setting is wrong",
         [AGOGE_ERROR_BUILD] = "the source has errors",
-        [AGOGE_ERROR_MISSING] = "something is not installed",
+        [AGOGE_ERROR_MISSING] = "something is missing or not supported",
         [AGOGE_ERROR_CRASHED] = "the kernel crashed",
         [AGOGE_ERROR_TIMEOUT] = "time ran out",
-        [AGOGE_ERROR_OVERRUN] = "a buffer is too small",
+        [AGOGE_ERROR_OVERRUN] = "an access is out of bounds",
         [AGOGE_ERROR_CHECK] = "there are findings",
         [AGOGE_ERROR_MISMATCH] = "the result is not as expected",
         [AGOGE_ERROR_DEVICE] = "the driver refused",
@@ -180,10 +180,13 @@ void agoge_window_log_outcome(AgogeWindow *self, const AgogeActivity *activity,
     g_autoptr(GString) text = g_string_new(NULL);
 
     g_string_printf(text, "%s %s", activity->name,
-                    has_failed    ? "failed"
-                    : was_stopped ? "stopped"
-                                  : "finished");
-    if (has_failed)
+                    outcome->is_partial ? "is partial"
+                    : has_failed        ? "failed"
+                    : was_stopped       ? "stopped"
+                                        : "finished");
+    if (outcome->is_partial)
+        g_string_append(text, ": not all was covered");
+    else if (has_failed)
         g_string_append_printf(text, ": %s", summarize(error));
     else
         append_duration(text, was_stopped ? " after " : " in ", (now - self->start_time) / 1e3);
