@@ -79,7 +79,7 @@ kernel void risk(volatile global int *x, int mode)
 {
     x[0]++;
     if (mode == 1)
-        *(volatile global int *)(size_t)x[1] = 1;
+        __builtin_trap();
     while (mode == 2 && x[0])
         ;
 }

@@ -317,7 +317,7 @@ def test_a_resident_array_stays_in_its_session(isolated, in_process):
 def test_a_session_outlives_crashes_and_timeouts(tmp_path):
     source = tmp_path / "kernels.cl"
     source.write_text(KERNELS.read_text())
-    program = agoge.load(source, session=agoge.Session(), device="cpu")
+    program = agoge.load(source, session=agoge.Session(), device="cpu", unchecked=True)
     source.unlink()
     x = program.resident(floats(4))
     failures = {

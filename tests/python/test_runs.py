@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILD, needs_oclgrind
+from conftest import BUILD
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
@@ -500,7 +500,6 @@ def test_a_plan_has_its_reasons(kernels, heat):
         heat.plan(u=floats(64), local_size=16)
 
 
-@needs_oclgrind
 def test_a_check_has_its_findings(kernels, heat):
     check = kernels.race.check(np.zeros(4, "i4"), repeats=1, global_size=8)
     line = 1 + SOURCE.read_text().split("x[get_global_id(0) / 2]")[0].count("\n")

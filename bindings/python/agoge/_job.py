@@ -11,7 +11,7 @@ from . import _records as records
 from ._arrays import owning, to_numpy, wrap
 from ._errors import Diagnostic, Error, checked, encode, naming
 from ._library import decode, quick, slow
-from ._options import BENCH_OPTIONS, JOB_OPTIONS, set_job_options
+from ._options import BENCH_OPTIONS, CHECK_OPTIONS, JOB_OPTIONS, set_job_options
 from ._parameter import Parameter, unescape_keywords
 from ._reports import Bench, Check, Json, Plan, read_finding, read_steps, read_timing
 from ._result import Result, add_context, read_arrays, read_grid, read_notes
@@ -89,7 +89,9 @@ class Job:
         try:
             checked(slow.agoge_job_check, self.handle)
         except Error as error:
-            if error.status != "check-failed":
+            # A partial check is "missing" too, but unlike a missing device it has a report.
+            is_partial = error.status == "missing" and "checks" in self.read_report()
+            if error.status != "check-failed" and not is_partial:
                 raise
         report = self.read_report()
         return Check(
@@ -212,6 +214,8 @@ class Runnable:
         options: Collection[str] = JOB_OPTIONS,
     ) -> Job:
         settings = self._settings.copy()
+        if "unchecked" not in options:
+            settings.set_option("unchecked", "false")
         spellings = [(name + end, name) for name in options for end in ("", "_")]
         keywords = {key: name for key, name in spellings if key not in self._names}
         unescape_keywords(named, self._names)
@@ -244,7 +248,7 @@ class Runnable:
 
     def check(self, /, *arguments: object, **named: Any) -> Check:
         """As `agoge check`, in a worker of its own, since it may well crash."""
-        return do_once(self._make_job(Session(), arguments, named), Job.check)
+        return do_once(self._make_job(Session(), arguments, named, CHECK_OPTIONS), Job.check)
 
     def bench(self, /, *arguments: object, **named: Any) -> Bench:
         """As `agoge bench`. Also takes `params`, `versus`, `repeats` and `budget`."""

@@ -133,10 +133,12 @@ def _set_options(
     defines: Mapping[str, object] | None,
     include: PathName | Sequence[PathName],
     options: str | None,
+    unchecked: bool,
 ) -> None:
     folders = [include] if isinstance(include, str | os.PathLike) else include
     pairs = [("device", device.id if isinstance(device, Device) else device), ("options", options)]
     pairs += [("include", os.fspath(folder)) for folder in folders]
+    pairs.append(("unchecked", "true" if unchecked else None))
     for name, value in (defines or {}).items():
         spelled = int(value) if isinstance(value, bool | np.bool_) else value
         pairs.append(("define", name if value is None else f"{name}={spelled}"))
@@ -153,12 +155,14 @@ def load(
     defines: Mapping[str, object] | None = None,
     include: PathName | Sequence[PathName] = (),
     options: str | None = None,
+    unchecked: bool = False,
     session: Session | None = None,
 ) -> Program:
     """Builds a .cl source, a .clbin or a .agoge project.
 
-    `device`, `defines`, `include` and `options` are --device, -D, -I and --options. Without a
-    `session`, the program joins its thread's own: isolated, or with `isolated=False` in-process.
+    `device`, `defines`, `include`, `options` and `unchecked` are --device, -D, -I, --options and
+    --unchecked. Without a `session`, the program joins its thread's own: isolated, or with
+    `isolated=False` in-process.
     """
     name = encode(path)
     is_project = quick.agoge_is_project_path(name)
@@ -166,7 +170,7 @@ def load(
     settings = Settings(handle)
     if not is_project:
         quick.agoge_settings_set_source(handle, name, None)
-    _set_options(settings, device, defines, include, options)
+    _set_options(settings, device, defines, include, options, unchecked)
     return (Project if is_project else Program)(session or default_session(isolated), settings)
 
 
@@ -178,6 +182,7 @@ def compile(
     defines: Mapping[str, object] | None = None,
     include: PathName | Sequence[PathName] = (),
     options: str | None = None,
+    unchecked: bool = False,
     session: Session | None = None,
 ) -> Program:
     """Builds source text, with the options of `load`."""
@@ -185,5 +190,5 @@ def compile(
         raise Error("compile takes the text of a source; load takes a path")
     settings = Settings(quick.agoge_settings_new())
     quick.agoge_settings_set_source(settings.handle, b"source.cl", encode(text))
-    _set_options(settings, device, defines, include, options)
+    _set_options(settings, device, defines, include, options, unchecked)
     return Program(session or default_session(isolated), settings)

@@ -54,7 +54,11 @@ class Plan:
 
 @dataclass(frozen=True)
 class Finding:
-    """A fault. `index` is the argument's flat element, and `work_item` has x first."""
+    """A fault. `index` is the argument's flat element, and `work_item` has x first.
+
+    The `other_` fields are of the second party to a race or a divergent barrier. `step` and
+    `iteration` name the launch, if the fault was seen in one.
+    """
 
     check: str
     message: str
@@ -65,6 +69,11 @@ class Finding:
     argument: str | None
     index: int | None
     work_item: Sizes | None
+    other_file: str | None
+    other_line: int | None
+    other_work_item: Sizes | None
+    step: str | None
+    iteration: int | None
 
     def __str__(self) -> str:
         return str(Diagnostic("error", self.message, self.file or "", self.line, self.column))
@@ -72,7 +81,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Check:
-    """True if there are no findings. Each of `checks` is "passed", "failed" or "skipped"."""
+    """True if there are no findings, and no check is partial.
+
+    Each of `checks` is "passed", "failed", "skipped" or "partial".
+    """
 
     findings: tuple[Finding, ...]
     checks: dict[str, str]
@@ -81,7 +93,7 @@ class Check:
     text: str = field(repr=False)
 
     def __bool__(self) -> bool:
-        return not self.findings
+        return not self.findings and "partial" not in self.checks.values()
 
     def __str__(self) -> str:
         return "".join(f"{finding}\n" for finding in self.findings) + self.text
@@ -167,7 +179,8 @@ def read_steps(report: Json) -> dict[str, Step]:
 
 
 def read_finding(report: Json) -> Finding:
-    return _fill(Finding, report, work_item=tuple(report.get("work_item", ())) or None)
+    items = {key: tuple(report.get(key, ())) or None for key in ("work_item", "other_work_item")}
+    return _fill(Finding, report, **items)
 
 
 def read_timing(report: Json) -> Timing:
