@@ -37,13 +37,12 @@ static bool explain_refusal(const AgogeKernel *kernel, AgogePasses passes, GErro
 
     g_autoptr(GError) cause = g_steal_pointer(error);
     bool is_optional = passes & AGOGE_PASS_BOUNDS && !(passes & AGOGE_PASS_INSPECTION);
-    return agoge_fail_at(error, AGOGE_ERROR_MISSING, &kernel->place,
-                         "kernel '%s' cannot be %s: %s%s", kernel->name,
-                         passes & AGOGE_PASSES_WITH_LOG ? "checked"
-                         : passes & AGOGE_PASS_BANDS    ? "split"
-                                                        : "made fit for this driver",
-                         cause->message,
-                         is_optional ? agoge_word_advice(AGOGE_ADVICE_UNCHECKED, NULL) : "");
+    return agoge_fail_at(
+        error, AGOGE_ERROR_MISSING, &kernel->place, "kernel '%s' cannot be %s: %s%s", kernel->name,
+        passes & AGOGE_PASSES_WITH_LOG ? "checked"
+        : passes & AGOGE_PASS_BANDS    ? "split"
+                                       : "made fit for this driver",
+        cause->message, is_optional ? agoge_word_advice(AGOGE_ADVICE_UNCHECKED, NULL) : "");
 }
 
 AgogeRewrite *agoge_module_rewrite(const AgogeModule *module, const AgogeDevice *device,
@@ -81,7 +80,8 @@ AgogeBuild *agoge_module_build_rewrite(const AgogeModule *module, AgogeRunner *r
         return agoge_build_ref(build);
     }
 
-    g_autoptr(AgogeSource) source = agoge_source_with_rewrite(module->source, rewrite, setup);
+    g_autoptr(AgogeSource) source =
+        agoge_source_with_rewrite(module->source, rewrite, setup, agoge_runner_get_device(runner));
     build = agoge_build_start(runner, source, wait, error);
     if (build)
         g_hash_table_insert(module->variants, g_strdup(key->str), agoge_build_ref(build));
@@ -98,13 +98,13 @@ static bool *prove(const AgogeExecutor *executor, const AgogeTask *task)
         memcmp(planned->global, task->grid.global, sizeof planned->global) != 0)
         return g_new0(bool, count + 1);
 
-    bool *proof = task->proof ? g_memdup2(task->proof, count + 1)
-                              : agoge_plan_prove(task->plan, INT32_MAX);
+    bool *proof =
+        task->proof ? g_memdup2(task->proof, count + 1) : agoge_plan_prove(task->plan, INT32_MAX);
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeVariable *variable = task->variables[i];
-        if (variable && (agoge_variable_is_empty(variable) ||
-                         (executor->team->n_parts > 1 &&
-                          agoge_keys_find(task->step->splits, variable->name))))
+        if (variable &&
+            (agoge_variable_is_empty(variable) ||
+             (executor->team->n_parts > 1 && agoge_keys_find(task->step->splits, variable->name))))
             proof[i] = false;
     }
     return proof;
@@ -153,8 +153,9 @@ static char *define_band(const AgogeExecutor *executor, const AgogeTask *task, u
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeType *type = task->kernel->params[i]->type;
         if (task->variables[i] && type)
-            shifts[i] = agoge_variable_get_windows(executor->schedule, task->variables[i])[part].start /
-                        type->size;
+            shifts[i] =
+                agoge_variable_get_windows(executor->schedule, task->variables[i])[part].start /
+                type->size;
         *differs |= shifts[i] > 0;
     }
     return agoge_runtime_define_band(hides_cut ? &task->grid : NULL, task->axis, shifts,
@@ -186,11 +187,11 @@ static bool start_from_binary(AgogeExecutor *executor, const AgogeTask *task, Ag
                               const AgogeWait *wait, AgogeVariant *variant, GError **error)
 {
     const AgogeModule *module = agoge_executor_get_module(executor, task);
-    const AgogeStoredVariant *stored = agoge_binary_find_variant(module->binary, task->kernel->name);
+    const AgogeStoredVariant *stored =
+        agoge_binary_find_variant(module->binary, task->kernel->name);
     bool has_checks = stored && stored->rewrite->passes & AGOGE_PASS_BOUNDS;
-    g_autofree bool *is_checked = has_checks && !module->is_unchecked
-                                      ? choose_checks(executor, task, stored->rewrite)
-                                      : NULL;
+    g_autofree bool *is_checked =
+        has_checks && !module->is_unchecked ? choose_checks(executor, task, stored->rewrite) : NULL;
 
     if (!has_checks && !module->is_unchecked)
         warn_of_old_binary(executor, task, module->binary->path);
@@ -221,13 +222,15 @@ bool agoge_executor_start_variant(AgogeExecutor *executor, const AgogeTask *task
         return start_as_written(module, runner, &wait, variant, error);
 
     /* --unchecked is the way out for a kernel that the rewriter cannot take. */
-    AgogeRewrite *rewrite = agoge_module_rewrite(module, device, task->kernel, passes, &wait, &failure);
+    AgogeRewrite *rewrite =
+        agoge_module_rewrite(module, device, task->kernel, passes, &wait, &failure);
     if (!rewrite && (passes || failure->code != AGOGE_ERROR_MISSING))
         return agoge_fail_as(error, failure);
     if (!rewrite)
         return start_as_written(module, runner, &wait, variant, error);
 
-    g_autofree bool *is_checked = module->is_unchecked ? NULL : choose_checks(executor, task, rewrite);
+    g_autofree bool *is_checked =
+        module->is_unchecked ? NULL : choose_checks(executor, task, rewrite);
     bool differs = is_checked || rewrite->traits & AGOGE_TRAIT_WORKAROUNDS;
     g_autofree char *defines = bands ? define_band(executor, task, part, rewrite, &differs) : NULL;
     if (!differs)
@@ -259,9 +262,10 @@ static bool finish_rewrite(const AgogeKernel *kernel, const AgogeVariant *varian
         return agoge_explain_hang("the build", error);
     }
 
-    g_autofree char *log = g_strstrip(g_strdup(variant->build->log));
-    g_debug("build: the rewritten text is\n%s", variant->build->text ?: "a binary");
-    agoge_fail(error, AGOGE_ERROR_MISSING, "the driver refuses its rewritten text:\n%.1000s\n", log);
+    g_autofree char *log = g_strndup(variant->build->log, strcspn(variant->build->log, "\n"));
+    g_debug("build: the rewritten text is\n%s\n%s", variant->build->text ?: "a binary",
+            variant->build->log);
+    agoge_fail(error, AGOGE_ERROR_MISSING, "the driver refuses its rewritten text (%.300s)", log);
     return explain_refusal(kernel, variant->rewrite->passes, error);
 }
 
@@ -355,10 +359,12 @@ bool agoge_module_add_variants_to(const AgogeModule *module, AgogeBinary *binary
                                   const AgogeWait *wait, GError **error)
 {
     for (guint i = 0; module->binary && i < module->binary->variants->len; i++) {
-        const AgogeStoredVariant *stored = &g_array_index(module->binary->variants, AgogeStoredVariant, i);
+        const AgogeStoredVariant *stored =
+            &g_array_index(module->binary->variants, AgogeStoredVariant, i);
         agoge_binary_add_variant(binary, stored->kernel, stored->rewrite, stored->code);
     }
-    for (size_t i = 0; module->source && i < agoge_signature_get_n_kernels(module->signature); i++) {
+    for (size_t i = 0; module->source && i < agoge_signature_get_n_kernels(module->signature);
+         i++) {
         const AgogeKernel *kernel = agoge_signature_get_kernel(module->signature, i);
         if (!kernel->problem && !add_variant_to(module, kernel, binary, wait, error))
             return false;

@@ -94,7 +94,7 @@ static void ask_about_next_name(QuestionFinder *self, const char **text, const c
 typedef struct {
     const char *definition;
     bool is_argument;
-} Unread;
+} Upcoming;
 
 static void reach(Condition *condition, const char *name, bool is_argument, GArray *unread)
 {
@@ -104,7 +104,7 @@ static void reach(Condition *condition, const char *name, bool is_argument, GArr
     is_new |= is_argument && g_hash_table_add(condition->arguments, g_strdup(name));
     ask_about(condition->finder, name);
     for (guint i = 0; is_new && definitions && i < definitions->len; i++)
-        g_array_append_vals(unread, &(Unread){definitions->pdata[i], is_argument}, 1);
+        g_array_append_vals(unread, &(Upcoming){definitions->pdata[i], is_argument}, 1);
 }
 
 static void read_expression(Condition *condition, const char *text, const char *params,
@@ -128,11 +128,11 @@ static void read_expression(Condition *condition, const char *text, const char *
 /* With the bodies of the macros that it names, and of those that they name. */
 static void read_with_macros(Condition *condition, const char *text)
 {
-    g_autoptr(GArray) unread = g_array_new(FALSE, FALSE, sizeof(Unread));
+    g_autoptr(GArray) unread = g_array_new(FALSE, FALSE, sizeof(Upcoming));
 
     read_expression(condition, text, "", false, unread);
     for (guint i = 0; i < unread->len; i++) {
-        Unread next = g_array_index(unread, Unread, i);
+        Upcoming next = g_array_index(unread, Upcoming, i);
         size_t brackets = *next.definition == '(' ? agoge_brackets_length(next.definition) : 0;
         g_autofree char *params = g_strndup(next.definition, brackets);
         read_expression(condition, next.definition + brackets, params, next.is_argument, unread);

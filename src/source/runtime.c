@@ -71,7 +71,7 @@ static void append_with_log(GString *text, const AgogeRewrite *rewrite,
                  "#define AGOGE_SHADOW_IS_LOCAL %d\n"
                  "#define AGOGE_N_TAGS %u\n%s%s",
                  inspects, inspects || traces, setup->is_shadow_local, rewrite->n_tags,
-                 
+
                  RUNTIME_TERMS, RUNTIME_CONTEXT);
     g_string_append(text, traces ? RUNTIME_ORIGINS : RUNTIME_BOUNDS);
     if (inspects) {
@@ -86,13 +86,14 @@ static void append_with_log(GString *text, const AgogeRewrite *rewrite,
 }
 
 AgogeSource *agoge_source_with_rewrite(const AgogeSource *source, const AgogeRewrite *rewrite,
-                                       const AgogeRuntimeSetup *setup)
+                                       const AgogeRuntimeSetup *setup, const AgogeDevice *device)
 {
     /* The text as it is written has had its warnings. */
     g_autoptr(GString) text = g_string_new("#pragma clang diagnostic ignored \"-Weverything\"\n");
 
     agoge_append(text, "%s#define AGOGE_SETS_MARKS %d\n%s", setup->defines ?: "",
                  (rewrite->passes & AGOGE_PASS_MARKS) != 0, RUNTIME_MARKS);
+    agoge_append(text, "#define AGOGE_IS_CPU %d\n", device->type == AGOGE_DEVICE_CPU);
     if (rewrite->passes & AGOGE_PASSES_WITH_LOG)
         append_with_log(text, rewrite, setup);
     if (rewrite->passes & AGOGE_PASS_BANDS)

@@ -15,7 +15,7 @@ typedef struct {
 } AgogeRuntimeSetup;
 
 AgogeSource *agoge_source_with_rewrite(const AgogeSource *source, const AgogeRewrite *rewrite,
-                                       const AgogeRuntimeSetup *setup);
+                                       const AgogeRuntimeSetup *setup, const AgogeDevice *device);
 
 /* Those for a band. `grid` is the whole one, cut along `axis`, or NULL if it is not cut. `shifts`
  * has, for each parameter, the index of the first element of its window. */

@@ -365,11 +365,11 @@ static void test_queueing(gconstpointer data)
     assert_floats(x, 10, 16, 22, 28);
 }
 
-static void test_only_proved_writes_are_in_bounds(void)
+static void test_proofs_are_for_each_argument(void)
 {
     static const struct {
         const char *body;
-        bool is_in_bounds;
+        bool is_x_proven;
     } cases[] = {
         {"x[i] = where[where[i]];", true},
         {"x[where[i] & 7] = 1;", true},
@@ -380,7 +380,8 @@ static void test_only_proved_writes_are_in_bounds(void)
         {"if (where[i] & 1) x[i + n + step] = 1;", false},
         {"x[where[i]] = 1;", false},
         {"atomic_inc(x + where[i]);", false},
-        {"x[i] = 1; ((global int *)where)[where[i]] = 1;", false},
+        {"x[i] = 1; ((global int *)where)[where[i]] = 1;", true},
+        {"if (where[i] & 1) x[i] = x[i + n + 1];", false},
         {"global int *p = where[i] ? x : x + 9; *p = 1;", false},
     };
 
@@ -401,7 +402,7 @@ static void test_only_proved_writes_are_in_bounds(void)
         agoge_call_set_global(call, 1, (size_t[]){4});
         agoge_call_set_iterations(call, 2);
         g_assert_nonnull(agoge_call_plan(call, NULL));
-        if (call->proof[0] != cases[i].is_in_bounds)
+        if (call->proof[0] != cases[i].is_x_proven)
             g_test_fail_printf("%s", cases[i].body);
     }
 }
@@ -449,8 +450,7 @@ int main(int argc, char **argv)
             g_test_add_data_func(path, &rigs[flags], tests[i].test);
         }
     }
-    g_test_add_func("/call/only-proved-writes-are-in-bounds",
-                    test_only_proved_writes_are_in_bounds);
+    g_test_add_func("/call/proofs-are-for-each-argument", test_proofs_are_for_each_argument);
     g_test_add_func("/call/large-copies", test_large_copies);
     g_test_add_func("/call/failed-read", test_a_read_that_fails_gives_nothing);
     g_test_add_func("/call/failed-build", test_failed_build);

@@ -17,12 +17,17 @@
 /* __auto_type would save doubling the text, but it drops the alignment that a typedef has. */
 #define AGOGE_LET(name, value) __typeof__(((void)0, value)) name = value
 
-/* Where there are generic pointers, all addresses are compared as such. */
 #if defined(__opencl_c_generic_address_space) || __OPENCL_C_VERSION__ == 200
 #define AGOGE_HAS_GENERIC 1
-#define AGOGE_ADDRESS_0(p) (ulong)(size_t)(const volatile void *)(p)
 #else
 #define AGOGE_HAS_GENERIC 0
+#endif
+
+/* Where there are generic pointers, all addresses are compared as such. On a CPU they are anyway,
+ * and PoCL 3.1 claims such pointers without having them. */
+#if AGOGE_HAS_GENERIC && !AGOGE_IS_CPU
+#define AGOGE_ADDRESS_0(p) (ulong)(size_t)(const volatile void *)(p)
+#else
 #define AGOGE_ADDRESS_0(p) (ulong)(size_t)(p)
 #endif
 #define AGOGE_ADDRESS_1 AGOGE_ADDRESS_0

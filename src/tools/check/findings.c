@@ -74,7 +74,8 @@ static JsonObject *finding_to_json(const AgogeFinding *finding, const AgogeDiagn
 static void name_launch(GString *message, const AgogeFinding *finding, bool is_repeated)
 {
     if (finding->step)
-        agoge_append(message, " (step '%s', iteration %" PRIu64 ")", finding->step, finding->iteration);
+        agoge_append(message, " (step '%s', iteration %" PRIu64 ")", finding->step,
+                     finding->iteration);
     else if (is_repeated)
         agoge_append(message, " (iteration %" PRIu64 ")", finding->iteration);
 }
@@ -162,8 +163,9 @@ void agoge_check_report(AgogeCheck *check, const AgogeFinding *finding, const ch
 {
     AgogeDiagnostic facts = finding->facts;
     if (!g_hash_table_add(check->seen,
-                          g_strdup_printf("%d %u %u %s %s", finding->topic, finding->variety, facts.place.line,
-                                          facts.argument ?: "", facts.place.file ?: "")))
+                          g_strdup_printf("%d %u %u %s %s", finding->topic, finding->variety,
+                                          facts.place.line, facts.argument ?: "",
+                                          facts.place.file ?: "")))
         return;
 
     g_autoptr(GString) message = g_string_new(NULL);
@@ -218,7 +220,7 @@ bool agoge_check_is_whole(const AgogeCheck *check, GError **error)
 {
     for (AgogeTopic topic = 0; topic < AGOGE_N_TOPICS; topic++) {
         if (check->topics[topic].has_gap)
-            return agoge_fail(error, AGOGE_ERROR_MISSING, "the check does not cover all %s: %s",
+            return agoge_fail(error, AGOGE_ERROR_MISSING, "the check for %s is incomplete: %s",
                               topics[topic].label, check->topics[topic].remark);
     }
     return true;
@@ -273,7 +275,7 @@ size_t agoge_check_publish(AgogeCheck *check)
         set_text(object, "label", topics[topic].label);
         set_text(object, "status",
                  state->n_findings ? "failed"
-                 : state->has_gap ? "partial"
+                 : state->has_gap  ? "partial"
                  : state->has_run  ? "passed"
                                    : "skipped");
         json_object_set_int_member(object, "findings", (gint64)state->n_findings);
@@ -303,7 +305,8 @@ char *agoge_result_describe_checks(const AgogeResult *result)
                                           : json_object_get_string_member(state, "status"),
                                json_object_get_string_member(state, "label"), remark ? ": " : "",
                                remark ? remark : "");
-        is_clean &= !has_failed && !g_str_equal(json_object_get_string_member(state, "status"), "partial");
+        is_clean &=
+            !has_failed && !g_str_equal(json_object_get_string_member(state, "status"), "partial");
     }
     if (is_clean)
         g_string_append_printf(text, "\nNo findings on %s\n", result->device_name);
