@@ -172,6 +172,14 @@ __constant char agoge_zeros[AGOGE_ROOM] __attribute__((aligned(128))) = {0};
             : (__typeof__(agoge_p))(AGOGE_SPARE_##space(agoge_b, agoge_p, agoge_at, bytes) - offset); \
     })
 
+/* A mere address would make the compiler forget that the place is packed. */
+#define AGOGE_LOOSE(pointer)                                                  \
+    ({                                                                        \
+        AGOGE_LET(agoge_p, pointer);                                          \
+        typedef __typeof__(*agoge_p) __attribute__((aligned(1))) agoge_loose; \
+        (agoge_loose *)agoge_p;                                               \
+    })
+
 AGOGE_INLINE long agoge_index(AGOGE_SELF, uint site, uint part, ulong length, long index)
 {
     if (!AGOGE_RARELY((ulong)index >= length))

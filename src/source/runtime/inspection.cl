@@ -201,6 +201,14 @@ AGOGE_INLINE void agoge_use(__private uint *tag, uint more)
         agoge_result;                   \
     })
 
+#define AGOGE_TAG_KEEP(n, value)               \
+    ({                                         \
+        uint agoge_kept = agoge_self->tags[n]; \
+        AGOGE_LET(agoge_result, value);        \
+        agoge_self->tags[n] = agoge_kept;      \
+        agoge_result;                          \
+    })
+
 #define AGOGE_TAG_TEST(site, kind, value)                        \
     ({                                                           \
         uint agoge_tag = 0;                                      \
