@@ -79,8 +79,12 @@ char *edit_render(const Rewriter *self)
         if (!*edit_text(self, i) && !opening && !closing)
             continue;
 
+        /* A statement may begin with #pragma, which has to begin its line. */
+        if (lexeme->is_directive)
+            g_string_append_printf(text, "%s%s", opening ? " " : "", opening ?: "");
         lexeme_make_room(lexeme, text, &line);
-        g_string_append(text, opening ?: "");
+        if (!lexeme->is_directive)
+            g_string_append(text, opening ?: "");
         self->offsets[i] = (unsigned)text->len;
         g_string_append(text, edit_text(self, i));
         g_string_append(text, lexeme->is_directive ? "\n" : closing ?: "");

@@ -84,7 +84,7 @@ static void guard_loop(Rewriter *self, Syntax *loop)
     const char *guard = meets ? "AGOGE_GROUP_GOES_ON" : "AGOGE_GOES_ON";
     self->traits |= AGOGE_TRAIT_OPEN_LOOPS;
     if (condition) {
-        edit_wrap(condition, LAYER_OUTER, ")", "%s && (", guard);
+        edit_wrap(condition, LAYER_OUTER, ") != 0", "%s && (", guard);
     } else {
         node_split_for(self, loop, semicolons);
         edit_replace(self, semicolons[1], "%s;", guard);

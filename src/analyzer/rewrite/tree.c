@@ -32,6 +32,20 @@ static void find_extent(const Rewriter *self, Syntax *node)
     node->last = MAX(node->first, node->last);
 }
 
+/* libclang ends `(float4)(x)` at the x, and with it whatever ends in that. */
+static void mend_extent(const Rewriter *self, Syntax *node)
+{
+    if (!node->last_child)
+        return;
+    node->last = MAX(node->last, node->last_child->last);
+    if (node->kind != CXCursor_CStyleCastExpr || !node_text_is(self, node->first, "("))
+        return;
+
+    unsigned operand = node_closing(self, node->first) + 1;
+    if (node_text_is(self, operand, "("))
+        node->last = MAX(node->last, node_closing(self, operand));
+}
+
 static bool is_in_text(CXCursor cursor)
 {
     CXSourceLocation location = clang_getCursorLocation(cursor);
@@ -180,6 +194,7 @@ static Syntax *read_node(Rewriter *self, CXCursor cursor, Syntax *parent, Routin
         routine->definition = node;
     find_extent(self, node);
     read_children(self, node);
+    mend_extent(self, node);
     link_names(self, node);
     if (is_evaluated)
         g_ptr_array_add(routine->nodes, node);
