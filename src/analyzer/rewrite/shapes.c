@@ -99,6 +99,18 @@ static bool has_array_type(const Syntax *node)
     return node->type.kind == CXType_ConstantArray || node->type.kind == CXType_IncompleteArray;
 }
 
+/* `__typeof__(a) p = a` has the type of the parameter `a`, but no array starts from a pointer. */
+static bool declares_array(CXCursor declaration)
+{
+    CXCursor start = clang_Cursor_getVarDeclInitializer(declaration);
+
+    while (start.kind == CXCursor_ParenExpr)
+        start = agoge_clang_last_child(start);
+    return declaration.kind == CXCursor_VarDecl &&
+           (clang_Cursor_isNull(start) || start.kind == CXCursor_InitListExpr ||
+            start.kind == CXCursor_StringLiteral || start.kind == CXCursor_CompoundLiteralExpr);
+}
+
 bool node_is_array(const Syntax *node)
 {
     const Syntax *inner = node_unwrap(node);
@@ -106,17 +118,20 @@ bool node_is_array(const Syntax *node)
     if (!has_array_type(node))
         return false;
     if (inner->kind == CXCursor_DeclRefExpr)
-        return clang_getCursorReferenced(inner->cursor).kind == CXCursor_VarDecl;
-    return inner->kind == CXCursor_MemberRefExpr || inner->kind == CXCursor_ArraySubscriptExpr ||
-           inner->kind == CXCursor_StringLiteral || inner->kind == CXCursor_CompoundLiteralExpr ||
-           node_is_unary(inner, CXUnaryOperator_Deref);
+        return declares_array(clang_getCursorReferenced(inner->cursor));
+    if (inner->kind == CXCursor_ArraySubscriptExpr)
+        return node_pointee(node_subscripted(inner)).kind != CXType_Pointer;
+    if (node_is_unary(inner, CXUnaryOperator_Deref))
+        return node_pointee(inner->child).kind != CXType_Pointer;
+    return inner->kind == CXCursor_MemberRefExpr || inner->kind == CXCursor_StringLiteral ||
+           inner->kind == CXCursor_CompoundLiteralExpr;
 }
 
 bool node_is_pointer(const Syntax *node)
 {
     return node->type.kind == CXType_Pointer ||
-           (has_array_type(node) && !node_is_array(node) && node->kind != CXCursor_VarDecl &&
-            node->kind != CXCursor_InitListExpr);
+           (has_array_type(node) && !node_is_array(node) && node->kind != CXCursor_InitListExpr &&
+            !(node->kind == CXCursor_VarDecl && declares_array(node->cursor)));
 }
 
 CXType node_pointee(const Syntax *node)

@@ -1,5 +1,6 @@
 /* The syntax of one kernel and of the functions that it needs, with each node's lexemes. */
 #include "analyzer/rewrite/rewriter.h"
+#include "model/text.h"
 
 /* The last lexeme that starts at or before the offset. */
 static unsigned find_lexeme(const Rewriter *self, unsigned offset)
@@ -112,7 +113,8 @@ static Routine *read_routine(Rewriter *self, CXCursor function)
 
 static bool is_initialised_at_run(const Syntax *variable)
 {
-    return agoge_clang_space(variable->type) == AGOGE_SPACE_PRIVATE &&
+    return (agoge_clang_space(variable->type) == AGOGE_SPACE_PRIVATE ||
+            (variable->type.kind != CXType_Pointer && node_is_pointer(variable))) &&
            !type_is_handle(variable->type) &&
            clang_Cursor_getStorageClass(variable->cursor) != CX_SC_Static;
 }
@@ -137,6 +139,14 @@ static bool is_child_evaluated(const Syntax *node, CXCursor child, bool is_last)
     }
 }
 
+/* libclang hides only the innermost of the nameless structs and unions around a member. */
+static CXCursor skip_nameless(CXCursor cursor)
+{
+    while (cursor.kind == CXCursor_MemberRefExpr && !agoge_is_identifier(agoge_clang_name(cursor)))
+        cursor = agoge_clang_last_child(cursor);
+    return cursor;
+}
+
 static void read_children(Rewriter *self, Syntax *node)
 {
     g_autoptr(GArray) children = agoge_clang_children(node->cursor);
@@ -147,7 +157,7 @@ static void read_children(Rewriter *self, Syntax *node)
                           clang_getCursorExtent(CHILD(children, 1))))
         g_array_remove_range(children, 1, 2);
     for (guint i = 0; i < children->len; i++) {
-        CXCursor cursor = CHILD(children, i);
+        CXCursor cursor = skip_nameless(CHILD(children, i));
         Syntax *child = read_node(self, cursor, node, node->routine,
                                   node->is_evaluated &&
                                       is_child_evaluated(node, cursor, i + 1 == children->len));
