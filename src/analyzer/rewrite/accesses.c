@@ -54,7 +54,7 @@ static void enter_swizzle(const Rewriter *self, AccessPath *path, const Syntax *
     enter_vector(path, vector, lanes);
 }
 
-/* For what has no address, or none that a pointer may have. */
+/* For what has no address. */
 static void check_index(Rewriter *self, Syntax *subscript)
 {
     Syntax *whole = node_strip(node_subscripted(subscript));
@@ -76,20 +76,53 @@ static void check_index(Rewriter *self, Syntax *subscript)
               length);
 }
 
-static bool is_packed(const Rewriter *self, const Syntax *array)
+static size_t get_offset(const Syntax *member)
 {
-    for (const Syntax *node = array; node; node = node_whole(self, node)) {
-        if (node->kind == CXCursor_MemberRefExpr &&
-            clang_Type_getAlignOf(type_of_whole(node)) < clang_Type_getAlignOf(array->type))
+    long long bits = clang_Type_getOffsetOf(type_of_whole(member), agoge_clang_name(member->cursor));
+    return (size_t)MAX(bits, 0) / 8;
+}
+
+static size_t get_alignment(CXType type)
+{
+    return (size_t)MAX(clang_Type_getAlignOf(type), 1);
+}
+
+/* Only the type as it is written has what a typedef says. */
+static bool is_less_aligned(CXType written)
+{
+    return get_alignment(written) < get_alignment(clang_getCanonicalType(written));
+}
+
+/* Whether packing or a typedef lets a place lie where its type alone would not. */
+static bool is_loose(const Rewriter *self, const Syntax *place, size_t alignment)
+{
+    for (const Syntax *node = place; node; node = node_whole(self, node)) {
+        if (is_less_aligned(clang_getCursorType(node->cursor)) ||
+            (node->kind == CXCursor_MemberRefExpr &&
+             (get_alignment(type_of_whole(node)) | get_offset(node)) % alignment != 0))
             return true;
     }
     return false;
 }
 
+static bool has_loose_anchor(const Rewriter *self, const AccessPath *path, size_t alignment)
+{
+    const Syntax *anchor = path->anchor;
+    CXType pointee = clang_getPointeeType(clang_getCursorType(anchor->cursor));
+
+    if (!path->is_pointer)
+        return is_loose(self, anchor, alignment);
+    if (node_is_array(node_strip(anchor)))
+        return is_loose(self, node_strip(anchor), alignment);
+    return is_less_aligned(anchor->parent->kind == CXCursor_UnaryOperator
+                               ? clang_getCursorType(anchor->parent->cursor)
+                               : pointee);
+}
+
 static bool has_index_check(const Rewriter *self, const Syntax *subscript)
 {
     const Syntax *whole = node_whole(self, subscript);
-    return whole && (!node_is_array(whole) || !node_is_lvalue(self, whole) || is_packed(self, whole));
+    return whole && (!node_is_array(whole) || !node_is_lvalue(self, whole));
 }
 
 /* False if the subscript is the anchor. */
@@ -123,8 +156,7 @@ static AccessPath find_path(const Rewriter *self, Syntax *node)
         if (node_is_swizzle(self, node))
             enter_swizzle(self, &path, node);
         else if (node->kind == CXCursor_MemberRefExpr)
-            path.offset += (size_t)MAX(clang_Type_getOffsetOf(type_of_whole(node),
-                                                              agoge_clang_name(node->cursor)), 0) / 8;
+            path.offset += get_offset(node);
         else if (node->kind == CXCursor_ArraySubscriptExpr && !enter_subscript(self, &path, node))
             break;
         if (!node_whole(self, node))
@@ -211,16 +243,6 @@ static unsigned show_value(Rewriter *self, Syntax *node, const AccessPath *path)
            (uses_all(self, assignment->last_child) ? AGOGE_SITE_COPIES : 0);
 }
 
-/* A typedef may ask for less than its type has, and the canonical type has lost that. */
-static size_t get_alignment(const AccessPath *path)
-{
-    const Syntax *anchor = path->anchor;
-    CXType written = clang_getCursorType(anchor->cursor);
-    CXType place = !path->is_pointer ? written : clang_getPointeeType(written);
-
-    return (size_t)MAX(clang_Type_getAlignOf(place.kind ? place : node_pointee(anchor)), 1);
-}
-
 static void check_access(Rewriter *self, Syntax *node, unsigned use)
 {
     AccessPath path = find_path(self, node);
@@ -233,8 +255,9 @@ static void check_access(Rewriter *self, Syntax *node, unsigned use)
         mark_rows(self, anchor);
     Provenance provenance =
         path.is_pointer ? pointer_trace(self, anchor) : pointer_trace_place(self, anchor);
-    size_t steps = path.offset |
-                   get_alignment(&path);
+    size_t alignment = get_alignment(path.is_pointer ? node_pointee(anchor) : anchor->type);
+    bool is_unaligned = has_loose_anchor(self, &path, alignment);
+    size_t steps = path.offset | (is_unaligned ? 1 : alignment);
     AgogeSite site = {
         .use = use | (inspects && use == AGOGE_SITE_WRITES ? show_value(self, node, &path) : 0),
         .space = path.is_pointer ? node_pointee_space(anchor) : agoge_clang_space(anchor->type),
@@ -243,15 +266,16 @@ static void check_access(Rewriter *self, Syntax *node, unsigned use)
         .lane = path.lanes ? (uint32_t)path.lane : 0,
     };
     g_autofree char *rest =
-        g_strdup_printf("), agoge_bounds_%u, %zu, %u, %u, %u, %u, %u)%s", provenance.bounds,
+        g_strdup_printf("), agoge_bounds_%u, %zu, %u, %u, %u, %u, %u))%s", provenance.bounds,
                         path.offset, site.size, site.alignment, site.lane, path.lanes, site.use,
                         path.is_pointer ? "" : ")");
     unsigned number = table_add_access(self, node, site, provenance, 0);
+    const char *loose = is_unaligned ? "AGOGE_LOOSE" : "";
 
     if (path.is_pointer)
-        edit_wrap(anchor, LAYER_OUTER, rest, "AGOGE_AT(%u, %u, (", number, site.space);
+        edit_wrap(anchor, LAYER_OUTER, rest, "%s(AGOGE_AT(%u, %u, (", loose, number, site.space);
     else
-        edit_wrap(anchor, LAYER_INNER, rest, "(*AGOGE_AT(%u, %u, (&", number, site.space);
+        edit_wrap(anchor, LAYER_INNER, rest, "(*%s(AGOGE_AT(%u, %u, (&", loose, number, site.space);
 }
 
 void pass_accesses(Rewriter *self)
