@@ -215,8 +215,9 @@ static bool uses_all(const Rewriter *self, const Syntax *node)
     const char *name = node_built_in(node);
 
     if (node_use(self, node))
-        return node->type.kind != CXType_Record ||
-               count_used_bytes(node->type) == type_size(node->type);
+        return !find_path(self, (Syntax *)node).is_vague &&
+               (node->type.kind != CXType_Record ||
+                count_used_bytes(node->type) == type_size(node->type));
     if (node_whole(self, node) && node->kind != CXCursor_ParenExpr)
         return false;
     if (node->kind == CXCursor_CallExpr && (!name || g_str_has_prefix(name, "shuffle")))
@@ -235,6 +236,8 @@ static unsigned show_value(Rewriter *self, Syntax *node, const AccessPath *path)
 
     while (assignment->kind == CXCursor_ParenExpr)
         assignment = assignment->parent;
+    if (!node_is_assignment(assignment))
+        return 0;
     edit_wrap(assignment, LAYER_INNER, "))", "AGOGE_STORE((");
     edit_replace(self, assignment->last_child->first - 1, "), (");
     return (path->is_vague || type_size(node->type) != path->size || node_is_swizzle(self, node)

@@ -141,6 +141,7 @@ bool node_is_implicit_cast(const Syntax *node);
 bool node_is_swizzle(const Rewriter *self, const Syntax *node);
 bool node_is_unary(const Syntax *node, enum CXUnaryOperatorKind kind);
 bool node_is_assignment(const Syntax *node); /* with = alone */
+bool node_is_assembly_output(const Syntax *node);
 
 /* What an assignment of any kind, ++ or -- changes; or NULL. */
 Syntax *node_target(const Syntax *node);

@@ -70,6 +70,12 @@ bool node_is_assignment(const Syntax *node)
     return node->kind == CXCursor_BinaryOperator && node->op== CXBinaryOperator_Assign;
 }
 
+/* An input is converted to its value first. */
+bool node_is_assembly_output(const Syntax *node)
+{
+    return node->parent && node->parent->kind == CXCursor_GCCAsmStmt && !node_is_implicit_cast(node);
+}
+
 Syntax *node_target(const Syntax *node)
 {
     bool steps = node->kind == CXCursor_UnaryOperator &&
@@ -211,6 +217,8 @@ unsigned node_use(const Rewriter *self, const Syntax *node)
     const Syntax *user = outer->parent;
     if (node_whole(self, user) == outer || node_is_unary(user, CXUnaryOperator_AddrOf))
         return 0;
+    if (node_is_assembly_output(outer))
+        return AGOGE_SITE_WRITES;
     if (node_target(user) != node)
         return AGOGE_SITE_READS;
     return AGOGE_SITE_WRITES | (node_is_assignment(user) ? 0 : AGOGE_SITE_READS);

@@ -216,7 +216,7 @@ static void note_uses(Rewriter *self)
     for_each_syntax (node, self) {
         bool decays = node_is_array(node) && node->parent->kind != CXCursor_ParenExpr;
         Syntax *addressed = node_is_unary(node, CXUnaryOperator_AddrOf) ? node->child
-                            : decays                                    ? node
+                            : decays || node_is_assembly_output(node)   ? node
                                                                         : NULL;
         Syntax *target = addressed ?: node_target(node);
         Declared *variable = target ? node_variable(self, target) : NULL;

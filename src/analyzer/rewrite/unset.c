@@ -37,13 +37,23 @@ static bool can_be_tagged(const Rewriter *self, const Declared *declared)
            !unset_has_shadow(self, declared);
 }
 
-/* These may drop what is unset in their operands. */
-static bool picks(const Syntax *node)
+/* Whether an operand is evaluated, though its value may not count. */
+static bool may_drop(const Syntax *node, const Syntax *operand)
 {
     static const char *const names[] = {"select", "bitselect", "shuffle", "shuffle2", NULL};
 
-    return (node->kind == CXCursor_InitListExpr && node->child != node->last_child) ||
-           (node_built_in(node) && g_strv_contains(names, node_built_in(node)));
+    switch (node->kind) {
+    case CXCursor_InitListExpr:
+        return node->child != node->last_child;
+    case CXCursor_ConditionalOperator:
+        return operand != node->child && type_count_lanes(node->child->type) > 1;
+    case CXCursor_BinaryOperator:
+        return operand == node->child && node->op == CXBinaryOperator_Comma;
+    case CXCursor_CStyleCastExpr:
+        return node->type.kind == CXType_Void;
+    default:
+        return node_built_in(node) && g_strv_contains(names, node_built_in(node));
+    }
 }
 
 static bool reads_tags(const Rewriter *self, const Syntax *node)
@@ -105,15 +115,20 @@ static bool spread(Rewriter *self, const Syntax *node)
     return is_new;
 }
 
-static void tag_with(Syntax *value, unsigned tag)
-{
-    if (tag && value->kind != CXCursor_InitListExpr)
-        edit_wrap(value, LAYER_OUTER, "))", "AGOGE_TAG_INTO(%u, (", tag - 1);
-}
-
 static void set_apart(Syntax *node)
 {
     edit_wrap(node, LAYER_OUTER, "))", "AGOGE_APART((");
+}
+
+/* Where there is no tag to take the value's, the expression around it must not get that either. */
+static void tag_with(const Rewriter *self, Syntax *value, unsigned tag)
+{
+    if (value->kind == CXCursor_InitListExpr)
+        return;
+    if (tag)
+        edit_wrap(value, LAYER_OUTER, "))", "AGOGE_TAG_INTO(%u, (", tag - 1);
+    else if (may_be_unset(self, value))
+        set_apart(value);
 }
 
 static void declare(Rewriter *self, Syntax *node)
@@ -121,7 +136,7 @@ static void declare(Rewriter *self, Syntax *node)
     Declared *variable = node->declared;
 
     if (variable->initializer)
-        tag_with(variable->initializer, variable->tag);
+        tag_with(self, variable->initializer, variable->tag);
     if (!starts_unset(variable) || !(variable->tag || variable->object))
         return;
 
@@ -132,9 +147,12 @@ static void declare(Rewriter *self, Syntax *node)
     g_array_index(self->sites, AgogeSite, site).spot = (AgogeSpot){0, name->line, name->column};
     while (node_text_is(self, end + 1, "__attribute__"))
         end = node_closing(self, end + 2);
+    /* That comes first, since `float c, s = sincos(x, &c);` sets c at once. */
     if (unset_has_shadow(self, variable))
-        edit_append(self, node->parent->last, "AGOGE_FORGET(agoge_unset_%u, %u);", variable->object, site);
-    else if (variable->tag && node->type.kind != CXType_Record)
+        edit_wrap(node->parent, LAYER_STATEMENT, "", "AGOGE_FORGET(agoge_unset_%u, %u); ",
+                  variable->object, site);
+    else if (variable->tag && node->type.kind != CXType_Record &&
+             node->type.kind != CXType_ConstantArray)
         edit_append(self, end, "= AGOGE_UNSET(%u, %u)", variable->tag - 1, site);
 }
 
@@ -143,6 +161,25 @@ static void test(Rewriter *self, Syntax *value, AgogeNoteKind kind)
     if (value && may_be_unset(self, value))
         edit_wrap(value, LAYER_OUTER, "))", "AGOGE_TAG_TEST(%u, %d, (",
                   table_add_place(self, value, NULL), kind);
+}
+
+static bool calls_helper(const Syntax *node)
+{
+    for_each_child (child, node) {
+        if (calls_helper(child))
+            return true;
+    }
+    return node->callee && node->is_evaluated;
+}
+
+/* In f(a, f(b, c)) the inner call sets the same tags. */
+static void tag_argument(const Rewriter *self, const Syntax *call, Syntax *argument, unsigned tag)
+{
+    tag_with(self, argument, tag);
+    for (Syntax *other = call->child->next; tag && other; other = other->next) {
+        if (other != argument && calls_helper(other))
+            edit_wrap(other, LAYER_OUTER, "))", "AGOGE_TAG_KEEP(%u, (", tag - 1);
+    }
 }
 
 static void follow_call(Rewriter *self, Syntax *call)
@@ -160,11 +197,23 @@ static void follow_call(Rewriter *self, Syntax *call)
         return;
     }
     for_each_pointer (Declared, param, call->callee->params) {
-        tag_with(argument, param->tag);
+        tag_argument(self, call, argument, param->tag);
         argument = argument->next;
     }
     if (call->callee->tag)
         edit_wrap(call, LAYER_OUTER, "))", "AGOGE_TAG_FROM(%u, (", call->callee->tag - 1);
+}
+
+/* A variable that has been changed in part is no longer wholly unset. */
+static void follow_change(const Rewriter *self, Syntax *node, unsigned tag)
+{
+    if (!node_is_assignment(node))
+        edit_wrap(node, LAYER_OUTER, ")", "(AGOGE_TAG_USE(%u), ", tag - 1);
+    if (!node_target(node)->declared)
+        set_apart(node);
+    tag_with(self, node, tag);
+    if (!clang_isStatement(node->parent->kind))
+        edit_wrap(node, LAYER_OUTER, "))", "AGOGE_TAG_FROM(%u, (", tag - 1);
 }
 
 static void follow(Rewriter *self, Syntax *node)
@@ -175,10 +224,8 @@ static void follow(Rewriter *self, Syntax *node)
 
     if (!target && tag && node_use(self, node) == AGOGE_SITE_READS)
         edit_wrap(node, LAYER_OUTER, ")", "(AGOGE_TAG_USE(%u), ", tag - 1);
-    if (target && tag && !node_is_assignment(node))
-        edit_wrap(node, LAYER_OUTER, ")", "(AGOGE_TAG_USE(%u), ", tag - 1);
     if (target && tag)
-        tag_with(node, tag);
+        follow_change(self, node, tag);
     else if (target && (!variable || variable->object))
         set_apart(node);
 
@@ -187,13 +234,13 @@ static void follow(Rewriter *self, Syntax *node)
     else if (node->kind == CXCursor_CallExpr)
         follow_call(self, node);
     else if (node->kind == CXCursor_ReturnStmt && node->child)
-        tag_with(node->child, node->routine->tag);
+        tag_with(self, node->child, node->routine->tag);
     else if (node->kind == CXCursor_ArraySubscriptExpr)
         test(self, node_index(node), AGOGE_NOTE_UNSET_INDEX);
     test(self, node_condition(self, node), AGOGE_NOTE_UNSET_TESTED);
 
     for_each_child (child, node) {
-        if (picks(node) && child->kind != CXCursor_InitListExpr && may_be_unset(self, child) &&
+        if (may_drop(node, child) && child->kind != CXCursor_InitListExpr && may_be_unset(self, child) &&
             (child->kind != CXCursor_UnexposedExpr || child->type.kind != CXType_Void))
             set_apart(child);
     }
