@@ -90,6 +90,6 @@ char *edit_render(const Rewriter *self)
         g_string_append(text, lexeme->is_directive ? "\n" : closing ?: "");
         line += lexeme->is_directive;
     }
-    g_string_append_c(text, '\n');
+    g_string_append_printf(text, "\n%s", self->ending ?: "");
     return g_string_free(text, FALSE);
 }

@@ -60,7 +60,7 @@ static void hand_on(Rewriter *self, Syntax *pointer, unsigned to)
                   to, from.bounds);
 }
 
-static Provenance bind(Rewriter *self, Syntax *root)
+static unsigned get_object(Rewriter *self, const Syntax *root)
 {
     Declared *declared = root->declared;
     unsigned object = declared ? declared->object : 0;
@@ -73,7 +73,14 @@ static Provenance bind(Rewriter *self, Syntax *root)
             declared ? declared->name : "a literal", type);
     if (declared)
         declared->object = object;
+    return object;
+}
 
+static Provenance bind(Rewriter *self, Syntax *root)
+{
+    Declared *declared = root->declared;
+    unsigned object = get_object(self, root);
+    AgogeObject own = g_array_index(self->objects, AgogeObject, object);
     gpointer key = declared ? (gpointer)declared : root;
     unsigned bounds = GPOINTER_TO_UINT(g_hash_table_lookup(root->routine->bound, key))
                           ?: table_add_bounds(self, root->routine, (int)object);
@@ -82,8 +89,8 @@ static Provenance bind(Rewriter *self, Syntax *root)
     g_autofree char *shadow = declared && unset_has_shadow(self, declared)
                                   ? g_strdup_printf("agoge_unset_%u", object)
                                   : g_strdup("0");
-    edit_wrap(root, LAYER_INNER, "))", "AGOGE_BIND(%u, %d, agoge_bounds_%u, %zuUL, %s, (", object,
-              agoge_clang_space(type), bounds, type_size(type), shadow);
+    edit_wrap(root, LAYER_INNER, "))", "AGOGE_BIND(%u, %u, agoge_bounds_%u, %zuUL, %s, (", object,
+              own.space, bounds, (size_t)own.size, shadow);
     return (Provenance){bounds};
 }
 
@@ -335,13 +342,72 @@ static bool gets_lost(Rewriter *self, const Syntax *node)
     case CXCursor_CompoundStmt:
         return user->parent->kind == CXCursor_StmtExpr;
     default:
-        return user->kind == CXCursor_InitListExpr;
+        return user->kind == CXCursor_InitListExpr || user->kind == CXCursor_GenericSelectionExpr ||
+               user->kind == CXCursor_GCCAsmStmt;
     }
+}
+
+/* The variable or the literal whose address, or that of a part, the node is; or NULL. */
+static Syntax *find_exposed(const Rewriter *self, const Syntax *node)
+{
+    bool decays = node_is_implicit_cast(node) && node_is_array(node->child) &&
+                  node->parent->kind != CXCursor_ArraySubscriptExpr;
+    if (!node_is_pointer(node) || !(decays || node_is_unary(node, CXUnaryOperator_AddrOf)))
+        return NULL;
+
+    Syntax *root = node_root(self, node->child);
+    return root->declared || root->kind == CXCursor_StringLiteral ? root : NULL;
+}
+
+/* Adds a statement for each address in an initialiser that is never run. A compiler makes one
+ * string of equal literals. */
+static void bind_again(Rewriter *self, const Syntax *node, GString *text)
+{
+    const Syntax *root = find_exposed(self, node);
+
+    if (root && agoge_clang_space(root->type) != AGOGE_SPACE_PRIVATE) {
+        unsigned object = get_object(self, root);
+        const AgogeObject *own = &g_array_index(self->objects, AgogeObject, object);
+
+        table_add_source(self, self->lost, object);
+        g_string_append_printf(text,
+                               " { agoge_bounds agoge_b = {0};"
+                               " (void)&AGOGE_BIND(%u, %u, agoge_b, %zuUL, 0, (",
+                               object, own->space, (size_t)own->size);
+        for (unsigned i = root->first; i <= root->last; i++)
+            g_string_append(text, node_text(self, i));
+        g_string_append(text, ")); }");
+    }
+    for_each_child (child, node)
+        bind_again(self, child, text);
+}
+
+/* A table in a function is bound where it is declared. Only at the end of the text are all the names outside functions known, and none hidden. */
+static void bind_tables(Rewriter *self, Routine *kernel)
+{
+    g_autoptr(GString) outside = g_string_new(NULL);
+
+    for_each_pointer (Syntax, node, self->nodes) {
+        const Syntax *start = node->kind == CXCursor_VarDecl ? node->declared->initializer : NULL;
+        if (!start || start->parent != node || start->is_evaluated)
+            continue;
+
+        g_autoptr(GString) inside = g_string_new(NULL);
+        if (!node->parent || node->is_evaluated)
+            bind_again(self, start, node->parent ? inside : outside);
+        if (inside->len > 0)
+            edit_append(self, node->parent->last, "%s", inside->str);
+    }
+    if (outside->len == 0)
+        return;
+    g_string_append(kernel->opening,
+                    " void agoge_bind_tables(AGOGE_SELF); agoge_bind_tables(agoge_self);");
+    self->ending = g_strdup_printf("void agoge_bind_tables(AGOGE_SELF) {%s }\n", outside->str);
 }
 
 void pass_pointers(Rewriter *self)
 {
-    const Routine *kernel = self->routines->pdata[0];
+    Routine *kernel = self->routines->pdata[0];
 
     for (guint i = 0; i < kernel->params->len; i++) {
         unsigned bounds = pointer_get_bounds(self, kernel->params->pdata[i]);
@@ -362,6 +428,7 @@ void pass_pointers(Rewriter *self)
         if (gets_lost(self, node))
             table_add_flow(self, pointer_trace(self, node), self->lost);
     }
+    bind_tables(self, kernel);
 }
 
 /* A compiler raises the alignment of a variable that it sees being used as vectors. Behind the

@@ -10,6 +10,7 @@ static void rewriter_clear(Rewriter *self)
     for (guint i = 0; i < self->lexemes->len; i++)
         g_free(self->replacements[i]);
     g_free(self->replacements);
+    g_free(self->ending);
     g_free(self->offsets);
     g_array_unref(self->lexemes);
     g_ptr_array_unref(self->nodes);

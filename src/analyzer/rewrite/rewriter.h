@@ -86,6 +86,7 @@ typedef struct {
     GArray *lexemes;
     unsigned *offsets;   /* of each lexeme, in the text that the unit has read */
     char **replacements; /* by lexeme; NULL for one that stays */
+    char *ending;        /* lines that follow the text, or NULL */
 
     GPtrArray *nodes;     /* all of them */
     GPtrArray *roots;     /* the declarations outside functions, and the routines' definitions */
@@ -163,6 +164,7 @@ Syntax *node_index(const Syntax *node);
 
 /* The lvalue or the value that a member, a lane or an array's element is a part of; or NULL. */
 Syntax *node_whole(const Rewriter *self, const Syntax *node);
+Syntax *node_root(const Rewriter *self, const Syntax *node); /* the last of those, or itself */
 
 /* The variable that an lvalue is or is a part of, or NULL. */
 Declared *node_variable(const Rewriter *self, const Syntax *node);

@@ -177,7 +177,7 @@ Syntax *node_whole(const Rewriter *self, const Syntax *node)
     return node_is_implicit_cast(base) && node_is_array(base->child) ? base->child : NULL;
 }
 
-static Syntax *find_root(const Rewriter *self, const Syntax *node)
+Syntax *node_root(const Rewriter *self, const Syntax *node)
 {
     for (const Syntax *whole; (whole = node_whole(self, node));)
         node = whole;
@@ -186,7 +186,7 @@ static Syntax *find_root(const Rewriter *self, const Syntax *node)
 
 bool node_is_lvalue(const Rewriter *self, const Syntax *node)
 {
-    const Syntax *root = find_root(self, node);
+    const Syntax *root = node_root(self, node);
 
     /* libclang shows a vector's literal as a compound one. */
     if (root->kind == CXCursor_CompoundLiteralExpr)
@@ -200,7 +200,7 @@ bool node_is_lvalue(const Rewriter *self, const Syntax *node)
 
 Declared *node_variable(const Rewriter *self, const Syntax *node)
 {
-    const Syntax *root = find_root(self, node);
+    const Syntax *root = node_root(self, node);
     return root->kind == CXCursor_DeclRefExpr ? root->declared : NULL;
 }
 
