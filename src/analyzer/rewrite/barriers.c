@@ -41,6 +41,18 @@ static void meet_before(Syntax *statement, unsigned vote, GString *ways_back)
     g_string_append_printf(ways_back, " AGOGE_GO_BACK(%u)", way);
 }
 
+/* Whoever has voted for the end is gone, so a return that has a vote of its own needs no other. */
+static bool votes_for_end(const Rewriter *self, Syntax *node)
+{
+    if (node->kind != CXCursor_ReturnStmt || node->routine == self->routines->pdata[0])
+        return false;
+    for_each_pointer (Syntax, call, node->routine->nodes) {
+        if (node_meets(call) && find_statement(self, call) == node)
+            return false;
+    }
+    return find_statement(self, node) != NULL;
+}
+
 static bool needs_votes(const Routine *routine)
 {
     for_each_pointer (Syntax, node, routine->nodes) {
@@ -59,19 +71,20 @@ static void rewrite_routine(Rewriter *self, Routine *routine)
         Syntax *statement = votes && node_meets(node) ? find_statement(self, node) : NULL;
         unsigned site =
             node_meets(node) ? table_add_place(self, node, agoge_clang_name(node->cursor)) : 0;
+        /* The vote can stand in for the barrier unless something else comes between them. */
+        bool has_met = statement && node_unwrap(statement) == node;
 
         if (is_barrier(node))
             edit_call_into_macro(self, node, "AGOGE_%s(%u, %d",
                                  node->child->next->next ? "SCOPED_BARRIER" : "BARRIER", site,
-                                 statement != NULL);
+                                 has_met);
         if (g_strcmp0(node_built_in(node), "wait_group_events") == 0)
-            edit_wrap(node, LAYER_INNER, "))", "AGOGE_AWAIT(%u, %d, (", site, statement != NULL);
+            edit_wrap(node, LAYER_INNER, "))", "AGOGE_AWAIT(%u, %d, (", site, has_met);
         if (statement)
             meet_before(statement, site + 1, ways_back);
         else if (node_meets(node) && uniformity_is_partial(node))
             g_array_index(self->sites, AgogeSite, site).kind = AGOGE_SITE_HIDDEN_BARRIER;
-        if (votes && node->kind == CXCursor_ReturnStmt && routine != self->routines->pdata[0] &&
-            find_statement(self, node))
+        if (votes && votes_for_end(self, node))
             meet_before(node, 0, ways_back);
     }
     if (!votes)

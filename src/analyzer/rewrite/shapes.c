@@ -258,6 +258,10 @@ Syntax *node_condition(const Rewriter *self, const Syntax *node)
         return node->op== CXBinaryOperator_LAnd || node->op== CXBinaryOperator_LOr
                    ? node->child
                    : NULL;
+    case CXCursor_UnexposedExpr: /* a ?: b */
+        return node->child && node->child->next && node_text_is(self, node->child->last + 1, "?")
+                   ? node->child
+                   : NULL;
     case CXCursor_ForStmt:
         node_split_for(self, node, semicolons);
         for_each_child (child, node) {
