@@ -50,10 +50,14 @@ static void note_maker(Rewriter *self, Syntax *value, const Syntax *place, int t
 {
     const Syntax *made = node_is_assignment(value) ? value->last_child : value;
 
-    if (is_real(value->type) && value->kind != CXCursor_InitListExpr)
-        edit_wrap(value, LAYER_OUTER, "))", "AGOGE_MADE(%u, %d, %d, %zu, %u, (",
-                  table_add_place(self, place, NULL), is_computed(self, made), tag,
-                  get_lane_size(value), type_count_lanes(value->type));
+    if (!is_real(value->type) || value->kind == CXCursor_InitListExpr)
+        return;
+    /* The text alone has the type from before a conversion. */
+    if (node_is_implicit_cast(value))
+        edit_wrap(value, LAYER_OUTER, "))", "(%s)((", type_name(value->type));
+    edit_wrap(value, LAYER_OUTER, "))", "AGOGE_MADE(%u, %d, %d, %zu, %u, (",
+              table_add_place(self, place, NULL), is_computed(self, made), tag, get_lane_size(value),
+              type_count_lanes(value->type));
 }
 
 static void note_use(Syntax *value, int tag)
