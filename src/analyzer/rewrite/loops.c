@@ -30,13 +30,54 @@ static bool is_steady(const Rewriter *self, const Syntax *node, const Syntax *lo
 /* A step that comes from a bad access might be 0. */
 static bool reads_memory(const Rewriter *self, const Syntax *node)
 {
-    if (node_use(self, node) && !node_variable(self, node))
+    const char *name = node_built_in(node);
+
+    if ((node_use(self, node) && !node_variable(self, node)) ||
+        (node->declared && (node->declared->is_loaded || node->declared->is_addressed)) ||
+        (node->callee && node->callee->is_loaded) ||
+        (name && (g_str_has_prefix(name, "vload") || g_str_has_prefix(name, "atom"))))
         return true;
     for_each_child (child, node) {
         if (reads_memory(self, child))
             return true;
     }
     return false;
+}
+
+static bool mark_loaded(const Rewriter *self, bool *is_loaded, const Syntax *value)
+{
+    return !*is_loaded && (*is_loaded = reads_memory(self, value));
+}
+
+static bool spread_loads(const Rewriter *self, const Syntax *node)
+{
+    Declared *variable = node_target(node)                ? node_variable(self, node_target(node))
+                         : node->kind == CXCursor_VarDecl ? node->declared
+                                                          : NULL;
+    bool is_new = variable && mark_loaded(self, &variable->is_loaded, node);
+
+    if (node->kind == CXCursor_ReturnStmt)
+        return mark_loaded(self, &node->routine->is_loaded, node);
+    if (node->kind != CXCursor_CallExpr || !node->callee)
+        return is_new;
+
+    const Syntax *argument = node->child->next;
+    for_each_pointer (Declared, param, node->callee->params) {
+        is_new |= mark_loaded(self, &param->is_loaded, argument);
+        argument = argument->next;
+    }
+    return is_new;
+}
+
+/* `i++` and `i += 4` get on from wherever the counter has started, unlike `i *= 2`. */
+static bool may_stall(const Rewriter *self, const Syntax *step)
+{
+    if (step->kind == CXCursor_BinaryOperator && step->op == CXBinaryOperator_Comma)
+        return may_stall(self, step->child) || may_stall(self, step->last_child);
+    if (step->kind == CXCursor_CompoundAssignOperator &&
+        (step->op == CXBinaryOperator_AddAssign || step->op == CXBinaryOperator_SubAssign))
+        return reads_memory(self, step->last_child);
+    return step->kind != CXCursor_UnaryOperator && reads_memory(self, step);
 }
 
 static bool counts_towards(const Rewriter *self, const Syntax *loop, const Syntax *counter,
@@ -46,7 +87,7 @@ static bool counts_towards(const Rewriter *self, const Syntax *loop, const Synta
     const Syntax *step = node_condition(self, loop)->next;
 
     return variable && !variable->is_addressed && step != loop->last_child &&
-           changes(self, step, variable) && !reads_memory(self, step) &&
+           changes(self, step, variable) && !may_stall(self, step) &&
            !changes(self, loop->last_child, variable) && is_steady(self, limit, loop);
 }
 
@@ -93,6 +134,11 @@ static void guard_loop(Rewriter *self, Syntax *loop)
 
 void pass_loops(Rewriter *self)
 {
+    for (bool is_new = true; is_new;) {
+        is_new = false;
+        for_each_syntax (node, self)
+            is_new |= spread_loads(self, node);
+    }
     for_each_syntax (node, self) {
         if (node_is_loop(node))
             guard_loop(self, node);

@@ -24,6 +24,7 @@ typedef struct {
     unsigned bounds;     /* of what it points to; 0 until it has them */
     unsigned tag;        /* its place among the work-item's tags, plus one; or 0 */
     bool varies;         /* between the work-items of a group */
+    bool is_loaded;      /* its value may have come out of memory */
 } Declared;
 
 /* The variable that has a pointer's bounds once the pointer has been evaluated. */
@@ -71,6 +72,7 @@ struct Routine {
     unsigned tag;      /* of what it returns, as for a variable */
     bool meets;        /* it has a barrier or the like, or calls a function that does */
     bool varies;       /* its result does */
+    bool is_loaded;    /* its result is, as for a variable */
 };
 
 /* One variable's bounds may become another's. */
