@@ -54,7 +54,7 @@ static void enter_swizzle(const Rewriter *self, AccessPath *path, const Syntax *
     enter_vector(path, vector, lanes);
 }
 
-/* For what has no address. */
+/* For what has no address, or, as a compound literal before OpenCL C 2.0, one in no space. */
 static void check_index(Rewriter *self, Syntax *subscript)
 {
     Syntax *whole = node_strip(node_subscripted(subscript));
@@ -122,7 +122,8 @@ static bool has_loose_anchor(const Rewriter *self, const AccessPath *path, size_
 static bool has_index_check(const Rewriter *self, const Syntax *subscript)
 {
     const Syntax *whole = node_whole(self, subscript);
-    return whole && (!node_is_array(whole) || !node_is_lvalue(self, whole));
+    return whole && (!node_is_array(whole) || !node_is_lvalue(self, whole) ||
+                     node_root(self, whole)->kind == CXCursor_CompoundLiteralExpr);
 }
 
 /* False if the subscript is the anchor. */

@@ -125,12 +125,9 @@ bool node_is_array(const Syntax *node)
         return false;
     if (inner->kind == CXCursor_DeclRefExpr)
         return declares_array(clang_getCursorReferenced(inner->cursor));
-    if (inner->kind == CXCursor_ArraySubscriptExpr)
-        return node_pointee(node_subscripted(inner)).kind != CXType_Pointer;
-    if (node_is_unary(inner, CXUnaryOperator_Deref))
-        return node_pointee(inner->child).kind != CXType_Pointer;
-    return inner->kind == CXCursor_MemberRefExpr || inner->kind == CXCursor_StringLiteral ||
-           inner->kind == CXCursor_CompoundLiteralExpr;
+    return inner->kind == CXCursor_MemberRefExpr || inner->kind == CXCursor_ArraySubscriptExpr ||
+           inner->kind == CXCursor_StringLiteral || inner->kind == CXCursor_CompoundLiteralExpr ||
+           node_is_unary(inner, CXUnaryOperator_Deref);
 }
 
 bool node_is_pointer(const Syntax *node)

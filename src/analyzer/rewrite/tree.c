@@ -47,6 +47,21 @@ static void mend_extent(const Rewriter *self, Syntax *node)
         node->last = MAX(node->last, node_closing(self, operand));
 }
 
+/* A pointer to a parameter that is declared as an array tells what that really is. */
+static void mend_type(Syntax *node)
+{
+    Syntax *pointer = node->kind == CXCursor_ArraySubscriptExpr    ? node_subscripted(node)
+                      : node_is_unary(node, CXUnaryOperator_Deref) ? node->child
+                                                                   : NULL;
+
+    if (pointer && node_is_pointer(pointer) && node_pointee(pointer).kind == CXType_Pointer)
+        node->type = node_pointee(pointer);
+    if (node->kind == CXCursor_ParenExpr)
+        node->type = node->child->type;
+    if (node_is_unary(node, CXUnaryOperator_AddrOf) && node_is_pointer(node->child))
+        node_unwrap(node->child)->type = node_pointee(node);
+}
+
 static bool is_in_text(CXCursor cursor)
 {
     CXSourceLocation location = clang_getCursorLocation(cursor);
@@ -205,6 +220,7 @@ static Syntax *read_node(Rewriter *self, CXCursor cursor, Syntax *parent, Routin
     find_extent(self, node);
     read_children(self, node);
     mend_extent(self, node);
+    mend_type(node);
     link_names(self, node);
     if (is_evaluated)
         g_ptr_array_add(routine->nodes, node);
