@@ -27,8 +27,13 @@ typedef struct {
     GPtrArray *definitions;
     bool expands_standard;
     unsigned counter;
-    unsigned last_line; /* of the last lexeme of a macro's use */
 } Preprocessor;
+
+/* Of one use of a macro. */
+typedef struct {
+    GArray *written;
+    GArray *expanded; /* once, or __COUNTER__ would count on; NULL until then */
+} Argument;
 
 static GArray *expand_all(Preprocessor *self, const Lexeme *lexemes, size_t count);
 
@@ -221,63 +226,82 @@ static bool is_called(const GArray *unread)
     return false;
 }
 
-/* An array of lexemes for each parameter. */
-static GPtrArray *take_arguments(Preprocessor *self, const Definition *macro, GArray *unread,
-                                 GArray *out)
+static void argument_clear(gpointer data)
 {
-    GPtrArray *arguments = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    Argument *argument = data;
+
+    g_array_unref(argument->written);
+    g_clear_pointer(&argument->expanded, g_array_unref);
+}
+
+/* An Argument for each parameter. `end_line` becomes that of the closing bracket. */
+static GArray *take_arguments(Preprocessor *self, const Definition *macro, GArray *unread,
+                              GArray *out, unsigned *end_line)
+{
+    GArray *arguments = g_array_new(FALSE, FALSE, sizeof(Argument));
     int depth = 0;
 
+    g_array_set_clear_func(arguments, argument_clear);
     for (Lexeme lexeme; take(self, unread, out, &lexeme);) {
         bool opens = g_str_equal(lexeme.text, "(");
         bool is_in_rest = macro->is_variadic && arguments->len == macro->params->len;
         depth += opens - g_str_equal(lexeme.text, ")");
-        self->last_line = MAX(self->last_line, lexeme.line);
+        *end_line = lexeme.end_line;
         if (depth == 0)
             break;
         if (depth == 1 && (opens || (g_str_equal(lexeme.text, ",") && !is_in_rest)))
-            g_ptr_array_add(arguments, lexemes_new());
+            g_array_append_val(arguments, (Argument){lexemes_new()});
         else
-            g_array_append_val(arguments->pdata[arguments->len - 1], lexeme);
+            g_array_append_val(g_array_index(arguments, Argument, arguments->len - 1).written, lexeme);
     }
     while (arguments->len < macro->params->len)
-        g_ptr_array_add(arguments, lexemes_new());
+        g_array_append_val(arguments, (Argument){lexemes_new()});
     return arguments;
 }
 
-static GArray *find_argument(const Definition *macro, const GPtrArray *arguments, size_t at)
+static Argument *find_argument(const Definition *macro, const GArray *arguments, size_t at)
 {
     guint index;
     return arguments && at < macro->body->len &&
                    g_ptr_array_find(macro->params, LEXEME(macro->body, at).text, &index)
-               ? arguments->pdata[index]
+               ? &g_array_index(arguments, Argument, index)
                : NULL;
 }
 
+static GArray *expand_argument(Preprocessor *self, Argument *argument)
+{
+    if (!argument->expanded)
+        argument->expanded =
+            expand_all(self, (Lexeme *)argument->written->data, argument->written->len);
+    return g_array_copy(argument->expanded);
+}
+
 /* # and ## look at the very text, so there a standard macro has to give up its own. */
-static GArray *expand_argument(Preprocessor *self, const GArray *argument, bool is_spelled)
+static GArray *spell_argument(Preprocessor *self, const Argument *argument)
 {
     bool was_standard = self->expands_standard;
 
-    self->expands_standard |= is_spelled;
-    GArray *expanded = expand_all(self, (Lexeme *)argument->data, argument->len);
+    self->expands_standard = true;
+    GArray *expanded = expand_all(self, (Lexeme *)argument->written->data, argument->written->len);
     self->expands_standard = was_standard;
     return expanded;
 }
 
 /* What the lexeme `*at` of a body becomes. A # takes the next one too. */
-static GArray *make_piece(Preprocessor *self, const Definition *macro, const GPtrArray *arguments,
+static GArray *make_piece(Preprocessor *self, const Definition *macro, const GArray *arguments,
                           const Lexeme *use, size_t *at)
 {
     const GArray *body = macro->body;
-    const GArray *argument = find_argument(macro, arguments, *at);
-    const GArray *quoted = is(body, *at, "#") ? find_argument(macro, arguments, *at + 1) : NULL;
+    Argument *argument = find_argument(macro, arguments, *at);
+    const Argument *quoted = is(body, *at, "#") ? find_argument(macro, arguments, *at + 1) : NULL;
     Lexeme own = LEXEME(body, *at);
 
+    if (argument && (is(body, *at - 1, "##") || is(body, *at + 1, "##")))
+        return spell_argument(self, argument);
     if (argument)
-        return expand_argument(self, argument, is(body, *at - 1, "##") || is(body, *at + 1, "##"));
+        return expand_argument(self, argument);
     if (quoted) {
-        g_autoptr(GArray) words = expand_argument(self, quoted, true);
+        g_autoptr(GArray) words = spell_argument(self, quoted);
         g_autofree char *text = spell((Lexeme *)words->data, words->len, true);
         own.text = g_intern_string(text);
         ++*at;
@@ -285,6 +309,30 @@ static GArray *make_piece(Preprocessor *self, const Definition *macro, const GPt
     own.line = use->line;
     own.column = use->column;
     return g_array_append_val(lexemes_new(), own);
+}
+
+/* The macro's text with what each __VA_OPT__( ) holds, or without it. */
+static GArray *choose_options(Preprocessor *self, const Definition *macro, const GArray *arguments)
+{
+    GArray *body = lexemes_new();
+    bool has_rest = false;
+    int depth = 0;
+
+    for (size_t at = 0; at < macro->body->len; at++) {
+        if (macro->is_variadic && is(macro->body, at, "__VA_OPT__")) {
+            g_autoptr(GArray) rest =
+                expand_argument(self, &g_array_index(arguments, Argument, arguments->len - 1));
+            has_rest = rest->len > 0;
+            depth = 1;
+            at++;
+            continue;
+        }
+        bool is_inside = depth > 0;
+        depth += is_inside ? is(macro->body, at, "(") - is(macro->body, at, ")") : 0;
+        if (!is_inside || (has_rest && depth > 0))
+            g_array_append_val(body, LEXEME(macro->body, at));
+    }
+    return body;
 }
 
 static void paste(Lexeme *left, const Lexeme *right)
@@ -296,7 +344,7 @@ static void paste(Lexeme *left, const Lexeme *right)
     left->was_scanned = false;
 }
 
-static GArray *substitute(Preprocessor *self, const Definition *macro, const GPtrArray *arguments,
+static GArray *substitute(Preprocessor *self, const Definition *macro, const GArray *arguments,
                           const Lexeme *use)
 {
     GArray *out = lexemes_new();
@@ -331,31 +379,33 @@ static GArray *substitute(Preprocessor *self, const Definition *macro, const GPt
 static void replace(Preprocessor *self, Definition *macro, const Lexeme *use, GArray *unread,
                     GArray *out)
 {
-    self->last_line = MAX(self->last_line, use->line);
-    g_autoptr(GPtrArray) arguments =
-        macro->params ? take_arguments(self, macro, unread, out) : NULL;
-    g_autoptr(GArray) text = substitute(self, macro, arguments, use);
+    unsigned end_line = use->end_line;
+    g_autoptr(GArray) arguments =
+        macro->params ? take_arguments(self, macro, unread, out, &end_line) : NULL;
+    g_autoptr(GArray) body = choose_options(self, macro, arguments);
+    g_autoptr(GArray) text =
+        substitute(self, &(Definition){macro->params, macro->is_variadic, body}, arguments, use);
 
     macro->is_being_expanded = true;
     g_array_append_val(unread, (Unread){.ended = macro});
     for (guint i = text->len; i-- > 0;) {
         Unread next = {LEXEME(text, i)};
         next.lexeme.put_line = use->put_line;
+        next.lexeme.end_line = end_line;
         g_array_append_val(unread, next);
     }
 }
 
 /* The passes copy and move text, so these two must get their numbers first. */
-static void expand_number(Preprocessor *self, Lexeme *lexeme, bool is_in_macro)
+static void expand_number(Preprocessor *self, Lexeme *lexeme)
 {
     unsigned number;
 
     if (g_str_equal(lexeme->text, "__COUNTER__")) {
         number = self->counter++;
     } else if (g_str_equal(lexeme->text, "__LINE__")) {
-        unsigned line = is_in_macro ? self->last_line : lexeme->line;
-        clang_getPresumedLocation(clang_getLocation(self->unit, self->file, line, 1), NULL, &number,
-                                  NULL);
+        clang_getPresumedLocation(clang_getLocation(self->unit, self->file, lexeme->end_line, 1),
+                                  NULL, &number, NULL);
     } else {
         return;
     }
@@ -388,7 +438,7 @@ static GArray *expand(Preprocessor *self, GArray *unread)
             continue;
         }
         if (!self->expands_standard || lexeme.was_scanned)
-            expand_number(self, &lexeme, lexeme.line == lexeme.put_line && self->last_line > lexeme.line);
+            expand_number(self, &lexeme);
         if (is(out, out->len - 2, "_Pragma") && !self->expands_standard)
             expand_pragma(self, &lexeme);
         lexeme.was_scanned |= !self->expands_standard;
@@ -456,7 +506,7 @@ static GArray *read_file(AgogeUnit *unit, const AgogeTokens *tokens, GPtrArray *
             continue;
 
         Lexeme lexeme = {intern_unspliced(tokens->text, token), line, token->start - line_start + 1,
-                         line, .follows_space = token->start > last_end};
+                         line, line, .follows_space = token->start > last_end};
         last_end = token->end;
         if (!token->directive) {
             g_array_append_val(forwards, (Unread){lexeme});
