@@ -1,6 +1,9 @@
 /* Barriers that only a part of a group may reach, which can hang a device. In a function that has
  * one, every work-item goes from its barrier, or from its return, to one place at the end. There
- * they vote, at a barrier that all of them do reach, and if they agree, each jumps back. */
+ * they vote, at a barrier that all of them do reach, and if they agree, each jumps back.
+ *
+ * A jump into a loop would give that a second entrance, which crashes PoCL's compiler. So the
+ * function starts from that place too, and pauses there in each round of such a loop. */
 #include "analyzer/rewrite/rewriter.h"
 
 static bool is_barrier(const Syntax *node)
@@ -31,26 +34,43 @@ static Syntax *find_statement(const Rewriter *self, Syntax *node)
     return node;
 }
 
-/* A vote of 0 is for the function's end. */
-static void meet_before(Syntax *statement, unsigned vote, GString *ways_back)
+/* A vote of 0 is for the function's end, and one of -1 is only a pause. */
+static void meet_before(Syntax *statement, int vote, GString *ways_back)
 {
     unsigned way = (unsigned)ways_back->len + 1;
 
-    edit_wrap(statement, LAYER_STATEMENT, "", "AGOGE_MEET(%u, %u) %s", way, vote,
+    edit_wrap(statement, LAYER_STATEMENT, "", "AGOGE_MEET(%u, %d) %s", way, vote,
               statement->kind == CXCursor_DeclStmt ? "; " : "");
     g_string_append_printf(ways_back, " AGOGE_GO_BACK(%u)", way);
 }
 
-/* Whoever has voted for the end is gone, so a return that has a vote of its own needs no other. */
-static bool votes_for_end(const Rewriter *self, Syntax *node)
+static bool has_jump(const Syntax *node)
 {
-    if (node->kind != CXCursor_ReturnStmt || node->routine == self->routines->pdata[0])
-        return false;
-    for_each_pointer (Syntax, call, node->routine->nodes) {
-        if (node_meets(call) && find_statement(self, call) == node)
-            return false;
+    for_each_child (child, node) {
+        if (has_jump(child))
+            return true;
     }
-    return find_statement(self, node) != NULL;
+    return node->kind == CXCursor_ContinueStmt || node->kind == CXCursor_GotoStmt;
+}
+
+static bool always_votes(const Rewriter *self, const Syntax *body)
+{
+    for_each_pointer (Syntax, call, body->routine->nodes) {
+        const Syntax *statement = node_meets(call) ? find_statement(self, call) : NULL;
+        if (statement == body || (statement && statement->parent == body &&
+                                  body->kind == CXCursor_CompoundStmt && !has_jump(body)))
+            return true;
+    }
+    return false;
+}
+
+/* The statement before which a loop, or one that is made with a label, has to pause; or NULL. */
+static Syntax *find_pause(const Rewriter *self, const Syntax *node)
+{
+    Syntax *body = node->kind == CXCursor_DoStmt ? node->child : node->last_child;
+    bool is_entered = node_is_loop(node) && node_meets_within(body) && !always_votes(self, body);
+
+    return is_entered || node->kind == CXCursor_LabelStmt ? find_statement(self, body) : NULL;
 }
 
 static bool needs_votes(const Routine *routine)
@@ -81,16 +101,17 @@ static void rewrite_routine(Rewriter *self, Routine *routine)
         if (g_strcmp0(node_built_in(node), "wait_group_events") == 0)
             edit_wrap(node, LAYER_INNER, "))", "AGOGE_AWAIT(%u, %d, (", site, has_met);
         if (statement)
-            meet_before(statement, site + 1, ways_back);
+            meet_before(statement, (int)site + 1, ways_back);
         else if (node_meets(node) && uniformity_is_partial(node))
             g_array_index(self->sites, AgogeSite, site).kind = AGOGE_SITE_HIDDEN_BARRIER;
-        if (votes && votes_for_end(self, node))
-            meet_before(node, 0, ways_back);
+        if (votes && find_pause(self, node))
+            meet_before(find_pause(self, node), -1, ways_back);
     }
     if (!votes)
         return;
     self->traits |= AGOGE_TRAIT_VOTES;
-    g_string_append(routine->locals, " uint agoge_way_back = 0, agoge_vote = 0;");
+    routine->votes = true;
+    g_string_append(routine->opening, " AGOGE_FIRST_ROUND");
     g_string_append_printf(routine->closing, " AGOGE_VOTE(%s)", ways_back->str);
 }
 

@@ -84,8 +84,33 @@ static void extend_call(Rewriter *self, const Syntax *call)
     extend_list(self, call->child->last + 1, text->str);
 }
 
+/* Every way out of the routine then leads through its closing. */
+static void join_returns(Rewriter *self, Routine *routine)
+{
+    CXType type = clang_getUnqualifiedType(clang_getCursorResultType(routine->definition->cursor));
+    bool has_result = clang_getCanonicalType(type).kind != CXType_Void;
+
+    for_each_pointer (Syntax, node, routine->nodes) {
+        if (node->kind != CXCursor_ReturnStmt)
+            continue;
+        edit_replace(self, node->first, "%s", node->child ? "" : "goto agoge_end");
+        if (node->child)
+            edit_wrap(node->child, LAYER_STATEMENT, "), 1) goto agoge_end; else (void)0", "if (%s(",
+                      has_result ? "agoge_answer = " : "");
+    }
+    g_string_prepend(routine->closing, " ; agoge_end:;");
+    if (!has_result)
+        return;
+
+    g_autofree char *spelling = agoge_clang_take(clang_getTypeSpelling(type));
+    g_string_append_printf(routine->locals, " __typeof__(%s) agoge_answer = {0};", spelling);
+    g_string_append(routine->closing, " return agoge_answer;");
+}
+
 static void open_helper(Rewriter *self, Routine *routine)
 {
+    if (routine->votes)
+        join_returns(self, routine);
     g_string_prepend(routine->locals, " AGOGE_ENTER");
     for_each_pointer (Declared, param, routine->params) {
         if (param->bounds)
@@ -150,15 +175,7 @@ static void open_kernel(Rewriter *self, Routine *kernel)
         if (has_number(param->node) && *param->name)
             bind_argument(self, kernel, agoge_object_of_param(i), param);
     }
-
-    for_each_pointer (Syntax, node, kernel->nodes) {
-        if (node->kind != CXCursor_ReturnStmt)
-            continue;
-        edit_replace(self, node->first, "%s", node->child ? "" : "goto agoge_end");
-        if (node->child)
-            edit_wrap(node->child, LAYER_STATEMENT, "), 1) goto agoge_end; else (void)0", "if ((");
-    }
-    g_string_prepend(kernel->closing, " ; agoge_end:;");
+    join_returns(self, kernel);
     g_string_append(kernel->closing, " AGOGE_END");
 }
 

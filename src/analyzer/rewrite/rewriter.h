@@ -71,6 +71,7 @@ struct Routine {
     unsigned returned; /* the bounds of the pointer that it returns, or 0 */
     unsigned tag;      /* of what it returns, as for a variable */
     bool meets;        /* it has a barrier or the like, or calls a function that does */
+    bool votes;        /* before those, and at its end */
     bool varies;       /* its result does */
     bool is_loaded;    /* its result is, as for a variable */
 };

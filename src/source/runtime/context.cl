@@ -82,7 +82,7 @@ typedef struct {
     ulong global_moment, local_moment; /* see races.cl */
     volatile AGOGE_GROUP_SPACE ulong *group_shadow;
     uint overflow, copy; /* sites, plus one */
-    uint is_stopped;
+    uint is_stopped, n_votes;
 #endif
 } agoge_context;
 

@@ -77,27 +77,39 @@ AGOGE_INLINE void agoge_pass(AGOGE_SELF, uint site, uint fences)
 #define AGOGE_SCOPED_BARRIER(site, has_voted, name, fences, scope) \
     AGOGE_BARRIER(site, has_voted, name, fences)
 
+#define AGOGE_ON_THE_WAY 0xffffffffu /* the vote of one who has only paused */
+#define AGOGE_WAY_OUT 0xffffffffu
+#define AGOGE_WAY_TO_VOTE 0xfffffffeu
+
 #if AGOGE_GROUP_WORDS
 /* The first work-item says where it is, and whoever is elsewhere stops the group. So does one that
- * has gone astray, which is in no state to say where it should be. */
-AGOGE_INLINE bool agoge_agree(AGOGE_SELF, uint vote)
+ * has gone astray, which is in no state to say where it should be. While any are still on their
+ * way, the others wait. Returns where to go next. */
+AGOGE_INLINE uint agoge_agree(AGOGE_SELF, uint vote, uint way_back)
 {
     volatile AGOGE_GROUP_SPACE ulong *votes = agoge_self->group_shadow;
+    volatile AGOGE_GROUP_SPACE uint *stop = (AGOGE_GROUP_SPACE uint *)&votes[1], *pause = stop + 1;
+    uint round = ++agoge_self->n_votes;
 
+    if (vote == AGOGE_ON_THE_WAY)
+        *pause = round;
     if (agoge_place_in_group() == 0)
         votes[0] = vote | (ulong)agoge_self->has_strayed << 32;
     AGOGE_REAL_BARRIER;
 
     ulong first = votes[0];
-    if (AGOGE_RARELY(first != vote || agoge_self->has_strayed)) {
-        votes[1] = 1;
+    bool is_early = *pause == round;
+    if (AGOGE_RARELY((first != vote && !is_early) || agoge_self->has_strayed)) {
+        *stop = 1;
         if (!agoge_self->has_strayed && !(first >> 32) && !agoge_self->is_stopped)
             agoge_note(agoge_self, AGOGE_NOTE_DIVERGENCE, (vote ? vote : (uint)first) - 1, 0, vote,
                        first);
     }
     AGOGE_REAL_BARRIER;
-    agoge_self->is_stopped = (uint)votes[1];
-    return !agoge_self->is_stopped;
+    agoge_self->is_stopped = *stop;
+    return agoge_self->is_stopped                   ? AGOGE_WAY_OUT
+           : is_early && vote != AGOGE_ON_THE_WAY ? AGOGE_WAY_TO_VOTE
+                                                    : way_back;
 }
 #endif
 
@@ -113,13 +125,26 @@ AGOGE_INLINE bool agoge_agree(AGOGE_SELF, uint vote)
     case way:              \
         goto agoge_back_##way;
 
-#define AGOGE_VOTE(ways)                             \
-    AGOGE_MARK;                                      \
-    agoge_way_back = agoge_vote = 0;                 \
-    agoge_meeting:                                   \
-    AGOGE_MARK;                                      \
-    if (agoge_agree(agoge_self, agoge_vote))         \
-        switch (agoge_way_back) { ways }             \
+#define AGOGE_FIRST_ROUND                                \
+    uint agoge_way = 0, agoge_way_back = 0, agoge_vote = 0; \
+    AGOGE_MARK;                                          \
+    goto agoge_round;                                    \
+    agoge_back_0:;
+
+/* PoCL can only take a loop with barriers that has one entrance and one plain exit. */
+#define AGOGE_VOTE(ways)                                             \
+    AGOGE_MARK;                                                      \
+    agoge_way_back = AGOGE_WAY_OUT;                                  \
+    agoge_vote = 0;                                                  \
+    agoge_meeting:                                                   \
+    AGOGE_MARK;                                                      \
+    agoge_way = agoge_agree(agoge_self, agoge_vote, agoge_way_back); \
+    if (agoge_way != AGOGE_WAY_OUT) {                                \
+    agoge_round:                                                     \
+        AGOGE_MARK;                                                  \
+        switch (agoge_way) { AGOGE_GO_BACK(0) ways }                 \
+        goto agoge_meeting;                                          \
+    }                                                                \
     AGOGE_MARK;
 
 #define AGOGE_GROUP_GOES_ON (!agoge_self->is_stopped)
