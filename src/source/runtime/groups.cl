@@ -127,6 +127,7 @@ AGOGE_INLINE uint agoge_agree(AGOGE_SELF, uint vote, uint way_back)
 
 #define AGOGE_FIRST_ROUND                                \
     uint agoge_way = 0, agoge_way_back = 0, agoge_vote = 0; \
+    long agoge_test = 0;                                 \
     AGOGE_MARK;                                          \
     goto agoge_round;                                    \
     agoge_back_0:;
