@@ -14,8 +14,13 @@
 #define AGOGE_JOIN_NOW(a, b) a##b
 #define AGOGE_RARELY(condition) __builtin_expect(condition, 0)
 
-/* __auto_type would save doubling the text, but it drops the alignment that a typedef has. */
+/* __typeof__ doubles the text at each level of nesting, but old compilers have nothing better.
+ * __auto_type drops the alignment that a typedef has, which AGOGE_LOOSE makes up for. */
+#if __clang_major__ >= 14
+#define AGOGE_LET(name, value) __auto_type name = value
+#else
 #define AGOGE_LET(name, value) __typeof__(((void)0, value)) name = value
+#endif
 
 #if defined(__opencl_c_generic_address_space) || __OPENCL_C_VERSION__ == 200
 #define AGOGE_HAS_GENERIC 1
