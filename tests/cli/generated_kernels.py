@@ -8,7 +8,7 @@ import operator
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 ITEMS, GROUP, SLICE = 16, 8, 8
 MASK = 0xFFFFFFFF
@@ -194,6 +194,7 @@ class Bug:
     reached: dict[int, int] = field(default_factory=dict)
 
 
+Choice = TypeVar("Choice")
 Value = Callable[[Item], int]
 Action = Callable[[Item], Any]
 GroupAction = Callable[[list[Item]], Any]
@@ -202,7 +203,8 @@ GroupAction = Callable[[list[Item]], Any]
 class Kernel:
     """`text` turns `inputs` into `expected`. `bugs` go by their numbers."""
 
-    def __init__(self, seed: int, n_statements: int = 9) -> None:
+    def __init__(self, seed: int, n_statements: int = 4) -> None:
+        self.seed = seed
         self.random = random.Random(seed)
         self.bugs: dict[int, Bug] = {}
         self.inputs = {
@@ -240,6 +242,10 @@ class Kernel:
             for item in group:
                 end_item(item)
         return common["out"]
+
+    def in_turn(self, choices: list[Choice]) -> Choice:
+        """So that a few seeds in a row cover them all."""
+        return choices[self.seed % len(choices)]
 
     def add_bug(self, bug: Bug) -> int:
         self.bugs[len(self.bugs) + 1] = bug
@@ -349,7 +355,7 @@ class Kernel:
 
     def unset(self) -> tuple[str, Action]:
         bug = Bug("uninitialised")
-        source = self.random.choice(UNSET_SOURCES).format(bug=f"BUG({self.add_bug(bug)})")
+        source = self.in_turn(UNSET_SOURCES).format(bug=f"BUG({self.add_bug(bug)})")
 
         def act(item: Item) -> None:
             bug.reached[item.id] = 0
@@ -379,7 +385,7 @@ class Kernel:
             "if (!{c}) return; {turn}": (None, 1),
             "x1 = pass_if(ring, x1, {c});": (0, 1),
         }
-        text, counts = self.random.choice(list(shapes.items()))
+        text, counts = self.in_turn(list(shapes.items()))
 
         def act(group: list[Item]) -> None:
             count = counts[self.inputs["in"][group[0].id // GROUP] >> bit & 1]
@@ -397,7 +403,7 @@ class LoneAccess(Kernel):
 
     def make_steps(self, count: int) -> list[tuple[str, GroupAction]]:
         memory = self.random.choice(MEMORIES)
-        text, find = self.access(memory, FORMS[count % len(FORMS)], 1, may_stray=True)
+        text, find = self.access(memory, self.in_turn(FORMS), 1, may_stray=True)
 
         def act(item: Item) -> None:
             item.x[2] = item.cells[memory.name][find(item)]

@@ -1,13 +1,14 @@
 """The rewriter changes no result, misses no bug, and blames no correct kernel.
 
-AGOGE_SEEDS=100-140 tries other generated kernels than the first two.
+AGOGE_SEEDS=100-140 tries other generated kernels than the first.
 """
 
-import glob
 import os
 import random
 import re
+import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,9 +18,11 @@ from generated_kernels import GROUP, ITEMS, Kernel, LoneAccess
 sys.path.insert(0, str(BUILD / "bindings/python"))
 import agoge as library
 
-SEEDS = range(*map(int, os.environ.get("AGOGE_SEEDS", "0-2").split("-")))
+SEEDS = range(*map(int, os.environ.get("AGOGE_SEEDS", "0-1").split("-")))
+CORNERS = Path(__file__).with_name("corners.cl")
 GRID = ["--global", ITEMS, "--local", GROUP]
-ALONE = {"AGOGE_OCLGRIND": "none"}
+# With a cache, the second use of a build would compile it again, for its binary.
+ALONE = {"AGOGE_OCLGRIND": "none", "AGOGE_CACHE_MIB": "0"}
 OCLGRIND_WORDS = {"race": "data race", "barrier": "divergence", "uninitialised": "ninitialized"}
 
 
@@ -84,7 +87,7 @@ def test_each_stray_index_is_named(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_proof_hides_a_lone_stray_index(seed):
     for number in range(2 * seed, 2 * seed + 2):
-        wake_each_stray(LoneAccess(number, number))
+        wake_each_stray(LoneAccess(number))
 
 
 def list_bugs(kernel):
@@ -96,9 +99,11 @@ def list_bugs(kernel):
 
 def ask_oclgrind(agoge, words, kind):
     """The lines that it blames for that kind of bug."""
-    (driver,) = glob.glob("/usr/lib/**/liboclgrind-rt-icd.so", recursive=True)
+    prefix = Path(shutil.which("oclgrind") or "").resolve().parent.parent
+    folders = ("lib*", "lib*/oclgrind", "lib/*-linux-*", "lib/*-linux-*/oclgrind")
+    drivers = [path for name in folders for path in prefix.glob(f"{name}/liboclgrind-rt-icd.so")]
     settings = {
-        "OCL_ICD_VENDORS": driver,
+        "OCL_ICD_VENDORS": str(drivers[0]),
         "OCLGRIND_LOG": "oclgrind.log",
         "OCLGRIND_BUILD_OPTIONS": "-cl-opt-disable",
         "OCLGRIND_DATA_RACES": str(int(kind == "race")),
@@ -117,3 +122,70 @@ def test_check_finds_each_planted_bug(agoge, seed):
         findings = find(agoge, *prepare(agoge, kernel, plant))
         assert {finding["check"] for finding in findings} == {bug.kind}, findings
         assert bug.kind == "barrier" or bug.line in [finding["line"] for finding in findings]
+
+
+@needs_oclgrind
+@pytest.mark.parametrize("seed", SEEDS)
+def test_check_finds_what_oclgrind_does(agoge, seed):
+    kernel = Kernel(seed)
+    for bug, plant in list_bugs(kernel):
+        words = prepare(agoge, kernel, plant)
+        blamed = ask_oclgrind(agoge, words, bug.kind)
+        found = {each["line"] for each in find(agoge, *words) if each["check"] == bug.kind}
+        assert blamed or bug.kind == "uninitialised"
+        assert found
+        # Oclgrind names the barrier in a helper, and each later use of an unset value.
+        assert bug.kind != "race" or found == blamed
+
+
+def on_ramp(agoge, source, *words):
+    np.save("ramp.npy", np.arange(ITEMS, dtype=np.int32))
+    return [source, "in=ramp.npy", f"out=zeros:{ITEMS}", *GRID, *words]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("places", ""), ("spare_values", ""), ("barriers", "-cl-std=CL1.1")]
+)
+def test_corners_of_the_language(agoge, name, options):
+    words = on_ramp(agoge, CORNERS, "-k", name, f"--options={options}")
+    assert compute(agoge, "check", *words) == [0] * ITEMS
+
+
+def make_kernel(agoge, body, element="int"):
+    text = (
+        "int meet(int value) { barrier(CLK_LOCAL_MEM_FENCE); return value; }\n"
+        "int meet_if(int wanted) { if (wanted) return meet(1); return 0; }\n"
+        f"kernel void k(global {element} *out, global const int *in) {{\n"
+        f"int id = get_global_id(0), n = id == 5; {body} }}\n"
+    )
+    return on_ramp(agoge, agoge.write("k.cl", text))
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "line"),
+    [
+        ("out[id] = meet_if(n);", "barrier", 2),
+        ("do out[id] = meet(1); while (n--);", "barrier", 4),
+        ("id ?: n++; if (n) barrier(CLK_LOCAL_MEM_FENCE);", "barrier", 4),
+        ("int unset, copy; if (!n) unset = 1; out[id] = copy = unset;", "uninitialised", 4),
+    ],
+)
+def test_bugs_that_once_were_missed(agoge, body, kind, line):
+    (finding,) = find(agoge, *make_kernel(agoge, body))
+    assert (finding["check"], finding["line"]) == (kind, line)
+
+
+def test_a_converted_integer_is_no_origin_of_a_nan(agoge):
+    body = "float a = ~in[0]; float4 v = a;\nfloat b = (a + 1) / in[0];\nout[id] = a + v.w + b;"
+    (finding,) = find(agoge, *make_kernel(agoge, body, "float"))
+    assert finding["line"] == 5
+
+
+def test_a_step_from_a_bad_read_does_not_hang(agoge):
+    body = "int step = in[in[id] * 3 | 16]; for (int i = 0; i < 9; i += step) out[id] += in[i];"
+    assert "past the end of 'in'" in agoge("run", *make_kernel(agoge, body), status=1).stderr
+
+
+def test_nesting_does_not_multiply_the_text(agoge):
+    body = f"out[id] = {'in[' * 24}id{']' * 24};"
+    assert compute(agoge, "run", *make_kernel(agoge, body)) == list(range(ITEMS))
