@@ -330,7 +330,7 @@ class Kernel:
             "for (uint i = 0; i < {n}; i++)\n{body}",
             "while ({n}--)\n{body}",
             "if ({n}) do\n{body} while (--{n});",
-            "switch ({n}) {{ case 2: case 1: for (;;) {{\n{body} if (!--{n}) break; }} default:; }}",
+            "switch ({n}) {{ case 2: case 1: for (;;) {{\n{body} if (!--{n}) break; }} }}",
             "to_{n}: if ({n}--) {{\n{body} goto to_{n}; }}",
             "\n#pragma unroll\nfor (int i = 0; i < 2; i++) {{ if (i >= {n}) continue;\n{body} }}",
         ]

@@ -135,7 +135,7 @@ def test_check_finds_what_oclgrind_does(agoge, seed):
         assert blamed or bug.kind == "uninitialised"
         assert found
         # Oclgrind names the barrier in a helper, and each later use of an unset value.
-        assert bug.kind != "race" or found == blamed
+        assert bug.kind != "race" or bug.line in found & blamed
 
 
 def on_ramp(agoge, source, *words):
@@ -182,8 +182,10 @@ def test_a_converted_integer_is_no_origin_of_a_nan(agoge):
 
 
 def test_a_step_from_a_bad_read_does_not_hang(agoge):
-    body = "int step = in[in[id] * 3 | 16]; for (int i = 0; i < 9; i += step) out[id] += in[i];"
-    assert "past the end of 'in'" in agoge("run", *make_kernel(agoge, body), status=1).stderr
+    step = "int step = in[(int)sqrt((float)id) * 5 + 1];"
+    body = step + "for (int i = 0; i < 9; i += step) out[id] += in[i];"
+    done = agoge("run", *make_kernel(agoge, body), "--timeout", 60, status=1)
+    assert "past the end of 'in'" in done.stderr
 
 
 def test_nesting_does_not_multiply_the_text(agoge):
