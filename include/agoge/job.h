@@ -29,7 +29,7 @@ AGOGE_API void agoge_job_drop_project_outputs(AgogeJob *job);
 
 /* A run under every check, on a job that has not started. Each finding is an error among the
  * result's diagnostics, and any of them fails with AGOGE_ERROR_CHECK; files are saved only if there
- * is none. Without Oclgrind the other checks still run, and then it is AGOGE_ERROR_MISSING. */
+ * is none. If there is none but something could not be covered, it is AGOGE_ERROR_MISSING. */
 AGOGE_API bool agoge_job_check(AgogeJob *job, GError **error);
 
 /* These three launch nothing. */

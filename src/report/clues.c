@@ -98,7 +98,7 @@ char **agoge_result_list_gaps(const AgogeResult *result)
         JsonObject *state = json_array_get_object_element(states, i);
         if (!g_str_equal(json_object_get_string_member(state, "status"), "partial"))
             continue;
-        g_autofree char *gap = g_strdup_printf("the check does not cover all %s: %s",
+        g_autofree char *gap = g_strdup_printf("the check for %s is incomplete: %s",
                                                json_object_get_string_member(state, "label"),
                                                json_object_get_string_member(state, "remark"));
         g_strv_builder_add(gaps, gap);

@@ -3,17 +3,19 @@
  * changes. To make a new one, run `test-binary --store X.cl X.clbin` in tests/stored. */
 #include <agoge/job.h>
 
+#include "api/job/job.h"
 #include "exec/binary/binary.h"
 #include "model/body.h"
 
-static char *get_stored_path(void)
+static char *get_stored_path(const char *format)
 {
-    return g_test_build_filename(G_TEST_DIST, "stored", "format-1.1.clbin", NULL);
+    g_autofree char *name = g_strdup_printf("format-%s.clbin", format);
+    return g_test_build_filename(G_TEST_DIST, "stored", name, NULL);
 }
 
 static void test_same_bytes(void)
 {
-    g_autofree char *path = get_stored_path();
+    g_autofree char *path = get_stored_path("2.1");
     g_autoptr(GError) error = NULL;
     g_autoptr(GFile) file = g_file_new_for_path(path);
     g_autoptr(GBytes) stored = g_file_load_bytes(file, NULL, NULL, &error);
@@ -25,12 +27,20 @@ static void test_same_bytes(void)
     g_assert_true(g_bytes_equal(again, stored));
     g_assert_cmpstr(binary->device_name, ==, "no device");
     g_assert_cmpstr(binary->options, ==, "-cl-mad-enable");
+
+    const AgogeRewrite *rewrite = agoge_binary_find_variant(binary, "tally")->rewrite;
+    const AgogeSite *last = &rewrite->sites[rewrite->n_sites - 1];
+    AgogePlace place = agoge_rewrite_get_place(rewrite, last);
+    g_assert_cmpstr(place.file, ==, "format-1.1.cl");
+    g_assert_cmpuint(place.line, ==, 17);
+    g_assert_cmpuint(last->use, ==, AGOGE_SITE_IS_ATOMIC);
+    g_assert_cmpstr(rewrite->names[rewrite->objects[rewrite->targets[last->first_target]].name], ==, "bins");
 }
 
-/* The file was built from stored/format-1.1.cl with -D BINS=5. */
-static void test_same_plan(void)
+/* Each file was built from stored/format-1.1.cl with -D BINS=5. */
+static void test_same_plan(const void *format)
 {
-    g_autofree char *path = get_stored_path();
+    g_autofree char *path = get_stored_path(format);
     const char *words[] = {path, "-k", "tally", "items=zeros:12", "n=4", NULL};
     g_autoptr(AgogeSettings) settings = agoge_settings_parse("args", words, NULL);
     g_autoptr(AgogeSession) session = agoge_session_new(AGOGE_SESSION_ISOLATED);
@@ -106,6 +116,13 @@ static void test_same_tables(void)
     g_assert_cmpuint(offsetof(AgogeBodyOutline, barrier), ==, 28);
     g_assert_cmpuint(offsetof(AgogeBodyOutline, gave_up), ==, 40);
     g_assert_cmpuint(offsetof(AgogeBodyOutline, barrier_guard), ==, 52);
+
+    /* A stored kernel writes these. */
+    ASSERT_STEPS(8, offsetof(AgogeNote, kind), offsetof(AgogeNote, object), offsetof(AgogeNote, item[0]),
+                 offsetof(AgogeNote, item[1]), offsetof(AgogeNote, item[2]), offsetof(AgogeNote, offset),
+                 offsetof(AgogeNote, detail));
+    g_assert_cmpuint(offsetof(AgogeLog, notes), ==, 128);
+    g_assert_cmpuint(sizeof(AgogeLog), ==, 65536);
 }
 
 static int store(const char *source, const char *path)
@@ -125,6 +142,11 @@ static int store(const char *source, const char *path)
     g_autoptr(AgogeBinary) binary =
         agoge_binary_new(&device, "-cl-mad-enable", defines,
                          agoge_result_get_signature(agoge_job_get_result(job)), code);
+    g_autoptr(AgogeRewrite) rewrite =
+        agoge_analyzer_rewrite(agoge_session_get_analyzer(session), agoge_job_get_source(job, 0), NULL,
+                               "tally", AGOGE_PASS_BOUNDS, NULL, &error);
+    g_assert_no_error(error);
+    agoge_binary_add_variant(binary, "tally", rewrite, code);
     g_autoptr(GBytes) bytes = agoge_binary_encode(binary);
     return !g_file_set_contents(path, g_bytes_get_data(bytes, NULL),
                                 (gssize)g_bytes_get_size(bytes), NULL);
@@ -137,7 +159,8 @@ int main(int argc, char **argv)
 
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/binary/same-bytes", test_same_bytes);
-    g_test_add_func("/binary/same-plan", test_same_plan);
+    g_test_add_data_func("/binary/same-plan/1.1", "1.1", test_same_plan);
+    g_test_add_data_func("/binary/same-plan/2.1", "2.1", test_same_plan);
     g_test_add_func("/binary/same-numbers", test_same_numbers);
     g_test_add_func("/binary/same-tables", test_same_tables);
     return g_test_run();
