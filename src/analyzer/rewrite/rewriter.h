@@ -24,6 +24,7 @@ typedef struct {
     unsigned bounds;     /* of what it points to; 0 until it has them */
     unsigned tag;        /* its place among the work-item's tags, plus one; or 0 */
     bool varies;         /* between the work-items of a group */
+    bool is_loaded;      /* its value may have come out of memory */
 } Declared;
 
 /* The variable that has a pointer's bounds once the pointer has been evaluated. */
@@ -70,7 +71,9 @@ struct Routine {
     unsigned returned; /* the bounds of the pointer that it returns, or 0 */
     unsigned tag;      /* of what it returns, as for a variable */
     bool meets;        /* it has a barrier or the like, or calls a function that does */
+    bool votes;        /* before those, and at its end */
     bool varies;       /* its result does */
+    bool is_loaded;    /* its result is, as for a variable */
 };
 
 /* One variable's bounds may become another's. */
@@ -86,6 +89,7 @@ typedef struct {
     GArray *lexemes;
     unsigned *offsets;   /* of each lexeme, in the text that the unit has read */
     char **replacements; /* by lexeme; NULL for one that stays */
+    char *ending;        /* lines that follow the text, or NULL */
 
     GPtrArray *nodes;     /* all of them */
     GPtrArray *roots;     /* the declarations outside functions, and the routines' definitions */
@@ -141,6 +145,7 @@ bool node_is_implicit_cast(const Syntax *node);
 bool node_is_swizzle(const Rewriter *self, const Syntax *node);
 bool node_is_unary(const Syntax *node, enum CXUnaryOperatorKind kind);
 bool node_is_assignment(const Syntax *node); /* with = alone */
+bool node_is_assembly_output(const Syntax *node);
 
 /* What an assignment of any kind, ++ or -- changes; or NULL. */
 Syntax *node_target(const Syntax *node);
@@ -162,6 +167,7 @@ Syntax *node_index(const Syntax *node);
 
 /* The lvalue or the value that a member, a lane or an array's element is a part of; or NULL. */
 Syntax *node_whole(const Rewriter *self, const Syntax *node);
+Syntax *node_root(const Rewriter *self, const Syntax *node); /* the last of those, or itself */
 
 /* The variable that an lvalue is or is a part of, or NULL. */
 Declared *node_variable(const Rewriter *self, const Syntax *node);

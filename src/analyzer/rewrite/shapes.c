@@ -70,6 +70,12 @@ bool node_is_assignment(const Syntax *node)
     return node->kind == CXCursor_BinaryOperator && node->op== CXBinaryOperator_Assign;
 }
 
+/* An input is converted to its value first. */
+bool node_is_assembly_output(const Syntax *node)
+{
+    return node->parent && node->parent->kind == CXCursor_GCCAsmStmt && !node_is_implicit_cast(node);
+}
+
 Syntax *node_target(const Syntax *node)
 {
     bool steps = node->kind == CXCursor_UnaryOperator &&
@@ -99,6 +105,18 @@ static bool has_array_type(const Syntax *node)
     return node->type.kind == CXType_ConstantArray || node->type.kind == CXType_IncompleteArray;
 }
 
+/* `__typeof__(a) p = a` has the type of the parameter `a`, but no array starts from a pointer. */
+static bool declares_array(CXCursor declaration)
+{
+    CXCursor start = clang_Cursor_getVarDeclInitializer(declaration);
+
+    while (start.kind == CXCursor_ParenExpr)
+        start = agoge_clang_last_child(start);
+    return declaration.kind == CXCursor_VarDecl &&
+           (clang_Cursor_isNull(start) || start.kind == CXCursor_InitListExpr ||
+            start.kind == CXCursor_StringLiteral || start.kind == CXCursor_CompoundLiteralExpr);
+}
+
 bool node_is_array(const Syntax *node)
 {
     const Syntax *inner = node_unwrap(node);
@@ -106,7 +124,7 @@ bool node_is_array(const Syntax *node)
     if (!has_array_type(node))
         return false;
     if (inner->kind == CXCursor_DeclRefExpr)
-        return clang_getCursorReferenced(inner->cursor).kind == CXCursor_VarDecl;
+        return declares_array(clang_getCursorReferenced(inner->cursor));
     return inner->kind == CXCursor_MemberRefExpr || inner->kind == CXCursor_ArraySubscriptExpr ||
            inner->kind == CXCursor_StringLiteral || inner->kind == CXCursor_CompoundLiteralExpr ||
            node_is_unary(inner, CXUnaryOperator_Deref);
@@ -115,8 +133,8 @@ bool node_is_array(const Syntax *node)
 bool node_is_pointer(const Syntax *node)
 {
     return node->type.kind == CXType_Pointer ||
-           (has_array_type(node) && !node_is_array(node) && node->kind != CXCursor_VarDecl &&
-            node->kind != CXCursor_InitListExpr);
+           (has_array_type(node) && !node_is_array(node) && node->kind != CXCursor_InitListExpr &&
+            !(node->kind == CXCursor_VarDecl && declares_array(node->cursor)));
 }
 
 CXType node_pointee(const Syntax *node)
@@ -156,7 +174,7 @@ Syntax *node_whole(const Rewriter *self, const Syntax *node)
     return node_is_implicit_cast(base) && node_is_array(base->child) ? base->child : NULL;
 }
 
-static Syntax *find_root(const Rewriter *self, const Syntax *node)
+Syntax *node_root(const Rewriter *self, const Syntax *node)
 {
     for (const Syntax *whole; (whole = node_whole(self, node));)
         node = whole;
@@ -165,7 +183,7 @@ static Syntax *find_root(const Rewriter *self, const Syntax *node)
 
 bool node_is_lvalue(const Rewriter *self, const Syntax *node)
 {
-    const Syntax *root = find_root(self, node);
+    const Syntax *root = node_root(self, node);
 
     /* libclang shows a vector's literal as a compound one. */
     if (root->kind == CXCursor_CompoundLiteralExpr)
@@ -179,7 +197,7 @@ bool node_is_lvalue(const Rewriter *self, const Syntax *node)
 
 Declared *node_variable(const Rewriter *self, const Syntax *node)
 {
-    const Syntax *root = find_root(self, node);
+    const Syntax *root = node_root(self, node);
     return root->kind == CXCursor_DeclRefExpr ? root->declared : NULL;
 }
 
@@ -196,6 +214,8 @@ unsigned node_use(const Rewriter *self, const Syntax *node)
     const Syntax *user = outer->parent;
     if (node_whole(self, user) == outer || node_is_unary(user, CXUnaryOperator_AddrOf))
         return 0;
+    if (node_is_assembly_output(outer))
+        return AGOGE_SITE_WRITES;
     if (node_target(user) != node)
         return AGOGE_SITE_READS;
     return AGOGE_SITE_WRITES | (node_is_assignment(user) ? 0 : AGOGE_SITE_READS);
@@ -233,6 +253,10 @@ Syntax *node_condition(const Rewriter *self, const Syntax *node)
         return node->last_child;
     case CXCursor_BinaryOperator:
         return node->op== CXBinaryOperator_LAnd || node->op== CXBinaryOperator_LOr
+                   ? node->child
+                   : NULL;
+    case CXCursor_UnexposedExpr: /* a ?: b */
+        return node->child && node->child->next && node_text_is(self, node->child->last + 1, "?")
                    ? node->child
                    : NULL;
     case CXCursor_ForStmt:

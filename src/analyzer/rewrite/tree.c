@@ -1,5 +1,6 @@
 /* The syntax of one kernel and of the functions that it needs, with each node's lexemes. */
 #include "analyzer/rewrite/rewriter.h"
+#include "model/text.h"
 
 /* The last lexeme that starts at or before the offset. */
 static unsigned find_lexeme(const Rewriter *self, unsigned offset)
@@ -30,6 +31,35 @@ static void find_extent(const Rewriter *self, Syntax *node)
     if (self->offsets[node->last] == end && node_text_is(self, node->last + 1, "("))
         node->last = node_closing(self, node->last + 1);
     node->last = MAX(node->first, node->last);
+}
+
+/* libclang ends `(float4)(x)` at the x, and with it whatever ends in that. */
+static void mend_extent(const Rewriter *self, Syntax *node)
+{
+    if (!node->last_child)
+        return;
+    node->last = MAX(node->last, node->last_child->last);
+    if (node->kind != CXCursor_CStyleCastExpr || !node_text_is(self, node->first, "("))
+        return;
+
+    unsigned operand = node_closing(self, node->first) + 1;
+    if (node_text_is(self, operand, "("))
+        node->last = MAX(node->last, node_closing(self, operand));
+}
+
+/* A pointer to a parameter that is declared as an array tells what that really is. */
+static void mend_type(Syntax *node)
+{
+    Syntax *pointer = node->kind == CXCursor_ArraySubscriptExpr    ? node_subscripted(node)
+                      : node_is_unary(node, CXUnaryOperator_Deref) ? node->child
+                                                                   : NULL;
+
+    if (pointer && node_is_pointer(pointer) && node_pointee(pointer).kind == CXType_Pointer)
+        node->type = node_pointee(pointer);
+    if (node->kind == CXCursor_ParenExpr)
+        node->type = node->child->type;
+    if (node_is_unary(node, CXUnaryOperator_AddrOf) && node_is_pointer(node->child))
+        node_unwrap(node->child)->type = node_pointee(node);
 }
 
 static bool is_in_text(CXCursor cursor)
@@ -98,7 +128,8 @@ static Routine *read_routine(Rewriter *self, CXCursor function)
 
 static bool is_initialised_at_run(const Syntax *variable)
 {
-    return agoge_clang_space(variable->type) == AGOGE_SPACE_PRIVATE &&
+    return (agoge_clang_space(variable->type) == AGOGE_SPACE_PRIVATE ||
+            (variable->type.kind != CXType_Pointer && node_is_pointer(variable))) &&
            !type_is_handle(variable->type) &&
            clang_Cursor_getStorageClass(variable->cursor) != CX_SC_Static;
 }
@@ -123,6 +154,14 @@ static bool is_child_evaluated(const Syntax *node, CXCursor child, bool is_last)
     }
 }
 
+/* libclang hides only the innermost of the nameless structs and unions around a member. */
+static CXCursor skip_nameless(CXCursor cursor)
+{
+    while (cursor.kind == CXCursor_MemberRefExpr && !agoge_is_identifier(agoge_clang_name(cursor)))
+        cursor = agoge_clang_last_child(cursor);
+    return cursor;
+}
+
 static void read_children(Rewriter *self, Syntax *node)
 {
     g_autoptr(GArray) children = agoge_clang_children(node->cursor);
@@ -133,7 +172,7 @@ static void read_children(Rewriter *self, Syntax *node)
                           clang_getCursorExtent(CHILD(children, 1))))
         g_array_remove_range(children, 1, 2);
     for (guint i = 0; i < children->len; i++) {
-        CXCursor cursor = CHILD(children, i);
+        CXCursor cursor = skip_nameless(CHILD(children, i));
         Syntax *child = read_node(self, cursor, node, node->routine,
                                   node->is_evaluated &&
                                       is_child_evaluated(node, cursor, i + 1 == children->len));
@@ -180,6 +219,8 @@ static Syntax *read_node(Rewriter *self, CXCursor cursor, Syntax *parent, Routin
         routine->definition = node;
     find_extent(self, node);
     read_children(self, node);
+    mend_extent(self, node);
+    mend_type(node);
     link_names(self, node);
     if (is_evaluated)
         g_ptr_array_add(routine->nodes, node);
@@ -191,7 +232,7 @@ static void note_uses(Rewriter *self)
     for_each_syntax (node, self) {
         bool decays = node_is_array(node) && node->parent->kind != CXCursor_ParenExpr;
         Syntax *addressed = node_is_unary(node, CXUnaryOperator_AddrOf) ? node->child
-                            : decays                                    ? node
+                            : decays || node_is_assembly_output(node)   ? node
                                                                         : NULL;
         Syntax *target = addressed ?: node_target(node);
         Declared *variable = target ? node_variable(self, target) : NULL;
