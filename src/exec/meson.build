@@ -14,6 +14,7 @@ lib_sources += files(
   'team-batches.c',
   'team-builds.c',
   'team.c',
+  'variant-builds.c',
   'variant.c',
 )
 

@@ -3,29 +3,8 @@
  * is a "variant" from the rewriter, with a build of its own. */
 #pragma once
 
-#include "exec/executor.h"
 #include "exec/runner/launch.h"
-#include "source/runtime.h"
-
-/* Lets a module make variants. Without this its kernels always run as written. */
-void agoge_module_allow_variants(AgogeModule *module, AgogeSession *session,
-                                 const AgogeSettings *settings);
-void agoge_module_drop_variants(AgogeModule *module);
-
-/* With the workarounds for the device as well. The module keeps it. */
-AgogeRewrite *agoge_module_rewrite(const AgogeModule *module, const AgogeDevice *device,
-                                   const AgogeKernel *kernel, AgogePasses passes,
-                                   const AgogeWait *wait, GError **error);
-
-/* Starts its build, unless the module has one. */
-AgogeBuild *agoge_module_build_rewrite(const AgogeModule *module, AgogeRunner *runner,
-                                       const AgogeRewrite *rewrite, const AgogeRuntimeSetup *setup,
-                                       const AgogeWait *wait, GError **error);
-
-typedef struct {
-    AgogeBuild *build;     /* may not have finished */
-    AgogeRewrite *rewrite; /* the module's; NULL for the text as written */
-} AgogeVariant;
+#include "exec/variant-builds.h"
 
 /* For one part's launch of a task. Its build is the caller's. */
 bool agoge_executor_start_variant(AgogeExecutor *executor, const AgogeTask *task, unsigned part,
@@ -39,9 +18,5 @@ AgogeLaunch *agoge_executor_launch_variant(AgogeExecutor *executor, const AgogeT
                                            GError **error);
 
 /* For an observer on one device: queues such a launch with the task's present values. */
-void agoge_executor_queue_launch(AgogeExecutor *executor, const AgogeTask *task, AgogeLaunch *launch,
-                                 uint64_t round);
-
-/* Gives a binary a variant of each kernel that may need one. */
-bool agoge_module_add_variants_to(const AgogeModule *module, AgogeBinary *binary,
-                                  const AgogeWait *wait, GError **error);
+void agoge_executor_queue_launch(AgogeExecutor *executor, const AgogeTask *task,
+                                 AgogeLaunch *launch, uint64_t round);

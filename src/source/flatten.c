@@ -31,16 +31,6 @@ typedef struct {
 
 static void append_file(Flattener *self, IncludedFile *header, bool is_certain);
 
-static bool mentions(const char *text, const char *word, size_t length)
-{
-    for (size_t found; *text; text += MAX(found, 1)) {
-        found = agoge_identifier_length(text);
-        if (found == length && strncmp(text, word, length) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* Whether the innermost condition around a #define tests that macro, as in #ifndef N. */
 static bool is_default(const AgogeSourceFile *file, const AgogeDirective *definition)
 {
@@ -48,7 +38,7 @@ static bool is_default(const AgogeSourceFile *file, const AgogeDirective *defini
 
     for (const AgogeDirective *at = definition; at > first;) {
         if ((--at)->depth < definition->depth && g_str_has_prefix(at->name, "if"))
-            return mentions(at->rest, definition->rest, agoge_identifier_length(definition->rest));
+            return agoge_text_mentions(at->rest, definition->rest, agoge_identifier_length(definition->rest));
     }
     return false;
 }

@@ -244,3 +244,13 @@ char *agoge_source_text_read(const char *path, GError **error)
     }
     return agoge_fail_errno_null(error, "cannot read '%s'", path);
 }
+
+bool agoge_text_mentions(const char *text, const char *word, size_t length)
+{
+    for (size_t found; *text; text += MAX(found, 1)) {
+        found = agoge_identifier_length(text);
+        if (found == length && strncmp(text, word, length) == 0)
+            return true;
+    }
+    return false;
+}

@@ -40,6 +40,9 @@ bool agoge_directive_ends_branch(const AgogeDirective *directive);
 /* The length of the identifier that starts `text`. */
 size_t agoge_identifier_length(const char *text);
 
+/* Whether the first `length` bytes of `word` stand in `text` as a whole identifier. */
+bool agoge_text_mentions(const char *text, const char *word, size_t length);
+
 /* Of one file, and of a source with all its headers. */
 #define AGOGE_MAX_SOURCE_SIZE ((size_t)64 << 20)
 

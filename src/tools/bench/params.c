@@ -11,8 +11,7 @@
 /* In text that only a compiler parses. */
 static bool mentions(const char *text, const char *name)
 {
-    g_autofree char *pattern = g_strdup_printf("\\b%s\\b", name);
-    return text && g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+    return text && agoge_text_mentions(text, name, strlen(name));
 }
 
 static bool is_used(const AgogeJob *job, const char *name)
