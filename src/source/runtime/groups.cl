@@ -125,11 +125,12 @@ AGOGE_INLINE uint agoge_agree(AGOGE_SELF, uint vote, uint way_back)
     case way:              \
         goto agoge_back_##way;
 
-#define AGOGE_FIRST_ROUND                                \
-    uint agoge_way = 0, agoge_way_back = 0, agoge_vote = 0; \
-    long agoge_test = 0;                                 \
-    AGOGE_MARK;                                          \
-    goto agoge_round;                                    \
+/* PoCL 7's compiler aborts on a first round that skips the vote. */
+#define AGOGE_FIRST_ROUND                                                  \
+    uint agoge_way = 0, agoge_way_back = 0, agoge_vote = AGOGE_ON_THE_WAY; \
+    long agoge_test = 0;                                                   \
+    AGOGE_MARK;                                                            \
+    goto agoge_meeting;                                                    \
     agoge_back_0:;
 
 /* PoCL can only take a loop with barriers that has one entrance and one plain exit. */
@@ -141,7 +142,6 @@ AGOGE_INLINE uint agoge_agree(AGOGE_SELF, uint vote, uint way_back)
     AGOGE_MARK;                                                      \
     agoge_way = agoge_agree(agoge_self, agoge_vote, agoge_way_back); \
     if (agoge_way != AGOGE_WAY_OUT) {                                \
-    agoge_round:                                                     \
         AGOGE_MARK;                                                  \
         switch (agoge_way) { AGOGE_GO_BACK(0) ways }                 \
         goto agoge_meeting;                                          \
