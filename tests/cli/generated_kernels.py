@@ -370,7 +370,10 @@ class Kernel:
         bit = self.random.randrange(8)
         wanted = f"((shared >> {bit} & 1) ^ BUG({self.add_bug(bug)}))"
         turn = self.random.choice(
-            ["x1 = pass(ring, x1);", "{ ring[lid] = x1; SYNC(); x1 = ring[(lid + 1) % 8]; SYNC(); }"]
+            [
+                "x1 = pass(ring, x1);",
+                "{ ring[lid] = x1; SYNC(); x1 = ring[(lid + 1) % 8]; SYNC(); }",
+            ]
         )
         # How often the ring turns without the bit, and with it. None is for a return.
         shapes: dict[str, tuple[int | None, int]] = {
