@@ -21,6 +21,7 @@ from _measure import BUILD, EXAMPLES, Row, print_table, time_in_turns
 AGOGE = str(BUILD / "agoge")
 GIB = 1 << 30
 ADD = [AGOGE, "run", str(EXAMPLES / "add.cl"), "a=ones:1024", "b=ones:1024"]
+CHECK_ALL = ["env", "AGOGE_CHECK_ALL=1"]  # as if no access could be proven
 PYOPENCL = f"""
 import numpy as np, pyopencl as cl
 context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
@@ -52,7 +53,8 @@ def measure_start(folder: Path, host: str) -> list[Row]:
     def run_cold(command: Sequence[str]) -> None:
         run(command, next(fresh))
 
-    cold = time_in_turns({n: partial(run_cold, c) for n, c in commands.items()}, 7)
+    cold_commands = commands | {"checked": CHECK_ALL + ADD}
+    cold = time_in_turns({n: partial(run_cold, c) for n, c in cold_commands.items()}, 7)
     if importlib.util.find_spec("pyopencl"):
         commands["PyOpenCL"] = [sys.executable, "-c", PYOPENCL]
     warm = time_in_turns({n: partial(run, c, folder) for n, c in commands.items()}, 9, 3)
@@ -60,14 +62,19 @@ def measure_start(folder: Path, host: str) -> list[Row]:
     rows = [Row("warm run", warm["agoge"], "C host", warm["C"], 1)]
     if "PyOpenCL" in warm:
         rows.append(Row("warm run", warm["agoge"], "PyOpenCL script", warm["PyOpenCL"], 0.4))
-    return [*rows, Row("cold run", cold["agoge"], "C host", cold["C"], 1.15)]
+    return [
+        *rows,
+        Row("cold run", cold["agoge"], "C host", cold["C"], 1.15),
+        Row("cold run, with checks", cold["checked"], "C host", cold["C"], 1.25),
+    ]
 
 
-def measure_watch(folder: Path, host: str) -> Row:
+def measure_watch(folder: Path, host: str, has_checks: bool) -> Row:
     source = folder / "edited.cl"
     source.write_text(EDITED.format(0))
-    env = os.environ | {"XDG_CACHE_HOME": str(folder / "watch")}
+    env = os.environ | {"XDG_CACHE_HOME": str(folder / f"watch-{has_checks}")}
     command = [AGOGE, "run", str(source), "a=ones:1024", "b=ones:1024", "--watch", "--json"]
+    command = CHECK_ALL + command if has_checks else command
     pipe, edits = subprocess.PIPE, itertools.count(1)
     with (
         subprocess.Popen(command, env=env, stdout=pipe, stderr=subprocess.DEVNULL) as watcher,
@@ -90,7 +97,8 @@ def measure_watch(folder: Path, host: str) -> Row:
             times = time_in_turns({"agoge": edit_file, "C": edit_in_host}, 9)
         finally:
             watcher.terminate()
-    return Row("--watch, from a save to the result", times["agoge"], "C host", times["C"], 1.25)
+    what = "--watch, with checks" if has_checks else "--watch, from a save to the result"
+    return Row(what, times["agoge"], "C host", times["C"], 1.25)
 
 
 class Times(ctypes.Structure):
@@ -195,7 +203,8 @@ def main() -> None:
 
         if device["type"] == "gpu":
             print_table(device["name"], measure_transfers(folder, host))
-        print_table(device["name"], [*measure_start(folder, host), measure_watch(folder, host)])
+        watches = [measure_watch(folder, host, has_checks) for has_checks in (False, True)]
+        print_table(device["name"], measure_start(folder, host) + watches)
         if device["type"] == "cpu":
             print_memory(folder)
 

@@ -229,12 +229,60 @@ static void read_directive(QuestionFinder *self, const AgogeDirective *directive
         g_ptr_array_add(self->settled, new_set());
 }
 
-static bool has_conditions(const AgogeSource *source)
+/* Whether the body of a macro has the operator #, which makes a string. */
+static bool has_quoting(const char *body)
+{
+    for (const char *at = body; (at = strchr(at, '#')); at += 2) {
+        if (at[1] != '#')
+            return true;
+    }
+    return false;
+}
+
+static bool passes_on_to(const GPtrArray *definitions, GHashTable *quoters)
+{
+    bool is_found = false;
+
+    for (guint i = 0; i < definitions->len; i++) {
+        const char *text = definitions->pdata[i];
+        is_found |= has_quoting(text);
+        for (char *name; !is_found && (name = take_name(&text)); g_free(name))
+            is_found = g_hash_table_contains(quoters, name);
+    }
+    return is_found;
+}
+
+/* Anywhere else in the code, a macro that libclang lacks is an error. In a string it would go
+ * unnoticed, so the arguments of macros that may make one are read like conditions. */
+static void read_quoted_arguments(QuestionFinder *self, const char *text)
+{
+    g_autoptr(GHashTable) quoters = new_set();
+
+    for (guint known = G_MAXUINT; known != g_hash_table_size(quoters);) {
+        GHashTableIter iter;
+        gpointer name, definitions;
+
+        known = g_hash_table_size(quoters);
+        g_hash_table_iter_init(&iter, self->definitions);
+        while (g_hash_table_iter_next(&iter, &name, &definitions)) {
+            if (passes_on_to(definitions, quoters))
+                g_hash_table_add(quoters, g_strdup(name));
+        }
+    }
+    for (char *name; g_hash_table_size(quoters) && (name = take_name(&text)); g_free(name)) {
+        if (!g_hash_table_contains(quoters, name))
+            continue;
+        g_autofree char *arguments = g_strndup(text, agoge_brackets_length(text));
+        read_condition(self, arguments);
+    }
+}
+
+static bool may_have_questions(const AgogeSource *source)
 {
     for (guint i = 0; i < source->files->len; i++) {
         const AgogeSourceFile *file = source->files->pdata[i];
         for_each_in (const AgogeDirective, directive, file->directives) {
-            if (is_condition(directive))
+            if (is_condition(directive) || has_quoting(directive->rest))
                 return true;
         }
     }
@@ -261,6 +309,7 @@ static void find_questions(const char *flat_text, GPtrArray *list)
     g_ptr_array_add(settled, new_set());
     for_each_in (const AgogeDirective, directive, flat->directives)
         read_directive(&self, directive);
+    read_quoted_arguments(&self, flat_text);
 
     g_autofree gpointer *found = g_hash_table_get_keys_as_array(questions, NULL);
     for (gpointer *question = found; *question; question++)
@@ -271,7 +320,7 @@ GPtrArray *agoge_source_list_questions(const AgogeSource *source)
 {
     GPtrArray *list = g_ptr_array_new_null_terminated(1, g_free, TRUE);
 
-    if (has_conditions(source))
+    if (may_have_questions(source))
         find_questions(source->flat_text, list);
     g_ptr_array_sort(list, names_first);
     return list;

@@ -149,7 +149,7 @@ def test_bad_files_are_reported_and_the_rest_go_on(agoge, each, stack, shots):
 def test_a_crash_or_a_timeout_costs_one_item(agoge, each):
     np.save("in.npy", np.array([[1, 2], [-1, 0], [-2, 0], [3, 4]], np.int32))
     words = "run k.cl -k moody --each in in=in.npy address=8 --timeout 5 -o out=r.npy"
-    report = agoge.json(*words.split(), status=1)
+    report = agoge.json(*words.split(), "--unchecked", status=1)
     assert [item["status"] for item in report["items"]] == ["ok", "crashed", "timeout", "ok"]
     np.testing.assert_array_equal(np.load("r.npy"), [[1, 2], [0, 0], [0, 0], [3, 4]])
 

@@ -79,8 +79,8 @@ def test_damage_is_refused_by_name(agoge, binary):
         (binary[:-1], "truncated"),
         (binary + b"\0", "checksum"),
         (binary[:middle] + bytes([binary[middle] ^ 1]) + binary[middle + 1 :], "checksum"),
-        (binary[:8] + b"\2" + binary[9:], "checksum"),
-        (sealed(binary[:8] + struct.pack("<I", 2) + binary[12:]), "newer Agoge"),
+        (binary[:8] + b"\3" + binary[9:], "checksum"),
+        (sealed(binary[:8] + struct.pack("<I", 3) + binary[12:]), "newer Agoge"),
         (sealed(binary[:12] + struct.pack("<I", 99) + binary[16:]), "newer Agoge"),
         (sealed(binary[:24] + bytes(len(binary) - 24)), "make no sense"),
     ]

@@ -103,7 +103,7 @@ def run(agoge, kernel, words, status=0, source="k.cl"):
 def assert_strayed(report, kernel, deed, name, index, item):
     (error,) = [item for item in report["diagnostics"] if item["severity"] == "error"]
     assert (error["file"], error["line"]) == ("k.cl", line_of(kernel))
-    assert (error["code"], error["argument"], error["index"]) == ("overrun", name, index)
+    assert report["status"] == "overrun"
     assert f"{deed} {name}[{index}]" in error["message"]
     assert error["message"].endswith(f"in work-item {item}")
 

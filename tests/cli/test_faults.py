@@ -79,8 +79,9 @@ def test_a_fault_at_any_step_is_a_message(agoge, program, file):
             case = f"{program} {step} {fault}"
             done = agoge(*words, "--json", env={**env, "RELAY_FAULT": case}, status=None)
             assert_gone(agoge, program)
-            if done.returncode == 0:  # it was only asked to tidy up
-                assert (kind, step) == (relay.EXECUTE, len(steps) - 1), case
+            if done.returncode == 0:  # it was only asked to tidy up, or got a second chance
+                is_retried = program == relay.ANALYZER and step > 0
+                assert is_retried or (kind, step) == (relay.EXECUTE, len(steps) - 1), case
                 assert_result()
                 continue
             is_listing = (program, kind) == (relay.WORKER, relay.LIST)
@@ -235,5 +236,6 @@ def test_sixteen_runs_share_a_cache(agoge):
         assert [(run.communicate()[1], run.returncode) for run in runs] == [(b"", 0)] * 16
     assert sorted(path.parent.name for path in Path("cache/agoge").glob("*/*")) == [
         "binaries",
+        "rewrites",
         "signatures",
     ]

@@ -52,7 +52,7 @@ def test_a_write_outside_a_buffer_names_it_and_the_index(agoge, memory, index):
     done = run(agoge, "put", f"at={index} other=ones:8 a=ones:100 --memory a={memory}")
     assert f"wrote a[{index}]" in done.stderr
     assert "which has 100 elements" in done.stderr
-    assert done.stderr.startswith("k.cl:1:")
+    assert done.stderr.startswith("k.cl:2:5:")
 
 
 @pytest.mark.parametrize("index", [10**6, 2**31 - 1, -(10**6), -(2**31)])
@@ -62,7 +62,7 @@ def test_far_accesses_are_named_too(agoge, index):
 
 
 @pytest.mark.parametrize(("length", "index"), [(1024, 1024), (1024, -1), (100, 128)])
-def test_a_read_that_leaves_the_margin_is_named(agoge, length, index):
+def test_a_near_read_is_named(agoge, length, index):
     assert f"read a[{index}]" in run(agoge, "get", f"at={index} a=ones:{length} out=0").stderr
 
 
@@ -92,9 +92,10 @@ def test_a_failed_run_keeps_its_printf_and_replaces_no_file(agoge):
     for name in ("out.npy", "f_0.npy", "f_1.npy"):
         agoge.write(name, "precious")
     for path in ("out.npy", "f_%d.npy"):
-        done = run(agoge, "wild", f"at=16 out=0 when=1 --iterations 3 -o out={path}")
-        assert "round 0\n" in done.stdout
-        assert "invalid memory access" in done.stderr
+        for option, cause in ("--unchecked", "invalid memory access"), ("", "through a pointer"):
+            done = run(agoge, "wild", f"at=16 out=0 when=1 --iterations 3 -o out={path} {option}")
+            assert "round 0\n" in done.stdout
+            assert cause in done.stderr
     run(agoge, "put", "at=1 other=1 a=1 -o a=out.npy")
     left = {path.name: path.read_bytes() for path in agoge.folder.iterdir() if path.name != "k.cl"}
     assert left == dict.fromkeys(["out.npy", "f_0.npy", "f_1.npy"], b"precious")

@@ -372,7 +372,7 @@ def test_a_missed_expectation_saves_nothing(split):
 
 def test_a_failing_part_ends_the_job_and_leaves_the_output(agoge, split):
     agoge.write("out.npy", "earlier")
-    words = ["out=zeros:6000", "address=8", "-o", "out=out.npy"]
+    words = ["out=zeros:6000", "address=8", "-o", "out=out.npy", "--unchecked"]
     report = split("k.cl", "-k", "crash_at_end", *words, status=1)
     assert "kernel 'crash_at_end' crashed" in report["error"]
     assert (agoge.folder / "out.npy").read_text() == "earlier"

@@ -78,7 +78,7 @@ def test_survives_bad_variants_and_saves_the_winner(agoge):
         "default": "ok",
         "WORK=0": "ok",
         "WORK=1": "build-error",
-        "WORK=2": "crashed",
+        "WORK=2": "overrun",
         "WORK=3": "timeout",
         "WORK=4": "mismatch",
     }

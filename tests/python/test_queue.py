@@ -26,7 +26,7 @@ kernel void put(global uint *into, global const int *where) { into[where[get_glo
 kernel void poke(global uint *x, global const int *where) { x[where[get_global_id(0)]] = 8; }
 kernel void speak(global uint *x, int n) { printf("n is %d\\n", n); x[0] = n; }
 kernel void spin(volatile global uint *x) { while (x[0] == 0) x[1]++; }
-kernel void crash(global uint *x, ulong address) { *(volatile global uint *)address = x[0]; }
+kernel void crash(global uint *x) { if (x[0] == 0) __builtin_trap(); }
 """
 
 on_cpu = pytest.mark.skipif(DEVICE != "cpu", reason="a GPU must not hang, and has no guard pages")
@@ -165,15 +165,15 @@ def test_a_failure_outlasts_builds_and_frees(program):
     assert later.is_lost
 
 
-def test_kernels_that_cannot_be_told_apart_are_all_named(in_process):
+def test_an_overrun_names_its_own_kernel_among_queued_ones(in_process):
     x, inside, outside = zeros(in_process), *(in_process.resident([i], "int") for i in (0, 4))
     in_process.put.queue(x, inside)
     in_process.poke.queue(x, outside)
-    with pytest.raises(agoge.Error, match=r"^kernel '(put|poke)' or kernel '(put|poke)' wrote"):
+    with pytest.raises(agoge.Error, match=r"^kernel 'poke' wrote x\[4\]"):
         in_process.wait()
 
 
-def test_guards_hold_in_a_long_series(program):
+def test_checks_hold_in_a_long_series(program):
     x, inside, outside = zeros(program), *(program.resident([i], "int") for i in (0, -2))
     for _ in range(50):
         program.put(x, inside)
@@ -181,8 +181,7 @@ def test_guards_hold_in_a_long_series(program):
         program.put(x, outside)
 
 
-def test_an_overrun_that_only_the_driver_sees_shows_by_the_next_read(program):
-    # With a condition in its place, the analyzer would ask the driver.
+def test_an_overrun_that_only_the_drivers_macros_cause_is_found(program):
     text = """#define QUOTE(name) #name
     #define IS_NUMBER(name) (sizeof(QUOTE(name)) < 9)
     kernel void k(global uint *x) {
@@ -190,8 +189,8 @@ def test_an_overrun_that_only_the_driver_sees_shows_by_the_next_read(program):
         x[get_global_id(0)] = 1;
     }"""
     x = zeros(program)
-    agoge.compile(text, device=DEVICE, session=program.session).k.queue(x)
-    with pytest.raises(agoge.Error, match=r"wrote x\[4\], past the end"):
+    with pytest.raises(agoge.Error, match=r"x\[4\], past the end"):
+        agoge.compile(text, device=DEVICE, session=program.session).k.queue(x, global_size=4)
         x.read()
 
 
@@ -208,7 +207,7 @@ def test_a_fatal_fault_names_its_kernel(isolated, fault, n_later):
     x, y, far = zeros(isolated), zeros(isolated), isolated.resident([10**6], "int")
     isolated.speak.queue(y, 1, global_size=1)
     if fault == "crash":
-        isolated.crash.queue(x, 8, global_size=1)
+        isolated.crash.queue(x, global_size=1)
     elif fault == "far":
         isolated.put.queue(x, far)
     else:

@@ -1,12 +1,31 @@
 /* The bounds that travel beside pointers, and the checks of accesses against them. An access that
  * fails goes to a spare place, since a work-item that returned early would miss its barriers. */
 
-#define AGOGE_TAKE(n) agoge_bounds_##n = *(__private agoge_bounds *)agoge_given_##n
+/* NVIDIA's compiler keeps a struct in memory once it is passed or assigned whole. */
+AGOGE_INLINE void agoge_assign(__private agoge_bounds *to, __private const agoge_bounds *from)
+{
+    to->start = from->start;
+    to->size = from->size;
+    to->object = from->object;
+    to->space = from->space;
+    to->is_unsure = from->is_unsure;
+#if AGOGE_INSPECTS
+    to->watch = from->watch;
+    to->whole_start = from->whole_start;
+    to->n_granules = from->n_granules;
+    to->shadow = from->shadow;
+    to->group_shadow = from->group_shadow;
+    to->tags = from->tags;
+    to->written = from->written;
+#endif
+}
+
+#define AGOGE_TAKE(n) agoge_assign(&agoge_bounds_##n, (__private agoge_bounds *)agoge_given_##n)
 
 #define AGOGE_HAND_ON(to, from, pointer) \
     ({                                   \
         AGOGE_LET(agoge_p, pointer);     \
-        to = from;                       \
+        agoge_assign(&to, &from);        \
         agoge_p;                         \
     })
 
@@ -20,7 +39,7 @@ AGOGE_INLINE void agoge_bind(AGOGE_SELF, __private agoge_bounds *bounds, uint ob
     bounds->is_unsure = 0;
 #define AGOGE_KNOW(slot, its_object, its_space)                \
     if (object == its_object) {                                \
-        agoge_self->known[slot] = *bounds;                     \
+        agoge_assign(&agoge_self->known[slot], bounds);        \
         agoge_self->known_since[slot] = ++agoge_self->clock;   \
     }
     AGOGE_EACH_KNOWN(AGOGE_KNOW)
@@ -67,10 +86,10 @@ AGOGE_INLINE void agoge_look_up(AGOGE_SELF, __private agoge_bounds *found, uint 
             (distance == least && agoge_self->known_since[slot] > since)) {                      \
             least = distance;                                                                    \
             since = agoge_self->known_since[slot];                                               \
-            *found = *known;                                                                     \
+            agoge_assign(found, known);                                                          \
         }                                                                                        \
     }
-    *found = nothing;
+    agoge_assign(found, &nothing);
     AGOGE_EACH_KNOWN(AGOGE_CONSIDER)
     found->is_unsure = n_candidates > 1 && (least > 0 || n_touching > 1);
 }
@@ -82,50 +101,59 @@ AGOGE_INLINE void agoge_look_up(AGOGE_SELF, __private agoge_bounds *found, uint 
         agoge_p;                                                                   \
     })
 
-AGOGE_INLINE agoge_bounds agoge_settle(AGOGE_SELF, agoge_bounds bounds, uint space, ulong address)
+AGOGE_INLINE void agoge_settle(AGOGE_SELF, __private agoge_bounds *settled,
+                               __private const agoge_bounds *bounds, uint space, ulong address)
 {
+    agoge_assign(settled, bounds);
 #if AGOGE_N_KNOWN
-    if (bounds.is_unsure)
-        agoge_look_up(agoge_self, &bounds, space, address);
-    bounds.is_unsure = 0;
+    if (settled->is_unsure)
+        agoge_look_up(agoge_self, settled, space, address);
+    settled->is_unsure = 0;
 #endif
-    return bounds;
 }
 
 /* A part that lies outside its whole keeps the bounds of that, which the access will then miss. */
-AGOGE_INLINE agoge_bounds agoge_narrow(AGOGE_SELF, agoge_bounds bounds, uint part, uint space,
-                                       ulong start, ulong size)
+AGOGE_INLINE void agoge_narrow(AGOGE_SELF, __private agoge_bounds *bounds,
+                               __private const agoge_bounds *whole, uint part, uint space,
+                               ulong start, ulong size)
 {
-    bounds = agoge_settle(agoge_self, bounds, space, start);
-    if (agoge_is_inside(&bounds, start, size)) {
-        bounds.start = start;
-        bounds.size = size;
-        bounds.object = (bounds.object & 0xffff) | part << 16;
+    agoge_settle(agoge_self, bounds, whole, space, start);
+    if (agoge_is_inside(bounds, start, size)) {
+        bounds->start = start;
+        bounds->size = size;
+        bounds->object = (bounds->object & 0xffff) | part << 16;
     }
-    return bounds;
 }
 
 #define AGOGE_NARROW(part, space, bounds, whole, size, place)                                    \
     (*({                                                                                         \
         AGOGE_LET(agoge_p, &place);                                                              \
-        bounds = agoge_narrow(agoge_self, whole, part, space, AGOGE_ADDRESS_##space(agoge_p), size); \
+        agoge_narrow(agoge_self, &bounds, &whole, part, space, AGOGE_ADDRESS_##space(agoge_p), size); \
         agoge_p;                                                                                 \
     }))
 
-/* A plain run notes its first fault only at the end, so that its loops stay free of calls. */
-AGOGE_INLINE void agoge_fail(AGOGE_SELF, uint site, uint object, long offset, ulong detail)
+/* A plain run notes its first fault only at the end, so that its loops stay free of calls. A GPU
+ * is kept from branching too, which would make each load wait for the one before. */
+AGOGE_INLINE bool agoge_require(AGOGE_SELF, bool is_fine, uint site, uint object, long offset,
+                                ulong detail)
 {
+#if AGOGE_INSPECTS || AGOGE_IS_CPU
+    if (!AGOGE_RARELY(!is_fine))
+        return true;
+#endif
 #if AGOGE_INSPECTS
     agoge_note(agoge_self, AGOGE_NOTE_OUTSIDE, site, object, offset, detail);
 #else
-    if (!agoge_self->has_strayed) {
-        agoge_self->stray->site = site;
-        agoge_self->stray->object = object;
-        agoge_self->stray->offset = offset;
-        agoge_self->stray->detail = detail;
-    }
+    AGOGE_STRAY *stray = agoge_self->stray;
+    bool is_first = !agoge_self->has_strayed;
+
+    stray->site = is_first ? site : stray->site;
+    stray->object = is_first ? object : stray->object;
+    stray->offset = is_first ? offset : stray->offset;
+    stray->detail = is_first ? detail : stray->detail;
 #endif
-    agoge_self->has_strayed = 1;
+    agoge_self->has_strayed |= !is_fine;
+    return is_fine;
 }
 
 #define AGOGE_GOES_ON (!agoge_self->has_strayed)
@@ -133,10 +161,8 @@ AGOGE_INLINE void agoge_fail(AGOGE_SELF, uint site, uint object, long offset, ul
 AGOGE_INLINE bool agoge_holds(AGOGE_SELF, uint site, __private const agoge_bounds *bounds,
                               ulong address, ulong size)
 {
-    if (!AGOGE_RARELY(!agoge_is_inside(bounds, address, size)))
-        return true;
-    agoge_fail(agoge_self, site, bounds->object, address - bounds->start, bounds->size);
-    return false;
+    return agoge_require(agoge_self, agoge_is_inside(bounds, address, size), site, bounds->object,
+                         address - bounds->start, bounds->size);
 }
 
 /* Constant memory is only read, so its own start will do. So will that of local memory on a GPU,
@@ -164,7 +190,8 @@ __constant char agoge_zeros[AGOGE_ROOM] __attribute__((aligned(128))) = {0};
     ({                                                                                           \
         AGOGE_LET(agoge_p, pointer);                                                             \
         ulong agoge_at = AGOGE_ADDRESS_##space(agoge_p);                                         \
-        agoge_bounds agoge_b = agoge_settle(agoge_self, bounds, space, agoge_at + offset);       \
+        agoge_bounds agoge_b; \
+        agoge_settle(agoge_self, &agoge_b, &bounds, space, agoge_at + offset);       \
         agoge_holds(agoge_self, site, &agoge_b, agoge_at + offset, bytes) &&                     \
                 AGOGE_INSPECT(site, space, agoge_b, agoge_at + offset, bytes, alignment, lane,   \
                               lanes, use)                                                        \
@@ -182,10 +209,7 @@ __constant char agoge_zeros[AGOGE_ROOM] __attribute__((aligned(128))) = {0};
 
 AGOGE_INLINE long agoge_index(AGOGE_SELF, uint site, uint part, ulong length, long index)
 {
-    if (!AGOGE_RARELY((ulong)index >= length))
-        return index;
-    agoge_fail(agoge_self, site, part, index, length);
-    return 0;
+    return agoge_require(agoge_self, (ulong)index < length, site, part, index, length) ? index : 0;
 }
 
 #define AGOGE_INDEX(site, part, length, index) agoge_index(agoge_self, site, part, length, index)
@@ -211,7 +235,8 @@ AGOGE_INLINE bool agoge_holds_run(AGOGE_SELF, uint site, __private const agoge_b
 #define AGOGE_COPY_SIDE(site, space, bounds, pointer, size, use)                                  \
     {                                                                                             \
         ulong agoge_at = AGOGE_ADDRESS_##space(pointer), agoge_step = space == 1 ? agoge_stride : 1; \
-        agoge_bounds agoge_b = agoge_settle(agoge_self, bounds, space, agoge_at);                 \
+        agoge_bounds agoge_b; \
+        agoge_settle(agoge_self, &agoge_b, &bounds, space, agoge_at);                 \
         if (!agoge_holds_run(agoge_self, site, &agoge_b, agoge_at, agoge_count, agoge_step, size)) \
             agoge_count = 0;                                                                      \
         AGOGE_INSPECT_COPY(site, space, agoge_b, agoge_at, agoge_count, agoge_step, size, use);   \

@@ -62,18 +62,24 @@ typedef struct {
 #endif
 } agoge_bounds;
 
-/* It is volatile, so that it takes no registers in the loops that might write it. */
 typedef struct {
     uint site, object;
     long offset;
     ulong detail;
 } agoge_stray;
 
+/* On a CPU it is volatile, so that it takes no registers in the loops that might write it. */
+#if AGOGE_IS_CPU
+#define AGOGE_STRAY volatile __private agoge_stray
+#else
+#define AGOGE_STRAY __private agoge_stray
+#endif
+
 typedef struct {
     __global AgogeLog *log;
     uint launch;
     uint has_strayed;
-    volatile __private agoge_stray *stray; /* the first time */
+    AGOGE_STRAY *stray; /* the first time */
     __private char *private_spare; /* where such accesses go */
     __local char *local_spare;
 #if AGOGE_N_TAGS
@@ -154,7 +160,7 @@ AGOGE_INLINE void agoge_note(AGOGE_SELF, uint kind, uint site, uint object, long
 #define AGOGE_BEGIN_CONTEXT                                                                       \
     agoge_context agoge_own = {agoge_log, agoge_launch};                                          \
     AGOGE_SELF = &agoge_own;                                                                      \
-    volatile agoge_stray agoge_own_stray; \
+    AGOGE_STRAY agoge_own_stray; \
     agoge_self->stray = &agoge_own_stray; \
     char agoge_private_spare[AGOGE_PRIVATE_ROOM] __attribute__((aligned(AGOGE_PRIVATE_ALIGNMENT))); \
     agoge_self->private_spare = agoge_private_spare;                                              \

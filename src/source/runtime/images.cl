@@ -25,20 +25,20 @@ AGOGE_INLINE void agoge_bind_image(__private agoge_bounds *image, uint object, u
     AGOGE_WATCH_1(object, bounds, 0, 0, 0);           \
     agoge_bind_image(&bounds, object, agoge_number_##object, AGOGE_SIZE_##kind(image))
 
-AGOGE_INLINE int4 agoge_image_size(agoge_bounds image)
+AGOGE_INLINE int4 agoge_image_size(__private const agoge_bounds *image)
 {
-    return (int4)((int)image.start, (int)(image.start >> 32), (int)image.size, 1);
+    return (int4)((int)image->start, (int)(image->start >> 32), (int)image->size, 1);
 }
 
 /* A 2-D image takes two coordinates, and so the third of four may be anything. */
 #define AGOGE_PIXEL_int(at, image, sampler) (int4)(at, 0, 0, 0)
 #define AGOGE_PIXEL_int2(at, image, sampler) (int4)(at, 0, 0)
 #define AGOGE_PIXEL_int4(at, image, sampler) (int4)(at.xyz, 0)
-#define AGOGE_PIXEL_float(at, image, sampler) agoge_pixel((float4)(at, 0, 0, 0), image, sampler)
-#define AGOGE_PIXEL_float2(at, image, sampler) agoge_pixel((float4)(at, 0, 0), image, sampler)
-#define AGOGE_PIXEL_float4(at, image, sampler) agoge_pixel((float4)(at.xyz, 0), image, sampler)
+#define AGOGE_PIXEL_float(at, image, sampler) agoge_pixel((float4)(at, 0, 0, 0), &image, sampler)
+#define AGOGE_PIXEL_float2(at, image, sampler) agoge_pixel((float4)(at, 0, 0), &image, sampler)
+#define AGOGE_PIXEL_float4(at, image, sampler) agoge_pixel((float4)(at.xyz, 0), &image, sampler)
 
-AGOGE_INLINE int4 agoge_pixel(float4 at, agoge_bounds image, ulong sampler)
+AGOGE_INLINE int4 agoge_pixel(float4 at, __private const agoge_bounds *image, ulong sampler)
 {
     if (sampler & AGOGE_SAMPLER_NORMALIZED)
         at *= convert_float4(agoge_image_size(image));
@@ -46,16 +46,15 @@ AGOGE_INLINE int4 agoge_pixel(float4 at, agoge_bounds image, ulong sampler)
 }
 
 /* A sampler always clamps the number of a layer. */
-AGOGE_INLINE bool agoge_has_pixel(AGOGE_SELF, uint site, agoge_bounds image, int4 at, uint use)
+AGOGE_INLINE bool agoge_has_pixel(AGOGE_SELF, uint site, __private const agoge_bounds *image, int4 at, uint use)
 {
     int4 size = agoge_image_size(image);
-    uint layers = use & AGOGE_SITE_IS_SAMPLED ? image.space : 0;
+    uint layers = use & AGOGE_SITE_IS_SAMPLED ? image->space : 0;
+    bool is_inside = (uint)at.x < size.x && ((uint)at.y < size.y || layers == 1) &&
+                     ((uint)at.z < size.z || layers == 2);
 
-    if (!AGOGE_RARELY((uint)at.x >= size.x || ((uint)at.y >= size.y && layers != 1) ||
-                      ((uint)at.z >= size.z && layers != 2)))
-        return true;
-    agoge_fail(agoge_self, site, image.object, (uint)at.x | (ulong)at.y << 32, at.z);
-    return false;
+    return agoge_require(agoge_self, is_inside, site, image->object, (uint)at.x | (ulong)at.y << 32,
+                         at.z);
 }
 
 #define AGOGE_READ_PIXEL(site, image, sampler, use, type, position)                               \
@@ -64,7 +63,7 @@ AGOGE_INLINE bool agoge_has_pixel(AGOGE_SELF, uint site, agoge_bounds image, int
         AGOGE_INSPECT_SAMPLER(site, sampler, use, (type)0.5f);                                    \
         if (AGOGE_CHECKS_##site && !(sampler & AGOGE_SAMPLER_ADDRESSING)) {                       \
             int4 agoge_at = AGOGE_PIXEL_##type(agoge_position, image, sampler);                   \
-            if (!agoge_has_pixel(agoge_self, site, image, agoge_at, use))                         \
+            if (!agoge_has_pixel(agoge_self, site, &image, agoge_at, use))                         \
                 agoge_position = 0;                                                               \
             else                                                                                  \
                 AGOGE_INSPECT_READ(site, image, agoge_at, use);                                   \
@@ -77,7 +76,7 @@ AGOGE_INLINE bool agoge_has_pixel(AGOGE_SELF, uint site, agoge_bounds image, int
         type agoge_position = position;                                                      \
         value_type agoge_pixel_value = value;                                                \
         int4 agoge_at = AGOGE_PIXEL_##type(agoge_position, bounds, 0);                       \
-        if (!AGOGE_CHECKS_##site || agoge_has_pixel(agoge_self, site, bounds, agoge_at, 0)) { \
+        if (!AGOGE_CHECKS_##site || agoge_has_pixel(agoge_self, site, &bounds, agoge_at, 0)) { \
             AGOGE_INSPECT_WRITE(site, bounds, agoge_at, value_type, agoge_pixel_value);      \
             write(image, agoge_position, agoge_pixel_value);                                 \
         }                                                                                    \
@@ -110,7 +109,7 @@ AGOGE_INLINE void agoge_inspect_sampler(AGOGE_SELF, uint site, uint sampler, uin
         agoge_note(agoge_self, AGOGE_NOTE_UNNORMALIZED_REPEAT, site, 0, 0, sampler);
 }
 
-AGOGE_INLINE ulong agoge_pixel_index(agoge_bounds image, int4 at)
+AGOGE_INLINE ulong agoge_pixel_index(__private const agoge_bounds *image, int4 at)
 {
     int4 size = agoge_image_size(image);
     return at.x + size.x * (at.y + size.y * (ulong)at.z);
@@ -119,7 +118,7 @@ AGOGE_INLINE ulong agoge_pixel_index(agoge_bounds image, int4 at)
 /* An image that is written cannot be read through a sampler. */
 #define AGOGE_INSPECT_READ(site, image, at, use)                                                 \
     if (!(use & AGOGE_SITE_IS_SAMPLED))                                                          \
-    agoge_visit_global(agoge_self, site, &image, agoge_pixel_index(image, at), AGOGE_SITE_READS, 0)
+    agoge_visit_global(agoge_self, site, &image, agoge_pixel_index(&image, at), AGOGE_SITE_READS, 0)
 
 /* As the format holds them: normalised, as integers, or as halves. */
 AGOGE_INLINE bool agoge_is_clipped(uint format, float value, bool is_normalized)
@@ -139,7 +138,7 @@ AGOGE_INLINE void agoge_inspect_pixel(AGOGE_SELF, uint site, __private const ago
                                       int4 at, float4 value, bool is_normalized, uint tag)
 {
     uint format = image->size >> 32, channels = format & 0xff;
-    ulong index = agoge_pixel_index(*image, at);
+    ulong index = agoge_pixel_index(image, at);
     float4 kept = (float4)(value.x, channels > 1 ? value.y : 0, channels > 2 ? value.z : 0,
                            channels > 3 ? value.w : 0);
     float lowest = fmin(fmin(kept.x, kept.y), fmin(kept.z, kept.w));
