@@ -61,8 +61,7 @@ static bool handle(const AgogeMessage *request, AgogeMessage *reply, void *user_
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "the analyzer got a request that it does not know");
 
-    GVariant *answer = request->kind == AGOGE_ANALYZE_SIGNATURE
-                           ? answer_signature(&input, error)
+    GVariant *answer = request->kind == AGOGE_ANALYZE_SIGNATURE ? answer_signature(&input, error)
                        : request->kind == AGOGE_ANALYZE_REWRITE
                            ? agoge_rewrite_kernel(&input, kernel, line, error)
                            : answer_question(request->kind, variant, &input, line, column, error);

@@ -81,7 +81,8 @@ static bool is_nvidia(const AgogeDevice *device)
 /* The standard asks for 1.2 without -cl-std, but PoCL and NVIDIA take their newest version. */
 static unsigned default_version(const AgogeDevice *device)
 {
-    return CLAMP(device->c_version, 100, agoge_device_is_pocl(device) || is_nvidia(device) ? 300 : 120);
+    return CLAMP(device->c_version, 100,
+                 agoge_device_is_pocl(device) || is_nvidia(device) ? 300 : 120);
 }
 
 /* An unknown version is left for the driver to refuse. */

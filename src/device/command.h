@@ -76,7 +76,7 @@ typedef struct {
     uint32_t n_arguments;
     unsigned rank;
     bool is_timed;
-    uint64_t tag;      /* tells the kernels of posted launches apart; 0 for other launches */
+    uint64_t tag;    /* tells the kernels of posted launches apart; 0 for other launches */
     size_t log_room; /* the bytes that must follow the device's log, if it takes that */
     size_t global[3];
     size_t local[3];

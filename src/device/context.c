@@ -103,7 +103,8 @@ static bool launch(AgogeContext *context, const AgogeLaunchCommand *command, GEr
     bool waits_for_other = context->mapper && context->is_cpu && notes->tag != command->tag;
     bool needs_new_log = context->log.is_due && command->log_room > context->log.room;
 
-    if ((needs_new_log || (command->tag && (waits_for_other || context->n_launches >= MOST_POSTED))) &&
+    if ((needs_new_log ||
+         (command->tag && (waits_for_other || context->n_launches >= MOST_POSTED))) &&
         !settle(context, error))
         return false;
     if (notes->strayed)

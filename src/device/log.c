@@ -32,8 +32,8 @@ static bool read_start(AgogeContext *context, size_t size, bool waits, GError **
     AgogeDeviceLog *log = &context->log;
 
     return log->is_in_place ||
-           agoge_cl_check(clEnqueueReadBuffer(context->queue, log->mem, waits, 0, size, log->host, 0,
-                                              NULL, NULL),
+           agoge_cl_check(clEnqueueReadBuffer(context->queue, log->mem, waits, 0, size, log->host,
+                                              0, NULL, NULL),
                           "read a buffer", error);
 }
 

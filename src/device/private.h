@@ -45,8 +45,8 @@ struct AgogeContext {
     bool is_nvidia;
     bool is_cpu;
     bool is_simulator;
-    bool has_clock; /* its events tell true times */
-    bool is_lent;   /* others enqueue work too */
+    bool has_clock;              /* its events tell true times */
+    bool is_lent;                /* others enqueue work too */
     AgogeHostSharing sharing[2]; /* for other addresses, and for aligned ones */
     GHashTable *programs;        /* handle -> program.c's DeviceProgram */
     GHashTable *memories;        /* handle -> AgogeDeviceMemory */
@@ -72,9 +72,9 @@ typedef struct {
     AgogeCreateCommand about;
     uint8_t *host;
     cl_mem mem;
-    cl_mem pin;         /* never used: it keeps `host` pinned; or NULL */
-    bool is_in_place;   /* the device works on `host` itself */
-    bool is_untouched;  /* this process has mapped `host`, but none of its pages yet */
+    cl_mem pin;        /* never used: it keeps `host` pinned; or NULL */
+    bool is_in_place;  /* the device works on `host` itself */
+    bool is_untouched; /* this process has mapped `host`, but none of its pages yet */
 } AgogeDeviceMemory;
 
 /* agoge_cl_check() for the last state of a command's event. `subject` is such as "a transfer". */

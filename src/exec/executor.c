@@ -94,14 +94,13 @@ AgogeExecutor *agoge_executor_new(const AgogeExecutorRequest *request, GError **
     return g_steal_pointer(&executor);
 }
 
-AgogeExecutor *agoge_executor_new_for_module(AgogeRunContext *context, AgogeSchedule *schedule, const AgogeModule *module)
+AgogeExecutor *agoge_executor_new_for_module(AgogeRunContext *context, AgogeSchedule *schedule,
+                                             const AgogeModule *module)
 {
     AgogeExecutor *executor = g_new(AgogeExecutor, 1);
 
-    *executor = (AgogeExecutor){context,
-                                agoge_team_new(context, 1),
-                                &executor->lone_module,
-                                *module};
+    *executor =
+        (AgogeExecutor){context, agoge_team_new(context, 1), &executor->lone_module, *module};
     executor->team->parts->runner = agoge_build_ref(module->build)->runner;
     take_schedule(executor, schedule);
     return executor;
@@ -264,8 +263,8 @@ bool agoge_executor_compare_rivals(AgogeExecutor *executor, const AgogeSchedule 
     for (guint i = 0; i < order->len; i++) {
         const AgogeTask *task = order->pdata[i];
         if (!task->is_empty &&
-            !agoge_compare_rivals(&executor->modules[task->step->source], task->first_plan,
-                                  &wait, executor->context->result->diagnostics, error))
+            !agoge_compare_rivals(&executor->modules[task->step->source], task->first_plan, &wait,
+                                  executor->context->result->diagnostics, error))
             return agoge_task_blame(schedule, task, error);
     }
     return true;

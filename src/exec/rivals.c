@@ -79,8 +79,8 @@ static bool are_alike(AgogeArray *first, AgogeArray *second, bool is_length_gues
            comparison.n_different == 0;
 }
 
-static bool compare(const AgogeModule *module, AgogePlan *plan, AgogePlan *rival, const AgogeWait *wait,
-                    bool *agree, GError **error)
+static bool compare(const AgogeModule *module, AgogePlan *plan, AgogePlan *rival,
+                    const AgogeWait *wait, bool *agree, GError **error)
 {
     g_autoptr(GPtrArray) own = run(module, plan, rival, wait, error);
     g_autoptr(GPtrArray) other = own ? run(module, rival, plan, wait, error) : NULL;

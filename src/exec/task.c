@@ -48,8 +48,8 @@ bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task
         AgogeGrid grid = get_band_grid(task, part);
         if (!is_fine || !build)
             continue;
-        launches[part] =
-            agoge_executor_launch_variant(executor, task, part, &variants[part], &grid, NULL, error);
+        launches[part] = agoge_executor_launch_variant(executor, task, part, &variants[part], &grid,
+                                                       NULL, error);
         is_fine = launches[part] != NULL;
         if (build != executor->modules[task->step->source].build)
             longest_ms = MAX(longest_ms, build->ms);
@@ -60,7 +60,7 @@ bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task
 
 /* A swap or a new size may have given any variable other memory. */
 static void bind_launch(AgogeExecutor *executor, const AgogeTask *task, unsigned part,
-                                AgogeLaunch *launch)
+                        AgogeLaunch *launch)
 {
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeArray *scalar = task->bindings[i].scalar;
@@ -82,8 +82,8 @@ AgogeLaunch **agoge_executor_bind(AgogeExecutor *executor, const AgogeTask *task
     return launches;
 }
 
-void agoge_executor_queue_launch(AgogeExecutor *executor, const AgogeTask *task, AgogeLaunch *launch,
-                                 uint64_t round)
+void agoge_executor_queue_launch(AgogeExecutor *executor, const AgogeTask *task,
+                                 AgogeLaunch *launch, uint64_t round)
 {
     g_assert(executor->team->n_parts == 1);
     bind_launch(executor, task, 0, launch);

@@ -119,14 +119,16 @@ AgogeBody *agoge_body_from_variant(GVariant *variant, size_t n_params)
     if (!g_variant_is_of_type(variant, G_VARIANT_TYPE(BODY_FORMAT)))
         return NULL;
     size_t n_outlines;
-    g_autofree AgogeBodyOutline *outline = agoge_table_from_variant(variant, 0, sizeof *outline, &n_outlines);
+    g_autofree AgogeBodyOutline *outline =
+        agoge_table_from_variant(variant, 0, sizeof *outline, &n_outlines);
     if (n_outlines != 1 || outline->n_params != n_params)
         return NULL;
 
     g_autoptr(AgogeBody) body = g_new0(AgogeBody, 1);
     body->outline = *outline;
     body->nodes = agoge_table_from_variant(variant, 1, sizeof *body->nodes, &body->n_nodes);
-    body->accesses = agoge_table_from_variant(variant, 2, sizeof *body->accesses, &body->n_accesses);
+    body->accesses =
+        agoge_table_from_variant(variant, 2, sizeof *body->accesses, &body->n_accesses);
     body->loops = agoge_table_from_variant(variant, 3, sizeof *body->loops, &body->n_loops);
     body->arrays = agoge_table_from_variant(variant, 4, sizeof *body->arrays, &body->n_arrays);
     g_autoptr(GVariant) names = g_variant_get_child_value(variant, 5);

@@ -39,8 +39,8 @@ AgogeRewrite *agoge_rewrite_from_variant(GVariant *variant)
         return NULL;
 
     g_autoptr(AgogeRewrite) rewrite = g_atomic_rc_box_new0(AgogeRewrite);
-    g_variant_get(variant, "(uuu^ay***^aay)", &rewrite->passes, &rewrite->traits, &rewrite->n_tags, &rewrite->text,
-                  NULL, NULL, NULL, &rewrite->names);
+    g_variant_get(variant, "(uuu^ay***^aay)", &rewrite->passes, &rewrite->traits, &rewrite->n_tags,
+                  &rewrite->text, NULL, NULL, NULL, &rewrite->names);
     rewrite->n_names = g_strv_length(rewrite->names);
     rewrite->sites = agoge_table_from_variant(variant, 4, sizeof(AgogeSite), &rewrite->n_sites);
     rewrite->objects =

@@ -23,15 +23,15 @@ enum {
 enum {
     AGOGE_TRAIT_ATOMICS = 1 << 0,
     AGOGE_TRAIT_FLOATS = 1 << 1,
-    AGOGE_TRAIT_GROUPS = 1 << 2, /* it can tell one local size from another */
+    AGOGE_TRAIT_GROUPS = 1 << 2,     /* it can tell one local size from another */
     AGOGE_TRAIT_WHOLE_GRID = 1 << 3, /* it asks what a band would answer differently */
     AGOGE_TRAIT_BARRIERS = 1 << 4,
     AGOGE_TRAIT_SUB_GROUP_BARRIERS = 1 << 5,
-    AGOGE_TRAIT_FENCES = 1 << 6, /* or atomics that order memory themselves */
+    AGOGE_TRAIT_FENCES = 1 << 6,     /* or atomics that order memory themselves */
     AGOGE_TRAIT_OPEN_LOOPS = 1 << 7, /* that a work-item leaves after a bad access */
-    AGOGE_TRAIT_VOTES = 1 << 8,         /* on barriers that not all may reach */
+    AGOGE_TRAIT_VOTES = 1 << 8,      /* on barriers that not all may reach */
     AGOGE_TRAIT_IMAGES = 1 << 9,
-    AGOGE_TRAIT_WORKAROUNDS = 1 << 10,  /* a pass for a driver has changed something */
+    AGOGE_TRAIT_WORKAROUNDS = 1 << 10, /* a pass for a driver has changed something */
 };
 
 typedef enum {
@@ -50,7 +50,7 @@ typedef struct {
     uint32_t name; /* indexes the names */
     uint32_t space;
     uint32_t element_size;
-    uint32_t granule; /* every access to it covers whole ones; a power of two */
+    uint32_t granule;   /* every access to it covers whole ones; a power of two */
     uint32_t is_sought; /* a pointer into it may get lost, and be looked up again */
 } AgogeObject;
 
@@ -74,7 +74,7 @@ typedef struct {
     uint32_t use;
     uint32_t space;
     uint32_t size, alignment;
-    uint32_t lane; /* its size, if only some lanes of a vector are touched; else 0 */
+    uint32_t lane;      /* its size, if only some lanes of a vector are touched; else 0 */
     uint32_t may_stray; /* its pointer has been through arithmetic, or a cast to more bytes */
     uint32_t first_target, n_targets;
 } AgogeSite;
@@ -84,7 +84,7 @@ typedef struct {
     AgogePasses passes;
     unsigned traits;
     unsigned n_tags; /* that a work-item keeps for its variables */
-    char *text; /* with the lines of the flat text */
+    char *text;      /* with the lines of the flat text */
     size_t n_sites, n_objects, n_targets, n_names;
     AgogeSite *sites;
     AgogeObject *objects;
@@ -93,11 +93,11 @@ typedef struct {
 } AgogeRewrite;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
-#define for_each_site(site, rewrite)                                                              \
+#define for_each_site(site, rewrite)                                                             \
     for (const AgogeSite *site = (rewrite)->sites; site < (rewrite)->sites + (rewrite)->n_sites; \
          site++)
 
-#define for_each_target(target, rewrite, site)                                \
+#define for_each_target(target, rewrite, site)                               \
     for (const uint32_t *target = (rewrite)->targets + (site)->first_target; \
          target < (rewrite)->targets + (site)->first_target + (site)->n_targets; target++)
 /* NOLINTEND(bugprone-macro-parentheses) */

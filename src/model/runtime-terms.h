@@ -92,7 +92,9 @@ typedef struct {
     AgogeUnsigned64 unused;
 } AgogeNote;
 
-enum { AGOGE_MOST_NOTES = 1022 };
+enum {
+    AGOGE_MOST_NOTES = 1022
+};
 
 /* It starts as zeros. Room for the accesses that go astray follows it, and then a word for each
  * subject of a note, which keeps out all work-items but ever lower ones. */

@@ -35,7 +35,8 @@ const char *agoge_settings_get_step_text(const AgogeSettings *settings, const ch
 /* False too when a result is saved or expected. */
 bool agoge_settings_may_make_up_values(const AgogeSettings *settings);
 
-/* A plan is then not refused for an overrun that is certain, so that a check can watch it happen. */
+/* A plan is then not refused for an overrun that is certain, so that a check can watch it happen.
+ */
 void agoge_settings_let_overruns_through(AgogeSettings *settings, bool lets);
 bool agoge_settings_lets_overruns_through(const AgogeSettings *settings);
 

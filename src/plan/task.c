@@ -240,7 +240,8 @@ static bool collect_inputs(AgogeSchedule *schedule, AgogeTask *task, Inputs *inp
     inputs->request = (AgogePlanRequest){source->signature, task->kernel, inputs->settings,
                                          source->defines, .passed = inputs->passed};
     agoge_settings_set_make_up_values(inputs->settings, agoge_settings_may_make_up_values(given));
-    agoge_settings_let_overruns_through(inputs->settings, agoge_settings_lets_overruns_through(given));
+    agoge_settings_let_overruns_through(inputs->settings,
+                                        agoge_settings_lets_overruns_through(given));
 
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeParam *param = task->kernel->params[i];

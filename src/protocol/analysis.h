@@ -9,7 +9,7 @@
 /* Each request is an AGOGE_QUERY_VARIANT. */
 enum {
     AGOGE_ANALYZE_SIGNATURE = AGOGE_MESSAGE_FIRST_REQUEST,
-    AGOGE_ANALYZE_REWRITE, /* of one flat text */
+    AGOGE_ANALYZE_REWRITE,  /* of one flat text */
     AGOGE_ANALYZE_QUESTION, /* plus an AgogeQuestion; the reply is a list of its records */
 };
 

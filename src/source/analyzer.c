@@ -77,8 +77,9 @@ static GVariant *call_once(AgogeAnalyzer *analyzer, uint32_t kind, GVariant *req
 static GVariant *make_query(const AgogeSource *source, GVariant *dialect, unsigned line,
                             unsigned column)
 {
-    return g_variant_new("(*uu^ay)",
-        agoge_input_to_variant(source->paths, source->texts, source->options, dialect), line, column, "");
+    return g_variant_new(
+        "(*uu^ay)", agoge_input_to_variant(source->paths, source->texts, source->options, dialect),
+        line, column, "");
 }
 
 /* Sinks `query`. */
@@ -106,7 +107,8 @@ GPtrArray *agoge_analyzer_ask(AgogeAnalyzer *analyzer, AgogeQuestion question,
                               const AgogeSource *source, GVariant *dialect, unsigned line,
                               unsigned column, const AgogeWait *wait, GError **error)
 {
-    g_autoptr(GVariant) reply = call(analyzer, AGOGE_ANALYZE_QUESTION + question, make_query(source, dialect, line, column), wait, error);
+    g_autoptr(GVariant) reply = call(analyzer, AGOGE_ANALYZE_QUESTION + question,
+                                     make_query(source, dialect, line, column), wait, error);
     return reply ? agoge_records_from_variant(reply) : NULL;
 }
 

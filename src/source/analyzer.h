@@ -28,7 +28,8 @@ AgogeSignature *agoge_analyzer_read(AgogeAnalyzer *analyzer, const AgogeSource *
                                     const AgogeDevice *device, const AgogeWait *wait,
                                     GError **error);
 
-/* One kernel of a source that compiles. One that the rewriter cannot take is AGOGE_ERROR_MISSING. */
+/* One kernel of a source that compiles. One that the rewriter cannot take is AGOGE_ERROR_MISSING.
+ */
 AgogeRewrite *agoge_analyzer_rewrite(AgogeAnalyzer *analyzer, const AgogeSource *source,
                                      const AgogeDevice *device, const char *kernel,
                                      AgogePasses passes, const AgogeWait *wait, GError **error);

@@ -38,7 +38,8 @@ static bool is_default(const AgogeSourceFile *file, const AgogeDirective *defini
 
     for (const AgogeDirective *at = definition; at > first;) {
         if ((--at)->depth < definition->depth && g_str_has_prefix(at->name, "if"))
-            return agoge_text_mentions(at->rest, definition->rest, agoge_identifier_length(definition->rest));
+            return agoge_text_mentions(at->rest, definition->rest,
+                                       agoge_identifier_length(definition->rest));
     }
     return false;
 }

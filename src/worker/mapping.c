@@ -102,9 +102,8 @@ static void report_fault(int number, siginfo_t *fault, void *machine)
         const Mapping *mapping = &g_array_index(mappings, Mapping, i);
         if (address - (uintptr_t)mapping->start >= mapping->size)
             continue;
-        fault_notes->overrun =
-            (AgogeOverrun){mapping->handle, (int64_t)(address - (uintptr_t)mapping->data),
-                           was_write(machine)};
+        fault_notes->overrun = (AgogeOverrun){
+            mapping->handle, (int64_t)(address - (uintptr_t)mapping->data), was_write(machine)};
         _exit(1);
     }
     signal(number, SIG_DFL);

@@ -34,7 +34,8 @@ static void test_same_bytes(void)
     g_assert_cmpstr(place.file, ==, "format-1.1.cl");
     g_assert_cmpuint(place.line, ==, 17);
     g_assert_cmpuint(last->use, ==, AGOGE_SITE_IS_ATOMIC);
-    g_assert_cmpstr(rewrite->names[rewrite->objects[rewrite->targets[last->first_target]].name], ==, "bins");
+    g_assert_cmpstr(rewrite->names[rewrite->objects[rewrite->targets[last->first_target]].name], ==,
+                    "bins");
 }
 
 /* Each file was built from stored/format-1.1.cl with -D BINS=5. */
@@ -118,8 +119,9 @@ static void test_same_tables(void)
     g_assert_cmpuint(offsetof(AgogeBodyOutline, barrier_guard), ==, 52);
 
     /* A stored kernel writes these. */
-    ASSERT_STEPS(8, offsetof(AgogeNote, kind), offsetof(AgogeNote, object), offsetof(AgogeNote, item[0]),
-                 offsetof(AgogeNote, item[1]), offsetof(AgogeNote, item[2]), offsetof(AgogeNote, offset),
+    ASSERT_STEPS(8, offsetof(AgogeNote, kind), offsetof(AgogeNote, object),
+                 offsetof(AgogeNote, item[0]), offsetof(AgogeNote, item[1]),
+                 offsetof(AgogeNote, item[2]), offsetof(AgogeNote, offset),
                  offsetof(AgogeNote, detail));
     g_assert_cmpuint(offsetof(AgogeLog, notes), ==, 128);
     g_assert_cmpuint(sizeof(AgogeLog), ==, 65536);
@@ -143,8 +145,8 @@ static int store(const char *source, const char *path)
         agoge_binary_new(&device, "-cl-mad-enable", defines,
                          agoge_result_get_signature(agoge_job_get_result(job)), code);
     g_autoptr(AgogeRewrite) rewrite =
-        agoge_analyzer_rewrite(agoge_session_get_analyzer(session), agoge_job_get_source(job, 0), NULL,
-                               "tally", AGOGE_PASS_BOUNDS, NULL, &error);
+        agoge_analyzer_rewrite(agoge_session_get_analyzer(session), agoge_job_get_source(job, 0),
+                               NULL, "tally", AGOGE_PASS_BOUNDS, NULL, &error);
     g_assert_no_error(error);
     agoge_binary_add_variant(binary, "tally", rewrite, code);
     g_autoptr(GBytes) bytes = agoge_binary_encode(binary);

@@ -123,7 +123,10 @@ bool syntax_split_loop(CXTranslationUnit unit, CXCursor loop, CXCursor parts[4])
     CXToken *tokens;
     unsigned n_tokens, n_semicolons = 0, semicolons[2];
     AgogeFileOffset body = agoge_clang_expanded_at(start_of(parts[3]));
-    clang_tokenize(unit, clang_getRange(start_of(loop), clang_getLocationForOffset(unit, body.file, body.offset)), &tokens, &n_tokens);
+    clang_tokenize(
+        unit,
+        clang_getRange(start_of(loop), clang_getLocationForOffset(unit, body.file, body.offset)),
+        &tokens, &n_tokens);
     for (unsigned i = 0; i < n_tokens && n_semicolons < 2; i++) {
         g_autofree char *spelling = agoge_clang_take(clang_getTokenSpelling(unit, tokens[i]));
         if (g_str_equal(spelling, ";"))

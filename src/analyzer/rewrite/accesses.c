@@ -70,7 +70,8 @@ static void check_index(Rewriter *self, Syntax *subscript)
     g_array_index(self->objects, AgogeObject, part).element_size = 1;
     unsigned site = table_add_access(
         self, subscript,
-        (AgogeSite){.use = node_use(self, subscript) ?: AGOGE_SITE_READS, .size = 1, .alignment = 1},
+        (AgogeSite){
+            .use = node_use(self, subscript) ?: AGOGE_SITE_READS, .size = 1, .alignment = 1},
         (Provenance){table_add_bounds(self, NULL, (int)part), true}, 0);
     edit_wrap(node_index(subscript), LAYER_OUTER, "))", "AGOGE_INDEX(%u, %u, %lld, (", site, part,
               length);
@@ -78,7 +79,8 @@ static void check_index(Rewriter *self, Syntax *subscript)
 
 static size_t get_offset(const Syntax *member)
 {
-    long long bits = clang_Type_getOffsetOf(type_of_whole(member), agoge_clang_name(member->cursor));
+    long long bits =
+        clang_Type_getOffsetOf(type_of_whole(member), agoge_clang_name(member->cursor));
     return (size_t)MAX(bits, 0) / 8;
 }
 
@@ -163,8 +165,8 @@ static AccessPath find_path(const Rewriter *self, Syntax *node)
         if (!node_whole(self, node))
             break;
     }
-    path.is_pointer = node->kind == CXCursor_MemberRefExpr || node->kind == CXCursor_UnaryOperator ||
-                      node_is_swizzle(self, node);
+    path.is_pointer = node->kind == CXCursor_MemberRefExpr ||
+                      node->kind == CXCursor_UnaryOperator || node_is_swizzle(self, node);
     path.anchor = path.is_pointer ? node->child : node;
     return path;
 }
@@ -185,8 +187,8 @@ static bool needs_site(const Rewriter *self, const AccessPath *path)
 static void mark_rows(const Rewriter *self, Syntax *anchor)
 {
     for (Syntax *node = anchor; node; node = node_whole(self, node))
-        node->is_row_of_access = node != anchor && node->kind == CXCursor_ArraySubscriptExpr &&
-                                 node_is_array(node);
+        node->is_row_of_access =
+            node != anchor && node->kind == CXCursor_ArraySubscriptExpr && node_is_array(node);
 }
 
 static enum CXVisitorResult add_used_bytes(CXCursor field, CXClientData sum);
@@ -269,10 +271,9 @@ static void check_access(Rewriter *self, Syntax *node, unsigned use)
         .alignment = (uint32_t)(steps & -steps),
         .lane = path.lanes ? (uint32_t)path.lane : 0,
     };
-    g_autofree char *rest =
-        g_strdup_printf("), agoge_bounds_%u, %zu, %u, %u, %u, %u, %u))%s", provenance.bounds,
-                        path.offset, site.size, site.alignment, site.lane, path.lanes, site.use,
-                        path.is_pointer ? "" : ")");
+    g_autofree char *rest = g_strdup_printf(
+        "), agoge_bounds_%u, %zu, %u, %u, %u, %u, %u))%s", provenance.bounds, path.offset,
+        site.size, site.alignment, site.lane, path.lanes, site.use, path.is_pointer ? "" : ")");
     unsigned number = table_add_access(self, node, site, provenance, 0);
     const char *loose = is_unaligned ? "AGOGE_LOOSE" : "";
 

@@ -23,7 +23,8 @@ static bool may_divide_by_zero(const Syntax *node)
     AgogeScalar scalar;
     int64_t divisor;
 
-    return (node->kind == CXCursor_BinaryOperator || node->kind == CXCursor_CompoundAssignOperator) &&
+    return (node->kind == CXCursor_BinaryOperator ||
+            node->kind == CXCursor_CompoundAssignOperator) &&
            (node->op == CXBinaryOperator_Div || node->op == CXBinaryOperator_Rem ||
             node->op == CXBinaryOperator_DivAssign || node->op == CXBinaryOperator_RemAssign) &&
            is_integer(node->type, &scalar) &&
@@ -43,7 +44,8 @@ static bool is_index(const Syntax *node)
                (g_str_has_prefix(name, "vload") || g_str_has_prefix(name, "vstore"));
     return outer->kind == CXCursor_ArraySubscriptExpr ||
            (node_is_pointer(outer) && outer->op != CXBinaryOperator_Comma &&
-            (outer->kind == CXCursor_BinaryOperator || outer->kind == CXCursor_CompoundAssignOperator));
+            (outer->kind == CXCursor_BinaryOperator ||
+             outer->kind == CXCursor_CompoundAssignOperator));
 }
 
 /* Adds the operators that make up a value, and the variables that go into it. A mask or a remainder
@@ -67,13 +69,15 @@ static void follow(GHashTable *found, const Syntax *node)
 static void follow_uses(GHashTable *found, const Syntax *node)
 {
     const Syntax *target = node_target(node);
-    const Syntax *argument = node->kind == CXCursor_CallExpr && node->callee ? node->child->next : NULL;
+    const Syntax *argument =
+        node->kind == CXCursor_CallExpr && node->callee ? node->child->next : NULL;
 
     if (node->parent && is_index(node))
         follow(found, node);
-    if (node->child && ((target && g_hash_table_contains(found, target->declared)) ||
-                        (node->kind == CXCursor_VarDecl && g_hash_table_contains(found, node->declared)) ||
-                        (node->kind == CXCursor_ReturnStmt && g_hash_table_contains(found, node->routine))))
+    if (node->child &&
+        ((target && g_hash_table_contains(found, target->declared)) ||
+         (node->kind == CXCursor_VarDecl && g_hash_table_contains(found, node->declared)) ||
+         (node->kind == CXCursor_ReturnStmt && g_hash_table_contains(found, node->routine))))
         follow(found, node->last_child);
     for (guint i = 0; argument && i < node->callee->params->len; i++, argument = argument->next) {
         if (g_hash_table_contains(found, node->callee->params->pdata[i]))
@@ -110,7 +114,8 @@ void pass_arithmetic(Rewriter *self)
             check_overflow(self, node);
         if (may_divide_by_zero(node))
             check_lanes(self, "AGOGE_DIVISOR", node, node->last_child);
-        for (unsigned i = 1; i <= 2 && (g_str_equal(name, "mul24") || g_str_equal(name, "mad24")); i++)
+        for (unsigned i = 1; i <= 2 && (g_str_equal(name, "mul24") || g_str_equal(name, "mad24"));
+             i++)
             check_lanes(self, "AGOGE_FACTOR", node, node_child(node, i));
     }
 }

@@ -67,7 +67,8 @@ static void pause_after(Rewriter *self, Syntax *statement, GString *ways_back)
         g_string_printf(after, "), 0) {} else %s switch ((%s)agoge_test", pause,
                         type_name(condition->type) ?: "int");
     else
-        g_string_printf(after, clang_isStatement(statement->kind) ? " %s;" : "), 0) {} else %s", pause);
+        g_string_printf(after, clang_isStatement(statement->kind) ? " %s;" : "), 0) {} else %s",
+                        pause);
     if (statement->kind == CXCursor_SwitchStmt)
         edit_replace(self, statement->first, "if");
     edit_wrap(condition ?: statement, LAYER_STATEMENT, after->str, "%s",
@@ -134,8 +135,9 @@ static bool starts_loop(const Rewriter *self, const Syntax *label)
 static Syntax *find_pause(const Rewriter *self, const Syntax *node)
 {
     Syntax *body = node->kind == CXCursor_DoStmt ? node->child : node->last_child;
-    bool is_entered = node_is_loop(node) ? node_meets_within(body) && !always_votes(self, body)
-                                         : node->kind == CXCursor_LabelStmt && starts_loop(self, node);
+    bool is_entered = node_is_loop(node)
+                          ? node_meets_within(body) && !always_votes(self, body)
+                          : node->kind == CXCursor_LabelStmt && starts_loop(self, node);
 
     return is_entered ? find_statement(self, body) : NULL;
 }

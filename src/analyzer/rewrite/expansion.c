@@ -252,7 +252,8 @@ static GArray *take_arguments(Preprocessor *self, const Definition *macro, GArra
         if (depth == 1 && (opens || (g_str_equal(lexeme.text, ",") && !is_in_rest)))
             g_array_append_val(arguments, (Argument){lexemes_new()});
         else
-            g_array_append_val(g_array_index(arguments, Argument, arguments->len - 1).written, lexeme);
+            g_array_append_val(g_array_index(arguments, Argument, arguments->len - 1).written,
+                               lexeme);
     }
     while (arguments->len < macro->params->len)
         g_array_append_val(arguments, (Argument){lexemes_new()});
@@ -505,8 +506,12 @@ static GArray *read_file(AgogeUnit *unit, const AgogeTokens *tokens, GPtrArray *
         if (is_skipped[i] || token->kind == AGOGE_TOKEN_COMMENT)
             continue;
 
-        Lexeme lexeme = {intern_unspliced(tokens->text, token), line, token->start - line_start + 1,
-                         line, line, .follows_space = token->start > last_end};
+        Lexeme lexeme = {intern_unspliced(tokens->text, token),
+                         line,
+                         token->start - line_start + 1,
+                         line,
+                         line,
+                         .follows_space = token->start > last_end};
         last_end = token->end;
         if (!token->directive) {
             g_array_append_val(forwards, (Unread){lexeme});

@@ -108,7 +108,8 @@ static bool runs_once(const Rewriter *self, const Syntax *loop)
 {
     const Syntax *condition = node_condition(self, loop);
     return condition && condition->first == condition->last &&
-           (node_text_is(self, condition->first, "0") || node_text_is(self, condition->first, "false"));
+           (node_text_is(self, condition->first, "0") ||
+            node_text_is(self, condition->first, "false"));
 }
 
 static void guard_loop(Rewriter *self, Syntax *loop)

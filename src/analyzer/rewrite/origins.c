@@ -56,14 +56,15 @@ static void note_maker(Rewriter *self, Syntax *value, const Syntax *place, int t
     if (node_is_implicit_cast(value))
         edit_wrap(value, LAYER_OUTER, "))", "(%s)((", type_name(value->type));
     edit_wrap(value, LAYER_OUTER, "))", "AGOGE_MADE(%u, %d, %d, %zu, %u, (",
-              table_add_place(self, place, NULL), is_computed(self, made), tag, get_lane_size(value),
-              type_count_lanes(value->type));
+              table_add_place(self, place, NULL), is_computed(self, made), tag,
+              get_lane_size(value), type_count_lanes(value->type));
 }
 
 static void note_use(Syntax *value, int tag)
 {
     if (is_real(value->type))
-        edit_wrap(value, LAYER_OUTER, "))", "AGOGE_USED(%d, %zu, %u, (", tag, get_lane_size(value), type_count_lanes(value->type));
+        edit_wrap(value, LAYER_OUTER, "))", "AGOGE_USED(%d, %zu, %u, (", tag, get_lane_size(value),
+                  type_count_lanes(value->type));
 }
 
 static int get_place_tag(Rewriter *self, const Syntax *lvalue)

@@ -64,8 +64,8 @@ static unsigned get_object(Rewriter *self, const Syntax *root)
 {
     Declared *declared = root->declared;
     unsigned object = declared ? declared->object : 0;
-    CXType type = declared && declared->node && !node_is_pointer(root) ? declared->node->type
-                                                                       : root->type;
+    CXType type =
+        declared && declared->node && !node_is_pointer(root) ? declared->node->type : root->type;
 
     if (!object)
         object = table_add_object(
@@ -155,8 +155,9 @@ static Provenance trace_array(Rewriter *self, Syntax *array)
     unsigned part = table_add_object(self, AGOGE_OBJECT_PART, name_part(self, array), array->type);
     unsigned bounds = table_add_bounds(self, array->routine, (int)part);
     table_add_flow(self, whole, bounds);
-    edit_wrap(array, LAYER_INNER, "))", "AGOGE_NARROW(%u, %d, agoge_bounds_%u, agoge_bounds_%u, %zuUL, (",
-              part, agoge_clang_space(array->type), bounds, whole.bounds, type_size(array->type));
+    edit_wrap(array, LAYER_INNER, "))",
+              "AGOGE_NARROW(%u, %d, agoge_bounds_%u, agoge_bounds_%u, %zuUL, (", part,
+              agoge_clang_space(array->type), bounds, whole.bounds, type_size(array->type));
     return (Provenance){bounds, whole.may_stray};
 }
 
@@ -191,7 +192,8 @@ static Provenance trace_operator(Rewriter *self, Syntax *node)
         return look_up(self, node);
     if (node->op == CXBinaryOperator_Comma || node->op == CXBinaryOperator_Assign)
         return pointer_trace(self, node->last_child);
-    return stray(pointer_trace(self, node_is_pointer(node->child) ? node->child : node->last_child));
+    return stray(
+        pointer_trace(self, node_is_pointer(node->child) ? node->child : node->last_child));
 }
 
 static unsigned get_returned(Rewriter *self, Routine *routine)
@@ -283,7 +285,9 @@ static void trace_arguments(Rewriter *self, Syntax *call)
 static void follow(Rewriter *self, Syntax *node)
 {
     Syntax *target = node_target(node);
-    Declared *variable = target ? target->declared : node->kind == CXCursor_VarDecl ? node->declared : NULL;
+    Declared *variable = target                           ? target->declared
+                         : node->kind == CXCursor_VarDecl ? node->declared
+                                                          : NULL;
     unsigned own = variable && !type_is_handle(node->type) ? pointer_get_bounds(self, variable) : 0;
 
     if (own && node_is_assignment(node))
@@ -382,7 +386,8 @@ static void bind_again(Rewriter *self, const Syntax *node, GString *text)
         bind_again(self, child, text);
 }
 
-/* A table in a function is bound where it is declared. Only at the end of the text are all the names outside functions known, and none hidden. */
+/* A table in a function is bound where it is declared. Only at the end of the text are all the
+ * names outside functions known, and none hidden. */
 static void bind_tables(Rewriter *self, Routine *kernel)
 {
     g_autoptr(GString) outside = g_string_new(NULL);

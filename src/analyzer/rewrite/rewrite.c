@@ -91,7 +91,8 @@ static enum CXChildVisitResult add_to_digest(CXCursor cursor, CXCursor parent, C
         clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
         return CXChildVisit_Continue;
 
-    bool is_literal = cursor.kind >= CXCursor_IntegerLiteral && cursor.kind <= CXCursor_CharacterLiteral;
+    bool is_literal =
+        cursor.kind >= CXCursor_IntegerLiteral && cursor.kind <= CXCursor_CharacterLiteral;
     g_autofree char *name = agoge_clang_take(clang_getCursorSpelling(cursor));
     uint64_t facts[] = {
         cursor.kind,
@@ -165,16 +166,17 @@ static GVariant *run_passes(Rewriter *self)
             passes_in_order[i].run(self);
     }
     for_each_pointer (Routine, routine, self->routines) {
-        edit_replace(self, routine->body->first, "{%s%s", routine->locals->str, routine->opening->str);
+        edit_replace(self, routine->body->first, "{%s%s", routine->locals->str,
+                     routine->opening->str);
         edit_replace(self, routine->body->last, "%s }", routine->closing->str);
     }
 
     g_autofree char *text = edit_render(self);
-    return agoge_rewrite_to_variant(&(AgogeRewrite){
-        self->passes, self->traits, self->n_tags, text, self->sites->len, self->objects->len,
-        self->targets->len, self->names->len, (AgogeSite *)self->sites->data,
-        (AgogeObject *)self->objects->data, (uint32_t *)self->targets->data,
-        (char **)self->names->pdata});
+    return agoge_rewrite_to_variant(
+        &(AgogeRewrite){self->passes, self->traits, self->n_tags, text, self->sites->len,
+                        self->objects->len, self->targets->len, self->names->len,
+                        (AgogeSite *)self->sites->data, (AgogeObject *)self->objects->data,
+                        (uint32_t *)self->targets->data, (char **)self->names->pdata});
 }
 
 GVariant *agoge_rewrite_kernel(const AgogeAnalysisInput *input, const char *kernel,
@@ -196,7 +198,8 @@ GVariant *agoge_rewrite_kernel(const AgogeAnalysisInput *input, const char *kern
         return agoge_fail_null(error, AGOGE_ERROR_MISSING,
                                "its macros do something that Agoge cannot follow");
     if (!tree_read(&self, kernel))
-        return agoge_fail_null(error, AGOGE_ERROR_MISSING, "it is not in the text that the driver gets");
+        return agoge_fail_null(error, AGOGE_ERROR_MISSING,
+                               "it is not in the text that the driver gets");
     for_each_pointer (Syntax, node, self.nodes) {
         if (node->kind == CXCursor_BlockExpr && passes & AGOGE_PASSES_WITH_LOG)
             return agoge_fail_null(error, AGOGE_ERROR_MISSING, "it has a block");

@@ -105,7 +105,7 @@ typedef struct {
     GPtrArray *sources; /* by number of bounds: a GArray of the objects that they are set to */
     GArray *flows;
     GHashTable *sought; /* number of bounds -> 1 + the space in which they are looked up */
-    unsigned lost; /* the bounds into which every pointer flows that gets lost */
+    unsigned lost;      /* the bounds into which every pointer flows that gets lost */
     unsigned n_tags;
 } Rewriter;
 

@@ -62,24 +62,25 @@ bool node_is_swizzle(const Rewriter *self, const Syntax *node)
 
 bool node_is_unary(const Syntax *node, enum CXUnaryOperatorKind kind)
 {
-    return node->kind == CXCursor_UnaryOperator && node->op== (int) kind;
+    return node->kind == CXCursor_UnaryOperator && node->op == (int)kind;
 }
 
 bool node_is_assignment(const Syntax *node)
 {
-    return node->kind == CXCursor_BinaryOperator && node->op== CXBinaryOperator_Assign;
+    return node->kind == CXCursor_BinaryOperator && node->op == CXBinaryOperator_Assign;
 }
 
 /* An input is converted to its value first. */
 bool node_is_assembly_output(const Syntax *node)
 {
-    return node->parent && node->parent->kind == CXCursor_GCCAsmStmt && !node_is_implicit_cast(node);
+    return node->parent && node->parent->kind == CXCursor_GCCAsmStmt &&
+           !node_is_implicit_cast(node);
 }
 
 Syntax *node_target(const Syntax *node)
 {
-    bool steps = node->kind == CXCursor_UnaryOperator &&
-                 node->op>= CXUnaryOperator_PostInc && node->op<= CXUnaryOperator_PreDec;
+    bool steps = node->kind == CXCursor_UnaryOperator && node->op >= CXUnaryOperator_PostInc &&
+                 node->op <= CXUnaryOperator_PreDec;
 
     return steps || node_is_assignment(node) || node->kind == CXCursor_CompoundAssignOperator
                ? node_unwrap(node->child)
@@ -252,9 +253,8 @@ Syntax *node_condition(const Rewriter *self, const Syntax *node)
     case CXCursor_DoStmt:
         return node->last_child;
     case CXCursor_BinaryOperator:
-        return node->op== CXBinaryOperator_LAnd || node->op== CXBinaryOperator_LOr
-                   ? node->child
-                   : NULL;
+        return node->op == CXBinaryOperator_LAnd || node->op == CXBinaryOperator_LOr ? node->child
+                                                                                     : NULL;
     case CXCursor_UnexposedExpr: /* a ?: b */
         return node->child && node->child->next && node_text_is(self, node->child->last + 1, "?")
                    ? node->child

@@ -109,7 +109,8 @@ static bool spread(Rewriter *self, const Syntax *node)
 
     const Syntax *argument = node->child->next;
     for_each_pointer (Declared, param, node->callee->params) {
-        is_new |= give_tag(self, &param->tag, can_be_tagged(self, param) && may_be_unset(self, argument));
+        is_new |=
+            give_tag(self, &param->tag, can_be_tagged(self, param) && may_be_unset(self, argument));
         argument = argument->next;
     }
     return is_new;
@@ -141,7 +142,8 @@ static void declare(Rewriter *self, Syntax *node)
         return;
 
     unsigned site = table_add_place(self, node, variable->name);
-    const Lexeme *name = &g_array_index(self->lexemes, Lexeme, node_name_lexeme(self, node->cursor));
+    const Lexeme *name =
+        &g_array_index(self->lexemes, Lexeme, node_name_lexeme(self, node->cursor));
     unsigned end = node->last;
 
     g_array_index(self->sites, AgogeSite, site).spot = (AgogeSpot){0, name->line, name->column};
@@ -240,7 +242,8 @@ static void follow(Rewriter *self, Syntax *node)
     test(self, node_condition(self, node), AGOGE_NOTE_UNSET_TESTED);
 
     for_each_child (child, node) {
-        if (may_drop(node, child) && child->kind != CXCursor_InitListExpr && may_be_unset(self, child) &&
+        if (may_drop(node, child) && child->kind != CXCursor_InitListExpr &&
+            may_be_unset(self, child) &&
             (child->kind != CXCursor_UnexposedExpr || child->type.kind != CXType_Void))
             set_apart(child);
     }
@@ -264,7 +267,8 @@ void pass_unset_shadows(Rewriter *self)
             !unset_has_shadow(self, node->declared))
             continue;
 
-        const AgogeObject *object = &g_array_index(self->objects, AgogeObject, node->declared->object);
+        const AgogeObject *object =
+            &g_array_index(self->objects, AgogeObject, node->declared->object);
         g_string_append_printf(node->routine->locals, " ushort agoge_unset_%u[%zu];",
                                node->declared->object, (size_t)object->size / object->granule + 1);
     }

@@ -84,7 +84,7 @@ struct AgogeCall {
     AgogeRunContext context; /* with that result */
     AgogeSizes planned_sizes;
     uint64_t planned_iterations;
-    bool *proof; /* of the plan's accesses */
+    bool *proof;             /* of the plan's accesses */
     AgogeExecutor *executor; /* for the plan; NULL until it runs */
 };
 

@@ -44,8 +44,7 @@ static AgogeExecutor *make_executor(AgogeCall *call)
     AgogeSchedule *schedule =
         agoge_schedule_new_for_plan(call->result->plan, NULL, (AgogeArray **)scalars->pdata);
     schedule->tasks->proof = call->proof;
-    return agoge_executor_new_for_module(&call->context, schedule,
-                                        call->program->job->modules);
+    return agoge_executor_new_for_module(&call->context, schedule, call->program->job->modules);
 }
 
 static bool prepare_executor(AgogeCall *call, GError **error)

@@ -14,7 +14,8 @@
 #define FILE_FORMAT 2
 #define CHECKSUM_SIZE 32
 
-/* Device, platform, driver, options, constants, signature, code; and since format 2, the variants. */
+/* Device, platform, driver, options, constants, signature, code; and since format 2, the variants.
+ */
 #define VARIANT "(ay" AGOGE_REWRITE_VARIANT "ay)"
 #define FIRST_CONTENTS "(ayayayayaayvay)"
 #define CONTENTS "(" FIRST_CONTENTS "a" VARIANT ")"
@@ -58,7 +59,8 @@ AgogeBinary *agoge_binary_new(const AgogeDevice *device, const char *options,
                             .options = g_strdup(options),
                             .defines = g_strdupv((char **)defines),
                             .signature = agoge_signature_ref(signature),
-                            .code = g_bytes_ref(code), .variants = variants_new()};
+                            .code = g_bytes_ref(code),
+                            .variants = variants_new()};
     return binary;
 }
 
@@ -103,8 +105,9 @@ static GVariant *encode_variants(const AgogeBinary *binary)
     for_each_in (const AgogeStoredVariant, variant, binary->variants) {
         AgogeRewrite tables = *variant->rewrite;
         tables.text = "";
-        g_variant_builder_add(&list, "(^ay*@ay)", variant->kernel, agoge_rewrite_to_variant(&tables),
-                              g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, variant->code, TRUE));
+        g_variant_builder_add(
+            &list, "(^ay*@ay)", variant->kernel, agoge_rewrite_to_variant(&tables),
+            g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, variant->code, TRUE));
     }
     return g_variant_builder_end(&list);
 }
@@ -130,7 +133,8 @@ static bool decode_variants(AgogeBinary *binary, GVariant *contents)
         g_variant_get_child(list, i, "(^&ay*@ay)", &kernel, &tables, &stored);
         g_autoptr(AgogeRewrite) rewrite = agoge_rewrite_from_variant(tables);
         g_autoptr(GBytes) code = g_variant_get_data_as_bytes(stored);
-        if (!rewrite || !fits_kernel(rewrite, agoge_signature_find_kernel(binary->signature, kernel, NULL)))
+        if (!rewrite ||
+            !fits_kernel(rewrite, agoge_signature_find_kernel(binary->signature, kernel, NULL)))
             return false;
         agoge_binary_add_variant(binary, kernel, rewrite, code);
     }
@@ -152,7 +156,8 @@ GBytes *agoge_binary_encode(const AgogeBinary *binary)
         g_variant_new("((^ay^ay^ay^ay^aayv@ay)*)", binary->device_name, binary->platform_name,
                       binary->driver_version, binary->options, binary->defines,
                       agoge_signature_to_variant(binary->signature),
-                      g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, binary->code, TRUE), encode_variants(binary)));
+                      g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, binary->code, TRUE),
+                      encode_variants(binary)));
     BinaryHeader header = {.file_format = FILE_FORMAT,
                            .signature_format = AGOGE_SIGNATURE_FORMAT,
                            .contents_size = g_variant_get_size(contents)};

@@ -286,8 +286,7 @@ void agoge_runner_skip_saving(AgogeRunner *runner)
  * about 50 ms each. Its own cache serves a file of which a run takes only some. */
 static bool would_compile_unused_kernels(const AgogeBuild *build)
 {
-    return agoge_device_is_pocl(build->runner->device) &&
-           build->kernels &&
+    return agoge_device_is_pocl(build->runner->device) && build->kernels &&
            g_variant_n_children(build->kernels) > MAX(g_hash_table_size(build->used), 1);
 }
 

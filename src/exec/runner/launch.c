@@ -139,14 +139,16 @@ void agoge_launch_add_log(AgogeLaunch *launch, AgogeLegend *legend, const AgogeM
         launch->number = runner->last_number;
         agoge_launch_get_command(launch)->log_room = agoge_rewrite_get_room(legend->rewrite);
     }
-    append(launch, (AgogeLaunchArgument){AGOGE_KIND_BUFFER, .is_log = !log, .memory = log ? log->handle : 0});
+    append(launch, (AgogeLaunchArgument){AGOGE_KIND_BUFFER, .is_log = !log,
+                                         .memory = log ? log->handle : 0});
     append_number(launch, MAX(launch->number, 1), sizeof launch->number);
     for (size_t i = 0; i < n_params; i++) {
         const AgogeArgument *argument = agoge_plan_get_argument(launch->plan, i);
         if (argument->param->kind == AGOGE_KIND_SCALAR)
             continue;
 
-        size_t index = append_number(launch, describe(argument, &legend->arguments[i]), sizeof(uint64_t));
+        size_t index =
+            append_number(launch, describe(argument, &legend->arguments[i]), sizeof(uint64_t));
         /* An empty buffer has memory too, which is not for the kernel to use. */
         if (argument->param->kind == AGOGE_KIND_BUFFER && legend->arguments[i].size > 0)
             launch->sizes[i] = index;
@@ -208,10 +210,12 @@ void agoge_launch_queue(AgogeLaunch *launch, uint64_t iteration, bool is_posted)
     command->tag = is_posted ? (uintptr_t)kernel : 0;
     agoge_runner_queue(runner, &command->head);
     if (launch->number && !g_hash_table_contains(runner->legends, GUINT_TO_POINTER(launch->number)))
-        g_hash_table_insert(runner->legends, GUINT_TO_POINTER(launch->number), agoge_legend_ref(launch->legend));
+        g_hash_table_insert(runner->legends, GUINT_TO_POINTER(launch->number),
+                            agoge_legend_ref(launch->legend));
     for (size_t i = 0; i < kernel->n_params; i++) {
         if (kernel->params[i]->is_iteration)
-            add_to_integer(runner->commands->data + start + g_array_index(launch->starts, size_t, i) +
+            add_to_integer(runner->commands->data + start +
+                               g_array_index(launch->starts, size_t, i) +
                                sizeof(AgogeLaunchArgument),
                            agoge_launch_get_argument(launch, i)->size, iteration);
     }

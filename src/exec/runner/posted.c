@@ -133,7 +133,8 @@ static void end_posted(AgogeRunner *runner, GError *failure)
         agoge_runner_conclude(runner, failure, kept);
         bool is_vague = !agoge_error_to_diagnostic(*kept).place.line;
         agoge_explain_launch_failure(suspects->pdata[0], runner->notes->alarm_seconds, kept);
-        for (guint i = 1; is_vague && i < suspects->len && (*kept)->code != AGOGE_ERROR_CANCELLED; i++) {
+        for (guint i = 1; is_vague && i < suspects->len && (*kept)->code != AGOGE_ERROR_CANCELLED;
+             i++) {
             const AgogeKernel *other = suspects->pdata[i];
             g_prefix_error(kept, "kernel '%s' or ", other->name);
             agoge_error_set_place(kept, &(AgogePlace){0});

@@ -33,7 +33,8 @@ struct AgogeRunner {
     GQueue builds;        /* the most recently used first */
     AgogeBuild *building; /* its reply has not been read yet */
 
-    GHashTable *legends; /* launch's number -> AgogeLegend, of the checked launches not yet awaited */
+    GHashTable
+        *legends; /* launch's number -> AgogeLegend, of the checked launches not yet awaited */
     uint32_t last_number;
 
     GHashTable *posted;     /* what the posted launches use; empty once they are awaited */
@@ -44,11 +45,11 @@ struct AgogeRunner {
 struct AgogeLaunch {
     AgogeBuild *build;
     AgogePlan *plan;
-    GByteArray *bytes; /* the command and its arguments */
-    GArray *starts;    /* of each argument in those */
+    GByteArray *bytes;   /* the command and its arguments */
+    GArray *starts;      /* of each argument in those */
     AgogeLegend *legend; /* or NULL */
-    uint32_t number; /* that it notes in the device's log, or 0 */
-    size_t *sizes; /* by parameter: the argument that tells its buffer's size, or 0 */
+    uint32_t number;     /* that it notes in the device's log, or 0 */
+    size_t *sizes;       /* by parameter: the argument that tells its buffer's size, or 0 */
 };
 
 static inline AgogeLaunchCommand *agoge_launch_get_command(const AgogeLaunch *launch)
@@ -59,7 +60,8 @@ static inline AgogeLaunchCommand *agoge_launch_get_command(const AgogeLaunch *la
 static inline AgogeLaunchArgument *agoge_launch_get_argument(const AgogeLaunch *launch,
                                                              size_t index)
 {
-    return (AgogeLaunchArgument *)(launch->bytes->data + g_array_index(launch->starts, size_t, index));
+    return (AgogeLaunchArgument *)(launch->bytes->data +
+                                   g_array_index(launch->starts, size_t, index));
 }
 
 /* Whether the program or memory with this handle is still on the device. */

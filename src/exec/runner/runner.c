@@ -301,7 +301,8 @@ static void copy_back(AgogeRunner *runner)
 bool agoge_runner_conclude(AgogeRunner *runner, GError *failure, GError **error)
 {
     AgogeOverrun overrun = runner->notes->overrun;
-    AgogeLegend *legend = g_hash_table_lookup(runner->legends, GUINT_TO_POINTER(runner->notes->strayed));
+    AgogeLegend *legend =
+        g_hash_table_lookup(runner->legends, GUINT_TO_POINTER(runner->notes->strayed));
 
     if (overrun.memory) {
         g_clear_error(&failure);

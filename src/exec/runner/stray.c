@@ -118,7 +118,8 @@ static char *describe_element(const AgogeLegend *legend, const AgogeNote *note,
         facts->argument = *outer ? outer : NULL;
         facts->has_index = false;
         return g_strdup_printf("element %" PRId64 " of %s%s%s, which has %" PRId64, facts->index,
-                               *outer ? "a row of '" : "a vector", outer, *outer ? "'" : "", length);
+                               *outer ? "a row of '" : "a vector", outer, *outer ? "'" : "",
+                               length);
     }
     if (object != whole)
         return g_strdup_printf("%s in '%s', %s of '%s', which has %" PRId64 " element%s", element,
@@ -168,8 +169,7 @@ bool agoge_legend_fail(const AgogeLegend *legend, const AgogeNote *note, GError 
     g_autofree char *item = agoge_legend_name_item(legend, note);
     bool reads = !(get_site(legend, note)->use & (AGOGE_SITE_WRITES | AGOGE_SITE_IS_ATOMIC));
 
-    return agoge_fail_with(error, AGOGE_ERROR_OVERRUN, &facts,
-                           "kernel '%s' %s %s, in work-item %s%s",
-                           agoge_plan_get_kernel(legend->plan)->name, reads ? "read" : "wrote", what,
-                           item, advice);
+    return agoge_fail_with(
+        error, AGOGE_ERROR_OVERRUN, &facts, "kernel '%s' %s %s, in work-item %s%s",
+        agoge_plan_get_kernel(legend->plan)->name, reads ? "read" : "wrote", what, item, advice);
 }

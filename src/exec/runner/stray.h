@@ -12,7 +12,8 @@ typedef struct {
     size_t size;         /* of the whole */
 } AgogeNamedArgument;
 
-/* All that it takes to read the notes of a launch. It is reference-counted, and may outlive that. */
+/* All that it takes to read the notes of a launch. It is reference-counted, and may outlive that.
+ */
 typedef struct {
     AgogeRewrite *rewrite;
     AgogePlan *plan;

@@ -57,7 +57,8 @@ static bool choose_devices(AgogeCheck *check, GError **error)
     return check->devices != NULL;
 }
 
-/* An overrun that is certain is refused by the plan. The inspection shows it with all the others. */
+/* An overrun that is certain is refused by the plan. The inspection shows it with all the others.
+ */
 static bool prepare(AgogeCheck *check, GError **refusal, GError **error)
 {
     if (agoge_job_prepare(check->job, refusal))
@@ -179,7 +180,8 @@ static void report_failure(AgogeCheck *check, const GError *failure)
 
 static void explain_skips(AgogeCheck *check)
 {
-    const char *reason = check->has_strayed ? "the check ended at that launch" : "the run did not finish";
+    const char *reason =
+        check->has_strayed ? "the check ended at that launch" : "the run did not finish";
 
     if (check->has_run)
         reason = check->topics[AGOGE_TOPIC_UNINITIALISED].n_findings > 0
@@ -230,7 +232,8 @@ bool agoge_job_check(AgogeJob *job, GError **error)
 
     g_autoptr(AgogeSaver) saver = agoge_saver_new(job);
     g_autoptr(GError) failure = NULL;
-    if (!(inspect(&check, saver, &failure) && run_watched(&check, saver, &failure)) && !is_kernels_fault(failure))
+    if (!(inspect(&check, saver, &failure) && run_watched(&check, saver, &failure)) &&
+        !is_kernels_fault(failure))
         return agoge_job_announce(job, agoge_fail_as(error, failure));
     return agoge_job_announce(job,
                               examine(&check, failure, error) && agoge_saver_finish(saver, error));

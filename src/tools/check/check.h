@@ -11,7 +11,7 @@
 typedef struct {
     AgogePlan *plan;
     const AgogeKernel *kernel;
-    const AgogeModule *module; /* the job's */
+    const AgogeModule *module;   /* the job's */
     const AgogeRewrite *rewrite; /* the module's, with no checks; NULL until the run has ended */
     AgogeGrid grid;
     uint64_t iteration;
@@ -84,7 +84,7 @@ typedef struct {
     GPtrArray *trials;
     GPtrArray *devices; /* to compare with; not owned */
     bool has_run;       /* to its end */
-    bool has_strayed; /* a plain run could crash or hang */
+    bool has_strayed;   /* a plain run could crash or hang */
     AgogeTopicState topics[AGOGE_N_TOPICS];
     GHashTable *seen; /* the keys of the findings */
     JsonArray *findings;

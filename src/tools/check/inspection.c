@@ -44,7 +44,8 @@ static AgogeMemory *make_memory(const Inspection *self, size_t size, GError **er
     g_autoptr(AgogeArray) array =
         agoge_array_new(agoge_type_number(AGOGE_UCHAR, 1), &(AgogeShape){1, {size}}, error);
 
-    return array ? agoge_memory_new(self->runner, "a shadow", array, AGOGE_MEMORY_READ_WRITE, NULL, error)
+    return array ? agoge_memory_new(self->runner, "a shadow", array, AGOGE_MEMORY_READ_WRITE, NULL,
+                                    error)
                  : NULL;
 }
 
@@ -134,15 +135,18 @@ static AgogeProbe *make_probe(Inspection *self, AgogeExecutor *executor, const A
     *probe = (AgogeProbe){task, {rewrite, task->grid}};
     bool inspects = self->passes & AGOGE_PASS_INSPECTION;
     g_autofree char *defines = inspects ? lay_out(executor, probe, rewrite, module) : NULL;
-    AgogeRuntimeSetup setup = {NULL, probe->layout.has_local_spare, probe->layout.is_local, defines};
+    AgogeRuntimeSetup setup = {NULL, probe->layout.has_local_spare, probe->layout.is_local,
+                               defines};
     g_autoptr(AgogeBuild) build =
         agoge_module_build_rewrite(module, self->runner, rewrite, &setup, &wait, error);
     size_t subjects = rewrite->n_sites * AGOGE_N_NOTE_KINDS * sizeof(uint32_t);
 
     if (!build ||
-        !(probe->log = make_memory(self, sizeof(AgogeLog) + agoge_rewrite_get_room(rewrite) + subjects, error)) ||
-        !(probe->launch = agoge_executor_launch_variant(executor, task, 0, &(AgogeVariant){build, rewrite},
-                                                        &probe->layout.grid, probe->log, error)))
+        !(probe->log = make_memory(
+              self, sizeof(AgogeLog) + agoge_rewrite_get_room(rewrite) + subjects, error)) ||
+        !(probe->launch =
+              agoge_executor_launch_variant(executor, task, 0, &(AgogeVariant){build, rewrite},
+                                            &probe->layout.grid, probe->log, error)))
         return NULL;
     agoge_memory_clear(probe->log, 0, AGOGE_TO_END);
     if (inspects) {
@@ -173,7 +177,8 @@ static bool bind_shadows(Inspection *self, const AgogeProbe *probe, GError **err
     for (size_t i = 0; i < n_params; i++) {
         const AgogeShadowedObject *object = &layout->objects[agoge_object_of_param(i)];
         if (agoge_shadow_is_argument(layout, i)) {
-            if (!(memory = get_shadow(self, next - probe->first_shadow, agoge_shadow_get_size(object), error)))
+            if (!(memory = get_shadow(self, next - probe->first_shadow,
+                                      agoge_shadow_get_size(object), error)))
                 return false;
             agoge_shadow_clear(object, memory);
             agoge_launch_bind(probe->launch, next++, memory);
@@ -218,7 +223,8 @@ static GArray *take_notes(AgogeExecutor *executor, const AgogeProbe *probe, GErr
     if (!agoge_executor_sync(executor, error))
         return NULL;
     for (unsigned i = 0; i < MIN(log->count, AGOGE_MOST_NOTES); i++) {
-        if (log->notes[i].site < probe->layout.rewrite->n_sites && log->notes[i].kind < AGOGE_N_NOTE_KINDS)
+        if (log->notes[i].site < probe->layout.rewrite->n_sites &&
+            log->notes[i].kind < AGOGE_N_NOTE_KINDS)
             g_array_append_val(notes, log->notes[i]);
     }
     agoge_memory_clear(probe->log, 0, AGOGE_TO_END);
@@ -232,11 +238,13 @@ static void keep_origin(Inspection *self, const AgogeProbe *probe, const GArray 
     AgogeOriginOfValue *origin = self->origin;
 
     for_each_in (const AgogeNote, note, notes) {
-        int weight = 1 + 2 * !!(note->detail & AGOGE_TAG_IS_FIRM) + (note->kind == AGOGE_NOTE_NON_FINITE);
+        int weight =
+            1 + 2 * !!(note->detail & AGOGE_TAG_IS_FIRM) + (note->kind == AGOGE_NOTE_NON_FINITE);
         if (weight <= origin->weight)
             continue;
-        *origin = (AgogeOriginOfValue){agoge_probe_start_finding(probe, note, AGOGE_TOPIC_NON_FINITE),
-                                       note->detail & AGOGE_TAG_IS_NAN, weight};
+        *origin =
+            (AgogeOriginOfValue){agoge_probe_start_finding(probe, note, AGOGE_TOPIC_NON_FINITE),
+                                 note->detail & AGOGE_TAG_IS_NAN, weight};
         if (weight == 4)
             self->observer.launch = NULL;
     }
@@ -300,7 +308,8 @@ static bool run(AgogeCheck *check, AgogePasses passes, AgogeOriginOfValue *origi
     AgogeJob *job = check->job;
     AgogeRunContext *context = agoge_job_get_context(job);
     g_autoptr(GHashTable) probes = g_hash_table_new_full(NULL, NULL, NULL, probe_free);
-    g_autoptr(GPtrArray) shadows = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_memory_free);
+    g_autoptr(GPtrArray) shadows =
+        g_ptr_array_new_with_free_func((GDestroyNotify)agoge_memory_free);
     g_autoptr(GHashTable) written =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)agoge_memory_free);
     g_autoptr(GArray) early_reads = g_array_new(FALSE, FALSE, sizeof(AgogeEarlyRead));
@@ -342,7 +351,8 @@ bool agoge_check_inspect(AgogeCheck *check, GError **error)
     if (!run(check, AGOGE_PASS_BOUNDS | AGOGE_PASS_INSPECTION, NULL, error))
         return false;
     json_object_set_double_member(check->result->details, "inspection_ms",
-                                  times->kernel_ms * (double)times->iterations + times->transfer_ms - earlier_ms);
+                                  times->kernel_ms * (double)times->iterations +
+                                      times->transfer_ms - earlier_ms);
     agoge_executor_rewind(executor);
     return true;
 }
@@ -354,7 +364,8 @@ bool agoge_check_find_origin(AgogeCheck *check, AgogeOriginOfValue *origin, GErr
 
     *origin = (AgogeOriginOfValue){0};
     agoge_executor_rewind(agoge_job_get_executor(check->job));
-    bool has_run = run(check, AGOGE_PASS_ORIGINS, origin, error) && agoge_job_fetch(check->job, error);
+    bool has_run =
+        run(check, AGOGE_PASS_ORIGINS, origin, error) && agoge_job_fetch(check->job, error);
     check->result->times = times;
     return has_run;
 }

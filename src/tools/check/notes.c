@@ -166,15 +166,17 @@ static void report_divergence(Noted *noted)
     const AgogeSite *other = own && first ? &rewrite->sites[(first - 1) % rewrite->n_sites] : NULL;
 
     for (unsigned axis = 0; axis < 3; axis++)
-        finding->other_item[axis] = finding->work_item[axis] -
-                                    (finding->work_item[axis] - grid->offset[axis]) % grid->local[axis];
+        finding->other_item[axis] =
+            finding->work_item[axis] -
+            (finding->work_item[axis] - grid->offset[axis]) % grid->local[axis];
     finding->other_place = agoge_rewrite_get_place(rewrite, other ?: noted->site);
 
     g_autofree char *leader = agoge_name_work_item(finding->other_item, finding->rank);
     g_autofree char *line = other ? name_line(noted, other) : NULL;
-    g_autofree char *call = g_str_has_suffix(name, "barrier")
-                                ? g_strdup("barrier")
-                                : g_strdup_printf("call of %s, which a group must make together", name);
+    g_autofree char *call =
+        g_str_has_suffix(name, "barrier")
+            ? g_strdup("barrier")
+            : g_strdup_printf("call of %s, which a group must make together", name);
     agoge_check_report(noted->check, finding,
                        "divergent %s: work-item %s gets here, but work-item %s of its group %s%s",
                        call, own ? noted->item : leader, own ? leader : noted->item,
@@ -213,9 +215,9 @@ static void report_unset(Noted *noted)
     agoge_check_report(noted->check, &noted->finding,
                        "work-item %s %s an uninitialised value %s%s; it comes from '%s' at %s",
                        noted->item, is_stored ? "stores" : "uses",
-                       is_stored                                       ? "in "
+                       is_stored                                     ? "in "
                        : noted->note->kind == AGOGE_NOTE_UNSET_INDEX ? "as an index"
-                                                                       : "in a condition",
+                                                                     : "in a condition",
                        element ?: "", name_subject(rewrite, origin), line);
 }
 
@@ -229,10 +231,11 @@ static void keep_early_read(Noted *noted)
             known->finding.facts.argument == noted->finding.facts.argument)
             return;
     }
-    AgogeEarlyRead read = {noted->finding, noted->probe->task->variables[argument->param->index],
-                           (size_t)noted->note->offset,
-                           g_strdup_printf("work-item %s reads the output %s", noted->item, element),
-                           agoge_legend_ref((AgogeLegend *)noted->legend)};
+    AgogeEarlyRead read = {
+        noted->finding, noted->probe->task->variables[argument->param->index],
+        (size_t)noted->note->offset,
+        g_strdup_printf("work-item %s reads the output %s", noted->item, element),
+        agoge_legend_ref((AgogeLegend *)noted->legend)};
     g_array_append_val(noted->early_reads, read);
 }
 
@@ -245,10 +248,10 @@ static void report_division(Noted *noted)
 static void warn_of_factor(Noted *noted)
 {
     noted->finding.excuse = "devices differ in what they make of it, so use *";
-    agoge_check_report(noted->check, &noted->finding,
-                       "work-item %s gives %s the factor %" PRId64 ", which needs more than 24 bits",
-                       noted->item, noted->legend->rewrite->names[noted->site->name],
-                       noted->note->offset);
+    agoge_check_report(
+        noted->check, &noted->finding,
+        "work-item %s gives %s the factor %" PRId64 ", which needs more than 24 bits", noted->item,
+        noted->legend->rewrite->names[noted->site->name], noted->note->offset);
 }
 
 static void warn_of_overflow(Noted *noted)
@@ -263,13 +266,12 @@ static void warn_of_sampler(Noted *noted)
     AgogeNoteKind kind = noted->note->kind;
 
     noted->finding.excuse = "OpenCL leaves the result undefined";
-    agoge_check_report(
-        noted->check, &noted->finding, "the sampler %s",
-        kind == AGOGE_NOTE_FILTERED_INTEGERS
-            ? "has a linear filter, but the image is read as integers"
-        : kind == AGOGE_NOTE_INTEGER_COORDINATES
-            ? "is normalized, linear or repeating, but the coordinates are integers"
-            : "repeats, but its coordinates are not normalized");
+    agoge_check_report(noted->check, &noted->finding, "the sampler %s",
+                       kind == AGOGE_NOTE_FILTERED_INTEGERS
+                           ? "has a linear filter, but the image is read as integers"
+                       : kind == AGOGE_NOTE_INTEGER_COORDINATES
+                           ? "is normalized, linear or repeating, but the coordinates are integers"
+                           : "repeats, but its coordinates are not normalized");
 }
 
 static void warn_of_clipping(Noted *noted)
@@ -288,10 +290,9 @@ static void warn_of_clipping(Noted *noted)
 
 static void note_epochs(Noted *noted)
 {
-    agoge_check_note_gap(noted->check, AGOGE_TOPIC_RACE,
-                         "a work-item of '%s' passes more than %lu barriers",
-                         noted->probe->task->kernel->name,
-                         (1UL << noted->probe->layout.epoch_bits) - 1);
+    agoge_check_note_gap(
+        noted->check, AGOGE_TOPIC_RACE, "a work-item of '%s' passes more than %lu barriers",
+        noted->probe->task->kernel->name, (1UL << noted->probe->layout.epoch_bits) - 1);
 }
 
 #define BIT(kind) (1U << AGOGE_NOTE_##kind)
@@ -332,8 +333,13 @@ void agoge_probe_report(AgogeCheck *check, const AgogeProbe *probe, GArray *note
     check->has_strayed |= (kinds & ASTRAY) != 0;
     for_each_in (const AgogeNote, note, notes) {
         g_autofree char *item = agoge_legend_name_item(legend, note);
-        Noted noted = {check, probe, legend, note, &legend->rewrite->sites[note->site],
-                       agoge_probe_start_finding(probe, note, reporters[note->kind].topic), item,
+        Noted noted = {check,
+                       probe,
+                       legend,
+                       note,
+                       &legend->rewrite->sites[note->site],
+                       agoge_probe_start_finding(probe, note, reporters[note->kind].topic),
+                       item,
                        early_reads};
         /* A race that was excused is no cause, and an unset index is one only where it is told. */
         unsigned causes = check->topics[AGOGE_TOPIC_RACE].n_findings ? kinds : kinds & ~BIT(RACE);
@@ -359,8 +365,8 @@ void agoge_probe_report_gaps(AgogeCheck *check, const AgogeProbe *probe)
         const char *name = layout->rewrite->names[site->name];
 
         if (site->kind == AGOGE_SITE_HIDDEN_ACCESS)
-            agoge_check_note_gap(check, AGOGE_TOPIC_ACCESS, "Agoge cannot see into %s at %s:%u", name,
-                                 place.file, place.line);
+            agoge_check_note_gap(check, AGOGE_TOPIC_ACCESS, "Agoge cannot see into %s at %s:%u",
+                                 name, place.file, place.line);
         if (site->kind == AGOGE_SITE_HIDDEN_BARRIER)
             agoge_check_note_gap(check, AGOGE_TOPIC_BARRIER,
                                  "the call of %s at %s:%u is not a statement of its own", name,

@@ -98,16 +98,15 @@ static bool simulate(AgogeSession *session, const AgogeSimulation *simulation,
     AgogeRunner *runner = agoge_session_get_runner(session, device);
     AgogeWait wait = wait_for(session, BUILD_SECONDS);
     g_autoptr(AgogeBuild) build = agoge_build_start(runner, source, &wait, error);
-    outcome->values =
-        build ? agoge_trial_copy_values(simulation->trial, error) : NULL;
+    outcome->values = build ? agoge_trial_copy_values(simulation->trial, error) : NULL;
     if (!outcome->values || !agoge_build_finish(build, &wait, error))
         return false;
 
     AgogeGrid grid = agoge_sample_get_small_grid(&simulation->sample);
     gint64 start = g_get_monotonic_time();
     wait = wait_for(session, simulation->most_seconds);
-    bool has_run =
-        agoge_trial_replay(simulation->trial, &(AgogeModule){.build = build}, &grid, outcome->values, &wait, error);
+    bool has_run = agoge_trial_replay(simulation->trial, &(AgogeModule){.build = build}, &grid,
+                                      outcome->values, &wait, error);
     outcome->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     return has_run;
 }

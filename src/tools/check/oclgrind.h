@@ -52,8 +52,8 @@ typedef struct {
 } AgogeSimulation;
 
 typedef struct {
-    GArray *entries;       /* of AgogeLogEntry */
-    GPtrArray *values;     /* by parameter, after the launch */
+    GArray *entries;   /* of AgogeLogEntry */
+    GPtrArray *values; /* by parameter, after the launch */
     double seconds;
 } AgogeSimulated;
 

@@ -293,7 +293,8 @@ void agoge_check_non_finite(AgogeCheck *check)
         g_autofree char *maker = excuse ? g_strdup("") : blame_origin(&finding, &origin);
         finding.excuse = excuse;
         agoge_check_report(check, &finding,
-                           "%s is %s, the first of %zu value%s in '%s' that %s not finite%s", element,
+                           "%s is %s, the first of %zu value%s in '%s' that %s not finite%s",
+                           element,
                            isnan(found.value) ? "NaN"
                            : found.value > 0  ? "infinity"
                                               : "-infinity",

@@ -68,21 +68,22 @@ static size_t measure(const AgogeTask *task, const AgogeRewrite *rewrite, size_t
     const AgogeArgument *argument =
         agoge_plan_get_argument(task->plan, object - agoge_object_of_param(0));
     const AgogeType *type = argument->param->type;
-    return argument->is_null ? 0 : agoge_shape_get_length(&argument->shape) * (type ? type->size : 1);
+    return argument->is_null ? 0
+                             : agoge_shape_get_length(&argument->shape) * (type ? type->size : 1);
 }
 
 /* Reads alone cannot race, and neither can atomics. Local memory always needs its writes, which
  * tell what is set. */
-static void choose_watch(AgogeShadowLayout *layout, const AgogeTask *task, const AgogeDevice *device,
-                         size_t index)
+static void choose_watch(AgogeShadowLayout *layout, const AgogeTask *task,
+                         const AgogeDevice *device, size_t index)
 {
     const AgogeObject *about = &layout->rewrite->objects[index];
     AgogeShadowedObject *object = &layout->objects[index];
     unsigned kinds = object->watch & RACES;
     bool is_whole = about->kind != AGOGE_OBJECT_PART && about->kind != AGOGE_OBJECT_SAMPLER;
     bool is_local = is_whole && about->space == AGOGE_SPACE_LOCAL && kinds;
-    bool can_race = is_whole && about->space == AGOGE_SPACE_GLOBAL &&
-                    kinds != AGOGE_WATCH_READS && kinds != AGOGE_WATCH_ATOMICS && kinds;
+    bool can_race = is_whole && about->space == AGOGE_SPACE_GLOBAL && kinds != AGOGE_WATCH_READS &&
+                    kinds != AGOGE_WATCH_ATOMICS && kinds;
 
     object->n_granules =
         measure(task, layout->rewrite, index) >> (object->watch & AGOGE_WATCH_GRANULE);
@@ -124,7 +125,8 @@ static void share_out_bits(AgogeShadowLayout *layout, const AgogeDevice *device)
 
     layout->site_bits = count_bits(layout->rewrite->n_sites + 1);
     layout->local_bits = layout->group_words ? count_bits(local[0] * local[1] * local[2] - 1) : 0;
-    layout->item_bits = MAX((layout->local_bits + count_bits(layout->n_groups - 1) + 3) / 4 * 4, 16);
+    layout->item_bits =
+        MAX((layout->local_bits + count_bits(layout->n_groups - 1) + 3) / 4 * 4, 16);
 
     int left = 64 - FLAG_BITS - (int)(layout->site_bits + layout->item_bits);
     layout->epoch_bits =
@@ -172,7 +174,8 @@ AgogeShadowLayout agoge_shadow_lay_out(const AgogeTask *task, const AgogeRewrite
             layout.objects[i] = layout.objects[owner];
     }
     for (size_t i = 0; i < task->kernel->n_params; i++)
-        layout.objects[agoge_object_of_param(i)].watch |= is_output[i] ? AGOGE_WATCH_FIRST_WRITES : 0;
+        layout.objects[agoge_object_of_param(i)].watch |=
+            is_output[i] ? AGOGE_WATCH_FIRST_WRITES : 0;
 
     if (groups_matter(&layout)) {
         layout.group_words = VOTE_WORDS;
@@ -248,8 +251,9 @@ char *agoge_shadow_define(const AgogeShadowLayout *layout, const AgogeDevice *de
                  "#define AGOGE_LOCAL_BITS %u\n"
                  "#define AGOGE_GROUP_WORDS %zu\n",
                  params->str, !layout->no_races,
-                 agoge_device_is_pocl(device) && device->type == AGOGE_DEVICE_CPU, layout->site_bits,
-                 layout->epoch_bits, layout->item_bits, layout->local_bits, layout->group_words);
+                 agoge_device_is_pocl(device) && device->type == AGOGE_DEVICE_CPU,
+                 layout->site_bits, layout->epoch_bits, layout->item_bits, layout->local_bits,
+                 layout->group_words);
     for (unsigned axis = 0; layout->group_words && axis < 2; axis++)
         agoge_append(text, "#define AGOGE_LOCAL_%u %zu\n", axis, layout->grid.local[axis]);
     return g_string_free(text, FALSE);
@@ -284,7 +288,8 @@ unsigned agoge_shadow_read_word(const AgogeShadowLayout *layout, uint64_t word, 
 
     for (unsigned axis = 0; axis < 3; axis++) {
         size_t step = get_step(layout, axis);
-        id[axis] = layout->grid.offset[axis] + group % count_groups(layout, axis) * step + item % step;
+        id[axis] =
+            layout->grid.offset[axis] + group % count_groups(layout, axis) * step + item % step;
         group /= count_groups(layout, axis);
         item /= step;
     }

@@ -19,7 +19,7 @@ typedef struct {
     unsigned site_bits, epoch_bits, item_bits, local_bits;
     size_t group_words; /* 0 if groups do not matter */
     size_t n_groups;
-    bool is_local;         /* a group's shadow fits into its local memory */
+    bool is_local; /* a group's shadow fits into its local memory */
     bool has_local_spare;
     const char *no_races;  /* why none can be found, or NULL */
     const char *unwatched; /* the name of an object whose shadow has no room, or NULL */

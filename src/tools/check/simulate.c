@@ -42,7 +42,8 @@ static void pass_on_complaints(AgogeCheck *check, const AgogeTrial *trial, const
         const AgogeLogSite *site = entry->sites;
         const char *file = agoge_source_find_path(trial->module->source, site->file);
         AgogeFinding finding = {
-            AGOGE_TOPIC_SIMULATOR, trial->kernel,
+            AGOGE_TOPIC_SIMULATOR,
+            trial->kernel,
             {file && site->line ? (AgogePlace){file, site->line} : trial->kernel->place},
             .excuse = "the checks on the device did not see that"};
 
@@ -99,7 +100,8 @@ static void remark_on_extent(AgogeCheck *check, const AgogeSample *sample, size_
     size_t all = agoge_sample_count_all(sample);
 
     if (done == 0 && g_error_matches(failure, AGOGE_ERROR, AGOGE_ERROR_TIMEOUT))
-        agoge_check_remark(check, AGOGE_TOPIC_SIMULATOR, "it did not finish one work-group in time");
+        agoge_check_remark(check, AGOGE_TOPIC_SIMULATOR,
+                           "it did not finish one work-group in time");
     else if (done == 0 && g_error_matches(failure, AGOGE_ERROR, AGOGE_ERROR_BUILD))
         agoge_check_remark(check, AGOGE_TOPIC_SIMULATOR, "it cannot build this source");
     else if (done == 0)
@@ -119,7 +121,8 @@ void agoge_check_simulate(AgogeCheck *check, AgogeTrial *trial)
         return;
     }
     for (size_t i = 0; i < trial->kernel->n_params; i++)
-        n_bytes += agoge_trial_owns_memory(trial, i) ? agoge_array_get_size(trial->values->pdata[i]) : 0;
+        n_bytes +=
+            agoge_trial_owns_memory(trial, i) ? agoge_array_get_size(trial->values->pdata[i]) : 0;
 
     AgogeSimulation simulation = {library, trial, agoge_sample_new(&trial->grid),
                                   n_bytes <= MOST_BYTES_FOR_RACES, MOST_SECONDS_OF_A_ROUND};

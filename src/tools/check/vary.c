@@ -28,8 +28,7 @@ static const char *find_excuse(const AgogeTrial *trial, AgogeTopic topic,
 
     if (may_use_atomics(trial))
         return "the order of atomic operations may be the cause";
-    if (topic == AGOGE_TOPIC_DEVICES && is_rare &&
-        trial->rewrite->traits & AGOGE_TRAIT_FLOATS)
+    if (topic == AGOGE_TOPIC_DEVICES && is_rare && trial->rewrite->traits & AGOGE_TRAIT_FLOATS)
         return "they are few, so rounding may be the cause";
     return NULL;
 }
@@ -81,7 +80,9 @@ static void report(AgogeCheck *check, const AgogeTrial *trial, const Pair *pair,
     g_autofree char *other = spell_element(pair->outcomes[1]->pdata[param->index], index);
     AgogeFinding finding = agoge_check_blame_output(check, pair->topic, trial, param, index);
 
-    finding.excuse = pair->excuse && has_floats(agoge_array_get_type(first)) ? pair->excuse : find_excuse(trial, pair->topic, comparison);
+    finding.excuse = pair->excuse && has_floats(agoge_array_get_type(first))
+                         ? pair->excuse
+                         : find_excuse(trial, pair->topic, comparison);
     agoge_check_report(check, &finding,
                        "'%s' varies between %s in %zu of %zu values: %s is %s on %s, and %s on %s",
                        param->name, pair->topic == AGOGE_TOPIC_RUNS ? "runs" : "devices",
