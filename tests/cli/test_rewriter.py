@@ -188,6 +188,22 @@ def test_a_step_from_a_bad_read_does_not_hang(agoge):
     assert "past the end of 'in'" in done.stderr
 
 
+def test_a_cast_to_a_vector_stays_a_cast(agoge):
+    source = """typedef struct { int n; } Box;
+    kernel void k(global const int *in, global int4 *out) {
+        global const Box *boxes = (global const Box *)in;
+        int2 pair;
+        if (in[0] >= 0) pair = (int2)(in[1], in[2]);
+        int4 sum = (int4)pair.y + (int4)boxes->n;
+        sum += (int4)boxes[3].n;
+        out[0] = sum.w + (int4)(0, 1, 2, 3);
+    }"""
+    words = [agoge.write("k.cl", source), "in=1,2,30,400", "--global", 1]
+    for command in "run", "check":
+        env = {**ALONE, "AGOGE_CHECK_ALL": "1"}
+        agoge(command, *words, "--expect", "out=431,432,433,434", env=env)
+
+
 def test_nesting_does_not_multiply_the_text(agoge):
     body = f"out[id] = {'in[' * 24}id{']' * 24};"
     assert compute(agoge, "run", *make_kernel(agoge, body)) == list(range(ITEMS))

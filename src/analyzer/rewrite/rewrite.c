@@ -136,12 +136,27 @@ static void add_first_objects(Rewriter *self)
     }
 }
 
+/* Brackets that a pass puts after `(float4)` would make a vector's literal of the cast. */
+static void enclose_cast_operands(Rewriter *self)
+{
+    for_each_syntax (node, self) {
+        if (node->kind != CXCursor_CStyleCastExpr || type_count_lanes(node->type) == 1)
+            continue;
+        unsigned type_end = node_closing(self, node->first);
+        if (!node_text_is(self, type_end + 1, "(")) {
+            edit_append(self, type_end, "((");
+            edit_wrap(node, LAYER_INNER, "))", "%s", "");
+        }
+    }
+}
+
 static const struct {
     AgogePasses when;
     void (*run)(Rewriter *self);
 } passes_in_order[] = {
     {~0U, pass_traits},
     {~0U, add_first_objects},
+    {AGOGE_PASSES_WITH_LOG, enclose_cast_operands},
     {AGOGE_PASS_PLAIN_HANDLES, pass_plain_handles},
     {AGOGE_PASS_BANDS, pass_bands},
     {AGOGE_PASS_BOUNDS, pass_accesses},
