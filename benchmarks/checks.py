@@ -22,7 +22,7 @@ ROUNDS = 3
 
 
 def agoge(*words: object, env: dict[str, str] | None = None) -> Any:
-    command = [BUILD / "agoge", *map(str, words), "--json"]
+    command = [str(BUILD / "agoge"), *map(str, words), "--json"]
     done = subprocess.run(command, env=os.environ | (env or {}), capture_output=True, text=True)
     if done.returncode != 0:
         sys.exit(done.stderr)

@@ -140,7 +140,7 @@ static bool enter_subscript(const Rewriter *self, AccessPath *path, const Syntax
         path->offset += (size_t)index * type_size(node->type);
     } else if (is_fixed) {
         enter_vector(path, whole->type, 1U << index);
-    } else if (has_index_check(self, node)) {
+    } else if (whole && has_index_check(self, node)) {
         *path = (AccessPath){.size = type_size(whole->type), .is_vague = true};
     } else {
         return false;

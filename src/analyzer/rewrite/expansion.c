@@ -320,7 +320,7 @@ static GArray *choose_options(Preprocessor *self, const Definition *macro, const
     int depth = 0;
 
     for (size_t at = 0; at < macro->body->len; at++) {
-        if (macro->is_variadic && is(macro->body, at, "__VA_OPT__")) {
+        if (arguments && macro->is_variadic && is(macro->body, at, "__VA_OPT__")) {
             g_autoptr(GArray) rest =
                 expand_argument(self, &g_array_index(arguments, Argument, arguments->len - 1));
             has_rest = rest->len > 0;

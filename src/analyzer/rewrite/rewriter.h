@@ -127,8 +127,8 @@ typedef struct {
 
 /* False if the unit defines no such kernel. */
 bool tree_read(Rewriter *self, const char *kernel);
-void tree_free_node(gpointer node);
-void tree_free_routine(gpointer routine);
+void tree_free_node(gpointer data);
+void tree_free_routine(gpointer data);
 
 /* shapes.c: questions about nodes. */
 

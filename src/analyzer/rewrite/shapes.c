@@ -164,7 +164,7 @@ Syntax *node_whole(const Rewriter *self, const Syntax *node)
 {
     if (node->kind == CXCursor_ParenExpr)
         return node->child;
-    if ((node->kind == CXCursor_MemberRefExpr && node->child) || node_is_swizzle(self, node))
+    if (node->child && (node->kind == CXCursor_MemberRefExpr || node_is_swizzle(self, node)))
         return node_is_pointer(node->child) ? NULL : node->child;
     if (node->kind != CXCursor_ArraySubscriptExpr)
         return NULL;

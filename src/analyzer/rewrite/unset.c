@@ -33,7 +33,7 @@ bool unset_has_shadow(const Rewriter *self, const Declared *declared)
 /* Such a variable has one tag for all of it. */
 static bool can_be_tagged(const Rewriter *self, const Declared *declared)
 {
-    return is_private_data(declared) && !declared->is_addressed &&
+    return declared && is_private_data(declared) && !declared->is_addressed &&
            !unset_has_shadow(self, declared);
 }
 

@@ -98,6 +98,7 @@ static void add_shadow_arguments(AgogeProbe *probe)
     const AgogeShadowLayout *layout = &probe->layout;
     size_t count = 0, last = 0;
 
+    g_assert(layout->objects);
     for (size_t i = 0; i < probe->task->kernel->n_params; i++)
         count += agoge_shadow_is_argument(layout, i) +
                  !!(layout->objects[agoge_object_of_param(i)].watch & AGOGE_WATCH_FIRST_WRITES);
