@@ -44,7 +44,9 @@ def compare(what: str, goal: float, *words: object) -> Row:
 
 
 def describe_gather(kernel: str, length: int, table: int) -> list[object]:
-    np.save("at.npy", RANDOM.integers(0, table, length * (1 if kernel == "gather" else 8), np.int32))
+    np.save(
+        "at.npy", RANDOM.integers(0, table, length * (1 if kernel == "gather" else 8), np.int32)
+    )
     values = [f"table=random:{table}", "at=at.npy", f"out=zeros:{length}"]
     return [KERNELS, "-k", kernel, *values, "--global", length]
 

@@ -182,6 +182,8 @@ def test_an_empty_buffer_has_no_element_to_read(agoge):
     agoge.write(
         "k.cl", "kernel void k(global const float *none, global float *out) { out[0] = none[0]; }"
     )
-    project = "[project]\nformat=1\nsource=k.cl\n[sizes]\nnone=0\nout=1\n[step k]\nkernel=k\nglobal=1\n"
+    project = (
+        "[project]\nformat=1\nsource=k.cl\n[sizes]\nnone=0\nout=1\n[step k]\nkernel=k\nglobal=1\n"
+    )
     done = agoge("run", agoge.write("p.agoge", project), *DEVICE, status=1)
     assert "read none[0], past the end of 'none', which has 0 elements" in done.stderr

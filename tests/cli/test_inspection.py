@@ -21,7 +21,9 @@ def find(agoge, source, words):
 
 def warn(agoge, source, words):
     diagnostics = check(agoge, source, words, 0)["diagnostics"]
-    return [(item["line"], item["message"]) for item in diagnostics if item["severity"] == "warning"]
+    return [
+        (item["line"], item["message"]) for item in diagnostics if item["severity"] == "warning"
+    ]
 
 
 def test_a_race_in_the_middle_of_the_grid_names_both_sides(agoge):
@@ -111,7 +113,9 @@ def test_a_copy_that_nobody_waits_for(agoge):
     source = """kernel void k(global float *a, local float *s) {
         async_work_group_copy(s, a, 4, 0);
     }"""
-    assert "wait_group_events" in find(agoge, source, "a=ones:4 s=4 --global 4 --local 4")["message"]
+    assert (
+        "wait_group_events" in find(agoge, source, "a=ones:4 s=4 --global 4 --local 4")["message"]
+    )
 
 
 def test_an_unset_value_counts_only_once_it_is_used(agoge):
