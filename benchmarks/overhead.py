@@ -72,7 +72,8 @@ def measure_start(folder: Path, host: str) -> list[Row]:
 def measure_watch(folder: Path, host: str, has_checks: bool) -> Row:
     source = folder / "edited.cl"
     source.write_text(EDITED.format(0))
-    env = os.environ | {"XDG_CACHE_HOME": str(folder / f"watch-{has_checks}")}
+    cache = str(folder / f"watch-{has_checks}")
+    env = os.environ | {"XDG_CACHE_HOME": cache, "CUDA_CACHE_PATH": cache}
     command = [AGOGE, "run", str(source), "a=ones:1024", "b=ones:1024", "--watch", "--json"]
     command = CHECK_ALL + command if has_checks else command
     pipe, edits = subprocess.PIPE, itertools.count(1)

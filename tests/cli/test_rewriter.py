@@ -66,7 +66,9 @@ def wake_each_stray(kernel):
         assert error.status == "overrun", error
         assert error.diagnostics[-1].line == bug.line, error
         assert re.search(rf"work-item {item}\b", error.message)
-        assert form.is_lost or f"{bug.memory.name}[{goal + form.lane}]" in error.message
+        # The plan, which may refuse it first, names any element of a vector.
+        lanes = range(form.step) if "would" in error.message else [form.lane]
+        assert form.is_lost or any(f"{bug.memory.name}[{goal + n}]" in error.message for n in lanes)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -173,6 +175,12 @@ def make_kernel(agoge, body, element="int"):
 def test_bugs_that_once_were_missed(agoge, body, kind, line):
     (finding,) = find(agoge, *make_kernel(agoge, body))
     assert (finding["check"], finding["line"]) == (kind, line)
+
+
+def test_an_unset_operand_of_an_atomic_is_found(agoge):
+    source = "kernel void k(global int *a) { int n; if (a[1]) n = 1;\natomic_add(a, n); }"
+    (finding,) = find(agoge, agoge.write("k.cl", source), "a=0,0", "--global", 1)
+    assert (finding["check"], finding["line"]) == ("uninitialised", 2)
 
 
 def test_a_converted_integer_is_no_origin_of_a_nan(agoge):

@@ -189,9 +189,8 @@ def test_an_overrun_that_only_the_drivers_macros_cause_is_found(program):
         x[get_global_id(0)] = 1;
     }"""
     x = zeros(program)
-    with pytest.raises(agoge.Error, match=r"x\[4\], past the end"):
+    with pytest.raises(agoge.Error, match=r"would write x\[4\]"):
         agoge.compile(text, device=DEVICE, session=program.session).k.queue(x, global_size=4)
-        x.read()
 
 
 def test_large_arrays_are_moved_anew_by_each_call(isolated):

@@ -191,8 +191,12 @@ static void follow_call(Rewriter *self, Syntax *call)
 
     if (name) {
         bool has_pointer = false;
-        for (; argument; argument = argument->next)
+        for (; argument; argument = argument->next) {
+            /* An atomic's place is inspected before its operands are worked out. */
+            if (has_pointer && !node_is_pointer(argument) && g_str_has_prefix(name, "atom"))
+                test(self, argument, AGOGE_NOTE_UNSET_OPERAND);
             has_pointer |= node_is_pointer(argument) || type_is_handle(argument->type);
+        }
         /* So that what it stores gets the tags of its arguments alone. */
         if (has_pointer && !g_str_has_prefix(name, "vload"))
             set_apart(call);

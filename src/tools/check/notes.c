@@ -215,9 +215,10 @@ static void report_unset(Noted *noted)
     agoge_check_report(noted->check, &noted->finding,
                        "work-item %s %s an uninitialised value %s%s; it comes from '%s' at %s",
                        noted->item, is_stored ? "stores" : "uses",
-                       is_stored                                     ? "in "
-                       : noted->note->kind == AGOGE_NOTE_UNSET_INDEX ? "as an index"
-                                                                     : "in a condition",
+                       is_stored                                       ? "in "
+                       : noted->note->kind == AGOGE_NOTE_UNSET_INDEX   ? "as an index"
+                       : noted->note->kind == AGOGE_NOTE_UNSET_OPERAND ? "in an atomic operation"
+                                                                       : "in a condition",
                        element ?: "", name_subject(rewrite, origin), line);
 }
 
@@ -312,6 +313,7 @@ static const struct {
     [AGOGE_NOTE_UNSET_STORED] = {AGOGE_TOPIC_UNINITIALISED, report_unset, ASTRAY | BIT(RACE)},
     [AGOGE_NOTE_UNSET_TESTED] = {AGOGE_TOPIC_UNINITIALISED, report_unset, BIT(RACE)},
     [AGOGE_NOTE_UNSET_INDEX] = {AGOGE_TOPIC_UNINITIALISED, report_unset, BIT(RACE)},
+    [AGOGE_NOTE_UNSET_OPERAND] = {AGOGE_TOPIC_UNINITIALISED, report_unset, ASTRAY | BIT(RACE)},
     [AGOGE_NOTE_UNSET_OUTPUT] = {AGOGE_TOPIC_UNINITIALISED, keep_early_read, ASTRAY | BIT(RACE)},
     [AGOGE_NOTE_DIVISION] = {AGOGE_TOPIC_DIVISION, report_division, BIT(DIVERGENCE)},
     [AGOGE_NOTE_WIDE_FACTOR] = {AGOGE_TOPIC_UNDEFINED, warn_of_factor},
