@@ -28,19 +28,24 @@ AgogePasses agoge_find_workarounds(const AgogeDevice *device)
     return agoge_device_is_pocl(device) ? AGOGE_PASS_PLAIN_HANDLES | AGOGE_PASS_MARKS : 0;
 }
 
+static bool are_optional(AgogePasses passes)
+{
+    return passes & AGOGE_PASS_BOUNDS && !(passes & AGOGE_PASS_INSPECTION);
+}
+
 bool agoge_explain_refusal(const AgogeKernel *kernel, AgogePasses passes, GError **error)
 {
     if (!error || (*error)->code != AGOGE_ERROR_MISSING)
         return false;
 
     g_autoptr(GError) cause = g_steal_pointer(error);
-    bool is_optional = passes & AGOGE_PASS_BOUNDS && !(passes & AGOGE_PASS_INSPECTION);
     return agoge_fail_at(
         error, AGOGE_ERROR_MISSING, &kernel->place, "kernel '%s' cannot be %s: %s%s", kernel->name,
         passes & AGOGE_PASSES_WITH_LOG ? "checked"
         : passes & AGOGE_PASS_BANDS    ? "split"
                                        : "made fit for this driver",
-        cause->message, is_optional ? agoge_word_advice(AGOGE_ADVICE_UNCHECKED, NULL) : "");
+        cause->message,
+        are_optional(passes) ? agoge_word_advice(AGOGE_ADVICE_UNCHECKED, NULL) : "");
 }
 
 AgogeRewrite *agoge_module_rewrite(const AgogeModule *module, const AgogeDevice *device,
@@ -93,6 +98,10 @@ bool agoge_variant_finish(const AgogeKernel *kernel, const AgogeVariant *variant
 
     if (agoge_build_finish(variant->build, wait, &failure))
         return true;
+    if (failure->code == AGOGE_ERROR_CRASHED && variant->rewrite &&
+        are_optional(variant->rewrite->passes))
+        return agoge_fail(error, AGOGE_ERROR_CRASHED, "with bounds checks, %s%s", failure->message,
+                          agoge_word_advice(AGOGE_ADVICE_UNCHECKED, NULL));
     if (failure->code != AGOGE_ERROR_BUILD || !variant->rewrite) {
         agoge_fail_as(error, failure);
         return agoge_explain_hang("the build", error);
