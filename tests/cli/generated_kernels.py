@@ -303,7 +303,9 @@ class Kernel:
             "if ({value} | 1) ++({place});": lambda old, new: old + 1,
         }
         if "uint2" not in place and "Packed" not in place:
-            ways["vstore2(as_ushort2(({value})), 0, ({q} ushort *)&{place});"] = lambda old, new: new
+            ways["vstore2(as_ushort2(({value})), 0, ({q} ushort *)&{place});"] = (
+                lambda old, new: new
+            )
             if memory.space != "private":
                 ways["atomic_xor(&{place}, {value});"] = operator.xor
         way, change = self.random.choice(list(ways.items()))
