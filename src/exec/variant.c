@@ -51,15 +51,20 @@ static bool *choose_checks(const AgogeExecutor *executor, const AgogeTask *task,
     return has_any ? g_steal_pointer(&is_checked) : NULL;
 }
 
+bool agoge_variant_fits_beside(const AgogeTask *task, const AgogeBuild *plain, size_t bytes)
+{
+    AgogeKernelLimits limits = {0};
+
+    agoge_build_get_limits(plain, task->kernel->name, &limits, NULL);
+    limits.local_memory += bytes;
+    return agoge_plan_fits(task->plan, &limits, agoge_runner_get_device(plain->runner));
+}
+
 static bool has_room_for_spare(const AgogeBuild *build, const AgogeTask *task,
                                const AgogeRewrite *rewrite)
 {
-    const AgogeDevice *device = agoge_runner_get_device(build->runner);
-    AgogeKernelLimits limits = {0};
-
-    agoge_build_get_limits(build, task->kernel->name, &limits, NULL);
-    limits.local_memory += 2 * agoge_rewrite_get_room(rewrite);
-    return device->type == AGOGE_DEVICE_CPU && agoge_plan_fits(task->plan, &limits, device);
+    return agoge_runner_get_device(build->runner)->type == AGOGE_DEVICE_CPU &&
+           agoge_variant_fits_beside(task, build, 2 * agoge_rewrite_get_room(rewrite));
 }
 
 static char *define_band(const AgogeExecutor *executor, const AgogeTask *task, unsigned part,

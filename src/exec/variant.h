@@ -6,6 +6,9 @@
 #include "exec/runner/launch.h"
 #include "exec/variant-builds.h"
 
+/* Whether so many more bytes fit into local memory, beside what the kernel takes as written. */
+bool agoge_variant_fits_beside(const AgogeTask *task, const AgogeBuild *plain, size_t bytes);
+
 /* For one part's launch of a task. Its build is the caller's. */
 bool agoge_executor_start_variant(AgogeExecutor *executor, const AgogeTask *task, unsigned part,
                                   AgogeVariant *variant, GError **error);

@@ -57,15 +57,6 @@ static char *take_name(const char **text)
     return NULL;
 }
 
-static bool mentions(const char *text, const char *wanted)
-{
-    bool is_found = false;
-
-    for (char *name; !is_found && (name = take_name(&text)); g_free(name))
-        is_found = g_str_equal(name, wanted);
-    return is_found;
-}
-
 /* Whether a driver could define it. A probe that asked about any other might not build. */
 static bool is_askable(const char *name)
 {
@@ -87,7 +78,7 @@ static void ask_about_next_name(QuestionFinder *self, const char **text, const c
 {
     g_autofree char *name = take_name(text);
 
-    if (name && !mentions(params, name))
+    if (name && !agoge_text_mentions(params, name, strlen(name)))
         ask_about(self, name);
 }
 
@@ -118,7 +109,7 @@ static void read_expression(Condition *condition, const char *text, const char *
             ask_about_next_name(condition->finder, &text, params);
             continue;
         }
-        if (!mentions(params, name))
+        if (!agoge_text_mentions(params, name, strlen(name)))
             reach(condition, name, is_argument || text < call_end, unread);
         if (text >= call_end)
             call_end = text + agoge_brackets_length(text);

@@ -51,9 +51,7 @@ static bool mark_loaded(const Rewriter *self, bool *is_loaded, const Syntax *val
 
 static bool spread_loads(const Rewriter *self, const Syntax *node)
 {
-    Declared *variable = node_target(node)                ? node_variable(self, node_target(node))
-                         : node->kind == CXCursor_VarDecl ? node->declared
-                                                          : NULL;
+    Declared *variable = node_set_variable(self, node);
     bool is_new = variable && mark_loaded(self, &variable->is_loaded, node);
 
     if (node->kind == CXCursor_ReturnStmt)

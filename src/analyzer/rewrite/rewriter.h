@@ -19,7 +19,6 @@ typedef struct {
     const char *name;
     Syntax *initializer; /* or NULL */
     bool is_addressed;   /* by &, or through an array in it */
-    bool is_changed;     /* after its declaration */
     unsigned object;     /* 0 until it has one */
     unsigned bounds;     /* of what it points to; 0 until it has them */
     unsigned tag;        /* its place among the work-item's tags, plus one; or 0 */
@@ -171,6 +170,9 @@ Syntax *node_root(const Rewriter *self, const Syntax *node); /* the last of thos
 
 /* The variable that an lvalue is or is a part of, or NULL. */
 Declared *node_variable(const Rewriter *self, const Syntax *node);
+
+/* The variable that a node declares, or changes in whole or in part; or NULL. */
+Declared *node_set_variable(const Rewriter *self, const Syntax *node);
 
 /* AGOGE_SITE_READS and AGOGE_SITE_WRITES, for an lvalue that is not just on the way to another. */
 unsigned node_use(const Rewriter *self, const Syntax *node);

@@ -202,6 +202,15 @@ Declared *node_variable(const Rewriter *self, const Syntax *node)
     return root->kind == CXCursor_DeclRefExpr ? root->declared : NULL;
 }
 
+Declared *node_set_variable(const Rewriter *self, const Syntax *node)
+{
+    const Syntax *target = node_target(node);
+
+    if (target)
+        return node_variable(self, target);
+    return node->kind == CXCursor_VarDecl ? node->declared : NULL;
+}
+
 unsigned node_use(const Rewriter *self, const Syntax *node)
 {
     const Syntax *outer = node;

@@ -227,20 +227,16 @@ static Syntax *read_node(Rewriter *self, CXCursor cursor, Syntax *parent, Routin
     return node;
 }
 
-static void note_uses(Rewriter *self)
+static void note_addresses(Rewriter *self)
 {
     for_each_syntax (node, self) {
         bool decays = node_is_array(node) && node->parent->kind != CXCursor_ParenExpr;
         Syntax *addressed = node_is_unary(node, CXUnaryOperator_AddrOf) ? node->child
                             : decays || node_is_assembly_output(node)   ? node
                                                                         : NULL;
-        Syntax *target = addressed ?: node_target(node);
-        Declared *variable = target ? node_variable(self, target) : NULL;
-
-        if (variable) {
-            variable->is_changed = true;
-            variable->is_addressed |= addressed != NULL;
-        }
+        Declared *variable = addressed ? node_variable(self, addressed) : NULL;
+        if (variable)
+            variable->is_addressed = true;
     }
 }
 
@@ -287,7 +283,7 @@ bool tree_read(Rewriter *self, const char *kernel)
         if (node->kind == CXCursor_FunctionDecl)
             node->callee = find_routine(self, node->cursor);
     }
-    note_uses(self);
+    note_addresses(self);
     return true;
 }
 

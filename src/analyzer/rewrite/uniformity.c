@@ -67,9 +67,7 @@ static bool is_under_branch(const Syntax *node, const Syntax *scope)
 static bool mark_variable(const Rewriter *self, const Syntax *node)
 {
     const Syntax *target = node_target(node);
-    Declared *variable = target                           ? node_variable(self, target)
-                         : node->kind == CXCursor_VarDecl ? node->declared
-                                                          : NULL;
+    Declared *variable = node_set_variable(self, node);
     const Syntax *statement = variable && variable->node ? variable->node->parent : NULL;
 
     return statement &&

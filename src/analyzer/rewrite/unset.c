@@ -93,10 +93,7 @@ static bool give_tag(Rewriter *self, unsigned *tag, bool is_due)
 
 static bool spread(Rewriter *self, const Syntax *node)
 {
-    const Syntax *target = node_target(node);
-    Declared *variable = target                           ? node_variable(self, target)
-                         : node->kind == CXCursor_VarDecl ? node->declared
-                                                          : NULL;
+    Declared *variable = node_set_variable(self, node);
     bool is_new = false;
 
     if (can_be_tagged(self, variable))

@@ -139,15 +139,6 @@ static void share_out_bits(AgogeShadowLayout *layout, const AgogeDevice *device)
     }
 }
 
-static bool fits_beside(const AgogeTask *task, const AgogeBuild *plain, size_t bytes)
-{
-    AgogeKernelLimits limits = {0};
-
-    agoge_build_get_limits(plain, task->kernel->name, &limits, NULL);
-    limits.local_memory += bytes;
-    return agoge_plan_fits(task->plan, &limits, agoge_runner_get_device(plain->runner));
-}
-
 static bool groups_matter(const AgogeShadowLayout *layout)
 {
     bool does = layout->rewrite->traits & AGOGE_TRAIT_BARRIERS;
@@ -190,9 +181,11 @@ AgogeShadowLayout agoge_shadow_lay_out(const AgogeTask *task, const AgogeRewrite
     share_out_bits(&layout, device);
 
     size_t spare = 2 * agoge_rewrite_get_room(rewrite);
-    layout.has_local_spare = device->type == AGOGE_DEVICE_CPU && fits_beside(task, plain, spare);
-    layout.is_local = layout.group_words &&
-                      fits_beside(task, plain, spare + layout.group_words * sizeof(uint64_t));
+    layout.has_local_spare =
+        device->type == AGOGE_DEVICE_CPU && agoge_variant_fits_beside(task, plain, spare);
+    layout.is_local =
+        layout.group_words &&
+        agoge_variant_fits_beside(task, plain, spare + layout.group_words * sizeof(uint64_t));
     return layout;
 }
 
