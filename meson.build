@@ -53,7 +53,7 @@ subdir('src/protocol')
 subdir('src/formats')
 subdir('src/device')
 lib_sources = []
-foreach folder : ['cache', 'source', 'value', 'project', 'draft', 'reach', 'infer', 'plan', 'report',
+foreach folder : ['cache', 'source', 'value', 'project', 'draft', 'reach', 'speed', 'infer', 'plan', 'report',
   'exec', 'api', 'tools']
   subdir('src' / folder)
 endforeach

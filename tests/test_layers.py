@@ -14,7 +14,7 @@ LAYERS = [
     "source value analyzer worker",
     "project draft",
     "reach",
-    "infer",
+    "infer speed",
     "plan report",
     "exec/runner",
     "exec/session",

@@ -45,6 +45,8 @@ struct AgogeTiming {
     size_t n_steps;               /* 0 if there are no samples */
     const AgogeStepTiming *steps; /* those with kernels, as a run first gets to them */
     const AgogeSettings *variant; /* only the constants, values and local sizes that it sets */
+
+    double as_written_ms; /* the median with "as-written"; 0 if nothing was changed for speed */
 };
 
 AGOGE_API const AgogeTiming *agoge_timing_ref(const AgogeTiming *timing);

@@ -133,7 +133,7 @@ static bool read_required_local(CXCursor function, size_t local[3])
     return true;
 }
 
-static void read_kernel(CXCursor function, GHashTable *files, AgogeSignature *signature)
+static AgogeKernel *read_kernel(CXCursor function, GHashTable *files, AgogeSignature *signature)
 {
     AgogePlace place = agoge_clang_cursor_place(function);
     AgogeKernel *kernel = agoge_signature_add_kernel(signature, agoge_clang_name(function), &place);
@@ -144,12 +144,23 @@ static void read_kernel(CXCursor function, GHashTable *files, AgogeSignature *si
         read_param(function, i, files, kernel, agoge_signature_edit_diagnostics(signature));
     if (!kernel->problem)
         agoge_read_body(function, kernel);
+    return kernel;
+}
+
+static GHashTable *files_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)agoge_tokens_free);
+}
+
+AgogeKernel *agoge_read_kernel(CXCursor function, AgogeSignature *signature)
+{
+    g_autoptr(GHashTable) files = files_new();
+    return read_kernel(function, files, signature);
 }
 
 void agoge_read_kernels(AgogeUnit *unit, AgogeSignature *signature)
 {
-    g_autoptr(GHashTable) files =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)agoge_tokens_free);
+    g_autoptr(GHashTable) files = files_new();
     g_autoptr(GArray) cursors = agoge_clang_children(clang_getTranslationUnitCursor(unit));
 
     agoge_report_undefined_externs(unit, agoge_signature_edit_diagnostics(signature));

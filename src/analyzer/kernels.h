@@ -7,6 +7,9 @@
 /* kernels.c: adds the kernels that the unit defines, with Agoge's own diagnostics about them. */
 void agoge_read_kernels(AgogeUnit *unit, AgogeSignature *signature);
 
+/* One of those. The signature owns it. */
+AgogeKernel *agoge_read_kernel(CXCursor function, AgogeSignature *signature);
+
 /* types.c: the layout of a type on the device, with typedefs resolved. NULL if it has none that a
  * host can fill: an incomplete or empty struct, a handle, or nesting beyond the limits. */
 const AgogeType *agoge_type_from_clang(CXType type);
@@ -22,6 +25,11 @@ char *agoge_expand_constants(CXCursor kernel, const char *text);
 
 /* body/read.c: gives a kernel its body, and each of its parameters its `use`. */
 void agoge_read_body(CXCursor function, AgogeKernel *kernel);
+
+/* The body once more, with an AgogeSighting in `sightings` for each time that it meets one of
+ * `sought`. These are cursors, by site, and null for a site that needs none. */
+AgogeBody *agoge_read_sightings(CXCursor function, const AgogeKernel *kernel, const GArray *sought,
+                                GArray *sightings);
 
 /* uses.c: these three search a function and all that it calls. */
 

@@ -1,3 +1,4 @@
+#include <agoge/unstable/support.h>
 #include <stdio.h>
 
 #include "../lsp/lsp.h"
@@ -46,7 +47,7 @@ static bool plan_or_list(AgogeJob *job, GError **error)
     const AgogeSettings *settings = agoge_job_get_settings(job);
     bool is_open = signature && agoge_signature_get_n_kernels(signature) != 1 &&
                    !agoge_settings_get(settings, "kernel") && !agoge_settings_has_steps(settings);
-    return is_open || agoge_job_plan(job, error);
+    return (is_open || agoge_job_plan(job, error)) && agoge_job_explain_speed(job, error);
 }
 
 static bool build(AgogeJob *job, GError **error)

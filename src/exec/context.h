@@ -25,6 +25,16 @@ typedef struct {
     void *data;
 } AgogeObserver;
 
+/* How far a run goes for speed. */
+typedef enum {
+    AGOGE_PACE_USUAL,       /* a kernel gets a trial once it is hot */
+    AGOGE_PACE_AS_PLANNED,  /* nothing is changed */
+    AGOGE_PACE_FIRST_FORMS, /* no settled form is used */
+    AGOGE_PACE_NO_TRIALS,   /* but forms that are settled already */
+    AGOGE_PACE_EAGER,       /* each kernel that has taken some time gets its trial now */
+    AGOGE_PACE_THOROUGH,    /* likewise, even if it has had one, and with more forms */
+} AgogePace;
+
 typedef struct {
     AgogeSession *session;
     AgogeResult *result;
@@ -34,6 +44,7 @@ typedef struct {
     const AgogeWait *wait;   /* in place of the session and the timeout, or NULL */
     AgogeEventFunc listener; /* or NULL */
     void *user_data;
+    AgogePace pace;
 
     gint64 last_progress;
     gint64 running_us;      /* counted against the timeout */

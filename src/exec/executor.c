@@ -44,9 +44,15 @@ static bool read_element(AgogeVariable *variable, void *element, void *executor,
     return storage && agoge_storage_read(storage, element, variable->param->type->size, error);
 }
 
+static void count_launch(const AgogeTask *task, double ms, void *executor)
+{
+    agoge_hot_count(executor, task, ms);
+}
+
 /* Takes `schedule`. */
 static void take_schedule(AgogeExecutor *executor, AgogeSchedule *schedule)
 {
+    executor->team->own_observer = (AgogeObserver){.after_launch = count_launch, .data = executor};
     executor->schedule = schedule;
     executor->placements = g_new0(AgogePlacement, schedule->variables->len + 1);
     executor->tasks = g_new0(AgogeTaskState, schedule->n_tasks);
@@ -115,6 +121,7 @@ void agoge_executor_free(AgogeExecutor *executor)
     for (unsigned i = 0; schedule && i < schedule->n_tasks; i++) {
         agoge_executor_drop_launches(executor, &schedule->tasks[i]);
         g_free(executor->tasks[i].launches);
+        agoge_heat_unref(executor->tasks[i].hot.heat);
     }
     for (guint i = 0; schedule && i < schedule->variables->len; i++) {
         agoge_storage_free(executor->placements[i].storage);
@@ -290,12 +297,16 @@ static bool check_ranks_agree(const AgogeExecutor *executor, GError **error)
                                         "same files, and devices of one type");
 }
 
-/* Those of a late task are made when the run gets to it. */
+/* Those of a late task are made when the run gets to it, and those of a lone kernel may have been
+ * made ahead. */
 static bool make_launches(AgogeExecutor *executor, GError **error)
 {
     for (guint i = 0; i < executor->schedule->order->len; i++) {
         const AgogeTask *task = executor->schedule->order->pdata[i];
-        if (!task->is_late && !agoge_executor_make_launches(executor, task, error))
+        const AgogeTaskState *state = &executor->tasks[task->step->index];
+        bool is_made =
+            !executor->schedule->is_started && executor->team->n_parts == 1 && *state->launches;
+        if (!task->is_late && !is_made && !agoge_executor_make_launches(executor, task, error))
             return false;
     }
     return true;

@@ -14,9 +14,10 @@ typedef struct {
     AgogeSignature *signature;
     AgogeBuild *build;
     bool is_built;
+    bool has_variant_build; /* the text as written was not needed, and `build` is of a variant */
 
     AgogeAnalyzer *analyzer; /* these are for variant.h */
-    bool is_unchecked;
+    bool is_unchecked, is_as_written;
     GHashTable *rewrites, *variants;
 } AgogeModule;
 
@@ -70,6 +71,17 @@ bool agoge_executor_plan(AgogeExecutor *executor, GError **error);
 /* For one kernel: whether a plan that was made during the build suits what came of it. */
 bool agoge_executor_fits_build(const AgogeExecutor *executor);
 
+/* For one kernel on one device: has it rewritten, while the driver is busy with something else. */
+void agoge_executor_read_ahead(AgogeExecutor *executor);
+
+/* For such a kernel, whose module has no build: a new reference to the finished build of its
+ * launch. NULL if that fails, or would be of the text as written. */
+AgogeBuild *agoge_executor_build_ahead(AgogeExecutor *executor);
+
+/* Puts into the result what a launch would do for speed, and perhaps the text that it would build.
+ */
+bool agoge_executor_explain_speed(AgogeExecutor *executor, bool with_text, GError **error);
+
 /* agoge_compare_rivals() for every step of its schedule, or of one that is to replace that. */
 bool agoge_executor_compare_rivals(AgogeExecutor *executor, const AgogeSchedule *schedule,
                                    GError **error);
@@ -82,6 +94,9 @@ bool agoge_executor_advance(AgogeExecutor *executor, uint64_t count, GError **er
 bool agoge_executor_fetch(AgogeExecutor *executor, GError **error);
 
 /* The rest is for one that has started. */
+
+/* Whether a kernel would get a trial of its forms at its next launch. */
+bool agoge_executor_has_trial_due(const AgogeExecutor *executor);
 
 /* Waits for all that is queued. */
 bool agoge_executor_sync(AgogeExecutor *executor, GError **error);

@@ -223,10 +223,11 @@ static bool begin(AgogeExecutor *executor, AgogeLoan *first, Loans *loans, GErro
     g_assert(schedule->n_tasks == 1 && executor->team->n_parts == 1);
     *loans = (Loans){executor->team->parts->runner, schedule->tasks, first,
                      first + schedule->tasks->kernel->n_params};
-    if (!schedule->is_started && !agoge_executor_make_launches(executor, schedule->tasks, error))
+    if (!place_all(executor, loans, error))
         return false;
-    schedule->is_started = true;
-    return place_all(executor, loans, error);
+    schedule->is_started =
+        schedule->is_started || agoge_executor_make_launches(executor, schedule->tasks, error);
+    return schedule->is_started;
 }
 
 static bool run(AgogeExecutor *executor, const Loans *loans, uint64_t count, GError **error)
@@ -267,7 +268,8 @@ bool agoge_executor_post_on_loans(AgogeExecutor *executor, AgogeLoan *first, uin
                                   GError **error)
 {
     Loans loans;
-    if (!begin(executor, first, &loans, error))
+    if (!begin(executor, first, &loans, error) ||
+        !agoge_hot_keep_up_posted(executor, loans.task, count, error))
         return false;
 
     AgogeLaunch *launch = *agoge_executor_bind(executor, loans.task);

@@ -32,3 +32,7 @@ bool agoge_executor_run_on_loans(AgogeExecutor *executor, AgogeLoan *first, uint
 /* The same without a wait, for resident arrays alone. See exec/runner/launch.h. */
 bool agoge_executor_post_on_loans(AgogeExecutor *executor, AgogeLoan *first, uint64_t count,
                                   GError **error);
+
+/* Whether the launches that are posted should be awaited before the next, which then gets a trial.
+ */
+bool agoge_executor_wants_empty_queue(const AgogeExecutor *executor);

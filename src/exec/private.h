@@ -1,6 +1,7 @@
 /* The inside of an executor, for the files of this folder. */
 #pragma once
 
+#include "exec/hot/hot.h"
 #include "exec/snapshot.h"
 #include "exec/storage.h"
 
@@ -15,6 +16,8 @@ typedef struct {
 typedef struct {
     AgogeLaunch **launches; /* by part; NULL for one that has no band, or is another rank's */
     uint64_t n_launched;
+    AgogeParamSet overlaps; /* that the launches were made for */
+    AgogeHotState hot;
 } AgogeTaskState;
 
 struct AgogeExecutor {
@@ -57,7 +60,17 @@ bool agoge_executor_queue_iterations(AgogeExecutor *executor, uint64_t count, GE
 bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task, GError **error);
 void agoge_executor_drop_launches(AgogeExecutor *executor, const AgogeTask *task);
 
+void agoge_executor_bind_launch(AgogeExecutor *executor, const AgogeTask *task, unsigned part,
+                                AgogeLaunch *launch);
+
 /* Gives the task's launches, by part, their present memory and scalars. */
 AgogeLaunch **agoge_executor_bind(AgogeExecutor *executor, const AgogeTask *task);
 bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
                            GError **error);
+
+/* speed-report.c. `grid` is the first form's; `hot` is NULL unless the launch is in that form. */
+void agoge_report_speed(const AgogeExecutor *executor, const AgogeTask *task,
+                        const AgogeFirstForm *first, const AgogeGrid *grid,
+                        const AgogeHotForm *hot);
+void agoge_report_trial(const AgogeExecutor *executor, const AgogeTask *task, const GArray *forms,
+                        const AgogeTrialRuns *runs);

@@ -8,18 +8,9 @@ static AgogeStorage *storage_of(const AgogeExecutor *executor, const AgogeTask *
     return agoge_executor_get_placement(executor, task->variables[index])->storage;
 }
 
-static AgogeGrid get_band_grid(const AgogeTask *task, unsigned part)
-{
-    AgogeGrid grid = task->grid;
-
-    grid.offset[task->axis] += task->bands[part].first;
-    grid.global[task->axis] = task->bands[part].count;
-    return grid;
-}
-
 static bool has_work(const AgogeTeam *team, const AgogeTask *task, unsigned part)
 {
-    AgogeGrid grid = get_band_grid(task, part);
+    AgogeGrid grid = agoge_task_get_band_grid(task, part);
     return team->parts[part].runner && grid.global[0] && grid.global[1] && grid.global[2];
 }
 
@@ -29,38 +20,103 @@ void agoge_executor_drop_launches(AgogeExecutor *executor, const AgogeTask *task
         g_clear_pointer(&executor->tasks[task->step->index].launches[part], agoge_launch_free);
 }
 
+/* One part's launch on its way. */
+typedef struct {
+    AgogeFirstForm first;
+    AgogeHotForm hot; /* with a source if the launch is in that form */
+    AgogeBuild *build;
+} Making;
+
+/* A settled form that no longer builds gives way to the first. */
+static bool start_making(AgogeExecutor *executor, const AgogeTask *task, unsigned part,
+                         Making *making, GError **error)
+{
+    AgogeTaskState *state = &executor->tasks[task->step->index];
+
+    if (!agoge_first_form_choose(executor, task, part, &making->first, error))
+        return false;
+    if (agoge_hot_find_form(executor, task, &making->first, &making->hot)) {
+        g_autoptr(GError) failure = NULL;
+        state->launches[part] = agoge_hot_form_launch(executor, task, &making->hot, &failure);
+        state->hot.is_settled = state->launches[part] != NULL;
+        if (state->hot.is_settled || failure->code == AGOGE_ERROR_CANCELLED)
+            return state->hot.is_settled || agoge_fail_as(error, failure);
+        agoge_hot_form_clear(&making->hot);
+    }
+    making->build = agoge_first_form_build(executor, task, &making->first, error);
+    return making->build != NULL;
+}
+
+static bool finish_making(AgogeExecutor *executor, const AgogeTask *task, const Making *making,
+                          GError **error)
+{
+    unsigned part = making->first.part;
+    AgogeLaunch **launch = &executor->tasks[task->step->index].launches[part];
+    AgogeVariant variant = {making->build, making->first.rewrite};
+    AgogeWait wait = agoge_wait_for_build(executor->context);
+    if (making->build && !agoge_variant_finish(task->kernel, &variant, &wait, error))
+        return false;
+
+    AgogeGrid grid = agoge_first_form_get_grid(task, &making->first, making->build);
+    if (making->build)
+        *launch = agoge_executor_launch_variant(executor, task, part, &variant, &grid, NULL, error);
+    if (*launch && part == 0 && executor->context->session)
+        agoge_report_speed(executor, task, &making->first, &grid,
+                           making->build ? NULL : &making->hot);
+    return *launch != NULL;
+}
+
 /* The parts build side by side. */
 bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task, GError **error)
 {
     const AgogeTeam *team = executor->team;
-    AgogeLaunch **launches = executor->tasks[task->step->index].launches;
-    g_autofree AgogeVariant *variants = g_new0(AgogeVariant, team->n_parts);
+    AgogeTaskState *state = &executor->tasks[task->step->index];
+    g_autofree Making *makings = g_new0(Making, team->n_parts);
     double longest_ms = 0;
     bool is_fine = true;
 
     agoge_executor_drop_launches(executor, task);
+    state->overlaps = agoge_executor_find_overlaps(executor, task);
     for (unsigned part = 0; is_fine && part < team->n_parts; part++)
         is_fine = !has_work(team, task, part) ||
-                  agoge_executor_start_variant(executor, task, part, &variants[part], error);
+                  start_making(executor, task, part, &makings[part], error);
 
     for (unsigned part = 0; part < team->n_parts; part++) {
-        g_autoptr(AgogeBuild) build = variants[part].build;
-        AgogeGrid grid = get_band_grid(task, part);
-        if (!is_fine || !build)
-            continue;
-        launches[part] = agoge_executor_launch_variant(executor, task, part, &variants[part], &grid,
-                                                       NULL, error);
-        is_fine = launches[part] != NULL;
-        if (build != executor->modules[task->step->source].build)
+        g_autoptr(AgogeBuild) build = makings[part].build;
+        is_fine = is_fine && (!has_work(team, task, part) ||
+                              finish_making(executor, task, &makings[part], error));
+        if (build && build != executor->modules[task->step->source].build)
             longest_ms = MAX(longest_ms, build->ms);
+        agoge_first_form_clear(&makings[part].first);
+        agoge_hot_form_clear(&makings[part].hot);
     }
     executor->context->result->times.build_ms += longest_ms;
     return is_fine;
 }
 
+void agoge_executor_read_ahead(AgogeExecutor *executor)
+{
+    g_auto(AgogeFirstForm) first = {0};
+
+    if (executor->modules->source)
+        agoge_first_form_choose(executor, executor->schedule->tasks, 0, &first, NULL);
+}
+
+AgogeBuild *agoge_executor_build_ahead(AgogeExecutor *executor)
+{
+    const AgogeTask *task = executor->schedule->tasks;
+    g_auto(AgogeFirstForm) first = {0};
+
+    if (!has_work(executor->team, task, 0) ||
+        !agoge_first_form_choose(executor, task, 0, &first, NULL) || !first.rewrite ||
+        !agoge_executor_make_launches(executor, task, NULL))
+        return NULL;
+    return agoge_build_ref(agoge_launch_get_build(*executor->tasks->launches));
+}
+
 /* A swap or a new size may have given any variable other memory. */
-static void bind_launch(AgogeExecutor *executor, const AgogeTask *task, unsigned part,
-                        AgogeLaunch *launch)
+void agoge_executor_bind_launch(AgogeExecutor *executor, const AgogeTask *task, unsigned part,
+                                AgogeLaunch *launch)
 {
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeArray *scalar = task->bindings[i].scalar;
@@ -77,7 +133,7 @@ AgogeLaunch **agoge_executor_bind(AgogeExecutor *executor, const AgogeTask *task
 
     for (unsigned part = 0; part < executor->team->n_parts; part++) {
         if (launches[part])
-            bind_launch(executor, task, part, launches[part]);
+            agoge_executor_bind_launch(executor, task, part, launches[part]);
     }
     return launches;
 }
@@ -86,7 +142,7 @@ void agoge_executor_queue_launch(AgogeExecutor *executor, const AgogeTask *task,
                                  AgogeLaunch *launch, uint64_t round)
 {
     g_assert(executor->team->n_parts == 1);
-    bind_launch(executor, task, 0, launch);
+    agoge_executor_bind_launch(executor, task, 0, launch);
     agoge_team_queue(executor->team, task, &launch, round);
 }
 
@@ -153,6 +209,8 @@ bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint6
     bool is_first = executor->tasks[task->step->index].n_launched++ == 0;
     if (team->n_queued > 0 && (is_first || team->n_queued >= team->batch_size) &&
         !end_batch(team, error))
+        return false;
+    if (team->n_parts == 1 && !agoge_hot_keep_up(executor, task, round, error))
         return false;
 
     for (const GSList *link = executor->context->observers; link; link = link->next) {

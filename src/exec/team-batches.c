@@ -29,6 +29,7 @@ static void count_launch(const AgogeTeam *team, AgogePart *part, const AgogeQueu
     part->kernel_ms += ms;
     part->last_ms = ms + (queued->iteration == part->last_iteration ? part->last_ms : 0);
     part->last_iteration = queued->iteration;
+    team->own_observer.after_launch(queued->task, ms, team->own_observer.data);
     for (const GSList *link = team->context->observers; link; link = link->next) {
         const AgogeObserver *observer = link->data;
         if (observer->after_launch)

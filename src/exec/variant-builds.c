@@ -9,7 +9,9 @@ void agoge_module_allow_variants(AgogeModule *module, AgogeSession *session,
                                  const AgogeSettings *settings)
 {
     module->analyzer = agoge_session_get_analyzer(session);
-    module->is_unchecked = agoge_settings_get_options(settings)->is_unchecked;
+    module->is_as_written = agoge_settings_get_options(settings)->is_as_written;
+    module->is_unchecked =
+        agoge_settings_get_options(settings)->is_unchecked || module->is_as_written;
     module->rewrites =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_rewrite_unref);
     module->variants =
@@ -43,6 +45,7 @@ bool agoge_explain_refusal(const AgogeKernel *kernel, AgogePasses passes, GError
         error, AGOGE_ERROR_MISSING, &kernel->place, "kernel '%s' cannot be %s: %s%s", kernel->name,
         passes & AGOGE_PASSES_WITH_LOG ? "checked"
         : passes & AGOGE_PASS_BANDS    ? "split"
+        : passes & AGOGE_PASS_RESTRICT ? "made faster"
                                        : "made fit for this driver",
         cause->message,
         are_optional(passes) ? agoge_word_advice(AGOGE_ADVICE_UNCHECKED, NULL) : "");

@@ -1,6 +1,4 @@
-/* Which form of a kernel a launch runs. It is the text as written if every access is proven to stay
- * inside, the grid is not cut, and the driver has no fault that the kernel would meet. Otherwise it
- * is a "variant" from the rewriter, with a build of its own. */
+/* Launches of a kernel as it is written, or of a "variant" from the rewriter. */
 #pragma once
 
 #include "exec/runner/launch.h"
@@ -9,9 +7,12 @@
 /* Whether so many more bytes fit into local memory, beside what the kernel takes as written. */
 bool agoge_variant_fits_beside(const AgogeTask *task, const AgogeBuild *plain, size_t bytes);
 
-/* For one part's launch of a task. Its build is the caller's. */
-bool agoge_executor_start_variant(AgogeExecutor *executor, const AgogeTask *task, unsigned part,
-                                  AgogeVariant *variant, GError **error);
+/* By memory of the kernel's body: whether the task's launches stay inside it. */
+bool *agoge_executor_prove(const AgogeExecutor *executor, const AgogeTask *task);
+
+/* By site, whether it needs a check; NULL if none does. */
+bool *agoge_executor_choose_checks(const AgogeExecutor *executor, const AgogeTask *task,
+                                   const AgogeRewrite *rewrite, const AgogeDevice *device);
 
 /* Waits for a variant's build, and makes a launch on `grid`. One with a log gets the arguments for
  * that: `log` if it is not NULL, or else the device's own. */

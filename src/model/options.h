@@ -36,7 +36,7 @@ typedef struct {
     uint64_t repeats, jobs;
     double tolerance; /* AGOGE_DEFAULT_TOLERANCE */
     double timeout, budget;
-    bool is_exhaustive, restarts, is_untuned, is_unchecked;
+    bool is_exhaustive, restarts, is_untuned, is_unchecked, is_as_written, shows_text;
 
     const char *const *defines, *const *includes, *const *constraints, *const *versus;
 

@@ -4,6 +4,7 @@
 
 GVariant *agoge_rewrite_to_variant(const AgogeRewrite *rewrite)
 {
+    const AgogeBody *body = rewrite->body;
     GVariant *parts[] = {
         g_variant_new_uint32(rewrite->passes),
         g_variant_new_uint32(rewrite->traits),
@@ -14,6 +15,11 @@ GVariant *agoge_rewrite_to_variant(const AgogeRewrite *rewrite)
         agoge_table_to_variant(rewrite->targets, rewrite->n_targets * sizeof *rewrite->targets),
         g_variant_new_bytestring_array((const char *const *)rewrite->names,
                                        (gssize)rewrite->n_names),
+        agoge_table_to_variant(rewrite->sightings,
+                               rewrite->n_sightings * sizeof *rewrite->sightings),
+        g_variant_new_uint32(body ? body->outline.n_params : 0),
+        g_variant_new_maybe(G_VARIANT_TYPE_VARIANT,
+                            body ? g_variant_new_variant(agoge_body_to_variant(body)) : NULL),
     };
     return g_variant_new_tuple(parts, G_N_ELEMENTS(parts));
 }
@@ -30,6 +36,10 @@ static bool is_valid(const AgogeRewrite *rewrite)
         is &= rewrite->objects[i].name < rewrite->n_names;
     for (size_t i = 0; i < rewrite->n_targets; i++)
         is &= rewrite->targets[i] < rewrite->n_objects;
+    for_each_sighting(sighting, rewrite) is &=
+        rewrite->body && sighting->site < rewrite->n_sites &&
+        MAX(sighting->value, sighting->guard) < rewrite->body->n_nodes &&
+        (sighting->loop == AGOGE_NO_LOOP || sighting->loop < rewrite->body->n_loops);
     return is;
 }
 
@@ -39,8 +49,15 @@ AgogeRewrite *agoge_rewrite_from_variant(GVariant *variant)
         return NULL;
 
     g_autoptr(AgogeRewrite) rewrite = g_atomic_rc_box_new0(AgogeRewrite);
-    g_variant_get(variant, "(uuu^ay***^aay)", &rewrite->passes, &rewrite->traits, &rewrite->n_tags,
-                  &rewrite->text, NULL, NULL, NULL, &rewrite->names);
+    g_autoptr(GVariant) body = NULL;
+    uint32_t n_params;
+
+    g_variant_get(variant, "(uuu^ay***^aay*umv)", &rewrite->passes, &rewrite->traits,
+                  &rewrite->n_tags, &rewrite->text, NULL, NULL, NULL, &rewrite->names, NULL,
+                  &n_params, &body);
+    rewrite->body = body ? agoge_body_from_variant(body, n_params) : NULL;
+    rewrite->sightings =
+        agoge_table_from_variant(variant, 8, sizeof(AgogeSighting), &rewrite->n_sightings);
     rewrite->n_names = g_strv_length(rewrite->names);
     rewrite->sites = agoge_table_from_variant(variant, 4, sizeof(AgogeSite), &rewrite->n_sites);
     rewrite->objects =
@@ -63,6 +80,8 @@ static void rewrite_clear(gpointer data)
     g_free(rewrite->objects);
     g_free(rewrite->targets);
     g_strfreev(rewrite->names);
+    agoge_body_free(rewrite->body);
+    g_free(rewrite->sightings);
 }
 
 void agoge_rewrite_unref(AgogeRewrite *rewrite)
@@ -76,6 +95,15 @@ AgogePlace agoge_rewrite_get_place(const AgogeRewrite *rewrite, const AgogeSite 
     const AgogeSpot *spot = &site->spot;
     return spot->line ? (AgogePlace){rewrite->names[spot->file], spot->line, spot->column}
                       : (AgogePlace){0};
+}
+
+bool agoge_site_may_end_work_item(const AgogeRewrite *rewrite, const AgogeSite *site,
+                                  const AgogeDevice *device)
+{
+    unsigned waits = AGOGE_TRAIT_GROUPS | AGOGE_TRAIT_ATOMICS | AGOGE_TRAIT_UNTAME;
+
+    return device->type == AGOGE_DEVICE_CPU && site->has_pointer && !site->is_in_helper &&
+           !(rewrite->traits & waits) && !(rewrite->passes & AGOGE_PASS_INSPECTION);
 }
 
 size_t agoge_rewrite_get_room(const AgogeRewrite *rewrite)

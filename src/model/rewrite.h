@@ -2,6 +2,8 @@
  * that text their meaning. The text needs the macros of source/runtime before it. */
 #pragma once
 
+#include <agoge/device.h>
+
 #include "model/body.h"
 #include "model/runtime-terms.h"
 
@@ -13,6 +15,9 @@ enum {
     AGOGE_PASS_BANDS = 1 << 3,
     AGOGE_PASS_PLAIN_HANDLES = 1 << 4, /* these two work round faults of drivers */
     AGOGE_PASS_MARKS = 1 << 5,
+    AGOGE_PASS_RESTRICT = 1 << 6, /* these three are for speed */
+    AGOGE_PASS_CONSTANTS = 1 << 7,
+    AGOGE_PASS_TILES = 1 << 8, /* needs the constants, and goes with no log */
 };
 
 /* With these, the kernel takes further arguments: a log, the launch's number, and one number for
@@ -32,6 +37,16 @@ enum {
     AGOGE_TRAIT_VOTES = 1 << 8,      /* on barriers that not all may reach */
     AGOGE_TRAIT_IMAGES = 1 << 9,
     AGOGE_TRAIT_WORKAROUNDS = 1 << 10, /* a pass for a driver has changed something */
+    AGOGE_TRAIT_PRINTS = 1 << 11,
+    AGOGE_TRAIT_UNTAME =
+        1 << 12, /* volatile memory, assembly, or pointers from integers or buffers */
+    AGOGE_TRAIT_LOOSE_PRODUCTS = 1 << 13,  /* see analyzer/rewrite/rounding.c */
+    AGOGE_TRAIT_STORED_PRODUCTS = 1 << 14, /* the same, if it loads what it has stored */
+
+    /* Only the pass for tiles finds these. */
+    AGOGE_TRAIT_DEFIES_TILES = 1 << 15,
+    AGOGE_TRAIT_IDS_ARE_VALUES = 1 << 16, /* and not only parts of addresses and comparisons */
+    AGOGE_TRAIT_FUSED_LOOPS = 1 << 17,
 };
 
 typedef enum {
@@ -64,6 +79,14 @@ typedef enum {
     AGOGE_SITE_ACCESS,
     AGOGE_SITE_HIDDEN_ACCESS,  /* which the passes cannot see into */
     AGOGE_SITE_HIDDEN_BARRIER, /* before which no vote can be held */
+
+    /* These have sightings. All but the first depend on a work-item's ids. */
+    AGOGE_SITE_LOOP,
+    AGOGE_SITE_TEST,    /* a comparison */
+    AGOGE_SITE_LIMIT,   /* min, max, clamp or % */
+    AGOGE_SITE_ADDRESS, /* of any access but the next kind */
+    AGOGE_SITE_ELEMENT, /* `row[index]`, a number in global memory; `name` is its type */
+    AGOGE_SITE_ROW,     /* the pointer of the element before it */
 } AgogeSiteKind;
 
 typedef struct {
@@ -77,7 +100,20 @@ typedef struct {
     uint32_t lane;      /* its size, if only some lanes of a vector are touched; else 0 */
     uint32_t may_stray; /* its pointer has been through arithmetic, or a cast to more bytes */
     uint32_t first_target, n_targets;
+    uint32_t is_in_helper;
+    uint32_t has_pointer; /* an access whose check is around its address */
 } AgogeSite;
+
+#define AGOGE_NO_MEMORY UINT32_MAX
+
+/* What a site comes to in terms of a body. One in a helper has a sighting for each call. */
+typedef struct {
+    uint32_t site;
+    AgogeExpr value; /* for an address, in bytes */
+    uint32_t memory; /* that an address is in, as for an access */
+    AgogeExpr guard;
+    uint32_t loop;
+} AgogeSighting;
 
 /* It never changes once it is handed out, and is reference-counted. */
 typedef struct {
@@ -90,6 +126,10 @@ typedef struct {
     AgogeObject *objects;
     uint32_t *targets; /* the objects that each site may reach, and an image's samplers */
     char **names;
+
+    AgogeBody *body; /* NULL without the pass for constants */
+    AgogeSighting *sightings;
+    size_t n_sightings;
 } AgogeRewrite;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
@@ -97,12 +137,16 @@ typedef struct {
     for (const AgogeSite *site = (rewrite)->sites; site < (rewrite)->sites + (rewrite)->n_sites; \
          site++)
 
+#define for_each_sighting(sighting, rewrite)                   \
+    for (const AgogeSighting *sighting = (rewrite)->sightings; \
+         sighting < (rewrite)->sightings + (rewrite)->n_sightings; sighting++)
+
 #define for_each_target(target, rewrite, site)                               \
     for (const uint32_t *target = (rewrite)->targets + (site)->first_target; \
          target < (rewrite)->targets + (site)->first_target + (site)->n_targets; target++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define AGOGE_REWRITE_VARIANT "(uuuayayayayaay)"
+#define AGOGE_REWRITE_VARIANT "(uuuayayayayaayayumv)"
 
 /* A floating reference. */
 GVariant *agoge_rewrite_to_variant(const AgogeRewrite *rewrite);
@@ -115,6 +159,11 @@ void agoge_rewrite_unref(AgogeRewrite *rewrite);
 
 /* The place borrows its file name from the rewrite. */
 AgogePlace agoge_rewrite_get_place(const AgogeRewrite *rewrite, const AgogeSite *site);
+
+/* Whether a work-item that strays there can end at once, since no other waits for it. That costs a
+ * CPU less than going on with a spare place does. */
+bool agoge_site_may_end_work_item(const AgogeRewrite *rewrite, const AgogeSite *site,
+                                  const AgogeDevice *device);
 
 /* The bytes that the largest access needs if it goes astray; a multiple of 128. */
 size_t agoge_rewrite_get_room(const AgogeRewrite *rewrite);

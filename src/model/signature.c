@@ -264,3 +264,11 @@ const char *agoge_use_get_name(AgogeUse use)
         return "accumulated";
     return names[use & (AGOGE_USE_READ | AGOGE_USE_WRITTEN)];
 }
+
+bool agoge_param_is_integer(const AgogeParam *param)
+{
+    const AgogeType *type = param->type;
+
+    return param->kind == AGOGE_KIND_SCALAR && type == agoge_type_number(type->scalar, 1) &&
+           !agoge_scalar_is_float(type->scalar);
+}

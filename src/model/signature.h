@@ -11,6 +11,10 @@ const AgogeExpression *agoge_param_get_size_mark(const AgogeParam *param);
 
 /* The number of sizes that an image has; an array of images counts its layers as the last. */
 unsigned agoge_param_get_image_rank(const AgogeParam *param);
+
+/* One integer, passed by value. */
+bool agoge_param_is_integer(const AgogeParam *param);
+
 /* The account of the kernel's memory accesses, or NULL. */
 const AgogeBody *agoge_kernel_get_body(const AgogeKernel *kernel);
 

@@ -113,6 +113,15 @@ typedef struct {
     uint64_t n_rounds;              /* that a loop has done since it last began */
 } AgogeTask;
 
+static inline AgogeGrid agoge_task_get_band_grid(const AgogeTask *task, unsigned part)
+{
+    AgogeGrid grid = task->grid;
+
+    grid.offset[task->axis] += task->bands[part].first;
+    grid.global[task->axis] = task->bands[part].count;
+    return grid;
+}
+
 /* One of the pipeline's sources. */
 typedef struct {
     AgogeSignature *signature;

@@ -51,6 +51,25 @@ bool *agoge_plan_prove(const AgogePlan *plan, uint64_t iterations)
     return proof;
 }
 
+bool agoge_plan_overruns_with_local(const AgogePlan *plan, const AgogeShape *local)
+{
+    g_autoptr(AgogeScene) scene = agoge_scene_of_launch(agoge_plan_get_draft(plan), false, 0);
+    if (!scene || !agoge_body_knows_groups(scene->body))
+        return false;
+
+    for (unsigned d = 0; d < local->rank; d++)
+        agoge_scene_decide(scene, AGOGE_SLOT_LOCAL + d, (int64_t)local->size[d]);
+    for_each_access (access, scene->body) {
+        const AgogeSceneMemory *memory = &scene->memories[access->memory];
+        scene->work_left = WORK_FOR_AN_ACCESS;
+        if (!memory->argument && memory->space == AGOGE_SPACE_LOCAL &&
+            agoge_goal_find_witness(scene, &(AgogeGoal){access}, 1, memory->size - access->size)
+                .is_found)
+            return true;
+    }
+    return false;
+}
+
 /* Several arrays may have one name. */
 static bool is_array_proven(const AgogeKernel *kernel, const char *name, const bool *proof)
 {

@@ -214,9 +214,8 @@ static void describe_memories(AgogeScene *scene, const AgogeDraftArgument *argum
     }
 }
 
-AgogeScene *agoge_scene_new(const AgogeDraft *draft)
+static AgogeScene *scene_new(const AgogeDraft *draft, const AgogeBody *body)
 {
-    const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
     AgogeScene *scene = g_new(AgogeScene, 1);
 
     *scene = (AgogeScene){.body = body,
@@ -236,6 +235,11 @@ AgogeScene *agoge_scene_new(const AgogeDraft *draft)
     for (unsigned slot = 0; slot < scene->n_slots; slot++)
         agoge_scene_reopen(scene, slot);
     return scene;
+}
+
+AgogeScene *agoge_scene_new(const AgogeDraft *draft)
+{
+    return scene_new(draft, agoge_kernel_get_body(draft->kernel));
 }
 
 AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeDraft *draft)
@@ -460,9 +464,14 @@ bool agoge_body_knows_groups(const AgogeBody *body)
 AgogeScene *agoge_scene_of_launch(const AgogeDraft *draft, bool trusts_buffers,
                                   int64_t last_iteration)
 {
-    if (!agoge_kernel_get_body(draft->kernel))
-        return NULL;
-    g_autoptr(AgogeScene) scene = agoge_scene_new(draft);
+    const AgogeBody *body = agoge_kernel_get_body(draft->kernel);
+    return body ? agoge_scene_of_body(draft, body, trusts_buffers, last_iteration) : NULL;
+}
+
+AgogeScene *agoge_scene_of_body(const AgogeDraft *draft, const AgogeBody *body, bool trusts_buffers,
+                                int64_t last_iteration)
+{
+    g_autoptr(AgogeScene) scene = scene_new(draft, body);
     agoge_scene_read_arguments(scene, trusts_buffers, last_iteration);
     for (unsigned d = 0; d < 3; d++) {
         size_t global = draft->global.size[d];

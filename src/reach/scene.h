@@ -121,6 +121,9 @@ AgogeScene *agoge_scene_copy(const AgogeScene *scene, const AgogeDraft *draft);
  * last two parameters are those of agoge_scene_read_arguments(). */
 AgogeScene *agoge_scene_of_launch(const AgogeDraft *draft, bool trusts_buffers,
                                   int64_t last_iteration);
+/* The same with another account of that kernel. */
+AgogeScene *agoge_scene_of_body(const AgogeDraft *draft, const AgogeBody *body, bool trusts_buffers,
+                                int64_t last_iteration);
 void agoge_scene_free(AgogeScene *scene);
 
 /* From now on the ids of all dimensions but the first count as the number 0. */

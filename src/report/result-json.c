@@ -63,23 +63,25 @@ static void add_argument(JsonBuilder *json, const AgogeArgument *argument)
     json_builder_end_object(json);
 }
 
-static void add_plan(JsonBuilder *json, const AgogePlan *plan)
+static void add_plan(JsonBuilder *json, const AgogeResult *result, const char *step,
+                     const AgogePlan *plan)
 {
+    AgogeGrid grid = agoge_result_get_launched_grid(result, step, plan);
     const AgogeKernel *kernel = agoge_plan_get_kernel(plan);
 
     agoge_json_add_text(json, "kernel", kernel->name);
-    add_grid(json, agoge_plan_get_grid(plan));
+    add_grid(json, &grid);
     agoge_json_begin_array(json, "args");
     for (size_t i = 0; i < kernel->n_params; i++)
         add_argument(json, agoge_plan_get_argument(plan, i));
     json_builder_end_array(json);
 }
 
-static void add_step(JsonBuilder *json, const AgogeStepReport *step)
+static void add_step(JsonBuilder *json, const AgogeResult *result, const AgogeStepReport *step)
 {
     if (step->name) {
         agoge_json_add_text(json, "name", step->name);
-        add_plan(json, step->plan);
+        add_plan(json, result, step->name, step->plan);
     }
     if (step->bands->len == 0)
         return;
@@ -94,13 +96,13 @@ static void add_steps(JsonBuilder *json, const AgogeResult *result)
     const AgogeStepReport *steps = (const AgogeStepReport *)result->steps->data;
 
     if (result->plan) {
-        add_step(json, steps);
+        add_step(json, result, steps);
         return;
     }
     agoge_json_begin_array(json, "steps");
     for (guint i = 0; i < result->steps->len; i++) {
         agoge_json_begin_object(json, NULL);
-        add_step(json, &steps[i]);
+        add_step(json, result, &steps[i]);
         json_builder_end_object(json);
     }
     json_builder_end_array(json);
@@ -182,7 +184,7 @@ static void add_job(JsonBuilder *json, const AgogeResult *result)
     if (result->device_name)
         agoge_json_add_text(json, "device", result->device_name);
     if (result->plan)
-        add_plan(json, result->plan);
+        add_plan(json, result, NULL, result->plan);
     if (result->steps->len > 0)
         add_steps(json, result);
     if (has_run || result->names->len > 0)

@@ -124,9 +124,20 @@ static char *describe_bands(const AgogeStepReport *step)
     return g_string_free(text, FALSE);
 }
 
-static void append_launch(GString *text, const AgogeStepReport *step, const char *device_name)
+static void append_speed(GString *text, JsonObject *speed)
 {
-    const AgogeGrid *grid = agoge_plan_get_grid(step->plan);
+    JsonArray *notes = speed ? json_object_get_array_member(speed, "notes") : NULL;
+
+    for (guint i = 0; notes && i < json_array_get_length(notes); i++)
+        agoge_append(text, "%s%s\n", i ? "        " : "Speed   ",
+                     json_array_get_string_element(notes, i));
+}
+
+static void append_launch(GString *text, const AgogeResult *result, const AgogeStepReport *step,
+                          const char *device_name)
+{
+    const AgogeGrid launched = agoge_result_get_launched_grid(result, step->name, step->plan),
+                    *grid = &launched;
     g_autoptr(AgogeTextTable) table = agoge_text_table_new(false);
 
     if (step->name)
@@ -146,6 +157,8 @@ static void append_launch(GString *text, const AgogeStepReport *step, const char
         g_autofree char *bands = describe_bands(step);
         agoge_append(text, "Bands   %s\n", bands);
     }
+    append_speed(text, agoge_result_find_speed(
+                           result, step->name ?: agoge_plan_get_kernel(step->plan)->name));
     if (agoge_plan_get_kernel(step->plan)->n_params > 0) {
         g_string_append_c(text, '\n');
         append_arguments(text, step->plan);
@@ -182,17 +195,33 @@ static void append_output(JsonObject *outputs, const char *name, JsonNode *node,
     agoge_append(text, "Saves   %s to %s\n", name, path);
 }
 
+static void append_driver_text(JsonArray *entries, guint index, JsonNode *node, gpointer text)
+{
+    JsonObject *speed = json_node_get_object(node);
+
+    if (!json_object_has_member(speed, "text"))
+        return;
+    if (json_array_get_length(entries) > 1)
+        agoge_append(text, "// Step %s\n", json_object_get_string_member(speed, "name"));
+    g_string_append(text, json_object_get_string_member(speed, "text"));
+}
+
 char *agoge_result_describe_plan(const AgogeResult *result)
 {
     GString *text = g_string_new(NULL);
 
+    if (json_object_has_member(result->details, "speed"))
+        json_array_foreach_element(json_object_get_array_member(result->details, "speed"),
+                                   append_driver_text, text);
+    if (text->len > 0)
+        return g_string_free(text, FALSE);
     for (guint i = 0; i < result->steps->len; i++) {
         g_string_append(text, i ? "\n" : "");
-        append_launch(text, &g_array_index(result->steps, AgogeStepReport, i),
+        append_launch(text, result, &g_array_index(result->steps, AgogeStepReport, i),
                       i ? NULL : result->device_name);
     }
     if (text->len == 0 && result->plan)
-        append_launch(text, &(AgogeStepReport){.plan = result->plan}, result->device_name);
+        append_launch(text, result, &(AgogeStepReport){.plan = result->plan}, result->device_name);
     else if (text->len == 0 && result->signature)
         append_kernels(text, result->signature);
     if (json_object_has_member(result->details, "outputs")) {

@@ -103,6 +103,35 @@ AgogePlan *agoge_result_get_step(const AgogeResult *result, size_t index, const 
     return step->plan;
 }
 
+JsonObject *agoge_result_find_speed(const AgogeResult *result, const char *name)
+{
+    JsonArray *entries = json_object_has_member(result->details, "speed")
+                             ? json_object_get_array_member(result->details, "speed")
+                             : NULL;
+
+    for (guint i = 0; entries && i < json_array_get_length(entries); i++) {
+        JsonObject *entry = json_array_get_object_element(entries, i);
+        if (g_str_equal(json_object_get_string_member(entry, "name"), name))
+            return entry;
+    }
+    return NULL;
+}
+
+AgogeGrid agoge_result_get_launched_grid(const AgogeResult *result, const char *step,
+                                         const AgogePlan *plan)
+{
+    JsonObject *speed = agoge_result_find_speed(result, step ?: agoge_plan_get_kernel(plan)->name);
+    AgogeGrid grid = *agoge_plan_get_grid(plan);
+
+    if (!speed || !json_object_has_member(speed, "local"))
+        return grid;
+    for (guint d = 0; d < grid.rank; d++)
+        grid.local[d] =
+            (size_t)json_array_get_int_element(json_object_get_array_member(speed, "local"), d);
+    grid.local_why = json_object_get_string_member(speed, "local_why");
+    return grid;
+}
+
 static void value_free(gpointer value)
 {
     agoge_plan_unref(((AgogeValueReport *)value)->plan);

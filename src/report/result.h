@@ -64,6 +64,13 @@ AgogeValueReport *agoge_result_add_value(AgogeResult *result, const char *name, 
 /* The plan and the steps, to a result that has none. */
 void agoge_result_copy_plans(const AgogeResult *from, AgogeResult *to);
 
+/* The entry of the detail "speed" for a step or a lone kernel, or NULL. */
+JsonObject *agoge_result_find_speed(const AgogeResult *result, const char *name);
+
+/* A plan's grid, with the local size that Agoge has chosen for it. `step` may be NULL. */
+AgogeGrid agoge_result_get_launched_grid(const AgogeResult *result, const char *step,
+                                         const AgogePlan *plan);
+
 GArray *agoge_clues_new(void);
 
 /* Copies it. */

@@ -186,3 +186,12 @@ char *agoge_build_options_to_directives(const char *const *options)
     }
     return g_string_free(text, FALSE);
 }
+
+bool agoge_driver_options_allow_reordering(const char *options)
+{
+    g_autofree char *more = agoge_driver_options_from_environment();
+    g_autofree char *all = g_strjoin(" ", options, more, NULL);
+
+    return strstr(all, "-math") || strstr(all, "-cl-mad-enable") ||
+           strstr(all, "-cl-no-signed-zeros") || strstr(all, "-ffp-");
+}

@@ -12,8 +12,8 @@ lib_sources += files(
 
 # What rewritten kernels need becomes string constants: RUNTIME_BOUNDS and so on.
 runtime_files = {'terms': '../model/runtime-terms.h'}
-foreach name : ['bands', 'bounds', 'context', 'groups', 'images', 'inspection', 'marks', 'origins',
-  'races', 'shadow']
+foreach name : ['bands', 'basics', 'bounds', 'context', 'groups', 'images', 'inspection', 'marks',
+  'origins', 'races', 'shadow', 'speed', 'tiles']
   runtime_files += {name: 'runtime' / name + '.cl'}
 endforeach
 runtime_texts = configuration_data()

@@ -10,7 +10,8 @@ static bool is_checked(const AgogeRewrite *rewrite, const AgogeRuntimeSetup *set
            (!setup->is_checked || setup->is_checked[site - rewrite->sites]);
 }
 
-static void define_sites(GString *text, const AgogeRewrite *rewrite, const AgogeRuntimeSetup *setup)
+static void define_sites(GString *text, const AgogeRewrite *rewrite, const AgogeRuntimeSetup *setup,
+                         const AgogeDevice *device)
 {
     uint32_t private_room = 1, private_alignment = 1;
     bool checks_local = false;
@@ -18,7 +19,8 @@ static void define_sites(GString *text, const AgogeRewrite *rewrite, const Agoge
     for_each_site (site, rewrite) {
         bool checks = is_checked(rewrite, setup, site);
         if (site->kind == AGOGE_SITE_ACCESS)
-            agoge_append(text, "#define AGOGE_CHECKS_%td %d\n", site - rewrite->sites, checks);
+            agoge_append(text, "#define AGOGE_CHECKS_%td %d\n", site - rewrite->sites,
+                         checks + (checks && agoge_site_may_end_work_item(rewrite, site, device)));
         checks_local |= checks && site->space == AGOGE_SPACE_LOCAL;
         if (checks && site->space == AGOGE_SPACE_PRIVATE) {
             private_room = MAX(private_room, site->size);
@@ -57,12 +59,12 @@ static void append_races(GString *text, const char *space, const char *kind)
 }
 
 static void append_with_log(GString *text, const AgogeRewrite *rewrite,
-                            const AgogeRuntimeSetup *setup)
+                            const AgogeRuntimeSetup *setup, const AgogeDevice *device)
 {
     bool inspects = rewrite->passes & AGOGE_PASS_INSPECTION;
     bool traces = rewrite->passes & AGOGE_PASS_ORIGINS;
 
-    define_sites(text, rewrite, setup);
+    define_sites(text, rewrite, setup, device);
     define_known(text, rewrite);
     agoge_append(text,
                  "#define AGOGE_ON_DEVICE\n"
@@ -94,10 +96,16 @@ AgogeSource *agoge_source_with_rewrite(const AgogeSource *source, const AgogeRew
     agoge_append(text, "%s#define AGOGE_SETS_MARKS %d\n%s", setup->defines ?: "",
                  (rewrite->passes & AGOGE_PASS_MARKS) != 0, RUNTIME_MARKS);
     agoge_append(text, "#define AGOGE_IS_CPU %d\n", device->type == AGOGE_DEVICE_CPU);
+    if (rewrite->passes & (AGOGE_PASSES_WITH_LOG | AGOGE_PASS_CONSTANTS))
+        g_string_append(text, RUNTIME_BASICS);
     if (rewrite->passes & AGOGE_PASSES_WITH_LOG)
-        append_with_log(text, rewrite, setup);
+        append_with_log(text, rewrite, setup, device);
     if (rewrite->passes & AGOGE_PASS_BANDS)
         g_string_append(text, RUNTIME_BANDS);
+    if (rewrite->passes & AGOGE_PASS_CONSTANTS)
+        g_string_append(text, RUNTIME_SPEED);
+    if (rewrite->passes & AGOGE_PASS_TILES)
+        g_string_append(text, RUNTIME_TILES);
 
     g_autoptr(AgogeSource) rewritten = agoge_source_rewrite(source, rewrite->text);
     return agoge_source_wrap(rewritten, text->str, NULL);

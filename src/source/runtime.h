@@ -11,7 +11,7 @@ typedef struct {
     const bool *is_checked; /* by site; NULL for all */
     bool has_local_spare;   /* there is room in local memory for accesses that go astray */
     bool is_shadow_local;   /* for an inspection: so is there for the shadow of that memory */
-    const char *defines;    /* those that bands or an inspection need, or NULL */
+    const char *defines;    /* those that the other passes need, or NULL */
 } AgogeRuntimeSetup;
 
 AgogeSource *agoge_source_with_rewrite(const AgogeSource *source, const AgogeRewrite *rewrite,

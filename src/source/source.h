@@ -66,6 +66,9 @@ bool agoge_build_options_are_standard(const char *const *options);
 /* The variables from which drivers take more options, as one text for a key. */
 char *agoge_driver_options_from_environment(void);
 
+/* Whether they, or those variables, let a compiler reorder or fuse arithmetic as it likes. */
+bool agoge_driver_options_allow_reordering(const char *options);
+
 /* The #define and #undef lines that mean the same as the -D and -U options. */
 char *agoge_build_options_to_directives(const char *const *options);
 

@@ -34,6 +34,14 @@ AGOGE_API const AgogeArgument *agoge_result_get_argument(const AgogeResult *resu
  * as its value mark. A project with an error has none. */
 AGOGE_API void agoge_job_list_parameters(AgogeJob *job, void (*take)(const AgogeParam *param));
 
+/* agoge_job_build(), but if a run is likely to need only a variant of its kernel, the build is left
+ * to that run. */
+AGOGE_API bool agoge_job_build_for_run(AgogeJob *job, GError **error);
+
+/* After agoge_job_plan(): adds to the result what a run would do for speed, and with the option
+ * "text", what it would build. */
+AGOGE_API bool agoge_job_explain_speed(AgogeJob *job, GError **error);
+
 /* The names of the kernels in all of a job's sources, as far as they have been read. */
 AGOGE_API char **agoge_result_list_kernels(const AgogeResult *result);
 

@@ -241,6 +241,7 @@ Lvalue walk_lvalue(Walker *walk, CXCursor cursor)
     if (!walk_descend(walk, cursor))
         return just((Value){0});
     Lvalue target = dispatch(walk, cursor);
+    walk_sight(walk, cursor, target.value);
     walk->depth--;
     return target;
 }

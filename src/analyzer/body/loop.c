@@ -454,6 +454,7 @@ static void walk_rounds(Walker *walk, CXCursor cursor, const CXCursor parts[4])
     walk->exits = (Exits){breaks, continues, outer.returns, outer.result};
     walk->loop = index;
     walk->has_weighed = false;
+    walk_sight(walk, cursor, value_scalar(record.trip));
     walk_round(walk, parts, cursor.kind == CXCursor_DoStmt);
     g_array_index(walk->loops, AgogeLoop, index).again = walk->state.path;
     Loop loop = {walk, &walk->graph, record.trip};

@@ -119,6 +119,24 @@ void walk_access(Walker *walk, Value pointer, AgogeBodyAccess access, CXCursor w
     record(walk, access, where);
 }
 
+void walk_sight(Walker *walk, CXCursor cursor, Value value)
+{
+    void *site;
+    if (!walk->sought || walk->state.path == AGOGE_EXPR_ZERO ||
+        !g_hash_table_lookup_extended(walk->sought, &cursor, NULL, &site))
+        return;
+
+    AgogeSighting sighting = {GPOINTER_TO_UINT(site),
+                              .memory =
+                                  value.kind == VALUE_POINTER ? value.memory : AGOGE_NO_MEMORY,
+                              .guard = walk->state.path, .loop = walk->loop};
+    for (unsigned lane = 0; lane < MAX(value.n_lanes, 1); lane++) {
+        sighting.value =
+            value.n_lanes ? value.lanes[lane] : graph_unknown(&walk->graph, AGOGE_LONG);
+        g_array_append_val(walk->sightings, sighting);
+    }
+}
+
 void walk_escape(Walker *walk, Value value, CXCursor where)
 {
     if (value.kind != VALUE_POINTER)

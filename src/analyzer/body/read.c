@@ -18,6 +18,14 @@ static gboolean cursors_equal(const void *a, const void *b)
     return clang_equalCursors(*(const CXCursor *)a, *(const CXCursor *)b) != 0;
 }
 
+/* An expression's cursor also tells by which way it was reached, which must not count. */
+static gboolean expressions_equal(const void *first, const void *second)
+{
+    const CXCursor *a = first, *b = second;
+    return a->kind == b->kind && hash_cursor(a) == hash_cursor(b) &&
+           clang_equalRanges(clang_getCursorExtent(*a), clang_getCursorExtent(*b));
+}
+
 static bool can_change(const Walker *walk, unsigned param)
 {
     return walk->params[param]->kind == AGOGE_KIND_LOCAL ||
@@ -166,6 +174,10 @@ static void export_graph(Walker *walk, AgogeBody *body)
         export_expr(&export, &access->offset);
         export_expr(&export, &access->guard);
     }
+    for (guint i = 0; walk->sightings && i < walk->sightings->len; i++) {
+        export_expr(&export, &g_array_index(walk->sightings, AgogeSighting, i).value);
+        export_expr(&export, &g_array_index(walk->sightings, AgogeSighting, i).guard);
+    }
     export_expr(&export, &walk->outline.barrier_guard);
     if (!walk->outline.gave_up.line)
         add_hints(&export);
@@ -219,6 +231,7 @@ static AgogeBody *finish(Walker *walk, CXCursor kernel)
         g_array_set_size(walk->loops, 0);
         g_array_set_size(walk->arrays, 0);
         walk->outline.barrier_guard = AGOGE_EXPR_ONE;
+        walk->sightings = NULL;
         walk_give_up(walk, kernel);
         escape_all(walk, kernel);
         export_graph(walk, body);
@@ -234,7 +247,8 @@ static AgogeBody *finish(Walker *walk, CXCursor kernel)
 }
 
 /* Sets `is_unchanged` for the buffers that a loop loads from and that nothing writes. */
-static AgogeBody *read_once(CXCursor function, const AgogeKernel *kernel, Usage *usages)
+static AgogeBody *read_once(CXCursor function, const AgogeKernel *kernel, Usage *usages,
+                            GHashTable *sought, GArray *sightings)
 {
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
     g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(AgogeBodyAccess));
@@ -255,6 +269,8 @@ static AgogeBody *read_once(CXCursor function, const AgogeKernel *kernel, Usage 
         .arrays = arrays,
         .table_loads = table_loads,
         .sources = sources,
+        .sought = sought,
+        .sightings = sightings,
         .names = names,
         .outline = {kernel->n_params, .barrier_guard = AGOGE_EXPR_ONE},
         .params = kernel->params,
@@ -280,16 +296,36 @@ static AgogeBody *read_once(CXCursor function, const AgogeKernel *kernel, Usage 
 void agoge_read_body(CXCursor function, AgogeKernel *kernel)
 {
     g_autofree Usage *usages = g_new0(Usage, kernel->n_params);
-    AgogeBody *body = read_once(function, kernel, usages);
+    AgogeBody *body = read_once(function, kernel, usages, NULL, NULL);
     bool knows_more = false;
 
     for (size_t i = 0; i < kernel->n_params; i++)
         knows_more |= usages[i].is_unchanged;
     if (knows_more) {
         agoge_body_free(body);
-        body = read_once(function, kernel, usages);
+        body = read_once(function, kernel, usages, NULL, NULL);
     }
     agoge_kernel_set_body(kernel, body, agoge_find_cast_alignment(function));
     for (size_t i = 0; i < kernel->n_params; i++)
         agoge_kernel_edit_param(kernel, i)->use = usages[i].use;
+}
+
+AgogeBody *agoge_read_sightings(CXCursor function, const AgogeKernel *kernel, const GArray *sought,
+                                GArray *sightings)
+{
+    g_autofree Usage *usages = g_new0(Usage, kernel->n_params + 1);
+    g_autoptr(GHashTable) sites = g_hash_table_new(hash_cursor, expressions_equal);
+
+    for (guint i = 0; i < sought->len; i++) {
+        if (!clang_Cursor_isNull(CHILD(sought, i)))
+            g_hash_table_insert(sites, &CHILD(sought, i), GUINT_TO_POINTER(i));
+    }
+    for (size_t i = 0; i < kernel->n_params; i++)
+        usages[i].is_unchanged = kernel->params[i]->kind == AGOGE_KIND_BUFFER &&
+                                 kernel->params[i]->use == AGOGE_USE_READ;
+
+    AgogeBody *body = read_once(function, kernel, usages, sites, sightings);
+    if (body->outline.gave_up.line)
+        g_array_set_size(sightings, 0);
+    return body;
 }

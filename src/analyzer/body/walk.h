@@ -4,6 +4,7 @@
 
 #include "analyzer/body/graph.h"
 #include "analyzer/clang.h"
+#include "model/rewrite.h"
 
 #define MAX_LANES 4
 
@@ -86,7 +87,9 @@ typedef struct {
     GHashTable *variable_map; /* CXCursor to its index, plus 1 */
     GHashTable *meanings;     /* what a loop's placeholders turned out to be */
     GArray *accesses, *loops, *arrays, *table_loads;
-    GArray *sources; /* AgogeExpr, of every real */
+    GArray *sources;    /* AgogeExpr, of every real */
+    GHashTable *sought; /* CXCursor to its site; NULL if there are no sightings to make */
+    GArray *sightings;
     GPtrArray *names;
     AgogeBodyOutline outline;
     const AgogeParam *const *params;
@@ -168,6 +171,8 @@ void walk_expose(Walker *walk, unsigned variable, CXCursor where);
 /* Notes that `value` is compared or scaled. If it is what a buffer first held, as in
  * `best[0] = min(best[0], x)`, then it matters what that buffer starts as. */
 void walk_weigh(Walker *walk, Value value);
+/* Records what an expression has come to, or that a loop has begun, if the rewriter asks. */
+void walk_sight(Walker *walk, CXCursor cursor, Value value);
 Value walk_read(Walker *walk, Lvalue target, CXCursor cursor);
 void walk_write(Walker *walk, Lvalue target, Value value, CXCursor cursor);
 

@@ -270,6 +270,7 @@ static void check_access(Rewriter *self, Syntax *node, unsigned use)
         .size = (uint32_t)path.size,
         .alignment = (uint32_t)(steps & -steps),
         .lane = path.lanes ? (uint32_t)path.lane : 0,
+        .has_pointer = true,
     };
     g_autofree char *rest = g_strdup_printf(
         "), agoge_bounds_%u, %zu, %u, %u, %u, %u, %u))%s", provenance.bounds, path.offset,

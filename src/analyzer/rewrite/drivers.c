@@ -28,27 +28,6 @@ void pass_plain_handles(Rewriter *self)
     }
 }
 
-static bool is_branch(const Syntax *node)
-{
-    return node && (node_is_loop(node) || node->kind == CXCursor_IfStmt ||
-                    node->kind == CXCursor_SwitchStmt ||
-                    node->kind == CXCursor_UnexposedStmt); /* such as a loop after #pragma unroll */
-}
-
-/* libclang leaves out the semicolon of most statements. */
-static unsigned find_end(const Syntax *statement)
-{
-    bool is_closed = statement->kind == CXCursor_CompoundStmt ||
-                     statement->kind == CXCursor_DeclStmt || statement->kind == CXCursor_NullStmt;
-    bool ends_in_statement = (is_branch(statement) && statement->kind != CXCursor_DoStmt) ||
-                             statement->kind == CXCursor_CaseStmt ||
-                             statement->kind == CXCursor_DefaultStmt ||
-                             statement->kind == CXCursor_LabelStmt;
-
-    return ends_in_statement && statement->last_child ? find_end(statement->last_child)
-                                                      : statement->last + !is_closed;
-}
-
 static void mark_block(Rewriter *self, const Syntax *block)
 {
     if (block == block->routine->body)
@@ -56,15 +35,15 @@ static void mark_block(Rewriter *self, const Syntax *block)
     else
         edit_append(self, block->first, "AGOGE_MARK;");
     for_each_child (statement, block) {
-        if (is_branch(statement) || is_branch(statement->next))
-            edit_append(self, find_end(statement), "AGOGE_MARK;");
+        if (node_is_branch(statement) || node_is_branch(statement->next))
+            edit_append(self, node_end(statement), "AGOGE_MARK;");
     }
 }
 
 static void mark_arm(Rewriter *self, Syntax *arm, const char *label)
 {
     edit_wrap(arm, LAYER_STATEMENT, "", "{ AGOGE_MARK; ");
-    edit_append(self, find_end(arm), "%s AGOGE_MARK; }", label);
+    edit_append(self, node_end(arm), "%s AGOGE_MARK; }", label);
 }
 
 /* Those after the loop's last barrier must join before they meet any from before it. */
@@ -111,7 +90,7 @@ void pass_marks(Rewriter *self)
         bool jumps = node->kind == CXCursor_GotoStmt ||
                      (node->kind == CXCursor_ReturnStmt && node->parent != node->routine->body);
 
-        if ((jumps && node->routine->meets) || (is_branch(node) && node_meets_within(node)))
+        if ((jumps && node->routine->meets) || (node_is_branch(node) && node_meets_within(node)))
             self->traits |= AGOGE_TRAIT_WORKAROUNDS;
         if (!node_meets_within(node))
             continue;

@@ -49,6 +49,18 @@ void edit_call_into_macro(Rewriter *self, const Syntax *call, const char *head, 
         edit_replace(self, argument->last + 1, "%s", argument->next ? "), (" : "))");
 }
 
+void edit_extend_list(Rewriter *self, unsigned opening, const char *more)
+{
+    unsigned closing = node_closing(self, opening);
+    bool is_void = closing == opening + 2 && node_text_is(self, opening + 1, "void");
+
+    if (!node_text_is(self, opening, "("))
+        return;
+    if (is_void)
+        edit_replace(self, opening + 1, "%s", "");
+    edit_replace(self, closing, "%s)", more + (is_void || closing == opening + 1));
+}
+
 static void gather(const Syntax *node, char **before, char **after)
 {
     for (Layer layer = N_LAYERS; layer-- > 0;) {

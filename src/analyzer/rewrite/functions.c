@@ -3,28 +3,6 @@
  */
 #include "analyzer/rewrite/rewriter.h"
 
-static unsigned find_list(const Rewriter *self, const Syntax *function)
-{
-    unsigned at = node_name_lexeme(self, function->cursor) + 1;
-
-    while (node_text_is(self, at, ")"))
-        at++;
-    return at;
-}
-
-/* `more` starts with a comma. */
-static void extend_list(Rewriter *self, unsigned opening, const char *more)
-{
-    unsigned closing = node_closing(self, opening);
-    bool is_void = closing == opening + 2 && node_text_is(self, opening + 1, "void");
-
-    if (!node_text_is(self, opening, "("))
-        return;
-    if (is_void)
-        edit_replace(self, opening + 1, "%s", "");
-    edit_replace(self, closing, "%s)", more + (is_void || closing == opening + 1));
-}
-
 static bool returns_pointer(const Routine *routine)
 {
     return clang_getCanonicalType(clang_getResultType(routine->definition->type)).kind ==
@@ -81,7 +59,7 @@ static void extend_call(Rewriter *self, const Syntax *call)
     }
     if (passes_bounds(self) && returns_pointer(call->callee))
         pass_bounds(text, call, call);
-    extend_list(self, call->child->last + 1, text->str);
+    edit_extend_list(self, call->child->last + 1, text->str);
 }
 
 /* Every way out of the routine then leads through its closing. */
@@ -205,7 +183,7 @@ void pass_functions(Rewriter *self)
         } else if (node->callee) {
             g_autofree char *more = node->callee == kernel ? list_kernel_params(self, kernel)
                                                            : list_helper_params(self, node->callee);
-            extend_list(self, find_list(self, node), more);
+            edit_extend_list(self, node_param_list(self, node), more);
         }
     }
     for_each_pointer (Routine, routine, self->routines)

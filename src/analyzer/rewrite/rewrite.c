@@ -1,6 +1,7 @@
 /* The rewriter from start to end: expand, parse again, run the passes. */
 #include "analyzer/rewrite/rewrite.h"
 
+#include "analyzer/kernels.h"
 #include "analyzer/rewrite/rewriter.h"
 #include "model/error.h"
 #include "model/text.h"
@@ -156,9 +157,10 @@ static const struct {
 } passes_in_order[] = {
     {~0U, pass_traits},
     {~0U, add_first_objects},
-    {AGOGE_PASSES_WITH_LOG, enclose_cast_operands},
+    {AGOGE_PASSES_WITH_LOG | AGOGE_PASS_CONSTANTS, enclose_cast_operands},
     {AGOGE_PASS_PLAIN_HANDLES, pass_plain_handles},
     {AGOGE_PASS_BANDS, pass_bands},
+    {AGOGE_PASS_RESTRICT, pass_restrict},
     {AGOGE_PASS_BOUNDS, pass_accesses},
     {AGOGE_PASS_BOUNDS, pass_built_ins},
     {AGOGE_PASS_BOUNDS, pass_pointers},
@@ -166,6 +168,11 @@ static const struct {
     {AGOGE_PASS_INSPECTION, pass_unset},
     {AGOGE_PASS_ORIGINS, pass_origins},
     {AGOGE_PASS_INSPECTION, pass_barriers},
+    {AGOGE_PASS_CONSTANTS, pass_constants},
+    {AGOGE_PASS_CONSTANTS, pass_edges},
+    {AGOGE_PASS_TILES, pass_addresses},
+    {AGOGE_PASS_CONSTANTS, pass_hidden_constants},
+    {AGOGE_PASS_TILES, pass_tiles},
     {AGOGE_PASS_BOUNDS, pass_loops},
     {AGOGE_PASSES_WITH_LOG, pass_functions},
     {AGOGE_PASS_MARKS, pass_marks},
@@ -173,6 +180,22 @@ static const struct {
     {AGOGE_PASS_BOUNDS, pass_alignments},
     {AGOGE_PASS_INSPECTION, pass_unset_shadows},
 };
+
+static AgogeBody *sight_sites(const Rewriter *self, GArray *sightings)
+{
+    CXCursor function = ((Routine *)self->routines->pdata[0])->definition->cursor;
+    g_autoptr(AgogeSignature) signature = agoge_signature_new();
+    g_autoptr(GArray) sought = g_array_new(FALSE, FALSE, sizeof(CXCursor));
+
+    for (guint i = 0; i < self->sites->len; i++) {
+        bool is_sought = g_array_index(self->sites, AgogeSite, i).kind >= AGOGE_SITE_LOOP;
+        CXCursor cursor =
+            is_sought ? ((Syntax *)self->site_nodes->pdata[i])->cursor : clang_getNullCursor();
+        g_array_append_val(sought, cursor);
+    }
+    return agoge_read_sightings(function, agoge_read_kernel(function, signature), sought,
+                                sightings);
+}
 
 static GVariant *run_passes(Rewriter *self)
 {
@@ -186,12 +209,18 @@ static GVariant *run_passes(Rewriter *self)
         edit_replace(self, routine->body->last, "%s }", routine->closing->str);
     }
 
-    g_autofree char *text = edit_render(self);
-    return agoge_rewrite_to_variant(
-        &(AgogeRewrite){self->passes, self->traits, self->n_tags, text, self->sites->len,
-                        self->objects->len, self->targets->len, self->names->len,
-                        (AgogeSite *)self->sites->data, (AgogeObject *)self->objects->data,
-                        (uint32_t *)self->targets->data, (char **)self->names->pdata});
+    g_autofree char *start = edit_render(self);
+    g_autofree char *ending =
+        self->passes & AGOGE_PASS_TILES ? tiles_write_ending(self, start) : NULL;
+    g_autofree char *text = g_strconcat(start, ending, NULL);
+    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(AgogeSighting));
+    g_autoptr(AgogeBody) body =
+        self->passes & AGOGE_PASS_CONSTANTS ? sight_sites(self, sightings) : NULL;
+    return agoge_rewrite_to_variant(&(AgogeRewrite){
+        self->passes, self->traits, self->n_tags, text, self->sites->len, self->objects->len,
+        self->targets->len, self->names->len, (AgogeSite *)self->sites->data,
+        (AgogeObject *)self->objects->data, (uint32_t *)self->targets->data,
+        (char **)self->names->pdata, body, (AgogeSighting *)sightings->data, sightings->len});
 }
 
 GVariant *agoge_rewrite_kernel(const AgogeAnalysisInput *input, const char *kernel,

@@ -13,6 +13,14 @@
 typedef struct Syntax Syntax;
 typedef struct Routine Routine;
 
+/* Properties of values, which spread.c follows through a kernel. */
+typedef unsigned Taints;
+enum {
+    TAINT_PRODUCT = 1 << 0, /* a float whose last operation may be a multiplication */
+    TAINT_SETTLED = 1 << 1, /* the passes for speed may make a constant of it */
+    TAINT_IDS = 1 << 2,     /* it is worked out from a work-item's ids */
+};
+
 /* A variable or a parameter. */
 typedef struct {
     Syntax *node;
@@ -24,6 +32,8 @@ typedef struct {
     unsigned tag;        /* its place among the work-item's tags, plus one; or 0 */
     bool varies;         /* between the work-items of a group */
     bool is_loaded;      /* its value may have come out of memory */
+    Taints taints;
+    bool is_in_step; /* all work-items of a tile have one value in it, as they have by now */
 } Declared;
 
 /* The variable that has a pointer's bounds once the pointer has been evaluated. */
@@ -56,6 +66,8 @@ struct Syntax {
     Provenance provenance; /* once it is known */
     bool is_row_of_access;
     bool varies; /* of a branch or a loop: work-items may go different ways */
+    Taints taints;
+    bool is_fused; /* of a statement: a loop that a tile's work-items share is in it */
 };
 
 /* A function that the kernel needs. */
@@ -66,13 +78,15 @@ struct Routine {
     GString *locals;   /* declarations that start its body */
     GString *opening;  /* statements that follow those */
     GString *closing;
-    GHashTable *bound; /* Declared -> the number of the bounds of the variable itself */
-    unsigned returned; /* the bounds of the pointer that it returns, or 0 */
-    unsigned tag;      /* of what it returns, as for a variable */
-    bool meets;        /* it has a barrier or the like, or calls a function that does */
-    bool votes;        /* before those, and at its end */
-    bool varies;       /* its result does */
-    bool is_loaded;    /* its result is, as for a variable */
+    GHashTable *bound;   /* Declared -> the number of the bounds of the variable itself */
+    unsigned returned;   /* the bounds of the pointer that it returns, or 0 */
+    unsigned tag;        /* of what it returns, as for a variable */
+    bool meets;          /* it has a barrier or the like, or calls a function that does */
+    bool votes;          /* before those, and at its end */
+    bool varies;         /* its result does */
+    bool is_loaded;      /* its result is, as for a variable */
+    Taints taints;       /* of its result */
+    unsigned param_list; /* its bracket, which no cursor leads to once the text is rendered */
 };
 
 /* One variable's bounds may become another's. */
@@ -180,9 +194,27 @@ unsigned node_use(const Rewriter *self, const Syntax *node);
 /* Of an if, a switch, a loop or ?:, and the left side of && and ||. NULL for any other. */
 Syntax *node_condition(const Rewriter *self, const Syntax *node);
 bool node_is_loop(const Syntax *node);
+bool node_is_branch(const Syntax *node); /* a loop, an if or a switch; it may be NULL */
 
 /* The two semicolons in a for loop's head. */
 void node_split_for(const Rewriter *self, const Syntax *loop, unsigned semicolons[2]);
+
+/* A statement's last lexeme, with its semicolon. */
+unsigned node_end(const Syntax *statement);
+
+/* The bracket that opens a function's parameters. */
+unsigned node_param_list(const Rewriter *self, const Syntax *function);
+
+bool node_is_comparison(const Syntax *node);
+
+/* Whether it may change a variable or memory. */
+bool node_has_effects(const Syntax *node);
+
+/* Whether it is read or written, and is not just a variable or a member of one. */
+bool node_is_in_memory(const Rewriter *self, const Syntax *node);
+
+/* Whether it calls a built-in function whose name fits one of the patterns, which end with NULL. */
+bool node_calls(const Syntax *node, const char *const *patterns);
 
 /* NULL unless it calls a built-in function. */
 const char *node_built_in(const Syntax *node);
@@ -192,12 +224,16 @@ bool node_meets(const Syntax *node);
 bool node_meets_within(const Syntax *node);
 
 bool type_is_handle(CXType type); /* an image or a sampler */
+bool type_is_real(CXType type);   /* a float of any size, or a vector of them */
 unsigned type_count_lanes(CXType type);
 size_t type_size(CXType type);
 
 /* False unless it is a number or a vector. The name is interned. */
 bool type_scalar(CXType type, AgogeScalar *scalar);
 const char *type_name(CXType type);
+
+/* Of so many unsigned integers, each as large as a lane of this number. */
+const char *type_name_bits(CXType type, unsigned lanes);
 
 /* edits.c */
 
@@ -213,6 +249,9 @@ const char *edit_text(const Rewriter *self, unsigned lexeme);
 /* Turns `f(a, b)` into `HEAD, f, (a), (b))`. */
 void edit_call_into_macro(Rewriter *self, const Syntax *call, const char *head, ...)
     G_GNUC_PRINTF(3, 4);
+
+/* Adds to the parameters or arguments after a bracket. `more` starts with a comma. */
+void edit_extend_list(Rewriter *self, unsigned opening, const char *more);
 
 char *edit_render(const Rewriter *self);
 
@@ -246,9 +285,43 @@ unsigned pointer_trace_handle(Rewriter *self, Syntax *handle);
 /* The bounds beside a parameter or a variable; 0 unless it is a pointer, an image or a sampler. */
 unsigned pointer_get_bounds(Rewriter *self, Declared *declared);
 
+/* spread.c */
+
+typedef struct {
+    Taints taint;
+    bool (*starts_at)(const Rewriter *self, const Syntax *node);
+    bool (*passes_to)(const Rewriter *self, const Syntax *node, const Syntax *child);
+    bool follows_memory;   /* what is stored anywhere may be loaded anywhere */
+    bool follows_branches; /* to what is set under a condition that has it */
+} Spread;
+
+/* Sets the taint on nodes, variables and routines, whatever the order of the statements. */
+void spread_taint(Rewriter *self, const Spread *rules);
+
+/* rounding.c */
+bool rounding_has_loose_products(Rewriter *self, bool follows_memory);
+
+/* constants.c: whether it is a parameter of the kernel that may become a constant. */
+bool constants_may_fix(const Rewriter *self, const Declared *variable);
+
+/* edges.c: whether the ids in `child` are only on their way to an address or a comparison. */
+bool edges_pass_ids(const Rewriter *self, const Syntax *node, const Syntax *child);
+
+/* lanes.c: makes the kernel's body run all the work-items of a tile. */
+void lanes_weave(Rewriter *self);
+
+/* tiles.c: what follows the rendered text of the pass for tiles. */
+char *tiles_write_ending(const Rewriter *self, const char *text);
+
 /* The passes, in the order in which they run. */
 
 void pass_traits(Rewriter *self);
+void pass_restrict(Rewriter *self);
+void pass_constants(Rewriter *self);
+void pass_hidden_constants(Rewriter *self);
+void pass_edges(Rewriter *self);
+void pass_addresses(Rewriter *self);
+void pass_tiles(Rewriter *self);
 void pass_accesses(Rewriter *self);
 void pass_built_ins(Rewriter *self);
 void pass_pointers(Rewriter *self);
@@ -272,4 +345,5 @@ bool unset_has_shadow(const Rewriter *self, const Declared *declared);
 /* uniformity.c: sets `varies` everywhere, and then tells whether only a part of a group that has
  * entered a routine may get to a node of it. */
 void uniformity_find(Rewriter *self);
+bool uniformity_varies(const Rewriter *self, const Syntax *node);
 bool uniformity_is_partial(const Syntax *node);

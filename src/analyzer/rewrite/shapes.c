@@ -237,6 +237,70 @@ bool node_is_loop(const Syntax *node)
            node->kind == CXCursor_DoStmt;
 }
 
+bool node_is_branch(const Syntax *node)
+{
+    return node && (node_is_loop(node) || node->kind == CXCursor_IfStmt ||
+                    node->kind == CXCursor_SwitchStmt ||
+                    node->kind == CXCursor_UnexposedStmt); /* such as a loop after #pragma unroll */
+}
+
+/* libclang leaves out the semicolon of most statements. */
+unsigned node_end(const Syntax *statement)
+{
+    bool is_closed = statement->kind == CXCursor_CompoundStmt ||
+                     statement->kind == CXCursor_DeclStmt || statement->kind == CXCursor_NullStmt;
+    bool ends_in_statement = (node_is_branch(statement) && statement->kind != CXCursor_DoStmt) ||
+                             statement->kind == CXCursor_CaseStmt ||
+                             statement->kind == CXCursor_DefaultStmt ||
+                             statement->kind == CXCursor_LabelStmt;
+
+    return ends_in_statement && statement->last_child ? node_end(statement->last_child)
+                                                      : statement->last + !is_closed;
+}
+
+unsigned node_param_list(const Rewriter *self, const Syntax *function)
+{
+    unsigned at = node_name_lexeme(self, function->cursor) + 1;
+
+    while (node_text_is(self, at, ")"))
+        at++;
+    return at;
+}
+
+bool node_is_comparison(const Syntax *node)
+{
+    return node->kind == CXCursor_BinaryOperator && node->op >= CXBinaryOperator_LT &&
+           node->op <= CXBinaryOperator_NE;
+}
+
+bool node_has_effects(const Syntax *node)
+{
+    for_each_child (child, node) {
+        if (node_has_effects(child) || (node->kind == CXCursor_CallExpr && child != node->child &&
+                                        (node_is_pointer(child) || type_is_handle(child->type))))
+            return true;
+    }
+    return node_target(node) || node->callee || node->kind == CXCursor_StmtExpr;
+}
+
+bool node_is_in_memory(const Rewriter *self, const Syntax *node)
+{
+    const Syntax *part = node;
+
+    while (part->kind != CXCursor_ArraySubscriptExpr && node_whole(self, part))
+        part = node_whole(self, part);
+    return node_use(self, node) && part->kind != CXCursor_DeclRefExpr;
+}
+
+bool node_calls(const Syntax *node, const char *const *patterns)
+{
+    for (const char *name = node_built_in(node); name && *patterns; patterns++) {
+        if (g_pattern_match_simple(*patterns, name))
+            return true;
+    }
+    return false;
+}
+
 void node_split_for(const Rewriter *self, const Syntax *loop, unsigned semicolons[2])
 {
     unsigned at = loop->first + 2;
@@ -309,6 +373,12 @@ bool type_is_handle(CXType type)
     return type.kind >= CXType_OCLImage1dRO && type.kind <= CXType_OCLSampler;
 }
 
+bool type_is_real(CXType type)
+{
+    AgogeScalar scalar;
+    return type_scalar(type, &scalar) && agoge_scalar_is_float(scalar);
+}
+
 unsigned type_count_lanes(CXType type)
 {
     return type.kind == CXType_ExtVector || type.kind == CXType_Vector
@@ -336,4 +406,14 @@ const char *type_name(CXType type)
         type_scalar(type, &scalar) ? agoge_type_number(scalar, type_count_lanes(type)) : NULL;
 
     return number ? number->name : NULL;
+}
+
+const char *type_name_bits(CXType type, unsigned lanes)
+{
+    static const AgogeScalar by_size[] = {
+        [1] = AGOGE_UCHAR, [2] = AGOGE_USHORT, [4] = AGOGE_UINT, [8] = AGOGE_ULONG};
+    AgogeScalar scalar = AGOGE_UCHAR;
+
+    type_scalar(type, &scalar);
+    return agoge_type_number(by_size[agoge_scalar_get_size(scalar)], lanes)->name;
 }

@@ -34,6 +34,7 @@ unsigned table_add_site(Rewriter *self, const Syntax *node, AgogeSite site, cons
 
     site.name = table_name(self, name);
     site.spot = (AgogeSpot){0, lexeme->line, lexeme->column};
+    site.is_in_helper = node->routine != self->routines->pdata[0];
     g_array_append_val(self->sites, site);
     g_array_append_vals(self->site_bounds, none, 2);
     g_ptr_array_add(self->site_nodes, (gpointer)node);

@@ -15,6 +15,7 @@ static const struct {
     {"get_global_linear_id", AGOGE_TRAIT_WHOLE_GRID},
     {"get_num_groups", AGOGE_TRAIT_WHOLE_GRID},
     {"get_group_id", AGOGE_TRAIT_WHOLE_GRID},
+    {"printf", AGOGE_TRAIT_PRINTS},
     {"sub_group_barrier", AGOGE_TRAIT_SUB_GROUP_BARRIERS},
 };
 
@@ -29,17 +30,29 @@ static bool orders_memory(const Rewriter *self, const Syntax *call)
            node_pointee(call->child->next).kind == CXType_Atomic && !is_relaxed;
 }
 
+static bool is_untame(const Rewriter *self, const Syntax *node)
+{
+    bool is_cast = node->kind == CXCursor_CStyleCastExpr || node_is_implicit_cast(node);
+    AgogeScalar scalar;
+
+    if (is_cast && node_is_pointer(node) && type_scalar(node->last_child->type, &scalar))
+        return node_strip(node->last_child)->kind != CXCursor_IntegerLiteral;
+    return node->kind == CXCursor_GCCAsmStmt ||
+           (node_is_in_memory(self, node) && agoge_clang_space(node->type) != AGOGE_SPACE_LOCAL &&
+            (clang_isVolatileQualifiedType(node->type) ||
+             (node_is_pointer(node) && !node_variable(self, node))));
+}
+
 static unsigned find_traits(const Rewriter *self, const Syntax *node)
 {
     const char *name = node_built_in(node);
-    AgogeScalar scalar;
-    unsigned traits = 0;
+    unsigned traits = is_untame(self, node) ? AGOGE_TRAIT_UNTAME : 0;
 
     for (size_t i = 0; name && i < G_N_ELEMENTS(by_name); i++)
         traits |= g_pattern_match_simple(by_name[i].pattern, name) ? by_name[i].traits : 0;
     if (name && orders_memory(self, node))
         traits |= AGOGE_TRAIT_FENCES;
-    if (type_scalar(node->type, &scalar) && agoge_scalar_is_float(scalar))
+    if (type_is_real(node->type))
         traits |= AGOGE_TRAIT_FLOATS;
     if (type_is_handle(node->type))
         traits |= AGOGE_TRAIT_IMAGES;
@@ -59,4 +72,8 @@ void pass_traits(Rewriter *self)
     }
     for_each_syntax (node, self)
         self->traits |= find_traits(self, node);
+    if (rounding_has_loose_products(self, false))
+        self->traits |= AGOGE_TRAIT_LOOSE_PRODUCTS;
+    else if (rounding_has_loose_products(self, true))
+        self->traits |= AGOGE_TRAIT_STORED_PRODUCTS;
 }

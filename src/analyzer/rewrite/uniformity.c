@@ -9,18 +9,9 @@ static bool mark(bool *flag, bool is_due)
     return is_new;
 }
 
-static bool is_own_result(const char *name)
-{
-    static const char *const patterns[] = {"get_global_id", "get_local_id", "get_*_linear_id",
-                                           "*sub_group*",   "atom*",        "work_group_scan*",
-                                           "vload*",        "read_image*"};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
-        if (g_pattern_match_simple(patterns[i], name))
-            return true;
-    }
-    return false;
-}
+static const char *const own_results[] = {"get_global_id", "get_local_id", "get_*_linear_id",
+                                          "*sub_group*",   "atom*",        "work_group_scan*",
+                                          "vload*",        "read_image*",  NULL};
 
 /* What the kernel cannot change is the same for all who look at one place. */
 static bool reads_shared_state(const Rewriter *self, const Syntax *node)
@@ -35,17 +26,15 @@ static bool reads_shared_state(const Rewriter *self, const Syntax *node)
     return space != AGOGE_SPACE_GLOBAL || !clang_isConstQualifiedType(node->type);
 }
 
-static bool varies(const Rewriter *self, const Syntax *node)
+bool uniformity_varies(const Rewriter *self, const Syntax *node)
 {
-    const char *name = node_built_in(node);
-
     if (!node->is_evaluated)
         return false;
     if ((node->declared && node->declared->varies) || reads_shared_state(self, node) ||
-        (name && is_own_result(name)) || (node->callee && node->callee->varies))
+        node_calls(node, own_results) || (node->callee && node->callee->varies))
         return true;
     for_each_child (child, node) {
-        if (varies(self, child))
+        if (uniformity_varies(self, child))
             return true;
     }
     return false;
@@ -71,8 +60,8 @@ static bool mark_variable(const Rewriter *self, const Syntax *node)
     const Syntax *statement = variable && variable->node ? variable->node->parent : NULL;
 
     return statement &&
-           mark(&variable->varies,
-                varies(self, node) || (target && is_under_branch(node, statement->parent)));
+           mark(&variable->varies, uniformity_varies(self, node) ||
+                                       (target && is_under_branch(node, statement->parent)));
 }
 
 static bool mark_params(const Rewriter *self, const Syntax *call)
@@ -81,7 +70,7 @@ static bool mark_params(const Rewriter *self, const Syntax *call)
     bool is_new = false;
 
     for_each_pointer (Declared, param, call->callee->params) {
-        is_new |= mark(&param->varies, varies(self, argument));
+        is_new |= mark(&param->varies, uniformity_varies(self, argument));
         argument = argument->next;
     }
     return is_new;
@@ -95,7 +84,8 @@ static bool mark_jump(const Rewriter *self, Syntax *jump)
     if (jump->kind == CXCursor_GotoStmt)
         return mark(&jump->routine->body->varies, true) | mark(&jump->routine->varies, true);
     if (jump->kind == CXCursor_ReturnStmt)
-        is_new = mark(&jump->routine->varies, varies(self, jump) || is_under_branch(jump, NULL));
+        is_new = mark(&jump->routine->varies,
+                      uniformity_varies(self, jump) || is_under_branch(jump, NULL));
     for (Syntax *outer = jump->parent; outer; outer = outer->parent) {
         bool is_left = jump->kind == CXCursor_ReturnStmt
                            ? outer == jump->routine->body
@@ -116,7 +106,7 @@ void uniformity_find(Rewriter *self)
             const Syntax *condition = node_condition(self, node);
 
             is_new |= mark_variable(self, node);
-            is_new |= condition && mark(&node->varies, varies(self, condition));
+            is_new |= condition && mark(&node->varies, uniformity_varies(self, condition));
             is_new |= node->kind == CXCursor_CallExpr && node->callee && mark_params(self, node);
             is_new |= node->kind >= CXCursor_GotoStmt && node->kind <= CXCursor_ReturnStmt &&
                       mark_jump(self, node);

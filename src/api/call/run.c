@@ -204,6 +204,8 @@ static bool post_plan(AgogeCall *call, GError **error)
 
     if (!check_all_resident(call, error) || !check_limits(call, error))
         return false;
+    if (call->executor && agoge_executor_wants_empty_queue(call->executor))
+        agoge_runner_await_posted(runner);
     if (agoge_runner_keeps_failure(runner))
         return leave_out(call);
 

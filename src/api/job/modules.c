@@ -4,6 +4,7 @@
 #include "model/error.h"
 #include "project/project.h"
 #include "source/conditions.h"
+#include "speed/launch.h"
 
 /* A project's variants may change the source and its constants, so they come first. */
 static bool apply_project(AgogeJob *job, GError **error)
@@ -208,6 +209,10 @@ bool agoge_job_start_builds(AgogeJob *job, GError **error)
     AgogeWait wait = agoge_wait_for_build(&job->context);
     for (AgogeModule *module = job->modules; module < job->modules + job->n_modules; module++) {
         const AgogeBinary *binary = module->binary;
+        if (module->has_variant_build) {
+            g_clear_pointer(&module->build, agoge_build_unref);
+            module->has_variant_build = module->is_built = false;
+        }
         if (module->build)
             continue;
         if (!binary)
@@ -220,6 +225,31 @@ bool agoge_job_start_builds(AgogeJob *job, GError **error)
                                       error);
     }
     return true;
+}
+
+/* The driver's warnings are then left out, so options that are about those rule it out. */
+bool agoge_job_expects_variant(AgogeJob *job)
+{
+    if (!agoge_job_load(job, NULL) || !agoge_job_choose_devices(job, NULL))
+        return false;
+
+    const AgogeModule *module = job->modules;
+    if (agoge_settings_has_steps(job->settings) || job->devices->len > 1 ||
+        job->context.cluster.n_ranks > 1 || job->context.pace == AGOGE_PACE_AS_PLANNED ||
+        !module->source || module->is_as_written || (module->build && !module->has_variant_build) ||
+        !agoge_build_options_are_standard(module->source->options) ||
+        strstr(module->source->driver_options, "-Werror"))
+        return false;
+
+    AgogeWait wait = agoge_wait_for_build(&job->context);
+    g_autoptr(AgogeSignature) signature =
+        agoge_analyzer_read(module->analyzer, module->source, job->device, &wait, NULL);
+    const AgogeKernel *kernel =
+        signature && !agoge_diagnostics_get_first_error(agoge_signature_get_diagnostics(signature))
+            ? agoge_signature_find_kernel(signature, agoge_job_get_options(job)->kernel, NULL)
+            : NULL;
+    return kernel && (agoge_kernel_loads_after_store(kernel) ||
+                      (!module->is_unchecked && agoge_kernel_indexes_by_data(kernel)));
 }
 
 static bool finish_build(AgogeJob *job, AgogeModule *module, GError **error)

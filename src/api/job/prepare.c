@@ -57,16 +57,36 @@ static bool plan_only(AgogeJob *job, GError **error)
     return agoge_job_read_signatures(job, error) && (job->executor || plan(job, false, error));
 }
 
+/* If the variant fails, the text as written gives the messages and the limits. */
+static bool build_variant_alone(AgogeJob *job)
+{
+    AgogeBuild *build = agoge_executor_build_ahead(job->executor);
+    if (!build)
+        return false;
+
+    agoge_build_unref(job->modules->build);
+    job->modules->build = build;
+    job->modules->has_variant_build = job->modules->is_built = job->context.result->is_built = true;
+    return true;
+}
+
 /* One kernel on one device is planned while the driver builds it, and again in the rare case that
  * the kernel allows less than its device. More than that would read too much a second time. */
 static bool plan_and_build(AgogeJob *job, GError **error)
 {
-    if (!agoge_job_start_builds(job, error) || !agoge_job_read_signatures(job, error))
+    bool expects_variant = agoge_job_expects_variant(job);
+    if ((!expects_variant && !agoge_job_start_builds(job, error)) ||
+        !agoge_job_read_signatures(job, error))
         return false;
 
     bool is_early = !agoge_settings_has_steps(job->settings) && job->devices->len == 1 &&
                     job->context.cluster.n_ranks <= 1;
-    if ((is_early && !plan(job, true, error)) || !agoge_job_finish_builds(job, error))
+    if (is_early && !plan(job, true, error))
+        return false;
+    if (is_early && !expects_variant)
+        agoge_executor_read_ahead(job->executor);
+    if (!(expects_variant && build_variant_alone(job)) &&
+        !(agoge_job_start_builds(job, error) && agoge_job_finish_builds(job, error)))
         return false;
 
     bool fits = is_early && agoge_executor_fits_build(job->executor);
@@ -97,6 +117,29 @@ bool agoge_job_build(AgogeJob *job, GError **error)
     return agoge_job_announce(job, agoge_job_start_builds(job, error) &&
                                        agoge_job_read_signatures(job, error) &&
                                        agoge_job_finish_builds(job, error));
+}
+
+bool agoge_job_build_for_run(AgogeJob *job, GError **error)
+{
+    return (agoge_job_expects_variant(job) ? agoge_job_analyze : agoge_job_build)(job, error);
+}
+
+bool agoge_job_explain_speed(AgogeJob *job, GError **error)
+{
+    bool shows_text = agoge_job_get_options(job)->shows_text;
+
+    if (shows_text &&
+        (!agoge_job_need_source(job, "--text", error) || !agoge_job_choose_devices(job, error)))
+        return false;
+    if (shows_text && !job->executor)
+        return agoge_fail(
+            error, AGOGE_ERROR_INPUT,
+            "--text needs one kernel and its data; leave out --each, or choose with -k");
+
+    /* A kernel that cannot be rewritten still has a plan. */
+    g_autoptr(GError) failure = NULL;
+    return !job->executor || agoge_executor_explain_speed(job->executor, shows_text, &failure) ||
+           (!shows_text && failure->code != AGOGE_ERROR_CANCELLED) || agoge_fail_as(error, failure);
 }
 
 bool agoge_job_prepare(AgogeJob *job, GError **error)

@@ -165,6 +165,12 @@ static GBytes *load_from_cache(AgogeBuild *build)
     return build->is_from_cache ? g_variant_get_data_as_bytes(binary) : NULL;
 }
 
+static char *make_key(const AgogeDevice *device, const AgogeSource *source)
+{
+    return agoge_cache_key(source->key, device->name, device->driver_version,
+                           agoge_device_get_text(device, "platform_version"), NULL);
+}
+
 AgogeBuild *agoge_build_start(AgogeRunner *runner, const AgogeSource *source, const AgogeWait *wait,
                               GError **error)
 {
@@ -172,8 +178,7 @@ AgogeBuild *agoge_build_start(AgogeRunner *runner, const AgogeSource *source, co
         return NULL;
 
     const AgogeDevice *device = runner->device;
-    g_autofree char *key = agoge_cache_key(source->key, device->name, device->driver_version,
-                                           agoge_device_get_text(device, "platform_version"), NULL);
+    g_autofree char *key = make_key(device, source);
     AgogeBuild *build = find_kept(runner, key);
     if (build)
         return build;
@@ -274,6 +279,23 @@ GBytes *agoge_build_get_binary(AgogeBuild *build, const AgogeWait *wait, GError 
         binary = agoge_helper_call(runner->route.worker, AGOGE_WORKER_GET_BINARY,
                                    g_variant_new_uint64(build->handle), "ay", wait, error);
     return binary ? g_variant_get_data_as_bytes(g_variant_take_ref(binary)) : NULL;
+}
+
+bool agoge_build_into_cache(AgogeRunner *runner, const AgogeSource *source, const AgogeWait *wait)
+{
+    g_autoptr(AgogeBuild) build = agoge_build_start(runner, source, wait, NULL);
+    if (!build || !agoge_build_finish(build, wait, NULL)) {
+        g_debug("build: %s has failed in the background\n%s", source->path,
+                build ? build->log : "");
+        return false;
+    }
+
+    g_autoptr(GBytes) binary =
+        build->is_from_cache ? NULL : agoge_build_get_binary(build, wait, NULL);
+    build->is_worth_saving = false;
+    if (binary)
+        store_in_cache(build, binary);
+    return binary || build->is_from_cache;
 }
 
 void agoge_runner_skip_saving(AgogeRunner *runner)

@@ -103,6 +103,11 @@ void agoge_launch_free(AgogeLaunch *launch)
     g_free(launch);
 }
 
+AgogeBuild *agoge_launch_get_build(const AgogeLaunch *launch)
+{
+    return launch->build;
+}
+
 static size_t append_number(AgogeLaunch *launch, uint64_t number, size_t size)
 {
     size_t index = append(launch, (AgogeLaunchArgument){AGOGE_KIND_SCALAR, .size = size});

@@ -15,6 +15,7 @@ bool agoge_plan_fits(const AgogePlan *plan, const AgogeKernelLimits *limits,
 AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, const AgogeGrid *grid,
                               GError **error);
 void agoge_launch_free(AgogeLaunch *launch);
+AgogeBuild *agoge_launch_get_build(const AgogeLaunch *launch);
 
 /* Adds the arguments of AGOGE_PASSES_WITH_LOG, and takes `legend`. Without a `log` it gets the
  * device's own, and a note in that is the failure of its batch. */

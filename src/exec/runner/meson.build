@@ -1,5 +1,6 @@
 lib_sources += files(
   'build.c',
+  'builder.c',
   'copy.c',
   'device-record.c',
   'launch.c',

@@ -84,6 +84,9 @@ GHashTable *agoge_posted_new(void);
 /* Reads the reply to the build in progress, if any, so that the worker can take a request. */
 bool agoge_runner_await_build(AgogeRunner *runner, const AgogeWait *wait, GError **error);
 
+/* Builds a source, and stores its binary at once. False if it does not compile. */
+bool agoge_build_into_cache(AgogeRunner *runner, const AgogeSource *source, const AgogeWait *wait);
+
 /* Stores binaries for later runs if the device is still open, and forgets all builds. */
 void agoge_runner_drop_builds(AgogeRunner *runner);
 

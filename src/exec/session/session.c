@@ -20,6 +20,7 @@ struct AgogeSession {
     AgogeDriver *driver;     /* in-process only */
     GPtrArray *devices;      /* null-terminated; empty until they are listed */
     GPtrArray *runners;      /* one for each device */
+    GHashTable *heats;
 };
 
 /* `device` may be a changed copy of one of the session's, so its numbers tell which. */
@@ -69,6 +70,7 @@ static void session_clear(gpointer data)
 {
     AgogeSession *session = data;
 
+    g_clear_pointer(&session->heats, g_hash_table_unref);
     agoge_analyzer_free(session->analyzer);
     agoge_driver_macros_free(session->macros);
     g_clear_pointer(&session->pictures, agoge_picture_cache_free);
@@ -109,6 +111,11 @@ GCancellable *agoge_session_get_cancellable(const AgogeSession *session)
 AgogeAnalyzer *agoge_session_get_analyzer(const AgogeSession *session)
 {
     return session->analyzer;
+}
+
+GHashTable **agoge_session_get_heats(AgogeSession *session)
+{
+    return &session->heats;
 }
 
 void agoge_session_trust_options(AgogeSession *session, const AgogeSource *source)

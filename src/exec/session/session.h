@@ -20,6 +20,9 @@ AgogeWait agoge_session_get_wait(const AgogeSession *session);
 GCancellable *agoge_session_get_cancellable(const AgogeSession *session);
 AgogeAnalyzer *agoge_session_get_analyzer(const AgogeSession *session);
 
+/* Where exec/hot/heat.c keeps a table, which ends before the devices do. */
+GHashTable **agoge_session_get_heats(AgogeSession *session);
+
 /* For a source that is about to be built: see agoge_driver_macros_trust_options(). */
 void agoge_session_trust_options(AgogeSession *session, const AgogeSource *source);
 

@@ -100,7 +100,9 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
     if (activity == &agoge_activity_check)
         agoge_settings_set(settings, "unchecked", NULL, NULL);
 
-    g_autoptr(AgogeJob) job = agoge_fit_job(session, settings, agoge_job_build, &error);
+    g_autoptr(AgogeJob) job = agoge_fit_job(
+        session, settings,
+        activity == &agoge_activity_build ? agoge_job_build : agoge_job_build_for_run, &error);
     AgogeResult *result = agoge_job_get_result(job);
     if (!activity->saves_files)
         agoge_job_drop_project_outputs(job);

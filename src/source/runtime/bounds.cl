@@ -179,7 +179,8 @@ __constant char agoge_zeros[AGOGE_ROOM] __attribute__((aligned(128))) = {0};
 #define AGOGE_SPARE_3(bounds, p, address, bytes) ((__local char *)p + (long)(bounds.start - address))
 #endif
 
-/* AGOGE_CHECKS_n is 0 for a site that is proven to stay inside. */
+/* AGOGE_CHECKS_n is 0 for a site that is proven to stay inside, and 2 for one that ends its
+ * work-item. */
 #define AGOGE_AT(site, space, pointer, bounds, offset, bytes, alignment, lane, lanes, use)          \
     AGOGE_JOIN(AGOGE_AT_, AGOGE_CHECKS_##site)(site, space, pointer, bounds, offset, bytes, alignment, \
                                                lane, lanes, use)
@@ -197,6 +198,17 @@ __constant char agoge_zeros[AGOGE_ROOM] __attribute__((aligned(128))) = {0};
                               lanes, use)                                                        \
             ? agoge_p                                                                            \
             : (__typeof__(agoge_p))(AGOGE_SPARE_##space(agoge_b, agoge_p, agoge_at, bytes) - offset); \
+    })
+
+#define AGOGE_AT_2(site, space, pointer, bounds, offset, bytes, alignment, lane, lanes, use) \
+    ({                                                                                       \
+        AGOGE_LET(agoge_p, pointer);                                                         \
+        ulong agoge_at = AGOGE_ADDRESS_##space(agoge_p) + offset;                            \
+        agoge_bounds agoge_b;                                                                \
+        agoge_settle(agoge_self, &agoge_b, &bounds, space, agoge_at);                        \
+        if (!agoge_holds(agoge_self, site, &agoge_b, agoge_at, bytes))                       \
+            goto agoge_end;                                                                  \
+        agoge_p;                                                                             \
     })
 
 /* A mere address would make the compiler forget that the place is packed. */

@@ -1,17 +1,6 @@
 /* What every rewritten kernel with a log starts from: a work-item's context, and its notes.
- * source/runtime.c puts these files before the kernel, after the #define lines for its launch.
  * Address spaces go by the numbers of AgogeSpace. */
 
-#if __OPENCL_C_VERSION__ >= 120
-#define AGOGE_INLINE static __attribute__((always_inline))
-#define AGOGE_OUTLINE static __attribute__((noinline))
-#else
-#define AGOGE_INLINE __attribute__((always_inline))
-#define AGOGE_OUTLINE __attribute__((noinline))
-#endif
-
-#define AGOGE_JOIN(a, b) AGOGE_JOIN_NOW(a, b)
-#define AGOGE_JOIN_NOW(a, b) a##b
 #define AGOGE_RARELY(condition) __builtin_expect(condition, 0)
 
 /* __typeof__ doubles the text at each level of nesting, but old compilers have nothing better.

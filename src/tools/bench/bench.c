@@ -181,6 +181,42 @@ static bool take_samples(AgogeStopwatch *stopwatch, const BenchRow *row, double 
            agoge_stopwatch_sample(stopwatch, effort, row->timing, error);
 }
 
+static void note_change(JsonArray *entries, guint index, JsonNode *entry, gpointer has_changes)
+{
+    *(bool *)has_changes |= !g_str_equal(
+        json_object_get_string_member(json_node_get_object(entry), "form"), "as written");
+}
+
+static bool has_changes_for_speed(const AgogeResult *result)
+{
+    bool has = false;
+
+    if (json_object_has_member(result->details, "speed"))
+        json_array_foreach_element(json_object_get_array_member(result->details, "speed"),
+                                   note_change, &has);
+    return has;
+}
+
+/* The row stands without it, unless the user has stopped it. */
+static bool time_as_written(AgogeJob *job, const BenchRow *row, double seconds, GError **error)
+{
+    g_autoptr(AgogeSettings) settings = agoge_settings_copy(row->settings);
+    g_autoptr(AgogeTiming) plain = agoge_timing_new();
+    g_autoptr(GError) failure = NULL;
+
+    agoge_settings_set(settings, "as-written", "true", NULL);
+    agoge_settings_set(settings, "untuned", "true", NULL);
+    g_autoptr(AgogeStopwatch) stopwatch =
+        agoge_stopwatch_new(agoge_job_get_session(job), settings, NULL);
+    if (agoge_stopwatch_start(stopwatch, &failure) &&
+        agoge_stopwatch_try(stopwatch, plain, &failure) &&
+        agoge_stopwatch_sample(stopwatch,
+                               (AgogeEffort){1, MAX(row->timing->n_samples, 3), seconds / 2}, plain,
+                               &failure))
+        row->timing->as_written_ms = plain->median_ms;
+    return !failure || failure->code != AGOGE_ERROR_CANCELLED || agoge_fail_as(error, failure);
+}
+
 /* The first row's run stands for the job, as in the keys of its JSON report. */
 static bool time_row(AgogeJob *job, const BenchRow *row, double seconds, GError **error)
 {
@@ -193,9 +229,11 @@ static bool time_row(AgogeJob *job, const BenchRow *row, double seconds, GError 
         agoge_stopwatch_new(agoge_job_get_session(job), row->settings, NULL);
     bool has_run = agoge_stopwatch_start(stopwatch, error) &&
                    agoge_stopwatch_try_counting(stopwatch, timing, error) &&
+                   agoge_stopwatch_settle(stopwatch, AGOGE_PACE_EAGER, error) &&
                    take_samples(stopwatch, row, seconds, error) &&
                    (!is_first || agoge_stopwatch_finish(stopwatch, timing, error));
     const AgogeDevice *device = agoge_job_get_device(stopwatch->job);
+    bool has_changes = has_changes_for_speed(agoge_job_get_result(stopwatch->job));
 
     if (!*timing->label && timing->kernel)
         agoge_timing_set_label(timing, g_strdup(timing->kernel));
@@ -207,7 +245,7 @@ static bool time_row(AgogeJob *job, const BenchRow *row, double seconds, GError 
     g_clear_pointer(&stopwatch, agoge_stopwatch_free);
     if (has_run)
         agoge_timing_add_copy_rate(timing, job, device);
-    return has_run;
+    return has_run && (!has_changes || time_as_written(job, row, seconds, error));
 }
 
 /* The first failure is the error, and does not stop the other rows. */

@@ -79,6 +79,10 @@ bool agoge_stopwatch_start(AgogeStopwatch *stopwatch, GError **error);
  * results, compares them with --expect, and gives `timing` all but its samples. */
 bool agoge_stopwatch_try(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError **error);
 
+/* After that: one more run, in which the kernels get their trials at this pace. No other run has
+ * any. */
+bool agoge_stopwatch_settle(AgogeStopwatch *stopwatch, AgogePace pace, GError **error);
+
 typedef struct {
     size_t fewest; /* in any case */
     size_t most;

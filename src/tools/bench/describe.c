@@ -67,6 +67,12 @@ static void append_single(GString *text, const AgogeResult *result, const AgogeT
     append_duration(text, " from ", timing->minimum_ms);
     append_duration(text, " to ", timing->maximum_ms);
     g_string_append(text, timing->is_stable ? "\n" : "; not stable\n");
+    if (timing->as_written_ms > 0 && timing->median_ms > 0) {
+        agoge_append(text, "Gain      %.3g times the speed",
+                     timing->as_written_ms / timing->median_ms);
+        append_duration(text, " of --as-written, which takes ", timing->as_written_ms);
+        g_string_append_c(text, '\n');
+    }
     append_duration(text, "Transfer  ", timing->upload_ms);
     append_duration(text, " up, ", timing->download_ms);
     append_duration(text, " down\nBuild     ", timing->build_ms);
@@ -94,12 +100,16 @@ static void add_figures(AgogeTextTable *table, const AgogeTiming *timing, double
                                                       : g_strdup("-"));
     agoge_text_table_add(table, agoge_duration_to_text(timing->upload_ms + timing->download_ms));
     agoge_text_table_add(table, agoge_duration_to_text(timing->build_ms));
+    agoge_text_table_add(table,
+                         timing->as_written_ms > 0 && timing->median_ms > 0
+                             ? agoge_format("%.2fx", timing->as_written_ms / timing->median_ms)
+                             : g_strdup("-"));
 }
 
 static void append_table(GString *text, const GPtrArray *timings)
 {
-    static const char *const heads[] = {"",     "Median",  "Spread",   "Ratio", "Runs",
-                                        "GB/s", "Of copy", "Transfer", "Build", NULL};
+    static const char *const heads[] = {"",        "Median",   "Spread", "Ratio", "Runs", "GB/s",
+                                        "Of copy", "Transfer", "Build",  "Gain",  NULL};
     g_autoptr(AgogeTextTable) table = agoge_text_table_new_headed(heads);
     g_autoptr(GString) notes = g_string_new(NULL);
     double best_ms = G_MAXDOUBLE;

@@ -19,6 +19,7 @@ AgogeStopwatch *agoge_stopwatch_new(AgogeSession *session, const AgogeSettings *
     *stopwatch =
         (AgogeStopwatch){agoge_job_new_specialized(session, settings), .constants = constants,
                          .observer = {.after_launch = count_launch, .data = stopwatch}};
+    agoge_job_get_context(stopwatch->job)->pace = AGOGE_PACE_NO_TRIALS;
     agoge_job_add_observer(stopwatch->job, &stopwatch->observer);
     return stopwatch;
 }
@@ -98,6 +99,21 @@ bool agoge_stopwatch_try(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError 
         return false;
     timing->download_ms = result->times.transfer_ms - before;
     return agoge_job_compare(job, error);
+}
+
+bool agoge_stopwatch_settle(AgogeStopwatch *stopwatch, AgogePace pace, GError **error)
+{
+    AgogeRunContext *context = agoge_job_get_context(stopwatch->job);
+    AgogeExecutor *executor = agoge_job_get_executor(stopwatch->job);
+    bool has_run = true;
+
+    context->pace = pace;
+    if (agoge_executor_has_trial_due(executor)) {
+        agoge_executor_rewind(executor);
+        has_run = run(stopwatch, error);
+    }
+    context->pace = AGOGE_PACE_NO_TRIALS;
+    return has_run;
 }
 
 static void add_sample(const AgogeStopwatch *stopwatch, AgogeTiming *timing)

@@ -248,6 +248,8 @@ static void add_times(const AgogeTiming *timing, JsonBuilder *json)
     agoge_json_add_real(json, "minimum_ms", timing->minimum_ms);
     agoge_json_add_real(json, "maximum_ms", timing->maximum_ms);
     agoge_json_add_flag(json, "stable", timing->is_stable);
+    if (timing->as_written_ms > 0)
+        agoge_json_add_real(json, "as_written_ms", timing->as_written_ms);
     agoge_json_add_real(json, "build_ms", timing->build_ms);
     agoge_json_add_real(json, "upload_ms", timing->upload_ms);
     agoge_json_add_real(json, "download_ms", timing->download_ms);

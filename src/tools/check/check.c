@@ -227,6 +227,7 @@ bool agoge_job_check(AgogeJob *job, GError **error)
         .findings = json_array_new(),
     };
     agoge_job_drop_project_outputs(job);
+    agoge_job_get_context(job)->pace = AGOGE_PACE_AS_PLANNED;
     if (!choose_devices(&check, error) || !agoge_job_need_source(job, "check", error))
         return false;
 

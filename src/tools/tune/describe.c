@@ -79,6 +79,26 @@ static void append_summary(GString *text, const AgogeResult *result, JsonObject 
         g_string_append(text, "Winner  the default, since no variant is clearly faster\n");
 }
 
+static void append_forms(JsonArray *entries, guint index, JsonNode *node, gpointer text)
+{
+    JsonObject *speed = json_node_get_object(node);
+    JsonArray *tried = json_object_has_member(speed, "tried")
+                           ? json_object_get_array_member(speed, "tried")
+                           : NULL;
+    g_autofree char *name = agoge_to_printable(json_object_get_string_member(speed, "name"), -1);
+
+    if (!tried || json_array_get_length(tried) == 0)
+        return;
+    agoge_append(text, "Form    %s: ", name);
+    if (json_object_has_member(speed, "gain"))
+        agoge_append(text, "%s, %.3g times as fast again",
+                     json_object_get_string_member(speed, "form"),
+                     json_object_get_double_member(speed, "gain"));
+    else
+        g_string_append(text, "its first");
+    agoge_append(text, "; the best of %u\n", json_array_get_length(tried));
+}
+
 char *agoge_result_describe_tuning(const AgogeResult *result)
 {
     GString *text = g_string_new(NULL);
@@ -88,6 +108,9 @@ char *agoge_result_describe_tuning(const AgogeResult *result)
         g_string_append_c(text, '\n');
         append_failures(text, result->timings);
         append_summary(text, result, json_object_get_object_member(result->details, "tune"));
+        if (json_object_has_member(result->details, "speed"))
+            json_array_foreach_element(json_object_get_array_member(result->details, "speed"),
+                                       append_forms, text);
     }
     return g_string_free(text, FALSE);
 }

@@ -3,6 +3,7 @@
 
 #include "api/job/winner.h"
 #include "model/error.h"
+#include "model/wording.h"
 #include "tools/tune/search.h"
 
 #define MOST_FINALISTS 7
@@ -12,6 +13,7 @@
 
 #define FEWEST_ROUNDS 3
 #define FEWEST_ROUNDS_TO_TRUST 30 /* a shorter run of luck can look stable */
+#define FEWEST_FOR_QUARTILES 10
 #define SHARE_OF_SEARCH 0.4
 #define SHARE_OF_BUDGET 0.1
 
@@ -119,6 +121,16 @@ static GPtrArray *list_finalists(const AgogeSearch *search)
     return finalists;
 }
 
+/* The best of several equal variants always looks a little faster than the default. So most of its
+ * times have to lie below most of the default's; and if there are only a few, all of them. */
+static bool is_beyond_noise(const AgogeTiming *timing, const AgogeTiming *usual)
+{
+    if (MIN(timing->n_samples, usual->n_samples) < FEWEST_FOR_QUARTILES)
+        return timing->maximum_ms < AGOGE_WORTHWHILE * usual->minimum_ms;
+    return timing->upper_ms < AGOGE_WORTHWHILE * usual->lower_ms &&
+           timing->median_ms < usual->minimum_ms;
+}
+
 static guint pick_winner(const GPtrArray *finalists)
 {
     const AgogeTiming *first = finalists->pdata[0];
@@ -127,7 +139,8 @@ static guint pick_winner(const GPtrArray *finalists)
 
     for (guint i = 1; i < finalists->len; i++) {
         const AgogeTiming *timing = finalists->pdata[i];
-        if (!timing->failure && timing->median_ms < to_beat) {
+        if (!timing->failure && timing->median_ms < to_beat &&
+            (first->failure || is_beyond_noise(timing, first))) {
             to_beat = timing->median_ms;
             winner = i;
         }
@@ -222,6 +235,31 @@ static bool run_and_save(AgogeSearch *search, AgogeTiming *timing, bool *is_save
                              *is_saved ? &winner : NULL, error);
 }
 
+/* In a job like any later one, which finds the winner by itself. A failure only leaves the forms to
+ * be found when the kernels get hot. */
+static bool try_forms(AgogeSearch *search)
+{
+    g_autoptr(AgogeSettings) settings = agoge_settings_copy(agoge_job_get_settings(search->job));
+    g_autoptr(AgogeTiming) scratch = agoge_timing_new();
+    bool has_tried = false;
+
+    agoge_settings_choose_device(settings, agoge_job_get_device(search->job));
+    g_autoptr(AgogeStopwatch) stopwatch =
+        agoge_stopwatch_new(search->lanes->pdata[0], settings, search->constants);
+    JsonObject *details = agoge_job_get_result(stopwatch->job)->details;
+    if (!agoge_search_has_time(search) || !agoge_stopwatch_start(stopwatch, NULL) ||
+        !agoge_stopwatch_try(stopwatch, scratch, NULL) ||
+        !agoge_stopwatch_settle(stopwatch, AGOGE_PACE_THOROUGH, NULL) ||
+        !json_object_has_member(details, "speed"))
+        return false;
+
+    JsonArray *entries = json_object_get_array_member(details, "speed");
+    json_object_set_array_member(search->result->details, "speed", json_array_ref(entries));
+    for (guint i = 0; i < json_array_get_length(entries); i++)
+        has_tried |= json_object_has_member(json_array_get_object_element(entries, i), "tried");
+    return has_tried;
+}
+
 static void publish(const AgogeSearch *search, const AgogeTiming *winner, bool is_saved)
 {
     g_autoptr(JsonBuilder) json = json_builder_new();
@@ -243,6 +281,15 @@ static void publish(const AgogeSearch *search, const AgogeTiming *winner, bool i
     json_object_set_member(search->result->details, "tune", json_builder_get_root(json));
 }
 
+bool agoge_search_fail_empty(const AgogeSearch *search, GError **error)
+{
+    return agoge_fail(error, AGOGE_ERROR_INPUT,
+                      "there is nothing to search, since %s; name constants with %s NAME=V1,V2",
+                      search->reference->plan ? "only one local size is possible"
+                                              : "no step's local size is free",
+                      agoge_word_setter("param"));
+}
+
 bool agoge_search_hold_final(AgogeSearch *search, GError **error)
 {
     g_autoptr(GPtrArray) finalists = list_finalists(search);
@@ -261,6 +308,10 @@ bool agoge_search_hold_final(AgogeSearch *search, GError **error)
     replace_timings(search->result, finalists);
     if (!run_and_save(search, winner, &is_saved, error))
         return false;
+
+    bool has_forms = try_forms(search);
+    if (!search->has_choice && !has_forms)
+        return agoge_search_fail_empty(search, error);
     publish(search, winner, is_saved);
     return true;
 }

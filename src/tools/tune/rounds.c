@@ -31,9 +31,12 @@ AgogeAttempt agoge_search_make_attempt(const AgogeSearch *search, unsigned lane,
                                        AgogeTiming *timing)
 {
     g_autoptr(AgogeSettings) settings = agoge_search_make_settings(search, timing);
+    AgogeStopwatch *stopwatch =
+        agoge_stopwatch_new(search->lanes->pdata[lane], settings, search->constants);
 
-    return (AgogeAttempt){
-        timing, agoge_stopwatch_new(search->lanes->pdata[lane], settings, search->constants)};
+    /* A trial for each variant would take many times the search, so only the winner gets one. */
+    agoge_job_get_context(stopwatch->job)->pace = AGOGE_PACE_FIRST_FORMS;
+    return (AgogeAttempt){timing, stopwatch};
 }
 
 void agoge_attempt_clear(AgogeAttempt *attempt)

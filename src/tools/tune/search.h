@@ -79,6 +79,8 @@ bool agoge_search_has_time(const AgogeSearch *search);
 bool agoge_search_is_cancelled(const AgogeSearch *search);
 void agoge_search_show_progress(const AgogeSearch *search);
 
-/* final.c: measures the best variants and the default again, in turns, and saves the winner. Its
- * run becomes the job's result, which also gets the member "tune". */
+bool agoge_search_fail_empty(const AgogeSearch *search, GError **error);
+
+/* final.c: measures the best variants and the default again, in turns, and saves the winner, whose
+ * forms are then tried. Its run becomes the job's result, which also gets the member "tune". */
 bool agoge_search_hold_final(AgogeSearch *search, GError **error);

@@ -2,6 +2,7 @@
 
 #include "api/job/winner.h"
 #include "model/error.h"
+#include "reach/proof.h"
 
 #define LARGEST_SPACE ((uint64_t)1 << 53)
 #define SEED 1
@@ -70,12 +71,22 @@ static GArray *list_sides(size_t global, size_t limit, bool is_first)
     return sides;
 }
 
+/* As `local float tile[16][16]` does in a kernel that never asks for its local size. */
+static bool has_local_written_out(const AgogePlan *plan)
+{
+    const AgogeBody *body = agoge_kernel_get_body(agoge_plan_get_kernel(plan));
+
+    return body && body->outline.calls.local_id && !body->outline.calls.local_size &&
+           agoge_plan_get_grid(plan)->local_origin == AGOGE_ORIGIN_INFERRED;
+}
+
 static bool is_local_free(const AgogeSearchSpace *space)
 {
     const AgogeSettings *settings = space->settings;
     g_autofree char *own = g_strconcat(space->step ?: "", AGOGE_STEP_LOCAL, NULL);
 
     return space->plan && !agoge_plan_get_kernel(space->plan)->required_local[0] &&
+           !has_local_written_out(space->plan) &&
            !agoge_sizes_are_set(&agoge_settings_get_options(settings)->local) &&
            !agoge_sizes_are_set(agoge_settings_get_local(settings, space->step)) &&
            !agoge_settings_get_options_of(settings, "local")->param &&
@@ -155,9 +166,18 @@ static bool is_sensible(const AgogeSearchSpace *space, AgogePoint point)
     return group >= space->smallest_group && group <= space->largest_group;
 }
 
+/* Other constants may give the kernel other arrays, of which the plan knows nothing. */
+static bool overruns_local_arrays(const AgogeSearchSpace *space, AgogePoint point)
+{
+    AgogeShape local = get_sides(space, point);
+
+    return local.size[0] > 0 && !space->axes->param &&
+           agoge_plan_overruns_with_local(space->plan, &local);
+}
+
 static bool is_allowed(const AgogeSearchSpace *space, AgogePoint point, GError **error)
 {
-    if (!is_sensible(space, point))
+    if (!is_sensible(space, point) || overruns_local_arrays(space, point))
         return false;
     if (space->constraints->len == 0)
         return true;

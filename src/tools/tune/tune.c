@@ -280,11 +280,8 @@ static bool tune(AgogeSearch *search, GError **error)
     const AgogePlan *plan = space.plan = search->reference->plan;
     if (!search_space(search, &space, error) || (!plan && !search_steps(search, error)))
         return false;
-    if (!search->has_choice || search->leader->n_steps == 0)
-        return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "there is nothing to search, since %s; name constants with %s NAME=V1,V2",
-                          plan ? "only one local size is possible" : "no step's local size is free",
-                          agoge_word_setter("param"));
+    if (search->leader->n_steps == 0)
+        return agoge_search_fail_empty(search, error);
 
     if (!agoge_search_hold_final(search, error))
         return false;
