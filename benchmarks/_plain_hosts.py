@@ -45,7 +45,7 @@ class Launch:
 def take_median(run: Callable[[], float]) -> float:
     run()
     samples: list[float] = []
-    end = time.perf_counter() + 0.5
+    end = time.perf_counter() + 0.3
     while len(samples) < 3 or (len(samples) < 30 and time.perf_counter() < end):
         samples.append(run())
     return statistics.median(samples)

@@ -121,8 +121,10 @@ def spell_values(launch: Launch, folder: Path) -> Iterator[str]:
             yield f"{name}={value.item()}"
 
 
-def time_agoge(words: list[str], outputs: dict[str, Any], folder: Path) -> tuple[float, float, str]:
-    """The seconds of its first form and of its settled one, and the name of that."""
+def compare(launch: Launch, words: list[str], folder: Path) -> tuple[float, float, float, str]:
+    """The seconds of the plain host, of Agoge's first form and of its settled one, and the name of
+    that. A CPU's speed comes and goes, so there the hosts take turns, and the best counts."""
+    plain, outputs = time_opencl(launch)
 
     def report(command: str, *more: str) -> Any:
         saving = [word for name in outputs for word in ("-o", f"{name}={folder / name}.out.npy")]
@@ -136,11 +138,13 @@ def time_agoge(words: list[str], outputs: dict[str, Any], folder: Path) -> tuple
 
     report("run")
     check_bits("of the first launch")
-    bench = report("bench", "--budget", "0.5")
-    speed, settled = bench["speed"][0], bench["bench"][0]["kernel_ms"]
+    bench = report("bench", "--budget", "0.3")
+    speed, settled = bench["speed"][0], bench["bench"][0]["kernel_ms"] / 1000
     check_bits(speed["form"])
-    first = speed["tried"][0]["kernel_ms"] if speed.get("tried") and "gain" in speed else settled
-    return first / 1000, settled / 1000, speed["form"]
+    for _ in range(0 if is_gpu() else 2):
+        plain = min(plain, time_opencl(launch)[0])
+        settled = min(settled, report("bench", "--budget", "0.3")["bench"][0]["kernel_ms"] / 1000)
+    return plain, settled * speed.get("gain", 1), settled, speed["form"]
 
 
 def main() -> None:
@@ -150,12 +154,11 @@ def main() -> None:
     print("|---|---|---|---|---|---|")
     for name in sys.argv[1:] or launches:
         launch = launches[name]()
-        plain, outputs = time_opencl(launch)
         cupy = time_cupy(launch) if is_gpu() else None
         with tempfile.TemporaryDirectory() as folder:
             words = [str(SOURCE), "-k", name, *spell_values(launch, Path(folder))]
             words += ["--global", "x".join(map(str, launch.grid))]
-            first, settled, form = time_agoge(words, outputs, Path(folder))
+            plain, first, settled, form = compare(launch, words, Path(folder))
         gains["first"].append(plain / first)
         gains["settled"].append(plain / settled)
         gains["cupy"] += [cupy / settled] if cupy else []

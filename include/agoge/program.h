@@ -20,8 +20,8 @@ AGOGE_API AgogeProgram *agoge_program_new(AgogeSession *session, const AgogeSett
 AGOGE_API AgogeProgram *agoge_program_ref(AgogeProgram *program);
 AGOGE_API void agoge_program_unref(AgogeProgram *program);
 
-/* As agoge_settings_set(), before the build: "device", "define", "include", "options" or
- * "unchecked". */
+/* As agoge_settings_set(), before the build: "device", "define", "include", "options",
+ * "unchecked" or "as-written". */
 AGOGE_API bool agoge_program_set_option(AgogeProgram *program, const char *option, const char *text,
                                         GError **error);
 

@@ -141,7 +141,7 @@ static void choose_group(AgogeDraft *draft)
 {
     AgogeShape local = {0};
     if (!agoge_draft_mark_mentions(draft, "local")) {
-        agoge_draft_set_local(draft, &local, AGOGE_ORIGIN_DEFAULT, "the driver chooses");
+        agoge_draft_set_local(draft, &local, AGOGE_ORIGIN_DEFAULT, "chosen at the launch");
         return;
     }
 

@@ -71,12 +71,14 @@ bool agoge_executor_plan(AgogeExecutor *executor, GError **error);
 /* For one kernel: whether a plan that was made during the build suits what came of it. */
 bool agoge_executor_fits_build(const AgogeExecutor *executor);
 
-/* For one kernel on one device: has it rewritten, while the driver is busy with something else. */
-void agoge_executor_read_ahead(AgogeExecutor *executor);
+/* Two short cuts for one kernel on one device. A kernel that cannot be rewritten or built is no
+ * error in them, but in the start. */
 
-/* For such a kernel, whose module has no build: a new reference to the finished build of its
- * launch. NULL if that fails, or would be of the text as written. */
-AgogeBuild *agoge_executor_build_ahead(AgogeExecutor *executor);
+/* Has it rewritten, while the driver is busy with the text as written. */
+bool agoge_executor_read_ahead(AgogeExecutor *executor, GError **error);
+
+/* Gives a new reference to the finished build of its variant, or else NULL. */
+bool agoge_executor_build_ahead(AgogeExecutor *executor, AgogeBuild **build, GError **error);
 
 /* Puts into the result what a launch would do for speed, and perhaps the text that it would build.
  */

@@ -157,6 +157,7 @@ static void choose_restricts(const AgogeKernel *kernel, AgogeFirstForm *form, bo
     if (!form->may_change)
         return;
     form->restricts = agoge_find_restricts(&form->facts, false, &form->obstacle);
+    form->is_for_speed_alone = !*differs;
     *differs |= form->restricts && agoge_kernel_loads_after_store(kernel);
     if (form->restricts && !*differs) {
         form->restricts = 0;
@@ -184,8 +185,10 @@ bool agoge_first_form_choose(AgogeExecutor *executor, const AgogeTask *task, uns
     /* --unchecked is the way out for a kernel that the rewriter cannot take. */
     AgogeRewrite *rewrite =
         agoge_module_rewrite(module, device, task->kernel, needed | speed, &wait, &failure);
-    if (!rewrite)
+    if (!rewrite) {
+        agoge_explain_hang("reading the source", &failure);
         return (!needed && failure->code == AGOGE_ERROR_MISSING) || agoge_fail_as(error, failure);
+    }
 
     form->is_checked =
         module->is_unchecked ? NULL : agoge_executor_choose_checks(executor, task, rewrite, device);
@@ -250,15 +253,35 @@ AgogeGrid agoge_first_form_get_grid(const AgogeTask *task, const AgogeFirstForm 
     return grid;
 }
 
-AgogeLaunch *agoge_first_form_launch(AgogeExecutor *executor, const AgogeTask *task,
-                                     const AgogeFirstForm *form, GError **error)
+static AgogeLaunch *launch_build(AgogeExecutor *executor, const AgogeTask *task,
+                                 const AgogeFirstForm *form, AgogeBuild *build, AgogeGrid *grid,
+                                 GError **error)
 {
     AgogeWait wait = agoge_wait_for_build(executor->context);
-    g_autoptr(AgogeBuild) build = agoge_first_form_build(executor, task, form, error);
     AgogeVariant variant = {build, form->rewrite};
     if (!build || !agoge_variant_finish(task->kernel, &variant, &wait, error))
         return NULL;
 
-    AgogeGrid grid = agoge_first_form_get_grid(task, form, build);
-    return agoge_executor_launch_variant(executor, task, form->part, &variant, &grid, NULL, error);
+    *grid = agoge_first_form_get_grid(task, form, build);
+    return agoge_executor_launch_variant(executor, task, form->part, &variant, grid, NULL, error);
+}
+
+AgogeLaunch *agoge_first_form_launch(AgogeExecutor *executor, const AgogeTask *task,
+                                     AgogeFirstForm *form, AgogeBuild *build, AgogeGrid *grid,
+                                     GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    AgogeLaunch *launch = launch_build(executor, task, form, build, grid, &failure);
+
+    if (launch)
+        return launch;
+    if (!form->is_for_speed_alone || failure->code != AGOGE_ERROR_MISSING) {
+        agoge_fail_as(error, failure);
+        return NULL;
+    }
+    form->rewrite = NULL;
+    form->restricts = 0;
+    form->obstacle = "the driver does not take the kernel with it";
+    g_autoptr(AgogeBuild) plain = agoge_first_form_build(executor, task, form, error);
+    return launch_build(executor, task, form, plain, grid, error);
 }

@@ -15,6 +15,7 @@ typedef struct {
     char *defines;
 
     bool may_change; /* for speed; the rest is set only then */
+    bool is_for_speed_alone;
     AgogeLaunchFacts facts;
     AgogeParamSet restricts;
     const char *obstacle; /* to more of those, or NULL */
@@ -34,9 +35,11 @@ AgogeBuild *agoge_first_form_build(AgogeExecutor *executor, const AgogeTask *tas
 AgogeGrid agoge_first_form_get_grid(const AgogeTask *task, const AgogeFirstForm *form,
                                     const AgogeBuild *build);
 
-/* Builds it, and waits. */
+/* Waits for that build, and gives the grid too. If the driver refuses what was changed for speed
+ * alone, the form becomes the text as written. */
 AgogeLaunch *agoge_first_form_launch(AgogeExecutor *executor, const AgogeTask *task,
-                                     const AgogeFirstForm *form, GError **error);
+                                     AgogeFirstForm *form, AgogeBuild *build, AgogeGrid *grid,
+                                     GError **error);
 
 /* hot/forms.c: why it will never be in tiles, or NULL. */
 const char *agoge_first_form_explain_no_tiles(const AgogeFirstForm *first);

@@ -47,19 +47,18 @@ static bool start_making(AgogeExecutor *executor, const AgogeTask *task, unsigne
     return making->build != NULL;
 }
 
-static bool finish_making(AgogeExecutor *executor, const AgogeTask *task, const Making *making,
+static bool finish_making(AgogeExecutor *executor, const AgogeTask *task, Making *making,
                           GError **error)
 {
     unsigned part = making->first.part;
     AgogeLaunch **launch = &executor->tasks[task->step->index].launches[part];
-    AgogeVariant variant = {making->build, making->first.rewrite};
-    AgogeWait wait = agoge_wait_for_build(executor->context);
-    if (making->build && !agoge_variant_finish(task->kernel, &variant, &wait, error))
-        return false;
+    AgogeGrid grid;
 
-    AgogeGrid grid = agoge_first_form_get_grid(task, &making->first, making->build);
-    if (making->build)
-        *launch = agoge_executor_launch_variant(executor, task, part, &variant, &grid, NULL, error);
+    if (*launch)
+        grid = agoge_first_form_get_grid(task, &making->first, NULL);
+    else
+        *launch =
+            agoge_first_form_launch(executor, task, &making->first, making->build, &grid, error);
     if (*launch && part == 0 && executor->context->session)
         agoge_report_speed(executor, task, &making->first, &grid,
                            making->build ? NULL : &making->hot);
@@ -94,24 +93,33 @@ bool agoge_executor_make_launches(AgogeExecutor *executor, const AgogeTask *task
     return is_fine;
 }
 
-void agoge_executor_read_ahead(AgogeExecutor *executor)
+static bool is_left_to_start(const GError *failure, GError **error)
 {
-    g_auto(AgogeFirstForm) first = {0};
-
-    if (executor->modules->source)
-        agoge_first_form_choose(executor, executor->schedule->tasks, 0, &first, NULL);
+    return failure->code == AGOGE_ERROR_MISSING || failure->code == AGOGE_ERROR_BUILD ||
+           agoge_fail_as(error, failure);
 }
 
-AgogeBuild *agoge_executor_build_ahead(AgogeExecutor *executor)
+bool agoge_executor_read_ahead(AgogeExecutor *executor, GError **error)
+{
+    g_auto(AgogeFirstForm) first = {0};
+    g_autoptr(GError) failure = NULL;
+
+    return !executor->modules->source || !has_work(executor->team, executor->schedule->tasks, 0) ||
+           agoge_first_form_choose(executor, executor->schedule->tasks, 0, &first, &failure) ||
+           is_left_to_start(failure, error);
+}
+
+bool agoge_executor_build_ahead(AgogeExecutor *executor, AgogeBuild **build, GError **error)
 {
     const AgogeTask *task = executor->schedule->tasks;
     g_auto(AgogeFirstForm) first = {0};
+    g_autoptr(GError) failure = NULL;
 
-    if (!has_work(executor->team, task, 0) ||
-        !agoge_first_form_choose(executor, task, 0, &first, NULL) || !first.rewrite ||
-        !agoge_executor_make_launches(executor, task, NULL))
-        return NULL;
-    return agoge_build_ref(agoge_launch_get_build(*executor->tasks->launches));
+    if (has_work(executor->team, task, 0) &&
+        agoge_first_form_choose(executor, task, 0, &first, &failure) && first.rewrite &&
+        agoge_executor_make_launches(executor, task, &failure))
+        *build = agoge_build_ref(agoge_launch_get_build(*executor->tasks->launches));
+    return !failure || is_left_to_start(failure, error);
 }
 
 /* A swap or a new size may have given any variable other memory. */

@@ -45,7 +45,6 @@ bool agoge_explain_refusal(const AgogeKernel *kernel, AgogePasses passes, GError
         error, AGOGE_ERROR_MISSING, &kernel->place, "kernel '%s' cannot be %s: %s%s", kernel->name,
         passes & AGOGE_PASSES_WITH_LOG ? "checked"
         : passes & AGOGE_PASS_BANDS    ? "split"
-        : passes & AGOGE_PASS_RESTRICT ? "made faster"
                                        : "made fit for this driver",
         cause->message,
         are_optional(passes) ? agoge_word_advice(AGOGE_ADVICE_UNCHECKED, NULL) : "");

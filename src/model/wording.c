@@ -25,6 +25,8 @@ static const Terms terms[] = {
     {"untuned", NULL, NULL, "untuned=True"},
     {"unchecked", "'Leave out the bounds checks' under Build", "the program's option \"unchecked\"",
      "loading it with unchecked=True"},
+    {"as-written", "'Run the kernel as written' under Build", "the program's option \"as-written\"",
+     "loading it with as_written=True"},
     {"param", "the comparison", NULL, "params="},
     {"versus", "the build options to compare", NULL, "versus="},
     {"repeats", "the number of repeats", NULL, "repeats="},

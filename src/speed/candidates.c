@@ -54,7 +54,7 @@ static const Shape cpu_loops[] = {
 
 typedef struct {
     const AgogeLaunchFacts *facts;
-    AgogeWalk walk;
+    AgogeTraversal walk;
     bool is_gpu, is_thorough;
     GArray *forms;
 } Listing;
@@ -147,7 +147,7 @@ GArray *agoge_list_forms(const AgogeLaunchFacts *facts, bool may_tile, bool is_t
     Listing listing = {facts, .is_gpu = facts->device->type != AGOGE_DEVICE_CPU,
                        .is_thorough = is_thorough,
                        .forms = g_array_new(FALSE, FALSE, sizeof(AgogeForm))};
-    bool is_known = agoge_find_walk(facts->plan, &listing.walk);
+    bool is_known = agoge_find_traversal(facts->plan, &listing.walk);
 
     if (may_tile && is_known)
         add_tiles(&listing);

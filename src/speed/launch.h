@@ -42,7 +42,7 @@ bool agoge_kernel_loads_after_store(const AgogeKernel *kernel);
 /* Whether an index comes from data, so that no proof is likely. */
 bool agoge_kernel_indexes_by_data(const AgogeKernel *kernel);
 
-/* walk.c: how a kernel's work-items go through memory. */
+/* traversal.c: how a kernel's work-items go through memory. */
 typedef struct {
     unsigned along;   /* the axis on which neighbours touch neighbouring memory most */
     bool is_strided;  /* even there, most of their accesses lie far apart */
@@ -50,10 +50,10 @@ typedef struct {
     size_t narrowest; /* the bytes of the smallest element that runs along it */
     double rounds;    /* of its longest nest of loops */
     double items;
-} AgogeWalk;
+} AgogeTraversal;
 
 /* False if the analysis knows nothing of the launch. */
-bool agoge_find_walk(const AgogePlan *plan, AgogeWalk *walk);
+bool agoge_find_traversal(const AgogePlan *plan, AgogeTraversal *walk);
 
 /* local.c */
 

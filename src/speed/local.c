@@ -131,12 +131,12 @@ const char *agoge_choose_local(const AgogeLaunchFacts *facts, size_t most, Agoge
                                           "so that neighbours along z touch neighbouring memory"};
     const AgogeDevice *device = facts->device;
     bool is_gpu = device->type == AGOGE_DEVICE_GPU;
-    AgogeWalk walk;
+    AgogeTraversal walk;
 
     if (grid->local[0] || (!is_gpu && device->type != AGOGE_DEVICE_CPU) ||
         agoge_explain_fixed_groups(facts) ||
         may_read_neighbours(agoge_plan_get_kernel(facts->plan)) ||
-        !agoge_find_walk(facts->plan, &walk) || walk.items * walk.rounds < LEAST_WORK)
+        !agoge_find_traversal(facts->plan, &walk) || walk.items * walk.rounds < LEAST_WORK)
         return NULL;
 
     /* Neighbours that lie far apart gain nothing from a full warp, so they spread over more units.

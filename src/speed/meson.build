@@ -6,6 +6,6 @@ lib_sources += files(
   'recipe.c',
   'restrict.c',
   'steps.c',
-  'walk.c',
+  'traversal.c',
   'ways.c',
 )

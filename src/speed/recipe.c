@@ -84,7 +84,8 @@ static void define_grid(const Writing *writing)
 
     for (unsigned d = 0; is_even && d < grid->rank; d++)
         is_even = grid->global[d] % grid->local[d] == 0;
-    agoge_append(writing->defines, "#define AGOGE_RANK %uu\n", grid->rank);
+    agoge_append(writing->defines, "#define AGOGE_RANK %uu\n#define AGOGE_LAUNCH_RANK %uu\n",
+                 grid->rank, writing->form->tile[0] ? 1 : grid->rank);
     define_sizes(writing, "GLOBAL_SIZE", grid->global, grid->rank, 1);
     define_sizes(writing, "GLOBAL_OFFSET", grid->offset, grid->rank, 0);
     if (is_even)

@@ -112,7 +112,7 @@ def test_a_hang_at_any_step_can_be_interrupted(agoge, program):
     hanging = os.open("hanging", os.O_RDWR)
     for step, _ in enumerate(list_steps(agoge, env, program, RUN)):
         if program == relay.ANALYZER:
-            shutil.rmtree("cache")
+            shutil.rmtree("cache", ignore_errors=True)
         env["RELAY_FAULT"] = f"{program} {step} hang"
         with subprocess.Popen([agoge.program, *RUN], env=env) as command:
             has_hung = select.select([hanging], [], [], 120)[0] and os.read(hanging, 3)

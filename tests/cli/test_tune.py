@@ -343,7 +343,7 @@ def test_a_value_never_wins_for_later_runs(agoge):
         ("#define WORK 9\n" + SLOW, ["--param", "WORK=5,6"], "#ifndef WORK"),
         (SLOW, ["--param", "a=1,2"], "is a value"),
         (SLOW, ["--param", "local=8,many"], "'many'"),
-        (SLOW, ["--local", 64], "nothing to search"),
+        (SLOW, ["--local", 64, "--as-written"], "nothing to search"),
         (SLOW, ["--param", "WORK=5,6", "--constraint", "WORK > 6"], "no variant meets"),
         (SLOW, ["--param", "WORK=5,6", "--constraint", "WROK > 6"], "'WROK'"),
         (SLOW, ["--global", "len(a)/0"], "--global"),

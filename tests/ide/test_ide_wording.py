@@ -35,6 +35,7 @@ settings = call("settings_parse", b"args", words, None)
 call("settings_set_make_up_values", settings, True)
 job = call("job_new", call("session_new", 0), settings)
 call("job_plan", job, None)
+call("job_explain_speed", job, None)
 print(c_char_p(call("result_to_json", call("job_get_result", job), None).value).value.decode())
 """
 

@@ -83,6 +83,7 @@ class Job:
 
     def plan(self) -> Plan:
         checked(slow.agoge_job_plan, self.handle)
+        checked(slow.agoge_job_explain_speed, self.handle)
         return self.read_plan()
 
     def check(self) -> Check:
@@ -216,6 +217,7 @@ class Runnable:
         settings = self._settings.copy()
         if "unchecked" not in options:
             settings.set_option("unchecked", "false")
+            settings.set_option("as-written", "false")
         spellings = [(name + end, name) for name in options for end in ("", "_")]
         keywords = {key: name for key, name in spellings if key not in self._names}
         unescape_keywords(named, self._names)

@@ -111,6 +111,7 @@ SLOW: dict[str, tuple[Any, ...]] = {
     "agoge_job_list_parameters": (None, ptr, ptr),
     "agoge_job_run": (c_bool, ptr, ptr),
     "agoge_job_plan": (c_bool, ptr, ptr),
+    "agoge_job_explain_speed": (c_bool, ptr, ptr),
     "agoge_job_check": (c_bool, ptr, ptr),
     "agoge_job_bench": (c_bool, ptr, ptr),
     "agoge_job_start": (c_bool, ptr, ptr),

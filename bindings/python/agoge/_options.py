@@ -17,7 +17,7 @@ GridSizes = SupportsIndex | Sequence[SupportsIndex]
 OPTIONS = ("global_size", "local_size", "global_offset", "iterations", "timeout", "memory")
 
 CHECK_OPTIONS = (*OPTIONS, "untuned")
-JOB_OPTIONS = (*CHECK_OPTIONS, "unchecked")
+JOB_OPTIONS = (*CHECK_OPTIONS, "unchecked", "as_written")
 BENCH_OPTIONS = (*JOB_OPTIONS, "params", "versus", "repeats", "budget")
 
 # Each with its name in settings, and its setter in calls.
@@ -97,8 +97,9 @@ def set_job_options(settings: Settings, options: Mapping[str, Any]) -> None:
         put("memory", f"{name}={flags}")
     if options.get("untuned"):
         put("untuned", "true")
-    if options.get("unchecked") is not None:
-        put("unchecked", "true" if options["unchecked"] else "false")
+    for name in ("unchecked", "as_written"):
+        if options.get(name) is not None:
+            put(name.replace("_", "-"), "true" if options[name] else "false")
 
     for name, choices in (options.get("params") or {}).items():
         put("param", f"{name}={','.join(map(_spell_choice, _listed(choices)))}")

@@ -134,11 +134,13 @@ def _set_options(
     include: PathName | Sequence[PathName],
     options: str | None,
     unchecked: bool,
+    as_written: bool,
 ) -> None:
     folders = [include] if isinstance(include, str | os.PathLike) else include
     pairs = [("device", device.id if isinstance(device, Device) else device), ("options", options)]
     pairs += [("include", os.fspath(folder)) for folder in folders]
     pairs.append(("unchecked", "true" if unchecked else None))
+    pairs.append(("as-written", "true" if as_written else None))
     for name, value in (defines or {}).items():
         spelled = int(value) if isinstance(value, bool | np.bool_) else value
         pairs.append(("define", name if value is None else f"{name}={spelled}"))
@@ -156,13 +158,14 @@ def load(
     include: PathName | Sequence[PathName] = (),
     options: str | None = None,
     unchecked: bool = False,
+    as_written: bool = False,
     session: Session | None = None,
 ) -> Program:
     """Builds a .cl source, a .clbin or a .agoge project.
 
-    `device`, `defines`, `include`, `options` and `unchecked` are --device, -D, -I, --options and
-    --unchecked. Without a `session`, the program joins its thread's own: isolated, or with
-    `isolated=False` in-process.
+    `device`, `defines`, `include`, `options`, `unchecked` and `as_written` are --device, -D, -I,
+    --options, --unchecked and --as-written. Without a `session`, the program joins its thread's
+    own: isolated, or with `isolated=False` in-process.
     """
     name = encode(path)
     is_project = quick.agoge_is_project_path(name)
@@ -170,7 +173,7 @@ def load(
     settings = Settings(handle)
     if not is_project:
         quick.agoge_settings_set_source(handle, name, None)
-    _set_options(settings, device, defines, include, options, unchecked)
+    _set_options(settings, device, defines, include, options, unchecked, as_written)
     return (Project if is_project else Program)(session or default_session(isolated), settings)
 
 
@@ -183,6 +186,7 @@ def compile(
     include: PathName | Sequence[PathName] = (),
     options: str | None = None,
     unchecked: bool = False,
+    as_written: bool = False,
     session: Session | None = None,
 ) -> Program:
     """Builds source text, with the options of `load`."""
@@ -190,5 +194,5 @@ def compile(
         raise Error("compile takes the text of a source; load takes a path")
     settings = Settings(quick.agoge_settings_new())
     quick.agoge_settings_set_source(settings.handle, b"source.cl", encode(text))
-    _set_options(settings, device, defines, include, options, unchecked)
+    _set_options(settings, device, defines, include, options, unchecked, as_written)
     return Program(session or default_session(isolated), settings)

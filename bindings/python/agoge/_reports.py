@@ -133,6 +133,7 @@ class Timing:
     bytes_written: int | None
     gb_per_s: float | None
     share_of_copy: float | None
+    as_written_ms: float | None
 
 
 @dataclass(frozen=True)

@@ -228,28 +228,40 @@ bool agoge_job_start_builds(AgogeJob *job, GError **error)
 }
 
 /* The driver's warnings are then left out, so options that are about those rule it out. */
-bool agoge_job_expects_variant(AgogeJob *job)
+static bool may_skip_plain_build(const AgogeJob *job)
 {
-    if (!agoge_job_load(job, NULL) || !agoge_job_choose_devices(job, NULL))
+    const AgogeModule *module = job->modules;
+
+    return !agoge_settings_has_steps(job->settings) && job->devices->len == 1 &&
+           job->context.cluster.n_ranks <= 1 && job->context.pace != AGOGE_PACE_AS_PLANNED &&
+           module->source && !module->is_as_written &&
+           (!module->build || module->has_variant_build) &&
+           agoge_build_options_are_standard(module->source->options) &&
+           !strstr(module->source->driver_options, "-Werror");
+}
+
+bool agoge_job_foresee_variant(AgogeJob *job, bool *is_likely, GError **error)
+{
+    *is_likely = false;
+    if (!agoge_job_load(job, error) || !agoge_job_choose_devices(job, error))
         return false;
+    if (!may_skip_plain_build(job))
+        return true;
 
     const AgogeModule *module = job->modules;
-    if (agoge_settings_has_steps(job->settings) || job->devices->len > 1 ||
-        job->context.cluster.n_ranks > 1 || job->context.pace == AGOGE_PACE_AS_PLANNED ||
-        !module->source || module->is_as_written || (module->build && !module->has_variant_build) ||
-        !agoge_build_options_are_standard(module->source->options) ||
-        strstr(module->source->driver_options, "-Werror"))
-        return false;
-
     AgogeWait wait = agoge_wait_for_build(&job->context);
     g_autoptr(AgogeSignature) signature =
-        agoge_analyzer_read(module->analyzer, module->source, job->device, &wait, NULL);
+        agoge_analyzer_read(module->analyzer, module->source, job->device, &wait, error);
+    if (!signature)
+        return agoge_explain_hang("reading the source", error);
+
     const AgogeKernel *kernel =
-        signature && !agoge_diagnostics_get_first_error(agoge_signature_get_diagnostics(signature))
-            ? agoge_signature_find_kernel(signature, agoge_job_get_options(job)->kernel, NULL)
-            : NULL;
-    return kernel && (agoge_kernel_loads_after_store(kernel) ||
-                      (!module->is_unchecked && agoge_kernel_indexes_by_data(kernel)));
+        agoge_signature_find_kernel(signature, agoge_job_get_options(job)->kernel, NULL);
+    *is_likely = kernel &&
+                 !agoge_diagnostics_get_first_error(agoge_signature_get_diagnostics(signature)) &&
+                 (agoge_kernel_loads_after_store(kernel) ||
+                  (!module->is_unchecked && agoge_kernel_indexes_by_data(kernel)));
+    return true;
 }
 
 static bool finish_build(AgogeJob *job, AgogeModule *module, GError **error)

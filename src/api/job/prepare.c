@@ -57,13 +57,15 @@ static bool plan_only(AgogeJob *job, GError **error)
     return agoge_job_read_signatures(job, error) && (job->executor || plan(job, false, error));
 }
 
-/* If the variant fails, the text as written gives the messages and the limits. */
-static bool build_variant_alone(AgogeJob *job)
+/* If the variant does not build, the text as written gives the messages and the limits. */
+static bool finish_builds(AgogeJob *job, bool expects_variant, GError **error)
 {
-    AgogeBuild *build = agoge_executor_build_ahead(job->executor);
-    if (!build)
-        return false;
+    AgogeBuild *build = NULL;
 
+    if (expects_variant && !agoge_executor_build_ahead(job->executor, &build, error))
+        return false;
+    if (!build)
+        return agoge_job_start_builds(job, error) && agoge_job_finish_builds(job, error);
     agoge_build_unref(job->modules->build);
     job->modules->build = build;
     job->modules->has_variant_build = job->modules->is_built = job->context.result->is_built = true;
@@ -74,19 +76,17 @@ static bool build_variant_alone(AgogeJob *job)
  * the kernel allows less than its device. More than that would read too much a second time. */
 static bool plan_and_build(AgogeJob *job, GError **error)
 {
-    bool expects_variant = agoge_job_expects_variant(job);
-    if ((!expects_variant && !agoge_job_start_builds(job, error)) ||
+    bool expects_variant;
+    if (!agoge_job_foresee_variant(job, &expects_variant, error) ||
+        (!expects_variant && !agoge_job_start_builds(job, error)) ||
         !agoge_job_read_signatures(job, error))
         return false;
 
     bool is_early = !agoge_settings_has_steps(job->settings) && job->devices->len == 1 &&
                     job->context.cluster.n_ranks <= 1;
-    if (is_early && !plan(job, true, error))
-        return false;
-    if (is_early && !expects_variant)
-        agoge_executor_read_ahead(job->executor);
-    if (!(expects_variant && build_variant_alone(job)) &&
-        !(agoge_job_start_builds(job, error) && agoge_job_finish_builds(job, error)))
+    if ((is_early &&
+         !(plan(job, true, error) && agoge_executor_read_ahead(job->executor, error))) ||
+        !finish_builds(job, expects_variant, error))
         return false;
 
     bool fits = is_early && agoge_executor_fits_build(job->executor);
@@ -121,7 +121,10 @@ bool agoge_job_build(AgogeJob *job, GError **error)
 
 bool agoge_job_build_for_run(AgogeJob *job, GError **error)
 {
-    return (agoge_job_expects_variant(job) ? agoge_job_analyze : agoge_job_build)(job, error);
+    bool expects_variant;
+
+    return agoge_job_announce(job, agoge_job_foresee_variant(job, &expects_variant, error)) &&
+           (expects_variant ? agoge_job_analyze : agoge_job_build)(job, error);
 }
 
 bool agoge_job_explain_speed(AgogeJob *job, GError **error)

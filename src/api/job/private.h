@@ -44,8 +44,8 @@ bool agoge_job_start_builds(AgogeJob *job, GError **error);
 bool agoge_job_finish_builds(AgogeJob *job, GError **error);
 
 /* Whether its one kernel is likely to run as a variant, so that the text as written need not be
- * built. Any failure is left for the stages above to report. */
-bool agoge_job_expects_variant(AgogeJob *job);
+ * built. */
+bool agoge_job_foresee_variant(AgogeJob *job, bool *is_likely, GError **error);
 
 /* Undo the stages before a launch. The second also takes them out of the result, for when the
  * settings have changed. */

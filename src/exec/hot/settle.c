@@ -271,12 +271,15 @@ static void take_winner(AgogeHeat *heat, const AgogeTrialRuns *runs)
     agoge_heat_settle(heat, &heat->pending);
 }
 
-static bool try_forms(AgogeExecutor *executor, const AgogeTask *task, const AgogeFirstForm *first,
+static bool try_forms(AgogeExecutor *executor, const AgogeTask *task, AgogeFirstForm *first,
                       uint64_t round, GError **error)
 {
     AgogeHeat *heat = get_state(executor, task)->heat;
     g_autoptr(GArray) contenders = g_array_new(FALSE, FALSE, sizeof(AgogeContender));
-    AgogeContender usual = {agoge_first_form_launch(executor, task, first, error)};
+    g_autoptr(AgogeBuild) build = agoge_first_form_build(executor, task, first, error);
+    AgogeGrid grid;
+    AgogeContender usual = {
+        build ? agoge_first_form_launch(executor, task, first, build, &grid, error) : NULL};
     if (!usual.launch)
         return false;
 

@@ -69,22 +69,23 @@ static GtkWidget *make_list_row(AgogeSetup *setup, const char *option, const cha
     return agoge_row_new(title, "Separated by spaces", entry);
 }
 
-static void on_unchecked(GtkSwitch *control, GParamSpec *property, BuildForm *self)
+static void on_switch(GtkSwitch *control, GParamSpec *property, BuildForm *self)
 {
-    agoge_setup_set_option(self->setup, "unchecked", NULL,
+    agoge_setup_set_option(self->setup, g_object_get_data(G_OBJECT(control), "option"), NULL,
                            gtk_switch_get_active(control) ? "true" : NULL, NULL);
 }
 
-static GtkWidget *make_unchecked_row(BuildForm *self)
+static GtkWidget *make_switch_row(BuildForm *self, const char *option, const char *title,
+                                  const char *subtitle)
 {
     GtkWidget *control = gtk_switch_new();
-    GtkWidget *row = agoge_row_new("Leave out the bounds checks",
-                                   "A bad access may then crash, or go unnoticed", control);
+    GtkWidget *row = agoge_row_new(title, subtitle, control);
 
     gtk_switch_set_active(GTK_SWITCH(control),
-                          agoge_settings_get(self->setup->settings, "unchecked") != NULL);
+                          agoge_settings_get(self->setup->settings, option) != NULL);
     adw_action_row_set_activatable_widget(ADW_ACTION_ROW(row), control);
-    g_signal_connect(control, "notify::active", G_CALLBACK(on_unchecked), self);
+    g_object_set_data(G_OBJECT(control), "option", (gpointer)option);
+    g_signal_connect(control, "notify::active", G_CALLBACK(on_switch), self);
     return row;
 }
 
@@ -109,7 +110,14 @@ static void build(void *state, GtkBox *page, AgogeSetup *setup)
     self->other_entry = agoge_entry_new("Other flags", others);
     g_object_set(self->other_entry, "placeholder-text", "-cl-std=CL2.0", "width-chars", 18, NULL);
     adw_preferences_group_add(flags, agoge_row_new("Other flags", NULL, self->other_entry));
-    adw_preferences_group_add(agoge_form_add_group(page, "Safety"), make_unchecked_row(self));
+
+    AdwPreferencesGroup *changes = agoge_form_add_group(page, "Checks and Speed");
+    adw_preferences_group_add(changes,
+                              make_switch_row(self, "unchecked", "Leave out the bounds checks",
+                                              "A bad access may then crash, or go unnoticed"));
+    adw_preferences_group_add(changes,
+                              make_switch_row(self, "as-written", "Run the kernel as written",
+                                              "No checks, and nothing is changed for speed"));
 
     g_signal_connect_swapped(self->other_entry, "changed", G_CALLBACK(commit), self);
     for (size_t i = 0; i < N_SWITCHES; i++)

@@ -14,7 +14,7 @@ char *agoge_describe_global_size(const AgogeGrid *grid)
 
 char *agoge_describe_local_size(const AgogeGrid *grid)
 {
-    g_autofree char *why = agoge_make_valid(grid->local_why ?: "the driver’s choice");
+    g_autofree char *why = agoge_make_valid(grid->local_why ?: "chosen at the launch");
     size_t size = count_items(grid, grid->local), n_groups = 1;
 
     if (size == 0)

@@ -97,8 +97,10 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
 
     if (!activity->saves_files)
         agoge_settings_set(settings, "output", NULL, NULL);
-    if (activity == &agoge_activity_check)
+    if (activity == &agoge_activity_check) {
         agoge_settings_set(settings, "unchecked", NULL, NULL);
+        agoge_settings_set(settings, "as-written", NULL, NULL);
+    }
 
     g_autoptr(AgogeJob) job = agoge_fit_job(
         session, settings,

@@ -93,6 +93,7 @@ bool agoge_setup_save_project(AgogeSetup *self, const char *path, GError **error
     g_autoptr(AgogeSettings) settings = compose_for_file(self);
     /* No project holds a switch, so it stays a change that was made in the window. */
     agoge_settings_set(settings, "unchecked", NULL, NULL);
+    agoge_settings_set(settings, "as-written", NULL, NULL);
     if (!agoge_project_save(settings, path, error))
         return false;
     g_clear_pointer(&self->project, agoge_settings_free);

@@ -149,6 +149,9 @@ static void add_figures(GtkGrid *grid, int row, const AgogeTiming *timing, doubl
                               : g_strdup("–"),
         agoge_duration_to_text(timing->upload_ms + timing->download_ms),
         agoge_duration_to_text(timing->build_ms),
+        timing->as_written_ms > 0
+            ? g_strdup_printf("%.2f×", timing->as_written_ms / fmax(timing->median_ms, 1e-9))
+            : g_strdup("–"),
     };
 
     for (int i = 0; i < (int)G_N_ELEMENTS(cells); i++) {
@@ -188,7 +191,7 @@ static int add_steps(GtkGrid *grid, int row, int width, const AgogeTiming *timin
 GtkWidget *agoge_timings_table_new(const GPtrArray *timings, bool is_search)
 {
     static const char *const heads[] = {"",     "Median",  "Spread",   "Ratio", "Runs",
-                                        "GB/s", "Of copy", "Transfer", "Build"};
+                                        "GB/s", "Of copy", "Transfer", "Build", "Gain"};
     GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 18, "row-spacing", 4, NULL);
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     const AgogeTiming *best = agoge_timings_find_best(timings);

@@ -12,7 +12,7 @@ AGOGE_INLINE size_t agoge_pick(uint axis, size_t x, size_t y, size_t z, size_t b
 /* No compiler knows that this is 0. See analyzer/rewrite/rounding.c. */
 AGOGE_INLINE uint agoge_zero(void)
 {
-    return get_work_dim() >> 2;
+    return get_work_dim() - AGOGE_LAUNCH_RANK;
 }
 
 #define AGOGE_HIDE(type, bits, lane, value) as_##type((bits)(as_##bits((type)value) ^ (lane)agoge_zero()))

@@ -59,7 +59,7 @@ static unsigned choose_axis(const AgogeGrid *grid, const double sectors[3])
     return best;
 }
 
-bool agoge_find_walk(const AgogePlan *plan, AgogeWalk *walk)
+bool agoge_find_traversal(const AgogePlan *plan, AgogeTraversal *walk)
 {
     const AgogeGrid *grid = agoge_plan_get_grid(plan);
     g_autoptr(AgogeScene) scene = agoge_scene_of_launch(agoge_plan_get_draft(plan), false, 0);
@@ -68,10 +68,10 @@ bool agoge_find_walk(const AgogePlan *plan, AgogeWalk *walk)
 
     if (!scene || scene->body->outline.gave_up.line)
         return false;
-    *walk = (AgogeWalk){.narrowest = WIDEST_ELEMENT,
-                        .rounds = 1,
-                        .items = (double)grid->global[0] * (double)grid->global[1] *
-                                 (double)grid->global[2]};
+    *walk = (AgogeTraversal){.narrowest = WIDEST_ELEMENT,
+                             .rounds = 1,
+                             .items = (double)grid->global[0] * (double)grid->global[1] *
+                                      (double)grid->global[2]};
     scene->work_left = AGOGE_MOST_WORK / 100;
     agoge_box_whole(scene, AGOGE_NO_LOOP);
     for (uint32_t loop = 0; loop < scene->body->n_loops; loop++)
