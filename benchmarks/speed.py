@@ -1,4 +1,4 @@
-"""Unchanged textbook kernels under Agoge and under plain hosts: speed.py [KERNEL...]
+"""Unchanged textbook kernels under Agoge and under plain hosts: speed.py [KERNEL... | tuned]
 
 It runs on the first device. Agoge has its default settings, bounds checks among them, and is not
 told the local size. Its results must have the plain host's bits.
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from _measure import BUILD, spell_seconds
+from _measure import BUILD, EXAMPLES, Row, print_table, spell_seconds
 from _plain_hosts import Launch, is_gpu, time_cupy, time_opencl
 
 SOURCE = Path(__file__).with_suffix(".cl").resolve()
@@ -147,12 +147,40 @@ def compare(launch: Launch, words: list[str], folder: Path) -> tuple[float, floa
     return plain, settled * speed.get("gain", 1), settled, speed["form"]
 
 
-def main() -> None:
+def compare_with_tuned() -> Iterator[Row]:
+    """The textbook kernels, and the plain ones of the examples, beside versions tuned by hand."""
+    side = 16384 if is_gpu() else 4096
+    shape, sizes = f"{side}x{side}", [f"width={side}", f"height={side}"]
+
+    def bench(*words: object) -> float:
+        line = [str(BUILD / "agoge"), "bench", *map(str, words), "--budget", "0.3", "--json"]
+        report = json.loads(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
+        return float(report["bench"][0]["kernel_ms"]) / 1000
+
+    picture = [f"in=random:{shape}", f"out=zeros:{shape}", *sizes, "--global", shape]
+    tuned = bench(EXAMPLES / "edges/edges.agoge", f"image=random:{shape}")
+    yield Row("laplacian", bench(SOURCE, "-k", "laplacian", *picture), "examples/edges", tuned, 2)
+    plain = [EXAMPLES / "edges/edges.cl", "-k", "edges_plain", f"image=random:{shape}"]
+    plain += [f"pitch={side}", f"height={side}", "channels=1", "--global", shape]
+    yield Row("edges_plain", bench(*plain), "examples/edges", tuned, 2)
+
+    tuned = bench(EXAMPLES / "fast/blur.agoge", picture[0])
+    blur = bench(SOURCE, "-k", "blur", *picture, "weights=random:25", "radius=2")
+    yield Row("blur", blur, "examples/fast", tuned, 2)
+
+    grids = [f"u=random:{shape}", f"f=random:{shape}", *sizes]
+    vectors = [word.replace(shape, f"{side // 4}x{side}") for word in grids]
+    vectors += ["--global", f"{side // 4}x{side}", "--local", "128x2", "--as-written"]
+    tuned = bench(SOURCE.with_name("speed-tuned.cl"), *vectors)
+    yield Row("jacobi", bench(SOURCE, "-k", "jacobi", *grids), "speed-tuned.cl", tuned, 2)
+
+
+def compare_with_plain_hosts(names: list[str]) -> None:
     launches = list_launches()
     gains: dict[str, list[float]] = {"first": [], "settled": [], "cupy": []}
     print("| Kernel | Plain host | First form, faster by | Settled, faster by | Than CuPy | Form |")
     print("|---|---|---|---|---|---|")
-    for name in sys.argv[1:] or launches:
+    for name in names or launches:
         launch = launches[name]()
         cupy = time_cupy(launch) if is_gpu() else None
         with tempfile.TemporaryDirectory() as folder:
@@ -167,7 +195,14 @@ def main() -> None:
     means = [f"{statistics.geometric_mean(each):.2f}" if each else "" for each in gains.values()]
     print(f"| geometric mean | | {' | '.join(means)} | |")
     print(f"\nGoal: {3 if is_gpu() else 1.5}, and none under 0.95; the least is", end=" ")
-    print(f"{min(gains['settled']):.2f}.")
+    print(f"{min(gains['settled']):.2f}.\n")
+
+
+def main() -> None:
+    if sys.argv[1:] != ["tuned"]:
+        compare_with_plain_hosts(sys.argv[1:])
+    if sys.argv[1:] in ([], ["tuned"]):
+        print_table("Unchanged, under Agoge", list(compare_with_tuned()))
 
 
 if __name__ == "__main__":

@@ -36,10 +36,10 @@ static bool is_valid(const AgogeRewrite *rewrite)
         is &= rewrite->objects[i].name < rewrite->n_names;
     for (size_t i = 0; i < rewrite->n_targets; i++)
         is &= rewrite->targets[i] < rewrite->n_objects;
-    for_each_sighting(sighting, rewrite) is &=
-        rewrite->body && sighting->site < rewrite->n_sites &&
-        MAX(sighting->value, sighting->guard) < rewrite->body->n_nodes &&
-        (sighting->loop == AGOGE_NO_LOOP || sighting->loop < rewrite->body->n_loops);
+    for_each_sighting (sighting, rewrite)
+        is &= rewrite->body && sighting->site < rewrite->n_sites &&
+              MAX(sighting->value, sighting->guard) < rewrite->body->n_nodes &&
+              (sighting->loop == AGOGE_NO_LOOP || sighting->loop < rewrite->body->n_loops);
     return is;
 }
 

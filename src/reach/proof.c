@@ -21,8 +21,8 @@ static bool stays_inside(AgogeScene *scene, const AgogeBodyAccess *access)
         agoge_body_has_hint(scene->body, AGOGE_HINT_INTERPOLATED, memory->argument->param))
         return false;
 
-    AgogeInterval range = agoge_goal_get_range(scene, &(AgogeGoal){access});
-    return agoge_interval_is_empty(range) || (range.low >= 0 && range.high + access->size <= room);
+    return agoge_goal_never_passes(scene, &(AgogeGoal){access}, -1, 0) &&
+           agoge_goal_never_passes(scene, &(AgogeGoal){access}, 1, room - access->size);
 }
 
 bool *agoge_plan_prove(const AgogePlan *plan, uint64_t iterations)

@@ -11,7 +11,7 @@ typedef struct {
     AgogeScene *scene;
     const AgogeGoal *goal;
     int direction;
-    bool needs_certainty, stops_at_first, is_short;
+    bool needs_certainty, stops_at_first, is_short, is_proof;
     AgogeWide best;       /* starts as the limit */
     AgogeWide unexplored; /* the highest bound among the boxes that there was no time for */
     bool is_found;
@@ -124,6 +124,45 @@ static void try_corner(BoxSearch *search, AgogeBox box, AgogeWide high)
         accept(search, box, high);
 }
 
+typedef struct {
+    AgogeBox boxes[2];
+    AgogeWide highs[2];
+} Halves;
+
+static Halves halve(BoxSearch *search, const AgogeBox *box, int side)
+{
+    Halves halves = {{*box, *box}};
+    AgogeWide middle = box->sides[side].low + (box->sides[side].high - box->sides[side].low) / 2;
+
+    halves.boxes[0].sides[side].high = middle;
+    halves.boxes[1].sides[side].low = middle + 1;
+    for (int i = 0; i < 2; i++)
+        halves.highs[i] = bound(search, &halves.boxes[i]);
+    return halves;
+}
+
+static bool drops_one(const BoxSearch *search, const Halves *halves)
+{
+    return MIN(halves->highs[0], halves->highs[1]) <= search->best;
+}
+
+/* A border such as `y == 0 ? c : c - width` is only found by halving y, however long x is. So a
+ * proof looks for a side that gets rid of one half. */
+static Halves halve_best(BoxSearch *search, const AgogeBox *box, int widest)
+{
+    Halves usual = halve(search, box, widest);
+    unsigned others = search->value_sides & ~(1U << widest);
+
+    if (!search->is_proof || drops_one(search, &usual))
+        return usual;
+    for (int side; (side = find_widest(search, box, others)) >= 0; others &= ~(1U << side)) {
+        Halves halves = halve(search, box, side);
+        if (drops_one(search, &halves))
+            return halves;
+    }
+    return usual;
+}
+
 static void explore(BoxSearch *search, const AgogeBox *box, AgogeWide high)
 {
     if (high <= search->best || (search->is_found && search->stops_at_first))
@@ -137,14 +176,11 @@ static void explore(BoxSearch *search, const AgogeBox *box, AgogeWide high)
         search->unexplored = MAX(search->unexplored, high);
         return;
     }
-    AgogeBox halves[] = {*box, *box};
-    AgogeWide middle = box->sides[side].low + (box->sides[side].high - box->sides[side].low) / 2;
-    halves[0].sides[side].high = middle;
-    halves[1].sides[side].low = middle + 1;
-    AgogeWide highs[] = {bound(search, &halves[0]), bound(search, &halves[1])};
+    Halves halves = halve_best(search, box, side);
+    const AgogeWide *highs = halves.highs;
     int first = highs[1] > highs[0] || (highs[1] == highs[0] && search->goal->measures_id);
-    explore(search, &halves[first], MIN(high, highs[first]));
-    explore(search, &halves[!first], MIN(high, highs[!first]));
+    explore(search, &halves.boxes[first], MIN(high, highs[first]));
+    explore(search, &halves.boxes[!first], MIN(high, highs[!first]));
 }
 
 static void run(BoxSearch *search)
@@ -205,6 +241,19 @@ bool agoge_goal_may_pass(AgogeScene *scene, const AgogeGoal *goal, int direction
     BoxSearch search = {scene, goal, direction, .stops_at_first = true, .best = limit * direction};
     run(&search);
     return search.is_found;
+}
+
+bool agoge_goal_never_passes(AgogeScene *scene, const AgogeGoal *goal, int direction,
+                             AgogeWide limit)
+{
+    BoxSearch search = {scene,
+                        goal,
+                        direction,
+                        .stops_at_first = true,
+                        .is_proof = true,
+                        .best = limit * direction};
+    run(&search);
+    return !search.is_found && search.unexplored <= search.best;
 }
 
 AgogeWitness agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, int direction,

@@ -38,6 +38,10 @@ AgogeWide agoge_goal_estimate_highest(AgogeScene *scene, const AgogeGoal *goal, 
 /* Whether a work-item is found that may go above `limit`, or below it if `direction` is -1. */
 bool agoge_goal_may_pass(AgogeScene *scene, const AgogeGoal *goal, int direction, AgogeWide limit);
 
-/* The same for one that certainly does; it is the farthest that is found. */
+/* Whether it is proven that none does. That takes far fewer boxes than finding the range. */
+bool agoge_goal_never_passes(AgogeScene *scene, const AgogeGoal *goal, int direction,
+                             AgogeWide limit);
+
+/* A work-item that certainly does; it is the farthest that is found. */
 AgogeWitness agoge_goal_find_witness(AgogeScene *scene, const AgogeGoal *goal, int direction,
                                      AgogeWide limit);

@@ -142,6 +142,17 @@ static void add_local_sizes(const Listing *listing)
     }
 }
 
+static void add_in_place(const Listing *listing, bool is_known, bool may_tile)
+{
+    add(listing, (AgogeForm){0});
+    if (is_known && listing->walk.rounds > 1)
+        add(listing, (AgogeForm){.unroll = listing->is_gpu ? 8 : 1});
+    if (is_known && listing->is_gpu && !agoge_explain_fixed_groups(listing->facts))
+        add_local_sizes(listing);
+    if (agoge_device_is_pocl(listing->facts->device) && !may_tile)
+        add(listing, (AgogeForm){.has_plain_loops = true});
+}
+
 GArray *agoge_list_forms(const AgogeLaunchFacts *facts, bool may_tile, bool is_thorough)
 {
     Listing listing = {facts, .is_gpu = facts->device->type != AGOGE_DEVICE_CPU,
@@ -151,15 +162,8 @@ GArray *agoge_list_forms(const AgogeLaunchFacts *facts, bool may_tile, bool is_t
 
     if (may_tile && is_known)
         add_tiles(&listing);
-    if (listing.forms->len > 0 && !is_thorough)
-        return listing.forms;
-
-    add(&listing, (AgogeForm){0});
-    if (is_known && listing.walk.rounds > 1)
-        add(&listing, (AgogeForm){.unroll = listing.is_gpu ? 8 : 1});
-    if (is_known && listing.is_gpu && !agoge_explain_fixed_groups(facts))
-        add_local_sizes(&listing);
-    if (agoge_device_is_pocl(facts->device) && !may_tile)
-        add(&listing, (AgogeForm){.has_plain_loops = true});
+    if (listing.forms->len == 0 || is_thorough)
+        add_in_place(&listing, is_known, may_tile);
+    add(&listing, (AgogeForm){.is_bare = true});
     return listing.forms;
 }

@@ -9,6 +9,8 @@ char *agoge_form_to_text(const AgogeForm *form)
 {
     GString *text = g_string_new(NULL);
 
+    if (form->is_bare)
+        g_string_append(text, " bare");
     if (form->tile[0])
         agoge_append(text, " tile=%ux%u", form->tile[0], form->tile[1]);
     if (form->group[0])
@@ -43,8 +45,8 @@ bool agoge_form_parse(const char *text, AgogeForm *form)
 {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
 
-    *form = (AgogeForm){0};
-    for (char **word = words; *word; word++) {
+    *form = (AgogeForm){.is_bare = g_str_equal(text, "bare")};
+    for (char **word = words; *word && !form->is_bare; word++) {
         if (g_str_equal(*word, "along=y") || g_str_equal(*word, "along=z"))
             form->along = (uint32_t)((*word)[strlen("along=")] - 'x');
         else if (g_str_equal(*word, "merge"))

@@ -1,4 +1,5 @@
-/* The forms that a hot kernel can take. In each, its steady integers are constants. */
+/* The forms that a hot kernel can take. In all but the bare one, its steady integers are constants.
+ */
 #pragma once
 
 #include "speed/launch.h"
@@ -12,11 +13,13 @@ typedef struct {
     uint32_t unroll;   /* rounds of a long loop at once; 0 leaves all loops to the compiler */
     uint32_t merges;   /* neighbouring narrow accesses become one */
     uint32_t has_plain_loops; /* PoCL does not vectorise across work-items */
+    uint32_t is_bare;         /* it undoes the first form, and has none of the above */
 } AgogeForm;
 
 #define AGOGE_MOST_LANES_IN_TILE 64
 
-/* As "tile=4x2 group=32x4 along=y unroll=4 merge loops", with what is not set left out. */
+/* As "tile=4x2 group=32x4 along=y unroll=4 merge loops", with what is not set left out; or "bare".
+ */
 char *agoge_form_to_text(const AgogeForm *form);
 bool agoge_form_parse(const char *text, AgogeForm *form);
 bool agoge_form_is_valid(const AgogeForm *form);

@@ -83,8 +83,7 @@ static void find_interior(AgogeStudy *study)
 {
     unsigned count = 0;
 
-    for_each_sighting(edge, study->rewrite)
-    {
+    for_each_sighting (edge, study->rewrite) {
         AgogeSiteKind kind = study->rewrite->sites[edge->site].kind;
         if ((kind == AGOGE_SITE_TEST || kind == AGOGE_SITE_LIMIT) && count++ < MOST_EDGES)
             keep_away_from(study, edge);
@@ -120,8 +119,7 @@ static void look_at_sites(AgogeStudy *study)
 {
     study->is_rigid = study->rewrite->passes & AGOGE_PASS_TILES &&
                       !(study->rewrite->traits & AGOGE_TRAIT_IDS_ARE_VALUES);
-    for_each_sighting(sighting, study->rewrite)
-    {
+    for_each_sighting (sighting, study->rewrite) {
         AgogeSiteStudy *site = &study->sites[sighting->site], seen;
         AgogeBox box;
 

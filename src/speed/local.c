@@ -142,9 +142,9 @@ const char *agoge_choose_local(const AgogeLaunchFacts *facts, size_t most, Agoge
     /* Neighbours that lie far apart gain nothing from a full warp, so they spread over more units.
      */
     size_t filling = round_down(walk.items / GROUPS_FOR_A_UNIT / MAX(device->compute_units, 1));
-    size_t usual = MIN(is_gpu ? GPU_GROUP : CPU_GROUP, most);
+    size_t usual = MIN(is_gpu || walk.is_crossed ? GPU_GROUP : CPU_GROUP, most);
     size_t count = MIN(MAX(filling, !is_gpu ? 1 : walk.is_strided ? 8 : 32), usual);
-    size_t row = walk.is_crossed ? (is_gpu ? 8 : 32) : !is_gpu ? count : walk.rounds > 1 ? 32 : 128;
+    size_t row = walk.is_crossed ? (is_gpu ? 8 : 16) : !is_gpu ? count : walk.rounds > 1 ? 32 : 128;
     size_t sides[3] = {1, 1, 1};
 
     /* A group's work-items count along x first, so the axes before the walking one have to be 1. */

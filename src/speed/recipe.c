@@ -53,7 +53,7 @@ static void define_constants(const Writing *writing)
 
     for (size_t i = 0; i < writing->kernel->n_params; i++) {
         const AgogeParam *param = writing->kernel->params[i];
-        if (!(constants->set >> i & 1)) {
+        if (writing->form->is_bare || !(constants->set >> i & 1)) {
             agoge_append(writing->defines, "#define AGOGE_SCALAR_%zu(asked) asked\n", i);
             continue;
         }
@@ -146,8 +146,7 @@ static void define_unrolling(const Writing *writing)
         bool is_short = unroll > 0, is_innermost = unroll > 1;
         if (rewrite->sites[i].kind != AGOGE_SITE_LOOP)
             continue;
-        for_each_sighting(sighting, rewrite)
-        {
+        for_each_sighting (sighting, rewrite) {
             is_short &= sighting->site != i || sizes[sighting->loop] > 0;
             is_innermost &= sighting->site != i || !has_long_inner[sighting->loop];
         }
@@ -240,6 +239,10 @@ static bool define_launch(const Writing *writing, AgogeGrid *grid)
         define_outcomes(writing, false);
         return writing->study->scene && define_tiles(writing, grid);
     }
+    if (form->is_bare) {
+        *grid = *planned;
+        add_note(writing, "no restrict, and the driver's own local size, since that is fastest");
+    }
     if (form->group[0]) {
         *grid = *planned;
         if (agoge_explain_fixed_groups(facts) ||
@@ -256,7 +259,8 @@ bool agoge_recipe_write(AgogeStudy *study, const AgogeForm *form, const AgogeGri
 {
     const AgogeKernel *kernel = agoge_plan_get_kernel(study->facts->plan);
     const char *obstacle;
-    AgogeParamSet restricts = agoge_find_restricts(study->facts, true, &obstacle);
+    AgogeParamSet restricts =
+        form->is_bare ? 0 : agoge_find_restricts(study->facts, true, &obstacle);
     g_autofree char *restricted = agoge_define_restricts(kernel, restricts);
     g_autofree char *names = agoge_name_params(kernel, restricts);
     g_autofree char *spelled = agoge_form_to_text(form);

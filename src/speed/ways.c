@@ -171,8 +171,7 @@ static bool has_only_elements(const Ways *ways, uint32_t memory)
     const AgogeRewrite *rewrite = ways->study->rewrite;
     bool has_any = false;
 
-    for_each_sighting(sighting, rewrite)
-    {
+    for_each_sighting (sighting, rewrite) {
         const AgogeSite *site = &rewrite->sites[sighting->site];
         const AgogeSiteStudy *seen = &ways->study->sites[sighting->site];
         if (sighting->memory != memory || !seen->is_live || site->kind < AGOGE_SITE_ADDRESS ||
@@ -220,8 +219,7 @@ static AgogeParamSet define_own(const Ways *ways, AgogeParamSet *merged)
 static bool find_residue(const Ways *ways, size_t element_site, int64_t width, int64_t *residue)
 {
     *residue = -1;
-    for_each_sighting(row, ways->study->rewrite)
-    {
+    for_each_sighting (row, ways->study->rewrite) {
         int64_t start;
         AgogeBox box;
 
@@ -241,8 +239,7 @@ static bool has_constant_indices(const Ways *ways, size_t site)
 {
     const AgogeScene *scene = ways->study->scene;
 
-    for_each_sighting(sighting, ways->study->rewrite)
-    {
+    for_each_sighting (sighting, ways->study->rewrite) {
         for (uint32_t loop = sighting->loop; sighting->site == site && loop != AGOGE_NO_LOOP;
              loop = scene->body->loops[loop].parent) {
             if (scene->inputs[sighting->value].trips >> loop % 32 & 1 &&

@@ -111,7 +111,7 @@ def test_a_kernel_sees_its_own_grid_in_every_form(agoge):
     y, x = np.mgrid[5:15, 3:24]
     expected = np.stack(np.broadcast_arrays(2, x, y, 21, 10, 3, 5, 1, 0), -1).astype(np.uint32)
 
-    for form in "constants", "tile=4x2 group=2x2 along=y":
+    for form in "bare", "constants", "tile=4x2 group=2x2 along=y":
         (result,), speed = compute(agoge, words, ["out"], "--offset", "3x5", form=form)
         assert (speed["form"], result) == (form, expected.tobytes())
 

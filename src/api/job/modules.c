@@ -260,7 +260,8 @@ bool agoge_job_foresee_variant(AgogeJob *job, bool *is_likely, GError **error)
     *is_likely = kernel &&
                  !agoge_diagnostics_get_first_error(agoge_signature_get_diagnostics(signature)) &&
                  (agoge_kernel_loads_after_store(kernel) ||
-                  (!module->is_unchecked && agoge_kernel_indexes_by_data(kernel)));
+                  (!module->is_unchecked &&
+                   (agoge_kernel_indexes_by_data(kernel) || g_getenv("AGOGE_CHECK_ALL"))));
     return true;
 }
 

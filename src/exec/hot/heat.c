@@ -97,8 +97,7 @@ AgogeParamSet agoge_heat_note(AgogeHeat *heat, const AgogeConstants *present)
     AgogeHeatRecord *record = &heat->record;
     AgogeParamSet changed = 0;
 
-    for_each_param_in(i, present->set)
-    {
+    for_each_param_in (i, present->set) {
         if (record->latest.values[i] == present->values[i])
             continue;
         record->latest.values[i] = present->values[i];
@@ -113,16 +112,15 @@ AgogeParamSet agoge_heat_find_steady(const AgogeHeat *heat, const AgogeConstants
 {
     AgogeParamSet steady = 0;
 
-    for_each_param_in(i, present->set) steady |=
-        (AgogeParamSet)(heat->record.total - heat->record.changed_at[i] >= ms) << i;
+    for_each_param_in (i, present->set)
+        steady |= (AgogeParamSet)(heat->record.total - heat->record.changed_at[i] >= ms) << i;
     return steady;
 }
 
 bool agoge_settlement_holds(const AgogeSettlement *settlement, const AgogeConstants *present,
                             AgogeParamSet overlaps)
 {
-    for_each_param_in(i, settlement->constants.set)
-    {
+    for_each_param_in (i, settlement->constants.set) {
         if (!(present->set >> i & 1) || settlement->constants.values[i] != present->values[i])
             return false;
     }

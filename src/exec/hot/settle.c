@@ -45,8 +45,7 @@ static bool may_become_constant(const AgogeParam *param)
 
 static void read_bound_integers(const AgogeTask *task, AgogeConstants *integers)
 {
-    for_each_param_in(i, integers->set)
-    {
+    for_each_param_in (i, integers->set) {
         if (task->bindings[i].scalar)
             integers->values[i] =
                 (int64_t)agoge_number_read_integer(task->kernel->params[i]->type->scalar,
@@ -207,7 +206,8 @@ static void start_builds(AgogeExecutor *executor, const AgogeTask *task,
 
     heat->pending =
         (AgogeSettlement){{steady}, first->facts.overlaps, .keeps_first = true, .gain = 1};
-    for_each_param_in(i, steady) heat->pending.constants.values[i] = state->integers.values[i];
+    for_each_param_in (i, steady)
+        heat->pending.constants.values[i] = state->integers.values[i];
 
     g_autoptr(AgogeSmith) smith = agoge_smith_new(executor, task, first, &heat->pending.constants);
     g_autoptr(GArray) forms =
