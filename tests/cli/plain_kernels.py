@@ -83,7 +83,7 @@ class PlainKernel:
             f"floats[{self.index(counters)}]",
             f"wrapped(floats, x + {dx}, y + {dy}, w, h)",
             f"(float)({self.integer(counters)})",
-            f"floats[i] / (2 * r + {dx} + 11)",
+            f"fabs(floats[i] / (2 * r + {dx} + 11))",
             "exp(-scale * r)",
             "sqrt((float)w)",
         ])  # fmt: skip

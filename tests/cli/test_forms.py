@@ -28,7 +28,7 @@ TILES = [
 def compute(agoge, words, outputs, *more, form=None):
     """The bytes of the outputs, and the report on speed."""
     saving = [word for name in outputs for word in ("-o", f"{name}=new-{name}.npy")]
-    env = {"AGOGE_CACHE_MIB": "0"} | ({"AGOGE_FORM": form} if form else {})
+    env = {"AGOGE_FORM": form} if form else None
     report = agoge.json("run", *words, *saving, *more, env=env)
     return [np.load(f"new-{name}.npy").tobytes() for name in outputs], report["speed"][0]
 

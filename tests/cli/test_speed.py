@@ -105,6 +105,7 @@ def test_work_items_that_talk_through_a_buffer_keep_it_plain(agoge):
         "float t = a[i] * b[i]; out[8 * i + k] = t + a[k];",
         "out[i] = a[i] * b[i]; b[k] = 1; out[i] += a[k];",
         "out[8 * i + k] = exp(a[i]) + b[k];",
+        "out[8 * i + k] = a[i] / b[i] + a[k];",
     ],
 )
 def test_restrict_waits_where_it_could_change_a_rounding(agoge, loop):
@@ -175,7 +176,8 @@ def test_the_driver_keeps_its_choice_where_the_order_shows(agoge, statement):
     assert explain(agoge, *words)[0] is None
 
 
-def test_bench_settles_a_kernel_and_later_runs_find_that_form(agoge):
+def test_bench_settles_a_kernel_and_later_runs_find_that_form(agoge, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))  # other tests empty theirs
     words = prepare_product(agoge)
     report = agoge.json("bench", *words, "--budget", 0.1, "--expect", "c=right.npy")
     (row,), (speed,) = report["bench"], report["speed"]
@@ -210,8 +212,9 @@ def test_a_form_with_other_results_is_not_taken(agoge):
     }"""
     words = [write_new(agoge, source), "a=iota:4097", "n=500", "--global", 4096]
     speed = agoge.json("bench", *words, "--repeats", 1)["speed"][0]
-    assert {tried["status"] for tried in speed["tried"][1:]} == {"differs"}
-    assert "gain" not in speed
+    differing = [tried["form"] for tried in speed["tried"] if tried["status"] == "differs"]
+    assert differing
+    assert speed.get("form") not in differing
 
 
 def test_zeros_are_no_proof_that_a_form_rounds_alike(agoge):

@@ -29,23 +29,14 @@ static bool divides(const Syntax *node)
     return has_op(node, CXBinaryOperator_Div, CXBinaryOperator_DivAssign);
 }
 
-static bool names_variable(const Syntax *node)
-{
-    for_each_child (child, node) {
-        if (names_variable(child))
-            return true;
-    }
-    return node->declared && !clang_isConstQualifiedType(node->type);
-}
-
-/* A function such as exp() ends in a product, and a division by a constant may become one. */
+/* A function such as exp() ends in a product, and so does a division on NVIDIA. */
 static bool is_product(const Rewriter *self, const Syntax *node)
 {
     static const char *const exact[] = {"vload*", "read_image*", "convert_*", "fma",  "mad",
                                         "floor",  "ceil",        "trunc",     "rint", NULL};
 
     return type_is_real(node->type) &&
-           (multiplies(node) || (divides(node) && !names_variable(node->last_child)) ||
+           (multiplies(node) || divides(node) ||
             (node_built_in(node) && !node_calls(node, choosing) && !node_calls(node, exact)));
 }
 
