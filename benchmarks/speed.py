@@ -5,6 +5,7 @@ told the local size. Its results must have the plain host's bits.
 """
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -129,7 +130,8 @@ def compare(launch: Launch, words: list[str], folder: Path) -> tuple[float, floa
     def report(command: str, *more: str) -> Any:
         saving = [word for name in outputs for word in ("-o", f"{name}={folder / name}.out.npy")]
         line = [str(BUILD / "agoge"), command, *words, *more, *saving, "--device", "0:0", "--json"]
-        return json.loads(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
+        env = os.environ | {"XDG_CACHE_HOME": str(folder)}  # so that it starts in its first form
+        return json.loads(subprocess.run(line, env=env, stdout=subprocess.PIPE, check=True).stdout)
 
     def check_bits(form: str) -> None:
         for name, expected in outputs.items():
@@ -138,13 +140,15 @@ def compare(launch: Launch, words: list[str], folder: Path) -> tuple[float, floa
 
     report("run")
     check_bits("of the first launch")
+    too_few_to_heat = str(min(max(int(0.2 / plain), 1), 200))
+    first = report("run", "--iterations", too_few_to_heat)["time"]["kernel_ms"] / 1000
     bench = report("bench", "--budget", "0.3")
     speed, settled = bench["speed"][0], bench["bench"][0]["kernel_ms"] / 1000
     check_bits(speed["form"])
     for _ in range(0 if is_gpu() else 2):
         plain = min(plain, time_opencl(launch)[0])
         settled = min(settled, report("bench", "--budget", "0.3")["bench"][0]["kernel_ms"] / 1000)
-    return plain, settled * speed.get("gain", 1), settled, speed["form"]
+    return plain, first, settled, speed["form"]
 
 
 def compare_with_tuned() -> Iterator[Row]:

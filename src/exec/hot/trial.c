@@ -190,13 +190,15 @@ static bool race(Trial *trial, AgogeTrialRuns *runs, GError **error)
             runs->contenders[i].ms = INFINITY;
     }
 
-    /* A first launch is slow on cold caches, so all that have been right get a second. */
+    /* A first launch is slow on cold caches, so all but the hopeless get a second. So does the
+     * first form, which the gain is measured against. */
     trial->spent_ms = 0;
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         for (size_t i = 0; i < runs->count && trial->spent_ms < MS_FOR_ROUNDS; i++) {
             AgogeContender *contender = &runs->contenders[i];
             double ms = contender->ms;
-            if (ms > 0 && ms < MS_FOR_ROUNDS && ms <= (round ? NEAR : 4 * NEAR) * find_best(runs) &&
+            bool is_wanted = ms <= (round ? NEAR : 4 * NEAR) * find_best(runs) || (!round && !i);
+            if (ms > 0 && ms < MS_FOR_ROUNDS && is_wanted &&
                 !take_turn(trial, contender, (unsigned)fmin(1 + MS_FOR_A_TURN / ms, LONGEST_TURN),
                            false, error))
                 return false;
