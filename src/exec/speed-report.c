@@ -67,6 +67,17 @@ static void set_local(JsonObject *entry, const AgogeGrid *grid)
     json_object_set_string_member(entry, "local_why", grid->local_why);
 }
 
+/* Tiles have no local size in the user's grid. */
+static AgogeGrid show_grid(const AgogeGrid *first, const AgogeForm *form, const AgogeHotForm *hot)
+{
+    if (!hot || (!form->group[0] && !form->is_bare))
+        return *first;
+
+    AgogeGrid grid = hot->recipe.grid;
+    grid.local_why = form->tile[0] || form->is_bare ? NULL : "the fastest of those that were timed";
+    return grid;
+}
+
 void agoge_report_speed(const AgogeExecutor *executor, const AgogeTask *task,
                         const AgogeFirstForm *first, const AgogeGrid *grid, const AgogeHotForm *hot)
 {
@@ -74,11 +85,12 @@ void agoge_report_speed(const AgogeExecutor *executor, const AgogeTask *task,
     g_autofree char *spelled = hot ? agoge_form_to_text(&settlement->form) : NULL;
     JsonObject *entry = get_entry(executor, task);
     JsonArray *notes = json_array_new();
+    AgogeGrid shown = show_grid(grid, &settlement->form, hot);
 
     json_object_set_string_member(
         entry, "form", spelled ?: (first->restricts || grid->local_why ? "first" : "as written"));
     json_object_set_array_member(entry, "notes", notes);
-    set_local(entry, grid);
+    set_local(entry, &shown);
     for (char **note = hot ? hot->recipe.notes : NULL; note && *note; note++)
         json_array_add_string_element(notes, *note);
     json_object_remove_member(entry, "gain");
