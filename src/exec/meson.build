@@ -6,6 +6,7 @@ lib_sources += files(
   'fetch.c',
   'first-form.c',
   'flow.c',
+  'hot/contest.c',
   'hot/forms.c',
   'hot/heat.c',
   'hot/settle.c',

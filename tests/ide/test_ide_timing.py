@@ -80,3 +80,17 @@ def test_tune_stops_resumes_and_applies(agoge, open_ide):
     line = ide.copy("ctrl+shift+c")
     assert "-D WORK=0" in line
     assert f"--local {local}" in line
+
+
+def test_a_kernel_can_run_as_written_but_a_project_does_not_keep_that(agoge, open_ide):
+    agoge.write("k.cl", SOURCE)
+    ide = open_ide(agoge.write("k.agoge", "[project]\nformat=1\nsource=k.cl\n"))
+    ide.expect("The kernel is")
+    ide.keys("ctrl+4", *["Tab"] * 15, "space")
+    ide.wait(lambda: "--as-written" in ide.copy("ctrl+shift+c"))
+    ide.keys("F5")
+    ide.expect("Run finished")
+
+    ide.keys("ctrl+shift+p")
+    ide.expect("Saved the project")
+    assert "as-written" not in (agoge.folder / "k.agoge").read_text()

@@ -60,6 +60,16 @@ typedef struct {
 bool agoge_hold_trial(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
                       AgogeTrialRuns *runs, GError **error);
 
+/* contest.c */
+
+/* Starts the heat's builder on the forms that are worth a try, with `steady` as constants. */
+void agoge_contest_start(AgogeExecutor *executor, const AgogeTask *task,
+                         const AgogeFirstForm *first, AgogeParamSet steady);
+
+/* Once that is done: holds their trial. False only if the run cannot go on. */
+bool agoge_contest_decide(AgogeExecutor *executor, const AgogeTask *task, AgogeFirstForm *first,
+                          uint64_t round, GError **error);
+
 /* settle.c */
 
 /* For a task whose launch is being made: finds its heat, and makes its settled form if it has one

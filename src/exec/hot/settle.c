@@ -1,12 +1,8 @@
-/* When a kernel is hot, and what then happens: its forms are built beside the run, tried between
- * two launches, and the fastest takes over. */
+/* When a kernel is hot, and which form its next launch is in. */
 #include <math.h>
 
 #include "exec/loans.h"
 #include "exec/private.h"
-#include "model/device.h"
-#include "model/each.h"
-#include "model/error.h"
 #include "model/number.h"
 
 /* Device time after which the builds start. On a CPU they take a core from the run. */
@@ -22,9 +18,7 @@
 #define SHORTEST_MS_ON_GPU 0.008
 
 #define LEAST_SHARE_OF_RUN 0.03
-#define LEAST_GAIN 1.03
 #define MOST_DOUBLINGS 6
-#define LEAST_BUDGET_MS 10000
 #define FEWEST_POSTED 8
 
 static AgogeHotState *get_state(const AgogeExecutor *executor, const AgogeTask *task)
@@ -181,130 +175,6 @@ bool agoge_executor_has_trial_due(const AgogeExecutor *executor)
     return false;
 }
 
-/* PoCL makes a kernel's machine code for each local size, and by its method of the moment. */
-static char **set_up_driver(const AgogeDevice *device, const AgogeForm *form, const AgogeGrid *grid)
-{
-    g_autoptr(GStrvBuilder) entries = g_strv_builder_new();
-    bool has_offset = grid->offset[0] || grid->offset[1] || grid->offset[2];
-    bool is_small = MAX(grid->global[0], MAX(grid->global[1], grid->global[2])) < G_MAXUINT16;
-    g_autofree char *sizes = g_strdup_printf(
-        "POCL_BINARY_SPECIALIZE_WG=%zu-%zu-%zu%s%s", grid->local[0], MAX(grid->local[1], 1),
-        MAX(grid->local[2], 1), has_offset ? "" : "-goffs0", is_small ? "-smallgrid" : "");
-
-    if (agoge_device_is_pocl(device) && grid->local[0])
-        g_strv_builder_add(entries, sizes);
-    if (form->has_plain_loops)
-        g_strv_builder_add(entries, "POCL_WORK_GROUP_METHOD=loops");
-    return g_strv_builder_end(entries);
-}
-
-static void start_builds(AgogeExecutor *executor, const AgogeTask *task,
-                         const AgogeFirstForm *first, AgogeParamSet steady)
-{
-    const AgogeHotState *state = get_state(executor, task);
-    AgogeHeat *heat = state->heat;
-
-    heat->pending =
-        (AgogeSettlement){{steady}, first->facts.overlaps, .keeps_first = true, .gain = 1};
-    for_each_param_in (i, steady)
-        heat->pending.constants.values[i] = state->integers.values[i];
-
-    g_autoptr(AgogeSmith) smith = agoge_smith_new(executor, task, first, &heat->pending.constants);
-    g_autoptr(GArray) forms =
-        agoge_smith_list(smith, executor->context->pace == AGOGE_PACE_THOROUGH);
-    heat->builder = agoge_builder_new(executor->team->parts->runner);
-    heat->forms = g_array_new(FALSE, FALSE, sizeof(AgogeForm));
-    for_each_in (AgogeForm, form, forms) {
-        g_auto(AgogeHotForm) made = {0};
-        if (!agoge_smith_make(smith, form, &made))
-            continue;
-        g_array_append_val(heat->forms, *form);
-        agoge_builder_add(heat->builder, g_steal_pointer(&made.source),
-                          set_up_driver(first->facts.device, form, &made.recipe.grid));
-    }
-    g_debug("speed: kernel %s is hot; %u forms are being built", task->kernel->name,
-            heat->forms->len);
-    agoge_builder_start(heat->builder);
-}
-
-static void contender_clear(gpointer data)
-{
-    agoge_launch_free(((AgogeContender *)data)->launch);
-}
-
-/* Leaves in the heat only the forms that have a launch. */
-static void add_contenders(AgogeExecutor *executor, const AgogeTask *task,
-                           const AgogeFirstForm *first, GArray *contenders)
-{
-    AgogeHeat *heat = get_state(executor, task)->heat;
-    g_autoptr(AgogeSmith) smith = agoge_smith_new(executor, task, first, &heat->pending.constants);
-    g_autoptr(GArray) ordered = g_steal_pointer(&heat->forms);
-
-    heat->forms = g_array_new(FALSE, FALSE, sizeof(AgogeForm));
-    for (guint i = 0; i < ordered->len; i++) {
-        const AgogeForm *form = &g_array_index(ordered, AgogeForm, i);
-        g_auto(AgogeHotForm) made = {0};
-        AgogeContender contender = {agoge_builder_has_built(heat->builder, i) &&
-                                            agoge_smith_make(smith, form, &made)
-                                        ? agoge_hot_form_launch(executor, task, &made, NULL)
-                                        : NULL};
-        if (contender.launch) {
-            g_array_append_val(contenders, contender);
-            g_array_append_val(heat->forms, *form);
-        }
-    }
-}
-
-static void take_winner(AgogeHeat *heat, const AgogeTrialRuns *runs)
-{
-    double to_beat = runs->contenders->ms / LEAST_GAIN;
-
-    for (size_t i = 1; i < runs->count; i++) {
-        double ms = runs->contenders[i].ms;
-        if (ms > 0 && ms < to_beat) {
-            to_beat = ms;
-            heat->pending.form = g_array_index(heat->forms, AgogeForm, i - 1);
-            heat->pending.keeps_first = false;
-            heat->pending.gain = runs->contenders->ms / ms;
-        }
-    }
-    agoge_heat_settle(heat, &heat->pending);
-}
-
-static bool try_forms(AgogeExecutor *executor, const AgogeTask *task, AgogeFirstForm *first,
-                      uint64_t round, GError **error)
-{
-    AgogeHeat *heat = get_state(executor, task)->heat;
-    g_autoptr(GArray) contenders = g_array_new(FALSE, FALSE, sizeof(AgogeContender));
-    g_autoptr(AgogeBuild) build = agoge_first_form_build(executor, task, first, error);
-    AgogeGrid grid;
-    AgogeContender usual = {
-        build ? agoge_first_form_launch(executor, task, first, build, &grid, error) : NULL};
-    if (!usual.launch)
-        return false;
-
-    g_array_set_clear_func(contenders, contender_clear);
-    g_array_append_val(contenders, usual);
-    add_contenders(executor, task, first, contenders);
-    AgogeTrialRuns runs = {(AgogeContender *)contenders->data, contenders->len,
-                           fmax(heat->record.total - heat->record.tried_at, LEAST_BUDGET_MS),
-                           agoge_may_round_otherwise(&first->facts)};
-    heat->record.tried_at = heat->record.total;
-    heat->record.n_trials++;
-    heat->tried_when = g_get_monotonic_time();
-
-    g_autoptr(GError) failure = NULL;
-    bool goes_on = agoge_hold_trial(executor, task, round, &runs, &failure);
-    if (runs.is_telling && goes_on)
-        take_winner(heat, &runs);
-    else if (runs.is_telling && failure->code != AGOGE_ERROR_CANCELLED)
-        agoge_heat_settle(heat, &heat->pending);
-    if (!goes_on)
-        return agoge_fail_as(error, failure);
-    agoge_report_trial(executor, task, heat->forms, &runs);
-    return true;
-}
-
 static bool has_forms_ready(const AgogeExecutor *executor, AgogeHeat *heat)
 {
     AgogePace pace = executor->context->pace;
@@ -328,13 +198,13 @@ static bool settle(AgogeExecutor *executor, const AgogeTask *task, uint64_t roun
     if (!agoge_first_form_choose(executor, task, 0, &first, error))
         return false;
     if (begins)
-        start_builds(executor, task, &first, steady);
+        agoge_contest_start(executor, task, &first, steady);
     if (!has_forms_ready(executor, heat))
         return true;
 
     bool holds = agoge_settlement_holds(&heat->pending, &state->integers, first.facts.overlaps);
     bool goes_on = !holds || (agoge_team_sync(executor->team, error) &&
-                              try_forms(executor, task, &first, round, error));
+                              agoge_contest_decide(executor, task, &first, round, error));
     if (!holds)
         heat->record.tried_at = heat->record.total;
     agoge_heat_drop_trial(heat);
