@@ -75,7 +75,7 @@ static void gather_facts(const AgogeExecutor *executor, const AgogeTask *task,
     const char *options =
         agoge_module_get_driver_options(agoge_executor_get_module(executor, task));
 
-    form->may_change = may_change(executor, task, device);
+    form->may_change = may_change(executor, task, device) && !(rewrite->traits & AGOGE_TRAIT_STATE);
     form->facts = (AgogeLaunchFacts){task->plan,
                                      device,
                                      rewrite->traits,
@@ -165,6 +165,41 @@ static void choose_restricts(const AgogeKernel *kernel, AgogeFirstForm *form, bo
     }
 }
 
+/* A caller, whose task brings its proof along, may call any kernel of the source next. */
+static bool has_source_alone(const AgogeExecutor *executor, const AgogeTask *task)
+{
+    const AgogeSchedule *schedule = executor->schedule;
+
+    for (const AgogeTask *other = schedule->tasks; other < schedule->tasks + schedule->n_tasks;
+         other++) {
+        if (other->kernel && other->kernel != task->kernel &&
+            other->step->source == task->step->source)
+            return false;
+    }
+    return !task->proof ||
+           agoge_signature_get_n_kernels(agoge_executor_get_module(executor, task)->signature) == 1;
+}
+
+/* Each build has global variables of its own, so all launches that use them need the same one. For
+ * a kernel on its own, that is the one with every check. */
+static bool keep_one_build(const AgogeExecutor *executor, const AgogeTask *task,
+                           const AgogeRewrite *rewrite, AgogeFirstForm *form, GError **error)
+{
+    bool is_alone = has_source_alone(executor, task);
+
+    if (is_alone && rewrite->passes & AGOGE_PASS_BOUNDS) {
+        g_free(form->is_checked);
+        form->is_checked = g_new(bool, rewrite->n_sites + 1);
+        memset(form->is_checked, true, rewrite->n_sites + 1);
+    }
+    if (is_alone || (!form->is_checked && !(rewrite->traits & AGOGE_TRAIT_WORKAROUNDS)))
+        return true;
+    agoge_fail(
+        error, AGOGE_ERROR_MISSING,
+        "it would no longer share its global variables with the other kernels of its source");
+    return agoge_explain_refusal(task->kernel, form->is_checked ? rewrite->passes : 0, error);
+}
+
 bool agoge_first_form_choose(AgogeExecutor *executor, const AgogeTask *task, unsigned part,
                              AgogeFirstForm *form, GError **error)
 {
@@ -192,6 +227,10 @@ bool agoge_first_form_choose(AgogeExecutor *executor, const AgogeTask *task, uns
 
     form->is_checked =
         module->is_unchecked ? NULL : agoge_executor_choose_checks(executor, task, rewrite, device);
+    if (rewrite->traits & AGOGE_TRAIT_STATE &&
+        !keep_one_build(executor, task, rewrite, form, error))
+        return false;
+
     bool differs = form->is_checked || rewrite->traits & AGOGE_TRAIT_WORKAROUNDS;
     g_autofree char *band = bands ? define_band(executor, task, part, rewrite, &differs) : NULL;
     gather_facts(executor, task, rewrite, form);

@@ -38,7 +38,7 @@ static void note_first_form(JsonArray *notes, const AgogeExecutor *executor, con
     const char *no_tiles = agoge_first_form_explain_no_tiles(first);
 
     if (first->restricts)
-        add_note(notes, "restrict, since their memory is distinct: %s", names);
+        add_note(notes, "restrict, since no other buffer shares the memory: %s", names);
     if (first->obstacle)
         add_note(notes, "no %srestrict: %s", first->restricts ? "other " : "", first->obstacle);
     if (fixed && !task->grid.local[0])

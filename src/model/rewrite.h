@@ -42,11 +42,12 @@ enum {
         1 << 12, /* volatile memory, assembly, or pointers from integers or buffers */
     AGOGE_TRAIT_LOOSE_PRODUCTS = 1 << 13,  /* see analyzer/rewrite/rounding.c */
     AGOGE_TRAIT_STORED_PRODUCTS = 1 << 14, /* the same, if it loads what it has stored */
+    AGOGE_TRAIT_STATE = 1 << 15,           /* global variables, which last as long as one build */
 
     /* Only the pass for tiles finds these. */
-    AGOGE_TRAIT_DEFIES_TILES = 1 << 15,
-    AGOGE_TRAIT_IDS_ARE_VALUES = 1 << 16, /* and not only parts of addresses and comparisons */
-    AGOGE_TRAIT_FUSED_LOOPS = 1 << 17,
+    AGOGE_TRAIT_DEFIES_TILES = 1 << 16,
+    AGOGE_TRAIT_IDS_ARE_VALUES = 1 << 17, /* and not only parts of addresses and comparisons */
+    AGOGE_TRAIT_FUSED_LOOPS = 1 << 18,
 };
 
 typedef enum {

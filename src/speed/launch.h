@@ -57,6 +57,10 @@ bool agoge_find_traversal(const AgogePlan *plan, AgogeTraversal *walk);
 
 /* local.c */
 
+/* A kernel that reads what its neighbours write has a race, but on a CPU with one group it gives
+ * the same result every time. That result is kept. */
+bool agoge_kernel_may_read_neighbours(const AgogeKernel *kernel);
+
 /* Why the work-items have to stay in the groups that they are planned in, or NULL. */
 const char *agoge_explain_fixed_groups(const AgogeLaunchFacts *facts);
 

@@ -30,12 +30,12 @@ static bool has_ordered_atomics(const AgogeBody *body)
     return false;
 }
 
-/* A kernel that reads what its neighbours write has a race, but on a CPU with one group it gives
- * the same result every time. That result is kept. */
-static bool may_read_neighbours(const AgogeKernel *kernel)
+bool agoge_kernel_may_read_neighbours(const AgogeKernel *kernel)
 {
     const AgogeBody *body = agoge_kernel_get_body(kernel);
 
+    if (!body)
+        return true;
     for_each_access (load, body) {
         if (load->memory < kernel->n_params && load->use & AGOGE_USE_READ &&
             kernel->params[load->memory]->use & ~AGOGE_USE_READ && !is_own_element(body, load))
@@ -135,7 +135,7 @@ const char *agoge_choose_local(const AgogeLaunchFacts *facts, size_t most, Agoge
 
     if (grid->local[0] || (!is_gpu && device->type != AGOGE_DEVICE_CPU) ||
         agoge_explain_fixed_groups(facts) ||
-        may_read_neighbours(agoge_plan_get_kernel(facts->plan)) ||
+        agoge_kernel_may_read_neighbours(agoge_plan_get_kernel(facts->plan)) ||
         !agoge_find_traversal(facts->plan, &walk) || walk.items * walk.rounds < LEAST_WORK)
         return NULL;
 

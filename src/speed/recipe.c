@@ -184,6 +184,7 @@ static void note_tiles(const Writing *writing)
 /* The launch has one axis: first the groups for the edges, and then those for the tiles. */
 static bool define_tiles(const Writing *writing, AgogeGrid *launched)
 {
+    static const char axis_names[] = "UVW";
     const AgogeStudy *study = writing->study;
     const AgogeForm *form = writing->form;
     const AgogeDevice *device = study->facts->device;
@@ -211,8 +212,8 @@ static bool define_tiles(const Writing *writing, AgogeGrid *launched)
                      "\n"
                      "#define AGOGE_TILE_%1$c %6$" PRId64 "\n#define AGOGE_GROUP_%1$c %7$u\n"
                      "#define AGOGE_ID_%8$u(U, V, W) ((%1$c) + %9$zu)\n",
-                     "UVW"[own], grid -> global[d], start, end, across, tile,
-                     own < 2 ? form -> group[own] : 1, d, grid -> offset[d]);
+                     axis_names[own], grid->global[d], start, end, across, tile,
+                     own < 2 ? form->group[own] : 1, d, grid->offset[d]);
     }
 
     /* On a CPU, one work-item goes through all that a group does elsewhere. */
@@ -272,7 +273,7 @@ bool agoge_recipe_write(AgogeStudy *study, const AgogeForm *form, const AgogeGri
     agoge_append(defines, "typedef char agoge_form[%d]; /* %s */\n",
                  1 + (form->has_plain_loops != 0), spelled);
     if (restricts)
-        add_note(&writing, "restrict, since their memory is distinct: %s", names);
+        add_note(&writing, "restrict, since no other buffer shares the memory: %s", names);
     define_constants(&writing);
     define_grid(&writing);
     define_unrolling(&writing);

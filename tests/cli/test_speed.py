@@ -45,7 +45,7 @@ def list_restricted(agoge, *words):
 
 def test_distinct_buffers_are_restrict_from_the_first_launch(agoge):
     words = prepare_product(agoge)
-    assert "restrict, since their memory is distinct: a, b and c" in agoge("args", *words).stdout
+    assert "restrict, since no other buffer shares the memory: a, b and c" in agoge("args", *words).stdout
     assert list_restricted(agoge, *words) == ["0", "1", "2"]
 
     done = agoge("run", *words, "--expect", "c=right.npy", env={"G_MESSAGES_DEBUG": "agoge"})
@@ -210,7 +210,7 @@ def test_a_form_with_other_results_is_not_taken(agoge):
             sum = sum * 31 + a[i] + k;
         a[i + 1] = sum;
     }"""
-    words = [write_new(agoge, source), "a=iota:4097", "n=500", "--global", 4096]
+    words = [write_new(agoge, source), "a=iota:4097", "n=501", "--global", 4096]
     speed = agoge.json("bench", *words, "--repeats", 1)["speed"][0]
     differing = [tried["form"] for tried in speed["tried"] if tried["status"] == "differs"]
     assert differing
@@ -229,6 +229,76 @@ def test_zeros_are_no_proof_that_a_form_rounds_alike(agoge):
     words = [write_new(agoge, source), "n=2048", "--repeats", 1]
     assert agoge.json("bench", *words, "a=zeros:2048")["speed"][0]["tried"] == []
     assert len(agoge.json("bench", *words, "a=random:2048")["speed"][0]["tried"]) > 1
+
+
+def test_an_output_that_was_varied_before_is_no_such_proof(agoge):
+    source = """kernel void k(global const float *a, global float *out, global int *where, int n) {
+        int i = get_global_id(0);
+        float sum = 0;
+        for (int k = 0; k < n; k++)
+            sum += a[i] * a[k];
+        out[i] += sum;
+        where[i] = i;
+    }"""
+    words = [write_new(agoge, source), "n=2048", "a=zeros:2048", "out=random:2048", "--repeats", 1]
+    report = agoge.json("bench", *words, "--options", "-cl-fast-relaxed-math")
+    assert report["speed"][0]["tried"] == []
+
+
+def test_zeros_are_no_proof_that_the_order_does_not_matter(agoge):
+    source = """kernel void k(global uint *a, int n) {
+        int i = get_global_id(0);
+        for (int k = 0; k < n; k++)
+            a[i + 1] = a[i + 1] * 3 + a[i];
+    }"""
+    words = [write_new(agoge, source), "a=zeros:4097", "n=500", "--global", 4096, "--repeats", 1]
+    assert agoge.json("bench", *words)["speed"][0]["tried"] == []
+
+
+STATE = """
+global uint calls;
+kernel void count(global const int *at, global uint *out, int n) {
+    uint sum = 0;
+    for (int k = 0; k < n; k++)
+        sum = sum * 31 + (k ^ get_global_id(0));
+    out[at[0] + get_global_id(0)] = get_global_id(0) ? sum : ++calls;
+}
+kernel void tell(global uint *told) { told[0] = calls; }
+"""
+
+
+def test_a_global_variable_counts_only_the_launches_of_the_run(agoge):
+    words = [write_new(agoge, STATE), "-k", "count", "at=0,0", "out=zeros:256", "n=20000"]
+    words += ["--global", 256, "--options", "-cl-std=CL2.0", "--iterations", 5]
+
+    report = agoge.json("run", *words, env={"AGOGE_FORM": "constants"})
+    assert (report["results"]["out"]["values"][0], report["speed"][0]["form"]) == (5, "as written")
+    assert "tried" not in agoge.json("bench", *words, "--repeats", 1)["speed"][0]
+
+
+def test_checks_never_part_kernels_that_share_a_global_variable(agoge):
+    project = f"""[project]\nformat=1\nsource={write_new(agoge, STATE)}\noptions=-cl-std=CL2.0
+[values]\nat=0,0\nout=zeros:4\nn=1\ntold=zeros:1
+[step count]\nkernel=count\nglobal=4
+[step tell]\nkernel=tell\nglobal=1
+"""
+    said = agoge("run", agoge.write("k.agoge", project), status=4).stderr
+    assert "share its global variables" in said and "--unchecked" in said
+    agoge("run", "k.agoge", "--unchecked")
+
+
+def test_bench_settles_each_step_of_one_kernel(agoge):
+    source = """kernel void k(global uint *a, global const uint *b, int n) {
+        for (int k = 0; k < n; k++)
+            a[get_global_id(0)] += b[get_global_id(0)] ^ k;
+    }"""
+    project = f"""[project]\nformat=1\nsource={write_new(agoge, source)}
+[values]\na=iota:4096\nb=iota:4096\nn=2000
+[step apart]\nkernel=k\narg.n=n + 1
+[step shared]\nkernel=k\narg.b=a
+"""
+    steps = agoge.json("bench", agoge.write("k.agoge", project), "--repeats", 1)["speed"]
+    assert [len(step["tried"]) > 1 for step in steps] == [True, True]
 
 
 TILED = """kernel void k(global const float *in, global float *out) {

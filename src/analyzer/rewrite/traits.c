@@ -43,6 +43,13 @@ static bool is_untame(const Rewriter *self, const Syntax *node)
              (node_is_pointer(node) && !node_variable(self, node))));
 }
 
+static bool names_global_variable(const Syntax *node)
+{
+    return node->kind == CXCursor_DeclRefExpr && !type_is_handle(node->type) &&
+           agoge_clang_space(node->type) == AGOGE_SPACE_GLOBAL &&
+           !clang_isConstQualifiedType(node->type);
+}
+
 static unsigned find_traits(const Rewriter *self, const Syntax *node)
 {
     const char *name = node_built_in(node);
@@ -52,6 +59,8 @@ static unsigned find_traits(const Rewriter *self, const Syntax *node)
         traits |= g_pattern_match_simple(by_name[i].pattern, name) ? by_name[i].traits : 0;
     if (name && orders_memory(self, node))
         traits |= AGOGE_TRAIT_FENCES;
+    if (names_global_variable(node))
+        traits |= AGOGE_TRAIT_STATE;
     if (type_is_real(node->type))
         traits |= AGOGE_TRAIT_FLOATS;
     if (type_is_handle(node->type))

@@ -117,19 +117,20 @@ bool agoge_contest_decide(AgogeExecutor *executor, const AgogeTask *task, AgogeF
     add_contenders(executor, task, first, contenders);
     AgogeTrialRuns runs = {(AgogeContender *)contenders->data, contenders->len,
                            fmax(heat->record.total - heat->record.tried_at, LEAST_BUDGET_MS),
-                           agoge_may_round_otherwise(&first->facts)};
+                           agoge_may_round_otherwise(&first->facts) ||
+                               agoge_kernel_may_read_neighbours(task->kernel)};
     heat->record.tried_at = heat->record.total;
     heat->record.n_trials++;
-    heat->tried_when = g_get_monotonic_time();
 
     g_autoptr(GError) failure = NULL;
-    bool goes_on = agoge_hold_trial(executor, task, round, &runs, &failure);
-    if (runs.is_telling && goes_on)
-        take_winner(heat, &runs);
-    else if (runs.is_telling && failure->code != AGOGE_ERROR_CANCELLED)
-        agoge_heat_settle(heat, &heat->pending);
-    if (!goes_on)
+    if (!agoge_hold_trial(executor, task, round, &runs, &failure)) {
+        /* A form that ends a run must not end the next one too. */
+        if (runs.is_telling && failure->code != AGOGE_ERROR_CANCELLED)
+            agoge_heat_settle(heat, &heat->pending);
         return agoge_fail_as(error, failure);
+    }
+    if (runs.is_telling)
+        take_winner(heat, &runs);
     agoge_report_trial(executor, task, heat->forms, &runs);
     return true;
 }

@@ -38,12 +38,22 @@ void agoge_heat_drop_trial(AgogeHeat *heat)
     g_clear_pointer(&heat->forms, g_array_unref);
 }
 
+/* Another process may have held a trial meanwhile, whose outcome matters more than a count. */
+static void save_count(const AgogeHeat *heat)
+{
+    AgogeHeat stored = {heat->key};
+
+    load(&stored);
+    if (stored.record.n_trials <= heat->record.n_trials)
+        save(heat);
+}
+
 static void heat_clear(gpointer data)
 {
     AgogeHeat *heat = data;
 
     if (heat->record.total - heat->inherited >= LEAST_MS_TO_SAVE)
-        save(heat);
+        save_count(heat);
     agoge_heat_drop_trial(heat);
     g_free(heat->key);
 }
@@ -71,6 +81,11 @@ static char *make_key(const AgogeModule *module, const AgogeTask *task, const Ag
                            device->driver_version, NULL);
 }
 
+static gboolean is_idle(gpointer key, gpointer heat, gpointer unused)
+{
+    return !((const AgogeHeat *)heat)->builder;
+}
+
 AgogeHeat *agoge_heat_find(AgogeSession *session, const AgogeModule *module, const AgogeTask *task,
                            const AgogeDevice *device)
 {
@@ -83,7 +98,7 @@ AgogeHeat *agoge_heat_find(AgogeSession *session, const AgogeModule *module, con
     AgogeHeat *heat = g_hash_table_lookup(*heats, key);
     if (!heat) {
         if (g_hash_table_size(*heats) >= MOST_KEPT)
-            g_hash_table_remove_all(*heats);
+            g_hash_table_foreach_remove(*heats, is_idle, NULL);
         heat = g_rc_box_new0(AgogeHeat);
         heat->key = g_steal_pointer(&key);
         load(heat);

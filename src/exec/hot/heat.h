@@ -31,8 +31,7 @@ typedef struct {
 typedef struct {
     char *key;
     AgogeHeatRecord record;
-    double inherited;  /* the total that earlier processes have left */
-    gint64 tried_when; /* by the clock, or 0 */
+    double inherited; /* the total that earlier processes have left */
 
     /* A trial whose forms are being built. */
     AgogeBuilder *builder; /* or NULL */

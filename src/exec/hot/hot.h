@@ -9,7 +9,7 @@ typedef struct {
     AgogeHeat *heat;         /* NULL for a task that stays in its first form */
     AgogeConstants integers; /* those of its next launch that may become constants */
     AgogeParamSet varied;    /* of those, the ones that have changed in this run */
-    bool has_noted;
+    bool has_noted, has_tried;
     bool is_settled; /* its launch is in the form of `settlement` */
     AgogeSettlement settlement;
     uint32_t n_trials; /* the heat's, when the launch was made */
@@ -50,9 +50,9 @@ typedef struct {
 typedef struct {
     AgogeContender *contenders; /* the first form's launch comes first */
     size_t count;
-    double budget_ms;    /* after which no more contenders start */
-    bool needs_rounding; /* equal results count only if there was something to round */
-    bool is_telling;     /* the outcome: the results could have shown a difference */
+    double budget_ms;   /* after which no more contenders start */
+    bool needs_variety; /* equal results count only if the launch has made varied values */
+    bool is_telling;    /* the outcome: the results could have shown a difference */
 } AgogeTrialRuns;
 
 /* Runs the launches on copies of what the task writes, with the queue empty. False only if the run

@@ -154,7 +154,7 @@ static bool is_due(const AgogeExecutor *executor, const AgogeTask *task, AgogePa
             return false;
         *steady = agoge_heat_find_steady(heat, &state->integers, hot_ms / 2);
     } else {
-        if (!matters_in_run(executor, state) || heat->tried_when >= state->since)
+        if (!matters_in_run(executor, state) || state->has_tried)
             return false;
         *steady = state->integers.set & ~state->varied;
     }
@@ -187,10 +187,14 @@ static bool has_forms_ready(const AgogeExecutor *executor, AgogeHeat *heat)
 
 static bool settle(AgogeExecutor *executor, const AgogeTask *task, uint64_t round, GError **error)
 {
-    const AgogeHotState *state = get_state(executor, task);
+    AgogeHotState *state = get_state(executor, task);
     AgogeHeat *heat = state->heat;
     AgogeParamSet steady = 0;
     g_auto(AgogeFirstForm) first = {0};
+
+    if (heat->builder && agoge_builder_is_inherited(heat->builder))
+        agoge_heat_drop_trial(heat);
+
     bool begins = !heat->builder && is_due(executor, task, &steady);
 
     if (!begins && !has_forms_ready(executor, heat))
@@ -205,8 +209,11 @@ static bool settle(AgogeExecutor *executor, const AgogeTask *task, uint64_t roun
     bool holds = agoge_settlement_holds(&heat->pending, &state->integers, first.facts.overlaps);
     bool goes_on = !holds || (agoge_team_sync(executor->team, error) &&
                               agoge_contest_decide(executor, task, &first, round, error));
-    if (!holds)
-        heat->record.tried_at = heat->record.total;
+
+    /* Builds that came to nothing count too, so that the next ones wait for longer. */
+    heat->record.tried_at = heat->record.total;
+    heat->record.n_trials += !holds;
+    state->has_tried |= holds;
     agoge_heat_drop_trial(heat);
     return goes_on;
 }
@@ -283,8 +290,7 @@ bool agoge_hot_keep_up_posted(AgogeExecutor *executor, const AgogeTask *task, ui
         return true;
     if (is_idle && needs_timing(executor, state)) {
         AgogeContender own = {*executor->tasks[task->step->index].launches};
-        if (!agoge_hold_trial(executor, task, 0, &(AgogeTrialRuns){&own, 1, .needs_rounding = true},
-                              error))
+        if (!agoge_hold_trial(executor, task, 0, &(AgogeTrialRuns){&own, 1}, error))
             return false;
         state->heat->record.last_launch = fmax(own.ms, 1e-6);
     }

@@ -15,10 +15,11 @@
 #define LONGEST_TURN 8
 
 #define TELLING_WORDS 64
+#define GRACE_SECONDS 30
 
 typedef struct {
-    const AgogeVariable *variable;
     AgogeMemory *original, *copy;
+    bool is_read; /* by this kernel. Otherwise it starts as zeros, so that each store shows */
     GBytes *expected;
 } Scratch;
 
@@ -57,6 +58,18 @@ static Scratch *find_scratch(const Trial *trial, const AgogeMemory *original)
     return NULL;
 }
 
+static bool is_read(const Trial *trial, const AgogeMemory *memory)
+{
+    const AgogeKernel *kernel = trial->task->kernel;
+
+    for (size_t i = 0; i < kernel->n_params; i++) {
+        if (get_memory(trial, i) == memory && (kernel->params[i]->use & ~AGOGE_USE_WRITTEN ||
+                                               kernel->params[i]->kind != AGOGE_KIND_BUFFER))
+            return true;
+    }
+    return false;
+}
+
 /* False if the device is too full for them. The host holds each twice. */
 static bool make_scratches(Trial *trial, GError **error)
 {
@@ -78,13 +91,35 @@ static bool make_scratches(Trial *trial, GError **error)
         g_autoptr(AgogeArray) array = agoge_array_new(
             agoge_array_get_type(original->array), agoge_array_get_shape(original->array), error);
         Scratch scratch = {
-            task->variables[i], original,
-            array ? agoge_memory_new_for_argument(trial->runner, &argument, array, error) : NULL};
+            original,
+            array ? agoge_memory_new_for_argument(trial->runner, &argument, array, error) : NULL,
+            is_read(trial, original)};
         if (!scratch.copy)
             return false;
         g_array_append_val(trial->scratches, scratch);
     }
     return true;
+}
+
+static void reset(const Scratch *scratch)
+{
+    if (scratch->is_read)
+        agoge_memory_copy(scratch->copy, scratch->original);
+    else
+        agoge_memory_clear(scratch->copy, 0, AGOGE_TO_END);
+}
+
+static void download_all(const Trial *trial)
+{
+    for_each_in (Scratch, scratch, trial->scratches)
+        agoge_memory_download(scratch->copy, 0, AGOGE_TO_END);
+}
+
+static const GArray *finish_queue(Trial *trial, GError **error)
+{
+    return agoge_runner_submit(trial->runner, &trial->wait, error)
+               ? agoge_runner_collect(trial->runner, &trial->wait, error)
+               : NULL;
 }
 
 /* Each launch starts from the run's present values. */
@@ -99,17 +134,16 @@ static bool take_turn(Trial *trial, AgogeContender *contender, unsigned count, b
     }
     for (unsigned done = 0; done < count; done++) {
         for_each_in (Scratch, scratch, trial->scratches) {
-            if (fetches || scratch->variable->is_read)
-                agoge_memory_copy(scratch->copy, scratch->original);
+            if (fetches || scratch->is_read)
+                reset(scratch);
         }
         agoge_launch_queue(contender->launch, trial->round, false);
     }
-    for (guint i = 0; fetches && i < trial->scratches->len; i++)
-        agoge_memory_download(g_array_index(trial->scratches, Scratch, i).copy, 0, AGOGE_TO_END);
+    if (fetches)
+        download_all(trial);
 
-    const GArray *times = agoge_runner_submit(trial->runner, &trial->wait, error)
-                              ? agoge_runner_collect(trial->runner, &trial->wait, error)
-                              : NULL;
+    /* The first of the times is that of the transfers. */
+    const GArray *times = finish_queue(trial, error);
     for (guint i = 1; times && i < times->len; i++) {
         double ms = fmax(g_array_index(times, double, i), 1e-6);
         contender->ms = contender->ms > 0 ? fmin(contender->ms, ms) : ms;
@@ -124,32 +158,70 @@ static GBytes *view_result(const Scratch *scratch)
                               agoge_array_get_size(scratch->copy->array));
 }
 
-/* Zeros, or floats that are small whole numbers, come out alike however they are rounded. */
-static bool is_telling(const Scratch *scratch)
+static void keep_results(const Trial *trial)
+{
+    for_each_in (Scratch, scratch, trial->scratches) {
+        g_bytes_unref(scratch->expected);
+        scratch->expected = g_bytes_new(agoge_array_get_data(scratch->copy->array),
+                                        agoge_array_get_size(scratch->copy->array));
+    }
+}
+
+static bool holds_floats(const Scratch *scratch)
+{
+    return agoge_scalar_is_float(agoge_array_get_type(scratch->copy->array)->scalar);
+}
+
+/* Whether the launch has changed it from `expected` to values of some variety. Floats that are
+ * small whole numbers, whose lowest byte is 0, come out alike however they are rounded. */
+static bool has_changed_tellingly(const Scratch *scratch)
 {
     const AgogeType *type = agoge_array_get_type(scratch->copy->array);
     size_t size, count = 0, step = MAX(agoge_scalar_get_size(type->scalar), sizeof(uint32_t));
-    const uint8_t *bytes = g_bytes_get_data(scratch->expected, &size);
-    const uint8_t *before = agoge_scalar_is_float(type->scalar) ? NULL : bytes;
+    const uint8_t *before = g_bytes_get_data(scratch->expected, &size);
+    const uint8_t *after = agoge_array_get_data(scratch->copy->array);
+    bool is_float = holds_floats(scratch);
 
-    for (size_t at = step; at + step <= size && count < TELLING_WORDS; at += step)
-        count += memcmp(bytes + at, bytes + at - step, step) != 0 && (before || bytes[at] != 0);
+    for (size_t at = 0; at + step <= size && count < TELLING_WORDS; at += step)
+        count += memcmp(after + at, before + at, step) != 0 && (!is_float || after[at] != 0) &&
+                 (at == 0 || memcmp(after + at, after + at - step, step) != 0);
     return count >= MIN(TELLING_WORDS, size / step / 2 + 1);
+}
+
+static bool are_results_telling(const Trial *trial)
+{
+    bool is_any = false;
+
+    for_each_in (Scratch, scratch, trial->scratches) {
+        bool is_telling = has_changed_tellingly(scratch);
+        if (!is_telling && holds_floats(scratch))
+            return false;
+        is_any |= is_telling;
+    }
+    return is_any;
+}
+
+static bool keep_start(Trial *trial, GError **error)
+{
+    for_each_in (Scratch, scratch, trial->scratches)
+        reset(scratch);
+    download_all(trial);
+    if (!finish_queue(trial, error))
+        return false;
+    keep_results(trial);
+    return true;
 }
 
 static bool run_first_form(Trial *trial, AgogeTrialRuns *runs, GError **error)
 {
-    bool compares = runs->count > 1;
-    if (!make_scratches(trial, error) || !take_turn(trial, runs->contenders, 1, true, error))
-        return false;
+    bool compares = runs->count > 1, doubts = compares && runs->needs_variety;
 
-    runs->is_telling = !runs->needs_rounding;
-    for (guint i = 0; compares && i < trial->scratches->len; i++) {
-        Scratch *scratch = &g_array_index(trial->scratches, Scratch, i);
-        scratch->expected = g_bytes_new(agoge_array_get_data(scratch->copy->array),
-                                        agoge_array_get_size(scratch->copy->array));
-        runs->is_telling |= is_telling(scratch);
-    }
+    if (!make_scratches(trial, error) || (doubts && !keep_start(trial, error)) ||
+        !take_turn(trial, runs->contenders, 1, true, error))
+        return false;
+    runs->is_telling = !doubts || are_results_telling(trial);
+    if (compares)
+        keep_results(trial);
     return true;
 }
 
@@ -221,9 +293,11 @@ bool agoge_hold_trial(AgogeExecutor *executor, const AgogeTask *task, uint64_t r
         /* Any fault of the kernel's own will show in the launch that follows. */
         runs->contenders->ms = 0;
         agoge_explain_launch_failure(task->kernel, executor->context->timeout, &failure);
-    } else if (runs->is_telling) {
-        /* What has ended once will end again, and the user's limit is not for these launches. */
-        trial.wait.deadline = trial.wait.patience = 0;
+    } else if (runs->is_telling && runs->count > 1) {
+        /* These launches do not use up the user's limit, but one that hangs must still end. */
+        if (trial.wait.deadline)
+            trial.wait.patience = MAX(trial.wait.deadline - g_get_monotonic_time(), 0) +
+                                  agoge_seconds_to_us(GRACE_SECONDS);
         if (!race(&trial, runs, &failure) && failure->code != AGOGE_ERROR_CANCELLED)
             g_prefix_error(&failure,
                            "a faster form of kernel '%s' has failed, and will not be tried again: ",

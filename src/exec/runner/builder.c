@@ -85,9 +85,15 @@ void agoge_builder_start(AgogeBuilder *builder)
     builder->thread = g_thread_new("builder", build_all, builder);
 }
 
+bool agoge_builder_is_inherited(const AgogeBuilder *builder)
+{
+    return builder->owner != getpid();
+}
+
 bool agoge_builder_is_done(AgogeBuilder *builder, const AgogeWait *wait)
 {
-    while (wait && !builder->is_done && builder->owner == getpid() && !agoge_wait_is_stopped(wait))
+    while (wait && !builder->is_done && !agoge_builder_is_inherited(builder) &&
+           !agoge_wait_is_stopped(wait))
         g_usleep(POLL_US);
     return builder->is_done;
 }
@@ -99,7 +105,7 @@ bool agoge_builder_has_built(const AgogeBuilder *builder, size_t index)
 
 void agoge_builder_free(AgogeBuilder *builder)
 {
-    if (!builder || builder->owner != getpid())
+    if (!builder || agoge_builder_is_inherited(builder))
         return;
     g_cancellable_cancel(builder->wait.cancellable);
     g_clear_pointer(&builder->thread, g_thread_join);

@@ -14,6 +14,9 @@ AgogeBuilder *agoge_builder_new(const AgogeRunner *runner);
 void agoge_builder_add(AgogeBuilder *builder, AgogeSource *source, char **environment);
 void agoge_builder_start(AgogeBuilder *builder);
 
+/* In a forked child, where it will never be done. */
+bool agoge_builder_is_inherited(const AgogeBuilder *builder);
+
 /* Waits if `wait` is not NULL, until that is stopped. */
 bool agoge_builder_is_done(AgogeBuilder *builder, const AgogeWait *wait);
 

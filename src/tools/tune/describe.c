@@ -95,8 +95,8 @@ static void append_forms(JsonArray *entries, guint index, JsonNode *node, gpoint
                      json_object_get_string_member(speed, "form"),
                      json_object_get_double_member(speed, "gain"));
     else
-        g_string_append(text, "its first");
-    agoge_append(text, "; the best of %u\n", json_array_get_length(tried));
+        g_string_append(text, "no other form is faster");
+    agoge_append(text, "; %u were timed\n", json_array_get_length(tried));
 }
 
 char *agoge_result_describe_tuning(const AgogeResult *result)
