@@ -148,3 +148,30 @@ def test_a_form_with_constants_still_checks_its_bounds(agoge):
 
     assert agoge.json(*words, "at=0,1,2,0", env=env)["speed"][0]["form"] == "constants"
     assert "out[12]" in agoge(*words, "at=0,1,3,2", env=env, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("declarations", "term", "expected"),
+    [
+        ("int t, u = t = i;", "t + u", lambda i, k: 2 * i),
+        ("int *p = (private int[]){i, 2 * i};", "p[k % 2]", lambda i, k: i * (1 + k % 2)),
+        ("const int R = 1; int t[R + 1] = {i, 7};", "t[k % 2]", lambda i, k: 7 if k % 2 else i),
+        ("int big[256] = {0}; big[i] = 5;", "big[k]", lambda i, k: 5 * (i == k)),
+        ("bool b = max > 0; int2 q = (int2)b;", "i + q.x >= 0", lambda i, k: i > 0),
+    ],
+)
+def test_unusual_declarations_keep_their_meaning_in_tiles(agoge, declarations, term, expected):
+    source = f"""kernel void k(global int *(out), int max) {{
+        int i = get_global_id(0), sum = 0;
+        {declarations}
+        for (int k = 0; k < max; k++)
+            sum += {term};
+        out[i] = sum;
+    }}"""
+    words = [agoge.write("k.cl", source), "out=zeros:128", "max=70", "--global", 128, "--unchecked"]
+    form = "tile=32x1 group=2x1"
+
+    (result,), speed = compute(agoge, words, ["out"], form=form)
+    assert speed["form"] == form
+    sums = [sum(expected(i, k) for k in range(70)) for i in range(128)]
+    assert np.frombuffer(result, np.int32).tolist() == sums

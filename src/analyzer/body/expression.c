@@ -127,9 +127,24 @@ static Lvalue subscript(Walker *walk, CXCursor cursor, CXCursor base, CXCursor i
                     walk_advance(walk, pointer, count, syntax_pointee_size(syntax_type(base)))};
 }
 
+/* A cast to a vector makes -1 of true, and arithmetic with one makes 1. libclang shows both alike.
+ */
+static bool spreads_bool(CXCursor cursor, CXCursor operand)
+{
+    if (!syntax_is_vector(syntax_type(cursor)))
+        return false;
+    while (operand.kind == CXCursor_UnexposedExpr && syntax_type(operand).kind != CXType_Bool)
+        operand = agoge_clang_last_child(operand);
+    return syntax_type(operand).kind == CXType_Bool;
+}
+
 static Lvalue cast(Walker *walk, CXCursor cursor, CXCursor operand)
 {
-    return just(walk_convert(walk, walk_value(walk, operand), syntax_type(cursor), cursor));
+    Value value = walk_value(walk, operand);
+
+    return just(spreads_bool(cursor, operand)
+                    ? walk_unknown(walk, syntax_type(cursor))
+                    : walk_convert(walk, value, syntax_type(cursor), cursor));
 }
 
 /* libclang has one kind for implicit conversions, swizzles and as_type. Only the first covers the

@@ -12,10 +12,13 @@ void pass_restrict(Rewriter *self)
             continue;
 
         unsigned name = node_name_lexeme(self, param->node->cursor);
+        unsigned start = name;
+        while (node_text_is(self, start - 1, "("))
+            start--;
         if (node_text_is(self, name + 1, "["))
             edit_append(self, name + 1, "AGOGE_RESTRICT_%u", i);
         else if (param->node->type.kind == CXType_Pointer)
-            edit_replace(self, name, "AGOGE_RESTRICT_%u %s", i, edit_text(self, name));
+            edit_replace(self, start, "AGOGE_RESTRICT_%u %s", i, edit_text(self, start));
     }
 }
 

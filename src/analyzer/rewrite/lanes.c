@@ -8,6 +8,10 @@
  * A branch around such a loop switches lanes off and on. */
 #include "analyzer/rewrite/rewriter.h"
 
+/* Each lane gets its own arrays and structs. Larger ones fit no registers, and take minutes to
+ * compile. */
+#define MOST_KEPT_ARRAY_BYTES 128
+
 static bool is_set_within(const Rewriter *self, const Declared *variable, const Syntax *scope)
 {
     for_each_pointer (Syntax, node, scope->routine->nodes) {
@@ -229,11 +233,33 @@ static bool is_table(const Syntax *declaration)
            agoge_clang_space(declaration->type) == AGOGE_SPACE_CONSTANT;
 }
 
+/* Such as `const int radius = 3;`, which may size an array. */
+static bool declares_only_constants(const Syntax *statement)
+{
+    for_each_child (child, statement) {
+        const Syntax *initializer = child->kind == CXCursor_VarDecl && child->declared
+                                        ? child->declared->initializer
+                                        : NULL;
+        CXEvalResult value =
+            initializer && clang_isConstQualifiedType(child->type) && !node_has_effects(initializer)
+                ? clang_Cursor_Evaluate(initializer->cursor)
+                : NULL;
+        bool is_integer = value && clang_EvalResult_getKind(value) == CXEval_Int;
+
+        g_clear_pointer(&value, clang_EvalResult_dispose);
+        if (!is_integer || !child->declared->is_in_step)
+            return false;
+    }
+    return true;
+}
+
 static void weave_declarations(Rewriter *self, Syntax *statement)
 {
     g_autoptr(GString) room = g_string_new(NULL);
     g_autoptr(GString) saving = g_string_new(NULL);
 
+    if (declares_only_constants(statement))
+        return;
     for_each_child (child, statement) {
         if (child->kind == CXCursor_VarDecl && !is_table(child))
             keep(self, child->declared,
@@ -286,18 +312,35 @@ static void weave(Rewriter *self, Syntax *statement)
     }
 }
 
-/* A jump cannot go from one turn into another, and a kept variable has another address than it had
- * while it was declared. */
+/* A jump cannot go from one turn into another, and a literal ends with its turn. */
+static bool is_tied_to_turn(const Syntax *node)
+{
+    return node->kind == CXCursor_GotoStmt ||
+           (node->kind == CXCursor_CompoundLiteralExpr &&
+            (type_count_lanes(node->type) == 1 || node->parent->kind == CXCursor_UnaryOperator));
+}
+
+/* While it is being declared, a variable is not yet in the room where it is kept. */
+static bool is_used_too_early(const Syntax *node)
+{
+    const Declared *variable = node->kind == CXCursor_DeclRefExpr ? node->declared : NULL;
+
+    return variable && (variable->is_addressed || !variable->initializer) && variable->node &&
+           variable->node->kind == CXCursor_VarDecl && node_holds(variable->node->parent, node);
+}
+
 static bool may_fuse(const Routine *kernel)
 {
+    size_t array_bytes = 0;
+
     for_each_pointer (Syntax, node, kernel->nodes) {
-        const Declared *variable = node->kind == CXCursor_DeclRefExpr ? node->declared : NULL;
-        if (node->kind == CXCursor_GotoStmt ||
-            (variable && variable->is_addressed && variable->node &&
-             variable->node->kind == CXCursor_VarDecl && node_holds(variable->node->parent, node)))
+        if (is_tied_to_turn(node) || is_used_too_early(node))
             return false;
+        if (node->kind == CXCursor_VarDecl && !is_table(node) && !type_name(node->type) &&
+            !node_is_pointer(node))
+            array_bytes += type_size(node->type);
     }
-    return true;
+    return array_bytes <= MOST_KEPT_ARRAY_BYTES;
 }
 
 void lanes_weave(Rewriter *self)

@@ -137,7 +137,8 @@ static void add_first_objects(Rewriter *self)
     }
 }
 
-/* Brackets that a pass puts after `(float4)` would make a vector's literal of the cast. */
+/* Brackets that a pass puts after `(float4)` would make a vector's literal of the cast. The two
+ * differ only for true, of which a cast makes -1. */
 static void enclose_cast_operands(Rewriter *self)
 {
     for_each_syntax (node, self) {
@@ -145,7 +146,8 @@ static void enclose_cast_operands(Rewriter *self)
             continue;
         unsigned type_end = node_closing(self, node->first);
         if (!node_text_is(self, type_end + 1, "(")) {
-            edit_append(self, type_end, "((");
+            bool is_bool = node_strip(node->last_child)->type.kind == CXType_Bool;
+            edit_append(self, type_end, "(%s(", is_bool ? "-(int)" : "");
             edit_wrap(node, LAYER_INNER, "))", "%s", "");
         }
     }

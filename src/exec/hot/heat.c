@@ -32,8 +32,16 @@ static void load(AgogeHeat *heat)
     heat->inherited = record->total;
 }
 
+void agoge_heat_await_builds(AgogeHeat *heat)
+{
+    heat->is_awaited = true;
+    heat->record.tried_at = heat->record.total;
+    save(heat);
+}
+
 void agoge_heat_drop_trial(AgogeHeat *heat)
 {
+    heat->is_awaited = false;
     g_clear_pointer(&heat->builder, agoge_builder_free);
     g_clear_pointer(&heat->forms, g_array_unref);
 }

@@ -35,6 +35,7 @@ typedef struct {
 
     /* A trial whose forms are being built. */
     AgogeBuilder *builder; /* or NULL */
+    bool is_awaited;
     AgogeSettlement pending;
     GArray *forms;
 } AgogeHeat;
@@ -61,4 +62,7 @@ const AgogeSettlement *agoge_heat_find_settlement(const AgogeHeat *heat,
 
 /* It replaces one for the same launches, and is saved at once. */
 void agoge_heat_settle(AgogeHeat *heat, const AgogeSettlement *settlement);
+
+/* That is noted at once, so that the next process does not wait too if this one is stopped. */
+void agoge_heat_await_builds(AgogeHeat *heat);
 void agoge_heat_drop_trial(AgogeHeat *heat);

@@ -182,7 +182,7 @@ static bool has_forms_ready(const AgogeExecutor *executor, AgogeHeat *heat)
 
     return heat->builder && pace != AGOGE_PACE_NO_TRIALS &&
            agoge_builder_is_done(heat->builder,
-                                 pace != AGOGE_PACE_USUAL || is_overdue(heat) ? &wait : NULL);
+                                 pace != AGOGE_PACE_USUAL || heat->is_awaited ? &wait : NULL);
 }
 
 static bool settle(AgogeExecutor *executor, const AgogeTask *task, uint64_t round, GError **error)
@@ -203,6 +203,8 @@ static bool settle(AgogeExecutor *executor, const AgogeTask *task, uint64_t roun
         return false;
     if (begins)
         agoge_contest_start(executor, task, &first, steady);
+    if (begins && is_overdue(heat))
+        agoge_heat_await_builds(heat);
     if (!has_forms_ready(executor, heat))
         return true;
 

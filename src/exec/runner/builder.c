@@ -5,7 +5,9 @@
 #include "exec/runner/runner-private.h"
 #include "model/each.h"
 
-#define PATIENCE_SECONDS 30
+/* A run may be waiting, so a slow build is given up, and none starts after the limit for all. */
+#define PATIENCE_SECONDS 10
+#define SECONDS_FOR_ALL 15
 #define POLL_US 5000
 
 typedef struct {
@@ -64,10 +66,11 @@ static gpointer build_all(gpointer data)
     AgogeBuilder *builder = data;
     AgogeRoute route = builder->route;
     AgogeRunner *runner = NULL;
+    gint64 end = g_get_monotonic_time() + agoge_seconds_to_us(SECONDS_FOR_ALL);
 
     for_each_in (Order, order, builder->orders) {
         const char *const *environment = (const char *const *)order->environment;
-        if (agoge_wait_is_stopped(&builder->wait))
+        if (agoge_wait_is_stopped(&builder->wait) || g_get_monotonic_time() > end)
             break;
         if (runner && !g_strv_equal(route.environment, environment))
             g_clear_pointer(&runner, agoge_runner_free);

@@ -190,9 +190,13 @@ AGOGE_INLINE int3 agoge_find_edge(uint number)
 #if AGOGE_IS_CPU
 #define AGOGE_KERNEL __attribute__((reqd_work_group_size(1, 1, 1))) __kernel void
 #define AGOGE_EACH_ITEM for (uint agoge_item = 0; agoge_item < AGOGE_GROUP; agoge_item++)
-#define AGOGE_EACH_TILE(axis, tile, group, item)                              \
-    for (int tile = max((int)(group) * AGOGE_GROUP_##axis, AGOGE_FIRST(axis)); \
-         tile < min(((int)(group) + 1) * AGOGE_GROUP_##axis, AGOGE_PAST(axis)); tile++)
+#define AGOGE_EACH_TILE(axis, tile, group, item)                                    \
+    for (int tile = agoge_later((int)(group) * AGOGE_GROUP_##axis, AGOGE_FIRST(axis)); \
+         tile < agoge_earlier(((int)(group) + 1) * AGOGE_GROUP_##axis, AGOGE_PAST(axis)); tile++)
+
+/* A kernel's parameters may be named min and max. */
+AGOGE_INLINE int agoge_earlier(int a, int b) { return min(a, b); }
+AGOGE_INLINE int agoge_later(int a, int b) { return max(a, b); }
 #else
 #define AGOGE_KERNEL __attribute__((reqd_work_group_size(AGOGE_GROUP, 1, 1))) __kernel void
 #define AGOGE_EACH_ITEM const uint agoge_item = get_local_id(0);
