@@ -1,4 +1,4 @@
-"""The hosts that Agoge's speed is measured against. Each gives a launch's time by the device's clock.
+"""The hosts that Agoge is measured against. Each gives a launch's time by the device's clock.
 
 Both build the text as it is, and launch it with the conventional local size.
 """

@@ -145,7 +145,8 @@ class Suite:
         def seconds(words: str, count: int, *more: str) -> float:
             repeat = f"{job.repeat}{count}"
             project = EXAMPLES / f"{job.project}.agoge"
-            report = agoge("run", project, "--json", *values, *words.split(), repeat, *more)
+            fixed = ["--json", "--as-written"]  # a change of form would spoil the difference
+            report = agoge("run", project, *fixed, *values, *words.split(), repeat, *more)
             times = json.loads(report)["time"]
             return float(times["kernel_ms"] * times["iterations"] / 1e3)
 

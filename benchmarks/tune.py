@@ -67,7 +67,7 @@ def run_cold(folder: Path, *command: str | Path) -> tuple[float, str]:
 
 
 def time_again(variants: set[Variant], folder: Path) -> dict[Variant, float]:
-    import pyopencl as cl  # type: ignore[import-not-found]
+    import pyopencl as cl
 
     context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
     queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)

@@ -298,7 +298,7 @@ static AgogeLaunch *launch_build(AgogeExecutor *executor, const AgogeTask *task,
 {
     AgogeWait wait = agoge_wait_for_build(executor->context);
     AgogeVariant variant = {build, form->rewrite};
-    if (!build || !agoge_variant_finish(task->kernel, &variant, &wait, error))
+    if (!agoge_variant_finish(task->kernel, &variant, &wait, error))
         return NULL;
 
     *grid = agoge_first_form_get_grid(task, form, build);
@@ -322,5 +322,5 @@ AgogeLaunch *agoge_first_form_launch(AgogeExecutor *executor, const AgogeTask *t
     form->restricts = 0;
     form->obstacle = "the driver does not take the kernel with it";
     g_autoptr(AgogeBuild) plain = agoge_first_form_build(executor, task, form, error);
-    return launch_build(executor, task, form, plain, grid, error);
+    return plain ? launch_build(executor, task, form, plain, grid, error) : NULL;
 }

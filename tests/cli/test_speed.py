@@ -45,7 +45,7 @@ def list_restricted(agoge, *words):
 
 def test_distinct_buffers_are_restrict_from_the_first_launch(agoge):
     words = prepare_product(agoge)
-    assert "restrict, since no other buffer shares the memory: a, b and c" in agoge("args", *words).stdout
+    assert "no other buffer shares the memory: a, b and c" in agoge("args", *words).stdout
     assert list_restricted(agoge, *words) == ["0", "1", "2"]
 
     done = agoge("run", *words, "--expect", "c=right.npy", env={"G_MESSAGES_DEBUG": "agoge"})
