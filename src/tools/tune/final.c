@@ -14,6 +14,7 @@
 #define FEWEST_ROUNDS 3
 #define FEWEST_ROUNDS_TO_TRUST 30 /* a shorter run of luck can look stable */
 #define FEWEST_FOR_QUARTILES 10
+#define LARGE_GAIN 1.5
 #define SHARE_OF_SEARCH 0.4
 #define SHARE_OF_BUDGET 0.1
 
@@ -122,9 +123,12 @@ static GPtrArray *list_finalists(const AgogeSearch *search)
 }
 
 /* The best of several equal variants always looks a little faster than the default. So most of its
- * times have to lie below most of the default's; and if there are only a few, all of them. */
+ * times have to lie below most of the default's; and if there are only a few, all of them. But a
+ * large gain is not lost to a few launches that a busy machine has held up. */
 static bool is_beyond_noise(const AgogeTiming *timing, const AgogeTiming *usual)
 {
+    if (timing->median_ms * LARGE_GAIN < usual->minimum_ms)
+        return true;
     if (MIN(timing->n_samples, usual->n_samples) < FEWEST_FOR_QUARTILES)
         return timing->maximum_ms < AGOGE_WORTHWHILE * usual->minimum_ms;
     return timing->upper_ms < AGOGE_WORTHWHILE * usual->lower_ms &&
