@@ -210,9 +210,7 @@ char *agoge_result_describe_plan(const AgogeResult *result)
 {
     GString *text = g_string_new(NULL);
 
-    if (json_object_has_member(result->details, "speed"))
-        json_array_foreach_element(json_object_get_array_member(result->details, "speed"),
-                                   append_driver_text, text);
+    agoge_result_for_each_speed(result, append_driver_text, text);
     if (text->len > 0)
         return g_string_free(text, FALSE);
     for (guint i = 0; i < result->steps->len; i++) {

@@ -117,6 +117,13 @@ JsonObject *agoge_result_find_speed(const AgogeResult *result, const char *name)
     return NULL;
 }
 
+void agoge_result_for_each_speed(const AgogeResult *result, JsonArrayForeach visit, void *data)
+{
+    if (json_object_has_member(result->details, "speed"))
+        json_array_foreach_element(json_object_get_array_member(result->details, "speed"), visit,
+                                   data);
+}
+
 AgogeGrid agoge_result_get_launched_grid(const AgogeResult *result, const char *step,
                                          const AgogePlan *plan)
 {

@@ -66,6 +66,7 @@ void agoge_result_copy_plans(const AgogeResult *from, AgogeResult *to);
 
 /* The entry of the detail "speed" for a step or a lone kernel, or NULL. */
 JsonObject *agoge_result_find_speed(const AgogeResult *result, const char *name);
+void agoge_result_for_each_speed(const AgogeResult *result, JsonArrayForeach visit, void *data);
 
 /* A plan's grid, with the local size that Agoge has chosen for it. `step` may be NULL. */
 AgogeGrid agoge_result_get_launched_grid(const AgogeResult *result, const char *step,

@@ -205,6 +205,7 @@ unsigned node_end(const Syntax *statement);
 /* The bracket that opens a function's parameters. */
 unsigned node_param_list(const Rewriter *self, const Syntax *function);
 
+bool node_is_cast(const Syntax *node); /* written or implicit */
 bool node_is_comparison(const Syntax *node);
 
 /* Whether it may change a variable or memory. */

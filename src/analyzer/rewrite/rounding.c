@@ -75,14 +75,13 @@ static bool becomes_constant(const Rewriter *self, const Syntax *node)
 /* Whether a constant in `child` would change how `node` is rounded. */
 static bool is_sensitive(const Syntax *node, const Syntax *child)
 {
-    bool is_cast = node->kind == CXCursor_CStyleCastExpr || node_is_implicit_cast(node);
-
     if (!type_is_real(node->type) || !type_name(child->type))
         return false;
     if (node_built_in(node))
         return !node_calls(node, choosing) &&
                !node_calls(node, (const char *[]){"vload*", "read_image*", NULL});
-    return child == node->last_child && (divides(node) || (is_cast && !type_is_real(child->type)));
+    return child == node->last_child &&
+           (divides(node) || (node_is_cast(node) && !type_is_real(child->type)));
 }
 
 static bool stays_constant(const Rewriter *self, const Syntax *node, const Syntax *child)

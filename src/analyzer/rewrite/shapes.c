@@ -267,6 +267,11 @@ unsigned node_param_list(const Rewriter *self, const Syntax *function)
     return at;
 }
 
+bool node_is_cast(const Syntax *node)
+{
+    return node->kind == CXCursor_CStyleCastExpr || node_is_implicit_cast(node);
+}
+
 bool node_is_comparison(const Syntax *node)
 {
     return node->kind == CXCursor_BinaryOperator && node->op >= CXBinaryOperator_LT &&

@@ -32,10 +32,9 @@ static bool orders_memory(const Rewriter *self, const Syntax *call)
 
 static bool is_untame(const Rewriter *self, const Syntax *node)
 {
-    bool is_cast = node->kind == CXCursor_CStyleCastExpr || node_is_implicit_cast(node);
     AgogeScalar scalar;
 
-    if (is_cast && node_is_pointer(node) && type_scalar(node->last_child->type, &scalar))
+    if (node_is_cast(node) && node_is_pointer(node) && type_scalar(node->last_child->type, &scalar))
         return node_strip(node->last_child)->kind != CXCursor_IntegerLiteral;
     return node->kind == CXCursor_GCCAsmStmt ||
            (node_is_in_memory(self, node) && agoge_clang_space(node->type) != AGOGE_SPACE_LOCAL &&

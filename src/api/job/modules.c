@@ -227,13 +227,18 @@ bool agoge_job_start_builds(AgogeJob *job, GError **error)
     return true;
 }
 
+bool agoge_job_is_lone_kernel(const AgogeJob *job)
+{
+    return !agoge_settings_has_steps(job->settings) && job->devices->len == 1 &&
+           job->context.cluster.n_ranks <= 1;
+}
+
 /* The driver's warnings are then left out, so options that are about those rule it out. */
 static bool may_skip_plain_build(const AgogeJob *job)
 {
     const AgogeModule *module = job->modules;
 
-    return !agoge_settings_has_steps(job->settings) && job->devices->len == 1 &&
-           job->context.cluster.n_ranks <= 1 && job->context.pace != AGOGE_PACE_AS_PLANNED &&
+    return agoge_job_is_lone_kernel(job) && job->context.pace != AGOGE_PACE_AS_PLANNED &&
            module->source && !module->is_as_written &&
            (!module->build || module->has_variant_build) &&
            agoge_build_options_are_standard(module->source->options) &&

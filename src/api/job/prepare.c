@@ -82,10 +82,9 @@ static bool plan_and_build(AgogeJob *job, GError **error)
         !agoge_job_read_signatures(job, error))
         return false;
 
-    bool is_early = !agoge_settings_has_steps(job->settings) && job->devices->len == 1 &&
-                    job->context.cluster.n_ranks <= 1;
-    if ((is_early &&
-         !(plan(job, true, error) && agoge_executor_read_ahead(job->executor, error))) ||
+    bool is_early = agoge_job_is_lone_kernel(job);
+    if ((is_early && !plan(job, true, error)) ||
+        (is_early && !expects_variant && !agoge_executor_read_ahead(job->executor, error)) ||
         !finish_builds(job, expects_variant, error))
         return false;
 

@@ -43,6 +43,9 @@ bool agoge_job_read_signatures(AgogeJob *job, GError **error);
 bool agoge_job_start_builds(AgogeJob *job, GError **error);
 bool agoge_job_finish_builds(AgogeJob *job, GError **error);
 
+/* One kernel on one device. The devices must have been chosen. */
+bool agoge_job_is_lone_kernel(const AgogeJob *job);
+
 /* Whether its one kernel is likely to run as a variant, so that the text as written need not be
  * built. */
 bool agoge_job_foresee_variant(AgogeJob *job, bool *is_likely, GError **error);

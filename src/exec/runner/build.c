@@ -165,12 +165,6 @@ static GBytes *load_from_cache(AgogeBuild *build)
     return build->is_from_cache ? g_variant_get_data_as_bytes(binary) : NULL;
 }
 
-static char *make_key(const AgogeDevice *device, const AgogeSource *source)
-{
-    return agoge_cache_key(source->key, device->name, device->driver_version,
-                           agoge_device_get_text(device, "platform_version"), NULL);
-}
-
 AgogeBuild *agoge_build_start(AgogeRunner *runner, const AgogeSource *source, const AgogeWait *wait,
                               GError **error)
 {
@@ -178,7 +172,8 @@ AgogeBuild *agoge_build_start(AgogeRunner *runner, const AgogeSource *source, co
         return NULL;
 
     const AgogeDevice *device = runner->device;
-    g_autofree char *key = make_key(device, source);
+    g_autofree char *key = agoge_cache_key(source->key, device->name, device->driver_version,
+                                           agoge_device_get_text(device, "platform_version"), NULL);
     AgogeBuild *build = find_kept(runner, key);
     if (build)
         return build;

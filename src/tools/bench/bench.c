@@ -191,9 +191,7 @@ static bool has_changes_for_speed(const AgogeResult *result)
 {
     bool has = false;
 
-    if (json_object_has_member(result->details, "speed"))
-        json_array_foreach_element(json_object_get_array_member(result->details, "speed"),
-                                   note_change, &has);
+    agoge_result_for_each_speed(result, note_change, &has);
     return has;
 }
 

@@ -108,9 +108,7 @@ char *agoge_result_describe_tuning(const AgogeResult *result)
         g_string_append_c(text, '\n');
         append_failures(text, result->timings);
         append_summary(text, result, json_object_get_object_member(result->details, "tune"));
-        if (json_object_has_member(result->details, "speed"))
-            json_array_foreach_element(json_object_get_array_member(result->details, "speed"),
-                                       append_forms, text);
+        agoge_result_for_each_speed(result, append_forms, text);
     }
     return g_string_free(text, FALSE);
 }
