@@ -5,6 +5,7 @@
 #include <agoge/agoge.h>
 #include <agoge/unstable/chart.h>
 #include <agoge/unstable/cluster.h>
+#include <agoge/unstable/debugger.h>
 #include <agoge/unstable/findings.h>
 #include <agoge/unstable/igor.h>
 #include <agoge/unstable/language.h>
