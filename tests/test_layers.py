@@ -22,7 +22,7 @@ LAYERS = [
     "exec",
     "api/job",
     "api/call api",
-    "tools/batch tools/bench tools/check tools/export tools/igor tools/language",
+    "tools/batch tools/bench tools/check tools/debug tools/export tools/igor tools/language",
     "tools/tune",
 ]
 LEVELS = {folder: level for level, line in enumerate(LAYERS) for folder in line.split()}

@@ -32,6 +32,10 @@ AGOGE_API void agoge_job_drop_project_outputs(AgogeJob *job);
  * is none. If there is none but something could not be covered, it is AGOGE_ERROR_MISSING. */
 AGOGE_API bool agoge_job_check(AgogeJob *job, GError **error);
 
+/* A run on a job that has not started, and then what the options "at", "item" and "probe" ask for.
+ * The result has the trace even if the run fails with an overrun, a timeout or a mismatch. */
+AGOGE_API bool agoge_job_debug(AgogeJob *job, GError **error);
+
 /* These three launch nothing. */
 AGOGE_API bool agoge_job_analyze(AgogeJob *job, GError **error);
 AGOGE_API bool agoge_job_plan(AgogeJob *job, GError **error);

@@ -58,6 +58,9 @@ AGOGE_API char *agoge_result_to_text(const AgogeResult *result);
 /* What `agoge check` prints: the checks that passed, failed or were skipped. Empty if none ran. */
 AGOGE_API char *agoge_result_describe_checks(const AgogeResult *result);
 
+/* What `agoge debug` prints: the changed values and the probes, the writers, and the trace. */
+AGOGE_API char *agoge_result_describe_trace(const AgogeResult *result);
+
 /* The object that --json prints. Either argument may be NULL. */
 AGOGE_API char *agoge_result_to_json(const AgogeResult *result, const GError *error);
 

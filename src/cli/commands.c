@@ -101,6 +101,8 @@ const CliCommand cli_commands[] = {
      agoge_job_run, agoge_result_to_text},
     {"check", "FILE [SETTINGS]", "run under every check: races, bad accesses, NaN and more",
      agoge_job_check, agoge_result_describe_checks, .describes_failure = true},
+    {"debug", "FILE [SETTINGS]", "trace the work-item that wrote an element, or show a variable over the grid",
+     agoge_job_debug, agoge_result_describe_trace, .describes_failure = true},
     {"bench", "FILE [SETTINGS]", "time a kernel, or compare kernels, devices and build options",
      agoge_job_bench, agoge_result_describe_bench, .describes_failure = true},
     {"tune", "FILE [SETTINGS] [--param NAME=V1,V2]...",

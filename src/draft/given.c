@@ -38,7 +38,9 @@ static bool check_names(const AgogeDraft *draft, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         for (const char *const *name = agoge_settings_get_list(settings, options[i]); *name;
              name++) {
-            if (!check_option_target(draft, options[i], *name, error))
+            bool is_probe = !agoge_kernel_find_param(draft->kernel, *name, NULL) &&
+                            agoge_settings_names_probe(settings, *name);
+            if (!is_probe && !check_option_target(draft, options[i], *name, error))
                 return false;
         }
     }

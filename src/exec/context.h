@@ -9,6 +9,14 @@
 
 typedef struct AgogeExecutor AgogeExecutor;
 
+/* What a buffer or an image holds keeps its number through swaps, and gets a new one when it is
+ * cleared or made anew. Equal runs give equal numbers. */
+typedef struct {
+    uint64_t contents;
+    uint64_t last_write; /* the last launch that may have changed them, from 1; or 0 */
+    bool is_cleared;     /* they began with a step's `clear` */
+} AgogeHistory;
+
 /* Watches a run, as a check or a benchmark does. Each function may be NULL. */
 typedef struct {
     /* Before a launch is queued, with its values in place. It may take a snapshot of them, and

@@ -100,6 +100,13 @@ bool agoge_executor_fetch(AgogeExecutor *executor, GError **error);
 /* Whether a kernel would get a trial of its forms at its next launch. */
 bool agoge_executor_has_trial_due(const AgogeExecutor *executor);
 
+/* Of a task, or with NULL of all; with the one that observers are being told of. */
+uint64_t agoge_executor_count_launches(const AgogeExecutor *executor, const AgogeTask *task);
+
+/* Zeros for a variable that the run has not got to. */
+AgogeHistory agoge_executor_get_history(const AgogeExecutor *executor,
+                                        const AgogeVariable *variable);
+
 /* Waits for all that is queued. */
 bool agoge_executor_sync(AgogeExecutor *executor, GError **error);
 

@@ -29,6 +29,7 @@ struct AgogeExecutor {
     AgogeSchedule *schedule;
     AgogePlacement *placements; /* by variable */
     AgogeTaskState *tasks;
+    uint64_t n_launched;
 
     AgogeSnapshot *start;      /* to rewind to, or NULL */
     AgogePlacement *unswapped; /* the placements of that moment */

@@ -79,6 +79,15 @@ void agoge_snapshot_free(AgogeSnapshot *snapshot)
     g_free(snapshot);
 }
 
+void agoge_snapshot_restore(const AgogeSnapshot *snapshot)
+{
+    for (const SavedValue *copy = snapshot->copies; copy < snapshot->copies + snapshot->n_copies;
+         copy++) {
+        if (copy->copy)
+            agoge_memory_copy(copy->original, copy->copy);
+    }
+}
+
 bool agoge_snapshot_send_home(AgogeSnapshot *snapshot, GError **error)
 {
     for (SavedValue *copy = snapshot->copies; copy < snapshot->copies + snapshot->n_copies;
@@ -145,20 +154,18 @@ void agoge_executor_rewind(AgogeExecutor *executor)
     for (guint i = 0; i < schedule->variables->len; i++) {
         const AgogeVariable *variable = schedule->variables->pdata[i];
         AgogePlacement *placement = &executor->placements[i];
-        const SavedValue *copy = &executor->start->copies[i];
 
         if (variable->is_late)
             g_clear_pointer(&placement->storage, agoge_storage_free);
         else
             placement->storage = executor->unswapped[i].storage;
-        if (copy->copy)
-            agoge_memory_copy(copy->original, copy->copy);
-        else if (needs_rewinding(executor, variable))
+        if (!executor->start->copies[i].copy && needs_rewinding(executor, variable))
             agoge_storage_clear(placement->storage);
     }
+    agoge_snapshot_restore(executor->start);
     for (unsigned i = 0; i < schedule->n_tasks; i++)
-        schedule->tasks[i].n_rounds = 0;
-    schedule->iteration = 0;
+        schedule->tasks[i].n_rounds = executor->tasks[i].n_launched = 0;
+    schedule->iteration = executor->n_launched = 0;
     agoge_team_reset_times(executor->team);
     g_string_truncate(executor->context->result->printed, 0);
 }

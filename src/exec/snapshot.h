@@ -12,6 +12,9 @@ AgogeSnapshot *agoge_snapshot_take(AgogeExecutor *executor, AgogeVariable *const
                                    size_t count, GError **error);
 void agoge_snapshot_free(AgogeSnapshot *snapshot);
 
+/* Queues their way back into the memory that they were taken from. */
+void agoge_snapshot_restore(const AgogeSnapshot *snapshot);
+
 /* Queues their download, and lets go of the device. The snapshot may then outlive the run. */
 bool agoge_snapshot_send_home(AgogeSnapshot *snapshot, GError **error);
 

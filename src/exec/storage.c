@@ -9,6 +9,7 @@ AgogeStorage *agoge_storage_new(AgogeTeam *team, size_t size, const AgogeByteRan
 
     storage->team = team;
     storage->size = size;
+    storage->history.contents = ++team->n_contents;
     for (unsigned part = 0; part < team->n_parts; part++)
         storage->shares[part] = (AgogeShare){windows[part], agoge_ranges_new(windows[part])};
     return storage;
@@ -46,6 +47,7 @@ void agoge_storage_queue(AgogeStorage *storage, unsigned part, AgogeByteRange ra
 
 void agoge_storage_clear(AgogeStorage *storage)
 {
+    storage->history = (AgogeHistory){++storage->team->n_contents, .is_cleared = true};
     for (unsigned part = 0; part < storage->team->n_parts; part++) {
         AgogeShare *share = &storage->shares[part];
         agoge_storage_queue(storage, part, share->window, agoge_memory_clear);

@@ -16,6 +16,7 @@ typedef struct {
     size_t size;
     bool is_borrowed;  /* its memory is a caller's, or a resident array's */
     AgogeArray *whole; /* what the results are gathered in, or NULL until then */
+    AgogeHistory history;
     AgogeShare shares[];
 } AgogeStorage;
 

@@ -150,6 +150,7 @@ void agoge_executor_queue_launch(AgogeExecutor *executor, const AgogeTask *task,
                                  AgogeLaunch *launch, uint64_t round)
 {
     g_assert(executor->team->n_parts == 1);
+    launch = launch ?: *executor->tasks[task->step->index].launches;
     agoge_executor_bind_launch(executor, task, 0, launch);
     agoge_team_queue(executor->team, task, &launch, round);
 }
@@ -208,6 +209,27 @@ static bool end_batch(AgogeTeam *team, GError **error)
            (!agoge_wait_is_stopped(&wait) || agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped"));
 }
 
+static void note_writes(AgogeExecutor *executor, const AgogeTask *task)
+{
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        if (task->variables[i] && agoge_plan_get_argument(task->plan, i)->is_result)
+            storage_of(executor, task, i)->history.last_write = executor->n_launched;
+    }
+}
+
+AgogeHistory agoge_executor_get_history(const AgogeExecutor *executor,
+                                        const AgogeVariable *variable)
+{
+    const AgogeStorage *storage = agoge_executor_get_placement(executor, variable)->storage;
+
+    return storage ? storage->history : (AgogeHistory){0};
+}
+
+uint64_t agoge_executor_count_launches(const AgogeExecutor *executor, const AgogeTask *task)
+{
+    return task ? executor->tasks[task->step->index].n_launched : executor->n_launched;
+}
+
 bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
                            GError **error)
 {
@@ -215,6 +237,7 @@ bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint6
 
     /* Most failures come in a task's first launch. In a batch of its own, it can be named. */
     bool is_first = executor->tasks[task->step->index].n_launched++ == 0;
+    executor->n_launched++;
     if (team->n_queued > 0 && (is_first || team->n_queued >= team->batch_size) &&
         !end_batch(team, error))
         return false;
@@ -229,6 +252,7 @@ bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint6
         if (observer->launch)
             return observer->launch(executor, task, round, observer->data, error);
     }
+    note_writes(executor, task);
     if (is_first)
         team->batch_size = 1;
     if (team->n_parts > 1)

@@ -27,6 +27,7 @@ typedef struct {
     AgogeDevice device; /* what plans are made for: the first part, within the limits of all */
     GPtrArray *kernels; /* what agoge_team_examine() has found, by module, part and kernel */
     uint64_t bytes_moved;
+    uint64_t n_contents;        /* for AgogeHistory */
     AgogeObserver own_observer; /* the executor's, beside the context's */
 
     /* Launches are sent in batches that grow to about 50 ms. */

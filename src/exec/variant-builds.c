@@ -32,7 +32,7 @@ AgogePasses agoge_find_workarounds(const AgogeDevice *device)
 
 static bool are_optional(AgogePasses passes)
 {
-    return passes & AGOGE_PASS_BOUNDS && !(passes & AGOGE_PASS_INSPECTION);
+    return passes & AGOGE_PASS_BOUNDS && !(passes & (AGOGE_PASS_INSPECTION | AGOGE_PASS_TRACE));
 }
 
 bool agoge_explain_refusal(const AgogeKernel *kernel, AgogePasses passes, GError **error)
@@ -43,9 +43,10 @@ bool agoge_explain_refusal(const AgogeKernel *kernel, AgogePasses passes, GError
     g_autoptr(GError) cause = g_steal_pointer(error);
     return agoge_fail_at(
         error, AGOGE_ERROR_MISSING, &kernel->place, "kernel '%s' cannot be %s: %s%s", kernel->name,
-        passes & AGOGE_PASSES_WITH_LOG ? "checked"
-        : passes & AGOGE_PASS_BANDS    ? "split"
-                                       : "made fit for this driver",
+        passes & AGOGE_PASS_TRACE        ? "traced"
+        : passes & AGOGE_PASSES_WITH_LOG ? "checked"
+        : passes & AGOGE_PASS_BANDS      ? "split"
+                                         : "made fit for this driver",
         cause->message,
         are_optional(passes) ? agoge_word_advice(AGOGE_ADVICE_UNCHECKED, NULL) : "");
 }

@@ -21,6 +21,7 @@ AgogeLaunch *agoge_executor_launch_variant(AgogeExecutor *executor, const AgogeT
                                            const AgogeGrid *grid, const AgogeMemory *log,
                                            GError **error);
 
-/* For an observer on one device: queues such a launch with the task's present values. */
+/* For an observer on one device: queues such a launch, or with NULL the executor's own, with the
+ * task's present values. */
 void agoge_executor_queue_launch(AgogeExecutor *executor, const AgogeTask *task,
                                  AgogeLaunch *launch, uint64_t round);

@@ -165,7 +165,7 @@ static Step find_step(const AgogeScene *scene, const AgogeBodyAccess *access, co
 }
 
 /* Whether a product of arguments picks such a row, as `layer * w` does in `a[layer * w + i]`. */
-static bool passes_row(AgogeReading *reading, const AgogeStride *stride, int64_t row)
+static bool passes_row(AgogeReading *reading, const AgogeRowStride *stride, int64_t row)
 {
     AgogeScene *scene = reading->scene;
     for (unsigned i = 0; stride->is_passed && i < stride->product.n_factors; i++) {
@@ -208,7 +208,7 @@ static Cuts find_cuts(AgogeReading *reading, unsigned index)
                     break;
             }
     }
-    for_each_in (AgogeStride, stride, reading->facts->strides)
+    for_each_in (AgogeRowStride, stride, reading->facts->strides)
         for (unsigned axis = 1; stride->access->memory == index && axis < memory->shape.rank;
              axis++)
             if (passes_row(reading, stride, agoge_memory_get_row(memory, axis))) {

@@ -39,7 +39,7 @@ static Cut find_next_stride(const Accesses *accesses, int64_t below)
     for_each_in (const Index, index, accesses->indices) {
         for_each_term (term, &index->sum)
             keep_least(&next, ABS(term->coefficient), term->sizes != 0, below);
-        for_each_in (AgogeStride, stride, reading->facts->strides) {
+        for_each_in (AgogeRowStride, stride, reading->facts->strides) {
             if (!stride->is_digit || stride->access->memory != index->access->memory)
                 continue;
             AgogeWide bytes = agoge_term_evaluate(reading->scene, &stride->product);

@@ -160,7 +160,7 @@ static void propose_like_input(AgogeReading *reading, AgogeProposals *proposals)
 static void propose_any_rows(AgogeReading *reading, AgogeProposals *proposals)
 {
     unsigned d = proposals->slot;
-    for_each_in (AgogeStride, stride, reading->facts->strides) {
+    for_each_in (AgogeRowStride, stride, reading->facts->strides) {
         const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, stride->access);
         AgogeInputs guard = reading->scene->inputs[stride->access->guard];
         if (stride->product.inputs.slots != AGOGE_BIT(d) - 1 || memory->shape.rank != 1 ||

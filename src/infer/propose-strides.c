@@ -6,10 +6,10 @@
 #define MAX_SOLUTIONS 4
 #define PROBE 1024
 
-static void add_stride(GArray *strides, AgogeStride stride)
+static void add_stride(GArray *strides, AgogeRowStride stride)
 {
     stride.product.coefficient = ABS(stride.product.coefficient);
-    for_each_in (AgogeStride, other, strides)
+    for_each_in (AgogeRowStride, other, strides)
         if (other->access->memory == stride.access->memory &&
             other->is_passed == stride.is_passed && other->is_digit == stride.is_digit &&
             other->product.coefficient == stride.product.coefficient &&
@@ -63,7 +63,7 @@ static void add_digits(const AgogeReading *reading, GArray *strides)
             AgogeSum sum = agoge_sum_expand(scene, access->offset);
             place.coefficient = agoge_sum_find_multiple(&sum, &part);
             if (place.coefficient > 0 && agoge_sum_get_inputs(&sum).trips == 0)
-                add_stride(strides, (AgogeStride){access, place, .is_digit = true});
+                add_stride(strides, (AgogeRowStride){access, place, .is_digit = true});
         }
     }
 }
@@ -86,7 +86,7 @@ static bool follows_grid(const AgogeScene *scene, const AgogeBodyAccess *access,
 GArray *agoge_list_strides(const AgogeReading *reading)
 {
     AgogeScene *scene = reading->scene;
-    GArray *strides = g_array_new(FALSE, FALSE, sizeof(AgogeStride));
+    GArray *strides = g_array_new(FALSE, FALSE, sizeof(AgogeRowStride));
     uint64_t above = 0, below = 0;
     for_each_access (access, reading->facts) {
         AgogeSum sum = agoge_sum_expand(scene, access->offset);
@@ -99,9 +99,9 @@ GArray *agoge_list_strides(const AgogeReading *reading)
             if (!varies && term->n_factors == 1)
                 *(term->coefficient < 0 ? &above : &below) |= term->inputs.slots;
             if (varies || term->n_factors > 1)
-                add_stride(strides, (AgogeStride){access, stride, .is_passed = !varies});
+                add_stride(strides, (AgogeRowStride){access, stride, .is_passed = !varies});
             else if (above & below & term->inputs.slots && scene->inputs[access->offset].groups)
-                add_stride(strides, (AgogeStride){access, stride, .is_digit = true});
+                add_stride(strides, (AgogeRowStride){access, stride, .is_digit = true});
         }
     }
     if (reading->facts->rank == 1)
@@ -110,7 +110,7 @@ GArray *agoge_list_strides(const AgogeReading *reading)
 }
 
 /* Without the factors that the user gave: the `block` of `y * block * w` skips rows. */
-static AgogeTerm drop_given(const AgogeReading *reading, const AgogeStride *stride)
+static AgogeTerm drop_given(const AgogeReading *reading, const AgogeRowStride *stride)
 {
     AgogeTerm term = stride->product;
     uint64_t ours = (reading->scene->open | reading->chosen) & ~AGOGE_LOCAL_SLOTS;
@@ -126,7 +126,7 @@ static AgogeTerm drop_given(const AgogeReading *reading, const AgogeStride *stri
 
 /* The open slots of a stride through a buffer with rows. A product of arguments alone, such as
  * `layer * w`, counts only if the user gave a factor, which is then the index. */
-static uint64_t find_open(const AgogeReading *reading, const AgogeStride *stride)
+static uint64_t find_open(const AgogeReading *reading, const AgogeRowStride *stride)
 {
     uint64_t slots = stride->product.inputs.slots;
     AgogeTerm own = drop_given(reading, stride);
@@ -139,13 +139,13 @@ static uint64_t find_open(const AgogeReading *reading, const AgogeStride *stride
 
 /* The least of the strides through an array in which this slot alone is open. `has_multiple` tells
  * whether another stride has it beside further open slots, as `w * h` has w. */
-static const AgogeStride *find_least(AgogeReading *reading, unsigned memory, unsigned slot,
-                                     bool *has_multiple)
+static const AgogeRowStride *find_least(AgogeReading *reading, unsigned memory, unsigned slot,
+                                        bool *has_multiple)
 {
-    const AgogeStride *least = NULL;
+    const AgogeRowStride *least = NULL;
     AgogeWide least_bytes = 0;
     *has_multiple = false;
-    for_each_in (AgogeStride, stride, reading->facts->strides) {
+    for_each_in (AgogeRowStride, stride, reading->facts->strides) {
         uint64_t open = stride->access->memory == memory ? find_open(reading, stride) : 0;
         *has_multiple |= open & AGOGE_BIT(slot) && open != AGOGE_BIT(slot);
         if (open != AGOGE_BIT(slot))
@@ -202,7 +202,7 @@ static void propose_rows(AgogeReading *reading, unsigned index, AgogeProposals *
     const AgogeSceneMemory *memory = &reading->scene->memories[index];
     const size_t *sizes = memory->shape.size;
     bool has_multiple;
-    const AgogeStride *stride = find_least(reading, index, proposals->slot, &has_multiple);
+    const AgogeRowStride *stride = find_least(reading, index, proposals->slot, &has_multiple);
     if (!stride)
         return;
     AgogeSizeProposal proposal = {(int64_t)sizes[0], AGOGE_GROUND_STRIDE, stride->access,
@@ -242,7 +242,7 @@ static void propose_layers(AgogeReading *reading, AgogeProposals *proposals)
             __builtin_popcountll(end) != 1 || !(end & AGOGE_ARGUMENT_SLOTS))
             continue;
         *proposals = agoge_proposals_for(reading, __builtin_ctzll(end));
-        for_each_in (AgogeStride, stride, reading->facts->strides) {
+        for_each_in (AgogeRowStride, stride, reading->facts->strides) {
             const AgogeSceneMemory *memory = agoge_reading_get_memory(reading, stride->access);
             AgogeTerm own = drop_given(reading, stride);
             if (!stride->is_passed || !(stride->product.inputs.slots & layer & ~reading->chosen) ||
@@ -259,7 +259,7 @@ static void propose_layers(AgogeReading *reading, AgogeProposals *proposals)
 
 void agoge_propose_stride(AgogeReading *reading, AgogeProposals *proposals)
 {
-    for_each_in (AgogeStride, stride, reading->facts->strides) {
+    for_each_in (AgogeRowStride, stride, reading->facts->strides) {
         uint64_t open = find_open(reading, stride);
         if (__builtin_popcountll(open) != 1 || open & AGOGE_LOCAL_SLOTS)
             continue;
@@ -284,7 +284,7 @@ static uint64_t find_factors(const AgogeReading *reading)
             a != b)
             factors |= (a | b) & reading->facts->limits;
     }
-    for_each_in (AgogeStride, stride, reading->facts->strides)
+    for_each_in (AgogeRowStride, stride, reading->facts->strides)
         if (__builtin_popcountll(find_open(reading, stride) & open) > 1)
             factors |= find_open(reading, stride) & open;
     return factors;

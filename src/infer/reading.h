@@ -59,14 +59,14 @@ typedef struct {
     AgogeTerm product;
     bool is_passed; /* the index is an argument, as the `layer` of `a[layer * area + i]` is */
     bool is_digit;  /* the `w` of `i / w`, where `i` indexes the array as it is */
-} AgogeStride;
+} AgogeRowStride;
 
 /* What all readings of one kernel share. */
 typedef struct {
     AgogeBodyAccess *accesses; /* those of the body that tell something, each once */
     size_t n_accesses;
     GArray *arrays;  /* unsigned: the parameters, in the order in which the body first uses them */
-    GArray *strides; /* AgogeStride */
+    GArray *strides; /* AgogeRowStride */
     GStringChunk *texts;
     unsigned rank;           /* of the grid */
     uint64_t limits;         /* slots that the body uses as the end of a range */

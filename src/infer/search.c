@@ -34,7 +34,7 @@ static int64_t make_up_size(AgogeReading *reading, unsigned slot)
             memory->size > 0 && memory->argument && access->use == AGOGE_USE_READ)
             return 1;
     }
-    for_each_in (AgogeStride, stride, facts->strides)
+    for_each_in (AgogeRowStride, stride, facts->strides)
         is_stride |= !stride->is_passed && stride->product.inputs.slots & AGOGE_BIT(slot);
     if (is_compared_with_id(reading->scene, slot) || (is_stride && facts->rank > 1))
         return side_by_rank[facts->rank];
@@ -197,7 +197,7 @@ static bool is_beaten(const ReadingSearch *search, AgogeReading *reading)
         return best && reading->missing_axes > best->missing_axes;
     if (best->verdict.misfits + best->verdict.overruns > 0)
         return false;
-    for_each_in (AgogeStride, stride, reading->facts->strides)
+    for_each_in (AgogeRowStride, stride, reading->facts->strides)
         if (stride->product.inputs.slots & reading->scene->open &&
             agoge_memory_has_rows(agoge_reading_get_memory(reading, stride->access)))
             return false;

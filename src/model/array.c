@@ -286,3 +286,12 @@ AgogeShape agoge_shape_without_first_axis(const AgogeShape *shape)
     memcpy(shorter.size, shape->size + 1, shorter.rank * sizeof shorter.size[0]);
     return shorter;
 }
+
+AgogeShape agoge_array_get_shape_in_pixels(const AgogeArray *array)
+{
+    const AgogeShape *shape = agoge_array_get_shape(array);
+
+    return agoge_array_get_flags(array) & AGOGE_ARRAY_CHANNELS && shape->rank > 1
+               ? agoge_shape_without_first_axis(shape)
+               : *shape;
+}

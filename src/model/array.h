@@ -26,5 +26,8 @@ AgogeArray *agoge_array_unpack_vectors(const AgogeArray *array, GError **error);
 AgogeShape agoge_shape_with_first_axis(const AgogeShape *shape, size_t size);
 AgogeShape agoge_shape_without_first_axis(const AgogeShape *shape);
 
+/* Its shape without any axis of channels. */
+AgogeShape agoge_array_get_shape_in_pixels(const AgogeArray *array);
+
 /* " (6, 1)" for the element at a flat index; nothing in one dimension. */
 void agoge_shape_append_position(GString *text, const AgogeShape *shape, size_t index);

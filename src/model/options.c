@@ -168,6 +168,41 @@ static bool parse_format(const char *text, AgogeOptionValue *value, GError **err
     return agoge_image_format_parse(text, &value->format, error);
 }
 
+static bool parse_element(const char *text, AgogeOptionValue *value, GError **error)
+{
+    return agoge_element_option_parse(text, &value->element, error);
+}
+
+static bool parse_item(const char *text, AgogeOptionValue *value, GError **error)
+{
+    value->item = (AgogeWorkItem){0};
+    return agoge_work_item_parse(text, &value->item, error);
+}
+
+static bool check_probe(const char *text, AgogeOptionValue *value, GError **error)
+{
+    const char *variable;
+    AgogePlace line;
+
+    return agoge_probe_parse(text, &variable, &line) ||
+           agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a variable at a line, such as sum@10",
+                      text);
+}
+
+static bool parse_ordinal(const char *text, AgogeOptionValue *value, GError **error)
+{
+    if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT64, &value->count, NULL))
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a whole number of 0 or more",
+                          text);
+    value->count++;
+    return true;
+}
+
+static bool parse_range(const char *text, AgogeOptionValue *value, GError **error)
+{
+    return agoge_step_range_parse(text, &value->range, error);
+}
+
 #define MEMBER(Struct, member) offsetof(Struct, member), sizeof(((Struct *)0)->member)
 #define FIELD(type, member) AGOGE_FIELD_##type, MEMBER(AgogeOptions, member)
 #define NAMED(type, member) AGOGE_FIELD_##type, MEMBER(AgogeNamedOptions, member)
@@ -214,7 +249,7 @@ static const AgogeOptionEntry entries[] = {
      check_not_empty, NAMED(TEXT, columns)},
     {{"output", 'o', AGOGE_OPTION_NAMED, "NAME=PATH",
       "save a result; the extension picks the format, and f_%04d.png saves each frame",
-      "run args check bench tune"},
+      "run args check debug bench tune"},
      check_not_empty, NAMED(TEXT, output), LIST(outputs)},
     {{"destination", 'o', AGOGE_OPTION_SINGLE, "PATH",
       "the .clbin file that build saves, or the folder that export fills", "build export"},
@@ -234,6 +269,24 @@ static const AgogeOptionEntry entries[] = {
     {{"timeout", 0, AGOGE_OPTION_SINGLE, "SECONDS",
       "stop kernels that run longer than this; by default there is no limit"},
      parse_seconds, FIELD(NUMBER, timeout)},
+    {{"at", 0, AGOGE_OPTION_SINGLE, "'NAME[X,Y]'",
+      "find the work-items that wrote this element, and trace the last of them", "debug"},
+     parse_element, FIELD(ELEMENT, at)},
+    {{"item", 0, AGOGE_OPTION_SINGLE, "X,Y", "trace the work-item with this global id", "debug"},
+     parse_item, FIELD(ITEM, item)},
+    {{"probe", 0, AGOGE_OPTION_LIST, "VARIABLE@LINE",
+      "add a result with each work-item's last value of a variable at a line", "debug"},
+     check_probe, LIST(probes)},
+    {{"step", 0, AGOGE_OPTION_SINGLE, "STEP", "the step of a project to look into", "debug"},
+     check_not_empty, FIELD(TEXT, step)},
+    {{"iteration", 0, AGOGE_OPTION_SINGLE, "N",
+      "the iteration, or the round of the step's loop, from 0; by default the last", "debug"},
+     parse_ordinal, FIELD(COUNT, iteration)},
+    {{"launch", 0, AGOGE_OPTION_SINGLE, "N",
+      "which of the step's launches, from 0, where several share an iteration", "debug"},
+     parse_ordinal, FIELD(COUNT, launch)},
+    {{"window", 0, AGOGE_OPTION_SINGLE, "FIRST-LAST", "the steps of a long trace to show", "debug"},
+     parse_range, FIELD(RANGE, window)},
     {{"param", 0, AGOGE_OPTION_NAMED, "NAME=V1,V2",
       "the choices for a constant, a value, local or STEP.local", "bench tune"},
      check_list, NAMED(TEXT, param), LIST(params)},
@@ -258,7 +311,7 @@ static const AgogeOptionEntry entries[] = {
     {{"restart", 0, AGOGE_OPTION_SWITCH, NULL, "do not resume an unfinished search", "tune"},
      NULL, FIELD(SWITCH, restarts)},
     {{"untuned", 0, AGOGE_OPTION_SWITCH, NULL,
-      "ignore what tune has saved", "run args check bench export"},
+      "ignore what tune has saved", "run args check debug bench export"},
      NULL, FIELD(SWITCH, is_untuned)},
     {{"unchecked", 0, AGOGE_OPTION_SWITCH, NULL,
       "leave the bounds checks out of the kernels", "run args build bench tune"},
@@ -270,7 +323,7 @@ static const AgogeOptionEntry entries[] = {
     {{"text", 0, AGOGE_OPTION_SWITCH, NULL, "print the text that the driver gets, in place of the plan", "args"},
      NULL, FIELD(SWITCH, shows_text)},
     {{"watch", 0, AGOGE_OPTION_SWITCH, NULL,
-      "start again whenever the source, a header or an input changes", "run args build check"}},
+      "start again whenever the source, a header or an input changes", "run args build check debug"}},
     {{"stdio", 0, AGOGE_OPTION_SWITCH, NULL, "changes nothing; some editors add it", "lsp"}},
     {{"json", 0, AGOGE_OPTION_SWITCH, NULL, "print one JSON object, on failure too"}},
 };

@@ -6,6 +6,7 @@
 #include <agoge/plan.h>
 #include <agoge/settings.h>
 
+#include "model/debug-options.h"
 #include "model/expression.h"
 
 /* The sizes of a grid or a group: plain numbers, or a formula such as `n / TILE, m`. */
@@ -38,7 +39,14 @@ typedef struct {
     double timeout, budget;
     bool is_exhaustive, restarts, is_untuned, is_unchecked, is_as_written, shows_text;
 
-    const char *const *defines, *const *includes, *const *constraints, *const *versus;
+    AgogeElementOption at;
+    AgogeWorkItem item; /* with no step and no launch */
+    const char *step;
+    uint64_t iteration, launch; /* plus one */
+    AgogeStepRange window;
+
+    const char *const *defines, *const *includes, *const *constraints, *const *versus,
+                                                                           *const *probes;
 
     /* The names for which these members of AgogeNamedOptions are set. */
     const char *const *outputs, *const *expected, *const *params, *const *step_locals;
@@ -66,6 +74,9 @@ typedef enum {
     AGOGE_FIELD_MEMORY,
     AGOGE_FIELD_RESIZE,
     AGOGE_FIELD_FORMAT,
+    AGOGE_FIELD_ELEMENT,
+    AGOGE_FIELD_ITEM,
+    AGOGE_FIELD_RANGE,
 } AgogeFieldType;
 
 /* Room for a member of either struct. */
@@ -78,6 +89,9 @@ typedef union {
     AgogeMemoryFlags memory;
     AgogeResize resize;
     AgogeImageFormat format;
+    AgogeElementOption element;
+    AgogeWorkItem item;
+    AgogeStepRange range;
 } AgogeOptionValue;
 
 typedef struct {

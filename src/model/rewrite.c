@@ -20,13 +20,14 @@ GVariant *agoge_rewrite_to_variant(const AgogeRewrite *rewrite)
         g_variant_new_uint32(body ? body->outline.n_params : 0),
         g_variant_new_maybe(G_VARIANT_TYPE_VARIANT,
                             body ? g_variant_new_variant(agoge_body_to_variant(body)) : NULL),
+        g_variant_new("mv", rewrite->symbols ? agoge_symbols_to_variant(rewrite->symbols) : NULL),
     };
     return g_variant_new_tuple(parts, G_N_ELEMENTS(parts));
 }
 
 static bool is_valid(const AgogeRewrite *rewrite)
 {
-    bool is = rewrite->n_objects > 0;
+    bool is = rewrite->n_objects > 0 && !rewrite->symbols == !(rewrite->passes & AGOGE_PASS_TRACE);
 
     for_each_site (site, rewrite)
         is &= MAX(site->name, site->spot.file) < rewrite->n_names &&
@@ -50,11 +51,12 @@ AgogeRewrite *agoge_rewrite_from_variant(GVariant *variant)
 
     g_autoptr(AgogeRewrite) rewrite = g_atomic_rc_box_new0(AgogeRewrite);
     g_autoptr(GVariant) body = NULL;
+    g_autoptr(GVariant) symbols = NULL;
     uint32_t n_params;
 
-    g_variant_get(variant, "(uuu^ay***^aay*umv)", &rewrite->passes, &rewrite->traits,
+    g_variant_get(variant, "(uuu^ay***^aay*umvmv)", &rewrite->passes, &rewrite->traits,
                   &rewrite->n_tags, &rewrite->text, NULL, NULL, NULL, &rewrite->names, NULL,
-                  &n_params, &body);
+                  &n_params, &body, &symbols);
     rewrite->body = body ? agoge_body_from_variant(body, n_params) : NULL;
     rewrite->sightings =
         agoge_table_from_variant(variant, 8, sizeof(AgogeSighting), &rewrite->n_sightings);
@@ -63,6 +65,9 @@ AgogeRewrite *agoge_rewrite_from_variant(GVariant *variant)
     rewrite->objects =
         agoge_table_from_variant(variant, 5, sizeof(AgogeObject), &rewrite->n_objects);
     rewrite->targets = agoge_table_from_variant(variant, 6, sizeof(uint32_t), &rewrite->n_targets);
+    if (symbols)
+        rewrite->symbols = agoge_symbols_from_variant(symbols, rewrite->n_sites, rewrite->n_objects,
+                                                      rewrite->n_names);
     return is_valid(rewrite) ? g_steal_pointer(&rewrite) : NULL;
 }
 
@@ -82,6 +87,7 @@ static void rewrite_clear(gpointer data)
     g_strfreev(rewrite->names);
     agoge_body_free(rewrite->body);
     g_free(rewrite->sightings);
+    agoge_symbols_free(rewrite->symbols);
 }
 
 void agoge_rewrite_unref(AgogeRewrite *rewrite)
@@ -103,7 +109,8 @@ bool agoge_site_may_end_work_item(const AgogeRewrite *rewrite, const AgogeSite *
     unsigned waits = AGOGE_TRAIT_GROUPS | AGOGE_TRAIT_ATOMICS | AGOGE_TRAIT_UNTAME;
 
     return device->type == AGOGE_DEVICE_CPU && site->has_pointer && !site->is_in_helper &&
-           !(rewrite->traits & waits) && !(rewrite->passes & AGOGE_PASS_INSPECTION);
+           !(rewrite->traits & waits) &&
+           !(rewrite->passes & (AGOGE_PASS_INSPECTION | AGOGE_PASS_TRACE));
 }
 
 size_t agoge_rewrite_get_room(const AgogeRewrite *rewrite)

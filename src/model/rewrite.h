@@ -6,6 +6,7 @@
 
 #include "model/body.h"
 #include "model/runtime-terms.h"
+#include "model/symbols.h"
 
 typedef unsigned AgogePasses;
 enum {
@@ -18,6 +19,8 @@ enum {
     AGOGE_PASS_RESTRICT = 1 << 6, /* these three are for speed */
     AGOGE_PASS_CONSTANTS = 1 << 7,
     AGOGE_PASS_TILES = 1 << 8, /* needs the constants, and goes with no log */
+    AGOGE_PASS_TRACE =
+        1 << 9, /* needs the bounds, and takes an AgogeRecording as a last argument */
 };
 
 /* With these, the kernel takes further arguments: a log, the launch's number, and one number for
@@ -131,6 +134,8 @@ typedef struct {
     AgogeBody *body; /* NULL without the pass for constants */
     AgogeSighting *sightings;
     size_t n_sightings;
+
+    AgogeSymbols *symbols; /* NULL without the pass for traces */
 } AgogeRewrite;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
@@ -147,7 +152,7 @@ typedef struct {
          target < (rewrite)->targets + (site)->first_target + (site)->n_targets; target++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define AGOGE_REWRITE_VARIANT "(uuuayayayayaayayumv)"
+#define AGOGE_REWRITE_VARIANT "(uuuayayayayaayayumvmv)"
 
 /* A floating reference. */
 GVariant *agoge_rewrite_to_variant(const AgogeRewrite *rewrite);

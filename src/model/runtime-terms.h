@@ -31,6 +31,7 @@ enum {
 enum {
     AGOGE_SAMPLER_NORMALIZED = 0x01,
     AGOGE_SAMPLER_ADDRESSING = 0x0e, /* twice an AgogeAddressing */
+    AGOGE_SAMPLER_BORDER = 0x04,
     AGOGE_SAMPLER_REPEAT = 0x06,
     AGOGE_SAMPLER_LINEAR = 0x20,
 };

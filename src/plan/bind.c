@@ -233,9 +233,13 @@ static bool check_option_names(const AgogeSchedule *schedule, GError **error)
                                           "columns", "output", "expect"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
-        char **names = (char **)agoge_settings_get_list(schedule->request.settings, options[i]);
-        if (!need_variables(schedule, names, false, error))
-            return agoge_blame(error, "%s: ", agoge_word_setting(options[i]));
+        const AgogeSettings *settings = schedule->request.settings;
+        for (const char *const *name = agoge_settings_get_list(settings, options[i]); *name;
+             name++) {
+            if (!agoge_settings_names_probe(settings, *name) &&
+                !need_variables(schedule, (char *[]){(char *)*name, NULL}, false, error))
+                return agoge_blame(error, "%s: ", agoge_word_setting(options[i]));
+        }
     }
     return true;
 }

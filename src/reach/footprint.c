@@ -203,7 +203,7 @@ AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses 
 /* Finds a work-item whose offset is `sought`. An image's later coordinates set only the ids that
  * they depend on. */
 static bool seek(AgogeScene *scene, AgogeBodyAccess access, AgogeWide sought, bool ignores_guard,
-                 AgogeWriter *writer)
+                 AgogeForeseenWriter *writer)
 {
     if (ignores_guard)
         access.guard = AGOGE_EXPR_ONE;
@@ -218,7 +218,7 @@ static bool seek(AgogeScene *scene, AgogeBodyAccess access, AgogeWide sought, bo
 
 /* An image has one access for each coordinate, in a row. */
 static bool seek_pixel(AgogeScene *scene, const AgogeBodyAccess *access, size_t pixel,
-                       bool ignores_guard, AgogeWriter *writer)
+                       bool ignores_guard, AgogeForeseenWriter *writer)
 {
     const AgogeShape *shape = &scene->memories[access->memory].shape;
     const AgogeBodyAccess *end = scene->body->accesses + scene->body->n_accesses;
@@ -230,7 +230,7 @@ static bool seek_pixel(AgogeScene *scene, const AgogeBodyAccess *access, size_t 
 }
 
 static bool seek_element(AgogeScene *scene, const AgogeBodyAccess *access, size_t element,
-                         bool ignores_guard, AgogeWriter *writer)
+                         bool ignores_guard, AgogeForeseenWriter *writer)
 {
     const AgogeSceneMemory *memory = &scene->memories[access->memory];
     if (memory->is_image)
@@ -247,7 +247,7 @@ static bool seek_element(AgogeScene *scene, const AgogeBodyAccess *access, size_
 }
 
 bool agoge_plan_find_writer(const AgogePlan *plan, const AgogeWriterQuery *query,
-                            AgogeWriter *writer)
+                            AgogeForeseenWriter *writer)
 {
     g_autoptr(AgogeScene) scene =
         agoge_scene_of_launch(agoge_plan_get_draft(plan), query->trusts_data, INT32_MAX);
@@ -277,5 +277,18 @@ char *agoge_name_work_item(const size_t *id, unsigned rank)
     for (unsigned d = 0; d < rank; d++)
         g_string_append_printf(text, "%s%zu", d ? ", " : "", id[d]);
     g_string_append(text, rank > 1 ? ")" : "");
+    return g_string_free(text, FALSE);
+}
+
+char *agoge_name_launch(const char *step, bool with_iteration, uint64_t iteration, uint64_t launch)
+{
+    GString *text = g_string_new(NULL);
+
+    if (step)
+        g_string_printf(text, "step '%s'", step);
+    if (with_iteration)
+        g_string_append_printf(text, "%siteration %" G_GUINT64_FORMAT, step ? ", " : "", iteration);
+    if (with_iteration && launch != iteration)
+        g_string_append_printf(text, ", launch %" G_GUINT64_FORMAT, launch);
     return g_string_free(text, FALSE);
 }

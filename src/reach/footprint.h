@@ -65,7 +65,7 @@ AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses 
 typedef struct {
     size_t work_item[3];
     AgogePlace place; /* of the store; the plan owns it */
-} AgogeWriter;
+} AgogeForeseenWriter;
 
 typedef struct {
     size_t argument;
@@ -77,6 +77,10 @@ typedef struct {
 /* "6", or "(6, 1)". */
 char *agoge_name_work_item(const size_t *id, unsigned rank);
 
+/* "step 'sweep', iteration 3", and the launch of that step where its number is another. It may be
+ * empty, since `step` may be NULL. */
+char *agoge_name_launch(const char *step, bool with_iteration, uint64_t iteration, uint64_t launch);
+
 /* False if no index that is understood leads there. Of several stores, the last one counts. */
 bool agoge_plan_find_writer(const AgogePlan *plan, const AgogeWriterQuery *query,
-                            AgogeWriter *writer);
+                            AgogeForeseenWriter *writer);

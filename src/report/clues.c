@@ -2,6 +2,7 @@
 #include <agoge/unstable/findings.h>
 #include <agoge/unstable/support.h>
 
+#include "model/array.h"
 #include "model/diagnostic.h"
 #include "report/result.h"
 
@@ -23,6 +24,7 @@ void agoge_result_add_clue(AgogeResult *result, const AgogeClue *clue)
     AgogeClue copy = *clue;
 
     copy.value = g_intern_string(clue->value);
+    copy.item.step = g_intern_string(clue->item.step);
     copy.other_party = agoge_diagnostic_copy(&clue->other_party);
     g_array_append_val(result->clues, copy);
 }
@@ -49,12 +51,12 @@ const AgogeDiagnostic *agoge_result_get_other_party(const AgogeResult *result, s
     return clue && clue->other_party.message ? &clue->other_party : NULL;
 }
 
-static size_t count_pixels(const AgogeArray *array)
+bool agoge_result_find_work_item(const AgogeResult *result, size_t position, AgogeWorkItem *item)
 {
-    const AgogeShape *shape = agoge_array_get_shape(array);
-    bool has_channels = agoge_array_get_flags(array) & AGOGE_ARRAY_CHANNELS && shape->rank > 1;
+    const AgogeClue *clue = find_clue(result, position);
 
-    return agoge_array_get_length(array) / (has_channels ? MAX(shape->size[0], 1) : 1);
+    *item = clue ? clue->item : (AgogeWorkItem){0};
+    return item->rank > 0;
 }
 
 /* The length of a value as its kernels see it. A format may give the result other channels. */
@@ -79,7 +81,8 @@ const char *agoge_result_find_element(const AgogeResult *result, size_t position
         return NULL;
 
     int64_t index = agoge_diagnostics_get(result->diagnostics, position)->index;
-    size_t n_pixels = count_pixels(array);
+    AgogeShape pixels = agoge_array_get_shape_in_pixels(array);
+    size_t n_pixels = agoge_shape_get_length(&pixels);
     size_t length = clue->counts_as_result ? agoge_array_get_length(array)
                                            : count_on_device(result, clue->value, array);
     if (index < 0 || (uint64_t)index >= length || n_pixels == 0 || length % n_pixels != 0)

@@ -86,7 +86,7 @@ void agoge_json_add_members(JsonBuilder *json, JsonObject *object)
     json_object_foreach_member(object, copy_member, json);
 }
 
-static void append_number(GString *text, const AgogeType *type, const void *number)
+void agoge_json_append_number(GString *text, const AgogeType *type, const void *number)
 {
     const char *enumerator = agoge_number_get_enumerator(type, number);
     const char *quote = isfinite(agoge_scalar_read(type->scalar, number)) ? "" : "\"";
@@ -101,7 +101,8 @@ static void append_number(GString *text, const AgogeType *type, const void *numb
 
 static void append_nested(GString *text, const AgogeType *type, const char *data, AgogeShape shape)
 {
-    static const AgogeNotation notation = {append_number, agoge_json_append_key, ",", "[]"};
+    static const AgogeNotation notation = {agoge_json_append_number, agoge_json_append_key, ",",
+                                           "[]"};
     if (shape.rank == 0) {
         agoge_notation_append(&notation, text, type, data);
         return;
@@ -143,8 +144,8 @@ static void append_node(GString *text, JsonNode *node)
             append_node(g_string_append(text, i ? "," : ""), json_array_get_element(array, i));
         g_string_append_c(text, ']');
     } else if (json_node_get_value_type(node) == G_TYPE_DOUBLE) {
-        append_number(text, agoge_type_number(AGOGE_DOUBLE, 1),
-                      &(double){json_node_get_double(node)});
+        agoge_json_append_number(text, agoge_type_number(AGOGE_DOUBLE, 1),
+                                 &(double){json_node_get_double(node)});
     } else if (json_node_get_value_type(node) != G_TYPE_STRING) {
         g_autofree char *plain = json_to_string(node, FALSE);
         g_string_append(text, plain);

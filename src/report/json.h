@@ -18,6 +18,9 @@ void agoge_json_add_flag(JsonBuilder *json, const char *key, bool value);
 void agoge_json_add_sizes(JsonBuilder *json, const char *key, const size_t *sizes, size_t count);
 void agoge_json_add_members(JsonBuilder *json, JsonObject *object);
 
+/* One number, or an enumerator's name, for text that is added verbatim. */
+void agoge_json_append_number(GString *text, const AgogeType *type, const void *number);
+
 /* A value that is JSON already. */
 void agoge_json_add_verbatim(JsonBuilder *json, const char *key, const char *text);
 

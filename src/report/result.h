@@ -1,6 +1,6 @@
 #pragma once
 
-#include <agoge/result.h>
+#include <agoge/unstable/debugger.h>
 
 #include <json-glib/json-glib.h>
 
@@ -24,6 +24,7 @@ typedef struct {
     const char *value;           /* the one that the diagnostic's index is in, or NULL */
     bool counts_as_result;       /* that index does, and not as a kernel counts */
     AgogeDiagnostic other_party; /* with no message if there is none */
+    AgogeWorkItem item;          /* of rank 0 if it names none */
 } AgogeClue;
 
 struct AgogeResult {
@@ -48,6 +49,7 @@ struct AgogeResult {
     char *items_json;      /* its entries, with commas between them */
     size_t n_items;        /* of those, the ones that succeeded */
     const char *item_unit; /* static; such as "slice" */
+    GString *trace_text;   /* what `agoge debug` has found */
     GPtrArray *timings;    /* of AgogeTiming */
     JsonObject *details;   /* further members of the JSON report, such as "findings" */
 };

@@ -62,7 +62,8 @@ static void append_with_log(GString *text, const AgogeRewrite *rewrite,
                             const AgogeRuntimeSetup *setup, const AgogeDevice *device)
 {
     bool inspects = rewrite->passes & AGOGE_PASS_INSPECTION;
-    bool traces = rewrite->passes & AGOGE_PASS_ORIGINS;
+    bool finds_origins = rewrite->passes & AGOGE_PASS_ORIGINS;
+    bool traces = rewrite->passes & AGOGE_PASS_TRACE;
 
     define_sites(text, rewrite, setup, device);
     define_known(text, rewrite);
@@ -71,11 +72,14 @@ static void append_with_log(GString *text, const AgogeRewrite *rewrite,
                  "#define AGOGE_INSPECTS %d\n"
                  "#define AGOGE_NOTES_ALL_SITES %d\n"
                  "#define AGOGE_SHADOW_IS_LOCAL %d\n"
-                 "#define AGOGE_N_TAGS %u\n%s%s",
-                 inspects, inspects || traces, setup->is_shadow_local, rewrite->n_tags,
-
-                 RUNTIME_TERMS, RUNTIME_CONTEXT);
-    g_string_append(text, traces ? RUNTIME_ORIGINS : RUNTIME_BOUNDS);
+                 "#define AGOGE_TRACES %d\n"
+                 "#define AGOGE_N_TAGS %u\n%s%s%s",
+                 inspects, inspects || finds_origins, setup->is_shadow_local, traces,
+                 rewrite->n_tags, RUNTIME_TERMS, traces ? RUNTIME_TRACE_TERMS : "",
+                 RUNTIME_CONTEXT);
+    g_string_append(text, finds_origins ? RUNTIME_ORIGINS : RUNTIME_BOUNDS);
+    if (traces)
+        g_string_append(text, RUNTIME_TRACE);
     if (inspects) {
         g_string_append(text, RUNTIME_SHADOW);
         append_races(text, "global", "GLOBAL");
@@ -83,7 +87,7 @@ static void append_with_log(GString *text, const AgogeRewrite *rewrite,
             append_races(text, "local", "LOCAL");
         g_string_append(text, RUNTIME_INSPECTION RUNTIME_GROUPS);
     }
-    if (!traces && rewrite->traits & AGOGE_TRAIT_IMAGES)
+    if (!finds_origins && rewrite->traits & AGOGE_TRAIT_IMAGES)
         g_string_append(text, RUNTIME_IMAGES);
 }
 

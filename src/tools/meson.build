@@ -1,6 +1,7 @@
 subdir('batch')
 subdir('bench')
 subdir('check')
+subdir('debug')
 subdir('export')
 subdir('igor')
 subdir('language')

@@ -8,15 +8,6 @@
 
 #define MOST_LANES 16
 
-typedef struct {
-    Syntax *anchor;
-    bool is_pointer; /* the anchor points to the place, and is not the place itself */
-    size_t offset, size;
-    size_t lane;    /* its size, once a vector has been met */
-    unsigned lanes; /* as bits; 0 for all */
-    bool is_vague;  /* only a part of those bytes is touched, and an index says which */
-} AccessPath;
-
 /* The lane of a vector of `width` that lane `index` of a swizzle stands for. */
 static unsigned find_lane(const char *name, unsigned width, unsigned index)
 {
@@ -36,6 +27,7 @@ static CXType type_of_whole(const Syntax *part)
 
 static void enter_vector(AccessPath *path, CXType vector, unsigned lanes)
 {
+    path->type = vector;
     path->size = type_size(vector);
     path->lane = type_size(clang_getElementType(vector));
     path->lanes = lanes;
@@ -141,16 +133,16 @@ static bool enter_subscript(const Rewriter *self, AccessPath *path, const Syntax
     } else if (is_fixed) {
         enter_vector(path, whole->type, 1U << index);
     } else if (whole && has_index_check(self, node)) {
-        *path = (AccessPath){.size = type_size(whole->type), .is_vague = true};
+        *path = (AccessPath){.type = whole->type, .size = type_size(whole->type), .is_vague = true};
     } else {
         return false;
     }
     return true;
 }
 
-static AccessPath find_path(const Rewriter *self, Syntax *node)
+AccessPath access_find_path(const Rewriter *self, Syntax *node)
 {
-    AccessPath path = {.size = type_size(node->type)};
+    AccessPath path = {.type = node->type, .size = type_size(node->type)};
 
     /* The fourth lane of a 3-vector is padding. */
     if (type_count_lanes(node->type) == 3 && !node_is_swizzle(self, node))
@@ -171,7 +163,8 @@ static AccessPath find_path(const Rewriter *self, Syntax *node)
     return path;
 }
 
-/* No access to a variable by its name alone can leave it, but `check` has more to watch. */
+/* No access to a variable by its name alone can leave it, but `check` and traces have more to
+ * watch. */
 static bool needs_site(const Rewriter *self, const AccessPath *path)
 {
     const Declared *variable = path->anchor->declared;
@@ -179,9 +172,11 @@ static bool needs_site(const Rewriter *self, const AccessPath *path)
 
     if (path->is_pointer || path->anchor->kind == CXCursor_ArraySubscriptExpr)
         return true;
-    return self->passes & AGOGE_PASS_INSPECTION && variable && !node_is_pointer(path->anchor) &&
-           (space == AGOGE_SPACE_LOCAL || space == AGOGE_SPACE_GLOBAL ||
-            unset_has_shadow(self, variable));
+    if (!variable || node_is_pointer(path->anchor))
+        return false;
+    if (space == AGOGE_SPACE_LOCAL || space == AGOGE_SPACE_GLOBAL)
+        return self->passes & (AGOGE_PASS_INSPECTION | AGOGE_PASS_TRACE);
+    return self->passes & AGOGE_PASS_INSPECTION && unset_has_shadow(self, variable);
 }
 
 static void mark_rows(const Rewriter *self, Syntax *anchor)
@@ -218,7 +213,7 @@ static bool uses_all(const Rewriter *self, const Syntax *node)
     const char *name = node_built_in(node);
 
     if (node_use(self, node))
-        return !find_path(self, (Syntax *)node).is_vague &&
+        return !access_find_path(self, (Syntax *)node).is_vague &&
                (node->type.kind != CXType_Record ||
                 count_used_bytes(node->type) == type_size(node->type));
     if (node_whole(self, node) && node->kind != CXCursor_ParenExpr)
@@ -251,7 +246,7 @@ static unsigned show_value(Rewriter *self, Syntax *node, const AccessPath *path)
 
 static void check_access(Rewriter *self, Syntax *node, unsigned use)
 {
-    AccessPath path = find_path(self, node);
+    AccessPath path = access_find_path(self, node);
     if (!needs_site(self, &path))
         return;
 

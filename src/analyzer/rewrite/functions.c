@@ -111,6 +111,8 @@ static char *list_kernel_params(const Rewriter *self, const Routine *kernel)
     }
     if (self->passes & AGOGE_PASS_INSPECTION)
         g_string_append(text, " AGOGE_SHADOW_PARAMS");
+    if (self->passes & AGOGE_PASS_TRACE)
+        g_string_append(text, ", __global AgogeRecording *agoge_recording");
     return g_string_free(text, FALSE);
 }
 

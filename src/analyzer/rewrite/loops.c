@@ -101,8 +101,7 @@ static bool is_counted(const Rewriter *self, const Syntax *loop)
            counts_towards(self, loop, test->last_child, test->child);
 }
 
-/* `do { ... } while (0)`, as macros write it. */
-static bool runs_once(const Rewriter *self, const Syntax *loop)
+bool loop_runs_once(const Rewriter *self, const Syntax *loop)
 {
     const Syntax *condition = node_condition(self, loop);
     return condition && condition->first == condition->last &&
@@ -117,7 +116,7 @@ static void guard_loop(Rewriter *self, Syntax *loop)
     unsigned semicolons[2];
 
     /* One with a barrier can be left only by the whole group, after a vote. */
-    if (runs_once(self, loop) || is_counted(self, loop) ||
+    if (loop_runs_once(self, loop) || is_counted(self, loop) ||
         (meets && !(self->traits & AGOGE_TRAIT_VOTES)))
         return;
 

@@ -27,6 +27,7 @@ static void rewriter_clear(Rewriter *self)
     g_ptr_array_unref(self->sources);
     g_array_unref(self->flows);
     g_hash_table_unref(self->sought);
+    agoge_symbols_free(self->symbols);
     g_clear_pointer(&self->unit, clang_disposeTranslationUnit);
 }
 
@@ -175,8 +176,11 @@ static const struct {
     {AGOGE_PASS_TILES, pass_addresses},
     {AGOGE_PASS_CONSTANTS, pass_hidden_constants},
     {AGOGE_PASS_TILES, pass_tiles},
+    {AGOGE_PASS_TRACE, pass_steps},
+    {AGOGE_PASS_TRACE, pass_values},
     {AGOGE_PASS_BOUNDS, pass_loops},
     {AGOGE_PASSES_WITH_LOG, pass_functions},
+    {AGOGE_PASS_TRACE, pass_entries},
     {AGOGE_PASS_MARKS, pass_marks},
     {~0U, table_finish},
     {AGOGE_PASS_BOUNDS, pass_alignments},
@@ -218,11 +222,12 @@ static GVariant *run_passes(Rewriter *self)
     g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(AgogeSighting));
     g_autoptr(AgogeBody) body =
         self->passes & AGOGE_PASS_CONSTANTS ? sight_sites(self, sightings) : NULL;
-    return agoge_rewrite_to_variant(&(AgogeRewrite){
-        self->passes, self->traits, self->n_tags, text, self->sites->len, self->objects->len,
-        self->targets->len, self->names->len, (AgogeSite *)self->sites->data,
-        (AgogeObject *)self->objects->data, (uint32_t *)self->targets->data,
-        (char **)self->names->pdata, body, (AgogeSighting *)sightings->data, sightings->len});
+    return agoge_rewrite_to_variant(
+        &(AgogeRewrite){self->passes, self->traits, self->n_tags, text, self->sites->len,
+                        self->objects->len, self->targets->len, self->names->len,
+                        (AgogeSite *)self->sites->data, (AgogeObject *)self->objects->data,
+                        (uint32_t *)self->targets->data, (char **)self->names->pdata, body,
+                        (AgogeSighting *)sightings->data, sightings->len, self->symbols});
 }
 
 GVariant *agoge_rewrite_kernel(const AgogeAnalysisInput *input, const char *kernel,

@@ -67,7 +67,8 @@ struct Syntax {
     bool is_row_of_access;
     bool varies; /* of a branch or a loop: work-items may go different ways */
     Taints taints;
-    bool is_fused; /* of a statement: a loop that a tile's work-items share is in it */
+    unsigned step, loop; /* of a trace, plus one: those that begin here */
+    bool is_fused;       /* of a statement: a loop that a tile's work-items share is in it */
 };
 
 /* A function that the kernel needs. */
@@ -120,6 +121,7 @@ typedef struct {
     GHashTable *sought; /* number of bounds -> 1 + the space in which they are looked up */
     unsigned lost;      /* the bounds into which every pointer flows that gets lost */
     unsigned n_tags;
+    AgogeSymbols *symbols; /* NULL without the pass for traces */
 } Rewriter;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these declare their variables. */
@@ -275,6 +277,44 @@ void table_add_flow(Rewriter *self, Provenance from, unsigned to);
 /* Works out what each site may reach, how each object is used, and the order of the sites. */
 void table_finish(Rewriter *self);
 
+/* accesses.c */
+
+/* The way from an lvalue to the pointer, the subscript or the variable that it starts at. */
+typedef struct {
+    Syntax *anchor;
+    bool is_pointer; /* the anchor points to the place, and is not the place itself */
+    CXType type;     /* of the bytes that follow */
+    size_t offset, size;
+    size_t lane;    /* its size, once a vector has been met */
+    unsigned lanes; /* as bits; 0 for all */
+    bool is_vague;  /* only a part of those bytes is touched, and an index says which */
+} AccessPath;
+
+AccessPath access_find_path(const Rewriter *self, Syntax *node);
+
+/* symbols.c: the tables of a trace. */
+
+void symbols_list_variables(Rewriter *self);
+
+/* NULL unless it is a private variable that a trace can show. */
+const AgogeVariableSymbol *symbols_find_variable(const Rewriter *self, const Declared *declared);
+
+/* Gives a site that is at `node` its role, and its value's type unless that is of the kind
+ * CXType_Invalid. The entry moves when another is added. */
+AgogeSiteSymbol *symbols_describe(Rewriter *self, unsigned site, const Syntax *node, AgogeRole role,
+                                  CXType type);
+unsigned symbols_add_site(Rewriter *self, const Syntax *node, AgogeRole role, CXType type);
+
+/* Makes a vector of its value's type, which is a scalar. */
+void symbols_widen(Rewriter *self, AgogeSiteSymbol *symbol, unsigned lanes);
+
+/* A step at the lexeme `first`, whose text ends with `last`. It becomes that of `node`. */
+unsigned symbols_add_step(Rewriter *self, Syntax *node, AgogeRole role, unsigned first,
+                          unsigned last);
+
+/* values.c: the expression that records the whole of a variable, in the step of `node`; or NULL. */
+char *values_spell_setting(Rewriter *self, const Syntax *node, const Declared *declared);
+
 /* pointers.c: where pointers come from. */
 
 Provenance pointer_trace(Rewriter *self, Syntax *pointer);
@@ -298,6 +338,9 @@ typedef struct {
 
 /* Sets the taint on nodes, variables and routines, whatever the order of the statements. */
 void spread_taint(Rewriter *self, const Spread *rules);
+
+/* loops.c: `do { ... } while (0)`, as macros write it. */
+bool loop_runs_once(const Rewriter *self, const Syntax *loop);
 
 /* rounding.c */
 bool rounding_has_loose_products(Rewriter *self, bool follows_memory);
@@ -330,8 +373,11 @@ void pass_arithmetic(Rewriter *self);
 void pass_unset(Rewriter *self);
 void pass_origins(Rewriter *self);
 void pass_barriers(Rewriter *self);
+void pass_steps(Rewriter *self);
+void pass_values(Rewriter *self);
 void pass_loops(Rewriter *self);
 void pass_functions(Rewriter *self);
+void pass_entries(Rewriter *self);
 void pass_bands(Rewriter *self);
 void pass_plain_handles(Rewriter *self);
 void pass_marks(Rewriter *self);

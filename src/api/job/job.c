@@ -121,11 +121,6 @@ const AgogeSource *agoge_job_get_source(const AgogeJob *job, unsigned index)
     return index < job->n_modules ? job->modules[index].source : NULL;
 }
 
-void agoge_job_let_overruns_through(AgogeJob *job)
-{
-    agoge_settings_let_overruns_through(job->settings, true);
-}
-
 void agoge_job_give_array(AgogeJob *job, const char *name, AgogeArray *array)
 {
     g_assert(!job->executor);

@@ -37,9 +37,6 @@ unsigned agoge_job_count_devices(const AgogeJob *job);
 /* Leaves the job one device, and undoes any stages that were for several. */
 void agoge_job_keep_to_device(AgogeJob *job, const AgogeDevice *device);
 
-/* agoge_settings_let_overruns_through(), for a job that has no plan yet. */
-void agoge_job_let_overruns_through(AgogeJob *job);
-
 /* Replaces a value of a job that has no plan yet. */
 void agoge_job_give_array(AgogeJob *job, const char *name, AgogeArray *array);
 
@@ -70,6 +67,10 @@ AgogeExecutor *agoge_job_bind(AgogeJob *job, GError **error);
 
 /* Builds and plans for a launch. */
 bool agoge_job_prepare(AgogeJob *job, GError **error);
+
+/* The same, to watch an overrun happen that the plan is certain of. `refusal` then gets that error.
+ */
+bool agoge_job_prepare_despite_overruns(AgogeJob *job, GError **refusal, GError **error);
 
 /* agoge_job_plan() and agoge_job_run() for a job with no --each. */
 bool agoge_job_plan_once(AgogeJob *job, GError **error);

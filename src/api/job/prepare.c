@@ -155,3 +155,15 @@ bool agoge_job_prepare(AgogeJob *job, GError **error)
                           each);
     return do_stage(job, plan_and_build, error);
 }
+
+bool agoge_job_prepare_despite_overruns(AgogeJob *job, GError **refusal, GError **error)
+{
+    if (agoge_job_prepare(job, refusal))
+        return true;
+    if ((*refusal)->code == AGOGE_ERROR_OVERRUN) {
+        agoge_settings_let_overruns_through(job->settings, true);
+        if (agoge_job_prepare(job, NULL))
+            return true;
+    }
+    return agoge_fail_as(error, *refusal);
+}

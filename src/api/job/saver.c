@@ -105,9 +105,24 @@ static bool check_replaces_input(const AgogeJob *job, const char *path, const Ag
                                path, loss);
 }
 
+/* A probe is no argument, and has no type until it has run. */
+static AgogeArrayForm find_form(const AgogeJob *job, const char *name)
+{
+    const AgogeArray *probe = agoge_result_get_array(job->context.result, name);
+
+    if (find_argument(job, name))
+        return get_form(find_argument(job, name));
+    return probe ? (AgogeArrayForm){agoge_array_get_type(probe), *agoge_array_get_shape(probe)}
+                 : (AgogeArrayForm){0};
+}
+
 static bool check_file(AgogeSaver *saver, const char *name, const char *path, GError **error)
 {
-    AgogeArrayForm form = get_form(find_argument(saver->job, name));
+    AgogeArrayForm form = find_form(saver->job, name);
+    if (!form.type)
+        return saver->job->context.result->times.iterations == 0 ||
+               agoge_fail(error, AGOGE_ERROR_INPUT, "no result has that name");
+
     AgogeFileRole role = agoge_claims_take(saver->claims, path);
     if (role == AGOGE_FILE_PROGRAM)
         return agoge_fail_over_program(path, error);
@@ -125,6 +140,7 @@ bool agoge_saver_check(AgogeSaver *saver, GError **error)
     if (!has_arrays(saver) || !*names_of(saver))
         return true;
 
+    g_clear_pointer(&saver->claims, g_hash_table_unref);
     saver->claims = agoge_claims_new(saver->job);
     for (const char *const *name = names_of(saver); *name; name++) {
         g_autofree char *frame = agoge_number_path(path_of(saver, *name), 0);
@@ -173,7 +189,7 @@ static bool check_final_sizes(const AgogeSaver *saver, GError **error)
 {
     for (guint i = 0; i < saver->in_place->len; i++) {
         const char *name = saver->in_place->pdata[i];
-        AgogeArrayForm form = get_form(find_argument(saver->job, name));
+        AgogeArrayForm form = find_form(saver->job, name);
         if (!check_replaces_input(saver->job, path_of(saver, name), &form, error))
             return agoge_blame(error, "-o %s: ", name);
     }

@@ -9,9 +9,11 @@ AGOGE_INLINE void agoge_assign(__private agoge_bounds *to, __private const agoge
     to->object = from->object;
     to->space = from->space;
     to->is_unsure = from->is_unsure;
+#if AGOGE_INSPECTS || AGOGE_TRACES
+    to->whole_start = from->whole_start;
+#endif
 #if AGOGE_INSPECTS
     to->watch = from->watch;
-    to->whole_start = from->whole_start;
     to->n_granules = from->n_granules;
     to->shadow = from->shadow;
     to->group_shadow = from->group_shadow;
@@ -37,6 +39,9 @@ AGOGE_INLINE void agoge_bind(AGOGE_SELF, __private agoge_bounds *bounds, uint ob
     bounds->object = object;
     bounds->space = space;
     bounds->is_unsure = 0;
+#if AGOGE_TRACES
+    bounds->whole_start = start;
+#endif
 #define AGOGE_KNOW(slot, its_object, its_space)                \
     if (object == its_object) {                                \
         agoge_assign(&agoge_self->known[slot], bounds);        \
@@ -181,7 +186,7 @@ __constant char agoge_zeros[AGOGE_ROOM] __attribute__((aligned(128))) = {0};
 
 /* AGOGE_CHECKS_n is 0 for a site that is proven to stay inside, and 2 for one that ends its
  * work-item. */
-#define AGOGE_AT(site, space, pointer, bounds, offset, bytes, alignment, lane, lanes, use)          \
+#define AGOGE_CHECKED_AT(site, space, pointer, bounds, offset, bytes, alignment, lane, lanes, use)  \
     AGOGE_JOIN(AGOGE_AT_, AGOGE_CHECKS_##site)(site, space, pointer, bounds, offset, bytes, alignment, \
                                                lane, lanes, use)
 
@@ -252,6 +257,7 @@ AGOGE_INLINE bool agoge_holds_run(AGOGE_SELF, uint site, __private const agoge_b
         if (!agoge_holds_run(agoge_self, site, &agoge_b, agoge_at, agoge_count, agoge_step, size)) \
             agoge_count = 0;                                                                      \
         AGOGE_INSPECT_COPY(site, space, agoge_b, agoge_at, agoge_count, agoge_step, size, use);   \
+        AGOGE_TRACE_COPY(site, space, agoge_b, agoge_at, agoge_count, agoge_step, size, use);     \
     }
 
 #define AGOGE_COPY(a, b, c, d, e, f, size, copy, to, from, count, event) \
@@ -266,10 +272,20 @@ AGOGE_INLINE bool agoge_holds_run(AGOGE_SELF, uint site, __private const agoge_b
         copy(agoge_to, agoge_from, agoge_count, agoge_stride, event);                    \
     })
 
+#if !AGOGE_TRACES
+#define AGOGE_AT AGOGE_CHECKED_AT
+#define AGOGE_BEGIN_TRACE
+#define AGOGE_END_TRACE
+#define AGOGE_TRACE_COPY(site, space, bounds, address, count, stride, size, use)
+#define AGOGE_TRACE_PIXEL(site, image, at, sampler)
+#define AGOGE_TRACE_WRITE(site, image, at, value)
+#endif
+
 #if !AGOGE_INSPECTS
-#define AGOGE_BEGIN AGOGE_BEGIN_CONTEXT
+#define AGOGE_BEGIN AGOGE_BEGIN_CONTEXT AGOGE_BEGIN_TRACE
 #define AGOGE_END                                                                         \
     AGOGE_MARK; \
+    AGOGE_END_TRACE \
     if (AGOGE_RARELY(agoge_self->has_strayed))                                                  \
         agoge_note(agoge_self, AGOGE_NOTE_OUTSIDE, agoge_own_stray.site, agoge_own_stray.object, \
                    agoge_own_stray.offset, agoge_own_stray.detail);

@@ -41,9 +41,12 @@ typedef struct {
     uint object; /* as in a note */
     uint space;
     uint is_unsure; /* of a lost pointer: only an access will show what it points into */
+#if AGOGE_INSPECTS || AGOGE_TRACES
+    ulong whole_start;
+#endif
 #if AGOGE_INSPECTS
     uint watch;
-    ulong whole_start, n_granules;
+    ulong n_granules;
     volatile __global ulong *shadow;
     volatile AGOGE_GROUP_SPACE ulong *group_shadow;
     __private ushort *tags;
@@ -83,6 +86,15 @@ typedef struct {
     volatile AGOGE_GROUP_SPACE ulong *group_shadow;
     uint overflow, copy; /* sites, plus one */
     uint is_stopped, n_votes;
+#endif
+#if AGOGE_TRACES
+    __global AgogeRecording *recording; /* see trace.cl */
+    ulong position, sought_offset, sought_size;
+    uint is_traced, is_spent, entry;
+#endif
+#if AGOGE_LIMITS_ROUNDS
+    ulong most_rounds, rounds[2];
+    uint n_barriers;
 #endif
 } agoge_context;
 

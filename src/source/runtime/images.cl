@@ -61,6 +61,7 @@ AGOGE_INLINE bool agoge_has_pixel(AGOGE_SELF, uint site, __private const agoge_b
     ({                                                                                            \
         type agoge_position = position;                                                           \
         AGOGE_INSPECT_SAMPLER(site, sampler, use, (type)0.5f);                                    \
+        AGOGE_TRACE_PIXEL(site, image, AGOGE_PIXEL_##type(agoge_position, image, sampler), sampler); \
         if (AGOGE_CHECKS_##site && !(sampler & AGOGE_SAMPLER_ADDRESSING)) {                       \
             int4 agoge_at = AGOGE_PIXEL_##type(agoge_position, image, sampler);                   \
             if (!agoge_has_pixel(agoge_self, site, &image, agoge_at, use))                         \
@@ -78,6 +79,7 @@ AGOGE_INLINE bool agoge_has_pixel(AGOGE_SELF, uint site, __private const agoge_b
         int4 agoge_at = AGOGE_PIXEL_##type(agoge_position, bounds, 0);                       \
         if (!AGOGE_CHECKS_##site || agoge_has_pixel(agoge_self, site, &bounds, agoge_at, 0)) { \
             AGOGE_INSPECT_WRITE(site, bounds, agoge_at, value_type, agoge_pixel_value);      \
+            AGOGE_TRACE_WRITE(site, bounds, agoge_at, agoge_pixel_value);                    \
             write(image, agoge_position, agoge_pixel_value);                                 \
         }                                                                                    \
     })

@@ -57,24 +57,11 @@ static bool choose_devices(AgogeCheck *check, GError **error)
     return check->devices != NULL;
 }
 
-/* An overrun that is certain is refused by the plan. The inspection shows it with all the others.
- */
-static bool prepare(AgogeCheck *check, GError **refusal, GError **error)
-{
-    if (agoge_job_prepare(check->job, refusal))
-        return true;
-    if ((*refusal)->code == AGOGE_ERROR_OVERRUN) {
-        agoge_job_let_overruns_through(check->job);
-        if (agoge_job_prepare(check->job, NULL))
-            return true;
-    }
-    return agoge_fail_as(error, *refusal);
-}
-
 static bool inspect(AgogeCheck *check, AgogeSaver *saver, GError **error)
 {
     g_autoptr(GError) refusal = NULL;
-    if (!prepare(check, &refusal, error) || !agoge_saver_check(saver, error))
+    if (!agoge_job_prepare_despite_overruns(check->job, &refusal, error) ||
+        !agoge_saver_check(saver, error))
         return false;
 
     bool has_run = agoge_check_inspect(check, error);

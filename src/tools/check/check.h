@@ -14,7 +14,8 @@ typedef struct {
     const AgogeModule *module;   /* the job's */
     const AgogeRewrite *rewrite; /* the module's, with no checks; NULL until the run has ended */
     AgogeGrid grid;
-    uint64_t iteration;
+    const char *step; /* or NULL */
+    uint64_t iteration, launch;
     GPtrArray *values;       /* those that share memory share an array */
     AgogeSnapshot *snapshot; /* that brings them, or NULL */
 
@@ -107,6 +108,7 @@ typedef struct {
     bool is_in_launch; /* and not just in the results; the message then names its work-items */
     const char *step;  /* or NULL */
     uint64_t iteration;
+    uint64_t launch; /* which of the step's, from 0 */
 } AgogeFinding;
 
 /* Adds a finding, unless its line has one of this topic about this argument. The message goes on

@@ -68,16 +68,18 @@ static JsonObject *finding_to_json(const AgogeFinding *finding, const AgogeDiagn
     set_text(object, "step", finding->step);
     if (finding->is_in_launch)
         json_object_set_int_member(object, "iteration", (gint64)finding->iteration);
+    if (finding->rank > 0)
+        json_object_set_int_member(object, "launch", (gint64)finding->launch);
     return object;
 }
 
 static void name_launch(GString *message, const AgogeFinding *finding, bool is_repeated)
 {
-    if (finding->step)
-        agoge_append(message, " (step '%s', iteration %" PRIu64 ")", finding->step,
-                     finding->iteration);
-    else if (is_repeated)
-        agoge_append(message, " (iteration %" PRIu64 ")", finding->iteration);
+    g_autofree char *launch = agoge_name_launch(finding->step, finding->step || is_repeated,
+                                                finding->iteration, finding->launch);
+
+    if (*launch)
+        agoge_append(message, " (%s)", launch);
 }
 
 static void finish_message(GString *message, const AgogeFinding *finding, bool is_repeated)
@@ -151,7 +153,11 @@ static void add_diagnostic(AgogeCheck *check, const AgogeFinding *finding,
     AgogeClue clue = {position,
                       find_value(check, finding),
                       finding->topic == AGOGE_TOPIC_NON_FINITE,
-                      {finding->other_place, AGOGE_SEVERITY_NOTE, note}};
+                      {finding->other_place, AGOGE_SEVERITY_NOTE, note},
+                      {finding->step,
+                       finding->launch,
+                       finding->rank,
+                       {finding->work_item[0], finding->work_item[1], finding->work_item[2]}}};
 
     /* The list drops a diagnostic that it has already. */
     agoge_diagnostics_add_copy(check->result->diagnostics, facts);
@@ -255,10 +261,12 @@ AgogeFinding agoge_check_blame_output(const AgogeCheck *check, AgogeTopic topic,
     AgogeWriterQuery query = {param->index, index, .ignores_guards = topic == AGOGE_TOPIC_UNWRITTEN,
                               .trusts_data =
                                   !agoge_settings_has_steps(agoge_job_get_settings(check->job))};
-    AgogeWriter writer = {0};
+    AgogeForeseenWriter writer = {0};
     if (agoge_plan_find_writer(trial->plan, &query, &writer)) {
         finding.facts.place = writer.place;
         finding.rank = trial->grid.rank;
+        finding.step = trial->step;
+        finding.launch = trial->launch;
         memcpy(finding.work_item, writer.work_item, sizeof finding.work_item);
     }
     return finding;

@@ -260,6 +260,7 @@ static bool launch(AgogeExecutor *executor, const AgogeTask *task, uint64_t roun
         return false;
 
     probe->round = round;
+    probe->ordinal = agoge_executor_count_launches(executor, task) - 1;
     agoge_executor_queue_launch(executor, task, probe->launch, round);
     g_autoptr(GArray) notes = take_notes(executor, probe, error);
     if (notes && self->origin)

@@ -11,7 +11,7 @@ typedef struct {
     AgogeLaunch *launch;
     size_t first_shadow; /* among the launch's arguments */
     AgogeMemory *log;
-    uint64_t round; /* of its latest launch */
+    uint64_t round, ordinal; /* of its latest launch */
 } AgogeProbe;
 
 /* A read of an output that had not been written. Only the run's end tells how bad that is. */

@@ -31,7 +31,8 @@ AgogeFinding agoge_probe_start_finding(const AgogeProbe *probe, const AgogeNote 
                           .variety = topic == AGOGE_TOPIC_UNDEFINED ? note->kind : 0,
                           .is_in_launch = true,
                           .step = probe->task->step->name,
-                          .iteration = probe->round};
+                          .iteration = probe->round,
+                          .launch = probe->ordinal};
 }
 
 static const char *name_deed(const AgogeSite *site)

@@ -34,7 +34,9 @@ AgogeTrial *agoge_trial_capture(AgogeExecutor *executor, const AgogeTask *task, 
                           .kernel = task->kernel,
                           .module = module,
                           .grid = *agoge_plan_get_grid(task->plan),
+                          .step = task->step->name,
                           .iteration = round,
+                          .launch = agoge_executor_count_launches(executor, task) - 1,
                           .values = new_slots(task->kernel)};
     trial->snapshot = agoge_snapshot_take(executor, task->variables, task->kernel->n_params, error);
     if (!trial->snapshot || !agoge_snapshot_send_home(trial->snapshot, error))

@@ -1,0 +1,17 @@
+lib_sources += files(
+  'command.c',
+  'debugger.c',
+  'events.c',
+  'frames.c',
+  'halt.c',
+  'inputs.c',
+  'layout.c',
+  'moment.c',
+  'moves.c',
+  'probe.c',
+  'recorder.c',
+  'report.c',
+  'spelling.c',
+  'trace.c',
+  'writers.c',
+)
