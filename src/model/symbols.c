@@ -11,7 +11,7 @@ AgogeSymbols *agoge_symbols_new(void)
     AgogeSymbols *symbols = g_new(AgogeSymbols, 1);
 
     *symbols =
-        (AgogeSymbols){g_array_new(FALSE, TRUE, sizeof(AgogeSiteSymbol)),
+        (AgogeSymbols){g_array_new(FALSE, FALSE, sizeof(AgogeSiteSymbol)),
                        g_array_new(FALSE, FALSE, sizeof(AgogeFunctionSymbol)),
                        g_array_new(FALSE, FALSE, sizeof(AgogeLoopSymbol)),
                        g_array_new(FALSE, FALSE, sizeof(AgogeVariableSymbol)), g_ptr_array_new()};

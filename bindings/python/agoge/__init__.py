@@ -15,13 +15,16 @@ from ._reports import Argument, Bench, Check, Finding, Plan, Step, StepTiming, T
 from ._resident import Resident
 from ._result import Grid, Result
 from ._session import Device, Session, devices
+from ._trace import Access, Debug, Trace, TraceStep, Writer
 
 __version__: str = _quick.agoge_get_version().decode()
 
 __all__ = [
+    "Access",
     "Argument",
     "Bench",
     "Check",
+    "Debug",
     "Device",
     "Diagnostic",
     "Error",
@@ -40,6 +43,9 @@ __all__ = [
     "Step",
     "StepTiming",
     "Timing",
+    "Trace",
+    "TraceStep",
+    "Writer",
     "compile",
     "devices",
     "inplace",

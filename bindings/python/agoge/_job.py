@@ -11,12 +11,13 @@ from . import _records as records
 from ._arrays import owning, to_numpy, wrap
 from ._errors import Diagnostic, Error, checked, encode, naming
 from ._library import decode, quick, slow
-from ._options import BENCH_OPTIONS, CHECK_OPTIONS, JOB_OPTIONS, set_job_options
+from ._options import BENCH_OPTIONS, CHECK_OPTIONS, DEBUG_OPTIONS, JOB_OPTIONS, set_job_options
 from ._parameter import Parameter, unescape_keywords
 from ._reports import Bench, Check, Json, Plan, read_finding, read_steps, read_timing
 from ._result import Result, add_context, read_arrays, read_grid, read_notes
 from ._session import Session
 from ._settings import Settings, prepare_value
+from ._trace import Debug, read_trace, read_writers
 
 Outcome = TypeVar("Outcome")
 
@@ -101,6 +102,24 @@ class Job:
             read_arrays(self.result),
             read_notes(self.result),
             _take_text(quick.agoge_result_describe_checks(self.result)),
+        )
+
+    def debug(self) -> Debug:
+        failure = None
+        try:
+            checked(slow.agoge_job_debug, self.handle)
+        except Error as error:
+            if error.status not in ("overrun", "timeout") or "trace" not in self.read_report():
+                raise
+            failure = error.message
+        report = self.read_report()
+        return Debug(
+            read_trace(report),
+            read_writers(report),
+            failure,
+            read_arrays(self.result),
+            read_notes(self.result),
+            _take_text(quick.agoge_result_describe_trace(self.result)),
         )
 
     def bench(self) -> Bench:
@@ -251,6 +270,13 @@ class Runnable:
     def check(self, /, *arguments: object, **named: Any) -> Check:
         """As `agoge check`, in a worker of its own, since it may well crash."""
         return do_once(self._make_job(Session(), arguments, named, CHECK_OPTIONS), Job.check)
+
+    def debug(self, /, *arguments: object, **named: Any) -> Debug:
+        """As `agoge debug`, in a worker of its own.
+
+        Also takes `at`, `item`, `probe`, `step`, `iteration`, `launch` and `window`.
+        """
+        return do_once(self._make_job(Session(), arguments, named, DEBUG_OPTIONS), Job.debug)
 
     def bench(self, /, *arguments: object, **named: Any) -> Bench:
         """As `agoge bench`. Also takes `params`, `versus`, `repeats` and `budget`."""

@@ -17,6 +17,7 @@ GridSizes = SupportsIndex | Sequence[SupportsIndex]
 OPTIONS = ("global_size", "local_size", "global_offset", "iterations", "timeout", "memory")
 
 CHECK_OPTIONS = (*OPTIONS, "untuned")
+DEBUG_OPTIONS = (*CHECK_OPTIONS, "at", "item", "probe", "step", "iteration", "launch", "window")
 JOB_OPTIONS = (*CHECK_OPTIONS, "unchecked", "as_written")
 BENCH_OPTIONS = (*JOB_OPTIONS, "params", "versus", "repeats", "budget")
 
@@ -105,6 +106,12 @@ def set_job_options(settings: Settings, options: Mapping[str, Any]) -> None:
         put("param", f"{name}={','.join(map(_spell_choice, _listed(choices)))}")
     for flags in _listed(options.get("versus") or ()):
         put("versus", flags)
-    for name in ("repeats", "budget"):
+    if options.get("item") is not None:
+        put("item", ",".join(str(operator.index(id)) for id in _listed(options["item"])))
+    for probe in _listed(options.get("probe") or ()):
+        put("probe", probe)
+    if options.get("window") is not None:
+        put("window", "-".join(map(str, _listed(options["window"]))))
+    for name in ("repeats", "budget", "at", "step", "iteration", "launch"):
         if options.get(name) is not None:
             put(name, str(options[name]))

@@ -74,6 +74,7 @@ class Finding:
     other_work_item: Sizes | None
     step: str | None
     iteration: int | None
+    launch: int | None
 
     def __str__(self) -> str:
         return str(Diagnostic("error", self.message, self.file or "", self.line, self.column))
@@ -148,7 +149,7 @@ class Bench:
         return self.text
 
 
-def _fill(kind: type[Record], report: Json, **converted: object) -> Record:
+def fill(kind: type[Record], report: Json, **converted: object) -> Record:
     """A record with the report's keys of the same names."""
     names = [one.name for one in fields(kind)]  # type: ignore[arg-type]
     return kind(**{name: report.get(name) for name in names} | converted)
@@ -159,7 +160,7 @@ def _read_step(report: Json) -> Step:
     return Step(
         report.get("name", report["kernel"]),
         report["kernel"],
-        _fill(
+        fill(
             Grid,
             grid,
             global_size=tuple(grid["global"]),
@@ -167,7 +168,7 @@ def _read_step(report: Json) -> Step:
             global_offset=tuple(grid["offset"]),
         ),
         {
-            argument["name"]: _fill(Argument, argument, shape=tuple(argument["shape"][::-1]))
+            argument["name"]: fill(Argument, argument, shape=tuple(argument["shape"][::-1]))
             for argument in report["args"]
         },
         tuple(report.get("split", {}).get("bands", ())),
@@ -181,14 +182,14 @@ def read_steps(report: Json) -> dict[str, Step]:
 
 def read_finding(report: Json) -> Finding:
     items = {key: tuple(report.get(key, ())) or None for key in ("work_item", "other_work_item")}
-    return _fill(Finding, report, **items)
+    return fill(Finding, report, **items)
 
 
 def read_timing(report: Json) -> Timing:
-    return _fill(
+    return fill(
         Timing,
         report,
         params=report["params"] | ({"local": report["local"]} if report["local"] else {}),
         samples_ms=tuple(report.get("samples_ms", ())),
-        steps={step["name"]: _fill(StepTiming, step) for step in report.get("steps", ())},
+        steps={step["name"]: fill(StepTiming, step) for step in report.get("steps", ())},
     )

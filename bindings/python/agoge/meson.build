@@ -15,6 +15,7 @@ package_files = [
   '_result.py',
   '_session.py',
   '_settings.py',
+  '_trace.py',
   '_words.py',
   'py.typed',
 ]

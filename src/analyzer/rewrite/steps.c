@@ -26,12 +26,18 @@ static bool is_statement(const Syntax *node)
     }
 }
 
-/* A #pragma or an attribute has to stay right before its loop. */
 static void put_before(Syntax *statement, const char *events, const char *skips)
 {
-    while (statement->parent->kind == CXCursor_UnexposedStmt)
-        statement = statement->parent;
     edit_wrap(statement, LAYER_STATEMENT, "", "if (%s%s) {} else ", events, skips);
+}
+
+/* A traced loop is many times as long, and some that are unrolled take minutes to compile. */
+static void drop_hints(Rewriter *self, const Syntax *loop)
+{
+    for (const Syntax *hinted = loop; hinted->parent->kind == CXCursor_UnexposedStmt; hinted = hinted->parent) {
+        for (unsigned i = hinted->parent->first; i < hinted->first; i++)
+            edit_replace(self, i, "%s", "");
+    }
 }
 
 static unsigned add_statement(Rewriter *self, Syntax *node)
@@ -178,6 +184,7 @@ static void trace_loop(Rewriter *self, Syntax *loop)
     symbol.test = trace_loop_test(self, loop);
     g_array_append_val(self->symbols->loops, symbol);
     g_string_append_printf(events, "AGOGE_EVENT(%u, 0), ", start);
+    drop_hints(self, loop);
     put_before(loop, events->str, "0");
 }
 

@@ -59,11 +59,6 @@ void symbols_list_variables(Rewriter *self)
         if (node->declared && node->declared->node == node)
             add_variable(self, node->declared);
     }
-    /* Such a variable would have no address. */
-    for (unsigned i = 0; i < self->lexemes->len; i++) {
-        if (g_str_equal(edit_text(self, i), "register"))
-            edit_replace(self, i, "%s", "");
-    }
 }
 
 const AgogeVariableSymbol *symbols_find_variable(const Rewriter *self, const Declared *declared)
@@ -97,7 +92,9 @@ AgogeSiteSymbol *symbols_describe(Rewriter *self, unsigned site, const Syntax *n
 
     while (statement && !statement->step)
         statement = statement->parent;
-    g_array_set_size(self->symbols->sites, self->sites->len);
+    while (self->symbols->sites->len < self->sites->len)
+        g_array_append_val(self->symbols->sites,
+                           ((AgogeSiteSymbol){.loop = AGOGE_NO_SYMBOL, .type = AGOGE_NO_SYMBOL}));
 
     AgogeSiteSymbol *symbol = agoge_symbol_of_site(self->symbols, site);
     unsigned step = statement ? statement->step - 1 : site;

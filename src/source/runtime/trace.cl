@@ -1,6 +1,9 @@
 /* Records one work-item, and finds those that write an element. model/trace-terms.h has the layout.
  * A work-item's steps end with its first bad access. */
 
+/* Few work-items get into these, so they are better quick to compile than to run. */
+#define AGOGE_SMALL AGOGE_OUTLINE __attribute__((minsize, cold))
+
 #define AGOGE_PART(recording, type, part) \
     ((__global type *)((__global uchar *)(recording) + (recording)->part))
 
@@ -22,7 +25,7 @@ AGOGE_INLINE void agoge_mark_reads(__global AgogeRecording *recording,
     }
 }
 
-AGOGE_OUTLINE void agoge_record(__global AgogeRecording *recording, ulong position, uint number,
+AGOGE_SMALL void agoge_record(__global AgogeRecording *recording, ulong position, uint number,
                                 uint object, long offset, __private const uchar *value)
 {
     __global const AgogeRecordingOrder *order = &recording->order;
@@ -58,7 +61,7 @@ AGOGE_OUTLINE void agoge_record(__global AgogeRecording *recording, ulong positi
 }
 
 /* Returns the work-item's entry among the writers, plus one; `entry` is that so far, or 0. */
-AGOGE_OUTLINE uint agoge_note_write(__global AgogeRecording *recording, uint entry, ulong position,
+AGOGE_SMALL uint agoge_note_write(__global AgogeRecording *recording, uint entry, ulong position,
                                     uint site, uint object, long offset, uint lane, uint lanes,
                                     ulong x, ulong y, ulong z)
 {
@@ -277,11 +280,13 @@ AGOGE_INLINE void agoge_locate_pixel(__private agoge_spot *spot, uint object, in
 
 #define AGOGE_PIXEL_VALUE(site, value)                                                         \
     ({                                                                                         \
+        AGOGE_BYTES(sizeof value);                                                             \
         if (AGOGE_IS_TRACED) {                                                                 \
+            AGOGE_LET(agoge_colour, value);                                                    \
             struct {                                                                           \
                 int4 position;                                                                 \
-                __typeof__(value) colour;                                                      \
-            } agoge_copy = {agoge_spot_##site.pixel, value};                                   \
+                agoge_bytes colour;                                                            \
+            } agoge_copy = {agoge_spot_##site.pixel, *(__private agoge_bytes *)&agoge_colour}; \
             AGOGE_RECORD(site, agoge_spot_##site.object, agoge_spot_##site.offset, &agoge_copy); \
         }                                                                                      \
         (void)0;                                                                               \
