@@ -21,6 +21,7 @@ unit_tests = [
   'endurance',
   'batch',
   'team',
+  'debugger',
 ]
 
 foreach name : unit_tests

@@ -273,6 +273,16 @@ static char *describe_difference(const AgogeVariable *variable, const AgogeArray
                            own_text, other_text);
 }
 
+static const char *name_cause(const AgogeHalt *halt)
+{
+    const AgogeModule *module =
+        agoge_executor_get_module(agoge_job_get_executor(halt->job), halt->task);
+
+    return agoge_driver_options_allow_reordering(agoge_module_get_driver_options(module))
+               ? "the build options let the compiler round each build in its own way"
+               : "a race can do that, and so can an unset value or the order of atomics";
+}
+
 bool agoge_halt_compare(AgogeHalt *halt, char **difference, GError **error)
 {
     for (size_t i = 0; halt->outcome && !*difference && i < halt->outcome->len; i++) {
@@ -286,10 +296,8 @@ bool agoge_halt_compare(AgogeHalt *halt, char **difference, GError **error)
             return false;
         g_autofree char *facts = describe_difference(variable, value, halt->outcome->pdata[i]);
         if (facts)
-            *difference = g_strdup_printf("the traced run differs from the plain one: %s; a race "
-                                          "or an unset value can do that, and so "
-                                          "can a compiler that rounds the traced kernel otherwise",
-                                          facts);
+            *difference = g_strdup_printf("the traced run differs from the plain one: %s; %s",
+                                          facts, name_cause(halt));
     }
     return true;
 }

@@ -129,7 +129,7 @@ static void show_accesses(const AgogeTrace *trace, const GArray *accesses, Agoge
 
 /* One piece of a line's text. */
 typedef struct {
-    unsigned site;
+    unsigned site, order;
     bool is_load;
     const AgogeSiteState *state;
 } Piece;
@@ -142,7 +142,7 @@ static int compare_pieces(gconstpointer first, gconstpointer second)
     return a->is_load != b->is_load ? a->is_load - b->is_load
            : a->state->when != b->state->when
                ? (a->state->when > b->state->when) - (a->state->when < b->state->when)
-               : (a->site > b->site) - (a->site < b->site);
+               : (a->order > b->order) - (a->order < b->order);
 }
 
 /* As `k = 0` is by `k++`, in the head of a loop. */
@@ -173,8 +173,8 @@ static char *spell_line(const AgogeTrace *trace, const uint8_t *state, const Ago
 
     for (unsigned site = 0; site < trace->symbols->sites->len; site++) {
         const AgogeSiteSymbol *symbol = agoge_trace_get_symbol(trace, site);
-        Piece piece = {site, symbol->role == AGOGE_ROLE_LOAD,
-                       agoge_trace_get_state(trace, state, site)};
+        Piece piece = {site, trace->legend->rewrite->sites[site].order,
+                       symbol->role == AGOGE_ROLE_LOAD, agoge_trace_get_state(trace, state, site)};
         if (symbol->role >= AGOGE_ROLE_OUTCOME && is_on_line(trace->legend->rewrite, site, line) &&
             piece.state->when > 0 &&
             piece.state->when >= agoge_trace_get_state(trace, state, symbol->step)->when)
