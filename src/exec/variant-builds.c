@@ -77,6 +77,10 @@ AgogeBuild *agoge_module_build_rewrite(const AgogeModule *module, AgogeRunner *r
 
     g_string_append_printf(key, "%p %p %d %d ", (void *)runner, (void *)rewrite,
                            setup->has_local_spare, setup->is_shadow_local);
+    for (unsigned axis = 0; setup->grid && axis < setup->grid->rank; axis++)
+        g_string_append_printf(key, "%zu/%zu ",
+                               setup->grid->global[axis] % MAX(setup->grid->local[axis], 1),
+                               setup->grid->local[axis]);
     for (size_t i = 0; setup->is_checked && i < rewrite->n_sites; i++)
         g_string_append_c(key, setup->is_checked[i] ? '1' : '0');
 

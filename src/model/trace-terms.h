@@ -10,10 +10,12 @@
 
 #ifdef AGOGE_ON_DEVICE
 #define AGOGE_RECORDED __global
+#define AGOGE_OWN __private
 #define AGOGE_SHARED_FUNCTION AGOGE_INLINE
 #else
 #include "model/runtime-terms.h"
 #define AGOGE_RECORDED
+#define AGOGE_OWN
 #define AGOGE_SHARED_FUNCTION static inline
 #endif
 
@@ -61,9 +63,9 @@ typedef struct {
 
 /* A site's part of the state. */
 typedef struct {
-    AgogeUnsigned64 when;   /* the position of its latest event, plus one */
-    AgogeUnsigned64 count;  /* of its events */
-    AgogeUnsigned64 rounds; /* of a loop's test: that count since the loop started */
+    AgogeUnsigned64 when; /* the position of its latest event, plus one */
+    AgogeUnsigned64
+        count; /* of a step, how often it was done; of a loop's start, its test's then */
     AgogeTraceEvent latest;
 } AgogeSiteState;
 
@@ -113,7 +115,6 @@ typedef struct {
 typedef struct {
     AgogeUnsigned64 n_steps;
     AgogeUnsigned64 log_used;
-    AgogeUnsigned64 window_end; /* 0 unless the log has filled up */
     AgogeUnsigned64 group[3], local_id[3];
     AgogeNote stray;
     unsigned has_strayed;
@@ -127,9 +128,9 @@ typedef struct {
 /* The start of a traced kernel's last argument. Offsets count from here. */
 typedef struct {
     AgogeRecordingOrder order;
-    AgogeRecordingOutcome outcome;
     AgogeUnsigned64 sites, objects, state, reads, writers, log;
     AgogeUnsigned64 log_size; /* after which there is room for two more steps */
+    AgogeRecordingOutcome outcome;
 } AgogeRecording;
 
 AGOGE_SHARED_FUNCTION AgogeUnsigned64 agoge_event_size(unsigned value_size)
@@ -138,37 +139,34 @@ AGOGE_SHARED_FUNCTION AgogeUnsigned64 agoge_event_size(unsigned value_size)
 }
 
 /* Folds an event into a state. */
-AGOGE_SHARED_FUNCTION void agoge_keep_event(AGOGE_RECORDED unsigned char *state,
-                                            AGOGE_RECORDED const AgogeSiteLayout *sites,
-                                            AGOGE_RECORDED const AgogeObjectLayout *objects,
-                                            AGOGE_RECORDED const AgogeTraceEvent *event,
-                                            AgogeUnsigned64 position)
+AGOGE_SHARED_FUNCTION void
+agoge_keep_event(AGOGE_RECORDED unsigned char *state, AGOGE_RECORDED const AgogeSiteLayout *sites,
+                 AGOGE_RECORDED const AgogeObjectLayout *objects, AgogeTraceEvent event,
+                 AGOGE_OWN const unsigned char *value, AgogeUnsigned64 position)
 {
-    AGOGE_RECORDED const AgogeSiteLayout *site = &sites[event->site];
-    AGOGE_RECORDED const AgogeObjectLayout *object = &objects[event->object];
-    AGOGE_RECORDED AgogeSiteState *own = (AGOGE_RECORDED AgogeSiteState *)(state + site->state);
-    AGOGE_RECORDED const unsigned char *value = (AGOGE_RECORDED const unsigned char *)(event + 1);
-    AGOGE_RECORDED unsigned char *bytes = state + object->start;
-    AgogeUnsigned64 size = object->element_size ? 0 : object->size;
+    AgogeSiteLayout site = sites[event.site];
+    AgogeObjectLayout object = objects[event.object];
+    AGOGE_RECORDED AgogeSiteState *own = (AGOGE_RECORDED AgogeSiteState *)(state + site.state);
+    AGOGE_RECORDED unsigned char *bytes = state + object.start;
+    AgogeUnsigned64 size = object.element_size ? 0 : object.size;
 
+    if (site.role <= AGOGE_ROLE_RESUME)
+        own->count++;
     own->when = position + 1;
-    own->count++;
-    own->rounds++;
-    own->latest.object = event->object;
-    own->latest.offset = event->offset;
-    for (unsigned i = 0; i < site->size; i++) {
-        AgogeUnsigned64 at = (AgogeUnsigned64)event->offset + i;
+    own->latest = event;
+    for (unsigned i = 0; i < site.size; i++) {
+        AgogeUnsigned64 at = (AgogeUnsigned64)event.offset + i;
         ((AGOGE_RECORDED unsigned char *)(own + 1))[i] = value[i];
-        if (site->role == AGOGE_ROLE_STORE && at < size &&
-            (!site->lanes || site->lanes >> i / site->lane & 1)) {
+        if (site.role == AGOGE_ROLE_STORE && at < size &&
+            (!site.lanes || site.lanes >> i / site.lane & 1)) {
             bytes[at] = value[i];
             bytes[size + at] = 1;
         }
     }
-    for (AgogeUnsigned64 at = 0; site->role == AGOGE_ROLE_FORGET && at < size; at++)
+    for (AgogeUnsigned64 at = 0; site.role == AGOGE_ROLE_FORGET && at < size; at++)
         bytes[size + at] = 0;
-    if (site->role == AGOGE_ROLE_LOOP_START)
-        ((AGOGE_RECORDED AgogeSiteState *)(state + sites[site->test].state))->rounds = 0;
+    if (site.role == AGOGE_ROLE_LOOP_START)
+        own->count = ((AGOGE_RECORDED AgogeSiteState *)(state + sites[site.test].state))->count;
 }
 
 #endif

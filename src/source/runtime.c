@@ -58,6 +58,23 @@ static void append_races(GString *text, const char *space, const char *kind)
                  space, kind, kind, RUNTIME_RACES);
 }
 
+/* Such a kernel takes many registers, unless its compiler knows that a large group has to fit. */
+static void define_group(GString *text, const AgogeGrid *grid, const AgogeDevice *device)
+{
+    size_t size[3] = {1, 1, 1};
+    bool is_fixed = grid && device->type == AGOGE_DEVICE_GPU;
+
+    for (unsigned axis = 0; is_fixed && axis < grid->rank; axis++) {
+        size[axis] = grid->local[axis];
+        is_fixed = size[axis] > 0 && grid->global[axis] % size[axis] == 0;
+    }
+    g_string_append(text, "#define AGOGE_OF_GROUP");
+    if (is_fixed)
+        agoge_append(text, " __attribute__((reqd_work_group_size(%zu, %zu, %zu)))", size[0],
+                     size[1], size[2]);
+    g_string_append_c(text, '\n');
+}
+
 static void append_with_log(GString *text, const AgogeRewrite *rewrite,
                             const AgogeRuntimeSetup *setup, const AgogeDevice *device)
 {
@@ -67,6 +84,7 @@ static void append_with_log(GString *text, const AgogeRewrite *rewrite,
 
     define_sites(text, rewrite, setup, device);
     define_known(text, rewrite);
+    define_group(text, setup->grid, device);
     agoge_append(text,
                  "#define AGOGE_ON_DEVICE\n"
                  "#define AGOGE_INSPECTS %d\n"

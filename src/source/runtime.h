@@ -12,6 +12,7 @@ typedef struct {
     bool has_local_spare;   /* there is room in local memory for accesses that go astray */
     bool is_shadow_local;   /* for an inspection: so is there for the shadow of that memory */
     const char *defines;    /* those that the other passes need, or NULL */
+    const AgogeGrid *grid;  /* for an inspection or a trace */
 } AgogeRuntimeSetup;
 
 AgogeSource *agoge_source_with_rewrite(const AgogeSource *source, const AgogeRewrite *rewrite,

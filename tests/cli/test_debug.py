@@ -170,7 +170,7 @@ def test_recording_keeps_every_bit_of_fused_arithmetic(agoge):
     source = """kernel void k(global const float *a, global const float *b, global float *out) {
         int i = get_global_id(0);
         float s = a[i] * b[i] + a[i ^ 1];
-        float product = s * b[i ^ 1];
+        float product = s * b[i ^ 1] + a[i] * a[i ^ 2];
         for (int k = 0; k < 4; k++)
             s += a[i ^ k] * b[i];
         out[i] = product - s;

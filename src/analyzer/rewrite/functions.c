@@ -150,6 +150,7 @@ static void bind_argument(Rewriter *self, Routine *kernel, unsigned object, Decl
 static void open_kernel(Rewriter *self, Routine *kernel)
 {
     g_string_prepend(kernel->locals, " AGOGE_BEGIN");
+    edit_wrap(kernel->definition, LAYER_STATEMENT, "", "AGOGE_OF_GROUP ");
     for (guint i = 0; passes_bounds(self) && i < kernel->params->len; i++) {
         Declared *param = kernel->params->pdata[i];
         if (has_number(param->node) && *param->name)

@@ -7,57 +7,59 @@
 #define AGOGE_PART(recording, type, part) \
     ((__global type *)((__global uchar *)(recording) + (recording)->part))
 
-AGOGE_INLINE void agoge_mark_reads(__global AgogeRecording *recording,
-                                   __global const AgogeSiteLayout *site,
-                                   __global const AgogeTraceEvent *event)
+AGOGE_INLINE void agoge_mark_reads(__global AgogeRecording *recording, AgogeSiteLayout site,
+                                   uint number, long offset, __private const AgogeCopyHead *copy)
 {
-    __global const AgogeObjectLayout *object =
-        AGOGE_PART(recording, AgogeObjectLayout, objects) + event->object;
-    __global const AgogeCopyHead *copy = (__global const AgogeCopyHead *)(event + 1);
-    __global uchar *bits = AGOGE_PART(recording, uchar, reads) + object->start;
-    ulong count = !object->element_size || event->offset < 0 ? 0 : site->is_copy ? copy->count : 1;
+    AgogeObjectLayout object = AGOGE_PART(recording, AgogeObjectLayout, objects)[number];
+    __global uchar *bits = AGOGE_PART(recording, uchar, reads) + object.start;
+    ulong count = !object.element_size || offset < 0 ? 0 : site.is_copy ? copy->count : 1;
 
     for (ulong run = 0; run < count; run++) {
-        ulong start = event->offset + (run ? run * copy->stride * site->extent : 0);
-        for (ulong at = start / object->element_size;
-             at * object->element_size < start + site->extent && at < object->size; at++)
+        ulong start = offset + (run ? run * copy->stride * site.extent : 0);
+        for (ulong at = start / object.element_size;
+             at * object.element_size < start + site.extent && at < object.size; at++)
             bits[at / 8] |= 1 << at % 8;
     }
 }
 
+/* The window ends before the first step that finds the log full. */
+AGOGE_INLINE void agoge_log_event(__global AgogeRecording *recording, AgogeSiteLayout site,
+                                  AgogeTraceEvent event, __private const uchar *value)
+{
+    __global AgogeRecordingOutcome *outcome = &recording->outcome;
+    ulong used = outcome->log_used;
+    __global uchar *end = AGOGE_PART(recording, uchar, log) + used;
+
+    if (site.role <= AGOGE_ROLE_RESUME && used > recording->log_size) {
+        recording->order.first = ~0UL;
+        return;
+    }
+    *(__global AgogeTraceEvent *)end = event;
+    for (uint i = 0; i < site.size; i++)
+        end[sizeof event + i] = value[i];
+    outcome->log_used = used + agoge_event_size(site.size);
+}
+
+/* On a GPU, each load of what was just stored takes as long as a hundred instructions. So outside
+ * the window, this reads little but the tables. */
 AGOGE_SMALL void agoge_record(__global AgogeRecording *recording, ulong position, uint number,
-                                uint object, long offset, __private const uchar *value)
+                              uint object, long offset, __private const uchar *value)
 {
     __global const AgogeRecordingOrder *order = &recording->order;
-    __global AgogeRecordingOutcome *outcome = &recording->outcome;
     __global const AgogeSiteLayout *sites = AGOGE_PART(recording, AgogeSiteLayout, sites);
-    __global const AgogeSiteLayout *site = sites + number;
+    AgogeSiteLayout site = sites[number];
+    AgogeTraceEvent event = {number, object, offset};
 
-    if (site->role <= AGOGE_ROLE_RESUME) {
-        outcome->n_steps = position + 1;
-        if (position == order->seeks_until)
-            atomic_xchg(&outcome->has_stopped_seeking, 1);
-        if (outcome->log_used > recording->log_size && !outcome->window_end)
-            outcome->window_end = position;
-    }
-    bool is_logged = position >= order->first && !outcome->window_end;
-    if (!is_logged && position >= order->keeps_until)
+    if (position == order->seeks_until)
+        atomic_xchg(&recording->outcome.has_stopped_seeking, 1);
+    if (position >= order->first)
+        agoge_log_event(recording, site, event, value);
+    if (position >= order->keeps_until)
         return;
-
-    __global AgogeTraceEvent *event =
-        (__global AgogeTraceEvent *)(AGOGE_PART(recording, uchar, log) + outcome->log_used);
-    event->site = number;
-    event->object = object;
-    event->offset = offset;
-    for (uint i = 0; i < site->size; i++)
-        ((__global uchar *)(event + 1))[i] = value[i];
-    if (is_logged)
-        outcome->log_used += agoge_event_size(site->size);
-    if (order->marks_reads && (site->role == AGOGE_ROLE_LOAD || site->role == AGOGE_ROLE_ATOMIC))
-        agoge_mark_reads(recording, site, event);
-    if (position < order->keeps_until)
-        agoge_keep_event(AGOGE_PART(recording, uchar, state), sites,
-                         AGOGE_PART(recording, AgogeObjectLayout, objects), event, position);
+    if (order->marks_reads && (site.role == AGOGE_ROLE_LOAD || site.role == AGOGE_ROLE_ATOMIC))
+        agoge_mark_reads(recording, site, object, offset, (__private const AgogeCopyHead *)value);
+    agoge_keep_event(AGOGE_PART(recording, uchar, state), sites,
+                     AGOGE_PART(recording, AgogeObjectLayout, objects), event, value, position);
 }
 
 /* Returns the work-item's entry among the writers, plus one; `entry` is that so far, or 0. */
@@ -123,6 +125,7 @@ AGOGE_INLINE void agoge_end_trace(AGOGE_SELF)
     outcome->group[axis] = get_group_id(axis); \
     outcome->local_id[axis] = get_local_id(axis);
     AGOGE_TELL_GROUP(0) AGOGE_TELL_GROUP(1) AGOGE_TELL_GROUP(2)
+    outcome->n_steps = agoge_self->position + 1;
     if (agoge_self->has_strayed && !agoge_self->is_spent) {
         outcome->has_strayed = 1;
         outcome->stray.site = agoge_self->stray->site;
@@ -142,7 +145,8 @@ AGOGE_INLINE void agoge_end_trace(AGOGE_SELF)
                  (__private const uchar *)(value))
 
 #define AGOGE_EVENT(site, object) (AGOGE_IS_TRACED ? AGOGE_RECORD(site, object, 0, 0) : (void)0)
-#define AGOGE_STEP(site) (agoge_self->position++, AGOGE_EVENT(site, 0))
+#define AGOGE_STEP(site) \
+    (agoge_self->position += !agoge_self->has_strayed && !agoge_self->is_spent, AGOGE_EVENT(site, 0))
 
 /* The copy lets the variable itself stay in a register. */
 #define AGOGE_VALUE(site, object, offset, skipped, variable)                               \
@@ -223,17 +227,17 @@ AGOGE_INLINE void agoge_locate(AGOGE_SELF, __private agoge_spot *spot,
         agoge_r;                                                                                 \
     })
 
-#define AGOGE_BYTES(size)          \
-    typedef struct {               \
-        uchar bytes[size];         \
-    } __attribute__((may_alias)) agoge_bytes
+#define AGOGE_BYTES(size)                          \
+    struct __attribute__((may_alias)) agoge_bytes { \
+        uchar bytes[size];                         \
+    }
 
 /* Where no expression has the value as memory holds it, it is read once more. */
 #define AGOGE_PEEK(site, access, space, size)                                               \
     ({                                                                                      \
         AGOGE_BYTES(size);                                                                  \
         if (AGOGE_IS_TRACED) {                                                              \
-            agoge_bytes agoge_copy = *(AGOGE_IN_##space agoge_bytes *)agoge_spot_##access.in_##space; \
+            struct agoge_bytes agoge_copy = *(AGOGE_IN_##space struct agoge_bytes *)agoge_spot_##access.in_##space; \
             AGOGE_RECORD(site, agoge_spot_##access.object, agoge_spot_##access.offset, &agoge_copy); \
         }                                                                                   \
         (void)0;                                                                            \
@@ -285,8 +289,8 @@ AGOGE_INLINE void agoge_locate_pixel(__private agoge_spot *spot, uint object, in
             AGOGE_LET(agoge_colour, value);                                                    \
             struct {                                                                           \
                 int4 position;                                                                 \
-                agoge_bytes colour;                                                            \
-            } agoge_copy = {agoge_spot_##site.pixel, *(__private agoge_bytes *)&agoge_colour}; \
+                struct agoge_bytes colour;                                                            \
+            } agoge_copy = {agoge_spot_##site.pixel, *(__private struct agoge_bytes *)&agoge_colour}; \
             AGOGE_RECORD(site, agoge_spot_##site.object, agoge_spot_##site.offset, &agoge_copy); \
         }                                                                                      \
         (void)0;                                                                               \
@@ -350,8 +354,8 @@ AGOGE_INLINE void agoge_met(AGOGE_SELF)
         AGOGE_BYTES(size);                                                                    \
         ulong agoge_n = (ulong)get_global_size(0) * get_global_size(1) * get_global_size(2);  \
         __global uchar *agoge_all = (__global uchar *)agoge_self->recording + start * agoge_n; \
-        ((__global agoge_bytes *)agoge_all)[agoge_place_in_grid()] =                          \
-            *(__private const agoge_bytes *)&variable;                                        \
+        ((__global struct agoge_bytes *)agoge_all)[agoge_place_in_grid()] =                          \
+            *(__private const struct agoge_bytes *)&variable;                                        \
         agoge_all[size * agoge_n + agoge_place_in_grid()] = 1;                                \
     }
 

@@ -136,8 +136,8 @@ static AgogeProbe *make_probe(Inspection *self, AgogeExecutor *executor, const A
     *probe = (AgogeProbe){task, {rewrite, task->grid}};
     bool inspects = self->passes & AGOGE_PASS_INSPECTION;
     g_autofree char *defines = inspects ? lay_out(executor, probe, rewrite, module) : NULL;
-    AgogeRuntimeSetup setup = {NULL, probe->layout.has_local_spare, probe->layout.is_local,
-                               defines};
+    AgogeRuntimeSetup setup = {NULL, probe->layout.has_local_spare, probe->layout.is_local, defines,
+                               &probe->layout.grid};
     g_autoptr(AgogeBuild) build =
         agoge_module_build_rewrite(module, self->runner, rewrite, &setup, &wait, error);
     size_t subjects = rewrite->n_sites * AGOGE_N_NOTE_KINDS * sizeof(uint32_t);

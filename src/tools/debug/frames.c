@@ -73,6 +73,14 @@ static bool is_test(const AgogeTrace *trace, unsigned site, const AgogeLoopSymbo
     return agoge_trace_get_symbol(trace, site)->step == loop->test;
 }
 
+/* Since it last started. */
+static uint64_t count_tests(const AgogeTrace *trace, const uint8_t *state,
+                            const AgogeLoopSymbol *loop)
+{
+    return agoge_trace_get_state(trace, state, loop->test)->count -
+           agoge_trace_get_state(trace, state, loop->start)->count;
+}
+
 /* A test that ends a `for` or a `while` begins no round, and a `break` leaves a `do` before one. */
 static uint64_t count_rounds(const AgogeTrace *trace, const AgogeLoopSymbol *loop, uint64_t n_tests,
                              unsigned last_site)
@@ -92,10 +100,9 @@ static AgogeLoopRun find_last_run(const AgogeTrace *trace, unsigned number)
                 agoge_trace_get_state(trace, state, last)->when)
             last = site;
     }
-    return (AgogeLoopRun){
-        agoge_trace_get_state(trace, state, loop->start)->when,
-        agoge_trace_get_state(trace, state, last)->when - 1,
-        count_rounds(trace, loop, agoge_trace_get_state(trace, state, loop->test)->rounds, last)};
+    return (AgogeLoopRun){agoge_trace_get_state(trace, state, loop->start)->when,
+                          agoge_trace_get_state(trace, state, last)->when - 1,
+                          count_rounds(trace, loop, count_tests(trace, state, loop), last)};
 }
 
 /* `open->run` has its start, and in `n_rounds` the tests so far. */
@@ -138,7 +145,7 @@ static AgogeOpenLoop find_round(const AgogeTrace *trace, unsigned number, unsign
                                 unsigned site)
 {
     const AgogeLoopSymbol *loop = agoge_symbol_of_loop(trace->symbols, number);
-    uint64_t n_tests = agoge_trace_get_state(trace, trace->state, loop->test)->rounds;
+    uint64_t n_tests = count_tests(trace, trace->state, loop);
     bool is_counted = !loop->tests_last || is_test(trace, site, loop);
 
     return (AgogeOpenLoop){

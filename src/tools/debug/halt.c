@@ -277,10 +277,14 @@ static const char *name_cause(const AgogeHalt *halt)
 {
     const AgogeModule *module =
         agoge_executor_get_module(agoge_job_get_executor(halt->job), halt->task);
+    const AgogeRewrite *rewrite = agoge_rewrite_for_trace(halt->job, halt->task, NULL);
 
-    return agoge_driver_options_allow_reordering(agoge_module_get_driver_options(module))
-               ? "the build options let the compiler round each build in its own way"
-               : "a race can do that, and so can an unset value or the order of atomics";
+    if (agoge_driver_options_allow_reordering(agoge_module_get_driver_options(module)))
+        return "the build options let the compiler round each build in its own way";
+    if (rewrite && rewrite->traits & (AGOGE_TRAIT_LOOSE_PRODUCTS | AGOGE_TRAIT_STORED_PRODUCTS))
+        return "a race can do that, and so can a compiler that fuses a product with a sum in a "
+               "later statement";
+    return "a race can do that, and so can an unset value or the order of atomics";
 }
 
 bool agoge_halt_compare(AgogeHalt *halt, char **difference, GError **error)

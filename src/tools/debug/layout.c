@@ -5,6 +5,8 @@
 /* About half a million steps. */
 #define LOG_SIZE ((size_t)32 << 20)
 
+#define CACHE_LINE 128
+
 static size_t take(size_t *used, size_t size)
 {
     size_t start = *used;
@@ -73,6 +75,7 @@ AgogeRecordingLayout agoge_recording_lay_out(const AgogeLegend *legend)
     lay_out_arguments(&layout, legend);
     layout.head.sites = take(&layout.size, rewrite->n_sites * sizeof *layout.sites);
     layout.head.objects = take(&layout.size, rewrite->n_objects * sizeof *layout.objects);
+    take(&layout.size, CACHE_LINE); /* between what is only read and what is written */
     layout.head.state = take(&layout.size, layout.state_size);
     layout.head.reads = take(&layout.size, layout.reads_size);
     layout.head.writers = take(&layout.size, AGOGE_MOST_WRITERS * sizeof(AgogeSoughtWrite));

@@ -90,8 +90,7 @@ static void show_frames(const AgogeTrace *trace, AgogeMoment *moment)
     g_autoptr(GArray) sites = agoge_trace_list_frames(trace);
     g_autofree uint8_t *news = g_malloc0(trace->layout.state_size);
 
-    for_each_event(event, trace, moment->position)
-        agoge_keep_event(news, trace->layout.sites, trace->layout.objects, event, moment->position);
+    agoge_trace_keep_step(trace, news, moment->position);
     moment->n_frames = sites->len;
     moment->frames = g_new(AgogeFrame, sites->len);
     for (guint i = 0; i < sites->len; i++)

@@ -89,14 +89,14 @@ bool agoge_trace_go_to_round(AgogeTrace *trace, size_t loop, uint64_t round, uin
 
     const AgogeOpenLoop *open = &g_array_index(loops, AgogeOpenLoop, loop);
     const AgogeLoopSymbol *symbol = agoge_symbol_of_loop(trace->symbols, open->loop);
-    const AgogeSiteState *test = agoge_trace_get_state(trace, trace->state, symbol->test);
+    uint64_t n_earlier = agoge_trace_get_state(trace, trace->state, symbol->start)->count;
     uint64_t n_rounds = MAX(open->run.n_rounds, 1), wanted = MIN(round, n_rounds - 1);
     uint64_t first = MIN(open->run.start, open->run.last), at = first;
 
     /* A round of a `do` starts after the test of the one before. */
     if (wanted + 1 > symbol->tests_last &&
-        !find_event(trace, symbol->test, test->count - test->rounds + wanted + !symbol->tests_last,
-                    first, open->run.last, (double)wanted / (double)n_rounds, &at, error))
+        !find_event(trace, symbol->test, n_earlier + wanted + !symbol->tests_last, first,
+                    open->run.last, (double)wanted / (double)n_rounds, &at, error))
         return false;
     *position = MIN(at + (symbol->tests_last && wanted > 0), open->run.last);
     return find_in_round(trace, open, position, error);

@@ -58,7 +58,8 @@ static AgogeRecorder *make_recorder(AgogeJob *job, const AgogeTask *task, bool l
         "#define AGOGE_RECORDS %d\n#define AGOGE_LIMITS_ROUNDS %d\n#define AGOGE_HAS_BARRIERS "
         "%d\n%s",
         !probes, limits_rounds, (rewrite->traits & AGOGE_TRAIT_BARRIERS) != 0, probes ?: "");
-    AgogeRuntimeSetup setup = {is_checked, device->type == AGOGE_DEVICE_CPU, .defines = defines};
+    AgogeRuntimeSetup setup = {is_checked, device->type == AGOGE_DEVICE_CPU, .defines = defines,
+                               .grid = &task->grid};
     g_autoptr(AgogeBuild) build =
         agoge_module_build_rewrite(module, runner, rewrite, &setup, &wait, error);
     g_autoptr(AgogeRecorder) recorder = g_new(AgogeRecorder, 1);
@@ -137,7 +138,8 @@ bool agoge_recorder_launch(AgogeRecorder *recorder, const AgogeRecordingOrder *o
     agoge_memory_clear(recorder->notes, 0, offsetof(AgogeLog, notes));
     agoge_executor_queue_launch(recorder->executor, recorder->task, recorder->launch, round);
     agoge_memory_download(recorder->memory, 0, order ? sizeof(AgogeRecording) : AGOGE_TO_END);
-    return agoge_executor_sync(recorder->executor, error);
+    return agoge_executor_sync(recorder->executor, error) ||
+           agoge_blame(error, "under the debugger, ");
 }
 
 const AgogeRecordingOutcome *agoge_recorder_get_outcome(const AgogeRecorder *recorder)

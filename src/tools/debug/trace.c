@@ -109,6 +109,13 @@ bool agoge_trace_load(AgogeTrace *trace, uint64_t position, bool is_backwards, G
     return true;
 }
 
+void agoge_trace_keep_step(const AgogeTrace *trace, uint8_t *state, uint64_t position)
+{
+    for_each_event(event, trace, position)
+        agoge_keep_event(state, trace->layout.sites, trace->layout.objects, *event,
+                         (const uint8_t *)(event + 1), position);
+}
+
 bool agoge_trace_seek(AgogeTrace *trace, uint64_t position, GError **error)
 {
     if (!agoge_trace_load(trace, position, position < trace->window.first, error))
@@ -117,10 +124,8 @@ bool agoge_trace_seek(AgogeTrace *trace, uint64_t position, GError **error)
         memcpy(trace->state, trace->window.state, trace->layout.state_size);
         trace->n_done = trace->window.first;
     }
-    for (; trace->n_done <= position; trace->n_done++) {
-        for_each_event(event, trace, trace->n_done) agoge_keep_event(
-            trace->state, trace->layout.sites, trace->layout.objects, event, trace->n_done);
-    }
+    for (; trace->n_done <= position; trace->n_done++)
+        agoge_trace_keep_step(trace, trace->state, trace->n_done);
     return true;
 }
 

@@ -74,6 +74,9 @@ static inline const AgogeTraceEvent *agoge_trace_next_event(const AgogeTrace *tr
          event = agoge_trace_next_event(trace, event))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* Folds the events of a step into a state. */
+void agoge_trace_keep_step(const AgogeTrace *trace, uint8_t *state, uint64_t position);
+
 static inline const AgogeSiteSymbol *agoge_trace_get_symbol(const AgogeTrace *trace, unsigned site)
 {
     return agoge_symbol_of_site(trace->symbols, site);
