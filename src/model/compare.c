@@ -36,6 +36,7 @@ typedef struct {
     size_t n_different;
     Difference first;
     Difference worst;
+    AgogeArray *map; /* gets the distances, unless it is NULL */
 } Scan;
 
 static const uint8_t *locate(const AgogeArray *array, size_t element, const AgogeLeaf *leaf)
@@ -97,6 +98,14 @@ static Difference measure(const Scan *scan, size_t element, const AgogeLeaf *lea
     return difference;
 }
 
+static void add_to_map(const Scan *scan, const Difference *difference)
+{
+    size_t n_channels = agoge_array_get_length(scan->actual) / agoge_array_get_length(scan->map);
+    double *place = (double *)agoge_array_get_data(scan->map) + difference->element / n_channels;
+
+    *place = MAX(*place, difference->distance);
+}
+
 static void record(Scan *scan, Difference difference)
 {
     bool is_worse =
@@ -108,6 +117,8 @@ static void record(Scan *scan, Difference difference)
     if (scan->n_different == 0 || is_worse)
         scan->worst = difference;
     scan->n_different++;
+    if (scan->map)
+        add_to_map(scan, &difference);
 }
 
 /* The largest rounding error among the values that agree, as it would be at the median. */
@@ -217,28 +228,46 @@ static bool check_sizes(const AgogeArray *actual, const AgogeArray *expected, GE
                       got_text, wanted_text);
 }
 
-bool agoge_array_compare(const AgogeArray *actual, AgogeArray *expected, double tolerance,
-                         AgogeComparison *comparison, GError **error)
+static bool compare(Scan scan, AgogeArray *expected, AgogeComparison *comparison, GError **error)
 {
-    const AgogeType *type = agoge_array_get_type(actual);
+    const AgogeType *type = agoge_array_get_type(scan.actual);
     g_autoptr(AgogeArray) converted = agoge_array_convert(expected, type, error);
 
     *comparison = (AgogeComparison){0};
-    if (!converted || !check_sizes(actual, converted, error))
+    if (!converted || !check_sizes(scan.actual, converted, error))
         return false;
 
     g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
-    Scan scan = {.actual = actual, .expected = converted, .tolerance = tolerance};
+    scan.expected = converted;
     for_each_in (AgogeLeaf, leaf, leaves)
         (agoge_scalar_is_float(leaf->scalar) ? scan_floats : scan_integers)(&scan, leaf);
 
-    size_t n_values = agoge_array_get_length(actual) * leaves->len;
+    size_t n_values = agoge_array_get_length(scan.actual) * leaves->len;
     *comparison = (AgogeComparison){.n_values = n_values,
                                     .n_different = scan.n_different,
                                     .first = scan.first.element,
                                     .worst = scan.worst.element,
                                     .summary = summarize(&scan, n_values)};
     return true;
+}
+
+bool agoge_array_compare(const AgogeArray *actual, AgogeArray *expected, double tolerance,
+                         AgogeComparison *comparison, GError **error)
+{
+    return compare((Scan){.actual = actual, .tolerance = tolerance}, expected, comparison, error);
+}
+
+AgogeArray *agoge_array_map_differences(const AgogeArray *actual, AgogeArray *expected,
+                                        double tolerance, GError **error)
+{
+    AgogeShape shape = *agoge_array_get_shape(actual);
+    g_auto(AgogeComparison) comparison = {0};
+
+    if (agoge_array_get_flags(actual) & AGOGE_ARRAY_CHANNELS && shape.rank > 1)
+        memmove(shape.size, shape.size + 1, --shape.rank * sizeof *shape.size);
+    g_autoptr(AgogeArray) map = agoge_array_new(agoge_type_number(AGOGE_DOUBLE, 1), &shape, error);
+    Scan scan = {.actual = actual, .tolerance = tolerance, .map = map};
+    return map && compare(scan, expected, &comparison, error) ? g_steal_pointer(&map) : NULL;
 }
 
 void agoge_comparison_clear(AgogeComparison *comparison)

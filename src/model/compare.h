@@ -24,3 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeComparison, agoge_comparison_clear)
  * Fails with AGOGE_ERROR_MISMATCH if the sizes differ; a flat list matches any shape. */
 bool agoge_array_compare(const AgogeArray *actual, AgogeArray *expected, double tolerance,
                          AgogeComparison *comparison, GError **error);
+
+/* The same comparison as doubles: for each element, or each pixel if there is an axis of channels,
+ * the largest distance among its values that differ. */
+AgogeArray *agoge_array_map_differences(const AgogeArray *actual, AgogeArray *expected,
+                                        double tolerance, GError **error);

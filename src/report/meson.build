@@ -3,6 +3,7 @@ lib_sources += files(
   'clues.c',
   'component.c',
   'json.c',
+  'misses.c',
   'raster.c',
   'result-json.c',
   'result-text.c',

@@ -33,6 +33,7 @@ AgogeResult *agoge_result_new(void)
     g_array_set_clear_func(result->steps, step_clear);
     result->diagnostics = agoge_diagnostics_new();
     result->clues = agoge_clues_new();
+    result->misses = agoge_misses_new();
     result->printed = g_string_new(NULL);
     /* A reserved size makes even the empty list a valid string vector. */
     result->files = g_ptr_array_new_null_terminated(1, g_free, TRUE);
@@ -60,6 +61,7 @@ static void result_clear(gpointer data)
     g_free(result->device_name);
     agoge_diagnostics_free(result->diagnostics);
     g_array_unref(result->clues);
+    g_array_unref(result->misses);
     g_free(result->build_log);
     g_free(result->items_text);
     g_free(result->items_json);
@@ -265,6 +267,8 @@ AgogeResult *agoge_result_snapshot(const AgogeResult *result, GError **error)
     agoge_diagnostics_add_all(copy->diagnostics, result->diagnostics);
     for (guint i = 0; i < result->clues->len; i++)
         agoge_result_add_clue(copy, &g_array_index(result->clues, AgogeClue, i));
+    for (guint i = 0; i < result->misses->len; i++)
+        agoge_result_add_miss(copy, agoge_result_get_miss(result, i));
     g_string_append_len(copy->printed, result->printed->str, (gssize)result->printed->len);
     for (const char *const *file = agoge_result_get_files(result); *file; file++)
         agoge_result_add_file(copy, *file);

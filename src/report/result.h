@@ -1,6 +1,7 @@
 #pragma once
 
 #include <agoge/unstable/debugger.h>
+#include <agoge/unstable/findings.h>
 
 #include <json-glib/json-glib.h>
 
@@ -38,6 +39,7 @@ struct AgogeResult {
     bool is_built;
     AgogeDiagnostics *diagnostics;
     GArray *clues; /* of AgogeClue */
+    GArray *misses; /* of AgogeMiss */
     char *build_log;
     GString *printed;
     GPtrArray *files;      /* of paths; null-terminated */
@@ -78,6 +80,11 @@ GArray *agoge_clues_new(void);
 
 /* Copies it. */
 void agoge_result_add_clue(AgogeResult *result, const AgogeClue *clue);
+
+GArray *agoge_misses_new(void);
+
+/* Copies it. */
+void agoge_result_add_miss(AgogeResult *result, const AgogeMiss *miss);
 
 void agoge_result_add_file(AgogeResult *result, const char *path);
 

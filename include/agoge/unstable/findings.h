@@ -1,5 +1,5 @@
-/* What an editor needs to show a check, beyond the result's diagnostics. `position` is that of a
- * diagnostic among those. */
+/* What an editor needs to show a check or a comparison, beyond the result's diagnostics. `position`
+ * is that of a diagnostic among those. */
 #pragma once
 
 #include <agoge/result.h>
@@ -21,5 +21,19 @@ AGOGE_API const char *agoge_result_find_element(const AgogeResult *result, size_
 
 /* A sentence for each check that is only partial, which says what has escaped it. */
 AGOGE_API char **agoge_result_list_gaps(const AgogeResult *result);
+
+/* A record: a result that is not as the option "expect" has it. */
+typedef struct {
+    const char *name;
+    size_t n_values, n_different;
+
+    /* How far off each element or pixel is, at most, and 0 where it agrees. NULL if the two cannot
+     * be compared, as when their sizes differ. */
+    AgogeArray *difference;
+    size_t worst; /* an element of that array */
+} AgogeMiss;
+
+/* NULL past the last. */
+AGOGE_API const AgogeMiss *agoge_result_get_miss(const AgogeResult *result, size_t index);
 
 G_END_DECLS

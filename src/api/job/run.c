@@ -19,6 +19,21 @@ static JsonObject *comparison_to_json(const char *name, const AgogeComparison *c
     return object;
 }
 
+/* A map that does not fit in memory is left out. */
+static void note_miss(AgogeJob *job, const char *name, AgogeArray *expected,
+                      const AgogeComparison *comparison)
+{
+    const AgogeArray *actual = agoge_result_get_array(job->context.result, name);
+    g_autoptr(AgogeArray) map =
+        agoge_array_map_differences(actual, expected, agoge_job_get_options(job)->tolerance, NULL);
+    AgogeMiss miss = {name, comparison->n_values, comparison->n_different, map};
+
+    if (map)
+        miss.worst =
+            comparison->worst / (agoge_array_get_length(actual) / agoge_array_get_length(map));
+    agoge_result_add_miss(job->context.result, &miss);
+}
+
 static bool compare_one(AgogeJob *job, const char *name, AgogeComparison *comparison,
                         GError **error)
 {
@@ -29,13 +44,19 @@ static bool compare_one(AgogeJob *job, const char *name, AgogeComparison *compar
     const char *text = agoge_settings_get_options_of(job->settings, name)->expect;
     g_autoptr(AgogeArray) expected =
         agoge_value_parse_expected(text, name, actual, job->context.result->diagnostics, error);
-    if (expected && agoge_array_get_length(expected) == 1 && agoge_array_get_length(actual) > 1 &&
-        agoge_is_number(text))
-        return agoge_fail(error, AGOGE_ERROR_MISMATCH,
-                          "the result has %zu elements; to expect %s in all, write %s=fill:%s",
-                          agoge_array_get_length(actual), text, name, text);
-    double tolerance = agoge_job_get_options(job)->tolerance;
-    return expected && agoge_array_compare(actual, expected, tolerance, comparison, error);
+    if (!expected)
+        return false;
+    bool is_compared =
+        agoge_array_get_length(expected) == 1 && agoge_array_get_length(actual) > 1 &&
+                agoge_is_number(text)
+            ? agoge_fail(error, AGOGE_ERROR_MISMATCH,
+                         "the result has %zu elements; to expect %s in all, write %s=fill:%s",
+                         agoge_array_get_length(actual), text, name, text)
+            : agoge_array_compare(actual, expected, agoge_job_get_options(job)->tolerance,
+                                  comparison, error);
+    if (!is_compared || comparison->n_different > 0)
+        note_miss(job, name, expected, comparison);
+    return is_compared;
 }
 
 bool agoge_job_compare(AgogeJob *job, GError **error)
@@ -44,6 +65,7 @@ bool agoge_job_compare(AgogeJob *job, GError **error)
     if (!*names || job->context.cluster.rank > 0)
         return true;
 
+    g_array_set_size(job->context.result->misses, 0);
     g_autoptr(GString) failures = g_string_new(NULL);
     JsonArray *reports = json_array_new();
     json_object_set_array_member(job->context.result->details, "expect", reports);

@@ -146,7 +146,10 @@ GtkWidget *agoge_argument_details_new(AgogeSetup *setup, const AgogeParam *param
     add_resize(details);
     add_option(details, is_image ? "Pixel format" : "Table columns",
                is_image ? "format" : "columns");
-    if (param->access != AGOGE_ACCESS_READ_ONLY)
+    if (param->access != AGOGE_ACCESS_READ_ONLY) {
         add_option(details, "Save on Run to", "output");
+        add_option(details, "Expected result", "expect");
+        add(details, "Tolerance", agoge_option_entry_new(setup, "tolerance", NULL));
+    }
     return GTK_WIDGET(details->grid);
 }

@@ -31,9 +31,14 @@ void agoge_ink_fill(const AgogeInk *ink, const GdkRGBA *colour, double x, double
 const GdkRGBA *agoge_ink_get_alarm(AgogeSeverity severity)
 {
     static const GdkRGBA warning = {0.90f, 0.65f, 0.04f, 1}, error = {0.93f, 0.20f, 0.23f, 1};
+    static const GdkRGBA note = {0.21f, 0.52f, 0.89f, 1};
 
-    return severity == AGOGE_SEVERITY_ERROR ? &error : &warning;
+    return severity == AGOGE_SEVERITY_ERROR     ? &error
+           : severity == AGOGE_SEVERITY_WARNING ? &warning
+                                                : &note;
 }
+
+const GdkRGBA agoge_ink_of_reads = {1, 0.2f, 0.8f, 1};
 
 void agoge_ink_frame(const AgogeInk *ink, const GdkRGBA *colour, graphene_rect_t area,
                      double thickness)

@@ -19,6 +19,9 @@ void agoge_ink_fill(const AgogeInk *ink, const GdkRGBA *colour, double x, double
 /* Those of the editor's underlines. */
 const GdkRGBA *agoge_ink_get_alarm(AgogeSeverity severity);
 
+/* For the elements that a traced work-item reads. The heat colours have none like it. */
+extern const GdkRGBA agoge_ink_of_reads;
+
 /* A line of this thickness along the inside of the area. */
 void agoge_ink_frame(const AgogeInk *ink, const GdkRGBA *colour, graphene_rect_t area,
                      double thickness);

@@ -76,6 +76,7 @@ void agoge_mesh_build_surface(AgogeMesh *mesh, const AgogeFocus *focus, size_t m
     /* Row 0 is at the back, so that from above the surface looks like the heat map. */
     *mesh = (AgogeMesh){
         .vertices = g_new(AgogeVertex, width * height),
+        .elements = g_new(size_t, width * height),
         .n_vertices = width * height,
         .rank = 3,
         .extent = {fmaxf((float)plane.width / (float)longest, 0.25f),
@@ -88,7 +89,8 @@ void agoge_mesh_build_surface(AgogeMesh *mesh, const AgogeFocus *focus, size_t m
     for (size_t i = 0; i < mesh->n_vertices; i++) {
         size_t x = i % width * (plane.width - 1) / MAX(width - 1, 1);
         size_t y = i / width * (plane.height - 1) / MAX(height - 1, 1);
-        double value = agoge_series_get(&series, plane.start + x * plane.x_step + y * plane.y_step);
+        mesh->elements[i] = plane.start + x * plane.x_step + y * plane.y_step;
+        double value = agoge_series_get(&series, mesh->elements[i]);
 
         mesh->vertices[i] = (AgogeVertex){
             {place(mesh, 0, (double)x), place(mesh, 1, (double)y), place(mesh, 2, value)}};
@@ -143,8 +145,10 @@ void agoge_mesh_build_points(AgogeMesh *mesh, const AgogeFocus *focus)
     unsigned shade = width == 4 && ranges[3].low == ranges[3].high ? 2 : width - 1;
     mesh->step = (length + MAX_POINTS - 1) / MAX_POINTS;
     mesh->vertices = g_new0(AgogeVertex, MIN(length, MAX_POINTS));
+    mesh->elements = g_new(size_t, MIN(length, MAX_POINTS));
     for (size_t i = 0; i < length; i += mesh->step) {
         AgogeVertex *vertex = &mesh->vertices[mesh->n_vertices];
+        mesh->elements[mesh->n_vertices] = i;
         for (unsigned axis = 0; axis < mesh->rank; axis++)
             vertex->position[axis] = place(mesh, axis, agoge_series_get(&lanes[axis], i));
 
@@ -159,6 +163,7 @@ void agoge_mesh_build_points(AgogeMesh *mesh, const AgogeFocus *focus)
 void agoge_mesh_clear(AgogeMesh *mesh)
 {
     g_free(mesh->vertices);
+    g_free(mesh->elements);
     g_free(mesh->indices);
     *mesh = (AgogeMesh){0};
 }

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     AgogeVertex *vertices;
+    size_t *elements; /* the one that each vertex stands for */
     size_t n_vertices;
     uint32_t *indices; /* three a triangle; NULL for points */
     size_t n_indices;

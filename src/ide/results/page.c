@@ -4,6 +4,7 @@
 
 #define ZOOM_STEP 1.25
 #define KEY_DRAG 32
+#define CLICK_SLACK 4
 
 #define CALL(page, method, ...)                            \
     do {                                                   \
@@ -58,7 +59,7 @@ char *agoge_page_describe_idly(const AgogePage *page, const char *hint)
         agoge_subject_has_channels(subject)
             ? agoge_subject_describe_element(subject, flag->index)
             : agoge_subject_describe_number(subject, flag->index, page->focus.component);
-    return g_strconcat("Finding at ", element, NULL);
+    return g_strconcat(flag->title, " ", element, NULL);
 }
 
 void agoge_page_add_tool(AgogePage *page, void *tool)
@@ -103,13 +104,55 @@ static void on_leave(AgogePage *page)
     agoge_page_refresh(page);
 }
 
+static bool pick(AgogePage *page)
+{
+    return page->focus.subject && page->kind->pick && page->kind->pick(page, &page->picked);
+}
+
+static void debug_picked(AgogePage *page)
+{
+    gtk_widget_activate_action(page->grid, "results.debug", "t", (guint64)page->picked);
+}
+
+static bool shows_probe(AgogePage *page)
+{
+    return page->focus.subject && page->focus.subject->role == AGOGE_SUBJECT_PROBE;
+}
+
 static void on_press(AgogePage *page, int count, double x, double y)
 {
     gtk_widget_grab_focus(page->canvas);
+    on_motion(page, x, y);
     page->dragged_x = page->dragged_y = 0;
     CALL(page, press, x, y);
-    if (count == 2 && page->kind->zoom)
+    if (count != 2)
+        return;
+    if (!pick(page))
         gtk_widget_activate_action(page->grid, "page.reset", NULL);
+    else if (!shows_probe(page))
+        debug_picked(page);
+}
+
+static void on_release(AgogePage *page, int count)
+{
+    if (count == 1 && shows_probe(page) && hypot(page->dragged_x, page->dragged_y) < CLICK_SLACK &&
+        pick(page))
+        debug_picked(page);
+}
+
+static void on_menu_press(AgogePage *page, int count, double x, double y)
+{
+    on_press(page, 1, x, y);
+    if (!pick(page))
+        return;
+    if (!page->menu) {
+        g_autoptr(GMenu) menu = g_menu_new();
+        g_menu_append(menu, "_Debug This Element", "page.debug");
+        page->menu = g_object_new(GTK_TYPE_POPOVER_MENU, "menu-model", menu, NULL);
+        gtk_widget_set_parent(GTK_WIDGET(page->menu), page->grid);
+    }
+    gtk_popover_set_pointing_to(page->menu, &(GdkRectangle){(int)x, (int)y, 1, 1});
+    gtk_popover_popup(page->menu);
 }
 
 static void on_drag(AgogePage *page, double x, double y)
@@ -148,6 +191,10 @@ static gboolean on_key(AgogePage *page, guint key)
     int dx = (key == GDK_KEY_Left) - (key == GDK_KEY_Right);
     int dy = (key == GDK_KEY_Up) - (key == GDK_KEY_Down);
 
+    if ((key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) && pick(page)) {
+        debug_picked(page);
+        return GDK_EVENT_STOP;
+    }
     if ((dx == 0 && dy == 0) || !page->kind->drag)
         return GDK_EVENT_PROPAGATE;
     CALL(page, press, -1, -1);
@@ -181,12 +228,18 @@ static void copy_action(GSimpleAction *action, GVariant *unused, void *data)
         gdk_clipboard_set_text(gtk_widget_get_clipboard(page->grid), text);
 }
 
+static void debug_action(GSimpleAction *action, GVariant *unused, void *page)
+{
+    debug_picked(page);
+}
+
 static void add_actions(AgogePage *page)
 {
     static const GActionEntry entries[] = {{"zoom-in", zoom_action},
                                            {"zoom-out", zoom_action},
                                            {"reset", reset_action},
-                                           {"copy", copy_action}};
+                                           {"copy", copy_action},
+ {"debug", debug_action}};
     g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
 
     g_action_map_add_action_entries(G_ACTION_MAP(actions), entries, G_N_ELEMENTS(entries), page);
@@ -213,7 +266,12 @@ static void watch_input(AgogePage *page)
     void *pinch = watch(page, gtk_gesture_zoom_new(), "scale-changed", G_CALLBACK(on_pinch));
     g_signal_connect_swapped(pinch, "begin", G_CALLBACK(on_pinch_begin), page);
 
-    watch(page, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_press));
+    void *click = watch(page, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_press));
+    g_signal_connect_swapped(click, "released", G_CALLBACK(on_release), page);
+    gtk_gesture_single_set_button(
+        watch(page, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_menu_press)),
+        GDK_BUTTON_SECONDARY);
+
     watch(page, gtk_gesture_drag_new(), "drag-update", G_CALLBACK(on_drag));
     watch(page, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL), "scroll",
           G_CALLBACK(on_scroll));

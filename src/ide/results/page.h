@@ -8,6 +8,8 @@
 #include "ink.h"
 #include "work.h"
 
+#define AGOGE_PAGE_HINT "Double-click to debug, scroll to zoom"
+
 typedef enum {
     AGOGE_VIEW_TEXT,
     AGOGE_VIEW_IMAGE,
@@ -38,6 +40,7 @@ typedef struct {
     void (*drag)(AgogePage *page, double dx, double dy);
     void (*zoom)(AgogePage *page, double factor, double x, double y);
     void (*reveal)(AgogePage *page, size_t index); /* the element is in the focused slice */
+    bool (*pick)(AgogePage *page, size_t *index);  /* the element that the user points at */
 } AgogePageKind;
 
 extern const AgogePageKind agoge_text_page, agoge_table_page, agoge_plot_page, agoge_histogram_page,
@@ -52,6 +55,7 @@ struct AgogePage {
 
     GtkWidget *grid; /* owns the page */
     GtkWidget *canvas, *footer;
+    GtkPopover *menu; /* made when it is first shown */
     GtkInscription *readout;
 
     bool has_pointer; /* over the canvas, at `x` and `y` */
@@ -59,6 +63,7 @@ struct AgogePage {
     double dragged_x, dragged_y, pinched;
     AgogeShape shape; /* with `axis`, what the zoom was chosen for */
     unsigned axis;
+    size_t picked; /* the element that the menu is about */
     size_t revealed;   /* the element that was last asked for */
     bool is_revealing; /* it waits for the canvas to get its size */
 };

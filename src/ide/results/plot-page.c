@@ -6,6 +6,7 @@
 #define LEAST_SPAN 4
 #define DOT_SPACING 9
 #define REVEALED_SPAN 48
+#define READ_TICK 10
 
 /* The elements from `start` on, each by itself or as the extremes of a pixel's worth. */
 typedef struct {
@@ -185,6 +186,26 @@ static void draw_flag(Plot *self, const AgogeInk *ink, const AgogeFlag *flag)
         agoge_axes_draw_dot(axes, ink, colour, x, value, 4.5);
 }
 
+/* As ticks along the foot of the plot, and as dots. One in each column of pixels is enough. */
+static void draw_reads(Plot *self, const AgogeInk *ink, const GArray *reads)
+{
+    const AgogeAxes *axes = &self->axes;
+    AgogeSeries series = agoge_focus_get_series(&self->page.focus);
+    double foot = axes->area.origin.y + axes->area.size.height, last = NAN;
+
+    for (guint i = 0; i < reads->len; i++) {
+        size_t index = g_array_index(reads, size_t, i);
+        double x = (double)index, place = round(agoge_axes_place_x(axes, x));
+        if (x < axes->x.range.low || x > axes->x.range.high || place == last)
+            continue;
+        double value = agoge_series_get(&series, index);
+        agoge_ink_fill(ink, &agoge_ink_of_reads, place - 1, foot - READ_TICK, 2, READ_TICK);
+        if (value >= axes->y.range.low && value <= axes->y.range.high)
+            agoge_axes_draw_dot(axes, ink, &agoge_ink_of_reads, x, value, 3.5);
+        last = place;
+    }
+}
+
 static void plot_draw(AgogePage *page, const AgogeInk *ink)
 {
     Plot *self = (Plot *)page;
@@ -202,6 +223,8 @@ static void plot_draw(AgogePage *page, const AgogeInk *ink)
 
     gtk_snapshot_push_clip(ink->snapshot, area);
     draw_trace(self, ink);
+    if (page->focus.subject->reads)
+        draw_reads(self, ink, page->focus.subject->reads);
     for (guint i = 0; i < flags->len; i++)
         draw_flag(self, ink, &g_array_index(flags, AgogeFlag, i));
     if (find_hovered(page, &index)) {
@@ -221,7 +244,7 @@ static char *plot_read_out(AgogePage *page)
     size_t index;
 
     if (!find_hovered(page, &index))
-        return agoge_page_describe_idly(page, "Scroll to zoom, drag to move");
+        return agoge_page_describe_idly(page, AGOGE_PAGE_HINT);
     return agoge_subject_describe_number(focus->subject, index, focus->component);
 }
 
@@ -246,4 +269,5 @@ const AgogePageKind agoge_plot_page = {
     .drag = plot_drag,
     .zoom = plot_zoom,
     .reveal = plot_reveal,
+    .pick = find_hovered,
 };

@@ -12,6 +12,7 @@
 #define GRIP 12
 #define REVEALED_ZOOM 8
 #define LEAST_FLAG 9
+#define LEAST_READ 3
 
 typedef struct {
     AgogePage page;
@@ -237,6 +238,35 @@ static void draw_flag(Raster *self, const AgogeInk *ink, const AgogeFlag *flag)
     agoge_ink_frame(ink, agoge_ink_get_alarm(flag->severity), area, 2);
 }
 
+/* A frame leaves a large element's colour to be seen; a small one is filled. */
+static void draw_reads(Raster *self, const AgogeInk *ink, const GArray *reads)
+{
+    graphene_size_t room = get_room(self);
+    cairo_t *cr = gtk_snapshot_append_cairo(ink->snapshot,
+                                            &GRAPHENE_RECT_INIT(0, 0, room.width, room.height));
+    double left = place_edge(room.width, self->x, self->zoom);
+    double top = place_edge(room.height, self->y, self->zoom);
+    double size = round(fmax(self->zoom, LEAST_READ)), last_x = NAN, last_y = NAN;
+    size_t column, row;
+
+    gdk_cairo_set_source_rgba(cr, &agoge_ink_of_reads);
+    cairo_set_line_width(cr, 2);
+    for (guint i = 0; i < reads->len; i++) {
+        if (!agoge_focus_locate(&self->page.focus, g_array_index(reads, size_t, i), &column, &row))
+            continue;
+        double x = round(left + ((double)column + 0.5) * self->zoom - size / 2);
+        double y = round(top + ((double)row + 0.5) * self->zoom - size / 2);
+        if (x < -size || x > room.width || y < -size || y > room.height ||
+            (y == last_y && fabs(x - last_x) < LEAST_READ))
+            continue;
+        cairo_rectangle(cr, x, y, size, size);
+        (size >= REVEALED_ZOOM ? cairo_stroke : cairo_fill)(cr);
+        last_x = x;
+        last_y = y;
+    }
+    cairo_destroy(cr);
+}
+
 static void raster_draw(AgogePage *page, const AgogeInk *ink)
 {
     Raster *self = (Raster *)page;
@@ -255,6 +285,8 @@ static void raster_draw(AgogePage *page, const AgogeInk *ink)
     } else {
         gtk_snapshot_append_texture(ink->snapshot, self->tile.texture, &area);
     }
+    if (page->focus.subject->reads)
+        draw_reads(self, ink, page->focus.subject->reads);
     for (guint i = 0; i < flags->len; i++)
         draw_flag(self, ink, &g_array_index(flags, AgogeFlag, i));
     gtk_snapshot_pop(ink->snapshot);
@@ -276,32 +308,47 @@ static char *describe_idly(Raster *self)
 
     if (self->is_heat || !self->tile.texture || subject->flags->len > 0 ||
         !agoge_scalar_is_float(agoge_series_from_array(subject->array, 0).scalar))
-        return agoge_page_describe_idly(&self->page, "Scroll to zoom, drag to move");
-    return g_strdup_printf("Scroll to zoom, drag to move · %s is white", white);
+        return agoge_page_describe_idly(&self->page, AGOGE_PAGE_HINT);
+    return g_strdup_printf(AGOGE_PAGE_HINT " · %s is white", white);
+}
+
+/* The element under the pointer, if the plane of `focus` is stretched over the subject's. */
+static bool find_hovered(Raster *self, const AgogeFocus *focus, size_t *index)
+{
+    graphene_size_t room = get_room(self);
+    AgogePlane whole = agoge_focus_get_plane(&self->page.focus);
+    double x = self->page.x, y = self->page.y;
+
+    if (!self->page.has_pointer || x >= room.width)
+        return false;
+    double column = (x + 0.5 - place_edge(room.width, self->x, self->zoom)) / self->zoom;
+    double row = (y + 0.5 - place_edge(room.height, self->y, self->zoom)) / self->zoom;
+    if (column < 0 || column >= (double)whole.width || row < 0 || row >= (double)whole.height)
+        return false;
+
+    AgogePlane plane = agoge_focus_get_plane(focus);
+    size_t i = (size_t)(column * (double)plane.width / (double)whole.width);
+    size_t j = (size_t)(row * (double)plane.height / (double)whole.height);
+    *index = plane.start + MIN(i, plane.width - 1) * plane.x_step +
+             MIN(j, plane.height - 1) * plane.y_step;
+    return true;
+}
+
+static bool raster_pick(AgogePage *page, size_t *index)
+{
+    return find_hovered((Raster *)page, &page->focus, index);
 }
 
 static char *raster_read_out(AgogePage *page)
 {
     Raster *self = (Raster *)page;
     AgogeFocus focus = page->focus;
-    graphene_size_t room = get_room(self);
-    AgogePlane whole = agoge_focus_get_plane(&self->page.focus);
-    double x = page->x, y = page->y;
+    size_t index;
 
-    if (!page->has_pointer || x >= room.width)
-        return describe_idly(self);
-    double column = (x + 0.5 - place_edge(room.width, self->x, self->zoom)) / self->zoom;
-    double row = (y + 0.5 - place_edge(room.height, self->y, self->zoom)) / self->zoom;
-    if (column < 0 || column >= (double)whole.width || row < 0 || row >= (double)whole.height)
-        return describe_idly(self);
-
-    if (self->tile.before && focus.before && x < place_divider(self))
+    if (self->tile.before && focus.before && page->x < place_divider(self))
         focus.subject = focus.before;
-    AgogePlane plane = agoge_focus_get_plane(&focus);
-    size_t i = (size_t)(column * (double)plane.width / (double)whole.width);
-    size_t j = (size_t)(row * (double)plane.height / (double)whole.height);
-    size_t index = plane.start + MIN(i, plane.width - 1) * plane.x_step +
-                   MIN(j, plane.height - 1) * plane.y_step;
+    if (!find_hovered(self, &focus, &index))
+        return describe_idly(self);
     return self->is_heat ? agoge_subject_describe_number(focus.subject, index, focus.component)
                          : agoge_subject_describe_element(focus.subject, index);
 }
@@ -355,4 +402,5 @@ const AgogePageKind agoge_raster_page = {
     .drag = raster_drag,
     .zoom = raster_zoom,
     .reveal = raster_reveal,
+    .pick = raster_pick,
 };

@@ -3,11 +3,24 @@
 #include "forms/widgets.h"
 #include "viewer.h"
 
+/* One line of the chooser. */
+typedef struct {
+    const char *key;  /* interned; what the user's choice is kept by */
+    const char *name; /* of the value, or of the probe */
+    const char *suffix;
+    const AgogeMiss *miss; /* for a difference */
+    AgogeSubject *traced;  /* for what a trace has added */
+    bool is_input;
+} Entry;
+
 struct _AgogeResultsView {
     AdwBin parent_instance;
     AgogeResult *result;
-    GPtrArray *names; /* borrowed from the result, in the chooser's order */
-    char *chosen;     /* by the user; it outlasts results that lack it */
+    GPtrArray *traced;
+    GArray *entries;    /* these borrow from the two above */
+    const char *chosen; /* the user's key; it outlasts results that lack it */
+    const char *marked; /* interned: the value with the element that is being debugged, or NULL */
+    size_t marked_element;
     AgogeSubject *subject;
     AgogeSubject *before;
     bool is_updating;
@@ -16,44 +29,102 @@ struct _AgogeResultsView {
     AdwStatusPage *notice;
     GtkWidget *content;
     GtkDropDown *chooser;
-    GtkLabel *description;
-    GtkWidget *stale_mark;
+    GtkLabel *description, *stale_mark, *miss_label;
+    GtkWidget *miss_bar;
     AgogeViewer *viewer;
 };
 
 G_DEFINE_FINAL_TYPE(AgogeResultsView, agoge_results_view, ADW_TYPE_BIN)
 
-static void add_name(AgogeResultsView *self, const char *name)
+static Entry *get_entry(AgogeResultsView *self, unsigned index)
 {
-    AgogeArray *array = agoge_result_get_array(self->result, name);
-
-    if (array && agoge_array_get_length(array) > 0 &&
-        agoge_type_count_components(agoge_array_get_type(array)) > 0 &&
-        !g_ptr_array_find_with_equal_func(self->names, name, g_str_equal, NULL))
-        g_ptr_array_add(self->names, (char *)name);
+    return index < self->entries->len ? &g_array_index(self->entries, Entry, index) : NULL;
 }
 
-/* Returns how many of the names are of changed values; the inputs follow them. */
-static unsigned list_names(AgogeResultsView *self)
+static Entry *find_entry(AgogeResultsView *self, const char *key)
 {
-    g_ptr_array_set_size(self->names, 0);
-    if (!self->result)
-        return 0;
-    for (const char *const *name = agoge_result_get_names(self->result); *name; name++)
-        add_name(self, *name);
+    Entry *entry;
 
-    unsigned n_changed = self->names->len;
+    for (unsigned i = 0; (entry = get_entry(self, i)); i++) {
+        if (g_strcmp0(entry->key, key) == 0)
+            break;
+    }
+    return entry;
+}
+
+static void add_entry(AgogeResultsView *self, Entry entry, AgogeArray *array)
+{
+    g_autofree char *key = g_strconcat(entry.name, entry.is_input ? NULL : entry.suffix, NULL);
+
+    entry.key = g_intern_string(key);
+    if (array && agoge_array_get_length(array) > 0 &&
+        agoge_type_count_components(agoge_array_get_type(array)) > 0 && !find_entry(self, key))
+        g_array_append_val(self->entries, entry);
+}
+
+/* A difference comes first, so that it is what a miss shows. */
+static void list_result(AgogeResultsView *self, const AgogeResult *result)
+{
     const AgogeArgument *argument;
-    for (size_t i = 0; (argument = agoge_result_get_argument(self->result, i)); i++)
-        if (argument->param->kind == AGOGE_KIND_BUFFER || argument->param->kind == AGOGE_KIND_IMAGE)
-            add_name(self, argument->param->name);
-    return n_changed;
+    const AgogeMiss *miss;
+
+    for (size_t i = 0; (miss = agoge_result_get_miss(result, i)); i++)
+        add_entry(self, (Entry){.name = miss->name, " (difference)", miss}, miss->difference);
+    for (const char *const *name = agoge_result_get_names(result); *name; name++)
+        add_entry(self, (Entry){.name = *name}, agoge_result_get_array(result, *name));
+    for (size_t i = 0; (argument = agoge_result_get_argument(result, i)); i++) {
+        const AgogeParam *param = argument->param;
+        if (param->kind == AGOGE_KIND_BUFFER || param->kind == AGOGE_KIND_IMAGE)
+            add_entry(self, (Entry){.name = param->name, " (input)", .is_input = true},
+                      agoge_result_get_array(result, param->name));
+    }
+}
+
+/* An input as it was read takes the place of the plain one. */
+static void list_entries(AgogeResultsView *self)
+{
+    g_array_set_size(self->entries, 0);
+    if (self->result)
+        list_result(self, self->result);
+    for (unsigned i = 0; i < self->traced->len; i++) {
+        AgogeSubject *subject = self->traced->pdata[i];
+        Entry entry = {subject->name, subject->name, subject->reads ? " (as read)" : NULL,
+                       .traced = subject};
+        Entry *plain = find_entry(self, subject->name);
+        if (plain && plain->is_input)
+            *plain = (Entry){plain->key, entry.name, entry.suffix, NULL, subject, true};
+        else
+            add_entry(self, entry, subject->original);
+    }
+}
+
+static AgogeSubject *make_difference(const AgogeMiss *miss)
+{
+    g_autofree char *name = g_strdup_printf("|%s − expected|", miss->name);
+    AgogeSubject *subject = agoge_subject_new(name, miss->difference);
+
+    subject->role = AGOGE_SUBJECT_DIFFERENCE;
+    agoge_subject_add_flag(subject, (AgogeFlag){miss->worst, AGOGE_SEVERITY_ERROR, "Worst:"});
+    return subject;
+}
+
+static AgogeSubject *make_subject(AgogeResultsView *self, const Entry *entry)
+{
+    if (entry->traced)
+        return agoge_subject_ref(entry->traced);
+
+    AgogeSubject *subject = entry->miss ? make_difference(entry->miss)
+                                        : agoge_subject_new_from_result(self->result, entry->name);
+    if (g_strcmp0(entry->name, self->marked) == 0)
+        agoge_subject_add_flag(subject,
+                               (AgogeFlag){self->marked_element, AGOGE_SEVERITY_NOTE, "Debugging"});
+    return subject;
 }
 
 /* An array that has not changed keeps its subject, and so is not drawn again. */
-static void set_subject(AgogeResultsView *self, AgogeSubject **subject, const char *name)
+static void set_subject(AgogeResultsView *self, AgogeSubject **subject, const Entry *entry)
 {
-    g_autoptr(AgogeSubject) next = name ? agoge_subject_new_from_result(self->result, name) : NULL;
+    g_autoptr(AgogeSubject) next = entry ? make_subject(self, entry) : NULL;
 
     if (agoge_subject_equal(*subject, next))
         return;
@@ -61,29 +132,62 @@ static void set_subject(AgogeResultsView *self, AgogeSubject **subject, const ch
     *subject = g_steal_pointer(&next);
 }
 
-static void find_input_picture(AgogeResultsView *self, unsigned first_input)
+static void find_input_picture(AgogeResultsView *self, const Entry *shown)
 {
-    for (unsigned i = first_input; i < self->names->len; i++) {
-        const char *name = self->names->pdata[i];
-        if (agoge_array_get_flags(agoge_result_get_array(self->result, name)) &
-            AGOGE_ARRAY_PICTURE) {
-            set_subject(self, &self->before, name);
-            if (self->before && self->before->is_picture)
+    const Entry *entry;
+
+    for (unsigned i = 0; shown && !shown->suffix && (entry = get_entry(self, i)); i++) {
+        if (entry->is_input &&
+            agoge_array_get_flags(agoge_result_get_array(self->result, entry->name)) &
+                AGOGE_ARRAY_PICTURE) {
+            set_subject(self, &self->before, &(Entry){.name = entry->name});
+            if (self->before->is_picture)
                 return;
         }
     }
     set_subject(self, &self->before, NULL);
 }
 
-static void show_names(AgogeResultsView *self, unsigned n_changed, unsigned selected)
+static void show_names(AgogeResultsView *self, const Entry *shown)
 {
-    g_auto(GStrv) labels = g_new0(char *, self->names->len + 1);
+    g_auto(GStrv) labels = g_new0(char *, self->entries->len + 1);
+    const Entry *entry;
 
-    for (unsigned i = 0; i < self->names->len; i++)
-        labels[i] = g_strconcat(self->names->pdata[i], i < n_changed ? "" : " (input)", NULL);
+    for (unsigned i = 0; (entry = get_entry(self, i)); i++)
+        labels[i] = g_strconcat(entry->name, entry->suffix, NULL);
     self->is_updating = true;
-    agoge_choices_set(self->chooser, (const char *const *)labels, selected);
+    agoge_choices_set(self->chooser, (const char *const *)labels, shown - get_entry(self, 0));
     self->is_updating = false;
+}
+
+/* That of the shown value, or else the first; or NULL. */
+static const AgogeMiss *find_miss(AgogeResultsView *self)
+{
+    const Entry *shown = find_entry(self, self->chosen);
+    const AgogeMiss *miss;
+
+    for (size_t i = 0; self->result && shown && (miss = agoge_result_get_miss(self->result, i));
+         i++) {
+        if (g_str_equal(miss->name, shown->name))
+            return miss;
+    }
+    return self->result ? agoge_result_get_miss(self->result, 0) : NULL;
+}
+
+static void show_miss(AgogeResultsView *self)
+{
+    const AgogeMiss *miss = find_miss(self);
+
+    gtk_widget_set_visible(self->miss_bar, miss != NULL);
+    gtk_label_set_text(self->stale_mark, miss ? "Last result" : "Last good result");
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "results.debug-worst", miss && miss->difference);
+    if (!miss)
+        return;
+    g_autofree char *text =
+        miss->difference ? g_strdup_printf("%s is not as expected in %zu of %zu values", miss->name,
+                                           miss->n_different, miss->n_values)
+                         : g_strdup_printf("%s is not as expected: see Problems", miss->name);
+    gtk_label_set_text(self->miss_label, text);
 }
 
 static void show_description(AgogeResultsView *self)
@@ -97,6 +201,8 @@ static void show_description(AgogeResultsView *self)
     g_string_append_printf(text, " · %s", type->name);
     if (type != subject->type && subject->n_components > 1)
         g_string_append_printf(text, ", %zu channels", subject->n_components);
+    if (subject->reads)
+        g_string_append_printf(text, " · %u read", subject->reads->len);
     if (!g_str_equal(gtk_label_get_text(self->description), text->str))
         gtk_label_set_text(self->description, text->str);
 }
@@ -121,16 +227,16 @@ static void show_notice(AgogeResultsView *self)
 
 static void update(AgogeResultsView *self)
 {
-    unsigned n_changed = list_names(self), selected = 0;
+    list_entries(self);
+    const Entry *shown = find_entry(self, self->chosen) ?: get_entry(self, 0);
 
-    if (self->chosen)
-        g_ptr_array_find_with_equal_func(self->names, self->chosen, g_str_equal, &selected);
-    set_subject(self, &self->subject, self->names->len > 0 ? self->names->pdata[selected] : NULL);
-    find_input_picture(self, selected < n_changed ? n_changed : self->names->len);
+    set_subject(self, &self->subject, shown);
+    find_input_picture(self, shown);
+    show_miss(self);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "results.save", self->subject != NULL);
 
     if (self->subject) {
-        show_names(self, n_changed, selected);
+        show_names(self, shown);
         show_description(self);
         gtk_stack_set_visible_child(self->stack, self->content);
     } else {
@@ -142,7 +248,7 @@ static void update(AgogeResultsView *self)
 
 void agoge_results_view_show(AgogeResultsView *self, AgogeResult *snapshot, bool is_stale)
 {
-    gtk_widget_set_visible(self->stale_mark, is_stale);
+    gtk_widget_set_visible(GTK_WIDGET(self->stale_mark), is_stale);
     if (snapshot == self->result)
         return;
     g_autoptr(AgogeResult) old = self->result;
@@ -150,43 +256,95 @@ void agoge_results_view_show(AgogeResultsView *self, AgogeResult *snapshot, bool
     update(self);
 }
 
-static void choose(AgogeResultsView *self, unsigned index)
+void agoge_results_view_show_traced(AgogeResultsView *self, GPtrArray *subjects)
 {
-    g_free(self->chosen);
-    self->chosen = g_strdup(self->names->pdata[index]);
+    g_autoptr(GPtrArray) old = self->traced;
+
+    self->traced = g_ptr_array_ref(subjects);
+    if (old->len > 0 || subjects->len > 0)
+        update(self);
+}
+
+void agoge_results_view_mark(AgogeResultsView *self, const char *name, size_t element)
+{
+    if (g_intern_string(name) == self->marked && (!name || element == self->marked_element))
+        return;
+    self->marked = g_intern_string(name);
+    self->marked_element = element;
     update(self);
+}
+
+static void choose(AgogeResultsView *self, const Entry *entry)
+{
+    self->chosen = entry->key;
+    update(self);
+}
+
+static void reveal(AgogeResultsView *self, const Entry *entry, size_t element)
+{
+    choose(self, entry);
+    agoge_viewer_show(self->viewer, self->subject, self->before);
+    if (element < self->subject->length)
+        agoge_viewer_reveal(self->viewer, element);
 }
 
 void agoge_results_view_reveal(AgogeResultsView *self, const char *name, size_t element)
 {
-    unsigned position;
-    if (!g_ptr_array_find_with_equal_func(self->names, name, g_str_equal, &position))
-        return;
+    const Entry *entry = find_entry(self, name);
+    g_autoptr(AgogeSubject) subject =
+        entry && self->result ? agoge_subject_new_from_result(self->result, name) : NULL;
 
-    g_autoptr(AgogeSubject) subject = agoge_subject_new_from_result(self->result, name);
-    if (!agoge_subject_find_flag(subject, element))
-        return;
-    choose(self, position);
-    agoge_viewer_show(self->viewer, self->subject, self->before);
-    agoge_viewer_reveal(self->viewer, element);
+    if (subject && agoge_subject_find_flag(subject, element))
+        reveal(self, entry, element);
+}
+
+void agoge_results_view_reveal_traced(AgogeResultsView *self, const char *name, size_t element)
+{
+    const Entry *entry;
+
+    for (unsigned i = 0; (entry = get_entry(self, i)); i++) {
+        if (entry->traced && g_str_equal(entry->name, name)) {
+            reveal(self, entry, element);
+            return;
+        }
+    }
+}
+
+static void debug_action(GtkWidget *widget, const char *action, GVariant *element)
+{
+    AgogeResultsView *self = AGOGE_RESULTS_VIEW(widget);
+    const Entry *shown = get_entry(self, gtk_drop_down_get_selected(self->chooser));
+
+    if (shown)
+        gtk_widget_activate_action(
+            widget,
+            self->subject->role == AGOGE_SUBJECT_PROBE ? "win.debug-probed" : "win.debug-element",
+            "(st)", shown->name, g_variant_get_uint64(element));
+}
+
+static void debug_worst_action(GtkWidget *widget, const char *action, GVariant *unused)
+{
+    const AgogeMiss *miss = find_miss(AGOGE_RESULTS_VIEW(widget));
+
+    gtk_widget_activate_action(widget, "win.debug-element", "(st)", miss->name,
+                               (guint64)miss->worst);
 }
 
 static void on_chosen(AgogeResultsView *self)
 {
     unsigned index = gtk_drop_down_get_selected(self->chooser);
-    if (!self->is_updating && index < self->names->len)
-        choose(self, index);
+    if (!self->is_updating && get_entry(self, index))
+        choose(self, get_entry(self, index));
 }
 
 static void cycle_result_action(GtkWidget *widget, const char *action, GVariant *step)
 {
     AgogeResultsView *self = AGOGE_RESULTS_VIEW(widget);
-    unsigned count = self->names->len;
+    unsigned count = self->entries->len;
+    unsigned next = gtk_drop_down_get_selected(self->chooser) + count + g_variant_get_int32(step);
 
     if (count > 0)
-        choose(self,
-               (gtk_drop_down_get_selected(self->chooser) + count + g_variant_get_int32(step)) %
-                   count);
+        choose(self, get_entry(self, next % count));
 }
 
 static void cycle_view_action(GtkWidget *widget, const char *action, GVariant *step)
@@ -204,8 +362,8 @@ static void view_finalize(GObject *object)
     AgogeResultsView *self = AGOGE_RESULTS_VIEW(object);
 
     agoge_result_unref(self->result);
-    g_ptr_array_unref(self->names);
-    g_free(self->chosen);
+    g_ptr_array_unref(self->traced);
+    g_array_unref(self->entries);
     agoge_subject_unref(self->subject);
     agoge_subject_unref(self->before);
     G_OBJECT_CLASS(agoge_results_view_parent_class)->finalize(object);
@@ -219,6 +377,8 @@ static void agoge_results_view_class_init(AgogeResultsViewClass *class)
     gtk_widget_class_install_action(widget, "results.cycle-result", "i", cycle_result_action);
     gtk_widget_class_install_action(widget, "results.cycle-view", "i", cycle_view_action);
     gtk_widget_class_install_action(widget, "results.save", NULL, save_action);
+    gtk_widget_class_install_action(widget, "results.debug", "t", debug_action);
+    gtk_widget_class_install_action(widget, "results.debug-worst", NULL, debug_worst_action);
 }
 
 /* These work wherever the focus is in the window. */
@@ -256,20 +416,31 @@ static GtkWidget *create_header(AgogeResultsView *self)
                             G_CONNECT_SWAPPED);
     self->description = GTK_LABEL(agoge_label_new(NULL, "dim-label"));
     gtk_widget_set_hexpand(GTK_WIDGET(self->description), true);
-    self->stale_mark = agoge_label_new("Last good result", "warning heading");
+    self->stale_mark = GTK_LABEL(agoge_label_new(NULL, "warning heading"));
     g_object_set(self->stale_mark, "visible", FALSE, "tooltip-text",
                  "The source has changed, and does not run as it is", NULL);
     return agoge_hbox_new(9, "agoge-chooser", self->chooser, self->description, self->stale_mark,
                           save);
 }
 
+static GtkWidget *create_miss_bar(AgogeResultsView *self)
+{
+    self->miss_label = GTK_LABEL(agoge_label_new(NULL, "error"));
+    gtk_widget_set_hexpand(GTK_WIDGET(self->miss_label), true);
+    self->miss_bar =
+        agoge_hbox_new(6, "miss-bar", self->miss_label,
+                       agoge_action_button_new("Debug the _Worst", "results.debug-worst", NULL));
+    return self->miss_bar;
+}
+
 static void agoge_results_view_init(AgogeResultsView *self)
 {
-    self->names = g_ptr_array_new();
+    self->traced = g_ptr_array_new();
+    self->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     self->notice = g_object_new(ADW_TYPE_STATUS_PAGE, "icon-name", "media-playback-start-symbolic",
                                 "css-classes", (const char *[]){"compact", NULL}, NULL);
     self->viewer = agoge_viewer_new();
-    self->content = agoge_vbox_new(0, NULL, create_header(self), self->viewer);
+    self->content = agoge_vbox_new(0, NULL, create_miss_bar(self), create_header(self), self->viewer);
 
     self->stack = GTK_STACK(gtk_stack_new());
     gtk_stack_add_child(self->stack, GTK_WIDGET(self->notice));

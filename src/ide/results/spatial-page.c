@@ -9,6 +9,8 @@
 
 #define DEGREES_A_PIXEL 0.4
 #define FLAT_SIDE 512
+#define PICK_RADIUS 10
+#define MAX_MARKS 4096
 
 typedef struct {
     bool is_surface;
@@ -23,6 +25,7 @@ typedef struct {
     Scene scene;
     unsigned camera_rank; /* of the mesh that the camera was placed for */
     AgogeMeshArea area;
+    graphene_rect_t flat_area; /* where the view from above was last drawn */
 } Spatial;
 
 static GdkTexture *scatter_points(const AgogeMesh *mesh)
@@ -221,6 +224,57 @@ static void draw_from_above(Spatial *self, const AgogeInk *ink)
     }
     agoge_axes_draw(&axes, ink);
     gtk_snapshot_append_texture(ink->snapshot, self->scene.from_above, &axes.area);
+    self->flat_area = axes.area;
+}
+
+static graphene_point3d_t place_vertex(Spatial *self, size_t vertex)
+{
+    const AgogeMesh *mesh = &self->scene.mesh;
+    const float *position = mesh->vertices[vertex].position;
+    const graphene_rect_t *area = &self->flat_area;
+
+    if (!self->scene.from_above)
+        return agoge_mesh_area_project(&self->area, position);
+    return GRAPHENE_POINT3D_INIT(
+        area->origin.x + (1 + position[0] / mesh->extent[0]) / 2 * area->size.width,
+        area->origin.y + (1 - position[1] / mesh->extent[1]) / 2 * area->size.height, 0);
+}
+
+/* The vertex nearest to the pointer. Of two that are about as near, it is the one in front. */
+static bool scene_pick(AgogePage *page, size_t *index)
+{
+    Spatial *self = (Spatial *)page;
+    const AgogeMesh *mesh = &self->scene.mesh;
+    double best = INFINITY;
+
+    for (size_t i = 0; page->has_pointer && i < mesh->n_vertices; i++) {
+        graphene_point3d_t seen = place_vertex(self, i);
+        double distance = hypot(seen.x - page->x, seen.y - page->y);
+        double rank = distance + PICK_RADIUS / 2.0 * seen.z;
+        if (distance <= PICK_RADIUS && rank < best) {
+            best = rank;
+            *index = mesh->elements[i];
+        }
+    }
+    return isfinite(best);
+}
+
+static void draw_marks(Spatial *self, const AgogeInk *ink)
+{
+    const AgogeSubject *subject = self->page.focus.subject;
+    const AgogeMesh *mesh = &self->scene.mesh;
+    size_t count = 0;
+
+    for (size_t i = 0; i < mesh->n_vertices && count < MAX_MARKS; i++) {
+        const AgogeFlag *flag = agoge_subject_find_flag(subject, mesh->elements[i]);
+        if (!flag && !agoge_subject_is_read(subject, mesh->elements[i]))
+            continue;
+        graphene_point3d_t seen = place_vertex(self, i);
+        if (isfinite(seen.x + seen.y))
+            agoge_ink_frame(ink, flag ? agoge_ink_get_alarm(flag->severity) : &agoge_ink_of_reads,
+                            GRAPHENE_RECT_INIT(roundf(seen.x) - 7, roundf(seen.y) - 7, 14, 14), 2);
+        count++;
+    }
 }
 
 static void scene_draw(AgogePage *page, const AgogeInk *ink)
@@ -232,6 +286,8 @@ static void scene_draw(AgogePage *page, const AgogeInk *ink)
     else
         for (unsigned axis = 0; axis < self->scene.mesh.rank; axis++)
             label_axis(self, ink, axis);
+    if (page->focus.subject->reads || page->focus.subject->flags->len > 0)
+        draw_marks(self, ink);
 }
 
 static char *scene_read_out(AgogePage *page)
@@ -267,4 +323,5 @@ const AgogePageKind agoge_spatial_page = {
     .read_out = scene_read_out,
     .drag = scene_drag,
     .zoom = scene_zoom,
+    .pick = scene_pick,
 };

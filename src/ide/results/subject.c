@@ -51,7 +51,7 @@ AgogeSubject *agoge_subject_new(const char *name, AgogeArray *array)
 static void add_flags(AgogeSubject *subject, const AgogeResult *result, AgogeSeverity severity)
 {
     const AgogeDiagnostics *list = agoge_result_get_diagnostics(result);
-    AgogeFlag flag = {.severity = severity};
+    AgogeFlag flag = {.severity = severity, .title = "Finding at"};
 
     for (size_t i = 0; i < agoge_diagnostics_get_count(list); i++) {
         if (agoge_diagnostics_get(list, i)->severity == severity &&
@@ -85,6 +85,7 @@ static void subject_clear(gpointer data)
     agoge_array_unref(subject->original);
     agoge_array_unref(subject->array);
     g_array_unref(subject->flags);
+    g_clear_pointer(&subject->reads, g_array_unref);
     g_mutex_clear(&subject->lock);
     g_hash_table_unref(subject->statistics);
 }
@@ -98,7 +99,7 @@ void agoge_subject_unref(AgogeSubject *subject)
 bool agoge_subject_equal(const AgogeSubject *a, const AgogeSubject *b)
 {
     if (!a || !b || a->original != b->original || !g_str_equal(a->name, b->name) ||
-        a->flags->len != b->flags->len)
+        a->flags->len != b->flags->len || a->reads != b->reads)
         return a == b;
     for (guint i = 0; i < a->flags->len; i++) {
         const AgogeFlag *x = &g_array_index(a->flags, AgogeFlag, i);
@@ -117,6 +118,24 @@ const AgogeFlag *agoge_subject_find_flag(const AgogeSubject *subject, size_t ind
             return flag;
     }
     return NULL;
+}
+
+void agoge_subject_add_flag(AgogeSubject *subject, AgogeFlag flag)
+{
+    if (flag.index < subject->length)
+        g_array_append_val(subject->flags, flag);
+}
+
+static int compare_indices(const void *a, const void *b)
+{
+    size_t first = *(const size_t *)a, second = *(const size_t *)b;
+
+    return (first > second) - (first < second);
+}
+
+bool agoge_subject_is_read(const AgogeSubject *subject, size_t index)
+{
+    return subject->reads && g_array_binary_search(subject->reads, &index, compare_indices, NULL);
 }
 
 AgogeStatistics agoge_subject_measure(AgogeSubject *subject, size_t component)

@@ -5,13 +5,20 @@
 
 typedef struct AgogeSubject AgogeSubject;
 
-/* An element that a finding names. */
+/* An element that a finding names, or with a note's severity, one that the debugger is at. */
 typedef struct {
     size_t index;
     AgogeSeverity severity;
+    const char *title; /* static; such as "Finding at" */
 } AgogeFlag;
 
-/* Never changes, so any thread may read it. */
+typedef enum {
+    AGOGE_SUBJECT_VALUE,
+    AGOGE_SUBJECT_DIFFERENCE, /* of a value from the expected one */
+    AGOGE_SUBJECT_PROBE,      /* a variable, with an element for each work-item */
+} AgogeSubjectRole;
+
+/* Never changes once it is shown, so any thread may read it. */
 struct AgogeSubject {
     char *name;
     AgogeArray *original;
@@ -22,7 +29,9 @@ struct AgogeSubject {
     size_t n_components;
     bool is_picture;
     bool is_text;
+    AgogeSubjectRole role;
     GArray *flags; /* of AgogeFlag, the errors last */
+    GArray *reads; /* of size_t, ascending: the elements that a traced work-item reads; or NULL */
 
     GMutex lock;
     GHashTable *statistics; /* component -> AgogeStatistics, under the lock */
@@ -42,6 +51,11 @@ bool agoge_subject_equal(const AgogeSubject *a, const AgogeSubject *b);
 
 /* The gravest on this element, or NULL. */
 const AgogeFlag *agoge_subject_find_flag(const AgogeSubject *subject, size_t index);
+
+/* One that lies outside the array is left out. */
+void agoge_subject_add_flag(AgogeSubject *subject, AgogeFlag flag);
+
+bool agoge_subject_is_read(const AgogeSubject *subject, size_t index);
 
 /* Slow the first time. */
 AgogeStatistics agoge_subject_measure(AgogeSubject *subject, size_t component);

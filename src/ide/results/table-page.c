@@ -138,8 +138,8 @@ static void draw_flag(TablePage *self, const AgogeInk *ink, Cell cell, double ri
     const AgogeFlag *flag = agoge_subject_find_flag(self->page.focus.subject, cell.index);
     double width = get_column_width(self);
 
-    if (flag)
-        agoge_ink_frame(ink, agoge_ink_get_alarm(flag->severity),
+    if (flag || agoge_subject_is_read(self->page.focus.subject, cell.index))
+        agoge_ink_frame(ink, flag ? agoge_ink_get_alarm(flag->severity) : &agoge_ink_of_reads,
                         GRAPHENE_RECT_INIT(round(right - width), y, width, self->row_height), 2);
 }
 
@@ -192,6 +192,14 @@ static char *table_read_out(AgogePage *page)
     TablePage *self = (TablePage *)page;
     Cell cell = find_cell(self, self->row, self->column);
     return agoge_subject_describe_number(self->page.focus.subject, cell.index, cell.component);
+}
+
+static bool table_pick(AgogePage *page, size_t *index)
+{
+    TablePage *self = (TablePage *)page;
+
+    *index = find_cell(self, self->row, self->column).index;
+    return true;
 }
 
 static size_t reveal(GtkAdjustment *adjustment, double place)
@@ -323,5 +331,5 @@ static void table_build(AgogePage *page)
 const AgogePageKind agoge_table_page = {
     sizeof(TablePage),          table_build,          .update = table_update,
     .reset = table_reset,       .resize = lay_out,    .draw = table_draw,
-    .read_out = table_read_out, .press = table_press, .reveal = table_reveal,
+    .read_out = table_read_out, .press = table_press, .reveal = table_reveal, .pick = table_pick,
 };

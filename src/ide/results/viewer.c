@@ -64,6 +64,8 @@ static AgogeView choose_view(const AgogeSubject *subject)
         return AGOGE_VIEW_TEXT;
     if (subject->is_picture)
         return AGOGE_VIEW_IMAGE;
+    if (subject->role != AGOGE_SUBJECT_VALUE && view_fits(AGOGE_VIEW_HEAT, subject))
+        return AGOGE_VIEW_HEAT;
     if (subject->length <= FEW)
         return AGOGE_VIEW_TABLE;
     if (view_fits(AGOGE_VIEW_IMAGE, subject) && subject->n_components >= 3)
