@@ -38,7 +38,7 @@ struct AgogeResult {
     AgogeTimes times;
     bool is_built;
     AgogeDiagnostics *diagnostics;
-    GArray *clues; /* of AgogeClue */
+    GArray *clues;  /* of AgogeClue */
     GArray *misses; /* of AgogeMiss */
     char *build_log;
     GString *printed;

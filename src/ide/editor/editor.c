@@ -92,6 +92,7 @@ AgogeEditor *agoge_editor_new(AgogeTextDocument *document)
         g_object_new(AGOGE_TYPE_EDITOR, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
     GtkOverlay *overlay = g_object_new(GTK_TYPE_OVERLAY, "vexpand", true, NULL);
 
+    self->overlay = overlay;
     self->document = g_object_ref(document);
     self->setup = agoge_setup_new(document);
     self->view = make_view(document);
@@ -112,7 +113,7 @@ AgogeEditor *agoge_editor_new(AgogeTextDocument *document)
     return self;
 }
 
-void agoge_editor_jump(AgogeEditor *self, unsigned line, unsigned column)
+void agoge_editor_move_cursor(AgogeEditor *self, unsigned line, unsigned column)
 {
     GtkTextBuffer *buffer = GTK_TEXT_BUFFER(self->document);
     GtkTextIter iter;
@@ -121,6 +122,11 @@ void agoge_editor_jump(AgogeEditor *self, unsigned line, unsigned column)
     gtk_text_buffer_place_cursor(buffer, &iter);
     gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self->view), gtk_text_buffer_get_insert(buffer), 0.2,
                                  false, 0, 0);
+}
+
+void agoge_editor_jump(AgogeEditor *self, unsigned line, unsigned column)
+{
+    agoge_editor_move_cursor(self, line, column);
     gtk_widget_grab_focus(GTK_WIDGET(self));
 }
 

@@ -14,11 +14,15 @@ struct _AgogeEditor {
     GPtrArray *remarks[2]; /* by origin */
 
     GtkSourceView *view;
+    GtkOverlay *overlay; /* over the view, and of its size */
     GtkWidget *search_bar, *notice, *reload_button;
     GtkLabel *notice_label, *hint_label;
 };
 
 AgogeEditor *agoge_editor_new(AgogeTextDocument *document);
+
+/* Both scroll to the place. A jump takes the focus too. */
+void agoge_editor_move_cursor(AgogeEditor *self, unsigned line, unsigned column);
 void agoge_editor_jump(AgogeEditor *self, unsigned line, unsigned column);
 
 typedef enum {

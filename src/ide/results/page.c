@@ -239,7 +239,7 @@ static void add_actions(AgogePage *page)
                                            {"zoom-out", zoom_action},
                                            {"reset", reset_action},
                                            {"copy", copy_action},
- {"debug", debug_action}};
+                                           {"debug", debug_action}};
     g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
 
     g_action_map_add_action_entries(G_ACTION_MAP(actions), entries, G_N_ELEMENTS(entries), page);

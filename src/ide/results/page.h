@@ -63,7 +63,7 @@ struct AgogePage {
     double dragged_x, dragged_y, pinched;
     AgogeShape shape; /* with `axis`, what the zoom was chosen for */
     unsigned axis;
-    size_t picked; /* the element that the menu is about */
+    size_t picked;     /* the element that the menu is about */
     size_t revealed;   /* the element that was last asked for */
     bool is_revealing; /* it waits for the canvas to get its size */
 };

@@ -180,7 +180,8 @@ static void show_miss(AgogeResultsView *self)
 
     gtk_widget_set_visible(self->miss_bar, miss != NULL);
     gtk_label_set_text(self->stale_mark, miss ? "Last result" : "Last good result");
-    gtk_widget_action_set_enabled(GTK_WIDGET(self), "results.debug-worst", miss && miss->difference);
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "results.debug-worst",
+                                  miss && miss->difference);
     if (!miss)
         return;
     g_autofree char *text =
@@ -265,6 +266,11 @@ void agoge_results_view_show_traced(AgogeResultsView *self, GPtrArray *subjects)
         update(self);
 }
 
+bool agoge_results_view_shows_probe(AgogeResultsView *self)
+{
+    return self->subject && self->subject->role == AGOGE_SUBJECT_PROBE;
+}
+
 void agoge_results_view_mark(AgogeResultsView *self, const char *name, size_t element)
 {
     if (g_intern_string(name) == self->marked && (!name || element == self->marked_element))
@@ -316,10 +322,10 @@ static void debug_action(GtkWidget *widget, const char *action, GVariant *elemen
     const Entry *shown = get_entry(self, gtk_drop_down_get_selected(self->chooser));
 
     if (shown)
-        gtk_widget_activate_action(
-            widget,
-            self->subject->role == AGOGE_SUBJECT_PROBE ? "win.debug-probed" : "win.debug-element",
-            "(st)", shown->name, g_variant_get_uint64(element));
+        gtk_widget_activate_action(widget,
+                                   self->subject->role == AGOGE_SUBJECT_PROBE ? "win.debug-probed"
+                                                                              : "win.debug-element",
+                                   "(st)", shown->name, g_variant_get_uint64(element));
 }
 
 static void debug_worst_action(GtkWidget *widget, const char *action, GVariant *unused)
@@ -440,7 +446,8 @@ static void agoge_results_view_init(AgogeResultsView *self)
     self->notice = g_object_new(ADW_TYPE_STATUS_PAGE, "icon-name", "media-playback-start-symbolic",
                                 "css-classes", (const char *[]){"compact", NULL}, NULL);
     self->viewer = agoge_viewer_new();
-    self->content = agoge_vbox_new(0, NULL, create_miss_bar(self), create_header(self), self->viewer);
+    self->content =
+        agoge_vbox_new(0, NULL, create_miss_bar(self), create_header(self), self->viewer);
 
     self->stack = GTK_STACK(gtk_stack_new());
     gtk_stack_add_child(self->stack, GTK_WIDGET(self->notice));

@@ -25,6 +25,8 @@ void agoge_results_view_show_traced(AgogeResultsView *self, GPtrArray *subjects)
 /* Chooses one of those, and goes to an element of it, unless that is SIZE_MAX. */
 void agoge_results_view_reveal_traced(AgogeResultsView *self, const char *name, size_t element);
 
+bool agoge_results_view_shows_probe(AgogeResultsView *self);
+
 /* Marks the element that is being debugged. A NULL name marks none. */
 void agoge_results_view_mark(AgogeResultsView *self, const char *name, size_t element);
 

@@ -329,7 +329,7 @@ static void table_build(AgogePage *page)
 }
 
 const AgogePageKind agoge_table_page = {
-    sizeof(TablePage),          table_build,          .update = table_update,
-    .reset = table_reset,       .resize = lay_out,    .draw = table_draw,
-    .read_out = table_read_out, .press = table_press, .reveal = table_reveal, .pick = table_pick,
+    sizeof(TablePage),      table_build,        .update = table_update,     .reset = table_reset,
+    .resize = lay_out,      .draw = table_draw, .read_out = table_read_out, .press = table_press,
+    .reveal = table_reveal, .pick = table_pick,
 };

@@ -81,15 +81,6 @@ static void listen(const AgogeEvent *event, void *data)
     }
 }
 
-/* A check fails after its run too, with findings or with gaps. Only a whole run leaves arrays. */
-static bool has_run_to_end(const AgogeResult *result, const GError *error)
-{
-    if (!error || error->code == AGOGE_ERROR_MISMATCH)
-        return true;
-    return (error->code == AGOGE_ERROR_CHECK || error->code == AGOGE_ERROR_MISSING) &&
-           *agoge_result_get_names(result);
-}
-
 AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSession *session,
                                          AgogeSettings *settings, AgogeInbox *inbox)
 {
@@ -125,7 +116,7 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
         post_printed(inbox, report, strlen(report));
     }
 
-    bool has_values = has_run_to_end(result, error);
+    bool has_values = agoge_has_run_to_end(result, error);
     g_autoptr(AgogeResult) snapshot = activity->has_result && has_values
                                           ? agoge_result_snapshot(result, error ? NULL : &error)
                                           : NULL;

@@ -64,6 +64,8 @@ static void add_diagnostic(AgogeLaneOutcome *outcome, size_t position, const Ago
     outcome->has_findings |= agoge_result_is_finding(outcome->result, position);
     remark->value =
         g_intern_string(agoge_result_find_element(outcome->result, position, &remark->element));
+    remark->has_item = agoge_result_find_work_item(outcome->result, position, &remark->item);
+    remark->item.step = g_intern_string(remark->item.step);
     if (other) {
         AgogeRemark *note =
             agoge_remarks_add(outcome->remarks, other->severity, &other->place, other->message);
@@ -84,6 +86,20 @@ static void add_diagnostics(AgogeLaneOutcome *outcome, AgogeSeverity severity)
     }
 }
 
+/* The last error is the run's own. */
+static void mark_failure(AgogeLaneOutcome *outcome)
+{
+    AgogeRemark *remark = outcome->remarks->pdata[outcome->remarks->len - 1];
+    const AgogeMiss *miss = agoge_result_get_miss(outcome->result, 0);
+    int code = outcome->error->code;
+
+    remark->has_culprit = code == AGOGE_ERROR_OVERRUN || code == AGOGE_ERROR_TIMEOUT;
+    if (code == AGOGE_ERROR_MISMATCH && miss && miss->difference) {
+        remark->value = miss->name;
+        remark->element = miss->worst;
+    }
+}
+
 /* The gravest come first. The error of a partial check only repeats its first gap. */
 static void list_remarks(AgogeLaneOutcome *outcome)
 {
@@ -95,10 +111,21 @@ static void list_remarks(AgogeLaneOutcome *outcome)
     if (error && !outcome->is_partial && adds_to(error, outcome->remarks))
         agoge_remarks_add(outcome->remarks, AGOGE_SEVERITY_ERROR, agoge_error_get_place(error),
                           error->message);
+    if (error && outcome->remarks->len > 0)
+        mark_failure(outcome);
     for (char **gap = gaps; *gap; gap++)
         agoge_remarks_add(outcome->remarks, AGOGE_SEVERITY_WARNING, NULL, *gap);
     add_diagnostics(outcome, AGOGE_SEVERITY_WARNING);
     add_diagnostics(outcome, AGOGE_SEVERITY_NOTE);
+}
+
+/* A check fails after its run too, with findings or with gaps. Only a whole run leaves arrays. */
+bool agoge_has_run_to_end(const AgogeResult *result, const GError *error)
+{
+    if (!error || error->code == AGOGE_ERROR_MISMATCH)
+        return true;
+    return (error->code == AGOGE_ERROR_CHECK || error->code == AGOGE_ERROR_MISSING) &&
+           *agoge_result_get_names(result);
 }
 
 AgogeLaneOutcome *agoge_lane_outcome_new(AgogeResult *result, const GError *error)

@@ -13,6 +13,9 @@ typedef struct {
     bool is_other_party; /* a note that belongs to the finding before it */
     const char *value;   /* interned: the result's array with the element that it names; or NULL */
     size_t element;
+    bool has_item; /* a finding that names a work-item */
+    AgogeWorkItem item;
+    bool has_culprit; /* an overrun or a timeout, whose work-item the debugger finds */
 } AgogeRemark;
 
 GPtrArray *agoge_remarks_new(void);
@@ -33,6 +36,9 @@ typedef struct {
     GPtrArray *remarks;  /* of AgogeRemark, the error among them */
     GError *error;
 } AgogeLaneOutcome;
+
+/* Whether a job that ended with `error`, which may be NULL, has left values to show. */
+bool agoge_has_run_to_end(const AgogeResult *result, const GError *error);
 
 /* Takes a reference to the result. `error` may be NULL. */
 AgogeLaneOutcome *agoge_lane_outcome_new(AgogeResult *result, const GError *error);

@@ -144,7 +144,8 @@ bool agoge_activity_runner_take_frame(AgogeActivityRunner *self)
 
     if (!frame)
         return false;
-    agoge_setup_set_result(self->setup, frame);
+    agoge_setup_set_result(self->setup, frame, self->revision);
+    self->setup->is_result_of_loop = true;
     if (!self->has_shown_frame) {
         g_autoptr(AgogeLaneOutcome) outcome = agoge_lane_outcome_new(frame, NULL);
         outcome->revision = self->revision;

@@ -77,6 +77,16 @@ AgogeSetup *agoge_setup_find_owner(AgogeSetup *self)
     return self;
 }
 
+AgogeTextDocument *agoge_find_open_document(const char *path)
+{
+    for (GList *item = open_setups; item; item = item->next) {
+        AgogeSetup *setup = item->data;
+        if (g_str_equal(setup->document->path, path))
+            return setup->document;
+    }
+    return NULL;
+}
+
 AgogeTextDocument *agoge_setup_find_unsaved_source(AgogeSetup *self)
 {
     for (GList *item = open_setups; item; item = item->next) {
@@ -300,7 +310,7 @@ void agoge_setup_take_run(AgogeSetup *self, const AgogeLaneOutcome *outcome)
 
     adopt_plan(self, outcome);
     if (outcome->has_values)
-        agoge_setup_set_result(self, outcome->result);
+        agoge_setup_set_result(self, outcome->result, outcome->revision);
     if (has_news) {
         self->run_revision = outcome->revision;
         set_remarks(self, outcome->remarks, outcome->error, outcome->has_values);
@@ -308,10 +318,12 @@ void agoge_setup_take_run(AgogeSetup *self, const AgogeLaneOutcome *outcome)
     g_signal_emit(self, updated_signal, 0);
 }
 
-void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot)
+void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot, unsigned revision)
 {
     g_clear_pointer(&self->result, agoge_result_unref);
     self->result = agoge_result_ref(snapshot);
+    self->result_revision = revision;
+    self->is_result_of_loop = false;
 }
 
 const AgogeKernel *agoge_setup_get_kernel(AgogeSetup *self)

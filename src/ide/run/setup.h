@@ -20,7 +20,7 @@ struct _AgogeSetup {
     bool is_closed; /* its tab is gone, though a job or a window may still hold it */
 
     /* Every edit makes a revision. The others are those of what is shown. */
-    unsigned revision, plan_revision, run_revision;
+    unsigned revision, plan_revision, run_revision, result_revision;
 
     char *project_path;     /* or NULL */
     AgogeSettings *project; /* as its file has it */
@@ -31,6 +31,7 @@ struct _AgogeSetup {
     AgogeSignature *signature;
     AgogeResult *planned; /* for its plans alone */
     AgogeResult *result;
+    bool is_result_of_loop; /* and so of more iterations than the settings have */
 
     /* Of the last outcome. */
     GError *error;
@@ -47,6 +48,9 @@ void agoge_setup_close(AgogeSetup *self);
 
 /* The open project that has this document as a step's source, or else `self`. */
 AgogeSetup *agoge_setup_find_owner(AgogeSetup *self);
+
+/* That of the tab with this absolute path, or NULL. */
+AgogeTextDocument *agoge_find_open_document(const char *path);
 
 /* A step's source with unsaved edits, or NULL. */
 AgogeTextDocument *agoge_setup_find_unsaved_source(AgogeSetup *self);
@@ -94,7 +98,7 @@ const AgogeSettings *agoge_setup_get_defaults(AgogeSetup *self);
  * what a run of the same revision had to say. */
 void agoge_setup_take_plan(AgogeSetup *self, const AgogeLaneOutcome *outcome);
 void agoge_setup_take_run(AgogeSetup *self, const AgogeLaneOutcome *outcome);
-void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot);
+void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot, unsigned revision);
 
 /* The chosen kernel of the last good source. NULL if there is none, and for steps. */
 const AgogeKernel *agoge_setup_get_kernel(AgogeSetup *self);

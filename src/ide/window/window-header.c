@@ -92,7 +92,9 @@ static GtkWidget *make_run_controls(AgogeWindow *self)
     gtk_widget_add_css_class(live, "live");
     gtk_widget_add_css_class(run, "suggested-action");
     self->kernel_choice = agoge_choices_new("kernel", "Kernel (Ctrl+K)");
-    return agoge_hbox_new(6, NULL, self->kernel_choice, build, check, live,
+    self->debug_button = g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "agoge-debug-symbolic",
+                                      "tooltip-text", "Debug a Work-Item (Ctrl+D)", NULL);
+    return agoge_hbox_new(6, NULL, self->kernel_choice, build, check, self->debug_button, live,
                           agoge_hbox_new(0, "linked", run, loop, stop));
 }
 

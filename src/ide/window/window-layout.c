@@ -47,7 +47,9 @@ static GtkWidget *make_tabs(AgogeWindow *self)
 {
     self->tabs = g_object_new(ADW_TYPE_TAB_VIEW, "vexpand", true, NULL);
     GtkWidget *bar = g_object_new(ADW_TYPE_TAB_BAR, "view", self->tabs, NULL);
-    GtkWidget *box = agoge_vbox_new(0, NULL, agoge_add_classes(bar, "inline"), self->tabs);
+    self->debug_bar = agoge_debug_bar_new(self->replay);
+    GtkWidget *box =
+        agoge_vbox_new(0, NULL, self->debug_bar, agoge_add_classes(bar, "inline"), self->tabs);
 
     gtk_widget_set_size_request(box, 360, 160);
     return box;
@@ -128,6 +130,7 @@ void agoge_window_remember_layout(AgogeWindow *self)
     if (gtk_window_is_maximized(GTK_WINDOW(self)))
         return;
     remember(self->columns, "editor-width", width);
-    remember(self->left_rows, "editor-height", height);
+    if (self->lent_height == 0)
+        remember(self->left_rows, "editor-height", height);
     remember(self->right_rows, "results-height", height);
 }

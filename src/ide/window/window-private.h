@@ -1,6 +1,7 @@
 /* The window is split by concern: each file adds its own actions. */
 #pragma once
 
+#include "debug/views.h"
 #include "editor/assistant.h"
 #include "forms/form.h"
 #include "forms/widgets.h"
@@ -18,7 +19,8 @@ struct _AgogeWindow {
     AdwWindowTitle *title;
     GMenu *recent_menu;
     GtkDropDown *kernel_choice;
-    GtkWidget *run_controls;
+    GtkWidget *run_controls, *debug_bar;
+    GtkMenuButton *debug_button;
     AdwToastOverlay *toasts;
     AdwToast *toast;
     GtkStack *pages;
@@ -27,7 +29,7 @@ struct _AgogeWindow {
     AdwTabView *tabs;
     AgogeResultsView *results;
     AdwViewStack *forms, *messages;
-    AdwViewStackPage *problems_page;
+    AdwViewStackPage *problems_page, *debug_page;
     GtkListBox *problem_list;
     GtkTextBuffer *output;
     GtkSpinner *spinner;
@@ -36,6 +38,8 @@ struct _AgogeWindow {
     AgogePlanner *planner;
     AgogeActivityRunner *runner;
     AgogeAssistant *assistant;
+    AgogeReplay *replay;
+    int lent_height; /* what the editor has given to the debugger's panel */
 
     /* What Run runs: the selected tab's, unless that is a file which this setup reads. */
     AgogeSetup *setup;
@@ -118,7 +122,15 @@ void agoge_window_init_run(AgogeWindow *self);
 void agoge_window_react_to_edit(AgogeWindow *self, const char *argument);
 void agoge_window_warn_of_unsaved_parts(AgogeWindow *self);
 void agoge_window_halt(AgogeWindow *self);
+void agoge_window_end_loop(AgogeWindow *self);
+void agoge_window_update_stop(AgogeWindow *self);
 void agoge_window_show_result(AgogeWindow *self);
+
+/* window-debug.c */
+void agoge_window_init_debug(AgogeWindow *self);
+void agoge_window_attach_debugger(AgogeWindow *self, AgogeEditor *editor);
+/* With a request that chooses a work-item. */
+void agoge_window_debug(AgogeWindow *self, AgogeRequest request);
 
 /* window-problems.c */
 void agoge_window_init_problems(AgogeWindow *self);

@@ -3,7 +3,22 @@
 
 #define MAX_ROWS 200
 
-static GtkWidget *make_row(const AgogeRemark *remark)
+static bool can_be_debugged(const AgogeRemark *remark)
+{
+    return remark->has_item || remark->has_culprit || (remark->value && !remark->is_other_party);
+}
+
+static GtkWidget *make_debug_button(unsigned index)
+{
+    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", "Debug", "valign", GTK_ALIGN_CENTER,
+                                     "tooltip-text", "Debug Its Work-Item (Shift+F4)", NULL);
+
+    gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "u", index);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.debug-problem");
+    return button;
+}
+
+static GtkWidget *make_row(const AgogeRemark *remark, unsigned index)
 {
     static const char *const looks[][2] = {
         [AGOGE_SEVERITY_NOTE] = {"dialog-information-symbolic", "dim-label"},
@@ -19,6 +34,8 @@ static GtkWidget *make_row(const AgogeRemark *remark)
     GtkWidget *box =
         agoge_hbox_new(8, NULL, icon, message,
                        place ? agoge_add_classes(gtk_label_new(place), "dim-label numeric") : NULL);
+    if (can_be_debugged(remark))
+        gtk_box_append(GTK_BOX(box), make_debug_button(index));
     return g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", place || remark->value,
                         NULL);
 }
@@ -51,7 +68,7 @@ void agoge_window_show_problems(AgogeWindow *self)
         const AgogeRemark *remark = self->problems->pdata[i];
         count += remark->severity != AGOGE_SEVERITY_NOTE;
         if (i < MAX_ROWS)
-            gtk_list_box_append(self->problem_list, make_row(remark));
+            gtk_list_box_append(self->problem_list, make_row(remark, i));
     }
     adw_view_stack_page_set_badge_number(self->problems_page, count);
 }
@@ -85,11 +102,50 @@ static void jump_to_next(GSimpleAction *action, GVariant *parameter, void *data)
     }
 }
 
+static void debug(AgogeWindow *self, const AgogeRemark *remark)
+{
+    AgogeVisit visit = {remark->item, {remark->file, remark->line, remark->column}};
+
+    agoge_window_debug(self,
+                       remark->has_item ? (AgogeRequest){AGOGE_REQUEST_FINDING, .visit = visit}
+                       : remark->has_culprit
+                           ? (AgogeRequest){AGOGE_REQUEST_CULPRIT}
+                           : (AgogeRequest){AGOGE_REQUEST_ELEMENT, remark->value, remark->element});
+}
+
+static void debug_problem(GSimpleAction *action, GVariant *index, void *data)
+{
+    AgogeWindow *self = data;
+
+    if (g_variant_get_uint32(index) < self->problems->len)
+        debug(self, self->problems->pdata[g_variant_get_uint32(index)]);
+}
+
+/* The one that was last gone to, or else the next that has a work-item. */
+static void debug_next(GSimpleAction *action, GVariant *parameter, void *data)
+{
+    AgogeWindow *self = data;
+    unsigned count = self->problems->len, first = MAX(self->next_problem, 1) - 1;
+
+    for (unsigned i = 0; i < count; i++) {
+        const AgogeRemark *remark = self->problems->pdata[(first + i) % count];
+        if (can_be_debugged(remark)) {
+            debug(self, remark);
+            return;
+        }
+    }
+    agoge_window_toast(self, "No problem names a work-item");
+}
+
 void agoge_window_init_problems(AgogeWindow *self)
 {
-    static const GActionEntry action = {"next-problem", jump_to_next};
+    static const GActionEntry actions[] = {
+        {"next-problem", jump_to_next},
+        {"debug-problem", debug_problem, "u"},
+        {"debug-next-problem", debug_next},
+    };
 
-    g_action_map_add_action_entries(G_ACTION_MAP(self), &action, 1, self);
+    g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
     self->problems = agoge_remarks_new();
     self->problem_list = agoge_list_new("problems");
     gtk_list_box_set_placeholder(self->problem_list,

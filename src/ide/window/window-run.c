@@ -14,13 +14,19 @@ void agoge_window_show_result(AgogeWindow *self)
     agoge_window_show_times(self);
 }
 
+void agoge_window_update_stop(AgogeWindow *self)
+{
+    agoge_window_enable(self, "stop",
+                        self->is_looping || self->runner->activity || self->replay->setup);
+}
+
 static void set_toggle(AgogeWindow *self, const char *action, bool *flag, bool is_on)
 {
     *flag = is_on;
     g_simple_action_set_state(
         G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), action)),
         g_variant_new_boolean(is_on));
-    agoge_window_enable(self, "stop", self->is_looping || self->runner->activity);
+    agoge_window_update_stop(self);
 }
 
 static void start(AgogeWindow *self, const AgogeActivity *activity)
@@ -52,12 +58,20 @@ static void start_as_asked(AgogeWindow *self, const AgogeActivity *activity)
     agoge_window_show_gallery(self, false);
     agoge_window_warn_of_unsaved_parts(self);
     start(self, activity);
+    if (activity->has_result && activity != &agoge_activity_loop)
+        agoge_replay_follow(self->replay);
 }
 
 static void stop(AgogeWindow *self)
 {
     agoge_activity_runner_stop(self->runner);
     set_toggle(self, "loop", &self->is_looping, false);
+}
+
+void agoge_window_end_loop(AgogeWindow *self)
+{
+    if (self->is_looping)
+        stop(self);
 }
 
 /* A single run goes on behind another tab, since it may be a long one. */
@@ -89,6 +103,7 @@ void agoge_window_react_to_edit(AgogeWindow *self, const char *argument)
         start(self, &agoge_activity_loop);
     } else if (self->is_live) {
         start(self, &agoge_activity_live);
+        agoge_replay_follow(self->replay);
     }
     agoge_planner_request(self->planner, self->setup,
                           self->is_live ? LIVE_PLAN_PAUSE_MS : PLAN_PAUSE_MS);
@@ -140,7 +155,7 @@ static void on_printed(void *owner, const char *text)
 {
     AgogeWindow *self = owner;
 
-    if (gtk_text_buffer_get_char_count(self->output) == 0)
+    if (gtk_text_buffer_get_char_count(self->output) == 0 && !self->replay->setup)
         adw_view_stack_set_visible_child_name(self->messages, "output");
     agoge_transcript_append(self->output, text);
 }
@@ -167,7 +182,8 @@ static void on_finished(void *owner, const AgogeActivity *activity, const AgogeL
     agoge_window_log_outcome(self, activity, outcome);
     if (activity == &agoge_activity_check && (!error || outcome->is_partial))
         agoge_window_toast(self, sum_up_check(outcome));
-    if (has_failed || outcome->has_findings)
+    bool is_following = activity == &agoge_activity_live && self->replay->setup;
+    if ((has_failed || outcome->has_findings) && !is_following)
         adw_view_stack_set_visible_child_name(self->messages, "problems");
 
     /* A mistake in the text or in a value pauses a loop until it is mended. A crash ends it. */
@@ -203,9 +219,16 @@ static void change_live(GSimpleAction *action, GVariant *is_on, void *data)
         start_as_asked(self, &agoge_activity_live);
 }
 
-static void on_stop(GSimpleAction *action, GVariant *parameter, void *self)
+/* With nothing to stop, it ends the debugging. */
+static void on_stop(GSimpleAction *action, GVariant *parameter, void *data)
 {
+    AgogeWindow *self = data;
+
     agoge_log("Stop was pressed");
+    if (self->is_looping || self->runner->activity || self->replay->asked)
+        agoge_replay_interrupt(self->replay);
+    else
+        agoge_replay_end(self->replay);
     stop(self);
 }
 
@@ -216,6 +239,7 @@ static void clear_device(void *data)
 
     agoge_window_halt(self);
     agoge_activity_runner_stop(self->runner);
+    agoge_replay_interrupt(self->replay);
     if (self->setup)
         agoge_window_warn_of_unsaved_parts(self);
 }

@@ -101,6 +101,7 @@ static void on_selection_changed(AgogeWindow *self)
         self,
         "save save-as close-tab find replace find-next find-previous go-to-line go-to-definition",
         editor != NULL);
+    agoge_window_enable(self, "breakpoint breakpoint-condition", editor != NULL);
     if (setup != self->setup && !(editor && is_part_of_setup(self, editor->document)))
         agoge_window_set_setup(self, setup);
     if (editor)
@@ -122,6 +123,7 @@ AgogeEditor *agoge_window_add_tab(AgogeWindow *self, AgogeTextDocument *document
     AgogeEditor *editor = agoge_editor_new(document);
 
     agoge_assistant_attach(self->assistant, editor);
+    agoge_window_attach_debugger(self, editor);
     if (self->setup)
         agoge_editor_show_remarks(editor, AGOGE_REMARKS_OF_JOB, self->setup->remarks);
     g_signal_connect_object(document, "status-changed", G_CALLBACK(update_tabs), self,

@@ -146,8 +146,10 @@ void agoge_window_set_setup(AgogeWindow *self, AgogeSetup *setup)
 {
     g_set_object(&self->setup, setup);
     g_signal_group_set_target(self->setup_signals, setup);
+    agoge_replay_end(self->replay);
     agoge_window_halt(self);
-    agoge_window_enable(self, "run loop build check live bench tune reset", setup != NULL);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->debug_button), setup != NULL);
+    agoge_window_enable(self, "run loop build check live bench tune reset debug", setup != NULL);
     agoge_window_enable(self, "copy-command save-project save-project-as export-host save-binary",
                         setup != NULL);
     agoge_window_enable(self, "edit-project", setup && setup->project_path);
@@ -178,7 +180,7 @@ static void show_panel(GSimpleAction *action, GVariant *parameter, void *data)
     if (!editor)
         return;
     agoge_window_select(self, editor);
-    if (panel) {
+    if (panel && adw_view_stack_page_get_visible(adw_view_stack_get_page(stack, panel))) {
         adw_view_stack_set_visible_child(stack, panel);
         gtk_widget_child_focus(panel, GTK_DIR_TAB_FORWARD);
     }
@@ -214,6 +216,7 @@ static void agoge_window_dispose(GObject *object)
     if (self->assistant) {
         g_object_run_dispose(G_OBJECT(self->assistant));
         g_signal_handlers_disconnect_by_data(self->tabs, self);
+        g_object_run_dispose(G_OBJECT(self->replay));
     }
     g_clear_object(&self->assistant);
     g_clear_pointer(&self->runner, agoge_activity_runner_free);
@@ -229,8 +232,16 @@ static void agoge_window_dispose(GObject *object)
     G_OBJECT_CLASS(agoge_window_parent_class)->dispose(object);
 }
 
+/* The widgets that follow the replay are gone by now. */
+static void agoge_window_finalize(GObject *object)
+{
+    g_object_unref(AGOGE_WINDOW(object)->replay);
+    G_OBJECT_CLASS(agoge_window_parent_class)->finalize(object);
+}
+
 static void agoge_window_class_init(AgogeWindowClass *class)
 {
+    G_OBJECT_CLASS(class)->finalize = agoge_window_finalize;
     G_OBJECT_CLASS(class)->dispose = agoge_window_dispose;
 }
 
@@ -255,6 +266,7 @@ static void agoge_window_init(AgogeWindow *self)
 
     self->planner = agoge_planner_new(on_device_changed, self);
     self->assistant = g_object_new(AGOGE_TYPE_ASSISTANT, NULL);
+    self->replay = g_object_new(AGOGE_TYPE_REPLAY, NULL);
     follow_setups(self);
     agoge_window_lay_out(self);
     g_signal_connect_swapped(self->kernel_choice, "notify::selected", G_CALLBACK(on_kernel_chosen),
@@ -264,6 +276,7 @@ static void agoge_window_init(AgogeWindow *self)
     agoge_window_init_project(self);
     agoge_window_init_export(self);
     agoge_window_init_run(self);
+    agoge_window_init_debug(self);
     agoge_window_init_tabs(self);
     agoge_window_init_closing(self);
     agoge_window_set_setup(self, NULL);
