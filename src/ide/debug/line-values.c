@@ -3,6 +3,7 @@
 #include "results/ink.h"
 
 #define GAP 24
+#define PADDING 5
 
 /* With less room than this beside a line, its values go below it. */
 #define LEAST_ROOM 200
@@ -55,7 +56,7 @@ static GdkRectangle place_values(LineValues *self, unsigned line)
     return area;
 }
 
-/* Values that are still to come are fainter than those that the line has had. */
+/* On a tint, so as not to be taken for code. Those that are still to come are fainter. */
 static void draw_values(LineValues *self, const AgogeInk *ink, const AgogeTracedLine *line)
 {
     GdkRectangle area = place_values(self, line->place.line);
@@ -68,6 +69,10 @@ static void draw_values(LineValues *self, const AgogeInk *ink, const AgogeTraced
         gtk_widget_create_pango_layout(GTK_WIDGET(self->editor->view), text);
     pango_layout_set_width(layout, area.width * PANGO_SCALE);
     pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
+    pango_layout_get_pixel_size(layout, &area.width, NULL);
+    GdkRGBA tint = colour;
+    tint.alpha *= 0.1f;
+    agoge_ink_fill(ink, &tint, area.x - PADDING, area.y, area.width + 2 * PADDING, area.height);
     gtk_snapshot_save(ink->snapshot);
     gtk_snapshot_translate(ink->snapshot, &GRAPHENE_POINT_INIT(area.x, area.y));
     gtk_snapshot_append_layout(ink->snapshot, layout, &colour);
