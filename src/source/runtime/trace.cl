@@ -119,6 +119,12 @@ AGOGE_INLINE void agoge_end_trace(AGOGE_SELF)
 {
     __global AgogeRecordingOutcome *outcome = &agoge_self->recording->outcome;
 
+    /* Where an early return joins the code after a barrier, PoCL takes the whole group the way of
+     * one work-item. With a barrier at the join, each goes its own. */
+#if AGOGE_HAS_BARRIERS && AGOGE_SETS_MARKS
+    barrier(CLK_LOCAL_MEM_FENCE);
+    AGOGE_MARK;
+#endif
     if (!AGOGE_RARELY(agoge_self->is_traced))
         return;
 #define AGOGE_TELL_GROUP(axis)                    \
