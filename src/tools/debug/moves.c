@@ -133,7 +133,7 @@ bool agoge_trace_go_to_visit(AgogeTrace *trace, const AgogePlace *place, uint64_
 
     const AgogeSiteState *last = agoge_trace_get_state(trace, trace->final_state, nearest);
     *position = least == UINT64_MAX ? 0 : last->when - 1;
-    return least == UINT64_MAX || visit + 1 >= last->count ||
+    return least == UINT64_MAX || visit >= last->count - 1 ||
            find_event(trace, nearest, visit + 1, 0, last->when - 1,
                       (double)visit / (double)last->count, position, error);
 }
