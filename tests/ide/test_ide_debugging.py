@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 VALUE, KEYWORD, READ = (28, 113, 216), (198, 70, 0), (255, 51, 204)
-RESULTS = (860, 130, 1390, 480)
+WARNING = (156, 110, 3)
+RESULTS, STALE_LABEL = (860, 130, 1390, 480), (1100, 55, 1350, 125)
 FIRST_LINE, LINE_HEIGHT = 105, 18
 SLIDERS, FIRST_ROW, ROW_HEIGHT = 659, 705, 20
 VARIABLES, PROBES, ACCESSES, STACK = 150, 325, 550, 750
@@ -157,7 +158,7 @@ def test_a_pixel_leads_through_its_loops_to_local_memory_and_its_inputs(product)
     user.click_row(ACCESSES, 0)
     user.until(f"Work-item ({x // 4 * 4 + 3}, {y})", f"load\ta[7, {y}] → {a[y, 7]:g}\n", "of 144")
     assert not user.find(RESULTS, READ).any()
-    user.click_row(ACCESSES, 0)
+    user.click_row(ACCESSES - 100, 0)  # elsewhere, or it would be a double click
     ide.wait(lambda: user.find(RESULTS, READ).any())
     rows, columns = np.nonzero(user.find(RESULTS, READ))
     for column, element in ((columns.min() + 8, 3), (columns.max() - 8, 11)):
@@ -201,7 +202,7 @@ def test_steps_go_into_a_header_and_back_and_values_unfold(agoge, debug):
     user.click_row(VARIABLES, 2)
     user.until("\n[0]\t70\t", "\n[1]\t7\t")
 
-    ide.keys("F11", "F11")
+    ide.keys("F11", "F11", "F11")
     user.until("reach\tline 4\nk\tline 6", "d\t4\t")
     ide.wait_for_title("ray.h")
     user.click_row(STACK, 1)
@@ -218,7 +219,7 @@ def test_steps_go_into_a_header_and_back_and_values_unfold(agoge, debug):
 
     user.start("1")
     ide.keys("ctrl+shift+n")
-    assert "nan" in user.until("Work-item 1 ", "float").lower()
+    user.until("Work-item 1 ", "d\t-2\t", "reach\tline 5")
 
 
 def test_the_pointer_shows_a_value_and_sets_a_breakpoint(debug):
@@ -280,11 +281,10 @@ def test_several_writers_are_listed_and_none_is_said(debug):
     user.double_click(950, 222)
     user.ide.expect(r"(?i)no.* wrote bins\[2\]")
     user.ide.keys("Up", "Return")
-    first = user.until("atomic\tbins[1]", "3 work-items")
+    user.until("atomic\tbins[1]", "3 work-items")
     user.ide.click(780, 105)
     user.ide.keys("End", "Return")
-    user.ide.expect("Debugging work(?s:.*)Debugging work")
-    items = {re.match(r"Work-item (\d)", text)[1] for text in (first, user.until("bins[1]"))}
+    items = {user.ide.expect(r"Debugging work-item (\d)")[1] for _ in range(2)}
     assert len(items) == 2
     assert items < {"1", "3", "5"}
 
@@ -293,7 +293,7 @@ def test_several_writers_are_listed_and_none_is_said(debug):
     ("parameter", "store", "lines", "place"),
     [
         ("global float *v", "v[x] = x", "global=100", (1200, 300)),
-        ("global float4 *v", "v[x] = (float4)(x == 33 ? 0 : x % 2 - 0.5f)", "global=40", (1125, 305)),
+        ("global float4 *v", "v[x] = (float4)(x == 33 ? 0 : x % 2 - 0.5f)", "global=40", (1125, 331)),
         (
             "write_only image2d_t v",
             "write_imagef(v, (int2)(x, get_global_id(1)), (float4)(1))",
@@ -379,7 +379,26 @@ def test_a_miss_shows_its_difference_and_offers_the_worst(agoge, debug):
     ide.click(1390, 300)
     assert ide.copy("ctrl+c") == "Worst: |p − expected|[21, 12] = 40"
     ide.keys("alt+w")
-    user.until(f"Work-item {(12 * 30 + 21) * 3}"[:-1])
+    assert int(ide.expect(r"Debugging work-item (\d+)")[1]) // 3 == 12 * 30 + 21
     ide.keys("ctrl+shift+p")
     ide.expect("Saved the project")
     assert "expect.p=wanted.png" in (agoge.folder / "k.agoge").read_text()
+
+
+def test_a_miss_is_not_called_good(debug):
+    user = debug(COUNTER, "global=1\nexpect.out=190")
+
+    def measure_stale_label(outcome):
+        user.run(outcome)
+        user.ide.wait(lambda: not user.find(STALE_LABEL, WARNING).any())
+        user.ide.keys("ctrl+End", "at")
+        user.run("Run failed")
+        user.ide.wait(lambda: user.find(STALE_LABEL, WARNING).any())
+        width = np.ptp(np.nonzero(user.find(STALE_LABEL, WARNING))[1])
+        user.ide.keys("BackSpace")
+        return width
+
+    good = measure_stale_label("Run finished")
+    user.go_to("5:15")
+    user.ide.type(" + 1")
+    assert measure_stale_label("Run failed: the result is not") < 0.75 * good  # "Last result", "Last good result"

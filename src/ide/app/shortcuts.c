@@ -21,22 +21,22 @@ static const Shortcut shortcuts[] = {
     {"Running", "Copy as command line", "<Control><Shift>c", "win.copy-command"},
     {"Debugging", "Debug a work-item", "<Control>d", "win.debug"},
     {"Debugging", "Debug a problem", "<Shift>F4", "win.debug-next-problem"},
-    {"Debugging", "Step over", "F10", "win.step-over"},
-    {"Debugging", "Step into", "F11", "win.step-into"},
-    {"Debugging", "Step out", "<Shift>F11", "win.step-out"},
-    {"Debugging", "Step back", "<Control>F10", "win.back-over"},
-    {"Debugging", "Step back into", "<Control>F11", "win.back-into"},
-    {"Debugging", "Step back out", "<Control><Shift>F11", "win.back-out"},
-    {"Debugging", "Run on", "F3", "win.run-on"},
-    {"Debugging", "Run back", "<Control>F3", "win.run-back"},
-    {"Debugging", "Run to the cursor", "<Shift>F3", "win.run-to-cursor"},
-    {"Debugging", "Run to the first NaN", "<Control><Shift>n", "win.run-to-nan"},
     {"Debugging", "Breakpoint", "F2", "win.breakpoint"},
     {"Debugging", "Breakpoint with a condition", "<Shift>F2", "win.breakpoint-condition"},
     {"Debugging", "Variable over the whole grid", "<Control>m", "win.probe"},
     {"Debugging", "Back to the last work-item", "<Alt>Left", "win.debug-back"},
     {"Debugging", "Copy the step as text", "<Control><Alt>c", "win.copy-step"},
     {"Debugging", "End debugging", "<Shift>F5", NULL},
+    {"Stepping", "Step over", "F10", "win.step-over"},
+    {"Stepping", "Step into", "F11", "win.step-into"},
+    {"Stepping", "Step out", "<Shift>F11", "win.step-out"},
+    {"Stepping", "Step back", "<Control>F10", "win.back-over"},
+    {"Stepping", "Step back into", "<Control>F11", "win.back-into"},
+    {"Stepping", "Step back out", "<Control><Shift>F11", "win.back-out"},
+    {"Stepping", "Run on", "F3", "win.run-on"},
+    {"Stepping", "Run back", "<Control>F3", "win.run-back"},
+    {"Stepping", "Run to the cursor", "<Shift>F3", "win.run-to-cursor"},
+    {"Stepping", "Run to the first NaN", "<Control><Shift>n", "win.run-to-nan"},
     {"Files", "New kernel", "<Control>n <Control>t", "win.new"},
     {"Files", "Open", "<Control>o", "win.open"},
     {"Files", "Examples", "<Control>e", "win.examples"},
@@ -87,7 +87,7 @@ static char *describe_window(void)
 {
     GString *xml = g_string_new("<interface><object class='GtkShortcutsWindow' id='window'>"
                                 "<child><object class='GtkShortcutsSection'>"
-                                "<property name='max-height'>20</property>");
+                                "<property name='max-height'>16</property>");
 
     for (size_t i = 0; i < G_N_ELEMENTS(shortcuts); i++) {
         const Shortcut *shortcut = &shortcuts[i];

@@ -126,6 +126,7 @@ void agoge_replay_debug_probed(AgogeReplay *self, const char *name, size_t eleme
     if (!probe)
         return;
     AgogeVisit visit = {probe->item, agoge_spot_get(&probe->line), UINT64_MAX};
+    visit.place.column = G_MAXINT16; /* the line's last step */
     const size_t *offset = find_offset(self->setup->planned, probe->item.step);
     for (unsigned axis = 0; axis < visit.item.rank; axis++)
         visit.item.id[axis] =

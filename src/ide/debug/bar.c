@@ -84,7 +84,7 @@ static void show_title(Bar *self)
                          : replay->failure ? replay->failure
                                            : "The kernel or its settings have changed");
     g_autofree char *count =
-        moment ? g_strdup_printf("step %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT,
+        moment ? g_strdup_printf("step %" G_GUINT64_FORMAT "\nof %" G_GUINT64_FORMAT,
                                  moment->position + 1, moment->n_steps)
                : g_strdup("");
 
@@ -140,14 +140,14 @@ static GtkWidget *make_controls(Bar *self)
             bind(agoge_icon_button_new(controls[i].icon, controls[i].tooltip), controls[i].action));
     gtk_box_append(GTK_BOX(row), bind(nan, "win.run-to-nan"));
     self->title = GTK_LABEL(agoge_label_new(NULL, "caption-heading"));
-    self->count = GTK_LABEL(agoge_label_new(NULL, "caption dim-label numeric"));
+    self->count = GTK_LABEL(agoge_add_classes(gtk_label_new(NULL), "caption dim-label numeric"));
     self->spinner = GTK_SPINNER(gtk_spinner_new());
     self->again = bind(gtk_button_new_with_label("Trace Again"), "win.trace-again");
 
-    GtkWidget *names = agoge_vbox_new(0, NULL, self->title, self->count);
-    g_object_set(names, "hexpand", true, "valign", GTK_ALIGN_CENTER, NULL);
+    g_object_set(self->title, "hexpand", true, "wrap", true, "lines", 2, NULL);
+    gtk_label_set_justify(self->count, GTK_JUSTIFY_RIGHT);
     return agoge_hbox_new(
-        6, "controls", row, names, self->spinner, self->again,
+        6, "controls", row, self->title, self->spinner, self->count, self->again,
         bind(agoge_icon_button_new("edit-undo-symbolic", "Back to the Last Work-Item (Alt+Left)"),
              "win.debug-back"),
         bind(agoge_icon_button_new("window-close-symbolic", "End Debugging (Shift+F5)"),

@@ -5,15 +5,14 @@
 #define GAP 24
 #define PADDING 5
 
-/* With less room than this beside a line, its values go below it. */
-#define LEAST_ROOM 200
-
 typedef struct {
     AgogeEditor *editor;
     AgogeReplay *replay;
     GtkWidget *canvas;
     GtkTextTag *never_runs, *has_values_below;
     GArray *lines;    /* of AgogeTracedLine: the moment's that lie in this file, borrowed */
+    unsigned revision; /* of the trace that lines have been given room for */
+    int width;         /* of the canvas, when that was */
     unsigned current; /* the line of the shown frame, or 0 */
 } LineValues;
 
@@ -121,21 +120,22 @@ static gboolean on_tooltip(GtkWidget *canvas, int x, int y, gboolean by_key, Gtk
     return false;
 }
 
+/* Values that do not fit beside their line go below it. They stay there for the later steps, so that
+ * the text holds still. */
 static void add_line(LineValues *self, const AgogeTracedLine *line)
 {
     GtkTextIter start = find_line(self, line->place.line, 1);
     GtkTextIter end = find_line(self, line->place.line, G_MAXINT);
-    int width = gtk_widget_get_width(self->canvas);
-    GdkRectangle last;
 
     g_array_append_val(self->lines, *line);
     if (line->state == AGOGE_LINE_NEVER_RUNS)
         gtk_text_buffer_apply_tag(get_buffer(self), self->never_runs, &start, &end);
-    if (width == 0 || !line->text || !*line->text)
+    if (self->width == 0 || !line->text || !*line->text)
         return;
-    gtk_text_view_get_iter_location(GTK_TEXT_VIEW(self->editor->view), &end, &last);
-    if (last.x + 3 * GAP + LEAST_ROOM > width) {
-        g_object_set(self->has_values_below, "pixels-below-lines", last.height + 2, NULL);
+    g_autofree char *text = agoge_make_valid(line->text);
+    graphene_size_t size = agoge_ink_measure(GTK_WIDGET(self->editor->view), text);
+    if (size.width > place_values(self, line->place.line).width) {
+        g_object_set(self->has_values_below, "pixels-below-lines", (int)size.height + 3, NULL);
         gtk_text_buffer_apply_tag(get_buffer(self), self->has_values_below, &start, &end);
     }
 }
@@ -163,16 +163,33 @@ static void update(GtkWidget *canvas)
     gtk_widget_set_visible(canvas, self->replay->setup != NULL);
     gtk_text_buffer_get_bounds(get_buffer(self), &start, &end);
     gtk_text_buffer_remove_tag(get_buffer(self), self->never_runs, &start, &end);
-    if (moment || !self->replay->setup)
+    int width = gtk_widget_get_width(canvas);
+    if (!self->replay->setup ||
+        (moment && (self->revision != self->replay->revision || self->width != width)))
         gtk_text_buffer_remove_tag(get_buffer(self), self->has_values_below, &start, &end);
     if (!moment)
         return;
+    self->revision = self->replay->revision;
+    self->width = width;
     for (size_t i = 0; i < moment->n_lines; i++) {
         if (agoge_place_is_in(&moment->lines[i].place, document))
             add_line(self, &moment->lines[i]);
     }
     const AgogePlace *place = &moment->frames[self->replay->frame].place;
     self->current = agoge_place_is_in(place, document) ? place->line : 0;
+}
+
+static gboolean update_once(GtkWidget *canvas, GdkFrameClock *clock, void *unused)
+{
+    update(canvas);
+    return G_SOURCE_REMOVE;
+}
+
+/* The text cannot change its height while it is being laid out. */
+static void on_resized(LineValues *self)
+{
+    if (self->lines->len > 0 && self->width != gtk_widget_get_width(self->canvas))
+        gtk_widget_add_tick_callback(self->canvas, update_once, NULL, NULL);
 }
 
 static void free_line_values(void *self)
@@ -204,6 +221,7 @@ void agoge_line_values_attach(AgogeEditor *editor, AgogeReplay *replay)
     gtk_widget_set_has_tooltip(GTK_WIDGET(view), true);
 
     g_signal_connect_swapped(self->canvas, "draw", G_CALLBACK(draw), self);
+    g_signal_connect_swapped(self->canvas, "resize", G_CALLBACK(on_resized), self);
     follow(self, replay, "changed", G_CALLBACK(update));
     follow(self, editor->document, "changed", G_CALLBACK(clear));
     follow(self, editor->document, "edited", G_CALLBACK(update));

@@ -124,6 +124,8 @@ static void update(GtkWidget *box)
     gtk_widget_set_sensitive(box, is_current);
     fill(self, self->accesses, moment ? MIN(moment->n_accesses, MAX_ACCESSES) : 0, make_access_row);
     fill(self, self->inputs, self->replay->inputs->len, make_input_row);
+    gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(self->inputs)),
+                           self->replay->inputs->len > 0);
     fill(self, self->frames, moment ? moment->n_frames : 0, make_frame_row);
 }
 

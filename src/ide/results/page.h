@@ -8,8 +8,6 @@
 #include "ink.h"
 #include "work.h"
 
-#define AGOGE_PAGE_HINT "Double-click to debug, scroll to zoom"
-
 typedef enum {
     AGOGE_VIEW_TEXT,
     AGOGE_VIEW_IMAGE,

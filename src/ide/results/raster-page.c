@@ -308,8 +308,8 @@ static char *describe_idly(Raster *self)
 
     if (self->is_heat || !self->tile.texture || subject->flags->len > 0 ||
         !agoge_scalar_is_float(agoge_series_from_array(subject->array, 0).scalar))
-        return agoge_page_describe_idly(&self->page, AGOGE_PAGE_HINT);
-    return g_strdup_printf(AGOGE_PAGE_HINT " · %s is white", white);
+        return agoge_page_describe_idly(&self->page, "Double-click to debug");
+    return g_strdup_printf("Double-click to debug · %s is white", white);
 }
 
 /* The element under the pointer, if the plane of `focus` is stretched over the subject's. */
