@@ -121,8 +121,8 @@ static gboolean on_tooltip(GtkWidget *canvas, int x, int y, gboolean by_key, Gtk
 }
 
 /* Values that do not fit beside their line go below it. They stay there for the later steps, so that
- * the text holds still. */
-static void add_line(LineValues *self, const AgogeTracedLine *line)
+ * the text holds still. True if the line has grown. */
+static bool add_line(LineValues *self, const AgogeTracedLine *line)
 {
     GtkTextIter start = find_line(self, line->place.line, 1);
     GtkTextIter end = find_line(self, line->place.line, G_MAXINT);
@@ -130,14 +130,34 @@ static void add_line(LineValues *self, const AgogeTracedLine *line)
     g_array_append_val(self->lines, *line);
     if (line->state == AGOGE_LINE_NEVER_RUNS)
         gtk_text_buffer_apply_tag(get_buffer(self), self->never_runs, &start, &end);
-    if (self->width == 0 || !line->text || !*line->text)
-        return;
+    if (self->width == 0 || !line->text || !*line->text ||
+        gtk_text_iter_has_tag(&start, self->has_values_below))
+        return false;
     g_autofree char *text = agoge_make_valid(line->text);
     graphene_size_t size = agoge_ink_measure(GTK_WIDGET(self->editor->view), text);
-    if (size.width > place_values(self, line->place.line).width) {
-        g_object_set(self->has_values_below, "pixels-below-lines", (int)size.height + 3, NULL);
-        gtk_text_buffer_apply_tag(get_buffer(self), self->has_values_below, &start, &end);
+    if (size.width <= place_values(self, line->place.line).width)
+        return false;
+    g_object_set(self->has_values_below, "pixels-below-lines", (int)size.height + 3, NULL);
+    gtk_text_buffer_apply_tag(get_buffer(self), self->has_values_below, &start, &end);
+    return true;
+}
+
+/* New rows may have pushed the step's line out of sight. */
+static void show_lines(LineValues *self, const AgogeMoment *moment)
+{
+    AgogeTextDocument *document = self->editor->document;
+    const AgogePlace *place = &moment->frames[self->replay->frame].place;
+    bool has_grown = false;
+
+    for (size_t i = 0; i < moment->n_lines; i++) {
+        if (agoge_place_is_in(&moment->lines[i].place, document))
+            has_grown |= add_line(self, &moment->lines[i]);
     }
+    self->current = agoge_place_is_in(place, document) ? place->line : 0;
+
+    GtkTextIter cursor = agoge_text_document_get_cursor(document);
+    if (has_grown && (unsigned)gtk_text_iter_get_line(&cursor) + 1 == self->current)
+        agoge_editor_show_cursor(self->editor);
 }
 
 static void clear(GtkWidget *canvas)
@@ -171,12 +191,7 @@ static void update(GtkWidget *canvas)
         return;
     self->revision = self->replay->revision;
     self->width = width;
-    for (size_t i = 0; i < moment->n_lines; i++) {
-        if (agoge_place_is_in(&moment->lines[i].place, document))
-            add_line(self, &moment->lines[i]);
-    }
-    const AgogePlace *place = &moment->frames[self->replay->frame].place;
-    self->current = agoge_place_is_in(place, document) ? place->line : 0;
+    show_lines(self, moment);
 }
 
 static gboolean update_once(GtkWidget *canvas, GdkFrameClock *clock, void *unused)

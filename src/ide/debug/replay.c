@@ -140,10 +140,7 @@ static void take_answer(AgogeReplay *self, AgogeRequest *request, unsigned revis
         agoge_replay_take_probe(self, request);
     if (request->settings) {
         g_free(self->failure);
-        self->failure =
-            request->moment || !request->error || request->error->code == AGOGE_ERROR_CANCELLED
-                ? NULL
-                : g_strdup(request->error->message);
+        self->failure = request->moment ? NULL : g_strdup(agoge_request_explain_error(request));
     }
     if (request->error && !request->is_quiet)
         drop_waiting(self, is_move);
@@ -187,16 +184,21 @@ static void serve(GTask *task, AgogeSession *session)
     g_task_return_boolean(task, true);
 }
 
-/* A loop's result is of more launches than the settings ask for, and is the one that was clicked.
- */
+/* A loop's result is of more iterations than the settings ask for, and is the one that was clicked.
+ * Otherwise 0. */
+static uint64_t count_loop_iterations(const AgogeSetup *setup)
+{
+    return setup->is_result_of_loop ? agoge_result_get_times(setup->result)->iterations : 0;
+}
+
+/* A quiet request goes with a run, which is about to replace a loop's result. */
 static AgogeSettings *compose(AgogeReplay *self, const AgogeRequest *request)
 {
     AgogeSettings *settings = agoge_setup_compose(self->setup);
-    const AgogeSetup *setup = self->setup;
 
-    if (setup->is_result_of_loop && (agoge_request_chooses_item(request) || !request->is_quiet)) {
-        g_autofree char *count = g_strdup_printf("%" G_GUINT64_FORMAT,
-                                                 agoge_result_get_times(setup->result)->iterations);
+    self->loop_iterations = request->is_quiet ? 0 : count_loop_iterations(self->setup);
+    if (self->loop_iterations > 0) {
+        g_autofree char *count = g_strdup_printf("%" G_GUINT64_FORMAT, self->loop_iterations);
         agoge_settings_set(settings, "iterations", count, NULL);
     }
     agoge_settings_set(settings, "output", NULL, NULL);
@@ -208,7 +210,9 @@ static bool prepare(AgogeReplay *self, AgogeRequest *request)
 {
     if (request->kind == AGOGE_REQUEST_END)
         return true;
-    if (agoge_replay_get_current(self))
+    bool is_of_other_run = agoge_request_chooses_item(request) &&
+ self->loop_iterations != count_loop_iterations(self->setup);
+    if (agoge_replay_get_current(self) && !is_of_other_run)
         return request->kind != AGOGE_REQUEST_LOOK;
     if (is_void_after_edit(request) || (!self->moment && !agoge_request_chooses_item(request)))
         return false;

@@ -28,6 +28,7 @@ struct _AgogeReplay {
     AgogeMoment *moment; /* NULL until the first trace is there */
     size_t frame;        /* the one of the moment's that is shown */
     unsigned revision;   /* of the setup, that the tracer's trace is of; or 0 */
+    uint64_t loop_iterations; /* that its run has, if it repeats a loop's; or 0 */
     AgogeSpot spot;      /* of the moment */
     char *failure;       /* why the last edit could not be traced, or NULL */
 

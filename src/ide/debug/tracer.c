@@ -29,6 +29,17 @@ bool agoge_request_chooses_item(const AgogeRequest *request)
     return request->kind <= AGOGE_REQUEST_CULPRIT;
 }
 
+const char *agoge_request_explain_error(const AgogeRequest *request)
+{
+    const GError *error = request->error;
+
+    if (!error || error->code == AGOGE_ERROR_CANCELLED)
+        return NULL;
+    if (error->code == AGOGE_ERROR_BUILD && request->outcome && !request->outcome->has_values)
+        return "the source has errors: see Problems";
+    return error->message;
+}
+
 static void clear_tracer(AgogeTracer *self)
 {
     g_clear_pointer(&self->trace, agoge_trace_free);

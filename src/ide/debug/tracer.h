@@ -70,6 +70,9 @@ typedef struct {
 void agoge_request_free(AgogeRequest *request);
 bool agoge_request_chooses_item(const AgogeRequest *request);
 
+/* NULL if it has not failed, or was stopped. */
+const char *agoge_request_explain_error(const AgogeRequest *request);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeRequest, agoge_request_free)
 
 typedef struct {

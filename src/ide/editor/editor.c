@@ -113,15 +113,20 @@ AgogeEditor *agoge_editor_new(AgogeTextDocument *document)
     return self;
 }
 
+void agoge_editor_show_cursor(AgogeEditor *self)
+{
+    gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self->view),
+                                 gtk_text_buffer_get_insert(GTK_TEXT_BUFFER(self->document)), 0.2,
+                                 false, 0, 0);
+}
+
 void agoge_editor_move_cursor(AgogeEditor *self, unsigned line, unsigned column)
 {
-    GtkTextBuffer *buffer = GTK_TEXT_BUFFER(self->document);
     GtkTextIter iter;
 
     agoge_text_document_get_iter_at(self->document, line, column, &iter);
-    gtk_text_buffer_place_cursor(buffer, &iter);
-    gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self->view), gtk_text_buffer_get_insert(buffer), 0.2,
-                                 false, 0, 0);
+    gtk_text_buffer_place_cursor(GTK_TEXT_BUFFER(self->document), &iter);
+    agoge_editor_show_cursor(self);
 }
 
 void agoge_editor_jump(AgogeEditor *self, unsigned line, unsigned column)

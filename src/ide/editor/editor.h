@@ -21,6 +21,8 @@ struct _AgogeEditor {
 
 AgogeEditor *agoge_editor_new(AgogeTextDocument *document);
 
+void agoge_editor_show_cursor(AgogeEditor *self);
+
 /* Both scroll to the place. A jump takes the focus too. */
 void agoge_editor_move_cursor(AgogeEditor *self, unsigned line, unsigned column);
 void agoge_editor_jump(AgogeEditor *self, unsigned line, unsigned column);

@@ -215,7 +215,7 @@ static void report_error(AgogeWindow *self, const AgogeRequest *request)
     } else if (request->is_quiet && request->kind == AGOGE_REQUEST_LOOK) {
         agoge_log("Tracing failed: %s", error->message);
     } else {
-        say(self, error->message);
+        say(self, agoge_request_explain_error(request));
         if (place && place->file && request->kind == AGOGE_REQUEST_RUN)
             show_place(self, place);
     }

@@ -58,7 +58,9 @@ static void start_as_asked(AgogeWindow *self, const AgogeActivity *activity)
     agoge_window_show_gallery(self, false);
     agoge_window_warn_of_unsaved_parts(self);
     start(self, activity);
-    if (activity->has_result && activity != &agoge_activity_loop)
+    if (activity == &agoge_activity_loop)
+        agoge_replay_end(self->replay);
+    else if (activity->has_result)
         agoge_replay_follow(self->replay);
 }
 
