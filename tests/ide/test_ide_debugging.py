@@ -279,7 +279,7 @@ def test_several_writers_are_listed_and_none_is_said(debug):
     user = debug(source, "global=6\n[values]\nbins=zeros:3")
     user.run()
     user.double_click(950, 222)
-    user.ide.expect(r"(?i)no.* wrote bins\[2\]")
+    user.ide.expect(r"Nobody wrote bins\[2\]")
     user.ide.keys("Up", "Return")
     user.until("atomic\tbins[1]", "3 work-items")
     user.ide.click(780, 105)
@@ -336,7 +336,7 @@ def test_a_step_leads_to_the_one_before_it_in_another_file(agoge, debug):
     ("statement", "key", "expected"),
     [
         ("x[x[i] + (i == 5 ? 9 : i)] = 1", "F5", "store\tx[9] is out of bounds"),
-        ("while (i == 5 && ((volatile global int *)x)[0] == 0) x[5]++", "F5", "Loop at line 4"),
+        ("while (i == 5 && ((volatile global int *)x)[0] == 0) x[5]++", "F5", "the time ran out"),
         ("x[i] = i == 5 ? 0.0f / x[i] : 1", "F8", "k\tline 4"),
     ],
     ids=["overrun", "timeout", "finding"],
@@ -350,6 +350,17 @@ def test_a_problem_leads_to_its_work_item(debug, statement, key, expected):
     user.ide.expect("failed")
     user.ide.keys("shift+F4")
     user.until("Work-item 5 ", expected)
+
+
+def test_a_loop_is_debugged_in_the_frame_that_it_shows(debug):
+    user = debug("kernel void k(global int *x) { x[0] += 3; }", "global=1\n[values]\nx=zeros:1")
+    user.ide.keys("F6")
+    user.ide.expect("Loop shows its first frame")
+    user.ide.wait(lambda: int(user.read_out(950, 160)[1]) > 6)
+    user.ide.keys("Return")
+    iteration = int(user.ide.expect(r"Debugging .* iteration (\d+)")[1])
+    user.until(f"store\tx[0] ← {3 * (iteration + 1)}\n")
+    assert int(user.read_out(950, 160)[1]) == 3 * (iteration + 1)
 
 
 def test_an_endless_trace_can_be_stopped_and_the_window_closed(debug):

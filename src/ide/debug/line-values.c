@@ -10,10 +10,10 @@ typedef struct {
     AgogeReplay *replay;
     GtkWidget *canvas;
     GtkTextTag *never_runs, *has_values_below;
-    GArray *lines;    /* of AgogeTracedLine: the moment's that lie in this file, borrowed */
+    GArray *lines;     /* of AgogeTracedLine: the moment's that lie in this file, borrowed */
     unsigned revision; /* of the trace that lines have been given room for */
     int width;         /* of the canvas, when that was */
-    unsigned current; /* the line of the shown frame, or 0 */
+    unsigned current;  /* the line of the shown frame, or 0 */
 } LineValues;
 
 static GtkTextBuffer *get_buffer(LineValues *self)
@@ -120,8 +120,8 @@ static gboolean on_tooltip(GtkWidget *canvas, int x, int y, gboolean by_key, Gtk
     return false;
 }
 
-/* Values that do not fit beside their line go below it. They stay there for the later steps, so that
- * the text holds still. True if the line has grown. */
+/* Values that do not fit beside their line go below it. They stay there for the later steps, so
+ * that the text holds still. True if the line has grown. */
 static bool add_line(LineValues *self, const AgogeTracedLine *line)
 {
     GtkTextIter start = find_line(self, line->place.line, 1);

@@ -38,12 +38,12 @@ static void show_loop(Loops *self, Slider *slider, const AgogeTracedLoop *loop)
         loop->round < loop->n_rounds
             ? g_strdup_printf("round %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT, loop->round + 1,
                               loop->n_rounds)
-            : g_strdup_printf("ends after %" G_GUINT64_FORMAT, loop->n_rounds);
+            : g_strdup_printf("after round %" G_GUINT64_FORMAT, loop->n_rounds);
 
     gtk_label_set_text(slider->title, title);
     gtk_label_set_text(slider->round, round);
     gtk_label_set_width_chars(slider->round,
-                              g_snprintf(NULL, 0, "%" G_GUINT64_FORMAT, loop->n_rounds) * 2 + 9);
+                              g_snprintf(NULL, 0, "%" G_GUINT64_FORMAT, loop->n_rounds) * 2 + 10);
     if (!next || next->kind != AGOGE_REQUEST_ROUND)
         gtk_adjustment_configure(slider->adjustment, (double)loop->round, 0,
                                  (double)MAX(loop->n_rounds, 1) - 1, 1,

@@ -185,10 +185,15 @@ static void serve(GTask *task, AgogeSession *session)
 }
 
 /* A loop's result is of more iterations than the settings ask for, and is the one that was clicked.
- * Otherwise 0. */
-static uint64_t count_loop_iterations(const AgogeSetup *setup)
+ * A loop that failed did so in the frame after it. Otherwise 0. */
+static uint64_t count_loop_iterations(const AgogeSetup *setup, const AgogeRequest *request)
 {
-    return setup->is_result_of_loop ? agoge_result_get_times(setup->result)->iterations : 0;
+    const char *per_frame = agoge_settings_get(setup->settings, "iterations") ?: "1";
+
+    if (!setup->is_result_of_loop)
+        return 0;
+    return agoge_result_get_times(setup->result)->iterations +
+           (request->kind == AGOGE_REQUEST_CULPRIT ? (uint64_t)g_ascii_strtod(per_frame, NULL) : 0);
 }
 
 /* A quiet request goes with a run, which is about to replace a loop's result. */
@@ -196,7 +201,7 @@ static AgogeSettings *compose(AgogeReplay *self, const AgogeRequest *request)
 {
     AgogeSettings *settings = agoge_setup_compose(self->setup);
 
-    self->loop_iterations = request->is_quiet ? 0 : count_loop_iterations(self->setup);
+    self->loop_iterations = request->is_quiet ? 0 : count_loop_iterations(self->setup, request);
     if (self->loop_iterations > 0) {
         g_autofree char *count = g_strdup_printf("%" G_GUINT64_FORMAT, self->loop_iterations);
         agoge_settings_set(settings, "iterations", count, NULL);
@@ -211,7 +216,7 @@ static bool prepare(AgogeReplay *self, AgogeRequest *request)
     if (request->kind == AGOGE_REQUEST_END)
         return true;
     bool is_of_other_run = agoge_request_chooses_item(request) &&
- self->loop_iterations != count_loop_iterations(self->setup);
+                           self->loop_iterations != count_loop_iterations(self->setup, request);
     if (agoge_replay_get_current(self) && !is_of_other_run)
         return request->kind != AGOGE_REQUEST_LOOK;
     if (is_void_after_edit(request) || (!self->moment && !agoge_request_chooses_item(request)))

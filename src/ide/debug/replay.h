@@ -24,13 +24,13 @@ typedef struct {
 struct _AgogeReplay {
     GObject parent_instance;
 
-    AgogeSetup *setup;   /* NULL unless it is debugging */
-    AgogeMoment *moment; /* NULL until the first trace is there */
-    size_t frame;        /* the one of the moment's that is shown */
-    unsigned revision;   /* of the setup, that the tracer's trace is of; or 0 */
+    AgogeSetup *setup;        /* NULL unless it is debugging */
+    AgogeMoment *moment;      /* NULL until the first trace is there */
+    size_t frame;             /* the one of the moment's that is shown */
+    unsigned revision;        /* of the setup, that the tracer's trace is of; or 0 */
     uint64_t loop_iterations; /* that its run has, if it repeats a loop's; or 0 */
-    AgogeSpot spot;      /* of the moment */
-    char *failure;       /* why the last edit could not be traced, or NULL */
+    AgogeSpot spot;           /* of the moment */
+    char *failure;            /* why the last edit could not be traced, or NULL */
 
     AgogeWriters *writers; /* those that the work-item was chosen from, or NULL */
     const char *value;     /* interned: the result with the element that was asked for; or NULL */

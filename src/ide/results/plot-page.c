@@ -244,7 +244,8 @@ static char *plot_read_out(AgogePage *page)
     size_t index;
 
     if (!find_hovered(page, &index))
-        return agoge_page_describe_idly(page, "Double-click to debug, scroll to zoom, drag to move");
+        return agoge_page_describe_idly(page,
+                                        "Double-click to debug, scroll to zoom, drag to move");
     return agoge_subject_describe_number(focus->subject, index, focus->component);
 }
 

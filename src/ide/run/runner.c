@@ -62,7 +62,9 @@ static void on_finished(GObject *object, GAsyncResult *result, void *user_data)
     read_mail(self);
     clear_run(self);
     outcome->revision = self->revision;
+    outcome->has_values &= !self->is_frozen;
     agoge_setup_take_run(setup, outcome);
+    setup->is_result_of_loop |= activity == &agoge_activity_loop && outcome->has_values;
     self->listener->finished(self->owner, activity, outcome);
 
     /* A loop ends by itself only when a new value needs a new job. */
@@ -115,10 +117,15 @@ void agoge_activity_runner_start(AgogeActivityRunner *self, AgogeSetup *setup,
     self->task = g_task_new(NULL, cancellable, on_finished, NULL);
     self->settings = agoge_setup_compose(setup);
     self->revision = setup->revision;
-    self->has_shown_frame = false;
+    self->has_shown_frame = self->is_frozen = false;
     g_task_set_task_data(self->task, self, NULL);
     agoge_lane_push(self->lane, self->task);
     self->listener->started(self->owner);
+}
+
+void agoge_activity_runner_freeze(AgogeActivityRunner *self)
+{
+    self->is_frozen = true;
 }
 
 gint64 agoge_activity_runner_get_launch_time(AgogeActivityRunner *self)
@@ -142,7 +149,7 @@ bool agoge_activity_runner_take_frame(AgogeActivityRunner *self)
     g_cond_signal(&self->inbox.has_room);
     g_mutex_unlock(&self->inbox.mutex);
 
-    if (!frame)
+    if (!frame || self->is_frozen)
         return false;
     agoge_setup_set_result(self->setup, frame, self->revision);
     self->setup->is_result_of_loop = true;

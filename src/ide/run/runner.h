@@ -27,7 +27,7 @@ typedef struct {
     AgogeLaneOutcome *outcome;
 
     unsigned revision; /* of the setup, at the start */
-    bool has_shown_frame;
+    bool has_shown_frame, is_frozen;
     unsigned kill_timer;
 
     /* What waits to replace it, if `next_setup` is not NULL. */
@@ -43,6 +43,9 @@ void agoge_activity_runner_free(AgogeActivityRunner *self);
 void agoge_activity_runner_start(AgogeActivityRunner *self, AgogeSetup *setup,
                                  const AgogeActivity *activity);
 void agoge_activity_runner_stop(AgogeActivityRunner *self);
+
+/* Lets a loop that is being stopped show no further frame. */
+void agoge_activity_runner_freeze(AgogeActivityRunner *self);
 
 /* When the build ended and the kernels began, on the monotonic clock; 0 before that. */
 gint64 agoge_activity_runner_get_launch_time(AgogeActivityRunner *self);

@@ -72,8 +72,10 @@ static void stop(AgogeWindow *self)
 
 void agoge_window_end_loop(AgogeWindow *self)
 {
-    if (self->is_looping)
-        stop(self);
+    if (!self->is_looping)
+        return;
+    stop(self);
+    agoge_activity_runner_freeze(self->runner);
 }
 
 /* A single run goes on behind another tab, since it may be a long one. */
