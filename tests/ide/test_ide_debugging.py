@@ -11,7 +11,7 @@ WARNING = (156, 110, 3)
 RESULTS, STALE_LABEL = (860, 130, 1390, 480), (1100, 55, 1350, 125)
 FIRST_LINE, LINE_HEIGHT = 105, 18
 SLIDERS, FIRST_ROW, ROW_HEIGHT = 659, 705, 20
-VARIABLES, PROBES, ACCESSES, STACK = 150, 325, 550, 750
+VARIABLES, PROBES, ACCESSES, STACK = 150, 367, 550, 750
 
 PRODUCT = """#define TILE 4
 kernel void product(global const float *a, global const float *b, global float *c, int n)

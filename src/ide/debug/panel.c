@@ -160,9 +160,9 @@ GtkWidget *agoge_debug_panel_new(AgogeReplay *replay)
     GtkWidget *inputs = make_list(self, &self->inputs, G_CALLBACK(on_input_activated));
 
     self->replay = replay;
-    add_column(grid, 0, 4, add_title("Variables", agoge_variable_list_new(replay)));
-    add_column(grid, 4, 4, add_title("Loads and Stores", accesses));
-    add_column(grid, 8, 2,
+    add_column(grid, 0, 9, add_title("Variables", agoge_variable_list_new(replay)));
+    add_column(grid, 9, 7, add_title("Loads and Stores", accesses));
+    add_column(grid, 16, 4,
                agoge_vbox_new(6, NULL, add_title("Call Stack", frames),
                               add_title("Elements Read", inputs)));
 
