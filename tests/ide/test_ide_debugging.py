@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 VALUE, KEYWORD, READ = (28, 113, 216), (198, 70, 0), (255, 51, 204)
-WARNING = (156, 110, 3)
+WARNING, CURRENT = (156, 110, 3), (53, 133, 227)
 RESULTS, STALE_LABEL = (860, 130, 1390, 480), (1100, 55, 1350, 125)
-FIRST_LINE, LINE_HEIGHT = 105, 18
+FIRST_LINE, LINE_HEIGHT = 110, 18
 SLIDERS, FIRST_ROW, ROW_HEIGHT = 659, 705, 20
 VARIABLES, PROBES, ACCESSES, STACK = 150, 367, 550, 750
 
@@ -75,6 +75,11 @@ class Debugging:
     def run(self, outcome="Run finished"):
         self.ide.keys("F5")
         self.ide.expect(outcome)
+        self.wait_for_view()
+
+    def wait_for_view(self):
+        """It is white, and the window around it grey."""
+        self.ide.wait(lambda: self.ide.screenshot().getpixel((860, 400))[:3] == (255, 255, 255))
 
     def start(self, item, *keys):
         self.ide.keys("ctrl+d")
@@ -282,7 +287,7 @@ def test_several_writers_are_listed_and_none_is_said(debug):
     user.ide.expect(r"Nobody wrote bins\[2\]")
     user.ide.keys("Up", "Return")
     user.until("atomic\tbins[1]", "3 work-items")
-    user.ide.click(780, 105)
+    user.ide.click(780, 110)
     user.ide.keys("End", "Return")
     items = {user.ide.expect(r"Debugging work-item (\d)")[1] for _ in range(2)}
     assert len(items) == 2
@@ -293,7 +298,12 @@ def test_several_writers_are_listed_and_none_is_said(debug):
     ("parameter", "store", "lines", "place"),
     [
         ("global float *v", "v[x] = x", "global=100", (1200, 300)),
-        ("global float4 *v", "v[x] = (float4)(x == 33 ? 0 : x % 2 - 0.5f)", "global=40", (1125, 331)),
+        (
+            "global float4 *v",
+            "v[x] = (float4)(x == 33 ? 0 : x % 2 - 0.5f)",
+            "global=40",
+            (1125, 331),
+        ),
         (
             "write_only image2d_t v",
             "write_imagef(v, (int2)(x, get_global_id(1)), (float4)(1))",
@@ -306,7 +316,6 @@ def test_several_writers_are_listed_and_none_is_said(debug):
 def test_the_menu_of_an_element_debugs_it(debug, parameter, store, lines, place):
     user = debug(f"kernel void k({parameter}) {{ int x = get_global_id(0); {store}; }}", lines)
     user.run()
-    user.ide.wait(lambda: user.find(RESULTS, (255, 255, 255)).mean() < 0.999)
     index = [33] if "float4 " in parameter else user.read_out(*place)[0]
     user.ide.xdotool("mousemove", *place, "click", 3, "key", "Return")
     user.until(f"\nx\t{index[0]}\t", f"store\tv[{', '.join(map(str, index))}]")
@@ -314,16 +323,18 @@ def test_the_menu_of_an_element_debugs_it(debug, parameter, store, lines, place)
 
 def test_a_step_leads_to_the_one_before_it_in_another_file(agoge, debug):
     agoge.write("fill.cl", FILL)
-    source = "kernel void flip(global const int *u, global int *v)\n{\n"
-    source += "    v[get_global_id(0)] = u[7 - get_global_id(0)];\n}\n"
+    source = "kernel void flip(global const int *in, global int *v)\n{\n"
+    source += "    v[get_global_id(0)] = in[7 - get_global_id(0)];\n}\n"
     user = debug(
         source,
         "[sizes]\nu=8\nv=8\n[step fill]\nsource=fill.cl\nkernel=fill\nglobal=8\ncount=3\n"
-        "[step flip]\nkernel=flip\nglobal=8",
+        "[step flip]\nkernel=flip\narg.in=u\nglobal=8",
     )
     user.start("2", "Tab", "Return", "End", "Return", "Tab")
     user.ide.keys("F3")
     user.until("load\tu[5] → 15\n", "u\t1 of 8")
+    user.click_row(ACCESSES, 0)
+    user.ide.wait(lambda: user.find(RESULTS, CURRENT).any())
     user.click_row(ACCESSES + 115, 0)
     user.until("Work-item 5 ", "store\tu[5] ← 15\n")
     user.ide.wait_for_title("fill.cl")
@@ -343,7 +354,9 @@ def test_a_step_leads_to_the_one_before_it_in_another_file(agoge, debug):
 )
 def test_a_problem_leads_to_its_work_item(debug, statement, key, expected):
     kind = "float" if key == "F8" else "int"
-    source = f"kernel void k(global {kind} *x)\n{{\n    int i = get_global_id(0);\n    {statement};\n}}"
+    source = (
+        f"kernel void k(global {kind} *x)\n{{\n    int i = get_global_id(0);\n    {statement};\n}}"
+    )
     limit = "timeout=0.3" if "while" in statement else ""
     user = debug(source, f"global=8\n{limit}\n[values]\nx=zeros:8")
     user.ide.keys(key)
@@ -356,6 +369,7 @@ def test_a_loop_is_debugged_in_the_frame_that_it_shows(debug):
     user = debug("kernel void k(global int *x) { x[0] += 3; }", "global=1\n[values]\nx=zeros:1")
     user.ide.keys("F6")
     user.ide.expect("Loop shows its first frame")
+    user.wait_for_view()
     user.ide.wait(lambda: int(user.read_out(950, 160)[1]) > 6)
     user.ide.keys("Return")
     iteration = int(user.ide.expect(r"Debugging .* iteration (\d+)")[1])
@@ -412,4 +426,5 @@ def test_a_miss_is_not_called_good(debug):
     good = measure_stale_label("Run finished")
     user.go_to("5:15")
     user.ide.type(" + 1")
-    assert measure_stale_label("Run failed: the result is not") < 0.75 * good  # "Last result", "Last good result"
+    missed = measure_stale_label("Run failed: the result is not")
+    assert missed < 0.75 * good  # "Last result" against "Last good result"

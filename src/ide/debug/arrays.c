@@ -13,34 +13,34 @@ void agoge_replay_take_inputs(AgogeReplay *self, const GArray *inputs)
     }
 }
 
-void agoge_probe_free(AgogeProbe *probe)
+void agoge_probe_map_free(AgogeProbeMap *probe)
 {
-    agoge_spot_set(&probe->line, NULL);
+    agoge_anchor_set(&probe->line, NULL);
     agoge_subject_unref(probe->subject);
     g_free(probe);
 }
 
-static AgogeProbe *find_probe(AgogeReplay *self, const char *name)
+static AgogeProbeMap *find_probe(AgogeReplay *self, const char *name)
 {
     for (unsigned i = 0; i < self->probes->len; i++) {
-        AgogeProbe *probe = self->probes->pdata[i];
+        AgogeProbeMap *probe = self->probes->pdata[i];
         if (g_str_equal(probe->subject->name, name))
             return probe;
     }
     return NULL;
 }
 
-/* One that is made again after an edit keeps its spot, which has followed any later edits too. */
+/* One that is made again after an edit keeps its anchor, which has followed any later edits too. */
 void agoge_replay_take_probe(AgogeReplay *self, const AgogeRequest *request)
 {
     g_autofree char *name = g_strdup_printf("%s@%u", request->name, request->visit.place.line);
-    AgogeSpot line = {0};
+    AgogeAnchor line = {0};
 
     if (request->is_quiet && self->probes->len > 0) {
-        AgogeProbe *old = self->probes->pdata[self->probes->len - 1];
+        AgogeProbeMap *old = self->probes->pdata[self->probes->len - 1];
         if (request->probe) {
             line = old->line;
-            old->line = (AgogeSpot){0};
+            old->line = (AgogeAnchor){0};
         }
         if (!g_error_matches(request->error, AGOGE_ERROR, AGOGE_ERROR_CANCELLED))
             g_ptr_array_set_size(self->probes, 0);
@@ -48,12 +48,12 @@ void agoge_replay_take_probe(AgogeReplay *self, const AgogeRequest *request)
     if (!request->probe)
         return;
 
-    AgogeProbe *probe = g_new(AgogeProbe, 1);
-    *probe = (AgogeProbe){request->name, line, self->moment->item,
-                          agoge_subject_new(name, request->probe)};
+    AgogeProbeMap *probe = g_new(AgogeProbeMap, 1);
+    *probe = (AgogeProbeMap){request->name, line, self->moment->item,
+                             agoge_subject_new(name, request->probe)};
     probe->subject->role = AGOGE_SUBJECT_PROBE;
     if (!line.place.file)
-        agoge_spot_set(&probe->line, &request->visit.place);
+        agoge_anchor_set(&probe->line, &request->visit.place);
     g_ptr_array_remove(self->probes, find_probe(self, name));
     g_ptr_array_add(self->probes, probe);
 }
@@ -72,13 +72,15 @@ static bool locate(AgogeReplay *self, const AgogeSubject *input, const AgogeTrac
     return agoge_subject_is_read(input, *element);
 }
 
-bool agoge_replay_locate_access(AgogeReplay *self, const AgogeTracedAccess *access, size_t *element)
+const char *agoge_replay_locate_access(AgogeReplay *self, const AgogeTracedAccess *access,
+                                       size_t *element)
 {
     for (unsigned i = 0; i < self->inputs->len; i++) {
-        if (locate(self, self->inputs->pdata[i], access, element))
-            return true;
+        const AgogeSubject *input = self->inputs->pdata[i];
+        if (locate(self, input, access, element))
+            return input->name;
     }
-    return false;
+    return NULL;
 }
 
 static AgogeSubject *mark_accesses(AgogeReplay *self, const AgogeSubject *input)
@@ -102,7 +104,7 @@ GPtrArray *agoge_replay_list_subjects(AgogeReplay *self)
         g_ptr_array_add(subjects, mark_accesses(self, self->inputs->pdata[i]));
     for (unsigned i = 0; i < self->probes->len; i++)
         g_ptr_array_add(subjects,
-                        agoge_subject_ref(((AgogeProbe *)self->probes->pdata[i])->subject));
+                        agoge_subject_ref(((AgogeProbeMap *)self->probes->pdata[i])->subject));
     return subjects;
 }
 
@@ -121,11 +123,11 @@ static const size_t *find_offset(const AgogeResult *planned, const char *step)
 
 void agoge_replay_debug_probed(AgogeReplay *self, const char *name, size_t element)
 {
-    const AgogeProbe *probe = find_probe(self, name);
+    const AgogeProbeMap *probe = find_probe(self, name);
 
     if (!probe)
         return;
-    AgogeVisit visit = {probe->item, agoge_spot_get(&probe->line), UINT64_MAX};
+    AgogeVisit visit = {probe->item, agoge_anchor_get(&probe->line), UINT64_MAX};
     visit.place.column = G_MAXINT16; /* the line's last step */
     const size_t *offset = find_offset(self->setup->planned, probe->item.step);
     for (unsigned axis = 0; axis < visit.item.rank; axis++)

@@ -50,9 +50,10 @@ static void on_access_activated(Panel *self, GtkListBoxRow *row)
 {
     size_t index = gtk_list_box_row_get_index(row), element;
     const AgogeTracedAccess *access = &self->replay->moment->accesses[index];
+    const char *input = agoge_replay_locate_access(self->replay, access, &element);
 
-    if (agoge_replay_locate_access(self->replay, access, &element))
-        gtk_widget_activate_action(GTK_WIDGET(row), "win.show-traced", "(st)", access->name,
+    if (input)
+        gtk_widget_activate_action(GTK_WIDGET(row), "win.show-traced", "(st)", input,
                                    (guint64)element);
     else
         gtk_widget_activate_action(GTK_WIDGET(row), "win.debug-writer", "t", (guint64)index);

@@ -95,9 +95,9 @@ static void forget_old_kernel(AgogeReplay *self, const AgogeRequest *request)
     if (request->kind == AGOGE_REQUEST_PROBE)
         g_ptr_array_set_size(self->probes, 0);
     if (self->probes->len > 0) {
-        const AgogeProbe *probe = self->probes->pdata[self->probes->len - 1];
+        const AgogeProbeMap *probe = self->probes->pdata[self->probes->len - 1];
         push(self, (AgogeRequest){AGOGE_REQUEST_PROBE, probe->variable, .is_quiet = true,
-                                  .visit.place = agoge_spot_get(&probe->line)});
+                                  .visit.place = agoge_anchor_get(&probe->line)});
     }
 }
 
@@ -146,8 +146,8 @@ static void take_answer(AgogeReplay *self, AgogeRequest *request, unsigned revis
         drop_waiting(self, is_move);
 }
 
-/* The spot is set after the signal, which may open the file. If the text has been edited meanwhile,
- * the old spot has followed that, and the moment's place has not. */
+/* The anchor is set after the signal, which may open the file. If the text has been edited
+ * meanwhile, the old anchor has followed that, and the moment's place has not. */
 static void announce(AgogeReplay *self, AgogeRequest *request, unsigned revision)
 {
     if (request->outcome)
@@ -156,7 +156,7 @@ static void announce(AgogeReplay *self, AgogeRequest *request, unsigned revision
     g_signal_emit(self, answered_signal, 0, request);
     if (g_steal_pointer(&request->moment) && self->moment &&
         (agoge_replay_get_current(self) || !request->is_quiet))
-        agoge_spot_set(&self->spot, &self->moment->frames[0].place);
+        agoge_anchor_set(&self->anchor, &self->moment->frames[0].place);
     g_signal_emit(self, changed_signal, 0);
 }
 
@@ -223,7 +223,7 @@ static bool prepare(AgogeReplay *self, AgogeRequest *request)
         return false;
     if (self->moment)
         request->resumed =
-            (AgogeVisit){self->moment->item, agoge_spot_get(&self->spot), self->moment->visit};
+            (AgogeVisit){self->moment->item, agoge_anchor_get(&self->anchor), self->moment->visit};
     request->settings = compose(self, request);
     self->revision = 0;
     return true;
@@ -323,7 +323,7 @@ static void forget_all(AgogeReplay *self)
     g_clear_object(&self->setup);
     g_clear_pointer(&self->moment, agoge_moment_free);
     g_clear_pointer(&self->failure, g_free);
-    agoge_spot_set(&self->spot, NULL);
+    agoge_anchor_set(&self->anchor, NULL);
     forget_origin(self);
     g_array_set_size(self->history, 0);
     g_ptr_array_set_size(self->inputs, 0);
@@ -383,5 +383,5 @@ static void agoge_replay_init(AgogeReplay *self)
 {
     self->history = g_array_new(false, false, sizeof(AgogeBookmark));
     self->inputs = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_subject_unref);
-    self->probes = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_probe_free);
+    self->probes = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_probe_map_free);
 }

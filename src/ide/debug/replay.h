@@ -2,7 +2,7 @@
  * It has a session of its own, so a run neither waits for it nor disturbs it. */
 #pragma once
 
-#include "debug/spot.h"
+#include "debug/anchor.h"
 #include "debug/tracer.h"
 #include "results/subject.h"
 #include "run/lane.h"
@@ -15,10 +15,10 @@ G_DECLARE_FINAL_TYPE(AgogeReplay, agoge_replay, AGOGE, REPLAY, GObject)
 /* A variable over the whole grid. */
 typedef struct {
     const char *variable; /* interned */
-    AgogeSpot line;
+    AgogeAnchor line;
     AgogeWorkItem item; /* for its launch */
     AgogeSubject *subject;
-} AgogeProbe;
+} AgogeProbeMap;
 
 /* Other files only read the fields. */
 struct _AgogeReplay {
@@ -29,7 +29,7 @@ struct _AgogeReplay {
     size_t frame;             /* the one of the moment's that is shown */
     unsigned revision;        /* of the setup, that the tracer's trace is of; or 0 */
     uint64_t loop_iterations; /* that its run has, if it repeats a loop's; or 0 */
-    AgogeSpot spot;           /* of the moment */
+    AgogeAnchor anchor;       /* of the moment */
     char *failure;            /* why the last edit could not be traced, or NULL */
 
     AgogeWriters *writers; /* those that the work-item was chosen from, or NULL */
@@ -37,7 +37,7 @@ struct _AgogeReplay {
     size_t element;
     GArray *history;   /* of AgogeBookmark, the latest last */
     GPtrArray *inputs; /* of AgogeSubject */
-    GPtrArray *probes; /* of AgogeProbe, the latest last */
+    GPtrArray *probes; /* of AgogeProbeMap, the latest last */
 
     AgogeLane *lane;     /* NULL until it is first needed */
     AgogeTracer tracer;  /* the lane's */
@@ -79,14 +79,14 @@ AgogePlace agoge_replay_name_line(AgogeReplay *self, AgogeTextDocument *document
 /* arrays.c: what a trace adds to the results. */
 void agoge_replay_take_inputs(AgogeReplay *self, const GArray *inputs);
 void agoge_replay_take_probe(AgogeReplay *self, const AgogeRequest *request);
-void agoge_probe_free(AgogeProbe *probe);
+void agoge_probe_map_free(AgogeProbeMap *probe);
 
 /* The inputs, with what the moment reads of them marked, and then the probes. */
 GPtrArray *agoge_replay_list_subjects(AgogeReplay *self);
 
-/* The element of one of those inputs that an access reads. */
-bool agoge_replay_locate_access(AgogeReplay *self, const AgogeTracedAccess *access,
-                                size_t *element);
+/* The name of the one of those inputs that an access reads, with the element; or NULL. */
+const char *agoge_replay_locate_access(AgogeReplay *self, const AgogeTracedAccess *access,
+                                       size_t *element);
 
 /* Goes to the work-item of an element of a probe, where it had that value. */
 void agoge_replay_debug_probed(AgogeReplay *self, const char *name, size_t element);
