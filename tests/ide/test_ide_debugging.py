@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 VALUE, KEYWORD, READ = (28, 113, 216), (198, 70, 0), (255, 51, 204)
-WARNING, CURRENT = (156, 110, 3), (53, 133, 227)
+WARNING, BLUE = (156, 110, 3), (53, 133, 227)
 RESULTS, STALE_LABEL = (860, 130, 1390, 480), (1100, 55, 1350, 125)
 FIRST_LINE, LINE_HEIGHT = 110, 18
 SLIDERS, FIRST_ROW, ROW_HEIGHT = 659, 705, 20
@@ -81,10 +81,19 @@ class Debugging:
         """It is white, and the window around it grey."""
         self.ide.wait(lambda: self.ide.screenshot().getpixel((860, 400))[:3] == (255, 255, 255))
 
-    def start(self, item, *keys):
+    def start(self, item):
         self.ide.keys("ctrl+d")
         self.ide.type(item)
-        self.ide.keys(*keys, "Return")
+        self.ide.keys("Return")
+        self.ide.expect("Debugging work-item")
+
+    def start_in_step(self, item, *keys):
+        """Tab goes by position, so the form is waited for. The keys start at its list of steps."""
+        self.ide.keys("ctrl+d")
+        self.ide.wait(lambda: self.find((860, 205, 900, 225), BLUE).all())
+        self.ide.type(item)
+        self.ide.keys("Tab", *keys)
+        self.ide.click(995, 215)
         self.ide.expect("Debugging work-item")
 
     def until(self, *parts):
@@ -330,15 +339,15 @@ def test_a_step_leads_to_the_one_before_it_in_another_file(agoge, debug):
         "[sizes]\nu=8\nv=8\n[step fill]\nsource=fill.cl\nkernel=fill\nglobal=8\ncount=3\n"
         "[step flip]\nkernel=flip\narg.in=u\nglobal=8",
     )
-    user.start("2", "Tab", "Return", "End", "Return", "Tab")
+    user.start_in_step("2", "Return", "End", "Return")
     user.ide.keys("F3")
     user.until("load\tu[5] → 15\n", "u\t1 of 8")
     user.click_row(ACCESSES, 0)
-    user.ide.wait(lambda: user.find(RESULTS, CURRENT).any())
+    user.ide.wait(lambda: user.find(RESULTS, BLUE).any())
     user.click_row(ACCESSES + 115, 0)
     user.until("Work-item 5 ", "store\tu[5] ← 15\n")
     user.ide.wait_for_title("fill.cl")
-    user.start("4", "Tab", "Tab", "1")
+    user.start_in_step("4", "Tab", "1")
     user.ide.keys("F3")
     user.until("store\tu[4] ← 8\n")
 
