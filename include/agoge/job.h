@@ -36,6 +36,9 @@ AGOGE_API bool agoge_job_check(AgogeJob *job, GError **error);
  * The result has the trace even if the run fails with an overrun, a timeout or a mismatch. */
 AGOGE_API bool agoge_job_debug(AgogeJob *job, GError **error);
 
+/* Times a job that has not started, and finds out line by line what the time goes to. */
+AGOGE_API bool agoge_job_profile(AgogeJob *job, GError **error);
+
 /* These three launch nothing. */
 AGOGE_API bool agoge_job_analyze(AgogeJob *job, GError **error);
 AGOGE_API bool agoge_job_plan(AgogeJob *job, GError **error);

@@ -61,6 +61,9 @@ AGOGE_API char *agoge_result_describe_checks(const AgogeResult *result);
 /* What `agoge debug` prints: the changed values and the probes, the writers, and the trace. */
 AGOGE_API char *agoge_result_describe_trace(const AgogeResult *result);
 
+/* What `agoge profile` prints: each kernel's limit and lines, and the advice. */
+AGOGE_API char *agoge_result_describe_profile(const AgogeResult *result);
+
 /* The object that --json prints. Either argument may be NULL. */
 AGOGE_API char *agoge_result_to_json(const AgogeResult *result, const GError *error);
 

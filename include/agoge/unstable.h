@@ -9,6 +9,7 @@
 #include <agoge/unstable/findings.h>
 #include <agoge/unstable/igor.h>
 #include <agoge/unstable/language.h>
+#include <agoge/unstable/profile.h>
 #include <agoge/unstable/series.h>
 #include <agoge/unstable/support.h>
 #include <agoge/unstable/wording.h>

@@ -38,6 +38,7 @@ analyzer_sources = files(
   'rewrite/functions.c',
   'rewrite/lanes.c',
   'rewrite/loops.c',
+  'rewrite/operations.c',
   'rewrite/origins.c',
   'rewrite/pointers.c',
   'rewrite/rewrite.c',

@@ -200,3 +200,26 @@ void agoge_cache_store(const char *kind, const char *key, GVariant *value)
     flock(tally, LOCK_UN);
     close(tally);
 }
+
+bool agoge_cache_load_fresh(const char *kind, const char *key, void *bytes, size_t size)
+{
+    g_autoptr(GVariant) entry = agoge_cache_load(kind, key);
+    g_autoptr(GVariant) kept = NULL;
+    gint64 stored_at = 0;
+
+    if (entry && g_variant_is_of_type(entry, G_VARIANT_TYPE("(xay)")))
+        g_variant_get(entry, "(x@ay)", &stored_at, &kept);
+    if (!kept || g_variant_get_size(kept) != size ||
+        ABS(g_get_real_time() - stored_at) >= G_TIME_SPAN_DAY)
+        return false;
+    g_variant_store(kept, bytes);
+    return true;
+}
+
+void agoge_cache_store_fresh(const char *kind, const char *key, const void *bytes, size_t size)
+{
+    agoge_cache_store(
+        kind, key,
+        g_variant_new("(x@ay)", g_get_real_time(),
+                      g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, bytes, size, 1)));
+}

@@ -13,3 +13,7 @@ GVariant *agoge_cache_load(const char *kind, const char *key);
 
 /* Sinks a floating value. */
 void agoge_cache_store(const char *kind, const char *key, GVariant *value);
+
+/* The same for `size` bytes of measurements, which count for a day. */
+bool agoge_cache_load_fresh(const char *kind, const char *key, void *bytes, size_t size);
+void agoge_cache_store_fresh(const char *kind, const char *key, const void *bytes, size_t size);

@@ -105,6 +105,8 @@ const CliCommand cli_commands[] = {
      agoge_job_debug, agoge_result_describe_trace, .describes_failure = true},
     {"bench", "FILE [SETTINGS]", "time a kernel, or compare kernels, devices and build options",
      agoge_job_bench, agoge_result_describe_bench, .describes_failure = true},
+    {"profile", "FILE [SETTINGS]", "say why a kernel is slow, line by line, and what to change",
+     agoge_job_profile, agoge_result_describe_profile},
     {"tune", "FILE [SETTINGS] [--param NAME=V1,V2]...",
      "find the fastest local size and constants, and keep them for later runs",
      agoge_job_tune, agoge_result_describe_tuning},

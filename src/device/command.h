@@ -136,4 +136,4 @@ typedef struct {
 
 /* Its outcome: the OpenCL status, the log, the ms that it took, and each kernel's name, largest
  * work-group, preferred multiple and local memory. */
-#define AGOGE_BUILD_REPLY_VARIANT "(iayda(sttt))"
+#define AGOGE_BUILD_REPLY_VARIANT "(iayda(stttxx))"

@@ -2,6 +2,7 @@
 #include "device/private.h"
 
 #define LARGEST_ALIGNMENT 128 /* of a long16 */
+#define KERNEL_SPILL_MEM_SIZE_INTEL 0x4109
 
 typedef struct {
     cl_program program;
@@ -83,6 +84,17 @@ static cl_ulong get_own_local_memory(AgogeContext *context, cl_kernel kernel)
     return context->is_nvidia && size <= room + LARGEST_ALIGNMENT ? MIN(size, room) : size;
 }
 
+/* -1 if the driver does not know that query. */
+static gint64 ask_size(AgogeContext *context, cl_kernel kernel, cl_kernel_work_group_info query)
+{
+    cl_ulong size = 0;
+
+    return clGetKernelWorkGroupInfo(kernel, context->device, query, sizeof size, &size, NULL) ==
+                   CL_SUCCESS
+               ? (gint64)size
+               : -1;
+}
+
 static void describe_kernel(AgogeContext *context, cl_kernel kernel, GVariantBuilder *list)
 {
     size_t size = 0;
@@ -101,8 +113,10 @@ static void describe_kernel(AgogeContext *context, cl_kernel kernel, GVariantBui
                                  &largest, NULL);
     clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
                              sizeof multiple, &multiple, NULL);
-    g_variant_builder_add(list, "(sttt)", name, (guint64)largest, (guint64)multiple,
-                          (guint64)get_own_local_memory(context, kernel));
+    g_variant_builder_add(list, "(stttxx)", name, (guint64)largest, (guint64)multiple,
+                          (guint64)get_own_local_memory(context, kernel),
+                          ask_size(context, kernel, CL_KERNEL_PRIVATE_MEM_SIZE),
+                          ask_size(context, kernel, KERNEL_SPILL_MEM_SIZE_INTEL));
 }
 
 GVariant *agoge_context_build(AgogeContext *context, GVariant *request)
@@ -124,7 +138,7 @@ GVariant *agoge_context_build(AgogeContext *context, GVariant *request)
     double ms = (double)(g_get_monotonic_time() - start) / 1000;
 
     g_autofree char *log = get_log(context, program->program);
-    GVariantBuilder kernels = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(sttt)"));
+    GVariantBuilder kernels = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(stttxx)"));
     for (cl_uint i = 0; i < program->n_kernels; i++)
         describe_kernel(context, program->kernels[i], &kernels);
 
@@ -132,7 +146,7 @@ GVariant *agoge_context_build(AgogeContext *context, GVariant *request)
         g_hash_table_insert(context->programs, GSIZE_TO_POINTER(handle), program);
     else
         agoge_device_program_free(program);
-    return g_variant_new("(i^ayda(sttt))", status, log, ms, &kernels);
+    return g_variant_new("(i^ayda(stttxx))", status, log, ms, &kernels);
 }
 
 GVariant *agoge_context_get_binary(AgogeContext *context, uint64_t handle, GError **error)

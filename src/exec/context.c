@@ -61,7 +61,7 @@ AgogeWait agoge_wait_for_transfers(AgogeRunContext *context)
 
     AgogeWait wait = agoge_session_get_wait(context->session);
     wait.patience = agoge_wait_for_build(context).patience;
-    wait.print = take_printed;
+    wait.print = context->drops_printed ? NULL : take_printed;
     wait.user_data = context;
     return wait;
 }

@@ -53,6 +53,7 @@ typedef struct {
     AgogeEventFunc listener; /* or NULL */
     void *user_data;
     AgogePace pace;
+    bool drops_printed; /* as a launch that is repeated does */
 
     gint64 last_progress;
     gint64 running_us;      /* counted against the timeout */

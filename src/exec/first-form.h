@@ -44,6 +44,14 @@ AgogeLaunch *agoge_first_form_launch(AgogeExecutor *executor, const AgogeTask *t
 /* hot/forms.c: why it will never be in tiles, or NULL. */
 const char *agoge_first_form_explain_no_tiles(const AgogeFirstForm *first);
 
+/* speed-report.c: how far a task that has been launched has come with its forms. */
+typedef struct {
+    const AgogeForm *form;                 /* the settled one that it is in, or NULL */
+    bool may_get_tiles, may_get_constants; /* in a trial that is still to come */
+} AgogeSpeedState;
+
+AgogeSpeedState agoge_executor_get_speed(AgogeExecutor *executor, const AgogeTask *task);
+
 /* The parameters of a task that share memory with another, where one of the two is written. */
 AgogeParamSet agoge_executor_find_overlaps(const AgogeExecutor *executor, const AgogeTask *task);
 

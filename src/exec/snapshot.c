@@ -167,7 +167,8 @@ void agoge_executor_rewind(AgogeExecutor *executor)
         schedule->tasks[i].n_rounds = executor->tasks[i].n_launched = 0;
     schedule->iteration = executor->n_launched = 0;
     agoge_team_reset_times(executor->team);
-    g_string_truncate(executor->context->result->printed, 0);
+    if (!executor->context->drops_printed)
+        g_string_truncate(executor->context->result->printed, 0);
 }
 
 bool agoge_replay(const AgogeModule *module, AgogePlan *plan, const AgogeGrid *grid,

@@ -129,6 +129,20 @@ void agoge_report_trial(const AgogeExecutor *executor, const AgogeTask *task, co
     json_object_set_array_member(get_entry(executor, task), "tried", tried);
 }
 
+AgogeSpeedState agoge_executor_get_speed(AgogeExecutor *executor, const AgogeTask *task)
+{
+    const AgogeHotState *state = &executor->tasks[task->step->index].hot;
+    g_auto(AgogeFirstForm) first = {0};
+    bool awaits_trial =
+        state->heat && agoge_first_form_choose(executor, task, 0, &first, NULL) &&
+        first.may_change &&
+        !agoge_heat_find_settlement(state->heat, &state->integers, first.facts.overlaps);
+
+    return (AgogeSpeedState){state->is_settled ? &state->settlement.form : NULL,
+                             awaits_trial && !agoge_first_form_explain_no_tiles(&first),
+                             awaits_trial};
+}
+
 static void add_text(JsonObject *entry, const AgogeModule *module, const AgogeFirstForm *first,
                      const AgogeHotForm *hot, const AgogeDevice *device)
 {

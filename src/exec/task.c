@@ -146,6 +146,11 @@ AgogeLaunch **agoge_executor_bind(AgogeExecutor *executor, const AgogeTask *task
     return launches;
 }
 
+AgogeBuild *agoge_executor_get_build(const AgogeExecutor *executor, const AgogeTask *task)
+{
+    return agoge_launch_get_build(*executor->tasks[task->step->index].launches);
+}
+
 void agoge_executor_queue_launch(AgogeExecutor *executor, const AgogeTask *task,
                                  AgogeLaunch *launch, uint64_t round)
 {

@@ -21,6 +21,9 @@ AgogeLaunch *agoge_executor_launch_variant(AgogeExecutor *executor, const AgogeT
                                            const AgogeGrid *grid, const AgogeMemory *log,
                                            GError **error);
 
+/* On one device: the build of the task's own launch. */
+AgogeBuild *agoge_executor_get_build(const AgogeExecutor *executor, const AgogeTask *task);
+
 /* For an observer on one device: queues such a launch, or with NULL the executor's own, with the
  * task's present values. */
 void agoge_executor_queue_launch(AgogeExecutor *executor, const AgogeTask *task,

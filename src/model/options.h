@@ -37,7 +37,8 @@ typedef struct {
     uint64_t repeats, jobs;
     double tolerance; /* AGOGE_DEFAULT_TOLERANCE */
     double timeout, budget;
-    bool is_exhaustive, restarts, is_untuned, is_unchecked, is_as_written, shows_text;
+    bool is_exhaustive, restarts, is_untuned, is_unchecked, is_as_written, shows_text,
+        shows_assembly;
 
     AgogeElementOption at;
     AgogeWorkItem item; /* with no step and no launch */

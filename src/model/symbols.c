@@ -4,17 +4,18 @@
 #include "model/each.h"
 #include "model/type.h"
 
-#define SYMBOLS_VARIANT "(ayayayayav)"
+#define SYMBOLS_VARIANT "(ayayayayayav)"
 
 AgogeSymbols *agoge_symbols_new(void)
 {
     AgogeSymbols *symbols = g_new(AgogeSymbols, 1);
 
-    *symbols =
-        (AgogeSymbols){g_array_new(FALSE, FALSE, sizeof(AgogeSiteSymbol)),
-                       g_array_new(FALSE, FALSE, sizeof(AgogeFunctionSymbol)),
-                       g_array_new(FALSE, FALSE, sizeof(AgogeLoopSymbol)),
-                       g_array_new(FALSE, FALSE, sizeof(AgogeVariableSymbol)), g_ptr_array_new()};
+    *symbols = (AgogeSymbols){g_array_new(FALSE, FALSE, sizeof(AgogeSiteSymbol)),
+                              g_array_new(FALSE, FALSE, sizeof(AgogeFunctionSymbol)),
+                              g_array_new(FALSE, FALSE, sizeof(AgogeLoopSymbol)),
+                              g_array_new(FALSE, FALSE, sizeof(AgogeVariableSymbol)),
+                              g_array_new(FALSE, FALSE, sizeof(AgogeOperationSymbol)),
+                              g_ptr_array_new()};
     return symbols;
 }
 
@@ -26,6 +27,7 @@ void agoge_symbols_free(AgogeSymbols *symbols)
     g_array_unref(symbols->functions);
     g_array_unref(symbols->loops);
     g_array_unref(symbols->variables);
+    g_array_unref(symbols->operations);
     g_ptr_array_unref(symbols->types);
     g_free(symbols);
 }
@@ -43,8 +45,9 @@ GVariant *agoge_symbols_to_variant(const AgogeSymbols *symbols)
     g_variant_builder_init(&types, G_VARIANT_TYPE("av"));
     for (guint i = 0; i < symbols->types->len; i++)
         g_variant_builder_add(&types, "v", agoge_type_to_variant(symbols->types->pdata[i]));
-    return g_variant_new("(****av)", write_table(symbols->sites), write_table(symbols->functions),
-                         write_table(symbols->loops), write_table(symbols->variables), &types);
+    return g_variant_new("(*****av)", write_table(symbols->sites), write_table(symbols->functions),
+                         write_table(symbols->loops), write_table(symbols->variables),
+                         write_table(symbols->operations), &types);
 }
 
 static void read_table(GArray *table, GVariant *variant, size_t index)
@@ -67,7 +70,7 @@ static bool are_valid(const AgogeSymbols *symbols, size_t n_sites, size_t n_obje
                !g_ptr_array_find(symbols->types, NULL, NULL);
 
     for_each_in (const AgogeSiteSymbol, site, symbols->sites)
-        are &= site->function < symbols->functions->len && site->step < n_sites &&
+        are &= site->function < symbols->functions->len && MAX(site->step, site->block) < n_sites &&
                is_none_or_below(site->loop, symbols->loops->len) &&
                is_none_or_below(site->type, symbols->types->len) && (!site->lanes || site->lane);
     for_each_in (const AgogeFunctionSymbol, function, symbols->functions)
@@ -78,6 +81,10 @@ static bool are_valid(const AgogeSymbols *symbols, size_t n_sites, size_t n_obje
     for_each_in (const AgogeVariableSymbol, variable, symbols->variables)
         are &= variable->object < n_objects && variable->type < symbols->types->len &&
                is_none_or_below(variable->function, symbols->functions->len);
+    for_each_in (const AgogeOperationSymbol, operation, symbols->operations)
+        are &= operation->block < n_sites && MAX(operation->name, operation->literal) < n_names &&
+               operation->type < AGOGE_N_ARITHMETIC_TYPES &&
+               operation->kind < AGOGE_N_OPERATION_KINDS;
     return are;
 }
 
@@ -88,12 +95,13 @@ AgogeSymbols *agoge_symbols_from_variant(GVariant *variant, size_t n_sites, size
         return NULL;
 
     g_autoptr(AgogeSymbols) symbols = agoge_symbols_new();
-    g_autoptr(GVariant) types = g_variant_get_child_value(variant, 4);
+    g_autoptr(GVariant) types = g_variant_get_child_value(variant, 5);
 
     read_table(symbols->sites, variant, 0);
     read_table(symbols->functions, variant, 1);
     read_table(symbols->loops, variant, 2);
     read_table(symbols->variables, variant, 3);
+    read_table(symbols->operations, variant, 4);
     for (size_t i = 0; i < g_variant_n_children(types); i++) {
         g_autoptr(GVariant) type = NULL;
         g_variant_get_child(types, i, "v", &type);

@@ -2,7 +2,7 @@
  * text are numbers of lexemes, which tell what is in scope where. */
 #pragma once
 
-#include <agoge/type.h>
+#include <agoge/unstable/profile.h>
 
 #include "model/trace-terms.h"
 
@@ -21,6 +21,7 @@ typedef struct {
     uint32_t extent;  /* the bytes that it touches */
     uint32_t lane, lanes;
     uint32_t is_pixel, is_copy;
+    uint32_t block; /* the site that runs as often as it does, and is counted */
 } AgogeSiteSymbol;
 
 typedef struct {
@@ -44,8 +45,22 @@ typedef struct {
     uint32_t space;       /* that such a pointer points into */
 } AgogeVariableSymbol;
 
+/* An operator, or a call of a built-in function. */
 typedef struct {
-    GArray *sites, *functions, *loops, *variables; /* the first function is the kernel */
+    uint32_t block;
+    int32_t line; /* from that of the block */
+    uint32_t type, kind;
+    uint32_t count;
+    float cost; /* against others of its type and kind */
+    uint32_t name;
+    uint32_t literal;  /* a name: the constant for whose sake alone it is in doubles, or "" */
+    uint32_t exponent; /* of a power, if that is 2, 3 or 4; else 0 */
+    uint32_t has_steady_divisor;
+} AgogeOperationSymbol;
+
+typedef struct {
+    GArray *sites, *functions, *loops, *variables,
+        *operations; /* the first function is the kernel */
     GPtrArray *types;
 } AgogeSymbols;
 

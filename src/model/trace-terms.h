@@ -28,6 +28,7 @@ typedef enum {
     AGOGE_ROLE_TEST,
     AGOGE_ROLE_RESUME, /* the rest of a statement, after a call */
 
+    AGOGE_ROLE_ARM, /* of ?:, && or ||; only a profile counts it */
     AGOGE_ROLE_LOOP_START,
     AGOGE_ROLE_FORGET,  /* a variable is declared anew */
     AGOGE_ROLE_OUTCOME, /* of a test */
@@ -132,6 +133,25 @@ typedef struct {
     AgogeUnsigned64 log_size; /* after which there is room for two more steps */
     AgogeRecordingOutcome outcome;
 } AgogeRecording;
+
+/* A profile has these two in place of a recording. */
+
+/* Of how often a block has run, beyond once for each work-item. */
+typedef struct {
+    unsigned low, high;
+    unsigned skips; /* the work-items that never ran it */
+    unsigned unused;
+} AgogeBlockCount;
+
+typedef struct {
+    unsigned key, weight;
+    AgogeUnsigned64 address; /* an offset in the lower bits, and the object above */
+} AgogeAddressSample;
+
+enum {
+    AGOGE_OFFSET_BITS = 44,
+    AGOGE_CALLERS_SCOPE = -2,
+};
 
 AGOGE_SHARED_FUNCTION AgogeUnsigned64 agoge_event_size(unsigned value_size)
 {

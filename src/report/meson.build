@@ -4,6 +4,7 @@ lib_sources += files(
   'component.c',
   'json.c',
   'misses.c',
+  'profile.c',
   'raster.c',
   'result-json.c',
   'result-text.c',

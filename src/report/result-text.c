@@ -367,7 +367,7 @@ char *agoge_result_describe_trace(const AgogeResult *result)
     GString *text = g_string_new(NULL);
 
     append_values(text, result);
-    if (text->len && result->trace_text->len && !g_str_has_suffix(text->str, "\n\n"))
+    if (text->len && result->findings_text->len && !g_str_has_suffix(text->str, "\n\n"))
         g_string_append_c(text, '\n');
-    return g_string_free(g_string_append(text, result->trace_text->str), FALSE);
+    return g_string_free(g_string_append(text, result->findings_text->str), FALSE);
 }

@@ -44,7 +44,7 @@ AgogeResult *agoge_result_new(void)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)agoge_array_unref);
     result->saved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     result->timings = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_timing_unref);
-    result->trace_text = g_string_new(NULL);
+    result->findings_text = g_string_new(NULL);
     result->details = json_object_new();
     return result;
 }
@@ -72,7 +72,8 @@ static void result_clear(gpointer data)
     g_hash_table_unref(result->outlines);
     g_hash_table_unref(result->saved);
     g_ptr_array_unref(result->timings);
-    g_string_free(result->trace_text, TRUE);
+    g_string_free(result->findings_text, TRUE);
+    agoge_profile_unref(result->profile);
     json_object_unref(result->details);
 }
 
@@ -261,7 +262,8 @@ AgogeResult *agoge_result_snapshot(const AgogeResult *result, GError **error)
     copy->items_text = g_strdup(result->items_text);
     copy->items_json = g_strdup(result->items_json);
     copy->n_items = result->n_items;
-    g_string_assign(copy->trace_text, result->trace_text->str);
+    copy->profile = result->profile ? g_atomic_rc_box_acquire(result->profile) : NULL;
+    g_string_assign(copy->findings_text, result->findings_text->str);
     copy->item_unit = result->item_unit;
     copy->build_log = g_strdup(result->build_log);
     agoge_diagnostics_add_all(copy->diagnostics, result->diagnostics);

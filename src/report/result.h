@@ -1,7 +1,7 @@
 #pragma once
 
-#include <agoge/unstable/debugger.h>
 #include <agoge/unstable/findings.h>
+#include <agoge/unstable/profile.h>
 
 #include <json-glib/json-glib.h>
 
@@ -42,18 +42,19 @@ struct AgogeResult {
     GArray *misses; /* of AgogeMiss */
     char *build_log;
     GString *printed;
-    GPtrArray *files;      /* of paths; null-terminated */
-    GPtrArray *names;      /* of the changed values; null-terminated */
-    GHashTable *arrays;    /* name -> AgogeArray */
-    GHashTable *outlines;  /* name -> an array with no data, for one that is not held */
-    GHashTable *saved;     /* name -> the path that it was saved to */
-    char *items_text;      /* a batch's table and its count; NULL for other jobs */
-    char *items_json;      /* its entries, with commas between them */
-    size_t n_items;        /* of those, the ones that succeeded */
-    const char *item_unit; /* static; such as "slice" */
-    GString *trace_text;   /* what `agoge debug` has found */
-    GPtrArray *timings;    /* of AgogeTiming */
-    JsonObject *details;   /* further members of the JSON report, such as "findings" */
+    GPtrArray *files;       /* of paths; null-terminated */
+    GPtrArray *names;       /* of the changed values; null-terminated */
+    GHashTable *arrays;     /* name -> AgogeArray */
+    GHashTable *outlines;   /* name -> an array with no data, for one that is not held */
+    GHashTable *saved;      /* name -> the path that it was saved to */
+    char *items_text;       /* a batch's table and its count; NULL for other jobs */
+    char *items_json;       /* its entries, with commas between them */
+    size_t n_items;         /* of those, the ones that succeeded */
+    const char *item_unit;  /* static; such as "slice" */
+    GString *findings_text; /* what `agoge debug` or `agoge profile` has found */
+    AgogeProfile *profile;  /* or NULL */
+    GPtrArray *timings;     /* of AgogeTiming */
+    JsonObject *details;    /* further members of the JSON report, such as "findings" */
 };
 
 AgogeResult *agoge_result_new(void);
@@ -85,6 +86,11 @@ GArray *agoge_misses_new(void);
 
 /* Copies it. */
 void agoge_result_add_miss(AgogeResult *result, const AgogeMiss *miss);
+
+/* With no kernels yet. */
+AgogeProfile *agoge_profile_new(size_t most_kernels);
+void agoge_profile_unref(AgogeProfile *profile);
+void agoge_profiled_kernel_clear(AgogeProfiledKernel *kernel);
 
 void agoge_result_add_file(AgogeResult *result, const char *path);
 

@@ -108,3 +108,29 @@ char *agoge_to_printable(const char *bytes, gssize length)
     }
     return g_string_free(text, FALSE);
 }
+
+char *agoge_fit_line(const char *line, int columns)
+{
+    g_autofree char *bare = g_strstrip(g_strdelimit(g_strdup(line), "\t", ' '));
+    g_autofree char *safe = agoge_to_printable(bare, -1);
+    int length = (int)g_utf8_strlen(safe, -1);
+    g_autofree char *start = length > columns ? g_utf8_substring(safe, 0, columns - 3) : NULL;
+
+    return start ? g_strconcat(start, "...", NULL)
+                 : g_strdup_printf("%s%*s", safe, columns - length, "");
+}
+
+void agoge_append_wrapped(GString *text, const char *head, const char *indent, const char *words)
+{
+    g_auto(GStrv) list = g_strsplit(words, " ", -1);
+    size_t start = text->len;
+
+    g_string_append(text, head);
+    for (char **word = list; *word; word++) {
+        bool is_full = word > list && text->len - start + 1 + strlen(*word) > AGOGE_LINE_WIDTH;
+        if (is_full)
+            start = g_string_append_c(text, '\n')->len;
+        g_string_append(g_string_append(text, is_full ? indent : word > list ? " " : ""), *word);
+    }
+    g_string_append_c(text, '\n');
+}

@@ -25,4 +25,10 @@ void agoge_text_table_append_to(const AgogeTextTable *table, GString *text);
 /* Any bytes as UTF-8 that cannot command a terminal: what is not printable is escaped as in C. */
 char *agoge_to_printable(const char *bytes, gssize length);
 
+/* A line of a source without its indent, cut or filled up to so many columns. */
+char *agoge_fit_line(const char *line, int columns);
+
+/* Lines of at most AGOGE_LINE_WIDTH, of which the first starts with `head`. */
+void agoge_append_wrapped(GString *text, const char *head, const char *indent, const char *words);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeTextTable, agoge_text_table_free)

@@ -13,7 +13,7 @@ lib_sources += files(
 # What rewritten kernels need becomes string constants: RUNTIME_BOUNDS and so on.
 runtime_files = {'terms': '../model/runtime-terms.h', 'trace_terms': '../model/trace-terms.h'}
 foreach name : ['bands', 'basics', 'bounds', 'context', 'groups', 'images', 'inspection', 'marks',
-  'origins', 'races', 'shadow', 'speed', 'tiles', 'trace']
+  'origins', 'profile', 'races', 'shadow', 'speed', 'spots', 'tiles', 'trace']
   runtime_files += {name: 'runtime' / name + '.cl'}
 endforeach
 runtime_texts = configuration_data()

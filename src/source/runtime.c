@@ -97,7 +97,8 @@ static void append_with_log(GString *text, const AgogeRewrite *rewrite,
                  RUNTIME_CONTEXT);
     g_string_append(text, finds_origins ? RUNTIME_ORIGINS : RUNTIME_BOUNDS);
     if (traces)
-        g_string_append(text, RUNTIME_TRACE);
+        agoge_append(text, "%s%s", RUNTIME_SPOTS,
+                     setup->profiles ? RUNTIME_PROFILE : RUNTIME_TRACE);
     if (inspects) {
         g_string_append(text, RUNTIME_SHADOW);
         append_races(text, "global", "GLOBAL");

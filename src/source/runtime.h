@@ -13,6 +13,7 @@ typedef struct {
     bool is_shadow_local;   /* for an inspection: so is there for the shadow of that memory */
     const char *defines;    /* those that the other passes need, or NULL */
     const AgogeGrid *grid;  /* for an inspection or a trace */
+    bool profiles;          /* with the pass for traces */
 } AgogeRuntimeSetup;
 
 AgogeSource *agoge_source_with_rewrite(const AgogeSource *source, const AgogeRewrite *rewrite,

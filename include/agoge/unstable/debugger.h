@@ -105,7 +105,7 @@ typedef enum {
 /* A load or a store, in any memory but the work-item's own. */
 typedef struct {
     AgogeTracedKind kind;
-    const char *name; /* of the argument, or of the kernel's own array */
+    const char *name; /* of the value, or of the kernel's own array */
     AgogeSpace space;
     int64_t index;        /* flat, in elements or pixels */
     char *element;        /* "a[5, 3]", "tile[2][7]", "p[4].mass" */

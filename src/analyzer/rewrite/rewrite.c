@@ -181,6 +181,7 @@ static const struct {
     {AGOGE_PASS_BOUNDS, pass_loops},
     {AGOGE_PASSES_WITH_LOG, pass_functions},
     {AGOGE_PASS_TRACE, pass_entries},
+    {AGOGE_PASS_TRACE, pass_operations},
     {AGOGE_PASS_MARKS, pass_marks},
     {~0U, table_finish},
     {AGOGE_PASS_BOUNDS, pass_alignments},

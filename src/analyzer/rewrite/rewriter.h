@@ -67,8 +67,8 @@ struct Syntax {
     bool is_row_of_access;
     bool varies; /* of a branch or a loop: work-items may go different ways */
     Taints taints;
-    unsigned step, loop; /* of a trace, plus one: those that begin here */
-    bool is_fused;       /* of a statement: a loop that a tile's work-items share is in it */
+    unsigned step, loop, block; /* of a trace, plus one: those that begin here */
+    bool is_fused;              /* of a statement: a loop that a tile's work-items share is in it */
 };
 
 /* A function that the kernel needs. */
@@ -378,6 +378,7 @@ void pass_values(Rewriter *self);
 void pass_loops(Rewriter *self);
 void pass_functions(Rewriter *self);
 void pass_entries(Rewriter *self);
+void pass_operations(Rewriter *self);
 void pass_bands(Rewriter *self);
 void pass_plain_handles(Rewriter *self);
 void pass_marks(Rewriter *self);

@@ -121,6 +121,11 @@ const AgogeSource *agoge_job_get_source(const AgogeJob *job, unsigned index)
     return index < job->n_modules ? job->modules[index].source : NULL;
 }
 
+void agoge_job_expect_variants(AgogeJob *job)
+{
+    job->expects_variants = true;
+}
+
 void agoge_job_give_array(AgogeJob *job, const char *name, AgogeArray *array)
 {
     g_assert(!job->executor);

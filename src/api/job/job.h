@@ -37,6 +37,9 @@ unsigned agoge_job_count_devices(const AgogeJob *job);
 /* Leaves the job one device, and undoes any stages that were for several. */
 void agoge_job_keep_to_device(AgogeJob *job, const AgogeDevice *device);
 
+/* Spares a lone kernel the build of its text as written, if it runs as a variant. */
+void agoge_job_expect_variants(AgogeJob *job);
+
 /* Replaces a value of a job that has no plan yet. */
 void agoge_job_give_array(AgogeJob *job, const char *name, AgogeArray *array);
 

@@ -264,7 +264,7 @@ bool agoge_job_foresee_variant(AgogeJob *job, bool *is_likely, GError **error)
         agoge_signature_find_kernel(signature, agoge_job_get_options(job)->kernel, NULL);
     *is_likely = kernel &&
                  !agoge_diagnostics_get_first_error(agoge_signature_get_diagnostics(signature)) &&
-                 (agoge_kernel_loads_after_store(kernel) ||
+                 (job->expects_variants || agoge_kernel_loads_after_store(kernel) ||
                   (!module->is_unchecked &&
                    (agoge_kernel_indexes_by_data(kernel) || g_getenv("AGOGE_CHECK_ALL"))));
     return true;

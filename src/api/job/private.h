@@ -15,6 +15,7 @@ struct AgogeJob {
     AgogeSettings *own_outputs; /* the caller's, and not its project's */
     bool drops_project_outputs;
     bool is_specialized; /* the settings have their project's variants already */
+    bool expects_variants;
     bool has_sought_winner;
     struct AgogeWinner *winner; /* from an earlier search, while it is in the settings */
     AgogeSettings *untuned;     /* the settings before that */

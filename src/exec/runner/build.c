@@ -50,7 +50,7 @@ static void take_reply(AgogeBuild *build, GVariant *reply)
     const char *log;
 
     g_clear_pointer(&build->kernels, g_variant_unref);
-    g_variant_get(reply, "(i^&ayd@a(sttt))", &build->status, &log, &build->ms, &build->kernels);
+    g_variant_get(reply, "(i^&ayd@a(stttxx))", &build->status, &log, &build->ms, &build->kernels);
     g_debug("build: ended with status %d after %.1f ms", build->status, build->ms);
     if (!build->is_from_cache) {
         g_free(build->log);
@@ -199,6 +199,16 @@ AgogeBuild *agoge_build_start_from_binary(AgogeRunner *runner, GBytes *binary, c
                  : start_and_keep(build_new(runner, key, NULL, options), binary, wait, error);
 }
 
+char *agoge_build_for_log(AgogeRunner *runner, const char *text, const char *options,
+                          const AgogeWait *wait, GError **error)
+{
+    g_autoptr(AgogeBuild) build = build_new(runner, "", text, options);
+
+    return request_build(build, NULL, wait, error) && agoge_runner_await_build(runner, wait, error)
+               ? g_strdup(build->log)
+               : NULL;
+}
+
 bool agoge_build_finish(AgogeBuild *build, const AgogeWait *wait, GError **error)
 {
     if (build->runner->building == build && !agoge_runner_await_build(build->runner, wait, error)) {
@@ -227,7 +237,8 @@ bool agoge_build_find_kernel(const AgogeBuild *build, const char *name, uint32_t
 {
     for (*kernel = 0; *kernel < g_variant_n_children(build->kernels); ++*kernel) {
         const char *candidate;
-        g_variant_get_child(build->kernels, *kernel, "(&sttt)", &candidate, NULL, NULL, NULL);
+        g_variant_get_child(build->kernels, *kernel, "(&stttxx)", &candidate, NULL, NULL, NULL,
+                            NULL, NULL);
         /* PoCL renames a kernel that is called like a built-in, such as `dot` or `step`. */
         bool is_renamed =
             g_str_has_prefix(candidate, "_cl_") && g_str_equal(candidate + strlen("_cl_"), name);
@@ -255,8 +266,8 @@ bool agoge_build_get_limits(const AgogeBuild *build, const char *kernel, AgogeKe
     if (!agoge_build_find_kernel(build, kernel, &index, error))
         return false;
 
-    g_variant_get_child(build->kernels, index, "(&sttt)", NULL, &limits->max_group_size, NULL,
-                        &limits->local_memory);
+    g_variant_get_child(build->kernels, index, "(&stttxx)", NULL, &limits->max_group_size, NULL,
+                        &limits->local_memory, &limits->private_memory, &limits->spilled_memory);
     return true;
 }
 

@@ -29,6 +29,11 @@ AgogeBuild *agoge_build_start(AgogeRunner *runner, const AgogeSource *source, co
 AgogeBuild *agoge_build_start_from_binary(AgogeRunner *runner, GBytes *binary, const char *options,
                                           const AgogeWait *wait, GError **error);
 
+/* On a runner that is connected: builds only for what the compiler says, whether that succeeds or
+ * not. */
+char *agoge_build_for_log(AgogeRunner *runner, const char *text, const char *options,
+                          const AgogeWait *wait, GError **error);
+
 /* A source that does not compile is AGOGE_ERROR_BUILD, and the log says why. */
 bool agoge_build_finish(AgogeBuild *build, const AgogeWait *wait, GError **error);
 
@@ -42,7 +47,8 @@ bool agoge_build_is_live(const AgogeBuild *build);
 
 typedef struct {
     uint64_t max_group_size;
-    uint64_t local_memory; /* of its own local variables */
+    uint64_t local_memory;                  /* of its own local variables */
+    int64_t private_memory, spilled_memory; /* -1 if the driver does not tell */
 } AgogeKernelLimits;
 
 bool agoge_build_get_limits(const AgogeBuild *build, const char *kernel, AgogeKernelLimits *limits,

@@ -92,6 +92,12 @@ typedef struct {
     ulong position, sought_offset, sought_size;
     uint is_traced, is_spent, entry;
 #endif
+#ifdef AGOGE_N_COUNTERS
+    __global AgogeAddressSample *samples; /* see profile.cl */
+    uint counts[AGOGE_N_COUNTERS];
+    uint keys[AGOGE_N_SCOPES], weights[AGOGE_N_SCOPES], loop_rounds[AGOGE_N_SCOPES];
+    uint callers_key, callers_weight;
+#endif
 #if AGOGE_LIMITS_ROUNDS
     ulong most_rounds, rounds[2];
     uint n_barriers;

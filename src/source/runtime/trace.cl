@@ -1,12 +1,6 @@
 /* Records one work-item, and finds those that write an element. model/trace-terms.h has the layout.
  * A work-item's steps end with its first bad access. */
 
-/* Few work-items get into these, so they are better quick to compile than to run. */
-#define AGOGE_SMALL AGOGE_OUTLINE __attribute__((minsize, cold))
-
-#define AGOGE_PART(recording, type, part) \
-    ((__global type *)((__global uchar *)(recording) + (recording)->part))
-
 AGOGE_INLINE void agoge_mark_reads(__global AgogeRecording *recording, AgogeSiteLayout site,
                                    uint number, long offset, __private const AgogeCopyHead *copy)
 {
@@ -119,12 +113,6 @@ AGOGE_INLINE void agoge_end_trace(AGOGE_SELF)
 {
     __global AgogeRecordingOutcome *outcome = &agoge_self->recording->outcome;
 
-    /* Where an early return joins the code after a barrier, PoCL takes the whole group the way of
-     * one work-item. With a barrier at the join, each goes its own. */
-#if AGOGE_HAS_BARRIERS && AGOGE_SETS_MARKS
-    barrier(CLK_LOCAL_MEM_FENCE);
-    AGOGE_MARK;
-#endif
     if (!AGOGE_RARELY(agoge_self->is_traced))
         return;
 #define AGOGE_TELL_GROUP(axis)                    \
@@ -141,7 +129,9 @@ AGOGE_INLINE void agoge_end_trace(AGOGE_SELF)
     }
 }
 
-#define AGOGE_END_TRACE agoge_end_trace(agoge_self);
+#define AGOGE_END_TRACE \
+    AGOGE_JOIN_RETURNS; \
+    agoge_end_trace(agoge_self);
 
 #define AGOGE_IS_TRACED \
     AGOGE_RARELY(agoge_self->is_traced && !agoge_self->has_strayed && !agoge_self->is_spent)
@@ -151,6 +141,7 @@ AGOGE_INLINE void agoge_end_trace(AGOGE_SELF)
                  (__private const uchar *)(value))
 
 #define AGOGE_EVENT(site, object) (AGOGE_IS_TRACED ? AGOGE_RECORD(site, object, 0, 0) : (void)0)
+#define AGOGE_ARM(site) (void)0
 #define AGOGE_STEP(site) \
     (agoge_self->position += !agoge_self->has_strayed && !agoge_self->is_spent, AGOGE_EVENT(site, 0))
 
@@ -179,17 +170,6 @@ AGOGE_INLINE void agoge_end_trace(AGOGE_SELF)
 #define AGOGE_SET_POINTER(site, object, space, bounds, pointer) \
     AGOGE_SET(site, object, 0, AGOGE_POINTER_VALUE(space, bounds, pointer))
 
-/* Where an access goes. Each site has one, which is filled in before the value is at hand. */
-typedef struct {
-    uint object, space;
-    long offset;
-    int4 pixel;
-    const uchar *in_0;
-    __global const uchar *in_1;
-    __constant uchar *in_2;
-    __local const uchar *in_3;
-} agoge_spot;
-
 #define AGOGE_IN_0 const
 #define AGOGE_IN_1 __global const
 #define AGOGE_IN_2 __constant
@@ -204,17 +184,6 @@ AGOGE_INLINE void agoge_seek(AGOGE_SELF, uint site, uint object, long offset, ul
         agoge_self->entry = agoge_note_write(agoge_self->recording, agoge_self->entry,
                                              agoge_self->position, site, object, offset, lane, lanes,
                                              get_global_id(0), get_global_id(1), get_global_id(2));
-}
-
-AGOGE_INLINE void agoge_locate(AGOGE_SELF, __private agoge_spot *spot,
-                               __private const agoge_bounds *bounds, uint space, ulong address)
-{
-    agoge_bounds settled;
-
-    agoge_settle(agoge_self, &settled, bounds, space, address);
-    spot->object = settled.object & 0xffff;
-    spot->space = space ? space : settled.space;
-    spot->offset = address - settled.whole_start;
 }
 
 #define AGOGE_AT(site, its_space, pointer, bounds, skipped, bytes, alignment, lane, lanes, use)    \

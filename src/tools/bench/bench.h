@@ -108,6 +108,10 @@ GPtrArray *agoge_job_read_params(AgogeJob *job, bool is_search, GError **error);
 /* traffic.c: agoge_stopwatch_try(), which also counts the bytes of each launch into `timing`. */
 bool agoge_stopwatch_try_counting(AgogeStopwatch *stopwatch, AgogeTiming *timing, GError **error);
 
+/* In bytes a second, read plus written, of a copy that moves about so many. */
+bool agoge_measure_copy_rate(AgogeSession *session, const AgogeDevice *device, uint64_t bytes,
+                             double *rate, GError **error);
+
 /* Then sets its `copy_rate`, or gives the job a warning. */
 void agoge_timing_add_copy_rate(AgogeTiming *timing, AgogeJob *job, const AgogeDevice *device);
 

@@ -7,7 +7,6 @@
 #include "tools/bench/bench.h"
 
 #define CACHE_KIND "copy-rates"
-#define CACHE_VARIANT "(xd)"
 #define ELEMENT_SIZE 16
 #define SMALLEST ((uint64_t)1 << 12)
 #define LARGEST ((uint64_t)1 << 28) /* well past any cache */
@@ -100,24 +99,18 @@ static bool time_copy(AgogeSession *session, const AgogeDevice *device, uint64_t
     return true;
 }
 
-/* A rate is kept for a day. */
-static bool get_copy_rate(AgogeSession *session, const AgogeDevice *device, uint64_t bytes,
-                          double *rate, GError **error)
+bool agoge_measure_copy_rate(AgogeSession *session, const AgogeDevice *device, uint64_t bytes,
+                             double *rate, GError **error)
 {
     uint64_t size = choose_size(device, bytes);
     g_autofree char *sizes = g_strdup_printf("%u %" G_GUINT64_FORMAT, device->compute_units, size);
     g_autofree char *key = agoge_cache_key(device->name, device->driver_version, sizes, NULL);
-    g_autoptr(GVariant) known = agoge_cache_load(CACHE_KIND, key);
-    gint64 now = g_get_real_time();
-    gint64 measured_at = 0;
 
-    if (known && g_variant_is_of_type(known, G_VARIANT_TYPE(CACHE_VARIANT)))
-        g_variant_get(known, CACHE_VARIANT, &measured_at, rate);
-    if (ABS(now - measured_at) < G_TIME_SPAN_DAY)
+    if (agoge_cache_load_fresh(CACHE_KIND, key, rate, sizeof *rate))
         return true;
     if (!time_copy(session, device, size, rate, error))
         return false;
-    agoge_cache_store(CACHE_KIND, key, g_variant_new(CACHE_VARIANT, now, *rate));
+    agoge_cache_store_fresh(CACHE_KIND, key, rate, sizeof *rate);
     return true;
 }
 
@@ -134,8 +127,8 @@ void agoge_timing_add_copy_rate(AgogeTiming *timing, AgogeJob *job, const AgogeD
     while (!timing->kernel && g_hash_table_iter_next(&iter, NULL, &array))
         held += agoge_array_get_size(array);
     if (bytes > 0 &&
-        !get_copy_rate(agoge_job_get_session(job), device, held ? MIN(bytes, 2 * held) : bytes,
-                       &timing->copy_rate, &error))
+        !agoge_measure_copy_rate(agoge_job_get_session(job), device,
+                                 held ? MIN(bytes, 2 * held) : bytes, &timing->copy_rate, &error))
         agoge_diagnostics_add(agoge_job_get_result(job)->diagnostics, AGOGE_SEVERITY_WARNING, NULL,
                               "the device's copy rate is unknown: %s", error->message);
 }

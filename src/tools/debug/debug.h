@@ -28,26 +28,44 @@ typedef struct {
     const AgogeTask *task;
     AgogeLaunch *launch;
     AgogeMemory *notes, *memory;
-    AgogeRecordingLayout layout; /* zeros in one for probes */
+    AgogeRecordingLayout layout; /* zeros unless it records steps */
 } AgogeRecorder;
 
 /* The module's. */
 AgogeRewrite *agoge_rewrite_for_trace(AgogeJob *job, const AgogeTask *task, GError **error);
 
-/* With `limits_rounds`, its loops obey the order's `most_rounds`. */
-AgogeRecorder *agoge_recorder_new(AgogeJob *job, const AgogeTask *task, bool limits_rounds,
-                                  GError **error);
+typedef enum {
+    AGOGE_RECORDS_STEPS,
+    AGOGE_RECORDS_LIMITED_STEPS, /* its loops obey the order's `most_rounds` */
+    AGOGE_RECORDS_PROBES,
+    AGOGE_RECORDS_PROFILE,
+} AgogeRecorderKind;
 
-/* One that records nothing, but fills `size` bytes as these definitions say. */
-AgogeRecorder *agoge_recorder_new_for_probes(AgogeJob *job, const AgogeTask *task,
-                                             const char *defines, size_t size, GError **error);
+typedef struct {
+    AgogeRecorderKind kind;
+    const AgogeGrid *grid; /* NULL for the task's */
+
+    /* The last two kinds fill so many bytes, as their definitions say. */
+    const char *defines;
+    size_t size;
+} AgogeRecorderRequest;
+
+AgogeRecorder *agoge_recorder_new(AgogeJob *job, const AgogeTask *task,
+                                  const AgogeRecorderRequest *request, GError **error);
 void agoge_recorder_free(AgogeRecorder *recorder);
+
+/* Loads a job that is to have its launches recorded, for one device. `purpose` is a word like
+ * "debug". */
+bool agoge_job_prepare_to_record(AgogeJob *job, const char *purpose, GError **error);
+
+/* What has ended in time is not stopped for being recorded, which takes many times as long. */
+double agoge_timeout_for_recording(double timeout);
 
 /* An order that records no work-item and seeks nothing. */
 AgogeRecordingOrder agoge_order_new(void);
 
 /* Launches, and waits. Writes are sought in the objects that `sought` (may be NULL) lists as
- * uint32_t. `order` is NULL for probes. */
+ * uint32_t. `order` is NULL unless it records steps. */
 bool agoge_recorder_launch(AgogeRecorder *recorder, const AgogeRecordingOrder *order,
                            const GArray *sought, uint64_t round, GError **error);
 

@@ -4,10 +4,6 @@
 #include "model/wording.h"
 #include "tools/debug/debug.h"
 
-/* What has ended in time is not stopped for being traced, which takes many times as long. */
-#define TIMEOUT_FACTOR 100
-#define TIMEOUT_GRACE_SECONDS 30
-
 AgogeLaunchName agoge_executor_name_launch(const AgogeExecutor *executor, const AgogeTask *task,
                                            uint64_t round)
 {
@@ -51,15 +47,6 @@ static AgogeSettings *copy_settings(const AgogeSettings *settings, const AgogeSc
     return g_steal_pointer(&copy);
 }
 
-static bool keep_to_one_device(AgogeJob *job, GError **error)
-{
-    if (!agoge_job_need_source(job, "debug", error) || !agoge_job_choose_devices(job, error))
-        return false;
-    if (agoge_job_count_devices(job) > 1)
-        agoge_job_keep_to_device(job, agoge_job_get_device(job));
-    return true;
-}
-
 static bool can_be_debugged(const AgogeDebugger *debugger)
 {
     const GError *failure = debugger->failure;
@@ -92,8 +79,7 @@ AgogeDebugger *agoge_debugger_run(AgogeJob *job, AgogeSaver *saver, GError **err
 
     debugger->job = job;
     agoge_job_drop_project_outputs(job);
-    agoge_job_get_context(job)->pace = AGOGE_PACE_NO_TRIALS;
-    if (!keep_to_one_device(job, error) ||
+    if (!agoge_job_prepare_to_record(job, "debug", error) ||
         !agoge_job_prepare_despite_overruns(job, &refusal, error) ||
         (saver && !agoge_saver_check(saver, error)) ||
         !(debugger->settings =
@@ -178,8 +164,9 @@ AgogeJob *agoge_debugger_start_again(const AgogeDebugger *debugger, GError **err
     g_autoptr(AgogeJob) job = agoge_job_new_like(debugger->job, settings);
     AgogeRunContext *context = agoge_job_get_context(job);
     context->pace = AGOGE_PACE_NO_TRIALS;
-    if (context->timeout > 0)
-        context->timeout = context->timeout * TIMEOUT_FACTOR + TIMEOUT_GRACE_SECONDS;
+    context->drops_printed = true;
+    context->timeout = agoge_timeout_for_recording(context->timeout);
+    agoge_job_expect_variants(job);
     return agoge_job_start(job, error) ? g_steal_pointer(&job) : NULL;
 }
 

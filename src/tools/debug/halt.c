@@ -131,7 +131,6 @@ bool agoge_halt_reset(AgogeHalt *halt, GError **error)
         return reach(halt, error);
     agoge_snapshot_restore(halt->start);
     agoge_job_get_context(halt->job)->running_us = 0;
-    g_string_truncate(agoge_job_get_result(halt->job)->printed, 0);
     return true;
 }
 
@@ -140,7 +139,11 @@ AgogeRecorder *agoge_halt_get_recorder(AgogeHalt *halt, GError **error)
     if (!agoge_halt_reset(halt, error))
         return NULL;
     if (!halt->recorder)
-        halt->recorder = agoge_recorder_new(halt->job, halt->task, halt->is_endless, error);
+        halt->recorder = agoge_recorder_new(
+            halt->job, halt->task,
+            &(AgogeRecorderRequest){halt->is_endless ? AGOGE_RECORDS_LIMITED_STEPS
+                                                     : AGOGE_RECORDS_STEPS},
+            error);
     return halt->recorder;
 }
 

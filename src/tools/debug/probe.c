@@ -179,9 +179,11 @@ bool agoge_halt_probe(AgogeHalt *halt, AgogeProbeRequest *probes, size_t count, 
     size_t size, n_items = count_items(&halt->task->grid);
     g_autofree char *defines = plan_probes(halt, probes, count, &size, error);
     g_autoptr(AgogeRecorder) recorder =
-        defines
-            ? agoge_recorder_new_for_probes(halt->job, halt->task, defines, size * n_items, error)
-            : NULL;
+        defines ? agoge_recorder_new(
+                      halt->job, halt->task,
+                      &(AgogeRecorderRequest){AGOGE_RECORDS_PROBES, NULL, defines, size * n_items},
+                      error)
+                : NULL;
     if (!recorder || !agoge_recorder_launch(recorder, NULL, NULL, halt->name.round, error))
         return false;
 

@@ -5,6 +5,25 @@
 #include "model/error.h"
 #include "tools/debug/debug.h"
 
+#define TIMEOUT_FACTOR 100
+#define TIMEOUT_GRACE_SECONDS 30
+
+bool agoge_job_prepare_to_record(AgogeJob *job, const char *purpose, GError **error)
+{
+    agoge_job_get_context(job)->pace = AGOGE_PACE_NO_TRIALS;
+    agoge_job_expect_variants(job);
+    if (!agoge_job_need_source(job, purpose, error) || !agoge_job_choose_devices(job, error))
+        return false;
+    if (agoge_job_count_devices(job) > 1)
+        agoge_job_keep_to_device(job, agoge_job_get_device(job));
+    return true;
+}
+
+double agoge_timeout_for_recording(double timeout)
+{
+    return timeout > 0 ? timeout * TIMEOUT_FACTOR + TIMEOUT_GRACE_SECONDS : 0;
+}
+
 AgogeRewrite *agoge_rewrite_for_trace(AgogeJob *job, const AgogeTask *task, GError **error)
 {
     AgogeWait wait = agoge_wait_for_build(agoge_job_get_context(job));
@@ -14,10 +33,11 @@ AgogeRewrite *agoge_rewrite_for_trace(AgogeJob *job, const AgogeTask *task, GErr
 
     if (!rewrite || !(rewrite->traits & AGOGE_TRAIT_STATE))
         return rewrite;
-    agoge_fail_at(error, AGOGE_ERROR_MISSING, &task->kernel->place,
-                  "kernel '%s' cannot be traced: it uses a global variable, which a launch that is "
-                  "repeated would not find as it was; pass a buffer in its place",
-                  task->kernel->name);
+    agoge_fail_at(
+        error, AGOGE_ERROR_MISSING, &task->kernel->place,
+        "kernel '%s' cannot be recorded: it uses a global variable, which a launch that is "
+        "repeated would not find as it was; pass a buffer in its place",
+        task->kernel->name);
     return NULL;
 }
 
@@ -40,10 +60,12 @@ static bool *choose_checks(AgogeJob *job, const AgogeTask *task, const AgogeRewr
                             ?: g_new0(bool, rewrite->n_sites + 1);
 }
 
-/* `size` is 0 for a recording. */
-static AgogeRecorder *make_recorder(AgogeJob *job, const AgogeTask *task, bool limits_rounds,
-                                    const char *probes, size_t size, GError **error)
+AgogeRecorder *agoge_recorder_new(AgogeJob *job, const AgogeTask *task,
+                                  const AgogeRecorderRequest *request, GError **error)
 {
+    bool limits_rounds = request->kind == AGOGE_RECORDS_LIMITED_STEPS;
+    bool has_steps = request->kind == AGOGE_RECORDS_STEPS || limits_rounds;
+    const AgogeGrid *grid = request->grid ?: &task->grid;
     AgogeRewrite *rewrite = agoge_rewrite_for_trace(job, task, error);
     if (!rewrite)
         return NULL;
@@ -57,9 +79,10 @@ static AgogeRecorder *make_recorder(AgogeJob *job, const AgogeTask *task, bool l
     g_autofree char *defines = g_strdup_printf(
         "#define AGOGE_RECORDS %d\n#define AGOGE_LIMITS_ROUNDS %d\n#define AGOGE_HAS_BARRIERS "
         "%d\n%s",
-        !probes, limits_rounds, (rewrite->traits & AGOGE_TRAIT_BARRIERS) != 0, probes ?: "");
+        has_steps, limits_rounds, (rewrite->traits & AGOGE_TRAIT_BARRIERS) != 0,
+        request->defines ?: "");
     AgogeRuntimeSetup setup = {is_checked, device->type == AGOGE_DEVICE_CPU, .defines = defines,
-                               .grid = &task->grid};
+                               .grid = grid, .profiles = request->kind == AGOGE_RECORDS_PROFILE};
     g_autoptr(AgogeBuild) build =
         agoge_module_build_rewrite(module, runner, rewrite, &setup, &wait, error);
     g_autoptr(AgogeRecorder) recorder = g_new(AgogeRecorder, 1);
@@ -68,29 +91,16 @@ static AgogeRecorder *make_recorder(AgogeJob *job, const AgogeTask *task, bool l
     if (!build ||
         !(recorder->notes =
               make_memory(runner, sizeof(AgogeLog) + agoge_rewrite_get_room(rewrite), error)) ||
-        !(recorder->launch =
-              agoge_executor_launch_variant(executor, task, 0, &(AgogeVariant){build, rewrite},
-                                            &task->grid, recorder->notes, error)))
+        !(recorder->launch = agoge_executor_launch_variant(
+              executor, task, 0, &(AgogeVariant){build, rewrite}, grid, recorder->notes, error)))
         return NULL;
-    if (!probes)
+    if (has_steps)
         recorder->layout = agoge_recording_lay_out(agoge_launch_get_legend(recorder->launch));
-    if (!(recorder->memory = make_memory(runner, size ?: recorder->layout.size, error)))
+    if (!(recorder->memory = make_memory(runner, request->size ?: recorder->layout.size, error)))
         return NULL;
     agoge_launch_bind(recorder->launch, agoge_launch_add_buffer(recorder->launch),
                       recorder->memory);
     return g_steal_pointer(&recorder);
-}
-
-AgogeRecorder *agoge_recorder_new(AgogeJob *job, const AgogeTask *task, bool limits_rounds,
-                                  GError **error)
-{
-    return make_recorder(job, task, limits_rounds, NULL, 0, error);
-}
-
-AgogeRecorder *agoge_recorder_new_for_probes(AgogeJob *job, const AgogeTask *task,
-                                             const char *defines, size_t size, GError **error)
-{
-    return make_recorder(job, task, false, defines, size, error);
 }
 
 void agoge_recorder_free(AgogeRecorder *recorder)
@@ -139,7 +149,7 @@ bool agoge_recorder_launch(AgogeRecorder *recorder, const AgogeRecordingOrder *o
     agoge_executor_queue_launch(recorder->executor, recorder->task, recorder->launch, round);
     agoge_memory_download(recorder->memory, 0, order ? sizeof(AgogeRecording) : AGOGE_TO_END);
     return agoge_executor_sync(recorder->executor, error) ||
-           agoge_blame(error, "under the debugger, ");
+           agoge_blame(error, "while it was being recorded, ");
 }
 
 const AgogeRecordingOutcome *agoge_recorder_get_outcome(const AgogeRecorder *recorder)

@@ -9,6 +9,7 @@
 #include "model/text.h"
 #include "model/wording.h"
 #include "report/json.h"
+#include "report/table.h"
 #include "tools/debug/spelling.h"
 
 /* At each end of a long trace. */
@@ -53,7 +54,7 @@ void agoge_report_writers(AgogeResult *result, const AgogeSought *sought, size_t
 {
     g_autoptr(JsonBuilder) json = json_builder_new();
 
-    add_writers_to_text(result->trace_text, writers);
+    add_writers_to_text(result->findings_text, writers);
     agoge_json_begin_object(json, NULL);
     agoge_json_begin_object(json, "at");
     agoge_json_add_text(json, "argument", sought->name);
@@ -197,7 +198,7 @@ static char *quote_line(const AgogeTrace *trace, const AgogePlace *place)
                                         ->tasks[trace->halt->name.step]
                                         .step->source);
 
-    return g_strdelimit(g_strstrip(agoge_source_quote(source, place) ?: g_strdup("")), "\t", ' ');
+    return agoge_source_quote(source, place) ?: g_strdup("");
 }
 
 /* What the step has made comes first. */
@@ -228,12 +229,10 @@ static void append_step_as_text(GString *text, const AgogeTrace *trace, uint64_t
     AgogePlace place = agoge_place_of_site(trace->legend->rewrite, site);
     g_autoptr(GArray) frames = agoge_trace_list_frames(trace);
     g_autofree char *line = quote_line(trace, &place);
-    int indent = 2 * (int)MIN(MAX(frames->len, 1) - 1, 8), room = SOURCE_COLUMNS - indent;
-    bool is_cut = g_utf8_strlen(line, -1) > room;
-    g_autofree char *shown = is_cut ? g_utf8_substring(line, 0, room - 3) : g_strdup(line);
+    int indent = 2 * (int)MIN(MAX(frames->len, 1) - 1, 8);
+    g_autofree char *shown = agoge_fit_line(line, SOURCE_COLUMNS - indent);
 
-    agoge_append(text, "%8" PRIu64 " %5u  %*s%s%s%*s", position, place.line, indent, "", shown,
-                 is_cut ? "..." : "", is_cut ? 0 : room - (int)g_utf8_strlen(shown, -1), "");
+    agoge_append(text, "%8" PRIu64 " %5u  %*s%s", position, place.line, indent, "", shown);
     append_events(text, trace, position, accesses);
     while (text->str[text->len - 1] == ' ')
         g_string_truncate(text, text->len - 1);
@@ -316,9 +315,9 @@ bool agoge_report_trace(AgogeResult *result, AgogeTrace *trace, const AgogeStepR
 
     if (!append_steps(trace, &as_text, &as_json, text, steps, error))
         return false;
-    agoge_append(result->trace_text, "Trace of %s: %" PRIu64 " step%s\n    step  line\n",
+    agoge_append(result->findings_text, "Trace of %s: %" PRIu64 " step%s\n    step  line\n",
                  trace->title, n_steps, n_steps == 1 ? "" : "s");
-    g_string_append(result->trace_text, text->str);
+    g_string_append(result->findings_text, text->str);
 
     agoge_json_begin_object(json, NULL);
     agoge_json_begin_object(json, "trace");

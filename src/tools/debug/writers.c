@@ -127,7 +127,8 @@ static bool launch_watched(AgogeExecutor *executor, const AgogeTask *task, uint6
     AgogeRecordingOrder order = agoge_order_new();
 
     if (!recorder || agoge_launch_get_legend(recorder->launch)->plan != task->plan) {
-        if (!(recorder = agoge_recorder_new(sweep->job, task, false, error)))
+        if (!(recorder = agoge_recorder_new(sweep->job, task,
+                                            &(AgogeRecorderRequest){AGOGE_RECORDS_STEPS}, error)))
             return false;
         g_hash_table_insert(sweep->recorders, (gpointer)task, recorder);
     }

@@ -1,0 +1,141 @@
+/* Counts how often each block of statements runs, and logs the addresses of some warps. It gives the
+ * macros of trace.cl another meaning. tools/profile/sampling.c has the layout, and defines
+ * AGOGE_SITE_n for each site: its counter, its scope, the scope around that, and its slots.
+ *
+ * A "scope" is a function or a loop. Lanes make one request when they are at one site with the same
+ * rounds in all scopes, which a key sums up. Of a long loop only some rounds are logged, the same
+ * for all lanes, and each with the weight of those that it stands for. */
+
+AGOGE_INLINE uint agoge_mix(uint x)
+{
+    x = (x ^ x >> 16) * 0x7feb352du;
+    x = (x ^ x >> 15) * 0x846ca68bu;
+    return x ^ x >> 16;
+}
+
+/* A site's first slot counts its samples. */
+AGOGE_SMALL void agoge_log_sample(__global AgogeAddressSample *slots, uint room, uint key, uint weight,
+                                  uint object, long offset)
+{
+    uint count = ++slots->key;
+
+    if (count > room)
+        return;
+    slots[count].key = key;
+    slots[count].weight = weight;
+    slots[count].address = (ulong)object << AGOGE_OFFSET_BITS | offset & (1UL << AGOGE_OFFSET_BITS) - 1;
+}
+
+AGOGE_INLINE void agoge_sample(AGOGE_SELF, uint object, long offset, int counter, int scope, int outer,
+                               uint slot, uint room)
+{
+    if (room && AGOGE_RARELY(agoge_self->weights[scope]))
+        agoge_log_sample(agoge_self->samples + slot, room, agoge_self->keys[scope],
+                         agoge_self->weights[scope], object, offset);
+}
+
+/* The first 16 rounds, and then 8 for each doubling. */
+AGOGE_INLINE void agoge_next_round(AGOGE_SELF, int scope, int outer)
+{
+    uint round = agoge_self->loop_rounds[scope]++;
+
+    agoge_self->weights[scope] = 0;
+    if (AGOGE_RARELY(agoge_self->weights[outer])) {
+        uint stride = round < 16 ? 1 : 1u << (28 - clz(round));
+        bool is_logged = !((round ^ agoge_mix(round & -stride)) & (stride - 1));
+
+        agoge_self->weights[scope] = is_logged ? agoge_self->weights[outer] * stride : 0;
+        agoge_self->keys[scope] = agoge_mix(agoge_self->keys[outer] + scope) + round;
+    }
+}
+
+AGOGE_INLINE void agoge_step(AGOGE_SELF, uint site, int counter, int scope, int outer, uint slot,
+                             uint room)
+{
+    if (outer == AGOGE_CALLERS_SCOPE) {
+        agoge_self->keys[scope] = agoge_self->callers_key;
+        agoge_self->weights[scope] = agoge_self->callers_weight;
+    } else if (outer >= 0) {
+        agoge_next_round(agoge_self, scope, outer);
+    }
+    agoge_self->callers_key = agoge_self->keys[scope] * 0x9e3779b1u + site;
+    agoge_self->callers_weight = agoge_self->weights[scope];
+    if (counter >= 0)
+        agoge_self->counts[counter]++;
+    agoge_sample(agoge_self, 0, 0, counter, scope, outer, slot, room);
+}
+
+/* A `do` has no test before its first round. */
+AGOGE_INLINE void agoge_start_loop(AGOGE_SELF, int counter, int scope, int outer, uint slot, uint room)
+{
+    if (scope >= 0)
+        agoge_self->loop_rounds[scope] = 0;
+    if (scope >= 0 && outer >= 0)
+        agoge_next_round(agoge_self, scope, outer);
+}
+
+AGOGE_INLINE ulong agoge_group_in_grid(void)
+{
+    return get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * (ulong)get_group_id(2));
+}
+
+/* Of each run of groups, every warp is taken from another. */
+AGOGE_INLINE void agoge_begin_profile(AGOGE_SELF, __global AgogeAddressSample *recording)
+{
+    uint item = get_local_id(0) + AGOGE_LOCAL_X * (get_local_id(1) + AGOGE_LOCAL_Y * get_local_id(2));
+    ulong group = agoge_group_in_grid(), run = group / AGOGE_GROUPS_IN_RUN;
+
+    agoge_self->recording = (__global AgogeRecording *)recording;
+    agoge_self->callers_weight = (agoge_mix(run) + item / 32 * agoge_mix(run + 1)) % AGOGE_GROUPS_IN_RUN == group % AGOGE_GROUPS_IN_RUN;
+    agoge_self->samples = recording + AGOGE_FIRST_SAMPLE + (run * AGOGE_LANES_IN_GROUP + item) * AGOGE_N_SLOTS;
+}
+
+#define AGOGE_BEGIN_TRACE agoge_begin_profile(agoge_self, (__global AgogeAddressSample *)agoge_recording);
+
+/* Most blocks run once, which takes no atomic. */
+AGOGE_SMALL void agoge_add_count(__global AgogeBlockCount *total, uint count)
+{
+    if (count == 0)
+        atomic_inc(&total->skips);
+    else if (atomic_add(&total->low, count - 1) > ~(count - 1))
+        atomic_inc(&total->high);
+}
+
+#define AGOGE_ADD_COUNT(counter)          \
+    if (agoge_self->counts[counter] != 1) \
+        agoge_add_count(agoge_totals + counter, agoge_self->counts[counter]);
+
+#define AGOGE_END_TRACE                                                                              \
+    AGOGE_JOIN_RETURNS;                                                                              \
+    __global AgogeBlockCount *agoge_totals = (__global AgogeBlockCount *)agoge_self->recording +     \
+                                             agoge_group_in_grid() % AGOGE_N_STRIPES * AGOGE_STRIPE; \
+    AGOGE_EACH_COUNTER(AGOGE_ADD_COUNT)
+
+#define AGOGE_STEP(site) agoge_step(agoge_self, site, AGOGE_SITE_##site)
+#define AGOGE_ARM AGOGE_STEP
+#define AGOGE_EVENT(site, object) agoge_start_loop(agoge_self, AGOGE_SITE_##site)
+
+#define AGOGE_AT(site, its_space, pointer, bounds, skipped, bytes, alignment, lane, lanes, use)      \
+    ({                                                                                               \
+        AGOGE_LET(agoge_q, pointer);                                                                 \
+        agoge_locate(agoge_self, &agoge_spot_##site, &bounds, its_space,                             \
+                     AGOGE_ADDRESS_##its_space(agoge_q) + skipped);                                  \
+        agoge_sample(agoge_self, agoge_spot_##site.object, agoge_spot_##site.offset, AGOGE_SITE_##site); \
+        AGOGE_CHECKED_AT(site, its_space, agoge_q, bounds, skipped, bytes, alignment, lane, lanes, use); \
+    })
+
+#define AGOGE_HAS_ROUND(meets) 1
+#define AGOGE_NOTHING(...) (void)0
+#define AGOGE_MET (void)0
+#define AGOGE_DONE AGOGE_NOTHING
+#define AGOGE_VALUE AGOGE_NOTHING
+#define AGOGE_SET AGOGE_NOTHING
+#define AGOGE_SET_ARRAY AGOGE_NOTHING
+#define AGOGE_SET_POINTER AGOGE_NOTHING
+#define AGOGE_PEEK AGOGE_NOTHING
+#define AGOGE_STORED AGOGE_NOTHING
+#define AGOGE_LOADED AGOGE_NOTHING
+#define AGOGE_PIXEL_VALUE AGOGE_NOTHING
+#define AGOGE_TRACE_COPY AGOGE_NOTHING
+#define AGOGE_TRACE_PIXEL AGOGE_NOTHING
+#define AGOGE_TRACE_WRITE AGOGE_NOTHING

@@ -1,0 +1,93 @@
+/* Advice on the kernel as a whole: its grid, its groups and its registers. */
+#include "model/each.h"
+#include "tools/debug/trace.h"
+#include "tools/profile/advice.h"
+
+static void advise_on_grid(AgogeAdviser *adviser, AgogePlace place)
+{
+    const AgogeKernelStudy *study = adviser->study;
+    const AgogeProfiledKernel *kernel = study->kernel;
+    const size_t *global = kernel->grid.global, *local = kernel->grid.local;
+    size_t n_items = global[0] * global[1] * global[2], group = local[0] * local[1] * local[2];
+    AgogeFlaw flaw = {"small-grid", NULL, place, {kernel->kernel_ms / 1000 * (1 - kernel->fill)}};
+
+    if (kernel->fill > 0.5 || agoge_study_is_tiny(study))
+        return;
+    if (n_items >= (size_t)study->device->compute_units * 256 ||
+        study->device->type != AGOGE_DEVICE_GPU)
+        agoge_advise(adviser, &flaw,
+                     "%zu group%s cannot keep %u compute units busy; use more groups, of fewer "
+                     "work-items or with less to do for each",
+                     n_items / group, n_items / group == 1 ? "" : "s",
+                     study->device->compute_units);
+    else
+        agoge_advise(adviser, &flaw,
+                     "%zu work-items fill only %.2g%% of the device; give each less to do, and use "
+                     "more of them",
+                     n_items, 100 * kernel->fill);
+}
+
+/* A compute unit also holds only so many groups, and starts about one in 200 cycles. */
+static void advise_on_groups(AgogeAdviser *adviser, AgogePlace place)
+{
+    const AgogeKernelStudy *study = adviser->study;
+    const size_t *global = study->kernel->grid.global, *local = study->kernel->grid.local;
+    size_t n_items = global[0] * global[1] * global[2], group = local[0] * local[1] * local[2];
+    double lanes =
+        (double)group / (double)((group + AGOGE_WARP_SIZE - 1) / AGOGE_WARP_SIZE * AGOGE_WARP_SIZE);
+    AgogeFlaw flaw = {
+        "small-groups", NULL, place,
+        agoge_cost_add(agoge_cost_of_passes(study, 100.0 * (double)n_items / (double)group),
+                       study->total, 1 - lanes),
+        .is_for_gpu = true};
+
+    if (study->is_local_given && n_items >= 1024 && (group <= AGOGE_WARP_SIZE || lanes < 0.75))
+        agoge_advise(adviser, &flaw,
+                     "groups of %zu work-items leave much of each compute unit idle; use 128 or "
+                     "256, a multiple of %d",
+                     group, AGOGE_WARP_SIZE);
+}
+
+/* The busiest access to a private array, or else the kernel itself. */
+static void advise_on_spills(AgogeAdviser *adviser, AgogePlace place)
+{
+    const AgogeKernelStudy *study = adviser->study;
+    const AgogeRewrite *rewrite = study->sampling->legend->rewrite;
+    const AgogeProfiledKernel *kernel = study->kernel;
+    uint64_t most = 0, total = 0;
+
+    for (unsigned site = 0; site < rewrite->n_sites; site++) {
+        uint64_t count = rewrite->sites[site].kind == AGOGE_SITE_ACCESS &&
+                                 rewrite->sites[site].space == AGOGE_SPACE_PRIVATE
+                             ? study->sampling->executions[site]
+                             : 0;
+        place = count > most ? agoge_place_of_site(rewrite, site) : place;
+        most = MAX(most, count);
+        total += count;
+    }
+
+    AgogeFlaw flaw = {"spill", NULL, place,
+                      agoge_cost_of_passes(study, 4.0 * (double)total / AGOGE_WARP_SIZE),
+                      .is_for_gpu = true};
+    if (kernel->spilled_bytes > 0)
+        agoge_advise(adviser, &flaw,
+                     "the driver spills %d bytes of registers to memory; keep fewer values at "
+                     "once, as with smaller private arrays",
+                     kernel->spilled_bytes);
+    else if (kernel->private_bytes >= 64 && study->device->type == AGOGE_DEVICE_GPU)
+        agoge_advise(adviser, &flaw,
+                     "%d bytes of private arrays are in memory, not in registers; index them only "
+                     "with constants, in loops that can be unrolled, or put them in local memory",
+                     kernel->private_bytes);
+}
+
+void agoge_advise_on_launch(AgogeAdviser *adviser)
+{
+    const AgogeRewrite *rewrite = adviser->study->sampling->legend->rewrite;
+    AgogePlace place =
+        agoge_place_of_site(rewrite, agoge_symbol_of_function(rewrite->symbols, 0)->entry);
+
+    advise_on_grid(adviser, place);
+    advise_on_groups(adviser, place);
+    advise_on_spills(adviser, place);
+}

@@ -1,0 +1,80 @@
+/* What a driver tells of the kernel that was timed. */
+#include <string.h>
+
+#include "cache/cache.h"
+#include "exec/runner/device-record.h"
+#include "model/device.h"
+#include "tools/profile/profile.h"
+
+#define CACHE_KIND "compiler-reports"
+
+/* The first group of `pattern` after `start`, or -1. */
+static int find_number(const char *start, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *digits =
+        start && g_regex_match(regex, start, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+
+    return digits ? (int)g_ascii_strtoll(digits, NULL, 10) : -1;
+}
+
+/* NVIDIA's assembler reports only when it is asked to, and not from its cache. So the text gets a
+ * kernel with a new name. */
+static char *ask_nvidia(const AgogeBuild *timed, const AgogeWait *wait, GError **error)
+{
+    g_autoptr(GVariant) known = agoge_cache_load(CACHE_KIND, timed->key);
+    if (known && g_variant_is_of_type(known, G_VARIANT_TYPE_BYTESTRING))
+        return g_variant_dup_bytestring(known, NULL);
+
+    g_autofree char *text = g_strdup_printf(
+        "%s\n__kernel void agoge_%" G_GINT64_FORMAT "(void) {}\n", timed->text, g_get_real_time());
+    g_autofree char *options = g_strconcat(timed->options, " -cl-nv-verbose", NULL);
+    g_autofree char *log = agoge_build_for_log(timed->runner, text, options, wait, error);
+    if (log)
+        agoge_cache_store(CACHE_KIND, timed->key, g_variant_new_bytestring(log));
+    return g_steal_pointer(&log);
+}
+
+static bool read_nvidia(AgogeProfiledKernel *kernel, AgogeBuild *timed, const AgogeWait *wait,
+                        GError **error)
+{
+    g_autofree char *log = ask_nvidia(timed, wait, error);
+    g_autoptr(GBytes) binary = log ? agoge_build_get_binary(timed, wait, error) : NULL;
+    if (!binary)
+        return false;
+
+    g_autofree char *head = g_strdup_printf("Function properties for %s\n", kernel->kernel);
+    const char *own = strstr(log, head);
+    kernel->registers = find_number(own, "Used (\\d+) registers");
+    kernel->spilled_bytes = find_number(own, "(\\d+) bytes spill stores");
+    kernel->private_bytes = find_number(own, "(\\d+) bytes stack frame");
+
+    g_autofree char *ptx = g_strndup(g_bytes_get_data(binary, NULL), g_bytes_get_size(binary));
+    kernel->assembly = g_utf8_make_valid(ptx, -1);
+    return true;
+}
+
+bool agoge_study_ask_driver(AgogeKernelStudy *study, AgogeJob *job, const AgogeTask *task,
+                            GError **error)
+{
+    AgogeProfiledKernel *kernel = study->kernel;
+    AgogeBuild *timed = agoge_executor_get_build(agoge_job_get_executor(job), task);
+    AgogeWait wait = agoge_wait_for_build(agoge_job_get_context(job));
+    g_autofree char *pattern = g_strdup_printf(
+        "Kernel [<\"]%s[>\"] was successfully vectorized \\((\\d+)\\)", kernel->kernel);
+    int width = find_number(timed->log, pattern);
+    AgogeKernelLimits limits;
+
+    if (!agoge_build_get_limits(timed, kernel->kernel, &limits, error))
+        return false;
+    kernel->registers = -1;
+    kernel->local_bytes = (int)limits.local_memory;
+    kernel->spilled_bytes = (int)limits.spilled_memory;
+    /* PoCL gives one number for every kernel. */
+    kernel->private_bytes = agoge_device_is_pocl(study->device) ? -1 : (int)limits.private_memory;
+    study->vectorisation =
+        width > 0 ? g_strdup_printf("the driver does %d work-items at once", width) : NULL;
+    return !agoge_device_has_extension(study->device, "cl_nv_compiler_options") ||
+           read_nvidia(kernel, timed, &wait, error);
+}

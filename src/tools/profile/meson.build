@@ -1,0 +1,15 @@
+lib_sources += files(
+  'advice-accesses.c',
+  'advice-arithmetic.c',
+  'advice-launch.c',
+  'advice.c',
+  'costs.c',
+  'driver.c',
+  'profile.c',
+  'rates.c',
+  'report.c',
+  'sampling.c',
+  'study.c',
+  'warps.c',
+  'words.c',
+)
