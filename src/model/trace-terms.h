@@ -109,7 +109,8 @@ typedef struct {
     AgogeUnsigned64 sought_offset, sought_size;
     AgogeUnsigned64 seeks_until; /* writes count until the work-item gets to this step */
     AgogeUnsigned64 most_rounds; /* of all a work-item's loops, where they are limited */
-    unsigned marks_reads, seeks_in_group, runs_all_groups, unused;
+    unsigned marks_reads, seeks_in_group, runs_all_groups;
+    unsigned skipped_writes; /* so many do not get their work-items listed */
 } AgogeRecordingOrder;
 
 /* What came of it. It starts as zeros. */
@@ -119,7 +120,7 @@ typedef struct {
     AgogeUnsigned64 group[3], local_id[3];
     AgogeNote stray;
     unsigned has_strayed;
-    unsigned has_stopped_seeking, n_writers, n_writes;
+    unsigned has_stopped_seeking, n_writers, n_writes, n_listed, unused;
 
     /* With limited rounds. Both numbers are complements, so that the least wins an atomic_max. */
     unsigned spent_rank, spent_barriers;

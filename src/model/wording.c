@@ -32,7 +32,7 @@ static const Terms terms[] = {
     {"repeats", "the number of repeats", NULL, "repeats="},
     {"budget", "the budget", NULL, "budget="},
     {"step", "the step", NULL, "step="},
-    {"item", "its id", NULL, "item="},
+    {"item", "the work-item's id", NULL, "item="},
     {"window", "the window", NULL, "window="},
     {"format", "the format"},
     {"resize", "the resizing"},

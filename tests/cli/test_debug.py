@@ -141,7 +141,9 @@ def test_vectors_structs_arrays_and_pointers_have_their_values(agoge):
         vstore2((float2)(8, 9), 2 * i, (global float *)out);
     }"""
     bodies = ",".join(f'{{"mass":{i}.5,"cell":[{i},2],"marks":[3,4]}}' for i in range(2))
-    steps = trace(agoge, source, f"bodies=[{bodies}] in=10,11,12,13 out=zeros:2 --global 2 --item 1")
+    steps = trace(
+        agoge, source, f"bodies=[{bodies}] in=10,11,12,13 out=zeros:2 --global 2 --item 1"
+    )
     body = {"mass": 1.5, "cell": [1, 2], "marks": [3, 4]}
 
     assert settings(steps) == [
@@ -276,6 +278,38 @@ def test_a_probe_has_the_last_value_of_each_work_item(agoge):
     assert "3 of 15 work-items never got to line 9, and show NaN for 's'" in notes
 
 
+def test_a_probe_sees_what_a_return_changes_and_what_is_unset(agoge):
+    source = """global float *next(global float *p) { return ++p; }
+    float twice(float y) { return y *= 2; }
+    kernel void k(global float *out) {
+        float u;
+        if (get_global_id(0) == 1)
+            u = 4;
+        next(out)[get_global_id(0)] = twice(3);
+    }"""
+    words = "out=zeros:4 --global 3 --probe p@1 --probe y@2 --probe u@7"
+    debug(agoge, source, f"{words} -o p=p.npy -o y=y.npy -o u=u.npy")
+
+    np.testing.assert_array_equal(np.load("p.npy"), [1, 1, 1])
+    np.testing.assert_array_equal(np.load("y.npy"), [6, 6, 6])
+    np.testing.assert_array_equal(np.load("u.npy"), [np.nan, 4, np.nan])
+
+
+def test_a_return_before_a_barrier_keeps_the_last_stores(agoge):
+    source = """kernel void k(global int *out, int n) {
+        local int tile[4];
+        if (n < 0)
+            return;
+        tile[get_local_id(0)] = get_global_id(0);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_local_id(0) == 1)
+            out[get_group_id(0)] = tile[3];
+    }"""
+    steps = trace(agoge, source, "out=zeros:2 n=1 --global 8 --local 4 --at out[1]")
+
+    assert accesses(steps)[-1] == ("write", "out", 1, 7)
+
+
 def test_an_overrun_leads_to_its_work_item(agoge):
     source = """kernel void k(global const int *at, global const int *a, global int *out) {
         int i = get_global_id(0);
@@ -364,6 +398,19 @@ def test_an_endless_loop_is_traced_up_to_the_timeout(agoge):
 
 
 @on_the_cpu_only
+def test_an_endless_loop_that_only_counts_is_found(agoge):
+    source = """kernel void k(global const int *a, global int *out) {
+        int i = get_global_id(0), n = 0;
+        while (a[i] > 4)
+            n++;
+        out[i] = n;
+    }"""
+    found = debug(agoge, source, "a=iota:8 --timeout 0.5", status=1)["trace"]
+
+    assert (found["item"], found["end"]) == ([5], "timeout")
+
+
+@on_the_cpu_only
 def test_a_trace_ends_at_the_barrier_that_another_never_reaches(agoge):
     source = """kernel void k(global const int *a, global int *out) {
         local int tile[4];
@@ -434,6 +481,7 @@ def grow(x, rounds):
         ("--at u[2]", ("grow", 1, 1), ("write", "next", 2, 1)),
         ("--step grow --iteration 2 --item 0", ("grow", 2, 2), ("write", "next", 0, grow(1, 3))),
         ("--step add --iteration 3 --at u[1]", ("grow", 3, 3), ("write", "next", 1, grow(2, 4))),
+        ("--iteration 3 --at u[1]", ("grow", 3, 3), ("write", "next", 1, grow(2, 4))),
         ("--step add --iteration 3 --item 0", ("add", 3, 7), ("write", "sum", 0, grow(2, 4))),
         ("--step add --launch 2 --item 0", ("add", 1, 2), ("write", "sum", 0, grow(2, 2))),
     ],
@@ -474,3 +522,20 @@ def test_nobody_wrote_what_a_project_leaves_or_clears(agoge):
 )
 def test_a_wrong_question_is_refused_with_its_cause(agoge, words, message):
     assert message in debug_project(agoge, words, status=2)["error"]
+
+
+@pytest.mark.parametrize("words", ["--at t[0]", "--step copy --item 0"])
+def test_an_earlier_step_that_varies_is_said_to(agoge, words):
+    source = """kernel void vary(global ulong *n) { n[0] = (size_t)n; }
+    kernel void copy(global const ulong *n, global ulong *t) { t[0] = n[0]; }
+    kernel void other(global ulong *t) { t[1] = 5; }"""
+    steps = "".join(
+        f"[step {name}]\nkernel={name}\nglobal=1\n" for name in ("vary", "copy", "other")
+    )
+    agoge.write("k.cl", source)
+    project = (
+        f"[project]\nformat=1\nsource=k.cl\nresults=t\n[values]\nn=zeros:1\nt=zeros:2\n{steps}"
+    )
+    report = agoge.json("debug", agoge.write("p.agoge", project), *DEVICE, *words.split())
+
+    assert report["trace"]["differs"]

@@ -176,6 +176,8 @@ static bool needs_site(const Rewriter *self, const AccessPath *path)
         return false;
     if (space == AGOGE_SPACE_LOCAL || space == AGOGE_SPACE_GLOBAL)
         return self->passes & (AGOGE_PASS_INSPECTION | AGOGE_PASS_TRACE);
+    if (space == AGOGE_SPACE_CONSTANT)
+        return self->passes & AGOGE_PASS_TRACE && node_is_array(path->anchor);
     return self->passes & AGOGE_PASS_INSPECTION && unset_has_shadow(self, variable);
 }
 

@@ -81,7 +81,11 @@ static unsigned find_declarator_end(const Rewriter *self, const Syntax *node)
  */
 static void trace_start(Rewriter *self, const Syntax *node)
 {
-    g_autofree char *setting = values_spell_setting(self, node, node->declared);
+    const Declared *declared = node->declared;
+    g_autofree char *setting = declared->initializer ? values_spell_setting(self, node, declared)
+                               : symbols_find_variable(self, declared)
+                                   ? g_strdup_printf("AGOGE_UNSET(%u)", declared->object)
+                                   : NULL;
     unsigned end = find_declarator_end(self, node);
 
     if (setting)
@@ -181,23 +185,67 @@ static void trace_peeked(Rewriter *self, Syntax *call, unsigned number, AgogeRol
            access.size);
 }
 
+/* A condition on its result. One that leaves the value as it is has not written it. */
+static char *spell_has_written(Syntax *call, unsigned number)
+{
+    const char *name = node_built_in(call);
+    const char *relation = strstr(name, "cmpxchg")    ? "=="
+                           : type_is_real(call->type) ? NULL
+                           : strstr(name, "min")      ? "<"
+                           : strstr(name, "max")      ? ">"
+                                                      : NULL;
+
+    if (!relation)
+        return g_strdup(strstr(name, "compare_exchange") ? "agoge_v"
+                        : strstr(name, "load")           ? "0"
+                                                         : "1");
+    follow(call->child->next->next, LAYER_OUTER, "agoge_spot_%u.operand = agoge_v", number);
+    return g_strdup_printf("(%s)agoge_spot_%u.operand %s agoge_v", type_name(call->type), number,
+                           relation);
+}
+
+static void trace_atomic(Rewriter *self, Syntax *call, unsigned number)
+{
+    const char *name = node_built_in(call);
+    unsigned size = g_array_index(self->sites, AgogeSite, number).size;
+    Syntax *operand = call->child->next->next;
+    g_autofree char *has_written = spell_has_written(call, number);
+
+    if (strstr(name, "compare_exchange")) {
+        /* What it found is in its second argument, whether it has written or not. */
+        symbols_describe(self, number, call, AGOGE_ROLE_ATOMIC, node_pointee(operand))->extent =
+            size;
+        follow(call, LAYER_INNER, "AGOGE_PEEK_AT(%u, %u, %u, %u, %u)", number, number, number + 1,
+               g_array_index(self->sites, AgogeSite, number + 1).space, size);
+    } else if (strstr(name, "flag_clear")) {
+        trace_peeked(self, call, number, AGOGE_ROLE_STORE, node_pointee(call->child->next));
+    } else if (call->type.kind == CXType_Void) {
+        symbols_describe(self, number, call, AGOGE_ROLE_STORE, operand->type)->extent = size;
+        follow(operand, LAYER_OUTER, "AGOGE_STORED(%u, %u, agoge_v)", number, number);
+    } else {
+        symbols_describe(self, number, call,
+                         strstr(name, "load") ? AGOGE_ROLE_LOAD : AGOGE_ROLE_ATOMIC, call->type)
+            ->extent = size;
+        follow(call, LAYER_INNER, "AGOGE_LOADED(%u, agoge_v)", number);
+    }
+    follow(call, LAYER_INNER, "AGOGE_ATOMIC_DONE(%u, %u, (%s))", number, size, has_written);
+}
+
 static void trace_built_in(Rewriter *self, Syntax *call, unsigned number)
 {
     AgogeSite access = g_array_index(self->sites, AgogeSite, number);
-    AgogeRole role = access.use & AGOGE_SITE_IS_ATOMIC ? AGOGE_ROLE_ATOMIC
-                     : access.use & AGOGE_SITE_WRITES  ? AGOGE_ROLE_STORE
-                                                       : AGOGE_ROLE_LOAD;
-    bool gives_value = role != AGOGE_ROLE_STORE && call->type.kind != CXType_Void &&
-                       call->type.kind != CXType_Bool;
+    AgogeRole role = access.use & AGOGE_SITE_WRITES ? AGOGE_ROLE_STORE : AGOGE_ROLE_LOAD;
 
-    if (type_is_handle(call->child->next->type)) {
+    if (access.use & AGOGE_SITE_IS_ATOMIC) {
+        trace_atomic(self, call, number);
+    } else if (type_is_handle(call->child->next->type)) {
         trace_pixel(self, call, number, role);
     } else if (node_meets(call)) {
         AgogeSiteSymbol *symbol = symbols_describe(self, number, call, role, (CXType){0});
         symbol->is_copy = true;
         symbol->size = sizeof(AgogeCopyHead);
         symbol->extent = access.size;
-    } else if (gives_value) {
+    } else if (role == AGOGE_ROLE_LOAD && call->type.kind != CXType_Void) {
         symbols_describe(self, number, call, role, call->type)->extent = access.size;
         follow(call, LAYER_INNER, "AGOGE_LOADED(%u, agoge_v)", number);
     } else {
@@ -220,11 +268,16 @@ static void trace_accesses(Rewriter *self)
     }
 }
 
+/* What is returned may change a variable that a probe looks at. */
 static void trace_result(Rewriter *self, Syntax *value)
 {
+    unsigned step = value->parent->step - 1;
+
     if (spell_type(value->type) || value->type.kind == CXType_Record)
-        follow(value, LAYER_OUTER, "AGOGE_VALUE(%u, 0, 0, 0, agoge_v)",
-               symbols_add_site(self, value, AGOGE_ROLE_RESULT, value->type));
+        follow(value, LAYER_OUTER, "AGOGE_VALUE(%u, 0, 0, 0, agoge_v); AGOGE_DONE(%u)",
+               symbols_add_site(self, value, AGOGE_ROLE_RESULT, value->type), step);
+    else if (value->type.kind == CXType_Void || node_strip(value)->type.kind == CXType_Pointer)
+        follow(value, LAYER_OUTER, "AGOGE_DONE(%u)", step);
 }
 
 void pass_values(Rewriter *self)
@@ -233,8 +286,8 @@ void pass_values(Rewriter *self)
     for_each_syntax (node, self) {
         if (node_use(self, node) & AGOGE_SITE_WRITES)
             trace_setting(self, find_user(node), node);
-        if (node->kind == CXCursor_VarDecl && node->declared->initializer &&
-            node->declared->initializer->is_evaluated)
+        if (node->kind == CXCursor_VarDecl &&
+            (!node->declared->initializer || node->declared->initializer->is_evaluated))
             trace_start(self, node);
         if (node->kind == CXCursor_ReturnStmt && node->child)
             trace_result(self, node->child);

@@ -89,8 +89,8 @@ typedef struct {
 #endif
 #if AGOGE_TRACES
     __global AgogeRecording *recording; /* see trace.cl */
-    ulong position, sought_offset, sought_size;
-    uint is_traced, is_spent, entry;
+    ulong position, sought_offset, sought_size, entry;
+    uint is_traced, is_spent;
 #endif
 #ifdef AGOGE_N_COUNTERS
     __global AgogeAddressSample *samples; /* see profile.cl */

@@ -38,11 +38,16 @@ AGOGE_INLINE int4 agoge_image_size(__private const agoge_bounds *image)
 #define AGOGE_PIXEL_float2(at, image, sampler) agoge_pixel((float4)(at, 0, 0), &image, sampler)
 #define AGOGE_PIXEL_float4(at, image, sampler) agoge_pixel((float4)(at.xyz, 0), &image, sampler)
 
+AGOGE_INLINE int4 agoge_layer_axis(__private const agoge_bounds *image)
+{
+    return (int4)(-1, 1, 2, -1) == (int)image->space;
+}
+
 AGOGE_INLINE int4 agoge_pixel(float4 at, __private const agoge_bounds *image, ulong sampler)
 {
-    if (sampler & AGOGE_SAMPLER_NORMALIZED)
-        at *= convert_float4(agoge_image_size(image));
-    return convert_int4_sat(floor(at));
+    float4 scaled = sampler & AGOGE_SAMPLER_NORMALIZED ? at * convert_float4(agoge_image_size(image)) : at;
+
+    return convert_int4_sat(select(floor(scaled), rint(at), agoge_layer_axis(image)));
 }
 
 /* A sampler always clamps the number of a layer. */

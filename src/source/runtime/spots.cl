@@ -11,6 +11,7 @@ typedef struct {
     uint object, space;
     long offset;
     int4 pixel;
+    ulong operand; /* of an atomic function */
     const uchar *in_0;
     __global const uchar *in_1;
     __constant uchar *in_2;

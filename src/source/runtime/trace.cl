@@ -56,8 +56,9 @@ AGOGE_SMALL void agoge_record(__global AgogeRecording *recording, ulong position
                      AGOGE_PART(recording, AgogeObjectLayout, objects), event, value, position);
 }
 
-/* Returns the work-item's entry among the writers, plus one; `entry` is that so far, or 0. */
-AGOGE_SMALL uint agoge_note_write(__global AgogeRecording *recording, uint entry, ulong position,
+/* `entry` has the number of the work-item's writes, and in its lowest 16 bits its place among the
+ * writers, plus one. Returns the new one. */
+AGOGE_SMALL ulong agoge_note_write(__global AgogeRecording *recording, ulong entry, ulong position,
                                     uint site, uint object, long offset, uint lane, uint lanes,
                                     ulong x, ulong y, ulong z)
 {
@@ -71,18 +72,25 @@ AGOGE_SMALL uint agoge_note_write(__global AgogeRecording *recording, uint entry
         outcome->has_stopped_seeking)
         return entry;
 
-    uint own = entry ? entry : atomic_inc(&outcome->n_writers) + 1;
-    if (own > AGOGE_MOST_WRITERS)
-        return own;
+    if (!entry)
+        atomic_inc(&outcome->n_writers);
+    entry += 1 << 16;
+
+    uint number = atomic_inc(&outcome->n_writes);
+    if (!(ushort)entry && number >= order->skipped_writes)
+        entry += min(atomic_inc(&outcome->n_listed), (uint)AGOGE_MOST_WRITERS) + 1;
+    ushort own = (ushort)entry;
+    if (!own || own > AGOGE_MOST_WRITERS)
+        return entry;
     __global AgogeSoughtWrite *write = AGOGE_PART(recording, AgogeSoughtWrite, writers) + own - 1;
     write->item[0] = x;
     write->item[1] = y;
     write->item[2] = z;
     write->position = position;
-    write->count = entry ? write->count + 1 : 1;
+    write->count = entry >> 16;
     write->site = site;
-    write->order = atomic_inc(&outcome->n_writes);
-    return own;
+    write->order = number;
+    return entry;
 }
 
 AGOGE_INLINE void agoge_begin_trace(AGOGE_SELF, __global AgogeRecording *recording)
@@ -196,11 +204,17 @@ AGOGE_INLINE void agoge_seek(AGOGE_SELF, uint site, uint object, long offset, ul
         agoge_spot_##site.in_##its_space = (AGOGE_IN_##its_space uchar *)agoge_r + skipped;      \
         if (agoge_spot_##site.space && use & AGOGE_SITE_READS && use & AGOGE_SITE_WRITES)        \
             AGOGE_PEEK(site, site, its_space, bytes);                                            \
-        if (agoge_spot_##site.space && use & (AGOGE_SITE_WRITES | AGOGE_SITE_IS_ATOMIC))         \
+        if (agoge_spot_##site.space && use & AGOGE_SITE_WRITES)                                 \
             agoge_seek(agoge_self, site, agoge_spot_##site.object, agoge_spot_##site.offset, bytes, \
                        lane, lanes);                                                             \
         agoge_r;                                                                                 \
     })
+
+/* Only its result tells whether an atomic function has written. */
+#define AGOGE_ATOMIC_DONE(site, size, has_written)                                          \
+    (has_written ? agoge_seek(agoge_self, site, agoge_spot_##site.object, agoge_spot_##site.offset, \
+                              size, 0, 0)                                                   \
+                 : (void)0)
 
 #define AGOGE_BYTES(size)                          \
     struct __attribute__((may_alias)) agoge_bytes { \
@@ -208,11 +222,12 @@ AGOGE_INLINE void agoge_seek(AGOGE_SELF, uint site, uint object, long offset, ul
     }
 
 /* Where no expression has the value as memory holds it, it is read once more. */
-#define AGOGE_PEEK(site, access, space, size)                                               \
+#define AGOGE_PEEK(site, access, space, size) AGOGE_PEEK_AT(site, access, access, space, size)
+#define AGOGE_PEEK_AT(site, access, source, space, size)                                    \
     ({                                                                                      \
         AGOGE_BYTES(size);                                                                  \
         if (AGOGE_IS_TRACED) {                                                              \
-            struct agoge_bytes agoge_copy = *(AGOGE_IN_##space struct agoge_bytes *)agoge_spot_##access.in_##space; \
+            struct agoge_bytes agoge_copy = *(AGOGE_IN_##space struct agoge_bytes *)agoge_spot_##source.in_##space; \
             AGOGE_RECORD(site, agoge_spot_##access.object, agoge_spot_##access.offset, &agoge_copy); \
         }                                                                                   \
         (void)0;                                                                            \
@@ -237,12 +252,13 @@ AGOGE_INLINE void agoge_seek(AGOGE_SELF, uint site, uint object, long offset, ul
                        agoge_spot_##site.offset + agoge_run * stride * size, size, 0, 0);       \
     }
 
-AGOGE_INLINE void agoge_locate_pixel(__private agoge_spot *spot, uint object, int4 size, int4 at,
-                                     ulong sampler)
+AGOGE_INLINE void agoge_locate_pixel(__private agoge_spot *spot, uint object, int4 size, int4 layers,
+                                     int4 at, ulong sampler)
 {
     uint addressing = sampler & AGOGE_SAMPLER_ADDRESSING;
     int4 inside = clamp(at, (int4)0, size - 1);
 
+    at = select(at, inside, layers);
     if (addressing >= AGOGE_SAMPLER_REPEAT) {
         int4 folded = (at % (2 * size) + 2 * size) % (2 * size);
         inside = addressing == AGOGE_SAMPLER_REPEAT ? folded % size : min(folded, 2 * size - 1 - folded);
@@ -255,7 +271,8 @@ AGOGE_INLINE void agoge_locate_pixel(__private agoge_spot *spot, uint object, in
 }
 
 #define AGOGE_TRACE_PIXEL(site, image, at, sampler) \
-    agoge_locate_pixel(&agoge_spot_##site, image.object, agoge_image_size(&image), at, sampler)
+    agoge_locate_pixel(&agoge_spot_##site, image.object, agoge_image_size(&image), \
+                       agoge_layer_axis(&image), at, sampler)
 
 #define AGOGE_PIXEL_VALUE(site, value)                                                         \
     ({                                                                                         \
@@ -316,13 +333,24 @@ AGOGE_INLINE void agoge_met(AGOGE_SELF)
  * work-item, and then a flag for every work-item. */
 #if AGOGE_RECORDS
 #define AGOGE_DONE(site) (void)0
+#define AGOGE_UNSET(object) (void)0
 #else
+#define AGOGE_UNSET(object)    \
+    ({                         \
+        AGOGE_BLANKS_##object  \
+        (void)0;               \
+    })
 #define AGOGE_DONE(site)       \
     ({                         \
         AGOGE_PROBES_##site    \
         (void)0;               \
     })
 #endif
+
+/* A compiler gives an unset variable whatever value suits it, such as one that is set later. */
+#define AGOGE_BLANK(size, byte, variable)            \
+    for (uint agoge_i = 0; agoge_i < size; agoge_i++) \
+        ((__private uchar *)&variable)[agoge_i] = byte;
 
 #define AGOGE_PROBE_ARRAY(start, size, variable)                                              \
     {                                                                                         \

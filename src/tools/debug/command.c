@@ -28,6 +28,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inquiry, inquiry_clear)
 static bool halt_as_asked(Inquiry *self, GError **error)
 {
     const AgogeOptions *options = self->options;
+
+    /* An element needs no step: it is as the whole iteration leaves it. */
+    if (options->at.text && !options->step && !options->launch && self->debugger->iteration_end)
+        return (self->halt =
+                    agoge_halt_at_number(self->debugger, self->debugger->iteration_end, error));
+
     const AgogeTask *task = agoge_debugger_find_step(self->debugger, options->step, error);
     if (!task)
         return false;
@@ -113,12 +119,13 @@ static bool follow_worst_element(Inquiry *self, GError **error)
         if (!variable || !json_object_has_member(report, "worst"))
             continue;
 
-        double share = (double)agoge_shape_get_length(&variable->shape) /
-                       (double)agoge_array_get_length(agoge_result_get_array(self->result, name));
+        /* A result may be shown with lanes as elements, or with elements as channels. */
+        size_t own = agoge_shape_get_length(&variable->shape),
+               shown = agoge_array_get_length(agoge_result_get_array(self->result, name)),
+               worst = (size_t)json_object_get_int_member(report, "worst");
         return follow_element(
             self, name,
-            &(AgogeShape){1,
-                          {(size_t)((double)json_object_get_int_member(report, "worst") * share)}},
+            &(AgogeShape){1, {own >= shown ? worst * (own / shown) : worst / (shown / own)}},
             error);
     }
     return true;

@@ -100,7 +100,10 @@ struct AgogeDebugger {
     uint64_t *n_launches;   /* by task */
     uint64_t *in_iteration; /* likewise: its last ordinal with the round of --iteration, plus one */
     AgogeLaunchName last;
-    AgogeHalt *halt; /* the latest, or NULL */
+    uint64_t iteration_end; /* the number of the last launch with that round */
+    bool is_repeated;
+    char *unsteadiness; /* how a second plain run differs, or NULL */
+    AgogeHalt *halt;    /* the latest, or NULL */
 };
 
 /* agoge_debugger_new(), without the comparison with --expect. `saver` may be NULL. */
@@ -137,6 +140,8 @@ struct AgogeHalt {
     AgogeObserver clock;
 };
 
+bool agoge_task_writes(const AgogeTask *task, size_t index);
+
 AgogeHalt *agoge_halt_at_number(AgogeDebugger *debugger, uint64_t number, GError **error);
 AgogeHalt *agoge_halt_at_step(AgogeDebugger *debugger, const char *step, uint64_t ordinal,
                               GError **error);
@@ -156,12 +161,6 @@ AgogeRecorder *agoge_halt_record(AgogeHalt *halt, AgogeRecordingOrder order, con
 /* For an endless launch: sets `most_rounds`, so that this order takes about so many seconds. */
 bool agoge_halt_choose_rounds(AgogeHalt *halt, AgogeRecordingOrder *order, double seconds,
                               GError **error);
-
-/* Call it before the launch that agoge_halt_compare() is to look at. */
-bool agoge_halt_learn_outcome(AgogeHalt *halt, GError **error);
-
-/* `*difference` gets a sentence if the values are not those of the plain launch, or stays. */
-bool agoge_halt_compare(AgogeHalt *halt, char **difference, GError **error);
 
 /* With the halt's step and launch, and the rank of its grid. */
 AgogeWorkItem agoge_halt_make_item(const AgogeHalt *halt, const uint64_t id[3]);
@@ -191,6 +190,17 @@ AgogeWriters *agoge_debugger_seek(AgogeDebugger *debugger, AgogeHalt *halt,
 /* `element` counts in `shape`, which may be the variable's own or the one that it is shown in. */
 AgogeSought agoge_sought_new(const AgogeVariable *variable, const AgogeShape *shape,
                              size_t element);
+
+/* exactness.c */
+
+/* Call it before the launch that agoge_halt_compare() is to look at. */
+bool agoge_halt_learn_outcome(AgogeHalt *halt, GError **error);
+
+/* That, for a launch that is the last to write this, so that it must give what the user saw. */
+bool agoge_halt_learn_element(AgogeHalt *halt, const AgogeSought *sought, GError **error);
+
+/* `*difference` gets a sentence if the values are not those of the plain launch, or stays. */
+bool agoge_halt_compare(AgogeHalt *halt, char **difference, GError **error);
 
 /* probe.c */
 

@@ -21,8 +21,10 @@ static bool count_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_
         return false;
     debugger->n_launches[task->step->index]++;
     debugger->last = agoge_executor_name_launch(executor, task, round);
-    if (round + 1 == agoge_job_get_options(debugger->job)->iteration)
+    if (round + 1 == agoge_job_get_options(debugger->job)->iteration) {
         debugger->in_iteration[task->step->index] = debugger->last.ordinal + 1;
+        debugger->iteration_end = debugger->last.number;
+    }
     return true;
 }
 
@@ -116,6 +118,7 @@ void agoge_debugger_free(AgogeDebugger *debugger)
     g_clear_error(&debugger->failure);
     g_free(debugger->n_launches);
     g_free(debugger->in_iteration);
+    g_free(debugger->unsteadiness);
     g_free(debugger);
 }
 

@@ -2,6 +2,7 @@ lib_sources += files(
   'command.c',
   'debugger.c',
   'events.c',
+  'exactness.c',
   'frames.c',
   'halt.c',
   'inputs.c',

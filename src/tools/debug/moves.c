@@ -108,8 +108,8 @@ static bool covers(const AgogeTrace *trace, unsigned site, const AgogePlace *lin
         agoge_rewrite_get_place(trace->legend->rewrite, &trace->legend->rewrite->sites[site]);
 
     return agoge_role_is_step(trace->layout.sites[site].role) &&
-           g_strcmp0(place.file, line->file) == 0 &&
-           line->line - place.line <= agoge_trace_get_symbol(trace, site)->n_lines;
+           g_strcmp0(place.file, line->file) == 0 && line->line >= place.line &&
+           line->line <= place.line + agoge_trace_get_symbol(trace, site)->n_lines;
 }
 
 bool agoge_trace_go_to_visit(AgogeTrace *trace, const AgogePlace *place, uint64_t visit,

@@ -5,6 +5,7 @@
 
 #include "formats/layout.h"
 #include "model/array.h"
+#include "model/each.h"
 #include "model/error.h"
 #include "model/number.h"
 #include "model/text.h"
@@ -14,6 +15,7 @@
 typedef struct {
     const AgogeRewrite *rewrite;
     GPtrArray *texts; /* by site: a GString with what it does */
+    bool *is_probed;  /* by object */
     size_t size;      /* for each work-item, so far */
 } Probing;
 
@@ -30,7 +32,8 @@ static bool is_at(const AgogeRewrite *rewrite, unsigned site, const AgogePlace *
     AgogePlace place = agoge_rewrite_get_place(rewrite, &rewrite->sites[site]);
 
     return agoge_role_is_step(symbol->role) && symbol->role != AGOGE_ROLE_RESUME && place.file &&
-           names_file(place.file, line->file) && line->line - place.line <= symbol->n_lines;
+           names_file(place.file, line->file) && line->line >= place.line &&
+           line->line <= place.line + symbol->n_lines;
 }
 
 static const AgogeType *get_type(const AgogeRewrite *rewrite, const AgogeVariableSymbol *variable)
@@ -61,7 +64,7 @@ static bool explain_absence(const AgogeRewrite *rewrite, const AgogeProbeRequest
     }
 
     g_autofree char *hint =
-        agoge_hint(probe->variable, (const char *const *)names->pdata, "there are");
+        agoge_hint(probe->variable, (const char *const *)names->pdata, "it has");
     return has_code ? agoge_fail(error, AGOGE_ERROR_INPUT, "line %u has no private variable '%s'%s",
                                  probe->line.line, probe->variable, hint)
                     : agoge_fail(error, AGOGE_ERROR_INPUT,
@@ -85,6 +88,7 @@ static const AgogeType *add_probe(Probing *self, const AgogeProbeRequest *probe)
 
         GString *text = self->texts->pdata[site];
         type = get_type(rewrite, variable);
+        self->is_probed[variable->object] = true;
         if (variable->bounds)
             agoge_append(text, " AGOGE_PROBE_POINTER(%zuUL, %u, agoge_bounds_%u, %s)", self->size,
                          variable->space, variable->bounds, probe->variable);
@@ -116,21 +120,42 @@ static AgogeArray *make_values(const AgogeType *type, const AgogeGrid *grid, GEr
     return agoge_array_new(type, &shape, error);
 }
 
+static bool is_real(const AgogeType *type)
+{
+    return type->kind == AGOGE_TYPE_NUMBER && agoge_scalar_is_float(type->scalar);
+}
+
 /* Floats of work-items that never got there become NaN. */
 static void take_values(AgogeProbeRequest *probe, const uint8_t *bytes, size_t n_items)
 {
     const AgogeType *type = agoge_array_get_type(probe->values);
     size_t size = agoge_array_get_size(probe->values), each = size / n_items;
     uint8_t *values = memcpy(agoge_array_get_data(probe->values), bytes, size);
-    size_t lane = type->kind == AGOGE_TYPE_NUMBER && agoge_scalar_is_float(type->scalar)
-                      ? agoge_scalar_get_size(type->scalar)
-                      : 0;
+    size_t lane = is_real(type) ? agoge_scalar_get_size(type->scalar) : 0;
 
     for (size_t item = 0; item < n_items; item++) {
         probe->n_reached += bytes[size + item] != 0;
         for (size_t at = 0; lane && !bytes[size + item] && at < each; at += lane)
             agoge_number_convert(AGOGE_DOUBLE, &(double){NAN}, type->scalar,
                                  values + item * each + at, NULL);
+    }
+}
+
+/* Bytes of 255 make a NaN in every floating type. */
+static void define_blanks(const Probing *self, GString *defines)
+{
+    const AgogeRewrite *rewrite = self->rewrite;
+
+    for_each_in (const AgogeVariableSymbol, variable, rewrite->symbols->variables) {
+        const AgogeType *whole = rewrite->symbols->types->pdata[variable->type], *type = whole;
+        while (type->kind == AGOGE_TYPE_ARRAY)
+            type = type->element;
+
+        agoge_append(defines, "#define AGOGE_BLANKS_%u", variable->object);
+        if (self->is_probed[variable->object] && !variable->bounds)
+            agoge_append(defines, " AGOGE_BLANK(%zu, %d, %s)", whole->size, is_real(type) ? 255 : 0,
+                         rewrite->names[rewrite->objects[variable->object].name]);
+        g_string_append_c(defines, '\n');
     }
 }
 
@@ -142,6 +167,7 @@ static char *plan_probes(AgogeHalt *halt, AgogeProbeRequest *probes, size_t coun
     if (!self.rewrite)
         return NULL;
 
+    g_autofree bool *is_probed = self.is_probed = g_new0(bool, self.rewrite->n_objects);
     for (size_t site = 0; site < self.rewrite->n_sites; site++)
         g_ptr_array_add(texts, g_string_new(NULL));
     for (AgogeProbeRequest *probe = probes; probe < probes + count; probe++) {
@@ -158,6 +184,7 @@ static char *plan_probes(AgogeHalt *halt, AgogeProbeRequest *probes, size_t coun
     for (guint site = 0; site < texts->len; site++)
         agoge_append(defines, "#define AGOGE_PROBES_%u%s\n", site,
                      ((GString *)texts->pdata[site])->str);
+    define_blanks(&self, defines);
     *size = self.size;
     return g_string_free(defines, FALSE);
 }
@@ -200,11 +227,10 @@ char *agoge_probe_explain_gaps(const AgogeProbeRequest *probe, const AgogeGrid *
 
     if (probe->n_reached == n_items)
         return NULL;
-    return g_strdup_printf(
-        "%" PRIu64 " of %zu work-items never got to line %u, and show %s for '%s'",
-        n_items - probe->n_reached, n_items, probe->line.line,
-        type->kind == AGOGE_TYPE_NUMBER && agoge_scalar_is_float(type->scalar) ? "NaN" : "0",
-        probe->variable);
+    return g_strdup_printf("%" PRIu64
+                           " of %zu work-items never got to line %u, and show %s for '%s'",
+                           n_items - probe->n_reached, n_items, probe->line.line,
+                           is_real(type) ? "NaN" : "0", probe->variable);
 }
 
 AgogeArray *agoge_trace_probe(AgogeTrace *trace, const char *variable, const AgogePlace *line,

@@ -44,7 +44,7 @@ static void add_writers_to_text(GString *text, const AgogeWriters *writers)
     agoge_append(text, "%s%s\n", writers->summary, count ? ":" : "");
     for (size_t i = 0; i < count; i++)
         agoge_append(text, "  %s%s\n", writers->writers[i].label,
-                     i == 0 && writers->total == writers->n_writers ? ", which wrote last" : "");
+                     i == 0 ? ", which wrote last" : "");
     if (count && count < writers->total)
         agoge_append(text, "  and %" PRIu64 " more\n", writers->total - count);
 }
@@ -222,8 +222,9 @@ static void append_events(GString *text, const AgogeTrace *trace, uint64_t posit
     }
 }
 
+/* `file` is that of the step before. */
 static void append_step_as_text(GString *text, const AgogeTrace *trace, uint64_t position,
-                                const GArray *accesses)
+                                const GArray *accesses, const char **file)
 {
     unsigned site = agoge_trace_get_events(trace, position)->site;
     AgogePlace place = agoge_place_of_site(trace->legend->rewrite, site);
@@ -232,6 +233,8 @@ static void append_step_as_text(GString *text, const AgogeTrace *trace, uint64_t
     int indent = 2 * (int)MIN(MAX(frames->len, 1) - 1, 8);
     g_autofree char *shown = agoge_fit_line(line, SOURCE_COLUMNS - indent);
 
+    if (place.file != *file)
+        agoge_append(text, "%16sin %s:\n", "", *file = place.file);
     agoge_append(text, "%8" PRIu64 " %5u  %*s%s", position, place.line, indent, "", shown);
     append_events(text, trace, position, accesses);
     while (text->str[text->len - 1] == ' ')
@@ -263,14 +266,21 @@ static Selection choose(const AgogeTrace *trace, const AgogeStepRange *window, u
 
 static void note_gap(GString *text, uint64_t first, uint64_t last)
 {
-    agoge_append(text, "     ...  steps %" PRIu64 "-%" PRIu64 " are left out; %s shows them\n",
-                 first, last, agoge_word_setter("window"));
+    if (first == last)
+        agoge_append(text, "     ...  step %" PRIu64 " is left out; %s shows it\n", first,
+                     agoge_word_setter("window"));
+    else
+        agoge_append(text, "     ...  steps %" PRIu64 "-%" PRIu64 " are left out; %s shows them\n",
+                     first, last, agoge_word_setter("window"));
 }
 
 static bool append_steps(AgogeTrace *trace, const Selection *as_text, const Selection *as_json,
                          GString *text, GString *json, GError **error)
 {
     uint64_t next_in_text = as_text->first, next_in_json = as_json->first;
+    const char *file = agoge_place_of_site(trace->legend->rewrite,
+                                           agoge_symbol_of_function(trace->symbols, 0)->entry)
+                           .file;
 
     for (uint64_t at = as_json->first; at <= as_json->last; at++) {
         if (at - as_json->first == as_json->ends && !selects(as_json, at))
@@ -285,7 +295,7 @@ static bool append_steps(AgogeTrace *trace, const Selection *as_text, const Sele
             continue;
         if (at > next_in_text)
             note_gap(text, next_in_text, at - 1);
-        append_step_as_text(text, trace, at, accesses);
+        append_step_as_text(text, trace, at, accesses, &file);
         next_in_text = at + 1;
     }
     if (as_text->ends != UINT64_MAX && next_in_text < trace->outcome.n_steps)

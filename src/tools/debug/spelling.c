@@ -38,7 +38,19 @@ const char *agoge_type_name_part(const AgogeType *type, size_t index)
     return g_intern_string(name);
 }
 
-/* Of a union's members, one of the type that is wanted. SIZE_MAX if none has all the bytes. */
+static size_t find_part(const AgogeType *type, size_t offset, const AgogeType *wanted, size_t size);
+
+static bool leads_to(const AgogeType *type, size_t offset, const AgogeType *wanted, size_t size)
+{
+    size_t index = type == wanted ? SIZE_MAX : find_part(type, offset, wanted, size);
+    if (index == SIZE_MAX)
+        return type == wanted && offset == 0;
+
+    AgogeValuePart part = agoge_type_get_part(type, index);
+    return leads_to(part.type, offset - part.offset, wanted, size);
+}
+
+/* Of a union's members, one with the type that is wanted. SIZE_MAX if none has all the bytes. */
 static size_t find_part(const AgogeType *type, size_t offset, const AgogeType *wanted, size_t size)
 {
     size_t count = agoge_type_count_parts(type), found = SIZE_MAX;
@@ -49,11 +61,22 @@ static size_t find_part(const AgogeType *type, size_t offset, const AgogeType *w
         AgogeValuePart part = agoge_type_get_part(type, i);
         if (part.offset > offset || offset + size > part.offset + part.type->size)
             continue;
-        if (part.type == wanted)
+        if (leads_to(part.type, offset - part.offset, wanted, size))
             return i;
         found = i;
     }
     return found;
+}
+
+/* Several elements that are read as a vector are still what they are, and so are halves that are
+ * read as floats. */
+static bool is_reinterpreted(const AgogeType *type, size_t offset, const AgogeType *wanted,
+                             size_t size)
+{
+    if (!wanted || type->kind != AGOGE_TYPE_NUMBER || wanted->kind != AGOGE_TYPE_NUMBER)
+        return wanted && (type != wanted || offset > 0);
+    return offset > 0 || (type->scalar != wanted->scalar &&
+                          size >= agoge_scalar_get_size(wanted->scalar) * wanted->width);
 }
 
 void agoge_append_path(GString *text, const AgogeType *type, size_t offset, const AgogeType *wanted,
@@ -70,6 +93,14 @@ void agoge_append_path(GString *text, const AgogeType *type, size_t offset, cons
         offset -= part.offset;
         type = part.type;
     }
+    if (!is_reinterpreted(type, offset, wanted, size))
+        return;
+
+    g_autofree char *place = g_strdup(text->str);
+    if (offset % wanted->size == 0)
+        g_string_printf(text, "((%s *)&%s)[%zu]", wanted->name, place, offset / wanted->size);
+    else
+        g_string_printf(text, "((%s *)((char *)&%s + %zu))[0]", wanted->name, place, offset);
 }
 
 char *agoge_spell_element(const char *name, const AgogeShape *shape, int64_t index)

@@ -15,7 +15,8 @@ AgogeValuePart agoge_type_get_part(const AgogeType *type, size_t index);
 /* "x", "mass" or "[2]"; interned. */
 const char *agoge_type_name_part(const AgogeType *type, size_t index);
 
-/* Appends "[2].mass": the way to the smallest part that has all these bytes. */
+/* Appends "[2].mass": the way to the smallest part that has all these bytes. If that is
+ * of another type, the whole text gets a cast: "((uchar *)&x)[3]". */
 void agoge_append_path(GString *text, const AgogeType *type, size_t offset, const AgogeType *wanted,
                        size_t size);
 

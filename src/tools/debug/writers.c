@@ -68,11 +68,19 @@ static AgogeWriters *seek_in(AgogeHalt *halt, AgogeRecordingOrder order, const G
     order.sought_size = sought->size;
 
     const AgogeRecorder *recorder = agoge_halt_record(halt, order, ways, error);
+    if (recorder && agoge_recorder_get_outcome(recorder)->n_writers > AGOGE_MOST_WRITERS) {
+        order.skipped_writes = agoge_recorder_get_outcome(recorder)->n_writes - AGOGE_MOST_WRITERS;
+        recorder = agoge_halt_record(halt, order, ways, error);
+    }
     if (!recorder)
         return NULL;
 
     unsigned total = agoge_recorder_get_outcome(recorder)->n_writers, last_order = 0;
-    size_t count = MIN(total, AGOGE_MOST_WRITERS);
+    size_t count = MIN(agoge_recorder_get_outcome(recorder)->n_listed, AGOGE_MOST_WRITERS);
+    if (total > 0 && count == 0)
+        return agoge_fail_null(error, AGOGE_ERROR_CHECK,
+                               "a second launch had other writes, as a race can make it");
+
     g_autofree AgogeSoughtWrite *writes =
         agoge_recorder_copy(recorder, recorder->layout.head.writers, count * sizeof *writes, error);
     if (!writes)
@@ -220,15 +228,25 @@ static AgogeWriters *seek_back(AgogeDebugger *debugger, AgogeHistory history,
                                                   : ": it has the value that it started with");
 }
 
+static AgogeWriters *seek_from_end(AgogeDebugger *debugger, const AgogeSought *sought,
+                                   GError **error)
+{
+    g_autoptr(AgogeWriters) writers = seek_back(
+        debugger,
+        agoge_executor_get_history(agoge_job_get_executor(debugger->job),
+                                   agoge_debugger_find_value(debugger, sought->name, NULL)),
+        sought, error);
+
+    return writers && writers->total > 0 && !agoge_halt_learn_element(debugger->halt, sought, error)
+               ? NULL
+               : g_steal_pointer(&writers);
+}
+
 AgogeWriters *agoge_debugger_seek(AgogeDebugger *debugger, AgogeHalt *halt,
                                   const AgogeSought *sought, GError **error)
 {
     if (!halt)
-        return seek_back(
-            debugger,
-            agoge_executor_get_history(agoge_job_get_executor(debugger->job),
-                                       agoge_debugger_find_value(debugger, sought->name, NULL)),
-            sought, error);
+        return seek_from_end(debugger, sought, error);
     if (!agoge_halt_reset(halt, error))
         return NULL;
 
@@ -347,7 +365,13 @@ static bool find_endless(AgogeHalt *halt, AgogeNote *note, GError **error)
         return false;
 
     unsigned spent = agoge_recorder_get_outcome(halt->recorder)->spent_rank;
-    uint64_t rest = spent ? ~spent : 0;
+    if (!spent)
+        return agoge_fail(error, AGOGE_ERROR_TIMEOUT,
+                          "the launch timed out, but in a second one every loop came to its end; "
+                          "choose a work-item with %s",
+                          agoge_word_setter("item"));
+
+    uint64_t rest = ~spent;
     const AgogeGrid *grid = &halt->task->grid;
     *note = (AgogeNote){0};
     for (unsigned axis = 0; axis < 3; rest /= grid->global[axis++])

@@ -59,7 +59,7 @@ static void advise_on_waste(AgogeAdviser *adviser, const AgogeStudiedAccess *acc
     const AgogeProfiledAccess *shown = &access->shown;
     AgogeFlaw flaw = {"uncoalesced", shown->name, shown->place,
                       access->costs[AGOGE_RESOURCE_WASTE]};
-    bool jumps_in_loop = access->is_in_loop && fabs(shown->round_stride) >= CPU_LINE_SIZE &&
+    bool jumps_in_loop = access->is_in_long_loop && fabs(shown->round_stride) >= CPU_LINE_SIZE &&
                          study->device->type != AGOGE_DEVICE_GPU;
 
     if (jumps_in_loop)

@@ -19,6 +19,8 @@
 /* Below this share of the measured time, no modelled cost is called the limit. */
 #define EXPLAINED_SHARE 0.25
 
+#define STREAMING_SHARE 0.7
+
 /* A GPU in round numbers, for advice that is given on another device. */
 static const AgogeRates model_gpu = {{{1.5e13, 1e12}, {3e13, 2e12, 1e12}, {4e12, 2e11, 1e11}}, 1e9};
 #define MODEL_GPU_COPY_RATE 1.5e12
@@ -63,19 +65,22 @@ AgogeCost agoge_cost_of_operations(const AgogeKernelStudy *study, AgogeArithmeti
                                                           : 0);
 }
 
-/* A core runs one work-item after the other, so in a loop it is the next round that shares a line.
- */
+/* A core runs one work-item after the other. A short loop leaves its lines in the cache for the
+ * neighbour; in a long one, only the next round can share a line. */
 static double count_wasted_on_cpu(const AgogeStudiedAccess *access)
 {
     const AgogeProfiledAccess *shown = &access->shown;
     double step =
         isnan(shown->round_stride) ? CPU_LINE_SIZE : MIN(fabs(shown->round_stride), CPU_LINE_SIZE);
+    double along_loop = (double)shown->executions * MAX(step - shown->size, 0);
+    double across_items =
+        shown->requests *
+        MAX((shown->cache_lines - 1) * CPU_LINE_SIZE - shown->least_sectors * AGOGE_SECTOR_SIZE, 0);
 
-    if (access->is_in_loop && !(isnan(shown->round_stride) && shown->cache_lines < 4))
-        return (double)shown->executions * MAX(step - shown->size, 0);
-    return shown->requests *
-           MAX((shown->cache_lines - 1) * CPU_LINE_SIZE - shown->least_sectors * AGOGE_SECTOR_SIZE,
-               0);
+    if (!access->is_in_loop)
+        return across_items;
+    return access->is_in_long_loop && !isnan(shown->round_stride) ? along_loop
+                                                                  : MIN(along_loop, across_items);
 }
 
 static void weigh_atomic(const AgogeKernelStudy *study, AgogeStudiedAccess *access)
@@ -115,7 +120,7 @@ static void weigh_access(const AgogeKernelStudy *study, AgogeStudiedAccess *acce
         double wasted =
             shown->requests * MAX(shown->sectors - shown->least_sectors - 1, 0) * AGOGE_SECTOR_SIZE;
         costs[AGOGE_RESOURCE_WASTE] =
-            cost_of_bytes(study, count_wasted_on_cpu(access) / CACHE_GAIN, wasted / CACHE_GAIN);
+            cost_of_bytes(study, count_wasted_on_cpu(access), wasted / CACHE_GAIN);
         costs[AGOGE_RESOURCE_CACHE] =
             agoge_cost_of_passes(study, shown->requests * ceil(shown->least_sectors / 4));
     }
@@ -202,6 +207,12 @@ static double find_fill(const AgogeKernelStudy *study)
 bool agoge_study_is_tiny(const AgogeKernelStudy *study)
 {
     return study->kernel->kernel_ms < TINY_FACTOR * study->kernel->launch_ms;
+}
+
+bool agoge_study_only_streams(const AgogeKernelStudy *study)
+{
+    return study->totals[AGOGE_RESOURCE_MEMORY].own > STREAMING_SHARE * study->total.own &&
+           study->requested_bytes < 1.1 * study->kernel->bytes && study->kernel->fill >= 1;
 }
 
 static const char *find_limit(const AgogeKernelStudy *study)

@@ -209,13 +209,15 @@ static int compare_advice(gconstpointer first, gconstpointer second)
 
 static char *sum_up(const Profiler *self, const GArray *advice)
 {
-    double at_limit = 0, tiny = 0, of_limit = 0;
+    double at_limit = 0, streaming = 0, tiny = 0, of_limit = 0;
     size_t n_open = 0, n_handled = 0;
 
     for (const StepWatch *step = self->steps; step < self->steps + self->n_steps; step++) {
         at_limit +=
             step->study.sampling && agoge_study_is_at_limit(&step->study) ? step->kernel.share : 0;
         tiny += step->study.sampling && agoge_study_is_tiny(&step->study) ? step->kernel.share : 0;
+        streaming +=
+            step->study.sampling && agoge_study_only_streams(&step->study) ? step->kernel.share : 0;
         of_limit += step->kernel.share * step->kernel.share_of_limit;
     }
     for_each_in (const AgogeProfileAdvice, item, advice) {
@@ -233,6 +235,10 @@ static char *sum_up(const Profiler *self, const GArray *advice)
                         "profile with more data");
     if (at_limit > 0.9)
         return agoge_format("nothing to gain: it runs at %.0f%% of its limit on this device",
+                            100 * of_limit);
+    if (streaming > 0.9)
+        return agoge_format("nothing to gain in its text: it only moves each byte once, in order, "
+                            "and reached %.0f%% of the copy rate",
                             100 * of_limit);
     return agoge_format(
         "no advice: it runs at %.0f%% of its limit, but no line has a flaw that the model knows",

@@ -89,7 +89,7 @@ typedef struct {
     AgogeProfiledAccess shown;
     AgogeRequestFigures figures;
     unsigned site;
-    bool is_in_loop, is_pixel;
+    bool is_in_loop, is_in_long_loop, is_pixel;
     AgogeCost costs[AGOGE_N_RESOURCES];
 } AgogeStudiedAccess;
 
@@ -133,6 +133,9 @@ AgogeCost agoge_cost_of_passes(const AgogeKernelStudy *study, double count);
 
 /* Whether it is mostly the launch that takes its time. */
 bool agoge_study_is_tiny(const AgogeKernelStudy *study);
+
+/* Whether it does little but move what it has to, as a copy does. */
+bool agoge_study_only_streams(const AgogeKernelStudy *study);
 
 /* advice.c: appends AgogeProfileAdvice, whose `saving` is of this kernel's time. */
 void agoge_study_advise(const AgogeKernelStudy *study, GArray *advice);

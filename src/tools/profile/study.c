@@ -6,6 +6,9 @@
 #include "tools/debug/trace.h"
 #include "tools/profile/profile.h"
 
+/* So many rounds can touch more lines than a core's nearest cache keeps. */
+#define LONG_LOOP 64
+
 typedef struct {
     AgogeKernelStudy *study;
     const AgogeRewrite *rewrite;
@@ -38,13 +41,19 @@ static AgogeProfiledLine *note_line(Counting *self, AgogePlace place, unsigned s
                           self->lines->len - 1);
 }
 
-static bool is_in_loop(const Counting *self, unsigned site)
+/* For each work-item. */
+static double count_rounds(const Counting *self, unsigned site)
 {
     const uint64_t *executions = self->study->sampling->executions;
 
+    return (double)executions[site] /
+           (double)executions[agoge_symbol_of_function(self->rewrite->symbols, 0)->entry];
+}
+
+static bool is_in_loop(const Counting *self, unsigned site)
+{
     return agoge_symbol_of_site(self->rewrite->symbols, site)->loop != AGOGE_NO_SYMBOL ||
-           executions[site] >
-               8 * executions[agoge_symbol_of_function(self->rewrite->symbols, 0)->entry];
+           count_rounds(self, site) > 8;
 }
 
 static void count_operation(Counting *self, const AgogeOperationSymbol *symbol)
@@ -103,6 +112,7 @@ static void count_access(Counting *self, unsigned site)
     AgogeStudiedAccess access = {.figures = agoge_figure_requests(sampling, site),
                                  site,
                                  is_in_loop(self, site),
+                                 count_rounds(self, site) > LONG_LOOP,
                                  symbol->is_pixel};
     uint32_t object = access.figures.object = find_object(self->rewrite, site, &access.figures);
     const AgogeArgument *argument = agoge_legend_find_argument(sampling->legend, object);

@@ -172,11 +172,15 @@ static char **list_facts(const AgogeKernelStudy *study)
                                  "%s operations a second, and launches in %s",
                                  time, kernel->copy_rate / 1e9, kernel->arithmetic_rate / 1e9, type,
                                  launch));
-    add_fact(facts, agoge_format("counted: %s of memory (%.4g GB/s), and %s %s operations (%.4g G "
-                                 "a second), or %.3g for each byte",
-                                 bytes, kernel->bytes / billions, operations, type,
-                                 kernel->operations / billions,
-                                 kernel->operations / MAX(kernel->bytes, 1)));
+    add_fact(facts,
+             kernel->operations == 0
+                 ? agoge_format("counted: %s of memory (%.4g GB/s), and no arithmetic", bytes,
+                                kernel->bytes / billions)
+                 : agoge_format("counted: %s of memory (%.4g GB/s), and %s %s operations (%.4g G "
+                                "a second), or %.3g for each byte",
+                                bytes, kernel->bytes / billions, operations, type,
+                                kernel->operations / billions,
+                                kernel->operations / MAX(kernel->bytes, 1)));
     add_fact(facts, agoge_format("model: at %.*f%% of its roofline, and limited by %s",
                                  kernel->share_of_limit < 0.0995, 100 * kernel->share_of_limit,
                                  explain_limit(kernel->limit)));
