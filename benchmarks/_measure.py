@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -36,6 +37,15 @@ def time_in_turns(
                 case()
                 samples[name].append(time.perf_counter() - start)
     return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def time_command(cache: str, *words: object) -> float:
+    """Agoge's cache and the driver's are both in the folder `cache`."""
+    places = {name: cache for name in ("XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")}
+    command = [str(word) for word in (BUILD / "agoge", *words)]
+    start = time.perf_counter()
+    subprocess.run(command, env=os.environ | places, check=True, capture_output=True)
+    return time.perf_counter() - start
 
 
 def spell_seconds(seconds: float) -> str:

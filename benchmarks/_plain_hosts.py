@@ -3,7 +3,6 @@
 Both build the text as it is, and launch it with the conventional local size.
 """
 
-import re
 import statistics
 import time
 from collections.abc import Callable
@@ -14,19 +13,7 @@ from typing import Any
 
 import numpy as np
 import pyopencl as cl
-
-# Macros would not do for these, since CUDA's own macros have the same words in them.
-CUDA_WORDS = {"kernel": 'extern "C" __global__', "global": "", "local": "__shared__"}
-CUDA_PRELUDE = """
-#define barrier(flags) __syncthreads()
-#define atomic_inc(place) atomicAdd(place, 1)
-#define INFINITY __int_as_float(0x7f800000)
-#define get_local_id(d) (int)((d) == 0 ? threadIdx.x : (d) == 1 ? threadIdx.y : threadIdx.z)
-#define ID(d) (blockIdx.d * blockDim.d + threadIdx.d)
-#define get_global_id(d) ((d) == 0 ? ID(x) : (d) == 1 ? ID(y) : ID(z))
-typedef unsigned char uchar;
-__device__ int clamp(int x, int low, int high) { return min(max(x, low), high); }
-"""
+from _cuda import make_twin
 
 
 @dataclass
@@ -101,8 +88,7 @@ def time_cupy(launch: Launch) -> float | None:
     except ImportError:
         return None
     assert launch.local
-    text = re.sub(r"\w+", lambda word: CUDA_WORDS.get(word[0], word[0]), launch.source.read_text())
-    kernel = cupy.RawKernel(CUDA_PRELUDE + text, launch.kernel)
+    kernel = make_twin(launch.source, launch.kernel)
     values = [cupy.asarray(v) if isinstance(v, np.ndarray) else v for v in launch.values.values()]
     blocks = tuple(size // side for size, side in zip(launch.grid, launch.local, strict=True))
 

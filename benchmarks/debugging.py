@@ -1,13 +1,10 @@
 """What `agoge debug` costs on the default device. All times are of whole commands."""
 
-import os
-import subprocess
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from _measure import BUILD, Row, print_table
+from _measure import Row, print_table, time_command
 
 KERNELS = Path(__file__).with_name("checks.cl")
 ROUNDS = 3
@@ -24,15 +21,6 @@ CASES = {
     ),
     "scale": ("data=random:4194304", "data[1000000]", "7"),
 }
-
-
-def time_command(cache: str, *words: object) -> float:
-    """Agoge's cache and the driver's are both in the folder `cache`."""
-    places = {name: cache for name in ("XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")}
-    command = [str(word) for word in (BUILD / "agoge", *words)]
-    start = time.perf_counter()
-    subprocess.run(command, env=os.environ | places, check=True, capture_output=True)
-    return time.perf_counter() - start
 
 
 def time_case(words: list[object], element: str, item: str) -> tuple[float, ...]:

@@ -10,6 +10,7 @@ from ._job import Run
 from ._kernel import Kernel
 from ._library import quick as _quick
 from ._parameter import InPlace, Parameter, inplace
+from ._profile import Advice, Profile, ProfiledAccess, ProfiledKernel, ProfiledLine
 from ._program import Program, Project, compile, load
 from ._reports import Argument, Bench, Check, Finding, Plan, Step, StepTiming, Timing
 from ._resident import Resident
@@ -21,6 +22,7 @@ __version__: str = _quick.agoge_get_version().decode()
 
 __all__ = [
     "Access",
+    "Advice",
     "Argument",
     "Bench",
     "Check",
@@ -34,6 +36,10 @@ __all__ = [
     "Kernel",
     "Parameter",
     "Plan",
+    "Profile",
+    "ProfiledAccess",
+    "ProfiledKernel",
+    "ProfiledLine",
     "Program",
     "Project",
     "Resident",

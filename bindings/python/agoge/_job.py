@@ -13,6 +13,7 @@ from ._errors import Diagnostic, Error, checked, encode, naming
 from ._library import decode, quick, slow
 from ._options import BENCH_OPTIONS, CHECK_OPTIONS, DEBUG_OPTIONS, JOB_OPTIONS, set_job_options
 from ._parameter import Parameter, unescape_keywords
+from ._profile import Profile, read_profile
 from ._reports import Bench, Check, Json, Plan, read_finding, read_steps, read_timing
 from ._result import Result, add_context, read_arrays, read_grid, read_notes
 from ._session import Session
@@ -120,6 +121,15 @@ class Job:
             read_arrays(self.result),
             read_notes(self.result),
             _take_text(quick.agoge_result_describe_trace(self.result)),
+        )
+
+    def profile(self) -> Profile:
+        checked(slow.agoge_job_profile, self.handle)
+        return read_profile(
+            self.read_report()["profile"],
+            results=read_arrays(self.result),
+            diagnostics=read_notes(self.result),
+            text=_take_text(quick.agoge_result_describe_profile(self.result)),
         )
 
     def bench(self) -> Bench:
@@ -277,6 +287,10 @@ class Runnable:
         Also takes `at`, `item`, `probe`, `step`, `iteration`, `launch` and `window`.
         """
         return do_once(self._make_job(Session(), arguments, named, DEBUG_OPTIONS), Job.debug)
+
+    def profile(self, /, *arguments: object, **named: Any) -> Profile:
+        """As `agoge profile`."""
+        return do_once(self._make_job(self.session, arguments, named), Job.profile)
 
     def bench(self, /, *arguments: object, **named: Any) -> Bench:
         """As `agoge bench`. Also takes `params`, `versus`, `repeats` and `budget`."""

@@ -105,7 +105,9 @@ def read_trace(report: Json) -> Trace | None:
     trace = report.get("trace")
     if not trace:
         return None
-    return fill(Trace, trace, item=tuple(trace["item"]), steps=tuple(map(_read_step, trace["steps"])))
+    return fill(
+        Trace, trace, item=tuple(trace["item"]), steps=tuple(map(_read_step, trace["steps"]))
+    )
 
 
 def read_writers(report: Json) -> tuple[Writer, ...]:

@@ -7,6 +7,7 @@ package_files = [
   '_library.py',
   '_options.py',
   '_parameter.py',
+  '_profile.py',
   '_program.py',
   '_records.py',
   '_repeat.py',

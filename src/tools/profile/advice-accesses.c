@@ -31,7 +31,10 @@ static const char *choose_remedy(const AgogeKernelStudy *study, const AgogeStudi
                                  AgogeFlaw *flaw)
 {
     const AgogeProfiledAccess *shown = &access->shown;
-    bool has_rows = study->kernel->grid.rank > 1 && fabs(shown->stride) >= AGOGE_SECTOR_SIZE * 2;
+    const AgogeGrid *grid = &study->kernel->grid;
+    /* The stride is that of a row, along which another id can go. */
+    bool has_rows = grid->rank > 1 && fabs(shown->stride) >= AGOGE_SECTOR_SIZE * 2 &&
+                    2 * fabs(shown->stride) >= (double)(shown->size * grid->global[1]);
 
     if (isnan(shown->stride))
         return "sort or group the indices, so that neighbours go to nearby elements";
@@ -40,14 +43,20 @@ static const char *choose_remedy(const AgogeKernelStudy *study, const AgogeStudi
         flaw->cure = agoge_choose_cure(study->cures.swaps_ids, study->cures.will_try_tiles);
         return "swap the ids, so that get_global_id(0) goes along a row";
     }
-    if (fabs(shown->round_stride) == shown->size && fabs(shown->stride) > CPU_LINE_SIZE) {
+    if (fabs(shown->round_stride) == shown->size && fabs(shown->stride) >= CPU_LINE_SIZE) {
         flaw->is_for_gpu = true;
         return "each walks a run of its own; let neighbours take neighbouring elements, and the "
                "loop step by their number, or store the array transposed";
     }
-    if (has_rows)
-        return "go through a tile in local memory, so that both the reads and the writes go along "
-               "rows";
+    if (has_rows) {
+        flaw->cure = study->cures.has_tiles ? AGOGE_CURE_IN_PART : AGOGE_CURE_NONE;
+        return study->device->type == AGOGE_DEVICE_GPU
+                   ? "go through a tile in local memory, so that both the reads and the writes go "
+                     "along rows"
+                   : "go through a tile, so that both the reads and the writes go along rows: on a "
+                     "GPU in local memory, and on a CPU in a private array of 16x16 for each "
+                     "work-item";
+    }
     return fabs(shown->stride) <= CPU_LINE_SIZE
                ? "keep the fields that the kernel uses in arrays of their own"
                : "store the elements that the kernel uses next to each other";
@@ -69,7 +78,9 @@ static void advise_on_waste(AgogeAdviser *adviser, const AgogeStudiedAccess *acc
                          shown->name,
                          shown->place,
                          {flaw.saving.own},
-                         agoge_choose_cure(study->cures.has_tiles, study->cures.will_try_tiles)},
+                         is_along_warp(shown) ? agoge_choose_cure(study->cures.has_tiles,
+                                                                  study->cures.will_try_tiles)
+                                              : AGOGE_CURE_NONE},
             "each round %ss '%s' %.0f bytes further on, in another cache line; let the loop go "
             "along a row, or let a work-item do several neighbouring columns",
             name_deed(shown), shown->name, fabs(shown->round_stride));

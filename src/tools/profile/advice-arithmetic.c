@@ -25,6 +25,14 @@ static char *spell_as_float(const char *literal)
     return g_strconcat(literal, g_str_has_prefix(literal, "M_") ? "_F" : "f", NULL);
 }
 
+static bool has_native_form(const char *function)
+{
+    static const char *const natives[] = {"sin", "cos",  "tan",   "exp",  "exp2", "exp10",
+                                          "log", "log2", "log10", "powr", "pow",  NULL};
+
+    return g_strv_contains(natives, function);
+}
+
 static void advise_on_power(AgogeAdviser *adviser, const AgogeStudiedOperation *operation)
 {
     const AgogeOperationSymbol *symbol = operation->symbol;
@@ -66,8 +74,11 @@ static void advise_on_double(AgogeAdviser *adviser, const AgogeStudiedOperation 
                            4);
         agoge_advise(adviser, &flaw,
                      "%s is a double, so this is worked out in doubles; write %s, and likewise for "
-                     "the other constants",
-                     literal, as_float);
+                     "the other constants%s",
+                     literal, as_float,
+                     has_native_form(name)
+                         ? "; its native_ form is faster still, if about 5 digits are enough"
+                         : "");
     } else {
         agoge_advise(adviser, &flaw,
                      "this %s is worked out in doubles; use floats, if 7 digits are enough",
@@ -106,13 +117,11 @@ static void advise_on_division(AgogeAdviser *adviser, const AgogeStudiedOperatio
 
 static void advise_on_function(AgogeAdviser *adviser, const AgogeStudiedOperation *operation)
 {
-    static const char *const natives[] = {"sin", "cos",  "tan",   "exp",  "exp2", "exp10",
-                                          "log", "log2", "log10", "powr", "pow",  NULL};
     const char *name = get_name(adviser, operation->symbol->name);
     AgogeFlaw flaw = {"transcendental", NULL, operation->place,
                       agoge_cost_add((AgogeCost){0}, operation->cost, 0.7)};
 
-    if (g_strv_contains(natives, name) && operation->symbol->type == AGOGE_ARITHMETIC_FLOAT)
+    if (has_native_form(name) && operation->symbol->type == AGOGE_ARITHMETIC_FLOAT)
         agoge_advise(adviser, &flaw,
                      "%s is exact to a few bits, which takes long; use native_%s%s if about 5 "
                      "digits are enough, or look it up in a table",

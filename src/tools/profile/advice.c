@@ -60,15 +60,18 @@ bool agoge_study_is_at_limit(const AgogeKernelStudy *study)
 
 static char *finish_message(const NotedFlaw *noted, bool is_for_gpu)
 {
-    return g_strconcat(
-        is_for_gpu ? "on a GPU, " : "", noted->message,
-        is_for_gpu ? ""
-        : noted->flaw.cure == AGOGE_CURE_DONE
-            ? ". Agoge has dealt with this already, and the time above is with its change"
-        : noted->flaw.cure == AGOGE_CURE_WHEN_HOT
-            ? ". Agoge tries this itself once the kernel is hot, or is benchmarked"
-            : "",
-        NULL);
+    static const char *const cures[] = {
+        [AGOGE_CURE_NONE] = "",
+        [AGOGE_CURE_WHEN_HOT] =
+            ". Agoge tries this itself once the kernel is hot, or is benchmarked",
+        [AGOGE_CURE_IN_PART] =
+            ". Agoge has eased this already, and the time above is with its change",
+        [AGOGE_CURE_DONE] =
+            ". Agoge has dealt with this already, and the time above is with its change",
+    };
+
+    return is_for_gpu ? g_strconcat("on a GPU, ", noted->message, NULL)
+                      : g_strconcat(noted->message, cures[noted->flaw.cure], NULL);
 }
 
 /* The times of a tiny launch say nothing of its flaws, so there the model alone decides. */

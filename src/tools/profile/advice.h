@@ -7,6 +7,7 @@
 typedef enum {
     AGOGE_CURE_NONE,
     AGOGE_CURE_WHEN_HOT,
+    AGOGE_CURE_IN_PART,
     AGOGE_CURE_DONE,
 } AgogeCure;
 

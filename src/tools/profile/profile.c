@@ -210,7 +210,7 @@ static int compare_advice(gconstpointer first, gconstpointer second)
 static char *sum_up(const Profiler *self, const GArray *advice)
 {
     double at_limit = 0, streaming = 0, tiny = 0, of_limit = 0;
-    size_t n_open = 0, n_handled = 0;
+    size_t n_open = 0, n_handled = 0, n_for_gpu = 0;
 
     for (const StepWatch *step = self->steps; step < self->steps + self->n_steps; step++) {
         at_limit +=
@@ -223,9 +223,11 @@ static char *sum_up(const Profiler *self, const GArray *advice)
     for_each_in (const AgogeProfileAdvice, item, advice) {
         n_open += !item->is_handled;
         n_handled += item->is_handled;
+        n_for_gpu += item->is_for_gpu;
     }
     if (n_open > 0)
-        return agoge_format("%zu thing%s to change", n_open, n_open == 1 ? "" : "s");
+        return agoge_format("%zu thing%s to change%s", n_open, n_open == 1 ? "" : "s",
+                            n_for_gpu == n_open ? " for a GPU" : "");
     if (n_handled > 0)
         return agoge_format("Agoge's own passes have dealt with what is slow in the text, and it "
                             "runs at %.0f%% of its limit",
