@@ -125,10 +125,13 @@ kernel void every_eighth(FLOATS)
     }
 }
 
-kernel void constant_table(FLOATS, OR(constant, global const) float *table)
+#define ONE_TO_8(x) x + 1, x + 2, x + 3, x + 4, x + 5, x + 6, x + 7, x + 8
+constant float fixed[32] = {ONE_TO_8(0), ONE_TO_8(9), ONE_TO_8(3), ONE_TO_8(5)};
+
+kernel void constant_table(FLOATS, global const float *table)
 {
     int i = get_global_id(0);
-    out[i] = table[(int)(in[i] * 255) & 255];
+    out[i] = OR(fixed, table)[(int)(in[i] * 32) & 31];
 }
 
 kernel void down_columns(FLOATS)

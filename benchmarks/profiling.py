@@ -43,7 +43,7 @@ def list_cases(side: int) -> list[Case]:
         Case("waves", "transcendental", row),
         Case("digits", "division", f"{row} base=10"),
         Case("every_eighth", "divergence", row, only_on="gpu"),
-        Case("constant_table", "constant-conflict", f"{row} table=random:256", only_on="gpu"),
+        Case("constant_table", "constant-conflict", f"{row} table=random:32", only_on="gpu"),
         Case("down_columns", "cache-lines", f"--global {side}", f"--global {side // 16}", "cpu"),
         Case("few_groups", "small-grid", "--global 256 --local 256", row),
         Case("tiny_groups", "small-groups", f"--global {n} --local 4", row, "gpu"),

@@ -227,3 +227,10 @@ def test_the_text_says_what_is_measured_and_what_is_a_model(agoge):
 
     for part in "  measured: ", "  counted: 8 KiB", "  model: at ", "read in: 16 sectors (least 4)":
         assert part in text
+
+
+def test_the_older_language_is_profiled_too(agoge):
+    source = "kernel void k(global int *out) { out[get_global_id(0) * 2] = 1; }"
+    found = profile(agoge, source, "out=zeros:128 --global 64 --options=-cl-std=CL1.2")
+
+    assert access(found, "out", "write")["sectors_per_request"] == 8

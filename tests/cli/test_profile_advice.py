@@ -26,7 +26,7 @@ CASES = {
     "square": (ROW, "transcendental", "write x * x", "pow("),
     "waves": (ROW, "transcendental", "native_sin", "sin"),
     "digits": (f"{ROW} base=10", "division", "make the divisor a constant", "rest"),
-    "constant_table": (f"{ROW} table=random:256", "constant-conflict", "`global const`", "table["),
+    "constant_table": (f"{ROW} table=random:32", "constant-conflict", "`global const`", "OR(fixed"),
 }
 
 
@@ -68,3 +68,12 @@ def test_it_says_when_agoge_has_swapped_the_ids(agoge, flag, is_handled):
 
     assert first["handled"] == is_handled
     assert ("Agoge has dealt with this already" in first["message"]) == is_handled
+
+
+def test_a_small_table_that_stays_in_the_cache_is_no_flaw(agoge):
+    source = """kernel void k(global const int *in, global const float *table, global float *out) {
+        out[get_global_id(0)] = table[in[get_global_id(0)] * 37 & 255];
+    }"""
+    found = profile(agoge, source, f"in=iota:{SIDE * SIDE} table=random:256")
+
+    assert "uncoalesced" not in [one["kind"] for one in found["advice"]]

@@ -199,12 +199,13 @@ AgogeBuild *agoge_build_start_from_binary(AgogeRunner *runner, GBytes *binary, c
                  : start_and_keep(build_new(runner, key, NULL, options), binary, wait, error);
 }
 
-char *agoge_build_for_log(AgogeRunner *runner, const char *text, const char *options,
+char *agoge_build_for_log(AgogeRunner *runner, GBytes *binary, const char *options,
                           const AgogeWait *wait, GError **error)
 {
-    g_autoptr(AgogeBuild) build = build_new(runner, "", text, options);
+    g_autoptr(AgogeBuild) build = build_new(runner, "", NULL, options);
 
-    return request_build(build, NULL, wait, error) && agoge_runner_await_build(runner, wait, error)
+    return request_build(build, binary, wait, error) &&
+                   agoge_runner_await_build(runner, wait, error)
                ? g_strdup(build->log)
                : NULL;
 }

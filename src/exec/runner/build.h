@@ -31,7 +31,7 @@ AgogeBuild *agoge_build_start_from_binary(AgogeRunner *runner, GBytes *binary, c
 
 /* On a runner that is connected: builds only for what the compiler says, whether that succeeds or
  * not. */
-char *agoge_build_for_log(AgogeRunner *runner, const char *text, const char *options,
+char *agoge_build_for_log(AgogeRunner *runner, GBytes *binary, const char *options,
                           const AgogeWait *wait, GError **error);
 
 /* A source that does not compile is AGOGE_ERROR_BUILD, and the log says why. */

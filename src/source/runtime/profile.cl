@@ -125,20 +125,19 @@ AGOGE_SMALL void agoge_add_count(__global AgogeBlockCount *total, uint count)
     })
 
 #define AGOGE_HAS_ROUND(meets) 1
-#define AGOGE_NOTHING(...) (void)0
 #define AGOGE_MET (void)0
-#define AGOGE_DONE AGOGE_NOTHING
-#define AGOGE_VALUE AGOGE_NOTHING
-#define AGOGE_SET AGOGE_NOTHING
-#define AGOGE_SET_ARRAY AGOGE_NOTHING
-#define AGOGE_SET_POINTER AGOGE_NOTHING
-#define AGOGE_PEEK AGOGE_NOTHING
-#define AGOGE_PEEK_AT AGOGE_NOTHING
-#define AGOGE_ATOMIC_DONE AGOGE_NOTHING
-#define AGOGE_UNSET AGOGE_NOTHING
-#define AGOGE_STORED AGOGE_NOTHING
-#define AGOGE_LOADED AGOGE_NOTHING
-#define AGOGE_PIXEL_VALUE AGOGE_NOTHING
-#define AGOGE_TRACE_COPY AGOGE_NOTHING
-#define AGOGE_TRACE_PIXEL AGOGE_NOTHING
-#define AGOGE_TRACE_WRITE AGOGE_NOTHING
+#define AGOGE_DONE(site) (void)0
+#define AGOGE_UNSET(object) (void)0
+#define AGOGE_VALUE(site, object, offset, skipped, variable) (void)0
+#define AGOGE_SET(site, object, offset, variable) (void)0
+#define AGOGE_SET_ARRAY AGOGE_SET
+#define AGOGE_SET_POINTER(site, object, space, bounds, pointer) (void)0
+#define AGOGE_PEEK(site, access, space, size) (void)0
+#define AGOGE_PEEK_AT(site, access, source, space, size) (void)0
+#define AGOGE_ATOMIC_DONE(site, size, has_written) (void)0
+#define AGOGE_STORED(site, access, value) (void)0
+#define AGOGE_LOADED(site, value) (void)0
+#define AGOGE_PIXEL_VALUE AGOGE_LOADED
+#define AGOGE_TRACE_COPY(site, space, bounds, address, count, stride, size, use)
+#define AGOGE_TRACE_PIXEL(site, image, at, sampler)
+#define AGOGE_TRACE_WRITE(site, image, at, value)

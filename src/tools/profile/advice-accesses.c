@@ -49,7 +49,8 @@ static const char *choose_remedy(const AgogeKernelStudy *study, const AgogeStudi
                "loop step by their number, or store the array transposed";
     }
     if (has_rows) {
-        flaw->cure = study->cures.has_tiles ? AGOGE_CURE_IN_PART : AGOGE_CURE_NONE;
+        flaw->cure = study->cures.has_tiles ? AGOGE_CURE_IN_PART
+                                            : agoge_choose_cure(false, study->cures.will_try_tiles);
         return study->device->type == AGOGE_DEVICE_GPU
                    ? "go through a tile in local memory, so that both the reads and the writes go "
                      "along rows"
@@ -140,6 +141,7 @@ static void advise_on_atomic(AgogeAdviser *adviser, const AgogeStudiedAccess *ac
     const AgogeProfiledAccess *shown = &access->shown;
     AgogeFlaw flaw = {"atomic-contention", shown->name, shown->place,
                       access->costs[AGOGE_RESOURCE_ATOMICS]};
+    const AgogeGrid *grid = &adviser->study->kernel->grid;
     g_autofree char *count = agoge_count_to_text(shown->meeting_in_launch);
 
     flaw.is_for_gpu = shown->space == AGOGE_SPACE_LOCAL;
@@ -149,10 +151,13 @@ static void advise_on_atomic(AgogeAdviser *adviser, const AgogeStudiedAccess *ac
                      "work-item first, or add up in a tree",
                      shown->meeting, shown->name);
     else if (shown->space != AGOGE_SPACE_LOCAL && shown->meeting_in_launch > 1)
-        agoge_advise(adviser, &flaw,
-                     "%s atomics meet at one address of '%s', and take turns; sum within the group "
-                     "first, in local memory, and add its result once",
-                     count, shown->name);
+        agoge_advise(adviser, &flaw, "%s atomics meet at one address of '%s', and take turns; %s",
+                     count, shown->name,
+                     access->figures.lanes < 1.5 &&
+                             shown->executions * grid->local[0] * grid->local[1] * grid->local[2] <=
+                                 grid->global[0] * grid->global[1] * grid->global[2]
+                         ? "let each group do more before it adds its result, and use fewer groups"
+                         : "sum within the group first, in local memory, and add its result once");
 }
 
 static void advise_on_access(AgogeAdviser *adviser, const AgogeStudiedAccess *access)
@@ -161,16 +166,16 @@ static void advise_on_access(AgogeAdviser *adviser, const AgogeStudiedAccess *ac
 
     if (shown->kind == AGOGE_TRACED_ATOMIC)
         advise_on_atomic(adviser, access);
-    else if (shown->space == AGOGE_SPACE_GLOBAL)
+    else if (shown->space != AGOGE_SPACE_LOCAL && !access->is_in_constant_table)
         advise_on_waste(adviser, access);
     else if (shown->space == AGOGE_SPACE_LOCAL && shown->bank_ways >= 1.5)
         advise_on_banks(adviser, access);
-    else if (shown->space == AGOGE_SPACE_CONSTANT && shown->addresses >= 4)
+    else if (access->is_in_constant_table && shown->addresses >= 4)
         agoge_advise(adviser,
                      &(AgogeFlaw){"constant-conflict", shown->name, shown->place,
                                   access->costs[AGOGE_RESOURCE_CACHE], .is_for_gpu = true},
                      "lanes read %.3g different places of '%s', which constant memory serves one "
-                     "by one; make it `global const`",
+                     "by one; pass it as a `global const` buffer",
                      shown->addresses, shown->name);
 }
 
@@ -213,7 +218,7 @@ static void advise_on_traffic(AgogeAdviser *adviser)
                      "neighbouring results from what it loads, or share a tile in local memory",
                      repeats);
     else if (each < 32 && repeats < 2 && study->device->type == AGOGE_DEVICE_GPU &&
-             study->totals[AGOGE_RESOURCE_MEMORY].own > study->total.own / 3)
+             study->totals[AGOGE_RESOURCE_MEMORY].own > study->total.own * 0.6)
         agoge_advise(
             adviser,
             &(AgogeFlaw){"narrow", NULL, load->shown.place, {rest}, tiles, .is_last_resort = true},

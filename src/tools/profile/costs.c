@@ -7,9 +7,6 @@
 
 #define CPU_LINE_SIZE 64
 
-/* A sector that another request of the launch uses too comes from the cache, at twice the rate. */
-#define CACHE_GAIN 2
-
 /* A GPU's compute unit hides its waits with about so many work-items. */
 #define ITEMS_TO_FILL_UNIT 1024
 
@@ -96,7 +93,23 @@ static void weigh_atomic(const AgogeKernelStudy *study, AgogeStudiedAccess *acce
             crowded / model_gpu.atomics);
 }
 
-/* One more sector is what any access that is not aligned takes. */
+/* One more sector is what any access that is not aligned takes. What stays in the nearest cache
+ * only takes more passes through that. */
+static AgogeCost weigh_waste(const AgogeKernelStudy *study, const AgogeStudiedAccess *access)
+{
+    const AgogeProfiledAccess *shown = &access->shown;
+    const AgogeRequestFigures *figures = &access->figures;
+
+    if (access->stays_in_cache)
+        return agoge_cost_of_passes(study, shown->requests *
+                                               MAX(MAX(figures->passes, figures->l1_lines / 4) -
+                                                       ceil(shown->least_sectors / 4),
+                                                   0));
+    return cost_of_bytes(study, count_wasted_on_cpu(access),
+                         shown->requests * MAX(shown->sectors - shown->least_sectors - 1, 0) *
+                             AGOGE_SECTOR_SIZE);
+}
+
 static void weigh_access(const AgogeKernelStudy *study, AgogeStudiedAccess *access)
 {
     const AgogeProfiledAccess *shown = &access->shown;
@@ -113,14 +126,11 @@ static void weigh_access(const AgogeKernelStudy *study, AgogeStudiedAccess *acce
     } else if (shown->space == AGOGE_SPACE_LOCAL) {
         costs[AGOGE_RESOURCE_LOCAL] =
             agoge_cost_of_passes(study, shown->requests * access->figures.passes);
-    } else if (shown->space == AGOGE_SPACE_CONSTANT) {
+    } else if (access->is_in_constant_table) {
         costs[AGOGE_RESOURCE_CACHE] =
             agoge_cost_of_passes(study, shown->requests * shown->addresses);
     } else {
-        double wasted =
-            shown->requests * MAX(shown->sectors - shown->least_sectors - 1, 0) * AGOGE_SECTOR_SIZE;
-        costs[AGOGE_RESOURCE_WASTE] =
-            cost_of_bytes(study, count_wasted_on_cpu(access), wasted / CACHE_GAIN);
+        costs[AGOGE_RESOURCE_WASTE] = weigh_waste(study, access);
         costs[AGOGE_RESOURCE_CACHE] =
             agoge_cost_of_passes(study, shown->requests * ceil(shown->least_sectors / 4));
     }

@@ -19,29 +19,48 @@ static int find_number(const char *start, const char *pattern)
     return digits ? (int)g_ascii_strtoll(digits, NULL, 10) : -1;
 }
 
-/* NVIDIA's assembler reports only when it is asked to, and not from its cache. So the text gets a
- * kernel with a new name. */
-static char *ask_nvidia(const AgogeBuild *timed, const AgogeWait *wait, GError **error)
+/* NVIDIA's assembler reports only when it is asked to, only for a text that is not in its cache,
+ * and only the first few kernels. */
+static GBytes *isolate_kernel(const AgogeProfiledKernel *kernel)
 {
-    g_autoptr(GVariant) known = agoge_cache_load(CACHE_KIND, timed->key);
+    g_autofree char *pattern =
+        g_strdup_printf("^(\\.visible )?\\.entry (?!%s\\().*?^}", kernel->kernel);
+    g_autoptr(GRegex) others = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
+    g_autofree char *own = g_regex_replace_literal(others, kernel->assembly, -1, 0, "", 0, NULL);
+    char *text = g_strdup_printf("%s\n.global .u32 agoge_%" G_GINT64_FORMAT ";\n",
+                                 own ?: kernel->assembly, g_get_real_time());
+
+    return g_bytes_new_take(text, strlen(text) + 1);
+}
+
+static char *ask_nvidia(const AgogeProfiledKernel *kernel, const AgogeBuild *timed,
+                        const AgogeWait *wait, GError **error)
+{
+    g_autofree char *key = agoge_cache_key(timed->key, kernel->kernel, NULL);
+    g_autoptr(GVariant) known = agoge_cache_load(CACHE_KIND, key);
     if (known && g_variant_is_of_type(known, G_VARIANT_TYPE_BYTESTRING))
         return g_variant_dup_bytestring(known, NULL);
 
-    g_autofree char *text = g_strdup_printf(
-        "%s\n__kernel void agoge_%" G_GINT64_FORMAT "(void) {}\n", timed->text, g_get_real_time());
+    g_autoptr(GBytes) binary = isolate_kernel(kernel);
     g_autofree char *options = g_strconcat(timed->options, " -cl-nv-verbose", NULL);
-    g_autofree char *log = agoge_build_for_log(timed->runner, text, options, wait, error);
+    g_autofree char *log = agoge_build_for_log(timed->runner, binary, options, wait, error);
     if (log)
-        agoge_cache_store(CACHE_KIND, timed->key, g_variant_new_bytestring(log));
+        agoge_cache_store(CACHE_KIND, key, g_variant_new_bytestring(log));
     return g_steal_pointer(&log);
 }
 
 static bool read_nvidia(AgogeProfiledKernel *kernel, AgogeBuild *timed, const AgogeWait *wait,
                         GError **error)
 {
-    g_autofree char *log = ask_nvidia(timed, wait, error);
-    g_autoptr(GBytes) binary = log ? agoge_build_get_binary(timed, wait, error) : NULL;
+    g_autoptr(GBytes) binary = agoge_build_get_binary(timed, wait, error);
     if (!binary)
+        return false;
+
+    g_autofree char *ptx = g_strndup(g_bytes_get_data(binary, NULL), g_bytes_get_size(binary));
+    kernel->assembly = g_utf8_make_valid(ptx, -1);
+
+    g_autofree char *log = ask_nvidia(kernel, timed, wait, error);
+    if (!log)
         return false;
 
     g_autofree char *head = g_strdup_printf("Function properties for %s\n", kernel->kernel);
@@ -49,9 +68,9 @@ static bool read_nvidia(AgogeProfiledKernel *kernel, AgogeBuild *timed, const Ag
     kernel->registers = find_number(own, "Used (\\d+) registers");
     kernel->spilled_bytes = find_number(own, "(\\d+) bytes spill stores");
     kernel->private_bytes = find_number(own, "(\\d+) bytes stack frame");
-
-    g_autofree char *ptx = g_strndup(g_bytes_get_data(binary, NULL), g_bytes_get_size(binary));
-    kernel->assembly = g_utf8_make_valid(ptx, -1);
+    /* The driver adds a word of its own. */
+    if (kernel->registers >= 0)
+        kernel->local_bytes = MAX(find_number(own, "(\\d+) bytes smem"), 0);
     return true;
 }
 

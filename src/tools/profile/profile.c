@@ -211,6 +211,7 @@ static char *sum_up(const Profiler *self, const GArray *advice)
 {
     double at_limit = 0, streaming = 0, tiny = 0, of_limit = 0;
     size_t n_open = 0, n_handled = 0, n_for_gpu = 0;
+    bool is_cured = false;
 
     for (const StepWatch *step = self->steps; step < self->steps + self->n_steps; step++) {
         at_limit +=
@@ -218,6 +219,7 @@ static char *sum_up(const Profiler *self, const GArray *advice)
         tiny += step->study.sampling && agoge_study_is_tiny(&step->study) ? step->kernel.share : 0;
         streaming +=
             step->study.sampling && agoge_study_only_streams(&step->study) ? step->kernel.share : 0;
+        is_cured |= step->study.cures.has_tiles || step->study.cures.swaps_ids;
         of_limit += step->kernel.share * step->kernel.share_of_limit;
     }
     for_each_in (const AgogeProfileAdvice, item, advice) {
@@ -226,7 +228,9 @@ static char *sum_up(const Profiler *self, const GArray *advice)
         n_for_gpu += item->is_for_gpu;
     }
     if (n_open > 0)
-        return agoge_format("%zu thing%s to change%s", n_open, n_open == 1 ? "" : "s",
+        return agoge_format("%s%zu thing%s to change%s",
+                            tiny > 0.9 ? "launching takes much of the time; with more data, " : "",
+                            n_open, n_open == 1 ? "" : "s",
                             n_for_gpu == n_open ? " for a GPU" : "");
     if (n_handled > 0)
         return agoge_format("Agoge's own passes have dealt with what is slow in the text, and it "
@@ -236,8 +240,8 @@ static char *sum_up(const Profiler *self, const GArray *advice)
         return g_strdup("nothing to gain at this size: launching takes much of the time, so "
                         "profile with more data");
     if (at_limit > 0.9)
-        return agoge_format("nothing to gain: it runs at %.0f%% of its limit on this device",
-                            100 * of_limit);
+        return agoge_format("nothing to gain: %sit runs at %.0f%% of its limit on this device",
+                            is_cured ? "with Agoge's own passes, " : "", 100 * of_limit);
     if (streaming > 0.9)
         return agoge_format("nothing to gain in its text: it only moves each byte once, in order, "
                             "and reached %.0f%% of the copy rate",

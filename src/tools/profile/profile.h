@@ -90,6 +90,8 @@ typedef struct {
     AgogeRequestFigures figures;
     unsigned site;
     bool is_in_loop, is_in_long_loop, is_pixel;
+    bool stays_in_cache;       /* it reads a small buffer many times over */
+    bool is_in_constant_table; /* in the source; a `constant` buffer is served as a global one is */
     AgogeCost costs[AGOGE_N_RESOURCES];
 } AgogeStudiedAccess;
 

@@ -8,6 +8,7 @@
 
 /* So many rounds can touch more lines than a core's nearest cache keeps. */
 #define LONG_LOOP 64
+#define NEAREST_CACHE_SIZE (32 << 10)
 
 typedef struct {
     AgogeKernelStudy *study;
@@ -136,6 +137,12 @@ static void count_access(Counting *self, unsigned site)
     if (access.shown.space == AGOGE_SPACE_PRIVATE || access.shown.executions == 0)
         return;
 
+    double size = argument ? (double)(agoge_shape_get_length(&argument->shape) *
+                                      agoge_argument_get_element_size(argument))
+                           : INFINITY;
+    access.stays_in_cache = size <= NEAREST_CACHE_SIZE && access.shown.kind == AGOGE_TRACED_READ &&
+                            (double)access.shown.executions * access.shown.size >= 16 * size;
+    access.is_in_constant_table = access.shown.space == AGOGE_SPACE_CONSTANT && !argument;
     show_figures(&access.shown, &access.figures);
     note_line(self, access.shown.place, site);
     g_array_append_val(self->study->accesses, access);
