@@ -57,6 +57,25 @@ COUNTER = """kernel void k(global int *out)
     out[get_global_id(0)] = s;
 }
 """
+ROUNDS = """int twice(int n)
+{
+    // Two to the power of n.
+    int r = 1;
+    for (int j = 0; j < n; j++)
+        r *= 2;
+    return r;
+}
+kernel void k(global int *out)
+{
+    int s = 0, c = 0;
+    do {
+        if (c == 1) { c++; continue; }
+        s += twice(c + 1);
+        c++;
+    } while (c < 4);
+    out[0] = s;
+}
+"""
 FILL = """kernel void fill(global int *u)
 {
     u[get_global_id(0)] += get_global_id(0);
@@ -281,6 +300,51 @@ def test_values_follow_an_edit_only_when_they_are_traced_again(debug):
     ide.type(" 3")
     user.until(f"s\t{2 + 3 * sum(range(5))}\t", "k\tline 6", "round 5 of")
     ide.wait(lambda: user.line_has(5, VALUE))
+
+
+def test_values_of_an_earlier_call_or_round_are_not_shown_as_current(debug):
+    user = debug(ROUNDS, "global=1")
+    user.start("0")
+    user.go_to(6)
+    user.ide.keys("shift+F2")
+    user.ide.type("n == 3")
+    user.ide.keys("Return", "F3")
+    user.until("twice\tline 6", "round 3 of 4", "round 1 of 3")
+
+    def count_values(line):
+        """Values stand three spaces apart, and their words one."""
+        middle = FIRST_LINE + (line - 1) * LINE_HEIGHT
+        columns = np.nonzero(user.find((55, middle - 7, 830, middle + 7), VALUE).any(axis=0))[0]
+        return len(columns) and 1 + np.count_nonzero(np.diff(columns) > 24)
+
+    user.ide.wait(lambda: count_values(6) == 1)
+    assert count_values(4) == 1
+    assert count_values(7) == 0  # the first call's result
+    assert count_values(13) == 1  # the test, without the second round's c
+    assert count_values(15) == 0  # the first round's c
+
+    user.ide.keys("ctrl+F3")
+    user.go_to(16)
+    user.ide.keys("shift+F3", "shift+F3")
+    user.until("k\tline 16", "round 2 of 4")
+    user.ide.wait(lambda: [count_values(line) for line in (13, 14, 15)] == [2, 0, 0])
+
+    user.go_to(17)
+    user.ide.keys("shift+F3")
+    user.until("store\tout[0] ← 26")
+    user.ide.wait(lambda: count_values(17) > 0)
+    assert [count_values(line) for line in (7, 13, 15)] == [1, 1, 1]
+
+
+def test_steps_have_the_numbers_of_the_command_line(agoge, debug):
+    user = debug(COUNTER, "global=4")
+    steps = agoge.json("debug", "k.agoge", "--item", 2)["trace"]["steps"]
+    first, last = steps[0]["number"], steps[-1]["number"]
+    user.start("2")
+    user.ide.keys("ctrl+F3")
+    user.until(f"step {first}\nof {first}–{last}\n")
+    user.ide.keys("F3")
+    user.until(f"step {last}\n")
 
 
 def test_several_writers_are_listed_and_none_is_said(debug):

@@ -84,8 +84,8 @@ static void show_title(Bar *self)
                          : replay->failure ? replay->failure
                                            : "The kernel or its settings have changed");
     g_autofree char *count =
-        moment ? g_strdup_printf("step %" G_GUINT64_FORMAT "\nof %" G_GUINT64_FORMAT,
-                                 moment->position + 1, moment->n_steps)
+        moment ? g_strdup_printf("step %" G_GUINT64_FORMAT "\nof 0–%" G_GUINT64_FORMAT,
+                                 moment->position, moment->n_steps - 1)
                : g_strdup("");
 
     text[0] = g_ascii_toupper(text[0]);

@@ -164,9 +164,84 @@ static bool is_on_line(const AgogeRewrite *rewrite, unsigned site, const AgogeSp
            rewrite->sites[site].spot.line == line->line;
 }
 
-/* Of the events since each one's own step was last begun. */
-static char *spell_line(const AgogeTrace *trace, const uint8_t *state, const AgogeSpot *line)
+/* AGOGE_NO_SYMBOL stands for the whole function. */
+static bool lies_in(const AgogeTrace *trace, const AgogeSiteSymbol *symbol, unsigned loop)
 {
+    unsigned around = symbol->loop;
+
+    while (around != loop && around != AGOGE_NO_SYMBOL)
+        around = agoge_symbol_of_loop(trace->symbols, around)->outer;
+    return around == loop;
+}
+
+static unsigned find_first_step(const AgogeTrace *trace, unsigned loop)
+{
+    unsigned first = agoge_symbol_of_loop(trace->symbols, loop)->test;
+
+    for (unsigned site = 0; site < trace->symbols->sites->len; site++) {
+        const AgogeSiteSymbol *symbol = agoge_trace_get_symbol(trace, site);
+        if (agoge_role_is_step(symbol->role) && lies_in(trace, symbol, loop) &&
+            symbol->lexeme < agoge_trace_get_symbol(trace, first)->lexeme)
+            first = symbol->step;
+    }
+    return first;
+}
+
+/* As a `when`. A round begins with the latest test, except while a `do` loop is at its test. Then
+ * the body's first step tells, unless an inner loop repeats that. */
+static uint64_t find_round_start(const AgogeTrace *trace, const AgogeOpenLoop *open)
+{
+    const AgogeLoopSymbol *loop = agoge_symbol_of_loop(trace->symbols, open->loop);
+    unsigned first = loop->test;
+
+    if (loop->tests_last && agoge_trace_get_symbol(trace, open->site)->step == loop->test) {
+        first = find_first_step(trace, open->loop);
+        if (agoge_trace_get_symbol(trace, first)->loop != open->loop)
+            return open->run.start;
+    }
+    return MAX(open->run.start, agoge_trace_get_state(trace, trace->state, first)->when);
+}
+
+/* Whether a site's step has run in its function's latest call, and in these rounds of `loops`. */
+static bool is_fresh(const AgogeTrace *trace, const GArray *loops, unsigned site)
+{
+    const AgogeSiteSymbol *symbol = agoge_trace_get_symbol(trace, site);
+    unsigned entry = agoge_symbol_of_function(trace->symbols, symbol->function)->entry;
+    uint64_t start = MAX(agoge_trace_get_state(trace, trace->state, entry)->when, 1);
+
+    for_each_in (const AgogeOpenLoop, open, loops) {
+        if (lies_in(trace, symbol, open->loop))
+            start = MAX(start, find_round_start(trace, open));
+    }
+    return agoge_trace_get_state(trace, trace->state, symbol->step)->when >= start;
+}
+
+/* As `c++` is in `if (c == 1) c++;`, once the test has been false. The test of a loop does not
+ * count, since it comes last too. */
+static bool was_skipped(const AgogeTrace *trace, const uint8_t *state, const Piece *piece,
+                        const GArray *pieces)
+{
+    const AgogeSiteSymbol *own =
+        agoge_trace_get_symbol(trace, agoge_trace_get_symbol(trace, piece->site)->step);
+
+    for_each_in (const Piece, other, pieces) {
+        unsigned step = agoge_trace_get_symbol(trace, other->site)->step;
+        const AgogeSiteSymbol *before = agoge_trace_get_symbol(trace, step);
+        if (before->function == own->function && before->lexeme < own->lexeme &&
+            agoge_trace_get_state(trace, state, step)->when > piece->state->when &&
+            lies_in(trace, own, before->loop) &&
+            (before->loop == AGOGE_NO_SYMBOL ||
+             agoge_symbol_of_loop(trace->symbols, before->loop)->test != step))
+            return true;
+    }
+    return false;
+}
+
+/* Of the events since each one's own step was last begun: in the present rounds of `loops`, or if
+ * that is NULL, at the end of the trace. */
+static char *spell_line(const AgogeTrace *trace, const GArray *loops, const AgogeSpot *line)
+{
+    const uint8_t *state = loops ? trace->state : trace->final_state;
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
     GString *text = g_string_new(NULL);
 
@@ -176,13 +251,14 @@ static char *spell_line(const AgogeTrace *trace, const uint8_t *state, const Ago
                        symbol->role == AGOGE_ROLE_LOAD, agoge_trace_get_state(trace, state, site)};
         if (symbol->role >= AGOGE_ROLE_OUTCOME && is_on_line(trace->legend->rewrite, site, line) &&
             piece.state->when > 0 &&
-            piece.state->when >= agoge_trace_get_state(trace, state, symbol->step)->when)
+            piece.state->when >= agoge_trace_get_state(trace, state, symbol->step)->when &&
+            (!loops || is_fresh(trace, loops, site)))
             g_array_append_val(pieces, piece);
     }
     g_array_sort(pieces, compare_pieces);
     for_each_in (const Piece, piece, pieces) {
         g_autofree char *own =
-            is_outdated(trace, piece, pieces)
+            is_outdated(trace, piece, pieces) || was_skipped(trace, state, piece, pieces)
                 ? NULL
                 : agoge_trace_spell_event(trace, piece->site, &piece->state->latest, true);
         if (own)
@@ -191,18 +267,18 @@ static char *spell_line(const AgogeTrace *trace, const uint8_t *state, const Ago
     return g_string_free(text, FALSE);
 }
 
-static AgogeLineState find_line_state(const AgogeTrace *trace, unsigned site)
+static AgogeLineState find_line_state(const AgogeTrace *trace, const GArray *loops, unsigned site)
 {
-    return agoge_trace_get_state(trace, trace->state, site)->when         ? AGOGE_LINE_HAS_RUN
+    return is_fresh(trace, loops, site)                                   ? AGOGE_LINE_HAS_RUN
            : agoge_trace_get_state(trace, trace->final_state, site)->when ? AGOGE_LINE_WILL_RUN
                                                                           : AGOGE_LINE_NEVER_RUNS;
 }
 
-static void add_line(const AgogeTrace *trace, unsigned site, AgogeSpot spot, GArray *lines,
-                     GArray *spots)
+static void add_line(const AgogeTrace *trace, const GArray *loops, unsigned site, AgogeSpot spot,
+                     GArray *lines, GArray *spots)
 {
     AgogeTracedLine line = {agoge_place_of_site(trace->legend->rewrite, site),
-                            find_line_state(trace, site)};
+                            find_line_state(trace, loops, site)};
 
     line.place.line = spot.line;
     for_each_in (AgogeTracedLine, known, lines) {
@@ -216,7 +292,7 @@ static void add_line(const AgogeTrace *trace, unsigned site, AgogeSpot spot, GAr
     g_array_append_val(spots, spot);
 }
 
-static void show_lines(const AgogeTrace *trace, AgogeMoment *moment)
+static void show_lines(const AgogeTrace *trace, const GArray *loops, AgogeMoment *moment)
 {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(AgogeTracedLine));
     g_autoptr(GArray) spots = g_array_new(FALSE, FALSE, sizeof(AgogeSpot));
@@ -226,13 +302,12 @@ static void show_lines(const AgogeTrace *trace, AgogeMoment *moment)
         AgogeSpot spot = trace->legend->rewrite->sites[site].spot;
         for (unsigned i = 0; agoge_role_is_step(symbol->role) && i <= symbol->n_lines;
              i++, spot.line++)
-            add_line(trace, site, spot, lines, spots);
+            add_line(trace, loops, site, spot, lines, spots);
     }
     for (guint i = 0; i < lines->len; i++) {
         AgogeTracedLine *line = &g_array_index(lines, AgogeTracedLine, i);
-        line->text =
-            spell_line(trace, line->state == AGOGE_LINE_HAS_RUN ? trace->state : trace->final_state,
-                       &g_array_index(spots, AgogeSpot, i));
+        line->text = spell_line(trace, line->state == AGOGE_LINE_HAS_RUN ? loops : NULL,
+                                &g_array_index(spots, AgogeSpot, i));
     }
     moment->n_lines = lines->len;
     moment->lines = (AgogeTracedLine *)g_array_free(lines, FALSE);
@@ -265,7 +340,7 @@ AgogeMoment *agoge_trace_look(AgogeTrace *trace, uint64_t position, GError **err
             open->round, open->run.n_rounds};
     show_frames(trace, moment);
     show_accesses(trace, accesses, moment);
-    show_lines(trace, moment);
+    show_lines(trace, loops, moment);
     return moment;
 }
 
