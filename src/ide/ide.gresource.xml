@@ -13,6 +13,7 @@
     <file alias="agoge-debug-symbolic.svg">data/icons/agoge-debug-symbolic.svg</file>
     <file alias="agoge-device-symbolic.svg">data/icons/agoge-device-symbolic.svg</file>
     <file alias="agoge-live-symbolic.svg">data/icons/agoge-live-symbolic.svg</file>
+    <file alias="agoge-profile-symbolic.svg">data/icons/agoge-profile-symbolic.svg</file>
     <file alias="agoge-step-into-symbolic.svg">data/icons/agoge-step-into-symbolic.svg</file>
     <file alias="agoge-step-out-symbolic.svg">data/icons/agoge-step-out-symbolic.svg</file>
     <file alias="agoge-step-over-symbolic.svg">data/icons/agoge-step-over-symbolic.svg</file>

@@ -13,6 +13,7 @@ static const Shortcut shortcuts[] = {
     {"Running", "Stop", "<Shift>F5", "win.stop"},
     {"Running", "Build", "F7 <Control>b", "win.build"},
     {"Running", "Check", "F8", "win.check"},
+    {"Running", "Profile", "<Control>p", "win.profile"},
     {"Running", "Bench", "F9", "win.bench"},
     {"Running", "Tune", "<Shift>F9", "win.tune"},
     {"Running", "Live", "<Control>l", "win.live"},
@@ -60,6 +61,7 @@ static const Shortcut shortcuts[] = {
     {"Results", "Next view", "<Alt>period", NULL},
     {"Results", "Save the result", "<Control><Alt>s", NULL},
     {"Results", "Debug the element", "Return", NULL},
+    {"Results", "Copy the profile as text", "<Control><Alt>p", "win.copy-profile"},
     {"Panels", "Editor", "<Control>0", "win.show::editor"},
     {"Panels", "Arguments", "<Control>1", "win.show::arguments"},
     {"Panels", "Grid", "<Control>2", "win.show::grid"},
@@ -69,6 +71,7 @@ static const Shortcut shortcuts[] = {
     {"Panels", "Output", "<Control>6", "win.show::output"},
     {"Panels", "Log", "<Control>7", "win.show::log"},
     {"Panels", "Debug", "<Control>8", "win.show::debug"},
+    {"Panels", "Profile", "<Control>9", "win.show::profile"},
     {"Panels", "Keyboard shortcuts", "<Control>question", "app.shortcuts"},
 };
 

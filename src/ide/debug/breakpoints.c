@@ -120,31 +120,22 @@ void agoge_breakpoints_ask_condition(AgogeEditor *editor, unsigned line)
     gtk_widget_grab_focus(self->entry);
 }
 
-static unsigned find_line(AgogeBreakpointGutter *self, double y)
-{
-    GtkTextView *view = GTK_TEXT_VIEW(self->editor->view);
-    GtkTextIter iter;
-    int in_text;
-
-    gtk_text_view_window_to_buffer_coords(view, GTK_TEXT_WINDOW_LEFT, 0, (int)y, NULL, &in_text);
-    gtk_text_view_get_line_at_y(view, &iter, in_text, NULL);
-    return gtk_text_iter_get_line(&iter) + 1;
-}
-
 static void on_pressed(AgogeBreakpointGutter *self, int count, double x, double y,
                        GtkGestureSingle *click)
 {
     gtk_gesture_set_state(GTK_GESTURE(click), GTK_EVENT_SEQUENCE_CLAIMED);
     if (gtk_gesture_single_get_current_button(click) == GDK_BUTTON_SECONDARY)
-        agoge_breakpoints_ask_condition(self->editor, find_line(self, y));
+        agoge_breakpoints_ask_condition(self->editor,
+                                        agoge_editor_find_line_in_gutter(self->editor, y));
     else
-        agoge_breakpoints_toggle(self->editor, find_line(self, y));
+        agoge_breakpoints_toggle(self->editor, agoge_editor_find_line_in_gutter(self->editor, y));
 }
 
 static gboolean explain(GtkWidget *widget, int x, int y, gboolean by_key, GtkTooltip *tooltip)
 {
     AgogeBreakpointGutter *self = AGOGE_BREAKPOINT_GUTTER(widget);
-    const char *condition = get_condition(find_mark(self->editor, find_line(self, y)));
+    const char *condition =
+        get_condition(find_mark(self->editor, agoge_editor_find_line_in_gutter(self->editor, y)));
     g_autofree char *text =
         condition ? g_strconcat("Stops if ", condition, NULL)
                   : g_strdup("Click for a breakpoint (F2), or right-click for its condition");

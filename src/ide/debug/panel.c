@@ -172,31 +172,3 @@ GtkWidget *agoge_debug_panel_new(AgogeReplay *replay)
     g_signal_connect_object(replay, "changed", G_CALLBACK(update), box, G_CONNECT_SWAPPED);
     return box;
 }
-
-static void append_labels(GString *text, GtkWidget *widget)
-{
-    bool is_in_line = text->len > 0 && text->str[text->len - 1] != '\n';
-    GtkWidget *parent = gtk_widget_get_parent(widget);
-
-    if (!gtk_widget_get_visible(widget) || GTK_IS_BUTTON(widget) || GTK_IS_DROP_DOWN(widget))
-        return;
-    if (is_in_line && (GTK_IS_LIST_BOX_ROW(widget) ||
-                       (GTK_IS_BOX(parent) && gtk_orientable_get_orientation(GTK_ORIENTABLE(
-                                                  parent)) == GTK_ORIENTATION_VERTICAL)))
-        g_string_append_c(text, '\n');
-    else if (is_in_line && GTK_IS_LABEL(widget))
-        g_string_append_c(text, '\t');
-    if (GTK_IS_LABEL(widget))
-        g_string_append(text, gtk_label_get_text(GTK_LABEL(widget)));
-    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
-         child = gtk_widget_get_next_sibling(child))
-        append_labels(text, child);
-}
-
-char *agoge_debug_panel_to_text(GtkWidget *panel)
-{
-    GString *text = g_string_new(NULL);
-
-    append_labels(text, panel);
-    return g_strchomp(g_string_free(text, false));
-}

@@ -19,10 +19,7 @@ const AgogeMoment *agoge_replay_get_current_for(AgogeReplay *self, AgogeTextDocu
 {
     const AgogeMoment *moment = agoge_replay_get_current(self);
 
-    if (moment && agoge_text_document_is_modified(document) && document != self->setup->document &&
-        !agoge_settings_has_step_source(self->setup->settings, document->path))
-        return NULL;
-    return moment;
+    return moment && agoge_setup_runs_text_of(self->setup, document) ? moment : NULL;
 }
 
 AgogeBookmark agoge_replay_get_bookmark(AgogeReplay *self)

@@ -12,9 +12,6 @@ GtkWidget *agoge_debug_bar_new(AgogeReplay *replay);
 /* panel.c: below the editor, with the three lists and the loops. */
 GtkWidget *agoge_debug_panel_new(AgogeReplay *replay);
 
-/* What a widget's labels say, with a line for each row of a list. */
-char *agoge_debug_panel_to_text(GtkWidget *panel);
-
 GtkWidget *agoge_variable_list_new(AgogeReplay *replay);
 GtkWidget *agoge_loop_sliders_new(AgogeReplay *replay);
 

@@ -135,6 +135,17 @@ void agoge_editor_jump(AgogeEditor *self, unsigned line, unsigned column)
     gtk_widget_grab_focus(GTK_WIDGET(self));
 }
 
+unsigned agoge_editor_find_line_in_gutter(AgogeEditor *self, double y)
+{
+    GtkTextView *view = GTK_TEXT_VIEW(self->view);
+    GtkTextIter iter;
+    int in_text;
+
+    gtk_text_view_window_to_buffer_coords(view, GTK_TEXT_WINDOW_LEFT, 0, (int)y, NULL, &in_text);
+    gtk_text_view_get_line_at_y(view, &iter, in_text, NULL);
+    return gtk_text_iter_get_line(&iter) + 1;
+}
+
 void agoge_editor_show_remarks(AgogeEditor *self, AgogeRemarkOrigin origin, GPtrArray *remarks)
 {
     g_ptr_array_ref(remarks);

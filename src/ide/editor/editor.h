@@ -27,6 +27,9 @@ void agoge_editor_show_cursor(AgogeEditor *self);
 void agoge_editor_move_cursor(AgogeEditor *self, unsigned line, unsigned column);
 void agoge_editor_jump(AgogeEditor *self, unsigned line, unsigned column);
 
+/* The line at this height of the gutter, from 1. */
+unsigned agoge_editor_find_line_in_gutter(AgogeEditor *self, double y);
+
 typedef enum {
     AGOGE_REMARKS_OF_JOB, /* these go with the next edit */
     AGOGE_REMARKS_OF_TYPING,

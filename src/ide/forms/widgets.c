@@ -275,3 +275,39 @@ void agoge_choose_file(GtkWidget *owner, AgogeFileQuestion question, AgogeChosen
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(chooser), true);
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
+
+static void append_labels(GString *text, GtkWidget *widget)
+{
+    bool is_in_line = text->len > 0 && text->str[text->len - 1] != '\n';
+    GtkWidget *parent = gtk_widget_get_parent(widget);
+
+    if (!gtk_widget_get_visible(widget) || GTK_IS_BUTTON(widget) || GTK_IS_DROP_DOWN(widget))
+        return;
+    if (is_in_line && (GTK_IS_LIST_BOX_ROW(widget) ||
+                       (GTK_IS_BOX(parent) && gtk_orientable_get_orientation(GTK_ORIENTABLE(
+                                                  parent)) == GTK_ORIENTATION_VERTICAL)))
+        g_string_append_c(text, '\n');
+    else if (is_in_line && GTK_IS_LABEL(widget))
+        g_string_append_c(text, '\t');
+    if (GTK_IS_LABEL(widget))
+        g_string_append(text, gtk_label_get_text(GTK_LABEL(widget)));
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+        append_labels(text, child);
+}
+
+static char *labels_to_text(GtkWidget *widget)
+{
+    GString *text = g_string_new(NULL);
+
+    append_labels(text, widget);
+    return g_strchomp(g_string_free(text, false));
+}
+
+void agoge_copy_labels(GtkWidget *first, GtkWidget *second)
+{
+    g_autofree char *start = labels_to_text(first), *end = labels_to_text(second);
+    g_autofree char *text = g_strconcat(start, "\n", end, "\n", NULL);
+
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(first), text);
+}

@@ -46,6 +46,9 @@ void agoge_add_shortcut(void *widget, const char *keys, GtkShortcutAction *actio
 /* Before a widget is removed: GTK loses keys, shortcuts too, while a removed one has the focus. */
 void agoge_release_focus(GtkWidget *widget);
 
+/* Puts what two widgets' labels say on the clipboard, with a line for each row of a list. */
+void agoge_copy_labels(GtkWidget *first, GtkWidget *second);
+
 /* Marks an entry as wrong and says why, or clears that if `error` is NULL. */
 void agoge_entry_show_error(GtkWidget *entry, const GError *error);
 

@@ -47,11 +47,17 @@ static AgogeTicks choose_ticks(const AgogeAxis *axis, double room, double spacin
     return agoge_ticks_choose(range, limit, axis->is_whole);
 }
 
-static double measure_labels(const AgogeInk *ink, const AgogeTicks *ticks)
+static char *name_tick(const AgogeAxis *axis, const AgogeTicks *ticks, unsigned index)
+{
+    return axis->is_logarithmic ? agoge_number_abridge(pow(10, agoge_ticks_get_value(ticks, index)))
+                                : agoge_ticks_to_text(ticks, index);
+}
+
+static double measure_labels(const AgogeInk *ink, const AgogeAxis *axis, const AgogeTicks *ticks)
 {
     double widest = 0;
     for (unsigned i = 0; i < ticks->count; i++) {
-        g_autofree char *label = agoge_ticks_to_text(ticks, i);
+        g_autofree char *label = name_tick(axis, ticks, i);
         widest = fmax(widest, agoge_ink_measure(ink->widget, label).width);
     }
     return widest;
@@ -60,7 +66,7 @@ static double measure_labels(const AgogeInk *ink, const AgogeTicks *ticks)
 static void draw_rows(const AgogeAxes *axes, const AgogeInk *ink, const AgogeTicks *ticks)
 {
     for (unsigned i = 0; i < ticks->count; i++) {
-        g_autofree char *label = agoge_ticks_to_text(ticks, i);
+        g_autofree char *label = name_tick(&axes->y, ticks, i);
         double y = floor(agoge_axes_place_y(axes, agoge_ticks_get_value(ticks, i)));
         agoge_ink_fill(ink, &ink->faint, axes->area.origin.x, y, axes->area.size.width, 1);
         agoge_ink_write(ink, &ink->dim, label, axes->area.origin.x - GAP, y, 1, 0.5);
@@ -71,11 +77,11 @@ static void draw_columns(const AgogeAxes *axes, const AgogeInk *ink)
 {
     const graphene_rect_t *area = &axes->area;
     AgogeTicks ticks = choose_ticks(&axes->x, area->size.width, 56);
-    double spacing = measure_labels(ink, &ticks) + 4 * GAP;
+    double spacing = measure_labels(ink, &axes->x, &ticks) + 4 * GAP;
 
     ticks = choose_ticks(&axes->x, area->size.width - spacing, fmax(spacing, 56));
     for (unsigned i = 0; i < ticks.count; i++) {
-        g_autofree char *label = agoge_ticks_to_text(&ticks, i);
+        g_autofree char *label = name_tick(&axes->x, &ticks, i);
         double x = floor(agoge_axes_place_x(axes, agoge_ticks_get_value(&ticks, i)));
         double last_centre = ink->width - agoge_ink_measure(ink->widget, label).width / 2 - 2;
         agoge_ink_fill(ink, &ink->faint, x, area->origin.y, 1, area->size.height);
@@ -93,7 +99,7 @@ void agoge_axes_draw(AgogeAxes *axes, const AgogeInk *ink)
 
     /* In coarse steps, so that the frame holds still while the values of an animation change. */
     double step = digits.width / 2;
-    double left = MARGIN + GAP + step * fmax(ceil(measure_labels(ink, &rows) / step), 3);
+    double left = MARGIN + GAP + step * fmax(ceil(measure_labels(ink, &axes->y, &rows) / step), 3);
     double right = ink->width - 2 * MARGIN;
 
     left = round(left);

@@ -5,9 +5,10 @@
 
 typedef struct {
     AgogeBounds range;
-    bool is_whole;     /* ticks stand on whole numbers only */
-    bool is_bare;      /* no ticks, as for bars that the caller names */
-    const char *title; /* or NULL */
+    bool is_whole;       /* ticks stand on whole numbers only */
+    bool is_bare;        /* no ticks, as for bars that the caller names */
+    const char *title;   /* or NULL */
+    bool is_logarithmic; /* its range and all values are exponents of ten */
 } AgogeAxis;
 
 typedef struct {

@@ -28,6 +28,24 @@ void agoge_ink_fill(const AgogeInk *ink, const GdkRGBA *colour, double x, double
     gtk_snapshot_append_color(ink->snapshot, colour, &GRAPHENE_RECT_INIT(x, y, width, height));
 }
 
+void agoge_ink_stroke(const AgogeInk *ink, const GdkRGBA *colour, graphene_point_t from,
+                      graphene_point_t to, double thickness)
+{
+    graphene_rect_t bounds;
+
+    graphene_rect_init(&bounds, from.x, from.y, to.x - from.x, to.y - from.y);
+    graphene_rect_inset(&bounds, -thickness, -thickness);
+    graphene_rect_round_extents(&bounds, &bounds);
+
+    cairo_t *cairo = gtk_snapshot_append_cairo(ink->snapshot, &bounds);
+    gdk_cairo_set_source_rgba(cairo, colour);
+    cairo_set_line_width(cairo, thickness);
+    cairo_move_to(cairo, from.x, from.y);
+    cairo_line_to(cairo, to.x, to.y);
+    cairo_stroke(cairo);
+    cairo_destroy(cairo);
+}
+
 const GdkRGBA *agoge_ink_get_alarm(AgogeSeverity severity)
 {
     static const GdkRGBA warning = {0.90f, 0.65f, 0.04f, 1}, error = {0.93f, 0.20f, 0.23f, 1};

@@ -16,6 +16,9 @@ AgogeInk agoge_ink_begin(GtkWidget *widget, GtkSnapshot *snapshot);
 void agoge_ink_fill(const AgogeInk *ink, const GdkRGBA *colour, double x, double y, double width,
                     double height);
 
+void agoge_ink_stroke(const AgogeInk *ink, const GdkRGBA *colour, graphene_point_t from,
+                      graphene_point_t to, double thickness);
+
 /* Those of the editor's underlines. */
 const GdkRGBA *agoge_ink_get_alarm(AgogeSeverity severity);
 

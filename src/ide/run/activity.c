@@ -42,6 +42,8 @@ const AgogeActivity agoge_activity_run = {"Run", "Running", agoge_job_run, .has_
                                           .saves_files = true};
 const AgogeActivity agoge_activity_check = {"Check", "Checking", agoge_job_check,
                                             .has_result = true};
+const AgogeActivity agoge_activity_profile = {"Profile", "Profiling", agoge_job_profile,
+                                              .has_result = true};
 const AgogeActivity agoge_activity_live = {"Live run", "Running", agoge_job_run,
                                            .has_result = true};
 const AgogeActivity agoge_activity_loop = {"Loop", "Looping", .has_result = true};

@@ -16,7 +16,7 @@ typedef struct {
 } AgogeActivity;
 
 extern const AgogeActivity agoge_activity_build, agoge_activity_run, agoge_activity_check,
-    agoge_activity_live, agoge_activity_loop;
+    agoge_activity_profile, agoge_activity_live, agoge_activity_loop;
 
 /* All that passes between the window and a job's thread while the job runs, under the mutex. It
  * holds one frame at most, so a loop goes no faster than the screen and its memory stays flat. */

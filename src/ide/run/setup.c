@@ -22,6 +22,7 @@ static void agoge_setup_finalize(GObject *object)
     g_clear_object(&self->project_monitor);
     agoge_signature_unref(self->signature);
     agoge_result_unref(self->planned);
+    agoge_result_unref(self->profiled);
     agoge_result_unref(self->result);
     g_clear_error(&self->error);
     g_ptr_array_unref(self->remarks);
@@ -324,6 +325,17 @@ void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot, unsigned re
     self->result = agoge_result_ref(snapshot);
     self->result_revision = revision;
     self->is_result_of_loop = false;
+    if (agoge_result_get_profile(snapshot)) {
+        agoge_result_unref(self->profiled);
+        self->profiled = agoge_result_ref(snapshot);
+        self->profile_revision = revision;
+    }
+}
+
+void agoge_setup_drop_profile(AgogeSetup *self)
+{
+    g_clear_pointer(&self->profiled, agoge_result_unref);
+    g_signal_emit(self, updated_signal, 0);
 }
 
 const AgogeKernel *agoge_setup_get_kernel(AgogeSetup *self)
@@ -360,4 +372,10 @@ bool agoge_setup_reads_file(AgogeSetup *self, const char *path)
     }
     return g_strcmp0(path, self->project_path) == 0 ||
            agoge_settings_has_step_source(self->settings, path);
+}
+
+bool agoge_setup_runs_text_of(AgogeSetup *self, AgogeTextDocument *document)
+{
+    return !agoge_text_document_is_modified(document) || document == self->document ||
+           agoge_settings_has_step_source(self->settings, document->path);
 }

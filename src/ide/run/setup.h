@@ -20,7 +20,7 @@ struct _AgogeSetup {
     bool is_closed; /* its tab is gone, though a job or a window may still hold it */
 
     /* Every edit makes a revision. The others are those of what is shown. */
-    unsigned revision, plan_revision, run_revision, result_revision;
+    unsigned revision, plan_revision, run_revision, result_revision, profile_revision;
 
     char *project_path;     /* or NULL */
     AgogeSettings *project; /* as its file has it */
@@ -29,7 +29,8 @@ struct _AgogeSetup {
 
     /* The last good ones, or NULL. */
     AgogeSignature *signature;
-    AgogeResult *planned; /* for its plans alone */
+    AgogeResult *planned;  /* for its plans alone */
+    AgogeResult *profiled; /* for its profile alone */
     AgogeResult *result;
     bool is_result_of_loop; /* and so of more iterations than the settings have */
 
@@ -99,6 +100,7 @@ const AgogeSettings *agoge_setup_get_defaults(AgogeSetup *self);
 void agoge_setup_take_plan(AgogeSetup *self, const AgogeLaneOutcome *outcome);
 void agoge_setup_take_run(AgogeSetup *self, const AgogeLaneOutcome *outcome);
 void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot, unsigned revision);
+void agoge_setup_drop_profile(AgogeSetup *self);
 
 /* The chosen kernel of the last good source. NULL if there is none, and for steps. */
 const AgogeKernel *agoge_setup_get_kernel(AgogeSetup *self);
@@ -109,3 +111,6 @@ const AgogeArgument *agoge_setup_find_argument(AgogeSetup *self, const char *nam
 const AgogeParam *agoge_setup_find_param(AgogeSetup *self, const char *name);
 
 bool agoge_setup_reads_file(AgogeSetup *self, const char *path);
+
+/* False for a header with unsaved edits, since a job reads that from disk. */
+bool agoge_setup_runs_text_of(AgogeSetup *self, AgogeTextDocument *document);

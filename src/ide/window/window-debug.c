@@ -2,9 +2,6 @@
 #include "app/app.h"
 #include "window/window-private.h"
 
-/* The editor's share of its column while the debugger's panel needs room, in percent. */
-#define EDITOR_SHARE 68
-
 static const struct {
     const char *action;
     AgogeRequest request;
@@ -28,6 +25,7 @@ void agoge_window_debug(AgogeWindow *self, AgogeRequest request)
         return;
     agoge_window_end_loop(self);
     agoge_window_warn_of_unsaved_parts(self);
+    agoge_window_show_charts(self, false);
     agoge_replay_begin(self->replay, self->setup);
     agoge_replay_ask(self->replay, request);
 }
@@ -163,12 +161,8 @@ static void end(GSimpleAction *action, GVariant *parameter, void *self)
 static void copy_step(GSimpleAction *action, GVariant *parameter, void *data)
 {
     AgogeWindow *self = data;
-    g_autofree char *bar = agoge_debug_panel_to_text(self->debug_bar);
-    g_autofree char *panel =
-        agoge_debug_panel_to_text(adw_view_stack_page_get_child(self->debug_page));
-    g_autofree char *text = g_strconcat(bar, "\n", panel, "\n", NULL);
 
-    gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(self)), text);
+    agoge_copy_labels(self->debug_bar, adw_view_stack_page_get_child(self->debug_page));
 }
 
 /* The focus stays where it is, as on a slider, unless another tab has to be shown. */
@@ -247,25 +241,16 @@ static void on_answered(AgogeWindow *self, const AgogeRequest *request)
         report_error(self, request);
 }
 
-/* The panel gets more room, and gives it back unless the user has moved the divider since. */
 static void show_panel(AgogeWindow *self, bool is_shown)
 {
-    int position = gtk_paned_get_position(self->left_rows);
-    int most = gtk_widget_get_height(GTK_WIDGET(self->left_rows)) * EDITOR_SHARE / 100;
-
     if (is_shown == adw_view_stack_page_get_visible(self->debug_page))
         return;
     adw_view_stack_page_set_visible(self->debug_page, is_shown);
-    if (is_shown) {
-        self->lent_height = MAX(position - most, 0);
-        gtk_paned_set_position(self->left_rows, position - self->lent_height);
+    agoge_window_lend_height(self);
+    if (is_shown)
         adw_view_stack_set_visible_child_name(self->messages, "debug");
-        return;
-    }
-    if (position == most)
-        gtk_paned_set_position(self->left_rows, position + self->lent_height);
-    self->lent_height = 0;
-    agoge_log("Debugging ended");
+    else
+        agoge_log("Debugging ended");
 }
 
 static void on_changed(AgogeWindow *self)

@@ -23,6 +23,7 @@ static GMenu *make_main_menu(void)
     g_menu_append(section, "_Edit Project File", "win.edit-project");
 
     section = add_section(menu);
+    g_menu_append(section, "Profi_le", "win.profile");
     g_menu_append(section, "_Bench", "win.bench");
     g_menu_append(section, "T_une…", "win.tune");
 
@@ -80,6 +81,8 @@ static GtkWidget *make_run_controls(AgogeWindow *self)
     GtkWidget *build = make_button(push, "win.build", "agoge-build-symbolic", NULL, "Build (F7)");
     GtkWidget *check = make_button(push, "win.check", "agoge-check-symbolic", NULL,
                                    "Check for Races and Overruns (F8)");
+    GtkWidget *profile = make_button(push, "win.profile", "agoge-profile-symbolic", NULL,
+                                     "Profile Line by Line (Ctrl+P)");
     GtkWidget *live = make_button(toggle, "win.live", "agoge-live-symbolic", "Live",
                                   "Run Again on Every Edit (Ctrl+L)");
     GtkWidget *run =
@@ -94,8 +97,8 @@ static GtkWidget *make_run_controls(AgogeWindow *self)
     self->kernel_choice = agoge_choices_new("kernel", "Kernel (Ctrl+K)");
     self->debug_button = g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "agoge-debug-symbolic",
                                       "tooltip-text", "Debug a Work-Item (Ctrl+D)", NULL);
-    return agoge_hbox_new(6, NULL, self->kernel_choice, build, check, self->debug_button, live,
-                          agoge_hbox_new(0, "linked", run, loop, stop));
+    return agoge_hbox_new(6, NULL, self->kernel_choice, build, check, profile, self->debug_button,
+                          live, agoge_hbox_new(0, "linked", run, loop, stop));
 }
 
 GtkWidget *agoge_window_make_header(AgogeWindow *self)

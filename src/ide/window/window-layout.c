@@ -3,6 +3,10 @@
 #include "app/app.h"
 #include "window/window-private.h"
 
+/* The editor's share of its column while a panel needs room, in percent. */
+#define SHARE_WHILE_DEBUGGING 68
+#define SHARE_WITH_PROFILE 56
+
 static void place(GtkPaned *paned, const char *key, int fallback, int size)
 {
     gtk_paned_set_position(paned, MIN(agoge_state_get_number(key, fallback), 1000) * size / 1000);
@@ -88,13 +92,24 @@ static GtkWidget *make_messages(AgogeWindow *self)
     return add_switcher(self->messages);
 }
 
-static GtkWidget *make_work_page(AgogeWindow *self)
+/* The results, and in their place a profile's charts. */
+static GtkWidget *make_pictures(AgogeWindow *self)
 {
     self->results = g_object_new(AGOGE_TYPE_RESULTS_VIEW, NULL);
+    self->pictures =
+        g_object_new(GTK_TYPE_STACK, "hhomogeneous", false, "vhomogeneous", false, NULL);
+    self->picture_switcher = g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", self->pictures, NULL);
+    gtk_stack_add_titled(self->pictures, GTK_WIDGET(self->results), "results", "Results");
+    return agoge_vbox_new(0, NULL, agoge_add_classes(self->picture_switcher, "picture-switcher"),
+                          self->pictures);
+}
+
+static GtkWidget *make_work_page(AgogeWindow *self)
+{
     self->forms = agoge_forms_new(&self->planner->choice);
     self->left_rows = make_paned(GTK_ORIENTATION_VERTICAL, make_tabs(self), make_messages(self));
     self->right_rows =
-        make_paned(GTK_ORIENTATION_VERTICAL, self->results, add_switcher(self->forms));
+        make_paned(GTK_ORIENTATION_VERTICAL, make_pictures(self), add_switcher(self->forms));
     self->columns = make_paned(GTK_ORIENTATION_HORIZONTAL, self->left_rows, self->right_rows);
     gtk_paned_set_resize_end_child(self->left_rows, false);
     return agoge_vbox_new(0, NULL, self->columns, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL),
@@ -112,6 +127,25 @@ void agoge_window_lay_out(AgogeWindow *self)
     g_object_set(self, "content",
                  agoge_vbox_new(0, NULL, agoge_window_make_header(self), self->toasts), NULL);
     restore_sizes(self);
+}
+
+/* The editor gets its height back, unless the user has moved the divider since. */
+void agoge_window_lend_height(AgogeWindow *self)
+{
+    int share = self->browser->profile ? SHARE_WITH_PROFILE
+                : self->replay->setup  ? SHARE_WHILE_DEBUGGING
+                                       : 0;
+    int position = gtk_paned_get_position(self->left_rows);
+    int most = gtk_widget_get_height(GTK_WIDGET(self->left_rows)) * share / 100;
+
+    if (share == self->editor_share)
+        return;
+    if (position == self->height_after_loan)
+        position += self->lent_height;
+    self->editor_share = share;
+    self->lent_height = most > 0 ? MAX(position - most, 0) : 0;
+    self->height_after_loan = position - self->lent_height;
+    gtk_paned_set_position(self->left_rows, self->height_after_loan);
 }
 
 static void remember(GtkPaned *paned, const char *key, int size)

@@ -5,6 +5,7 @@
 #include "editor/assistant.h"
 #include "forms/form.h"
 #include "forms/widgets.h"
+#include "profile/views.h"
 #include "results/results-view.h"
 #include "run/planner.h"
 #include "run/runner.h"
@@ -28,8 +29,10 @@ struct _AgogeWindow {
     AdwBin *gallery_bin;
     AdwTabView *tabs;
     AgogeResultsView *results;
+    GtkStack *pictures; /* the results, or a profile's charts */
+    GtkWidget *picture_switcher;
     AdwViewStack *forms, *messages;
-    AdwViewStackPage *problems_page, *debug_page;
+    AdwViewStackPage *problems_page, *debug_page, *profile_page;
     GtkListBox *problem_list;
     GtkTextBuffer *output;
     GtkSpinner *spinner;
@@ -39,7 +42,10 @@ struct _AgogeWindow {
     AgogeActivityRunner *runner;
     AgogeAssistant *assistant;
     AgogeReplay *replay;
-    int lent_height; /* what the editor has given to the debugger's panel */
+    AgogeProfileBrowser *browser;
+
+    /* While the editor gives room to the debugger's panel or the profile's; or else 0. */
+    int editor_share, lent_height, height_after_loan;
 
     /* What Run runs: the selected tab's, unless that is a file which this setup reads. */
     AgogeSetup *setup;
@@ -66,6 +72,8 @@ struct _AgogeWindow {
 /* window-layout.c */
 void agoge_window_lay_out(AgogeWindow *self);
 void agoge_window_remember_layout(AgogeWindow *self);
+/* After debugging has begun or ended, or a profile has come or gone. */
+void agoge_window_lend_height(AgogeWindow *self);
 
 /* window-header.c */
 GtkWidget *agoge_window_make_header(AgogeWindow *self);
@@ -131,6 +139,13 @@ void agoge_window_init_debug(AgogeWindow *self);
 void agoge_window_attach_debugger(AgogeWindow *self, AgogeEditor *editor);
 /* With a request that chooses a work-item. */
 void agoge_window_debug(AgogeWindow *self, AgogeRequest request);
+
+/* window-profile.c */
+void agoge_window_init_profile(AgogeWindow *self);
+void agoge_window_attach_profile(AgogeWindow *self, AgogeEditor *editor);
+void agoge_window_update_profile(AgogeWindow *self);
+void agoge_window_present_profile(AgogeWindow *self);
+void agoge_window_show_charts(AgogeWindow *self, bool is_shown);
 
 /* window-problems.c */
 void agoge_window_init_problems(AgogeWindow *self);

@@ -82,8 +82,10 @@ static bool jump(AgogeWindow *self, unsigned index)
     self->next_problem = index + 1;
     if (remark->file)
         agoge_window_jump(self, &(AgogePlace){remark->file, remark->line, remark->column});
-    if (remark->value)
+    if (remark->value) {
+        agoge_window_show_charts(self, false);
         agoge_results_view_reveal(self->results, remark->value, remark->element);
+    }
     return remark->file || remark->value;
 }
 

@@ -1,4 +1,4 @@
-/* The controls: Build, Run, Loop, Stop, Check, Live, Bench and Tune. */
+/* The controls: Build, Run, Loop, Stop, Check, Profile, Live, Bench and Tune. */
 #include "app/app.h"
 #include "timing/timing-window.h"
 #include "window/window-private.h"
@@ -58,7 +58,11 @@ static void start_as_asked(AgogeWindow *self, const AgogeActivity *activity)
     agoge_window_show_gallery(self, false);
     agoge_window_warn_of_unsaved_parts(self);
     start(self, activity);
-    if (activity == &agoge_activity_loop)
+    if (activity->has_result && activity != &agoge_activity_profile)
+        agoge_window_show_charts(self, false);
+
+    /* A trace on the same device would spoil a profile's times. */
+    if (activity == &agoge_activity_loop || activity == &agoge_activity_profile)
         agoge_replay_end(self->replay);
     else if (activity->has_result)
         agoge_replay_follow(self->replay);
@@ -186,6 +190,8 @@ static void on_finished(void *owner, const AgogeActivity *activity, const AgogeL
     agoge_window_log_outcome(self, activity, outcome);
     if (activity == &agoge_activity_check && (!error || outcome->is_partial))
         agoge_window_toast(self, sum_up_check(outcome));
+    if (outcome->result == self->browser->result)
+        agoge_window_present_profile(self);
     bool is_following = activity == &agoge_activity_live && self->replay->setup;
     if ((has_failed || outcome->has_findings) && !is_following)
         adw_view_stack_set_visible_child_name(self->messages, "problems");
@@ -201,9 +207,10 @@ static void run(GSimpleAction *action, GVariant *parameter, void *self)
 {
     const char *name = g_action_get_name(G_ACTION(action));
 
-    start_as_asked(self, g_str_equal(name, "build")   ? &agoge_activity_build
-                         : g_str_equal(name, "check") ? &agoge_activity_check
-                                                      : &agoge_activity_run);
+    start_as_asked(self, g_str_equal(name, "build")     ? &agoge_activity_build
+                         : g_str_equal(name, "check")   ? &agoge_activity_check
+                         : g_str_equal(name, "profile") ? &agoge_activity_profile
+                                                        : &agoge_activity_run);
 }
 
 static void change_loop(GSimpleAction *action, GVariant *is_on, void *self)
@@ -268,6 +275,7 @@ void agoge_window_init_run(AgogeWindow *self)
         {"run", run},
         {"build", run},
         {"check", run},
+        {"profile", run},
         {"stop", on_stop},
         {"loop", NULL, NULL, "false", change_loop},
         {"live", NULL, NULL, "false", change_live},

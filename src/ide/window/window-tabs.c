@@ -124,6 +124,7 @@ AgogeEditor *agoge_window_add_tab(AgogeWindow *self, AgogeTextDocument *document
 
     agoge_assistant_attach(self->assistant, editor);
     agoge_window_attach_debugger(self, editor);
+    agoge_window_attach_profile(self, editor);
     if (self->setup)
         agoge_editor_show_remarks(editor, AGOGE_REMARKS_OF_JOB, self->setup->remarks);
     g_signal_connect_object(document, "status-changed", G_CALLBACK(update_tabs), self,

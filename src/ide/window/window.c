@@ -136,6 +136,7 @@ static void on_setup_updated(AgogeWindow *self)
     for (int i = 0; remarks && (editor = agoge_window_get_nth_editor(self, i)); i++)
         agoge_editor_show_remarks(editor, AGOGE_REMARKS_OF_JOB, remarks);
     agoge_window_show_result(self);
+    agoge_window_update_profile(self);
     agoge_window_log_kernel(self);
     if (gtk_widget_has_css_class(GTK_WIDGET(self->state_label), "error") && self->setup &&
         !self->setup->error)
@@ -149,7 +150,8 @@ void agoge_window_set_setup(AgogeWindow *self, AgogeSetup *setup)
     agoge_replay_end(self->replay);
     agoge_window_halt(self);
     gtk_widget_set_sensitive(GTK_WIDGET(self->debug_button), setup != NULL);
-    agoge_window_enable(self, "run loop build check live bench tune reset debug", setup != NULL);
+    agoge_window_enable(self, "run loop build check profile live bench tune reset debug",
+                        setup != NULL);
     agoge_window_enable(self, "copy-command save-project save-project-as export-host save-binary",
                         setup != NULL);
     agoge_window_enable(self, "edit-project", setup && setup->project_path);
@@ -180,6 +182,8 @@ static void show_panel(GSimpleAction *action, GVariant *parameter, void *data)
     if (!editor)
         return;
     agoge_window_select(self, editor);
+    if (g_str_equal(name, "profile"))
+        agoge_window_show_charts(self, true);
     if (panel && adw_view_stack_page_get_visible(adw_view_stack_get_page(stack, panel))) {
         adw_view_stack_set_visible_child(stack, panel);
         gtk_widget_child_focus(panel, GTK_DIR_TAB_FORWARD);
@@ -217,6 +221,7 @@ static void agoge_window_dispose(GObject *object)
         g_object_run_dispose(G_OBJECT(self->assistant));
         g_signal_handlers_disconnect_by_data(self->tabs, self);
         g_object_run_dispose(G_OBJECT(self->replay));
+        g_object_run_dispose(G_OBJECT(self->browser));
     }
     g_clear_object(&self->assistant);
     g_clear_pointer(&self->runner, agoge_activity_runner_free);
@@ -232,10 +237,11 @@ static void agoge_window_dispose(GObject *object)
     G_OBJECT_CLASS(agoge_window_parent_class)->dispose(object);
 }
 
-/* The widgets that follow the replay are gone by now. */
+/* The widgets that follow these are gone by now. */
 static void agoge_window_finalize(GObject *object)
 {
     g_object_unref(AGOGE_WINDOW(object)->replay);
+    g_object_unref(AGOGE_WINDOW(object)->browser);
     G_OBJECT_CLASS(agoge_window_parent_class)->finalize(object);
 }
 
@@ -250,6 +256,8 @@ static void follow_setups(AgogeWindow *self)
     self->setup_signals = g_signal_group_new(AGOGE_TYPE_SETUP);
     g_signal_group_connect_swapped(self->setup_signals, "edited",
                                    G_CALLBACK(agoge_window_react_to_edit), self);
+    g_signal_group_connect_swapped(self->setup_signals, "edited",
+                                   G_CALLBACK(agoge_window_update_profile), self);
     g_signal_group_connect_swapped(self->setup_signals, "replaced", G_CALLBACK(reload_forms), self);
     g_signal_group_connect_swapped(self->setup_signals, "updated", G_CALLBACK(on_setup_updated),
                                    self);
@@ -267,6 +275,7 @@ static void agoge_window_init(AgogeWindow *self)
     self->planner = agoge_planner_new(on_device_changed, self);
     self->assistant = g_object_new(AGOGE_TYPE_ASSISTANT, NULL);
     self->replay = g_object_new(AGOGE_TYPE_REPLAY, NULL);
+    self->browser = g_object_new(AGOGE_TYPE_PROFILE_BROWSER, NULL);
     follow_setups(self);
     agoge_window_lay_out(self);
     g_signal_connect_swapped(self->kernel_choice, "notify::selected", G_CALLBACK(on_kernel_chosen),
@@ -277,6 +286,7 @@ static void agoge_window_init(AgogeWindow *self)
     agoge_window_init_export(self);
     agoge_window_init_run(self);
     agoge_window_init_debug(self);
+    agoge_window_init_profile(self);
     agoge_window_init_tabs(self);
     agoge_window_init_closing(self);
     agoge_window_set_setup(self, NULL);
