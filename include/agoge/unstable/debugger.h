@@ -124,7 +124,7 @@ typedef struct {
 typedef enum {
     AGOGE_LINE_NEVER_RUNS, /* in the whole trace */
     AGOGE_LINE_HAS_RUN,    /* its text is of the latest time up to this step */
-    AGOGE_LINE_WILL_RUN,   /* its text is of the last time in the trace */
+    AGOGE_LINE_WILL_RUN,   /* not yet in this call or round; its text is of its last time */
 } AgogeLineState;
 
 /* A line with code of the kernel or of a function that it calls. */

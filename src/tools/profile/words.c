@@ -166,21 +166,20 @@ static char **list_facts(const AgogeKernelStudy *study)
     g_autofree char *launch = agoge_duration_to_text(kernel->launch_ms);
     g_autofree char *bytes = agoge_size_to_text((uint64_t)kernel->bytes);
     g_autofree char *operations = agoge_count_to_text(kernel->operations);
+    g_autofree char *peak = agoge_count_to_text(kernel->arithmetic_rate);
+    g_autofree char *rate = agoge_count_to_text(kernel->operations / kernel->kernel_ms * 1000);
     double billions = kernel->kernel_ms * 1e6;
 
-    add_fact(facts, agoge_format("measured: %s a launch; the device copies %.4g GB/s, does %.4g G "
+    add_fact(facts, agoge_format("measured: %s a launch; the device copies %.4g GB/s, does %s "
                                  "%s operations a second, and launches in %s",
-                                 time, kernel->copy_rate / 1e9, kernel->arithmetic_rate / 1e9, type,
-                                 launch));
-    add_fact(facts,
-             kernel->operations == 0
-                 ? agoge_format("counted: %s of memory (%.4g GB/s), and no arithmetic", bytes,
-                                kernel->bytes / billions)
-                 : agoge_format("counted: %s of memory (%.4g GB/s), and %s %s operations (%.4g G "
-                                "a second), or %.3g for each byte",
-                                bytes, kernel->bytes / billions, operations, type,
-                                kernel->operations / billions,
-                                kernel->operations / MAX(kernel->bytes, 1)));
+                                 time, kernel->copy_rate / 1e9, peak, type, launch));
+    add_fact(facts, kernel->operations == 0
+                        ? agoge_format("counted: %s of memory (%.4g GB/s), and no arithmetic",
+                                       bytes, kernel->bytes / billions)
+                        : agoge_format("counted: %s of memory (%.4g GB/s), and %s %s operations "
+                                       "(%s a second), or %.3g for each byte",
+                                       bytes, kernel->bytes / billions, operations, type, rate,
+                                       kernel->operations / MAX(kernel->bytes, 1)));
     add_fact(facts, agoge_format("model: at %.*f%% of its roofline, and limited by %s",
                                  kernel->share_of_limit < 0.0995, 100 * kernel->share_of_limit,
                                  explain_limit(kernel->limit)));
