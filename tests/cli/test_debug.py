@@ -186,12 +186,11 @@ def test_recording_keeps_every_bit_of_fused_arithmetic(agoge):
     assert np.load("traced.npy").tobytes() == np.load("plain.npy").tobytes()
 
 
+@pytest.mark.skipif(bool(DEVICE), reason="NVIDIA's compiler refuses some of them")
 @pytest.mark.parametrize("kernel", ["places", "spare_values", "barriers"])
 def test_rare_corners_of_the_language_are_traced(agoge, kernel):
     source = (ROOT / "tests" / "cli" / "corners.cl").read_text()
-    words = f"-k {kernel} in=iota:16 out=zeros:8 --global 8 --local 8"
-    # PoCL's own default has other corners, and NVIDIA's OpenCL C 1.2 refuses some.
-    words += "" if DEVICE else " --options -cl-std=CL1.2"
+    words = f"-k {kernel} in=iota:16 out=zeros:8 --global 8 --local 8 --options -cl-std=CL1.2"
     steps = trace(agoge, source, f"{words} --at out[3]")
 
     assert accesses(steps)[-1] == ("write", "out", 3, 0)

@@ -68,7 +68,7 @@ static bool read_nvidia(AgogeProfiledKernel *kernel, AgogeBuild *timed, const Ag
     kernel->registers = find_number(own, "Used (\\d+) registers");
     kernel->spilled_bytes = find_number(own, "(\\d+) bytes spill stores");
     kernel->private_bytes = find_number(own, "(\\d+) bytes stack frame");
-    /* The driver adds a word of its own. */
+    /* Where there is none, OpenCL's own query gives 1. */
     if (kernel->registers >= 0)
         kernel->local_bytes = MAX(find_number(own, "(\\d+) bytes smem"), 0);
     return true;
