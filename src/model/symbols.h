@@ -53,8 +53,8 @@ typedef struct {
     uint32_t count;
     float cost; /* against others of its type and kind */
     uint32_t name;
-    uint32_t literal;  /* a name: the constant for whose sake alone it is in doubles, or "" */
-    uint32_t exponent; /* of a power, if that is 2, 3 or 4; else 0 */
+    uint32_t literal; /* a name: the constant for whose sake alone it is in doubles, or "" */
+    float exponent;   /* of a power, if that is 0.5 or a small whole number; else 0 */
     uint32_t has_steady_divisor;
 } AgogeOperationSymbol;
 

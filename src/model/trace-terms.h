@@ -154,6 +154,19 @@ enum {
     AGOGE_CALLERS_SCOPE = -2,
 };
 
+AGOGE_SHARED_FUNCTION unsigned agoge_mix(unsigned x)
+{
+    x = (x ^ x >> 16) * 0x7feb352dU;
+    x = (x ^ x >> 15) * 0x846ca68bU;
+    return x ^ x >> 16;
+}
+
+/* Each thinning of a full log keeps half of the keys, and the same in every lane. */
+AGOGE_SHARED_FUNCTION int agoge_survives(unsigned key, unsigned n_thinnings)
+{
+    return n_thinnings < 32 && !(agoge_mix(key) & ((1U << n_thinnings) - 1));
+}
+
 AGOGE_SHARED_FUNCTION AgogeUnsigned64 agoge_event_size(unsigned value_size)
 {
     return sizeof(AgogeTraceEvent) + ((AgogeUnsigned64)value_size + 7) / 8 * 8;

@@ -234,3 +234,69 @@ def test_the_older_language_is_profiled_too(agoge):
     found = profile(agoge, source, "out=zeros:128 --global 64 --options=-cl-std=CL1.2")
 
     assert access(found, "out", "write")["sectors_per_request"] == 8
+
+
+def test_warps_run_along_a_grid_that_no_group_divides(agoge):
+    source = """kernel void k(global const float *in, global float *out) {
+        out[get_global_id(0) * 263 + get_global_id(1)] = in[get_global_id(1) * 263 + get_global_id(0)];
+    }"""
+    found = profile(agoge, source, "in=iota:263x263 out=zeros:263x263 --global 263x263")
+
+    assert access(found, "out", "write")["sectors_per_request"] == pytest.approx(263 / 9, rel=0.05)
+
+
+def test_a_helper_has_figures_for_each_buffer(agoge):
+    source = """float load(global const float *from, int at) { return from[at]; }
+    kernel void k(global const float *a, global const float *b, global float *out) {
+        int i = get_global_id(0);
+        out[i] = load(a, i) + load(a, i + 32) + load(b, 32 * i);
+    }"""
+    found = profile(agoge, source, "a=iota:2080 b=iota:65536 out=zeros:2048 --global 2048")
+    figures = [
+        (access(found, n)["executions"], access(found, n)["sectors_per_request"]) for n in "ab"
+    ]
+
+    assert figures == [(4096, 4), (2048, 32)]
+    assert found["kernels"][0]["model"]["bytes"] == 4 * (2080 + 2048 + 2048)
+
+
+def test_nested_loops_are_sampled_to_their_ends(agoge):
+    source = """kernel void k(global const float *in, global float *out) {
+        int id = get_global_id(0);
+        for (int i = 0; i < 64; i++) {
+            for (int j = 0; j < 64; j++) {
+                float x = in[id * (i < 32 ? 1 : 8) + j * 8];
+                if (id % 32 <= i / 2)
+                    out[id] += x;
+            }
+        }
+    }"""
+    found = profile(agoge, source, "in=iota:20000 out=zeros:2048 --global 2048")
+
+    assert access(found, "in")["sectors_per_request"] == pytest.approx((4 + 32) / 2, rel=0.05)
+    assert access(found, "in")["round_stride_bytes"] == 32
+    assert by_line(found)[7]["active_lanes"] == pytest.approx(16.5 / 32, rel=0.05)
+
+
+@pytest.mark.parametrize(("index", "meeting"), [("i / 2", 2), ("i % 16", 1 << 16), ("0", 1 << 20)])
+def test_a_sample_does_not_inflate_how_many_atomics_meet(agoge, index, meeting):
+    source = (
+        f"kernel void k(global int *n) {{ int i = get_global_id(0); atomic_inc(n + {index}); }}"
+    )
+    found = profile(agoge, source, f"n=zeros:{1 << 19} --global {1 << 20}")
+
+    assert access(found, "n", "atomic")["meeting_in_launch"] == meeting
+
+
+def test_three_words_in_a_row_have_no_conflict(agoge):
+    source = """kernel void k(global float *out, local float *tile) {
+        vstore3((float3)get_local_id(0), get_local_id(0), tile);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_local_id(0) % 4 == 0)
+            out[get_global_id(0)] = tile[get_local_id(0)];
+    }"""
+    found = profile(agoge, source, "out=zeros:64 tile=192 --global 64 --local 64")
+
+    assert access(found, "tile", "write")["bank_ways"] == 1
+    assert access(found, "out", "write")["stride_bytes"] == 4
+    assert 768 <= found["kernels"][0]["driver"]["local_bytes"] < 800

@@ -97,7 +97,7 @@ static bool describe_operator(const Syntax *node, AgogeOperationSymbol *operatio
                    op == CXBinaryOperator_DivAssign || op == CXBinaryOperator_RemAssign;
     /* A compiler multiplies where that gives the same. */
     if (divides && !(evaluate(node_strip(node->last_child), &divisor) &&
-                     (!type_is_real((*typed)->type) || fabs(frexp(divisor, &op)) == 0.5)))
+                     (!type_is_real((*typed)->type) || fabs(frexp(divisor, &(int){0})) == 0.5)))
         operation->kind = AGOGE_OPERATION_DIVISION;
     return true;
 }
@@ -115,9 +115,9 @@ static bool describe_call(const Syntax *call, AgogeOperationSymbol *operation, c
         *operation = (AgogeOperationSymbol){
             .kind = functions[i].kind, .count = functions[i].count, .cost = functions[i].cost};
         if (g_str_has_prefix(node_built_in(call), "pow") &&
-            evaluate(node_strip(call->last_child), &exponent) && exponent == floor(exponent) &&
-            exponent >= 2 && exponent <= 4)
-            operation->exponent = (uint32_t)exponent;
+            evaluate(node_strip(call->last_child), &exponent) &&
+            (exponent == 0.5 || (exponent == floor(exponent) && exponent >= 2 && exponent <= 16)))
+            operation->exponent = (float)exponent;
         return true;
     }
     return false;
@@ -166,6 +166,16 @@ static void add_operation(Rewriter *self, const Syntax *node)
         table_name(self, find_literal(self, function ? node : typed, &literal) ? literal : NULL);
     operation.has_steady_divisor = !function && operation.kind == AGOGE_OPERATION_DIVISION &&
                                    is_steady(self, node->last_child);
+    /* A sum of squares, and one root. */
+    if (function && (strstr(function, "length") || strstr(function, "distance") ||
+                     strstr(function, "normalize"))) {
+        AgogeOperationSymbol squares = operation;
+        squares.kind = AGOGE_OPERATION_PLAIN;
+        squares.count *= 2;
+        squares.cost = 1;
+        operation.count = 1;
+        g_array_append_val(self->symbols->operations, squares);
+    }
     g_array_append_val(self->symbols->operations, operation);
 }
 

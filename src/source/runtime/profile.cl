@@ -6,20 +6,23 @@
  * rounds in all scopes, which a key sums up. Of a long loop only some rounds are logged, the same
  * for all lanes, and each with the weight of those that it stands for. */
 
-AGOGE_INLINE uint agoge_mix(uint x)
-{
-    x = (x ^ x >> 16) * 0x7feb352du;
-    x = (x ^ x >> 15) * 0x846ca68bu;
-    return x ^ x >> 16;
-}
-
-/* A site's first slot counts its samples. */
+/* A site's first slot has the number of its samples, and how often they were thinned out. */
 AGOGE_SMALL void agoge_log_sample(__global AgogeAddressSample *slots, uint room, uint key, uint weight,
                                   uint object, long offset)
 {
-    uint count = ++slots->key;
+    uint count = slots->key;
 
-    if (count > room)
+    if (count == room && slots[1].key != slots[room].key) {
+        slots->weight++;
+        count = 0;
+        for (uint i = 1; i <= room; i++) {
+            if (agoge_survives(slots[i].key, slots->weight))
+                slots[++count] = slots[i];
+        }
+    }
+    bool is_kept = agoge_survives(key, slots->weight);
+    slots->key = count += is_kept;
+    if (!is_kept || count > room)
         return;
     slots[count].key = key;
     slots[count].weight = weight;
@@ -42,7 +45,7 @@ AGOGE_INLINE void agoge_next_round(AGOGE_SELF, int scope, int outer)
     agoge_self->weights[scope] = 0;
     if (AGOGE_RARELY(agoge_self->weights[outer])) {
         uint stride = round < 16 ? 1 : 1u << (28 - clz(round));
-        bool is_logged = !((round ^ agoge_mix(round & -stride)) & (stride - 1));
+        bool is_logged = !((round ^ agoge_mix(agoge_self->keys[outer] + (round & -stride))) & (stride - 1));
 
         agoge_self->weights[scope] = is_logged ? agoge_self->weights[outer] * stride : 0;
         agoge_self->keys[scope] = agoge_mix(agoge_self->keys[outer] + scope) + round;
@@ -79,13 +82,18 @@ AGOGE_INLINE ulong agoge_group_in_grid(void)
     return get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * (ulong)get_group_id(2));
 }
 
-/* Of each run of groups, every warp is taken from another. */
+/* The model's groups need not be the launch's. Of each run of them, every warp is taken from another,
+ * and it logs other rounds. */
 AGOGE_INLINE void agoge_begin_profile(AGOGE_SELF, __global AgogeAddressSample *recording)
 {
-    uint item = get_local_id(0) + AGOGE_LOCAL_X * (get_local_id(1) + AGOGE_LOCAL_Y * get_local_id(2));
-    ulong group = agoge_group_in_grid(), run = group / AGOGE_GROUPS_IN_RUN;
+    ulong x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1),
+          z = get_global_id(2) - get_global_offset(2);
+    uint item = x % AGOGE_LOCAL_X + AGOGE_LOCAL_X * (y % AGOGE_LOCAL_Y + AGOGE_LOCAL_Y * (z % AGOGE_LOCAL_Z));
+    ulong group = x / AGOGE_LOCAL_X + AGOGE_GROUPS_X * (y / AGOGE_LOCAL_Y + AGOGE_GROUPS_Y * (z / AGOGE_LOCAL_Z));
+    ulong run = group / AGOGE_GROUPS_IN_RUN;
 
     agoge_self->recording = (__global AgogeRecording *)recording;
+    agoge_self->callers_key = agoge_mix(run * AGOGE_LANES_IN_GROUP + item / 32);
     agoge_self->callers_weight = (agoge_mix(run) + item / 32 * agoge_mix(run + 1)) % AGOGE_GROUPS_IN_RUN == group % AGOGE_GROUPS_IN_RUN;
     agoge_self->samples = recording + AGOGE_FIRST_SAMPLE + (run * AGOGE_LANES_IN_GROUP + item) * AGOGE_N_SLOTS;
 }

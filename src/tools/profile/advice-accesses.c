@@ -5,8 +5,6 @@
 #include "model/text.h"
 #include "tools/profile/advice.h"
 
-#define CPU_LINE_SIZE 64
-
 static const char *name_deed(const AgogeProfiledAccess *access)
 {
     return access->kind == AGOGE_TRACED_WRITE ? "write" : "read";
@@ -43,7 +41,7 @@ static const char *choose_remedy(const AgogeKernelStudy *study, const AgogeStudi
         flaw->cure = agoge_choose_cure(study->cures.swaps_ids, study->cures.will_try_tiles);
         return "swap the ids, so that get_global_id(0) goes along a row";
     }
-    if (fabs(shown->round_stride) == shown->size && fabs(shown->stride) >= CPU_LINE_SIZE) {
+    if (fabs(shown->round_stride) == shown->size && fabs(shown->stride) >= AGOGE_CPU_LINE_SIZE) {
         flaw->is_for_gpu = true;
         return "each walks a run of its own; let neighbours take neighbouring elements, and the "
                "loop step by their number, or store the array transposed";
@@ -58,7 +56,7 @@ static const char *choose_remedy(const AgogeKernelStudy *study, const AgogeStudi
                      "GPU in local memory, and on a CPU in a private array of 16x16 for each "
                      "work-item";
     }
-    return fabs(shown->stride) <= CPU_LINE_SIZE
+    return fabs(shown->stride) <= AGOGE_CPU_LINE_SIZE
                ? "keep the fields that the kernel uses in arrays of their own"
                : "store the elements that the kernel uses next to each other";
 }
@@ -69,7 +67,8 @@ static void advise_on_waste(AgogeAdviser *adviser, const AgogeStudiedAccess *acc
     const AgogeProfiledAccess *shown = &access->shown;
     AgogeFlaw flaw = {"uncoalesced", shown->name, shown->place,
                       access->costs[AGOGE_RESOURCE_WASTE]};
-    bool jumps_in_loop = access->is_in_long_loop && fabs(shown->round_stride) >= CPU_LINE_SIZE &&
+    bool jumps_in_loop = access->is_in_long_loop &&
+                         fabs(shown->round_stride) >= AGOGE_CPU_LINE_SIZE &&
                          study->device->type != AGOGE_DEVICE_GPU;
 
     if (jumps_in_loop)
@@ -82,17 +81,30 @@ static void advise_on_waste(AgogeAdviser *adviser, const AgogeStudiedAccess *acc
                          is_along_warp(shown) ? agoge_choose_cure(study->cures.has_tiles,
                                                                   study->cures.will_try_tiles)
                                               : AGOGE_CURE_NONE},
-            "each round %ss '%s' %.0f bytes further on, in another cache line; let the loop go "
-            "along a row, or let a work-item do several neighbouring columns",
+            "each round %ss '%s' %.0f bytes further on, in another cache line; let the loop take "
+            "neighbouring elements, or let a work-item do several neighbouring columns at once",
             name_deed(shown), shown->name, fabs(shown->round_stride));
     if (flaw.saving.on_gpu <= 0)
         return;
+
+    const AgogeGrid *grid = &study->kernel->grid;
+    if (study->is_local_given && grid->local[0] < 8 && grid->local[1] > 1 &&
+        grid->global[0] >= AGOGE_WARP_SIZE &&
+        !(grid->local[0] > 1 && fabs(shown->stride) > shown->size)) {
+        flaw.subject = NULL;
+        agoge_advise(adviser, &flaw,
+                     "groups are only %zu wide, so a warp is spread over many rows of '%s', and "
+                     "takes %.3g sectors where %.3g would do; make them 32 wide",
+                     grid->local[0], shown->name, shown->sectors, shown->least_sectors);
+        return;
+    }
 
     const char *remedy = choose_remedy(study, access, &flaw);
     g_autofree char *distance = isnan(shown->stride)
                                     ? g_strdup("at scattered places")
                                     : agoge_format("%.0f bytes apart", fabs(shown->stride));
-    flaw.saving.own *= !jumps_in_loop;
+    if (jumps_in_loop)
+        flaw.saving.own = 0;
     agoge_advise(
         adviser, &flaw,
         "neighbouring work-items %s '%s' %s, so a warp takes %.3g sectors where %.3g would do; %s",
@@ -142,6 +154,8 @@ static void advise_on_atomic(AgogeAdviser *adviser, const AgogeStudiedAccess *ac
     AgogeFlaw flaw = {"atomic-contention", shown->name, shown->place,
                       access->costs[AGOGE_RESOURCE_ATOMICS]};
     const AgogeGrid *grid = &adviser->study->kernel->grid;
+    double n_groups = (double)(grid->global[0] * grid->global[1] * grid->global[2]) /
+                      (double)(grid->local[0] * grid->local[1] * grid->local[2]);
     g_autofree char *count = agoge_count_to_text(shown->meeting_in_launch);
 
     flaw.is_for_gpu = shown->space == AGOGE_SPACE_LOCAL;
@@ -153,9 +167,8 @@ static void advise_on_atomic(AgogeAdviser *adviser, const AgogeStudiedAccess *ac
     else if (shown->space != AGOGE_SPACE_LOCAL && shown->meeting_in_launch > 1)
         agoge_advise(adviser, &flaw, "%s atomics meet at one address of '%s', and take turns; %s",
                      count, shown->name,
-                     access->figures.lanes < 1.5 &&
-                             shown->executions * grid->local[0] * grid->local[1] * grid->local[2] <=
-                                 grid->global[0] * grid->global[1] * grid->global[2]
+                     adviser->study->kernel->local_bytes > 0 &&
+                             shown->meeting_in_launch <= 1.5 * n_groups
                          ? "let each group do more before it adds its result, and use fewer groups"
                          : "sum within the group first, in local memory, and add its result once");
 }

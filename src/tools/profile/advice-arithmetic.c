@@ -35,14 +35,18 @@ static bool has_native_form(const char *function)
 
 static void advise_on_power(AgogeAdviser *adviser, const AgogeStudiedOperation *operation)
 {
+    static const char *const products[] = {"sqrt(x)", "x", "x * x", "x * x * x",
+                                           "(x * x) * (x * x)"};
     const AgogeOperationSymbol *symbol = operation->symbol;
     const char *literal = get_name(adviser, symbol->literal);
-    g_autofree char *product = g_strndup("x * x * x * x", 4 * symbol->exponent - 3);
+    const char *product =
+        symbol->exponent <= 4 ? products[(int)symbol->exponent] : "it as a product of squares";
     g_autofree char *as_float = spell_as_float(literal);
-    AgogeFlaw flaw = {*literal ? "double" : "transcendental", "power", operation->place,
-                      find_saving(adviser, operation,
-                                  *literal ? AGOGE_ARITHMETIC_FLOAT : symbol->type,
-                                  AGOGE_OPERATION_PLAIN, symbol->exponent)};
+    AgogeFlaw flaw = {
+        *literal ? "double" : "transcendental", "power", operation->place,
+        find_saving(adviser, operation, *literal ? AGOGE_ARITHMETIC_FLOAT : symbol->type,
+                    symbol->exponent < 1 ? AGOGE_OPERATION_DIVISION : AGOGE_OPERATION_PLAIN,
+                    MAX(symbol->exponent, 1))};
 
     if (*literal)
         agoge_advise(adviser, &flaw,
@@ -51,7 +55,7 @@ static void advise_on_power(AgogeAdviser *adviser, const AgogeStudiedOperation *
     else
         agoge_advise(
             adviser, &flaw,
-            "%s takes a logarithm and an exponential, even for a small whole power; write %s",
+            "%s takes a logarithm and an exponential, even for so simple a power; write %s",
             get_name(adviser, symbol->name), product);
 }
 
@@ -74,11 +78,8 @@ static void advise_on_double(AgogeAdviser *adviser, const AgogeStudiedOperation 
                            4);
         agoge_advise(adviser, &flaw,
                      "%s is a double, so this is worked out in doubles; write %s, and likewise for "
-                     "the other constants%s",
-                     literal, as_float,
-                     has_native_form(name)
-                         ? "; its native_ form is faster still, if about 5 digits are enough"
-                         : "");
+                     "the other constants",
+                     literal, as_float);
     } else {
         agoge_advise(adviser, &flaw,
                      "this %s is worked out in doubles; use floats, if 7 digits are enough",
@@ -99,9 +100,11 @@ static void advise_on_division(AgogeAdviser *adviser, const AgogeStudiedOperatio
                         ? agoge_choose_cure(cures->has_constants, cures->will_try_constants)
                         : AGOGE_CURE_NONE;
         agoge_advise(adviser, &flaw,
-                     "an integer %s by a variable takes some twenty instructions; make the divisor "
-                     "a constant with -D, or count along in place of dividing",
-                     get_name(adviser, symbol->name));
+                     "an integer %s by a variable takes some twenty instructions; %s, or count "
+                     "along in place of dividing",
+                     get_name(adviser, symbol->name),
+                     symbol->has_steady_divisor ? "make the divisor a constant with -D"
+                                                : "mask or shift if the divisor is a power of two");
     } else if (symbol->has_steady_divisor) {
         agoge_advise(adviser, &flaw,
                      "this divisor never changes; work out its reciprocal once and multiply, if "
@@ -123,28 +126,29 @@ static void advise_on_function(AgogeAdviser *adviser, const AgogeStudiedOperatio
 
     if (has_native_form(name) && operation->symbol->type == AGOGE_ARITHMETIC_FLOAT)
         agoge_advise(adviser, &flaw,
-                     "%s is exact to a few bits, which takes long; use native_%s%s if about 5 "
+                     "%s works out nearly every bit, which takes long; use native_%s%s if about 5 "
                      "digits are enough, or look it up in a table",
-                     name, name, g_str_equal(name, "pow") ? "r" : "");
+                     name, name,
+                     g_str_equal(name, "pow") ? "r, which gives NaN for a negative base," : "");
     else if (operation->symbol->cost >= 1)
         agoge_advise(adviser, &flaw,
                      "%s takes long; work it out less often, or look it up in a table", name);
 }
 
 /* Lanes that the size of a group leaves idle are no fault of a branch. */
-static void advise_on_divergence(AgogeAdviser *adviser, const AgogeStudiedOperation *operation)
+static void advise_on_divergence(AgogeAdviser *adviser, AgogePlace place, double active_lanes,
+                                 AgogeCost cost)
 {
     const size_t *local = adviser->study->kernel->grid.local;
     size_t group = local[0] * local[1] * local[2];
-    double lanes = operation->active_lanes *
+    double lanes = active_lanes *
                    (double)((group + AGOGE_WARP_SIZE - 1) / AGOGE_WARP_SIZE * AGOGE_WARP_SIZE) /
                    (double)group;
 
     if (lanes < FEW_LANES)
         agoge_advise(
             adviser,
-            &(AgogeFlaw){"divergence", NULL, operation->place,
-                         agoge_cost_add((AgogeCost){0}, operation->cost, 1 - lanes),
+            &(AgogeFlaw){"divergence", NULL, place, agoge_cost_add((AgogeCost){0}, cost, 1 - lanes),
                          .is_for_gpu = true},
             "only %.0f%% of a warp's lanes are active here, and the others wait; arrange the work "
             "so that neighbouring work-items take the same branch, and as many rounds",
@@ -160,6 +164,7 @@ static void advise_on_scalars(AgogeAdviser *adviser)
 
     for_each_in (const AgogeStudiedOperation, operation, study->operations) {
         if (operation->symbol->type == kernel->arithmetic_type &&
+            *get_name(adviser, operation->symbol->name) &&
             (!busiest || operation->count > busiest->count))
             busiest = operation;
     }
@@ -183,8 +188,8 @@ void agoge_advise_on_arithmetic(AgogeAdviser *adviser)
         const AgogeOperationSymbol *symbol = operation->symbol;
         bool is_needless_double = *get_name(adviser, symbol->literal);
 
-        advise_on_divergence(adviser, operation);
-        if (symbol->exponent)
+        advise_on_divergence(adviser, operation->place, operation->active_lanes, operation->cost);
+        if (symbol->exponent > 0)
             advise_on_power(adviser, operation);
         else if (symbol->type == AGOGE_ARITHMETIC_DOUBLE &&
                  (is_needless_double || !symbol->has_steady_divisor))
@@ -194,5 +199,8 @@ void agoge_advise_on_arithmetic(AgogeAdviser *adviser)
         else if (symbol->kind == AGOGE_OPERATION_TRANSCENDENTAL)
             advise_on_function(adviser, operation);
     }
+    for_each_in (const AgogeStudiedAccess, access, adviser->study->accesses)
+        advise_on_divergence(adviser, access->shown.place, access->figures.lanes / AGOGE_WARP_SIZE,
+                             access->costs[AGOGE_RESOURCE_LOCAL]);
     advise_on_scalars(adviser);
 }

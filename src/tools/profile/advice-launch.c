@@ -1,4 +1,6 @@
 /* Advice on the kernel as a whole: its grid, its groups and its registers. */
+#include <math.h>
+
 #include "model/each.h"
 #include "tools/debug/trace.h"
 #include "tools/profile/advice.h"
@@ -27,25 +29,49 @@ static void advise_on_grid(AgogeAdviser *adviser, AgogePlace place)
                      n_items, 100 * kernel->fill);
 }
 
-/* A compute unit also holds only so many groups, and starts about one in 200 cycles. */
+/* A GPU's compute unit holds only so many groups. Starting one takes it about 100 passes, and a
+ * core about 10 ns. */
+static AgogeFlaw weigh_groups(const AgogeKernelStudy *study, AgogePlace place, size_t group)
+{
+    const size_t *global = study->kernel->grid.global;
+    double n_groups = (double)(global[0] * global[1] * global[2]) / (double)group;
+    double lanes = (double)group / (ceil((double)group / AGOGE_WARP_SIZE) * AGOGE_WARP_SIZE);
+    AgogeFlaw flaw = {
+        "small-groups", NULL, place,
+        agoge_cost_add(agoge_cost_of_passes(study, 100 * n_groups), study->total, 1 - lanes)};
+
+    if (study->device->type != AGOGE_DEVICE_GPU)
+        flaw.saving.own = group < 16 ? n_groups * 1e-8 / study->device->compute_units : 0;
+    return flaw;
+}
+
 static void advise_on_groups(AgogeAdviser *adviser, AgogePlace place)
 {
     const AgogeKernelStudy *study = adviser->study;
     const size_t *global = study->kernel->grid.global, *local = study->kernel->grid.local;
-    size_t n_items = global[0] * global[1] * global[2], group = local[0] * local[1] * local[2];
-    double lanes =
-        (double)group / (double)((group + AGOGE_WARP_SIZE - 1) / AGOGE_WARP_SIZE * AGOGE_WARP_SIZE);
-    AgogeFlaw flaw = {
-        "small-groups", NULL, place,
-        agoge_cost_add(agoge_cost_of_passes(study, 100.0 * (double)n_items / (double)group),
-                       study->total, 1 - lanes),
-        .is_for_gpu = true};
+    size_t group = 1;
 
-    if (study->is_local_given && n_items >= 1024 && (group <= AGOGE_WARP_SIZE || lanes < 0.75))
+    for (unsigned axis = 0; axis < 3; axis++)
+        group *= study->is_local_given
+                     ? local[axis]
+                     : agoge_find_divisor(global[axis], study->device->max_group_size / group, 1);
+
+    size_t idle = -group % AGOGE_WARP_SIZE;
+    AgogeFlaw flaw = weigh_groups(study, place, group);
+    if (global[0] * global[1] * global[2] < 1024 || (group > AGOGE_WARP_SIZE && idle * 3 <= group))
+        return;
+    if (study->is_local_given) {
         agoge_advise(adviser, &flaw,
-                     "groups of %zu work-items leave much of each compute unit idle; use 128 or "
-                     "256, a multiple of %d",
+                     "groups of %zu leave much of each compute unit idle; use 128 or 256 "
+                     "work-items, a multiple of %d",
                      group, AGOGE_WARP_SIZE);
+    } else if (!study->cures.has_tiles) {
+        flaw.cure = agoge_choose_cure(false, study->cures.will_try_tiles);
+        agoge_advise(adviser, &flaw,
+                     "no group larger than %zu divides this grid; round the grid up to a multiple "
+                     "of 256, and let the spare work-items return",
+                     group);
+    }
 }
 
 /* The busiest access to a private array, or else the kernel itself. */

@@ -5,8 +5,6 @@
 #include "model/each.h"
 #include "tools/profile/profile.h"
 
-#define CPU_LINE_SIZE 64
-
 /* A GPU's compute unit hides its waits with about so many work-items. */
 #define ITEMS_TO_FILL_UNIT 1024
 
@@ -67,12 +65,12 @@ AgogeCost agoge_cost_of_operations(const AgogeKernelStudy *study, AgogeArithmeti
 static double count_wasted_on_cpu(const AgogeStudiedAccess *access)
 {
     const AgogeProfiledAccess *shown = &access->shown;
-    double step =
-        isnan(shown->round_stride) ? CPU_LINE_SIZE : MIN(fabs(shown->round_stride), CPU_LINE_SIZE);
+    double step = isnan(shown->round_stride) ? AGOGE_CPU_LINE_SIZE
+                                             : MIN(fabs(shown->round_stride), AGOGE_CPU_LINE_SIZE);
     double along_loop = (double)shown->executions * MAX(step - shown->size, 0);
-    double across_items =
-        shown->requests *
-        MAX((shown->cache_lines - 1) * CPU_LINE_SIZE - shown->least_sectors * AGOGE_SECTOR_SIZE, 0);
+    double across_items = shown->requests * MAX((shown->cache_lines - 1) * AGOGE_CPU_LINE_SIZE -
+                                                    shown->least_sectors * AGOGE_SECTOR_SIZE,
+                                                0);
 
     if (!access->is_in_loop)
         return across_items;
@@ -82,7 +80,7 @@ static double count_wasted_on_cpu(const AgogeStudiedAccess *access)
 
 static void weigh_atomic(const AgogeKernelStudy *study, AgogeStudiedAccess *access)
 {
-    double count = (double)access->shown.executions, crowded = count * access->figures.busiest_line;
+    double count = (double)access->shown.executions, crowded = access->figures.busiest_line;
 
     if (access->shown.space == AGOGE_SPACE_LOCAL)
         access->costs[AGOGE_RESOURCE_ATOMICS] =
@@ -222,7 +220,8 @@ bool agoge_study_is_tiny(const AgogeKernelStudy *study)
 bool agoge_study_only_streams(const AgogeKernelStudy *study)
 {
     return study->totals[AGOGE_RESOURCE_MEMORY].own > STREAMING_SHARE * study->total.own &&
-           study->requested_bytes < 1.1 * study->kernel->bytes && study->kernel->fill >= 1;
+           study->requested_bytes < 1.1 * study->kernel->bytes && study->kernel->fill >= 1 &&
+           study->kernel->share_of_limit >= EXPLAINED_SHARE;
 }
 
 static const char *find_limit(const AgogeKernelStudy *study)

@@ -94,6 +94,16 @@ bool agoge_study_ask_driver(AgogeKernelStudy *study, AgogeJob *job, const AgogeT
     kernel->private_bytes = agoge_device_is_pocl(study->device) ? -1 : (int)limits.private_memory;
     study->vectorisation =
         width > 0 ? g_strdup_printf("the driver does %d work-items at once", width) : NULL;
-    return !agoge_device_has_extension(study->device, "cl_nv_compiler_options") ||
-           read_nvidia(kernel, timed, &wait, error);
+    if (agoge_device_has_extension(study->device, "cl_nv_compiler_options") &&
+        !read_nvidia(kernel, timed, &wait, error))
+        return false;
+
+    /* The driver was asked before it had the arguments. */
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        const AgogeArgument *argument = agoge_plan_get_argument(task->plan, i);
+        if (argument->param->kind == AGOGE_KIND_LOCAL)
+            kernel->local_bytes +=
+                (int)(agoge_shape_get_length(&argument->shape) * argument->param->type->size);
+    }
+    return true;
 }

@@ -12,6 +12,9 @@
 /* After the second run, no further one starts if all have taken this long. */
 #define ENOUGH_US (G_USEC_PER_SEC / 2)
 
+/* A step with less of the time gets no advice. */
+#define LEAST_SHARE 0.02
+
 /* Below these, a copy mostly waits for its launch. */
 #define LEAST_COPY_ON_GPU ((uint64_t)64 << 20)
 #define LEAST_COPY_ON_CPU ((uint64_t)2 << 20)
@@ -143,12 +146,12 @@ static bool launch_with_counters(AgogeExecutor *executor, const AgogeTask *task,
 
     step->kernel.step = g_intern_string(task->step->name);
     step->kernel.kernel = g_intern_string(task->kernel->name);
-    step->study = (AgogeKernelStudy){agoge_job_get_device(self->job),
-                                     &self->rates,
-                                     agoge_sample_launch(self->job, task, round, error),
-                                     &step->kernel,
-                                     find_cures(self->job, task),
-                                     task->grid.local[0] > 0};
+    step->study = (AgogeKernelStudy){.device = agoge_job_get_device(self->job),
+                                     .rates = &self->rates,
+                                     .sampling = agoge_sample_launch(self->job, task, round, error),
+                                     .kernel = &step->kernel,
+                                     .cures = find_cures(self->job, task),
+                                     .is_local_given = task->grid.local[0] > 0};
     return step->study.sampling && agoge_study_ask_driver(&step->study, self->job, task, error);
 }
 
@@ -263,7 +266,8 @@ static void publish(Profiler *self)
         if (!step->study.sampling)
             continue;
 
-        agoge_study_advise(&step->study, advice);
+        if (step->kernel.share >= LEAST_SHARE)
+            agoge_study_advise(&step->study, advice);
         for (guint j = first; j < advice->len; j++) {
             g_array_index(advice, AgogeProfileAdvice, j).kernel = profile->n_kernels;
             g_array_index(advice, AgogeProfileAdvice, j).saving *= step->kernel.share;

@@ -8,6 +8,8 @@
 
 #include "tools/debug/debug.h"
 
+#define AGOGE_CPU_LINE_SIZE 64
+
 /* rates.c: what a device can do in a second. */
 
 typedef struct {
@@ -42,6 +44,9 @@ AgogeSampling *agoge_sample_launch(AgogeJob *job, const AgogeTask *task, uint64_
                                    GError **error);
 void agoge_sampling_free(AgogeSampling *sampling);
 
+/* The largest up to `most` that is a multiple of the last; or 0. */
+size_t agoge_find_divisor(size_t size, size_t most, size_t multiple);
+
 /* warps.c: from samples to the figures of requests. */
 
 typedef struct {
@@ -49,12 +54,17 @@ typedef struct {
     double lanes, sectors, least_sectors, cache_lines, l1_lines, bank_ways, passes, addresses,
         meeting;
     double stride, round_stride;
-    double busiest_address, busiest_line; /* their shares of all executions */
-    uint32_t object;                      /* that most go to */
+    double busiest_address, busiest_line; /* the executions there */
+    uint32_t object;
     int64_t example[AGOGE_WARP_SIZE];
 } AgogeRequestFigures;
 
-AgogeRequestFigures agoge_figure_requests(const AgogeSampling *sampling, unsigned site);
+/* Of those that go to one object, so many times in all. A block's object is 0. */
+AgogeRequestFigures agoge_figure_requests(const AgogeSampling *sampling, unsigned site,
+                                          uint32_t object, double executions);
+
+/* A helper's access may go to several objects. Adds to each one's weight, and returns the sum. */
+double agoge_weigh_objects(const AgogeSampling *sampling, unsigned site, double *weights);
 
 /* The bytes of a site that one work-item touches. */
 unsigned agoge_site_get_span(const AgogeSiteSymbol *symbol);

@@ -15,7 +15,7 @@
 #define LEAST_ROOM 8
 #define USUAL_GROUP 256
 
-static size_t find_divisor(size_t size, size_t most, size_t multiple)
+size_t agoge_find_divisor(size_t size, size_t most, size_t multiple)
 {
     size_t divisor = MIN(size, most) / multiple * multiple;
 
@@ -33,9 +33,21 @@ static AgogeGrid choose_grid(const AgogeGrid *planned, const AgogeDevice *device
     for (unsigned axis = 0; axis < 3; axis++) {
         size_t size = grid.global[axis], most = MIN(room, device->max_item_sizes[axis]);
         grid.local[axis] = planned->local[0] ? MAX(planned->local[axis], 1)
-                                             : find_divisor(size, most, AGOGE_WARP_SIZE) ?: find_divisor(size, most, 1);
+                                             : agoge_find_divisor(size, most, AGOGE_WARP_SIZE) ?: agoge_find_divisor(size, most, 1);
         room = MAX(room / grid.local[axis], 1);
     }
+    return grid;
+}
+
+/* Where no such size divides the grid, the model's last groups reach beyond it. */
+static AgogeGrid choose_model_grid(const AgogeGrid *launched, bool is_free)
+{
+    AgogeGrid grid = *launched;
+    size_t room = USUAL_GROUP;
+
+    for (unsigned axis = 0; is_free && launched->local[0] % AGOGE_WARP_SIZE != 0 && axis < 3;
+         axis++)
+        room /= grid.local[axis] = MIN(grid.global[axis], room);
     return grid;
 }
 
@@ -104,13 +116,9 @@ static void define_site(GString *text, const AgogeSampling *self, const AgogeSym
         self->sites[site].slot, self->sites[site].room);
 }
 
-static size_t count_groups(const AgogeGrid *grid)
+static size_t count_groups(const AgogeGrid *grid, unsigned axis)
 {
-    size_t count = 1;
-
-    for (unsigned axis = 0; axis < 3; axis++)
-        count *= (grid->global[axis] + grid->local[axis] - 1) / grid->local[axis];
-    return count;
+    return (grid->global[axis] + grid->local[axis] - 1) / grid->local[axis];
 }
 
 static size_t get_stripe(const AgogeSampling *self)
@@ -123,7 +131,9 @@ static char *lay_out(AgogeSampling *self, const AgogeRewrite *rewrite)
     const size_t *local = self->grid.local;
     size_t warps_in_group =
         (local[0] * local[1] * local[2] + AGOGE_WARP_SIZE - 1) / AGOGE_WARP_SIZE;
-    size_t n_groups = count_groups(&self->grid), groups_in_run = 1;
+    size_t n_groups =
+        count_groups(&self->grid, 0) * count_groups(&self->grid, 1) * count_groups(&self->grid, 2);
+    size_t groups_in_run = 1;
     GString *text = g_string_new("#define AGOGE_EACH_COUNTER(action)");
 
     give_slots(self, rewrite, MIN(MAX(warps_in_group, FEWEST_WARPS), n_groups * warps_in_group));
@@ -145,6 +155,9 @@ static char *lay_out(AgogeSampling *self, const AgogeRewrite *rewrite)
         self->n_counters, rewrite->symbols->functions->len + rewrite->symbols->loops->len,
         self->n_slots, N_STRIPES, get_stripe(self), N_STRIPES * get_stripe(self), local[0],
         local[1], warps_in_group * AGOGE_WARP_SIZE, groups_in_run);
+    agoge_append(
+        text, "#define AGOGE_LOCAL_Z %zu\n#define AGOGE_GROUPS_X %zu\n#define AGOGE_GROUPS_Y %zu\n",
+        local[2], count_groups(&self->grid, 0), count_groups(&self->grid, 1));
     for (unsigned site = 0; site < rewrite->n_sites; site++)
         define_site(text, self, rewrite->symbols, site);
     return g_string_free(text, FALSE);
@@ -177,13 +190,15 @@ AgogeSampling *agoge_sample_launch(AgogeJob *job, const AgogeTask *task, uint64_
         return NULL;
 
     g_autoptr(AgogeSampling) self = g_new(AgogeSampling, 1);
-    *self = (AgogeSampling){NULL, choose_grid(&task->grid, agoge_job_get_device(job)),
-                            g_new0(AgogeSampledSite, rewrite->n_sites),
-                            g_new0(uint64_t, rewrite->n_sites)};
+    AgogeGrid grid = choose_grid(&task->grid, agoge_job_get_device(job));
+    *self = (AgogeSampling){
+        NULL,
+        choose_model_grid(&grid, !task->grid.local[0] && !(rewrite->traits & AGOGE_TRAIT_GROUPS)),
+        g_new0(AgogeSampledSite, rewrite->n_sites), g_new0(uint64_t, rewrite->n_sites)};
 
     g_autofree char *defines = lay_out(self, rewrite);
     size_t first = N_STRIPES * get_stripe(self);
-    AgogeRecorderRequest request = {AGOGE_RECORDS_PROFILE, &self->grid, defines,
+    AgogeRecorderRequest request = {AGOGE_RECORDS_PROFILE, &grid, defines,
                                     (first + self->n_warps * AGOGE_WARP_SIZE * self->n_slots) *
                                         sizeof(AgogeAddressSample)};
     g_autoptr(AgogeRecorder) recorder = agoge_recorder_new(job, task, &request, error);

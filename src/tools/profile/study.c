@@ -83,9 +83,7 @@ static void show_figures(AgogeProfiledAccess *shown, const AgogeRequestFigures *
     shown->addresses = figures->addresses;
     shown->meeting = is_atomic ? figures->meeting : NAN;
     shown->meeting_in_launch =
-        is_atomic && !is_local && figures->weight > 0
-            ? MAX(round(figures->busiest_address * (double)shown->executions), 1)
-            : NAN;
+        is_atomic && !is_local && figures->weight > 0 ? figures->busiest_address : NAN;
     shown->stride = figures->stride;
     shown->round_stride = figures->round_stride;
     shown->has_example = figures->weight > 0;
@@ -93,11 +91,8 @@ static void show_figures(AgogeProfiledAccess *shown, const AgogeRequestFigures *
 }
 
 /* A site that no sampled warp got to is named by the first object that it may reach. */
-static uint32_t find_object(const AgogeRewrite *rewrite, unsigned site,
-                            const AgogeRequestFigures *figures)
+static uint32_t find_object(const AgogeRewrite *rewrite, unsigned site)
 {
-    if (figures->weight > 0 && figures->object < rewrite->n_objects)
-        return figures->object;
     for_each_target (target, rewrite, &rewrite->sites[site]) {
         if (*target != AGOGE_OBJECT_NOTHING && rewrite->objects[*target].kind != AGOGE_OBJECT_PART)
             return *target;
@@ -106,16 +101,16 @@ static uint32_t find_object(const AgogeRewrite *rewrite, unsigned site,
 }
 
 /* `x[i] += 1` is a read and a write. */
-static void count_access(Counting *self, unsigned site)
+static void count_access(Counting *self, unsigned site, uint32_t object, uint64_t executions)
 {
     const AgogeSampling *sampling = self->study->sampling;
     const AgogeSiteSymbol *symbol = agoge_symbol_of_site(self->rewrite->symbols, site);
-    AgogeStudiedAccess access = {.figures = agoge_figure_requests(sampling, site),
-                                 site,
-                                 is_in_loop(self, site),
-                                 count_rounds(self, site) > LONG_LOOP,
-                                 symbol->is_pixel};
-    uint32_t object = access.figures.object = find_object(self->rewrite, site, &access.figures);
+    AgogeStudiedAccess access = {
+        .figures = agoge_figure_requests(sampling, site, object, (double)executions),
+        .site = site,
+        .is_in_loop = is_in_loop(self, site),
+        .is_in_long_loop = count_rounds(self, site) > LONG_LOOP,
+        .is_pixel = symbol->is_pixel};
     const AgogeArgument *argument = agoge_legend_find_argument(sampling->legend, object);
     unsigned use = self->rewrite->sites[site].use;
     double lanes = access.figures.weight > 0 ? access.figures.lanes
@@ -132,8 +127,8 @@ static void count_access(Counting *self, unsigned site)
                                    : AGOGE_TRACED_WRITE,
         symbol->is_pixel && argument ? (unsigned)agoge_argument_get_element_size(argument)
                                      : agoge_site_get_span(symbol),
-        sampling->executions[site],
-        (double)sampling->executions[site] / (isnan(lanes) ? AGOGE_WARP_SIZE : lanes)};
+        executions,
+        (double)executions / (isnan(lanes) ? AGOGE_WARP_SIZE : lanes)};
     if (access.shown.space == AGOGE_SPACE_PRIVATE || access.shown.executions == 0)
         return;
 
@@ -149,6 +144,22 @@ static void count_access(Counting *self, unsigned site)
     if (access.shown.kind == AGOGE_TRACED_READ && use & AGOGE_SITE_WRITES) {
         access.shown.kind = AGOGE_TRACED_WRITE;
         g_array_append_val(self->study->accesses, access);
+    }
+}
+
+static void count_accesses(Counting *self, unsigned site)
+{
+    const AgogeSampling *sampling = self->study->sampling;
+    g_autofree double *weights = g_new0(double, self->rewrite->n_objects);
+    double total = agoge_weigh_objects(sampling, site, weights);
+
+    if (total == 0)
+        count_access(self, site, find_object(self->rewrite, site), sampling->executions[site]);
+    for (uint32_t object = 0; object < self->rewrite->n_objects; object++) {
+        if (weights[object] > 0)
+            count_access(
+                self, site, object,
+                (uint64_t)round((double)sampling->executions[site] * (weights[object] / total)));
     }
 }
 
@@ -180,6 +191,8 @@ static void count_bytes(AgogeKernelStudy *study)
             requested[way] += agoge_symbol_of_site(legend->rewrite->symbols, access->site)->is_copy
                                   ? spanned[way]
                                   : (double)access->shown.executions * access->shown.size;
+            if (access->shown.kind == AGOGE_TRACED_ATOMIC)
+                requested[1] += (double)access->shown.executions * access->shown.size;
         }
         for (unsigned way = 0; way < 2; way++) {
             study->kernel->bytes += MIN(requested[way], spanned[way]);
@@ -202,7 +215,8 @@ static int compare_lines(gconstpointer a, gconstpointer b)
 
 static int compare_accesses(gconstpointer first, gconstpointer second)
 {
-    const AgogeProfiledAccess *a = first, *b = second;
+    const AgogeProfiledAccess *a = &((const AgogeStudiedAccess *)first)->shown,
+                              *b = &((const AgogeStudiedAccess *)second)->shown;
 
     return compare_places(&a->place, &b->place)
                ?: (a->kind == AGOGE_TRACED_WRITE) - (b->kind == AGOGE_TRACED_WRITE);
@@ -221,13 +235,13 @@ void agoge_study_count(AgogeKernelStudy *study)
         active_lanes[site] =
             study->sampling->sites[site].counter < 0
                 ? NAN
-                : agoge_figure_requests(study->sampling, site).lanes / AGOGE_WARP_SIZE;
+                : agoge_figure_requests(study->sampling, site, 0, 0).lanes / AGOGE_WARP_SIZE;
     for (unsigned site = 0; site < rewrite->n_sites; site++) {
         uint32_t role = agoge_symbol_of_site(rewrite->symbols, site)->role;
         if (agoge_role_is_step(role) && role != AGOGE_ROLE_RESUME)
             note_line(&self, agoge_place_of_site(rewrite, site), site);
         else if (rewrite->sites[site].kind == AGOGE_SITE_ACCESS && role != AGOGE_ROLE_NONE)
-            count_access(&self, site);
+            count_accesses(&self, site);
     }
     for_each_in (const AgogeOperationSymbol, symbol, rewrite->symbols->operations)
         count_operation(&self, symbol);

@@ -54,7 +54,8 @@ static char *word_access(const AgogeKernelStudy *study, const AgogeStudiedAccess
         return g_string_free(g_string_append(text, studied->is_pixel ? "pixels" : "not sampled"),
                              FALSE);
     if (access->kind == AGOGE_TRACED_ATOMIC)
-        agoge_append(text, "%.3g lanes meet, ", access->meeting);
+        agoge_append(text, access->meeting > 1.005 ? "%.3g lanes meet, " : "no lanes meet, ",
+                     access->meeting);
     if (!isnan(access->meeting_in_launch))
         agoge_append(text, "%s in the launch, ", meeting);
     if (access->space == AGOGE_SPACE_LOCAL)
@@ -119,7 +120,7 @@ static char *word_driver(const AgogeProfiledKernel *kernel)
 static char *word_vectorisation(const AgogeKernelStudy *study)
 {
     const char *obstacle = NULL;
-    unsigned line = 0;
+    AgogePlace place = {0};
 
     if (study->vectorisation)
         return g_strconcat("the driver's own: ", study->vectorisation, NULL);
@@ -130,7 +131,7 @@ static char *word_vectorisation(const AgogeKernelStudy *study)
         if (operation->count > 0 && !obstacle &&
             (operation->is_in_loop || operation->symbol->kind == AGOGE_OPERATION_TRANSCENDENTAL)) {
             obstacle = operation->is_in_loop ? "the loop" : "the function";
-            line = operation->place.line;
+            place = operation->place;
         }
     }
     for_each_in (const AgogeStudiedAccess, access, study->accesses) {
@@ -140,13 +141,14 @@ static char *word_vectorisation(const AgogeKernelStudy *study)
             obstacle = shown->kind == AGOGE_TRACED_ATOMIC ? "the atomic"
                        : access->is_pixel                 ? "the image"
                                                           : "the stride";
-            line = shown->place.line;
+            place = shown->place;
         }
     }
     return obstacle
                ? g_strdup_printf(
-                     "model: %s at line %u may keep the driver from vectorising across work-items",
-                     obstacle, line)
+                     "model: %s at %s:%u may keep the driver from vectorising across work-items",
+                     obstacle, strrchr(place.file, '/') ? strrchr(place.file, '/') + 1 : place.file,
+                     place.line)
                : g_strdup("model: nothing keeps the driver from vectorising across work-items");
 }
 
