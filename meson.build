@@ -93,6 +93,15 @@ subdir('src/analyzer')
 executable('agoge-analyzer', analyzer_sources, dependencies: [base_dep, libclang],
   install: true, install_dir: helper_dir, install_rpath: clang_rpath)
 
+# The layer that `agoge capture` puts into other programs. It takes only the parts that it needs,
+# shows them to nobody, and stays loaded since drivers keep its callbacks.
+subdir('src/capture')
+shared_module('agoge-capture', capture_sources, name_prefix: '', link_with: [core, base],
+  include_directories: private_includes,
+  dependencies: [base_deps, opencl.partial_dependency(compile_args: true, includes: true)],
+  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-z,nodelete', '-Wl,--as-needed'],
+  install: true, install_dir: helper_dir)
+
 # The image modules.
 image_modules = {
   'agoge-magick': [magick_module_sources,

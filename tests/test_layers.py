@@ -12,7 +12,7 @@ LAYERS = [
     "model",
     "protocol device formats cache",
     "source value analyzer worker",
-    "project draft",
+    "project draft capture",
     "reach",
     "infer speed",
     "plan report",
@@ -23,7 +23,7 @@ LAYERS = [
     "api/job",
     "api/call api",
     "tools/batch tools/bench tools/check tools/debug tools/export tools/igor tools/language",
-    "tools/profile tools/tune",
+    "tools/capture tools/profile tools/tune",
 ]
 LEVELS = {folder: level for level, line in enumerate(LAYERS) for folder in line.split()}
 FRONT_ENDS = {"cli", "ide", "lsp", "mpi"}

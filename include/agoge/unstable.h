@@ -3,6 +3,7 @@
 #pragma once
 
 #include <agoge/agoge.h>
+#include <agoge/unstable/capture.h>
 #include <agoge/unstable/chart.h>
 #include <agoge/unstable/cluster.h>
 #include <agoge/unstable/debugger.h>

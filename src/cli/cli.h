@@ -22,6 +22,8 @@ struct CliCommand {
     bool describes_failure;
     /* ...and any other has `main`, which returns the exit status. */
     int (*main)(const CliInvocation *invocation);
+    /* But one that starts a program has this, which gets the words before and after "--". */
+    int (*wrap)(char **words, char **program);
 };
 
 /* Ends with an entry that has no name. */
@@ -41,6 +43,11 @@ int cli_report_failure(const GError *error, bool as_json);
 
 /* Does the command's work on a job, printing as it goes and at the end. Returns the exit status. */
 int cli_perform(const CliInvocation *invocation, AgogeJob *job);
+
+/* The same for each launch in a folder of captures. */
+int cli_perform_each(const CliInvocation *invocation);
+
+int cli_capture(char **words, char **program);
 
 /* Performs again on each change of a file, until it is interrupted. */
 int cli_watch(const CliInvocation *invocation);

@@ -27,7 +27,7 @@ static void offer_options(const CliCommand *command, const char *part)
 {
     for (size_t i = 0; i < agoge_get_n_options(); i++) {
         const AgogeOption *option = agoge_get_option(i);
-        bool is_of_use = command->work || g_str_equal(option->name, "json");
+        bool is_of_use = command->work || command->wrap || g_str_equal(option->name, "json");
         if (is_of_use && agoge_option_applies(option, command->name))
             offer(part, "--", option->name, "");
     }

@@ -72,9 +72,8 @@ static void list_commands(PrintRow print)
 }
 
 /* Those of a command; or with NULL all, for the manual. */
-static void list_settings(PrintRow print, const char *command)
+static void list_options(PrintRow print, const char *command)
 {
-    print("NAME=VALUE", "an argument, by its name in the kernel");
     for (size_t i = 0; i < agoge_get_n_options(); i++) {
         const AgogeOption *option = agoge_get_option(i);
         if (command && !agoge_option_applies(option, command))
@@ -92,6 +91,12 @@ static void list_settings(PrintRow print, const char *command)
     }
 }
 
+static void list_settings(PrintRow print, const char *command)
+{
+    print("NAME=VALUE", "an argument, by its name in the kernel");
+    list_options(print, command);
+}
+
 static void print_settings(const char *command)
 {
     puts("\nSettings, in any order:");
@@ -106,6 +111,10 @@ void cli_print_help(const CliCommand *command)
                g_ascii_toupper(*command->summary), command->summary + 1);
         if (command->work)
             print_settings(command->name);
+        if (command->wrap) {
+            puts("\nSettings, in any order:");
+            list_options(print_row, command->name);
+        }
         return;
     }
 

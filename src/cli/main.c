@@ -48,7 +48,9 @@ static bool are_files(char **words)
 {
     for (; *words; words++) {
         bool is_new_file = strchr(*words, '.') && !strchr(*words, '=') && **words != '-';
-        if (!is_new_file && !g_file_test(*words, G_FILE_TEST_IS_REGULAR))
+        g_autofree char *summary = g_build_filename(*words, AGOGE_CAPTURE_SUMMARY_NAME, NULL);
+        if (!is_new_file && !g_file_test(*words, G_FILE_TEST_IS_REGULAR) &&
+            !g_file_test(summary, G_FILE_TEST_EXISTS))
             return false;
     }
     return true;
@@ -85,6 +87,8 @@ static int invoke(const CliCommand *command, char **words)
     agoge_session_set_cancellable(session, cancellable);
     if (command->main)
         return command->main(&invocation);
+    if (g_file_test(agoge_settings_get_source_path(settings), G_FILE_TEST_IS_DIR))
+        return cli_perform_each(&invocation);
     if (agoge_settings_get(settings, "watch"))
         return cli_watch(&invocation);
 
@@ -92,11 +96,20 @@ static int invoke(const CliCommand *command, char **words)
     return cli_perform(&invocation, job);
 }
 
+/* Ends the words at "--", and returns those after it. */
+static char **cut_off_program(char **words)
+{
+    while (*words && !g_str_equal(*words, "--"))
+        words++;
+    return g_steal_pointer(words) ? words + 1 : words;
+}
+
 static int dispatch(char **argv)
 {
     char **words = argv + 1;
     const CliCommand *command = cli_find_command(*words);
     bool asks_help = g_strcmp0(*words, "help") == 0;
+    char **program = command && command->wrap ? cut_off_program(words) : NULL;
 
     if (g_strcmp0(*words, "--complete") == 0)
         cli_complete(words + 1);
@@ -106,6 +119,8 @@ static int dispatch(char **argv)
         cli_print_help(asks_help ? cli_find_command(words[1]) : command);
     else if (g_strcmp0(*words, "--version") == 0)
         printf("agoge %s\n", agoge_get_version());
+    else if (program)
+        return command->wrap(words + 1, program);
     else if (command)
         return invoke(command, words + 1);
     else

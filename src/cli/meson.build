@@ -6,4 +6,5 @@ cli_sources = files(
   'help.c',
   'complete.c',
   'commands.c',
+  'capture.c',
 )

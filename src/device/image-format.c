@@ -43,6 +43,19 @@ cl_image_format agoge_image_format_to_cl(AgogeImageFormat format)
     return code;
 }
 
+bool agoge_image_format_from_cl(cl_image_format code, AgogeImageFormat *format)
+{
+    for (unsigned channels = 1; channels <= 4; channels *= 2) {
+        for (size_t i = 0; i < G_N_ELEMENTS(depths); i++) {
+            *format = (AgogeImageFormat){channels, depths[i].depth, depths[i].normalized};
+            if (orders[channels - 1].order == code.image_channel_order &&
+                depths[i].type == code.image_channel_data_type)
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool is_among(const cl_image_format *codes, cl_uint count, cl_image_format code)
 {
     for (cl_uint i = 0; i < count; i++) {

@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 
 #include "device/driver.h"
+#include "device/image-format.h"
 
 #define AGOGE_MOST_LANES 16 /* the threads that share a large transfer */
 #define AGOGE_N_SAMPLERS (2 * 2 * (AGOGE_ADDRESS_MIRRORED_REPEAT + 1))
@@ -89,7 +90,6 @@ GVariant *agoge_describe_device(cl_platform_id platform, cl_device_id device, cl
 
 /* Their names, with spaces between them. */
 char *agoge_list_image_formats(cl_context context);
-cl_image_format agoge_image_format_to_cl(AgogeImageFormat format);
 
 bool agoge_context_launch(AgogeContext *context, const AgogeLaunchCommand *command, GError **error);
 void agoge_device_program_free(gpointer data);

@@ -79,6 +79,13 @@ AgogeReadRequest agoge_make_read_request(const AgogeSettings *settings, const ch
                                   param ? choose_use(settings, name, param) : AGOGE_PICTURE_STORED};
 }
 
+bool agoge_draft_takes_only_shape(const AgogeDraft *draft, const AgogeParam *param)
+{
+    return param->access == AGOGE_ACCESS_WRITE_ONLY &&
+           !(param->kind == AGOGE_KIND_IMAGE &&
+             agoge_settings_get_options(draft->request->settings)->has_exact_images);
+}
+
 AgogeArray *agoge_draft_fit_image(AgogeDraft *draft, AgogeDraftArgument *argument,
                                   AgogeArray *array, AgogeShape *size, GError **error)
 {
@@ -89,7 +96,7 @@ AgogeArray *agoge_draft_fit_image(AgogeDraft *draft, AgogeDraftArgument *argumen
 
     bool is_chosen = argument->format.channels > 0;
     argument->format = adapt_to_calls(is_chosen ? argument->format : own, param->pixel_access);
-    if (param->access == AGOGE_ACCESS_WRITE_ONLY)
+    if (agoge_draft_takes_only_shape(draft, param))
         return agoge_array_ref(array);
     if (is_chosen || argument->format.channels != own.channels)
         return agoge_pixels_convert_by_luma(array, size, own, argument->format, NULL, draft->notes,
@@ -172,6 +179,10 @@ static bool choose_device_format(AgogeDraft *draft, AgogeDraftArgument *image, G
             &(AgogeDiagnostic){.argument = name, .remedy = "device"},
             "'%s' is an image, but %s has no images; pick another with %s, or use a buffer", name,
             device->name, agoge_word_setter("device"));
+    if (agoge_settings_get_options(draft->request->settings)->has_exact_images &&
+        image->format.channels != 3 &&
+        (!device || agoge_device_has_image_format(device, image->format)))
+        return true;
     if (!agoge_pixels_choose_device_format(device, image->format, &image->device_format, &failure))
         return agoge_draft_refuse(draft, error, AGOGE_ERROR_INPUT,
                                   &(AgogeDiagnostic){.argument = name, .remedy = "format"},

@@ -21,3 +21,6 @@ AgogeShape agoge_shape_with_rank(const AgogeShape *shape, unsigned rank);
 /* The pixels of a plain buffer or a file, in `format`. With `is_raw` they keep their numbers. */
 AgogeArray *agoge_picture_reformat(AgogeArray *array, AgogeImageFormat format, bool is_raw,
                                    AgogeDiagnostics *notes, GError **error);
+
+/* An output starts as zeros, whatever it is given. */
+bool agoge_draft_takes_only_shape(const AgogeDraft *draft, const AgogeParam *param);

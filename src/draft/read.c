@@ -219,7 +219,7 @@ bool agoge_draft_take_array(AgogeDraft *draft, AgogeDraftArgument *argument, Ago
         return false;
     if (param->kind == AGOGE_KIND_SCALAR)
         agoge_draft_set_data(argument, argument->data, AGOGE_ORIGIN_GIVEN, "given");
-    else if (param->access == AGOGE_ACCESS_WRITE_ONLY && agoge_array_get_data(array))
+    else if (agoge_draft_takes_only_shape(draft, param) && agoge_array_get_data(array))
         keep_only_shape(argument, array);
     return true;
 }
@@ -363,7 +363,7 @@ bool agoge_draft_read_value(AgogeDraft *draft, AgogeDraftArgument *argument, con
           take_value(draft, argument, &value, error)))
         return false;
 
-    if (agoge_draft_is_array(argument) && param->access == AGOGE_ACCESS_WRITE_ONLY) {
+    if (agoge_draft_is_array(argument) && agoge_draft_takes_only_shape(draft, param)) {
         if (agoge_is_number(text))
             agoge_diagnostics_add(draft->notes, AGOGE_SEVERITY_WARNING, NULL,
                                   "%s=%s makes an output of one element; for a length, write "

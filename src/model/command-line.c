@@ -118,19 +118,10 @@ AgogeSettings *agoge_settings_parse(const char *command, const char *const *word
     return g_steal_pointer(&settings);
 }
 
-static void append_word(GString *line, const char *word)
-{
-    static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-+=.,:/%@";
-    bool is_plain = *word && word[strspn(word, plain)] == '\0';
-    g_autofree char *quoted = is_plain ? NULL : g_shell_quote(word);
-
-    g_string_append_printf(line, " %s", quoted ? quoted : word);
-}
-
 static void append_assignment(GString *line, const char *name, const char *value)
 {
     g_autofree char *word = g_strconcat(name, "=", value, NULL);
-    append_word(line, word);
+    agoge_append_shell_word(line, word);
 }
 
 static void append_option(GString *line, const AgogeSettings *settings, const AgogeOption *option)
@@ -150,7 +141,7 @@ static void append_option(GString *line, const AgogeSettings *settings, const Ag
         if (option->kind == AGOGE_OPTION_NAMED)
             append_assignment(line, *item, agoge_settings_get_named(settings, option->name, *item));
         else if (option->kind != AGOGE_OPTION_SWITCH)
-            append_word(line, *item);
+            agoge_append_shell_word(line, *item);
     }
 }
 
@@ -158,11 +149,11 @@ char *agoge_settings_spell(const AgogeSettings *settings, const char *command, c
 {
     GString *line = g_string_new("agoge");
 
-    append_word(line, command);
+    agoge_append_shell_word(line, command);
     if (path) {
         bool would_mislead = *path == '-' || (strchr(path, '=') && !strchr("./", *path));
         g_autofree char *word = g_strconcat(would_mislead ? "./" : "", path, NULL);
-        append_word(line, word);
+        agoge_append_shell_word(line, word);
     }
     for (const char *const *name = agoge_settings_get_value_names(settings); *name; name++) {
         const char *value = agoge_settings_get_value(settings, *name);

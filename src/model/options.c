@@ -168,6 +168,16 @@ static bool parse_format(const char *text, AgogeOptionValue *value, GError **err
     return agoge_image_format_parse(text, &value->format, error);
 }
 
+static bool parse_images(const char *text, AgogeOptionValue *value, GError **error)
+{
+    size_t index;
+    bool is_known = find_word(text, (const char *[]){"pictures", "exact", NULL},
+                              "way to treat images", &index, error);
+
+    value->is_on = index == 1;
+    return is_known;
+}
+
 static bool parse_element(const char *text, AgogeOptionValue *value, GError **error)
 {
     return agoge_element_option_parse(text, &value->element, error);
@@ -244,6 +254,10 @@ static const AgogeOptionEntry entries[] = {
      parse_resize, NAMED(RESIZE, resize)},
     {{"format", 0, AGOGE_OPTION_NAMED, "NAME=rgba8", "an image's channels and depth"},
      parse_format, NAMED(FORMAT, format)},
+    {{"images", 0, AGOGE_OPTION_SINGLE, "exact",
+      "as in a plain host, where r reads as (v, 0, 0, 1) and an output starts as it is given; by "
+      "default pictures"},
+     parse_images, FIELD(SWITCH, has_exact_images)},
     {{"columns", 0, AGOGE_OPTION_NAMED, "NAME=COL[,COL]",
       "the columns of a table to read, by name or by number from 1"},
      check_not_empty, NAMED(TEXT, columns)},
@@ -252,7 +266,7 @@ static const AgogeOptionEntry entries[] = {
       "run args check debug bench tune"},
      check_not_empty, NAMED(TEXT, output), LIST(outputs)},
     {{"destination", 'o', AGOGE_OPTION_SINGLE, "PATH",
-      "the .clbin file that build saves, or the folder that export fills", "build export"},
+      "the .clbin file that build saves, or the folder that export or capture fills", "build export capture"},
      check_not_empty, FIELD(TEXT, destination)},
     {{"each", 0, AGOGE_OPTION_SINGLE, "NAME",
       "run once for every slice of this value, or every file of its pattern or folder",
@@ -283,10 +297,15 @@ static const AgogeOptionEntry entries[] = {
       "the iteration, or the round of the step's loop, from 0; by default the last", "debug"},
      parse_ordinal, FIELD(COUNT, iteration)},
     {{"launch", 0, AGOGE_OPTION_SINGLE, "N",
-      "which of the step's launches, from 0, where several share an iteration", "debug"},
+      "which of the step's launches, from 0, where several share an iteration; for capture, which of each kernel's", "debug capture"},
      parse_ordinal, FIELD(COUNT, launch)},
     {{"window", 0, AGOGE_OPTION_SINGLE, "FIRST-LAST", "the steps of a long trace to show", "debug"},
      parse_range, FIELD(RANGE, window)},
+    {{"disk", 0, AGOGE_OPTION_SINGLE, "MIB", "the most data to keep; by default 4096, and never over half of the free space", "capture"},
+     parse_count, FIELD(COUNT, disk_mib)},
+    {{"rebuild", 0, AGOGE_OPTION_SWITCH, NULL,
+      "refuse binaries with no known source, so that a program with a cache builds anew", "capture"},
+     NULL, FIELD(SWITCH, rebuilds)},
     {{"param", 0, AGOGE_OPTION_NAMED, "NAME=V1,V2",
       "the choices for a constant, a value, local or STEP.local", "bench tune"},
      check_list, NAMED(TEXT, param), LIST(params)},
@@ -364,8 +383,10 @@ bool agoge_option_find(const char *name, size_t *index, GError **error)
 
 bool agoge_option_applies(const AgogeOption *option, const char *command)
 {
+    /* A capture's kernels get their settings from the program. */
     if (!option->commands)
-        return true;
+        return !g_str_equal(command, "capture") || g_str_equal(option->name, "kernel") ||
+               g_str_equal(option->name, "json");
     g_auto(GStrv) commands = g_strsplit(option->commands, " ", -1);
     return g_strv_contains((const char *const *)commands, command);
 }

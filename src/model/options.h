@@ -34,11 +34,11 @@ typedef struct {
     const char *kernel, *device, *build_options, *destination, *each;
     AgogeSizesOption global, local, offset;
     uint64_t iterations; /* 1 */
-    uint64_t repeats, jobs;
+    uint64_t repeats, jobs, disk_mib;
     double tolerance; /* AGOGE_DEFAULT_TOLERANCE */
     double timeout, budget;
     bool is_exhaustive, restarts, is_untuned, is_unchecked, is_as_written, shows_text,
-        shows_assembly;
+        shows_assembly, rebuilds, has_exact_images;
 
     AgogeElementOption at;
     AgogeWorkItem item; /* with no step and no launch */

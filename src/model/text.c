@@ -82,6 +82,15 @@ char *agoge_hint(const char *word, const char *const *candidates, const char *le
     return g_strdup_printf("; %s %s", lead, list);
 }
 
+void agoge_append_shell_word(GString *line, const char *word)
+{
+    static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-+=.,:/%@";
+    bool is_plain = *word && word[strspn(word, plain)] == '\0';
+    g_autofree char *quoted = is_plain ? NULL : g_shell_quote(word);
+
+    g_string_append_printf(line, " %s", quoted ? quoted : word);
+}
+
 char *agoge_size_to_text(uint64_t bytes)
 {
     static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

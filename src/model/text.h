@@ -10,6 +10,9 @@ char *agoge_hint(const char *word, const char *const *candidates, const char *le
 /* "a, b and c". */
 char *agoge_join_words(const char *const *words, const char *conjunction);
 
+/* A space, and then the word, in quotes if a shell needs them. */
+void agoge_append_shell_word(GString *line, const char *word);
+
 /* "48 bytes", "1.5 GiB". */
 char *agoge_size_to_text(uint64_t bytes);
 

@@ -1,5 +1,6 @@
 subdir('batch')
 subdir('bench')
+subdir('capture')
 subdir('check')
 subdir('debug')
 subdir('export')

@@ -1,0 +1,102 @@
+/* The OpenCL layer that `agoge capture` puts into another program. Whatever goes wrong here, that
+ * program gets the driver's own answer. model/capture-terms.h has what the layer leaves behind. */
+#pragma once
+
+#undef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl_layer.h>
+
+#include "model/capture-terms.h"
+
+/* layer.c */
+
+extern const cl_icd_dispatch *driver;
+
+/* For all tables of the layer. It is never held during a call of the driver. */
+void layer_lock(void);
+void layer_unlock(void);
+
+/* Each file puts in the calls that it replaces. */
+void programs_take_calls(cl_icd_dispatch *calls);
+void objects_take_calls(cl_icd_dispatch *calls);
+void kernels_take_calls(cl_icd_dispatch *calls);
+void timing_take_calls(cl_icd_dispatch *calls);
+
+/* board.c */
+
+extern AgogeBoard *board;
+
+bool board_open(void);
+
+/* With a NULL `build`, the one that has the counts. NULL if the board is full. */
+AgogeBoardEntry *board_find_entry(const char *kernel, const char *build);
+void board_report(AgogeBoardEntry *entry, const char *problem);
+
+AgogeBlobName board_name_blob(const void *bytes, size_t size);
+bool board_fail_budget(GError **error);
+
+/* The error says whether the budget or the disk is at fault. */
+bool board_store_blob(const void *bytes, size_t size, AgogeBlobName *name, GError **error);
+bool board_store_record(const void *bytes, size_t size, GError **error);
+
+/* sources.c. Builds are values of AGOGE_BUILD_TYPE, which these return with a full reference. */
+
+GVariant *build_from_problem(const char *problem);
+
+/* Reads the headers now, since a program may remove them after its build. `names` and `texts` are
+ * further headers, and end with NULL. */
+GVariant *build_from_source(const char *text, const char *options, const char *const *names,
+                            const char *const *texts);
+GVariant *build_from_units(const GPtrArray *units);
+const char *build_get_problem(GVariant *build);
+
+/* programs.c */
+
+/* Some programs make a kernel anew for each launch, so this is quick the second time. */
+GVariant *program_get_build(cl_program program, AgogeBlobName *digest);
+
+/* objects.c */
+
+/* If its bytes are the handle of a sampler, a buffer or an image, this fills in what that is. */
+void object_describe(const void *bytes, AgogeGivenArgument *argument);
+
+bool objects_have_unset_event(void);
+
+/* keeper.c: one launch that is being kept. */
+
+typedef struct {
+    cl_uint count;
+    const cl_event *events;
+} WaitList;
+
+typedef struct {
+    AgogeGivenKind kind;
+    size_t size, room;
+    void *bytes;
+} SetArgument;
+
+typedef struct Keeper Keeper;
+
+Keeper *keeper_new(AgogeBoardEntry *entry, GVariant *build, const AgogeLaunchRecord *record,
+                   const SetArgument *arguments, cl_command_queue queue);
+
+/* Queues reads of all its memory after `waits`, and returns what the next command must wait for. */
+WaitList keeper_read(Keeper *keeper, WaitList waits, bool is_after);
+
+/* Takes the keeper. `launch` is NULL if the driver refused that. If it has to go on later, it
+ * returns an event that the program must get in place of the launch's. */
+cl_event keeper_finish(Keeper *keeper, cl_event launch);
+
+/* timing.c */
+
+/* Takes the event. Once it has ended, `then` is called with whether that went well. */
+typedef void (*AfterEvent)(cl_event event, bool has_completed, void *data);
+void timing_await(cl_event event, AfterEvent then, void *data);
+
+/* Adds the time of a command, whose event goes to `wanted` too unless that is NULL. */
+void timing_add(cl_event event, cl_event *wanted, AgogeBoardEntry *entry);
+
+/* A child of fork() must not touch its parent's events. */
+void timing_forget(void);

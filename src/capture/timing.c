@@ -1,0 +1,281 @@
+/* The device's time for launches and transfers. Events are looked at when the program has waited
+ * itself, or when many have piled up, so that the layer never makes it wait. */
+#include "capture/layer.h"
+
+#define FEWEST_TO_COLLECT 256
+
+typedef struct {
+    cl_event event;
+    AfterEvent then;
+    void *data;
+} AwaitedEvent;
+
+static GArray *awaited;
+static guint next_collection = FEWEST_TO_COLLECT;
+
+/* The queues for which the program has not asked for times, and so must see none. */
+static GHashTable *untimed_queues;
+
+static bool settle(const AwaitedEvent *own)
+{
+    cl_int state = CL_INVALID_EVENT;
+
+    driver->clGetEventInfo(own->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                           NULL);
+    if (state > CL_COMPLETE)
+        return false;
+    own->then(own->event, state == CL_COMPLETE, own->data);
+    driver->clReleaseEvent(own->event);
+    return true;
+}
+
+static void collect(void)
+{
+    layer_lock();
+    g_autoptr(GArray) taken = g_steal_pointer(&awaited);
+    layer_unlock();
+
+    guint n_left = 0;
+    for (guint i = 0; taken && i < taken->len; i++) {
+        if (!settle(&g_array_index(taken, AwaitedEvent, i)))
+            g_array_index(taken, AwaitedEvent, n_left++) = g_array_index(taken, AwaitedEvent, i);
+    }
+    layer_lock();
+    next_collection = MAX(2 * n_left, FEWEST_TO_COLLECT);
+    if (n_left > 0)
+        awaited = g_array_prepend_vals(awaited ?: g_array_new(FALSE, FALSE, sizeof(AwaitedEvent)),
+                                       taken->data, n_left);
+    layer_unlock();
+}
+
+void timing_await(cl_event event, AfterEvent then, void *data)
+{
+    AwaitedEvent own = {event, then, data};
+
+    layer_lock();
+    awaited = g_array_append_vals(awaited ?: g_array_new(FALSE, FALSE, sizeof own), &own, 1);
+    bool is_due = awaited->len >= next_collection;
+    layer_unlock();
+    if (is_due)
+        collect();
+}
+
+void timing_forget(void)
+{
+    g_clear_pointer(&awaited, g_array_unref);
+}
+
+static void take_time(cl_event event, bool has_completed, void *data)
+{
+    AgogeBoardEntry *entry = data;
+    cl_ulong start, end;
+
+    if (driver->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                        NULL) != CL_SUCCESS ||
+        driver->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) !=
+            CL_SUCCESS)
+        return;
+    __sync_fetch_and_add(&entry->nanoseconds, MAX(end, start) - start);
+    __sync_fetch_and_add(&entry->n_timed, 1);
+}
+
+void timing_add(cl_event event, cl_event *wanted, AgogeBoardEntry *entry)
+{
+    if (wanted)
+        driver->clRetainEvent(*wanted = event);
+    timing_await(event, take_time, entry);
+}
+
+static cl_int after_wait(cl_int status)
+{
+    collect();
+    return status;
+}
+
+static cl_int finish(cl_command_queue queue)
+{
+    return after_wait(driver->clFinish(queue));
+}
+
+static cl_int wait_for_events(cl_uint count, const cl_event *events)
+{
+    return after_wait(driver->clWaitForEvents(count, events));
+}
+
+static cl_int release_queue(cl_command_queue queue)
+{
+    collect();
+    return driver->clReleaseCommandQueue(queue);
+}
+
+/* `*event` is set only by the call that gives `status`. */
+static cl_int add_transfer(cl_int status, const cl_event *event, cl_event *wanted, bool has_waited)
+{
+    if (status == CL_SUCCESS) {
+        __sync_fetch_and_add(&board->transfers.n_launches, 1);
+        timing_add(*event, wanted, &board->transfers);
+    }
+    return has_waited ? after_wait(status) : status;
+}
+
+/* Reads and writes differ only in their names and a `const`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `Bytes` is a type. */
+#define DEFINE_TRANSFERS(way, Way, Bytes)                                                        \
+    static cl_int way##_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocks,            \
+                               size_t offset, size_t size, Bytes *bytes, cl_uint count,          \
+                               const cl_event *waits, cl_event *wanted)                          \
+    {                                                                                            \
+        cl_event event;                                                                          \
+        return add_transfer(driver->clEnqueue##Way##Buffer(queue, memory, blocks, offset, size,  \
+                                                           bytes, count, waits, &event),         \
+                            &event, wanted, blocks);                                             \
+    }                                                                                            \
+    static cl_int way##_block(cl_command_queue queue, cl_mem memory, cl_bool blocks,             \
+                              const size_t *origin, const size_t *host_origin,                   \
+                              const size_t *extent, size_t row, size_t slice, size_t host_row,   \
+                              size_t host_slice, Bytes *bytes, cl_uint count,                    \
+                              const cl_event *waits, cl_event *wanted)                           \
+    {                                                                                            \
+        cl_event event;                                                                          \
+        return add_transfer(driver->clEnqueue##Way##BufferRect(                                  \
+                                queue, memory, blocks, origin, host_origin, extent, row, slice,  \
+                                host_row, host_slice, bytes, count, waits, &event),              \
+                            &event, wanted, blocks);                                             \
+    }                                                                                            \
+    static cl_int way##_image(cl_command_queue queue, cl_mem memory, cl_bool blocks,             \
+                              const size_t *origin, const size_t *extent, size_t row,            \
+                              size_t slice, Bytes *bytes, cl_uint count, const cl_event *waits,  \
+                              cl_event *wanted)                                                  \
+    {                                                                                            \
+        cl_event event;                                                                          \
+        return add_transfer(driver->clEnqueue##Way##Image(queue, memory, blocks, origin, extent, \
+                                                          row, slice, bytes, count, waits,       \
+                                                          &event),                               \
+                            &event, wanted, blocks);                                             \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+DEFINE_TRANSFERS(read, Read, void)
+DEFINE_TRANSFERS(write, Write, const void)
+
+static void *map_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, cl_map_flags flags,
+                        size_t offset, size_t size, cl_uint count, const cl_event *waits,
+                        cl_event *wanted, cl_int *status)
+{
+    cl_event event;
+    void *bytes = driver->clEnqueueMapBuffer(queue, memory, blocks, flags, offset, size, count,
+                                             waits, &event, status);
+
+    add_transfer(bytes ? CL_SUCCESS : CL_MAP_FAILURE, &event, wanted, blocks);
+    return bytes;
+}
+
+static void *map_image(cl_command_queue queue, cl_mem memory, cl_bool blocks, cl_map_flags flags,
+                       const size_t *origin, const size_t *extent, size_t *row, size_t *slice,
+                       cl_uint count, const cl_event *waits, cl_event *wanted, cl_int *status)
+{
+    cl_event event;
+    void *bytes = driver->clEnqueueMapImage(queue, memory, blocks, flags, origin, extent, row,
+                                            slice, count, waits, &event, status);
+
+    add_transfer(bytes ? CL_SUCCESS : CL_MAP_FAILURE, &event, wanted, blocks);
+    return bytes;
+}
+
+static cl_int unmap(cl_command_queue queue, cl_mem memory, void *bytes, cl_uint count,
+                    const cl_event *waits, cl_event *wanted)
+{
+    cl_event event;
+
+    return add_transfer(driver->clEnqueueUnmapMemObject(queue, memory, bytes, count, waits, &event),
+                        &event, wanted, false);
+}
+
+static cl_command_queue note_queue(cl_command_queue queue, cl_command_queue_properties asked)
+{
+    layer_lock();
+    if (asked & CL_QUEUE_PROFILING_ENABLE)
+        g_hash_table_remove(untimed_queues, queue);
+    else
+        g_hash_table_add(untimed_queues, queue);
+    layer_unlock();
+    return queue;
+}
+
+static bool is_untimed(cl_command_queue queue)
+{
+    layer_lock();
+    bool is_listed = g_hash_table_contains(untimed_queues, queue);
+    layer_unlock();
+    return is_listed;
+}
+
+static cl_command_queue create_queue(cl_context context, cl_device_id device,
+                                     cl_command_queue_properties asked, cl_int *status)
+{
+    return note_queue(
+        driver->clCreateCommandQueue(context, device, asked | CL_QUEUE_PROFILING_ENABLE, status),
+        asked);
+}
+
+static cl_command_queue create_queue_with(cl_context context, cl_device_id device,
+                                          const cl_queue_properties *given, cl_int *status)
+{
+    g_autoptr(GArray) list = g_array_new(TRUE, FALSE, sizeof *given);
+    cl_queue_properties asked = 0;
+
+    for (; given && *given; given += 2) {
+        if (*given == CL_QUEUE_PROPERTIES)
+            asked = given[1];
+        else
+            g_array_append_vals(list, given, 2);
+    }
+    g_array_append_vals(
+        list, (cl_queue_properties[]){CL_QUEUE_PROPERTIES, asked | CL_QUEUE_PROFILING_ENABLE}, 2);
+    return note_queue(driver->clCreateCommandQueueWithProperties(
+                          context, device, (cl_queue_properties *)list->data, status),
+                      asked);
+}
+
+static cl_int get_queue_info(cl_command_queue queue, cl_command_queue_info name, size_t size,
+                             void *value, size_t *used)
+{
+    cl_int status = driver->clGetCommandQueueInfo(queue, name, size, value, used);
+
+    if (status == CL_SUCCESS && name == CL_QUEUE_PROPERTIES && value && is_untimed(queue))
+        *(cl_command_queue_properties *)value &=
+            ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
+    return status;
+}
+
+static cl_int get_times(cl_event event, cl_profiling_info name, size_t size, void *value,
+                        size_t *used)
+{
+    cl_command_queue queue = NULL;
+
+    driver->clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL);
+    return queue && is_untimed(queue)
+               ? CL_PROFILING_INFO_NOT_AVAILABLE
+               : driver->clGetEventProfilingInfo(event, name, size, value, used);
+}
+
+void timing_take_calls(cl_icd_dispatch *calls)
+{
+    untimed_queues = g_hash_table_new(NULL, NULL);
+    calls->clCreateCommandQueue = create_queue;
+    calls->clCreateCommandQueueWithProperties = create_queue_with;
+    calls->clGetCommandQueueInfo = get_queue_info;
+    calls->clGetEventProfilingInfo = get_times;
+    calls->clReleaseCommandQueue = release_queue;
+    calls->clFinish = finish;
+    calls->clWaitForEvents = wait_for_events;
+    calls->clEnqueueReadBuffer = read_buffer;
+    calls->clEnqueueReadBufferRect = read_block;
+    calls->clEnqueueReadImage = read_image;
+    calls->clEnqueueWriteBuffer = write_buffer;
+    calls->clEnqueueWriteBufferRect = write_block;
+    calls->clEnqueueWriteImage = write_image;
+    calls->clEnqueueMapBuffer = map_buffer;
+    calls->clEnqueueMapImage = map_image;
+    calls->clEnqueueUnmapMemObject = unmap;
+}

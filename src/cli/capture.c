@@ -1,0 +1,140 @@
+/* `agoge capture`, and any command on a folder of captures. */
+#include <json-glib/json-glib.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "cli.h"
+#include "terminal.h"
+
+static const int passed_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+static AgogeCapture *running;
+
+/* What a terminal sends, the program has got too. */
+static void pass_on(int number, siginfo_t *origin, void *context)
+{
+    if (origin->si_code != SI_KERNEL)
+        agoge_capture_send_signal(running, number);
+}
+
+/* A signal ends the program, and what it has launched so far is still captured. */
+static void await_program(AgogeCapture *capture)
+{
+    struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO};
+    struct sigaction earlier[G_N_ELEMENTS(passed_signals)];
+
+    running = capture;
+    for (size_t i = 0; i < G_N_ELEMENTS(passed_signals); i++)
+        sigaction(passed_signals[i], &passing, &earlier[i]);
+    agoge_capture_wait(capture);
+    for (size_t i = 0; i < G_N_ELEMENTS(passed_signals); i++)
+        sigaction(passed_signals[i], &earlier[i], NULL);
+}
+
+static AgogeCaptureSummary *capture_program(const AgogeSettings *settings, char **program,
+                                            GError **error)
+{
+    g_autoptr(AgogeCapture) capture =
+        agoge_capture_start(settings, (const char *const *)program, NULL, -1, error);
+    if (!capture)
+        return NULL;
+
+    await_program(capture);
+    signal(SIGXFSZ, SIG_IGN);
+    g_autoptr(AgogeSession) session = agoge_session_new(AGOGE_SESSION_ISOLATED);
+    return agoge_capture_finish(capture, session);
+}
+
+/* Standard output is the program's, and so is the exit status. */
+int cli_capture(char **words, char **program)
+{
+    bool as_json = g_strv_contains((const char *const *)words, "--json");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(AgogeSettings) settings =
+        agoge_settings_parse("capture", (const char *const *)words, &error);
+
+    if (settings &&
+        (agoge_settings_get_source_path(settings) || *agoge_settings_get_value_names(settings)))
+        g_set_error_literal(
+            &error, AGOGE_ERROR, AGOGE_ERROR_INPUT,
+            "the program comes after --, as in: agoge capture -o shots -- ./program");
+
+    g_autoptr(AgogeCaptureSummary) summary =
+        error ? NULL : capture_program(settings, program, &error);
+    if (!summary)
+        return cli_report_failure(error, as_json);
+
+    g_autofree char *text =
+        as_json ? agoge_capture_summary_to_json(summary) : agoge_capture_summary_to_text(summary);
+    fputs(text, as_json ? stdout : stderr);
+    if (summary->signal) {
+        fflush(stdout);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        signal(summary->signal, SIG_DFL);
+        raise(summary->signal);
+    }
+    return summary->exit_status;
+}
+
+static void begin_report(const char *project, bool is_first)
+{
+    g_autoptr(JsonNode) path = json_node_init_string(json_node_alloc(), project);
+    g_autofree char *quoted = json_to_string(path, FALSE);
+
+    printf("%s{\"path\":%s,\"report\":", is_first ? "{\"launches\":[" : ",", quoted);
+}
+
+/* For a test, a line is enough. */
+static int perform_one(const CliInvocation *invocation, const char *project, bool is_first)
+{
+    bool as_json = agoge_settings_get(invocation->settings, "json");
+    CliCommand command = *invocation->command;
+    CliInvocation own = {&command, invocation->settings, invocation->session,
+                         invocation->cancellable};
+
+    if (command.work == agoge_job_run || command.work == agoge_job_check)
+        command.describe = NULL;
+    agoge_settings_set_source(own.settings, project, NULL);
+    if (as_json)
+        begin_report(project, is_first);
+    else if (command.describe)
+        printf("%s%s\n", is_first ? "" : "\n", project);
+
+    g_autoptr(AgogeJob) job = agoge_job_new(own.session, own.settings);
+    int status = cli_perform(&own, job);
+    if (as_json)
+        putchar('}');
+    else if (!command.describe)
+        printf("%-6s  %s\n", status == 0 ? "ok" : "FAILED", project);
+    fflush(stdout);
+    return status;
+}
+
+int cli_perform_each(const CliInvocation *invocation)
+{
+    const AgogeSettings *settings = invocation->settings;
+    bool as_json = agoge_settings_get(settings, "json");
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) projects =
+        agoge_capture_list_projects(agoge_settings_get_source_path(settings), &error);
+    unsigned n_done = 0, n_failed = 0;
+    int status = 0;
+
+    if (projects &&
+        (*agoge_settings_get_list(settings, "output") ||
+         agoge_settings_get(settings, "destination") || agoge_settings_get(settings, "watch")))
+        g_set_error_literal(&error, AGOGE_ERROR, AGOGE_ERROR_INPUT,
+                            "-o and --watch are for one launch; name its launch.agoge");
+    if (error)
+        return cli_report_failure(error, as_json);
+    for (; projects[n_done] && (n_done == 0 || !cli_is_interrupted()); n_done++) {
+        int own = perform_one(invocation, projects[n_done], n_done == 0);
+        status = status ?: own;
+        n_failed += own != 0;
+    }
+    if (as_json)
+        printf("],\"status\":\"%s\"}\n", status == 0 ? "ok" : "failed");
+    else
+        printf("%u of %u launches passed\n", n_done - n_failed, g_strv_length(projects));
+    return status;
+}
