@@ -167,5 +167,6 @@ subdir('data')
 
 if get_option('tests')
   executable('calls-host', 'benchmarks/calls-host.c', dependencies: [agoge_dep, opencl])
+  executable('capturing-host', 'benchmarks/capturing-host.c', dependencies: opencl)
   subdir('tests')
 endif
