@@ -177,25 +177,28 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
         return driver->clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, n_waits,
                                               waits, wanted);
 
-    uint64_t ordinal = __sync_fetch_and_add(&known->counts->n_launches, 1);
-    Keeper *keeper = choose(known, ordinal, queue, rank, offset, global, local);
-    WaitList before = keeper ? keeper_read(keeper, (WaitList){n_waits, waits}, false)
-                             : (WaitList){n_waits, waits};
-    cl_event event = NULL;
-    cl_int status = driver->clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local,
-                                                   before.count, before.events, &event);
-    cl_event stand_in = keeper ? keeper_finish(keeper, status == CL_SUCCESS ? event : NULL) : NULL;
+    uint64_t n_items = 1;
+    for (cl_uint axis = 0; global && axis < MIN(rank, 3); axis++)
+        n_items *= global[axis];
 
-    if (status != CL_SUCCESS) {
-        __sync_fetch_and_sub(&known->counts->n_launches, 1);
-        return status;
-    }
-    timing_add(event, stand_in ? NULL : wanted, known->counts);
+    Timing timing = timing_begin(known->counts, n_items, wanted);
+    Keeper *keeper = choose(known, timing.ordinal, queue, rank, offset, global, local);
+    if (!keeper)
+        return timing_end(&timing, driver->clEnqueueNDRangeKernel(queue, kernel, rank, offset,
+                                                                  global, local, n_waits, waits,
+                                                                  timing_get_event(&timing)));
+
+    WaitList before = keeper_read(keeper, (WaitList){n_waits, waits}, false);
+    cl_int status = driver->clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local,
+                                                   before.count, before.events, &timing.event);
+    cl_event stand_in = keeper_finish(keeper, status == CL_SUCCESS ? timing.event : NULL);
+
+    timing.weight = 1;
     if (stand_in && wanted)
-        *wanted = stand_in;
+        *(cl_event *)g_steal_pointer(&timing.wanted) = stand_in;
     else if (stand_in)
         driver->clReleaseEvent(stand_in);
-    return status;
+    return timing_end(&timing, status);
 }
 
 static cl_int launch_one(cl_command_queue queue, cl_kernel kernel, cl_uint n_waits,

@@ -95,8 +95,26 @@ cl_event keeper_finish(Keeper *keeper, cl_event launch);
 typedef void (*AfterEvent)(cl_event event, bool has_completed, void *data);
 void timing_await(cl_event event, AfterEvent then, void *data);
 
-/* Adds the time of a command, whose event goes to `wanted` too unless that is NULL. */
-void timing_add(cl_event event, cl_event *wanted, AgogeBoardEntry *entry);
+/* One command that is counted, and perhaps timed. */
+typedef struct {
+    AgogeBoardEntry *entry;
+    uint64_t ordinal, n_items;
+    uint64_t weight;  /* the commands that it stands for; 0 if it is not timed */
+    cl_event *wanted; /* by the program, or NULL */
+    cl_event event;
+} Timing;
+
+/* `n_items` is its size: work-items or bytes. */
+Timing timing_begin(AgogeBoardEntry *entry, uint64_t n_items, cl_event *wanted);
+
+/* What to pass to the driver for the command's event. */
+static inline cl_event *timing_get_event(Timing *timing)
+{
+    return timing->weight > 0 ? &timing->event : timing->wanted;
+}
+
+/* Returns `status`, which is the driver's answer. */
+cl_int timing_end(Timing *timing, cl_int status);
 
 /* A child of fork() must not touch its parent's events. */
 void timing_forget(void);

@@ -94,6 +94,7 @@ static void describe_memory(cl_mem memory, AgogeGivenArgument *argument)
         root = g_steal_pointer(&whole);
         argument->origin += ask_memory(root, CL_MEM_OFFSET);
     }
+    argument->whole = (uintptr_t)root;
     if (ask_memory(root, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR)
         argument->origin += ask_memory(root, CL_MEM_HOST_PTR);
     else

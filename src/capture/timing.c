@@ -1,8 +1,14 @@
 /* The device's time for launches and transfers. Events are looked at when the program has waited
  * itself, or when many have piled up, so that the layer never makes it wait. */
 #include "capture/layer.h"
+#include "model/trace-terms.h"
 
-#define FEWEST_TO_COLLECT 256
+#define FEWEST_TO_COLLECT 64
+
+/* Timing a command takes 10 µs on a GPU, which is as long as a short one itself. */
+#define ALWAYS_TIMED 100
+#define NS_FOR_EACH_TIMING 1e6
+#define MOST_WEIGHT 256
 
 typedef struct {
     cl_event event;
@@ -35,8 +41,11 @@ static void collect(void)
     g_autoptr(GArray) taken = g_steal_pointer(&awaited);
     layer_unlock();
 
+    if (!taken)
+        return;
+
     guint n_left = 0;
-    for (guint i = 0; taken && i < taken->len; i++) {
+    for (guint i = 0; i < taken->len; i++) {
         if (!settle(&g_array_index(taken, AwaitedEvent, i)))
             g_array_index(taken, AwaitedEvent, n_left++) = g_array_index(taken, AwaitedEvent, i);
     }
@@ -67,7 +76,8 @@ void timing_forget(void)
 
 static void take_time(cl_event event, bool has_completed, void *data)
 {
-    AgogeBoardEntry *entry = data;
+    g_autofree Timing *timing = data;
+    AgogeBoardEntry *entry = timing->entry;
     cl_ulong start, end;
 
     if (driver->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start,
@@ -75,15 +85,37 @@ static void take_time(cl_event event, bool has_completed, void *data)
         driver->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) !=
             CL_SUCCESS)
         return;
-    __sync_fetch_and_add(&entry->nanoseconds, MAX(end, start) - start);
+    __sync_fetch_and_add(&entry->nanoseconds, timing->weight * (MAX(end, start) - start));
+    __sync_fetch_and_add(&entry->n_items, timing->weight * timing->n_items);
+    __sync_fetch_and_add(&entry->n_covered, timing->weight);
     __sync_fetch_and_add(&entry->n_timed, 1);
 }
 
-void timing_add(cl_event event, cl_event *wanted, AgogeBoardEntry *entry)
+/* Which ones are timed follows no pattern that a program's loop could share. */
+Timing timing_begin(AgogeBoardEntry *entry, uint64_t n_items, cl_event *wanted)
 {
-    if (wanted)
-        driver->clRetainEvent(*wanted = event);
-    timing_await(event, take_time, entry);
+    uint64_t ordinal = __sync_fetch_and_add(&entry->n_launches, 1);
+    double expected_ns =
+        (double)entry->nanoseconds * (double)n_items / (double)MAX(entry->n_items, 1);
+    uint64_t weight =
+        ordinal < ALWAYS_TIMED || entry->n_timed == 0
+            ? 1
+            : (uint64_t)CLAMP(NS_FOR_EACH_TIMING / MAX(expected_ns, 1), 1, MOST_WEIGHT);
+
+    return (Timing){entry, ordinal, n_items,
+                    agoge_mix((unsigned)ordinal) % weight == 0 ? weight : 0, wanted};
+}
+
+cl_int timing_end(Timing *timing, cl_int status)
+{
+    if (status != CL_SUCCESS) {
+        __sync_fetch_and_sub(&timing->entry->n_launches, 1);
+    } else if (timing->weight > 0) {
+        if (timing->wanted)
+            driver->clRetainEvent(*timing->wanted = timing->event);
+        timing_await(timing->event, take_time, g_memdup2(timing, sizeof *timing));
+    }
+    return status;
 }
 
 static cl_int after_wait(cl_int status)
@@ -108,50 +140,53 @@ static cl_int release_queue(cl_command_queue queue)
     return driver->clReleaseCommandQueue(queue);
 }
 
-/* `*event` is set only by the call that gives `status`. */
-static cl_int add_transfer(cl_int status, const cl_event *event, cl_event *wanted, bool has_waited)
+static Timing begin_transfer(const size_t *extent, cl_event *wanted)
 {
-    if (status == CL_SUCCESS) {
-        __sync_fetch_and_add(&board->transfers.n_launches, 1);
-        timing_add(*event, wanted, &board->transfers);
-    }
+    return timing_begin(&board->transfers, extent ? extent[0] * extent[1] * extent[2] : 0, wanted);
+}
+
+static cl_int end_transfer(Timing *timing, bool has_waited, cl_int status)
+{
+    timing_end(timing, status);
     return has_waited ? after_wait(status) : status;
 }
 
 /* Reads and writes differ only in their names and a `const`. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `Bytes` is a type. */
-#define DEFINE_TRANSFERS(way, Way, Bytes)                                                        \
-    static cl_int way##_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocks,            \
-                               size_t offset, size_t size, Bytes *bytes, cl_uint count,          \
-                               const cl_event *waits, cl_event *wanted)                          \
-    {                                                                                            \
-        cl_event event;                                                                          \
-        return add_transfer(driver->clEnqueue##Way##Buffer(queue, memory, blocks, offset, size,  \
-                                                           bytes, count, waits, &event),         \
-                            &event, wanted, blocks);                                             \
-    }                                                                                            \
-    static cl_int way##_block(cl_command_queue queue, cl_mem memory, cl_bool blocks,             \
-                              const size_t *origin, const size_t *host_origin,                   \
-                              const size_t *extent, size_t row, size_t slice, size_t host_row,   \
-                              size_t host_slice, Bytes *bytes, cl_uint count,                    \
-                              const cl_event *waits, cl_event *wanted)                           \
-    {                                                                                            \
-        cl_event event;                                                                          \
-        return add_transfer(driver->clEnqueue##Way##BufferRect(                                  \
-                                queue, memory, blocks, origin, host_origin, extent, row, slice,  \
-                                host_row, host_slice, bytes, count, waits, &event),              \
-                            &event, wanted, blocks);                                             \
-    }                                                                                            \
-    static cl_int way##_image(cl_command_queue queue, cl_mem memory, cl_bool blocks,             \
-                              const size_t *origin, const size_t *extent, size_t row,            \
-                              size_t slice, Bytes *bytes, cl_uint count, const cl_event *waits,  \
-                              cl_event *wanted)                                                  \
-    {                                                                                            \
-        cl_event event;                                                                          \
-        return add_transfer(driver->clEnqueue##Way##Image(queue, memory, blocks, origin, extent, \
-                                                          row, slice, bytes, count, waits,       \
-                                                          &event),                               \
-                            &event, wanted, blocks);                                             \
+#define DEFINE_TRANSFERS(way, Way, Bytes)                                                          \
+    static cl_int way##_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocks,              \
+                               size_t offset, size_t size, Bytes *bytes, cl_uint count,            \
+                               const cl_event *waits, cl_event *wanted)                            \
+    {                                                                                              \
+        Timing timing = begin_transfer((size_t[]){size, 1, 1}, wanted);                            \
+        return end_transfer(&timing, blocks,                                                       \
+                            driver->clEnqueue##Way##Buffer(queue, memory, blocks, offset, size,    \
+                                                           bytes, count, waits,                    \
+                                                           timing_get_event(&timing)));            \
+    }                                                                                              \
+    static cl_int way##_block(cl_command_queue queue, cl_mem memory, cl_bool blocks,               \
+                              const size_t *origin, const size_t *host_origin,                     \
+                              const size_t *extent, size_t row, size_t slice, size_t host_row,     \
+                              size_t host_slice, Bytes *bytes, cl_uint count,                      \
+                              const cl_event *waits, cl_event *wanted)                             \
+    {                                                                                              \
+        Timing timing = begin_transfer(extent, wanted);                                            \
+        return end_transfer(&timing, blocks,                                                       \
+                            driver->clEnqueue##Way##BufferRect(queue, memory, blocks, origin,      \
+                                                               host_origin, extent, row, slice,    \
+                                                               host_row, host_slice, bytes, count, \
+                                                               waits, timing_get_event(&timing))); \
+    }                                                                                              \
+    static cl_int way##_image(cl_command_queue queue, cl_mem memory, cl_bool blocks,               \
+                              const size_t *origin, const size_t *extent, size_t row,              \
+                              size_t slice, Bytes *bytes, cl_uint count, const cl_event *waits,    \
+                              cl_event *wanted)                                                    \
+    {                                                                                              \
+        Timing timing = begin_transfer(extent, wanted);                                            \
+        return end_transfer(&timing, blocks,                                                       \
+                            driver->clEnqueue##Way##Image(queue, memory, blocks, origin, extent,   \
+                                                          row, slice, bytes, count, waits,         \
+                                                          timing_get_event(&timing)));             \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -162,11 +197,11 @@ static void *map_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, c
                         size_t offset, size_t size, cl_uint count, const cl_event *waits,
                         cl_event *wanted, cl_int *status)
 {
-    cl_event event;
+    Timing timing = begin_transfer((size_t[]){size, 1, 1}, wanted);
     void *bytes = driver->clEnqueueMapBuffer(queue, memory, blocks, flags, offset, size, count,
-                                             waits, &event, status);
+                                             waits, timing_get_event(&timing), status);
 
-    add_transfer(bytes ? CL_SUCCESS : CL_MAP_FAILURE, &event, wanted, blocks);
+    end_transfer(&timing, blocks, bytes ? CL_SUCCESS : CL_MAP_FAILURE);
     return bytes;
 }
 
@@ -174,21 +209,21 @@ static void *map_image(cl_command_queue queue, cl_mem memory, cl_bool blocks, cl
                        const size_t *origin, const size_t *extent, size_t *row, size_t *slice,
                        cl_uint count, const cl_event *waits, cl_event *wanted, cl_int *status)
 {
-    cl_event event;
+    Timing timing = begin_transfer(extent, wanted);
     void *bytes = driver->clEnqueueMapImage(queue, memory, blocks, flags, origin, extent, row,
-                                            slice, count, waits, &event, status);
+                                            slice, count, waits, timing_get_event(&timing), status);
 
-    add_transfer(bytes ? CL_SUCCESS : CL_MAP_FAILURE, &event, wanted, blocks);
+    end_transfer(&timing, blocks, bytes ? CL_SUCCESS : CL_MAP_FAILURE);
     return bytes;
 }
 
 static cl_int unmap(cl_command_queue queue, cl_mem memory, void *bytes, cl_uint count,
                     const cl_event *waits, cl_event *wanted)
 {
-    cl_event event;
+    Timing timing = begin_transfer(NULL, wanted);
 
-    return add_transfer(driver->clEnqueueUnmapMemObject(queue, memory, bytes, count, waits, &event),
-                        &event, wanted, false);
+    return timing_end(&timing, driver->clEnqueueUnmapMemObject(queue, memory, bytes, count, waits,
+                                                               timing_get_event(&timing)));
 }
 
 static cl_command_queue note_queue(cl_command_queue queue, cl_command_queue_properties asked)

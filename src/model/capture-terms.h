@@ -25,8 +25,12 @@ enum {
 /* One for each name of a kernel, with the counts, and one for each build of it, with the rest. */
 typedef struct {
     uint64_t key; /* 0 while it is free */
-    uint64_t n_launches, n_timed, nanoseconds;
-    int is_taken; /* one of its launches is being kept, or was */
+    uint64_t n_launches;
+
+    /* Only some short launches are timed, and each of those stands for several. */
+    uint64_t n_timed, n_covered;
+    uint64_t nanoseconds, n_items; /* of those that are covered */
+    int is_taken;                  /* one of its launches is being kept, or was */
     char name[AGOGE_BOARD_TEXT_SIZE];
     char problem[AGOGE_BOARD_TEXT_SIZE];
 } AgogeBoardEntry;
@@ -64,9 +68,10 @@ typedef struct {
     uint64_t size;
     AgogeBlobName bytes; /* that it was set with */
 
-    /* Memory. Two overlap if they have one root, which is 0 for the host's memory. */
+    /* Memory. `whole` is the object that it is a part of, or itself. Two overlap if they have one
+     * root, which is `whole`, or 0 for the host's memory. */
     AgogeBlobName before, after;
-    uint64_t handle, root, origin, length;
+    uint64_t handle, whole, root, origin, length;
 
     unsigned order, depth; /* OpenCL's codes, as for the sampler */
     uint64_t extent[3];

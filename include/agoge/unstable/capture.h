@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 typedef struct {
     char *name;
     uint64_t n_launches;
-    uint64_t n_timed; /* fewer if the program did not wait for some */
+    uint64_t n_timed; /* if fewer, the time of the others is estimated from them */
     double ms, share; /* of the device's time for all kernels */
     char **projects;  /* the paths of its captured launches; ends with NULL */
     char **problems;  /* why others are not captured; likewise */
@@ -34,7 +34,8 @@ typedef struct AgogeCapture AgogeCapture;
 AGOGE_API AgogeCapture *agoge_capture_start(const AgogeSettings *settings, const char *const *argv,
                                             const char *directory, int output, GError **error);
 
-/* Safe in any thread and in a signal's handler. Does nothing once the program has ended. */
+/* Safe in any thread and in a signal's handler. Does nothing once the program has ended. With an
+ * `output`, its children get the signal too. */
 AGOGE_API void agoge_capture_send_signal(AgogeCapture *capture, int number);
 
 /* Until the program ends. */

@@ -52,6 +52,35 @@ size_t agoge_capture_find_owner(const AgogeCapturedLaunch *launch, size_t index)
     return owner;
 }
 
+static bool agree_afterwards(const AgogeCapturedLaunch *self, const AgogeGivenArgument *a,
+                             const AgogeGivenArgument *b)
+{
+    g_autoptr(GBytes) first = agoge_capture_read_blob(self->raw, &a->after, NULL);
+    g_autoptr(GBytes) second = agoge_capture_read_blob(self->raw, &b->after, NULL);
+    uint64_t start = MAX(a->origin, b->origin),
+             end = MIN(a->origin + a->length, b->origin + b->length);
+
+    return first && second &&
+           memcmp((const char *)g_bytes_get_data(first, NULL) + (start - a->origin),
+                  (const char *)g_bytes_get_data(second, NULL) + (start - b->origin),
+                  end - start) == 0;
+}
+
+/* A CPU works in the host's memory, but a GPU gives each buffer there a copy of its own. */
+static void part_copies(const AgogeCapturedLaunch *self)
+{
+    bool are_copies = false;
+
+    for (size_t i = 0; i < self->arguments->len; i++) {
+        for (size_t other = 0; other < i; other++)
+            are_copies |= interfere(self, i, other) &&
+                          get_given(self, i)->whole != get_given(self, other)->whole &&
+                          !agree_afterwards(self, get_given(self, i), get_given(self, other));
+    }
+    for (size_t i = 0; are_copies && i < self->arguments->len; i++)
+        get_given(self, i)->root = get_given(self, i)->whole;
+}
+
 static bool is_seen_alike(const AgogeCapturedLaunch *self, size_t owner)
 {
     const AgogeGivenArgument *first = get_given(self, owner);
@@ -135,6 +164,7 @@ bool agoge_capture_wrap_overlaps(AgogeCapturedLaunch *launch, const char *name, 
     g_autoptr(GString) call = g_string_new(NULL);
     const AgogeParam *const *params = launch->kernel->params;
 
+    part_copies(launch);
     for (size_t i = 0; i < launch->arguments->len; i++) {
         size_t owner = agoge_capture_find_owner(launch, i);
         bool is_part = !is_seen_alike(launch, owner);

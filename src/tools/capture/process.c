@@ -32,6 +32,7 @@ struct AgogeCapture {
     int board_file;
     AgogeBoard *board;
     int process; /* 0 once it has ended */
+    bool leads_group;
     int wait_status;
     bool changes_user;
     char *loader; /* the library that it was seen to use for OpenCL, or NULL */
@@ -93,17 +94,26 @@ static bool spawn(AgogeCapture *self, const char *const *argv, char **variables,
                   const char *directory, int output, GError **error)
 {
     posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t pipe_signal;
     pid_t process;
 
+    posix_spawnattr_init(&attributes);
     posix_spawn_file_actions_init(&actions);
     if (directory)
         posix_spawn_file_actions_addchdir_np(&actions, directory);
-    if (output >= 0) {
+    /* With no terminal, nothing else would stop its children. GLib's programs ignore SIGPIPE. */
+    if ((self->leads_group = output >= 0)) {
+        sigemptyset(&pipe_signal);
+        sigaddset(&pipe_signal, SIGPIPE);
+        posix_spawnattr_setsigdefault(&attributes, &pipe_signal);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
         posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
         posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     }
-    int failure = posix_spawnp(&process, *argv, &actions, NULL, (char **)argv, variables);
+    int failure = posix_spawnp(&process, *argv, &actions, &attributes, (char **)argv, variables);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (failure)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "cannot start '%s': %s", *argv,
@@ -156,7 +166,7 @@ void agoge_capture_send_signal(AgogeCapture *capture, int number)
     int process = g_atomic_int_get(&capture->process);
 
     if (process)
-        kill(process, number);
+        kill(capture->leads_group ? -process : process, number);
 }
 
 static char *find_loader(int process)

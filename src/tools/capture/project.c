@@ -59,7 +59,8 @@ static void add_options(const AgogeCapturedLaunch *self, const char *const *opti
         if (g_str_has_prefix(*options, "-I")) {
             g_autofree char *folder = g_build_filename(self->folder, *options + 2, NULL);
             g_mkdir_with_parents(folder, 0700);
-            g_ptr_array_add(includes, (char *)*options + 2);
+            if (!g_ptr_array_find_with_equal_func(includes, *options + 2, g_str_equal, NULL))
+                g_ptr_array_add(includes, (char *)*options + 2);
         } else if (g_str_has_prefix(*options, "-D") && !keeps_order) {
             g_ptr_array_add(defines, (char *)*options + 2);
         } else {
@@ -228,7 +229,9 @@ static bool fill(AgogeCapturedLaunch *self, AgogeSession *session, GError **erro
 
     g_autoptr(AgogeJob) wrapped =
         wrapper ? add_wrapper(self, session, wrapper_name, wrapper, error) : NULL;
-    g_key_file_set_integer(self->project, "project", "tolerance", 0);
+    /* Such a compiler rounds a text with bounds checks otherwise than the plain one. */
+    if (!agoge_driver_options_allow_reordering(agoge_job_get_source(job, 0)->driver_options))
+        g_key_file_set_integer(self->project, "project", "tolerance", 0);
     return (!wrapper || wrapped) && add_launch(self, error) && save(self, error);
 }
 

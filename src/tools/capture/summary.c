@@ -61,7 +61,9 @@ void agoge_summary_add_counts(GKeyFile *summary, const char *kernel, const Agoge
 
     add_count(summary, group, kernel ? "launches" : "transfers", entry->n_launches);
     add_count(summary, group, "timed", entry->n_timed);
-    add_count(summary, group, "nanoseconds", entry->nanoseconds);
+    add_count(summary, group, "nanoseconds",
+              (uint64_t)((double)entry->nanoseconds * (double)entry->n_launches /
+                         (double)MAX(entry->n_covered, 1)));
 }
 
 static char **get_list(GKeyFile *summary, const char *group, const char *key)
@@ -219,9 +221,9 @@ char *agoge_capture_summary_to_text(const AgogeCaptureSummary *summary)
                            agoge_format("%.1f%%", 100 * kernel->share), list_folders(kernel)},
                 5);
         if (kernel->n_timed < kernel->n_launches)
-            agoge_text_table_add_line(table, g_strdup_printf("  the time leaves out %" PRIu64
-                                                             " that the program did not wait for",
-                                                             kernel->n_launches - kernel->n_timed));
+            agoge_text_table_add_line(table, g_strdup_printf("  the time is estimated from %" PRIu64
+                                                             " of them",
+                                                             kernel->n_timed));
         for (char **problem = kernel->problems; *problem; problem++)
             agoge_text_table_add_line(table, g_strconcat("  not captured: ", *problem, NULL));
         n_projects += g_strv_length(kernel->projects);
