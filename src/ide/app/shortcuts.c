@@ -41,6 +41,8 @@ static const Shortcut shortcuts[] = {
     {"Files", "New kernel", "<Control>n <Control>t", "win.new"},
     {"Files", "Open", "<Control>o", "win.open"},
     {"Files", "Examples", "<Control>e", "win.examples"},
+    {"Files", "Capture a program", "<Control><Shift>k", "win.capture"},
+    {"Files", "Captured launches", "<Control><Shift>l", "win.captured-launches"},
     {"Files", "Save", "<Control>s", "win.save"},
     {"Files", "Save as", "<Control><Shift>s", "win.save-as"},
     {"Files", "Save the project", "<Control><Shift>p", "win.save-project"},

@@ -69,6 +69,10 @@ AgogeEditor *agoge_window_open_text(AgogeWindow *self, const char *path, bool as
 
 static void open_path(AgogeWindow *self, const char *path, bool as_copy)
 {
+    if (agoge_is_capture_path(path)) {
+        agoge_window_open_capture(self, path);
+        return;
+    }
     if (agoge_is_project_path(path)) {
         agoge_window_open_project(self, path, as_copy, false);
         return;
@@ -86,7 +90,8 @@ void agoge_window_open(AgogeWindow *self, GFile *file)
 
     if (!path) {
         agoge_window_toast(self, "Only local files can be opened");
-    } else if (g_file_test(path, G_FILE_TEST_EXISTS) || agoge_window_find_editor(self, path)) {
+    } else if (g_file_test(path, G_FILE_TEST_EXISTS) || agoge_window_find_editor(self, path) ||
+               agoge_is_capture_path(path)) {
         open_path(self, path, false);
     } else {
         g_autoptr(AgogeTextDocument) document = agoge_text_document_new(path, "", true);
@@ -217,13 +222,13 @@ static void on_open_path_chosen(void *self, const char *path)
 
 static void choose_and_open(GSimpleAction *action, GVariant *parameter, void *self)
 {
-    static const char *const extensions[] = {"cl", "h", "clh", "agoge", "clbin", NULL};
+    static const char *const extensions[] = {"cl", "h", "clh", "agoge", "clbin", "capture", NULL};
     AgogeEditor *editor = agoge_window_get_editor(self);
     g_autofree char *folder = editor ? find_folder(editor->document) : NULL;
 
     agoge_choose_file(self,
                       (AgogeFileQuestion){GTK_FILE_CHOOSER_ACTION_OPEN, "Open", folder, NULL,
-                                          "Kernels and Projects", extensions},
+                                          "Kernels, Projects and Captures", extensions},
                       on_open_path_chosen);
 }
 

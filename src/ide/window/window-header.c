@@ -28,6 +28,10 @@ static GMenu *make_main_menu(void)
     g_menu_append(section, "T_une…", "win.tune");
 
     section = add_section(menu);
+    g_menu_append(section, "Capture a Progra_m…", "win.capture");
+    g_menu_append(section, "Captured Launches", "win.captured-launches");
+
+    section = add_section(menu);
     g_menu_append(section, "_Copy as Command Line", "win.copy-command");
     g_menu_append(section, "Export _Host Code…", "win.export-host");
     g_menu_append(section, "Save Bi_nary…", "win.save-binary");

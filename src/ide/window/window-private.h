@@ -43,6 +43,7 @@ struct _AgogeWindow {
     AgogeAssistant *assistant;
     AgogeReplay *replay;
     AgogeProfileBrowser *browser;
+    GtkWindow *capture_window; /* NULL until it is needed */
 
     /* While the editor gives room to the debugger's panel or the profile's; or else 0. */
     int editor_share, lent_height, height_after_loan;
@@ -99,6 +100,11 @@ AgogeEditor *agoge_window_get_nth_editor(AgogeWindow *self, int position);
 AgogeEditor *agoge_window_find_editor(AgogeWindow *self, const char *path);
 void agoge_window_select(AgogeWindow *self, AgogeEditor *editor);
 void agoge_window_update_title(AgogeWindow *self);
+
+/* window-capture.c */
+void agoge_window_init_capture(AgogeWindow *self);
+bool agoge_is_capture_path(const char *path);
+void agoge_window_open_capture(AgogeWindow *self, const char *path);
 
 /* window-closing.c */
 void agoge_window_init_closing(AgogeWindow *self);

@@ -287,6 +287,7 @@ static void agoge_window_init(AgogeWindow *self)
     agoge_window_init_run(self);
     agoge_window_init_debug(self);
     agoge_window_init_profile(self);
+    agoge_window_init_capture(self);
     agoge_window_init_tabs(self);
     agoge_window_init_closing(self);
     agoge_window_set_setup(self, NULL);
