@@ -69,7 +69,7 @@ def read_counters() -> dict[str, dict[str, float]]:
 def read_profile(kernel: str, folder: Path) -> dict[str, float]:
     grid, local = ("x".join(map(str, sizes)) for sizes in GRIDS[kernel])
     values = [f"{path.stem}={path}" for path in folder.glob("*.npy")]
-    command = ["profile", KERNELS, "-k", kernel, *values, "--global", grid, "--local", local]
+    command = ["profile", str(KERNELS), "-k", kernel, *values, "--global", grid, "--local", local]
     report = json.loads(subprocess.check_output([BUILD / "agoge", *command, "--json"]))
     figures = {}
     for figure, key, kinds in zip(

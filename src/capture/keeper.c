@@ -72,20 +72,20 @@ static bool read_copy(Keeper *self, const AgogeGivenArgument *argument, void *by
     cl_mem memory = GSIZE_TO_POINTER(argument->handle);
     cl_context context = NULL;
     cl_event event;
-    cl_int status;
 
     driver->clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL);
-    cl_mem copy =
-        driver->clCreateBuffer(context, CL_MEM_READ_WRITE, argument->length, NULL, &status);
+    cl_mem copy = driver->clCreateBuffer(context, CL_MEM_READ_WRITE, argument->length, NULL, NULL);
     if (!copy)
-        return go_on(self, waits, status, NULL);
+        return agoge_fail(&self->failure, AGOGE_ERROR_DEVICE,
+                          "the device has no room for a copy of its data");
 
-    status = argument->kind == AGOGE_GIVEN_IMAGE
-                 ? driver->clEnqueueCopyImageToBuffer(self->queue, memory, copy, (size_t[3]){0},
-                                                      argument->extent, 0, waits->count,
-                                                      waits->events, &event)
-                 : driver->clEnqueueCopyBuffer(self->queue, memory, copy, 0, 0, argument->length,
-                                               waits->count, waits->events, &event);
+    cl_int status =
+        argument->kind == AGOGE_GIVEN_IMAGE
+            ? driver->clEnqueueCopyImageToBuffer(self->queue, memory, copy, (size_t[3]){0},
+                                                 argument->extent, 0, waits->count, waits->events,
+                                                 &event)
+            : driver->clEnqueueCopyBuffer(self->queue, memory, copy, 0, 0, argument->length,
+                                          waits->count, waits->events, &event);
     bool is_queued =
         go_on(self, waits, status, &event) &&
         go_on(self, waits,
@@ -178,8 +178,7 @@ static void end(cl_event event, bool has_completed, void *data)
     g_free(self);
 }
 
-/* A launch may wait for an event that the program sets only later, and then nobody can wait for it
- * here. */
+/* Where nobody may wait, the program waits for the last read in place of the launch. */
 cl_event keeper_finish(Keeper *self, cl_event launch)
 {
     self->was_refused = !launch;
@@ -193,9 +192,9 @@ cl_event keeper_finish(Keeper *self, cl_event launch)
     }
 
     cl_event last = self->last;
-    if (last && objects_have_unset_event()) {
+    if (last && !events_allow_waiting()) {
         if (launch)
-            driver->clRetainEvent(last);
+            events_add_stand_in(last, launch);
         timing_await(last, end, self);
         return launch ? last : NULL;
     }

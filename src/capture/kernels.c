@@ -198,7 +198,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
         *(cl_event *)g_steal_pointer(&timing.wanted) = stand_in;
     else if (stand_in)
         driver->clReleaseEvent(stand_in);
-    return timing_end(&timing, status);
+    timing_end(&timing, status);
+    timing_collect();
+    return status;
 }
 
 static cl_int launch_one(cl_command_queue queue, cl_kernel kernel, cl_uint n_waits,

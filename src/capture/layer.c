@@ -35,6 +35,7 @@ static void begin(void)
     pthread_atfork(layer_lock, layer_unlock, begin_child);
     programs_take_calls(&calls);
     objects_take_calls(&calls);
+    events_take_calls(&calls);
     kernels_take_calls(&calls);
     timing_take_calls(&calls);
 }

@@ -21,6 +21,7 @@ void layer_unlock(void);
 /* Each file puts in the calls that it replaces. */
 void programs_take_calls(cl_icd_dispatch *calls);
 void objects_take_calls(cl_icd_dispatch *calls);
+void events_take_calls(cl_icd_dispatch *calls);
 void kernels_take_calls(cl_icd_dispatch *calls);
 void timing_take_calls(cl_icd_dispatch *calls);
 
@@ -43,14 +44,31 @@ bool board_store_record(const void *bytes, size_t size, GError **error);
 
 /* sources.c. Builds are values of AGOGE_BUILD_TYPE, which these return with a full reference. */
 
+#define MAIN_NAME "kernel.cl"
+
+typedef struct {
+    GPtrArray *paths, *texts, *options;
+} BuildParts;
+
+BuildParts parts_new(void);
+void parts_clear(BuildParts *parts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BuildParts, parts_clear)
+
+/* Takes both. */
+void parts_add_file(BuildParts *parts, char *path, char *text);
+GVariant *parts_finish(const BuildParts *parts, const char *problem);
+
 GVariant *build_from_problem(const char *problem);
 
 /* Reads the headers now, since a program may remove them after its build. `names` and `texts` are
  * further headers, and end with NULL. */
 GVariant *build_from_source(const char *text, const char *options, const char *const *names,
                             const char *const *texts);
-GVariant *build_from_units(const GPtrArray *units);
 const char *build_get_problem(GVariant *build);
+
+/* linking.c */
+
+GVariant *build_from_units(const GPtrArray *units);
 
 /* programs.c */
 
@@ -62,7 +80,15 @@ GVariant *program_get_build(cl_program program, AgogeBlobName *digest);
 /* If its bytes are the handle of a sampler, a buffer or an image, this fills in what that is. */
 void object_describe(const void *bytes, AgogeGivenArgument *argument);
 
-bool objects_have_unset_event(void);
+/* events.c */
+
+/* Not in a driver's callback, nor while a command may wait for an event that the program has yet to
+ * set. */
+bool events_allow_waiting(void);
+
+/* Gives `own` a reference for the program, to which it then looks like `launch`. */
+void events_add_stand_in(cl_event own, cl_event launch);
+cl_event events_find_original(cl_event event);
 
 /* keeper.c: one launch that is being kept. */
 
@@ -83,11 +109,11 @@ Keeper *keeper_new(AgogeBoardEntry *entry, GVariant *build, const AgogeLaunchRec
                    const SetArgument *arguments, cl_command_queue queue);
 
 /* Queues reads of all its memory after `waits`, and returns what the next command must wait for. */
-WaitList keeper_read(Keeper *keeper, WaitList waits, bool is_after);
+WaitList keeper_read(Keeper *self, WaitList waits, bool is_after);
 
 /* Takes the keeper. `launch` is NULL if the driver refused that. If it has to go on later, it
  * returns an event that the program must get in place of the launch's. */
-cl_event keeper_finish(Keeper *keeper, cl_event launch);
+cl_event keeper_finish(Keeper *self, cl_event launch);
 
 /* timing.c */
 
@@ -115,6 +141,9 @@ static inline cl_event *timing_get_event(Timing *timing)
 
 /* Returns `status`, which is the driver's answer. */
 cl_int timing_end(Timing *timing, cl_int status);
+
+/* Settles the events that have ended. */
+void timing_collect(void);
 
 /* A child of fork() must not touch its parent's events. */
 void timing_forget(void);

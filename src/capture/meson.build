@@ -1,8 +1,10 @@
 capture_sources = files(
   'board.c',
+  'events.c',
   'keeper.c',
   'kernels.c',
   'layer.c',
+  'linking.c',
   'objects.c',
   'programs.c',
   'sources.c',

@@ -6,7 +6,6 @@
 
 /* From a handle to an AgogeGivenArgument, which is filled in for a sampler. */
 static GHashTable *objects;
-static int n_unset_events;
 
 static void add(void *handle, const AgogeGivenArgument *facts)
 {
@@ -180,27 +179,6 @@ static cl_sampler create_sampler_with(cl_context context, const cl_sampler_prope
     return add_sampler(driver->clCreateSamplerWithProperties(context, properties, status));
 }
 
-static cl_event create_event(cl_context context, cl_int *status)
-{
-    cl_event event = driver->clCreateUserEvent(context, status);
-
-    g_atomic_int_add(&n_unset_events, event != NULL);
-    return event;
-}
-
-static cl_int set_event(cl_event event, cl_int value)
-{
-    cl_int status = driver->clSetUserEventStatus(event, value);
-
-    g_atomic_int_add(&n_unset_events, -(status == CL_SUCCESS));
-    return status;
-}
-
-bool objects_have_unset_event(void)
-{
-    return g_atomic_int_get(&n_unset_events) > 0;
-}
-
 void objects_take_calls(cl_icd_dispatch *calls)
 {
     objects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -213,6 +191,4 @@ void objects_take_calls(cl_icd_dispatch *calls)
     calls->clCreateImage3D = create_image_3d;
     calls->clCreateSampler = create_sampler;
     calls->clCreateSamplerWithProperties = create_sampler_with;
-    calls->clCreateUserEvent = create_event;
-    calls->clSetUserEventStatus = set_event;
 }

@@ -226,6 +226,20 @@ static cl_int compile_program(cl_program program, cl_uint count, const cl_device
                                     then, data);
 }
 
+typedef struct {
+    GPtrArray *units;
+    AfterBuild then;
+    void *data;
+} Linking;
+
+/* It may come before the link has returned, and make kernels. */
+static void CL_CALLBACK after_link(cl_program program, void *data)
+{
+    g_autofree Linking *linking = data;
+
+    linking->then(remember(program, NULL, linking->units), linking->data);
+}
+
 static cl_program link_programs(cl_context context, cl_uint count, const cl_device_id *devices,
                                 const char *options, cl_uint n_parts, const cl_program *parts,
                                 AfterBuild then, void *data, cl_int *status)
@@ -234,8 +248,12 @@ static cl_program link_programs(cl_context context, cl_uint count, const cl_devi
 
     for (cl_uint i = 0; parts && i < n_parts; i++)
         add_units(units, parts[i]);
+    if (then)
+        return driver->clLinkProgram(context, count, devices, options, n_parts, parts, after_link,
+                                     g_memdup2(&(Linking){units, then, data}, sizeof(Linking)),
+                                     status);
     return remember(
-        driver->clLinkProgram(context, count, devices, options, n_parts, parts, then, data, status),
+        driver->clLinkProgram(context, count, devices, options, n_parts, parts, NULL, data, status),
         NULL, units);
 }
 

@@ -1,5 +1,7 @@
 /* The device's time for launches and transfers. Events are looked at when the program has waited
  * itself, or when many have piled up, so that the layer never makes it wait. */
+#include <stdlib.h>
+
 #include "capture/layer.h"
 #include "model/trace-terms.h"
 
@@ -35,7 +37,7 @@ static bool settle(const AwaitedEvent *own)
     return true;
 }
 
-static void collect(void)
+void timing_collect(void)
 {
     layer_lock();
     g_autoptr(GArray) taken = g_steal_pointer(&awaited);
@@ -66,7 +68,7 @@ void timing_await(cl_event event, AfterEvent then, void *data)
     bool is_due = awaited->len >= next_collection;
     layer_unlock();
     if (is_due)
-        collect();
+        timing_collect();
 }
 
 void timing_forget(void)
@@ -120,7 +122,7 @@ cl_int timing_end(Timing *timing, cl_int status)
 
 static cl_int after_wait(cl_int status)
 {
-    collect();
+    timing_collect();
     return status;
 }
 
@@ -136,7 +138,7 @@ static cl_int wait_for_events(cl_uint count, const cl_event *events)
 
 static cl_int release_queue(cl_command_queue queue)
 {
-    collect();
+    timing_collect();
     return driver->clReleaseCommandQueue(queue);
 }
 
@@ -226,9 +228,13 @@ static cl_int unmap(cl_command_queue queue, cl_mem memory, void *bytes, cl_uint 
                                                                timing_get_event(&timing)));
 }
 
+/* By now the driver has set up its own end, and so that comes after the last look at the events. */
 static cl_command_queue note_queue(cl_command_queue queue, cl_command_queue_properties asked)
 {
+    static bool collects_at_exit;
+
     layer_lock();
+    collects_at_exit = collects_at_exit || atexit(timing_collect) == 0;
     if (asked & CL_QUEUE_PROFILING_ENABLE)
         g_hash_table_remove(untimed_queues, queue);
     else
@@ -289,9 +295,9 @@ static cl_int get_times(cl_event event, cl_profiling_info name, size_t size, voi
     cl_command_queue queue = NULL;
 
     driver->clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL);
-    return queue && is_untimed(queue)
-               ? CL_PROFILING_INFO_NOT_AVAILABLE
-               : driver->clGetEventProfilingInfo(event, name, size, value, used);
+    return queue && is_untimed(queue) ? CL_PROFILING_INFO_NOT_AVAILABLE
+                                      : driver->clGetEventProfilingInfo(events_find_original(event),
+                                                                        name, size, value, used);
 }
 
 void timing_take_calls(cl_icd_dispatch *calls)

@@ -34,6 +34,8 @@ static void await_program(AgogeCapture *capture)
 static AgogeCaptureSummary *capture_program(const AgogeSettings *settings, char **program,
                                             GError **error)
 {
+    /* If that were ignored, the program's exit status would be lost. */
+    signal(SIGCHLD, SIG_DFL);
     g_autoptr(AgogeCapture) capture =
         agoge_capture_start(settings, (const char *const *)program, NULL, -1, error);
     if (!capture)
@@ -66,7 +68,7 @@ int cli_capture(char **words, char **program)
 
     g_autofree char *text =
         as_json ? agoge_capture_summary_to_json(summary) : agoge_capture_summary_to_text(summary);
-    fputs(text, as_json ? stdout : stderr);
+    fprintf(as_json ? stdout : stderr, "%s%s", as_json ? "\n" : "", text);
     if (summary->signal) {
         fflush(stdout);
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});
@@ -125,7 +127,7 @@ int cli_perform_each(const CliInvocation *invocation)
          agoge_settings_get(settings, "destination") || agoge_settings_get(settings, "watch")))
         g_set_error_literal(&error, AGOGE_ERROR, AGOGE_ERROR_INPUT,
                             "-o and --watch are for one launch; name its launch.agoge");
-    if (error)
+    if (!projects || error)
         return cli_report_failure(error, as_json);
     for (; projects[n_done] && (n_done == 0 || !cli_is_interrupted()); n_done++) {
         int own = perform_one(invocation, projects[n_done], n_done == 0);

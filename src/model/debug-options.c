@@ -83,7 +83,9 @@ bool agoge_settings_names_probe(const AgogeSettings *settings, const char *name)
         const char *variable;
         AgogePlace line;
 
-        agoge_probe_parse(*text, &variable, &line);
+        if (!agoge_probe_parse(*text, &variable, &line))
+            continue;
+
         g_autofree char *longer = agoge_probe_name_with_line(variable, &line);
         if (g_str_equal(name, variable) || g_str_equal(name, longer))
             return true;

@@ -27,7 +27,7 @@ static bool is_marked_null(const AgogeSchedule *schedule, const AgogeParam *para
            !agoge_schedule_is_given(schedule, binding);
 }
 
-static bool can_share(const AgogeParam *a, const AgogeParam *b)
+bool agoge_params_can_share(const AgogeParam *a, const AgogeParam *b)
 {
     if (a->kind != b->kind || a->kind == AGOGE_KIND_IMAGE)
         return a->kind == b->kind && a->image_kind == b->image_kind;
@@ -46,7 +46,7 @@ static bool bind_array(AgogeSchedule *schedule, AgogeTask *task, const AgogePara
         return agoge_fail(error, AGOGE_ERROR_INPUT, "a buffer or an image takes a value's name");
     if (!variable)
         variable = agoge_schedule_add_variable(schedule, name, param);
-    if (!can_share(variable->param, param))
+    if (!agoge_params_can_share(variable->param, param))
         return agoge_fail(
             error, AGOGE_ERROR_INPUT, "'%s' is of %s here, but of %s%s in an earlier step", name,
             param->type_name,
@@ -86,7 +86,9 @@ static bool bind_task(AgogeSchedule *schedule, AgogeTask *task, GError **error)
     for (size_t i = 0; i < kernel->n_params; i++) {
         const AgogeParam *param = kernel->params[i];
         const AgogeBinding *binding = &task->bindings[i];
-        bool is_null = is_given_null(schedule, binding->text) ||
+        bool is_null = (binding->key && agoge_value_is_null(binding->text)) ||
+                       agoge_value_is_null(
+                           agoge_settings_get_value(schedule->request.settings, binding->text)) ||
                        is_marked_null(schedule, param, binding->text);
         if (is_array(param) && !is_null && !bind_array(schedule, task, param, error))
             return agoge_binding_blame(task, i, error);

@@ -286,3 +286,6 @@ bool agoge_schedule_keeps_windows(const AgogeSchedule *schedule, const AgogeSche
                                   unsigned position);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeSchedule, agoge_schedule_free)
+
+/* Whether one value of a project can go to both, which are buffers or images. */
+bool agoge_params_can_share(const AgogeParam *a, const AgogeParam *b);

@@ -34,7 +34,7 @@ def capture(agoge, script, *words, status=0):
         "capture", "-o", "shots", "--json", *words, "--", *write_host(agoge, script), status=status
     )
     *printed, report = done.stdout.splitlines()
-    return printed, {one["name"]: one for one in json.loads(report)["kernels"]}
+    return list(filter(None, printed)), {one["name"]: one for one in json.loads(report)["kernels"]}
 
 
 def replay(agoge, count):
@@ -66,7 +66,8 @@ def test_a_launch_is_a_project_with_its_grid_its_inputs_and_its_outputs(agoge):
         }'''
         gain = np.array((1, 2), np.dtype([("tag", "i1"), ("by", "f4")], align=True))
         out = buffer(-ramp)
-        made = kernel(build(source, "-D SHIFT=10 -DTAG=(2-1) -cl-mad-enable"), "stir", buffer(ramp), out, 0, gain,
+        made = kernel(build(source, "-D SHIFT=10 -DTAG=(2-1) -cl-mad-enable"), "stir",
+                buffer(ramp), out, 0, gain,
                       (32,), np.float32([0.1, 100]), np.int64(2**60 + 1))
         for _ in range(3):
             launch(made, [16], [8], [4])
@@ -137,7 +138,10 @@ def test_a_kernel_and_a_launch_can_be_chosen_and_added_to_a_folder(agoge):
     assert "'scale' has no launch 3: they count from 0, and the last is 2" in missing.stderr
 
 
-SHIFT = "kernel void shift(global const float *a, global %s *b) { for (int i = 0; i < 40; i++) b[i + 1] = a[i] + 1; }"
+SHIFT = """kernel void shift(global const float *a, global %s *b) {
+    for (int i = 0; i < 40; i++)
+        b[i + 1] = a[i] + 1;
+}"""
 
 
 @pytest.mark.parametrize(
@@ -154,6 +158,7 @@ SHIFT = "kernel void shift(global const float *a, global %s *b) { for (int i = 0
             "buffer(data, COPY_HOST | NO_HOST_ACCESS), buffer(data, COPY_HOST | NO_HOST_ACCESS)",
         ),
         ("float4", "whole, buffer(data[:170])"),
+        ("float2", "whole, whole"),
     ],
 )
 def test_memory_is_shared_as_in_the_program(agoge, element, arguments):
@@ -170,7 +175,8 @@ def test_images_and_samplers_are_as_the_kernel_saw_them(agoge):
     capture(
         agoge,
         """
-        source = '''kernel void blend(read_only image2d_t grey, read_only image2d_t colour, sampler_t how,
+        source = '''kernel void blend(read_only image2d_t grey, read_only image2d_t colour,
+                sampler_t how,
                                       write_only image2d_t out) {
             int2 at = (int2)(get_global_id(0), get_global_id(1));
             float2 far = convert_float2(at) * 0.375f;
@@ -178,7 +184,8 @@ def test_images_and_samplers_are_as_the_kernel_saw_them(agoge):
         }'''
         colour = np.arange(4 * 8 * 4, dtype="u1").reshape(4, 8, 4)
         how = make("clCreateSampler", context, 1, 0x1133, 0x1140)
-        made = kernel(build(source), "blend", image(ramp.reshape(8, 8), RED, FLOAT), image(colour, BGRA, UNORM_8),
+        made = kernel(build(source), "blend", image(ramp.reshape(8, 8), RED, FLOAT), image(colour,
+                BGRA, UNORM_8),
                       how, image(np.full((8, 8, 4), 9, "f4"), RGBA, FLOAT))
         launch(made, [4, 2])
         """,
@@ -204,7 +211,8 @@ def test_headers_are_taken_before_the_program_removes_them(agoge):
             with open(path, "w") as file:
                 file.write(text + "\\n")
         includes = f'#include <deep/a.h>\\n#include "{os.getcwd()}/inc/c.h"\\n#include "here.h"\\n'
-        program = build(includes + SCALE.replace("by;", "by * B * C * D;"), f"-I {os.getcwd()}/inc -I.")
+        program = build(includes + SCALE.replace("by;", "by * B * C * D;"),
+                f"-I {os.getcwd()}/inc -I.")
         shutil.rmtree("inc")
         os.remove("here.h")
         launch(kernel(program, "scale", buffer(ramp), np.float32(1)), [64])
@@ -220,7 +228,8 @@ def test_parts_that_are_compiled_and_linked_keep_their_own_macros(agoge):
         agoge,
         """
         header = from_source("float gain(void);")
-        parts = [from_source('#include "gain.h"\\n#define OWN 7\\nfloat gain(void) { return N * OWN; }'),
+        parts = [from_source('#include "gain.h"\\n#define OWN 7\\n'
+                             'float gain(void) { return N * OWN; }'),
                  from_source('#include "gain.h"\\n#ifndef OWN\\n#define OWN 1\\n#endif\\n'
                              + SCALE.replace("by;", "gain() + N * OWN;"))]
         for one, options in zip(parts, ["-DN=10", "-DN=2"]):
@@ -238,9 +247,10 @@ CACHING = """
     program = None
     if os.path.exists("cache.bin"):
         binary = np.fromfile("cache.bin", "u1")
-        program = make("clCreateProgramWithBinary", context, 1, [device], [binary.size], [binary.ctypes.data], None)
+        program = make("clCreateProgramWithBinary", context, 1, [device], [binary.size],
+                [binary.ctypes.data], None)
     if not program:
-        program = build(SCALE + f"// {os.getcwd()}\\nconstant int own = {hash(os.getcwd()) % 10**9};")
+        program = build(SCALE + f"constant int own = {os.getpid()};")
         binary = np.zeros(ask("clGetProgramInfo", program, 0x1165, 8), "u1")
         call("clGetProgramInfo", program, 0x1166, 8, [binary.ctypes.data], None)
         binary.tofile("cache.bin")
@@ -269,7 +279,8 @@ def test_shared_virtual_memory_is_listed(agoge):
         """
         library.clSVMAlloc.restype = c.c_void_p
         made = kernel(build(SCALE), "scale", 0, np.float32(2))
-        call("clSetKernelArgSVMPointer", made, 0, attempt("clSVMAlloc", context, READ_WRITE, 256, 0))
+        call("clSetKernelArgSVMPointer", made, 0, attempt("clSVMAlloc", context, READ_WRITE, 256,
+                0))
         launch(made, [64])
         call("clFinish", queue)
         """,
@@ -286,7 +297,8 @@ def test_a_launch_that_waits_for_the_program_does_not_hang_it(agoge):
         gate, x, free = make("clCreateUserEvent", context), buffer(ramp), new_queue(1)
         filled, fives = np.zeros(1, "u8"), np.full(64, 5, "f4")
         call("clEnqueueWriteBuffer", queue, x, 0, 0, 256, fives, 1, [gate], filled)
-        done = launch(kernel(build(SCALE), "scale", x, np.float32(2)), [64], on=free, after=[int(filled[0])])
+        done = launch(kernel(build(SCALE), "scale", x, np.float32(2)), [64], on=free,
+                after=[int(filled[0])])
         call("clSetUserEventStatus", gate, 0)
         call("clWaitForEvents", 1, [done])
         print(read(x, 1), ask("clGetCommandQueueInfo", free, 0x1093, 8))
@@ -298,12 +310,67 @@ def test_a_launch_that_waits_for_the_program_does_not_hang_it(agoge):
     replay(agoge, 1)
 
 
+def test_a_launch_from_a_callback_is_kept_with_its_own_event(agoge, monkeypatch):
+    monkeypatch.setenv("POCL_MAX_PTHREAD_COUNT", "1")
+    printed, kernels = capture(
+        agoge,
+        """
+        import queue as messages, time
+        made, events = kernel(build(SCALE), "scale", buffer(ramp), np.float32(2)), messages.Queue()
+        gate, marker = make("clCreateUserEvent", context), np.zeros(1, "u8")
+        then = c.CFUNCTYPE(None)(lambda: events.put(launch(made, [64])))
+        call("clEnqueueMarkerWithWaitList", queue, 1, [gate], marker)
+        call("clSetEventCallback", int(marker[0]), 0, c.cast(then, c.c_void_p).value, None)
+        call("clSetUserEventStatus", gate, 0)
+        call("clFlush", queue)
+        event = events.get()
+        call("clFlush", queue)
+        while ask("clGetEventInfo", event, 0x11D3, 8):
+            time.sleep(0.01)
+        print(hex(ask("clGetEventInfo", event, 0x11D1, 8)))
+        """,
+    )
+
+    assert (printed, kernels["scale"]["timed"]) == (["0x11f0"], 1)
+    replay(agoge, 1)
+
+
+def test_awkward_names_and_options_replay(agoge):
+    script = """
+        source = "kernel void k(global float *null) { null[0] = SUM * 2; }"
+        launch(kernel(build(source, '-DSUM="1+2"'), "k", buffer(ramp)), [1])
+    """
+    capture(agoge, script)
+
+    assert load("shots/001-k/null-expected.bin")[0] == 5
+    replay(agoge, 1)
+
+
+def test_linked_parts_whose_macros_would_clash_are_listed(agoge):
+    agoge.write("fast.h", "#define FAST 1\n")
+    _, kernels = capture(
+        agoge,
+        """
+        parts = [from_source('#include "fast.h"\\nint fast(void) { return FAST; }'),
+                 from_source("#ifdef FAST\\n#error\\n#endif\\n" + SCALE)]
+        for one in parts:
+            call("clCompileProgram", one, 0, None, "-I.", 0, None, None, None, None)
+        program = make("clLinkProgram", context, 0, None, None, 2, parts, None, None)
+        launch(kernel(program, "scale", buffer(ramp), np.float32(0)), [64])
+        call("clFinish", queue)
+        """,
+    )
+
+    assert "macros would clash" in kernels["scale"]["problems"][0]
+
+
 def test_a_refused_launch_is_none(agoge):
     printed, kernels = capture(
         agoge,
         """
         made = kernel(build(SCALE), "scale", buffer(ramp), np.float32(2))
-        print(attempt("clEnqueueNDRangeKernel", queue, made, 1, None, [64], [1 << 20], 0, None, None) < 0)
+        print(attempt("clEnqueueNDRangeKernel", queue, made, 1, None, [64], [1 << 20], 0, None,
+                None) < 0)
         launch(made, [64])
         """,
     )
@@ -327,7 +394,7 @@ def test_threads_and_children_share_one_capture(agoge):
             for _ in range(300):
                 launch(made, [64], on=own)
             call("clFinish", own)
-        children = [] if sys.argv[1:] else [subprocess.Popen([sys.executable, "host.py", "child"])]
+        children = [] if sys.argv[1:] else [subprocess.Popen([sys.executable, "host.py", "-"])]
         threads = [threading.Thread(target=work, args=[name]) for name in ["scale", "other"] * 2]
         [one.start() for one in threads]
         [one.join() for one in threads]

@@ -17,7 +17,7 @@ def test_ffmpeg_gives_the_same_frames_and_its_launches_replay(agoge):
     done = agoge("capture", "-o", "shots", "--json", "--", "ffmpeg", "-nostdin", *words.split())
     frames, _, report = done.stdout.rstrip().rpartition("\n")
 
-    assert frames == plain.rstrip()
+    assert frames == plain
     assert [one["launches"] for one in json.loads(report)["kernels"]] == [6, 6]
     replay(agoge, 2)
 

@@ -1,4 +1,4 @@
-"""The figures of `agoge profile`, against calculations in Python. AGOGE_TEST_DEVICE picks the device."""
+"""The figures of `agoge profile`, against calculations in Python."""
 
 import numpy as np
 import pytest
@@ -238,7 +238,8 @@ def test_the_older_language_is_profiled_too(agoge):
 
 def test_warps_run_along_a_grid_that_no_group_divides(agoge):
     source = """kernel void k(global const float *in, global float *out) {
-        out[get_global_id(0) * 263 + get_global_id(1)] = in[get_global_id(1) * 263 + get_global_id(0)];
+        int x = get_global_id(0), y = get_global_id(1);
+        out[x * 263 + y] = in[y * 263 + x];
     }"""
     found = profile(agoge, source, "in=iota:263x263 out=zeros:263x263 --global 263x263")
 

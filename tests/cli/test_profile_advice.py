@@ -106,6 +106,6 @@ def test_a_flaw_of_the_grid_is_not_blamed_on_the_text(agoge, words, kind, change
     ("power", "change"), [("0.5f", "sqrt(x)"), ("5.0f", "product"), ("2.2f", "NaN for a negative")]
 )
 def test_advice_on_a_power_keeps_its_value(agoge, power, change):
-    source = f"kernel void k(global float *x) {{ x[get_global_id(0)] = pow(x[get_global_id(0)], {power}); }}"
+    source = f"kernel void k(global float *x) {{ x += get_global_id(0); *x = pow(*x, {power}); }}"
 
     assert change in profile(agoge, source, f"x=random:{SIDE * SIDE}")["advice"][0]["message"]

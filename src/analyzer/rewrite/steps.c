@@ -34,7 +34,8 @@ static void put_before(Syntax *statement, const char *events, const char *skips)
 /* A traced loop is many times as long, and some that are unrolled take minutes to compile. */
 static void drop_hints(Rewriter *self, const Syntax *loop)
 {
-    for (const Syntax *hinted = loop; hinted->parent->kind == CXCursor_UnexposedStmt; hinted = hinted->parent) {
+    for (const Syntax *hinted = loop; hinted->parent->kind == CXCursor_UnexposedStmt;
+         hinted = hinted->parent) {
         for (unsigned i = hinted->parent->first; i < hinted->first; i++)
             edit_replace(self, i, "%s", "");
     }

@@ -4,6 +4,7 @@
 #include "draft/draft.h"
 #include "model/error.h"
 #include "model/text.h"
+#include "plan/schedule.h"
 #include "tools/capture/capture.h"
 
 static AgogeGivenArgument *get_given(const AgogeCapturedLaunch *self, size_t index)
@@ -19,8 +20,10 @@ static bool has_memory(const AgogeCapturedLaunch *self, size_t index)
 bool agoge_capture_is_written(const AgogeCapturedLaunch *launch, size_t index)
 {
     const AgogeParam *param = launch->kernel->params[index];
+    const AgogeGivenArgument *given = get_given(launch, index);
 
-    return has_memory(launch, index) && agoge_param_may_be_written(param);
+    return has_memory(launch, index) && (agoge_param_may_be_written(param) ||
+                                         !g_str_equal(given->before.text, given->after.text));
 }
 
 static bool interfere(const AgogeCapturedLaunch *self, size_t first, size_t second)
@@ -90,7 +93,8 @@ static bool is_seen_alike(const AgogeCapturedLaunch *self, size_t owner)
         const AgogeGivenArgument *other = get_given(self, i);
         if (agoge_capture_find_owner(self, i) == owner &&
             (other->origin != first->origin || other->length != first->length ||
-             a->kind != b->kind || a->type != b->type ||
+             !agoge_params_can_share(a, b) ||
+             (a->type != b->type && first->length % MAX(a->type->size, b->type->size) != 0) ||
              (a->kind == AGOGE_KIND_IMAGE && other->handle != first->handle)))
             return false;
     }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
@@ -317,6 +318,15 @@ AgogeCaptureSummary *agoge_capture_finish(AgogeCapture *capture, AgogeSession *s
 {
     agoge_capture_wait(capture);
     g_atomic_int_set(&capture->board->is_closed, true);
+
+    /* Another capture may have added to the folder meanwhile, or be about to. */
+    int lock = open(capture->folder, O_RDONLY | O_CLOEXEC);
+    flock(lock, LOCK_EX);
+    GKeyFile *latest = agoge_summary_open(capture->folder, NULL);
+    if (latest) {
+        g_key_file_unref(capture->summary);
+        capture->summary = latest;
+    }
     read_board(capture);
     add_notes(capture);
 
@@ -324,8 +334,11 @@ AgogeCaptureSummary *agoge_capture_finish(AgogeCapture *capture, AgogeSession *s
     for (unsigned i = 0, count = capture->board->n_records; i < count; i++)
         number += collect_record(capture, session, i, number);
     agoge_remove_folder(capture->raw);
-    return agoge_summary_close(capture->summary, capture->folder, capture->command,
-                               capture->wait_status);
+
+    AgogeCaptureSummary *summary = agoge_summary_close(capture->summary, capture->folder,
+                                                       capture->command, capture->wait_status);
+    close(lock);
+    return summary;
 }
 
 void agoge_capture_free(AgogeCapture *capture)

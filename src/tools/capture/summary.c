@@ -95,9 +95,13 @@ static AgogeCapturedKernel read_kernel(GKeyFile *file, const char *group, const 
         .projects = get_list(file, group, "folders"),
         .problems = get_list(file, group, "problems")};
 
+    /* The user may have removed some. */
+    char **kept = kernel.projects;
     for (char **project = kernel.projects; *project; project++) {
-        g_autofree char *name = *project;
-        *project = g_build_filename(folder, name, AGOGE_CAPTURED_PROJECT, NULL);
+        g_autofree char *name = g_steal_pointer(project);
+        g_autofree char *path = g_build_filename(folder, name, AGOGE_CAPTURED_PROJECT, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            *kept++ = g_steal_pointer(&path);
     }
     return kernel;
 }
@@ -215,12 +219,13 @@ char *agoge_capture_summary_to_text(const AgogeCaptureSummary *summary)
                 5);
     for (const AgogeCapturedKernel *kernel = summary->kernels;
          kernel < summary->kernels + summary->n_kernels; kernel++) {
-        add_row(table,
-                (char *[]){g_strdup(kernel->name), g_strdup_printf("%" PRIu64, kernel->n_launches),
-                           agoge_duration_to_text(kernel->ms),
-                           agoge_format("%.1f%%", 100 * kernel->share), list_folders(kernel)},
-                5);
-        if (kernel->n_timed < kernel->n_launches)
+        add_row(
+            table,
+            (char *[]){g_strdup(kernel->name), g_strdup_printf("%" PRIu64, kernel->n_launches),
+                       kernel->n_timed ? agoge_duration_to_text(kernel->ms) : g_strdup("unknown"),
+                       agoge_format("%.1f%%", 100 * kernel->share), list_folders(kernel)},
+            5);
+        if (kernel->n_timed > 0 && kernel->n_timed < kernel->n_launches)
             agoge_text_table_add_line(table, g_strdup_printf("  the time is estimated from %" PRIu64
                                                              " of them",
                                                              kernel->n_timed));

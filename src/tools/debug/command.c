@@ -41,11 +41,12 @@ static bool halt_as_asked(Inquiry *self, GError **error)
     uint64_t launch = options->launch;
     if (!launch && options->iteration &&
         !(launch = self->debugger->in_iteration[task->step->index]))
-        return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "'%s' was not launched in an iteration %" PRIu64 "; they count from 0",
-                          task->step->name ?: task->kernel->name, options->iteration - 1);
-    self->halt = agoge_halt_at_step(self->debugger, options->step,
-                                    launch ? launch - 1 : AGOGE_LAST_LAUNCH, error);
+        agoge_fail(error, AGOGE_ERROR_INPUT,
+                   "'%s' was not launched in an iteration %" PRIu64 "; they count from 0",
+                   task->step->name ?: task->kernel->name, options->iteration - 1);
+    else
+        self->halt = agoge_halt_at_step(self->debugger, options->step,
+                                        launch ? launch - 1 : AGOGE_LAST_LAUNCH, error);
     return self->halt != NULL;
 }
 

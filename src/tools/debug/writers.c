@@ -382,7 +382,7 @@ static bool find_endless(AgogeHalt *halt, AgogeNote *note, GError **error)
 bool agoge_debugger_find_culprit(AgogeDebugger *debugger, AgogeWorkItem *item, GError **error)
 {
     uint64_t last = debugger->last.number;
-    AgogeNote note;
+    AgogeNote note = {0};
 
     if (!agoge_debugger_failed_in(debugger, last, AGOGE_ERROR_OVERRUN) &&
         !agoge_debugger_failed_in(debugger, last, AGOGE_ERROR_TIMEOUT))

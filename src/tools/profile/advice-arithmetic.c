@@ -141,9 +141,7 @@ static void advise_on_divergence(AgogeAdviser *adviser, AgogePlace place, double
 {
     const size_t *local = adviser->study->kernel->grid.local;
     size_t group = local[0] * local[1] * local[2];
-    double lanes = active_lanes *
-                   (double)((group + AGOGE_WARP_SIZE - 1) / AGOGE_WARP_SIZE * AGOGE_WARP_SIZE) /
-                   (double)group;
+    double lanes = active_lanes * (double)(group + -group % AGOGE_WARP_SIZE) / (double)group;
 
     if (lanes < FEW_LANES)
         agoge_advise(

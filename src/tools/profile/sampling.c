@@ -34,7 +34,7 @@ static AgogeGrid choose_grid(const AgogeGrid *planned, const AgogeDevice *device
         size_t size = grid.global[axis], most = MIN(room, device->max_item_sizes[axis]);
         grid.local[axis] = planned->local[0] ? MAX(planned->local[axis], 1)
                                              : agoge_find_divisor(size, most, AGOGE_WARP_SIZE) ?: agoge_find_divisor(size, most, 1);
-        room = MAX(room / grid.local[axis], 1);
+        room = MAX(room / MAX(grid.local[axis], 1), 1);
     }
     return grid;
 }
@@ -47,7 +47,7 @@ static AgogeGrid choose_model_grid(const AgogeGrid *launched, bool is_free)
 
     for (unsigned axis = 0; is_free && launched->local[0] % AGOGE_WARP_SIZE != 0 && axis < 3;
          axis++)
-        room /= grid.local[axis] = MIN(grid.global[axis], room);
+        room /= grid.local[axis] = MAX(MIN(grid.global[axis], room), 1);
     return grid;
 }
 
