@@ -158,13 +158,31 @@ AgogeKernel *agoge_read_kernel(CXCursor function, AgogeSignature *signature)
     return read_kernel(function, files, signature);
 }
 
-void agoge_read_kernels(AgogeUnit *unit, AgogeSignature *signature)
+/* OpenCL leaves that to the driver. */
+static bool refuse_called_local(CXCursor function, AgogeSignature *signature)
+{
+    CXCursor variable = agoge_find_called_local(function);
+    if (clang_Cursor_isNull(variable))
+        return false;
+
+    AgogePlace own = agoge_clang_cursor_place(function), place = agoge_clang_cursor_place(variable);
+    g_autofree char *message = g_strdup_printf(
+        "kernel '%s' calls a kernel with the local variable '%s', which PoCL lets all work-groups "
+        "share; declare it in the caller, and pass a pointer",
+        agoge_clang_name(function), agoge_clang_name(variable));
+    agoge_kernel_set_problem(
+        agoge_signature_add_kernel(signature, agoge_clang_name(function), &own), &place, message);
+    return true;
+}
+
+void agoge_read_kernels(AgogeUnit *unit, bool is_for_pocl, AgogeSignature *signature)
 {
     g_autoptr(GHashTable) files = files_new();
     g_autoptr(GArray) cursors = agoge_clang_children(clang_getTranslationUnitCursor(unit));
 
     agoge_report_undefined_externs(unit, agoge_signature_edit_diagnostics(signature));
     for_each_in (CXCursor, cursor, cursors)
-        if (agoge_clang_is_kernel(*cursor) && clang_isCursorDefinition(*cursor))
+        if (agoge_clang_is_kernel(*cursor) && clang_isCursorDefinition(*cursor) &&
+            !(is_for_pocl && refuse_called_local(*cursor, signature)))
             read_kernel(*cursor, files, signature);
 }

@@ -5,7 +5,7 @@
 #include "model/signature.h"
 
 /* kernels.c: adds the kernels that the unit defines, with Agoge's own diagnostics about them. */
-void agoge_read_kernels(AgogeUnit *unit, AgogeSignature *signature);
+void agoge_read_kernels(AgogeUnit *unit, bool is_for_pocl, AgogeSignature *signature);
 
 /* One of those. The signature owns it. */
 AgogeKernel *agoge_read_kernel(CXCursor function, AgogeSignature *signature);
@@ -31,13 +31,16 @@ void agoge_read_body(CXCursor function, AgogeKernel *kernel);
 AgogeBody *agoge_read_sightings(CXCursor function, const AgogeKernel *kernel, const GArray *sought,
                                 GArray *sightings);
 
-/* uses.c: these three search a function and all that it calls. */
+/* uses.c: these search a function and all that it calls. */
 
 /* Floats, ints or uints, going by the first read_image or write_image call on an image. */
 AgogePixelAccess agoge_find_pixel_access(CXCursor function, unsigned index);
 
 /* The strictest alignment that a pointer is cast up to, or 0. */
 size_t agoge_find_cast_alignment(CXCursor function);
+
+/* A local variable of a kernel that this one calls, or the null cursor. */
+CXCursor agoge_find_called_local(CXCursor function);
 
 /* Adds an error for each extern variable that a kernel uses and nothing defines. PoCL 3.1 would
  * build such a source, and read the variable from the start of its own machine code. */

@@ -3,6 +3,7 @@
 #include "analyzer/kernels.h"
 #include "analyzer/language/language.h"
 #include "analyzer/rewrite/rewrite.h"
+#include "model/device.h"
 #include "model/error.h"
 #include "protocol/channel.h"
 
@@ -26,7 +27,7 @@ static GVariant *answer_signature(const AgogeAnalysisInput *input, GError **erro
     for_each_in (AgogeClangDiagnostic, found, diagnostics)
         agoge_report(unit, agoge_signature_edit_diagnostics(signature), found->severity,
                      clang_getDiagnosticLocation(found->original), found->message);
-    agoge_read_kernels(unit, signature);
+    agoge_read_kernels(unit, agoge_device_is_pocl(&input->device), signature);
     return g_variant_new_variant(agoge_signature_to_variant(signature));
 }
 

@@ -50,6 +50,26 @@ size_t agoge_find_cast_alignment(CXCursor function)
     return (size_t)strictest;
 }
 
+/* Only a kernel can declare one. */
+CXCursor agoge_find_called_local(CXCursor function)
+{
+    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(CXCursor));
+
+    add_new(functions, function);
+    for (guint i = 0; i < functions->len; i++) {
+        g_autoptr(GArray) parts = agoge_clang_descendants(CHILD(functions, i));
+        for_each_in (CXCursor, part, parts) {
+            if (i > 0 && part->kind == CXCursor_VarDecl &&
+                agoge_clang_space(clang_getCanonicalType(clang_getCursorType(*part))) ==
+                    AGOGE_SPACE_LOCAL)
+                return *part;
+            if (part->kind == CXCursor_CallExpr)
+                add_new(functions, clang_getCursorDefinition(clang_getCursorReferenced(*part)));
+        }
+    }
+    return clang_getNullCursor();
+}
+
 static AgogePixelAccess pixel_access_of(CXCursor call)
 {
     const char *name = agoge_clang_name(call);

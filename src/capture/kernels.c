@@ -49,6 +49,10 @@ static cl_kernel add(cl_kernel kernel)
                                 NULL) != CL_SUCCESS)
         g_strlcpy(known->name, "(a very long name)", sizeof known->name);
 
+    /* PoCL renames a kernel that is called like a built-in function. */
+    if (g_str_has_prefix(known->name, "_cl_"))
+        memmove(known->name, known->name + strlen("_cl_"), sizeof known->name - strlen("_cl_"));
+
     g_autofree char *listed = g_strconcat(",", known->name, ",", NULL);
     known->arguments = g_new0(SetArgument, known->n_arguments);
     known->build = program_get_build(program, &digest);

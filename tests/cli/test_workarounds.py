@@ -86,3 +86,18 @@ def test_images_and_samplers_behind_typedefs(agoge):
     words = "a=a.npy b=b.npy how=unnormalized,clamp-to-edge,nearest out=zeros:4x3 --global 4x3"
     agoge("run", agoge.write("k.cl", source), *DEVICE, *words.split(), "-o", "out=out.npy")
     assert np.array_equal(np.load("out.npy"), a - np.pad(b, (0, 1), "edge")[1:, 1:])
+
+
+@pytest.mark.skipif(bool(DEVICE), reason="other drivers give each group its own")
+def test_local_variables_of_a_called_kernel_are_refused(agoge):
+    source = """kernel void inner(global int *out) {
+        local int tile[4];
+        tile[get_local_id(0)] = get_group_id(0);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0)] = tile[0];
+    }
+    kernel void outer(global int *out) { inner(out); }"""
+    words = [agoge.write("k.cl", source), "out=zeros:8", "--global", 8, "--local", 4, "-k"]
+
+    agoge("run", *words, "inner", "--expect", "out=0,0,0,0,1,1,1,1")
+    assert "with the local variable 'tile'" in agoge("run", *words, "outer", status=2).stderr

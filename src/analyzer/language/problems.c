@@ -47,7 +47,7 @@ static void add_own(AgogeUnit *unit, GVariantBuilder *records)
     g_autoptr(AgogeSignature) signature = agoge_signature_new();
     const AgogeDiagnostics *all = agoge_signature_get_diagnostics(signature);
 
-    agoge_read_kernels(unit, signature);
+    agoge_read_kernels(unit, false, signature);
     for (size_t i = 0; i < agoge_diagnostics_get_count(all); i++)
         add_warning(unit, agoge_diagnostics_get(all, i), records);
     for (size_t i = 0; i < agoge_signature_get_n_kernels(signature); i++) {
