@@ -167,7 +167,7 @@ static bool choose_as_asked(Inquiry *self, GError **error)
         return false;
     if (options->at.text && !follow_element(self, options->at.name, &options->at.position, error))
         return false;
-    if (!self->halt && (options->item.rank || *options->probes) && !halt_as_asked(self, error))
+    if (!self->halt && options->item.rank && !halt_as_asked(self, error))
         return false;
     if (options->item.rank) {
         self->item = options->item;
@@ -196,13 +196,18 @@ static char *name_probe(const Inquiry *self, const AgogeProbeRequest *probe)
 static bool add_probes(Inquiry *self, GError **error)
 {
     size_t count = g_strv_length((char **)self->options->probes);
-    g_autofree AgogeProbeRequest *probes = g_new0(AgogeProbeRequest, count + 1);
+    if (count == 0)
+        return true;
+    if (!self->halt && !halt_as_asked(self, error))
+        return false;
+
+    g_autofree AgogeProbeRequest *probes = g_new0(AgogeProbeRequest, count);
     g_autofree char *difference = NULL;
 
     for (size_t i = 0; i < count; i++)
         agoge_probe_parse(self->options->probes[i], &probes[i].variable, &probes[i].line);
 
-    bool has_run = count == 0 || agoge_halt_probe(self->halt, probes, count, &difference, error);
+    bool has_run = agoge_halt_probe(self->halt, probes, count, &difference, error);
     for (size_t i = 0; i < count; i++) {
         g_autoptr(AgogeArray) values = probes[i].values;
         g_autofree char *name = name_probe(self, &probes[i]);
