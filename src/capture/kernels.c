@@ -185,7 +185,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
     for (cl_uint axis = 0; global && axis < MIN(rank, 3); axis++)
         n_items *= global[axis];
 
-    Timing timing = timing_begin(known->counts, n_items, wanted);
+    TimedCommand timing = timing_begin(known->counts, n_items, wanted);
     Keeper *keeper = choose(known, timing.ordinal, queue, rank, offset, global, local);
     if (!keeper)
         return timing_end(&timing, driver->clEnqueueNDRangeKernel(queue, kernel, rank, offset,

@@ -128,19 +128,19 @@ typedef struct {
     uint64_t weight;  /* the commands that it stands for; 0 if it is not timed */
     cl_event *wanted; /* by the program, or NULL */
     cl_event event;
-} Timing;
+} TimedCommand;
 
 /* `n_items` is its size: work-items or bytes. */
-Timing timing_begin(AgogeBoardEntry *entry, uint64_t n_items, cl_event *wanted);
+TimedCommand timing_begin(AgogeBoardEntry *entry, uint64_t n_items, cl_event *wanted);
 
 /* What to pass to the driver for the command's event. */
-static inline cl_event *timing_get_event(Timing *timing)
+static inline cl_event *timing_get_event(TimedCommand *timing)
 {
     return timing->weight > 0 ? &timing->event : timing->wanted;
 }
 
 /* Returns `status`, which is the driver's answer. */
-cl_int timing_end(Timing *timing, cl_int status);
+cl_int timing_end(TimedCommand *timing, cl_int status);
 
 /* Settles the events that have ended. */
 void timing_collect(void);

@@ -78,7 +78,7 @@ void timing_forget(void)
 
 static void take_time(cl_event event, bool has_completed, void *data)
 {
-    g_autofree Timing *timing = data;
+    g_autofree TimedCommand *timing = data;
     AgogeBoardEntry *entry = timing->entry;
     cl_ulong start, end;
 
@@ -94,7 +94,7 @@ static void take_time(cl_event event, bool has_completed, void *data)
 }
 
 /* Which ones are timed follows no pattern that a program's loop could share. */
-Timing timing_begin(AgogeBoardEntry *entry, uint64_t n_items, cl_event *wanted)
+TimedCommand timing_begin(AgogeBoardEntry *entry, uint64_t n_items, cl_event *wanted)
 {
     uint64_t ordinal = __sync_fetch_and_add(&entry->n_launches, 1);
     double expected_ns =
@@ -104,11 +104,11 @@ Timing timing_begin(AgogeBoardEntry *entry, uint64_t n_items, cl_event *wanted)
             ? 1
             : (uint64_t)CLAMP(NS_FOR_EACH_TIMING / MAX(expected_ns, 1), 1, MOST_WEIGHT);
 
-    return (Timing){entry, ordinal, n_items,
-                    agoge_mix((unsigned)ordinal) % weight == 0 ? weight : 0, wanted};
+    return (TimedCommand){entry, ordinal, n_items,
+                          agoge_mix((unsigned)ordinal) % weight == 0 ? weight : 0, wanted};
 }
 
-cl_int timing_end(Timing *timing, cl_int status)
+cl_int timing_end(TimedCommand *timing, cl_int status)
 {
     if (status != CL_SUCCESS) {
         __sync_fetch_and_sub(&timing->entry->n_launches, 1);
@@ -142,12 +142,12 @@ static cl_int release_queue(cl_command_queue queue)
     return driver->clReleaseCommandQueue(queue);
 }
 
-static Timing begin_transfer(const size_t *extent, cl_event *wanted)
+static TimedCommand begin_transfer(const size_t *extent, cl_event *wanted)
 {
     return timing_begin(&board->transfers, extent ? extent[0] * extent[1] * extent[2] : 0, wanted);
 }
 
-static cl_int end_transfer(Timing *timing, bool has_waited, cl_int status)
+static cl_int end_transfer(TimedCommand *timing, bool has_waited, cl_int status)
 {
     timing_end(timing, status);
     return has_waited ? after_wait(status) : status;
@@ -160,7 +160,7 @@ static cl_int end_transfer(Timing *timing, bool has_waited, cl_int status)
                                size_t offset, size_t size, Bytes *bytes, cl_uint count,            \
                                const cl_event *waits, cl_event *wanted)                            \
     {                                                                                              \
-        Timing timing = begin_transfer((size_t[]){size, 1, 1}, wanted);                            \
+        TimedCommand timing = begin_transfer((size_t[]){size, 1, 1}, wanted);                      \
         return end_transfer(&timing, blocks,                                                       \
                             driver->clEnqueue##Way##Buffer(queue, memory, blocks, offset, size,    \
                                                            bytes, count, waits,                    \
@@ -172,7 +172,7 @@ static cl_int end_transfer(Timing *timing, bool has_waited, cl_int status)
                               size_t host_slice, Bytes *bytes, cl_uint count,                      \
                               const cl_event *waits, cl_event *wanted)                             \
     {                                                                                              \
-        Timing timing = begin_transfer(extent, wanted);                                            \
+        TimedCommand timing = begin_transfer(extent, wanted);                                      \
         return end_transfer(&timing, blocks,                                                       \
                             driver->clEnqueue##Way##BufferRect(queue, memory, blocks, origin,      \
                                                                host_origin, extent, row, slice,    \
@@ -184,7 +184,7 @@ static cl_int end_transfer(Timing *timing, bool has_waited, cl_int status)
                               size_t slice, Bytes *bytes, cl_uint count, const cl_event *waits,    \
                               cl_event *wanted)                                                    \
     {                                                                                              \
-        Timing timing = begin_transfer(extent, wanted);                                            \
+        TimedCommand timing = begin_transfer(extent, wanted);                                      \
         return end_transfer(&timing, blocks,                                                       \
                             driver->clEnqueue##Way##Image(queue, memory, blocks, origin, extent,   \
                                                           row, slice, bytes, count, waits,         \
@@ -199,7 +199,7 @@ static void *map_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, c
                         size_t offset, size_t size, cl_uint count, const cl_event *waits,
                         cl_event *wanted, cl_int *status)
 {
-    Timing timing = begin_transfer((size_t[]){size, 1, 1}, wanted);
+    TimedCommand timing = begin_transfer((size_t[]){size, 1, 1}, wanted);
     void *bytes = driver->clEnqueueMapBuffer(queue, memory, blocks, flags, offset, size, count,
                                              waits, timing_get_event(&timing), status);
 
@@ -211,7 +211,7 @@ static void *map_image(cl_command_queue queue, cl_mem memory, cl_bool blocks, cl
                        const size_t *origin, const size_t *extent, size_t *row, size_t *slice,
                        cl_uint count, const cl_event *waits, cl_event *wanted, cl_int *status)
 {
-    Timing timing = begin_transfer(extent, wanted);
+    TimedCommand timing = begin_transfer(extent, wanted);
     void *bytes = driver->clEnqueueMapImage(queue, memory, blocks, flags, origin, extent, row,
                                             slice, count, waits, timing_get_event(&timing), status);
 
@@ -222,7 +222,7 @@ static void *map_image(cl_command_queue queue, cl_mem memory, cl_bool blocks, cl
 static cl_int unmap(cl_command_queue queue, cl_mem memory, void *bytes, cl_uint count,
                     const cl_event *waits, cl_event *wanted)
 {
-    Timing timing = begin_transfer(NULL, wanted);
+    TimedCommand timing = begin_transfer(NULL, wanted);
 
     return timing_end(&timing, driver->clEnqueueUnmapMemObject(queue, memory, bytes, count, waits,
                                                                timing_get_event(&timing)));

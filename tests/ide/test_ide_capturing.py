@@ -230,6 +230,7 @@ def test_a_capture_opens_as_its_table_and_runs_nothing(agoge, open_ide):
     agoge.write("shots/summary.capture", SUMMARY)
     agoge.write("dropped/summary.capture", SUMMARY.replace("transfers=5", "transfers=6"))
     agoge.write("damaged/summary.capture", "[capture]\nformat=2\n")
+    agoge.write("shots/001-major/launch.agoge", "")
     agoge.write("shots/002-major/k.cl", "kernel void second(int n) {}")
     agoge.write("shots/002-major/launch.agoge", "[project]\nformat=1\nsource=k.cl\n")
     ide = open_ide("shots")
@@ -244,13 +245,15 @@ def test_a_capture_opens_as_its_table_and_runs_nothing(agoge, open_ide):
         "major\t2\t3 ms\t75.0%\t001-major",
         "002-major",
         "<u>minor</u>\t4\t1 ms\t25.0%\tnone",
-        "The time leaves out 1 that the program did not wait for",
+        "The time is estimated from 3 of them",
         "Not captured: a <reason> & more",
         "Transfers: 5, in 2 ms",
     ]
+    os.rename("shots/001-major", "aside")
     ide.keys("Return")
     ide.expect("Could Not Open “launch.agoge”")
     ide.answer("Could Not Open", "Escape")
+    os.rename("aside", "shots/001-major")
     drop(ide, agoge.folder / "dropped", (1000, 700), lambda: "capture dropped" in ide.read_log())
     focus_capture_window(ide)
     assert "Transfers: 6" in ide.copy("alt+y")

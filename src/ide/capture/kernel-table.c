@@ -68,7 +68,8 @@ static GtkWidget *add_row(KernelTable *self, GtkListBox *list, GtkWidget *line, 
 static void add_kernel(KernelTable *self, GtkListBox *list, const AgogeCapturedKernel *kernel)
 {
     g_autofree char *launches = g_strdup_printf("%" PRIu64, kernel->n_launches);
-    g_autofree char *time = agoge_duration_to_text(kernel->ms);
+    g_autofree char *time =
+        kernel->n_timed ? agoge_duration_to_text(kernel->ms) : g_strdup("unknown");
     g_autofree char *share = g_strdup_printf("%.1f%%", 100 * kernel->share);
     g_autofree char *valid = agoge_make_valid(kernel->name);
     const char *project = *kernel->projects;
@@ -77,12 +78,10 @@ static void add_kernel(KernelTable *self, GtkListBox *list, const AgogeCapturedK
     GtkWidget *box = add_row(self, list, line, project);
 
     gtk_widget_set_tooltip_text(gtk_widget_get_first_child(line), valid);
-    if (kernel->n_timed < kernel->n_launches)
-        add_remark(box,
-                   g_strdup_printf("The time leaves out %" PRIu64
-                                   " that the program did not wait for",
-                                   kernel->n_launches - kernel->n_timed),
-                   "remark dim-label");
+    if (kernel->n_timed > 0 && kernel->n_timed < kernel->n_launches)
+        add_remark(
+            box, g_strdup_printf("The time is estimated from %" PRIu64 " of them", kernel->n_timed),
+            "remark dim-label");
     for (char **problem = kernel->problems; *problem; problem++)
         add_remark(box, g_strconcat("Not captured: ", *problem, NULL), "remark warning");
     for (size_t i = 1; project && kernel->projects[i]; i++) {
