@@ -1,6 +1,7 @@
 """Profile in the window. Sectors and banks are worked out by hand, and no check is of a time."""
 
 import re
+import signal
 
 import numpy as np
 import pytest
@@ -259,7 +260,10 @@ def test_an_endless_profile_can_be_stopped_and_a_broken_one_says_why(open_projec
 def test_a_kernel_with_no_project_is_profiled_as_it_is_in_the_editor(agoge, open_ide):
     ide = open_ide(agoge.write("k.cl", "kernel void k(global int *x) { x[get_global_id(0)]++; }"))
     ide.expect("The kernel is")
+    # A busy window gets the edit and the command at once.
+    ide.process.send_signal(signal.SIGSTOP)
     ide.keys("ctrl+Home", "Return", "ctrl+p")
+    ide.process.send_signal(signal.SIGCONT)
     ide.expect("Profile finished")
     text = ide.copy("ctrl+alt+p")
     assert re.search(r"One Warp\tline 2, \w+ x", text)

@@ -35,8 +35,8 @@ static void agoge_text_document_changed(GtkTextBuffer *buffer)
     agoge_text_document_schedule_draft(self);
     if (self->edited_idle)
         return;
-    /* Ahead of drawing, so that a live build starts at once. */
-    self->edited_idle = g_idle_add_full(G_PRIORITY_HIGH_IDLE, emit_edited, self, NULL);
+    /* Ahead of the next key, or a run that it starts would seem older than this edit. */
+    self->edited_idle = g_idle_add_full(G_PRIORITY_HIGH, emit_edited, self, NULL);
 }
 
 static void on_modified_changed(AgogeTextDocument *self)
