@@ -23,7 +23,7 @@ LAYERS = [
     "api/job",
     "api/call api",
     "tools/batch tools/bench tools/check tools/debug tools/export tools/igor tools/language",
-    "tools/capture tools/profile tools/tune",
+    "tools/capture tools/profile tools/simulation tools/tune",
 ]
 LEVELS = {folder: level for level, line in enumerate(LAYERS) for folder in line.split()}
 FRONT_ENDS = {"cli", "ide", "lsp", "mpi"}

@@ -70,6 +70,7 @@ typedef struct {
 
     bool is_symbol; /* the marks; `out` shows as AGOGE_ACCESS_WRITE_ONLY */
     bool is_iteration;
+    bool is_mouse;
     const char *value_mark; /* or NULL */
     const char *size_mark;  /* or NULL */
     bool has_range;

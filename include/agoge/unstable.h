@@ -12,5 +12,6 @@
 #include <agoge/unstable/language.h>
 #include <agoge/unstable/profile.h>
 #include <agoge/unstable/series.h>
+#include <agoge/unstable/simulation.h>
 #include <agoge/unstable/support.h>
 #include <agoge/unstable/wording.h>

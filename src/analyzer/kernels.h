@@ -45,3 +45,10 @@ CXCursor agoge_find_called_local(CXCursor function);
 /* Adds an error for each extern variable that a kernel uses and nothing defines. PoCL 3.1 would
  * build such a source, and read the variable from the start of its own machine code. */
 void agoge_report_undefined_externs(AgogeUnit *unit, AgogeDiagnostics *list);
+
+typedef struct {
+    const char *name, *form, *sentence;
+} AgogeMarkEntry;
+
+/* NULL past the last. */
+const AgogeMarkEntry *agoge_get_mark(size_t index);

@@ -42,6 +42,14 @@ static const char *apply_iteration(AgogeParam *param, const char *value)
     return NULL;
 }
 
+static const char *apply_mouse(AgogeParam *param, const char *value)
+{
+    if (!agoge_param_may_be_mouse(param))
+        return "it is for a float4 that is passed by value";
+    param->is_mouse = true;
+    return NULL;
+}
+
 static const char *keep_once(const char **mark, const char *value)
 {
     if (*mark)
@@ -90,17 +98,25 @@ static const char *apply_range(AgogeParam *param, const char *value)
 }
 
 static const struct {
-    const char *name;
-    const char *usage; /* NULL for a mark without a value */
+    AgogeMarkEntry entry;
     ApplyFunc apply;
 } marks[] = {
-    {"out", NULL, apply_out},
-    {"symbol", NULL, apply_symbol},
-    {"iteration", NULL, apply_iteration},
-    {"value", "write it as /*value: VALUE*/", apply_value},
-    {"size", "write it as /*size: EXPRESSION*/", apply_size},
-    {"range", "write it as /*range: LOW..HIGH*/", apply_range},
+    {{"out", "/*out*/", "A result: it starts as zeros, and needs no value."}, apply_out},
+    {{"symbol", "/*symbol*/", "Characters, entered and shown as text."}, apply_symbol},
+    {{"iteration", "/*iteration*/", "An int or a uint that counts a loop's passes, from 0."},
+     apply_iteration},
+    {{"mouse", "/*mouse*/", "A float4 with the pointer's x and y, and its two buttons."},
+     apply_mouse},
+    {{"value", "/*value: VALUE*/", "The default, spelled as on the command line."}, apply_value},
+    {{"size", "/*size: EXPRESSION*/", "The length or the shape of a buffer or an image."},
+     apply_size},
+    {{"range", "/*range: LOW..HIGH*/", "The ends of a number's slider."}, apply_range},
 };
+
+const AgogeMarkEntry *agoge_get_mark(size_t index)
+{
+    return index < G_N_ELEMENTS(marks) ? &marks[index].entry : NULL;
+}
 
 /* The inside of a block comment, on one line. */
 static char *inside_of(const char *comment)
@@ -118,11 +134,15 @@ static const char *skip_spaces(const char *text)
 /* Prose may start with the name of a mark too: "size of a row", "out of range". */
 static const char *apply(size_t mark, AgogeParam *param, const char *rest)
 {
-    if (!marks[mark].usage)
+    if (!strchr(marks[mark].entry.form, ':'))
         return *rest ? NULL : marks[mark].apply(param, NULL);
     if (*rest == ':' && *skip_spaces(rest + 1))
         return marks[mark].apply(param, skip_spaces(rest + 1));
-    return *rest == ':' || *rest == '=' || g_ascii_isdigit(*rest) ? marks[mark].usage : NULL;
+    if (*rest != ':' && *rest != '=' && !g_ascii_isdigit(*rest))
+        return NULL;
+
+    g_autofree char *usage = g_strconcat("write it as ", marks[mark].entry.form, NULL);
+    return g_intern_string(usage);
 }
 
 /* Applies the mark that a comment holds, if it holds one. The parameter's type must be filled in.
@@ -134,12 +154,12 @@ static char *apply_mark(AgogeParam *param, const char *comment)
 
     g_autofree char *text = inside_of(comment);
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-        size_t length = strlen(marks[i].name);
-        if (!g_str_has_prefix(text, marks[i].name) || g_ascii_isalnum(text[length]))
+        size_t length = strlen(marks[i].entry.name);
+        if (!g_str_has_prefix(text, marks[i].entry.name) || g_ascii_isalnum(text[length]))
             continue;
         const char *fault = apply(i, param, skip_spaces(text + length));
         if (fault)
-            return g_strdup_printf("the mark '%s' on '%s' is ignored: %s", marks[i].name,
+            return g_strdup_printf("the mark '%s' on '%s' is ignored: %s", marks[i].entry.name,
                                    param->name, fault);
     }
     return NULL;

@@ -240,6 +240,15 @@ static bool read_required_local(AgogeDraft *draft, GError **error)
                               agoge_word_setting("local"));
 }
 
+static bool rest_mouse(AgogeDraft *draft, AgogeDraftArgument *argument, GError **error)
+{
+    if (!agoge_draft_read_value(draft, argument, "0,0,0,0", AGOGE_ORIGIN_MARK, error))
+        return false;
+    agoge_choice_set(&argument->contents, AGOGE_ORIGIN_MARK,
+                     "the pointer in the IDE's loop, and else zeros");
+    return true;
+}
+
 static bool read_value_mark(AgogeDraft *draft, AgogeDraftArgument *argument, GError **error)
 {
     const AgogeParam *param = argument->param;
@@ -247,6 +256,8 @@ static bool read_value_mark(AgogeDraft *draft, AgogeDraftArgument *argument, GEr
                                                                         : &argument->contents);
     if (is_open && param->is_iteration)
         agoge_draft_set_number(argument, 0, AGOGE_ORIGIN_MARK, "counts the iterations from 0");
+    else if (is_open && param->is_mouse)
+        return rest_mouse(draft, argument, error);
     else if (is_open && param->value_mark &&
              !agoge_draft_read_value(draft, argument, param->value_mark, AGOGE_ORIGIN_MARK,
                                      error)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <agoge/unstable/cluster.h>
+#include <agoge/unstable/simulation.h>
 
 #include "exec/session/session.h"
 #include "plan/schedule.h"
@@ -54,6 +55,7 @@ typedef struct {
     void *user_data;
     AgogePace pace;
     bool drops_printed; /* as a launch that is repeated does */
+    AgogeMouse mouse;
 
     gint64 last_progress;
     gint64 running_us;      /* counted against the timeout */

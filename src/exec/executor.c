@@ -226,8 +226,10 @@ static void report_plans(const AgogeSchedule *schedule, bool is_whole, AgogeResu
     g_clear_pointer(&result->plan, agoge_plan_unref);
     g_clear_pointer(&result->values, g_ptr_array_unref);
     g_array_set_size(result->steps, 0);
-    if (is_whole && schedule->pipeline->has_steps)
+    if (is_whole && schedule->pipeline->has_steps) {
         report_values(schedule, result);
+        agoge_result_set_pipeline(result, schedule->pipeline);
+    }
     for (guint i = 0; i < schedule->order->len; i++) {
         const AgogeTask *task = schedule->order->pdata[i];
         if (!schedule->pipeline->has_steps && n_parts == 1) {

@@ -92,6 +92,9 @@ bool agoge_executor_compare_rivals(AgogeExecutor *executor, const AgogeSchedule 
 bool agoge_executor_start(AgogeExecutor *executor, GError **error);
 bool agoge_executor_advance(AgogeExecutor *executor, uint64_t count, GError **error);
 
+/* For one that has started: the first iteration gets this number, in place of 0. */
+void agoge_executor_skip_iterations(AgogeExecutor *executor, uint64_t count);
+
 /* Brings the results into the context's. */
 bool agoge_executor_fetch(AgogeExecutor *executor, GError **error);
 

@@ -174,6 +174,23 @@ bool agoge_executor_queue_iterations(AgogeExecutor *executor, uint64_t count, GE
     return true;
 }
 
+void agoge_executor_skip_iterations(AgogeExecutor *executor, uint64_t count)
+{
+    executor->schedule->iteration = executor->team->n_iterations = executor->team->n_skipped =
+        count;
+    executor->context->result->times.iterations = count;
+}
+
+static void report_tallies(const AgogeExecutor *executor)
+{
+    GArray *tallies = executor->context->result->tallies;
+
+    for (guint i = 0; i < tallies->len; i++)
+        g_array_index(tallies, AgogeStepTally, i) =
+            (AgogeStepTally){executor->tasks[i].n_launched, executor->schedule->tasks[i].n_rounds,
+                             executor->tasks[i].hot.ms};
+}
+
 bool agoge_executor_advance(AgogeExecutor *executor, uint64_t count, GError **error)
 {
     AgogeTeam *team = executor->team;
@@ -181,6 +198,8 @@ bool agoge_executor_advance(AgogeExecutor *executor, uint64_t count, GError **er
     g_assert(executor->schedule->is_started);
     bool has_run =
         agoge_executor_queue_iterations(executor, count, error) && agoge_team_sync(team, error);
+    if (executor->schedule->pipeline == executor->context->result->pipeline)
+        report_tallies(executor);
     if (has_run && team->n_parts > 1)
         json_object_set_int_member(executor->context->result->details, "bytes_exchanged",
                                    (gint64)team->bytes_moved);

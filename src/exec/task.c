@@ -132,6 +132,8 @@ void agoge_executor_bind_launch(AgogeExecutor *executor, const AgogeTask *task, 
             agoge_launch_bind(launch, i, storage_of(executor, task, i)->shares[part].memory);
         else if (scalar)
             agoge_launch_set_scalar(launch, i, agoge_array_get_data(scalar));
+        else if (agoge_argument_follows_mouse(agoge_plan_get_argument(task->plan, i)))
+            agoge_launch_set_scalar(launch, i, &executor->context->mouse);
     }
 }
 

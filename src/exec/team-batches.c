@@ -83,7 +83,8 @@ static void report_times(const AgogeTeam *team)
     times->kernel_ms = times->last_kernel_ms = 0;
     for (const AgogePart *part = team->parts; part < team->parts + team->n_parts; part++) {
         times->kernel_ms =
-            MAX(times->kernel_ms, part->kernel_ms / (double)MAX(team->n_iterations, 1));
+            MAX(times->kernel_ms,
+                part->kernel_ms / (double)MAX(team->n_iterations - team->n_skipped, 1));
         times->last_kernel_ms = MAX(times->last_kernel_ms, part->last_ms);
     }
 }
@@ -123,7 +124,7 @@ void agoge_team_reset_times(AgogeTeam *team)
 {
     for (AgogePart *part = team->parts; part < team->parts + team->n_parts; part++)
         part->kernel_ms = part->last_ms = 0;
-    team->n_iterations = 0;
+    team->n_iterations = team->n_skipped = 0;
     team->context->running_us = 0;
     report_times(team);
 }

@@ -34,6 +34,7 @@ typedef struct {
     uint64_t n_queued;
     uint64_t batch_size;
     uint64_t n_iterations;      /* that are queued in full, or done */
+    uint64_t n_skipped;         /* of those, the ones that an earlier job did */
     const AgogeKernel *suspect; /* whom to blame for a failure; NULL if it could be several */
 } AgogeTeam;
 

@@ -12,6 +12,9 @@
 #define KERNEL "(s" PLACE "(ttt)a" PARAM "ms" PLACE "mvu)"
 #define SIGNATURE "(a" KERNEL AGOGE_DIAGNOSTICS_VARIANT ")"
 
+/* In the word of a parameter's use, so that saved binaries keep their format. */
+#define MOUSE_BIT (1u << 31)
+
 static GVariant *place_to_variant(const AgogePlace *place)
 {
     const char *file = place && place->file ? place->file : "";
@@ -30,12 +33,12 @@ static AgogePlace place_from_variant(GVariant *variant)
 
 static GVariant *param_to_variant(const AgogeParam *param)
 {
-    return g_variant_new("(s@" PLACE "uuuumvsuubbmsmsbdd)", param->name,
-                         place_to_variant(&param->place), param->kind, param->space, param->access,
-                         param->use, param->type ? agoge_type_to_variant(param->type) : NULL,
-                         param->type_name, param->image_kind, param->pixel_access, param->is_symbol,
-                         param->is_iteration, param->value_mark, param->size_mark, param->has_range,
-                         param->range[0], param->range[1]);
+    return g_variant_new(
+        "(s@" PLACE "uuuumvsuubbmsmsbdd)", param->name, place_to_variant(&param->place),
+        param->kind, param->space, param->access, param->use | (param->is_mouse ? MOUSE_BIT : 0),
+        param->type ? agoge_type_to_variant(param->type) : NULL, param->type_name,
+        param->image_kind, param->pixel_access, param->is_symbol, param->is_iteration,
+        param->value_mark, param->size_mark, param->has_range, param->range[0], param->range[1]);
 }
 
 static GVariant *kernel_to_variant(const AgogeKernel *kernel)
@@ -73,7 +76,8 @@ static bool is_sound(const AgogeParam *param)
     bool is_opaque = param->kind == AGOGE_KIND_IMAGE || param->kind == AGOGE_KIND_SAMPLER;
     bool type_fits = is_opaque ? !param->type : param->type && param->type->size > 0;
 
-    return type_fits && param->kind <= AGOGE_KIND_SAMPLER && param->space <= AGOGE_SPACE_LOCAL &&
+    return type_fits && (!param->is_mouse || agoge_param_may_be_mouse(param)) &&
+           param->kind <= AGOGE_KIND_SAMPLER && param->space <= AGOGE_SPACE_LOCAL &&
            param->access <= AGOGE_ACCESS_WRITE_ONLY && param->image_kind <= AGOGE_IMAGE_2D_ARRAY &&
            param->pixel_access <= AGOGE_PIXELS_UINT;
 }
@@ -94,6 +98,8 @@ static bool read_param(AgogeKernel *kernel, GVariant *variant)
     param.type = type ? agoge_type_from_variant(type) : NULL;
     param.is_symbol = is_symbol;
     param.is_iteration = is_iteration;
+    param.is_mouse = param.use & MOUSE_BIT;
+    param.use &= ~MOUSE_BIT;
     param.has_range = has_range;
     return is_sound(agoge_kernel_add_param(kernel, &param));
 }

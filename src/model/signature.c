@@ -265,6 +265,11 @@ const char *agoge_use_get_name(AgogeUse use)
     return names[use & (AGOGE_USE_READ | AGOGE_USE_WRITTEN)];
 }
 
+bool agoge_param_may_be_mouse(const AgogeParam *param)
+{
+    return param->kind == AGOGE_KIND_SCALAR && param->type == agoge_type_number(AGOGE_FLOAT, 4);
+}
+
 bool agoge_param_is_integer(const AgogeParam *param)
 {
     const AgogeType *type = param->type;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <agoge/signature.h>
+#include <agoge/plan.h>
 
 #include "model/expression.h"
 
@@ -14,6 +14,15 @@ unsigned agoge_param_get_image_rank(const AgogeParam *param);
 
 /* One integer, passed by value. */
 bool agoge_param_is_integer(const AgogeParam *param);
+
+/* A float4, passed by value. */
+bool agoge_param_may_be_mouse(const AgogeParam *param);
+
+/* A value that the user gives wins over the mark. */
+static inline bool agoge_argument_follows_mouse(const AgogeArgument *argument)
+{
+    return argument->param->is_mouse && argument->origin == AGOGE_ORIGIN_MARK;
+}
 
 /* The account of the kernel's memory accesses, or NULL. */
 const AgogeBody *agoge_kernel_get_body(const AgogeKernel *kernel);

@@ -222,8 +222,7 @@ void agoge_schedule_take_over(AgogeSchedule *schedule, const AgogeSchedule *old)
 
         g_assert(variable->owner->position == was->owner->position);
         if (variable->is_late) {
-            variable->shape = was->shape;
-            agoge_variable_set_plan(variable, was->plan, was->index);
+            agoge_variable_resume(variable, &was->shape, was->plan, was->index);
             variable->is_sized_by_run = was->is_sized_by_run;
         }
         variable->n_plans = was->n_plans;

@@ -239,6 +239,10 @@ bool agoge_schedule_read_number(const AgogeSchedule *schedule, const char *name,
  * takes it will. A late one gets a new plan when its size changes. */
 bool agoge_variable_plan(AgogeSchedule *schedule, AgogeVariable *variable, GError **error);
 
+/* Gives a late variable the size and the plan that it had in an earlier schedule. */
+void agoge_variable_resume(AgogeVariable *variable, const AgogeShape *shape, AgogePlan *plan,
+                           size_t index);
+
 /* Brings a task up to date, just before its launch. `has_new_plan` is set only for a late one. */
 bool agoge_task_refresh(AgogeSchedule *schedule, AgogeTask *task, bool *has_new_plan,
                         GError **error);

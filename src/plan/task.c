@@ -402,7 +402,8 @@ bool agoge_task_plan_for_cutting(AgogeSchedule *schedule, AgogeTask *task, bool 
         const AgogeDraftArgument *decided = agoge_plan_get_drafted(task->plan, i);
         if (decided->param->kind == AGOGE_KIND_LOCAL)
             inputs.passed[i].shape = decided->shape;
-        else if (decided->param->kind == AGOGE_KIND_SCALAR && !decided->param->is_iteration)
+        else if (decided->param->kind == AGOGE_KIND_SCALAR && !decided->param->is_iteration &&
+                 !agoge_argument_follows_mouse(agoge_plan_get_argument(task->plan, i)))
             agoge_settings_set_array(inputs.settings, decided->param->name, decided->data);
     }
     return replace_plan(schedule, task, &inputs, error);

@@ -72,6 +72,13 @@ void agoge_variable_set_plan(AgogeVariable *variable, AgogePlan *plan, size_t in
         variable->shape = agoge_variable_get_argument(variable)->shape;
 }
 
+void agoge_variable_resume(AgogeVariable *variable, const AgogeShape *shape, AgogePlan *plan,
+                           size_t index)
+{
+    variable->shape = *shape;
+    agoge_variable_set_plan(variable, plan, index);
+}
+
 AgogeVariable *agoge_variable_get_representative(AgogeVariable *variable)
 {
     variable = variable->owner;

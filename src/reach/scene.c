@@ -356,6 +356,9 @@ static AgogeInterval scan(AgogeScene *scene, AgogeExpr load, AgogeInterval bytes
     AgogeSceneMemory *memory = &scene->memories[node->value];
     AgogeNodeState *state = &scene->states[load];
     AgogeInterval whole = agoge_interval_of_type(node->type);
+    /* It changes with no new plan. */
+    if (memory->argument->param->is_mouse)
+        return whole;
     if (memory->argument->generator.kind == AGOGE_GENERATE_ZEROS)
         return agoge_interval_point(0);
     const AgogeArray *contents = get_contents(memory);

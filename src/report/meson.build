@@ -2,6 +2,7 @@ lib_sources += files(
   'array-text.c',
   'clues.c',
   'component.c',
+  'flow.c',
   'json.c',
   'misses.c',
   'profile.c',

@@ -31,6 +31,7 @@ AgogeResult *agoge_result_new(void)
     result->step_signatures = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_signature_unref);
     result->steps = g_array_new(FALSE, FALSE, sizeof(AgogeStepReport));
     g_array_set_clear_func(result->steps, step_clear);
+    result->tallies = g_array_new(FALSE, TRUE, sizeof(AgogeStepTally));
     result->diagnostics = agoge_diagnostics_new();
     result->clues = agoge_clues_new();
     result->misses = agoge_misses_new();
@@ -58,6 +59,8 @@ static void result_clear(gpointer data)
     g_ptr_array_unref(result->step_signatures);
     g_array_unref(result->steps);
     g_clear_pointer(&result->values, g_ptr_array_unref);
+    g_clear_pointer(&result->pipeline, agoge_pipeline_unref);
+    g_array_unref(result->tallies);
     g_free(result->device_name);
     agoge_diagnostics_free(result->diagnostics);
     g_array_unref(result->clues);
@@ -235,8 +238,20 @@ static void copy_detail(JsonObject *from, const char *name, JsonNode *node, gpoi
     json_object_set_member(to, name, json_node_copy(node));
 }
 
+void agoge_result_set_pipeline(AgogeResult *result, const AgogePipeline *pipeline)
+{
+    g_autoptr(AgogePipeline) old = result->pipeline;
+
+    result->pipeline = agoge_pipeline_ref(pipeline);
+    g_array_set_size(result->tallies, pipeline->steps->len);
+}
+
 void agoge_result_copy_plans(const AgogeResult *from, AgogeResult *to)
 {
+    if (from->pipeline) {
+        agoge_result_set_pipeline(to, from->pipeline);
+        memcpy(to->tallies->data, from->tallies->data, from->tallies->len * sizeof(AgogeStepTally));
+    }
     to->plan = from->plan ? agoge_plan_ref(from->plan) : NULL;
     to->values = from->values ? g_ptr_array_ref(from->values) : NULL;
     for (guint i = 0; i < from->steps->len; i++) {

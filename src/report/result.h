@@ -5,12 +5,20 @@
 
 #include <json-glib/json-glib.h>
 
+#include "model/pipeline.h"
+
 typedef struct {
     char *name; /* NULL for a job's only kernel */
     AgogePlan *plan;
     unsigned axis;
     GArray *bands; /* of size_t: each part's work-items along that axis; empty on one device */
 } AgogeStepReport;
+
+/* What a step or a loop has done so far. */
+typedef struct {
+    uint64_t launches, rounds;
+    double ms;
+} AgogeStepTally;
 
 /* A project's value. `argument.param` points to `param`. */
 typedef struct {
@@ -32,8 +40,10 @@ struct AgogeResult {
     AgogeSignature *signature;
     GPtrArray *step_signatures; /* of the further sources that steps name */
     AgogePlan *plan;
-    GArray *steps;     /* of AgogeStepReport */
-    GPtrArray *values; /* of AgogeValueReport; NULL without steps. Snapshots share it */
+    GArray *steps;           /* of AgogeStepReport */
+    GPtrArray *values;       /* of AgogeValueReport; NULL without steps. Snapshots share it */
+    AgogePipeline *pipeline; /* NULL without steps */
+    GArray *tallies;         /* of AgogeStepTally, as its steps */
     char *device_name;
     AgogeTimes times;
     bool is_built;
@@ -65,6 +75,9 @@ AgogeStepReport *agoge_result_add_step(AgogeResult *result, const char *name, Ag
 /* A copy of the plan's argument, under the value's name. */
 AgogeValueReport *agoge_result_add_value(AgogeResult *result, const char *name, AgogePlan *plan,
                                          size_t index);
+
+/* Takes a reference. */
+void agoge_result_set_pipeline(AgogeResult *result, const AgogePipeline *pipeline);
 
 /* The plan and the steps, to a result that has none. */
 void agoge_result_copy_plans(const AgogeResult *from, AgogeResult *to);

@@ -80,6 +80,7 @@ class Param(Structure):
         ("pixel_access", c_int),
         ("is_symbol", c_bool),
         ("is_iteration", c_bool),
+        ("is_mouse", c_bool),
         ("value_mark", c_char_p),
     ]
 

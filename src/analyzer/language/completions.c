@@ -231,11 +231,56 @@ static bool is_in_literal(const AgogeOpenSource *document, const AgogeToken *tok
            (strchr("\"'", *text) || g_ascii_isdigit(*text) || *text == '.');
 }
 
+static bool is_in_parameters(const AgogeOpenSource *document, unsigned offset)
+{
+    const AgogeTokens *tokens = document->tokens;
+    int parentheses = 0, braces = 0;
+
+    for (size_t i = 0; i < tokens->count && tokens->items[i].end <= offset; i++) {
+        char kind = tokens->items[i].kind;
+        parentheses += (kind == '(') - (kind == ')');
+        braces += (kind == '{') - (kind == '}');
+    }
+    return parentheses > 0 && braces <= 0;
+}
+
+/* The first word of a comment among parameters may be a mark. That comment may have no end yet,
+ * and so be no token. */
+static bool answer_marks(const AgogeOpenSource *document, unsigned offset, GVariantBuilder *records)
+{
+    const char *text = document->text;
+    unsigned start = offset;
+
+    while (start > 0 && g_ascii_isalpha(text[start - 1]))
+        start--;
+    unsigned opened = start;
+    while (opened > 0 && text[opened - 1] == ' ')
+        opened--;
+    if (opened < 2 || strncmp(text + opened - 2, "/*", 2) != 0)
+        return false;
+
+    const AgogeToken *token = agoge_open_source_get_token(document, opened - 2);
+    const AgogeMarkEntry *mark;
+    if ((token && token->start != opened - 2) || !is_in_parameters(document, opened - 2))
+        return true;
+    for (size_t i = 0; (mark = agoge_get_mark(i)); i++) {
+        AgogeSymbol symbol = {.name = mark->name,
+                              .kind = AGOGE_SYMBOL_KEYWORD,
+                              .is_built_in = true,
+                              .detail = mark->form,
+                              .documentation = mark->sentence};
+        if (g_ascii_strncasecmp(mark->name, text + start, offset - start) == 0)
+            g_variant_builder_add_value(records, agoge_symbol_to_variant(&symbol));
+    }
+    return true;
+}
+
 void agoge_answer_completions(const AgogeOpenSource *document, unsigned offset,
                               GVariantBuilder *records)
 {
     const AgogeToken *before = offset ? agoge_open_source_get_token(document, offset - 1) : NULL;
-    if (before && is_in_literal(document, before, offset))
+    if (answer_marks(document, offset, records) ||
+        (before && is_in_literal(document, before, offset)))
         return;
 
     unsigned start = before && before->kind == AGOGE_TOKEN_WORD ? before->start : offset;

@@ -116,6 +116,19 @@ static bool replan_for_contents(AgogeJob *job, const char *name, const AgogeVari
     return false;
 }
 
+bool agoge_job_replace_contents(AgogeJob *job, const char *name, AgogeArray *value, GError **error)
+{
+    AgogeVariable *variable = agoge_schedule_find_variable(agoge_job_get_schedule(job), name);
+
+    if ((agoge_schedule_looks_into(agoge_job_get_schedule(job), variable) ||
+         agoge_job_winner_rests_on_values(job)) &&
+        !replan_for_contents(job, name, variable->owner, value, error))
+        return false;
+
+    variable = agoge_schedule_find_variable(agoge_job_get_schedule(job), name);
+    return conclude(job, agoge_executor_write(job->executor, variable, value, error));
+}
+
 bool agoge_job_write(AgogeJob *job, const char *name, AgogeArray *array, GError **error)
 {
     if (!agoge_job_start(job, error))
@@ -127,15 +140,8 @@ bool agoge_job_write(AgogeJob *job, const char *name, AgogeArray *array, GError 
                                       : agoge_array_copy(array, error);
     if (!value)
         return agoge_blame_argument(error, name);
-    if (!variable)
-        return change_scalar(job, name, NULL, value, error);
-    if ((agoge_schedule_looks_into(agoge_job_get_schedule(job), variable) ||
-         agoge_job_winner_rests_on_values(job)) &&
-        !replan_for_contents(job, name, variable->owner, value, error))
-        return false;
-
-    variable = agoge_schedule_find_variable(agoge_job_get_schedule(job), name);
-    return conclude(job, agoge_executor_write(job->executor, variable, value, error));
+    return variable ? agoge_job_replace_contents(job, name, value, error)
+                    : change_scalar(job, name, NULL, value, error);
 }
 
 AgogeArray *agoge_job_read(AgogeJob *job, const char *name, GError **error)

@@ -11,6 +11,7 @@ lib_sources += files(
   'saver.c',
   'specialize.c',
   'speed.c',
+  'state.c',
   'winner-store.c',
   'winner.c',
 )

@@ -61,6 +61,9 @@ void agoge_job_start_anew(AgogeJob *job);
 bool agoge_job_check_abilities(AgogeJob *job, const AgogeSource *source,
                                const AgogeDiagnostic *first, GError **error);
 
+/* For a started job's buffer or image. `value` is in the device's layout, and is used in place. */
+bool agoge_job_replace_contents(AgogeJob *job, const char *name, AgogeArray *value, GError **error);
+
 /* An AgogeSpeedFunc. A device is measured once, and then found in the cache. */
 bool agoge_measure_speed(AgogeSession *session, const AgogeDevice *device, double *speed,
                          GError **error);

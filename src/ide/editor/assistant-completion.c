@@ -29,14 +29,24 @@ static void hold_symbols(void *object, GPtrArray *symbols)
     g_object_set_data_full(object, "symbols", symbols, (GDestroyNotify)g_ptr_array_unref);
 }
 
-/* Not after a number's point, nor after a comparison. */
-static bool follows_member_access(GtkTextIter iter)
+static bool follows(GtkTextIter iter, const char *pattern)
 {
     GtkTextIter start = iter;
 
     gtk_text_iter_set_line_offset(&start, 0);
     g_autofree char *line = gtk_text_iter_get_text(&start, &iter);
-    return g_regex_match_simple("(\\b[A-Za-z_]\\w*|[])])(\\.|->)$", line, 0, 0);
+    return g_regex_match_simple(pattern, line, 0, 0);
+}
+
+/* Not after a number's point, nor after a comparison. */
+static bool follows_member_access(GtkTextIter iter)
+{
+    return follows(iter, "(\\b[A-Za-z_]\\w*|[])])(\\.|->)$");
+}
+
+static bool may_start_mark(GtkTextIter iter)
+{
+    return follows(iter, "/\\* *$");
 }
 
 static gboolean is_trigger(GtkSourceCompletionProvider *provider, const GtkTextIter *iter,
@@ -113,7 +123,8 @@ static void populate_async(GtkSourceCompletionProvider *provider,
 
     g_task_set_task_data(task, g_object_ref(context), g_object_unref);
     gtk_source_completion_context_get_bounds(context, &start, &end);
-    if (g_unichar_isdigit(gtk_text_iter_get_char(&start)) || agoge_is_in_prose(&start))
+    if (g_unichar_isdigit(gtk_text_iter_get_char(&start)) ||
+        (agoge_is_in_prose(&start) && !may_start_mark(start)))
         g_task_return_pointer(task, g_list_store_new(GTK_SOURCE_TYPE_COMPLETION_PROPOSAL),
                               g_object_unref);
     else

@@ -7,6 +7,7 @@ ide_results_sources = files(
   'ink.c',
   'mesh-area.c',
   'mesh.c',
+  'mouse.c',
   'page.c',
   'plot-page.c',
   'raster-page.c',

@@ -298,6 +298,7 @@ AgogePage *agoge_page_new(const AgogePageKind *kind, AgogeView view)
     g_signal_connect_swapped(page->canvas, "draw", G_CALLBACK(on_draw), page);
     g_signal_connect_swapped(page->canvas, "resize", G_CALLBACK(on_resize), page);
     watch_input(page);
+    agoge_page_watch_mouse(page);
     add_actions(page);
 
     /* Unlike a label, this asks for no new layout when its text changes. */

@@ -39,6 +39,9 @@ typedef struct {
     void (*zoom)(AgogePage *page, double factor, double x, double y);
     void (*reveal)(AgogePage *page, size_t index); /* the element is in the focused slice */
     bool (*pick)(AgogePage *page, size_t *index);  /* the element that the user points at */
+
+    /* Turns a point of the canvas into one of the focused plane, in elements. */
+    void (*locate)(AgogePage *page, double *x, double *y);
 } AgogePageKind;
 
 extern const AgogePageKind agoge_text_page, agoge_table_page, agoge_plot_page, agoge_histogram_page,
@@ -83,6 +86,11 @@ void agoge_page_refresh(AgogePage *page);
 /* To the footer. A button runs "page.reset", "page.zoom-in" or "page.zoom-out". */
 void agoge_page_add_tool(AgogePage *page, void *tool);
 void agoge_page_add_button(AgogePage *page, const char *icon, const char *tip, const char *action);
+
+/* mouse.c: while the window's action "win.mouse" is enabled, it gets the pointer and the buttons
+ * over a page that can `locate`. */
+void agoge_page_watch_mouse(AgogePage *page);
+bool agoge_page_gives_mouse(const AgogePage *page);
 
 /* statistics-bar.c: below a page, the minimum, maximum, mean and deviation of the focused
  * component. A NULL focus hides the bar. */

@@ -306,6 +306,8 @@ static char *describe_idly(Raster *self)
     const AgogeSubject *subject = self->page.focus.subject;
     g_autofree char *white = agoge_number_abridge(self->tile.range.high);
 
+    if (agoge_page_gives_mouse(&self->page))
+        return g_strdup("The kernel has the mouse · Ctrl+drag moves the view");
     if (self->is_heat || !self->tile.texture || subject->flags->len > 0 ||
         !agoge_scalar_is_float(agoge_series_from_array(subject->array, 0).scalar))
         return agoge_page_describe_idly(&self->page, "Double-click to debug");
@@ -332,6 +334,15 @@ static bool find_hovered(Raster *self, const AgogeFocus *focus, size_t *index)
     *index = plane.start + MIN(i, plane.width - 1) * plane.x_step +
              MIN(j, plane.height - 1) * plane.y_step;
     return true;
+}
+
+static void raster_locate(AgogePage *page, double *x, double *y)
+{
+    Raster *self = (Raster *)page;
+    graphene_size_t room = get_room(self);
+
+    *x = (*x + 0.5 - place_edge(room.width, self->x, self->zoom)) / self->zoom;
+    *y = (*y + 0.5 - place_edge(room.height, self->y, self->zoom)) / self->zoom;
 }
 
 static bool raster_pick(AgogePage *page, size_t *index)
@@ -403,4 +414,5 @@ const AgogePageKind agoge_raster_page = {
     .zoom = raster_zoom,
     .reveal = raster_reveal,
     .pick = raster_pick,
+    .locate = raster_locate,
 };

@@ -42,7 +42,7 @@ char *agoge_oclgrind_find(void)
     return g_file_test(given, G_FILE_TEST_IS_REGULAR) ? g_canonicalize_filename(given, NULL) : NULL;
 }
 
-static AgogeSession *start_session(const AgogeJob *job, const AgogeSimulation *simulation,
+static AgogeSession *start_session(const AgogeJob *job, const AgogeOclgrindRun *simulation,
                                    const char *log_path)
 {
     const AgogeDevice *real = agoge_job_get_device(job);
@@ -79,7 +79,7 @@ static AgogeWait wait_for(const AgogeSession *session, double seconds)
                        .deadline = g_get_monotonic_time() + agoge_seconds_to_us(seconds)};
 }
 
-static bool simulate(AgogeSession *session, const AgogeSimulation *simulation,
+static bool simulate(AgogeSession *session, const AgogeOclgrindRun *simulation,
                      AgogeSimulated *outcome, GError **error)
 {
     const AgogeDevice *device = agoge_session_find_device(session, NULL, NULL);
@@ -111,7 +111,7 @@ static bool simulate(AgogeSession *session, const AgogeSimulation *simulation,
     return has_run;
 }
 
-bool agoge_oclgrind_run(AgogeJob *job, const AgogeSimulation *simulation, AgogeSimulated *outcome,
+bool agoge_oclgrind_run(AgogeJob *job, const AgogeOclgrindRun *simulation, AgogeSimulated *outcome,
                         GError **error)
 {
     /* A file without a name is not left behind, however this process ends. */

@@ -49,7 +49,7 @@ typedef struct {
     AgogeSample sample;
     bool finds_races;
     double most_seconds;
-} AgogeSimulation;
+} AgogeOclgrindRun;
 
 typedef struct {
     GArray *entries;   /* of AgogeLogEntry */
@@ -63,5 +63,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeSimulated, agoge_simulated_clear)
 /* The path of Oclgrind's OpenCL driver, or NULL. */
 char *agoge_oclgrind_find(void);
 
-bool agoge_oclgrind_run(AgogeJob *job, const AgogeSimulation *simulation, AgogeSimulated *outcome,
+bool agoge_oclgrind_run(AgogeJob *job, const AgogeOclgrindRun *simulation, AgogeSimulated *outcome,
                         GError **error);

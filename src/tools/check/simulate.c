@@ -52,7 +52,7 @@ static void pass_on_complaints(AgogeCheck *check, const AgogeTrial *trial, const
     }
 }
 
-static bool run_round(AgogeCheck *check, AgogeSimulation *simulation, double *seconds,
+static bool run_round(AgogeCheck *check, AgogeOclgrindRun *simulation, double *seconds,
                       GError **error)
 {
     AgogeTrial *trial = simulation->trial;
@@ -70,7 +70,7 @@ static bool run_round(AgogeCheck *check, AgogeSimulation *simulation, double *se
 }
 
 /* Rounds of growing size. Returns the number of groups in the last one that was completed. */
-static size_t run_rounds(AgogeCheck *check, AgogeSimulation *simulation, GError **error)
+static size_t run_rounds(AgogeCheck *check, AgogeOclgrindRun *simulation, GError **error)
 {
     AgogeSample *sample = &simulation->sample;
     size_t all = agoge_sample_count_all(sample);
@@ -124,8 +124,8 @@ void agoge_check_simulate(AgogeCheck *check, AgogeTrial *trial)
         n_bytes +=
             agoge_trial_owns_memory(trial, i) ? agoge_array_get_size(trial->values->pdata[i]) : 0;
 
-    AgogeSimulation simulation = {library, trial, agoge_sample_new(&trial->grid),
-                                  n_bytes <= MOST_BYTES_FOR_RACES, MOST_SECONDS_OF_A_ROUND};
+    AgogeOclgrindRun simulation = {library, trial, agoge_sample_new(&trial->grid),
+                                   n_bytes <= MOST_BYTES_FOR_RACES, MOST_SECONDS_OF_A_ROUND};
     g_autoptr(GError) failure = NULL;
     size_t done = run_rounds(check, &simulation, &failure);
 

@@ -94,7 +94,8 @@ static const char *add_scalar(AgogeExport *export, Launch *launch, const AgogePa
     const void *bytes = agoge_array_get_data(value);
     const char *spelled = agoge_export_spell_value(export, type, bytes);
     bool is_fixed = drafted->contents.origin == AGOGE_ORIGIN_DEFAULT ||
-                    (drafted->contents.origin == AGOGE_ORIGIN_MARK && param->is_iteration) ||
+                    (drafted->contents.origin == AGOGE_ORIGIN_MARK &&
+                     (param->is_iteration || param->is_mouse)) ||
                     agoge_fit_has_inferred(task, param) ||
                     !agoge_expression_mentions(binding->expression, NULL);
 

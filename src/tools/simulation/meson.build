@@ -1,0 +1,4 @@
+lib_sources += files(
+  'pace.c',
+  'simulation.c',
+)
