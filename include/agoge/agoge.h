@@ -18,6 +18,7 @@
 #pragma once
 
 #include <agoge/array.h>
+#include <agoge/axes.h>
 #include <agoge/base.h>
 #include <agoge/bench.h>
 #include <agoge/call.h>

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "draft/draft.h"
+#include "formats/reader.h"
 #include "model/error.h"
 #include "model/settings.h"
 #include "model/wording.h"
@@ -10,7 +11,7 @@ static bool check_option_target(const AgogeDraft *draft, const char *option, con
                                 GError **error)
 {
     const AgogeParam *param = agoge_kernel_find_param(draft->kernel, name, error);
-    bool takes_scalars = g_str_equal(option, "columns");
+    bool takes_scalars = g_str_equal(option, "columns") || g_str_equal(option, "select");
 
     if (param && (agoge_draft_is_array(&draft->arguments[param->index]) ||
                   (takes_scalars && param->kind == AGOGE_KIND_SCALAR)))
@@ -27,8 +28,8 @@ static bool check_option_target(const AgogeDraft *draft, const char *option, con
 /* Names come first, so that a slip is reported before a large file is read. */
 static bool check_names(const AgogeDraft *draft, GError **error)
 {
-    static const char *const options[] = {"memory",  "resize", "format",
-                                          "columns", "output", "expect"};
+    static const char *const options[] = {"memory", "resize", "format", "columns",
+                                          "select", "output", "expect"};
     const AgogeSettings *settings = draft->request->settings;
 
     for (const char *const *name = agoge_settings_get_value_names(settings); *name; name++) {
@@ -105,21 +106,37 @@ static void take_held(AgogeDraftArgument *argument, const AgogePassed *held)
     argument->data = held->data ? agoge_array_ref(held->data) : NULL;
 }
 
+/* A file's reader has made the selection already. */
+static bool take_selected(AgogeDraft *draft, AgogeDraftArgument *argument, AgogeArray *array,
+                          const char *selection, GError **error)
+{
+    g_autoptr(AgogeReader) reader = agoge_reader_new_for_array(array, selection, error);
+    g_autoptr(AgogeArray) selected = reader ? agoge_reader_read_all(reader, error) : NULL;
+    return selected && agoge_draft_take_array(draft, argument, selected, error);
+}
+
 static bool read_argument(AgogeDraft *draft, AgogeDraftArgument *argument, GError **error)
 {
     const AgogeSettings *settings = draft->request->settings;
     const AgogeParam *param = argument->param;
     AgogeArray *array = agoge_settings_get_array(settings, param->name);
     const char *text = agoge_settings_get_value(settings, param->name);
+    const char *selection = agoge_settings_get_options_of(settings, param->name)->select;
 
     argument->format = agoge_settings_get_options_of(settings, param->name)->format;
     if (argument->format.channels > 0 && param->kind == AGOGE_KIND_BUFFER &&
         param->type->kind != AGOGE_TYPE_NUMBER)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "%s is for numbers, not for %s",
                           agoge_word_setting("format"), param->type_name);
+    if (array && selection && agoge_array_get_data(array) && agoge_array_get_shape(array)->rank > 0)
+        return take_selected(draft, argument, array, selection, error);
     if (array)
         return agoge_draft_take_array(draft, argument, array, error);
-    return !text || agoge_draft_read_value(draft, argument, text, AGOGE_ORIGIN_GIVEN, error);
+    if (text && !agoge_draft_read_value(draft, argument, text, AGOGE_ORIGIN_GIVEN, error))
+        return false;
+    return !selection || argument->is_from_file || (!text && param->value_mark) ||
+           agoge_fail(error, AGOGE_ERROR_INPUT, "%s picks from a file, and it is given none",
+                      agoge_word_setting("select"));
 }
 
 static bool take_shape(AgogeDraftArgument *argument, const AgogeShape *shape, GError **error)

@@ -74,6 +74,7 @@ AgogeReadRequest agoge_make_read_request(const AgogeSettings *settings, const ch
     return (AgogeReadRequest){.path = path,
                               .type = param ? param->type : NULL,
                               .columns = agoge_settings_get_options_of(settings, name)->columns,
+                              .selection = agoge_settings_get_options_of(settings, name)->select,
                               .is_symbol = param && param->is_symbol,
                               .use =
                                   param ? choose_use(settings, name, param) : AGOGE_PICTURE_STORED};

@@ -3,7 +3,26 @@
 #include "formats/io.h"
 #include "model/error.h"
 
-static AgogeArray *read_bin(const AgogeReadRequest *request, GError **error)
+typedef struct {
+    AgogeDecoder base;
+    AgogeInput *input;
+} BinDecoder;
+
+static bool read_bin(AgogeDecoder *decoder, const AgogeArrayRegion *region, void *out,
+                     GError **error)
+{
+    return agoge_input_read_region(((BinDecoder *)decoder)->input, 0, &decoder->form.shape, region,
+                                   decoder->form.type->size, out, error);
+}
+
+static void close_bin(AgogeDecoder *decoder)
+{
+    agoge_input_free(((BinDecoder *)decoder)->input);
+    g_free(decoder);
+}
+
+static AgogeDecoder *open_bin(const AgogeReadRequest *request, AgogeSelection *selection,
+                              GError **error)
 {
     const AgogeType *type = request->type ? request->type : agoge_type_number(AGOGE_UCHAR, 1);
     g_autoptr(AgogeInput) input = agoge_input_open(request->path, error);
@@ -15,14 +34,28 @@ static AgogeArray *read_bin(const AgogeReadRequest *request, GError **error)
             error, AGOGE_ERROR_INPUT,
             "'%s' has %zu bytes, which is not a whole number of %s (%zu bytes each)", request->path,
             input->size, type->name, type->size);
-    return agoge_input_read_array(input, 0, type, &(AgogeShape){1, {input->size / type->size}},
-                                  error);
+
+    BinDecoder decoder = {{{type, {1, {input->size / type->size}}}, read_bin, close_bin}};
+    decoder.input = g_steal_pointer(&input);
+    return g_memdup2(&decoder, sizeof decoder);
 }
 
-static bool write_bin(const AgogeWriteRequest *request, const AgogeArray *array, GError **error)
+static bool append_bin(AgogeEncoder *encoder, const void *elements, size_t count, GError **error)
 {
-    return agoge_write_all(request->fd, agoge_array_get_data(array), agoge_array_get_size(array),
-                           request->path, error);
+    return agoge_write_all(encoder->request->fd, elements, count * encoder->type->size,
+                           encoder->request->path, error);
 }
 
-const AgogeFormat agoge_format_bin = {{"bin"}, read_bin, NULL, write_bin};
+static bool finish_bin(AgogeEncoder *encoder, const AgogeArrayForm *form, GError **error)
+{
+    return true;
+}
+
+static AgogeEncoder *start_bin(const AgogeWriteRequest *request, const AgogeArrayForm *form,
+                               GError **error)
+{
+    return g_memdup2(&(AgogeEncoder){request, form->type, append_bin, finish_bin, g_free},
+                     sizeof(AgogeEncoder));
+}
+
+const AgogeFormat agoge_format_bin = {{"bin"}, .open = open_bin, .start = start_bin};

@@ -7,7 +7,7 @@
 
 static const AgogeFormat *const formats[] = {
     &agoge_format_npy, &agoge_format_csv, &agoge_format_json,    &agoge_format_ibw,
-    &agoge_format_itx, &agoge_format_bin, &agoge_format_picture,
+    &agoge_format_itx, &agoge_format_bin, &agoge_format_picture, &agoge_format_tiff,
 };
 
 typedef enum {
@@ -94,22 +94,7 @@ const AgogeFormat *agoge_format_find_writer(const char *path, GError **error)
     return find(path, WRITING, error);
 }
 
-AgogeArray *agoge_format_read(const AgogeReadRequest *request, GError **error)
+const AgogeFormat *agoge_format_find_reader(const char *path, GError **error)
 {
-    AgogeReadRequest own = *request;
-    const AgogeFormat *format = find(own.path, READING, error);
-    if (!format)
-        return NULL;
-    if (own.columns && !*own.columns)
-        own.columns = NULL;
-    if (own.columns && !format->has_columns)
-        return agoge_fail_null(error, AGOGE_ERROR_INPUT, "'%s' has no columns to pick", own.path);
-    return format->read(&own, error);
-}
-
-AgogeArray *agoge_array_load(const char *path, const AgogeType *type, const char *columns,
-                             AgogeDiagnostics *notes, GError **error)
-{
-    return agoge_format_read(
-        &(AgogeReadRequest){path, type, columns, notes, agoge_picture_use_for_type(type)}, error);
+    return find(path, READING, error);
 }

@@ -5,6 +5,7 @@
 #include <agoge/file.h>
 
 #include "formats/pictures/use.h"
+#include "model/selection.h"
 
 /* The arguments of agoge_array_load(), and what only the library says. */
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     GPtrArray *other_files; /* may be NULL; receives the paths of further files that were read */
     bool *has_metadata;     /* may be NULL; set if a picture holds more than its pixels */
     bool is_symbol;         /* the values are known to be characters */
+    const char *selection;  /* as for --select, or NULL */
 } AgogeReadRequest;
 
 typedef struct {
@@ -23,17 +25,50 @@ typedef struct {
     const char *extension; /* lower case */
     int fd; /* the staged file: read-write, empty, not the format's to close; `check` has none */
     AgogeDiagnostics *notes;
+    bool is_growing; /* the last size is known only at the end, and 1 until then */
 } AgogeWriteRequest;
 
-/* `check` is NULL if the format holds everything; `write` is called only for what it accepts. */
+/* An open file, from which reader.h takes parts. Each format's own struct starts with this. */
+typedef struct AgogeDecoder AgogeDecoder;
+struct AgogeDecoder {
+    AgogeArrayForm form;
+    bool (*read)(AgogeDecoder *decoder, const AgogeArrayRegion *region, void *out, GError **error);
+    void (*free)(AgogeDecoder *decoder);
+
+    /* The file, and so `read`, has the form's axes as agoge_region_reverse() orders them. */
+    bool is_reversed;
+    unsigned n_kept_axes;
+};
+
+/* For what had to be read whole. NULL if `array` is. */
+AgogeDecoder *agoge_decoder_take_array(AgogeArray *array);
+
+/* A file to which writer.h gives the elements in order. */
+typedef struct AgogeEncoder AgogeEncoder;
+struct AgogeEncoder {
+    const AgogeWriteRequest *request; /* borrowed */
+    const AgogeType *type;
+    bool (*append)(AgogeEncoder *encoder, const void *elements, size_t count, GError **error);
+    bool (*finish)(AgogeEncoder *encoder, const AgogeArrayForm *form, GError **error);
+    GDestroyNotify free;
+};
+
+/* A format has either `read` or `open`, and either `write` or `start`. `check` is NULL if it holds
+ * everything; only what that accepts is written. */
 typedef struct {
     const char *extensions[24]; /* both lists end with NULL */
     AgogeArray *(*read)(const AgogeReadRequest *request, GError **error);
     bool (*check)(const AgogeWriteRequest *request, const AgogeType *type, const AgogeShape *shape,
                   AgogeArrayFlags flags, GError **error);
     bool (*write)(const AgogeWriteRequest *request, const AgogeArray *array, GError **error);
-    bool has_columns;         /* whether `read` heeds `columns` */
+    bool has_columns;         /* `read` heeds `columns`, or they are taken from what `open` gives */
     const char *writable[24]; /* the extensions that can be written; empty if all can */
+
+    /* It takes out of the selection what it sees to itself, such as a series. */
+    AgogeDecoder *(*open)(const AgogeReadRequest *request, AgogeSelection *selection,
+                          GError **error);
+    AgogeEncoder *(*start)(const AgogeWriteRequest *request, const AgogeArrayForm *form,
+                           GError **error);
 } AgogeFormat;
 
 extern const AgogeFormat agoge_format_npy;
@@ -43,6 +78,7 @@ extern const AgogeFormat agoge_format_ibw;
 extern const AgogeFormat agoge_format_itx;
 extern const AgogeFormat agoge_format_bin;
 extern const AgogeFormat agoge_format_picture;
+extern const AgogeFormat agoge_format_tiff;
 
 /* In lower case and without the dot; empty if there is none. */
 char *agoge_path_get_extension(const char *path);
@@ -55,4 +91,5 @@ AgogePictureUse agoge_picture_use_for_type(const AgogeType *type);
 
 AgogeArray *agoge_format_read(const AgogeReadRequest *request, GError **error);
 
+const AgogeFormat *agoge_format_find_reader(const char *path, GError **error);
 const AgogeFormat *agoge_format_find_writer(const char *path, GError **error);

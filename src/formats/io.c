@@ -2,12 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "model/error.h"
 #include "model/text.h"
+
+/* Runs that lie closer than this are read together, with what lies between them. */
+#define SMALL_GAP 4096
 
 static bool drain_pipe(AgogeInput *input, GError **error)
 {
@@ -26,7 +30,7 @@ AgogeInput *agoge_input_open(const char *path, GError **error)
     g_autoptr(AgogeInput) input = g_new0(AgogeInput, 1);
     struct stat status;
 
-    input->path = path;
+    input->path = g_strdup(path);
     input->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (input->fd < 0 || fstat(input->fd, &status) != 0)
         return agoge_fail_errno_null(error, "cannot read '%s'", path);
@@ -50,6 +54,40 @@ bool agoge_input_read(const AgogeInput *input, size_t offset, void *data, size_t
         if (count < 0 && errno != EINTR)
             return agoge_fail_errno(error, "cannot read '%s'", input->path);
         done += (size_t)MAX(count, 0);
+    }
+    return true;
+}
+
+/* The runs from this one on that are worth one read. Returns the index after their last item. */
+static size_t find_end_of_group(AgogeRuns runs, size_t size)
+{
+    size_t start = runs.first, end = start + runs.length;
+
+    for (agoge_runs_next(&runs); runs.length && (runs.first - end) * size <= SMALL_GAP &&
+                                 (runs.first + runs.length - start) * size <= AGOGE_IO_CHUNK;
+         agoge_runs_next(&runs))
+        end = runs.first + runs.length;
+    return end;
+}
+
+bool agoge_input_read_region(const AgogeInput *input, size_t offset, const AgogeShape *whole,
+                             const AgogeArrayRegion *region, size_t size, void *out, GError **error)
+{
+    g_autofree uint8_t *group = NULL;
+
+    for (AgogeRuns runs = agoge_runs_start(whole, region); runs.length;) {
+        size_t start = runs.first, end = find_end_of_group(runs, size), run = runs.length * size;
+        bool is_alone = end == start + runs.length;
+        if (!is_alone && !group)
+            group = g_malloc(AGOGE_IO_CHUNK);
+        if (!agoge_input_read(input, offset + start * size, is_alone ? out : group,
+                              (end - start) * size, error))
+            return false;
+        for (; runs.length && runs.first < end; agoge_runs_next(&runs)) {
+            if (!is_alone)
+                memcpy(out, group + (runs.first - start) * size, run);
+            out = (uint8_t *)out + run;
+        }
     }
     return true;
 }
@@ -94,6 +132,7 @@ void agoge_input_free(AgogeInput *input)
 {
     if (input->fd >= 0)
         close(input->fd);
+    g_free(input->path);
     g_free(input);
 }
 

@@ -1,13 +1,13 @@
 /* Reading and writing bytes, with errors that name the file. */
 #pragma once
 
-#include <agoge/array.h>
+#include "model/region.h"
 
 /* Slow paths work through their data in pieces of about this many bytes. */
 #define AGOGE_IO_CHUNK ((size_t)1 << 20)
 
 typedef struct {
-    const char *path; /* borrowed */
+    char *path;
     int fd;
     size_t size;
     uint8_t head[512]; /* its first bytes, and zeros past its end */
@@ -17,6 +17,11 @@ typedef struct {
 AgogeInput *agoge_input_open(const char *path, GError **error);
 bool agoge_input_read(const AgogeInput *input, size_t offset, void *data, size_t size,
                       GError **error);
+
+/* A region of an array of items of `size` bytes that starts at `offset`. */
+bool agoge_input_read_region(const AgogeInput *input, size_t offset, const AgogeShape *whole,
+                             const AgogeArrayRegion *region, size_t size, void *out,
+                             GError **error);
 
 /* Fails if a header promises `count` items of `size` bytes at `offset` that the file lacks. */
 bool agoge_input_check_holds(const AgogeInput *input, size_t offset, size_t count, size_t size,

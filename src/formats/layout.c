@@ -1,6 +1,7 @@
 #include "formats/layout.h"
 
 #include "model/array.h"
+#include "model/axes.h"
 
 const AgogeType *agoge_layout_get_parts(const AgogeType *type, size_t *count)
 {
@@ -31,6 +32,7 @@ AgogeArray *agoge_layout_unpack(const AgogeArray *array, GError **error)
         shape = agoge_shape_with_first_axis(&shape, type->length);
     g_autoptr(AgogeArray) view = agoge_array_view((AgogeArray *)array, type, &shape, 0);
     agoge_array_set_flags(view, agoge_array_get_flags(array));
+    agoge_array_calibrate_like(view, array);
     return agoge_array_unpack_vectors(view, error);
 }
 

@@ -110,11 +110,27 @@ static char *compare_bytes(const char *path, const AgogeArrayForm *form)
     return input->size > size ? g_strdup_printf("%zu bytes, not %zu", input->size, size) : NULL;
 }
 
+/* An axis's scale may move to another place, as it does in a transposition. */
+static char *compare_scales(const AgogeArrayForm *old, const AgogeArrayForm *new)
+{
+    for (unsigned axis = 0; axis < old->shape.rank; axis++) {
+        const AgogeAxisScale *was = &old->calibration.axes[axis];
+        bool is_kept = !was->name && was->step == 0;
+        for (unsigned other = 0; other < new->shape.rank; other++)
+            is_kept |= agoge_scales_are_equal(was, &new->calibration.axes[other]);
+        if (!is_kept)
+            return g_strdup_printf("the %s of its axis '%s'",
+                                   was->step != 0 ? "calibration" : "name",
+                                   agoge_form_get_axis_name(old, axis));
+    }
+    return NULL;
+}
+
 static char *compare_loaded(const char *path, const AgogeFormat *format, const AgogeArrayForm *form)
 {
     g_autoptr(AgogeDiagnostics) notes = agoge_diagnostics_new();
     bool has_metadata = false;
-    g_autoptr(AgogeArray) old = format->read(
+    g_autoptr(AgogeArray) old = agoge_format_read(
         &(AgogeReadRequest){path, .notes = notes, .has_metadata = &has_metadata}, NULL);
 
     if (!old)
@@ -124,10 +140,14 @@ static char *compare_loaded(const char *path, const AgogeFormat *format, const A
 
     const AgogeType *type = agoge_array_get_type(old);
     char *loss = compare_arrays(type, agoge_array_get_shape(old), form);
-    if (loss || format != &agoge_format_picture)
+    if (loss || (format != &agoge_format_picture && format != &agoge_format_tiff))
         return loss;
     if (has_metadata)
-        return g_strdup("metadata, such as a calibration, a palette or a camera's tags");
+        return g_strdup("metadata, such as a description, a palette or a camera's tags");
+
+    AgogeArrayForm old_form = agoge_array_get_form(old);
+    if (format == &agoge_format_tiff)
+        return compare_scales(&old_form, form);
 
     g_autofree char *extension = agoge_path_get_extension(path);
     AgogeScalar depth = agoge_picture_get_stored_depth(extension, form->type->scalar);

@@ -23,7 +23,11 @@ formats_sources = files(
   'pictures/read.c',
   'pictures/resize.c',
   'pictures/tga.c',
+  'pictures/tiff-description.c',
+  'pictures/tiff-read.c',
+  'pictures/tiff-write.c',
   'pictures/write.c',
+  'reader.c',
   'stack.c',
   'table-cell.c',
   'table-delimiter.c',
@@ -32,14 +36,18 @@ formats_sources = files(
   'table-rows.c',
   'table-survey.c',
   'text-file.c',
+  'writer.c',
 )
 
 magick_module_sources = files('pictures/magick.c')
 jpeg2000_module_sources = files('pictures/jpeg2000.c')
 tiff_module_sources = files(
+  'pictures/ome-xml.c',
+  'pictures/tiff-axes.c',
   'pictures/tiff-module.c',
   'pictures/tiff-ome.c',
   'pictures/tiff-page.c',
   'pictures/tiff-samples.c',
+  'pictures/tiff-series.c',
   'pictures/tiff-stack.c',
 )

@@ -2,10 +2,11 @@
 #include "formats/npy.h"
 
 #include <string.h>
+#include <unistd.h>
 
-#include "formats/columns.h"
 #include "formats/layout.h"
 #include "model/diagnostic.h"
+#include "model/error.h"
 #include "model/leaf.h"
 
 #define HEADER_ALIGNMENT 64
@@ -126,7 +127,7 @@ static void append_dtype(GString *text, const AgogeType *type)
     g_string_append_c(text, ']');
 }
 
-GBytes *agoge_npy_header_make(const AgogeType *type, const AgogeShape *shape)
+static GBytes *make_header(const AgogeType *type, const AgogeShape *shape, size_t least_size)
 {
     AgogeShape axes = *shape;
     GString *text = g_string_new("{'descr': ");
@@ -143,12 +144,18 @@ GBytes *agoge_npy_header_make(const AgogeType *type, const AgogeShape *shape)
         start[6] = 2;
     size_t start_size = start[6] == 1 ? 10 : 12;
 
-    while ((start_size + text->len + 1) % HEADER_ALIGNMENT != 0)
+    while ((start_size + text->len + 1) % HEADER_ALIGNMENT != 0 ||
+           start_size + text->len + 1 < least_size)
         g_string_append_c(text, ' ');
     g_string_append_c(text, '\n');
     for (size_t i = 8; i < start_size; i++)
         start[i] = (uint8_t)(text->len >> 8 * (i - 8));
     return g_string_free_to_bytes(g_string_prepend_len(text, (char *)start, (gssize)start_size));
+}
+
+GBytes *agoge_npy_header_make(const AgogeType *type, const AgogeShape *shape)
+{
+    return make_header(type, shape, 0);
 }
 
 /* Leaves the padding in `to` as it is. */
@@ -233,103 +240,117 @@ static void decode(const AgogeNpyItem *item, size_t count, uint8_t *from, uint8_
     }
 }
 
-/* Where each item of the file belongs in the array, in the order of the file. */
 typedef struct {
-    unsigned rank;
-    size_t size[AGOGE_MAX_RANK], stride[AGOGE_MAX_RANK], index[AGOGE_MAX_RANK];
-    size_t offset;
-} NpyCursor;
+    AgogeDecoder base;
+    AgogeInput *input;
+    AgogeNpyHeader *header;
+    AgogeShape stored; /* in the file's order */
+} NpyDecoder;
 
-static NpyCursor cursor_start(const AgogeNpyHeader *header)
+static bool read_npy(AgogeDecoder *decoder, const AgogeArrayRegion *region, void *out,
+                     GError **error)
 {
-    const AgogeShape *inner = &header->item->axes;
-    NpyCursor cursor = {.rank = header->shape.rank - inner->rank};
-    size_t stride = agoge_shape_get_length(inner) * header->type->size;
+    const NpyDecoder *npy = (NpyDecoder *)decoder;
+    const AgogeNpyItem *item = npy->header->item;
+    size_t offset = npy->header->data_offset, size = item->stored_size;
+    if (item->is_plain)
+        return agoge_input_read_region(npy->input, offset, &npy->stored, region, size, out, error);
 
-    for (unsigned axis = 0; axis < cursor.rank; axis++) {
-        unsigned turn = header->is_fortran_order ? cursor.rank - 1 - axis : axis;
-        cursor.size[turn] = header->shape.size[inner->rank + axis];
-        cursor.stride[turn] = stride;
-        stride *= cursor.size[turn];
-    }
-    return cursor;
-}
-
-static void cursor_advance(NpyCursor *cursor)
-{
-    for (unsigned axis = 0; axis < cursor->rank; axis++) {
-        cursor->offset += cursor->stride[axis];
-        if (++cursor->index[axis] < cursor->size[axis])
-            return;
-        cursor->offset -= cursor->stride[axis] * cursor->size[axis];
-        cursor->index[axis] = 0;
-    }
-}
-
-static AgogeArray *read_rearranged(const AgogeInput *input, const AgogeNpyHeader *header,
-                                   GError **error)
-{
-    g_autoptr(AgogeArray) array = agoge_array_new(header->type, &header->shape, error);
-    if (!array || agoge_array_get_length(array) == 0)
-        return g_steal_pointer(&array);
-
-    uint8_t *data = agoge_array_get_data(array);
-    size_t run = agoge_shape_get_length(&header->item->axes);
-    size_t size = run * header->item->stored_size;
-    size_t length = agoge_array_get_length(array) / run;
-    size_t step = MAX(AGOGE_IO_CHUNK / size, 1);
+    size_t length = agoge_shape_get_length(&region->shape);
+    size_t step = MAX(AGOGE_IO_CHUNK / MAX(size, 1), 1);
     g_autofree uint8_t *chunk = g_malloc_n(step, size);
-    NpyCursor cursor = cursor_start(header);
-
-    for (size_t done = 0; done < length; done += step) {
-        size_t count = MIN(step, length - done);
-        if (!agoge_input_read(input, header->data_offset + done * size, chunk, count * size, error))
-            return NULL;
-        for (size_t i = 0; i < count; i++, cursor_advance(&cursor))
-            decode(header->item, run, chunk + i * size, data + cursor.offset);
+    for (size_t done = 0, count; done < length; done += count) {
+        AgogeArrayRegion part =
+            agoge_region_begin_range(&region->shape, done, MIN(step, length - done));
+        for (unsigned axis = 0; axis < part.shape.rank; axis++)
+            part.first[axis] += region->first[axis];
+        if (!agoge_input_read_region(npy->input, offset, &npy->stored, &part, size, chunk, error))
+            return false;
+        count = agoge_shape_get_length(&part.shape);
+        decode(item, count, chunk, (uint8_t *)out + done * item->type->size);
     }
-    return g_steal_pointer(&array);
+    return true;
 }
 
-AgogeArray *agoge_npy_read_array(const AgogeInput *input, const AgogeNpyHeader *header,
-                                 GError **error)
+static void close_npy(AgogeDecoder *decoder)
 {
-    AgogeArray *array = header->is_plain
-                            ? agoge_input_read_array(input, header->data_offset, header->type,
-                                                     &header->shape, error)
-                            : read_rearranged(input, header, error);
-    if (array && header->item->is_text)
-        agoge_array_set_flags(array, AGOGE_ARRAY_TEXT);
-    return array;
+    agoge_npy_header_free(((NpyDecoder *)decoder)->header);
+    agoge_input_free(((NpyDecoder *)decoder)->input);
+    g_free(decoder);
 }
 
-static AgogeArray *read_npy(const AgogeReadRequest *request, GError **error)
+AgogeDecoder *agoge_npy_open(AgogeInput *input, AgogeDiagnostics *notes, GError **error)
 {
-    g_autoptr(AgogeInput) input = agoge_input_open(request->path, error);
-    g_autoptr(AgogeNpyHeader) header = input ? agoge_npy_header_read(input, error) : NULL;
-    if (!header)
+    AgogeNpyHeader *header = input ? agoge_npy_header_read(input, error) : NULL;
+    if (!header) {
+        g_clear_pointer(&input, agoge_input_free);
         return NULL;
+    }
 
-    g_autoptr(AgogeArray) array = agoge_npy_read_array(input, header, error);
-    if (!array)
-        return NULL;
-
-    size_t end = header->data_offset + agoge_array_get_length(array) * header->item->stored_size;
+    const AgogeNpyItem *item = header->item;
+    size_t end = header->data_offset + agoge_shape_get_length(&header->shape) * item->stored_size;
     if (end < input->size)
-        agoge_diagnostics_add(request->notes, AGOGE_SEVERITY_WARNING, NULL,
+        agoge_diagnostics_add(notes, AGOGE_SEVERITY_WARNING, NULL,
                               "'%s' has %zu more bytes after its array, which were not read",
-                              request->path, input->size - end);
-    return agoge_columns_take(request, array, 0, error);
+                              input->path, input->size - end);
+
+    NpyDecoder npy = {{{header->type, header->shape, item->is_text ? AGOGE_ARRAY_TEXT : 0},
+                       read_npy,
+                       close_npy,
+                       header->is_fortran_order,
+                       item->axes.rank},
+                      input,
+                      header,
+                      header->shape};
+    if (header->is_fortran_order)
+        npy.stored =
+            agoge_region_reverse(&(AgogeArrayRegion){header->shape}, item->axes.rank).shape;
+    return g_memdup2(&npy, sizeof npy);
 }
 
-static bool write_npy(const AgogeWriteRequest *request, const AgogeArray *array, GError **error)
+static AgogeDecoder *open_npy(const AgogeReadRequest *request, AgogeSelection *selection,
+                              GError **error)
+{
+    return agoge_npy_open(agoge_input_open(request->path, error), request->notes, error);
+}
+
+typedef struct {
+    AgogeEncoder base;
+    size_t header_size;
+} NpyEncoder;
+
+bool agoge_npy_append(AgogeEncoder *encoder, const void *elements, size_t count, GError **error)
+{
+    g_autoptr(AgogeArray) array =
+        agoge_array_wrap(encoder->type, &(AgogeShape){1, {count}}, (void *)elements, NULL, NULL);
+    return agoge_npy_write_elements(encoder->request->fd, array, encoder->request->path, error);
+}
+
+static bool finish_npy(AgogeEncoder *encoder, const AgogeArrayForm *form, GError **error)
 {
     g_autoptr(GBytes) header =
-        agoge_npy_header_make(agoge_array_get_type(array), agoge_array_get_shape(array));
+        make_header(form->type, &form->shape, ((NpyEncoder *)encoder)->header_size);
 
-    return agoge_write_all(request->fd, g_bytes_get_data(header, NULL), g_bytes_get_size(header),
-                           request->path, error) &&
-           agoge_npy_write_elements(request->fd, array, request->path, error);
+    lseek(encoder->request->fd, 0, SEEK_SET);
+    return agoge_write_all(encoder->request->fd, g_bytes_get_data(header, NULL),
+                           g_bytes_get_size(header), encoder->request->path, error);
 }
 
-const AgogeFormat agoge_format_npy = {{"npy"}, read_npy, NULL, write_npy, .has_columns = true};
+/* The header is written last, into room that holds it at any length. */
+AgogeEncoder *agoge_npy_start(const AgogeWriteRequest *request, const AgogeArrayForm *form,
+                              GError **error)
+{
+    AgogeShape longest = form->shape;
+    if (request->is_growing)
+        longest.size[longest.rank - 1] = G_MAXSSIZE;
+
+    g_autoptr(GBytes) header = make_header(form->type, &longest, 0);
+    NpyEncoder npy = {{request, form->type, agoge_npy_append, finish_npy, g_free},
+                      g_bytes_get_size(header)};
+    if (lseek(request->fd, (off_t)npy.header_size, SEEK_SET) < 0)
+        return agoge_fail_errno_null(error, "cannot write '%s'", request->path);
+    return g_memdup2(&npy, sizeof npy);
+}
+
+const AgogeFormat agoge_format_npy = {
+    {"npy"}, .has_columns = true, .open = open_npy, .start = agoge_npy_start};

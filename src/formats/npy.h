@@ -1,6 +1,7 @@
 /* The parts of a .npy file, for those who read or write a file in pieces. */
 #pragma once
 
+#include "formats/format.h"
 #include "formats/io.h"
 
 /* How a run of numbers or structs lies in the file. */
@@ -30,9 +31,14 @@ void agoge_npy_header_free(AgogeNpyHeader *header);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeNpyHeader, agoge_npy_header_free)
 
-/* The array that `header` describes. */
-AgogeArray *agoge_npy_read_array(const AgogeInput *input, const AgogeNpyHeader *header,
-                                 GError **error);
+/* Takes the input, which is NULL after a failure. */
+AgogeDecoder *agoge_npy_open(AgogeInput *input, AgogeDiagnostics *notes, GError **error);
+
+AgogeEncoder *agoge_npy_start(const AgogeWriteRequest *request, const AgogeArrayForm *form,
+                              GError **error);
+
+/* An encoder's `append` for any format that stores numbers side by side, with no padding. */
+bool agoge_npy_append(AgogeEncoder *encoder, const void *elements, size_t count, GError **error);
 
 /* All that comes before the data, for elements of any type. */
 GBytes *agoge_npy_header_make(const AgogeType *type, const AgogeShape *shape);

@@ -151,7 +151,19 @@ static bool write_array(AgogeOutput *output, const AgogeArray *array, AgogeDiagn
         find_format(output, &request, agoge_array_get_type(array), agoge_array_get_shape(array),
                     agoge_array_get_flags(array), error);
 
-    return format && format->write(&request, array, error);
+    if (!format || format->write)
+        return format && format->write(&request, array, error);
+
+    AgogeArrayForm form = agoge_array_get_form(array);
+    size_t length = agoge_array_get_length(array);
+    AgogeEncoder *encoder = format->start(&request, &form, error);
+    bool is_written =
+        encoder &&
+        (length == 0 || encoder->append(encoder, agoge_array_get_data(array), length, error)) &&
+        encoder->finish(encoder, &form, error);
+    if (encoder)
+        encoder->free(encoder);
+    return is_written;
 }
 
 AgogeOutput *agoge_output_stage(const AgogeArray *array, const char *path, AgogeDiagnostics *notes,

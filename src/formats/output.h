@@ -3,6 +3,8 @@
 
 #include <agoge/file.h>
 
+#include "model/axes.h"
+
 /* Fails as saving would, before there is anything to save: an unknown extension, a missing folder,
  * or a type or shape that the format cannot hold. */
 bool agoge_output_check(const char *path, const AgogeType *type, const AgogeShape *shape,
@@ -55,13 +57,6 @@ char *agoge_fill_path(const char *pattern, uint64_t number, const char *name);
 bool agoge_path_is_numbered(const char *pattern);
 
 /* Whether a file holds more than an array that is read from it, or is to replace it. */
-
-/* An array without its data. */
-typedef struct {
-    const AgogeType *type;
-    AgogeShape shape;
-    AgogeArrayFlags flags;
-} AgogeArrayForm;
 
 /* What would be lost if an array of this form replaced the file at `path`, in words such as "the
  * text 'volt'". NULL if nothing would. A file that cannot be read counts as lost. */

@@ -1,10 +1,12 @@
 #include "model/array.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
+#include "model/axes.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -12,6 +14,7 @@ struct AgogeArray {
     const AgogeType *type;
     AgogeShape shape;
     AgogeArrayFlags flags;
+    AgogeCalibration *calibration; /* NULL for most */
     size_t length;
     uint8_t *data;
     AgogeSharing sharing; /* fd is -1 if the memory is not shared */
@@ -122,6 +125,7 @@ AgogeArray *agoge_array_copy(const AgogeArray *array, GError **error)
     if (array->length > 0)
         memcpy(copy->data, array->data, agoge_array_get_size(array));
     copy->flags = array->flags;
+    agoge_array_set_calibration(copy, agoge_array_get_calibration(array));
     return copy;
 }
 
@@ -145,7 +149,7 @@ AgogeArray *agoge_array_unpack_vectors(const AgogeArray *array, GError **error)
     for (size_t i = 0; is_padded && i < array->length; i++)
         memcpy(unpacked->data + i * used, array->data + i * type->size, used);
     unpacked->flags = array->flags | AGOGE_ARRAY_CHANNELS;
-    return unpacked;
+    return agoge_array_calibrate_like(unpacked, array);
 }
 
 AgogeArray *agoge_array_ref(AgogeArray *array)
@@ -158,6 +162,7 @@ static void array_clear(gpointer data)
     AgogeArray *array = data;
     if (array->release)
         array->release(array->owner);
+    g_free(array->calibration);
 }
 
 void agoge_array_unref(AgogeArray *array)
@@ -199,6 +204,27 @@ AgogeArrayFlags agoge_array_get_flags(const AgogeArray *array)
 void agoge_array_set_flags(AgogeArray *array, AgogeArrayFlags flags)
 {
     array->flags = flags;
+}
+
+const AgogeCalibration *agoge_array_get_calibration(const AgogeArray *array)
+{
+    static const AgogeCalibration none;
+    return array->calibration ? array->calibration : &none;
+}
+
+void agoge_array_set_calibration(AgogeArray *array, const AgogeCalibration *calibration)
+{
+    AgogeCalibration own = {0};
+
+    for (unsigned axis = 0; axis < array->shape.rank; axis++) {
+        AgogeAxisScale scale = calibration->axes[axis];
+        if (scale.step != 0 && isfinite(scale.step) && isfinite(scale.start))
+            own.axes[axis] =
+                (AgogeAxisScale){NULL, g_intern_string(scale.unit), scale.start, scale.step};
+        own.axes[axis].name = g_intern_string(scale.name);
+    }
+    g_free(array->calibration);
+    array->calibration = agoge_calibration_is_empty(&own) ? NULL : g_memdup2(&own, sizeof own);
 }
 
 bool agoge_array_get_sharing(const AgogeArray *array, AgogeSharing *sharing)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "model/array.h"
+#include "model/axes.h"
 #include "model/error.h"
 #include "model/leaf.h"
 #include "model/number.h"
@@ -239,7 +240,7 @@ AgogeArray *agoge_array_convert(AgogeArray *array, const AgogeType *type, GError
     if (from == type)
         return agoge_array_ref(array);
     if (from->kind != AGOGE_TYPE_NUMBER && type->kind != AGOGE_TYPE_NUMBER)
-        return convert_fields(array, type, error);
+        return agoge_array_calibrate_like(convert_fields(array, type, error), array);
 
     g_autoptr(AgogeArray) table = from->kind == AGOGE_TYPE_NUMBER
                                       ? agoge_array_unpack_vectors(array, error)
@@ -256,5 +257,5 @@ AgogeArray *agoge_array_convert(AgogeArray *array, const AgogeType *type, GError
     if (type->kind != AGOGE_TYPE_NUMBER || !agoge_scalar_is_float(type->scalar))
         flags &= ~AGOGE_ARRAY_UNIT_RANGE;
     agoge_array_set_flags(result, flags);
-    return result;
+    return agoge_array_calibrate_like(result, array);
 }

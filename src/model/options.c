@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/error.h"
+#include "model/selection.h"
 #include "model/text.h"
 
 static bool find_word(const char *word, const char *const *words, const char *what, size_t *index,
@@ -125,6 +126,12 @@ static bool check_words(const char *text, AgogeOptionValue *value, GError **erro
 static bool check_not_empty(const char *text, AgogeOptionValue *value, GError **error)
 {
     return *text || agoge_fail(error, AGOGE_ERROR_INPUT, "the value is empty");
+}
+
+static bool check_selection(const char *text, AgogeOptionValue *value, GError **error)
+{
+    return check_not_empty(text, value, error) &&
+           agoge_selection_parse(text, &(AgogeSelection){0}, error);
 }
 
 const char *const agoge_memory_flag_names[] = {"read-write", "write-only", "read-only", "use-host",
@@ -261,6 +268,9 @@ static const AgogeOptionEntry entries[] = {
     {{"columns", 0, AGOGE_OPTION_NAMED, "NAME=COL[,COL]",
       "the columns of a table to read, by name or by number from 1"},
      check_not_empty, NAMED(TEXT, columns)},
+    {{"select", 0, AGOGE_OPTION_NAMED, "NAME=t:1,z:0-9",
+      "read only these positions and ranges of named axes, or of series; counted from 0"},
+     check_selection, NAMED(TEXT, select)},
     {{"output", 'o', AGOGE_OPTION_NAMED, "NAME=PATH",
       "save a result; the extension picks the format, and f_%04d.png saves each frame",
       "run args check debug bench tune"},

@@ -58,7 +58,7 @@ typedef struct {
     AgogeMemoryFlags memory;
     AgogeResize resize;
     AgogeImageFormat format; /* no channels if it is not set */
-    const char *columns, *output, *expect, *param;
+    const char *columns, *select, *output, *expect, *param;
     AgogeSizesOption local; /* of the step of this name */
 } AgogeNamedOptions;
 

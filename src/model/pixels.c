@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/array.h"
+#include "model/axes.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/number.h"
@@ -260,6 +261,7 @@ static AgogeArray *convert_once(AgogeArray *array, const AgogeShape *size, Agoge
     if (!result)
         return NULL;
     agoge_array_set_flags(result, flags);
+    agoge_array_calibrate_like(result, array);
     if (!is_same) {
         Conversion c = conversion_new(from, to, wants_luma);
         convert_all(&c, agoge_array_get_data(source), agoge_array_get_data(result), count);

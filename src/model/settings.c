@@ -399,7 +399,7 @@ const AgogeSizesOption *agoge_settings_get_local(const AgogeSettings *settings, 
 void agoge_settings_take_value(AgogeSettings *settings, const char *to, const AgogeSettings *given,
                                const char *from)
 {
-    static const char *const options[] = {"memory", "resize", "format", "columns"};
+    static const char *const options[] = {"memory", "resize", "format", "columns", "select"};
     const char *typed = (const char *)agoge_settings_get_options_of(given, from);
 
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {

@@ -36,6 +36,7 @@ static const Terms terms[] = {
     {"window", "the window", NULL, "window="},
     {"format", "the format"},
     {"resize", "the resizing"},
+    {"select", "the selection", NULL, "select="},
     {"expect", "the expected results"},
 };
 

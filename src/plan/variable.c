@@ -217,7 +217,8 @@ static bool open_in_bands(const AgogeSchedule *schedule, AgogeVariable *variable
     const AgogeNamedOptions *options = agoge_schedule_get_options_of(schedule, variable->name);
 
     if (!variable->file && value->path && schedule->request.is_cluster &&
-        variable->param->kind == AGOGE_KIND_BUFFER && !options->resize.width && !options->columns)
+        variable->param->kind == AGOGE_KIND_BUFFER && !options->resize.width && !options->columns &&
+        !options->select)
         variable->file = agoge_band_file_open(value->path, variable->param->type);
     return variable->file != NULL;
 }

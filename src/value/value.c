@@ -186,7 +186,8 @@ static void keep(AgogePictureCache *cache, const char *key, const AgogeArray *ar
 AgogeArray *agoge_picture_cache_load(AgogePictureCache *cache, const AgogeReadRequest *request,
                                      GError **error)
 {
-    g_autofree char *key = cache && !request->columns ? make_key(request) : NULL;
+    g_autofree char *key =
+        cache && !request->columns && !request->selection ? make_key(request) : NULL;
 
     if (!key)
         return agoge_value_load(request, error);

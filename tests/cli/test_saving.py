@@ -122,8 +122,8 @@ def test_a_picture_with_metadata_is_kept(agoge):
     text.add_text("Title", "day 3")
     Image.fromarray(grey).save("exif.jpg", exif=exif)
     Image.fromarray(grey).save("text.png", pnginfo=text)
-    tifffile.imwrite("imagej.tif", grey, imagej=True, metadata={"unit": "um"})
-    tifffile.imwrite("scale.tif", grey, resolution=(2.5, 2.5))
+    tifffile.imwrite("imagej.tif", grey, imagej=True, metadata={"Info": "day 3"})
+    tifffile.imwrite("scale.tif", grey, resolution=(72, 72))
     agoge.write("note.pgm", "P2\n# dark frame\n2 2 255\n1 2 3 4\n")
 
     for name in "exif.jpg", "text.png", "imagej.tif", "scale.tif", "note.pgm":

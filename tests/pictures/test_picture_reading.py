@@ -204,5 +204,5 @@ for name in "a.npy", "a.tif", "a.png":
 
 @pytest.mark.parametrize(("name", "package"), [("a.png", "magickwand"), ("a.tif", "tiff")])
 def test_a_missing_module_says_what_to_install(name, package):
-    done = run_python(f"save('{name}', noise((4, 5)))", AGOGE_HELPER_DIR=".")
+    done = run_python(f"save('{name}', noise((4, 5))); load('{name}')", AGOGE_HELPER_DIR=".")
     assert f"install lib{package}-dev" in done.stderr

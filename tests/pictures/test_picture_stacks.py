@@ -52,7 +52,7 @@ def test_one_directory_for_each_of_two_stacks():
 def test_planes_of_grey(shape, options):
     values = noise(shape, "f4")
     tifffile.imwrite("a.tif", values, photometric="minisblack", planarconfig="separate", **options)
-    assert_same(load("a.tif"), values.reshape(-1, 7, 9))
+    assert_same(load("a.tif"), values)
 
 
 def test_three_planes_that_tifffile_calls_rgb():
@@ -142,10 +142,10 @@ def test_ome_over_several_files(master):
     assert master == "all.companion.ome" or np.array_equal(
         tifffile.imread("c0.ome.tif").reshape(STACK.shape), STACK
     )
-    assert_same(load_with_notes("c0.ome.tif")[0], STACK)
+    assert_same(load_with_notes("c0.ome.tif")[0], STACK.reshape(3, 2, 7, 9))
     Path("c1.ome.tif").rename("renamed.tif")
     values, notes = load_with_notes("renamed.tif")
-    assert_same(values, STACK)
+    assert_same(values, STACK.reshape(3, 2, 7, 9))
     assert "from 2 files" in notes
     with pytest.raises(RefusedError, match=r"c1\.ome\.tif', which is missing"):
         load("c0.ome.tif")

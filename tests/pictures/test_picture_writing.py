@@ -112,7 +112,7 @@ def test_what_a_format_loses_is_reported():
         ("a.png", (5, 6, 7), CHANNELS, "up to 4 channels"),
         ("a.png", (0, 6), 0, "cannot be empty"),
         ("a.jpg", (1, 70000), 0, "up to 65500 pixels"),
-        ("a.tif", (5, 5, 5, 5), 0, "too many dimensions"),
+        ("a.tif", (100,), 0, "give the buffer a shape"),
     ],
 )
 def test_refusals_keep_the_old_file(name, shape, flags, message):

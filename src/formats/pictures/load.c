@@ -40,7 +40,7 @@ const AgogePictureModule *agoge_picture_module_load(const char *coder, GError **
         return &agoge_tga_module;
 
     Slot *slot = &magick;
-    if (g_str_has_suffix(coder, "TIFF"))
+    if (g_str_equal(coder, "TIFF"))
         slot = &tiff;
     else if (g_str_equal(coder, "JPEG 2000"))
         slot = &jpeg2000;

@@ -5,6 +5,7 @@
 #include <agoge/type.h>
 
 #include "formats/pictures/use.h"
+#include "model/selection.h"
 
 /* Slices of rows of pixels, with no padding. */
 typedef struct {
@@ -26,6 +27,8 @@ typedef struct {
     const uint8_t *bytes; /* the whole file, unless the module handles stacks */
     size_t size;
     GPtrArray *other_files; /* receives the paths of further files that hold the picture */
+    AgogePick series;       /* with no axis if none is picked */
+    const char *selector;   /* what the user picks one with, for messages */
 } AgogePictureSource;
 
 static inline bool agoge_picture_wants_indices(const AgogePictureSource *source)
@@ -48,12 +51,22 @@ struct AgogeRasterSink {
     void *(*allocate)(AgogeRasterSink *sink, const AgogeDecodedPicture *raster);
     unsigned orientation; /* as in EXIF, where 1 is upright */
     AgogeLevels levels;
-    bool has_metadata; /* a palette, a calibration, a comment: what no module writes */
+    bool has_metadata; /* a palette, a camera's tags, a comment: what no module writes */
     char *note;        /* for the user, or NULL */
 };
 
 typedef struct AgogePageReader AgogePageReader;
-typedef struct AgogePageWriter AgogePageWriter;
+
+/* Slices along any axes. */
+typedef struct {
+    AgogeDecodedPicture raster;   /* of one slice */
+    AgogeShape stack;             /* the axes beyond x and y */
+    AgogeCalibration calibration; /* of x, y and those */
+    bool has_rows;                /* a part of a slice can be read */
+} AgogePageStack;
+
+/* Marks the OME-XML that holds nothing but axes. */
+#define AGOGE_OWN_OME "Creator=\"Agoge\""
 
 /* A failure sets `message`, which the caller frees. `write` is NULL in a module that only reads. */
 typedef struct {
@@ -61,17 +74,12 @@ typedef struct {
     bool (*write)(int fd, const char *coder, const AgogeDecodedPicture *raster, const void *pixels,
                   char **message);
 
-    /* The rest is NULL unless the module handles stacks, some slices at a time. A failure sets the
-     * `message` that was given at the start, which must outlast the reader or the writer. */
-    AgogePageReader *(*open)(const AgogePictureSource *source, size_t *count, char **message);
-    bool (*read_pages)(AgogePageReader *reader, size_t first, size_t count, AgogeRasterSink *sink);
+    /* A module for stacks has these instead. `open` fills in the sink, but allocates nothing. A
+     * failure sets the `message` that was given there, which must outlast the reader. */
+    AgogePageReader *(*open)(const AgogePictureSource *source, AgogePageStack *about,
+                             AgogeRasterSink *sink, char **message);
+    bool (*read_rows)(AgogePageReader *reader, size_t slice, size_t first, size_t count, void *out);
     void (*close)(AgogePageReader *reader);
-
-    /* `raster` describes the whole stack. The descriptor stays open. */
-    AgogePageWriter *(*create)(int fd, const char *coder, const AgogeDecodedPicture *raster,
-                               char **message);
-    bool (*append)(AgogePageWriter *writer, const void *pixels, size_t count);
-    void (*end)(AgogePageWriter *writer);
 } AgogePictureModule;
 
 #define AGOGE_PICTURE_DAMAGED "the file is damaged or cut short"

@@ -12,13 +12,18 @@
 bool agoge_raster_describe(const AgogeType *type, const AgogeShape *shape, AgogeArrayFlags flags,
                            AgogeDecodedPicture *raster, GError **error);
 
-/* An array of zeros with the shape and flags of a picture. */
+/* The form of a picture, and an array of zeros in it. */
+AgogeArrayForm agoge_raster_get_form(const AgogeDecodedPicture *raster);
 AgogeArray *agoge_raster_new_array(const AgogeDecodedPicture *raster, GError **error);
 
 /* What a module has put in `array`, as a picture for this use: upright, and with its levels
  * applied if it is to be shown. That may change `array`. */
 AgogeArray *agoge_raster_finish(AgogeArray *array, AgogeDecodedPicture raster,
                                 const AgogeRasterSink *sink, AgogePictureUse use, GError **error);
+
+/* Whether that changes any number, or its place. */
+bool agoge_raster_is_changed(const AgogeDecodedPicture *raster, const AgogeRasterSink *sink,
+                             AgogePictureUse use);
 
 /* As in EXIF; 1 if the file does not say. */
 unsigned agoge_png_get_orientation(const AgogePictureSource *png);
@@ -35,25 +40,24 @@ extern const AgogePictureModule agoge_netpbm_module;
 /* The module for a coder, which stays loaded. */
 const AgogePictureModule *agoge_picture_module_load(const char *coder, GError **error);
 
-AgogeArray *agoge_picture_read(const AgogeReadRequest *request, GError **error);
+AgogePictureSource agoge_picture_make_source(const AgogeInput *input, const char *coder,
+                                             const AgogeReadRequest *request);
 
-/* A TIFF stack that is read a slice at a time. It must not move while it is open. */
+/* A format's `open` for a picture of any kind, and for a TIFF file, whose input it takes. */
+AgogeDecoder *agoge_picture_open(const AgogeReadRequest *request, AgogeSelection *selection,
+                                 GError **error);
+AgogeDecoder *agoge_tiff_open(AgogeInput *input, const AgogeReadRequest *request,
+                              AgogeSelection *selection, GError **error);
+
+/* What a TIFF file says about the axes of an array. */
 typedef struct {
-    AgogePictureSource source;
-    const AgogePictureModule *module;
-    AgogePageReader *reader;
-    char *message;
-} AgogePages;
+    char *description;    /* the caller's to free; may be NULL */
+    double pixel_size[2]; /* zeros if there is none */
+    unsigned resolution_unit;
+} AgogeTiffTags;
 
-/* Borrows the input, and leaves `count` alone if it is no TIFF. Clear after a failure too. */
-bool agoge_pages_open(AgogePages *pages, const AgogeInput *input, const AgogeReadRequest *request,
-                      size_t *count, GError **error);
-AgogeArray *agoge_pages_read(AgogePages *pages, size_t index, AgogeDiagnostics *notes,
-                             GError **error);
-void agoge_pages_clear(AgogePages *pages);
+AgogeTiffTags agoge_tiff_make_tags(const AgogeWriteRequest *request, const AgogeArrayForm *form,
+                                   const AgogeDecodedPicture *raster);
 
 /* The depth in which a file of this extension, which can be written, stores such samples. */
 AgogeScalar agoge_picture_get_stored_depth(const char *extension, AgogeScalar depth);
-
-/* The coder for an extension whose files hold stacks; NULL for any other. */
-const char *agoge_picture_find_stack_coder(const char *extension);

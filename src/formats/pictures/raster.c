@@ -23,16 +23,12 @@ bool agoge_raster_describe(const AgogeType *type, const AgogeShape *shape, Agoge
         channels = size.size[0];
         size = agoge_shape_without_first_axis(&size);
     }
-    while (size.rank > 3 && size.size[size.rank - 1] == 1)
-        size.rank--;
+    for (; size.rank > 3; size.rank--)
+        size.size[size.rank - 2] *= size.size[size.rank - 1];
 
     g_autofree char *sizes = agoge_shape_to_text(shape);
     if (agoge_shape_get_length(shape) == 0)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "a picture cannot be empty, as %s is", sizes);
-    if (size.rank > 3)
-        return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "%s has too many dimensions for a picture or a stack; .npy holds any",
-                          sizes);
     if (size.rank < (is_picture ? 1 : 2))
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "a picture needs a width and a height, but the shape is %s; give the "
@@ -49,19 +45,21 @@ bool agoge_raster_describe(const AgogeType *type, const AgogeShape *shape, Agoge
     return true;
 }
 
-AgogeArray *agoge_raster_new_array(const AgogeDecodedPicture *raster, GError **error)
+AgogeArrayForm agoge_raster_get_form(const AgogeDecodedPicture *raster)
 {
     bool has_channels = raster->channels > 1;
     AgogeShape shape = {raster->slices > 1 ? 3 : 2,
                         {raster->width, raster->height, raster->slices}};
     if (has_channels)
         shape = agoge_shape_with_first_axis(&shape, raster->channels);
+    return (AgogeArrayForm){agoge_type_number(raster->depth, 1), shape,
+                            AGOGE_ARRAY_PICTURE | (has_channels ? AGOGE_ARRAY_CHANNELS : 0)};
+}
 
-    AgogeArray *array = agoge_array_new(agoge_type_number(raster->depth, 1), &shape, error);
-    if (array)
-        agoge_array_set_flags(array,
-                              AGOGE_ARRAY_PICTURE | (has_channels ? AGOGE_ARRAY_CHANNELS : 0));
-    return array;
+AgogeArray *agoge_raster_new_array(const AgogeDecodedPicture *raster, GError **error)
+{
+    AgogeArrayForm form = agoge_raster_get_form(raster);
+    return agoge_array_new_in_form(&form, error);
 }
 
 /* Steps through the source, in bytes, for each step right and down in the upright picture. */
@@ -163,6 +161,21 @@ static AgogeArray *widen_grey(AgogeDecodedPicture *raster, const void *pixels, G
     return array;
 }
 
+/* At other depths than 8 and 16 bits, two channels would be taken for red and green. */
+static bool widens(const AgogeDecodedPicture *raster, const AgogeRasterSink *sink,
+                   AgogePictureUse use)
+{
+    return use != AGOGE_PICTURE_STORED && sink->levels.has_alpha && raster->channels == 2 &&
+           !agoge_pixels_have_alpha(2, raster->depth);
+}
+
+bool agoge_raster_is_changed(const AgogeDecodedPicture *raster, const AgogeRasterSink *sink,
+                             AgogePictureUse use)
+{
+    return (use == AGOGE_PICTURE_SHOWN && (sink->levels.black || sink->levels.white[0])) ||
+           widens(raster, sink, use) || sink->orientation >= 2;
+}
+
 AgogeArray *agoge_raster_finish(AgogeArray *array, AgogeDecodedPicture raster,
                                 const AgogeRasterSink *sink, AgogePictureUse use, GError **error)
 {
@@ -170,11 +183,8 @@ AgogeArray *agoge_raster_finish(AgogeArray *array, AgogeDecodedPicture raster,
     if (use == AGOGE_PICTURE_SHOWN)
         show_levels(&raster, &sink->levels, pixels);
 
-    /* At other depths than 8 and 16 bits, two channels would be taken for red and green. */
-    bool widens = use != AGOGE_PICTURE_STORED && sink->levels.has_alpha && raster.channels == 2 &&
-                  !agoge_pixels_have_alpha(2, raster.depth);
     g_autoptr(AgogeArray) wide =
-        widens ? widen_grey(&raster, pixels, error) : agoge_array_ref(array);
+        widens(&raster, sink, use) ? widen_grey(&raster, pixels, error) : agoge_array_ref(array);
     AgogeArray *picture =
         wide && sink->orientation >= 2 && sink->orientation <= 8
             ? turn_upright(&raster, agoge_array_get_data(wide), sink->orientation, error)

@@ -89,8 +89,8 @@ static AgogeArray *take_picture(Sink *sink, const AgogePictureSource *source,
     return agoge_raster_finish(sink->array, sink->raster, &sink->base, source->use, error);
 }
 
-static AgogePictureSource make_source(const AgogeInput *input, const char *coder,
-                                      const AgogeReadRequest *request)
+AgogePictureSource agoge_picture_make_source(const AgogeInput *input, const char *coder,
+                                             const AgogeReadRequest *request)
 {
     return (AgogePictureSource){.path = input->path,
                                 .coder = coder,
@@ -107,15 +107,12 @@ static AgogeArray *decode(const AgogeInput *input, const char *coder,
     if (!module)
         return NULL;
 
-    AgogePictureSource source = make_source(input, coder, request);
-    g_autoptr(AgogeArray) bytes = NULL;
-    if (!module->open) {
-        bytes = agoge_input_read_array(input, 0, agoge_type_number(AGOGE_UCHAR, 1),
-                                       &(AgogeShape){1, {input->size}}, error);
-        if (!bytes)
-            return NULL;
-        source.bytes = agoge_array_get_data(bytes);
-    }
+    AgogePictureSource source = agoge_picture_make_source(input, coder, request);
+    g_autoptr(AgogeArray) bytes = agoge_input_read_array(
+        input, 0, agoge_type_number(AGOGE_UCHAR, 1), &(AgogeShape){1, {input->size}}, error);
+    if (!bytes)
+        return NULL;
+    source.bytes = agoge_array_get_data(bytes);
 
     bool is_png = g_str_equal(coder, "PNG");
     if (is_png && agoge_png_is_animated(&source))
@@ -145,49 +142,20 @@ AgogePictureUse agoge_picture_use_for_type(const AgogeType *type)
     return leaves->len == 3 || leaves->len == 4 ? AGOGE_PICTURE_COLOURS : AGOGE_PICTURE_STORED;
 }
 
-AgogeArray *agoge_picture_read(const AgogeReadRequest *request, GError **error)
+AgogeDecoder *agoge_picture_open(const AgogeReadRequest *request, AgogeSelection *selection,
+                                 GError **error)
 {
     g_autoptr(AgogeInput) input = agoge_input_open(request->path, error);
     if (!input)
         return NULL;
 
     const char *coder = sniff(input->head);
+    if (g_strcmp0(coder, "TIFF") == 0)
+        return agoge_tiff_open(g_steal_pointer(&input), request, selection, error);
     if (coder)
-        return decode(input, coder, request, error);
+        return agoge_decoder_take_array(decode(input, coder, request, error));
     return agoge_fail_null(
         error, AGOGE_ERROR_INPUT,
         "'%s' is not a BMP, GIF, JPEG, JPEG 2000, MNG, PNG, PPM, TGA or TIFF picture",
         request->path);
-}
-
-bool agoge_pages_open(AgogePages *pages, const AgogeInput *input, const AgogeReadRequest *request,
-                      size_t *count, GError **error)
-{
-    if (g_strcmp0(sniff(input->head), "TIFF") != 0)
-        return true;
-
-    const AgogePictureModule *module = agoge_picture_module_load("TIFF", error);
-    if (!module)
-        return false;
-
-    *pages = (AgogePages){make_source(input, "TIFF", request), module};
-    pages->reader = pages->module->open(&pages->source, count, &pages->message);
-    return pages->reader || fail_to_decode(input->path, "TIFF", NULL, pages->message, error);
-}
-
-AgogeArray *agoge_pages_read(AgogePages *pages, size_t index, AgogeDiagnostics *notes,
-                             GError **error)
-{
-    g_auto(Sink) sink = {.base.allocate = sink_allocate};
-
-    if (!pages->module->read_pages(pages->reader, index, 1, &sink.base))
-        return fail_to_decode(pages->source.path, "TIFF", &sink, pages->message, error);
-    return take_picture(&sink, &pages->source, notes, error);
-}
-
-void agoge_pages_clear(AgogePages *pages)
-{
-    if (pages->reader)
-        pages->module->close(pages->reader);
-    g_free(pages->message);
 }

@@ -202,8 +202,20 @@ static AgogeArray *new_resized(const AgogeArray *array, const Resizer *r, GError
     if (r->height > 1)
         shape.rank = MAX(shape.rank, x + 2);
     AgogeArray *resized = agoge_array_new(agoge_array_get_type(array), &shape, error);
-    if (resized)
-        agoge_array_set_flags(resized, agoge_array_get_flags(array));
+    if (!resized)
+        return NULL;
+
+    /* The picture's edges stay where they are. */
+    AgogeCalibration calibration = *agoge_array_get_calibration(array);
+    double factors[] = {(double)r->from.width / (double)r->width,
+                        (double)r->from.height / (double)r->height};
+    for (unsigned axis = 0; axis < 2; axis++) {
+        AgogeAxisScale *scale = &calibration.axes[x + axis];
+        scale->start += scale->step * (factors[axis] - 1) / 2;
+        scale->step *= factors[axis];
+    }
+    agoge_array_set_calibration(resized, &calibration);
+    agoge_array_set_flags(resized, agoge_array_get_flags(array));
     return resized;
 }
 

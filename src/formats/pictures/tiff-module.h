@@ -17,8 +17,9 @@ typedef struct {
     uint16_t orientation;
 } TiffPage;
 
-/* A slice of the current page. */
+/* Rows of a slice of the current page. */
 typedef struct {
+    size_t first_row, n_rows;
     uint16_t layer;
     size_t repeat; /* over 0 for pixels that follow the page's own, and have no directory */
 } TiffSlice;
@@ -29,6 +30,18 @@ typedef struct {
     uint64_t offset;
     size_t first; /* the number of its first slice in the stack */
 } TiffRun;
+
+/* The axes beyond x and y, and the calibration of x, y and those. */
+typedef struct {
+    AgogeShape shape;
+    AgogeCalibration calibration;
+} TiffAxes;
+
+typedef struct {
+    TiffPage page; /* zeros if it was not looked at */
+    TiffAxes axes; /* as described */
+    size_t slices; /* that it has in the stack */
+} TiffSeries;
 
 /* Where a stack's slices are, and what they become. */
 typedef struct AgogePageReader {
@@ -41,11 +54,12 @@ typedef struct AgogePageReader {
     TiffPage page;     /* the first, which the others match */
     GArray *runs;
     size_t slices;
+    GArray *series;
+    TiffAxes axes;
     bool has_thumbnails; /* or masks, which are passed over */
     GString *note;
     AgogeDecodedPicture raster; /* of one slice */
     AgogeLevels levels;
-    bool has_metadata;
 } TiffStack;
 
 /* libtiff's last error is kept in `*message`, which must outlast the handle. */
@@ -78,6 +92,7 @@ TiffPage tiff_get_page(const TiffStack *stack);
 
 /* Sets the stack's `raster` and `levels`. */
 bool tiff_describe_slices(TiffStack *stack);
+bool tiff_decodes_rows(const TiffStack *stack); /* or only whole slices */
 bool tiff_decode_slice(const TiffStack *stack, TiffSlice slice, uint8_t *out);
 
 /* Starts at the first page of one of the stack's paths. */
@@ -96,9 +111,34 @@ bool tiff_stack_follow_ome(TiffStack *stack);
 /* Makes a run's directory the current page. */
 bool tiff_stack_go_to(TiffStack *stack, const TiffRun *run);
 
-/* The module's `open`, `read_pages` and `close`. */
-TiffStack *tiff_stack_open(const AgogePictureSource *source, size_t *count, char **message);
-bool tiff_stack_read(TiffStack *stack, size_t first, size_t count, AgogeRasterSink *sink);
+/* Leaves out an axis of one position. */
+void tiff_axes_add(TiffAxes *axes, size_t size, AgogeAxisScale scale);
+
+/* What the current page says of the series that it starts. */
+TiffAxes tiff_describe_axes(const TiffStack *stack);
+
+/* From the text of two attributes, which may be NULL. `letter` is in upper case. */
+AgogeAxisScale tiff_make_ome_scale(char letter, const char *step, const char *unit);
+
+/* tifffile writes the array's shape, as {"shape": [5, 6, 7]} or once as shape=(5, 6, 7). The sizes
+ * are uint64_t, and there are none in any other description. */
+GArray *tiff_read_shape(const char *description);
+bool tiff_is_shaped(const char *description);
+
+/* Whether it has nothing but axes, their calibration, and how ImageJ last showed the picture. */
+bool tiff_description_is_all_read(const char *description);
+
+/* The series of the current page, which may be a new one. Not for OME. */
+size_t tiff_stack_find_series(TiffStack *stack);
+bool tiff_stack_wants_series(const TiffStack *stack, size_t index);
+
+/* Sets the stack's axes, once all pages are added. */
+bool tiff_stack_join_series(TiffStack *stack);
+
+/* The module's `open`, `read_rows` and `close`. */
+TiffStack *tiff_stack_open(const AgogePictureSource *source, AgogePageStack *about,
+                           AgogeRasterSink *sink, char **message);
+bool tiff_stack_read(TiffStack *stack, size_t index, size_t first_row, size_t n_rows, void *out);
 void tiff_stack_free(TiffStack *stack);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiffStack, tiff_stack_free)

@@ -3,204 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "formats/pictures/tiff-module.h"
-
-#define N_AXES 3 /* Z, C and T */
-
-/* Pages that OME's XML places in one of its images. */
-typedef struct {
-    unsigned image;
-    uint64_t first_plane;
-    uint64_t n_planes; /* in the whole image */
-    uint64_t first_page;
-    uint64_t n_pages; /* 0 for all of the file's */
-    char *uuid;       /* NULL for the file with the XML */
-    char *file_name;
-} OmePart;
-
-typedef struct {
-    char *uuid;          /* of the file with the XML, or NULL */
-    char *metadata_file; /* that holds the whole XML, or NULL */
-    GArray *parts;       /* by image and plane */
-} Ome;
-
-typedef struct {
-    Ome *ome;
-    unsigned image;
-    char axes[N_AXES + 1]; /* the fastest first */
-    uint64_t sizes[N_AXES];
-    bool has_channel;
-    bool awaits_file; /* inside the TiffData of the last part */
-    bool awaits_uuid; /* inside its UUID */
-} OmeParser;
-
-typedef struct {
-    const char **names;
-    const char **values;
-} Attributes;
-
-static const char *get_text(Attributes attributes, const char *name)
-{
-    for (size_t i = 0; attributes.names[i]; i++) {
-        if (g_str_equal(attributes.names[i], name))
-            return attributes.values[i];
-    }
-    return NULL;
-}
-
-static uint64_t get_number(Attributes attributes, const char *name, uint64_t fallback)
-{
-    const char *text = get_text(attributes, name);
-    uint64_t number = text ? g_ascii_strtoull(text, NULL, 10) : fallback;
-    return MIN(number, UINT32_MAX);
-}
-
-static uint64_t get_for_axis(Attributes attributes, const char *prefix, char axis,
-                             uint64_t fallback)
-{
-    g_autofree char *name = g_strdup_printf("%s%c", prefix, axis);
-    return get_number(attributes, name, fallback);
-}
-
-static void start_pixels(OmeParser *p, Attributes attributes)
-{
-    const char *order = get_text(attributes, "DimensionOrder");
-
-    p->image++;
-    p->has_channel = false;
-    g_strlcpy(p->axes, order && strlen(order) == 2 + N_AXES ? order + 2 : "ZCT", sizeof p->axes);
-    for (size_t i = 0; i < N_AXES; i++)
-        p->sizes[i] = get_for_axis(attributes, "Size", p->axes[i], 1);
-}
-
-/* The samples of an RGB page count as channels, though they are one plane. */
-static void start_channel(OmeParser *p, Attributes attributes)
-{
-    const char *axis = strchr(p->axes, 'C');
-    uint64_t samples = get_number(attributes, "SamplesPerPixel", 1);
-
-    if (axis && !p->has_channel && samples > 1)
-        p->sizes[axis - p->axes] = MAX(p->sizes[axis - p->axes] / samples, 1);
-    p->has_channel = true;
-}
-
-static void start_tiff_data(OmeParser *p, Attributes attributes)
-{
-    uint64_t n_pages = get_number(attributes, "NumPlanes", get_text(attributes, "IFD") != NULL);
-    OmePart part = {.image = p->image,
-                    .n_planes = 1,
-                    .first_page = get_number(attributes, "IFD", 0),
-                    .n_pages = get_number(attributes, "PlaneCount", n_pages)};
-
-    for (size_t i = 0; i < N_AXES; i++) {
-        uint64_t first = get_for_axis(attributes, "First", p->axes[i], 0);
-        /* ImageJ keeps the entries of planes that were cropped away. */
-        if (first >= p->sizes[i])
-            return;
-        part.first_plane += first * part.n_planes;
-        part.n_planes *= p->sizes[i];
-    }
-    if (part.n_pages > 0 || !get_text(attributes, "PlaneCount"))
-        g_array_append_val(p->ome->parts, part);
-}
-
-static bool is_named(const char *element, const char *name)
-{
-    const char *colon = strrchr(element, ':');
-    return g_str_equal(colon ? colon + 1 : element, name);
-}
-
-static void on_start(GMarkupParseContext *context, const char *element, const char **names,
-                     const char **values, void *data, GError **error)
-{
-    OmeParser *p = data;
-    Attributes attributes = {names, values};
-    GArray *parts = p->ome->parts;
-
-    if (!g_markup_parse_context_get_element_stack(context)->next) {
-        if (!p->ome->uuid)
-            p->ome->uuid = g_strdup(get_text(attributes, "UUID"));
-    } else if (is_named(element, "BinaryOnly") && !p->ome->metadata_file) {
-        p->ome->metadata_file = g_strdup(get_text(attributes, "MetadataFile"));
-    } else if (is_named(element, "Pixels")) {
-        start_pixels(p, attributes);
-    } else if (is_named(element, "Channel")) {
-        start_channel(p, attributes);
-    } else if (is_named(element, "TiffData")) {
-        unsigned before = parts->len;
-        start_tiff_data(p, attributes);
-        p->awaits_file = parts->len > before;
-    } else if (is_named(element, "UUID") && p->awaits_file) {
-        g_array_index(parts, OmePart, parts->len - 1).file_name =
-            g_strdup(get_text(attributes, "FileName"));
-        p->awaits_file = false;
-        p->awaits_uuid = true;
-    }
-}
-
-static void on_end(GMarkupParseContext *context, const char *element, void *data, GError **error)
-{
-    OmeParser *p = data;
-    p->awaits_file = p->awaits_uuid = false;
-}
-
-static void on_text(GMarkupParseContext *context, const char *text, size_t length, void *data,
-                    GError **error)
-{
-    OmeParser *p = data;
-    GArray *parts = p->ome->parts;
-
-    if (p->awaits_uuid)
-        g_array_index(parts, OmePart, parts->len - 1).uuid = g_strstrip(g_strndup(text, length));
-    p->awaits_uuid = false;
-}
-
-static void part_clear(void *data)
-{
-    OmePart *part = data;
-    g_free(part->uuid);
-    g_free(part->file_name);
-}
-
-static int compare_parts(const void *left, const void *right)
-{
-    const OmePart *a = left, *b = right;
-    if (a->image != b->image)
-        return a->image < b->image ? -1 : 1;
-    return (a->first_plane > b->first_plane) - (a->first_plane < b->first_plane);
-}
-
-static bool ome_is_xml(const char *text)
-{
-    return strstr(text, "openmicroscopy.org/") && (strstr(text, "<OME") || strstr(text, ":OME "));
-}
-
-static bool ome_parse(const char *text, Ome *ome, char **message)
-{
-    static const GMarkupParser handlers = {on_start, on_end, on_text};
-    OmeParser parser = {ome};
-    g_autoptr(GMarkupParseContext) context =
-        g_markup_parse_context_new(&handlers, 0, &parser, NULL);
-    g_autoptr(GError) error = NULL;
-    /* Microscopes write units such as micrometres in any encoding. */
-    g_autofree char *valid = g_utf8_make_valid(text + strcspn(text, "<"), -1);
-
-    *ome = (Ome){.parts = g_array_new(FALSE, FALSE, sizeof(OmePart))};
-    g_array_set_clear_func(ome->parts, part_clear);
-    if (!g_markup_parse_context_parse(context, valid, -1, &error) ||
-        !g_markup_parse_context_end_parse(context, &error))
-        return agoge_picture_fail(message, "the OME-XML that lists its planes is damaged (%s)",
-                                  error->message);
-    g_array_sort(ome->parts, compare_parts);
-    return true;
-}
-
-static void ome_clear(Ome *ome)
-{
-    g_free(ome->uuid);
-    g_free(ome->metadata_file);
-    g_clear_pointer(&ome->parts, g_array_unref);
-}
+#include "formats/pictures/ome-xml.h"
 
 typedef struct {
     TiffStack *stack;
@@ -332,7 +135,7 @@ static const GArray *list_offsets(Gathering *g, const OmePart *part)
 }
 
 /* Counts the image's planes in `*plane`, which stays 0 if they are unlike the stack's. */
-static bool add_part(Gathering *g, const OmePart *part, uint64_t *plane)
+static bool add_part(Gathering *g, const OmePart *part, TiffSeries *series, uint64_t *plane)
 {
     TiffStack *stack = g->stack;
     const GArray *offsets = list_offsets(g, part);
@@ -352,6 +155,8 @@ static bool add_part(Gathering *g, const OmePart *part, uint64_t *plane)
         if (!TIFFSetSubDirectory(stack->tiff,
                                  g_array_index(offsets, uint64_t, part->first_page + i)))
             return tiff_fail_damaged(stack->message);
+        if (*plane == 0)
+            series->page = tiff_get_page(stack);
         if (!tiff_stack_add_page(stack, 1))
             return *plane == 0 ||
                    agoge_picture_fail(stack->message,
@@ -361,39 +166,69 @@ static bool add_part(Gathering *g, const OmePart *part, uint64_t *plane)
     return true;
 }
 
-/* The XML may describe a whole plate. Only the images with a plane in the source belong to it. */
-static bool add_image(Gathering *g, const OmePart *parts, size_t count, unsigned *n_images)
+/* The samples of a page may count as channels though no Channel says so. Those that are planes of
+ * their own come first. */
+static TiffAxes describe_image(const OmeImage *image, const TiffPage *page, bool counts_samples)
 {
-    bool is_wanted = false;
+    TiffAxes axes = {.calibration = {{image->scales[0], image->scales[1]}}};
+    AgogeAxisScale channel = {g_intern_string("c")};
+    uint64_t sizes[OME_N_AXES];
+    bool has_channels = false;
+
+    for (size_t i = 0; i < OME_N_AXES; i++) {
+        bool is_channel = image->scales[2 + i].name == channel.name;
+        sizes[i] =
+            image->sizes[i] / (is_channel && counts_samples ? page->samples * page->layers : 1);
+        has_channels |= is_channel && sizes[i] > 1;
+    }
+    tiff_axes_add(&axes, page->layers, has_channels ? (AgogeAxisScale){0} : channel);
+    for (size_t i = 0; i < OME_N_AXES; i++)
+        tiff_axes_add(&axes, sizes[i], image->scales[2 + i]);
+    return axes;
+}
+
+/* The XML may describe a whole plate. Only the images with a plane in the source are its series. */
+static bool add_image(Gathering *g, const OmePart *parts, size_t count)
+{
+    TiffStack *stack = g->stack;
+    TiffSeries series = {0};
+    bool is_own = false;
     uint64_t planes = 0;
 
-    for (size_t i = 0; i < count && !is_wanted; i++)
-        is_wanted = is_in_source(g, parts + i);
+    for (size_t i = 0; i < count && !is_own; i++)
+        is_own = is_in_source(g, parts + i);
+    if (!is_own)
+        return true;
+
+    bool is_wanted = tiff_stack_wants_series(stack, stack->series->len);
     for (size_t i = 0; is_wanted && i < count; i++) {
-        if (!add_part(g, parts + i, &planes))
+        if (!add_part(g, parts + i, &series, &planes))
             return false;
         is_wanted = planes > 0;
     }
-    *n_images += is_wanted;
+
+    bool counts_samples = planes * series.page.samples * series.page.layers == parts->n_planes &&
+                          planes < parts->n_planes;
     /* A recording that was stopped early. */
-    if (is_wanted && planes < parts->n_planes &&
-        planes * g->stack->page.samples * g->stack->page.layers != parts->n_planes)
-        tiff_stack_add_note(g->stack, "it describes %" PRIu64 " planes, but holds only %" PRIu64,
+    if (is_wanted && planes < parts->n_planes && !counts_samples)
+        tiff_stack_add_note(stack, "it describes %" PRIu64 " planes, but holds only %" PRIu64,
                             parts->n_planes, planes);
+    series.axes = describe_image(&g_array_index(g->ome->images, OmeImage, parts->image - 1),
+                                 &series.page, counts_samples);
+    series.slices = planes * series.page.layers;
+    g_array_append_val(stack->series, series);
     return true;
 }
 
-static void explain(const Gathering *g, unsigned n_images)
+static void explain(const Gathering *g)
 {
     TiffStack *stack = g->stack;
     const GArray *own = g_hash_table_lookup(g->offsets, GUINT_TO_POINTER(0));
 
-    if (n_images > 1)
-        tiff_stack_add_note(stack, "its %u images follow each other in one stack", n_images);
     if (g_hash_table_size(g->offsets) > 1)
         tiff_stack_add_note(stack, "its stack was read from %u files",
                             g_hash_table_size(g->offsets));
-    if (own && own->len > g->n_own_pages && stack->runs->len > 0)
+    if (own && own->len > g->n_own_pages && stack->runs->len > 0 && !stack->source.series.axis)
         tiff_stack_add_note(stack,
                             "%zu of its pages are not planes of that stack, and are left out",
                             own->len - g->n_own_pages);
@@ -404,7 +239,6 @@ bool tiff_stack_follow_ome(TiffStack *stack)
     g_auto(Gathering) g = {
         stack, .ome = &g.own, .files = g_hash_table_new(g_str_hash, g_str_equal),
         .offsets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
-    unsigned n_images = 0;
 
     if (!ome_is_xml(stack->description))
         return true;
@@ -418,13 +252,13 @@ bool tiff_stack_follow_ome(TiffStack *stack)
     for (size_t first = 0, end = 0; first < parts->len; first = end) {
         while (end < parts->len && all[end].image == all[first].image)
             end++;
-        if (!add_image(&g, all + first, end - first, &n_images))
+        if (!add_image(&g, all + first, end - first))
             return false;
     }
-    if (n_images == 0 && parts->len > 0)
+    if (stack->series->len == 0 && parts->len > 0)
         return agoge_picture_fail(
             stack->message,
             "its OME-XML lists only other files; if it was renamed, give it its old name");
-    explain(&g, n_images);
+    explain(&g);
     return true;
 }

@@ -239,6 +239,11 @@ static bool read_through_palette(const TiffStack *stack, TiffSlice slice, void *
     return true;
 }
 
+bool tiff_decodes_rows(const TiffStack *stack)
+{
+    return !turns_into_rgb(stack) && !uses_palette(stack);
+}
+
 bool tiff_decode_slice(const TiffStack *stack, TiffSlice slice, uint8_t *out)
 {
     const AgogeDecodedPicture *raster = &stack->raster;
@@ -246,8 +251,8 @@ bool tiff_decode_slice(const TiffStack *stack, TiffSlice slice, uint8_t *out)
 
     if (!check_readable(stack))
         return false;
-    if (turns_into_rgb(stack) &&
-        (slice.repeat > 0 || raster->channels != 3 || raster->depth != AGOGE_UCHAR))
+    if (turns_into_rgb(stack) && (slice.repeat > 0 || slice.n_rows < raster->height ||
+                                  raster->channels != 3 || raster->depth != AGOGE_UCHAR))
         return agoge_picture_fail(stack->message,
                                   "the colours of its later slices cannot be turned into RGB");
     if (is_colour_jpeg(stack->tiff, &stack->page))

@@ -19,6 +19,7 @@ typedef struct {
     size_t row_size;
     uint64_t shift; /* from where the directory puts the pixels */
     uint8_t *data;
+    size_t first_row, end_row; /* that are wanted */
 } Blocks;
 
 static unsigned unpack(const uint8_t *row, size_t index, unsigned bits)
@@ -75,13 +76,12 @@ static bool make_filler(const Blocks *b, uint8_t *sample)
     return false;
 }
 
-static bool read_shifted(const Blocks *b, uint32_t block, size_t size)
+static bool read_shifted(const Blocks *b, uint32_t block, uint8_t *data, size_t size)
 {
     uint64_t start = TIFFGetStrileOffset(b->tiff, block) + b->shift;
 
     for (size_t done = 0; done < size;) {
-        ssize_t count =
-            pread(TIFFFileno(b->tiff), b->data + done, size - done, (off_t)(start + done));
+        ssize_t count = pread(TIFFFileno(b->tiff), data + done, size - done, (off_t)(start + done));
         if (count <= 0)
             return false;
         done += (size_t)count;
@@ -89,29 +89,29 @@ static bool read_shifted(const Blocks *b, uint32_t block, size_t size)
 
     tmsize_t count = TIFFIsByteSwapped(b->tiff) ? (tmsize_t)(size / b->sample_size) : 0;
     if (tiff_get_short(b->tiff, TIFFTAG_FILLORDER, 0) == FILLORDER_LSB2MSB)
-        TIFFReverseBits(b->data, (tmsize_t)size);
+        TIFFReverseBits(data, (tmsize_t)size);
     if (b->page->bits == 16)
-        TIFFSwabArrayOfShort((uint16_t *)b->data, count);
+        TIFFSwabArrayOfShort((uint16_t *)data, count);
     else if (b->page->bits == 32)
-        TIFFSwabArrayOfLong((uint32_t *)b->data, count);
+        TIFFSwabArrayOfLong((uint32_t *)data, count);
     else if (b->page->bits == 64)
-        TIFFSwabArrayOfLong8((uint64_t *)b->data, count);
+        TIFFSwabArrayOfLong8((uint64_t *)data, count);
     return true;
 }
 
-static bool decode_block(const Blocks *b, uint32_t block, size_t size)
+static bool decode_block(const Blocks *b, uint32_t block, uint8_t *data, size_t size)
 {
     if (b->shift)
-        return read_shifted(b, block, size);
+        return read_shifted(b, block, data, size);
     /* libtiff would take what follows a short block for the rest of it. */
     if (tiff_get_short(b->tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&
         TIFFGetStrileByteCount(b->tiff, block) < size)
         return false;
     return (b->is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
-               b->tiff, block, b->data, (tmsize_t)size) == (tmsize_t)size;
+               b->tiff, block, data, (tmsize_t)size) == (tmsize_t)size;
 }
 
-/* `out` is where the plane's first sample goes. */
+/* `out` is where the plane's first sample of the first wanted row goes. */
 static bool read_block(const Blocks *b, uint32_t x, uint32_t y, uint16_t plane, uint8_t *out)
 {
     const TiffPage *page = b->page;
@@ -123,13 +123,19 @@ static bool read_block(const Blocks *b, uint32_t x, uint32_t y, uint16_t plane, 
         TIFFGetStrileByteCount(b->tiff, block) == 0 || TIFFGetStrileOffset(b->tiff, block) == 0;
     uint8_t filler[8];
 
+    bool lies_as_wanted = !b->is_tiled && b->samples == page->samples &&
+                          page->bits == 8 * b->sample_size && y >= b->first_row &&
+                          y + rows <= b->end_row;
+    if (lies_as_wanted && !is_empty)
+        return decode_block(b, block, out + (y - b->first_row) * b->row_size, b->row_size * rows);
     if (is_empty ? tiff_lacks_blocks(b->tiff) || !make_filler(b, filler)
-                 : !decode_block(b, block, b->row_size * (b->is_tiled ? b->height : rows)))
+                 : !decode_block(b, block, b->data, b->row_size * (b->is_tiled ? b->height : rows)))
         return false;
 
     size_t step = page->samples / b->samples * b->sample_size;
-    for (size_t row = 0; row < rows; row++) {
-        uint8_t *to = out + ((y + row) * page->width + x) * page->samples * b->sample_size;
+    for (size_t row = MAX(y, b->first_row) - y; row < MIN(rows, b->end_row - y); row++) {
+        uint8_t *to =
+            out + ((y + row - b->first_row) * page->width + x) * page->samples * b->sample_size;
         if (!is_empty)
             copy_row(b, b->data + row * b->row_size, count, to, step);
         for (size_t i = 0; is_empty && i < count; i++)
@@ -174,6 +180,8 @@ bool tiff_read_samples(TIFF *tiff, const TiffPage *page, TiffSlice slice, AgogeS
         TIFFGetFieldDefaulted(tiff, TIFFTAG_ROWSPERSTRIP, &b.height);
         b.height = MIN(b.height, page->height);
     }
+    b.first_row = slice.first_row;
+    b.end_row = slice.first_row + slice.n_rows;
     b.samples = is_planar ? 1 : page->samples;
     b.row_size = (b.width * b.samples * page->bits + 7) / 8;
     b.shift = slice.repeat ? slice.repeat * tiff_measure_plain_pixels(tiff) : 0;
@@ -183,7 +191,7 @@ bool tiff_read_samples(TIFF *tiff, const TiffPage *page, TiffSlice slice, AgogeS
         return false;
     b.data = data;
     for (size_t plane = 0; plane < page->samples / b.samples; plane++)
-        for (size_t y = 0; y < page->height; y += b.height)
+        for (size_t y = b.first_row / b.height * b.height; y < b.end_row; y += b.height)
             for (size_t x = 0; x < page->width; x += b.width)
                 if (!read_block(&b, (uint32_t)x, (uint32_t)y, (uint16_t)(plane + slice.layer),
                                 out + plane * b.sample_size))

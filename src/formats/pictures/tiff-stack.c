@@ -87,20 +87,13 @@ static double get_imagej_count(const char *description, const char *key)
     return line ? (double)g_ascii_strtoull(line + strlen(key), NULL, 10) : 1;
 }
 
-/* tifffile writes the array's shape, as {"shape": [5, 6, 7]} or once as shape=(5, 6, 7). */
 static double count_tifffile_samples(const char *description)
 {
-    const char *at = *description == '{'                       ? strstr(description, "\"shape\":")
-                     : g_str_has_prefix(description, "shape=") ? description
-                                                               : NULL;
-    double count = at != NULL;
+    g_autoptr(GArray) sizes = tiff_read_shape(description);
+    double count = sizes->len > 0;
 
-    for (at = at ? strpbrk(at, "[(") : NULL; at && *at && strchr("[(,", *at);) {
-        char *end;
-        uint64_t size = g_ascii_strtoull(at + 1, &end, 10);
-        count *= end > at + 1 ? (double)size : 1;
-        at = end;
-    }
+    for (guint i = 0; i < sizes->len; i++)
+        count *= (double)g_array_index(sizes, uint64_t, i);
     return count;
 }
 
@@ -205,6 +198,17 @@ static bool list_directories(TiffStack *stack, GArray *directories)
     return true;
 }
 
+/* False if the page is wanted, but unlike the stack's. */
+static bool add_to_series(TiffStack *stack, size_t repeats)
+{
+    size_t index = tiff_stack_find_series(stack), before = stack->slices;
+
+    if (tiff_stack_wants_series(stack, index) && !tiff_stack_add_page(stack, repeats))
+        return false;
+    g_array_index(stack->series, TiffSeries, index).slices += stack->slices - before;
+    return true;
+}
+
 static bool find_pages(TiffStack *stack)
 {
     g_autoptr(GArray) directories = g_array_new(FALSE, FALSE, sizeof(Directory));
@@ -235,7 +239,7 @@ static bool find_pages(TiffStack *stack)
         if (is_short && !repeats)
             tiff_stack_add_note(stack, "it describes %zu planes, but holds only %u", promised,
                                 directories->len);
-        n_others += !tiff_stack_add_page(stack, repeats ? promised : 1);
+        n_others += !add_to_series(stack, repeats ? promised : 1);
         /* Any other directories describe some of the same pixels. */
         if (repeats && !is_truncated)
             break;
@@ -247,8 +251,8 @@ static bool find_pages(TiffStack *stack)
     return true;
 }
 
-/* libtiff lists the tags that do not describe the layout. The writer's name, and the bare shape
- * that tifffile notes, are no loss. */
+/* libtiff lists the tags that do not describe the layout. The writer's name is no loss, nor is what
+ * comes along as axes. A resolution that is taken for a default does not. */
 static bool has_metadata(const TiffStack *stack)
 {
     TIFF *tiff = stack->tiff;
@@ -260,20 +264,25 @@ static bool has_metadata(const TiffStack *stack)
             return true;
     }
     TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &resolution);
-    return resolution != 1 || stack->has_thumbnails ||
+    return (resolution != 1 && stack->axes.calibration.axes[0].step == 0) ||
+           stack->series->len > 1 || stack->has_thumbnails ||
            stack->page.photometric == PHOTOMETRIC_PALETTE ||
            stack->page.photometric == PHOTOMETRIC_MINISWHITE ||
            stack->page.photometric == PHOTOMETRIC_SEPARATED ||
-           !g_regex_match_simple("^(\\{\"shape\": \\[[0-9, ]*\\]\\})?$", stack->description, 0, 0);
+           !tiff_description_is_all_read(stack->description);
 }
 
-TiffStack *tiff_stack_open(const AgogePictureSource *source, size_t *count, char **message)
+TiffStack *tiff_stack_open(const AgogePictureSource *source, AgogePageStack *about,
+                           AgogeRasterSink *sink, char **message)
 {
     g_autoptr(TiffStack) stack = g_new(TiffStack, 1);
 
-    *stack =
-        (TiffStack){*source, message, g_ptr_array_new_with_free_func(g_free),
-                    .runs = g_array_new(FALSE, FALSE, sizeof(TiffRun)), .note = g_string_new(NULL)};
+    *stack = (TiffStack){*source,
+                         message,
+                         g_ptr_array_new_with_free_func(g_free),
+                         .runs = g_array_new(FALSE, FALSE, sizeof(TiffRun)),
+                         .series = g_array_new(FALSE, FALSE, sizeof(TiffSeries)),
+                         .note = g_string_new(NULL)};
     g_ptr_array_add(stack->paths, g_strdup(source->path));
     if (!tiff_stack_open_file(stack, 0))
         return NULL;
@@ -283,10 +292,15 @@ TiffStack *tiff_stack_open(const AgogePictureSource *source, size_t *count, char
         return NULL;
     for (unsigned i = 1; source->other_files && i < stack->paths->len; i++)
         g_ptr_array_add(source->other_files, g_strdup(stack->paths->pdata[i]));
-    if ((stack->runs->len == 0 && !find_pages(stack)) || !tiff_describe_slices(stack))
+    if ((stack->series->len == 0 && !find_pages(stack)) || !tiff_stack_join_series(stack) ||
+        !tiff_describe_slices(stack))
         return NULL;
-    stack->has_metadata = has_metadata(stack);
-    *count = stack->slices;
+    *about = (AgogePageStack){stack->raster, stack->axes.shape, stack->axes.calibration,
+                              tiff_decodes_rows(stack)};
+    sink->orientation = stack->page.orientation;
+    sink->levels = stack->levels;
+    sink->has_metadata = has_metadata(stack);
+    sink->note = stack->note->len ? g_strdup(stack->note->str) : NULL;
     return g_steal_pointer(&stack);
 }
 
@@ -295,6 +309,7 @@ void tiff_stack_free(TiffStack *stack)
     close_file(stack);
     g_ptr_array_unref(stack->paths);
     g_array_unref(stack->runs);
+    g_array_unref(stack->series);
     g_string_free(stack->note, TRUE);
     g_free(stack->description);
     g_free(stack);
@@ -314,27 +329,12 @@ static const TiffRun *find_run(const GArray *runs, size_t slice)
     return &g_array_index(runs, TiffRun, low);
 }
 
-bool tiff_stack_read(TiffStack *stack, size_t first, size_t count, AgogeRasterSink *sink)
+bool tiff_stack_read(TiffStack *stack, size_t index, size_t first_row, size_t n_rows, void *out)
 {
-    AgogeDecodedPicture raster = stack->raster;
+    const TiffRun *run = find_run(stack->runs, index);
     size_t layers = stack->page.layers;
-    size_t slice_size =
-        raster.width * raster.height * raster.channels * tiff_get_sample_size(raster.depth);
+    TiffSlice slice = {first_row, n_rows, (uint16_t)((index - run->first) % layers),
+                       (index - run->first) / layers};
 
-    raster.slices = count;
-    sink->orientation = stack->page.orientation;
-    sink->levels = stack->levels;
-    sink->has_metadata = stack->has_metadata;
-    sink->note = stack->note->len ? g_strdup(stack->note->str) : NULL;
-
-    uint8_t *out = sink->allocate(sink, &raster);
-    if (!out)
-        return false;
-    for (size_t i = first; i < first + count; i++, out += slice_size) {
-        const TiffRun *run = find_run(stack->runs, i);
-        TiffSlice slice = {(uint16_t)((i - run->first) % layers), (i - run->first) / layers};
-        if (!tiff_stack_go_to(stack, run) || !tiff_decode_slice(stack, slice, out))
-            return false;
-    }
-    return true;
+    return tiff_stack_go_to(stack, run) && tiff_decode_slice(stack, slice, out);
 }

@@ -12,7 +12,6 @@ typedef struct {
     const char *extensions[4];
     const char *coder;
     size_t max_side;
-    bool is_lossless; /* holds any depth, channels and number of slices */
     bool has_16_bits;
     unsigned channels[5]; /* what it stores for each number of channels */
 } Encoding;
@@ -23,8 +22,6 @@ static const Encoding encodings[] = {
     {{"bmp"}, "BMP", INT32_MAX, .channels = {0, 3, 4, 3, 4}},
     {{"ppm"}, "PPM", INT32_MAX, .has_16_bits = true, .channels = {0, 3, 3, 3, 3}},
     {{"pgm"}, "PGM", INT32_MAX, .has_16_bits = true, .channels = {0, 1, 1, 1, 1}},
-    {{"tif", "tiff"}, "TIFF", UINT32_MAX, .is_lossless = true},
-    {{"btf"}, "BigTIFF", UINT32_MAX, .is_lossless = true},
 };
 
 static const Encoding *find_encoding(const char *extension)
@@ -36,24 +33,16 @@ static const Encoding *find_encoding(const char *extension)
     return NULL;
 }
 
-const char *agoge_picture_find_stack_coder(const char *extension)
-{
-    const Encoding *encoding = find_encoding(extension);
-    return encoding && encoding->is_lossless ? encoding->coder : NULL;
-}
-
 static bool check_fits(const Encoding *encoding, const AgogeDecodedPicture *raster, GError **error)
 {
-    size_t max_channels = encoding->is_lossless ? UINT16_MAX : 4;
-
-    if (raster->slices > 1 && !encoding->is_lossless)
+    if (raster->slices > 1)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "%s holds one picture, not a stack of %zu; save it as .tif",
                           encoding->coder, raster->slices);
-    if (raster->channels > max_channels)
+    if (raster->channels > 4)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "%s holds up to %zu channels, not %zu; save it as .%s", encoding->coder,
-                          max_channels, raster->channels, encoding->is_lossless ? "npy" : "tif");
+                          "%s holds up to 4 channels, not %zu; save it as .tif", encoding->coder,
+                          raster->channels);
     if (MAX(raster->width, raster->height) > encoding->max_side)
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "%s holds up to %zu pixels a side, not %zux%zu; save it as .npy",
@@ -95,7 +84,7 @@ AgogeScalar agoge_picture_get_stored_depth(const char *extension, AgogeScalar de
     const Encoding *encoding = find_encoding(extension);
     AgogeDecodedPicture raster = {.channels = 1, .depth = depth};
 
-    return encoding->is_lossless ? depth : choose_format(encoding, &raster, 0).depth;
+    return choose_format(encoding, &raster, 0).depth;
 }
 
 /* The least and greatest values of each channel. */
@@ -162,9 +151,6 @@ static void report_surprises(const AgogeWriteRequest *request, const AgogeArray 
 static AgogeArray *fit_to_encoding(const AgogeWriteRequest *request, const Encoding *encoding,
                                    AgogeArray *array, AgogeDecodedPicture *raster, GError **error)
 {
-    if (encoding->is_lossless)
-        return agoge_array_ref(array);
-
     AgogeImageFormat to = choose_format(encoding, raster, agoge_array_get_flags(array));
     AgogeImageFormat from = {(unsigned)raster->channels, raster->depth, to.normalized};
     AgogeShape size = {2, {raster->width, raster->height}};
@@ -199,10 +185,10 @@ static bool write_picture(const AgogeWriteRequest *request, const AgogeArray *ar
 }
 
 const AgogeFormat agoge_format_picture = {
-    .extensions = {"png", "jpg", "jpeg", "jfif", "tif", "tiff", "btf", "stk", "bmp", "gif", "jp2",
-                   "j2k", "mng", "pam", "pbm", "pgm", "pnm", "ppm", "tga"},
-    .writable = {"png", "jpg", "jpeg", "tif", "tiff", "btf", "bmp", "pgm", "ppm"},
-    .read = agoge_picture_read,
+    .extensions = {"png", "jpg", "jpeg", "jfif", "bmp", "gif", "jp2", "j2k", "mng", "pam", "pbm",
+                   "pgm", "pnm", "ppm", "tga"},
+    .writable = {"png", "jpg", "jpeg", "bmp", "pgm", "ppm"},
+    .open = agoge_picture_open,
     .check = check_picture,
     .write = write_picture,
 };

@@ -13,7 +13,7 @@ const AgogeKernel *agoge_fit_kernel(const AgogeSettings *settings, const AgogeSi
 
 /* NULL is the value. The other named options are about constants and steps. */
 static const char *const argument_options[] = {NULL,      "memory", "resize", "format",
-                                               "columns", "output", "expect"};
+                                               "columns", "select", "output", "expect"};
 
 bool agoge_reset_argument(AgogeSettings *settings, const AgogeSettings *defaults, const char *name)
 {

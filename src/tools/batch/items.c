@@ -149,7 +149,9 @@ static AgogeStack *open_stack(const Opening *opening, const char *text, GError *
     if (value.path) {
         batch->stack_path = g_strdup(value.path);
         AgogeReadRequest request = start_reading(opening, batch->name, value.path);
-        return agoge_stack_open(&request, error);
+        AgogeStack *stack = agoge_stack_open(&request, error);
+        agoge_settings_set_named(batch->settings, "select", batch->name, NULL, NULL);
+        return stack;
     }
     if (value.shape.rank == 0)
         return agoge_fail_null(error, AGOGE_ERROR_INPUT,
@@ -208,7 +210,7 @@ static bool read_once(const Opening *opening, const AgogeParam *param, const cha
     if (!array)
         return agoge_blame(error, "%s: ", name);
     agoge_settings_set_array(settings, name, array);
-    return true;
+    return agoge_settings_set_named(settings, "select", name, NULL, error);
 }
 
 static bool read_others(const Opening *opening, GError **error)

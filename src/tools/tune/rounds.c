@@ -242,7 +242,7 @@ static bool is_shareable(const AgogeSettings *settings, const AgogePlan *plan, s
 
     return param->kind == AGOGE_KIND_BUFFER && !argument->is_result && !param->size_mark &&
            agoge_plan_get_drafted(plan, index)->flags == 0 && !options->columns &&
-           !options->resize.width && !options->format.channels;
+           !options->select && !options->resize.width && !options->format.channels;
 }
 
 /* What was guessed could come out differently for another variant, and inputs are made once. */
