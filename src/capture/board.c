@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "capture/layer.h"
+#include "formats/io.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -63,20 +64,13 @@ void board_report(AgogeBoardEntry *entry, const char *problem)
 }
 
 /* Going past the limit on a file's size would end the program by a signal. */
-static bool write_all(int file, const char *bytes, size_t size)
+static bool write_all(int file, const void *bytes, size_t size)
 {
     struct rlimit limit;
 
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
         return errno = EFBIG, false;
-    while (size > 0) {
-        ssize_t written = write(file, bytes, size);
-        if (written < 0 && errno != EINTR)
-            return false;
-        bytes += MAX(written, 0);
-        size -= (size_t)MAX(written, 0);
-    }
-    return true;
+    return agoge_write_all(file, bytes, size, "", NULL);
 }
 
 /* It gets its name only when it is whole. */
@@ -95,15 +89,6 @@ static bool write_file(const char *path, const void *bytes, size_t size, GError 
     return false;
 }
 
-AgogeBlobName board_name_blob(const void *bytes, size_t size)
-{
-    g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, size);
-    AgogeBlobName name;
-
-    g_strlcpy(name.text, digest, sizeof name.text);
-    return name;
-}
-
 bool board_fail_budget(GError **error)
 {
     g_autofree char *budget = agoge_size_to_text(board->budget);
@@ -114,7 +99,7 @@ bool board_fail_budget(GError **error)
 
 bool board_store_blob(const void *bytes, size_t size, AgogeBlobName *name, GError **error)
 {
-    *name = board_name_blob(bytes, size);
+    *name = agoge_name_blob(bytes, size);
 
     g_autofree char *path = g_build_filename(board->folder, name->text, NULL);
     if (access(path, F_OK) == 0 || (__sync_add_and_fetch(&board->used, size) > board->budget

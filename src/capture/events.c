@@ -49,9 +49,22 @@ static cl_int set_callback(cl_event event, cl_int state, EventCallback then, voi
     return status;
 }
 
+cl_int events_get_state(cl_event event)
+{
+    cl_int state = CL_INVALID_EVENT;
+
+    driver->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return state;
+}
+
+bool events_are_in_callback(void)
+{
+    return callback_depth > 0;
+}
+
 bool events_allow_waiting(void)
 {
-    return callback_depth == 0 && g_atomic_int_get(&n_unset_events) == 0;
+    return !events_are_in_callback() && g_atomic_int_get(&n_unset_events) == 0;
 }
 
 void events_add_stand_in(cl_event own, cl_event launch)

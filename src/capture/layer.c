@@ -24,6 +24,7 @@ void layer_unlock(void)
 static void begin_child(void)
 {
     timing_forget();
+    queues_forget();
     layer_unlock();
 }
 
@@ -37,6 +38,7 @@ static void begin(void)
     objects_take_calls(&calls);
     events_take_calls(&calls);
     kernels_take_calls(&calls);
+    queues_take_calls(&calls);
     timing_take_calls(&calls);
 }
 

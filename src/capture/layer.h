@@ -23,6 +23,7 @@ void programs_take_calls(cl_icd_dispatch *calls);
 void objects_take_calls(cl_icd_dispatch *calls);
 void events_take_calls(cl_icd_dispatch *calls);
 void kernels_take_calls(cl_icd_dispatch *calls);
+void queues_take_calls(cl_icd_dispatch *calls);
 void timing_take_calls(cl_icd_dispatch *calls);
 
 /* board.c */
@@ -35,7 +36,6 @@ bool board_open(void);
 AgogeBoardEntry *board_find_entry(const char *kernel, const char *build);
 void board_report(AgogeBoardEntry *entry, const char *problem);
 
-AgogeBlobName board_name_blob(const void *bytes, size_t size);
 bool board_fail_budget(GError **error);
 
 /* The error says whether the budget or the disk is at fault. */
@@ -82,6 +82,8 @@ void object_describe(const void *bytes, AgogeGivenArgument *argument);
 
 /* events.c */
 
+bool events_are_in_callback(void);
+
 /* Not in a driver's callback, nor while a command may wait for an event that the program has yet to
  * set. */
 bool events_allow_waiting(void);
@@ -89,6 +91,20 @@ bool events_allow_waiting(void);
 /* Gives `own` a reference for the program, to which it then looks like `launch`. */
 void events_add_stand_in(cl_event own, cl_event launch);
 cl_event events_find_original(cl_event event);
+
+/* Its execution status, which is negative after a failure. */
+cl_int events_get_state(cl_event event);
+
+/* queues.c. A thread has a turn while it queues a command. Either gives false for no turn. */
+
+bool queues_enter(void);
+
+/* No other thread has one then, and all queues have come to rest. */
+bool queues_enter_alone(void);
+void queues_leave(bool has_entered);
+
+/* For a child of fork(). */
+void queues_forget(void);
 
 /* keeper.c: one launch that is being kept. */
 
@@ -128,6 +144,7 @@ typedef struct {
     uint64_t weight;  /* the commands that it stands for; 0 if it is not timed */
     cl_event *wanted; /* by the program, or NULL */
     cl_event event;
+    bool has_turn;
 } TimedCommand;
 
 /* `n_items` is its size: work-items or bytes. */

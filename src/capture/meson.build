@@ -7,6 +7,7 @@ capture_sources = files(
   'linking.c',
   'objects.c',
   'programs.c',
+  'queues.c',
   'sources.c',
   'timing.c',
 )

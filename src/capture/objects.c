@@ -31,16 +31,18 @@ static cl_mem add_memory(cl_mem memory)
 
 static cl_sampler add_sampler(cl_sampler sampler)
 {
-    AgogeGivenArgument facts = {AGOGE_GIVEN_SAMPLER};
+    cl_uint is_normalized = 0, addressing = CL_ADDRESS_NONE, filter = 0;
 
     if (!sampler)
         return NULL;
-    driver->clGetSamplerInfo(sampler, CL_SAMPLER_NORMALIZED_COORDS, sizeof(cl_bool),
-                             &facts.is_normalized, NULL);
-    driver->clGetSamplerInfo(sampler, CL_SAMPLER_ADDRESSING_MODE, sizeof(cl_uint),
-                             &facts.addressing, NULL);
-    driver->clGetSamplerInfo(sampler, CL_SAMPLER_FILTER_MODE, sizeof(cl_uint), &facts.filter, NULL);
-    add(sampler, &facts);
+    driver->clGetSamplerInfo(sampler, CL_SAMPLER_NORMALIZED_COORDS, sizeof(cl_uint), &is_normalized,
+                             NULL);
+    driver->clGetSamplerInfo(sampler, CL_SAMPLER_ADDRESSING_MODE, sizeof(cl_uint), &addressing,
+                             NULL);
+    driver->clGetSamplerInfo(sampler, CL_SAMPLER_FILTER_MODE, sizeof(cl_uint), &filter, NULL);
+    add(sampler, &(AgogeGivenArgument){AGOGE_GIVEN_SAMPLER,
+                                       .sampler = {is_normalized, addressing - CL_ADDRESS_NONE,
+                                                   filter == CL_FILTER_LINEAR}});
     return sampler;
 }
 
@@ -68,7 +70,15 @@ static void describe_image(cl_mem image, cl_mem_object_type type, AgogeGivenArgu
 
     driver->clGetImageInfo(image, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
     argument->kind = AGOGE_GIVEN_IMAGE;
-    argument->order = format.image_channel_order;
+
+    /* No kernel can tell in which order the channels are stored. */
+    cl_channel_order order = format.image_channel_order;
+    argument->order = order == CL_BGRA || order == CL_ARGB ? CL_RGBA : order;
+    g_strlcpy(argument->places,
+              order == CL_BGRA   ? "2103"
+              : order == CL_ARGB ? "1230"
+                                 : "0123",
+              sizeof argument->places);
     argument->depth = format.image_channel_data_type;
     argument->extent[0] = ask_image(image, CL_IMAGE_WIDTH);
     argument->extent[1] =

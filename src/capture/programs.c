@@ -78,7 +78,7 @@ GVariant *program_get_build(cl_program program, AgogeBlobName *digest)
     if (known && !known->build && known->units->len > 0) {
         known->build = build_from_units(known->units);
         known->digest =
-            board_name_blob(g_variant_get_data(known->build), g_variant_get_size(known->build));
+            agoge_name_blob(g_variant_get_data(known->build), g_variant_get_size(known->build));
     }
     GVariant *build =
         known && known->build ? g_variant_ref(known->build) : build_from_problem(UNKNOWN_PROGRAM);
@@ -103,7 +103,7 @@ static cl_program create_with_source(cl_context context, cl_uint count, const ch
 
 static char *make_key(const unsigned char *binary, size_t size)
 {
-    AgogeBlobName digest = board_name_blob(binary, size);
+    AgogeBlobName digest = agoge_name_blob(binary, size);
 
     return agoge_cache_key(digest.text, NULL);
 }

@@ -1,7 +1,5 @@
 /* The device's time for launches and transfers. Events are looked at when the program has waited
  * itself, or when many have piled up, so that the layer never makes it wait. */
-#include <stdlib.h>
-
 #include "capture/layer.h"
 #include "model/trace-terms.h"
 
@@ -21,15 +19,10 @@ typedef struct {
 static GArray *awaited;
 static guint next_collection = FEWEST_TO_COLLECT;
 
-/* The queues for which the program has not asked for times, and so must see none. */
-static GHashTable *untimed_queues;
-
 static bool settle(const AwaitedEvent *own)
 {
-    cl_int state = CL_INVALID_EVENT;
+    cl_int state = events_get_state(own->event);
 
-    driver->clGetEventInfo(own->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
-                           NULL);
     if (state > CL_COMPLETE)
         return false;
     own->then(own->event, state == CL_COMPLETE, own->data);
@@ -104,12 +97,14 @@ TimedCommand timing_begin(AgogeBoardEntry *entry, uint64_t n_items, cl_event *wa
             ? 1
             : (uint64_t)CLAMP(NS_FOR_EACH_TIMING / MAX(expected_ns, 1), 1, MOST_WEIGHT);
 
-    return (TimedCommand){entry, ordinal, n_items,
-                          agoge_mix((unsigned)ordinal) % weight == 0 ? weight : 0, wanted};
+    return (TimedCommand){entry,   ordinal,
+                          n_items, agoge_mix((unsigned)ordinal) % weight == 0 ? weight : 0,
+                          wanted,  .has_turn = queues_enter()};
 }
 
 cl_int timing_end(TimedCommand *timing, cl_int status)
 {
+    queues_leave(timing->has_turn);
     if (status != CL_SUCCESS) {
         __sync_fetch_and_sub(&timing->entry->n_launches, 1);
     } else if (timing->weight > 0) {
@@ -134,12 +129,6 @@ static cl_int finish(cl_command_queue queue)
 static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
     return after_wait(driver->clWaitForEvents(count, events));
-}
-
-static cl_int release_queue(cl_command_queue queue)
-{
-    timing_collect();
-    return driver->clReleaseCommandQueue(queue);
 }
 
 static TimedCommand begin_transfer(const size_t *extent, cl_event *wanted)
@@ -228,86 +217,8 @@ static cl_int unmap(cl_command_queue queue, cl_mem memory, void *bytes, cl_uint 
                                                                timing_get_event(&timing)));
 }
 
-/* By now the driver has set up its own end, and so that comes after the last look at the events. */
-static cl_command_queue note_queue(cl_command_queue queue, cl_command_queue_properties asked)
-{
-    static bool collects_at_exit;
-
-    layer_lock();
-    collects_at_exit = collects_at_exit || atexit(timing_collect) == 0;
-    if (asked & CL_QUEUE_PROFILING_ENABLE)
-        g_hash_table_remove(untimed_queues, queue);
-    else
-        g_hash_table_add(untimed_queues, queue);
-    layer_unlock();
-    return queue;
-}
-
-static bool is_untimed(cl_command_queue queue)
-{
-    layer_lock();
-    bool is_listed = g_hash_table_contains(untimed_queues, queue);
-    layer_unlock();
-    return is_listed;
-}
-
-static cl_command_queue create_queue(cl_context context, cl_device_id device,
-                                     cl_command_queue_properties asked, cl_int *status)
-{
-    return note_queue(
-        driver->clCreateCommandQueue(context, device, asked | CL_QUEUE_PROFILING_ENABLE, status),
-        asked);
-}
-
-static cl_command_queue create_queue_with(cl_context context, cl_device_id device,
-                                          const cl_queue_properties *given, cl_int *status)
-{
-    g_autoptr(GArray) list = g_array_new(TRUE, FALSE, sizeof *given);
-    cl_queue_properties asked = 0;
-
-    for (; given && *given; given += 2) {
-        if (*given == CL_QUEUE_PROPERTIES)
-            asked = given[1];
-        else
-            g_array_append_vals(list, given, 2);
-    }
-    g_array_append_vals(
-        list, (cl_queue_properties[]){CL_QUEUE_PROPERTIES, asked | CL_QUEUE_PROFILING_ENABLE}, 2);
-    return note_queue(driver->clCreateCommandQueueWithProperties(
-                          context, device, (cl_queue_properties *)list->data, status),
-                      asked);
-}
-
-static cl_int get_queue_info(cl_command_queue queue, cl_command_queue_info name, size_t size,
-                             void *value, size_t *used)
-{
-    cl_int status = driver->clGetCommandQueueInfo(queue, name, size, value, used);
-
-    if (status == CL_SUCCESS && name == CL_QUEUE_PROPERTIES && value && is_untimed(queue))
-        *(cl_command_queue_properties *)value &=
-            ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
-    return status;
-}
-
-static cl_int get_times(cl_event event, cl_profiling_info name, size_t size, void *value,
-                        size_t *used)
-{
-    cl_command_queue queue = NULL;
-
-    driver->clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL);
-    return queue && is_untimed(queue) ? CL_PROFILING_INFO_NOT_AVAILABLE
-                                      : driver->clGetEventProfilingInfo(events_find_original(event),
-                                                                        name, size, value, used);
-}
-
 void timing_take_calls(cl_icd_dispatch *calls)
 {
-    untimed_queues = g_hash_table_new(NULL, NULL);
-    calls->clCreateCommandQueue = create_queue;
-    calls->clCreateCommandQueueWithProperties = create_queue_with;
-    calls->clGetCommandQueueInfo = get_queue_info;
-    calls->clGetEventProfilingInfo = get_times;
-    calls->clReleaseCommandQueue = release_queue;
     calls->clFinish = finish;
     calls->clWaitForEvents = wait_for_events;
     calls->clEnqueueReadBuffer = read_buffer;

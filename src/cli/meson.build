@@ -7,4 +7,5 @@ cli_sources = files(
   'complete.c',
   'commands.c',
   'capture.c',
+  'folder.c',
 )

@@ -5,7 +5,7 @@
  * folder, which names "blobs" there: files that are called by the digest of their bytes. */
 #pragma once
 
-#include <agoge/base.h>
+#include <agoge/plan.h>
 #include <limits.h>
 
 #define AGOGE_BOARD_VARIABLE "AGOGE_CAPTURE_BOARD"
@@ -52,6 +52,15 @@ typedef struct {
     char text[65]; /* empty for none */
 } AgogeBlobName;
 
+static inline AgogeBlobName agoge_name_blob(const void *bytes, size_t size)
+{
+    g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, size);
+    AgogeBlobName name;
+
+    g_strlcpy(name.text, digest, sizeof name.text);
+    return name;
+}
+
 /* The layer knows no signatures. So a number that happens to equal a handle has both meanings. */
 typedef enum {
     AGOGE_GIVEN_NOTHING,
@@ -73,9 +82,10 @@ typedef struct {
     AgogeBlobName before, after;
     uint64_t handle, whole, root, origin, length;
 
-    unsigned order, depth; /* OpenCL's codes, as for the sampler */
+    unsigned order, depth; /* OpenCL's codes, with RGBA for any order of those four */
+    char places[5];        /* where each of them is stored, as in "2103" */
     uint64_t extent[3];
-    unsigned is_normalized, addressing, filter;
+    AgogeSampler sampler;
 } AgogeGivenArgument;
 
 /* Its arguments follow. */

@@ -9,6 +9,7 @@ import stat
 import subprocess
 import sys
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -381,6 +382,54 @@ def test_a_refused_launch_is_none(agoge):
         [],
     )
     replay(agoge, 1)
+
+
+@pytest.mark.parametrize("is_threaded", [False, True])
+def test_what_another_queue_writes_is_no_part_of_a_launch(agoge, is_threaded):
+    script = f"""
+        import threading
+        program = build(
+            "kernel void count(volatile global int *x, int at, int n) {{ while (n--) x[at]++; }}"
+            "kernel void kept(volatile global int *x, int n) {{ while (n--) x[0]++; }}")
+        x, other, done = buffer(np.zeros(64, "i4")), new_queue(), threading.Event()
+        count = kernel(program, "count", x, np.int32(32), np.int32(1 << 20))
+        def work(rounds):
+            for _ in range(rounds):
+                launch(count, [1], on=other)
+            call("clFlush", other)
+        def go_on():
+            while not done.is_set():
+                work(2), call("clFinish", other)
+        work(1), call("clFinish", other)
+        threading.Thread(target=go_on).start() if {is_threaded} else work(100)
+        launch(kernel(program, "kept", x, np.int32(1 << 24)), [1])
+        call("clFinish", queue), done.set(), call("clFinish", other)
+    """
+    capture(agoge, script, "-k", "kept")
+
+    before, after = (load(f"shots/001-kept/x{end}.bin", "i4") for end in ["", "-expected"])
+    assert after == [1 << 24, *before[1:]]
+
+
+def test_a_forked_child_and_a_second_capture_leave_the_first_whole(agoge):
+    host = write_host(
+        agoge,
+        """
+        program = build(SCALE.replace("scale", sys.argv[1]))
+        launch(kernel(program, sys.argv[1], buffer(ramp), np.float32(2)), [64])
+        if os.fork() == 0:
+            sys.exit(0)
+        assert os.wait()[1] == 0
+        call("clFinish", queue)
+        """,
+    )
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda name: agoge("capture", "-o", "shots", "--", *host, name), "ab"))
+
+    summary = configparser.ConfigParser(interpolation=None)
+    summary.read("shots/summary.capture")
+    assert {"kernel a", "kernel b"} <= set(summary.sections())
+    replay(agoge, 2)
 
 
 def test_threads_and_children_share_one_capture(agoge):

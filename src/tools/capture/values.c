@@ -1,5 +1,4 @@
 /* A captured launch's arguments as a project's values. Equal data are links to one file. */
-#include <CL/cl.h>
 #include <agoge/file.h>
 #include <agoge/plan.h>
 #include <glib/gstdio.h>
@@ -32,10 +31,9 @@ bool agoge_capture_write_file(const char *path, const void *bytes, gssize size, 
 bool agoge_capture_write_blob(const char *raw, const void *bytes, size_t size, AgogeBlobName *name,
                               GError **error)
 {
-    g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, size);
-    g_autofree char *path = g_build_filename(raw, digest, NULL);
+    *name = agoge_name_blob(bytes, size);
 
-    g_strlcpy(name->text, digest, sizeof name->text);
+    g_autofree char *path = g_build_filename(raw, name->text, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS) ||
            agoge_capture_write_file(path, bytes, (gssize)size, error);
 }
@@ -77,7 +75,7 @@ static char *prepare_image(const char *raw, const AgogeParam *param,
 
     g_autofree char *sizes = agoge_shape_to_text(&shape);
     g_autofree char *name =
-        g_strdup_printf("%s-%x-%x-%s.npy", blob.text, given->order, given->depth, sizes);
+        g_strdup_printf("%s-%s-%x-%s.npy", blob.text, given->places, given->depth, sizes);
     g_autofree char *path = g_build_filename(raw, name, NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&name);
@@ -90,10 +88,7 @@ static char *prepare_image(const char *raw, const AgogeParam *param,
     if (agoge_array_get_size(array) != g_bytes_get_size(bytes))
         return agoge_fail_null(error, AGOGE_ERROR_INPUT,
                                "the program gave an image of another kind");
-    copy_pixels(array, g_bytes_get_data(bytes, NULL), format.channels,
-                given->order == CL_BGRA   ? "2103"
-                : given->order == CL_ARGB ? "1230"
-                                          : "0123");
+    copy_pixels(array, g_bytes_get_data(bytes, NULL), format.channels, given->places);
     return agoge_array_save(array, path, NULL, error) && g_chmod(path, 0600) == 0
                ? g_steal_pointer(&name)
                : NULL;
@@ -127,14 +122,11 @@ static bool add_text(const AgogeCapturedLaunch *self, const AgogeParam *param, c
     return true;
 }
 
-/* No kernel can tell in which order the channels are stored. */
 static bool add_image(const AgogeCapturedLaunch *self, const AgogeParam *param,
                       const AgogeGivenArgument *given, bool is_written, GError **error)
 {
-    cl_image_format code = {
-        given->order == CL_BGRA || given->order == CL_ARGB ? CL_RGBA : given->order, given->depth};
     AgogeImageFormat format;
-    if (!agoge_image_format_from_cl(code, &format))
+    if (!agoge_image_format_from_cl((cl_image_format){given->order, given->depth}, &format))
         return agoge_fail(error, AGOGE_ERROR_INPUT,
                           "Agoge has no images of its format (order %#x, type %#x)", given->order,
                           given->depth);
@@ -207,10 +199,7 @@ bool agoge_capture_add_value(const AgogeCapturedLaunch *launch, size_t index, bo
             launch, param,
             g_strdup_printf("%" PRIu64, (given->size + param->type->size - 1) / param->type->size));
     if (param->kind == AGOGE_KIND_SAMPLER && given->kind == AGOGE_GIVEN_SAMPLER)
-        return add_text(launch, param,
-                        agoge_sampler_to_text((AgogeSampler){given->is_normalized,
-                                                             given->addressing - CL_ADDRESS_NONE,
-                                                             given->filter == CL_FILTER_LINEAR}));
+        return add_text(launch, param, agoge_sampler_to_text(given->sampler));
     if (param->kind == AGOGE_KIND_IMAGE && given->kind == AGOGE_GIVEN_IMAGE)
         return add_image(launch, param, given, is_written, error);
     if (param->kind == AGOGE_KIND_BUFFER && given->kind == AGOGE_GIVEN_BUFFER)
