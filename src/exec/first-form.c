@@ -138,7 +138,7 @@ static void choose_from_binary(AgogeExecutor *executor, const AgogeTask *task, A
     if (has_checks && !module->is_unchecked)
         form->is_checked = agoge_executor_choose_checks(
             executor, task, stored->rewrite,
-            agoge_runner_get_device(executor->team->parts[form->part].runner));
+            agoge_runner_get_device(executor->team->parts[form->part].runner), NULL);
     if (!has_checks && !module->is_unchecked)
         warn_of_old_binary(executor, task, module->binary->path);
     if (!stored)
@@ -225,8 +225,9 @@ bool agoge_first_form_choose(AgogeExecutor *executor, const AgogeTask *task, uns
         return (!needed && failure->code == AGOGE_ERROR_MISSING) || agoge_fail_as(error, failure);
     }
 
-    form->is_checked =
-        module->is_unchecked ? NULL : agoge_executor_choose_checks(executor, task, rewrite, device);
+    form->is_checked = module->is_unchecked
+                           ? NULL
+                           : agoge_executor_choose_checks(executor, task, rewrite, device, NULL);
     if (rewrite->traits & AGOGE_TRAIT_STATE &&
         !keep_one_build(executor, task, rewrite, form, error))
         return false;

@@ -41,7 +41,7 @@ AgogeLaunch *agoge_first_form_launch(AgogeExecutor *executor, const AgogeTask *t
                                      AgogeFirstForm *form, AgogeBuild *build, AgogeGrid *grid,
                                      GError **error);
 
-/* hot/forms.c: why it will never be in tiles, or NULL. */
+/* hot/forms.c: why it will never be in tiles, even with no bounds checks; or NULL. */
 const char *agoge_first_form_explain_no_tiles(const AgogeFirstForm *first);
 
 /* speed-report.c: how far a task that has been launched has come with its forms. */

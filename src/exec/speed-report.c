@@ -50,7 +50,8 @@ static void note_first_form(JsonArray *notes, const AgogeExecutor *executor, con
     else if (no_tiles)
         add_note(notes, "once it is hot, constants are tried; tiles are not, since %s", no_tiles);
     else
-        add_note(notes, "once it is hot, constants and tiles are tried");
+        add_note(notes, "once it is hot, constants and tiles are tried%s",
+                 first->is_checked ? "; tiles only if no data decide its accesses" : "");
 }
 
 static void set_local(JsonObject *entry, const AgogeGrid *grid)
@@ -88,7 +89,9 @@ void agoge_report_speed(const AgogeExecutor *executor, const AgogeTask *task,
     AgogeGrid shown = show_grid(grid, &settlement->form, hot);
 
     json_object_set_string_member(
-        entry, "form", spelled ?: (first->restricts || grid->local_why ? "first" : "as written"));
+        entry, "form",
+        spelled
+            ?: (first->restricts || first->is_checked || grid->local_why ? "first" : "as written"));
     json_object_set_array_member(entry, "notes", notes);
     set_local(entry, &shown);
     for (char **note = hot ? hot->recipe.notes : NULL; note && *note; note++)
@@ -101,6 +104,11 @@ void agoge_report_speed(const AgogeExecutor *executor, const AgogeTask *task,
                  "same results",
                  spelled, settlement->gain);
     }
+    if (hot && first->is_checked)
+        add_note(notes, "%s",
+                 hot->keeps_checks ? "bounds checks stay where data may decide an access"
+                                   : "no bounds checks, since a launch has passed them, and no "
+                                     "data decide its accesses");
     if (!hot && first->may_change)
         note_first_form(notes, executor, task, first);
 }
@@ -139,7 +147,8 @@ AgogeSpeedState agoge_executor_get_speed(AgogeExecutor *executor, const AgogeTas
         !agoge_heat_find_settlement(state->heat, &state->integers, first.facts.overlaps);
 
     return (AgogeSpeedState){state->is_settled ? &state->settlement.form : NULL,
-                             awaits_trial && !agoge_first_form_explain_no_tiles(&first),
+                             awaits_trial && !first.is_checked &&
+                                 !agoge_first_form_explain_no_tiles(&first),
                              awaits_trial};
 }
 

@@ -30,14 +30,16 @@ bool *agoge_executor_prove(const AgogeExecutor *executor, const AgogeTask *task)
 /* A work-item that leaves a loop early after a bad access is not what the proof was about, so with
  * such loops it is all or nothing. */
 bool *agoge_executor_choose_checks(const AgogeExecutor *executor, const AgogeTask *task,
-                                   const AgogeRewrite *rewrite, const AgogeDevice *device)
+                                   const AgogeRewrite *rewrite, const AgogeDevice *device,
+                                   const AgogeDeciders *rehearsed)
 {
     g_autofree bool *proof = agoge_executor_prove(executor, task);
     g_autofree bool *is_checked = g_new0(bool, rewrite->n_sites + 1);
     bool has_any = false, may_go_on = false;
 
     for (size_t i = 0; i < rewrite->n_sites; i++) {
-        is_checked[i] = !agoge_site_is_proven(rewrite, &rewrite->sites[i], task->plan, proof);
+        is_checked[i] = !agoge_site_is_proven(rewrite, &rewrite->sites[i], task->plan, proof) &&
+                        !(rehearsed && rewrite->deciders && !(rewrite->deciders[i] & ~*rehearsed));
         has_any |= is_checked[i];
         may_go_on |=
             is_checked[i] && !agoge_site_may_end_work_item(rewrite, &rewrite->sites[i], device);

@@ -10,9 +10,11 @@ bool agoge_variant_fits_beside(const AgogeTask *task, const AgogeBuild *plain, s
 /* By memory of the kernel's body: whether the task's launches stay inside it. */
 bool *agoge_executor_prove(const AgogeExecutor *executor, const AgogeTask *task);
 
-/* By site, whether it needs a check; NULL if none does. */
+/* By site, whether it needs a check; NULL if none does. `rehearsed` is NULL, or the integers that
+ * are as they were in a launch that has passed its checks. */
 bool *agoge_executor_choose_checks(const AgogeExecutor *executor, const AgogeTask *task,
-                                   const AgogeRewrite *rewrite, const AgogeDevice *device);
+                                   const AgogeRewrite *rewrite, const AgogeDevice *device,
+                                   const AgogeDeciders *rehearsed);
 
 /* Waits for a variant's build, and makes a launch on `grid`. One with a log gets the arguments for
  * that: `log` if it is not NULL, or else the device's own. */

@@ -18,8 +18,11 @@ GVariant *agoge_rewrite_to_variant(const AgogeRewrite *rewrite)
         agoge_table_to_variant(rewrite->sightings,
                                rewrite->n_sightings * sizeof *rewrite->sightings),
         g_variant_new_uint32(body ? body->outline.n_params : 0),
-        g_variant_new_maybe(G_VARIANT_TYPE_VARIANT,
-                            body ? g_variant_new_variant(agoge_body_to_variant(body)) : NULL),
+        g_variant_new("mv", body ? g_variant_new("(v@ay)", agoge_body_to_variant(body),
+                                                 agoge_table_to_variant(
+                                                     rewrite->deciders,
+                                                     rewrite->n_sites * sizeof *rewrite->deciders))
+                                 : NULL),
         g_variant_new("mv", rewrite->symbols ? agoge_symbols_to_variant(rewrite->symbols) : NULL),
     };
     return g_variant_new_tuple(parts, G_N_ELEMENTS(parts));
@@ -44,6 +47,19 @@ static bool is_valid(const AgogeRewrite *rewrite)
     return is;
 }
 
+static bool read_body(AgogeRewrite *rewrite, GVariant *variant, uint32_t n_params)
+{
+    g_autoptr(GVariant) body = NULL;
+    size_t count;
+    if (!g_variant_is_of_type(variant, G_VARIANT_TYPE("(vay)")))
+        return false;
+
+    g_variant_get_child(variant, 0, "v", &body);
+    rewrite->body = agoge_body_from_variant(body, n_params);
+    rewrite->deciders = agoge_table_from_variant(variant, 1, sizeof(AgogeDeciders), &count);
+    return count == rewrite->n_sites;
+}
+
 AgogeRewrite *agoge_rewrite_from_variant(GVariant *variant)
 {
     if (!g_variant_is_of_type(variant, G_VARIANT_TYPE(AGOGE_REWRITE_VARIANT)))
@@ -57,7 +73,6 @@ AgogeRewrite *agoge_rewrite_from_variant(GVariant *variant)
     g_variant_get(variant, "(uuu^ay***^aay*umvmv)", &rewrite->passes, &rewrite->traits,
                   &rewrite->n_tags, &rewrite->text, NULL, NULL, NULL, &rewrite->names, NULL,
                   &n_params, &body, &symbols);
-    rewrite->body = body ? agoge_body_from_variant(body, n_params) : NULL;
     rewrite->sightings =
         agoge_table_from_variant(variant, 8, sizeof(AgogeSighting), &rewrite->n_sightings);
     rewrite->n_names = g_strv_length(rewrite->names);
@@ -65,6 +80,8 @@ AgogeRewrite *agoge_rewrite_from_variant(GVariant *variant)
     rewrite->objects =
         agoge_table_from_variant(variant, 5, sizeof(AgogeObject), &rewrite->n_objects);
     rewrite->targets = agoge_table_from_variant(variant, 6, sizeof(uint32_t), &rewrite->n_targets);
+    if (body && !read_body(rewrite, body, n_params))
+        return NULL;
     if (symbols)
         rewrite->symbols = agoge_symbols_from_variant(symbols, rewrite->n_sites, rewrite->n_objects,
                                                       rewrite->n_names);
@@ -87,6 +104,7 @@ static void rewrite_clear(gpointer data)
     g_strfreev(rewrite->names);
     agoge_body_free(rewrite->body);
     g_free(rewrite->sightings);
+    g_free(rewrite->deciders);
     agoge_symbols_free(rewrite->symbols);
 }
 

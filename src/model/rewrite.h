@@ -119,6 +119,10 @@ typedef struct {
     uint32_t loop;
 } AgogeSighting;
 
+/* The parameters that something depends on, as bits; all of them if it may depend on any more. */
+typedef uint64_t AgogeDeciders;
+#define AGOGE_DATA_DECIDE UINT64_MAX
+
 /* It never changes once it is handed out, and is reference-counted. */
 typedef struct {
     AgogePasses passes;
@@ -134,6 +138,8 @@ typedef struct {
     AgogeBody *body; /* NULL without the pass for constants */
     AgogeSighting *sightings;
     size_t n_sightings;
+    AgogeDeciders
+        *deciders; /* by site, with a body: those of an access's address, and of the way to it */
 
     AgogeSymbols *symbols; /* NULL without the pass for traces */
 } AgogeRewrite;

@@ -217,6 +217,41 @@ def test_a_form_with_other_results_is_not_taken(agoge):
     assert speed.get("form") not in differing
 
 
+REHEARSED = """kernel void k(global uint *a, global int *at, global uint *out, int n, int far) {
+    uint sum = 0;
+    for (int k = 0; k < n; k++)
+        sum += a[popcount((int)get_global_id(0) + k) + far] * k;
+    out[get_global_id(0)] = sum + a[%s];
+}"""
+
+
+@pytest.mark.parametrize("index", ["0", "popcount(at[0]) * 7"])
+def test_a_hot_kernel_keeps_only_the_checks_that_data_decide(agoge, monkeypatch, tmp_path, index):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    words = [write_new(agoge, REHEARSED % index), "out=zeros:4096", "n=1024", "--global", 4096]
+    ones = np.array([i.bit_count() for i in range(5120)], np.uint32)
+    np.save("right.npy", np.correlate(ones, np.arange(1024, dtype=np.uint32))[:4096])
+    fitting = ["a=iota:13", "at=0,0", "far=0", "--expect", "out=right.npy"]
+    said = agoge("bench", *words, *fitting, "--repeats", 1, env={"G_MESSAGES_DEBUG": "agoge"}).stderr
+
+    in_forms = said[: said.index("is hot")].split("bounds: kernel k is")[-2]
+    assert re.findall(r"access at (\d+):\d+ is not proven", in_forms) == ["5"] * (index != "0")
+    agoge("run", *words, *fitting)
+    strays = [["a=iota:12", "at=0,0", "far=0"], ["a=iota:13", "at=0,0", "far=1"]]
+    for stray in strays + [["a=iota:13", "at=6,0", "far=0"]] * (index != "0"):
+        assert "past the end of 'a'" in agoge("run", *words, *stray, status=1).stderr
+
+
+def test_an_image_that_stays_as_it_is_can_tell_forms_apart(agoge):
+    source = """kernel void k(read_only image2d_t in, write_only image2d_t out) {
+        int2 at = (int2)(get_global_id(0), get_global_id(1));
+        write_imagef(out, at, sin(read_imagef(in, at)) * 0.3f);
+    }"""
+    np.save("in.npy", RANDOM.random((512, 512, 4), np.float32))
+    words = [write_new(agoge, source), "in=in.npy", "--options", "-cl-fast-relaxed-math"]
+    assert len(agoge.json("bench", *words, "--repeats", 1)["speed"][0]["tried"]) > 1
+
+
 def test_zeros_are_no_proof_that_a_form_rounds_alike(agoge):
     source = """kernel void k(global const float *a, global float *out, int n) {
         float sum = 0;
@@ -272,7 +307,7 @@ def test_a_global_variable_counts_only_the_launches_of_the_run(agoge):
     words += ["--global", 256, "--options", "-cl-std=CL2.0", "--iterations", 5]
 
     report = agoge.json("run", *words, env={"AGOGE_FORM": "constants"})
-    assert (report["results"]["out"]["values"][0], report["speed"][0]["form"]) == (5, "as written")
+    assert (report["results"]["out"]["values"][0], report["speed"][0]["form"]) == (5, "first")
     assert "tried" not in agoge.json("bench", *words, "--repeats", 1)["speed"][0]
 
 

@@ -1,6 +1,7 @@
 # Each name is a program, test-NAME.c, linked with the library's internals.
 unit_tests = [
   'footprint',
+  'deciders',
   'report',
   'output',
   'tables',

@@ -223,12 +223,13 @@ static GVariant *run_passes(Rewriter *self)
     g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(AgogeSighting));
     g_autoptr(AgogeBody) body =
         self->passes & AGOGE_PASS_CONSTANTS ? sight_sites(self, sightings) : NULL;
+    g_autofree AgogeDeciders *deciders = body ? deciders_find(self) : NULL;
     return agoge_rewrite_to_variant(
         &(AgogeRewrite){self->passes, self->traits, self->n_tags, text, self->sites->len,
                         self->objects->len, self->targets->len, self->names->len,
                         (AgogeSite *)self->sites->data, (AgogeObject *)self->objects->data,
                         (uint32_t *)self->targets->data, (char **)self->names->pdata, body,
-                        (AgogeSighting *)sightings->data, sightings->len, self->symbols});
+                        (AgogeSighting *)sightings->data, sightings->len, deciders, self->symbols});
 }
 
 GVariant *agoge_rewrite_kernel(const AgogeAnalysisInput *input, const char *kernel,

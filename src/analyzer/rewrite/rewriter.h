@@ -33,6 +33,7 @@ typedef struct {
     bool varies;         /* between the work-items of a group */
     bool is_loaded;      /* its value may have come out of memory */
     Taints taints;
+    AgogeDeciders deciders;
     bool is_in_step; /* all work-items of a tile have one value in it, as they have by now */
 } Declared;
 
@@ -67,8 +68,10 @@ struct Syntax {
     bool is_row_of_access;
     bool varies; /* of a branch or a loop: work-items may go different ways */
     Taints taints;
-    unsigned step, loop, block; /* of a trace, plus one: those that begin here */
-    bool is_fused;              /* of a statement: a loop that a tile's work-items share is in it */
+    AgogeDeciders deciders, way; /* of its value, and of whether it runs */
+    AgogeDeciders steering;      /* of a branch or a loop: of the way that it takes */
+    unsigned step, loop, block;  /* of a trace, plus one: those that begin here */
+    bool is_fused; /* of a statement: a loop that a tile's work-items share is in it */
 };
 
 /* A function that the kernel needs. */
@@ -79,14 +82,15 @@ struct Routine {
     GString *locals;   /* declarations that start its body */
     GString *opening;  /* statements that follow those */
     GString *closing;
-    GHashTable *bound;   /* Declared -> the number of the bounds of the variable itself */
-    unsigned returned;   /* the bounds of the pointer that it returns, or 0 */
-    unsigned tag;        /* of what it returns, as for a variable */
-    bool meets;          /* it has a barrier or the like, or calls a function that does */
-    bool votes;          /* before those, and at its end */
-    bool varies;         /* its result does */
-    bool is_loaded;      /* its result is, as for a variable */
-    Taints taints;       /* of its result */
+    GHashTable *bound;           /* Declared -> the number of the bounds of the variable itself */
+    unsigned returned;           /* the bounds of the pointer that it returns, or 0 */
+    unsigned tag;                /* of what it returns, as for a variable */
+    bool meets;                  /* it has a barrier or the like, or calls a function that does */
+    bool votes;                  /* before those, and at its end */
+    bool varies;                 /* its result does */
+    bool is_loaded;              /* its result is, as for a variable */
+    Taints taints;               /* of its result */
+    AgogeDeciders result, entry; /* of its result, and of whether it is called */
     unsigned param_list; /* its bracket, which no cursor leads to once the text is rendered */
 };
 
@@ -197,6 +201,10 @@ unsigned node_use(const Rewriter *self, const Syntax *node);
 Syntax *node_condition(const Rewriter *self, const Syntax *node);
 bool node_is_loop(const Syntax *node);
 bool node_is_branch(const Syntax *node); /* a loop, an if or a switch; it may be NULL */
+
+/* Whether its parent runs it just once, before any choice: a for loop's start, or another branch's
+ * condition. */
+bool node_comes_first(const Rewriter *self, const Syntax *node);
 
 /* The two semicolons in a for loop's head. */
 void node_split_for(const Rewriter *self, const Syntax *loop, unsigned semicolons[2]);
@@ -341,6 +349,17 @@ void spread_taint(Rewriter *self, const Spread *rules);
 
 /* loops.c: `do { ... } while (0)`, as macros write it. */
 bool loop_runs_once(const Rewriter *self, const Syntax *loop);
+
+/* setting.c */
+
+/* A goto, or a case in the midst of another statement. */
+bool setting_has_wild_jumps(const Routine *routine);
+
+/* Whether the private variable that `use` names may have no value there, such jumps apart. */
+bool setting_may_be_missed(const Rewriter *self, const Syntax *use);
+
+/* deciders.c: by site. */
+AgogeDeciders *deciders_find(Rewriter *self);
 
 /* rounding.c */
 bool rounding_has_loose_products(Rewriter *self, bool follows_memory);

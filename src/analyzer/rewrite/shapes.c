@@ -349,6 +349,16 @@ Syntax *node_condition(const Rewriter *self, const Syntax *node)
     }
 }
 
+bool node_comes_first(const Rewriter *self, const Syntax *node)
+{
+    unsigned semicolons[2] = {0};
+
+    if (node->parent->kind != CXCursor_ForStmt)
+        return !node_is_loop(node->parent) && node == node_condition(self, node->parent);
+    node_split_for(self, node->parent, semicolons);
+    return node->first < semicolons[0];
+}
+
 const char *node_built_in(const Syntax *node)
 {
     return node->kind == CXCursor_CallExpr && !node->callee ? agoge_clang_name(node->cursor) : NULL;

@@ -6,7 +6,6 @@ typedef struct {
     bool is_read;
     AgogeRewrite *rewrite; /* NULL if the kernel cannot have such forms */
     AgogeStudy *study;
-    bool *is_checked;
 } Stock;
 
 struct AgogeSmith {
@@ -14,27 +13,56 @@ struct AgogeSmith {
     const AgogeTask *task;
     const AgogeFirstForm *first;
     const AgogeConstants *constants;
+    bool *is_checked; /* by site of the forms in place; NULL if none is */
+    bool keeps_checks;
     Stock in_place, tiled;
 };
+
+static AgogeRewrite *rewrite_with(const AgogeSmith *smith, AgogePasses passes)
+{
+    AgogeWait wait = agoge_wait_for_build(smith->executor->context);
+
+    return agoge_module_rewrite(agoge_executor_get_module(smith->executor, smith->task),
+                                smith->first->facts.device, smith->task->kernel,
+                                passes | AGOGE_PASS_RESTRICT | AGOGE_PASS_CONSTANTS, &wait, NULL);
+}
+
+/* A form counts only after a trial, which starts with a launch that has all its checks. That is a
+ * rehearsal of later ones, unless the driver may give them other groups. */
+static void choose_checks(AgogeSmith *smith)
+{
+    const AgogeLaunchFacts *facts = &smith->first->facts;
+    const AgogeRewrite *rewrite = rewrite_with(smith, AGOGE_PASS_BOUNDS);
+    bool is_rehearsed = !g_getenv("AGOGE_FORM") && !g_getenv("AGOGE_CHECK_ALL") &&
+                        (smith->task->grid.local[0] || !(facts->traits & AGOGE_TRAIT_GROUPS));
+
+    if (rewrite)
+        smith->is_checked =
+            agoge_executor_choose_checks(smith->executor, smith->task, rewrite, facts->device,
+                                         is_rehearsed ? &smith->constants->set : NULL);
+    smith->keeps_checks = !rewrite || smith->is_checked;
+}
 
 AgogeSmith *agoge_smith_new(AgogeExecutor *executor, const AgogeTask *task,
                             const AgogeFirstForm *first, const AgogeConstants *constants)
 {
-    return g_memdup2(&(AgogeSmith){executor, task, first, constants}, sizeof(AgogeSmith));
+    AgogeSmith *smith = g_memdup2(&(AgogeSmith){executor, task, first, constants}, sizeof *smith);
+
+    if (first->is_checked)
+        choose_checks(smith);
+    return smith;
 }
 
 void agoge_smith_free(AgogeSmith *smith)
 {
     g_clear_pointer(&smith->in_place.study, agoge_study_free);
     g_clear_pointer(&smith->tiled.study, agoge_study_free);
-    g_free(smith->in_place.is_checked);
+    g_free(smith->is_checked);
     g_free(smith);
 }
 
 const char *agoge_first_form_explain_no_tiles(const AgogeFirstForm *first)
 {
-    if (first->is_checked)
-        return "it needs bounds checks";
     if (first->facts.traits & AGOGE_TRAIT_WORKAROUNDS)
         return "it needs a workaround for this driver";
     return agoge_explain_fixed_groups(&first->facts);
@@ -43,27 +71,18 @@ const char *agoge_first_form_explain_no_tiles(const AgogeFirstForm *first)
 static const Stock *get_stock(AgogeSmith *smith, bool is_tiled)
 {
     Stock *stock = is_tiled ? &smith->tiled : &smith->in_place;
-    const AgogeFirstForm *first = smith->first;
-    AgogeWait wait = agoge_wait_for_build(smith->executor->context);
-    AgogePasses passes = AGOGE_PASS_RESTRICT | AGOGE_PASS_CONSTANTS |
-                         (is_tiled            ? AGOGE_PASS_TILES
-                          : first->is_checked ? AGOGE_PASS_BOUNDS
-                                              : 0);
 
-    if (stock->is_read || (is_tiled && agoge_first_form_explain_no_tiles(first)))
+    if (stock->is_read ||
+        (is_tiled && (smith->keeps_checks || agoge_first_form_explain_no_tiles(smith->first))))
         return stock;
     stock->is_read = true;
-    stock->rewrite =
-        agoge_module_rewrite(agoge_executor_get_module(smith->executor, smith->task),
-                             first->facts.device, smith->task->kernel, passes, &wait, NULL);
+    stock->rewrite = rewrite_with(smith, is_tiled              ? AGOGE_PASS_TILES
+                                         : smith->keeps_checks ? AGOGE_PASS_BOUNDS
+                                                               : 0);
     if (stock->rewrite && stock->rewrite->traits & AGOGE_TRAIT_DEFIES_TILES)
         stock->rewrite = NULL;
-    if (!stock->rewrite)
-        return stock;
-    stock->study = agoge_study_new(&first->facts, stock->rewrite, smith->constants);
-    if (first->is_checked)
-        stock->is_checked = agoge_executor_choose_checks(smith->executor, smith->task,
-                                                         stock->rewrite, first->facts.device);
+    if (stock->rewrite)
+        stock->study = agoge_study_new(&smith->first->facts, stock->rewrite, smith->constants);
     return stock;
 }
 
@@ -83,9 +102,10 @@ bool agoge_smith_make(AgogeSmith *smith, const AgogeForm *form, AgogeHotForm *ma
     if (!stock->rewrite || !agoge_recipe_write(stock->study, form, &grid, &made->recipe))
         return false;
     made->rewrite = stock->rewrite;
+    made->keeps_checks = smith->keeps_checks;
     made->source = agoge_source_with_rewrite(
         agoge_executor_get_module(smith->executor, smith->task)->source, stock->rewrite,
-        &(AgogeRuntimeSetup){stock->is_checked, first->has_local_spare,
+        &(AgogeRuntimeSetup){smith->is_checked, first->has_local_spare,
                              .defines = made->recipe.defines},
         first->facts.device);
     return true;

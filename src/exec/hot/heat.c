@@ -82,8 +82,13 @@ static char *make_key(const AgogeModule *module, const AgogeTask *task, const Ag
                      task->grid.offset[d]);
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeArgument *argument = agoge_plan_get_argument(task->plan, i);
-        agoge_append(launch, " %zu:%d", agoge_shape_get_length(&argument->shape),
-                     (argument->memory & AGOGE_MEMORY_USE_HOST) != 0);
+        g_autofree char *shape = agoge_shape_to_text(&argument->shape);
+        const AgogeVariable *variable = task->variables[i];
+
+        agoge_append(
+            launch, " %s:%zu:%d", shape,
+            variable && !agoge_variable_is_empty(variable) ? agoge_variable_get_size(variable) : 0,
+            (argument->memory & AGOGE_MEMORY_USE_HOST) != 0);
     }
     return agoge_cache_key(module->source->key, task->kernel->name, launch->str, device->name,
                            device->driver_version, NULL);

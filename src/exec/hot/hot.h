@@ -23,6 +23,7 @@ typedef struct {
     AgogeRewrite *rewrite; /* the module's */
     AgogeSource *source;
     AgogeRecipe recipe;
+    bool keeps_checks;
 } AgogeHotForm;
 
 /* Makes forms of one task with one set of constants. It borrows all that it is given. */

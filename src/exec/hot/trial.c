@@ -63,8 +63,10 @@ static bool is_read(const Trial *trial, const AgogeMemory *memory)
     const AgogeKernel *kernel = trial->task->kernel;
 
     for (size_t i = 0; i < kernel->n_params; i++) {
-        if (get_memory(trial, i) == memory && (kernel->params[i]->use & ~AGOGE_USE_WRITTEN ||
-                                               kernel->params[i]->kind != AGOGE_KIND_BUFFER))
+        if (get_memory(trial, i) == memory &&
+            (kernel->params[i]->kind == AGOGE_KIND_BUFFER
+                 ? kernel->params[i]->use & ~AGOGE_USE_WRITTEN
+                 : kernel->params[i]->access != AGOGE_ACCESS_WRITE_ONLY))
             return true;
     }
     return false;

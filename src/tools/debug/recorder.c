@@ -56,7 +56,7 @@ static bool *choose_checks(AgogeJob *job, const AgogeTask *task, const AgogeRewr
 {
     return checks_all ? NULL
                       : agoge_executor_choose_checks(agoge_job_get_executor(job), task, rewrite,
-                                                     agoge_job_get_device(job))
+                                                     agoge_job_get_device(job), NULL)
                             ?: g_new0(bool, rewrite->n_sites + 1);
 }
 
