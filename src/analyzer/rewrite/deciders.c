@@ -189,6 +189,22 @@ static AgogeDeciders find_reach_of_call(const Syntax *call)
     return deciders;
 }
 
+static bool is_for_assembly(const Syntax *node)
+{
+    return node->parent->kind == CXCursor_ParenExpr ? is_for_assembly(node->parent)
+                                                    : node_is_assembly_output(node);
+}
+
+/* Of the part of a variable that is read or written there; 0 if its address is taken. */
+static unsigned find_use(const Rewriter *self, const Syntax *name)
+{
+    for (const Syntax *node = name; node && clang_isExpression(node->kind); node = node->parent) {
+        if (node_use(self, node) && node_root(self, node) == name)
+            return is_for_assembly(node) ? 0 : node_use(self, node);
+    }
+    return 0;
+}
+
 /* Only a variable's own settings can be followed, and not what a pointer or another work-item puts
  * there. */
 static bool may_hold_anything(const Rewriter *self, const Syntax *use)
@@ -201,8 +217,10 @@ static bool may_hold_anything(const Rewriter *self, const Syntax *use)
         return false;
     if (type_is_handle(use->type))
         return false;
-    return (space != AGOGE_SPACE_PRIVATE && !is_param) || use->declared->is_addressed ||
-           type_is_real(use->type) || setting_may_be_missed(self, use);
+
+    unsigned how = find_use(self, use);
+    return (space != AGOGE_SPACE_PRIVATE && !is_param) || type_is_real(use->type) || !how ||
+           (how & AGOGE_SITE_READS && setting_may_be_missed(self, use));
 }
 
 /* The sizes of buffers and images are part of the launch. */

@@ -14,6 +14,10 @@
 
 #define WRAPPER_FILE "overlapping.cl"
 
+/* Under fast-math any change of the text, such as a bounds check, may change the rounding. OpenCL
+ * allows functions 8192 units in the last place there. */
+#define RELAXED_TOLERANCE "0.001"
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     return remove(path);
@@ -229,9 +233,10 @@ static bool fill(AgogeCapturedLaunch *self, AgogeSession *session, GError **erro
 
     g_autoptr(AgogeJob) wrapped =
         wrapper ? add_wrapper(self, session, wrapper_name, wrapper, error) : NULL;
-    /* Such a compiler rounds a text with bounds checks otherwise than the plain one. */
-    if (!agoge_driver_options_allow_reordering(agoge_job_get_source(job, 0)->driver_options))
-        g_key_file_set_integer(self->project, "project", "tolerance", 0);
+    bool is_relaxed =
+        agoge_driver_options_allow_reordering(agoge_job_get_source(job, 0)->driver_options);
+    g_key_file_set_string(self->project, "project", "tolerance",
+                          is_relaxed ? RELAXED_TOLERANCE : "0");
     return (!wrapper || wrapped) && add_launch(self, error) && save(self, error);
 }
 
