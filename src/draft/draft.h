@@ -40,6 +40,7 @@ typedef struct {
     AgogeChoice sizing;
     AgogeShape shape;      /* in elements; for images, in pixels and without channels */
     AgogeArrayFlags flags; /* with AGOGE_ARRAY_CHANNELS, a buffer's first axis is the channels */
+    AgogeCalibration calibration; /* before the launch */
 
     AgogeImageFormat format; /* no channels while it is open */
     AgogeImageFormat device_format;

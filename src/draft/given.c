@@ -101,6 +101,7 @@ static void take_held(AgogeDraftArgument *argument, const AgogePassed *held)
     agoge_draft_set_shape(argument, &held->shape, AGOGE_ORIGIN_GIVEN, "%s", argument->contents.why);
     argument->spelling = g_strdup(held->spelling);
     argument->flags |= held->flags;
+    argument->calibration = held->calibration;
     argument->format = held->format;
     argument->memory = held->memory;
     argument->data = held->data ? agoge_array_ref(held->data) : NULL;

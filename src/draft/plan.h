@@ -18,6 +18,7 @@ typedef struct {
     const char *holder; /* the variable's name; NULL if it is not held */
     const char *spelling;
     AgogeArrayFlags flags;
+    AgogeCalibration calibration;
     AgogeImageFormat format;
     AgogeMemoryFlags memory;
     AgogeArray *data; /* NULL unless the launch gets exactly this */

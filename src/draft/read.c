@@ -192,6 +192,8 @@ static bool take_data(AgogeDraft *draft, AgogeDraftArgument *argument, AgogeArra
         shape = *agoge_array_get_shape(argument->data);
         argument->flags |= agoge_array_get_flags(argument->data);
     }
+    argument->calibration = agoge_calibration_reshape(agoge_array_get_calibration(resized),
+                                                      agoge_array_get_shape(resized), &shape);
     take_shape(argument, &shape);
     return true;
 }
@@ -293,6 +295,7 @@ static bool take_earlier_file(const AgogeDraft *draft, AgogeDraftArgument *argum
     argument->is_from_file = true;
     argument->data = earlier->data ? agoge_array_ref(earlier->data) : NULL;
     argument->flags = earlier->flags;
+    argument->calibration = earlier->calibration;
     argument->format = earlier->format;
     if (agoge_draft_is_array(argument))
         take_shape(argument, &earlier->shape);

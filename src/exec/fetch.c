@@ -45,6 +45,10 @@ static AgogeArray *present(const AgogeExecutor *executor, const AgogeVariable *v
     const AgogeVariable *model = variable->like;
     if (model && model->param->type == variable->param->type && variable->param->type)
         agoge_array_set_flags(shown, agoge_plan_get_drafted(model->plan, model->index)->flags);
+
+    AgogeCalibration calibration =
+        agoge_variable_get_calibration(variable, agoge_array_get_shape(shown));
+    agoge_array_set_calibration(shown, &calibration);
     return agoge_variable_is_empty(variable)
                ? agoge_array_view(shown, agoge_array_get_type(shown), &variable->shape, 0)
                : g_steal_pointer(&shown);

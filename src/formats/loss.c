@@ -116,7 +116,7 @@ static char *compare_scales(const AgogeArrayForm *old, const AgogeArrayForm *new
     for (unsigned axis = 0; axis < old->shape.rank; axis++) {
         const AgogeAxisScale *was = &old->calibration.axes[axis];
         bool is_kept = !was->name && was->step == 0;
-        for (unsigned other = 0; other < new->shape.rank; other++)
+        for (unsigned other = 0; other < AGOGE_MAX_RANK; other++)
             is_kept |= agoge_scales_are_equal(was, &new->calibration.axes[other]);
         if (!is_kept)
             return g_strdup_printf("the %s of its axis '%s'",

@@ -56,6 +56,12 @@ static void suggest_slices(GString *text, const AgogeSceneMemory *memory)
     const AgogeShape *shape = &memory->shape;
     if (!agoge_memory_has_rows(memory) || shape->rank < 3)
         return;
+
+    AgogeArrayForm form = {NULL, *shape, memory->argument->flags, memory->argument->calibration};
+    g_autofree char *axes = agoge_form_describe_axes(&form);
+    if (form.calibration.axes[shape->rank - 1].name)
+        g_string_append_printf(text, "; '%s' has the axes %s, from which %s picks", memory->name,
+                               axes, agoge_word_setter("select"));
     if (memory->argument->flags & AGOGE_ARRAY_CHANNELS)
         g_string_append_printf(text, "; '%s' is a colour picture%s", memory->name,
                                agoge_word_advice(AGOGE_ADVICE_COULD_BE_GREY, memory->name));

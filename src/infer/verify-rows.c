@@ -228,6 +228,18 @@ void agoge_verify_rows(AgogeReading *reading)
     agoge_check_rows(reading, axes);
 }
 
+/* The planes of a hyperstack may be gone through as one stack. Whether a kernel then mixes them is
+ * judged once it has a plan; see reach/calibration.h. */
+static bool spans_named_planes(const AgogeArrayAxis *axis)
+{
+    const AgogeDraftArgument *argument = axis->memory->argument;
+    bool spans = axis->first >= (argument->flags & AGOGE_ARRAY_CHANNELS ? 3 : 2);
+
+    for (unsigned i = axis->first; i + 1 < axis->end; i++)
+        spans &= agoge_scale_get_role(&argument->calibration.axes[i]) != 0;
+    return spans;
+}
+
 /* A 2-D stencil could run over a stack of pictures as if it were one tall picture, but would then
  * mix the last row of each with the first of the next. */
 void agoge_check_axes(AgogeReading *reading, const AgogeArrayAxis *axis, const GArray *axes)
@@ -236,7 +248,8 @@ void agoge_check_axes(AgogeReading *reading, const AgogeArrayAxis *axis, const G
     for_each_slot (slot, axis->slots & reading->chosen)
         has_our_stride |= reading->grounds[slot].ground == AGOGE_GROUND_STRIDE;
     if (reading->facts->rank < 2 || !has_our_stride || !agoge_memory_is_input(axis->memory) ||
-        axis->memory->shape.rank < 3 || count_hidden(reading, axis, axes) == 0)
+        axis->memory->shape.rank < 3 || count_hidden(reading, axis, axes) == 0 ||
+        spans_named_planes(axis))
         return;
     const AgogeBodyAccess *access = find_neighbour(reading, axis->memory);
     if (access)

@@ -1,4 +1,5 @@
 lib_sources += files(
+  'axes.c',
   'band-file.c',
   'bind.c',
   'change.c',

@@ -91,3 +91,7 @@ bool agoge_task_check_combining(const AgogeTask *task, size_t index,
 
 /* windows.c */
 void agoge_schedule_choose_windows(AgogeSchedule *schedule);
+
+/* After a step has its plan: refuses one that mixes the axes of a hyperstack, and gives what it
+ * writes the axes of what it reads. */
+bool agoge_task_follow_axes(AgogeSchedule *schedule, const AgogeTask *task, GError **error);

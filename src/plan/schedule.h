@@ -35,6 +35,7 @@ struct AgogeVariable {
 
     /* No device takes an empty buffer, so where this has a size of 0, the plan has 1. */
     AgogeShape shape;
+    AgogeCalibration calibration; /* after the steps that are planned so far */
 
     /* Its first value: an argument of a step's plan, or of a plan for it alone. */
     AgogePlan *plan;
@@ -217,6 +218,10 @@ static inline bool agoge_variable_is_empty(const AgogeVariable *variable)
 
 const AgogeArgument *agoge_variable_get_argument(const AgogeVariable *variable);
 size_t agoge_variable_get_size(const AgogeVariable *variable);
+
+/* For its contents in this shape, which may have an axis of channels more or less. */
+AgogeCalibration agoge_variable_get_calibration(const AgogeVariable *variable,
+                                                const AgogeShape *shape);
 
 /* By device. Variables that are swapped with each other, or share memory, have the same ones. */
 const AgogeByteRange *agoge_variable_get_windows(const AgogeSchedule *schedule,

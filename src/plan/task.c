@@ -203,11 +203,13 @@ static bool pass_variable(AgogeSchedule *schedule, AgogeVariable *variable, cons
     const AgogeVariable *model = variable->like ? variable->like : variable;
     bool is_constant = !variable->owner->is_written && param->kind == AGOGE_KIND_BUFFER &&
                        param->type == variable->param->type;
+    AgogeShape shape = shape_as(variable, param);
     inputs->passed[param->index] = (AgogePassed){
         .holder = variable->name,
         .spelling = variable->file ? agoge_settings_get_value(given, variable->name)
                                    : agoge_variable_get_argument(variable)->value,
-        .shape = shape_as(variable, param),
+        .shape = shape,
+        .calibration = agoge_variable_get_calibration(variable, &shape),
         .flags = agoge_plan_get_drafted(model->plan, model->index)->flags,
         .format = param->kind == AGOGE_KIND_IMAGE ? first->format : (AgogeImageFormat){0},
         .memory = agoge_settings_get_options_of(given, variable->name)->memory,
@@ -336,7 +338,7 @@ bool agoge_task_plan(AgogeSchedule *schedule, AgogeTask *task, bool *has_changed
     adopt_variables(task);
     if (has_changed)
         *has_changed = true;
-    return true;
+    return agoge_task_follow_axes(schedule, task, error);
 }
 
 bool agoge_task_refresh(AgogeSchedule *schedule, AgogeTask *task, bool *has_new_plan,

@@ -1,4 +1,5 @@
 /* A project's buffers and images, and how each gets its shape and its first value. */
+#include "draft/draft.h"
 #include "model/error.h"
 #include "plan/private.h"
 
@@ -68,6 +69,7 @@ void agoge_variable_set_plan(AgogeVariable *variable, AgogePlan *plan, size_t in
     variable->plan = agoge_plan_ref(plan);
     variable->index = index;
     variable->n_plans++;
+    variable->calibration = agoge_plan_get_drafted(plan, index)->calibration;
     if (!agoge_variable_is_empty(variable))
         variable->shape = agoge_variable_get_argument(variable)->shape;
 }

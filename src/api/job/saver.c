@@ -72,7 +72,8 @@ static bool has_arrays(const AgogeSaver *saver)
 }
 
 /* What the kernel never got of the file, as with --resize, is lost even from a result that fits. */
-static char *find_loss_in_reading(const AgogeJob *job, const char *path)
+static char *find_loss_in_reading(const AgogeJob *job, const char *path,
+                                  const AgogeArrayForm *result)
 {
     const AgogeSettings *settings = job->settings;
     char *loss = NULL;
@@ -84,8 +85,11 @@ static char *find_loss_in_reading(const AgogeJob *job, const char *path)
 
         const AgogeArgument *argument = find_argument(job, *name);
         AgogeArrayForm form = argument ? get_form(argument) : (AgogeArrayForm){0};
+        form.calibration = result->calibration;
         if (agoge_settings_get_options_of(settings, *name)->resize.width)
             loss = g_strdup("the picture as it was before it was resized");
+        else if (agoge_settings_get_options_of(settings, *name)->select)
+            loss = g_strdup("what was not selected");
         else if (argument)
             loss = agoge_find_loss(path, &form);
     }
@@ -98,7 +102,7 @@ static bool check_replaces_input(const AgogeJob *job, const char *path, const Ag
     g_autofree char *loss = agoge_find_loss(path, form);
 
     if (!loss)
-        loss = find_loss_in_reading(job, path);
+        loss = find_loss_in_reading(job, path, form);
     return !loss || agoge_fail(error, AGOGE_ERROR_INPUT,
                                "'%s' is an input, and holds more than the result would: %s; save "
                                "under another name",
@@ -109,9 +113,13 @@ static bool check_replaces_input(const AgogeJob *job, const char *path, const Ag
 static AgogeArrayForm find_form(const AgogeJob *job, const char *name)
 {
     const AgogeArray *probe = agoge_result_get_array(job->context.result, name);
+    const AgogeVariable *variable = agoge_schedule_find_variable(agoge_job_get_schedule(job), name);
 
-    if (find_argument(job, name))
-        return get_form(find_argument(job, name));
+    if (variable) {
+        AgogeArrayForm form = get_form(agoge_variable_get_argument(variable));
+        form.calibration = agoge_variable_get_calibration(variable, &form.shape);
+        return form;
+    }
     return probe ? (AgogeArrayForm){agoge_array_get_type(probe), *agoge_array_get_shape(probe)}
                  : (AgogeArrayForm){0};
 }
