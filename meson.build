@@ -54,7 +54,7 @@ subdir('src/formats')
 subdir('src/device')
 lib_sources = []
 foreach folder : ['cache', 'source', 'value', 'project', 'draft', 'reach', 'speed', 'infer', 'plan', 'report',
-  'exec', 'api', 'tools']
+  'view', 'exec', 'api', 'tools']
   subdir('src' / folder)
 endforeach
 subdir('src/worker')

@@ -16,6 +16,7 @@ LAYERS = [
     "reach",
     "infer speed",
     "plan report",
+    "view",
     "exec/runner",
     "exec/session",
     "exec/binary",

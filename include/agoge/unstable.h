@@ -10,8 +10,13 @@
 #include <agoge/unstable/findings.h>
 #include <agoge/unstable/igor.h>
 #include <agoge/unstable/language.h>
+#include <agoge/unstable/look.h>
+#include <agoge/unstable/movie.h>
+#include <agoge/unstable/painting.h>
 #include <agoge/unstable/profile.h>
 #include <agoge/unstable/series.h>
 #include <agoge/unstable/simulation.h>
+#include <agoge/unstable/subject.h>
 #include <agoge/unstable/support.h>
+#include <agoge/unstable/trend.h>
 #include <agoge/unstable/wording.h>

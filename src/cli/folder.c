@@ -50,8 +50,8 @@ int cli_perform_each(const CliInvocation *invocation)
     int status = 0;
 
     if (projects &&
-        (*agoge_settings_get_list(settings, "output") ||
-         agoge_settings_get(settings, "destination") || agoge_settings_get(settings, "watch")))
+        (agoge_settings_saves_files(settings) || agoge_settings_get(settings, "destination") ||
+         agoge_settings_get(settings, "watch")))
         g_set_error_literal(&error, AGOGE_ERROR, AGOGE_ERROR_INPUT,
                             "-o and --watch are for one launch; name its launch.agoge");
     if (!projects || error)

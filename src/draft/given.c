@@ -28,8 +28,8 @@ static bool check_option_target(const AgogeDraft *draft, const char *option, con
 /* Names come first, so that a slip is reported before a large file is read. */
 static bool check_names(const AgogeDraft *draft, GError **error)
 {
-    static const char *const options[] = {"memory", "resize", "format", "columns",
-                                          "select", "output", "expect"};
+    static const char *const options[] = {"memory", "resize", "format", "columns", "select",
+                                          "output", "expect", "frames", "picture", "view"};
     const AgogeSettings *settings = draft->request->settings;
 
     for (const char *const *name = agoge_settings_get_value_names(settings); *name; name++) {

@@ -316,7 +316,7 @@ static bool read_local_length(AgogeDraftArgument *argument, const char *text, GE
 
 static bool take_null(const AgogeDraft *draft, AgogeDraftArgument *argument, GError **error)
 {
-    static const char *const options[] = {"output", "expect", "resize"};
+    static const char *const options[] = {"output", "frames", "picture", "expect", "resize"};
 
     if (argument->param->kind != AGOGE_KIND_BUFFER)
         return agoge_fail(error, AGOGE_ERROR_INPUT,

@@ -83,8 +83,8 @@ bool agoge_executor_saves_in_bands(const AgogeExecutor *executor, const char *na
     const AgogeVariable *variable = agoge_schedule_find_variable(executor->schedule, name);
     const AgogeNamedOptions *options = agoge_schedule_get_options_of(executor->schedule, name);
 
-    return executor->team->cluster && options->output && !agoge_path_is_numbered(options->output) &&
-           agoge_band_file_can_write(options->output) &&
+    return executor->team->cluster && options->output && !options->frames && !options->picture &&
+           !agoge_path_is_numbered(options->output) && agoge_band_file_can_write(options->output) &&
            variable->param->kind == AGOGE_KIND_BUFFER && !variable->is_late &&
            !agoge_variable_is_empty(variable) && !options->format.channels;
 }

@@ -3,6 +3,7 @@
 
 #include "draft/draft.h"
 #include "exec/private.h"
+#include "exec/sampling.h"
 #include "model/diagnostic.h"
 
 /* On a cluster, a larger result is gathered on one rank only if it is asked for by name. */
@@ -13,7 +14,7 @@ static bool stays_on_ranks(const AgogeExecutor *executor, const AgogeVariable *v
     const AgogeNamedOptions *options =
         agoge_schedule_get_options_of(executor->schedule, variable->name);
 
-    if (!executor->team->cluster || options->expect)
+    if (!executor->team->cluster || options->expect || options->frames || options->picture)
         return false;
     if (agoge_executor_saves_in_bands(executor, variable->name))
         return true;
@@ -165,5 +166,7 @@ bool agoge_executor_fetch(AgogeExecutor *executor, GError **error)
         else if (agoge_team_leads(executor->team) && !show(executor, variable, true, error))
             return false;
     }
-    return show_inputs(executor, results, error);
+    return show_inputs(executor, results, error) &&
+           agoge_executor_sample(executor, AGOGE_SAMPLE_FETCHES, NULL,
+                                 executor->schedule->iteration, true, error);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "exec/private.h"
+#include "exec/sampling.h"
 #include "model/diagnostic.h"
 
 static bool run_step(AgogeExecutor *executor, const AgogeStep *step, uint64_t round,
@@ -113,6 +114,15 @@ static void report_loop(AgogeExecutor *executor, const AgogeStep *loop, bool has
                           loop->name, rounds, rounds == 1 ? "" : "s", limit, loop->until->text);
 }
 
+/* After a round of a loop or a step that no other loop holds. */
+static bool note_round(AgogeExecutor *executor, const AgogeStep *step, uint64_t done,
+                       uint64_t count, bool is_last, GError **error)
+{
+    agoge_run_report_progress(executor->context, step->name, done, count);
+    return agoge_executor_sample(executor, AGOGE_SAMPLE_ROUNDS, step->name, done,
+                                 is_last || done == count, error);
+}
+
 static bool run_loop(AgogeExecutor *executor, const AgogeStep *loop, uint64_t count, GError **error)
 {
     uint64_t *done = &executor->schedule->tasks[loop->index].n_rounds;
@@ -133,8 +143,8 @@ static bool run_loop(AgogeExecutor *executor, const AgogeStep *loop, uint64_t co
         if (loop->until && *done == stop &&
             !run_test(executor, loop, *done - 1, &has_passed, error))
             return false;
-        if (!loop->is_listed)
-            agoge_run_report_progress(executor->context, loop->name, *done, count);
+        if (!loop->is_listed && !note_round(executor, loop, *done, count, has_passed, error))
+            return false;
     }
     report_loop(executor, loop, has_passed);
     return true;
@@ -151,8 +161,9 @@ static bool run_step(AgogeExecutor *executor, const AgogeStep *step, uint64_t ro
     for (uint64_t done = 0; done < count; done++) {
         if (!run_once(executor, &executor->schedule->tasks[step->index], round, error))
             return false;
-        if (!step->is_listed && count > 1)
-            agoge_run_report_progress(executor->context, step->name, done + 1, count);
+        if (!step->is_listed && count > 1 &&
+            !note_round(executor, step, done + 1, count, false, error))
+            return false;
     }
     return count == 0 || agoge_schedule_check_requirement(executor->schedule, step, error);
 }
@@ -168,6 +179,9 @@ bool agoge_executor_queue_iterations(AgogeExecutor *executor, uint64_t count, GE
                 return false;
         }
         executor->team->n_iterations = ++schedule->iteration;
+        if (!agoge_executor_sample(executor, AGOGE_SAMPLE_ITERATIONS, NULL, schedule->iteration,
+                                   done + 1 == count, error))
+            return false;
         if (count > 1)
             agoge_run_report_progress(executor->context, "iteration", done + 1, count);
     }

@@ -14,6 +14,7 @@ lib_sources += files(
   'loans.c',
   'place.c',
   'rivals.c',
+  'sampling.c',
   'snapshot.c',
   'speed-report.c',
   'storage.c',

@@ -18,6 +18,7 @@ model_sources = files(
   'number.c',
   'number-convert.c',
   'leaf.c',
+  'look.c',
   'convert.c',
   'compare.c',
   'expression-parse.c',

@@ -220,6 +220,17 @@ static bool parse_range(const char *text, AgogeOptionValue *value, GError **erro
     return agoge_step_range_parse(text, &value->range, error);
 }
 
+static bool parse_look(const char *text, AgogeOptionValue *value, GError **error)
+{
+    return agoge_look_parse(text, &value->look, error);
+}
+
+static bool parse_rate(const char *text, AgogeOptionValue *value, GError **error)
+{
+    return (parse_number(text, &value->number) && value->number >= 0.01) ||
+           agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a number of at least 0.01", text);
+}
+
 #define MEMBER(Struct, member) offsetof(Struct, member), sizeof(((Struct *)0)->member)
 #define FIELD(type, member) AGOGE_FIELD_##type, MEMBER(AgogeOptions, member)
 #define NAMED(type, member) AGOGE_FIELD_##type, MEMBER(AgogeNamedOptions, member)
@@ -272,9 +283,23 @@ static const AgogeOptionEntry entries[] = {
       "read only these positions and ranges of named axes, or of series; counted from 0"},
      check_selection, NAMED(TEXT, select)},
     {{"output", 'o', AGOGE_OPTION_NAMED, "NAME=PATH",
-      "save a result; the extension picks the format, and f_%04d.png saves each frame",
+      "save a result; the extension picks the format, and x.mp4, x.gif or f_%04d.png saves each frame",
       "run args check debug bench tune"},
      check_not_empty, NAMED(TEXT, output), LIST(outputs)},
+    {{"frames", 0, AGOGE_OPTION_NAMED, "NAME=PATH",
+      "save every frame of a result in one .npy or TIFF stack, table or movie", "run args check"},
+     check_not_empty, NAMED(TEXT, frames)},
+    {{"picture", 0, AGOGE_OPTION_NAMED, "NAME=PATH",
+      "save a result in the colours of its view; f_%04d.png saves each frame", "run args check"},
+     check_not_empty, NAMED(TEXT, picture)},
+    {{"view", 0, AGOGE_OPTION_NAMED, "NAME=WORD[,WORD]",
+      "how movies, --picture and the IDE show a result: the colour map heat, grey, fire, diverging, "
+      "cyclic or labels; a range LOW:HIGH; log; magnitude; arrows; over:INPUT; zoom:4"},
+     parse_look, NAMED(LOOK, look)},
+    {{"every", 0, AGOGE_OPTION_SINGLE, "N", "save a frame only every N iterations", "run args check"},
+     parse_count, FIELD(COUNT, every)},
+    {{"fps", 0, AGOGE_OPTION_SINGLE, "RATE", "the frames a second of a movie; by default 25", "run args check"},
+     parse_rate, FIELD(NUMBER, fps)},
     {{"destination", 'o', AGOGE_OPTION_SINGLE, "PATH",
       "the .clbin file that build saves, or the folder that export or capture fills", "build export capture"},
      check_not_empty, FIELD(TEXT, destination)},

@@ -5,6 +5,7 @@
 #include <agoge/file.h>
 #include <agoge/plan.h>
 #include <agoge/settings.h>
+#include <agoge/unstable/look.h>
 
 #include "model/debug-options.h"
 #include "model/expression.h"
@@ -37,6 +38,8 @@ typedef struct {
     uint64_t repeats, jobs, disk_mib;
     double tolerance; /* AGOGE_DEFAULT_TOLERANCE */
     double timeout, budget;
+    uint64_t every; /* the iterations between two frames */
+    double fps;
     bool is_exhaustive, restarts, is_untuned, is_unchecked, is_as_written, shows_text,
         shows_assembly, rebuilds, has_exact_images;
 
@@ -59,6 +62,8 @@ typedef struct {
     AgogeResize resize;
     AgogeImageFormat format; /* no channels if it is not set */
     const char *columns, *select, *output, *expect, *param;
+    const char *frames, *picture;
+    AgogeLook look;
     AgogeSizesOption local; /* of the step of this name */
 } AgogeNamedOptions;
 
@@ -78,6 +83,7 @@ typedef enum {
     AGOGE_FIELD_ELEMENT,
     AGOGE_FIELD_ITEM,
     AGOGE_FIELD_RANGE,
+    AGOGE_FIELD_LOOK,
 } AgogeFieldType;
 
 /* Room for a member of either struct. */
@@ -93,6 +99,7 @@ typedef union {
     AgogeElementOption element;
     AgogeWorkItem item;
     AgogeStepRange range;
+    AgogeLook look;
 } AgogeOptionValue;
 
 typedef struct {

@@ -502,9 +502,36 @@ bool agoge_settings_lets_overruns_through(const AgogeSettings *settings)
     return settings->lets_overruns_through;
 }
 
+const AgogeLook *agoge_settings_get_look(const AgogeSettings *settings, const char *name)
+{
+    return &agoge_settings_get_options_of(settings, name)->look;
+}
+
+const char *const *agoge_get_saving_options(void)
+{
+    static const char *const options[] = {"output", "frames", "picture", NULL};
+    return options;
+}
+
+bool agoge_settings_saves_files(const AgogeSettings *settings)
+{
+    const char *const *option = agoge_get_saving_options();
+
+    while (*option && !agoge_settings_get(settings, *option))
+        option++;
+    return *option != NULL;
+}
+
+void agoge_settings_clear_outputs(AgogeSettings *settings)
+{
+    for (const char *const *option = agoge_get_saving_options(); *option; option++)
+        agoge_settings_set(settings, *option, NULL, NULL);
+}
+
 bool agoge_settings_may_make_up_values(const AgogeSettings *settings)
 {
-    return settings->make_up_values && !*settings->typed.outputs && !*settings->typed.expected;
+    return settings->make_up_values && !agoge_settings_saves_files(settings) &&
+           !*settings->typed.expected;
 }
 
 static bool define_the_same(const char *a, const char *b)

@@ -231,8 +231,8 @@ static bool check_file_names(const AgogeSchedule *schedule, GError **error)
 
 static bool check_option_names(const AgogeSchedule *schedule, GError **error)
 {
-    static const char *const options[] = {"memory", "resize", "format", "columns",
-                                          "select", "output", "expect"};
+    static const char *const options[] = {"memory", "resize", "format", "columns", "select",
+                                          "output", "expect", "frames", "picture", "view"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         const AgogeSettings *settings = schedule->request.settings;

@@ -22,6 +22,19 @@ const AgogeParam *agoge_schedule_find_param(const AgogeSchedule *schedule, const
     return variable ? variable->param : NULL;
 }
 
+/* Whether a view names it, as its own value or as the one under that. */
+static bool is_in_a_view(const AgogeSchedule *schedule, const char *name)
+{
+    const AgogeSettings *settings = schedule->request.settings;
+
+    for (const char *const *shown = agoge_settings_get_list(settings, "view"); *shown; shown++) {
+        if (g_str_equal(*shown, name) ||
+            g_strcmp0(agoge_settings_get_look(settings, *shown)->under, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 GPtrArray *agoge_schedule_list_results(const AgogeSchedule *schedule)
 {
     const AgogeKey *listed = schedule->pipeline->results;
@@ -32,7 +45,9 @@ GPtrArray *agoge_schedule_list_results(const AgogeSchedule *schedule)
     for (guint i = 0; i < schedule->variables->len; i++) {
         AgogeVariable *variable = schedule->variables->pdata[i];
         const AgogeNamedOptions *options = agoge_schedule_get_options_of(schedule, variable->name);
-        if ((options->output || options->expect || (!listed && variable->is_written)) &&
+        bool is_named = options->output || options->frames || options->picture || options->expect;
+        if ((is_named ||
+             (variable->is_written && (!listed || is_in_a_view(schedule, variable->name)))) &&
             !g_ptr_array_find(results, variable, NULL))
             g_ptr_array_add(results, variable);
     }

@@ -1,5 +1,6 @@
 #include "project/file.h"
 
+#include <agoge/unstable/look.h>
 #include <string.h>
 
 #include "formats/format.h"
@@ -208,7 +209,8 @@ char *agoge_move_paths(const char *option, const char *text, AgogePathMove move,
                        const char *project)
 {
     if (option && !g_str_equal(option, "expect")) {
-        bool is_path = *text && (g_str_equal(option, "include") || g_str_equal(option, "output"));
+        bool is_path = *text && (g_str_equal(option, "include") ||
+                                 g_strv_contains(agoge_get_saving_options(), option));
         return is_path ? move(text, project) : g_strdup(text);
     }
 

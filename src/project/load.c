@@ -165,18 +165,19 @@ bool agoge_project_choose_steps(AgogeSettings *settings, const char *variant, GE
 
 AgogeSettings *agoge_project_pick_own_outputs(const AgogeSettings *settings)
 {
-    const char *const *names = agoge_settings_get_options(settings)->outputs;
-    const char *text = agoge_settings_get_pipeline(settings)->text;
+    const AgogePipeline *pipeline = agoge_settings_get_pipeline(settings);
     g_autoptr(AgogeSettings) project =
-        *names && text ? read_project(agoge_settings_get_pipeline(settings)->path, text, NULL, NULL)
-                       : NULL;
+        pipeline->text && agoge_settings_saves_files(settings)
+            ? read_project(pipeline->path, pipeline->text, NULL, NULL)
+            : NULL;
     AgogeSettings *own = agoge_settings_new();
 
-    for (; *names; names++) {
-        const char *path = agoge_settings_get_options_of(settings, *names)->output;
-        if (!project ||
-            g_strcmp0(path, agoge_settings_get_options_of(project, *names)->output) != 0)
-            agoge_settings_set_named(own, "output", *names, path, NULL);
+    for (const char *const *option = agoge_get_saving_options(); *option; option++) {
+        for (const char *const *name = agoge_settings_get_list(settings, *option); *name; name++) {
+            const char *path = agoge_settings_get_named(settings, *option, *name);
+            if (!project || g_strcmp0(path, agoge_settings_get_named(project, *option, *name)) != 0)
+                agoge_settings_set_named(own, *option, *name, path, NULL);
+        }
     }
     return own;
 }

@@ -6,11 +6,11 @@ lib_sources += files(
   'json.c',
   'misses.c',
   'profile.c',
-  'raster.c',
   'result-json.c',
   'result-text.c',
   'result.c',
   'series.c',
   'table.c',
   'ticks.c',
+  'trends.c',
 )

@@ -6,6 +6,7 @@
 
 #include "model/diagnostic.h"
 #include "model/text.h"
+#include "report/trends.h"
 
 #define MOST_PRINTED ((size_t)256 << 20)
 
@@ -77,6 +78,7 @@ static void result_clear(gpointer data)
     g_ptr_array_unref(result->timings);
     g_string_free(result->findings_text, TRUE);
     agoge_profile_unref(result->profile);
+    agoge_trends_free(result->trends);
     json_object_unref(result->details);
 }
 
@@ -279,6 +281,7 @@ AgogeResult *agoge_result_snapshot(const AgogeResult *result, GError **error)
     copy->n_items = result->n_items;
     copy->profile = result->profile ? g_atomic_rc_box_acquire(result->profile) : NULL;
     g_string_assign(copy->findings_text, result->findings_text->str);
+    copy->trends = agoge_trends_copy(result->trends);
     copy->item_unit = result->item_unit;
     copy->build_log = g_strdup(result->build_log);
     agoge_diagnostics_add_all(copy->diagnostics, result->diagnostics);

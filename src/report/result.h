@@ -52,19 +52,20 @@ struct AgogeResult {
     GArray *misses; /* of AgogeMiss */
     char *build_log;
     GString *printed;
-    GPtrArray *files;       /* of paths; null-terminated */
-    GPtrArray *names;       /* of the changed values; null-terminated */
-    GHashTable *arrays;     /* name -> AgogeArray */
-    GHashTable *outlines;   /* name -> an array with no data, for one that is not held */
-    GHashTable *saved;      /* name -> the path that it was saved to */
-    char *items_text;       /* a batch's table and its count; NULL for other jobs */
-    char *items_json;       /* its entries, with commas between them */
-    size_t n_items;         /* of those, the ones that succeeded */
-    const char *item_unit;  /* static; such as "slice" */
-    GString *findings_text; /* what `agoge debug` or `agoge profile` has found */
-    AgogeProfile *profile;  /* or NULL */
-    GPtrArray *timings;     /* of AgogeTiming */
-    JsonObject *details;    /* further members of the JSON report, such as "findings" */
+    GPtrArray *files;           /* of paths; null-terminated */
+    GPtrArray *names;           /* of the changed values; null-terminated */
+    GHashTable *arrays;         /* name -> AgogeArray */
+    GHashTable *outlines;       /* name -> an array with no data, for one that is not held */
+    GHashTable *saved;          /* name -> the path that it was saved to */
+    char *items_text;           /* a batch's table and its count; NULL for other jobs */
+    char *items_json;           /* its entries, with commas between them */
+    size_t n_items;             /* of those, the ones that succeeded */
+    const char *item_unit;      /* static; such as "slice" */
+    GString *findings_text;     /* what `agoge debug` or `agoge profile` has found */
+    AgogeProfile *profile;      /* or NULL */
+    struct AgogeTrends *trends; /* NULL unless they are kept */
+    GPtrArray *timings;         /* of AgogeTiming */
+    JsonObject *details;        /* further members of the JSON report, such as "findings" */
 };
 
 AgogeResult *agoge_result_new(void);

@@ -37,11 +37,27 @@ AgogeSeries agoge_series_slice(const AgogeSeries *series, size_t start, size_t l
 {
     start = MIN(start, series->length);
     return (AgogeSeries){(const uint8_t *)series->data + start * series->stride, series->scalar,
-                         series->stride, MIN(length, series->length - start)};
+                         series->stride, MIN(length, series->length - start), series->n_lanes};
+}
+
+static AgogeSeries get_lane(const AgogeSeries *series, unsigned lane)
+{
+    return (AgogeSeries){(const uint8_t *)series->data +
+                             lane * agoge_scalar_get_size(series->scalar),
+                         series->scalar, series->stride, series->length};
 }
 
 double agoge_series_get(const AgogeSeries *series, size_t index)
 {
+    double length = 0;
+
+    for (unsigned i = 0; i < series->n_lanes; i++) {
+        AgogeSeries lane = get_lane(series, i);
+        double value = agoge_series_get(&lane, index);
+        length = isnan(value) || isnan(length) ? NAN : hypot(length, value);
+    }
+    if (series->n_lanes > 0)
+        return length;
     return agoge_scalar_read(series->scalar,
                              (const uint8_t *)series->data + index * series->stride);
 }
@@ -54,12 +70,35 @@ double agoge_series_get(const AgogeSeries *series, size_t index)
     }                                                                             \
     break
 
+/* Only the squares of doubles can overflow or vanish, so the others are spared hypot(). */
+static void gather_lengths(const AgogeSeries *series, const size_t *indices, size_t count,
+                           double *values)
+{
+    g_autofree double *parts = g_new(double, count);
+
+    memset(values, 0, count * sizeof *values);
+    for (unsigned i = 0; i < series->n_lanes; i++) {
+        AgogeSeries lane = get_lane(series, i);
+        agoge_series_gather(&lane, indices, count, parts);
+        for (size_t j = 0; j < count; j++)
+            values[j] += parts[j] * parts[j];
+    }
+    for (size_t j = 0; j < count; j++)
+        values[j] = series->scalar != AGOGE_DOUBLE || isnormal(values[j])
+                        ? sqrt(values[j])
+                        : agoge_series_get(series, indices ? indices[j] : j);
+}
+
 void agoge_series_gather(const AgogeSeries *series, const size_t *indices, size_t count,
                          double *values)
 {
     const uint8_t *data = series->data;
     size_t stride = series->stride;
 
+    if (series->n_lanes > 0 && count > 0) {
+        gather_lengths(series, indices, count, values);
+        return;
+    }
     switch (series->scalar) {
     case AGOGE_UCHAR:
         GATHER_AS(uint8_t);
@@ -123,14 +162,13 @@ void agoge_series_decimate(const AgogeSeries *series, size_t count, AgogeBounds 
     }
 }
 
-static void choose_bins(AgogeScalar scalar, const AgogeStatistics *statistics,
-                        AgogeHistogram *histogram)
+static void choose_bins(bool is_whole, const AgogeStatistics *statistics, AgogeHistogram *histogram)
 {
     /* Rice's rule, up to what a chart can show as separate bars. */
     double wanted = CLAMP(ceil(2 * cbrt((double)statistics->n_finite)), 8, AGOGE_MAX_BINS / 2.0);
     double low = statistics->minimum, high = statistics->maximum;
 
-    if (agoge_scalar_is_float(scalar)) {
+    if (!is_whole) {
         histogram->range = (AgogeBounds){low, high};
         histogram->n_bins = low < high ? (unsigned)wanted : 1;
         return;
@@ -149,7 +187,7 @@ void agoge_series_bin(const AgogeSeries *series, const AgogeStatistics *statisti
     *histogram = (AgogeHistogram){0};
     if (statistics->n_finite == 0)
         return;
-    choose_bins(series->scalar, statistics, histogram);
+    choose_bins(agoge_series_is_whole(series), statistics, histogram);
 
     double n_bins = histogram->n_bins;
     for (size_t start = 0; start < series->length; start += BLOCK) {

@@ -161,13 +161,15 @@ static void test_heat_map_and_slices(void)
     desk_point("canvas", 0.43, 0.5);
     desk_expect("readout", "a[1, 1, 2] = nan");
     desk_expect("NaN, ∞", "1, 0");
-    g_assert_cmphex(desk_get_pixel("canvas", 0.43, 0.5), ==, agoge_heat_get_colour(NAN));
+    g_assert_cmphex(desk_get_pixel("canvas", 0.43, 0.5), ==,
+                    agoge_colour_map_get(AGOGE_COLOURS_HEAT, NAN));
 
     desk_point("slice", 0.15, 0.5);
     desk_do("click 1 key Up");
     desk_point("canvas", 0.43, 0.5);
     desk_expect("readout", "a[1, 1, 3] = 31*");
-    g_assert_cmphex(desk_get_pixel("canvas", 0.43, 0.5), ==, agoge_heat_get_colour(31 / 44.0));
+    g_assert_cmphex(desk_get_pixel("canvas", 0.43, 0.5), ==,
+                    agoge_colour_map_get(AGOGE_COLOURS_HEAT, 31 / 44.0));
 
     gtk_drop_down_set_selected(GTK_DROP_DOWN(desk_find("axis")), 0);
     desk_point("canvas", 0.43, 0.1);
@@ -179,9 +181,11 @@ static void test_held_scale(void)
     show(create_ramp("5x5", 0), NULL);
     desk_click("hold");
     show(create_ramp("5x5", 6), NULL);
-    g_assert_cmphex(desk_get_pixel("canvas", 0.43, 0.5), ==, agoge_heat_get_colour(18 / 24.0));
+    g_assert_cmphex(desk_get_pixel("canvas", 0.43, 0.5), ==,
+                    agoge_colour_map_get(AGOGE_COLOURS_HEAT, 18 / 24.0));
     desk_click("hold");
-    g_assert_cmphex(desk_get_pixel("canvas", 0.43, 0.5), ==, agoge_heat_get_colour(12 / 24.0));
+    g_assert_cmphex(desk_get_pixel("canvas", 0.43, 0.5), ==,
+                    agoge_colour_map_get(AGOGE_COLOURS_HEAT, 12 / 24.0));
 }
 
 /* One colour above the middle, and another below it. */

@@ -138,12 +138,14 @@ static double measure_lightness(uint32_t colour)
 static void test_heat_lightness_rises_evenly(void)
 {
     for (int i = 0; i < 15; i++) {
-        double rise = measure_lightness(agoge_heat_get_colour((i + 1) / 15.0)) -
-                      measure_lightness(agoge_heat_get_colour(i / 15.0));
+        double rise = measure_lightness(agoge_colour_map_get(AGOGE_COLOURS_HEAT, (i + 1) / 15.0)) -
+                      measure_lightness(agoge_colour_map_get(AGOGE_COLOURS_HEAT, i / 15.0));
         g_assert_cmpfloat_with_epsilon(rise, 5.2, 1.2);
     }
-    g_assert_cmphex(agoge_heat_get_colour(INFINITY), ==, agoge_heat_get_colour(1));
-    g_assert_cmphex(agoge_heat_get_colour(NAN), !=, agoge_heat_get_colour(0));
+    g_assert_cmphex(agoge_colour_map_get(AGOGE_COLOURS_HEAT, INFINITY), ==,
+                    agoge_colour_map_get(AGOGE_COLOURS_HEAT, 1));
+    g_assert_cmphex(agoge_colour_map_get(AGOGE_COLOURS_HEAT, NAN), !=,
+                    agoge_colour_map_get(AGOGE_COLOURS_HEAT, 0));
 }
 
 static void test_paint(void)
@@ -159,11 +161,11 @@ static void test_paint(void)
     AgogeBounds x = {0, 2}, y = {0, 1};
     uint32_t pixels[8];
 
-    g_assert_false(agoge_raster_paint(&raster, x, y, 4, 2, pixels));
+    g_assert_false(agoge_raster_paint(&raster, x, y, &(AgogeBitmap){4, 2, pixels}, NULL));
     g_assert_cmpmem(pixels, sizeof pixels, crisp, sizeof crisp);
 
     raster.n_channels = 3;
-    g_assert_true(agoge_raster_paint(&raster, x, y, 1, 1, pixels));
+    g_assert_true(agoge_raster_paint(&raster, x, y, &(AgogeBitmap){1, 1, pixels}, NULL));
     g_assert_cmphex(pixels[0], ==, 0xff7f007f);
 }
 
@@ -171,13 +173,15 @@ static void test_paint_a_slice(void)
 {
     /* The plane x = 1 of a 2x2x2 volume. */
     const float volume[] = {9, 0, 9, 4, 9, NAN, 9, 2};
-    AgogeRaster raster = {{1, 2, 2, 2, 4}, true, 1, {SERIES(volume, AGOGE_FLOAT)}, {{0, 4}}};
+    AgogeRaster raster = {
+        {1, 2, 2, 2, 4}, &(AgogeScale){.range = {0, 4}}, 1, {SERIES(volume, AGOGE_FLOAT)}};
     const double fractions[] = {0, 1, NAN, 0.5};
     uint32_t pixels[4];
 
-    agoge_raster_paint(&raster, (AgogeBounds){0, 2}, (AgogeBounds){0, 2}, 2, 2, pixels);
+    agoge_raster_paint(&raster, (AgogeBounds){0, 2}, (AgogeBounds){0, 2},
+                       &(AgogeBitmap){2, 2, pixels}, NULL);
     for (int i = 0; i < 4; i++)
-        g_assert_cmphex(pixels[i], ==, agoge_heat_get_colour(fractions[i]));
+        g_assert_cmphex(pixels[i], ==, agoge_colour_map_get(AGOGE_COLOURS_HEAT, fractions[i]));
 }
 
 int main(int argc, char **argv)

@@ -2,7 +2,7 @@
  * A colour is 0xAARRGGBB with premultiplied alpha, as in Cairo. */
 #pragma once
 
-#include <agoge/unstable/series.h>
+#include <agoge/unstable/look.h>
 
 G_BEGIN_DECLS
 
@@ -20,9 +20,29 @@ AGOGE_API double agoge_ticks_get_value(const AgogeTicks *ticks, unsigned index);
 /* With just the digits that tell the ticks apart. */
 AGOGE_API char *agoge_ticks_to_text(const AgogeTicks *ticks, unsigned index);
 
-/* From dark violet at 0 to light yellow at 1, with evenly rising lightness. Fractions beyond
- * those take the nearer end, and NaN takes a red that is not on the scale. */
-AGOGE_API uint32_t agoge_heat_get_colour(double fraction);
+/* Fractions beyond 0 and 1 take the nearer end, and NaN takes a colour that is not on the map. */
+AGOGE_API uint32_t agoge_colour_map_get(AgogeColourMap map, double fraction);
+
+/* From numbers to colours. Labels take theirs whatever the range. */
+typedef struct {
+    AgogeColourMap colours;
+    AgogeBounds range;
+    bool is_logarithmic; /* then 0 lies below the range, and a negative number counts as NaN */
+} AgogeScale;
+
+/* The range, or for a logarithmic one its exponents of ten. */
+AGOGE_API AgogeBounds agoge_scale_get_axis(const AgogeScale *scale);
+AGOGE_API double agoge_scale_locate(const AgogeScale *scale, double value);
+AGOGE_API uint32_t agoge_scale_get_colour(const AgogeScale *scale, double value);
+
+/* The same, but never so dark or light that a dot would vanish. */
+AGOGE_API uint32_t agoge_scale_get_dot_colour(const AgogeScale *scale, double value);
+
+/* Rows of colours, in memory that belongs to someone else. */
+typedef struct {
+    size_t width, height;
+    uint32_t *pixels;
+} AgogeBitmap;
 
 /* A rectangle of elements within an array. Steps and `start` count elements. */
 typedef struct {
@@ -33,16 +53,17 @@ typedef struct {
 
 typedef struct {
     AgogePlane plane;
-    bool is_heat;        /* colours the one channel by agoge_heat_get_colour() */
-    unsigned n_channels; /* grey; grey and alpha; RGB; RGBA */
+    const AgogeScale *scale; /* colours the one channel; NULL for an image */
+    unsigned n_channels;     /* grey; grey and alpha; RGB; RGBA */
     AgogeSeries channels[4];
-    AgogeBounds ranges[4]; /* of each channel, from dark or clear to bright or opaque */
+    AgogeBounds ranges[4]; /* of an image's channels, from dark or clear to bright or opaque */
+    bool hides_zero;       /* of a heat map, or the black of an image, is transparent */
 } AgogeRaster;
 
-/* Paints the part `x` by `y` of the plane, in elements, onto `width` by `height` pixels: crisp
- * where it is magnified, averaged where it is reduced. The work depends on the pixels alone, not
- * on the plane's size. Returns whether all pixels are opaque. */
+/* Paints the part `x` by `y` of the plane, in elements: crisp where it is magnified, averaged where
+ * it is reduced. The work depends on the pixels alone, not on the plane's size. Returns whether all
+ * pixels are opaque. `has_nan` (may be NULL) tells whether a heat map has met one. */
 AGOGE_API bool agoge_raster_paint(const AgogeRaster *raster, AgogeBounds x, AgogeBounds y,
-                                  size_t width, size_t height, uint32_t *pixels);
+                                  const AgogeBitmap *bitmap, bool *has_nan);
 
 G_END_DECLS

@@ -24,7 +24,13 @@ typedef struct {
     AgogeScalar scalar;
     size_t stride; /* in bytes */
     size_t length;
+    unsigned n_lanes; /* if not 0, each number is the length of a vector of so many scalars */
 } AgogeSeries;
+
+static inline bool agoge_series_is_whole(const AgogeSeries *series)
+{
+    return !agoge_scalar_is_float(series->scalar) && series->n_lanes == 0;
+}
 
 typedef struct {
     double low;

@@ -2,6 +2,7 @@
 #include "api/job/private.h"
 #include "api/job/winner.h"
 #include "project/project.h"
+#include "report/trends.h"
 
 AgogeJob *agoge_job_new(AgogeSession *session, const AgogeSettings *settings)
 {
@@ -67,18 +68,26 @@ void agoge_job_free(AgogeJob *job)
 
 void agoge_job_keep_own_outputs(const AgogeJob *job, AgogeSettings *settings)
 {
-    agoge_settings_set(settings, "output", NULL, NULL);
-    for (const char *const *name = agoge_settings_get_options(job->own_outputs)->outputs; *name;
-         name++)
-        agoge_settings_set_named(settings, "output", *name,
-                                 agoge_settings_get_options_of(job->own_outputs, *name)->output,
-                                 NULL);
+    agoge_settings_clear_outputs(settings);
+    for (const char *const *option = agoge_get_saving_options(); *option; option++) {
+        for (const char *const *name = agoge_settings_get_list(job->own_outputs, *option); *name;
+             name++)
+            agoge_settings_set_named(settings, *option, *name,
+                                     agoge_settings_get_named(job->own_outputs, *option, *name),
+                                     NULL);
+    }
 }
 
 void agoge_job_drop_project_outputs(AgogeJob *job)
 {
     job->drops_project_outputs = true;
     agoge_job_keep_own_outputs(job, job->settings);
+}
+
+void agoge_job_keep_trends(AgogeJob *job)
+{
+    if (!job->context.result->trends && job->context.cluster.n_ranks == 0)
+        job->context.result->trends = agoge_trends_new();
 }
 
 const AgogeSettings *agoge_job_get_settings(const AgogeJob *job)

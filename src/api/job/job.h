@@ -95,11 +95,11 @@ void agoge_saver_free(AgogeSaver *saver);
  * replace the program, or an input that holds more. */
 bool agoge_saver_check(AgogeSaver *saver, GError **error);
 
-/* Whether a path has a number in it, as in f_%04d.png. */
+/* Whether it saves a movie or a stack, or a path has a number in it, as in f_%04d.png. */
 bool agoge_saver_wants_frames(const AgogeSaver *saver);
 
 /* A frame that is new appears at once; one that replaces a file waits for agoge_saver_finish(). */
-bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, GError **error);
+bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, uint64_t count, GError **error);
 
 bool agoge_saver_finish(AgogeSaver *saver, GError **error);
 

@@ -7,6 +7,7 @@ lib_sources += files(
   'job.c',
   'modules.c',
   'prepare.c',
+  'reels.c',
   'run.c',
   'saver.c',
   'specialize.c',

@@ -1,9 +1,11 @@
 /* A whole run, as the settings describe it, and its comparison with --expect. */
 #include "api/job/private.h"
+#include "api/job/reels.h"
 #include "model/compare.h"
 #include "model/error.h"
 #include "model/number.h"
 #include "model/wording.h"
+#include "report/trends.h"
 
 static JsonObject *comparison_to_json(const char *name, const AgogeComparison *comparison)
 {
@@ -81,19 +83,31 @@ bool agoge_job_compare(AgogeJob *job, GError **error)
     return failures->len == 0 || agoge_fail(error, AGOGE_ERROR_MISMATCH, "%s", failures->str);
 }
 
-static bool iterate(AgogeJob *job, AgogeSaver *saver, GError **error)
+bool agoge_job_iterate(AgogeJob *job, AgogeFrameFunc take, void *data, GError **error)
 {
     uint64_t count = agoge_job_get_options(job)->iterations;
+    uint64_t every = agoge_job_get_options(job)->every ?: 1, n_frames = (count + every - 1) / every;
+    AgogeTrends *trends = job->context.result->trends;
 
-    if (!agoge_saver_wants_frames(saver))
+    if (trends)
+        trends->sampling = count > 1 ? AGOGE_SAMPLE_ITERATIONS : AGOGE_SAMPLE_ROUNDS;
+    if (!take)
         return agoge_job_advance(job, count, error) && agoge_job_fetch(job, error);
-    for (uint64_t frame = 0; frame < count; frame++) {
-        if (!agoge_job_advance(job, 1, error) || !agoge_job_fetch(job, error) ||
-            !agoge_saver_save_frame(saver, frame, error))
+    for (uint64_t frame = 0; frame < n_frames; frame++) {
+        if (!agoge_job_advance(job, MIN(every, count - frame * every), error) ||
+            !agoge_job_fetch(job, error) ||
+            !agoge_run_agree(&job->context, take(data, job->context.result, frame, n_frames, error),
+                             error))
             return false;
-        agoge_job_report_progress(job, "frame", frame + 1, count);
+        agoge_job_report_progress(job, "frame", frame + 1, n_frames);
     }
     return true;
+}
+
+static bool save_frame(void *saver, const AgogeResult *result, uint64_t number, uint64_t count,
+                       GError **error)
+{
+    return agoge_saver_save_frame(saver, number, count, error);
 }
 
 /* Only rank 0 checks the files and the results, so the others have to hear of it. */
@@ -101,7 +115,8 @@ bool agoge_job_run_unsaved(AgogeJob *job, AgogeSaver *saver, GError **error)
 {
     return agoge_job_prepare(job, error) &&
            agoge_run_agree(&job->context, agoge_saver_check(saver, error), error) &&
-           iterate(job, saver, error) &&
+           agoge_job_iterate(job, agoge_saver_wants_frames(saver) ? save_frame : NULL, saver,
+                             error) &&
            agoge_run_agree(&job->context, agoge_job_compare(job, error), error);
 }
 

@@ -1,7 +1,9 @@
 /* The files that a job saves: its results, or its binary. */
 
-#include "api/job/claims.h"
+#include <agoge/unstable/movie.h>
+
 #include "api/job/private.h"
+#include "api/job/reels.h"
 #include "formats/output.h"
 #include "model/array.h"
 #include "model/error.h"
@@ -9,6 +11,7 @@
 struct AgogeSaver {
     AgogeJob *job;
     AgogeClaims *claims; /* NULL until the check */
+    AgogeReels *reels;   /* likewise */
     AgogeSpool *waiting; /* frames that will replace files */
     GPtrArray *in_place; /* the names of the results that replace an input */
 };
@@ -16,7 +19,8 @@ struct AgogeSaver {
 AgogeSaver *agoge_saver_new(AgogeJob *job)
 {
     AgogeSaver *saver = g_new(AgogeSaver, 1);
-    *saver = (AgogeSaver){job, NULL, agoge_spool_new(), g_ptr_array_new_with_free_func(g_free)};
+    *saver =
+        (AgogeSaver){job, NULL, NULL, agoge_spool_new(), g_ptr_array_new_with_free_func(g_free)};
     return saver;
 }
 
@@ -24,6 +28,7 @@ void agoge_saver_free(AgogeSaver *saver)
 {
     if (!saver)
         return;
+    agoge_reels_free(saver->reels);
     g_clear_pointer(&saver->claims, g_hash_table_unref);
     agoge_spool_free(saver->waiting);
     g_ptr_array_unref(saver->in_place);
@@ -143,31 +148,48 @@ static bool check_file(AgogeSaver *saver, const char *name, const char *path, GE
            (role == AGOGE_FILE_UNUSED || check_replaces_input(saver->job, path, &form, error));
 }
 
+static AgogeArray *outline(const AgogeJob *job, const char *name)
+{
+    const AgogeVariable *variable = agoge_schedule_find_variable(agoge_job_get_schedule(job), name);
+    if (!variable)
+        return NULL;
+
+    AgogeArrayForm form = find_form(job, name);
+    AgogeArray *array = agoge_array_wrap(form.type, &form.shape, NULL, NULL, NULL);
+    agoge_array_set_flags(array, form.flags);
+    return array;
+}
+
 bool agoge_saver_check(AgogeSaver *saver, GError **error)
 {
-    if (!has_arrays(saver) || !*names_of(saver))
+    if (!has_arrays(saver) || !agoge_settings_saves_files(saver->job->settings))
         return true;
 
     g_clear_pointer(&saver->claims, g_hash_table_unref);
     saver->claims = agoge_claims_new(saver->job);
     for (const char *const *name = names_of(saver); *name; name++) {
         g_autofree char *frame = agoge_number_path(path_of(saver, *name), 0);
-        if (!check_file(saver, *name, frame ? frame : path_of(saver, *name), error))
+        if (!agoge_path_is_movie(path_of(saver, *name)) &&
+            !check_file(saver, *name, frame ? frame : path_of(saver, *name), error))
             return agoge_blame(error, "-o %s: ", *name);
     }
-    return true;
+    if (!saver->reels)
+        saver->reels = agoge_reels_new(saver->job, NULL, NULL);
+    return agoge_reels_claim(saver->reels, saver->claims, error) &&
+           agoge_reels_check_views(saver->reels, outline, error);
 }
 
 bool agoge_saver_wants_frames(const AgogeSaver *saver)
 {
+    g_autoptr(AgogeReels) reels = agoge_reels_new(saver->job, NULL, NULL);
     const char *const *name = names_of(saver);
 
     while (*name && !agoge_path_is_numbered(path_of(saver, *name)))
         name++;
-    return *name != NULL;
+    return *name != NULL || agoge_reels_want_frames(reels);
 }
 
-bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, GError **error)
+bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, uint64_t count, GError **error)
 {
     const AgogeResult *result = saver->job->context.result;
     /* One frame's notes speak for all. */
@@ -189,7 +211,7 @@ bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, GError **error)
         /* The file that has appeared is another than the name that was claimed. */
         agoge_claims_take(saver->claims, path);
     }
-    return true;
+    return !saver->reels || agoge_reels_add(saver->reels, result, number, count, error);
 }
 
 /* In a project, the size of a result may depend on the run. */
@@ -218,6 +240,7 @@ static bool stage_arrays(const AgogeSaver *saver, GPtrArray *staged, GError **er
 {
     for (const char *const *name = names_of(saver); has_arrays(saver) && *name; name++) {
         if (agoge_path_is_numbered(path_of(saver, *name)) ||
+            agoge_path_is_movie(path_of(saver, *name)) ||
             agoge_executor_saves_in_bands(saver->job->executor, *name))
             continue;
         AgogeOutput *output = agoge_output_stage(
@@ -233,18 +256,22 @@ static bool stage_arrays(const AgogeSaver *saver, GPtrArray *staged, GError **er
 bool agoge_saver_finish(AgogeSaver *saver, GError **error)
 {
     g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_output_free);
+    AgogeResult *result = saver->job->context.result;
 
     if (!stage_bands(saver, staged, error) || !check_final_sizes(saver, error) ||
-        !stage_arrays(saver, staged, error) || !agoge_spool_commit(saver->waiting, error))
+        !stage_arrays(saver, staged, error) ||
+        (saver->reels && !agoge_reels_seal(saver->reels, result, error)) ||
+        !agoge_spool_commit(saver->waiting, error))
         return false;
     for (guint i = 0; i < staged->len; i++) {
         if (!agoge_output_commit(staged->pdata[i], error))
             return false;
     }
-    for (const char *const *name = names_of(saver); *name; name++)
-        g_hash_table_insert(saver->job->context.result->saved, g_strdup(*name),
-                            g_strdup(path_of(saver, *name)));
-    return true;
+    for (const char *const *name = names_of(saver); *name; name++) {
+        if (!agoge_path_is_movie(path_of(saver, *name)))
+            g_hash_table_insert(result->saved, g_strdup(*name), g_strdup(path_of(saver, *name)));
+    }
+    return !saver->reels || agoge_reels_commit(saver->reels, result, error);
 }
 
 bool agoge_job_save_binary(AgogeJob *job, const char *path, GError **error)

@@ -2,6 +2,7 @@
 
 #include "api/job/private.h"
 #include "model/each.h"
+#include "report/trends.h"
 
 /* A variable as the saved job had it. */
 typedef struct {
@@ -20,6 +21,7 @@ struct AgogeJobState {
     GHashTable *rounds; /* a loop's name -> uint64_t */
     char *lone_kernel;  /* its name; NULL for steps */
     uint64_t iterations;
+    AgogeTrends *trends; /* or NULL */
 };
 
 static void saved_variable_clear(gpointer data)
@@ -39,6 +41,7 @@ void agoge_job_state_free(AgogeJobState *state)
     g_array_unref(state->variables);
     g_hash_table_unref(state->rounds);
     g_free(state->lone_kernel);
+    agoge_trends_free(state->trends);
     g_free(state);
 }
 
@@ -111,7 +114,7 @@ AgogeJobState *agoge_job_save_state(AgogeJob *job, const AgogeSettings *given, G
         g_array_new(FALSE, FALSE, sizeof(SavedVariable)),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         schedule->pipeline->has_steps ? NULL : g_strdup(schedule->tasks->kernel->name),
-        schedule->iteration};
+        schedule->iteration, agoge_trends_copy(job->context.result->trends)};
     g_array_set_clear_func(state->variables, saved_variable_clear);
 
     for (guint i = 0; i < schedule->variables->len; i++) {
@@ -249,6 +252,8 @@ bool agoge_job_restore_state(AgogeJob *job, const AgogeJobState *state, GPtrArra
             task->step->steps ? g_hash_table_lookup(state->rounds, task->step->name) : NULL;
         task->n_rounds = rounds ? *rounds : 0;
     }
+    if (job->context.result->trends && state->trends)
+        agoge_trends_resume(job->context.result->trends, state->trends);
     agoge_executor_skip_iterations(job->executor, state->iterations);
     return true;
 }

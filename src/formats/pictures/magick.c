@@ -94,6 +94,10 @@ static void set_options(MagickWand *wand, const char *coder, const AgogeDecodedP
         MagickSetCompressionQuality(wand, PNG_RUN_LENGTHS);
     } else if (g_str_equal(coder, "JPEG")) {
         MagickSetImageCompressionQuality(wand, 95);
+    } else if (g_str_equal(coder, "GIF")) {
+        /* Dithering is slow, and would shimmer from frame to frame. The 0 turns it off. */
+        MagickQuantizeImage(wand, 256, sRGBColorspace, 0, 0, MagickFalse);
+        return;
     }
     if (raster->channels == 3)
         MagickSetType(wand, TrueColorType);

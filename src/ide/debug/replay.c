@@ -203,7 +203,7 @@ static AgogeSettings *compose(AgogeReplay *self, const AgogeRequest *request)
         g_autofree char *count = g_strdup_printf("%" G_GUINT64_FORMAT, self->loop_iterations);
         agoge_settings_set(settings, "iterations", count, NULL);
     }
-    agoge_settings_set(settings, "output", NULL, NULL);
+    agoge_settings_clear_outputs(settings);
     return settings;
 }
 

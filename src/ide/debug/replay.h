@@ -4,8 +4,8 @@
 
 #include "debug/anchor.h"
 #include "debug/tracer.h"
-#include "results/subject.h"
 #include "run/lane.h"
+#include <agoge/unstable.h>
 
 /* Signals: "changed", when there is something else to show; "busy", when only the work in hand has
  * changed; and "answered" (const AgogeRequest *), before the "changed" of that answer. */

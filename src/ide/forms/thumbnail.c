@@ -1,7 +1,7 @@
 /* The preview of an argument's picture file. */
 #include "forms/form-private.h"
 #include "results/ink.h"
-#include "results/subject.h"
+#include <agoge/unstable.h>
 
 #define SMALL_SIZE 40
 #define LARGE_SIZE 256
@@ -23,7 +23,7 @@ static GdkTexture *make_texture(AgogeSubject *picture)
         raster.ranges[i] = (AgogeBounds){range.minimum, range.maximum};
     }
     agoge_raster_paint(&raster, (AgogeBounds){0, plane.width}, (AgogeBounds){0, plane.height},
-                       width, height, pixels);
+                       &(AgogeBitmap){width, height, pixels}, NULL);
     return agoge_texture_new_take(pixels, width, height);
 }
 

@@ -6,6 +6,20 @@
 #define MARGIN 12
 #define GAP 6
 #define ROW_SPACING 36
+#define MOST_BANDS 64
+
+AgogeAxis agoge_axis_from_scale(const AgogeScale *scale, bool is_whole)
+{
+    AgogeBounds range = agoge_scale_get_axis(scale);
+
+    return (AgogeAxis){range, scale->is_logarithmic ? range.high - range.low >= 2 : is_whole,
+                       .is_logarithmic = scale->is_logarithmic};
+}
+
+double agoge_axis_straighten(const AgogeAxis *axis, double value)
+{
+    return axis->is_logarithmic ? log10(value) : value;
+}
 
 AgogeBounds agoge_bounds_pad(AgogeBounds range)
 {
@@ -143,39 +157,44 @@ void agoge_axes_draw_dot(const AgogeAxes *axes, const AgogeInk *ink, const GdkRG
     gtk_snapshot_pop(ink->snapshot);
 }
 
-static GdkRGBA get_heat_colour(double fraction)
+static GdkRGBA get_colour(const AgogeScale *scale, double value)
 {
-    uint32_t colour = agoge_heat_get_colour(fraction);
+    uint32_t colour = agoge_scale_get_colour(scale, value);
     return (GdkRGBA){(colour >> 16 & 0xff) / 255.f, (colour >> 8 & 0xff) / 255.f,
                      (colour & 0xff) / 255.f, 1};
 }
 
-void agoge_colour_bar_draw(const AgogeInk *ink, graphene_rect_t area, const AgogeAxis *axis,
-                           bool has_nan)
+void agoge_colour_bar_draw(const AgogeInk *ink, graphene_rect_t area, const AgogeScale *scale,
+                           bool is_whole, bool has_nan)
 {
-    enum {
-        N_BANDS = 64
-    };
+    bool has_labels = scale->colours == AGOGE_COLOURS_LABELS;
+    AgogeAxis axis = agoge_axis_from_scale(scale, is_whole || has_labels);
     double left = area.origin.x, width = area.size.width, top = area.origin.y;
     double height = area.size.height - (has_nan ? 2 * width : 0);
-    AgogeTicks ticks = choose_ticks(axis, height, ROW_SPACING);
+    AgogeTicks ticks = choose_ticks(&axis, height, ROW_SPACING);
 
-    for (int i = 0; i < N_BANDS; i++) {
-        GdkRGBA colour = get_heat_colour(1 - (i + 0.5) / N_BANDS);
-        double y = round(top + height * i / N_BANDS);
-        agoge_ink_fill(ink, &colour, left, y, width, round(top + height * (i + 1) / N_BANDS) - y);
+    if (has_labels)
+        axis.range = (AgogeBounds){round(axis.range.low) - 0.5, round(axis.range.high) + 0.5};
+    int n_bands =
+        has_labels ? (int)CLAMP(axis.range.high - axis.range.low, 1, MOST_BANDS) : MOST_BANDS;
+    for (int i = 0; i < n_bands; i++) {
+        double value = agoge_bounds_interpolate(axis.range, 1 - (i + 0.5) / n_bands);
+        GdkRGBA colour = get_colour(scale, axis.is_logarithmic ? pow(10, value) : value);
+        double y = round(top + height * i / n_bands);
+        agoge_ink_fill(ink, &colour, left, y, width, round(top + height * (i + 1) / n_bands) - y);
     }
     for (unsigned i = 0; i < ticks.count; i++) {
-        g_autofree char *label = agoge_ticks_to_text(&ticks, i);
-        double rise = agoge_bounds_locate(axis->range, agoge_ticks_get_value(&ticks, i));
+        g_autofree char *label = name_tick(&axis, &ticks, i);
+        double rise = agoge_bounds_locate(axis.range, agoge_ticks_get_value(&ticks, i));
         double y = floor(top + (1 - rise) * (height - 1));
         agoge_ink_fill(ink, &ink->line, left + width, y, 3, 1);
         agoge_ink_write(ink, &ink->dim, label, left + width + GAP, y, 0, 0.5);
     }
     if (has_nan) {
-        GdkRGBA colour = get_heat_colour(NAN);
+        GdkRGBA colour = get_colour(scale, NAN);
         double y = top + height + width;
         agoge_ink_fill(ink, &colour, left, y, width, width);
-        agoge_ink_write(ink, &ink->dim, "NaN", left + width + GAP, y + width / 2, 0, 0.5);
+        agoge_ink_write(ink, &ink->dim, scale->is_logarithmic ? "NaN, < 0" : "NaN",
+                        left + width + GAP, y + width / 2, 0, 0.5);
     }
 }

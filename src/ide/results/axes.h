@@ -16,6 +16,18 @@ typedef struct {
     graphene_rect_t area; /* inside the frame; agoge_axes_draw() sets it */
 } AgogeAxes;
 
+/* `is_whole` is for numbers that are; a logarithmic axis decides that itself. */
+AgogeAxis agoge_axis_from_scale(const AgogeScale *scale, bool is_whole);
+
+/* A value as the axis counts it. */
+double agoge_axis_straighten(const AgogeAxis *axis, double value);
+
+static inline bool agoge_focus_is_whole(const AgogeFocus *focus)
+{
+    AgogeSeries series = agoge_focus_get_series(focus);
+    return agoge_series_is_whole(&series);
+}
+
 /* With a margin, and with some height even if the ends are equal. */
 AgogeBounds agoge_bounds_pad(AgogeBounds range);
 
@@ -33,6 +45,6 @@ void agoge_axes_draw_bar(const AgogeAxes *axes, const AgogeInk *ink, const GdkRG
 void agoge_axes_draw_dot(const AgogeAxes *axes, const AgogeInk *ink, const GdkRGBA *colour,
                          double x, double y, double radius);
 
-/* The heat colours from the bottom of `area` to its top, with ticks on its right. */
-void agoge_colour_bar_draw(const AgogeInk *ink, graphene_rect_t area, const AgogeAxis *axis,
-                           bool has_nan);
+/* The scale's colours from the bottom of `area` to its top, with ticks on its right. */
+void agoge_colour_bar_draw(const AgogeInk *ink, graphene_rect_t area, const AgogeScale *scale,
+                           bool is_whole, bool has_nan);

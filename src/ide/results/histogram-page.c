@@ -40,7 +40,7 @@ static void histogram_update(AgogePage *page)
         self->is_ready = false;
         self->histogram.n_bins = 0;
     }
-    self->axes.x.is_whole = !agoge_scalar_is_float(agoge_focus_get_series(focus).scalar);
+    self->axes.x.is_whole = agoge_focus_is_whole(focus);
     agoge_work_submit(&page->work, focus, NULL, 2 * focus->subject->length);
     agoge_page_refresh(page);
 }

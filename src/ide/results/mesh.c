@@ -6,9 +6,8 @@
 #define MAX_POINTS 500000
 #define SURFACE_HEIGHT 0.45f
 
-static void set_colour(AgogeVertex *vertex, double fraction)
+static void set_colour(AgogeVertex *vertex, uint32_t colour)
 {
-    uint32_t colour = agoge_heat_get_colour(fraction);
     for (int i = 0; i < 3; i++)
         vertex->colour[i] = colour >> (16 - 8 * i) & 0xff;
     vertex->colour[3] = 0xff;
@@ -71,6 +70,7 @@ void agoge_mesh_build_surface(AgogeMesh *mesh, const AgogeFocus *focus, size_t m
     AgogePlane plane = agoge_focus_get_plane(focus);
     AgogeSeries series = agoge_focus_get_series(focus);
     size_t width = MIN(plane.width, max_side), height = MIN(plane.height, max_side);
+    AgogeScale scale = agoge_focus_choose_scale(focus);
     size_t longest = MAX(plane.width, plane.height);
 
     /* Row 0 is at the back, so that from above the surface looks like the heat map. */
@@ -83,7 +83,8 @@ void agoge_mesh_build_surface(AgogeMesh *mesh, const AgogeFocus *focus, size_t m
                    fmaxf((float)plane.height / (float)longest, 0.25f), SURFACE_HEIGHT},
         .ranges = {{0, (double)plane.width - 1},
                    {(double)plane.height - 1, 0},
-                   measure(focus, focus->component)},
+                   agoge_scale_get_axis(&scale)},
+        .is_logarithmic = scale.is_logarithmic,
         .step = (longest + max_side - 1) / max_side,
     };
     for (size_t i = 0; i < mesh->n_vertices; i++) {
@@ -92,9 +93,11 @@ void agoge_mesh_build_surface(AgogeMesh *mesh, const AgogeFocus *focus, size_t m
         mesh->elements[i] = plane.start + x * plane.x_step + y * plane.y_step;
         double value = agoge_series_get(&series, mesh->elements[i]);
 
-        mesh->vertices[i] = (AgogeVertex){
-            {place(mesh, 0, (double)x), place(mesh, 1, (double)y), place(mesh, 2, value)}};
-        set_colour(&mesh->vertices[i], agoge_bounds_locate(mesh->ranges[2], value));
+        /* What lies beyond a fixed range is cut off flat. */
+        double rise = isfinite(value) ? CLAMP(agoge_scale_locate(&scale, value), 0, 1) : NAN;
+        mesh->vertices[i] = (AgogeVertex){{place(mesh, 0, (double)x), place(mesh, 1, (double)y),
+                                           (float)(2 * rise - 1) * SURFACE_HEIGHT}};
+        set_colour(&mesh->vertices[i], agoge_scale_get_colour(&scale, value));
     }
     connect_grid(mesh, width, height);
 }
@@ -130,19 +133,19 @@ void agoge_mesh_build_points(AgogeMesh *mesh, const AgogeFocus *focus)
 {
     unsigned width = agoge_subject_get_vector_width(focus->subject, focus->component);
     size_t length = focus->subject->length;
-    AgogeSeries lanes[4];
-    AgogeBounds ranges[4];
+    AgogeSeries lanes[3], shades;
+    AgogeBounds ranges[3];
 
     g_return_if_fail(width >= 2 && width <= 4);
-    for (unsigned i = 0; i < width; i++) {
+    for (unsigned i = 0; i < MIN(width, 3); i++) {
         lanes[i] = agoge_series_from_array(focus->subject->array, focus->component + i);
-        ranges[i] = measure(focus, focus->component + i);
+        ranges[i] = agoge_look_limit(&focus->look, measure(focus, focus->component + i));
     }
     fit_box(mesh, ranges, MIN(width, 3));
     for (unsigned axis = 0; axis < 3; axis++)
         mesh->extent[axis] = axis >= mesh->rank ? 0 : mesh->rank == 2 ? 1 : 0.8f;
 
-    unsigned shade = width == 4 && ranges[3].low == ranges[3].high ? 2 : width - 1;
+    AgogeScale scale = agoge_focus_choose_shades(focus, &shades);
     mesh->step = (length + MAX_POINTS - 1) / MAX_POINTS;
     mesh->vertices = g_new0(AgogeVertex, MIN(length, MAX_POINTS));
     mesh->elements = g_new(size_t, MIN(length, MAX_POINTS));
@@ -152,9 +155,7 @@ void agoge_mesh_build_points(AgogeMesh *mesh, const AgogeFocus *focus)
         for (unsigned axis = 0; axis < mesh->rank; axis++)
             vertex->position[axis] = place(mesh, axis, agoge_series_get(&lanes[axis], i));
 
-        /* Either end of the scale would vanish against a light or a dark background. */
-        double fraction = agoge_bounds_locate(ranges[shade], agoge_series_get(&lanes[shade], i));
-        set_colour(vertex, 0.2 + 0.68 * fraction);
+        set_colour(vertex, agoge_scale_get_dot_colour(&scale, agoge_series_get(&shades, i)));
         mesh->n_vertices +=
             isfinite(vertex->position[0] + vertex->position[1] + vertex->position[2]);
     }

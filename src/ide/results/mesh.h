@@ -3,7 +3,7 @@
 
 #include <gtk/gtk.h>
 
-#include "subject.h"
+#include <agoge/unstable.h>
 
 typedef struct {
     float position[3];
@@ -20,6 +20,7 @@ typedef struct {
     unsigned rank;         /* 2 if all lies in the plane z = 0, or 3 */
     float extent[3];       /* half the size of the box */
     AgogeBounds ranges[3]; /* the values at the box's faces */
+    bool is_logarithmic;   /* those of z are exponents of ten */
     size_t step;           /* every step-th element is shown */
 } AgogeMesh;
 

@@ -8,18 +8,6 @@
 #include "ink.h"
 #include "work.h"
 
-typedef enum {
-    AGOGE_VIEW_TEXT,
-    AGOGE_VIEW_IMAGE,
-    AGOGE_VIEW_HEAT,
-    AGOGE_VIEW_SURFACE,
-    AGOGE_VIEW_POINTS,
-    AGOGE_VIEW_PLOT,
-    AGOGE_VIEW_HISTOGRAM,
-    AGOGE_VIEW_TABLE,
-    AGOGE_N_VIEWS,
-} AgogeView;
-
 typedef struct AgogePage AgogePage;
 
 /* Only `size`, `build`, `update` and `read_out` are required. */
@@ -45,7 +33,7 @@ typedef struct {
 } AgogePageKind;
 
 extern const AgogePageKind agoge_text_page, agoge_table_page, agoge_plot_page, agoge_histogram_page,
-    agoge_raster_page, agoge_spatial_page;
+    agoge_history_page, agoge_raster_page, agoge_spatial_page;
 
 struct AgogePage {
     const AgogePageKind *kind;

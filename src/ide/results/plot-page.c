@@ -21,6 +21,11 @@ typedef struct {
     Trace trace;
 } Plot;
 
+static bool is_logarithmic(const AgogeFocus *focus)
+{
+    return focus->look.spacing == AGOGE_SPACING_LOGARITHMIC;
+}
+
 static void trace_compute(void *job, const AgogeFocus *focus)
 {
     Trace *trace = job;
@@ -29,6 +34,11 @@ static void trace_compute(void *job, const AgogeFocus *focus)
 
     trace->parts = g_new(AgogeBounds, trace->n_parts);
     agoge_series_decimate(&series, trace->n_parts, trace->parts);
+    for (size_t i = 0; is_logarithmic(focus) && i < trace->n_parts; i++) {
+        AgogeBounds *part = &trace->parts[i];
+        part->high = part->high > 0 ? part->high : NAN;
+        part->low = part->low > 0 ? part->low : part->high;
+    }
 }
 
 static void trace_clear(void *job)
@@ -39,13 +49,18 @@ static void trace_clear(void *job)
 static void trace_show(void *page)
 {
     Plot *self = page;
+    const AgogeLook *look = &self->page.focus.look;
     AgogeBounds range = {NAN, NAN};
 
     for (size_t i = 0; i < self->trace.n_parts; i++) {
         range.low = fmin(range.low, self->trace.parts[i].low);
         range.high = fmax(range.high, self->trace.parts[i].high);
     }
-    self->axes.y.range = isnan(range.low) ? range : agoge_bounds_pad(range);
+    AgogeScale scale = {.range = agoge_look_limit(look, range),
+                        .is_logarithmic = is_logarithmic(&self->page.focus)};
+    self->axes.y = agoge_axis_from_scale(&scale, agoge_focus_is_whole(&self->page.focus));
+    if (!isnan(range.low) && !(look->has_low && look->has_high))
+        self->axes.y.range = agoge_bounds_pad(self->axes.y.range);
     agoge_page_refresh(page);
 }
 
@@ -60,7 +75,6 @@ static void plot_update(AgogePage *page)
     size_t start = (size_t)fmax(self->axes.x.range.low, 0);
     size_t length = MIN((size_t)ceil(self->axes.x.range.high) + 1, focus->subject->length) - start;
     Trace trace = {start, length, length <= 2 * width ? length : width};
-    self->axes.y.is_whole = !agoge_scalar_is_float(agoge_focus_get_series(focus).scalar);
     agoge_work_submit(&page->work, focus, &trace, length);
     agoge_page_refresh(page);
 }
@@ -117,7 +131,8 @@ static void add_point(Plot *self, cairo_t *cr, size_t part, double value)
 {
     /* Cairo's coordinates overflow while an old trace is shown at a much closer zoom. */
     double x = agoge_axes_place_x(&self->axes, get_part_centre(&self->trace, part));
-    cairo_line_to(cr, CLAMP(x, -1e5, 1e5), agoge_axes_place_y(&self->axes, value));
+    double y = agoge_axes_place_y(&self->axes, agoge_axis_straighten(&self->axes.y, value));
+    cairo_line_to(cr, CLAMP(x, -1e5, 1e5), CLAMP(y, -1e5, 1e5));
 }
 
 /* Along the highs and back along the lows, up to the next gap. Returns where that is. */
@@ -156,7 +171,13 @@ static void draw_trace(Plot *self, const AgogeInk *ink)
     for (size_t i = 0; i < trace->n_parts; i++)
         if (!isnan(trace->parts[i].low))
             agoge_axes_draw_dot(&self->axes, ink, &ink->accent, get_part_centre(trace, i),
-                                trace->parts[i].low, 2.5);
+                                agoge_axis_straighten(&self->axes.y, trace->parts[i].low), 2.5);
+}
+
+static double get_height(Plot *self, size_t index)
+{
+    AgogeSeries series = agoge_focus_get_series(&self->page.focus);
+    return agoge_axis_straighten(&self->axes.y, agoge_series_get(&series, index));
 }
 
 static bool find_hovered(AgogePage *page, size_t *index)
@@ -175,8 +196,7 @@ static void draw_flag(Plot *self, const AgogeInk *ink, const AgogeFlag *flag)
 {
     const AgogeAxes *axes = &self->axes;
     const GdkRGBA *colour = agoge_ink_get_alarm(flag->severity);
-    AgogeSeries series = agoge_focus_get_series(&self->page.focus);
-    double x = (double)flag->index, value = agoge_series_get(&series, flag->index);
+    double x = (double)flag->index, value = get_height(self, flag->index);
 
     if (x < axes->x.range.low || x > axes->x.range.high)
         return;
@@ -190,7 +210,6 @@ static void draw_flag(Plot *self, const AgogeInk *ink, const AgogeFlag *flag)
 static void draw_reads(Plot *self, const AgogeInk *ink, const GArray *reads)
 {
     const AgogeAxes *axes = &self->axes;
-    AgogeSeries series = agoge_focus_get_series(&self->page.focus);
     double foot = axes->area.origin.y + axes->area.size.height, last = NAN;
 
     for (guint i = 0; i < reads->len; i++) {
@@ -198,7 +217,7 @@ static void draw_reads(Plot *self, const AgogeInk *ink, const GArray *reads)
         double x = (double)index, place = round(agoge_axes_place_x(axes, x));
         if (x < axes->x.range.low || x > axes->x.range.high || place == last)
             continue;
-        double value = agoge_series_get(&series, index);
+        double value = get_height(self, index);
         agoge_ink_fill(ink, &agoge_ink_of_reads, place - 1, foot - READ_TICK, 2, READ_TICK);
         if (value >= axes->y.range.low && value <= axes->y.range.high)
             agoge_axes_draw_dot(axes, ink, &agoge_ink_of_reads, x, value, 3.5);
@@ -228,8 +247,7 @@ static void plot_draw(AgogePage *page, const AgogeInk *ink)
     for (guint i = 0; i < flags->len; i++)
         draw_flag(self, ink, &g_array_index(flags, AgogeFlag, i));
     if (find_hovered(page, &index)) {
-        AgogeSeries series = agoge_focus_get_series(&page->focus);
-        double value = agoge_series_get(&series, index);
+        double value = get_height(self, index);
         agoge_ink_fill(ink, &ink->line, floor(agoge_axes_place_x(&self->axes, (double)index)),
                        area->origin.y, 1, area->size.height);
         if (value >= self->axes.y.range.low && value <= self->axes.y.range.high)

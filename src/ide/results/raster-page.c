@@ -23,6 +23,7 @@ typedef struct {
     double divide; /* where "before" ends, as a fraction of the picture's visible width */
     bool is_dividing;
     AgogeTile tile;
+    AgogeLook look; /* as last shown */
     GtkToggleButton *compare;
     GtkToggleButton *hold;
     GtkButton *percent;
@@ -45,7 +46,7 @@ static double place_edge(double room, double centre, double zoom)
 static graphene_rect_t place_tile(Raster *self)
 {
     graphene_size_t room = get_room(self);
-    const AgogeTile *tile = &self->tile;
+    const AgogePainting *tile = &self->tile.painting;
 
     return GRAPHENE_RECT_INIT(
         place_edge(room.width, self->x, self->zoom) + tile->x.low * self->zoom,
@@ -74,7 +75,7 @@ static double get_fitting_zoom(Raster *self)
                        fmax(room.height - 2 * MARGIN, 1) / (double)plane.height);
 
     /* At a small fractional zoom, crisp pixels of two sizes would show as stripes. */
-    return zoom > 1 && zoom < 1.25 ? 1 : fmin(zoom, MAX_ZOOM);
+    return zoom > 1 && zoom < 1.25 ? 1 : zoom;
 }
 
 static void tile_show(void *page)
@@ -98,26 +99,40 @@ static void raster_repaint(AgogePage *page)
     AgogePlane plane = agoge_focus_get_plane(&self->page.focus);
     int scale = gtk_widget_get_scale_factor(self->page.grid);
     AgogeTile tile = {
-        .is_heat = self->is_heat,
-        .with_before = focus->before && gtk_toggle_button_get_active(self->compare),
+        {self->is_heat, .density = scale, .scale = self->tile.painting.scale},
+        .with_before = focus->under && gtk_widget_get_visible(GTK_WIDGET(self->compare)) &&
+                       gtk_toggle_button_get_active(self->compare),
         .is_held = self->tile.texture && gtk_toggle_button_get_active(self->hold),
-        .range = self->tile.range,
     };
+    AgogePainting *part = &tile.painting;
     if (self->is_fitted)
         self->zoom = get_fitting_zoom(self);
-    tile.width = scale * find_visible(room.width, plane.width, self->zoom, &self->x, &tile.x);
-    tile.height = scale * find_visible(room.height, plane.height, self->zoom, &self->y, &tile.y);
+    part->bitmap.width =
+        scale * find_visible(room.width, plane.width, self->zoom, &self->x, &part->x);
+    part->bitmap.height =
+        scale * find_visible(room.height, plane.height, self->zoom, &self->y, &part->y);
 
-    size_t cost = focus->subject->length + (tile.with_before ? focus->before->length : 0);
+    size_t cost =
+        focus->subject->length +
+        (focus->under && (tile.with_before || focus->look.under) ? focus->under->length : 0);
     agoge_work_submit(&page->work, focus, &tile, 4 * cost);
 }
 
 static void raster_update(AgogePage *page)
 {
     Raster *self = (Raster *)page;
+    const AgogeLook *look = &page->focus.look;
 
-    gtk_widget_set_visible(GTK_WIDGET(self->hold), self->is_heat);
-    gtk_widget_set_visible(GTK_WIDGET(self->compare), !self->is_heat && page->focus.before);
+    /* Another kind of scale, or a typed range, ends the hold. */
+    if (look->has_low != self->look.has_low || look->has_high != self->look.has_high ||
+        look->range.low != self->look.range.low || look->range.high != self->look.range.high ||
+        look->spacing != self->look.spacing || look->colours != self->look.colours)
+        gtk_toggle_button_set_active(self->hold, false);
+    self->look = *look;
+    gtk_widget_set_visible(GTK_WIDGET(self->hold),
+                           self->is_heat && !(look->has_low && look->has_high));
+    gtk_widget_set_visible(GTK_WIDGET(self->compare),
+                           page->focus.under && (!self->is_heat || look->under));
     raster_repaint(page);
 }
 
@@ -130,7 +145,8 @@ static void raster_zoom(AgogePage *page, double factor, double x, double y)
 {
     Raster *self = (Raster *)page;
     graphene_size_t room = get_room(self);
-    double zoom = CLAMP(self->zoom * factor, fmin(get_fitting_zoom(self), 1), MAX_ZOOM);
+    double zoom = CLAMP(self->zoom * factor, fmin(get_fitting_zoom(self), 1),
+                        fmax(get_fitting_zoom(self), MAX_ZOOM));
 
     self->x += (x - room.width / 2) * (1 / self->zoom - 1 / zoom);
     self->y += (y - room.height / 2) * (1 / self->zoom - 1 / zoom);
@@ -197,8 +213,8 @@ static void draw_side(Raster *self, const AgogeInk *ink, bool is_before)
 {
     static const GdkRGBA shade = {0, 0, 0, 0.6f}, white = {1, 1, 1, 1};
     const AgogeFocus *focus = &self->page.focus;
-    g_autofree char *label = is_before && focus->before
-                                 ? g_strconcat("Before: ", focus->before->name, NULL)
+    g_autofree char *label = is_before && focus->under
+                                 ? g_strconcat("Before: ", focus->under->name, NULL)
                                  : g_strconcat("After: ", focus->subject->name, NULL);
     graphene_size_t size = agoge_ink_measure(ink->widget, label);
     graphene_rect_t area = place_tile(self);
@@ -277,7 +293,7 @@ static void raster_draw(AgogePage *page, const AgogeInk *ink)
     graphene_rect_t area = place_tile(self);
     const GArray *flags = page->focus.subject->flags;
     gtk_snapshot_push_clip(ink->snapshot, &GRAPHENE_RECT_INIT(0, 0, room.width, room.height));
-    if (!self->tile.is_opaque)
+    if (!self->tile.painting.is_opaque)
         draw_checkerboard(ink, &area);
     if (self->tile.before) {
         draw_side(self, ink, true);
@@ -292,19 +308,18 @@ static void raster_draw(AgogePage *page, const AgogeInk *ink)
     gtk_snapshot_pop(ink->snapshot);
 
     if (self->is_heat) {
-        AgogeScalar scalar = agoge_focus_get_series(&page->focus).scalar;
-        AgogeAxis axis = {self->tile.range, !agoge_scalar_is_float(scalar)};
         double height = CLAMP(room.height - 2 * MARGIN, 60, 320);
         agoge_colour_bar_draw(
             ink, GRAPHENE_RECT_INIT(room.width + 4, round((room.height - height) / 2), 14, height),
-            &axis, self->tile.has_nan);
+            &self->tile.painting.scale, agoge_focus_is_whole(&page->focus),
+            self->tile.painting.has_nan);
     }
 }
 
 static char *describe_idly(Raster *self)
 {
     const AgogeSubject *subject = self->page.focus.subject;
-    g_autofree char *white = agoge_number_abridge(self->tile.range.high);
+    g_autofree char *white = agoge_number_abridge(self->tile.painting.scale.range.high);
 
     if (agoge_page_gives_mouse(&self->page))
         return g_strdup("The kernel has the mouse · Ctrl+drag moves the view");
@@ -356,8 +371,8 @@ static char *raster_read_out(AgogePage *page)
     AgogeFocus focus = page->focus;
     size_t index;
 
-    if (self->tile.before && focus.before && page->x < place_divider(self))
-        focus.subject = focus.before;
+    if (self->tile.before && focus.under && page->x < place_divider(self))
+        focus.subject = focus.under;
     if (!find_hovered(self, &focus, &index))
         return describe_idly(self);
     return self->is_heat ? agoge_subject_describe_number(focus.subject, index, focus.component)

@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "subject.h"
+#include <agoge/unstable.h>
 
 /* What it has to say goes to the window's action "win.toast". An element to be debugged goes to
  * "win.debug-element", or for a probe to "win.debug-probed", with its array's name. */

@@ -50,11 +50,8 @@ static GdkTexture *scatter_points(const AgogeMesh *mesh)
 static GdkTexture *flatten_surface(const AgogeFocus *focus)
 {
     AgogePlane plane = agoge_focus_get_plane(focus);
-    AgogeTile tile = {.is_heat = true,
-                      .x = {0, (double)plane.width},
-                      .y = {0, (double)plane.height},
-                      .width = FLAT_SIDE,
-                      .height = FLAT_SIDE};
+    AgogeTile tile = {
+        {true, {0, (double)plane.width}, {0, (double)plane.height}, {FLAT_SIDE, FLAT_SIDE}}};
 
     agoge_tile_paint(&tile, focus);
     return tile.texture;
@@ -141,6 +138,8 @@ static const char *name_axis(Spatial *self, unsigned axis)
 
     if (!self->scene.is_surface)
         return names[axis];
+    if (axis == 2 && self->scene.mesh.is_logarithmic)
+        return "log₁₀";
     return axis == 2 ? focus->subject->name : names[axis + (axis >= focus->axis)];
 }
 

@@ -4,7 +4,7 @@
 
 #include <gtk/gtk.h>
 
-#include "subject.h"
+#include <agoge/unstable.h>
 
 typedef struct {
     size_t size;                                         /* of a job */

@@ -89,7 +89,7 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
     g_autoptr(GError) error = NULL;
 
     if (!activity->saves_files)
-        agoge_settings_set(settings, "output", NULL, NULL);
+        agoge_settings_clear_outputs(settings);
     if (activity == &agoge_activity_check) {
         agoge_settings_set(settings, "unchecked", NULL, NULL);
         agoge_settings_set(settings, "as-written", NULL, NULL);

@@ -12,8 +12,9 @@ const AgogeKernel *agoge_fit_kernel(const AgogeSettings *settings, const AgogeSi
 }
 
 /* NULL is the value. The other named options are about constants and steps. */
-static const char *const argument_options[] = {NULL,      "memory", "resize", "format",
-                                               "columns", "select", "output", "expect"};
+static const char *const argument_options[] = {NULL,      "memory",  "resize", "format",
+                                               "columns", "select",  "output", "expect",
+                                               "frames",  "picture", "view"};
 
 bool agoge_reset_argument(AgogeSettings *settings, const AgogeSettings *defaults, const char *name)
 {

@@ -165,7 +165,7 @@ static void start(TimingWindow *self)
     if (self->task)
         return;
     agoge_fit_settings(settings, self->setup->signature);
-    agoge_settings_set(settings, "output", NULL, NULL);
+    agoge_settings_clear_outputs(settings);
     if (!agoge_timing_fields_apply(self->fields, settings, &error)) {
         show_status(self, error->message, true);
         agoge_log("%s failed: %s", get_name(self), error->message);

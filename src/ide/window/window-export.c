@@ -63,7 +63,7 @@ static void start(AgogeWindow *self, bool is_binary, const char *path)
     g_autoptr(GTask) task = g_task_new(self, NULL, on_done, NULL);
     ExportTask *export = g_new(ExportTask, 1);
     *export = (ExportTask){is_binary, agoge_setup_compose(self->setup), g_strdup(path)};
-    agoge_settings_set(export->settings, "output", NULL, NULL);
+    agoge_settings_clear_outputs(export->settings);
     g_task_set_task_data(task, export, export_free);
     agoge_window_warn_of_unsaved_parts(self);
 

@@ -22,6 +22,7 @@ static void batch_clear(AgogeBatch *batch)
     for (AgogeBatchTarget *target = batch->targets; target && target->name; target++)
         agoge_stack_writer_free(target->writer);
     g_free(batch->targets);
+    agoge_reels_free(batch->reels);
     g_clear_pointer(&batch->claims, g_hash_table_unref);
     g_clear_pointer(&batch->files, g_ptr_array_unref);
     agoge_stack_free(batch->stack);
@@ -93,13 +94,21 @@ static bool plan_batch(AgogeJob *job, GError **error)
     return is_planned;
 }
 
+static bool add_frame(void *reels, const AgogeResult *result, uint64_t number, uint64_t count,
+                      GError **error)
+{
+    return agoge_reels_add(reels, result, number, count, error);
+}
+
 static bool perform(AgogeBatch *batch, AgogeJob *item, GError **error)
 {
-    uint64_t iterations = agoge_settings_get_options(agoge_job_get_settings(item))->iterations;
+    g_autoptr(AgogeReels) reels = agoge_batch_make_item_reels(batch);
+    AgogeResult *result = agoge_job_get_result(item);
 
-    return agoge_job_advance(item, iterations, error) && agoge_job_fetch(item, error) &&
-           agoge_job_compare(item, error) &&
-           agoge_batch_save_item(batch, agoge_job_get_result(item), error);
+    return agoge_job_iterate(item, agoge_reels_want_frames(reels) ? add_frame : NULL, reels,
+                             error) &&
+           agoge_job_compare(item, error) && agoge_reels_seal(reels, result, error) &&
+           agoge_batch_save_item(batch, result, error) && agoge_reels_commit(reels, result, error);
 }
 
 /* Fails only for what ends the whole batch. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/job/claims.h"
-#include "api/job/job.h"
+#include "api/job/reels.h"
 #include "formats/stack.h"
 #include "report/table.h"
 
@@ -42,6 +42,7 @@ typedef struct {
     GPtrArray *changeable;   /* the names of the arrays that each item gets a copy of */
 
     AgogeBatchTarget *targets; /* the last has no name */
+    AgogeReels *reels;         /* movies with a frame for each item */
     AgogeClaims *claims;
     AgogeTally tally;
 } AgogeBatch;
@@ -56,6 +57,9 @@ AgogeSettings *agoge_batch_make_settings(AgogeBatch *batch, AgogeDiagnostics *no
 
 /* outputs.c. Fails if two results would get one file, or one would replace a file that is read. */
 bool agoge_batch_claim_outputs(AgogeBatch *batch, GError **error);
+
+/* The present item's own, from the paths that have a placeholder. */
+AgogeReels *agoge_batch_make_item_reels(const AgogeBatch *batch);
 
 /* Saves an item's own files, all or none, if its results also fit the stacks. */
 bool agoge_batch_save_item(AgogeBatch *batch, AgogeResult *item, GError **error);

@@ -1,4 +1,5 @@
 /* Where a batch's results go: into a file for each item, or into one stack. */
+#include <agoge/unstable/movie.h>
 #include <string.h>
 
 #include "formats/format.h"
@@ -61,19 +62,53 @@ static bool check_target(const AgogeBatch *batch, AgogeBatchTarget *target, GErr
     return true;
 }
 
+static char *choose_own_path(const char *pattern, const void *batch)
+{
+    return expand(batch, pattern, ((const AgogeBatch *)batch)->index);
+}
+
+static char *choose_shared_path(const char *pattern, const void *batch)
+{
+    g_autofree char *own = expand(batch, pattern, 0);
+    return own ? NULL : g_strdup(pattern);
+}
+
+AgogeReels *agoge_batch_make_item_reels(const AgogeBatch *batch)
+{
+    return agoge_reels_new(batch->job, choose_own_path, batch);
+}
+
+static bool claim_reels(AgogeBatch *batch, GError **error)
+{
+    AgogeBatch item = *batch;
+
+    batch->reels = agoge_reels_new(batch->job, choose_shared_path, batch);
+    if (!agoge_reels_check_are_movies(batch->reels, error) ||
+        !agoge_reels_claim(batch->reels, batch->claims, error))
+        return false;
+    for (item.index = 0; item.index < batch->count; item.index++) {
+        g_autoptr(AgogeReels) reels = agoge_batch_make_item_reels(&item);
+        if (!agoge_reels_claim(reels, batch->claims, error))
+            return false;
+    }
+    return true;
+}
+
 bool agoge_batch_claim_outputs(AgogeBatch *batch, GError **error)
 {
     const char *const *name = agoge_settings_get_options(batch->settings)->outputs;
 
     batch->targets = g_new0(AgogeBatchTarget, g_strv_length((char **)name) + 1);
     batch->claims = agoge_claims_new(batch->job);
-    for (AgogeBatchTarget *target = batch->targets; *name; name++, target++) {
-        target->name = *name;
-        target->pattern = agoge_settings_get_options_of(batch->settings, *name)->output;
-        if (!check_target(batch, target, error))
+    for (AgogeBatchTarget *target = batch->targets; *name; name++) {
+        const char *pattern = agoge_settings_get_options_of(batch->settings, *name)->output;
+        if (agoge_path_is_movie(pattern))
+            continue;
+        *target = (AgogeBatchTarget){.name = *name, .pattern = pattern};
+        if (!check_target(batch, target++, error))
             return agoge_blame(error, "-o %s: ", *name);
     }
-    return true;
+    return claim_reels(batch, error);
 }
 
 static bool fail_with_advice(const AgogeBatchTarget *target, const GError *cause, GError **error)
@@ -164,11 +199,13 @@ bool agoge_batch_stack_item(AgogeBatch *batch, const AgogeResult *item, GError *
         if (!agoge_stack_writer_put(target->writer, batch->index, array, error))
             return false;
     }
-    return true;
+    return agoge_reels_add(batch->reels, item, batch->index, batch->count, error);
 }
 
 bool agoge_batch_finish_stacks(AgogeBatch *batch, GError **error)
 {
+    if (!agoge_reels_seal(batch->reels, batch->result, error))
+        return false;
     for (const AgogeBatchTarget *target = batch->targets; target->name; target++) {
         if (target->writer &&
             !agoge_stack_writer_seal(target->writer, batch->result->diagnostics, error))
@@ -185,5 +222,5 @@ bool agoge_batch_finish_stacks(AgogeBatch *batch, GError **error)
         g_hash_table_insert(batch->result->saved, g_strdup(target->name),
                             g_strdup(target->pattern));
     }
-    return true;
+    return agoge_reels_commit(batch->reels, batch->result, error);
 }

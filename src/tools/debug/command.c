@@ -255,7 +255,7 @@ bool agoge_job_debug(AgogeJob *job, GError **error)
     agoge_job_drop_project_outputs(job);
     if (agoge_saver_wants_frames(saver))
         return agoge_fail(error, AGOGE_ERROR_INPUT,
-                          "debug saves no frames; give a path with no number in it");
+                          "debug saves no frames; give a path with no number in it, and no movie");
 
     g_auto(Inquiry) self = {agoge_debugger_run(job, saver, error),
                             .result = agoge_job_get_result(job), .last = UINT64_MAX};

@@ -84,7 +84,7 @@ static AgogeSettings *copy_build_settings(const AgogeSettings *settings)
 static void aim(AgogeSettings *settings, const char *kernel)
 {
     agoge_settings_set_make_up_values(settings, true);
-    agoge_settings_set(settings, "output", NULL, NULL);
+    agoge_settings_clear_outputs(settings);
     agoge_settings_set(settings, "expect", NULL, NULL);
     if (!agoge_settings_has_steps(settings) && !agoge_settings_get_options(settings)->kernel)
         agoge_settings_set(settings, "kernel", kernel, NULL);

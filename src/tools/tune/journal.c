@@ -26,8 +26,9 @@ static bool is_text(const AgogeJob *job, const char *path)
 /* If an input, the source or a setting that matters changes, that is another journal. */
 static char *make_key(const AgogeJob *job, const char *const *files)
 {
-    static const char *const of_search[] = {"param",   "constraint", "budget", "exhaustive", "jobs",
-                                            "untuned", "restart",    "output", "json"};
+    static const char *const of_search[] = {"param", "constraint", "budget",  "exhaustive",
+                                            "jobs",  "untuned",    "restart", "output",
+                                            "view",  "json"};
     g_autoptr(AgogeSettings) settings = agoge_settings_copy(agoge_job_get_settings(job));
     g_autoptr(GString) stamps = g_string_new(NULL);
 

@@ -1,6 +1,9 @@
-#include "subject.h"
+#include <agoge/unstable/findings.h>
+#include <agoge/unstable/subject.h>
 
 #include <string.h>
+
+#include "model/text.h"
 
 /* Vectors are looked for among this many components, as a struct may hold a huge array. */
 #define MAX_SEARCHED 256
@@ -138,6 +141,16 @@ bool agoge_subject_is_read(const AgogeSubject *subject, size_t index)
     return subject->reads && g_array_binary_search(subject->reads, &index, compare_indices, NULL);
 }
 
+AgogeSeries agoge_subject_get_series(const AgogeSubject *subject, size_t component)
+{
+    size_t first = component % subject->n_components;
+    AgogeSeries series = agoge_series_from_array(subject->array, first);
+
+    if (first != component)
+        series.n_lanes = agoge_subject_get_vector_width(subject, first);
+    return series;
+}
+
 AgogeStatistics agoge_subject_measure(AgogeSubject *subject, size_t component)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&subject->lock);
@@ -146,7 +159,7 @@ AgogeStatistics agoge_subject_measure(AgogeSubject *subject, size_t component)
 
     (void)locker;
     if (!statistics) {
-        AgogeSeries series = agoge_series_from_array(subject->array, component);
+        AgogeSeries series = agoge_subject_get_series(subject, component);
         statistics = g_new(AgogeStatistics, 1);
         agoge_series_measure(&series, statistics);
         g_hash_table_insert(subject->statistics, key, statistics);
@@ -177,10 +190,28 @@ size_t agoge_subject_find_vector(const AgogeSubject *subject, size_t start)
     return SIZE_MAX;
 }
 
+size_t agoge_subject_choose_vector(const AgogeSubject *subject, size_t component)
+{
+    size_t own = component % subject->n_components;
+    size_t start = own - agoge_type_get_component(subject->type, own).lane;
+
+    return agoge_subject_get_vector_width(subject, start) > 0
+               ? start
+               : agoge_subject_find_vector(subject, 0);
+}
+
 size_t agoge_subject_get_size(const AgogeSubject *subject, unsigned axis)
 {
     const size_t *size = subject->shape.size;
     return axis < 2 ? size[axis] : subject->length / MAX(size[0] * size[1], 1);
+}
+
+static char *name_magnitude(const AgogeSubject *subject, size_t vector)
+{
+    g_autofree char *lane = agoge_type_name_component(subject->type, vector);
+    const char *dot = strrchr(lane, '.');
+
+    return g_strdup_printf("%.*smagnitude", dot ? (int)(dot + 1 - lane) : 0, lane);
 }
 
 char *agoge_subject_name_component(const AgogeSubject *subject, size_t component)
@@ -188,6 +219,8 @@ char *agoge_subject_name_component(const AgogeSubject *subject, size_t component
     static const char *const channels[][4] = {
         {""}, {"grey", "alpha"}, {"red", "green", "blue"}, {"red", "green", "blue", "alpha"}};
 
+    if (component >= subject->n_components)
+        return name_magnitude(subject, component - subject->n_components);
     if (subject->is_picture)
         return g_strdup(channels[subject->n_components - 1][component]);
     return agoge_type_name_component(subject->type, component);
@@ -228,6 +261,11 @@ bool agoge_subject_parse_index(const AgogeSubject *subject, const char *text, si
 
 char *agoge_subject_spell_number(const AgogeSubject *subject, size_t index, size_t component)
 {
+    if (component >= subject->n_components) {
+        AgogeSeries series = agoge_subject_get_series(subject, component);
+        return agoge_format("%.7g", agoge_series_get(&series, index));
+    }
+
     AgogeComponent found = agoge_type_get_component(subject->type, component);
     const uint8_t *data = agoge_array_get_data(subject->array);
     const AgogeType *type =
@@ -257,55 +295,4 @@ char *agoge_subject_describe_element(const AgogeSubject *subject, size_t index)
         g_string_append_printf(text, i > 0 ? ", %s" : "%s", value);
     }
     return g_string_free(text, FALSE);
-}
-
-void agoge_focus_set(AgogeFocus *focus, const AgogeFocus *source)
-{
-    AgogeFocus old = *focus;
-
-    *focus = source ? *source : (AgogeFocus){0};
-    agoge_subject_ref(focus->subject);
-    agoge_subject_ref(focus->before);
-    agoge_subject_unref(old.subject);
-    agoge_subject_unref(old.before);
-}
-
-bool agoge_focus_continues(const AgogeFocus *old, const AgogeFocus *next)
-{
-    return old->subject && next && g_str_equal(old->subject->name, next->subject->name) &&
-           old->subject->type == next->subject->type && old->component == next->component &&
-           old->axis == next->axis &&
-           agoge_shape_equal(&old->subject->shape, &next->subject->shape);
-}
-
-size_t agoge_subject_get_coordinate(const AgogeSubject *subject, size_t index, unsigned axis)
-{
-    for (unsigned i = 0; i < axis; i++)
-        index /= subject->shape.size[i];
-    return index % agoge_subject_get_size(subject, axis);
-}
-
-bool agoge_focus_locate(const AgogeFocus *focus, size_t index, size_t *column, size_t *row)
-{
-    *column = agoge_subject_get_coordinate(focus->subject, index, focus->axis == 0 ? 1 : 0);
-    *row = agoge_subject_get_coordinate(focus->subject, index, focus->axis == 2 ? 1 : 2);
-    return agoge_subject_get_coordinate(focus->subject, index, focus->axis) == focus->slice;
-}
-
-AgogeSeries agoge_focus_get_series(const AgogeFocus *focus)
-{
-    return agoge_series_from_array(focus->subject->array, focus->component);
-}
-
-AgogePlane agoge_focus_get_plane(const AgogeFocus *focus)
-{
-    const AgogeSubject *subject = focus->subject;
-    const size_t steps[] = {1, subject->shape.size[0],
-                            subject->shape.size[0] * subject->shape.size[1]};
-    unsigned across = focus->axis == 0 ? 1 : 0;
-    unsigned down = focus->axis == 2 ? 1 : 2;
-    size_t slice = MIN(focus->slice, agoge_subject_get_size(subject, focus->axis) - 1);
-
-    return (AgogePlane){slice * steps[focus->axis], agoge_subject_get_size(subject, across),
-                        agoge_subject_get_size(subject, down), steps[across], steps[down]};
 }
