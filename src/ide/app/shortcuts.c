@@ -10,6 +10,9 @@ typedef struct {
 static const Shortcut shortcuts[] = {
     {"Running", "Run once", "F5 <Control>Return", "win.run"},
     {"Running", "Run in a loop", "F6", "win.loop"},
+    {"Running", "Pause the loop", "<Shift>F6", "win.pause"},
+    {"Running", "Step the loop", "<Control>F6", "win.step-loop"},
+    {"Running", "Reset the loop", "<Control><Shift>F6", "win.restart-loop"},
     {"Running", "Stop", "<Shift>F5", "win.stop"},
     {"Running", "Build", "F7 <Control>b", "win.build"},
     {"Running", "Check", "F8", "win.check"},

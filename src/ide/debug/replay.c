@@ -182,15 +182,14 @@ static void serve(GTask *task, AgogeSession *session)
 }
 
 /* A loop's result is of more iterations than the settings ask for, and is the one that was clicked.
- * A loop that failed did so in the frame after it. Otherwise 0. */
+ * A loop that failed did so some time after it. Otherwise 0. */
 static uint64_t count_loop_iterations(const AgogeSetup *setup, const AgogeRequest *request)
 {
-    const char *per_frame = agoge_settings_get(setup->settings, "iterations") ?: "1";
-
     if (!setup->is_result_of_loop)
         return 0;
-    return agoge_result_get_times(setup->result)->iterations +
-           (request->kind == AGOGE_REQUEST_CULPRIT ? (uint64_t)g_ascii_strtod(per_frame, NULL) : 0);
+    return request->kind == AGOGE_REQUEST_CULPRIT
+               ? setup->n_loop_iterations
+               : agoge_result_get_times(setup->result)->iterations;
 }
 
 /* A quiet request goes with a run, which is about to replace a loop's result. */

@@ -98,7 +98,7 @@ static void add_resize(Details *details)
     add(details, "Resize picture", agoge_hbox_new(0, "linked", details->size, details->filter));
 }
 
-const char *agoge_describe_result_kind(const AgogeArgument *argument)
+static const char *describe_result_kind(const AgogeArgument *argument)
 {
     static const char *const by_rank[] = {"numbers", "numbers", "map", "volume"};
     const AgogeParam *param = argument->param;
@@ -113,6 +113,26 @@ const char *agoge_describe_result_kind(const AgogeArgument *argument)
         (shape->rank == 2 && (param->type->width == 3 || param->type->width == 4)))
         return "image";
     return param->type->kind == AGOGE_TYPE_STRUCT ? "structs" : by_rank[MIN(shape->rank, 3)];
+}
+
+const char *agoge_explain_value(AgogeSetup *setup, const char *name, const AgogeArgument *argument)
+{
+    const AgogeSettings *defaults = agoge_setup_get_defaults(setup);
+    const char *value = agoge_settings_get_value(setup->settings, name);
+
+    if (value && defaults && g_strcmp0(value, agoge_settings_get_value(defaults, name)) == 0)
+        return "from the project";
+    return argument ? argument->why : value ? "given" : NULL;
+}
+
+static void add_size(Details *details, const AgogeArgument *argument)
+{
+    g_autofree char *shape = agoge_shape_to_text(&argument->shape);
+    g_autofree char *size =
+        g_strconcat(shape, argument->param->kind == AGOGE_KIND_IMAGE ? " pixels" : " items", NULL);
+
+    if (argument->shape.rank > 0)
+        add_fact(details, "Size", size);
 }
 
 static void add_option(Details *details, const char *title, const char *option)
@@ -136,8 +156,9 @@ GtkWidget *agoge_argument_details_new(AgogeSetup *setup, const AgogeParam *param
     add_fact(details, "Address space", agoge_space_get_name(param->space));
     add_fact(details, "Access", agoge_access_get_name(param->access));
     if (argument) {
-        add_fact(details, "Result", agoge_describe_result_kind(argument));
-        add_fact(details, "Why", argument->why);
+        add_size(details, argument);
+        add_fact(details, "Result", describe_result_kind(argument));
+        add_fact(details, "Why", agoge_explain_value(setup, param->name, argument));
     }
     if (!is_image && param->kind != AGOGE_KIND_BUFFER)
         return GTK_WIDGET(details->grid);

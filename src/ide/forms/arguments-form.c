@@ -13,6 +13,7 @@ static void build(void *state, GtkBox *page, AgogeSetup *setup)
     ArgumentsForm *self = state;
 
     self->setup = setup;
+    gtk_widget_add_css_class(GTK_WIDGET(page), "arguments");
     self->empty_label = GTK_LABEL(agoge_wrapping_label_new(NULL, "dim-label"));
     g_object_set(self->empty_label, "xalign", 0.5f, "vexpand", true, NULL);
     self->list = agoge_list_new("boxed-list");

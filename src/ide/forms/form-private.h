@@ -14,6 +14,7 @@ typedef struct {
 
     /* Shows the latest plan, and leaves alone what the user typed. May be NULL. */
     void (*refresh)(void *state, const AgogeDeviceChoice *choice);
+    bool shows_times; /* and so is refreshed during a loop */
 } AgogeFormKind;
 
 extern const AgogeFormKind agoge_arguments_form, agoge_grid_form, agoge_device_form,
@@ -32,7 +33,7 @@ GtkWidget *agoge_option_row_new(AgogeSetup *setup, const char *option, const cha
 /* A list as a shell would take it. */
 char *agoge_quote_words(const char *const *words);
 
-/* argument-row.c: what an argument is, its value, and why. A row fits a parameter if a new one
+/* argument-row.c: an argument's name and value. A row fits a parameter if a new one
  * would be the same. */
 GtkListBoxRow *agoge_argument_row_new(AgogeSetup *setup, const AgogeParam *param);
 bool agoge_argument_row_fits(GtkListBoxRow *row, const AgogeParam *param);
@@ -43,16 +44,23 @@ void agoge_argument_row_refresh(GtkListBoxRow *row);
 GtkWidget *agoge_argument_details_new(AgogeSetup *setup, const AgogeParam *param,
                                       const AgogeArgument *argument);
 
-/* Such as "image" or "numbers"; "none" for what is only read. */
-const char *agoge_describe_result_kind(const AgogeArgument *argument);
+/* Where a value comes from, or NULL. `argument` may be NULL. */
+const char *agoge_explain_value(AgogeSetup *setup, const char *name, const AgogeArgument *argument);
 
 /* thumbnail.c: a preview of the picture file that `value` (may be NULL) names, read in the
  * background. Hidden if there is none. */
 GtkImage *agoge_thumbnail_new(void);
 void agoge_thumbnail_show(GtkImage *thumbnail, const char *value);
 
-/* step-list.c: a row for each step, with its latest plan and an entry for its local size. */
-void agoge_step_list_refresh(GtkListBox *list, AgogeSetup *setup);
+/* step-diagram.c: a project's steps and loops. Refreshing follows the latest plan and result. */
+GtkWidget *agoge_step_diagram_new(AgogeSetup *setup);
+void agoge_step_diagram_refresh(GtkWidget *diagram);
+
+/* step-details.c: a step's grid and arguments, with the reasons. */
+GtkWidget *agoge_step_details_new(const AgogePlan *plan);
+
+/* "64x64". */
+char *agoge_spell_grid_sizes(const AgogeGrid *grid, const size_t sizes[3]);
 
 /* "4,096 work-items · REASON" and "64 work-groups of 64 · REASON". */
 char *agoge_describe_global_size(const AgogeGrid *grid);

@@ -38,6 +38,17 @@ void agoge_forms_refresh(AdwViewStack *forms)
     }
 }
 
+void agoge_forms_refresh_times(AdwViewStack *forms)
+{
+    Forms *self = g_object_get_data(G_OBJECT(forms), "state");
+
+    for (size_t i = 0; self->setup && i < N_KINDS; i++) {
+        if (kinds[i]->shows_times && self->states[i] &&
+            gtk_widget_get_mapped(GTK_WIDGET(self->viewports[i])))
+            kinds[i]->refresh(self->states[i], self->choice);
+    }
+}
+
 void agoge_forms_load(AdwViewStack *forms, AgogeSetup *setup)
 {
     Forms *self = g_object_get_data(G_OBJECT(forms), "state");

@@ -12,3 +12,6 @@ AdwViewStack *agoge_forms_new(const AgogeDeviceChoice *choice);
  * plan. A page does neither until it is on the screen. */
 void agoge_forms_load(AdwViewStack *forms, AgogeSetup *setup);
 void agoge_forms_refresh(AdwViewStack *forms);
+
+/* Only the pages that show the times of the latest result. */
+void agoge_forms_refresh_times(AdwViewStack *forms);

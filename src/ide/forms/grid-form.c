@@ -21,7 +21,7 @@ typedef struct {
     GtkWidget *entries[N_SIZES][MAX_RANK];
     AdwActionRow *rows[N_SIZES];
     size_t planned[N_SIZES][MAX_RANK];
-    GtkListBox *steps; /* in place of the above, or NULL */
+    GtkWidget *steps;  /* in place of the above, or NULL */
     bool is_refreshing;
 } GridForm;
 
@@ -131,8 +131,8 @@ static void add_sizes(GridForm *self, GtkBox *page, AgogeSetup *setup)
 
 static void add_steps(GridForm *self, GtkBox *page)
 {
-    self->steps = agoge_list_new("boxed-list");
-    gtk_box_append(page, GTK_WIDGET(self->steps));
+    self->steps = agoge_step_diagram_new(self->setup);
+    gtk_box_append(page, self->steps);
     gtk_box_append(page, g_object_new(GTK_TYPE_BUTTON, "label", "Edit the Steps", "action-name",
                                       "win.edit-project", "halign", GTK_ALIGN_END, NULL));
 }
@@ -175,7 +175,7 @@ static void refresh(void *state, const AgogeDeviceChoice *choice)
     const AgogePlan *plan = planned ? agoge_result_get_plan(planned) : NULL;
 
     if (self->steps)
-        agoge_step_list_refresh(self->steps, self->setup);
+        agoge_step_diagram_refresh(self->steps);
     if (self->steps || !plan)
         return;
     const AgogeGrid *grid = agoge_plan_get_grid(plan);
@@ -197,4 +197,4 @@ static void refresh(void *state, const AgogeDeviceChoice *choice)
 }
 
 const AgogeFormKind agoge_grid_form = {"grid",           "Grid", "view-grid-symbolic",
-                                       sizeof(GridForm), build,  refresh};
+                                       sizeof(GridForm), build,  refresh, .shows_times = true};

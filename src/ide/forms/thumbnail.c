@@ -3,7 +3,7 @@
 #include "results/ink.h"
 #include <agoge/unstable.h>
 
-#define SMALL_SIZE 40
+#define SMALL_SIZE 22
 #define LARGE_SIZE 256
 
 /* The first slice, in grey or colour, stretched from its least to its greatest value. */

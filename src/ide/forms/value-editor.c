@@ -7,12 +7,19 @@
 
 G_DEFINE_FINAL_TYPE(AgogeValueEditor, agoge_value_editor, GTK_TYPE_BOX)
 
+static void set_value(AgogeValueEditor *self, const char *text)
+{
+    self->is_committing = true;
+    agoge_setup_set_value(self->setup, self->name, text);
+    self->is_committing = false;
+}
+
 static gboolean commit_if_empty(void *data)
 {
     AgogeValueEditor *self = data;
 
     if (self->is_empty && gtk_widget_get_root(data))
-        agoge_setup_set_value(self->setup, self->name, NULL);
+        set_value(self, NULL);
     return G_SOURCE_REMOVE;
 }
 
@@ -25,7 +32,7 @@ void agoge_value_editor_commit(AgogeValueEditor *self, const char *text)
     if (self->is_empty)
         g_idle_add_full(G_PRIORITY_HIGH, commit_if_empty, g_object_ref(self), g_object_unref);
     else
-        agoge_setup_set_value(self->setup, self->name, text);
+        set_value(self, text);
 }
 
 const char *agoge_value_editor_get_value(AgogeValueEditor *self)
@@ -65,6 +72,13 @@ static void show_plain(AgogeValueEditor *self, const AgogeArgument *argument)
 
     if (!agoge_value_editor_get_value(self))
         gtk_entry_set_placeholder_text(GTK_ENTRY(get_entry(self)), text);
+}
+
+static void show_typed(AgogeValueEditor *self, const char *value)
+{
+    g_autofree char *text = agoge_make_valid(value);
+
+    gtk_editable_set_text(get_entry(self), text);
 }
 
 /* Sliders */
@@ -223,9 +237,9 @@ static void show_text(AgogeValueEditor *self, const AgogeArgument *argument)
 
 static const AgogeEditorKind *choose_kind(const AgogeParam *param)
 {
-    static const AgogeEditorKind plain = {build_plain, show_plain},
-                                 slider = {build_slider, show_slider},
-                                 buffer = {build_buffer, show_plain},
+    static const AgogeEditorKind plain = {build_plain, show_plain, show_typed},
+                                 slider = {build_slider, show_slider, show_typed},
+                                 buffer = {build_buffer, show_plain, show_typed},
                                  text = {build_text, show_text};
 
     if (param->kind == AGOGE_KIND_SAMPLER)
@@ -244,6 +258,17 @@ static const AgogeEditorKind *choose_kind(const AgogeParam *param)
     return param->has_range && span > 0 && isfinite(span) ? &slider : &plain;
 }
 
+/* Another editor of the same value may have changed it. */
+static void follow_value(AgogeValueEditor *self, const char *name)
+{
+    if (self->is_committing || g_strcmp0(name, self->name) != 0 || !self->kind->show_value)
+        return;
+    self->is_showing_plan = true;
+    self->is_empty = false;
+    self->kind->show_value(self, agoge_value_editor_get_value(self));
+    self->is_showing_plan = false;
+}
+
 AgogeValueEditor *agoge_value_editor_new(AgogeSetup *setup, const AgogeParam *param)
 {
     AgogeValueEditor *self = g_object_new(AGOGE_TYPE_VALUE_EDITOR, "hexpand", true, NULL);
@@ -253,6 +278,7 @@ AgogeValueEditor *agoge_value_editor_new(AgogeSetup *setup, const AgogeParam *pa
     self->type = param->type;
     self->kind = choose_kind(param);
     self->kind->build(self, param, agoge_value_editor_get_value(self));
+    g_signal_connect_object(setup, "edited", G_CALLBACK(follow_value), self, G_CONNECT_SWAPPED);
     return self;
 }
 

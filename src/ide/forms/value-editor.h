@@ -1,5 +1,5 @@
 /* The controls for one argument's value. They hold the user's value; with none, they show the
- * planned one, dimmed. */
+ * planned one, dimmed. A number or a vector may have several editors, which follow each other. */
 #pragma once
 
 #include "forms/widgets.h"
@@ -17,6 +17,8 @@ typedef struct {
     /* `value` is the user's, or NULL. */
     void (*build)(AgogeValueEditor *self, const AgogeParam *param, const char *value);
     void (*show_plan)(AgogeValueEditor *self, const AgogeArgument *argument);
+    /* For a value that has changed elsewhere. May be NULL. */
+    void (*show_value)(AgogeValueEditor *self, const char *value);
 } AgogeEditorKind;
 
 struct _AgogeValueEditor {
@@ -28,7 +30,7 @@ struct _AgogeValueEditor {
     const AgogeEditorKind *kind;
     GPtrArray *controls; /* entries or drop-downs, in the order of the value's parts */
     GtkRange *slider;
-    bool is_showing_plan;
+    bool is_showing_plan, is_committing;
     bool is_empty; /* as the user last left it */
 };
 

@@ -56,6 +56,14 @@ static void show_parts(AgogeValueEditor *self, const AgogeArgument *argument)
         gtk_entry_set_placeholder_text(self->controls->pdata[i], parts[i]);
 }
 
+static void show_typed_parts(AgogeValueEditor *self, const char *value)
+{
+    g_auto(GStrv) parts = split_value(value, self->type);
+
+    for (unsigned i = 0; i < self->controls->len; i++)
+        gtk_editable_set_text(self->controls->pdata[i], parts ? parts[i] : "");
+}
+
 static void commit_vector(AgogeValueEditor *self)
 {
     g_autoptr(GString) value = g_string_new(NULL);
@@ -198,6 +206,6 @@ static void show_sampler(AgogeValueEditor *self, const AgogeArgument *argument)
                                    agoge_find_listed(value, sampler_parts[i].words));
 }
 
-const AgogeEditorKind agoge_vector_editor = {build_vector, show_parts};
-const AgogeEditorKind agoge_struct_editor = {build_struct, show_parts};
+const AgogeEditorKind agoge_vector_editor = {build_vector, show_parts, show_typed_parts};
+const AgogeEditorKind agoge_struct_editor = {build_struct, show_parts, show_typed_parts};
 const AgogeEditorKind agoge_sampler_editor = {build_sampler, show_sampler};

@@ -32,6 +32,8 @@ typedef struct {
     bool has_values;     /* to be shown */
     bool has_findings;   /* of a check, if only warnings */
     bool is_partial;     /* a check with no findings that has not covered everything */
+    bool has_state;      /* of a loop: another job could go on from where it was */
+    uint64_t n_iterations; /* of a loop, with those in which it has failed */
     char *report;        /* what `agoge run` prints, after a Run of steps; or NULL */
     GPtrArray *remarks;  /* of AgogeRemark, the error among them */
     GError *error;

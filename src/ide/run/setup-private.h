@@ -13,4 +13,6 @@ void agoge_setup_recover(AgogeSetup *self);
 
 /* Emits "edited". */
 void agoge_setup_note_change(AgogeSetup *self, const char *argument);
+/* And then "saved". */
+void agoge_setup_note_saved_change(AgogeSetup *self);
 void agoge_setup_show_remarks(AgogeSetup *self, GPtrArray *remarks, const GError *error);

@@ -36,7 +36,7 @@ static void reload_project(AgogeSetup *self, GFile *file, GFile *other, GFileMon
     }
     follow_project(self, project);
     agoge_log("Reloaded the project");
-    agoge_setup_note_change(self, NULL);
+    agoge_setup_note_saved_change(self);
 }
 
 static void set_project_path(AgogeSetup *self, const char *path, bool is_own)

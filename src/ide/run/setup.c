@@ -38,6 +38,7 @@ static void agoge_setup_class_init(AgogeSetupClass *class)
                                  G_TYPE_NONE, 1, G_TYPE_STRING);
     replaced_signal = g_signal_new("replaced", AGOGE_TYPE_SETUP, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                    NULL, G_TYPE_NONE, 0);
+    g_signal_new("saved", AGOGE_TYPE_SETUP, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
     updated_signal = g_signal_new("updated", AGOGE_TYPE_SETUP, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                   NULL, G_TYPE_NONE, 0);
 }
@@ -54,6 +55,12 @@ void agoge_setup_note_change(AgogeSetup *self, const char *argument)
 {
     self->revision++;
     g_signal_emit(self, edited_signal, 0, argument);
+}
+
+void agoge_setup_note_saved_change(AgogeSetup *self)
+{
+    agoge_setup_note_change(self, NULL);
+    g_signal_emit_by_name(self, "saved");
 }
 
 static bool has_step_source(AgogeSetup *self, AgogeSetup *other)
@@ -240,7 +247,7 @@ AgogeSettings *agoge_setup_compose(AgogeSetup *self)
 static void on_file_changed(AgogeSetup *self, GFile *file, GFile *other, GFileMonitorEvent event)
 {
     if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT)
-        agoge_setup_note_change(self, NULL);
+        agoge_setup_note_saved_change(self);
 }
 
 /* The document and the project have watchers of their own. */
@@ -330,6 +337,13 @@ void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot, unsigned re
         self->profiled = agoge_result_ref(snapshot);
         self->profile_revision = revision;
     }
+}
+
+void agoge_setup_note_loop(AgogeSetup *self, uint64_t n_iterations, bool is_steered)
+{
+    self->is_result_of_loop = self->result != NULL;
+    self->is_result_steered = is_steered;
+    self->n_loop_iterations = n_iterations;
 }
 
 void agoge_setup_drop_profile(AgogeSetup *self)

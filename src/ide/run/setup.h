@@ -6,7 +6,8 @@
 
 /* Signals: "edited" (const char *name), when the text, a setting, a header or an input changes,
  * with the argument's name if its value did, or "" if all did; "replaced", when settings change
- * other than through their form; and "updated", after an outcome. */
+ * other than through their form; "saved", after an edit that is one of a file on disk; and
+ * "updated", after an outcome. */
 #define AGOGE_TYPE_SETUP (agoge_setup_get_type())
 G_DECLARE_FINAL_TYPE(AgogeSetup, agoge_setup, AGOGE, SETUP, GObject)
 
@@ -33,6 +34,8 @@ struct _AgogeSetup {
     AgogeResult *profiled; /* for its profile alone */
     AgogeResult *result;
     bool is_result_of_loop; /* and so of more iterations than the settings have */
+    bool is_result_steered; /* values, text or the mouse have changed on the way to it */
+    uint64_t n_loop_iterations; /* that its loop has begun, which may be more than it shows */
 
     /* Of the last outcome. */
     GError *error;
@@ -100,6 +103,7 @@ const AgogeSettings *agoge_setup_get_defaults(AgogeSetup *self);
 void agoge_setup_take_plan(AgogeSetup *self, const AgogeLaneOutcome *outcome);
 void agoge_setup_take_run(AgogeSetup *self, const AgogeLaneOutcome *outcome);
 void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot, unsigned revision);
+void agoge_setup_note_loop(AgogeSetup *self, uint64_t n_iterations, bool is_steered);
 void agoge_setup_drop_profile(AgogeSetup *self);
 
 /* The chosen kernel of the last good source. NULL if there is none, and for steps. */

@@ -119,8 +119,10 @@ static void finish_saving(AgogeWindow *self, const char *path, const GError *err
     self->after_save = NULL;
     if (error)
         agoge_window_report_file_error(self, "Save", path, error);
-    if (is_saved)
+    if (is_saved) {
         agoge_window_add_recent(self, path);
+        agoge_window_apply_edits(self);
+    }
     if (then)
         then(self, is_saved);
 }

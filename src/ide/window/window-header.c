@@ -79,6 +79,24 @@ static GtkWidget *make_button(GType type, const char *action, const char *icon, 
     return GTK_WIDGET(button);
 }
 
+/* They come and go on the left, so that no other button moves from under the pointer. */
+static GtkWidget *make_loop_controls(AgogeWindow *self)
+{
+    GType push = GTK_TYPE_BUTTON;
+    GtkWidget *pause = make_button(GTK_TYPE_TOGGLE_BUTTON, "win.pause",
+                                   "media-playback-pause-symbolic", NULL, "Pause (Shift+F6)");
+    GtkWidget *step = make_button(push, "win.step-loop", "media-skip-forward-symbolic", NULL,
+                                  "Step One Iteration (Ctrl+F6)");
+    GtkWidget *reset = make_button(push, "win.restart-loop", "media-skip-backward-symbolic", NULL,
+                                   "Reset to the Start (Shift+Ctrl+F6)");
+
+    self->apply_button = make_button(push, "win.apply-edits", "object-select-symbolic", "Apply",
+                                     "Go On with the Edits, from the Present State (F7)");
+    self->loop_controls =
+        agoge_hbox_new(6, NULL, self->apply_button, agoge_hbox_new(0, "linked", reset, pause, step));
+    return self->loop_controls;
+}
+
 static GtkWidget *make_run_controls(AgogeWindow *self)
 {
     GType push = GTK_TYPE_BUTTON, toggle = GTK_TYPE_TOGGLE_BUTTON;
@@ -101,7 +119,7 @@ static GtkWidget *make_run_controls(AgogeWindow *self)
     self->kernel_choice = agoge_choices_new("kernel", "Kernel (Ctrl+K)");
     self->debug_button = g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "agoge-debug-symbolic",
                                       "tooltip-text", "Debug a Work-Item (Ctrl+D)", NULL);
-    return agoge_hbox_new(6, NULL, self->kernel_choice, build, check, profile, self->debug_button,
+    return agoge_hbox_new(6, NULL, make_loop_controls(self), self->kernel_choice, build, check, profile, self->debug_button,
                           live, agoge_hbox_new(0, "linked", run, loop, stop));
 }
 

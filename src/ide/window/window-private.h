@@ -20,7 +20,7 @@ struct _AgogeWindow {
     AdwWindowTitle *title;
     GMenu *recent_menu;
     GtkDropDown *kernel_choice;
-    GtkWidget *run_controls, *debug_bar;
+    GtkWidget *run_controls, *loop_controls, *apply_button, *debug_bar;
     GtkMenuButton *debug_button;
     AdwToastOverlay *toasts;
     AdwToast *toast;
@@ -57,11 +57,12 @@ struct _AgogeWindow {
     bool is_listing_kernels;
 
     bool is_live;
-    bool is_looping; /* also while a live loop waits for its source to be mended */
+    bool is_looping; /* also while a loop waits for a mistake to be mended */
+    bool has_unapplied_edits; /* that the loop does not run yet */
     unsigned tick, spinner_timer, toast_timer;
     gint64 start_time, first_frame_time, rate_time;
     unsigned n_frames, n_rate_frames;
-    double frame_rate;
+    double frame_rate, iteration_rate, rate_iterations;
 
     AgogeTextDocument *saving; /* weak */
     AgogeSavedFunc after_save, after_project_save;
@@ -136,9 +137,21 @@ void agoge_window_init_run(AgogeWindow *self);
 void agoge_window_react_to_edit(AgogeWindow *self, const char *argument);
 void agoge_window_warn_of_unsaved_parts(AgogeWindow *self);
 void agoge_window_halt(AgogeWindow *self);
+void agoge_window_start_loop(AgogeWindow *self, bool is_paused);
 void agoge_window_end_loop(AgogeWindow *self);
 void agoge_window_update_stop(AgogeWindow *self);
 void agoge_window_show_result(AgogeWindow *self);
+void agoge_window_show_progress(void *owner, const char *progress);
+
+/* window-loop.c */
+void agoge_window_init_loop(AgogeWindow *self);
+void agoge_window_update_loop(AgogeWindow *self);
+/* What a loop does about an edit. */
+void agoge_window_steer(AgogeWindow *self, const char *argument);
+void agoge_window_renew_loop(AgogeWindow *self);
+void agoge_window_apply_edits(AgogeWindow *self);
+void agoge_window_take_frame(AgogeWindow *self);
+void agoge_window_tell_loop_news(void *owner, const AgogeLoopNews *news);
 
 /* window-debug.c */
 void agoge_window_init_debug(AgogeWindow *self);
@@ -165,5 +178,6 @@ void agoge_window_show_device(AgogeWindow *self);
 void agoge_window_show_cursor(AgogeWindow *self);
 void agoge_window_log_kernel(AgogeWindow *self);
 void agoge_window_count_frame(AgogeWindow *self);
+void agoge_window_log_errors(GPtrArray *remarks);
 void agoge_window_log_outcome(AgogeWindow *self, const AgogeActivity *activity,
                               const AgogeLaneOutcome *outcome);

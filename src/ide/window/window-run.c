@@ -27,10 +27,12 @@ static void set_toggle(AgogeWindow *self, const char *action, bool *flag, bool i
         G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), action)),
         g_variant_new_boolean(is_on));
     agoge_window_update_stop(self);
+    agoge_window_update_loop(self);
 }
 
 static void start(AgogeWindow *self, const AgogeActivity *activity)
 {
+    self->has_unapplied_edits = false;
     agoge_activity_runner_start(self->runner, self->setup, activity);
     set_toggle(self, "loop", &self->is_looping, activity == &agoge_activity_loop);
 }
@@ -74,6 +76,12 @@ static void stop(AgogeWindow *self)
     set_toggle(self, "loop", &self->is_looping, false);
 }
 
+void agoge_window_start_loop(AgogeWindow *self, bool is_paused)
+{
+    agoge_activity_runner_pause(self->runner, is_paused, 0);
+    start_as_asked(self, &agoge_activity_loop);
+}
+
 void agoge_window_end_loop(AgogeWindow *self)
 {
     if (!self->is_looping)
@@ -93,22 +101,10 @@ void agoge_window_halt(AgogeWindow *self)
         agoge_window_show_state(self, "Ready", false);
 }
 
-/* Such as "-" or "1e", on the way to a number. As a mistake, it would cost a loop its state. */
-static bool is_half_typed(const char *value)
-{
-    return g_regex_match_simple("^[-+]?(\\.?|0x|[\\d.]+e[-+]?)$", value, G_REGEX_CASELESS, 0);
-}
-
 void agoge_window_react_to_edit(AgogeWindow *self, const char *argument)
 {
-    const AgogeSettings *settings = self->setup->settings;
-    const char *value = argument ? agoge_settings_get_value(settings, argument) : NULL;
-
-    if (value && self->is_looping && self->runner->activity == &agoge_activity_loop) {
-        if (!is_half_typed(value))
-            agoge_activity_runner_post_value(self->runner, argument, value);
-    } else if (self->is_looping && (self->is_live || argument)) {
-        start(self, &agoge_activity_loop);
+    if (self->is_looping) {
+        agoge_window_steer(self, argument);
     } else if (self->is_live) {
         start(self, &agoge_activity_live);
         agoge_replay_follow(self->replay);
@@ -121,31 +117,35 @@ static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, void *user_data
 {
     AgogeWindow *self = AGOGE_WINDOW(widget);
 
-    if (self->runner && agoge_activity_runner_take_frame(self->runner)) {
-        agoge_window_count_frame(self);
-        agoge_window_show_result(self);
-    }
+    if (self->runner)
+        agoge_window_take_frame(self);
     return G_SOURCE_CONTINUE;
 }
 
-static void on_progressed(void *owner, const char *progress)
+static const char *name_phase(AgogeActivityRunner *runner)
 {
-    AgogeWindow *self = owner;
-    const AgogeActivity *activity = self->runner->activity;
-    const char *phase =
-        agoge_activity_runner_get_launch_time(self->runner) ? activity->busy : "Building";
-    g_autofree char *text = progress && activity != &agoge_activity_loop
-                                ? g_strdup_printf("%s: %s", phase, progress)
-                                : g_strdup_printf("%s…", phase);
-
-    agoge_window_show_state(self, text, false);
+    if (!agoge_activity_runner_get_launch_time(runner))
+        return "Building…";
+    if (runner->is_behind)
+        return runner->is_paused ? "Paused, without the last change"
+                                 : "Looping, without the last change";
+    return runner->activity == &agoge_activity_loop && runner->is_paused ? "Paused" : NULL;
 }
 
-static void on_started(void *owner)
+void agoge_window_show_progress(void *owner, const char *progress)
 {
     AgogeWindow *self = owner;
     const AgogeActivity *activity = self->runner->activity;
+    const char *phase = name_phase(self->runner);
+    g_autofree char *text = progress && activity != &agoge_activity_loop
+                                ? g_strdup_printf("%s: %s", activity->busy, progress)
+                                : g_strdup_printf("%s…", activity->busy);
 
+    agoge_window_show_state(self, phase ?: text, false);
+}
+
+static void announce(AgogeWindow *self, const AgogeActivity *activity)
+{
     self->start_time = g_get_monotonic_time();
     self->n_frames = 0;
     self->frame_rate = 0;
@@ -153,10 +153,20 @@ static void on_started(void *owner)
         agoge_log("%s started", activity->name);
     if (activity->has_result)
         gtk_text_buffer_set_text(self->output, "", 0);
+}
+
+/* To the user, all the jobs of a loop are one run. */
+static void on_started(void *owner)
+{
+    AgogeWindow *self = owner;
+    const AgogeActivity *activity = self->runner->activity;
+
+    if (self->runner->n_loop_jobs <= 1)
+        announce(self, activity);
     if (activity == &agoge_activity_loop)
         self->tick = gtk_widget_add_tick_callback(GTK_WIDGET(self), on_tick, NULL, NULL);
     agoge_window_enable(self, "stop", true);
-    on_progressed(self, NULL);
+    agoge_window_show_progress(self, NULL);
 }
 
 static void on_printed(void *owner, const char *text)
@@ -187,7 +197,8 @@ static void on_finished(void *owner, const AgogeActivity *activity, const AgogeL
     self->tick = 0;
     if (self->is_live && outcome->has_plan && outcome->revision == self->setup->revision)
         agoge_planner_forget(self->planner);
-    agoge_window_log_outcome(self, activity, outcome);
+    if (has_failed || self->runner->n_loop_jobs == 0)
+        agoge_window_log_outcome(self, activity, outcome);
     if (activity == &agoge_activity_check && (!error || outcome->is_partial))
         agoge_window_toast(self, sum_up_check(outcome));
     if (outcome->result == self->browser->result)
@@ -196,17 +207,24 @@ static void on_finished(void *owner, const AgogeActivity *activity, const AgogeL
     if ((has_failed || outcome->has_findings) && !is_following)
         adw_view_stack_set_visible_child_name(self->messages, "problems");
 
-    /* A mistake in the text or in a value pauses a loop until it is mended. A crash ends it. */
+    /* A loop waits for a mistake to be mended. A crash ends it, unless an edit has caused that. */
     bool can_be_mended = error && (error->code == AGOGE_ERROR_INPUT ||
-                                   (error->code == AGOGE_ERROR_BUILD && self->is_live));
-    set_toggle(self, "loop", &self->is_looping,
-               self->is_looping && (!has_failed || can_be_mended || self->runner->next_setup));
+                                   error->code == AGOGE_ERROR_BUILD || outcome->has_state);
+    if (self->is_looping && has_failed && !can_be_mended && !self->runner->next_setup)
+        stop(self);
+    agoge_window_update_stop(self);
 }
 
-static void run(GSimpleAction *action, GVariant *parameter, void *self)
+static void run(GSimpleAction *action, GVariant *parameter, void *data)
 {
+    AgogeWindow *self = data;
     const char *name = g_action_get_name(G_ACTION(action));
 
+    if (g_str_equal(name, "build") && self->is_looping) {
+        agoge_window_warn_of_unsaved_parts(self);
+        agoge_window_renew_loop(self);
+        return;
+    }
     start_as_asked(self, g_str_equal(name, "build")     ? &agoge_activity_build
                          : g_str_equal(name, "check")   ? &agoge_activity_check
                          : g_str_equal(name, "profile") ? &agoge_activity_profile
@@ -216,7 +234,7 @@ static void run(GSimpleAction *action, GVariant *parameter, void *self)
 static void change_loop(GSimpleAction *action, GVariant *is_on, void *self)
 {
     if (g_variant_get_boolean(is_on))
-        start_as_asked(self, &agoge_activity_loop);
+        agoge_window_start_loop(self, false);
     else
         stop(self);
 }
@@ -228,6 +246,8 @@ static void change_live(GSimpleAction *action, GVariant *is_on, void *data)
     set_toggle(self, "live", &self->is_live, g_variant_get_boolean(is_on));
     if (self->is_live && !self->is_looping)
         start_as_asked(self, &agoge_activity_live);
+    else if (self->is_live)
+        agoge_window_apply_edits(self);
 }
 
 /* With nothing to stop, it ends the debugging. */
@@ -269,7 +289,7 @@ static void open_timing(GSimpleAction *action, GVariant *parameter, void *self)
 
 void agoge_window_init_run(AgogeWindow *self)
 {
-    static const AgogeActivityListener listener = {on_started, on_progressed, on_printed,
+    static const AgogeActivityListener listener = {on_started, agoge_window_show_progress, on_printed, agoge_window_tell_loop_news,
                                                    on_finished};
     static const GActionEntry actions[] = {
         {"run", run},

@@ -68,24 +68,29 @@ void agoge_window_show_times(AgogeWindow *self)
 
     if (self->setup && self->setup->result)
         append_times(text, self->setup->result);
-    if (self->tick && self->frame_rate > 0)
-        g_string_append_printf(text, " · %.0f frames/s", self->frame_rate);
+    if (self->tick && self->frame_rate > 0 && !self->runner->is_paused)
+        g_string_append_printf(text, " · %.0f a second, in %.0f frames", self->iteration_rate,
+                               self->frame_rate);
     gtk_label_set_text(self->times_label, text->str);
 }
 
 void agoge_window_count_frame(AgogeWindow *self)
 {
     gint64 now = g_get_monotonic_time();
+    double iterations = (double)agoge_result_get_times(self->setup->result)->iterations;
 
     if (self->n_frames++ == 0) {
         self->first_frame_time = now;
         agoge_log("Loop shows its first frame");
     } else if (now - self->rate_time >= RATE_PERIOD_US) {
         self->frame_rate = (self->n_frames - self->n_rate_frames) * 1e6 / (now - self->rate_time);
+        self->iteration_rate = MAX(iterations - self->rate_iterations, 0) * 1e6 / (now - self->rate_time);
     } else {
         return;
     }
+    agoge_forms_refresh_times(self->forms);
     self->rate_time = now;
+    self->rate_iterations = iterations;
     self->n_rate_frames = self->n_frames;
 }
 
@@ -148,7 +153,7 @@ void agoge_window_log_kernel(AgogeWindow *self)
     self->logged_kernel = g_strdup(text->str);
 }
 
-static void log_errors(GPtrArray *remarks)
+void agoge_window_log_errors(GPtrArray *remarks)
 {
     for (unsigned i = 0; i < remarks->len && i < 10; i++) {
         const AgogeRemark *remark = remarks->pdata[i];
@@ -201,7 +206,7 @@ void agoge_window_log_outcome(AgogeWindow *self, const AgogeActivity *activity,
         append_times(text, outcome->result);
     }
     if (has_failed)
-        log_errors(outcome->remarks);
+        agoge_window_log_errors(outcome->remarks);
     if (outcome->report)
         log_report(outcome->report);
     agoge_log("%s", text->str);

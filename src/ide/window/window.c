@@ -137,6 +137,7 @@ static void on_setup_updated(AgogeWindow *self)
         agoge_editor_show_remarks(editor, AGOGE_REMARKS_OF_JOB, remarks);
     agoge_window_show_result(self);
     agoge_window_update_profile(self);
+    agoge_window_update_loop(self);
     agoge_window_log_kernel(self);
     if (gtk_widget_has_css_class(GTK_WIDGET(self->state_label), "error") && self->setup &&
         !self->setup->error)
@@ -150,7 +151,7 @@ void agoge_window_set_setup(AgogeWindow *self, AgogeSetup *setup)
     agoge_replay_end(self->replay);
     agoge_window_halt(self);
     gtk_widget_set_sensitive(GTK_WIDGET(self->debug_button), setup != NULL);
-    agoge_window_enable(self, "run loop build check profile live bench tune reset debug",
+    agoge_window_enable(self, "run loop step-loop build check profile live bench tune reset debug",
                         setup != NULL);
     agoge_window_enable(self, "copy-command save-project save-project-as export-host save-binary",
                         setup != NULL);
@@ -258,6 +259,7 @@ static void follow_setups(AgogeWindow *self)
                                    G_CALLBACK(agoge_window_react_to_edit), self);
     g_signal_group_connect_swapped(self->setup_signals, "edited",
                                    G_CALLBACK(agoge_window_update_profile), self);
+    g_signal_group_connect_swapped(self->setup_signals, "saved", G_CALLBACK(agoge_window_apply_edits), self);
     g_signal_group_connect_swapped(self->setup_signals, "replaced", G_CALLBACK(reload_forms), self);
     g_signal_group_connect_swapped(self->setup_signals, "updated", G_CALLBACK(on_setup_updated),
                                    self);
@@ -285,6 +287,7 @@ static void agoge_window_init(AgogeWindow *self)
     agoge_window_init_project(self);
     agoge_window_init_export(self);
     agoge_window_init_run(self);
+    agoge_window_init_loop(self);
     agoge_window_init_debug(self);
     agoge_window_init_profile(self);
     agoge_window_init_capture(self);
