@@ -19,8 +19,8 @@ static const char *spell_declaration(const AgogeParam *param)
 {
     g_autofree char *text = g_strdup_printf(
         "%s %s %p %d %d %d %d %d %d %d %a %a", param->name, param->type_name, (void *)param->type,
-        param->kind, param->space, param->access, param->is_symbol, param->is_iteration, param->is_mouse,
-        param->has_range, param->range[0], param->range[1]);
+        param->kind, param->space, param->access, param->is_symbol, param->is_iteration,
+        param->is_mouse, param->has_range, param->range[0], param->range[1]);
 
     return g_intern_string(text);
 }
@@ -82,7 +82,8 @@ void agoge_argument_row_refresh(GtkListBoxRow *row)
     gtk_widget_set_sensitive(self->reset_button,
                              agoge_reset_argument(settings, defaults, self->name));
     gtk_widget_set_tooltip_text(self->name_label, description);
-    (is_invented ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->name_label, "warning");
+    (is_invented ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->name_label,
+                                                                           "warning");
     show_text(self->error_label, is_blamed ? error->message : NULL);
     show_text(self->size_label, size);
     agoge_thumbnail_show(self->thumbnail, argument ? argument->value : value);
@@ -144,7 +145,8 @@ static GtkWidget *make_details_button(ArgumentRow *self, const AgogeParam *param
 /* No text widens the row, so that the values stand in a column. */
 static GtkWidget *make_heading(ArgumentRow *self)
 {
-    GtkWidget *heading = agoge_hbox_new(6, NULL, self->name_label, self->thumbnail, self->size_label);
+    GtkWidget *heading =
+        agoge_hbox_new(6, NULL, self->name_label, self->thumbnail, self->size_label);
 
     g_object_set(self->name_label, "hexpand", true, "max-width-chars", 1, NULL);
     gtk_label_set_max_width_chars(GTK_LABEL(self->size_label), 11);

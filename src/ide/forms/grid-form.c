@@ -21,7 +21,7 @@ typedef struct {
     GtkWidget *entries[N_SIZES][MAX_RANK];
     AdwActionRow *rows[N_SIZES];
     size_t planned[N_SIZES][MAX_RANK];
-    GtkWidget *steps;  /* in place of the above, or NULL */
+    GtkWidget *steps; /* in place of the above, or NULL */
     bool is_refreshing;
 } GridForm;
 
@@ -196,5 +196,5 @@ static void refresh(void *state, const AgogeDeviceChoice *choice)
     describe_counts(self, grid, choice->device);
 }
 
-const AgogeFormKind agoge_grid_form = {"grid",           "Grid", "view-grid-symbolic",
-                                       sizeof(GridForm), build,  refresh, .shows_times = true};
+const AgogeFormKind agoge_grid_form = {"grid", "Grid",  "view-grid-symbolic", sizeof(GridForm),
+                                       build,  refresh, .shows_times = true};

@@ -30,7 +30,8 @@ static void free_diagram(void *data)
 
 static GArray *list_nodes(const AgogeResult *result)
 {
-    return result ? agoge_result_list_flow(result) : g_array_new(false, false, sizeof(AgogeFlowNode));
+    return result ? agoge_result_list_flow(result)
+                  : g_array_new(false, false, sizeof(AgogeFlowNode));
 }
 
 static const AgogeFlowNode *find_node(const GArray *nodes, const char *name)
@@ -88,8 +89,8 @@ static void draw_track(GtkDrawingArea *area, cairo_t *cr, int width, int height,
 static GtkWidget *make_drawing(GtkDrawingAreaDrawFunc draw, int width, int height,
                                const char *classes)
 {
-    GtkDrawingArea *area = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", width,
-                                        "content-height", height, NULL);
+    GtkDrawingArea *area =
+        g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", width, "content-height", height, NULL);
 
     gtk_drawing_area_set_draw_func(area, draw, NULL, NULL);
     return agoge_add_classes(area, classes);
@@ -105,9 +106,8 @@ static void create_details(GtkMenuButton *button, void *data)
     const AgogeFlowNode *node = find_node(nodes, gtk_widget_get_name(GTK_WIDGET(button)));
 
     if (node && node->plan)
-        gtk_menu_button_set_popover(
-            button,
-            g_object_new(GTK_TYPE_POPOVER, "child", agoge_step_details_new(node->plan), NULL));
+        gtk_menu_button_set_popover(button, g_object_new(GTK_TYPE_POPOVER, "child",
+                                                         agoge_step_details_new(node->plan), NULL));
 }
 
 static GtkWidget *make_local_entry(Diagram *self, const char *step)
@@ -137,7 +137,8 @@ static GtkWidget *make_title(Diagram *self, const AgogeFlowNode *node)
 {
     NodeView view = {.subtitle = agoge_wrapping_label_new(NULL, "caption dim-label"),
                      .time = agoge_add_classes(gtk_label_new(NULL), "caption numeric"),
-                     .share = g_object_new(GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, NULL)};
+                     .share =
+                         g_object_new(GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, NULL)};
     GtkWidget *words = agoge_hbox_new(8, NULL, agoge_label_new(node->name, "name"), view.subtitle,
                                       view.time, view.share);
 
@@ -185,9 +186,9 @@ static const AgogeFlowNode *add_nodes(Diagram *self, GtkBox *box, const AgogeFlo
         if (!before->is_loop)
             continue;
         GtkWidget *inside = agoge_vbox_new(0, NULL);
-        gtk_box_append(GTK_BOX(frame),
-                       agoge_hbox_new(0, NULL, make_drawing(draw_track, TRACK_WIDTH, 0, "track"),
-                                      inside));
+        gtk_box_append(
+            GTK_BOX(frame),
+            agoge_hbox_new(0, NULL, make_drawing(draw_track, TRACK_WIDTH, 0, "track"), inside));
         node = add_nodes(self, GTK_BOX(inside), before, node, end);
     }
     return node;
@@ -280,8 +281,10 @@ static char *describe(const AgogeFlowNode *node, const AgogeFlowNode *timed)
 
 static char *explain(const AgogeFlowNode *node, const AgogeFlowNode *timed)
 {
-    const char *keys[][2] = {{"count", node->count}, {"until", node->until},
-                             {"clear", node->clear}, {"swap", node->swap},
+    const char *keys[][2] = {{"count", node->count},
+                             {"until", node->until},
+                             {"clear", node->clear},
+                             {"swap", node->swap},
                              {"require", node->require}};
     g_autoptr(GString) text = g_string_new(node->plan ? "Go to the Kernel" : "Go to the Project");
 
@@ -303,9 +306,9 @@ static void show_time(const NodeView *view, const AgogeFlowNode *timed)
     g_autofree char *each = has_run && !timed->is_loop
                                 ? agoge_duration_to_text(timed->ms / (double)timed->launches)
                                 : NULL;
-    g_autofree char *text = has_run ? g_strdup_printf("%s%s%.0f%%", each ?: "", each ? " · " : "",
-                                                      100 * timed->share)
-                                    : NULL;
+    g_autofree char *text =
+        has_run ? g_strdup_printf("%s%s%.0f%%", each ?: "", each ? " · " : "", 100 * timed->share)
+                : NULL;
 
     gtk_label_set_text(GTK_LABEL(view->time), text ?: timed && timed->plan ? "not run" : "");
     gtk_progress_bar_set_fraction(view->share, has_run ? timed->share : 0);

@@ -53,7 +53,8 @@ static void listen(const AgogeEvent *event, void *data)
 }
 
 AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSession *session,
-                                         AgogeSettings *settings, AgogeSimulation *simulation, AgogeInbox *inbox)
+                                         AgogeSettings *settings, AgogeSimulation *simulation,
+                                         AgogeInbox *inbox)
 {
     g_autoptr(GError) error = NULL;
 

@@ -26,16 +26,16 @@ AgogeRemark *agoge_remarks_add(GPtrArray *remarks, AgogeSeverity severity, const
 char *agoge_remark_describe_place(const AgogeRemark *remark);
 
 typedef struct {
-    unsigned revision;   /* of the setup, when the job was made */
-    AgogeResult *result; /* a snapshot, or that of a job that is gone */
-    bool has_plan;       /* of the kernel, or of every step */
-    bool has_values;     /* to be shown */
-    bool has_findings;   /* of a check, if only warnings */
-    bool is_partial;     /* a check with no findings that has not covered everything */
-    bool has_state;      /* of a loop: another job could go on from where it was */
+    unsigned revision;     /* of the setup, when the job was made */
+    AgogeResult *result;   /* a snapshot, or that of a job that is gone */
+    bool has_plan;         /* of the kernel, or of every step */
+    bool has_values;       /* to be shown */
+    bool has_findings;     /* of a check, if only warnings */
+    bool is_partial;       /* a check with no findings that has not covered everything */
+    bool has_state;        /* of a loop: another job could go on from where it was */
     uint64_t n_iterations; /* of a loop, with those in which it has failed */
-    char *report;        /* what `agoge run` prints, after a Run of steps; or NULL */
-    GPtrArray *remarks;  /* of AgogeRemark, the error among them */
+    char *report;          /* what `agoge run` prints, after a Run of steps; or NULL */
+    GPtrArray *remarks;    /* of AgogeRemark, the error among them */
     GError *error;
 } AgogeLaneOutcome;
 

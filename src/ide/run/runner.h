@@ -33,7 +33,8 @@ typedef struct {
     unsigned kill_timer;
     gint64 stop_time;
 
-    /* A loop is one activity for each job, and one simulation, which only the lane's thread uses. */
+    /* A loop is one activity for each job, and one simulation, which only the lane's thread uses.
+     */
     AgogeSimulation *simulation; /* NULL once the loop is ended */
     unsigned n_loop_jobs;        /* the activities that have begun with it */
     unsigned loop_revision;      /* of the last job that it took */

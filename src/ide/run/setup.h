@@ -33,8 +33,8 @@ struct _AgogeSetup {
     AgogeResult *planned;  /* for its plans alone */
     AgogeResult *profiled; /* for its profile alone */
     AgogeResult *result;
-    bool is_result_of_loop; /* and so of more iterations than the settings have */
-    bool is_result_steered; /* values, text or the mouse have changed on the way to it */
+    bool is_result_of_loop;     /* and so of more iterations than the settings have */
+    bool is_result_steered;     /* values, text or the mouse have changed on the way to it */
     uint64_t n_loop_iterations; /* that its loop has begun, which may be more than it shows */
 
     /* Of the last outcome. */

@@ -92,8 +92,8 @@ static GtkWidget *make_loop_controls(AgogeWindow *self)
 
     self->apply_button = make_button(push, "win.apply-edits", "object-select-symbolic", "Apply",
                                      "Go On with the Edits, from the Present State (F7)");
-    self->loop_controls =
-        agoge_hbox_new(6, NULL, self->apply_button, agoge_hbox_new(0, "linked", reset, pause, step));
+    self->loop_controls = agoge_hbox_new(6, NULL, self->apply_button,
+                                         agoge_hbox_new(0, "linked", reset, pause, step));
     return self->loop_controls;
 }
 
@@ -119,8 +119,9 @@ static GtkWidget *make_run_controls(AgogeWindow *self)
     self->kernel_choice = agoge_choices_new("kernel", "Kernel (Ctrl+K)");
     self->debug_button = g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "agoge-debug-symbolic",
                                       "tooltip-text", "Debug a Work-Item (Ctrl+D)", NULL);
-    return agoge_hbox_new(6, NULL, make_loop_controls(self), self->kernel_choice, build, check, profile, self->debug_button,
-                          live, agoge_hbox_new(0, "linked", run, loop, stop));
+    return agoge_hbox_new(6, NULL, make_loop_controls(self), self->kernel_choice, build, check,
+                          profile, self->debug_button, live,
+                          agoge_hbox_new(0, "linked", run, loop, stop));
 }
 
 GtkWidget *agoge_window_make_header(AgogeWindow *self)

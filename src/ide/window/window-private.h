@@ -57,7 +57,7 @@ struct _AgogeWindow {
     bool is_listing_kernels;
 
     bool is_live;
-    bool is_looping; /* also while a loop waits for a mistake to be mended */
+    bool is_looping;          /* also while a loop waits for a mistake to be mended */
     bool has_unapplied_edits; /* that the loop does not run yet */
     unsigned tick, spinner_timer, toast_timer;
     gint64 start_time, first_frame_time, rate_time;

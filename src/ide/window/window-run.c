@@ -289,7 +289,8 @@ static void open_timing(GSimpleAction *action, GVariant *parameter, void *self)
 
 void agoge_window_init_run(AgogeWindow *self)
 {
-    static const AgogeActivityListener listener = {on_started, agoge_window_show_progress, on_printed, agoge_window_tell_loop_news,
+    static const AgogeActivityListener listener = {on_started, agoge_window_show_progress,
+                                                   on_printed, agoge_window_tell_loop_news,
                                                    on_finished};
     static const GActionEntry actions[] = {
         {"run", run},

@@ -84,7 +84,8 @@ void agoge_window_count_frame(AgogeWindow *self)
         agoge_log("Loop shows its first frame");
     } else if (now - self->rate_time >= RATE_PERIOD_US) {
         self->frame_rate = (self->n_frames - self->n_rate_frames) * 1e6 / (now - self->rate_time);
-        self->iteration_rate = MAX(iterations - self->rate_iterations, 0) * 1e6 / (now - self->rate_time);
+        self->iteration_rate =
+            MAX(iterations - self->rate_iterations, 0) * 1e6 / (now - self->rate_time);
     } else {
         return;
     }

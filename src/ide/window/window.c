@@ -259,7 +259,8 @@ static void follow_setups(AgogeWindow *self)
                                    G_CALLBACK(agoge_window_react_to_edit), self);
     g_signal_group_connect_swapped(self->setup_signals, "edited",
                                    G_CALLBACK(agoge_window_update_profile), self);
-    g_signal_group_connect_swapped(self->setup_signals, "saved", G_CALLBACK(agoge_window_apply_edits), self);
+    g_signal_group_connect_swapped(self->setup_signals, "saved",
+                                   G_CALLBACK(agoge_window_apply_edits), self);
     g_signal_group_connect_swapped(self->setup_signals, "replaced", G_CALLBACK(reload_forms), self);
     g_signal_group_connect_swapped(self->setup_signals, "updated", G_CALLBACK(on_setup_updated),
                                    self);
