@@ -105,7 +105,8 @@ def add_scalar() -> Image.Image:
 
 def add_images() -> Image.Image:
     sampler = "normalized,clamp-to-edge,nearest"
-    return show(shade(run("add-images", "sum", a="linspace:0:2:336x168", b="random:8x4", sampler=sampler)))
+    added = run("add-images", "sum", a="linspace:0:2:336x168", b="random:8x4", sampler=sampler)
+    return show(shade(added[..., 0]))
 
 
 def ids() -> Image.Image:

@@ -78,7 +78,8 @@ float inflow(int y, int height, float speed, float parabola)
     return speed * mix(1, 6 * across * (1 - across), parabola);
 }
 
-// The left column blows. The right one lets the flow out, and its sound waves too.
+// The left column blows, and gives way sideways so that sound makes no eddies there. The right one
+// lets the flow out, and the sound too.
 kernel void open_ends(global float *f, int width, int height, /*range: 0..0.15*/ float speed,
                       float parabola)
 {
@@ -87,7 +88,7 @@ kernel void open_ends(global float *f, int width, int height, /*range: 0..0.15*/
     float3 left = moments(f, 1, y, width, height), right = moments(f, width - 2, y, width, height);
 
     for (int i = 0; i < 9; i++) {
-        f[F(i, 0, y)] = equilibrium(i, left.z, u, 0);
+        f[F(i, 0, y)] = equilibrium(i, left.z, u, 0.995f * left.y);
         f[F(i, width - 1, y)] = equilibrium(i, 1 + 1.7f * (right.x - u), right.x, right.y);
     }
 }
@@ -104,7 +105,7 @@ kernel void start(global float *f, global float *next_f, global float2 *smoke, i
 
     for (int i = 0; i < 9; i++)
         f[F(i, x, y)] = next_f[F(i, x, y)] = equilibrium(i, 1, ux, uy);
-    smoke[CELL(x, y)] = (float2)(y % 12 < 2, 0);
+    smoke[CELL(x, y)] = (float2)(y % 15 < 4, 0);
 }
 
 // The stroke runs from xy to zw. It trails the mouse, which moves only once in a frame.
@@ -164,7 +165,7 @@ kernel void carry_smoke(global const float2 *smoke, global float2 *next_smoke,
     float2 above = mix(smoke[CELL(i, j)], smoke[CELL(i + 1, j)], part.x);
     float2 below = mix(smoke[CELL(i, j + 1)], smoke[CELL(i + 1, j + 1)], part.x);
 
-    next_smoke[CELL(x, y)] = x < 3 ? (float2)(y % 12 < 2, 0) : mix(above, below, part.y);
+    next_smoke[CELL(x, y)] = x < 3 ? (float2)(y % 15 < 4, 0) : mix(above, below, part.y);
 }
 
 // Clockwise eddies glow orange, and the others blue.
@@ -178,7 +179,7 @@ kernel void paint(global const float2 *velocity, global const float2 *smoke, glo
     float2 seen = smoke[CELL(x, y)];
 
     float3 glow = 170 * fabs(spin) * (spin > 0 ? (float3)(1.6f, 0.45f, 0.1f) : (float3)(0.1f, 0.65f, 1.7f));
-    float3 light = (float3)(0.02f, 0.03f, 0.07f) + glow + seen.x * (float3)(0.4f, 0.45f, 0.55f) +
+    float3 light = (float3)(0.02f, 0.03f, 0.07f) + glow + seen.x * (float3)(0.25f, 0.3f, 0.4f) +
                    seen.y * (float3)(0.5f, 3, 0.8f);
     float3 colour = wall[CELL(x, y)] ? 0.85f : 1.25f * light / (0.8f + light);
 

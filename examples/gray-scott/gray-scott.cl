@@ -41,6 +41,9 @@ kernel void sow(global float *u, global float *v, global float *next_u, global f
             v[i] = 0.25f;
         }
     }
+    // A rich edge would grow a hedge.
+    if (seeds > 0 && (x % (width - 1) == 0 || y % (height - 1) == 0))
+        u[i] = 0.45f;
     next_u[i] = u[i];
     next_v[i] = v[i];
     picture[i] = (uchar4)(0, 0, 0, 255);

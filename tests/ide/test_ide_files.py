@@ -133,14 +133,14 @@ def test_closing_asks(agoge, open_ide, key, added):
 def test_an_example_opens_as_a_copy_and_then_is_a_recent_file(agoge, open_ide):
     ide = open_ide()
     ide.keys("Tab", "Tab", "Return")
-    ide.wait_for_title("add.cl")
-    original = (EXAMPLES / "add.cl").read_text()
+    ide.wait_for_title("flow.cl")
+    original = (EXAMPLES / "flow/flow.cl").read_text()
     append(ide, "//+")
     ide.keys("ctrl+s")
     ide.answer("Save As", "Return", text="mine.cl")
     ide.wait_for_title("mine.cl")
     assert (agoge.folder / "mine.cl").read_text() == original + "//+"
-    assert (EXAMPLES / "add.cl").read_text() == original
+    assert (EXAMPLES / "flow/flow.cl").read_text() == original
     ide.kill()
 
     ide = open_ide()

@@ -106,7 +106,7 @@ def test_a_second_source_is_mended_run_and_saved_with_its_steps_size(agoge, open
 
     ide.keys("ctrl+2")
     time.sleep(0.5)  # Tab goes by position, which new rows lack until the next frame
-    ide.keys("Tab", "Tab", "2")
+    ide.keys("Tab", "Tab", "Tab", "Tab", "2")
     assert "--step-local tell-it=2" in ide.copy("ctrl+shift+c")
     assert printed(ide) == "70 2\n"
 

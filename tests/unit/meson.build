@@ -17,6 +17,7 @@ unit_tests = [
   'binary',
   'call',
   'job',
+  'simulation',
   'round-trips',
   'cache',
   'endurance',

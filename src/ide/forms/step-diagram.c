@@ -142,7 +142,7 @@ static GtkWidget *make_title(Diagram *self, const AgogeFlowNode *node)
     GtkWidget *words = agoge_hbox_new(8, NULL, agoge_label_new(node->name, "name"), view.subtitle,
                                       view.time, view.share);
 
-    g_object_set(view.subtitle, "hexpand", true, "max-width-chars", 1, "width-chars", 12, NULL);
+    g_object_set(view.subtitle, "hexpand", true, NULL);
     view.link =
         g_object_new(GTK_TYPE_BUTTON, "child", words, "has-frame", false, "hexpand", true, NULL);
     GtkWidget *title = agoge_hbox_new(2, "title", view.link);

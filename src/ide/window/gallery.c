@@ -127,8 +127,8 @@ static GtkFlowBox *add_section(GtkBox *sections, const char *title, int n_column
 {
     GtkWidget *cards =
         g_object_new(GTK_TYPE_FLOW_BOX, "homogeneous", true, "selection-mode", GTK_SELECTION_NONE,
-                     "max-children-per-line", n_columns, "min-children-per-line", 2, "row-spacing", 6,
-                     "column-spacing", 6, NULL);
+                     "max-children-per-line", n_columns, "min-children-per-line", 2, "row-spacing",
+                     6, "column-spacing", 6, NULL);
 
     gtk_box_append(sections, agoge_label_new(title, "title-4 section"));
     gtk_box_append(sections, cards);
@@ -138,11 +138,14 @@ static GtkFlowBox *add_section(GtkBox *sections, const char *title, int n_column
 static void add_examples(GtkBox *sections, Shelf shelf)
 {
     g_autoptr(GPtrArray) paths = list_examples(shelf);
-    GtkFlowBox *cards = paths->len > 0 ? add_section(sections, shelves[shelf].title, shelves[shelf].n_columns) : NULL;
+    GtkFlowBox *cards = paths->len > 0
+                            ? add_section(sections, shelves[shelf].title, shelves[shelf].n_columns)
+                            : NULL;
 
     for (unsigned i = 0; i < paths->len; i++) {
         g_autofree char *description = read_description(paths->pdata[i]);
-        add_card(cards, "win.open-example", paths->pdata[i], description, make_picture(paths->pdata[i], shelves[shelf].picture_height));
+        add_card(cards, "win.open-example", paths->pdata[i], description,
+                 make_picture(paths->pdata[i], shelves[shelf].picture_height));
     }
 }
 
@@ -183,7 +186,10 @@ GtkWidget *agoge_gallery_new(bool can_return)
         6, "gallery",
         g_object_new(GTK_TYPE_IMAGE, "icon-name", "org.agoge.Agoge", "pixel-size", 64, NULL),
         make_centred_label("You write the kernel. Agoge is the host.", "title-1"),
-        make_centred_label("Pick an example. F5 runs it once, and F6 in a loop. Turn on Live to see the " "result change as you type.", "dim-label"),
+        make_centred_label(
+            "Pick an example. F5 runs it once, and F6 in a loop. Turn on Live to see the "
+            "result change as you type.",
+            "dim-label"),
         make_buttons(can_return)));
 
     add_recent(sections);

@@ -67,12 +67,14 @@ void agoge_window_steer(AgogeWindow *self, const char *argument)
 
 void agoge_window_take_frame(AgogeWindow *self)
 {
-    bool is_still;
+    bool is_first = !self->runner->has_shown_frame, is_still;
 
     if (!agoge_activity_runner_take_frame(self->runner, &is_still))
         return;
     agoge_window_count_frame(self);
     agoge_window_show_result(self);
+    if (is_first)
+        agoge_window_show_progress(self, NULL);
     if (is_still)
         agoge_log("Loop is paused after %" G_GUINT64_FORMAT " iterations",
                   agoge_result_get_times(self->setup->result)->iterations);

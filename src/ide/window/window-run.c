@@ -126,6 +126,8 @@ static const char *name_phase(AgogeActivityRunner *runner)
 {
     if (!agoge_activity_runner_get_launch_time(runner))
         return "Building…";
+    if (runner->activity == &agoge_activity_loop && !runner->has_shown_frame)
+        return "Starting…";
     if (runner->is_behind)
         return runner->is_paused ? "Paused, without the last change"
                                  : "Looping, without the last change";

@@ -33,7 +33,7 @@ void agoge_window_show_state(AgogeWindow *self, const char *text, bool is_error)
 {
     const AgogeActivity *activity = self->runner->activity;
     bool is_busy =
-        activity && !(self->is_looping && agoge_activity_runner_get_launch_time(self->runner));
+        activity && !(self->is_looping && self->runner->has_shown_frame);
 
     gtk_label_set_text(self->state_label, text);
     agoge_mark_as_error(self->state_label, is_error);
@@ -69,7 +69,7 @@ void agoge_window_show_times(AgogeWindow *self)
     if (self->setup && self->setup->result)
         append_times(text, self->setup->result);
     if (self->tick && self->frame_rate > 0 && !self->runner->is_paused)
-        g_string_append_printf(text, " · %.0f a second, in %.0f frames", self->iteration_rate,
+        g_string_append_printf(text, " · %.0f iterations/s · %.0f frames/s", self->iteration_rate,
                                self->frame_rate);
     gtk_label_set_text(self->times_label, text->str);
 }
