@@ -80,13 +80,12 @@ def lines(*texts: tuple[str, str], marked: tuple[int, ...] = ()) -> Image.Image:
     return picture
 
 
-def mandelbrot() -> Array:
-    view = {"centre_x": -0.745, "centre_y": 0.113, "zoom": 7, "limit": 600}
-    return run("mandelbrot", "out", width=2 * SIZE[0], height=2 * SIZE[1], **view)
+def julia() -> Array:
+    return shade(np.sqrt(run("julia", "shade").astype(float)))
 
 
 def before_and_after(example: str, source: str, result: str, step: int, *words: object) -> Image.Image:
-    before = np.ascontiguousarray(mandelbrot()[::step, ::step, :3])
+    before = np.ascontiguousarray(julia()[80:400:step, ::step])
     after = run(example, result, *words, **{source: before})
     middle = before.shape[1] // 2
     return show(np.hstack([before[:, :middle], after[:, middle:, :3]]))
@@ -184,8 +183,8 @@ DRAWINGS: dict[str, Callable[[], Image.Image]] = {
     "fem": fem,
     "ids": ids,
     "integral": lambda: lines(("∫ f(x) dx", BLUE), (f"{run('integral', 'integral')[0]:.10f}", ORANGE)),
-    "julia": lambda: show(shade(np.sqrt(run("julia", "shade").astype(float)))),
-    "mandelbrot": lambda: show(mandelbrot()),
+    "julia": lambda: show(julia()),
+    "mandelbrot": lambda: show(run("mandelbrot", "out", width=WIDTH, height=HEIGHT, zoom=-0.45)),
     "particles": particles,
     "poisson": poisson,
     "search": search,

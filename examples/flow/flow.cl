@@ -78,8 +78,8 @@ float inflow(int y, int height, float speed, float parabola)
     return speed * mix(1, 6 * across * (1 - across), parabola);
 }
 
-// The left column blows, and gives way sideways so that sound makes no eddies there. The right one
-// lets the flow out, and the sound too.
+// The left column blows. A flat inflow gives way sideways, so that sound makes no eddies there.
+// The right column lets the flow out, and the sound too.
 kernel void open_ends(global float *f, int width, int height, /*range: 0..0.15*/ float speed,
                       float parabola)
 {
@@ -88,7 +88,7 @@ kernel void open_ends(global float *f, int width, int height, /*range: 0..0.15*/
     float3 left = moments(f, 1, y, width, height), right = moments(f, width - 2, y, width, height);
 
     for (int i = 0; i < 9; i++) {
-        f[F(i, 0, y)] = equilibrium(i, left.z, u, 0.995f * left.y);
+        f[F(i, 0, y)] = equilibrium(i, left.z, u, 0.995f * (1 - parabola) * left.y);
         f[F(i, width - 1, y)] = equilibrium(i, 1 + 1.7f * (right.x - u), right.x, right.y);
     }
 }
@@ -99,7 +99,7 @@ kernel void start(global float *f, global float *next_f, global float2 *smoke, i
                   float centre_y)
 {
     int x = get_global_id(0), y = get_global_id(1);
-    float2 p = (float2)(x + 0.5f - centre_x, y + 0.5f - centre_y) / (1.5f * radius);
+    float2 p = (float2)(x + 0.5f - centre_x, y + 0.5f - centre_y) / (1.5f * fmax(radius, 1));
     float wake = radius > 0 && p.x > 0 ? 0.8f * speed * tanh(p.x) * exp(-p.y * p.y / 2) : 0;
     float ux = inflow(y, height, speed, parabola) + wake * p.y * cos(p.x), uy = -wake * sin(p.x);
 

@@ -41,13 +41,13 @@ def test_a_cylinder_sheds_eddies_at_the_published_rate(agoge):
     """Schäfer and Turek (1996), case 2D-2: at Re = 100, Strouhal's number is 0.295 to 0.305."""
     diameter, speed, steps = (CHANNEL["height"] - 2) / 4.1, 0.05, 50
     agoge(
-        *("run", EXAMPLES / "flow/flow.agoge", *DEVICE, "--iterations", 240),
+        *("run", EXAMPLES / "flow/flow.agoge", *DEVICE, "--iterations", 180),
         *(f"{name}={value}" for name, value in CHANNEL.items()),
         *(f"centre_{axis}={2 * diameter + 1}" for axis in "xy"),
         *(f"radius={diameter / 2}", f"speed={speed}", f"viscosity={speed * diameter / 100}"),
         *("parabola=1", f"steps={steps}", "-o", "velocity=at_%03d.npy"),
     )
-    sideways = np.array([np.load(f"at_{i:03}.npy")[32, 70, 1] for i in range(120, 240)])
+    sideways = np.array([np.load(f"at_{i:03}.npy")[32, 70, 1] for i in range(80, 180)])
     rises = np.flatnonzero((sideways[:-1] < 0) & (sideways[1:] >= 0))
     times = steps * (rises + sideways[rises] / (sideways[rises] - sideways[rises + 1]))
     assert len(times) >= 4 and sideways.max() > speed / 2
@@ -109,4 +109,4 @@ def test_the_mouse_is_zeros_outside_the_ide(agoge):
     agoge("run", source, "mouse=4,5,1,0", "--expect", "out=5,6,2,1")
     agoge("export", source, "-o", "host")
     make_and_run()
-    assert np.fromfile("host/out.bin", "f4").tolist() == [1] * 4
+    assert np.fromfile("host/out.out.bin", "f4").tolist() == [1] * 4

@@ -147,7 +147,7 @@ def test_a_step_of_the_diagram_leads_to_its_kernel(agoge, open_ide):
 
     def find_line():
         ide.keys("ctrl+2")
-        ide.click(960, 697)
+        ide.click(960, 706)
         return ide.copy("ctrl+0", "Home", "shift+End", "ctrl+c")
 
     ide.wait(lambda: find_line().startswith("kernel void turn("))

@@ -80,7 +80,8 @@ static void assert_holds(AgogeSimulation *simulation, const char *name, const ch
 }
 
 #define ADD "k.cl -k add x=1,2 by=10"
-#define EDITED(type, body) "kernel void add(global " type " *x, int by, /*iteration*/ int i) {" body "}"
+#define EDITED(type, body) \
+    "kernel void add(global " type " *x, int by, /*iteration*/ int i) {" body "}"
 #define X "x[get_global_id(0)]"
 
 static void test_an_edit_keeps_the_buffers_and_the_count(void)
@@ -97,7 +98,8 @@ static void test_an_edit_keeps_the_buffers_and_the_count(void)
     g_assert_true(agoge_simulation_advance(simulation, 1, NULL));
     assert_holds(simulation, "x", "231,232");
 
-    go_on(simulation, ADD, EDITED("const int", "if (" X " < 0) printf(\"?\");"), "*from iteration 5", 1);
+    go_on(simulation, ADD, EDITED("const int", "if (" X " < 0) printf(\"?\");"),
+          "*from iteration 5", 1);
     go_on(simulation, ADD, EDITED("int", X " = 10 * " X " + i;"), "*on from iteration 6", 1);
     assert_holds(simulation, "x", "2316,2326");
 
@@ -109,7 +111,8 @@ static void test_an_edit_that_fails_as_it_runs_can_be_taken_back(void)
 {
     g_autoptr(AgogeSimulation) simulation = start(ADD, 2);
 
-    go_on(simulation, ADD " --global 2", EDITED("int", X " = -1; if (i == 3) x[x[0] * 9] = 0;"), "*", 1);
+    go_on(simulation, ADD " --global 2", EDITED("int", X " = -1; if (i == 3) x[x[0] * 9] = 0;"),
+          "*", 1);
     g_assert_false(agoge_simulation_advance(simulation, 1, NULL));
     g_assert_null(agoge_simulation_get_job(simulation));
     go_on(simulation, ADD, NULL, "The loop goes back to iteration 2,*", 1);
@@ -155,7 +158,7 @@ static void test_a_project_keeps_swapped_buffers_and_gains_steps(void)
 
 static void test_images_and_sizes_from_the_run_are_kept(void)
 {
-    write_project("format.from=r32i\n[values]\nfrom=iota:2x1\nto=like:from\nn=3,\nby=5\n"
+    write_project("format.from=r32i\n[values]\nfrom=iota:2x1\nto=like:from\nn=fill:3:1\nby=5\n"
                   "[sizes]\nx=n\n[step fade]\nkernel=fade\nswap=from;to\n"
                   "[step hold]\nkernel=add\narg.x=n\narg.by=0\n[step add]\nkernel=add\n");
     g_autoptr(AgogeSimulation) simulation = start("p.agoge", 3);

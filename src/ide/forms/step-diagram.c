@@ -7,7 +7,7 @@
 
 /* The parts of a step or a loop that change while it keeps its place. */
 typedef struct {
-    GtkWidget *link, *subtitle, *time, *entry;
+    GtkWidget *link, *subtitle, *rule, *time, *entry;
     GtkProgressBar *share;
 } NodeView;
 
@@ -135,7 +135,8 @@ static void add_launch_controls(Diagram *self, GtkBox *title, NodeView *view, co
 
 static GtkWidget *make_title(Diagram *self, const AgogeFlowNode *node)
 {
-    NodeView view = {.subtitle = agoge_wrapping_label_new(NULL, "caption dim-label"),
+    NodeView view = {.subtitle = agoge_label_new(NULL, "caption dim-label"),
+                     .rule = agoge_wrapping_label_new(NULL, "caption rule"),
                      .time = agoge_add_classes(gtk_label_new(NULL), "caption numeric"),
                      .share =
                          g_object_new(GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, NULL)};
@@ -149,7 +150,7 @@ static GtkWidget *make_title(Diagram *self, const AgogeFlowNode *node)
     if (node->plan)
         add_launch_controls(self, GTK_BOX(title), &view, node->name);
     g_array_append_val(self->views, view);
-    return title;
+    return agoge_vbox_new(0, NULL, title, view.rule);
 }
 
 /* What leads to a step: an arrow, or the words for when its loop runs it. */
@@ -255,43 +256,48 @@ static void add_part(GString *words, const char *before, const char *text)
         g_string_append_printf(words, "%s%s%s", words->len ? " · " : "", before, text);
 }
 
+static char *describe_launch(const AgogeFlowNode *node)
+{
+    const AgogeGrid *grid = agoge_plan_get_grid(node->plan);
+    const char *kernel = agoge_plan_get_kernel(node->plan)->name;
+    g_autofree char *sizes = agoge_spell_grid_sizes(grid, grid->global);
+
+    return g_str_equal(kernel, node->name) ? g_steal_pointer(&sizes)
+                                           : g_strconcat(kernel, " · ", sizes, NULL);
+}
+
 /* `timed` is the same node of a run, or NULL. */
 static char *describe(const AgogeFlowNode *node, const AgogeFlowNode *timed)
 {
-    g_autoptr(GString) words = g_string_new(NULL);
-    g_autofree char *rounds = timed && timed->is_loop && node->until
-                                  ? g_strdup_printf("%" G_GUINT64_FORMAT " rounds", timed->rounds)
-                                  : NULL;
+    if (node->plan)
+        return describe_launch(node);
+    if (!node->is_loop || !timed || timed->launches == 0)
+        return NULL;
+    return g_strdup_printf("%'" G_GUINT64_FORMAT " round%s", timed->rounds,
+                           timed->rounds == 1 ? "" : "s");
+}
 
-    if (node->plan) {
-        const AgogeGrid *grid = agoge_plan_get_grid(node->plan);
-        const char *kernel = agoge_plan_get_kernel(node->plan)->name;
-        g_autofree char *sizes = agoge_spell_grid_sizes(grid, grid->global);
-        add_part(words, "", g_str_equal(kernel, node->name) ? NULL : kernel);
-        add_part(words, "", sizes);
-    }
+/* The project's own texts may be of any length, so they get a line that wraps. */
+static char *describe_rule(const AgogeFlowNode *node)
+{
+    g_autoptr(GString) words = g_string_new(NULL);
+
     add_part(words, "until ", node->until);
-    add_part(words, "× ", node->until ? NULL : node->count);
-    add_part(words, "", rounds);
+    add_part(words, node->until ? "at most " : "count: ", node->count);
     add_part(words, "clears ", node->plan ? NULL : node->clear);
     add_part(words, "swaps ", node->plan ? NULL : node->swap);
-    add_part(words, "", node->plan || !node->require ? NULL : "checks a requirement");
+    add_part(words, "requires ", node->require);
     return agoge_make_valid(words->str);
 }
 
 static char *explain(const AgogeFlowNode *node, const AgogeFlowNode *timed)
 {
-    const char *keys[][2] = {{"count", node->count},
-                             {"until", node->until},
-                             {"clear", node->clear},
-                             {"swap", node->swap},
-                             {"require", node->require}};
     g_autoptr(GString) text = g_string_new(node->plan ? "Go to the Kernel" : "Go to the Project");
 
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (keys[i][1])
-            g_string_append_printf(text, "\n%s=%s", keys[i][0], keys[i][1]);
-    }
+    if (node->plan && node->clear)
+        g_string_append_printf(text, "\nFirst clears %s", node->clear);
+    if (node->plan && node->swap)
+        g_string_append_printf(text, "\nThen swaps %s", node->swap);
     if (timed && timed->launches > 0) {
         g_autofree char *all = agoge_duration_to_text(timed->ms);
         g_string_append_printf(text, "\n%'" G_GUINT64_FORMAT " launches in %s", timed->launches,
@@ -318,9 +324,11 @@ static void show_time(const NodeView *view, const AgogeFlowNode *timed)
 static void show_node(const NodeView *view, const AgogeFlowNode *node, const AgogeFlowNode *timed)
 {
     g_autofree char *subtitle = describe(node, timed);
+    g_autofree char *rule = describe_rule(node);
     g_autofree char *tooltip = explain(node, timed);
 
-    gtk_label_set_text(GTK_LABEL(view->subtitle), subtitle);
+    gtk_label_set_text(GTK_LABEL(view->subtitle), subtitle ?: "");
+    g_object_set(view->rule, "label", rule, "visible", *rule != '\0', NULL);
     g_object_set(view->link, "tooltip-text", tooltip, "action-target",
                  g_variant_new("(^ayuu)", node->place.file ?: "", node->place.line, 1),
                  "action-name", "win.jump", NULL);

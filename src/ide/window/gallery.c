@@ -57,7 +57,7 @@ static void add_card(GtkFlowBox *cards, const char *action, const char *path,
 
     if (picture)
         gtk_box_prepend(GTK_BOX(box), picture);
-    g_object_set(text, "max-width-chars", 22, "lines", 3, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    g_object_set(text, "max-width-chars", 16, "lines", 3, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "^ay", path);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(button), action);
     gtk_flow_box_append(

@@ -32,8 +32,7 @@ static void start_spinner(void *data)
 void agoge_window_show_state(AgogeWindow *self, const char *text, bool is_error)
 {
     const AgogeActivity *activity = self->runner->activity;
-    bool is_busy =
-        activity && !(self->is_looping && self->runner->has_shown_frame);
+    bool is_busy = activity && !(self->is_looping && self->runner->has_shown_frame);
 
     gtk_label_set_text(self->state_label, text);
     agoge_mark_as_error(self->state_label, is_error);
