@@ -127,6 +127,12 @@ def search() -> Image.Image:
     return lines((text, WHITE), (f"at {' and '.join(map(str, found))}", GREY), marked=marked)
 
 
+def cells() -> Image.Image:
+    noise = np.random.default_rng(4).integers(0, 256, (HEIGHT, WIDTH), np.uint8)
+    labels = run("cells", "labels", image=noise, sigma=9)
+    return show(shade(np.where(labels > 0, 3 + labels * 5 % 11, 0)))
+
+
 def distances() -> Image.Image:
     turn = np.linspace(0, 2 * np.pi, SIZE[0], dtype=np.float32)
     points = np.stack([np.sin(3 * turn), np.cos(5 * turn)], axis=1)
@@ -178,6 +184,7 @@ DRAWINGS: dict[str, Callable[[], Image.Image]] = {
     "blur": lambda: before_and_after("blur", "in", "out", 3),
     "brightness": lambda: before_and_after("brightness", "in", "out", 2, "--iterations", 19),
     "caesar": caesar,
+    "cells": cells,
     "distances": distances,
     "edges": lambda: before_and_after("edges", "image", "edges", 2),
     "fem": fem,

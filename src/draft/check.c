@@ -102,6 +102,12 @@ static uint64_t count_bytes(const AgogeDraftArgument *argument)
                : UINT64_MAX;
 }
 
+static bool may_stream(const AgogeDraft *draft, const AgogeDraftArgument *argument)
+{
+    return draft->request->may_stream && argument->param->kind == AGOGE_KIND_BUFFER &&
+           count_bytes(argument) <= G_MAXSSIZE;
+}
+
 static char *advise_less_data(void)
 {
     return g_strconcat("use less data, or pick another with ", agoge_word_setter("device"), NULL);
@@ -158,7 +164,7 @@ static bool check_on_device(AgogeDraft *draft, const AgogeDraftArgument *argumen
         return check_bytes(draft, param->name, subject, count_bytes(argument),
                            device->max_constant_size, "of constant memory",
                            "declare it global const", error);
-    return !agoge_draft_is_array(argument) ||
+    return !agoge_draft_is_array(argument) || may_stream(draft, argument) ||
            check_bytes(draft, param->name, subject, count_bytes(argument), device->max_buffer_size,
                        "in one buffer", less_data, error);
 }
@@ -192,7 +198,8 @@ static bool check_total(AgogeDraft *draft, AgogeKind kind, uint64_t limit, const
     if (total > 0)
         g_ptr_array_add(names, g_strdup("the kernel's own local variables"));
     for (const AgogeDraftArgument *argument = draft->arguments; argument->param; argument++) {
-        if ((agoge_draft_is_array(argument) ? AGOGE_KIND_BUFFER : argument->param->kind) != kind)
+        if ((agoge_draft_is_array(argument) ? AGOGE_KIND_BUFFER : argument->param->kind) != kind ||
+            may_stream(draft, argument))
             continue;
         last = argument->param->name;
         g_ptr_array_add(names, g_strdup_printf("'%s'", last));

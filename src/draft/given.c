@@ -100,8 +100,6 @@ static void take_held(AgogeDraftArgument *argument, const AgogePassed *held)
     agoge_choice_set(&argument->contents, AGOGE_ORIGIN_GIVEN, "the value '%s'", held->holder);
     agoge_draft_set_shape(argument, &held->shape, AGOGE_ORIGIN_GIVEN, "%s", argument->contents.why);
     argument->spelling = g_strdup(held->spelling);
-    argument->flags |= held->flags;
-    argument->calibration = held->calibration;
     argument->format = held->format;
     argument->memory = held->memory;
     argument->data = held->data ? agoge_array_ref(held->data) : NULL;
@@ -192,6 +190,9 @@ bool agoge_draft_read_given(AgogeDraft *draft, GError **error)
                    !take_shape(argument, &passed->shape, error)) {
             return agoge_blame_argument(error, argument->param->name);
         }
+        argument->flags |= passed->flags;
+        if (!agoge_calibration_is_empty(&passed->calibration))
+            argument->calibration = passed->calibration;
         if (passed->why && argument->param->kind == AGOGE_KIND_SCALAR)
             agoge_choice_set(&argument->contents, AGOGE_ORIGIN_GIVEN, "%s", passed->why);
         read_size(draft, argument);

@@ -34,6 +34,7 @@ typedef struct {
     uint64_t own_local_memory;  /* of the built kernel's own variables */
     bool is_non_uniform_build;  /* its options let the last group of an axis be smaller */
     bool will_launch;           /* false for `args`: what would stop a launch becomes a warning */
+    bool may_stream;            /* global buffers need not fit into the device */
     const AgogePassed *passed;  /* by parameter, or NULL */
     const char *global_why, *local_why; /* the reasons to show for given sizes, or NULL */
     AgogePictureCache *pictures;        /* or NULL */

@@ -80,6 +80,7 @@ AgogeExecutor *agoge_executor_new(const AgogeExecutorRequest *request, GError **
             return NULL;
     }
 
+    bool may_stream = request->devices && team->n_parts == 1 && !request->modules->binary;
     AgogeSchedule *schedule = agoge_schedule_new(
         &(AgogeScheduleRequest){.settings = request->settings,
                                 .untuned = request->untuned,
@@ -90,6 +91,8 @@ AgogeExecutor *agoge_executor_new(const AgogeExecutorRequest *request, GError **
                                 .n_parts = team->n_parts,
                                 .speeds = team->speeds,
                                 .is_cluster = team->cluster != NULL,
+                                .may_stream = may_stream,
+                                .opens_in_bands = team->cluster != NULL,
                                 .add_limits = add_limits,
                                 .read = read_element,
                                 .data = executor},
@@ -127,6 +130,7 @@ void agoge_executor_free(AgogeExecutor *executor)
         agoge_storage_free(executor->placements[i].storage);
         agoge_array_unref(executor->placements[i].home);
     }
+    g_clear_pointer(&executor->slots, g_ptr_array_unref);
     agoge_snapshot_free(executor->start);
     agoge_build_unref(executor->lone_module.build);
     agoge_schedule_free(executor->schedule);
@@ -232,25 +236,40 @@ static void report_plans(const AgogeSchedule *schedule, bool is_whole, AgogeResu
     }
     for (guint i = 0; i < schedule->order->len; i++) {
         const AgogeTask *task = schedule->order->pdata[i];
-        if (!schedule->pipeline->has_steps && n_parts == 1) {
+        if (!schedule->pipeline->has_steps && n_parts == 1 && !task->is_streamed) {
             result->plan = agoge_plan_ref(task->first_plan);
             continue;
         }
 
         AgogeStepReport *report = agoge_result_add_step(result, task->step->name, task->first_plan);
         report->axis = task->axis;
-        for (unsigned part = 0; n_parts > 1 && task->bands && !task->is_empty && part < n_parts;
-             part++)
-            g_array_append_val(report->bands, task->bands[part].count);
+        bool has_bands = !task->is_empty && (n_parts > 1 || task->is_cut);
+        for (unsigned band = 0; has_bands && band < task->n_bands; band++)
+            g_array_append_val(report->bands, task->bands[band].count);
     }
 }
 
 bool agoge_executor_plan(AgogeExecutor *executor, GError **error)
 {
-    bool is_planned = agoge_schedule_plan(executor->schedule, error);
+    g_autoptr(GError) failure = NULL;
+    AgogeSchedule *unread = agoge_schedule_plan_unread(executor->schedule, &failure);
 
-    report_plans(executor->schedule, is_planned, executor->context->result);
-    return agoge_executor_pass_on_notes(executor, is_planned);
+    if (unread) {
+        agoge_schedule_free(executor->schedule);
+        executor->schedule = unread;
+    } else {
+        agoge_schedule_plan(executor->schedule, &failure);
+    }
+    report_plans(executor->schedule, !failure, executor->context->result);
+    return agoge_executor_pass_on_notes(executor, !failure || agoge_fail_as(error, failure));
+}
+
+bool agoge_executor_check_holds_all(const AgogeExecutor *executor, GError **error)
+{
+    return !executor->schedule->excess ||
+           agoge_fail_with(error, AGOGE_ERROR_INPUT, &(AgogeDiagnostic){.remedy = "size"},
+                           "%s, and only a plain run goes through data in bands; use less data",
+                           executor->schedule->excess);
 }
 
 bool agoge_executor_fits_build(const AgogeExecutor *executor)
@@ -288,7 +307,7 @@ static bool check_ranks_agree(const AgogeExecutor *executor, GError **error)
     for (guint i = 0; i < schedule->variables->len; i++)
         own = own * 1000003 + agoge_variable_get_size(schedule->variables->pdata[i]);
     for (unsigned i = 0; i < schedule->n_tasks; i++) {
-        for (unsigned part = 0; schedule->tasks[i].bands && part < executor->team->n_parts; part++)
+        for (unsigned part = 0; part < schedule->tasks[i].n_bands; part++)
             own = own * 1000003 + schedule->tasks[i].bands[part].count;
     }
 
@@ -349,7 +368,8 @@ bool agoge_executor_check_alive(const AgogeExecutor *executor, GError **error)
         agoge_runner_notice_loss(team->parts[part].runner);
         for (guint i = 0; i < executor->schedule->variables->len; i++) {
             const AgogeStorage *storage = executor->placements[i].storage;
-            is_alive &= !storage || agoge_memory_is_live(storage->shares[part].memory);
+            is_alive &=
+                !storage || storage->store || agoge_memory_is_live(storage->shares[part].memory);
         }
     }
     return (is_alive && agoge_executor_is_live(executor)) ||

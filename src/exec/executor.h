@@ -68,6 +68,9 @@ AgogeSchedule *agoge_executor_get_schedule(const AgogeExecutor *executor);
 /* Puts the plans into the result. */
 bool agoge_executor_plan(AgogeExecutor *executor, GError **error);
 
+/* Fails if the data are streamed, for those who look at a launch as a whole. */
+bool agoge_executor_check_holds_all(const AgogeExecutor *executor, GError **error);
+
 /* For one kernel: whether a plan that was made during the build suits what came of it. */
 bool agoge_executor_fits_build(const AgogeExecutor *executor);
 
@@ -139,9 +142,9 @@ bool agoge_executor_switch(AgogeExecutor *executor, AgogeSchedule *schedule, GEr
 bool agoge_executor_mark_start(AgogeExecutor *executor, bool is_exact, GError **error);
 void agoge_executor_rewind(AgogeExecutor *executor);
 
-/* On a cluster. */
+/* On a cluster, or with streamed data. */
 
-/* Whether this output goes from the ranks to its file in pieces, so that nobody holds it whole. */
+/* Whether this output goes to its file in pieces, so that nobody holds it whole. */
 bool agoge_executor_saves_in_bands(const AgogeExecutor *executor, const char *name);
 
 /* Writes such an output. Every rank calls it. The leading one gets an AgogeOutput in `staged`, to

@@ -1,25 +1,38 @@
 /* From the devices to the result, and to files. */
 #include <string.h>
+#include <unistd.h>
 
 #include "draft/draft.h"
 #include "exec/private.h"
 #include "exec/sampling.h"
 #include "model/diagnostic.h"
 
-/* On a cluster, a larger result is gathered on one rank only if it is asked for by name. */
+/* From a cluster or a stream, a larger result is gathered only if it is wanted. */
 #define LARGEST_UNASKED ((size_t)256 << 20)
 
-static bool stays_on_ranks(const AgogeExecutor *executor, const AgogeVariable *variable)
+/* Whoever saves nothing wants to see the results, if the host has room for them. */
+static size_t find_largest_unasked(const AgogeExecutor *executor)
 {
+    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
+    bool saves = *agoge_settings_get_options(executor->schedule->request.settings)->outputs != NULL;
+
+    return executor->team->cluster || saves ? LARGEST_UNASKED : memory / 4;
+}
+
+static bool stays_away(const AgogeExecutor *executor, const AgogeVariable *variable)
+{
+    if (!agoge_executor_is_in_bands(executor, variable))
+        return false;
+
     const AgogeNamedOptions *options =
         agoge_schedule_get_options_of(executor->schedule, variable->name);
 
-    if (!executor->team->cluster || options->expect || options->frames || options->picture)
+    if (options->expect || options->frames || options->picture)
         return false;
     if (agoge_executor_saves_in_bands(executor, variable->name))
         return true;
     if (options->output || variable->param->kind == AGOGE_KIND_IMAGE ||
-        agoge_variable_get_size(variable) <= LARGEST_UNASKED)
+        agoge_variable_get_size(variable) <= find_largest_unasked(executor))
         return false;
 
     agoge_diagnostics_add(executor->context->result->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
@@ -63,9 +76,10 @@ static bool bring_home(AgogeExecutor *executor, AgogeVariable *const *variables,
         AgogeStorage *storage = agoge_executor_find_storage(executor, variables[i], error);
         if (!storage)
             return false;
+        const AgogeVariable *owner = variables[i]->owner;
         if (!storage->whole && agoge_team_leads(executor->team) &&
-            !(storage->whole =
-                  agoge_plan_make_value(variables[i]->plan, variables[i]->index, error)))
+            !(storage->whole = agoge_array_new(owner->param->type,
+                                               &agoge_variable_get_argument(owner)->shape, error)))
             return false;
         agoge_storage_download_owned(storage);
     }
@@ -73,7 +87,8 @@ static bool bring_home(AgogeExecutor *executor, AgogeVariable *const *variables,
         return false;
     for (size_t i = 0; i < count; i++) {
         const AgogePlacement *placement = agoge_executor_get_placement(executor, variables[i]);
-        agoge_storage_gather(placement->storage);
+        if (!agoge_storage_gather(placement->storage, error))
+            return false;
         if (placement->home)
             memcpy(agoge_array_get_data(placement->home),
                    agoge_array_get_data(placement->storage->whole), placement->storage->size);
@@ -151,7 +166,7 @@ bool agoge_executor_fetch(AgogeExecutor *executor, GError **error)
     if (executor->team->cluster)
         gather_printed(executor);
     for (guint i = 0; i < results->len; i++) {
-        if (!stays_on_ranks(executor, results->pdata[i]))
+        if (!stays_away(executor, results->pdata[i]))
             g_ptr_array_add(gathered, results->pdata[i]);
     }
     if (!bring_home(executor, (AgogeVariable **)gathered->pdata, gathered->len, error))

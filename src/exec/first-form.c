@@ -97,23 +97,18 @@ static bool has_room_for_spare(const AgogeTask *task, const AgogeDevice *device,
     return device->type == AGOGE_DEVICE_CPU && agoge_plan_fits(task->plan, &limits, device);
 }
 
+/* NULL if the kernel needs none. */
 static char *define_band(const AgogeExecutor *executor, const AgogeTask *task, unsigned part,
                          const AgogeRewrite *rewrite, bool *differs)
 {
-    g_autofree size_t *shifts = g_new0(size_t, task->kernel->n_params + 1);
     bool hides_cut = task->is_cut && rewrite->traits & AGOGE_TRAIT_WHOLE_GRID;
 
-    *differs |= hides_cut;
+    *differs |= hides_cut || task->is_streamed;
     for (size_t i = 0; i < task->kernel->n_params; i++) {
-        const AgogeType *type = task->kernel->params[i]->type;
-        if (task->variables[i] && type)
-            shifts[i] =
-                agoge_variable_get_windows(executor->schedule, task->variables[i])[part].start /
-                type->size;
-        *differs |= shifts[i] > 0;
+        *differs |= task->variables[i] &&
+                    agoge_variable_get_windows(executor->schedule, task->variables[i])[part].start;
     }
-    return agoge_runtime_define_band(hides_cut ? &task->grid : NULL, task->axis, shifts,
-                                     task->kernel->n_params);
+    return hides_cut ? agoge_runtime_define_band(&task->grid, task->axis) : NULL;
 }
 
 static void warn_of_old_binary(AgogeExecutor *executor, const AgogeTask *task, const char *path)
@@ -192,12 +187,15 @@ static bool keep_one_build(const AgogeExecutor *executor, const AgogeTask *task,
         form->is_checked = g_new(bool, rewrite->n_sites + 1);
         memset(form->is_checked, true, rewrite->n_sites + 1);
     }
-    if (is_alone || (!form->is_checked && !(rewrite->traits & AGOGE_TRAIT_WORKAROUNDS)))
+    if (is_alone ||
+        (!form->is_checked && !task->is_streamed && !(rewrite->traits & AGOGE_TRAIT_WORKAROUNDS)))
         return true;
     agoge_fail(
         error, AGOGE_ERROR_MISSING,
         "it would no longer share its global variables with the other kernels of its source");
-    return agoge_explain_refusal(task->kernel, form->is_checked ? rewrite->passes : 0, error);
+    return agoge_explain_refusal(
+        task->kernel, form->is_checked ? rewrite->passes : rewrite->passes & AGOGE_PASS_BANDS,
+        error);
 }
 
 bool agoge_first_form_choose(AgogeExecutor *executor, const AgogeTask *task, unsigned part,
@@ -206,7 +204,7 @@ bool agoge_first_form_choose(AgogeExecutor *executor, const AgogeTask *task, uns
     const AgogeModule *module = agoge_executor_get_module(executor, task);
     const AgogeDevice *device = agoge_runner_get_device(executor->team->parts[part].runner);
     AgogeWait wait = agoge_wait_for_build(executor->context);
-    AgogePasses bands = executor->team->n_parts > 1 ? AGOGE_PASS_BANDS : 0;
+    AgogePasses bands = executor->team->n_parts > 1 || task->is_streamed ? AGOGE_PASS_BANDS : 0;
     AgogePasses needed = bands | (module->is_unchecked ? 0 : AGOGE_PASS_BOUNDS);
     AgogePasses speed = may_change(executor, task, device) ? AGOGE_PASS_RESTRICT : 0;
     g_autoptr(GError) failure = NULL;

@@ -18,6 +18,8 @@ lib_sources += files(
   'snapshot.c',
   'speed-report.c',
   'storage.c',
+  'store.c',
+  'stream.c',
   'task.c',
   'team-batches.c',
   'team-builds.c',

@@ -19,10 +19,14 @@ bool agoge_variable_starts_as_zeros(const AgogeVariable *variable)
            agoge_plan_starts_as_zeros(variable->plan, variable->index);
 }
 
-/* A rank makes only its window of what is generated. A file read in bands is planned as zeros. */
+/* A rank or a stream makes only windows of what is generated. A file read in bands is planned as
+ * zeros. */
 static bool needs_whole(const AgogeTeam *team, const AgogeVariable *variable)
 {
-    return !team->cluster || variable->array || variable->param->kind == AGOGE_KIND_IMAGE ||
+    bool is_in_windows = team->cluster || variable->is_streamed || variable->file;
+
+    return !is_in_windows || variable->array || variable->param->kind == AGOGE_KIND_IMAGE ||
+           agoge_plan_get_drafted(variable->plan, variable->index)->data ||
            get_generator(variable)->kind == AGOGE_GENERATE_NOTHING;
 }
 
@@ -140,7 +144,7 @@ static AgogeArray *make_whole(const AgogeExecutor *executor, const AgogeVariable
     return agoge_array_copy(placement->home, error);
 }
 
-static bool fill_storage(const AgogeExecutor *executor, const AgogeVariable *variable,
+static bool fill_storage(const AgogeExecutor *executor, AgogeVariable *variable,
                          AgogePlacement *placement, GError **error)
 {
     AgogeStorage *storage = placement->storage;
@@ -148,6 +152,11 @@ static bool fill_storage(const AgogeExecutor *executor, const AgogeVariable *var
     if (needs_whole(storage->team, variable) &&
         !(storage->whole = make_whole(executor, variable, placement, error)))
         return false;
+    if (variable->is_streamed) {
+        storage->store = agoge_store_new(variable, storage->whole);
+        return storage->whole || !variable->is_written ||
+               agoge_executor_give_store_file(executor, variable, storage->store, error);
+    }
     for (unsigned part = 0; part < storage->team->n_parts; part++) {
         if (storage->team->parts[part].runner && !place_share(variable, storage, part, error))
             return false;

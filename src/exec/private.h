@@ -18,6 +18,7 @@ typedef struct {
     uint64_t n_launched;
     AgogeParamSet overlaps; /* that the launches were made for */
     AgogeHotState hot;
+    size_t local[3]; /* that the first part's launch was made with */
 } AgogeTaskState;
 
 struct AgogeExecutor {
@@ -30,6 +31,7 @@ struct AgogeExecutor {
     AgogePlacement *placements; /* by variable */
     AgogeTaskState *tasks;
     uint64_t n_launched;
+    GPtrArray *slots; /* the memory that streamed bands go through; NULL until they do */
 
     AgogeSnapshot *start;      /* to rewind to, or NULL */
     AgogePlacement *unswapped; /* the placements of that moment */
@@ -68,6 +70,17 @@ void agoge_executor_bind_launch(AgogeExecutor *executor, const AgogeTask *task, 
 AgogeLaunch **agoge_executor_bind(AgogeExecutor *executor, const AgogeTask *task);
 bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
                            GError **error);
+
+/* stream.c: runs a streamed task's bands, and waits for them. */
+bool agoge_executor_stream(AgogeExecutor *executor, const AgogeTask *task, uint64_t round,
+                           GError **error);
+
+/* band-output.c: whether nobody holds a variable whole, since it lies on ranks or in files. */
+bool agoge_executor_is_in_bands(const AgogeExecutor *executor, const AgogeVariable *variable);
+
+/* Where the store of a streamed variable keeps what kernels write. */
+bool agoge_executor_give_store_file(const AgogeExecutor *executor, AgogeVariable *variable,
+                                    AgogeStore *store, GError **error);
 
 /* speed-report.c. `grid` is the first form's; `hot` is NULL unless the launch is in that form. */
 void agoge_report_speed(const AgogeExecutor *executor, const AgogeTask *task,

@@ -56,6 +56,8 @@ AgogeSnapshot *agoge_snapshot_take(AgogeExecutor *executor, AgogeVariable *const
     if (executor->team->n_parts > 1)
         return agoge_fail_null(error, AGOGE_ERROR_INPUT,
                                "its values are spread over several devices");
+    if (!agoge_executor_check_holds_all(executor, error))
+        return NULL;
     for (size_t i = 0; i < count; i++) {
         if (variables[i] &&
             !take_copy(

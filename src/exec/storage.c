@@ -24,6 +24,7 @@ void agoge_storage_free(AgogeStorage *storage)
         if (!storage->is_borrowed)
             agoge_memory_free(storage->shares[part].memory);
     }
+    agoge_store_free(storage->store);
     agoge_array_unref(storage->whole);
     g_free(storage);
 }
@@ -48,6 +49,8 @@ void agoge_storage_queue(AgogeStorage *storage, unsigned part, AgogeByteRange ra
 void agoge_storage_clear(AgogeStorage *storage)
 {
     storage->history = (AgogeHistory){++storage->team->n_contents, .is_cleared = true};
+    if (storage->store)
+        agoge_store_clear(storage->store);
     for (unsigned part = 0; part < storage->team->n_parts; part++) {
         AgogeShare *share = &storage->shares[part];
         agoge_storage_queue(storage, part, share->window, agoge_memory_clear);
@@ -137,8 +140,12 @@ void agoge_storage_download_owned(AgogeStorage *storage)
     download_sources(owners);
 }
 
-void agoge_storage_gather(AgogeStorage *storage)
+bool agoge_storage_gather(AgogeStorage *storage, GError **error)
 {
+    if (storage->store)
+        return agoge_store_read(storage->store, (AgogeByteRange){0, storage->size},
+                                agoge_array_get_data(storage->whole), error);
+
     g_autoptr(GArray) owners = agoge_storage_list_owners(storage);
     uint8_t *whole = agoge_team_leads(storage->team) ? agoge_array_get_data(storage->whole) : NULL;
     g_autoptr(GArray) shipments = g_array_new(FALSE, FALSE, sizeof(AgogeShipment));
@@ -148,6 +155,7 @@ void agoge_storage_gather(AgogeStorage *storage)
             g_array_append_val(shipments, shipment);
     }
     agoge_team_ship(storage->team, (const AgogeShipment *)shipments->data, shipments->len);
+    return true;
 }
 
 bool agoge_storage_read(AgogeStorage *storage, void *data, size_t size, GError **error)
@@ -155,6 +163,8 @@ bool agoge_storage_read(AgogeStorage *storage, void *data, size_t size, GError *
     g_autoptr(GArray) owners = agoge_storage_list_owners(storage);
     unsigned owner = g_array_index(owners, AgogeMove, 0).from;
 
+    if (storage->store)
+        return agoge_store_read(storage->store, (AgogeByteRange){0, size}, data, error);
     agoge_storage_queue(storage, owner, (AgogeByteRange){0, size}, agoge_memory_download);
     if (!agoge_team_sync(storage->team, error))
         return false;

@@ -3,6 +3,7 @@
  * word between them. Ranges are in bytes of the whole. */
 #pragma once
 
+#include "exec/store.h"
 #include "exec/team.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     size_t size;
     bool is_borrowed;  /* its memory is a caller's, or a resident array's */
     AgogeArray *whole; /* what the results are gathered in, or NULL until then */
+    AgogeStore *store; /* has the bytes of a streamed variable, whose share has no memory */
     AgogeHistory history;
     AgogeShare shares[];
 } AgogeStorage;
@@ -54,7 +56,7 @@ GArray *agoge_storage_list_owners(AgogeStorage *storage);
 void agoge_storage_download_owned(AgogeStorage *storage);
 
 /* Once they have arrived, fills `whole` on the process that leads. */
-void agoge_storage_gather(AgogeStorage *storage);
+bool agoge_storage_gather(AgogeStorage *storage, GError **error);
 
 /* The first `size` bytes, for every process. */
 bool agoge_storage_read(AgogeStorage *storage, void *data, size_t size, GError **error);

@@ -59,6 +59,8 @@ static bool finish_making(AgogeExecutor *executor, const AgogeTask *task, Making
     else
         *launch =
             agoge_first_form_launch(executor, task, &making->first, making->build, &grid, error);
+    if (*launch && part == 0)
+        memcpy(executor->tasks[task->step->index].local, grid.local, sizeof grid.local);
     if (*launch && part == 0 && executor->context->session)
         agoge_report_speed(executor, task, &making->first, &grid,
                            making->build ? NULL : &making->hot);
@@ -128,7 +130,7 @@ void agoge_executor_bind_launch(AgogeExecutor *executor, const AgogeTask *task, 
 {
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeArray *scalar = task->bindings[i].scalar;
-        if (task->variables[i])
+        if (task->variables[i] && !task->variables[i]->is_streamed)
             agoge_launch_bind(launch, i, storage_of(executor, task, i)->shares[part].memory);
         else if (scalar)
             agoge_launch_set_scalar(launch, i, agoge_array_get_data(scalar));
@@ -262,6 +264,8 @@ bool agoge_executor_launch(AgogeExecutor *executor, const AgogeTask *task, uint6
     note_writes(executor, task);
     if (is_first)
         team->batch_size = 1;
+    if (task->is_streamed)
+        return agoge_executor_stream(executor, task, round, error);
     if (team->n_parts > 1)
         return launch_on_several(executor, task, round, error);
     agoge_team_queue(executor->team, task, agoge_executor_bind(executor, task), round);

@@ -19,9 +19,9 @@ bool *agoge_executor_prove(const AgogeExecutor *executor, const AgogeTask *task)
         task->proof ? g_memdup2(task->proof, count + 1) : agoge_plan_prove(task->plan, INT32_MAX);
     for (size_t i = 0; i < task->kernel->n_params; i++) {
         const AgogeVariable *variable = task->variables[i];
-        if (variable &&
-            (agoge_variable_is_empty(variable) ||
-             (executor->team->n_parts > 1 && agoge_keys_find(task->step->splits, variable->name))))
+        if (variable && (agoge_variable_is_empty(variable) ||
+                         ((executor->team->n_parts > 1 || variable->is_streamed) &&
+                          agoge_keys_find(task->step->splits, variable->name))))
             proof[i] = false;
     }
     return proof;
@@ -81,8 +81,7 @@ static bool check_fits(const AgogeTask *task, const AgogeVariant *variant, GErro
     return agoge_explain_refusal(task->kernel, variant->rewrite->passes, error);
 }
 
-static AgogeLegend *make_legend(const AgogeExecutor *executor, const AgogeTask *task, unsigned part,
-                                AgogeRewrite *rewrite)
+static AgogeLegend *make_legend(const AgogeTask *task, AgogeRewrite *rewrite)
 {
     AgogeLegend *legend = agoge_legend_new(rewrite, task->plan);
 
@@ -97,7 +96,6 @@ static AgogeLegend *make_legend(const AgogeExecutor *executor, const AgogeTask *
             continue;
         named->name = g_intern_string(variable->name);
         named->size = agoge_variable_is_empty(variable) ? 0 : agoge_variable_get_size(variable);
-        named->window_start = agoge_variable_get_windows(executor->schedule, variable)[part].start;
     }
     return legend;
 }
@@ -113,7 +111,16 @@ AgogeLaunch *agoge_executor_launch_variant(AgogeExecutor *executor, const AgogeT
         return NULL;
 
     AgogeLaunch *launch = agoge_launch_new(variant->build, task->plan, grid, error);
-    if (launch && variant->rewrite && variant->rewrite->passes & AGOGE_PASSES_WITH_LOG)
-        agoge_launch_add_log(launch, make_legend(executor, task, part, variant->rewrite), log);
+    AgogePasses passes = launch && variant->rewrite ? variant->rewrite->passes : 0;
+    if (passes & AGOGE_PASS_BANDS)
+        agoge_launch_add_shifts(launch);
+    if (passes & AGOGE_PASSES_WITH_LOG)
+        agoge_launch_add_log(launch, make_legend(task, variant->rewrite), log);
+    for (size_t i = 0; passes & AGOGE_PASS_BANDS && i < task->kernel->n_params; i++) {
+        if (task->variables[i] && task->kernel->params[i]->kind == AGOGE_KIND_BUFFER)
+            agoge_launch_set_window(
+                launch, i,
+                agoge_variable_get_windows(executor->schedule, task->variables[i])[part]);
+    }
     return launch;
 }

@@ -1,4 +1,6 @@
 /* .csv, .tsv and .txt. */
+#include "formats/csv.h"
+
 #include <string.h>
 
 #include "formats/table.h"
@@ -99,7 +101,7 @@ static AgogeArray *read_csv(const AgogeReadRequest *request, GError **error)
     return agoge_table_read(request, text->str, error);
 }
 
-static void append_text_cell(GString *text, const char *cell)
+void agoge_csv_append_text(GString *text, const char *cell)
 {
     /* A leading # would make a comment of the line. */
     g_string_append(text, needs_apostrophe(cell) || *cell == '#' ? "\"'" : "\"");
@@ -114,20 +116,33 @@ static bool write_text_column(const AgogeWriteRequest *request, const GPtrArray 
     g_autoptr(GString) text = g_string_new(TEXT_HEADER);
 
     for (size_t i = 0; i < strings->len; i++) {
-        append_text_cell(text, strings->pdata[i]);
+        agoge_csv_append_text(text, strings->pdata[i]);
         g_string_append_c(text, '\n');
     }
     return agoge_text_file_flush(request, text, true, error);
 }
 
+char agoge_csv_find_delimiter(const char *path)
+{
+    g_autofree char *extension = agoge_path_get_extension(path);
+
+    if (!g_strv_contains(agoge_format_csv.extensions, extension))
+        return 0;
+    return g_str_equal(extension, "csv") ? ',' : '\t';
+}
+
+void agoge_csv_append_name(GString *text, const char *name)
+{
+    if (g_regex_match_simple("^\\w[\\w.\\[\\]]*\\z", name, 0, 0))
+        g_string_append(text, name);
+    else
+        agoge_csv_append_text(text, name);
+}
+
 static void append_header(GString *text, const GArray *leaves, char delimiter)
 {
     for (size_t i = 0; i < leaves->len; i++) {
-        const char *name = g_array_index(leaves, AgogeLeaf, i).path + 1;
-        if (g_regex_match_simple("^\\w[\\w.\\[\\]]*\\z", name, 0, 0))
-            g_string_append(text, name);
-        else
-            append_text_cell(text, name);
+        agoge_csv_append_name(text, g_array_index(leaves, AgogeLeaf, i).path + 1);
         g_string_append_c(text, i + 1 < leaves->len ? delimiter : '\n');
     }
 }
@@ -138,7 +153,7 @@ static bool write_numbers(const AgogeWriteRequest *request, const AgogeArray *ar
     const AgogeType *type = agoge_array_get_type(array);
     const AgogeShape *shape = agoge_array_get_shape(array);
     const uint8_t *data = agoge_array_get_data(array);
-    char delimiter = g_str_equal(request->extension, "csv") ? ',' : '\t';
+    char delimiter = agoge_csv_find_delimiter(request->path);
     g_autoptr(GArray) leaves = agoge_type_list_leaves(type);
     g_autoptr(GString) text = g_string_new(NULL);
     bool has_parts = type->kind != AGOGE_TYPE_NUMBER || type->width > 1;

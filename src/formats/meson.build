@@ -31,7 +31,6 @@ formats_sources = files(
   'pictures/tiff-write.c',
   'pictures/write.c',
   'reader.c',
-  'stack.c',
   'table-cell.c',
   'table-delimiter.c',
   'table-head.c',

@@ -45,9 +45,11 @@ static bool apply_flag(AgogeSettings *settings, const AgogeOption *option, const
     if (option->kind == AGOGE_OPTION_NAMED && !check_is_first(settings, option, text, error))
         return false;
 
-    bool adds_up = g_str_equal(option->name, "options") && agoge_settings_get(settings, "options");
-    g_autofree char *sum =
-        adds_up ? g_strjoin(" ", agoge_settings_get(settings, "options"), text, NULL) : NULL;
+    const char *joint = g_str_equal(option->name, "options") ? " "
+                        : g_str_equal(option->name, "each")  ? ","
+                                                             : NULL;
+    const char *earlier = joint ? agoge_settings_get(settings, option->name) : NULL;
+    g_autofree char *sum = earlier ? g_strjoin(joint, earlier, text, NULL) : NULL;
     return agoge_settings_set(settings, option->name, sum ? sum : text, error);
 }
 

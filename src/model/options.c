@@ -86,6 +86,14 @@ static bool check_name(const char *text, AgogeOptionValue *value, GError **error
            agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' is not a name", text);
 }
 
+static bool check_each(const char *text, AgogeOptionValue *value, GError **error)
+{
+    return g_regex_match_simple("^(\\s*[A-Za-z_]\\w*(:[^:,;=]+)*\\s*)([,;](?1))*\\z", text,
+                                G_REGEX_RAW, 0) ||
+           agoge_fail(error, AGOGE_ERROR_INPUT,
+                      "'%s' is not a name; write image, image:z for an axis, or image,mask", text);
+}
+
 static bool check_list(const char *text, AgogeOptionValue *value, GError **error)
 {
     g_auto(GStrv) items = agoge_split_list(text);
@@ -303,10 +311,11 @@ static const AgogeOptionEntry entries[] = {
     {{"destination", 'o', AGOGE_OPTION_SINGLE, "PATH",
       "the .clbin file that build saves, or the folder that export or capture fills", "build export capture"},
      check_not_empty, FIELD(TEXT, destination)},
-    {{"each", 0, AGOGE_OPTION_SINGLE, "NAME",
-      "run once for every slice of this value, or every file of its pattern or folder",
+    {{"each", 0, AGOGE_OPTION_SINGLE, "NAME[:AXIS]",
+      "run once for every slice of this value, or every file of its pattern or folder; with an axis "
+      "or :slice, for the slices of those files; several values go in step",
       "run args"},
-     check_name, FIELD(TEXT, each)},
+     check_each, FIELD(TEXT, each)},
     {{"expect", 0, AGOGE_OPTION_NAMED, "NAME=VALUE", "fail unless a result has this value"},
      check_not_empty, NAMED(TEXT, expect), LIST(expected)},
     {{"tolerance", 0, AGOGE_OPTION_SINGLE, "REL",

@@ -150,11 +150,13 @@ bool agoge_schedule_keeps_windows(const AgogeSchedule *schedule, const AgogeSche
                                   unsigned position)
 {
     AgogeVariable *variable = schedule->variables->pdata[position];
+    AgogeVariable *was = old->variables->pdata[position];
 
-    return variable->is_late ||
-           memcmp(agoge_variable_get_windows(schedule, variable),
-                  agoge_variable_get_windows(old, old->variables->pdata[position]),
-                  schedule->request.n_parts * sizeof(AgogeByteRange)) == 0;
+    if (variable->is_streamed != was->is_streamed)
+        return false;
+    return variable->is_late || memcmp(agoge_variable_get_windows(schedule, variable),
+                                       agoge_variable_get_windows(old, was),
+                                       schedule->request.n_parts * sizeof(AgogeByteRange)) == 0;
 }
 
 static bool have_same_shape(const AgogeVariable *a, const AgogeVariable *b)

@@ -9,6 +9,8 @@ lib_sources += files(
   'planner.c',
   'schedule.c',
   'scope.c',
+  'share.c',
+  'stream.c',
   'task.c',
   'variable.c',
   'windows.c',

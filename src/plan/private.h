@@ -21,12 +21,12 @@ AgogeVariable *agoge_schedule_add_variable(AgogeSchedule *schedule, const char *
 void agoge_variable_free(gpointer data);
 void agoge_variable_set_plan(AgogeVariable *variable, AgogePlan *plan, size_t index);
 
-/* Variables that share memory or are swapped with each other, directly or not, have the same one.
- * It holds what they have in common, as in a union-find. */
-AgogeVariable *agoge_variable_get_representative(AgogeVariable *variable);
-
 /* Plans those whose given values need no others, or that are read in bands. */
 bool agoge_schedule_read_given_values(AgogeSchedule *schedule, GError **error);
+
+/* Whether a variable's given value is a file that can be read in bands, and is large enough for
+ * that to matter. */
+bool agoge_variable_has_large_file(const AgogeSchedule *schedule, const AgogeVariable *variable);
 
 /* scope.c */
 AgogeArray *agoge_task_evaluate_scalar(AgogeSchedule *schedule, const AgogeTask *task,
@@ -61,10 +61,11 @@ bool agoge_task_follow_empty(AgogeSchedule *schedule, const AgogeTask *task,
                              bool *is_empty, GError **error);
 
 /* cut.c */
+bool agoge_schedule_cut(AgogeSchedule *schedule, GError **error);
 bool agoge_task_cut(AgogeSchedule *schedule, AgogeTask *task, GError **error);
-void agoge_task_clear_bands(const AgogeSchedule *schedule, AgogeTask *task);
+void agoge_task_clear_bands(AgogeTask *task);
 
-/* AGOGE_COMBINE_NOTHING for none, and for those that depend on their order. */
+/* share.c: AGOGE_COMBINE_NOTHING for none, and for those that depend on their order. */
 AgogeCombine agoge_combine_for_atomic(AgogeAtomic atomic);
 
 /* declaration.c: what a step's `split.VALUE` key says about a variable. */
@@ -88,6 +89,51 @@ bool agoge_task_reach_rows(const AgogeTask *task, AgogeTaskBand *band, size_t in
 bool agoge_task_check_combining(const AgogeTask *task, size_t index,
                                 const AgogeArgumentFootprint *use, AgogeCombine how,
                                 GError **error);
+
+/* cut.c: one task while it is being cut. */
+typedef struct {
+    AgogeSchedule *schedule;
+    AgogeTask *task;
+    AgogeDeclaration *declared; /* by parameter */
+    AgogeFootprint *whole;      /* of the whole grid */
+    AgogeVariable *obstacle;    /* the first that has stood in the way of a cut, or NULL */
+} AgogeCutting;
+
+static inline AgogeByteRange agoge_span_to_bytes(const AgogeSpan *span, size_t element_size)
+{
+    return (AgogeByteRange){span->first * element_size, span->end * element_size};
+}
+
+/* With empty bands. */
+void agoge_task_reset_bands(AgogeTask *task, unsigned axis, unsigned n_bands);
+
+/* Fills in the reach of a band along the task's axis. */
+bool agoge_cutting_measure(const AgogeCutting *cutting, AgogeTaskBand *band, GError **error);
+
+/* Whether no band reads or writes through a parameter what another writes through it. */
+bool agoge_task_keeps_bands_apart(const AgogeTask *task, size_t index);
+
+/* Fails if one band may read or write what another writes through this parameter. */
+bool agoge_cutting_check_independent(AgogeCutting *cutting, size_t index, GError **error);
+
+/* Says why the task cannot be cut. Returns false. */
+bool agoge_cutting_refuse(const AgogeCutting *cutting, const AgogePlace *place, GError **error,
+                          const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+/* share.c: cuts a task into one band for each device. */
+bool agoge_cutting_share_along(AgogeCutting *cutting, unsigned axis, GError **error);
+
+/* stream.c: if the variables do not fit into the device, chooses those that stay outside. */
+bool agoge_schedule_choose_streamed(AgogeSchedule *schedule, GError **error);
+
+/* Keeps a streamed variable on the device after all, if there is room for it. */
+bool agoge_schedule_take_in(AgogeSchedule *schedule, AgogeVariable *variable);
+
+/* Cuts a streamed task into bands that fit. */
+bool agoge_cutting_stream_along(AgogeCutting *cutting, unsigned axis, GError **error);
+
+/* Fails unless the bands that the task has now fit, one at a time. */
+bool agoge_cutting_check_room(AgogeCutting *cutting, GError **error);
 
 /* windows.c */
 void agoge_schedule_choose_windows(AgogeSchedule *schedule);

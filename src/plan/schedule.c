@@ -75,9 +75,9 @@ AgogeSchedule *agoge_schedule_new_for_plan(AgogePlan *plan, const AgogeGrid *gri
     return schedule;
 }
 
-static void task_clear(const AgogeSchedule *schedule, AgogeTask *task)
+static void task_clear(AgogeTask *task)
 {
-    agoge_task_clear_bands(schedule, task);
+    agoge_task_clear_bands(task);
     for (size_t i = 0; task->kernel && i < task->kernel->n_params; i++) {
         agoge_expression_unref(task->bindings[i].expression);
         agoge_array_unref(task->bindings[i].scalar);
@@ -94,12 +94,13 @@ void agoge_schedule_free(AgogeSchedule *schedule)
     if (!schedule)
         return;
     for (unsigned i = 0; i < schedule->n_tasks; i++)
-        task_clear(schedule, &schedule->tasks[i]);
+        task_clear(&schedule->tasks[i]);
     g_free(schedule->tasks);
     g_ptr_array_unref(schedule->order);
     g_ptr_array_unref(schedule->variables);
     agoge_diagnostics_free(schedule->notes);
     g_ptr_array_unref(schedule->files);
+    g_free(schedule->excess);
     g_hash_table_unref(schedule->numbers);
     g_hash_table_unref(schedule->real_bindings);
     g_hash_table_unref(schedule->real_formulas);
@@ -203,7 +204,7 @@ static void show_memory(const AgogeTask *task)
     }
 }
 
-static void log_task(const AgogeSchedule *schedule, const AgogeTask *task)
+static void log_task(const AgogeTask *task)
 {
     const AgogeGrid *grid = &task->grid;
 
@@ -216,9 +217,10 @@ static void log_task(const AgogeSchedule *schedule, const AgogeTask *task)
         g_debug("plan:   %s = %.80s (%s)", argument->param->name, argument->value ?: "an array",
                 argument->why ?: "");
     }
-    for (unsigned part = 0; task->is_cut && part < schedule->request.n_parts; part++)
-        g_debug("plan:   device %u has %zu work-items from %zu on, along axis %u", part,
-                task->bands[part].count, task->bands[part].first, task->axis);
+    for (unsigned i = 0; task->is_cut && i < task->n_bands; i++)
+        g_debug("plan:   %s %u has %zu work-items from %zu on, along axis %u",
+                task->is_streamed ? "band" : "device", i, task->bands[i].count,
+                task->bands[i].first, task->axis);
 }
 
 bool agoge_schedule_plan(AgogeSchedule *schedule, GError **error)
@@ -237,15 +239,16 @@ bool agoge_schedule_plan(AgogeSchedule *schedule, GError **error)
     for (unsigned i = 0; i < schedule->n_tasks; i++) {
         AgogeTask *task = &schedule->tasks[i];
         if (!try_expressions(schedule, task->step, error) ||
-            (task->step->swap && !check_swap(schedule, task->step, error)) ||
-            (task->kernel && !agoge_task_cut(schedule, task, error)))
+            (task->step->swap && !check_swap(schedule, task->step, error)))
             return false;
     }
+    if (!agoge_schedule_choose_streamed(schedule, error) || !agoge_schedule_cut(schedule, error))
+        return false;
     choose_memory(schedule);
     for (guint i = 0; i < schedule->order->len; i++) {
         show_memory(schedule->order->pdata[i]);
         if (agoge_is_debugging())
-            log_task(schedule, schedule->order->pdata[i]);
+            log_task(schedule->order->pdata[i]);
     }
     agoge_schedule_choose_windows(schedule);
     return true;

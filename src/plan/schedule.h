@@ -1,5 +1,6 @@
 /* A schedule is a pipeline made ready to launch: its names are bound to kernels and to variables,
- * each step has a plan, and each grid is cut into one band for each device. It touches no device.
+ * each step has a plan, and each grid is cut into bands: one for each device, or as many as it
+ * takes to stream data through a device that cannot hold them. It touches no device.
  *
  * Most of it is decided before the run. But a size or an argument may read a value from the device,
  * as in `positions=total`. Such a variable or task is "late": it is planned at first with a
@@ -25,6 +26,7 @@ struct AgogeVariable {
     bool is_read, is_written, is_swapped;
     bool is_shared; /* it is another's owner */
     bool is_late;
+    bool is_streamed;     /* it lies outside the device, which gets a window of it at a time */
     bool is_being_sized;  /* to catch a size that depends on itself */
     bool is_sized_by_run; /* its size is a real one, and no stand-in */
 
@@ -74,7 +76,7 @@ typedef struct {
     AgogeByteRange written;
 } AgogeBandReach;
 
-/* One device's share of a grid. */
+/* One device's share of a grid, or what goes through a device at a time. */
 typedef struct {
     size_t first; /* along the task's axis, from the grid's own offset */
     size_t count;
@@ -109,17 +111,20 @@ typedef struct {
 
     unsigned axis;
     bool is_cut;
-    AgogeTaskBand *bands;           /* by device */
+    bool is_streamed; /* a variable is, so its bands take turns on one device */
+    unsigned n_slots; /* then: how many bands that device has room for */
+    unsigned n_bands;
+    AgogeTaskBand *bands;           /* otherwise by device */
     AgogeCombination *combinations; /* by parameter */
     uint64_t n_rounds;              /* that a loop has done since it last began */
 } AgogeTask;
 
-static inline AgogeGrid agoge_task_get_band_grid(const AgogeTask *task, unsigned part)
+static inline AgogeGrid agoge_task_get_band_grid(const AgogeTask *task, unsigned band)
 {
     AgogeGrid grid = task->grid;
 
-    grid.offset[task->axis] += task->bands[part].first;
-    grid.global[task->axis] = task->bands[part].count;
+    grid.offset[task->axis] += task->bands[band].first;
+    grid.global[task->axis] = task->bands[band].count;
     return grid;
 }
 
@@ -142,6 +147,8 @@ typedef struct {
     unsigned n_parts;          /* the devices that share the run */
     const double *speeds;      /* of those */
     bool is_cluster;           /* each is another process's */
+    bool may_stream;           /* there is one, and the kernels can be rewritten for bands */
+    bool opens_in_bands;       /* large files are not read until the run needs a part of them */
 
     /* Adds the limits of a step's built kernel, on the devices that may run it. */
     bool (*add_limits)(const AgogeStep *step, AgogePlanRequest *request, void *data,
@@ -161,6 +168,7 @@ typedef struct AgogeSchedule {
     GPtrArray *variables;
     AgogeDiagnostics *notes;
     GPtrArray *files; /* the paths that were read */
+    char *excess;     /* in what way the data are too large for the device; NULL if they fit */
 
     /* While it is planned to replace that of a started run: that one, and the changed name. */
     const struct AgogeSchedule *previous;
@@ -183,6 +191,11 @@ AgogeSchedule *agoge_schedule_new(const AgogeScheduleRequest *request, GError **
 
 /* Plans every step, and cuts the grids. After a failure, `order` has the tasks that got a plan. */
 bool agoge_schedule_plan(AgogeSchedule *schedule, GError **error);
+
+/* Data that are to be streamed must not be read whole, but only their plans tell whether they are.
+ * So this plans a copy of a bound schedule with its large files unread. NULL if it has none, or
+ * they fit after all; otherwise that copy, and `error` tells whether it failed. */
+AgogeSchedule *agoge_schedule_plan_unread(const AgogeSchedule *bound, GError **error);
 
 /* One launch of a finished plan on one device, on `grid` (may be NULL) in place of its own.
  * `values` (may be NULL) has, by parameter, an array in place of the plan's first value, or NULL.
@@ -223,9 +236,26 @@ size_t agoge_variable_get_size(const AgogeVariable *variable);
 AgogeCalibration agoge_variable_get_calibration(const AgogeVariable *variable,
                                                 const AgogeShape *shape);
 
+/* Of a buffer, as it is saved. */
+AgogeArrayForm agoge_variable_get_form(const AgogeVariable *variable);
+
 /* By device. Variables that are swapped with each other, or share memory, have the same ones. */
 const AgogeByteRange *agoge_variable_get_windows(const AgogeSchedule *schedule,
                                                  AgogeVariable *variable);
+
+/* What a band of a streamed task needs of a variable that is an owner, under any of its names. */
+AgogeByteRange agoge_task_get_window(const AgogeTask *task, const AgogeTaskBand *band,
+                                     const AgogeVariable *owner);
+
+/* The largest of those, in bytes. */
+size_t agoge_task_find_widest_window(const AgogeTask *task, const AgogeVariable *owner);
+
+/* Adds the owners of a task's streamed variables to an empty list, each once. */
+void agoge_task_list_streamed(const AgogeTask *task, GPtrArray *owners);
+
+/* Variables that share memory or are swapped with each other, directly or not, have the same one.
+ * It holds what they have in common, as in a union-find. */
+AgogeVariable *agoge_variable_get_representative(AgogeVariable *variable);
 
 /* The option that wins over a step's `local`: the step's own, or else the one for all steps. */
 const AgogeSizesOption *agoge_step_get_given_local(const AgogeStep *step,

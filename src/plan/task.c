@@ -31,6 +31,9 @@ AgogePlan *agoge_schedule_make_plan(AgogeSchedule *schedule, AgogePlanRequest re
     request.device = schedule->request.device;
     request.pictures = schedule->request.pictures;
     request.will_launch = schedule->request.will_launch && !is_idle;
+    /* A run that has started with its data on the device keeps them there. */
+    request.may_stream &=
+        schedule->request.may_stream && (!schedule->is_started || schedule->excess);
 
     AgogePlan *plan = agoge_plan_new(&request, is_idle ? NULL : schedule->notes, error);
     for (const char *const *path = plan ? agoge_plan_get_files(plan) : NULL; path && *path;
@@ -239,8 +242,9 @@ static bool collect_inputs(AgogeSchedule *schedule, AgogeTask *task, Inputs *inp
                        .passed = g_new0(AgogePassed, task->kernel->n_params + 1),
                        .texts = g_string_chunk_new(64),
                        .numbers = g_byte_array_new()};
-    inputs->request = (AgogePlanRequest){source->signature, task->kernel, inputs->settings,
-                                         source->defines, .passed = inputs->passed};
+    inputs->request =
+        (AgogePlanRequest){source->signature, task->kernel,       inputs->settings,
+                           source->defines,   .may_stream = true, .passed = inputs->passed};
     agoge_settings_set_make_up_values(inputs->settings, agoge_settings_may_make_up_values(given));
     agoge_settings_let_overruns_through(inputs->settings,
                                         agoge_settings_lets_overruns_through(given));

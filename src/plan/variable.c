@@ -1,5 +1,5 @@
 /* A project's buffers and images, and how each gets its shape and its first value. */
-#include "draft/draft.h"
+#include "draft/images.h"
 #include "model/error.h"
 #include "plan/private.h"
 
@@ -69,7 +69,7 @@ void agoge_variable_free(gpointer data)
     AgogeVariable *variable = data;
 
     agoge_plan_unref(variable->plan);
-    agoge_band_file_free(variable->file);
+    agoge_band_file_unref(variable->file);
     agoge_array_unref(variable->array);
     g_free(variable->windows);
     g_free(variable->name);
@@ -109,6 +109,17 @@ const AgogeArgument *agoge_variable_get_argument(const AgogeVariable *variable)
     return agoge_plan_get_argument(variable->plan, variable->index);
 }
 
+AgogeArrayForm agoge_variable_get_form(const AgogeVariable *variable)
+{
+    const AgogeVariable *like = variable->like;
+    const AgogeVariable *model =
+        like && like->param->type == variable->param->type ? like : variable;
+
+    return (AgogeArrayForm){variable->param->type, agoge_variable_get_argument(variable)->shape,
+                            agoge_plan_get_drafted(model->plan, model->index)->flags,
+                            variable->calibration};
+}
+
 size_t agoge_variable_get_size(const AgogeVariable *variable)
 {
     const AgogeArgument *argument = agoge_variable_get_argument(variable);
@@ -127,6 +138,8 @@ static AgogeSettings *make_settings(const AgogeSchedule *schedule, const AgogeVa
 
     agoge_settings_take_value(settings, variable->name, schedule->request.settings, variable->name);
     agoge_settings_set_sizes(settings, "global", &(AgogeSizesOption){{1, {1}}});
+    if (variable->file)
+        agoge_settings_set_named(settings, "select", variable->name, NULL, NULL);
     if (generator)
         agoge_settings_set_value(settings, variable->name, generator);
     if (model && variable->param->kind == AGOGE_KIND_IMAGE &&
@@ -164,8 +177,13 @@ static bool plan_alone(AgogeSchedule *schedule, AgogeVariable *variable, const c
                            : NULL;
     AgogePassed passed = {.shape = shape ? agoge_shape_replace_zeros(*shape, 1) : (AgogeShape){0},
                           .earlier = was ? was->plan : NULL};
-    AgogePlanRequest request = {signature, kernel, settings, .passed = &passed,
-                                .defines = schedule->request.sources->defines};
+    if (variable->file) {
+        passed.flags = variable->file->form.flags;
+        passed.calibration = variable->file->form.calibration;
+    }
+    AgogePlanRequest request = {signature,         kernel,
+                                settings,          .may_stream = !variable->is_late,
+                                .passed = &passed, .defines = schedule->request.sources->defines};
     g_autoptr(AgogePlan) plan = agoge_schedule_make_plan(
         schedule, request, variable->is_late && !schedule->is_started, error);
     if (!plan)
@@ -227,16 +245,51 @@ static bool has_own_shape(const AgogeValue *value)
     return value->data || value->path || value->shape.rank > 0;
 }
 
-/* A rank reads only its own part of a large file. */
-static bool open_in_bands(const AgogeSchedule *schedule, AgogeVariable *variable,
-                          const AgogeValue *value)
+/* NULL for a value that is read whole. */
+static AgogeBandFile *open_large_file(const AgogeSchedule *schedule, const AgogeVariable *variable,
+                                      const AgogeValue *value, AgogeDiagnostics *notes,
+                                      GPtrArray *files)
 {
     const AgogeNamedOptions *options = agoge_schedule_get_options_of(schedule, variable->name);
 
-    if (!variable->file && value->path && schedule->request.is_cluster &&
-        variable->param->kind == AGOGE_KIND_BUFFER && !options->resize.width && !options->columns &&
-        !options->select)
-        variable->file = agoge_band_file_open(value->path, variable->param->type);
+    if (!value->path || variable->param->kind != AGOGE_KIND_BUFFER || options->resize.width ||
+        options->format.channels)
+        return NULL;
+
+    AgogeReadRequest request = agoge_make_read_request(schedule->request.settings, variable->name,
+                                                       variable->param, value->path);
+    request.notes = notes;
+    request.other_files = files;
+    return agoge_band_file_open(&request,
+                                schedule->request.is_cluster ? NULL : schedule->request.device);
+}
+
+bool agoge_variable_has_large_file(const AgogeSchedule *schedule, const AgogeVariable *variable)
+{
+    const char *text = agoge_settings_get_value(schedule->request.settings, variable->name);
+    g_auto(AgogeValue) value = {0};
+    g_autoptr(AgogeBandFile) file = text && read_value(variable, text, &value)
+                                        ? open_large_file(schedule, variable, &value, NULL, NULL)
+                                        : NULL;
+    return file != NULL;
+}
+
+/* Once a run has started, its files may be edited or gone. */
+static bool open_in_bands(AgogeSchedule *schedule, AgogeVariable *variable, const AgogeValue *value)
+{
+    const AgogeVariable *was =
+        schedule->previous ? agoge_schedule_find_variable(schedule->previous, variable->name)
+                           : NULL;
+
+    if (variable->file || !value->path || !schedule->request.opens_in_bands)
+        return variable->file != NULL;
+    if (was)
+        variable->file = was->file ? agoge_band_file_ref(was->file) : NULL;
+    else
+        variable->file =
+            open_large_file(schedule, variable, value, schedule->notes, schedule->files);
+    if (variable->file)
+        g_ptr_array_add(schedule->files, g_strdup(value->path));
     return variable->file != NULL;
 }
 
@@ -254,7 +307,7 @@ static bool plan_by_value(AgogeSchedule *schedule, AgogeVariable *variable, cons
         return plan_by_project(schedule, variable, text, error);
 
     if (open_in_bands(schedule, variable, &value))
-        return plan_alone(schedule, variable, "zeros", &variable->file->shape, error);
+        return plan_alone(schedule, variable, "zeros", &variable->file->form.shape, error);
     return plan_alone(schedule, variable, NULL, NULL, error);
 }
 
@@ -285,13 +338,13 @@ bool agoge_variable_plan(AgogeSchedule *schedule, AgogeVariable *variable, GErro
 }
 
 /* One kernel's values are left to its own plan, where each can take its shape from the others. */
-static bool is_planned_first(const AgogeSchedule *schedule, AgogeVariable *variable)
+static bool is_planned_first(AgogeSchedule *schedule, AgogeVariable *variable)
 {
     const char *text = agoge_settings_get_value(schedule->request.settings, variable->name);
     bool has_steps = schedule->pipeline->has_steps;
     g_auto(AgogeValue) value = {0};
 
-    if (!text || (!has_steps && !schedule->request.is_cluster))
+    if (!text || (!has_steps && !schedule->request.opens_in_bands))
         return false;
     if (!read_value(variable, text, &value))
         return has_steps;

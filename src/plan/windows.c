@@ -1,4 +1,4 @@
-/* Which window of each variable a part holds. */
+/* Which window of each variable a part holds, or a band of a stream. */
 #include <string.h>
 
 #include "model/array.h"
@@ -45,25 +45,29 @@ static void close_gaps(AgogeByteRange *windows, unsigned n_parts, size_t size)
     }
 }
 
-/* A shifted pointer has to be as well aligned as the start of a buffer. */
-static void finish_windows(const AgogeSchedule *schedule, AgogeVariable *variable)
+/* A shifted pointer has to be as well aligned as the start of a buffer. An image is never cut, and
+ * even an idle band needs some buffer to pass. */
+static AgogeByteRange round_window(const AgogeVariable *variable, AgogeByteRange window)
 {
-    AgogeByteRange *windows = get_windows(schedule, variable);
     size_t size = agoge_variable_get_size(variable);
     size_t element = agoge_argument_get_element_size(agoge_variable_get_argument(variable));
     size_t step = element;
 
+    if (variable->param->kind == AGOGE_KIND_IMAGE)
+        return (AgogeByteRange){0, size};
     while (step % AGOGE_ARRAY_ALIGNMENT != 0)
         step *= 2;
-    close_gaps(windows, schedule->request.n_parts, size);
-    for (unsigned part = 0; part < schedule->request.n_parts; part++) {
-        AgogeByteRange *window = &windows[part];
-        /* An image is never cut, and even an idle part needs some buffer to pass. */
-        if (variable->param->kind == AGOGE_KIND_IMAGE)
-            *window = (AgogeByteRange){0, size};
-        window->start -= window->start % step;
-        window->end = MIN((MAX(window->end, 1) + element - 1) / element * element, size);
-    }
+    return (AgogeByteRange){window.start - window.start % step,
+                            MIN((MAX(window.end, 1) + element - 1) / element * element, size)};
+}
+
+static void finish_windows(const AgogeSchedule *schedule, AgogeVariable *variable)
+{
+    AgogeByteRange *windows = get_windows(schedule, variable);
+
+    close_gaps(windows, schedule->request.n_parts, agoge_variable_get_size(variable));
+    for (unsigned part = 0; part < schedule->request.n_parts; part++)
+        windows[part] = round_window(variable, windows[part]);
 }
 
 void agoge_schedule_choose_windows(AgogeSchedule *schedule)
@@ -89,4 +93,36 @@ const AgogeByteRange *agoge_variable_get_windows(const AgogeSchedule *schedule,
         finish_windows(schedule, variable);
     }
     return get_windows(schedule, variable);
+}
+
+AgogeByteRange agoge_task_get_window(const AgogeTask *task, const AgogeTaskBand *band,
+                                     const AgogeVariable *owner)
+{
+    AgogeByteRange used = {0};
+
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        if (task->variables[i] && task->variables[i]->owner == owner)
+            used = agoge_range_join(agoge_range_join(band->reach[i].read, band->reach[i].written),
+                                    used);
+    }
+    return round_window(owner, used);
+}
+
+size_t agoge_task_find_widest_window(const AgogeTask *task, const AgogeVariable *owner)
+{
+    size_t widest = 0;
+
+    for (unsigned i = 0; i < task->n_bands; i++)
+        widest =
+            MAX(widest, agoge_range_get_size(agoge_task_get_window(task, &task->bands[i], owner)));
+    return widest;
+}
+
+void agoge_task_list_streamed(const AgogeTask *task, GPtrArray *owners)
+{
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        const AgogeVariable *variable = task->variables[i];
+        if (variable && variable->is_streamed && !g_ptr_array_find(owners, variable->owner, NULL))
+            g_ptr_array_add(owners, variable->owner);
+    }
 }

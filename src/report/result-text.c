@@ -119,7 +119,8 @@ static char *describe_bands(const AgogeStepReport *step)
         most = MAX(most, bands[i]);
     }
     if (step->bands->len > MOST_BANDS_LISTED)
-        g_string_printf(text, "%u of %zu to %zu", step->bands->len, least, most);
+        g_string_printf(text, least < most ? "%u of %zu to %zu" : "%u of %zu", step->bands->len,
+                        least, most);
     agoge_append(text, " along %c", "xyz"[step->axis]);
     return g_string_free(text, FALSE);
 }

@@ -134,15 +134,9 @@ AgogeSource *agoge_source_with_rewrite(const AgogeSource *source, const AgogeRew
     return agoge_source_wrap(rewritten, text->str, NULL);
 }
 
-char *agoge_runtime_define_band(const AgogeGrid *grid, unsigned axis, const size_t *shifts,
-                                size_t n_params)
+char *agoge_runtime_define_band(const AgogeGrid *grid, unsigned axis)
 {
     GString *text = g_string_new(NULL);
-
-    for (size_t i = 0; i < n_params; i++)
-        agoge_append(text, "#define AGOGE_SHIFT_OF_%u %zuL\n", agoge_object_of_param(i), shifts[i]);
-    if (!grid)
-        return g_string_free(text, FALSE);
 
     agoge_append(text,
                  "#define AGOGE_AXIS %uu\n"

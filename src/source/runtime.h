@@ -19,7 +19,5 @@ typedef struct {
 AgogeSource *agoge_source_with_rewrite(const AgogeSource *source, const AgogeRewrite *rewrite,
                                        const AgogeRuntimeSetup *setup, const AgogeDevice *device);
 
-/* Those for a band. `grid` is the whole one, cut along `axis`, or NULL if it is not cut. `shifts`
- * has, for each parameter, the index of the first element of its window. */
-char *agoge_runtime_define_band(const AgogeGrid *grid, unsigned axis, const size_t *shifts,
-                                size_t n_params);
+/* Those for any band of a whole grid that is cut along `axis`. */
+char *agoge_runtime_define_band(const AgogeGrid *grid, unsigned axis);

@@ -1,5 +1,6 @@
 """--each, against NumPy."""
 
+import csv
 import os
 import signal
 import subprocess
@@ -23,6 +24,9 @@ kernel void sum(global const int *in, /*size: 1*/ global int *total)
 { atomic_add(total, in[get_global_id(0)]); }
 
 kernel void scale(float gain, global float *data) { data[get_global_id(0)] *= gain; }
+
+kernel void masked(global const float *in, global const float *mask, /*out*/ global float *out)
+{ size_t i = get_global_id(0); out[i] = in[i] * mask[i]; }
 
 kernel void moody(global const int *in, /*out*/ global int *out, ulong address)
 {
@@ -250,3 +254,186 @@ def test_the_time_says_what_it_is_the_mean_of(agoge, iterations, mean):
     source = agoge.write("k.cl", "kernel void k(global int *v) { v[get_global_id(0)]++; }")
     done = agoge("run", source, "--each", "v", "v=iota:4x3", "--iterations", iterations)
     assert f"(mean of {mean}" in done.stdout
+
+
+def read_table(path):
+    with open(path, newline="") as file:
+        return list(csv.reader(file))
+
+
+@pytest.fixture
+def stacks(agoge, stack):
+    """Two stacks of different depth, in a folder."""
+    os.mkdir("stacks")
+    parts = {"stacks/a2.tif": stack[:2], "stacks/a10.tif": stack[2:]}
+    for path, part in parts.items():
+        tifffile.imwrite(path, part, photometric="minisblack")
+    return parts
+
+
+@pytest.mark.parametrize(("axis", "numpy_axis"), [("x", 2), ("y", 1), ("2", 0)])
+def test_a_chosen_axis(agoge, each, stack, axis, numpy_axis):
+    np.save("in.npy", stack)
+    agoge(*f"run k.cl -k twice --each in:{axis} in=in.npy -o out=r.npy".split())
+    np.testing.assert_array_equal(np.load("r.npy"), 2 * np.moveaxis(stack, numpy_axis, 0))
+
+
+def test_the_axes_of_a_hyperstack(agoge, each):
+    data = np.random.default_rng(2).integers(0, 99, (4, 3, 2, 6, 7)).astype(np.uint16)
+    scales = {"axes": "TZCYX", "finterval": 0.5, "spacing": 2.5, "unit": "um"}
+    tifffile.imwrite("in.tif", data, imagej=True, metadata=scales)
+
+    agoge(*"run k.cl -k sum --each in:t --select in=c:1 in=in.tif -o total=t.npy".split())
+    np.testing.assert_array_equal(np.load("t.npy"), data[:, :, 1].sum(axis=(1, 2, 3)))
+
+    agoge(*"run k.cl -k sum --each in:t:c in=*.tif -o total=t.csv".split())
+    sums = data.sum(axis=(1, 3, 4))
+    rows = [["in.tif", 2 * t + c, t, c, sums[t, c]] for t, c in np.ndindex(sums.shape)]
+    header = ["file", "slice", "t", "c", "total"]
+    assert read_table("t.csv") == [header, *[list(map(str, row)) for row in rows]]
+
+    each("twice", "in=in.tif", "-o", "out=r.tif")
+    with tifffile.TiffFile("r.tif") as result:
+        np.testing.assert_array_equal(result.asarray(), 2 * data)
+        assert result.series[0].axes == "TZCYX"
+        assert (result.imagej_metadata["finterval"], result.imagej_metadata["spacing"]) == (
+            0.5,
+            2.5,
+        )
+
+
+def test_the_slices_of_every_stack_in_a_folder(agoge, each, stack, stacks):
+    words = "run k.cl -k twice --each in:slice in=stacks -o out=%s.npy -o in=all.npy".split()
+    report = agoge.json(*words)
+
+    np.testing.assert_array_equal(np.load("all.npy"), stack)
+    np.testing.assert_array_equal(np.load("a2.npy"), 2 * stack[:2])
+    np.testing.assert_array_equal(np.load("a10.npy"), 2 * stack[2:])
+    places = [(path, z) for path, part in stacks.items() for z in range(len(part))]
+    assert [(item["file"], item["slice"]) for item in report["items"]] == places
+
+
+def test_a_bad_stack_costs_only_its_own_rows(agoge, each, stacks):
+    agoge.write("stacks/a3.tif", b"II*\0broken")
+    done = agoge(*"run k.cl -k sum --each in:z in=stacks -o total=r.csv".split(), status=2)
+
+    assert "1 of 6 slices failed: stacks/a3.tif" in done.stderr
+    assert "'r.csv' has no rows for a slice that failed" in done.stderr
+    assert read_table("r.csv")[1:] == [
+        [path, str(z), str(int(image.sum()))]
+        for path, part in stacks.items()
+        for z, image in enumerate(part)
+    ]
+
+
+def test_results_of_differing_length_make_one_table(agoge, each):
+    columns = {"=a.npy": [1, 2], 'b,"c".npy': [3, 4], "d.npy": [5, 6, 7]}
+    for name, column in columns.items():
+        np.save(name, column)
+    each("twice", "in=*.npy", "-o", "out=r.csv")
+
+    # A spreadsheet would run a cell that starts with =.
+    rows = [[n.replace("=", "'="), str(2 * x)] for n, column in columns.items() for x in column]
+    assert read_table("r.csv") == [["file", "out"], *rows]
+
+
+def test_results_that_are_alike_stay_a_plain_list(each, stack):
+    np.save("in.npy", stack)
+    each("sum", "in=in.npy", "-o", "total=r.csv")
+    np.testing.assert_array_equal(np.loadtxt("r.csv"), stack.sum(axis=(1, 2)))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--each mask in=in.npy mask=mask.npy",
+        "--each mask in=shots mask=masks",
+        "--each mask in=shots mask=mask.npy",
+    ],
+)
+def test_two_values_go_in_step(each, stack, shots, words):
+    masks = stack[::-1] > 60
+    np.save("in.npy", stack)
+    np.save("mask.npy", masks)
+    os.mkdir("masks")
+    for name, mask in zip(shots, masks, strict=True):
+        np.save(f"masks/{name}_mask.npy", mask)
+    each("masked", *words.split(), "-o", "out=r.npy")
+    np.testing.assert_array_equal(np.load("r.npy"), stack * masks)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("in,mask in=stacks mask=iota:7x6x5", "'in' has 2 items, but 'mask' has 5"),
+        ("in:z,mask in=stacks mask=stacks", "'stacks/a2.tif' makes 2 items, but 'stacks/a2.tif' m"),
+        ("in,mask in=stacks mask=masks", "would go with 'masks/a11.npy', and not with 'masks/a10"),
+        ("in:t in=stacks/a2.tif", "there is no axis 't'"),
+        ("in,in in=stacks", "it is named twice"),
+        ("in=stacks", "write image, image:z for an axis"),
+    ],
+)
+def test_items_that_do_not_go_together(agoge, each, stack, stacks, words, message):
+    os.mkdir("masks")
+    for name in "a10", "a11":
+        np.save(f"masks/{name}.npy", stack)
+    assert (
+        message in agoge("run", "k.cl", "-k", "masked", "--each", *words.split(), status=2).stderr
+    )
+
+
+def test_reading_computing_and_saving_overlap(agoge, each):
+    """The first result cannot be saved before the third input is read, which is during the second."""
+    for name in "in0.bin", "in1.bin":
+        np.ones(4, np.float32).tofile(name)
+    os.mkfifo("in2.bin")
+    os.mkfifo("out0.bin")
+    words = "run k.cl -k twice --each in in=in?.bin -o out=out%d.bin".split()
+    with subprocess.Popen([agoge.program, *words]) as process:
+        try:
+            subprocess.run(["cp", "in0.bin", "in2.bin"], check=True, timeout=300)
+            first = (agoge.folder / "out0.bin").read_bytes()
+            assert process.wait(300) == 0
+        finally:
+            process.kill()
+    assert first == np.full(4, 2, np.float32).tobytes() == (agoge.folder / "out2.bin").read_bytes()
+
+
+def label_cells(image, sigma):
+    """Otsu's threshold is found by trying each level, as the least variance within the classes."""
+    smooth = ndimage.gaussian_filter(image.astype(float), sigma, mode="nearest")
+    counts, edges = np.histogram(smooth, 256)
+    levels = np.repeat((edges[:-1] + edges[1:]) / 2, counts)
+    if np.ptp(image) == 0:
+        return np.zeros(image.shape, int)
+
+    def spread(level):
+        return sum(
+            part.var() * part.size for part in (levels[levels <= level], levels[levels > level])
+        )
+
+    return ndimage.label(smooth > min(np.unique(levels)[:-1], key=spread))[0]
+
+
+def test_the_cells_example(agoge):
+    random = np.random.default_rng(3)
+    os.mkdir("stacks")
+    expected = [["file", "slice", "label", "area"]]
+    labels = {}
+    for name, shape in {"a": (3, 90, 131), "b": (2, 90, 131)}.items():
+        spots = ndimage.gaussian_filter(random.standard_normal(shape), (0, 2, 2)) > 0
+        stack = (900 * spots + random.integers(0, 500, shape)).astype(np.uint16)
+        stack[1] *= name == "b"  # an empty slice
+        tifffile.imwrite(f"stacks/{name}.tif", stack, photometric="minisblack")
+        labels[name] = [label_cells(image, 1.5) for image in stack]
+        for z, image in enumerate(labels[name]):
+            for label, area in enumerate(np.bincount(image.ravel())[1:], 1):
+                expected.append([f"stacks/{name}.tif", str(z), str(label), str(area)])
+
+    words = "--each image:slice image=stacks sigma=1.5 -o objects=cells.csv -o labels=%s.tif"
+    agoge("run", EXAMPLES / "cells/cells.agoge", *words.split())
+
+    assert len(expected) > 40
+    assert read_table("cells.csv") == expected
+    for name, stack in labels.items():
+        np.testing.assert_array_equal(tifffile.imread(f"{name}.tif"), stack)

@@ -2,6 +2,7 @@
  * in OPENCL_LAYERS, QUIRK_NAME=VALUE holds for every device, and QUIRK_NAME_1=VALUE for the second.
  *
  *   AVAILABLE, COMPILER, LITTLE_ENDIAN, VENDOR   what the device answers
+ *   MEMORY, LARGEST_BUFFER   in bytes; a buffer beyond either is refused
  *   KERNEL_GROUP   the largest group of every kernel; a larger one is refused
  *   MORE_LOCAL     bytes to add to what every kernel says of its local memory
  *   ADDRESS_BITS   32 also makes size_t 4 bytes long in sources
@@ -15,12 +16,14 @@
 #include "layer.h"
 
 #include <glib.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
 
 #define MOST_DEVICES 8
 
 static bool is_flushed;
+static atomic_size_t bytes_in_use;
 
 static const char *get_quirk(cl_device_id device, const char *name)
 {
@@ -72,6 +75,8 @@ static cl_int get_device_info(cl_device_id device, cl_device_info query, size_t 
         {CL_DEVICE_ENDIAN_LITTLE, "LITTLE_ENDIAN"},
         {CL_DEVICE_VENDOR_ID, "VENDOR"},
         {CL_DEVICE_ADDRESS_BITS, "ADDRESS_BITS"},
+        {CL_DEVICE_GLOBAL_MEM_SIZE, "MEMORY"},
+        {CL_DEVICE_MAX_MEM_ALLOC_SIZE, "LARGEST_BUFFER"},
         {CL_DEVICE_PROFILING_TIMER_RESOLUTION, "RESOLUTION"},
         {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, "NON_UNIFORM"},
     };
@@ -101,6 +106,31 @@ static cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_wo
     if (status == CL_SUCCESS && answer && query == CL_KERNEL_LOCAL_MEM_SIZE)
         *(cl_ulong *)answer += get_number(device, "MORE_LOCAL", 0);
     return status;
+}
+
+static void forget_buffer(cl_mem buffer, void *size)
+{
+    bytes_in_use -= GPOINTER_TO_SIZE(size);
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                            cl_int *status)
+{
+    cl_device_id device = NULL;
+
+    driver->clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof device, &device, NULL);
+    if (size > get_number(device, "LARGEST_BUFFER", SIZE_MAX) ||
+        bytes_in_use + size > get_number(device, "MEMORY", SIZE_MAX)) {
+        if (status)
+            *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        return NULL;
+    }
+    cl_mem buffer = driver->clCreateBuffer(context, flags, size, host, status);
+    if (buffer) {
+        bytes_in_use += size;
+        driver->clSetMemObjectDestructorCallback(buffer, forget_buffer, GSIZE_TO_POINTER(size));
+    }
+    return buffer;
 }
 
 static cl_program create_program(cl_context context, cl_uint count, const char **texts,
@@ -186,6 +216,7 @@ static cl_int get_time(cl_event event, cl_profiling_info query, size_t size, voi
 const cl_icd_dispatch layer_calls = {
     .clGetDeviceInfo = get_device_info,
     .clGetKernelWorkGroupInfo = get_group_info,
+    .clCreateBuffer = create_buffer,
     .clCreateProgramWithSource = create_program,
     .clEnqueueNDRangeKernel = launch,
     .clFlush = flush,

@@ -101,10 +101,24 @@ static bool has_number(const Syntax *param)
     return node_is_pointer(param) || type_is_handle(param->type);
 }
 
+static bool is_shifted(const Rewriter *self, const Declared *param)
+{
+    return self->passes & AGOGE_PASS_BANDS && node_is_pointer(param->node) &&
+           node_pointee_space(param->node) != AGOGE_SPACE_LOCAL;
+}
+
 static char *list_kernel_params(const Rewriter *self, const Routine *kernel)
 {
-    GString *text = g_string_new(", __global AgogeLog *agoge_log, uint agoge_launch");
+    GString *text = g_string_new(NULL);
 
+    for (guint i = 0; i < kernel->params->len; i++) {
+        if (is_shifted(self, kernel->params->pdata[i]))
+            g_string_append_printf(text, ", long agoge_shift_%u", agoge_object_of_param(i));
+    }
+    if (!(self->passes & AGOGE_PASSES_WITH_LOG))
+        return g_string_free(text, FALSE);
+
+    g_string_append(text, ", __global AgogeLog *agoge_log, uint agoge_launch");
     for (guint i = 0; i < kernel->params->len; i++) {
         if (has_number(((Declared *)kernel->params->pdata[i])->node))
             g_string_append_printf(text, ", ulong agoge_number_%u", agoge_object_of_param(i));
@@ -132,8 +146,6 @@ static void bind_argument(Rewriter *self, Routine *kernel, unsigned object, Decl
 {
     const Syntax *node = param->node;
     unsigned bounds = param->bounds ?: table_add_bounds(self, kernel, -1);
-    bool is_shifted = self->passes & AGOGE_PASS_BANDS && node_is_pointer(node) &&
-                      node_pointee_space(node) != AGOGE_SPACE_LOCAL;
 
     if (node->type.kind == CXType_OCLSampler)
         g_string_append_printf(kernel->opening, " agoge_bounds_%u.size = agoge_number_%u;", bounds,
@@ -142,9 +154,10 @@ static void bind_argument(Rewriter *self, Routine *kernel, unsigned object, Decl
         g_string_append_printf(kernel->opening, " AGOGE_BIND_IMAGE(%u, agoge_bounds_%u, %s, %s);",
                                object, bounds, name_image_kind(node->type), param->name);
     else
-        g_string_append_printf(
-            kernel->opening, " AGOGE_BIND_ARGUMENT(%u, %d, agoge_bounds_%u, %s%s);", object,
-            node_pointee_space(node), bounds, is_shifted ? "agoge_window_" : "", param->name);
+        g_string_append_printf(kernel->opening,
+                               " AGOGE_BIND_ARGUMENT(%u, %d, agoge_bounds_%u, %s%s);", object,
+                               node_pointee_space(node), bounds,
+                               is_shifted(self, param) ? "agoge_window_" : "", param->name);
 }
 
 static void open_kernel(Rewriter *self, Routine *kernel)
@@ -195,15 +208,20 @@ void pass_functions(Rewriter *self)
 }
 
 /* Each pointer parameter is renamed, and its own name becomes a pointer to where the whole buffer
- * would start. */
+ * would start. How far back that is comes as an argument, so that one build serves all bands. */
 void pass_bands(Rewriter *self)
 {
     Routine *kernel = self->routines->pdata[0];
+    g_autofree char *more = list_kernel_params(self, kernel);
 
+    for_each_pointer (Syntax, node, self->nodes) {
+        if (*more && node->callee == kernel && node->kind == CXCursor_FunctionDecl &&
+            !(self->passes & AGOGE_PASSES_WITH_LOG))
+            edit_extend_list(self, node_param_list(self, node), more);
+    }
     for (guint i = 0; i < kernel->params->len; i++) {
         const Declared *param = kernel->params->pdata[i];
-        if (!node_is_pointer(param->node) || !*param->name ||
-            node_pointee_space(param->node) == AGOGE_SPACE_LOCAL)
+        if (!is_shifted(self, param) || !*param->name)
             continue;
         edit_replace(self, node_name_lexeme(self, param->node->cursor), "agoge_window_%s",
                      param->name);

@@ -17,7 +17,7 @@ bool agoge_job_start(AgogeJob *job, GError **error)
     if (job->has_failed)
         return agoge_fail(error, AGOGE_ERROR_CRASHED,
                           "this run has failed or was stopped, so it has to start again");
-    if (!agoge_job_prepare(job, error))
+    if (!agoge_job_prepare_to_run(job, error))
         return false;
     return agoge_job_get_schedule(job)->is_started
                ? agoge_executor_check_alive(job->executor, error)

@@ -69,6 +69,9 @@ bool agoge_job_need_source(AgogeJob *job, const char *purpose, GError **error);
 AgogeExecutor *agoge_job_bind(AgogeJob *job, GError **error);
 
 /* Builds and plans for a launch. */
+bool agoge_job_prepare_to_run(AgogeJob *job, GError **error);
+
+/* The same for tools, which need the data on the device all at once. */
 bool agoge_job_prepare(AgogeJob *job, GError **error);
 
 /* The same, to watch an overrun happen that the plan is certain of. `refusal` then gets that error.

@@ -144,7 +144,7 @@ bool agoge_job_explain_speed(AgogeJob *job, GError **error)
            (!shows_text && failure->code != AGOGE_ERROR_CANCELLED) || agoge_fail_as(error, failure);
 }
 
-bool agoge_job_prepare(AgogeJob *job, GError **error)
+bool agoge_job_prepare_to_run(AgogeJob *job, GError **error)
 {
     const char *each = agoge_job_get_options(job)->each;
 
@@ -154,6 +154,12 @@ bool agoge_job_prepare(AgogeJob *job, GError **error)
                           "'%s' one slice or file",
                           each);
     return do_stage(job, plan_and_build, error);
+}
+
+bool agoge_job_prepare(AgogeJob *job, GError **error)
+{
+    return agoge_job_prepare_to_run(job, error) &&
+           agoge_executor_check_holds_all(job->executor, error);
 }
 
 bool agoge_job_prepare_despite_overruns(AgogeJob *job, GError **refusal, GError **error)

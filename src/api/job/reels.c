@@ -2,8 +2,7 @@
 
 #include <agoge/unstable/movie.h>
 
-#include "formats/output.h"
-#include "formats/stack.h"
+#include "formats/writer.h"
 #include "model/error.h"
 #include "view/film.h"
 
@@ -20,7 +19,9 @@ typedef struct {
     char *name, *path;
     AgogeFilm film;
     AgogeMovie *movie; /* these two are made at the first frame */
-    AgogeStackWriter *stack;
+    AgogeArrayWriter *stack;
+    AgogeShape shape;    /* of each frame in that */
+    AgogeOutput *sealed; /* the same, once it has them all */
 } Reel;
 
 struct AgogeReels {
@@ -35,7 +36,8 @@ static void reel_free(gpointer data)
     Reel *reel = data;
 
     agoge_movie_free(reel->movie);
-    agoge_stack_writer_free(reel->stack);
+    agoge_writer_free(reel->stack);
+    agoge_output_free(reel->sealed);
     agoge_film_clear(&reel->film);
     g_free(reel->name);
     g_free(reel->path);
@@ -211,13 +213,24 @@ static bool add_to_movie(const AgogeReels *reels, Reel *reel, GError **error)
     return reel->movie && agoge_movie_add(reel->movie, bitmap->pixels, error);
 }
 
-static bool add_to_stack(Reel *reel, const AgogeArray *array, uint64_t number, uint64_t count,
-                         GError **error)
+static bool add_to_stack(Reel *reel, const AgogeArray *array, AgogeDiagnostics *notes,
+                         uint64_t count, GError **error)
 {
-    if (!reel->stack)
-        reel->stack = agoge_stack_writer_new(reel->path, array, count, error);
-    return reel->stack && agoge_stack_writer_check(reel->stack, array, error) &&
-           agoge_stack_writer_put(reel->stack, number, array, error);
+    AgogeArrayForm frame = agoge_array_get_form(array), all;
+
+    if (!reel->stack && agoge_form_stack(&frame, reel->path, count, NULL, &all, error)) {
+        reel->shape = frame.shape;
+        reel->stack = agoge_writer_new(reel->path, &all, notes, error);
+    }
+    if (reel->stack && !agoge_shape_equal(&frame.shape, &reel->shape)) {
+        g_autofree char *own = agoge_shape_to_text(&frame.shape);
+        g_autofree char *others = agoge_shape_to_text(&reel->shape);
+        return agoge_fail(error, AGOGE_ERROR_INPUT,
+                          "a frame of %s does not fit into '%s', a stack of %s", own, reel->path,
+                          others);
+    }
+    return reel->stack && agoge_writer_append(reel->stack, agoge_array_get_data(array),
+                                              agoge_array_get_length(array), error);
 }
 
 static bool add_picture(const AgogeReels *reels, const Reel *reel, uint64_t number, GError **error)
@@ -244,7 +257,7 @@ static bool add(const AgogeReels *reels, Reel *reel, const AgogeResult *result, 
     if (!array)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "no result has that name");
     if (reel->kind == REEL_STACK)
-        return add_to_stack(reel, array, number, count, error);
+        return add_to_stack(reel, array, result->diagnostics, count, error);
     return draw(reel, result, array, error) &&
            (reel->kind == REEL_MOVIE ? add_to_movie(reels, reel, error)
                                      : add_picture(reels, reel, number, error));
@@ -267,7 +280,7 @@ bool agoge_reels_seal(AgogeReels *reels, AgogeResult *result, GError **error)
         Reel *reel = reels->items->pdata[i];
         if ((reel->kind == REEL_LAST_PICTURE && !add(reels, reel, result, 0, 1, error)) ||
             (reel->movie && !agoge_movie_seal(reel->movie, error)) ||
-            (reel->stack && !agoge_stack_writer_seal(reel->stack, result->diagnostics, error)))
+            (reel->stack && !(reel->sealed = agoge_writer_finish(reel->stack, error))))
             return blame(reel, error);
     }
     return true;
@@ -280,7 +293,7 @@ bool agoge_reels_commit(AgogeReels *reels, AgogeResult *result, GError **error)
     for (guint i = 0; i < reels->items->len; i++) {
         Reel *reel = reels->items->pdata[i];
         if ((reel->movie && !agoge_movie_commit(reel->movie, error)) ||
-            (reel->stack && !agoge_stack_writer_commit(reel->stack, error)))
+            (reel->sealed && !agoge_output_commit(reel->sealed, error)))
             return blame(reel, error);
         if (g_hash_table_contains(result->saved, reel->name))
             agoge_result_add_written(result, reel->path);

@@ -113,7 +113,7 @@ static bool save_frame(void *saver, const AgogeResult *result, uint64_t number, 
 /* Only rank 0 checks the files and the results, so the others have to hear of it. */
 bool agoge_job_run_unsaved(AgogeJob *job, AgogeSaver *saver, GError **error)
 {
-    return agoge_job_prepare(job, error) &&
+    return agoge_job_prepare_to_run(job, error) &&
            agoge_run_agree(&job->context, agoge_saver_check(saver, error), error) &&
            agoge_job_iterate(job, agoge_saver_wants_frames(saver) ? save_frame : NULL, saver,
                              error) &&

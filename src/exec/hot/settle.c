@@ -83,7 +83,7 @@ bool agoge_hot_find_form(AgogeExecutor *executor, const AgogeTask *task,
 
     g_clear_pointer(&state->heat, agoge_heat_unref);
     state->is_settled = false;
-    if (!first->may_change || module->binary || executor->team->n_parts > 1 ||
+    if (!first->may_change || module->binary || executor->team->n_parts > 1 || task->is_streamed ||
         pace == AGOGE_PACE_FIRST_FORMS || first->facts.traits & AGOGE_TRAIT_PRINTS)
         return false;
     state->heat = agoge_heat_find(executor->context->session, module, task, first->facts.device);

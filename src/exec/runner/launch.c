@@ -64,6 +64,16 @@ bool agoge_plan_fits(const AgogePlan *plan, const AgogeKernelLimits *limits,
     return group_size <= limits->max_group_size && local_memory <= device->local_memory;
 }
 
+void agoge_launch_set_grid(AgogeLaunch *launch, const AgogeGrid *grid)
+{
+    AgogeLaunchCommand *command = agoge_launch_get_command(launch);
+
+    command->rank = grid->rank;
+    memcpy(command->global, grid->global, sizeof command->global);
+    memcpy(command->local, grid->local, sizeof command->local);
+    memcpy(command->offset, grid->offset, sizeof command->offset);
+}
+
 AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, const AgogeGrid *grid,
                               GError **error)
 {
@@ -80,10 +90,7 @@ AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, const AgogeGri
 
     AgogeLaunchCommand *command = agoge_launch_get_command(launch);
     command->head = (AgogeCommand){AGOGE_OP_LAUNCH, launch->bytes->len, build->handle};
-    command->rank = grid->rank;
-    memcpy(command->global, grid->global, sizeof command->global);
-    memcpy(command->local, grid->local, sizeof command->local);
-    memcpy(command->offset, grid->offset, sizeof command->offset);
+    agoge_launch_set_grid(launch, grid);
     if (!agoge_build_find_kernel(build, kernel->name, &command->kernel, error))
         return NULL;
     agoge_build_note_use(build, kernel->name);
@@ -100,6 +107,7 @@ void agoge_launch_free(AgogeLaunch *launch)
     g_array_unref(launch->starts);
     agoge_legend_unref(launch->legend);
     g_free(launch->sizes);
+    g_free(launch->shifts);
     g_free(launch);
 }
 
@@ -114,6 +122,17 @@ static size_t append_number(AgogeLaunch *launch, uint64_t number, size_t size)
 
     agoge_launch_set_scalar(launch, index, &number);
     return index;
+}
+
+void agoge_launch_add_shifts(AgogeLaunch *launch)
+{
+    const AgogeKernel *kernel = agoge_plan_get_kernel(launch->plan);
+
+    launch->shifts = g_new0(size_t, kernel->n_params + 1);
+    for (size_t i = 0; i < kernel->n_params; i++) {
+        if (kernel->params[i]->kind == AGOGE_KIND_BUFFER)
+            launch->shifts[i] = append_number(launch, 0, sizeof(int64_t));
+    }
 }
 
 /* What a rewritten kernel is told about a parameter. */
@@ -183,6 +202,18 @@ void agoge_launch_bind(AgogeLaunch *launch, size_t index, const AgogeMemory *mem
     if (launch->sizes && is_param && launch->sizes[index])
         agoge_launch_set_scalar(launch, launch->sizes[index],
                                 &(uint64_t){agoge_array_get_size(memory->array)});
+}
+
+void agoge_launch_set_window(AgogeLaunch *launch, size_t index, AgogeByteRange window)
+{
+    size_t element = agoge_plan_get_kernel(launch->plan)->params[index]->type->size;
+
+    agoge_launch_set_scalar(launch, launch->shifts[index], &(uint64_t){window.start / element});
+    if (launch->legend)
+        launch->legend->arguments[index].window_start = window.start;
+    if (launch->sizes && launch->sizes[index])
+        agoge_launch_set_scalar(launch, launch->sizes[index],
+                                &(uint64_t){agoge_range_get_size(window)});
 }
 
 void agoge_launch_set_scalar(AgogeLaunch *launch, size_t index, const void *value)

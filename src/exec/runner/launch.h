@@ -4,6 +4,7 @@
 #include "exec/runner/build.h"
 #include "exec/runner/memory.h"
 #include "exec/runner/stray.h"
+#include "model/ranges.h"
 
 typedef struct AgogeLaunch AgogeLaunch;
 
@@ -17,7 +18,10 @@ AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, const AgogeGri
 void agoge_launch_free(AgogeLaunch *launch);
 AgogeBuild *agoge_launch_get_build(const AgogeLaunch *launch);
 
-/* Adds the arguments of AGOGE_PASSES_WITH_LOG, and takes `legend`. Without a `log` it gets the
+/* Adds the arguments of AGOGE_PASS_BANDS, for windows that start at 0. */
+void agoge_launch_add_shifts(AgogeLaunch *launch);
+
+/* Then adds the arguments of AGOGE_PASSES_WITH_LOG, and takes `legend`. Without a `log` it gets the
  * device's own, and a note in that is the failure of its batch. */
 void agoge_launch_add_log(AgogeLaunch *launch, AgogeLegend *legend, const AgogeMemory *log);
 const AgogeLegend *agoge_launch_get_legend(const AgogeLaunch *launch);
@@ -27,6 +31,13 @@ size_t agoge_launch_add_buffer(AgogeLaunch *launch);
 void agoge_launch_add_local(AgogeLaunch *launch, size_t size);
 
 void agoge_launch_bind(AgogeLaunch *launch, size_t index, const AgogeMemory *memory);
+
+/* With shifts: a buffer's memory starts with these bytes of the whole, and the kernel may use no
+ * more of it. To bind other memory undoes that limit. */
+void agoge_launch_set_window(AgogeLaunch *launch, size_t index, AgogeByteRange window);
+
+/* Another grid of the same rank. */
+void agoge_launch_set_grid(AgogeLaunch *launch, const AgogeGrid *grid);
 
 /* `value` is one element of the parameter's type. */
 void agoge_launch_set_scalar(AgogeLaunch *launch, size_t index, const void *value);

@@ -50,6 +50,7 @@ struct AgogeLaunch {
     AgogeLegend *legend; /* or NULL */
     uint32_t number;     /* that it notes in the device's log, or 0 */
     size_t *sizes;       /* by parameter: the argument that tells its buffer's size, or 0 */
+    size_t *shifts;      /* likewise, where its window starts */
 };
 
 static inline AgogeLaunchCommand *agoge_launch_get_command(const AgogeLaunch *launch)

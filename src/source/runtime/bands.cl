@@ -1,6 +1,6 @@
 /* A kernel that runs one band of its grid on windows of its buffers, and cannot tell. */
 
-#define AGOGE_SHIFT(object, window, name) __typeof__(window) name = window - AGOGE_SHIFT_OF_##object
+#define AGOGE_SHIFT(object, window, name) __typeof__(window) name = window - agoge_shift_##object
 
 /* An offset keeps get_global_id true, but not these. */
 #ifdef AGOGE_AXIS

@@ -8,9 +8,13 @@
 
 static AgogeBatch batch_new(AgogeJob *job)
 {
-    return (AgogeBatch){
+    AgogeBatch batch = {
         job, agoge_job_get_result(job), agoge_diagnostics_new(),
+        g_array_new(FALSE, FALSE, sizeof(AgogeBatchSource)),
         .tally = {.failed_labels = g_string_new(NULL), .entries = g_string_new(NULL)}};
+
+    g_array_set_clear_func(batch.sources, agoge_batch_source_clear);
+    return batch;
 }
 
 static void batch_clear(AgogeBatch *batch)
@@ -19,15 +23,15 @@ static void batch_clear(AgogeBatch *batch)
     g_string_free(batch->tally.failed_labels, TRUE);
     g_string_free(batch->tally.entries, TRUE);
     g_clear_pointer(&batch->tally.table, agoge_text_table_free);
-    for (AgogeBatchTarget *target = batch->targets; target && target->name; target++)
-        agoge_stack_writer_free(target->writer);
+    for (AgogeBatchTarget *target = batch->targets; target && target->name; target++) {
+        agoge_collection_free(target->collection);
+        agoge_diagnostics_free(target->notes);
+    }
     g_free(batch->targets);
     agoge_reels_free(batch->reels);
     g_clear_pointer(&batch->claims, g_hash_table_unref);
-    g_clear_pointer(&batch->files, g_ptr_array_unref);
-    agoge_stack_free(batch->stack);
-    agoge_array_unref(batch->list);
-    g_free(batch->stack_path);
+    g_array_unref(batch->sources);
+    g_free(batch->names);
     agoge_settings_free(batch->settings);
     g_clear_pointer(&batch->changeable, g_ptr_array_unref);
     agoge_diagnostics_free(batch->inherited);
@@ -43,6 +47,59 @@ static bool batch_open(AgogeBatch *batch, GError **error)
     return is_open;
 }
 
+/* NULL past the last. */
+static AgogeBatchItem *item_new(AgogeBatch *batch, size_t index)
+{
+    if (index >= batch->count)
+        return NULL;
+
+    AgogeBatchItem *item = g_new(AgogeBatchItem, 1);
+    *item = (AgogeBatchItem){
+        batch,
+        index,
+        .arrays = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_array_unref),
+        .files = g_ptr_array_new_with_free_func(g_free),
+        .notes = agoge_diagnostics_new(),
+        .staged = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_output_free)};
+    return item;
+}
+
+static void item_free(AgogeBatchItem *item)
+{
+    if (!item)
+        return;
+    g_clear_error(&item->failure);
+    g_ptr_array_unref(item->arrays);
+    g_ptr_array_unref(item->files);
+    agoge_diagnostics_free(item->notes);
+    g_clear_pointer(&item->result, agoge_result_unref);
+    g_free(item->is_late);
+    g_ptr_array_unref(item->staged);
+    agoge_reels_free(item->reels);
+    g_free(item);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeBatchItem, item_free)
+
+static gpointer read_item(gpointer data)
+{
+    AgogeBatchItem *item = data;
+
+    for (guint i = 0; item && !item->failure && i < item->batch->sources->len; i++)
+        agoge_batch_source_read(agoge_batch_get_source(item->batch, i), item, &item->failure);
+    return item;
+}
+
+/* Returns what ends the whole batch, or NULL. */
+static gpointer save_item(gpointer item)
+{
+    GError *failure = NULL;
+
+    if (item)
+        agoge_batch_save_item(item, &failure);
+    return failure;
+}
+
 static void forward_event(const AgogeEvent *event, void *user_data)
 {
     const AgogeBatch *batch = user_data;
@@ -50,24 +107,30 @@ static void forward_event(const AgogeEvent *event, void *user_data)
     if (event->kind == AGOGE_EVENT_PRINTF) {
         agoge_run_print(agoge_job_get_context(batch->job), event->text, event->length);
     } else if (event->kind == AGOGE_EVENT_PROGRESS) {
-        g_autofree char *unit = g_strdup_printf("%s %zu of %zu, %s", batch->unit, batch->index + 1,
-                                                batch->count, event->text);
+        g_autofree char *unit = g_strdup_printf("%s %zu of %zu, %s", batch->unit,
+                                                batch->running + 1, batch->count, event->text);
         agoge_job_report_progress(batch->job, unit, event->done, event->total);
     }
 }
 
-static AgogeJob *item_new(AgogeBatch *batch, GError **error)
+/* For an item that has been read. NULL if it has failed. */
+static AgogeJob *make_job(AgogeBatchItem *item)
 {
-    g_autoptr(AgogeDiagnostics) notes = agoge_diagnostics_new();
-    g_autoptr(AgogeSettings) settings = agoge_batch_make_settings(batch, notes, error);
+    AgogeBatch *batch = item->batch;
+    g_autoptr(AgogeSettings) settings =
+        item->failure ? NULL : agoge_batch_make_settings(item, &item->failure);
     if (!settings)
         return NULL;
 
-    AgogeJob *item = agoge_job_new_like(batch->job, settings);
-    agoge_diagnostics_add_all(agoge_job_get_result(item)->diagnostics, batch->inherited);
-    agoge_diagnostics_add_all(agoge_job_get_result(item)->diagnostics, notes);
-    agoge_job_set_listener(item, forward_event, batch);
-    return item;
+    AgogeJob *job = agoge_job_new_like(batch->job, settings);
+    item->result = agoge_result_ref(agoge_job_get_result(job));
+    agoge_diagnostics_add_all(item->result->diagnostics, batch->inherited);
+    agoge_diagnostics_add_all(item->result->diagnostics, item->notes);
+    for (guint i = 0; i < item->files->len; i++)
+        agoge_result_add_file(item->result, item->files->pdata[i]);
+    agoge_job_set_listener(job, forward_event, batch);
+    batch->running = item->index;
+    return job;
 }
 
 /* The first plan stands for all in the reports. */
@@ -80,17 +143,22 @@ static void adopt_plan(AgogeResult *result, const AgogeResult *item)
 static bool plan_batch(AgogeJob *job, GError **error)
 {
     g_auto(AgogeBatch) batch = batch_new(job);
-    g_autoptr(AgogeJob) item = batch_open(&batch, error) ? item_new(&batch, error) : NULL;
-    if (!item)
+    if (!batch_open(&batch, error))
         return false;
 
-    g_autofree char *label = agoge_batch_get_label(&batch);
-    bool is_planned = agoge_job_plan_once(item, error);
-    agoge_diagnostics_add_all(batch.result->diagnostics, agoge_job_get_result(item)->diagnostics);
+    g_autoptr(AgogeBatchItem) item = read_item(item_new(&batch, 0));
+    g_autoptr(AgogeJob) first = make_job(item);
+    if (!first)
+        return agoge_fail_as(error, item->failure);
+
+    g_autofree char *label = agoge_batch_get_label(&batch, 0);
+    bool is_planned = agoge_job_plan_once(first, error);
+    agoge_diagnostics_add_all(batch.result->diagnostics, item->result->diagnostics);
     agoge_diagnostics_add(batch.result->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
-                          "'%s' has %zu %s%s; this is the plan for %s", batch.name, batch.count,
-                          batch.unit, batch.count == 1 ? "" : "s", label);
-    adopt_plan(batch.result, agoge_job_get_result(item));
+                          "'%s' has %zu %s%s; this is the plan for %s",
+                          *agoge_batch_get_source(&batch, 0)->words, batch.count, batch.unit,
+                          batch.count == 1 ? "" : "s", label);
+    adopt_plan(batch.result, item->result);
     return is_planned;
 }
 
@@ -100,35 +168,62 @@ static bool add_frame(void *reels, const AgogeResult *result, uint64_t number, u
     return agoge_reels_add(reels, result, number, count, error);
 }
 
-static bool perform(AgogeBatch *batch, AgogeJob *item, GError **error)
+static bool perform(AgogeBatchItem *item, AgogeJob *job, GError **error)
 {
-    g_autoptr(AgogeReels) reels = agoge_batch_make_item_reels(batch);
-    AgogeResult *result = agoge_job_get_result(item);
+    AgogeReels *reels = item->reels = agoge_batch_make_item_reels(item);
 
-    return agoge_job_iterate(item, agoge_reels_want_frames(reels) ? add_frame : NULL, reels,
+    return agoge_job_iterate(job, agoge_reels_want_frames(reels) ? add_frame : NULL, reels,
                              error) &&
-           agoge_job_compare(item, error) && agoge_reels_seal(reels, result, error) &&
-           agoge_batch_save_item(batch, result, error) && agoge_reels_commit(reels, result, error);
+           agoge_job_compare(job, error) && agoge_reels_seal(reels, item->result, error) &&
+           agoge_batch_take_results(item, job, error);
 }
 
 /* Fails only for what ends the whole batch. */
-static bool run_item(AgogeBatch *batch, GError **error)
+static bool run_item(AgogeBatchItem *item, GError **error)
 {
+    AgogeBatch *batch = item->batch;
+
     if (g_cancellable_is_cancelled(
             agoge_session_get_cancellable(agoge_job_get_session(batch->job))))
         return agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
 
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(AgogeJob) item = item_new(batch, &failure);
-    if (item && perform(batch, item, &failure)) {
-        if (!agoge_batch_stack_item(batch, agoge_job_get_result(item), error))
+    g_autoptr(AgogeJob) job = make_job(item);
+    if (job && perform(item, job, &item->failure))
+        adopt_plan(batch->result, item->result);
+    return !g_error_matches(item->failure, AGOGE_ERROR, AGOGE_ERROR_CANCELLED) ||
+           agoge_fail_as(error, item->failure);
+}
+
+/* Any of the three may be NULL. */
+static bool take_turn(AgogeBatchItem *last, AgogeBatchItem *present, AgogeBatchItem *next,
+                      GError **error)
+{
+    GThread *reader = g_thread_new("read", read_item, next);
+    GThread *saver = g_thread_new("save", save_item, last);
+    bool goes_on = !present || run_item(present, error);
+    g_autoptr(GError) failure = g_thread_join(saver);
+
+    g_thread_join(reader);
+    if (last && !failure)
+        agoge_batch_tally_item(last);
+    return goes_on && (!failure || agoge_fail_as(error, failure));
+}
+
+static bool run_items(AgogeBatch *batch, GError **error)
+{
+    g_autoptr(AgogeBatchItem) last = NULL;
+    g_autoptr(AgogeBatchItem) present = NULL;
+
+    for (size_t index = 0; index == 0 || last || present; index++) {
+        g_autoptr(AgogeBatchItem) next = item_new(batch, index);
+        if (!agoge_job_announce(batch->job, take_turn(last, present, next, error)))
             return false;
-        adopt_plan(batch->result, agoge_job_get_result(item));
-    } else if (failure->code == AGOGE_ERROR_CANCELLED) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
+        if (last)
+            agoge_job_report_progress(batch->job, batch->unit, batch->tally.n_done, batch->count);
+        item_free(last);
+        last = present;
+        present = g_steal_pointer(&next);
     }
-    agoge_batch_tally_item(batch, item ? agoge_job_get_result(item) : NULL, failure);
     return true;
 }
 
@@ -143,11 +238,9 @@ static bool run_batch(AgogeJob *job, GError **error)
     if (!agoge_job_build(job, error) || !batch_open(&batch, error))
         return false;
 
-    while (batch.index < batch.count && agoge_job_announce(job, run_item(&batch, error)))
-        agoge_job_report_progress(job, batch.unit, ++batch.index, batch.count);
-    bool has_ended = batch.index == batch.count && (batch.tally.n_failed == batch.count ||
-                                                    agoge_batch_finish_stacks(&batch, error));
-    if (batch.index > 0)
+    bool has_ended = run_items(&batch, error) && (batch.tally.n_failed == batch.count ||
+                                                  agoge_batch_finish_outputs(&batch, error));
+    if (batch.tally.n_done > 0)
         agoge_batch_publish(&batch);
     return has_ended && agoge_batch_judge(&batch, error);
 }

@@ -53,7 +53,7 @@ static void add_failure(AgogeBatch *batch, const char *label, const GError *fail
     tally->has_other_cause |= !g_str_equal(failure->message, tally->first_failure->message);
 
     /* A mistake in the settings fails every item, and need not be told a thousand times. */
-    bool is_tedious = !tally->has_other_cause && tally->n_failed == batch->index;
+    bool is_tedious = !tally->has_other_cause && tally->n_failed == tally->n_done;
     if (tally->n_failed < MOST_NAMED || !is_tedious)
         agoge_diagnostics_add(batch->result->diagnostics, AGOGE_SEVERITY_ERROR,
                               agoge_error_get_place(failure), "%s: %s", label, failure->message);
@@ -100,9 +100,9 @@ static void add_row(AgogeBatch *batch, const char *label, const AgogeResult *ite
 
     for (const char *const *name = agoge_result_get_names(item); *name; name++) {
         const AgogeArray *array = agoge_result_get_array(item, *name);
-        /* A large result that is saved needs no column. */
-        if (agoge_array_get_length(array) > MOST_SHOWN &&
-            agoge_settings_get_options_of(batch->settings, *name)->output)
+        /* A large result that is saved, or was streamed, needs no column. */
+        if (!array || (agoge_array_get_length(array) > MOST_SHOWN &&
+                       agoge_settings_get_options_of(batch->settings, *name)->output))
             continue;
         if (!has_row) {
             tally->table = tally->table ?: agoge_text_table_new(false);
@@ -115,15 +115,28 @@ static void add_row(AgogeBatch *batch, const char *label, const AgogeResult *ite
     }
 }
 
-void agoge_batch_tally_item(AgogeBatch *batch, const AgogeResult *item, const GError *failure)
+static void add_place(const AgogeBatch *batch, size_t index, JsonBuilder *json)
 {
-    g_autofree char *label = agoge_batch_get_label(batch);
+    const AgogeBatchSource *source = agoge_batch_get_source(batch, 0);
+    const AgogeStack *stack = agoge_batch_source_find_stack(source, index);
+
+    agoge_json_add_count(json, "index", index);
+    if (source->has_many)
+        agoge_json_add_text(json, "file", stack->path);
+    if (source->has_many && source->is_sliced)
+        agoge_json_add_count(json, "slice", index - stack->first);
+}
+
+void agoge_batch_tally_item(const AgogeBatchItem *done)
+{
+    AgogeBatch *batch = done->batch;
+    const AgogeResult *item = done->result;
+    const GError *failure = done->failure;
+    g_autofree char *label = agoge_batch_get_label(batch, done->index);
     g_autoptr(JsonBuilder) json = json_builder_new();
 
     agoge_json_begin_object(json, NULL);
-    agoge_json_add_count(json, "index", batch->index);
-    if (batch->files)
-        agoge_json_add_text(json, "file", label);
+    add_place(batch, done->index, json);
     agoge_json_add_text(json, "status", agoge_error_get_status_name(failure));
     if (item) {
         add_remarks(batch, label, item->diagnostics, json);
@@ -141,7 +154,7 @@ void agoge_batch_tally_item(AgogeBatch *batch, const AgogeResult *item, const GE
     json_builder_end_object(json);
 
     g_autofree char *entry = agoge_json_finish(json);
-    agoge_append(batch->tally.entries, "%s%s", batch->index ? "," : "", g_strchomp(entry));
+    agoge_append(batch->tally.entries, "%s%s", batch->tally.n_done++ ? "," : "", g_strchomp(entry));
 }
 
 void agoge_batch_publish(AgogeBatch *batch)
@@ -149,11 +162,11 @@ void agoge_batch_publish(AgogeBatch *batch)
     AgogeResult *result = batch->result;
     JsonObject *each = json_object_new();
 
-    json_object_set_string_member(each, "name", batch->name);
+    json_object_set_string_member(each, "name", batch->names);
     json_object_set_int_member(each, "count", (gint64)batch->count);
     json_object_set_int_member(each, "failed", (gint64)batch->tally.n_failed);
     json_object_set_object_member(result->details, "each", each);
-    result->n_items = batch->index - batch->tally.n_failed;
+    result->n_items = batch->tally.n_done - batch->tally.n_failed;
     result->item_unit = batch->unit;
     g_free(result->items_json);
     result->items_json = g_strdup(batch->tally.entries->str);
@@ -163,7 +176,7 @@ void agoge_batch_publish(AgogeBatch *batch)
         agoge_text_table_append_to(batch->tally.table, text);
         g_string_append_c(text, '\n');
     }
-    agoge_append(text, "Each    %s, %zu of %zu %s%s done", batch->name, result->n_items,
+    agoge_append(text, "Each    %s, %zu of %zu %s%s done", batch->names, result->n_items,
                  batch->count, batch->unit, batch->count == 1 ? "" : "s");
     if (batch->tally.n_failed > 0)
         agoge_append(text, ", %zu failed", batch->tally.n_failed);

@@ -116,7 +116,7 @@ static bool hand_over(AgogeSimulation *self, AgogeJob *job, AgogeHandover *hando
 bool agoge_simulation_switch(AgogeSimulation *self, AgogeJob *job, AgogeHandover *handover,
                              char **news, GError **error)
 {
-    if (!agoge_job_prepare(job, error))
+    if (!agoge_job_prepare_to_run(job, error))
         return false;
 
     g_autoptr(AgogeSettings) given = agoge_settings_copy(agoge_job_get_settings(job));
