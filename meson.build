@@ -102,8 +102,20 @@ shared_module('agoge-capture', capture_sources, name_prefix: '', link_with: [cor
   link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-z,nodelete', '-Wl,--as-needed'],
   install: true, install_dir: helper_dir)
 
-# The image modules.
-image_modules = {
+# The modules for files.
+hdf5 = dependency('hdf5', version: '>=1.10.7', method: 'pkg-config', required: get_option('hdf5'),
+  include_type: 'system')
+if hdf5.found()
+  hdf5_scales = cc.find_library('hdf5_serial_hl', required: false)
+  if not hdf5_scales.found()
+    hdf5_scales = cc.find_library('hdf5_hl')
+  endif
+  hdf5 = declare_dependency(dependencies: [hdf5, hdf5_scales], compile_args: '-DH5_USE_110_API')
+endif
+file_modules = {
+  'agoge-hdf5': [hdf5_module_sources, hdf5],
+  'agoge-zip': [zip_module_sources,
+    dependency('libzip', version: '>=1.7', required: get_option('zip'))],
   'agoge-magick': [magick_module_sources,
     dependency('MagickWand', required: get_option('magick'), include_type: 'system')],
   'agoge-tiff': [tiff_module_sources,
@@ -112,10 +124,10 @@ image_modules = {
     dependency('libopenjp2', version: '>=2.5', required: get_option('jpeg2000'),
       include_type: 'system')],
 }
-foreach name, parts : image_modules
+foreach name, parts : file_modules
   if parts[1].found()
     shared_module(name, parts[0], name_prefix: '', include_directories: private_includes,
-      dependencies: [gio, parts[1]], install: true, install_dir: helper_dir)
+      dependencies: [gio, libm, parts[1]], install: true, install_dir: helper_dir)
   endif
 endforeach
 

@@ -342,7 +342,7 @@ AgogeArray *agoge_columns_take(const AgogeReadRequest *request, AgogeArray *arra
     if (!request->columns)
         return agoge_columns_check_fields(request, type, error) ? agoge_array_ref(array) : NULL;
     if (type->kind == AGOGE_TYPE_STRUCT)
-        return take_fields(request, array, error);
+        return agoge_array_calibrate_like(take_fields(request, array, error), array);
     if (shape->rank != 2)
         return agoge_fail_null(error, AGOGE_ERROR_INPUT,
                                "'%s' has no columns to pick: it is %u-D, not 2-D", request->path,
@@ -362,6 +362,11 @@ AgogeArray *agoge_columns_take(const AgogeReadRequest *request, AgogeArray *arra
         from += g_array_index(picks, size_t, i) * strides[axis];
         copy_column(columns[i].first, columns[i].stride, from, strides[1 - axis], type->size,
                     n_rows);
+    }
+    if (table) {
+        AgogeCalibration calibration = {0};
+        calibration.axes[picks->len > 1] = agoge_array_get_calibration(array)->axes[1 - axis];
+        agoge_array_set_calibration(table, &calibration);
     }
     return table;
 }

@@ -1,13 +1,12 @@
 #include "formats/format.h"
 
-#include <string.h>
-
 #include "model/error.h"
 #include "model/text.h"
 
 static const AgogeFormat *const formats[] = {
-    &agoge_format_npy, &agoge_format_csv, &agoge_format_json,    &agoge_format_ibw,
-    &agoge_format_itx, &agoge_format_bin, &agoge_format_picture, &agoge_format_tiff,
+    &agoge_format_npy, &agoge_format_csv,  &agoge_format_json,    &agoge_format_ibw,
+    &agoge_format_itx, &agoge_format_bin,  &agoge_format_picture, &agoge_format_tiff,
+    &agoge_format_npz, &agoge_format_hdf5,
 };
 
 typedef enum {
@@ -45,10 +44,13 @@ const char *const *agoge_get_writable_extensions(void)
     return list_extensions(WRITING);
 }
 
-char *agoge_path_get_extension(const char *path)
+bool agoge_extension_is_container(const char *extension)
 {
-    const char *dot = strrchr(path, '.');
-    return g_ascii_strdown(dot && !strchr(dot, '/') ? dot + 1 : "", -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (formats[i]->merge && g_strv_contains(formats[i]->extensions, extension))
+            return true;
+    }
+    return false;
 }
 
 bool agoge_path_is_readable(const char *path)
@@ -63,7 +65,6 @@ static const struct {
     const char *advice;
 } substitutes[] = {
     {{"xlsx", "xls", "ods"}, "export the sheet as CSV"},
-    {{"npz", "h5", "hdf5", "mat"}, "save each array as .npy"},
     {{"pxp"}, "save each wave as .ibw"},
     {{"dat", "raw"}, "name it .txt if it is a table, or .bin if it is raw bytes"},
 };

@@ -4,6 +4,7 @@
 
 #include <agoge/file.h>
 
+#include "formats/paths.h"
 #include "formats/pictures/use.h"
 #include "model/selection.h"
 
@@ -15,7 +16,7 @@ typedef struct {
     AgogeDiagnostics *notes;
     AgogePictureUse use;
     GPtrArray *other_files; /* may be NULL; receives the paths of further files that were read */
-    bool *has_metadata;     /* may be NULL; set if a picture holds more than its pixels */
+    bool *has_metadata;     /* may be NULL; set if the file holds more than the array can */
     bool is_symbol;         /* the values are known to be characters */
     const char *selection;  /* as for --select, or NULL */
 } AgogeReadRequest;
@@ -37,7 +38,7 @@ struct AgogeDecoder {
 
     /* The file, and so `read`, has the form's axes as agoge_region_reverse() orders them. */
     bool is_reversed;
-    unsigned n_kept_axes;
+    unsigned n_kept_axes; /* make up one element of the file, and are always read whole */
 };
 
 /* For what had to be read whole. NULL if `array` is. */
@@ -52,6 +53,17 @@ struct AgogeEncoder {
     bool (*finish)(AgogeEncoder *encoder, const AgogeArrayForm *form, GError **error);
     GDestroyNotify free;
 };
+
+/* An array that waits to go into a container, in a file that the format's encoder has written. */
+typedef struct {
+    const char *path;
+    int fd;
+} AgogeStagedMember;
+
+#define AGOGE_DEFAULT_MEMBER "data"
+
+/* Whether there is a file to save into. */
+bool agoge_container_exists(const char *path);
 
 /* A format has either `read` or `open`, and either `write` or `start`. `check` is NULL if it holds
  * everything; only what that accepts is written. */
@@ -69,6 +81,13 @@ typedef struct {
                           GError **error);
     AgogeEncoder *(*start)(const AgogeWriteRequest *request, const AgogeArrayForm *form,
                            GError **error);
+
+    /* Only a container has the rest. `merge` writes what the file at the request's path holds, if
+     * there is one, with these members added or replaced. */
+    bool (*merge)(const AgogeWriteRequest *request, const AgogeStagedMember *members, size_t count,
+                  GError **error);
+    char *(*identify_member)(const char *path); /* in one spelling; NULL if that cannot be told */
+    bool stages_whole_files;                    /* a staged member is a container with only that */
 } AgogeFormat;
 
 extern const AgogeFormat agoge_format_npy;
@@ -79,9 +98,10 @@ extern const AgogeFormat agoge_format_itx;
 extern const AgogeFormat agoge_format_bin;
 extern const AgogeFormat agoge_format_picture;
 extern const AgogeFormat agoge_format_tiff;
+extern const AgogeFormat agoge_format_npz;
+extern const AgogeFormat agoge_format_hdf5;
 
-/* In lower case and without the dot; empty if there is none. */
-char *agoge_path_get_extension(const char *path);
+bool agoge_extension_is_container(const char *extension);
 
 /* Whether a format reads files with this extension. */
 bool agoge_path_is_readable(const char *path);

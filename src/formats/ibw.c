@@ -9,10 +9,14 @@
 #include "formats/text-file.h"
 #include "model/array.h"
 #include "model/error.h"
+#include "model/text.h"
 
 #define HEADER_SIZE 384     /* in version 5: the file's header, and then the wave's */
 #define FILE_HEADER_SIZE 64 /* the first of those */
 #define MAX_DATA_SIZE ((size_t)INT32_MAX - HEADER_SIZE)
+
+#define LABEL_SIZE 32 /* of each; the first is the name of its axis */
+#define LONGEST_UNIT 255
 
 #define TEXT_CODE 0
 #define COMPLEX_CODE 1 /* added to a type's code */
@@ -216,6 +220,31 @@ static AgogeArray *read_numbers(const AgogeInput *input, const IbwHeader *header
     return array;
 }
 
+static const char *read_part(const AgogeInput *input, const IbwHeader *header, unsigned part,
+                             size_t most)
+{
+    g_autofree char *bytes = agoge_input_read_bytes(input, find_part(header, part),
+                                                    MIN(header->part_sizes[part], most), NULL);
+    g_autofree char *text = bytes && *bytes ? agoge_to_utf8(bytes, -1) : NULL;
+    return g_intern_string(text);
+}
+
+static void read_scaling(const AgogeInput *input, const IbwHeader *header, AgogeArray *array)
+{
+    AgogeCalibration calibration = {0};
+    AgogeAxisScale *scales = calibration.axes + (header->code & COMPLEX_CODE);
+
+    for (unsigned axis = 0; axis < header->shape.rank; axis++) {
+        g_autofree char *brief =
+            agoge_to_utf8(header->axis_units[axis], (gssize)strnlen(header->axis_units[axis], 3));
+        const char *unit = read_part(input, header, PART_LONG_AXIS_UNITS + axis, LONGEST_UNIT);
+        scales[axis] =
+            agoge_igor_make_scale(header->starts[axis], header->steps[axis], unit ? unit : brief);
+        scales[axis].name = read_part(input, header, PART_LABELS + axis, LABEL_SIZE - 1);
+    }
+    agoge_array_set_calibration(array, &calibration);
+}
+
 static AgogeArray *read_ibw(const AgogeReadRequest *request, GError **error)
 {
     g_autoptr(AgogeInput) input = agoge_input_open(request->path, error);
@@ -226,6 +255,8 @@ static AgogeArray *read_ibw(const AgogeReadRequest *request, GError **error)
     g_autoptr(AgogeArray) array = header.code == TEXT_CODE
                                       ? read_text(input, &header, request->type, error)
                                       : read_numbers(input, &header, error);
+    if (array && header.code != TEXT_CODE)
+        read_scaling(input, &header, array);
     return array ? agoge_columns_take(request, array, 1, error) : NULL;
 }
 
@@ -259,7 +290,7 @@ static bool keeps_part(const IbwHeader *old, const IbwHeader *header, unsigned p
 }
 
 /* Takes over what describes the wave that is being replaced, and collects its optional parts. */
-static void inherit(const char *path, IbwHeader *header, GByteArray *parts)
+static void inherit(const char *path, IbwHeader *header, GBytes **parts)
 {
     g_autoptr(AgogeInput) input =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? agoge_input_open(path, NULL) : NULL;
@@ -284,12 +315,58 @@ static void inherit(const char *path, IbwHeader *header, GByteArray *parts)
     }
     for (unsigned part = 0; part < PART_TEXT_ENDS; part++) {
         uint32_t size = keeps_part(&old, header, part) ? old.part_sizes[part] : 0;
-        g_autofree void *data = agoge_input_read_bytes(input, find_part(&old, part), size, NULL);
-        if (data) {
-            g_byte_array_append(parts, data, size);
-            header->part_sizes[part] = size;
-        }
+        void *data = agoge_input_read_bytes(input, find_part(&old, part), size, NULL);
+        parts[part] = data ? g_bytes_new_take(data, size) : NULL;
     }
+}
+
+static void replace_part(GBytes **part, const void *data, size_t size)
+{
+    g_bytes_unref(*part);
+    *part = g_bytes_new(data, size);
+}
+
+/* An array that knows its axes overrules the old wave on all of them. Labels of single points stay.
+ */
+static void set_scaling(IbwHeader *header, const AgogeAxisScale *scales, GBytes **parts)
+{
+    for (unsigned axis = 0; axis < header->shape.rank; axis++) {
+        const char *unit = scales[axis].unit ? scales[axis].unit : "";
+        bool is_long = strlen(unit) >= sizeof header->axis_units[axis];
+        header->steps[axis] = scales[axis].step != 0 ? scales[axis].step : 1;
+        header->starts[axis] = scales[axis].start;
+        memset(header->axis_units[axis], 0, sizeof header->axis_units[axis]);
+        g_strlcpy(header->axis_units[axis], is_long ? "" : unit, sizeof header->axis_units[axis]);
+        replace_part(&parts[PART_LONG_AXIS_UNITS + axis], unit, is_long ? strlen(unit) : 0);
+
+        GBytes **labels = &parts[PART_LABELS + axis];
+        size_t size = *labels ? g_bytes_get_size(*labels) : 0;
+        g_autofree char *text = g_malloc0(size + LABEL_SIZE);
+        if (size > LABEL_SIZE)
+            memcpy(text + LABEL_SIZE, (const char *)g_bytes_get_data(*labels, NULL) + LABEL_SIZE,
+                   size - LABEL_SIZE);
+        g_strlcpy(text, scales[axis].name ? scales[axis].name : "", LABEL_SIZE);
+        replace_part(labels, text, *text || size > LABEL_SIZE ? MAX(size, LABEL_SIZE) : 0);
+    }
+}
+
+static GByteArray *describe_wave(const char *path, const AgogeArray *wave, IbwHeader *header)
+{
+    const AgogeCalibration *calibration = agoge_array_get_calibration(wave);
+    GByteArray *joined = g_byte_array_new();
+    GBytes *parts[N_PARTS] = {0};
+
+    inherit(path, header, parts);
+    if (!agoge_calibration_is_empty(calibration))
+        set_scaling(header, calibration->axes + (header->code & COMPLEX_CODE), parts);
+    for (unsigned part = 0; part < N_PARTS; part++) {
+        header->part_sizes[part] = parts[part] ? (uint32_t)g_bytes_get_size(parts[part]) : 0;
+        if (header->part_sizes[part] > 0)
+            g_byte_array_append(joined, g_bytes_get_data(parts[part], NULL),
+                                header->part_sizes[part]);
+        g_bytes_unref(parts[part]);
+    }
+    return joined;
 }
 
 /* Version 5, in this machine's byte order. */
@@ -330,8 +407,7 @@ static bool write_ibw(const AgogeWriteRequest *request, const AgogeArray *array,
     g_autofree char *name = agoge_igor_name_after_file(request->path);
     g_strlcpy(header.name, name, sizeof header.name);
 
-    g_autoptr(GByteArray) parts = g_byte_array_new();
-    inherit(request->path, &header, parts);
+    g_autoptr(GByteArray) parts = describe_wave(request->path, wave, &header);
     return write_header(request, &header, error) &&
            agoge_write_all(request->fd, agoge_array_get_data(wave), header.data_size, request->path,
                            error) &&

@@ -61,6 +61,13 @@ bool agoge_igor_check_shape(const AgogeWriteRequest *request, const AgogeType *t
                       request->path, AGOGE_IGOR_MAX_RANK, axes.rank);
 }
 
+AgogeAxisScale agoge_igor_make_scale(double start, double step, const char *unit)
+{
+    if ((start == 0 && step == 1 && !*unit) || step == 0)
+        return (AgogeAxisScale){0};
+    return (AgogeAxisScale){NULL, *unit ? g_intern_string(unit) : NULL, start, step};
+}
+
 size_t agoge_itx_locate_point(const AgogeShape *shape, size_t index)
 {
     if (shape->rank < 2)

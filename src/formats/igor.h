@@ -24,6 +24,15 @@ char *agoge_igor_name_after_file(const char *path);
 bool agoge_igor_check_shape(const AgogeWriteRequest *request, const AgogeType *type,
                             const AgogeShape *shape, AgogeArrayFlags flags, GError **error);
 
+/* Every wave has a scaling, and one that only counts its points is no calibration. */
+AgogeAxisScale agoge_igor_make_scale(double start, double step, const char *unit);
+
+/* What the X lines of a text file say about a wave's axes, with SetScale and SetDimLabel. They are
+ * only matched, and never run. */
+void agoge_itx_read_scaling(const char *text, const char *wave, const AgogeShape *shape,
+                            AgogeAxisScale *scales);
+void agoge_itx_append_scaling(GString *text, const char *wave, const AgogeArray *array);
+
 bool agoge_itx_write(const AgogeWriteRequest *request, const AgogeArray *array, GError **error);
 
 /* A tab, and one point of a text wave. */

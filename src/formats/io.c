@@ -44,9 +44,22 @@ AgogeInput *agoge_input_open(const char *path, GError **error)
     return g_steal_pointer(&input);
 }
 
+AgogeInput *agoge_input_open_member(const char *path, size_t size, AgogeMemberSource source,
+                                    GError **error)
+{
+    g_autoptr(AgogeInput) input = g_new(AgogeInput, 1);
+
+    *input = (AgogeInput){g_strdup(path), -1, source, size};
+    return agoge_input_read(input, 0, input->head, MIN(sizeof input->head, size), error)
+               ? g_steal_pointer(&input)
+               : NULL;
+}
+
 bool agoge_input_read(const AgogeInput *input, size_t offset, void *data, size_t size,
                       GError **error)
 {
+    if (input->member.read)
+        return input->member.read(input, offset, data, size, error);
     for (size_t done = 0; done < size;) {
         ssize_t count = pread(input->fd, (char *)data + done, size - done, (off_t)(offset + done));
         if (count == 0)
@@ -132,6 +145,8 @@ void agoge_input_free(AgogeInput *input)
 {
     if (input->fd >= 0)
         close(input->fd);
+    if (input->member.release)
+        input->member.release(input->member.owner);
     g_free(input->path);
     g_free(input);
 }

@@ -6,15 +6,29 @@
 /* Slow paths work through their data in pieces of about this many bytes. */
 #define AGOGE_IO_CHUNK ((size_t)1 << 20)
 
+typedef struct AgogeInput AgogeInput;
+
+/* Where the bytes of a file inside an archive come from. */
 typedef struct {
+    bool (*read)(const AgogeInput *input, size_t offset, void *data, size_t size, GError **error);
+    GDestroyNotify release;
+    void *owner;
+} AgogeMemberSource;
+
+struct AgogeInput {
     char *path;
-    int fd;
+    int fd; /* -1 for a member */
+    AgogeMemberSource member;
     size_t size;
     uint8_t head[512]; /* its first bytes, and zeros past its end */
-} AgogeInput;
+};
 
 /* A pipe is read to its end first, so that every input has a size and can be read in any order. */
 AgogeInput *agoge_input_open(const char *path, GError **error);
+
+/* Takes the source, also on failure. */
+AgogeInput *agoge_input_open_member(const char *path, size_t size, AgogeMemberSource source,
+                                    GError **error);
 bool agoge_input_read(const AgogeInput *input, size_t offset, void *data, size_t size,
                       GError **error);
 

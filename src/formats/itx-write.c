@@ -69,6 +69,7 @@ static bool write_wave(const AgogeWriteRequest *request, GString *text, const ch
             return false;
     }
     g_string_append(text, "END\n");
+    agoge_itx_append_scaling(text, name, array);
     return true;
 }
 

@@ -1,5 +1,5 @@
 /* Reads Igor Pro's text waves. One wave keeps its shape; several are the columns of a table. The
- * file's X lines are commands, which are passed over. */
+ * file's X lines are commands, of which only the scaling is taken. */
 #include <string.h>
 
 #include "formats/columns.h"
@@ -314,6 +314,22 @@ static AgogeArray *restore_shape(AgogeArray *table, const AgogeShape *points)
     return agoge_array_view(table, agoge_array_get_type(table), &shape, 0);
 }
 
+/* Columns share a scaling if the first and the last of them agree on it. */
+static void take_scaling(const ItxReader *reader, const char *text, AgogeArray *array)
+{
+    const Wave *first = get_pick(reader, 0), *last = get_pick(reader, reader->picks->len - 1);
+    unsigned n_before = agoge_array_get_shape(array)->rank - first->shape.rank;
+    AgogeCalibration own = {0}, other = {0};
+
+    agoge_itx_read_scaling(text, first->name, &first->shape, own.axes + n_before);
+    agoge_itx_read_scaling(text, last->name, &last->shape, other.axes + n_before);
+    for (unsigned axis = 0; axis < AGOGE_MAX_RANK; axis++) {
+        if (!agoge_scales_are_equal(&own.axes[axis], &other.axes[axis]))
+            own.axes[axis] = (AgogeAxisScale){0};
+    }
+    agoge_array_set_calibration(array, &own);
+}
+
 static AgogeArray *read_numbers(ItxReader *reader, const char *text, GError **error)
 {
     const Wave *wave = get_pick(reader, 0);
@@ -335,7 +351,9 @@ static AgogeArray *read_numbers(ItxReader *reader, const char *text, GError **er
             return NULL;
         }
     }
-    return restore_shape(table, &wave->shape);
+    AgogeArray *array = restore_shape(table, &wave->shape);
+    take_scaling(reader, text, array);
+    return array;
 }
 
 static AgogeArray *read_itx(const AgogeReadRequest *request, GError **error)

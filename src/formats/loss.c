@@ -4,9 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "formats/npy.h"
+#include "formats/io.h"
 #include "formats/output.h"
 #include "formats/pictures/picture.h"
+#include "formats/reader.h"
 #include "formats/text-file.h"
 #include "model/leaf.h"
 #include "model/number.h"
@@ -84,22 +85,6 @@ static char *compare_arrays(const AgogeType *type, const AgogeShape *shape,
     return g_strdup_printf("%s numbers, not %s", had, gets);
 }
 
-static char *compare_npy(const char *path, const AgogeArrayForm *form)
-{
-    g_autoptr(AgogeInput) input = agoge_input_open(path, NULL);
-    g_autoptr(AgogeNpyHeader) header = input ? agoge_npy_header_read(input, NULL) : NULL;
-
-    if (!header)
-        return g_strdup(UNREADABLE);
-    if (header->type->kind == AGOGE_TYPE_NUMBER && header->item->stored_size > header->type->size)
-        return g_strdup("long double values");
-    /* NumPy lets one array follow another. */
-    if (input->size - header->data_offset >
-        agoge_shape_get_length(&header->shape) * header->item->stored_size)
-        return g_strdup("more data after its array");
-    return compare_arrays(header->type, &header->shape, form);
-}
-
 static char *compare_bytes(const char *path, const AgogeArrayForm *form)
 {
     g_autoptr(AgogeInput) input = agoge_input_open(path, NULL);
@@ -126,32 +111,39 @@ static char *compare_scales(const AgogeArrayForm *old, const AgogeArrayForm *new
     return NULL;
 }
 
+static const char *name_metadata(const AgogeFormat *format)
+{
+    if (format == &agoge_format_npy || format == &agoge_format_npz)
+        return "long double values";
+    return format == &agoge_format_hdf5
+               ? "attributes, such as its units or its coordinates"
+               : "metadata, such as a description, a palette or a camera's tags";
+}
+
 static char *compare_loaded(const char *path, const AgogeFormat *format, const AgogeArrayForm *form)
 {
     g_autoptr(AgogeDiagnostics) notes = agoge_diagnostics_new();
     bool has_metadata = false;
-    g_autoptr(AgogeArray) old = agoge_format_read(
+    g_autoptr(AgogeReader) reader = agoge_reader_open(
         &(AgogeReadRequest){path, .notes = notes, .has_metadata = &has_metadata}, NULL);
 
-    if (!old)
+    if (!reader)
         return g_strdup(UNREADABLE);
     if (agoge_diagnostics_get_count(notes) > 0)
         return g_strdup_printf("more than is read (%s)", agoge_diagnostics_get(notes, 0)->message);
 
-    const AgogeType *type = agoge_array_get_type(old);
-    char *loss = compare_arrays(type, agoge_array_get_shape(old), form);
-    if (loss || (format != &agoge_format_picture && format != &agoge_format_tiff))
+    const AgogeArrayForm *old = agoge_reader_get_form(reader);
+    char *loss = compare_arrays(old->type, &old->shape, form);
+    if (loss)
         return loss;
     if (has_metadata)
-        return g_strdup("metadata, such as a description, a palette or a camera's tags");
-
-    AgogeArrayForm old_form = agoge_array_get_form(old);
-    if (format == &agoge_format_tiff)
-        return compare_scales(&old_form, form);
+        return g_strdup(name_metadata(format));
+    if (format != &agoge_format_picture)
+        return compare_scales(old, form);
 
     g_autofree char *extension = agoge_path_get_extension(path);
     AgogeScalar depth = agoge_picture_get_stored_depth(extension, form->type->scalar);
-    return compare_types(type, agoge_type_number(depth, 1));
+    return compare_types(old->type, agoge_type_number(depth, 1));
 }
 
 /* Ends the word at or after `*at` with a NUL, and moves past it. NULL if there is none. */
@@ -178,6 +170,9 @@ static GString *write_sample(const char *path, const AgogeFormat *format,
         shape.size[axis] = 1;
 
     g_autoptr(AgogeArray) element = agoge_array_new(form->type, &shape, NULL);
+    if (element)
+        agoge_array_set_calibration(element, &form->calibration);
+
     AgogeWriteRequest request = {path, extension, memfd_create("agoge-sample", MFD_CLOEXEC)};
     g_autoptr(GMappedFile) file = element && format->write(&request, element, NULL)
                                       ? g_mapped_file_new_from_fd(request.fd, FALSE, NULL)
@@ -278,12 +273,12 @@ char *agoge_find_loss(const char *path, const AgogeArrayForm *form)
     g_autofree char *extension = agoge_path_get_extension(path);
     const AgogeFormat *format = agoge_format_find_writer(path, NULL);
 
-    if (format == &agoge_format_npy)
-        return compare_npy(path, form);
     if (format == &agoge_format_bin ||
         (g_str_equal(extension, "txt") && agoge_type_is_character(form->type)))
         return compare_bytes(path, form);
-    if (format == &agoge_format_csv || format == &agoge_format_json || format == &agoge_format_itx)
+    if (format == &agoge_format_csv || format == &agoge_format_json)
         return compare_text(path, format, form);
+    if (format == &agoge_format_itx)
+        return compare_text(path, format, form) ?: compare_loaded(path, format, form);
     return compare_loaded(path, format, form);
 }

@@ -250,7 +250,7 @@ static char *read_dictionary(const AgogeInput *input, size_t *end, GError **erro
 
     const char *problem = NULL;
     if (memcmp(start, "PK", 2) == 0)
-        problem = "it is a .npz archive; save one array with numpy.save()";
+        problem = "it is a .npz archive; give it that extension";
     else if (memcmp(start, "\x93NUMPY", 6) != 0)
         problem = input->size ? "it is not a NumPy file" : "it is empty";
     else if (version < 1 || version > 3)

@@ -260,10 +260,7 @@ static bool read_npy(AgogeDecoder *decoder, const AgogeArrayRegion *region, void
     size_t step = MAX(AGOGE_IO_CHUNK / MAX(size, 1), 1);
     g_autofree uint8_t *chunk = g_malloc_n(step, size);
     for (size_t done = 0, count; done < length; done += count) {
-        AgogeArrayRegion part =
-            agoge_region_begin_range(&region->shape, done, MIN(step, length - done));
-        for (unsigned axis = 0; axis < part.shape.rank; axis++)
-            part.first[axis] += region->first[axis];
+        AgogeArrayRegion part = agoge_region_take_part(region, done, MIN(step, length - done));
         if (!agoge_input_read_region(npy->input, offset, &npy->stored, &part, size, chunk, error))
             return false;
         count = agoge_shape_get_length(&part.shape);
@@ -279,7 +276,7 @@ static void close_npy(AgogeDecoder *decoder)
     g_free(decoder);
 }
 
-AgogeDecoder *agoge_npy_open(AgogeInput *input, AgogeDiagnostics *notes, GError **error)
+AgogeDecoder *agoge_npy_open(AgogeInput *input, const AgogeReadRequest *request, GError **error)
 {
     AgogeNpyHeader *header = input ? agoge_npy_header_read(input, error) : NULL;
     if (!header) {
@@ -289,8 +286,10 @@ AgogeDecoder *agoge_npy_open(AgogeInput *input, AgogeDiagnostics *notes, GError 
 
     const AgogeNpyItem *item = header->item;
     size_t end = header->data_offset + agoge_shape_get_length(&header->shape) * item->stored_size;
+    if (request->has_metadata)
+        *request->has_metadata = !item->fields && item->stored_size > item->type->size;
     if (end < input->size)
-        agoge_diagnostics_add(notes, AGOGE_SEVERITY_WARNING, NULL,
+        agoge_diagnostics_add(request->notes, AGOGE_SEVERITY_WARNING, NULL,
                               "'%s' has %zu more bytes after its array, which were not read",
                               input->path, input->size - end);
 
@@ -311,7 +310,7 @@ AgogeDecoder *agoge_npy_open(AgogeInput *input, AgogeDiagnostics *notes, GError 
 static AgogeDecoder *open_npy(const AgogeReadRequest *request, AgogeSelection *selection,
                               GError **error)
 {
-    return agoge_npy_open(agoge_input_open(request->path, error), request->notes, error);
+    return agoge_npy_open(agoge_input_open(request->path, error), request, error);
 }
 
 typedef struct {

@@ -32,7 +32,7 @@ void agoge_npy_header_free(AgogeNpyHeader *header);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgogeNpyHeader, agoge_npy_header_free)
 
 /* Takes the input, which is NULL after a failure. */
-AgogeDecoder *agoge_npy_open(AgogeInput *input, AgogeDiagnostics *notes, GError **error);
+AgogeDecoder *agoge_npy_open(AgogeInput *input, const AgogeReadRequest *request, GError **error);
 
 AgogeEncoder *agoge_npy_start(const AgogeWriteRequest *request, const AgogeArrayForm *form,
                               GError **error);

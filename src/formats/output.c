@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,9 +14,11 @@
 #include "model/error.h"
 
 #define MAX_LINKS 40
+#define MOST_OPEN 32
 
 struct AgogeOutput {
     char *path;      /* as the user gave it */
+    char *file;      /* without a member */
     char *target;    /* with links followed */
     char *folder;    /* of the target */
     char *temporary; /* the staged file's name, while it has one */
@@ -54,13 +55,13 @@ char *agoge_follow_links(const char *path)
 
 static bool check_destination(AgogeOutput *output, GError **error)
 {
-    output->exists = stat(output->path, &output->old) == 0;
+    output->exists = stat(output->file, &output->old) == 0;
     if (!output->exists && errno != ENOENT)
         return fail_writing(output, error);
     if (output->exists && S_ISDIR(output->old.st_mode))
         return agoge_fail(error, AGOGE_ERROR_INPUT, "cannot write '%s': it is a folder",
                           output->path);
-    if (output->exists && access(output->path, W_OK) != 0)
+    if (output->exists && access(output->file, W_OK) != 0)
         return fail_writing(output, error);
     if (is_stream(output) || access(output->folder, W_OK | X_OK) == 0)
         return true;
@@ -78,7 +79,8 @@ static AgogeOutput *output_new(const char *path, GError **error)
 
     output->fd = -1;
     output->path = g_strdup(path);
-    output->target = agoge_follow_links(path);
+    output->file = agoge_path_get_file(path);
+    output->target = agoge_follow_links(output->file);
     output->folder = g_path_get_dirname(output->target);
     return check_destination(output, error) ? g_steal_pointer(&output) : NULL;
 }
@@ -190,6 +192,11 @@ int agoge_output_get_fd(const AgogeOutput *output)
     return output->fd;
 }
 
+const char *agoge_output_get_path(const AgogeOutput *output)
+{
+    return output->path;
+}
+
 AgogeOutput *agoge_output_stage_bytes(const void *data, size_t size, const char *path,
                                       GError **error)
 {
@@ -203,7 +210,7 @@ AgogeOutput *agoge_output_stage_bytes(const void *data, size_t size, const char 
 
 static bool commit_to_stream(AgogeOutput *output, GError **error)
 {
-    int stream = open(output->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    int stream = open(output->file, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     if (stream < 0)
         return fail_writing(output, error);
 
@@ -227,7 +234,7 @@ static bool link_as(const AgogeOutput *output, const char *name)
     return linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
 }
 
-bool agoge_output_commit(AgogeOutput *output, GError **error)
+bool agoge_output_put_in_place(AgogeOutput *output, GError **error)
 {
     if (is_stream(output))
         return commit_to_stream(output, error);
@@ -257,6 +264,7 @@ void agoge_output_free(AgogeOutput *output)
     g_free(output->temporary);
     g_free(output->folder);
     g_free(output->target);
+    g_free(output->file);
     g_free(output->path);
     g_free(output);
 }
@@ -324,64 +332,26 @@ bool agoge_spool_add(AgogeSpool *spool, const AgogeArray *array, const char *pat
     return true;
 }
 
+/* Several at a time, so that frames for one container are not merged into it one by one. */
 bool agoge_spool_commit(AgogeSpool *spool, GError **error)
 {
+    g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func((GDestroyNotify)agoge_output_free);
+
     for (guint i = 0; i < spool->entries->len; i++) {
         SpooledFile entry = g_array_index(spool->entries, SpooledFile, i);
-        g_autoptr(AgogeOutput) output = agoge_output_open(entry.path, error);
+        AgogeOutput *output = agoge_output_open(entry.path, error);
+        g_ptr_array_add(staged, output);
         lseek(spool->store->fd, entry.start, SEEK_SET);
         if (!output ||
             !agoge_copy_all(spool->store->fd, output->fd, entry.size, entry.path, error) ||
-            !agoge_output_seal(output, error) || !agoge_output_commit(output, error))
+            !agoge_output_seal(output, error))
             return false;
+        if (agoge_path_get_member(entry.path) && staged->len < MOST_OPEN &&
+            i + 1 < spool->entries->len)
+            continue;
+        if (!agoge_outputs_commit((AgogeOutput **)staged->pdata, staged->len, error))
+            return false;
+        g_ptr_array_set_size(staged, 0);
     }
     return true;
-}
-
-/* The length of the %d or %0Nd at the start of `text`, or 0. N has one or two digits. */
-static size_t measure_number_place(const char *text)
-{
-    if (*text != '%')
-        return 0;
-
-    size_t n_digits = strspn(text + 1, G_CSET_DIGITS);
-    bool has_width = text[1] == '0' && (n_digits == 2 || n_digits == 3);
-    return (n_digits == 0 || has_width) && text[1 + n_digits] == 'd' ? n_digits + 2 : 0;
-}
-
-char *agoge_fill_path(const char *pattern, uint64_t number, const char *name)
-{
-    const char *slash = strrchr(pattern, '/');
-    const char *own_name = slash ? slash + 1 : pattern;
-    g_autoptr(GString) path = g_string_new_len(pattern, own_name - pattern);
-    bool has_place = false;
-
-    for (const char *at = own_name; *at; at++) {
-        size_t length = measure_number_place(at);
-        if (length > 0) {
-            g_string_append_printf(path, "%0*" PRIu64, (int)g_ascii_strtoull(at + 1, NULL, 10),
-                                   number);
-            at += length - 1;
-            has_place = true;
-        } else if (name && (g_str_has_prefix(at, "%s") || g_str_has_prefix(at, "{name}"))) {
-            g_string_append(path, name);
-            at += strlen(*at == '%' ? "%s" : "{name}") - 1;
-            has_place = true;
-        } else {
-            g_string_append_c(path, *at);
-            at += at[0] == '%' && at[1] == '%';
-        }
-    }
-    return has_place ? g_strdup(path->str) : NULL;
-}
-
-char *agoge_number_path(const char *pattern, uint64_t number)
-{
-    return agoge_fill_path(pattern, number, NULL);
-}
-
-bool agoge_path_is_numbered(const char *pattern)
-{
-    g_autofree char *first = agoge_number_path(pattern, 0);
-    return first != NULL;
 }

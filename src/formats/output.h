@@ -3,6 +3,7 @@
 
 #include <agoge/file.h>
 
+#include "formats/paths.h"
 #include "model/axes.h"
 
 /* Fails as saving would, before there is anything to save: an unknown extension, a missing folder,
@@ -25,8 +26,14 @@ AgogeOutput *agoge_output_open(const char *path, GError **error);
 int agoge_output_get_fd(const AgogeOutput *output);
 bool agoge_output_seal(AgogeOutput *output, GError **error);
 
+/* Those that go into one container, such as an HDF5 file, change it in one step. */
+bool agoge_outputs_commit(AgogeOutput *const *outputs, size_t count, GError **error);
 bool agoge_output_commit(AgogeOutput *output, GError **error);
 void agoge_output_free(AgogeOutput *output);
+
+/* For those two. The last replaces the file with what is staged, be it a container or not. */
+const char *agoge_output_get_path(const AgogeOutput *output);
+bool agoge_output_put_in_place(AgogeOutput *output, GError **error);
 
 /* Unlike realpath(), this follows a link to a file that does not exist yet. */
 char *agoge_follow_links(const char *path);
@@ -44,17 +51,6 @@ bool agoge_spool_add(AgogeSpool *spool, const AgogeArray *array, const char *pat
 
 /* Replaces the files, each in one step. */
 bool agoge_spool_commit(AgogeSpool *spool, GError **error);
-
-/* Paths that stand for several files, such as f_%04d.png. Only a file's own name has placeholders,
- * never its folders. */
-
-/* `pattern` with `number` for its %d or %04d, and % for %%. NULL if it has no such place. */
-char *agoge_number_path(const char *pattern, uint64_t number);
-
-/* The same, and with `name` for its %s or {name}. */
-char *agoge_fill_path(const char *pattern, uint64_t number, const char *name);
-
-bool agoge_path_is_numbered(const char *pattern);
 
 /* Whether a file holds more than an array that is read from it, or is to replace it. */
 

@@ -66,15 +66,20 @@ static bool decode_reversed(AgogeDecoder *decoder, const AgogeArrayRegion *regio
     return true;
 }
 
+static bool decode_elements(AgogeDecoder *decoder, const AgogeArrayRegion *region, uint8_t *out,
+                            GError **error)
+{
+    return decoder->is_reversed && region->shape.rank > decoder->n_kept_axes + 1
+               ? decode_reversed(decoder, region, out, error)
+               : decoder->read(decoder, region, out, error);
+}
+
 static bool decode(AgogeDecoder *decoder, const AgogeArrayRegion *region, uint8_t *out,
                    GError **error)
 {
     if (agoge_shape_get_length(&region->shape) == 0)
         return true;
-    if (!decoder->is_reversed || region->shape.rank < decoder->n_kept_axes + 2)
-        return decoder->read(decoder, region, out, error);
 
-    /* The axes within an element are turned along with it, so they are read whole. */
     AgogeArrayRegion wide = *region, wanted = {region->shape};
     for (unsigned axis = 0; axis < decoder->n_kept_axes; axis++) {
         wanted.first[axis] = region->first[axis];
@@ -82,10 +87,10 @@ static bool decode(AgogeDecoder *decoder, const AgogeArrayRegion *region, uint8_
         wide.shape.size[axis] = decoder->form.shape.size[axis];
     }
     if (agoge_shape_equal(&wide.shape, &region->shape))
-        return decode_reversed(decoder, region, out, error);
+        return decode_elements(decoder, region, out, error);
 
     g_autoptr(AgogeArray) all = agoge_array_new(decoder->form.type, &wide.shape, error);
-    if (!all || !decode_reversed(decoder, &wide, agoge_array_get_data(all), error))
+    if (!all || !decode_elements(decoder, &wide, agoge_array_get_data(all), error))
         return false;
     agoge_region_copy(&wide.shape, &wanted, decoder->form.type->size, agoge_array_get_data(all),
                       out);
@@ -114,6 +119,11 @@ static AgogeReader *select_from(AgogeDecoder *decoder, const AgogeSelection *sel
     return g_steal_pointer(&reader);
 }
 
+AgogeReader *agoge_reader_take_decoder(AgogeDecoder *decoder)
+{
+    return select_from(decoder, &(AgogeSelection){0}, NULL, NULL);
+}
+
 /* Tables pick their columns as they are parsed. In an array, columns run along x. */
 static AgogeDecoder *open_columns(const AgogeFormat *format, const AgogeReadRequest *request,
                                   AgogeSelection *selection, GError **error)
@@ -123,7 +133,7 @@ static AgogeDecoder *open_columns(const AgogeFormat *format, const AgogeReadRequ
         agoge_columns_check_fields(request, decoder->form.type, error))
         return decoder;
 
-    g_autoptr(AgogeReader) reader = select_from(decoder, &(AgogeSelection){0}, NULL, error);
+    g_autoptr(AgogeReader) reader = agoge_reader_take_decoder(decoder);
     g_autoptr(AgogeArray) whole =
         reader && request->columns ? agoge_reader_read_all(reader, error) : NULL;
     return agoge_decoder_take_array(whole ? agoge_columns_take(request, whole, 0, error) : NULL);

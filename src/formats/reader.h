@@ -15,6 +15,9 @@ AgogeReader *agoge_reader_open(const AgogeReadRequest *request, GError **error);
 
 /* Takes a reference. `selection` may be NULL, and then nothing can fail. */
 AgogeReader *agoge_reader_new_for_array(AgogeArray *array, const char *selection, GError **error);
+
+/* NULL if `decoder` is. */
+AgogeReader *agoge_reader_take_decoder(AgogeDecoder *decoder);
 void agoge_reader_free(AgogeReader *reader);
 
 const AgogeArrayForm *agoge_reader_get_form(const AgogeReader *reader);

@@ -18,6 +18,15 @@ AgogeArrayRegion agoge_region_begin_range(const AgogeShape *whole, size_t first,
     return region;
 }
 
+AgogeArrayRegion agoge_region_take_part(const AgogeArrayRegion *region, size_t first, size_t count)
+{
+    AgogeArrayRegion part = agoge_region_begin_range(&region->shape, first, count);
+
+    for (unsigned axis = 0; axis < part.shape.rank; axis++)
+        part.first[axis] += region->first[axis];
+    return part;
+}
+
 AgogeRuns agoge_runs_start(const AgogeShape *whole, const AgogeArrayRegion *region)
 {
     AgogeRuns runs = {.length = agoge_shape_get_length(&region->shape) > 0};

@@ -13,6 +13,9 @@ typedef struct {
  * into fewer than two regions for each axis. */
 AgogeArrayRegion agoge_region_begin_range(const AgogeShape *whole, size_t first, size_t count);
 
+/* The same for a range of the elements of a region. */
+AgogeArrayRegion agoge_region_take_part(const AgogeArrayRegion *region, size_t first, size_t count);
+
 /* Goes through the runs of a region's elements that lie side by side in the whole:
  *
  *     for (AgogeRuns runs = agoge_runs_start(&whole, &region); runs.length; agoge_runs_next(&runs))

@@ -4,6 +4,7 @@
 #include <agoge/export.h>
 #include <agoge/unstable/support.h>
 
+#include "formats/paths.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
 #include "report/trends.h"
@@ -179,7 +180,8 @@ const AgogeArgument *agoge_result_get_argument(const AgogeResult *result, size_t
 
 void agoge_result_add_file(AgogeResult *result, const char *path)
 {
-    add_once(result->files, path);
+    g_autofree char *file = agoge_path_get_file(path);
+    add_once(result->files, file);
 }
 
 void agoge_result_add_printed(AgogeResult *result, const char *text, size_t length)

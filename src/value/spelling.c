@@ -209,6 +209,8 @@ static const Keyword *find_keyword(const char *word)
 
 static bool looks_like_path(const char *text)
 {
+    if (agoge_path_get_member(text) && !strchr("{[", *text))
+        return true;
     return g_regex_match_simple("^\\.{0,2}/|[^.]\\.[A-Za-z][A-Za-z0-9]{1,4}$", text, G_REGEX_RAW,
                                 0) &&
            !agoge_is_number(text);

@@ -30,7 +30,7 @@ static char *suggest_file(const char *path)
 
 AgogeArray *agoge_value_load(const AgogeReadRequest *request, GError **error)
 {
-    const char *path = request->path;
+    g_autofree char *path = agoge_path_get_file(request->path);
     bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
     g_autofree char *target = exists ? NULL : g_file_read_link(path, NULL);
     g_autofree char *similar = exists || target ? NULL : suggest_file(path);

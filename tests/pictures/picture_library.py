@@ -103,6 +103,36 @@ def save(path, values, flags=0, width=1):
         call("array_unref", None, array)
 
 
+class Scale(Structure):
+    _fields_ = (("name", c_char_p), ("unit", c_char_p), ("start", ctypes.c_double), ("step", ctypes.c_double))
+
+
+def open_array(path, selection=None, wanted="f4"):
+    element = number_type(np.dtype(wanted))
+    words = selection and selection.encode()
+    return with_notes("array_load_selection", c_void_p, os.fsencode(path), element, words)
+
+
+def read(path, selection=None, wanted="f4"):
+    """The values, and (name, unit, start, step) for each of their axes in NumPy's order."""
+    array, _ = open_array(path, selection, wanted)
+    scales = call("array_get_calibration", POINTER(Scale * 8), array).contents
+    axes = [(s.name and s.name.decode(), s.unit and s.unit.decode(), s.start, s.step) for s in scales]
+    values = take_array(array)
+    return values, axes[: values.ndim][::-1]
+
+
+def copy(source, target, selection=None):
+    with_notes("array_save", ctypes.c_bool, open_array(source, selection)[0], os.fsencode(target))
+
+
+def write(path, values, axes):
+    array = to_array(values)
+    scales = [Scale(n and n.encode(), u and u.encode(), *rest) for n, u, *rest in axes[::-1]]
+    call("array_set_calibration", None, array, byref((Scale * 8)(*scales)))
+    return with_notes("array_save", ctypes.c_bool, array, os.fsencode(path))[1]
+
+
 def resize(values, size, name, flags=0):
     array = to_array(values, flags)
     try:

@@ -1,7 +1,5 @@
 """Hyperstacks keep their axes and calibration, as tifffile reads and writes them."""
 
-import os
-from ctypes import POINTER, Structure, byref, c_bool, c_char_p, c_double, c_void_p
 from pathlib import Path
 
 import numpy as np
@@ -10,50 +8,19 @@ import tifffile
 from picture_library import (
     RefusedError,
     assert_same,
-    call,
+    copy,
     load_stored,
     noise,
-    number_type,
+    open_array,
     quiet_folder,  # noqa: F401
+    read,
     save,
-    take_array,
-    to_array,
-    with_notes,
+    write,
 )
 
 TZCYX = noise((3, 4, 2, 7, 9), "u2")
 FIJI = {"axes": "TZCYX", "unit": "um", "spacing": 0.7, "finterval": 2.5}
 OME = {"PhysicalSizeX": 0.13, "PhysicalSizeY": 0.26, "PhysicalSizeZ": 0.7, "TimeIncrement": 2.5}
-
-
-class Scale(Structure):
-    _fields_ = (("name", c_char_p), ("unit", c_char_p), ("start", c_double), ("step", c_double))
-
-
-def open_array(path, selection=None):
-    element = number_type(np.dtype("f4"))
-    words = selection and selection.encode()
-    return with_notes("array_load_selection", c_void_p, os.fsencode(path), element, words)
-
-
-def read(path, selection=None):
-    """The values, and (name, unit, start, step) for each of their axes in NumPy's order."""
-    array, _ = open_array(path, selection)
-    scales = call("array_get_calibration", POINTER(Scale * 8), array).contents
-    axes = [(s.name and s.name.decode(), s.unit and s.unit.decode(), s.start, s.step) for s in scales]
-    values = take_array(array)
-    return values, axes[: values.ndim][::-1]
-
-
-def copy(source, target, selection=None):
-    with_notes("array_save", c_bool, open_array(source, selection)[0], os.fsencode(target))
-
-
-def write(path, values, axes):
-    array = to_array(values)
-    scales = [Scale(n and n.encode(), u and u.encode(), *rest) for n, u, *rest in axes[::-1]]
-    call("array_set_calibration", None, array, byref((Scale * 8)(*scales)))
-    return with_notes("array_save", c_bool, array, os.fsencode(path))[1]
 
 
 def write_hyperstack(path="a.tif", **options):

@@ -3,12 +3,13 @@
 #include <sys/stat.h>
 
 #include "api/job/private.h"
+#include "formats/format.h"
 #include "formats/output.h"
 #include "model/error.h"
 
 /* The same for every path of one file, whether it exists yet or not. Two names of one stream, such
  * as /dev/stdout and /dev/stderr on a terminal, stay apart: neither replaces the other. */
-static char *identify(const char *path)
+static char *identify_file(const char *path)
 {
     g_autofree char *target = agoge_follow_links(path);
     g_autofree char *folder = g_path_get_dirname(target);
@@ -23,10 +24,26 @@ static char *identify(const char *path)
     return g_canonicalize_filename(path, NULL);
 }
 
+/* Each array in a container counts as a file of its own. */
+static char *identify(const char *path)
+{
+    const AgogeFormat *format = agoge_format_find_reader(path, NULL);
+    g_autofree char *file = agoge_path_get_file(path);
+    g_autofree char *identity = identify_file(file);
+    g_autofree char *member =
+        format && format->merge && (agoge_path_get_member(path) || agoge_container_exists(path))
+            ? format->identify_member(path)
+            : NULL;
+
+    return g_strconcat(identity, member ? ":" : NULL, member, NULL);
+}
+
 /* `path` may be NULL. */
 static void set_role(AgogeClaims *claims, const char *path, AgogeFileRole role)
 {
-    if (path && (role == AGOGE_FILE_OUTPUT || g_file_test(path, G_FILE_TEST_IS_REGULAR)))
+    g_autofree char *file = path ? agoge_path_get_file(path) : NULL;
+
+    if (path && (role == AGOGE_FILE_OUTPUT || g_file_test(file, G_FILE_TEST_IS_REGULAR)))
         g_hash_table_insert(claims, identify(path), GINT_TO_POINTER(role));
 }
 

@@ -42,7 +42,7 @@ static const char *const *names_of(const AgogeSaver *saver)
 
 static const char *path_of(const AgogeSaver *saver, const char *name)
 {
-    return agoge_settings_get_options_of(saver->job->settings, name)->output;
+    return agoge_settings_get_output_path(saver->job->settings, name);
 }
 
 static AgogeArrayForm get_form(const AgogeArgument *argument)
@@ -203,7 +203,8 @@ bool agoge_saver_save_frame(AgogeSaver *saver, uint64_t number, uint64_t count, 
             return agoge_blame(error, "-o %s: ", *name);
 
         const AgogeArray *array = agoge_result_get_array(result, *name);
-        bool is_saved = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+        g_autofree char *file = agoge_path_get_file(path);
+        bool is_saved = g_file_test(file, G_FILE_TEST_IS_REGULAR)
                             ? agoge_spool_add(saver->waiting, array, path, notes, error)
                             : agoge_array_save(array, path, notes, error);
         if (!is_saved)
@@ -263,10 +264,8 @@ bool agoge_saver_finish(AgogeSaver *saver, GError **error)
         (saver->reels && !agoge_reels_seal(saver->reels, result, error)) ||
         !agoge_spool_commit(saver->waiting, error))
         return false;
-    for (guint i = 0; i < staged->len; i++) {
-        if (!agoge_output_commit(staged->pdata[i], error))
-            return false;
-    }
+    if (!agoge_outputs_commit((AgogeOutput **)staged->pdata, staged->len, error))
+        return false;
     for (const char *const *name = names_of(saver); *name; name++) {
         if (!agoge_path_is_movie(path_of(saver, *name)))
             g_hash_table_insert(result->saved, g_strdup(*name), g_strdup(path_of(saver, *name)));

@@ -1,0 +1,14 @@
+/* What the files of this folder share inside the library. */
+#pragma once
+
+#include "formats/containers/modules.h"
+#include "formats/format.h"
+
+/* The error for a path whose member is none of `names`, or that has none though there is not
+ * exactly one. */
+bool agoge_fail_to_find_member(const char *path, const char *const *names, GError **error);
+
+/* Takes over a decoder of stored numbers, and gives what they stand for, with NaN for what is
+ * missing. `wanted` may be NULL. */
+AgogeDecoder *agoge_unpack_netcdf(AgogeDecoder *stored, const AgogePacking *packing,
+                                  const AgogeType *wanted, const char *path);

@@ -1,0 +1,16 @@
+/* A module is a shared object around a heavy library. It is loaded on first use and stays loaded,
+ * since such libraries keep threads and state. It calls nothing in libagoge, and never prints. */
+#pragma once
+
+#include <agoge/error.h>
+
+typedef struct {
+    const char *file;
+    const char *symbol; /* a function that returns the module's table */
+    const char *library;
+    const char *package;
+    const void *loaded;
+} AgogeModuleSlot;
+
+/* `kind` names the files that need it, as in "PNG". Safe in any thread. */
+const void *agoge_module_slot_load(AgogeModuleSlot *slot, const char *kind, GError **error);
