@@ -12,7 +12,9 @@
     <file alias="agoge-check-symbolic.svg">data/icons/agoge-check-symbolic.svg</file>
     <file alias="agoge-debug-symbolic.svg">data/icons/agoge-debug-symbolic.svg</file>
     <file alias="agoge-device-symbolic.svg">data/icons/agoge-device-symbolic.svg</file>
+    <file alias="agoge-fill-symbolic.svg">data/icons/agoge-fill-symbolic.svg</file>
     <file alias="agoge-live-symbolic.svg">data/icons/agoge-live-symbolic.svg</file>
+    <file alias="agoge-pair-symbolic.svg">data/icons/agoge-pair-symbolic.svg</file>
     <file alias="agoge-profile-symbolic.svg">data/icons/agoge-profile-symbolic.svg</file>
     <file alias="agoge-step-into-symbolic.svg">data/icons/agoge-step-into-symbolic.svg</file>
     <file alias="agoge-step-out-symbolic.svg">data/icons/agoge-step-out-symbolic.svg</file>

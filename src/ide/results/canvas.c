@@ -4,16 +4,19 @@ G_DECLARE_FINAL_TYPE(AgogeCanvas, agoge_canvas, AGOGE, CANVAS, GtkWidget)
 
 struct _AgogeCanvas {
     GtkWidget parent_instance;
+    uint64_t drawing;
 };
 
 G_DEFINE_FINAL_TYPE(AgogeCanvas, agoge_canvas, GTK_TYPE_WIDGET)
 
 static guint draw_signal, resize_signal;
+static uint64_t n_drawings;
 
 static void canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     AgogeInk ink = agoge_ink_begin(widget, snapshot);
 
+    AGOGE_CANVAS(widget)->drawing = ++n_drawings;
     GTK_WIDGET_CLASS(agoge_canvas_parent_class)->snapshot(widget, snapshot);
     g_signal_emit(widget, draw_signal, 0, &ink);
 }
@@ -54,4 +57,9 @@ static void agoge_canvas_init(AgogeCanvas *self)
 GtkWidget *agoge_canvas_new(void)
 {
     return g_object_new(agoge_canvas_get_type(), NULL);
+}
+
+uint64_t agoge_canvas_get_drawing(GtkWidget *canvas)
+{
+    return AGOGE_CANVAS(canvas)->drawing;
 }

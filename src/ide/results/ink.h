@@ -46,3 +46,6 @@ char *agoge_number_abridge(double value);
 /* A widget that its owner draws, over any children. Signals: "draw" (const AgogeInk *), "resize".
  */
 GtkWidget *agoge_canvas_new(void);
+
+/* The number of its latest drawing, among those of all canvases; 0 before the first. */
+uint64_t agoge_canvas_get_drawing(GtkWidget *canvas);

@@ -1,33 +1,25 @@
 #include "results-view.h"
 
+#include "entries.h"
 #include "forms/widgets.h"
-#include "viewer.h"
-
-/* One line of the chooser. */
-typedef struct {
-    const char *key;  /* interned; what the user's choice is kept by */
-    const char *name; /* of the value, or of the probe */
-    const char *suffix;
-    const AgogeMiss *miss; /* for a difference */
-    AgogeSubject *traced;  /* for what a trace has added */
-    bool is_input;
-} Entry;
 
 struct _AgogeResultsView {
     AdwBin parent_instance;
     AgogeResult *result;
     GPtrArray *traced;
-    GArray *entries;    /* these borrow from the two above */
-    const char *chosen; /* the user's key; it outlasts results that lack it */
+    GArray *entries;       /* these borrow from the two above */
+    const char *chosen;    /* the user's key; it outlasts results that lack it */
+    const char *preferred; /* interned: the value to show without that, or NULL */
     const char *marked; /* interned: the value with the element that is being debugged, or NULL */
     size_t marked_element;
     AgogeSubject *subject;
-    AgogeSubject *before;
+    AgogeSubject *under;
+    bool is_leading;
     bool is_updating;
 
     GtkStack *stack;
     AdwStatusPage *notice;
-    GtkWidget *content;
+    GtkWidget *content, *header;
     GtkDropDown *chooser;
     GtkLabel *description, *stale_mark, *miss_label;
     GtkWidget *miss_bar;
@@ -36,93 +28,18 @@ struct _AgogeResultsView {
 
 G_DEFINE_FINAL_TYPE(AgogeResultsView, agoge_results_view, ADW_TYPE_BIN)
 
-static Entry *get_entry(AgogeResultsView *self, unsigned index)
+static AgogeSubject *make_subject(AgogeResultsView *self, const AgogeEntry *entry)
 {
-    return index < self->entries->len ? &g_array_index(self->entries, Entry, index) : NULL;
-}
+    AgogeSubject *subject = agoge_entry_make_subject(entry, self->result);
 
-static Entry *find_entry(AgogeResultsView *self, const char *key)
-{
-    Entry *entry;
-
-    for (unsigned i = 0; (entry = get_entry(self, i)); i++) {
-        if (g_strcmp0(entry->key, key) == 0)
-            break;
-    }
-    return entry;
-}
-
-static void add_entry(AgogeResultsView *self, Entry entry, AgogeArray *array)
-{
-    g_autofree char *key = g_strconcat(entry.name, entry.is_input ? NULL : entry.suffix, NULL);
-
-    entry.key = g_intern_string(key);
-    if (array && agoge_array_get_length(array) > 0 &&
-        agoge_type_count_components(agoge_array_get_type(array)) > 0 && !find_entry(self, key))
-        g_array_append_val(self->entries, entry);
-}
-
-/* A difference comes first, so that it is what a miss shows. */
-static void list_result(AgogeResultsView *self, const AgogeResult *result)
-{
-    const AgogeArgument *argument;
-    const AgogeMiss *miss;
-
-    for (size_t i = 0; (miss = agoge_result_get_miss(result, i)); i++)
-        add_entry(self, (Entry){.name = miss->name, " (difference)", miss}, miss->difference);
-    for (const char *const *name = agoge_result_get_names(result); *name; name++)
-        add_entry(self, (Entry){.name = *name}, agoge_result_get_array(result, *name));
-    for (size_t i = 0; (argument = agoge_result_get_argument(result, i)); i++) {
-        const AgogeParam *param = argument->param;
-        if (param->kind == AGOGE_KIND_BUFFER || param->kind == AGOGE_KIND_IMAGE)
-            add_entry(self, (Entry){.name = param->name, " (input)", .is_input = true},
-                      agoge_result_get_array(result, param->name));
-    }
-}
-
-/* An input as it was read takes the place of the plain one. */
-static void list_entries(AgogeResultsView *self)
-{
-    g_array_set_size(self->entries, 0);
-    if (self->result)
-        list_result(self, self->result);
-    for (unsigned i = 0; i < self->traced->len; i++) {
-        AgogeSubject *subject = self->traced->pdata[i];
-        Entry entry = {subject->name, subject->name, subject->reads ? " (as read)" : NULL,
-                       .traced = subject};
-        Entry *plain = find_entry(self, subject->name);
-        if (plain && plain->is_input)
-            *plain = (Entry){plain->key, entry.name, entry.suffix, NULL, subject, true};
-        else
-            add_entry(self, entry, subject->original);
-    }
-}
-
-static AgogeSubject *make_difference(const AgogeMiss *miss)
-{
-    g_autofree char *name = g_strdup_printf("|%s − expected|", miss->name);
-    AgogeSubject *subject = agoge_subject_new(name, miss->difference);
-
-    subject->role = AGOGE_SUBJECT_DIFFERENCE;
-    agoge_subject_add_flag(subject, (AgogeFlag){miss->worst, AGOGE_SEVERITY_ERROR, "Worst:"});
-    return subject;
-}
-
-static AgogeSubject *make_subject(AgogeResultsView *self, const Entry *entry)
-{
-    if (entry->traced)
-        return agoge_subject_ref(entry->traced);
-
-    AgogeSubject *subject = entry->miss ? make_difference(entry->miss)
-                                        : agoge_subject_new_from_result(self->result, entry->name);
-    if (g_strcmp0(entry->name, self->marked) == 0)
+    if (!entry->traced && !entry->is_trend && g_strcmp0(entry->name, self->marked) == 0)
         agoge_subject_add_flag(subject,
                                (AgogeFlag){self->marked_element, AGOGE_SEVERITY_NOTE, "Debugging"});
     return subject;
 }
 
 /* An array that has not changed keeps its subject, and so is not drawn again. */
-static void set_subject(AgogeResultsView *self, AgogeSubject **subject, const Entry *entry)
+static void set_subject(AgogeResultsView *self, AgogeSubject **subject, const AgogeEntry *entry)
 {
     g_autoptr(AgogeSubject) next = entry ? make_subject(self, entry) : NULL;
 
@@ -132,38 +49,50 @@ static void set_subject(AgogeResultsView *self, AgogeSubject **subject, const En
     *subject = g_steal_pointer(&next);
 }
 
-static void find_input_picture(AgogeResultsView *self, const Entry *shown)
+/* An input that the look names; or else the first input picture, to compare with. */
+static void find_under(AgogeResultsView *self, const AgogeEntry *shown)
 {
-    const Entry *entry;
+    const char *named =
+        shown ? agoge_viewer_get_look(self->viewer, self->subject->name)->under : NULL;
+    g_autoptr(GStrvBuilder) planes = g_strv_builder_new();
+    const AgogeEntry *entry, *found = NULL;
 
-    for (unsigned i = 0; shown && !shown->suffix && (entry = get_entry(self, i)); i++) {
-        if (entry->is_input &&
-            agoge_array_get_flags(agoge_result_get_array(self->result, entry->name)) &
-                AGOGE_ARRAY_PICTURE) {
-            set_subject(self, &self->before, &(Entry){.name = entry->name});
-            if (self->before->is_picture)
-                return;
-        }
+    for (unsigned i = 0; shown && self->result && (entry = agoge_entries_get(self->entries, i));
+         i++) {
+        if (entry == shown || (entry->suffix && !entry->is_input) ||
+            (entry->traced && !entry->is_input))
+            continue;
+        g_autoptr(AgogeSubject) other =
+            agoge_subject_new(entry->name, agoge_result_get_array(self->result, entry->name));
+        if (!agoge_subject_fits_view(other, AGOGE_VIEW_HEAT))
+            continue;
+        g_strv_builder_add(planes, entry->name);
+        if (named ? g_str_equal(entry->name, named)
+                  : !found && !shown->suffix && entry->is_input && other->is_picture)
+            found = entry;
     }
-    set_subject(self, &self->before, NULL);
+    g_auto(GStrv) names = g_strv_builder_end(planes);
+    agoge_viewer_set_inputs(self->viewer, (const char *const *)names);
+    set_subject(self, &self->under, found ? &(AgogeEntry){.name = found->name} : NULL);
 }
 
-static void show_names(AgogeResultsView *self, const Entry *shown)
+static void show_names(AgogeResultsView *self, const AgogeEntry *shown)
 {
     g_auto(GStrv) labels = g_new0(char *, self->entries->len + 1);
-    const Entry *entry;
+    const AgogeEntry *entry;
 
-    for (unsigned i = 0; (entry = get_entry(self, i)); i++)
+    for (unsigned i = 0; (entry = agoge_entries_get(self->entries, i)); i++)
         labels[i] = g_strconcat(entry->name, entry->suffix, NULL);
     self->is_updating = true;
-    agoge_choices_set(self->chooser, (const char *const *)labels, shown - get_entry(self, 0));
+    agoge_choices_set(self->chooser, (const char *const *)labels,
+                      shown - agoge_entries_get(self->entries, 0));
     self->is_updating = false;
 }
 
 /* That of the shown value, or else the first; or NULL. */
 static const AgogeMiss *find_miss(AgogeResultsView *self)
 {
-    const Entry *shown = find_entry(self, self->chosen);
+    const AgogeEntry *shown = agoge_entries_find(self->entries, self->chosen);
     const AgogeMiss *miss;
 
     for (size_t i = 0; self->result && shown && (miss = agoge_result_get_miss(self->result, i));
@@ -199,7 +128,8 @@ static void show_description(AgogeResultsView *self)
 
     for (unsigned axis = 0; axis < subject->shape.rank; axis++)
         g_string_append_printf(text, axis > 0 ? " × %zu" : "%zu", subject->shape.size[axis]);
-    g_string_append_printf(text, " · %s", type->name);
+    g_string_append_printf(text, " · %s",
+                           subject->role == AGOGE_SUBJECT_TREND ? "samples" : type->name);
     if (type != subject->type && subject->n_components > 1)
         g_string_append_printf(text, ", %zu channels", subject->n_components);
     if (subject->reads)
@@ -226,13 +156,28 @@ static void show_notice(AgogeResultsView *self)
     gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->notice));
 }
 
+/* Until the user chooses, a second view has the second result. A look may ask for a history. */
+static const AgogeEntry *find_shown(AgogeResultsView *self)
+{
+    const AgogeEntry *entry = agoge_entries_find(self->entries, self->chosen);
+    if (entry)
+        return entry;
+
+    entry = agoge_entries_find(self->entries, self->preferred)
+                ?: agoge_entries_get(self->entries, !self->is_leading && self->entries->len > 1);
+    const char *name = self->preferred ?: entry ? entry->name : NULL;
+    bool wants_trend =
+        name && agoge_viewer_get_look(self->viewer, name)->view == AGOGE_VIEW_HISTORY;
+    return (wants_trend ? agoge_entries_find_trend(self->entries, name) : NULL) ?: entry;
+}
+
 static void update(AgogeResultsView *self)
 {
-    list_entries(self);
-    const Entry *shown = find_entry(self, self->chosen) ?: get_entry(self, 0);
+    agoge_entries_list(self->entries, self->result, self->traced);
+    const AgogeEntry *shown = find_shown(self);
 
     set_subject(self, &self->subject, shown);
-    find_input_picture(self, shown);
+    find_under(self, shown);
     show_miss(self);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "results.save", self->subject != NULL);
 
@@ -244,7 +189,7 @@ static void update(AgogeResultsView *self)
         show_notice(self);
     }
     if (!self->subject || gtk_widget_get_mapped(GTK_WIDGET(self)))
-        agoge_viewer_show(self->viewer, self->subject, self->before);
+        agoge_viewer_show(self->viewer, self->subject, self->under);
 }
 
 void agoge_results_view_show(AgogeResultsView *self, AgogeResult *snapshot, bool is_stale)
@@ -266,6 +211,46 @@ void agoge_results_view_show_traced(AgogeResultsView *self, GPtrArray *subjects)
         update(self);
 }
 
+void agoge_results_view_set_look(AgogeResultsView *self, const char *name, const AgogeLook *look)
+{
+    agoge_viewer_set_look(self->viewer, name, look);
+    update(self);
+}
+
+void agoge_results_view_prefer(AgogeResultsView *self, const char *name)
+{
+    self->preferred = g_intern_string(name);
+    self->chosen = NULL;
+    update(self);
+}
+
+/* Only a value's look can go into settings. */
+static void on_restyled(AgogeResultsView *self, const char *name)
+{
+    g_autofree char *text = agoge_look_to_text(agoge_viewer_get_look(self->viewer, name));
+
+    if (self->subject->role == AGOGE_SUBJECT_VALUE || self->subject->role == AGOGE_SUBJECT_TREND)
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.keep-look", "(ss)", name, text);
+    update(self);
+}
+
+void agoge_results_view_set_bare(AgogeResultsView *self, bool is_bare)
+{
+    gtk_widget_set_visible(self->header, !is_bare);
+    agoge_viewer_set_bare(self->viewer, is_bare);
+}
+
+AgogeViewer *agoge_results_view_get_viewer(AgogeResultsView *self)
+{
+    return self->viewer;
+}
+
+double agoge_results_view_get_aspect(AgogeResultsView *self)
+{
+    const AgogeShape *shape = self->subject ? &self->subject->shape : NULL;
+    return shape && shape->rank > 1 ? (double)shape->size[0] / (double)shape->size[1] : 1;
+}
+
 bool agoge_results_view_shows_probe(AgogeResultsView *self)
 {
     return self->subject && self->subject->role == AGOGE_SUBJECT_PROBE;
@@ -280,23 +265,23 @@ void agoge_results_view_mark(AgogeResultsView *self, const char *name, size_t el
     update(self);
 }
 
-static void choose(AgogeResultsView *self, const Entry *entry)
+static void choose(AgogeResultsView *self, const AgogeEntry *entry)
 {
     self->chosen = entry->key;
     update(self);
 }
 
-static void reveal(AgogeResultsView *self, const Entry *entry, size_t element)
+static void reveal(AgogeResultsView *self, const AgogeEntry *entry, size_t element)
 {
     choose(self, entry);
-    agoge_viewer_show(self->viewer, self->subject, self->before);
+    agoge_viewer_show(self->viewer, self->subject, self->under);
     if (element < self->subject->length)
         agoge_viewer_reveal(self->viewer, element);
 }
 
 void agoge_results_view_reveal(AgogeResultsView *self, const char *name, size_t element)
 {
-    const Entry *entry = find_entry(self, name);
+    const AgogeEntry *entry = agoge_entries_find(self->entries, name);
     g_autoptr(AgogeSubject) subject =
         entry && self->result ? agoge_subject_new_from_result(self->result, name) : NULL;
 
@@ -306,9 +291,9 @@ void agoge_results_view_reveal(AgogeResultsView *self, const char *name, size_t 
 
 void agoge_results_view_reveal_traced(AgogeResultsView *self, const char *name, size_t element)
 {
-    const Entry *entry;
+    const AgogeEntry *entry;
 
-    for (unsigned i = 0; (entry = get_entry(self, i)); i++) {
+    for (unsigned i = 0; (entry = agoge_entries_get(self->entries, i)); i++) {
         if (entry->traced && g_str_equal(entry->name, name)) {
             reveal(self, entry, element);
             return;
@@ -319,9 +304,10 @@ void agoge_results_view_reveal_traced(AgogeResultsView *self, const char *name, 
 static void debug_action(GtkWidget *widget, const char *action, GVariant *element)
 {
     AgogeResultsView *self = AGOGE_RESULTS_VIEW(widget);
-    const Entry *shown = get_entry(self, gtk_drop_down_get_selected(self->chooser));
+    const AgogeEntry *shown =
+        agoge_entries_get(self->entries, gtk_drop_down_get_selected(self->chooser));
 
-    if (shown)
+    if (shown && !shown->is_trend)
         gtk_widget_activate_action(widget,
                                    self->subject->role == AGOGE_SUBJECT_PROBE ? "win.debug-probed"
                                                                               : "win.debug-element",
@@ -339,8 +325,8 @@ static void debug_worst_action(GtkWidget *widget, const char *action, GVariant *
 static void on_chosen(AgogeResultsView *self)
 {
     unsigned index = gtk_drop_down_get_selected(self->chooser);
-    if (!self->is_updating && get_entry(self, index))
-        choose(self, get_entry(self, index));
+    if (!self->is_updating && agoge_entries_get(self->entries, index))
+        choose(self, agoge_entries_get(self->entries, index));
 }
 
 static void cycle_result_action(GtkWidget *widget, const char *action, GVariant *step)
@@ -350,12 +336,17 @@ static void cycle_result_action(GtkWidget *widget, const char *action, GVariant 
     unsigned next = gtk_drop_down_get_selected(self->chooser) + count + g_variant_get_int32(step);
 
     if (count > 0)
-        choose(self, get_entry(self, next % count));
+        choose(self, agoge_entries_get(self->entries, next % count));
 }
 
 static void cycle_view_action(GtkWidget *widget, const char *action, GVariant *step)
 {
     agoge_viewer_cycle(AGOGE_RESULTS_VIEW(widget)->viewer, g_variant_get_int32(step));
+}
+
+static void look_action(GtkWidget *widget, const char *action, GVariant *unused)
+{
+    agoge_viewer_toggle_look_bar(AGOGE_RESULTS_VIEW(widget)->viewer);
 }
 
 static void save_action(GtkWidget *widget, const char *action, GVariant *unused)
@@ -371,7 +362,7 @@ static void view_finalize(GObject *object)
     g_ptr_array_unref(self->traced);
     g_array_unref(self->entries);
     agoge_subject_unref(self->subject);
-    agoge_subject_unref(self->before);
+    agoge_subject_unref(self->under);
     G_OBJECT_CLASS(agoge_results_view_parent_class)->finalize(object);
 }
 
@@ -382,21 +373,34 @@ static void agoge_results_view_class_init(AgogeResultsViewClass *class)
     G_OBJECT_CLASS(class)->finalize = view_finalize;
     gtk_widget_class_install_action(widget, "results.cycle-result", "i", cycle_result_action);
     gtk_widget_class_install_action(widget, "results.cycle-view", "i", cycle_view_action);
+    gtk_widget_class_install_action(widget, "results.look", NULL, look_action);
     gtk_widget_class_install_action(widget, "results.save", NULL, save_action);
     gtk_widget_class_install_action(widget, "results.debug", "t", debug_action);
     gtk_widget_class_install_action(widget, "results.debug-worst", NULL, debug_worst_action);
 }
 
-/* These work wherever the focus is in the window. */
-static GtkEventController *create_shortcuts(void)
+typedef struct {
+    const char *keys, *action;
+    int step;
+} ResultKey;
+
+/* In the view that has the focus, or else in the leading one. */
+static gboolean on_key(GtkWidget *leader, GVariant *unused, void *data)
 {
-    static const struct {
-        const char *keys, *action;
-        int step;
-    } table[] = {
+    const ResultKey *key = data;
+    GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(leader));
+    GtkWidget *view = focus ? gtk_widget_get_ancestor(focus, AGOGE_TYPE_RESULTS_VIEW) : NULL;
+
+    gtk_widget_activate_action(view ?: leader, key->action, key->step ? "i" : NULL, key->step);
+    return GDK_EVENT_STOP;
+}
+
+void agoge_results_view_lead(AgogeResultsView *self, GtkWidget *tools)
+{
+    static const ResultKey table[] = {
         {"<Alt>period", "results.cycle-view", 1},      {"<Alt>comma", "results.cycle-view", -1},
         {"<Alt>Page_Down", "results.cycle-result", 1}, {"<Alt>Page_Up", "results.cycle-result", -1},
-        {"<Control><Alt>s", "results.save", 0},
+        {"<Control><Alt>s", "results.save", 0},        {"<Alt>slash", "results.look", 0},
     };
     GtkShortcutController *shortcuts = GTK_SHORTCUT_CONTROLLER(gtk_shortcut_controller_new());
 
@@ -404,11 +408,11 @@ static GtkEventController *create_shortcuts(void)
     gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(shortcuts), GTK_PHASE_CAPTURE);
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
         gtk_shortcut_controller_add_shortcut(
-            shortcuts,
-            gtk_shortcut_new_with_arguments(gtk_shortcut_trigger_parse_string(table[i].keys),
-                                            gtk_named_action_new(table[i].action),
-                                            table[i].step ? "i" : NULL, table[i].step));
-    return GTK_EVENT_CONTROLLER(shortcuts);
+            shortcuts, gtk_shortcut_new(gtk_shortcut_trigger_parse_string(table[i].keys),
+                                        gtk_callback_action_new(on_key, (void *)&table[i], NULL)));
+    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(shortcuts));
+    gtk_box_insert_child_after(GTK_BOX(self->header), tools, GTK_WIDGET(self->stale_mark));
+    self->is_leading = true;
 }
 
 static GtkWidget *create_header(AgogeResultsView *self)
@@ -442,18 +446,19 @@ static GtkWidget *create_miss_bar(AgogeResultsView *self)
 static void agoge_results_view_init(AgogeResultsView *self)
 {
     self->traced = g_ptr_array_new();
-    self->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    self->entries = g_array_new(FALSE, FALSE, sizeof(AgogeEntry));
     self->notice = g_object_new(ADW_TYPE_STATUS_PAGE, "icon-name", "media-playback-start-symbolic",
                                 "css-classes", (const char *[]){"compact", NULL}, NULL);
     self->viewer = agoge_viewer_new();
-    self->content =
-        agoge_vbox_new(0, NULL, create_miss_bar(self), create_header(self), self->viewer);
+    g_signal_connect_object(self->viewer, "restyled", G_CALLBACK(on_restyled), self,
+                            G_CONNECT_SWAPPED);
+    self->header = create_header(self);
+    self->content = agoge_vbox_new(0, NULL, create_miss_bar(self), self->header, self->viewer);
 
     self->stack = GTK_STACK(gtk_stack_new());
     gtk_stack_add_child(self->stack, GTK_WIDGET(self->notice));
     gtk_stack_add_child(self->stack, self->content);
     adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->stack));
-    gtk_widget_add_controller(GTK_WIDGET(self), create_shortcuts());
     g_signal_connect(self, "map", G_CALLBACK(update), NULL);
     update(self);
 }

@@ -1,14 +1,17 @@
 /* The results of a run: a chooser, the views that fit the chosen array, and saving. */
 #pragma once
 
-#include <adwaita.h>
-
-#include <agoge/unstable.h>
+#include "viewer.h"
 
 /* What it has to say goes to the window's action "win.toast". An element to be debugged goes to
- * "win.debug-element", or for a probe to "win.debug-probed", with its array's name. */
+ * "win.debug-element", or for a probe to "win.debug-probed", with its array's name. A look that
+ * the user has changed goes to "win.keep-look". */
 #define AGOGE_TYPE_RESULTS_VIEW (agoge_results_view_get_type())
 G_DECLARE_FINAL_TYPE(AgogeResultsView, agoge_results_view, AGOGE, RESULTS_VIEW, AdwBin)
+
+/* Makes this the first of a window's views: it gets the `tools` beside its save button, and the
+ * keys for results wherever the focus is. */
+void agoge_results_view_lead(AgogeResultsView *self, GtkWidget *tools);
 
 /* Takes a reference to a snapshot; NULL shows the empty state. Cheap enough to call for every frame
  * of an animation: the chosen result, view, zoom, scroll position and camera stay. A stale result
@@ -24,6 +27,19 @@ void agoge_results_view_show_traced(AgogeResultsView *self, GPtrArray *subjects)
 
 /* Chooses one of those, and goes to an element of it, unless that is SIZE_MAX. */
 void agoge_results_view_reveal_traced(AgogeResultsView *self, const char *name, size_t element);
+
+void agoge_results_view_set_look(AgogeResultsView *self, const char *name, const AgogeLook *look);
+
+/* Shows this value whenever there is one, until the user chooses another. */
+void agoge_results_view_prefer(AgogeResultsView *self, const char *name);
+
+/* A bare view has its picture, and no controls. */
+void agoge_results_view_set_bare(AgogeResultsView *self, bool is_bare);
+
+AgogeViewer *agoge_results_view_get_viewer(AgogeResultsView *self);
+
+/* The width of the shown array over its height; 1 if it has none. */
+double agoge_results_view_get_aspect(AgogeResultsView *self);
 
 bool agoge_results_view_shows_probe(AgogeResultsView *self);
 

@@ -71,6 +71,8 @@ AgogeLaneOutcome *agoge_activity_perform(const AgogeActivity *activity, AgogeSes
     AgogeResult *result = agoge_job_get_result(job);
     if (!activity->saves_files)
         agoge_job_drop_project_outputs(job);
+    if (activity->perform == agoge_job_run || activity == &agoge_activity_loop)
+        agoge_job_keep_trends(job);
     agoge_job_set_listener(job, listen, inbox);
     if (simulation)
         return agoge_loop_perform(simulation, g_steal_pointer(&job), error, inbox);

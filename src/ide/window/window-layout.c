@@ -95,11 +95,10 @@ static GtkWidget *make_messages(AgogeWindow *self)
 /* The results, and in their place a profile's charts. */
 static GtkWidget *make_pictures(AgogeWindow *self)
 {
-    self->results = g_object_new(AGOGE_TYPE_RESULTS_VIEW, NULL);
     self->pictures =
         g_object_new(GTK_TYPE_STACK, "hhomogeneous", false, "vhomogeneous", false, NULL);
     self->picture_switcher = g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", self->pictures, NULL);
-    gtk_stack_add_titled(self->pictures, GTK_WIDGET(self->results), "results", "Results");
+    gtk_stack_add_titled(self->pictures, agoge_window_make_stage(self), "results", "Results");
     return agoge_vbox_new(0, NULL, agoge_add_classes(self->picture_switcher, "picture-switcher"),
                           self->pictures);
 }
@@ -161,7 +160,7 @@ void agoge_window_remember_layout(AgogeWindow *self)
     gtk_window_get_default_size(GTK_WINDOW(self), &width, &height);
     agoge_state_set_number("width", width);
     agoge_state_set_number("height", height);
-    if (gtk_window_is_maximized(GTK_WINDOW(self)))
+    if (gtk_window_is_maximized(GTK_WINDOW(self)) || self->stage.fill != AGOGE_FILL_NOTHING)
         return;
     remember(self->columns, "editor-width", width);
     if (self->lent_height == 0)

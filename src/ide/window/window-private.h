@@ -6,6 +6,7 @@
 #include "forms/form.h"
 #include "forms/widgets.h"
 #include "profile/views.h"
+#include "results/recorder.h"
 #include "results/results-view.h"
 #include "run/planner.h"
 #include "run/runner.h"
@@ -13,6 +14,23 @@
 
 /* Called when saving is over: done, or else failed or cancelled. */
 typedef void (*AgogeSavedFunc)(AgogeWindow *self, bool is_saved);
+
+typedef enum {
+    AGOGE_FILL_NOTHING,
+    AGOGE_FILL_WINDOW,
+    AGOGE_FILL_SCREEN,
+} AgogeFill;
+
+/* What is around the first view of the results. */
+typedef struct {
+    GtkOverlay *overlay;
+    GtkWidget *pair;
+    AgogeResultsView *second;
+    AgogeSettings *looks; /* as the views were last given them */
+    AgogeFill fill;
+    GtkWidget *sliders;      /* while the results fill something */
+    AgogeRecorder *recorder; /* or NULL */
+} AgogeResultStage;
 
 struct _AgogeWindow {
     AdwApplicationWindow parent_instance;
@@ -29,6 +47,7 @@ struct _AgogeWindow {
     AdwBin *gallery_bin;
     AdwTabView *tabs;
     AgogeResultsView *results;
+    AgogeResultStage stage;
     GtkStack *pictures; /* the results, or a profile's charts */
     GtkWidget *picture_switcher;
     AdwViewStack *forms, *messages;
@@ -77,6 +96,21 @@ void agoge_window_remember_layout(AgogeWindow *self);
 /* After debugging has begun or ended, or a profile has come or gone. */
 void agoge_window_lend_height(AgogeWindow *self);
 
+/* window-stage.c */
+GtkWidget *agoge_window_make_stage(AgogeWindow *self);
+void agoge_window_init_stage(AgogeWindow *self);
+void agoge_window_show_on_stage(AgogeWindow *self, AgogeResult *result, bool is_stale);
+/* After the setup, its settings or its plan have changed. */
+void agoge_window_update_stage(AgogeWindow *self);
+GtkWidget *agoge_stage_button_new(const char *action, const char *icon, const char *tooltip);
+
+/* window-fill.c */
+void agoge_window_init_fill(AgogeWindow *self);
+void agoge_window_fill(AgogeWindow *self, AgogeFill fill);
+void agoge_window_update_sliders(AgogeWindow *self);
+/* After values have changed other than through them. */
+void agoge_window_renew_sliders(AgogeWindow *self);
+
 /* window-header.c */
 GtkWidget *agoge_window_make_header(AgogeWindow *self);
 
@@ -91,6 +125,7 @@ void agoge_window_ask_to_replace(AgogeWindow *self, const char *heading, const c
                                  AgogeChosenFunc replace, const char *path);
 /* `actions` are names, separated by spaces. */
 void agoge_window_enable(AgogeWindow *self, const char *actions, bool is_enabled);
+void agoge_window_set_state(AgogeWindow *self, const char *action, bool is_on);
 void agoge_window_show_gallery(AgogeWindow *self, bool is_shown);
 
 /* window-tabs.c. The editors may be NULL. */

@@ -10,7 +10,7 @@ void agoge_window_show_result(AgogeWindow *self)
 {
     AgogeResult *result = self->setup ? self->setup->result : NULL;
 
-    agoge_results_view_show(self->results, result, result && self->setup->is_result_stale);
+    agoge_window_show_on_stage(self, result, result && self->setup->is_result_stale);
     agoge_window_show_times(self);
 }
 
@@ -23,9 +23,7 @@ void agoge_window_update_stop(AgogeWindow *self)
 static void set_toggle(AgogeWindow *self, const char *action, bool *flag, bool is_on)
 {
     *flag = is_on;
-    g_simple_action_set_state(
-        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), action)),
-        g_variant_new_boolean(is_on));
+    agoge_window_set_state(self, action, is_on);
     agoge_window_update_stop(self);
     agoge_window_update_loop(self);
 }

@@ -29,6 +29,7 @@ AgogeEditor *agoge_window_find_editor(AgogeWindow *self, const char *path)
 
 void agoge_window_select(AgogeWindow *self, AgogeEditor *editor)
 {
+    agoge_window_fill(self, AGOGE_FILL_NOTHING);
     adw_tab_view_set_selected_page(self->tabs,
                                    adw_tab_view_get_page(self->tabs, GTK_WIDGET(editor)));
     agoge_window_show_gallery(self, false);

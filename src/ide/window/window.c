@@ -82,10 +82,19 @@ void agoge_window_enable(AgogeWindow *self, const char *actions, bool is_enabled
                      NULL);
 }
 
+void agoge_window_set_state(AgogeWindow *self, const char *action, bool is_on)
+{
+    g_simple_action_set_state(
+        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), action)),
+        g_variant_new_boolean(is_on));
+}
+
 void agoge_window_show_gallery(AgogeWindow *self, bool is_shown)
 {
     bool can_return = adw_tab_view_get_n_pages(self->tabs) > 0;
 
+    if (is_shown)
+        agoge_window_fill(self, AGOGE_FILL_NOTHING);
     agoge_release_focus(GTK_WIDGET(self->gallery_bin));
     adw_bin_set_child(self->gallery_bin, is_shown ? agoge_gallery_new(can_return) : NULL);
     gtk_stack_set_visible_child_name(self->pages, is_shown ? "gallery" : "work");
@@ -98,6 +107,7 @@ void agoge_window_show_gallery(AgogeWindow *self, bool is_shown)
 static void reload_forms(AgogeWindow *self)
 {
     agoge_forms_load(self->forms, self->setup);
+    agoge_window_renew_sliders(self);
 }
 
 static void list_kernels(AgogeWindow *self)
@@ -135,6 +145,7 @@ static void on_setup_updated(AgogeWindow *self)
     agoge_window_show_problems(self);
     for (int i = 0; remarks && (editor = agoge_window_get_nth_editor(self, i)); i++)
         agoge_editor_show_remarks(editor, AGOGE_REMARKS_OF_JOB, remarks);
+    agoge_window_update_stage(self);
     agoge_window_show_result(self);
     agoge_window_update_profile(self);
     agoge_window_update_loop(self);
@@ -289,6 +300,7 @@ static void agoge_window_init(AgogeWindow *self)
     agoge_window_init_export(self);
     agoge_window_init_run(self);
     agoge_window_init_loop(self);
+    agoge_window_init_stage(self);
     agoge_window_init_debug(self);
     agoge_window_init_profile(self);
     agoge_window_init_capture(self);
