@@ -9,7 +9,10 @@ from ._errors import Diagnostic, Error
 from ._job import Run
 from ._kernel import Kernel
 from ._library import quick as _quick
+from ._magic import join_running_shell as _join_running_shell
+from ._magic import load_ipython_extension as load_ipython_extension
 from ._parameter import InPlace, Parameter, inplace
+from ._picture import Picture, draw
 from ._profile import Advice, Profile, ProfiledAccess, ProfiledKernel, ProfiledLine
 from ._program import Program, Project, compile, load
 from ._reports import Argument, Bench, Check, Finding, Plan, Step, StepTiming, Timing
@@ -35,6 +38,7 @@ __all__ = [
     "InPlace",
     "Kernel",
     "Parameter",
+    "Picture",
     "Plan",
     "Profile",
     "ProfiledAccess",
@@ -54,6 +58,7 @@ __all__ = [
     "Writer",
     "compile",
     "devices",
+    "draw",
     "inplace",
     "load",
 ]
@@ -61,3 +66,5 @@ __all__ = [
 # Tracebacks and pickles then have the public names, whichever file holds a class.
 for _name in __all__:
     globals()[_name].__module__ = __name__
+
+_join_running_shell()

@@ -15,7 +15,7 @@ from ._options import BENCH_OPTIONS, CHECK_OPTIONS, DEBUG_OPTIONS, JOB_OPTIONS, 
 from ._parameter import Parameter, unescape_keywords
 from ._profile import Profile, read_profile
 from ._reports import Bench, Check, Json, Plan, read_finding, read_steps, read_timing
-from ._result import Result, add_context, read_arrays, read_grid, read_notes
+from ._result import Result, add_context, read_arrays, read_grid, read_notes, read_views
 from ._session import Session
 from ._settings import Settings, prepare_value
 from ._trace import Debug, read_trace, read_writers
@@ -67,6 +67,7 @@ class Job:
     def read_result(self) -> Result:
         plan = quick.agoge_result_get_plan(self.result)
         result = Result(read_arrays(self.result))
+        result._views = read_views(self.result, quick.agoge_job_get_settings(self.handle))
         result.grid = read_grid(plan) if plan else None
         result.diagnostics = read_notes(self.result)
         result.kernel_ms = quick.agoge_result_get_times(self.result)[0].kernel_ms

@@ -45,6 +45,9 @@ QUICK: dict[str, tuple[Any, ...]] = {
     "agoge_settings_set_value": (None, ptr, c_char_p, c_char_p),
     "agoge_settings_set_array": (None, ptr, c_char_p, ptr),
     "agoge_settings_get_value_names": (POINTER(c_char_p), ptr),
+    "agoge_settings_get_named": (c_char_p, ptr, c_char_p, c_char_p),
+    "agoge_settings_get_look": (POINTER(records.Look), ptr, c_char_p),
+    "agoge_scale_get_colour": (c_uint, ptr, c_double),
     "agoge_is_project_path": (c_bool, c_char_p),
     "agoge_signature_get_n_kernels": (c_size_t, ptr),
     "agoge_signature_get_kernel": (POINTER(records.Kernel), ptr, c_size_t),
@@ -88,12 +91,14 @@ QUICK: dict[str, tuple[Any, ...]] = {
     "agoge_result_get_names": (POINTER(c_char_p), ptr),
     "agoge_result_get_array": (ptr, ptr, c_char_p),
     "agoge_job_new": (ptr, ptr, ptr),
+    "agoge_job_get_settings": (ptr, ptr),
     "agoge_job_get_result": (ptr, ptr),
 }
 
 SLOW: dict[str, tuple[Any, ...]] = {
     "agoge_array_convert": (ptr, ptr, ptr, ptr),
     "agoge_array_copy": (ptr, ptr, ptr),
+    "agoge_array_draw": (ptr, ptr, ptr, c_char_p, c_size_t, ptr, ptr),
     "agoge_session_unref": (None, ptr),
     "agoge_session_get_devices": (POINTER(ptr), ptr, ptr),
     "agoge_project_load": (ptr, c_char_p, ptr),

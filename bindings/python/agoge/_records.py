@@ -19,6 +19,7 @@ MAX_RANK = 8
 # The enums, in their order.
 SCALARS = ("i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8")
 NUMBER, STRUCT, ARRAY = range(3)
+VIEWS = ("auto", "text", "image", "heat-map", "surface", "points", "plot")
 MEMORY_FLAGS = ("read-write", "write-only", "read-only", "use-host", "alloc-host", "copy-host")
 
 
@@ -130,4 +131,38 @@ class Device(Structure):
         ("name", c_char_p),
         ("platform_name", c_char_p),
         ("driver_version", c_char_p),
+    ]
+
+
+class Bounds(Structure):
+    _fields_ = [("low", c_double), ("high", c_double)]
+
+
+class Scale(Structure):
+    _fields_ = [("colours", c_int), ("range", Bounds), ("is_logarithmic", c_bool)]
+
+
+class Caption(Structure):
+    _fields_ = [
+        ("view", c_int),
+        ("scale", Scale),
+        ("axes", Bounds * 2),
+        ("part", c_char_p),
+        ("axis", c_uint),
+        ("slice", c_size_t),
+    ]
+
+
+class Look(Structure):
+    _fields_ = [
+        ("view", c_int),
+        ("colours", c_int),
+        ("has_colours", c_bool),
+        ("range", Bounds),
+        ("has_low", c_bool),
+        ("has_high", c_bool),
+        ("spacing", c_int),
+        ("part", c_char_p),
+        ("has_arrows", c_bool),
+        ("under", c_char_p),
     ]

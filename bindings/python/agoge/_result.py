@@ -1,10 +1,12 @@
 """What a call gives back."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ._arrays import Array, Sizes, to_numpy
 from ._errors import Diagnostic, Error, read_diagnostics
 from ._library import decode, quick, read_list
+from ._picture import Picture, draw, make_bundle
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,24 @@ class Grid:
 class Result(dict[str, Array]):
     """The arrays that the kernel may have changed, by name. Resident arrays are not among them."""
 
-    __slots__ = ("diagnostics", "grid", "kernel_ms", "printf")
+    __slots__ = ("_views", "diagnostics", "grid", "kernel_ms", "printf")
 
     diagnostics: tuple[Diagnostic, ...]
     grid: Grid | None  # None for a project with steps
     kernel_ms: float  # the mean of one iteration, by the device's clock
     printf: str
+    _views: dict[str, tuple[str, Array | None]]  # a project's words, and what it lays that over
 
     def __missing__(self, name: str) -> Array:
         raise KeyError(f"{name!r} is not among the results, which are {list(self)}")
+
+    def draw(self, name: str, view: str | None = None, *, over: object = None) -> Picture:
+        """As `agoge.draw`. Without a `view`, a project's own for that value counts."""
+        own, under = getattr(self, "_views", {}).get(name, ("", None)) if view is None else (view, None)
+        return draw(self[name], own, over=under if over is None else over, name=name)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        return make_bundle(self, self.draw, getattr(self, "printf", ""))
 
 
 def read_grid(plan: int) -> Grid:
@@ -53,6 +64,16 @@ def read_arrays(handle: int) -> dict[str, Array]:
         decode(name): to_numpy(quick.agoge_result_get_array(handle, name))
         for name in read_list(quick.agoge_result_get_names(handle))
     }
+
+
+def read_views(handle: int, settings: int) -> dict[str, tuple[str, Array | None]]:
+    views = {}
+    for name in read_list(quick.agoge_result_get_names(handle)):
+        if words := quick.agoge_settings_get_named(settings, b"view", name):
+            under = quick.agoge_settings_get_look(settings, name)[0].under
+            array = under and quick.agoge_result_get_array(handle, under)
+            views[decode(name)] = decode(words), to_numpy(array) if array else None
+    return views
 
 
 def add_context(error: Error, handle: int) -> Error:
