@@ -1,3 +1,4 @@
+#include <agoge/export.h>
 #include <agoge/value.h>
 
 #include <string.h>
@@ -266,6 +267,11 @@ static void append_values(GString *text, const AgogeResult *result)
         if (!g_ptr_array_find_with_equal_func(result->names, name->data, g_str_equal, NULL))
             append_value(text, result, name->data);
     }
+
+    /* A value's further files, such as its frames beside its last state. */
+    g_autofree char *written = agoge_result_describe_written(result);
+    if (*written)
+        agoge_append(text, "%s\n", written);
 }
 
 static void append_grid(GString *text, const AgogePlan *plan)

@@ -1,7 +1,9 @@
 /* The colour maps. Each is a path through Oklab, a space in which equal steps look equal. */
 #include "view/private.h"
 
-#define GOLDEN_ANGLE 137.508
+#define N_COLOURS (UINT8_MAX + 1)
+#define N_HUES 36
+#define N_CANDIDATES (N_HUES * 5 * 2)
 
 static uint32_t encode_srgb(double linear)
 {
@@ -55,18 +57,41 @@ static uint32_t compute_cyclic(double fraction)
     return from_oklab(0.72, 0.122, 20 + 360 * fraction);
 }
 
-/* Labels that are near in number are far apart in hue, and differ in lightness. */
-static uint32_t compute_label(double fraction)
+static int measure_difference(uint32_t a, uint32_t b)
 {
-    static const double lightnesses[] = {0.86, 0.62, 0.76, 0.52};
-    uint32_t label = agoge_fraction_to_byte(fraction);
+    int sum = 0;
 
-    return label == 0 ? 0xff000000u
-                      : from_oklab(lightnesses[label % 4], 0.16, 115 + GOLDEN_ANGLE * label);
+    for (int shift = 0; shift < 24; shift += 8) {
+        int difference = (int)(a >> shift & 0xff) - (int)(b >> shift & 0xff);
+        sum += difference * difference;
+    }
+    return sum;
+}
+
+/* 0 is black. Each label then gets the colour that differs most from all before it, and from NaN's. */
+static void choose_labels(uint32_t *table, uint32_t nan)
+{
+    uint32_t candidates[N_CANDIDATES];
+    int nearest[N_CANDIDATES];
+
+    for (int i = 0; i < N_CANDIDATES; i++) {
+        int ring = i / N_HUES, level = ring / 2;
+        candidates[i] = from_oklab(0.48 + 0.1 * level, ring % 2 ? 0.16 : 0.08, 360.0 / N_HUES * (i % N_HUES));
+        nearest[i] = measure_difference(candidates[i], nan);
+    }
+    table[0] = 0xff000000u;
+    for (int label = 1; label < N_COLOURS; label++) {
+        int best = 0;
+        for (int i = 0; i < N_CANDIDATES; i++) {
+            nearest[i] = MIN(nearest[i], measure_difference(candidates[i], table[label - 1]));
+            best = nearest[i] > nearest[best] ? i : best;
+        }
+        table[label] = candidates[best];
+    }
 }
 
 static const struct {
-    uint32_t (*compute)(double fraction);
+    uint32_t (*compute)(double fraction); /* NULL for labels */
     uint32_t nan; /* unlike any colour of the map */
 } maps[AGOGE_N_COLOUR_MAPS] = {
     [AGOGE_COLOURS_HEAT] = {compute_heat, 0xffff3b5cu},
@@ -74,16 +99,18 @@ static const struct {
     [AGOGE_COLOURS_FIRE] = {compute_fire, 0xff00d5a0u},
     [AGOGE_COLOURS_DIVERGING] = {compute_diverging, 0xff00b050u},
     [AGOGE_COLOURS_CYCLIC] = {compute_cyclic, 0xff000000u},
-    [AGOGE_COLOURS_LABELS] = {compute_label, 0xffffffffu},
+    [AGOGE_COLOURS_LABELS] = {NULL, 0xffffffffu},
 };
 
 static const uint32_t *get_table(AgogeColourMap map)
 {
-    static uint32_t tables[AGOGE_N_COLOUR_MAPS][UINT8_MAX + 1];
+    static uint32_t tables[AGOGE_N_COLOUR_MAPS][N_COLOURS];
     static gsize is_ready[AGOGE_N_COLOUR_MAPS];
 
     if (g_once_init_enter(&is_ready[map])) {
-        for (int i = 0; i <= UINT8_MAX; i++)
+        if (!maps[map].compute)
+            choose_labels(tables[map], maps[map].nan);
+        for (int i = 0; maps[map].compute && i < N_COLOURS; i++)
             tables[map][i] = maps[map].compute((double)i / UINT8_MAX);
         g_once_init_leave(&is_ready[map], 1);
     }

@@ -65,12 +65,19 @@ def draw(run, u, view, *words, kernel="grow"):
     return np.asarray(Image.open("p.png").convert("RGB"), int)
 
 
+def without_ffmpeg():
+    """PoCL needs the linker."""
+    Path("bin").mkdir()
+    Path("bin/ld").symlink_to(shutil.which("ld"))
+    return {"PATH": os.path.abspath("bin")}
+
+
 def grown(*counts):
     return np.array([START + 10 * count for count in counts])
 
 
 def test_a_gif_has_exactly_each_iteration_and_needs_no_ffmpeg(run):
-    run("grow", START, "-o", "u=m.gif", *GREY, "--fps", 30, iterations=6, env={"PATH": "/nowhere"})
+    run("grow", START, "-o", "u=m.gif", *GREY, "--fps", 30, iterations=6, env=without_ffmpeg())
     assert_array_equal(read_movie("m.gif"), grown(1, 2, 3, 4, 5, 6)[..., None].repeat(3, -1))
     movie = Image.open("m.gif")
     assert movie.info["loop"] == 0
@@ -138,7 +145,7 @@ def test_vectors_show_their_magnitude_and_arrows(run):
     assert_array_equal(draw(run, field, "grey,0:1020,part:y", kernel="drift")[..., 0], START)
 
     # One arrow to the right and down. Its head has more ink than its tail.
-    ink = 255 - draw(run, np.full((1, 1, 2), (4, 3)), "grey,0:5,arrows,zoom:100", kernel="drift")[..., 0]
+    ink = 255 - draw(run, np.full((2, 2, 2), (4, 3)), "grey,0:5,arrows,zoom:100", kernel="drift")[:100, :100, 0]
     rows, columns = np.nonzero(ink > 100)
     assert_allclose([columns.min(), columns.max(), rows.min(), rows.max()], [14, 86, 23, 77], atol=2)
     assert ink[23:33, 14:24].sum() > 0
@@ -193,7 +200,7 @@ def test_a_mistake_is_refused_before_the_run(run, words, message):
 
 
 def test_a_missing_ffmpeg_is_named_before_the_run(run):
-    done = run("grow", START, "-o", "u=m.mp4", "--every", 10**12, iterations=10**12, status=4, env={"PATH": "/nowhere"})
+    done = run("grow", START, "-o", "u=m.mp4", "--every", 10**12, iterations=10**12, status=4, env=without_ffmpeg())
     assert "install the package ffmpeg" in done.stderr
 
 
@@ -236,6 +243,7 @@ def test_an_interrupted_run_has_streamed_and_leaves_the_old_movie(agoge, movie):
             wait_for_frames(process, agoge.folder)
         finally:
             process.send_signal(signal.SIGINT)
+            process.communicate()
     assert process.returncode == -signal.SIGINT
     assert visible_files() == {"k.cl": SOURCE.encode(), movie: b"old"}
 
