@@ -68,7 +68,8 @@ static int measure_difference(uint32_t a, uint32_t b)
     return sum;
 }
 
-/* 0 is black. Each label then gets the colour that differs most from all before it, and from NaN's. */
+/* 0 is black. Each label then gets the colour that differs most from all before it, and from NaN's.
+ */
 static void choose_labels(uint32_t *table, uint32_t nan)
 {
     uint32_t candidates[N_CANDIDATES];
@@ -76,7 +77,8 @@ static void choose_labels(uint32_t *table, uint32_t nan)
 
     for (int i = 0; i < N_CANDIDATES; i++) {
         int ring = i / N_HUES, level = ring / 2;
-        candidates[i] = from_oklab(0.48 + 0.1 * level, ring % 2 ? 0.16 : 0.08, 360.0 / N_HUES * (i % N_HUES));
+        candidates[i] =
+            from_oklab(0.48 + 0.1 * level, ring % 2 ? 0.16 : 0.08, 360.0 / N_HUES * (i % N_HUES));
         nearest[i] = measure_difference(candidates[i], nan);
     }
     table[0] = 0xff000000u;
@@ -92,7 +94,7 @@ static void choose_labels(uint32_t *table, uint32_t nan)
 
 static const struct {
     uint32_t (*compute)(double fraction); /* NULL for labels */
-    uint32_t nan; /* unlike any colour of the map */
+    uint32_t nan;                         /* unlike any colour of the map */
 } maps[AGOGE_N_COLOUR_MAPS] = {
     [AGOGE_COLOURS_HEAT] = {compute_heat, 0xffff3b5cu},
     [AGOGE_COLOURS_GREY] = {compute_grey, 0xffff3b5cu},

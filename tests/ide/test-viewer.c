@@ -188,6 +188,60 @@ static void test_held_scale(void)
                     agoge_colour_map_get(AGOGE_COLOURS_HEAT, 12 / 24.0));
 }
 
+static void type_into(const char *entry, const char *text)
+{
+    desk_click(entry);
+    desk_do("key ctrl+a BackSpace type -- '%s'", text);
+}
+
+static uint32_t grey(unsigned level)
+{
+    return 0xff000000u | level * 0x010101u;
+}
+
+/* The middle element holds 100. */
+static void test_typed_and_logarithmic_ranges(void)
+{
+    show(create_ramp("5x5", 88), NULL);
+    desk_click("look");
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(desk_find("colour-map")), AGOGE_COLOURS_GREY);
+    type_into("low", "-1e2");
+    type_into("high", "900");
+    desk_await(desk_get_pixel("canvas", 0.43, 0.5) == grey(51));
+
+    /* The low end does not suit a logarithm, so the least value stands in for it. */
+    desk_click("log");
+    desk_await(desk_get_pixel("canvas", 0.43, 0.5) == grey(lround(255 * log(100 / 88.0) / log(900 / 88.0))));
+    type_into("low", "10");
+    type_into("high", "1e6");
+    desk_await(desk_get_pixel("canvas", 0.43, 0.5) == grey(51));
+
+    show(create_ramp("5x5", 988), NULL);
+    desk_await(desk_get_pixel("canvas", 0.43, 0.5) == grey(102));
+    g_assert_cmpstr(gtk_editable_get_text(GTK_EDITABLE(desk_find("high"))), ==, "1e6");
+    g_autofree char *words = agoge_look_to_text(agoge_viewer_get_look(viewer, "a"));
+    g_assert_cmpstr(words, ==, "grey,10:1000000,log");
+}
+
+static void test_a_field_shows_its_magnitude_and_arrows(void)
+{
+    AgogeArray *field = create("int2", "5x5", 0);
+    int *numbers = agoge_array_get_data(field);
+    for (int i = 0; i < 50; i++)
+        numbers[i] = i % 2 ? -4 : 3;
+    show(field, NULL);
+
+    desk_point("canvas", 0.43, 0.5);
+    desk_expect("readout", "a[2, 2].magnitude = 5");
+    desk_expect("Mean", "5");
+    desk_click("look");
+    unsigned plain = desk_digest("canvas");
+    desk_click("arrows");
+    desk_await(desk_digest("canvas") != plain);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(desk_find("part")), 1);
+    desk_expect("Mean", "-4");
+}
+
 /* One colour above the middle, and another below it. */
 static AgogeArray *create_flag(const char *sizes, uint32_t upper, uint32_t lower)
 {
@@ -381,6 +435,8 @@ int main(int argc, char **argv)
     ADD(plot_and_histogram);
     ADD(heat_map_and_slices);
     ADD(held_scale);
+    ADD(typed_and_logarithmic_ranges);
+    ADD(a_field_shows_its_magnitude_and_arrows);
     ADD(image_zooms_about_the_pointer);
     ADD(before_and_after);
     ADD(surface);

@@ -308,9 +308,10 @@ static void raster_draw(AgogePage *page, const AgogeInk *ink)
     gtk_snapshot_pop(ink->snapshot);
 
     if (self->is_heat) {
+        double left = fmin(area.origin.x + area.size.width + MARGIN, room.width) + 4;
         double height = CLAMP(room.height - 2 * MARGIN, 60, 320);
         agoge_colour_bar_draw(
-            ink, GRAPHENE_RECT_INIT(room.width + 4, round((room.height - height) / 2), 14, height),
+            ink, GRAPHENE_RECT_INIT(round(left), round((room.height - height) / 2), 14, height),
             &self->tile.painting.scale, agoge_focus_is_whole(&page->focus),
             self->tile.painting.has_nan);
     }

@@ -234,10 +234,10 @@ static void on_restyled(AgogeResultsView *self, const char *name)
     update(self);
 }
 
-void agoge_results_view_set_bare(AgogeResultsView *self, bool is_bare)
+void agoge_results_view_set_controls(AgogeResultsView *self, AgogeControls controls)
 {
-    gtk_widget_set_visible(self->header, !is_bare);
-    agoge_viewer_set_bare(self->viewer, is_bare);
+    gtk_widget_set_visible(self->header, controls != AGOGE_CONTROLS_NONE);
+    agoge_viewer_set_controls(self->viewer, controls);
 }
 
 AgogeViewer *agoge_results_view_get_viewer(AgogeResultsView *self)

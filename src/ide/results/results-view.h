@@ -33,8 +33,7 @@ void agoge_results_view_set_look(AgogeResultsView *self, const char *name, const
 /* Shows this value whenever there is one, until the user chooses another. */
 void agoge_results_view_prefer(AgogeResultsView *self, const char *name);
 
-/* A bare view has its picture, and no controls. */
-void agoge_results_view_set_bare(AgogeResultsView *self, bool is_bare);
+void agoge_results_view_set_controls(AgogeResultsView *self, AgogeControls controls);
 
 AgogeViewer *agoge_results_view_get_viewer(AgogeResultsView *self);
 

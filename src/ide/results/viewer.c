@@ -42,7 +42,8 @@ struct _AgogeViewer {
     GHashTable *looks; /* name -> AgogeLook */
     GStrv inputs;
     AgogeView view;
-    bool is_updating, is_bare;
+    AgogeControls controls;
+    bool is_updating;
 
     GtkWidget *switcher, *look_bar;
     GtkToggleButton *look_toggle;
@@ -91,7 +92,7 @@ static void switch_view(AgogeViewer *self, AgogeView view)
     if (is_other && had_focus)
         gtk_widget_grab_focus(self->pages[view]->canvas);
     gtk_toggle_button_set_active(self->buttons[view], TRUE);
-    gtk_widget_set_visible(self->pages[view]->footer, !self->is_bare);
+    gtk_widget_set_visible(self->pages[view]->footer, self->controls != AGOGE_CONTROLS_NONE);
     for (AgogeView i = AGOGE_VIEW_TEXT; i < AGOGE_N_VIEWS; i++)
         gtk_widget_set_visible(GTK_WIDGET(self->buttons[i]),
                                agoge_subject_fits_view(self->focus.subject, i));
@@ -139,7 +140,7 @@ static void list_slices(AgogeViewer *self, Needs needs)
 static void show_look_bar(AgogeViewer *self)
 {
     bool is_served = agoge_look_bar_serves(self->view);
-    bool is_shown = is_served && !self->is_bare && gtk_toggle_button_get_active(self->look_toggle);
+    bool is_shown = is_served && self->controls != AGOGE_CONTROLS_NONE && gtk_toggle_button_get_active(self->look_toggle);
     const char *label = self->view >= AGOGE_VIEW_PLOT ? "Range" : "Colours";
 
     g_object_set(self->look_toggle, "visible", is_served, "label", label, NULL);
@@ -177,7 +178,7 @@ static void update(AgogeViewer *self)
 
     agoge_page_show(self->pages[view], &self->focus);
     agoge_statistics_bar_show(self->statistics,
-                              needs & NEEDS_STATISTICS && !self->is_bare ? &self->focus : NULL);
+                              needs & NEEDS_STATISTICS && self->controls == AGOGE_CONTROLS_ALL ? &self->focus : NULL);
 }
 
 static void update_if_shown(AgogeViewer *self)
@@ -216,10 +217,12 @@ void agoge_viewer_set_look(AgogeViewer *self, const char *name, const AgogeLook 
     update_if_shown(self);
 }
 
-void agoge_viewer_set_bare(AgogeViewer *self, bool is_bare)
+void agoge_viewer_set_controls(AgogeViewer *self, AgogeControls controls)
 {
-    self->is_bare = is_bare;
-    gtk_widget_set_visible(self->switcher, !is_bare);
+    if (controls == self->controls)
+        return;
+    self->controls = controls;
+    gtk_widget_set_visible(self->switcher, controls != AGOGE_CONTROLS_NONE);
     update_if_shown(self);
 }
 

@@ -21,8 +21,13 @@ void agoge_viewer_set_inputs(AgogeViewer *self, const char *const *names);
 const AgogeLook *agoge_viewer_get_look(AgogeViewer *self, const char *name);
 void agoge_viewer_set_look(AgogeViewer *self, const char *name, const AgogeLook *look);
 
-/* A bare viewer has its picture, and no controls. */
-void agoge_viewer_set_bare(AgogeViewer *self, bool is_bare);
+typedef enum {
+    AGOGE_CONTROLS_ALL,
+    AGOGE_CONTROLS_FEW,  /* without the statistics */
+    AGOGE_CONTROLS_NONE, /* only the picture */
+} AgogeControls;
+
+void agoge_viewer_set_controls(AgogeViewer *self, AgogeControls controls);
 
 /* What the present view draws on; NULL before the first. */
 GtkWidget *agoge_viewer_get_canvas(AgogeViewer *self);

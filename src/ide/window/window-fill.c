@@ -106,8 +106,11 @@ void agoge_window_update_sliders(AgogeWindow *self)
         gtk_overlay_add_overlay(stage->overlay, stage->sliders);
     }
 
-    /* In a window, they leave the readout and the statistics free. */
-    gtk_widget_set_margin_bottom(stage->sliders, stage->fill == AGOGE_FILL_SCREEN ? 12 : 96);
+    /* A window's header has the buttons already. */
+    gtk_widget_set_visible(gtk_widget_get_last_child(stage->sliders), stage->fill == AGOGE_FILL_SCREEN);
+    gtk_widget_set_visible(stage->sliders, stage->fill == AGOGE_FILL_SCREEN || params->len > 0);
+    agoge_window_arrange_stage(self);
+
     const GPtrArray *editors = g_object_get_data(G_OBJECT(stage->sliders), "editors");
     for (unsigned i = 0; i < editors->len; i++) {
         AgogeValueEditor *editor = editors->pdata[i];
@@ -129,8 +132,7 @@ static void show_surroundings(AgogeWindow *self, AgogeFill fill)
     gtk_widget_set_visible(gtk_paned_get_end_child(self->right_rows), fill == AGOGE_FILL_NOTHING);
     gtk_widget_set_visible(gtk_widget_get_prev_sibling(GTK_WIDGET(self->toasts)),
                            fill != AGOGE_FILL_SCREEN);
-    agoge_results_view_set_bare(self->results, fill == AGOGE_FILL_SCREEN);
-    agoge_results_view_set_bare(self->stage.second, fill == AGOGE_FILL_SCREEN);
+    agoge_window_arrange_stage(self);
 }
 
 void agoge_window_fill(AgogeWindow *self, AgogeFill fill)
@@ -197,6 +199,8 @@ void agoge_window_init_fill(AgogeWindow *self)
 
     g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
     agoge_window_enable(self, "unfill", false);
+    /* The second comes before a toast, which would take the key to go away. */
     agoge_add_shortcut(self, "Escape", gtk_named_action_new("win.unfill"));
+    agoge_add_shortcut(self->pages, "Escape", gtk_named_action_new("win.unfill"));
     g_signal_connect(self, "notify::fullscreened", G_CALLBACK(on_fullscreened), NULL);
 }

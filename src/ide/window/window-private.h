@@ -100,6 +100,7 @@ void agoge_window_lend_height(AgogeWindow *self);
 GtkWidget *agoge_window_make_stage(AgogeWindow *self);
 void agoge_window_init_stage(AgogeWindow *self);
 void agoge_window_show_on_stage(AgogeWindow *self, AgogeResult *result, bool is_stale);
+void agoge_window_arrange_stage(AgogeWindow *self);
 /* After the setup, its settings or its plan have changed. */
 void agoge_window_update_stage(AgogeWindow *self);
 GtkWidget *agoge_stage_button_new(const char *action, const char *icon, const char *tooltip);

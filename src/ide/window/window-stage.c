@@ -1,8 +1,11 @@
 /* Where the results are: one or two views, their looks, and Record. */
+#include <math.h>
+
 #include "window/window-private.h"
 
-/* A plane that is so much wider than high gets its neighbour below it. */
-#define STACKING_RATIO 1.8
+/* About what a view needs around its picture, in pixels. */
+#define SIDE_ROOM 116
+#define CONTROLS_HEIGHT 140
 
 static AgogeResultStage *get_stage(void *window)
 {
@@ -14,16 +17,39 @@ static bool is_paired(const AgogeResultStage *stage)
     return gtk_widget_get_visible(GTK_WIDGET(stage->second));
 }
 
+/* A wide plane may come out larger with its neighbour below it. */
+static bool is_better_stacked(AgogeWindow *self)
+{
+    GtkWidget *room = self->stage.fill == AGOGE_FILL_NOTHING ? self->stage.pair : GTK_WIDGET(self);
+    double width = gtk_widget_get_width(room), height = gtk_widget_get_height(room);
+    double controls = self->stage.fill == AGOGE_FILL_SCREEN ? 0 : CONTROLS_HEIGHT;
+    double aspect = agoge_results_view_get_aspect(self->results);
+
+    return fmin((width - SIDE_ROOM) / aspect, height / 2 - controls) > fmin((width / 2 - SIDE_ROOM) / aspect, height - controls);
+}
+
+void agoge_window_arrange_stage(AgogeWindow *self)
+{
+    AgogeResultStage *stage = &self->stage;
+    AgogeControls controls = stage->fill == AGOGE_FILL_SCREEN ? AGOGE_CONTROLS_NONE
+                             : is_paired(stage) ? AGOGE_CONTROLS_FEW : AGOGE_CONTROLS_ALL;
+    static const int footers[] = {[AGOGE_CONTROLS_ALL] = 84, [AGOGE_CONTROLS_FEW] = 36, [AGOGE_CONTROLS_NONE] = 0};
+
+    agoge_results_view_set_controls(self->results, controls);
+    agoge_results_view_set_controls(stage->second, controls);
+    gtk_orientable_set_orientation(GTK_ORIENTABLE(stage->pair), is_better_stacked(self) ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL);
+    if (stage->sliders)
+        gtk_widget_set_margin_bottom(stage->sliders, footers[controls] + 12);
+    (stage->recorder || stage->fill == AGOGE_FILL_SCREEN ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(stage->pair, "on-show");
+}
+
 void agoge_window_show_on_stage(AgogeWindow *self, AgogeResult *result, bool is_stale)
 {
     AgogeResultStage *stage = &self->stage;
 
     agoge_results_view_show(self->results, result, is_stale);
     agoge_results_view_show(stage->second, is_paired(stage) ? result : NULL, false);
-
-    bool is_wide = agoge_results_view_get_aspect(self->results) > STACKING_RATIO;
-    gtk_orientable_set_orientation(GTK_ORIENTABLE(stage->pair),
-                                   is_wide ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL);
+    agoge_window_arrange_stage(self);
     agoge_window_enable(self, "record", result || stage->recorder);
 }
 
@@ -107,6 +133,7 @@ static void end_recording(void *window)
 {
     g_clear_pointer(&get_stage(window)->recorder, agoge_recorder_finish);
     agoge_window_set_state(window, "record", false);
+    agoge_window_arrange_stage(window);
 }
 
 static void start_recording(void *window, const char *path)
@@ -118,6 +145,7 @@ static void start_recording(void *window, const char *path)
     if (path && !stage->recorder)
         stage->recorder = agoge_recorder_new(path, stage->pair, &listener, window, &error);
     agoge_window_set_state(window, "record", stage->recorder != NULL);
+    agoge_window_arrange_stage(window);
     if (error)
         agoge_window_report_file_error(window, "record", path, error);
 }
