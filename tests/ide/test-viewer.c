@@ -211,7 +211,8 @@ static void test_typed_and_logarithmic_ranges(void)
 
     /* The low end does not suit a logarithm, so the least value stands in for it. */
     desk_click("log");
-    desk_await(desk_get_pixel("canvas", 0.43, 0.5) == grey(lround(255 * log(100 / 88.0) / log(900 / 88.0))));
+    desk_await(desk_get_pixel("canvas", 0.43, 0.5) ==
+               grey(lround(255 * log(100 / 88.0) / log(900 / 88.0))));
     type_into("low", "10");
     type_into("high", "1e6");
     desk_await(desk_get_pixel("canvas", 0.43, 0.5) == grey(51));

@@ -5,8 +5,6 @@
 #include "forms/widgets.h"
 #include "ink.h"
 
-#define FRAME_US (G_USEC_PER_SEC / AGOGE_DEFAULT_FPS)
-
 struct AgogeRecorder {
     const AgogeRecorderListener *listener;
     void *owner;
@@ -15,8 +13,8 @@ struct AgogeRecorder {
     char *name; /* of the file, to be shown */
     int width, height;
     unsigned timer;
-    gint64 due;
-    uint64_t seen; /* the canvases' latest drawing, as of the last frame */
+    uint64_t seen;          /* the latest drawing of a canvas that has been looked at */
+    GskRenderNode *waiting; /* that drawing, until it is due and the encoder is free */
 
     GThreadPool *encoder; /* of one thread, which has the rest to itself while it is busy */
     int is_busy;
@@ -75,75 +73,76 @@ static bool frame_shot(AgogeRecorder *self, Shot *shot)
     return shot->box.size.width >= 1 && shot->box.size.height >= 1;
 }
 
-/* False if the widget waits to be drawn anew, and has no picture meanwhile. */
-static bool draw_canvas(cairo_t *cr, GtkWidget *canvas, const graphene_rect_t *place)
+/* A view that has changed its size since the start is fitted into the movie's. */
+static GskRenderNode *copy_drawing(AgogeRecorder *self, const Shot *shot)
 {
-    g_autoptr(GdkPaintable) paintable = gtk_widget_paintable_new(canvas);
     GtkSnapshot *snapshot = gtk_snapshot_new();
+    const graphene_rect_t *box = &shot->box;
+    float scale = fminf(self->width / box->size.width, self->height / box->size.height);
 
-    gtk_snapshot_translate(snapshot, &place->origin);
-    gdk_paintable_snapshot(paintable, snapshot, place->size.width, place->size.height);
-    g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
-    if (node)
-        gsk_render_node_draw(node, cr);
-    return node != NULL;
+    gtk_snapshot_translate(
+        snapshot, &GRAPHENE_POINT_INIT(roundf((self->width - scale * box->size.width) / 2),
+                                       roundf((self->height - scale * box->size.height) / 2)));
+    gtk_snapshot_scale(snapshot, scale, scale);
+    for (unsigned i = 0; i < shot->count; i++) {
+        g_autoptr(GdkPaintable) paintable = gtk_widget_paintable_new(shot->canvases[i]);
+        const graphene_rect_t *place = &shot->places[i];
+        gtk_snapshot_save(snapshot);
+        gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(place->origin.x - box->origin.x,
+                                                              place->origin.y - box->origin.y));
+        gdk_paintable_snapshot(paintable, snapshot, place->size.width, place->size.height);
+        gtk_snapshot_restore(snapshot);
+    }
+    return gtk_snapshot_free_to_node(snapshot);
 }
 
-/* A view that has changed its size since the start is fitted into the movie's. */
-static void take_frame(AgogeRecorder *self, const Shot *shot)
+/* In the main thread, since a drawing may hold OpenGL's textures. */
+static void send_waiting(AgogeRecorder *self)
 {
+    g_autoptr(GskRenderNode) node = g_steal_pointer(&self->waiting);
     cairo_surface_t *frame =
         cairo_image_surface_create(CAIRO_FORMAT_ARGB32, self->width, self->height);
     cairo_t *cr = cairo_create(frame);
-    const graphene_rect_t *box = &shot->box;
-    double scale =
-        fmin(self->width / (double)box->size.width, self->height / (double)box->size.height);
-    bool is_whole = true;
 
-    cairo_translate(cr, round((self->width - scale * box->size.width) / 2),
-                    round((self->height - scale * box->size.height) / 2));
-    cairo_scale(cr, scale, scale);
-    cairo_translate(cr, -box->origin.x, -box->origin.y);
-    for (unsigned i = 0; i < shot->count; i++)
-        is_whole &= draw_canvas(cr, shot->canvases[i], &shot->places[i]);
+    gsk_render_node_draw(node, cr);
     cairo_destroy(cr);
-    if (!is_whole) {
-        cairo_surface_destroy(frame);
-        return;
-    }
-    if (self->seen == 0)
-        toast(self, g_strdup_printf("Recording %s; press Record again to finish", self->name));
-    self->seen = shot->latest;
     cairo_surface_flush(frame);
     g_atomic_int_inc(&self->is_busy);
     g_thread_pool_push(self->encoder, frame, NULL);
 }
 
-static void look_again(void *recorder)
+/* While the encoder is busy, newer drawings replace the one that waits, so none pile up. */
+static gboolean on_beat(void *recorder)
 {
     AgogeRecorder *self = recorder;
 
-    self->timer = 0;
-    if (!g_atomic_int_get(&self->is_busy) && self->error)
+    if (g_atomic_int_get(&self->is_busy))
+        return G_SOURCE_CONTINUE;
+    if (self->error)
         self->listener->on_failure(self->owner);
-    else
-        gdk_frame_clock_request_phase(self->clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
+    else if (self->waiting)
+        send_waiting(self);
+    return G_SOURCE_CONTINUE;
 }
 
-/* Frames that come while the encoder is busy are skipped, so none pile up. */
+/* Only now is every widget's drawing complete. */
 static void on_painted(AgogeRecorder *self)
 {
-    gint64 now = g_get_monotonic_time();
-    bool is_busy = g_atomic_int_get(&self->is_busy);
+    bool is_first = self->seen == 0;
     Shot shot;
-    bool is_new = frame_shot(self, &shot) && shot.latest != self->seen;
 
-    if (is_new && !is_busy && now >= self->due) {
-        self->due = MAX(self->due + FRAME_US, now);
-        take_frame(self, &shot);
+    if (!frame_shot(self, &shot) || shot.latest == self->seen)
+        return;
+    GskRenderNode *node = copy_drawing(self, &shot);
+    if (!node)
+        return;
+    g_clear_pointer(&self->waiting, gsk_render_node_unref);
+    self->waiting = node;
+    self->seen = shot.latest;
+    if (is_first) {
+        send_waiting(self);
+        toast(self, g_strdup_printf("Recording %s; press Record again to finish", self->name));
     }
-    if (!self->timer && (is_new || is_busy || self->error))
-        self->timer = g_timeout_add_once(FRAME_US / 1000, look_again, self);
 }
 
 AgogeRecorder *agoge_recorder_new(const char *path, GtkWidget *stage,
@@ -170,7 +169,8 @@ AgogeRecorder *agoge_recorder_new(const char *path, GtkWidget *stage,
     self->encoder = g_thread_pool_new(encode, self, 1, FALSE, NULL);
     self->clock = g_object_ref(gtk_widget_get_frame_clock(stage));
     g_signal_connect_swapped(self->clock, "after-paint", G_CALLBACK(on_painted), self);
-    look_again(self);
+    self->timer = g_timeout_add(1000 / AGOGE_DEFAULT_FPS, on_beat, self);
+    gtk_widget_queue_draw(shot.canvases[0]);
     return g_steal_pointer(&self);
 }
 
@@ -206,11 +206,10 @@ static void on_finished(GObject *source, GAsyncResult *result, void *recorder)
 void agoge_recorder_finish(AgogeRecorder *self)
 {
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_finished, self);
-    Shot shot;
 
     /* The movie ends on what the user has last seen. */
-    if (frame_shot(self, &shot) && shot.latest != self->seen)
-        take_frame(self, &shot);
+    if (self->waiting)
+        send_waiting(self);
     g_signal_handlers_disconnect_by_data(self->clock, self);
     g_clear_object(&self->clock);
     g_clear_handle_id(&self->timer, g_source_remove);

@@ -140,7 +140,8 @@ static void list_slices(AgogeViewer *self, Needs needs)
 static void show_look_bar(AgogeViewer *self)
 {
     bool is_served = agoge_look_bar_serves(self->view);
-    bool is_shown = is_served && self->controls != AGOGE_CONTROLS_NONE && gtk_toggle_button_get_active(self->look_toggle);
+    bool is_shown = is_served && self->controls != AGOGE_CONTROLS_NONE &&
+                    gtk_toggle_button_get_active(self->look_toggle);
     const char *label = self->view >= AGOGE_VIEW_PLOT ? "Range" : "Colours";
 
     g_object_set(self->look_toggle, "visible", is_served, "label", label, NULL);
@@ -177,8 +178,9 @@ static void update(AgogeViewer *self)
     self->is_updating = false;
 
     agoge_page_show(self->pages[view], &self->focus);
-    agoge_statistics_bar_show(self->statistics,
-                              needs & NEEDS_STATISTICS && self->controls == AGOGE_CONTROLS_ALL ? &self->focus : NULL);
+    agoge_statistics_bar_show(
+        self->statistics,
+        needs & NEEDS_STATISTICS && self->controls == AGOGE_CONTROLS_ALL ? &self->focus : NULL);
 }
 
 static void update_if_shown(AgogeViewer *self)

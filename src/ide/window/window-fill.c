@@ -107,7 +107,8 @@ void agoge_window_update_sliders(AgogeWindow *self)
     }
 
     /* A window's header has the buttons already. */
-    gtk_widget_set_visible(gtk_widget_get_last_child(stage->sliders), stage->fill == AGOGE_FILL_SCREEN);
+    gtk_widget_set_visible(gtk_widget_get_last_child(stage->sliders),
+                           stage->fill == AGOGE_FILL_SCREEN);
     gtk_widget_set_visible(stage->sliders, stage->fill == AGOGE_FILL_SCREEN || params->len > 0);
     agoge_window_arrange_stage(self);
 

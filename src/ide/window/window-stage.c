@@ -25,22 +25,29 @@ static bool is_better_stacked(AgogeWindow *self)
     double controls = self->stage.fill == AGOGE_FILL_SCREEN ? 0 : CONTROLS_HEIGHT;
     double aspect = agoge_results_view_get_aspect(self->results);
 
-    return fmin((width - SIDE_ROOM) / aspect, height / 2 - controls) > fmin((width / 2 - SIDE_ROOM) / aspect, height - controls);
+    return fmin((width - SIDE_ROOM) / aspect, height / 2 - controls) >
+           fmin((width / 2 - SIDE_ROOM) / aspect, height - controls);
 }
 
 void agoge_window_arrange_stage(AgogeWindow *self)
 {
     AgogeResultStage *stage = &self->stage;
     AgogeControls controls = stage->fill == AGOGE_FILL_SCREEN ? AGOGE_CONTROLS_NONE
-                             : is_paired(stage) ? AGOGE_CONTROLS_FEW : AGOGE_CONTROLS_ALL;
-    static const int footers[] = {[AGOGE_CONTROLS_ALL] = 84, [AGOGE_CONTROLS_FEW] = 36, [AGOGE_CONTROLS_NONE] = 0};
+                             : is_paired(stage)               ? AGOGE_CONTROLS_FEW
+                                                              : AGOGE_CONTROLS_ALL;
+    static const int footers[] = {
+        [AGOGE_CONTROLS_ALL] = 84, [AGOGE_CONTROLS_FEW] = 36, [AGOGE_CONTROLS_NONE] = 0};
 
     agoge_results_view_set_controls(self->results, controls);
     agoge_results_view_set_controls(stage->second, controls);
-    gtk_orientable_set_orientation(GTK_ORIENTABLE(stage->pair), is_better_stacked(self) ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL);
+    gtk_orientable_set_orientation(GTK_ORIENTABLE(stage->pair), is_better_stacked(self)
+                                                                    ? GTK_ORIENTATION_VERTICAL
+                                                                    : GTK_ORIENTATION_HORIZONTAL);
     if (stage->sliders)
         gtk_widget_set_margin_bottom(stage->sliders, footers[controls] + 12);
-    (stage->recorder || stage->fill == AGOGE_FILL_SCREEN ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(stage->pair, "on-show");
+    (stage->recorder || stage->fill == AGOGE_FILL_SCREEN
+         ? gtk_widget_add_css_class
+         : gtk_widget_remove_css_class)(stage->pair, "on-show");
 }
 
 void agoge_window_show_on_stage(AgogeWindow *self, AgogeResult *result, bool is_stale)
