@@ -5,8 +5,8 @@
 #include "forms/widgets.h"
 #include "ink.h"
 
-struct AgogeRecorder {
-    const AgogeRecorderListener *listener;
+struct AgogeViewRecorder {
+    const AgogeViewRecorderListener *listener;
     void *owner;
     GtkWidget *stage;
     GdkFrameClock *clock;
@@ -24,7 +24,7 @@ struct AgogeRecorder {
     GError *error;
 };
 
-static void toast(AgogeRecorder *self, char *text)
+static void toast(AgogeViewRecorder *self, char *text)
 {
     g_autofree char *taken = text;
     g_autofree char *valid = agoge_make_valid(taken);
@@ -33,7 +33,7 @@ static void toast(AgogeRecorder *self, char *text)
         gtk_widget_activate_action(self->stage, "win.toast", "s", valid);
 }
 
-static bool is_repeat(AgogeRecorder *self, cairo_surface_t *frame)
+static bool is_repeat(AgogeViewRecorder *self, cairo_surface_t *frame)
 {
     return self->previous &&
            memcmp(cairo_image_surface_get_data(frame), cairo_image_surface_get_data(self->previous),
@@ -42,7 +42,7 @@ static bool is_repeat(AgogeRecorder *self, cairo_surface_t *frame)
 
 static void encode(void *frame, void *recorder)
 {
-    AgogeRecorder *self = recorder;
+    AgogeViewRecorder *self = recorder;
 
     if (!self->error && !is_repeat(self, frame))
         self->n_frames += agoge_movie_add(
@@ -60,7 +60,7 @@ typedef struct {
     uint64_t latest;
 } Shot;
 
-static bool frame_shot(AgogeRecorder *self, Shot *shot)
+static bool frame_shot(AgogeViewRecorder *self, Shot *shot)
 {
     *shot = (Shot){0};
     shot->count = self->listener->list_canvases(self->owner, shot->canvases);
@@ -74,7 +74,7 @@ static bool frame_shot(AgogeRecorder *self, Shot *shot)
 }
 
 /* A view that has changed its size since the start is fitted into the movie's. */
-static GskRenderNode *copy_drawing(AgogeRecorder *self, const Shot *shot)
+static GskRenderNode *copy_drawing(AgogeViewRecorder *self, const Shot *shot)
 {
     GtkSnapshot *snapshot = gtk_snapshot_new();
     const graphene_rect_t *box = &shot->box;
@@ -97,7 +97,7 @@ static GskRenderNode *copy_drawing(AgogeRecorder *self, const Shot *shot)
 }
 
 /* In the main thread, since a drawing may hold OpenGL's textures. */
-static void send_waiting(AgogeRecorder *self)
+static void send_waiting(AgogeViewRecorder *self)
 {
     g_autoptr(GskRenderNode) node = g_steal_pointer(&self->waiting);
     cairo_surface_t *frame =
@@ -114,7 +114,7 @@ static void send_waiting(AgogeRecorder *self)
 /* While the encoder is busy, newer drawings replace the one that waits, so none pile up. */
 static gboolean on_beat(void *recorder)
 {
-    AgogeRecorder *self = recorder;
+    AgogeViewRecorder *self = recorder;
 
     if (g_atomic_int_get(&self->is_busy))
         return G_SOURCE_CONTINUE;
@@ -126,7 +126,7 @@ static gboolean on_beat(void *recorder)
 }
 
 /* Only now is every widget's drawing complete. */
-static void on_painted(AgogeRecorder *self)
+static void on_painted(AgogeViewRecorder *self)
 {
     bool is_first = self->seen == 0;
     Shot shot;
@@ -145,15 +145,15 @@ static void on_painted(AgogeRecorder *self)
     }
 }
 
-AgogeRecorder *agoge_recorder_new(const char *path, GtkWidget *stage,
-                                  const AgogeRecorderListener *listener, void *owner,
-                                  GError **error)
+AgogeViewRecorder *agoge_view_recorder_new(const char *path, GtkWidget *stage,
+                                           const AgogeViewRecorderListener *listener, void *owner,
+                                           GError **error)
 {
-    g_autofree AgogeRecorder *self = g_new(AgogeRecorder, 1);
+    g_autofree AgogeViewRecorder *self = g_new(AgogeViewRecorder, 1);
     int scale = gtk_widget_get_scale_factor(stage);
     Shot shot;
 
-    *self = (AgogeRecorder){listener, owner, stage};
+    *self = (AgogeViewRecorder){listener, owner, stage};
     if (!frame_shot(self, &shot)) {
         g_set_error_literal(error, AGOGE_ERROR, AGOGE_ERROR_INPUT, "no result is in sight");
         return NULL;
@@ -176,7 +176,7 @@ AgogeRecorder *agoge_recorder_new(const char *path, GtkWidget *stage,
 
 static void finish_in_thread(GTask *task, void *source, void *recorder, GCancellable *unused)
 {
-    AgogeRecorder *self = recorder;
+    AgogeViewRecorder *self = recorder;
 
     g_thread_pool_free(self->encoder, FALSE, TRUE);
     if (!self->error && self->n_frames == 0)
@@ -189,7 +189,7 @@ static void finish_in_thread(GTask *task, void *source, void *recorder, GCancell
 
 static void on_finished(GObject *source, GAsyncResult *result, void *recorder)
 {
-    AgogeRecorder *self = recorder;
+    AgogeViewRecorder *self = recorder;
 
     toast(self, self->error
                     ? g_strdup_printf("Could not record %s: %s", self->name, self->error->message)
@@ -203,7 +203,7 @@ static void on_finished(GObject *source, GAsyncResult *result, void *recorder)
     g_application_release(g_application_get_default());
 }
 
-void agoge_recorder_finish(AgogeRecorder *self)
+void agoge_view_recorder_finish(AgogeViewRecorder *self)
 {
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_finished, self);
 

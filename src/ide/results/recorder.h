@@ -12,15 +12,15 @@ typedef struct {
 
     /* Writing has failed, so the owner has to finish. */
     void (*on_failure)(void *owner);
-} AgogeRecorderListener;
+} AgogeViewRecorderListener;
 
-typedef struct AgogeRecorder AgogeRecorder;
+typedef struct AgogeViewRecorder AgogeViewRecorder;
 
 /* `stage` is mapped, and holds the canvases. What there is to say goes to its action "win.toast".
  */
-AgogeRecorder *agoge_recorder_new(const char *path, GtkWidget *stage,
-                                  const AgogeRecorderListener *listener, void *owner,
-                                  GError **error);
+AgogeViewRecorder *agoge_view_recorder_new(const char *path, GtkWidget *stage,
+                                           const AgogeViewRecorderListener *listener, void *owner,
+                                           GError **error);
 
 /* Completes the file in the background, and then frees the recorder. */
-void agoge_recorder_finish(AgogeRecorder *recorder);
+void agoge_view_recorder_finish(AgogeViewRecorder *recorder);

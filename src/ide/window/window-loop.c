@@ -8,9 +8,7 @@ void agoge_window_update_loop(AgogeWindow *self)
     bool is_paused = self->is_looping && self->runner->is_paused;
     bool has_edits = self->is_looping && self->has_unapplied_edits;
 
-    g_simple_action_set_state(
-        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), "pause")),
-        g_variant_new_boolean(is_paused));
+    agoge_window_set_state(self, "pause", is_paused);
     agoge_window_enable(self, "pause restart-loop", self->is_looping);
     agoge_window_enable(self, "apply-edits", has_edits);
     agoge_window_enable(self, "mouse",

@@ -28,8 +28,8 @@ typedef struct {
     AgogeResultsView *second;
     AgogeSettings *looks; /* as the views were last given them */
     AgogeFill fill;
-    GtkWidget *sliders;      /* while the results fill something */
-    AgogeRecorder *recorder; /* or NULL */
+    GtkWidget *sliders;          /* while the results fill something */
+    AgogeViewRecorder *recorder; /* or NULL */
 } AgogeResultStage;
 
 struct _AgogeWindow {

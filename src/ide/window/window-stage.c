@@ -138,19 +138,19 @@ static unsigned list_canvases(void *window, GtkWidget *canvases[AGOGE_MOST_CANVA
 
 static void end_recording(void *window)
 {
-    g_clear_pointer(&get_stage(window)->recorder, agoge_recorder_finish);
+    g_clear_pointer(&get_stage(window)->recorder, agoge_view_recorder_finish);
     agoge_window_set_state(window, "record", false);
     agoge_window_arrange_stage(window);
 }
 
 static void start_recording(void *window, const char *path)
 {
-    static const AgogeRecorderListener listener = {list_canvases, end_recording};
+    static const AgogeViewRecorderListener listener = {list_canvases, end_recording};
     AgogeResultStage *stage = get_stage(window);
     g_autoptr(GError) error = NULL;
 
     if (path && !stage->recorder)
-        stage->recorder = agoge_recorder_new(path, stage->pair, &listener, window, &error);
+        stage->recorder = agoge_view_recorder_new(path, stage->pair, &listener, window, &error);
     agoge_window_set_state(window, "record", stage->recorder != NULL);
     agoge_window_arrange_stage(window);
     if (error)
@@ -207,7 +207,7 @@ GtkWidget *agoge_window_make_stage(AgogeWindow *self)
 
 static void on_unmap(AgogeWindow *self)
 {
-    g_clear_pointer(&self->stage.recorder, agoge_recorder_finish);
+    g_clear_pointer(&self->stage.recorder, agoge_view_recorder_finish);
 }
 
 void agoge_window_init_stage(AgogeWindow *self)
