@@ -144,7 +144,7 @@ def count_memory(pid: int) -> int:
 
 
 def stream(folder: Path) -> tuple[float, float, int]:
-    """Its seconds up to a result that is on the disk, those of its transfers, and its peak bytes."""
+    """Its seconds until the result is on the disk, those of its transfers, and its peak bytes."""
     command = [str(BUILD / "agoge"), *"run k.cl in=in.npy -o out=out.npy --json".split()]
     start, peak = time.perf_counter(), 0
     with (folder / "report.json").open("w") as report:

@@ -30,7 +30,7 @@ static const char *find_output(const AgogeSchedule *schedule, const AgogeVariabl
                    agoge_writer_is_streaming(options->output) &&
                    variable->param->kind == AGOGE_KIND_BUFFER && !variable->is_late &&
                    !agoge_variable_is_empty(variable) && !options->format.channels
-               ? options->output
+               ? agoge_settings_get_output_path(schedule->request.settings, variable->name)
                : NULL;
 }
 
@@ -69,7 +69,8 @@ static char *name_scratch_file(const AgogeSchedule *schedule)
 
     for (guint i = 0; !folder && i < schedule->variables->len; i++) {
         const char *output = find_output(schedule, schedule->variables->pdata[i]);
-        folder = is_on_disk(output) ? g_path_get_dirname(output) : NULL;
+        g_autofree char *file = output ? agoge_path_get_file(output) : NULL;
+        folder = is_on_disk(file) ? g_path_get_dirname(file) : NULL;
     }
     g_autofree char *name = g_strdup_printf("agoge-scratch-%08x", g_random_int());
     return g_build_filename(folder ?: "/var/tmp", name, NULL);

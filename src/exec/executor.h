@@ -134,6 +134,11 @@ AgogeArray *agoge_executor_fit(AgogeExecutor *executor, AgogeVariable *variable,
 bool agoge_executor_write(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *value,
                           GError **error);
 
+/* Goes back to before the first iteration. `values` has, by variable, such contents or NULL for the
+ * first value, which kernels must not have changed in place. Results that were fetched stay intact.
+ */
+bool agoge_executor_restart(AgogeExecutor *executor, AgogeArray *const *values, GError **error);
+
 /* Goes on with a schedule from agoge_schedule_replan(), which it takes. */
 bool agoge_executor_switch(AgogeExecutor *executor, AgogeSchedule *schedule, GError **error);
 

@@ -219,3 +219,13 @@ bool agoge_executor_advance(AgogeExecutor *executor, uint64_t count, GError **er
                                    (gint64)team->bytes_moved);
     return agoge_executor_pass_on_notes(executor, has_run);
 }
+
+void agoge_executor_reset_counts(AgogeExecutor *executor)
+{
+    AgogeSchedule *schedule = executor->schedule;
+
+    for (unsigned i = 0; i < schedule->n_tasks; i++)
+        schedule->tasks[i].n_rounds = executor->tasks[i].n_launched = 0;
+    schedule->iteration = executor->n_launched = executor->team->bytes_moved = 0;
+    agoge_team_reset_times(executor->team);
+}

@@ -262,3 +262,39 @@ bool agoge_executor_write(AgogeExecutor *executor, AgogeVariable *variable, Agog
     owner->n_plans++;
     return agoge_executor_place(executor, owner, error) && agoge_team_sync(executor->team, error);
 }
+
+/* Old pages are cleared much faster than new ones are had. But a result's are no longer ours, and a
+ * swap may have given those to any name. */
+static bool renew(AgogeExecutor *executor, AgogeVariable *variable, bool is_result, GError **error)
+{
+    AgogePlacement *placement = agoge_executor_get_placement(executor, variable);
+
+    if (variable->is_late) {
+        variable->is_sized_by_run = false;
+        g_clear_pointer(&placement->storage, agoge_storage_free);
+        return true;
+    }
+    if (variable->is_written && !is_result && !variable->is_swapped &&
+        agoge_variable_starts_as_zeros(variable))
+        agoge_storage_clear(placement->storage);
+    else if (variable->is_written)
+        variable->n_plans++;
+    return agoge_executor_place(executor, variable, error) != NULL;
+}
+
+bool agoge_executor_restart(AgogeExecutor *executor, AgogeArray *const *values, GError **error)
+{
+    const GPtrArray *variables = executor->schedule->variables;
+    g_autoptr(GPtrArray) results = agoge_schedule_list_results(executor->schedule);
+
+    agoge_executor_reset_counts(executor);
+    for (guint i = 0; i < variables->len; i++) {
+        AgogeVariable *variable = variables->pdata[i];
+        executor->placements[i].is_shown = false;
+        if (values[i]
+                ? !agoge_executor_write(executor, variable, values[i], error)
+                : !renew(executor, variable, g_ptr_array_find(results, variable, NULL), error))
+            return false;
+    }
+    return true;
+}

@@ -47,6 +47,9 @@ static inline AgogePlacement *agoge_executor_get_placement(const AgogeExecutor *
 /* executor.c: copies the schedule's new notes and files into the result. */
 bool agoge_executor_pass_on_notes(AgogeExecutor *executor, bool outcome);
 
+/* flow.c: no iteration, round or launch has been done. */
+void agoge_executor_reset_counts(AgogeExecutor *executor);
+
 /* place.c: the variable's storage, which is made and filled if it has none of its present size. */
 AgogeStorage *agoge_executor_place(AgogeExecutor *executor, AgogeVariable *variable,
                                    GError **error);

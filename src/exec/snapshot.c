@@ -165,10 +165,7 @@ void agoge_executor_rewind(AgogeExecutor *executor)
             agoge_storage_clear(placement->storage);
     }
     agoge_snapshot_restore(executor->start);
-    for (unsigned i = 0; i < schedule->n_tasks; i++)
-        schedule->tasks[i].n_rounds = executor->tasks[i].n_launched = 0;
-    schedule->iteration = executor->n_launched = 0;
-    agoge_team_reset_times(executor->team);
+    agoge_executor_reset_counts(executor);
     if (!executor->context->drops_printed)
         g_string_truncate(executor->context->result->printed, 0);
 }

@@ -107,9 +107,9 @@ static bool open_file(AgogeStore *store, GError **error)
     store->output = agoge_output_open(store->path, error);
     if (!store->output)
         return false;
-    store->file =
-        (AgogeInput){store->path, fcntl(agoge_output_get_fd(store->output), F_DUPFD_CLOEXEC, 0),
-                     get_data_offset(store) + store->size};
+    store->file = (AgogeInput){.path = store->path,
+                               .fd = fcntl(agoge_output_get_fd(store->output), F_DUPFD_CLOEXEC, 0),
+                               .size = get_data_offset(store) + store->size};
     return store->file.fd >= 0 ? reserve(store, error)
                                : agoge_fail_errno(error, "cannot write '%s'", store->path);
 }

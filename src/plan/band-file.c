@@ -83,9 +83,10 @@ static bool find_form(AgogeBandFile *file, const AgogeType *type, AgogeDiagnosti
 static bool may_be_lazy(const AgogeReadRequest *request, size_t least_size)
 {
     const AgogeFormat *format = agoge_format_find_reader(request->path, NULL);
+    g_autofree char *file = agoge_path_get_file(request->path);
     struct stat status;
 
-    return format && format->open && !request->columns && stat(request->path, &status) == 0 &&
+    return format && format->open && !request->columns && stat(file, &status) == 0 &&
            S_ISREG(status.st_mode) && (size_t)status.st_size >= least_size / MOST_GROWTH;
 }
 

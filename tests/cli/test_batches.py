@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 
+import h5py
 import numpy as np
 import pytest
 import tifffile
@@ -383,7 +384,7 @@ def test_items_that_do_not_go_together(agoge, each, stack, stacks, words, messag
 
 
 def test_reading_computing_and_saving_overlap(agoge, each):
-    """The first result cannot be saved before the third input is read, which is during the second."""
+    """Saving the first result has to wait until the third input has been read."""
     for name in "in0.bin", "in1.bin":
         np.ones(4, np.float32).tofile(name)
     os.mkfifo("in2.bin")
@@ -397,6 +398,73 @@ def test_reading_computing_and_saving_overlap(agoge, each):
         finally:
             process.kill()
     assert first == np.full(4, 2, np.float32).tobytes() == (agoge.folder / "out2.bin").read_bytes()
+
+
+STATEFUL = """
+[project]
+format=1
+source=k.cl
+results=out;late
+[values]
+sums=like:in
+out=like:in
+other=iota:7x6
+[sizes]
+total=1
+late=total % 3
+[step add]
+kernel=add_to
+arg.base=sums
+[step change_other]
+kernel=add_to
+arg.in=sums
+arg.base=other
+swap=other;out
+[step never]
+count=0
+kernel=twice
+[step count]
+kernel=count
+[step mark]
+kernel=mark
+global=len(late)
+"""
+
+
+def test_an_item_sees_nothing_of_the_one_before(agoge, each):
+    more = """
+    kernel void count(global const float *in, global int *total)
+    { atomic_add(total, (int)in[get_global_id(0)]); }
+    kernel void mark(global int *late) { late[get_global_id(0)] += 1; }"""
+    agoge.write("k.cl", SOURCE + more)
+    stack = np.zeros((6, 6, 7), np.float32)
+    stack[:, 2, 3] = [1, 4, 2, 3, 5, 8]
+    np.save("in.npy", stack)
+    words = "--each in in=in.npy -o out=r.npy -o late=late.csv".split()
+    agoge("run", agoge.write("p.agoge", STATEFUL), *words)
+
+    np.testing.assert_array_equal(np.load("r.npy"), stack + np.arange(42).reshape(6, 7))
+    assert read_table("late.csv")[1:] == [["in.npy", z, "1"] for z in "01224455"]
+
+
+def test_items_whose_contents_decide_a_size(agoge):
+    source = """kernel void k(global const int *in, global int *bins)
+    { atomic_inc(&bins[in[get_global_id(0)]]); }"""
+    np.save("in.npy", np.int32([[0, 1, 1], [0, 3, 3]]))
+    agoge("run", agoge.write("h.cl", source), "--each", "in", "in=in.npy", "-o", "bins=%d.npy")
+    assert np.trim_zeros(np.load("1.npy"), "b").tolist() == [1, 0, 0, 2]
+
+
+def test_arrays_in_containers(agoge, each, stack):
+    for name, part in ("a.h5", stack[:2]), ("b.h5", stack[2:]):
+        with h5py.File(name, "w") as file:
+            file["scan/raw"], file["dark"] = part, part[0]
+    words = "run k.cl -k twice --each in:slice in=?.h5:/scan/raw -o out=%s.h5:/twice -o in=all.h5"
+    agoge(*words.split())
+    with h5py.File("b.h5") as own, h5py.File("all.h5") as common:
+        np.testing.assert_array_equal(own["twice"], 2 * stack[2:])
+        np.testing.assert_array_equal(own["scan/raw"], stack[2:])
+        np.testing.assert_array_equal(common["in"], stack)
 
 
 def label_cells(image, sigma):

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import h5py
 import numpy as np
 import pytest
 import tifffile
@@ -142,7 +143,18 @@ def test_data_that_fit_are_not_streamed(run, data):
     assert "band" not in (done.stdout + done.stderr).lower()
 
 
+def write_hdf5(path, array):
+    with h5py.File(path, "w") as file:
+        file.create_dataset("scan/raw", data=array, chunks=True, compression="gzip")
+
+
+def read_hdf5(path):
+    with h5py.File(path) as file:
+        return file["out"][...]
+
+
 FORMATS = {
+    "chunks.h5": (write_hdf5, read_hdf5),
     "short.npy": (lambda path, a: np.save(path, a.astype(">i2")), np.load),
     "fortran.npy": (lambda path, a: np.save(path, np.asfortranarray(a)), np.load),
     "raw.bin": (lambda path, a: a.tofile(path), lambda path: np.fromfile(path, np.float32)),
@@ -251,7 +263,9 @@ def test_a_disk_that_is_too_small_is_found_at_once(run):
     assert "free; save it elsewhere" in run(*words, env={}, status=2).stderr
 
 
-@pytest.mark.parametrize(("name", "write"), [("npy", np.save), ("tif", tifffile.imwrite)])
+@pytest.mark.parametrize(
+    ("name", "write"), [("npy", np.save), ("tif", tifffile.imwrite), ("h5", write_hdf5)]
+)
 def test_the_host_holds_only_bands(agoge, run, name, write):
     # A child's peak starts at its parent's, so a small process stands in between.
     meter = (
@@ -270,6 +284,16 @@ def test_the_host_holds_only_bands(agoge, run, name, write):
     assert peak_mib(160) < peak_mib(20) + 24
 
 
+def test_a_selection_streams_and_keeps_its_calibration(run):
+    data = RANDOM.integers(0, 999, (9, 2, 200, 301), np.uint16)
+    scales = {"axes": "ZCYX", "spacing": 2.5, "unit": "um"}
+    tifffile.imwrite("in.tif", data, imagej=True, resolution=(4, 4), metadata=scales)
+    assert "bands" in run("twice", "in=in.tif", "--select", "in=c:1", "-o", "out=r.tif").stderr
+    with tifffile.TiffFile("r.tif") as result:
+        np.testing.assert_array_equal(result.asarray(), 2 * data[:, 1])
+        assert (result.imagej_metadata["spacing"], result.pages[0].resolution) == (2.5, (4, 4))
+
+
 def test_the_files_of_a_batch_stream(run, data):
     np.save("in2.npy", data[:900])
     run("stencil", "--each", "in", "in=in*.npy", "-o", "out=r-%s.npy")
@@ -283,7 +307,8 @@ def test_the_files_of_a_batch_stream(run, data):
     ("element", "shape"), [("float4", (90000, 4)), ("float2", (400002,)), ("float3", (300, 900))]
 )
 def test_numbers_become_vectors(agoge, element, shape):
-    text = "kernel void k(global const T *in, global T *out) { out[get_global_id(0)] = -in[get_global_id(0)]; }"
+    text = """kernel void k(global const T *in, global T *out)
+    { out[get_global_id(0)] = -in[get_global_id(0)]; }"""
     numbers = RANDOM.integers(0, 999, shape, np.int16)
     np.save("in.npy", numbers)
     words = [f"-DT={element}", "in=in.npy", "-o", "out=r.npy"]

@@ -14,6 +14,12 @@ AgogeJob *agoge_job_new_specialized(AgogeSession *session, const AgogeSettings *
  * outlive it. An edit of the files meanwhile changes nothing. */
 AgogeJob *agoge_job_new_like(const AgogeJob *model, const AgogeSettings *settings);
 
+/* Makes a job that has run start again, with a new result that begins with these notes. `settings`
+ * may differ from its own only in their values. False if that takes a new job, as when a size or an
+ * index changes; this one is then of no more use. */
+bool agoge_job_restart(AgogeJob *job, const AgogeSettings *settings,
+                       const AgogeDiagnostics *first_notes);
+
 static inline const AgogeOptions *agoge_job_get_options(const AgogeJob *job)
 {
     return agoge_settings_get_options(agoge_job_get_settings(job));

@@ -8,6 +8,7 @@ lib_sources += files(
   'modules.c',
   'prepare.c',
   'reels.c',
+  'restart.c',
   'run.c',
   'saver.c',
   'specialize.c',

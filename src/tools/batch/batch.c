@@ -19,6 +19,7 @@ static AgogeBatch batch_new(AgogeJob *job)
 
 static void batch_clear(AgogeBatch *batch)
 {
+    agoge_job_free(batch->spare);
     g_clear_error(&batch->tally.first_failure);
     g_string_free(batch->tally.failed_labels, TRUE);
     g_string_free(batch->tally.entries, TRUE);
@@ -122,7 +123,11 @@ static AgogeJob *make_job(AgogeBatchItem *item)
     if (!settings)
         return NULL;
 
-    AgogeJob *job = agoge_job_new_like(batch->job, settings);
+    AgogeJob *job = g_steal_pointer(&batch->spare);
+    if (!job || !agoge_job_restart(job, settings, batch->inherited)) {
+        agoge_job_free(job);
+        job = agoge_job_new_like(batch->job, settings);
+    }
     item->result = agoge_result_ref(agoge_job_get_result(job));
     agoge_diagnostics_add_all(item->result->diagnostics, batch->inherited);
     agoge_diagnostics_add_all(item->result->diagnostics, item->notes);
@@ -188,8 +193,10 @@ static bool run_item(AgogeBatchItem *item, GError **error)
         return agoge_fail(error, AGOGE_ERROR_CANCELLED, "stopped");
 
     g_autoptr(AgogeJob) job = make_job(item);
-    if (job && perform(item, job, &item->failure))
+    if (job && perform(item, job, &item->failure)) {
         adopt_plan(batch->result, item->result);
+        batch->spare = g_steal_pointer(&job);
+    }
     return !g_error_matches(item->failure, AGOGE_ERROR, AGOGE_ERROR_CANCELLED) ||
            agoge_fail_as(error, item->failure);
 }

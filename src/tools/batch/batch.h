@@ -75,7 +75,8 @@ typedef struct {
     char *names;                 /* of those, with commas between them */
     const char *unit;            /* "slice", "value" or "file" */
     size_t count;
-    size_t running; /* the item that is on the device */
+    size_t running;  /* the item that is on the device */
+    AgogeJob *spare; /* the last one's, if it has gone well */
 
     AgogeSettings *settings; /* of every item, with the other inputs read */
     GPtrArray *changeable;   /* the names of the arrays that each item gets a copy of */

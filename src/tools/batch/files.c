@@ -36,10 +36,10 @@ static int compare_naturally(gconstpointer first, gconstpointer second)
     return order != 0 ? order : strcmp(left, right);
 }
 
-static void add_unless_folder(GPtrArray *paths, const char *path)
+static void add_unless_folder(GPtrArray *paths, const char *path, const char *member)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        g_ptr_array_add(paths, g_strdup(path));
+        g_ptr_array_add(paths, g_strconcat(path, member, NULL));
 }
 
 static bool add_folder(GPtrArray *paths, const char *folder, GError **error)
@@ -51,19 +51,21 @@ static bool add_folder(GPtrArray *paths, const char *folder, GError **error)
     for (const char *name; (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (name[0] != '.' && agoge_path_is_readable(name))
-            add_unless_folder(paths, path);
+            add_unless_folder(paths, path, "");
     }
     return paths->len > 0 || agoge_fail(error, AGOGE_ERROR_INPUT,
                                         "the folder '%s' has no data files or pictures", folder);
 }
 
+/* Each match gets the pattern's member, if it names one in a container. */
 static bool add_matches(GPtrArray *paths, const char *pattern, GError **error)
 {
+    g_autofree char *files = agoge_path_get_file(pattern);
     glob_t found = {0};
 
-    if (glob(pattern, GLOB_NOSORT | GLOB_BRACE, NULL, &found) == 0) {
+    if (glob(files, GLOB_NOSORT | GLOB_BRACE, NULL, &found) == 0) {
         for (size_t i = 0; i < found.gl_pathc; i++)
-            add_unless_folder(paths, found.gl_pathv[i]);
+            add_unless_folder(paths, found.gl_pathv[i], pattern + strlen(files));
     }
     globfree(&found);
     return paths->len > 0 || agoge_fail(error, AGOGE_ERROR_INPUT, "no file matches '%s'", pattern);
@@ -86,17 +88,19 @@ char *agoge_find_pattern(const char *text, const AgogeType *type)
     g_autofree char *full = g_str_has_prefix(path, "~/")
                                 ? g_build_filename(g_get_home_dir(), path + 2, NULL)
                                 : g_strdup(path);
+    g_autofree char *file = agoge_path_get_file(full);
     g_auto(AgogeValue) value = {0};
     bool is_literal = agoge_value_read(text, type, "", false, &value, NULL) && !value.path;
     bool has_wildcards =
-        !is_literal && strpbrk(path, "*?[{") && !g_file_test(full, G_FILE_TEST_EXISTS);
+        !is_literal && strpbrk(file, "*?[{") && !g_file_test(file, G_FILE_TEST_EXISTS);
 
     return has_wildcards || g_file_test(full, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&full) : NULL;
 }
 
 char *agoge_path_get_stem(const char *path)
 {
-    char *stem = g_path_get_basename(path);
+    g_autofree char *file = agoge_path_get_file(path);
+    char *stem = g_path_get_basename(file);
     char *dot = strrchr(stem, '.');
 
     if (dot && dot != stem)

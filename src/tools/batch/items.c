@@ -120,10 +120,9 @@ static bool read_others(AgogeBatch *batch, const AgogeSchedule *schedule, GError
         if (!read_once(batch, param, *name, error))
             return false;
 
-        /* In a project, another step may write what this parameter only reads. */
-        bool is_constant =
-            !schedule->pipeline->has_steps && param && param->access == AGOGE_ACCESS_READ_ONLY;
-        if (!is_constant && agoge_settings_get_array(batch->settings, *name))
+        const AgogeVariable *variable = agoge_schedule_find_variable(schedule, *name);
+        if (variable && variable->owner->is_written &&
+            agoge_settings_get_array(batch->settings, *name))
             g_ptr_array_add(batch->changeable, g_strdup(*name));
     }
     return true;

@@ -114,7 +114,7 @@ bool agoge_batch_claim_outputs(AgogeBatch *batch, GError **error)
     batch->targets = g_new0(AgogeBatchTarget, g_strv_length((char **)name) + 1);
     batch->claims = agoge_claims_new(batch->job);
     for (AgogeBatchTarget *target = batch->targets; *name; name++) {
-        const char *pattern = agoge_settings_get_options_of(batch->settings, *name)->output;
+        const char *pattern = agoge_settings_get_output_path(batch->settings, *name);
         if (agoge_path_is_movie(pattern))
             continue;
         *target = (AgogeBatchTarget){*name, pattern, .notes = agoge_diagnostics_new()};
@@ -186,6 +186,11 @@ static bool stage(AgogeBatchItem *item, const AgogeBatchTarget *target, GError *
     return output != NULL;
 }
 
+static bool commit(const GPtrArray *staged, GError **error)
+{
+    return agoge_outputs_commit((AgogeOutput **)staged->pdata, staged->len, error);
+}
+
 /* All of them or none, and only if its results also suit the collections. */
 static bool save_own_files(AgogeBatchItem *item, GError **error)
 {
@@ -200,10 +205,8 @@ static bool save_own_files(AgogeBatchItem *item, GError **error)
         if (!stage(item, target, error))
             return false;
     }
-    for (guint i = 0; i < item->staged->len; i++) {
-        if (!agoge_output_commit(item->staged->pdata[i], error))
-            return false;
-    }
+    if (!commit(item->staged, error))
+        return false;
     for (const AgogeBatchTarget *target = batch->targets; target->name; target++) {
         if (target->reach != AGOGE_SAVE_ALL)
             g_hash_table_insert(item->result->saved, g_strdup(target->name),
@@ -280,10 +283,8 @@ bool agoge_batch_finish_outputs(AgogeBatch *batch, GError **error)
         else if (target->collection)
             return false;
     }
-    for (guint i = 0; i < staged->len; i++) {
-        if (!agoge_output_commit(staged->pdata[i], error))
-            return false;
-    }
+    if (!commit(staged, error))
+        return false;
     for (const AgogeBatchTarget *target = batch->targets; target->name; target++)
         report_target(batch, target);
     return agoge_reels_commit(batch->reels, batch->result, error);
