@@ -111,6 +111,8 @@ if hdf5.found()
     hdf5_scales = cc.find_library('hdf5_hl')
   endif
   hdf5 = declare_dependency(dependencies: [hdf5, hdf5_scales], compile_args: '-DH5_USE_110_API')
+  executable('agoge-hdf5-trial', 'src/formats/containers/hdf5-trial.c', hdf5_module_sources,
+    dependencies: [base_dep, hdf5], install: true, install_dir: helper_dir)
 endif
 file_modules = {
   'agoge-hdf5': [hdf5_module_sources, hdf5],

@@ -6,6 +6,7 @@ formats_sources = files(
   'containers/members.c',
   'containers/netcdf.c',
   'containers/npz.c',
+  'containers/trial.c',
   'csv.c',
   'format.c',
   'ibw.c',

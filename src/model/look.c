@@ -95,15 +95,23 @@ static bool read_amount(const char *key, const char *text, double most, double *
                       most, text);
 }
 
-static bool read_slice(char axis, const char *text, AgogeLook *look, GError **error)
+static const char *const beyond_words[] = {"c", "t", "series", NULL};
+
+static bool read_slice(const char *axis, const char *text, AgogeLook *look, GError **error)
 {
     guint64 slice;
 
     if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXSSIZE, &slice, NULL))
         return agoge_fail(error, AGOGE_ERROR_INPUT, "a slice is counted from 0, and cannot be '%s'",
                           text);
+    for (size_t i = 0; beyond_words[i]; i++) {
+        if (g_str_equal(axis, beyond_words[i])) {
+            look->beyond[i] = (AgogeLookPosition){g_intern_string(axis), slice};
+            return true;
+        }
+    }
     look->has_slice = true;
-    look->axis = (unsigned)(axis - 'x');
+    look->axis = (unsigned)(*axis - 'x');
     look->slice = slice;
     return true;
 }
@@ -119,8 +127,8 @@ static bool read_word(const char *word, AgogeLook *look, GError **error)
         return read_amount(key, value, 1, &look->opacity, error);
     if (g_str_equal(key, "zoom"))
         return read_amount(key, value, LARGEST_ZOOM, &look->zoom, error);
-    if (strlen(key) == 1 && strchr("xyz", *key))
-        return read_slice(*key, value, look, error);
+    if ((strlen(key) == 1 && strchr("xyz", *key)) || g_strv_contains(beyond_words, key))
+        return read_slice(key, value, look, error);
     if (!g_str_equal(key, "part") && !g_str_equal(key, "over"))
         return read_range(word, key, value, look, error);
     *(*key == 'p' ? &look->part : &look->under) = g_intern_string(value);
@@ -182,6 +190,10 @@ char *agoge_look_to_text(const AgogeLook *look)
         agoge_append(text, ",opacity:%g", look->opacity);
     if (look->has_slice)
         agoge_append(text, ",%c:%zu", 'x' + look->axis, look->slice);
+    for (const AgogeLookPosition *at = look->beyond; at < look->beyond + AGOGE_MOST_BEYOND; at++) {
+        if (at->axis && g_strv_contains(beyond_words, at->axis))
+            agoge_append(text, ",%s:%zu", at->axis, at->position);
+    }
     if (look->zoom > 0)
         agoge_append(text, ",zoom:%g", look->zoom);
     if (look->is_beside)

@@ -1,6 +1,7 @@
 /* Which view, component and slice of a subject are shown. */
 #include <agoge/unstable/subject.h>
 
+#include "model/axes.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -114,6 +115,38 @@ static size_t get_usual_component(const AgogeSubject *subject, const AgogeLook *
                : 0;
 }
 
+/* The look's position for an axis of the shape, which may be past its end; or NULL. */
+static const AgogeLookPosition *find_position(const AgogeLook *look, const AgogeSubject *subject,
+                                              unsigned axis)
+{
+    char role = agoge_scale_get_role(&subject->axes[axis]);
+
+    for (const AgogeLookPosition *at = look->beyond; at < look->beyond + AGOGE_MOST_BEYOND; at++) {
+        if (at->axis && (at->axis == subject->axes[axis].name ||
+                         (role && agoge_scale_get_role(&(AgogeAxisScale){at->axis}) == role)))
+            return at;
+    }
+    return NULL;
+}
+
+static bool check_beyond(const AgogeSubject *subject, const AgogeLook *look, GError **error)
+{
+    for (const AgogeLookPosition *at = look->beyond; at < look->beyond + AGOGE_MOST_BEYOND; at++) {
+        bool is_there = !at->axis;
+        for (unsigned axis = 2; axis < subject->shape.rank; axis++)
+            is_there |= find_position(look, subject, axis) == at &&
+                        at->position < subject->shape.size[axis];
+        if (is_there)
+            continue;
+
+        AgogeArrayForm form = agoge_array_get_form(subject->original);
+        g_autofree char *axes = agoge_form_describe_axes(&form);
+        return agoge_fail(error, AGOGE_ERROR_INPUT, "an array of %s has no slice %s:%zu", axes,
+                          at->axis, at->position);
+    }
+    return true;
+}
+
 bool agoge_focus_aim(AgogeFocus *focus, const AgogeLook *look, GError **error)
 {
     const AgogeSubject *subject = focus->subject;
@@ -124,11 +157,15 @@ bool agoge_focus_aim(AgogeFocus *focus, const AgogeLook *look, GError **error)
 
     size_t count = agoge_subject_get_size(subject, focus->axis);
     bool has_slice = look->has_slice && look->axis == focus->axis && look->slice < count;
-    focus->slice = has_slice ? look->slice : count / 2;
+    const AgogeLookPosition *named =
+        find_position(look, subject, agoge_subject_get_axis(subject, focus->axis));
+    focus->slice = has_slice                          ? look->slice
+                   : named && named->position < count ? named->position
+                                                      : count / 2;
     if (look->part && !find_part(subject, look->part, &focus->component, error))
         return false;
     if (has_slice || !look->has_slice)
-        return true;
+        return check_beyond(subject, look, error);
 
     g_autofree char *shape = agoge_shape_to_text(&subject->shape);
     return agoge_fail(error, AGOGE_ERROR_INPUT, "an array of %s has no slice %c:%zu", shape,
@@ -154,18 +191,56 @@ bool agoge_focus_continues(const AgogeFocus *old, const AgogeFocus *next)
            agoge_shape_equal(&old->subject->shape, &next->subject->shape);
 }
 
+static size_t get_stride(const AgogeSubject *subject, unsigned axis)
+{
+    size_t stride = 1;
+
+    while (axis > 0)
+        stride *= subject->shape.size[--axis];
+    return MAX(stride, 1);
+}
+
 size_t agoge_subject_get_coordinate(const AgogeSubject *subject, size_t index, unsigned axis)
 {
-    for (unsigned i = 0; i < axis; i++)
-        index /= subject->shape.size[i];
-    return index % agoge_subject_get_size(subject, axis);
+    return index / get_stride(subject, agoge_subject_get_axis(subject, axis)) %
+           agoge_subject_get_size(subject, axis);
+}
+
+size_t agoge_focus_get_position(const AgogeFocus *focus, unsigned axis)
+{
+    const AgogeSubject *subject = focus->subject;
+    const AgogeLookPosition *at = find_position(&focus->look, subject, axis);
+    size_t position = axis == agoge_subject_get_axis(subject, focus->axis) ? focus->slice
+                      : at                                                 ? at->position
+                                                                           : 0;
+
+    return MIN(position, subject->shape.size[axis] - 1);
+}
+
+void agoge_look_turn_to(AgogeLook *look, const AgogeSubject *subject, unsigned axis, size_t index)
+{
+    look->has_slice = subject->shape.rank > 2;
+    look->axis = axis;
+    look->slice = agoge_subject_get_coordinate(subject, index, axis);
+    for (unsigned other = 3; other < AGOGE_MAX_RANK; other++)
+        look->beyond[other - 3] = (AgogeLookPosition){
+            other < subject->shape.rank ? subject->axes[agoge_subject_get_axis(subject, other)].name
+                                        : NULL,
+            agoge_subject_get_coordinate(subject, index, other)};
+}
+
+unsigned agoge_focus_get_plane_axis(const AgogeFocus *focus, bool is_down)
+{
+    return agoge_subject_get_axis(focus->subject, is_down + (is_down >= focus->axis));
 }
 
 bool agoge_focus_locate(const AgogeFocus *focus, size_t index, size_t *column, size_t *row)
 {
-    *column = agoge_subject_get_coordinate(focus->subject, index, focus->axis == 0 ? 1 : 0);
-    *row = agoge_subject_get_coordinate(focus->subject, index, focus->axis == 2 ? 1 : 2);
-    return agoge_subject_get_coordinate(focus->subject, index, focus->axis) == focus->slice;
+    AgogePlane plane = agoge_focus_get_plane(focus);
+
+    *column = index / plane.x_step % plane.width;
+    *row = index / plane.y_step % plane.height;
+    return index == plane.start + *column * plane.x_step + *row * plane.y_step;
 }
 
 AgogeSeries agoge_focus_get_series(const AgogeFocus *focus)
@@ -176,12 +251,14 @@ AgogeSeries agoge_focus_get_series(const AgogeFocus *focus)
 AgogePlane agoge_focus_get_plane(const AgogeFocus *focus)
 {
     const AgogeSubject *subject = focus->subject;
-    const size_t steps[] = {1, subject->shape.size[0],
-                            subject->shape.size[0] * subject->shape.size[1]};
-    unsigned across = focus->axis == 0 ? 1 : 0;
-    unsigned down = focus->axis == 2 ? 1 : 2;
-    size_t slice = MIN(focus->slice, agoge_subject_get_size(subject, focus->axis) - 1);
+    unsigned across = agoge_focus_get_plane_axis(focus, false),
+             down = agoge_focus_get_plane_axis(focus, true);
+    AgogePlane plane = {0, subject->shape.size[across], subject->shape.size[down],
+                        get_stride(subject, across), get_stride(subject, down)};
 
-    return (AgogePlane){slice * steps[focus->axis], agoge_subject_get_size(subject, across),
-                        agoge_subject_get_size(subject, down), steps[across], steps[down]};
+    for (unsigned axis = 0; axis < subject->shape.rank; axis++) {
+        if (axis != across && axis != down)
+            plane.start += agoge_focus_get_position(focus, axis) * get_stride(subject, axis);
+    }
+    return plane;
 }

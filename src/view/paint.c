@@ -1,6 +1,8 @@
 /* Images and heat maps of a focus. */
 #include <float.h>
 
+#include <string.h>
+
 #include "view/private.h"
 
 /* A fitted logarithmic range ends this far below its top, since the front of a spreading quantity
@@ -137,6 +139,8 @@ void agoge_focus_paint_under(const AgogeFocus *focus, AgogePainting *painting)
 {
     AgogeFocus input = {focus->under, .axis = focus->axis, .slice = focus->slice,
                         .look.colours = AGOGE_COLOURS_GREY};
+    memcpy(input.look.beyond, focus->look.beyond, sizeof input.look.beyond);
+
     AgogePlane whole = agoge_focus_get_plane(focus);
     bool is_image =
         agoge_subject_fits_view(input.subject, AGOGE_VIEW_IMAGE) &&

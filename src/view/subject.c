@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "model/axes.h"
 #include "model/text.h"
 
 /* Vectors are looked for among this many components, as a struct may hold a huge array. */
@@ -30,6 +31,18 @@ static AgogeShape trim_shape(AgogeShape shape, unsigned least_rank)
     return shape;
 }
 
+static void name_axes(AgogeSubject *subject)
+{
+    AgogeArrayForm form = agoge_array_get_form(subject->original);
+    unsigned n_folded = form.shape.rank - agoge_array_get_shape(subject->array)->rank;
+
+    for (unsigned axis = 0; axis + n_folded < AGOGE_MAX_RANK; axis++) {
+        subject->axes[axis] = form.calibration.axes[axis + n_folded];
+        subject->axes[axis].name =
+            g_intern_string(agoge_form_get_axis_name(&form, axis + n_folded));
+    }
+}
+
 AgogeSubject *agoge_subject_new(const char *name, AgogeArray *array)
 {
     AgogeSubject *subject = g_atomic_rc_box_new0(AgogeSubject);
@@ -45,6 +58,7 @@ AgogeSubject *agoge_subject_new(const char *name, AgogeArray *array)
     subject->is_text = flags & AGOGE_ARRAY_TEXT;
     subject->shape =
         trim_shape(*agoge_array_get_shape(subject->array), subject->is_picture ? 2 : 1);
+    name_axes(subject);
     subject->flags = g_array_new(FALSE, FALSE, sizeof(AgogeFlag));
     g_mutex_init(&subject->lock);
     subject->statistics = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -200,10 +214,59 @@ size_t agoge_subject_choose_vector(const AgogeSubject *subject, size_t component
                : agoge_subject_find_vector(subject, 0);
 }
 
+unsigned agoge_subject_get_axis(const AgogeSubject *subject, unsigned axis)
+{
+    unsigned depth = 2;
+
+    for (unsigned other = 3; other < subject->shape.rank; other++)
+        depth = agoge_scale_get_role(&subject->axes[other]) == 'z' ? other : depth;
+    return axis == 2 ? depth : axis - (axis > 2 && axis <= depth);
+}
+
 size_t agoge_subject_get_size(const AgogeSubject *subject, unsigned axis)
 {
-    const size_t *size = subject->shape.size;
-    return axis < 2 ? size[axis] : subject->length / MAX(size[0] * size[1], 1);
+    return subject->shape.size[agoge_subject_get_axis(subject, axis)];
+}
+
+const char *agoge_subject_get_unit(const AgogeSubject *subject, unsigned axis)
+{
+    const char *unit = subject->axes[axis].unit;
+    return agoge_unit_get_metres(unit) == 1e-6 ? "µm" : g_strcmp0(unit, "sec") == 0 ? "s" : unit;
+}
+
+char *agoge_subject_describe_position(const AgogeSubject *subject, unsigned axis, size_t position)
+{
+    const AgogeAxisScale *scale = &subject->axes[axis];
+    const char *unit = agoge_subject_get_unit(subject, axis);
+    double place = scale->start + (double)position * scale->step;
+
+    if (scale->step == 0)
+        return NULL;
+    /* -0.3 + 3 * 0.1 is not quite 0. */
+    return agoge_format("%.7g%s%s", ABS(place) < 1e-9 * ABS(scale->step) ? 0 : place,
+                        unit ? " " : "", unit ?: "");
+}
+
+char *agoge_subject_name_axis(const AgogeSubject *subject, unsigned axis)
+{
+    const char *unit = agoge_subject_get_unit(subject, axis);
+    return g_strconcat(subject->axes[axis].name, unit ? " (" : NULL, unit, ")", NULL);
+}
+
+/* Takes `text`. */
+static char *add_place(GString *text, const AgogeSubject *subject, size_t index)
+{
+    const char *separator = " at ";
+
+    for (unsigned axis = 0; axis < subject->shape.rank; index /= subject->shape.size[axis++]) {
+        g_autofree char *place =
+            agoge_subject_describe_position(subject, axis, index % subject->shape.size[axis]);
+        if (place) {
+            g_string_append_printf(text, "%s%s %s", separator, subject->axes[axis].name, place);
+            separator = ", ";
+        }
+    }
+    return g_string_free(text, FALSE);
 }
 
 static char *name_magnitude(const AgogeSubject *subject, size_t vector)
@@ -280,8 +343,10 @@ char *agoge_subject_describe_number(const AgogeSubject *subject, size_t index, s
     g_autofree char *part = agoge_subject_name_component(subject, component);
     g_autofree char *value = agoge_subject_spell_number(subject, index, component);
 
-    return g_strdup_printf("%s[%s]%s%s = %s", subject->name, place,
-                           *part && *part != '[' ? "." : "", part, value);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s[%s]%s%s = %s", subject->name, place, *part && *part != '[' ? "." : "",
+                    part, value);
+    return add_place(text, subject, index);
 }
 
 char *agoge_subject_describe_element(const AgogeSubject *subject, size_t index)
@@ -294,5 +359,5 @@ char *agoge_subject_describe_element(const AgogeSubject *subject, size_t index)
         g_autofree char *value = agoge_subject_spell_number(subject, index, i);
         g_string_append_printf(text, i > 0 ? ", %s" : "%s", value);
     }
-    return g_string_free(text, FALSE);
+    return add_place(text, subject, index);
 }

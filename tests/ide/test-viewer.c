@@ -176,6 +176,32 @@ static void test_heat_map_and_slices(void)
     desk_expect("readout", "a[1, 1, 0] = 4*");
 }
 
+static void test_a_hyperstack_has_a_slider_for_each_axis(void)
+{
+    AgogeArray *stack = create_ramp("3x3x2x5x4", 0);
+    agoge_array_set_calibration(stack, &(AgogeCalibration){{{"x", "um", 0, 0.25},
+                                                            {"y", "um", 1, 0.5},
+                                                            {"c"},
+                                                            {"z", "um", 0, 0.7},
+                                                            {"t", "sec", 0, 2.5}}});
+    show(stack, NULL);
+
+    desk_point("canvas", 0.43, 0.5);
+    desk_expect("readout", "a[1, 1, 0, 2, 0] = 40* at x 0.25 µm, y 1.5 µm, z 1.4 µm, t 0 s");
+    g_assert_null(desk_find("beyond-3"));
+    desk_point("beyond-1", 0.15, 0.5);
+    desk_do("click 1 key Up");
+    desk_point("beyond-2", 0.15, 0.5);
+    desk_do("click 1 key Up key Up");
+    desk_point("canvas", 0.43, 0.5);
+    desk_expect("readout", "a[1, 1, 1, 2, 2] = 229* t 5 s");
+
+    /* Across x, the plane is y by z of that channel and time. */
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(desk_find("axis")), 0);
+    desk_point("canvas", 0.43, 0.1);
+    desk_expect("readout", "a[1, 1, 1, 0, 2] = 193*");
+}
+
 static void test_held_scale(void)
 {
     show(create_ramp("5x5", 0), NULL);
@@ -435,6 +461,7 @@ int main(int argc, char **argv)
     ADD(an_element_is_revealed_from_a_view_without_marks);
     ADD(plot_and_histogram);
     ADD(heat_map_and_slices);
+    ADD(a_hyperstack_has_a_slider_for_each_axis);
     ADD(held_scale);
     ADD(typed_and_logarithmic_ranges);
     ADD(a_field_shows_its_magnitude_and_arrows);

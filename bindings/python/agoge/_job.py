@@ -251,9 +251,10 @@ class Runnable:
         spellings = [(name + end, name) for name in options for end in ("", "_")]
         keywords = {key: name for key, name in spellings if key not in self._names}
         unescape_keywords(named, self._names)
-        set_job_options(
-            settings, {name: named.pop(key) for key, name in keywords.items() if key in named}
-        )
+        given = {name: named.pop(key) for key, name in keywords.items() if key in named}
+        given["select"] = dict(given.get("select") or {})
+        unescape_keywords(given["select"], self._names)
+        set_job_options(settings, given)
         if arguments:
             self._name_arguments(arguments, named)
         for name, value in named.items():
@@ -262,6 +263,12 @@ class Runnable:
             except Error as error:
                 raise naming(name, error) from None
         return Job(session, settings)
+
+    def _run_as_job(self, arguments: Sequence[object], named: dict[str, Any]) -> Result:
+        result = do_once(self._make_job(self.session, arguments, named), Job.run)
+        for note in result.diagnostics:
+            warnings.warn(str(note), stacklevel=3)
+        return result
 
     def start(self, /, *arguments: object, **named: Any) -> Run:
         """Puts the values on the device, and launches nothing yet."""

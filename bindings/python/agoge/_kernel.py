@@ -94,6 +94,8 @@ class Kernel(Runnable):
         """Also takes the options of `run`, except those whose names the kernel has too."""
         if self._forms and (result := self._use_words(False, arguments, named)) is not None:
             return result
+        if "select" in named and "select" not in self._names:
+            return self._run_as_job(arguments, named)
         given = named.copy()
         result = self._run(given, self._sort_arguments(arguments, given))
         if not result:

@@ -16,7 +16,7 @@ GridSizes = SupportsIndex | Sequence[SupportsIndex]
 
 OPTIONS = ("global_size", "local_size", "global_offset", "iterations", "timeout", "memory")
 
-CHECK_OPTIONS = (*OPTIONS, "untuned")
+CHECK_OPTIONS = (*OPTIONS, "untuned", "select")
 DEBUG_OPTIONS = (*CHECK_OPTIONS, "at", "item", "probe", "step", "iteration", "launch", "window")
 JOB_OPTIONS = (*CHECK_OPTIONS, "unchecked", "as_written")
 BENCH_OPTIONS = (*JOB_OPTIONS, "params", "versus", "repeats", "budget")
@@ -78,6 +78,20 @@ def _spell_choice(choice: Any) -> str:
     return str(int(choice) if isinstance(choice, bool | np.bool_) else choice)
 
 
+def _spell_position(position: SupportsIndex | range) -> str:
+    if not isinstance(position, range):
+        return str(operator.index(position))
+    if position.step != 1 or not position:
+        raise Error(f"a selection takes positions that follow each other, not {position}")
+    return f"{position[0]}-{position[-1]}"
+
+
+def _spell_selection(selection: str | Mapping[str, SupportsIndex | range]) -> str:
+    if isinstance(selection, str):
+        return selection
+    return ",".join(f"{axis}:{_spell_position(position)}" for axis, position in selection.items())
+
+
 def _listed(items: Any) -> Iterable[Any]:
     return items if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
@@ -96,6 +110,8 @@ def set_job_options(settings: Settings, options: Mapping[str, Any]) -> None:
         put("timeout", str(float(options["timeout"])))
     for name, flags in (options.get("memory") or {}).items():
         put("memory", f"{name}={flags}")
+    for name, selection in (options.get("select") or {}).items():
+        put("select", f"{name}={_spell_selection(selection)}")
     if options.get("untuned"):
         put("untuned", "true")
     for name in ("unchecked", "as_written"):

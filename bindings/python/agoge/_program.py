@@ -1,7 +1,6 @@
 """Programs and projects."""
 
 import os
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -121,10 +120,7 @@ class Project(Program, Runnable):
 
     def __call__(self, /, *arguments: object, **named: Any) -> Result:
         """Arguments override the project's named values, and a kernel's options its options."""
-        result = do_once(self._make_job(self.session, arguments, named), Job.run)
-        for note in result.diagnostics:
-            warnings.warn(str(note), stacklevel=2)
-        return result
+        return self._run_as_job(arguments, named)
 
 
 def _set_options(

@@ -38,6 +38,14 @@ typedef enum {
 
 #define AGOGE_DEFAULT_OPACITY 0.6
 
+/* The axes that an array may have beyond x, y and z. */
+#define AGOGE_MOST_BEYOND (AGOGE_MAX_RANK - 3)
+
+typedef struct {
+    const char *axis; /* NULL if it is unused */
+    size_t position;
+} AgogeLookPosition;
+
 /* Zeros leave everything to the data. The names are interned. */
 typedef struct {
     AgogeView view;
@@ -55,6 +63,7 @@ typedef struct {
     size_t slice;
     double zoom;    /* the pixels of a movie for each element */
     bool is_beside; /* the window shows it next to the first result */
+    AgogeLookPosition beyond[AGOGE_MOST_BEYOND];
 } AgogeLook;
 
 /* Words with commas between them, such as "diverging,-1:1". */

@@ -1,6 +1,7 @@
 /* An array as the views see it, and the part of it that the user looks at. */
 #pragma once
 
+#include <agoge/axes.h>
 #include <agoge/result.h>
 #include <agoge/unstable/chart.h>
 
@@ -29,6 +30,7 @@ struct AgogeSubject {
     AgogeArray *array; /* with an axis of channels folded into the element */
     const AgogeType *type;
     AgogeShape shape; /* without trailing axes of size 1; every size past the rank is 1 */
+    AgogeAxisScale axes[AGOGE_MAX_RANK]; /* all have names */
     size_t length;
     size_t n_components;
     bool is_picture;
@@ -90,7 +92,17 @@ AGOGE_API bool agoge_subject_fits_view(const AgogeSubject *subject, AgogeView vi
 /* The look's own view if that fits, and else the one that suits the look and the array. */
 AGOGE_API AgogeView agoge_subject_choose_view(const AgogeSubject *subject, const AgogeLook *look);
 
-/* The size along x, y or z; axes past the third count as more of z. */
+/* The views count a hyperstack's depth as z, wherever it is in the shape, and the other axes after
+ * that. This gives the shape's axis for theirs. */
+AGOGE_API unsigned agoge_subject_get_axis(const AgogeSubject *subject, unsigned axis);
+
+/* For an axis of the shape: "1.4 µm" and "z (µm)". NULL and "z" if it is not calibrated. */
+AGOGE_API char *agoge_subject_describe_position(const AgogeSubject *subject, unsigned axis,
+                                                size_t position);
+AGOGE_API char *agoge_subject_name_axis(const AgogeSubject *subject, unsigned axis);
+AGOGE_API const char *agoge_subject_get_unit(const AgogeSubject *subject, unsigned axis);
+
+/* The size along x, y or z. */
 AGOGE_API size_t agoge_subject_get_size(const AgogeSubject *subject, unsigned axis);
 
 AGOGE_API char *agoge_subject_name_component(const AgogeSubject *subject, size_t component);
@@ -107,7 +119,7 @@ AGOGE_API bool agoge_subject_parse_index(const AgogeSubject *subject, const char
 AGOGE_API char *agoge_subject_spell_number(const AgogeSubject *subject, size_t index,
                                            size_t component);
 
-/* "c[3, 4].x = 1.5". */
+/* "c[3, 4].x = 1.5". This and the next end with the place, if an axis is calibrated. */
 AGOGE_API char *agoge_subject_describe_number(const AgogeSubject *subject, size_t index,
                                               size_t component);
 
@@ -136,6 +148,16 @@ AGOGE_API bool agoge_focus_continues(const AgogeFocus *old, const AgogeFocus *ne
 /* An element's place along x, y or z, as agoge_subject_get_size() counts. */
 AGOGE_API size_t agoge_subject_get_coordinate(const AgogeSubject *subject, size_t index,
                                               unsigned axis);
+
+/* For an axis of the shape that the plane does not show. */
+AGOGE_API size_t agoge_focus_get_position(const AgogeFocus *focus, unsigned axis);
+
+/* Turns a look to the plane that holds an element, with slices across `axis`. */
+AGOGE_API void agoge_look_turn_to(AgogeLook *look, const AgogeSubject *subject, unsigned axis,
+                                  size_t index);
+
+/* The shape's axis that runs across the plane, or else down it. */
+AGOGE_API unsigned agoge_focus_get_plane_axis(const AgogeFocus *focus, bool is_down);
 
 /* An element's place in the focused plane. False if it lies in another slice. */
 AGOGE_API bool agoge_focus_locate(const AgogeFocus *focus, size_t index, size_t *column,

@@ -12,3 +12,6 @@ bool agoge_fail_to_find_member(const char *path, const char *const *names, GErro
  * missing. `wanted` may be NULL. */
 AgogeDecoder *agoge_unpack_netcdf(AgogeDecoder *stored, const AgogePacking *packing,
                                   const AgogeType *wanted, const char *path);
+
+/* Whether libhdf5 survives looking at the file, and at the dataset `name` (may be NULL) in it. */
+bool agoge_hdf5_passes_trial(int fd, const char *name);

@@ -56,22 +56,6 @@ static const AgogeHdf5Module *load_module(GError **error)
     return agoge_module_slot_load(&slot, "HDF5", error);
 }
 
-/* With an `fd` of -1, the file at the path is opened for reading. */
-static Hdf5Handle *handle_open(const char *path, int fd, bool is_writable, const char *verb,
-                               GError **error)
-{
-    static const AgogeTypeMakers types = {agoge_type_number, agoge_type_array, agoge_type_struct};
-    g_autofree char *file = agoge_path_get_file(path);
-    g_autoptr(Hdf5Handle) handle = g_new(Hdf5Handle, 1);
-
-    *handle = (Hdf5Handle){load_module(error), g_strdup(path), verb, get_flavour(path)};
-    if (!handle->module || (fd < 0 && !(handle->input = agoge_input_open(file, error))))
-        return NULL;
-    handle->file = handle->module->open(fd < 0 ? handle->input->fd : fd, handle->flavour,
-                                        is_writable, &types, &handle->message);
-    return handle->file || fail_over(handle, error) ? g_steal_pointer(&handle) : NULL;
-}
-
 /* "/a/b" for "a//b/" and "./a/b". */
 static char *tidy_name(const char *name)
 {
@@ -83,6 +67,34 @@ static char *tidy_name(const char *name)
             g_string_append_printf(tidy, "/%s", *step);
     }
     return g_string_free(tidy->len ? tidy : g_string_append_c(tidy, '/'), FALSE);
+}
+
+static bool open_input(Hdf5Handle *handle, GError **error)
+{
+    g_autofree char *file = agoge_path_get_file(handle->path);
+    const char *member = agoge_path_get_member(handle->path);
+    g_autofree char *name = member ? tidy_name(member) : NULL;
+
+    handle->input = agoge_input_open(file, error);
+    if (!handle->input || agoge_hdf5_passes_trial(handle->input->fd, name))
+        return handle->input != NULL;
+    handle->message = g_strdup("the file is damaged (libhdf5 crashes or hangs on it)");
+    return fail_over(handle, error);
+}
+
+/* With an `fd` of -1, the file at the path is opened for reading. */
+static Hdf5Handle *handle_open(const char *path, int fd, bool is_writable, const char *verb,
+                               GError **error)
+{
+    static const AgogeTypeMakers types = {agoge_type_number, agoge_type_array, agoge_type_struct};
+    g_autoptr(Hdf5Handle) handle = g_new(Hdf5Handle, 1);
+
+    *handle = (Hdf5Handle){load_module(error), g_strdup(path), verb, get_flavour(path)};
+    if (!handle->module || (fd < 0 && !open_input(handle, error)))
+        return NULL;
+    handle->file = handle->module->open(fd < 0 ? handle->input->fd : fd, handle->flavour,
+                                        is_writable, &types, &handle->message);
+    return handle->file || fail_over(handle, error) ? g_steal_pointer(&handle) : NULL;
 }
 
 static char *get_name_to_save(const char *path)

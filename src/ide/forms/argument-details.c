@@ -167,6 +167,7 @@ GtkWidget *agoge_argument_details_new(AgogeSetup *setup, const AgogeParam *param
     add_resize(details);
     add_option(details, is_image ? "Pixel format" : "Table columns",
                is_image ? "format" : "columns");
+    add_option(details, "Selection", "select");
     if (param->access != AGOGE_ACCESS_READ_ONLY) {
         add_option(details, "Save on Run to", "output");
         add_option(details, "Expected result", "expect");

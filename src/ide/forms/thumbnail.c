@@ -29,7 +29,13 @@ static GdkTexture *make_texture(AgogeSubject *picture)
 
 static void load_in_thread(GTask *task, void *source, void *path, GCancellable *cancellable)
 {
-    g_autoptr(AgogeArray) array = agoge_array_load(path, NULL, NULL, NULL, NULL);
+    /* One plane is enough, and a stack may be larger than the memory. */
+    static const char *const planes[] = {"series:0,t:0,z:0", "z:0", NULL};
+    g_autoptr(AgogeArray) array = NULL;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(planes) && !array; i++)
+        array = agoge_array_load_selection(path, NULL, planes[i], NULL, NULL);
+
     g_autoptr(AgogeSubject) subject = array ? agoge_subject_new(path, array) : NULL;
     bool has_pixels =
         array && agoge_array_get_flags(array) & AGOGE_ARRAY_PICTURE && subject->length > 0;

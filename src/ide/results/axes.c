@@ -7,6 +7,7 @@
 #define GAP 6
 #define ROW_SPACING 36
 #define MOST_BANDS 64
+#define LONGEST_SCALE_BAR 100
 
 AgogeAxis agoge_axis_from_scale(const AgogeScale *scale, bool is_whole)
 {
@@ -14,6 +15,20 @@ AgogeAxis agoge_axis_from_scale(const AgogeScale *scale, bool is_whole)
 
     return (AgogeAxis){range, scale->is_logarithmic ? range.high - range.low >= 2 : is_whole,
                        .is_logarithmic = scale->is_logarithmic};
+}
+
+AgogeAxis agoge_axis_calibrate(AgogeAxis axis, const AgogeSubject *subject, unsigned own)
+{
+    const AgogeAxisScale *scale = &subject->axes[own];
+    g_autofree char *title = agoge_subject_name_axis(subject, own);
+
+    axis.title = g_intern_string(title);
+    if (scale->step != 0) {
+        axis.range.low = scale->start + axis.range.low * scale->step;
+        axis.range.high = scale->start + axis.range.high * scale->step;
+        axis.is_whole = false;
+    }
+    return axis;
 }
 
 double agoge_axis_straighten(const AgogeAxis *axis, double value)
@@ -155,6 +170,29 @@ void agoge_axes_draw_dot(const AgogeAxes *axes, const AgogeInk *ink, const GdkRG
                                    gsk_rounded_rect_init_from_rect(&circle, &bounds, radius));
     gtk_snapshot_append_color(ink->snapshot, colour, &bounds);
     gtk_snapshot_pop(ink->snapshot);
+}
+
+void agoge_scale_bar_draw(const AgogeInk *ink, const AgogeFocus *focus, double zoom,
+                          graphene_point_t at)
+{
+    static const GdkRGBA shade = {0, 0, 0, 0.6f}, white = {1, 1, 1, 1};
+    unsigned axis = agoge_focus_get_plane_axis(focus, false);
+    const char *unit = agoge_subject_get_unit(focus->subject, axis);
+    double per_pixel = fabs(focus->subject->axes[axis].step) / zoom;
+    double most = LONGEST_SCALE_BAR * per_pixel, power = pow(10, floor(log10(most)));
+    if (!unit || !isnormal(power))
+        return;
+
+    double length = power * (most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1);
+    g_autofree char *number = agoge_number_abridge(length);
+    g_autofree char *label = g_strconcat(number, " ", unit, NULL);
+    graphene_size_t size = agoge_ink_measure(ink->widget, label);
+    double width = round(length / per_pixel), left = at.x + GAP, bottom = at.y - GAP;
+
+    agoge_ink_fill(ink, &shade, left, bottom - size.height - 2 * GAP,
+                   fmax(width, size.width) + 2 * GAP, size.height + 2 * GAP);
+    agoge_ink_write(ink, &white, label, left + GAP, bottom - GAP - 4, 0, 1);
+    agoge_ink_fill(ink, &white, left + GAP, bottom - GAP - 2, width, 3);
 }
 
 static GdkRGBA get_colour(const AgogeScale *scale, double value)

@@ -19,6 +19,10 @@ typedef struct {
 /* `is_whole` is for numbers that are; a logarithmic axis decides that itself. */
 AgogeAxis agoge_axis_from_scale(const AgogeScale *scale, bool is_whole);
 
+/* An axis over positions along one of a subject's, in its units if it has any. Its range only
+ * serves to draw the frame. */
+AgogeAxis agoge_axis_calibrate(AgogeAxis axis, const AgogeSubject *subject, unsigned own);
+
 /* A value as the axis counts it. */
 double agoge_axis_straighten(const AgogeAxis *axis, double value);
 
@@ -44,6 +48,11 @@ void agoge_axes_draw_bar(const AgogeAxes *axes, const AgogeInk *ink, const GdkRG
                          AgogeBounds x, double y);
 void agoge_axes_draw_dot(const AgogeAxes *axes, const AgogeInk *ink, const GdkRGBA *colour,
                          double x, double y, double radius);
+
+/* A bar of a round length in the focused plane's units, if it has any, from the corner `at`.
+ * `zoom` is the width of an element. */
+void agoge_scale_bar_draw(const AgogeInk *ink, const AgogeFocus *focus, double zoom,
+                          graphene_point_t at);
 
 /* The scale's colours from the bottom of `area` to its top, with ticks on its right. */
 void agoge_colour_bar_draw(const AgogeInk *ink, graphene_rect_t area, const AgogeScale *scale,

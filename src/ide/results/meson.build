@@ -17,6 +17,7 @@ ide_results_sources = files(
   'recorder.c',
   'results-view.c',
   'save.c',
+  'slicer.c',
   'spatial-page.c',
   'statistics-bar.c',
   'table-page.c',

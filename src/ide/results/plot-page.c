@@ -225,6 +225,17 @@ static void draw_reads(Plot *self, const AgogeInk *ink, const GArray *reads)
     }
 }
 
+static void draw_frame(Plot *self, const AgogeInk *ink)
+{
+    const AgogeSubject *subject = self->page.focus.subject;
+    AgogeAxes frame = self->axes;
+
+    if (subject->shape.rank == 1 && subject->axes[0].step != 0)
+        frame.x = agoge_axis_calibrate(frame.x, subject, 0);
+    agoge_axes_draw(&frame, ink);
+    self->axes.area = frame.area;
+}
+
 static void plot_draw(AgogePage *page, const AgogeInk *ink)
 {
     Plot *self = (Plot *)page;
@@ -236,7 +247,7 @@ static void plot_draw(AgogePage *page, const AgogeInk *ink)
         agoge_ink_write_notice(ink, "Working…");
         return;
     }
-    agoge_axes_draw(&self->axes, ink);
+    draw_frame(self, ink);
     if (isnan(self->axes.y.range.low))
         agoge_ink_write_notice(ink, "No value here is finite");
 

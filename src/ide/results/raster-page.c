@@ -305,6 +305,9 @@ static void raster_draw(AgogePage *page, const AgogeInk *ink)
         draw_reads(self, ink, page->focus.subject->reads);
     for (guint i = 0; i < flags->len; i++)
         draw_flag(self, ink, &g_array_index(flags, AgogeFlag, i));
+    agoge_scale_bar_draw(ink, &page->focus, self->zoom,
+                         GRAPHENE_POINT_INIT(fmax(area.origin.x, 0),
+                                             fmin(area.origin.y + area.size.height, room.height)));
     gtk_snapshot_pop(ink->snapshot);
 
     if (self->is_heat) {

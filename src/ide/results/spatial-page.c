@@ -131,16 +131,18 @@ static void scene_zoom(AgogePage *page, double factor, double x, double y)
     redraw(self);
 }
 
-static const char *name_axis(Spatial *self, unsigned axis)
+static AgogeAxis describe_axis(Spatial *self, unsigned axis, AgogeBounds range)
 {
     static const char *const names[] = {"x", "y", "z"};
     const AgogeFocus *focus = &self->page.focus;
 
     if (!self->scene.is_surface)
-        return names[axis];
-    if (axis == 2 && self->scene.mesh.is_logarithmic)
-        return "log₁₀";
-    return axis == 2 ? focus->subject->name : names[axis + (axis >= focus->axis)];
+        return (AgogeAxis){range, .title = names[axis]};
+    if (axis == 2)
+        return (AgogeAxis){range, .title = self->scene.mesh.is_logarithmic ? "log₁₀"
+                                                                           : focus->subject->name};
+    return agoge_axis_calibrate((AgogeAxis){range, true}, focus->subject,
+                                agoge_focus_get_plane_axis(focus, axis == 1));
 }
 
 /* The middle of the edge along `axis` that is best for labels: the nearest edge of the floor, or
@@ -177,7 +179,8 @@ static graphene_point_t find_outward(const AgogeInk *ink, graphene_point3d_t a,
 static void label_axis(Spatial *self, const AgogeInk *ink, unsigned axis)
 {
     const AgogeMesh *mesh = &self->scene.mesh;
-    AgogeBounds range = mesh->ranges[axis];
+    AgogeAxis shown = describe_axis(self, axis, mesh->ranges[axis]);
+    AgogeBounds range = shown.range;
     graphene_point3d_t ends[2];
     float point[3];
 
@@ -192,8 +195,8 @@ static void label_axis(Spatial *self, const AgogeInk *ink, unsigned axis)
 
     graphene_point_t out = find_outward(ink, ends[0], ends[1]);
     AgogeBounds sorted = {fmin(range.low, range.high), fmax(range.low, range.high)};
-    AgogeTicks ticks = agoge_ticks_choose(sorted, (unsigned)CLAMP(length / 32, 5, 8),
-                                          self->scene.is_surface && axis < 2);
+    AgogeTicks ticks =
+        agoge_ticks_choose(sorted, (unsigned)CLAMP(length / 32, 5, 8), shown.is_whole);
     double room = 0;
     for (unsigned i = 0; i < ticks.count; i++) {
         g_autofree char *label = agoge_ticks_to_text(&ticks, i);
@@ -205,22 +208,22 @@ static void label_axis(Spatial *self, const AgogeInk *ink, unsigned axis)
                         0.5 - out.x / 2, 0.5 - out.y / 2);
         room = fmax(room, fabsf(out.x) * size.width + fabsf(out.y) * size.height);
     }
-    agoge_ink_write(
-        ink, &ink->text, name_axis(self, axis), (ends[0].x + ends[1].x) / 2 + (room + 12) * out.x,
-        (ends[0].y + ends[1].y) / 2 + (room + 12) * out.y, 0.5 - out.x / 2, 0.5 - out.y / 2);
+    agoge_ink_write(ink, &ink->text, shown.title, (ends[0].x + ends[1].x) / 2 + (room + 12) * out.x,
+                    (ends[0].y + ends[1].y) / 2 + (room + 12) * out.y, 0.5 - out.x / 2,
+                    0.5 - out.y / 2);
 }
 
 static void draw_from_above(Spatial *self, const AgogeInk *ink)
 {
     const AgogeMesh *mesh = &self->scene.mesh;
-    bool is_surface = self->scene.is_surface;
-    AgogeAxes axes = {.x = {mesh->ranges[0], is_surface, .title = name_axis(self, 0)},
-                      .y = {mesh->ranges[1], is_surface, .title = name_axis(self, 1)}};
+    AgogeBounds x = mesh->ranges[0], y = mesh->ranges[1];
 
-    if (is_surface) {
-        axes.x.range = (AgogeBounds){-0.5, mesh->ranges[0].high + 0.5};
-        axes.y.range = (AgogeBounds){mesh->ranges[1].low + 0.5, -0.5};
+    if (self->scene.is_surface) {
+        x = (AgogeBounds){-0.5, x.high + 0.5};
+        y = (AgogeBounds){y.low + 0.5, -0.5};
     }
+
+    AgogeAxes axes = {describe_axis(self, 0, x), describe_axis(self, 1, y)};
     agoge_axes_draw(&axes, ink);
     gtk_snapshot_append_texture(ink->snapshot, self->scene.from_above, &axes.area);
     self->flat_area = axes.area;

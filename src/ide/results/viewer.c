@@ -4,6 +4,7 @@
 
 #include "look-bar.h"
 #include "page.h"
+#include "slicer.h"
 
 #define MAX_LISTED 256
 
@@ -53,8 +54,6 @@ struct _AgogeViewer {
     GtkDropDown *parts;
     size_t part_components[2 * MAX_LISTED];
     GtkWidget *slicer;
-    GtkDropDown *axes;
-    GtkAdjustment *slice;
     GtkWidget *statistics;
 };
 
@@ -131,10 +130,7 @@ static void list_slices(AgogeViewer *self, Needs needs)
     const AgogeFocus *focus = &self->focus;
 
     gtk_widget_set_visible(self->slicer, needs & NEEDS_SLICE && focus->subject->shape.rank > 2);
-    gtk_drop_down_set_selected(self->axes, focus->axis);
-    gtk_adjustment_set_upper(self->slice,
-                             (double)agoge_subject_get_size(focus->subject, focus->axis) - 1);
-    gtk_adjustment_set_value(self->slice, (double)focus->slice);
+    agoge_slicer_show(self->slicer, focus);
 }
 
 static void show_look_bar(AgogeViewer *self)
@@ -233,22 +229,11 @@ GtkWidget *agoge_viewer_get_canvas(AgogeViewer *self)
     return self->pages[self->view] ? self->pages[self->view]->canvas : NULL;
 }
 
-static void choose_slice(AgogeViewer *self, unsigned axis, size_t slice)
-{
-    AgogeLook *look = get_look(self);
-
-    look->has_slice = self->focus.subject->shape.rank > 2;
-    look->axis = axis;
-    look->slice = slice;
-}
-
 void agoge_viewer_reveal(AgogeViewer *self, size_t index)
 {
-    unsigned axis = self->focus.axis;
-
     if (!views[self->view].page->reveal)
         get_look(self)->view = AGOGE_VIEW_TABLE;
-    choose_slice(self, axis, agoge_subject_get_coordinate(self->focus.subject, index, axis));
+    agoge_look_turn_to(get_look(self), self->focus.subject, self->focus.axis, index);
     update(self);
     agoge_page_reveal(self->pages[self->view], index);
 }
@@ -285,11 +270,6 @@ static void on_choice(AgogeViewer *self, GParamSpec *property, void *control)
             self->focus.subject, self->part_components[gtk_drop_down_get_selected(self->parts)]);
         look->part = g_intern_string(part);
         look->view = self->view;
-    } else if (control == self->axes) {
-        unsigned axis = gtk_drop_down_get_selected(self->axes);
-        choose_slice(self, axis, agoge_subject_get_size(self->focus.subject, axis) / 2);
-    } else if (control == self->slice) {
-        choose_slice(self, self->focus.axis, (size_t)(gtk_adjustment_get_value(self->slice) + 0.5));
     } else if (gtk_toggle_button_get_active(control)) {
         for (look->view = AGOGE_VIEW_TEXT; self->buttons[look->view] != control;)
             look->view++;
@@ -309,6 +289,11 @@ static void on_restyled(void *viewer)
         get_look(self)->view = self->view;
     update(self);
     g_signal_emit(self, restyled_signal, 0, subject->name);
+}
+
+static void on_moved(void *viewer)
+{
+    update(viewer);
 }
 
 static void watch(AgogeViewer *self, void *control, const char *signal)
@@ -341,21 +326,6 @@ static GtkWidget *create_switcher(AgogeViewer *self)
     return agoge_hbox_new(6, "agoge-switcher", scroller, self->parts, self->look_toggle);
 }
 
-static GtkWidget *create_slicer(AgogeViewer *self)
-{
-    self->axes = agoge_choices_new("axis", "The Axis That Slices Cut Across");
-    agoge_choices_set(self->axes, (const char *[]){"x", "y", "z", NULL}, 2);
-    self->slice = gtk_adjustment_new(0, 0, 0, 1, 10, 0);
-    watch(self, self->axes, "notify::selected");
-    watch(self, self->slice, "notify::value");
-
-    GtkWidget *scale = g_object_new(GTK_TYPE_SCALE, "adjustment", self->slice, "hexpand", TRUE,
-                                    "round-digits", 0, NULL);
-    GtkWidget *spin = g_object_new(GTK_TYPE_SPIN_BUTTON, "adjustment", self->slice, "valign",
-                                   GTK_ALIGN_CENTER, "name", "slice", "width-chars", 4, NULL);
-    return agoge_hbox_new(6, "agoge-footer", gtk_label_new("Slice"), self->axes, scale, spin);
-}
-
 static void view_finalize(GObject *object)
 {
     AgogeViewer *self = AGOGE_VIEWER(object);
@@ -376,6 +346,7 @@ static void agoge_viewer_class_init(AgogeViewerClass *class)
 static void agoge_viewer_init(AgogeViewer *self)
 {
     static const AgogeLookListener listener = {get_look, on_restyled};
+    static const AgogeLookListener mover = {get_look, on_moved};
 
     self->looks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     self->inputs = g_new0(char *, 1);
@@ -383,7 +354,7 @@ static void agoge_viewer_init(AgogeViewer *self)
     self->look_bar = agoge_look_bar_new(&listener, self);
     self->stack = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "hhomogeneous", FALSE,
                                "vhomogeneous", FALSE, NULL);
-    self->slicer = create_slicer(self);
+    self->slicer = agoge_slicer_new(&mover, self);
     self->statistics = agoge_statistics_bar_new();
 
     gtk_box_append(GTK_BOX(self), self->switcher);
