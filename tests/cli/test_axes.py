@@ -1,8 +1,15 @@
 """Selections, and the axes and calibration that results get from their inputs."""
 
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 import tifffile
+from conftest import BUILD
+
+sys.path.insert(0, str(BUILD / "bindings" / "python"))
+import agoge as library  # noqa: E402
 
 RANDOM = np.random.default_rng()
 ARGUMENTS = "global const float *in, global float *out"
@@ -191,3 +198,20 @@ def test_saving_over_the_input(agoge, stack):
 def test_a_selection_needs_a_file(agoge, stack):
     done = agoge("run", "twice.cl", "in=random:4x4", "--select", "in=x:1", status=2)
     assert "--select picks from a file" in done.stderr
+
+
+def test_python(agoge, stack):
+    program = library.load("project.cl")
+    for selection in "t:1,c:0,z:1-3", {"t": 1, "c": 0, "z": range(1, 4)}:
+        result = program(in_=Path("in.tif"), select={"in_": selection})
+        np.testing.assert_array_equal(result["out"], stack[1, 1:4, 0].max(0))
+    result = program(stack[0, :, 0], select={"in": "z:2-"})
+    np.testing.assert_array_equal(result["out"], stack[0, 2:, 0].max(0))
+    with pytest.raises(library.Error, match=r"c \(2\), z \(5\) and t \(3\).* select="):
+        program(in_="in.tif")
+
+
+def test_a_batch_stacks_its_results_on_the_same_axes(agoge, stack):
+    run(agoge, "project", "c:1", "--each", "in:t")
+    assert describe() == ("TYX", X, Y, None, T)
+    np.testing.assert_array_equal(tifffile.imread("out.tif"), stack[:, :, 1].max(1))

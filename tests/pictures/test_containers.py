@@ -144,17 +144,14 @@ def test_a_file_that_is_cut_short(name):
     assert Path(name).read_bytes() == short
 
 
-def test_damage_that_libhdf5_does_not_survive():
-    """In the heap of the axes' labels, an entry claims to be longer than all of it."""
-    write("a.h5", CUBE, AXES)
-    content = bytearray(Path("a.h5").read_bytes())
-    struct.pack_into("<Q", content, content.index(b"GCOL") + 24, 2**31)
-    Path("a.h5").write_bytes(content)
-    try:
-        values = values_of("a.h5")
-    except RefusedError as error:
-        values = str(error)
-    assert "damaged" in values if isinstance(values, str) else np.array_equal(values, CUBE)
+def test_damage_on_which_libhdf5_never_returns():
+    """In the heap with the lists of dimensions, an entry claims to be longer than it is."""
+    write("a.nc", CUBE, AXES)
+    content = bytearray(Path("a.nc").read_bytes())
+    struct.pack_into("<Q", content, content.index(b"GCOL") + 24, 2048)
+    Path("a.nc").write_bytes(content)
+    with pytest.raises(RefusedError, match="damaged"):
+        read("a.nc")
 
 
 def test_a_member_that_is_damaged_or_claims_too_much():

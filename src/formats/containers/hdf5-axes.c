@@ -7,20 +7,6 @@
 
 #define MOST_COORDINATES ((hsize_t)1 << 24)
 
-void hdf5_open_scales(hid_t dataset, unsigned rank, hid_t *scales)
-{
-    g_auto(Hdf5Id) type = H5Tvlen_create(H5T_STD_REF_OBJ);
-    hvl_t lists[H5S_MAX_RANK];
-    size_t count = hdf5_get_numbers(dataset, "DIMENSION_LIST", type, lists, H5S_MAX_RANK);
-
-    for (unsigned axis = 0; axis < rank; axis++)
-        scales[axis] = count == rank && lists[axis].len > 0
-                           ? H5Rdereference2(dataset, H5P_DEFAULT, H5R_OBJECT, lists[axis].p)
-                           : H5I_INVALID_HID;
-    for (size_t i = 0; i < count; i++)
-        H5free_memory(lists[i].p);
-}
-
 /* 0.1, and not the 0.100000001 that floats make of it. */
 static double round_within(double number, double tolerance)
 {
@@ -98,7 +84,7 @@ static void read_element_size(hid_t dataset, unsigned rank, AgogeAxisScale *scal
     }
 }
 
-void hdf5_read_axes(const AgogeHdf5File *file, const hsize_t *sizes, unsigned rank,
+bool hdf5_read_axes(const AgogeHdf5File *file, const hsize_t *sizes, unsigned rank,
                     AgogeAxisScale *scales)
 {
     g_auto(GStrv) labels = hdf5_get_texts(file->dataset, "DIMENSION_LABELS");
@@ -106,20 +92,29 @@ void hdf5_read_axes(const AgogeHdf5File *file, const hsize_t *sizes, unsigned ra
     double starts[H5S_MAX_RANK] = {0}, steps[H5S_MAX_RANK];
     bool has_steps =
         hdf5_get_numbers(file->dataset, "axis_steps", H5T_NATIVE_DOUBLE, steps, rank) == rank;
-    hid_t attached[H5S_MAX_RANK];
+    g_auto(Hdf5Id) list_type = H5Tvlen_create(H5T_STD_REF_OBJ);
+    hvl_t lists[H5S_MAX_RANK];
+    size_t n_lists = hdf5_get_numbers(file->dataset, "DIMENSION_LIST", list_type, lists, rank);
 
     hdf5_get_numbers(file->dataset, "axis_starts", H5T_NATIVE_DOUBLE, starts, rank);
-    hdf5_open_scales(file->dataset, rank, attached);
     if (!has_steps)
         read_element_size(file->dataset, rank, scales);
+
+    bool is_whole = !hdf5_has_failed() || hdf5_fail(file);
     for (unsigned axis = 0; axis < rank; axis++) {
+        /* A scale that has been deleted leaves a reference to nothing. */
+        g_auto(Hdf5Id) attached =
+            axis < n_lists && lists[axis].len > 0
+                ? H5Rdereference2(file->dataset, H5P_DEFAULT, H5R_OBJECT, lists[axis].p)
+                : H5I_INVALID_HID;
         if (has_steps && steps[axis] != 0 && isfinite(steps[axis] + starts[axis]))
             scales[axis] =
                 (AgogeAxisScale){NULL, get_item(units, rank, axis), starts[axis], steps[axis]};
-        if (attached[axis] > 0)
-            scales[axis] = hdf5_read_coordinates(file, attached[axis], sizes[axis]);
+        if (attached > 0)
+            scales[axis] = hdf5_read_coordinates(file, attached, sizes[axis]);
         scales[axis].name = get_item(labels, rank, axis) ?: scales[axis].name;
-        hdf5_release(&attached[axis]);
+        if (axis < n_lists)
+            H5free_memory(lists[axis].p);
     }
-    hdf5_forget();
+    return is_whole;
 }

@@ -29,6 +29,11 @@ static herr_t keep_cause(hid_t stack, void *unused)
     return H5Ewalk2(stack, H5E_WALK_UPWARD, keep_innermost, NULL);
 }
 
+bool hdf5_has_failed(void)
+{
+    return *first_cause != '\0';
+}
+
 void hdf5_forget(void)
 {
     *first_cause = '\0';
@@ -290,8 +295,12 @@ size_t hdf5_get_numbers(hid_t object, const char *name, hid_t type, void *number
 {
     size_t count;
     g_auto(Hdf5Id) attribute = open_attribute(object, name, &count);
+    g_auto(Hdf5Id) own = count > 0 && count <= capacity ? H5Aget_type(attribute) : H5I_INVALID_HID;
+    H5T_class_t class = own > 0 ? H5Tget_class(own) : H5T_NO_CLASS;
+    bool fits = H5Tget_class(type) == H5T_VLEN ? class == H5T_VLEN
+                                               : class == H5T_INTEGER || class == H5T_FLOAT;
 
-    return count > 0 && count <= capacity && H5Aread(attribute, type, numbers) >= 0 ? count : 0;
+    return fits && H5Aread(attribute, type, numbers) >= 0 ? count : 0;
 }
 
 /* A count of 0 stands for one value that is no list. */

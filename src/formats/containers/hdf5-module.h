@@ -38,6 +38,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hdf5Turn, hdf5_end_turn)
 
 /* With the cause of the first call that has failed in this turn since hdf5_forget(). */
 bool hdf5_fail(const AgogeHdf5File *file);
+bool hdf5_has_failed(void);
 void hdf5_forget(void);
 
 /* What lies at a name: H5I_BADID if nothing does, or if a message was set. */
@@ -64,12 +65,12 @@ bool hdf5_check_storage(const AgogeHdf5File *file, hid_t dataset);
 bool hdf5_is_scale(hid_t dataset);
 bool hdf5_is_bare_dimension(hid_t dataset);
 
-/* Of the current dataset, in its own order, slowest first. */
-void hdf5_read_axes(const AgogeHdf5File *file, const hsize_t *sizes, unsigned rank,
+/* Of the current dataset, in its own order, slowest first. Fails if any call has, so that an
+ * attribute that is damaged never counts as missing. */
+bool hdf5_read_axes(const AgogeHdf5File *file, const hsize_t *sizes, unsigned rank,
                     AgogeAxisScale *scales);
 
-/* The scales of a dataset: one id for each axis, which is negative if there is none. */
-void hdf5_open_scales(hid_t dataset, unsigned rank, hid_t *scales);
+/* The name of a dimension scale, and its start and step if its values are evenly spaced. */
 AgogeAxisScale hdf5_read_coordinates(const AgogeHdf5File *file, hid_t scale, hsize_t size);
 
 /* The current dataset's space with a region selected, and a space for that in memory. */

@@ -285,7 +285,8 @@ static bool describe_axes(const AgogeHdf5File *file, AgogeDatasetFacts *facts)
     if (shape->rank + (unsigned)rank > AGOGE_MAX_RANK)
         return agoge_container_fail(file->message, "it has more than %d dimensions",
                                     AGOGE_MAX_RANK);
-    hdf5_read_axes(file, sizes, (unsigned)rank, scales);
+    if (!hdf5_read_axes(file, sizes, (unsigned)rank, scales))
+        return false;
     for (int i = 0; i < rank; i++) {
         int axis = facts->flavour == AGOGE_HDF5_MATLAB ? i : rank - 1 - i;
         facts->form.calibration.axes[shape->rank] = scales[axis];

@@ -6,7 +6,7 @@ typedef struct {
     GtkAdjustment *position;
     GtkWidget *title, *scale, *place, *spin;
     const char *axis; /* its name */
-} Slider;
+} AxisSlider;
 
 /* The widget owns this. The first slider goes across the slices, and the others along the axes
  * beyond x, y and z. */
@@ -16,7 +16,7 @@ typedef struct {
     bool is_updating;
     GtkDropDown *axes;
     size_t sizes[3]; /* of what it lists */
-    Slider sliders[1 + AGOGE_MOST_BEYOND];
+    AxisSlider sliders[1 + AGOGE_MOST_BEYOND];
 } Slicer;
 
 static void on_changed(Slicer *self, GParamSpec *property, void *control)
@@ -26,7 +26,7 @@ static void on_changed(Slicer *self, GParamSpec *property, void *control)
         return;
 
     for (size_t i = 0; i < G_N_ELEMENTS(self->sliders); i++) {
-        const Slider *slider = &self->sliders[i];
+        const AxisSlider *slider = &self->sliders[i];
         size_t position = (size_t)(gtk_adjustment_get_value(slider->position) + 0.5);
         if (i > 0) {
             look->beyond[i - 1] = (AgogeLookPosition){slider->axis, position};
@@ -40,7 +40,7 @@ static void on_changed(Slicer *self, GParamSpec *property, void *control)
 }
 
 /* With an axis past the rank, it hides. */
-static void show_slider(Slider *slider, const AgogeFocus *focus, unsigned axis)
+static void show_slider(AxisSlider *slider, const AgogeFocus *focus, unsigned axis)
 {
     const AgogeSubject *subject = focus->subject;
     bool is_shown = axis < subject->shape.rank;
@@ -72,7 +72,7 @@ void agoge_slicer_show(GtkWidget *slicer, const AgogeFocus *focus)
     agoge_choices_set(self->axes, names, focus->axis);
     show_slider(self->sliders, focus, agoge_subject_get_axis(subject, focus->axis));
     for (unsigned i = 1; i < G_N_ELEMENTS(self->sliders); i++) {
-        Slider *slider = &self->sliders[i];
+        AxisSlider *slider = &self->sliders[i];
         show_slider(slider, focus, agoge_subject_get_axis(subject, 2 + i));
         gtk_label_set_text(GTK_LABEL(slider->title), slider->axis ?: "");
     }
@@ -81,7 +81,7 @@ void agoge_slicer_show(GtkWidget *slicer, const AgogeFocus *focus)
 
 static void add_slider(Slicer *self, GtkGrid *grid, int row, GtkWidget *title)
 {
-    Slider *slider = &self->sliders[row];
+    AxisSlider *slider = &self->sliders[row];
     g_autofree char *name = row == 0 ? g_strdup("slice") : g_strdup_printf("beyond-%d", row);
 
     slider->title = title;
