@@ -22,7 +22,7 @@ from _measure import BUILD, EXAMPLES, Row, print_table
 from scipy import ndimage
 
 GIB, MIB = 1 << 30, 1 << 20
-N_STACKS, N_SLICES, SIDE = 4, 6, 1024
+N_STACKS, N_SLICES, SIDE = 4, 10, 1024
 WIDTH, HEIGHT = 32768, 32768
 STENCIL = """
 kernel void laplace(global const float *in, /*out*/ global float *out, int width, int height)

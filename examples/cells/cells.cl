@@ -1,4 +1,4 @@
-// From a grey picture to a table of its bright objects. A work-item has one row of the picture.
+// From a grey picture to a table of its bright objects. Most work-items have one row.
 
 // The blur is a Gaussian along the rows, and then along the columns. The edge pixels repeat.
 
@@ -12,30 +12,26 @@ kernel void weigh(float sigma, int radius, global float *weights)
         weights[radius + k] = exp(-0.5f * k * k / (sigma * sigma)) / sum;
 }
 
-kernel void blur_rows(global const ushort *image, global const float *weights, int radius,
-                      int width, global float *rows)
+// With a margin all round, so that the blur has no edges to look out for.
+kernel void pad(global const ushort *image, int width, int height, int radius, int pitch,
+                global float *padded)
 {
-    int row = get_global_id(0) * width;
+    int y = get_global_id(0), row = clamp(y - radius, 0, height - 1) * width;
 
-    for (int x = 0; x < width; x++) {
-        float sum = 0;
-        for (int k = -radius; k <= radius; k++)
-            sum += weights[radius + k] * image[row + clamp(x + k, 0, width - 1)];
-        rows[row + x] = sum;
-    }
+    for (int x = 0; x < pitch; x++)
+        padded[y * pitch + x] = image[row + clamp(x - radius, 0, width - 1)];
 }
 
-kernel void blur_columns(global const float *rows, global const float *weights, int radius,
-                         int width, int height, global float *smooth)
+// 16 pixels at once, from those that lie `step` apart. This moves the picture by the margin.
+kernel void blur(global const float *in, global const float *weights, int radius, int step,
+                 global float *out)
 {
-    int y = get_global_id(0);
+    int i = get_global_id(0);
+    float16 sum = 0;
 
-    for (int x = 0; x < width; x++) {
-        float sum = 0;
-        for (int k = -radius; k <= radius; k++)
-            sum += weights[radius + k] * rows[clamp(y + k, 0, height - 1) * width + x];
-        smooth[y * width + x] = sum;
-    }
+    for (int k = 0; k <= 2 * radius; k++)
+        sum += weights[k] * vload16(i, in + k * step);
+    vstore16(sum, i, out);
 }
 
 // Otsu's threshold, from a histogram of 256 levels between the darkest and the brightest pixel.
@@ -44,9 +40,9 @@ kernel void blur_columns(global const float *rows, global const float *weights, 
 
 // Atomics take integers, and floats that are not negative are in the order of their bits. The
 // darkest is kept inverted, so that both ends start from 0.
-kernel void find_range(global const float *smooth, int width, global uint *range)
+kernel void find_range(global const float *smooth, int width, int pitch, global uint *range)
 {
-    int row = get_global_id(0) * width;
+    int row = get_global_id(0) * pitch;
     uint darkest = 0, brightest = 0;
 
     for (int x = 0; x < width; x++) {
@@ -57,10 +53,10 @@ kernel void find_range(global const float *smooth, int width, global uint *range
     atomic_max(&range[1], brightest);
 }
 
-kernel void count_levels(global const float *smooth, int width, global const uint *range,
-                         global uint *histogram)
+kernel void count_levels(global const float *smooth, int width, int pitch,
+                         global const uint *range, global uint *histogram)
 {
-    int row = get_global_id(0) * width;
+    int row = get_global_id(0) * pitch;
     float low = as_float(~range[0]), high = as_float(range[1]);
     float scale = high > low ? LEVELS / (high - low) : 0;
     uint counts[LEVELS] = {0};
@@ -106,12 +102,12 @@ kernel void otsu(global const uint *histogram, global const uint *range, global 
 
 // A run of bright pixels in a row starts as one object. Its first pixel has its area.
 kernel void find_runs(global const float *smooth, global const float *threshold, int width,
-                      global int *parent, global int *area)
+                      int pitch, global int *parent, global int *area)
 {
-    int row = get_global_id(0) * width, first = DARK;
+    int y = get_global_id(0), row = y * width, first = DARK;
 
     for (int x = 0; x < width; x++) {
-        first = smooth[row + x] <= *threshold ? DARK : first == DARK ? row + x : first;
+        first = smooth[y * pitch + x] <= *threshold ? DARK : first == DARK ? row + x : first;
         parent[row + x] = first;
     }
     for (int x = width - 1, length = 0; x >= 0; x--) {

@@ -126,8 +126,9 @@ AgogeArray *agoge_executor_get_fetched(const AgogeExecutor *executor,
 /* Fails if a worker has ended since, and the values with it. */
 bool agoge_executor_check_alive(const AgogeExecutor *executor, GError **error);
 
-/* A copy of `array` in the device's layout, if it has the variable's present size. */
-AgogeArray *agoge_executor_fit(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *array,
+/* `array` in the device's layout, if it has the variable's present size. It is a copy, unless that
+ * is needless and the caller `gives` the array away. */
+AgogeArray *agoge_executor_fit(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *array, bool gives,
                                GError **error);
 
 /* Gives a variable such new contents, which are used in place. */

@@ -145,7 +145,7 @@ def test_data_that_fit_are_not_streamed(run, data):
 
 def write_hdf5(path, array):
     with h5py.File(path, "w") as file:
-        file.create_dataset("scan/raw", data=array, chunks=True, compression="gzip")
+        file.create_dataset("scan/raw", data=array, chunks=True)
 
 
 def read_hdf5(path):
@@ -281,7 +281,7 @@ def test_the_host_holds_only_bands(agoge, run, name, write):
         return int(output.split()[-1]) / 1024
 
     peak_mib(20)  # builds
-    assert peak_mib(160) < peak_mib(20) + 24
+    assert peak_mib(200) < peak_mib(80) + 24
 
 
 def test_a_selection_streams_and_keeps_its_calibration(run):

@@ -136,7 +136,7 @@ bool agoge_job_write(AgogeJob *job, const char *name, AgogeArray *array, GError 
 
     AgogeVariable *variable = agoge_schedule_find_variable(agoge_job_get_schedule(job), name);
     g_autoptr(AgogeArray) value = variable
-                                      ? agoge_executor_fit(job->executor, variable, array, error)
+                                      ? agoge_executor_fit(job->executor, variable, array, false, error)
                                       : agoge_array_copy(array, error);
     if (!value)
         return agoge_blame_argument(error, name);

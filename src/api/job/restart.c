@@ -93,7 +93,7 @@ bool agoge_job_restart(AgogeJob *job, const AgogeSettings *settings,
         AgogeArray *array = agoge_settings_get_array(settings, variable->name);
         if (!is_replaced(job, settings, variable->name))
             continue;
-        if (!(values->pdata[i] = agoge_executor_fit(job->executor, variable, array, NULL)))
+        if (!(values->pdata[i] = agoge_executor_fit(job->executor, variable, array, true, NULL)))
             return false;
         agoge_settings_set_array(job->settings, variable->name, array);
     }
