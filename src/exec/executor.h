@@ -128,8 +128,8 @@ bool agoge_executor_check_alive(const AgogeExecutor *executor, GError **error);
 
 /* `array` in the device's layout, if it has the variable's present size. It is a copy, unless that
  * is needless and the caller `gives` the array away. */
-AgogeArray *agoge_executor_fit(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *array, bool gives,
-                               GError **error);
+AgogeArray *agoge_executor_fit(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *array,
+                               bool gives, GError **error);
 
 /* Gives a variable such new contents, which are used in place. */
 bool agoge_executor_write(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *value,

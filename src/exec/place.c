@@ -227,8 +227,8 @@ static bool check_shape(const AgogeVariable *variable, const AgogeShape *shape, 
                       own_text, shape->rank ? given : "1");
 }
 
-AgogeArray *agoge_executor_fit(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *array, bool gives,
-                               GError **error)
+AgogeArray *agoge_executor_fit(AgogeExecutor *executor, AgogeVariable *variable, AgogeArray *array,
+                               bool gives, GError **error)
 {
     if (!agoge_executor_find_storage(executor, variable, error))
         return NULL;
@@ -242,7 +242,8 @@ AgogeArray *agoge_executor_fit(AgogeExecutor *executor, AgogeVariable *variable,
     if (!fitted || !check_shape(variable, type ? agoge_array_get_shape(fitted) : &shape, error))
         return NULL;
 
-    g_autoptr(AgogeArray) copy = gives && type ? agoge_array_ref(fitted) : agoge_array_copy(fitted, error);
+    g_autoptr(AgogeArray) copy =
+        gives && type ? agoge_array_ref(fitted) : agoge_array_copy(fitted, error);
     if (!copy || !type)
         return agoge_array_as_elements(argument, g_steal_pointer(&copy));
     AgogeArray *shaped = agoge_array_view(copy, type, &argument->shape, 0);

@@ -1,5 +1,6 @@
 
 #include "draft/draft.h"
+#include "exec/runner/launch.h"
 #include "exec/snapshot.h"
 #include "model/compare.h"
 #include "model/diagnostic.h"
@@ -101,6 +102,11 @@ bool agoge_compare_rivals(const AgogeModule *module, AgogePlan *plan, const Agog
     g_autoptr(GError) failure = NULL;
     bool agree = true;
 
+    if (rivals->plans && rivals->plans->len > 0 &&
+        agoge_plan_exceeds_memory(plan, agoge_runner_get_device(module->build->runner)))
+        return agoge_fail_at(error, AGOGE_ERROR_INPUT, place,
+                             "the data are too large to compare the launches that fit them, so %s",
+                             rivals->choice);
     quiet.print = NULL;
     for (unsigned i = 0; rivals->plans && i < rivals->plans->len && agree && !failure; i++)
         compare(module, plan, rivals->plans->pdata[i], &quiet, &agree, &failure);

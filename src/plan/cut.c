@@ -252,6 +252,8 @@ bool agoge_task_cut(AgogeSchedule *schedule, AgogeTask *task, GError **error)
  * again. A task that is refused has one band, which is enough for a plan that is only shown. */
 bool agoge_schedule_cut(AgogeSchedule *schedule, GError **error)
 {
+    bool is_refused = false;
+
     for (unsigned next = 0; next < schedule->n_tasks;) {
         g_auto(AgogeCutting) cutting = {schedule, &schedule->tasks[next++]};
         g_autoptr(GError) refusal = NULL;
@@ -268,6 +270,10 @@ bool agoge_schedule_cut(AgogeSchedule *schedule, GError **error)
         AgogeDiagnostic warning = agoge_error_to_diagnostic(refusal);
         warning.severity = AGOGE_SEVERITY_WARNING;
         agoge_diagnostics_add_copy(schedule->notes, &warning);
+        is_refused = true;
     }
+    if (schedule->excess && !is_refused)
+        agoge_diagnostics_add(schedule->notes, AGOGE_SEVERITY_NOTE, NULL,
+                              "%s, so the data go through it in bands", schedule->excess);
     return true;
 }

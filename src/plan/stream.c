@@ -2,7 +2,6 @@
  * its windows of them in turn. The rest stay on the device, where bands that run one after another
  * may share them in any way that the groups of one launch may. */
 #include "draft/draft.h"
-#include "model/diagnostic.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "plan/private.h"
@@ -137,8 +136,6 @@ bool agoge_schedule_choose_streamed(AgogeSchedule *schedule, GError **error)
                 MIN(device->global_memory / SMALL_SHARE, LARGEST_SMALL))
             agoge_schedule_take_in(schedule, variable);
     }
-    agoge_diagnostics_add(schedule->notes, AGOGE_SEVERITY_NOTE, NULL,
-                          "%s, so the data go through it in bands", schedule->excess);
     return true;
 }
 

@@ -22,6 +22,7 @@ unit_tests = [
   'cache',
   'endurance',
   'batch',
+  'stream',
   'team',
   'debugger',
 ]

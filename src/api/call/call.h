@@ -85,6 +85,7 @@ struct AgogeCall {
     AgogeSizes planned_sizes;
     uint64_t planned_iterations;
     bool *proof;             /* of the plan's accesses */
+    bool is_streamed;        /* its buffers exceed the device */
     AgogeExecutor *executor; /* for the plan; NULL until it runs */
 };
 
@@ -101,6 +102,13 @@ AgogeSlot *agoge_call_find_slot(AgogeCall *call, const char *name);
 
 /* False after any mistake in the arguments, too. */
 bool agoge_call_has_current_plan(const AgogeCall *call);
+
+/* The settings of a job that does the same. They borrow the caller's memory. */
+AgogeSettings *agoge_call_describe(const AgogeCall *call, GError **error);
+
+/* stream.c */
+bool agoge_call_may_stream(const AgogeCall *call);
+bool agoge_call_stream(AgogeCall *call, GError **error);
 
 /* Fails if the array is lost. */
 bool agoge_resident_check(AgogeResident *resident, GError **error);

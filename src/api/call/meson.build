@@ -5,4 +5,5 @@ lib_sources += files(
   'program.c',
   'resident.c',
   'run.c',
+  'stream.c',
 )

@@ -84,7 +84,7 @@ static bool describe_slot(AgogeSettings *settings, const AgogeSlot *slot, GError
         outline->flags ? &(AgogeOptionValue){.memory = outline->flags} : NULL, error);
 }
 
-static AgogeSettings *describe_call(const AgogeCall *call, GError **error)
+AgogeSettings *agoge_call_describe(const AgogeCall *call, GError **error)
 {
     g_autoptr(AgogeSettings) settings = agoge_settings_copy(call->program->job->settings);
 
@@ -136,7 +136,7 @@ static bool make_plan(AgogeCall *call, GError **error)
     agoge_diagnostics_free(result->diagnostics);
     result->diagnostics = agoge_diagnostics_new();
 
-    g_autoptr(AgogeSettings) settings = describe_call(call, error);
+    g_autoptr(AgogeSettings) settings = agoge_call_describe(call, error);
     if (!settings || !agoge_program_build(call->program, error))
         return false;
     AgogePlanRequest request = {.signature = result->signature,
@@ -144,7 +144,8 @@ static bool make_plan(AgogeCall *call, GError **error)
                                 .settings = settings,
                                 .defines = agoge_module_get_defines(job->modules, settings),
                                 .device = job->device,
-                                .will_launch = true};
+                                .will_launch = true,
+                                .may_stream = agoge_call_may_stream(call)};
     if (!agoge_module_add_limits(job->modules, &request, error))
         return false;
     result->plan = agoge_plan_new(&request, result->diagnostics, error);
@@ -157,6 +158,7 @@ static bool make_plan(AgogeCall *call, GError **error)
     /* Now, so that the numbers that it reads are among those that the plan depends on. */
     g_free(call->proof);
     call->proof = agoge_plan_prove(result->plan, call->iterations);
+    call->is_streamed = agoge_plan_exceeds_memory(result->plan, job->device);
     call->planned_sizes = call->sizes;
     call->planned_iterations = call->iterations;
     for (size_t i = 0; i < call->n_slots; i++)

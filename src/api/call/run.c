@@ -152,8 +152,13 @@ static bool deliver(AgogeResult *result, const AgogeSlot *slot, const AgogeLoan 
 static bool run_plan(AgogeCall *call, GError **error)
 {
     g_auto(AgogeWordingScope) wording = agoge_wording_enter(AGOGE_WORDING_CALL);
+
+    if (!agoge_runner_check_posted(call->program->job->runner, error) || !check_limits(call, error))
+        return false;
+    if (call->is_streamed)
+        return agoge_call_stream(call, error);
+
     bool is_fine =
-        agoge_runner_check_posted(call->program->job->runner, error) && check_limits(call, error) &&
         prepare_executor(call, error) && lend_all(call, error) &&
         agoge_executor_run_on_loans(call->executor, call->loans, call->iterations, error);
 

@@ -135,9 +135,9 @@ bool agoge_job_write(AgogeJob *job, const char *name, AgogeArray *array, GError 
         return false;
 
     AgogeVariable *variable = agoge_schedule_find_variable(agoge_job_get_schedule(job), name);
-    g_autoptr(AgogeArray) value = variable
-                                      ? agoge_executor_fit(job->executor, variable, array, false, error)
-                                      : agoge_array_copy(array, error);
+    g_autoptr(AgogeArray) value =
+        variable ? agoge_executor_fit(job->executor, variable, array, false, error)
+                 : agoge_array_copy(array, error);
     if (!value)
         return agoge_blame_argument(error, name);
     return variable ? agoge_job_replace_contents(job, name, value, error)

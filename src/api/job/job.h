@@ -15,8 +15,8 @@ AgogeJob *agoge_job_new_specialized(AgogeSession *session, const AgogeSettings *
 AgogeJob *agoge_job_new_like(const AgogeJob *model, const AgogeSettings *settings);
 
 /* Makes a job that has run start again, with a new result that begins with these notes. `settings`
- * may differ from its own only in their values, whose arrays it uses in place. False if that takes a new job, as when a size or an
- * index changes; this one is then of no more use. */
+ * may differ from its own only in their values, whose arrays it uses in place. False if that takes
+ * a new job, as when a size or an index changes; this one is then of no more use. */
 bool agoge_job_restart(AgogeJob *job, const AgogeSettings *settings,
                        const AgogeDiagnostics *first_notes);
 

@@ -64,6 +64,23 @@ bool agoge_plan_fits(const AgogePlan *plan, const AgogeKernelLimits *limits,
     return group_size <= limits->max_group_size && local_memory <= device->local_memory;
 }
 
+bool agoge_plan_exceeds_memory(const AgogePlan *plan, const AgogeDevice *device)
+{
+    uint64_t room = device->global_memory;
+
+    for (size_t i = 0; i < agoge_plan_get_kernel(plan)->n_params; i++) {
+        const AgogeArgument *argument = agoge_plan_get_argument(plan, i);
+        size_t size =
+            agoge_shape_get_length(&argument->shape) * agoge_argument_get_element_size(argument);
+        if (!agoge_argument_has_memory(argument))
+            continue;
+        if (size > MIN(room, device->max_buffer_size))
+            return true;
+        room -= size;
+    }
+    return false;
+}
+
 void agoge_launch_set_grid(AgogeLaunch *launch, const AgogeGrid *grid)
 {
     AgogeLaunchCommand *command = agoge_launch_get_command(launch);

@@ -12,6 +12,9 @@ typedef struct AgogeLaunch AgogeLaunch;
 bool agoge_plan_fits(const AgogePlan *plan, const AgogeKernelLimits *limits,
                      const AgogeDevice *device);
 
+/* Whether a device cannot hold its buffers and images all at once. */
+bool agoge_plan_exceeds_memory(const AgogePlan *plan, const AgogeDevice *device);
+
 /* With the plan's scalars, samplers and local memory. Bind each buffer and image. */
 AgogeLaunch *agoge_launch_new(AgogeBuild *build, AgogePlan *plan, const AgogeGrid *grid,
                               GError **error);
