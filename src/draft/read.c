@@ -169,6 +169,21 @@ static void take_shape(AgogeDraftArgument *argument, const AgogeShape *shape)
     agoge_draft_set_shape(argument, shape, argument->contents.origin, "%s", argument->contents.why);
 }
 
+static void tell_axes(AgogeDraftArgument *argument)
+{
+    AgogeArrayForm form = {NULL, argument->shape, argument->flags, argument->calibration};
+    bool has_names = false;
+
+    if (argument->param->kind == AGOGE_KIND_IMAGE)
+        form.flags = 0;
+    for (unsigned axis = 0; axis < form.shape.rank; axis++)
+        has_names |= form.calibration.axes[axis].name != NULL;
+
+    g_autofree char *axes = has_names ? agoge_form_describe_axes(&form) : NULL;
+    if (axes)
+        agoge_choice_set(&argument->sizing, argument->contents.origin, "its axes are %s", axes);
+}
+
 static bool take_data(AgogeDraft *draft, AgogeDraftArgument *argument, AgogeArray *array,
                       GError **error)
 {
@@ -195,6 +210,7 @@ static bool take_data(AgogeDraft *draft, AgogeDraftArgument *argument, AgogeArra
     argument->calibration = agoge_calibration_reshape(agoge_array_get_calibration(resized),
                                                       agoge_array_get_shape(resized), &shape);
     take_shape(argument, &shape);
+    tell_axes(argument);
     return true;
 }
 

@@ -65,6 +65,7 @@ tiff_module_sources = files(
 zip_module_sources = files('containers/zip-module.c')
 hdf5_module_sources = files(
   'containers/hdf5-axes.c',
+  'containers/hdf5-lzf.c',
   'containers/hdf5-module.c',
   'containers/hdf5-read.c',
   'containers/hdf5-types.c',

@@ -195,6 +195,11 @@ def test_saving_over_the_input(agoge, stack):
     assert "the calibration of its axis 'x'" in done.stderr
 
 
+def test_args_lists_the_axes(agoge, stack):
+    said = agoge("args", "twice.cl", "in=in.tif", "--select", "in=c:0,z:1-2").stdout
+    assert "x (12), y (12), z (2) and t (3)" in " ".join(said.split())
+
+
 def test_a_selection_needs_a_file(agoge, stack):
     done = agoge("run", "twice.cl", "in=random:4x4", "--select", "in=x:1", status=2)
     assert "--select picks from a file" in done.stderr

@@ -95,3 +95,12 @@ def test_frames_and_a_project_in_another_folder(agoge):
     with h5py.File("d.h5") as file:
         assert list(file["f"]) == ["0", "1", "2"]
         np.testing.assert_array_equal(file["f/2"], 2 * RAW[1:3])
+
+
+def test_lzf_needs_no_plug_in(agoge):
+    values = np.random.default_rng(1).integers(0, 9, 3000).repeat([1, 2, 90] * 1000).astype("f4")
+    with h5py.File("lzf.h5", "w") as file:
+        file.create_dataset("set", data=values, compression="lzf", chunks=(40000,))
+        assert file["set"].id.get_storage_size() < values.nbytes / 10
+    run(agoge, "a=lzf.h5 -o o=o.npy")
+    np.testing.assert_array_equal(np.load("o.npy"), 2 * values)

@@ -199,6 +199,7 @@ static AgogeHdf5File *open_file(int fd, AgogeHdf5Flavour flavour, bool is_writab
     g_auto(Hdf5Turn) turn = hdf5_take_turn();
     AgogeHdf5File *file = g_new(AgogeHdf5File, 1);
 
+    hdf5_add_lzf();
     *file = (AgogeHdf5File){message, types, flavour, fd};
     if (start(file, is_writable))
         return file;

@@ -62,6 +62,9 @@ hid_t hdf5_make_type(const AgogeType *type);
 /* Fails if reading the dataset would reach other files or code, or if most of it is not there. */
 bool hdf5_check_storage(const AgogeHdf5File *file, hid_t dataset);
 
+/* Unless the host has it already. */
+void hdf5_add_lzf(void);
+
 bool hdf5_is_scale(hid_t dataset);
 bool hdf5_is_bare_dimension(hid_t dataset);
 

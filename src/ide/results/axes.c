@@ -9,6 +9,8 @@
 #define MOST_BANDS 64
 #define LONGEST_SCALE_BAR 100
 
+static const GdkRGBA shade = {0, 0, 0, 0.6f}, white = {1, 1, 1, 1};
+
 AgogeAxis agoge_axis_from_scale(const AgogeScale *scale, bool is_whole)
 {
     AgogeBounds range = agoge_scale_get_axis(scale);
@@ -173,9 +175,8 @@ void agoge_axes_draw_dot(const AgogeAxes *axes, const AgogeInk *ink, const GdkRG
 }
 
 void agoge_scale_bar_draw(const AgogeInk *ink, const AgogeFocus *focus, double zoom,
-                          graphene_point_t at)
+                          graphene_rect_t picture)
 {
-    static const GdkRGBA shade = {0, 0, 0, 0.6f}, white = {1, 1, 1, 1};
     unsigned axis = agoge_focus_get_plane_axis(focus, false);
     const char *unit = agoge_subject_get_unit(focus->subject, axis);
     double per_pixel = fabs(focus->subject->axes[axis].step) / zoom;
@@ -187,12 +188,40 @@ void agoge_scale_bar_draw(const AgogeInk *ink, const AgogeFocus *focus, double z
     g_autofree char *number = agoge_number_abridge(length);
     g_autofree char *label = g_strconcat(number, " ", unit, NULL);
     graphene_size_t size = agoge_ink_measure(ink->widget, label);
-    double width = round(length / per_pixel), left = at.x + GAP, bottom = at.y - GAP;
+    double width = round(length / per_pixel), left = picture.origin.x + GAP;
+    double bottom = picture.origin.y + picture.size.height - GAP;
 
     agoge_ink_fill(ink, &shade, left, bottom - size.height - 2 * GAP,
                    fmax(width, size.width) + 2 * GAP, size.height + 2 * GAP);
     agoge_ink_write(ink, &white, label, left + GAP, bottom - GAP - 4, 0, 1);
     agoge_ink_fill(ink, &white, left + GAP, bottom - GAP - 2, width, 3);
+}
+
+void agoge_place_label_draw(const AgogeInk *ink, const AgogeFocus *focus, size_t index,
+                            graphene_rect_t picture)
+{
+    g_autoptr(GString) label = g_string_new(NULL);
+    size_t positions[2];
+
+    agoge_focus_locate(focus, index, &positions[0], &positions[1]);
+    for (int i = 0; i < 2; i++) {
+        unsigned axis = agoge_focus_get_plane_axis(focus, i == 1);
+        g_autofree char *place =
+            agoge_subject_describe_position(focus->subject, axis, positions[i]);
+        if (place)
+            g_string_append_printf(label, "%s%s %s", label->len ? ", " : "",
+                                   focus->subject->axes[axis].name, place);
+    }
+    if (label->len == 0)
+        return;
+
+    graphene_size_t size = agoge_ink_measure(ink->widget, label->str);
+    double right = picture.origin.x + picture.size.width - GAP,
+           bottom = picture.origin.y + picture.size.height - GAP;
+    right = fmax(right, size.width + 2 * GAP);
+    agoge_ink_fill(ink, &shade, right - size.width - 2 * GAP, bottom - size.height - GAP,
+                   size.width + 2 * GAP, size.height + GAP);
+    agoge_ink_write(ink, &white, label->str, right - GAP, bottom - GAP / 2.0, 1, 1);
 }
 
 static GdkRGBA get_colour(const AgogeScale *scale, double value)

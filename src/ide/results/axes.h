@@ -49,10 +49,12 @@ void agoge_axes_draw_bar(const AgogeAxes *axes, const AgogeInk *ink, const GdkRG
 void agoge_axes_draw_dot(const AgogeAxes *axes, const AgogeInk *ink, const GdkRGBA *colour,
                          double x, double y, double radius);
 
-/* A bar of a round length in the focused plane's units, if it has any, from the corner `at`.
- * `zoom` is the width of an element. */
+/* Over the `picture` of a plane that is calibrated: a bar of a round length, where `zoom` is the
+ * width of an element; and where an element lies, for which the readout often has no room. */
 void agoge_scale_bar_draw(const AgogeInk *ink, const AgogeFocus *focus, double zoom,
-                          graphene_point_t at);
+                          graphene_rect_t picture);
+void agoge_place_label_draw(const AgogeInk *ink, const AgogeFocus *focus, size_t index,
+                            graphene_rect_t picture);
 
 /* The scale's colours from the bottom of `area` to its top, with ticks on its right. */
 void agoge_colour_bar_draw(const AgogeInk *ink, graphene_rect_t area, const AgogeScale *scale,

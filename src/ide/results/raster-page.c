@@ -283,6 +283,28 @@ static void draw_reads(Raster *self, const AgogeInk *ink, const GArray *reads)
     cairo_destroy(cr);
 }
 
+/* The element under the pointer, if the plane of `focus` is stretched over the subject's. */
+static bool find_hovered(Raster *self, const AgogeFocus *focus, size_t *index)
+{
+    graphene_size_t room = get_room(self);
+    AgogePlane whole = agoge_focus_get_plane(&self->page.focus);
+    double x = self->page.x, y = self->page.y;
+
+    if (!self->page.has_pointer || x >= room.width)
+        return false;
+    double column = (x + 0.5 - place_edge(room.width, self->x, self->zoom)) / self->zoom;
+    double row = (y + 0.5 - place_edge(room.height, self->y, self->zoom)) / self->zoom;
+    if (column < 0 || column >= (double)whole.width || row < 0 || row >= (double)whole.height)
+        return false;
+
+    AgogePlane plane = agoge_focus_get_plane(focus);
+    size_t i = (size_t)(column * (double)plane.width / (double)whole.width);
+    size_t j = (size_t)(row * (double)plane.height / (double)whole.height);
+    *index = plane.start + MIN(i, plane.width - 1) * plane.x_step +
+             MIN(j, plane.height - 1) * plane.y_step;
+    return true;
+}
+
 static void raster_draw(AgogePage *page, const AgogeInk *ink)
 {
     Raster *self = (Raster *)page;
@@ -290,7 +312,7 @@ static void raster_draw(AgogePage *page, const AgogeInk *ink)
         return;
 
     graphene_size_t room = get_room(self);
-    graphene_rect_t area = place_tile(self);
+    graphene_rect_t area = place_tile(self), visible;
     const GArray *flags = page->focus.subject->flags;
     gtk_snapshot_push_clip(ink->snapshot, &GRAPHENE_RECT_INIT(0, 0, room.width, room.height));
     if (!self->tile.painting.is_opaque)
@@ -305,9 +327,12 @@ static void raster_draw(AgogePage *page, const AgogeInk *ink)
         draw_reads(self, ink, page->focus.subject->reads);
     for (guint i = 0; i < flags->len; i++)
         draw_flag(self, ink, &g_array_index(flags, AgogeFlag, i));
-    agoge_scale_bar_draw(ink, &page->focus, self->zoom,
-                         GRAPHENE_POINT_INIT(fmax(area.origin.x, 0),
-                                             fmin(area.origin.y + area.size.height, room.height)));
+
+    size_t hovered;
+    graphene_rect_intersection(&area, &GRAPHENE_RECT_INIT(0, 0, room.width, room.height), &visible);
+    agoge_scale_bar_draw(ink, &page->focus, self->zoom, visible);
+    if (find_hovered(self, &page->focus, &hovered))
+        agoge_place_label_draw(ink, &page->focus, hovered, visible);
     gtk_snapshot_pop(ink->snapshot);
 
     if (self->is_heat) {
@@ -331,28 +356,6 @@ static char *describe_idly(Raster *self)
         !agoge_scalar_is_float(agoge_series_from_array(subject->array, 0).scalar))
         return agoge_page_describe_idly(&self->page, "Double-click to debug");
     return g_strdup_printf("Double-click to debug · %s is white", white);
-}
-
-/* The element under the pointer, if the plane of `focus` is stretched over the subject's. */
-static bool find_hovered(Raster *self, const AgogeFocus *focus, size_t *index)
-{
-    graphene_size_t room = get_room(self);
-    AgogePlane whole = agoge_focus_get_plane(&self->page.focus);
-    double x = self->page.x, y = self->page.y;
-
-    if (!self->page.has_pointer || x >= room.width)
-        return false;
-    double column = (x + 0.5 - place_edge(room.width, self->x, self->zoom)) / self->zoom;
-    double row = (y + 0.5 - place_edge(room.height, self->y, self->zoom)) / self->zoom;
-    if (column < 0 || column >= (double)whole.width || row < 0 || row >= (double)whole.height)
-        return false;
-
-    AgogePlane plane = agoge_focus_get_plane(focus);
-    size_t i = (size_t)(column * (double)plane.width / (double)whole.width);
-    size_t j = (size_t)(row * (double)plane.height / (double)whole.height);
-    *index = plane.start + MIN(i, plane.width - 1) * plane.x_step +
-             MIN(j, plane.height - 1) * plane.y_step;
-    return true;
 }
 
 static void raster_locate(AgogePage *page, double *x, double *y)
