@@ -42,19 +42,14 @@ static AgogeDecoder *open_bin(const AgogeReadRequest *request, AgogeSelection *s
 
 static bool append_bin(AgogeEncoder *encoder, const void *elements, size_t count, GError **error)
 {
-    return agoge_write_all(encoder->request->fd, elements, count * encoder->type->size,
+    return agoge_write_all(encoder->request->fd, elements, count * encoder->form.type->size,
                            encoder->request->path, error);
-}
-
-static bool finish_bin(AgogeEncoder *encoder, const AgogeArrayForm *form, GError **error)
-{
-    return true;
 }
 
 static AgogeEncoder *start_bin(const AgogeWriteRequest *request, const AgogeArrayForm *form,
                                GError **error)
 {
-    return g_memdup2(&(AgogeEncoder){request, form->type, append_bin, finish_bin, g_free},
+    return g_memdup2(&(AgogeEncoder){request, *form, append_bin, NULL, g_free},
                      sizeof(AgogeEncoder));
 }
 

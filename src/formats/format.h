@@ -26,7 +26,6 @@ typedef struct {
     const char *extension; /* lower case */
     int fd; /* the staged file: read-write, empty, not the format's to close; `check` has none */
     AgogeDiagnostics *notes;
-    bool is_growing; /* the last size is known only at the end, and 1 until then */
 } AgogeWriteRequest;
 
 /* An open file, from which reader.h takes parts. Each format's own struct starts with this. */
@@ -48,9 +47,9 @@ AgogeDecoder *agoge_decoder_take_array(AgogeArray *array);
 typedef struct AgogeEncoder AgogeEncoder;
 struct AgogeEncoder {
     const AgogeWriteRequest *request; /* borrowed */
-    const AgogeType *type;
+    AgogeArrayForm form;
     bool (*append)(AgogeEncoder *encoder, const void *elements, size_t count, GError **error);
-    bool (*finish)(AgogeEncoder *encoder, const AgogeArrayForm *form, GError **error);
+    bool (*finish)(AgogeEncoder *encoder, GError **error); /* may be NULL */
     GDestroyNotify free;
 };
 

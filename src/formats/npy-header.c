@@ -235,7 +235,6 @@ static bool take_dictionary(NpyParser *parser, AgogeNpyHeader *header)
     *parser = shape;
     header->type = header->item->type;
     header->shape = header->item->axes;
-    header->is_plain = header->item->is_plain && !header->is_fortran_order;
     return take_shape(parser, &header->shape);
 }
 

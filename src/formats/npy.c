@@ -2,11 +2,9 @@
 #include "formats/npy.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "formats/layout.h"
 #include "model/diagnostic.h"
-#include "model/error.h"
 #include "model/leaf.h"
 
 #define HEADER_ALIGNMENT 64
@@ -127,7 +125,7 @@ static void append_dtype(GString *text, const AgogeType *type)
     g_string_append_c(text, ']');
 }
 
-static GBytes *make_header(const AgogeType *type, const AgogeShape *shape, size_t least_size)
+GBytes *agoge_npy_header_make(const AgogeType *type, const AgogeShape *shape)
 {
     AgogeShape axes = *shape;
     GString *text = g_string_new("{'descr': ");
@@ -144,18 +142,12 @@ static GBytes *make_header(const AgogeType *type, const AgogeShape *shape, size_
         start[6] = 2;
     size_t start_size = start[6] == 1 ? 10 : 12;
 
-    while ((start_size + text->len + 1) % HEADER_ALIGNMENT != 0 ||
-           start_size + text->len + 1 < least_size)
+    while ((start_size + text->len + 1) % HEADER_ALIGNMENT != 0)
         g_string_append_c(text, ' ');
     g_string_append_c(text, '\n');
     for (size_t i = 8; i < start_size; i++)
         start[i] = (uint8_t)(text->len >> 8 * (i - 8));
     return g_string_free_to_bytes(g_string_prepend_len(text, (char *)start, (gssize)start_size));
-}
-
-GBytes *agoge_npy_header_make(const AgogeType *type, const AgogeShape *shape)
-{
-    return make_header(type, shape, 0);
 }
 
 /* Leaves the padding in `to` as it is. */
@@ -189,11 +181,12 @@ static bool has_gaps(const AgogeType *type)
     return false;
 }
 
-bool agoge_npy_write_elements(int fd, const AgogeArray *array, const char *path, GError **error)
+bool agoge_npy_append(AgogeEncoder *encoder, const void *elements, size_t length, GError **error)
 {
-    const AgogeType *type = agoge_array_get_type(array);
-    const uint8_t *data = agoge_array_get_data(array);
-    size_t length = agoge_array_get_length(array);
+    const AgogeType *type = encoder->form.type;
+    const char *path = encoder->request->path;
+    const uint8_t *data = elements;
+    int fd = encoder->request->fd;
     size_t size = agoge_npy_get_stored_size(type);
     if (!has_gaps(type) || size == 0)
         return agoge_write_all(fd, data, length * size, path, error);
@@ -313,42 +306,13 @@ static AgogeDecoder *open_npy(const AgogeReadRequest *request, AgogeSelection *s
     return agoge_npy_open(agoge_input_open(request->path, error), request, error);
 }
 
-typedef struct {
-    AgogeEncoder base;
-    size_t header_size;
-} NpyEncoder;
-
-bool agoge_npy_append(AgogeEncoder *encoder, const void *elements, size_t count, GError **error)
+AgogeEncoder *agoge_npy_start(const AgogeWriteRequest *request, const AgogeArrayForm *form, GError **error)
 {
-    g_autoptr(AgogeArray) array =
-        agoge_array_wrap(encoder->type, &(AgogeShape){1, {count}}, (void *)elements, NULL, NULL);
-    return agoge_npy_write_elements(encoder->request->fd, array, encoder->request->path, error);
-}
+    g_autoptr(GBytes) header = agoge_npy_header_make(form->type, &form->shape);
 
-static bool finish_npy(AgogeEncoder *encoder, const AgogeArrayForm *form, GError **error)
-{
-    g_autoptr(GBytes) header =
-        make_header(form->type, &form->shape, ((NpyEncoder *)encoder)->header_size);
-
-    lseek(encoder->request->fd, 0, SEEK_SET);
-    return agoge_write_all(encoder->request->fd, g_bytes_get_data(header, NULL),
-                           g_bytes_get_size(header), encoder->request->path, error);
-}
-
-/* The header is written last, into room that holds it at any length. */
-AgogeEncoder *agoge_npy_start(const AgogeWriteRequest *request, const AgogeArrayForm *form,
-                              GError **error)
-{
-    AgogeShape longest = form->shape;
-    if (request->is_growing)
-        longest.size[longest.rank - 1] = G_MAXSSIZE;
-
-    g_autoptr(GBytes) header = make_header(form->type, &longest, 0);
-    NpyEncoder npy = {{request, form->type, agoge_npy_append, finish_npy, g_free},
-                      g_bytes_get_size(header)};
-    if (lseek(request->fd, (off_t)npy.header_size, SEEK_SET) < 0)
-        return agoge_fail_errno_null(error, "cannot write '%s'", request->path);
-    return g_memdup2(&npy, sizeof npy);
+    if (!agoge_write_all(request->fd, g_bytes_get_data(header, NULL), g_bytes_get_size(header), request->path, error))
+        return NULL;
+    return g_memdup2(&(AgogeEncoder){request, *form, agoge_npy_append, NULL, g_free}, sizeof(AgogeEncoder));
 }
 
 const AgogeFormat agoge_format_npy = {

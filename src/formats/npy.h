@@ -21,7 +21,6 @@ typedef struct {
     AgogeShape shape;      /* of that array: the item's axes, then NumPy's in reverse */
     size_t data_offset;
     bool is_fortran_order;
-    bool is_plain; /* the bytes from data_offset on are that array's, so any part can be read */
     AgogeNpyItem *item;
 } AgogeNpyHeader;
 
@@ -38,16 +37,13 @@ AgogeEncoder *agoge_npy_start(const AgogeWriteRequest *request, const AgogeArray
                               GError **error);
 
 /* An encoder's `append` for any format that stores numbers side by side, with no padding. */
-bool agoge_npy_append(AgogeEncoder *encoder, const void *elements, size_t count, GError **error);
+bool agoge_npy_append(AgogeEncoder *encoder, const void *elements, size_t length, GError **error);
 
 /* All that comes before the data, for elements of any type. */
 GBytes *agoge_npy_header_make(const AgogeType *type, const AgogeShape *shape);
 
 /* The bytes that one element takes after such a header: 12 for a float3. */
 size_t agoge_npy_get_stored_size(const AgogeType *type);
-
-/* Writes elements in that form, at the position of `fd`. */
-bool agoge_npy_write_elements(int fd, const AgogeArray *array, const char *path, GError **error);
 
 /* The letter of a dtype: f, i or u. */
 char agoge_npy_get_kind(AgogeScalar scalar);

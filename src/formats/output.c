@@ -162,7 +162,7 @@ static bool write_array(AgogeOutput *output, const AgogeArray *array, AgogeDiagn
     bool is_written =
         encoder &&
         (length == 0 || encoder->append(encoder, agoge_array_get_data(array), length, error)) &&
-        encoder->finish(encoder, &form, error);
+        (!encoder->finish || encoder->finish(encoder, error));
     if (encoder)
         encoder->free(encoder);
     return is_written;

@@ -42,16 +42,21 @@ const char *agoge_path_get_member(const char *path)
     return end[0] && end[1] ? end + 1 : NULL;
 }
 
-const char *agoge_settings_get_output_path(const AgogeSettings *settings, const char *name)
+const char *agoge_path_name_member(const char *path, const char *name)
 {
-    const char *path = agoge_settings_get_options_of(settings, name)->output;
-    g_autofree char *extension = path ? agoge_path_get_extension(path) : NULL;
-    if (!path || !agoge_extension_is_container(extension) || agoge_path_get_member(path))
+    g_autofree char *extension = agoge_path_get_extension(path);
+    if (!agoge_extension_is_container(extension) || agoge_path_get_member(path))
         return path;
 
     g_autofree char *file = agoge_path_get_file(path);
     g_autofree char *named = g_strconcat(file, ":", name, NULL);
     return g_intern_string(named);
+}
+
+const char *agoge_settings_get_output_path(const AgogeSettings *settings, const char *name)
+{
+    const char *path = agoge_settings_get_options_of(settings, name)->output;
+    return path ? agoge_path_name_member(path, name) : NULL;
 }
 
 /* The length of the %d or %0Nd at the start of `text`, or 0. N has one or two digits. */

@@ -13,7 +13,10 @@ char *agoge_path_get_file(const char *path);
 /* What follows the colon; NULL if there is nothing. */
 const char *agoge_path_get_member(const char *path);
 
-/* Where -o saves a result, or NULL. In a container, the result's name is the default member. */
+/* The path, or if it is a container's and has no member, an interned one with `name` as that. */
+const char *agoge_path_name_member(const char *path, const char *name);
+
+/* Where -o saves a result, which in a container is by default under its own name; or NULL. */
 const char *agoge_settings_get_output_path(const AgogeSettings *settings, const char *name);
 
 /* Only a file's own name and its member have placeholders, never its folders. */

@@ -12,8 +12,7 @@ struct AgogeArrayWriter {
     size_t length; /* so far */
     AgogeOutput *output;
     AgogeEncoder *encoder;
-    uint8_t *held; /* without an encoder */
-    size_t capacity;
+    AgogeArray *held; /* without an encoder */
 };
 
 bool agoge_writer_is_streaming(const char *path)
@@ -22,19 +21,19 @@ bool agoge_writer_is_streaming(const char *path)
     return format && format->start;
 }
 
-static AgogeArrayWriter *start(const char *path, const AgogeArrayForm *form, bool is_growing,
+AgogeArrayWriter *agoge_writer_new(const char *path, const AgogeArrayForm *form,
                                AgogeDiagnostics *notes, GError **error)
 {
     g_autoptr(AgogeArrayWriter) writer = g_new(AgogeArrayWriter, 1);
 
     *writer = (AgogeArrayWriter){g_strdup(path), agoge_path_get_extension(path), .form = *form};
-    writer->request = (AgogeWriteRequest){writer->path, writer->extension, -1, notes, is_growing};
-    if (is_growing)
-        writer->form.shape.size[form->shape.rank - 1] = 1;
+    writer->request = (AgogeWriteRequest){writer->path, writer->extension, -1, notes};
     if (!agoge_output_check(path, form->type, &writer->form.shape, form->flags, error))
         return NULL;
-    if (!agoge_writer_is_streaming(path))
-        return g_steal_pointer(&writer);
+    if (!agoge_writer_is_streaming(path)) {
+        writer->held = agoge_array_new_in_form(form, error);
+        return writer->held ? g_steal_pointer(&writer) : NULL;
+    }
 
     writer->output = agoge_output_open(path, error);
     if (!writer->output)
@@ -45,19 +44,6 @@ static AgogeArrayWriter *start(const char *path, const AgogeArrayForm *form, boo
     return writer->encoder ? g_steal_pointer(&writer) : NULL;
 }
 
-AgogeArrayWriter *agoge_writer_new(const char *path, const AgogeArrayForm *form,
-                                   AgogeDiagnostics *notes, GError **error)
-{
-    return start(path, form, false, notes, error);
-}
-
-AgogeArrayWriter *agoge_writer_new_growing(const char *path, const AgogeArrayForm *form,
-                                           AgogeDiagnostics *notes, GError **error)
-{
-    g_assert(form->shape.rank > 0);
-    return start(path, form, true, notes, error);
-}
-
 void agoge_writer_free(AgogeArrayWriter *writer)
 {
     if (!writer)
@@ -65,39 +51,20 @@ void agoge_writer_free(AgogeArrayWriter *writer)
     if (writer->encoder)
         writer->encoder->free(writer->encoder);
     agoge_output_free(writer->output);
-    g_free(writer->held);
+    agoge_array_unref(writer->held);
     g_free(writer->extension);
     g_free(writer->path);
     g_free(writer);
 }
 
-static bool hold(AgogeArrayWriter *writer, const void *elements, size_t count, GError **error)
+bool agoge_writer_append(AgogeArrayWriter *writer, const void *elements, size_t count, GError **error)
 {
     size_t size = writer->form.type->size;
 
-    if (writer->length + count > writer->capacity) {
-        size_t capacity = writer->request.is_growing ? 2 * (writer->length + count)
-                                                     : agoge_shape_get_length(&writer->form.shape);
-        uint8_t *held = g_try_realloc_n(writer->held, capacity, MAX(size, 1));
-        if (!held)
-            return agoge_fail(error, AGOGE_ERROR_INPUT,
-                              "too little memory to gather '%s'; .npy, .tif and .h5 need none",
-                              writer->path);
-        writer->held = held;
-        writer->capacity = capacity;
-    }
-    memcpy(writer->held + writer->length * size, elements, count * size);
-    return true;
-}
-
-bool agoge_writer_append(AgogeArrayWriter *writer, const void *elements, size_t count,
-                         GError **error)
-{
-    g_assert(writer->request.is_growing ||
-             writer->length + count <= agoge_shape_get_length(&writer->form.shape));
-    if (count > 0 &&
-        !(writer->encoder ? writer->encoder->append(writer->encoder, elements, count, error)
-                          : hold(writer, elements, count, error)))
+    g_assert(writer->length + count <= agoge_shape_get_length(&writer->form.shape));
+    if (count > 0 && writer->held)
+        memcpy((uint8_t *)agoge_array_get_data(writer->held) + writer->length * size, elements, count * size);
+    else if (count > 0 && !writer->encoder->append(writer->encoder, elements, count, error))
         return false;
     writer->length += count;
     return true;
@@ -105,23 +72,14 @@ bool agoge_writer_append(AgogeArrayWriter *writer, const void *elements, size_t 
 
 AgogeOutput *agoge_writer_finish(AgogeArrayWriter *writer, GError **error)
 {
-    AgogeArrayForm form = writer->form;
+    AgogeEncoder *encoder = writer->encoder;
 
-    if (writer->request.is_growing)
-        form.shape.size[form.shape.rank - 1] =
-            writer->length / MAX(agoge_shape_get_length(&form.shape), 1);
-    g_assert(writer->length == agoge_shape_get_length(&form.shape));
-    if (writer->encoder)
-        return writer->encoder->finish(writer->encoder, &form, error) &&
-                       agoge_output_seal(writer->output, error)
-                   ? g_steal_pointer(&writer->output)
-                   : NULL;
-
-    g_autoptr(AgogeArray) array =
-        agoge_array_wrap(form.type, &form.shape, writer->held, NULL, NULL);
-    agoge_array_set_flags(array, form.flags);
-    agoge_array_set_calibration(array, &form.calibration);
-    return agoge_output_stage(array, writer->path, writer->request.notes, error);
+    g_assert(writer->length == agoge_shape_get_length(&writer->form.shape));
+    if (writer->held)
+        return agoge_output_stage(writer->held, writer->path, writer->request.notes, error);
+    if ((encoder->finish && !encoder->finish(encoder, error)) || !agoge_output_seal(writer->output, error))
+        return NULL;
+    return g_steal_pointer(&writer->output);
 }
 
 bool agoge_form_stack(const AgogeArrayForm *slice, const char *path, size_t count,

@@ -13,10 +13,6 @@ bool agoge_writer_is_streaming(const char *path);
 /* Fails as agoge_output_check() does. `notes` (may be NULL) must last until the writer finishes. */
 AgogeArrayWriter *agoge_writer_new(const char *path, const AgogeArrayForm *form,
                                    AgogeDiagnostics *notes, GError **error);
-
-/* The same, but the last axis gets as many positions as are appended, whatever `form` says. */
-AgogeArrayWriter *agoge_writer_new_growing(const char *path, const AgogeArrayForm *form,
-                                           AgogeDiagnostics *notes, GError **error);
 void agoge_writer_free(AgogeArrayWriter *writer);
 
 /* Any number of elements of the form's type. */

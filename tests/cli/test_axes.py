@@ -3,10 +3,12 @@
 import sys
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import tifffile
 from conftest import BUILD
+from PIL import Image
 
 sys.path.insert(0, str(BUILD / "bindings" / "python"))
 import agoge as library  # noqa: E402
@@ -220,3 +222,13 @@ def test_a_batch_stacks_its_results_on_the_same_axes(agoge, stack):
     run(agoge, "project", "c:1", "--each", "in:t")
     assert describe() == ("TYX", X, Y, None, T)
     np.testing.assert_array_equal(tifffile.imread("out.tif"), stack[:, :, 1].max(1))
+
+
+def test_frames_are_times_and_a_movie_picks_its_plane(agoge, stack):
+    words = "--iterations 2 --frames out=all.tif --frames in=all.h5 --view in=grey,c:1,z:2 -o in=m.gif"
+    run(agoge, "twice", "t:0", *words.split())
+    assert describe("all.tif") == ("TZCYX", X, Y, Z, None)
+    with h5py.File("all.h5") as file:
+        np.testing.assert_array_equal(file["in"], [stack[0]] * 2)
+    shown = np.asarray(Image.open("m.gif").convert("L").resize((12, 12), Image.NEAREST))
+    assert np.corrcoef(shown.ravel(), stack[0, 2, 1].ravel())[0, 1] > 0.9

@@ -60,7 +60,7 @@ AgogeReels *agoge_reels_new(AgogeJob *job, AgogeReelPathFunc choose_path, const 
 
     for (const char *const *option = agoge_get_saving_options(); *option; option++) {
         for (const char *const *name = agoge_settings_get_list(settings, *option); *name; name++) {
-            const char *pattern = agoge_settings_get_named(settings, *option, *name);
+            const char *pattern = agoge_path_name_member(agoge_settings_get_named(settings, *option, *name), *name);
             if (g_str_equal(*option, "output") && !agoge_path_is_movie(pattern))
                 continue;
             Reel reel = {find_kind(*option, pattern, choose_path != NULL), *option, NULL,
@@ -217,8 +217,13 @@ static bool add_to_stack(Reel *reel, const AgogeArray *array, AgogeDiagnostics *
                          uint64_t count, GError **error)
 {
     AgogeArrayForm frame = agoge_array_get_form(array), all;
+    bool is_time = !agoge_calibration_is_empty(&frame.calibration);
 
-    if (!reel->stack && agoge_form_stack(&frame, reel->path, count, NULL, &all, error)) {
+    for (unsigned axis = 0; axis < frame.shape.rank; axis++)
+        is_time &= agoge_scale_get_role(&frame.calibration.axes[axis]) != 't';
+
+    AgogeAxisScale iterations = {is_time ? g_intern_string("t") : NULL};
+    if (!reel->stack && agoge_form_stack(&frame, reel->path, count, &iterations, &all, error)) {
         reel->shape = frame.shape;
         reel->stack = agoge_writer_new(reel->path, &all, notes, error);
     }

@@ -157,6 +157,7 @@ static AgogeArray *outline(const AgogeJob *job, const char *name)
     AgogeArrayForm form = find_form(job, name);
     AgogeArray *array = agoge_array_wrap(form.type, &form.shape, NULL, NULL, NULL);
     agoge_array_set_flags(array, form.flags);
+    agoge_array_set_calibration(array, &form.calibration);
     return array;
 }
 

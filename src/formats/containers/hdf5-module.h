@@ -85,8 +85,7 @@ GStrv hdf5_list(AgogeHdf5File *file);
 bool hdf5_pick(AgogeHdf5File *file, const char *name, AgogeDatasetFacts *facts);
 bool hdf5_read(AgogeHdf5File *file, const AgogeArrayRegion *region, void *out);
 bool hdf5_may_create(AgogeHdf5File *file, const char *name);
-bool hdf5_create(AgogeHdf5File *file, const char *name, const AgogeArrayForm *form,
-                 bool is_growing);
+bool hdf5_create(AgogeHdf5File *file, const char *name, const AgogeArrayForm *form);
 bool hdf5_write(AgogeHdf5File *file, const AgogeArrayRegion *region, const void *elements);
 bool hdf5_label(AgogeHdf5File *file, const AgogeArrayForm *form);
 

@@ -5,7 +5,6 @@
 
 #include "formats/containers/hdf5-module.h"
 
-#define CHUNK_SIZE ((size_t)1 << 20)
 #define KEEPS_ORDER (H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED)
 
 /* The form's axis that is the dataset's. */
@@ -89,32 +88,20 @@ static bool make_groups(AgogeHdf5File *file, const char *name)
     return true;
 }
 
-/* Only chunks can grow. Each has whole rows, and as many as make about CHUNK_SIZE. */
-static hid_t make_space(const AgogeHdf5File *file, const AgogeArrayForm *form, bool is_growing,
-                        hid_t creation)
+static hid_t make_space(const AgogeHdf5File *file, const AgogeShape *shape)
 {
-    hsize_t sizes[AGOGE_MAX_RANK], limits[AGOGE_MAX_RANK], chunk[AGOGE_MAX_RANK];
-    unsigned rank = form->shape.rank;
-    size_t room = MAX(CHUNK_SIZE / form->type->size, 1);
+    hsize_t sizes[AGOGE_MAX_RANK];
 
-    for (unsigned own = 0; own < rank; own++) {
-        unsigned axis = get_own_axis(file, rank, own);
-        bool grows = is_growing && own + 1 == rank;
-        sizes[axis] = grows ? 0 : form->shape.size[own];
-        limits[axis] = grows ? H5S_UNLIMITED : sizes[axis];
-        chunk[axis] = CLAMP(grows ? room / 64 : sizes[axis], 1, room);
-        room /= chunk[axis];
-    }
-    if (is_growing)
-        H5Pset_chunk(creation, (int)rank, chunk);
-    return H5Screate_simple((int)rank, sizes, limits);
+    for (unsigned axis = 0; axis < shape->rank; axis++)
+        sizes[axis] = shape->size[get_own_axis(file, shape->rank, axis)];
+    return H5Screate_simple((int)shape->rank, sizes, NULL);
 }
 
-bool hdf5_create(AgogeHdf5File *file, const char *name, const AgogeArrayForm *form, bool is_growing)
+bool hdf5_create(AgogeHdf5File *file, const char *name, const AgogeArrayForm *form)
 {
     g_auto(Hdf5Turn) turn = hdf5_take_turn();
     g_auto(Hdf5Id) creation = H5Pcreate(H5P_DATASET_CREATE);
-    g_auto(Hdf5Id) space = make_space(file, form, is_growing, creation);
+    g_auto(Hdf5Id) space = make_space(file, &form->shape);
 
     hdf5_release(&file->dataset);
     hdf5_release(&file->memory_type);
@@ -132,28 +119,13 @@ bool hdf5_create(AgogeHdf5File *file, const char *name, const AgogeArrayForm *fo
     return file->dataset > 0 || hdf5_fail(file);
 }
 
-static bool make_room(const AgogeHdf5File *file, const AgogeArrayRegion *region)
-{
-    g_auto(Hdf5Id) space = H5Dget_space(file->dataset);
-    hsize_t sizes[H5S_MAX_RANK];
-    int rank = H5Sget_simple_extent_dims(space, sizes, NULL);
-    bool grows = false;
-
-    for (int axis = 0; axis < rank; axis++) {
-        hsize_t end = region->first[rank - 1 - axis] + region->shape.size[rank - 1 - axis];
-        grows |= end > sizes[axis];
-        sizes[axis] = MAX(sizes[axis], end);
-    }
-    return !grows || H5Dset_extent(file->dataset, sizes) >= 0;
-}
-
 bool hdf5_write(AgogeHdf5File *file, const AgogeArrayRegion *region, const void *elements)
 {
     g_auto(Hdf5Turn) turn = hdf5_take_turn();
     g_auto(Hdf5Id) stored = H5I_INVALID_HID;
     g_auto(Hdf5Id) memory = H5I_INVALID_HID;
 
-    return (make_room(file, region) && hdf5_select(file, region, &stored, &memory) &&
+    return (hdf5_select(file, region, &stored, &memory) &&
             H5Dwrite(file->dataset, file->memory_type, memory, stored, H5P_DEFAULT, elements) >=
                 0) ||
            hdf5_fail(file);

@@ -209,13 +209,12 @@ typedef struct {
     AgogeEncoder base;
     Hdf5Handle *handle;
     bool owns_handle;
-    AgogeArrayForm stored; /* with a vast last axis if that grows */
+    AgogeArrayForm stored;
     size_t length;         /* that is written so far */
 } Hdf5Encoder;
 
 /* Only HDF5 itself has halves, and MATLAB has two axes at least. */
-static AgogeArrayForm get_stored_form(const AgogeArrayForm *form, AgogeHdf5Flavour flavour,
-                                      bool is_growing)
+static AgogeArrayForm get_stored_form(const AgogeArrayForm *form, AgogeHdf5Flavour flavour)
 {
     AgogeArrayForm stored = *form;
 
@@ -225,12 +224,8 @@ static AgogeArrayForm get_stored_form(const AgogeArrayForm *form, AgogeHdf5Flavo
         stored.flags |= AGOGE_ARRAY_CHANNELS;
     if (flavour != AGOGE_HDF5_PLAIN && stored.type->scalar == AGOGE_HALF)
         stored.type = agoge_type_number(AGOGE_FLOAT, 1);
-    if (flavour == AGOGE_HDF5_MATLAB && stored.shape.rank < 2) {
-        size_t length = agoge_shape_get_length(&stored.shape);
-        stored.shape = is_growing ? (AgogeShape){2, {1, length}} : (AgogeShape){2, {length, 1}};
-        stored.calibration = (AgogeCalibration){0};
-        stored.calibration.axes[is_growing] = form->calibration.axes[0];
-    }
+    if (flavour == AGOGE_HDF5_MATLAB && stored.shape.rank < 2)
+        stored.shape = (AgogeShape){2, {agoge_shape_get_length(&stored.shape), 1}};
     return stored;
 }
 
@@ -252,7 +247,7 @@ static bool write_region(const Hdf5Encoder *self, const AgogeArrayRegion *region
 static bool append_piece(Hdf5Encoder *self, const void *elements, size_t count, GError **error)
 {
     g_autoptr(AgogeArray) given =
-        agoge_array_wrap(self->base.type, &(AgogeShape){1, {count}}, (void *)elements, NULL, NULL);
+        agoge_array_wrap(self->base.form.type, &(AgogeShape){1, {count}}, (void *)elements, NULL, NULL);
     g_autoptr(AgogeArray) unpacked = agoge_layout_unpack(given, error);
     g_autoptr(AgogeArray) stored =
         unpacked ? agoge_array_convert(unpacked, self->stored.type, error) : NULL;
@@ -273,7 +268,7 @@ static bool append_piece(Hdf5Encoder *self, const void *elements, size_t count, 
 
 static bool append_hdf5(AgogeEncoder *encoder, const void *elements, size_t count, GError **error)
 {
-    size_t size = encoder->type->size, step = MAX(PIECE_SIZE / MAX(size, 1), 1);
+    size_t size = encoder->form.type->size, step = MAX(PIECE_SIZE / MAX(size, 1), 1);
 
     for (size_t done = 0; done < count; done += step) {
         if (!append_piece((Hdf5Encoder *)encoder, (const uint8_t *)elements + done * size,
@@ -288,13 +283,12 @@ static bool close_written(Hdf5Handle *handle, GError **error)
     return handle->module->close(g_steal_pointer(&handle->file)) || fail_over(handle, error);
 }
 
-static bool finish_hdf5(AgogeEncoder *encoder, const AgogeArrayForm *form, GError **error)
+static bool finish_hdf5(AgogeEncoder *encoder, GError **error)
 {
     Hdf5Encoder *self = (Hdf5Encoder *)encoder;
     Hdf5Handle *handle = self->handle;
-    AgogeArrayForm stored = get_stored_form(form, handle->flavour, encoder->request->is_growing);
 
-    if (!handle->module->label(handle->file, &stored))
+    if (!handle->module->label(handle->file, &self->stored))
         return fail_over(handle, error);
     return !self->owns_handle || close_written(handle, error);
 }
@@ -311,14 +305,10 @@ static bool create_dataset(Hdf5Encoder *self, Hdf5Handle *handle, const AgogeWri
 {
     g_autofree char *name = get_name_to_save(request->path);
 
-    *self = (Hdf5Encoder){{request, form->type, append_hdf5, finish_hdf5, free_encoder},
+    *self = (Hdf5Encoder){{request, *form, append_hdf5, finish_hdf5, free_encoder},
                           handle,
-                          .stored = get_stored_form(form, handle->flavour, request->is_growing)};
-    if (!handle->module->create(handle->file, name, &self->stored, request->is_growing))
-        return fail_over(handle, error);
-    if (request->is_growing)
-        self->stored.shape.size[self->stored.shape.rank - 1] = G_MAXSSIZE;
-    return true;
+                          .stored = get_stored_form(form, handle->flavour)};
+    return handle->module->create(handle->file, name, &self->stored) || fail_over(handle, error);
 }
 
 static AgogeEncoder *start_hdf5(const AgogeWriteRequest *request, const AgogeArrayForm *form,
@@ -357,7 +347,7 @@ static bool copy_member(Hdf5Handle *target, const AgogeStagedMember *member, GEr
             !append_piece(&encoder, piece, count, error))
             return false;
     }
-    return finish_hdf5(&encoder.base, form, error);
+    return finish_hdf5(&encoder.base, error);
 }
 
 static bool merge_hdf5(const AgogeWriteRequest *request, const AgogeStagedMember *members,

@@ -68,10 +68,9 @@ typedef struct {
     bool (*read)(AgogeHdf5File *file, const AgogeArrayRegion *region, void *out);
 
     /* `create` replaces a dataset of that name, and fails as `may_create` does. The type is a
-     * scalar or a struct. With `is_growing`, the form's last axis grows as it is written. */
+     * scalar or a struct. */
     bool (*may_create)(AgogeHdf5File *file, const char *name);
-    bool (*create)(AgogeHdf5File *file, const char *name, const AgogeArrayForm *form,
-                   bool is_growing);
+    bool (*create)(AgogeHdf5File *file, const char *name, const AgogeArrayForm *form);
     bool (*write)(AgogeHdf5File *file, const AgogeArrayRegion *region, const void *elements);
     bool (*label)(AgogeHdf5File *file, const AgogeArrayForm *form);
 } AgogeHdf5Module;

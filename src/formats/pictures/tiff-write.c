@@ -198,8 +198,9 @@ static bool describe(const AgogeWriteRequest *request, const AgogeArrayForm *for
                       request->path, UINT32_MAX, raster->width, raster->height);
 }
 
-static bool finish_tiff(AgogeEncoder *encoder, const AgogeArrayForm *form, GError **error)
+static bool finish_tiff(AgogeEncoder *encoder, GError **error)
 {
+    const AgogeArrayForm *form = &encoder->form;
     const AgogeWriteRequest *request = encoder->request;
     g_autoptr(GByteArray) entries = g_byte_array_new();
     g_autoptr(GByteArray) values = g_byte_array_new();
@@ -227,7 +228,7 @@ static AgogeEncoder *start_tiff(const AgogeWriteRequest *request, const AgogeArr
 {
     if (lseek(request->fd, HEADER_SIZE, SEEK_SET) < 0)
         return agoge_fail_errno_null(error, "cannot write '%s'", request->path);
-    return g_memdup2(&(AgogeEncoder){request, form->type, agoge_npy_append, finish_tiff, g_free},
+    return g_memdup2(&(AgogeEncoder){request, *form, agoge_npy_append, finish_tiff, g_free},
                      sizeof(AgogeEncoder));
 }
 
