@@ -306,13 +306,16 @@ static AgogeDecoder *open_npy(const AgogeReadRequest *request, AgogeSelection *s
     return agoge_npy_open(agoge_input_open(request->path, error), request, error);
 }
 
-AgogeEncoder *agoge_npy_start(const AgogeWriteRequest *request, const AgogeArrayForm *form, GError **error)
+AgogeEncoder *agoge_npy_start(const AgogeWriteRequest *request, const AgogeArrayForm *form,
+                              GError **error)
 {
     g_autoptr(GBytes) header = agoge_npy_header_make(form->type, &form->shape);
 
-    if (!agoge_write_all(request->fd, g_bytes_get_data(header, NULL), g_bytes_get_size(header), request->path, error))
+    if (!agoge_write_all(request->fd, g_bytes_get_data(header, NULL), g_bytes_get_size(header),
+                         request->path, error))
         return NULL;
-    return g_memdup2(&(AgogeEncoder){request, *form, agoge_npy_append, NULL, g_free}, sizeof(AgogeEncoder));
+    return g_memdup2(&(AgogeEncoder){request, *form, agoge_npy_append, NULL, g_free},
+                     sizeof(AgogeEncoder));
 }
 
 const AgogeFormat agoge_format_npy = {

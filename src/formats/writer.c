@@ -22,7 +22,7 @@ bool agoge_writer_is_streaming(const char *path)
 }
 
 AgogeArrayWriter *agoge_writer_new(const char *path, const AgogeArrayForm *form,
-                               AgogeDiagnostics *notes, GError **error)
+                                   AgogeDiagnostics *notes, GError **error)
 {
     g_autoptr(AgogeArrayWriter) writer = g_new(AgogeArrayWriter, 1);
 
@@ -57,13 +57,15 @@ void agoge_writer_free(AgogeArrayWriter *writer)
     g_free(writer);
 }
 
-bool agoge_writer_append(AgogeArrayWriter *writer, const void *elements, size_t count, GError **error)
+bool agoge_writer_append(AgogeArrayWriter *writer, const void *elements, size_t count,
+                         GError **error)
 {
     size_t size = writer->form.type->size;
 
     g_assert(writer->length + count <= agoge_shape_get_length(&writer->form.shape));
     if (count > 0 && writer->held)
-        memcpy((uint8_t *)agoge_array_get_data(writer->held) + writer->length * size, elements, count * size);
+        memcpy((uint8_t *)agoge_array_get_data(writer->held) + writer->length * size, elements,
+               count * size);
     else if (count > 0 && !writer->encoder->append(writer->encoder, elements, count, error))
         return false;
     writer->length += count;
@@ -77,7 +79,8 @@ AgogeOutput *agoge_writer_finish(AgogeArrayWriter *writer, GError **error)
     g_assert(writer->length == agoge_shape_get_length(&writer->form.shape));
     if (writer->held)
         return agoge_output_stage(writer->held, writer->path, writer->request.notes, error);
-    if ((encoder->finish && !encoder->finish(encoder, error)) || !agoge_output_seal(writer->output, error))
+    if ((encoder->finish && !encoder->finish(encoder, error)) ||
+        !agoge_output_seal(writer->output, error))
         return NULL;
     return g_steal_pointer(&writer->output);
 }

@@ -81,7 +81,7 @@ def test_args_lists_what_run_saves_and_bench_saves_what_it_is_told(agoge):
         ("t.csv", ",0\n0,5\n1,6\n", "", "5 numbers, not 2"),
         ("t.txt", "0.123456789012\n3\n", "", "0.123456789012, which is too exact for float"),
         ("t.json", '{"unit": "V", "samples": [1, 2]}', "", "the text 'unit'"),
-        ("t.itx", 'IGOR\nWAVES\tt\nBEGIN\n\t1\n\t2\nEND\nX SetScale/P x 0,2,"s", t\n', "", "'X'"),
+        ("t.itx", 'IGOR\nWAVES\tt\nBEGIN\n\t1\n\t2\nEND\nX Note t, "day 3"\n', "", "'X'"),
     ],
 )
 def test_a_text_file_that_holds_more_is_kept(agoge, name, text, words, naming):

@@ -60,7 +60,8 @@ AgogeReels *agoge_reels_new(AgogeJob *job, AgogeReelPathFunc choose_path, const 
 
     for (const char *const *option = agoge_get_saving_options(); *option; option++) {
         for (const char *const *name = agoge_settings_get_list(settings, *option); *name; name++) {
-            const char *pattern = agoge_path_name_member(agoge_settings_get_named(settings, *option, *name), *name);
+            const char *pattern =
+                agoge_path_name_member(agoge_settings_get_named(settings, *option, *name), *name);
             if (g_str_equal(*option, "output") && !agoge_path_is_movie(pattern))
                 continue;
             Reel reel = {find_kind(*option, pattern, choose_path != NULL), *option, NULL,

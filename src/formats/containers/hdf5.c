@@ -210,7 +210,7 @@ typedef struct {
     Hdf5Handle *handle;
     bool owns_handle;
     AgogeArrayForm stored;
-    size_t length;         /* that is written so far */
+    size_t length; /* that is written so far */
 } Hdf5Encoder;
 
 /* Only HDF5 itself has halves, and MATLAB has two axes at least. */
@@ -246,8 +246,8 @@ static bool write_region(const Hdf5Encoder *self, const AgogeArrayRegion *region
 
 static bool append_piece(Hdf5Encoder *self, const void *elements, size_t count, GError **error)
 {
-    g_autoptr(AgogeArray) given =
-        agoge_array_wrap(self->base.form.type, &(AgogeShape){1, {count}}, (void *)elements, NULL, NULL);
+    g_autoptr(AgogeArray) given = agoge_array_wrap(self->base.form.type, &(AgogeShape){1, {count}},
+                                                   (void *)elements, NULL, NULL);
     g_autoptr(AgogeArray) unpacked = agoge_layout_unpack(given, error);
     g_autoptr(AgogeArray) stored =
         unpacked ? agoge_array_convert(unpacked, self->stored.type, error) : NULL;
