@@ -128,7 +128,7 @@ def make_field(path: Path, height: int) -> None:
     rows = np.random.default_rng(2).integers(0, 100, (256, WIDTH)).astype(np.float32)
     with path.open("wb") as file:
         header = {"descr": "<f4", "fortran_order": False, "shape": (height, WIDTH)}
-        np.lib.format.write_array_header_1_0(file, header)
+        np.lib.format.write_array_header_1_0(file, header)  # type: ignore[no-untyped-call]
         for _ in range(height // len(rows)):
             file.write(rows.data)
     settle(path)

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import desktop
@@ -53,6 +54,16 @@ class Agoge:
 
     def json(self, *words, **options):
         return json.loads(self(*words, "--json", **options).stdout)
+
+    def peak_mib(self, *words, env=None):
+        """A child's peak starts at its parent's, so a small process stands in between."""
+        meter = (
+            "import os, sys; pid = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]);"
+            "_, status, usage = os.wait4(pid, 0); print(usage.ru_maxrss); sys.exit(status != 0)"
+        )
+        command = [sys.executable, "-c", meter, self.program, *words]
+        output = subprocess.check_output(command, cwd=self.folder, env=os.environ | (env or {}))
+        return int(output.split()[-1]) / 1024
 
     def write(self, name, content):
         """Writes a file into the test's folder, and returns its name."""

@@ -116,6 +116,7 @@ kernel void find_runs(global const float *smooth, global const float *threshold,
     }
 }
 
+// Others may change a parent meanwhile, but the old and the new one both lead to the root.
 int find_root(volatile global int *parent, int pixel)
 {
     while (parent[pixel] != pixel)

@@ -98,7 +98,7 @@ static void combine_as_declared(AgogeTask *task, size_t index, const AgogeArgume
     *combination = (AgogeCombination){how,
                                       param->type ? param->type->scalar : AGOGE_UCHAR,
                                       {0, agoge_variable_get_size(task->variables[index])}};
-    if (agoge_combine_for_atomic(use->atomic) &&
+    if (param->type && agoge_combine_for_atomic(use->atomic) &&
         find_atomic_operand(task->kernel, param, &operand)) {
         combination->scalar = operand;
         combination->lacks_sign = true;

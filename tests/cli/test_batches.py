@@ -4,7 +4,6 @@ import csv
 import os
 import signal
 import subprocess
-import sys
 
 import h5py
 import numpy as np
@@ -232,17 +231,10 @@ def test_a_warning_names_each_item_that_it_is_about(agoge):
 
 @pytest.mark.parametrize(("name", "write"), [("npy", np.save), ("tif", tifffile.imwrite)])
 def test_a_stack_is_never_held_whole(agoge, each, name, write):
-    # A child's peak starts at its parent's, so a small process stands in between.
-    meter = (
-        "import os, sys; pid = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]);"
-        "_, status, usage = os.wait4(pid, 0); print(usage.ru_maxrss); sys.exit(status != 0)"
-    )
-
     def peak_mib(count):
         write(f"in.{name}", np.ones((count, 512, 512), np.float32))
         words = f"run k.cl -k twice --each in in=in.{name} -o out=r.{name}".split()
-        output = subprocess.check_output([sys.executable, "-c", meter, agoge.program, *words])
-        return int(output.split()[-1]) / 1024
+        return agoge.peak_mib(*words)
 
     peak_mib(5)  # builds
     assert peak_mib(160) < peak_mib(5) + 24

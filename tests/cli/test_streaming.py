@@ -1,8 +1,6 @@
 """Data larger than the device, against NumPy and SciPy. The device refuses what it cannot hold."""
 
 import os
-import subprocess
-import sys
 
 import h5py
 import numpy as np
@@ -267,18 +265,10 @@ def test_a_disk_that_is_too_small_is_found_at_once(run):
     ("name", "write"), [("npy", np.save), ("tif", tifffile.imwrite), ("h5", write_hdf5)]
 )
 def test_the_host_holds_only_bands(agoge, run, name, write):
-    # A child's peak starts at its parent's, so a small process stands in between.
-    meter = (
-        "import os, sys; pid = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]);"
-        "_, status, usage = os.wait4(pid, 0); print(usage.ru_maxrss); sys.exit(status != 0)"
-    )
-
     def peak_mib(count):
         write(f"big.{name}", np.ones((count, 512, 512), np.float32))
         words = f"run k.cl -k twice in=big.{name} -o out=r.{name}".split()
-        command = [sys.executable, "-c", meter, agoge.program, *words]
-        output = subprocess.check_output(command, env=os.environ | quirks(memory=16 << 20))
-        return int(output.split()[-1]) / 1024
+        return agoge.peak_mib(*words, env=quirks(memory=16 << 20))
 
     peak_mib(20)  # builds
     assert peak_mib(200) < peak_mib(80) + 24
