@@ -16,7 +16,7 @@ char agoge_npy_get_kind(AgogeScalar scalar)
     return agoge_scalar_is_signed(scalar) ? 'i' : 'u';
 }
 
-size_t agoge_npy_get_stored_size(const AgogeType *type)
+static size_t get_stored_size(const AgogeType *type)
 {
     AgogeShape axes = {0};
     const AgogeType *base = agoge_layout_split(type, &axes);
@@ -25,7 +25,7 @@ size_t agoge_npy_get_stored_size(const AgogeType *type)
 
 static size_t find_end(const AgogeField *field)
 {
-    return field->offset + agoge_npy_get_stored_size(field->type);
+    return field->offset + get_stored_size(field->type);
 }
 
 static int compare_ends(const void *a, const void *b)
@@ -56,7 +56,7 @@ static GArray *list_stored_fields(const AgogeType *type)
         size_t rest = i;
         while (rest > 0 && find_end(&g_array_index(fields, AgogeField, rest - 1)) > field->offset)
             rest--;
-        FieldChoice with = {best[rest].n_bytes + agoge_npy_get_stored_size(field->type),
+        FieldChoice with = {best[rest].n_bytes + get_stored_size(field->type),
                             best[rest].n_fields + 1, rest, true};
         bool wins = with.n_bytes == best[i].n_bytes ? with.n_fields < best[i].n_fields
                                                     : with.n_bytes > best[i].n_bytes;
@@ -156,7 +156,7 @@ static void store(const AgogeType *type, const uint8_t *from, uint8_t *to)
     if (type->kind == AGOGE_TYPE_NUMBER) {
         memcpy(to, from, type->width * agoge_scalar_get_size(type->scalar));
     } else if (type->kind == AGOGE_TYPE_ARRAY) {
-        size_t step = agoge_npy_get_stored_size(type->element);
+        size_t step = get_stored_size(type->element);
         for (size_t i = 0; i < type->length; i++)
             store(type->element, from + i * type->element->size, to + i * step);
     }
@@ -187,7 +187,7 @@ bool agoge_npy_append(AgogeEncoder *encoder, const void *elements, size_t length
     const char *path = encoder->request->path;
     const uint8_t *data = elements;
     int fd = encoder->request->fd;
-    size_t size = agoge_npy_get_stored_size(type);
+    size_t size = get_stored_size(type);
     if (!has_gaps(type) || size == 0)
         return agoge_write_all(fd, data, length * size, path, error);
 

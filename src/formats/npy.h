@@ -42,8 +42,5 @@ bool agoge_npy_append(AgogeEncoder *encoder, const void *elements, size_t length
 /* All that comes before the data, for elements of any type. */
 GBytes *agoge_npy_header_make(const AgogeType *type, const AgogeShape *shape);
 
-/* The bytes that one element takes after such a header: 12 for a float3. */
-size_t agoge_npy_get_stored_size(const AgogeType *type);
-
 /* The letter of a dtype: f, i or u. */
 char agoge_npy_get_kind(AgogeScalar scalar);
