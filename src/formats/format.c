@@ -86,8 +86,10 @@ static const AgogeFormat *find(const char *path, Direction direction, GError **e
 
     g_autofree char *known = agoge_join_words(list_extensions(direction), "or");
     return agoge_fail_null(error, AGOGE_ERROR_INPUT,
-                           "cannot %s '%s': the extension picks the format, and must be %s",
-                           direction == READING ? "read" : "write", path, known);
+                           "cannot %s '%s': the extension picks the format, and must be %s%s",
+                           direction == READING ? "read" : "write", path, known,
+                           direction == READING ? ""
+                                                : "; a run can also save a movie as mp4 or gif");
 }
 
 const AgogeFormat *agoge_format_find_writer(const char *path, GError **error)

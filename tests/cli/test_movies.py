@@ -14,6 +14,7 @@ import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageSequence
+from test_drivers import quirks
 
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
 MOVIES = ["m.gif", pytest.param("m.mp4", marks=needs_ffmpeg)]
@@ -292,3 +293,15 @@ def test_a_project_names_its_movie_and_its_view_and_only_run_saves_it(agoge):
     assert not Path("p/m.gif").exists()
     agoge("run", "p/k.agoge")
     assert_array_equal(read_movie("p/m.gif")[..., 0], grown(3, 6))
+
+
+def test_data_that_the_device_cannot_hold_make_a_movie_too(run):
+    u = np.tile(START, (20, 20))
+    small = quirks(memory=1 << 20, largest_buffer=256 << 10)
+    run("grow", u, "-o", "u=m.gif", "--frames", "u=all.npy", *GREY, iterations=2, env=small)
+    assert_array_equal(read_movie("m.gif")[..., 0], [u + 10, u + 20])
+    assert_array_equal(np.load("all.npy"), [u + 10, u + 20])
+
+
+def test_a_movie_of_one_frame_earns_a_note(run):
+    assert "--iterations" in run("grow", START, "-o", "u=m.gif").stderr

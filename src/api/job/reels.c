@@ -3,7 +3,9 @@
 #include <agoge/unstable/movie.h>
 
 #include "formats/writer.h"
+#include "model/diagnostic.h"
 #include "model/error.h"
+#include "model/wording.h"
 #include "view/film.h"
 
 typedef enum {
@@ -18,6 +20,7 @@ typedef struct {
     const char *option;
     char *name, *path;
     AgogeFilm film;
+    uint64_t n_frames;
     AgogeMovie *movie; /* these two are made at the first frame */
     AgogeArrayWriter *stack;
     AgogeShape shape;    /* of each frame in that */
@@ -262,6 +265,7 @@ static bool add(const AgogeReels *reels, Reel *reel, const AgogeResult *result, 
 
     if (!array)
         return agoge_fail(error, AGOGE_ERROR_INPUT, "no result has that name");
+    reel->n_frames++;
     if (reel->kind == REEL_STACK)
         return add_to_stack(reel, array, result->diagnostics, count, error);
     return draw(reel, result, array, error) &&
@@ -288,6 +292,11 @@ bool agoge_reels_seal(AgogeReels *reels, AgogeResult *result, GError **error)
             (reel->movie && !agoge_movie_seal(reel->movie, error)) ||
             (reel->stack && !(reel->sealed = agoge_writer_finish(reel->stack, error))))
             return blame(reel, error);
+        if (reel->movie && reel->n_frames == 1 && !agoge_job_get_options(reels->job)->each)
+            agoge_diagnostics_add(
+                result->diagnostics, AGOGE_SEVERITY_NOTE, NULL,
+                "'%s' has one frame, as that is the number of iterations%s", reel->path,
+                agoge_word_advice(AGOGE_ADVICE_SET_OPTION, agoge_word_setter("iterations")));
     }
     return true;
 }

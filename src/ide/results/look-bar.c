@@ -135,7 +135,8 @@ void agoge_look_bar_show(GtkWidget *bar, const AgogeFocus *focus, AgogeView view
     gtk_toggle_button_set_active(self->logarithmic,
                                  focus->look.spacing == AGOGE_SPACING_LOGARITHMIC);
     gtk_widget_set_visible(GTK_WIDGET(self->logarithmic),
-                           view != AGOGE_VIEW_IMAGE && view != AGOGE_VIEW_POINTS);
+                           view != AGOGE_VIEW_IMAGE && view != AGOGE_VIEW_POINTS &&
+                               focus->look.colours != AGOGE_COLOURS_LABELS);
     gtk_toggle_button_set_active(self->arrows, focus->look.has_arrows);
     gtk_widget_set_visible(GTK_WIDGET(self->arrows),
                            is_heat && agoge_subject_find_vector(focus->subject, 0) != SIZE_MAX);

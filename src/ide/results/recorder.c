@@ -79,7 +79,12 @@ static GskRenderNode *copy_drawing(AgogeViewRecorder *self, const Shot *shot)
     GtkSnapshot *snapshot = gtk_snapshot_new();
     const graphene_rect_t *box = &shot->box;
     float scale = fminf(self->width / box->size.width, self->height / box->size.height);
+    GdkRGBA background = {0, 0, 0, 1};
 
+    gtk_style_context_lookup_color(gtk_widget_get_style_context(self->stage), "view_bg_color",
+                                   &background);
+    gtk_snapshot_append_color(snapshot, &background,
+                              &GRAPHENE_RECT_INIT(0, 0, self->width, self->height));
     gtk_snapshot_translate(
         snapshot, &GRAPHENE_POINT_INIT(roundf((self->width - scale * box->size.width) / 2),
                                        roundf((self->height - scale * box->size.height) / 2)));
@@ -133,11 +138,8 @@ static void on_painted(AgogeViewRecorder *self)
 
     if (!frame_shot(self, &shot) || shot.latest == self->seen)
         return;
-    GskRenderNode *node = copy_drawing(self, &shot);
-    if (!node)
-        return;
     g_clear_pointer(&self->waiting, gsk_render_node_unref);
-    self->waiting = node;
+    self->waiting = copy_drawing(self, &shot);
     self->seen = shot.latest;
     if (is_first) {
         send_waiting(self);

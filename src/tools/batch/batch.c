@@ -252,17 +252,21 @@ static bool run_batch(AgogeJob *job, GError **error)
     return has_ended && agoge_batch_judge(&batch, error);
 }
 
+/* A value that has several files is listed with the first. */
 static void list_outputs(AgogeJob *job)
 {
-    const char *const *names = agoge_settings_get_options(agoge_job_get_settings(job))->outputs;
-    if (!*names)
+    const AgogeSettings *settings = agoge_job_get_settings(job);
+    if (!agoge_settings_saves_files(settings))
         return;
 
     JsonObject *outputs = json_object_new();
-    for (; *names; names++) {
-        g_autofree char *path = agoge_to_utf8(
-            agoge_settings_get_options_of(agoge_job_get_settings(job), *names)->output, -1);
-        json_object_set_string_member(outputs, *names, path);
+    for (const char *const *option = agoge_get_saving_options(); *option; option++) {
+        for (const char *const *name = agoge_settings_get_list(settings, *option); *name; name++) {
+            g_autofree char *path =
+                agoge_to_utf8(agoge_settings_get_named(settings, *option, *name), -1);
+            if (!json_object_has_member(outputs, *name))
+                json_object_set_string_member(outputs, *name, path);
+        }
     }
     json_object_set_object_member(agoge_job_get_result(job)->details, "outputs", outputs);
 }
