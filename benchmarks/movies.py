@@ -1,4 +1,4 @@
-"""Saving a movie, beside its encoder alone on the same frames; and its memory as it grows longer."""
+"""Saving a movie, beside an encoder alone on the same frames; and its memory as it grows."""
 
 import os
 import subprocess
@@ -42,12 +42,21 @@ def run(frames: int, *words: str) -> tuple[float, float]:
 def compare(extension: str) -> Row:
     seconds, memory = run(FRAMES, "-o", f"u=ours.{extension}")
     _, long_memory = run(5 * FRAMES, "-o", f"u=long.{extension}")
-    print(f".{extension}: {memory:.0f} MiB at most, and {long_memory:.0f} MiB for five times the frames")
+    print(f".{extension}: {memory:.0f} MiB; {long_memory:.0f} MiB for five times the frames")
 
     ffmpeg = ["ffmpeg", "-v", "error", "-nostdin", "-y"]
     raw = ["-f", "rawvideo", "-pix_fmt", "rgb24"]
     measure(*ffmpeg, "-i", f"ours.{extension}", *raw, "frames.raw")
-    peer, _ = measure(*ffmpeg, *raw, "-s", f"{WIDTH}x{HEIGHT}", "-i", "frames.raw", *ENCODINGS[extension].split(), f"peer.{extension}")
+    peer, _ = measure(
+        *ffmpeg,
+        *raw,
+        "-s",
+        f"{WIDTH}x{HEIGHT}",
+        "-i",
+        "frames.raw",
+        *ENCODINGS[extension].split(),
+        f"peer.{extension}",
+    )
     return Row(f"{FRAMES} frames as .{extension}", seconds, "ffmpeg, on finished frames", peer)
 
 

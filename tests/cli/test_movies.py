@@ -21,11 +21,16 @@ MOVIES = ["m.gif", pytest.param("m.mp4", marks=needs_ffmpeg)]
 
 # One source for all tests, so that it is built once.
 SOURCE = """
-size_t place(void) { return get_global_id(0) + get_global_size(0) * (get_global_id(1) + get_global_size(1) * get_global_id(2)); }
+size_t place(void)
+{
+    size_t row = get_global_id(1) + get_global_size(1) * get_global_id(2);
+    return get_global_id(0) + get_global_size(0) * row;
+}
 kernel void grow(global float *u) { u[place()] += 10; }
 kernel void drift(global float2 *u) { u[place()].x += 1; }
 kernel void tint(global uchar4 *u) { u[place()].x += 10; }
-kernel void mask(global const float *photo, global float *u) { u[place()] *= photo[place()] > -1; }
+kernel void mask(global const float *photo, global float *u)
+{ u[place()] *= photo[place()] > -1; }
 kernel void fail(global float *u, /*iteration*/ uint t) { u[place() + (t == 5) * 100000] += 10; }
 """
 START = np.add.outer(np.arange(21), 2 * np.arange(33)).astype("f4")
@@ -39,8 +44,22 @@ def run(agoge):
 
     def run(kernel, u, *words, iterations=1, **options):
         np.save("in.npy", u)
-        grid = "x".join(map(str, np.shape(u)[: None if kernel in ("grow", "mask", "fail") else -1][::-1]))
-        return agoge("run", "k.cl", "-k", kernel, "u=in.npy", "--global", grid, "--iterations", iterations, *words, **options)
+        grid = "x".join(
+            map(str, np.shape(u)[: None if kernel in ("grow", "mask", "fail") else -1][::-1])
+        )
+        return agoge(
+            "run",
+            "k.cl",
+            "-k",
+            kernel,
+            "u=in.npy",
+            "--global",
+            grid,
+            "--iterations",
+            iterations,
+            *words,
+            **options,
+        )
 
     return run
 
@@ -53,16 +72,45 @@ def probe(path, entry):
 def read_movie(path):
     """Frames, rows, columns and RGB."""
     if path.endswith(".gif"):
-        return np.array([np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(Image.open(path))], int)
+        return np.array(
+            [
+                np.asarray(frame.convert("RGB"))
+                for frame in ImageSequence.Iterator(Image.open(path))
+            ],
+            int,
+        )
     width, height = map(int, probe(path, "width,height").split(","))
-    words = ["ffmpeg", "-v", "error", "-i", f"file:{path}", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
-    return np.frombuffer(subprocess.check_output(words), "u1").reshape(-1, height, width, 3).astype(int)
+    words = [
+        "ffmpeg",
+        "-v",
+        "error",
+        "-i",
+        f"file:{path}",
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "rgb24",
+        "-",
+    ]
+    return (
+        np.frombuffer(subprocess.check_output(words), "u1")
+        .reshape(-1, height, width, 3)
+        .astype(int)
+    )
 
 
 def draw(run, u, view, *words, kernel="grow"):
     """The picture of `u` itself, whatever the kernel adds to it."""
     added = {"grow": 10, "drift": np.array([1, 0]), "mask": 0}[kernel]
-    run(kernel, np.asarray(np.asarray(u) - added, "f4"), "--view", f"u={view}", "--picture", "u=p.png", *words)
+    run(
+        kernel,
+        np.asarray(np.asarray(u) - added, "f4"),
+        "--view",
+        f"u={view}",
+        "--picture",
+        "u=p.png",
+        *words,
+    )
     return np.asarray(Image.open("p.png").convert("RGB"), int)
 
 
@@ -106,7 +154,9 @@ def test_colours_stay_and_what_is_transparent_is_black(run, movie):
 
 
 def test_frames_go_into_stacks_and_the_last_state_into_the_output(run):
-    done = run("grow", START, "--frames", "u=all.npy", "-o", "u=last.npy", "--every", 3, iterations=7)
+    done = run(
+        "grow", START, "--frames", "u=all.npy", "-o", "u=last.npy", "--every", 3, iterations=7
+    )
     assert_array_equal(np.load("all.npy"), grown(3, 6, 7))
     assert_array_equal(np.load("last.npy"), START + 70)
     assert "last.npy" in done.stdout and "all.npy" in done.stdout
@@ -146,9 +196,16 @@ def test_vectors_show_their_magnitude_and_arrows(run):
     assert_array_equal(draw(run, field, "grey,0:1020,part:y", kernel="drift")[..., 0], START)
 
     # One arrow to the right and down. Its head has more ink than its tail.
-    ink = 255 - draw(run, np.full((2, 2, 2), (4, 3)), "grey,0:5,arrows,zoom:100", kernel="drift")[:100, :100, 0]
+    ink = (
+        255
+        - draw(run, np.full((2, 2, 2), (4, 3)), "grey,0:5,arrows,zoom:100", kernel="drift")[
+            :100, :100, 0
+        ]
+    )
     rows, columns = np.nonzero(ink > 100)
-    assert_allclose([columns.min(), columns.max(), rows.min(), rows.max()], [14, 86, 23, 77], atol=2)
+    assert_allclose(
+        [columns.min(), columns.max(), rows.min(), rows.max()], [14, 86, 23, 77], atol=2
+    )
     assert ink[23:33, 14:24].sum() > 0
     assert ink[67:77, 76:86].sum() > 1.5 * ink[23:33, 14:24].sum()
 
@@ -201,7 +258,17 @@ def test_a_mistake_is_refused_before_the_run(run, words, message):
 
 
 def test_a_missing_ffmpeg_is_named_before_the_run(run):
-    done = run("grow", START, "-o", "u=m.mp4", "--every", 10**12, iterations=10**12, status=4, env=without_ffmpeg())
+    done = run(
+        "grow",
+        START,
+        "-o",
+        "u=m.mp4",
+        "--every",
+        10**12,
+        iterations=10**12,
+        status=4,
+        env=without_ffmpeg(),
+    )
     assert "install the package ffmpeg" in done.stderr
 
 
@@ -214,7 +281,9 @@ def test_a_failed_run_leaves_the_old_files(agoge, run, movie):
     np.save("in.npy", START)
     agoge.write(movie, "old"), agoge.write("all.npy", "old")
     before = visible_files()
-    done = run("fail", START, "-o", f"u={movie}", "--frames", "u=all.npy", iterations=9, status=None)
+    done = run(
+        "fail", START, "-o", f"u={movie}", "--frames", "u=all.npy", iterations=9, status=None
+    )
     assert done.returncode != 0 and "u[" in done.stderr
     assert visible_files() == before
 
@@ -252,7 +321,9 @@ def test_an_interrupted_run_has_streamed_and_leaves_the_old_movie(agoge, movie):
 @pytest.mark.parametrize("movie", MOVIES)
 def test_a_full_disk_fails_the_run_and_leaves_the_old_movie(agoge, movie):
     """A limit on the size of files stands in for the disk. It starts once all is built."""
-    with start_endless(agoge, movie, preexec_fn=lambda: signal.signal(signal.SIGXFSZ, signal.SIG_IGN)) as process:
+    with start_endless(
+        agoge, movie, preexec_fn=lambda: signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    ) as process:
         try:
             wait_for_frames(process, agoge.folder)
             for children in Path(f"/proc/{process.pid}/task").glob("*/children"):
@@ -270,7 +341,7 @@ def test_a_full_disk_fails_the_run_and_leaves_the_old_movie(agoge, movie):
 def test_a_batch_has_a_frame_for_each_item_or_a_movie_for_each(agoge):
     agoge.write("k.cl", SOURCE)
     np.save("in.npy", grown(0, 5, 10))
-    words = ["run", "k.cl", "-k", "grow", "u=in.npy", "--each", "u", "--global", "33x21", "--iterations", 2, *GREY]
+    words = [*"run k.cl -k grow u=in.npy --each u --global 33x21 --iterations 2".split(), *GREY]
     agoge(*words, "-o", "u=m.gif", "--frames", "u=s%d.npy", "--picture", "u=p%d.png")
     assert_array_equal(read_movie("m.gif")[..., 0], grown(2, 7, 12))
     assert_array_equal(np.load("s1.npy"), grown(6, 7))

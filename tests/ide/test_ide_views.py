@@ -9,7 +9,8 @@ CANVAS = (1000, 230)
 LEFT, RIGHT, MIDDLE = (300, 400), (1000, 400), (650, 400)
 
 SOURCE = """
-kernel void paint(global const float *photo, global float *u, global float *v, /*range: 0..200*/ int level)
+kernel void paint(global const float *photo, global float *u, global float *v,
+                  /*range: 0..200*/ int level)
 {
     size_t i = get_global_id(1) * get_global_size(0) + get_global_id(0);
     u[i] = level;
@@ -49,7 +50,11 @@ def read_out(ide, pattern, *keys):
 
 def test_a_project_opens_with_its_looks_and_two_results_fill_the_window(agoge, open_ide):
     """The input is even, so it is a middle grey of 128."""
-    ide = run(agoge, open_ide, "view.u=grey,0:255\nview.v=grey,0:255,over:photo,opacity:0.5,beside\n" + PAINT)
+    ide = run(
+        agoge,
+        open_ide,
+        "view.u=grey,0:255\nview.v=grey,0:255,over:photo,opacity:0.5,beside\n" + PAINT,
+    )
     ide.keys("ctrl+shift+f")
     wait_for_grey(ide, LEFT, 60)
     wait_for_grey(ide, RIGHT, 114)
@@ -95,7 +100,9 @@ def test_a_slider_over_the_result_steers_it_and_record_saves_what_was_shown(agog
     ide.keys("ctrl+r")
     ide.expect("Recorded")
 
-    frames = [np.asarray(frame.convert("L")) for frame in ImageSequence.Iterator(Image.open("seen.gif"))]
+    frames = [
+        np.asarray(frame.convert("L")) for frame in ImageSequence.Iterator(Image.open("seen.gif"))
+    ]
     assert [frames[0][300, 650], frames[-1][300, 650]] == [60, 200]
     assert np.sum(frames[-1][300] == 200) == np.sum(shown)
 
@@ -111,15 +118,19 @@ def save_history(ide, name):
 
 
 def test_the_history_of_a_residual_has_each_round_of_its_loop(agoge, open_ide):
-    project = "view.error=history\n[values]\nerror=1\n[loop solve]\nsteps=halve\ncount=99\nevery=2\n"
-    ide = run(agoge, open_ide, project + "until=error < 1e-6\n[step halve]\nkernel=halve\nglobal=1\n")
+    project = (
+        "view.error=history\n[values]\nerror=1\n[loop solve]\nsteps=halve\ncount=99\nevery=2\n"
+    )
+    ide = run(
+        agoge, open_ide, project + "until=error < 1e-6\n[step halve]\nkernel=halve\nglobal=1\n"
+    )
     history = save_history(ide, "error.npy")
     assert history.tolist() == [(round, 0.5**round) for round in range(1, 21)]
 
 
 def test_a_long_history_is_thinned_evenly_and_a_loop_has_one_too(agoge, open_ide):
-    project = "view.total=history\niterations=3001\n[values]\ntotal=0\n[step count]\nkernel=count\nglobal=1\n"
-    ide = run(agoge, open_ide, project)
+    project = "view.total=history\niterations=3001\n[values]\ntotal=0\n"
+    ide = run(agoge, open_ide, project + "[step count]\nkernel=count\nglobal=1\n")
     history = save_history(ide, "run.npy")
     assert history.tolist() == [(done, 3 * done) for done in range(1, 3002, 4)]
 

@@ -68,7 +68,11 @@ def test_a_name_takes_the_program_and_leaves_other_variables_alone(shell):
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("", ":5:12: error: .*GAIN"), ("--fast", "unrecognized arguments: --fast"), ("a.b", "not a name")],
+    [
+        ("", ":5:12: error: .*GAIN"),
+        ("--fast", "unrecognized arguments: --fast"),
+        ("a.b", "not a name"),
+    ],
 )
 def test_a_mistake_fails_the_cell_with_its_own_line_and_no_traceback(shell, capsys, line, message):
     done = shell.run_cell(f"%%agoge {line}{SCALE}")

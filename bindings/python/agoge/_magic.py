@@ -68,7 +68,10 @@ def load_ipython_extension(shell: Any) -> None:
             raise
         for warning in program.diagnostics:
             print(warning, file=sys.stderr)
-        shell.push({flags.name: program} if flags.name else {name: program[name] for name in program})
+        if flags.name:
+            shell.push({flags.name: program})
+        else:
+            shell.push({name: program[name] for name in program})
 
     shell.register_magic_function(agoge, "cell")
 

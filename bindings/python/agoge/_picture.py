@@ -4,6 +4,7 @@ import base64
 import html
 import struct
 import zlib
+from collections.abc import Callable
 from ctypes import byref
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,7 +22,9 @@ FEW = 16  # up to so many elements are better read than drawn
 
 def _encode_png(pixels: Array) -> bytes:
     def chunk(kind: bytes, data: bytes) -> bytes:
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        return (
+            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        )
 
     height, width, _ = pixels.shape
     rows = b"".join(b"\0" + row.tobytes() for row in pixels)
@@ -59,15 +62,21 @@ class Picture:
 
 def _make_figure(*lines: str) -> str:
     rows = "".join(f"<div>{line}</div>" for line in lines)
-    return f'<div style="display: inline-block; vertical-align: top; margin: 0 16px 8px 0">{rows}</div>'
+    style = "display: inline-block; vertical-align: top; margin: 0 16px 8px 0"
+    return f'<div style="{style}">{rows}</div>'
 
 
 def _as_elements(value: object) -> tuple[Array, int, tuple[int, ...]]:
-    """Memory, an AgogeType and a shape. A last axis of 2 to 4 is a vector, or a pixel's channels."""
+    """Memory, an AgogeType and a shape. A last axis of 2 to 4 is a vector or a pixel."""
     array = make_plain(value)
     if array.ndim > 2 and array.shape[-1] == 1:
         array = array[..., 0]
-    if array.ndim < 2 or array.shape[-1] not in (2, 3, 4) or array.dtype.kind not in "iuf" or array.size <= FEW:
+    if (
+        array.ndim < 2
+        or array.shape[-1] not in (2, 3, 4)
+        or array.dtype.kind not in "iuf"
+        or array.size <= FEW
+    ):
         return array, type_of(array.dtype), array.shape
     scalar = records.Type.from_address(type_of(array.dtype)).scalar
     element = element_of(quick.agoge_type_number(scalar, array.shape[-1]))
@@ -84,7 +93,8 @@ def _paint_bar(scale: records.Scale) -> Array:
     with np.errstate(all="ignore"):
         values = ramp(scale.range.low, scale.range.high, 160)
     colours = np.array([quick.agoge_scale_get_colour(byref(scale), one) for one in values], "u4")
-    return (colours[None, :, None] >> np.array([16, 8, 0, 24], "u4")).astype("u1")
+    channels: Array = colours[None, :, None] >> np.array([16, 8, 0, 24], "u4")
+    return channels.astype("u1")
 
 
 def _describe(caption: records.Caption, shape: tuple[int, ...]) -> list[str]:
@@ -116,7 +126,9 @@ def draw(array: object, view: str = "", *, over: object = None, name: str = "") 
     with (
         owning(_wrap(upper)) as drawn,
         owning(_wrap(lower) if lower else 0) as under,
-        owning(checked(slow.agoge_array_draw, drawn, under, encode(words), SIDE, byref(caption))) as picture,
+        owning(
+            checked(slow.agoge_array_draw, drawn, under, encode(words), SIDE, byref(caption))
+        ) as picture,
     ):
         pixels = to_numpy(picture)
     text = ", ".join([name_array(name, np.asarray(array)), *_describe(caption, upper[2])])
@@ -126,7 +138,9 @@ def draw(array: object, view: str = "", *, over: object = None, name: str = "") 
     return Picture(pixels, text, ends, _paint_bar(caption.scale))
 
 
-def make_bundle(arrays: dict[str, Array], draw_named: Any, printed: str) -> dict[str, Any]:
+def make_bundle(
+    arrays: dict[str, Array], draw_named: Callable[[str], Picture], printed: str
+) -> dict[str, Any]:
     """What a notebook shows for a result: all of it as HTML, and its first picture as a PNG."""
     bundle: dict[str, Any] = {}
     parts = [f"<pre>{html.escape(printed)}</pre>"] if printed else []

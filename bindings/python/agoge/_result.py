@@ -38,7 +38,9 @@ class Result(dict[str, Array]):
 
     def draw(self, name: str, view: str | None = None, *, over: object = None) -> Picture:
         """As `agoge.draw`. Without a `view`, a project's own for that value counts."""
-        own, under = getattr(self, "_views", {}).get(name, ("", None)) if view is None else (view, None)
+        own, under = (
+            getattr(self, "_views", {}).get(name, ("", None)) if view is None else (view, None)
+        )
         return draw(self[name], own, over=under if over is None else over, name=name)
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:

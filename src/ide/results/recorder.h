@@ -23,4 +23,4 @@ AgogeViewRecorder *agoge_view_recorder_new(const char *path, GtkWidget *stage,
                                            GError **error);
 
 /* Completes the file in the background, and then frees the recorder. */
-void agoge_view_recorder_finish(AgogeViewRecorder *recorder);
+void agoge_view_recorder_finish(AgogeViewRecorder *self);
