@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image, ImageSequence
 
 CANVAS = (1000, 230)
+PICTURE_TOP = (1050, 160)  # where the controls for the colours appear
 LEFT, RIGHT, MIDDLE = (300, 400), (1000, 400), (650, 400)
 
 SOURCE = """
@@ -44,10 +45,6 @@ def wait_for_grey(ide, place, level):
     ide.wait(lambda: ide.screenshot().getpixel(place)[:3] == (level,) * 3)
 
 
-def read_out(ide, pattern, *keys):
-    return ide.wait(lambda: re.fullmatch(pattern, ide.copy(*keys, "ctrl+c")))
-
-
 def test_a_project_opens_with_its_looks_and_two_results_fill_the_window(agoge, open_ide):
     """The input is even, so it is a middle grey of 128."""
     ide = run(
@@ -71,8 +68,10 @@ def test_a_project_opens_with_its_looks_and_two_results_fill_the_window(agoge, o
 
 def test_a_typed_range_is_saved_and_record_takes_only_movies(agoge, open_ide):
     ide = run(agoge, open_ide, "view.u=grey,0:255\n" + PAINT)
-    wait_for_grey(ide, CANVAS, 60)
-    ide.keys("alt+slash", "Tab", "Tab")
+    wait_for_grey(ide, PICTURE_TOP, 60)
+    ide.keys("alt+slash")
+    ide.wait(lambda: ide.screenshot().getpixel(PICTURE_TOP)[:3] != (60,) * 3)
+    ide.keys("Tab", "Tab")
     ide.type("300")
     wait_for_grey(ide, CANVAS, 51)
     ide.keys("ctrl+shift+p")
@@ -107,10 +106,24 @@ def test_a_slider_over_the_result_steers_it_and_record_saves_what_was_shown(agog
     assert np.sum(frames[-1][300] == 200) == np.sum(shown)
 
 
-def save_history(ide, name):
+def focus_history(ide):
+    """A click finds the view only once its blue curve is drawn."""
+
+    def has_curve():
+        pixels = np.asarray(ide.screenshot().crop((950, 160, 1350, 400)), int)
+        return np.any(pixels[..., 2] - pixels[..., 0] > 100)
+
+    ide.wait(has_curve)
     ide.click(*CANVAS)
     ide.xdotool("mousemove", 0, 0)
-    read_out(ide, r".* after \d\d+ \w+s")
+
+
+def save_history(ide, readout, name):
+    def has_readout():
+        ide.keys("ctrl+c")
+        return re.fullmatch(readout, ide.clipboard())
+
+    ide.wait(has_readout)
     ide.keys("ctrl+alt+s")
     ide.answer("the extension picks", "Return", text=str(ide.folder / name))
     ide.expect("Saved")
@@ -124,19 +137,20 @@ def test_the_history_of_a_residual_has_each_round_of_its_loop(agoge, open_ide):
     ide = run(
         agoge, open_ide, project + "until=error < 1e-6\n[step halve]\nkernel=halve\nglobal=1\n"
     )
-    history = save_history(ide, "error.npy")
+    focus_history(ide)
+    history = save_history(ide, "9.53674e-07 after 20 rounds", "error.npy")
     assert history.tolist() == [(round, 0.5**round) for round in range(1, 21)]
 
 
 def test_a_long_history_is_thinned_evenly_and_a_loop_has_one_too(agoge, open_ide):
     project = "view.total=history\niterations=3001\n[values]\ntotal=0\n"
     ide = run(agoge, open_ide, project + "[step count]\nkernel=count\nglobal=1\n")
-    history = save_history(ide, "run.npy")
+    focus_history(ide)
+    history = save_history(ide, "9003 after 3001 iterations", "run.npy")
     assert history.tolist() == [(done, 3 * done) for done in range(1, 3002, 4)]
 
     ide.keys("F6")
-    read_out(ide, r"\d+ after \d{5,} iterations")
-    history = save_history(ide, "loop.npy")
+    history = save_history(ide, r"\d+ after \d{5,} iterations", "loop.npy")
     assert len(history) > 2 and np.all(np.diff(history["iteration"]) % 3001 == 0)
     early = history[history["value"] < 2**24]
     assert np.array_equal(early["value"], 3 * early["iteration"]) and len(early) > 0
