@@ -5,11 +5,13 @@
 #include <agoge/unstable/support.h>
 
 #include "formats/paths.h"
+#include "model/array.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
 #include "report/trends.h"
 
 #define MOST_PRINTED ((size_t)256 << 20)
+#define LARGEST_ON_HEAP ((size_t)32 << 20)
 
 static void add_once(GPtrArray *list, const char *text)
 {
@@ -220,6 +222,23 @@ static void copy_by_name(GHashTable *from, GHashTable *to, GBoxedCopyFunc copy)
         g_hash_table_insert(to, g_strdup(name), copy(value));
 }
 
+/* A loop makes many snapshots a second. The heap reuses its pages, where new shared memory takes a
+ * fault for each, which costs several times the copy. */
+static AgogeArray *copy_array(const AgogeArray *array, GError **error)
+{
+    size_t size = agoge_array_get_size(array);
+    if (size == 0 || size > LARGEST_ON_HEAP)
+        return agoge_array_copy(array, error);
+
+    void *data =
+        memcpy(g_aligned_alloc(size, 1, AGOGE_ARRAY_ALIGNMENT), agoge_array_get_data(array), size);
+    AgogeArray *copy = agoge_array_wrap(agoge_array_get_type(array), agoge_array_get_shape(array),
+                                        data, g_aligned_free, data);
+    agoge_array_set_flags(copy, agoge_array_get_flags(array));
+    agoge_array_set_calibration(copy, agoge_array_get_calibration(array));
+    return copy;
+}
+
 /* Only those that a kernel may change are copied; the others are shared. */
 static bool copy_arrays(const AgogeResult *from, AgogeResult *to, GError **error)
 {
@@ -229,7 +248,7 @@ static bool copy_arrays(const AgogeResult *from, AgogeResult *to, GError **error
         add_once(to->names, *name);
         if (g_hash_table_contains(from->outlines, *name))
             continue;
-        AgogeArray *copy = agoge_array_copy(agoge_result_get_array(from, *name), error);
+        AgogeArray *copy = copy_array(agoge_result_get_array(from, *name), error);
         if (!copy)
             return false;
         g_hash_table_insert(to->arrays, g_strdup(*name), copy);

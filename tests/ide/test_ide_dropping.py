@@ -10,7 +10,7 @@ from conftest import BUILD
 from PIL import Image
 
 EDITOR = (400, 300)
-FIRST_VALUE = (1120, 632)
+FIRST_VALUE = (1120, 616)
 
 
 def drop(ide, path, place, has_landed):

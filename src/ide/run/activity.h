@@ -37,7 +37,7 @@ typedef struct {
 /* All that passes between the window and a job's thread while the job runs, under the mutex. It
  * holds one frame at most, so a loop's memory stays flat. */
 typedef struct {
-    GSourceOnceFunc on_mail; /* called in the main thread after anything but a frame was posted */
+    GSourceOnceFunc on_mail; /* called in the main thread after anything was posted */
     void *reader;
     unsigned bell; /* that call, while it is due */
     GMutex mutex;

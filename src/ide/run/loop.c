@@ -68,7 +68,7 @@ static bool post_frame(AgogeSimulation *simulation, AgogeInbox *inbox, bool keep
     g_autoptr(AgogeResult) unseen = inbox->frame;
     inbox->frame = frame;
     inbox->is_frame_still = is_still;
-    g_mutex_unlock(&inbox->mutex);
+    agoge_inbox_ring_and_unlock(inbox);
     return true;
 }
 

@@ -44,12 +44,15 @@ static void read_mail(void *data)
     g_mutex_lock(&self->inbox.mutex);
     g_autoptr(GString) printed = g_steal_pointer(&self->inbox.printed);
     g_autofree char *progress = g_strdup(self->inbox.progress);
+    bool has_frame = self->inbox.frame != NULL;
     g_clear_handle_id(&self->inbox.bell, g_source_remove);
     g_mutex_unlock(&self->inbox.mutex);
 
     read_news(self);
     if (printed)
         self->listener->printed(self->owner, printed->str);
+    if (has_frame)
+        self->listener->has_frame(self->owner);
     self->listener->progressed(self->owner, progress);
 }
 

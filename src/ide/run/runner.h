@@ -11,6 +11,7 @@ typedef struct {
     void (*progressed)(void *owner, const char *text); /* NULL until the job reports any */
     void (*printed)(void *owner, const char *text);
     void (*switched)(void *owner, const AgogeLoopNews *news);
+    void (*has_frame)(void *owner); /* for agoge_activity_runner_take_frame() */
     void (*finished)(void *owner, const AgogeActivity *activity, const AgogeLaneOutcome *outcome);
 } AgogeActivityListener;
 

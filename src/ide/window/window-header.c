@@ -94,6 +94,7 @@ static GtkWidget *make_loop_controls(AgogeWindow *self)
                                      "Go On with the Edits, from the Present State (F7)");
     self->loop_controls = agoge_hbox_new(6, NULL, self->apply_button,
                                          agoge_hbox_new(0, "linked", reset, pause, step));
+    gtk_widget_set_visible(self->loop_controls, false);
     return self->loop_controls;
 }
 

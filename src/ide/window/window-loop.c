@@ -2,6 +2,23 @@
 #include "app/app.h"
 #include "window/window-private.h"
 
+/* A cursor that fades in and out is drawn at every refresh, which costs a CPU's kernels several
+ * percent. A text view looks at the setting only when its cursor is shown anew. */
+static void rest_cursor(AgogeWindow *self, bool rests)
+{
+    GtkSettings *settings = gtk_widget_get_settings(GTK_WIDGET(self));
+    AgogeEditor *editor = agoge_window_get_editor(self);
+
+    if (rests)
+        g_object_set(settings, "gtk-cursor-blink", false, NULL);
+    else
+        gtk_settings_reset_property(settings, "gtk-cursor-blink");
+    if (editor) {
+        gtk_text_view_set_cursor_visible(GTK_TEXT_VIEW(editor->view), false);
+        gtk_text_view_set_cursor_visible(GTK_TEXT_VIEW(editor->view), true);
+    }
+}
+
 void agoge_window_update_loop(AgogeWindow *self)
 {
     const AgogeResult *result = self->setup ? self->setup->result : NULL;
@@ -14,6 +31,8 @@ void agoge_window_update_loop(AgogeWindow *self)
     agoge_window_enable(self, "mouse",
                         self->is_looping && !is_paused && result &&
                             agoge_result_takes_mouse(result));
+    if (self->is_looping != gtk_widget_get_visible(self->loop_controls))
+        rest_cursor(self, self->is_looping);
     gtk_widget_set_visible(self->loop_controls, self->is_looping);
     gtk_widget_set_visible(self->apply_button, has_edits);
 }
@@ -63,12 +82,15 @@ void agoge_window_steer(AgogeWindow *self, const char *argument)
     agoge_window_update_loop(self);
 }
 
-void agoge_window_take_frame(AgogeWindow *self)
+/* A running frame clock takes time from kernels on a CPU, so it rests between frames. */
+static gboolean show_frame(GtkWidget *widget, GdkFrameClock *clock, void *unused)
 {
-    bool is_first = !self->runner->has_shown_frame, is_still;
+    AgogeWindow *self = AGOGE_WINDOW(widget);
+    bool is_first = self->runner && !self->runner->has_shown_frame, is_still;
 
-    if (!agoge_activity_runner_take_frame(self->runner, &is_still))
-        return;
+    self->tick = 0;
+    if (!self->runner || !agoge_activity_runner_take_frame(self->runner, &is_still))
+        return G_SOURCE_REMOVE;
     agoge_window_count_frame(self);
     agoge_window_show_result(self);
     if (is_first)
@@ -76,6 +98,15 @@ void agoge_window_take_frame(AgogeWindow *self)
     if (is_still)
         agoge_log("Loop is paused after %" G_GUINT64_FORMAT " iterations",
                   agoge_result_get_times(self->setup->result)->iterations);
+    return G_SOURCE_REMOVE;
+}
+
+void agoge_window_await_refresh(void *owner)
+{
+    AgogeWindow *self = owner;
+
+    if (!self->tick)
+        self->tick = gtk_widget_add_tick_callback(GTK_WIDGET(self), show_frame, NULL, NULL);
 }
 
 void agoge_window_tell_loop_news(void *owner, const AgogeLoopNews *news)

@@ -186,7 +186,7 @@ void agoge_window_update_loop(AgogeWindow *self);
 void agoge_window_steer(AgogeWindow *self, const char *argument);
 void agoge_window_renew_loop(AgogeWindow *self);
 void agoge_window_apply_edits(AgogeWindow *self);
-void agoge_window_take_frame(AgogeWindow *self);
+void agoge_window_await_refresh(void *owner);
 void agoge_window_tell_loop_news(void *owner, const AgogeLoopNews *news);
 
 /* window-debug.c */

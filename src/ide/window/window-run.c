@@ -111,15 +111,6 @@ void agoge_window_react_to_edit(AgogeWindow *self, const char *argument)
                           self->is_live ? LIVE_PLAN_PAUSE_MS : PLAN_PAUSE_MS);
 }
 
-static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, void *user_data)
-{
-    AgogeWindow *self = AGOGE_WINDOW(widget);
-
-    if (self->runner)
-        agoge_window_take_frame(self);
-    return G_SOURCE_CONTINUE;
-}
-
 static const char *name_phase(AgogeActivityRunner *runner)
 {
     if (!agoge_activity_runner_get_launch_time(runner))
@@ -163,8 +154,6 @@ static void on_started(void *owner)
 
     if (self->runner->n_loop_jobs <= 1)
         announce(self, activity);
-    if (activity == &agoge_activity_loop)
-        self->tick = gtk_widget_add_tick_callback(GTK_WIDGET(self), on_tick, NULL, NULL);
     agoge_window_enable(self, "stop", true);
     agoge_window_show_progress(self, NULL);
 }
@@ -192,9 +181,6 @@ static void on_finished(void *owner, const AgogeActivity *activity, const AgogeL
     const GError *error = outcome->error;
     bool has_failed = error && error->code != AGOGE_ERROR_CANCELLED;
 
-    if (self->tick)
-        gtk_widget_remove_tick_callback(GTK_WIDGET(self), self->tick);
-    self->tick = 0;
     if (self->is_live && outcome->has_plan && outcome->revision == self->setup->revision)
         agoge_planner_forget(self->planner);
     if (has_failed || self->runner->n_loop_jobs == 0)
@@ -289,8 +275,11 @@ static void open_timing(GSimpleAction *action, GVariant *parameter, void *self)
 
 void agoge_window_init_run(AgogeWindow *self)
 {
-    static const AgogeActivityListener listener = {on_started, agoge_window_show_progress,
-                                                   on_printed, agoge_window_tell_loop_news,
+    static const AgogeActivityListener listener = {on_started,
+                                                   agoge_window_show_progress,
+                                                   on_printed,
+                                                   agoge_window_tell_loop_news,
+                                                   agoge_window_await_refresh,
                                                    on_finished};
     static const GActionEntry actions[] = {
         {"run", run},

@@ -67,7 +67,7 @@ void agoge_window_show_times(AgogeWindow *self)
 
     if (self->setup && self->setup->result)
         append_times(text, self->setup->result);
-    if (self->tick && self->frame_rate > 0 && !self->runner->is_paused)
+    if (self->runner->activity && self->frame_rate > 0 && !self->runner->is_paused)
         g_string_append_printf(text, " · %.0f iterations/s · %.0f frames/s", self->iteration_rate,
                                self->frame_rate);
     gtk_label_set_text(self->times_label, text->str);

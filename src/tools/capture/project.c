@@ -33,9 +33,9 @@ void agoge_remove_folder(const char *path)
 static bool write_source(const AgogeCapturedLaunch *self, const char *name, const char *text,
                          GError **error)
 {
-    g_autoptr(GRegex) marks =
-        g_regex_new("/\\*(\\s*(?:out|symbol|iteration)\\s*\\*/|\\s*(?:value|size|range)\\s*:)",
-                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) marks = g_regex_new(
+        "/\\*(\\s*(?:out|symbol|iteration|mouse)\\s*\\*/|\\s*(?:value|size|range)\\s*:)",
+        G_REGEX_RAW, 0, NULL);
     g_autofree char *plain = g_regex_replace(marks, text, -1, 0, "/*-\\1", 0, error);
     g_autofree char *path = g_build_filename(self->folder, name, NULL);
 
