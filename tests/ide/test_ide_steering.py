@@ -134,8 +134,15 @@ def test_the_mouse_is_in_the_results_elements_under_zoom_and_pan(agoge, open_ide
     ide.wait(lambda: ide.screenshot().getpixel((1380, 300))[:3] == (0, 0, 255))
     right = touch((1250, 400), 3, (0, 255, 0))
 
+    # A click during a pause counts for the next step, where it was made.
+    ide.keys("shift+F6")
+    count = int(ide.expect(r"paused after (\d+) iterations")[1])
+    ide.xdotool("mousemove", 1150, 250, "click", 1, "mousemove", 1300, 300)
+    step(ide, count + 1)
+    ide.wait(lambda: ide.screenshot().getpixel((1150, 250))[:3] == (255, 0, 0))
+
     seen = save(ide)
-    assert np.argwhere(seen[..., 0]).tolist() == [left]
+    assert seen[(*left, 0)] and np.count_nonzero(seen[..., 0]) == 2
     assert np.argwhere(seen[..., 1]).tolist() == [right]
     assert "Debugging" not in ide.read_log()
 

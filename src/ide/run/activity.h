@@ -22,7 +22,7 @@ extern const AgogeActivity agoge_activity_build, agoge_activity_run, agoge_activ
 typedef struct {
     AgogeMouse mouse;
     bool is_paused;
-    bool has_left_click, has_right_click;
+    AgogeMouse click; /* the last with a button held, if a press is yet to reach an iteration */
     unsigned n_steps; /* iterations to do while it is paused */
     bool wants_frame; /* at once, to show what has changed */
 } AgogeSteering;

@@ -11,21 +11,24 @@ typedef struct {
     AgogeSettings *values;
     AgogeSteering steering;
     bool has_room; /* for a frame */
+    bool advances;
     bool should_stop;
 } Orders;
 
-static bool has_work(const AgogeInbox *inbox, bool waits_for_room)
+static bool may_advance(const AgogeInbox *inbox, bool waits_for_room)
 {
-    const AgogeSteering *steering = &inbox->steering;
-
-    if (inbox->should_stop || *agoge_settings_get_value_names(inbox->values))
-        return true;
-    if (steering->is_paused)
-        return steering->n_steps > 0 || steering->wants_frame;
-    return !waits_for_room || !inbox->frame;
+    return inbox->steering.is_paused ? inbox->steering.n_steps > 0
+                                     : !waits_for_room || !inbox->frame;
 }
 
-/* A click that is over by now counts for this batch. */
+static bool has_work(const AgogeInbox *inbox, bool waits_for_room)
+{
+    return inbox->should_stop || *agoge_settings_get_value_names(inbox->values) ||
+           may_advance(inbox, waits_for_room) ||
+           (inbox->steering.is_paused && inbox->steering.wants_frame);
+}
+
+/* A click counts for one batch, even if it is over by now. */
 static Orders take_orders(AgogeInbox *inbox, bool waits_for_room)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->mutex);
@@ -34,11 +37,13 @@ static Orders take_orders(AgogeInbox *inbox, bool waits_for_room)
     while (!has_work(inbox, waits_for_room))
         g_cond_wait(&inbox->has_news, &inbox->mutex);
 
-    Orders orders = {inbox->values, *steering, !inbox->frame, inbox->should_stop};
+    Orders orders = {inbox->values, *steering, !inbox->frame, may_advance(inbox, waits_for_room),
+                     inbox->should_stop};
     inbox->values = agoge_settings_new();
-    orders.steering.mouse.left = steering->mouse.left || steering->has_left_click;
-    orders.steering.mouse.right = steering->mouse.right || steering->has_right_click;
-    if (!inbox->should_stop)
+    steering->wants_frame = false;
+    if (steering->click.left || steering->click.right)
+        orders.steering.mouse = steering->click;
+    if (orders.advances && !orders.should_stop)
         *steering = (AgogeSteering){steering->mouse, .is_paused = steering->is_paused};
     return orders;
 }
@@ -79,15 +84,15 @@ static bool carry_out(AgogeSimulation *simulation, const Orders *orders, AgogeIn
     uint64_t stride = agoge_simulation_get_stride(simulation);
 
     agoge_simulation_set_mouse(simulation, steering->mouse);
+    if (!orders->advances)
+        return !steering->is_paused || !steering->wants_frame ||
+               post_frame(simulation, inbox, false, true, error);
     if (steering->is_paused)
-        return (!steering->n_steps ||
-                agoge_simulation_advance(simulation, steering->n_steps, error)) &&
-               (!(steering->n_steps || steering->wants_frame) ||
-                post_frame(simulation, inbox, false, true, error));
+        return agoge_simulation_advance(simulation, steering->n_steps, error) &&
+               post_frame(simulation, inbox, false, true, error);
     if (stride > 0)
-        return (!orders->has_room && inbox->batch_us < REFRESH_US) ||
-               (agoge_simulation_advance(simulation, stride, error) &&
-                post_frame(simulation, inbox, true, false, error));
+        return agoge_simulation_advance(simulation, stride, error) &&
+               post_frame(simulation, inbox, true, false, error);
 
     if (!agoge_simulation_advance_for(simulation,
                                       steering->wants_frame ? STEERED_BATCH_MS : BATCH_MS, error))

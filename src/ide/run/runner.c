@@ -256,17 +256,18 @@ void agoge_activity_runner_post_mouse(AgogeActivityRunner *self, AgogeMouse mous
     AgogeSteering *steering = &self->inbox.steering;
 
     g_mutex_lock(&self->inbox.mutex);
-    steering->has_left_click |= mouse.left > steering->mouse.left;
-    steering->has_right_click |= mouse.right > steering->mouse.right;
-    steering->wants_frame |= mouse.x != steering->mouse.x || mouse.y != steering->mouse.y ||
-                             mouse.left != steering->mouse.left ||
-                             mouse.right != steering->mouse.right;
+    bool is_press = mouse.left > steering->mouse.left || mouse.right > steering->mouse.right;
+    bool is_release = mouse.left < steering->mouse.left || mouse.right < steering->mouse.right;
+    bool is_drag = (steering->click.left || steering->click.right) && (mouse.left || mouse.right);
+    if (is_press || (is_drag && !is_release))
+        steering->click = mouse;
+    if (is_press || is_release || mouse.x != steering->mouse.x || mouse.y != steering->mouse.y)
+        steering->wants_frame |= !self->is_paused;
     steering->mouse = mouse;
     g_mutex_unlock(&self->inbox.mutex);
     self->is_steered = true;
 }
 
-/* A button that is held now is let go while nobody listens. */
 void agoge_activity_runner_pause(AgogeActivityRunner *self, bool is_paused, unsigned n_steps)
 {
     AgogeSteering *steering = &self->inbox.steering;
@@ -274,7 +275,6 @@ void agoge_activity_runner_pause(AgogeActivityRunner *self, bool is_paused, unsi
     g_mutex_lock(&self->inbox.mutex);
     self->is_paused = steering->is_paused = is_paused;
     steering->n_steps += n_steps;
-    steering->mouse.left = steering->mouse.right = 0;
     steering->wants_frame = true;
     wake_and_unlock(&self->inbox);
 }

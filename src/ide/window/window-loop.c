@@ -29,8 +29,7 @@ void agoge_window_update_loop(AgogeWindow *self)
     agoge_window_enable(self, "pause restart-loop", self->is_looping);
     agoge_window_enable(self, "apply-edits", has_edits);
     agoge_window_enable(self, "mouse",
-                        self->is_looping && !is_paused && result &&
-                            agoge_result_takes_mouse(result));
+                        self->is_looping && result && agoge_result_takes_mouse(result));
     if (self->is_looping != gtk_widget_get_visible(self->loop_controls))
         rest_cursor(self, self->is_looping);
     gtk_widget_set_visible(self->loop_controls, self->is_looping);
@@ -163,8 +162,10 @@ static void on_mouse(GSimpleAction *action, GVariant *parameter, void *self)
     gboolean left, right;
 
     g_variant_get(parameter, "(ddbb)", &x, &y, &left, &right);
-    agoge_activity_runner_post_mouse(AGOGE_WINDOW(self)->runner,
-                                     (AgogeMouse){(float)x, (float)y, (float)left, (float)right});
+    if (AGOGE_WINDOW(self)->runner)
+        agoge_activity_runner_post_mouse(
+            AGOGE_WINDOW(self)->runner,
+            (AgogeMouse){(float)x, (float)y, (float)left, (float)right});
 }
 
 void agoge_window_init_loop(AgogeWindow *self)

@@ -80,7 +80,7 @@ static char *word_going_on(const AgogeSimulation *self, const GPtrArray *fresh)
 
     g_string_printf(news,
                     self->is_rewound ? "The loop goes back to iteration %" PRIu64
-                                       ", from before the edit that failed"
+                                       ", as it was at its last edit, since it has failed"
                                      : "The loop goes on from iteration %" PRIu64,
                     agoge_job_state_count_iterations(self->state));
     for (guint i = 0; i < fresh->len; i++)
