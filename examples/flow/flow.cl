@@ -12,13 +12,16 @@ enum { BUILT = 1, DRAWN = 2 }; // the kinds of wall
 constant int DX[9] = {0, 1, -1, 0, 0, 1, -1, 1, -1};
 constant int DY[9] = {0, 0, 0, 1, -1, 1, -1, -1, 1};
 constant int BACK[9] = {0, 2, 1, 4, 3, 6, 5, 8, 7};
-constant float WEIGHT[9] = {4 / 9.f,  1 / 9.f,  1 / 9.f,  1 / 9.f, 1 / 9.f,
-                            1 / 36.f, 1 / 36.f, 1 / 36.f, 1 / 36.f};
+
+// Along one axis: the share that moves by d, in a fluid at the speed u. A stress along that axis
+// adds to it by `stretch`, and a shear by `skew`.
+float share(int d, float u) { return d ? (1 / 3.f + u * u + d * u) / 2 : 2 / 3.f - u * u; }
+float stretch(int d) { return d ? 0.5f : -1; }
+float skew(int d, float u) { return d ? u + d / 2.f : -2 * u; }
 
 float equilibrium(int i, float density, float ux, float uy)
 {
-    float along = 3 * (DX[i] * ux + DY[i] * uy);
-    return WEIGHT[i] * density * (1 + along + along * along / 2 - 1.5f * (ux * ux + uy * uy));
+    return density * share(DX[i], ux) * share(DY[i], uy);
 }
 
 kernel void stream_and_collide(global const float *f, global float *next_f,
@@ -41,19 +44,29 @@ kernel void stream_and_collide(global const float *f, global float *next_f,
     ux /= density;
     uy /= density;
 
-    // Of all that differs from the equilibrium, only the shear stress outlives a collision. Eddies
-    // smaller than a cell add to the viscosity (Smagorinsky). Both keep a wild stir stable.
-    float xx = in[1] + in[2] - in[3] - in[4] - density * (ux * ux - uy * uy);
+    // Of all that differs from the equilibrium, only the stress outlives a collision. A lasting
+    // squeeze damps sound. Eddies smaller than a cell add to the viscosity (Smagorinsky).
+    float diagonal = in[5] + in[6] + in[7] + in[8];
+    float xx = in[1] + in[2] + diagonal - density * (1 / 3.f + ux * ux);
+    float yy = in[3] + in[4] + diagonal - density * (1 / 3.f + uy * uy);
     float xy = in[5] + in[6] - in[7] - in[8] - density * ux * uy;
-    float tau = 0.5f + 3 * viscosity;
-    float kept = 1 - 2 / (tau + sqrt(tau * tau + 0.2f * sqrt(xx * xx + 4 * xy * xy)));
+    float tau = 0.5f + 3 * viscosity, strain = sqrt((xx - yy) * (xx - yy) + 4 * xy * xy);
+    float kept = 1 - 2 / (tau + sqrt(tau * tau + 0.2f * strain));
+    float squeeze = 0.3f * (xx + yy), pull = kept * (xx - yy) / 2;
     float is_fluid = wall[CELL(x, y)] == 0;
+
+    // The method holds only well below the speed of sound, 0.58, whatever walls are drawn.
+    ux = clamp(ux, -0.4f, 0.4f);
+    uy = clamp(uy, -0.4f, 0.4f);
+    density = clamp(density, 0.5f, 2.0f);
 
 #pragma unroll
     for (int i = 0; i < 9; i++) {
-        float stress = ((DX[i] * DX[i] - DY[i] * DY[i]) * xx + DX[i] * DY[i] * xy) / 4;
-        float out = equilibrium(i, density, ux, uy) + kept * stress;
-        next_f[F(i, x, y)] = is_fluid * out + (1 - is_fluid) * WEIGHT[i];
+        float out = equilibrium(i, density, ux, uy) +
+                    (squeeze + pull) * stretch(DX[i]) * share(DY[i], uy) +
+                    (squeeze - pull) * share(DX[i], ux) * stretch(DY[i]) +
+                    kept * xy * skew(DX[i], ux) * skew(DY[i], uy);
+        next_f[F(i, x, y)] = is_fluid * out + (1 - is_fluid) * equilibrium(i, 1, 0, 0);
     }
 }
 
@@ -88,7 +101,7 @@ kernel void open_ends(global float *f, int width, int height, /*range: 0..0.15*/
     float3 left = moments(f, 1, y, width, height), right = moments(f, width - 2, y, width, height);
 
     for (int i = 0; i < 9; i++) {
-        f[F(i, 0, y)] = equilibrium(i, left.z, u, 0.995f * (1 - parabola) * left.y);
+        f[F(i, 0, y)] = equilibrium(i, left.z, u, 0.95f * (1 - parabola) * left.y);
         f[F(i, width - 1, y)] = equilibrium(i, 1 + 1.7f * (right.x - u), right.x, right.y);
     }
 }

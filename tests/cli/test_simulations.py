@@ -54,6 +54,14 @@ def test_a_cylinder_sheds_eddies_at_the_published_rate(agoge):
     assert diameter / speed / np.diff(times).mean() == pytest.approx(0.3, rel=0.04)
 
 
+def test_a_wall_that_nearly_closes_the_channel_leaves_the_flow_finite(agoge):
+    wall = np.zeros((CHANNEL["height"], CHANNEL["width"]))
+    wall[:-8, 80:86] = 2
+    values = CHANNEL | {"radius": 6, "speed": 0.15, "viscosity": 0.001, "steps": 2000}
+    (velocity,) = simulate(agoge, "flow", 1, "velocity", wall=wall, **values)
+    assert not velocity[:-8, 80:86].any() and 0.2 < abs(velocity).max() < 0.5
+
+
 def test_gray_scott_follows_its_equations(agoge):
     feed, kill = 0.03, 0.057
     y, x = np.mgrid[:50, :66]
