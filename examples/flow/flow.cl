@@ -56,8 +56,9 @@ kernel void stream_and_collide(global const float *f, global float *next_f,
     float is_fluid = wall[CELL(x, y)] == 0;
 
     // The method holds only well below the speed of sound, 0.58, whatever walls are drawn.
-    ux = clamp(ux, -0.4f, 0.4f);
-    uy = clamp(uy, -0.4f, 0.4f);
+    float brake = 0.16f / max(ux * ux + uy * uy, 0.16f);
+    ux *= brake;
+    uy *= brake;
     density = clamp(density, 0.5f, 2.0f);
 
 #pragma unroll
