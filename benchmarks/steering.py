@@ -71,7 +71,7 @@ def pause(ide: desktop.Ide) -> int:
 
 def time_command(path: Path, iterations: int) -> float:
     start = time.perf_counter()
-    command = [BUILD / "agoge", "run", path, "--iterations", str(iterations)]
+    command = [str(BUILD / "agoge"), "run", str(path), "--iterations", str(iterations)]
     subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - start
 

@@ -1,6 +1,6 @@
 """Draws examples/pictures, for the IDE's gallery, from what the examples compute.
 
-    python3 tools/draw_gallery.py [NAME...]
+Arguments name the examples to draw; by default it draws all.
 """
 
 import os
@@ -29,14 +29,15 @@ Array = NDArray[Any]
 
 def run(example: str, result: str, *words: object, **values: object) -> Array:
     project = EXAMPLES / example / f"{example}.agoge"
+    source = project if project.exists() else EXAMPLES / f"{example}.cl"
     with tempfile.TemporaryDirectory() as folder:
-        command = [BUILD / "agoge", "run", project if project.exists() else EXAMPLES / f"{example}.cl"]
         for name, value in values.items():
             if isinstance(value, np.ndarray):
                 np.save(Path(folder, name), value)
             words += (f"{name}={name}.npy" if isinstance(value, np.ndarray) else f"{name}={value}",)
         words += ("-o", f"{result}=result.npy")
-        subprocess.run([*command, *map(str, words)], cwd=folder, check=True, stdout=subprocess.PIPE)
+        command = [str(word) for word in (BUILD / "agoge", "run", source, *words)]
+        subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE)
         array: Array = np.load(Path(folder, "result.npy"))
     return array
 

@@ -1,4 +1,4 @@
-"""The simulations among the examples, against independent answers; and the mouse outside the IDE."""
+"""The examples' simulations against independent answers, and the mouse outside the IDE."""
 
 import numpy as np
 import pytest

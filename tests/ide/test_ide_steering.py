@@ -1,4 +1,4 @@
-"""A running loop: its controls, edits, the mouse and the diagram. test-simulation.c has the rules."""
+"""A loop's controls, edits, the mouse and the diagram. test-simulation.c has the rules."""
 
 import re
 
@@ -42,7 +42,8 @@ DRAW = """kernel void draw(/*size: 64, 48*/ global uchar4 *seen, /*mouse*/ float
     int x = get_global_id(0), y = get_global_id(1);
     uchar4 was = seen[y * 64 + x];
     bool is_here = x == (int)mouse.x && y == (int)mouse.y;
-    uchar red = was.x | (is_here && mouse.z ? 255 : 0), green = was.y | (is_here && mouse.w ? 255 : 0);
+    uchar red = was.x | (is_here && mouse.z ? 255 : 0);
+    uchar green = was.y | (is_here && mouse.w ? 255 : 0);
     seen[y * 64 + x] = (uchar4)(red, green, red || green ? 0 : 255, 255);
 }
 """
