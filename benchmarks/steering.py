@@ -95,7 +95,8 @@ def compare_speed(what: str, path: Path, seconds: float, rounds: int) -> Row:
             ide.process.send_signal(signal.SIGSTOP)
             theirs.append((time_command(path, count + 1) - time_command(path, 1)) / count)
             ide.process.send_signal(signal.SIGCONT)
-        ide.keys("shift+F5")
+    shares = ", ".join(f"{peer / own:.0%}" for own, peer in zip(ours, theirs, strict=True))
+    print(f"{what}, round by round: {shares} of the command's speed")
     return Row(what, statistics.median(ours), "agoge run", statistics.median(theirs), 1.11)
 
 

@@ -76,7 +76,10 @@ def lines(*texts: tuple[str, str], marked: tuple[int, ...] = ()) -> Image.Image:
     font = ImageFont.truetype("DejaVuSansMono-Bold.ttf", size)
     for row, (text, colour) in enumerate(texts):
         for i, letter in enumerate(text):
-            place = (WIDTH / 2 + 0.6 * size * (i - len(text) / 2), HEIGHT * (row + 1) / (len(texts) + 1))
+            place = (
+                WIDTH / 2 + 0.6 * size * (i - len(text) / 2),
+                HEIGHT * (row + 1) / (len(texts) + 1),
+            )
             pen.text(place, letter, ORANGE if row == 0 and i in marked else colour, font, "lm")
     return picture
 
@@ -85,7 +88,9 @@ def julia() -> Array:
     return shade(np.sqrt(run("julia", "shade").astype(float)))
 
 
-def before_and_after(example: str, source: str, result: str, step: int, *words: object) -> Image.Image:
+def before_and_after(
+    example: str, source: str, result: str, step: int, *words: object
+) -> Image.Image:
     before = np.ascontiguousarray(julia()[80:400:step, ::step])
     after = run(example, result, *words, **{source: before})
     middle = before.shape[1] // 2
@@ -190,7 +195,9 @@ DRAWINGS: dict[str, Callable[[], Image.Image]] = {
     "edges": lambda: before_and_after("edges", "image", "edges", 2),
     "fem": fem,
     "ids": ids,
-    "integral": lambda: lines(("∫ f(x) dx", BLUE), (f"{run('integral', 'integral')[0]:.10f}", ORANGE)),
+    "integral": lambda: lines(
+        ("∫ f(x) dx", BLUE), (f"{run('integral', 'integral')[0]:.10f}", ORANGE)
+    ),
     "julia": lambda: show(julia()),
     "mandelbrot": lambda: show(run("mandelbrot", "out", width=WIDTH, height=HEIGHT, zoom=-0.45)),
     "particles": particles,
@@ -204,7 +211,9 @@ def main() -> None:
     (EXAMPLES / "pictures").mkdir(exist_ok=True)
     for name in sys.argv[1:] or DRAWINGS:
         picture = ImageOps.fit(DRAWINGS[name](), SIZE, Image.Resampling.LANCZOS)
-        picture.save(EXAMPLES / "pictures" / f"{name}.jpg", quality=80, subsampling=0, optimize=True)
+        picture.save(
+            EXAMPLES / "pictures" / f"{name}.jpg", quality=80, subsampling=0, optimize=True
+        )
 
 
 if __name__ == "__main__":

@@ -98,7 +98,9 @@ def test_the_state_outlasts_sliders_edits_and_mistakes_until_a_reset(agoge, open
 
 
 def test_live_takes_each_edit_into_a_lone_kernels_loop_and_says_what_does_not_fit(agoge, open_ide):
-    source = "kernel void k(/*size: 4*/ /*value: zeros*/ global int *x) { x[get_global_id(0)] += 1; }"
+    source = (
+        "kernel void k(/*size: 4*/ /*value: zeros*/ global int *x) { x[get_global_id(0)] += 1; }"
+    )
     ide = open_ide(agoge.write("k.cl", source))
     ide.expect("The kernel is")
     step(ide, 1)

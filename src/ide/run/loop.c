@@ -6,6 +6,9 @@
 #define STEERED_BATCH_MS 4
 #define REFRESH_US 16667
 
+/* While frames are too dear to come at each refresh, an order can wait this long. */
+#define LONG_BATCH_MS 24
+
 /* What the window wants next. */
 typedef struct {
     AgogeSettings *values;
@@ -94,8 +97,9 @@ static bool carry_out(AgogeSimulation *simulation, const Orders *orders, AgogeIn
         return agoge_simulation_advance(simulation, stride, error) &&
                post_frame(simulation, inbox, true, false, error);
 
-    if (!agoge_simulation_advance_for(simulation,
-                                      steering->wants_frame ? STEERED_BATCH_MS : BATCH_MS, error))
+    bool is_frame_far = orders->has_room && !agoge_simulation_is_frame_due(simulation);
+    double ms = steering->wants_frame ? STEERED_BATCH_MS : is_frame_far ? LONG_BATCH_MS : BATCH_MS;
+    if (!agoge_simulation_advance_for(simulation, ms, error))
         return false;
     bool is_due =
         steering->wants_frame || (orders->has_room && agoge_simulation_is_frame_due(simulation));
