@@ -1,7 +1,7 @@
 """The IDE's loop: its speed against the command line's, and how soon a slider or the mouse acts.
 
-For the second, a kernel paints what it was given and its iteration. This script sends real X events,
-and counts the frames that reach Xvfb's frame buffer up to the first that shows them.
+For the second, a kernel paints what it was given and its iteration. This script sends real X
+events, and counts the frames that reach Xvfb's frame buffer up to the first that shows them.
 """
 
 import argparse
@@ -77,7 +77,7 @@ def time_command(path: Path, iterations: int) -> float:
 
 
 def compare_speed(what: str, path: Path, seconds: float, rounds: int) -> Row:
-    """They take turns, with the kernels settled, and the command's start is taken off its time."""
+    """The round with the median ratio. The kernels are settled, and the start is not counted."""
     subprocess.run([BUILD / "agoge", "bench", path], check=True, capture_output=True)
     ours, theirs = [], []
     with looping(path.parent, path.name) as ide:
@@ -97,7 +97,8 @@ def compare_speed(what: str, path: Path, seconds: float, rounds: int) -> Row:
             ide.process.send_signal(signal.SIGCONT)
     shares = ", ".join(f"{peer / own:.0%}" for own, peer in zip(ours, theirs, strict=True))
     print(f"{what}, round by round: {shares} of the command's speed")
-    return Row(what, statistics.median(ours), "agoge run", statistics.median(theirs), 1.11)
+    own, peer = sorted(zip(ours, theirs, strict=True), key=lambda t: t[0] / t[1])[rounds // 2]
+    return Row(what, own, "agoge run", peer, 1.11)
 
 
 def time_reaction(
@@ -144,10 +145,8 @@ def measure_reactions(folder: Path, count: int) -> None:
                 *(time_reaction(screen, partial(act, on), channel, on) for on in states),
                 strict=True,
             )
-            print(
-                f"{name} shows in frame {statistics.median(frames):g}, at worst {max(frames)}; "
-                f"after {statistics.median(seconds) * 1e3:.0f} ms, at worst {max(seconds) * 1e3:.0f}"
-            )
+            print(f"{name} shows in frame {statistics.median(frames):g}, at worst {max(frames)}")
+            print(f"  after {statistics.median(seconds):.3f} s, at worst {max(seconds):.3f}")
         x11.XCloseDisplay(server)
 
 
