@@ -8,7 +8,7 @@ from PIL import Image
 
 VALUE, KEYWORD, READ = (28, 113, 216), (198, 70, 0), (255, 51, 204)
 WARNING, BLUE = (156, 110, 3), (53, 133, 227)
-RESULTS, STALE_LABEL = (860, 130, 1390, 480), (1100, 55, 1350, 125)
+RESULTS, STALE_LABEL = (860, 130, 1390, 480), (960, 55, 1210, 125)
 FIRST_LINE, LINE_HEIGHT = 110, 18
 SLIDERS, FIRST_ROW, ROW_HEIGHT = 659, 705, 20
 VARIABLES, PROBES, ACCESSES, STACK = 150, 367, 550, 750
@@ -439,7 +439,8 @@ def test_a_problem_leads_to_its_work_item(debug, statement, key, expected):
 
 
 def test_a_loop_is_debugged_in_the_frame_that_it_shows(debug):
-    user = debug("kernel void k(global int *x) { x[0] += 3; }", "global=1\n[values]\nx=zeros:1")
+    project = "global=1\niterations=1\n[values]\nx=zeros:1"
+    user = debug("kernel void k(global int *x) { x[0] += 3; }", project)
     user.ide.keys("F6")
     user.ide.expect("Loop shows its first frame")
     user.wait_for_view()
@@ -470,7 +471,7 @@ def test_a_miss_shows_its_difference_and_offers_the_worst(agoge, debug):
     source = "kernel void k(global uchar *p) { p[get_global_id(0)] = 10; }"
     user = debug(source, "global=1800\n[values]\np=black.png")
     ide = user.ide
-    ide.keys("ctrl+1", *["Tab"] * 4, "Return", *["Tab"] * 6)
+    ide.keys("ctrl+1", *["Tab"] * 4, "Return", *["Tab"] * 7)
     ide.type("wanted.png")
     ide.keys("Escape")
     user.run("2 of 1800 values differ")
