@@ -35,7 +35,10 @@ static void add_line(GtkGrid *table, int row, const char *name, const char *valu
 
     for (int i = 0; i < 3; i++) {
         GtkWidget *label = agoge_wrapping_label_new(texts[i], i == 1 ? NULL : "dim-label");
-        g_object_set(label, "max-width-chars", i == 2 ? 44 : 20, "yalign", 0.0f, NULL);
+        int width = (int)MIN(strlen(texts[i] ?: ""), i == 2 ? 44 : 20);
+
+        /* The scroller asks for the height that its content has at its least width. */
+        g_object_set(label, "width-chars", width, "max-width-chars", width, "yalign", 0.0f, NULL);
         gtk_grid_attach(table, label, i, row, 1, 1);
     }
 }

@@ -351,7 +351,7 @@ static char *describe_idly(Raster *self)
     g_autofree char *white = agoge_number_abridge(self->tile.painting.scale.range.high);
 
     if (agoge_page_gives_mouse(&self->page))
-        return g_strdup("The kernel has the mouse · Ctrl+drag moves the view");
+        return g_strdup("The kernel has the mouse · Ctrl+drag pans");
     if (self->is_heat || !self->tile.texture || subject->flags->len > 0 ||
         !agoge_scalar_is_float(agoge_series_from_array(subject->array, 0).scalar))
         return agoge_page_describe_idly(&self->page, "Double-click to debug");

@@ -47,8 +47,10 @@ void agoge_pace_count_frame(AgogeFramePace *pace, gint64 start)
         read_clock_ms(CLOCK_PROCESS_CPUTIME_ID) - read_clock_ms(CLOCK_THREAD_CPUTIME_ID);
     double drawing =
         pace->frame_time ? fmin(others - pace->others_cpu_ms, LONGEST_WAIT_FOR_DRAWING_MS) : 0;
+    double fetch = measure_ms_since(start);
 
-    pace->fetch_ms += WEIGHT_OF_LAST * (measure_ms_since(start) - pace->fetch_ms);
+    /* On a busy machine a fetch often waits for its turn, which is no cost of the frame. */
+    pace->fetch_ms = fmin(fetch, pace->fetch_ms + WEIGHT_OF_LAST * (fetch - pace->fetch_ms));
     pace->drawing_ms += WEIGHT_OF_LAST * (drawing - pace->drawing_ms);
     pace->others_cpu_ms = others;
     pace->frame_time = g_get_monotonic_time();
