@@ -284,7 +284,7 @@ def test_details_set_memory_flags_and_resize_a_picture(agoge, open_ide):
     ide.keys("Tab", "Return", "Home", "Down", "Return")
     leave_popups(ide)
     ide.keys("ctrl+1", "Tab", "Tab", "Tab", "Tab", "Return")
-    fill(ide, 2, "6x4", 3, "out.png")
+    fill(ide, 2, "6x4", 4, "out.png")
     leave_popups(ide)
     run(ide)
     assert np.array_equal(Image.open("out.png"), np.full((4, 6), 8))
