@@ -125,11 +125,6 @@ char agoge_scale_get_role(const AgogeAxisScale *scale)
     return 0;
 }
 
-bool agoge_scales_are_equal(const AgogeAxisScale *a, const AgogeAxisScale *b)
-{
-    return a->name == b->name && a->unit == b->unit && a->start == b->start && a->step == b->step;
-}
-
 bool agoge_calibration_is_empty(const AgogeCalibration *calibration)
 {
     for (unsigned axis = 0; axis < AGOGE_MAX_RANK; axis++) {

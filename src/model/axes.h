@@ -34,7 +34,11 @@ AgogeArrayForm agoge_form_cut(const AgogeArrayForm *form, const AgogeArrayRegion
 char agoge_scale_get_role(const AgogeAxisScale *scale);
 
 /* The strings must be interned, as an array's are. */
-bool agoge_scales_are_equal(const AgogeAxisScale *a, const AgogeAxisScale *b);
+static inline bool agoge_scales_are_equal(const AgogeAxisScale *a, const AgogeAxisScale *b)
+{
+    return a->name == b->name && a->unit == b->unit && a->start == b->start && a->step == b->step;
+}
+
 bool agoge_calibration_is_empty(const AgogeCalibration *calibration);
 
 /* For the same data in another shape, as when channels become vectors. Axes that are split or

@@ -106,7 +106,7 @@ bool agoge_task_follow_axes(AgogeSchedule *schedule, const AgogeTask *task, GErr
         has_any |= !agoge_calibration_is_empty(&given[i]);
     }
     for (size_t i = 0; has_any && i < task->kernel->n_params; i++) {
-        if (!agoge_calibration_is_empty(&given[i]) &&
+        if (task->variables[i] && !agoge_calibration_is_empty(&given[i]) &&
             !check_unmixed(schedule, task, given, i, error))
             return agoge_key_blame(task->step->heading, error);
     }

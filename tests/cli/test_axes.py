@@ -50,7 +50,8 @@ KERNELS = {
         out[x * h + y] = in[y * w + x]; }}""",
     "transpose_tiles": f"""({ARGUMENTS}, int w, int h) {{
         local float tile[4][4];
-        int x = get_local_id(0), y = get_local_id(1), left = get_group_id(0) * 4, top = get_group_id(1) * 4;
+        int x = get_local_id(0), y = get_local_id(1);
+        int left = get_group_id(0) * 4, top = get_group_id(1) * 4;
         tile[y][x] = in[(top + y) * w + left + x];
         barrier(CLK_LOCAL_MEM_FENCE);
         out[(left + y) * h + top + x] = tile[x][y]; }}""",
@@ -86,7 +87,9 @@ def stack(agoge):
 
 def run(agoge, kernel, selection, *words, **options):
     selecting = ["--select", f"in={selection}"] if selection else []
-    return agoge("run", f"{kernel}.cl", "in=in.tif", *selecting, "-o", "out=out.tif", *words, **options)
+    return agoge(
+        "run", f"{kernel}.cl", "in=in.tif", *selecting, "-o", "out=out.tif", *words, **options
+    )
 
 
 def describe(path="out.tif"):
@@ -95,7 +98,9 @@ def describe(path="out.tif"):
         about, tags = file.imagej_metadata or {}, file.pages[0].tags
         fractions = [tags.valueof(f"{axis}Resolution", (1, 1)) for axis in "XY"]
         units = [about.get(f"{axis}unit", about.get("unit")) for axis in "xy"]
-        plane = [b / a if unit == "um" else None for (a, b), unit in zip(fractions, units)]
+        plane = [
+            b / a if unit == "um" else None for (a, b), unit in zip(fractions, units, strict=True)
+        ]
         return file.series[0].axes, *plane, about.get("spacing"), about.get("finterval")
 
 
@@ -117,8 +122,20 @@ def test_a_whole_hyperstack_keeps_its_axes(agoge, stack):
         ("slope_x", None, "", ("TZCYX", X, Y, Z, T), None),
         ("slope_z", "t:0,c:0", "", ("ZYX", X, Y, Z, None), None),
         ("transpose", "t:0,z:0,c:0", "", ("YX", Y, X, None, None), lambda a: a[0, 0, 0].T),
-        ("transpose_tiles", "t:0,z:0,c:0", "--local 4x4 --global 12x12 w=12 h=12 out=zeros:12x12", ("YX", Y, X, None, None), lambda a: a[0, 0, 0].T),
-        ("bin", "t:0,z:0,c:0", "out=zeros:6x6 --global 6x6", ("YX", 2 * X, 2 * Y, None, None), None),
+        (
+            "transpose_tiles",
+            "t:0,z:0,c:0",
+            "--local 4x4 --global 12x12 w=12 h=12 out=zeros:12x12",
+            ("YX", Y, X, None, None),
+            lambda a: a[0, 0, 0].T,
+        ),
+        (
+            "bin",
+            "t:0,z:0,c:0",
+            "out=zeros:6x6 --global 6x6",
+            ("YX", 2 * X, 2 * Y, None, None),
+            None,
+        ),
         ("spectrum", "t:0,z:0,c:0", "", ("YX", None, Y, None, None), None),
         ("histogram", "t:0,z:0,c:0", "out=zeros:12x12", ("YX", None, None, None, None), None),
         ("soften", "t:0,z:0,c:0", "", ("YX", X, Y, None, None), None),
@@ -180,7 +197,9 @@ arg.out=top
 
 
 def test_a_project(agoge, stack):
-    agoge.write("both.cl", "".join(f"kernel void {k}_{KERNELS[k]}\n" for k in ("slope_x", "project")))
+    agoge.write(
+        "both.cl", "".join(f"kernel void {k}_{KERNELS[k]}\n" for k in ("slope_x", "project"))
+    )
     agoge("run", agoge.write("p.agoge", PROJECT.format(selection="t:1,c:0")))
     assert describe("top.tif") == ("YX", X, Y, None, None)
     done = agoge("run", "p.agoge", "--select", "in=t:1", status=2)
@@ -225,7 +244,9 @@ def test_a_batch_stacks_its_results_on_the_same_axes(agoge, stack):
 
 
 def test_frames_are_times_and_a_movie_picks_its_plane(agoge, stack):
-    words = "--iterations 2 --frames out=all.tif --frames in=all.h5 --view in=grey,c:1,z:2 -o in=m.gif"
+    words = (
+        "--iterations 2 --frames out=all.tif --frames in=all.h5 --view in=grey,c:1,z:2 -o in=m.gif"
+    )
     run(agoge, "twice", "t:0", *words.split())
     assert describe("all.tif") == ("TZCYX", X, Y, Z, None)
     with h5py.File("all.h5") as file:

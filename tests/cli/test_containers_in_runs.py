@@ -75,8 +75,13 @@ def test_a_full_disk_leaves_the_file_whole(agoge, extension):
     run(agoge, f"a=ones:150000 -o p=d.{extension}:old")
     before = Path(f"d.{extension}").read_bytes()
     command = [agoge.program, "run", "k.cl", "-k", "both", *words.split()]
-    done = subprocess.run(command, preexec_fn=limit_files, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr) == (2, f"agoge: error: cannot write 'd.{extension}': File too large\n")
+    done = subprocess.run(
+        command, preexec_fn=limit_files, capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stderr) == (
+        2,
+        f"agoge: error: cannot write 'd.{extension}': File too large\n",
+    )
     assert Path(f"d.{extension}").read_bytes() == before
 
 
@@ -90,7 +95,9 @@ def test_structs(agoge):
 
 
 def test_frames_and_a_project_in_another_folder(agoge):
-    text = "[project]\nformat=1\nsource=../k.cl\nkernel=both\nselect.a=y:1-2\noutput.o=../d.h5:/f/%d\n"
+    text = (
+        "[project]\nformat=1\nsource=../k.cl\nkernel=both\nselect.a=y:1-2\noutput.o=../d.h5:/f/%d\n"
+    )
     agoge("run", agoge.write("in/p.agoge", text + "iterations=3\n[values]\na=../d.h5:/raw\n"))
     with h5py.File("d.h5") as file:
         assert list(file["f"]) == ["0", "1", "2"]

@@ -104,7 +104,12 @@ def save(path, values, flags=0, width=1):
 
 
 class Scale(Structure):
-    _fields_ = (("name", c_char_p), ("unit", c_char_p), ("start", ctypes.c_double), ("step", ctypes.c_double))
+    _fields_ = (
+        ("name", c_char_p),
+        ("unit", c_char_p),
+        ("start", ctypes.c_double),
+        ("step", ctypes.c_double),
+    )
 
 
 def open_array(path, selection=None, wanted="f4"):
@@ -117,7 +122,9 @@ def read(path, selection=None, wanted="f4"):
     """The values, and (name, unit, start, step) for each of their axes in NumPy's order."""
     array, _ = open_array(path, selection, wanted)
     scales = call("array_get_calibration", POINTER(Scale * 8), array).contents
-    axes = [(s.name and s.name.decode(), s.unit and s.unit.decode(), s.start, s.step) for s in scales]
+    axes = [
+        (s.name and s.name.decode(), s.unit and s.unit.decode(), s.start, s.step) for s in scales
+    ]
     values = take_array(array)
     return values, axes[: values.ndim][::-1]
 

@@ -62,7 +62,8 @@ def test_other_elements(stored, expected):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"chunks": (2, 2, 4), "compression": "gzip", "shuffle": True, "fletcher32": True}]
+    "options",
+    [{}, {"chunks": (2, 2, 4), "compression": "gzip", "shuffle": True, "fletcher32": True}],
 )
 def test_selection(options):
     put(**options)
@@ -171,7 +172,11 @@ def test_a_member_that_is_damaged_or_claims_too_much():
 
 @pytest.mark.parametrize(
     ("name", "start", "advice"),
-    [("a.nc", b"CDF\1", "nccopy"), ("a.mat", b"MATLAB 5.0", "-v7.3"), ("a.h5", b"1,2", "not an HDF5")],
+    [
+        ("a.nc", b"CDF\1", "nccopy"),
+        ("a.mat", b"MATLAB 5.0", "-v7.3"),
+        ("a.h5", b"1,2", "not an HDF5"),
+    ],
 )
 def test_other_formats_of_these_names(name, start, advice):
     Path(name).write_bytes(start + bytes(600))
@@ -186,7 +191,11 @@ def test_saving_keeps_all_else():
     save("a.h5:g/new", CUBE[0])
     save("a.h5:g/new", CUBE[1, :2])
     with h5py.File("a.h5") as file:
-        assert (file.attrs["who"], file["g/raw"].attrs["gain"], list(file["g"])) == ("me", 3, ["new", "raw"])
+        assert (file.attrs["who"], file["g/raw"].attrs["gain"], list(file["g"])) == (
+            "me",
+            3,
+            ["new", "raw"],
+        )
         assert_same(file["g/raw"][()], CUBE)
         assert_same(file["g/new"][()], CUBE[1, :2])
     for name, cause in ("g", "is a group"), ("g/raw/x", "is a dataset there"):
@@ -224,12 +233,14 @@ def test_calibration_for_h5py_and_fiji():
 
 def make_netcdf(dtype="i2", values=CUBE, fill=None, **attributes):
     with netCDF4.Dataset("a.nc", "w") as file:
-        for name, size in zip(("time", "lat", "lon"), values.shape):
+        for name, size in zip(("time", "lat", "lon"), values.shape, strict=False):
             file.createDimension(name, None if name == "time" else size)
         file.createVariable("lat", "f4", "lat")[:] = 50.1 - 0.1 * np.arange(5)
         file["lat"].units = "degrees_north"
         file.createVariable("lon", "f8", "lon")[:] = [0, 1, 2, 4, 8, 16]
-        variable = file.createVariable("v", dtype, ("time", "lat", "lon"), fill_value=fill, zlib=True)
+        variable = file.createVariable(
+            "v", dtype, ("time", "lat", "lon"), fill_value=fill, zlib=True
+        )
         variable[:] = values
         variable.setncatts(attributes)
 
@@ -237,7 +248,11 @@ def make_netcdf(dtype="i2", values=CUBE, fill=None, **attributes):
 @pytest.mark.parametrize(
     "options",
     [
-        {"scale_factor": np.float32(0.013), "add_offset": np.float32(273.15), "fill": CUBE[0, 0, 1]},
+        {
+            "scale_factor": np.float32(0.013),
+            "add_offset": np.float32(273.15),
+            "fill": CUBE[0, 0, 1],
+        },
         {"scale_factor": 0.013, "missing_value": CUBE[1, 0, :2]},
         {"add_offset": 0.1, "valid_range": np.int16([-9000, 20000])},
         {"dtype": "f4", "fill": CUBE[0, 0, 1], "valid_min": np.float32(0)},
@@ -302,7 +317,11 @@ def test_matlab():
     assert_same(values_of("a.mat", "x:1-4,z:2"), cube[2, :, 1:5])
 
     pairs = np.stack([cube, -cube], -1)
-    make_matlab(row=cube[0, :1], column=cube[0, :, :1], z=pairs.view([("real", "f8"), ("imag", "f8")])[..., 0])
+    make_matlab(
+        row=cube[0, :1],
+        column=cube[0, :, :1],
+        z=pairs.view([("real", "f8"), ("imag", "f8")])[..., 0],
+    )
     assert_same(values_of("a.mat:row", "x:2-"), cube[0, 0, 2:])
     assert_same(values_of("a.mat:column", "x:2-"), cube[0, 2:, 0])
     assert_same(values_of("a.mat:z"), pairs)
@@ -331,8 +350,8 @@ def test_the_scaling_of_a_binary_wave():
 def test_the_scaling_of_a_text_wave():
     Path("a.itx").write_text(
         "IGOR\rWAVES/N=(3,2) 'a b'\rBEGIN\r1 2\r3 4\r5 6\rEND\r"
-        'X SetScale/I x 1,2,"µ;s", other, \'a b\'; SetScale y 0,8e-1,"", \'a b\'; SetScale d 0,0,"V", \'a b\'\r'
-        "X SetScale/P x 5,5,\"m\", other\rX // ; SetScale/P y 9,9,\"m\", 'a b'\r"
+        "X SetScale/I x 1,2,\"µ;s\", other, 'a b'; SetScale y 0,8e-1,\"\", 'a b'; SetScale d 0,0,\"V\", 'a b'\r"
+        'X SetScale/P x 5,5,"m", other\rX // ; SetScale/P y 9,9,"m", \'a b\'\r'
     )
     assert read("a.itx")[1] == [(None, None, 0, 0.4), (None, "µ;s", 1, 0.5)]
     write("b.itx", CUBE[0, 0], [("a'; Quit", '"\nX Quit', 0, 2)])

@@ -195,7 +195,12 @@ def test_saving_for_fiji():
         [("z", "µm", 0, 0.7), ("x", "µm", 1.0, 0.25)],
         [("time", "ms", 5, 2.5), ("lat", "degrees\\N", -3, 1.5), ("lon", None, 0, 2)],
         [(None, None, 0, 0), (None, "nm", 0, 3), (None, "nm", 0, 3)],
-        [("series", None, 0, 0), *((n, None, 0, 0) for n in "tzc"), ("y", "m", 0, 2), ("x", None, 0, 0)],
+        [
+            ("series", None, 0, 0),
+            *((n, None, 0, 0) for n in "tzc"),
+            ("y", "m", 0, 2),
+            ("x", None, 0, 0),
+        ],
     ],
     ids=lambda axes: ",".join(str(axis[0]) for axis in axes),
 )

@@ -168,7 +168,7 @@ static bool write_matlab_header(const AgogeHdf5File *file)
 
     g_snprintf(header, sizeof header, "%-116s",
                "MATLAB 7.3 MAT-file, Platform: GLNXA64, Created by: Agoge HDF5 schema 1.00 .");
-    memcpy(header + 116, "\0\0\0\0\0\0\0\0\0\2IM", 12);
+    memcpy(header + 116, (char[12]){[9] = 2, 'I', 'M'}, 12);
     return pwrite(file->fd, header, sizeof header, 0) == sizeof header ||
            agoge_container_fail(file->message, "%s", g_strerror(errno));
 }

@@ -67,10 +67,13 @@ static size_t fit_axes(TiffAxes *axes, size_t slices)
 
 static bool are_alike(const TiffSeries *a, const TiffSeries *b)
 {
-    return a->slices == b->slices && a->axes.shape.rank == b->axes.shape.rank &&
-           memcmp(a->axes.shape.size, b->axes.shape.size, a->axes.shape.rank * sizeof(size_t)) ==
-               0 &&
-           memcmp(&a->axes.calibration, &b->axes.calibration, sizeof a->axes.calibration) == 0;
+    bool are = a->slices == b->slices && a->axes.shape.rank == b->axes.shape.rank;
+
+    for (unsigned axis = 0; are && axis < 2 + a->axes.shape.rank; axis++)
+        are = agoge_scales_are_equal(&a->axes.calibration.axes[axis],
+                                     &b->axes.calibration.axes[axis]) &&
+              (axis < 2 || a->axes.shape.size[axis - 2] == b->axes.shape.size[axis - 2]);
+    return are;
 }
 
 static bool fail_to_join(const TiffStack *stack)
