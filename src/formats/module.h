@@ -14,3 +14,16 @@ typedef struct {
 
 /* `kind` names the files that need it, as in "PNG". Safe in any thread. */
 const void *agoge_module_slot_load(AgogeModuleSlot *slot, const char *kind, GError **error);
+
+/* How a module fails: replaces `*message`, and returns false. */
+G_GNUC_PRINTF(2, 3)
+static inline bool agoge_module_fail(char **message, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_free(*message);
+    *message = text;
+    return false;
+}

@@ -67,6 +67,13 @@ bool agoge_pixels_describe(const AgogeArray *array, unsigned image_rank, AgogeIm
         return agoge_fail(error, AGOGE_ERROR_INPUT, "an image has 1 to 4 channels, not %zu",
                           channels);
     if (!set_rank(&shape, image_rank)) {
+        AgogeArrayForm form = agoge_array_get_form(array);
+        g_autofree char *axes = agoge_form_describe_axes(&form);
+        if (form.shape.rank > 3 && form.calibration.axes[form.shape.rank - 1].name)
+            return agoge_fail(error, AGOGE_ERROR_INPUT,
+                              "the axes %s do not fit a %u-D image; pick positions with %s", axes,
+                              image_rank, agoge_word_setter("select"));
+
         bool is_stack = image_rank == 2 && shape.rank == 3;
         return agoge_fail(error, AGOGE_ERROR_INPUT, "%s does not fit a %u-D image; %s%s", sizes,
                           image_rank,

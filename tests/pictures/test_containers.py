@@ -350,7 +350,8 @@ def test_the_scaling_of_a_binary_wave():
 def test_the_scaling_of_a_text_wave():
     Path("a.itx").write_text(
         "IGOR\rWAVES/N=(3,2) 'a b'\rBEGIN\r1 2\r3 4\r5 6\rEND\r"
-        "X SetScale/I x 1,2,\"µ;s\", other, 'a b'; SetScale y 0,8e-1,\"\", 'a b'; SetScale d 0,0,\"V\", 'a b'\r"
+        "X SetScale/I x 1,2,\"µ;s\", other, 'a b'; SetScale y 0,8e-1,\"\", 'a b'"
+        "; SetScale d 0,0,\"V\", 'a b'\r"
         'X SetScale/P x 5,5,"m", other\rX // ; SetScale/P y 9,9,"m", \'a b\'\r'
     )
     assert read("a.itx")[1] == [(None, None, 0, 0.4), (None, "µ;s", 1, 0.5)]

@@ -77,7 +77,7 @@ bool hdf5_fail(const AgogeHdf5File *file)
         return false;
     if (file->id > 0)
         H5Fget_intent(file->id, &intent);
-    return agoge_container_fail(
+    return agoge_module_fail(
         file->message,
         file->is_new || intent != H5F_ACC_RDONLY ? "%s" : "the file is damaged or cut short (%s)",
         cause);
@@ -88,7 +88,7 @@ static herr_t refuse_link(const char *parent_file, const char *parent_group, con
 {
     g_autofree char *name = g_utf8_make_valid(other_file, -1);
 
-    agoge_container_fail(
+    agoge_module_fail(
         ((AgogeHdf5File *)file)->message,
         "that is a link into the file '%s', which is not followed; name that file itself", name);
     return -1;
@@ -110,16 +110,16 @@ static bool has_signature(int fd)
 static bool fail_to_open(const AgogeHdf5File *file, const char *head)
 {
     if (g_str_has_prefix(head, "CDF"))
-        return agoge_container_fail(file->message,
-                                    "it is classic NetCDF; convert it with nccopy -k nc4");
+        return agoge_module_fail(file->message,
+                                 "it is classic NetCDF; convert it with nccopy -k nc4");
     if (file->flavour == AGOGE_HDF5_MATLAB && !g_str_has_prefix(head, "MATLAB 7.3") &&
         !g_str_has_prefix(head, "\x89HDF"))
-        return agoge_container_fail(file->message,
-                                    "it is no file of MATLAB 7.3; save it with save(..., '-v7.3')");
+        return agoge_module_fail(file->message,
+                                 "it is no file of MATLAB 7.3; save it with save(..., '-v7.3')");
     if (g_str_has_prefix(head, "\x0e\x03\x13\x01"))
-        return agoge_container_fail(file->message, "it is HDF4; convert it with h4toh5");
+        return agoge_module_fail(file->message, "it is HDF4; convert it with h4toh5");
     if (!has_signature(file->fd))
-        return agoge_container_fail(file->message, "it is not an HDF5 file");
+        return agoge_module_fail(file->message, "it is not an HDF5 file");
     return hdf5_fail(file);
 }
 
@@ -170,7 +170,7 @@ static bool write_matlab_header(const AgogeHdf5File *file)
                "MATLAB 7.3 MAT-file, Platform: GLNXA64, Created by: Agoge HDF5 schema 1.00 .");
     memcpy(header + 116, (char[12]){[9] = 2, 'I', 'M'}, 12);
     return pwrite(file->fd, header, sizeof header, 0) == sizeof header ||
-           agoge_container_fail(file->message, "%s", g_strerror(errno));
+           agoge_module_fail(file->message, "%s", g_strerror(errno));
 }
 
 static bool stop(AgogeHdf5File *file)

@@ -85,7 +85,7 @@ static bool check_filters(const AgogeHdf5File *file, hid_t creation)
         g_autofree char *valid =
             g_str_to_ascii(g_strcanon(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, ' '), "C");
         if (filter >= H5Z_FILTER_RESERVED && H5Zfilter_avail(filter) <= 0)
-            return agoge_container_fail(
+            return agoge_module_fail(
                 file->message,
                 "its filter %d (%.24s) is a plug-in, and none is loaded; copy the file "
                 "with h5repack -f GZIP=1",
@@ -131,9 +131,9 @@ static bool check_size(const AgogeHdf5File *file, hid_t dataset, hid_t creation)
     g_autofree char *claim =
         g_format_size_full((guint64)MIN(claimed, 0x1p63), G_FORMAT_SIZE_IEC_UNITS);
     g_autofree char *truth = g_format_size_full((guint64)held, G_FORMAT_SIZE_IEC_UNITS);
-    return agoge_container_fail(file->message,
-                                "it is damaged or was never written: it claims %s, but holds %s",
-                                claim, truth);
+    return agoge_module_fail(file->message,
+                             "it is damaged or was never written: it claims %s, but holds %s",
+                             claim, truth);
 }
 
 bool hdf5_check_storage(const AgogeHdf5File *file, hid_t dataset)
@@ -143,12 +143,12 @@ bool hdf5_check_storage(const AgogeHdf5File *file, hid_t dataset)
     if (creation < 0)
         return hdf5_fail(file);
     if (H5Pget_layout(creation) == H5D_VIRTUAL)
-        return agoge_container_fail(
+        return agoge_module_fail(
             file->message,
             "it is a virtual dataset, whose sources are not followed; name one of those");
     if (H5Pget_external_count(creation) != 0)
-        return agoge_container_fail(file->message, "its data are stored in other files, which are "
-                                                   "not followed; copy it with h5repack -l CONTI");
+        return agoge_module_fail(file->message, "its data are stored in other files, which are "
+                                                "not followed; copy it with h5repack -l CONTI");
     return check_filters(file, creation) && check_size(file, dataset, creation);
 }
 
@@ -281,10 +281,9 @@ static bool describe_axes(const AgogeHdf5File *file, AgogeDatasetFacts *facts)
         return hdf5_fail(file);
     if (H5Sget_simple_extent_type(space) == H5S_NULL ||
         hdf5_has_attribute(file->dataset, "MATLAB_empty"))
-        return agoge_container_fail(file->message, "it is empty");
+        return agoge_module_fail(file->message, "it is empty");
     if (shape->rank + (unsigned)rank > AGOGE_MAX_RANK)
-        return agoge_container_fail(file->message, "it has more than %d dimensions",
-                                    AGOGE_MAX_RANK);
+        return agoge_module_fail(file->message, "it has more than %d dimensions", AGOGE_MAX_RANK);
     if (!hdf5_read_axes(file, sizes, (unsigned)rank, scales))
         return false;
     for (int i = 0; i < rank; i++) {
@@ -306,20 +305,20 @@ bool hdf5_pick(AgogeHdf5File *file, const char *name, AgogeDatasetFacts *facts)
     if (!hdf5_check_storage(file, file->dataset))
         return false;
     if (hdf5_is_bare_dimension(file->dataset))
-        return agoge_container_fail(file->message, "it is a dimension, and has no values");
+        return agoge_module_fail(file->message, "it is a dimension, and has no values");
     if (hdf5_has_attribute(file->dataset, "_Netcdf4Coordinates") ||
         hdf5_has_attribute(file->dataset, "_Netcdf4Dimid"))
         facts->flavour = AGOGE_HDF5_NETCDF;
     if (facts->flavour == AGOGE_HDF5_MATLAB && !is_matlab_array(file->dataset))
-        return agoge_container_fail(
+        return agoge_module_fail(
             file->message,
             "it is a cell, an object or part of a sparse matrix, and no plain array");
 
     g_auto(Hdf5Id) type = H5Dget_type(file->dataset);
     file->memory_type = hdf5_describe_element(file, type, &facts->form);
     if (file->memory_type < 0)
-        return agoge_container_fail(file->message, "no OpenCL type holds its elements: they vary "
-                                                   "in length, are references, or are damaged");
+        return agoge_module_fail(file->message, "no OpenCL type holds its elements: they vary "
+                                                "in length, are references, or are damaged");
     facts->n_inner_axes = file->n_inner_axes = facts->form.shape.rank;
     if (facts->flavour == AGOGE_HDF5_NETCDF && facts->n_inner_axes == 0 &&
         facts->form.type->kind == AGOGE_TYPE_NUMBER)

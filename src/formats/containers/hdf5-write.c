@@ -22,16 +22,16 @@ static bool check_name(AgogeHdf5File *file, const char *name)
     if (*file->message)
         return false;
     if (kind != H5I_BADID && kind != H5I_DATASET)
-        return agoge_container_fail(
-            file->message, "'%s' is a group there; name a dataset in it, or another", name);
+        return agoge_module_fail(file->message,
+                                 "'%s' is a group there; name a dataset in it, or another", name);
     if (old > 0 && hdf5_is_scale(old))
-        return agoge_container_fail(
+        return agoge_module_fail(
             file->message, "'%s' is an axis of other datasets there; choose another name", name);
     for (const char *end = name; (end = strchr(end + 1, '/'));) {
         g_autofree char *parent = g_strndup(name, (size_t)(end - name));
         if (hdf5_find(file, parent) == H5I_DATASET)
-            return agoge_container_fail(file->message, "'%s' is a dataset there, and no group",
-                                        parent);
+            return agoge_module_fail(file->message, "'%s' is a dataset there, and no group",
+                                     parent);
     }
     return true;
 }
@@ -107,7 +107,7 @@ bool hdf5_create(AgogeHdf5File *file, const char *name, const AgogeArrayForm *fo
     hdf5_release(&file->memory_type);
     file->memory_type = hdf5_make_type(form->type);
     if (file->memory_type < 0)
-        return agoge_container_fail(
+        return agoge_module_fail(
             file->message,
             "HDF5 holds no unions, nor lists of 3-vectors in a struct; use .npy or .npz");
     H5Pset_obj_track_times(creation, false);

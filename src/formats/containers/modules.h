@@ -2,20 +2,8 @@
  * that was given at the start, which must outlast what is opened, and is the caller's to free. */
 #pragma once
 
+#include "formats/module.h"
 #include "model/axes.h"
-
-/* Replaces `*message`, and returns false. */
-G_GNUC_PRINTF(2, 3)
-static inline bool agoge_container_fail(char **message, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    char *text = g_strdup_vprintf(format, args);
-    va_end(args);
-    g_free(*message);
-    *message = text;
-    return false;
-}
 
 /* Types are unique within the library, so the module has them made there. */
 typedef struct {

@@ -85,10 +85,10 @@ static bool fail_with(const AgogeZipFile *file, zip_error_t *cause)
         zip_error_system_type(cause) == ZIP_ET_SYS && zip_error_code_system(cause) != 0;
 
     return is_system
-               ? agoge_container_fail(file->message, "%s", g_strerror(zip_error_code_system(cause)))
-               : agoge_container_fail(file->message,
-                                      "it is damaged, cut short or no .npz archive (%s)",
-                                      zip_error_strerror(cause));
+               ? agoge_module_fail(file->message, "%s", g_strerror(zip_error_code_system(cause)))
+               : agoge_module_fail(file->message,
+                                   "it is damaged, cut short or no .npz archive (%s)",
+                                   zip_error_strerror(cause));
 }
 
 static void close_zip(AgogeZipFile *file)
@@ -144,7 +144,7 @@ static bool pick(AgogeZipFile *file, const char *name, size_t *size)
     if (entry->comp_size > file->size ||
         (entry->comp_method == ZIP_CM_STORE && entry->size != entry->comp_size) ||
         (entry->comp_method == ZIP_CM_DEFLATE && entry->size / BEST_DEFLATION > entry->comp_size))
-        return agoge_container_fail(file->message, "it is damaged: it claims more than it holds");
+        return agoge_module_fail(file->message, "it is damaged: it claims more than it holds");
     *size = entry->size;
     return rewind_member(file);
 }
@@ -156,7 +156,7 @@ static bool read_on(AgogeZipFile *file, char *out, size_t size)
         if (count < 0)
             return fail_with(file, zip_file_get_error(file->member));
         if (count == 0)
-            return agoge_container_fail(file->message, "it is cut short");
+            return agoge_module_fail(file->message, "it is cut short");
         file->offset += (size_t)count;
         out += count;
     }
@@ -189,7 +189,7 @@ static bool put(AgogeZipFile *file, const char *name, int fd)
     int own = lseek(fd, 0, SEEK_SET) == 0 ? dup(fd) : -1;
     FILE *stream = own >= 0 ? fdopen(own, "rb") : NULL;
     if (!stream)
-        return agoge_container_fail(file->message, "%s", g_strerror(errno));
+        return agoge_module_fail(file->message, "%s", g_strerror(errno));
 
     zip_source_t *source = zip_source_filep(file->archive, stream, 0, -1);
     zip_int64_t index =

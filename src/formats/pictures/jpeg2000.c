@@ -87,8 +87,8 @@ static opj_image_t *decode(const AgogePictureSource *source, AgogeLevels *levels
     if (opj_setup_decoder(codec, &parameters) && opj_read_header(stream, codec, &image) &&
         opj_decode(codec, stream, image) && opj_end_decompress(codec, stream))
         return g_steal_pointer(&image);
-    agoge_picture_fail(message, AGOGE_PICTURE_DAMAGED " (%s)",
-                       *input.complaint ? g_strchomp(input.complaint) : "no pixels");
+    agoge_module_fail(message, AGOGE_PICTURE_DAMAGED " (%s)",
+                      *input.complaint ? g_strchomp(input.complaint) : "no pixels");
     return NULL;
 }
 

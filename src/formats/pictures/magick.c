@@ -61,10 +61,10 @@ static Complaint get_complaint(MagickWand *wand)
 
 static bool fail_too_large(char **message)
 {
-    return agoge_picture_fail(message,
-                              "it is larger than ImageMagick's policy.xml allows (%zu pixels a "
-                              "side, or its memory); TIFF and .npy have no such limit",
-                              (size_t)MagickGetResourceLimit(WidthResource));
+    return agoge_module_fail(message,
+                             "it is larger than ImageMagick's policy.xml allows (%zu pixels a "
+                             "side, or its memory); TIFF and .npy have no such limit",
+                             (size_t)MagickGetResourceLimit(WidthResource));
 }
 
 static bool fail_with_complaint(MagickWand *wand, const char *lead, char **message)
@@ -108,7 +108,7 @@ static bool write_file(int fd, const uint8_t *bytes, size_t size, char **message
     for (size_t done = 0; done < size;) {
         ssize_t count = write(fd, bytes + done, size - done);
         if (count < 0 && errno != EINTR)
-            return agoge_picture_fail(message, "%s", g_strerror(errno));
+            return agoge_module_fail(message, "%s", g_strerror(errno));
         done += (size_t)MAX(count, 0);
     }
     return true;
@@ -203,7 +203,7 @@ static bool decode(MagickWand *wand, const AgogePictureSource *source, const Pic
                    char **message)
 {
     if (header->problem)
-        return agoge_picture_fail(message, "%s", header->problem);
+        return agoge_module_fail(message, "%s", header->problem);
     if (MagickSetFormat(wand, source->coder) &&
         MagickReadImageBlob(wand, source->bytes, source->size) && !is_damaged(wand))
         return true;

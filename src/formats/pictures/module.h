@@ -4,6 +4,7 @@
 
 #include <agoge/type.h>
 
+#include "formats/module.h"
 #include "formats/pictures/use.h"
 #include "model/selection.h"
 
@@ -83,19 +84,6 @@ typedef struct {
 } AgogePictureModule;
 
 #define AGOGE_PICTURE_DAMAGED "the file is damaged or cut short"
-
-/* Replaces `*message`, and returns false. */
-G_GNUC_PRINTF(2, 3)
-static inline bool agoge_picture_fail(char **message, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    char *text = g_strdup_vprintf(format, args);
-    va_end(args);
-    g_free(*message);
-    *message = text;
-    return false;
-}
 
 /* The one symbol that a module exports. */
 AGOGE_API const AgogePictureModule *agoge_get_picture_module(void);

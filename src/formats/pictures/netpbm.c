@@ -199,7 +199,7 @@ static bool read_netpbm(const AgogePictureSource *source, AgogeRasterSink *sink,
         if (out && read_pictures(&scanner, &header, &slices, out))
             return true;
     }
-    return agoge_picture_fail(message, "%s", scanner.problem);
+    return agoge_module_fail(message, "%s", scanner.problem);
 }
 
 const AgogePictureModule agoge_netpbm_module = {read_netpbm};

@@ -188,8 +188,8 @@ bool ome_parse(const char *text, Ome *ome, char **message)
     g_array_set_clear_func(ome->parts, part_clear);
     if (!g_markup_parse_context_parse(context, valid, -1, &error) ||
         !g_markup_parse_context_end_parse(context, &error))
-        return agoge_picture_fail(message, "the OME-XML that lists its planes is damaged (%s)",
-                                  error->message);
+        return agoge_module_fail(message, "the OME-XML that lists its planes is damaged (%s)",
+                                 error->message);
     g_array_sort(ome->parts, compare_parts);
     return true;
 }

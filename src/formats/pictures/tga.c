@@ -139,7 +139,7 @@ static bool read_tga(const AgogePictureSource *source, AgogeRasterSink *sink, ch
     static const unsigned orientations[] = {4, 3, 1, 2};
     const uint8_t *head = source->bytes;
     if (source->size < HEADER_SIZE)
-        return agoge_picture_fail(message, AGOGE_PICTURE_DAMAGED);
+        return agoge_module_fail(message, AGOGE_PICTURE_DAMAGED);
 
     Tga tga = {source,
                head[2] & ~KIND_RUN_LENGTHS,
@@ -151,7 +151,7 @@ static bool read_tga(const AgogePictureSource *source, AgogeRasterSink *sink, ch
                .is_opaque = declares_no_alpha(source)};
     tga.colour_bits = tga.kind == KIND_PALETTE ? head[7] : tga.bits;
     if (!is_known(&tga))
-        return agoge_picture_fail(message, "its kind of pixel does not go with its number of bits");
+        return agoge_module_fail(message, "its kind of pixel does not go with its number of bits");
 
     bool has_runs = head[2] & KIND_RUN_LENGTHS;
     size_t start = HEADER_SIZE + head[0] + tga.n_colours * ((head[7] + 7u) / 8);
@@ -159,11 +159,11 @@ static bool read_tga(const AgogePictureSource *source, AgogeRasterSink *sink, ch
     size_t row_size = tga.bits == 1 ? (tga.width + 7) / 8 : tga.width * unit;
     size_t size = row_size * tga.height;
     if (start > source->size || size > (source->size - start) * (has_runs ? LONGEST_RUN : 1))
-        return agoge_picture_fail(message, AGOGE_PICTURE_DAMAGED);
+        return agoge_module_fail(message, AGOGE_PICTURE_DAMAGED);
     g_autofree uint8_t *expanded = has_runs ? g_try_malloc0(size) : NULL;
     if (has_runs &&
         !(expanded && expand_runs(head + start, head + source->size, unit, expanded, size)))
-        return agoge_picture_fail(message, AGOGE_PICTURE_DAMAGED);
+        return agoge_module_fail(message, AGOGE_PICTURE_DAMAGED);
 
     tga.palette = head + HEADER_SIZE + head[0];
     AgogeDecodedPicture raster = {tga.width, tga.height, 1, count_channels(&tga, &sink->levels),
@@ -175,8 +175,8 @@ static bool read_tga(const AgogePictureSource *source, AgogeRasterSink *sink, ch
     for (size_t y = 0; out && y < tga.height; y++) {
         if (!convert_row(&tga, in + y * row_size, raster.channels,
                          out + y * tga.width * raster.channels))
-            return agoge_picture_fail(message,
-                                      "the file is damaged (an index lies outside its palette)");
+            return agoge_module_fail(message,
+                                     "the file is damaged (an index lies outside its palette)");
     }
     return out != NULL;
 }

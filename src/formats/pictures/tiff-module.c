@@ -22,7 +22,7 @@ static int keep_damage(TIFF *tiff, void *data, const char *place, const char *fo
 
     if (g_str_has_prefix(text, "Premature") || g_str_has_prefix(text, "Line length mismatch") ||
         (g_str_has_prefix(text, "Corrupt JPEG data") && !strstr(text, "extraneous")))
-        agoge_picture_fail(data, "%s", text);
+        agoge_module_fail(data, "%s", text);
     if (tiff && (g_str_has_prefix(text, "Incorrect count for \"Strip") ||
                  g_str_has_prefix(text, "Incorrect count for \"Tile")))
         TIFFSetClientInfo(tiff, tiff, LACKS_BLOCKS);
@@ -41,8 +41,8 @@ TIFF *tiff_open(int fd, const char *mode, char **message)
 
 bool tiff_fail_damaged(char **message)
 {
-    return agoge_picture_fail(message, AGOGE_PICTURE_DAMAGED " (%s)",
-                              *message ? *message : "pixels are missing");
+    return agoge_module_fail(message, AGOGE_PICTURE_DAMAGED " (%s)",
+                             *message ? *message : "pixels are missing");
 }
 
 bool tiff_lacks_blocks(TIFF *tiff)

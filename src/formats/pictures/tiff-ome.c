@@ -33,7 +33,7 @@ static bool add_file(Gathering *g, const char *name, unsigned *file)
     TiffStack *stack = g->stack;
     g_auto(GStrv) steps = g_strsplit(name ? name : "", "/", -1);
     if (!name || !*name || *name == '/' || g_strv_contains((const char *const *)steps, ".."))
-        return agoge_picture_fail(
+        return agoge_module_fail(
             stack->message, "its stack goes on in a file that is not named, or not in its folder");
 
     g_autofree char *folder = g_path_get_dirname(stack->source.path);
@@ -42,8 +42,8 @@ static bool add_file(Gathering *g, const char *name, unsigned *file)
     if (*file > 0)
         return true;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return agoge_picture_fail(stack->message, "its stack goes on in '%s', which is missing",
-                                  path);
+        return agoge_module_fail(stack->message, "its stack goes on in '%s', which is missing",
+                                 path);
     *file = stack->paths->len;
     g_hash_table_insert(g->files, path, GUINT_TO_POINTER(*file));
     g_ptr_array_add(stack->paths, g_steal_pointer(&path));
@@ -65,7 +65,7 @@ static bool read_master(Gathering *g)
         return tiff_stack_open_file(stack, g->master_file) &&
                ome_parse(tiff_get_description(stack->tiff), &g->master, stack->message);
     if (!g_file_get_contents(path, &text, NULL, &error))
-        return agoge_picture_fail(stack->message, "%s", error->message);
+        return agoge_module_fail(stack->message, "%s", error->message);
     return ome_parse(text, &g->master, stack->message);
 }
 
@@ -98,9 +98,9 @@ static bool check_identity(const Gathering *g, const OmePart *part)
     if (stack->file == 0 || !part->uuid || !strstr(description, "urn:uuid:") ||
         strstr(description, part->uuid))
         return true;
-    return agoge_picture_fail(stack->message,
-                              "its stack goes on in '%s', but that file is from another recording",
-                              (char *)stack->paths->pdata[stack->file]);
+    return agoge_module_fail(stack->message,
+                             "its stack goes on in '%s', but that file is from another recording",
+                             (char *)stack->paths->pdata[stack->file]);
 }
 
 /* Opens the part's file. */
@@ -142,15 +142,15 @@ static bool add_part(Gathering *g, const OmePart *part, TiffSeries *series, uint
     if (!offsets)
         return false;
     if (part->first_plane != *plane)
-        return agoge_picture_fail(stack->message, "its OME-XML gives %s for plane %" PRIu64,
-                                  part->first_plane > *plane ? "no page" : "two pages",
-                                  MIN(part->first_plane, *plane));
+        return agoge_module_fail(stack->message, "its OME-XML gives %s for plane %" PRIu64,
+                                 part->first_plane > *plane ? "no page" : "two pages",
+                                 MIN(part->first_plane, *plane));
 
     uint64_t count = MIN(part->n_pages ? part->n_pages : offsets->len, part->n_planes - *plane);
     if (part->first_page + count > offsets->len)
-        return agoge_picture_fail(stack->message,
-                                  "'%s' is cut short: it lacks pages that the OME-XML lists",
-                                  (char *)stack->paths->pdata[stack->file]);
+        return agoge_module_fail(stack->message,
+                                 "'%s' is cut short: it lacks pages that the OME-XML lists",
+                                 (char *)stack->paths->pdata[stack->file]);
     for (uint64_t i = 0; i < count; i++, ++*plane) {
         if (!TIFFSetSubDirectory(stack->tiff,
                                  g_array_index(offsets, uint64_t, part->first_page + i)))
@@ -159,8 +159,8 @@ static bool add_part(Gathering *g, const OmePart *part, TiffSeries *series, uint
             series->page = tiff_get_page(stack);
         if (!tiff_stack_add_page(stack, 1))
             return *plane == 0 ||
-                   agoge_picture_fail(stack->message,
-                                      "the planes of its stack differ in size or type");
+                   agoge_module_fail(stack->message,
+                                     "the planes of its stack differ in size or type");
         g->n_own_pages += stack->file == 0;
     }
     return true;
@@ -256,7 +256,7 @@ bool tiff_stack_follow_ome(TiffStack *stack)
             return false;
     }
     if (stack->series->len == 0 && parts->len > 0)
-        return agoge_picture_fail(
+        return agoge_module_fail(
             stack->message,
             "its OME-XML lists only other files; if it was renamed, give it its old name");
     explain(&g);

@@ -107,7 +107,7 @@ static bool get_palette(const TiffStack *stack, Palette *palette)
     unsigned all = 0, bits = stack->page.bits;
 
     if (!TIFFGetField(stack->tiff, TIFFTAG_COLORMAP, &colours[0], &colours[1], &colours[2]))
-        return agoge_picture_fail(stack->message, "the file is damaged (its palette is missing)");
+        return agoge_module_fail(stack->message, "the file is damaged (its palette is missing)");
     palette->is_grey = palette->is_identity = true;
     for (unsigned i = 0; i < 1u << bits; i++) {
         all |= colours[0][i] | colours[1][i] | colours[2][i];
@@ -145,15 +145,15 @@ static bool check_readable(const TiffStack *stack)
     uint32_t depth = 1;
 
     if (TIFFGetField(stack->tiff, TIFFTAG_IMAGEDEPTH, &depth) && depth > 1)
-        return agoge_picture_fail(stack->message,
-                                  "it holds a volume in one page; save it with a page a slice");
+        return agoge_module_fail(stack->message,
+                                 "it holds a volume in one page; save it with a page a slice");
     if (!TIFFIsCODECConfigured(compression))
-        return agoge_picture_fail(stack->message,
-                                  "libtiff lacks its compression; save it with LZW or Deflate");
+        return agoge_module_fail(stack->message,
+                                 "libtiff lacks its compression; save it with LZW or Deflate");
     if ((compression == COMPRESSION_SGILOG || compression == COMPRESSION_SGILOG24) &&
         stack->source.use != AGOGE_PICTURE_SHOWN)
-        return agoge_picture_fail(stack->message,
-                                  "it holds logarithms of brightness (LogLuv); save it as floats");
+        return agoge_module_fail(stack->message,
+                                 "it holds logarithms of brightness (LogLuv); save it as floats");
     return true;
 }
 
@@ -170,8 +170,8 @@ bool tiff_describe_slices(TiffStack *stack)
     if (turns_into_rgb(stack)) {
         raster->channels = 3;
         return TIFFRGBAImageOK(stack->tiff, reason) ||
-               agoge_picture_fail(stack->message, "its colours cannot be turned into RGB (%s)",
-                                  reason);
+               agoge_module_fail(stack->message, "its colours cannot be turned into RGB (%s)",
+                                 reason);
     }
 
     bool is_palette = page->photometric == PHOTOMETRIC_PALETTE;
@@ -179,9 +179,9 @@ bool tiff_describe_slices(TiffStack *stack)
     unsigned bits = is_narrow ? (page->bits + 7u) / 8 * 8 : page->bits;
     if (!tiff_find_depth(page->sample_format, bits, &raster->depth) ||
         (is_palette && page->bits > 16))
-        return agoge_picture_fail(stack->message,
-                                  "no OpenCL type holds its samples (%u of %u bits, format %u)",
-                                  page->samples, page->bits, page->sample_format);
+        return agoge_module_fail(stack->message,
+                                 "no OpenCL type holds its samples (%u of %u bits, format %u)",
+                                 page->samples, page->bits, page->sample_format);
     levels->has_alpha = has_alpha(stack->tiff);
     if (is_palette)
         return describe_palettes(stack, raster, levels);
@@ -253,8 +253,8 @@ bool tiff_decode_slice(const TiffStack *stack, TiffSlice slice, uint8_t *out)
         return false;
     if (turns_into_rgb(stack) && (slice.repeat > 0 || slice.n_rows < raster->height ||
                                   raster->channels != 3 || raster->depth != AGOGE_UCHAR))
-        return agoge_picture_fail(stack->message,
-                                  "the colours of its later slices cannot be turned into RGB");
+        return agoge_module_fail(stack->message,
+                                 "the colours of its later slices cannot be turned into RGB");
     if (is_colour_jpeg(stack->tiff, &stack->page))
         TIFFSetField(stack->tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     g_clear_pointer(stack->message, g_free);

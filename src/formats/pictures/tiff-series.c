@@ -90,7 +90,7 @@ static bool fail_to_join(const TiffStack *stack)
             g_string_append_printf(list, "x%zu", series->axes.shape.size[axis]);
         g_string_append_c(list, ')');
     }
-    return agoge_picture_fail(
+    return agoge_module_fail(
         stack->message,
         "its %u series differ in size, type or calibration; use %s to pick one: %s%s",
         stack->series->len, stack->source.selector, list->str,
@@ -103,9 +103,9 @@ static bool check_pick(const TiffStack *stack)
     size_t farthest = pick->last == SIZE_MAX ? pick->first : pick->last;
 
     return !pick->axis || farthest < stack->series->len ||
-           agoge_picture_fail(stack->message,
-                              "it has %u series, counted from 0, so there is no series %zu",
-                              stack->series->len, farthest);
+           agoge_module_fail(stack->message,
+                             "it has %u series, counted from 0, so there is no series %zu",
+                             stack->series->len, farthest);
 }
 
 /* tifffile starts a series with each call that appends pages. Without axes of their own they are

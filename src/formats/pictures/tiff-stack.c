@@ -28,8 +28,8 @@ bool tiff_stack_open_file(TiffStack *stack, unsigned file)
     const char *path = stack->paths->pdata[file];
     int fd = file == 0 ? stack->source.fd : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
-        return agoge_picture_fail(stack->message, "its stack goes on in '%s': %s", path,
-                                  g_strerror(errno));
+        return agoge_module_fail(stack->message, "its stack goes on in '%s': %s", path,
+                                 g_strerror(errno));
 
     close_file(stack);
     lseek(fd, 0, SEEK_SET);
@@ -39,8 +39,8 @@ bool tiff_stack_open_file(TiffStack *stack, unsigned file)
     if (stack->tiff || file == 0)
         return stack->tiff || tiff_fail_damaged(stack->message);
     close(fd);
-    return agoge_picture_fail(stack->message,
-                              "its stack goes on in '%s', which is damaged or no TIFF file", path);
+    return agoge_module_fail(stack->message,
+                             "its stack goes on in '%s', which is damaged or no TIFF file", path);
 }
 
 bool tiff_stack_go_to(TiffStack *stack, const TiffRun *run)
@@ -53,7 +53,7 @@ bool tiff_stack_go_to(TiffStack *stack, const TiffRun *run)
 
     TiffPage page = tiff_get_page(stack);
     return memcmp(&page, &stack->page, sizeof page) == 0 ||
-           agoge_picture_fail(stack->message, "it changed while it was being read");
+           agoge_module_fail(stack->message, "it changed while it was being read");
 }
 
 bool tiff_stack_add_page(TiffStack *stack, size_t repeats)
@@ -217,8 +217,8 @@ static bool find_pages(TiffStack *stack)
     if (!tiff_stack_open_file(stack, 0))
         return false;
     if (!list_directories(stack, directories))
-        return agoge_picture_fail(stack->message, AGOGE_PICTURE_DAMAGED " (%s)",
-                                  *stack->message ? *stack->message : "its pages form a loop");
+        return agoge_module_fail(stack->message, AGOGE_PICTURE_DAMAGED " (%s)",
+                                 *stack->message ? *stack->message : "its pages form a loop");
     for (size_t i = 0; i < directories->len; i++) {
         const Directory *directory = &g_array_index(directories, Directory, i);
         if (!TIFFSetSubDirectory(stack->tiff, directory->offset))
@@ -231,7 +231,7 @@ static bool find_pages(TiffStack *stack)
         bool is_short = promised > (is_truncated ? 1 : directories->len);
         bool repeats = is_short && has_room_for(stack, promised, directory->next);
         if (is_short && !repeats && (is_truncated || directories->len == 1))
-            return agoge_picture_fail(
+            return agoge_module_fail(
                 stack->message,
                 "it describes %zu planes, but the file is cut short, or they do not "
                 "follow the first uncompressed",
