@@ -327,6 +327,23 @@ def test_an_overrun_leads_to_its_work_item(agoge):
     ]
 
 
+@pytest.mark.parametrize("iteration", [1024, 2500])
+def test_a_late_overrun_is_traced_in_its_very_launch(agoge, iteration):
+    """A long run's launches go in batches."""
+    source = """kernel void k(global int *n, global int *out, int bad) {
+        int seen = n[0]++;
+        out[seen == bad ? seen : 0] = seen;
+    }"""
+    words = f"n=zeros:1 out=zeros:1 bad={iteration} --global 1 --iterations 3000"
+    report = debug(agoge, source, words, status=1)
+
+    assert (report["status"], report["trace"]["end"]) == ("overrun", "overrun")
+    assert accesses(report["trace"]["steps"], ("index", "outside"))[-1] == (iteration, True)
+
+    steps = debug(agoge, source, words + " --at n[0]", status=1)["trace"]["steps"]
+    assert ("write", "n", 0, iteration + 1) in accesses(steps)
+
+
 def test_a_miss_leads_to_the_worst_element(agoge):
     source = """kernel void k(global const int *a, global int *out) {
         out[3 - get_global_id(0)] = a[get_global_id(0)];

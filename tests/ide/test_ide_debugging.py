@@ -439,8 +439,7 @@ def test_a_problem_leads_to_its_work_item(debug, statement, key, expected):
 
 
 def test_a_loop_is_debugged_in_the_frame_that_it_shows(debug):
-    project = "global=1\niterations=1\n[values]\nx=zeros:1"
-    user = debug("kernel void k(global int *x) { x[0] += 3; }", project)
+    user = debug("kernel void k(global int *x) { x[0] += 3; }", "global=1\n[values]\nx=zeros:1")
     user.ide.keys("F6")
     user.ide.expect("Loop shows its first frame")
     user.wait_for_view()

@@ -94,6 +94,7 @@ typedef struct AgogeHalt AgogeHalt;
 
 struct AgogeDebugger {
     AgogeJob *job;
+    AgogeJob *second_try;    /* if `job` failed in a batch: one that ended with the very launch */
     AgogeSettings *settings; /* with the caller's arrays as they were at the start */
     GError *failure;
     bool has_finished;
@@ -109,6 +110,9 @@ struct AgogeDebugger {
 /* agoge_debugger_new(), without the comparison with --expect. `saver` may be NULL. */
 AgogeDebugger *agoge_debugger_run(AgogeJob *job, AgogeSaver *saver, GError **error);
 bool agoge_debugger_compare(AgogeDebugger *debugger, GError **error);
+
+/* It has the histories of the values as the plain run left them. */
+AgogeExecutor *agoge_debugger_get_plain_executor(const AgogeDebugger *debugger);
 
 /* Whether the plain run ended in this launch, with an error of this code. */
 bool agoge_debugger_failed_in(const AgogeDebugger *debugger, uint64_t number, AgogeErrorCode code);

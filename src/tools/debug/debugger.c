@@ -1,8 +1,14 @@
 /* A debugger's plain run, and further runs of its job. */
+#include <string.h>
+
 #include "model/error.h"
 #include "model/text.h"
 #include "model/wording.h"
 #include "tools/debug/debug.h"
+
+/* Awaiting each launch makes a quick kernel many times slower. So after this many, a plain run
+ * waits only once in so many, and is repeated if it then fails. */
+#define LAUNCHES_A_BATCH 1024
 
 AgogeLaunchName agoge_executor_name_launch(const AgogeExecutor *executor, const AgogeTask *task,
                                            uint64_t round)
@@ -11,14 +17,24 @@ AgogeLaunchName agoge_executor_name_launch(const AgogeExecutor *executor, const 
                              agoge_executor_count_launches(executor, task) - 1, round};
 }
 
-/* Each launch is awaited, so that a failure is that of the last one. */
+typedef struct {
+    AgogeDebugger *debugger;
+    uint64_t first_suspect; /* from this launch on, each is awaited */
+    uint64_t n_passed;      /* the launches that are known to have ended well */
+} PlainRun;
+
 static bool count_launch(AgogeExecutor *executor, const AgogeTask *task, uint64_t round, void *data,
                          GError **error)
 {
-    AgogeDebugger *debugger = data;
+    PlainRun *run = data;
+    AgogeDebugger *debugger = run->debugger;
+    uint64_t count = debugger->last.number;
 
-    if (!agoge_executor_sync(executor, error))
-        return false;
+    if (count < LAUNCHES_A_BATCH || count % LAUNCHES_A_BATCH == 0 || count >= run->first_suspect) {
+        if (!agoge_executor_sync(executor, error))
+            return false;
+        run->n_passed = count;
+    }
     debugger->n_launches[task->step->index]++;
     debugger->last = agoge_executor_name_launch(executor, task, round);
     if (round + 1 == agoge_job_get_options(debugger->job)->iteration) {
@@ -58,20 +74,52 @@ static bool can_be_debugged(const AgogeDebugger *debugger)
            failure->code != AGOGE_ERROR_CRASHED;
 }
 
-static bool run_plainly(AgogeDebugger *debugger, GError **error)
+static bool run_and_count(PlainRun *run, AgogeJob *job)
 {
-    AgogeJob *job = debugger->job;
-    AgogeObserver observer = {.before_launch = count_launch, .data = debugger};
+    AgogeDebugger *debugger = run->debugger;
+    AgogeObserver observer = {.before_launch = count_launch, .data = run};
+    size_t size = agoge_job_get_schedule(job)->n_tasks * sizeof(uint64_t);
 
-    debugger->n_launches = g_new0(uint64_t, agoge_job_get_schedule(job)->n_tasks);
-    debugger->in_iteration = g_new0(uint64_t, agoge_job_get_schedule(job)->n_tasks);
+    debugger->n_launches = memset(g_realloc(debugger->n_launches, size), 0, size);
+    debugger->in_iteration = memset(g_realloc(debugger->in_iteration, size), 0, size);
+    debugger->last = (AgogeLaunchName){0};
+    debugger->iteration_end = 0;
     agoge_job_add_observer(job, &observer);
-    debugger->has_finished =
+    bool has_finished =
         agoge_job_advance(job, agoge_job_get_options(job)->iterations, &debugger->failure);
     agoge_job_remove_observer(job, &observer);
+    return has_finished;
+}
+
+/* Makes the launch that fails the last one. */
+static bool pin_down_failure(AgogeDebugger *debugger, uint64_t first_suspect, GError **error)
+{
+    g_autoptr(GError) first_failure = g_steal_pointer(&debugger->failure);
+
+    if (!(debugger->second_try = agoge_debugger_start_again(debugger, error)))
+        return false;
+    agoge_job_get_context(debugger->second_try)->timeout =
+        agoge_job_get_context(debugger->job)->timeout;
+    return !run_and_count(&(PlainRun){debugger, first_suspect}, debugger->second_try) ||
+           agoge_fail_as(error, first_failure);
+}
+
+static bool run_plainly(AgogeDebugger *debugger, GError **error)
+{
+    PlainRun run = {debugger, UINT64_MAX};
+
+    debugger->has_finished = run_and_count(&run, debugger->job);
     if (debugger->has_finished)
-        return agoge_job_fetch(job, error);
+        return agoge_job_fetch(debugger->job, error);
+    if (can_be_debugged(debugger) && debugger->last.number > run.n_passed + 1 &&
+        !pin_down_failure(debugger, run.n_passed + 1, error))
+        return false;
     return can_be_debugged(debugger) || agoge_fail_as(error, debugger->failure);
+}
+
+AgogeExecutor *agoge_debugger_get_plain_executor(const AgogeDebugger *debugger)
+{
+    return agoge_job_get_executor(debugger->second_try ?: debugger->job);
 }
 
 AgogeDebugger *agoge_debugger_run(AgogeJob *job, AgogeSaver *saver, GError **error)
@@ -114,6 +162,7 @@ void agoge_debugger_free(AgogeDebugger *debugger)
     if (!debugger)
         return;
     agoge_halt_unref(debugger->halt);
+    agoge_job_free(debugger->second_try);
     agoge_settings_free(debugger->settings);
     g_clear_error(&debugger->failure);
     g_free(debugger->n_launches);

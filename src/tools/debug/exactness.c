@@ -47,7 +47,7 @@ static char *describe_difference(const AgogeVariable *variable, const AgogeArray
 /* What the user saw of these contents, or NULL. */
 static AgogeArray *find_shown(const AgogeHalt *halt, const AgogeVariable *own, uint64_t *last_write)
 {
-    const AgogeExecutor *plain = agoge_job_get_executor(halt->debugger->job);
+    const AgogeExecutor *plain = agoge_debugger_get_plain_executor(halt->debugger);
     const GPtrArray *variables = agoge_executor_get_schedule(plain)->variables;
     uint64_t contents = agoge_executor_get_history(agoge_job_get_executor(halt->job), own).contents;
     const char *const *results = agoge_result_get_names(agoge_job_get_result(halt->debugger->job));
@@ -138,7 +138,7 @@ bool agoge_halt_learn_element(AgogeHalt *halt, const AgogeSought *sought, GError
 {
     const AgogeVariable *variable = agoge_debugger_find_value(halt->debugger, sought->name, NULL);
     uint64_t contents =
-        agoge_executor_get_history(agoge_job_get_executor(halt->debugger->job), variable).contents;
+        agoge_executor_get_history(agoge_debugger_get_plain_executor(halt->debugger), variable).contents;
     uint64_t last_write;
 
     if (!agoge_halt_learn_outcome(halt, error))

@@ -233,7 +233,7 @@ static AgogeWriters *seek_from_end(AgogeDebugger *debugger, const AgogeSought *s
 {
     g_autoptr(AgogeWriters) writers = seek_back(
         debugger,
-        agoge_executor_get_history(agoge_job_get_executor(debugger->job),
+        agoge_executor_get_history(agoge_debugger_get_plain_executor(debugger),
                                    agoge_debugger_find_value(debugger, sought->name, NULL)),
         sought, error);
 
