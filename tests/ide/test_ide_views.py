@@ -66,6 +66,18 @@ def test_a_project_opens_with_its_looks_and_two_results_fill_the_window(agoge, o
     wait_for_grey(ide, CANVAS, 60)
 
 
+def test_side_by_side_opens_with_two_different_results(agoge, open_ide):
+    ide = run(agoge, open_ide, "view.u=grey,0:255,beside\nview.v=grey,0:255\n" + PAINT)
+    ide.keys("ctrl+shift+f")
+    wait_for_grey(ide, LEFT, 100)
+    wait_for_grey(ide, RIGHT, 60)
+    ide.keys("alt+2")
+    wait_for_grey(ide, MIDDLE, 60)
+    ide.keys("alt+2")
+    wait_for_grey(ide, RIGHT, 100)
+    wait_for_grey(ide, LEFT, 60)
+
+
 def test_a_typed_range_is_saved_and_record_takes_only_movies(agoge, open_ide):
     ide = run(agoge, open_ide, "view.u=grey,0:255\n" + PAINT)
     wait_for_grey(ide, PICTURE_TOP, 60)

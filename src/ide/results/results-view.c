@@ -10,6 +10,7 @@ struct _AgogeResultsView {
     GArray *entries;       /* these borrow from the two above */
     const char *chosen;    /* the user's key; it outlasts results that lack it */
     const char *preferred; /* interned: the value to show without that, or NULL */
+    const char *avoided;   /* interned: what the view beside this one has, or NULL */
     const char *marked; /* interned: the value with the element that is being debugged, or NULL */
     size_t marked_element;
     AgogeSubject *subject;
@@ -156,19 +157,28 @@ static void show_notice(AgogeResultsView *self)
     gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->notice));
 }
 
-/* Until the user chooses, a second view has the second result. A look may ask for a history. */
+/* A look may ask for a value's history. NULL if there is neither. */
+static const AgogeEntry *find_as_styled(AgogeResultsView *self, const char *key)
+{
+    bool wants_trend = key && agoge_viewer_get_look(self->viewer, key)->view == AGOGE_VIEW_HISTORY;
+
+    return (wants_trend ? agoge_entries_find_trend(self->entries, key) : NULL)
+               ?: agoge_entries_find(self->entries, key);
+}
+
+/* Until the user chooses, two views have different results, if there are two. */
 static const AgogeEntry *find_shown(AgogeResultsView *self)
 {
     const AgogeEntry *entry = agoge_entries_find(self->entries, self->chosen);
     if (entry)
         return entry;
 
-    entry = agoge_entries_find(self->entries, self->preferred)
-                ?: agoge_entries_get(self->entries, !self->is_leading && self->entries->len > 1);
-    const char *name = self->preferred ?: entry ? entry->name : NULL;
-    bool wants_trend =
-        name && agoge_viewer_get_look(self->viewer, name)->view == AGOGE_VIEW_HISTORY;
-    return (wants_trend ? agoge_entries_find_trend(self->entries, name) : NULL) ?: entry;
+    const AgogeEntry *taken = find_as_styled(self, self->avoided);
+    unsigned first = !self->is_leading && !taken && self->entries->len > 1;
+    entry = find_as_styled(self, self->preferred);
+    for (unsigned i = first; (!entry || entry == taken) && i < self->entries->len; i++)
+        entry = find_as_styled(self, agoge_entries_get(self->entries, i)->key);
+    return entry;
 }
 
 static void update(AgogeResultsView *self)
@@ -222,6 +232,21 @@ void agoge_results_view_prefer(AgogeResultsView *self, const char *name)
     self->preferred = g_intern_string(name);
     self->chosen = NULL;
     update(self);
+}
+
+void agoge_results_view_avoid(AgogeResultsView *self, const char *key)
+{
+    self->avoided = g_intern_string(key);
+    if (self->chosen == self->avoided)
+        self->chosen = NULL;
+    update(self);
+}
+
+const char *agoge_results_view_get_shown(AgogeResultsView *self)
+{
+    const AgogeEntry *shown = find_shown(self);
+
+    return shown ? shown->key : NULL;
 }
 
 /* Only a value's look can go into settings. */

@@ -33,6 +33,12 @@ void agoge_results_view_set_look(AgogeResultsView *self, const char *name, const
 /* Shows this value whenever there is one, until the user chooses another. */
 void agoge_results_view_prefer(AgogeResultsView *self, const char *name);
 
+/* The key of the result that it shows, which for a value is its name; or NULL. */
+const char *agoge_results_view_get_shown(AgogeResultsView *self);
+
+/* Shows another result than this one, until the user chooses it. `key` may be NULL. */
+void agoge_results_view_avoid(AgogeResultsView *self, const char *key);
+
 void agoge_results_view_set_controls(AgogeResultsView *self, AgogeControls controls);
 
 AgogeViewer *agoge_results_view_get_viewer(AgogeResultsView *self);

@@ -62,8 +62,12 @@ void agoge_window_show_on_stage(AgogeWindow *self, AgogeResult *result, bool is_
 
 static void pair_up(AgogeWindow *self, bool is_on)
 {
-    if (!is_on)
+    if (is_on) {
+        agoge_results_view_avoid(self->stage.second, agoge_results_view_get_shown(self->results));
+    } else {
+        agoge_results_view_avoid(self->results, NULL);
         agoge_release_focus(GTK_WIDGET(self->stage.second));
+    }
     gtk_widget_set_visible(GTK_WIDGET(self->stage.second), is_on);
     agoge_window_set_state(self, "side-by-side", is_on);
     agoge_window_show_result(self);
@@ -81,8 +85,10 @@ static void take_look(AgogeWindow *self, const char *name, const AgogeLook *look
 
     agoge_results_view_set_look(self->results, name, look);
     agoge_results_view_set_look(stage->second, name, look);
-    if (look->is_beside)
+    if (look->is_beside) {
+        agoge_results_view_avoid(self->results, name);
         agoge_results_view_prefer(stage->second, name);
+    }
     if (look->is_beside != was_beside)
         pair_up(self, look->is_beside);
 }
