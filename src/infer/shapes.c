@@ -226,8 +226,10 @@ static void inherit_flags(const AgogeReading *reading, AgogeDraftArgument *argum
     if (!largest || !(largest->argument->flags & AGOGE_ARRAY_PICTURE) || shape->rank < 2 ||
         argument->param->type->kind != AGOGE_TYPE_NUMBER)
         return;
-    bool has_channels = shape->rank == 3 && shape->size[0] <= AGOGE_MAX_CHANNELS &&
-                        argument->param->type->width == 1;
+    bool is_grey_stack = !(largest->argument->flags & AGOGE_ARRAY_CHANNELS) &&
+                         agoge_shape_equal(shape, &largest->shape);
+    bool has_channels = !is_grey_stack && shape->rank == 3 &&
+                        shape->size[0] <= AGOGE_MAX_CHANNELS && argument->param->type->width == 1;
     if (has_channels || shape->rank == 2)
         argument->flags |= AGOGE_ARRAY_PICTURE | (has_channels ? AGOGE_ARRAY_CHANNELS : 0);
 }

@@ -58,13 +58,13 @@ static bool reads_another_array(const AgogeTask *task, size_t written)
 }
 
 /* What is computed anew from other arrays lies on their axes or on none, unless the user has given
- * it axes by a file. What is only updated stays where it is. */
+ * it axes by a file. What is only updated keeps those along which no values move. */
 static AgogeCalibration find_written_axes(const AgogeTask *task, const AgogeCalibration *given,
                                           size_t index)
 {
     const AgogeVariable *variable = task->variables[index];
-    unsigned disputed;
-    AgogeCalibration found = agoge_plan_follow_axes(task->plan, given, index, &disputed);
+    unsigned outdated;
+    AgogeCalibration found = agoge_plan_follow_axes(task->plan, given, index, &outdated);
     bool has_own = !variable->is_swapped &&
                    !agoge_calibration_is_empty(
                        &agoge_plan_get_drafted(variable->plan, variable->index)->calibration);
@@ -75,7 +75,7 @@ static AgogeCalibration find_written_axes(const AgogeTask *task, const AgogeCali
         const AgogeAxisScale *was = &given[index].axes[axis];
         bool is_new = found.axes[axis].name || found.axes[axis].step != 0;
         bool stays = was->step != 0 && task->kernel->params[index]->use != AGOGE_USE_WRITTEN;
-        if (!(disputed >> axis & 1) && (stays || !is_new))
+        if (!(outdated >> axis & 1) && (stays || !is_new))
             found.axes[axis] = *was;
     }
     return found;

@@ -9,6 +9,7 @@
 #define MOST_WRITES 6
 #define MOST_READS 128
 #define NOWHERE INT64_MIN
+#define ALL_AXES ((1u << AGOGE_MAX_RANK) - 1)
 
 /* The positions of some work-items along each axis of one array. */
 typedef struct {
@@ -34,6 +35,10 @@ typedef struct {
     AgogeBox spots[N_SPOTS];
     SpotPositions written;
     AxisLink (*links)[AGOGE_MAX_RANK][AGOGE_MAX_RANK]; /* by parameter, its axis and the written */
+
+    /* The axes along which an array is written in place, and along which its values trade places.
+     */
+    unsigned swept, shuffled;
 } AxisSearch;
 
 static bool note_position(AgogeScene *scene, const AgogeBox *box, const AgogeBodyAccess *access,
@@ -131,22 +136,85 @@ static void follow_read(AxisSearch *f, const AgogeBodyAccess *read)
     }
 }
 
-static void follow_write(AxisSearch *f, const AgogeBodyAccess *write)
+static void pick_spots(AxisSearch *f, const AgogeBodyAccess *write, bool is_central)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    const AgogeBody *body = f->scene->body;
-    unsigned n_reads = 0;
 
     f->n_spots = 0;
     for (unsigned i = 0; i < MOST_TRIES && f->n_spots < N_SPOTS; i++) {
         AgogeBox *spot = &f->spots[f->n_spots];
-        *spot = agoge_spot_pick(f->scene, write->loop, f->shares_memory, random);
+        *spot = agoge_spot_pick(f->scene, write->loop, is_central, random);
         f->n_spots += note_position(f->scene, spot, write, &f->written, f->n_spots);
     }
+}
+
+static void follow_write(AxisSearch *f, const AgogeBodyAccess *write)
+{
+    const AgogeBody *body = f->scene->body;
+    unsigned n_reads = 0;
+
+    pick_spots(f, write, f->shares_memory);
     for_each_access (read, body) {
         if (read->use & AGOGE_USE_READ && read->memory < body->outline.n_params &&
             !agoge_calibration_is_empty(&f->given[read->memory]) && n_reads++ < MOST_READS)
             follow_read(f, read);
+    }
+}
+
+static bool is_read_before(const AgogeBody *body, const AgogeBodyAccess *place,
+                           const AgogeBodyAccess *end)
+{
+    for (const AgogeBodyAccess *read = body->accesses; read <= end; read++) {
+        if (read->use & AGOGE_USE_READ && read->memory == place->memory &&
+            read->offset == place->offset)
+            return true;
+    }
+    return false;
+}
+
+/* Whether two places are both read before either is written, as in a swap or a butterfly. */
+static bool are_exchanged(const AgogeBody *body, const AgogeBodyAccess *first,
+                          const AgogeBodyAccess *second)
+{
+    return second > first && second->memory == first->memory && second->offset != first->offset &&
+           second->axis == first->axis && second->use & AGOGE_USE_WRITTEN && !first->atomic &&
+           !second->atomic && is_read_before(body, first, first) &&
+           is_read_before(body, second, first);
+}
+
+/* The axes along which `other` lies elsewhere than what the spots write. All, if nobody knows. */
+static unsigned find_differing_axes(AxisSearch *f, const AgogeBodyAccess *other)
+{
+    unsigned axes = 0, n_compared = 0;
+    SpotPositions there;
+
+    for (unsigned i = 0; i < f->n_spots; i++) {
+        AgogeBox moved = agoge_spot_move(f->scene, &f->spots[i], other->loop, 0.5);
+        if (!note_position(f->scene, &moved, other, &there, i))
+            continue;
+        n_compared++;
+        for (unsigned axis = 0; axis < f->shape->rank; axis++)
+            axes |= (unsigned)(there.at[axis][i] != f->written.at[axis][i]) << axis;
+    }
+    return n_compared > 0 ? axes : ALL_AXES;
+}
+
+/* For a write to an array that is also read. */
+static void follow_update(AxisSearch *f, const AgogeBodyAccess *write)
+{
+    const AgogeBody *body = f->scene->body;
+
+    if (f->shares_memory)
+        pick_spots(f, write, false);
+    for (unsigned axis = 0; axis < f->shape->rank; axis++) {
+        for (unsigned i = 1; i < f->n_spots; i++)
+            f->swept |= (unsigned)(f->written.at[axis][i] != f->written.at[axis][0]) << axis;
+    }
+    if (agoge_body_is_escape(body, write))
+        f->shuffled = ALL_AXES;
+    for_each_access (other, body) {
+        if (are_exchanged(body, write, other))
+            f->shuffled |= find_differing_axes(f, other);
     }
 }
 
@@ -156,6 +224,9 @@ static AgogeAxisScale apply_link(const AxisSearch *f, AgogeAxisScale scale, Axis
 {
     if (link.factor == 1 && has_same_size && !link.is_disputed)
         return scale;
+    /* A word such as "lat" stands for a file's uneven coordinates too, which do not turn round. */
+    if (scale.step == 0 && (link.factor < 0 || link.is_disputed) && scale.name && scale.name[1])
+        return (AgogeAxisScale){0};
     if (link.is_disputed || f->shares_memory || scale.step == 0)
         return (AgogeAxisScale){scale.name};
     scale.start += scale.step * (double)(link.least + link.most) / 2;
@@ -205,14 +276,15 @@ static AgogeAxisScale settle_axis(const AxisSearch *f, unsigned axis, bool *is_d
 }
 
 AgogeCalibration agoge_plan_follow_axes(const AgogePlan *plan, const AgogeCalibration *given,
-                                        size_t written, unsigned *disputed)
+                                        size_t written, unsigned *outdated)
 {
     const AgogeDraft *draft = agoge_plan_get_draft(plan);
     g_autoptr(AgogeScene) scene = agoge_scene_of_launch(draft, true, 0);
+    bool is_in_place = agoge_plan_get_kernel(plan)->params[written]->use & AGOGE_USE_READ;
     AgogeCalibration result = {0};
     unsigned n_writes = 0;
 
-    *disputed = 0;
+    *outdated = is_in_place && !scene ? ALL_AXES : 0;
     if (!scene)
         return result;
 
@@ -221,13 +293,23 @@ AgogeCalibration agoge_plan_follow_axes(const AgogePlan *plan, const AgogeCalibr
     for_each_access (access, scene->body)
         f.shares_memory |= scene->memories[access->memory].space == AGOGE_SPACE_LOCAL;
     for_each_access (write, scene->body) {
-        if (write->memory == written && write->use & ~AGOGE_USE_READ && n_writes++ < MOST_WRITES)
-            follow_write(&f, write);
+        if (write->memory != written || !(write->use & ~AGOGE_USE_READ) ||
+            n_writes++ >= MOST_WRITES)
+            continue;
+        follow_write(&f, write);
+        if (is_in_place)
+            follow_update(&f, write);
     }
     for (unsigned axis = 0; axis < f.shape->rank; axis++) {
-        bool is_disputed;
+        bool is_disputed, is_calibrated = given[written].axes[axis].step != 0;
         result.axes[axis] = settle_axis(&f, axis, &is_disputed);
-        *disputed |= (unsigned)is_disputed << axis;
+        /* Channels that are computed from each other are still channels. */
+        bool is_shuffled = is_calibrated && f.shuffled >> axis & 1;
+        bool is_remade =
+            is_calibrated && f.swept >> axis & 1 && f.links[written][axis][axis].factor != 1;
+        if (is_shuffled)
+            result.axes[axis] = (AgogeAxisScale){0};
+        *outdated |= (unsigned)(is_disputed || is_shuffled || is_remade) << axis;
     }
     return result;
 }

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import h5py
+import netCDF4
 import numpy as np
 import pytest
 import tifffile
@@ -114,6 +115,7 @@ def test_a_whole_hyperstack_keeps_its_axes(agoge, stack):
     ("kernel", "selection", "words", "axes", "expected"),
     [
         ("twice", "z:1-3,c:1", "", ("TZYX", X, Y, Z, T), lambda a: 2 * a[:, 1:4, 1]),
+        ("twice", "t:0,c:0,x:0-2", "", ("ZYX", X, Y, Z, None), lambda a: 2 * a[0, :, 0, :, :3]),
         ("project", "t:1,c:1", "", ("YX", X, Y, None, None), lambda a: a[1, :, 1].max(0)),
         ("project_flat", "t:1,c:1", "n=144", ("YX", X, Y, None, None), lambda a: a[1, :, 1].max(0)),
         ("project", "flat", "", ("YX", X, Y, None, None), lambda a: a.max((0, 1, 2))),
@@ -148,6 +150,86 @@ def test_calibration(agoge, stack, kernel, selection, words, axes, expected):
     assert describe() == axes
     if expected:
         np.testing.assert_array_equal(tifffile.imread("out.tif"), expected(stack))
+
+
+ROW = "int x = get_global_id(0), y = get_global_id(1); global float *row = in + y * 12;"
+IN_PLACE = {
+    "scaled": ("12x12", X, Y, "row[x] *= 2;"),
+    "unrolled": ("6x12", X, Y, "row[2 * x] *= 2; row[2 * x + 1] = sqrt(row[2 * x + 1]);"),
+    "summed up": ("1x12", X, Y, "for (int i = 1; i < 12; i++) row[i] += row[i - 1];"),
+    "edges": ("1x12", X, Y, "row[0] = row[10]; row[11] = row[1];"),
+    "painted": ("12x1", X, Y, "in[(int)in[x] % 100 + 12] = 0;"),
+    "butterfly": ("6x12", None, Y, "float t = row[x + 6]; row[x + 6] = row[x] - t; row[x] += t;"),
+    "mirrored": ("6x12", None, Y, "float t = row[x]; row[x] = row[11 - x]; row[11 - x] = t;"),
+    "transposed": (
+        "12x12",
+        None,
+        None,
+        "if (x < y) { float t = row[x]; row[x] = in[x * 12 + y]; in[x * 12 + y] = t; }",
+    ),
+    "spectrum": (
+        "1x12",
+        None,
+        Y,
+        """float sums[12] = {0};
+        for (int k = 0; k < 12; k++)
+            for (int i = 0; i < 12; i++) sums[k] += row[i] * cospi(k * i / 6.0f);
+        for (int k = 0; k < 12; k++) row[k] = sums[k];""",
+    ),
+    "spectrum of a group": (
+        "12x12 --local 12x1",
+        None,
+        Y,
+        """local float own[12]; float sum = 0;
+        own[x] = row[x];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int i = 0; i < 12; i++) sum += own[i] * cospi(x * i / 6.0f);
+        row[x] = sum;""",
+    ),
+    "stages": (
+        "1x12",
+        None,
+        Y,
+        """for (int n = 1; n < 4; n *= 2)
+            for (int first = 0; first < 12; first += 2 * n)
+                for (int i = first; i < first + n; i++) {
+                    float a = row[i], b = row[i + n];
+                    row[i] = a + b; row[i + n] = a - b; }""",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", IN_PLACE)
+def test_in_place_only_axes_along_which_nothing_moves_stay(agoge, stack, name):
+    grid, x, y, text = IN_PLACE[name]
+    agoge.write("k.cl", f"kernel void k(global float *in) {{ {ROW} {text} }}")
+    words = f"in=in.tif --select in=t:0,z:0,c:0 -o in=out.tif --global {grid}"
+    agoge("run", "k.cl", *words.split())
+    assert describe()[1:3] == (x, y)
+
+
+def test_fiji_does_not_take_the_unit_of_z_for_that_of_x(agoge, stack):
+    text = """float sum = 0;
+        for (int i = 0; i < 12; i++) sum += in[(z * 12 + y) * 12 + i] * cospi(x * i / 6.0f);
+        out[(z * 12 + y) * 12 + x] = sum;"""
+    agoge.write("k.cl", f"kernel void k({ARGUMENTS}) {{ {IDS} {text} }}")
+    run(agoge, "k", "t:0,c:0")
+    with tifffile.TiffFile("out.tif") as file:
+        units = [file.imagej_metadata[key] for key in ("unit", "yunit", "zunit", "spacing")]
+    assert units == ["pixel", "um", "um", Z]
+
+
+def test_uneven_coordinates_are_not_given_to_a_mirror_image(agoge):
+    with netCDF4.Dataset("a.nc", "w") as file:
+        file.createDimension("lat", 5)
+        file.createVariable("lat", "f4", "lat")[:] = [1, 2, 4, 8, 16]
+        file.createVariable("v", "f4", "lat")[:] = range(5)
+    for name, index in ("same", "i"), ("out", "4 - i"):
+        text = f"int i = get_global_id(0); out[i] = in[{index}];"
+        agoge.write("k.cl", f"kernel void k({ARGUMENTS}) {{ {text} }}")
+        agoge("run", "k.cl", "in=a.nc:v", "--global", "5", "-o", f"out=a.nc:{name}")
+    with netCDF4.Dataset("a.nc") as file:
+        assert (file["same"].dimensions, file["out"].dimensions) == (("lat",), ("dim_0",))
 
 
 def test_inputs_that_disagree_give_no_calibration(agoge, stack):

@@ -85,6 +85,16 @@ def test_the_command_blurs_a_photo_away_from_the_checkout(root, tmp_path):
     assert Image.open(tmp_path / "blurred.png").getcolors() == [(16 * 8, (90, 90, 90))]
 
 
+def test_containers_work_away_from_the_checkout(root, library, tmp_path):
+    np.savez(tmp_path / "in.npz", a=np.float32([1, 2]))
+    command = [next(root.rglob("bin/agoge")), "run", next(root.rglob("examples/add.cl"))]
+    output(*command, "a=in.npz", "b=in.npz", "-o", "c=c.h5", cwd=tmp_path)
+    output(*command, "a=c.h5", "b=in.npz", "-o", "c=c.npz", cwd=tmp_path)
+    assert np.load(tmp_path / "c.npz")["c"].tolist() == [3, 6]
+    # Without it, good files would be read all the same.
+    assert os.access(library.parent / "agoge" / "agoge-hdf5-trial", os.X_OK)
+
+
 def test_only_the_api_is_exported(library):
     symbols = output("nm", "--dynamic", "--defined-only", "--format=just-symbols", library).split()
     headers = "".join(path.read_text() for path in (ROOT / "include/agoge").rglob("*.h"))

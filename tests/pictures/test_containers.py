@@ -184,6 +184,19 @@ def test_other_formats_of_these_names(name, start, advice):
         read(name)
 
 
+def test_a_file_that_another_program_is_writing():
+    with h5py.File("a.h5", "w", locking=True) as file:
+        file["early"] = CUBE
+        file.flush()
+        for use in lambda: save("a.h5:new", CUBE), lambda: read("a.h5:early"):
+            with pytest.raises(RefusedError, match="open for writing"):
+                use()
+        file["late"] = CUBE
+    with h5py.File("a.h5", locking=True):
+        save("a.h5:new", CUBE)
+    assert_same(values_of("a.h5:late"), CUBE)
+
+
 def test_saving_keeps_all_else():
     put(name="g/raw", compression="gzip")
     with h5py.File("a.h5", "a") as file:
@@ -297,6 +310,18 @@ def test_coordinates():
     with netCDF4.Dataset("a.nc") as file:
         assert file["same"].dimensions[1:] == ("lat", "lon")
         np.testing.assert_array_equal(file["v"][:], CUBE)
+
+
+def test_a_calendar_travels_with_its_dates():
+    with netCDF4.Dataset("a.nc", "w") as file:
+        file.createDimension("time", 3)
+        days = file.createVariable("time", "f8", "time")
+        days.units, days.calendar, days[:] = "days since 2000-01-01", "360_day", [30, 60, 90]
+        file.createVariable("v", "f4", "time")[:] = 1
+    copy("a.nc", "b.nc", "t:1-")
+    with netCDF4.Dataset("b.nc") as file:
+        dates = netCDF4.num2date(file["time"][:], file["time"].units, file["time"].calendar)
+    assert [(date.month, date.day) for date in dates] == [(3, 1), (4, 1)]
 
 
 def make_matlab(**variables):

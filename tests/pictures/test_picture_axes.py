@@ -134,6 +134,14 @@ def test_ome_goes_through(order):
     assert 'PhysicalSizeY="0.26"' in tifffile.tiffcomment("b.ome.tif")
 
 
+def test_a_name_that_asks_for_ome():
+    plane = [("y", "um", 0, 1), ("x", "um", 0, 1)]
+    assert write("a.ome.tif", TZCYX[:, 0, 0], [("t", "µs", 0, 20), *plane]) == ""
+    pixels = tifffile.xml2dict(tifffile.tiffcomment("a.ome.tif"))["OME"]["Image"]["Pixels"]
+    assert (pixels["TimeIncrement"], pixels["TimeIncrementUnit"]) == (20, "µs")
+    assert "no OME-TIFF" in write("a.ome.tif", TZCYX[:, 0, 0], [("angle", "deg", 0, 2), *plane])
+
+
 def write_series(*arrays):
     with tifffile.TiffWriter("a.ome.tif") as file:
         for values in arrays:

@@ -35,6 +35,18 @@ static void fit_line(const double *values, size_t count, double precision, Agoge
     scale->step = round_within(step, noise / (double)(count - 1));
 }
 
+/* Days since some date mean other dates in another calendar, so that is part of the unit. */
+static const char *read_unit(hid_t scale)
+{
+    const char *unit = hdf5_get_text(scale, "units"), *calendar = hdf5_get_text(scale, "calendar");
+    if (!unit || !calendar || g_str_equal(calendar, "standard") ||
+        g_str_equal(calendar, "gregorian"))
+        return unit;
+
+    g_autofree char *joined = g_strconcat(unit, HDF5_CALENDAR, calendar, NULL);
+    return g_intern_string(joined);
+}
+
 AgogeAxisScale hdf5_read_coordinates(const AgogeHdf5File *file, hid_t scale, hsize_t size)
 {
     char path[1024] = "";
@@ -60,7 +72,7 @@ AgogeAxisScale hdf5_read_coordinates(const AgogeHdf5File *file, hid_t scale, hsi
     if (memory > 0 && H5Sget_simple_extent_npoints(space) == (hssize_t)size &&
         H5Dread(scale, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0)
         fit_line(values, size, form.type->scalar == AGOGE_FLOAT ? 0x1p-23 : 0x1p-51, &result);
-    result.unit = result.step != 0 ? hdf5_get_text(scale, "units") : NULL;
+    result.unit = result.step != 0 ? read_unit(scale) : NULL;
     return result;
 }
 

@@ -89,4 +89,5 @@ bool hdf5_create(AgogeHdf5File *file, const char *name, const AgogeArrayForm *fo
 bool hdf5_write(AgogeHdf5File *file, const AgogeArrayRegion *region, const void *elements);
 bool hdf5_label(AgogeHdf5File *file, const AgogeArrayForm *form);
 
+#define HDF5_CALENDAR ", calendar " /* between a unit of time and its calendar */
 #define HDF5_BARE_DIMENSION "This is a netCDF dimension but not a netCDF variable."

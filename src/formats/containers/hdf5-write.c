@@ -184,6 +184,14 @@ static herr_t pass_dimension_id(hid_t root, const char *name, const H5L_info_t *
     return 0;
 }
 
+static bool write_unit(hid_t dimension, const char *unit)
+{
+    g_auto(GStrv) parts = g_strsplit(unit, HDF5_CALENDAR, 2);
+
+    return hdf5_set_text(dimension, "units", parts[0]) &&
+           (!parts[1] || hdf5_set_text(dimension, "calendar", parts[1]));
+}
+
 static hid_t make_dimension(const AgogeHdf5File *file, const char *path,
                             const AgogeAxisScale *scale, hsize_t size)
 {
@@ -201,7 +209,7 @@ static hid_t make_dimension(const AgogeHdf5File *file, const char *path,
     if (made < 0 || H5DSset_scale(made, values ? strrchr(path, '/') + 1 : bare) < 0 ||
         !hdf5_set_numbers(made, "_Netcdf4Dimid", H5T_NATIVE_INT, &id, 0) ||
         (values && H5Dwrite(made, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) < 0) ||
-        (values && scale->unit && *scale->unit && !hdf5_set_text(made, "units", scale->unit)))
+        (values && scale->unit && *scale->unit && !write_unit(made, scale->unit)))
         hdf5_release(&made);
     return made;
 }

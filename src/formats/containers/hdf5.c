@@ -75,7 +75,7 @@ static bool open_input(Hdf5Handle *handle, GError **error)
     const char *member = agoge_path_get_member(handle->path);
     g_autofree char *name = member ? tidy_name(member) : NULL;
 
-    handle->input = agoge_input_open(file, error);
+    handle->input = agoge_hdf5_open_input(file, error);
     if (!handle->input || agoge_hdf5_passes_trial(handle->input->fd, name))
         return handle->input != NULL;
     handle->message = g_strdup("the file is damaged (libhdf5 crashes or hangs on it)");
@@ -354,7 +354,7 @@ static bool merge_hdf5(const AgogeWriteRequest *request, const AgogeStagedMember
                        size_t count, GError **error)
 {
     if (agoge_container_exists(request->path)) {
-        g_autoptr(AgogeInput) old = agoge_input_open(request->path, error);
+        g_autoptr(AgogeInput) old = agoge_hdf5_open_input(request->path, error);
         if (!old || !agoge_copy_all(old->fd, request->fd, old->size, request->path, error))
             return false;
     }

@@ -1,17 +1,34 @@
-/* Has an HDF5 file tried in another process; see hdf5-trial.c. */
+/* Whether an HDF5 file is fit to be opened. It is tried in another process; see hdf5-trial.c. */
 #include <agoge/unstable/support.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "formats/containers/container.h"
+#include "model/error.h"
 
 /* A run opens its files several times. */
 #define MOST_REMEMBERED 64
+
+/* libhdf5 locks a file that it writes. Until it closes that, some of its data are in memory only,
+ * and they would go to the old file if a copy took its place. */
+AgogeInput *agoge_hdf5_open_input(const char *file, GError **error)
+{
+    g_autoptr(AgogeInput) input = agoge_input_open(file, error);
+
+    if (!input)
+        return NULL;
+    if (flock(input->fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return agoge_fail_null(error, AGOGE_ERROR_INPUT,
+                               "a program has '%s' open for writing; close it there first", file);
+    (void)flock(input->fd, LOCK_UN);
+    return g_steal_pointer(&input);
+}
 
 /* False only if the trial shows damage, and so not if it cannot be made, or is killed. */
 static bool run_trial(int fd, const char *name)

@@ -114,11 +114,12 @@ static void add_names(const Description *d)
         add_text(d, "axisnames", names->str);
 }
 
-/* y and z have the unit of x unless they say otherwise, and time is in seconds. */
+/* y and z have the unit of x unless they say otherwise, and time is in seconds. Fiji knows no
+ * "xunit", and would take a unit that is meant for z as that of pixels of size 1. */
 static void add_calibration(const Description *d)
 {
     const AgogeAxisScale *x = find_scale(d, 'x'), *z = find_scale(d, 'z');
-    const char *common = x->step != 0 ? x->unit : z->step != 0 ? z->unit : NULL;
+    const char *common = x->step != 0 ? x->unit : z->step != 0 ? "pixel" : NULL;
 
     if (common)
         add_text(d, "unit", common);
@@ -130,7 +131,7 @@ static void add_calibration(const Description *d)
 
         if (strchr(d->roles, *role) &&
             (*role == 't' ? scale->step != 0 && g_strcmp0(unit, "sec") != 0
-                          : g_strcmp0(unit, common) != 0))
+                          : g_strcmp0(unit ?: "pixel", common ?: "pixel") != 0))
             add_text(d, unit_key, unit ? unit : "pixel");
         if (scale->step != 0 && (*role == 'z' || *role == 't'))
             add_number(d, *role == 'z' ? "spacing" : "finterval", scale->step);
@@ -190,7 +191,10 @@ static const char *find_ome_unit(const char *unit, char role)
     } lengths[] = {{1e-12, "pm"},     {1e-10, "&#197;"}, {1e-9, "nm"},
                    {1e-6, "&#181;m"}, {1e-3, "mm"},      {1e-2, "cm"},
                    {1, "m"},          {0.0254, "in"},    {1e3, "km"}};
+    static const char *const microseconds[] = {"us", "µs", "μs", NULL};
 
+    if (role == 't' && unit && g_strv_contains(microseconds, unit))
+        return "&#181;s";
     if (role == 't' && unit)
         return g_str_equal(unit, "sec") ? "s" : g_strv_contains(times, unit) ? unit : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
@@ -258,14 +262,18 @@ static void describe_for_ome(const Description *d)
                            d->raster->slices);
 }
 
-static void choose_description(Description *d, const char *path, bool has_axes)
+static void choose_description(Description *d, const AgogeWriteRequest *request, bool has_axes)
 {
     static const char *const imagej_orders[] = {"xy",   "xyc",  "xyz",   "xyt", "xycz",
                                                 "xyct", "xyzt", "xyczt", NULL};
-    g_autofree char *name = g_ascii_strdown(path, -1);
+    g_autofree char *name = g_ascii_strdown(request->path, -1);
     bool asks_for_ome = g_regex_match_simple("\\.ome\\.[a-z]+$", name, G_REGEX_RAW, 0);
     bool fits_imagej = g_strv_contains(imagej_orders, d->roles);
 
+    if (asks_for_ome && !fits_ome(d))
+        agoge_diagnostics_add(request->notes, AGOGE_SEVERITY_NOTE, NULL,
+                              "%s: OME lacks its axes, units or type, so it is no OME-TIFF",
+                              request->path);
     if ((asks_for_ome || (has_axes && !fits_imagej)) && fits_ome(d))
         describe_for_ome(d);
     else if (has_axes && fits_imagej)
@@ -291,7 +299,7 @@ AgogeTiffTags agoge_tiff_make_tags(const AgogeWriteRequest *request, const Agoge
     }
     fit_resolution(&d, request);
     assign_roles(&d);
-    choose_description(&d, request->path, !agoge_calibration_is_empty(&form->calibration));
+    choose_description(&d, request, !agoge_calibration_is_empty(&form->calibration));
 
     double metres = agoge_unit_get_metres(d.scales[0].unit);
     AgogeTiffTags tags = {g_string_free(d.text, d.text->len == 0),
