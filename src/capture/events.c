@@ -1,6 +1,9 @@
 /* When the layer must not wait, and the events that it hands out then. */
 #include "capture/layer.h"
 
+#define POLL_US 200
+#define LONGEST_CALLBACK_US G_USEC_PER_SEC
+
 typedef void(CL_CALLBACK *EventCallback)(cl_event, cl_int, void *);
 
 typedef struct {
@@ -10,6 +13,8 @@ typedef struct {
 
 static int n_unset_events;
 static _Thread_local int callback_depth;
+static int n_running_callbacks;
+static _Atomic gint64 last_callback_start;
 
 /* From a stand-in to its launch. There are few, and both are kept, so no handle is used again. */
 static GHashTable *originals;
@@ -35,7 +40,10 @@ static void CL_CALLBACK call_program(cl_event event, cl_int state, void *data)
     g_autofree ProgramCallback *callback = data;
 
     callback_depth++;
+    last_callback_start = g_get_monotonic_time();
+    g_atomic_int_inc(&n_running_callbacks);
     callback->then(event, state, callback->data);
+    g_atomic_int_add(&n_running_callbacks, -1);
     callback_depth--;
 }
 
@@ -55,6 +63,23 @@ cl_int events_get_state(cl_event event)
 
     driver->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
     return state;
+}
+
+/* It holds up the driver, and may itself wait for a lock that the launching thread has. */
+static bool is_callback_stuck(void)
+{
+    return g_atomic_int_get(&n_running_callbacks) > 0 &&
+           g_get_monotonic_time() - last_callback_start > LONGEST_CALLBACK_US;
+}
+
+bool events_await(cl_event event, gint64 deadline)
+{
+    while (events_get_state(event) > CL_COMPLETE) {
+        if (is_callback_stuck() || g_get_monotonic_time() >= deadline)
+            return false;
+        g_usleep(POLL_US);
+    }
+    return true;
 }
 
 bool events_are_in_callback(void)

@@ -178,6 +178,12 @@ static void end(cl_event event, bool has_completed, void *data)
     g_free(self);
 }
 
+static bool await_last(const Keeper *self)
+{
+    return events_allow_waiting() && driver->clFlush(self->queue) == CL_SUCCESS &&
+           events_await(self->last, G_MAXINT64);
+}
+
 /* Where nobody may wait, the program waits for the last read in place of the launch. */
 cl_event keeper_finish(Keeper *self, cl_event launch)
 {
@@ -192,7 +198,7 @@ cl_event keeper_finish(Keeper *self, cl_event launch)
     }
 
     cl_event last = self->last;
-    if (last && !events_allow_waiting()) {
+    if (last && !await_last(self)) {
         if (launch)
             events_add_stand_in(last, launch);
         timing_await(last, end, self);

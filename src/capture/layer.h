@@ -95,6 +95,10 @@ cl_event events_find_original(cl_event event);
 /* Its execution status, which is negative after a failure. */
 cl_int events_get_state(cl_event event);
 
+/* For a command of a flushed queue. False if it has not ended by the deadline, on GLib's monotonic
+ * clock, or may be held up by a callback of the program's. */
+bool events_await(cl_event event, gint64 deadline);
+
 /* queues.c. A thread has a turn while it queues a command. Either gives false for no turn. */
 
 bool queues_enter(void);

@@ -7,7 +7,6 @@
 
 /* A kernel may run until another one tells it to stop, so no wait is for ever. */
 #define PATIENCE_SECONDS 5
-#define POLL_US 200
 
 typedef struct {
     bool is_timed;    /* for the program too; otherwise it must see no times */
@@ -17,8 +16,13 @@ typedef struct {
 /* An entry lasts until the driver uses its handle again, since events outlive their queue. */
 static GHashTable *queues;
 
-/* Threads share it to queue commands, and one has it alone to keep a launch. */
-static pthread_rwlock_t turn = PTHREAD_RWLOCK_INITIALIZER;
+/* Threads share it to queue commands, and one has it alone to keep a launch. That one goes first,
+ * or it would never get in between the blocking transfers of several others. */
+#define NEW_TURN PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP
+static pthread_rwlock_t turn = NEW_TURN;
+
+/* Not NULL while markers are being queued: the queues that the program has released meanwhile. */
+static GPtrArray *put_off;
 
 static struct timespec find_deadline(void)
 {
@@ -43,13 +47,15 @@ void queues_leave(bool has_entered)
         pthread_rwlock_unlock(&turn);
 }
 
-static GPtrArray *list_live_queues(void)
+/* None is released until return_queues(). */
+static GPtrArray *borrow_queues(void)
 {
     GPtrArray *live = g_ptr_array_new();
     GHashTableIter iter;
     gpointer queue, known;
 
     layer_lock();
+    put_off = g_ptr_array_new();
     g_hash_table_iter_init(&iter, queues);
     while (g_hash_table_iter_next(&iter, &queue, &known)) {
         if (((KnownQueue *)known)->n_references > 0)
@@ -59,17 +65,30 @@ static GPtrArray *list_live_queues(void)
     return live;
 }
 
-static void await_rest(cl_command_queue queue, gint64 deadline)
+static void return_queues(void)
 {
-    cl_event marker;
-    if (!driver->clEnqueueMarkerWithWaitList ||
-        driver->clEnqueueMarkerWithWaitList(queue, 0, NULL, &marker) != CL_SUCCESS)
-        return;
+    layer_lock();
+    g_autoptr(GPtrArray) released = g_steal_pointer(&put_off);
+    layer_unlock();
 
-    driver->clFlush(queue);
-    while (events_get_state(marker) > CL_COMPLETE && g_get_monotonic_time() < deadline)
-        g_usleep(POLL_US);
-    driver->clReleaseEvent(marker);
+    for (guint i = 0; i < released->len; i++)
+        driver->clReleaseCommandQueue(released->pdata[i]);
+}
+
+/* All are flushed before any is awaited, since one may wait for another. */
+static GPtrArray *mark_queues(void)
+{
+    g_autoptr(GPtrArray) live = borrow_queues();
+    GPtrArray *markers = g_ptr_array_new();
+
+    for (guint i = 0; driver->clEnqueueMarkerWithWaitList && i < live->len; i++) {
+        cl_event marker;
+        if (driver->clEnqueueMarkerWithWaitList(live->pdata[i], 0, NULL, &marker) == CL_SUCCESS)
+            g_ptr_array_add(markers, marker);
+        driver->clFlush(live->pdata[i]);
+    }
+    return_queues();
+    return markers;
 }
 
 bool queues_enter_alone(void)
@@ -78,16 +97,19 @@ bool queues_enter_alone(void)
     if (!events_allow_waiting() || pthread_rwlock_timedwrlock(&turn, &deadline) != 0)
         return false;
 
-    g_autoptr(GPtrArray) live = list_live_queues();
+    g_autoptr(GPtrArray) markers = mark_queues();
     gint64 end = g_get_monotonic_time() + PATIENCE_SECONDS * G_TIME_SPAN_SECOND;
-    for (guint i = 0; i < live->len; i++)
-        await_rest(live->pdata[i], end);
+    for (guint i = 0; i < markers->len; i++) {
+        events_await(markers->pdata[i], end);
+        driver->clReleaseEvent(markers->pdata[i]);
+    }
     return true;
 }
 
 void queues_forget(void)
 {
-    turn = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+    turn = (pthread_rwlock_t)NEW_TURN;
+    g_clear_pointer(&put_off, g_ptr_array_unref);
     g_hash_table_remove_all(queues);
 }
 
@@ -113,13 +135,18 @@ static bool is_untimed(cl_command_queue queue)
     return hides_times;
 }
 
-static void count_references(cl_command_queue queue, int change)
+/* True if it is a release that return_queues() will see to. */
+static bool count_references(cl_command_queue queue, int change)
 {
     layer_lock();
     KnownQueue *known = g_hash_table_lookup(queues, queue);
+    bool is_put_off = put_off && change < 0 && known && known->n_references > 0;
     if (known)
         known->n_references += change;
+    if (is_put_off)
+        g_ptr_array_add(put_off, queue);
     layer_unlock();
+    return is_put_off;
 }
 
 static cl_int retain_queue(cl_command_queue queue)
@@ -132,12 +159,8 @@ static cl_int retain_queue(cl_command_queue queue)
 
 static cl_int release_queue(cl_command_queue queue)
 {
-    bool has_entered = queues_enter();
-
-    count_references(queue, -1);
-    queues_leave(has_entered);
     timing_collect();
-    return driver->clReleaseCommandQueue(queue);
+    return count_references(queue, -1) ? CL_SUCCESS : driver->clReleaseCommandQueue(queue);
 }
 
 static cl_command_queue create_queue(cl_context context, cl_device_id device,

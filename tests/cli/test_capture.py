@@ -336,6 +336,33 @@ def test_a_launch_from_a_callback_is_kept_with_its_own_event(agoge, monkeypatch)
     replay(agoge, 1)
 
 
+def test_a_callback_that_waits_for_the_launching_thread_does_not_hang_it(agoge, monkeypatch):
+    monkeypatch.setenv("POCL_MAX_PTHREAD_COUNT", "1")
+    printed, _ = capture(
+        agoge,
+        """
+        import threading
+        x, gate = buffer(ramp), make("clCreateUserEvent", context)
+        made = kernel(build(SCALE), "scale", x, np.float32(2))
+        has_begun, has_launched = threading.Event(), threading.Event()
+        then = c.CFUNCTYPE(None)(lambda: (has_begun.set(), has_launched.wait()))
+        first = launch(kernel(build("kernel void first() {}"), "first"), [1], after=[gate])
+        call("clSetEventCallback", first, 0, c.cast(then, c.c_void_p).value, None)
+        call("clSetUserEventStatus", gate, 0)
+        call("clFlush", queue)
+        has_begun.wait()
+        launch(made, [64])
+        has_launched.set()
+        print(read(x, 2))
+        """,
+        "-k",
+        "scale",
+    )
+
+    assert printed == ["[0. 2.]"]
+    replay(agoge, 1)
+
+
 def test_awkward_names_and_options_replay(agoge):
     script = """
         source = "kernel void k(global float *null) { null[0] = SUM * 2; }"
@@ -400,12 +427,14 @@ def test_what_another_queue_writes_is_no_part_of_a_launch(agoge, is_threaded):
         def go_on():
             while not done.is_set():
                 work(2), call("clFinish", other)
+        # The driver compiles at a first launch, which may outlast the others' patience.
         work(1), call("clFinish", other)
+        launch(kernel(program, "kept", x, np.int32(0)), [1]), call("clFinish", queue)
         threading.Thread(target=go_on).start() if {is_threaded} else work(100)
         launch(kernel(program, "kept", x, np.int32(1 << 24)), [1])
         call("clFinish", queue), done.set(), call("clFinish", other)
     """
-    capture(agoge, script, "-k", "kept")
+    capture(agoge, script, "-k", "kept", "--launch", 2)
 
     before, after = (load(f"shots/001-kept/x{end}.bin", "i4") for end in ["", "-expected"])
     assert after == [1 << 24, *before[1:]]
