@@ -242,6 +242,23 @@ def test_a_hot_kernel_keeps_only_the_checks_that_data_decide(agoge, monkeypatch,
         assert "past the end of 'a'" in agoge("run", *words, *stray, status=1).stderr
 
 
+def test_a_sampler_that_clamps_vouches_for_no_other(agoge):
+    source = """kernel void k(read_only image2d_t in, sampler_t given, global float *out, int n) {
+        const sampler_t own = given;
+        float sum = 0;
+        for (int k = 0; k < n; k++)
+            sum += read_imagef(in, own, (int2)(popcount((int)get_global_id(0) + k), 0)).x;
+        out[get_global_id(0)] = sum;
+    }"""
+    np.save("in.npy", RANDOM.random((4, 4, 4), np.float32))
+    words = [write_new(agoge, source), "in=in.npy", "out=zeros:4096", "n=64", "--global", 4096]
+    bench = ["bench", *words, "--repeats", 1]
+
+    assert agoge.json(*bench, "given=clamp")["speed"][0]["tried"]
+    assert "once it is hot" in agoge("args", *words, "given=none").stdout
+    assert "outside 'in'" in agoge("run", *words, "given=none", status=1).stderr
+
+
 def test_an_image_that_stays_as_it_is_can_tell_forms_apart(agoge):
     source = """kernel void k(read_only image2d_t in, write_only image2d_t out) {
         int2 at = (int2)(get_global_id(0), get_global_id(1));

@@ -7,6 +7,8 @@ static const char head[] =
     "constant int table[] = {1, 2};\n"
     "int twice(int i) { return 2 * i; }\n"
     "int pick(int test) { if (test) return 1; return 0; }\n"
+    "int either(int test) { if (test) { return 1; } else return 0; }\n"
+    "int maybe(int test) { if (test) return 1; }\n"
     "void put(global int *p, int i) { p[i] = 1; }\n"
     "void set(int *p, int i) { *p = i; }\n"
     "kernel void k(int m, int n, float f, global int *t, global int *data, local int *near,\n"
@@ -32,6 +34,8 @@ static const struct {
     {"", "if (data[0]) data[1] = 0; for (int i = 0; data[i]; i++) {} t[id] = 0;"},
     {"", "switch (data[0]) { case 0: data[1] = 0; break; } t[id] = 0;"},
     {"", "t[id] = 0; if (data[0]) return;"},
+    {"m", "t[either(m)] = 0;"},
+    {"mn", "Pair own = {.i = m}, other = own; t[as_uint(n) + (other.i ?: (m))] = 0;"},
 
     {"data", "t[data[0]] = 0;"},
     {"data", "t[near[0]] = 0;"},
@@ -84,6 +88,12 @@ static const struct {
     {"data", "int at[2][2] = {0}; set(at[0], data[0]); t[at[0][0]] = 0;"},
     {"data", "int i = 0; __asm__(\"\" : \"=r\"((i))); t[i] = 0;"},
     {"data", "t[pair.i] = 0;"},
+    {"data", "t[maybe(m)] = 0;"},
+    {"data", "t[id] = ({ if (data[0]) return; 0; });"},
+    {"data", "int i = 0; _Generic(0, int: i) = data[0]; t[i] = 0;"},
+    {"data", "int i = 0; __builtin_choose_expr(1, i, 0) = data[0]; t[i] = 0;"},
+    {"data", "int i = 0; __extension__ i = data[0]; t[i] = 0;"},
+    {"data", "if (data[0]) __asm__(\"exit;\"); t[id] = 0;"},
 };
 
 static const char *name_deciders(AgogeDeciders deciders)

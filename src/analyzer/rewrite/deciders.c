@@ -150,6 +150,7 @@ static void follow_routine(Following *following, Routine *routine)
     const Rewriter *self = following->self;
     AgogeDeciders returns = setting_has_wild_jumps(routine) ? DATA : 0;
 
+    add(following, &routine->result, setting_always_returns(routine->body) ? 0 : DATA);
     for_each_pointer (Syntax, node, routine->nodes) {
         const Syntax *condition = node_condition(self, node);
         AgogeDeciders way = find_way(self, node);
@@ -162,7 +163,7 @@ static void follow_routine(Following *following, Routine *routine)
         follow_setting(following, node);
         if (node->kind == CXCursor_CallExpr && node->callee)
             follow_call(following, node);
-        if (node->kind >= CXCursor_ContinueStmt && node->kind <= CXCursor_ReturnStmt)
+        if (node_is_jump(node))
             follow_jump(following, node, way);
         if (node->kind != CXCursor_ReturnStmt)
             continue;
@@ -189,10 +190,15 @@ static AgogeDeciders find_reach_of_call(const Syntax *call)
     return deciders;
 }
 
-static bool is_for_assembly(const Syntax *node)
+/* Anything but a conversion to its value may hand the place on, as _Generic does. */
+static bool is_used_on_the_spot(const Syntax *lvalue)
 {
-    return node->parent->kind == CXCursor_ParenExpr ? is_for_assembly(node->parent)
-                                                    : node_is_assembly_output(node);
+    const Syntax *user = lvalue->parent;
+
+    while (user->kind == CXCursor_ParenExpr)
+        user = user->parent;
+    return node_target(user) == lvalue ||
+           (user->kind == CXCursor_UnexposedExpr && user->child == user->last_child);
 }
 
 /* Of the part of a variable that is read or written there; 0 if its address is taken. */
@@ -200,7 +206,7 @@ static unsigned find_use(const Rewriter *self, const Syntax *name)
 {
     for (const Syntax *node = name; node && clang_isExpression(node->kind); node = node->parent) {
         if (node_use(self, node) && node_root(self, node) == name)
-            return is_for_assembly(node) ? 0 : node_use(self, node);
+            return is_used_on_the_spot(node) ? node_use(self, node) : 0;
     }
     return 0;
 }
@@ -223,16 +229,14 @@ static bool may_hold_anything(const Rewriter *self, const Syntax *use)
            (how & AGOGE_SITE_READS && setting_may_be_missed(self, use));
 }
 
-/* The sizes of buffers and images are part of the launch. */
+/* The sizes of buffers and images, and the samplers, are part of the launch. */
 static void start_variables(Rewriter *self)
 {
     const GPtrArray *params = ((Routine *)self->routines->pdata[0])->params;
 
     for (guint i = 0; i < params->len; i++) {
         Declared *param = params->pdata[i];
-        CXType type = param->node->type;
-        if (!node_is_pointer(param->node) &&
-            (!type_is_handle(type) || type.kind == CXType_OCLSampler))
+        if (!node_is_pointer(param->node) && !type_is_handle(param->node->type))
             param->deciders = i < 8 * sizeof(AgogeDeciders) ? (AgogeDeciders)1 << i : DATA;
     }
     for_each_syntax (node, self) {
@@ -251,6 +255,9 @@ AgogeDeciders *deciders_find(Rewriter *self)
     if (!following.has_grown)
         return deciders;
     start_variables(self);
+
+    /* Assembly may end a work-item, and a number may be an address of this run alone. */
+    ((Routine *)self->routines->pdata[0])->entry = self->traits & AGOGE_TRAIT_UNTAME ? DATA : 0;
     while (following.has_grown) {
         following.has_grown = false;
         for_each_pointer (Routine, routine, self->routines)

@@ -200,6 +200,7 @@ unsigned node_use(const Rewriter *self, const Syntax *node);
 /* Of an if, a switch, a loop or ?:, and the left side of && and ||. NULL for any other. */
 Syntax *node_condition(const Rewriter *self, const Syntax *node);
 bool node_is_loop(const Syntax *node);
+bool node_is_jump(const Syntax *node);   /* continue, break or return */
 bool node_is_branch(const Syntax *node); /* a loop, an if or a switch; it may be NULL */
 
 /* Whether its parent runs it just once, before any choice: a for loop's start, or another branch's
@@ -352,8 +353,11 @@ bool loop_runs_once(const Rewriter *self, const Syntax *loop);
 
 /* setting.c */
 
-/* A goto, or a case in the midst of another statement. */
+/* A goto, a case in the midst of another statement, or a jump in the midst of an expression. */
 bool setting_has_wild_jumps(const Routine *routine);
+
+/* For a function's body. One that may run to its end has no result then. */
+bool setting_always_returns(const Syntax *statement);
 
 /* Whether the private variable that `use` names may have no value there, such jumps apart. */
 bool setting_may_be_missed(const Rewriter *self, const Syntax *use);

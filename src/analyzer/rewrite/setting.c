@@ -7,13 +7,33 @@ static bool is_case(const Syntax *node)
     return node->kind == CXCursor_CaseStmt || node->kind == CXCursor_DefaultStmt;
 }
 
+static bool is_in_expression(const Syntax *node)
+{
+    return node && (node->kind == CXCursor_StmtExpr || is_in_expression(node->parent));
+}
+
 bool setting_has_wild_jumps(const Routine *routine)
 {
     for_each_pointer (Syntax, node, routine->nodes) {
         if (node->kind == CXCursor_GotoStmt || node->kind == CXCursor_IndirectGotoStmt ||
+            (node_is_jump(node) && is_in_expression(node)) ||
             (is_case(node) && !is_case(node->parent) &&
              (node->parent->kind != CXCursor_CompoundStmt ||
               node->parent->parent->kind != CXCursor_SwitchStmt)))
+            return true;
+    }
+    return false;
+}
+
+bool setting_always_returns(const Syntax *statement)
+{
+    if (statement->kind == CXCursor_IfStmt)
+        return node_child(statement, 2) && setting_always_returns(node_child(statement, 1)) &&
+               setting_always_returns(statement->last_child);
+    if (statement->kind != CXCursor_CompoundStmt)
+        return statement->kind == CXCursor_ReturnStmt;
+    for_each_child (child, statement) {
+        if (setting_always_returns(child))
             return true;
     }
     return false;

@@ -237,6 +237,11 @@ bool node_is_loop(const Syntax *node)
            node->kind == CXCursor_DoStmt;
 }
 
+bool node_is_jump(const Syntax *node)
+{
+    return node->kind >= CXCursor_ContinueStmt && node->kind <= CXCursor_ReturnStmt;
+}
+
 bool node_is_branch(const Syntax *node)
 {
     return node && (node_is_loop(node) || node->kind == CXCursor_IfStmt ||

@@ -72,7 +72,7 @@ void agoge_heat_unref(AgogeHeat *heat)
         g_rc_box_release_full(heat, heat_clear);
 }
 
-/* All but the integers and the overlaps that a form's text depends on. */
+/* All but the integers and the overlaps that a form's text, or its need of checks, depends on. */
 static char *make_key(const AgogeModule *module, const AgogeTask *task, const AgogeDevice *device)
 {
     g_autoptr(GString) launch = g_string_new(module->is_unchecked ? "unchecked" : "");
@@ -86,9 +86,9 @@ static char *make_key(const AgogeModule *module, const AgogeTask *task, const Ag
         const AgogeVariable *variable = task->variables[i];
 
         agoge_append(
-            launch, " %s:%zu:%d", shape,
+            launch, " %s:%zu:%d:%d", shape,
             variable && !agoge_variable_is_empty(variable) ? agoge_variable_get_size(variable) : 0,
-            (argument->memory & AGOGE_MEMORY_USE_HOST) != 0);
+            (argument->memory & AGOGE_MEMORY_USE_HOST) != 0, argument->sampler.addressing);
     }
     return agoge_cache_key(module->source->key, task->kernel->name, launch->str, device->name,
                            device->driver_version, NULL);
