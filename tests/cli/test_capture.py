@@ -434,7 +434,7 @@ def test_what_another_queue_writes_is_no_part_of_a_launch(agoge, is_threaded):
         launch(kernel(program, "kept", x, np.int32(1 << 24)), [1])
         call("clFinish", queue), done.set(), call("clFinish", other)
     """
-    capture(agoge, script, "-k", "kept", "--launch", 2)
+    capture(agoge, script, "-k", "kept", "--launch", 1)
 
     before, after = (load(f"shots/001-kept/x{end}.bin", "i4") for end in ["", "-expected"])
     assert after == [1 << 24, *before[1:]]
