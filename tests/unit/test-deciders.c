@@ -88,6 +88,7 @@ static const struct {
     {"data", "int at[2][2] = {0}; set(at[0], data[0]); t[at[0][0]] = 0;"},
     {"data", "int i = 0; __asm__(\"\" : \"=r\"((i))); t[i] = 0;"},
     {"data", "t[pair.i] = 0;"},
+    {"data", "for (struct { int a; int b; } s = {0}; s.a < data[0]; s.a++) t[s.a] = 0;"},
     {"data", "t[maybe(m)] = 0;"},
     {"data", "t[id] = ({ if (data[0]) return; 0; });"},
     {"data", "int i = 0; _Generic(0, int: i) = data[0]; t[i] = 0;"},

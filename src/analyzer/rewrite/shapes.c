@@ -315,10 +315,11 @@ void node_split_for(const Rewriter *self, const Syntax *loop, unsigned semicolon
 {
     unsigned at = loop->first + 2;
 
-    for (unsigned found = 0; found < 2 && at < self->lexemes->len; at++) {
+    for (int found = 0, depth = 0; found < 2 && at < self->lexemes->len; at++) {
+        depth += node_text_is(self, at, "{") - node_text_is(self, at, "}");
         if (node_text_is(self, at, "("))
             at = node_closing(self, at);
-        else if (node_text_is(self, at, ";"))
+        else if (depth == 0 && node_text_is(self, at, ";"))
             semicolons[found++] = at;
     }
 }
