@@ -232,7 +232,8 @@ def test_a_hot_kernel_keeps_only_the_checks_that_data_decide(agoge, monkeypatch,
     ones = np.array([i.bit_count() for i in range(5120)], np.uint32)
     np.save("right.npy", np.correlate(ones, np.arange(1024, dtype=np.uint32))[:4096])
     fitting = ["a=iota:13", "at=0,0", "far=0", "--expect", "out=right.npy"]
-    said = agoge("bench", *words, *fitting, "--repeats", 1, env={"G_MESSAGES_DEBUG": "agoge"}).stderr
+    talkative = {"G_MESSAGES_DEBUG": "agoge"}
+    said = agoge("bench", *words, *fitting, "--repeats", 1, env=talkative).stderr
 
     in_forms = said[: said.index("is hot")].split("bounds: kernel k is")[-2]
     assert re.findall(r"access at (\d+):\d+ is not proven", in_forms) == ["5"] * (index != "0")
