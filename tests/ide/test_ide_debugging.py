@@ -450,6 +450,19 @@ def test_a_loop_is_debugged_in_the_frame_that_it_shows(debug):
     assert int(user.read_out(950, 160)[1]) == 3 * (iteration + 1)
 
 
+def test_a_trace_keeps_saying_that_it_lacks_a_loops_steering(debug):
+    source = "kernel void k(global int *x, /*range: 0..9*/ int by) { x[0] += by; }"
+    user = debug(source, "global=1\n[values]\nby=2\nx=zeros:1")
+    user.ide.keys("ctrl+F6")
+    user.ide.expect("paused after 1 iterations")
+    user.ide.keys("F7")
+    user.ide.expect("The loop goes on from iteration 1\n")
+    user.ide.keys("ctrl+F6")
+    user.ide.expect("paused after 2 iterations")
+    user.start("0")
+    user.until("iteration 1", "without your steering")
+
+
 def test_an_endless_trace_can_be_stopped_and_the_window_closed(debug):
     user = debug("kernel void k(volatile global int *x) { while (x[0] == 0) {} }", "global=1")
     user.ide.keys("ctrl+d", "0", "Return")

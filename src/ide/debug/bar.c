@@ -60,12 +60,26 @@ static void on_writer_chosen(Bar *self)
     agoge_replay_ask(self->replay, (AgogeRequest){AGOGE_REQUEST_BOOKMARK, .bookmark = bookmark});
 }
 
+static char *list_warnings(const AgogeReplay *replay, const AgogeMoment *moment)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+
+    if (replay->loop_iterations > 0 && replay->setup->is_result_steered)
+        g_strv_builder_add(builder, "the debugger has repeated the loop without your steering, so "
+                                    "its values may differ from the loop's");
+    if (moment->warnings)
+        g_strv_builder_addv(builder, (const char **)moment->warnings);
+
+    g_auto(GStrv) lines = g_strv_builder_end(builder);
+    return g_strjoinv("\n", lines);
+}
+
 /* Nothing is said of a trace that is being made again, or the editor would jump with each key. */
 static void show_notice(Bar *self)
 {
     AgogeReplay *replay = self->replay;
     const AgogeMoment *moment = agoge_replay_get_current(replay);
-    g_autofree char *text = moment && moment->warnings ? g_strjoinv("\n", moment->warnings) : NULL;
+    g_autofree char *text = moment ? list_warnings(replay, moment) : NULL;
 
     if (moment || !replay->moment) {
         gtk_label_set_text(self->notice, text ?: "");

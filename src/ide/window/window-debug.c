@@ -23,9 +23,6 @@ void agoge_window_debug(AgogeWindow *self, AgogeRequest request)
 {
     if (!self->setup)
         return;
-    if (!self->replay->setup && self->setup->is_result_of_loop && self->setup->is_result_steered)
-        agoge_window_toast(self, "The debugger repeats the loop without your steering, so its "
-                                 "values may differ from those shown");
     agoge_window_end_loop(self);
     agoge_window_warn_of_unsaved_parts(self);
     agoge_window_show_charts(self, false);

@@ -138,7 +138,8 @@ bool agoge_halt_learn_element(AgogeHalt *halt, const AgogeSought *sought, GError
 {
     const AgogeVariable *variable = agoge_debugger_find_value(halt->debugger, sought->name, NULL);
     uint64_t contents =
-        agoge_executor_get_history(agoge_debugger_get_plain_executor(halt->debugger), variable).contents;
+        agoge_executor_get_history(agoge_debugger_get_plain_executor(halt->debugger), variable)
+            .contents;
     uint64_t last_write;
 
     if (!agoge_halt_learn_outcome(halt, error))
