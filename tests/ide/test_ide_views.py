@@ -78,6 +78,22 @@ def test_side_by_side_opens_with_two_different_results(agoge, open_ide):
     wait_for_grey(ide, LEFT, 60)
 
 
+def test_two_results_stand_as_before_when_the_editor_is_back(agoge, open_ide):
+    views = "view.u=grey,0:255\nview.v=grey,0:255\n"
+    ide = run(agoge, open_ide, views + PAINT.replace("8x8", "8x5").replace("8, 8", "8, 5"))
+    above, below = (1090, 200), (1090, 460)
+    wait_for_grey(ide, CANVAS, 60)
+    ide.keys("alt+2")
+    wait_for_grey(ide, below, 100)
+    ide.keys("ctrl+shift+f")
+    wait_for_grey(ide, LEFT, 60)
+    wait_for_grey(ide, RIGHT, 100)
+    ide.keys("Escape")
+    ide.wait(lambda: ide.screenshot().getpixel(LEFT)[:3] != (60,) * 3)
+    wait_for_grey(ide, above, 60)
+    wait_for_grey(ide, below, 100)
+
+
 def test_a_typed_range_is_saved_and_record_takes_only_movies(agoge, open_ide):
     ide = run(agoge, open_ide, "view.u=grey,0:255\n" + PAINT)
     wait_for_grey(ide, PICTURE_TOP, 60)

@@ -17,11 +17,15 @@ static bool is_paired(const AgogeResultStage *stage)
     return gtk_widget_get_visible(GTK_WIDGET(stage->second));
 }
 
-/* A wide plane may come out larger with its neighbour below it. */
+/* A wide plane may come out larger with its neighbour below it. The views' own size would not do:
+ * when the editor comes back, it is still that of the whole window. */
 static bool is_better_stacked(AgogeWindow *self)
 {
-    GtkWidget *room = self->stage.fill == AGOGE_FILL_NOTHING ? self->stage.pair : GTK_WIDGET(self);
-    double width = gtk_widget_get_width(room), height = gtk_widget_get_height(room);
+    bool has_editor = self->stage.fill == AGOGE_FILL_NOTHING;
+    double width = gtk_widget_get_width(GTK_WIDGET(self)) -
+                   (has_editor ? gtk_paned_get_position(self->columns) : 0);
+    double height = has_editor ? gtk_paned_get_position(self->right_rows)
+                               : gtk_widget_get_height(GTK_WIDGET(self));
     double controls = self->stage.fill == AGOGE_FILL_SCREEN ? 0 : CONTROLS_HEIGHT;
     double aspect = agoge_results_view_get_aspect(self->results);
 
