@@ -6,6 +6,7 @@ import numpy as np
 from test_ide_running import replace, shows
 
 CANVAS = (1050, 300)
+FIRST_PROBLEM = (10, 760, 40, 785)
 ARGUMENTS = (870, 605, 1040, 870)
 
 SOURCE = """kernel void grow(global int *x, int by) { x[get_global_id(0)] += 1 * by; }
@@ -114,6 +115,23 @@ def test_live_takes_each_edit_into_a_lone_kernels_loop_and_says_what_does_not_fi
     ide.expect("The loop starts again, since the size of 'x' is now 6, not 4")
     step(ide, 1)
     assert save(ide).tolist() == [50] * 6
+
+
+def test_a_warning_of_a_later_iteration_shows_at_once(agoge, open_ide):
+    agoge.write("k.cl", "kernel void k(global int *x) { x[0]++; }")
+    project = "[values]\nx=0\n[loop solve]\nsteps=add\ncount=1\nuntil=x < 2\n"
+    project += "[step add]\nkernel=k\nglobal=1\n"
+    ide = open_ide(agoge.write("k.agoge", "[project]\nformat=1\nsource=k.cl\n" + project))
+
+    def has_warning():
+        icon = np.asarray(ide.screenshot().crop(FIRST_PROBLEM).convert("RGB"), int)
+        return np.any(icon[..., 0] - icon[..., 2] > 100)
+
+    ide.expect("Using")
+    step(ide, 1)
+    assert not has_warning()
+    step(ide, 2)
+    ide.wait(has_warning)
 
 
 def test_the_mouse_is_in_the_results_elements_under_zoom_and_pan(agoge, open_ide):

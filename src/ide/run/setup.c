@@ -326,6 +326,16 @@ void agoge_setup_take_run(AgogeSetup *self, const AgogeLaneOutcome *outcome)
     g_signal_emit(self, updated_signal, 0);
 }
 
+void agoge_setup_take_warnings(AgogeSetup *self)
+{
+    size_t count = agoge_diagnostics_get_count(agoge_result_get_diagnostics(self->result));
+    if (self->error || count <= self->remarks->len)
+        return;
+
+    g_autoptr(AgogeLaneOutcome) outcome = agoge_lane_outcome_new(self->result, NULL);
+    agoge_setup_show_remarks(self, outcome->remarks, NULL);
+}
+
 void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot, unsigned revision)
 {
     g_clear_pointer(&self->result, agoge_result_unref);

@@ -104,6 +104,10 @@ void agoge_setup_take_plan(AgogeSetup *self, const AgogeLaneOutcome *outcome);
 void agoge_setup_take_run(AgogeSetup *self, const AgogeLaneOutcome *outcome);
 void agoge_setup_set_result(AgogeSetup *self, AgogeResult *snapshot, unsigned revision);
 void agoge_setup_note_loop(AgogeSetup *self, uint64_t n_iterations, bool is_steered);
+
+/* Those of a loop's latest frame. Any iteration may bring one, as when a solver fails to converge,
+ * and the plan that follows a slider's move knows of none. */
+void agoge_setup_take_warnings(AgogeSetup *self);
 void agoge_setup_drop_profile(AgogeSetup *self);
 
 /* The chosen kernel of the last good source. NULL if there is none, and for steps. */

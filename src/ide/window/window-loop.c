@@ -81,6 +81,13 @@ void agoge_window_steer(AgogeWindow *self, const char *argument)
     agoge_window_update_loop(self);
 }
 
+/* What is said of a later text matters more. */
+static void show_new_warnings(AgogeWindow *self)
+{
+    if (!self->has_unapplied_edits && !self->runner->is_behind)
+        agoge_setup_take_warnings(self->runner->setup);
+}
+
 /* A running frame clock takes time from kernels on a CPU, so it rests between frames. */
 static gboolean show_frame(GtkWidget *widget, GdkFrameClock *clock, void *unused)
 {
@@ -91,6 +98,7 @@ static gboolean show_frame(GtkWidget *widget, GdkFrameClock *clock, void *unused
     if (!self->runner || !agoge_activity_runner_take_frame(self->runner, &is_still))
         return G_SOURCE_REMOVE;
     agoge_window_count_frame(self);
+    show_new_warnings(self);
     agoge_window_show_result(self);
     if (is_first)
         agoge_window_show_progress(self, NULL);

@@ -56,9 +56,15 @@ static void append_times(GString *text, const AgogeResult *result)
 
     if (!times || times->iterations == 0)
         return;
-    append_duration(text, "Kernel ", times->last_kernel_ms);
-    append_duration(text, " · mean ", times->kernel_ms);
-    g_string_append_printf(text, " · iteration %" G_GUINT64_FORMAT, times->iterations - 1);
+
+    /* A paused loop has launched nothing since its last edit. */
+    bool has_launched = times->kernel_ms > 0;
+    if (has_launched) {
+        append_duration(text, "Kernel ", times->last_kernel_ms);
+        append_duration(text, " · mean ", times->kernel_ms);
+    }
+    g_string_append_printf(text, "%s %" G_GUINT64_FORMAT,
+                           has_launched ? " · iteration" : "Iteration", times->iterations - 1);
 }
 
 void agoge_window_show_times(AgogeWindow *self)
