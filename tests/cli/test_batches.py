@@ -375,6 +375,28 @@ def test_items_that_do_not_go_together(agoge, each, stack, stacks, words, messag
     )
 
 
+def test_files_pair_by_what_tells_them_apart(each, stack):
+    words = "--each mask in=raw*.npy mask=*mask.npy -o out=r.npy".split()
+    for number, plane in zip((1, 2, 10), stack, strict=False):
+        np.save(f"raw_{number}_c1.npy", plane)
+        np.save(f"{number:02}_mask.npy", plane > 60)
+    each("masked", *words)
+    np.testing.assert_array_equal(np.load("r.npy"), (stack * (stack > 60))[:3])
+
+    os.rename("02_mask.npy", "03_mask.npy")
+    done = each("masked", *words, status=2)
+    assert "'raw_2_c1.npy' would go with '03_mask.npy'" in done.stderr
+
+
+@pytest.mark.parametrize(("axes", "shape"), [("ZTYX", (2, 3)), ("TZYX", (3, 2))])
+def test_axes_in_step_must_lie_alike(agoge, each, axes, shape):
+    for name, own, sizes in ("in.ome.tif", "TZYX", (2, 3)), ("mask.ome.tif", axes, shape):
+        tifffile.imwrite(name, np.ones((*sizes, 6, 7), np.uint8), metadata={"axes": own})
+    words = "--each in:t:z,mask:t:z in=in.ome.tif mask=mask.ome.tif".split()
+    done = agoge("run", "k.cl", "-k", "masked", *words, status=2)
+    assert "the axis z (3) of 'in.ome.tif' would go with" in done.stderr
+
+
 def test_reading_computing_and_saving_overlap(agoge, each):
     """Saving the first result has to wait until the third input has been read."""
     for name in "in0.bin", "in1.bin":

@@ -122,8 +122,8 @@ char *agoge_path_get_stem(const char *path);
 bool agoge_batch_open_source(const AgogeBatch *batch, AgogeBatchSource *source, GError **error);
 void agoge_batch_source_clear(gpointer data);
 
-/* Fails unless the two have an item for each of the other's. */
-bool agoge_batch_pair_sources(AgogeBatchSource *first, AgogeBatchSource *other, GError **error);
+/* After the counts of its stacks have changed. */
+void agoge_batch_number_items(AgogeBatchSource *source);
 
 /* The one that has this item. */
 const AgogeStack *agoge_batch_source_find_stack(const AgogeBatchSource *source, size_t index);
@@ -136,6 +136,9 @@ bool agoge_batch_source_read(AgogeBatchSource *source, AgogeBatchItem *item, GEr
 
 /* The type for numbers that are written out or generated, as in gain=1,2,3. */
 const AgogeType *agoge_batch_get_written_type(const AgogeParam *param);
+
+/* pairs.c. Fails unless the two have an item for each of the other's. */
+bool agoge_batch_pair_sources(AgogeBatchSource *first, AgogeBatchSource *other, GError **error);
 
 /* items.c */
 bool agoge_batch_find_items(AgogeBatch *batch, GError **error);

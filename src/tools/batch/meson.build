@@ -4,6 +4,7 @@ lib_sources += files(
   'files.c',
   'items.c',
   'outputs.c',
+  'pairs.c',
   'rows.c',
   'sources.c',
   'tally.c',

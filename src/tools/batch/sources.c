@@ -164,7 +164,7 @@ static bool add_lone_stack(const AgogeBatch *batch, AgogeBatchSource *source, co
            choose_axes(source, agoge_reader_get_form(source->reader), stack, error);
 }
 
-static void number_items(AgogeBatchSource *source)
+void agoge_batch_number_items(AgogeBatchSource *source)
 {
     source->count = 0;
     for_each_in (AgogeStack, stack, source->stacks) {
@@ -191,60 +191,8 @@ bool agoge_batch_open_source(const AgogeBatch *batch, AgogeBatchSource *source, 
     if (pattern ? !add_files(batch, source, pattern, error)
                 : !add_lone_stack(batch, source, text, error))
         return false;
-    number_items(source);
+    agoge_batch_number_items(source);
     return source->count > 0 || agoge_fail(error, AGOGE_ERROR_INPUT, "the stack is empty");
-}
-
-/* One file that is missing from each of two folders would shift those between them unnoticed. */
-static bool check_names_agree(const GArray *own, const GArray *others, GError **error)
-{
-    g_autoptr(GHashTable) stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
-    for_each_in (AgogeStack, stack, others)
-        g_hash_table_insert(stems, agoge_path_get_stem(stack->path), stack->path);
-    for (guint i = 0; i < own->len; i++) {
-        const char *path = g_array_index(own, AgogeStack, i).path;
-        const char *partner = g_array_index(others, AgogeStack, i).path;
-        g_autofree char *stem = agoge_path_get_stem(path);
-        g_autofree char *partners_stem = agoge_path_get_stem(partner);
-        const char *namesake = g_hash_table_lookup(stems, stem);
-        if (namesake && !g_str_equal(stem, partners_stem) && !g_str_equal(namesake, path))
-            return agoge_fail(error, AGOGE_ERROR_INPUT,
-                              "'%s' would go with '%s', and not with '%s'; is a file missing?",
-                              path, partner, namesake);
-    }
-    return true;
-}
-
-/* A file that cannot be opened fails as many items as its partner has. */
-static bool pair_stacks(AgogeStack *own, AgogeStack *other, GError **error)
-{
-    if (own->failure)
-        own->count = MAX(own->count, other->count);
-    if (other->failure)
-        other->count = own->count;
-    return own->count == other->count ||
-           agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' makes %zu item%s, but '%s' makes %zu",
-                      own->path, own->count, own->count == 1 ? "" : "s", other->path, other->count);
-}
-
-bool agoge_batch_pair_sources(AgogeBatchSource *first, AgogeBatchSource *other, GError **error)
-{
-    bool by_file = first->has_many && other->has_many && first->stacks->len == other->stacks->len;
-
-    if (by_file && !check_names_agree(first->stacks, other->stacks, error))
-        return false;
-    for (guint i = 0; by_file && i < first->stacks->len; i++) {
-        if (!pair_stacks(&g_array_index(first->stacks, AgogeStack, i),
-                         &g_array_index(other->stacks, AgogeStack, i), error))
-            return false;
-    }
-    number_items(first);
-    number_items(other);
-    return first->count == other->count ||
-           agoge_fail(error, AGOGE_ERROR_INPUT, "'%s' has %zu item%s, but '%s' has %zu",
-                      *first->words, first->count, first->count == 1 ? "" : "s", *other->words,
-                      other->count);
 }
 
 static int compare_to_stack(const void *index, const void *element)
