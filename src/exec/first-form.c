@@ -3,6 +3,7 @@
 #include "exec/private.h"
 #include "model/diagnostic.h"
 #include "model/error.h"
+#include "model/text.h"
 #include "reach/proof.h"
 
 #define LARGEST_ALIGNMENT 128
@@ -111,6 +112,50 @@ static char *define_band(const AgogeExecutor *executor, const AgogeTask *task, u
     return hides_cut ? agoge_runtime_define_band(&task->grid, task->axis) : NULL;
 }
 
+static const AgogeFold *find_fold(const AgogeTask *task, size_t index)
+{
+    return task->variables[index] ? agoge_task_find_fold(task, task->variables[index]->owner)
+                                  : NULL;
+}
+
+/* NULL if the task has none. */
+static char *define_folds(const AgogeTask *task)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (size_t i = 0; i < task->kernel->n_params; i++) {
+        const AgogeFold *fold = find_fold(task, i);
+        if (fold)
+            agoge_append(text, " action(%u, %zuUL, %zuUL)", agoge_object_of_param(i), fold->period,
+                         fold->width);
+    }
+    return text->len ? g_strdup_printf("#define AGOGE_EACH_FOLD(action)%s\n", text->str) : NULL;
+}
+
+static void check_all(const AgogeRewrite *rewrite, AgogeFirstForm *form)
+{
+    g_free(form->is_checked);
+    form->is_checked = g_new(bool, rewrite->n_sites + 1);
+    memset(form->is_checked, true, rewrite->n_sites + 1);
+}
+
+/* Only a check finds a folded element, and it has to know which buffer that is in. */
+static bool check_can_fold(const AgogeTask *task, const AgogeRewrite *rewrite, GError **error)
+{
+    bool can = true;
+
+    for_each_site (site, rewrite)
+        can &= site->kind != AGOGE_SITE_HIDDEN_ACCESS;
+    for (size_t i = 0; i < task->kernel->n_params; i++)
+        can &= !find_fold(task, i) || !rewrite->objects[agoge_object_of_param(i)].is_sought;
+    if (can)
+        return true;
+    agoge_fail(error, AGOGE_ERROR_MISSING,
+               "it reads across a stack that is too large for the device, through pointers that "
+               "cannot be followed");
+    return agoge_explain_refusal(task->kernel, AGOGE_PASS_BANDS, error);
+}
+
 static void warn_of_old_binary(AgogeExecutor *executor, const AgogeTask *task, const char *path)
 {
     g_autofree bool *proof = agoge_executor_prove(executor, task);
@@ -182,11 +227,8 @@ static bool keep_one_build(const AgogeExecutor *executor, const AgogeTask *task,
 {
     bool is_alone = has_source_alone(executor, task);
 
-    if (is_alone && rewrite->passes & AGOGE_PASS_BOUNDS) {
-        g_free(form->is_checked);
-        form->is_checked = g_new(bool, rewrite->n_sites + 1);
-        memset(form->is_checked, true, rewrite->n_sites + 1);
-    }
+    if (is_alone && rewrite->passes & AGOGE_PASS_BOUNDS)
+        check_all(rewrite, form);
     if (is_alone ||
         (!form->is_checked && !task->is_streamed && !(rewrite->traits & AGOGE_TRAIT_WORKAROUNDS)))
         return true;
@@ -205,7 +247,8 @@ bool agoge_first_form_choose(AgogeExecutor *executor, const AgogeTask *task, uns
     const AgogeDevice *device = agoge_runner_get_device(executor->team->parts[part].runner);
     AgogeWait wait = agoge_wait_for_build(executor->context);
     AgogePasses bands = executor->team->n_parts > 1 || task->is_streamed ? AGOGE_PASS_BANDS : 0;
-    AgogePasses needed = bands | (module->is_unchecked ? 0 : AGOGE_PASS_BOUNDS);
+    g_autofree char *folds = define_folds(task);
+    AgogePasses needed = bands | (module->is_unchecked && !folds ? 0 : AGOGE_PASS_BOUNDS);
     AgogePasses speed = may_change(executor, task, device) ? AGOGE_PASS_RESTRICT : 0;
     g_autoptr(GError) failure = NULL;
 
@@ -226,6 +269,10 @@ bool agoge_first_form_choose(AgogeExecutor *executor, const AgogeTask *task, uns
     form->is_checked = module->is_unchecked
                            ? NULL
                            : agoge_executor_choose_checks(executor, task, rewrite, device, NULL);
+    if (folds && !check_can_fold(task, rewrite, error))
+        return false;
+    if (folds)
+        check_all(rewrite, form);
     if (rewrite->traits & AGOGE_TRAIT_STATE &&
         !keep_one_build(executor, task, rewrite, form, error))
         return false;
@@ -239,7 +286,7 @@ bool agoge_first_form_choose(AgogeExecutor *executor, const AgogeTask *task, uns
 
     g_autofree char *restricts =
         speed ? agoge_define_restricts(task->kernel, form->restricts) : NULL;
-    form->defines = g_strconcat(band ?: "", restricts, NULL);
+    form->defines = g_strconcat(band ?: "", folds ?: "", restricts, NULL);
     form->has_local_spare = has_room_for_spare(task, device, rewrite);
     form->rewrite = form->is_checked ? rewrite
                                      : agoge_module_rewrite(module, device, task->kernel,

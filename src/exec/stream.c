@@ -69,6 +69,19 @@ static bool make_slots(const Stream *stream, GError **error)
     return true;
 }
 
+static bool read_window(AgogeStore *store, AgogeByteRange window, const AgogeFold *fold,
+                        uint8_t *bytes, GError **error)
+{
+    if (!fold)
+        return agoge_store_read(store, window, bytes, error);
+    for (size_t at = window.start; at < window.end; at += fold->period, bytes += fold->width) {
+        if (!agoge_store_read(store, (AgogeByteRange){at, MIN(at + fold->width, window.end)}, bytes,
+                              error))
+            return false;
+    }
+    return true;
+}
+
 /* A band needs what it writes too, since a kernel may leave some of that as it is. */
 static bool load(const Stream *stream, unsigned band, GError **error)
 {
@@ -80,8 +93,8 @@ static bool load(const Stream *stream, unsigned band, GError **error)
 
         stream->is_blank[locate(stream, band, owner)] = is_blank;
         if (!is_blank &&
-            !agoge_store_read(store, window,
-                              agoge_array_get_data(get_memory(stream, band, owner)->array), error))
+            !read_window(store, window, agoge_task_find_fold(stream->task, owner),
+                         agoge_array_get_data(get_memory(stream, band, owner)->array), error))
             return false;
     }
     return true;
@@ -130,7 +143,7 @@ static AgogeGrid find_grid(const Stream *stream, unsigned band)
 static void send_window(const Stream *stream, unsigned band, const AgogeVariable *owner)
 {
     AgogeMemory *memory = get_memory(stream, band, owner);
-    size_t size = agoge_range_get_size(get_window(stream, band, owner));
+    size_t size = agoge_task_measure_window(stream->task, &stream->task->bands[band], owner);
     g_autofree char *name = g_strdup_printf("(band %u of %s)", band, owner->name);
 
     agoge_memory_set_name(memory, name);

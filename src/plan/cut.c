@@ -14,6 +14,7 @@ void agoge_task_clear_bands(AgogeTask *task)
     task->n_bands = 0;
     g_clear_pointer(&task->bands, g_free);
     g_clear_pointer(&task->combinations, g_free);
+    g_clear_pointer(&task->folds, g_free);
 }
 
 void agoge_task_reset_bands(AgogeTask *task, unsigned axis, unsigned n_bands)
@@ -26,6 +27,7 @@ void agoge_task_reset_bands(AgogeTask *task, unsigned axis, unsigned n_bands)
     task->n_bands = n_bands;
     task->bands = g_new0(AgogeTaskBand, n_bands);
     task->combinations = g_new0(AgogeCombination, task->kernel->n_params + 1);
+    task->folds = g_new0(AgogeFold, task->kernel->n_params + 1);
     for (unsigned i = 0; i < n_bands; i++)
         task->bands[i].reach = g_new0(AgogeBandReach, task->kernel->n_params + 1);
 }
@@ -95,6 +97,8 @@ bool agoge_cutting_measure(const AgogeCutting *cutting, AgogeTaskBand *band, GEr
         if (!task->variables[i] || !type)
             continue;
         band->reach[i] = reach_of(&footprint->arguments[i], type->size);
+        if (cutting->periods && cutting->periods[i])
+            agoge_cutting_fold(cutting, band, i);
         if (cutting->declared[i].is_rows &&
             !agoge_task_reach_rows(task, band, i, &cutting->declared[i], error))
             return false;
@@ -159,11 +163,10 @@ bool agoge_cutting_check_independent(AgogeCutting *cutting, size_t index, GError
 
 /* The slowest axis goes first, since its bands lie together in memory. The reason against it is the
  * one to report. */
-static bool cut_any_axis(AgogeCutting *cutting, GError **error)
+static bool try_axes(AgogeCutting *cutting, GError **refusal)
 {
     AgogeTask *task = cutting->task;
     const AgogeGrid *grid = &task->grid;
-    g_autoptr(GError) refusal = NULL;
 
     /* Declared rows belong to the last axis, and say nothing about a cut along another. */
     unsigned lowest = 0;
@@ -174,14 +177,32 @@ static bool cut_any_axis(AgogeCutting *cutting, GError **error)
     for (unsigned axis = grid->rank; axis-- > lowest;) {
         if (grid->global[axis] > MAX(grid->local[axis], 1) &&
             (task->is_streamed ? agoge_cutting_stream_along : agoge_cutting_share_along)(
-                cutting, axis, refusal ? NULL : &refusal))
+                cutting, axis, *refusal ? NULL : refusal))
             return true;
     }
     keep_in_one_band(cutting->schedule, task);
+    return false;
+}
+
+static bool cut_any_axis(AgogeCutting *cutting, GError **error)
+{
+    AgogeTask *task = cutting->task;
+    g_autoptr(GError) refusal = NULL;
+
+    if (try_axes(cutting, &refusal))
+        return true;
 
     /* Beside other steps' data, those of this one may fit all at once. */
     if (task->is_streamed && agoge_cutting_check_room(cutting, refusal ? NULL : &refusal))
         return true;
+
+    /* Folds cost checks and many short reads, so they come last. */
+    if (task->is_streamed && cutting->obstacle &&
+        !agoge_schedule_can_take_in(cutting->schedule, cutting->obstacle)) {
+        cutting->periods = g_new0(size_t, task->kernel->n_params + 1);
+        if (try_axes(cutting, &refusal))
+            return true;
+    }
     return !refusal || agoge_fail_as(error, refusal);
 }
 
@@ -216,6 +237,7 @@ static void cutting_clear(AgogeCutting *cutting)
 {
     g_free(cutting->declared);
     g_free(cutting->whole);
+    g_free(cutting->periods);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AgogeCutting, cutting_clear)

@@ -6,6 +6,7 @@ lib_sources += files(
   'cut.c',
   'declaration.c',
   'empty.c',
+  'folds.c',
   'planner.c',
   'schedule.c',
   'scope.c',

@@ -96,6 +96,7 @@ typedef struct {
     AgogeTask *task;
     AgogeDeclaration *declared; /* by parameter */
     AgogeFootprint *whole;      /* of the whole grid */
+    size_t *periods;            /* by parameter, as in a fold; NULL until folds are tried */
     AgogeVariable *obstacle;    /* the first that has stood in the way of a cut, or NULL */
 } AgogeCutting;
 
@@ -129,13 +130,24 @@ bool agoge_schedule_choose_streamed(AgogeSchedule *schedule, GError **error);
 /* Keeps a streamed variable on the device after all, if there is room for it. */
 bool agoge_schedule_take_in(AgogeSchedule *schedule, AgogeVariable *variable);
 
+bool agoge_schedule_can_take_in(const AgogeSchedule *schedule, AgogeVariable *variable);
+
 /* Cuts a streamed task into bands that fit. */
 bool agoge_cutting_stream_along(AgogeCutting *cutting, unsigned axis, GError **error);
 
 /* Fails unless the bands that the task has now fit, one at a time. */
 bool agoge_cutting_check_room(AgogeCutting *cutting, GError **error);
 
+/* folds.c: chooses the periods, by a band of the least size. False if no buffer gains by one. */
+bool agoge_cutting_choose_periods(const AgogeCutting *cutting, const AgogeBand *narrowest);
+
+/* Starts the band's reach in a parameter with a period at a strip, and widens the fold to suit. */
+void agoge_cutting_fold(const AgogeCutting *cutting, AgogeTaskBand *band, size_t index);
+
 /* windows.c */
+
+/* Every window starts at a multiple of this. */
+size_t agoge_variable_get_window_step(const AgogeVariable *variable);
 void agoge_schedule_choose_windows(AgogeSchedule *schedule);
 
 /* After a step has its plan: refuses one that mixes the axes of a hyperstack, and gives what it

@@ -76,6 +76,13 @@ typedef struct {
     AgogeByteRange written;
 } AgogeBandReach;
 
+/* A streamed buffer of which a band reads only a strip of each slice. The band's memory has those
+ * strips back to back, and the kernel's checks lead each access there. All zeros for any other. */
+typedef struct {
+    size_t period; /* in bytes: a strip starts after every so many of the window */
+    size_t width;  /* of each */
+} AgogeFold;
+
 /* One device's share of a grid, or what goes through a device at a time. */
 typedef struct {
     size_t first; /* along the task's axis, from the grid's own offset */
@@ -116,6 +123,7 @@ typedef struct {
     unsigned n_bands;
     AgogeTaskBand *bands;           /* otherwise by device */
     AgogeCombination *combinations; /* by parameter */
+    AgogeFold *folds;               /* by parameter */
     uint64_t n_rounds;              /* that a loop has done since it last began */
 } AgogeTask;
 
@@ -247,7 +255,12 @@ const AgogeByteRange *agoge_variable_get_windows(const AgogeSchedule *schedule,
 AgogeByteRange agoge_task_get_window(const AgogeTask *task, const AgogeTaskBand *band,
                                      const AgogeVariable *owner);
 
-/* The largest of those, in bytes. */
+/* NULL if the bands get those whole. */
+const AgogeFold *agoge_task_find_fold(const AgogeTask *task, const AgogeVariable *owner);
+
+/* The bytes that such a window takes on the device, and the most that any band's does. */
+size_t agoge_task_measure_window(const AgogeTask *task, const AgogeTaskBand *band,
+                                 const AgogeVariable *owner);
 size_t agoge_task_find_widest_window(const AgogeTask *task, const AgogeVariable *owner);
 
 /* Adds the owners of a task's streamed variables to an empty list, each once. */

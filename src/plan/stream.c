@@ -17,6 +17,9 @@
 #define MANY_BANDS 1024
 #define MOST_BANDS 16384
 
+/* A band of strips visits the whole file, and a compressed slice may be decoded for each. */
+#define FOLDED_BAND (8 * USUAL_BAND)
+
 /* What stays on the device, whatever the kernels do with it. */
 #define SMALL_SHARE 32
 #define LARGEST_SMALL ((size_t)64 << 20)
@@ -65,7 +68,7 @@ static void keep_on_device(AgogeSchedule *schedule, AgogeVariable *variable)
     }
 }
 
-static bool can_take_in(const AgogeSchedule *schedule, AgogeVariable *variable)
+bool agoge_schedule_can_take_in(const AgogeSchedule *schedule, AgogeVariable *variable)
 {
     const AgogeDevice *device = get_device(schedule);
 
@@ -76,7 +79,7 @@ static bool can_take_in(const AgogeSchedule *schedule, AgogeVariable *variable)
 
 bool agoge_schedule_take_in(AgogeSchedule *schedule, AgogeVariable *variable)
 {
-    if (!can_take_in(schedule, variable))
+    if (!agoge_schedule_can_take_in(schedule, variable))
         return false;
     keep_on_device(schedule, variable);
     return true;
@@ -258,7 +261,7 @@ static bool check_no_table(AgogeCutting *cutting, GError **error)
     for (guint i = 0; i < owners->len; i++) {
         AgogeVariable *owner = owners->pdata[i];
         if (agoge_task_find_widest_window(task, owner) > agoge_variable_get_size(owner) / 2 &&
-            can_take_in(cutting->schedule, owner))
+            agoge_schedule_can_take_in(cutting->schedule, owner))
             return refuse_width(cutting, owner, error);
     }
     return true;
@@ -270,13 +273,13 @@ static size_t choose_count(const AgogeCutting *cutting, unsigned axis, size_t un
 {
     size_t size = cutting->task->grid.global[axis], count = unit;
     Demand least = weigh(cutting->task), present = least;
-    uint64_t halo = least.total;
+    uint64_t halo = least.total, usual = cutting->periods ? FOLDED_BAND : USUAL_BAND;
 
     for (; count <= size / 2 && sample(cutting, axis, 2 * count, NULL); count *= 2) {
         Demand next = weigh(cutting->task);
         if (count == unit)
             halo = 2 * least.total - MIN(next.total, 2 * least.total);
-        bool is_wanted = next.total <= USUAL_BAND + halo || present.total / HALO_SHARE < halo ||
+        bool is_wanted = next.total <= usual + halo || present.total / HALO_SHARE < halo ||
                          size / count > MANY_BANDS;
         if (!is_wanted || !fits(cutting->schedule, next, n_slots))
             break;
@@ -310,6 +313,10 @@ bool agoge_cutting_stream_along(AgogeCutting *cutting, unsigned axis, GError **e
     const AgogeSchedule *schedule = cutting->schedule;
     size_t unit = MAX(task->grid.local[axis], 1);
 
+    if (cutting->periods &&
+        !agoge_cutting_choose_periods(
+            cutting, &(AgogeBand){axis, task->grid.global[axis] / 2 / unit * unit, unit}))
+        return agoge_cutting_refuse(cutting, NULL, error, "it reads no strips of slices");
     if (!sample(cutting, axis, unit, error) || !agoge_cutting_check_room(cutting, error) ||
         !check_no_table(cutting, error))
         return false;

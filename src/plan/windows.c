@@ -45,19 +45,25 @@ static void close_gaps(AgogeByteRange *windows, unsigned n_parts, size_t size)
     }
 }
 
-/* A shifted pointer has to be as well aligned as the start of a buffer. An image is never cut, and
- * even an idle band needs some buffer to pass. */
+/* A shifted pointer has to be as well aligned as the start of a buffer. */
+size_t agoge_variable_get_window_step(const AgogeVariable *variable)
+{
+    size_t step = agoge_argument_get_element_size(agoge_variable_get_argument(variable));
+
+    while (step % AGOGE_ARRAY_ALIGNMENT != 0)
+        step *= 2;
+    return step;
+}
+
+/* An image is never cut, and even an idle band needs some buffer to pass. */
 static AgogeByteRange round_window(const AgogeVariable *variable, AgogeByteRange window)
 {
     size_t size = agoge_variable_get_size(variable);
     size_t element = agoge_argument_get_element_size(agoge_variable_get_argument(variable));
-    size_t step = element;
 
     if (variable->param->kind == AGOGE_KIND_IMAGE)
         return (AgogeByteRange){0, size};
-    while (step % AGOGE_ARRAY_ALIGNMENT != 0)
-        step *= 2;
-    return (AgogeByteRange){window.start - window.start % step,
+    return (AgogeByteRange){window.start - window.start % agoge_variable_get_window_step(variable),
                             MIN((MAX(window.end, 1) + element - 1) / element * element, size)};
 }
 
@@ -108,13 +114,21 @@ AgogeByteRange agoge_task_get_window(const AgogeTask *task, const AgogeTaskBand 
     return round_window(owner, used);
 }
 
+size_t agoge_task_measure_window(const AgogeTask *task, const AgogeTaskBand *band,
+                                 const AgogeVariable *owner)
+{
+    size_t size = agoge_range_get_size(agoge_task_get_window(task, band, owner));
+    const AgogeFold *fold = agoge_task_find_fold(task, owner);
+
+    return fold ? size / fold->period * fold->width + MIN(size % fold->period, fold->width) : size;
+}
+
 size_t agoge_task_find_widest_window(const AgogeTask *task, const AgogeVariable *owner)
 {
     size_t widest = 0;
 
     for (unsigned i = 0; i < task->n_bands; i++)
-        widest =
-            MAX(widest, agoge_range_get_size(agoge_task_get_window(task, &task->bands[i], owner)));
+        widest = MAX(widest, agoge_task_measure_window(task, &task->bands[i], owner));
     return widest;
 }
 

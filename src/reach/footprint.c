@@ -132,6 +132,41 @@ static void widen_bytes(AgogeByteRange *bytes, AgogeInterval more, int64_t size)
     *bytes = agoge_range_join(inside, *bytes);
 }
 
+/* The later side of a choice is a neighbour, which the choice keeps from leaving the slice. */
+static AgogeByteRange guess_side(AgogeScene *scene, const AgogeBodyAccess *access,
+                                 const AgogeBox *box, size_t period, bool is_later)
+{
+    AgogeSum sum = agoge_sum_expand_side(scene, access->offset, is_later);
+    AgogeSum inner = agoge_sum_within(&sum, (int64_t)period);
+    AgogeInterval range = agoge_goal_get_range(scene, &(AgogeGoal){access, &inner, .box = box});
+
+    if (is_later)
+        range.low = MAX(range.low, 0);
+    if (agoge_interval_is_empty(range))
+        return (AgogeByteRange){0};
+
+    size_t start = (size_t)(range.low - agoge_floor_divide(range.low, period) * period);
+    size_t size = (size_t)MIN(range.high - range.low + access->size, (AgogeWide)period);
+    return (AgogeByteRange){start, start + size};
+}
+
+AgogeByteRange agoge_plan_guess_strip(const AgogePlan *plan, const AgogeBand *band, size_t argument,
+                                      size_t period)
+{
+    g_autoptr(AgogeScene) scene =
+        agoge_scene_of_launch(agoge_plan_get_draft(plan), false, INT32_MAX);
+    if (!scene)
+        return (AgogeByteRange){0, period};
+
+    AgogeBox box = find_groups(scene, band);
+    AgogeByteRange strip = {0};
+    for_each_access (access, scene->body) {
+        for (unsigned side = 0; access->memory == argument && side < 2; side++)
+            strip = agoge_range_join(guess_side(scene, access, &box, period, side == 1), strip);
+    }
+    return strip;
+}
+
 static bool are_known(const AgogeScene *scene, AgogeInputs inputs)
 {
     for_each_slot (slot, inputs.slots)

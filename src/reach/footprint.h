@@ -61,6 +61,11 @@ typedef struct {
 /* The plan's values must be what the launch gets. */
 AgogeReached agoge_plan_find_reached(const AgogePlan *plan, const AgogeAccesses *wanted);
 
+/* The bytes that a band reaches within any slice of `period` bytes, as a projection does. They may
+ * run on into the next slice. They come from sums, which prove nothing, so the run must check. */
+AgogeByteRange agoge_plan_guess_strip(const AgogePlan *plan, const AgogeBand *band, size_t argument,
+                                      size_t period);
+
 /* Which work-item writes an element of a result, so that a finding can name it. */
 typedef struct {
     size_t work_item[3];

@@ -8,6 +8,7 @@
 typedef struct {
     AgogeScene *scene;
     int effort;
+    bool takes_later; /* of the two sides of a choice */
 } SumExpansion;
 
 bool agoge_terms_have_same_factors(const AgogeTerm *a, const AgogeTerm *b)
@@ -110,7 +111,10 @@ static bool expand(SumExpansion *expansion, AgogeSum *sum, AgogeTerm term, const
     /* Of `y > 0 ? i - w : i`, take the side with the earlier node: `i` shows the layout. */
     if (node->op == AGOGE_OP_SELECT &&
         __builtin_popcount(scene->inputs[MIN(node->a, node->b)].groups) > 1)
-        return expand(expansion, sum, term, &(Pending){MIN(node->a, node->b), pending->next});
+        return expand(
+            expansion, sum, term,
+            &(Pending){expansion->takes_later ? MAX(node->a, node->b) : MIN(node->a, node->b),
+                       pending->next});
     if (node->op == AGOGE_OP_MULTIPLY) {
         bool is_stride = pending->is_stride || agoge_inputs_vary(inputs);
         b.is_stride = is_stride && !agoge_inputs_vary(scene->inputs[node->b]);
@@ -127,14 +131,19 @@ static bool expand(SumExpansion *expansion, AgogeSum *sum, AgogeTerm term, const
     return add_factor(&term, pending->expr) && expand(expansion, sum, term, pending->next);
 }
 
-AgogeSum agoge_sum_expand(AgogeScene *scene, AgogeExpr expr)
+AgogeSum agoge_sum_expand_side(AgogeScene *scene, AgogeExpr expr, bool takes_later)
 {
-    SumExpansion expansion = {scene, scene->work_left > 0 ? MAX_EFFORT : 0};
+    SumExpansion expansion = {scene, scene->work_left > 0 ? MAX_EFFORT : 0, takes_later};
     AgogeSum sum = {0};
     if (!expand(&expansion, &sum, (AgogeTerm){1}, &(Pending){expr}))
         sum = (AgogeSum){1, {{1, 0, 1, {expr}, scene->inputs[expr]}}};
     scene->work_left -= MAX_EFFORT - MAX(expansion.effort, 0);
     return sum;
+}
+
+AgogeSum agoge_sum_expand(AgogeScene *scene, AgogeExpr expr)
+{
+    return agoge_sum_expand_side(scene, expr, false);
 }
 
 AgogeInterval agoge_sum_evaluate(AgogeScene *scene, const AgogeBox *box, const AgogeSum *sum)

@@ -29,6 +29,9 @@ typedef struct {
 
 AgogeSum agoge_sum_expand(AgogeScene *scene, AgogeExpr expr);
 
+/* Of `y > 0 ? i - w : i`, that takes the earlier side, `i`. This can take the later one. */
+AgogeSum agoge_sum_expand_side(AgogeScene *scene, AgogeExpr expr, bool takes_later);
+
 /* Within the evaluation that was started last, with its box. */
 AgogeInterval agoge_sum_evaluate(AgogeScene *scene, const AgogeBox *box, const AgogeSum *sum);
 

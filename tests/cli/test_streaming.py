@@ -52,6 +52,9 @@ kernel void scatter(global const float *in, /*out*/ global float *out)
 kernel void transpose(global const float *in, /*out*/ global float *out, int width, int height)
 { int x = get_global_id(0), y = get_global_id(1); out[x * height + y] = in[y * width + x]; }
 
+kernel void from_first(global const float *in, /*out*/ global float *out)
+{ size_t i = get_global_id(0); out[i] = in[0] + in[i]; }
+
 kernel void smear(global float *in)
 { size_t i = get_global_id(0); if (i > 0) in[i] += in[i - 1]; }
 """
@@ -226,6 +229,83 @@ def test_declared_rows(agoge):
     np.testing.assert_array_equal(np.load("r.npy"), expected)
 
 
+PROJECTIONS = """
+#define HEAD(k) kernel void k(global const ushort *in, global int *out, int w, int h, int d) \\
+    { int x = get_global_id(0), y = get_global_id(1), r = 0;
+#define TAIL out[y * w + x] = r; }
+
+HEAD(brightest) for (int z = 0; z < d; z++) r = max(r, (int)in[(z * h + y) * w + x]); TAIL
+
+int at(global const ushort *plane, int x, int y, int w, int h)
+{ return plane[clamp(y, 0, h - 1) * w + x]; }
+
+HEAD(halos) for (int z = 0; z < d; z++, in += w * h)
+    r += at(in, x, y - 2, w, h) - 2 * at(in, x, y + 1, w, h); TAIL
+
+HEAD(above) for (int z = 0, i = y * w + x; z < d; z++, i += w * h) r += in[y > 0 ? i - w : i]; TAIL
+
+HEAD(tangled) for (int z = 0; z < d; z++) {
+    int i = (z * h + y) * w + x, up = y > 3 ? i - 4 * w : i;
+    r += in[x > 5 ? up : i + 1];
+} TAIL
+
+HEAD(ends) r = in[y * w + x] - in[(d - 1) * w * h + y * w + x]; TAIL
+
+HEAD(pairs) for (int z = 0; z < d; z++) r += vload2(0, in + (z * h + y) * w + min(x, w - 2)).y; TAIL
+
+HEAD(beyond) for (int z = 0; z < d + (in[y * w + x] == 9999); z++)
+    r += in[(z * h + y) * w + x]; TAIL
+"""
+
+
+def project(agoge, kernel, stack, *words, name="stack.npy", **options):
+    (tifffile.imwrite if name.endswith("tif") else np.save)(name, stack)
+    d, h, w = stack.shape
+    sizes = f"in={name} out=zeros:{w}x{h} w={w} h={h} d={d} --global {w}x{h} -o out=r.npy".split()
+    source = agoge.write("p.cl", PROJECTIONS)
+    return agoge("run", source, "-k", kernel, *sizes, *words, env=SMALL, **options)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "name", "words", "reference"),
+    [
+        ("brightest", "s.tif", [], lambda a: a.max(0)),
+        ("brightest", "s.npy", ["--unchecked"], lambda a: a.max(0)),
+        (
+            "halos",
+            "s.npy",
+            [],
+            lambda a: ndimage.correlate1d(a.sum(0), [1, 0, 0, -2, 0], 0, mode="nearest"),
+        ),
+        ("above", "s.npy", [], lambda a: a.sum(0)[np.maximum(np.arange(-1, 256), 0)]),
+        ("ends", "s.npy", [], lambda a: a[0] - a[-1]),
+        ("pairs", "s.npy", [], lambda a: a.sum(0)[:, np.minimum(np.arange(1, 302), 300)]),
+    ],
+)
+def test_a_projection_gets_a_strip_of_each_slice(agoge, kernel, name, words, reference):
+    stack = RANDOM.integers(0, 4096, (11, 257, 301), np.uint16)
+    assert "along y" in project(agoge, kernel, stack, *words, name=name).stdout
+    np.testing.assert_array_equal(np.load("r.npy"), reference(stack.astype(int)))
+
+
+def test_a_projection_that_goes_past_the_last_slice_is_caught(agoge):
+    stack = np.ones((11, 257, 301), np.uint16)
+    stack[0, 200, 7] = 9999
+    done = project(agoge, "beyond", stack, status=1)
+    assert f"read in[{stack.size + 200 * 301 + 7}], past the end" in done.stderr
+
+
+def test_a_read_that_misses_its_strip_stops_the_run(agoge):
+    done = project(agoge, "tangled", np.ones((11, 257, 301), np.uint16), "--unchecked", status=1)
+    assert "outside the part of 'in'" in done.stderr
+    assert not os.path.exists("r.npy")
+
+
+def test_a_transpose_reads_strips_of_rows(run, data):
+    assert "along x" in run("transpose", "in=in.npy", "-o", "out=r.npy").stdout
+    np.testing.assert_array_equal(np.load("r.npy").reshape(WIDTH, HEIGHT), data.T)
+
+
 def test_an_overrun_in_the_last_band_is_caught(run, data):
     data[-1, -1] = -1
     np.save("in.npy", data)
@@ -238,7 +318,7 @@ def test_an_overrun_in_the_last_band_is_caught(run, data):
     ("kernel", "reason"),
     [
         ("scatter", "where it writes 'out' is not known before it runs"),
-        ("transpose", "even the narrowest band writes 'out' over a range of 1.1"),
+        ("from_first", "even the narrowest band reads 'in' over a range of"),
         ("smear", "one band may read a part of 'in' that another writes"),
     ],
 )

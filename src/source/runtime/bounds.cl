@@ -9,7 +9,7 @@ AGOGE_INLINE void agoge_assign(__private agoge_bounds *to, __private const agoge
     to->object = from->object;
     to->space = from->space;
     to->is_unsure = from->is_unsure;
-#if AGOGE_INSPECTS || AGOGE_TRACES
+#if AGOGE_INSPECTS || AGOGE_TRACES || defined(AGOGE_EACH_FOLD)
     to->whole_start = from->whole_start;
 #endif
 #if AGOGE_INSPECTS
@@ -39,7 +39,7 @@ AGOGE_INLINE void agoge_bind(AGOGE_SELF, __private agoge_bounds *bounds, uint ob
     bounds->object = object;
     bounds->space = space;
     bounds->is_unsure = 0;
-#if AGOGE_TRACES
+#if AGOGE_TRACES || defined(AGOGE_EACH_FOLD)
     bounds->whole_start = start;
 #endif
 #define AGOGE_KNOW(slot, its_object, its_space)                \
@@ -163,9 +163,45 @@ AGOGE_INLINE bool agoge_require(AGOGE_SELF, bool is_fine, uint site, uint object
 
 #define AGOGE_GOES_ON (!agoge_self->has_strayed)
 
+/* A folded buffer has only the first `width` bytes of every `period` of its window, back to back. */
+#ifdef AGOGE_EACH_FOLD
+AGOGE_INLINE bool agoge_misses_strips(__private const agoge_bounds *bounds, ulong address, ulong size)
+{
+#define AGOGE_MISS(its_object, period, width)    \
+    if ((bounds->object & 0xffff) == its_object) \
+        return (address - bounds->whole_start) % period + size > width;
+    AGOGE_EACH_FOLD(AGOGE_MISS)
+    return false;
+}
+
+AGOGE_INLINE ulong agoge_count_left_out(__private const agoge_bounds *bounds, ulong address)
+{
+#define AGOGE_LEAVE_OUT(its_object, period, width) \
+    if ((bounds->object & 0xffff) == its_object)   \
+        return (address - bounds->whole_start) / period * (period - width);
+    AGOGE_EACH_FOLD(AGOGE_LEAVE_OUT)
+    return 0;
+}
+
+#define AGOGE_FOLD_0(bounds, p, address) \
+    (__typeof__(p))((char *)p - agoge_count_left_out(&bounds, address))
+#define AGOGE_FOLD_1(bounds, p, address) \
+    (__typeof__(p))((__global char *)p - agoge_count_left_out(&bounds, address))
+#else
+#define AGOGE_FOLD_0 AGOGE_FOLD_2
+#define AGOGE_FOLD_1 AGOGE_FOLD_2
+#endif
+#define AGOGE_FOLD_2(bounds, p, address) p
+#define AGOGE_FOLD_3 AGOGE_FOLD_2
+
 AGOGE_INLINE bool agoge_holds(AGOGE_SELF, uint site, __private const agoge_bounds *bounds,
                               ulong address, ulong size)
 {
+#ifdef AGOGE_EACH_FOLD
+    if (agoge_is_inside(bounds, address, size) && agoge_misses_strips(bounds, address, size))
+        return agoge_require(agoge_self, false, site, bounds->object & 0xffff,
+                             address - bounds->whole_start, 0);
+#endif
     return agoge_require(agoge_self, agoge_is_inside(bounds, address, size), site, bounds->object,
                          address - bounds->start, bounds->size);
 }
@@ -201,7 +237,7 @@ __constant char agoge_zeros[AGOGE_ROOM] __attribute__((aligned(128))) = {0};
         agoge_holds(agoge_self, site, &agoge_b, agoge_at + offset, bytes) &&                     \
                 AGOGE_INSPECT(site, space, agoge_b, agoge_at + offset, bytes, alignment, lane,   \
                               lanes, use)                                                        \
-            ? agoge_p                                                                            \
+            ? AGOGE_FOLD_##space(agoge_b, agoge_p, agoge_at + offset)                            \
             : (__typeof__(agoge_p))(AGOGE_SPARE_##space(agoge_b, agoge_p, agoge_at, bytes) - offset); \
     })
 
@@ -213,7 +249,7 @@ __constant char agoge_zeros[AGOGE_ROOM] __attribute__((aligned(128))) = {0};
         agoge_settle(agoge_self, &agoge_b, &bounds, space, agoge_at);                        \
         if (!agoge_holds(agoge_self, site, &agoge_b, agoge_at, bytes))                       \
             goto agoge_end;                                                                  \
-        agoge_p;                                                                             \
+        AGOGE_FOLD_##space(agoge_b, agoge_p, agoge_at);                                      \
     })
 
 /* A mere address would make the compiler forget that the place is packed. */

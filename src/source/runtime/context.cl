@@ -41,7 +41,7 @@ typedef struct {
     uint object; /* as in a note */
     uint space;
     uint is_unsure; /* of a lost pointer: only an access will show what it points into */
-#if AGOGE_INSPECTS || AGOGE_TRACES
+#if AGOGE_INSPECTS || AGOGE_TRACES || defined(AGOGE_EACH_FOLD)
     ulong whole_start;
 #endif
 #if AGOGE_INSPECTS
