@@ -15,6 +15,7 @@ struct Keeper {
     void *(*data)[3];              /* by argument: its bytes, and its memory before and after */
     cl_event last;                 /* of our own commands, or NULL */
     bool was_refused;
+    int n_given_up; /* of the waits for rest, before this launch */
     GError *failure;
 };
 
@@ -37,6 +38,7 @@ Keeper *keeper_new(AgogeBoardEntry *entry, GVariant *build, const AgogeLaunchRec
 
     *self = (Keeper){entry, g_variant_ref(build), queue, g_malloc0(measure_record(record)),
                      .data = g_malloc0_n(record->n_arguments, sizeof *self->data)};
+    self->n_given_up = queues_count_given_up();
     *self->record = *record;
     self->arguments = (AgogeGivenArgument *)(self->record + 1);
     if (driver->clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device,
@@ -164,6 +166,9 @@ static void end(cl_event event, bool has_completed, void *data)
 
     if (!self->failure && !has_completed)
         agoge_fail(&self->failure, AGOGE_ERROR_DEVICE, "that launch failed in the program too");
+    if (!self->failure && queues_count_given_up() != self->n_given_up)
+        agoge_fail(&self->failure, AGOGE_ERROR_DEVICE,
+                   "another queue or thread did not rest, and may have written its buffers");
     if (!self->failure && !self->was_refused)
         store(self, &self->failure);
     board_report(self->entry, self->failure && !self->was_refused ? self->failure->message : "");

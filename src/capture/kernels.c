@@ -193,7 +193,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
                                                                   timing_get_event(&timing)));
 
     queues_leave(timing.has_turn);
-    timing.has_turn = queues_enter_alone();
+    timing.has_turn = queues_enter_alone(queue);
 
     WaitList before = keeper_read(keeper, (WaitList){n_waits, waits}, false);
     cl_int status = driver->clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local,

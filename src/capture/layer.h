@@ -104,8 +104,11 @@ bool events_await(cl_event event, gint64 deadline);
 bool queues_enter(void);
 
 /* No other thread has one then, and all queues have come to rest. */
-bool queues_enter_alone(void);
+bool queues_enter_alone(cl_command_queue own);
 void queues_leave(bool has_entered);
+
+/* How often a wait for either has lasted too long. */
+int queues_count_given_up(void);
 
 /* For a child of fork(). */
 void queues_forget(void);

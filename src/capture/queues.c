@@ -6,7 +6,7 @@
 #include "capture/layer.h"
 
 /* A kernel may run until another one tells it to stop, so no wait is for ever. */
-#define PATIENCE_SECONDS 5
+#define PATIENCE_SECONDS 10
 
 typedef struct {
     bool is_timed;    /* for the program too; otherwise it must see no times */
@@ -24,6 +24,19 @@ static pthread_rwlock_t turn = NEW_TURN;
 /* Not NULL while markers are being queued: the queues that the program has released meanwhile. */
 static GPtrArray *put_off;
 
+static int n_given_up;
+
+int queues_count_given_up(void)
+{
+    return g_atomic_int_get(&n_given_up);
+}
+
+static bool note_wait(bool has_ended)
+{
+    g_atomic_int_add(&n_given_up, !has_ended);
+    return has_ended;
+}
+
 static struct timespec find_deadline(void)
 {
     return (struct timespec){g_get_real_time() / G_USEC_PER_SEC + PATIENCE_SECONDS};
@@ -38,7 +51,7 @@ bool queues_enter(void)
         return true;
 
     struct timespec deadline = find_deadline();
-    return pthread_rwlock_timedrdlock(&turn, &deadline) == 0;
+    return note_wait(pthread_rwlock_timedrdlock(&turn, &deadline) == 0);
 }
 
 void queues_leave(bool has_entered)
@@ -75,12 +88,22 @@ static void return_queues(void)
         driver->clReleaseCommandQueue(released->pdata[i]);
 }
 
+static bool is_in_order(cl_command_queue queue)
+{
+    cl_command_queue_properties properties = 0;
+
+    driver->clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    return !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
 /* All are flushed before any is awaited, since one may wait for another. */
-static GPtrArray *mark_queues(void)
+static GPtrArray *mark_queues(cl_command_queue own)
 {
     g_autoptr(GPtrArray) live = borrow_queues();
     GPtrArray *markers = g_ptr_array_new();
 
+    if (is_in_order(own))
+        g_ptr_array_remove(live, own);
     for (guint i = 0; driver->clEnqueueMarkerWithWaitList && i < live->len; i++) {
         cl_event marker;
         if (driver->clEnqueueMarkerWithWaitList(live->pdata[i], 0, NULL, &marker) == CL_SUCCESS)
@@ -91,18 +114,19 @@ static GPtrArray *mark_queues(void)
     return markers;
 }
 
-bool queues_enter_alone(void)
+bool queues_enter_alone(cl_command_queue own)
 {
     struct timespec deadline = find_deadline();
-    if (!events_allow_waiting() || pthread_rwlock_timedwrlock(&turn, &deadline) != 0)
+    if (!events_allow_waiting() || !note_wait(pthread_rwlock_timedwrlock(&turn, &deadline) == 0))
         return false;
 
-    g_autoptr(GPtrArray) markers = mark_queues();
+    g_autoptr(GPtrArray) markers = mark_queues(own);
     gint64 end = g_get_monotonic_time() + PATIENCE_SECONDS * G_TIME_SPAN_SECOND;
     for (guint i = 0; i < markers->len; i++) {
         events_await(markers->pdata[i], end);
         driver->clReleaseEvent(markers->pdata[i]);
     }
+    note_wait(g_get_monotonic_time() < end);
     return true;
 }
 

@@ -419,7 +419,7 @@ def test_what_another_queue_writes_is_no_part_of_a_launch(agoge, is_threaded):
             "kernel void count(volatile global int *x, int at, int n) {{ while (n--) x[at]++; }}"
             "kernel void kept(volatile global int *x, int n) {{ while (n--) x[0]++; }}")
         x, other, done = buffer(np.zeros(64, "i4")), new_queue(), threading.Event()
-        count = kernel(program, "count", x, np.int32(32), np.int32(1 << 20))
+        count = kernel(program, "count", x, np.int32(32), np.int32(1 << 18))
         def work(rounds):
             for _ in range(rounds):
                 launch(count, [1], on=other)
@@ -430,14 +430,34 @@ def test_what_another_queue_writes_is_no_part_of_a_launch(agoge, is_threaded):
         # The driver compiles at a first launch, which may outlast the others' patience.
         work(1), call("clFinish", other)
         launch(kernel(program, "kept", x, np.int32(0)), [1]), call("clFinish", queue)
-        threading.Thread(target=go_on).start() if {is_threaded} else work(100)
-        launch(kernel(program, "kept", x, np.int32(1 << 24)), [1])
+        threading.Thread(target=go_on).start() if {is_threaded} else work(40)
+        launch(kernel(program, "kept", x, np.int32(1 << 22)), [1])
         call("clFinish", queue), done.set(), call("clFinish", other)
     """
     capture(agoge, script, "-k", "kept", "--launch", 1)
 
     before, after = (load(f"shots/001-kept/x{end}.bin", "i4") for end in ["", "-expected"])
-    assert after == [1 << 24, *before[1:]]
+    assert after == [1 << 22, *before[1:]]
+
+
+def test_a_launch_beside_a_queue_that_never_rests_is_listed(agoge, monkeypatch):
+    monkeypatch.setenv("POCL_MAX_PTHREAD_COUNT", "2")
+    printed, kernels = capture(
+        agoge,
+        """
+        import threading
+        done, other, x = threading.Event(), new_queue(), buffer(ramp)
+        busy = c.CFUNCTYPE(None, c.c_void_p)(lambda _: done.wait(60) and None)
+        address = c.cast(busy, c.c_void_p).value
+        call("clEnqueueNativeKernel", other, address, ramp, 4, 0, None, None, 0, None, None)
+        launch(kernel(build(SCALE), "scale", x, np.float32(2)), [64])
+        done.set(), call("clFinish", other)
+        print(read(x, 2))
+        """,
+    )
+
+    assert (printed, kernels["scale"]["projects"]) == (["[0. 2.]"], [])
+    assert "did not rest" in kernels["scale"]["problems"][0]
 
 
 def test_a_forked_child_and_a_second_capture_leave_the_first_whole(agoge):
