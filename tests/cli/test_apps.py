@@ -134,6 +134,10 @@ def test_commands_in_the_comment_work(agoge, rng, name):
     np.save("numbers.npy", np.arange(5))
     agoge.write("book.txt", "A whale!")
     Image.fromarray(rng.integers(0, 256, (6, 8, 3), np.uint8)).save("photo.jpg")
+    os.mkdir("stacks")
+    grey = Image.fromarray(rng.integers(0, 256, (6, 8), np.uint8))
+    grey.save("nuclei.tif")
+    grey.save("stacks/a.tif", save_all=True, append_images=[grey])
 
     commands = re.findall(r"^#   agoge (.*)", PROJECTS[name].read_text(), re.MULTILINE)
     assert commands

@@ -1,6 +1,7 @@
 #include "tools/check/shadows.h"
 
 #include "model/device.h"
+#include "model/extent.h"
 #include "model/text.h"
 #include "tools/check/check.h"
 
@@ -124,7 +125,7 @@ static void share_out_bits(AgogeShadowLayout *layout, const AgogeDevice *device)
     const size_t *local = layout->grid.local;
 
     layout->site_bits = count_bits(layout->rewrite->n_sites + 1);
-    layout->local_bits = layout->group_words ? count_bits(local[0] * local[1] * local[2] - 1) : 0;
+    layout->local_bits = layout->group_words ? count_bits(agoge_count_items(local) - 1) : 0;
     layout->item_bits =
         MAX((layout->local_bits + count_bits(layout->n_groups - 1) + 3) / 4 * 4, 16);
 

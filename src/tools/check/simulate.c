@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "model/each.h"
+#include "model/extent.h"
 #include "tools/check/oclgrind.h"
 
 /* Oclgrind's race detector takes about 50 bytes for each byte of a buffer. */
@@ -19,7 +20,7 @@
 
 static size_t count_work_items(const AgogeSample *sample, size_t n_groups)
 {
-    return n_groups * sample->grid.local[0] * sample->grid.local[1] * sample->grid.local[2];
+    return n_groups * agoge_count_items(sample->grid.local);
 }
 
 static bool executes(const AgogeLogSite *site, const char *words)

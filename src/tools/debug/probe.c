@@ -7,6 +7,7 @@
 #include "model/array.h"
 #include "model/each.h"
 #include "model/error.h"
+#include "model/extent.h"
 #include "model/number.h"
 #include "model/text.h"
 #include "tools/debug/trace.h"
@@ -191,7 +192,7 @@ static char *plan_probes(AgogeHalt *halt, AgogeProbeRequest *probes, size_t coun
 
 static size_t count_items(const AgogeGrid *grid)
 {
-    return grid->global[0] * grid->global[1] * grid->global[2];
+    return agoge_count_items(grid->global);
 }
 
 bool agoge_halt_probe(AgogeHalt *halt, AgogeProbeRequest *probes, size_t count, char **difference,

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "model/each.h"
+#include "model/extent.h"
 #include "model/text.h"
 #include "tools/profile/advice.h"
 
@@ -154,8 +155,8 @@ static void advise_on_atomic(AgogeAdviser *adviser, const AgogeStudiedAccess *ac
     AgogeFlaw flaw = {"atomic-contention", shown->name, shown->place,
                       access->costs[AGOGE_RESOURCE_ATOMICS]};
     const AgogeGrid *grid = &adviser->study->kernel->grid;
-    double n_groups = (double)(grid->global[0] * grid->global[1] * grid->global[2]) /
-                      (double)(grid->local[0] * grid->local[1] * grid->local[2]);
+    double n_groups =
+        (double)agoge_count_items(grid->global) / (double)agoge_count_items(grid->local);
     g_autofree char *count = agoge_count_to_text(shown->meeting_in_launch);
 
     flaw.is_for_gpu = shown->space == AGOGE_SPACE_LOCAL;
@@ -212,7 +213,7 @@ static void advise_on_traffic(AgogeAdviser *adviser)
     const AgogeStudiedAccess *load = find_busiest_load(study);
     const size_t *global = kernel->grid.global;
     double repeats = study->requested_bytes / MAX(kernel->bytes, 1),
-           each = study->requested_bytes / (double)(global[0] * global[1] * global[2]);
+           each = study->requested_bytes / (double)agoge_count_items(global);
     double rest = kernel->kernel_ms / 1000 * (1 - kernel->share_of_limit);
     AgogeCure tiles = agoge_choose_cure(false, study->cures.will_try_tiles);
 

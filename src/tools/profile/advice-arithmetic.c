@@ -1,5 +1,6 @@
 /* Advice on arithmetic, and on lanes that idle through it. */
 #include "model/each.h"
+#include "model/extent.h"
 #include "tools/profile/advice.h"
 
 #define FEW_LANES 0.6
@@ -140,7 +141,7 @@ static void advise_on_divergence(AgogeAdviser *adviser, AgogePlace place, double
                                  AgogeCost cost)
 {
     const size_t *local = adviser->study->kernel->grid.local;
-    size_t group = local[0] * local[1] * local[2];
+    size_t group = agoge_count_items(local);
     double lanes = active_lanes * (double)(group + -group % AGOGE_WARP_SIZE) / (double)group;
 
     if (lanes < FEW_LANES)

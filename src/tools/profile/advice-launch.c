@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "model/each.h"
+#include "model/extent.h"
 #include "tools/debug/trace.h"
 #include "tools/profile/advice.h"
 
@@ -10,7 +11,7 @@ static void advise_on_grid(AgogeAdviser *adviser, AgogePlace place)
     const AgogeKernelStudy *study = adviser->study;
     const AgogeProfiledKernel *kernel = study->kernel;
     const size_t *global = kernel->grid.global, *local = kernel->grid.local;
-    size_t n_items = global[0] * global[1] * global[2], group = local[0] * local[1] * local[2];
+    size_t n_items = agoge_count_items(global), group = agoge_count_items(local);
     AgogeFlaw flaw = {"small-grid", NULL, place, {kernel->kernel_ms / 1000 * (1 - kernel->fill)}};
 
     if (kernel->fill > 0.5 || agoge_study_is_tiny(study))
@@ -34,7 +35,7 @@ static void advise_on_grid(AgogeAdviser *adviser, AgogePlace place)
 static AgogeFlaw weigh_groups(const AgogeKernelStudy *study, AgogePlace place, size_t group)
 {
     const size_t *global = study->kernel->grid.global;
-    double n_groups = (double)(global[0] * global[1] * global[2]) / (double)group;
+    double n_groups = (double)agoge_count_items(global) / (double)group;
     double lanes = (double)group / (ceil((double)group / AGOGE_WARP_SIZE) * AGOGE_WARP_SIZE);
     AgogeFlaw flaw = {
         "small-groups", NULL, place,
@@ -58,7 +59,7 @@ static void advise_on_groups(AgogeAdviser *adviser, AgogePlace place)
 
     size_t idle = -group % AGOGE_WARP_SIZE;
     AgogeFlaw flaw = weigh_groups(study, place, group);
-    if (global[0] * global[1] * global[2] < 1024 || (group > AGOGE_WARP_SIZE && idle * 3 <= group))
+    if (agoge_count_items(global) < 1024 || (group > AGOGE_WARP_SIZE && idle * 3 <= group))
         return;
     if (study->is_local_given) {
         agoge_advise(adviser, &flaw,

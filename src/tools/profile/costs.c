@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "model/each.h"
+#include "model/extent.h"
 #include "tools/profile/profile.h"
 
 /* A GPU's compute unit hides its waits with about so many work-items. */
@@ -203,10 +204,9 @@ static void place_on_roofline(AgogeKernelStudy *study)
 static double find_fill(const AgogeKernelStudy *study)
 {
     const AgogeGrid *grid = &study->kernel->grid;
-    double n_items = (double)(grid->global[0] * grid->global[1] * grid->global[2]),
-           units = study->device->compute_units;
+    double n_items = (double)agoge_count_items(grid->global), units = study->device->compute_units;
     double n_groups = study->is_local_given || is_gpu(study)
-                          ? n_items / (double)(grid->local[0] * grid->local[1] * grid->local[2])
+                          ? n_items / (double)agoge_count_items(grid->local)
                           : n_items;
 
     return MIN(MIN(n_groups / units, is_gpu(study) ? n_items / units / ITEMS_TO_FILL_UNIT : 1), 1);

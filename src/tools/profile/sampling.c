@@ -3,6 +3,7 @@
  * Its buffer has the counts first, in stripes so that groups rarely meet at one, and then the slots
  * of each lane that is logged. */
 #include "model/each.h"
+#include "model/extent.h"
 #include "model/text.h"
 #include "tools/profile/profile.h"
 
@@ -129,8 +130,7 @@ static size_t get_stripe(const AgogeSampling *self)
 static char *lay_out(AgogeSampling *self, const AgogeRewrite *rewrite)
 {
     const size_t *local = self->grid.local;
-    size_t warps_in_group =
-        (local[0] * local[1] * local[2] + AGOGE_WARP_SIZE - 1) / AGOGE_WARP_SIZE;
+    size_t warps_in_group = (agoge_count_items(local) + AGOGE_WARP_SIZE - 1) / AGOGE_WARP_SIZE;
     size_t n_groups =
         count_groups(&self->grid, 0) * count_groups(&self->grid, 1) * count_groups(&self->grid, 2);
     size_t groups_in_run = 1;
@@ -172,7 +172,7 @@ static void add_up_counts(AgogeSampling *self)
     for (unsigned site = 0; site < rewrite->n_sites; site++) {
         int counter = self->sites[agoge_symbol_of_site(rewrite->symbols, site)->block].counter;
 
-        self->executions[site] = global[0] * global[1] * global[2];
+        self->executions[site] = agoge_count_items(global);
         for (size_t stripe = 0; counter >= 0 && stripe < N_STRIPES; stripe++) {
             const AgogeBlockCount *own = &counts[stripe * get_stripe(self) + (size_t)counter];
             self->executions[site] += ((uint64_t)own->high << 32) + own->low - own->skips;

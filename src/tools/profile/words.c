@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "model/each.h"
+#include "model/extent.h"
 #include "model/text.h"
 #include "tools/profile/profile.h"
 
@@ -185,12 +186,11 @@ static char **list_facts(const AgogeKernelStudy *study)
     add_fact(facts, agoge_format("model: at %.*f%% of its roofline, and limited by %s",
                                  kernel->share_of_limit < 0.0995, 100 * kernel->share_of_limit,
                                  explain_limit(kernel->limit)));
-    add_fact(facts,
-             kernel->fill >= 1
-                 ? agoge_format("model: its %zu work-items fill the device",
-                                global[0] * global[1] * global[2])
-                 : agoge_format("model: its %zu work-items fill %.2g%% of the device",
-                                global[0] * global[1] * global[2], MIN(100 * kernel->fill, 99)));
+    add_fact(facts, kernel->fill >= 1
+                        ? agoge_format("model: its %zu work-items fill the device",
+                                       agoge_count_items(global))
+                        : agoge_format("model: its %zu work-items fill %.2g%% of the device",
+                                       agoge_count_items(global), MIN(100 * kernel->fill, 99)));
     if (study->device->type == AGOGE_DEVICE_CPU)
         add_fact(facts, word_vectorisation(study));
     add_fact(facts, word_driver(kernel));

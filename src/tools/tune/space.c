@@ -2,6 +2,7 @@
 
 #include "api/job/winner.h"
 #include "model/error.h"
+#include "model/extent.h"
 #include "reach/proof.h"
 
 #define LARGEST_SPACE ((uint64_t)1 << 53)
@@ -97,7 +98,7 @@ bool agoge_search_space_add_sides(AgogeSearchSpace *space, const AgogeDevice *de
                                   GError **error)
 {
     const AgogeGrid *grid = is_local_free(space) ? agoge_plan_get_grid(space->plan) : NULL;
-    size_t items = grid ? grid->global[0] * grid->global[1] * grid->global[2] : 0;
+    size_t items = grid ? agoge_count_items(grid->global) : 0;
 
     /* A smaller group leaves lanes idle, which only pays when the whole grid is small. */
     space->smallest_group = MIN(device->type == AGOGE_DEVICE_GPU ? 32 : 16, MAX(items / 256, 1));
