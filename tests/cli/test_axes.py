@@ -14,7 +14,7 @@ from PIL import Image
 sys.path.insert(0, str(BUILD / "bindings" / "python"))
 import agoge as library  # noqa: E402
 
-RANDOM = np.random.default_rng()
+RANDOM = np.random.default_rng(19)
 ARGUMENTS = "global const float *in, global float *out"
 IDS = "int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);"
 KERNELS = {
