@@ -171,3 +171,6 @@ AgogePlan *agoge_plan_from_draft(AgogeDraft *finished);
 /* A finished plan, and one of its arguments, as the stages left them. */
 const AgogeDraft *agoge_plan_get_draft(const AgogePlan *plan);
 const AgogeDraftArgument *agoge_plan_get_drafted(const AgogePlan *plan, size_t index);
+
+/* The options that are given for one argument, by its name. Ends with NULL. */
+extern const char *const agoge_argument_options[];

@@ -25,23 +25,24 @@ static bool check_option_target(const AgogeDraft *draft, const char *option, con
     return false;
 }
 
+const char *const agoge_argument_options[] = {"memory",  "resize", "format", "columns",
+                                              "select",  "output", "expect", "frames",
+                                              "picture", "view",   NULL};
+
 /* Names come first, so that a slip is reported before a large file is read. */
 static bool check_names(const AgogeDraft *draft, GError **error)
 {
-    static const char *const options[] = {"memory", "resize", "format", "columns", "select",
-                                          "output", "expect", "frames", "picture", "view"};
     const AgogeSettings *settings = draft->request->settings;
 
     for (const char *const *name = agoge_settings_get_value_names(settings); *name; name++) {
         if (!agoge_kernel_find_param(draft->kernel, *name, error))
             return agoge_error_set_argument(error, *name);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
-        for (const char *const *name = agoge_settings_get_list(settings, options[i]); *name;
-             name++) {
+    for (const char *const *option = agoge_argument_options; *option; option++) {
+        for (const char *const *name = agoge_settings_get_list(settings, *option); *name; name++) {
             bool is_probe = !agoge_kernel_find_param(draft->kernel, *name, NULL) &&
                             agoge_settings_names_probe(settings, *name);
-            if (!is_probe && !check_option_target(draft, options[i], *name, error))
+            if (!is_probe && !check_option_target(draft, *option, *name, error))
                 return false;
         }
     }

@@ -231,16 +231,12 @@ static bool check_file_names(const AgogeSchedule *schedule, GError **error)
 
 static bool check_option_names(const AgogeSchedule *schedule, GError **error)
 {
-    static const char *const options[] = {"memory", "resize", "format", "columns", "select",
-                                          "output", "expect", "frames", "picture", "view"};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+    for (const char *const *option = agoge_argument_options; *option; option++) {
         const AgogeSettings *settings = schedule->request.settings;
-        for (const char *const *name = agoge_settings_get_list(settings, options[i]); *name;
-             name++) {
+        for (const char *const *name = agoge_settings_get_list(settings, *option); *name; name++) {
             if (!agoge_settings_names_probe(settings, *name) &&
                 !need_variables(schedule, (char *[]){(char *)*name, NULL}, false, error))
-                return agoge_blame(error, "%s: ", agoge_word_setting(options[i]));
+                return agoge_blame(error, "%s: ", agoge_word_setting(*option));
         }
     }
     return true;

@@ -190,11 +190,6 @@ static char *plan_probes(AgogeHalt *halt, AgogeProbeRequest *probes, size_t coun
     return g_string_free(defines, FALSE);
 }
 
-static size_t count_items(const AgogeGrid *grid)
-{
-    return agoge_count_items(grid->global);
-}
-
 bool agoge_halt_probe(AgogeHalt *halt, AgogeProbeRequest *probes, size_t count, char **difference,
                       GError **error)
 {
@@ -204,7 +199,7 @@ bool agoge_halt_probe(AgogeHalt *halt, AgogeProbeRequest *probes, size_t count, 
     if (!agoge_halt_learn_outcome(halt, error) || !agoge_halt_reset(halt, error))
         return false;
 
-    size_t size, n_items = count_items(&halt->task->grid);
+    size_t size, n_items = agoge_count_items(halt->task->grid.global);
     g_autofree char *defines = plan_probes(halt, probes, count, &size, error);
     g_autoptr(AgogeRecorder) recorder =
         defines ? agoge_recorder_new(
@@ -224,7 +219,7 @@ bool agoge_halt_probe(AgogeHalt *halt, AgogeProbeRequest *probes, size_t count, 
 char *agoge_probe_explain_gaps(const AgogeProbeRequest *probe, const AgogeGrid *grid)
 {
     const AgogeType *type = agoge_array_get_type(probe->values);
-    size_t n_items = count_items(grid);
+    size_t n_items = agoge_count_items(grid->global);
 
     if (probe->n_reached == n_items)
         return NULL;
